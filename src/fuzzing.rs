@@ -10,10 +10,10 @@ use topseed_games::Turn;
 use crate::config::{Config, Entrant, Place};
 use crate::external::protocol::{self, Request};
 use crate::import::Importer;
-use crate::registry::Registry;
+use crate::model::{Results, Roster};
+use crate::play::registry::Registry;
+use crate::play::{RefereeReport, Session};
 use crate::report::{About, Report};
-use crate::results::{Results, Roster};
-use crate::runner::{RefereeReport, Session};
 
 static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::new);
 
@@ -25,7 +25,7 @@ pub fn specs(bytes: &[u8]) {
         let _ = REGISTRY.host(game, vec![agent]);
     }
     if let Ok(config) = Config::parse(text.into(), Path::new("fuzz.toml")) {
-        let _ = crate::runner::Referee::new(config.referee.as_deref().unwrap_or_default(), &config);
+        let _ = crate::play::Referee::new(config.referee.as_deref().unwrap_or_default(), &config);
     }
 }
 

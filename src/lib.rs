@@ -6,34 +6,26 @@
 //!   the whole command line for it.
 //! - Verify a game's rules with [`conformance::check`].
 
+mod base;
 mod cli;
 mod config;
-mod error;
 mod external;
-mod files;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod gate;
 mod import;
-mod interrupt;
-mod limits;
-mod names;
-mod registry;
+mod model;
+mod play;
 mod report;
-mod results;
-mod runner;
-mod schedule;
 mod stats;
 mod store;
-mod text;
-mod threads;
 mod tournament;
 #[cfg(feature = "tui")]
 mod tui;
 
-pub use error::{Error, Result};
+pub use base::error::{Error, Result};
 pub use gate::{Check, Exhibit, Finding, Outcome, Verdict};
-pub use registry::Registry;
+pub use play::registry::Registry;
 pub use report::{Summary, Unranked, Warning};
 pub use serde_json::{self, Value, json};
 pub use stats::{Bound, FirstSeat, Kind, Pair, Record, Standing, TileRate};

@@ -21,7 +21,7 @@ export root
 for page in "$root/README.md" "$root"/docs/*.md; do
   folder=$scratch/$(basename "$page" .md)
   mkdir "$folder"
-  cp -r "$root"/{configs,baselines,bots,examples} "$folder"
+  cp -r "$root"/{configs,agents/bots,examples} "$folder"
   awk '/^```/ { inside = ($0 == "```sh"); first = 1; next }
        inside && first { first = 0; if (/^# Needs /) inside = 0 }
        inside' "$page" > "$folder.sh"

@@ -18,3 +18,10 @@ pub use lookahead::Lookahead;
 pub use mcts::Mcts;
 pub use montecarlo::MonteCarlo;
 pub use simple::{Greedy, Random};
+
+/// The starter bots that `topseed init` writes.
+#[doc(hidden)]
+pub mod starters {
+    pub const PYTHON: &str = include_str!("../bots/bot.py");
+    pub const JAVASCRIPT: &str = include_str!("../bots/bot.js");
+}

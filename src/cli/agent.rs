@@ -8,12 +8,12 @@ use serde_json::{Map, Value, json};
 use topseed_games::{Options, suggest};
 
 use super::Exit;
+use crate::base::error::{Error, Result, bail};
+use crate::base::limits::LINE_BYTES;
 use crate::config::{Config, Entrant, Place};
-use crate::error::{Error, Result, bail};
 use crate::external::protocol::{Request, VERSION};
-use crate::limits::LINE_BYTES;
-use crate::registry::{Registry, plain};
-use crate::runner::{Host, Session};
+use crate::play::registry::{Registry, plain};
+use crate::play::{Host, Session};
 
 /// Serve a built-in agent over the bot protocol, on standard input and output
 #[derive(clap::Args)]

@@ -3,8 +3,8 @@
 
 use std::path::Path;
 
+use crate::base::error::Result;
 use crate::config::{Config, Entrant, Place};
-use crate::error::Result;
 use crate::store::Manifest;
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -128,7 +128,7 @@ pub fn is_manifest(path: &Path) -> bool {
 
 /// The agent of a flag's spec.
 pub fn agent(flag: &str, spec: &str) -> Result<Entrant> {
-    Entrant::parse(spec, Place::named(format!("{flag} {}", crate::names::clip(spec, 80))))
+    Entrant::parse(spec, Place::named(format!("{flag} {}", crate::base::names::clip(spec, 80))))
 }
 
 pub fn threads(text: &str) -> Result<usize, String> {

@@ -7,9 +7,9 @@ use serde_json::{Map, Value};
 use topseed_games::Turn;
 
 use super::{Exit, flags, output};
-use crate::error::{Error, Result, bail};
-use crate::registry::Registry;
-use crate::runner::{Session, seeds};
+use crate::base::error::{Error, Result, bail};
+use crate::play::registry::Registry;
+use crate::play::{Session, seeds};
 
 /// Show a position: its legal moves, what an agent would play, perft
 #[derive(clap::Args)]

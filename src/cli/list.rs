@@ -7,9 +7,9 @@ use serde_json::Value;
 use topseed_games::Declared;
 
 use super::{Exit, output};
+use crate::base::error::Result;
 use crate::config::{EXEC, Place};
-use crate::error::Result;
-use crate::registry::{Registry, Rules, plain};
+use crate::play::registry::{Registry, Rules, plain};
 
 /// List the games, agents and evaluators, with their options and defaults
 #[derive(clap::Args)]

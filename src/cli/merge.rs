@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Exit, output};
-use crate::error::{Result, bail};
-use crate::registry::Registry;
+use crate::base::error::{Result, bail};
+use crate::play::registry::Registry;
 use crate::store::{Manifest, Stored, merge};
 use crate::tournament::{Reuse, publish};
 

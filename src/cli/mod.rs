@@ -23,9 +23,11 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::error::Result;
-use crate::registry::Registry;
-use crate::{external, interrupt, tournament};
+use crate::base::error::Result;
+use crate::base::interrupt;
+use crate::external;
+use crate::play::registry::Registry;
+use crate::tournament;
 
 /// How a command that did its job ends. One that couldn't returns an error, which is code 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

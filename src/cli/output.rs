@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::report::Report;
 
 fn write(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {

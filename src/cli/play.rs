@@ -8,10 +8,10 @@ use topseed_games::Rng;
 use super::flags::{self, ConfigFlags};
 use super::watch::{GameFlags, show, usual_agent};
 use super::{Exit, output};
+use crate::base::error::{Result, bail};
+use crate::base::names::command_line;
 use crate::config::Entrant;
-use crate::error::{Result, bail};
-use crate::names::command_line;
-use crate::registry::{Registry, Rules};
+use crate::play::registry::{Registry, Rules};
 use crate::tournament::publish::program;
 use crate::tui::{self, Live, Play};
 

@@ -6,15 +6,15 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::{Exit, flags, output};
+use crate::base::error::{Result, bail};
+use crate::base::format::duration;
 use crate::config::{Config, Entrant, Place};
-use crate::error::{Result, bail};
 use crate::external::protocol::Request;
 use crate::external::{Patience, Process, Slip};
-use crate::registry::Registry;
-use crate::report::format::duration;
-use crate::results::Effort;
-use crate::runner::{Host, Played, seeds};
-use crate::schedule::Schedule;
+use crate::model::Effort;
+use crate::model::schedule::Schedule;
+use crate::play::registry::Registry;
+use crate::play::{Host, Played, seeds};
 
 /// Enough to see every phase of a game, without waiting for a good player to lose.
 const MOST_MOVES: u32 = 300;

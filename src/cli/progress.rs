@@ -7,9 +7,9 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output;
-use crate::names::clip;
-use crate::results::{AgentId, Row, Variety};
-use crate::runner::Played;
+use crate::base::names::clip;
+use crate::model::{AgentId, Row, Variety};
+use crate::play::Played;
 use crate::tournament::{Observer, Setup};
 
 /// Trouble repeats itself, and the report sums it up.

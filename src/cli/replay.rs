@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::{Exit, output};
-use crate::error::{Error, Result};
-use crate::registry::Registry;
-use crate::runner::{Referee, commentary};
+use crate::base::error::{Error, Result};
+use crate::play::registry::Registry;
+use crate::play::{Referee, commentary};
 use crate::store::{Sidecar, Stored};
 use crate::tournament::replay;
 #[cfg(feature = "tui")]

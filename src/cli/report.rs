@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{Exit, output};
-use crate::error::{Result, bail};
-use crate::names::command_line;
-use crate::registry::Registry;
+use crate::base::error::{Result, bail};
+use crate::base::names::command_line;
+use crate::play::registry::Registry;
 use crate::report::{About, Recordings};
 use crate::store::{Folder, Manifest, Stored, check_takes_reports};
 use crate::tournament::{combine, publish};

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use super::flags::{self, ConfigFlags};
 use super::progress::Progress;
 use super::{Exit, output};
-use crate::error::Result;
-use crate::names::command_line;
-use crate::registry::Registry;
-use crate::schedule::Shard;
+use crate::base::error::Result;
+use crate::base::names::command_line;
+use crate::model::schedule::Shard;
+use crate::play::registry::Registry;
 use crate::store::Manifest;
 use crate::tournament::{Destination, Reuse, Run, Setup, publish};
 

@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::flags::{self, ConfigFlags};
 use super::{Exit, output};
+use crate::base::error::{Error, Result, bail};
 use crate::config::{Entrant, Place};
-use crate::error::{Error, Result, bail};
-use crate::registry::{Registry, Rules};
-use crate::runner::commentary;
+use crate::play::commentary;
+use crate::play::registry::{Registry, Rules};
 use crate::tui::{self, Leaving, Live, SPEEDS, Setup, View, Watch};
 
 /// Watch agents play a game in the terminal

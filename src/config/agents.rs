@@ -1,9 +1,9 @@
 //! A config's `[agents]` table, in which a list sweeps.
 
 use super::{Config, EXEC, Entrant, KEYS, Node, Places, Sweep};
-use crate::error::Result;
-use crate::limits::AGENTS_IN_A_RUN;
-use crate::names;
+use crate::base::error::Result;
+use crate::base::limits::AGENTS_IN_A_RUN;
+use crate::base::names;
 
 const EXAMPLE: &str = r#"{ kind = "mcts", simulations = [100, 1000] }"#;
 

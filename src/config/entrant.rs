@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use topseed_games::Options;
 
 use super::{Place, Places, is_here};
-use crate::error::{Error, Result, bail};
-use crate::{files, names};
+use crate::base::error::{Error, Result, bail};
+use crate::base::files;
+use crate::base::names;
 
 /// The kind of an external bot.
 pub const EXEC: &str = "exec";

@@ -9,9 +9,9 @@ use topseed_games::suggest;
 
 use super::place::Source;
 use super::{Config, KEYS, Place, Places, agents, split_command};
-use crate::error::Result;
-use crate::limits::CONFIG_BYTES;
-use crate::text;
+use crate::base::error::Result;
+use crate::base::limits::CONFIG_BYTES;
+use crate::base::text;
 
 /// A TOML value that knows its line.
 #[derive(Clone, Debug)]

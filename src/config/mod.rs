@@ -18,9 +18,9 @@ use topseed_games::{OptionValue, suggest};
 pub use self::entrant::{EXEC, Entrant, Sweep, relocate, split_command};
 pub use self::file::Node;
 pub use self::place::{Place, Places};
-use crate::error::{Error, Result, bail};
-use crate::limits::{AGENTS_IN_A_RUN, GAMES_IN_A_RUN};
-use crate::results::Scoring;
+use crate::base::error::{Error, Result, bail};
+use crate::base::limits::{AGENTS_IN_A_RUN, GAMES_IN_A_RUN};
+use crate::model::Scoring;
 
 pub const SCHEMA: &str = include_str!("schema.json");
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use crate::error::Error;
+use crate::base::error::Error;
 
 /// A config file's name and text.
 #[derive(Debug)]

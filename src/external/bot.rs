@@ -8,7 +8,7 @@ use topseed_games::{Game, tokens};
 use super::exchange::{Slip, ask, expect_silence};
 use super::protocol::{self, Request, quote};
 use super::{Patience, Process, Stable};
-use crate::names::clip;
+use crate::base::names::clip;
 
 pub struct Bot {
     stable: Arc<Stable>,

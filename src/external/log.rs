@@ -5,9 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use crate::limits::LOG_BYTES;
-use crate::names::{clip, one_line};
-use crate::threads::lock;
+use crate::base::limits::LOG_BYTES;
+use crate::base::names::{clip, one_line};
+use crate::base::threads::lock;
 
 const NOTICE: &[u8] = b"\n[topseed keeps no more than 10 MB of this log]\n";
 

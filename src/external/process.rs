@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use super::pipes::{Incoming, Outgoing};
 use super::reaper::Family;
 use super::{Log, Tail};
-use crate::interrupt;
-use crate::limits::LINE_BYTES;
-use crate::threads::lock;
+use crate::base::interrupt;
+use crate::base::limits::LINE_BYTES;
+use crate::base::threads::lock;
 
 /// How long a wait goes on before it looks at anything else.
 const SLICE: Duration = Duration::from_millis(25);

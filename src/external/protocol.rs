@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value};
 
-use crate::names::clip;
+use crate::base::names::clip;
 
 pub const VERSION: u32 = 1;
 

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-use crate::threads::lock;
+use crate::base::threads::lock;
 
 const TAG: &str = "TOPSEED_PROCESS";
 

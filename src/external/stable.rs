@@ -14,9 +14,10 @@ use topseed_agents::Cause;
 use super::exchange::{Slip, ask, expect_silence};
 use super::protocol::{self, Request};
 use super::{Input, Log, Patience, Process, Program};
+use crate::base::interrupt;
+use crate::base::names;
+use crate::base::threads::{all_cores, lock};
 use crate::config::Config;
-use crate::threads::{all_cores, lock};
-use crate::{interrupt, names};
 
 const START_LIMIT: Duration = Duration::from_secs(30);
 /// How long a bot gets to exit once its input is closed.

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::Finding;
-use crate::error::{Result, bail};
-use crate::names::command_line;
-use crate::registry::Registry;
-use crate::runner::Played;
+use crate::base::error::{Result, bail};
+use crate::base::names::command_line;
+use crate::play::Played;
+use crate::play::registry::Registry;
 use crate::store::{Folder, LOGS, Manifest, Origin, Writer};
 use crate::tournament::{Reuse, Setup, publish};
 
@@ -105,9 +105,9 @@ pub(super) fn add_chart(finding: &mut Finding, folder: &Path) -> Result<()> {
         return Ok(());
     }
     let chart = super::chart::draw(finding, "llr");
-    crate::files::create_folder(&charts)?;
-    crate::files::replace(&svg, chart.svg)?;
-    crate::files::replace(&png, chart.png)?;
+    crate::base::files::create_folder(&charts)?;
+    crate::base::files::replace(&svg, chart.svg)?;
+    crate::base::files::replace(&png, chart.png)?;
     finding.evidence.push(format!("The test's path is drawn in {}", svg.display()));
     Ok(())
 }

@@ -6,16 +6,16 @@ use std::path::Path;
 
 use super::judges::{CANDIDATE, Comparison, Rematch};
 use super::request::{gauntlet, limit, opponents};
-use super::stats::roughly;
 use super::trial::Trial;
 use super::{Finding, Request, Watcher};
+use crate::base::error::{Error, Result, bail};
+use crate::base::format::{count, list, plural};
+use crate::base::names::clip;
 use crate::config::{Config, Entrant};
-use crate::error::{Error, Result, bail};
-use crate::names::clip;
-use crate::registry::Registry;
-use crate::report::format::{count, list, plural};
-use crate::results::{AgentId, Row};
-use crate::runner::pool::{self, Ending, Job};
+use crate::model::{AgentId, Row};
+use crate::play::pool::{self, Ending, Job};
+use crate::play::registry::Registry;
+use crate::stats::sequential::roughly;
 use crate::store::{self, Folder, Manifest, Origin, Stored, Writer, check_same_games};
 use crate::tournament::Setup;
 
@@ -192,7 +192,7 @@ impl Request {
         // The old baseline stays until the new one is whole.
         let scratch = tempfile::tempdir()
             .map_err(|error| Error::io("create", &std::env::temp_dir(), &error))?;
-        let _deferral = crate::interrupt::defer();
+        let _deferral = crate::base::interrupt::defer();
         let run = self.play_all(&setup, scratch.path(), watcher);
         watcher.end();
         store::baseline::write(&run?, path)?;

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{Archive, Margin, Named, Request, Verdict, budget};
+use crate::base::error::{Result, bail};
 use crate::config::Place;
-use crate::error::{Result, bail};
-use crate::registry::Registry;
+use crate::play::registry::Registry;
 use crate::tournament::{Reuse, Tournament};
 
 /// `topseed check` as a call, for use in a test. Mistakes are reported by [`run`](Self::run), and

@@ -1,10 +1,10 @@
 //! The path of a sequential test between its bounds.
 
 use super::{BOUND, Finding};
-use crate::names::clip;
+use crate::base::format::signed;
+use crate::base::names::clip;
 use crate::report::chart_files::Chart;
 use crate::report::charts::{Align, Axis, Canvas, Colour, Format, Pen, Rect};
-use crate::report::format::signed;
 
 pub fn draw(finding: &Finding, name: &str) -> Chart {
     let points = || finding.path.iter().map(|&(games, llr)| (games as f64, llr));

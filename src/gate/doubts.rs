@@ -2,9 +2,9 @@
 
 use super::judges::CANDIDATE;
 use super::{Finding, Outcome};
+use crate::base::format::plural;
 use crate::config::Config;
-use crate::report::format::plural;
-use crate::results::{End, Row};
+use crate::model::{End, Row};
 
 #[derive(Default)]
 pub struct Doubts {

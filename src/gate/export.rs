@@ -3,8 +3,8 @@
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Finding, Outcome, Verdict};
-use crate::error::{Error, Result};
-use crate::names::one_line;
+use crate::base::error::{Error, Result};
+use crate::base::names::one_line;
 use crate::report::markdown::{code_block, escape};
 
 /// A test case for each check. `counted` is the outcome as the exit code counts it.

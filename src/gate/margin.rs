@@ -2,10 +2,10 @@
 
 use topseed_games::OptionValue;
 
-use super::stats::Tolerance;
+use crate::base::error::Result;
+use crate::base::format::{short, signed};
 use crate::config::Place;
-use crate::error::Result;
-use crate::report::format::{short, signed};
+use crate::stats::sequential::Tolerance;
 
 const MOST_ELO: f64 = 1000.0;
 const USUAL_ELO: f64 = 20.0;

@@ -18,7 +18,6 @@ mod request;
 mod results;
 #[cfg(test)]
 mod simulation;
-mod stats;
 mod tables;
 mod trial;
 mod verdict;
@@ -27,7 +26,7 @@ pub use self::archive::Archive;
 pub use self::builder::Check;
 pub use self::margin::Margin;
 pub use self::request::{Named, Request, budget};
-pub use self::stats::BOUND;
 pub use self::tables::validate;
 pub use self::trial::Watcher;
 pub use self::verdict::{Exhibit, Finding, Outcome, Verdict};
+pub use crate::stats::sequential::BOUND;

@@ -8,12 +8,12 @@ use super::judges::{Comparison, Duel, Floor, Floors};
 use super::tables::Table;
 use super::trial::Trial;
 use super::{Archive, Margin, Verdict, Watcher};
+use crate::base::error::{Result, bail};
+use crate::base::interrupt;
+use crate::base::limits::{GAMES_IN_A_RUN, NAME_CHARACTERS};
+use crate::base::names::clip;
 use crate::config::{Config, Entrant, Place, whole_number};
-use crate::error::{Result, bail};
-use crate::interrupt;
-use crate::limits::{GAMES_IN_A_RUN, NAME_CHARACTERS};
-use crate::names::clip;
-use crate::registry::Registry;
+use crate::play::registry::Registry;
 use crate::tournament::Setup;
 
 const USUAL_BUDGET: u64 = 20_000;

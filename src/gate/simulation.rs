@@ -3,11 +3,11 @@
 use topseed_games::Rng;
 
 use super::judges::{Comparison, Duel, Judge, Rematch, Shortlist};
-use super::stats::{elo_of, expected_points};
 use super::{Margin, Outcome};
 use crate::config::Place;
-use crate::results::{Row, Scoring};
-use crate::runner::Played;
+use crate::model::{Row, Scoring};
+use crate::play::Played;
+use crate::stats::sequential::{elo_of, expected_points};
 
 #[derive(Clone, Copy)]
 enum Model {

@@ -4,9 +4,9 @@ use topseed_games::suggest;
 
 use super::judges::{Floor, Limit};
 use super::{Margin, Named, Request, budget};
+use crate::base::error::Result;
 use crate::config::{Node, value, whole_number};
-use crate::error::Result;
-use crate::registry::Registry;
+use crate::play::registry::Registry;
 use crate::tournament::Setup;
 
 const COMPARISON: [&str; 5] = ["candidate", "baseline", "tolerance", "bounds", "max_games"];

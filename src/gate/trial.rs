@@ -8,12 +8,12 @@ use std::ops::ControlFlow;
 use super::doubts::Doubts;
 use super::judges::{CANDIDATE, Judge, Shortlist};
 use super::{Exhibit, Finding, Outcome};
-use crate::error::{Result, bail};
-use crate::names::clip;
-use crate::report::format::{list, plural};
-use crate::results::AgentId;
-use crate::runner::Played;
-use crate::runner::pool::{self, Ending, Job};
+use crate::base::error::{Result, bail};
+use crate::base::format::{list, plural};
+use crate::base::names::clip;
+use crate::model::AgentId;
+use crate::play::Played;
+use crate::play::pool::{self, Ending, Job};
 use crate::tournament::Setup;
 
 /// If a referee fails in each of this many first deals, it would in the rest too.

@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
-use crate::names::one_line;
-use crate::report::format::list;
+use crate::base::format::list;
+use crate::base::names::one_line;
 
 /// The answer to a check. They are ordered from best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]

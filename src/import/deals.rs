@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use siphasher::sip::SipHasher13;
 
 use super::words;
-use crate::error::{Result, bail};
+use crate::base::error::{Result, bail};
 
 const FIRST_INVENTED: u32 = 1 << 31;
 

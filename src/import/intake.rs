@@ -7,8 +7,8 @@ use super::pairing::{self, Clues, Held};
 use super::skips::{Reason, Skips};
 use super::spellings::Entry;
 use super::words::shown;
-use crate::error::{Error, Result, bail};
-use crate::results::{AgentId, End, Roster, Row, Trace};
+use crate::base::error::{Error, Result, bail};
+use crate::model::{AgentId, End, Roster, Row, Trace};
 
 const LOOK_ALIKES_NAMED: usize = 5;
 

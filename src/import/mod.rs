@@ -23,9 +23,9 @@ use self::deals::Deals;
 pub use self::deals::is_given as is_given_deal;
 use self::intake::Intake;
 use self::spellings::Spellings;
-use crate::error::{Result, bail};
-use crate::results::{Roster, Row};
-use crate::text::{self, Lines};
+use crate::base::error::{Result, bail};
+use crate::base::text::{self, Lines};
+use crate::model::{Roster, Row};
 
 /// Reads result files in turn, as one set of games.
 #[derive(Default)]

@@ -7,8 +7,8 @@
 
 use super::deals::Deals;
 use super::skips::{Reason, Skips};
-use crate::error::Result;
-use crate::results::{Row, Trace};
+use crate::base::error::Result;
+use crate::model::{Row, Trace};
 
 /// What a file says of a game that its partner should share.
 #[derive(Clone, Copy, Default)]

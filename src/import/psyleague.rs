@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::intake::{Game, Intake};
 use super::skips::Reason;
 use super::words;
-use crate::error::{Error, Result};
-use crate::results::{Cause, End};
-use crate::text::Lines;
+use crate::base::error::{Error, Result};
+use crate::base::text::Lines;
+use crate::model::{Cause, End};
 
 #[derive(Deserialize)]
 struct Entry {

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::{Result, bail};
-use crate::limits::AGENTS_IN_A_FILE;
-use crate::names;
-use crate::results::{AgentId, Roster};
+use crate::base::error::{Result, bail};
+use crate::base::limits::AGENTS_IN_A_FILE;
+use crate::base::names;
+use crate::model::{AgentId, Roster};
 
 /// The names that have been met, beyond those in the roster.
 #[derive(Default)]

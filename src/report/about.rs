@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::results::Effort;
+use crate::model::Effort;
 
 /// Where results came from, and how to show them.
 #[derive(Clone, Debug, Default)]

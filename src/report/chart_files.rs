@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use crate::error::{Error, Result, bail};
-use crate::files;
+use crate::base::error::{Error, Result, bail};
+use crate::base::files;
 
 pub const FOLDER: &str = "charts";
 /// Besides `sweep-1`, `sweep-2` and so on.

@@ -1,8 +1,8 @@
 //! What the results support, in words, and no more than that.
 
 use super::Summary;
-use super::format::{count, list, percent};
 use super::units::Units;
+use crate::base::format::{count, list, percent};
 use crate::stats::{FirstSeat, Gap, Kind, Ranking};
 
 /// Neighbours further down the table are left to its letters.

@@ -3,7 +3,7 @@
 use super::Report;
 use super::chart_files::Chart;
 use super::tables::{self, Table};
-use crate::names::{clip, one_line};
+use crate::base::names::{clip, one_line};
 
 const MOST_AGENTS: usize = 100;
 const MOST_PAIRS: usize = 45;

@@ -10,7 +10,6 @@ pub mod chart_files;
 #[cfg(feature = "charts")]
 pub mod charts;
 mod findings;
-pub mod format;
 mod html;
 pub mod markdown;
 mod reel;
@@ -30,12 +29,12 @@ pub use replays::{Recording, Recordings};
 pub use summary::{Summary, Unranked, Warning};
 use topseed_games::suggest;
 
-use self::format::{count, plural};
 use self::warnings::Forfeits;
-use crate::error::{Error, Result, bail};
-use crate::files;
-use crate::names::{clip, one_line};
-use crate::results::{AgentId, Results, Roster, Scoring};
+use crate::base::error::{Error, Result, bail};
+use crate::base::files;
+use crate::base::format::{count, plural};
+use crate::base::names::{clip, one_line};
+use crate::model::{AgentId, Results, Roster, Scoring};
 use crate::stats::{self, Kind, Standing};
 
 /// Without the feature, reports have no charts.

@@ -7,10 +7,10 @@ use serde::Serialize;
 use topseed_games::tokens::Shot;
 
 use super::Report;
-use super::format::{number, short};
 use super::reel::Reel;
-use crate::names::{self, clip};
-use crate::results::{AgentId, End, Row};
+use crate::base::format::{number, short};
+use crate::base::names::{self, clip};
+use crate::model::{AgentId, End, Row};
 
 const MOST_GAMES: usize = 200;
 const MOST_FORFEITS: usize = 30;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::names;
+use crate::base::names;
 use crate::stats::{FirstSeat, Kind, Pair, Standing};
 
 /// A tournament's ranking. It serialises as `summary.json`.

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Summary;
-use super::format::{count, duration, number, p_value, percent, short};
 use super::units::Units;
+use crate::base::format::{count, duration, number, p_value, percent, short};
 use crate::stats::{Kind, Pair, Standing, TileRate};
 
 const MOST_TILES: usize = 7;

@@ -10,8 +10,8 @@ use topseed_games::tictactoe::TicTacToe;
 use topseed_games::tokens::Shot;
 
 use super::*;
-use crate::names;
-use crate::results::{Cause, Effort, End, Row, Trace};
+use crate::base::names;
+use crate::model::{Cause, Effort, End, Row, Trace};
 use crate::stats::Interval;
 use crate::stats::tests::Games;
 

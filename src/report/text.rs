@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Report;
 use super::tables::{self, Table};
-use crate::names::one_line;
+use crate::base::names::one_line;
 
 const LINE: usize = 100;
 

@@ -1,7 +1,7 @@
 //! Means and ratings as text, the same in every table, sentence and chart.
 
 use super::Summary;
-use super::format::{decimals_for, number, signed};
+use crate::base::format::{decimals_for, number, signed};
 use crate::stats::{Bound, Kind, Standing};
 
 /// Prints a summary's means or ratings, all with the digits that the narrowest interval earns.

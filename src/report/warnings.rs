@@ -3,10 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use super::format::{count, list, plural};
 use super::{About, Summary, Warning};
-use crate::names::one_line;
-use crate::results::Cause;
+use crate::base::format::{count, list, plural};
+use crate::base::names::one_line;
+use crate::model::Cause;
 use crate::stats::{Kind, Ranking};
 
 /// Each agent's forfeits, by cause.

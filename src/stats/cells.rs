@@ -4,7 +4,7 @@
 //! whose deal is unknown is a cell by itself.
 
 use super::Record;
-use crate::results::{AgentId, Duel, Pairing};
+use crate::model::{AgentId, Duel, Pairing};
 
 /// The games of one pairing on one deal.
 #[derive(Clone, Copy, Debug)]

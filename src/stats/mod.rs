@@ -11,6 +11,7 @@ mod groups;
 mod intervals;
 mod sandwich;
 mod seats;
+pub mod sequential;
 mod solo;
 mod standing;
 #[cfg(test)]

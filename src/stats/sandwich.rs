@@ -8,7 +8,7 @@ use nalgebra::{DMatrix, DMatrixView, DVector};
 
 use super::cells::{Link, cells};
 use super::fit::{expected, information};
-use crate::results::Duel;
+use crate::model::Duel;
 
 /// With fewer deals than this, a deal is too coarse a unit to estimate a variance from.
 pub const FEWEST_CLUSTERS: usize = 10;

@@ -2,7 +2,7 @@
 
 use super::intervals::t_quantile;
 use super::{FirstSeat, Record};
-use crate::results::Duel;
+use crate::model::Duel;
 
 /// How the first seat did in games that are in [`Duel::order`]; none if there are none.
 pub fn first_seat(duels: &[Duel]) -> Option<FirstSeat> {

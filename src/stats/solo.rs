@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::comparisons::{Comparisons, Estimate, tie_letters};
 use super::intervals::{p_value, t_interval, wilson};
 use super::{Kind, Pair, Ranking, Repeat, Standing, TileRate};
-use crate::results::{AgentId, Dealt, Metric, Results, Roster, Scores, Scoring};
+use crate::model::{AgentId, Dealt, Metric, Results, Roster, Scores, Scoring};
 
 /// The metric whose powers of two get rates.
 const TILE_METRIC: &str = "max_tile";

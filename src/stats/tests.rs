@@ -8,7 +8,7 @@ use super::comparisons::{holm, tie_letters};
 use super::fit::{ELO, expected};
 use super::intervals::p_value;
 use super::*;
-use crate::results::{AgentId, Cause, End, Results, Roster, Row, Scoring, Trace};
+use crate::model::{AgentId, Cause, End, Results, Roster, Row, Scoring, Trace};
 
 /// Games entered by the agents' names.
 #[derive(Default)]

@@ -9,7 +9,7 @@ use super::intervals::{Interval, p_value, t_quantile};
 use super::sandwich::{Errors, FEWEST_CLUSTERS, shared_deals};
 use super::seats::first_seat;
 use super::{Pair, Ranking, Record, Repeat, Standing};
-use crate::results::{AgentId, Duel, Results, Roster};
+use crate::model::{AgentId, Duel, Results, Roster};
 
 /// Ranks `field`, which is in the order of the agents' names, by the games within it.
 pub fn rank_versus(

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::path::Path;
 
 use super::{Folder, Manifest, Stored, rows, timings};
-use crate::error::{Result, bail};
-use crate::files;
+use crate::base::error::{Result, bail};
+use crate::base::files;
 
 /// Refuses a folder that holds anything that [`write`] would destroy, other than a baseline.
 pub fn check_replaceable(path: &Path, overwrite: bool) -> Result<()> {

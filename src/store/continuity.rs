@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::Manifest;
+use crate::base::error::{Result, bail};
+use crate::base::names::command_line;
 use crate::config::{Config, Entrant, Time};
-use crate::error::{Result, bail};
-use crate::names::command_line;
 
 /// The settings that decide how a game between given agents goes, as text to compare and to show.
 fn settings(Manifest { config, rules, .. }: &Manifest) -> [(&'static str, String); 8] {

@@ -4,10 +4,11 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use super::{Manifest, Sidecar, rows, timings};
-use crate::error::{Error, Result, bail};
+use crate::base::error::{Error, Result, bail};
+use crate::base::files;
 use crate::external::Stable;
-use crate::runner::REFEREE_LOG;
-use crate::{files, report};
+use crate::play::REFEREE_LOG;
+use crate::report;
 
 pub const LOGS: &str = "logs";
 const LOCK: &str = ".lock";

@@ -8,8 +8,10 @@ use std::path::{Path, PathBuf};
 
 use csv::ByteRecord;
 
-use crate::error::{Error, Result};
-use crate::{files, names, text};
+use crate::base::error::{Error, Result};
+use crate::base::files;
+use crate::base::names;
+use crate::base::text;
 
 /// Text as a CSV cell that every reader, and a spreadsheet, takes for that text.
 pub fn cell(text: &str) -> String {

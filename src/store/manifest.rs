@@ -5,12 +5,14 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::base::error::{Error, Result, bail};
+use crate::base::files;
+use crate::base::limits::{AGENTS_IN_A_RUN, MEGABYTE};
+use crate::base::text;
+use crate::base::threads;
 use crate::config::{Config, Place, Places};
-use crate::error::{Error, Result, bail};
-use crate::limits::{AGENTS_IN_A_RUN, MEGABYTE};
-use crate::results::Roster;
-use crate::schedule::{Schedule, Shard};
-use crate::{files, text, threads};
+use crate::model::Roster;
+use crate::model::schedule::{Schedule, Shard};
 
 pub const FILE: &str = "run.json";
 const FORMAT: u64 = 1;

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::{Folder, Origin, Stored, Writer, check_continues};
-use crate::error::{Error, Result, bail};
-use crate::results::Row;
-use crate::schedule::{GameSet, Shard};
+use crate::base::error::{Error, Result, bail};
+use crate::model::Row;
+use crate::model::schedule::{GameSet, Shard};
 
 /// Refuses parts that are not of one run, or that disagree about a game. Returns those that hold a
 /// game which the ones before them lack, so that a repeated shard's time isn't counted twice.

@@ -6,8 +6,8 @@ use std::path::Path;
 use csv::ByteRecord;
 
 use super::ledger::{Lines, cell, number, text_of};
-use crate::error::Result;
-use crate::results::{End, Roster, Row, Trace};
+use crate::base::error::Result;
+use crate::model::{End, Roster, Row, Trace};
 
 pub const FILE: &str = "results.csv";
 const SOLO: [&str; 8] = ["id", "deal", "agent", "score", "moves", "end", "fault", "trace"];

@@ -7,8 +7,8 @@ use csv::ByteRecord;
 
 use super::ledger::{Lines, text_of};
 use super::rows::Identity;
-use crate::error::Result;
-use crate::results::{Roster, Row};
+use crate::base::error::Result;
+use crate::model::{Roster, Row};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sidecar {

@@ -5,9 +5,9 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::{Manifest, Sidecar, rows, timings};
-use crate::error::Result;
-use crate::results::{Effort, End, Results, Roster, Row};
-use crate::schedule::{GameSet, Schedule};
+use crate::base::error::Result;
+use crate::model::schedule::{GameSet, Schedule};
+use crate::model::{Effort, End, Results, Roster, Row};
 
 /// A run on disk.
 #[derive(Clone)]

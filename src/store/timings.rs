@@ -5,9 +5,9 @@ use std::path::Path;
 use csv::ByteRecord;
 
 use super::ledger::{Lines, cell, number, text_of};
-use crate::error::Result;
-use crate::files;
-use crate::results::{Effort, Roster};
+use crate::base::error::Result;
+use crate::base::files;
+use crate::model::{Effort, Roster};
 
 pub const FILE: &str = "timings.csv";
 

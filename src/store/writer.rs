@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use super::ledger::{Ledger, cell, number};
 use super::rows::{self, Format, metric_heading};
 use super::{Folder, Manifest, Sidecar, Stored, Tally, sidecar, timings};
-use crate::error::{Result, bail};
-use crate::limits::METRICS_IN_A_FILE;
-use crate::results::{Effort, Row};
-use crate::runner::Played;
-use crate::schedule::GameSet;
+use crate::base::error::{Result, bail};
+use crate::base::limits::METRICS_IN_A_FILE;
+use crate::model::schedule::GameSet;
+use crate::model::{Effort, Row};
+use crate::play::Played;
 
 const TIMINGS_EVERY: Duration = Duration::from_secs(1);
 const SYNC_EVERY: Duration = Duration::from_secs(10);

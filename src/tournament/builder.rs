@@ -4,12 +4,12 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::{Destination, Reuse, Setup, publish};
+use crate::base::error::{Result, bail};
 use crate::config::{Config, Entrant, Place};
-use crate::error::{Result, bail};
-use crate::registry::Registry;
+use crate::model::{Effort, Results};
+use crate::play::pool;
+use crate::play::registry::Registry;
 use crate::report::{About, Report, Summary};
-use crate::results::{Effort, Results};
-use crate::runner::pool;
 
 /// A tournament, described in code. Mistakes are reported by [`run`](Self::run).
 ///

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
-use crate::error::{Result, bail};
+use crate::base::error::{Result, bail};
+use crate::base::format::plural;
 use crate::import::Importer;
-use crate::report::format::plural;
+use crate::model::{Results, Roster, Row};
 use crate::report::{About, Report};
-use crate::results::{Results, Roster, Row};
 use crate::store::{Stored, check_same_games};
 
 #[derive(Default)]

@@ -8,12 +8,12 @@ use std::time::Duration;
 use topseed_games::OptionValue;
 use topseed_games::tokens::Shot;
 
+use crate::base::error::Result;
+use crate::base::names::command_line;
 use crate::config::{Config, Entrant};
-use crate::error::Result;
-use crate::names::command_line;
-use crate::registry::Registry;
+use crate::model::{Effort, Row};
+use crate::play::registry::Registry;
 use crate::report::{About, Recording, Recordings, Report, Sweep, SweepPoint};
-use crate::results::{Effort, Row};
 use crate::store::{Manifest, Sidecar, Stored, Tally, Writer};
 
 /// This program's name, for the commands in reports. A user's own binary has its own.

@@ -2,9 +2,9 @@
 
 use std::sync::atomic::AtomicBool;
 
-use crate::error::{Result, bail};
-use crate::registry::Registry;
-use crate::results::Row;
+use crate::base::error::{Result, bail};
+use crate::model::Row;
+use crate::play::registry::Registry;
 use crate::store::{Sidecar, Stored};
 
 /// The stored result of a game.

@@ -4,14 +4,15 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::{Setup, publish};
+use crate::base::error::{Error, Result, bail};
+use crate::base::interrupt;
+use crate::base::names;
 use crate::config::Place;
-use crate::error::{Error, Result, bail};
-use crate::registry::Registry;
+use crate::play::Played;
+use crate::play::pool::{self, Ending, Job};
+use crate::play::registry::Registry;
 use crate::report::Report;
-use crate::runner::Played;
-use crate::runner::pool::{self, Ending, Job};
 use crate::store::{Folder, LOGS, Manifest, Origin, Stored, Writer, check_continues};
-use crate::{interrupt, names};
 
 /// If this many of a referee's first games all fail, the rest would too. Within these bounds, the
 /// trial reaches into a second deal, so that one bad deal doesn't stop a run.

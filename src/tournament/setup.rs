@@ -3,15 +3,15 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::base::error::{Result, bail};
+use crate::base::threads::all_cores;
 use crate::config::{Config, Entrant, Place, relocate};
-use crate::error::{Result, bail};
 use crate::external::fingerprint;
-use crate::registry::Registry;
-use crate::runner::pool::Job;
-use crate::runner::{Arena, Referee};
-use crate::schedule::{Fixture, Schedule};
+use crate::model::schedule::{Fixture, Schedule};
+use crate::play::pool::Job;
+use crate::play::registry::Registry;
+use crate::play::{Arena, Referee};
 use crate::store::Manifest;
-use crate::threads::all_cores;
 
 pub struct Setup {
     /// The config with its defaults filled in, as a run folder stores it.

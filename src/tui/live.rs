@@ -8,11 +8,11 @@ use topseed_games::{Rng, Turn};
 
 use super::Record;
 use super::thinker::{Seating, Thinker};
+use crate::base::error::{Error, Result};
+use crate::base::names::one_line;
 use crate::config::Config;
-use crate::error::{Error, Result};
-use crate::names::one_line;
-use crate::results::{End, Row};
-use crate::runner::{Host, commentary, seeds};
+use crate::model::{End, Row};
+use crate::play::{Host, commentary, seeds};
 
 pub struct Setup {
     pub host: Arc<dyn Host>,

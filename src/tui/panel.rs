@@ -9,8 +9,8 @@ use topseed_games::{Look, Picture};
 
 use super::record::Clock;
 use super::{Record, board};
-use crate::names::{clip, one_line};
-use crate::report::format::{count, duration, short};
+use crate::base::format::{count, duration, short};
+use crate::base::names::{clip, one_line};
 
 /// A forfeit's note can hold a whole traceback.
 const LONGEST_NOTICE: usize = 160;

@@ -5,8 +5,8 @@ use std::time::Duration;
 use topseed_games::tokens::Shot;
 use topseed_games::{Cell, Look, Turn};
 
-use crate::report::format::plural;
-use crate::runner::Session;
+use crate::base::format::plural;
+use crate::play::Session;
 
 /// A move and the chance outcomes that follow it. Step 0 has only chance.
 pub struct Step {

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use topseed_agents::{Cause, Fault};
 
-use crate::runner::{Choice, Host};
+use crate::play::{Choice, Host};
 
 /// An agent, by its index in the config, in its seat.
 pub struct Seating {

@@ -8,7 +8,7 @@ use ratatui::crossterm::event::KeyCode;
 use super::animation::{Animation, Pose};
 use super::scene::{Keys, Scene};
 use super::{Live, Record, View, panel};
-use crate::report::format::{count, short};
+use crate::base::format::{count, short};
 
 /// In moves a second.
 pub const SPEEDS: RangeInclusive<f64> = 0.25..=4096.0;

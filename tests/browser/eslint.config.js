@@ -18,7 +18,7 @@ export default [
       ],
     },
   },
-  { files: ["bots/**/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["agents/bots/**/*.js"], languageOptions: { globals: globals.node } },
   {
     files: ["tests/browser/*.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 
+use crate::base::format::{count, signed};
+use crate::base::names::{clip, one_line};
 use crate::cli::{output, progress};
 use crate::gate::{BOUND, Watcher};
-use crate::names::{clip, one_line};
-use crate::report::format::{count, signed};
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
 const CELLS: usize = 21;

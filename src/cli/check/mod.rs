@@ -9,14 +9,15 @@ use std::path::{Path, PathBuf};
 use self::gauge::Gauge;
 use super::flags::{self, ConfigFlags};
 use super::{Exit, output};
+use crate::base::error::{Error, Result, bail};
+use crate::base::files;
+use crate::base::format::plural;
+use crate::base::names;
 use crate::config::{Config, Place};
-use crate::error::{Error, Result, bail};
 use crate::gate::{self, Archive, Finding, Margin, Named, Outcome, Request, Verdict, export};
-use crate::registry::Registry;
-use crate::report::format::plural;
+use crate::play::registry::Registry;
 use crate::store::{MANIFEST, Manifest};
 use crate::tournament::Reuse;
-use crate::{files, names};
 
 /// Gate a change: exit 0 if no agent is weaker, 1 if one is, 3 if the games can't tell
 #[derive(clap::Args)]

@@ -5,14 +5,14 @@ use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
 use super::{Exit, output};
-use crate::error::{Error, Result};
-use crate::files;
-use crate::names::command_line;
+use crate::base::error::{Error, Result};
+use crate::base::files;
+use crate::base::names::command_line;
 
 const FILES: [(&str, &str); 4] = [
     ("topseed.toml", include_str!("topseed.toml")),
-    ("bots/bot.py", include_str!("../../../bots/bot.py")),
-    ("bots/bot.js", include_str!("../../../bots/bot.js")),
+    ("bots/bot.py", topseed_agents::starters::PYTHON),
+    ("bots/bot.js", topseed_agents::starters::JAVASCRIPT),
     (".github/workflows/topseed.yml", include_str!("workflow.yml")),
 ];
 

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use self::slurm::{Job, check_array_size, ranges};
 use super::flags::{self, ConfigFlags};
 use super::{Exit, output, run};
-use crate::error::{Error, Result, bail};
-use crate::files;
-use crate::names::command_line;
-use crate::registry::Registry;
-use crate::schedule::Shard;
+use crate::base::error::{Error, Result, bail};
+use crate::base::files;
+use crate::base::names::command_line;
+use crate::model::schedule::Shard;
+use crate::play::registry::Registry;
 use crate::store::{Manifest, Stored, check_continues};
 
 const SHARDS: &str = "shards";

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use crate::error::{Error, Result, bail};
+use crate::base::error::{Error, Result, bail};
 
 /// A batch script, and the options that `sbatch` gets with it.
 pub struct Job {

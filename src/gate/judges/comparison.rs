@@ -1,12 +1,12 @@
 //! A candidate against a baseline, wherever their games come from: when to stop, and what to say.
 
 use super::{Repeats, forecast};
-use crate::error::Result;
-use crate::gate::stats::{BOUND, Paired, Pentanomial, Tolerance, roughly};
+use crate::base::error::Result;
+use crate::base::format::{count, decimals_for, number, plural, short, signed};
 use crate::gate::{Finding, Margin, Outcome};
-use crate::report::format::{count, decimals_for, number, plural, short, signed};
-use crate::results::{Row, Scoring};
+use crate::model::{Row, Scoring};
 use crate::stats::Interval;
+use crate::stats::sequential::{BOUND, Paired, Pentanomial, Tolerance, roughly};
 
 /// Games that are still repeating after this many deals will go on doing so.
 const PATIENCE: u64 = 50;

@@ -1,11 +1,11 @@
 //! Head to head: the candidate and the baseline both play every deal.
 
 use super::{CANDIDATE, Comparison, Judge, Shortlist, mean_score, rows};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::format::short;
 use crate::gate::Finding;
-use crate::report::format::short;
-use crate::results::Row;
-use crate::runner::Played;
+use crate::model::Row;
+use crate::play::Played;
 
 pub struct Duel(pub Comparison);
 

@@ -4,13 +4,13 @@
 use std::time::Duration;
 
 use super::{CANDIDATE, Judge, Repeats, Shortlist, forecast, mean_score, rows};
+use crate::base::error::Result;
+use crate::base::format::{count, duration, percent, plural, short};
 use crate::config::Place;
-use crate::error::Result;
-use crate::gate::stats::roughly;
 use crate::gate::{Finding, Outcome};
-use crate::report::format::{count, duration, percent, plural, short};
-use crate::results::{Effort, Row};
-use crate::runner::Played;
+use crate::model::{Effort, Row};
+use crate::play::Played;
+use crate::stats::sequential::roughly;
 use crate::stats::{Interval, t_interval, wilson};
 
 const LEAST_DEALS: usize = 30;
@@ -306,7 +306,7 @@ impl Judge for Floors {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::results::Trace;
+    use crate::model::Trace;
 
     /// Judges a rate of `mem` over deals, each with the value in each of its games.
     fn judge(limit: Limit, deals: impl Iterator<Item = Vec<Option<f64>>>) -> Outcome {

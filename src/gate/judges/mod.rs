@@ -12,11 +12,11 @@ pub use self::duel::Duel;
 pub use self::floors::{Floor, Floors, Limit};
 pub use self::rematch::Rematch;
 use super::{Exhibit, Finding, Outcome};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::format::count;
 use crate::import::is_given_deal;
-use crate::report::format::count;
-use crate::results::{AgentId, Row, Variety};
-use crate::runner::Played;
+use crate::model::{AgentId, Row, Variety};
+use crate::play::Played;
 
 /// The agent on trial comes first in its tournament.
 pub const CANDIDATE: AgentId = 0;

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::{CANDIDATE, Comparison, Judge, Shortlist, mean_score, rows};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::format::{count, plural, short};
 use crate::gate::{Exhibit, Finding, Outcome};
-use crate::report::format::{count, plural, short};
-use crate::results::Row;
-use crate::runner::Played;
+use crate::model::Row;
+use crate::play::Played;
 
 /// With no traces to compare, equal results could be chance until there are this many deals.
 const DEALS_WITHOUT_TRACES: usize = 30;

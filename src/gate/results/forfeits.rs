@@ -1,10 +1,10 @@
 //! Forfeits in games that were played elsewhere: they count, but nobody passes by one.
 
 use super::BASELINE;
+use crate::base::format::plural;
 use crate::gate::judges::CANDIDATE;
 use crate::gate::{Finding, Outcome};
-use crate::report::format::plural;
-use crate::results::{Row, Scoring};
+use crate::model::{Row, Scoring};
 
 /// Scores them as the standings do, since a game that is given up has run up few costs.
 pub fn charge(rows: &mut [Row], scoring: Scoring) {

@@ -10,10 +10,10 @@ use self::samples::Sample;
 use self::source::Source;
 use super::judges::{CANDIDATE, Comparison, Duel, Shortlist};
 use super::{Archive, Finding, Named, Request, Verdict, archive};
+use crate::base::error::{Result, bail};
+use crate::base::format::{count, plural};
 use crate::config::Config;
-use crate::error::{Result, bail};
-use crate::report::format::{count, plural};
-use crate::results::{AgentId, Row};
+use crate::model::{AgentId, Row};
 
 const BASELINE: AgentId = 1;
 

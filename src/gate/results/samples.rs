@@ -2,7 +2,7 @@
 
 use topseed_games::Rng;
 
-use crate::results::Row;
+use crate::model::Row;
 
 /// Games that count as one sample: the candidate's solo games or those in which it sat first, and
 /// the others.

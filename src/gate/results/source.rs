@@ -5,13 +5,13 @@ use std::path::Path;
 use topseed_games::suggest;
 
 use super::BASELINE;
+use crate::base::error::Result;
 use crate::config::Config;
-use crate::error::Result;
 use crate::gate::Named;
 use crate::gate::doubts::Doubts;
 use crate::gate::judges::CANDIDATE;
 use crate::import::Importer;
-use crate::results::{Roster, Row, Scoring};
+use crate::model::{Roster, Row, Scoring};
 use crate::store::Stored;
 
 pub struct Source {

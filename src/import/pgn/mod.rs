@@ -15,10 +15,10 @@ use super::intake::{Game, Intake};
 use super::pairing::Clues;
 use super::skips::Reason;
 use super::words::{self, is_any, shown};
-use crate::error::{Error, Result, bail};
-use crate::limits::LINE_BYTES;
-use crate::results::{Cause, End, Trace};
-use crate::text::{Line, Lines};
+use crate::base::error::{Error, Result, bail};
+use crate::base::limits::LINE_BYTES;
+use crate::base::text::{Line, Lines};
+use crate::model::{Cause, End, Trace};
 
 pub fn read(lines: &mut Lines, intake: &mut Intake) -> Result<()> {
     let mut reader = Reader { wants_clues: intake.wants_clues(), ..Reader::default() };

@@ -3,11 +3,11 @@
 use super::columns::{Columns, Outcome, key};
 use super::numbers::Numbers;
 use super::record::Record;
-use crate::error::{Error, Result, bail};
+use crate::base::error::{Error, Result, bail};
+use crate::base::names;
 use crate::import::spellings::alike;
 use crate::import::words::{self, shown};
-use crate::names;
-use crate::results::{self, Cause, End};
+use crate::model::{self, Cause, End};
 
 impl Columns {
     /// The agents' names, in seat order.
@@ -31,7 +31,7 @@ impl Columns {
             Outcome::Solo(_) => numbers.read(cell),
             Outcome::Scores(_, second) => {
                 let scores = numbers.read(cell)?.zip(numbers.read(record.cell(second))?);
-                Ok(scores.map(|scores| results::points(scores.into())))
+                Ok(scores.map(|scores| model::points(scores.into())))
             }
             Outcome::Result(_) => self.result(cell, record),
             Outcome::Winner(_) => self.winner(cell, record),

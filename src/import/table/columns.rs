@@ -1,7 +1,7 @@
 //! What a table's headings say that its columns hold.
 
 use super::record::Record;
-use crate::error::{Result, bail};
+use crate::base::error::{Result, bail};
 use crate::import::words::shown;
 
 // Where a file has several headings from a list, the earliest in the list is used.
@@ -134,7 +134,9 @@ impl Columns {
         let metric = |column: usize| match headings.exact_cell(column) {
             heading if heading.is_empty() || used.contains(&column) => None,
             _ if self.keys[column] == "maxtile" => Some((column, "max_tile")),
-            heading => (column > self.trace?).then(|| (column, crate::names::from_cell(heading))),
+            heading => {
+                (column > self.trace?).then(|| (column, crate::base::names::from_cell(heading)))
+            }
         };
         (0..headings.len()).filter_map(metric).collect()
     }

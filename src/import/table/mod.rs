@@ -13,10 +13,10 @@ use self::record::Record;
 use super::intake::{Game, Intake};
 use super::skips::Reason;
 use super::words::{self, is_any, shown};
-use crate::error::{Error, Result, bail};
-use crate::limits::{LINE_BYTES, METRICS_IN_A_FILE};
-use crate::results::{Roster, Trace};
-use crate::text::Lines;
+use crate::base::error::{Error, Result, bail};
+use crate::base::limits::{LINE_BYTES, METRICS_IN_A_FILE};
+use crate::base::text::Lines;
+use crate::model::{Roster, Trace};
 
 const STUDIED_LINES: usize = 2_000;
 

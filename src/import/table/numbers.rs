@@ -3,7 +3,7 @@
 //! Each is read twice, with a decimal point and with a decimal comma. `12,5` makes sense one way
 //! only, and so tells the file's convention; `1,234` makes sense both ways, and has to be told.
 
-use crate::error::{Result, bail};
+use crate::base::error::{Result, bail};
 use crate::import::words::{self, shown};
 
 /// What a file's numbers have shown of its decimal mark.

@@ -3,7 +3,7 @@
 //! The `csv` crate forgets whether a cell was quoted, which decides whether its outer spaces count,
 //! and takes `a, "b, c"` for three cells. It also reads on past a stray quote, swallowing rows.
 
-use crate::error::{Result, bail};
+use crate::base::error::{Result, bail};
 use crate::import::words::{shown, trim};
 
 struct Cell {

@@ -9,8 +9,8 @@ mod table;
 use std::path::Path;
 
 use super::Importer;
-use crate::error::Result;
-use crate::results::{Roster, Row};
+use crate::base::error::Result;
+use crate::model::{Roster, Row};
 
 #[derive(Default)]
 struct Imported {

@@ -1,5 +1,5 @@
 use super::{assert_refused, import};
-use crate::results::{Cause, End};
+use crate::model::{Cause, End};
 
 const WIN: &str = "[White \"a\"]\n[Black \"b\"]\n[Result \"1-0\"]\n";
 const DRAW: &str = "[White \"b\"]\n[Black \"a\"]\n[Result \"1/2-1/2\"]\n";

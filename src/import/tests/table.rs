@@ -1,5 +1,5 @@
 use super::{assert_refused, import};
-use crate::results::{Cause, End, Row, Trace};
+use crate::model::{Cause, End, Row, Trace};
 
 const OWN_SOLO: &str = "id,deal,agent,score,moves,end,fault,trace";
 

@@ -1,7 +1,7 @@
 //! Axes with round ticks, as many as have room for their labels.
 
 use super::{Align, Canvas, Colour, Pen, Point, Rect};
-use crate::report::format::{decimals_for, number, short};
+use crate::base::format::{decimals_for, number, short};
 
 /// The height of a horizontal axis's ticks and label.
 pub const AXIS_HEIGHT: f64 = 42.0;

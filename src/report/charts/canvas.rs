@@ -1,7 +1,7 @@
 //! A chart as a list of shapes, and the look that all charts share.
 
 use super::{Chart, png, svg};
-use crate::names::one_line;
+use crate::base::names::one_line;
 
 const MARGIN: f64 = 18.0;
 

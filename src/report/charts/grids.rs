@@ -2,7 +2,7 @@
 
 use super::rows::{Rows, widest};
 use super::{Align, Canvas, Colour, Pen, Rect, Sheet};
-use crate::report::format::percent;
+use crate::base::format::percent;
 use crate::stats::Record;
 
 const HEADER: f64 = 40.0;

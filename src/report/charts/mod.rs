@@ -22,8 +22,8 @@ pub use canvas::{Align, Canvas, Colour, Format, Pen, Point, Rect};
 
 use super::Report;
 use super::chart_files::{Chart, sweep_name};
-use super::format::count;
 use super::units::Units;
+use crate::base::format::count;
 use crate::stats::{Kind, Standing};
 
 /// More rows than this can't be read.
@@ -116,7 +116,7 @@ impl Sheet<'_> {
         if summary.relative {
             let label = format!("{what} as a share of the deal's best");
             return Axis::linear(&label, values)
-                .labelled(|share| super::format::short(100.0 * share) + "%");
+                .labelled(|share| crate::base::format::short(100.0 * share) + "%");
         }
         let label =
             format!("{what}{}", if summary.ascending() { " (lower is better)" } else { "" });

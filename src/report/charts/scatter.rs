@@ -1,7 +1,7 @@
 //! Strength against time per move, and the marks and labels that the sweeps' curves share with it.
 
 use super::{Align, Axis, Canvas, Colour, MOST_ROWS, Pen, Plot, Point, Rect, Sheet, extent_of};
-use crate::report::format::duration;
+use crate::base::format::duration;
 use crate::stats::{Bound, Standing};
 
 pub const PLOT_HEIGHT: f64 = 400.0;

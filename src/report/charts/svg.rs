@@ -1,7 +1,7 @@
 //! A canvas as SVG. Text stays text, and nothing has an id, so several can share a page.
 
 use super::canvas::{Align, Canvas, Colour, Shape};
-use crate::report::format::escape_markup;
+use crate::base::format::escape_markup;
 
 pub fn svg(canvas: &Canvas) -> String {
     let ((width, height), (across, down)) = (canvas.svg_pixels, canvas.size);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::scatter::{Mark, PLOT_HEIGHT, Scatter};
 use super::{Axis, Canvas, Colour, Pen, Sheet};
-use crate::names::clip;
+use crate::base::names::clip;
 use crate::report::chart_files::MOST_SWEEP_CHARTS;
 use crate::report::{Sweep, SweepPoint};
 

@@ -2,11 +2,11 @@
 //!
 //! Each part has a limit on its size, and the recorded games get what the others leave of 5 MB.
 
-use super::format::escape_markup as escape;
 use super::replays::{Recordings, replays};
 use super::tables::{self, Table};
 use super::{Report, charts};
-use crate::names::clip;
+use crate::base::format::escape_markup as escape;
+use crate::base::names::clip;
 
 const MOST_AGENTS: usize = 1000;
 const MOST_ROWS: usize = 200;

@@ -17,7 +17,7 @@ use topseed_games::{Game, NoChance, Turn};
 
 use super::{Live, Play, Setup, View, Watch};
 use crate::config::{Config, Entrant, Place};
-use crate::registry::Registry;
+use crate::play::registry::Registry;
 
 /// A game with no picture of its own: add 1 to 30 until the sum passes 50.
 struct Sum;

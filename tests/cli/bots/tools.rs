@@ -103,7 +103,7 @@ fn init_writes_a_project_and_overwrites_nothing() {
     for bot in ["bots/bot.py", "bots/bot.js"] {
         assert_eq!(
             scratch.read(&format!("my bot/{bot}")),
-            std::fs::read_to_string(project(bot)).unwrap()
+            std::fs::read_to_string(project(&format!("agents/{bot}"))).unwrap()
         );
     }
     assert!(scratch.read("my bot/.github/workflows/topseed.yml").contains("topseed check"));

@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::results::Effort;
+use crate::model::Effort;
 
 const QUICK_NANOS: u64 = 500;
 const FULLY_TIMED_DEALS: u32 = 256;

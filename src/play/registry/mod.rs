@@ -15,9 +15,9 @@ use topseed_games::{Game, OptionError, Options, suggest};
 
 use self::rules::{Kind, Typed};
 pub(crate) use self::rules::{Rules, plain};
+use crate::base::error::Result;
 use crate::config::{Config, Entrant, Place};
-use crate::error::Result;
-use crate::runner::Host;
+use crate::play::Host;
 
 type Build = dyn Fn(&Registry, &GameEntry, &mut Options) -> Result<Box<dyn Rules>, OptionError>
     + Send

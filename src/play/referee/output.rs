@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::names::{clip, one_line};
-use crate::results::{Cause, End, Row, Trace, points};
+use crate::base::names::{clip, one_line};
+use crate::model::{Cause, End, Row, Trace, points};
 
 const MOST_METRICS: usize = 100;
 /// Far beyond any real score, and small enough that sums of squares stay finite.

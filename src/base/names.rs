@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::error::{Result, bail};
-use crate::limits::NAME_CHARACTERS;
+use crate::base::error::{Result, bail};
+use crate::base::limits::NAME_CHARACTERS;
 
 /// Refuses a name that is empty, too long or holds a control character.
 pub fn check(name: &str) -> Result<()> {

@@ -10,12 +10,12 @@ use std::sync::atomic::AtomicBool;
 use self::output::Report;
 use self::template::Template;
 use super::{Arena, Details, Played, seeds};
+use crate::base::error::Result;
+use crate::base::names::command_line;
 use crate::config::Config;
-use crate::error::Result;
 use crate::external::{Input, Log, Patience, Program, Tail};
-use crate::names::command_line;
-use crate::results::Cause;
-use crate::schedule::Fixture;
+use crate::model::Cause;
+use crate::model::schedule::Fixture;
 
 /// Where failed games' output is kept, within a run's logs.
 pub const LOG_NAME: &str = "referee.failures.log";

@@ -58,6 +58,6 @@ impl std::error::Error for Error {}
 
 /// Returns an [`Error`] with a formatted message.
 macro_rules! bail {
-    ($($message:tt)+) => { return Err($crate::error::Error::new(format!($($message)+))) };
+    ($($message:tt)+) => { return Err($crate::base::error::Error::new(format!($($message)+))) };
 }
 pub(crate) use bail;

@@ -8,6 +8,7 @@ mod game;
 mod pace;
 pub mod pool;
 mod referee;
+pub mod registry;
 mod seat;
 pub mod seeds;
 mod session;
@@ -23,8 +24,8 @@ pub use self::referee::{LOG_NAME as REFEREE_LOG, Referee};
 pub use self::session::Choice;
 pub use self::session::Session;
 pub use self::table::{GameInfo, Host, Maker, Table};
-use crate::results::{Effort, Row};
-use crate::schedule::Fixture;
+use crate::model::schedule::Fixture;
+use crate::model::{Effort, Row};
 
 /// A way to play games.
 pub trait Arena: Send + Sync {
@@ -102,5 +103,5 @@ impl Played {
 
 /// Whether a game in progress should be dropped. A signal counts before the pool has passed it on.
 fn is_stopped(stop: &AtomicBool) -> bool {
-    stop.load(Ordering::Relaxed) || crate::interrupt::requested()
+    stop.load(Ordering::Relaxed) || crate::base::interrupt::requested()
 }

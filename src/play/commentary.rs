@@ -5,8 +5,8 @@ use std::fmt::Write;
 use topseed_games::Turn;
 
 use super::Session;
-use crate::report::format::plural;
-use crate::results::{End, Row};
+use crate::base::format::plural;
+use crate::model::{End, Row};
 
 /// Each token, and the board whenever a seat is to move or the game has ended.
 pub fn moves<'a>(

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::AgentId;
-use crate::error::{Result, bail};
-use crate::limits::AGENTS_IN_A_FILE;
-use crate::names;
+use crate::base::error::{Result, bail};
+use crate::base::limits::AGENTS_IN_A_FILE;
+use crate::base::names;
 
 /// The agents and metrics that a set of rows refers to. It grows as rows are read.
 #[derive(Clone, Debug, Default)]

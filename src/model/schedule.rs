@@ -8,10 +8,10 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::error::Result;
+use crate::base::limits::GAMES_IN_A_RUN;
 use crate::config::Config;
-use crate::error::Result;
-use crate::limits::GAMES_IN_A_RUN;
-use crate::results::{AgentId, Row};
+use crate::model::{AgentId, Row};
 
 /// A game to be played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

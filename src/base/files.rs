@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// How the name of a file that is still being written begins.
 pub const UNFINISHED_PREFIX: &str = ".topseed-writing-";

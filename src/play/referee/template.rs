@@ -3,8 +3,8 @@
 
 use topseed_games::suggest;
 
+use crate::base::error::Result;
 use crate::config::Place;
-use crate::error::Result;
 
 const NAMES: [&str; 5] = ["first", "second", "agent", "seed", "deal"];
 

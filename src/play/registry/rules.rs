@@ -6,10 +6,10 @@ use serde_json::Value;
 use topseed_games::{Declared, Evaluator, Game, OptionError, Options, suggest};
 
 use super::{GameEntry, Registry};
+use crate::base::error::Result;
 use crate::config::{Config, EXEC, Entrant};
-use crate::error::Result;
 use crate::external::fingerprint;
-use crate::runner::{GameInfo, Host, Maker, Table};
+use crate::play::{GameInfo, Host, Maker, Table};
 
 pub type Kind<G> = Arc<dyn Fn(&G, &mut Options) -> Result<Maker<G>, OptionError> + Send + Sync>;
 

@@ -4,6 +4,7 @@
 
 mod roster;
 mod row;
+pub mod schedule;
 mod tally;
 mod variety;
 

@@ -14,7 +14,7 @@ use super::session::{Session, TableSession};
 use super::{Arena, Played, game, seeds};
 use crate::config::Config;
 use crate::external::{Bot, Stable};
-use crate::schedule::Fixture;
+use crate::model::schedule::Fixture;
 
 /// Makes a fresh agent for each game.
 pub type Maker<G> = Box<dyn Fn() -> Box<dyn Agent<G>> + Send + Sync>;

@@ -9,9 +9,9 @@ use topseed_games::{Game, Turn};
 
 use super::seat::Seat;
 use super::{Details, Played, Table, seeds};
-use crate::names::one_line;
-use crate::results::{Effort, End, Row, Trace};
-use crate::schedule::Fixture;
+use crate::base::names::one_line;
+use crate::model::schedule::Fixture;
+use crate::model::{Effort, End, Row, Trace};
 
 /// Why a game stopped before its rules ended it.
 enum Stop {

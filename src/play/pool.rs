@@ -12,10 +12,10 @@ use std::thread::{self, JoinHandle, Thread};
 use std::time::{Duration, Instant};
 
 use super::{Arena, Played};
-use crate::error::{Error, Result, bail};
-use crate::interrupt;
-use crate::schedule::Schedule;
-use crate::threads::lock;
+use crate::base::error::{Error, Result, bail};
+use crate::base::interrupt;
+use crate::base::threads::lock;
+use crate::model::schedule::Schedule;
 
 const TICK: Duration = Duration::from_millis(4);
 /// How long finished games wait for an earlier one, unless the order is strict.

@@ -11,8 +11,8 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr2, memrchr2};
 
-use crate::error::{Error, Result, bail};
-use crate::limits::{LINE_BYTES, MEGABYTE};
+use crate::base::error::{Error, Result, bail};
+use crate::base::limits::{LINE_BYTES, MEGABYTE};
 
 /// How much is decoded at a time, and so about how far [`Lines::ahead`] sees.
 const BLOCK_BYTES: usize = LINE_BYTES / 4;

@@ -1,0 +1,10 @@
+//! What every other module needs, and that knows nothing of games.
+
+pub mod error;
+pub mod files;
+pub mod format;
+pub mod interrupt;
+pub mod limits;
+pub mod names;
+pub mod text;
+pub mod threads;
