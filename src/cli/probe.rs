@@ -10,7 +10,7 @@ use crate::base::error::{Result, bail};
 use crate::base::format::duration;
 use crate::config::{Config, Entrant, Place};
 use crate::external::protocol::Request;
-use crate::external::{Patience, Process, Slip};
+use crate::external::{BotError, Deadline, Process};
 use crate::model::Effort;
 use crate::model::schedule::Schedule;
 use crate::play::registry::Registry;
@@ -108,12 +108,12 @@ impl Args {
     }
 }
 
-fn explain(slip: Slip) -> String {
+fn explain(error: BotError) -> String {
     format!(
         "{}: {}{}",
-        slip.cause.name(),
-        slip.message,
-        slip.errors.quoted("its standard error", 20)
+        error.cause.name(),
+        error.message,
+        error.errors.quoted("its standard error", 20)
     )
 }
 
@@ -130,7 +130,7 @@ impl Findings {
     }
 
     fn probe(&mut self, host: &dyn Host, schedule: &Schedule, seed: u64) -> Option<()> {
-        let (began, stable) = (Instant::now(), host.stable());
+        let (began, bots) = (Instant::now(), host.bots());
         if let Err(reason) = host.prepare(schedule.fixture(0), 0) {
             return self.step("start", Status::Fault, reason);
         }
@@ -148,20 +148,19 @@ impl Findings {
             false => self.step("repeat", Status::Note, "it doesn't repeat itself on the same seed, so its games can't be reproduced; seed its generator from `seed` at each `start`")?,
         }
         let seed = seeds::agent(seed, 0, 0);
-        let start = || stable.start(0, 0, seed, &|| false);
+        let start = || bots.start(0, 0, seed, &|| false);
         let next_game = |mut process: Process, extra: &[u8]| {
             let end = Request::End { scores: vec![0.5; host.seats()] }.line();
             let _ =
-                process.send(&[extra, &end].concat(), Patience::new(stable.move_limit, &|| false));
-            match stable.greet(&mut process, 0, seed, stable.move_limit.max(EXIT_LIMIT), &|| false)
-            {
+                process.send(&[extra, &end].concat(), Deadline::new(bots.move_limit, &|| false));
+            match bots.greet(&mut process, 0, seed, bots.move_limit.max(EXIT_LIMIT), &|| false) {
                 Ok(()) => Ok(process),
-                Err(slip) => Err(slip.ending(process)),
+                Err(error) => Err(error.ending(process)),
             }
         };
         let mut process = match start().and_then(|process| next_game(process, b"")) {
             Ok(process) => process,
-            Err(slip) => return self.step("reuse", Status::Fault, format!("after `end` it must print nothing and await the next `start`, but it gave a {}", explain(slip))),
+            Err(error) => return self.step("reuse", Status::Fault, format!("after `end` it must print nothing and await the next `start`, but it gave a {}", explain(error))),
         };
         self.step("reuse", Status::Ok, "one process plays game after game")?;
         match start().and_then(|process| next_game(process, b"{\"type\":\"unknown\"}\n")) {
@@ -173,7 +172,7 @@ impl Findings {
             )?,
         }
         process.close_input();
-        match process.exits(Patience::new(EXIT_LIMIT, &|| false)) {
+        match process.exits(Deadline::new(EXIT_LIMIT, &|| false)) {
             true => self.step("exit", Status::Ok, "it exits when its input closes"),
             false => self.step(
                 "exit",

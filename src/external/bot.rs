@@ -5,13 +5,13 @@ use std::sync::Arc;
 use topseed_agents::{Agent, Cause, Context, Event, Fault};
 use topseed_games::{Game, tokens};
 
-use super::exchange::{Slip, ask, expect_silence};
+use super::exchange::{BotError, ask, expect_silence};
 use super::protocol::{self, Request, quote};
-use super::{Patience, Process, Stable};
+use super::{BotPool, Deadline, Process};
 use crate::base::names::clip;
 
 pub struct Bot {
-    stable: Arc<Stable>,
+    bots: Arc<BotPool>,
     agent: usize,
     /// None before the game, and after a fault.
     process: Option<Process>,
@@ -22,13 +22,13 @@ pub struct Bot {
 }
 
 impl Bot {
-    pub fn new(stable: Arc<Stable>, agent: usize) -> Self {
-        Self { stable, agent, process: None, last: Vec::new(), has_moved: false }
+    pub fn new(bots: Arc<BotPool>, agent: usize) -> Self {
+        Self { bots, agent, process: None, last: Vec::new(), has_moved: false }
     }
 }
 
-impl From<Slip> for Fault {
-    fn from(Slip { cause, message, errors }: Slip) -> Self {
+impl From<BotError> for Fault {
+    fn from(BotError { cause, message, errors }: BotError) -> Self {
         cause.fault(message + &errors.last_words())
     }
 }
@@ -36,7 +36,7 @@ impl From<Slip> for Fault {
 impl<G: Game> Agent<G> for Bot {
     fn begin(&mut self, _game: &G, seat: usize, context: &mut Context) -> Result<(), Fault> {
         self.process =
-            Some(self.stable.begin(self.agent, seat, context.seed, &|| context.should_stop())?);
+            Some(self.bots.begin(self.agent, seat, context.seed, &|| context.should_stop())?);
         Ok(())
     }
 
@@ -58,12 +58,12 @@ impl<G: Game> Agent<G> for Bot {
         let mut exchange = || {
             expect_silence(&mut process)?;
             let reply =
-                ask(&mut process, &request, self.stable.move_limit, &|| context.should_stop())?;
+                ask(&mut process, &request, self.bots.move_limit, &|| context.should_stop())?;
             let token =
-                protocol::read_move(&reply).map_err(|why| Slip::new(Cause::Protocol, why))?;
+                protocol::read_move(&reply).map_err(|why| BotError::new(Cause::Protocol, why))?;
             legal.iter().position(|known| *known == token).ok_or_else(|| {
                 let (token, legal) = (quote(token.as_bytes()), clip(&legal.join(" "), 120));
-                Slip::new(
+                BotError::new(
                     Cause::Illegal,
                     format!("it played {token}, which is not in `legal`: {legal}"),
                 )
@@ -74,7 +74,7 @@ impl<G: Game> Agent<G> for Bot {
                 (self.process, self.has_moved) = (Some(process), true);
                 Ok(actions[index])
             }
-            Err(slip) => Err(slip.ending(process).into()),
+            Err(error) => Err(error.ending(process).into()),
         }
     }
 
@@ -87,8 +87,8 @@ impl<G: Game> Agent<G> for Bot {
     fn finish(&mut self, scores: &[f64]) {
         let Some(mut process) = self.process.take() else { return };
         let end = Request::End { scores: scores.to_vec() };
-        if process.send(&end.line(), Patience::new(self.stable.move_limit, &|| false)).is_ok() {
-            self.stable.rest(self.agent, process);
+        if process.send(&end.line(), Deadline::new(self.bots.move_limit, &|| false)).is_ok() {
+            self.bots.rest(self.agent, process);
         }
     }
 }

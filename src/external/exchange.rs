@@ -5,17 +5,17 @@ use std::time::Duration;
 use topseed_agents::Cause;
 
 use super::protocol::{DEBUG_PRINTS, Request, quote};
-use super::{Patience, Process, Tail, Trouble};
+use super::{Deadline, Process, Tail, Trouble};
 
 /// What a bot did wrong.
-pub struct Slip {
+pub struct BotError {
     pub cause: Cause,
     pub message: String,
     /// Its standard error, once its process has been ended.
     pub errors: Tail,
 }
 
-impl Slip {
+impl BotError {
     pub fn new(cause: Cause, message: String) -> Self {
         Self { cause, message, errors: Tail::default() }
     }
@@ -32,11 +32,11 @@ pub fn ask(
     request: &Request,
     limit: Duration,
     stop: &dyn Fn() -> bool,
-) -> Result<Vec<u8>, Slip> {
-    let patience = Patience::new(limit, stop);
+) -> Result<Vec<u8>, BotError> {
+    let deadline = Deadline::new(limit, stop);
     let reply = process
-        .send(&request.line(), patience)
-        .and_then(|()| process.line(patience).map(Vec::from));
+        .send(&request.line(), deadline)
+        .and_then(|()| process.line(deadline).map(Vec::from));
     reply.map_err(|trouble| match trouble {
         Trouble::Gone => {
             let went = process.how_it_went();
@@ -44,10 +44,10 @@ pub fn ask(
                 [] => String::new(),
                 output => format!(", after printing {}", quote(output)),
             };
-            Slip::new(Cause::Crash, format!("it {went} without answering{printed}"))
+            BotError::new(Cause::Crash, format!("it {went} without answering{printed}"))
         }
         Trouble::LineTooLong => {
-            Slip::new(Cause::Protocol, "it printed a line past the limit of 1 MB".into())
+            BotError::new(Cause::Protocol, "it printed a line past the limit of 1 MB".into())
         }
         Trouble::Timeout => {
             let fix = match process.unread() {
@@ -57,7 +57,7 @@ pub fn ask(
                     format!("it printed {}, but a reply must end with a newline", quote(partial))
                 }
             };
-            Slip::new(
+            BotError::new(
                 Cause::Timeout,
                 format!("no answer within {}; {fix}", humantime::format_duration(limit)),
             )
@@ -66,10 +66,10 @@ pub fn ask(
 }
 
 /// Refuses output that no request called for, which would be taken for the next reply.
-pub fn expect_silence(process: &mut Process) -> Result<(), Slip> {
+pub fn expect_silence(process: &mut Process) -> Result<(), BotError> {
     match process.unread() {
         [] => Ok(()),
-        extra => Err(Slip::new(
+        extra => Err(BotError::new(
             Cause::Protocol,
             format!("it printed {} unasked; {DEBUG_PRINTS}", quote(extra)),
         )),

@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::pipes::{Incoming, Outgoing};
-use super::reaper::Family;
+use super::tree::ProcessTree;
 use super::{Log, Tail};
 use crate::base::interrupt;
 use crate::base::limits::LINE_BYTES;
@@ -20,18 +20,18 @@ const SETTLING: Duration = Duration::from_millis(250);
 
 /// When to give up waiting.
 #[derive(Clone, Copy)]
-pub struct Patience<'a> {
-    deadline: Instant,
+pub struct Deadline<'a> {
+    end: Instant,
     stop: &'a dyn Fn() -> bool,
 }
 
-impl<'a> Patience<'a> {
+impl<'a> Deadline<'a> {
     pub fn new(limit: Duration, stop: &'a dyn Fn() -> bool) -> Self {
-        Self { deadline: Instant::now() + limit, stop }
+        Self { end: Instant::now() + limit, stop }
     }
 
     fn slice(&self) -> Result<Duration, Trouble> {
-        let left = self.deadline.checked_duration_since(Instant::now()).ok_or(Trouble::Timeout)?;
+        let left = self.end.checked_duration_since(Instant::now()).ok_or(Trouble::Timeout)?;
         if (self.stop)() { Err(Trouble::Timeout) } else { Ok(left.min(SLICE)) }
     }
 }
@@ -45,7 +45,7 @@ pub enum Trouble {
 }
 
 pub struct Process {
-    family: Family,
+    tree: ProcessTree,
     input: Option<Outgoing>,
     output: Incoming,
     /// Output that has arrived, of which the first `taken` bytes have been handed out.
@@ -57,14 +57,14 @@ pub struct Process {
 
 impl Process {
     pub(super) fn new(command: Command, log: Arc<Log>) -> io::Result<Self> {
-        let (family, (input, output, stderr)) = Family::spawn(command, |child| {
+        let (tree, (input, output, stderr)) = ProcessTree::spawn(command, |child| {
             (child.stdin().take(), child.stdout().take(), child.stderr().take())
         })?;
         let (output, stderr) = output.zip(stderr).ok_or(ErrorKind::BrokenPipe)?;
         let errors = Arc::new(Mutex::new(Tail::default()));
         let tail = errors.clone();
         Ok(Self {
-            family,
+            tree,
             input: input.map(Outgoing::new).transpose()?,
             output: Incoming::new(output)?,
             arrived: Vec::new(),
@@ -74,16 +74,16 @@ impl Process {
         })
     }
 
-    pub fn send(&mut self, mut bytes: &[u8], patience: Patience) -> Result<(), Trouble> {
+    pub fn send(&mut self, mut bytes: &[u8], deadline: Deadline) -> Result<(), Trouble> {
         let input = self.input.as_mut().ok_or(Trouble::Gone)?;
         while !bytes.is_empty() {
-            bytes = &bytes[input.write(bytes, patience.slice()?).ok_or(Trouble::Gone)?..];
+            bytes = &bytes[input.write(bytes, deadline.slice()?).ok_or(Trouble::Gone)?..];
         }
         Ok(())
     }
 
     /// The next line of output that isn't blank.
-    pub fn line(&mut self, patience: Patience) -> Result<&[u8], Trouble> {
+    pub fn line(&mut self, deadline: Deadline) -> Result<&[u8], Trouble> {
         let (mut searched, mut overdue) = (0, false);
         loop {
             self.skip_blanks();
@@ -97,7 +97,7 @@ impl Process {
                     return Ok(self.arrived[..end].trim_ascii_end());
                 }
                 None if overdue => return Err(Trouble::Timeout),
-                None => match self.receive(patience) {
+                None => match self.receive(deadline) {
                     // One last look, since it may be this process that was held up.
                     Err(Trouble::Timeout) => {
                         self.output.read(&mut self.arrived, Duration::ZERO);
@@ -122,41 +122,41 @@ impl Process {
         self.taken = 0;
     }
 
-    fn receive(&mut self, patience: Patience) -> Result<(), Trouble> {
+    fn receive(&mut self, deadline: Deadline) -> Result<(), Trouble> {
         let before = self.arrived.len();
-        let mut open = self.output.read(&mut self.arrived, patience.slice()?);
+        let mut open = self.output.read(&mut self.arrived, deadline.slice()?);
         // A descendant may hold the pipe open after the program itself has gone.
-        if open && self.arrived.len() == before && self.family.status().is_some() {
+        if open && self.arrived.len() == before && self.tree.status().is_some() {
             self.output.read(&mut self.arrived, Duration::ZERO);
             open = self.arrived.len() > before;
         }
         if open { Ok(()) } else { Err(Trouble::Gone) }
     }
 
-    /// Waits for the program to exit, keeping the end of its output. None if it outlasts `patience`.
-    pub fn run_out(&mut self, output: &mut Tail, patience: Patience) -> Option<ExitStatus> {
-        while self.receive(patience).is_ok() {
+    /// Waits for the program to exit, keeping the end of its output. None if it outlasts `deadline`.
+    pub fn run_out(&mut self, output: &mut Tail, deadline: Deadline) -> Option<ExitStatus> {
+        while self.receive(deadline).is_ok() {
             output.push(&self.arrived);
             self.arrived.clear();
         }
-        self.exit_status(patience)
+        self.exit_status(deadline)
     }
 
-    fn exit_status(&self, patience: Patience) -> Option<ExitStatus> {
+    fn exit_status(&self, deadline: Deadline) -> Option<ExitStatus> {
         let mut pause = Duration::from_micros(20);
         loop {
-            if let Some(status) = self.family.status() {
+            if let Some(status) = self.tree.status() {
                 excuse_if_terminated(status);
                 return Some(status);
             }
-            thread::sleep(pause.min(patience.slice().ok()?));
+            thread::sleep(pause.min(deadline.slice().ok()?));
             pause = (pause * 2).min(SLICE);
         }
     }
 
     /// How the program ended, after [`Trouble::Gone`].
     pub fn how_it_went(&self) -> String {
-        let status = self.exit_status(Patience::new(SETTLING, &|| false));
+        let status = self.exit_status(Deadline::new(SETTLING, &|| false));
         status.map_or("closed its input or output".into(), |status| format!("exited ({status})"))
     }
 
@@ -165,25 +165,25 @@ impl Process {
         self.input = None;
     }
 
-    /// Gives a program whose input is closed until `patience` ends to exit, and says whether it did.
-    pub fn exits(&self, patience: Patience) -> bool {
-        self.exit_status(patience).is_some()
+    /// Gives a program whose input is closed until `deadline` ends to exit, and says whether it did.
+    pub fn exits(&self, deadline: Deadline) -> bool {
+        self.exit_status(deadline).is_some()
     }
 
     /// Ends the program and its descendants, and returns the end of its standard error.
     /// `thoroughly` looks for those that left its process group, too.
     pub fn end(self, thoroughly: bool) -> Tail {
         if thoroughly {
-            self.family.end_thoroughly()
+            self.tree.end_thoroughly()
         } else {
-            self.family.end()
+            self.tree.end()
         }
         let deadline = Instant::now() + SETTLING;
         while !self.drain.is_finished() && Instant::now() < deadline {
             thread::sleep(Duration::from_micros(20));
         }
         if !self.drain.is_finished() {
-            self.family.end_thoroughly();
+            self.tree.end_thoroughly();
         }
         std::mem::take(&mut lock(&self.errors))
     }

@@ -13,7 +13,7 @@ use super::seat::{Seat, catch_panics_quietly};
 use super::session::{Session, TableSession};
 use super::{Arena, Played, game, seeds};
 use crate::config::Config;
-use crate::external::{Bot, Stable};
+use crate::external::{Bot, BotPool};
 use crate::model::schedule::Fixture;
 
 /// Makes a fresh agent for each game.
@@ -32,7 +32,7 @@ pub trait Host: Arena {
     fn session(self: Arc<Self>) -> Box<dyn Session>;
 
     /// The external bots' processes.
-    fn stable(&self) -> &Stable;
+    fn bots(&self) -> &BotPool;
 }
 
 pub struct Table<G: Game> {
@@ -41,7 +41,7 @@ pub struct Table<G: Game> {
     /// By agent. None is an external bot.
     makers: Vec<Option<Maker<G>>>,
     pub(super) paces: Vec<Pace>,
-    stable: Arc<Stable>,
+    bots: Arc<BotPool>,
 }
 
 impl<G: Game> Table<G> {
@@ -52,16 +52,16 @@ impl<G: Game> Table<G> {
         makers: Vec<Option<Maker<G>>>,
     ) -> Self {
         catch_panics_quietly();
-        let stable = Arc::new(Stable::new(info.name, info.options, &config));
+        let bots = Arc::new(BotPool::new(info.name, info.options, &config));
         let paces = makers.iter().map(|_| Pace::default()).collect();
-        Self { game, config, makers, paces, stable }
+        Self { game, config, makers, paces, bots }
     }
 
     #[inline(always)]
     pub(super) fn seat<'a>(&self, agent: usize, seed: u64) -> Seat<'a, G> {
         let agent = match &self.makers[agent] {
             Some(make) => make(),
-            None => Box::new(Bot::new(self.stable.clone(), agent)),
+            None => Box::new(Bot::new(self.bots.clone(), agent)),
         };
         let mut seat = Seat::new(agent, Context::new(seed));
         seat.context.move_time = self.config.move_time();
@@ -86,14 +86,14 @@ impl<G: Game> Arena for Table<G> {
     fn prepare(&self, fixture: Fixture, seat: usize) -> Result<(), String> {
         match fixture.agents().nth(seat) {
             Some(agent) if self.makers[agent].is_none() => {
-                self.stable.prime(agent, seat, seeds::agent(self.config.seed, fixture.deal, seat))
+                self.bots.prime(agent, seat, seeds::agent(self.config.seed, fixture.deal, seat))
             }
             _ => Ok(()),
         }
     }
 
     fn log_to(&self, folder: &Path) {
-        self.stable.log_to(folder);
+        self.bots.log_to(folder);
     }
 
     fn play(&self, fixture: Fixture, record: bool, stop: &AtomicBool) -> Option<Played> {
@@ -106,7 +106,7 @@ impl<G: Game> Host for Table<G> {
         Box::new(TableSession::new(self))
     }
 
-    fn stable(&self) -> &Stable {
-        &self.stable
+    fn bots(&self) -> &BotPool {
+        &self.bots
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Manifest, Sidecar, rows, timings};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
-use crate::external::Stable;
+use crate::external::BotPool;
 use crate::play::REFEREE_LOG;
 use crate::report;
 
@@ -79,7 +79,7 @@ impl Folder {
     /// Removes the run that is here, and nothing else. `run.json` stays until it is replaced, so
     /// that the folder is a run's at every moment.
     pub fn clear(&self, run: &Manifest) -> Result<()> {
-        let logs = run.config.agents.iter().map(|agent| Stable::log_name(&agent.name));
+        let logs = run.config.agents.iter().map(|agent| BotPool::log_name(&agent.name));
         let logs: Vec<_> =
             logs.chain([REFEREE_LOG.into()]).map(|name| Path::new(LOGS).join(name)).collect();
         self.remove(|file| is_result(file) || logs.iter().any(|log| log == file))

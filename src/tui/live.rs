@@ -57,7 +57,7 @@ impl Live {
             if entrant.is_external() {
                 let cannot_start =
                     |why| Error::new(format!("`{}` can't start: {why}", entrant.name));
-                host.stable().prime(agent, seat, seed).map_err(cannot_start)?;
+                host.bots().prime(agent, seat, seed).map_err(cannot_start)?;
             }
         }
         let game = config.game.as_deref().unwrap_or_default();

@@ -13,7 +13,7 @@ use super::{Arena, Details, Played, seeds};
 use crate::base::error::Result;
 use crate::base::names::command_line;
 use crate::config::Config;
-use crate::external::{Input, Log, Patience, Program, Tail};
+use crate::external::{Deadline, Input, Log, Program, Tail};
 use crate::model::Cause;
 use crate::model::schedule::Fixture;
 
@@ -123,7 +123,7 @@ impl Referee {
         let input = self.input(fixture).map(open).transpose()?.map_or(Input::Nothing, Input::File);
         let mut process = self.program(fixture).start(input, Default::default()).map_err(early)?;
         let (mut stdout, limit) = (Tail::default(), self.config.game_limit());
-        let status = process.run_out(&mut stdout, Patience::new(limit, stop));
+        let status = process.run_out(&mut stdout, Deadline::new(limit, stop));
         let stderr = process.end(!status.is_some_and(|status| status.success()));
         let report = match status {
             None => {

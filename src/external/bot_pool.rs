@@ -11,9 +11,9 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 use topseed_agents::Cause;
 
-use super::exchange::{Slip, ask, expect_silence};
+use super::exchange::{BotError, ask, expect_silence};
 use super::protocol::{self, Request};
-use super::{Input, Log, Patience, Process, Program};
+use super::{Deadline, Input, Log, Process, Program};
 use crate::base::interrupt;
 use crate::base::names;
 use crate::base::threads::{all_cores, lock};
@@ -30,7 +30,7 @@ struct Idle {
     process: Process,
 }
 
-pub struct Stable {
+pub struct BotPool {
     game: String,
     options: Map<String, Value>,
     /// By agent, with the name of its log.
@@ -42,7 +42,7 @@ pub struct Stable {
     most_idle: usize,
 }
 
-impl Stable {
+impl BotPool {
     pub fn new(game: String, options: Map<String, Value>, config: &Config) -> Self {
         let program = |agent: &crate::config::Entrant| {
             let program = Program {
@@ -77,8 +77,8 @@ impl Stable {
     /// its first game, which the process is then kept for.
     pub fn prime(&self, agent: usize, seat: usize, seed: u64) -> Result<(), String> {
         let process = self.start(agent, seat, seed, &interrupt::requested);
-        let process =
-            process.map_err(|slip| slip.message + &slip.errors.quoted("its standard error", 20))?;
+        let process = process
+            .map_err(|error| error.message + &error.errors.quoted("its standard error", 20))?;
         self.keep(Idle { agent, primed: Some((seat, seed)), process });
         Ok(())
     }
@@ -90,7 +90,7 @@ impl Stable {
         seat: usize,
         seed: u64,
         stop: &dyn Fn() -> bool,
-    ) -> Result<Process, Slip> {
+    ) -> Result<Process, BotError> {
         if let Some(process) = self.take(agent, Some((seat, seed))) {
             return Ok(process);
         }
@@ -100,7 +100,7 @@ impl Stable {
             let silent = expect_silence(&mut process);
             match silent.and_then(|()| self.greet(&mut process, seat, seed, limit, stop)) {
                 Ok(()) => return Ok(process),
-                Err(Slip { message, .. }) => {
+                Err(BotError { message, .. }) => {
                     let note = format!("topseed restarted this bot between games: {message}\n");
                     self.logs[agent].write(note.as_bytes());
                 }
@@ -122,15 +122,15 @@ impl Stable {
         seat: usize,
         seed: u64,
         stop: &dyn Fn() -> bool,
-    ) -> Result<Process, Slip> {
+    ) -> Result<Process, BotError> {
         let log = self.logs[agent].clone();
         let mut process = self.programs[agent]
             .0
             .start(Input::Pipe, log)
-            .map_err(|why| Slip::new(Cause::Crash, why))?;
+            .map_err(|why| BotError::new(Cause::Crash, why))?;
         match self.greet(&mut process, seat, seed, START_LIMIT, stop) {
             Ok(()) => Ok(process),
-            Err(slip) => Err(slip.ending(process)),
+            Err(error) => Err(error.ending(process)),
         }
     }
 
@@ -141,11 +141,11 @@ impl Stable {
         seed: u64,
         limit: Duration,
         stop: &dyn Fn() -> bool,
-    ) -> Result<(), Slip> {
+    ) -> Result<(), BotError> {
         let (game, options) = (self.game.clone(), self.options.clone());
         let start = Request::Start { protocol: protocol::VERSION, game, options, seat, seed };
         protocol::read_ready(&ask(process, &start, limit, stop)?)
-            .map_err(|why| Slip::new(Cause::Protocol, why))
+            .map_err(|why| BotError::new(Cause::Protocol, why))
     }
 
     fn take(&self, agent: usize, primed: Option<(usize, u64)>) -> Option<Process> {
@@ -164,7 +164,7 @@ impl Stable {
     }
 }
 
-impl Drop for Stable {
+impl Drop for BotPool {
     fn drop(&mut self) {
         dismiss(lock(&self.idle).drain(..).collect());
     }
@@ -173,9 +173,9 @@ impl Drop for Stable {
 /// Lets bots exit by themselves, as they may have something to save, and then ends what is left.
 fn dismiss(mut bots: Vec<Idle>) {
     bots.iter_mut().for_each(|bot| bot.process.close_input());
-    let patience = Patience::new(EXIT_LIMIT, &interrupt::requested);
+    let deadline = Deadline::new(EXIT_LIMIT, &interrupt::requested);
     for bot in bots {
-        bot.process.exits(patience);
+        bot.process.exits(deadline);
         bot.process.end(true);
     }
 }

@@ -21,12 +21,12 @@ static LIVE: Mutex<Option<Vec<Weak<Shared>>>> = Mutex::new(Some(Vec::new()));
 static STARTED: AtomicU64 = AtomicU64::new(0);
 
 /// A child with all its descendants. Dropping it ends them.
-pub struct Family {
+pub struct ProcessTree {
     child: Arc<Shared>,
     tag: String,
 }
 
-impl Family {
+impl ProcessTree {
     /// Starts the command, and lets `take` have the child's pipes.
     pub fn spawn<T>(
         mut command: Command,
@@ -69,7 +69,7 @@ impl Family {
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
         self.end();
     }
