@@ -10,7 +10,7 @@ use topseed_games::Turn;
 use crate::config::{Config, Entrant, Place};
 use crate::external::protocol::{self, Request};
 use crate::import::Importer;
-use crate::model::{Results, Roster};
+use crate::model::{End, GameResult, Results, Roster};
 use crate::play::registry::Registry;
 use crate::play::{RefereeReport, Session};
 use crate::report::{About, Report};
@@ -76,7 +76,7 @@ pub fn replies(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     for seats in [1, 2] {
         let _ = RefereeReport::read(&text, &text, seats, false)
-            .map(|report| report.into_row(Default::default()));
+            .map(|report| report.into_row(GameResult::stated(0..seats as u16, 0.0, End::Over)));
     }
 }
 

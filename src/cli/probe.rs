@@ -131,7 +131,7 @@ impl Findings {
 
     fn probe(&mut self, host: &dyn Host, schedule: &Schedule, seed: u64) -> Option<()> {
         let (began, bots) = (Instant::now(), host.bots());
-        if let Err(reason) = host.prepare(schedule.fixture(0), 0) {
+        if let Err(reason) = host.prepare(&schedule.fixture(0), 0) {
             return self.step("start", Status::Fault, reason);
         }
         self.step(
@@ -184,7 +184,7 @@ impl Findings {
 
     fn play(&mut self, host: &dyn Host, schedule: &Schedule) -> Option<Vec<Played>> {
         let play = |id| {
-            let played = host.play(schedule.fixture(id), false, &AtomicBool::new(false))?;
+            let played = host.play(&schedule.fixture(id), false, &AtomicBool::new(false))?;
             if let Some(note) = played.note() {
                 self.step("moves", Status::Fault, note)?;
             }
@@ -195,7 +195,9 @@ impl Findings {
 
     fn speed(&mut self, games: &[Played]) -> Option<()> {
         let mut effort = Effort::default();
-        games.iter().for_each(|played| effort += played.effort[usize::from(played.row.first != 0)]);
+        games.iter().for_each(|played| {
+            effort += played.effort[usize::from(played.row.seats[0].agent != 0)]
+        });
         let micros = effort.micros_per_move();
         self.us_per_move = Some(micros);
         self.step(

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output;
 use crate::base::names::clip;
-use crate::model::{AgentId, Row, Variety};
+use crate::model::{AgentId, GameResult, Variety};
 use crate::play::Played;
 use crate::tournament::{Observer, Setup};
 
@@ -60,7 +60,7 @@ impl Progress {
         }
     }
 
-    fn watch_for_repeats(&mut self, row: &Row) {
+    fn watch_for_repeats(&mut self, row: &GameResult) {
         let Some(early) = &mut self.early else { return };
         let mut agents: Vec<_> = row.agents().collect();
         agents.sort_unstable();

@@ -36,7 +36,7 @@ impl Args {
         let run = Stored::open(&self.dir)?;
         let config = &run.manifest.config;
         if let Some(words) = config.referee.as_ref().filter(|_| self.id < run.schedule.games()) {
-            let command = Referee::new(words, config)?.command_line(run.schedule.fixture(self.id));
+            let command = Referee::new(words, config)?.command_line(&run.schedule.fixture(self.id));
             let printed = if self.json {
                 output::print_json(&json!({ "id": self.id, "command": command }))
             } else {
@@ -55,9 +55,9 @@ impl Args {
         let note = run.text(Sidecar::Forfeits, row.id)?;
         let tokens: Vec<_> = record.split_whitespace().collect();
         if self.json {
-            let (end, trace) = (row.end.cells()[0], row.trace.map(|trace| trace.to_string()));
+            let (end, trace) = (row.end().cells()[0], row.trace.map(|trace| trace.to_string()));
             let game = json!({
-                "id": row.id, "deal": row.deal, "agents": names, "score": row.score,
+                "id": row.id, "deal": row.deal, "agents": names, "score": row.value(0),
                 "end": end, "note": note, "trace": trace, "moves": tokens,
             });
             return output::print_json(&game).map(|()| Exit::Done);

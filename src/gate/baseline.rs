@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::format::{count, list, plural};
 use crate::base::names::clip;
 use crate::config::{Config, Entrant};
-use crate::model::{AgentId, Row};
+use crate::model::{AgentId, GameResult};
 use crate::play::pool::{self, Ending, Job};
 use crate::play::registry::Registry;
 use crate::stats::sequential::roughly;
@@ -20,11 +20,11 @@ use crate::store::{self, Folder, Manifest, Origin, Stored, Writer, check_same_ga
 use crate::tournament::Setup;
 
 /// A stored run's games, by deal.
-type Deals = BTreeMap<u32, Vec<Row>>;
+type Deals = BTreeMap<u32, Vec<GameResult>>;
 
 struct Baseline {
     run: Stored,
-    rows: Vec<Row>,
+    rows: Vec<GameResult>,
 }
 
 impl Baseline {
@@ -50,9 +50,8 @@ impl Baseline {
     fn deals(&self, setup: &Setup) -> Result<Deals> {
         let today = |name: &String| setup.config().agent_index(name).map(|index| index as AgentId);
         let agents: Vec<_> = self.run.roster.agents().iter().map(today).collect();
-        let renumber = |row: &Row| {
-            let second = row.second.map_or(Some(None), |id| agents[usize::from(id)].map(Some))?;
-            let row = Row { first: agents[usize::from(row.first)]?, second, ..row.clone() };
+        let renumber = |row: &GameResult| {
+            let row = row.renumbered(|agent| agents[usize::from(agent)])?;
             setup.schedule.id_of(&row).map(|_| row)
         };
         let mut deals = Deals::new();
@@ -170,7 +169,7 @@ impl Request {
         // The games of a deal come in pairs, opponent by opponent.
         let mut points = vec![0.0; config.agents.len() - 1];
         for (game, row) in deals.values().flat_map(|rows| rows.iter().enumerate()) {
-            points[game / 2] += row.score_of(CANDIDATE) / (2 * deals.len()) as f64;
+            points[game / 2] += row.value_of(CANDIDATE) / (2 * deals.len()) as f64;
         }
         Comparison::gauntlet(names, &self.margin, &points)
     }
@@ -239,7 +238,7 @@ impl Request {
             let mut comparison = self.comparison(&setup, &deals)?;
             for rows in deals.values() {
                 let score =
-                    rows.iter().map(|row| row.score_of(CANDIDATE)).sum::<f64>() / rows.len() as f64;
+                    rows.iter().map(|row| row.value_of(CANDIDATE)).sum::<f64>() / rows.len() as f64;
                 comparison.add(rows, score, score);
             }
             let (name, test) = (&comparison.names[0], comparison.paired());

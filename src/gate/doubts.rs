@@ -4,7 +4,7 @@ use super::judges::CANDIDATE;
 use super::{Finding, Outcome};
 use crate::base::format::plural;
 use crate::config::Config;
-use crate::model::{End, Row};
+use crate::model::GameResult;
 
 #[derive(Default)]
 pub struct Doubts {
@@ -19,13 +19,12 @@ pub struct Doubts {
 
 impl Doubts {
     /// Counts a game that has a result.
-    pub fn see(&mut self, row: &Row, config: &Config) {
-        let is_cost =
-            config.referee.is_some() && row.second.is_none() && config.scoring().sign() < 0.0;
+    pub fn see(&mut self, row: &GameResult, config: &Config) {
+        let is_cost = config.referee.is_some() && row.is_solo() && config.scoring().sign() < 0.0;
         self.games += 1;
         self.all_opening += u64::from(row.is_all_opening(config.openings));
-        self.capped += u64::from(row.end == End::Cap);
-        self.costless += u64::from(is_cost && row.first == CANDIDATE && row.score == 0.0);
+        self.capped += u64::from(row.capped);
+        self.costless += u64::from(is_cost && row.value_of(CANDIDATE) == 0.0);
     }
 
     pub fn apply(&self, finding: &mut Finding) {

@@ -124,8 +124,8 @@ impl Request {
 /// The agents that `agent` meets in a tournament.
 pub(super) fn opponents(setup: &Setup, agent: usize) -> Vec<usize> {
     let fixtures = (0..setup.schedule.games_per_deal()).map(|id| setup.schedule.fixture(id));
-    let own = fixtures.filter(|fixture| usize::from(fixture.first) == agent);
-    own.filter_map(|fixture| fixture.second.map(usize::from)).collect()
+    let own = fixtures.filter(|fixture| usize::from(fixture.agents[0]) == agent);
+    own.filter_map(|fixture| fixture.agents().nth(1)).collect()
 }
 
 /// The part of a tournament in which `agent` plays these opponents, or plays alone. The games are

@@ -5,7 +5,7 @@ use topseed_games::Rng;
 use super::judges::{Comparison, Duel, Judge, Rematch, Shortlist};
 use super::{Margin, Outcome};
 use crate::config::Place;
-use crate::model::{Row, Scoring};
+use crate::model::{GameResult, Scoring};
 use crate::play::Played;
 use crate::stats::sequential::{elo_of, expected_points};
 
@@ -65,13 +65,8 @@ impl Scenario {
         let versus = matches!(self.model, Model::Versus { .. });
         let game = |deal, first: u16, score: f64| {
             let score = if versus && first == 1 { 1.0 - score } else { score };
-            Row {
-                deal: Some(deal),
-                first,
-                second: versus.then_some(1 - first),
-                score,
-                ..Row::default()
-            }
+            let agents = [first].into_iter().chain(versus.then_some(1 - first));
+            GameResult { deal: Some(deal), ..GameResult::stated(agents, score, Default::default()) }
         };
         let games = if versus || self.stored.is_none() { 2 } else { 1 };
         let mut judge: Box<dyn Judge> = match self.stored {
@@ -81,7 +76,7 @@ impl Scenario {
                     |deal| (0..games).map(|first| game(deal, first, baseline(rng))).collect();
                 let stored: Vec<(_, Vec<_>)> = (0..deals).map(|deal| (deal, play(deal))).collect();
                 let total: f64 =
-                    stored.iter().flat_map(|deal| &deal.1).map(|row| row.score_of(0)).sum();
+                    stored.iter().flat_map(|deal| &deal.1).map(|row| row.value_of(0)).sum();
                 let comparison = self.comparison(Some(total / f64::from(2 * deals)));
                 Box::new(Rematch::new(
                     Some(comparison),

@@ -106,7 +106,7 @@ impl Trial {
             }
             for agent in row.agents().filter(|&agent| row.forfeited_by(agent)) {
                 if hearing.forfeit.as_ref().is_none_or(|(first, _)| !self.is_on_trial(*first)) {
-                    let cause = format!("a forfeit by {}", row.end.cells()[1]);
+                    let cause = format!("a forfeit by {}", row.end().cells()[1]);
                     let note = clip(played.note().unwrap_or(&cause), 700);
                     hearing.forfeit = Some((agent, Exhibit::new(row, &note)));
                 }

@@ -8,7 +8,7 @@ use super::skips::{Reason, Skips};
 use super::spellings::Entry;
 use super::words::shown;
 use crate::base::error::{Error, Result, bail};
-use crate::model::{AgentId, End, Roster, Row, Trace};
+use crate::model::{AgentId, End, GameResult, Roster, Trace};
 
 const LOOK_ALIKES_NAMED: usize = 5;
 
@@ -37,8 +37,8 @@ pub struct Intake<'a> {
     path: &'a Path,
     importer: &'a mut Importer,
     pub roster: &'a mut Roster,
-    sink: &'a mut dyn FnMut(&Row),
-    row: Row,
+    sink: &'a mut dyn FnMut(&GameResult),
+    row: GameResult,
     /// Games so far, with those that were skipped.
     position: u64,
     finished: u64,
@@ -53,7 +53,7 @@ impl<'a> Intake<'a> {
         path: &'a Path,
         importer: &'a mut Importer,
         roster: &'a mut Roster,
-        sink: &'a mut dyn FnMut(&Row),
+        sink: &'a mut dyn FnMut(&GameResult),
     ) -> Self {
         let (row, position, finished, held, skips, look_alikes) = Default::default();
         Self { path, importer, roster, sink, row, position, finished, held, skips, look_alikes }
@@ -123,12 +123,15 @@ impl<'a> Intake<'a> {
                 shown(name)
             );
         }
+        let metrics = std::mem::take(&mut self.row.metrics);
+        self.row = GameResult::stated([first].into_iter().chain(second), score, game.end);
         let row = &mut self.row;
+        row.metrics = metrics;
         row.id = game.id.unwrap_or(self.position);
         row.deal =
             if game.deal.is_empty() { None } else { self.importer.deals.number(game.deal)? };
-        (row.first, row.second, row.score) = (first, second, score);
-        (row.moves, row.end, row.trace) = (game.moves, game.end, game.trace);
+        row.moves = game.moves;
+        row.trace = game.trace;
         row.metrics.clear();
         row.metrics.extend_from_slice(game.metrics);
         row.metrics.resize(self.roster.metrics.len(), f64::NAN);

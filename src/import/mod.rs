@@ -25,7 +25,7 @@ use self::intake::Intake;
 use self::spellings::Spellings;
 use crate::base::error::{Result, bail};
 use crate::base::text::{self, Lines};
-use crate::model::{Roster, Row};
+use crate::model::{GameResult, Roster};
 
 /// Reads result files in turn, as one set of games.
 #[derive(Default)]
@@ -46,7 +46,7 @@ impl Importer {
         &mut self,
         path: &Path,
         roster: &mut Roster,
-        sink: &mut dyn FnMut(&Row),
+        sink: &mut dyn FnMut(&GameResult),
     ) -> Result<()> {
         self.read_from(path, text::open(path)?, roster, sink)
     }
@@ -57,7 +57,7 @@ impl Importer {
         path: &Path,
         source: impl Read,
         roster: &mut Roster,
-        sink: &mut dyn FnMut(&Row),
+        sink: &mut dyn FnMut(&GameResult),
     ) -> Result<()> {
         let mut lines = Lines::new(path, source)?;
         let format = Format::of(lines.ahead()).map_err(|error| error.at(path.display()))?;

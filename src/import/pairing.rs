@@ -8,7 +8,7 @@
 use super::deals::Deals;
 use super::skips::{Reason, Skips};
 use crate::base::error::Result;
-use crate::model::{Row, Trace};
+use crate::model::{GameResult, Trace};
 
 /// What a file says of a game that its partner should share.
 #[derive(Clone, Copy, Default)]
@@ -22,7 +22,7 @@ pub struct Clues {
 
 /// A game that waits for its partner. An unfinished one has no row, but keeps its place.
 pub struct Held {
-    pub row: Option<Row>,
+    pub row: Option<GameResult>,
     line: u64,
     /// Hashes of the names in order, since an unfinished game's players may be in no roster.
     players: [Trace; 2],
@@ -31,7 +31,7 @@ pub struct Held {
 }
 
 impl Held {
-    pub fn new(names: [&str; 2], clues: Clues, line: u64, row: Option<&Row>) -> Self {
+    pub fn new(names: [&str; 2], clues: Clues, line: u64, row: Option<&GameResult>) -> Self {
         let [first, second] = names.map(|name| {
             let mut hash = Trace::EMPTY;
             name.bytes().for_each(|byte| hash.extend(&[byte.to_ascii_lowercase()]));

@@ -1,32 +1,21 @@
-//! What every stage after the runner works on: finished games, wherever they were played.
+//! The words that every stage shares: games to be played, finished games, and what they are worth.
 //!
-//! Rows are streamed, never collected, so that each consumer keeps only what it needs.
+//! Results are streamed, never collected, so that each consumer keeps only what it needs.
 
+mod result;
 mod roster;
-mod row;
 pub mod schedule;
+pub mod scoring;
 mod tally;
+mod trace;
 mod variety;
 
+pub use result::{AgentId, BySeat, Cause, End, GameResult, Measure, SeatResult};
 pub use roster::Roster;
-pub use row::{AgentId, Cause, End, Row, Trace, points};
+pub use scoring::{Scoring, points};
 pub use tally::{Dealt, Duel, Metric, Pairing, Results, Scores};
+pub use trace::Trace;
 pub use variety::Variety;
-
-/// How solo scores are read.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Scoring {
-    pub lower_is_better: bool,
-    /// Each score counts as a share of the best on its deal.
-    pub relative: bool,
-}
-
-impl Scoring {
-    /// 1 where more is better, as it always is of a share; else -1.
-    pub fn sign(self) -> f64 {
-        if self.lower_is_better && !self.relative { -1.0 } else { 1.0 }
-    }
-}
 
 /// What an agent spent on its moves, in total.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,4 +1,4 @@
-//! The names behind the numbers in a [`Row`](super::Row).
+//! The names behind the numbers in a [`GameResult`](super::GameResult).
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +12,7 @@ use crate::base::names;
 pub struct Roster {
     agents: Vec<String>,
     ids: FxHashMap<String, AgentId>,
-    /// The names of [`Row::metrics`](super::Row::metrics).
+    /// The names of [`GameResult::metrics`](super::GameResult::metrics).
     pub metrics: Vec<String>,
 }
 

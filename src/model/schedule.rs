@@ -7,35 +7,37 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use smallvec::smallvec;
 
 use crate::base::error::Result;
 use crate::base::limits::GAMES_IN_A_RUN;
 use crate::config::Config;
-use crate::model::{AgentId, Row};
+use crate::model::{AgentId, BySeat, GameResult, SeatResult};
 
 /// A game to be played.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Fixture {
     pub id: u64,
     pub deal: u32,
-    pub first: AgentId,
-    pub second: Option<AgentId>,
+    pub agents: BySeat<AgentId>,
 }
 
 impl Fixture {
-    /// The agents, in seat order.
-    pub fn agents(&self) -> impl Iterator<Item = usize> + use<> {
-        [self.first].into_iter().chain(self.second).map(usize::from)
+    /// The agents' places in the config, in seat order.
+    #[inline]
+    pub fn agents(&self) -> impl Iterator<Item = usize> {
+        self.agents.iter().map(|&agent| usize::from(agent))
     }
 
-    /// The game's row, before anything is known of its result.
-    pub fn row(&self) -> Row {
-        Row {
+    /// The game's result, before anything is known of it.
+    #[inline]
+    pub fn result(&self) -> GameResult {
+        let seats = self.agents.iter().map(|&agent| SeatResult { agent, ..SeatResult::default() });
+        GameResult {
             id: self.id,
             deal: Some(self.deal),
-            first: self.first,
-            second: self.second,
-            ..Row::default()
+            seats: seats.collect(),
+            ..GameResult::default()
         }
     }
 }
@@ -46,7 +48,7 @@ pub struct Schedule {
     seats: u64,
     deals: u64,
     /// Who plays each game of a deal.
-    slots: Vec<(AgentId, Option<AgentId>)>,
+    slots: Vec<BySeat<AgentId>>,
     /// Indices into `slots`, sorted by who plays.
     sorted: Vec<u32>,
 }
@@ -59,15 +61,15 @@ impl Schedule {
             runs_gauntlet[config.require_agent(name, place)?] = true;
         }
         let agents = config.agents.len() as AgentId;
-        let slots: Vec<_> = if seats == 1 {
-            (0..agents).map(|agent| (agent, None)).collect()
+        let slots: Vec<BySeat<AgentId>> = if seats == 1 {
+            (0..agents).map(|agent| smallvec![agent]).collect()
         } else {
             let meet = |&(a, b): &(AgentId, AgentId)| {
                 config.gauntlet.is_empty()
                     || runs_gauntlet[usize::from(a)] != runs_gauntlet[usize::from(b)]
             };
             let pairings = (0..agents).flat_map(|a| (a + 1..agents).map(move |b| (a, b)));
-            pairings.filter(meet).flat_map(|(a, b)| [(a, Some(b)), (b, Some(a))]).collect()
+            pairings.filter(meet).flat_map(|(a, b)| [smallvec![a, b], smallvec![b, a]]).collect()
         };
         if seats == 1 && !config.gauntlet.is_empty() {
             return Err(place.error("a gauntlet needs a two-seat game; remove it"));
@@ -91,7 +93,7 @@ impl Schedule {
             return Err(config.places.of("games").error(message));
         }
         let mut sorted: Vec<_> = (0..slots.len() as u32).collect();
-        sorted.sort_unstable_by_key(|&slot| slots[slot as usize]);
+        sorted.sort_unstable_by_key(|&slot| &slots[slot as usize]);
         Ok(Self { seats: seats as u64, deals, slots, sorted })
     }
 
@@ -109,16 +111,16 @@ impl Schedule {
 
     #[inline]
     pub fn fixture(&self, id: u64) -> Fixture {
-        let (first, second) = self.slots[(id % self.games_per_deal()) as usize];
-        Fixture { id, deal: (id / self.games_per_deal()) as u32, first, second }
+        let agents = BySeat::from_slice(&self.slots[(id % self.games_per_deal()) as usize]);
+        Fixture { id, deal: (id / self.games_per_deal()) as u32, agents }
     }
 
     /// The id of the game with a row's identity, if it is scheduled.
-    pub fn id_of(&self, row: &Row) -> Option<u64> {
+    pub fn id_of(&self, row: &GameResult) -> Option<u64> {
         let deal = u64::from(row.deal?);
         let found = self
             .sorted
-            .binary_search_by_key(&(row.first, row.second), |&slot| self.slots[slot as usize]);
+            .binary_search_by(|&slot| self.slots[slot as usize].iter().copied().cmp(row.agents()));
         let slot = self.sorted[found.ok()?];
         (deal < self.deals).then(|| deal * self.games_per_deal() + u64::from(slot))
     }
@@ -230,7 +232,7 @@ mod tests {
     fn an_odd_count_is_rounded_up_and_every_id_names_one_game() {
         let schedule = schedule(4, 5, &[]);
         assert_eq!(schedule.games(), 6 * 6);
-        assert!((0..36).all(|id| schedule.id_of(&schedule.fixture(id).row()) == Some(id)));
+        assert!((0..36).all(|id| schedule.id_of(&schedule.fixture(id).result()) == Some(id)));
     }
 
     #[test]

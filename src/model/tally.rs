@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{AgentId, Cause, End, Row, Variety};
+use super::{AgentId, Cause, End, GameResult, Variety};
 
 /// Finished games, solo or two-seat, in any order.
 #[derive(Clone, Debug, Default)]
@@ -24,47 +24,45 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn push(&mut self, row: &Row) {
-        match row.second {
-            Some(second) if second == row.first => return self.self_play += 1,
-            Some(second) => self.push_duel(row, second),
-            None => self.push_solo(row),
+    pub fn push(&mut self, row: &GameResult) {
+        match row.seats[..] {
+            [first, second] if first.agent == second.agent => return self.self_play += 1,
+            [first, second] => self.push_duel(row, first.agent, second.agent),
+            _ => self.push_solo(row),
         }
-        if let End::Forfeit(cause) = row.end {
-            for agent in row.agents().filter(|&agent| row.forfeited_by(agent)) {
-                let opponent = row.agents().find(|&other| other != agent);
-                *self.forfeits.entry((agent, opponent, cause)).or_default() += 1;
-            }
+        for (agent, cause) in row.faults() {
+            let opponent = row.agents().find(|&other| other != agent);
+            *self.forfeits.entry((agent, opponent, cause)).or_default() += 1;
         }
     }
 
-    fn push_duel(&mut self, row: &Row, second: AgentId) {
-        let agents = [row.first.min(second), row.first.max(second)];
+    fn push_duel(&mut self, row: &GameResult, first: AgentId, second: AgentId) {
+        let agents = [first.min(second), first.max(second)];
         let index = *self.pairing_of.entry(agents).or_insert_with(|| {
             self.pairings.push(Pairing { agents, ..Pairing::default() });
             self.pairings.len() - 1
         });
         let (seat, first_seat_halves) =
-            (usize::from(row.first > second), ((2.0 * row.score) as u8).min(2));
+            (usize::from(first > second), ((2.0 * row.value(0)) as u8).min(2));
         let halves = [first_seat_halves, 2 - first_seat_halves][seat];
         let pairing = &mut self.pairings[index];
         pairing.outcomes[seat][usize::from(halves)] += 1;
-        pairing.capped += u64::from(row.end == End::Cap);
+        pairing.capped += u64::from(row.capped);
         pairing.variety.see(row.trace);
         self.duels.push(Duel::new(row.deal, index, first_seat_halves, halves));
     }
 
-    fn push_solo(&mut self, row: &Row) {
-        let agent = usize::from(row.first);
+    fn push_solo(&mut self, row: &GameResult) {
+        let agent = usize::from(row.seats[0].agent);
         if self.solo.len() <= agent {
             self.solo.resize_with(agent + 1, Scores::default);
         }
         let scores = &mut self.solo[agent];
         match row.deal {
-            Some(deal) => scores.dealt.push(Dealt { deal, score: row.score }),
-            None => scores.undealt.push(row.score),
+            Some(deal) => scores.dealt.push(Dealt { deal, score: row.value(0) }),
+            None => scores.undealt.push(row.value(0)),
         }
-        match row.end {
+        match row.end() {
             End::Over => {}
             End::Cap => scores.capped += 1,
             End::Forfeit(_) => scores.forfeited_deals.extend(row.deal),

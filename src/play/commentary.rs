@@ -6,7 +6,7 @@ use topseed_games::Turn;
 
 use super::Session;
 use crate::base::format::plural;
-use crate::model::{End, Row};
+use crate::model::{End, GameResult};
 
 /// Each token, and the board whenever a seat is to move or the game has ended.
 pub fn moves<'a>(
@@ -38,13 +38,13 @@ pub fn moves<'a>(
 }
 
 /// The result. `note` says why an agent forfeited.
-pub fn ending(row: &Row, names: &[&str], note: Option<String>) -> String {
-    let result = match (names, row.score) {
+pub fn ending(row: &GameResult, names: &[&str], note: Option<String>) -> String {
+    let result = match (names, row.value(0)) {
         ([_], score) => format!("Final score {score}"),
         (_, 0.5) => "A draw".into(),
         (_, score) => format!("{} wins", names[usize::from(score == 0.0)]),
     };
-    let how = match row.end {
+    let how = match row.end() {
         End::Over => String::new(),
         End::Cap => ", stopped by max_moves".into(),
         End::Forfeit(cause) => {

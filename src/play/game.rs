@@ -11,7 +11,7 @@ use super::seat::Seat;
 use super::{Details, Played, Table, seeds};
 use crate::base::names::one_line;
 use crate::model::schedule::Fixture;
-use crate::model::{Effort, End, Row, Trace};
+use crate::model::{BySeat, Effort, End, GameResult, Trace};
 
 /// Why a game stopped before its rules ended it.
 enum Stop {
@@ -31,17 +31,17 @@ struct Play<'a, G: Game> {
 
 pub fn play<G: Game>(
     table: &Table<G>,
-    fixture: Fixture,
+    fixture: &Fixture,
     record: bool,
     stop: &AtomicBool,
 ) -> Option<Played> {
     let seed = |seat| seeds::agent(table.config.seed, fixture.deal, seat);
     let (mut pair, mut alone);
-    let seats: &mut [_] = if let Some(second) = fixture.second {
-        pair = [table.seat(fixture.first.into(), seed(0)), table.seat(second.into(), seed(1))];
+    let seats: &mut [_] = if let [first, second] = fixture.agents[..] {
+        pair = [table.seat(first.into(), seed(0)), table.seat(second.into(), seed(1))];
         &mut pair
     } else {
-        alone = [table.seat(fixture.first.into(), seed(0))];
+        alone = [table.seat(fixture.agents[0].into(), seed(0))];
         &mut alone
     };
     let mut assumed = [None; 2];
@@ -61,7 +61,20 @@ pub fn play<G: Game>(
         Err(_) => return None,
     };
     let loser = forfeit.as_ref().map(|(seat, _)| *seat);
-    let scores = play.scores(end, loser);
+    let mut result = fixture.result();
+    result.capped = end == End::Cap;
+    for (index, seat) in result.seats.iter_mut().enumerate() {
+        seat.score = game.score(&play.state, index);
+        assert!(
+            seat.score.is_finite(),
+            "`score` is not finite in the position {}",
+            game.write_state(&play.state)
+        );
+    }
+    if let Some((seat, fault)) = &forfeit {
+        result.seats[*seat].fault = Some(fault.cause);
+    }
+    let scores: BySeat<_> = (0..game.seats()).map(|seat| result.value(seat)).collect();
     for (index, (seat, agent)) in seats.iter_mut().zip(fixture.agents()).enumerate() {
         play.effort[index].work = seat.context.work;
         if assumed[index].is_none() {
@@ -85,13 +98,11 @@ pub fn play<G: Game>(
         });
         Box::new(Details { record: Some(record), note, ..Details::default() })
     });
-    let row = Row {
-        score: scores[0],
+    let row = GameResult {
         moves: Some(play.moves),
-        end,
         trace: Some(trace(&play.events)),
         metrics: game.metrics(&play.state).into_iter().map(|(_, value)| value).collect(),
-        ..fixture.row()
+        ..result
     };
     Some(Played { row, effort: play.effort, details })
 }
@@ -141,19 +152,6 @@ impl<G: Game> Play<'_, G> {
                 seat.observe(event).map_err(|fault| Stop::Forfeit(index, fault))?;
             }
         }
-    }
-
-    /// A solo score and a spare, or both seats' points.
-    fn scores(&self, end: End, loser: Option<usize>) -> [f64; 2] {
-        let game = &*self.table.game;
-        let score = |seat| game.score(&self.state, seat);
-        assert!(
-            (0..game.seats()).map(score).all(f64::is_finite),
-            "`score` is not finite in the position {}",
-            game.write_state(&self.state)
-        );
-        let first = if game.seats() == 1 { score(0) } else { end.points(loser, [0, 1].map(score)) };
-        [first, 1.0 - first]
     }
 }
 

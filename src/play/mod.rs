@@ -25,7 +25,7 @@ pub use self::session::Choice;
 pub use self::session::Session;
 pub use self::table::{GameInfo, Host, Maker, Table};
 use crate::model::schedule::Fixture;
-use crate::model::{Effort, Row};
+use crate::model::{Effort, GameResult};
 
 /// A way to play games.
 pub trait Arena: Send + Sync {
@@ -42,7 +42,7 @@ pub trait Arena: Send + Sync {
     }
 
     /// Makes sure that the agent in a seat can start that game, or says why it can't.
-    fn prepare(&self, _fixture: Fixture, _seat: usize) -> Result<(), String> {
+    fn prepare(&self, _fixture: &Fixture, _seat: usize) -> Result<(), String> {
         Ok(())
     }
 
@@ -50,13 +50,13 @@ pub trait Arena: Send + Sync {
     fn log_to(&self, folder: &Path);
 
     /// Plays one game, and keeps its moves if `record`. None if `stop` cut it short.
-    fn play(&self, fixture: Fixture, record: bool, stop: &AtomicBool) -> Option<Played>;
+    fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Option<Played>;
 }
 
 /// What came of one game.
 #[derive(Debug, Default)]
 pub struct Played {
-    pub row: Row,
+    pub row: GameResult,
     /// By seat.
     pub effort: [Effort; 2],
     /// Boxed, since most games have none.

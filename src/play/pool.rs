@@ -116,7 +116,7 @@ impl Shared {
             outbox.open().reached = first;
             for id in (first..schedule.games().min(first + claim)).filter(|&id| wanted(id)) {
                 let fixture = schedule.fixture(id);
-                let Some(played) = arena.play(fixture, fixture.deal < *recorded_deals, &self.stop)
+                let Some(played) = arena.play(&fixture, fixture.deal < *recorded_deals, &self.stop)
                 else {
                     return;
                 };

@@ -83,7 +83,7 @@ impl<G: Game> Arena for Table<G> {
         self.makers[agent].as_ref().map_or(move_time.is_some(), |make| make().is_timed(move_time))
     }
 
-    fn prepare(&self, fixture: Fixture, seat: usize) -> Result<(), String> {
+    fn prepare(&self, fixture: &Fixture, seat: usize) -> Result<(), String> {
         match fixture.agents().nth(seat) {
             Some(agent) if self.makers[agent].is_none() => {
                 self.bots.prime(agent, seat, seeds::agent(self.config.seed, fixture.deal, seat))
@@ -96,7 +96,7 @@ impl<G: Game> Arena for Table<G> {
         self.bots.log_to(folder);
     }
 
-    fn play(&self, fixture: Fixture, record: bool, stop: &AtomicBool) -> Option<Played> {
+    fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Option<Played> {
         game::play(self, fixture, record, stop)
     }
 }

@@ -10,7 +10,7 @@ use super::Report;
 use super::reel::Reel;
 use crate::base::format::{number, short};
 use crate::base::names::{self, clip};
-use crate::model::{AgentId, End, Row};
+use crate::model::{AgentId, End, GameResult};
 
 const MOST_GAMES: usize = 200;
 const MOST_FORFEITS: usize = 30;
@@ -20,7 +20,7 @@ const LIGHT_BYTES: usize = 400_000;
 const MOST_BYTES_A_GAME: usize = 600_000;
 
 /// Replays a game shot by shot, until the callback returns false.
-pub type Film<'a> = dyn Fn(&Row, &mut dyn FnMut(Shot) -> bool) + 'a;
+pub type Film<'a> = dyn Fn(&GameResult, &mut dyn FnMut(Shot) -> bool) + 'a;
 
 /// The games whose moves were kept.
 #[derive(Default)]
@@ -32,7 +32,7 @@ pub struct Recordings<'a> {
 /// One game whose moves were kept.
 #[derive(Clone, Debug, Default)]
 pub struct Recording {
-    pub row: Row,
+    pub row: GameResult,
     /// A forfeit's cause and the bot's last words.
     pub note: Option<String>,
 }
@@ -112,7 +112,7 @@ fn choose<'a>(report: &Report, games: &'a [Recording]) -> (Vec<Choice<'a>>, Vec<
     let sign = if report.summary.lower_is_better { -1.0 } else { 1.0 };
     let merit = |game: &Recording, agent: AgentId| {
         let opponent = game.row.agents().find(|&other| other != agent);
-        (sign * game.row.score_of(agent), Reverse(opponent.and_then(row_of)))
+        (sign * game.row.value_of(agent), Reverse(opponent.and_then(row_of)))
     };
     let mut extremes = BTreeMap::new();
     let mut forfeits = Vec::new();
@@ -126,7 +126,7 @@ fn choose<'a>(report: &Report, games: &'a [Recording]) -> (Vec<Choice<'a>>, Vec<
                 *worst = index;
             }
         }
-        if let End::Forfeit(cause) = game.row.end {
+        if let End::Forfeit(cause) = game.row.end() {
             let culprit = game.row.agents().find(|&agent| game.row.forfeited_by(agent));
             let earlier = alike.entry((culprit, cause)).and_modify(|n| *n += 1).or_insert(0_u64);
             forfeits.push((*earlier, index));
@@ -162,17 +162,17 @@ fn describe<'a>(report: &'a Report, choice: &Choice, reel: Reel) -> Replay<'a> {
     let Recording { row, note } = choice.game;
     let seats: Vec<_> = row.agents().map(|agent| report.roster.name(agent)).collect();
     let first = clip(seats[0], 40);
+    let value = row.value(0);
     let outcome = match seats.get(1).map(|second| clip(second, 40)) {
-        Some(second) if row.score == 0.5 => format!("{first} drew with {second}"),
-        Some(second) if row.score > 0.5 => format!("{first} beat {second}"),
+        Some(second) if value == 0.5 => format!("{first} drew with {second}"),
+        Some(second) if value > 0.5 => format!("{first} beat {second}"),
         Some(second) => format!("{first} lost to {second}"),
         None => {
-            let score =
-                if row.score.fract() == 0.0 { number(row.score, 0) } else { short(row.score) };
+            let score = if value.fract() == 0.0 { number(value, 0) } else { short(value) };
             if choice.reason.is_empty() { format!("{first} scored {score}") } else { score }
         }
     };
-    let end = match row.end {
+    let end = match row.end() {
         End::Over => String::new(),
         End::Cap => ", capped".into(),
         End::Forfeit(cause) => format!(", forfeit: {}", cause.name()),

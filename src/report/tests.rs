@@ -11,7 +11,7 @@ use topseed_games::tokens::Shot;
 
 use super::*;
 use crate::base::names;
-use crate::model::{Cause, Effort, End, Row, Trace};
+use crate::model::{Cause, Effort, End, GameResult, Trace};
 use crate::stats::Interval;
 use crate::stats::tests::Games;
 
@@ -67,7 +67,7 @@ fn everything(names: &[impl AsRef<str>]) -> About {
 }
 
 /// Shots without end, each unlike the last.
-fn endless(_: &Row, show: &mut dyn FnMut(Shot) -> bool) {
+fn endless(_: &GameResult, show: &mut dyn FnMut(Shot) -> bool) {
     let game = TicTacToe::default();
     let mut shot = Shot::still(&game, &topseed_games::Game::start(&game));
     for step in 0.. {
@@ -79,7 +79,7 @@ fn endless(_: &Row, show: &mut dyn FnMut(Shot) -> bool) {
 }
 
 fn recordings(games: &Games) -> Recordings<'static> {
-    let record = |row: &Row| Recording { row: row.clone(), note: Some("<script>".into()) };
+    let record = |row: &GameResult| Recording { row: row.clone(), note: Some("<script>".into()) };
     Recordings { games: games.rows.iter().map(record).collect(), film: Some(&endless) }
 }
 
@@ -149,10 +149,11 @@ fn the_order_of_rows_changes_no_digit() {
         Rng::new(2).shuffle(&mut rows);
         let mut shuffled = Games::default();
         shuffled.roster.metrics = games.roster.metrics.clone();
-        for row in rows {
-            let mut enter = |agent| shuffled.roster.enter(games.roster.name(agent)).unwrap();
-            let (first, second) = (enter(row.first), row.second.map(enter));
-            shuffled.rows.push(Row { first, second, ..row });
+        for mut row in rows {
+            for seat in &mut row.seats {
+                seat.agent = shuffled.roster.enter(games.roster.name(seat.agent)).unwrap();
+            }
+            shuffled.rows.push(row);
         }
         assert_ne!(games.roster.agents(), shuffled.roster.agents());
         assert_eq!(
@@ -251,7 +252,7 @@ fn any_small_ragged_tournament_makes_a_sound_report() {
                 true => games.solo(deal, first, rng.pick(&scores)),
                 false => games.duel(deal, first, second, rng.pick(&[0.0, 0.5, 1.0, 1.0])),
             };
-            row.end = rng.pick(&[End::Over, End::Over, End::Cap, End::Forfeit(Cause::Crash)]);
+            row.end_by(rng.pick(&[End::Over, End::Over, End::Cap, End::Forfeit(Cause::Crash)]));
         }
         let about = About { relative, lower_is_better: round % 2 == 0, ..everything(&names) };
         let report = report(&games, about);
@@ -293,9 +294,12 @@ fn with_costs_the_lower_mean_is_ahead() {
 #[test]
 fn warnings_name_the_agents_and_the_remedy() {
     let mut games = play(&["a", "b"], 20, true);
-    games.rows.iter_mut().for_each(|row| row.trace = Some(Trace(row.id * u64::from(row.first))));
-    games.rows[0].end = End::Forfeit(Cause::Timeout);
-    games.rows[1].end = End::Cap;
+    games
+        .rows
+        .iter_mut()
+        .for_each(|row| row.trace = Some(Trace(row.id * u64::from(row.seats[0].agent))));
+    games.rows[0].end_by(End::Forfeit(Cause::Timeout));
+    games.rows[1].end_by(End::Cap);
     let about =
         About { missing: 5, resume: Some("topseed run --resume".into()), ..About::default() };
     let report = report(&games, about);
@@ -312,7 +316,7 @@ fn warnings_name_the_agents_and_the_remedy() {
 #[test]
 fn only_keeps_the_games_among_its_agents_and_self_play_is_left_out() {
     let mut games = play(&["a", "b", "c"], 5, false);
-    games.duel(None, "a", "c", 0.0).end = End::Forfeit(Cause::Crash);
+    games.duel(None, "a", "c", 0.0).end_by(End::Forfeit(Cause::Crash));
     games.duel(None, "a", "a", 1.0);
     let report = report(&games, About { only: vec!["b".into(), "a".into()], ..About::default() });
     assert_eq!((report.summary.games, report.summary.standings.len()), (10, 2));
@@ -334,7 +338,7 @@ fn the_page_shows_each_agents_best_and_worst_game_and_the_forfeits() {
     for (deal, score) in (0..).zip([5.0, 9.0, 1.0, 4.0]) {
         games.solo(Some(deal), "a", score);
     }
-    games.rows[3].end = End::Forfeit(Cause::Crash);
+    games.rows[3].end_by(End::Forfeit(Cause::Crash));
     let replays = Folder::of(&report(&games, About::default()), &recordings(&games)).replays();
     let labels: Vec<_> = replays.iter().map(|game| &game["label"]).collect();
     assert_eq!(

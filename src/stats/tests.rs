@@ -8,27 +8,34 @@ use super::comparisons::{holm, tie_letters};
 use super::fit::{ELO, expected};
 use super::intervals::p_value;
 use super::*;
-use crate::model::{AgentId, Cause, End, Results, Roster, Row, Scoring, Trace};
+use crate::model::{AgentId, Cause, End, GameResult, Results, Roster, Scoring, Trace};
 
 /// Games entered by the agents' names.
 #[derive(Default)]
 pub struct Games {
     pub roster: Roster,
-    pub rows: Vec<Row>,
+    pub rows: Vec<GameResult>,
 }
 
 impl Games {
-    pub fn solo(&mut self, deal: Option<u32>, agent: &str, score: f64) -> &mut Row {
-        let (id, first) = (self.rows.len() as u64, self.roster.enter(agent).unwrap());
-        self.rows.push_mut(Row { id, deal, first, score, ..Row::default() })
+    pub fn solo(&mut self, deal: Option<u32>, agent: &str, score: f64) -> &mut GameResult {
+        self.add(deal, &[agent], score)
     }
 
-    pub fn duel(&mut self, deal: Option<u32>, first: &str, second: &str, score: f64) -> &mut Row {
-        self.roster.enter(first).unwrap();
-        let second = Some(self.roster.enter(second).unwrap());
-        let row = self.solo(deal, first, score);
-        row.second = second;
-        row
+    fn add(&mut self, deal: Option<u32>, names: &[&str], value: f64) -> &mut GameResult {
+        let id = self.rows.len() as u64;
+        let agents = names.iter().map(|name| self.roster.enter(name).unwrap());
+        self.rows.push_mut(GameResult { id, deal, ..GameResult::stated(agents, value, End::Over) })
+    }
+
+    pub fn duel(
+        &mut self,
+        deal: Option<u32>,
+        first: &str,
+        second: &str,
+        score: f64,
+    ) -> &mut GameResult {
+        self.add(deal, &[first, second], score)
     }
 
     /// Both games of each deal; `points` are a's in all, from 0 to 2.
@@ -59,6 +66,15 @@ impl Games {
 
     fn scored(&self, scoring: Scoring) -> Ranking {
         rank_solo(self.results(), &self.roster, &self.field(), scoring)
+    }
+}
+
+impl GameResult {
+    /// Makes a game that a test has entered end in another way, at the same value.
+    pub fn end_by(&mut self, end: End) {
+        let ended = Self::stated(self.agents(), self.value(0), end);
+        self.seats = ended.seats;
+        self.capped = ended.capped;
     }
 }
 
@@ -294,7 +310,7 @@ fn a_relative_ranking_weighs_deals_alike_and_gives_a_forfeit_nothing() {
     for (deal, (a, b)) in (0..).zip([(1.0, 2.0), (1.0, 4.0), (1000.0, 500.0)]) {
         games.solo(Some(deal), "a", a);
         games.solo(Some(deal), "b", b);
-        games.solo(Some(deal), "quitter", 0.5).end = End::Forfeit(Cause::Crash);
+        games.solo(Some(deal), "quitter", 0.5).end_by(End::Forfeit(Cause::Crash));
     }
     let means = |lower_is_better| {
         let ranking = games.scored(Scoring { lower_is_better, relative: true });

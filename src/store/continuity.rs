@@ -94,12 +94,8 @@ fn check_pairings(stored: &Manifest, wanted: &Manifest) -> Result<()> {
         old.agents.iter().map(|agent| new.agent_index(&agent.name).unwrap_or(0) as u16).collect();
     let (before, after) = (stored.schedule()?, wanted.schedule()?);
     for fixture in (0..before.games_per_deal()).map(|id| before.fixture(id)) {
-        let mut row = fixture.row();
-        (row.first, row.second) = (
-            renumbered[usize::from(row.first)],
-            row.second.map(|agent| renumbered[usize::from(agent)]),
-        );
-        if after.id_of(&row).is_none() {
+        let result = fixture.result().renumbered(|agent| Some(renumbered[usize::from(agent)]));
+        if result.and_then(|result| after.id_of(&result)).is_none() {
             let names: Vec<_> =
                 fixture.agents().map(|agent| old.agents[agent].name.as_str()).collect();
             bail!(

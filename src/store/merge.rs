@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::{Folder, Origin, Stored, Writer, check_continues};
 use crate::base::error::{Error, Result, bail};
-use crate::model::Row;
+use crate::model::GameResult;
 use crate::model::schedule::{GameSet, Shard};
 
 /// Refuses parts that are not of one run, or that disagree about a game. Returns those that hold a
@@ -61,8 +61,8 @@ fn check_part_of(run: &Stored, part: &Stored) -> Result<()> {
 }
 
 /// Never 0.
-fn fingerprint(row: &Row) -> u32 {
-    let result = (row.score.to_bits(), row.moves, row.end.cells(), row.trace);
+fn fingerprint(row: &GameResult) -> u32 {
+    let result = (row.value(0).to_bits(), row.moves, row.end().cells(), row.trace);
     BuildHasherDefault::<DefaultHasher>::default().hash_one(result) as u32 | 1
 }
 

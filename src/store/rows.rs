@@ -7,7 +7,7 @@ use csv::ByteRecord;
 
 use super::ledger::{Lines, cell, number, text_of};
 use crate::base::error::Result;
-use crate::model::{End, Roster, Row, Trace};
+use crate::model::{End, GameResult, Roster, SeatResult, Trace};
 
 pub const FILE: &str = "results.csv";
 const SOLO: [&str; 8] = ["id", "deal", "agent", "score", "moves", "end", "fault", "trace"];
@@ -46,12 +46,13 @@ impl Identity {
 
     /// Sets a row's deal and agents. None if the line has no deal, or an agent not in `roster`.
     #[inline]
-    pub fn read(&self, record: &ByteRecord, roster: &Roster, row: &mut Row) -> Option<()> {
-        let mut agents =
-            self.agents.iter().map(|&column| roster.find(text_of(record.get(column)?)));
+    pub fn read(&self, record: &ByteRecord, roster: &Roster, row: &mut GameResult) -> Option<()> {
         row.deal = Some(number(record.get(self.deal)?)?);
-        row.first = agents.next()??;
-        row.second = agents.next().map_or(Some(None), |second| second.map(Some))?;
+        row.seats.clear();
+        for &column in &self.agents {
+            let agent = roster.find(text_of(record.get(column)?))?;
+            row.seats.push(SeatResult { agent, ..SeatResult::default() });
+        }
         Some(())
     }
 }
@@ -73,7 +74,7 @@ impl Format {
     }
 
     #[inline]
-    pub fn identity(&self, row: &Row, out: &mut Vec<u8>) {
+    pub fn identity(&self, row: &GameResult, out: &mut Vec<u8>) {
         integer(row.deal.unwrap_or(0), out);
         out.push(b',');
         row.agents()
@@ -81,19 +82,19 @@ impl Format {
     }
 
     #[inline]
-    pub fn line(&self, row: &Row, out: &mut Vec<u8>) {
+    pub fn line(&self, row: &GameResult, out: &mut Vec<u8>) {
         integer(row.id, out);
         out.push(b',');
         self.identity(row, out);
-        decimal(row.score, out);
+        decimal(row.value(0), out);
         out.push(b',');
         if let Some(moves) = row.moves {
             integer(moves, out);
         }
-        if row.end == End::Over {
+        if row.end() == End::Over {
             out.extend_from_slice(b",over,,");
         } else {
-            let [end, fault] = row.end.cells();
+            let [end, fault] = row.end().cells();
             let _ = write!(out, ",{end},{fault},");
         }
         if let Some(trace) = row.trace {
@@ -137,7 +138,7 @@ pub fn read(
     folder: &Path,
     seats: usize,
     roster: &Roster,
-    mut visit: impl FnMut(&mut Row) -> Result<(), &'static str>,
+    mut visit: impl FnMut(&mut GameResult) -> Result<(), &'static str>,
 ) -> Result<()> {
     let mut lines = Lines::open(&folder.join(FILE))?;
     let identity = Identity::find(seats, |heading| lines.column(heading))?;
@@ -146,7 +147,7 @@ pub fn read(
         ["moves", "end", "fault", "trace"].map(|heading| lines.column(heading));
     let (moves, end, fault, trace) = (moves?, end?, fault?, trace?);
     let metrics: Vec<_> = roster.metrics.iter().map(|metric| lines.column(metric).ok()).collect();
-    let (mut record, mut row) = (ByteRecord::new(), Row::default());
+    let (mut record, mut row) = (ByteRecord::new(), GameResult::default());
     while lines.next(&mut record)? {
         let mut parse = || {
             identity
@@ -155,11 +156,12 @@ pub fn read(
             let possible = |score: &f64| {
                 if seats == 1 { score.is_finite() } else { [0.0, 0.5, 1.0].contains(score) }
             };
-            row.score =
+            let value =
                 number(&record[score]).filter(possible).ok_or("its score is not a possible one")?;
-            row.moves = number(&record[moves]);
-            row.end = End::from_cells(&record[end], &record[fault])
+            let end = End::from_cells(&record[end], &record[fault])
                 .ok_or("its end or fault is unknown")?;
+            row = GameResult { deal: row.deal, ..GameResult::stated(row.agents(), value, end) };
+            row.moves = number(&record[moves]);
             row.trace = Trace::from_cell(&record[trace]);
             row.metrics.clear();
             let metric = |column: &Option<usize>| {

@@ -8,7 +8,7 @@ use csv::ByteRecord;
 use super::ledger::{Lines, text_of};
 use super::rows::Identity;
 use crate::base::error::Result;
-use crate::model::{Roster, Row};
+use crate::model::{GameResult, Roster};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sidecar {
@@ -39,12 +39,12 @@ impl Sidecar {
         folder: &Path,
         seats: usize,
         roster: &Roster,
-        mut visit: impl FnMut(&Row, &str) -> ControlFlow<()>,
+        mut visit: impl FnMut(&GameResult, &str) -> ControlFlow<()>,
     ) -> Result<()> {
         let mut lines = Lines::open(&folder.join(self.file()))?;
         let identity = Identity::find(seats, |heading| lines.column(heading))?;
         let (text, mut record, mut row) =
-            (lines.column(self.column())?, ByteRecord::new(), Row::default());
+            (lines.column(self.column())?, ByteRecord::new(), GameResult::default());
         while lines.next(&mut record)? {
             if identity.read(&record, roster, &mut row).is_some()
                 && visit(&row, text_of(&record[text])).is_break()
@@ -62,15 +62,16 @@ pub(super) fn identity_of(
     line: &[u8],
     seats: usize,
     roster: &Roster,
-) -> Option<Row> {
-    let mut row = Row::default();
+) -> Option<GameResult> {
+    let mut row = GameResult::default();
     parser.reset();
     // Room for a deal and two names. The text after them isn't needed.
     let (mut cells, mut ends) = ([0; 2048], [0; 3]);
     parser.read_record(line, &mut cells, &mut ends[..=seats]);
     let agent = |seat: usize| roster.find(text_of(cells.get(ends[seat]..ends[seat + 1])?));
     row.deal = super::ledger::number(&cells[..ends[0]]);
-    row.first = agent(0)?;
-    row.second = if seats == 2 { Some(agent(1)?) } else { None };
+    for seat in 0..seats {
+        row.seats.push(crate::model::SeatResult { agent: agent(seat)?, ..Default::default() });
+    }
     Some(row)
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Manifest, Sidecar, rows, timings};
 use crate::base::error::Result;
 use crate::model::schedule::{GameSet, Schedule};
-use crate::model::{Effort, End, Results, Roster, Row};
+use crate::model::{Effort, GameResult, Results, Roster};
 
 /// A run on disk.
 #[derive(Clone)]
@@ -31,7 +31,7 @@ impl Stored {
     }
 
     /// Visits each game once, in the order of the file, with its id in the schedule.
-    pub fn rows(&self, mut visit: impl FnMut(&Row)) -> Result<()> {
+    pub fn rows(&self, mut visit: impl FnMut(&GameResult)) -> Result<()> {
         let mut seen = GameSet::default();
         rows::read(&self.path, self.manifest.seats, &self.roster, |row| {
             row.id = self.schedule.id_of(row).ok_or("its game is not in this run's schedule")?;
@@ -91,13 +91,13 @@ pub struct Tally {
     /// How many there are, not counting those that belong to another shard.
     pub games: u64,
     /// The earliest recorded games and forfeits, by id: those from which a viewer's are chosen.
-    pub recorded: BTreeMap<u64, Row>,
-    pub forfeits: BTreeMap<u64, Row>,
+    pub recorded: BTreeMap<u64, GameResult>,
+    pub forfeits: BTreeMap<u64, GameResult>,
 }
 
 impl Tally {
     #[inline]
-    pub fn add(&mut self, row: &Row, Stored { manifest, schedule, .. }: &Stored) {
+    pub fn add(&mut self, row: &GameResult, Stored { manifest, schedule, .. }: &Stored) {
         const MOST_RECORDED: u64 = 20_000;
         const MOST_FORFEITS: usize = 200;
         self.results.push(row);
@@ -105,7 +105,7 @@ impl Tally {
         if row.id < MOST_RECORDED && row.deal.is_some_and(|deal| deal < manifest.config.record.0) {
             self.recorded.insert(row.id, row.clone());
         }
-        if let End::Forfeit(_) = row.end {
+        if row.is_forfeit() {
             self.forfeits.insert(row.id, row.clone());
             if self.forfeits.len() > MOST_FORFEITS {
                 self.forfeits.pop_last();

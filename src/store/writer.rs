@@ -9,7 +9,7 @@ use super::{Folder, Manifest, Sidecar, Stored, Tally, sidecar, timings};
 use crate::base::error::{Result, bail};
 use crate::base::limits::METRICS_IN_A_FILE;
 use crate::model::schedule::GameSet;
-use crate::model::{Effort, Row};
+use crate::model::{Effort, GameResult};
 use crate::play::Played;
 
 const TIMINGS_EVERY: Duration = Duration::from_secs(1);
@@ -70,7 +70,12 @@ impl Writer {
                     source.texts(sidecar, |id, text| {
                         if done.contains(id) && copied.insert(id) {
                             line.clear();
-                            write_text(&format, &run.schedule.fixture(id).row(), text, &mut line);
+                            write_text(
+                                &format,
+                                &run.schedule.fixture(id).result(),
+                                text,
+                                &mut line,
+                            );
                             sink(id, &line);
                         }
                         ControlFlow::Continue(())
@@ -216,7 +221,7 @@ fn rewrite_results(
     Ok((ledger, tally, done))
 }
 
-fn write_text(format: &Format, row: &Row, text: &str, out: &mut Vec<u8>) {
+fn write_text(format: &Format, row: &GameResult, text: &str, out: &mut Vec<u8>) {
     format.identity(row, out);
     out.extend_from_slice(cell(text).as_bytes());
     out.push(b'\n');

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::base::error::{Result, bail};
 use crate::base::format::plural;
 use crate::import::Importer;
-use crate::model::{Results, Roster, Row};
+use crate::model::{GameResult, Results, Roster};
 use crate::report::{About, Report};
 use crate::store::{Stored, check_same_games};
 
@@ -98,13 +98,14 @@ impl Combination {
         let mut games = 0;
         run.rows(|row| {
             let metric = |column: &Option<usize>| column.map_or(f64::NAN, |own| row.metrics[own]);
-            let row = Row {
-                first: agents[usize::from(row.first)],
-                second: row.second.map(|agent| agents[usize::from(agent)]),
+            let mut row = GameResult {
                 deal: row.deal.map(|deal| deal.wrapping_add(first_deal)),
                 metrics: columns.iter().map(metric).collect(),
-                ..*row
+                ..row.clone()
             };
+            for seat in &mut row.seats {
+                seat.agent = agents[usize::from(seat.agent)];
+            }
             games += 1;
             if may_repeat && self.is_repeat(&row) {
                 self.repeats += 1;
@@ -116,8 +117,8 @@ impl Combination {
     }
 
     /// With no trace, an equal result may be another game's.
-    fn is_repeat(&mut self, row: &Row) -> bool {
-        let game = (row.deal, row.first, row.second, row.trace);
+    fn is_repeat(&mut self, row: &GameResult) -> bool {
+        let game = (row.deal, Vec::from_iter(row.agents()), row.trace);
         let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(game);
         row.trace.is_some() && !self.known.insert(hash)
     }

@@ -11,7 +11,7 @@ use topseed_games::tokens::Shot;
 use crate::base::error::Result;
 use crate::base::names::command_line;
 use crate::config::{Config, Entrant};
-use crate::model::{Effort, Row};
+use crate::model::{Effort, GameResult};
 use crate::play::registry::Registry;
 use crate::report::{About, Recording, Recordings, Report, Sweep, SweepPoint};
 use crate::store::{Manifest, Sidecar, Stored, Tally, Writer};
@@ -56,7 +56,11 @@ pub fn about(manifest: &Manifest, effort: Vec<Effort>, asked: About) -> About {
 }
 
 /// Ranks a run, and returns the games that its viewer may show.
-pub fn rank(run: &Stored, tally: Tally, asked: About) -> Result<(Report, BTreeMap<u64, Row>)> {
+pub fn rank(
+    run: &Stored,
+    tally: Tally,
+    asked: About,
+) -> Result<(Report, BTreeMap<u64, GameResult>)> {
     let about = About {
         folder: Some(run.path.display().to_string()),
         resume: Some(command_line(resume_command(&run.path))),
@@ -73,7 +77,7 @@ pub fn write(
     registry: &Registry,
     run: &Stored,
     report: &Report,
-    shown: BTreeMap<u64, Row>,
+    shown: BTreeMap<u64, GameResult>,
     folder: &Path,
 ) -> Result<()> {
     let game = run.manifest.config.game.as_ref();
@@ -82,7 +86,7 @@ pub fn write(
     };
     let (records, mut notes) =
         (texts(run, Sidecar::Moves, &shown)?, texts(run, Sidecar::Forfeits, &shown)?);
-    let film = |row: &Row, show: &mut dyn FnMut(Shot) -> bool| {
+    let film = |row: &GameResult, show: &mut dyn FnMut(Shot) -> bool| {
         let mut session = host.clone().session();
         let (start, tokens) = (session.still(), records[&row.id].split_whitespace());
         let mut shots =
@@ -98,7 +102,7 @@ pub fn write(
 fn texts(
     run: &Stored,
     sidecar: Sidecar,
-    games: &BTreeMap<u64, Row>,
+    games: &BTreeMap<u64, GameResult>,
 ) -> Result<BTreeMap<u64, String>> {
     const BYTES_OF_A_GAME: usize = 256 << 10;
     const BYTES: usize = 16 << 20;

@@ -3,12 +3,12 @@
 use std::sync::atomic::AtomicBool;
 
 use crate::base::error::{Result, bail};
-use crate::model::Row;
+use crate::model::GameResult;
 use crate::play::registry::Registry;
 use crate::store::{Sidecar, Stored};
 
 /// The stored result of a game.
-pub fn row(run: &Stored, id: u64) -> Result<Row> {
+pub fn row(run: &Stored, id: u64) -> Result<GameResult> {
     let (folder, last) = (run.path.display(), run.schedule.games() - 1);
     let mut found = None;
     run.rows(|row| found = found.take().or_else(|| (row.id == id).then(|| row.clone())))?;
@@ -22,7 +22,7 @@ pub fn row(run: &Stored, id: u64) -> Result<Row> {
 }
 
 /// A game's tokens, and whether it had to be played again for them.
-pub fn record(registry: &Registry, run: &Stored, row: &Row) -> Result<(String, bool)> {
+pub fn record(registry: &Registry, run: &Stored, row: &GameResult) -> Result<(String, bool)> {
     if let Some(record) = run.text(Sidecar::Moves, row.id)? {
         return Ok((record, false));
     }
@@ -37,7 +37,7 @@ pub fn record(registry: &Registry, run: &Stored, row: &Row) -> Result<(String, b
     let rules =
         registry.rules(config.game.as_deref().unwrap_or_default(), config.places.whole())?;
     let played = rules.host(registry, &mut config)?.play(
-        run.schedule.fixture(id),
+        &run.schedule.fixture(id),
         true,
         &AtomicBool::new(false),
     );

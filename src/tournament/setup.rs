@@ -68,7 +68,7 @@ impl Setup {
         // Checking a great many would delay the start; a later gap is a failed game like any other.
         for deal in 0..setup.schedule.deals().min(100_000) {
             let fixture = setup.schedule.fixture(deal * setup.schedule.games_per_deal());
-            if let Some(path) = referee.input(fixture).filter(|path| !path.exists()) {
+            if let Some(path) = referee.input(&fixture).filter(|path| !path.exists()) {
                 let message = format!(
                     "deal {deal} needs {}, which is missing; add it, or lower `games`",
                     path.display()
@@ -112,7 +112,7 @@ impl Setup {
         let mut debuts: Vec<Option<(Fixture, usize)>> = vec![None; agents.len()];
         for fixture in (0..self.schedule.games_per_deal()).map(|id| self.schedule.fixture(id)) {
             for (seat, agent) in fixture.agents().enumerate() {
-                debuts[agent].get_or_insert((fixture, seat));
+                debuts[agent].get_or_insert((fixture.clone(), seat));
             }
         }
         // A few at a time, since a silent one takes its whole start-up limit.
@@ -121,8 +121,8 @@ impl Setup {
         let try_some = || {
             let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             let failure = |agent: usize| {
-                let (fixture, seat) = debuts[agent]?;
-                Some((agent, self.arena.prepare(fixture, seat).err()?))
+                let (fixture, seat) = debuts[agent].as_ref()?;
+                Some((agent, self.arena.prepare(fixture, *seat).err()?))
             };
             turns.take_while(|&agent| agent < agents.len()).filter_map(failure).collect::<Vec<_>>()
         };

@@ -11,7 +11,7 @@ use super::thinker::{Seating, Thinker};
 use crate::base::error::{Error, Result};
 use crate::base::names::one_line;
 use crate::config::Config;
-use crate::model::{End, Row};
+use crate::model::{End, GameResult, SeatResult};
 use crate::play::{Host, commentary, seeds};
 
 pub struct Setup {
@@ -139,16 +139,20 @@ impl Live {
     }
 
     fn end(&mut self, end: End, forfeit: Option<(usize, Fault)>) {
-        let mut scores = self.record.now().scores();
-        if let [first, second] = &mut scores[..] {
-            *first = end.points(forfeit.as_ref().map(|(seat, _)| *seat), [*first, *second]);
-            *second = 1.0 - *first;
+        let seats = self.record.now().scores().into_iter();
+        let mut row = GameResult {
+            seats: seats.map(|score| SeatResult { score, ..SeatResult::default() }).collect(),
+            capped: end == End::Cap,
+            moves: Some(self.record.moves() as u32),
+            ..GameResult::default()
+        };
+        if let Some((seat, fault)) = &forfeit {
+            row.seats[*seat].fault = Some(fault.cause);
         }
+        let scores = (0..row.seats.len()).map(|seat| row.value(seat)).collect();
         let names: Vec<_> = self.record.names.iter().map(String::as_str).collect();
         let note =
             forfeit.map(|(seat, fault)| one_line(&format!("{} forfeited by {fault}", names[seat])));
-        let moves = Some(self.record.moves() as u32);
-        let row = Row { score: scores[0], moves, end, ..Row::default() };
         self.record.ending = Some(commentary::ending(&row, &names, note));
         self.agents.finish(scores);
     }

@@ -4,7 +4,7 @@ use super::{Repeats, forecast};
 use crate::base::error::Result;
 use crate::base::format::{count, decimals_for, number, plural, short, signed};
 use crate::gate::{Finding, Margin, Outcome};
-use crate::model::{Row, Scoring};
+use crate::model::{GameResult, Scoring};
 use crate::stats::Interval;
 use crate::stats::sequential::{BOUND, Paired, Pentanomial, Tolerance, roughly};
 
@@ -14,11 +14,7 @@ const PATH_POINTS: usize = 800;
 
 /// The baseline's solo score as the test counts it, and how much better the candidate's is.
 fn weigh(scoring: Scoring, baseline: f64, candidate: f64) -> (f64, f64) {
-    let share = |own: f64, other: f64| match (own > 0.0, other > 0.0) {
-        (false, _) => 0.0,
-        (true, false) => 100.0,
-        _ => 100.0 * if scoring.lower_is_better { other / own } else { own / other }.min(1.0),
-    };
+    let share = |own: f64, other: f64| 100.0 * scoring.share(own, scoring.best(own, other));
     if scoring.relative {
         let baseline_share = share(baseline, candidate);
         (baseline_share, share(candidate, baseline) - baseline_share)
@@ -77,7 +73,7 @@ impl Comparison {
     /// candidate did.
     pub fn add<'a>(
         &mut self,
-        games: impl IntoIterator<Item = &'a Row>,
+        games: impl IntoIterator<Item = &'a GameResult>,
         baseline: f64,
         candidate: f64,
     ) -> f64 {

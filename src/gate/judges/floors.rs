@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::base::format::{count, duration, percent, plural, short};
 use crate::config::Place;
 use crate::gate::{Finding, Outcome};
-use crate::model::{Effort, Row};
+use crate::model::{Effort, GameResult};
 use crate::play::Played;
 use crate::stats::sequential::roughly;
 use crate::stats::{Interval, t_interval, wilson};
@@ -213,17 +213,17 @@ fn measure(played: &Played, usual: &[String], metric: &str) -> Option<f64> {
     let (row, names) = (&played.row, played.metric_names().unwrap_or(usual));
     match (names.iter().position(|name| name == metric), metric) {
         (Some(place), _) => row.metrics.get(place).copied(),
-        (None, "score") => Some(row.score_of(CANDIDATE)),
+        (None, "score") => Some(row.value_of(CANDIDATE)),
         (None, "moves") => row.moves.map(f64::from),
         _ => None,
     }
 }
 
-fn describe(agent: &str, row: &Row) -> String {
-    match (row.second, row.score_of(CANDIDATE)) {
-        (None, score) => format!("{agent} scored {}", short(score)),
+fn describe(agent: &str, row: &GameResult) -> String {
+    match (row.is_solo(), row.value_of(CANDIDATE)) {
+        (true, score) => format!("{agent} scored {}", short(score)),
         (_, points) => {
-            let seat = if row.first == CANDIDATE { "first" } else { "second" };
+            let seat = if row.seats[0].agent == CANDIDATE { "first" } else { "second" };
             format!(
                 "{agent} {} from the {seat} seat",
                 ["lost", "drew", "won"][(2.0 * points) as usize]
@@ -237,9 +237,9 @@ impl Judge for Floors {
         self.scores.push(mean_score(rows(deal)));
         let before: Vec<_> = self.floors.iter().map(|(_, hits)| hits.games).collect();
         for played in deal {
-            let (row, score) = (&played.row, played.row.score_of(CANDIDATE));
+            let (row, score) = (&played.row, played.row.value_of(CANDIDATE));
             self.games += 1;
-            self.effort += played.effort[usize::from(row.first != CANDIDATE)];
+            self.effort += played.effort[usize::from(row.seats[0].agent != CANDIDATE)];
             self.repeats.see(row);
             let mut regret = 0.0;
             for (floor, hits) in &mut self.floors {
@@ -315,7 +315,14 @@ mod tests {
         for (values, deal) in deals.zip(0..) {
             let game = |value: Option<f64>| {
                 let (metrics, trace) = (Vec::from_iter(value), Some(Trace(deal)));
-                Played { row: Row { metrics, trace, ..Row::default() }, ..Played::default() }
+                Played {
+                    row: GameResult {
+                        metrics,
+                        trace,
+                        ..GameResult::stated([0], 0.0, Default::default())
+                    },
+                    ..Played::default()
+                }
             };
             floors.see(&Vec::from_iter(values.into_iter().map(game)), &mut Shortlist::default());
         }

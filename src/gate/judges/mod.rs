@@ -15,7 +15,7 @@ use super::{Exhibit, Finding, Outcome};
 use crate::base::error::Result;
 use crate::base::format::count;
 use crate::import::is_given_deal;
-use crate::model::{AgentId, Row, Variety};
+use crate::model::{AgentId, GameResult, Variety};
 use crate::play::Played;
 
 /// The agent on trial comes first in its tournament.
@@ -37,12 +37,12 @@ pub trait Judge {
 }
 
 /// The candidate's mean score in some games.
-fn mean_score<'a>(rows: impl ExactSizeIterator<Item = &'a Row>) -> f64 {
+fn mean_score<'a>(rows: impl ExactSizeIterator<Item = &'a GameResult>) -> f64 {
     let games = rows.len() as f64;
-    rows.map(|row| row.score_of(CANDIDATE)).sum::<f64>() / games
+    rows.map(|row| row.value_of(CANDIDATE)).sum::<f64>() / games
 }
 
-fn rows(deal: &[Played]) -> impl ExactSizeIterator<Item = &Row> + Clone {
+fn rows(deal: &[Played]) -> impl ExactSizeIterator<Item = &GameResult> + Clone {
     deal.iter().map(|played| &played.row)
 }
 
@@ -51,7 +51,7 @@ fn forecast(games: u64) -> String {
 }
 
 impl Exhibit {
-    pub(super) fn new(row: &Row, what: &str) -> Self {
+    pub(super) fn new(row: &GameResult, what: &str) -> Self {
         let deal = row.deal.filter(|&deal| is_given_deal(deal));
         let deal = deal.map(|deal| format!(", deal {deal}")).unwrap_or_default();
         let description = format!("Game {}{deal}: {what}.", row.id);
@@ -72,7 +72,7 @@ impl Shortlist {
     const WORST: usize = 3;
 
     /// Considers a game in which the candidate fell short by `regret`.
-    pub fn offer(&mut self, regret: f64, row: &Row, what: impl FnOnce() -> String) {
+    pub fn offer(&mut self, regret: f64, row: &GameResult, what: impl FnOnce() -> String) {
         let place = self.worst.partition_point(|(other, _)| *other >= regret);
         if regret > 0.0 && place < Self::WORST {
             self.worst.insert(place, (regret, Exhibit::new(row, &what())));
@@ -96,8 +96,8 @@ impl Shortlist {
 struct Repeats(BTreeMap<Option<AgentId>, Variety>);
 
 impl Repeats {
-    fn see(&mut self, row: &Row) {
-        let opponent = row.second.map(|second| second.max(row.first));
+    fn see(&mut self, row: &GameResult) {
+        let opponent = row.agents().find(|&agent| agent != CANDIDATE).filter(|_| !row.is_solo());
         self.0.entry(opponent).or_default().see(row.trace);
     }
 

@@ -6,7 +6,7 @@ use super::{CANDIDATE, Comparison, Judge, Shortlist, mean_score, rows};
 use crate::base::error::Result;
 use crate::base::format::{count, plural, short};
 use crate::gate::{Exhibit, Finding, Outcome};
-use crate::model::Row;
+use crate::model::GameResult;
 use crate::play::Played;
 
 /// With no traces to compare, equal results could be chance until there are this many deals.
@@ -16,7 +16,7 @@ pub struct Rematch {
     /// None for a round robin, in which one agent's gain is another's loss.
     comparison: Option<Comparison>,
     /// By deal and in today's order, with today's numbers for the agents and the stored ids.
-    stored: BTreeMap<u32, Vec<Row>>,
+    stored: BTreeMap<u32, Vec<GameResult>>,
     agents: Vec<String>,
     deals: usize,
     games: u64,
@@ -29,7 +29,7 @@ pub struct Rematch {
 impl Rematch {
     pub fn new(
         comparison: Option<Comparison>,
-        stored: BTreeMap<u32, Vec<Row>>,
+        stored: BTreeMap<u32, Vec<GameResult>>,
         agents: Vec<String>,
     ) -> Self {
         let (deals, games, changed, untraced, forfeit) = Default::default();
@@ -43,11 +43,11 @@ impl Rematch {
     }
 }
 
-fn describe(agents: &[String], now: &Row, then: &Row) -> String {
+fn describe(agents: &[String], now: &GameResult, then: &GameResult) -> String {
     let names: Vec<_> = now.agents().map(|agent| agents[usize::from(agent)].as_str()).collect();
-    let result = |row: &Row| match row.second {
-        None => short(row.score),
-        Some(_) => format!("{}-{}", row.score, 1.0 - row.score),
+    let result = |row: &GameResult| match row.is_solo() {
+        true => short(row.value(0)),
+        false => format!("{}-{}", row.value(0), row.value(1)),
     };
     let (who, id) = (names.join(" against "), then.id);
     format!("{who} ended at {}, and stored game {id} at {}", result(now), result(then))
@@ -73,7 +73,7 @@ impl Judge for Rematch {
         self.games += deal.len() as u64;
         for (now, then) in rows(deal).zip(stored) {
             self.untraced |= now.trace.is_none();
-            self.changed += u64::from((now.trace, now.score) != (then.trace, then.score));
+            self.changed += u64::from((now.trace, now.value(0)) != (then.trace, then.value(0)));
             if self.changed > 0 && shortlist.pinned.is_none() {
                 let what = format!("the first that differs; {}", describe(&self.agents, now, then));
                 shortlist.pinned = Some(Exhibit::new(now, &what));
@@ -84,7 +84,9 @@ impl Judge for Rematch {
             return self.changed > 0 || self.forfeit.is_some();
         };
         let regret = comparison.add(rows(deal), mean_score(stored.iter()), mean_score(rows(deal)));
-        let drop = |(now, then): &(&Row, &Row)| then.score_of(CANDIDATE) - now.score_of(CANDIDATE);
+        let drop = |(now, then): &(&GameResult, &GameResult)| {
+            then.value_of(CANDIDATE) - now.value_of(CANDIDATE)
+        };
         if let Some((now, then)) = rows(deal).zip(stored).max_by(|a, b| drop(a).total_cmp(&drop(b)))
         {
             shortlist.offer(regret, now, || describe(&self.agents, now, then));

@@ -4,17 +4,13 @@ use super::BASELINE;
 use crate::base::format::plural;
 use crate::gate::judges::CANDIDATE;
 use crate::gate::{Finding, Outcome};
-use crate::model::{Row, Scoring};
+use crate::model::{GameResult, Scoring};
 
 /// Scores them as the standings do, since a game that is given up has run up few costs.
-pub fn charge(rows: &mut [Row], scoring: Scoring) {
-    let worst = rows.iter().map(|row| row.score).fold(f64::MIN, f64::max);
-    for row in rows.iter_mut().filter(|row| row.is_forfeit()) {
-        if scoring.relative {
-            row.score = 0.0;
-        } else if scoring.lower_is_better {
-            row.score = worst;
-        }
+pub fn charge(rows: &mut [GameResult], scoring: Scoring) {
+    let worst = rows.iter().map(|row| row.value(0)).fold(f64::MIN, f64::max);
+    for seat in rows.iter_mut().flat_map(|row| &mut row.seats).filter(|seat| seat.fault.is_some()) {
+        seat.score = scoring.forfeit(seat.score, worst);
     }
 }
 
@@ -23,7 +19,7 @@ pub fn charge(rows: &mut [Row], scoring: Scoring) {
 pub fn weigh(
     finding: &mut Finding,
     candidate: &str,
-    rows: &[Row],
+    rows: &[GameResult],
     scoring: Scoring,
     earned: impl FnOnce() -> Outcome,
 ) {

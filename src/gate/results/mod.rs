@@ -13,7 +13,7 @@ use super::{Archive, Finding, Named, Request, Verdict, archive};
 use crate::base::error::{Result, bail};
 use crate::base::format::{count, plural};
 use crate::config::Config;
-use crate::model::{AgentId, Row};
+use crate::model::{AgentId, GameResult};
 
 const BASELINE: AgentId = 1;
 
@@ -27,7 +27,7 @@ impl Request {
     ) -> Result<Verdict> {
         let Source { mut rows, scoring, doubts, warnings } = Source::read(path, agents, config)?;
         let (names, file) = (agents.clone().map(|agent| agent.text), path.display());
-        let solo = rows.iter().all(|row| row.second.is_none());
+        let solo = rows.iter().all(|row| row.is_solo());
         if scoring.relative && rows.iter().any(|row| row.deal.is_none()) {
             bail!("{file}: --relative compares scores deal by deal; add a `deal` column");
         }
@@ -64,7 +64,7 @@ impl Request {
             finding.evidence.extend((games > 0).then(sentence));
         }
         forfeits::weigh(&mut finding, &agents[0].text, &rows, scoring, || {
-            let is_gift = |row: &&Row| row.forfeited_by(BASELINE);
+            let is_gift = |row: &&GameResult| row.forfeited_by(BASELINE);
             let earned = samples.iter().filter(|sample| !sample.iter().flatten().any(is_gift));
             compare(&fresh, earned, solo).0.outcome()
         });
@@ -82,7 +82,8 @@ impl Request {
 
 /// Without pairs, nothing cancels the advantage of a seat.
 fn weigh_seats(finding: &mut Finding, singles: &[Sample]) {
-    let first = singles.iter().filter(|sample| sample[0][0].first == CANDIDATE).count() as u64;
+    let first =
+        singles.iter().filter(|sample| sample[0][0].seats[0].agent == CANDIDATE).count() as u64;
     finding.pentanomial = None;
     finding.evidence[0] = format!(
         "The games are not in pairs, so each counts alone; the candidate sat first in {}.",

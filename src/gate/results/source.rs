@@ -11,12 +11,12 @@ use crate::gate::Named;
 use crate::gate::doubts::Doubts;
 use crate::gate::judges::CANDIDATE;
 use crate::import::Importer;
-use crate::model::{Roster, Row, Scoring};
+use crate::model::{GameResult, Roster, Scoring};
 use crate::store::Stored;
 
 pub struct Source {
     /// With the candidate as agent 0.
-    pub rows: Vec<Row>,
+    pub rows: Vec<GameResult>,
     /// The default for two-seat games, whose results need no reading.
     pub scoring: Scoring,
     pub doubts: Doubts,
@@ -26,7 +26,8 @@ pub struct Source {
 impl Source {
     pub fn read(path: &Path, agents: &[Named; 2], asked: &Config) -> Result<Self> {
         let (mut rows, mut importer) = (Vec::new(), Importer::default());
-        let mut keep = |row: &Row| rows.push(Row { metrics: Vec::new(), ..*row });
+        let mut keep =
+            |row: &GameResult| rows.push(GameResult { metrics: Vec::new(), ..row.clone() });
         let run = path.is_dir().then(|| Stored::open(path)).transpose()?;
         let (mut roster, mut config) = (Roster::default(), Config::default());
         if let Some(run) = &run {
@@ -44,14 +45,14 @@ impl Source {
         if let Some(run) = run.filter(|run| config.referee.is_some() && !run.manifest.complete) {
             doubts.failed = (2 * run.schedule.deals()).saturating_sub(doubts.games);
         }
-        let solo = rows.iter().all(|row| row.second.is_none());
+        let solo = rows.iter().all(|row| row.is_solo());
         let scoring = if solo { config.scoring() } else { Scoring::default() };
         Ok(Self { rows, scoring, doubts, warnings: importer.skipped() })
     }
 }
 
 /// Keeps the games of these two agents alone, and numbers them by their roles.
-fn select(rows: &mut Vec<Row>, roster: &Roster, agents: &[Named; 2]) -> Result<()> {
+fn select(rows: &mut Vec<GameResult>, roster: &Roster, agents: &[Named; 2]) -> Result<()> {
     let find = |Named { text, place }: &Named| {
         let unknown =
             || format!("the results have no `{text}`; {}", suggest(text, roster.agents()));
@@ -63,7 +64,6 @@ fn select(rows: &mut Vec<Row>, roster: &Roster, agents: &[Named; 2]) -> Result<(
     }
     rows.retain(|row| row.agents().all(|agent| agent == candidate || agent == baseline));
     let role = |agent| if agent == candidate { CANDIDATE } else { BASELINE };
-    rows.iter_mut()
-        .for_each(|row| (row.first, row.second) = (role(row.first), row.second.map(role)));
+    rows.iter_mut().flat_map(|row| &mut row.seats).for_each(|seat| seat.agent = role(seat.agent));
     Ok(())
 }

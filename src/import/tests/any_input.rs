@@ -25,8 +25,9 @@ fn reads_soundly_or_is_refused(file: &[u8]) {
         };
         assert!(!imported.rows.is_empty());
         for row in &imported.rows {
-            assert!(row.score.is_finite() && row.second != Some(row.first));
-            assert!(row.second.is_none() || [0.0, 0.5, 1.0].contains(&row.score));
+            assert!(row.value(0).is_finite());
+            assert!(row.is_solo() || row.seats[0].agent != row.seats[1].agent);
+            assert!(row.is_solo() || [0.0, 0.5, 1.0].contains(&row.value(0)));
             assert!(row.agents().all(|agent| usize::from(agent) < imported.roster.agents().len()));
             assert_eq!(row.metrics.len(), imported.roster.metrics.len());
         }

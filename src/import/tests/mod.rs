@@ -10,18 +10,18 @@ use std::path::Path;
 
 use super::Importer;
 use crate::base::error::Result;
-use crate::model::{Roster, Row};
+use crate::model::{GameResult, Roster};
 
 #[derive(Default)]
 struct Imported {
     importer: Importer,
     roster: Roster,
-    rows: Vec<Row>,
+    rows: Vec<GameResult>,
 }
 
 impl Imported {
     fn read(mut self, file: impl AsRef<[u8]>) -> Result<Self> {
-        let sink = &mut |row: &Row| self.rows.push(row.clone());
+        let sink = &mut |row: &GameResult| self.rows.push(row.clone());
         self.importer.read_from(Path::new("f"), file.as_ref(), &mut self.roster, sink)?;
         Ok(self)
     }
@@ -32,14 +32,14 @@ impl Imported {
 
     /// Each game as `first/second 0.5` or `agent 12`.
     fn games(&self) -> Vec<String> {
-        let game = |row: &Row| {
+        let game = |row: &GameResult| {
             let names: Vec<_> = row.agents().map(|agent| self.roster.name(agent)).collect();
-            format!("{} {}", names.join("/"), row.score)
+            format!("{} {}", names.join("/"), row.value(0))
         };
         self.rows.iter().map(game).collect()
     }
 
-    fn each<T>(&self, field: impl Fn(&Row) -> T) -> Vec<T> {
+    fn each<T>(&self, field: impl Fn(&GameResult) -> T) -> Vec<T> {
         self.rows.iter().map(field).collect()
     }
 

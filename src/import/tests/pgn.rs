@@ -31,7 +31,7 @@ fn a_name_may_hold_quotes_and_brackets() {
 
 #[test]
 fn a_termination_is_a_forfeit_by_the_loser_only() {
-    let end = |game, why| import(format!("{game}[Termination \"{why}\"]\n")).rows[0].end;
+    let end = |game, why| import(format!("{game}[Termination \"{why}\"]\n")).rows[0].end();
     assert_eq!(end(WIN, "Time forfeit"), End::Forfeit(Cause::Timeout));
     assert_eq!(end(WIN, "stalled connection"), End::Forfeit(Cause::Timeout));
     assert_eq!(end(WIN, "illegal move"), End::Forfeit(Cause::Illegal));

@@ -16,7 +16,7 @@ fn the_lower_rank_wins_and_only_an_agent_that_erred_forfeits() {
         ("0, 0", "1, 0", 0.5, [false, false]),
     ] {
         let row = &import(game(ranks, errors)).rows[0];
-        assert_eq!((row.score, [0, 1].map(|agent| row.forfeited_by(agent))), (points, forfeits));
+        assert_eq!((row.value(0), [0, 1].map(|agent| row.forfeited_by(agent))), (points, forfeits));
     }
 }
 

@@ -1,5 +1,5 @@
 use super::{assert_refused, import};
-use crate::model::{Cause, End, Row, Trace};
+use crate::model::{Cause, End, GameResult, Trace};
 
 const OWN_SOLO: &str = "id,deal,agent,score,moves,end,fault,trace";
 
@@ -9,16 +9,13 @@ fn every_column_of_a_run_is_read() {
         "{OWN_SOLO},max_tile,seed\n8,3,a,1.5,40,forfeit,timeout,t00000000000000ff,64,2\n"
     ));
     assert_eq!(imported.roster.metrics, ["max_tile", "seed"]);
-    let row = Row {
+    let row = GameResult {
         id: 8,
         deal: Some(3),
-        first: 0,
-        second: None,
-        score: 1.5,
         moves: Some(40),
-        end: End::Forfeit(Cause::Timeout),
         trace: Some(Trace(255)),
         metrics: vec![64.0, 2.0],
+        ..GameResult::stated([0], 1.5, End::Forfeit(Cause::Timeout))
     };
     assert_eq!(imported.rows, [row]);
 }
@@ -71,7 +68,7 @@ fn numbers_are_read_by_the_convention_that_their_file_shows() {
         ["1'234", "-1.2345E+03"],
     ] {
         let file = format!("agent;score\na;{}\na;{}\n", scores[0], scores[1]);
-        assert_eq!(import(&file).each(|row| row.score), [1234.0, -1234.5], "{file}");
+        assert_eq!(import(&file).each(|row| row.value(0)), [1234.0, -1234.5], "{file}");
     }
     assert_eq!(import("agent,score\na,1.234\n").games(), ["a 1.234"]);
     assert_eq!(import("agent;score\na;1,234\na;0,125\n").games(), ["a 1.234", "a 0.125"]);

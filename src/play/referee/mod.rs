@@ -74,7 +74,7 @@ impl Referee {
         })
     }
 
-    fn fill(&self, template: &Template, fixture: Fixture) -> String {
+    fn fill(&self, template: &Template, fixture: &Fixture) -> String {
         template.fill(|name| match name {
             "deal" => fixture.deal.to_string(),
             "seed" => seeds::referee(self.config.seed, fixture.deal).to_string(),
@@ -87,18 +87,18 @@ impl Referee {
         })
     }
 
-    fn program(&self, fixture: Fixture) -> Program {
+    fn program(&self, fixture: &Fixture) -> Program {
         let words = self.command.iter().map(|word| self.fill(word, fixture)).collect();
         Program { words, folder: self.config.base.clone(), env: Default::default() }
     }
 
     /// The file that a game's referee reads.
-    pub fn input(&self, fixture: Fixture) -> Option<PathBuf> {
+    pub fn input(&self, fixture: &Fixture) -> Option<PathBuf> {
         self.input.as_ref().map(|path| self.config.base.join(self.fill(path, fixture)))
     }
 
     /// A game's command, ready to paste into a shell.
-    pub fn command_line(&self, fixture: Fixture) -> String {
+    pub fn command_line(&self, fixture: &Fixture) -> String {
         let mut line = command_line(self.program(fixture).words);
         if let Some(path) = &self.input {
             line += &format!(" < {}", command_line([self.fill(path, fixture)]));
@@ -112,7 +112,7 @@ impl Referee {
     /// Runs the referee once, and returns its result with its standard error.
     fn attempt(
         &self,
-        fixture: Fixture,
+        fixture: &Fixture,
         stop: &dyn Fn() -> bool,
     ) -> Result<(Report, Tail), Failure> {
         let early = |cause| Failure { cause, output: Default::default() };
@@ -144,7 +144,7 @@ impl Referee {
     }
 
     /// What is known of a forfeit, if the referee reported one.
-    fn note(&self, fixture: Fixture, report: &Report, stderr: &Tail) -> Option<String> {
+    fn note(&self, fixture: &Fixture, report: &Report, stderr: &Tail) -> Option<String> {
         let forfeit = |(seat, cause): (usize, Cause)| {
             let name = &self.config.agents[fixture.agents().nth(seat)?].name;
             Some(format!("{name} forfeited by {}", cause.name()))
@@ -155,7 +155,7 @@ impl Referee {
 
     fn describe(
         &self,
-        fixture: Fixture,
+        fixture: &Fixture,
         Failure { cause, output: [stdout, stderr] }: &Failure,
         lines: usize,
     ) -> String {
@@ -178,7 +178,7 @@ impl Arena for Referee {
         self.log.attach(folder.join(LOG_NAME));
     }
 
-    fn play(&self, fixture: Fixture, _record: bool, stop: &AtomicBool) -> Option<Played> {
+    fn play(&self, fixture: &Fixture, _record: bool, stop: &AtomicBool) -> Option<Played> {
         let stopped = || super::is_stopped(stop);
         let attempt = || self.attempt(fixture, &stopped);
         let outcome = attempt().or_else(|failure| if stopped() { Err(failure) } else { attempt() });
@@ -189,13 +189,13 @@ impl Arena for Referee {
         let (row, details) = match outcome {
             Ok((report, stderr)) => {
                 let note = self.note(fixture, &report, &stderr);
-                let (row, names) = report.into_row(fixture.row());
+                let (row, names) = report.into_row(fixture.result());
                 (row, Details { metrics: Some(names), note, ..Details::default() })
             }
             Err(failure) => {
                 self.log.write((self.describe(fixture, &failure, 200) + "\n\n").as_bytes());
                 (
-                    fixture.row(),
+                    fixture.result(),
                     Details {
                         failure: Some(self.describe(fixture, &failure, 12)),
                         ..Details::default()

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::base::names::{clip, one_line};
-use crate::model::{Cause, End, Row, Trace, points};
+use crate::model::{Cause, GameResult, Measure, Trace};
 
 const MOST_METRICS: usize = 100;
 /// Far beyond any real score, and small enough that sums of squares stay finite.
@@ -14,8 +14,9 @@ const LARGEST_SCORE: f64 = 1e100;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Report {
-    /// By seat. With two seats, higher is better here whatever the game counts.
+    /// By seat.
     scores: Vec<f64>,
+    measure: Measure,
     faults: Vec<Option<Cause>>,
     metrics: BTreeMap<String, f64>,
     moves: Option<u32>,
@@ -40,11 +41,11 @@ impl Report {
         seats: usize,
         lower_is_better: bool,
     ) -> Result<Self, String> {
-        let sign = if lower_is_better && seats == 2 { -1.0 } else { 1.0 };
+        let measure = if lower_is_better && seats > 1 { Measure::Cost } else { Measure::Score };
         // A tester's standard output is the solution's own, so its standard error comes first.
         let score = || [stderr, stdout].into_iter().find_map(labelled_score).filter(|_| seats == 1);
         let mut report = if let Some(json) = last_result_object(stdout) {
-            Self::from_json(json, seats, sign)?
+            Self::from_json(json, seats, measure)?
         } else if let Some(score) = score() {
             // -1 is a usual mark for a failed solution, and must not pass for a low cost.
             let fault = (lower_is_better && score == -1.0).then_some(Cause::Crash);
@@ -52,11 +53,7 @@ impl Report {
         } else if let Some(scores) = integers(stdout, seats) {
             let faults =
                 scores.iter().map(|&score| (score < 0.0).then_some(Cause::Crash)).collect();
-            Self {
-                scores: scores.iter().map(|score| sign * score).collect(),
-                faults,
-                ..Self::default()
-            }
+            Self { scores, measure, faults, ..Self::default() }
         } else {
             let example = if seats == 1 {
                 r#"{"scores":[12]} or Score = 12"#
@@ -81,12 +78,14 @@ impl Report {
         }
     }
 
-    fn from_json(json: Value, seats: usize, sign: f64) -> Result<Self, String> {
+    fn from_json(json: Value, seats: usize, measure: Measure) -> Result<Self, String> {
         let written = Written::deserialize(json)
             .map_err(|error| format!("its result is malformed: {error}"))?;
-        let (scores, sign) = match (written.scores, written.ranks) {
-            (Some(scores), _) => (scores, sign),
-            (None, Some(ranks)) if seats == 2 => (ranks, -1.0),
+        let (scores, measure) = match (written.scores, written.ranks) {
+            (Some(scores), _) => (scores, measure),
+            (None, Some(ranks)) if seats == 2 => {
+                (ranks.iter().map(|rank| -rank).collect(), Measure::Order)
+            }
             _ => {
                 return Err("a solo game needs `scores`, as `ranks` can't tell agents apart".into());
             }
@@ -105,7 +104,8 @@ impl Report {
         };
         let text = |trace: Value| trace.as_str().map_or_else(|| trace.to_string(), String::from);
         Ok(Self {
-            scores: scores.iter().map(|score| sign * score).collect(),
+            scores,
+            measure,
             faults: written.faults.iter().flatten().map(fault).collect(),
             metrics: written
                 .metrics
@@ -125,17 +125,16 @@ impl Report {
     }
 
     /// Fills in a game's row, and returns it with the names of its metrics.
-    pub fn into_row(self, row: Row) -> (Row, Vec<String>) {
-        let score = match (&self.scores[..], &self.faults[..]) {
-            (_, [Some(_), Some(_)]) => 0.5,
-            (_, [Some(_), None]) => 0.0,
-            (_, [None, Some(_)]) => 1.0,
-            (&[first, second], _) => points([first, second]),
-            (scores, _) => scores[0],
-        };
-        let end = self.faults().next().map_or(End::Over, |(_, cause)| End::Forfeit(cause));
-        let (names, metrics) = self.metrics.into_iter().unzip();
-        (Row { score, end, moves: self.moves, trace: self.trace, metrics, ..row }, names)
+    pub fn into_row(self, row: GameResult) -> (GameResult, Vec<String>) {
+        let mut result =
+            GameResult { measure: self.measure, moves: self.moves, trace: self.trace, ..row };
+        for (index, seat) in result.seats.iter_mut().enumerate() {
+            seat.score = self.scores[index];
+            seat.fault = self.faults[index];
+        }
+        let names = self.metrics.keys().cloned().collect();
+        result.metrics = self.metrics.into_values().collect();
+        (result, names)
     }
 }
 
@@ -175,11 +174,13 @@ fn integers(output: &str, seats: usize) -> Option<Vec<f64>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::End;
 
     fn outcome(stdout: &str, stderr: &str, seats: usize, lower_is_better: bool) -> (f64, End) {
-        let (row, _) =
-            Report::read(stdout, stderr, seats, lower_is_better).unwrap().into_row(Row::default());
-        (row.score, row.end)
+        let (row, _) = Report::read(stdout, stderr, seats, lower_is_better)
+            .unwrap()
+            .into_row(GameResult::stated(0..seats as u16, 0.0, End::Over));
+        (row.value(0), row.end())
     }
 
     #[test]
