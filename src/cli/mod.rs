@@ -94,7 +94,7 @@ impl Command {
             Self::Play(args) => args.execute(registry),
             #[cfg(feature = "tui")]
             Self::Watch(args) => args.execute(registry),
-            Self::Schema => output::print(crate::config::SCHEMA).map(|()| Exit::Done),
+            Self::Schema => output::print(&crate::config::schema::text()).map(|()| Exit::Done),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(

@@ -1,6 +1,7 @@
 //! A config's `[agents]` table, in which a list sweeps.
 
-use super::{Config, EXEC, Entrant, KEYS, Node, Places, Sweep};
+use super::schema::{BotTable, keys};
+use super::{Config, EXEC, Entrant, Node, Places, Sweep};
 use crate::base::error::Result;
 use crate::base::limits::AGENTS_IN_A_RUN;
 use crate::base::names;
@@ -33,7 +34,7 @@ fn add(config: &mut Config, entrant: Entrant) -> Result<()> {
 fn refuse_misplaced_key(node: &Node, value: &str) -> Result<()> {
     let setting = value.starts_with(|c: char| c.is_ascii_digit())
         || ["true", "false", "all"].contains(&value);
-    if KEYS.contains(&node.key.as_str()) && (setting || node.key == "game") {
+    if (setting || node.key == "game") && keys::<Config>().contains(&node.key) {
         let message =
             format!("`{}` is below [agents], so it names an agent; move it above", node.key);
         return Err(node.place.error(message));
@@ -103,7 +104,7 @@ fn read_command<'a>(
 ) -> Result<Vec<&'a Node>> {
     let mut params = Vec::new();
     for entry in entries {
-        entry.expect_key(&["kind", "command", "dir", "env", "params"])?;
+        entry.expect_key(&keys::<BotTable>())?;
         match entry.key.as_str() {
             "command" => bot.command = entry.command()?,
             "dir" => bot.dir = Some(entry.text()?.into()),

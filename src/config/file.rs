@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 use topseed_games::suggest;
 
 use super::place::Source;
-use super::{Config, KEYS, Place, Places, agents, split_command};
+use super::{Config, Place, Places, agents, schema, split_command};
 use crate::base::error::Result;
 use crate::base::limits::CONFIG_BYTES;
 use crate::base::text;
@@ -92,8 +92,8 @@ impl Node {
     }
 
     /// Refuses a key that isn't among `known`.
-    pub fn expect_key(&self, known: &[&str]) -> Result<()> {
-        if known.contains(&self.key.as_str()) {
+    pub fn expect_key(&self, known: &[impl AsRef<str>]) -> Result<()> {
+        if known.iter().any(|key| key.as_ref() == self.key) {
             return Ok(());
         }
         Err(self.place.error(format!("unknown key `{}`; {}", self.key, suggest(&self.key, known))))
@@ -121,14 +121,15 @@ impl Config {
             places: Places::new(Place::named(&source.name)),
             ..Self::default()
         };
+        let keys = schema::keys::<Self>();
         for node in Node::entries(table.get_ref(), &source) {
+            node.expect_key(&keys)?;
             config.take(node)?;
         }
         Ok(config)
     }
 
     fn take(&mut self, node: Node) -> Result<()> {
-        node.expect_key(&KEYS)?;
         match node.key.as_str() {
             "game" | "referee" if self.game.is_some() || self.referee.is_some() => {
                 return Err(node.place.error("`referee` stands in place of `game`; keep one"));

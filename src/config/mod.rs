@@ -7,11 +7,13 @@ mod agents;
 mod entrant;
 mod file;
 mod place;
+pub mod schema;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use topseed_games::{OptionValue, suggest};
 
@@ -22,59 +24,64 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::limits::{AGENTS_IN_A_RUN, GAMES_IN_A_RUN};
 use crate::model::Scoring;
 
-pub const SCHEMA: &str = include_str!("schema.json");
-
-/// Every key of a config file.
-pub const KEYS: [&str; 16] = [
-    "game",
-    "referee",
-    "agents",
-    "games",
-    "seed",
-    "gauntlet",
-    "openings",
-    "max_moves",
-    "move_time",
-    "move_limit",
-    "lower_is_better",
-    "record",
-    "input",
-    "relative",
-    "game_limit",
-    "check",
-];
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// A field is a key of the file unless `schemars` skips it, and its comment is the key's help.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
+#[schemars(title = "topseed config", description = "What to play", deny_unknown_fields)]
+#[schemars(extend("not" = { "required": ["game", "referee"] }))]
 pub struct Config {
+    /// The game, as NAME[:key=value,...]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub game: Option<String>,
+    /// A program that plays each game out, in place of `game`
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "schema::Command")]
     pub referee: Option<Vec<String>>,
     /// A hash of each file that the referee's command names.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(skip)]
     pub files: BTreeMap<String, String>,
+    /// The agents by name, or a list of specs. Without any, the game's default line-up
+    #[schemars(with = "schema::Agents")]
     pub agents: Vec<Entrant>,
+    /// For each agent, or with two seats for each pairing
+    #[schemars(range(min = 1, max = GAMES_IN_A_RUN))]
     pub games: u64,
+    /// Decides every deal
     pub seed: u64,
+    /// Play only these agents' pairings with the others
+    #[schemars(with = "schema::OneOrList<String>")]
     pub gauntlet: Vec<String>,
+    /// The first moves of each deal that are random
     pub openings: u32,
+    /// Ends a game at its score so far, or as a draw
+    #[schemars(range(min = 1))]
     pub max_moves: Option<u32>,
+    /// The time that bots are told to think, and the budget of searches that name none
     pub move_time: Option<Time>,
+    /// A bot forfeits past it. By default 10s, or `move_time` plus 1s
     pub move_limit: Option<Time>,
+    /// Scores are costs
     pub lower_is_better: bool,
+    /// The deals whose moves are kept
+    #[schemars(with = "schema::CountOrAll")]
     pub record: Record,
+    /// A file for the referee's standard input, such as in/{deal:04}.txt
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<String>,
+    /// Rank solo scores as shares of the best on their deal
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub relative: bool,
+    /// A refereed game has failed past it. By default 10m
     #[serde(skip_serializing_if = "Option::is_none")]
     pub game_limit: Option<Time>,
-    /// The `[[check]]` tables, which the gate reads.
+    /// What `topseed check` tests
     #[serde(skip)]
+    #[schemars(!skip, rename = "check", with = "Vec<BTreeMap<String, serde_json::Value>>")]
     pub checks: Vec<Node>,
     /// What `input` and the referee's command are relative to.
     #[serde(skip_serializing_if = "is_here")]
+    #[schemars(skip)]
     pub base: PathBuf,
     #[serde(skip)]
     pub places: Places,
@@ -138,7 +145,7 @@ impl Config {
             "relative" => self.relative = value(key, text)?,
             "record" => self.record = text.to_owned().try_into()?,
             "input" => self.input = Some(text.to_owned()),
-            _ => bail!("unknown key `{key}`; {}", suggest(key, &KEYS)),
+            _ => bail!("unknown key `{key}`; {}", suggest(key, &schema::keys::<Self>())),
         }
         Ok(())
     }
@@ -221,8 +228,9 @@ pub fn whole_number(key: &str, text: &str, least: u64, most: u64) -> Result<u64>
 }
 
 /// A duration, stored as users write it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(into = "String", try_from = "String")]
+#[schemars(extend("pattern" = r"^\s*[0-9.]+\s*[a-zµ]", "examples" = ["15ms", "2s"]))]
 pub struct Time(pub Duration);
 
 impl From<Time> for String {

@@ -129,14 +129,3 @@ fn floor(entry: &Node, setup: &Setup) -> Result<Floor> {
         }
     }
 }
-
-#[test]
-fn the_schema_has_exactly_the_keys_that_configs_take() {
-    let schema: serde_json::Value = serde_json::from_str(crate::config::SCHEMA).unwrap();
-    let keys = |table: &serde_json::Value| {
-        table["properties"].as_object().unwrap().keys().cloned().collect::<Vec<_>>()
-    };
-    assert_eq!(keys(&schema), crate::config::KEYS);
-    assert_eq!(keys(&schema["definitions"]["comparison"]), COMPARISON);
-    assert_eq!(keys(&schema["definitions"]["floors"]), FLOORS);
-}

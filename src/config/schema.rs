@@ -1,0 +1,144 @@
+//! The JSON Schema of a config file, which is also the list of the keys that it takes.
+//!
+//! It is derived from [`Config`], with the fields' comments as descriptions. The types here are
+//! the forms that a file may write where `Config` holds something else, such as a sweep.
+
+#![expect(dead_code, reason = "only their schemas are used")]
+
+use std::collections::BTreeMap;
+
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
+use serde_json::Value;
+
+use super::{Config, EXEC};
+
+/// The schema as `topseed schema` prints it.
+pub fn text() -> String {
+    format!("{:#}\n", schema_of::<Config>().as_value())
+}
+
+/// The keys of a table, in the order of its type's fields.
+pub fn keys<T: JsonSchema>() -> Vec<String> {
+    let schema = schema_of::<T>();
+    let properties = schema.get("properties").and_then(Value::as_object);
+    properties.into_iter().flat_map(|properties| properties.keys().cloned()).collect()
+}
+
+fn schema_of<T: JsonSchema>() -> Schema {
+    SchemaSettings::draft07()
+        .with(|settings| settings.inline_subschemas = true)
+        .with_transform(RecursiveTransform(fit_to_toml))
+        .into_generator()
+        .into_root_schema_for::<T>()
+}
+
+/// TOML has no null, and no sizes of numbers.
+fn fit_to_toml(schema: &mut Schema) {
+    schema.remove("format");
+    if schema.get("default").is_some_and(Value::is_null) {
+        schema.remove("default");
+    }
+    if let Some(Value::Array(types)) = schema.get_mut("type") {
+        types.retain(|name| name != "null");
+    }
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+pub enum OneOrList<T> {
+    One(T),
+    List(Vec<T>),
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+pub enum Scalar {
+    Text(String),
+    Number(f64),
+    Switch(bool),
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+pub enum Command {
+    Line(String),
+    Words(#[schemars(length(min = 1))] Vec<Scalar>),
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+pub enum Sweep {
+    Fixed(Scalar),
+    /// One agent for each value
+    List(#[schemars(length(min = 1))] Vec<Scalar>),
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+pub enum CountOrAll {
+    Count(u64),
+    All(#[schemars(extend("const" = "all"))] String),
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+pub enum Agents {
+    Specs(Vec<String>),
+    ByName(BTreeMap<String, Agent>),
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+pub enum Agent {
+    /// KIND[:key=value,...], or exec:COMMAND
+    Spec(String),
+    Bot(BotTable),
+    Other(AgentTable),
+}
+
+#[derive(JsonSchema)]
+pub struct AgentTable {
+    /// `topseed list` shows the kinds and their options
+    #[schemars(extend("not" = { "const": EXEC }))]
+    kind: String,
+    #[serde(flatten)]
+    options: BTreeMap<String, Sweep>,
+}
+
+#[derive(JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BotTable {
+    #[schemars(extend("const" = EXEC))]
+    kind: String,
+    command: Command,
+    /// Where it runs, relative to the config
+    dir: Option<String>,
+    env: Option<BTreeMap<String, Scalar>>,
+    /// Values for the {placeholders} of the command
+    params: Option<BTreeMap<String, Sweep>>,
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+
+    #[test]
+    fn a_config_takes_every_key_of_its_schema() {
+        for key in keys::<Config>() {
+            let refusal = Config::parse(format!("{key} = '?'"), Path::new("c")).err();
+            assert!(!format!("{refusal:?}").contains("unknown key"), "{key}");
+        }
+    }
+
+    #[test]
+    fn the_schema_has_defaults_and_no_field_that_only_a_run_stores() {
+        let schema: Value = serde_json::from_str(&text()).unwrap();
+        assert_eq!(schema["properties"]["games"]["default"], 100);
+        assert_eq!(schema["additionalProperties"], false);
+        assert!(!keys::<Config>().iter().any(|key| ["files", "base", "places"].contains(&&**key)));
+    }
+}
