@@ -1,7 +1,8 @@
 //! The rules of a game, as a value apart from its states.
 //!
 //! Chance is an explicit turn, and a state holds no generator and no clock. An agent can therefore
-//! copy a state and still cannot see the future.
+//! copy a state and still cannot see the future. Simultaneous moves are turns in a row that the
+//! other seats don't see.
 
 use std::fmt::Display;
 use std::hash::Hash;
@@ -48,8 +49,10 @@ impl Evaluator {
 /// The rules of a game.
 ///
 /// Eight methods are required. A game with luck also writes [`chances`](Self::chances) and
-/// [`resolve`](Self::resolve). The others add metrics, evaluators, pictures or speed, and
-/// [`conformance::check`](crate::conformance::check) verifies that they agree with the rules.
+/// [`resolve`](Self::resolve), and one with hidden information writes
+/// [`has_secrets`](Self::has_secrets) and the methods named there. The others add metrics,
+/// evaluators, pictures or speed, and [`conformance::check`](crate::conformance::check) verifies
+/// that they agree with the rules.
 ///
 /// ```
 /// # use serde_json::{Value, json};
@@ -84,7 +87,7 @@ pub trait Game: Send + Sync + 'static {
     /// The outcome of a chance event, printed like an action, or [`NoChance`].
     type Chance: Copy + Eq + Send + Sync + Display;
 
-    /// How many agents take part. Tournaments run games of one or two seats.
+    /// How many agents take part. Tournaments run games of 1 to 16 seats.
     fn seats(&self) -> usize;
 
     /// The state in which every game begins.
@@ -99,12 +102,13 @@ pub trait Game: Send + Sync + 'static {
     /// Applies a legal action.
     fn play(&self, state: &mut Self::State, action: Self::Action);
 
-    /// A seat's score so far, which is finite. Of two seats the higher final score wins, and a game
+    /// A seat's score so far, which is finite. The higher final score finishes ahead, and a game
     /// that `max_moves` stops is a draw. Give points if the game has them, and else 1, 0.5 or 0,
-    /// with 0.5 until it is decided.
+    /// with the seats level until it is decided.
     fn score(&self, state: &Self::State, seat: usize) -> f64;
 
-    /// The state as external bots and `topseed inspect` see it.
+    /// The whole state, as `topseed inspect` shows it. Bots get it too, unless the game has a
+    /// [`view`](Self::view).
     fn write_state(&self, state: &Self::State) -> Value;
 
     /// Reads what [`write_state`](Self::write_state) wrote, or says what is wrong with it.
@@ -115,6 +119,45 @@ pub trait Game: Send + Sync + 'static {
 
     /// Applies a chance outcome.
     fn resolve(&self, _state: &mut Self::State, _chance: Self::Chance) {}
+
+    /// Whether scores are stakes, such as chips, so that their size matters and not only who is
+    /// ahead. Searches then maximise their score, and tournaments rank by it.
+    fn scores_are_payoffs(&self) -> bool {
+        false
+    }
+
+    /// Whether a seat may not see all of a state. Such a game also writes [`view`](Self::view),
+    /// [`read_view`](Self::read_view) and [`sees`](Self::sees). Its agents never get the true
+    /// state, only one that [`redeal`](Self::redeal) makes.
+    fn has_secrets(&self) -> bool {
+        false
+    }
+
+    /// All that `seat` knows of a state, and no more. It is the `state` that external bots get, and
+    /// it must settle the seat's legal actions.
+    fn view(&self, state: &Self::State, _seat: usize) -> Value {
+        self.write_state(state)
+    }
+
+    /// A state in which `seat` is to move and has this [`view`](Self::view), with what it can't see
+    /// dealt at random.
+    fn read_view(&self, view: &Value, _seat: usize, _rng: &mut Rng) -> Result<Self::State, String> {
+        self.read_state(view)
+    }
+
+    /// Whether `seat` sees the chance outcome, or the other seat's move, that comes next. If not, it
+    /// learns only what its [`view`](Self::view) shows later.
+    fn sees(&self, _state: &Self::State, _seat: usize) -> bool {
+        true
+    }
+
+    /// The state with all that `seat`, which is to move, can't see dealt again at random. By default
+    /// it reads the seat's view back. Override it for speed, but let nothing unseen affect the result.
+    fn redeal(&self, state: &Self::State, seat: usize, rng: &mut Rng) -> Self::State {
+        let view = self.view(state, seat);
+        self.read_view(&view, seat, rng)
+            .unwrap_or_else(|why| panic!("`read_view` refuses {view}: {why}"))
+    }
 
     /// Named figures about a final state, always the same names. Each becomes a column of a solo
     /// game's results.
@@ -134,7 +177,8 @@ pub trait Game: Send + Sync + 'static {
 
     /// How good a state is for `seat`, by an index into [`evaluators`](Self::evaluators). Searches
     /// call it on finished states too, so a win must outrank every live value and a loss be below
-    /// them. With two seats, one seat's value is minus the other's.
+    /// them. With two seats, one seat's value is minus the other's. Where
+    /// [scores are payoffs](Self::scores_are_payoffs), estimate the seat's final score instead.
     fn evaluate(&self, _evaluator: usize, state: &Self::State, seat: usize) -> f64 {
         payoff(self, state, seat)
     }
@@ -202,6 +246,16 @@ pub trait Game: Send + Sync + 'static {
         Picture::text(self.write_state(state).to_string())
     }
 
+    /// What a person who plays in `seat` is shown. In a game with secrets it is by default the
+    /// JSON of the seat's [`view`](Self::view).
+    fn seat_picture(&self, state: &Self::State, seat: usize) -> Picture {
+        if self.has_secrets() {
+            Picture::text(self.view(state, seat).to_string())
+        } else {
+            self.picture(state)
+        }
+    }
+
     /// The frames that a viewer shows between a state and the state after `action`.
     fn animate(&self, _state: &Self::State, _action: Self::Action) -> Vec<Frame> {
         Vec::new()
@@ -213,17 +267,34 @@ pub trait Game: Send + Sync + 'static {
     fn falling(&self, _state: &Self::State) -> Option<Box<dyn Falling>> {
         None
     }
+
+    /// Whether random play does end, but later than the conformance check can wait for.
+    #[doc(hidden)]
+    fn has_very_long_games(&self) -> bool {
+        false
+    }
 }
 
-/// What a state is worth to a seat: its score in a solo game, else 1, 0.5 or 0 for being ahead,
-/// level or behind.
+/// What a state is worth to a seat. In a solo game, and where scores are payoffs, that is its score.
+/// Otherwise it is the share of the other seats that it is ahead of, with a level one as a half.
 #[inline]
 pub fn payoff<G: Game + ?Sized>(game: &G, state: &G::State, seat: usize) -> f64 {
     let own = game.score(state, seat);
-    if game.seats() == 1 {
-        return own;
+    let against = |other: usize| points(own, game.score(state, other));
+    match game.seats() {
+        1 => own,
+        _ if game.scores_are_payoffs() => own,
+        2 => against(1 - seat),
+        seats => {
+            let others = (0..seats).filter(|&other| other != seat);
+            others.map(against).sum::<f64>() / (seats - 1) as f64
+        }
     }
-    let other = game.score(state, 1 - seat);
+}
+
+/// 1, 0.5 or 0 for being ahead, level or behind.
+#[inline]
+fn points(own: f64, other: f64) -> f64 {
     0.5 + 0.5 * f64::from(i8::from(own > other) - i8::from(own < other))
 }
 

@@ -275,6 +275,10 @@ impl Game for Twenty48 {
     }
 
     /// Larger boards have more spawns to average over, and no bitboard.
+    fn has_very_long_games(&self) -> bool {
+        self.size > 6
+    }
+
     fn search_depth(&self) -> u32 {
         if self.size <= 4 { 3 } else { 2 }
     }

@@ -1,8 +1,11 @@
-//! The rules of 2048, tic-tac-toe and connect four, against answers from independent programs.
+//! The rules of the games of turns, against answers from independent programs.
 
 mod conformance;
 mod connect4;
+mod kuhn;
 mod options;
+mod pig;
+mod secrets;
 mod tictactoe;
 mod twenty48;
 

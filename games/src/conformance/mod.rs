@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::game::plain_playout;
 use crate::tokens::{legal, outcomes};
 use crate::{Evaluator, Game, Rng, Turn, payoff};
 
 const GAMES: u64 = 30;
 const TOKENS_PER_GAME: usize = 500;
-/// Samples may be this many standard errors apart. The check is seeded, so it never flakes.
-const STANDARD_ERRORS: f64 = 5.0;
+/// A random game that lasts longer is taken to be endless.
+const LONGEST_GAME: u32 = 1_000_000;
 
 macro_rules! require {
     ($holds:expr, $($message:tt)+) => {
@@ -21,11 +20,14 @@ macro_rules! require {
     };
 }
 
+mod sampling;
+mod secrets;
+
 /// Plays seeded random games and returns the first broken promise, with the moves that lead to it.
 ///
 /// It checks that tokens are distinct, JSON round-trips, probabilities sum to 1, a live seat has a
-/// move, the rules repeat themselves, evaluators take the right side, and every overridden fast
-/// path agrees with the plain rules.
+/// move, the rules repeat themselves, games end, no seat is shown what it may not see, evaluators
+/// take the right side, and every overridden fast path agrees with the plain rules.
 ///
 /// ```
 /// # use topseed_games::{conformance, connect4::Connect4};
@@ -36,12 +38,42 @@ pub fn check<G: Game>(game: &G) -> Result<(), String> {
     require!(game.start() == game.start(), "`start` varies; leave luck to `Turn::Chance`");
     let names: Vec<_> = game.metrics(&game.start()).iter().map(|metric| metric.0).collect();
     require!(BTreeSet::from_iter(&names).len() == names.len(), "two metrics have one name");
-    // Sampling relies on the plain rules, so it comes after they have been checked.
+    // The later checks rely on the plain rules.
     visit(game, GAMES, TOKENS_PER_GAME, |state, _| check_state(game, state))?;
+    secrets::check(game)?;
+    if game.max_moves().is_none() && !game.has_very_long_games() {
+        (0..GAMES).try_for_each(|seed| catching_panics(|| check_ending(game, seed)))?;
+    }
     visit(game, 2, 7, |state, tokens| match tokens % 3 {
-        0 => check_sampling(game, state),
+        0 => sampling::check(game, state),
         _ => Ok(()),
     })
+}
+
+fn check_ending<G: Game>(game: &G, seed: u64) -> Result<(), String> {
+    let mut state = game.start();
+    let mut rng = Rng::new(seed);
+    for _ in 0..LONGEST_GAME {
+        match game.turn(&state) {
+            Turn::Over => return Ok(()),
+            Turn::Chance => {
+                let chance = game.draw(&state, rng.word());
+                game.resolve(&mut state, chance);
+            }
+            Turn::Seat(_) => {
+                let action = rng.pick(&legal(game, &state));
+                game.play(&mut state, action);
+            }
+        }
+    }
+    Err("the game never ends: random play goes on for a million turns; have `turn` return \
+         `Turn::Over`, or give the game a `max_moves`"
+        .into())
+}
+
+fn catching_panics(check: impl FnOnce() -> Result<(), String>) -> Result<(), String> {
+    catch_unwind(AssertUnwindSafe(check))
+        .unwrap_or_else(|_| Err("the game panicked, as shown above".into()))
 }
 
 /// Checks the states of some random games. `check` also hears how many tokens led to each.
@@ -49,12 +81,13 @@ fn visit<G: Game>(
     game: &G,
     games: u64,
     longest: usize,
-    check: impl Fn(&G::State, usize) -> Result<(), String>,
+    mut check: impl FnMut(&G::State, usize) -> Result<(), String>,
 ) -> Result<(), String> {
     for seed in 0..games {
         let mut record = Vec::new();
         let play = || {
-            let (mut state, mut rng) = (game.start(), Rng::new(seed));
+            let mut state = game.start();
+            let mut rng = Rng::new(seed);
             while record.len() < longest {
                 check(&state, record.len())?;
                 match game.turn(&state) {
@@ -73,11 +106,8 @@ fn visit<G: Game>(
             }
             Ok(())
         };
-        catch_unwind(AssertUnwindSafe(play))
-            .unwrap_or_else(|_| Err("the game panicked, as shown above".into()))
-            .map_err(|cause: String| {
-                format!("after the moves \"{}\": {cause}", record.join(" "))
-            })?;
+        catching_panics(play)
+            .map_err(|cause| format!("after the moves \"{}\": {cause}", record.join(" ")))?;
     }
     Ok(())
 }
@@ -110,7 +140,7 @@ fn check_state<G: Game>(game: &G, state: &G::State) -> Result<(), String> {
         picture.cells.len().is_multiple_of(picture.columns),
         "the picture's last row is short"
     );
-    if game.seats() == 2 {
+    if game.seats() == 2 && !game.scores_are_payoffs() {
         check_sides(game, state)?;
     }
     match game.turn(state) {
@@ -192,66 +222,6 @@ fn check_chance<G: Game>(game: &G, state: &G::State) -> Result<(), String> {
             (fast - plain).abs() <= 1e-5 * plain.abs().max(1.0),
             "`evaluate_next_move` gives {fast} for `{}`, but the plain rules give {plain}",
             evaluator.name
-        );
-    }
-    Ok(())
-}
-
-fn check_sampling<G: Game>(game: &G, state: &G::State) -> Result<(), String> {
-    if game.turn(state) == Turn::Chance {
-        check_draws(game, state)?;
-    }
-    if game.seats() <= 2 { check_playouts(game, state) } else { Ok(()) }
-}
-
-fn check_draws<G: Game>(game: &G, state: &G::State) -> Result<(), String> {
-    const DRAWS: usize = 20_000;
-    let (outcomes, mut rng) = (outcomes(game, state), Rng::new(0));
-    let draws: Vec<_> = (0..DRAWS).map(|_| game.draw(state, rng.word())).collect();
-    let mut listed = 0;
-    for (chance, probability) in outcomes {
-        let count = draws.iter().filter(|&&drawn| drawn == chance).count();
-        let expected = probability * DRAWS as f64;
-        require!(
-            (count as f64 - expected).abs() <= STANDARD_ERRORS * expected.sqrt() + 2.0,
-            "`draw` picks `{chance}` {count} times in {DRAWS}, but its probability is {probability}"
-        );
-        listed += count;
-    }
-    require!(listed == DRAWS, "`draw` picks an outcome that `chances` doesn't list");
-    Ok(())
-}
-
-fn check_playouts<G: Game>(game: &G, state: &G::State) -> Result<(), String> {
-    const PLAYOUTS: u32 = 600;
-    const PER_START: u32 = 20;
-    let mut rng = Rng::new(0);
-    let mut sample = |playout: fn(&G, &mut G::State, &mut Rng)| -> Vec<f64> {
-        let once = |_| {
-            let mut end = state.clone();
-            playout(game, &mut end, &mut rng);
-            payoff(game, &end, 0)
-        };
-        (0..PLAYOUTS).map(once).collect()
-    };
-    let (plain, single) = (sample(plain_playout), sample(G::playout));
-    let starts = vec![state.clone(); (PLAYOUTS / PER_START) as usize];
-    let totals = game.playouts(&starts, 0, PER_START, &mut rng);
-    require!(totals.len() == starts.len(), "`playouts` doesn't give one total for each start");
-    let batch = totals.iter().map(|total| total / f64::from(PER_START)).collect();
-    let mean_and_squared_error = |sample: &[f64]| {
-        let count = sample.len() as f64;
-        let mean = sample.iter().sum::<f64>() / count;
-        (mean, sample.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (count * count))
-    };
-    let (expected, plain_error) = mean_and_squared_error(&plain);
-    for (method, sample) in [("playout", single), ("playouts", batch)] {
-        // Each sample brings its own spread, because a rare payoff may be in only one of them.
-        let (measured, error) = mean_and_squared_error(&sample);
-        let allowed = STANDARD_ERRORS * ((plain_error + error).sqrt() + 2.0 / f64::from(PLAYOUTS));
-        require!(
-            (measured - expected).abs() <= allowed,
-            "`{method}` averages {measured}, but random play by the plain rules gives {expected}"
         );
     }
     Ok(())
