@@ -22,7 +22,8 @@ use topseed_games::{Game, Rng};
 /// ```
 pub trait Agent<G: Game>: Send {
     /// Picks a legal action for the seat to move. An error, a panic or an illegal action forfeits
-    /// the game.
+    /// the game. In a game with secrets, what the seat can't see in `state` has been dealt again at
+    /// random, and [`Game::redeal`] makes more such guesses.
     fn choose(
         &mut self,
         game: &G,
@@ -35,7 +36,7 @@ pub trait Agent<G: Game>: Send {
         Ok(())
     }
 
-    /// Called for each action, the agent's own too, and each chance outcome.
+    /// Called for each action, the agent's own too, and each chance outcome, if its seat sees it.
     fn observe(&mut self, _event: Event<G>) {}
 
     /// Called with the final scores, unless the game is abandoned or this agent forfeited.

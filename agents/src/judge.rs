@@ -35,11 +35,10 @@ impl Judge {
     #[inline]
     pub fn state<G: Game>(self, game: &G, state: &G::State, seat: usize) -> f64 {
         match self {
-            Self::Score if game.seats() == 1 || game.turn(state) == Turn::Over => {
+            Self::Score if maximises_score(game) || game.turn(state) == Turn::Over => {
                 payoff(game, state, seat)
             }
-            // A lead in points counts by its size, but never for as much as a win.
-            Self::Score => squash(game.score(state, seat) - game.score(state, 1 - seat), 1.0),
+            Self::Score => lead(game, state, seat),
             Self::Evaluator(index) => game.evaluate(index, state, seat),
         }
     }
@@ -65,6 +64,26 @@ impl Judge {
     }
 }
 
+/// Whether a seat plays for its score, and not to finish ahead of others.
+#[inline]
+pub fn maximises_score<G: Game>(game: &G) -> bool {
+    game.seats() == 1 || game.scores_are_payoffs()
+}
+
+/// A lead in points over each other seat counts by its size, but never for as much as a win.
+#[inline]
+fn lead<G: Game>(game: &G, state: &G::State, seat: usize) -> f64 {
+    let own = game.score(state, seat);
+    let over = |other: usize| squash(own - game.score(state, other), 1.0);
+    match game.seats() {
+        2 => over(1 - seat),
+        seats => {
+            let others = (0..seats).filter(|&other| other != seat);
+            others.map(over).sum::<f64>() / (seats - 1) as f64
+        }
+    }
+}
+
 /// Maps an advantage into the open range from 0 to 1, with `scale` going to 0.75.
 pub fn squash(advantage: f64, scale: f64) -> f64 {
     if advantage == 0.0 { 0.5 } else { 0.5 + 0.5 * advantage / (advantage.abs() + scale) }
@@ -76,8 +95,8 @@ pub fn mover<G: Game>(game: &G, state: &G::State) -> usize {
     if let Turn::Seat(seat) = game.turn(state) { seat } else { 0 }
 }
 
-/// The index of the best value. A solo game takes the first of equals. With two seats one is drawn,
-/// so that two deterministic searches don't play one game over and over.
+/// The index of the best value. A solo game takes the first of equals. With more seats one is drawn,
+/// so that deterministic searches don't play one game over and over.
 #[inline]
 pub fn best<G: Game>(game: &G, values: &[f64], rng: &mut Rng) -> usize {
     let highest =

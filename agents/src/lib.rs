@@ -5,6 +5,7 @@
 
 mod agent;
 mod budget;
+mod guesses;
 mod heuristic;
 mod judge;
 mod lookahead;

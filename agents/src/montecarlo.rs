@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use topseed_games::{Game, OptionError, Options, tokens};
+use topseed_games::{Game, OptionError, Options, Rng, tokens};
 
 use crate::budget::{Budget, Limit};
 use crate::judge::{best, mover};
@@ -40,6 +40,24 @@ fn next_round(limit: Limit, began: Instant, done: u64) -> u32 {
     wanted.min(LARGEST_ROUND.into()) as u32
 }
 
+/// Adds the mover's payoffs in `count` playouts after each action to that action's total.
+#[inline]
+fn add_playouts<G: Game>(
+    game: &G,
+    state: &G::State,
+    actions: &[G::Action],
+    count: u32,
+    rng: &mut Rng,
+    totals: &mut [f64],
+) {
+    let mut starts = vec![state.clone(); actions.len()];
+    for (start, &action) in starts.iter_mut().zip(actions) {
+        game.play(start, action);
+    }
+    let sums = game.playouts(&starts, mover(game, state), count, rng);
+    totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+}
+
 impl<G: Game> Agent<G> for MonteCarlo {
     fn choose(
         &mut self,
@@ -47,26 +65,30 @@ impl<G: Game> Agent<G> for MonteCarlo {
         state: &G::State,
         context: &mut Context,
     ) -> Result<G::Action, Fault> {
-        let (began, limit) = (Instant::now(), self.budget.start(context));
+        let began = Instant::now();
+        let limit = self.budget.start(context);
         let actions = tokens::legal(game, state);
         if let [only] = actions[..] {
             return Ok(only);
         }
-        let after = |&action: &G::Action| {
-            let mut after = state.clone();
-            game.play(&mut after, action);
-            after
-        };
-        let starts: Vec<_> = actions.iter().map(after).collect();
-        let (mut totals, mut done) = (vec![0.0; starts.len()], 0);
+        let seat = mover(game, state);
+        let mut totals = vec![0.0; actions.len()];
+        let mut done = 0;
         while let round @ 1.. = next_round(limit, began, done)
             && !context.should_stop()
         {
-            let sums = game.playouts(&starts, mover(game, state), round, &mut context.rng);
-            totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+            let rng = &mut context.rng;
+            if game.has_secrets() {
+                for _ in 0..round {
+                    let guess = game.redeal(state, seat, rng);
+                    add_playouts(game, &guess, &actions, 1, rng, &mut totals);
+                }
+            } else {
+                add_playouts(game, state, &actions, round, rng, &mut totals);
+            }
             done += u64::from(round);
         }
-        context.work += done * starts.len() as u64;
+        context.work += done * actions.len() as u64;
         Ok(actions[best(game, &totals, &mut context.rng)])
     }
 

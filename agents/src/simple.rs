@@ -2,6 +2,7 @@
 
 use topseed_games::{Game, OptionError, Options};
 
+use crate::guesses::{Guesses, average};
 use crate::judge::{Judge, best, mover};
 use crate::{Agent, Context, Fault};
 
@@ -39,20 +40,26 @@ impl<G: Game> Agent<G> for Random<G> {
 /// Plays the move that an evaluator likes best.
 pub struct Greedy<G: Game> {
     judge: Judge,
+    guesses: Guesses,
     actions: Vec<G::Action>,
     values: Vec<f64>,
 }
 
 impl<G: Game> Greedy<G> {
-    /// The agent `greedy`, with the option `eval`.
+    /// The agent `greedy`, with the option `eval`, and `guesses` in a game with secrets.
     pub fn new(game: &G, options: &mut Options) -> Result<Self, OptionError> {
-        Ok(Self { judge: Judge::read(game, options)?, actions: Vec::new(), values: Vec::new() })
+        Ok(Self {
+            judge: Judge::read(game, options)?,
+            guesses: Guesses::read(game, options)?,
+            actions: Vec::new(),
+            values: Vec::new(),
+        })
     }
 }
 
 impl<G: Game> Clone for Greedy<G> {
     fn clone(&self) -> Self {
-        Self { judge: self.judge, actions: Vec::new(), values: Vec::new() }
+        Self { actions: Vec::new(), values: Vec::new(), ..*self }
     }
 }
 
@@ -66,8 +73,11 @@ impl<G: Game> Agent<G> for Greedy<G> {
         self.actions.clear();
         self.values.clear();
         game.actions(state, &mut self.actions);
-        self.judge.moves(game, state, mover(game, state), &self.actions, &mut self.values);
-        context.work += self.actions.len() as u64;
+        for guess in self.guesses.deal(game, state, &mut context.rng).iter() {
+            self.judge.moves(game, guess, mover(game, state), &self.actions, &mut self.values);
+        }
+        context.work += self.values.len() as u64;
+        average(&mut self.values, self.actions.len());
         Ok(self.actions[best(game, &self.values, &mut context.rng)])
     }
 }

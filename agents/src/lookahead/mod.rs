@@ -1,4 +1,6 @@
 //! Minimax and expectimax. They are one search, and differ in what they expect of an opponent.
+//!
+//! With three or more seats, minimax expects all the others to play against it.
 
 mod search;
 mod table;
@@ -10,6 +12,7 @@ use topseed_games::{Game, OptionError, Options, tokens};
 use self::search::{Opponent, Search};
 use self::table::Table;
 use crate::budget::{Budget, Limit};
+use crate::guesses::Guesses;
 use crate::judge::{Judge, best, mover};
 use crate::{Agent, Context, Fault};
 
@@ -20,6 +23,7 @@ pub struct Lookahead<G: Game> {
     opponent: Opponent,
     budget: Budget,
     judge: Judge,
+    guesses: Guesses,
     /// None leaves it to the game.
     cutoff: Option<f64>,
     table: Table<G::State>,
@@ -27,13 +31,14 @@ pub struct Lookahead<G: Game> {
 
 impl<G: Game> Lookahead<G> {
     /// The agent `minimax`: alpha-beta that averages over chance. Its options are `depth`, `time`
-    /// and `eval`.
+    /// and `eval`, and `guesses` in a game with secrets.
     pub fn minimax(game: &G, options: &mut Options) -> Result<Self, OptionError> {
         let about = "Moves to look ahead, by any seat";
         Ok(Self {
             opponent: Opponent::Best,
             budget: Budget::read(options, "depth", about, game.search_depth(), DEEPEST)?,
             judge: Judge::read(game, options)?,
+            guesses: Guesses::read(game, options)?,
             cutoff: Some(0.0),
             table: Table::default(),
         })
@@ -69,16 +74,17 @@ impl<G: Game> Agent<G> for Lookahead<G> {
             return Ok(only);
         }
         let seat = mover(game, state);
+        let states = self.guesses.deal(game, state, &mut context.rng);
         self.table.next_move(seat);
         let mut search =
             Search::new(game, seat, self.opponent, self.judge, &mut self.table, limit, context);
         let cutoff = |depth| self.cutoff.unwrap_or_else(|| game.search_cutoff(depth));
         let values = match limit {
-            Limit::Count(depth) => search.root(state, &actions, depth, cutoff(self.budget.given)),
+            Limit::Count(depth) => search.root(&states, &actions, depth, cutoff(self.budget.given)),
             Limit::Deadline(_) => {
                 let mut deepest = None;
                 for depth in 1..=DEEPEST {
-                    let Some(values) = search.root(state, &actions, depth, cutoff(Some(depth)))
+                    let Some(values) = search.root(&states, &actions, depth, cutoff(Some(depth)))
                     else {
                         break;
                     };

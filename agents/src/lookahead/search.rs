@@ -7,6 +7,7 @@ use topseed_games::{Game, Turn};
 use super::table::{Entry, TO_THE_END, Table};
 use crate::Context;
 use crate::budget::Limit;
+use crate::guesses::average;
 use crate::judge::{Judge, TIE};
 
 const NODES_BETWEEN_CHECKS: u32 = 32;
@@ -83,28 +84,36 @@ impl<'a, G: Game> Search<'a, G> {
         }
     }
 
-    /// The value of each action, exact for the best ones; none if the search had to stop.
+    /// The mean value of each action over `states`, exact for the best ones; none if the search
+    /// had to stop.
     pub fn root(
         &mut self,
-        state: &G::State,
+        states: &[G::State],
         actions: &[G::Action],
         depth: u32,
         cutoff: f64,
     ) -> Option<Vec<f64>> {
-        (self.cutoff, self.estimates) = (cutoff, u64::from(depth == 1));
-        let mut values = Vec::with_capacity(actions.len());
-        if depth == 1 {
-            self.nodes += actions.len() as u64;
-            self.judge.moves(self.game, state, self.seat, actions, &mut values);
-            return Some(values);
+        self.cutoff = cutoff;
+        self.estimates = u64::from(depth == 1);
+        let mut values = Vec::with_capacity(states.len() * actions.len());
+        for state in states {
+            if depth == 1 {
+                self.nodes += actions.len() as u64;
+                self.judge.moves(self.game, state, self.seat, actions, &mut values);
+                continue;
+            }
+            let mut scope = Scope::exact(depth - 1, 1.0);
+            for &action in actions {
+                let value = self.after(state, action, scope);
+                // A mean needs every term exact.
+                if states.len() == 1 {
+                    // Just under the best so far, so that an equal move gets its exact value too.
+                    scope.alpha = scope.alpha.max(value - 1000.0 * TIE * value.abs().max(1.0));
+                }
+                values.push(value);
+            }
         }
-        let mut scope = Scope::exact(depth - 1, 1.0);
-        for &action in actions {
-            let value = self.after(state, action, scope);
-            // Just under the best so far, so that an equal move gets its exact value too.
-            scope.alpha = scope.alpha.max(value - 1000.0 * TIE * value.abs().max(1.0));
-            values.push(value);
-        }
+        average(&mut values, actions.len());
         (!self.abandoned).then_some(values)
     }
 

@@ -1,5 +1,9 @@
 //! Monte Carlo tree search: UCT with chance nodes and a solver.
+//!
+//! One number tells how a game went only if it is solo, or a win or a loss between two seats that
+//! see everything. Those games grow a [`Tree`]. All others grow [`Decisions`].
 
+mod decisions;
 mod rewards;
 mod tree;
 
@@ -7,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use topseed_games::{Game, OptionError, Options, Rng, Turn, tokens};
 
+use self::decisions::Decisions;
 use self::rewards::Rewards;
 use self::tree::{ROOT, Tree};
 use crate::budget::{Budget, Limit};
@@ -43,10 +48,41 @@ impl<G: Game> Mcts<G> {
         })
     }
 
+    /// Each action's merit, from a search of the tree.
+    #[inline]
+    fn search_tree(
+        &mut self,
+        game: &G,
+        state: &G::State,
+        actions: &[G::Action],
+        context: &mut Context,
+    ) -> Vec<f64> {
+        let mut count = SimulationCount::new(self.budget.start(context));
+        let mut rewards = Rewards::new(game, state, mover(game, state), actions, self.judge);
+        self.tree.reset(actions[0]);
+        while !count.is_spent() && self.tree.proof(ROOT).is_none() {
+            self.simulate(game, state, &mut rewards, &mut context.rng);
+            count.add_one(context);
+        }
+        actions.iter().map(|&action| self.tree.merit(action, &rewards)).collect()
+    }
+
+    /// Each action's merit, from a search of every seat's decisions.
+    fn search_decisions(&self, game: &G, state: &G::State, context: &mut Context) -> Vec<f64> {
+        let mut count = SimulationCount::new(self.budget.start(context));
+        let mut decisions = Decisions::new(self.judge, self.exploration.into());
+        while !count.is_spent() {
+            decisions.simulate(game, state, &mut context.rng);
+            count.add_one(context);
+        }
+        decisions.merits()
+    }
+
     /// Walks down to a move not yet tried, values it, and tells the nodes on the way.
     #[inline]
     fn simulate(&mut self, game: &G, root: &G::State, rewards: &mut Rewards, rng: &mut Rng) {
-        let (mut state, mut node) = (root.clone(), ROOT);
+        let mut state = root.clone();
+        let mut node = ROOT;
         self.path.clear();
         let reward = loop {
             let turn = game.turn(&state);
@@ -102,36 +138,59 @@ impl<G: Game> Agent<G> for Mcts<G> {
         state: &G::State,
         context: &mut Context,
     ) -> Result<G::Action, Fault> {
-        let (began, limit) = (Instant::now(), self.budget.start(context));
         let actions = tokens::legal(game, state);
         if let [only] = actions[..] {
             return Ok(only);
         }
-        let mut rewards = Rewards::new(game, state, mover(game, state), &actions, self.judge);
-        self.tree.reset(actions[0]);
-        let (mut done, mut next_look) = (0, 1);
-        let most = if let Limit::Count(count) = limit { count } else { u32::MAX };
-        while done < most && self.tree.proof(ROOT).is_none() {
-            self.simulate(game, state, &mut rewards, &mut context.rng);
-            done += 1;
-            if done == next_look {
-                let each = began.elapsed() / done;
-                // Slow simulations then end as often before the deadline as after it.
-                if context.should_stop() || limit.ends_within(each / 2) {
-                    break;
-                }
-                // About every 50 µs, however long a simulation takes.
-                let pace = 50_000 / each.as_nanos().max(1);
-                next_look = done.saturating_add(pace.clamp(1, 1024) as u32);
-            }
-        }
-        context.work += u64::from(done);
-        let merits: Vec<_> =
-            actions.iter().map(|&action| self.tree.merit(action, &rewards)).collect();
+        let is_duel = game.seats() == 2 && !game.scores_are_payoffs();
+        let merits = if (game.seats() == 1 || is_duel) && !game.has_secrets() {
+            self.search_tree(game, state, &actions, context)
+        } else {
+            self.search_decisions(game, state, context)
+        };
         Ok(actions[best(game, &merits, &mut context.rng)])
     }
 
     fn is_timed(&self, move_time: Option<Duration>) -> bool {
         self.budget.time(move_time).is_some()
+    }
+}
+
+/// The simulations of one move, counted against its limit.
+struct SimulationCount {
+    limit: Limit,
+    began: Instant,
+    done: u32,
+    most: u32,
+    /// The count at which the clock and the stop flag are next read.
+    next_look: u32,
+}
+
+impl SimulationCount {
+    #[inline]
+    fn new(limit: Limit) -> Self {
+        let most = if let Limit::Count(count) = limit { count } else { u32::MAX };
+        Self { limit, began: Instant::now(), done: 0, most, next_look: 1 }
+    }
+
+    #[inline]
+    fn is_spent(&self) -> bool {
+        self.done >= self.most
+    }
+
+    #[inline]
+    fn add_one(&mut self, context: &mut Context) {
+        self.done += 1;
+        context.work += 1;
+        if self.done == self.next_look {
+            let each = self.began.elapsed() / self.done;
+            // Slow simulations then end as often before the deadline as after it.
+            if context.should_stop() || self.limit.ends_within(each / 2) {
+                self.most = self.done;
+            }
+            // About every 50 µs, however long a simulation takes.
+            let pace = 50_000 / each.as_nanos().max(1);
+            self.next_look = self.done.saturating_add(pace.clamp(1, 1024) as u32);
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod budgets;
 mod figures;
 mod searches;
+mod seats;
 
 use topseed_agents::{Agent, Context, Greedy, Lookahead, Mcts, MonteCarlo, Random};
 use topseed_games::tictactoe::TicTacToe;
@@ -41,7 +42,9 @@ fn tictactoe(text: &str) -> TicTacToe {
 /// The first seat's score in each of some games.
 fn scores<G: Game>(game: &G, seats: &[&Maker<G>], games: u64) -> Vec<f64> {
     let play = |deal: u64| {
-        let seated = |(make, seat): (&&Maker<G>, u64)| (make(), Context::new(2 * deal + seat));
+        let seated = |(make, seat): (&&Maker<G>, u64)| {
+            (make(), Context::new(seats.len().max(2) as u64 * deal + seat))
+        };
         let mut agents: Vec<_> = seats.iter().zip(0..).map(seated).collect();
         let (mut state, mut luck) = (game.start(), Rng::keyed([deal, 1, 1, 1]));
         loop {
