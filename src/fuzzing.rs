@@ -22,7 +22,7 @@ pub fn specs(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let (game, agent) = text.split_once('\n').unwrap_or(("2048", &text));
     if let Ok(agent) = Entrant::parse(agent, Place::Unknown) {
-        let _ = REGISTRY.host(game, vec![agent]);
+        let _ = REGISTRY.arena(game, vec![agent]);
     }
     if let Ok(config) = Config::parse(text.into(), Path::new("fuzz.toml")) {
         let _ = crate::play::Referee::new(config.referee.as_deref().unwrap_or_default(), &config);
@@ -47,7 +47,7 @@ pub fn results(bytes: &[u8]) {
 pub fn states(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let (game, state) = text.split_once('\n').unwrap_or(("tictactoe", &text));
-    let Ok(mut session) = REGISTRY.host(game, Vec::new()).map(|host| host.session()) else {
+    let Ok(mut session) = REGISTRY.arena(game, Vec::new()).map(|arena| arena.session()) else {
         return;
     };
     if session.set_state(&serde_json::from_str(state).unwrap_or_else(|_| state.into())).is_ok() {
@@ -60,7 +60,7 @@ pub fn states(bytes: &[u8]) {
 fn play_on(session: &mut dyn Session, choice: usize) {
     let token = match (session.turn(), session.legal()) {
         (Turn::Over, _) => return,
-        (Turn::Chance, _) => session.draw(choice as u64),
+        (Turn::Chance, _) => session.chances().into_iter().cycle().nth(choice).unwrap().0,
         (Turn::Seat(_), legal) => legal[choice % legal.len()].clone(),
     };
     assert!(session.film(&token).is_ok());

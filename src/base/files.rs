@@ -24,17 +24,37 @@ pub fn replace_with(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
-    let attempt = || {
+    let (replacement, file) = Replacement::begin(path)?;
+    let mut buffered = BufWriter::with_capacity(1 << 16, file);
+    write(&mut buffered)
+        .and_then(|()| buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_data())
+        .map_err(|error| Error::io("write", path, &error))?;
+    replacement.finish()
+}
+
+/// A new file beside the one that it is to replace. It is removed unless it is finished.
+pub struct Replacement {
+    new: tempfile::TempPath,
+    path: PathBuf,
+}
+
+impl Replacement {
+    /// Returns the new file too, which stays open when it takes the old one's place.
+    pub fn begin(path: &Path) -> Result<(Self, fs::File)> {
         // A file made by `File::create` has the user's usual permissions; tempfile's own are 0600.
-        let mut file = tempfile::Builder::new()
+        let (file, new) = tempfile::Builder::new()
             .prefix(UNFINISHED_PREFIX)
-            .make_in(path.parent().unwrap_or(Path::new(".")), |new| fs::File::create_new(new))?;
-        let mut buffered = BufWriter::with_capacity(1 << 16, file.as_file_mut());
-        write(&mut buffered)?;
-        buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_data()?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    attempt().map_err(|error| Error::io("write", path, &error))
+            .make_in(path.parent().unwrap_or(Path::new(".")), |new| fs::File::create_new(new))
+            .map_err(|error| Error::io("write", path, &error))?
+            .into_parts();
+        Ok((Self { new, path: path.to_owned() }, file))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.new
+            .persist(&self.path)
+            .map_err(|failure| Error::io("write", &self.path, &failure.error))
+    }
 }
 
 /// The way to `path` from the folder `from`; an absolute path if they share only the root.

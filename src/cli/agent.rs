@@ -13,7 +13,7 @@ use crate::base::limits::LINE_BYTES;
 use crate::config::{Config, Entrant, Place};
 use crate::external::protocol::{Request, VERSION};
 use crate::play::registry::{Registry, plain};
-use crate::play::{Host, Session};
+use crate::play::{RulesArena, Session};
 
 /// Serve a built-in agent over the bot protocol, on standard input and output
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ struct Server<'a> {
     registry: &'a Registry,
     agent: Entrant,
     /// The table that was built for the last game.
-    table: Option<(GameKey, Arc<dyn Host>)>,
+    table: Option<(GameKey, Arc<dyn RulesArena>)>,
     session: Option<Box<dyn Session>>,
 }
 
@@ -78,7 +78,7 @@ impl Server<'_> {
             Error::new(format!("this is not a message of the bot protocol: {error}"))
         })? {
             Request::Start { protocol: VERSION, game, options, seat, seed } => {
-                let mut session = self.host(game, options)?.session();
+                let mut session = self.arena(game, options)?.session();
                 session.join(0, seat, seed).map_err(|fault| Error::new(fault.to_string()))?;
                 self.session = Some(session);
                 Ok(Some(json!({ "ready": true })))
@@ -99,10 +99,10 @@ impl Server<'_> {
         }
     }
 
-    fn host(&mut self, name: String, options: Map<String, Value>) -> Result<Arc<dyn Host>> {
+    fn arena(&mut self, name: String, options: Map<String, Value>) -> Result<Arc<dyn RulesArena>> {
         let game = (name, options);
-        if let Some((_, host)) = self.table.as_ref().filter(|(known, _)| *known == game) {
-            return Ok(host.clone());
+        if let Some((_, arena)) = self.table.as_ref().filter(|(known, _)| *known == game) {
+            return Ok(arena.clone());
         }
         let options = Options::new(
             game.1
@@ -111,11 +111,11 @@ impl Server<'_> {
                 .map(|(key, value)| (key.clone(), plain(value))),
         );
         let mut config = Config { agents: vec![self.agent.clone()], ..Config::default() };
-        let host = self
+        let arena = self
             .registry
             .rules_with(&game.0, options, &Place::Unknown)?
-            .host(self.registry, &mut config)?;
-        Ok(self.table.insert((game, host)).1.clone())
+            .arena(self.registry, &mut config)?;
+        Ok(self.table.insert((game, arena)).1.clone())
     }
 
     fn choose(&mut self, state: &Value, last: &[String], time: Option<Duration>) -> Result<String> {

@@ -72,7 +72,7 @@ impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let agents =
             self.agent.iter().map(|spec| flags::agent("--agent", spec)).collect::<Result<_>>()?;
-        let mut session = registry.host(&self.game, agents)?.session();
+        let mut session = registry.arena(&self.game, agents)?.session();
         if let Some(text) = &self.state {
             session.set_state(&state(text)?).map_err(|cause| Error::new(cause).at("--state"))?;
         }

@@ -11,6 +11,7 @@ use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::names::command_line;
 use crate::config::Entrant;
+use crate::model::AgentId;
 use crate::play::registry::{Registry, Rules};
 use crate::tournament::publish::program;
 use crate::tui::{self, Live, Play};
@@ -20,7 +21,7 @@ const TWENTY48: &str = "2048";
 /// Each is one code point and two columns wide, which all terminals agree on.
 const MARKS: &str = "🐱🐶🦊🐼🐸🐙🦄🐝🐢🐳🍎🍋🍇🍕🍩🌵🌻🍄🔥🌈🚀🎈🎸👻";
 /// The hints' agent comes first in the config, and the opponent after it.
-const ADVISER: usize = 0;
+const ADVISER: AgentId = 0;
 
 /// Play a game in the terminal, alone or against an agent
 ///
@@ -77,10 +78,11 @@ impl Args {
         let milestone = (rules.name() == TWENTY48).then_some(TWENTY48);
         let mut play = Play::new(Live::start(setup)?, ADVISER, milestone, Instant::now());
         let exit = show(&mut play)?;
+        play.live.check_rules()?;
         output::print(farewell(&play.live, &self.game)).map(|()| exit)
     }
 
-    fn seats(&self, rules: &dyn Rules) -> Result<Vec<Option<usize>>> {
+    fn seats(&self, rules: &dyn Rules) -> Result<Vec<Option<AgentId>>> {
         let opponent = Some(ADVISER + 1);
         Ok(match (rules.seats(), self.two_players, self.second) {
             (1, false, false) => vec![None],
@@ -118,7 +120,10 @@ fn farewell(Live { setup, record, .. }: &Live, flags: &GameFlags) -> String {
     let mut words = vec![program(), "watch".into()];
     words.extend(config.game.clone());
     for agent in &setup.seats {
-        words.extend(["--agent".into(), config.agents[agent.unwrap_or(ADVISER)].spec()]);
+        words.extend([
+            "--agent".into(),
+            config.agents[usize::from(agent.unwrap_or(ADVISER))].spec(),
+        ]);
     }
     words.extend(flags.clocks().words());
     words.extend(["--seed".into(), config.seed.to_string(), "--deal".into(), deal.to_string()]);

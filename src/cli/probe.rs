@@ -14,7 +14,7 @@ use crate::external::{BotError, Deadline, Process};
 use crate::model::Effort;
 use crate::model::schedule::Schedule;
 use crate::play::registry::Registry;
-use crate::play::{Host, Played, seeds};
+use crate::play::{Played, RulesArena, seeds};
 
 /// Enough to see every phase of a game, without waiting for a good player to lose.
 const MOST_MOVES: u32 = 300;
@@ -94,10 +94,10 @@ impl Args {
             max_moves: Some(MOST_MOVES),
             ..Config::default()
         })?;
-        let host = rules.host(registry, &mut config)?;
+        let arena = rules.arena(registry, &mut config)?;
         let mut findings = Findings::default();
         findings.ok = findings
-            .probe(host.as_ref(), &Schedule::new(&config, rules.seats())?, config.seed)
+            .probe(arena.as_ref(), &Schedule::new(&config, rules.seats())?, config.seed)
             .is_some();
         if self.json {
             output::print_json(&findings)?
@@ -129,9 +129,9 @@ impl Findings {
         (status != Status::Fault).then_some(())
     }
 
-    fn probe(&mut self, host: &dyn Host, schedule: &Schedule, seed: u64) -> Option<()> {
-        let (began, bots) = (Instant::now(), host.bots());
-        if let Err(reason) = host.prepare(&schedule.fixture(0), 0) {
+    fn probe(&mut self, arena: &dyn RulesArena, schedule: &Schedule, seed: u64) -> Option<()> {
+        let (began, bots) = (Instant::now(), arena.bots());
+        if let Err(reason) = arena.prepare(&schedule.fixture(0), 0) {
             return self.step("start", Status::Fault, reason);
         }
         self.step(
@@ -139,9 +139,9 @@ impl Findings {
             Status::Ok,
             format!("ready after {}", duration(began.elapsed().as_secs_f64() * 1e6)),
         )?;
-        let (first, second) = (self.play(host, schedule)?, self.play(host, schedule)?);
+        let (first, second) = (self.play(arena, schedule)?, self.play(arena, schedule)?);
         self.speed(&first)?;
-        let repeatable = first.iter().zip(&second).all(|(a, b)| a.row.trace == b.row.trace);
+        let repeatable = first.iter().zip(&second).all(|(a, b)| a.result.trace == b.result.trace);
         self.repeatable = Some(repeatable);
         match repeatable {
             true => self.step("repeat", Status::Ok, "it repeats itself on the same seed")?,
@@ -150,7 +150,7 @@ impl Findings {
         let seed = seeds::agent(seed, 0, 0);
         let start = || bots.start(0, 0, seed, &|| false);
         let next_game = |mut process: Process, extra: &[u8]| {
-            let end = Request::End { scores: vec![0.5; host.seats()] }.line();
+            let end = Request::End { scores: vec![0.5; arena.seats()] }.line();
             let _ =
                 process.send(&[extra, &end].concat(), Deadline::new(bots.move_limit, &|| false));
             match bots.greet(&mut process, 0, seed, bots.move_limit.max(EXIT_LIMIT), &|| false) {
@@ -182,9 +182,14 @@ impl Findings {
         }
     }
 
-    fn play(&mut self, host: &dyn Host, schedule: &Schedule) -> Option<Vec<Played>> {
+    fn play(&mut self, arena: &dyn RulesArena, schedule: &Schedule) -> Option<Vec<Played>> {
         let play = |id| {
-            let played = host.play(&schedule.fixture(id), false, &AtomicBool::new(false))?;
+            let played = match arena.play(&schedule.fixture(id), false, &AtomicBool::new(false)) {
+                Ok(played) => played?,
+                Err(error) => {
+                    return self.step("moves", Status::Fault, error.to_string()).and(None);
+                }
+            };
             if let Some(note) = played.note() {
                 self.step("moves", Status::Fault, note)?;
             }
@@ -195,9 +200,7 @@ impl Findings {
 
     fn speed(&mut self, games: &[Played]) -> Option<()> {
         let mut effort = Effort::default();
-        games.iter().for_each(|played| {
-            effort += played.effort[usize::from(played.row.seats[0].agent != 0)]
-        });
+        games.iter().for_each(|played| effort += played.effort_of(0));
         let micros = effort.micros_per_move();
         self.us_per_move = Some(micros);
         self.step(

@@ -7,9 +7,11 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output;
+use crate::base::error::Result;
 use crate::base::names::clip;
 use crate::model::{AgentId, GameResult, Variety};
 use crate::play::Played;
+use crate::play::driver::Sink;
 use crate::tournament::{Observer, Setup};
 
 /// Trouble repeats itself, and the report sums it up.
@@ -20,6 +22,7 @@ pub struct Progress {
     names: Vec<String>,
     /// Dropped when the games begin, which calls off the note about slow bots.
     starting: Option<Sender<()>>,
+    games: u64,
     warnings: usize,
     openings: u32,
     /// The games that ended within their opening.
@@ -45,6 +48,7 @@ impl Progress {
             bar: ProgressBar::hidden(),
             names: Vec::new(),
             starting: Some(starting),
+            games: 0,
             warnings: 0,
             openings: setup.config().openings,
             all_opening: 0,
@@ -60,12 +64,12 @@ impl Progress {
         }
     }
 
-    fn watch_for_repeats(&mut self, row: &GameResult) {
+    fn watch_for_repeats(&mut self, result: &GameResult) {
         let Some(early) = &mut self.early else { return };
-        let mut agents: Vec<_> = row.agents().collect();
+        let mut agents: Vec<_> = result.agents().collect();
         agents.sort_unstable();
         let (variety, games) = early.entry(agents.clone()).or_default();
-        variety.see(row.trace);
+        variety.see(result.trace);
         *games += 1;
         if variety.too_few_for(*games / agents.len() as u64).is_some() {
             let names: Vec<_> =
@@ -82,6 +86,31 @@ pub fn bar(length: u64, template: &str) -> ProgressBar {
     let style =
         ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::new(length).with_style(style)
+}
+
+impl Sink for Progress {
+    fn take(&mut self, game: &Played) -> Result<()> {
+        let result = &game.result;
+        self.games += 1;
+        self.all_opening += u64::from(result.is_all_opening(self.openings));
+        if result.deal < Some(Variety::TELLING_DEALS) {
+            self.watch_for_repeats(result);
+        }
+        if let Some(failure) = game.failure() {
+            self.warn(failure.lines().next().unwrap_or(failure));
+        }
+        if let Some(note) = game.note()
+            && result.faults().any(|(agent, _)| self.have_forfeited.insert(agent))
+        {
+            self.warn(&format!("game {}: {}", result.id, clip(note, 700)));
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.bar.set_position(self.games);
+        Ok(())
+    }
 }
 
 impl Observer for Progress {
@@ -103,33 +132,12 @@ impl Observer for Progress {
         );
     }
 
-    fn played(&mut self, games: &[Played]) {
-        for played in games {
-            let row = &played.row;
-            if row.deal < Some(Variety::TELLING_DEALS) {
-                self.watch_for_repeats(row);
-            }
-            self.all_opening += u64::from(row.is_all_opening(self.openings));
-            if let Some(failure) = played.failure() {
-                self.warn(failure.lines().next().unwrap_or(failure));
-            }
-            if let Some(note) = played.note()
-                && row
-                    .agents()
-                    .any(|agent| row.forfeited_by(agent) && self.have_forfeited.insert(agent))
-            {
-                self.warn(&format!("game {}: {}", row.id, clip(note, 700)));
-            }
-        }
-        self.bar.inc(games.len() as u64);
-    }
-
     fn end(&mut self) {
-        let (idle, played) = (self.all_opening, self.bar.position());
         self.bar.finish_and_clear();
-        if 10 * idle > played {
+        if 10 * self.all_opening > self.games {
             output::warn(format!(
-                "{idle} of {played} games ended before any agent had moved; lower --openings"
+                "{} of {} games ended before any agent had moved; lower --openings",
+                self.all_opening, self.games
             ));
         }
     }

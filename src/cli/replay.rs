@@ -65,7 +65,7 @@ impl Args {
         let game = config.game.as_deref().unwrap_or_default();
         let title = format!("{game}, game {}, deal {}", row.id, row.deal.unwrap_or(0));
         let ending = commentary::ending(&row, &names, note);
-        let host = registry.host(game, Vec::new())?;
+        let arena = registry.arena(game, Vec::new())?;
         let broken = |cause| {
             Error::new(format!(
                 "{}: game {}: {cause}",
@@ -76,12 +76,12 @@ impl Args {
         #[cfg(feature = "tui")]
         if tui::is_available() {
             let names = names.iter().map(ToString::to_string).collect();
-            let mut record = tui::Record::new(title, names, host.session());
+            let mut record = tui::Record::new(title, names, arena.session());
             tokens.iter().try_for_each(|token| record.push(token, None)).map_err(broken)?;
             record.ending = Some(ending);
             return super::watch::show(&mut tui::Watch::stored(record, std::time::Instant::now()));
         }
-        let moves = commentary::moves(host.session(), tokens, &names).map_err(broken)?;
+        let moves = commentary::moves(arena.session(), tokens, &names).map_err(broken)?;
         let players = names.join(" against ");
         output::print(format!("{title}: {players}\n{moves}\n{ending}")).map(|()| Exit::Done)
     }

@@ -64,7 +64,7 @@ impl Args {
             [folder] if folder.is_dir() => {
                 let (run, out) = (Stored::open(folder)?, out.unwrap_or_else(|| folder.clone()));
                 let _lock = lock(&out, Some(folder))?;
-                let (report, shown) = publish::rank(&run, run.tally()?, asked)?;
+                let (report, shown) = publish::rank_stored(&run, run.tally()?, asked)?;
                 publish::write(registry, &run, &report, shown, &out)?;
                 (report, Some(out))
             }

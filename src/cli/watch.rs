@@ -6,6 +6,7 @@ use super::flags::{self, ConfigFlags};
 use super::{Exit, output};
 use crate::base::error::{Error, Result, bail};
 use crate::config::{Entrant, Place};
+use crate::model::AgentId;
 use crate::play::commentary;
 use crate::play::registry::{Registry, Rules};
 use crate::tui::{self, Leaving, Live, SPEEDS, Setup, View, Watch};
@@ -68,7 +69,7 @@ impl Args {
         if agents.is_empty() {
             agents.push(usual_agent(&*rules)?);
         }
-        let seats = (0..rules.seats()).map(|seat| Some(seat % agents.len())).collect();
+        let seats = (0..rules.seats()).map(|seat| Some((seat % agents.len()) as AgentId)).collect();
         let (seed, openings, max_moves) =
             (Some(self.seed.to_string()), self.openings, self.max_moves);
         let flags = ConfigFlags { seed, openings, max_moves, ..ConfigFlags::default() };
@@ -78,6 +79,7 @@ impl Args {
         }
         let mut watch = Watch::live(live, self.speed, Instant::now());
         let exit = show(&mut watch)?;
+        watch.check_rules()?;
         let record = watch.record();
         output::print(format!("{}\n{}", record.title, record.outcome())).map(|()| exit)
     }
@@ -103,14 +105,14 @@ impl GameFlags {
         rules: &dyn Rules,
         flags: ConfigFlags,
         agents: Vec<Entrant>,
-        seats: Vec<Option<usize>>,
+        seats: Vec<Option<AgentId>>,
     ) -> Result<Setup> {
         let ConfigFlags { move_time, move_limit, .. } = self.clocks();
         let mut config = ConfigFlags { move_time, move_limit, ..flags }.config(None)?;
         config.agents = agents;
-        let host = rules.host(registry, &mut config)?;
+        let arena = rules.arena(registry, &mut config)?;
         config.game = Some(rules.spec(false));
-        Ok(Setup { host, config, deal: self.deal, seats })
+        Ok(Setup { arena, config, deal: self.deal, seats })
     }
 }
 
@@ -130,7 +132,9 @@ fn print(mut live: Live) -> Result<Exit> {
     while live.mover().is_some() {
         live.advance(Duration::from_secs(1));
     }
-    let (record, start) = (&live.record, live.setup.host.clone().session());
+    live.check_rules()?;
+    let record = &live.record;
+    let start = live.setup.arena.clone().session();
     let names: Vec<_> = record.names.iter().map(String::as_str).collect();
     let moves = commentary::moves(start, record.tokens(), &names).map_err(Error::new)?;
     let (title, outcome) = (&record.title, record.outcome());

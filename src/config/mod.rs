@@ -4,8 +4,10 @@
 //! errors. Once its defaults are filled in, a config is what `run.json` stores.
 
 mod agents;
+mod checks;
 mod entrant;
 mod file;
+mod margin;
 mod place;
 pub mod schema;
 
@@ -17,8 +19,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use topseed_games::{OptionValue, suggest};
 
+pub use self::checks::{CheckReader, CheckTable, Floor, Limit, Named, max_games};
 pub use self::entrant::{EXEC, Entrant, Sweep, relocate, split_command};
 pub use self::file::Node;
+pub use self::margin::{MOST_ELO, Margin, MarginSize};
 pub use self::place::{Place, Places};
 use crate::base::error::{Error, Result, bail};
 use crate::base::limits::{AGENTS_IN_A_RUN, GAMES_IN_A_RUN};

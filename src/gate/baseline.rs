@@ -1,38 +1,35 @@
-//! A stored run as the baseline: matching it to today's config, and writing it.
+//! A stored run as the baseline: matching it to today's config.
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::judges::{CANDIDATE, Comparison, Rematch};
-use super::request::{gauntlet, limit, opponents};
+use super::request::{Plan, gauntlet, limit, opponents};
 use super::trial::Trial;
-use super::{Finding, Request, Watcher};
+use super::{Finding, Request};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::{count, list, plural};
-use crate::base::names::clip;
 use crate::config::{Config, Entrant};
 use crate::model::{AgentId, GameResult};
-use crate::play::pool::{self, Ending, Job};
 use crate::play::registry::Registry;
-use crate::stats::sequential::roughly;
-use crate::store::{self, Folder, Manifest, Origin, Stored, Writer, check_same_games};
+use crate::store::{Manifest, Stored, check_same_games};
 use crate::tournament::Setup;
 
 /// A stored run's games, by deal.
-type Deals = BTreeMap<u32, Vec<GameResult>>;
+pub(super) type Deals = BTreeMap<u32, Vec<GameResult>>;
 
-struct Baseline {
+pub(super) struct Baseline {
     run: Stored,
     rows: Vec<GameResult>,
 }
 
 impl Baseline {
-    fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path) -> Result<Self> {
         if !Manifest::exists(path) {
             bail!("{}: there is no stored run here; write one with --update", path.display());
         }
-        let (run, mut rows) = (Stored::open(path)?, Vec::new());
+        let run = Stored::open(path)?;
+        let mut rows = Vec::new();
         run.rows(|row| rows.push(row.clone()))?;
         Ok(Self { run, rows })
     }
@@ -47,7 +44,7 @@ impl Baseline {
     }
 
     /// The deals of which it has every game that `setup` plays, as [`Rematch`] wants them.
-    fn deals(&self, setup: &Setup) -> Result<Deals> {
+    pub fn deals(&self, setup: &Setup) -> Result<Deals> {
         let today = |name: &String| setup.config().agent_index(name).map(|index| index as AgentId);
         let agents: Vec<_> = self.run.roster.agents().iter().map(today).collect();
         let renumber = |row: &GameResult| {
@@ -73,7 +70,7 @@ impl Baseline {
     }
 
     /// The part of today's tournament that judges `agent`, with only the opponents that it had.
-    fn part(&self, whole: &Setup, agent: usize) -> Result<Config> {
+    pub fn part(&self, whole: &Setup, agent: usize) -> Result<Config> {
         let config = whole.config();
         let mut opponents = opponents(whole, agent);
         opponents.retain(|&opponent| self.agent(&config.agents[opponent].name).is_some());
@@ -91,7 +88,7 @@ impl Baseline {
 }
 
 /// The agents that are compared with their stored selves. A round robin has none.
-fn judged(setup: &Setup) -> Vec<usize> {
+pub(super) fn judged(setup: &Setup) -> Vec<usize> {
     let config = setup.config();
     let is_judged = |&agent: &usize| {
         setup.manifest.seats == 1 || config.gauntlet.contains(&config.agents[agent].name)
@@ -106,24 +103,26 @@ impl Request {
         registry: &Registry,
         whole: &Setup,
         path: &Path,
-        warnings: &mut Vec<String>,
-    ) -> Result<(Vec<Trial>, Vec<Finding>)> {
-        let (baseline, config) = (Baseline::open(path)?, whole.config());
+    ) -> Result<Plan> {
+        let baseline = Baseline::open(path)?;
+        let config = whole.config();
         check_same_games(&baseline.run.manifest, &whole.manifest)
             .map_err(|cause| baseline.error(cause))?;
         let is_stored = |agent: &Entrant| baseline.agent(&agent.name).is_some();
-        let (judged, mut parts, mut unplayed) = (judged(whole), Vec::new(), Vec::new());
+        let judged = judged(whole);
+        let mut parts = Vec::new();
+        let mut plan = Plan::default();
         for (index, agent) in config.agents.iter().enumerate() {
             let name = &agent.name;
             match (is_stored(agent), judged.contains(&index)) {
                 (true, true) => parts.push(baseline.part(whole, index)?),
                 (true, false) => {}
                 (false, false) if !judged.is_empty() => {
-                    warnings.push(format!(
+                    plan.warnings.push(format!(
                         "the opponent {name} is not in the stored run, so it was left out"
                     ));
                 }
-                (false, _) => unplayed.push(Finding {
+                (false, _) => plan.unplayed.push(Finding {
                     name: format!("{name} against its stored run"),
                     sentence: format!("{name} is not in the stored run; add it with --update."),
                     ..Finding::default()
@@ -141,26 +140,32 @@ impl Request {
                 baseline.error(format!("agents are matched by name, and it has only {names}"))
             );
         }
-        warnings.extend(differences(&baseline, whole));
-        let trial = |part: Config| {
-            let games = baseline.run.manifest.config.games;
-            let mut setup = Setup::new(registry, Config { games, ..part })?;
-            let deals = baseline.deals(&setup)?;
-            limit(
-                &mut setup,
-                deals.keys().last().map_or(0, |&last| u64::from(last) + 1),
-                self.max_games,
-            )?;
-            let comparison =
-                (!judged.is_empty()).then(|| self.comparison(&setup, &deals)).transpose()?;
-            let agents = setup.config().agent_names().into_iter().map(String::from).collect();
-            let judge = Rematch::new(comparison, deals, agents);
-            Ok(Trial { judges_all: judged.is_empty(), ..Trial::new(setup, judge) })
-        };
-        Ok((parts.into_iter().map(trial).collect::<Result<_>>()?, unplayed))
+        plan.warnings.extend(differences(&baseline, whole));
+        for part in parts {
+            plan.trials.push(self.rematch(registry, &baseline, part, judged.is_empty())?);
+        }
+        Ok(plan)
     }
 
-    fn comparison(&self, setup: &Setup, deals: &Deals) -> Result<Comparison> {
+    fn rematch(
+        &self,
+        registry: &Registry,
+        baseline: &Baseline,
+        part: Config,
+        is_round_robin: bool,
+    ) -> Result<Trial> {
+        let games = baseline.run.manifest.config.games;
+        let mut setup = Setup::new(registry, Config { games, ..part })?;
+        let deals = baseline.deals(&setup)?;
+        let deal_count = deals.keys().last().map_or(0, |&last| u64::from(last) + 1);
+        limit(&mut setup, deal_count, self.max_games)?;
+        let comparison = (!is_round_robin).then(|| self.comparison(&setup, &deals)).transpose()?;
+        let agents = setup.config().agent_names().into_iter().map(String::from).collect();
+        let judge = Rematch::new(comparison, deals, agents);
+        Ok(Trial { judges_all: is_round_robin, ..Trial::new(setup, judge) })
+    }
+
+    pub(super) fn comparison(&self, setup: &Setup, deals: &Deals) -> Result<Comparison> {
         let config = setup.config();
         let names = [config.agents[0].name.clone(), "its stored run".into()];
         if setup.manifest.seats == 1 {
@@ -173,112 +178,12 @@ impl Request {
         }
         Comparison::gauntlet(names, &self.margin, &points)
     }
-
-    /// Plays the config and stores it at `path`. Returns the number of games, and warnings.
-    pub fn update(
-        &self,
-        registry: &Registry,
-        config: Config,
-        path: &Path,
-        overwrite: bool,
-        watcher: &mut dyn Watcher,
-    ) -> Result<(u64, Vec<String>)> {
-        let setup = Setup::new(registry, config)?;
-        self.table_trials(registry, &setup)?;
-        self.comparison(&setup, &Deals::new())?;
-        store::baseline::check_replaceable(path, overwrite)?;
-        setup.require_bots("Try it with `topseed probe`.")?;
-        // The old baseline stays until the new one is whole.
-        let scratch = tempfile::tempdir()
-            .map_err(|error| Error::io("create", &std::env::temp_dir(), &error))?;
-        let _deferral = crate::base::interrupt::defer();
-        let run = self.play_all(&setup, scratch.path(), watcher);
-        watcher.end();
-        store::baseline::write(&run?, path)?;
-        Ok((setup.schedule.games(), self.advice(registry, &setup, &Baseline::open(path)?)?))
-    }
-
-    fn play_all(&self, setup: &Setup, path: &Path, watcher: &mut dyn Watcher) -> Result<Stored> {
-        let (folder, origin) = (Folder::lock(path)?, Origin { runs: &[], redo: &[] });
-        let (mut writer, _) =
-            Writer::open(&folder, setup.manifest.clone(), &setup.arena.metrics(), origin)?;
-        watcher.begin("the baseline", setup.schedule.games());
-        let ending = pool::play(Job { strict_order: true, ..setup.job(self.threads) }, |games| {
-            for played in games.iter() {
-                if played.failure().is_some() || played.row.is_forfeit() {
-                    let cause = played.failure().or(played.note()).unwrap_or("it was forfeited");
-                    let (id, cause) = (played.row.id, clip(cause, 2000));
-                    bail!(
-                        "nothing was stored, since a baseline must finish every game; fix game {id}: {cause}"
-                    );
-                }
-            }
-            writer.write(games)?;
-            watcher.advance(writer.games(), None);
-            Ok(ControlFlow::Continue(()))
-        })?;
-        if ending == Ending::Interrupted {
-            bail!("interrupted; nothing was stored");
-        }
-        Ok(writer.close(|_, _| Ok(()))?.0)
-    }
-
-    /// What a new baseline won't be able to show.
-    fn advice(
-        &self,
-        registry: &Registry,
-        whole: &Setup,
-        baseline: &Baseline,
-    ) -> Result<Vec<String>> {
-        let (judged, mut advice, mut wanting, mut most) =
-            (judged(whole), Vec::new(), Vec::new(), 0);
-        for &agent in &judged {
-            let setup = Setup::new(registry, baseline.part(whole, agent)?)?;
-            let deals = baseline.deals(&setup)?;
-            let mut comparison = self.comparison(&setup, &deals)?;
-            for rows in deals.values() {
-                let score =
-                    rows.iter().map(|row| row.value_of(CANDIDATE)).sum::<f64>() / rows.len() as f64;
-                comparison.add(rows, score, score);
-            }
-            let (name, test) = (&comparison.names[0], comparison.paired());
-            let needed = test.map_or(0.0, |test| test.deals_for_a_harmless_change());
-            if let Some(trouble) = comparison
-                .objection()
-                .err()
-                .map(|error| error.to_string())
-                .or(comparison.complaint())
-            {
-                advice.push(format!("a change to {name} can't be tested: {trouble}"));
-            } else if needed > deals.len() as f64 {
-                wanting.push(name.clone());
-                most = most.max(roughly(needed * whole.manifest.seats as f64));
-            }
-        }
-        if !wanting.is_empty() {
-            advice.push(format!(
-                "this baseline can show that nothing changed, or a large drop, but it is too small to pass a harmless change to {} with {}; `games` of about {} would do",
-                list(wanting),
-                self.margin.describe(whole.manifest.seats == 1),
-                count(most)
-            ));
-        }
-        if judged.is_empty() {
-            advice.push("a round robin can only show that nothing changed; name the agents to judge in `gauntlet`".into());
-        }
-        if !whole.manifest.timed.is_empty() {
-            advice.push(format!(
-                "the games of {} depend on the clock, so they will never be unchanged, and another machine will shift their scores; use a count budget",
-                list(&whole.manifest.timed)
-            ));
-        }
-        Ok(advice)
-    }
 }
 
 /// Where a stored run and today's config differ without harm.
 fn differences(baseline: &Baseline, whole: &Setup) -> Vec<String> {
-    let (run, mut warnings) = (&baseline.run, Vec::new());
+    let run = &baseline.run;
+    let mut warnings = Vec::new();
     let is_gone = |name: &&String| whole.config().agent_index(name).is_none();
     let gone: Vec<_> = run.roster.agents().iter().filter(is_gone).collect();
     if !gone.is_empty() {

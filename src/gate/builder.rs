@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Archive, Margin, Named, Request, Verdict, budget};
+use super::{Request, Saving, Verdict};
 use crate::base::error::{Result, bail};
-use crate::config::Place;
+use crate::config::{self, Margin, Named, Place};
 use crate::play::registry::Registry;
 use crate::tournament::{Reuse, Tournament};
 
@@ -79,14 +79,14 @@ impl Check {
     /// The games after which a check is inconclusive. A comparison has 20,000 unless this is set.
     pub fn max_games(self, games: u64) -> Self {
         self.change(|request| {
-            Ok(Request { max_games: Some(budget(&games.to_string())?), ..request })
+            Ok(Request { max_games: Some(config::max_games(&games.to_string())?), ..request })
         })
     }
 
     /// Saves the games and the chart of the test in this folder, in place of any run that is there.
     pub fn out(self, folder: impl Into<PathBuf>) -> Self {
-        let archive = Archive::In(folder.into(), Reuse::Overwrite);
-        self.change(|request| Ok(Request { archive, ..request }))
+        let saving = Saving::In(folder.into(), Reuse::Overwrite);
+        self.change(|request| Ok(Request { saving, ..request }))
     }
 
     /// Sets any key of a config file that takes one value, such as `seed` or `openings`.

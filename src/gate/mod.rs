@@ -5,7 +5,6 @@
 //! [`Finding`]. Judges and statistics do no I/O, so a simulation can drive the very code that
 //! decides. `docs/ci.md` explains the methods.
 
-mod archive;
 mod baseline;
 mod builder;
 #[cfg(feature = "charts")]
@@ -16,17 +15,16 @@ mod judges;
 mod margin;
 mod request;
 mod results;
+mod saving;
 #[cfg(test)]
 mod simulation;
-mod tables;
 mod trial;
+mod update;
 mod verdict;
 
-pub use self::archive::Archive;
 pub use self::builder::Check;
-pub use self::margin::Margin;
-pub use self::request::{Named, Request, budget};
-pub use self::tables::validate;
+pub use self::request::{Request, validate};
+pub use self::saving::Saving;
 pub use self::trial::Watcher;
 pub use self::verdict::{Exhibit, Finding, Outcome, Verdict};
 pub use crate::stats::sequential::BOUND;

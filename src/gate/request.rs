@@ -3,27 +3,19 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::archive::{self, Shelves};
-use super::judges::{Comparison, Duel, Floor, Floors};
-use super::tables::Table;
-use super::trial::Trial;
-use super::{Archive, Margin, Verdict, Watcher};
+use super::judges::{Comparison, Duel, Floors};
+use super::saving::{self, CheckFolders};
+use super::trial::{Trial, TrialResult};
+use super::{Finding, Saving, Verdict, Watcher};
 use crate::base::error::{Result, bail};
 use crate::base::interrupt;
-use crate::base::limits::{GAMES_IN_A_RUN, NAME_CHARACTERS};
+use crate::base::limits::NAME_CHARACTERS;
 use crate::base::names::clip;
-use crate::config::{Config, Entrant, Place, whole_number};
+use crate::config::{CheckReader, CheckTable, Config, Entrant, Floor, Margin, Named, Place};
 use crate::play::registry::Registry;
 use crate::tournament::Setup;
 
 const USUAL_BUDGET: u64 = 20_000;
-
-/// An agent's name or spec, as a user wrote it.
-#[derive(Clone, Debug)]
-pub struct Named {
-    pub text: String,
-    pub place: Place,
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -35,12 +27,21 @@ pub struct Request {
     /// For each check.
     pub max_games: Option<u64>,
     pub threads: Option<usize>,
-    pub archive: Archive,
+    pub saving: Saving,
 }
 
-/// Reads a number of games that a check may play.
-pub fn budget(text: &str) -> Result<u64> {
-    whole_number("max_games", text, 2, GAMES_IN_A_RUN)
+/// The checks that answer a request.
+#[derive(Default)]
+pub(super) struct Plan {
+    pub trials: Vec<Trial>,
+    /// The findings that need no game.
+    pub unplayed: Vec<Finding>,
+    pub warnings: Vec<String>,
+}
+
+/// Refuses a tournament whose `[[check]]` tables could not be run.
+pub fn validate(registry: &Registry, setup: &Setup) -> Result<()> {
+    Request::default().table_trials(registry, setup).map(drop)
 }
 
 impl Request {
@@ -51,57 +52,68 @@ impl Request {
         config: Config,
         watcher: &mut dyn Watcher,
     ) -> Result<Verdict> {
-        let (mut trials, mut unplayed, mut warnings) = Default::default();
-        if let Some(agents) = &self.agents {
-            trials = vec![duel(registry, &config, agents, &self.margin, self.max_games)?];
-        } else {
-            let setup = Setup::new(registry, config)?;
-            if let Some(path) = &self.against {
-                (trials, unplayed) = self.rematches(registry, &setup, path, &mut warnings)?;
-            }
-            trials.extend(self.table_trials(registry, &setup)?);
-            if trials.is_empty() {
-                return Err(setup.config().places.whole().error(
-                    "there is nothing to check; give --candidate and --baseline, or --against, or a config with a [[check]] table",
-                ));
-            }
-        }
-        if let (Archive::In(out, _), Some(against)) = (&self.archive, &self.against)
+        let plan = self.plan(registry, config)?;
+        if let (Saving::In(out, _), Some(against)) = (&self.saving, &self.against)
             && out.canonicalize().ok() == against.canonicalize().ok()
         {
             bail!("{}: this is the stored run; save the games in another folder", out.display());
         }
-        let (mut shelves, mut checks) = (Shelves::new(&self.archive, trials.len())?, Vec::new());
-        for (index, mut trial) in trials.into_iter().enumerate() {
+        let mut folders = CheckFolders::new(&self.saving, plan.trials.len())?;
+        let mut checks = Vec::new();
+        for (index, mut trial) in plan.trials.into_iter().enumerate() {
             let _deferral = interrupt::defer();
-            let keep = !matches!(self.archive, Archive::Nowhere);
-            let mut hearing = trial.play(self.threads, keep, watcher)?;
-            let finding =
-                (!hearing.interrupted).then(|| trial.conclude(&mut hearing)).transpose()?;
+            let keep = !matches!(self.saving, Saving::Nowhere);
+            let TrialResult { finding, games } = trial.play(self.threads, keep, watcher)?;
             let has_exhibits = finding.as_ref().is_some_and(|finding| !finding.exhibits.is_empty());
-            let folder = shelves.folder(index, has_exhibits)?;
+            let folder = folders.folder(index, has_exhibits)?;
             if let Some(folder) = &folder {
-                archive::save(registry, &trial.setup, &mut hearing.games, folder)?;
+                saving::save(registry, &trial.setup, &games, folder)?;
             }
             let Some(mut finding) = finding else { bail!("interrupted before a verdict") };
             if let Some(folder) = &folder {
-                archive::add_replays(&mut finding, folder.path());
-                archive::add_chart(&mut finding, folder.path())?;
+                saving::add_replays(&mut finding, folder.path());
+                saving::add_chart(&mut finding, folder.path())?;
             }
             checks.push(finding);
         }
-        Ok(Verdict::new([checks, unplayed].concat(), warnings))
+        checks.extend(plan.unplayed);
+        Ok(Verdict::new(checks, plan.warnings))
+    }
+
+    fn plan(&self, registry: &Registry, config: Config) -> Result<Plan> {
+        if let Some(agents) = &self.agents {
+            let trial = duel(registry, &config, agents, &self.margin, self.max_games)?;
+            return Ok(Plan { trials: vec![trial], ..Plan::default() });
+        }
+        let setup = Setup::new(registry, config)?;
+        let mut plan = match &self.against {
+            Some(path) => self.rematches(registry, &setup, path)?,
+            None => Plan::default(),
+        };
+        plan.trials.extend(self.table_trials(registry, &setup)?);
+        if plan.trials.is_empty() {
+            return Err(setup.config().places.whole().error(
+                "there is nothing to check; give --candidate and --baseline, or --against, or a config with a [[check]] table",
+            ));
+        }
+        Ok(plan)
     }
 
     pub(super) fn table_trials(&self, registry: &Registry, setup: &Setup) -> Result<Vec<Trial>> {
-        let trial = |node| match Table::read(node, setup)? {
-            Table::Comparison { agents, margin, max_games } => {
-                let (margin, max_games) = (self.margin.or(&margin), self.max_games.or(max_games));
-                duel(registry, setup.config(), &agents, margin, max_games)
-            }
-            Table::Floors { agent, floors } => self.floors(registry, setup, agent, &floors),
-        };
-        setup.config().checks.iter().map(trial).collect()
+        let config = setup.config();
+        let reader =
+            CheckReader { config, seats: setup.manifest.seats, metrics: setup.arena.metrics() };
+        let trials = reader.tables()?.into_iter().map(|table| match table {
+            CheckTable::Comparison { agents, margin, max_games } => duel(
+                registry,
+                config,
+                &agents,
+                self.margin.or(&margin),
+                self.max_games.or(max_games),
+            ),
+            CheckTable::Floors { agent, floors } => self.floors(registry, setup, agent, &floors),
+        });
+        trials.collect()
     }
 
     fn floors(

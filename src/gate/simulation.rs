@@ -2,9 +2,9 @@
 
 use topseed_games::Rng;
 
+use super::Outcome;
 use super::judges::{Comparison, Duel, Judge, Rematch, Shortlist};
-use super::{Margin, Outcome};
-use crate::config::Place;
+use crate::config::{Margin, Place};
 use crate::model::{GameResult, Scoring};
 use crate::play::Played;
 use crate::stats::sequential::{elo_of, expected_points};
@@ -90,7 +90,7 @@ impl Scenario {
         for deal in 0..self.stored.unwrap_or(10_000) {
             for first in 0..games {
                 let score = if versus || first == 0 { candidate(rng) } else { baseline(rng) };
-                played[usize::from(first)].row = game(deal, first, score);
+                played[usize::from(first)].result = game(deal, first, score);
             }
             if judge.see(&played[..games.into()], &mut shortlist) {
                 break;

@@ -3,17 +3,16 @@
 //! Deals are shown in order, never as they finish: short games would bias the test, and the verdict
 //! would depend on the threads.
 
-use std::ops::ControlFlow;
-
 use super::doubts::Doubts;
 use super::judges::{CANDIDATE, Judge, Shortlist};
+use super::saving::KeptGames;
 use super::{Exhibit, Finding, Outcome};
 use crate::base::error::{Result, bail};
 use crate::base::format::{list, plural};
 use crate::base::names::clip;
 use crate::model::AgentId;
 use crate::play::Played;
-use crate::play::pool::{self, Ending, Job};
+use crate::play::driver::{self, Ending, Sink};
 use crate::tournament::Setup;
 
 /// If a referee fails in each of this many first deals, it would in the rest too.
@@ -28,6 +27,7 @@ pub trait Watcher {
 
 impl Watcher for () {}
 
+/// One check, ready to be played.
 pub struct Trial {
     pub setup: Setup,
     pub judge: Box<dyn Judge>,
@@ -35,20 +35,12 @@ pub struct Trial {
     pub judges_all: bool,
 }
 
-/// A trial's games so far.
-#[derive(Default)]
-pub struct Hearing {
+/// What came of a trial.
+pub struct TrialResult {
+    /// None if it was interrupted.
+    pub finding: Option<Finding>,
     /// Empty unless they are to be saved.
     pub games: Vec<Played>,
-    pub interrupted: bool,
-    /// The places in `games` of those whose moves are kept only while they are on the shortlist.
-    provisional: Vec<usize>,
-    shortlist: Shortlist,
-    played: u64,
-    doubts: Doubts,
-    has_whole_deal: bool,
-    first_failure: Option<String>,
-    forfeit: Option<(AgentId, Exhibit)>,
 }
 
 impl Trial {
@@ -62,114 +54,162 @@ impl Trial {
         threads: Option<usize>,
         keep: bool,
         watcher: &mut dyn Watcher,
-    ) -> Result<Hearing> {
+    ) -> Result<TrialResult> {
         self.setup.require_bots("Try it with `topseed probe`.")?;
+        let arena = self.setup.arena.clone();
+        let mut games = self.setup.games(|_| true);
+        let mut settings = self.setup.settings(threads);
         // Which games are the worst is known only later, and not every game can be played again.
-        let recorded_deals = if keep { u32::MAX } else { 0 };
-        let job = Job { strict_order: true, recorded_deals, ..self.setup.job(threads) };
-        let (mut hearing, mut deal) = (Hearing::default(), Vec::new());
-        watcher.begin(&self.judge.conclude().name, job.schedule.games());
-        let ending = pool::play(job, |games| {
-            for played in games {
-                deal.push(std::mem::take(played));
-                if deal.len() as u64 == self.setup.schedule.games_per_deal() {
-                    let settled = self.hear(&deal, &mut hearing)?;
-                    hearing.keep(deal.drain(..).filter(|_| keep), self.setup.config().record.0);
-                    if settled {
-                        return Ok(ControlFlow::Break(()));
-                    }
-                }
-            }
-            watcher.advance(hearing.played, self.judge.llr());
-            Ok(ControlFlow::Continue(()))
-        });
-        watcher.end();
-        hearing.interrupted = ending? == Ending::Interrupted;
-        Ok(hearing)
+        settings.recorded_deals = if keep { u32::MAX } else { 0 };
+        watcher.begin(&self.judge.conclude().name, self.setup.schedule.games());
+        let mut progress = CheckProgress::new(self, keep, watcher);
+        let ending = driver::run(&mut games, &arena, &mut [&mut progress], settings);
+        progress.watcher.end();
+        let finding = match ending? {
+            Ending::Interrupted => None,
+            Ending::Finished | Ending::Stopped => Some(progress.conclude()?),
+        };
+        Ok(TrialResult { finding, games: progress.kept.map(|kept| kept.games).unwrap_or_default() })
     }
 
     fn is_on_trial(&self, agent: AgentId) -> bool {
         self.judges_all || agent == CANDIDATE
     }
 
-    /// Takes in a deal, and says whether that settles the check.
-    fn hear(&mut self, deal: &[Played], hearing: &mut Hearing) -> Result<bool> {
-        let failed_before = hearing.doubts.failed;
-        for played in deal {
-            let row = &played.row;
-            hearing.played += 1;
-            if let Some(failure) = played.failure() {
-                hearing.doubts.failed += 1;
-                hearing.first_failure.get_or_insert_with(|| failure.into());
-            } else {
-                hearing.doubts.see(row, self.setup.config());
-            }
-            for agent in row.agents().filter(|&agent| row.forfeited_by(agent)) {
-                if hearing.forfeit.as_ref().is_none_or(|(first, _)| !self.is_on_trial(*first)) {
-                    let cause = format!("a forfeit by {}", row.end().cells()[1]);
-                    let note = clip(played.note().unwrap_or(&cause), 700);
-                    hearing.forfeit = Some((agent, Exhibit::new(row, &note)));
-                }
-            }
-        }
-        let is_whole = hearing.doubts.failed == failed_before;
-        hearing.has_whole_deal |= is_whole;
-        let deals = hearing.played / deal.len() as u64;
-        if let Some(first) = hearing.first_failure.as_ref().filter(|_| !hearing.has_whole_deal)
-            && deals == FIRST_DEALS.min(self.setup.schedule.deals())
-        {
-            bail!(
-                "the first games all failed, or one in each deal did; fix the referee or that agent\n{first}"
-            );
-        }
-        Ok(is_whole && self.judge.see(deal, &mut hearing.shortlist) || hearing.forfeit.is_some())
-    }
-
-    /// The judge's finding, unless a forfeit or a missing result outranks it.
-    pub fn conclude(&self, hearing: &mut Hearing) -> Result<Finding> {
-        let mut finding = self.judge.conclude();
-        if let Some((agent, exhibit)) = hearing.forfeit.take() {
-            let name = &self.setup.config().agents[usize::from(agent)].name;
-            let forfeit = format!("{name} forfeited within {}", plural(hearing.played, "game"));
-            if self.is_on_trial(agent) {
-                finding.overrule(Outcome::Fail, format!("{forfeit}, which fails it at once."));
-            } else {
-                let candidate = &self.setup.config().agents[usize::from(CANDIDATE)].name;
-                let sentence = format!("{forfeit}, so {candidate} can't be judged against it.");
-                finding.overrule(Outcome::Inconclusive, sentence);
-                finding.spoiled = true;
-            }
-            return Ok(Finding { evidence: Vec::new(), exhibits: vec![exhibit], ..finding });
-        }
-        self.judge.objection()?;
-        let timed = &self.setup.manifest.timed;
-        finding.evidence.extend((!timed.is_empty() && !finding.unchanged).then(|| {
-            format!("The games of {} depend on the clock, and so on the machine.", list(timed))
-        }));
-        hearing.doubts.apply(&mut finding);
-        let failure = hearing.first_failure.iter().flat_map(|failure| failure.lines().take(2));
-        finding.evidence.extend(failure.map(String::from));
-        finding.exhibits = std::mem::take(&mut hearing.shortlist).exhibits(finding.outcome);
-        Ok(finding)
+    fn name(&self, agent: AgentId) -> &str {
+        &self.setup.config().agents[usize::from(agent)].name
     }
 }
 
-impl Hearing {
-    /// Keeps a deal's games, and the moves of the first `record` deals and of those to be shown.
-    fn keep(&mut self, deal: impl Iterator<Item = Played>, record: u32) {
-        for played in deal {
-            if played.row.deal >= Some(record) && self.forfeit.is_none() {
-                self.provisional.push(self.games.len());
+/// The sink that gathers games into deals for the judge.
+struct CheckProgress<'a> {
+    trial: &'a mut Trial,
+    watcher: &'a mut dyn Watcher,
+    /// The games so far of the deal that is coming in.
+    deal: Vec<Played>,
+    deals: u64,
+    games: u64,
+    kept: Option<KeptGames>,
+    shortlist: Shortlist,
+    doubts: Doubts,
+    has_whole_deal: bool,
+    first_failure: Option<String>,
+    forfeit: Option<(AgentId, Exhibit)>,
+    is_settled: bool,
+}
+
+impl Sink for CheckProgress<'_> {
+    fn take(&mut self, game: &Played) -> Result<()> {
+        self.deal.push(game.clone());
+        if self.deal.len() as u64 == self.trial.setup.schedule.games_per_deal() {
+            let deal = std::mem::take(&mut self.deal);
+            self.take_deal(&deal)?;
+            if let Some(kept) = &mut self.kept {
+                kept.add(deal, &self.shortlist);
             }
-            self.games.push(played);
         }
-        self.provisional.retain(|&place| {
-            let Played { row, details, .. } = &mut self.games[place];
-            let listed = self.shortlist.has(row.deal);
-            if let Some(details) = details.as_mut().filter(|_| !listed) {
-                details.record = None;
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.watcher.advance(self.games, self.trial.judge.llr());
+        Ok(())
+    }
+
+    fn needs_order(&self) -> bool {
+        true
+    }
+
+    fn has_enough(&self) -> bool {
+        self.is_settled
+    }
+}
+
+impl<'a> CheckProgress<'a> {
+    fn new(trial: &'a mut Trial, keep: bool, watcher: &'a mut dyn Watcher) -> Self {
+        Self {
+            kept: keep.then(|| KeptGames::new(trial.setup.config().record.0)),
+            trial,
+            watcher,
+            deal: Vec::new(),
+            deals: 0,
+            games: 0,
+            shortlist: Shortlist::default(),
+            doubts: Doubts::default(),
+            has_whole_deal: false,
+            first_failure: None,
+            forfeit: None,
+            is_settled: false,
+        }
+    }
+
+    fn take_deal(&mut self, deal: &[Played]) -> Result<()> {
+        self.deals += 1;
+        deal.iter().for_each(|game| self.note(game));
+        let is_whole = deal.iter().all(|game| game.failure().is_none());
+        self.has_whole_deal |= is_whole;
+        if let Some(first) = self.first_failure.as_ref().filter(|_| !self.has_whole_deal)
+            && self.deals == FIRST_DEALS.min(self.trial.setup.schedule.deals())
+        {
+            bail!(
+                "a game failed in each of the first deals; fix the referee or that agent\n{first}"
+            );
+        }
+        let is_decided = is_whole && self.trial.judge.see(deal, &mut self.shortlist);
+        self.is_settled = is_decided || self.forfeit.is_some();
+        Ok(())
+    }
+
+    /// Notes what a game says apart from its score.
+    fn note(&mut self, game: &Played) {
+        self.games += 1;
+        if let Some(failure) = game.failure() {
+            self.doubts.failed += 1;
+            self.first_failure.get_or_insert_with(|| failure.into());
+            return;
+        }
+        self.doubts.see(&game.result, self.trial.setup.config());
+        for (agent, cause) in game.result.faults() {
+            if self.forfeit.as_ref().is_none_or(|(first, _)| !self.trial.is_on_trial(*first)) {
+                let cause = format!("a forfeit by {}", cause.name());
+                let note = clip(game.note().unwrap_or(&cause), 700);
+                self.forfeit = Some((agent, Exhibit::new(&game.result, &note)));
             }
-            listed
-        });
+        }
+    }
+
+    /// The judge's finding, unless a forfeit or a missing result outranks it.
+    fn conclude(&mut self) -> Result<Finding> {
+        let mut finding = self.trial.judge.conclude();
+        if let Some((agent, exhibit)) = self.forfeit.take() {
+            self.rule_on_forfeit(agent, &mut finding);
+            return Ok(Finding { evidence: Vec::new(), exhibits: vec![exhibit], ..finding });
+        }
+        self.trial.judge.objection()?;
+        let timed = &self.trial.setup.manifest.timed;
+        if !timed.is_empty() && !finding.unchanged {
+            let names = list(timed);
+            finding
+                .evidence
+                .push(format!("The games of {names} depend on the clock, and so on the machine."));
+        }
+        self.doubts.apply(&mut finding);
+        let failure = self.first_failure.iter().flat_map(|failure| failure.lines().take(2));
+        finding.evidence.extend(failure.map(String::from));
+        finding.exhibits = std::mem::take(&mut self.shortlist).exhibits(finding.outcome);
+        Ok(finding)
+    }
+
+    fn rule_on_forfeit(&self, agent: AgentId, finding: &mut Finding) {
+        let forfeit =
+            format!("{} forfeited within {}", self.trial.name(agent), plural(self.games, "game"));
+        if self.trial.is_on_trial(agent) {
+            finding.overrule(Outcome::Fail, format!("{forfeit}, which fails it at once."));
+        } else {
+            let candidate = self.trial.name(CANDIDATE);
+            let sentence = format!("{forfeit}, so {candidate} can't be judged against it.");
+            finding.overrule(Outcome::Inconclusive, sentence);
+            finding.spoiled = true;
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use super::{Folder, Manifest, Stored, rows, timings};
+use super::{Folder, Manifest, Stored, results, timings};
 use crate::base::error::{Result, bail};
 use crate::base::files;
 
@@ -29,8 +29,8 @@ pub fn write(run: &Stored, path: &Path) -> Result<()> {
         true => folder.clear_reports()?,
         false => run.manifest.clone().portable().write(path)?,
     }
-    files::replace_with(&path.join(rows::FILE), |out| {
-        std::io::copy(&mut File::open(run.path.join(rows::FILE))?, out).map(drop)
+    files::replace_with(&path.join(results::FILE), |out| {
+        std::io::copy(&mut File::open(run.path.join(results::FILE))?, out).map(drop)
     })?;
     run.manifest.clone().portable().write(path)?;
     folder.release();

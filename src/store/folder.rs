@@ -3,7 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use super::{Manifest, Sidecar, rows, timings};
+use super::{Manifest, Sidecar, results, timings};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::external::BotPool;
@@ -122,6 +122,7 @@ fn files_in(path: &Path) -> impl Iterator<Item = PathBuf> {
 
 /// Whether a run writes its games or its reports to this relative path.
 fn is_result(file: &Path) -> bool {
-    let mut data = [rows::FILE, timings::FILE].into_iter().chain(Sidecar::ALL.map(Sidecar::file));
+    let mut data =
+        [results::FILE, timings::FILE].into_iter().chain(Sidecar::ALL.map(Sidecar::file));
     report::is_own_file(file) || data.any(|own| file == Path::new(own))
 }

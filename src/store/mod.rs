@@ -3,15 +3,18 @@
 //! `run.json` says what the run is. Games are appended to CSV files as they finish, and are known
 //! by their identity, never by their id. Whatever is rewritten is replaced atomically.
 
+mod append;
 pub mod baseline;
+mod cells;
 mod continuity;
 mod folder;
-mod ledger;
+mod identity;
 mod manifest;
 pub mod merge;
-mod rows;
+mod results;
 mod sidecar;
 mod stored;
+mod tally;
 mod timings;
 mod writer;
 
@@ -19,5 +22,6 @@ pub use self::continuity::{check_continues, check_same_games};
 pub use self::folder::{Folder, LOGS, check_takes_reports};
 pub use self::manifest::{FILE as MANIFEST, Manifest};
 pub use self::sidecar::Sidecar;
-pub use self::stored::{Stored, Tally};
+pub use self::stored::Stored;
+pub use self::tally::Tally;
 pub use self::writer::{Origin, Writer};

@@ -1,14 +1,16 @@
 //! The files that hold one text for some of a run's games.
 
 use std::ops::ControlFlow;
-use std::path::Path;
 
 use csv::ByteRecord;
 
-use super::ledger::{Lines, text_of};
-use super::rows::Identity;
+use super::Stored;
+use super::append::AppendCsv;
+use super::cells::{CsvReader, cell, text_of};
+use super::identity::{self, IdentityReader, IdentityWriter};
 use crate::base::error::Result;
-use crate::model::{GameResult, Roster};
+use crate::model::GameResult;
+use crate::play::Played;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sidecar {
@@ -22,56 +24,88 @@ impl Sidecar {
     pub const ALL: [Self; 2] = [Self::Moves, Self::Forfeits];
 
     pub fn file(self) -> &'static str {
-        ["moves.csv", "forfeits.csv"][self as usize]
+        match self {
+            Self::Moves => "moves.csv",
+            Self::Forfeits => "forfeits.csv",
+        }
     }
 
     fn column(self) -> &'static str {
-        ["moves", "note"][self as usize]
+        match self {
+            Self::Moves => "moves",
+            Self::Forfeits => "note",
+        }
     }
 
-    pub(super) fn headings(self, seats: usize) -> String {
-        format!("{},{}", Identity::headings(seats).join(","), self.column())
+    #[inline]
+    pub(super) fn text_of(self, game: &Played) -> Option<&str> {
+        match self {
+            Self::Moves => game.record(),
+            Self::Forfeits => game.note(),
+        }
     }
+}
 
-    /// Visits each game's identity and text, until `visit` has seen enough.
-    pub(super) fn read(
-        self,
-        folder: &Path,
-        seats: usize,
-        roster: &Roster,
-        mut visit: impl FnMut(&GameResult, &str) -> ControlFlow<()>,
+impl Stored {
+    /// Visits each game's id and text in one of the sidecar files, until `visit` has seen enough.
+    pub fn texts(
+        &self,
+        sidecar: Sidecar,
+        mut visit: impl FnMut(u64, &str) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
-        let mut lines = Lines::open(&folder.join(self.file()))?;
-        let identity = Identity::find(seats, |heading| lines.column(heading))?;
-        let (text, mut record, mut row) =
-            (lines.column(self.column())?, ByteRecord::new(), GameResult::default());
-        while lines.next(&mut record)? {
-            if identity.read(&record, roster, &mut row).is_some()
-                && visit(&row, text_of(&record[text])).is_break()
+        let mut file = CsvReader::open(&self.path.join(sidecar.file()))?;
+        let identity = IdentityReader::find(self.manifest.seats, &file)?;
+        let text = file.column(sidecar.column())?;
+        let mut line = ByteRecord::new();
+        while file.next(&mut line)? {
+            if let Some(id) = self.id_on(&line, &identity)
+                && visit(id, text_of(&line[text]))?.is_break()
             {
                 break;
             }
         }
         Ok(())
     }
+
+    /// One game's text in a sidecar file.
+    pub fn text(&self, sidecar: Sidecar, wanted: u64) -> Result<Option<String>> {
+        let mut found = None;
+        self.texts(sidecar, |id, text| {
+            found = (id == wanted).then(|| text.to_owned());
+            Ok(if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
+        Ok(found)
+    }
+
+    fn id_on(&self, line: &ByteRecord, identity: &IdentityReader) -> Option<u64> {
+        self.schedule.id_of(&identity.read(line, &self.roster)?.result())
+    }
 }
 
-/// The identity of the game on one line that this program wrote.
-pub(super) fn identity_of(
-    parser: &mut csv_core::Reader,
-    line: &[u8],
-    seats: usize,
-    roster: &Roster,
-) -> Option<GameResult> {
-    let mut row = GameResult::default();
-    parser.reset();
-    // Room for a deal and two names. The text after them isn't needed.
-    let (mut cells, mut ends) = ([0; 2048], [0; 3]);
-    parser.read_record(line, &mut cells, &mut ends[..=seats]);
-    let agent = |seat: usize| roster.find(text_of(cells.get(ends[seat]..ends[seat + 1])?));
-    row.deal = super::ledger::number(&cells[..ends[0]]);
-    for seat in 0..seats {
-        row.seats.push(crate::model::SeatResult { agent: agent(seat)?, ..Default::default() });
+pub struct SidecarWriter {
+    pub sidecar: Sidecar,
+    pub file: AppendCsv,
+    identity: IdentityWriter,
+}
+
+impl SidecarWriter {
+    /// Begins a run's file anew.
+    pub fn replacing(sidecar: Sidecar, run: &Stored) -> Result<Self> {
+        let headings = identity::headings(run.manifest.seats).iter().copied();
+        let headings: Vec<_> = headings.chain([sidecar.column()]).map(String::from).collect();
+        let file = AppendCsv::replacing(run.path.join(sidecar.file()), &headings)?;
+        Ok(Self { sidecar, file, identity: IdentityWriter::new(&run.roster) })
     }
-    Some(row)
+
+    pub fn append(&mut self, result: &GameResult, text: &str) -> Result<()> {
+        let mut line = ByteRecord::new();
+        self.identity.write(result, &mut line);
+        line.push_field(cell(text).as_bytes());
+        self.file.append(result.id, &line)
+    }
+
+    pub fn close(self, run: &Stored) -> Result<()> {
+        let identity = IdentityReader::leading(run.manifest.seats);
+        self.file.close(|line| run.id_on(line, &identity))
+    }
 }

@@ -1,34 +1,34 @@
-//! Writing a run's games as they finish.
+//! The sink that writes a run's games as they finish.
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use super::ledger::{Ledger, cell, number};
-use super::rows::{self, Format, metric_heading};
-use super::{Folder, Manifest, Sidecar, Stored, Tally, sidecar, timings};
-use crate::base::error::{Result, bail};
-use crate::base::limits::METRICS_IN_A_FILE;
+use super::results::ResultsWriter;
+use super::sidecar::SidecarWriter;
+use super::tally::{add_columns, in_columns};
+use super::{Folder, Manifest, Sidecar, Stored, Tally, timings};
+use crate::base::error::Result;
+use crate::model::Effort;
 use crate::model::schedule::GameSet;
-use crate::model::{Effort, GameResult};
 use crate::play::Played;
+use crate::play::driver::Sink;
 
 const TIMINGS_EVERY: Duration = Duration::from_secs(1);
 const SYNC_EVERY: Duration = Duration::from_secs(10);
 
 pub struct Writer {
     run: Stored,
-    format: Format,
-    /// None only while the file is being replaced, which Windows refuses for an open one.
-    results: Option<Ledger>,
-    sidecars: Vec<Ledger>,
+    /// Before `results`, so that they are also written first when the writer is dropped.
+    sidecars: Vec<SidecarWriter>,
+    results: ResultsWriter,
     tally: Tally,
-    effort: Vec<Effort>,
-    /// Since when `effort` has been ahead of its file.
+    /// Since when the tally's effort has been ahead of its file.
     unsaved: Option<Instant>,
     synced: Instant,
 }
 
 /// What a folder's games are rebuilt from.
+#[derive(Default)]
 pub struct Origin<'a> {
     pub runs: &'a [Stored],
     /// The agents whose games are dropped, to be played again.
@@ -51,48 +51,61 @@ impl Writer {
             manifest.write(path)?;
         }
         let mut run = Stored::with(path, manifest)?;
-        run.roster.metrics = metrics.iter().map(|metric| metric_heading(metric)).collect();
-        let stored_metrics: Vec<_> =
-            origin.runs.iter().flat_map(|source| source.roster.metrics.clone()).collect();
-        widen(&mut run.roster.metrics, &stored_metrics)?;
-        let sources: Vec<_> = origin
-            .runs
-            .iter()
-            .map(|source| Stored { path: source.path.clone(), ..run.clone() })
-            .collect();
-        let (format, seats) = (Format::new(&run.roster), run.manifest.seats);
-        let (results, tally, done) = rewrite_results(&run, &sources, origin.redo)?;
-
-        let rewrite = |sidecar: Sidecar| {
-            let (mut copied, mut line) = (GameSet::default(), Vec::new());
-            Ledger::rewrite(path.join(sidecar.file()), &sidecar.headings(seats), |sink| {
-                sources.iter().try_for_each(|source| {
-                    source.texts(sidecar, |id, text| {
-                        if done.contains(id) && copied.insert(id) {
-                            line.clear();
-                            write_text(
-                                &format,
-                                &run.schedule.fixture(id).result(),
-                                text,
-                                &mut line,
-                            );
-                            sink(id, &line);
-                        }
-                        ControlFlow::Continue(())
-                    })
-                })
-            })
+        run.roster.metrics.clear();
+        add_columns(&mut run.roster.metrics, metrics)?;
+        for source in origin.runs {
+            widen(&mut run.roster.metrics, &source.roster.metrics)?;
+        }
+        let sidecars = Sidecar::ALL.map(|sidecar| SidecarWriter::replacing(sidecar, &run));
+        let mut writer = Self {
+            sidecars: sidecars.into_iter().collect::<Result<_>>()?,
+            results: ResultsWriter::replacing(path, run.manifest.seats, &run.roster)?,
+            tally: Tally::new(&run.manifest, &run.roster.metrics)?,
+            unsaved: None,
+            synced: Instant::now(),
+            run,
         };
-        let sidecars = Sidecar::ALL.into_iter().map(rewrite).collect::<Result<_>>()?;
-        let mut effort = vec![Effort::default(); run.roster.agents().len()];
-        sources
-            .iter()
-            .try_for_each(|source| timings::add(&source.path, &run.roster, &mut effort))?;
-        origin.redo.iter().for_each(|&agent| effort[agent] = Effort::default());
-        timings::write(path, &run.roster, &effort)?;
-        run.manifest.write(path)?;
-        let (unsaved, synced, results) = (None, Instant::now(), Some(results));
-        Ok((Self { run, format, results, sidecars, tally, effort, unsaved, synced }, done))
+        let done = writer.copy(&origin)?;
+        writer.results.file.commit()?;
+        writer.sidecars.iter_mut().try_for_each(|sidecar| sidecar.file.commit())?;
+        writer.save_timings()?;
+        writer.run.manifest.write(path)?;
+        Ok((writer, done))
+    }
+
+    /// Takes over the games of earlier runs, and returns their ids.
+    fn copy(&mut self, origin: &Origin) -> Result<GameSet> {
+        let sources =
+            origin.runs.iter().map(|run| Stored { path: run.path.clone(), ..self.run.clone() });
+        let sources: Vec<_> = sources.collect();
+        let mut done = GameSet::default();
+        for source in &sources {
+            source.try_rows(|result| {
+                let is_redone = result.agents().any(|agent| origin.redo.contains(&agent.into()));
+                // Two shards' results for one game could conflict.
+                if source.is_own(result) && !is_redone && done.insert(result.id) {
+                    self.results.append(result)?;
+                    self.tally.add(result);
+                }
+                Ok(())
+            })?;
+            timings::add(&source.path, &source.roster, &mut self.tally.effort)?;
+        }
+        for &agent in origin.redo {
+            self.tally.effort[agent] = Effort::default();
+        }
+        for writer in &mut self.sidecars {
+            let mut copied = GameSet::default();
+            for source in &sources {
+                source.texts(writer.sidecar, |id, text| {
+                    if done.contains(id) && copied.insert(id) {
+                        writer.append(&source.schedule.fixture(id).result(), text)?;
+                    }
+                    Ok(ControlFlow::Continue(()))
+                })?;
+            }
+        }
+        Ok(done)
     }
 
     /// The games so far.
@@ -100,57 +113,17 @@ impl Writer {
         self.tally.games
     }
 
-    /// Saves finished games. Once this returns, they survive the end of the process.
-    pub fn write(&mut self, games: &mut [Played]) -> Result<()> {
-        self.align_metrics(games)?;
-        let Some(results) = &mut self.results else { return Ok(()) };
-        for played in games.iter().filter(|played| played.failure().is_none()) {
-            let row = &played.row;
-            for (ledger, text) in self.sidecars.iter_mut().zip([played.record(), played.note()]) {
-                if let Some(text) = text {
-                    write_text(&self.format, row, text, ledger.line(row.id));
-                }
-            }
-            self.format.line(row, results.line(row.id));
-            self.tally.add(row, &self.run);
-            played.add_effort_to(&mut self.effort);
-        }
-        // A game's result comes last: it is what makes the game count as played.
-        self.sidecars.iter_mut().chain([&mut *results]).try_for_each(Ledger::flush)?;
-        self.unsaved = self.unsaved.or_else(|| games.first().map(|_| Instant::now()));
-        if self.unsaved.take_if(|since| since.elapsed() > TIMINGS_EVERY).is_some() {
-            timings::write(&self.run.path, &self.run.roster, &self.effort)?;
-        }
-        if self.synced.elapsed() > SYNC_EVERY {
-            self.sidecars.iter().chain([&*results]).try_for_each(Ledger::sync)?;
-            self.synced = Instant::now();
-        }
-        Ok(())
+    /// Writes the results again, now that they have more columns.
+    fn rewrite_results(&mut self) -> Result<()> {
+        self.flush()?;
+        let run = &self.run;
+        self.results = ResultsWriter::replacing(&run.path, run.manifest.seats, &run.roster)?;
+        run.try_rows(|result| self.results.append(result))?;
+        self.results.file.commit()
     }
 
-    /// Puts a referee's metrics in the order of the columns, and adds a column for each new one.
-    fn align_metrics(&mut self, games: &mut [Played]) -> Result<()> {
-        let headings =
-            |names: &[String]| names.iter().map(|name| metric_heading(name)).collect::<Vec<_>>();
-        let reported: Vec<_> =
-            games.iter().filter_map(Played::metric_names).flat_map(headings).collect();
-        if widen(&mut self.run.roster.metrics, &reported)? {
-            self.results = None;
-            let (results, tally, _) =
-                rewrite_results(&self.run, std::slice::from_ref(&self.run), &[])?;
-            (self.results, self.tally) = (Some(results), tally);
-        }
-        for played in games {
-            let Some(names) = played.metric_names().map(headings) else { continue };
-            let value = |column| {
-                names
-                    .iter()
-                    .position(|name| name == column)
-                    .map_or(f64::NAN, |place| played.row.metrics[place])
-            };
-            played.row.metrics = self.run.roster.metrics.iter().map(value).collect();
-        }
-        Ok(())
+    fn save_timings(&self) -> Result<()> {
+        timings::write(&self.run.path, &self.run.roster, &self.tally.effort)
     }
 
     /// Sorts the files and marks whether the run is complete. `summarise` gets the games first, so
@@ -159,70 +132,67 @@ impl Writer {
         mut self,
         summarise: impl FnOnce(&Stored, Tally) -> Result<T>,
     ) -> Result<(Stored, T)> {
-        let Stored { path, manifest, schedule, roster } = &mut self.run;
-        timings::write(path, roster, &self.effort)?;
-        manifest.complete = self.tally.games == schedule.games_in(manifest.shard);
-        let summary = summarise(&self.run, self.tally);
-        let Stored { path, manifest, schedule, roster } = &self.run;
-        if let Some(results) = self.results {
-            results.close(|line| number(line.split(|&byte| byte == b',').next()?))?;
-        }
-        let mut parser = csv_core::Reader::new();
-        for ledger in self.sidecars {
-            ledger.close(|line| {
-                schedule.id_of(&sidecar::identity_of(&mut parser, line, manifest.seats, roster)?)
-            })?;
-        }
-        manifest.write(path)?;
-        Ok((self.run, summary?))
+        self.flush()?;
+        self.save_timings()?;
+        let Self { mut run, sidecars, results, mut tally, .. } = self;
+        // As rounded in the file, so that a later report is the same.
+        tally.effort = run.effort()?;
+        run.manifest.complete = tally.games == run.schedule.games_in(run.manifest.shard);
+        let summary = summarise(&run, tally);
+        results.close()?;
+        sidecars.into_iter().try_for_each(|sidecar| sidecar.close(&run))?;
+        run.manifest.write(&run.path)?;
+        Ok((run, summary?))
     }
 }
 
-/// Adds the names that `columns` lacks, and says whether there were any. The columns are then
+impl Sink for Writer {
+    fn take(&mut self, game: &Played) -> Result<()> {
+        if game.failure().is_some() {
+            return Ok(());
+        }
+        for writer in &mut self.sidecars {
+            if let Some(text) = writer.sidecar.text_of(game) {
+                writer.append(&game.result, text)?;
+            }
+        }
+        if let Some(names) = game.metric_names() {
+            if widen(&mut self.run.roster.metrics, names)? {
+                self.rewrite_results()?;
+            }
+            self.results.append(&in_columns(&game.result, names, &self.run.roster.metrics))?;
+        } else {
+            self.results.append(&game.result)?;
+        }
+        self.unsaved.get_or_insert_with(Instant::now);
+        self.tally.take(game)
+    }
+
+    /// Once this returns, the games so far survive the end of the process.
+    fn flush(&mut self) -> Result<()> {
+        // A game's result comes last: it is what makes the game count as played.
+        self.sidecars.iter_mut().try_for_each(|sidecar| sidecar.file.flush())?;
+        self.results.file.flush()?;
+        if self.unsaved.take_if(|since| since.elapsed() > TIMINGS_EVERY).is_some() {
+            self.save_timings()?;
+        }
+        if self.synced.elapsed() > SYNC_EVERY {
+            self.sidecars.iter().try_for_each(|sidecar| sidecar.file.sync())?;
+            self.results.file.sync()?;
+            self.synced = Instant::now();
+        }
+        Ok(())
+    }
+}
+
+/// Adds the columns that these metrics lack, and says whether there were any. The columns are then
 /// sorted, so that their order doesn't depend on which game finished first.
-fn widen(columns: &mut Vec<String>, names: &[String]) -> Result<bool> {
-    if names.iter().all(|name| columns.contains(name)) {
-        return Ok(false);
+fn widen(columns: &mut Vec<String>, metrics: &[String]) -> Result<bool> {
+    let before = columns.len();
+    add_columns(columns, metrics)?;
+    let is_wider = columns.len() > before;
+    if is_wider {
+        columns.sort();
     }
-    columns.extend_from_slice(names);
-    columns.sort();
-    columns.dedup();
-    if columns.len() > METRICS_IN_A_FILE {
-        bail!(
-            "the referee has reported more metrics than the limit of 1,000; use the same names in every game"
-        );
-    }
-    Ok(true)
-}
-
-fn rewrite_results(
-    run: &Stored,
-    sources: &[Stored],
-    redo: &[usize],
-) -> Result<(Ledger, Tally, GameSet)> {
-    let (format, mut line) = (Format::new(&run.roster), Vec::new());
-    let (mut tally, mut done) = (Tally::default(), GameSet::default());
-    let headings = Format::headings(run.manifest.seats, &run.roster.metrics);
-    let ledger = Ledger::rewrite(run.path.join(rows::FILE), &headings, |sink| {
-        sources.iter().try_for_each(|source| {
-            source.rows(|row| {
-                // More agents move games between shards, and two results for one could conflict.
-                let is_ours = run.schedule.is_in(row.id, run.manifest.shard);
-                let is_redone = row.agents().any(|agent| redo.contains(&agent.into()));
-                if is_ours && !is_redone && done.insert(row.id) {
-                    line.clear();
-                    format.line(row, &mut line);
-                    sink(row.id, &line);
-                    tally.add(row, run);
-                }
-            })
-        })
-    })?;
-    Ok((ledger, tally, done))
-}
-
-fn write_text(format: &Format, row: &GameResult, text: &str, out: &mut Vec<u8>) {
-    format.identity(row, out);
-    out.extend_from_slice(cell(text).as_bytes());
-    out.push(b'\n');
+    Ok(is_wider)
 }

@@ -1,15 +1,14 @@
 //! Running a tournament from code.
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::{Destination, Reuse, Setup, publish};
-use crate::base::error::{Result, bail};
+use crate::base::error::Result;
 use crate::config::{Config, Entrant, Place};
-use crate::model::{Effort, Results};
-use crate::play::pool;
+use crate::play::driver;
 use crate::play::registry::Registry;
 use crate::report::{About, Report, Summary};
+use crate::store::Tally;
 
 /// A tournament, described in code. Mistakes are reported by [`run`](Self::run).
 ///
@@ -130,20 +129,12 @@ impl Tournament {
 
 fn in_memory(setup: &Setup, threads: Option<usize>) -> Result<Report> {
     setup.require_bots("Try it with `topseed probe`.")?;
-    let (mut roster, mut results) = (setup.manifest.roster()?, Results::default());
-    roster.metrics = setup.arena.metrics();
-    let mut effort = vec![Effort::default(); roster.agents().len()];
-    pool::play(setup.job(threads), |games| {
-        for played in games {
-            if let Some(failure) = played.failure() {
-                bail!("{failure}");
-            }
-            // A referee's metrics vary from game to game, and only a run folder lines them up.
-            played.row.metrics.truncate(roster.metrics.len());
-            results.push(&played.row);
-            played.add_effort_to(&mut effort);
-        }
-        Ok(ControlFlow::Continue(()))
-    })?;
-    Report::new(results, &roster, publish::about(&setup.manifest, effort, About::default()))
+    let mut tally = Tally::new(&setup.manifest, &setup.arena.metrics())?;
+    driver::run(
+        &mut setup.games(|_| true),
+        &setup.arena,
+        &mut [&mut tally],
+        setup.settings(threads),
+    )?;
+    publish::rank(&setup.manifest, tally, About::default())
 }

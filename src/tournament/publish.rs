@@ -11,7 +11,7 @@ use topseed_games::tokens::Shot;
 use crate::base::error::Result;
 use crate::base::names::command_line;
 use crate::config::{Config, Entrant};
-use crate::model::{Effort, GameResult};
+use crate::model::GameResult;
 use crate::play::registry::Registry;
 use crate::report::{About, Recording, Recordings, Report, Sweep, SweepPoint};
 use crate::store::{Manifest, Sidecar, Stored, Tally, Writer};
@@ -28,48 +28,47 @@ pub fn resume_command(folder: &Path) -> [String; 5] {
 
 /// Closes a run and writes its reports.
 pub fn conclude(registry: &Registry, writer: Writer) -> Result<(Stored, Report)> {
-    let (run, (report, shown)) = writer.close(|run, tally| rank(run, tally, About::default()))?;
+    let (run, (report, shown)) =
+        writer.close(|run, tally| rank_stored(run, tally, About::default()))?;
     write(registry, &run, &report, shown, &run.path)?;
     Ok((run, report))
 }
 
-/// What a report says of a tournament, wherever its games are. `asked` has the user's wishes.
-pub fn about(manifest: &Manifest, effort: Vec<Effort>, asked: About) -> About {
+/// Ranks a tournament, wherever its games are. `asked` has the user's wishes.
+pub fn rank(manifest: &Manifest, tally: Tally, asked: About) -> Result<Report> {
     let config = &manifest.config;
+    let scheduled = manifest.schedule()?.games_in(manifest.shard);
     let refereed = config.referee.as_ref().map(|_| "Refereed games".into());
     let usual_title = manifest.shard.map(|shard| format!("Shard {shard}")).or(refereed);
     let run = (!manifest.command.is_empty()).then(|| command_line(&manifest.command));
-    About {
+    let about = About {
         game: config.game.clone(),
         solo: manifest.seats == 1,
         refereed: config.referee.is_some(),
         title: asked.title.clone().or(usual_title),
         lower_is_better: asked.lower_is_better || config.lower_is_better,
         relative: asked.relative || config.relative,
-        effort: config.agents.iter().map(|agent| agent.name.clone()).zip(effort).collect(),
+        effort: config.agents.iter().map(|agent| agent.name.clone()).zip(tally.effort).collect(),
+        missing: scheduled.saturating_sub(tally.games),
         sweeps: sweeps(config),
         command: run.into_iter().chain(asked.command.clone()).reduce(|a, b| a + "\n" + &b),
         clocked: manifest.timed.clone(),
         unranked: manifest.unranked.clone(),
         ..asked
-    }
+    };
+    Report::new(tally.results, &tally.roster, about)
 }
 
-/// Ranks a run, and returns the games that its viewer may show.
-pub fn rank(
+/// Ranks a stored run, and returns the games that its viewer may show.
+pub fn rank_stored(
     run: &Stored,
-    tally: Tally,
+    mut tally: Tally,
     asked: About,
 ) -> Result<(Report, BTreeMap<u64, GameResult>)> {
-    let about = About {
-        folder: Some(run.path.display().to_string()),
-        resume: Some(command_line(resume_command(&run.path))),
-        missing: run.schedule.games_in(run.manifest.shard).saturating_sub(tally.games),
-        ..about(&run.manifest, run.effort()?, asked)
-    };
-    let Tally { results, mut recorded, forfeits, .. } = tally;
-    recorded.extend(forfeits);
-    Ok((Report::new(results, &run.roster, about)?, recorded))
+    let folder = Some(run.path.display().to_string());
+    let resume = Some(command_line(resume_command(&run.path)));
+    let shown = tally.take_viewable();
+    Ok((rank(&run.manifest, tally, About { folder, resume, ..asked })?, shown))
 }
 
 /// Writes a run's reports into `folder`. A game that this registry lacks gets no viewer.
@@ -81,13 +80,13 @@ pub fn write(
     folder: &Path,
 ) -> Result<()> {
     let game = run.manifest.config.game.as_ref();
-    let Some(host) = game.and_then(|game| registry.host(game, Vec::new()).ok()) else {
+    let Some(arena) = game.and_then(|game| registry.arena(game, Vec::new()).ok()) else {
         return report.write(folder, &Recordings::default());
     };
     let (records, mut notes) =
         (texts(run, Sidecar::Moves, &shown)?, texts(run, Sidecar::Forfeits, &shown)?);
     let film = |row: &GameResult, show: &mut dyn FnMut(Shot) -> bool| {
-        let mut session = host.clone().session();
+        let mut session = arena.clone().session();
         let (start, tokens) = (session.still(), records[&row.id].split_whitespace());
         let mut shots =
             [start].into_iter().chain(tokens.map_while(|token| session.film(token).ok()));
@@ -114,11 +113,8 @@ fn texts(
             bytes += text.len();
             texts.insert(id, text.to_owned());
         }
-        if texts.len() == games.len() || bytes > BYTES {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+        let has_enough = texts.len() == games.len() || bytes > BYTES;
+        Ok(if has_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     })?;
     Ok(texts)
 }

@@ -36,14 +36,14 @@ pub fn record(registry: &Registry, run: &Stored, row: &GameResult) -> Result<(St
     let mut config = run.manifest.config.clone();
     let rules =
         registry.rules(config.game.as_deref().unwrap_or_default(), config.places.whole())?;
-    let played = rules.host(registry, &mut config)?.play(
+    let played = rules.arena(registry, &mut config)?.play(
         &run.schedule.fixture(id),
         true,
         &AtomicBool::new(false),
-    );
+    )?;
     match played
         .as_ref()
-        .filter(|played| played.row.trace == row.trace)
+        .filter(|played| played.result.trace == row.trace)
         .and_then(|played| played.record())
     {
         Some(record) => Ok((record.to_owned(), true)),

@@ -1,6 +1,5 @@
 //! Playing a tournament into a run folder.
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::{Setup, publish};
@@ -8,16 +7,10 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::interrupt;
 use crate::base::names;
 use crate::config::Place;
-use crate::play::Played;
-use crate::play::pool::{self, Ending, Job};
+use crate::play::driver::{self, Ending, Sink};
 use crate::play::registry::Registry;
 use crate::report::Report;
 use crate::store::{Folder, LOGS, Manifest, Origin, Stored, Writer, check_continues};
-
-/// If this many of a referee's first games all fail, the rest would too. Within these bounds, the
-/// trial reaches into a second deal, so that one bad deal doesn't stop a run.
-const FEWEST_TRIAL_GAMES: usize = 4;
-const MOST_TRIAL_GAMES: usize = 16;
 
 /// What may happen to a run that is already in the folder.
 #[derive(Clone, Debug, Default)]
@@ -52,10 +45,9 @@ pub struct Destination {
     pub reuse: Reuse,
 }
 
-/// Hears how a run is going.
-pub trait Observer {
+/// A sink that shows how a run is going.
+pub trait Observer: Sink {
     fn begin(&mut self, _setup: &Setup, _done: u64, _games: u64) {}
-    fn played(&mut self, _games: &[Played]) {}
     fn end(&mut self) {}
 }
 
@@ -100,11 +92,16 @@ impl Setup {
         let origin = Origin { runs: kept.as_slice(), redo: &redo };
         let (mut writer, done) =
             Writer::open(&folder, self.manifest.clone(), &self.arena.metrics(), origin)?;
-        let (schedule, shard) = (self.schedule.clone(), self.manifest.shard);
-        let wanted = Box::new(move |id| !done.contains(id) && schedule.is_in(id, shard));
-        let job = Job { wanted, recorded_deals: self.config().record.0, ..self.job(threads) };
-        observer.begin(&self, writer.games(), self.schedule.games_in(shard));
-        let ending = play(job, &mut writer, observer);
+        let schedule = self.schedule.clone();
+        let shard = self.manifest.shard;
+        observer.begin(&self, writer.games(), schedule.games_in(shard));
+        let mut missing = self.games(move |id| !done.contains(id) && schedule.is_in(id, shard));
+        let mut settings = self.settings(threads);
+        settings.recorded_deals = self.config().record.0;
+        if writer.games() > 0 {
+            settings.trial_games = 0;
+        }
+        let ending = driver::run(&mut missing, &self.arena, &mut [&mut writer, observer], settings);
         observer.end();
         drop(self);
         let resume = names::command_line(publish::resume_command(folder.path()));
@@ -178,27 +175,4 @@ impl Setup {
         }
         Ok(())
     }
-}
-
-fn play(job: Job, writer: &mut Writer, observer: &mut dyn Observer) -> Result<Ending> {
-    let first_games = (0..job.schedule.games()).filter(|&id| (job.wanted)(id));
-    let trial =
-        (job.schedule.games_per_deal() as usize + 1).clamp(FEWEST_TRIAL_GAMES, MOST_TRIAL_GAMES);
-    let mut on_trial: Vec<_> =
-        first_games.take(if writer.games() == 0 { trial } else { 0 }).collect();
-    pool::play(job, |games| {
-        writer.write(games)?;
-        for (id, failure) in
-            games.iter().filter_map(|played| Some((played.row.id, played.failure()?)))
-        {
-            if on_trial == [id] && writer.games() == 0 {
-                bail!(
-                    "the first games all failed; fix the referee, and run again (with --resume, if you gave --out)\n{failure}"
-                );
-            }
-            on_trial.retain(|&other| other != id);
-        }
-        observer.played(games);
-        Ok(ControlFlow::Continue(()))
-    })
 }

@@ -8,10 +8,16 @@ use crate::base::threads::all_cores;
 use crate::config::{Config, Entrant, Place, relocate};
 use crate::external::fingerprint;
 use crate::model::schedule::{Fixture, Schedule};
-use crate::play::pool::Job;
+use crate::play::driver::Settings;
+use crate::play::driver::scheduler::OneRound;
 use crate::play::registry::Registry;
 use crate::play::{Arena, Referee};
 use crate::store::Manifest;
+
+/// Within these bounds, a referee's trial reaches into a second deal, so that one bad deal doesn't
+/// stop a run.
+const FEWEST_TRIAL_GAMES: u64 = 4;
+const MOST_TRIAL_GAMES: u64 = 16;
 
 pub struct Setup {
     /// The config with its defaults filled in, as a run folder stores it.
@@ -45,8 +51,8 @@ impl Setup {
             "is for solo games",
             [("lower_is_better", config.lower_is_better && rules.seats() > 1)],
         )?;
-        let host = rules.host(registry, &mut config)?;
-        Self::with(config, Some(rules.spec(false)), host)
+        let arena = rules.arena(registry, &mut config)?;
+        Self::with(config, Some(rules.spec(false)), arena)
     }
 
     fn refereed(words: &[String], mut config: Config) -> Result<Self> {
@@ -94,15 +100,21 @@ impl Setup {
         &self.manifest.config
     }
 
-    /// The job of playing every game, with no moves kept.
-    pub fn job(&self, threads: Option<usize>) -> Job {
-        Job {
-            arena: self.arena.clone(),
-            schedule: self.schedule.clone(),
-            wanted: Box::new(|_| true),
+    /// A scheduler of the games whose ids are `wanted`.
+    pub fn games(&self, wanted: impl Fn(u64) -> bool + Send + 'static) -> OneRound {
+        let schedule = self.schedule.clone();
+        let ids = (0..schedule.games()).filter(move |&id| wanted(id));
+        OneRound::of(ids.map(move |id| schedule.fixture(id)))
+    }
+
+    /// How to play from the first game on, with no moves kept.
+    pub fn settings(&self, threads: Option<usize>) -> Settings {
+        let games = self.schedule.games_in(self.manifest.shard);
+        let trial_games = self.schedule.games_per_deal() + 1;
+        Settings {
+            threads: threads.unwrap_or_else(all_cores).min(games as usize),
             recorded_deals: 0,
-            threads: threads.unwrap_or_else(all_cores),
-            strict_order: false,
+            trial_games: trial_games.clamp(FEWEST_TRIAL_GAMES, MOST_TRIAL_GAMES).min(games),
         }
     }
 

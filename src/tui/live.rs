@@ -1,75 +1,114 @@
-//! A game being played a move at a time, on the luck and the agents' seeds that a run would use.
+//! A game being played a move at a time, exactly as a run would play it.
+//!
+//! The game loop runs on a thread of its own, so that the screen never waits for an agent. Before
+//! each move it waits for the screen's cue.
 
+use std::fmt::Display;
 use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use topseed_agents::Fault;
-use topseed_games::{Rng, Turn};
+use topseed_games::Turn;
 
 use super::Record;
-use super::thinker::{Seating, Thinker};
 use crate::base::error::{Error, Result};
 use crate::base::names::one_line;
 use crate::config::Config;
-use crate::model::{End, GameResult, SeatResult};
-use crate::play::{Host, commentary, seeds};
+use crate::model::AgentId;
+use crate::play::rules::{Audience, Cue, Shown};
+use crate::play::{RulesArena, commentary, seeds};
 
 pub struct Setup {
-    pub host: Arc<dyn Host>,
+    pub arena: Arc<dyn RulesArena>,
     pub config: Config,
     pub deal: u32,
-    /// By seat: an index into the config's agents, or none for a person.
-    pub seats: Vec<Option<usize>>,
+    /// By seat: one of the config's agents, or none for a person.
+    pub seats: Vec<Option<AgentId>>,
 }
 
 impl Setup {
-    fn seating(&self, agent: usize, seat: usize) -> Seating {
-        Seating { agent, seat, seed: seeds::agent(self.config.seed, self.deal, seat) }
+    fn name(&self, agent: Option<AgentId>) -> &str {
+        agent.map_or("Player", |agent| &self.config.agents[usize::from(agent)].name)
     }
 
     fn names(&self) -> Vec<String> {
-        let name =
-            |agent: &Option<usize>| agent.map_or("Player", |at| &self.config.agents[at].name);
-        match self.seats.iter().map(name).collect::<Vec<_>>()[..] {
+        let names: Vec<_> = self.seats.iter().map(|&agent| self.name(agent)).collect();
+        match names[..] {
             [first, second] if first == second => vec![format!("{first} 1"), format!("{second} 2")],
-            ref names => names.iter().map(ToString::to_string).collect(),
+            _ => names.into_iter().map(String::from).collect(),
         }
+    }
+
+    fn start_bots(&self) -> Result<()> {
+        for (seat, agent) in self.seats.iter().enumerate() {
+            let Some(agent) = agent.map(usize::from) else { continue };
+            let entrant = &self.config.agents[agent];
+            if entrant.is_external() {
+                let seed = seeds::agent(self.config.seed, self.deal, seat);
+                let started = self.arena.bots().prime(agent, seat, seed);
+                started
+                    .map_err(|why| Error::new(format!("`{}` can't start: {why}", entrant.name)))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What the game loop tells the screen.
+enum News {
+    Token(String, Option<Duration>),
+    AwaitingCue,
+    Ended(Result<Option<Shown>>),
+}
+
+/// The screen, as the game loop sees it.
+struct Screen {
+    cues: Receiver<Cue>,
+    news: Sender<News>,
+}
+
+impl Audience for Screen {
+    fn cue(&mut self) -> Cue {
+        let _ = self.news.send(News::AwaitingCue);
+        self.cues.recv().unwrap_or(Cue::Abandon)
+    }
+
+    fn see(&mut self, token: &dyn Display, time: Option<Duration>) {
+        let _ = self.news.send(News::Token(token.to_string(), time));
     }
 }
 
 pub struct Live {
     pub setup: Setup,
     pub record: Record,
-    luck: Rng,
-    opening: Rng,
-    agents: Thinker,
+    cues: Sender<Cue>,
+    news: Receiver<News>,
+    is_thinking: bool,
+    broken_rules: Option<Error>,
 }
 
 impl Live {
     /// Fails if an external bot can't start.
     pub fn start(setup: Setup) -> Result<Self> {
-        let Setup { host, config, deal, seats } = &setup;
-        let seated = seats.iter().enumerate();
-        let seatings: Vec<_> =
-            seated.filter_map(|(seat, agent)| Some(setup.seating((*agent)?, seat))).collect();
-        for &Seating { agent, seat, seed } in &seatings {
-            let entrant = &config.agents[agent];
-            if entrant.is_external() {
-                let cannot_start =
-                    |why| Error::new(format!("`{}` can't start: {why}", entrant.name));
-                host.bots().prime(agent, seat, seed).map_err(cannot_start)?;
-            }
-        }
-        let game = config.game.as_deref().unwrap_or_default();
-        let title = format!("{game}, seed {}, deal {deal}", config.seed);
-        let mut live = Self {
-            record: Record::new(title, setup.names(), host.clone().session()),
-            luck: seeds::chance(config.seed, *deal),
-            opening: seeds::opening(config.seed, *deal),
-            agents: Thinker::start(host.clone(), seatings),
-            setup,
-        };
-        live.settle();
+        setup.start_bots()?;
+        let (cue_sender, cues) = mpsc::channel();
+        let (news_sender, news) = mpsc::channel();
+        let arena = setup.arena.clone();
+        let seats = setup.seats.clone();
+        let deal = setup.deal;
+        std::thread::spawn(move || {
+            let mut screen = Screen { cues, news: news_sender };
+            let ending = arena.show(deal, &seats, &mut screen);
+            // The screen must be the last to hold the arena, whose end dismisses its bots.
+            drop(arena);
+            let _ = screen.news.send(News::Ended(ending));
+        });
+        let game = setup.config.game.as_deref().unwrap_or_default();
+        let title = format!("{game}, seed {}, deal {deal}", setup.config.seed);
+        let record = Record::new(title, setup.names(), setup.arena.clone().session());
+        let mut live =
+            Self { setup, record, cues: cue_sender, news, is_thinking: false, broken_rules: None };
+        live.catch_up(Duration::MAX);
         Ok(live)
     }
 
@@ -87,73 +126,60 @@ impl Live {
 
     /// Plays a person's move, which must be legal.
     pub fn play(&mut self, token: &str) {
-        self.apply(token, None);
-        self.settle();
+        let _ = self.cues.send(Cue::Person(token.into()));
+        self.catch_up(Duration::MAX);
     }
 
     /// Plays the next move if it is an agent's and comes within `wait`. Returns whether it did.
     pub fn advance(&mut self, wait: Duration) -> bool {
-        let Some(seat) = self.mover().filter(|_| !self.awaits_a_person()) else { return false };
-        if self.record.moves() < self.setup.config.openings as usize {
-            let legal = self.record.now().legal();
-            let token = &legal[self.opening.below(legal.len())];
-            self.play(token);
-            return true;
+        if self.mover().is_none() || self.awaits_a_person() {
+            return false;
         }
-        match self.agents.answer(seat, wait) {
-            Some(Ok(choice)) => {
-                self.apply(&choice.token, Some(choice.time));
-                self.settle();
-                return true;
+        if !self.is_thinking {
+            let _ = self.cues.send(Cue::Agent);
+        }
+        let moves = self.record.moves();
+        self.catch_up(wait);
+        self.record.moves() > moves
+    }
+
+    /// Fails if the game stopped because its rules are broken.
+    pub fn check_rules(&self) -> Result<()> {
+        self.broken_rules.clone().map_or(Ok(()), Err)
+    }
+
+    /// If news comes within `wait`, follows the game until it needs a cue or has ended.
+    fn catch_up(&mut self, mut wait: Duration) {
+        self.is_thinking = false;
+        loop {
+            match self.news.recv_timeout(wait) {
+                Ok(News::Token(token, time)) => {
+                    if let Err(cause) = self.record.push(&token, time) {
+                        return self.end(Err(Error::new(cause)));
+                    }
+                }
+                Ok(News::AwaitingCue) => return,
+                Ok(News::Ended(ending)) => return self.end(ending),
+                Err(RecvTimeoutError::Timeout) => return self.is_thinking = true,
+                Err(RecvTimeoutError::Disconnected) => {
+                    return self.end(Err(Error::new("the game's own code panicked")));
+                }
             }
-            Some(Err((seat, fault))) => self.end(End::Forfeit(fault.cause), Some((seat, fault))),
-            None => {}
-        }
-        false
-    }
-
-    /// A fresh agent in a seat, which has seen the game so far.
-    pub fn adviser(&self, agent: usize, seat: usize) -> Thinker {
-        let adviser =
-            Thinker::start(self.setup.host.clone(), vec![self.setup.seating(agent, seat)]);
-        self.record.tokens().for_each(|token| adviser.tell(token));
-        adviser
-    }
-
-    fn apply(&mut self, token: &str, time: Option<Duration>) {
-        self.record.push(token, time).expect("the rules offered this token");
-        self.agents.tell(token);
-    }
-
-    /// Draws the chance that is due, and sees whether the game has ended.
-    fn settle(&mut self) {
-        while self.record.now().turn() == Turn::Chance {
-            let token = self.record.now().draw(self.luck.word());
-            self.apply(&token, None);
-        }
-        if self.record.now().turn() == Turn::Over {
-            self.end(End::Over, None);
-        } else if self.setup.config.max_moves == Some(self.record.moves() as u32) {
-            self.end(End::Cap, None);
+            wait = Duration::MAX;
         }
     }
 
-    fn end(&mut self, end: End, forfeit: Option<(usize, Fault)>) {
-        let seats = self.record.now().scores().into_iter();
-        let mut row = GameResult {
-            seats: seats.map(|score| SeatResult { score, ..SeatResult::default() }).collect(),
-            capped: end == End::Cap,
-            moves: Some(self.record.moves() as u32),
-            ..GameResult::default()
-        };
-        if let Some((seat, fault)) = &forfeit {
-            row.seats[*seat].fault = Some(fault.cause);
-        }
-        let scores = (0..row.seats.len()).map(|seat| row.value(seat)).collect();
+    fn end(&mut self, ending: Result<Option<Shown>>) {
         let names: Vec<_> = self.record.names.iter().map(String::as_str).collect();
-        let note =
-            forfeit.map(|(seat, fault)| one_line(&format!("{} forfeited by {fault}", names[seat])));
-        self.record.ending = Some(commentary::ending(&row, &names, note));
-        self.agents.finish(scores);
+        self.record.ending = Some(match ending {
+            Ok(Some(Shown { result, forfeit })) => {
+                let note = forfeit.map(|(seat, fault)| {
+                    one_line(&format!("{} forfeited by {fault}", names[seat]))
+                });
+                commentary::ending(&result, &names, note)
+            }
+            Ok(None) => self.record.outcome(),
+            Err(error) => one_line(&self.broken_rules.insert(error).to_string()),
+        });
     }
 }

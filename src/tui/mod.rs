@@ -4,6 +4,7 @@
 //! and answers with a [`Scene`], so tests drive it with a clock of their own. Views hold no rules:
 //! they draw pictures and send tokens.
 
+mod adviser;
 mod animation;
 mod board;
 mod controls;
@@ -16,7 +17,6 @@ mod steering;
 mod terminal;
 #[cfg(test)]
 mod tests;
-mod thinker;
 mod watch;
 
 use std::time::Instant;

@@ -5,16 +5,17 @@ use std::time::{Duration, Instant};
 use ratatui::crossterm::event::KeyCode;
 use topseed_games::{Cell, Picture};
 
+use super::adviser::Adviser;
 use super::animation::{Animation, Pose};
 use super::controls::Controls;
 use super::scene::{Keys, Scene};
 use super::steering::Steering;
-use super::thinker::Thinker;
 use super::{Live, View, panel};
+use crate::model::AgentId;
 
 enum Hint {
     Unasked,
-    Awaited(Thinker),
+    Awaited(Adviser),
     Given(String),
     Failed(String),
 }
@@ -22,7 +23,7 @@ enum Hint {
 pub struct Play {
     pub live: Live,
     /// The agent that gives hints, by its index in the config.
-    adviser: usize,
+    adviser: AgentId,
     /// The text of a tile that earns a notice.
     milestone: Option<&'static str>,
     hint: Hint,
@@ -36,7 +37,12 @@ pub struct Play {
 }
 
 impl Play {
-    pub fn new(live: Live, adviser: usize, milestone: Option<&'static str>, now: Instant) -> Self {
+    pub fn new(
+        live: Live,
+        adviser: AgentId,
+        milestone: Option<&'static str>,
+        now: Instant,
+    ) -> Self {
         let (hint, animation) = (Hint::Unasked, Animation::none(now));
         let (controls, steering) = (None, None);
         let mut play =
@@ -74,18 +80,15 @@ impl Play {
     }
 
     fn hear_the_adviser(&mut self) {
-        let (Hint::Awaited(adviser), Some(seat)) = (&mut self.hint, self.live.mover()) else {
-            return;
-        };
-        let Some(answer) = adviser.answer(seat, Duration::ZERO) else { return };
-        adviser.finish(self.live.record.now().scores());
-        self.hint = match answer {
-            Ok(choice) => {
-                self.controls.iter_mut().for_each(|controls| controls.point_at(&choice.token));
-                Hint::Given(choice.token)
+        let Hint::Awaited(adviser) = &self.hint else { return };
+        match adviser.answer() {
+            Some(Ok(token)) => {
+                self.controls.iter_mut().for_each(|controls| controls.point_at(&token));
+                self.hint = Hint::Given(token);
             }
-            Err((_, fault)) => Hint::Failed(fault.to_string()),
-        };
+            Some(Err(fault)) => self.hint = Hint::Failed(fault.to_string()),
+            None => {}
+        }
     }
 
     fn is_paused(&self) -> bool {
@@ -121,7 +124,7 @@ impl Play {
     }
 
     fn notices(&self, picture: &Picture) -> Vec<String> {
-        let adviser = &self.live.setup.config.agents[self.adviser].name;
+        let adviser = &self.live.setup.config.agents[usize::from(self.adviser)].name;
         let hint = match &self.hint {
             Hint::Unasked => None,
             Hint::Awaited(_) => Some(format!("Asking {adviser}…")),
@@ -147,7 +150,7 @@ impl View for Play {
         let Some(seat) = self.live.mover().filter(|_| self.is_ready) else { return };
         if key == KeyCode::Char('h') && !self.is_paused() {
             if !matches!(self.hint, Hint::Awaited(_)) {
-                self.hint = Hint::Awaited(self.live.adviser(self.adviser, seat));
+                self.hint = Hint::Awaited(Adviser::ask(&self.live, self.adviser, seat));
             }
             return;
         }

@@ -8,6 +8,7 @@ use ratatui::crossterm::event::KeyCode;
 use super::animation::{Animation, Pose};
 use super::scene::{Keys, Scene};
 use super::{Live, Record, View, panel};
+use crate::base::error::Result;
 use crate::base::format::{count, short};
 
 /// In moves a second.
@@ -65,6 +66,14 @@ impl Watch {
 
     pub fn record(&self) -> &Record {
         self.source.record()
+    }
+
+    /// Fails if a live game stopped because its rules are broken.
+    pub fn check_rules(&self) -> Result<()> {
+        match &self.source {
+            Source::Stored(_) => Ok(()),
+            Source::Live(live) => live.check_rules(),
+        }
     }
 
     fn go_to(&mut self, moves: usize) {

@@ -10,8 +10,8 @@ const LEAGUE: &str =
 
 #[test]
 fn every_shipped_config_runs() {
-    let configs: Vec<_> =
-        std::fs::read_dir(project("configs")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let paths = std::fs::read_dir(project("configs")).unwrap().map(|entry| entry.unwrap().path());
+    let configs: Vec<_> = paths.filter(|path| path.is_file()).collect();
     assert!(configs.len() >= 8);
     for config in configs {
         let scratch = Scratch::new();

@@ -13,8 +13,8 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::base::format::plural;
 use crate::base::names;
-use crate::config::{Config, Place};
-use crate::gate::{self, Archive, Finding, Margin, Named, Outcome, Request, Verdict, export};
+use crate::config::{self, Config, Margin, Named, Place};
+use crate::gate::{Finding, Outcome, Request, Saving, Verdict, export};
 use crate::play::registry::Registry;
 use crate::store::{MANIFEST, Manifest};
 use crate::tournament::Reuse;
@@ -127,7 +127,7 @@ impl Args {
             (_, Some(text)) => Margin::bounds(text, Place::named("--bounds"))?,
             _ => Margin::default(),
         };
-        let max_games = self.max_games.as_deref().map(gate::budget).transpose();
+        let max_games = self.max_games.as_deref().map(config::max_games).transpose();
         let reuse = if self.overwrite { Reuse::Overwrite } else { Reuse::Refuse };
         Ok(Request {
             agents: agents.map(Into::into),
@@ -135,7 +135,7 @@ impl Args {
             margin,
             max_games: max_games.map_err(|error| error.at("--max-games"))?,
             threads: self.threads,
-            archive: self.out.clone().map_or(Archive::IfNeeded, |out| Archive::In(out, reuse)),
+            saving: self.out.clone().map_or(Saving::IfNeeded, |out| Saving::In(out, reuse)),
         })
     }
 

@@ -3,7 +3,8 @@
 use super::{Repeats, forecast};
 use crate::base::error::Result;
 use crate::base::format::{count, decimals_for, number, plural, short, signed};
-use crate::gate::{Finding, Margin, Outcome};
+use crate::config::Margin;
+use crate::gate::{Finding, Outcome};
 use crate::model::{GameResult, Scoring};
 use crate::stats::Interval;
 use crate::stats::sequential::{BOUND, Paired, Pentanomial, Tolerance, roughly};
@@ -143,7 +144,7 @@ impl Comparison {
     pub fn objection(&self) -> Result<()> {
         match self.paired().filter(|test| test.is_meaningless(true)) {
             None => Ok(()),
-            Some(test) => Err(self.margin.place().error(format!(
+            Some(test) => Err(self.margin.place.error(format!(
                 "the mean of {} is {}, and a share of that means nothing; give an absolute tolerance in points, as in --tolerance 10",
                 self.names[1],
                 short(test.baseline)

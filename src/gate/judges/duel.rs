@@ -55,8 +55,8 @@ impl Duel {
 impl Judge for Duel {
     fn see(&mut self, deal: &[Played], shortlist: &mut Shortlist) -> bool {
         match deal {
-            [own, other] if own.row.is_solo() => {
-                self.add_solo(&[&own.row], &[&other.row], shortlist)
+            [own, other] if own.result.is_solo() => {
+                self.add_solo(&[&own.result], &[&other.result], shortlist)
             }
             _ => self.add_match(rows(deal), shortlist),
         }

@@ -1,12 +1,10 @@
 //! Limits on one agent's figures. They are judged once, after a number of deals that is fixed
 //! beforehand, since looking again and again would inflate the errors.
 
-use std::time::Duration;
-
 use super::{CANDIDATE, Judge, Repeats, Shortlist, forecast, mean_score, rows};
 use crate::base::error::Result;
 use crate::base::format::{count, duration, percent, plural, short};
-use crate::config::Place;
+use crate::config::{Floor, Limit};
 use crate::gate::{Finding, Outcome};
 use crate::model::{Effort, GameResult};
 use crate::play::Played;
@@ -14,26 +12,6 @@ use crate::stats::sequential::roughly;
 use crate::stats::{Interval, t_interval, wilson};
 
 const LEAST_DEALS: usize = 30;
-
-#[derive(Clone, Copy, Debug)]
-pub enum Limit {
-    AtLeast(f64),
-    AtMost(f64),
-}
-
-#[derive(Clone, Debug)]
-pub enum Floor {
-    Mean(Limit),
-    /// Of the games in which a metric, the score or the moves reach a level.
-    Rate {
-        metric: String,
-        level: f64,
-        limit: Limit,
-        place: Place,
-    },
-    Losses(u64),
-    TimePerMove(Duration),
-}
 
 impl Limit {
     /// How far a value is on the wrong side.
@@ -210,7 +188,7 @@ impl Floors {
 
 /// The value of a metric in a game. The score and the moves count as metrics.
 fn measure(played: &Played, usual: &[String], metric: &str) -> Option<f64> {
-    let (row, names) = (&played.row, played.metric_names().unwrap_or(usual));
+    let (row, names) = (&played.result, played.metric_names().unwrap_or(usual));
     match (names.iter().position(|name| name == metric), metric) {
         (Some(place), _) => row.metrics.get(place).copied(),
         (None, "score") => Some(row.value_of(CANDIDATE)),
@@ -237,9 +215,9 @@ impl Judge for Floors {
         self.scores.push(mean_score(rows(deal)));
         let before: Vec<_> = self.floors.iter().map(|(_, hits)| hits.games).collect();
         for played in deal {
-            let (row, score) = (&played.row, played.row.value_of(CANDIDATE));
+            let (row, score) = (&played.result, played.result.value_of(CANDIDATE));
             self.games += 1;
-            self.effort += played.effort[usize::from(row.seats[0].agent != CANDIDATE)];
+            self.effort += played.effort_of(CANDIDATE);
             self.repeats.see(row);
             let mut regret = 0.0;
             for (floor, hits) in &mut self.floors {
@@ -306,6 +284,7 @@ impl Judge for Floors {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config::Place;
     use crate::model::Trace;
 
     /// Judges a rate of `mem` over deals, each with the value in each of its games.
@@ -316,7 +295,7 @@ mod tests {
             let game = |value: Option<f64>| {
                 let (metrics, trace) = (Vec::from_iter(value), Some(Trace(deal)));
                 Played {
-                    row: GameResult {
+                    result: GameResult {
                         metrics,
                         trace,
                         ..GameResult::stated([0], 0.0, Default::default())

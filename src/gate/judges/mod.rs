@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 pub use self::comparison::Comparison;
 pub use self::duel::Duel;
-pub use self::floors::{Floor, Floors, Limit};
+pub use self::floors::Floors;
 pub use self::rematch::Rematch;
 use super::{Exhibit, Finding, Outcome};
 use crate::base::error::Result;
@@ -43,7 +43,7 @@ fn mean_score<'a>(rows: impl ExactSizeIterator<Item = &'a GameResult>) -> f64 {
 }
 
 fn rows(deal: &[Played]) -> impl ExactSizeIterator<Item = &GameResult> + Clone {
-    deal.iter().map(|played| &played.row)
+    deal.iter().map(|played| &played.result)
 }
 
 fn forecast(games: u64) -> String {

@@ -66,7 +66,7 @@ fn untestable_round_robin() -> Finding {
 
 impl Judge for Rematch {
     fn see(&mut self, deal: &[Played], shortlist: &mut Shortlist) -> bool {
-        let Some(stored) = deal[0].row.deal.and_then(|deal| self.stored.get(&deal)) else {
+        let Some(stored) = deal[0].result.deal.and_then(|deal| self.stored.get(&deal)) else {
             return false;
         };
         self.deals += 1;

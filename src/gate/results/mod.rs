@@ -9,10 +9,10 @@ use std::path::Path;
 use self::samples::Sample;
 use self::source::Source;
 use super::judges::{CANDIDATE, Comparison, Duel, Shortlist};
-use super::{Archive, Finding, Named, Request, Verdict, archive};
+use super::{Finding, Request, Saving, Verdict, saving};
 use crate::base::error::{Result, bail};
 use crate::base::format::{count, plural};
-use crate::config::Config;
+use crate::config::{Config, Named};
 use crate::model::{AgentId, GameResult};
 
 const BASELINE: AgentId = 1;
@@ -71,10 +71,10 @@ impl Request {
         doubts.apply(&mut finding);
         finding.exhibits = shortlist.exhibits(finding.outcome);
         if path.is_dir() {
-            archive::add_replays(&mut finding, path);
+            saving::add_replays(&mut finding, path);
         }
-        if let Archive::In(folder, _) = &self.archive {
-            archive::add_chart(&mut finding, folder)?;
+        if let Saving::In(folder, _) = &self.saving {
+            saving::add_chart(&mut finding, folder)?;
         }
         Ok(Verdict::new(vec![finding], warnings))
     }

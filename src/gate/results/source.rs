@@ -6,8 +6,7 @@ use topseed_games::suggest;
 
 use super::BASELINE;
 use crate::base::error::Result;
-use crate::config::Config;
-use crate::gate::Named;
+use crate::config::{Config, Named};
 use crate::gate::doubts::Doubts;
 use crate::gate::judges::CANDIDATE;
 use crate::import::Importer;

@@ -9,6 +9,7 @@ use std::sync::atomic::AtomicBool;
 
 use self::output::Report;
 use self::template::Template;
+use super::arena::is_stopped;
 use super::{Arena, Details, Played, seeds};
 use crate::base::error::Result;
 use crate::base::names::command_line;
@@ -178,15 +179,15 @@ impl Arena for Referee {
         self.log.attach(folder.join(LOG_NAME));
     }
 
-    fn play(&self, fixture: &Fixture, _record: bool, stop: &AtomicBool) -> Option<Played> {
-        let stopped = || super::is_stopped(stop);
+    fn play(&self, fixture: &Fixture, _record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
+        let stopped = || is_stopped(stop);
         let attempt = || self.attempt(fixture, &stopped);
         let outcome = attempt().or_else(|failure| if stopped() { Err(failure) } else { attempt() });
         // The signal that stops a run may have ended the referee's bots too.
         if stopped() {
-            return None;
+            return Ok(None);
         }
-        let (row, details) = match outcome {
+        let (result, details) = match outcome {
             Ok((report, stderr)) => {
                 let note = self.note(fixture, &report, &stderr);
                 let (row, names) = report.into_row(fixture.result());
@@ -203,6 +204,6 @@ impl Arena for Referee {
                 )
             }
         };
-        Some(Played { row, details: Some(Box::new(details)), ..Played::default() })
+        Ok(Some(Played { result, details: Some(Box::new(details)), ..Played::default() }))
     }
 }

@@ -17,7 +17,7 @@ use self::rules::{Kind, Typed};
 pub(crate) use self::rules::{Rules, plain};
 use crate::base::error::Result;
 use crate::config::{Config, Entrant, Place};
-use crate::play::Host;
+use crate::play::RulesArena;
 
 type Build = dyn Fn(&Registry, &GameEntry, &mut Options) -> Result<Box<dyn Rules>, OptionError>
     + Send
@@ -149,8 +149,8 @@ impl Registry {
     }
 
     /// A game with these agents and no other setting.
-    pub(crate) fn host(&self, game: &str, agents: Vec<Entrant>) -> Result<Arc<dyn Host>> {
-        self.rules(game, &Place::Unknown)?.host(self, &mut Config { agents, ..Config::default() })
+    pub(crate) fn arena(&self, game: &str, agents: Vec<Entrant>) -> Result<Arc<dyn RulesArena>> {
+        self.rules(game, &Place::Unknown)?.arena(self, &mut Config { agents, ..Config::default() })
     }
 
     pub(crate) fn rules_with(

@@ -9,7 +9,7 @@ use super::{GameEntry, Registry};
 use crate::base::error::Result;
 use crate::config::{Config, EXEC, Entrant};
 use crate::external::fingerprint;
-use crate::play::{GameInfo, Host, Maker, Table};
+use crate::play::rules::{GameInfo, Maker, RulesArena, TypedArena};
 
 pub type Kind<G> = Arc<dyn Fn(&G, &mut Options) -> Result<Maker<G>, OptionError> + Send + Sync>;
 
@@ -25,7 +25,7 @@ pub trait Rules {
     fn agents(&self) -> Vec<(String, Vec<Declared>)>;
     /// Seats the config's agents at this game. It also writes each value in the config in its one
     /// standard spelling, so that equal configs compare equal.
-    fn host(&self, registry: &Registry, config: &mut Config) -> Result<Arc<dyn Host>>;
+    fn arena(&self, registry: &Registry, config: &mut Config) -> Result<Arc<dyn RulesArena>>;
 
     /// The spec in its standard spelling: the options that differ from their defaults.
     fn spec(&self, with_looks: bool) -> String {
@@ -139,7 +139,7 @@ impl<G: Game> Rules for Typed<G> {
         self.kinds.iter().map(describe).collect()
     }
 
-    fn host(&self, registry: &Registry, config: &mut Config) -> Result<Arc<dyn Host>> {
+    fn arena(&self, registry: &Registry, config: &mut Config) -> Result<Arc<dyn RulesArena>> {
         if !(1..=2).contains(&self.seats()) {
             let message = format!(
                 "{} has {} seats; topseed plays games of one or two",
@@ -155,6 +155,6 @@ impl<G: Game> Rules for Typed<G> {
         let rules = self.options.iter().filter(|option| !option.cosmetic);
         let options = rules.map(|option| (option.name.into(), option.value.clone())).collect();
         let info = GameInfo { name: self.name.clone(), options };
-        Ok(Arc::new(Table::new(self.game.clone(), info, config.clone(), makers)))
+        Ok(Arc::new(TypedArena::new(self.game.clone(), info, config.clone(), makers)))
     }
 }

@@ -90,9 +90,9 @@ fn live(game: &str, agent: &str, is_seated: [bool; 2]) -> Live {
     let agents = vec![Entrant::parse(agent, Place::Unknown).unwrap()];
     let mut config = Config { agents, ..Config::default() };
     let rules = registry.rules(game, &Place::Unknown).unwrap();
-    let host = rules.host(&registry, &mut config).unwrap();
+    let arena = rules.arena(&registry, &mut config).unwrap();
     let seats = is_seated[..rules.seats()].iter().map(|seated| seated.then_some(0)).collect();
-    Live::start(Setup { host, config, deal: 0, seats }).unwrap()
+    Live::start(Setup { arena, config, deal: 0, seats }).unwrap()
 }
 
 struct Rig<V> {

@@ -3,7 +3,7 @@ use crate::tui::Record;
 
 /// A stored game of tic-tac-toe, which needs no other thread.
 fn replay() -> Rig<Watch> {
-    let start = Registry::new().host("tictactoe", Vec::new()).unwrap().session();
+    let start = Registry::new().arena("tictactoe", Vec::new()).unwrap().session();
     let mut record = Record::new("title".into(), vec!["a".into(), "b".into()], start);
     "4 0 3 2 5".split(' ').for_each(|token| record.push(token, None).unwrap());
     record.ending = Some("a wins".into());

@@ -6,6 +6,7 @@ use topseed_games::Turn;
 
 use super::Session;
 use crate::base::format::plural;
+use crate::model::scoring::{LOSS, WIN};
 use crate::model::{End, GameResult};
 
 /// Each token, and the board whenever a seat is to move or the game has ended.
@@ -38,18 +39,19 @@ pub fn moves<'a>(
 }
 
 /// The result. `note` says why an agent forfeited.
-pub fn ending(row: &GameResult, names: &[&str], note: Option<String>) -> String {
-    let result = match (names, row.value(0)) {
+pub fn ending(game: &GameResult, names: &[&str], note: Option<String>) -> String {
+    let result = match (names, game.value(0)) {
         ([_], score) => format!("Final score {score}"),
-        (_, 0.5) => "A draw".into(),
-        (_, score) => format!("{} wins", names[usize::from(score == 0.0)]),
+        (_, WIN) => format!("{} wins", names[0]),
+        (_, LOSS) => format!("{} wins", names[1]),
+        _ => "A draw".into(),
     };
-    let how = match row.end() {
+    let how = match game.end() {
         End::Over => String::new(),
         End::Cap => ", stopped by max_moves".into(),
         End::Forfeit(cause) => {
             format!(": {}", note.unwrap_or_else(|| format!("a forfeit by {}", cause.name())))
         }
     };
-    format!("{result} after {}{how}", plural(row.moves.unwrap_or(0).into(), "move"))
+    format!("{result} after {}{how}", plural(game.moves.unwrap_or(0).into(), "move"))
 }

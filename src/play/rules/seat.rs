@@ -3,9 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
+use std::time::{Duration, Instant};
 
 use topseed_agents::{Agent, Cause, Context, Event, Fault};
 use topseed_games::Game;
+
+use crate::model::{AgentId, Effort};
 
 thread_local! {
     static GUARDED: Cell<bool> = const { Cell::new(false) };
@@ -38,14 +41,20 @@ fn panicked() -> Fault {
 }
 
 pub struct Seat<'a, G: Game> {
+    pub id: AgentId,
     agent: Box<dyn Agent<G>>,
     pub context: Context<'a>,
+    /// The nanoseconds to charge for a move in place of timing it.
+    pub assumed_time: Option<u64>,
+    moves: u64,
+    nanos: u64,
+    last_nanos: u64,
 }
 
 impl<'a, G: Game> Seat<'a, G> {
     #[inline(always)]
-    pub fn new(agent: Box<dyn Agent<G>>, context: Context<'a>) -> Self {
-        Self { agent, context }
+    pub fn new(id: AgentId, agent: Box<dyn Agent<G>>, context: Context<'a>) -> Self {
+        Self { id, agent, context, assumed_time: None, moves: 0, nanos: 0, last_nanos: 0 }
     }
 
     #[inline(always)]
@@ -53,22 +62,36 @@ impl<'a, G: Game> Seat<'a, G> {
         guarded(|| self.agent.begin(game, seat, &mut self.context))
     }
 
-    /// The agent's move, checked against the legal ones, which are listed into `legal`.
+    /// The agent's move, timed, and checked against the legal ones.
     #[inline(always)]
     pub fn choose(
         &mut self,
         game: &G,
         state: &G::State,
-        legal: &mut Vec<G::Action>,
+        legal: &[G::Action],
     ) -> Result<G::Action, Fault> {
-        let action = guarded(|| self.agent.choose(game, state, &mut self.context))?;
-        legal.clear();
-        game.actions(state, legal);
+        let began = self.assumed_time.is_none().then(Instant::now);
+        let choice = guarded(|| self.agent.choose(game, state, &mut self.context));
+        let measured = began.map(|began| began.elapsed().as_nanos() as u64);
+        self.last_nanos = measured.or(self.assumed_time).unwrap_or(0);
+        self.nanos += self.last_nanos;
+        self.moves += 1;
+        let action = choice?;
         // No early exit: a scan of a few moves is cheaper than a mispredicted branch.
         if legal.iter().fold(false, |found, &known| found | (known == action)) {
             return Ok(action);
         }
         guarded(|| Err(Cause::Illegal.fault(format!("`{action}` is not a legal move"))))
+    }
+
+    #[inline(always)]
+    pub fn last_time(&self) -> Duration {
+        Duration::from_nanos(self.last_nanos)
+    }
+
+    #[inline(always)]
+    pub fn effort(&self) -> Effort {
+        Effort { moves: self.moves, nanos: self.nanos, work: self.context.work }
     }
 
     #[inline(always)]

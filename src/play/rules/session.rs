@@ -1,7 +1,7 @@
 //! One game of any type, stepped through in tokens: for inspecting, replaying, serving and watching.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::Value;
 use topseed_agents::{Event, Fault};
@@ -9,15 +9,14 @@ use topseed_games::blocks::falling::Falling;
 use topseed_games::tokens::{self, Shot};
 use topseed_games::{Game, Turn};
 
-use super::Table;
+use super::TypedArena;
 use super::seat::Seat;
+use crate::model::AgentId;
 
 /// What an agent would play.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "tui"), expect(dead_code, reason = "the terminal shows the time"))]
 pub struct Choice {
     pub token: String,
-    pub time: Duration,
     pub work: u64,
 }
 
@@ -30,8 +29,6 @@ pub trait Session: Send {
     fn state(&self) -> Value;
     fn set_state(&mut self, json: &Value) -> Result<(), String>;
     fn perft(&self, depth: u32) -> u64;
-    /// The chance outcome that one random word picks. Chance must be due.
-    fn draw(&self, word: u64) -> String;
     /// Applies a token, and tells the seated agents.
     fn apply(&mut self, token: &str) -> Result<(), String>;
     /// Like `apply`, and returns what a viewer shows for it.
@@ -43,7 +40,7 @@ pub trait Session: Send {
     /// The same position, with nobody seated.
     fn fork(&self) -> Box<dyn Session>;
     /// Seats a fresh agent, by its index in the config, in place of whoever sat there.
-    fn join(&mut self, agent: usize, seat: usize, seed: u64) -> Result<(), Fault>;
+    fn join(&mut self, agent: AgentId, seat: usize, seed: u64) -> Result<(), Fault>;
     /// Asks the agent whose turn it is, and leaves the move unplayed. `move_time` overrides the
     /// config's.
     fn choose(&mut self, move_time: Option<Duration>) -> Result<Choice, Fault>;
@@ -51,21 +48,21 @@ pub trait Session: Send {
     fn finish(&mut self, scores: &[f64]);
 }
 
-pub struct TableSession<G: Game> {
-    table: Arc<Table<G>>,
+pub struct TypedSession<G: Game> {
+    arena: Arc<TypedArena<G>>,
     state: G::State,
     /// An agent that has failed is replaced by its fault, which its next turn reports.
     seats: Vec<Option<Result<Seat<'static, G>, Fault>>>,
 }
 
-impl<G: Game> TableSession<G> {
-    pub fn new(table: Arc<Table<G>>) -> Self {
-        let seats = (0..table.game.seats()).map(|_| None).collect();
-        Self { state: table.game.start(), table, seats }
+impl<G: Game> TypedSession<G> {
+    pub fn new(arena: Arc<TypedArena<G>>) -> Self {
+        let seats = (0..arena.game.seats()).map(|_| None).collect();
+        Self { state: arena.game.start(), arena, seats }
     }
 
     fn game(&self) -> &G {
-        &self.table.game
+        &self.arena.game
     }
 
     fn announce(&mut self, token: &str) {
@@ -83,7 +80,7 @@ impl<G: Game> TableSession<G> {
     }
 }
 
-impl<G: Game> Session for TableSession<G> {
+impl<G: Game> Session for TypedSession<G> {
     fn turn(&self) -> Turn {
         self.game().turn(&self.state)
     }
@@ -117,18 +114,14 @@ impl<G: Game> Session for TableSession<G> {
         tokens::perft(self.game(), &self.state, depth)
     }
 
-    fn draw(&self, word: u64) -> String {
-        self.game().draw(&self.state, word).to_string()
-    }
-
     fn apply(&mut self, token: &str) -> Result<(), String> {
         self.announce(token);
-        tokens::apply(&*self.table.game, &mut self.state, token)
+        tokens::apply(&*self.arena.game, &mut self.state, token)
     }
 
     fn film(&mut self, token: &str) -> Result<Shot, String> {
         self.announce(token);
-        Shot::of(&*self.table.game, &mut self.state, token)
+        Shot::of(&*self.arena.game, &mut self.state, token)
     }
 
     fn still(&self) -> Shot {
@@ -140,11 +133,11 @@ impl<G: Game> Session for TableSession<G> {
     }
 
     fn fork(&self) -> Box<dyn Session> {
-        Box::new(Self { state: self.state.clone(), ..Self::new(self.table.clone()) })
+        Box::new(Self { state: self.state.clone(), ..Self::new(self.arena.clone()) })
     }
 
-    fn join(&mut self, agent: usize, seat: usize, seed: u64) -> Result<(), Fault> {
-        let mut seated = self.table.seat(agent, seed);
+    fn join(&mut self, agent: AgentId, seat: usize, seed: u64) -> Result<(), Fault> {
+        let mut seated = self.arena.seat(agent, seed);
         seated.begin(self.game(), seat)?;
         let place = self
             .seats
@@ -162,10 +155,13 @@ impl<G: Game> Session for TableSession<G> {
             .ok_or_else(|| Fault::new("it is not this agent's turn"))?;
         let seat = seated.as_mut().map_err(|fault| fault.clone())?;
         seat.context.move_time = move_time.or(seat.context.move_time);
-        let (began, before) = (Instant::now(), seat.context.work);
-        let action = seat.choose(&self.table.game, &self.state, &mut Vec::new())?;
-        let (time, work) = (began.elapsed(), seat.context.work.saturating_sub(before));
-        Ok(Choice { token: action.to_string(), time, work })
+        let game = &*self.arena.game;
+        let work_before = seat.context.work;
+        let action = seat.choose(game, &self.state, &tokens::legal(game, &self.state))?;
+        Ok(Choice {
+            token: action.to_string(),
+            work: seat.context.work.saturating_sub(work_before),
+        })
     }
 
     fn finish(&mut self, scores: &[f64]) {

@@ -1,0 +1,142 @@
+//! Storing a baseline, and saying what it won't be able to show.
+
+use std::path::Path;
+
+use super::baseline::{Baseline, Deals, judged};
+use super::judges::CANDIDATE;
+use super::{Request, Watcher};
+use crate::base::error::{Error, Result, bail};
+use crate::base::format::{count, list};
+use crate::base::interrupt;
+use crate::base::names::clip;
+use crate::config::Config;
+use crate::play::Played;
+use crate::play::driver::{self, Ending, Sink};
+use crate::play::registry::Registry;
+use crate::stats::sequential::roughly;
+use crate::store::{self, Folder, Origin, Stored, Writer};
+use crate::tournament::Setup;
+
+/// The sink that insists on a result for every game.
+struct AllFinish<'a> {
+    watcher: &'a mut dyn Watcher,
+    games: u64,
+}
+
+impl Sink for AllFinish<'_> {
+    fn take(&mut self, game: &Played) -> Result<()> {
+        if game.failure().is_some() || game.result.is_forfeit() {
+            let cause = clip(game.failure().or(game.note()).unwrap_or("it was forfeited"), 2000);
+            let id = game.result.id;
+            bail!(
+                "nothing was stored, since a baseline must finish every game; fix game {id}: {cause}"
+            );
+        }
+        self.games += 1;
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.watcher.advance(self.games, None);
+        Ok(())
+    }
+
+    /// The same game is named on any number of threads.
+    fn needs_order(&self) -> bool {
+        true
+    }
+}
+
+impl Request {
+    /// Plays the config and stores it at `path`. Returns the number of games, and warnings.
+    pub fn update(
+        &self,
+        registry: &Registry,
+        config: Config,
+        path: &Path,
+        overwrite: bool,
+        watcher: &mut dyn Watcher,
+    ) -> Result<(u64, Vec<String>)> {
+        let setup = Setup::new(registry, config)?;
+        self.table_trials(registry, &setup)?;
+        self.comparison(&setup, &Deals::new())?;
+        store::baseline::check_replaceable(path, overwrite)?;
+        setup.require_bots("Try it with `topseed probe`.")?;
+        // The old baseline stays until the new one is whole.
+        let scratch = tempfile::tempdir()
+            .map_err(|error| Error::io("create", &std::env::temp_dir(), &error))?;
+        let _deferral = interrupt::defer();
+        watcher.begin("the baseline", setup.schedule.games());
+        let run = self.play_into(scratch.path(), &setup, watcher);
+        watcher.end();
+        store::baseline::write(&run?, path)?;
+        Ok((setup.schedule.games(), self.advice(registry, &setup, &Baseline::open(path)?)?))
+    }
+
+    fn play_into(&self, path: &Path, setup: &Setup, watcher: &mut dyn Watcher) -> Result<Stored> {
+        let folder = Folder::lock(path)?;
+        let (mut writer, _) = Writer::open(
+            &folder,
+            setup.manifest.clone(),
+            &setup.arena.metrics(),
+            Origin::default(),
+        )?;
+        let sinks: &mut [&mut dyn Sink] = &mut [&mut AllFinish { watcher, games: 0 }, &mut writer];
+        let settings = setup.settings(self.threads);
+        if driver::run(&mut setup.games(|_| true), &setup.arena, sinks, settings)?
+            == Ending::Interrupted
+        {
+            bail!("interrupted; nothing was stored");
+        }
+        Ok(writer.close(|_, _| Ok(()))?.0)
+    }
+
+    fn advice(
+        &self,
+        registry: &Registry,
+        whole: &Setup,
+        baseline: &Baseline,
+    ) -> Result<Vec<String>> {
+        let judged = judged(whole);
+        let mut advice = Vec::new();
+        let mut short_of_games = Vec::new();
+        let mut games_needed = 0;
+        for &agent in &judged {
+            let setup = Setup::new(registry, baseline.part(whole, agent)?)?;
+            let deals = baseline.deals(&setup)?;
+            let mut comparison = self.comparison(&setup, &deals)?;
+            for games in deals.values() {
+                let total: f64 = games.iter().map(|game| game.value_of(CANDIDATE)).sum();
+                let mean = total / games.len() as f64;
+                comparison.add(games, mean, mean);
+            }
+            let name = &comparison.names[0];
+            let needed = comparison.paired().map_or(0.0, |test| test.deals_for_a_harmless_change());
+            let objection = comparison.objection().err().map(|error| error.to_string());
+            if let Some(trouble) = objection.or(comparison.complaint()) {
+                advice.push(format!("a change to {name} can't be tested: {trouble}"));
+            } else if needed > deals.len() as f64 {
+                short_of_games.push(name.clone());
+                games_needed = games_needed.max(roughly(needed * whole.manifest.seats as f64));
+            }
+        }
+        if !short_of_games.is_empty() {
+            advice.push(format!(
+                "this baseline can show that nothing changed, or a large drop, but it is too small to pass a harmless change to {} with {}; `games` of about {} would do",
+                list(short_of_games),
+                self.margin.describe(whole.manifest.seats == 1),
+                count(games_needed)
+            ));
+        }
+        if judged.is_empty() {
+            advice.push("a round robin can only show that nothing changed; name the agents to judge in `gauntlet`".into());
+        }
+        if !whole.manifest.timed.is_empty() {
+            advice.push(format!(
+                "the games of {} depend on the clock, so they will never be unchanged, and another machine will shift their scores; use a count budget",
+                list(&whole.manifest.timed)
+            ));
+        }
+        Ok(advice)
+    }
+}

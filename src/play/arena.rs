@@ -1,0 +1,92 @@
+//! A way to play one game, and what comes of it.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::base::error::Result;
+use crate::base::interrupt;
+use crate::model::schedule::Fixture;
+use crate::model::{AgentId, BySeat, Effort, GameResult};
+
+pub trait Arena: Send + Sync {
+    fn seats(&self) -> usize;
+
+    /// The metrics that every game has.
+    fn metrics(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether an agent's moves depend on a clock.
+    fn is_timed(&self, _agent: usize) -> bool {
+        false
+    }
+
+    /// Makes sure that the agent in a seat can start that game, or says why it can't.
+    fn prepare(&self, _fixture: &Fixture, _seat: usize) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// From now on, keeps what other programs print in this folder.
+    fn log_to(&self, folder: &Path);
+
+    /// Plays one game, and keeps its moves if `record`. None if `stop` cut it short.
+    ///
+    /// An error ends the run. It is for what is no agent's fault and would spoil other games too.
+    fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>>;
+}
+
+/// What came of one game.
+#[derive(Clone, Debug, Default)]
+pub struct Played {
+    pub result: GameResult,
+    /// Empty where the arena can't tell.
+    pub effort: BySeat<Effort>,
+    /// Boxed, since most games have none.
+    pub details: Option<Box<Details>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Details {
+    /// The game's tokens.
+    pub record: Option<String>,
+    /// A forfeit's cause and position, on one line.
+    pub note: Option<String>,
+    /// The names of the result's metrics, where they vary from game to game.
+    pub metrics: Option<Vec<String>>,
+    /// Why a referee gave no result. The result then holds only the game's identity.
+    pub failure: Option<String>,
+}
+
+impl Played {
+    pub fn failure(&self) -> Option<&str> {
+        self.details.as_ref()?.failure.as_deref()
+    }
+
+    pub fn note(&self) -> Option<&str> {
+        self.details.as_ref()?.note.as_deref()
+    }
+
+    pub fn record(&self) -> Option<&str> {
+        self.details.as_ref()?.record.as_deref()
+    }
+
+    pub fn metric_names(&self) -> Option<&[String]> {
+        self.details.as_ref()?.metrics.as_deref()
+    }
+
+    /// What an agent spent, over all its seats.
+    pub fn effort_of(&self, agent: AgentId) -> Effort {
+        let mut total = Effort::default();
+        for (seated, &effort) in self.result.agents().zip(&self.effort) {
+            if seated == agent {
+                total += effort;
+            }
+        }
+        total
+    }
+}
+
+/// Whether a game in progress should be dropped. A signal counts before the driver has passed it on.
+pub fn is_stopped(stop: &AtomicBool) -> bool {
+    stop.load(Ordering::Relaxed) || interrupt::requested()
+}

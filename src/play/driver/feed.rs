@@ -1,0 +1,92 @@
+//! Handing a round's fixtures to the threads, in batches, and never too far ahead of the sinks.
+
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::base::threads::lock;
+use crate::model::schedule::Fixture;
+use crate::play::driver::scheduler::Round;
+
+/// A batch is about this long to play: microsecond games would else queue for their fixtures.
+const BATCH_TIME: Duration = Duration::from_micros(100);
+const LARGEST_BATCH: u128 = 128;
+/// Until so many games and deals have shown that every game is quick, a batch is one game.
+const TELLING_GAMES: u64 = 256;
+const TELLING_DEALS: u32 = 4;
+
+/// Fixtures that follow each other in their round, from the place `first`.
+pub struct Batch {
+    pub first: u64,
+    pub fixtures: Vec<Fixture>,
+}
+
+/// How many more games may start. It bounds the results that wait behind a slow game.
+pub struct Room {
+    /// None once no more are to start.
+    games: Mutex<Option<usize>>,
+    changed: Condvar,
+}
+
+impl Room {
+    pub fn for_games(games: usize) -> Self {
+        Self { games: Mutex::new(Some(games)), changed: Condvar::new() }
+    }
+
+    pub fn add(&self, games: usize) {
+        if let Some(room) = lock(&self.games).as_mut() {
+            *room += games;
+        }
+        self.changed.notify_all();
+    }
+
+    pub fn close(&self) {
+        *lock(&self.games) = None;
+        self.changed.notify_all();
+    }
+
+    /// Takes room for up to `wanted` games. If there is none, it calls `when_full` and waits.
+    fn take(&self, wanted: usize, when_full: impl Fn()) -> Option<usize> {
+        let mut games = lock(&self.games);
+        while *games == Some(0) {
+            when_full();
+            games = self.changed.wait(games).unwrap_or_else(PoisonError::into_inner);
+        }
+        let room = games.as_mut()?;
+        let taken = wanted.min(*room);
+        *room -= taken;
+        Some(taken)
+    }
+}
+
+pub struct Feed {
+    round: Round,
+    began: Instant,
+    games: u64,
+    first_deal: Option<u32>,
+    deals: u32,
+}
+
+impl Feed {
+    pub fn new(round: Round) -> Self {
+        Self { round, began: Instant::now(), games: 0, first_deal: None, deals: 0 }
+    }
+
+    pub fn next_batch(&mut self, room: &Room, when_full: impl Fn()) -> Option<Batch> {
+        let size = room.take(self.batch_size(), when_full)?;
+        let mut fixtures = Vec::with_capacity(size);
+        fixtures.extend(self.round.by_ref().take(size));
+        let deal = fixtures.last()?.deal;
+        self.deals = deal.abs_diff(*self.first_deal.get_or_insert(deal));
+        let first = self.games;
+        self.games += fixtures.len() as u64;
+        Some(Batch { first, fixtures })
+    }
+
+    fn batch_size(&self) -> usize {
+        if self.games < TELLING_GAMES || self.deals < TELLING_DEALS {
+            return 1;
+        }
+        let nanos_a_game = self.began.elapsed().as_nanos() / u128::from(self.games);
+        (BATCH_TIME.as_nanos() / nanos_a_game.max(1)).clamp(1, LARGEST_BATCH) as usize
+    }
+}

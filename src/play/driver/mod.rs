@@ -1,0 +1,145 @@
+//! The one loop that plays many games: from a scheduler, in an arena, to sinks.
+//!
+//! A run, a check and a baseline differ only in their scheduler and their sinks. So they all treat
+//! a signal, a failed game and a panic alike.
+
+mod feed;
+mod pool;
+mod reorder;
+pub mod scheduler;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use self::pool::Pool;
+use self::reorder::Reorder;
+use super::{Arena, Played};
+use crate::base::error::{Result, bail};
+use crate::base::interrupt;
+use crate::play::driver::scheduler::{Round, Scheduler};
+
+/// Takes finished games, on the thread that called [`run`].
+pub trait Sink {
+    /// Games come in the order of their round. A failed one comes too: see [`Played::failure`].
+    fn take(&mut self, game: &Played) -> Result<()>;
+
+    /// Called every few milliseconds, and after the last game.
+    fn flush(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether the order must hold however long one game takes, as for a sequential test. Otherwise
+    /// finished games soon pass a slow one, so that they are saved.
+    fn needs_order(&self) -> bool {
+        false
+    }
+
+    /// Whether to stop playing.
+    fn has_enough(&self) -> bool {
+        false
+    }
+}
+
+/// Takes no notice.
+impl Sink for () {
+    fn take(&mut self, _game: &Played) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub threads: usize,
+    /// The moves of the deals below this are kept.
+    pub recorded_deals: u32,
+    /// If this many first games all fail, the rest would too. 0 plays on whatever happens.
+    pub trial_games: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Finished,
+    /// A sink had enough.
+    Stopped,
+    Interrupted,
+}
+
+pub fn run(
+    scheduler: &mut dyn Scheduler,
+    arena: &Arc<dyn Arena>,
+    sinks: &mut [&mut dyn Sink],
+    settings: Settings,
+) -> Result<Ending> {
+    let _deferral = interrupt::defer();
+    let pool = Pool::new(arena.clone(), settings)?;
+    let mut driver = Driver { scheduler, sinks, trial_games: settings.trial_games };
+    let ending = driver.play_rounds(&pool);
+    // Whatever went wrong, the games before it are saved.
+    let flushed = driver.flush();
+    ending.and_then(|ending| flushed.map(|()| ending))
+}
+
+struct Driver<'a, 'sink> {
+    scheduler: &'a mut dyn Scheduler,
+    sinks: &'a mut [&'sink mut dyn Sink],
+    /// How many more games may fail before the first result; 0 once there is one.
+    trial_games: u64,
+}
+
+impl Driver<'_, '_> {
+    fn play_rounds(&mut self, pool: &Pool) -> Result<Ending> {
+        while let Some(round) = self.scheduler.next_round() {
+            match self.play_round(pool, round)? {
+                Ending::Finished => {}
+                early => return Ok(early),
+            }
+        }
+        Ok(Ending::Finished)
+    }
+
+    fn play_round(&mut self, pool: &Pool, round: Round) -> Result<Ending> {
+        let needs_order = self.sinks.iter().any(|sink| sink.needs_order());
+        let running = pool.start(round, needs_order);
+        let mut reorder = Reorder::new(needs_order);
+        loop {
+            let is_finished = running.wait()?;
+            let is_interrupted = interrupt::requested();
+            running.collect(&mut reorder);
+            let ready = reorder.ready(is_interrupted);
+            running.make_room(ready.len());
+            for game in ready {
+                self.deliver(game.as_ref().map_err(Clone::clone)?)?;
+                if self.sinks.iter().any(|sink| sink.has_enough()) {
+                    return Ok(Ending::Stopped);
+                }
+            }
+            if is_interrupted {
+                return Ok(Ending::Interrupted);
+            }
+            if is_finished {
+                return Ok(Ending::Finished);
+            }
+            self.flush()?;
+        }
+    }
+
+    #[inline]
+    fn deliver(&mut self, game: &Played) -> Result<()> {
+        match (game.failure(), self.trial_games) {
+            (None, _) => {
+                self.trial_games = 0;
+                self.scheduler.see(&game.result);
+            }
+            (Some(failure), 1) => bail!(
+                "the first games all failed; fix the referee, and run again (with --resume, if you gave --out)\n{failure}"
+            ),
+            (Some(_), left) => self.trial_games = left.saturating_sub(1),
+        }
+        self.sinks.iter_mut().try_for_each(|sink| sink.take(game))
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.sinks.iter_mut().try_for_each(|sink| sink.flush())
+    }
+}

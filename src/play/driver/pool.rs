@@ -1,0 +1,168 @@
+//! Playing a round on rayon's threads.
+//!
+//! The round is spawned and never joined, so an agent that hangs can be left behind. Each thread
+//! leaves its games in an outbox that the driver empties every few milliseconds: a microsecond game
+//! wakes nobody, and an endless one holds back no finished game, not even of its own batch.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use rayon::iter::{ParallelBridge, ParallelIterator};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::Settings;
+use super::feed::{Batch, Feed, Room};
+use super::reorder::{Finished, Reorder};
+use crate::base::error::{Error, Result, bail};
+use crate::base::threads::lock;
+use crate::model::schedule::Fixture;
+use crate::play::driver::scheduler::Round;
+use crate::play::{Arena, Played};
+
+const TICK: Duration = Duration::from_millis(4);
+/// How long stopped games get to return.
+const GRACE: Duration = Duration::from_millis(500);
+/// The finished games that may wait for the sinks.
+pub const BACKLOG: usize = 16_384;
+/// The same where the order must hold: those games carry their moves, and may never be needed.
+pub const ORDERED_BACKLOG: usize = 2_048;
+/// Searches recurse, and users' may go deep.
+const STACK_BYTES: usize = 16 << 20;
+
+pub struct Pool {
+    threads: ThreadPool,
+    arena: Arc<dyn Arena>,
+    recorded_deals: u32,
+}
+
+/// A round that is being played. Dropping it stops the round.
+pub struct Running {
+    workers: Arc<Workers>,
+    signals: Receiver<Signal>,
+}
+
+/// What the threads of a round share.
+struct Workers {
+    arena: Arc<dyn Arena>,
+    recorded_deals: u32,
+    room: Room,
+    stop: AtomicBool,
+    outboxes: Vec<Outbox>,
+}
+
+/// Aligned so that two threads never write to one cache line.
+#[derive(Default)]
+#[repr(align(128))]
+struct Outbox(Mutex<Vec<Finished>>);
+
+enum Signal {
+    BacklogFull,
+    RoundOver,
+}
+
+impl Pool {
+    pub fn new(arena: Arc<dyn Arena>, settings: Settings) -> Result<Self> {
+        let count = settings.threads.max(1);
+        let threads = ThreadPoolBuilder::new()
+            .num_threads(count)
+            .thread_name(|index| format!("worker {index}"))
+            .stack_size(STACK_BYTES)
+            // Without a handler, rayon aborts. The driver notices that the round's signals end.
+            .panic_handler(drop)
+            .build()
+            .map_err(|error| {
+                Error::new(format!("can't start {count} threads: {error}; lower --threads"))
+            })?;
+        Ok(Self { threads, arena, recorded_deals: settings.recorded_deals })
+    }
+
+    pub fn start(&self, round: Round, needs_order: bool) -> Running {
+        let threads = self.threads.current_num_threads();
+        let backlog = if needs_order { ORDERED_BACKLOG } else { BACKLOG };
+        let workers = Arc::new(Workers {
+            arena: self.arena.clone(),
+            recorded_deals: self.recorded_deals,
+            room: Room::for_games(backlog + threads),
+            stop: AtomicBool::new(false),
+            outboxes: (0..threads).map(|_| Outbox::default()).collect(),
+        });
+        let (sender, signals) = mpsc::channel();
+        let shared = workers.clone();
+        self.threads.spawn(move || {
+            shared.play_round(round, &sender);
+            // The caller must be the last to hold the arena, whose end dismisses its bots.
+            drop(shared);
+            let _ = sender.send(Signal::RoundOver);
+        });
+        Running { workers, signals }
+    }
+}
+
+impl Workers {
+    fn play_round(&self, round: Round, signals: &Sender<Signal>) {
+        let mut feed = Feed::new(round);
+        let wake_driver = || {
+            let _ = signals.send(Signal::BacklogFull);
+        };
+        let batches = std::iter::from_fn(|| feed.next_batch(&self.room, wake_driver));
+        batches.par_bridge().for_each(|batch| self.play_batch(&batch));
+    }
+
+    fn play_batch(&self, batch: &Batch) {
+        let outbox = &self.outboxes[rayon::current_thread_index().unwrap_or(0)];
+        for (fixture, place) in batch.fixtures.iter().zip(batch.first..) {
+            let Some(game) = self.play(fixture).transpose() else { return };
+            let is_fatal = game.is_err();
+            lock(&outbox.0).push(Finished { place, game });
+            if is_fatal {
+                return self.room.close();
+            }
+        }
+    }
+
+    #[inline]
+    fn play(&self, fixture: &Fixture) -> Result<Option<Played>> {
+        let record = fixture.deal < self.recorded_deals;
+        let play = AssertUnwindSafe(|| self.arena.play(fixture, record, &self.stop));
+        panic::catch_unwind(play).unwrap_or_else(|_| {
+            bail!(
+                "the game's own code panicked, as shown above; `conformance::check` can help to find why"
+            )
+        })
+    }
+}
+
+impl Running {
+    /// Waits a moment, and says whether the round is over.
+    pub fn wait(&self) -> Result<bool> {
+        match self.signals.recv_timeout(TICK) {
+            Ok(Signal::RoundOver) => Ok(true),
+            Ok(Signal::BacklogFull) | Err(RecvTimeoutError::Timeout) => Ok(false),
+            Err(RecvTimeoutError::Disconnected) => bail!("the scheduler panicked, as shown above"),
+        }
+    }
+
+    pub fn collect(&self, reorder: &mut Reorder) {
+        for outbox in &self.workers.outboxes {
+            reorder.add(&mut lock(&outbox.0));
+        }
+    }
+
+    /// Lets as many games start as have left the backlog.
+    pub fn make_room(&self, games: usize) {
+        self.workers.room.add(games);
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.workers.stop.store(true, Ordering::Relaxed);
+        self.workers.room.close();
+        let deadline = Instant::now() + GRACE;
+        let left = || deadline.saturating_duration_since(Instant::now());
+        while let Ok(Signal::BacklogFull) = self.signals.recv_timeout(left()) {}
+    }
+}

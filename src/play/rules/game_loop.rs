@@ -1,0 +1,266 @@
+//! Playing one game by its rules. Tournaments, replays and the terminal all use this loop.
+
+use std::fmt::{self, Display, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use topseed_agents::{Cause, Event, Fault};
+use topseed_games::{Game, Rng, Turn, tokens};
+
+use super::TypedArena;
+use super::seat::Seat;
+use crate::base::error::{Error, Result};
+use crate::model::{AgentId, BySeat, Effort, GameResult, SeatResult, Trace};
+use crate::play::arena::is_stopped;
+use crate::play::seeds;
+
+/// Follows a game as it is played, and moves for the seats that people have.
+pub trait Audience {
+    /// Says who makes the move that is due. It may keep the game waiting.
+    fn cue(&mut self) -> Cue {
+        Cue::Agent
+    }
+
+    /// Sees each token, with the time that an agent took to choose it.
+    fn see(&mut self, _token: &dyn Display, _time: Option<Duration>) {}
+}
+
+/// Nobody watches.
+impl Audience for () {}
+
+#[cfg_attr(not(feature = "tui"), expect(dead_code, reason = "only the terminal has people"))]
+pub enum Cue {
+    Agent,
+    /// A person plays this token.
+    Person(String),
+    Abandon,
+}
+
+/// Why a game stopped before its rules ended it.
+enum Stop {
+    Abandoned,
+    Capped,
+    Forfeit(usize, Fault),
+    /// The game's code is wrong, which is no agent's fault.
+    BrokenRules(String),
+}
+
+pub struct GameLoop<'a, G: Game> {
+    arena: &'a TypedArena<G>,
+    deal: u32,
+    stop: &'a AtomicBool,
+    /// None for a person.
+    seats: BySeat<Option<Seat<'a, G>>>,
+    state: G::State,
+    events: Vec<Event<G>>,
+    moves: u32,
+    legal: Vec<G::Action>,
+    /// Keyed when first needed, since that takes as long as a short game's move.
+    chance: Option<Rng>,
+    opening: Option<Rng>,
+    /// The seat that forfeited, and why.
+    pub forfeit: Option<(usize, Fault)>,
+}
+
+impl<'a, G: Game> GameLoop<'a, G> {
+    #[inline]
+    pub fn new(arena: &'a TypedArena<G>, deal: u32, stop: &'a AtomicBool) -> Self {
+        Self {
+            arena,
+            deal,
+            stop,
+            seats: BySeat::new(),
+            state: arena.game.start(),
+            events: Vec::with_capacity(16),
+            moves: 0,
+            legal: Vec::with_capacity(16),
+            chance: None,
+            opening: None,
+            forfeit: None,
+        }
+    }
+
+    /// Gives the next seat to an agent, or to a person.
+    #[inline]
+    pub fn seat(&mut self, agent: Option<AgentId>) {
+        let seed = seeds::agent(self.arena.config.seed, self.deal, self.seats.len());
+        self.seats.push(agent.map(|agent| self.arena.seat(agent, seed)));
+        if let Some(Some(seat)) = self.seats.last_mut() {
+            seat.context.stop_on(self.stop);
+            seat.assumed_time = self.arena.paces[usize::from(seat.id)].assumed(self.deal);
+        }
+    }
+
+    /// Plays the game out. None if it was abandoned.
+    pub fn play(&mut self, audience: &mut (impl Audience + ?Sized)) -> Result<Option<GameResult>> {
+        let mut capped = false;
+        match self.play_moves(audience) {
+            Ok(()) => {}
+            Err(Stop::Capped) => capped = true,
+            // Stopping a run ends its bots, which must not count against them.
+            Err(Stop::Forfeit(..)) if is_stopped(self.stop) => return Ok(None),
+            Err(Stop::Forfeit(seat, fault)) => self.forfeit = Some((seat, fault)),
+            Err(Stop::Abandoned) => return Ok(None),
+            Err(Stop::BrokenRules(cause)) => return Err(self.broken_rules(&cause)),
+        }
+        let result = self.result(capped)?;
+        self.dismiss_agents(&result);
+        Ok(Some(result))
+    }
+
+    fn play_moves(&mut self, audience: &mut (impl Audience + ?Sized)) -> Result<(), Stop> {
+        let game = &*self.arena.game;
+        let max_moves = self.arena.config.max_moves;
+        for (index, seat) in self.agents() {
+            seat.begin(game, index).map_err(|fault| Stop::Forfeit(index, fault))?;
+        }
+        while !self.stop.load(Ordering::Relaxed) {
+            let (event, time) = match game.turn(&self.state) {
+                Turn::Over => return Ok(()),
+                Turn::Chance => (self.draw(), None),
+                Turn::Seat(_) if Some(self.moves) == max_moves => return Err(Stop::Capped),
+                Turn::Seat(seat) => self.choose(seat, audience.cue())?,
+            };
+            event.apply(game, &mut self.state);
+            self.events.push(event);
+            self.moves += u32::from(matches!(event, Event::Action(_)));
+            audience.see(&event, time);
+            for (index, seat) in self.agents() {
+                seat.observe(event).map_err(|fault| Stop::Forfeit(index, fault))?;
+            }
+        }
+        Err(Stop::Abandoned)
+    }
+
+    /// The seats that agents have.
+    #[inline(always)]
+    fn agents(&mut self) -> impl Iterator<Item = (usize, &mut Seat<'a, G>)> {
+        self.seats.iter_mut().enumerate().filter_map(|(index, seat)| Some((index, seat.as_mut()?)))
+    }
+
+    #[inline(always)]
+    fn draw(&mut self) -> Event<G> {
+        let seed = self.arena.config.seed;
+        let word = self.chance.get_or_insert_with(|| seeds::chance(seed, self.deal)).word();
+        Event::Chance(self.arena.game.draw(&self.state, word))
+    }
+
+    /// A seat's move, with the time that an agent took for it.
+    #[inline(always)]
+    fn choose(&mut self, index: usize, cue: Cue) -> Result<(Event<G>, Option<Duration>), Stop> {
+        let game = &*self.arena.game;
+        let config = &self.arena.config;
+        self.legal.clear();
+        game.actions(&self.state, &mut self.legal);
+        if self.legal.is_empty() {
+            return Err(Stop::BrokenRules(format!(
+                "seat {index} is to move, but has no legal action"
+            )));
+        }
+        match (cue, &mut self.seats[index]) {
+            (Cue::Person(token), _) => {
+                let action = tokens::action(game, &self.state, &token);
+                Ok((Event::Action(action.ok_or(Stop::Abandoned)?), None))
+            }
+            (Cue::Abandon, _) | (Cue::Agent, None) => Err(Stop::Abandoned),
+            (Cue::Agent, _) if self.moves < config.openings => {
+                let opening =
+                    self.opening.get_or_insert_with(|| seeds::opening(config.seed, self.deal));
+                Ok((Event::Action(opening.pick(&self.legal)), None))
+            }
+            (Cue::Agent, Some(seat)) => match seat.choose(game, &self.state, &self.legal) {
+                Ok(action) => Ok((Event::Action(action), Some(seat.last_time()))),
+                Err(fault) => Err(Stop::Forfeit(index, fault)),
+            },
+        }
+    }
+
+    fn result(&self, capped: bool) -> Result<GameResult> {
+        let game = &*self.arena.game;
+        let mut seats = BySeat::new();
+        for (index, seat) in self.seats.iter().enumerate() {
+            let score = game.score(&self.state, index);
+            if !score.is_finite() {
+                return Err(self.broken_rules(&format!("the score of seat {index} is {score}")));
+            }
+            let agent = seat.as_ref().map_or(AgentId::MAX, |seat| seat.id);
+            seats.push(SeatResult { agent, score, fault: self.fault_of(index) });
+        }
+        Ok(GameResult {
+            deal: Some(self.deal),
+            seats,
+            capped,
+            moves: Some(self.moves),
+            trace: Some(self.trace()),
+            metrics: game.metrics(&self.state).into_iter().map(|(_, value)| value).collect(),
+            ..GameResult::default()
+        })
+    }
+
+    fn fault_of(&self, seat: usize) -> Option<Cause> {
+        let (culprit, fault) = self.forfeit.as_ref()?;
+        (*culprit == seat).then_some(fault.cause)
+    }
+
+    /// Tells the agents how it ended, and notes their pace for later games.
+    fn dismiss_agents(&mut self, result: &GameResult) {
+        let arena = self.arena;
+        let values: BySeat<_> = (0..result.seats.len()).map(|seat| result.value(seat)).collect();
+        for (index, seat) in self.agents() {
+            if seat.assumed_time.is_none() {
+                arena.paces[usize::from(seat.id)].measured(seat.effort());
+            }
+            if result.seats[index].fault.is_none() {
+                seat.finish(&values);
+            }
+        }
+    }
+
+    fn broken_rules(&self, cause: &str) -> Error {
+        Error::new(format!(
+            "the game's rules are broken in deal {}: {cause} in the position {}; `conformance::check` can help to find why",
+            self.deal,
+            self.position()
+        ))
+    }
+
+    pub fn effort(&self) -> BySeat<Effort> {
+        self.seats.iter().map(|seat| seat.as_ref().map(Seat::effort).unwrap_or_default()).collect()
+    }
+
+    pub fn position(&self) -> String {
+        self.arena.game.write_state(&self.state).to_string()
+    }
+
+    /// The tokens so far, with spaces between them.
+    pub fn record(&self) -> String {
+        let mut record = String::new();
+        self.write_tokens(&mut record);
+        record.pop();
+        record
+    }
+
+    fn trace(&self) -> Trace {
+        let mut hasher = TraceWriter(Trace::EMPTY);
+        self.write_tokens(&mut hasher);
+        hasher.0
+    }
+
+    /// Writes each token with a space after it.
+    #[inline]
+    fn write_tokens(&self, out: &mut impl Write) {
+        // Neither a string nor a hash can fail to be written.
+        let _ =
+            self.events.iter().try_for_each(|event| write!(out, "{event}").and(out.write_str(" ")));
+    }
+}
+
+struct TraceWriter(Trace);
+
+impl Write for TraceWriter {
+    #[inline]
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.extend(text.as_bytes());
+        Ok(())
+    }
+}

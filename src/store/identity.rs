@@ -1,0 +1,60 @@
+//! The columns that say which game a line is of: its deal and its agents.
+
+use csv::ByteRecord;
+
+use super::cells::{CsvReader, cell, number, text_of};
+use crate::base::error::Result;
+use crate::model::schedule::Fixture;
+use crate::model::{GameResult, Roster};
+
+pub fn headings(seats: usize) -> &'static [&'static str] {
+    if seats == 1 { &["deal", "agent"] } else { &["deal", "first", "second"] }
+}
+
+pub struct IdentityWriter {
+    /// Each agent's cell.
+    agents: Vec<String>,
+}
+
+impl IdentityWriter {
+    pub fn new(roster: &Roster) -> Self {
+        Self { agents: roster.agents().iter().map(|name| cell(name)).collect() }
+    }
+
+    #[inline]
+    pub fn write(&self, result: &GameResult, line: &mut ByteRecord) {
+        line.push_field(itoa::Buffer::new().format(result.deal.unwrap_or(0)).as_bytes());
+        for agent in result.agents() {
+            line.push_field(self.agents[usize::from(agent)].as_bytes());
+        }
+    }
+}
+
+pub struct IdentityReader {
+    deal: usize,
+    agents: Vec<usize>,
+}
+
+impl IdentityReader {
+    pub fn find(seats: usize, file: &CsvReader) -> Result<Self> {
+        let columns = headings(seats).iter().map(|heading| file.column(heading));
+        let mut columns = columns.collect::<Result<Vec<_>>>()?;
+        Ok(Self { deal: columns.remove(0), agents: columns })
+    }
+
+    /// For a file that starts with these columns.
+    pub fn leading(seats: usize) -> Self {
+        Self { deal: 0, agents: (1..=seats).collect() }
+    }
+
+    /// The line's game, without its id. None if it has no deal, or an agent not in `roster`.
+    #[inline]
+    pub fn read(&self, line: &ByteRecord, roster: &Roster) -> Option<Fixture> {
+        let agents = self.agents.iter().map(|&column| roster.find(text_of(line.get(column)?)));
+        Some(Fixture {
+            id: 0,
+            deal: number(line.get(self.deal)?)?,
+            agents: agents.collect::<Option<_>>()?,
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! The sink that keeps what a report needs of a run's games, stored or not.
+
+use std::collections::BTreeMap;
+
+use super::Manifest;
+use super::results::metric_heading;
+use crate::base::error::{Result, bail};
+use crate::base::limits::METRICS_IN_A_FILE;
+use crate::model::{Effort, GameResult, Results, Roster};
+use crate::play::Played;
+use crate::play::driver::Sink;
+
+/// The viewer's games are chosen among so many of the earliest.
+const MOST_RECORDED: u64 = 20_000;
+const MOST_FORFEITS: usize = 200;
+
+pub struct Tally {
+    /// A metric is added when a game first has it.
+    pub roster: Roster,
+    pub results: Results,
+    /// By agent.
+    pub effort: Vec<Effort>,
+    pub games: u64,
+    recorded_deals: u32,
+    recorded: BTreeMap<u64, GameResult>,
+    forfeits: BTreeMap<u64, GameResult>,
+}
+
+impl Tally {
+    /// `metrics` are those that every game has.
+    pub fn new(manifest: &Manifest, metrics: &[String]) -> Result<Self> {
+        let mut roster = manifest.roster()?;
+        roster.metrics = metrics.iter().map(|name| metric_heading(name)).collect();
+        Ok(Self {
+            effort: vec![Effort::default(); roster.agents().len()],
+            roster,
+            results: Results::default(),
+            games: 0,
+            recorded_deals: manifest.config.record.0,
+            recorded: BTreeMap::new(),
+            forfeits: BTreeMap::new(),
+        })
+    }
+
+    /// Adds a result whose metrics are in the order of the roster's.
+    #[inline]
+    pub fn add(&mut self, result: &GameResult) {
+        self.results.push(result);
+        self.games += 1;
+        if result.id < MOST_RECORDED && result.deal.is_some_and(|deal| deal < self.recorded_deals) {
+            self.recorded.insert(result.id, result.clone());
+        }
+        if result.is_forfeit() {
+            self.forfeits.insert(result.id, result.clone());
+            if self.forfeits.len() > MOST_FORFEITS {
+                self.forfeits.pop_last();
+            }
+        }
+    }
+
+    /// Takes the earliest recorded games and forfeits, by id: those that a viewer may show.
+    pub fn take_viewable(&mut self) -> BTreeMap<u64, GameResult> {
+        self.recorded.append(&mut self.forfeits);
+        std::mem::take(&mut self.recorded)
+    }
+}
+
+impl Sink for Tally {
+    #[inline]
+    fn take(&mut self, game: &Played) -> Result<()> {
+        if game.failure().is_some() {
+            return Ok(());
+        }
+        for (agent, &effort) in game.result.agents().zip(&game.effort) {
+            self.effort[usize::from(agent)] += effort;
+        }
+        match game.metric_names() {
+            None => self.add(&game.result),
+            Some(names) => {
+                add_columns(&mut self.roster.metrics, names)?;
+                self.add(&in_columns(&game.result, names, &self.roster.metrics));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Adds a column for each metric that has none.
+pub fn add_columns(columns: &mut Vec<String>, metrics: &[String]) -> Result<()> {
+    for heading in metrics.iter().map(|name| metric_heading(name)) {
+        if !columns.contains(&heading) {
+            columns.push(heading);
+        }
+    }
+    if columns.len() > METRICS_IN_A_FILE {
+        bail!(
+            "the referee has reported more metrics than the limit of 1,000; use the same names in every game"
+        );
+    }
+    Ok(())
+}
+
+/// A result whose metrics have these `names`, with a value for each of `columns` instead.
+pub fn in_columns(result: &GameResult, names: &[String], columns: &[String]) -> GameResult {
+    let headings: Vec<_> = names.iter().map(|name| metric_heading(name)).collect();
+    let places = columns.iter().map(|column| headings.iter().position(|own| own == column));
+    let metrics = places.map(|place| place.map_or(f64::NAN, |place| result.metrics[place]));
+    GameResult { metrics: metrics.collect(), ..result.clone() }
+}
