@@ -48,7 +48,7 @@ pub struct Config {
     /// The agents by name, or a list of specs. Without any, the game's default line-up
     #[schemars(with = "schema::Agents")]
     pub agents: Vec<Entrant>,
-    /// For each agent, or with two seats for each pairing
+    /// For each agent, or with several seats for each pair of agents
     #[schemars(range(min = 1, max = GAMES_IN_A_RUN))]
     pub games: u64,
     /// Decides every deal
@@ -56,6 +56,10 @@ pub struct Config {
     /// Play only these agents' pairings with the others
     #[schemars(with = "schema::OneOrList<String>")]
     pub gauntlet: Vec<String>,
+    /// The agents that joined a run of three or more seats after it began, in that order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
+    pub latecomers: Vec<String>,
     /// The first moves of each deal that are random
     pub openings: u32,
     /// Ends a game at its score so far, or as a draw
@@ -105,6 +109,7 @@ impl Default for Config {
             games: 100,
             seed: 1,
             gauntlet: Vec::new(),
+            latecomers: Vec::new(),
             openings: 0,
             max_moves: None,
             move_time: None,

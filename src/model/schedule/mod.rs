@@ -1,0 +1,195 @@
+//! The numbered list of a tournament's games, as a pure function of its config.
+//!
+//! Threads, shards, resuming and the gate are all ways of choosing among these games. A game's
+//! identity is its deal and its agents in seat order; its id moves when a run grows.
+
+mod mixed;
+mod shard;
+mod stage;
+#[cfg(test)]
+mod tests;
+
+pub use self::shard::Shard;
+use self::stage::Stage;
+use crate::base::error::{Error, Result};
+use crate::base::limits::GAMES_IN_A_RUN;
+use crate::config::Config;
+use crate::model::{AgentId, BySeat, GameResult, SeatResult};
+
+/// A game to be played.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fixture {
+    pub id: u64,
+    pub deal: u32,
+    pub agents: BySeat<AgentId>,
+}
+
+impl Fixture {
+    /// The agents' places in the config, in seat order.
+    #[inline]
+    pub fn agents(&self) -> impl Iterator<Item = usize> {
+        self.agents.iter().map(|&agent| usize::from(agent))
+    }
+
+    /// The game's result, before anything is known of it.
+    #[inline]
+    pub fn result(&self) -> GameResult {
+        let seats = self.agents.iter().map(|&agent| SeatResult { agent, ..SeatResult::default() });
+        GameResult {
+            id: self.id,
+            deal: Some(self.deal),
+            seats: seats.collect(),
+            ..GameResult::default()
+        }
+    }
+}
+
+/// Stage by stage, deal by deal, table by table, and each table in every rotation.
+///
+/// There is one stage, unless agents have joined a run of three or more seats. Mixing them in would
+/// change every table, so each has a stage of its own against those before it.
+#[derive(Clone, Debug)]
+pub struct Schedule {
+    stages: Vec<Stage>,
+}
+
+impl Schedule {
+    pub fn new(config: &Config, seats: usize) -> Result<Self> {
+        let place = config.places.of("gauntlet");
+        let mut runs_gauntlet = vec![false; config.agents.len()];
+        for name in &config.gauntlet {
+            runs_gauntlet[config.require_agent(name, place)?] = true;
+        }
+        if seats == 1 && !config.gauntlet.is_empty() {
+            return Err(place.error("a gauntlet needs two or more seats; remove it"));
+        }
+        let mut stages = match seats {
+            1 | 2 => vec![Stage::listed(seats, &runs_gauntlet, config.games)],
+            _ => mixed_stages(config, seats, &runs_gauntlet),
+        };
+        stages.retain(|stage| stage.games() > 0);
+        if stages.is_empty() {
+            return Err(nobody_plays(config, seats));
+        }
+        let mut games = 0u64;
+        for stage in &mut stages {
+            stage.first_id = games;
+            games = games.saturating_add(stage.games());
+        }
+        if games > GAMES_IN_A_RUN {
+            let message =
+                format!("{games} games in all is past the limit of 1,000,000,000; lower `games`");
+            return Err(config.places.of("games").error(message));
+        }
+        Ok(Self { stages })
+    }
+
+    pub fn games(&self) -> u64 {
+        self.stages.iter().map(Stage::games).sum()
+    }
+
+    pub fn deals(&self) -> u64 {
+        self.stages.iter().map(|stage| stage.deals).max().unwrap_or(0)
+    }
+
+    /// The games of the first deal. Every deal has as many, unless there are several stages.
+    pub fn games_per_deal(&self) -> u64 {
+        self.stages.iter().map(Stage::games_per_deal).sum()
+    }
+
+    #[inline]
+    pub fn fixture(&self, id: u64) -> Fixture {
+        self.stage_of(id).fixture(id)
+    }
+
+    /// The games of one deal. Every agent plays in the first.
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub fn fixtures_of(&self, deal: u64) -> impl Iterator<Item = Fixture> {
+        self.stages.iter().flat_map(move |stage| stage.ids_of(deal).map(|id| stage.fixture(id)))
+    }
+
+    /// The id of the game with a result's identity, if it is scheduled.
+    pub fn id_of(&self, result: &GameResult) -> Option<u64> {
+        self.stages.iter().find_map(|stage| stage.id_of(result))
+    }
+
+    /// Which of `count` shards plays a game, from 1. More `games` never move one to another shard.
+    #[inline]
+    pub fn shard_of(&self, id: u64, count: u32) -> u32 {
+        self.stage_of(id).shard_of(id, count)
+    }
+
+    #[inline]
+    pub fn is_in(&self, id: u64, shard: Option<Shard>) -> bool {
+        shard.is_none_or(|shard| self.shard_of(id, shard.count) == shard.number)
+    }
+
+    pub fn games_in(&self, shard: Option<Shard>) -> u64 {
+        let Some(shard) = shard else { return self.games() };
+        self.stages.iter().map(|stage| stage.games_in(shard)).sum()
+    }
+
+    #[inline]
+    fn stage_of(&self, id: u64) -> &Stage {
+        &self.stages[self.stages[1..].partition_point(|stage| stage.first_id <= id)]
+    }
+}
+
+/// The stage of the agents that the run began with, and then one for each latecomer.
+fn mixed_stages(config: &Config, seats: usize, runs_gauntlet: &[bool]) -> Vec<Stage> {
+    let name = |agent: AgentId| &config.agents[usize::from(agent)].name;
+    let is_challenger = |agent: &AgentId| runs_gauntlet[usize::from(*agent)];
+    let mut founders: Vec<_> = (0..config.agents.len() as AgentId).collect();
+    founders.retain(|&agent| !config.latecomers.contains(name(agent)));
+    // By name, so that a config may list them in another order when it is resumed.
+    founders.sort_by_key(|&agent| name(agent));
+    let mut challengers: Vec<_> = founders.iter().copied().filter(is_challenger).collect();
+    let mut field: Vec<_> = founders.into_iter().filter(|agent| !is_challenger(agent)).collect();
+    let is_round_robin = config.gauntlet.is_empty();
+    let mut stages = Vec::new();
+    if is_round_robin || !challengers.is_empty() {
+        stages.extend(Stage::mixed(seats, &challengers, &field, config.games));
+    }
+    for late in config.latecomers.iter().filter_map(|name| config.agent_index(name)) {
+        let late = late as AgentId;
+        if is_round_robin || is_challenger(&late) {
+            stages.extend(Stage::mixed(seats, &[late], &field, config.games));
+        } else {
+            stages.extend(Stage::mixed(seats, &challengers, &[late], config.games));
+        }
+        if is_challenger(&late) { challengers.push(late) } else { field.push(late) }
+    }
+    stages
+}
+
+fn nobody_plays(config: &Config, seats: usize) -> Error {
+    if !config.gauntlet.is_empty() {
+        let message = "every agent is in the gauntlet, so none is left to play; add an opponent";
+        return config.places.of("gauntlet").error(message);
+    }
+    let needed = if seats == 1 { "an agent" } else { "at least two agents" };
+    config.places.of("agents").error(format!("this game needs {needed}; add one with --agent"))
+}
+
+/// A set of game ids, a bit for each.
+#[derive(Clone, Debug, Default)]
+pub struct GameSet(Vec<u64>);
+
+impl GameSet {
+    #[inline]
+    pub fn contains(&self, id: u64) -> bool {
+        self.0.get((id / 64) as usize).is_some_and(|word| word >> (id % 64) & 1 != 0)
+    }
+
+    /// Adds an id, and says whether it is new.
+    #[inline]
+    pub fn insert(&mut self, id: u64) -> bool {
+        let word = (id / 64) as usize;
+        let new = !self.contains(id);
+        if word >= self.0.len() {
+            self.0.resize(word + 1, 0);
+        }
+        self.0[word] |= 1 << (id % 64);
+        new
+    }
+}

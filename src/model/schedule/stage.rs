@@ -1,0 +1,131 @@
+//! A run of deals that each have the same number of tables.
+
+use std::ops::Range;
+
+use smallvec::smallvec;
+
+use super::mixed::MixedTables;
+use super::{Fixture, Shard};
+use crate::model::{AgentId, BySeat, GameResult};
+
+#[derive(Clone, Debug)]
+pub struct Stage {
+    pub first_id: u64,
+    pub deals: u64,
+    seats: u64,
+    games_per_deal: u64,
+    tables: Tables,
+}
+
+#[derive(Clone, Debug)]
+enum Tables {
+    /// With one or two seats, every deal has every table.
+    Listed {
+        /// Who plays each game of a deal.
+        games: Vec<BySeat<AgentId>>,
+        /// Indices into `games`, sorted by who plays.
+        sorted: Vec<u32>,
+    },
+    Mixed(MixedTables),
+}
+
+impl Stage {
+    /// Each agent alone, or each pairing. `runs_gauntlet` is by agent.
+    pub fn listed(seats: usize, runs_gauntlet: &[bool], games_each: u64) -> Self {
+        let agents = runs_gauntlet.len() as AgentId;
+        let is_round_robin = !runs_gauntlet.contains(&true);
+        let meet = |&(a, b): &(AgentId, AgentId)| {
+            is_round_robin || runs_gauntlet[usize::from(a)] != runs_gauntlet[usize::from(b)]
+        };
+        let games: Vec<BySeat<AgentId>> = if seats == 1 {
+            (0..agents).map(|agent| smallvec![agent]).collect()
+        } else {
+            let pairings = (0..agents).flat_map(|a| (a + 1..agents).map(move |b| (a, b)));
+            pairings.filter(meet).flat_map(|(a, b)| [smallvec![a, b], smallvec![b, a]]).collect()
+        };
+        let mut sorted: Vec<_> = (0..games.len() as u32).collect();
+        sorted.sort_unstable_by_key(|&game| &games[game as usize]);
+        Self {
+            first_id: 0,
+            deals: games_each.div_ceil(seats as u64),
+            seats: seats as u64,
+            games_per_deal: games.len() as u64,
+            tables: Tables::Listed { games, sorted },
+        }
+    }
+
+    /// The field among itself, or each challenger against it. None if nobody has an opponent.
+    pub fn mixed(
+        seats: usize,
+        challengers: &[AgentId],
+        field: &[AgentId],
+        games_each: u64,
+    ) -> Option<Self> {
+        let tables = MixedTables::new(seats, challengers, field, games_each)?;
+        Some(Self {
+            first_id: 0,
+            deals: tables.deals,
+            seats: seats as u64,
+            games_per_deal: (tables.per_deal() * seats) as u64,
+            tables: Tables::Mixed(tables),
+        })
+    }
+
+    pub fn games(&self) -> u64 {
+        self.deals.saturating_mul(self.games_per_deal)
+    }
+
+    pub fn games_per_deal(&self) -> u64 {
+        self.games_per_deal
+    }
+
+    pub fn ids_of(&self, deal: u64) -> Range<u64> {
+        let first_of = |deal: u64| self.first_id + deal.min(self.deals) * self.games_per_deal;
+        first_of(deal)..first_of(deal + 1)
+    }
+
+    #[inline]
+    pub fn fixture(&self, id: u64) -> Fixture {
+        let deal = ((id - self.first_id) / self.games_per_deal) as u32;
+        let game = ((id - self.first_id) % self.games_per_deal) as usize;
+        let agents = match &self.tables {
+            Tables::Listed { games, .. } => BySeat::from_slice(&games[game]),
+            Tables::Mixed(tables) => tables.game(deal, game).collect(),
+        };
+        Fixture { id, deal, agents }
+    }
+
+    pub fn id_of(&self, result: &GameResult) -> Option<u64> {
+        let deal = result.deal.filter(|&deal| u64::from(deal) < self.deals)?;
+        let game = match &self.tables {
+            Tables::Listed { games, sorted } => {
+                let order = |&game: &u32| games[game as usize].iter().copied().cmp(result.agents());
+                sorted[sorted.binary_search_by(order).ok()?].into()
+            }
+            Tables::Mixed(tables) => (0..self.games_per_deal)
+                .find(|&game| tables.game(deal, game as usize).eq(result.agents()))?,
+        };
+        Some(self.first_id + u64::from(deal) * self.games_per_deal + game)
+    }
+
+    /// Each table's deals go round the shards in turn. The round moves on by one whenever it would
+    /// repeat itself, so that every shard gets the same mix of slow and fast agents.
+    #[inline]
+    pub fn shard_of(&self, id: u64, count: u32) -> u32 {
+        let turn = (id - self.first_id) / self.seats;
+        let tables = self.games_per_deal / self.seats;
+        let period = tables * u64::from(count) / common_divisor(tables, count.into());
+        ((turn + turn / period) % u64::from(count)) as u32 + 1
+    }
+
+    pub fn games_in(&self, Shard { number, count }: Shard) -> u64 {
+        let rounds = self.games() / self.seats / u64::from(count);
+        let rest = rounds * self.seats * u64::from(count)..self.games();
+        let own = rest.filter(|game| self.shard_of(self.first_id + game, count) == number);
+        rounds * self.seats + own.count() as u64
+    }
+}
+
+fn common_divisor(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { common_divisor(b, a % b) }
+}
