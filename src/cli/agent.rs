@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Map, Value, json};
-use topseed_games::{Options, suggest};
+use topseed_games::{Options, Rng, suggest};
 
 use super::Exit;
 use crate::base::error::{Error, Result, bail};
@@ -33,6 +33,7 @@ struct Server<'a> {
     /// The table that was built for the last game.
     table: Option<(GameKey, Arc<dyn RulesArena>)>,
     session: Option<Box<dyn Session>>,
+    seat: usize,
 }
 
 impl Args {
@@ -44,7 +45,7 @@ impl Args {
         if !kinds.contains(&&agent.kind) {
             bail!("no built-in agent is called `{}`; {}", agent.kind, suggest(&agent.kind, &kinds));
         }
-        let mut server = Server { registry, agent, table: None, session: None };
+        let mut server = Server { registry, agent, table: None, session: None, seat: 0 };
         let (mut input, mut line) = (io::stdin().lock(), Vec::new());
         for number in 1u64.. {
             line.clear();
@@ -81,6 +82,7 @@ impl Server<'_> {
                 let mut session = self.arena(game, options)?.session();
                 session.join(0, seat, seed).map_err(|fault| Error::new(fault.to_string()))?;
                 self.session = Some(session);
+                self.seat = seat;
                 Ok(Some(json!({ "ready": true })))
             }
             Request::Start { protocol, .. } => {
@@ -123,8 +125,13 @@ impl Server<'_> {
             bail!("a `move` came before any `start`; send `start` first")
         };
         // The agent observes the tokens as it would in-process. If they don't lead to the state,
-        // as in a game joined midway, the state is what counts.
-        if last.iter().any(|token| session.apply(token).is_err()) || session.state() != *state {
+        // as in a game joined midway, the state is what counts. With secrets they have gaps.
+        if session.has_secrets() {
+            // Any guess will do, since the agent's own stream deals again before it chooses.
+            session.set_view(state, self.seat, &mut Rng::new(0)).map_err(Error::new)?;
+        } else if last.iter().any(|token| session.apply(token).is_err())
+            || session.state() != *state
+        {
             session.set_state(state).map_err(Error::new)?;
         }
         let choice = session.choose(time).map_err(|fault| Error::new(fault.message))?;

@@ -51,6 +51,9 @@ pub struct Args {
 #[derive(Serialize)]
 struct Inspection {
     state: Value,
+    /// What the seat to move knows, in a game with secrets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    view: Option<Value>,
     turn: &'static str,
     seat: Option<usize>,
     legal: Vec<String>,
@@ -88,6 +91,7 @@ impl Args {
         };
         let inspection = Inspection {
             state: session.state(),
+            view: seat.filter(|_| session.has_secrets()).map(|seat| session.view(seat)),
             turn,
             seat,
             legal: session.legal(),
@@ -159,6 +163,7 @@ impl Inspection {
         };
         let lines = [
             ("state", self.state.to_string()),
+            ("view", self.view.as_ref().map(Value::to_string).unwrap_or_default()),
             ("turn", self.seat.map_or(self.turn.into(), |seat| format!("seat {seat}"))),
             ("legal", self.legal.join(" ")),
             ("chances", pairs(&self.chances)),

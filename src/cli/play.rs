@@ -6,7 +6,7 @@ use std::time::Instant;
 use topseed_games::Rng;
 
 use super::flags::{self, ConfigFlags};
-use super::watch::{GameFlags, show, usual_agent};
+use super::watch::{GameFlags, seats_in_words, show, usual_agent};
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::names::command_line;
@@ -32,7 +32,7 @@ const ADVISER: AgentId = 0;
   topseed play tictactoe:battle=true --marks 🐱🐶
   topseed play connect4 --agent 'exec:python3 bot.py' --second")]
 pub struct Args {
-    /// The opponent, or in a solo game the agent that gives hints [default: heuristic in tic-tac-toe, else mcts]
+    /// The agent in every other seat, or in a solo game the agent that gives hints [default: heuristic in tic-tac-toe, else mcts]
     #[arg(long, value_name = "SPEC", allow_hyphen_values = true)]
     agent: Option<String>,
     /// The agent that gives hints [default: the last of the game's line-up]
@@ -41,8 +41,11 @@ pub struct Args {
     /// Take the second seat
     #[arg(long)]
     second: bool,
-    /// Two people at one keyboard
-    #[arg(long, conflicts_with_all = ["agent", "second"])]
+    /// Take this seat, counted from 1 [default: 1]
+    #[arg(long, value_name = "N", conflicts_with = "second")]
+    seat: Option<usize>,
+    /// Two people at one keyboard, in the first two seats
+    #[arg(long, conflicts_with_all = ["agent", "second", "seat"])]
     two_players: bool,
     /// The seed, which decides every deal [default: a random one]
     #[arg(long, value_name = "N")]
@@ -68,6 +71,12 @@ impl Args {
         let seed = self.seed.unwrap_or_else(|| whim.below(1_000_000) as u64);
         let flags = ConfigFlags { seed: Some(seed.to_string()), ..ConfigFlags::default() };
         let mut setup = self.game.setup(registry, &*rules, flags, agents, seats)?;
+        if self.two_players && setup.arena.clone().session().has_secrets() {
+            bail!(
+                "{} has secrets, which one screen can't keep from two people; leave out --two-players",
+                rules.name()
+            );
+        }
         // The cap is for agents that would never stop.
         setup.config.max_moves = None;
         if !tui::is_available() {
@@ -83,14 +92,16 @@ impl Args {
     }
 
     fn seats(&self, rules: &dyn Rules) -> Result<Vec<Option<AgentId>>> {
-        let opponent = Some(ADVISER + 1);
-        Ok(match (rules.seats(), self.two_players, self.second) {
-            (1, false, false) => vec![None],
-            (1, ..) => bail!("{} has one seat; leave out --two-players and --second", rules.name()),
-            (_, true, _) => vec![None, None],
-            (_, _, true) => vec![opponent, None],
-            _ => vec![None, opponent],
-        })
+        let name = rules.name();
+        if rules.seats() == 1 && (self.two_players || self.second) {
+            bail!("{name} has one seat; leave out --two-players and --second");
+        }
+        let own = self.seat.unwrap_or(1 + usize::from(self.second));
+        if !(1..=rules.seats()).contains(&own) {
+            bail!("--seat: {name} has {}; count them from 1", seats_in_words(rules));
+        }
+        let is_person = |seat: usize| seat == own || self.two_players && seat == 2;
+        Ok((1..=rules.seats()).map(|seat| (!is_person(seat)).then_some(ADVISER + 1)).collect())
     }
 
     fn adviser(&self, rules: &dyn Rules) -> Result<Entrant> {

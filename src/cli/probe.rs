@@ -16,6 +16,7 @@ use crate::model::schedule::Schedule;
 use crate::play::registry::Registry;
 use crate::play::{Played, RulesArena, seeds};
 
+const BOT: &str = "the bot";
 /// Enough to see every phase of a game, without waiting for a good player to lose.
 const MOST_MOVES: u32 = 300;
 const EXIT_LIMIT: Duration = Duration::from_secs(2);
@@ -83,13 +84,15 @@ impl Args {
         let Self { game, games, seed, move_time, move_limit, .. } = self;
         let rules = registry.rules(&game, &Place::named("--game"))?;
         let opponent = Entrant::named("the opponent", "random", Place::Unknown)?;
-        let agents = [Entrant { name: "the bot".into(), ..bot }, opponent]
+        let agents = [Entrant { name: BOT.into(), ..bot }, opponent]
             .into_iter()
             .take(rules.seats())
             .collect();
         let flags = flags::ConfigFlags { games, seed, move_time, move_limit, ..Default::default() };
         let mut config = flags.apply(Config {
             agents,
+            // It then has one seat in each game, and the first in the first.
+            gauntlet: (rules.seats() > 1).then(|| BOT.into()).into_iter().collect(),
             games: 4,
             max_moves: Some(MOST_MOVES),
             ..Config::default()

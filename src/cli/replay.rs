@@ -51,19 +51,22 @@ impl Args {
                 "The moves were not recorded, so the game was played again; its trace agrees.",
             );
         }
-        let names: Vec<_> = row.agents().map(|agent| run.roster.name(agent)).collect();
+        let agents: Vec<_> = row.agents().map(|agent| run.roster.name(agent)).collect();
         let note = run.text(Sidecar::Forfeits, row.id)?;
         let tokens: Vec<_> = record.split_whitespace().collect();
         if self.json {
             let (end, trace) = (row.end().cells()[0], row.trace.map(|trace| trace.to_string()));
+            let scores: Vec<_> = row.seats.iter().map(|seat| seat.score).collect();
             let game = json!({
-                "id": row.id, "deal": row.deal, "agents": names, "score": row.value(0),
+                "id": row.id, "deal": row.deal, "agents": agents,
+                "score": row.value(0), "scores": scores,
                 "end": end, "note": note, "trace": trace, "moves": tokens,
             });
             return output::print_json(&game).map(|()| Exit::Done);
         }
         let game = config.game.as_deref().unwrap_or_default();
         let title = format!("{game}, game {}, deal {}", row.id, row.deal.unwrap_or(0));
+        let names = commentary::seat_names(&agents);
         let ending = commentary::ending(&row, &names, note);
         let arena = registry.arena(game, Vec::new())?;
         let broken = |cause| {
@@ -75,14 +78,13 @@ impl Args {
         };
         #[cfg(feature = "tui")]
         if tui::is_available() {
-            let names = names.iter().map(ToString::to_string).collect();
             let mut record = tui::Record::new(title, names, arena.session());
             tokens.iter().try_for_each(|token| record.push(token, None)).map_err(broken)?;
             record.ending = Some(ending);
             return super::watch::show(&mut tui::Watch::stored(record, std::time::Instant::now()));
         }
         let moves = commentary::moves(arena.session(), tokens, &names).map_err(broken)?;
-        let players = names.join(" against ");
+        let players = commentary::players(&names);
         output::print(format!("{title}: {players}\n{moves}\n{ending}")).map(|()| Exit::Done)
     }
 }

@@ -20,7 +20,7 @@ use crate::tui::{self, Leaving, Live, SPEEDS, Setup, View, Watch};
   topseed watch 2048 --agent expectimax --speed 16
   topseed watch connect4 --agent mcts --agent minimax")]
 pub struct Args {
-    /// An agent, one for each seat; a single one plays itself [default: the last of the game's line-up]
+    /// An agent, one for each seat; fewer take the seats in turn [default: the last of the game's line-up]
     #[arg(long = "agent", value_name = "SPEC", allow_hyphen_values = true)]
     agents: Vec<String>,
     /// The seed, which decides every deal
@@ -34,7 +34,7 @@ pub struct Args {
     /// End the game after N moves, at its score so far or as a draw
     #[arg(long, value_name = "N")]
     max_moves: Option<String>,
-    /// Moves a second [default: 4, or 1 with two seats]
+    /// Moves a second [default: 4, or 1 with several seats]
     #[arg(long, value_name = "N", value_parser = speed)]
     speed: Option<f64>,
 }
@@ -63,7 +63,7 @@ impl Args {
         let agents = self.agents.iter().map(|spec| flags::agent("--agent", spec));
         let mut agents = agents.collect::<Result<Vec<_>>>()?;
         if agents.len() > rules.seats() {
-            let seats = if rules.seats() == 1 { "one seat" } else { "two seats" };
+            let seats = seats_in_words(&*rules);
             bail!("--agent: {} has {seats}; name an agent for each, and no more", rules.name());
         }
         if agents.is_empty() {
@@ -116,6 +116,14 @@ impl GameFlags {
     }
 }
 
+pub fn seats_in_words(rules: &dyn Rules) -> String {
+    match rules.seats() {
+        1 => "one seat".into(),
+        2 => "two seats".into(),
+        seats => format!("{seats} seats"),
+    }
+}
+
 /// A line-up ends with a strong agent.
 pub fn usual_agent(rules: &dyn Rules) -> Result<Entrant> {
     Entrant::parse(rules.lineup().last().map_or("mcts", String::as_str), Place::Unknown)
@@ -135,10 +143,9 @@ fn print(mut live: Live) -> Result<Exit> {
     live.check_rules()?;
     let record = &live.record;
     let start = live.setup.arena.clone().session();
-    let names: Vec<_> = record.names.iter().map(String::as_str).collect();
-    let moves = commentary::moves(start, record.tokens(), &names).map_err(Error::new)?;
-    let (title, outcome) = (&record.title, record.outcome());
-    output::print(format!("{title}: {}\n{moves}\n{outcome}", names.join(" against ")))?;
+    let moves = commentary::moves(start, record.tokens(), &record.names).map_err(Error::new)?;
+    let players = commentary::players(&record.names);
+    output::print(format!("{}: {players}\n{moves}\n{}", record.title, record.outcome()))?;
     Ok(Exit::Done)
 }
 

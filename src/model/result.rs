@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 pub use topseed_agents::Cause;
 
 use super::Trace;
+use super::scoring::{DRAW, LOSS, WIN};
 
 /// An index into a list of agents' names.
 pub type AgentId = u16;
@@ -94,6 +95,20 @@ impl GameResult {
             Some((_, cause)) => End::Forfeit(cause),
             None if self.capped => End::Cap,
             None => End::Over,
+        }
+    }
+
+    /// Whether the scores of several seats say more than who won.
+    #[inline]
+    pub fn has_telling_scores(&self) -> bool {
+        let scores = self.seats.iter().map(|seat| seat.score);
+        match self.measure {
+            Measure::Score => {
+                !scores.clone().all(|score| [WIN, DRAW, LOSS].contains(&score))
+                    || scores.sum::<f64>() != WIN
+            }
+            Measure::Cost => true,
+            Measure::Order => false,
         }
     }
 

@@ -33,10 +33,7 @@ impl Setup {
 
     fn names(&self) -> Vec<String> {
         let names: Vec<_> = self.seats.iter().map(|&agent| self.name(agent)).collect();
-        match names[..] {
-            [first, second] if first == second => vec![format!("{first} 1"), format!("{second} 2")],
-            _ => names.into_iter().map(String::from).collect(),
-        }
+        commentary::seat_names(&names)
     }
 
     fn start_bots(&self) -> Result<()> {
@@ -105,7 +102,11 @@ impl Live {
         });
         let game = setup.config.game.as_deref().unwrap_or_default();
         let title = format!("{game}, seed {}, deal {deal}", setup.config.seed);
-        let record = Record::new(title, setup.names(), setup.arena.clone().session());
+        let mut start = setup.arena.clone().session();
+        if let Some(person) = setup.seats.iter().position(Option::is_none) {
+            start.look_from(person);
+        }
+        let record = Record::new(title, setup.names(), start);
         let mut live =
             Self { setup, record, cues: cue_sender, news, is_thinking: false, broken_rules: None };
         live.catch_up(Duration::MAX);
@@ -170,13 +171,13 @@ impl Live {
     }
 
     fn end(&mut self, ending: Result<Option<Shown>>) {
-        let names: Vec<_> = self.record.names.iter().map(String::as_str).collect();
+        let names = &self.record.names;
         self.record.ending = Some(match ending {
             Ok(Some(Shown { result, forfeit })) => {
                 let note = forfeit.map(|(seat, fault)| {
                     one_line(&format!("{} forfeited by {fault}", names[seat]))
                 });
-                commentary::ending(&result, &names, note)
+                commentary::ending(&result, names, note)
             }
             Ok(None) => self.record.outcome(),
             Err(error) => one_line(&self.broken_rules.insert(error).to_string()),

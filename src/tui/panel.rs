@@ -5,12 +5,13 @@ use std::time::Duration;
 use ratatui::style::{Color, Stylize};
 use ratatui::text::{Line, Span};
 use topseed_games::blocks::Piece;
-use topseed_games::{Look, Picture};
+use topseed_games::{Look, Picture, Turn};
 
 use super::record::Clock;
 use super::{Record, board};
 use crate::base::format::{count, duration, short};
 use crate::base::names::{clip, one_line};
+use crate::play::Session;
 
 /// A forfeit's note can hold a whole traceback.
 const LONGEST_NOTICE: usize = 160;
@@ -29,23 +30,23 @@ pub fn describe(
     let step = record.step(moves);
     for (seat, name) in record.names.iter().enumerate() {
         let piece = record.pieces[seat].as_ref().map(|cell| board::badge(picture.look, cell));
-        lines.push(piece.into_iter().chain([printable(&clip(name, 40)).bold()]).collect());
-        lines.extend(times(step.clocks[seat]));
+        let name = printable(&clip(name, 40)).bold();
+        if record.names.len() > 2 {
+            lines.push(Line::from(vec![format!("{:<3}", seat + 1).dim(), name]));
+        } else {
+            lines.push(piece.into_iter().chain([name]).collect());
+            lines.extend(times(step.clocks[seat]));
+        }
     }
     lines.push(Line::default());
-    let scores = record.after(moves).scores();
-    // Most games of two seats score 0.5 each until they are decided.
-    if scores != [0.5, 0.5] {
-        let scores: Vec<_> = scores.into_iter().map(short).collect();
-        lines.push(fact("score", &scores.join(" : ")));
-    }
+    lines.extend(scores(record.after(moves)));
     let total = record.ending.as_ref().filter(|_| moves < record.moves());
     let total = total.map_or(String::new(), |_| format!(" of {}", count(record.moves() as u64)));
     lines.push(fact("move", &(count(moves as u64) + &total)));
     if step.seat.is_some() {
         // Outside a solo game, chance is rare enough to be news.
-        let told = if record.names.len() == 1 { 1 } else { step.tokens.len().min(2) };
-        lines.push(fact("last", &step.tokens[..told].join(": ")));
+        let told = if record.names.len() == 1 { 1 } else { step.seen.len().min(2) };
+        lines.push(fact("last", &step.seen[..told].join(": ")));
     }
     lines.extend(speed.map(|speed| fact("speed", &speed)));
     lines.extend(caption(picture));
@@ -62,6 +63,16 @@ pub fn printable(text: &str) -> Span<'static> {
 
 fn fact(label: &str, value: &str) -> Line<'static> {
     Line::from(vec![printable(&format!("{label:<6}")).dim(), printable(value)])
+}
+
+fn scores(position: &dyn Session) -> Option<Line<'static>> {
+    let scores = position.scores();
+    // Most games of several seats score 0.5 or 0 each until they are decided.
+    let is_undecided = scores.len() > 1
+        && [0.5, 0.0].iter().any(|level| scores.iter().all(|score| score == level));
+    let is_secret = position.is_veiled() && position.turn() != Turn::Over;
+    let scores: Vec<_> = scores.into_iter().map(short).collect();
+    (!is_undecided && !is_secret).then(|| fact("score", &scores.join(" : ")))
 }
 
 fn times(clock: Clock) -> Vec<Line<'static>> {

@@ -6,15 +6,24 @@ use topseed_games::tokens::Shot;
 use topseed_games::{Cell, Look, Turn};
 
 use crate::base::format::plural;
+use crate::model::BySeat;
 use crate::play::Session;
 
 /// A move and the chance outcomes that follow it. Step 0 has only chance.
 pub struct Step {
     before: Box<dyn Session>,
     pub seat: Option<usize>,
-    pub tokens: Vec<String>,
+    tokens: Vec<String>,
+    /// The tokens, with a question mark for each that the viewer may not see.
+    pub seen: Vec<String>,
     /// By seat, up to and with this move.
-    pub clocks: [Clock; 2],
+    pub clocks: BySeat<Clock>,
+}
+
+impl Step {
+    fn new(before: Box<dyn Session>, seat: Option<usize>, clocks: BySeat<Clock>) -> Self {
+        Self { before, seat, tokens: Vec::new(), seen: Vec::new(), clocks }
+    }
 }
 
 /// The time that an agent has thought.
@@ -40,24 +49,24 @@ pub struct Record {
 impl Record {
     pub fn new(title: String, names: Vec<String>, start: Box<dyn Session>) -> Self {
         let pieces = (0..names.len()).map(|seat| piece_of(seat, start.fork())).collect();
-        let clocks = Default::default();
-        let steps = vec![Step { before: start.fork(), seat: None, tokens: Vec::new(), clocks }];
+        let clocks = names.iter().map(|_| Clock::default()).collect();
+        let steps = vec![Step::new(start.fork(), None, clocks)];
         Self { title, names, pieces, ending: None, steps, now: start }
     }
 
     /// Adds a token, with the time that an agent took to choose it.
     pub fn push(&mut self, token: &str, time: Option<Duration>) -> Result<(), String> {
         if let Turn::Seat(seat) = self.now.turn() {
-            let mut clocks = self.steps[self.moves()].clocks;
+            let mut clocks = self.steps[self.moves()].clocks.clone();
             if let Some(last) = time {
                 let Clock { total, moves, .. } = clocks[seat];
                 clocks[seat] = Clock { last, total: total + last, moves: moves + 1 };
             }
-            let before = self.now.fork();
-            self.steps.push(Step { before, seat: Some(seat), tokens: Vec::new(), clocks });
+            self.steps.push(Step::new(self.now.fork(), Some(seat), clocks));
         }
         let last = self.moves();
         self.steps[last].tokens.push(token.into());
+        self.steps[last].seen.push(if self.now.shows_next_token() { token } else { "?" }.into());
         self.now.apply(token)
     }
 

@@ -1,21 +1,22 @@
 //! A game in plain words.
 
+use std::borrow::Borrow;
 use std::fmt::Write;
 
 use topseed_games::Turn;
 
 use super::Session;
 use crate::base::format::plural;
-use crate::model::scoring::{LOSS, WIN};
 use crate::model::{End, GameResult};
 
 /// Each token, and the board whenever a seat is to move or the game has ended.
 pub fn moves<'a>(
     mut session: Box<dyn Session>,
     tokens: impl IntoIterator<Item = &'a str>,
-    names: &[&str],
+    names: &[String],
 ) -> Result<String, String> {
-    let (mut text, mut moves) = (String::from("\n"), 0);
+    let mut text = String::from("\n");
+    let mut moves = 0;
     let mut tokens = tokens.into_iter().peekable();
     while let Some(token) = tokens.next() {
         let _ = if let Turn::Seat(seat) = session.turn() {
@@ -38,13 +39,26 @@ pub fn moves<'a>(
     Ok(text.trim_end().to_owned() + "\n")
 }
 
+/// Each seat's name. One that several seats have gets the seat's number, from 1.
+pub fn seat_names(agents: &[&str]) -> Vec<String> {
+    let name = |(agent, number): (&&str, usize)| match agents.iter().filter(|a| *a == agent).count()
+    {
+        1 => agent.to_string(),
+        _ => format!("{agent} {number}"),
+    };
+    agents.iter().zip(1..).map(name).collect()
+}
+
+/// Who plays, in seat order.
+pub fn players(names: &[impl Borrow<str>]) -> String {
+    names.join(if names.len() == 2 { " against " } else { ", " })
+}
+
 /// The result. `note` says why an agent forfeited.
-pub fn ending(game: &GameResult, names: &[&str], note: Option<String>) -> String {
-    let result = match (names, game.value(0)) {
-        ([_], score) => format!("Final score {score}"),
-        (_, WIN) => format!("{} wins", names[0]),
-        (_, LOSS) => format!("{} wins", names[1]),
-        _ => "A draw".into(),
+pub fn ending(game: &GameResult, names: &[String], note: Option<String>) -> String {
+    let result = match game.is_solo() {
+        true => format!("Final score {}", game.value(0)),
+        false => winners(game, names) + &scores(game),
     };
     let how = match game.end() {
         End::Over => String::new(),
@@ -54,4 +68,23 @@ pub fn ending(game: &GameResult, names: &[&str], note: Option<String>) -> String
         }
     };
     format!("{result} after {}{how}", plural(game.moves.unwrap_or(0).into(), "move"))
+}
+
+fn winners(game: &GameResult, names: &[String]) -> String {
+    let seats = 0..names.len();
+    let best = seats.clone().map(|seat| game.value(seat)).fold(0.0, f64::max);
+    let first = seats.filter(|&seat| game.value(seat) == best);
+    match first.map(|seat| names[seat].as_str()).collect::<Vec<_>>()[..] {
+        [winner] => format!("{winner} wins"),
+        ref level if level.len() == names.len() => "A draw".into(),
+        ref level => format!("{} share first place", level.join(", ")),
+    }
+}
+
+fn scores(game: &GameResult) -> String {
+    if !game.has_telling_scores() || game.end() != End::Over {
+        return String::new();
+    }
+    let scores: Vec<_> = game.seats.iter().map(|seat| seat.score.to_string()).collect();
+    format!(" ({})", scores.join(" : "))
 }

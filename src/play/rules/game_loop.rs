@@ -8,7 +8,7 @@ use topseed_agents::{Cause, Event, Fault};
 use topseed_games::{Game, Rng, Turn, tokens};
 
 use super::TypedArena;
-use super::seat::Seat;
+use super::seat::{Seat, sees};
 use crate::base::error::{Error, Result};
 use crate::model::{AgentId, BySeat, Effort, GameResult, SeatResult, Trace};
 use crate::play::arena::is_stopped;
@@ -121,15 +121,23 @@ impl<'a, G: Game> GameLoop<'a, G> {
                 Turn::Seat(_) if Some(self.moves) == max_moves => return Err(Stop::Capped),
                 Turn::Seat(seat) => self.choose(seat, audience.cue())?,
             };
+            let blind = self.blind_seats();
             event.apply(game, &mut self.state);
             self.events.push(event);
             self.moves += u32::from(matches!(event, Event::Action(_)));
             audience.see(&event, time);
-            for (index, seat) in self.agents() {
+            for (index, seat) in self.agents().filter(|(index, _)| blind >> index & 1 == 0) {
                 seat.observe(event).map_err(|fault| Stop::Forfeit(index, fault))?;
             }
         }
         Err(Stop::Abandoned)
+    }
+
+    /// A bit for each seat that may not see the event that comes next.
+    #[inline(always)]
+    fn blind_seats(&self) -> u32 {
+        let is_blind = |&seat: &usize| !sees(&*self.arena.game, &self.state, seat);
+        (0..self.seats.len()).filter(is_blind).map(|seat| 1 << seat).sum()
     }
 
     /// The seats that agents have.
@@ -205,13 +213,18 @@ impl<'a, G: Game> GameLoop<'a, G> {
     /// Tells the agents how it ended, and notes their pace for later games.
     fn dismiss_agents(&mut self, result: &GameResult) {
         let arena = self.arena;
-        let values: BySeat<_> = (0..result.seats.len()).map(|seat| result.value(seat)).collect();
+        let seats = 0..result.seats.len();
+        let scores: BySeat<_> = if seats.len() == 2 && !arena.game.scores_are_payoffs() {
+            seats.map(|seat| result.value(seat)).collect()
+        } else {
+            seats.map(|seat| result.seats[seat].score).collect()
+        };
         for (index, seat) in self.agents() {
             if seat.assumed_time.is_none() {
                 arena.paces[usize::from(seat.id)].measured(seat.effort());
             }
             if result.seats[index].fault.is_none() {
-                seat.finish(&values);
+                seat.finish(&scores);
             }
         }
     }

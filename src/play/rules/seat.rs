@@ -1,4 +1,6 @@
 //! An agent in its seat, guarded: whatever it does wrong comes back as a fault.
+//!
+//! Agents are reached only through here, so this is also where a game's secrets are kept.
 
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
@@ -6,7 +8,7 @@ use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use topseed_agents::{Agent, Cause, Context, Event, Fault};
-use topseed_games::Game;
+use topseed_games::{Game, Rng, Turn};
 
 use crate::model::{AgentId, Effort};
 
@@ -40,6 +42,12 @@ fn panicked() -> Fault {
     Cause::Panic.fault(LAST_PANIC.take())
 }
 
+/// Whether a seat is told of the event that comes next. It always is of its own moves.
+#[inline(always)]
+pub fn sees<G: Game>(game: &G, state: &G::State, seat: usize) -> bool {
+    !game.has_secrets() || game.turn(state) == Turn::Seat(seat) || game.sees(state, seat)
+}
+
 pub struct Seat<'a, G: Game> {
     pub id: AgentId,
     agent: Box<dyn Agent<G>>,
@@ -70,6 +78,8 @@ impl<'a, G: Game> Seat<'a, G> {
         state: &G::State,
         legal: &[G::Action],
     ) -> Result<G::Action, Fault> {
+        let guess = self.guess(game, state);
+        let state = guess.as_ref().unwrap_or(state);
         let began = self.assumed_time.is_none().then(Instant::now);
         let choice = guarded(|| self.agent.choose(game, state, &mut self.context));
         let measured = began.map(|began| began.elapsed().as_nanos() as u64);
@@ -82,6 +92,19 @@ impl<'a, G: Game> Seat<'a, G> {
             return Ok(action);
         }
         guarded(|| Err(Cause::Illegal.fault(format!("`{action}` is not a legal move"))))
+    }
+
+    /// In a game with secrets, what the agent gets in place of the true state.
+    #[inline(always)]
+    fn guess(&mut self, game: &G, state: &G::State) -> Option<G::State> {
+        if game.has_secrets()
+            && let Turn::Seat(seat) = game.turn(state)
+        {
+            // One word, whatever is hidden, so that the agent can't tell anything from its stream.
+            let mut rng = Rng::new(self.context.rng.word());
+            return Some(game.redeal(state, seat, &mut rng));
+        }
+        None
     }
 
     #[inline(always)]

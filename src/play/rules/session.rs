@@ -7,10 +7,10 @@ use serde_json::Value;
 use topseed_agents::{Event, Fault};
 use topseed_games::blocks::falling::Falling;
 use topseed_games::tokens::{self, Shot};
-use topseed_games::{Game, Turn};
+use topseed_games::{Game, Rng, Turn};
 
 use super::TypedArena;
-use super::seat::Seat;
+use super::seat::{Seat, sees};
 use crate::model::AgentId;
 
 /// What an agent would play.
@@ -28,8 +28,19 @@ pub trait Session: Send {
     fn scores(&self) -> Vec<f64>;
     fn state(&self) -> Value;
     fn set_state(&mut self, json: &Value) -> Result<(), String>;
+    fn has_secrets(&self) -> bool;
+    /// What a seat knows of the position.
+    fn view(&self, seat: usize) -> Value;
+    /// Takes a position in which `seat` is to move and has this view, and guesses at the rest.
+    fn set_view(&mut self, view: &Value, seat: usize, rng: &mut Rng) -> Result<(), String>;
+    /// From now on, shots show only what this seat may see.
+    fn look_from(&mut self, seat: usize);
+    /// Whether shots leave anything out.
+    fn is_veiled(&self) -> bool;
+    /// Whether the seat that shots are for may see the next token.
+    fn shows_next_token(&self) -> bool;
     fn perft(&self, depth: u32) -> u64;
-    /// Applies a token, and tells the seated agents.
+    /// Applies a token, and tells the seated agents that may see it.
     fn apply(&mut self, token: &str) -> Result<(), String>;
     /// Like `apply`, and returns what a viewer shows for it.
     fn film(&mut self, token: &str) -> Result<Shot, String>;
@@ -53,12 +64,14 @@ pub struct TypedSession<G: Game> {
     state: G::State,
     /// An agent that has failed is replaced by its fault, which its next turn reports.
     seats: Vec<Option<Result<Seat<'static, G>, Fault>>>,
+    /// The seat that shots are for, in a game with secrets. None sees everything.
+    viewer: Option<usize>,
 }
 
 impl<G: Game> TypedSession<G> {
     pub fn new(arena: Arc<TypedArena<G>>) -> Self {
         let seats = (0..arena.game.seats()).map(|_| None).collect();
-        Self { state: arena.game.start(), arena, seats }
+        Self { state: arena.game.start(), arena, seats, viewer: None }
     }
 
     fn game(&self) -> &G {
@@ -72,7 +85,9 @@ impl<G: Game> TypedSession<G> {
         let action = tokens::action(self.game(), &self.state, token).map(Event::Action);
         let chance = || tokens::chance(self.game(), &self.state, token).map(Event::Chance);
         let Some(event) = action.or_else(chance) else { return };
-        for seat in self.seats.iter_mut().flatten() {
+        let seats = self.seats.iter_mut().enumerate();
+        let witnesses = seats.filter(|(index, _)| sees(&*self.arena.game, &self.state, *index));
+        for seat in witnesses.filter_map(|(_, seat)| seat.as_mut()) {
             if let Ok(Err(fault)) = seat.as_mut().map(|seat| seat.observe(event)) {
                 *seat = Err(fault);
             }
@@ -110,6 +125,31 @@ impl<G: Game> Session for TypedSession<G> {
         Ok(())
     }
 
+    fn has_secrets(&self) -> bool {
+        self.game().has_secrets()
+    }
+
+    fn view(&self, seat: usize) -> Value {
+        self.game().view(&self.state, seat)
+    }
+
+    fn set_view(&mut self, view: &Value, seat: usize, rng: &mut Rng) -> Result<(), String> {
+        self.state = self.game().read_view(view, seat, rng)?;
+        Ok(())
+    }
+
+    fn look_from(&mut self, seat: usize) {
+        self.viewer = self.has_secrets().then_some(seat);
+    }
+
+    fn is_veiled(&self) -> bool {
+        self.viewer.is_some()
+    }
+
+    fn shows_next_token(&self) -> bool {
+        self.viewer.is_none_or(|seat| sees(self.game(), &self.state, seat))
+    }
+
     fn perft(&self, depth: u32) -> u64 {
         tokens::perft(self.game(), &self.state, depth)
     }
@@ -120,12 +160,20 @@ impl<G: Game> Session for TypedSession<G> {
     }
 
     fn film(&mut self, token: &str) -> Result<Shot, String> {
+        if self.is_veiled() {
+            // An animation is of the true state.
+            return self.apply(token).map(|()| self.still());
+        }
         self.announce(token);
         Shot::of(&*self.arena.game, &mut self.state, token)
     }
 
     fn still(&self) -> Shot {
-        Shot::still(self.game(), &self.state)
+        let mut shot = Shot::still(self.game(), &self.state);
+        if let Some(seat) = self.viewer {
+            shot.picture = self.game().seat_picture(&self.state, seat);
+        }
+        shot
     }
 
     fn falling(&self) -> Option<Box<dyn Falling>> {
@@ -133,7 +181,11 @@ impl<G: Game> Session for TypedSession<G> {
     }
 
     fn fork(&self) -> Box<dyn Session> {
-        Box::new(Self { state: self.state.clone(), ..Self::new(self.arena.clone()) })
+        Box::new(Self {
+            state: self.state.clone(),
+            viewer: self.viewer,
+            ..Self::new(self.arena.clone())
+        })
     }
 
     fn join(&mut self, agent: AgentId, seat: usize, seed: u64) -> Result<(), Fault> {
