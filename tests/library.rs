@@ -145,13 +145,16 @@ impl Game for Foregone {
 fn an_added_game_gets_the_general_agents_unless_it_has_too_many_seats() {
     let run = |game| {
         let registry = Registry::new().game("crowd", "", |options| {
-            Ok(Foregone([7.0, 3.0, 0.0][..options.get("seats", "", 2)?].into()))
+            Ok(Foregone(
+                (0..options.get("seats", "", 2)?).map(|seat| f64::from(7 - seat)).collect(),
+            ))
         });
         Tournament::new(game).registry(registry).games(10).run()
     };
     assert_eq!(run("crowd:seats=1").unwrap().standing("mcts").unwrap().mean, Some(7.0));
     assert_eq!(run("crowd").unwrap().standing("mcts").unwrap().as_first.wins, 10);
-    assert!(run("crowd:seats=3").unwrap_err().to_string().contains("3 seats"));
+    assert!(run("crowd:seats=16").unwrap().standing("mcts").is_some());
+    assert!(run("crowd:seats=17").unwrap_err().to_string().contains("17 seats"));
 }
 
 /// Guesses each spawn from a copy of the state and its own stream, and tallies wrong and right.

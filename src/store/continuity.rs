@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::Manifest;
 use crate::base::error::{Result, bail};
 use crate::base::names::command_line;
-use crate::config::{Config, Entrant, Time};
+use crate::config::{Entrant, Time};
+use crate::model::AgentId;
 
 /// The settings that decide how a game between given agents goes, as text to compare and to show.
 fn settings(Manifest { config, rules, .. }: &Manifest) -> [(&'static str, String); 8] {
@@ -50,7 +51,12 @@ pub fn check_continues(stored: &Manifest, wanted: &Manifest, redo: &[String]) ->
             "`move_limit` is {was} in the stored run, but {is} here (to change it, --redo the bots that it affects)"
         );
     }
-    if stored.schedule()?.deals() > wanted.schedule()?.deals() {
+    // With more seats, a latecomer's deals could hide that the others have fewer.
+    let has_fewer_games = match stored.seats {
+        1 | 2 => stored.schedule()?.deals() > wanted.schedule()?.deals(),
+        _ => old.games > new.games,
+    };
+    if has_fewer_games {
         bail!("`games` is {} in the stored run, but only {} here", old.games, new.games);
     }
     for agent in &old.agents {
@@ -89,20 +95,25 @@ fn changed_file<'a>(
 }
 
 fn check_pairings(stored: &Manifest, wanted: &Manifest) -> Result<()> {
-    let (old, new): (&Config, &Config) = (&stored.config, &wanted.config);
+    /// Tables of more seats change from deal to deal, so one deal might agree by chance.
+    const MIXED_DEALS: u64 = 32;
+    let agents = &stored.config.agents;
     let renumbered: Vec<_> =
-        old.agents.iter().map(|agent| new.agent_index(&agent.name).unwrap_or(0) as u16).collect();
-    let (before, after) = (stored.schedule()?, wanted.schedule()?);
-    for fixture in (0..before.games_per_deal()).map(|id| before.fixture(id)) {
-        let result = fixture.result().renumbered(|agent| Some(renumbered[usize::from(agent)]));
-        if result.and_then(|result| after.id_of(&result)).is_none() {
-            let names: Vec<_> =
-                fixture.agents().map(|agent| old.agents[agent].name.as_str()).collect();
-            bail!(
-                "`gauntlet` leaves out {}, which the stored run has played",
-                names.join(" against ")
-            );
+        agents.iter().map(|old| wanted.config.agent_index(&old.name)).collect();
+    let before = stored.schedule()?;
+    let after = wanted.schedule()?;
+    let deals = if stored.seats > 2 { MIXED_DEALS } else { 1 };
+    for fixture in (0..deals).flat_map(|deal| before.fixtures_of(deal)) {
+        let result =
+            fixture.result().renumbered(|agent| Some(renumbered[usize::from(agent)]? as AgentId));
+        if result.and_then(|result| after.id_of(&result)).is_some() {
+            continue;
         }
+        if stored.seats > 2 {
+            bail!("the tables differ, because `gauntlet` or the order in which agents joined does");
+        }
+        let names: Vec<_> = fixture.agents().map(|agent| agents[agent].name.as_str()).collect();
+        bail!("`gauntlet` leaves out {}, which the stored run has played", names.join(" against "));
     }
     Ok(())
 }

@@ -7,8 +7,13 @@ use crate::base::error::Result;
 use crate::model::schedule::Fixture;
 use crate::model::{GameResult, Roster};
 
-pub fn headings(seats: usize) -> &'static [&'static str] {
-    if seats == 1 { &["deal", "agent"] } else { &["deal", "first", "second"] }
+pub fn headings(seats: usize) -> Vec<String> {
+    let agents = match seats {
+        1 => vec!["agent".into()],
+        2 => vec!["first".into(), "second".into()],
+        _ => (1..=seats).map(|seat| format!("seat{seat}")).collect(),
+    };
+    [vec!["deal".into()], agents].concat()
 }
 
 pub struct IdentityWriter {
@@ -37,7 +42,7 @@ pub struct IdentityReader {
 
 impl IdentityReader {
     pub fn find(seats: usize, file: &CsvReader) -> Result<Self> {
-        let columns = headings(seats).iter().map(|heading| file.column(heading));
+        let columns = headings(seats).into_iter().map(|heading| file.column(&heading));
         let mut columns = columns.collect::<Result<Vec<_>>>()?;
         Ok(Self { deal: columns.remove(0), agents: columns })
     }

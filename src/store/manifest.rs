@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
-use crate::base::limits::{AGENTS_IN_A_RUN, MEGABYTE};
+use crate::base::limits::{AGENTS_IN_A_RUN, MEGABYTE, SEATS};
 use crate::base::text;
 use crate::base::threads;
 use crate::config::{Config, Place, Places};
@@ -15,7 +15,8 @@ use crate::model::Roster;
 use crate::model::schedule::{Schedule, Shard};
 
 pub const FILE: &str = "run.json";
-const FORMAT: u64 = 1;
+/// The newest format. Runs of one or two seats stay in format 1, which every release reads.
+const FORMAT: u64 = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
@@ -29,6 +30,10 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rules: Option<String>,
     pub seats: usize,
+    /// With two seats, whether `results.csv` has every score that says more than its result. Runs
+    /// of the first release have only results.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_scores: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
     #[serde(default)]
@@ -47,12 +52,13 @@ pub struct Manifest {
 impl Manifest {
     pub fn new(config: Config, rules: Option<String>, seats: usize, timed: Vec<String>) -> Self {
         Self {
-            format: FORMAT,
+            format: if seats <= 2 { 1 } else { FORMAT },
             version: env!("CARGO_PKG_VERSION").into(),
             command: Vec::new(),
             config,
             rules,
             seats,
+            keeps_scores: seats == 2,
             shard: None,
             machine: serde_json::json!({
                 "os": std::env::consts::OS,
@@ -110,7 +116,7 @@ impl Manifest {
         }
         let mut manifest = Self::deserialize(json).map_err(|error| damaged(&error))?;
         let agents = manifest.config.agents.len();
-        if !(1..=2).contains(&manifest.seats)
+        if !(1..=SEATS).contains(&manifest.seats)
             || agents > AGENTS_IN_A_RUN
             || manifest.roster()?.agents().len() != agents
         {

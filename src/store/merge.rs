@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::{Folder, Origin, Stored, Writer, check_continues};
 use crate::base::error::{Error, Result, bail};
-use crate::model::GameResult;
 use crate::model::schedule::{GameSet, Shard};
+use crate::model::{BySeat, GameResult};
 
 /// Refuses parts that are not of one run, or that disagree about a game. Returns those that hold a
 /// game which the ones before them lack, so that a repeated shard's time isn't counted twice.
@@ -62,7 +62,8 @@ fn check_part_of(run: &Stored, part: &Stored) -> Result<()> {
 
 /// Never 0.
 fn fingerprint(row: &GameResult) -> u32 {
-    let result = (row.value(0).to_bits(), row.moves, row.end().cells(), row.trace);
+    let seats: BySeat<_> = row.seats.iter().map(|seat| seat.score.to_bits()).collect();
+    let result = (seats, row.value(0).to_bits(), row.moves, row.end().cells(), row.trace);
     BuildHasherDefault::<DefaultHasher>::default().hash_one(result) as u32 | 1
 }
 

@@ -9,6 +9,7 @@ mod cells;
 mod continuity;
 mod folder;
 mod identity;
+mod layout;
 mod manifest;
 pub mod merge;
 mod results;

@@ -1,55 +1,39 @@
-//! `results.csv` in format 1: a codec for results of one or two seats.
+//! `results.csv`: a codec for results.
+//!
+//! Format 1 is for one or two seats, and gives the first seat's score or points. Format 2 is for
+//! more, and gives each seat's score and fault.
 
 use std::path::Path;
 
 use csv::ByteRecord;
 
+use super::Stored;
 use super::append::AppendCsv;
 use super::cells::{CsvReader, number};
 use super::identity::{IdentityReader, IdentityWriter};
+use super::layout::Layout;
 use crate::base::error::{Error, Result};
+use crate::model::schedule::Fixture;
 use crate::model::scoring::{DRAW, LOSS, WIN};
-use crate::model::{End, GameResult, Roster, Trace};
+use crate::model::{Cause, End, GameResult, Measure, Roster, Trace};
 
 pub const FILE: &str = "results.csv";
-const SOLO: [&str; 8] = ["id", "deal", "agent", "score", "moves", "end", "fault", "trace"];
-const VERSUS: [&str; 9] =
-    ["id", "deal", "first", "second", "result", "moves", "end", "fault", "trace"];
-
-fn fixed_headings(seats: usize) -> &'static [&'static str] {
-    if seats == 1 { &SOLO } else { &VERSUS }
-}
-
-/// A metric's heading, kept clear of the fixed ones.
-pub fn metric_heading(name: &str) -> String {
-    if SOLO.contains(&name) || VERSUS.contains(&name) {
-        format!("metric_{name}")
-    } else {
-        name.into()
-    }
-}
-
-/// The metrics that a folder's results have columns for.
-pub fn metrics(folder: &Path, seats: usize) -> Result<Vec<String>> {
-    let mut headings = CsvReader::open(&folder.join(FILE))?.headings;
-    headings.retain(|heading| !fixed_headings(seats).contains(&heading.as_str()));
-    Ok(headings)
-}
 
 pub struct ResultsWriter {
     pub file: AppendCsv,
+    layout: Layout,
     identity: IdentityWriter,
     line: ByteRecord,
 }
 
 impl ResultsWriter {
-    /// Begins the folder's file anew, with a column for each metric of `roster`.
-    pub fn replacing(folder: &Path, seats: usize, roster: &Roster) -> Result<Self> {
-        let fixed = fixed_headings(seats).iter().map(ToString::to_string);
-        let headings: Vec<_> = fixed.chain(roster.metrics.iter().cloned()).collect();
+    /// Begins a run's file anew, with a column for each metric of its roster.
+    pub fn replacing(run: &Stored) -> Result<Self> {
+        let headings = run.layout.headings(&run.roster.metrics);
         Ok(Self {
-            file: AppendCsv::replacing(folder.join(FILE), &headings)?,
-            identity: IdentityWriter::new(roster),
+            file: AppendCsv::replacing(run.path.join(FILE), &headings)?,
+            layout: run.layout,
+            identity: IdentityWriter::new(&run.roster),
             line: ByteRecord::new(),
         })
     }
@@ -59,17 +43,29 @@ impl ResultsWriter {
     pub fn append(&mut self, result: &GameResult) -> Result<()> {
         let line = &mut self.line;
         let mut digits = itoa::Buffer::new();
+        let [end, fault] = result.end().cells();
+        let is_format_1 = self.layout.seats <= 2;
         line.clear();
         line.push_field(digits.format(result.id).as_bytes());
         self.identity.write(result, line);
-        push_decimal(result.value(0), line);
+        if is_format_1 {
+            push_decimal(result.value(0), line);
+        } else {
+            push_scores(result, self.layout.measure, line);
+        }
         line.push_field(result.moves.map_or("", |moves| digits.format(moves)).as_bytes());
-        for cell in result.end().cells() {
-            line.push_field(cell.as_bytes());
+        line.push_field(end.as_bytes());
+        if is_format_1 {
+            line.push_field(fault.as_bytes());
+        } else {
+            line.push_field(faults_cell(result).as_bytes());
         }
         match result.trace {
             Some(trace) => line.push_field(&trace.cell()),
             None => line.push_field(b""),
+        }
+        if is_format_1 && self.layout.has_scores {
+            push_scores(result, self.layout.measure, line);
         }
         for &metric in &result.metrics {
             push_decimal(metric, line);
@@ -80,6 +76,37 @@ impl ResultsWriter {
     pub fn close(self) -> Result<()> {
         self.file.close(|line| number(line.get(0)?))
     }
+}
+
+/// Adds each seat's score, as it is to be read by `measure`.
+///
+/// Two seats' scores that say nothing more are written as their points, which is all that is known
+/// of the lines from before the file gained these columns.
+fn push_scores(result: &GameResult, measure: Measure, line: &mut ByteRecord) {
+    let is_points = result.seats.len() == 2 && !result.has_telling_scores();
+    let is_reversed = measure == Measure::Cost && result.measure != Measure::Cost;
+    for (index, seat) in result.seats.iter().enumerate() {
+        let score = if is_points { result.value(index) } else { seat.score };
+        push_decimal(if is_reversed { -score } else { score }, line);
+    }
+}
+
+/// Each seat's fault, as in `seat1:crash seat3:timeout`.
+fn faults_cell(result: &GameResult) -> String {
+    let seats = result.seats.iter().zip(1..);
+    let faults =
+        seats.filter_map(|(seat, number)| Some(format!("seat{number}:{}", seat.fault?.name())));
+    faults.collect::<Vec<_>>().join(" ")
+}
+
+/// Undoes [`faults_cell`].
+fn read_faults(cell: &[u8], result: &mut GameResult) -> Option<()> {
+    for fault in str::from_utf8(cell).ok()?.split_whitespace() {
+        let (number, cause) = fault.strip_prefix("seat")?.split_once(':')?;
+        let seat = result.seats.get_mut(number.parse::<usize>().ok()?.checked_sub(1)?)?;
+        seat.fault = Some(Cause::named(cause.as_bytes())?);
+    }
+    Some(())
 }
 
 /// Adds the shortest text that reads back as `value`; nothing for an unknown one.
@@ -96,13 +123,20 @@ fn push_decimal(value: f64, line: &mut ByteRecord) {
     }
 }
 
+const IMPOSSIBLE_SCORE: &str = "its score is not a possible one";
+const UNKNOWN_END: &str = "its end or fault is unknown";
+
 /// Reads a folder's results, with the agents and metrics of a roster.
 pub struct ResultsReader<'a> {
     file: CsvReader,
+    layout: Layout,
     roster: &'a Roster,
     line: ByteRecord,
     identity: IdentityReader,
-    value: usize,
+    /// None in format 2.
+    value: Option<usize>,
+    /// By seat, if the file has them.
+    scores: Vec<usize>,
     moves: usize,
     end: usize,
     fault: usize,
@@ -112,18 +146,23 @@ pub struct ResultsReader<'a> {
 }
 
 impl<'a> ResultsReader<'a> {
-    pub fn open(folder: &Path, seats: usize, roster: &'a Roster) -> Result<Self> {
+    pub fn open(folder: &Path, layout: Layout, roster: &'a Roster) -> Result<Self> {
         let file = CsvReader::open(&folder.join(FILE))?;
+        let layout = layout.as_in(&file.headings);
+        let scores = layout.score_headings().map(|heading| file.column(&heading));
+        let metrics = roster.metrics.iter().map(|metric| layout.heading_of(metric));
         Ok(Self {
-            identity: IdentityReader::find(seats, &file)?,
-            value: file.column(if seats == 1 { "score" } else { "result" })?,
+            identity: IdentityReader::find(layout.seats, &file)?,
+            value: layout.value_heading().map(|heading| file.column(heading)).transpose()?,
+            scores: scores.collect::<Result<_>>()?,
             moves: file.column("moves")?,
             end: file.column("end")?,
             fault: file.column("fault")?,
             trace: file.column("trace")?,
-            metrics: roster.metrics.iter().map(|metric| file.column(metric).ok()).collect(),
+            metrics: metrics.map(|heading| file.column(&heading).ok()).collect(),
             line: ByteRecord::new(),
             file,
+            layout,
             roster,
         })
     }
@@ -149,22 +188,57 @@ impl<'a> ResultsReader<'a> {
             .identity
             .read(line, self.roster)
             .ok_or("its deal or an agent is not this run's")?;
+        let deal = Some(game.deal);
+        let outcome = match self.value {
+            Some(column) => self.format_1(game, column)?,
+            None => self.format_2(&game)?,
+        };
+        let metrics = self.metrics.iter().map(|&column| number(&line[column?]));
+        Ok(GameResult {
+            deal,
+            moves: number(&line[self.moves]),
+            trace: Trace::from_cell(&line[self.trace]),
+            metrics: metrics.map(|value| value.unwrap_or(f64::NAN)).collect(),
+            ..outcome
+        })
+    }
+
+    #[inline]
+    fn format_1(&self, game: Fixture, value_column: usize) -> Result<GameResult, &'static str> {
+        let line = &self.line;
         let is_possible = |value: &f64| match game.agents.len() {
             1 => value.is_finite(),
             _ => [WIN, DRAW, LOSS].contains(value),
         };
-        let value = number(&line[self.value])
-            .filter(is_possible)
-            .ok_or("its score is not a possible one")?;
-        let end = End::from_cells(&line[self.end], &line[self.fault])
-            .ok_or("its end or fault is unknown")?;
-        let metrics = self.metrics.iter().map(|&column| number(&line[column?]));
-        Ok(GameResult {
-            deal: Some(game.deal),
-            moves: number(&line[self.moves]),
-            trace: Trace::from_cell(&line[self.trace]),
-            metrics: metrics.map(|value| value.unwrap_or(f64::NAN)).collect(),
-            ..GameResult::stated(game.agents, value, end)
-        })
+        let value = number(&line[value_column]).filter(is_possible).ok_or(IMPOSSIBLE_SCORE)?;
+        let end = End::from_cells(&line[self.end], &line[self.fault]).ok_or(UNKNOWN_END)?;
+        let mut result = GameResult::stated(game.agents, value, end);
+        if self.layout.has_scores {
+            self.read_scores(&mut result)?;
+            if result.value(0) != value {
+                return Err("its result doesn't follow from its scores");
+            }
+        } else if self.layout.keeps_scores && self.layout.measure == Measure::Score {
+            // The points are the scores, or the file would have columns for them.
+            result.measure = Measure::Score;
+        }
+        Ok(result)
+    }
+
+    fn format_2(&self, game: &Fixture) -> Result<GameResult, &'static str> {
+        let end = &self.line[self.end];
+        let mut result = GameResult { capped: end == b"cap", ..game.result() };
+        self.read_scores(&mut result)?;
+        read_faults(&self.line[self.fault], &mut result).ok_or(UNKNOWN_END)?;
+        if result.end().cells()[0].as_bytes() == end { Ok(result) } else { Err(UNKNOWN_END) }
+    }
+
+    fn read_scores(&self, result: &mut GameResult) -> Result<(), &'static str> {
+        result.measure = self.layout.measure;
+        for (seat, &column) in result.seats.iter_mut().zip(&self.scores) {
+            let score = number(&self.line[column]).filter(|score: &f64| score.is_finite());
+            seat.score = score.ok_or(IMPOSSIBLE_SCORE)?;
+        }
+        Ok(())
     }
 }

@@ -91,8 +91,8 @@ pub struct SidecarWriter {
 impl SidecarWriter {
     /// Begins a run's file anew.
     pub fn replacing(sidecar: Sidecar, run: &Stored) -> Result<Self> {
-        let headings = identity::headings(run.manifest.seats).iter().copied();
-        let headings: Vec<_> = headings.chain([sidecar.column()]).map(String::from).collect();
+        let mut headings = identity::headings(run.manifest.seats);
+        headings.push(sidecar.column().into());
         let file = AppendCsv::replacing(run.path.join(sidecar.file()), &headings)?;
         Ok(Self { sidecar, file, identity: IdentityWriter::new(&run.roster) })
     }

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::cells::CsvReader;
+use super::layout::Layout;
 use super::results::{self, ResultsReader};
 use super::{Manifest, Tally, timings};
 use crate::base::error::Result;
@@ -15,6 +17,7 @@ pub struct Stored {
     pub manifest: Manifest,
     pub schedule: Schedule,
     pub roster: Roster,
+    pub(super) layout: Layout,
 }
 
 impl Stored {
@@ -25,8 +28,10 @@ impl Stored {
     /// The folder's games as games of `manifest`, which may describe a run that has grown.
     pub fn with(path: &Path, manifest: Manifest) -> Result<Self> {
         let mut roster = manifest.roster()?;
-        roster.metrics = results::metrics(path, manifest.seats)?;
-        Ok(Self { path: path.to_owned(), schedule: manifest.schedule()?, roster, manifest })
+        let headings = CsvReader::open(&path.join(results::FILE))?.headings;
+        let layout = Layout::of(&manifest).as_in(&headings);
+        roster.metrics = layout.metrics_in(&headings);
+        Ok(Self { path: path.to_owned(), schedule: manifest.schedule()?, roster, layout, manifest })
     }
 
     /// Visits each game once, in the order of the file, with its id in the schedule.
@@ -39,7 +44,7 @@ impl Stored {
 
     /// Like [`rows`](Self::rows), until `visit` fails.
     pub fn try_rows(&self, mut visit: impl FnMut(&GameResult) -> Result<()>) -> Result<()> {
-        let mut file = ResultsReader::open(&self.path, self.manifest.seats, &self.roster)?;
+        let mut file = ResultsReader::open(&self.path, self.layout, &self.roster)?;
         let mut seen = GameSet::default();
         while let Some(mut result) = file.next()? {
             let id = self.schedule.id_of(&result);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Manifest;
-use super::results::metric_heading;
+use super::layout::metric_heading;
 use crate::base::error::{Result, bail};
 use crate::base::limits::METRICS_IN_A_FILE;
 use crate::model::{Effort, GameResult, Results, Roster};

@@ -42,11 +42,12 @@ impl Writer {
     /// well as the new one, and a crash between the two loses nothing.
     pub fn open(
         folder: &Folder,
-        manifest: Manifest,
+        mut manifest: Manifest,
         metrics: &[String],
         origin: Origin,
     ) -> Result<(Self, GameSet)> {
         let path = folder.path();
+        manifest.keeps_scores &= origin.runs.iter().all(|run| run.manifest.keeps_scores);
         if !Manifest::exists(path) {
             manifest.write(path)?;
         }
@@ -55,11 +56,12 @@ impl Writer {
         add_columns(&mut run.roster.metrics, metrics)?;
         for source in origin.runs {
             widen(&mut run.roster.metrics, &source.roster.metrics)?;
+            run.layout.has_scores |= run.layout.keeps_scores && source.layout.has_scores;
         }
         let sidecars = Sidecar::ALL.map(|sidecar| SidecarWriter::replacing(sidecar, &run));
         let mut writer = Self {
             sidecars: sidecars.into_iter().collect::<Result<_>>()?,
-            results: ResultsWriter::replacing(path, run.manifest.seats, &run.roster)?,
+            results: ResultsWriter::replacing(&run)?,
             tally: Tally::new(&run.manifest, &run.roster.metrics)?,
             unsaved: None,
             synced: Instant::now(),
@@ -117,7 +119,7 @@ impl Writer {
     fn rewrite_results(&mut self) -> Result<()> {
         self.flush()?;
         let run = &self.run;
-        self.results = ResultsWriter::replacing(&run.path, run.manifest.seats, &run.roster)?;
+        self.results = ResultsWriter::replacing(run)?;
         run.try_rows(|result| self.results.append(result))?;
         self.results.file.commit()
     }
@@ -155,6 +157,10 @@ impl Sink for Writer {
             if let Some(text) = writer.sidecar.text_of(game) {
                 writer.append(&game.result, text)?;
             }
+        }
+        if self.run.layout.lacks_columns_for(&game.result) {
+            self.run.layout.has_scores = true;
+            self.rewrite_results()?;
         }
         if let Some(names) = game.metric_names() {
             if widen(&mut self.run.roster.metrics, names)? {

@@ -1,6 +1,7 @@
 //! Playing a tournament into a run folder.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{Setup, publish};
 use crate::base::error::{Error, Result, bail};
@@ -161,7 +162,14 @@ impl Setup {
             bail!("--shard differs from the stored run, which is {was}");
         }
         wanted.shard = earlier.shard;
+        if wanted.seats > 2 {
+            let names = wanted.config.agents.iter().map(|agent| agent.name.clone());
+            let newcomers = names.filter(|name| earlier.config.agent_index(name).is_none());
+            let latecomers = earlier.config.latecomers.iter().cloned().chain(newcomers);
+            wanted.config.latecomers = latecomers.collect();
+        }
         check_continues(earlier, wanted, redo)?;
+        self.schedule = Arc::new(wanted.schedule()?);
         if wanted.unranked.is_empty() {
             let is_still_out = |(name, _): &&(String, _)| wanted.config.agent_index(name).is_none();
             wanted.unranked = earlier.unranked.iter().filter(is_still_out).cloned().collect();

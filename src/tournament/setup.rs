@@ -73,8 +73,9 @@ impl Setup {
         let setup = Self::with(config, None, referee.clone())?;
         // Checking a great many would delay the start; a later gap is a failed game like any other.
         for deal in 0..setup.schedule.deals().min(100_000) {
-            let fixture = setup.schedule.fixture(deal * setup.schedule.games_per_deal());
-            if let Some(path) = referee.input(&fixture).filter(|path| !path.exists()) {
+            let fixture = setup.schedule.fixtures_of(deal).next();
+            let input = fixture.and_then(|fixture| referee.input(&fixture));
+            if let Some(path) = input.filter(|path| !path.exists()) {
                 let message = format!(
                     "deal {deal} needs {}, which is missing; add it, or lower `games`",
                     path.display()
@@ -122,7 +123,7 @@ impl Setup {
     pub fn broken_bots(&self) -> Vec<(String, String)> {
         let agents = &self.config().agents;
         let mut debuts: Vec<Option<(Fixture, usize)>> = vec![None; agents.len()];
-        for fixture in (0..self.schedule.games_per_deal()).map(|id| self.schedule.fixture(id)) {
+        for fixture in self.schedule.fixtures_of(0) {
             for (seat, agent) in fixture.agents().enumerate() {
                 debuts[agent].get_or_insert((fixture.clone(), seat));
             }
@@ -169,7 +170,7 @@ impl Setup {
         config.gauntlet.retain(works);
         let opponents = config.agents.len() - config.gauntlet.len();
         let lost_gauntlet = config.gauntlet.is_empty() && !self.config().gauntlet.is_empty();
-        if config.agents.len() < self.manifest.seats || opponents == 0 || lost_gauntlet {
+        if config.agents.len() < self.manifest.seats.min(2) || opponents == 0 || lost_gauntlet {
             let reasons: Vec<_> =
                 broken.iter().map(|(name, reason)| format!("`{name}`: {reason}")).collect();
             bail!(

@@ -254,7 +254,7 @@ fn two_runs_cannot_write_to_one_folder() {
 #[test]
 fn a_newer_format_is_refused_untouched() {
     let scratch = Scratch::new();
-    scratch.write("out/run.json", r#"{"format":2}"#);
+    scratch.write("out/run.json", r#"{"format":3}"#);
     scratch.write("out/results.csv", "new");
     scratch.topseed(&format!("{DUEL} --games 2 --out part")).exits(0);
     let before = scratch.snapshot("out");
@@ -270,7 +270,7 @@ fn a_newer_format_is_refused_untouched() {
         scratch.topseed(command).exits(2);
         assert!(scratch.snapshot("out") == before, "{command}");
     }
-    scratch.topseed("run --resume --out out").exits(2).says("format 2").says("upgrade");
+    scratch.topseed("run --resume --out out").exits(2).says("format 3").says("upgrade");
 }
 
 #[test]

@@ -103,7 +103,6 @@ impl Schedule {
     }
 
     /// The games of one deal. Every agent plays in the first.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn fixtures_of(&self, deal: u64) -> impl Iterator<Item = Fixture> {
         self.stages.iter().flat_map(move |stage| stage.ids_of(deal).map(|id| stage.fixture(id)))
     }

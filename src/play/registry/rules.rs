@@ -7,6 +7,7 @@ use topseed_games::{Declared, Evaluator, Game, OptionError, Options, suggest};
 
 use super::{GameEntry, Registry};
 use crate::base::error::Result;
+use crate::base::limits::SEATS;
 use crate::config::{Config, EXEC, Entrant};
 use crate::external::fingerprint;
 use crate::play::rules::{GameInfo, Maker, RulesArena, TypedArena};
@@ -140,9 +141,9 @@ impl<G: Game> Rules for Typed<G> {
     }
 
     fn arena(&self, registry: &Registry, config: &mut Config) -> Result<Arc<dyn RulesArena>> {
-        if !(1..=2).contains(&self.seats()) {
+        if !(1..=SEATS).contains(&self.seats()) {
             let message = format!(
-                "{} has {} seats; topseed plays games of one or two",
+                "{} has {} seats; topseed plays games of 1 to {SEATS}",
                 self.name,
                 self.seats()
             );
