@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use self::output::Report;
-use self::template::Template;
+use self::template::{SEAT_NAMES, Template, seat_of};
 use super::arena::is_stopped;
 use super::{Arena, Details, Played, seeds};
 use crate::base::error::Result;
@@ -42,12 +42,7 @@ impl Referee {
             words.iter().map(|word| Template::parse(word, place)).collect::<Result<_>>()?;
         let input =
             config.input.as_ref().map(|path| Template::parse(path, config.places.of("input")));
-        let uses = |name| command.iter().any(|word| word.uses(name));
-        let seats = match ["agent", "first", "second"].map(uses) {
-            [true, false, false] => 1,
-            [false, true, true] => 2,
-            _ => return Err(place.error("the referee's command needs {first} and {second}, or {agent} alone for a solo game")),
-        };
+        let seats = count_seats(&command).map_err(|cause| place.error(cause))?;
         for agent in &config.agents {
             if !agent.is_external() {
                 return Err(agent.places.of("kind").error(format!(
@@ -80,7 +75,7 @@ impl Referee {
             "deal" => fixture.deal.to_string(),
             "seed" => seeds::referee(self.config.seed, fixture.deal).to_string(),
             _ => {
-                let agent = fixture.agents().nth(usize::from(name == "second"));
+                let agent = seat_of(name).and_then(|seat| fixture.agents().nth(seat));
                 agent
                     .map(|agent| command_line(&self.config.agents[agent].command))
                     .unwrap_or_default()
@@ -167,6 +162,24 @@ impl Referee {
             stdout.quoted("its standard output", lines),
             stderr.quoted("its standard error", lines),
         )
+    }
+}
+
+/// The seats that a command has placeholders for.
+fn count_seats(command: &[Template]) -> Result<usize, String> {
+    let uses = |name: &str| command.iter().any(|word| word.uses(name));
+    let names = ["first", "second"].into_iter().chain(SEAT_NAMES);
+    let filled: Vec<_> = names.filter(|name| uses(name)).filter_map(seat_of).collect();
+    let seats = filled.iter().max().map_or(0, |last| last + 1);
+    let is_valid = if uses("agent") { seats == 0 } else { seats > usize::from(uses("first")) };
+    let empty = (0..seats).find(|seat| !filled.contains(seat));
+    match empty {
+        None if is_valid => Ok(seats.max(1)),
+        Some(seat) if !uses("second") => Err(format!(
+            "the referee's command has {{seat{seats}}} but no {{seat{}}}; pass it every seat's agent",
+            seat + 1
+        )),
+        _ => Err("the referee's command needs {first} and {second}, {seat1} to {seatN} for more seats, or {agent} alone for a solo game".into()),
     }
 }
 

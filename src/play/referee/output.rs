@@ -83,7 +83,7 @@ impl Report {
             .map_err(|error| format!("its result is malformed: {error}"))?;
         let (scores, measure) = match (written.scores, written.ranks) {
             (Some(scores), _) => (scores, measure),
-            (None, Some(ranks)) if seats == 2 => {
+            (None, Some(ranks)) if seats > 1 => {
                 (ranks.iter().map(|rank| -rank).collect(), Measure::Order)
             }
             _ => {

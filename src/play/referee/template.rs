@@ -4,9 +4,24 @@
 use topseed_games::suggest;
 
 use crate::base::error::Result;
+use crate::base::limits::SEATS;
 use crate::config::Place;
 
 const NAMES: [&str; 5] = ["first", "second", "agent", "seed", "deal"];
+/// By seat.
+pub const SEAT_NAMES: [&str; SEATS] = [
+    "seat1", "seat2", "seat3", "seat4", "seat5", "seat6", "seat7", "seat8", "seat9", "seat10",
+    "seat11", "seat12", "seat13", "seat14", "seat15", "seat16",
+];
+
+/// The seat whose agent fills a placeholder, from 0.
+pub fn seat_of(name: &str) -> Option<usize> {
+    match name {
+        "agent" | "first" => Some(0),
+        "second" => Some(1),
+        _ => SEAT_NAMES.iter().position(|known| *known == name),
+    }
+}
 
 enum Piece {
     Text(String),
@@ -62,10 +77,12 @@ fn is_placeholder(inside: &str) -> bool {
 
 fn slot(inside: &str, place: &Place) -> Result<Piece> {
     let (name, width) = inside.split_once(':').unwrap_or((inside, "0"));
-    let Some(name) = NAMES.into_iter().find(|known| *known == name) else {
-        return Err(
-            place.error(format!("unknown placeholder {{{name}}}; {}", suggest(name, &NAMES)))
-        );
+    let Some(name) = NAMES.into_iter().chain(SEAT_NAMES).find(|known| *known == name) else {
+        let fix = match name.starts_with("seat") {
+            true => format!("seats go from {{seat1}} to {{seat{SEATS}}}"),
+            false => suggest(name, &[&NAMES[..], &SEAT_NAMES[..2]].concat()),
+        };
+        return Err(place.error(format!("unknown placeholder {{{name}}}; {fix}")));
     };
     match width.parse() {
         Ok(digits @ 0..=20)

@@ -11,7 +11,7 @@
 //! its move N of each game (default 0), or at `at=start|end|exit`; `seat=N` keeps it to one seat.
 //! With `deaf=yes` it says that it is ready, and never reads.
 //!
-//! A referee takes `agent=` or `first=` and `second=`, and `seed=` and `deal=`. An agent's command
+//! A referee takes `agent=` or `first=`, `second=` and `third=`, and `seed=` and `deal=`. An agent's command
 //! ends in its strength. `as=` picks the form of the result, and `at=N` keeps the fault to one deal.
 
 use std::collections::BTreeMap;
@@ -183,7 +183,7 @@ impl Mock {
         let number = |key| self.get(key).map_or(0, |text| text.parse::<u64>().unwrap());
         let (deal, seed) = (number("deal"), number("seed"));
         let scale = io::read_to_string(io::stdin()).unwrap().trim().parse().unwrap_or(1);
-        let commands = ["agent", "first", "second"].into_iter().filter_map(|key| self.get(key));
+        let commands = ["agent", "first", "second", "third"].into_iter().filter_map(|key| self.get(key));
         let strengths: Vec<i64> = commands
             .map(|command| command.rsplit(' ').next().unwrap().parse().unwrap_or(0))
             .collect();
@@ -213,7 +213,8 @@ impl Mock {
                 );
             }
             "ranks" => {
-                let ranks = [scores[0] < scores[1], scores[1] < scores[0]].map(u8::from);
+                let ahead_of = |own| scores.iter().filter(|&other| other > own).count();
+                let ranks: Vec<_> = scores.iter().map(ahead_of).collect();
                 println!(r#"{{"ranks":{ranks:?},"errors":{failed:?}}}"#);
             }
             "integers" => {
