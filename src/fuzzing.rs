@@ -35,7 +35,7 @@ pub fn results(bytes: &[u8]) {
         (Importer::default(), Roster::default(), Results::default());
     importer.pair_games = bytes.len().is_multiple_of(2);
     if importer
-        .read_from(Path::new("fuzz"), bytes, &mut roster, &mut |row| results.push(row))
+        .read_from(Path::new("fuzz"), bytes, &mut roster, &mut |row, _| results.push(row))
         .is_ok()
         && let Ok(report) = Report::new(results, &roster, About::default())
     {

@@ -11,3 +11,5 @@ pub const GAMES_IN_A_RUN: u64 = 1_000_000_000;
 pub const LINE_BYTES: usize = MEGABYTE;
 pub const LOG_BYTES: usize = 10_000_000;
 pub const NAME_CHARACTERS: usize = 200;
+/// The games that a file's rows of match totals stand for.
+pub const GAMES_IN_TOTALS: u64 = 10_000_000;

@@ -1,49 +1,56 @@
 //! What happens to a game between a format's reader and the caller's sink.
 
+use std::borrow::Cow;
+use std::fmt::Display;
 use std::path::Path;
 
-use super::Importer;
 use super::pairing::{self, Clues, Held};
 use super::skips::{Reason, Skips};
 use super::spellings::Entry;
 use super::words::shown;
+use super::{Importer, Labels, Reading, Sink};
 use crate::base::error::{Error, Result, bail};
-use crate::model::{AgentId, End, GameResult, Roster, Trace};
+use crate::base::limits::{AGENTS_IN_A_FILE, NAME_CHARACTERS};
+use crate::model::{AgentId, GameResult, Roster};
 
 const LOOK_ALIKES_NAMED: usize = 5;
 
-/// A game as a file gives it.
-#[derive(Default)]
+/// A game's other columns, tags or keys, for `--by` and `--where`.
+pub trait Fields {
+    /// None if the game has no field of this name.
+    fn field(&self, name: &str) -> Option<Cow<'_, str>>;
+}
+
+/// What a file says of a game, beside its result. A text is empty if the file doesn't say.
 pub struct Game<'a> {
     pub line: u64,
     pub id: Option<u64>,
-    /// Empty if the file doesn't say.
-    pub deal: &'a str,
-    pub first: &'a str,
-    pub second: Option<&'a str>,
+    /// In seat order.
+    pub names: &'a [&'a str],
     /// Whether names that differ at all are different agents, as in topseed's own files.
     pub exact_names: bool,
-    /// `None` if the game is unfinished.
-    pub score: Option<f64>,
-    pub moves: Option<u32>,
-    pub end: End,
-    pub trace: Option<Trace>,
-    pub metrics: &'a [f64],
+    pub deal: &'a str,
+    pub task: &'a str,
+    pub run: &'a str,
     pub clues: Clues,
+    pub fields: &'a dyn Fields,
 }
 
 /// The reading of one file.
 pub struct Intake<'a> {
-    path: &'a Path,
+    pub path: &'a Path,
     importer: &'a mut Importer,
     pub roster: &'a mut Roster,
-    sink: &'a mut dyn FnMut(&GameResult),
-    row: GameResult,
+    sink: Sink<'a>,
     /// Games so far, with those that were skipped.
     position: u64,
     finished: u64,
+    /// Games that `--where` left out.
+    unwanted: u64,
     /// Games that wait for the end of the file to be paired.
     held: Vec<Held>,
+    /// The columns that a user has named, and no game has had so far.
+    unseen_columns: Vec<String>,
     skips: Skips,
     look_alikes: usize,
 }
@@ -53,10 +60,25 @@ impl<'a> Intake<'a> {
         path: &'a Path,
         importer: &'a mut Importer,
         roster: &'a mut Roster,
-        sink: &'a mut dyn FnMut(&GameResult),
+        sink: Sink<'a>,
     ) -> Self {
-        let (row, position, finished, held, skips, look_alikes) = Default::default();
-        Self { path, importer, roster, sink, row, position, finished, held, skips, look_alikes }
+        Self {
+            unseen_columns: importer.reading.columns().cloned().collect(),
+            path,
+            importer,
+            roster,
+            sink,
+            position: 0,
+            finished: 0,
+            unwanted: 0,
+            held: Vec::new(),
+            skips: Skips::default(),
+            look_alikes: 0,
+        }
+    }
+
+    pub fn reading(&self) -> &Reading {
+        &self.importer.reading
     }
 
     /// Whether [`Game::clues`] will be used.
@@ -64,16 +86,16 @@ impl<'a> Intake<'a> {
         self.importer.pair_games
     }
 
-    pub fn has_games(&self) -> bool {
-        self.finished > 0
-    }
-
     /// Puts the file and a line before a message.
     pub fn at(&self, line: u64, error: Error) -> Error {
         error.at(format_args!("{}:{line}", self.path.display()))
     }
 
-    /// Counts a row that is no game.
+    pub fn warn(&mut self, sentence: impl Display) {
+        self.importer.warnings.push(format!("{}: {sentence}", self.path.display()));
+    }
+
+    /// Counts a row that is no game, or is worth a second look.
     pub fn skip(&mut self, reason: Reason, line: u64) {
         self.skips.add(reason, line);
     }
@@ -84,115 +106,168 @@ impl<'a> Intake<'a> {
         self.skip(reason, line);
     }
 
-    pub fn add(&mut self, game: &Game) -> Result<()> {
-        self.try_add(game).map_err(|error| self.at(game.line, error))
+    /// Takes a game, and fills in its result's id, deal and agents. An unfinished one has none.
+    pub fn add(&mut self, game: &Game, result: Option<&mut GameResult>) -> Result<()> {
+        self.try_add(game, result).map_err(|error| self.at(game.line, error))
     }
 
-    fn try_add(&mut self, game: &Game) -> Result<()> {
-        if game.second == Some(game.first) {
+    fn try_add(&mut self, game: &Game, mut result: Option<&mut GameResult>) -> Result<()> {
+        self.unseen_columns.retain(|column| game.fields.field(column).is_none());
+        if !self.is_wanted(game) {
+            self.position += 1;
+            self.unwanted += 1;
+            return Ok(());
+        }
+        if let [first, others @ ..] = game.names
+            && !others.is_empty()
+            && others.iter().all(|other| other == first)
+        {
             self.skip_game(Reason::SelfPlay, game.line);
             return Ok(());
         }
-        match game.score {
-            Some(score) => self.fill_row(game, score)?,
-            None => self.skip_game(Reason::Unfinished, game.line),
+        match &mut result {
+            Some(result) => self.fill_in(result, game)?,
+            None => self.skip_unscored(game),
         }
-        let row = game.score.map(|_| &self.row);
+        let labels = self.labels(game);
         // A file whose first game has a deal needs no pairing, so it is never held.
         let has_deals = self.held.is_empty() && (self.finished > 1 || !game.deal.is_empty());
-        match (game.second, row) {
-            (Some(second), _) if self.importer.pair_games && !has_deals => {
-                self.held.push(Held::new([game.first, second], game.clues, game.line, row));
+        match (game.names, result) {
+            (&[first, second], result) if self.importer.pair_games && !has_deals => {
+                self.held.push(Held::new(
+                    [first, second],
+                    game,
+                    labels,
+                    result.as_deref().cloned(),
+                ));
             }
-            (_, Some(row)) => (self.sink)(row),
+            (_, Some(result)) => (self.sink)(result, labels),
             (_, None) => {}
         }
         Ok(())
     }
 
-    fn fill_row(&mut self, game: &Game, score: f64) -> Result<()> {
-        self.check_kind(game.second.is_some())?;
-        let first = self.agent(game.first, game.second, game)?;
-        let second =
-            game.second.map(|name| self.agent(name, Some(game.first), game)).transpose()?;
-        if let Some(name) = game.second.filter(|_| second == Some(first)) {
-            bail!(
-                "{} and {} play each other, but were read as one agent above; give them names \
-                 that differ in more than letter case or spacing",
-                shown(game.first),
-                shown(name)
-            );
+    #[inline]
+    fn labels(&mut self, game: &Game) -> Labels {
+        let Importer { reading, labels, .. } = &mut *self.importer;
+        let slice = reading.by.as_ref().and_then(|column| game.fields.field(column));
+        Labels {
+            task: labels.label(game.task),
+            run: labels.label(game.run),
+            slice: labels.label(slice.as_deref().unwrap_or("")),
         }
-        let metrics = std::mem::take(&mut self.row.metrics);
-        self.row = GameResult::stated([first].into_iter().chain(second), score, game.end);
-        let row = &mut self.row;
-        row.metrics = metrics;
-        row.id = game.id.unwrap_or(self.position);
-        row.deal =
-            if game.deal.is_empty() { None } else { self.importer.deals.number(game.deal)? };
-        row.moves = game.moves;
-        row.trace = game.trace;
-        row.metrics.clear();
-        row.metrics.extend_from_slice(game.metrics);
-        row.metrics.resize(self.roster.metrics.len(), f64::NAN);
+    }
+
+    #[inline]
+    fn is_wanted(&self, game: &Game) -> bool {
+        self.reading().conditions.iter().all(|condition| {
+            condition.holds(game.fields.field(&condition.column).as_deref().unwrap_or(""))
+        })
+    }
+
+    fn skip_unscored(&mut self, game: &Game) {
+        self.skip_game(Reason::Unfinished, game.line);
+        let unscored = &mut self.importer.unscored;
+        for &name in game.names.iter().filter(|name| name.len() <= 4 * NAME_CHARACTERS) {
+            if unscored.len() < AGENTS_IN_A_FILE || unscored.contains_key(name) {
+                *unscored.entry(name.to_owned()).or_default() += 1;
+            }
+        }
+    }
+
+    fn fill_in(&mut self, result: &mut GameResult, game: &Game) -> Result<()> {
+        self.check_kind(result.is_solo())?;
+        for (seat, &name) in game.names.iter().enumerate() {
+            let agent = match self.roster.find(name) {
+                Some(agent) => agent,
+                None => self.new_name(name, game)?,
+            };
+            let mut earlier = result.agents().zip(&game.names[..seat]);
+            if let Some((_, other)) = earlier.find(|&(id, &other)| id == agent && other != name) {
+                bail!(
+                    "{} and {} play each other, but were read as one agent above; give them \
+                     names that differ in more than letter case or spacing",
+                    shown(other),
+                    shown(name)
+                );
+            }
+            drop(earlier);
+            result.seats[seat].agent = agent;
+        }
+        result.id = game.id.unwrap_or(self.position);
+        if !game.deal.is_empty() {
+            result.deal = self.importer.deals.number(game.deal)?;
+        }
+        result.metrics.resize(self.roster.metrics.len(), f64::NAN);
         self.position += 1;
         self.finished += 1;
         Ok(())
     }
 
-    fn check_kind(&mut self, two_seats: bool) -> Result<()> {
-        let (earlier, file) =
-            self.importer.kind.get_or_insert_with(|| (two_seats, self.path.into()));
-        if *earlier != two_seats {
-            let kind = |two_seats| if two_seats { "two-seat" } else { "solo" };
+    fn check_kind(&mut self, is_solo: bool) -> Result<()> {
+        let (was_solo, file) =
+            self.importer.kind.get_or_insert_with(|| (is_solo, self.path.into()));
+        let file = file.display();
+        match (is_solo, *was_solo) {
+            (true, false) => bail!(
+                "these are solo games, but {file} holds games with opponents; rank the two kinds \
+                 separately"
+            ),
+            (false, true) => bail!(
+                "these games have opponents, but {file} holds solo games; rank the two kinds \
+                 separately"
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    fn new_name(&mut self, name: &str, game: &Game) -> Result<AgentId> {
+        if name.contains(char::REPLACEMENT_CHARACTER) && !game.exact_names {
             bail!(
-                "these are {} games, but {} holds {} games; rank the two kinds separately",
-                kind(two_seats),
-                file.display(),
-                kind(*earlier)
+                "the name {} is in another encoding than the text above it; save the whole file \
+                 as UTF-8",
+                shown(name)
             );
         }
-        Ok(())
+        let opponents: Vec<_> =
+            game.names.iter().filter_map(|name| self.roster.find(name)).collect();
+        let entry =
+            self.importer.spellings.enter(name, game.exact_names, &opponents, self.roster)?;
+        match entry {
+            Entry::Plain(agent) => Ok(agent),
+            Entry::Merged(older) => {
+                self.warn_alike(name, older, game, "one agent; if they are two, rename one");
+                Ok(older)
+            }
+            Entry::Apart(agent, older) => {
+                self.warn_alike(name, older, game, "two agents; if they are one, spell it one way");
+                Ok(agent)
+            }
+        }
     }
 
-    #[inline]
-    fn agent(&mut self, name: &str, opponent: Option<&str>, game: &Game) -> Result<AgentId> {
-        self.roster.find(name).map_or_else(|| self.new_name(name, opponent, game), Ok)
-    }
-
-    fn new_name(&mut self, name: &str, opponent: Option<&str>, game: &Game) -> Result<AgentId> {
-        let opponent = opponent.and_then(|name| self.roster.find(name));
-        let (agent, older, outcome) =
-            match self.importer.spellings.enter(name, game.exact_names, opponent, self.roster)? {
-                Entry::Plain(agent) => return Ok(agent),
-                Entry::Merged(older) => (older, older, "one agent; if they are two, rename one"),
-                Entry::Apart(agent, older) => {
-                    (agent, older, "two agents; if they are one, spell it one way")
-                }
-            };
+    fn warn_alike(&mut self, name: &str, older: AgentId, game: &Game, outcome: &str) {
         self.look_alikes += 1;
         if self.look_alikes > LOOK_ALIKES_NAMED {
-            self.skip(Reason::LookAlike, game.line);
-            return Ok(agent);
+            return self.skip(Reason::LookAlike, game.line);
         }
-        self.importer.warnings.push(format!(
-            "{}: read {} (line {}) and {} as {outcome}",
-            self.path.display(),
-            shown(name),
-            game.line,
-            shown(self.roster.name(older))
-        ));
-        Ok(agent)
+        let older = shown(self.roster.name(older));
+        self.warn(format!("read {} (line {}) and {older} as {outcome}", shown(name), game.line));
     }
 
     pub fn finish(mut self) -> Result<()> {
         let file = self.path.display();
-        if self.finished == 0 {
+        if self.finished + self.unwanted == 0 {
             let reasons: String = self.skips.sentences().map(|why| format!("; {why}")).collect();
             bail!("{file}: there is no game to rank{reasons}; give a file with finished games");
         }
+        if let Some(column) = self.unseen_columns.first() {
+            bail!("{file}: no game has a column {}; name one that the file has", shown(column));
+        }
         pairing::pair(&mut self.held, &mut self.importer.deals, &mut self.skips)?;
-        self.held.iter().filter_map(|game| game.row.as_ref()).for_each(self.sink);
+        for game in &self.held {
+            game.result.iter().for_each(|result| (self.sink)(result, game.labels));
+        }
         self.importer.warnings.extend(self.skips.sentences().map(|why| format!("{file}: {why}")));
         Ok(())
     }

@@ -4,11 +4,17 @@
 //! to an [`Intake`], which does what all formats share: names, deals, pairs and counting what was
 //! left out. Whatever could be read in two ways is an error or a warning, never a silent guess.
 
+mod condition;
 mod deals;
+mod format;
 mod intake;
+mod json;
+mod labels;
+mod mapping;
 mod pairing;
 mod pgn;
 mod psyleague;
+mod scores;
 mod skips;
 mod spellings;
 mod table;
@@ -16,31 +22,69 @@ mod table;
 mod tests;
 mod words;
 
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
+
+pub use self::condition::Condition;
 use self::deals::Deals;
 pub use self::deals::is_given as is_given_deal;
+use self::format::Format;
 use self::intake::Intake;
+pub use self::labels::{Label, LabelTexts, Labels};
+pub use self::mapping::Mapping;
 use self::spellings::Spellings;
-use crate::base::error::{Result, bail};
-use crate::base::text::{self, Lines};
+use crate::base::error::{Error, Result};
+use crate::base::limits::LINE_BYTES;
+use crate::base::text;
 use crate::model::{GameResult, Roster};
+
+/// What a user has said of how to read results.
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    pub mapping: Mapping,
+    /// Only the games that meet all of these are read.
+    pub conditions: Vec<Condition>,
+    /// The column whose value is a game's [`Labels::slice`].
+    pub by: Option<String>,
+    /// Of several seats' scores, the lowest wins.
+    pub lower_is_better: bool,
+}
+
+impl Reading {
+    /// The columns that a user has named.
+    fn columns(&self) -> impl Iterator<Item = &String> {
+        let conditions = self.conditions.iter().map(|condition| &condition.column);
+        conditions.chain(&self.by).chain(self.mapping.given().map(|(_, heading)| heading))
+    }
+}
+
+/// Takes each finished game.
+pub type Sink<'a> = &'a mut dyn FnMut(&GameResult, Labels);
 
 /// Reads result files in turn, as one set of games.
 #[derive(Default)]
 pub struct Importer {
+    pub reading: Reading,
     /// In a two-seat file with no deals, gives a common deal to games that come in pairs with
-    /// colours swapped. Such a file's rows are held in memory until it ends.
+    /// colours swapped. Such a file's games are held in memory until it ends.
     pub pair_games: bool,
+    pub labels: LabelTexts,
     deals: Deals,
     spellings: Spellings,
-    /// Whether the first game had two seats, and its file.
+    /// Whether the first game was solo, and its file.
     kind: Option<(bool, PathBuf)>,
+    /// The count of games with no score or result, by name.
+    unscored: FxHashMap<String, u64>,
     warnings: Vec<String>,
 }
 
 impl Importer {
+    pub fn new(reading: Reading) -> Self {
+        Self { reading, ..Self::default() }
+    }
+
     /// Hands every finished game in a file to `sink`, in the file's order.
     pub fn read(
         &mut self,
@@ -48,7 +92,7 @@ impl Importer {
         roster: &mut Roster,
         sink: &mut dyn FnMut(&GameResult),
     ) -> Result<()> {
-        self.read_from(path, text::open(path)?, roster, sink)
+        self.read_from(path, text::open(path)?, roster, &mut |result, _| sink(result))
     }
 
     /// As [`read`](Self::read), from any source, such as bytes. `path` names it in messages.
@@ -57,15 +101,21 @@ impl Importer {
         path: &Path,
         source: impl Read,
         roster: &mut Roster,
-        sink: &mut dyn FnMut(&GameResult),
+        sink: Sink,
     ) -> Result<()> {
-        let mut lines = Lines::new(path, source)?;
-        let format = Format::of(lines.ahead()).map_err(|error| error.at(path.display()))?;
+        let mut rest = text::decode(path, source)?;
+        let mut start = Vec::new();
+        let read = rest.by_ref().take(LINE_BYTES as u64).read_to_end(&mut start);
+        read.map_err(|error| Error::io("read", path, &error))?;
+        let format = Format::of(&String::from_utf8_lossy(&start), &self.reading.mapping)
+            .map_err(|error| error.at(path.display()))?;
+        let text = Box::new(Cursor::new(start).chain(rest));
         let mut intake = Intake::new(path, self, roster, sink);
         match format {
-            Format::Table(header) => table::read(&mut lines, header, &mut intake)?,
-            Format::Pgn => pgn::read(&mut lines, &mut intake)?,
-            Format::Psyleague => psyleague::read(&mut lines, &mut intake)?,
+            Format::Csv(header) => table::csv::read(text, *header, &mut intake)?,
+            Format::Records(layout) => table::records::read(text, layout, &mut intake)?,
+            Format::Psyleague(layout) => psyleague::read(text, layout, &mut intake)?,
+            Format::Pgn => pgn::read(text, &mut intake)?,
         }
         intake.finish()
     }
@@ -74,40 +124,10 @@ impl Importer {
     pub fn skipped(&self) -> Vec<String> {
         self.warnings.clone()
     }
-}
 
-enum Format {
-    Table(table::Header),
-    Pgn,
-    Psyleague,
-}
-
-impl Format {
-    /// Room for titles, comments and export details.
-    const PREAMBLE_LINES: usize = 200;
-
-    /// The first line that belongs to a format decides.
-    fn of(start: &str) -> Result<Self> {
-        for (above, line) in start.lines().enumerate().take(Self::PREAMBLE_LINES) {
-            if pgn::is_tag(line) {
-                return Ok(Self::Pgn);
-            } else if psyleague::is_game(line) {
-                return Ok(Self::Psyleague);
-            } else if let Some(header) = table::Header::find(line, above, start) {
-                return Ok(Self::Table(header));
-            }
-        }
-        match start.lines().map(words::trim).find(|line| !line.is_empty()) {
-            None => bail!("the file is empty; give one that holds results"),
-            Some(line) if line.starts_with(['[', '{']) => bail!(
-                "this looks like JSON, but not like psyleague's; write one game to a line, as \
-                 {{\"players\": [\"a\", \"b\"], \"ranks\": [0, 1]}}"
-            ),
-            Some(line) => bail!(
-                "can't find results in a file that starts with {}; give PGN, psyleague's JSON \
-                 Lines, or CSV with the headings `first,second,result` or `agent,score`",
-                words::shown(line)
-            ),
-        }
+    /// How many of an agent's games were left out for having no score or result, such as NaN.
+    pub fn unscored(&self, agent: &str) -> u64 {
+        let alike = self.unscored.iter().filter(|(name, _)| spellings::alike(name, agent));
+        alike.map(|(_, count)| count).sum()
     }
 }

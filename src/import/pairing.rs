@@ -5,7 +5,9 @@
 //! the strongest clue that they have, and on order only if all of it looks like pairs. That takes
 //! the whole file. An opening's name is a weak clue, since it can follow moves after the book.
 
+use super::Labels;
 use super::deals::Deals;
+use super::intake::Game;
 use super::skips::{Reason, Skips};
 use crate::base::error::Result;
 use crate::model::{GameResult, Trace};
@@ -20,9 +22,10 @@ pub struct Clues {
     pub name: u64,
 }
 
-/// A game that waits for its partner. An unfinished one has no row, but keeps its place.
+/// A game that waits for its partner. An unfinished one has no result, but keeps its place.
 pub struct Held {
-    pub row: Option<GameResult>,
+    pub result: Option<GameResult>,
+    pub labels: Labels,
     line: u64,
     /// Hashes of the names in order, since an unfinished game's players may be in no roster.
     players: [Trace; 2],
@@ -31,7 +34,7 @@ pub struct Held {
 }
 
 impl Held {
-    pub fn new(names: [&str; 2], clues: Clues, line: u64, row: Option<&GameResult>) -> Self {
+    pub fn new(names: [&str; 2], game: &Game, labels: Labels, result: Option<GameResult>) -> Self {
         let [first, second] = names.map(|name| {
             let mut hash = Trace::EMPTY;
             name.bytes().for_each(|byte| hash.extend(&[byte.to_ascii_lowercase()]));
@@ -39,7 +42,7 @@ impl Held {
         });
         let swapped = (first, names[0]) > (second, names[1]);
         let players = if swapped { [second, first] } else { [first, second] };
-        Self { row: row.cloned(), line, players, swapped, clues }
+        Self { result, labels, line: game.line, players, swapped, clues: game.clues }
     }
 }
 
@@ -51,19 +54,19 @@ enum Partner {
 
 /// Gives each pair of finished games a deal, in the order of their first games.
 pub fn pair(games: &mut [Held], deals: &mut Deals, skips: &mut Skips) -> Result<()> {
-    let has_deal = |game: &Held| game.row.as_ref().is_some_and(|row| row.deal.is_some());
+    let has_deal = |game: &Held| game.result.as_ref().is_some_and(|result| result.deal.is_some());
     if games.iter().any(has_deal) {
         return Ok(());
     }
     for (index, partner) in partners(games).into_iter().enumerate() {
-        if games[index].row.is_none() || has_deal(&games[index]) {
+        if games[index].result.is_none() || has_deal(&games[index]) {
             continue;
         }
         match partner {
-            Partner::Game(other) if games[other].row.is_some() => {
+            Partner::Game(other) if games[other].result.is_some() => {
                 let deal = deals.invent()?;
                 for game in [index, other] {
-                    games[game].row.iter_mut().for_each(|row| row.deal = Some(deal));
+                    games[game].result.iter_mut().for_each(|result| result.deal = Some(deal));
                 }
             }
             Partner::Game(_) => skips.add(Reason::NoPartner, games[index].line),
@@ -74,7 +77,10 @@ pub fn pair(games: &mut [Held], deals: &mut Deals, skips: &mut Skips) -> Result<
 }
 
 fn partners(games: &[Held]) -> Vec<Partner> {
-    let setting = |game: usize| (games[game].players, games[game].clues.opening);
+    let setting = |game: usize| {
+        let Held { players, clues, labels, .. } = &games[game];
+        (*players, labels.task, labels.run, clues.opening)
+    };
     let round = |game: usize| games[game].clues.round;
     let mut order: Vec<usize> = (0..games.len()).collect();
     order.sort_by_key(|&game| (setting(game), round(game)));

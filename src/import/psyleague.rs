@@ -1,22 +1,26 @@
-//! psyleague's games file: one JSON object for each game, a line each.
+//! psyleague's games file: one JSON object for each game, with a list of its players.
 
-use std::cmp::Ordering;
+use std::borrow::Cow;
+use std::io::Read;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::intake::{Game, Intake};
+use super::intake::{Fields, Game, Intake};
+use super::json;
+use super::pairing::Clues;
 use super::skips::Reason;
-use super::words;
-use crate::base::error::{Error, Result};
-use crate::base::text::Lines;
-use crate::model::{Cause, End};
+use crate::base::error::{Result, bail};
+use crate::base::limits::SEATS;
+use crate::model::{BySeat, Cause, GameResult, Measure};
 
 #[derive(Deserialize)]
 struct Entry {
     players: Vec<String>,
     /// Lower is better.
     ranks: Vec<f64>,
+    #[serde(default)]
+    scores: Vec<f64>,
     #[serde(default)]
     errors: Vec<Flag>,
     #[serde(default)]
@@ -30,67 +34,72 @@ enum Flag {
     Set(bool),
 }
 
-pub fn is_game(line: &str) -> bool {
-    words::trim(line).starts_with('{') && line.contains("\"players\"")
+/// Whether the start of a JSON file is psyleague's.
+pub fn holds_games(start: &str) -> bool {
+    start.contains("\"players\"") && start.contains("\"ranks\"")
 }
 
-pub fn read(lines: &mut Lines, intake: &mut Intake) -> Result<()> {
-    while let Some(line) = lines.next()? {
-        let text = words::trim(line.text);
-        if text.is_empty() || ["#", "//", "```"].iter().any(|remark| text.starts_with(remark)) {
-            continue;
-        }
-        match serde_json::from_str(text) {
-            Ok(entry) => add(&entry, line.number, intake)?,
-            Err(error) if error.is_eof() && !line.ended => intake.skip(Reason::Torn, line.number),
-            Err(error) => {
-                // The parser saw one line, so its own line number would mislead.
-                let cause = error.to_string().replace(" at line 1 column ", " at column ");
-                return Err(intake.at(line.number, malformed(&cause)));
-            }
-        }
+pub fn read(text: Box<dyn Read + '_>, layout: json::Layout, intake: &mut Intake) -> Result<()> {
+    let path = intake.path;
+    let torn = json::read(path, text, layout, &mut |entry: Entry, line| entry.add(line, intake))?;
+    if let Some(line) = torn {
+        intake.skip(Reason::Torn, line);
     }
     Ok(())
 }
 
-fn malformed(cause: &str) -> Error {
-    Error::new(format!(
-        "{cause}; write each game on a line of its own, as \
-         {{\"players\": [\"a\", \"b\"], \"ranks\": [0, 1], \"errors\": [0, 0]}}"
-    ))
+impl Entry {
+    fn add(&self, line: u64, intake: &mut Intake) -> Result<()> {
+        let mut result = self.result().map_err(|error| intake.at(line, error))?;
+        if !(2..=SEATS).contains(&self.players.len()) {
+            intake.skip_game(Reason::TableSize, line);
+            return Ok(());
+        }
+        let names: BySeat<&str> = self.players.iter().map(String::as_str).collect();
+        let mapping = &intake.reading().mapping;
+        let deal = self.text(mapping.heading("deal").or(Some("seed")));
+        let task = self.text(mapping.heading("task"));
+        let run = self.text(mapping.heading("run"));
+        let game = Game {
+            line,
+            id: None,
+            names: &names,
+            exact_names: false,
+            deal: &deal,
+            task: &task,
+            run: &run,
+            clues: Clues::default(),
+            fields: self,
+        };
+        intake.add(&game, Some(&mut result))
+    }
+
+    /// As for a referee, a player with an error has forfeited, whatever its rank.
+    fn result(&self) -> Result<GameResult> {
+        if self.ranks.len() != self.players.len() {
+            bail!("`players` and `ranks` differ in length; give each player a rank");
+        }
+        let mut result = GameResult::scored(self.ranks.iter().map(|rank| -rank), Measure::Order);
+        for (seat, flag) in result.seats.iter_mut().zip(&self.errors) {
+            let erred = match *flag {
+                Flag::Count(count) => count != 0.0,
+                Flag::Set(set) => set,
+            };
+            seat.fault = erred.then_some(Cause::Crash);
+        }
+        result.keep_scores(&self.scores, Measure::Score);
+        Ok(result)
+    }
+
+    fn text(&self, key: Option<&str>) -> Cow<'_, str> {
+        key.and_then(|key| self.field(key)).unwrap_or_default()
+    }
 }
 
-fn add(entry: &Entry, line: u64, intake: &mut Intake) -> Result<()> {
-    if entry.ranks.len() != entry.players.len() {
-        return Err(intake.at(line, malformed("`players` and `ranks` differ in length")));
+impl Fields for Entry {
+    fn field(&self, name: &str) -> Option<Cow<'_, str>> {
+        let key = name.strip_prefix("test_data.").unwrap_or(name);
+        let players = (key == "players").then(|| self.players.len().to_string());
+        self.test_data.get(key).map(json::cell).or(players).map(Cow::from)
     }
-    let [first, second] = &entry.players[..] else {
-        intake.skip_game(Reason::NotTwoPlayers, line);
-        return Ok(());
-    };
-    let erred = |seat: usize| match entry.errors.get(seat) {
-        Some(&Flag::Count(count)) => count != 0.0,
-        Some(&Flag::Set(set)) => set,
-        None => false,
-    };
-    // The ranks stand. An error is a forfeit only where it cost the game.
-    let (score, forfeit) = match entry.ranks[0].partial_cmp(&entry.ranks[1]) {
-        Some(Ordering::Less) => (1.0, erred(1)),
-        Some(Ordering::Greater) => (0.0, erred(0)),
-        _ => (0.5, erred(0) && erred(1)),
-    };
-    let deal = match &entry.test_data["seed"] {
-        Value::Number(seed) => seed.to_string(),
-        Value::String(seed) => seed.clone(),
-        _ => String::new(),
-    };
-    intake.add(&Game {
-        line,
-        deal: &deal,
-        first,
-        second: Some(second),
-        score: Some(score),
-        end: if forfeit { End::Forfeit(Cause::Crash) } else { End::Over },
-        ..Game::default()
-    })
 }

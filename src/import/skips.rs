@@ -8,13 +8,18 @@ pub enum Reason {
     Unfinished,
     SelfPlay,
     Nameless,
-    NotTwoPlayers,
+    TableSize,
     Torn,
     Totals,
     Note,
     AboveHeadings,
     LookAlike,
     TakenAsWhites,
+    TakenAsDraws,
+    NoWinner,
+    GoalsInOrder,
+    UnknownStarter,
+    MatchTotals,
     NoPartner,
     OutOfOrder,
 }
@@ -22,12 +27,13 @@ pub enum Reason {
 impl Reason {
     fn sentence(self, count: u64) -> String {
         let plural = if count == 1 { "" } else { "s" };
-        let (games, rows) = (format!("{count} game{plural}"), format!("{count} row{plural}"));
+        let games = format!("{count} game{plural}");
+        let rows = format!("{count} row{plural}");
         match self {
             Self::Unfinished => format!("skipped {count} unfinished game{plural}, with no result"),
             Self::SelfPlay => format!("skipped {games} of an agent against itself"),
             Self::Nameless => format!("skipped {games} with a player's name missing"),
-            Self::NotTwoPlayers => format!("skipped {games} with more or fewer players than two"),
+            Self::TableSize => format!("skipped {games} with fewer than 2 players or more than 16"),
             Self::Torn => format!("skipped {games} cut short by the end of the file"),
             Self::Totals => format!("skipped {rows} of totals"),
             Self::Note => format!("skipped {rows} of notes"),
@@ -36,6 +42,21 @@ impl Reason {
             Self::TakenAsWhites => format!(
                 "took the result of {games} as White's; if it is Black's, head the columns \
                  `first` and `second`"
+            ),
+            Self::TakenAsDraws => format!(
+                "took {games} with no winner as drawn; if that means unfinished, write `*` there"
+            ),
+            Self::NoWinner => format!(
+                "found no winner in {games} and no draw in any; to count draws, write `draw` there"
+            ),
+            Self::GoalsInOrder => format!("took the scores of {games} in the order of the names"),
+            Self::UnknownStarter => format!(
+                "can't tell from a number who moved first in {games}, so seats are as the columns; \
+                 write the name there, or pass --column starter="
+            ),
+            Self::MatchTotals => format!(
+                "read {rows} as the totals of several games each; to count a row as one game, pass \
+                 --column games="
             ),
             Self::NoPartner => format!("left {games} unpaired, with no finished return game"),
             Self::OutOfOrder => format!(

@@ -26,12 +26,12 @@ pub enum Entry {
 
 impl Spellings {
     /// A name that resembles an older one is that agent, unless names are `exact` or the older
-    /// one is its `opponent`.
+    /// one is among its `opponents`.
     pub fn enter(
         &mut self,
         name: &str,
         exact: bool,
-        opponent: Option<AgentId>,
+        opponents: &[AgentId],
         roster: &mut Roster,
     ) -> Result<Entry> {
         if let Some(&agent) = self.aliases.get(name).filter(|_| !exact) {
@@ -44,7 +44,7 @@ impl Spellings {
         let entry = match self.by_plain_form.get(&form).copied() {
             None => Entry::Plain(*self.by_plain_form.entry(form).or_insert(roster.enter(&usual)?)),
             Some(older) if roster.name(older) == usual => Entry::Plain(older),
-            Some(older) if exact || Some(older) == opponent => {
+            Some(older) if exact || opponents.contains(&older) => {
                 Entry::Apart(roster.enter(name)?, older)
             }
             Some(older) => Entry::Merged(older),
@@ -68,5 +68,8 @@ fn plain_form(name: &str) -> String {
 
 /// Whether two names differ at most in letter case, spacing or encoding.
 pub fn alike(one: &str, other: &str) -> bool {
+    if one.is_ascii() && other.is_ascii() && !one.contains(' ') {
+        return one.eq_ignore_ascii_case(other);
+    }
     plain_form(one) == plain_form(other)
 }

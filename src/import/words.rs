@@ -1,11 +1,11 @@
 //! How people spell results, and how a message quotes what they wrote.
 
-/// Text without the spaces and padding around it.
+/// Text without the padding around it. Files joined end to end have byte-order marks in the middle.
 #[inline]
 pub fn trim(text: &str) -> &str {
     match text.as_bytes() {
         [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
-        _ => text.trim_matches(|c: char| c.is_whitespace() || c.is_control()),
+        _ => text.trim_matches(|c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}'),
     }
 }
 
@@ -60,13 +60,48 @@ pub fn winning_seat(words: &str) -> Option<f64> {
         Some((seat, verb)) if is_any(verb, &["win", "wins", "won"]) => seat,
         _ => words,
     };
-    if is_any(words, &["draw", "drawn", "drew", "d", "tie", "tied", "="]) {
+    if is_any(words, &["draw", "drawn", "drew", "d", "tie", "tied", "=", "jigo"]) {
         Some(0.5)
     } else if is_any(seat, &["first", "white", "home"]) {
         Some(1.0)
     } else {
         is_any(seat, &["second", "black", "away"]).then_some(0.0)
     }
+}
+
+/// A win or a loss, from the answer to a heading such as `white_won`.
+pub fn truth(answer: &str) -> Option<f64> {
+    let is_yes = is_any(answer, &["true", "yes"]);
+    (is_yes || is_any(answer, &["false", "no"])).then_some(f64::from(is_yes))
+}
+
+/// A plain number, with either decimal mark.
+pub fn number(text: &str) -> Option<f64> {
+    let number =
+        text.parse().ok().or_else(|| text.replace(',', ".").replace('−', "-").parse().ok());
+    number.filter(|number: &f64| number.is_finite())
+}
+
+/// Both seats' scores, from a result such as `2-1`.
+pub fn goals(result: &str) -> Option<[f64; 2]> {
+    let (first, second) = result.trim_start_matches('\'').split_once(['-', '–', '—', ':'])?;
+    Some([number(trim(first))?, number(trim(second)).filter(|&goals| goals >= 0.0)?])
+}
+
+/// The colour that won, from a result such as `B+R` or `W+3.5`.
+pub fn go_winner(result: &str) -> Option<&'static str> {
+    let (colour, _) = result.split_once('+')?;
+    let is_white = is_any(colour, &["w", "white"]);
+    (is_white || is_any(colour, &["b", "black"])).then_some(if is_white {
+        "white"
+    } else {
+        "black"
+    })
+}
+
+/// `tie` for `tie (both bad)`.
+pub fn without_remark(text: &str) -> &str {
+    text.split_once('(').map_or(text, |(start, _)| trim(start))
 }
 
 /// One seat's share of the point.

@@ -1,27 +1,33 @@
-//! PGN, for any two-seat game: the tags are read, and the moves are only stepped over.
+//! PGN, for any two-seat game: the tags are read, and the moves are only hashed.
 //!
 //! Comments have to be followed, since one may span lines and quote another game's tags.
 
+mod moves;
 mod tags;
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
+use std::io::Read;
 
-use memchr::memchr2;
+use memchr::{memchr2, memchr3};
 use rustc_hash::FxBuildHasher;
 
+use self::moves::Moves;
 pub use self::tags::is_tag;
 use self::tags::{Tag, split_name, split_value, unescape};
-use super::intake::{Game, Intake};
+use super::intake::{Fields, Game, Intake};
 use super::pairing::Clues;
 use super::skips::Reason;
 use super::words::{self, is_any, shown};
 use crate::base::error::{Error, Result, bail};
 use crate::base::limits::LINE_BYTES;
-use crate::base::text::{Line, Lines};
-use crate::model::{Cause, End, Trace};
+use crate::base::lines::{Line, Lines};
+use crate::model::{Cause, End, GameResult, Trace};
 
-pub fn read(lines: &mut Lines, intake: &mut Intake) -> Result<()> {
-    let mut reader = Reader { wants_clues: intake.wants_clues(), ..Reader::default() };
+pub fn read(text: Box<dyn Read + '_>, intake: &mut Intake) -> Result<()> {
+    let mut lines = Lines::new(intake.path, text);
+    let mut reader =
+        Reader { keeps_all_tags: intake.reading().columns().next().is_some(), ..Reader::default() };
     while let Some(line) = lines.next()? {
         reader.line(line, intake)?;
     }
@@ -30,6 +36,8 @@ pub fn read(lines: &mut Lines, intake: &mut Intake) -> Result<()> {
         _ => reader.end_game(intake),
     }
 }
+
+const MOST_TAGS: usize = 100;
 
 fn never_closed() -> Error {
     Error::new("this line's comment runs into the next game; close it with `}`")
@@ -51,16 +59,20 @@ struct Reader {
     in_moves: bool,
     torn: bool,
     comment: Option<Comment>,
-    wants_clues: bool,
-    /// Hashes of the moves so far, and of those up to the last that is marked `{book}`.
-    moves: Option<Trace>,
+    /// Every tag's name and value, if a user has asked for any by name.
+    all_tags: Vec<[String; 2]>,
+    keeps_all_tags: bool,
+    moves: Moves,
+    /// A hash of the moves up to the last that is marked `{book}`.
     book: Option<Trace>,
 }
 
 impl Reader {
     fn line(&mut self, line: Line, intake: &mut Intake) -> Result<()> {
         let mut rest = words::trim(line.text);
-        if let Some((tag, value)) = tags::usual(rest).filter(|_| self.comment.is_none()) {
+        if let Some((tag, value)) =
+            tags::usual(rest).filter(|_| self.comment.is_none() && !self.keeps_all_tags)
+        {
             self.meet(Some(tag), line, intake)?;
             self.values[tag as usize].push_str(words::trim(value));
             return Ok(());
@@ -77,8 +89,8 @@ impl Reader {
                 (None, b';' | b'%') => "",
                 (None, b'{') => {
                     self.comment = Some(Comment { line: line.number, bytes: 0, holds_tags: false });
-                    if self.wants_clues && rest[1..].trim_ascii_start().starts_with("book") {
-                        self.book = self.moves;
+                    if rest[1..].trim_ascii_start().starts_with("book") {
+                        self.book = self.moves.trace;
                     }
                     &rest[1..]
                 }
@@ -107,6 +119,9 @@ impl Reader {
         if let Some(tag) = tag {
             unescape(words::trim(value), &mut self.values[tag as usize]);
         }
+        if self.keeps_all_tags && self.all_tags.len() < MOST_TAGS {
+            self.all_tags.push([name.to_owned(), words::trim(value).to_owned()]);
+        }
         Ok(rest)
     }
 
@@ -123,16 +138,13 @@ impl Reader {
         Ok(())
     }
 
-    /// Steps over moves, up to the next comment or game.
+    /// Reads moves, up to the next comment or game.
     fn moves<'a>(&mut self, text: &'a str) -> &'a str {
         self.in_moves = true;
         // A tag follows moves on one line where files were joined without a line end.
-        let end = text.bytes().position(|byte| matches!(byte, b'{' | b';' | b'['));
+        let end = memchr3(b'{', b';', b'[', text.as_bytes());
         let (moves, rest) = text.split_at(end.unwrap_or(text.len()));
-        if self.wants_clues {
-            let hash = self.moves.get_or_insert(Trace::EMPTY);
-            moves.split_ascii_whitespace().for_each(|word| hash.extend(word.as_bytes()));
-        }
+        self.moves.extend(moves);
         rest
     }
 
@@ -143,7 +155,11 @@ impl Reader {
             None => {}
         }
         self.values.iter_mut().for_each(String::clear);
-        (self.seen, self.in_moves, self.moves, self.book) = Default::default();
+        self.all_tags.clear();
+        self.seen = [false; Tag::COUNT];
+        self.in_moves = false;
+        self.moves = Moves::default();
+        self.book = None;
         Ok(())
     }
 
@@ -157,7 +173,7 @@ impl Reader {
         // A draw after a flag fell is nobody's loss.
         let cause = cause(value(Tag::Termination)).filter(|_| score != Some(0.5));
         let mut clues = Clues::default();
-        if self.wants_clues {
+        if intake.wants_clues() {
             // `3.1` and `3.2` are games of round 3.
             clues.round = value(Tag::Round).split('.').next().and_then(|round| round.parse().ok());
             clues.name = FxBuildHasher.hash_one(value(Tag::Opening));
@@ -166,16 +182,39 @@ impl Reader {
                 clues.opening.get_or_insert(Trace::EMPTY).extend(value(Tag::Fen).as_bytes());
             }
         }
-        intake.add(&Game {
+        let end = cause.map_or(End::Over, End::Forfeit);
+        let mut result = score.map(|score| GameResult::stated([0, 1], score, end));
+        if let Some(result) = &mut result {
+            result.moves = value(Tag::PlyCount).parse().ok();
+            result.trace = self.moves.trace;
+            result.trace.iter_mut().for_each(|trace| trace.extend(value(Tag::Fen).as_bytes()));
+        }
+        let mapping = &intake.reading().mapping;
+        let game = Game {
             line,
-            first: value(Tag::White),
-            second: Some(value(Tag::Black)),
-            score,
-            moves: value(Tag::PlyCount).parse().ok(),
-            end: cause.map_or(End::Over, End::Forfeit),
+            id: None,
+            names: &[value(Tag::White), value(Tag::Black)],
+            exact_names: false,
+            deal: mapping
+                .heading("deal")
+                .map_or(value(Tag::Deal), |name| self.named(name).unwrap_or("")),
+            task: mapping.heading("task").and_then(|name| self.named(name)).unwrap_or(""),
+            run: mapping.heading("run").and_then(|name| self.named(name)).unwrap_or(""),
             clues,
-            ..Game::default()
-        })
+            fields: self,
+        };
+        intake.add(&game, result.as_mut())
+    }
+
+    fn named(&self, name: &str) -> Option<&str> {
+        let tag = self.all_tags.iter().find(|[known, _]| known.eq_ignore_ascii_case(name));
+        tag.map(|[_, value]| value.as_str())
+    }
+}
+
+impl Fields for Reader {
+    fn field(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.named(name).map(Cow::from)
     }
 }
 

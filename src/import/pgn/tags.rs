@@ -13,6 +13,7 @@ pub enum Tag {
     Fen,
     Opening,
     PlyCount,
+    Deal,
     Termination,
 }
 
@@ -30,6 +31,7 @@ impl Tag {
             b'f' if is("fen") => Self::Fen,
             b'o' if is("opening") => Self::Opening,
             b'p' if is("plycount") => Self::PlyCount,
+            b'd' if is("deal") => Self::Deal,
             b't' if is("termination") => Self::Termination,
             _ => return None,
         })

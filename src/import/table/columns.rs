@@ -1,209 +1,159 @@
-//! What a table's headings say that its columns hold.
+//! What a table's columns hold.
 
-use super::record::Record;
+use super::headings::{AGENT, DEAL, Headings, RESULT, RUN, SCORE, TASK, WINNER};
+use super::row::Row;
+use super::seats::{self, Seats};
+use super::summaries::is_summary;
 use crate::base::error::{Result, bail};
-use crate::import::words::shown;
+use crate::base::names;
 
-// Where a file has several headings from a list, the earliest in the list is used.
-const AGENT: &[&str] = &[
-    "agent",
-    "player",
-    "bot",
-    "engine",
-    "name",
-    "agentname",
-    "playername",
-    "botname",
-    "model",
-    "algorithm",
-    "solver",
-    "strategy",
-];
-const SCORE: &[&str] = &["score", "points", "finalscore", "reward", "return", "result"];
-const RESULT: &[&str] = &["result", "outcome", "gameresult"];
-const DEAL: &[&str] =
-    &["deal", "seed", "dealid", "gameseed", "pair", "pairid", "case", "testcase", "instance"];
-/// A seat's heading is one of these alone, or with a noun before or after it: `player1`.
-const SIDES: &[[&str; 2]] = &[
-    ["first", "second"],
-    ["white", "black"],
-    ["0", "1"],
-    ["1", "2"],
-    ["one", "two"],
-    ["a", "b"],
-    ["home", "away"],
-    ["x", "o"],
-];
-const SEAT_NOUNS: &[&str] =
-    &["", "player", "agent", "bot", "engine", "team", "model", "name", "seat", "p"];
-
-/// Where a game's outcome is.
-#[derive(Clone, Copy)]
-pub enum Outcome {
-    Solo(usize),
-    /// For the first seat.
-    Result(usize),
-    Winner(usize),
-    /// One for each seat; the higher wins.
-    Scores(usize, usize),
-}
-
-impl Outcome {
-    pub fn column(self) -> usize {
-        let (Self::Solo(at) | Self::Result(at) | Self::Winner(at) | Self::Scores(at, _)) = self;
-        at
-    }
-
-    pub fn number_columns(self) -> Vec<usize> {
-        match self {
-            Self::Solo(score) => vec![score],
-            Self::Scores(first, second) => vec![first, second],
-            Self::Result(_) | Self::Winner(_) => Vec::new(),
-        }
-    }
+/// Where a row has its games.
+pub enum Layout {
+    /// With no agent's column, the file holds one agent.
+    Solo {
+        agent: Option<usize>,
+        score: usize,
+    },
+    /// A column of solo scores for each agent.
+    Wide(Vec<usize>),
+    Seats(Seats),
 }
 
 pub struct Columns {
-    pub first: usize,
-    pub second: Option<usize>,
-    pub outcome: Outcome,
+    pub headings: Headings,
+    pub layout: Layout,
     pub id: Option<usize>,
     pub deal: Option<usize>,
+    pub task: Option<usize>,
+    /// Columns that could be the task too, but have one value in the first rows.
+    pub other_tasks: Vec<usize>,
+    pub run: Option<usize>,
     pub moves: Option<usize>,
     /// Only in topseed's own files; elsewhere `end` may be a time.
     pub end: Option<usize>,
     pub fault: Option<usize>,
     pub trace: Option<usize>,
-    /// The headings as they are compared.
-    pub keys: Vec<String>,
-    /// How many of them, from the left, may be something other than a metric.
-    known: usize,
-}
-
-/// A heading without its letter case, spaces, punctuation or unit.
-pub fn key(heading: &str) -> String {
-    let words = heading.split(['(', '[']).next().unwrap_or(heading);
-    words.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 impl Columns {
-    /// The columns under `headings`, if they hold games.
-    pub fn under(headings: &Record) -> Option<Self> {
-        let keys: Vec<_> = headings.cells().map(key).collect();
-        // A metric may have any name, even `seed` or `winner`.
-        let trace = keys.iter().position(|key| key == "trace");
-        let own = trace.and_then(|trace| Self::among(&keys, trace + 1));
-        own.filter(Self::is_own).or_else(|| Self::among(&keys, keys.len()))
+    /// The columns under `headings`, if each row is a game, or a total of games.
+    pub fn under(headings: Headings) -> Option<Self> {
+        let names = seats::names(&headings);
+        let agent = headings.find(AGENT);
+        let score = headings.find(SCORE).filter(|_| agent.is_some() || headings.is_given("agent"));
+        let solo = score.map(|score| Layout::Solo { agent, score });
+        // Beside `agent` and `score`, columns such as `a` and `b` are settings, not seats.
+        let has_outcome = headings.find(RESULT).or(headings.find(WINNER)).is_some();
+        let may_be_settings = solo.is_some() && !names.sides.is_empty();
+        let layout = match names.columns.len() {
+            0 | 1 => solo,
+            _ if may_be_settings && headings.is_given("agent") => solo,
+            _ => match Seats::under(&headings, names) {
+                Some(seats) if may_be_settings && !has_outcome && seats.result == score => solo,
+                seats => seats.map(Layout::Seats),
+            },
+        };
+        Self::new(headings, layout?)
     }
 
-    fn among(all_keys: &[String], known: usize) -> Option<Self> {
-        let keys = Keys(&all_keys[..known]);
-        let (first, second, outcome) = keys.game()?;
-        let (fault, trace) = (keys.find(&["fault"]), keys.find(&["trace"]));
-        Some(Self {
-            first,
-            second,
-            outcome,
-            id: keys.find(&["id"]),
-            deal: keys.find(DEAL),
-            moves: keys.find(&["moves", "plies"]),
-            end: fault.or(trace).and(keys.find(&["end"])),
+    /// The columns under `headings`, if each row is a deal and every other column an agent.
+    pub fn wide_under(headings: Headings) -> Option<Self> {
+        if headings.find(AGENT).or(headings.find(SCORE)).is_some() {
+            return None;
+        }
+        let mut columns = Self::new(headings, Layout::Wide(Vec::new()))?;
+        columns.deal.or(columns.task).or(columns.run)?;
+        let used = columns.used();
+        let headings = &columns.headings;
+        let others = headings.open(|key| !is_summary(key) && !is_remark(key));
+        let agents: Vec<_> = others.filter(|column| !used.contains(column)).collect();
+        (agents.len() >= 2).then_some(())?;
+        columns.layout = Layout::Wide(agents);
+        Some(columns)
+    }
+
+    fn new(headings: Headings, layout: Layout) -> Option<Self> {
+        let fault = headings.keyed("fault");
+        let trace = headings.keyed("trace");
+        headings.absent().is_none().then(|| Self {
+            layout,
+            id: headings.keyed("id"),
+            deal: headings.find(DEAL),
+            task: headings.find(TASK),
+            other_tasks: Vec::new(),
+            run: headings.find(RUN),
+            moves: headings.keyed("moves").or(headings.keyed("plies")),
+            end: fault.or(trace).and(headings.keyed("end")),
             fault,
             trace,
-            keys: all_keys.to_vec(),
-            known,
+            headings,
         })
     }
 
     /// Whether topseed wrote the file.
+    #[inline]
     pub fn is_own(&self) -> bool {
         self.end.is_some()
     }
 
-    fn used(&self) -> Vec<usize> {
-        let optional =
-            [self.second, self.id, self.deal, self.moves, self.end, self.fault, self.trace];
-        let mut used = self.outcome.number_columns();
-        used.extend(optional.into_iter().flatten().chain([self.first, self.outcome.column()]));
+    /// Whether a row's faults name their seats, as with three or more they must.
+    #[inline]
+    pub fn has_seat_faults(&self, row: &Row) -> bool {
+        matches!(&self.layout, Layout::Seats(seats) if seats.names.columns.len() > 2)
+            && self.is_own()
+            && !row.optional(self.fault).is_empty()
+    }
+
+    /// The columns of scores.
+    pub fn scores(&self) -> Vec<usize> {
+        match &self.layout {
+            Layout::Solo { score, .. } => vec![*score],
+            Layout::Wide(agents) => agents.clone(),
+            Layout::Seats(seats) => seats.scores.clone(),
+        }
+    }
+
+    pub fn used(&self) -> Vec<usize> {
+        let mut used = match &self.layout {
+            Layout::Solo { agent, score } => agent.iter().copied().chain([*score]).collect(),
+            Layout::Wide(agents) => agents.clone(),
+            Layout::Seats(seats) => seats.used(),
+        };
+        let labels = [self.id, self.deal, self.task, self.run];
+        let details = [self.moves, self.end, self.fault, self.trace];
+        used.extend(labels.into_iter().chain(details).flatten());
         used
     }
 
     /// The columns that may be metrics, with their names.
-    pub fn metrics<'a>(&self, headings: &'a Record) -> Vec<(usize, &'a str)> {
+    pub fn metrics(&self) -> Vec<(usize, &str)> {
         let used = self.used();
-        let metric = |column: usize| match headings.exact_cell(column) {
-            heading if heading.is_empty() || used.contains(&column) => None,
-            _ if self.keys[column] == "maxtile" => Some((column, "max_tile")),
-            heading => {
-                (column > self.trace?).then(|| (column, crate::base::names::from_cell(heading)))
+        let mut metrics = Vec::new();
+        for column in (0..self.headings.row.len()).filter(|column| !used.contains(column)) {
+            let heading = self.headings.row.exact_cell(column);
+            if self.headings.keys[column] == "maxtile" {
+                metrics.push((column, "max_tile"));
+            } else if !heading.is_empty() && self.trace.is_some_and(|trace| column > trace) {
+                metrics.push((column, names::from_cell(heading)));
             }
-        };
-        (0..headings.len()).filter_map(metric).collect()
+        }
+        metrics
     }
 
     /// Refuses headings that could be read in two ways.
-    pub fn check(&self, headings: &Record) -> Result<()> {
-        let keys = Keys(&self.keys[..self.known]);
-        for column in self.used() {
-            if keys.0.iter().filter(|&key| *key == keys.0[column]).count() > 1 {
-                bail!("two columns are headed {}; rename one", shown(headings.cell(column)));
-            }
+    pub fn check(&self) -> Result<()> {
+        if let Some(&column) = self.used().iter().find(|&&at| self.headings.is_repeated(at)) {
+            bail!("two columns are headed {}; rename one", self.headings.shown(column));
         }
-        let Some(second) = self.second.map(|column| &keys.0[column]) else { return Ok(()) };
-        let third = second.replace('2', "3").replace('1', "2").replace("second", "third");
-        if let Some(third) = keys.find(&[&third]).filter(|_| third != *second) {
-            let third = shown(headings.cell(third));
-            bail!("{third} is a third seat; only solo and two-seat games can be ranked");
+        match &self.layout {
+            Layout::Seats(seats) => seats.check(&self.headings),
+            _ => Ok(()),
         }
-        let side = keys.find(&["color", "colour", "side", "seat"]);
-        if let Some(side) = side.filter(|_| second == "opponent") {
-            bail!(
-                "with a {} column, a result could be the player's or the first seat's; put the \
-                 names under `first` and `second`",
-                shown(headings.cell(side))
-            );
-        }
-        Ok(())
     }
 }
 
-struct Keys<'a>(&'a [String]);
-
-impl Keys<'_> {
-    fn find(&self, names: &[&str]) -> Option<usize> {
-        names.iter().find_map(|name| self.0.iter().position(|key| key == name))
-    }
-
-    /// A column for each seat, headed by a side and one of `nouns`.
-    fn find_sides(&self, nouns: &[&str]) -> Option<(usize, usize)> {
-        let headed = |side: &str, noun: &str| {
-            let fits = |key: &String| {
-                key.strip_prefix(noun) == Some(side) || key.strip_suffix(noun) == Some(side)
-            };
-            self.0.iter().position(|key| fits(key) && key.contains(char::is_alphabetic))
-        };
-        SIDES.iter().find_map(|[first, second]| {
-            nouns.iter().find_map(|noun| headed(first, noun).zip(headed(second, noun)))
-        })
-    }
-
-    fn game(&self) -> Option<(usize, Option<usize>, Outcome)> {
-        let (agent, score) = (self.find(AGENT), self.find(SCORE));
-        let opposed = agent.zip(self.find(&["opponent"]));
-        let scores = self
-            .find_sides(&["score", "points", "playerscore", "pscore"])
-            .or(score.zip(self.find(&["opponentscore"])));
-        let outcome = (self.find(RESULT).map(Outcome::Result))
-            .or(self.find(&["winner"]).map(Outcome::Winner))
-            .or(scores.map(|(first, second)| Outcome::Scores(first, second)));
-        let solo = agent.zip(score).map(|(agent, score)| (agent, None, Outcome::Solo(score)));
-        match self.find_sides(SEAT_NOUNS).or(opposed) {
-            // Beside `agent` and `score`, columns such as `a` and `b` are settings, not seats.
-            Some(_) if solo.is_some() && outcome.is_none() && opposed.is_none() => solo,
-            Some((first, second)) => {
-                Some((first, Some(second), outcome.or(score.map(Outcome::Result))?))
-            }
-            None => solo,
-        }
-    }
+/// Whether a column of a wide table is about its row, and so no agent's.
+fn is_remark(key: &str) -> bool {
+    const KEYS: &str = "note notes remark remarks comment comments description date time timestamp";
+    key.starts_with("unnamed") || KEYS.split(' ').any(|remark| remark == key)
 }

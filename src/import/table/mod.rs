@@ -1,226 +1,309 @@
-//! CSV and its relatives, with what people put around the games: titles, notes and totals.
+//! Tables of results, with what people put around the games: titles, notes and totals.
+//!
+//! [`csv`] and [`records`] give the rows. [`headings`], [`columns`] and [`seats`] find what each
+//! column holds, and [`doubts`] checks that against the first rows. [`outcome`] and [`games`] read
+//! the cells.
 
-mod cells;
 mod columns;
+pub mod csv;
+mod doubts;
+mod games;
+mod headings;
+mod monitor;
 mod numbers;
-mod record;
+mod outcome;
+pub mod records;
+mod row;
+mod seats;
+mod summaries;
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
+use std::mem;
 
-use self::columns::{Columns, key};
+use self::columns::{Columns, Layout};
+use self::doubts::Sample;
+use self::games::Play;
+use self::headings::{Headings, TASK, key};
 use self::numbers::Numbers;
-use self::record::Record;
-use super::intake::{Game, Intake};
+use self::outcome::{Notation, Outcome};
+use self::row::Row;
+use self::summaries::{Summaries, Verdict, is_summary};
+use super::intake::{Fields, Game, Intake};
+use super::pairing::Clues;
 use super::skips::Reason;
-use super::words::{self, is_any, shown};
+use super::words::{self, shown};
 use crate::base::error::{Error, Result, bail};
-use crate::base::limits::{LINE_BYTES, METRICS_IN_A_FILE};
-use crate::base::text::Lines;
-use crate::model::{Roster, Trace};
+use crate::base::limits::{GAMES_IN_TOTALS, METRICS_IN_A_FILE};
+use crate::base::names;
+use crate::model::{BySeat, End, GameResult, Measure, Trace};
 
-const STUDIED_LINES: usize = 2_000;
-
-/// A table's row of headings.
-pub struct Header {
-    lines_above: usize,
-    separator: u8,
-    headings: Record,
-    columns: Box<Columns>,
-}
-
-impl Header {
-    /// The header that `line` is, if it is one. `start` is the start of its file.
-    pub fn find(line: &str, lines_above: usize, start: &str) -> Option<Self> {
-        let declared = start.trim_start_matches('"').strip_prefix("sep=");
-        let declared = declared.and_then(|rest| rest.bytes().next()).filter(u8::is_ascii);
-        declared.into_iter().chain(*b",;\t|").find_map(|separator| {
-            let headings = Record::of(line, separator)?;
-            let columns = Box::new(Columns::under(&headings)?);
-            Some(Self { lines_above, separator, headings, columns })
-        })
-    }
-}
-
-pub fn read(lines: &mut Lines, header: Header, intake: &mut Intake) -> Result<()> {
-    let (above, separator) = (header.lines_above, header.separator);
-    let mut table = Table::new(header, lines.ahead(), intake.roster)
-        .map_err(|error| intake.at(above as u64 + 1, error))?;
-    for _ in 0..=above {
-        // Sorting a sheet can move its headings down among the games.
-        if let Some(line) = lines.next()?
-            && Record::of(line.text, separator).is_some_and(|record| table.has_result(&record))
-        {
-            intake.skip(Reason::AboveHeadings, line.number);
-        }
-    }
-    let mut record = Record::new(separator);
-    while let Some((line, ended)) = next_record(lines, &mut record, intake)? {
-        if !ended && table.is_cut_short(&record) {
-            intake.skip(Reason::Torn, line);
-        } else {
-            table.row(&record, line, lines, intake)?;
-        }
-    }
-    Ok(())
-}
-
-/// Reads a row, and returns its first line's number and whether its last line was ended.
-fn next_record(
-    lines: &mut Lines,
-    record: &mut Record,
-    intake: &Intake,
-) -> Result<Option<(u64, bool)>> {
-    let (mut start, mut bytes) = (None, 0);
-    while let Some(line) = lines.next()? {
-        let start = *start.get_or_insert(line.number);
-        record.split(line.text).map_err(|error| intake.at(start, error))?;
-        if !record.is_open() || (!line.ended && start == line.number) {
-            return Ok(Some((start, line.ended)));
-        }
-        bytes += line.text.len() + 1;
-        if bytes > LINE_BYTES {
-            let message = "this line's quoted cell is past the limit of 1 MB; close its quote";
-            return Err(intake.at(start, Error::new(message)));
-        }
-    }
-    let unclosed = Error::new("this line's quote is never closed; close or remove it");
-    start.map_or(Ok(None), |start| Err(intake.at(start, unclosed)))
-}
+const STUDIED_ROWS: usize = 2_000;
 
 struct Table {
     columns: Columns,
+    notation: Notation,
     numbers: Numbers,
+    measure: Measure,
     /// Each metric's column, and its place in the roster.
     metrics: Vec<(usize, usize)>,
-    values: Vec<f64>,
+    /// The agent and the task of a file with no column for them.
+    usual_agent: String,
+    usual_task: String,
+    first_row: Row,
     /// The count of cells in the last game's row, or at first in the header.
     usual_width: usize,
+    summaries: Summaries,
+    games_in_totals: u64,
+    /// The games of the row at hand, and what to warn of in it.
+    plays: Vec<Play>,
+    doubt: Option<Reason>,
 }
 
 impl Table {
-    /// Studies the start of the file, for its decimal mark and for columns of text.
-    fn new(header: Header, start: &str, roster: &mut Roster) -> Result<Self> {
-        let Header { lines_above, separator, headings, columns } = header;
-        columns.check(&headings)?;
-        let mut named = columns.metrics(&headings);
-        if named.len() > METRICS_IN_A_FILE {
-            bail!("there are more metrics than the limit of 1,000; remove some columns");
+    /// Studies the first rows, for their notation and for columns that could be misread.
+    fn new(
+        mut columns: Columns,
+        start: &[Row],
+        separator: u8,
+        intake: &mut Intake,
+    ) -> Result<Self> {
+        let line = columns.headings.row.line;
+        let rows = start.iter().filter(|row| may_be_game(row, &columns.headings));
+        let rows: Vec<_> = rows.collect();
+        let sample = Sample(&rows);
+        columns.check().map_err(|error| intake.at(line, error))?;
+        for warning in columns.settle(sample).map_err(|error| intake.at(line, error))? {
+            intake.warn(warning);
         }
+        let metrics = enter_metrics(&columns, sample, intake)?;
         let mut numbers = Numbers::new(separator);
-        let scores = columns.outcome.number_columns();
-        let (mut has_number, mut has_text) = (BTreeSet::new(), BTreeSet::new());
-        let mut record = Record::new(separator);
-        for line in start.lines().skip(lines_above + 1).take(STUDIED_LINES) {
-            if record.split(line).is_err() {
-                break;
-            }
-            for &column in scores.iter().chain(named.iter().map(|(column, _)| column)) {
-                let cell = record.cell(column);
-                if numbers.study(cell) {
-                    has_number.insert(column);
-                } else if !words::is_missing(cell) {
-                    has_text.insert(column);
-                }
-            }
+        for column in columns.scores().into_iter().chain(metrics.iter().map(|metric| metric.0)) {
+            sample.cells(column).for_each(|cell| _ = numbers.study(cell));
         }
-        named.retain(|(column, _)| has_number.contains(column) || !has_text.contains(column));
-
-        let mut place = |name: &str| {
-            roster.metrics.iter().position(|known| known == name).unwrap_or_else(|| {
-                roster.metrics.push(name.to_owned());
-                roster.metrics.len() - 1
-            })
-        };
-        let metrics = named.into_iter().map(|(column, name)| (column, place(name))).collect();
-        let values = vec![f64::NAN; roster.metrics.len()];
-        Ok(Self { columns: *columns, numbers, metrics, values, usual_width: headings.len() })
+        Ok(Self {
+            notation: match &columns.layout {
+                Layout::Seats(seats) => Notation::of(seats, &columns.headings, sample),
+                _ => Notation::default(),
+            },
+            numbers,
+            measure: if intake.reading().lower_is_better { Measure::Cost } else { Measure::Score },
+            metrics,
+            usual_agent: monitor::agent_name(intake.path),
+            usual_task: String::new(),
+            first_row: rows.first().map_or_else(Row::default, |&row| row.clone()),
+            usual_width: columns.headings.row.len(),
+            summaries: Summaries::default(),
+            games_in_totals: 0,
+            plays: Vec::new(),
+            doubt: None,
+            columns,
+        })
     }
 
-    fn row(&mut self, record: &Record, line: u64, rest: &Lines, intake: &mut Intake) -> Result<()> {
-        let (first, second) = self.columns.names(record);
-        if !first.starts_with(char::is_alphanumeric) && record.cells().all(is_decoration) {
+    #[inline]
+    fn add(&mut self, row: &Row, intake: &mut Intake) -> Result<()> {
+        if row.is_decoration() {
             return Ok(());
         }
-        if second.is_none() && !self.columns.is_own() && is_solo_summary(first, rest, intake) {
-            intake.skip(Reason::Totals, line);
+        if row.is_unended && self.is_cut_short(row) {
+            intake.skip(Reason::Torn, row.line);
             return Ok(());
         }
-        if self.columns.could_be_blacks(record) {
-            intake.skip(Reason::TakenAsWhites, line);
+        let problem = self.read(row).err();
+        let is_finished = self.plays.iter().any(|play| play.result.is_some());
+        let is_nameless = self
+            .plays
+            .iter()
+            .any(|play| play.names.iter().any(|&column| self.name(row, column).is_empty()));
+        if problem.is_none() && is_finished && !is_nameless {
+            self.usual_width = row.len();
+            return self.add_finished(row, intake);
         }
-        let nameless = first.is_empty() || second == Some("");
-        // A lone cell of text is a note, unless it is an agent whose score is missing.
-        let is_note = || filled(record).nth(1).is_none() && intake.roster.find(first).is_none();
-        let problem = match self.game(record, line, first, second) {
-            Ok(game) if !nameless && (game.score.is_some() || !is_note()) => {
-                return intake.add(&game);
-            }
-            Ok(Game { score: Some(_), .. }) => {
-                Some(Error::new("an agent's name is missing; fill it in, or remove the row"))
-            }
-            Ok(_) => None,
-            Err(error) => Some(error).filter(|_| !nameless),
-        };
-        // The row is no game, which is fine if it is something else that belongs in a table.
-        let is_header = || record.cells().map(key).eq(self.columns.keys.iter().map(String::as_str));
-        let label = filled(record).next().unwrap_or("");
+        // The row is no finished game, which is fine if it is something else that belongs here.
+        let label = row.label();
+        let is_known = intake.roster.find(label).is_some();
+        let is_lone_text = row.filled().nth(1).is_none() && !is_known;
         match problem {
-            _ if is_header() => {}
-            _ if is_summary(label) && intake.roster.find(label).is_none() => {
-                intake.skip(Reason::Totals, line);
+            _ if is_header(row, &self.columns.headings) => {}
+            _ if is_summary(label) && !is_known => intake.skip(Reason::Totals, row.line),
+            _ if label.starts_with('#') && !is_known => intake.skip(Reason::Note, row.line),
+            Some(error) if !self.lacks_name(row) => return Err(intake.at(row.line, error)),
+            None if is_finished => {
+                let error = Error::new("an agent's name is missing; fill it in, or remove the row");
+                return Err(intake.at(row.line, error));
             }
-            Some(error) if !label.starts_with('#') => return Err(intake.at(line, error)),
-            _ => intake.skip(Reason::Note, line),
+            None if !is_nameless && !is_lone_text => return self.hand_on(row, intake),
+            _ => intake.skip(Reason::Note, row.line),
         }
         Ok(())
     }
 
-    fn game<'a>(
-        &'a mut self,
-        record: &'a Record,
-        line: u64,
-        first: &'a str,
-        second: Option<&'a str>,
-    ) -> Result<Game<'a>> {
-        self.check_width(record)?;
+    /// Holds back a solo row that may be a total.
+    #[inline]
+    fn add_finished(&mut self, row: &Row, intake: &mut Intake) -> Result<()> {
+        match self.columns.layout {
+            Layout::Solo { agent: Some(agent), .. } if !self.columns.is_own() => {
+                let name = row.cell(agent);
+                let score = self.plays[0].result.as_ref().map_or(0.0, |result| result.value(0));
+                if !is_summary(name) || intake.roster.find(name).is_some() {
+                    self.summaries.count_game(score);
+                    return self.hand_on(row, intake);
+                }
+                match self.summaries.judge(name, score, row) {
+                    Verdict::Unknown => {}
+                    Verdict::Totals => intake.skip(Reason::Totals, row.line),
+                    Verdict::Game(earlier) => {
+                        self.read_again(&earlier, intake)?;
+                        self.read_again(row, intake)?;
+                    }
+                }
+            }
+            Layout::Solo { agent: None, .. } | Layout::Wide(_) if is_summary(row.label()) => {
+                intake.skip(Reason::Totals, row.line);
+            }
+            _ => self.hand_on(row, intake)?,
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, intake: &mut Intake) -> Result<()> {
+        for (row, is_game) in mem::take(&mut self.summaries).rest(intake.roster.agents().len()) {
+            if is_game {
+                self.read_again(&row, intake)?;
+            } else {
+                intake.skip(Reason::Totals, row.line);
+            }
+        }
+        Ok(())
+    }
+
+    fn read_again(&mut self, row: &Row, intake: &mut Intake) -> Result<()> {
+        self.read(row).map_err(|error| intake.at(row.line, error))?;
+        self.hand_on(row, intake)
+    }
+
+    /// Reads a row's games into `plays`.
+    #[inline]
+    fn read(&mut self, row: &Row) -> Result<()> {
+        self.plays.clear();
+        self.doubt = None;
+        self.check_width(row)?;
         let columns = &self.columns;
-        let score = columns.score(record, &mut self.numbers)?;
-        for &(column, place) in &self.metrics {
-            self.values[place] = self.numbers.read(record.cell(column))?.unwrap_or(f64::NAN);
+        let end = match columns.end {
+            Some(end) if columns.has_seat_faults(row) => games::end(row.cell(end), "crash")?,
+            Some(end) => games::end(row.cell(end), row.optional(columns.fault))?,
+            None => End::Over,
+        };
+        match &columns.layout {
+            Layout::Solo { agent, score } => {
+                let score = self.numbers.read(row.cell(*score))?;
+                self.plays.push(solo(agent.unwrap_or(usize::MAX), score, end));
+            }
+            Layout::Wide(agents) => {
+                for &agent in agents {
+                    self.plays.push(solo(agent, self.numbers.read(row.cell(agent))?, end));
+                }
+            }
+            Layout::Seats(seats) => {
+                let mut outcome = Outcome::new(seats, &columns.headings, &self.notation, row);
+                outcome.plays(end, self.measure, &mut self.numbers, &mut self.plays)?;
+                self.doubt = outcome.doubt;
+            }
         }
-        if score.is_some() {
-            self.usual_width = record.len();
+        for result in self.plays.iter_mut().filter_map(|play| play.result.as_mut()) {
+            if columns.has_seat_faults(row) {
+                games::blame_seats(row.optional(columns.fault), result)?;
+            }
+            result.moves = row.whole_number(columns.moves);
+            result.trace = columns.trace.and_then(|at| Trace::from_cell(row.cell(at).as_bytes()));
+            for &(column, place) in &self.metrics {
+                result.metrics.resize(result.metrics.len().max(place + 1), f64::NAN);
+                result.metrics[place] = self.numbers.read(row.cell(column))?.unwrap_or(f64::NAN);
+            }
         }
-        Ok(Game {
-            line,
-            id: cells::whole_number(record, columns.id),
-            deal: columns.deal.map_or("", |column| record.cell(column)),
-            first,
-            second,
-            exact_names: columns.is_own(),
-            score,
-            moves: cells::whole_number(record, columns.moves),
-            end: columns.end(record)?,
-            trace: columns
-                .trace
-                .and_then(|column| Trace::from_cell(record.cell(column).as_bytes())),
-            metrics: &self.values,
-            ..Game::default()
+        Ok(())
+    }
+
+    /// Gives the games in `plays` to the intake.
+    #[inline]
+    fn hand_on(&mut self, row: &Row, intake: &mut Intake) -> Result<()> {
+        self.check_row(row).map_err(|error| intake.at(row.line, error))?;
+        if let Some(doubt) = self.doubt {
+            intake.skip(doubt, row.line);
+        }
+        let columns = &self.columns;
+        let mut plays = mem::take(&mut self.plays);
+        for play in &mut plays {
+            let names: BySeat<_> = play.names.iter().map(|&at| self.name(row, at)).collect();
+            let game = Game {
+                line: row.line,
+                id: row.whole_number(columns.id),
+                names: &names,
+                exact_names: columns.is_own(),
+                deal: row.optional(columns.deal),
+                task: columns.task.map_or(&self.usual_task, |task| row.cell(task)),
+                run: row.optional(columns.run),
+                clues: Clues::default(),
+                fields: &HeadedRow { headings: &columns.headings, row },
+            };
+            for _ in 0..play.times {
+                intake.add(&game, play.result.as_mut())?;
+            }
+        }
+        self.plays = plays;
+        Ok(())
+    }
+
+    #[inline]
+    fn check_row(&mut self, row: &Row) -> Result<()> {
+        for play in self.plays.iter().filter(|play| play.times > 1) {
+            self.games_in_totals = self.games_in_totals.saturating_add(play.times);
+        }
+        if self.games_in_totals > GAMES_IN_TOTALS {
+            bail!(
+                "the totals are past the limit of 10,000,000 games; divide them, or split the file"
+            );
+        }
+        let Columns { headings, task, other_tasks, .. } = &self.columns;
+        match other_tasks.iter().find(|&&other| row.cell(other) != self.first_row.cell(other)) {
+            Some(&other) => doubts::refuse_rivals(headings, TASK, &[task.unwrap_or(other), other]),
+            None => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn name<'a>(&'a self, row: &'a Row, column: usize) -> &'a str {
+        names::from_cell(match self.columns.layout {
+            Layout::Solo { agent: None, .. } => &self.usual_agent,
+            Layout::Wide(_) => self.columns.headings.row.cell(column),
+            _ if self.columns.is_own() => row.exact_cell(column),
+            _ => row.cell(column),
         })
     }
 
+    fn lacks_name(&self, row: &Row) -> bool {
+        match &self.columns.layout {
+            Layout::Solo { agent: Some(agent), .. } => row.cell(*agent).is_empty(),
+            Layout::Seats(seats) => {
+                seats.names.columns[..2].iter().any(|&at| row.cell(at).is_empty())
+            }
+            _ => row.filled().nth(1).is_none() && row.len() < self.usual_width,
+        }
+    }
+
     /// A separator within a name or a number, as in `0,5`, moves the cells after it along.
-    fn check_width(&self, record: &Record) -> Result<()> {
-        let keys = &self.columns.keys;
-        if record.len() <= keys.len() {
+    #[inline]
+    fn check_width(&self, row: &Row) -> Result<()> {
+        let keys = &self.columns.headings.keys;
+        if row.len() <= keys.len() {
             return Ok(());
         }
         let headed = keys.iter().rposition(|key| !key.is_empty()).map_or(0, |last| last + 1);
-        if let Some(extra) = record.cells().skip(headed).find(|cell| !cell.is_empty()) {
+        if let Some(extra) = row.cells().skip(headed).find(|cell| !cell.is_empty()) {
             bail!(
                 "the row has {} cells under {} headings, with {} left over; put quotes around a \
                  name or number that holds the separator",
-                record.len(),
+                row.len(),
                 keys.len(),
                 shown(extra)
             );
@@ -228,55 +311,78 @@ impl Table {
         Ok(())
     }
 
-    fn has_result(&mut self, record: &Record) -> bool {
-        !record.cell(self.columns.first).is_empty()
-            && matches!(self.columns.score(record, &mut self.numbers), Ok(Some(_)))
+    fn has_result(&mut self, row: &Row) -> bool {
+        !self.lacks_name(row)
+            && self.read(row).is_ok()
+            && self.plays.iter().any(|play| play.result.is_some())
     }
 
     /// Whether a last row, which has no line end, stops before it should.
-    fn is_cut_short(&self, record: &Record) -> bool {
+    fn is_cut_short(&self, row: &Row) -> bool {
         let columns = &self.columns;
-        let Some(last) = record.len().checked_sub(1).filter(|_| !record.is_open()) else {
-            return true;
-        };
-        let cell = record.cell(last);
-        if filled(record).next().is_none_or(|label| is_decoration(label) || is_summary(label)) {
+        let last = row.len() - 1;
+        let cell = row.cell(last);
+        if is_summary(row.label()) {
             false
-        } else if record.len() < self.usual_width.min(columns.keys.len()) {
+        } else if row.len() < self.usual_width.min(columns.headings.keys.len()) {
             true
         } else if Some(last) == columns.trace && columns.is_own() {
             cell.starts_with('t') && cell.len() < Trace::EMPTY.cell().len()
         } else {
-            last == columns.outcome.column()
-                && columns.second.is_some()
+            matches!(&columns.layout, Layout::Seats(seats) if seats.result == Some(last))
                 && words::is_cut_result(cell)
         }
     }
 }
 
-fn filled(record: &Record) -> impl Iterator<Item = &str> {
-    record.cells().filter(|cell| !cell.is_empty())
+fn solo(name: usize, score: Option<f64>, end: End) -> Play {
+    let result = score.map(|score| GameResult::stated([0], score, end));
+    Play { names: BySeat::from_slice(&[name]), result, times: 1 }
 }
 
-/// Nothing, a ruled line, or the fence around a table copied from Markdown.
-fn is_decoration(cell: &str) -> bool {
-    cell.starts_with("```") || cell.chars().all(|c| "-=:_".contains(c))
+fn is_header(row: &Row, headings: &Headings) -> bool {
+    row.cells().map(key).eq(headings.keys.iter().map(String::as_str))
 }
 
-fn is_total(label: &str) -> bool {
-    is_any(label, &["total", "totals", "subtotal", "grand total", "overall", "summe", "gesamt"])
+fn may_be_game(row: &Row, headings: &Headings) -> bool {
+    row.filled().count() >= headings.row.filled().count().min(2)
+        && !row.is_decoration()
+        && !row.label().starts_with("# ")
+        && !is_summary(row.label())
+        && !is_header(row, headings)
 }
 
-fn is_summary(label: &str) -> bool {
-    const STATISTICS: &[&str] = &["sum", "mean", "average", "avg", "median", "count", "stdev"];
-    let label = label.strip_suffix(':').unwrap_or(label);
-    is_total(label) || is_any(label, STATISTICS)
+/// Adds a table's metrics to the roster. Returns each one's column, and its place there.
+fn enter_metrics(
+    columns: &Columns,
+    sample: Sample,
+    intake: &mut Intake,
+) -> Result<Vec<(usize, usize)>> {
+    let named = columns.metrics();
+    if named.len() > METRICS_IN_A_FILE {
+        let error =
+            Error::new("there are more metrics than the limit of 1,000; remove some columns");
+        return Err(intake.at(columns.headings.row.line, error));
+    }
+    let known = &mut intake.roster.metrics;
+    let mut metrics = Vec::new();
+    for (column, name) in named.into_iter().filter(|&(column, _)| sample.has_numbers(column)) {
+        let place = known.iter().position(|known| known == name).unwrap_or(known.len());
+        if place == known.len() {
+            known.push(name.to_owned());
+        }
+        metrics.push((column, place));
+    }
+    Ok(metrics)
 }
 
-/// `Average,512` has the shape of a solo game. But an agent of that name would play again.
-fn is_solo_summary(name: &str, rest: &Lines, intake: &Intake) -> bool {
-    is_summary(name)
-        && intake.has_games()
-        && intake.roster.find(name).is_none()
-        && (is_total(name) || !rest.ahead().contains(name))
+struct HeadedRow<'a> {
+    headings: &'a Headings,
+    row: &'a Row,
+}
+
+impl Fields for HeadedRow<'_> {
+    fn field(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.headings.headed(name).map(|column| self.row.cell(column).into())
+    }
 }

@@ -10,6 +10,10 @@ const SAMPLES: &[&str] = &[
     "p1\tp2\tscore1\tscore2\na\tb\t1.234,5\t7\nb\ta\t1\t1\n",
     "[White \"é\"]\n[Black \"b\"]\n[Result \"1-0\"]\n\n1. e4 {book} 1-0\n\n[Round \"1\"]\n\
      [White \"b\"]\n[Black \"é\"]\n[Result \"0-1\"]\n\n{a\nb} 0-1\n",
+    "seed,env,a1,b1\n1,x,2,3\n2,y,,4\n",
+    "p1,p2,p3,rank1,rank2,rank3,white\na,b,c,1,2,2,a\na,b,,2,1,,b\n",
+    "p1,p2,white,games,score1,score2,winner\na,b,b,1,2,1,a\na,b,a,4,2.5,1.5,a\n",
+    "{\"games\":[{\"agents\":[\"a\",\"b\"],\n\"scores\":[1,2]}]}",
     "{\"players\":[\"a\",\"b\"],\"ranks\":[0,1],\"errors\":[0,1],\"test_data\":{\"seed\":1}}\n",
 ];
 const PIECES: &[&str] = &[
@@ -26,8 +30,8 @@ fn reads_soundly_or_is_refused(file: &[u8]) {
         assert!(!imported.rows.is_empty());
         for row in &imported.rows {
             assert!(row.value(0).is_finite());
-            assert!(row.is_solo() || row.seats[0].agent != row.seats[1].agent);
-            assert!(row.is_solo() || [0.0, 0.5, 1.0].contains(&row.value(0)));
+            assert!(row.is_solo() || row.agents().any(|agent| agent != row.seats[0].agent));
+            assert!(row.seats.len() != 2 || [0.0, 0.5, 1.0].contains(&row.value(0)));
             assert!(row.agents().all(|agent| usize::from(agent) < imported.roster.agents().len()));
             assert_eq!(row.metrics.len(), imported.roster.metrics.len());
         }

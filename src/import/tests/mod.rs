@@ -1,14 +1,16 @@
 //! Whole files in, rows and warnings out.
 
 mod any_input;
+mod layouts;
 mod pairs;
 mod pgn;
 mod psyleague;
+mod records;
 mod table;
 
 use std::path::Path;
 
-use super::Importer;
+use super::{Importer, Labels, Mapping, Reading};
 use crate::base::error::Result;
 use crate::model::{GameResult, Roster};
 
@@ -17,17 +19,39 @@ struct Imported {
     importer: Importer,
     roster: Roster,
     rows: Vec<GameResult>,
+    labels: Vec<Labels>,
 }
 
 impl Imported {
     fn read(mut self, file: impl AsRef<[u8]>) -> Result<Self> {
-        let sink = &mut |row: &GameResult| self.rows.push(row.clone());
+        let sink = &mut |row: &GameResult, labels| {
+            self.rows.push(row.clone());
+            self.labels.push(labels);
+        };
         self.importer.read_from(Path::new("f"), file.as_ref(), &mut self.roster, sink)?;
         Ok(self)
     }
 
     fn pairing() -> Self {
         Self { importer: Importer { pair_games: true, ..Importer::default() }, ..Self::default() }
+    }
+
+    /// With `--column` for each of these words.
+    fn mapping(columns: &str) -> Self {
+        let flags: Vec<_> = columns.split(' ').map(String::from).collect();
+        Self::reading(Reading { mapping: Mapping::parse(&flags).unwrap(), ..Reading::default() })
+    }
+
+    fn reading(reading: Reading) -> Self {
+        Self { importer: Importer::new(reading), ..Self::default() }
+    }
+
+    fn tasks(&self) -> Vec<&str> {
+        self.labels.iter().map(|labels| self.importer.labels.text(labels.task)).collect()
+    }
+
+    fn scores(&self) -> Vec<Vec<f64>> {
+        self.each(|row| row.seats.iter().map(|seat| seat.score).collect())
     }
 
     /// Each game as `first/second 0.5` or `agent 12`.
@@ -61,6 +85,12 @@ fn assert_refused(file: &str, message: &str) {
     }
 }
 
+#[track_caller]
+fn assert_refused_with(file: &str, words: &[&str]) {
+    let error = Imported::default().read(file).err().expect(file).to_string();
+    assert!(words.iter().all(|words| error.contains(words)), "{error}");
+}
+
 #[test]
 fn files_of_different_formats_share_their_agents_and_deals() {
     let imported = import("first,second,result,seed\na,b,1,99999999999\n")
@@ -74,14 +104,14 @@ fn files_of_different_formats_share_their_agents_and_deals() {
 #[test]
 fn solo_and_two_seat_files_do_not_mix() {
     let error = import("agent,score\na,1\n").read("first,second,result\na,b,1\n").err().unwrap();
-    assert!(error.to_string().starts_with("f:2: these are two-seat games, but f holds solo"));
+    assert!(error.to_string().starts_with("f:2: these games have opponents, but f holds solo"));
 }
 
 #[test]
 fn a_file_with_no_usable_game_is_refused_with_the_reason() {
     assert_refused("\n \n", "f: the file is empty");
     assert_refused("agent,score\n", "f: there is no game to rank");
-    assert_refused("a,b,1\n", "f: can't find results in a file that starts with `a,b,1`");
+    assert_refused("a,b,1\n", "f: can't find results under the headings `a`, `b`");
     assert_refused(
         "first,second,result\na,b,*\n",
         "f: there is no game to rank; skipped 1 unfinished game, with no result (line 2)",
@@ -100,6 +130,18 @@ fn skipped_games_are_counted_and_leave_no_agent_behind() {
             "f: skipped 1 game of an agent against itself (line 2)"
         ]
     );
+}
+
+#[test]
+fn games_with_no_score_are_counted_for_their_agent() {
+    let imported = import("agent,seed,score\na,1,5\na,2,NaN\nA,3,\nb,2,7\n");
+    assert_eq!(["a", "b"].map(|agent| imported.importer.unscored(agent)), [2, 0]);
+}
+
+#[test]
+fn a_name_in_another_encoding_than_its_file_is_refused() {
+    let error = Imported::default().read(b"agent,score\ncaf\xc3\xa9,1\ncaf\xe9,2\n").err().unwrap();
+    assert!(error.to_string().contains("save the whole file as UTF-8"), "{error}");
 }
 
 #[test]

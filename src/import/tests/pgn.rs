@@ -1,4 +1,4 @@
-use super::{assert_refused, import};
+use super::{Imported, assert_refused, import};
 use crate::model::{Cause, End};
 
 const WIN: &str = "[White \"a\"]\n[Black \"b\"]\n[Result \"1-0\"]\n";
@@ -21,6 +21,23 @@ fn games_are_told_apart_however_they_are_laid_out() {
         assert_eq!(imported.each(|row| (row.id, row.deal)), [(0, None), (1, None)]);
         assert_eq!(imported.warnings(), [""; 0], "{file}");
     }
+}
+
+#[test]
+fn a_games_trace_is_its_moves_and_its_starting_position() {
+    let trace = |rest: &str| import(format!("{WIN}{rest}\n")).rows[0].trace;
+    let plain = trace("1. e4 e5 2. Nf3 1-0");
+    assert_eq!(trace("1.e4! {+0.3} 1... e5 $1 (1... c5 (1... e6)) ; best\n2. Nf3"), plain);
+    assert_ne!(trace("1. e4 e5 2. Nc3 1-0"), plain);
+    assert_ne!(trace("[FEN \"x\"] 1. e4 e5 2. Nf3 1-0"), plain);
+    assert_eq!([plain.is_some(), trace("{no moves} 1-0").is_some()], [true, false]);
+}
+
+#[test]
+fn a_tag_may_give_the_deal_or_the_task() {
+    let file = format!("{WIN}[Deal \"7\"] [Variant \"atomic\"]");
+    assert_eq!(import(&file).rows[0].deal, Some(7));
+    assert_eq!(Imported::mapping("task=variant").read(&file).unwrap().tasks(), ["atomic"]);
 }
 
 #[test]

@@ -84,16 +84,18 @@ fn what_could_be_misread_is_refused_with_its_line() {
         ("agent,score\na,1\n,2\n", "f:3: an agent's name is missing"),
         ("agent,score,score\na,1,2\n", "f:1: two columns are headed `score`"),
         ("agent,score\n\"a,1\nb,2\n", "f:2: this line's quote is never closed"),
-        ("agent,score\n\"a,1\n\"b\",2\n", "f:2: `b\"` follows a closing quote"),
+        ("agent,score\n\"a,1\n\"b\",2\n", "f:2: this line's quote is never closed"),
         ("first,second,result\na,b,0,5\n", "f:2: the row has 4 cells under 3 headings"),
         ("first,second,result\na,b,2-Jan\n", "f:2: the result `2-Jan` looks like a date"),
-        ("first,second,result\na,b,0\na,b,-1\n", "f:3: can't read the result `-1`"),
-        ("first,second,result\na,b,1-1\n", "f:2: can't read the result `1-1`"),
+        ("first,second,result\na,b,0.5\na,b,-1\n", "f:2: can't read the result `0.5`"),
+        ("agent,score,note\na,1,\"x\nb,2,y\nc,3,\"z\"\n", "f:2: this line's quote is never"),
+        ("agent,score,note\n\n\na,1,\"x\nb,2,y", "f:4: this line's quote is never closed"),
+        ("agent,score,note\r\n\r\na,1,\"x\r\ny\"\r\n\r\nb,x,", "f:6: `x` is not a number"),
         ("white,black,result\nB,a,B\n", "f:2: the result `B` is also a player's name"),
         ("p1,p2,result\n1,2,1\n1,2,2\n", "f:3: can't read the result `2`"),
         ("first,second,winner\na,b,1\n", "f:2: the winner `1` is neither player"),
-        ("p1,p2,p3,winner\na,b,c,a\n", "f:1: `p3` is a third seat"),
-        ("player,opponent,colour,result\na,b,black,1-0\n", "f:1: with a `colour` column"),
+        ("p1,p2,p3,result\na,b,c,1\n", "f:1: `p3` is a third seat"),
+        ("player,opponent,colour,result\na,b,black,1-0\n", "f:2: with a `colour` column"),
         ("agent,score,end,fault\na,1,forfeit,slow\n", "f:2: this forfeit's `fault` is `slow`"),
     ] {
         assert_refused(file, message);
@@ -110,7 +112,7 @@ fn a_result_that_names_no_colour_is_doubted_where_black_comes_first() {
 #[test]
 fn an_unclosed_quote_stops_at_the_line_limit() {
     let file = format!("agent,score\n\"a,1\n{}", "some agent,12345\n".repeat(70_000));
-    assert_refused(&file, "f:2: this line's quoted cell is past the limit of 1 MB");
+    assert_refused(&file, "f:2: the row is past the limit of 1 MB");
 }
 
 #[test]
@@ -126,6 +128,15 @@ fn totals_notes_and_rows_above_the_headings_are_counted() {
         ]
     );
     assert_eq!(import("first,second,result\na,b,1\nTotal,,1\n").games(), ["a/b 1"]);
+}
+
+#[test]
+fn an_agent_may_have_the_name_of_a_total() {
+    let imported = import("agent,score\na,1\na,2\noverall,7\noverall,3\n");
+    assert_eq!(imported.games(), ["a 1", "a 2", "overall 7", "overall 3"]);
+    assert_eq!(import("agent,score\na,1\nb,2\noverall,7\n").games(), ["a 1", "b 2", "overall 7"]);
+    assert_eq!(import("agent,score\na,1\nb,2\noverall,3\n").games(), ["a 1", "b 2"]);
+    assert_eq!(import("agent,score\na,1\na,2\nTotal,3\nb,4\nTotal,4\n").rows.len(), 3);
 }
 
 #[test]

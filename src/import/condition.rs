@@ -1,0 +1,80 @@
+//! `--where "COLUMN OP VALUE"`: a test of one of a game's columns or metrics.
+
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+use std::fmt;
+
+use super::words;
+use crate::base::error::{Result, bail};
+
+/// The longer signs come first, since they start with the shorter.
+const OPERATORS: [(&str, &[Ordering]); 7] = [
+    ("<=", &[Less, Equal]),
+    (">=", &[Greater, Equal]),
+    ("!=", &[Less, Greater]),
+    ("==", &[Equal]),
+    ("=", &[Equal]),
+    ("<", &[Less]),
+    (">", &[Greater]),
+];
+
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub column: String,
+    sign: &'static str,
+    accepted: &'static [Ordering],
+    value: String,
+}
+
+impl Condition {
+    pub fn parse(text: &str) -> Result<Self> {
+        let (column, rest) = text.split_at(text.find(['<', '>', '=', '!']).unwrap_or(0));
+        let operator = OPERATORS.iter().find(|(sign, _)| rest.starts_with(sign));
+        let Some(&(sign, accepted)) = operator.filter(|_| !column.trim().is_empty()) else {
+            bail!(
+                "--where {text}: write a column, one of = != < <= > >=, and a value, as in \
+                 --where 'moves >= 20'"
+            );
+        };
+        let value = rest[sign.len()..].trim().trim_matches(['"', '\'']);
+        if sign.starts_with(['<', '>']) && words::number(value).is_none() {
+            bail!("--where {text}: `{sign}` compares numbers; give one, or use = or != for text");
+        }
+        Ok(Self { column: column.trim().to_owned(), sign, accepted, value: value.to_owned() })
+    }
+
+    /// Numbers compare by value and other text by its spelling, in any letter case.
+    pub fn holds(&self, cell: &str) -> bool {
+        match words::number(cell).zip(words::number(&self.value)) {
+            Some((cell, value)) => {
+                cell.partial_cmp(&value).is_some_and(|order| self.accepted.contains(&order))
+            }
+            None if cell.eq_ignore_ascii_case(&self.value) => self.accepted.contains(&Equal),
+            None => self.sign == "!=",
+        }
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} {}", self.column, self.sign, self.value)
+    }
+}
+
+#[test]
+fn a_condition_compares_numbers_by_value_and_text_by_spelling() {
+    for (condition, cell, holds) in [
+        ("size >= 9", "10", true),
+        ("size>9", "9.0", false),
+        ("size <= 9", "8,5", true),
+        ("size < 9", "", false),
+        ("map = Maze", "maze", true),
+        ("map == 'a b'", "a b", true),
+        ("map != maze", "cave", true),
+        ("map != maze", "maze", false),
+    ] {
+        assert_eq!(Condition::parse(condition).unwrap().holds(cell), holds, "{condition}");
+    }
+    for wrong in ["size", "= 3", "map > maze", "size ! 3"] {
+        assert!(Condition::parse(wrong).is_err(), "{wrong}");
+    }
+}

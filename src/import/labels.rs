@@ -1,0 +1,41 @@
+//! What a game is filed under: its task, its training run and its slice.
+
+use rustc_hash::FxHashMap;
+
+/// The number of a text in [`LabelTexts`]. The default stands for none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Label(pub u32);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Labels {
+    pub task: Label,
+    pub run: Label,
+    /// The value of the column of `--by`.
+    pub slice: Label,
+}
+
+#[derive(Default)]
+pub struct LabelTexts {
+    texts: Vec<String>,
+    labels: FxHashMap<String, Label>,
+}
+
+impl LabelTexts {
+    #[inline]
+    pub fn label(&mut self, text: &str) -> Label {
+        if text.is_empty() {
+            return Label::default();
+        }
+        if let Some(&label) = self.labels.get(text) {
+            return label;
+        }
+        self.texts.push(text.to_owned());
+        let label = Label(self.texts.len() as u32);
+        self.labels.insert(text.to_owned(), label);
+        label
+    }
+
+    pub fn text(&self, label: Label) -> &str {
+        label.0.checked_sub(1).map_or("", |index| &self.texts[index as usize])
+    }
+}
