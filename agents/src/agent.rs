@@ -137,6 +137,9 @@ pub struct Fault {
     pub cause: Cause,
     /// What went wrong, for the run's report.
     pub message: String,
+    /// The machine failed, not the agent: nobody forfeits, and the run ends with the message.
+    #[doc(hidden)]
+    pub is_machine_failure: bool,
 }
 
 impl Fault {
@@ -184,6 +187,6 @@ impl Cause {
     }
 
     pub fn fault(self, message: impl Into<String>) -> Fault {
-        Fault { cause: self, message: message.into() }
+        Fault { cause: self, message: message.into(), is_machine_failure: false }
     }
 }

@@ -10,7 +10,7 @@ use crate::base::error::{Result, bail};
 use crate::base::format::duration;
 use crate::config::{Config, Entrant, Place};
 use crate::external::protocol::Request;
-use crate::external::{BotError, Deadline, Process};
+use crate::external::{BotError, Deadline, Handshake, Process};
 use crate::model::Effort;
 use crate::model::schedule::Schedule;
 use crate::play::registry::Registry;
@@ -112,12 +112,7 @@ impl Args {
 }
 
 fn explain(error: BotError) -> String {
-    format!(
-        "{}: {}{}",
-        error.cause.name(),
-        error.message,
-        error.errors.quoted("its standard error", 20)
-    )
+    format!("{}: {}", error.cause.name(), error.in_full())
 }
 
 impl Findings {
@@ -151,12 +146,15 @@ impl Findings {
             false => self.step("repeat", Status::Note, "it doesn't repeat itself on the same seed, so its games can't be reproduced; seed its generator from `seed` at each `start`")?,
         }
         let seed = seeds::agent(seed, 0, 0);
-        let start = || bots.start(0, 0, seed, &|| false);
+        let handshake = bots.handshake(0, seed);
+        let start = || bots.processes.start(0, &handshake, &|| false);
         let next_game = |mut process: Process, extra: &[u8]| {
             let end = Request::End { scores: vec![0.5; arena.seats()] }.line();
             let _ =
-                process.send(&[extra, &end].concat(), Deadline::new(bots.move_limit, &|| false));
-            match bots.greet(&mut process, 0, seed, bots.move_limit.max(EXIT_LIMIT), &|| false) {
+                process.send(&[extra, &end].concat(), &Deadline::new(bots.move_limit, &|| false));
+            match handshake
+                .new_game(&mut process, &Deadline::new(bots.move_limit.max(EXIT_LIMIT), &|| false))
+            {
                 Ok(()) => Ok(process),
                 Err(error) => Err(error.ending(process)),
             }
@@ -175,7 +173,7 @@ impl Findings {
             )?,
         }
         process.close_input();
-        match process.exits(Deadline::new(EXIT_LIMIT, &|| false)) {
+        match process.exits(&Deadline::new(EXIT_LIMIT, &|| false)) {
             true => self.step("exit", Status::Ok, "it exits when its input closes"),
             false => self.step(
                 "exit",

@@ -1,14 +1,94 @@
 //! The agent `exec`: another program, asked for each move over the bot protocol.
 
+use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
+use serde_json::{Map, Value};
 use topseed_agents::{Agent, Cause, Context, Event, Fault};
 use topseed_games::{Game, tokens};
 
-use super::exchange::{BotError, ask, expect_silence};
+use super::exchange::{ask, expect_silence};
 use super::protocol::{self, Request, quote};
-use super::{BotPool, Deadline, Process};
-use crate::base::names::clip;
+use super::{BotError, Deadline, Handshake, Process, ProcessPool, Program};
+use crate::base::names::{self, clip};
+use crate::config::{Config, Entrant};
+
+/// The processes of a run's agents, with what they are told of its game.
+pub struct BotPool {
+    /// By agent.
+    pub processes: ProcessPool,
+    pub move_limit: Duration,
+    game: String,
+    options: Map<String, Value>,
+}
+
+impl BotPool {
+    pub fn new(game: String, options: Map<String, Value>, config: &Config) -> Self {
+        let programs =
+            config.agents.iter().map(|agent| (program(agent), Self::log_name(&agent.name)));
+        Self {
+            processes: ProcessPool::new(programs),
+            move_limit: config.move_limit(),
+            game,
+            options,
+        }
+    }
+
+    pub fn log_name(agent: &str) -> String {
+        format!("{}.log", names::to_file_stem(agent))
+    }
+
+    pub fn log_to(&self, folder: &Path) {
+        self.processes.log_to(folder);
+    }
+
+    /// Starts a bot ahead of the run, with the handshake of its first game.
+    pub fn prime(&self, agent: usize, seat: usize, seed: u64) -> Result<(), String> {
+        self.processes.prime(agent, &self.handshake(seat, seed)).map_err(|error| error.in_full())
+    }
+
+    pub fn handshake(&self, seat: usize, seed: u64) -> impl Handshake {
+        Start { bots: self, seat, seed }
+    }
+}
+
+fn program(agent: &Entrant) -> Program {
+    Program { words: agent.command.clone(), folder: agent.folder(), env: agent.env.clone() }
+}
+
+/// The bot protocol's `start`, which comes before each game.
+struct Start<'a> {
+    bots: &'a BotPool,
+    seat: usize,
+    seed: u64,
+}
+
+impl Handshake for Start<'_> {
+    fn new_game(&self, process: &mut Process, deadline: &Deadline) -> Result<(), BotError> {
+        // A new bot may answer before it has read the request.
+        if process.has_answered() {
+            expect_silence(process)?;
+        }
+        let request = Request::Start {
+            protocol: protocol::VERSION,
+            game: self.bots.game.clone(),
+            options: self.bots.options.clone(),
+            seat: self.seat,
+            seed: self.seed,
+        };
+        protocol::read_ready(&ask(process, &request.line(), deadline)?).map_err(BotError::protocol)
+    }
+
+    /// Each seat of each deal has its own seed.
+    fn game(&self) -> Option<u64> {
+        Some(self.seed)
+    }
+
+    fn reuse_limit(&self) -> Duration {
+        self.bots.move_limit.max(Duration::from_secs(1))
+    }
+}
 
 pub struct Bot {
     bots: Arc<BotPool>,
@@ -27,16 +107,12 @@ impl Bot {
     }
 }
 
-impl From<BotError> for Fault {
-    fn from(BotError { cause, message, errors }: BotError) -> Self {
-        cause.fault(message + &errors.last_words())
-    }
-}
-
 impl<G: Game> Agent<G> for Bot {
     fn begin(&mut self, _game: &G, seat: usize, context: &mut Context) -> Result<(), Fault> {
-        self.process =
-            Some(self.bots.begin(self.agent, seat, context.seed, &|| context.should_stop())?);
+        let handshake = self.bots.handshake(seat, context.seed);
+        let process =
+            self.bots.processes.take(self.agent, &handshake, &|| context.should_stop())?;
+        self.process = Some(process);
         Ok(())
     }
 
@@ -55,23 +131,12 @@ impl<G: Game> Agent<G> for Bot {
             last: std::mem::take(&mut self.last),
             time_ms: context.move_time.and_then(protocol::milliseconds),
         };
-        let mut exchange = || {
-            expect_silence(&mut process)?;
-            let reply =
-                ask(&mut process, &request, self.bots.move_limit, &|| context.should_stop())?;
-            let token =
-                protocol::read_move(&reply).map_err(|why| BotError::new(Cause::Protocol, why))?;
-            legal.iter().position(|known| *known == token).ok_or_else(|| {
-                let (token, legal) = (quote(token.as_bytes()), clip(&legal.join(" "), 120));
-                BotError::new(
-                    Cause::Illegal,
-                    format!("it played {token}, which is not in `legal`: {legal}"),
-                )
-            })
-        };
-        match exchange() {
+        let stop = || context.should_stop();
+        let deadline = Deadline::new(self.bots.move_limit, &stop);
+        match ask_for_move(&mut process, &request, &legal, &deadline) {
             Ok(index) => {
-                (self.process, self.has_moved) = (Some(process), true);
+                self.process = Some(process);
+                self.has_moved = true;
                 Ok(actions[index])
             }
             Err(error) => Err(error.ending(process).into()),
@@ -87,8 +152,29 @@ impl<G: Game> Agent<G> for Bot {
     fn finish(&mut self, scores: &[f64]) {
         let Some(mut process) = self.process.take() else { return };
         let end = Request::End { scores: scores.to_vec() };
-        if process.send(&end.line(), Deadline::new(self.bots.move_limit, &|| false)).is_ok() {
-            self.bots.rest(self.agent, process);
+        let deadline = Deadline::new(self.bots.move_limit, &|| false);
+        if process.send(&end.line(), &deadline).is_ok() {
+            self.bots.processes.put_back(self.agent, process);
         }
     }
+}
+
+/// The place of the bot's move in `legal`.
+fn ask_for_move(
+    process: &mut Process,
+    request: &Request,
+    legal: &[String],
+    deadline: &Deadline,
+) -> Result<usize, BotError> {
+    expect_silence(process)?;
+    let reply = ask(process, &request.line(), deadline)?;
+    let token = protocol::read_move(&reply).map_err(BotError::protocol)?;
+    legal.iter().position(|known| *known == token).ok_or_else(|| {
+        let token = quote(token.as_bytes());
+        let legal = clip(&legal.join(" "), 120);
+        BotError::new(
+            Cause::Illegal,
+            format!("it played {token}, which is not in `legal`: {legal}"),
+        )
+    })
 }

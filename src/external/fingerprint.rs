@@ -20,7 +20,8 @@ pub fn fingerprint(words: &[String], folder: &Path) -> BTreeMap<String, String> 
 
 fn hash(path: &Path) -> Option<String> {
     let mut file = path.is_file().then(|| File::open(path))?.ok()?;
-    let (mut hasher, mut chunk) = (SipHasher13::new(), vec![0; 1 << 16]);
+    let mut hasher = SipHasher13::new();
+    let mut chunk = vec![0; 1 << 16];
     while let count @ 1.. = file.read(&mut chunk).ok()? {
         hasher.write(&chunk[..count]);
     }

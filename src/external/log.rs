@@ -13,9 +13,9 @@ const NOTICE: &[u8] = b"\n[topseed keeps no more than 10 MB of this log]\n";
 
 /// A file that keeps the first 10 MB written to it. It is made at the first write.
 #[derive(Default)]
-pub struct Log(Mutex<Sink>);
+pub struct Log(Mutex<Destination>);
 
-enum Sink {
+enum Destination {
     /// A bot starts before its run has a folder.
     Memory(Tail),
     File {
@@ -24,7 +24,7 @@ enum Sink {
     },
 }
 
-impl Default for Sink {
+impl Default for Destination {
     fn default() -> Self {
         Self::Memory(Tail::default())
     }
@@ -33,10 +33,12 @@ impl Default for Sink {
 impl Log {
     /// Gives the log its file, which also gets what was written until now.
     pub fn attach(&self, path: PathBuf) {
-        let mut sink = lock(&self.0);
+        let mut destination = lock(&self.0);
         let size = fs::metadata(&path).map_or(0, |file| file.len() as usize);
-        if let Sink::Memory(early) = std::mem::replace(&mut *sink, Sink::File { path, size }) {
-            sink.write(&early.0);
+        if let Destination::Memory(early) =
+            std::mem::replace(&mut *destination, Destination::File { path, size })
+        {
+            destination.write(&early.0);
         }
     }
 
@@ -45,7 +47,7 @@ impl Log {
     }
 }
 
-impl Sink {
+impl Destination {
     /// A log is a convenience, so failing to write one never stops a run.
     fn write(&mut self, bytes: &[u8]) {
         const ROOM: usize = LOG_BYTES - NOTICE.len();

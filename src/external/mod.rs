@@ -1,24 +1,28 @@
 //! Other programs: starting them, talking to them, and making sure that they end.
 //!
-//! `program` and `process` serve bots and referees alike. `bot_pool` keeps bots' processes between
-//! games, and `bot` is the agent that speaks the protocol to one.
+//! A `program` starts a `process`, and the `pool` keeps processes between games. Bots, engines and
+//! hosts all use that pool, and differ in their [`Handshake`] and in what they are asked.
 
 mod bot;
-mod bot_pool;
-mod exchange;
+mod deadline;
+mod error;
+pub mod exchange;
 mod fingerprint;
 mod log;
+mod machine;
 mod pipes;
+mod pool;
 mod process;
 mod program;
 pub mod protocol;
 mod tree;
 
-pub use self::bot::Bot;
-pub use self::bot_pool::BotPool;
-pub use self::exchange::BotError;
+pub use self::bot::{Bot, BotPool};
+pub use self::deadline::Deadline;
+pub use self::error::BotError;
 pub use self::fingerprint::fingerprint;
 pub use self::log::{Log, Tail};
-pub use self::process::{Deadline, Process, Trouble};
-pub use self::program::{Input, Program};
+pub use self::pool::{Handshake, ProcessPool};
+pub use self::process::{PipeError, Process};
+pub use self::program::{Input, Program, StartError};
 pub use self::tree::end_all;

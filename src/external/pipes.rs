@@ -22,20 +22,23 @@ mod polled {
         poll(&mut [PollFd::new(pipe, wanted)], Some(&wait)).is_ok_and(|ready| ready > 0)
     }
 
-    pub struct Incoming(ChildStdout, Box<[u8]>);
+    pub struct Incoming {
+        pipe: ChildStdout,
+        chunk: Box<[u8]>,
+    }
 
     impl Incoming {
         pub fn new(pipe: ChildStdout) -> io::Result<Self> {
-            Ok(Self(pipe, vec![0; 1 << 14].into()))
+            Ok(Self { pipe, chunk: vec![0; 1 << 14].into() })
         }
 
         /// Appends what arrives within `wait`. False once the pipe has closed.
         pub fn read(&mut self, into: &mut Vec<u8>, wait: Duration) -> bool {
-            if !is_ready(&self.0, PollFlags::IN, wait) {
+            if !is_ready(&self.pipe, PollFlags::IN, wait) {
                 return true;
             }
-            let count = self.0.read(&mut self.1).unwrap_or(0);
-            into.extend_from_slice(&self.1[..count]);
+            let count = self.pipe.read(&mut self.chunk).unwrap_or(0);
+            into.extend_from_slice(&self.chunk[..count]);
             count > 0
         }
     }
@@ -115,7 +118,8 @@ mod threaded {
     #[test]
     fn bytes_pass_through_and_then_the_pipe_closes() {
         let (reader, writer) = io::pipe().unwrap();
-        let (mut incoming, mut received) = (Incoming::new(reader).unwrap(), Vec::new());
+        let mut incoming = Incoming::new(reader).unwrap();
+        let mut received = Vec::new();
         assert!(incoming.read(&mut received, Duration::ZERO));
         assert_eq!(Outgoing::new(writer).unwrap().write(b"hello\n", Duration::ZERO), Some(6));
         while incoming.read(&mut received, Duration::from_secs(1)) {}

@@ -6,41 +6,22 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use super::deadline::SLICE;
 use super::pipes::{Incoming, Outgoing};
 use super::tree::ProcessTree;
-use super::{Log, Tail};
+use super::{Deadline, Log, Tail};
 use crate::base::interrupt;
 use crate::base::limits::LINE_BYTES;
 use crate::base::threads::lock;
 
-/// How long a wait goes on before it looks at anything else.
-const SLICE: Duration = Duration::from_millis(25);
 /// How long a program gets to finish exiting, and its last words to arrive.
 const SETTLING: Duration = Duration::from_millis(250);
 
-/// When to give up waiting.
-#[derive(Clone, Copy)]
-pub struct Deadline<'a> {
-    end: Instant,
-    stop: &'a dyn Fn() -> bool,
-}
-
-impl<'a> Deadline<'a> {
-    pub fn new(limit: Duration, stop: &'a dyn Fn() -> bool) -> Self {
-        Self { end: Instant::now() + limit, stop }
-    }
-
-    fn slice(&self) -> Result<Duration, Trouble> {
-        let left = self.end.checked_duration_since(Instant::now()).ok_or(Trouble::Timeout)?;
-        if (self.stop)() { Err(Trouble::Timeout) } else { Ok(left.min(SLICE)) }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trouble {
+pub enum PipeError {
     Timeout,
     /// The program has exited, or closed the pipe.
-    Gone,
+    Closed,
     LineTooLong,
 }
 
@@ -51,62 +32,74 @@ pub struct Process {
     /// Output that has arrived, of which the first `taken` bytes have been handed out.
     arrived: Vec<u8>,
     taken: usize,
-    errors: Arc<Mutex<Tail>>,
-    drain: JoinHandle<()>,
+    has_answered: bool,
+    stderr: Arc<Mutex<Tail>>,
+    stderr_reader: JoinHandle<()>,
+    pub(super) was_slow_to_start: bool,
 }
 
 impl Process {
     pub(super) fn new(command: Command, log: Arc<Log>) -> io::Result<Self> {
-        let (tree, (input, output, stderr)) = ProcessTree::spawn(command, |child| {
-            (child.stdin().take(), child.stdout().take(), child.stderr().take())
-        })?;
-        let (output, stderr) = output.zip(stderr).ok_or(ErrorKind::BrokenPipe)?;
-        let errors = Arc::new(Mutex::new(Tail::default()));
-        let tail = errors.clone();
+        let (tree, pipes) = ProcessTree::spawn(command)?;
+        let stdout = pipes.stdout.ok_or(ErrorKind::BrokenPipe)?;
+        let stderr = pipes.stderr.ok_or(ErrorKind::BrokenPipe)?;
+        let tail = Arc::new(Mutex::new(Tail::default()));
         Ok(Self {
             tree,
-            input: input.map(Outgoing::new).transpose()?,
-            output: Incoming::new(output)?,
+            input: pipes.stdin.map(Outgoing::new).transpose()?,
+            output: Incoming::new(stdout)?,
             arrived: Vec::new(),
             taken: 0,
-            errors,
-            drain: thread::Builder::new().spawn(move || drain(stderr, &tail, &log))?,
+            has_answered: false,
+            stderr: tail.clone(),
+            stderr_reader: thread::Builder::new().spawn(move || drain(stderr, &tail, &log))?,
+            was_slow_to_start: false,
         })
     }
 
-    pub fn send(&mut self, mut bytes: &[u8], deadline: Deadline) -> Result<(), Trouble> {
-        let input = self.input.as_mut().ok_or(Trouble::Gone)?;
+    pub fn send(&mut self, mut bytes: &[u8], deadline: &Deadline) -> Result<(), PipeError> {
+        let input = self.input.as_mut().ok_or(PipeError::Closed)?;
         while !bytes.is_empty() {
-            bytes = &bytes[input.write(bytes, deadline.slice()?).ok_or(Trouble::Gone)?..];
+            let wait = deadline.slice().ok_or(PipeError::Timeout)?;
+            let written = input.write(bytes, wait).ok_or(PipeError::Closed)?;
+            bytes = &bytes[written..];
         }
         Ok(())
     }
 
     /// The next line of output that isn't blank.
-    pub fn line(&mut self, deadline: Deadline) -> Result<&[u8], Trouble> {
-        let (mut searched, mut overdue) = (0, false);
+    pub fn line(&mut self, deadline: &Deadline) -> Result<&[u8], PipeError> {
+        let mut searched = 0;
+        let mut is_overdue = false;
         loop {
             self.skip_blanks();
-            let end =
-                memchr::memchr(b'\n', &self.arrived[searched..]).map(|place| searched + place);
-            searched = self.arrived.len();
-            match end {
-                _ if end.unwrap_or(searched) > LINE_BYTES => return Err(Trouble::LineTooLong),
-                Some(end) => {
-                    self.taken = end + 1;
-                    return Ok(self.arrived[..end].trim_ascii_end());
+            let newline = self.arrived[searched..].iter().position(|&byte| byte == b'\n');
+            searched = newline.map_or(self.arrived.len(), |place| searched + place);
+            if searched > LINE_BYTES {
+                return Err(PipeError::LineTooLong);
+            }
+            if newline.is_some() {
+                self.taken = searched + 1;
+                self.has_answered = true;
+                return Ok(self.arrived[..searched].trim_ascii_end());
+            }
+            if is_overdue {
+                return Err(PipeError::Timeout);
+            }
+            match self.receive(deadline) {
+                // One last look, since it may be this process that was held up.
+                Err(PipeError::Timeout) => {
+                    self.output.read(&mut self.arrived, Duration::ZERO);
+                    is_overdue = true;
                 }
-                None if overdue => return Err(Trouble::Timeout),
-                None => match self.receive(deadline) {
-                    // One last look, since it may be this process that was held up.
-                    Err(Trouble::Timeout) => {
-                        self.output.read(&mut self.arrived, Duration::ZERO);
-                        overdue = true;
-                    }
-                    received => received?,
-                },
+                received => received?,
             }
         }
+    }
+
+    /// Whether any line has been taken from it yet.
+    pub fn has_answered(&self) -> bool {
+        self.has_answered
     }
 
     /// Output that has arrived and has not been taken as a line. It never waits.
@@ -122,42 +115,54 @@ impl Process {
         self.taken = 0;
     }
 
-    fn receive(&mut self, deadline: Deadline) -> Result<(), Trouble> {
+    fn receive(&mut self, deadline: &Deadline) -> Result<(), PipeError> {
         let before = self.arrived.len();
-        let mut open = self.output.read(&mut self.arrived, deadline.slice()?);
+        let wait = deadline.slice().ok_or(PipeError::Timeout)?;
+        let mut is_open = self.output.read(&mut self.arrived, wait);
         // A descendant may hold the pipe open after the program itself has gone.
-        if open && self.arrived.len() == before && self.tree.status().is_some() {
+        if is_open && self.arrived.len() == before && self.tree.status().is_some() {
             self.output.read(&mut self.arrived, Duration::ZERO);
-            open = self.arrived.len() > before;
+            is_open = self.arrived.len() > before;
         }
-        if open { Ok(()) } else { Err(Trouble::Gone) }
+        if is_open { Ok(()) } else { Err(PipeError::Closed) }
     }
 
-    /// Waits for the program to exit, keeping the end of its output. None if it outlasts `deadline`.
-    pub fn run_out(&mut self, output: &mut Tail, deadline: Deadline) -> Option<ExitStatus> {
+    /// Passes all output to `sink`, and waits for the exit. None if the deadline passes first.
+    pub fn run_to_end(
+        &mut self,
+        mut sink: impl FnMut(&[u8]),
+        deadline: &Deadline,
+    ) -> Option<ExitStatus> {
         while self.receive(deadline).is_ok() {
-            output.push(&self.arrived);
+            sink(&self.arrived);
             self.arrived.clear();
         }
         self.exit_status(deadline)
     }
 
-    fn exit_status(&self, deadline: Deadline) -> Option<ExitStatus> {
+    fn exit_status(&self, deadline: &Deadline) -> Option<ExitStatus> {
         let mut pause = Duration::from_micros(20);
         loop {
             if let Some(status) = self.tree.status() {
-                excuse_if_terminated(status);
+                await_own_signal(status);
                 return Some(status);
             }
-            thread::sleep(pause.min(deadline.slice().ok()?));
+            thread::sleep(pause.min(deadline.slice()?));
             pause = (pause * 2).min(SLICE);
         }
     }
 
-    /// How the program ended, after [`Trouble::Gone`].
-    pub fn how_it_went(&self) -> String {
-        let status = self.exit_status(Deadline::new(SETTLING, &|| false));
-        status.map_or("closed its input or output".into(), |status| format!("exited ({status})"))
+    /// How the program ended, after [`PipeError::Closed`].
+    pub fn how_it_ended(&self) -> String {
+        match self.exit_status(&Deadline::new(SETTLING, &|| false)) {
+            Some(status) => format!("exited ({status})"),
+            None => "closed its input or output".into(),
+        }
+    }
+
+    /// Whether it is known to be computing, and not waiting for something.
+    pub fn is_busy(&self) -> bool {
+        self.tree.is_busy()
     }
 
     /// Closes the program's input, which asks it to exit.
@@ -165,27 +170,28 @@ impl Process {
         self.input = None;
     }
 
-    /// Gives a program whose input is closed until `deadline` ends to exit, and says whether it did.
-    pub fn exits(&self, deadline: Deadline) -> bool {
+    /// Whether the program exits before the deadline.
+    pub fn exits(&self, deadline: &Deadline) -> bool {
         self.exit_status(deadline).is_some()
     }
 
+    /// Like [`end`](Self::end), but always looks for descendants that left the process group.
+    pub fn end_thoroughly(self) -> Tail {
+        self.tree.end_thoroughly();
+        self.end()
+    }
+
     /// Ends the program and its descendants, and returns the end of its standard error.
-    /// `thoroughly` looks for those that left its process group, too.
-    pub fn end(self, thoroughly: bool) -> Tail {
-        if thoroughly {
-            self.tree.end_thoroughly()
-        } else {
-            self.tree.end()
-        }
+    pub fn end(self) -> Tail {
+        self.tree.end();
         let deadline = Instant::now() + SETTLING;
-        while !self.drain.is_finished() && Instant::now() < deadline {
+        while !self.stderr_reader.is_finished() && Instant::now() < deadline {
             thread::sleep(Duration::from_micros(20));
         }
-        if !self.drain.is_finished() {
+        if !self.stderr_reader.is_finished() {
             self.tree.end_thoroughly();
         }
-        std::mem::take(&mut lock(&self.errors))
+        std::mem::take(&mut lock(&self.stderr))
     }
 }
 
@@ -200,7 +206,7 @@ fn drain(mut stderr: ChildStderr, tail: &Mutex<Tail>, log: &Log) {
 
 /// A cluster signals every process of a job, and a child may hear first. Waiting for our own signal
 /// keeps that from being recorded as its crash.
-fn excuse_if_terminated(status: ExitStatus) {
+fn await_own_signal(status: ExitStatus) {
     #[cfg(unix)]
     let signal = std::os::unix::process::ExitStatusExt::signal(&status);
     #[cfg(not(unix))]

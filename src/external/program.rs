@@ -24,32 +24,70 @@ pub enum Input {
     Nothing,
 }
 
+/// Why a program didn't start, and what to do about that.
+#[derive(Debug)]
+pub struct StartError {
+    pub message: String,
+    /// The machine ran out of something, so no other program would have started either.
+    pub is_shortage: bool,
+}
+
+impl StartError {
+    /// A failure to do something, which `fix` mends unless it is a shortage.
+    pub fn new(action: &str, error: &io::Error, fix: &str) -> Self {
+        let (fix, is_shortage) = match shortage(error) {
+            Some(remedy) => (format!("use fewer --threads, or {remedy}"), true),
+            None => (fix.to_owned(), false),
+        };
+        Self { message: format!("can't {action}: {error}; {fix}"), is_shortage }
+    }
+}
+
+/// The remedy, if the error is a lack of descriptors, processes or memory.
+fn shortage(error: &io::Error) -> Option<&'static str> {
+    // Unix: ENFILE and EMFILE. Windows: too many open files, and no system resources.
+    const NO_DESCRIPTORS: [i32; 2] = if cfg!(unix) { [23, 24] } else { [4, 1450] };
+    match error.kind() {
+        ErrorKind::WouldBlock => Some("allow more processes (ulimit -u) or memory (ulimit -v)"),
+        ErrorKind::OutOfMemory => Some("free some memory"),
+        _ if NO_DESCRIPTORS.contains(&error.raw_os_error()?) => {
+            Some("allow more open files (ulimit -n)")
+        }
+        _ => None,
+    }
+}
+
 impl Program {
     fn folder(&self) -> &Path {
         if self.folder.as_os_str().is_empty() { Path::new(".") } else { &self.folder }
     }
 
     /// Starts the program, or says why it can't start and what to do about that.
-    pub fn start(&self, input: Input, log: Arc<Log>) -> Result<Process, String> {
-        let (name, arguments) = self.words.split_first().ok_or("the command is empty")?;
-        let attempt = || {
-            // Platforms disagree on which folder a relative program is looked for in.
-            let is_path = Path::new(name).components().count() > 1;
-            let mut command = match is_path {
-                true => Command::new(std::path::absolute(self.folder().join(name))?),
-                false => Command::new(name),
-            };
-            let input = match input {
-                Input::Pipe => Stdio::piped(),
-                Input::File(file) => file.into(),
-                Input::Nothing => Stdio::null(),
-            };
-            command.args(arguments).envs(&self.env).current_dir(self.folder());
-            command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
-            Process::new(command, log)
+    pub fn start(&self, input: Input, log: Arc<Log>) -> Result<Process, StartError> {
+        let Some((name, arguments)) = self.words.split_first() else {
+            return Err(StartError { message: "the command is empty".into(), is_shortage: false });
         };
-        attempt()
-            .map_err(|error| format!("can't start `{name}`: {error}; {}", self.fix(name, &error)))
+        let command = self.command(name, arguments, input);
+        command.and_then(|command| Process::new(command, log)).map_err(|error| {
+            StartError::new(&format!("start `{name}`"), &error, &self.fix(name, &error))
+        })
+    }
+
+    fn command(&self, name: &str, arguments: &[String], input: Input) -> io::Result<Command> {
+        // Platforms disagree on which folder a relative program is looked for in.
+        let is_path = Path::new(name).components().count() > 1;
+        let mut command = match is_path {
+            true => Command::new(std::path::absolute(self.folder().join(name))?),
+            false => Command::new(name),
+        };
+        let input = match input {
+            Input::Pipe => Stdio::piped(),
+            Input::File(file) => file.into(),
+            Input::Nothing => Stdio::null(),
+        };
+        command.args(arguments).envs(&self.env).current_dir(self.folder());
+        command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Ok(command)
     }
 
     fn fix(&self, name: &str, error: &io::Error) -> String {
@@ -64,6 +102,7 @@ impl Program {
             ErrorKind::NotFound if folder.join(name).is_file() => {
                 "its #! line names a missing interpreter, or ends in a Windows line end".into()
             }
+            ErrorKind::ExecutableFileBusy => "wait until it has been written".into(),
             ErrorKind::NotFound => {
                 format!(
                     "check the path, which is relative to {}, or put it on PATH",

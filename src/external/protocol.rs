@@ -71,10 +71,11 @@ pub fn read_move(line: &[u8]) -> Result<String, String> {
     const EXPECTED: &str = r#"{"move":"TOKEN"}"#;
     match field(line, "move", EXPECTED)? {
         Value::String(token) => Ok(token),
-        Value::Number(number) => Ok(number
-            .as_f64()
-            .filter(|_| number.is_f64())
-            .map_or_else(|| number.to_string(), |n| n.to_string())),
+        // 4.0 is the token 4.
+        Value::Number(number) => match number.as_f64().filter(|_| number.is_f64()) {
+            Some(float) => Ok(float.to_string()),
+            None => Ok(number.to_string()),
+        },
         _ => {
             Err(format!("it answered {}; answer {EXPECTED} with a token from `legal`", quote(line)))
         }

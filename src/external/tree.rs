@@ -4,34 +4,37 @@
 //! leave its group, so on Linux it is also found by a tag that it inherits in its environment.
 
 use std::io;
-use std::process::{Command, ExitStatus};
+use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
+use super::machine;
 use crate::base::threads::lock;
 
 const TAG: &str = "TOPSEED_PROCESS";
 
-type Shared = Mutex<Option<Box<dyn ChildWrapper>>>;
+type SharedChild = Mutex<Option<Box<dyn ChildWrapper>>>;
 
 /// None once the program is ending, after which nothing may start.
-static LIVE: Mutex<Option<Vec<Weak<Shared>>>> = Mutex::new(Some(Vec::new()));
+static LIVE: Mutex<Option<Vec<Weak<SharedChild>>>> = Mutex::new(Some(Vec::new()));
 static STARTED: AtomicU64 = AtomicU64::new(0);
 
 /// A child with all its descendants. Dropping it ends them.
 pub struct ProcessTree {
-    child: Arc<Shared>,
+    child: Arc<SharedChild>,
     tag: String,
 }
 
+pub struct Pipes {
+    pub stdin: Option<ChildStdin>,
+    pub stdout: Option<ChildStdout>,
+    pub stderr: Option<ChildStderr>,
+}
+
 impl ProcessTree {
-    /// Starts the command, and lets `take` have the child's pipes.
-    pub fn spawn<T>(
-        mut command: Command,
-        take: impl FnOnce(&mut dyn ChildWrapper) -> T,
-    ) -> io::Result<(Self, T)> {
+    pub fn spawn(mut command: Command) -> io::Result<(Self, Pipes)> {
         let tag = format!("{}{}.", tag_prefix(), STARTED.fetch_add(1, Ordering::Relaxed));
         command.env(TAG, &tag);
         let mut command = CommandWrap::from(command);
@@ -47,14 +50,24 @@ impl ProcessTree {
         listed.retain(|other| other.strong_count() > 0);
         listed.push(Arc::downgrade(&child));
         drop(live);
-        let taken = take(slot.insert(command.spawn()?).as_mut());
+        let started = slot.insert(command.spawn()?);
+        let pipes = Pipes {
+            stdin: started.stdin().take(),
+            stdout: started.stdout().take(),
+            stderr: started.stderr().take(),
+        };
         drop(slot);
-        Ok((Self { child, tag }, taken))
+        Ok((Self { child, tag }, pipes))
     }
 
     /// How the child itself ended, if it has.
     pub fn status(&self) -> Option<ExitStatus> {
         lock(&self.child).as_mut()?.inner_mut().try_wait().ok()?
+    }
+
+    pub fn is_busy(&self) -> bool {
+        let leader = lock(&self.child).as_ref().map(|child| child.id());
+        leader.is_some_and(machine::is_group_busy)
     }
 
     /// Ends the process group.
@@ -75,7 +88,7 @@ impl Drop for ProcessTree {
     }
 }
 
-fn end_group(child: &Shared) {
+fn end_group(child: &SharedChild) {
     if let Some(mut child) = lock(child).take() {
         // These fail only for what has already ended.
         let _ = child.start_kill();
@@ -87,7 +100,9 @@ fn end_group(child: &Shared) {
 /// Ends everything that this program started. Call it just before exiting.
 pub fn end_all() {
     let live = lock(&LIVE).take();
-    live.iter().flatten().filter_map(Weak::upgrade).for_each(|child| end_group(&child));
+    for child in live.iter().flatten().filter_map(Weak::upgrade) {
+        end_group(&child);
+    }
     if STARTED.load(Ordering::Relaxed) > 0 {
         end_tagged(&tag_prefix());
     }
@@ -106,27 +121,21 @@ fn end_tagged(tag: &str) {
     use rustix::process::{Pid, Signal, kill_process};
 
     let wanted = format!("{TAG}={tag}");
-    let end_if_tagged = |entry: std::fs::DirEntry| {
-        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-        let environment = std::fs::read(entry.path().join("environ")).ok()?;
-        environment
-            .split(|&byte| byte == 0)
-            .find(|variable| variable.starts_with(wanted.as_bytes()))?;
-        kill_process(pid, Signal::KILL).ok()
-    };
     // One that is found may have just started another.
     for _ in 0..10 {
-        if std::fs::read_dir("/proc")
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(end_if_tagged)
-            .count()
-            == 0
-        {
+        let ended = machine::processes()
+            .filter(|(_, folder)| has_variable(folder, &wanted))
+            .filter_map(|(id, _)| kill_process(Pid::from_raw(id)?, Signal::KILL).ok());
+        if ended.count() == 0 {
             break;
         }
     }
+}
+
+#[cfg(target_os = "linux")]
+fn has_variable(process: &std::path::Path, start: &str) -> bool {
+    let environment = std::fs::read(process.join("environ")).unwrap_or_default();
+    environment.split(|&byte| byte == 0).any(|variable| variable.starts_with(start.as_bytes()))
 }
 
 #[cfg(not(target_os = "linux"))]

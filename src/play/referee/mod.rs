@@ -117,10 +117,16 @@ impl Referee {
                 .map_err(|error| early(format!("can't read its input {}: {error}", path.display())))
         };
         let input = self.input(fixture).map(open).transpose()?.map_or(Input::Nothing, Input::File);
-        let mut process = self.program(fixture).start(input, Default::default()).map_err(early)?;
+        let mut process = self
+            .program(fixture)
+            .start(input, Default::default())
+            .map_err(|error| early(error.message))?;
         let (mut stdout, limit) = (Tail::default(), self.config.game_limit());
-        let status = process.run_out(&mut stdout, Deadline::new(limit, stop));
-        let stderr = process.end(!status.is_some_and(|status| status.success()));
+        let status = process.run_to_end(|bytes| stdout.push(bytes), &Deadline::new(limit, stop));
+        let stderr = match status.is_some_and(|status| status.success()) {
+            true => process.end(),
+            false => process.end_thoroughly(),
+        };
         let report = match status {
             None => {
                 Err(format!("it ran past `game_limit` ({})", humantime::format_duration(limit)))

@@ -1,0 +1,78 @@
+//! A time limit that stands still while the machine does.
+//!
+//! Waits are made of short slices. One that takes far longer than it should means that topseed
+//! itself wasn't running, as in a suspend, and then the program that it waits for wasn't either.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+/// How long a wait goes on before it looks at anything else.
+pub const SLICE: Duration = Duration::from_millis(25);
+/// A slice that takes longer than this was interrupted by a pause.
+const LONGEST_SLICE: Duration = Duration::from_millis(125);
+
+/// When to give up waiting.
+pub struct Deadline<'a> {
+    limit: Duration,
+    stop: &'a dyn Fn() -> bool,
+    last_look: Cell<Instant>,
+    spent: Cell<Duration>,
+    paused: Cell<Duration>,
+}
+
+impl<'a> Deadline<'a> {
+    /// It passes after `limit`, or as soon as `stop` says so.
+    pub fn new(limit: Duration, stop: &'a dyn Fn() -> bool) -> Self {
+        Self {
+            limit,
+            stop,
+            last_look: Cell::new(Instant::now()),
+            spent: Cell::default(),
+            paused: Cell::default(),
+        }
+    }
+
+    pub fn limit(&self) -> Duration {
+        self.limit
+    }
+
+    /// The time waited so far, without pauses.
+    pub fn spent(&self) -> Duration {
+        self.advance(Instant::now());
+        self.spent.get()
+    }
+
+    /// Whether the machine stood still for long enough to upset another program's clock.
+    pub fn was_suspended(&self) -> bool {
+        self.advance(Instant::now());
+        self.paused.get() >= Duration::from_millis(500)
+    }
+
+    /// How long the next wait may be. None once the deadline has passed.
+    pub(super) fn slice(&self) -> Option<Duration> {
+        let left = self.limit.checked_sub(self.spent())?;
+        (!(self.stop)()).then(|| left.min(SLICE))
+    }
+
+    fn advance(&self, now: Instant) {
+        let gap = now.saturating_duration_since(self.last_look.replace(now));
+        let account = if gap > LONGEST_SLICE { &self.paused } else { &self.spent };
+        account.set(account.get() + gap);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slices_count_and_a_pause_does_not() {
+        let deadline = Deadline::new(Duration::from_secs(1), &|| false);
+        let start = deadline.last_look.get();
+        for milliseconds in [25, 50, 5_050, 5_075] {
+            deadline.advance(start + Duration::from_millis(milliseconds));
+        }
+        assert_eq!(deadline.spent.get(), Duration::from_millis(75));
+        assert!(deadline.was_suspended());
+    }
+}

@@ -1,0 +1,61 @@
+//! What Linux tells about the machine's state. Elsewhere its files are missing, and all seems well.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Every process, by its id and its folder in /proc.
+pub fn processes() -> impl Iterator<Item = (i32, PathBuf)> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| Some((entry.file_name().to_str()?.parse().ok()?, entry.path())))
+}
+
+/// Whether any thread of a process group is computing, or waiting for a core.
+pub fn is_group_busy(group: u32) -> bool {
+    let group = group.to_string();
+    processes()
+        .filter(|(_, folder)| stat_field(folder, GROUP).is_some_and(|own| own == group))
+        .flat_map(|(_, folder)| fs::read_dir(folder.join("task")).into_iter().flatten().flatten())
+        .any(|thread| stat_field(&thread.path(), STATE).is_some_and(|state| state == "R"))
+}
+
+const STATE: usize = 0;
+const GROUP: usize = 2;
+
+/// A field of a `stat` file, counted from after the program's name.
+fn stat_field(folder: &Path, index: usize) -> Option<String> {
+    let stat = fs::read_to_string(folder.join("stat")).ok()?;
+    let (_, fields) = stat.rsplit_once(')')?;
+    fields.split_whitespace().nth(index).map(String::from)
+}
+
+/// How many threads on the whole machine want a core, apart from the caller.
+pub fn busy_threads() -> usize {
+    let load = fs::read_to_string("/proc/loadavg").unwrap_or_default();
+    let busy = load.split([' ', '/']).nth(3).and_then(|count| count.parse::<usize>().ok());
+    busy.unwrap_or(0).saturating_sub(1)
+}
+
+/// Whether less than half of the machine's memory is free, or of a container's or a job's.
+pub fn is_short_of_memory() -> bool {
+    let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    let group = groups.lines().find_map(|line| line.strip_prefix("0::/")).unwrap_or_default();
+    let group = Path::new("/sys/fs/cgroup").join(group);
+    let mut shares = group.ancestors().filter_map(group_share_free).chain(machine_share_free());
+    shares.any(|share| share < 0.5)
+}
+
+fn machine_share_free() -> Option<f64> {
+    let file = Path::new("/proc/meminfo");
+    Some(number_after("MemAvailable:", file)? / number_after("MemTotal:", file)?)
+}
+
+fn group_share_free(group: &Path) -> Option<f64> {
+    let limit = number_after("", &group.join("memory.max"))?;
+    Some(1.0 - number_after("anon ", &group.join("memory.stat"))? / limit)
+}
+
+fn number_after(label: &str, file: &Path) -> Option<f64> {
+    let text = fs::read_to_string(file).ok()?;
+    let rest = text.lines().find_map(|line| line.strip_prefix(label))?;
+    rest.split_whitespace().next()?.parse().ok()
+}
