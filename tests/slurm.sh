@@ -116,7 +116,7 @@ random = "random"
 mcts = "mcts:simulations=20"
 EOF
 out="the league"
-submit() { "$topseed" submit league.toml --shards 3 --out "$out" --partition test --time 5; }
+submit() { "$topseed" submit league.toml --shards 3 --out "$out" --partition test --time 5 "$@"; }
 
 "$topseed" run league.toml --out local > /dev/null
 start_slurm
@@ -126,6 +126,7 @@ submitted=$(submit)
 echo "$submitted"
 array=$(sed -n 's/^Job array \([0-9]*\) .*/\1/p' <<< "$submitted")
 wait_until test -e stalled
+[[ $(submit 2>&1) == *"still in the queue"* ]]
 scancel "${array}_2"
 wait_until queue_is_empty
 [ "$(state_of "${array}_2")" = CANCELLED ]
@@ -140,4 +141,13 @@ wait_until queue_is_empty
 grep -q '^Resuming: [1-9]' "$out"/slurm/*_2.log
 cmp local/results.csv "$out/results.csv"
 [[ $(submit) == "Nothing is missing"* ]]
+
+# sbatch's own options: a throttle is for the array, and a wait for the merge.
+out=throttled
+submitted=$(submit -- --array=1-3%2 --quiet --wait)
+cmp local/results.csv "$out/results.csv"
+array=$(sed -n 's/^Job array \([0-9]*\) .*/\1/p' <<< "$submitted")
+[[ $(scontrol show job "$array") == *ArrayTaskThrottle=2* ]]
+merge_logs=("$out"/slurm/*_merge.log)
+((${#merge_logs[@]} == 1))
 echo "Slurm gave the same results as a local run."

@@ -10,19 +10,23 @@ const TOURNAMENT: &str =
     "--game tictactoe --agent '$(touch x)=random' --agent heuristic --games 12";
 const OUT: &str = "it's a $run";
 
-/// Keeps job N as `jobs/N.sh`, with its options in `jobs/N.options`.
+/// Keeps job N as `jobs/N.sh`, with its options in `jobs/N.options`. It refuses a merge job while
+/// the file `full` exists.
 const SBATCH: &str = r#"#!/bin/sh
 case "$*" in *--partition=none*) echo "invalid partition" >&2; exit 1;; esac
+case "$*" in *_merge.log*) [ -e full ] && echo "job limit" >&2 && exit 1;; esac
 id=1; while [ -e "jobs/$id.sh" ]; do id=$((id + 1)); done
 mkdir -p jobs; cat > "jobs/$id.sh"; printf '%s\n' "$@" > "jobs/$id.options"
-echo "$id;cluster"
+case "$*" in *--quiet*) ;; *--clusters=*) echo "$id;b";; *) echo "$id";; esac
+case "$*" in *--wait*) exit 3;; esac
 "#;
+/// The queue is the file `queue`.
+const SQUEUE: &str = "#!/bin/sh\ncat queue || true\n";
+const SCONTROL: &str = "#!/bin/sh\necho 'MaxArraySize  = 10'\n";
 
 fn cluster() -> Scratch {
     let scratch = Scratch::new();
-    for (name, script) in
-        [("sbatch", SBATCH), ("scontrol", "#!/bin/sh\necho 'MaxArraySize  = 10'\n")]
-    {
+    for (name, script) in [("sbatch", SBATCH), ("squeue", SQUEUE), ("scontrol", SCONTROL)] {
         // Written by another process: a file that a forked test still holds open can't be run.
         let write = ["-c", r#"printf %s "$1" > "$0""#, name, script];
         Command::new("sh").args(write).current_dir(scratch.path("")).status().unwrap();
@@ -90,4 +94,49 @@ fn a_refusal_is_explained_and_binds_no_later_attempt() {
     submit(&scratch, "--shards 2").exits(0);
     let mut elsewhere = scratch.command(&format!("submit {TOURNAMENT} --shards 2 --out other"));
     Outcome::from(elsewhere.env("PATH", "nowhere").output().unwrap()).exits(2).says("--dry-run");
+}
+
+#[test]
+fn a_throttle_goes_to_the_array_alone_and_outlasts_a_second_submission() {
+    let scratch = cluster();
+    submit(&scratch, "--shards 4 -- --array=1-4%2").exits(0);
+    assert_eq!(scratch.count("jobs/1.options", "--array"), 1);
+    assert_eq!(scratch.count("jobs/1.options", "--array=1-4%2\n"), 1);
+    assert_eq!(scratch.count("jobs/2.options", "--array"), 0);
+    run_job(&scratch, 1, 2).exits(0);
+    submit(&scratch, "--shards 4 -- --array=1-4%2").exits(0);
+    assert_eq!(scratch.count("jobs/3.options", "--array=1,3-4%2\n"), 1);
+}
+
+#[test]
+fn quiet_and_wait_are_no_refusal_and_the_wait_is_for_the_merge() {
+    let scratch = cluster();
+    submit(&scratch, "--shards 2 -- --quiet --wait").exits(3).says("Games are missing");
+    assert_eq!(scratch.count("jobs/1.options", "--wait"), 0);
+    assert_eq!(scratch.count("jobs/2.options", "--wait"), 1);
+    run_job(&scratch, 1, 1).exits(0);
+}
+
+#[test]
+fn the_merge_follows_the_array_to_its_cluster() {
+    let scratch = cluster();
+    submit(&scratch, "--shards 2 -- --clusters=a,b").exits(0);
+    assert_eq!(scratch.count("jobs/1.options", "--clusters=a,b\n"), 1);
+    assert_eq!(scratch.count("jobs/2.options", "--clusters"), 1);
+    assert_eq!(scratch.count("jobs/2.options", "--clusters=b\n"), 1);
+}
+
+#[test]
+fn an_array_that_is_still_queued_is_never_queued_again() {
+    let scratch = cluster();
+    scratch.write("full", "");
+    submit(&scratch, "--shards 2").exits(2).says("job limit").says("only the merge job");
+    std::fs::remove_file(scratch.path("full")).unwrap();
+    scratch.write("queue", "1\n");
+    submit(&scratch, "--shards 2 --games 20").exits(2).says("smaller run");
+    submit(&scratch, "--shards 2").exits(0).prints("array 1 is already in the queue");
+    assert_eq!(scratch.count("jobs/2.options", "--dependency=afterany:1\n"), 1);
+    scratch.write("queue", "1\n2\n");
+    submit(&scratch, "--shards 2").exits(2).says("scancel 1 2");
+    assert!(!scratch.path("jobs/3.sh").exists());
 }

@@ -2,22 +2,28 @@
 //!
 //! The config is frozen beside the shards, so a job that starts tomorrow plays what was asked today.
 
+mod jobs;
+mod options;
 mod slurm;
 
 use std::path::{Path, PathBuf};
 
-use self::slurm::{Job, check_array_size, ranges};
+use serde::{Deserialize, Serialize};
+
+use self::jobs::Jobs;
+use self::options::SbatchOptions;
+use self::slurm::{JobId, check_array_size, ranges};
 use super::flags::{self, ConfigFlags};
 use super::{Exit, output, run};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
-use crate::base::names::command_line;
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
 use crate::store::{Manifest, Stored, check_continues};
 
 const SHARDS: &str = "shards";
 const FROZEN_CONFIG: &str = "shards/config.json";
+const LAST_JOBS: &str = "shards/jobs.json";
 const SLURM_LOGS: &str = "slurm";
 
 /// Run a tournament on Slurm, as a job array and a merge job. Submitting again reruns what is missing
@@ -58,66 +64,136 @@ pub struct Args {
     flags: ConfigFlags,
 }
 
+/// The jobs of a folder's last submission.
+#[derive(Default, Serialize, Deserialize)]
+struct LastJobs {
+    array: Option<JobId>,
+    merge: Option<JobId>,
+}
+
+impl LastJobs {
+    fn read(out: &Path) -> Self {
+        let json = std::fs::read(out.join(LAST_JOBS)).unwrap_or_default();
+        serde_json::from_slice(&json).unwrap_or_default()
+    }
+
+    fn write(&self, out: &Path) -> Result<()> {
+        files::replace_with(&out.join(LAST_JOBS), |file| Ok(serde_json::to_writer(file, self)?))
+    }
+
+    /// An array that is still at work, but that no merge waits for.
+    fn array_without_merge(self) -> Result<Option<JobId>> {
+        if let Some(merge) = self.merge.as_ref().filter(|job| job.is_queued() == Some(true)) {
+            let ids: Vec<_> = self.array.iter().chain([merge]).map(|job| &job.id[..]).collect();
+            bail!(
+                "its last submission is still in the queue; wait for it, or end it with `scancel {}`",
+                ids.join(" ")
+            );
+        }
+        Ok(self.array.filter(|array| array.is_queued().unwrap_or(self.merge.is_none())))
+    }
+}
+
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let mut manifest = run::set_up(registry, self.config.as_deref(), &self.flags)?.manifest;
         manifest.shard = Some(Shard { number: 1, count: self.shards });
         let out = std::path::absolute(&self.out)
             .map_err(|error| Error::io("create", &self.out, &error))?;
+        let jobs = Jobs::new(&self, &out, SbatchOptions::read(&self.sbatch, self.shards)?)?;
         self.check_folder(&out, &manifest)?;
         if is_played(&out, &manifest) {
-            return output::print(format!(
-                "Nothing is missing: the run in {} is complete.",
-                self.out.display()
-            ))
-            .map(|()| Exit::Done);
+            let folder = self.out.display();
+            output::print(format!("Nothing is missing: the run in {folder} is complete."))?;
+            return Ok(Exit::Done);
         }
         let missing: Vec<_> = (1..=self.shards)
             .filter(|&number| !is_played(&out.join(SHARDS).join(number.to_string()), &manifest))
             .collect();
-        let program = std::env::current_exe()
-            .map_err(|error| Error::io("find", Path::new("this program"), &error))?;
-        let program = command_line([program.to_string_lossy()]);
-        let array = (!missing.is_empty()).then(|| self.array(&out, &program, &missing));
         if self.dry_run {
-            let merge = self.merge(&out, &program, array.as_ref().map(|_| "ARRAY_JOB_ID"));
-            let shown =
-                |job: &Job| format!("# sbatch {}\n{}", command_line(&job.options), job.script);
-            let jobs: Vec<_> = array.iter().chain([&merge]).map(shown).collect();
-            return output::print(jobs.join("\n")).map(|()| Exit::Done);
+            output::print(jobs.text(&missing))?;
+            return Ok(Exit::Done);
         }
-        check_array_size(self.shards)?;
+        let queued = LastJobs::read(&out).array_without_merge();
+        let array = match queued.map_err(|error| error.at(self.out.display()))? {
+            _ if missing.is_empty() => None,
+            Some(array) => Some(self.adopt_array(array, &out, &manifest)?),
+            None => Some(self.submit_array(&jobs, &out, &manifest, &missing)?),
+        };
+        self.submit_merge(&jobs, &out, array)
+    }
+
+    fn submit_array(
+        &self,
+        jobs: &Jobs,
+        out: &Path,
+        manifest: &Manifest,
+        missing: &[u32],
+    ) -> Result<JobId> {
+        if jobs.options.clusters.is_none() {
+            check_array_size(self.shards)?;
+        }
+        files::create_folder(&out.join(SHARDS))?;
         // Without its log's folder, a job fails before its first command and leaves no word of why.
-        [SHARDS, SLURM_LOGS]
-            .iter()
-            .try_for_each(|folder| files::create_folder(&out.join(folder)))?;
+        files::create_folder(&out.join(SLURM_LOGS))?;
         let frozen = out.join(FROZEN_CONFIG);
         let is_first = !frozen.exists();
         manifest.write_file(&frozen)?;
-        let array = array.map(|job| job.submit()).transpose();
-        if array.is_err() && is_first {
+        let receipt = jobs.array(missing).submit();
+        if receipt.is_err() && is_first {
             // Nothing has begun, so the next attempt may ask for anything, such as fewer shards.
             let _ = std::fs::remove_file(frozen);
         }
-        let array = array?;
-        if let Some(id) = &array {
-            output::print(format!(
-                "Job array {id} plays the shards {} of {}.",
-                ranges(&missing),
-                self.shards
-            ))?;
-        }
-        let merge = self.merge(&out, &program, array.as_deref()).submit()?;
+        let array = receipt?.job()?;
+        LastJobs { array: Some(array.clone()), merge: None }.write(out)?;
+        let shards = ranges(missing);
         output::print(format!(
-            "Job {merge} merges them into {}; Slurm's logs are in its {SLURM_LOGS} folder.",
-            self.out.display()
+            "Job array {} plays the shards {shards} of {}.",
+            array.id, self.shards
         ))?;
-        Ok(Exit::Done)
+        Ok(array)
+    }
+
+    /// Goes on with an array that is already queued, if it plays all that is wanted.
+    fn adopt_array(&self, array: JobId, out: &Path, wanted: &Manifest) -> Result<JobId> {
+        let id = &array.id;
+        if check_continues(wanted, &Manifest::read_file(&out.join(FROZEN_CONFIG))?, &[]).is_err() {
+            bail!(
+                "{}: job array {id} still plays a smaller run; wait for it, or end it with `scancel {id}`",
+                self.out.display()
+            );
+        }
+        output::print(format!("Job array {id} is already in the queue."))?;
+        Ok(array)
+    }
+
+    fn submit_merge(&self, jobs: &Jobs, out: &Path, array: Option<JobId>) -> Result<Exit> {
+        files::create_folder(&out.join(SLURM_LOGS))?;
+        let receipt = jobs.merge(array.as_ref()).submit().map_err(|error| match &array {
+            Some(_) => Error::new(format!("{error}, which will add only the merge job")),
+            None => error,
+        })?;
+        let merge = receipt.job()?;
+        let folder = self.out.display();
+        LastJobs { array, merge: Some(merge.clone()) }.write(out)?;
+        output::print(format!(
+            "Job {} merges them into {folder}; Slurm's logs are in its {SLURM_LOGS} folder.",
+            merge.id
+        ))?;
+        match receipt.exit_code {
+            Some(0) => Ok(Exit::Done),
+            Some(3) => {
+                output::note("Games are missing. Submit again to play them.");
+                Ok(Exit::Undecided)
+            }
+            _ => bail!("the merge job failed; see its log in {folder}/{SLURM_LOGS}"),
+        }
     }
 
     /// Refuses a folder whose games this submission would not keep.
     fn check_folder(&self, out: &Path, wanted: &Manifest) -> Result<()> {
-        let (frozen, folder) = (out.join(FROZEN_CONFIG), self.out.display());
+        let frozen = out.join(FROZEN_CONFIG);
+        let folder = self.out.display();
         if !frozen.exists() {
             if Manifest::exists(out) {
                 bail!("{folder}: it holds a run that `submit` didn't start; use another folder");
@@ -141,60 +217,6 @@ impl Args {
                 "{folder}: can't continue its run: {cause}; undo the change, or use another folder"
             ))
         })
-    }
-
-    fn job(&self, out: &Path, own: &[String], command: &str) -> Job {
-        let named = [
-            ("partition", &self.partition),
-            ("time", &self.time),
-            ("mem", &self.mem),
-            ("account", &self.account),
-        ];
-        let named = named
-            .into_iter()
-            .filter_map(|(option, value)| Some(format!("--{option}={}", value.as_ref()?)));
-        let folder = out.to_string_lossy();
-        // Ours come last and so win: the scripts rely on them.
-        let options = named
-            .chain(self.sbatch.clone())
-            .chain(own.to_vec())
-            .chain([format!("--chdir={folder}"), "--parsable".into()]);
-        let name = ["--job-name=topseed".to_owned()].into_iter();
-        Job {
-            options: name.chain(options).collect(),
-            script: format!(
-                "#!/bin/sh\ncd {} || exit 2\nexec {command}\n",
-                command_line([folder.clone()])
-            ),
-        }
-    }
-
-    fn array(&self, out: &Path, program: &str, shards: &[u32]) -> Job {
-        let (count, threads) = (self.shards, self.threads);
-        let own = [
-            format!("--array={}", ranges(shards)),
-            format!("--cpus-per-task={threads}"),
-            format!("--output={SLURM_LOGS}/%A_%a.log"),
-        ];
-        // The count is a literal: Slurm's own count shrinks when only some tasks are submitted again.
-        let shard = format!(
-            "--shard \"$SLURM_ARRAY_TASK_ID/{count}\" --out \"{SHARDS}/$SLURM_ARRAY_TASK_ID\""
-        );
-        self.job(
-            out,
-            &own,
-            &format!("{program} run {FROZEN_CONFIG} {shard} --threads {threads} --resume"),
-        )
-    }
-
-    fn merge(&self, out: &Path, program: &str, array: Option<&str>) -> Job {
-        // With `afterok`, one dead shard would leave the merge waiting for good.
-        let after = array.map(|id| format!("--dependency=afterany:{id}"));
-        let own: Vec<_> = after
-            .into_iter()
-            .chain(["--cpus-per-task=1".into(), format!("--output={SLURM_LOGS}/%j_merge.log")])
-            .collect();
-        self.job(out, &own, &format!("{program} merge {SHARDS} --out . --overwrite"))
     }
 }
 

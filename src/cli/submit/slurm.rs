@@ -1,9 +1,12 @@
 //! Slurm's own commands.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::io::{self, Write};
+use std::process::{Command, Output, Stdio};
+
+use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result, bail};
+use crate::base::names::command_line;
 
 /// A batch script, and the options that `sbatch` gets with it.
 pub struct Job {
@@ -11,25 +14,43 @@ pub struct Job {
     pub script: String,
 }
 
+/// A job that Slurm has accepted.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct JobId {
+    pub id: String,
+    /// Known only where there was a choice.
+    pub cluster: Option<String>,
+}
+
+/// What sbatch says of a job that it took.
+pub struct Receipt {
+    job: Option<JobId>,
+    /// With `--wait`, the job's own.
+    pub exit_code: Option<i32>,
+}
+
+impl Receipt {
+    pub fn job(&self) -> Result<JobId> {
+        self.job.clone().ok_or_else(|| {
+            Error::new(
+                "sbatch printed no job id; look for the job with squeue before you submit again",
+            )
+        })
+    }
+}
+
 /// Ascending numbers as Slurm writes them: `1-3,7`.
 pub fn ranges(numbers: &[u32]) -> String {
-    let range = |run: &[u32]| {
-        if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() }
-    };
     numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
+}
+
+fn range(run: &[u32]) -> String {
+    if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() }
 }
 
 /// Slurm's own message for this is only "Invalid job array specification".
 pub fn check_array_size(shards: u32) -> Result<()> {
-    let config = Command::new("scontrol")
-        .args(["show", "config"])
-        .output()
-        .map(|output| output.stdout)
-        .unwrap_or_default();
-    let size = |line: &str| {
-        line.strip_prefix("MaxArraySize")?.trim_start_matches([' ', '=']).trim().parse::<u32>().ok()
-    };
-    match String::from_utf8_lossy(&config).lines().find_map(size) {
+    match max_array_size() {
         Some(size) if shards >= size => bail!(
             "--shards {shards}: this cluster's MaxArraySize is {size}, which limits a task's number; use at most {} shards",
             size.saturating_sub(1)
@@ -38,30 +59,71 @@ pub fn check_array_size(shards: u32) -> Result<()> {
     }
 }
 
+fn max_array_size() -> Option<u32> {
+    let output = Command::new("scontrol").args(["show", "config"]).output().ok()?;
+    let config = String::from_utf8_lossy(&output.stdout);
+    let size = config.lines().find_map(|line| line.strip_prefix("MaxArraySize"))?;
+    size.trim_start_matches([' ', '=']).trim().parse().ok()
+}
+
 impl Job {
-    /// Returns the job's id.
-    pub fn submit(&self) -> Result<String> {
-        let run = || {
-            let mut command = Command::new("sbatch");
-            let mut child = command
-                .args(&self.options)
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .stderr(Stdio::piped())
-                .spawn()?;
-            // A refusal may close the pipe early, and its message is the one to show.
-            let _ = child.stdin.take().map(|mut input| input.write_all(self.script.as_bytes()));
-            child.wait_with_output()
-        };
-        let output = run().map_err(|error| Error::new(format!("can't run sbatch: {error}; submit from a Slurm login node, or see the scripts with --dry-run")))?;
-        let answer = String::from_utf8_lossy(&output.stdout);
-        let id = answer.lines().last().and_then(|line| line.split(';').next()).map(str::trim);
-        match id.filter(|id| output.status.success() && id.parse::<u64>().is_ok()) {
-            Some(id) => Ok(id.to_owned()),
-            None => bail!(
+    /// The command and the script, as a dry run shows them.
+    pub fn text(&self) -> String {
+        format!("# sbatch {}\n{}", command_line(&self.options), self.script)
+    }
+
+    /// Queues the job. An error means that it certainly isn't queued.
+    pub fn submit(&self) -> Result<Receipt> {
+        let output = self.run_sbatch().map_err(|error| {
+            Error::new(format!(
+                "can't run sbatch: {error}; submit from a Slurm login node, or see the scripts with --dry-run"
+            ))
+        })?;
+        let job = String::from_utf8_lossy(&output.stdout).lines().rev().find_map(JobId::read);
+        if job.is_none() && !output.status.success() {
+            bail!(
                 "sbatch refused the job: {}; fix its options and submit again",
                 String::from_utf8_lossy(&output.stderr).trim()
-            ),
+            );
         }
+        Ok(Receipt { job, exit_code: output.status.code() })
+    }
+
+    fn run_sbatch(&self) -> io::Result<Output> {
+        let mut child = Command::new("sbatch")
+            .args(&self.options)
+            .env_remove("SBATCH_ARRAY_INX")
+            .env_remove("SBATCH_WAIT")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
+        // A refusal may close the pipe early, and its message is the one to show.
+        let _ = child.stdin.take().map(|mut input| input.write_all(self.script.as_bytes()));
+        child.wait_with_output()
+    }
+}
+
+impl JobId {
+    /// Reads `12` or `12;cluster`.
+    fn read(line: &str) -> Option<Self> {
+        let mut parts = line.trim().split(';').map(String::from);
+        let id = parts.next().filter(|id| id.parse::<u64>().is_ok())?;
+        Some(Self { id, cluster: parts.next() })
+    }
+
+    /// Whether any of it still waits or runs. None if Slurm doesn't say.
+    pub fn is_queued(&self) -> Option<bool> {
+        let output = Command::new("squeue")
+            .args(["--noheader", "--format=%F", &format!("--jobs={}", self.id)])
+            .args(self.cluster.iter().map(|name| format!("--clusters={name}")))
+            .env_remove("SQUEUE_STATES")
+            .output()
+            .ok()?;
+        if output.status.success() {
+            return Some(String::from_utf8_lossy(&output.stdout).contains(&self.id));
+        }
+        // Slurm forgets a job some minutes after its end.
+        String::from_utf8_lossy(&output.stderr).contains("Invalid job id").then_some(false)
     }
 }

@@ -1,6 +1,7 @@
 //! External bots.
 
 mod faults;
+mod machine;
 mod processes;
 mod protocol;
 mod start;

@@ -85,3 +85,15 @@ fn nothing_outlives_a_signal_and_the_game_in_flight_is_no_forfeit() {
         assert_eq!(scratch.count("out/results.csv", "forfeit"), 0);
     }
 }
+
+#[test]
+fn a_slow_starter_loads_once_however_many_there_are() {
+    let scratch = Scratch::new();
+    let bots = 14 + 2 * std::thread::available_parallelism().unwrap().get().min(4);
+    let bot = mock::bot("load=260 diary=diary");
+    let agents: String = (0..bots).map(|n| format!(r#" --agent "b{n}={bot}""#)).collect();
+    scratch
+        .topseed(&format!("run --game 2048 --max-moves 1 --games 3 --threads 1{agents}"))
+        .exits(0);
+    assert_eq!(scratch.count("diary", "arguments"), bots);
+}

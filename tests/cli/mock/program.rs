@@ -9,7 +9,7 @@
 //!
 //! A bot plays a move picked by its seed, or `play=first|last|unseeded`. Its fault comes at `at=N`,
 //! its move N of each game (default 0), or at `at=start|end|exit`; `seat=N` keeps it to one seat.
-//! With `deaf=yes` it says that it is ready, and never reads.
+//! With `deaf=yes` it says that it is ready, and never reads. `load=MS` delays its start.
 //!
 //! A referee takes `agent=` or `first=`, `second=` and `third=`, and `seed=` and `deal=`. An agent's command
 //! ends in its strength. `as=` picks the form of the result, and `at=N` keeps the fault to one deal.
@@ -107,6 +107,10 @@ impl Mock {
             "crash" => process::exit(7),
             "quit" => process::exit(0),
             "hang" => hang(),
+            "spin" => {
+                let start = std::time::Instant::now();
+                while start.elapsed().as_secs() < 20 {}
+            }
             "dawdle" => thread::sleep(Duration::from_secs(4)),
             "wait" => {
                 while Path::new(self.get("while").unwrap()).exists() {
@@ -133,6 +137,9 @@ impl Mock {
         if self.get("deaf").is_some() {
             println!(r#"{{"ready":true}}"#);
             hang();
+        }
+        if let Some(milliseconds) = self.get("load") {
+            thread::sleep(Duration::from_millis(milliseconds.parse().unwrap()));
         }
         let (mut luck, mut moves, mut seat) = (0, 0, String::new());
         let reach = |moment: &str, seat: &str, answer: &str| {
