@@ -93,6 +93,7 @@ impl Handshake for Start<'_> {
 pub struct Bot {
     bots: Arc<BotPool>,
     agent: usize,
+    seat: usize,
     /// None before the game, and after a fault.
     process: Option<Process>,
     /// The tokens since the bot's own last move.
@@ -103,7 +104,7 @@ pub struct Bot {
 
 impl Bot {
     pub fn new(bots: Arc<BotPool>, agent: usize) -> Self {
-        Self { bots, agent, process: None, last: Vec::new(), has_moved: false }
+        Self { bots, agent, seat: 0, process: None, last: Vec::new(), has_moved: false }
     }
 }
 
@@ -113,6 +114,7 @@ impl<G: Game> Agent<G> for Bot {
         let process =
             self.bots.processes.take(self.agent, &handshake, &|| context.should_stop())?;
         self.process = Some(process);
+        self.seat = seat;
         Ok(())
     }
 
@@ -126,7 +128,7 @@ impl<G: Game> Agent<G> for Bot {
         let actions = tokens::legal(game, state);
         let legal: Vec<_> = actions.iter().map(ToString::to_string).collect();
         let request = Request::Move {
-            state: game.write_state(state),
+            state: game.view(state, self.seat),
             legal: legal.clone(),
             last: std::mem::take(&mut self.last),
             time_ms: context.move_time.and_then(protocol::milliseconds),
@@ -168,7 +170,10 @@ fn ask_for_move(
 ) -> Result<usize, BotError> {
     expect_silence(process)?;
     let reply = ask(process, &request.line(), deadline)?;
-    let token = protocol::read_move(&reply).map_err(BotError::protocol)?;
+    let token = protocol::read_move(&reply).map_err(|why| match protocol::read_error(&reply) {
+        Some(error) => BotError::new(Cause::Crash, error),
+        None => BotError::protocol(why),
+    })?;
     legal.iter().position(|known| *known == token).ok_or_else(|| {
         let token = quote(token.as_bytes());
         let legal = clip(&legal.join(" "), 120);

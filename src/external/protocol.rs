@@ -82,6 +82,17 @@ pub fn read_move(line: &[u8]) -> Result<String, String> {
     }
 }
 
+/// The text of a reply that is `{"error":TEXT}`, or the end of a long one.
+pub fn read_error(line: &[u8]) -> Option<String> {
+    let error = field(line, "error", "").ok()?;
+    Some(end_of(error.as_str()?).to_owned())
+}
+
+/// The last 4 kB of a program's own account of a failure, where a traceback has its cause.
+pub fn end_of(text: &str) -> &str {
+    text[text.ceil_char_boundary(text.len().saturating_sub(4096))..].trim()
+}
+
 fn field(line: &[u8], name: &str, expected: &str) -> Result<Value, String> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
     let Ok(mut reply) = serde_json::from_slice::<Map<String, Value>>(line) else {

@@ -99,6 +99,9 @@ impl<'a, G: Game> GameLoop<'a, G> {
             Err(Stop::Capped) => capped = true,
             // Stopping a run ends its bots, which must not count against them.
             Err(Stop::Forfeit(..)) if is_stopped(self.stop) => return Ok(None),
+            Err(Stop::Forfeit(_, fault)) if fault.is_machine_failure => {
+                return Err(Error::new(fault.message));
+            }
             Err(Stop::Forfeit(seat, fault)) => self.forfeit = Some((seat, fault)),
             Err(Stop::Abandoned) => return Ok(None),
             Err(Stop::BrokenRules(cause)) => return Err(self.broken_rules(&cause)),
