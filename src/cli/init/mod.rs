@@ -1,53 +1,92 @@
 //! `topseed init`.
 
+mod source;
+mod starter;
+
 use std::fs::File;
 use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use self::source::Source;
+use self::starter::Starter;
 use super::{Exit, output};
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::names::command_line;
 
-const FILES: [(&str, &str); 4] = [
-    ("topseed.toml", include_str!("topseed.toml")),
-    ("bots/bot.py", topseed_agents::starters::PYTHON),
-    ("bots/bot.js", topseed_agents::starters::JAVASCRIPT),
-    (".github/workflows/topseed.yml", include_str!("workflow.yml")),
-];
+const WORKFLOW: &str = ".github/workflows/topseed.yml";
+/// What a step's commands are indented by in the workflow.
+const STEP_LINE: &str = "\n          ";
 
-/// Write a starter config, starter bots and a CI workflow. Nothing is overwritten
+/// Write a starter project, with a CI workflow that gates it. Nothing is overwritten
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  topseed init && topseed run topseed.toml")]
+#[command(after_help = "Examples:
+  topseed init && topseed run topseed.toml
+  topseed init mine --starter referee --git https://example.org/topseed.git --rev 1a2b3c4")]
 pub struct Args {
-    /// Where to write them [default: the current folder]
+    /// Where to write it [default: the current folder]
     dir: Option<PathBuf>,
+    /// What kind of agent you have
+    #[arg(long, value_enum, default_value_t)]
+    starter: Starter,
+    /// The repository that the workflow installs topseed from [default: where this build came from]
+    #[arg(long, value_name = "URL", requires = "rev", value_parser = source::address)]
+    git: Option<String>,
+    /// The commit that it installs
+    #[arg(long, value_name = "HASH", requires = "git", value_parser = source::revision)]
+    rev: Option<String>,
 }
 
 impl Args {
     pub fn execute(self) -> Result<Exit> {
         let folder = self.dir.unwrap_or_default();
-        for (name, text) in FILES {
-            let path = folder.join(name);
-            path.parent().map(files::create_folder).transpose()?;
+        let given = self.git.zip(self.rev).map(|(git, rev)| Source { git, rev });
+        let source = given.or_else(Source::of_this_build).unwrap_or_default();
+        for (name, text) in self.starter.files() {
             // On Windows, `python3` is usually a stub that opens the Store.
-            let text = if cfg!(windows) {
-                text.replace("exec:python3", "exec:python")
-            } else {
-                text.into()
-            };
-            match File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
-                Ok(()) => output::print(format!("wrote {}", path.display()))?,
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                    output::print(format!("kept  {}, which already exists", path.display()))?
-                }
-                Err(error) => return Err(Error::io("write", &path, &error)),
-            }
+            let text =
+                if cfg!(windows) { text.replace("python3", "python") } else { (*text).into() };
+            write_new(&folder.join(name), &text)?;
         }
-        output::note(format!(
-            "Next: topseed run {}",
-            command_line([folder.join(FILES[0].0).to_string_lossy()])
-        ));
+        write_new(&folder.join(".gitignore"), "/reports/\n")?;
+        if write_new(&folder.join(WORKFLOW), &workflow(self.starter, &source))?
+            && source.git.is_empty()
+        {
+            output::warn(format!(
+                "the workflow will stop until it knows where to install topseed from; set TOPSEED_GIT and TOPSEED_REV in {WORKFLOW}"
+            ));
+        }
+        output::note(match self.starter {
+            Starter::Python => {
+                format!("Next, in {}: python rank.py", Path::new(".").join(folder).display())
+            }
+            _ => format!(
+                "Next: topseed run {}",
+                command_line([folder.join("topseed.toml").to_string_lossy()])
+            ),
+        });
         Ok(Exit::Done)
+    }
+}
+
+fn workflow(starter: Starter, source: &Source) -> String {
+    include_str!("workflow.yml")
+        .replace("{starter}", &format!("{starter:?}").to_lowercase())
+        .replace("{main_file}", starter.files()[0].0)
+        .replace("{install}", &starter.install().replace('\n', STEP_LINE))
+        .replace("{check}", &starter.check().replace('\n', STEP_LINE))
+        .replace("{git}", &source.git)
+        .replace("{rev}", &source.rev)
+}
+
+/// Writes a file unless it exists, and says whether it did.
+fn write_new(path: &Path, text: &str) -> Result<bool> {
+    path.parent().map(files::create_folder).transpose()?;
+    match File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())) {
+        Ok(()) => output::print(format!("wrote {}", path.display())).map(|()| true),
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+            output::print(format!("kept  {}, which already exists", path.display())).map(|()| false)
+        }
+        Err(error) => Err(Error::io("write", path, &error)),
     }
 }
