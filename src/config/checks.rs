@@ -4,13 +4,11 @@ use std::time::Duration;
 
 use topseed_games::suggest;
 
+use super::schema::{ComparisonTable, FloorsTable, keys};
 use super::{Config, Margin, Node, Place, value, whole_number};
 use crate::base::error::Result;
 use crate::base::limits::GAMES_IN_A_RUN;
 
-const COMPARISON: [&str; 5] = ["candidate", "baseline", "tolerance", "bounds", "max_games"];
-const FLOORS: [&str; 7] =
-    ["agent", "min_mean", "max_mean", "min_rate", "max_rate", "max_losses", "max_time_per_move"];
 const RATE: &str = "{ max_tile = 2048, rate = 0.75 }";
 
 pub enum CheckTable {
@@ -65,7 +63,7 @@ impl CheckReader<'_> {
 
     fn table(&self, table: &Node) -> Result<CheckTable> {
         let entries = table.table("[[check]]")?;
-        let known = [&COMPARISON[..], &FLOORS[..]].concat();
+        let known = [keys::<ComparisonTable>(), keys::<FloorsTable>()].concat();
         entries.iter().try_for_each(|entry| entry.expect_key(&known))?;
         match find(entries, "agent") {
             Some(agent) => self.floors(agent, entries),
@@ -74,14 +72,14 @@ impl CheckReader<'_> {
     }
 
     fn floors(&self, agent: &Node, entries: &[Node]) -> Result<CheckTable> {
-        if let Some(Node { key, place, .. }) = stray(entries, &FLOORS) {
+        if let Some(Node { key, place, .. }) = stray(entries, &keys::<FloorsTable>()) {
             let fix = "move it to a [[check]] with `candidate` and `baseline`";
             return Err(place.error(format!("`{key}` doesn't go with `agent`; {fix}")));
         }
         let floors = entries.iter().filter(|entry| entry.key != "agent");
         let floors: Vec<_> = floors.map(|entry| self.floor(entry)).collect::<Result<_>>()?;
         if floors.is_empty() {
-            let keys = FLOORS[1..].join(", ");
+            let keys = keys::<FloorsTable>()[1..].join(", ");
             return Err(agent.place.error(format!("this check has no floor; add one of: {keys}")));
         }
         let agent = self.config.require_agent(agent.text()?, &agent.place)?;
@@ -138,7 +136,7 @@ impl CheckReader<'_> {
 }
 
 fn comparison(table: &Node, entries: &[Node]) -> Result<CheckTable> {
-    if let Some(Node { key, place, .. }) = stray(entries, &COMPARISON) {
+    if let Some(Node { key, place, .. }) = stray(entries, &keys::<ComparisonTable>()) {
         return Err(place.error(format!("`{key}` is a floor; put it in a [[check]] with `agent`")));
     }
     let margin = margin(entries)?;
@@ -174,8 +172,8 @@ fn find<'a>(entries: &'a [Node], key: &str) -> Option<&'a Node> {
 }
 
 /// An entry that belongs to the other kind of table.
-fn stray<'a>(entries: &'a [Node], keys: &[&str]) -> Option<&'a Node> {
-    entries.iter().find(|entry| !keys.contains(&entry.key.as_str()))
+fn stray<'a>(entries: &'a [Node], keys: &[String]) -> Option<&'a Node> {
+    entries.iter().find(|entry| !keys.contains(&entry.key))
 }
 
 fn parse<T>(entry: &Node, read: impl Fn(&str, &str) -> Result<T>) -> Result<T> {

@@ -120,6 +120,51 @@ pub struct BotTable {
     params: Option<BTreeMap<String, Sweep>>,
 }
 
+#[derive(JsonSchema)]
+#[serde(untagged)]
+pub enum Check {
+    Comparison(ComparisonTable),
+    Floors(FloorsTable),
+}
+
+#[derive(JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ComparisonTable {
+    /// An agent's name, or a spec
+    candidate: String,
+    /// An agent's name, or a spec
+    baseline: String,
+    /// The drop that must not pass: Elo, points, or a share such as "5%"
+    tolerance: Option<Scalar>,
+    /// The difference that should fail, and the one that should pass
+    bounds: Option<OneOrList<Scalar>>,
+    /// The games after which it is inconclusive
+    max_games: Option<u64>,
+}
+
+#[derive(JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FloorsTable {
+    agent: String,
+    min_mean: Option<f64>,
+    max_mean: Option<f64>,
+    min_rate: Option<Rate>,
+    max_rate: Option<Rate>,
+    max_losses: Option<u64>,
+    /// Such as "15ms"
+    max_time_per_move: Option<String>,
+}
+
+/// How often a metric reaches a level, as in { max_tile = 2048, rate = 0.75 }
+#[derive(JsonSchema)]
+#[schemars(extend("minProperties" = 2, "maxProperties" = 2))]
+pub struct Rate {
+    #[schemars(range(min = 0, max = 1))]
+    rate: f64,
+    #[serde(flatten)]
+    level: BTreeMap<String, f64>,
+}
+
 #[cfg(test)]
 mod tests {
     use std::path::Path;

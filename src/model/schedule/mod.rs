@@ -61,7 +61,9 @@ impl Schedule {
             runs_gauntlet[config.require_agent(name, place)?] = true;
         }
         if seats == 1 && !config.gauntlet.is_empty() {
-            return Err(place.error("a gauntlet needs two or more seats; remove it"));
+            return Err(
+                place.error("a gauntlet needs a two-seat game, or one with more seats; remove it")
+            );
         }
         let mut stages = match seats {
             1 | 2 => vec![Stage::listed(seats, &runs_gauntlet, config.games)],
