@@ -3,6 +3,8 @@
 mod bots;
 mod check;
 mod format_1;
+mod in_memory;
+mod init;
 mod inspect;
 mod mistakes;
 mod mock;
