@@ -164,6 +164,7 @@ fn describe<'a>(report: &'a Report, choice: &Choice, reel: Reel) -> Replay<'a> {
     let first = clip(seats[0], 40);
     let value = row.value(0);
     let outcome = match seats.get(1).map(|second| clip(second, 40)) {
+        _ if seats.len() > 2 => finishing_order(row, &seats),
         Some(second) if value == 0.5 => format!("{first} drew with {second}"),
         Some(second) if value > 0.5 => format!("{first} beat {second}"),
         Some(second) => format!("{first} lost to {second}"),
@@ -188,4 +189,14 @@ fn describe<'a>(report: &'a Report, choice: &Choice, reel: Reel) -> Replay<'a> {
         command: report.about.folder.as_ref().map(command),
         reel,
     }
+}
+
+/// The agents from first to last, as in `a > b = c`.
+fn finishing_order(game: &GameResult, names: &[&str]) -> String {
+    let mut seats: Vec<_> = (0..names.len()).collect();
+    seats.sort_by(|&a, &b| game.value(b).total_cmp(&game.value(a)));
+    let places = seats.chunk_by(|&a, &b| game.value(a) == game.value(b)).map(|level| {
+        level.iter().map(|&seat| clip(names[seat], 20)).collect::<Vec<_>>().join(" = ")
+    });
+    places.collect::<Vec<_>>().join(" > ")
 }

@@ -28,18 +28,11 @@ pub fn describe(
     let mut lines = vec![printable(game).bold().into(), printable(deal).dim().into()];
     lines.push(Line::default());
     let step = record.step(moves);
-    for (seat, name) in record.names.iter().enumerate() {
-        let piece = record.pieces[seat].as_ref().map(|cell| board::badge(picture.look, cell));
-        let name = printable(&clip(name, 40)).bold();
-        if record.names.len() > 2 {
-            lines.push(Line::from(vec![format!("{:<3}", seat + 1).dim(), name]));
-        } else {
-            lines.push(piece.into_iter().chain([name]).collect());
-            lines.extend(times(step.clocks[seat]));
-        }
-    }
-    lines.push(Line::default());
-    lines.extend(scores(record.after(moves)));
+    lines.extend(if record.names.len() > 2 {
+        seats_in_brief(record, moves)
+    } else {
+        seats_in_full(record, moves, picture.look)
+    });
     let total = record.ending.as_ref().filter(|_| moves < record.moves());
     let total = total.map_or(String::new(), |_| format!(" of {}", count(record.moves() as u64)));
     lines.push(fact("move", &(count(moves as u64) + &total)));
@@ -65,14 +58,42 @@ fn fact(label: &str, value: &str) -> Line<'static> {
     Line::from(vec![printable(&format!("{label:<6}")).dim(), printable(value)])
 }
 
-fn scores(position: &dyn Session) -> Option<Line<'static>> {
+/// Each seat with its piece and its times, and then the scores.
+fn seats_in_full(record: &Record, moves: usize, look: Look) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    for (seat, name) in record.names.iter().enumerate() {
+        let piece = record.pieces[seat].as_ref().map(|cell| board::badge(look, cell));
+        lines.push(piece.into_iter().chain([printable(&clip(name, 40)).bold()]).collect());
+        lines.extend(times(record.step(moves).clocks[seat]));
+    }
+    lines.push(Line::default());
+    lines.extend(scores(record.after(moves)).map(|scores| fact("score", &scores.join(" : "))));
+    lines
+}
+
+/// A line for each seat, with its score, and then the times of the one that moved last.
+fn seats_in_brief(record: &Record, moves: usize) -> Vec<Line<'static>> {
+    let scores = scores(record.after(moves));
+    let mut lines = Vec::new();
+    for (seat, name) in record.names.iter().enumerate() {
+        let score = scores.as_ref().map_or(String::new(), |scores| format!(": {}", scores[seat]));
+        let number = format!("{:<3}", seat + 1).dim();
+        lines.push(Line::from(vec![number, printable(&clip(name, 16)).bold(), score.into()]));
+    }
+    lines.push(Line::default());
+    let step = record.step(moves);
+    lines.extend(step.seat.into_iter().flat_map(|seat| times(step.clocks[seat])));
+    lines
+}
+
+/// Each seat's score, unless it says nothing or may not be seen.
+fn scores(position: &dyn Session) -> Option<Vec<String>> {
     let scores = position.scores();
     // Most games of several seats score 0.5 or 0 each until they are decided.
     let is_undecided = scores.len() > 1
         && [0.5, 0.0].iter().any(|level| scores.iter().all(|score| score == level));
     let is_secret = position.is_veiled() && position.turn() != Turn::Over;
-    let scores: Vec<_> = scores.into_iter().map(short).collect();
-    (!is_undecided && !is_secret).then(|| fact("score", &scores.join(" : ")))
+    (!is_undecided && !is_secret).then(|| scores.into_iter().map(short).collect())
 }
 
 fn times(clock: Clock) -> Vec<Line<'static>> {

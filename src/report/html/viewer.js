@@ -76,6 +76,8 @@ function draw(picture) {
 }
 
 function markOf(seat) {
+  // Colours tell two seats' pieces apart. Other seats go by their numbers.
+  if (game.seats.length > 2 || drawn.grid[0] === "tiles") return `${seat + 1}.`;
   const kind = game.kinds.find(([, shade]) => shade === seat + 1);
   return kind && drawn.grid[0] === "marks" ? kind[0] : "●";
 }
@@ -87,13 +89,13 @@ function show(move) {
   element("position").value = position;
   const last = seat === null ? "" : `: ${game.seats[seat]} played ${token}`;
   element("status").textContent = `Move ${number(position)} of ${number(moves.length - 1)}${last}`;
-  // Most two-seat games have no score to speak of until they end.
-  const scored = game.seats.length === 1 || position + 1 === moves.length || scores[0] !== scores[1];
+  // Most games of several seats have no score to speak of until they end.
+  const scored = game.seats.length === 1 || position + 1 === moves.length || new Set(scores).size > 1;
   element("seats").replaceChildren(
     ...game.seats.map((name, index) => {
       const label = document.createElement("bdi");
       label.textContent = scored && index in scores ? `${name}: ${number(scores[index])}` : name;
-      if (game.seats.length > 1) Object.assign(label.dataset, { shade: index + 1, mark: markOf(index) });
+      if (game.seats.length > 1) Object.assign(label.dataset, { shade: game.seats.length > 2 ? 1 : index + 1, mark: markOf(index) });
       return label;
     }),
   );

@@ -69,7 +69,9 @@ impl Agent<Sum> for Panicky {
     }
 }
 
-const GAMES: [&str; 11] = [
+const GAMES: [&str; 13] = [
+    "pig:seats=8",
+    "kuhn:seats=4",
     "2048",
     "2048:size=2",
     "2048:size=8",
@@ -83,7 +85,7 @@ const GAMES: [&str; 11] = [
     "sum",
 ];
 
-/// A game of one agent, which sits wherever `is_seated` says.
+/// A game of one agent, which sits wherever `is_seated` says, and in any further seats.
 fn live(game: &str, agent: &str, is_seated: [bool; 2]) -> Live {
     let registry = Registry::new().game("sum", "", |_| Ok(Sum));
     let registry = registry.agent("panicky", "", |_: &Sum, _| Ok(Panicky));
@@ -91,7 +93,8 @@ fn live(game: &str, agent: &str, is_seated: [bool; 2]) -> Live {
     let mut config = Config { agents, ..Config::default() };
     let rules = registry.rules(game, &Place::Unknown).unwrap();
     let arena = rules.arena(&registry, &mut config).unwrap();
-    let seats = is_seated[..rules.seats()].iter().map(|seated| seated.then_some(0)).collect();
+    let seats = is_seated.into_iter().chain(std::iter::repeat(true)).take(rules.seats());
+    let seats = seats.map(|seated| seated.then_some(0)).collect();
     Live::start(Setup { arena, config, deal: 0, seats }).unwrap()
 }
 

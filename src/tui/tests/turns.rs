@@ -81,3 +81,14 @@ fn a_failed_hint_does_not_end_the_game() {
     let mut rig = play_against("sum", "panicky", [false; 2]);
     rig.types("h").until("No hint from panicky").press(KeyCode::Enter).shows(r#"{"sum":1}"#);
 }
+
+#[test]
+fn a_person_is_shown_no_other_seats_card() {
+    let mut rig = play_against("kuhn:seats=3", "random", [false, true]);
+    assert_eq!(rig.screen().matches('?').count(), 2);
+    let record = &rig.view.live.record;
+    assert_eq!(record.step(0).seen[1..], ["?", "?"]);
+    assert!(record.film(0).iter().skip(1).all(|shot| shot.picture.cells[1].text == "?"));
+    rig.types("h").until("Hint: ");
+    assert!(!watch("kuhn:seats=3", "random").screen().contains('?'));
+}
