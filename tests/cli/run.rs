@@ -110,7 +110,12 @@ fn every_game_and_agent_has_its_golden_trace() {
     let listing = scratch.topseed("list --json").exits(0).json();
     let games =
         listing["games"].as_array().unwrap().iter().map(|game| game["name"].as_str().unwrap());
-    for game in games.chain(["tictactoe:battle=true", "2048:size=3"]) {
+    for game in games.chain([
+        "tictactoe:battle=true",
+        "2048:size=3",
+        "pig:seats=3,target=20",
+        "kuhn:seats=4",
+    ]) {
         let name = game.split(':').next().unwrap();
         let agents = listing["agents"].as_array().unwrap().iter();
         let fitting = agents.filter(|agent| {
@@ -118,8 +123,11 @@ fn every_game_and_agent_has_its_golden_trace() {
         });
         let flags: String =
             fitting.map(|agent| format!(" --agent {}", agent["name"].as_str().unwrap())).collect();
-        let gauntlet =
-            if ["tictactoe", "connect4"].contains(&name) { "--gauntlet random" } else { "" };
+        let gauntlet = if ["tictactoe", "connect4", "pig", "kuhn"].contains(&name) {
+            "--gauntlet random"
+        } else {
+            ""
+        };
         scratch.topseed(&format!("run --game {game}{flags} {gauntlet} --games 1 --max-moves 25 --openings 1 --out run --overwrite")).exits(0);
         scratch
             .read("run/results.csv")

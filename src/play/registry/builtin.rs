@@ -4,6 +4,8 @@ use topseed_agents::{Greedy, Heuristic, Lookahead, Mcts, MonteCarlo, Random};
 use topseed_games::Game;
 use topseed_games::blocks::{Rotatris, Swiftris, Tetris};
 use topseed_games::connect4::Connect4;
+use topseed_games::kuhn::Kuhn;
+use topseed_games::pig::Pig;
 use topseed_games::tictactoe::TicTacToe;
 use topseed_games::twenty48::Twenty48;
 
@@ -24,6 +26,22 @@ pub fn fill(registry: Registry) -> Registry {
         .lineup("tictactoe", &["random", "heuristic", "montecarlo", "mcts", "minimax"])
         .game("connect4", "Four in a row, in seven columns", |_| Ok(Connect4::default()))
         .lineup("connect4", &["random", "greedy", "montecarlo", "mcts", "minimax"])
+        .game("pig", "A dice race for two to eight: roll on, or bank the points", Pig::new)
+        .lineup(
+            "pig",
+            &[
+                "random",
+                "greedy",
+                "montecarlo=montecarlo:playouts=20",
+                "expectimax",
+                "mcts=mcts:simulations=100",
+            ],
+        )
+        .game("kuhn", "Poker with one hidden card each, ranked by chips", Kuhn::new)
+        .lineup(
+            "kuhn",
+            &["random", "greedy", "expectimax", "mcts=mcts:simulations=200", "montecarlo"],
+        )
         .game("tetris", "The research benchmark: no preview, a point for each line", Tetris::new)
         .lineup("tetris", &placers)
         .game("swiftris", "Tetris with a preview, levels and cascades", Swiftris::new)
