@@ -12,6 +12,8 @@ mod referee;
 mod report;
 mod resume;
 mod run;
+mod seats;
+mod secrets;
 mod shards;
 mod submit;
 mod support;
