@@ -73,7 +73,8 @@ pub fn run(
 ) -> Result<Ending> {
     let _deferral = interrupt::defer();
     let pool = Pool::new(arena.clone(), settings)?;
-    let mut driver = Driver { scheduler, sinks, trial_games: settings.trial_games };
+    let mut driver =
+        Driver { scheduler, sinks, trial_games: settings.trial_games, has_enough: false };
     let ending = driver.play_rounds(&pool);
     // Whatever went wrong, the games before it are saved.
     let flushed = driver.flush();
@@ -85,6 +86,7 @@ struct Driver<'a, 'sink> {
     sinks: &'a mut [&'sink mut dyn Sink],
     /// How many more games may fail before the first result; 0 once there is one.
     trial_games: u64,
+    has_enough: bool,
 }
 
 impl Driver<'_, '_> {
@@ -106,13 +108,9 @@ impl Driver<'_, '_> {
             let is_finished = running.wait()?;
             let is_interrupted = interrupt::requested();
             running.collect(&mut reorder);
-            let ready = reorder.ready(is_interrupted);
-            running.make_room(ready.len());
-            for game in ready {
-                self.deliver(game.as_ref().map_err(Clone::clone)?)?;
-                if self.sinks.iter().any(|sink| sink.has_enough()) {
-                    return Ok(Ending::Stopped);
-                }
+            running.make_room(reorder.hand_on(is_interrupted, |game| self.deliver(game))?);
+            if self.has_enough {
+                return Ok(Ending::Stopped);
             }
             if is_interrupted {
                 return Ok(Ending::Interrupted);
@@ -124,8 +122,9 @@ impl Driver<'_, '_> {
         }
     }
 
+    /// Says whether more games are wanted.
     #[inline]
-    fn deliver(&mut self, game: &Played) -> Result<()> {
+    fn deliver(&mut self, game: &Played) -> Result<bool> {
         match (game.failure(), self.trial_games) {
             (None, _) => {
                 self.trial_games = 0;
@@ -136,7 +135,11 @@ impl Driver<'_, '_> {
             ),
             (Some(_), left) => self.trial_games = left.saturating_sub(1),
         }
-        self.sinks.iter_mut().try_for_each(|sink| sink.take(game))
+        for sink in self.sinks.iter_mut() {
+            sink.take(game)?;
+            self.has_enough |= sink.has_enough();
+        }
+        Ok(!self.has_enough)
     }
 
     fn flush(&mut self) -> Result<()> {

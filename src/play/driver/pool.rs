@@ -18,9 +18,8 @@ use super::feed::{Batch, Feed, Room};
 use super::reorder::{Finished, Reorder};
 use crate::base::error::{Error, Result, bail};
 use crate::base::threads::lock;
-use crate::model::schedule::Fixture;
+use crate::play::Arena;
 use crate::play::driver::scheduler::Round;
-use crate::play::{Arena, Played};
 
 const TICK: Duration = Duration::from_millis(4);
 /// How long stopped games get to return.
@@ -31,6 +30,9 @@ pub const BACKLOG: usize = 16_384;
 pub const ORDERED_BACKLOG: usize = 2_048;
 /// Searches recurse, and users' may go deep.
 const STACK_BYTES: usize = 16 << 20;
+
+const PANICKED: &str =
+    "the game's own code panicked, as shown above; `conformance::check` can help to find why";
 
 pub struct Pool {
     threads: ThreadPool,
@@ -112,26 +114,22 @@ impl Workers {
     }
 
     fn play_batch(&self, batch: &Batch) {
-        let outbox = &self.outboxes[rayon::current_thread_index().unwrap_or(0)];
-        for (fixture, place) in batch.fixtures.iter().zip(batch.first..) {
-            let Some(game) = self.play(fixture).transpose() else { return };
-            let is_fatal = game.is_err();
-            lock(&outbox.0).push(Finished { place, game });
-            if is_fatal {
-                return self.room.close();
+        let outbox = &self.outboxes[rayon::current_thread_index().unwrap_or(0)].0;
+        let mut place = batch.first;
+        let play = AssertUnwindSafe(|| {
+            for fixture in &batch.fixtures {
+                let record = fixture.deal < self.recorded_deals;
+                let Some(game) = self.arena.play(fixture, record, &self.stop)? else { break };
+                lock(outbox).push(Finished { place, game: Ok(game) });
+                place += 1;
             }
+            Ok(())
+        });
+        // An error waits for its turn like a result, so it ends a run at the same game on any threads.
+        if let Err(error) = panic::catch_unwind(play).unwrap_or_else(|_| bail!("{PANICKED}")) {
+            lock(outbox).push(Finished { place, game: Err(error) });
+            self.room.close();
         }
-    }
-
-    #[inline]
-    fn play(&self, fixture: &Fixture) -> Result<Option<Played>> {
-        let record = fixture.deal < self.recorded_deals;
-        let play = AssertUnwindSafe(|| self.arena.play(fixture, record, &self.stop));
-        panic::catch_unwind(play).unwrap_or_else(|_| {
-            bail!(
-                "the game's own code panicked, as shown above; `conformance::check` can help to find why"
-            )
-        })
     }
 }
 
@@ -147,7 +145,9 @@ impl Running {
 
     pub fn collect(&self, reorder: &mut Reorder) {
         for outbox in &self.workers.outboxes {
-            reorder.add(&mut lock(&outbox.0));
+            let mut games = lock(&outbox.0);
+            let spare = Vec::with_capacity(games.len());
+            reorder.add(std::mem::replace(&mut *games, spare).into());
         }
     }
 

@@ -1,5 +1,6 @@
 //! Putting games that finish in any order back into the order of their round.
 
+use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use crate::base::error::Result;
@@ -16,9 +17,9 @@ pub struct Finished {
 
 pub struct Reorder {
     needs_order: bool,
-    waiting: Vec<Finished>,
-    /// How many at the start of `waiting` have been handed on.
-    handed_on: usize,
+    /// Each thread's games are in order already, so they stay in the lists that they came in. A
+    /// list's key is the place of its first game.
+    waiting: BTreeMap<u64, VecDeque<Finished>>,
     /// The first place that is still waited for.
     next: u64,
     /// The last place that was waiting at some moment, and that moment.
@@ -27,32 +28,49 @@ pub struct Reorder {
 
 impl Reorder {
     pub fn new(needs_order: bool) -> Self {
-        Self { needs_order, waiting: Vec::new(), handed_on: 0, next: 0, watched: None }
+        Self { needs_order, waiting: BTreeMap::new(), next: 0, watched: None }
     }
 
-    /// Takes all of `games`.
-    pub fn add(&mut self, games: &mut Vec<Finished>) {
-        self.waiting.drain(..std::mem::take(&mut self.handed_on));
-        self.waiting.append(games);
+    /// Adds games that are in order among themselves.
+    pub fn add(&mut self, games: VecDeque<Finished>) {
+        if let Some(first) = games.front() {
+            self.waiting.insert(first.place, games);
+        }
     }
 
-    /// The games whose turn has come. `hurry` gives up waiting, unless the order must hold.
-    pub fn ready(&mut self, hurry: bool) -> impl ExactSizeIterator<Item = &Result<Played>> {
-        self.add(&mut Vec::new());
-        self.waiting.sort_by_key(|finished| finished.place);
+    /// Hands on the games whose turn has come, until `take` returns false. Returns how many.
+    /// `hurry` gives up waiting, unless the order must hold.
+    pub fn hand_on(
+        &mut self,
+        hurry: bool,
+        mut take: impl FnMut(&Played) -> Result<bool>,
+    ) -> Result<usize> {
         let is_overdue = self.watched.is_some_and(|(_, since)| since.elapsed() > LONGEST_WAIT);
         let skips_gaps = !self.needs_order && (hurry || is_overdue);
-        for finished in &self.waiting {
-            if finished.place > self.next && !skips_gaps {
-                break;
+        let mut handed_on = 0;
+        while let Some(list) =
+            self.waiting.first_entry().filter(|list| skips_gaps || *list.key() <= self.next)
+        {
+            let first = *list.key();
+            let mut games = list.remove();
+            let mut count = 0;
+            for (finished, _) in
+                games.iter().zip(first..).take_while(|(game, place)| game.place == *place)
+            {
+                if !take(finished.game.as_ref().map_err(Clone::clone)?)? {
+                    return Ok(handed_on);
+                }
+                count += 1;
             }
-            self.next = self.next.max(finished.place + 1);
-            self.handed_on += 1;
+            games.drain(..count);
+            self.add(games);
+            self.next = self.next.max(first + count as u64);
+            handed_on += count;
         }
         if self.watched.is_none_or(|(place, _)| place < self.next) {
-            let last = self.waiting[self.handed_on..].last();
-            self.watched = last.map(|last| (last.place, Instant::now()));
+            let lasts = self.waiting.values().filter_map(|games| Some(games.back()?.place));
+            self.watched = lasts.max().map(|last| (last, Instant::now()));
         }
-        self.waiting[..self.handed_on].iter().map(|finished| &finished.game)
+        Ok(handed_on)
     }
 }

@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use smallvec::SmallVec;
 use topseed_agents::{Cause, Event, Fault};
 use topseed_games::{Game, Rng, Turn, tokens};
 
@@ -40,19 +41,19 @@ pub enum Cue {
 enum Stop {
     Abandoned,
     Capped,
-    Forfeit(usize, Fault),
-    /// The game's code is wrong, which is no agent's fault.
-    BrokenRules(String),
+    Forfeit(usize, Box<Fault>),
+    /// This seat is to move but can't. The game's code is wrong, which is no agent's fault.
+    NoAction(usize),
 }
 
-pub struct GameLoop<'a, G: Game> {
+pub struct GameLoop<'a, 's, G: Game> {
     arena: &'a TypedArena<G>,
     deal: u32,
     stop: &'a AtomicBool,
     /// None for a person.
-    seats: BySeat<Option<Seat<'a, G>>>,
+    seats: &'s mut [Option<Seat<'a, G>>],
     state: G::State,
-    events: Vec<Event<G>>,
+    events: SmallVec<[Event<G>; 16]>,
     moves: u32,
     legal: Vec<G::Action>,
     /// Keyed when first needed, since that takes as long as a short game's move.
@@ -62,32 +63,26 @@ pub struct GameLoop<'a, G: Game> {
     pub forfeit: Option<(usize, Fault)>,
 }
 
-impl<'a, G: Game> GameLoop<'a, G> {
+impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
     #[inline]
-    pub fn new(arena: &'a TypedArena<G>, deal: u32, stop: &'a AtomicBool) -> Self {
+    pub fn new(
+        arena: &'a TypedArena<G>,
+        deal: u32,
+        seats: &'s mut [Option<Seat<'a, G>>],
+        stop: &'a AtomicBool,
+    ) -> Self {
         Self {
             arena,
             deal,
             stop,
-            seats: BySeat::new(),
+            seats,
             state: arena.game.start(),
-            events: Vec::with_capacity(16),
+            events: SmallVec::new(),
             moves: 0,
             legal: Vec::with_capacity(16),
             chance: None,
             opening: None,
             forfeit: None,
-        }
-    }
-
-    /// Gives the next seat to an agent, or to a person.
-    #[inline]
-    pub fn seat(&mut self, agent: Option<AgentId>) {
-        let seed = seeds::agent(self.arena.config.seed, self.deal, self.seats.len());
-        self.seats.push(agent.map(|agent| self.arena.seat(agent, seed)));
-        if let Some(Some(seat)) = self.seats.last_mut() {
-            seat.context.stop_on(self.stop);
-            seat.assumed_time = self.arena.paces[usize::from(seat.id)].assumed(self.deal);
         }
     }
 
@@ -102,9 +97,13 @@ impl<'a, G: Game> GameLoop<'a, G> {
             Err(Stop::Forfeit(_, fault)) if fault.is_machine_failure => {
                 return Err(Error::new(fault.message));
             }
-            Err(Stop::Forfeit(seat, fault)) => self.forfeit = Some((seat, fault)),
+            Err(Stop::Forfeit(seat, fault)) => self.forfeit = Some((seat, *fault)),
             Err(Stop::Abandoned) => return Ok(None),
-            Err(Stop::BrokenRules(cause)) => return Err(self.broken_rules(&cause)),
+            Err(Stop::NoAction(seat)) => {
+                return Err(
+                    self.broken_rules(&format!("seat {seat} is to move, but has no legal action"))
+                );
+            }
         }
         let result = self.result(capped)?;
         self.dismiss_agents(&result);
@@ -164,9 +163,7 @@ impl<'a, G: Game> GameLoop<'a, G> {
         self.legal.clear();
         game.actions(&self.state, &mut self.legal);
         if self.legal.is_empty() {
-            return Err(Stop::BrokenRules(format!(
-                "seat {index} is to move, but has no legal action"
-            )));
+            return Err(Stop::NoAction(index));
         }
         match (cue, &mut self.seats[index]) {
             (Cue::Person(token), _) => {
@@ -186,6 +183,7 @@ impl<'a, G: Game> GameLoop<'a, G> {
         }
     }
 
+    #[inline(always)]
     fn result(&self, capped: bool) -> Result<GameResult> {
         let game = &*self.arena.game;
         let mut seats = BySeat::new();
@@ -214,11 +212,12 @@ impl<'a, G: Game> GameLoop<'a, G> {
     }
 
     /// Tells the agents how it ended, and notes their pace for later games.
+    #[inline(always)]
     fn dismiss_agents(&mut self, result: &GameResult) {
         let arena = self.arena;
         let seats = 0..result.seats.len();
         let scores: BySeat<_> = if seats.len() == 2 && !arena.game.scores_are_payoffs() {
-            seats.map(|seat| result.value(seat)).collect()
+            BySeat::from_buf([result.points_between(0, 1), result.points_between(1, 0)])
         } else {
             seats.map(|seat| result.seats[seat].score).collect()
         };
@@ -240,6 +239,7 @@ impl<'a, G: Game> GameLoop<'a, G> {
         ))
     }
 
+    #[inline(always)]
     pub fn effort(&self) -> BySeat<Effort> {
         self.seats.iter().map(|seat| seat.as_ref().map(Seat::effort).unwrap_or_default()).collect()
     }
@@ -250,24 +250,26 @@ impl<'a, G: Game> GameLoop<'a, G> {
 
     /// The tokens so far, with spaces between them.
     pub fn record(&self) -> String {
-        let mut record = String::new();
-        self.write_tokens(&mut record);
+        let mut record = Tokens(&self.events).to_string();
         record.pop();
         record
     }
 
+    #[inline(always)]
     fn trace(&self) -> Trace {
         let mut hasher = TraceWriter(Trace::EMPTY);
-        self.write_tokens(&mut hasher);
+        // A hash can't fail to be written.
+        let _ = write!(hasher, "{}", Tokens(&self.events));
         hasher.0
     }
+}
 
-    /// Writes each token with a space after it.
-    #[inline]
-    fn write_tokens(&self, out: &mut impl Write) {
-        // Neither a string nor a hash can fail to be written.
-        let _ =
-            self.events.iter().try_for_each(|event| write!(out, "{event}").and(out.write_str(" ")));
+/// Prints each token with a space after it.
+struct Tokens<'a, G: Game>(&'a [Event<G>]);
+
+impl<G: Game> Display for Tokens<'_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|event| event.fmt(f).and_then(|()| f.write_str(" ")))
     }
 }
 

@@ -28,7 +28,7 @@ use crate::base::names::one_line;
 use crate::config::Config;
 use crate::external::{Bot, BotPool};
 use crate::model::schedule::Fixture;
-use crate::model::{AgentId, GameResult};
+use crate::model::{AgentId, BySeat, GameResult};
 
 /// Makes a fresh agent for each game.
 pub type Maker<G> = Box<dyn Fn() -> Box<dyn Agent<G>> + Send + Sync>;
@@ -94,9 +94,29 @@ impl<G: Game> TypedArena<G> {
             Some(make) => make(),
             None => Box::new(Bot::new(self.bots.clone(), id.into())),
         };
-        let mut seat = Seat::new(id, agent, Context::new(seed));
-        seat.context.move_time = self.config.move_time();
-        seat
+        let mut context = Context::new(seed);
+        context.move_time = self.config.move_time();
+        Seat::new(id, agent, context)
+    }
+
+    /// Seats fresh agents for a deal, and nobody for a person. A seat is large, so it is built in place.
+    #[inline(always)]
+    fn fill<'a>(
+        &self,
+        seats: &mut BySeat<Option<Seat<'a, G>>>,
+        agents: impl ExactSizeIterator<Item = Option<AgentId>>,
+        deal: u32,
+        stop: &'a AtomicBool,
+    ) {
+        seats.resize_with(agents.len(), || None);
+        for (index, (place, agent)) in seats.iter_mut().zip(agents).enumerate() {
+            let Some(agent) = agent else { continue };
+            let seat = place.get_or_insert_with(|| {
+                self.seat(agent, seeds::agent(self.config.seed, deal, index))
+            });
+            seat.context.stop_on(stop);
+            seat.assumed_time = self.paces[usize::from(agent)].assumed(deal);
+        }
     }
 
     fn details(&self, game: &GameLoop<G>, fixture: &Fixture) -> Details {
@@ -136,8 +156,9 @@ impl<G: Game> Arena for TypedArena<G> {
     }
 
     fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
-        let mut game = GameLoop::new(self, fixture.deal, stop);
-        fixture.agents.iter().for_each(|&agent| game.seat(Some(agent)));
+        let mut seats = BySeat::new();
+        self.fill(&mut seats, fixture.agents.iter().copied().map(Some), fixture.deal, stop);
+        let mut game = GameLoop::new(self, fixture.deal, &mut seats, stop);
         let Some(mut result) = game.play(&mut ())? else { return Ok(None) };
         result.id = fixture.id;
         let has_details = record || game.forfeit.is_some();
@@ -158,8 +179,9 @@ impl<G: Game> RulesArena for TypedArena<G> {
         audience: &mut dyn Audience,
     ) -> Result<Option<Shown>> {
         let never = AtomicBool::new(false);
-        let mut game = GameLoop::new(self, deal, &never);
-        seats.iter().for_each(|&agent| game.seat(agent));
+        let mut seated = BySeat::new();
+        self.fill(&mut seated, seats.iter().copied(), deal, &never);
+        let mut game = GameLoop::new(self, deal, &mut seated, &never);
         let result = game.play(audience)?;
         Ok(result.map(|result| Shown { result, forfeit: game.forfeit.take() }))
     }

@@ -1,6 +1,6 @@
 //! Timing agents whose moves take less time than reading the clock does.
 //!
-//! Such an agent is timed on one deal in sixteen, and its other games are charged at that pace.
+//! Such an agent is timed on one deal in 64, and its other games are charged at that pace.
 //! Every other agent, and every agent early in a run, is timed on each move.
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,7 +9,7 @@ use crate::model::Effort;
 
 const QUICK_NANOS: u64 = 500;
 const FULLY_TIMED_DEALS: u32 = 256;
-const SAMPLE_EVERY: u32 = 16;
+const SAMPLE_EVERY: u32 = 64;
 
 /// An agent's nanoseconds per move in its last timed game.
 pub struct Pace(AtomicU64);
@@ -42,7 +42,7 @@ fn only_a_quick_agent_is_spared_the_clock_and_never_on_every_deal() {
     let timed = || (0..1856).filter(|&deal| pace.assumed(deal).is_none()).count();
     assert_eq!(timed(), 1856);
     pace.measured(Effort { moves: 10, nanos: 400, work: 0 });
-    assert_eq!((timed(), pace.assumed(257)), (256 + 100, Some(40)));
+    assert_eq!((timed(), pace.assumed(257)), (256 + 25, Some(40)));
     pace.measured(Effort { moves: 10, nanos: 5000, work: 0 });
     assert_eq!(timed(), 1856);
 }

@@ -29,17 +29,18 @@ pub fn catch_panics_quietly() {
     });
 }
 
+/// The fault is boxed, since copying room for one after every call costs as much as a quick move.
 #[inline(always)]
-fn guarded<T>(call: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+fn guarded<T>(call: impl FnOnce() -> Result<T, Fault>) -> Result<T, Box<Fault>> {
     GUARDED.set(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(call));
+    let result = panic::catch_unwind(AssertUnwindSafe(|| call().map_err(Box::new)));
     GUARDED.set(false);
     result.unwrap_or_else(|_| Err(panicked()))
 }
 
 #[cold]
-fn panicked() -> Fault {
-    Cause::Panic.fault(LAST_PANIC.take())
+fn panicked() -> Box<Fault> {
+    Box::new(Cause::Panic.fault(LAST_PANIC.take()))
 }
 
 /// Whether a seat is told of the event that comes next. It always is of its own moves.
@@ -66,7 +67,7 @@ impl<'a, G: Game> Seat<'a, G> {
     }
 
     #[inline(always)]
-    pub fn begin(&mut self, game: &G, seat: usize) -> Result<(), Fault> {
+    pub fn begin(&mut self, game: &G, seat: usize) -> Result<(), Box<Fault>> {
         guarded(|| self.agent.begin(game, seat, &mut self.context))
     }
 
@@ -77,7 +78,7 @@ impl<'a, G: Game> Seat<'a, G> {
         game: &G,
         state: &G::State,
         legal: &[G::Action],
-    ) -> Result<G::Action, Fault> {
+    ) -> Result<G::Action, Box<Fault>> {
         let guess = self.guess(game, state);
         let state = guess.as_ref().unwrap_or(state);
         let began = self.assumed_time.is_none().then(Instant::now);
@@ -118,7 +119,7 @@ impl<'a, G: Game> Seat<'a, G> {
     }
 
     #[inline(always)]
-    pub fn observe(&mut self, event: Event<G>) -> Result<(), Fault> {
+    pub fn observe(&mut self, event: Event<G>) -> Result<(), Box<Fault>> {
         guarded(|| {
             self.agent.observe(event);
             Ok(())

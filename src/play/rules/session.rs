@@ -89,7 +89,7 @@ impl<G: Game> TypedSession<G> {
         let witnesses = seats.filter(|(index, _)| sees(&*self.arena.game, &self.state, *index));
         for seat in witnesses.filter_map(|(_, seat)| seat.as_mut()) {
             if let Ok(Err(fault)) = seat.as_mut().map(|seat| seat.observe(event)) {
-                *seat = Err(fault);
+                *seat = Err(*fault);
             }
         }
     }
@@ -190,7 +190,7 @@ impl<G: Game> Session for TypedSession<G> {
 
     fn join(&mut self, agent: AgentId, seat: usize, seed: u64) -> Result<(), Fault> {
         let mut seated = self.arena.seat(agent, seed);
-        seated.begin(self.game(), seat)?;
+        seated.begin(self.game(), seat).map_err(|fault| *fault)?;
         let place = self
             .seats
             .get_mut(seat)
@@ -209,7 +209,9 @@ impl<G: Game> Session for TypedSession<G> {
         seat.context.move_time = move_time.or(seat.context.move_time);
         let game = &*self.arena.game;
         let work_before = seat.context.work;
-        let action = seat.choose(game, &self.state, &tokens::legal(game, &self.state))?;
+        let action = seat
+            .choose(game, &self.state, &tokens::legal(game, &self.state))
+            .map_err(|fault| *fault)?;
         Ok(Choice {
             token: action.to_string(),
             work: seat.context.work.saturating_sub(work_before),
