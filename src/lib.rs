@@ -25,10 +25,11 @@ mod tui;
 
 pub use base::error::{Error, Result};
 pub use gate::{Check, Exhibit, Finding, Outcome, Verdict};
+pub use model::RankBy;
 pub use play::registry::Registry;
 pub use report::{Summary, Unranked, Warning};
 pub use serde_json::{self, Value, json};
-pub use stats::{Bound, FirstSeat, Kind, Pair, Record, Standing, TileRate};
+pub use stats::{Bound, FirstSeat, Kind, Pair, Record, SeatAdvantage, Standing, TileRate};
 pub use topseed_agents::{Agent, Context, Event, Fault};
 pub use topseed_games::{
     Cell, Evaluator, Frame, Game, Look, NoChance, OptionError, OptionValue, Options, PLAYOUT_LIMIT,

@@ -52,6 +52,15 @@ pub struct ConfigFlags {
     /// Rank solo scores as shares of the best on their deal
     #[arg(long)]
     pub relative: bool,
+    /// With several seats, rate by wins or rank by mean score [default: wins, or score for payoffs]
+    #[arg(long, value_name = "wins|score")]
+    pub rank_by: Option<String>,
+    /// Count solo games with this score, such as 0 or -1, as forfeits
+    #[arg(long, value_name = "SCORE", allow_negative_numbers = true)]
+    pub failure_score: Option<String>,
+    /// Solo scores of 0 and -1 are true scores, and mark no wrong answer
+    #[arg(long)]
+    pub zero_is_real: bool,
     /// The time after which a refereed game has failed [default: 10m]
     #[arg(long, value_name = "TIME")]
     pub game_limit: Option<String>,
@@ -73,9 +82,15 @@ impl ConfigFlags {
             ("--move-limit", self.move_limit.as_slice()),
             ("--record", self.record.as_slice()),
             ("--input", self.input.as_slice()),
+            ("--rank-by", self.rank_by.as_slice()),
+            ("--failure-score", self.failure_score.as_slice()),
             ("--game-limit", self.game_limit.as_slice()),
         ];
-        let switches = [("--lower-is-better", self.lower_is_better), ("--relative", self.relative)];
+        let switches = [
+            ("--lower-is-better", self.lower_is_better),
+            ("--relative", self.relative),
+            ("--zero-is-real", self.zero_is_real),
+        ];
         let valued = valued
             .into_iter()
             .flat_map(|(flag, values)| values.iter().map(move |value| (flag, Some(value))));

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::names::command_line;
+use crate::config;
+use crate::model::{RankBy, Scoring};
 use crate::play::registry::Registry;
 use crate::report::{About, Recordings};
 use crate::store::{Folder, Manifest, Stored, check_takes_reports};
@@ -40,6 +42,15 @@ pub struct Args {
     /// Rank solo scores as shares of the best on their deal
     #[arg(long)]
     relative: bool,
+    /// With several seats, rate by wins or rank by mean score [default: as the run did, or wins]
+    #[arg(long, value_name = "wins|score", value_parser = config::rank_by)]
+    rank_by: Option<RankBy>,
+    /// Count solo games with this score, such as 0 or -1, as forfeits
+    #[arg(long, value_name = "SCORE", allow_negative_numbers = true, value_parser = failure_score)]
+    failure_score: Option<f64>,
+    /// Solo scores of 0 and -1 are true scores, and mark no wrong answer
+    #[arg(long)]
+    zero_is_real: bool,
     /// Print summary.json in place of the table
     #[arg(long)]
     json: bool,
@@ -52,14 +63,32 @@ fn size(text: &str) -> Result<(u32, u32), String> {
     sides.ok_or("write a width and a height, as in 1200x700".into())
 }
 
+fn failure_score(text: &str) -> Result<f64> {
+    config::value("failure_score", text)
+}
+
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
-        let Self { paths, out, anchor, only, title, size, lower_is_better, relative, json } = self;
+        let Self {
+            paths,
+            out,
+            anchor,
+            only,
+            title,
+            size,
+            lower_is_better,
+            relative,
+            json,
+            rank_by,
+            failure_score,
+            zero_is_real,
+        } = self;
+        let scoring = Scoring { lower_is_better, relative, failure_score, zero_is_real };
         // A run's own command says enough, unless it is ranked in another way here.
         let reranks = anchor.is_some() || !only.is_empty() || lower_is_better || relative;
         let command = (reranks || paths.len() > 1 || !paths[0].is_dir()).then(as_typed);
         let asked = About { anchor, only, title, size, command, ..About::default() };
-        let asked = About { lower_is_better, relative, ..asked };
+        let asked = About { scoring, rank_by, ..asked };
         let (report, out) = match &paths[..] {
             [folder] if folder.is_dir() => {
                 let (run, out) = (Stored::open(folder)?, out.unwrap_or_else(|| folder.clone()));

@@ -26,7 +26,7 @@ pub use self::margin::{MOST_ELO, Margin, MarginSize};
 pub use self::place::{Place, Places};
 use crate::base::error::{Error, Result, bail};
 use crate::base::limits::{AGENTS_IN_A_RUN, GAMES_IN_A_RUN};
-use crate::model::Scoring;
+use crate::model::{Luck, RankBy, Scoring};
 
 /// A field is a key of the file unless `schemars` skips it, and its comment is the key's help.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -80,6 +80,20 @@ pub struct Config {
     /// Rank solo scores as shares of the best on their deal
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub relative: bool,
+    /// With two or more seats: rate by who finished ahead, or rank by mean score. By default
+    /// `wins`, unless the game's scores are payoffs
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rank_by: Option<RankBy>,
+    /// Whether a game of several seats has cards or dice of its own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schemars(skip)]
+    pub has_chance: bool,
+    /// The solo score that marks a wrong answer, such as 0 or -1. Such games count as forfeits
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure_score: Option<f64>,
+    /// Solo scores of 0 and -1 are true scores, and mark no wrong answer
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub zero_is_real: bool,
     /// A refereed game has failed past it. By default 10m
     #[serde(skip_serializing_if = "Option::is_none")]
     pub game_limit: Option<Time>,
@@ -118,6 +132,10 @@ impl Default for Config {
             record: Record(20),
             input: None,
             relative: false,
+            rank_by: None,
+            has_chance: false,
+            failure_score: None,
+            zero_is_real: false,
             game_limit: None,
             checks: Vec::new(),
             base: PathBuf::new(),
@@ -152,6 +170,9 @@ impl Config {
             "game_limit" => self.game_limit = Some(Time(value(key, text)?)),
             "lower_is_better" => self.lower_is_better = value(key, text)?,
             "relative" => self.relative = value(key, text)?,
+            "rank_by" => self.rank_by = Some(rank_by(text)?),
+            "failure_score" => self.failure_score = Some(value(key, text)?),
+            "zero_is_real" => self.zero_is_real = value(key, text)?,
             "record" => self.record = text.to_owned().try_into()?,
             "input" => self.input = Some(text.to_owned()),
             _ => bail!("unknown key `{key}`; {}", suggest(key, &schema::keys::<Self>())),
@@ -192,7 +213,23 @@ impl Config {
     }
 
     pub fn scoring(&self) -> Scoring {
-        Scoring { lower_is_better: self.lower_is_better, relative: self.relative }
+        Scoring {
+            lower_is_better: self.lower_is_better,
+            relative: self.relative,
+            failure_score: self.failure_score,
+            zero_is_real: self.zero_is_real,
+        }
+    }
+
+    /// Where the differences between the deals of a game with these many `seats` come from.
+    pub fn luck(&self, seats: usize) -> Luck {
+        let is_solo_game = seats == 1 && self.game.is_some();
+        let has_stakes = seats > 1 && self.rank_by == Some(RankBy::Score);
+        if self.has_chance || self.openings == 0 && (is_solo_game || has_stakes) {
+            Luck::Chance
+        } else {
+            Luck::Positions
+        }
     }
 
     pub fn move_time(&self) -> Option<Duration> {
@@ -224,6 +261,14 @@ impl Config {
 pub fn value<T: OptionValue>(key: &str, text: &str) -> Result<T> {
     T::read(text)
         .ok_or_else(|| Error::new(format!("`{key}` can't be `{text}`; use {}", T::EXPECTED)))
+}
+
+pub fn rank_by(text: &str) -> Result<RankBy> {
+    match text {
+        "wins" => Ok(RankBy::Wins),
+        "score" => Ok(RankBy::Score),
+        _ => bail!("`rank_by` can't be `{text}`; use `wins` or `score`"),
+    }
 }
 
 pub fn whole_number(key: &str, text: &str, least: u64, most: u64) -> Result<u64> {

@@ -12,10 +12,10 @@ mod variety;
 
 pub use result::{AgentId, BySeat, Cause, End, GameResult, Measure, SeatResult};
 pub use roster::Roster;
-pub use scoring::{Scoring, points};
-pub use tally::{Dealt, Duel, Metric, Pairing, Results, Scores};
+pub use scoring::{RankBy, Scoring, points};
+pub use tally::{Deal, Fingerprint, Game, Metric, Results, Score, Seat, SoloGames, VersusGames};
 pub use trace::Trace;
-pub use variety::Variety;
+pub use variety::{Luck, Variety};
 
 /// What an agent spent on its moves, in total.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

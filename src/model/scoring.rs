@@ -2,11 +2,28 @@
 //!
 //! The standings, the gate, the importer and the arenas all ask here, so they can't disagree.
 
-use super::{AgentId, BySeat, End, GameResult, Measure, SeatResult};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{AgentId, BySeat, Cause, End, GameResult, Measure, SeatResult};
 
 pub const WIN: f64 = 1.0;
 pub const DRAW: f64 = 0.5;
 pub const LOSS: f64 = 0.0;
+/// The fault of a solo game that ends at the failure score.
+pub const WRONG_ANSWER: Cause = Cause::Illegal;
+
+/// What agents that play each other are ranked by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum RankBy {
+    /// Ratings, from who finished ahead of whom.
+    #[default]
+    Wins,
+    /// The mean score.
+    Score,
+}
 
 /// The points of the first of two scores, where the higher wins.
 #[inline]
@@ -70,11 +87,15 @@ impl GameResult {
 }
 
 /// How solo scores are read.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Scoring {
     pub lower_is_better: bool,
     /// Each score counts as a share of the best on its deal.
     pub relative: bool,
+    /// The score that marks a wrong answer, which counts as a forfeit.
+    pub failure_score: Option<f64>,
+    /// Whether the user says that 0 and -1 are scores like any other.
+    pub zero_is_real: bool,
 }
 
 impl Scoring {
@@ -83,13 +104,29 @@ impl Scoring {
         if self.lower_is_better && !self.relative { -1.0 } else { 1.0 }
     }
 
-    /// What a game that was forfeited at `score` counts as. It has run up few costs, so it is
-    /// charged the worst cost of any game; as in contests, it earns no share.
-    pub fn forfeit(self, score: f64, worst_cost: f64) -> f64 {
+    /// These settings, and the `other` ones where these say nothing.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            lower_is_better: self.lower_is_better || other.lower_is_better,
+            relative: self.relative || other.relative,
+            failure_score: self.failure_score.or(other.failure_score),
+            zero_is_real: self.zero_is_real || other.zero_is_real,
+        }
+    }
+
+    /// The worst of some scores; 0 if there are none.
+    pub fn worst(self, scores: impl Iterator<Item = f64>) -> f64 {
+        scores.reduce(if self.lower_is_better { f64::max } else { f64::min }).unwrap_or(0.0)
+    }
+
+    /// What a game that was forfeited at `score` counts as. Giving up must never pay. So where
+    /// playing on runs up costs or negative scores, it is charged the [`worst`](Self::worst) of any
+    /// game; as in contests, it earns no share.
+    pub fn forfeit(self, score: f64, worst: f64) -> f64 {
         if self.relative {
             0.0
-        } else if self.lower_is_better {
-            worst_cost
+        } else if self.lower_is_better || worst < 0.0 {
+            worst
         } else {
             score
         }
@@ -161,7 +198,7 @@ mod tests {
 
     #[test]
     fn a_cost_of_nothing_earns_no_share_and_takes_none_from_others() {
-        let costs = Scoring { lower_is_better: true, relative: true };
+        let costs = Scoring { lower_is_better: true, relative: true, ..Scoring::default() };
         let best = [0.0, 8.0, 2.0].into_iter().reduce(|a, b| costs.best(a, b)).unwrap();
         assert_eq!([0.0, 8.0, 2.0].map(|cost| costs.share(cost, best)), [0.0, 0.25, 1.0]);
     }

@@ -2,6 +2,16 @@
 
 use super::Trace;
 
+/// Where the differences between deals come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Luck {
+    /// From openings, from the agents, or from who knows where. Other positions remain untried.
+    #[default]
+    Positions,
+    /// From the game's own cards or dice. If few hands exist, they repeat at their true odds.
+    Chance,
+}
+
 /// Counts different games, but only until there are enough to draw a conclusion from.
 #[derive(Clone, Debug, Default)]
 pub struct Variety {

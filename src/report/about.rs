@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::Effort;
+use crate::model::{Effort, Luck, RankBy, Scoring};
 
 /// Where results came from, and how to show them.
 #[derive(Clone, Debug, Default)]
@@ -11,6 +11,8 @@ pub struct About {
     /// Decides the kind of ranking when there are no rows.
     pub solo: bool,
     pub refereed: bool,
+    /// Whether some of the games are from a file.
+    pub imported: bool,
     pub title: Option<String>,
     /// The agent whose rating is 0.
     pub anchor: Option<String>,
@@ -18,9 +20,10 @@ pub struct About {
     pub only: Vec<String>,
     /// Each chart's width and height in pixels.
     pub size: Option<(u32, u32)>,
-    pub lower_is_better: bool,
-    /// Ranks by each score as a share of the best on its deal.
-    pub relative: bool,
+    pub scoring: Scoring,
+    /// With several seats, wins unless this says otherwise.
+    pub rank_by: Option<RankBy>,
+    pub luck: Luck,
     pub effort: BTreeMap<String, Effort>,
     pub sweeps: Vec<Sweep>,
     /// The commands that reproduce the ranking, a line each.
@@ -37,6 +40,13 @@ pub struct About {
     pub skipped: Vec<String>,
     /// Broken bots, each with the reason.
     pub unranked: Vec<(String, String)>,
+}
+
+impl About {
+    /// Whether topseed itself played the moves, so that advice on its flags for that applies.
+    pub(super) fn has_own_loop(&self) -> bool {
+        !self.imported && !self.refereed
+    }
 }
 
 /// Agents that differ in one option: one curve on a chart.

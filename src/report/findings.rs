@@ -3,12 +3,14 @@
 use super::Summary;
 use super::units::Units;
 use crate::base::format::{count, list, percent};
-use crate::stats::{FirstSeat, Gap, Kind, Ranking};
+use crate::stats::{FirstSeat, Gap, Ranking, SeatAdvantage, z_for};
 
 /// Neighbours further down the table are left to its letters.
 const MOST_STEPS: usize = 8;
 /// Past this factor, an estimate of the games needed is mostly noise.
 const MOST_GROWTH: f64 = 100.0;
+const UNEVEN: &str =
+    "Agents did not share the seats evenly, so their strength is mixed up with the seat's";
 
 pub fn findings(summary: &Summary, ranking: &Ranking) -> Vec<String> {
     if summary.games == 0 {
@@ -16,7 +18,7 @@ pub fn findings(summary: &Summary, ranking: &Ranking) -> Vec<String> {
     }
     let steps = ranking.steps.iter().take(MOST_STEPS).enumerate();
     let mut findings = Vec::from_iter(leader(summary, ranking));
-    if summary.kind == Kind::Solo
+    if !summary.is_rated()
         && !ranking.steps.is_empty()
         && summary.pairs.iter().all(|pair| pair.p_holm.is_none())
     {
@@ -26,9 +28,15 @@ pub fn findings(summary: &Summary, ranking: &Ranking) -> Vec<String> {
                 .into(),
         ];
     } else {
-        findings.extend(steps.filter_map(|(row, &gap)| step(summary, row, gap)));
+        findings.extend(steps.filter_map(|(row, &gap)| step(summary, ranking, row, gap)));
     }
-    findings.extend(summary.first_seat.map(|seat| first_seat(summary, seat)));
+    match summary.first_seat {
+        Some(seat) => findings.push(first_seat(summary, seat)),
+        None => {
+            let tables = summary.by_seat.chunk_by(|a, b| a.seats == b.seats);
+            findings.extend(tables.filter_map(|seats| best_seat(summary, seats)));
+        }
+    }
     findings
 }
 
@@ -46,14 +54,19 @@ fn leader(summary: &Summary, ranking: &Ranking) -> Option<String> {
 }
 
 /// The agent in `row` against the next one.
-fn step(summary: &Summary, row: usize, gap: Option<Gap>) -> Option<String> {
-    let (upper, lower) = (&summary.standings[row], &summary.standings[row + 1]);
-    let (a, b) = (&upper.agent, &lower.agent);
+fn step(summary: &Summary, ranking: &Ranking, row: usize, gap: Option<Gap>) -> Option<String> {
+    let upper = &summary.standings[row];
+    let lower = &summary.standings[row + 1];
+    let a = &upper.agent;
+    let b = &lower.agent;
     let Some(gap) = gap else {
         let pair = summary.pairs.iter().find(|pair| pair.rows == [row, row + 1])?;
         let (winner, loser) = if pair.wins > 0 { (a, b) } else { (b, a) };
         return Some(match pair.record().games() {
-            0 => format!("{a} and {b} have too few deals in common to be compared."),
+            games if games == 0 || !summary.is_rated() => {
+                format!("{a} and {b} have too few deals in common to be compared.")
+            }
+            _ if summary.seats > 2 => format!("{winner} always finished ahead of {loser}."),
             1 => format!("{winner} won its only game against {loser}."),
             games => format!("{winner} won all {} games against {loser}.", count(games)),
         });
@@ -61,9 +74,10 @@ fn step(summary: &Summary, row: usize, gap: Option<Gap>) -> Option<String> {
     // On their common deals alone, the lower agent may be the better one.
     let flipped = gap.difference != 0.0 && (gap.difference > 0.0) == summary.ascending();
     let (a, b) = if flipped { (b, a) } else { (a, b) };
-    let (units, sign) = (Units::of(summary), if gap.difference < 0.0 { -1.0 } else { 1.0 });
+    let units = Units::of(summary);
+    let sign = if gap.difference < 0.0 { -1.0 } else { 1.0 };
     let mut size = units.size(gap.difference.abs());
-    if summary.kind == Kind::Versus {
+    if summary.is_rated() {
         size += " Elo";
     } else if summary.relative {
         size += " of the best";
@@ -72,7 +86,8 @@ fn step(summary: &Summary, row: usize, gap: Option<Gap>) -> Option<String> {
         size += " on their common deals";
     }
     if let Some(interval) = gap.interval {
-        let (one, other) = (sign * interval.low, sign * interval.high);
+        let one = sign * interval.low;
+        let other = sign * interval.high;
         let [low, high] = [one.min(other), one.max(other)].map(|end| units.size(end));
         size += &format!(" (95% interval {low} to {high})");
     }
@@ -85,13 +100,21 @@ fn step(summary: &Summary, row: usize, gap: Option<Gap>) -> Option<String> {
     let by_itself = gap.interval.is_some_and(|interval| interval.low > 0.0 || interval.high < 0.0);
     let several = by_itself && summary.standings.len() > 2;
     let allowance = if several { " once all the comparisons are allowed for" } else { "" };
-    let outlook = outlook(gap, upper.games.min(lower.games));
+    let mut repeating = ranking.repeats.iter().map(|repeat| (repeat.agent, repeat.opponent));
+    let outlook = if repeating.any(|who| who == (row, Some(row + 1)) || who == (row, None)) {
+        "More games would mostly repeat these.".into()
+    } else {
+        outlook(gap, upper.games.min(lower.games))
+    };
     Some(format!("{a} and {b} are not separated{allowance}: the gap is {size}. {outlook}"))
 }
 
 fn outlook(gap: Gap, games: u64) -> String {
+    if gap.interval.is_none() {
+        return "It takes more deals to tell.".into();
+    }
     if gap.growth > MOST_GROWTH {
-        return format!("It could take over {MOST_GROWTH} times the games to show so small a gap.");
+        return format!("If it is real, it could take over {MOST_GROWTH} times the games to show.");
     }
     let more = ((gap.growth - 1.0) * games as f64).max(games as f64 / 2.0).max(10.0);
     let step = 10_f64.powf(more.log10().floor() - 1.0);
@@ -101,9 +124,8 @@ fn outlook(gap: Gap, games: u64) -> String {
 
 fn first_seat(summary: &Summary, seat: FirstSeat) -> String {
     let [score, low, high] = [seat.score, seat.low, seat.high].map(|share| percent(share, 1));
-    let uneven = summary.standings.iter().map(|s| s.as_first.games().abs_diff(s.as_second.games()));
-    let verdict = if 2 * uneven.sum::<u64>() > summary.games {
-        "Agents did not share the seats evenly, so their strength is mixed up with the seat's"
+    let verdict = if are_seats_uneven(summary) {
+        UNEVEN
     } else if seat.low > 0.5 {
         "Moving first is an advantage"
     } else if seat.high < 0.5 {
@@ -112,4 +134,36 @@ fn first_seat(summary: &Summary, seat: FirstSeat) -> String {
         "Neither seat has a clear advantage"
     };
     format!("{verdict}: the first seat took {score} of the points (95% interval {low} to {high}).")
+}
+
+fn are_seats_uneven(summary: &Summary) -> bool {
+    let uneven = summary.standings.iter().map(|s| s.as_first.games().abs_diff(s.as_second.games()));
+    2 * uneven.sum::<u64>() > summary.games
+}
+
+/// The best of the `seats` at tables of one size.
+fn best_seat(summary: &Summary, seats: &[SeatAdvantage]) -> Option<String> {
+    let sign = if summary.ascending() { -1.0 } else { 1.0 };
+    let best = seats.iter().max_by(|a, b| (sign * a.score).total_cmp(&(sign * b.score)))?;
+    let low = best.low?;
+    let high = best.high?;
+    // One of several seats is bound to be the best, so its lead must be the wider.
+    let allowance = z_for(0.05 / seats.len() as f64) / z_for(0.05);
+    let par = seats.iter().map(|seat| seat.score).sum::<f64>() / seats.len() as f64;
+    let is_clear = (best.score - par).abs() > allowance * (best.score - low).max(high - best.score);
+    let verdict = if are_seats_uneven(summary) {
+        format!("{UNEVEN}: seat {}", best.seat)
+    } else if is_clear {
+        format!("Seat {} of {} has an advantage: it", best.seat, best.seats)
+    } else {
+        format!("None of {} seats has a clear advantage: the best, seat {},", best.seats, best.seat)
+    };
+    let figures = [best.score, low, high];
+    Some(if summary.is_rated() {
+        let [score, low, high] = figures.map(|share| percent(share, 1));
+        format!("{verdict} finished ahead of {score} of the others (95% interval {low} to {high}).")
+    } else {
+        let [score, low, high] = figures.map(|score| Units::of(summary).value(score));
+        format!("{verdict} scored {score} a game (95% interval {low} to {high}).")
+    })
 }

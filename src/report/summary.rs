@@ -6,7 +6,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::base::names;
-use crate::stats::{FirstSeat, Kind, Pair, Standing};
+use crate::model::RankBy;
+use crate::stats::{FirstSeat, Kind, Pair, SeatAdvantage, Standing};
 
 /// A tournament's ranking. It serialises as `summary.json`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -16,14 +17,14 @@ pub struct Summary {
     pub format: u32,
     /// The game's spec, where it is known.
     pub game: Option<String>,
-    /// Solo or two seats.
+    /// Solo, or two or more seats.
     pub kind: Kind,
     /// The games that the ranking rests on.
     pub games: u64,
     /// The agents, best first.
     pub standings: Vec<Standing>,
-    /// Two seats: the pairs that met. Solo: every pair, but with over 200 agents only those with
-    /// the leader and those of neighbours.
+    /// By wins: the pairs that met. Solo or by score: every pair, but with over 200 agents only
+    /// those with the leader and those of neighbours.
     pub pairs: Vec<Pair>,
     /// Reasons to doubt the ranking.
     pub warnings: Vec<Warning>,
@@ -33,14 +34,20 @@ pub struct Summary {
     pub missing: u64,
     /// Agents that could not play.
     pub unranked: Vec<Unranked>,
-    /// Two seats: the agent whose rating is 0. Without one, the mean rating is.
+    /// By wins: the agent whose rating is 0. Without one, the mean rating is.
     pub anchor: Option<String>,
-    /// Two seats: how the first seat did.
+    /// Two seats, by wins: how the first seat did.
     pub first_seat: Option<FirstSeat>,
-    /// Solo: whether scores are costs.
+    /// Solo or by score: whether scores are costs.
     pub lower_is_better: bool,
     /// Solo: whether scores were turned into shares of the best on their deal, where higher is better.
     pub relative: bool,
+    /// The seats of a game, or of the largest table.
+    pub seats: usize,
+    /// What the standings are ordered by.
+    pub rank_by: RankBy,
+    /// Several seats: how each seat did, for each size of table.
+    pub by_seat: Vec<SeatAdvantage>,
 }
 
 /// A reason to doubt a ranking.
@@ -74,6 +81,11 @@ impl Summary {
         self.lower_is_better && !self.relative
     }
 
+    /// Whether the standings have ratings, and not means.
+    pub(crate) fn is_rated(&self) -> bool {
+        self.rank_by == RankBy::Wins
+    }
+
     pub(super) fn pools(&self) -> usize {
         self.standings.iter().filter_map(|standing| standing.pool).max().unwrap_or(0)
     }
@@ -89,7 +101,8 @@ impl Summary {
             Ok(Value::Object(fields)) => fields,
             _ => Map::new(),
         };
-        let mut columns = fields(&Standing { kind: self.kind, ..Standing::default() });
+        let blank = Standing { kind: self.kind, rank_by: self.rank_by, ..Standing::default() };
+        let mut columns = fields(&blank);
         columns.retain(|_, value| !value.is_array() && !value.is_object());
         columns.insert("unranked".into(), Value::Null);
         let unranked = self.unranked.iter().map(|Unranked { agent, reason }| {

@@ -11,7 +11,7 @@ use topseed_games::tokens::Shot;
 
 use super::*;
 use crate::base::names;
-use crate::model::{Cause, Effort, End, GameResult, Trace};
+use crate::model::{Cause, Effort, End, GameResult, Scoring, Trace};
 use crate::stats::Interval;
 use crate::stats::tests::Games;
 
@@ -254,7 +254,8 @@ fn any_small_ragged_tournament_makes_a_sound_report() {
             };
             row.end_by(rng.pick(&[End::Over, End::Over, End::Cap, End::Forfeit(Cause::Crash)]));
         }
-        let about = About { relative, lower_is_better: round % 2 == 0, ..everything(&names) };
+        let scoring = Scoring { relative, lower_is_better: round % 2 == 0, ..Scoring::default() };
+        let about = About { scoring, ..everything(&names) };
         let report = report(&games, about);
         let page = html::html(&report, &Recordings::default()) + &report.text();
         assert!(!page.contains("NaN") && !page.contains("inf "), "{}", report.text());
@@ -285,7 +286,8 @@ fn findings_say_who_is_ahead_and_what_a_tie_would_take() {
 
 #[test]
 fn with_costs_the_lower_mean_is_ahead() {
-    let about = About { lower_is_better: true, ..About::default() };
+    let scoring = Scoring { lower_is_better: true, ..Scoring::default() };
+    let about = About { scoring, ..About::default() };
     let report = report(&play(&["cheap", "dear"], 50, true), about);
     assert!(report.summary.findings[0].starts_with("cheap is ahead of dear by "));
     assert!(!report.summary.findings[0].contains('-') && report.text().contains("Lower is better"));
@@ -298,6 +300,7 @@ fn warnings_name_the_agents_and_the_remedy() {
         .rows
         .iter_mut()
         .for_each(|row| row.trace = Some(Trace(row.id * u64::from(row.seats[0].agent))));
+    games.rows.iter_mut().step_by(2).for_each(|row| row.seats[0].score = 7.0);
     games.rows[0].end_by(End::Forfeit(Cause::Timeout));
     games.rows[1].end_by(End::Cap);
     let about =
@@ -305,7 +308,7 @@ fn warnings_name_the_agents_and_the_remedy() {
     let report = report(&games, about);
     assert!(message(&report, "forfeits").starts_with("a forfeited 1 of 20 games (timeout: 1)"));
     assert!(message(&report, "capped").contains("the mean is a lower bound for b "));
-    assert!(message(&report, "few-distinct-games").contains("for a (1 distinct game in 20),"));
+    assert!(message(&report, "few-distinct-games").contains("for a (1 distinct game in 20)."));
     assert!(message(&report, "incomplete").ends_with("topseed run --resume"));
     let folder = Folder::of(&report, &Recordings::default());
     for text in [report.text(), folder.read("report.md"), folder.read("report.html")] {

@@ -2,12 +2,15 @@
 
 use super::Summary;
 use crate::base::format::{decimals_for, number, signed};
+use crate::model::RankBy;
 use crate::stats::{Bound, Kind, Standing};
 
 /// Prints a summary's means or ratings, all with the digits that the narrowest interval earns.
 #[derive(Clone, Copy)]
 pub struct Units {
     pub kind: Kind,
+    /// Whether the numbers are ratings, and not means.
+    pub are_ratings: bool,
     relative: bool,
     decimals: usize,
 }
@@ -21,29 +24,31 @@ impl Units {
         let margin = margins.filter(|&margin| margin > noise).reduce(f64::min);
         let fractions = means.filter(|mean| mean.fract() != 0.0).map(|mean| mean.abs() / 100.0);
         let scale = margin.or(fractions.reduce(f64::min)).unwrap_or(100.0);
-        let decimals = decimals_for(match summary.kind {
+        let decimals = decimals_for(match summary.rank_by {
             // A tenth of an Elo point matters only once the margin is a few points.
-            Kind::Versus => 4.0 * scale,
-            Kind::Solo if summary.relative => 100.0 * scale.min(0.01),
-            Kind::Solo => scale,
+            RankBy::Wins => 4.0 * scale,
+            RankBy::Score if summary.relative => 100.0 * scale.min(0.01),
+            RankBy::Score => scale,
         });
-        Self { kind: summary.kind, relative: summary.relative, decimals }
+        Self {
+            kind: summary.kind,
+            are_ratings: summary.is_rated(),
+            relative: summary.relative,
+            decimals,
+        }
     }
 
     /// What the agents are ranked by.
     pub fn heading(self) -> &'static str {
-        match self.kind {
-            Kind::Versus => "Elo",
-            Kind::Solo if self.relative => "Mean share",
-            Kind::Solo => "Mean",
+        match (self.are_ratings, self.relative) {
+            (true, _) => "Elo",
+            (false, true) => "Mean share",
+            (false, false) => "Mean",
         }
     }
 
     pub fn value(self, value: f64) -> String {
-        match self.kind {
-            Kind::Versus => signed(value, self.decimals),
-            Kind::Solo => self.size(value),
-        }
+        if self.are_ratings { signed(value, self.decimals) } else { self.size(value) }
     }
 
     /// A value without a plus sign.

@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use super::{About, Summary, Warning};
 use crate::base::format::{count, list, plural};
 use crate::base::names::one_line;
+use crate::import::is_given_deal;
 use crate::model::Cause;
-use crate::stats::{Kind, Ranking};
+use crate::stats::{Kind, Ranking, Repeat, Zeros};
 
 /// Each agent's forfeits, by cause.
 pub type Forfeits<'a> = BTreeMap<&'a str, BTreeMap<Cause, u64>>;
@@ -23,13 +24,17 @@ pub fn warnings(
         ("incomplete", incomplete(about)),
         ("unranked", unranked(summary)),
         ("forfeits", forfeited(summary, about, forfeits)),
-        ("few-distinct-games", repeats(summary, ranking)),
+        ("few-distinct-games", repeats(summary, ranking, about)),
         ("few-deals", few_deals(ranking)),
+        ("heavy-tail", heavy_tails(summary, ranking)),
+        ("no-spread", constant(summary, ranking)),
+        ("rankings-disagree", disagreement(summary, ranking)),
         ("not-connected", not_connected(summary)),
         ("non-transitive", cycles(summary, ranking)),
-        ("capped", capped(summary, ranking)),
-        ("no-share", shareless(ranking)),
-        ("zero-cost", costless(summary, about)),
+        ("capped", capped(summary, ranking, about)),
+        ("no-share", shareless(summary, ranking)),
+        ("zero-cost", costless(summary, ranking, about)),
+        ("zero-score", scoreless(summary, ranking, about)),
         ("not-reproducible", clocked(about)),
         ("skipped-rows", played_itself(self_play)),
     ];
@@ -68,43 +73,89 @@ fn forfeited(summary: &Summary, about: &About, forfeits: &Forfeits) -> Option<St
         let causes = forfeits.get(standing.agent.as_str())?.iter();
         let causes: Vec<_> =
             causes.map(|(cause, &n)| format!("{}: {}", cause.name(), count(n))).collect();
-        let (faults, games) = (count(standing.faults), plural(standing.games, "game"));
+        let faults = count(standing.faults);
+        let games = plural(standing.games, "game");
         Some(format!("{} forfeited {faults} of {games} ({})", standing.agent, causes.join(", ")))
     }));
+    let has_negatives = summary.standings.iter().any(|s| s.min.is_some_and(|min| min < 0.0));
     let effect = match summary.kind {
-        Kind::Versus => "A forfeit counts as a loss",
-        Kind::Solo if summary.relative => "A forfeit earns no share",
-        Kind::Solo if summary.lower_is_better => "A forfeit counts as the worst cost of any game",
-        Kind::Solo => "A forfeit ends a game at its score so far",
+        _ if summary.is_rated() => "A forfeit counts as a loss",
+        _ if summary.relative => "A forfeit earns no share",
+        _ if summary.lower_is_better => "A forfeit counts as the worst cost of any game",
+        Kind::Solo if !has_negatives => "A forfeit ends a game at its score so far",
+        _ => "A forfeit counts as the worst score of any game",
     };
     let notes = about.folder.as_ref().map(|folder| format!(" (see forfeits.csv in {folder})"));
-    let slow = forfeits.values().any(|causes| causes.contains_key(&Cause::Timeout));
-    let limit = if slow { ", or raise --move-limit" } else { "" };
     let notes = notes.unwrap_or_default();
+    let is_slow = forfeits.values().any(|causes| causes.contains_key(&Cause::Timeout));
+    let limit = if is_slow && about.has_own_loop() { ", or raise --move-limit" } else { "" };
     (!agents.is_empty()).then(|| format!("{agents}. {effect}. Fix the cause{notes}{limit}."))
 }
 
-fn repeats(summary: &Summary, ranking: &Ranking) -> Option<String> {
-    let name = |row: usize| &summary.standings[row].agent;
-    let cases = list(ranking.repeats.iter().map(|repeat| {
-        let against = repeat.opponent.map(|row| format!(" against {}", name(row)));
-        let (distinct, games) =
-            (plural(repeat.distinct as u64, "distinct game"), count(repeat.games));
-        format!("{}{} ({distinct} in {games})", name(repeat.agent), against.unwrap_or_default())
-    }));
+fn repeats(summary: &Summary, ranking: &Ranking, about: &About) -> Option<String> {
+    let cases = list(ranking.repeats.iter().map(|repeat| describe_repeat(summary, repeat)));
+    let remedy = if about.has_own_loop() {
+        "Vary them with more random openings, such as --openings 4"
+    } else {
+        "Start the games from more positions"
+    };
     (!cases.is_empty()).then(|| {
         format!(
-            "The same games keep repeating for {cases}, so the intervals overstate the evidence. \
-             Vary them with random openings, such as --openings 2."
+            "The same games keep repeating for {cases}. A repeat says nothing new about other \
+             positions, so the intervals count it once. {remedy}."
         )
     })
 }
 
+fn describe_repeat(summary: &Summary, repeat: &Repeat) -> String {
+    let name = &summary.standings[repeat.agent].agent;
+    let against = repeat.opponent.map(|row| format!(" against {}", summary.standings[row].agent));
+    let unit = if repeat.deals == repeat.games { "distinct game" } else { "distinct deal" };
+    let distinct = plural(repeat.distinct, unit);
+    format!("{name}{} ({distinct} in {})", against.unwrap_or_default(), count(repeat.deals))
+}
+
 fn few_deals(ranking: &Ranking) -> Option<String> {
-    let deals = plural(ranking.few_deals? as u64, "deal");
+    let deals = ranking.few_deals?;
+    let effect = if deals == 1 { "there are no intervals" } else { "the intervals are wide" };
     Some(format!(
-        "The pairings share only {deals}, and an agent's luck on one follows it into each. So the \
-         intervals may be much too narrow, and a lead mere luck. Use --games 20 or more."
+        "The pairings share only {}, and an agent's luck on one follows it into each, so {effect}. \
+         Play 10 deals or more.",
+        plural(deals as u64, "deal")
+    ))
+}
+
+fn heavy_tails(summary: &Summary, ranking: &Ranking) -> Option<String> {
+    let agents = list(ranking.heavy_tails.iter().map(|&row| &summary.standings[row].agent));
+    let median = if summary.kind == Kind::Solo { ", or read the median and the IQM" } else { "" };
+    (!agents.is_empty()).then(|| format!("{} Play many more deals{median}.", heavy_tail(&agents)))
+}
+
+/// What a heavy tail means, in the standings and in a verdict.
+pub fn heavy_tail(agents: &str) -> String {
+    format!(
+        "The scores of {agents} have a heavy tail: a few extreme deals carry the mean, so its \
+         interval may be too narrow."
+    )
+}
+
+fn constant(summary: &Summary, ranking: &Ranking) -> Option<String> {
+    let standings = ranking.constant.iter().map(|&row| &summary.standings[row]);
+    let agents = list(standings.filter(|standing| standing.faults == 0).map(|s| &s.agent));
+    (!agents.is_empty()).then(|| {
+        format!(
+            "{agents} scored the same on every deal, so the interval has no width. A rare other \
+             score may not have shown yet: n deals rule out only what is commoner than 3 in n."
+        )
+    })
+}
+
+fn disagreement(summary: &Summary, ranking: &Ranking) -> Option<String> {
+    let [upper, lower] = ranking.disagreement?.map(|row| &summary.standings[row].agent);
+    let [shown, other] = if summary.is_rated() { ["wins", "score"] } else { ["score", "wins"] };
+    Some(format!(
+        "The two rankings disagree: {upper} is above {lower} by {shown}, but below it by {other}. \
+         Winning more games is not scoring more; see the other ranking with report --rank-by {other}."
     ))
 }
 
@@ -132,41 +183,78 @@ fn cycles(summary: &Summary, ranking: &Ranking) -> Option<String> {
     Some(format!("{rings}{all}. One rating can't describe that: read the head-to-head results."))
 }
 
-fn capped(summary: &Summary, ranking: &Ranking) -> Option<String> {
+fn capped(summary: &Summary, ranking: &Ranking, about: &About) -> Option<String> {
     let capped = summary.standings.iter().filter(|standing| standing.capped > 0);
-    let effect = match summary.kind {
-        Kind::Versus => "Such a game counts as a draw, which pulls ratings together".into(),
-        Kind::Solo if summary.relative => "Such a game counts at its score so far".into(),
-        Kind::Solo => {
-            let agents = list(capped.map(|s| format!("{} ({} capped)", s.agent, count(s.capped))));
-            format!("Such a game keeps its score so far, so the mean is a lower bound for {agents}")
-        }
+    let effect = if summary.is_rated() {
+        "Such a game counts as a draw, which pulls ratings together".into()
+    } else if summary.relative || summary.kind == Kind::Versus {
+        "Such a game counts at its score so far".into()
+    } else {
+        let agents = list(capped.map(|s| format!("{} ({} capped)", s.agent, count(s.capped))));
+        format!("Such a game keeps its score so far, so the mean is a lower bound for {agents}")
     };
-    let (capped, games) = (count(ranking.capped), plural(summary.games, "game"));
+    let capped = count(ranking.capped);
+    let games = plural(summary.games, "game");
+    let cap = if about.has_own_loop() { "--max-moves" } else { "the cap" };
     (ranking.capped > 0).then(|| {
-        format!("{capped} of {games} reached the move cap. {effect}. Raise --max-moves to play them out.")
+        format!("{capped} of {games} reached the move cap. {effect}. Raise {cap} to play them out.")
     })
 }
 
-fn shareless(ranking: &Ranking) -> Option<String> {
-    let games = plural(ranking.shareless, "game");
-    (ranking.shareless > 0).then(|| {
-        format!(
-            "{games} scored zero or less, which earns no share in a relative ranking. \
-             If such scores are valid, rank without relative."
-        )
-    })
+/// The agents that scored 0 or -1, each with its deals.
+fn zeros(summary: &Summary, ranking: &Ranking) -> Option<String> {
+    let standings = &summary.standings;
+    let cases =
+        ranking.zeros.iter().map(|(row, zeros)| describe_zeros(&standings[*row].agent, zeros));
+    Some(list(cases)).filter(|cases| !cases.is_empty())
 }
 
-fn costless(summary: &Summary, about: &About) -> Option<String> {
-    let free = summary.standings.iter().filter(|standing| standing.min == Some(0.0));
-    let agents = list(free.map(|standing| &standing.agent));
-    (about.refereed && summary.ascending() && !agents.is_empty()).then(|| {
-        format!(
-            "{agents} scored 0, which counts as the best of costs, but is how AtCoder's testers \
-             score a wrong answer. If so, rank with --relative, where it earns nothing."
-        )
-    })
+/// As in `new scored 0 in 2 games (deals 3 and 8)`.
+pub fn describe_zeros(agent: &str, zeros: &Zeros) -> String {
+    let score = match (zeros.has_zero, zeros.has_minus_one) {
+        (true, false) => "0",
+        (false, true) => "-1",
+        _ => "0 or less",
+    };
+    let deals = zeros.deals.iter().filter(|&&deal| is_given_deal(deal));
+    let deals: Vec<_> = deals.map(u32::to_string).collect();
+    let deals = match deals.len() as u64 {
+        0 => String::new(),
+        1 => format!(" (deal {})", deals[0]),
+        named if named < zeros.games => format!(" (first on deals {})", list(deals)),
+        _ => format!(" (deals {})", list(deals)),
+    };
+    format!("{agent} scored {score} in {}{deals}", plural(zeros.games, "game"))
+}
+
+/// What to do about scores that may stand for a wrong answer.
+pub fn advise_on_zeros<'a>(mut all: impl Iterator<Item = &'a Zeros>) -> String {
+    let (score, testers) =
+        if all.any(|zeros| zeros.has_zero) { (0, "AtCoder") } else { (-1, "Topcoder") };
+    format!(
+        "That is how {testers}'s testers mark a wrong answer. Add --failure-score={score} to count \
+         such games as forfeits, or --zero-is-real if it is a true score."
+    )
+}
+
+fn shareless(summary: &Summary, ranking: &Ranking) -> Option<String> {
+    let cases = zeros(summary, ranking).filter(|_| summary.relative)?;
+    Some(format!(
+        "{cases}, which earns no share in a relative ranking. If such scores are valid, rank \
+         without relative."
+    ))
+}
+
+fn costless(summary: &Summary, ranking: &Ranking, about: &About) -> Option<String> {
+    let cases = zeros(summary, ranking).filter(|_| summary.ascending() && !about.has_own_loop())?;
+    let advice = advise_on_zeros(ranking.zeros.iter().map(|(_, zeros)| zeros));
+    Some(format!("{cases}, which counts as the best of costs. {advice}"))
+}
+
+fn scoreless(summary: &Summary, ranking: &Ranking, about: &About) -> Option<String> {
+    let applies = about.refereed && !summary.lower_is_better && !summary.relative;
+    let cases = zeros(summary, ranking).filter(|_| applies)?;
+    Some(format!("{cases}. {}", advise_on_zeros(ranking.zeros.iter().map(|(_, zeros)| zeros))))
 }
 
 fn clocked(about: &About) -> Option<String> {

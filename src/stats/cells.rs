@@ -1,88 +1,108 @@
-//! Two-seat games, gathered into the units that vary independently.
+//! Games of several seats, broken into pairs of agents.
 //!
-//! The games of one pairing on one deal share their luck, so they count as one *cell*. A game
-//! whose deal is unknown is a cell by itself.
+//! In each pair of seats one is ahead, or they are level. The games of one pairing on one deal
+//! share their luck, so they count as one *cell*. A pairing's totals are its *link*.
+
+use rustc_hash::FxHashMap;
 
 use super::Record;
-use crate::model::{AgentId, Duel, Pairing};
+use super::repeats::Repeats;
+use crate::model::{AgentId, Deal, Fingerprint, Game, Luck, VersusGames};
 
 /// The games of one pairing on one deal.
 #[derive(Clone, Copy, Debug)]
 pub struct Cell {
-    pub deal: Option<u32>,
-    pub link: usize,
-    pub games: f64,
-    /// The points of the link's `a`.
-    pub points: f64,
+    /// The lower number first.
+    pub agents: [AgentId; 2],
+    /// From the side of the first.
+    pub record: Record,
+    pub fingerprint: Option<Fingerprint>,
 }
 
-/// The cells of games that are in [`Duel::order`].
-pub fn cells(duels: &[Duel]) -> impl Iterator<Item = Cell> {
-    duels.chunk_by(|a, b| a.deal().is_some() && a.order() == b.order()).map(|games| Cell {
-        deal: games[0].deal(),
-        link: games[0].pairing(),
-        games: games.len() as f64,
-        points: games.iter().map(|game| i64::from(game.halves())).sum::<i64>() as f64 / 2.0,
-    })
+impl Cell {
+    #[inline]
+    fn of_seats(game: Game, seat: usize, other: usize) -> Self {
+        let own = game.seats[seat];
+        let rival = game.seats[other];
+        let side = seat * game.seats.len() + other;
+        Self {
+            agents: [own.agent, rival.agent],
+            record: Record::of_one(rival.ahead.cmp(&own.ahead)),
+            fingerprint: game.fingerprint.map(|fingerprint| fingerprint.from_side(side)),
+        }
+    }
+
+    /// Takes in another cell if it is of the same pairing, and says whether it was.
+    #[inline]
+    fn absorb(&mut self, other: &Self) -> bool {
+        let is_same = self.agents == other.agents;
+        if is_same {
+            self.record += other.record;
+            self.fingerprint = Fingerprint::join(self.fingerprint, other.fingerprint);
+        }
+        is_same
+    }
+}
+
+/// Replaces `cells` with those of a deal, in the order of their agents.
+#[inline]
+pub fn gather(deal: Deal, cells: &mut Vec<Cell>) {
+    cells.clear();
+    for game in deal.games() {
+        for (seat, own) in game.seats.iter().enumerate() {
+            for (other, rival) in game.seats.iter().enumerate() {
+                if own.agent < rival.agent && rival.is_ranked() {
+                    let cell = Cell::of_seats(game, seat, other);
+                    if !cells.last_mut().is_some_and(|last| last.absorb(&cell)) {
+                        cells.push(cell);
+                    }
+                }
+            }
+        }
+    }
+    if cells.len() > 1 {
+        cells.sort_unstable_by_key(|cell| cell.agents);
+        cells.dedup_by(|cell, kept| kept.absorb(cell));
+    }
 }
 
 /// A pairing's totals, from the side of `a`.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Link {
     pub a: usize,
     pub b: usize,
-    /// With `a` in the first seat, and in the second.
-    pub seats: [Record; 2],
+    pub record: Record,
     pub cells: u64,
     /// The sum over the cells of the square of `a`'s points above an even score.
     pub squares: f64,
-    pub capped: u64,
-    /// The number of different games, if it is too small.
-    pub too_few: Option<usize>,
+    pub repeats: Option<Box<Repeats>>,
 }
 
 impl Link {
-    pub fn record(&self) -> Record {
-        let mut record = self.seats[0];
-        record += self.seats[1];
-        record
+    pub fn distinct_cells(&self) -> u64 {
+        self.repeats.as_ref().map_or(self.cells, |repeats| repeats.distinct as u64)
     }
 }
 
-/// Keeps the games within `field`, with agents numbered by their place in it, links in the order
-/// of their agents, and games in [`Duel::order`].
-pub fn arrange(pairings: &[Pairing], duels: &mut Vec<Duel>, field: &[AgentId]) -> Vec<Link> {
-    let mut place = vec![None; field.iter().max().map_or(0, |&last| usize::from(last) + 1)];
-    field.iter().enumerate().for_each(|(index, &id)| place[usize::from(id)] = Some(index));
-    let locate = |(index, pairing): (usize, &Pairing)| {
-        let [a, b] = pairing.agents.map(|id| *place.get(usize::from(id))?);
-        Some((a?.min(b?), a?.max(b?), a > b, index))
-    };
-    let mut kept: Vec<_> = pairings.iter().enumerate().filter_map(locate).collect();
-    kept.sort_unstable();
-
-    let mut renumbered = vec![None; pairings.len()];
-    let mut links = Vec::with_capacity(kept.len());
-    for &(a, b, flipped, index) in &kept {
-        renumbered[index] = Some((links.len(), flipped));
-        let Pairing { outcomes, capped, .. } = pairings[index];
-        let [first, second] = outcomes.map(|[losses, draws, wins]| Record { wins, draws, losses });
-        let seats = if flipped { [second.reversed(), first.reversed()] } else { [first, second] };
-        links.push(Link { a, b, seats, capped, ..Link::default() });
+/// The pairings that met, in the order of their agents.
+pub fn links(games: &VersusGames, luck: Luck) -> Vec<Link> {
+    let mut found = FxHashMap::<[AgentId; 2], (Link, Vec<Fingerprint>)>::default();
+    let mut cells = Vec::new();
+    for deal in games.deals() {
+        gather(deal, &mut cells);
+        for cell in &cells {
+            let (link, fingerprints) = found.entry(cell.agents).or_default();
+            link.record += cell.record;
+            link.cells += 1;
+            link.squares += cell.record.lead().powi(2);
+            fingerprints.extend(cell.fingerprint);
+        }
     }
-    duels.retain_mut(|duel| {
-        let Some((link, flipped)) = renumbered[duel.pairing()] else { return false };
-        *duel = duel.renumbered(link, flipped);
-        true
-    });
-    duels.sort_by_key(|duel| duel.order());
-
-    for cell in cells(duels) {
-        links[cell.link].cells += 1;
-        links[cell.link].squares += (cell.points - cell.games / 2.0).powi(2);
+    let mut links = Vec::with_capacity(found.len());
+    for ([a, b], (link, fingerprints)) in found {
+        let repeats = Repeats::among(fingerprints, link.cells as usize, luck).map(Box::new);
+        links.push(Link { a: a.into(), b: b.into(), repeats, ..link });
     }
-    for (link, &(.., index)) in links.iter_mut().zip(&kept) {
-        link.too_few = pairings[index].variety.too_few_for(link.cells);
-    }
+    links.sort_unstable_by_key(|link| (link.a, link.b));
     links
 }

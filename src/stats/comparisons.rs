@@ -16,12 +16,19 @@ pub fn holm(p: &mut [f64]) {
     }
 }
 
-/// An estimated difference between two agents.
+/// An estimated mean, or difference between two agents.
 #[derive(Clone, Copy, Debug)]
 pub struct Estimate {
-    pub difference: f64,
+    pub value: f64,
     pub error: f64,
     pub freedom: f64,
+}
+
+impl Estimate {
+    /// Half the width of its 95% interval.
+    pub fn margin(self) -> f64 {
+        t_quantile(self.freedom) * self.error
+    }
 }
 
 /// How far one agent is from another, and whether that could be luck.
@@ -59,8 +66,8 @@ impl Comparisons {
     }
 
     fn p_holm(&self, a: usize, b: usize) -> f64 {
-        let (a, b) = (a.min(b), a.max(b));
-        self.p_holm[b * (b - 1) / 2 + a]
+        let row = a.max(b);
+        self.p_holm[row * (row - 1) / 2 + a.min(b)]
     }
 
     pub fn separated(&self, a: usize, b: usize) -> bool {
@@ -68,12 +75,11 @@ impl Comparisons {
     }
 
     pub fn gap(&self, a: usize, b: usize, estimate: Estimate) -> Gap {
-        let Estimate { difference, error, freedom } = estimate;
         Gap {
-            difference,
-            interval: Interval::around(difference, t_quantile(freedom) * error),
+            difference: estimate.value,
+            interval: Interval::around(estimate.value, estimate.margin()),
             p_holm: self.p_holm(a, b),
-            growth: (self.errors_needed * error / difference).powi(2),
+            growth: (self.errors_needed * estimate.error / estimate.value).powi(2),
         }
     }
 }

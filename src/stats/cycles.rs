@@ -19,8 +19,9 @@ pub fn cycles(links: &[Link], row_of: &[usize]) -> Cycles {
     let mut p: Vec<_> = links.iter().map(head_to_head_p).collect();
     holm(&mut p);
     let decided = links.iter().zip(p).filter(|&(_, p)| p < LEVEL).map(|(link, _)| {
-        let (a, b) = (row_of[link.a], row_of[link.b]);
-        if link.record().share() > 0.5 { (a, b) } else { (b, a) }
+        let a = row_of[link.a];
+        let b = row_of[link.b];
+        if link.record.share() > 0.5 { (a, b) } else { (b, a) }
     });
     let mut beaten = vec![Vec::new(); row_of.len()];
     let mut upset_by = vec![Vec::new(); row_of.len()];
@@ -53,8 +54,8 @@ fn head_to_head_p(link: &Link) -> f64 {
     if link.cells < 2 {
         return f64::NAN;
     }
-    let (record, cells) = (link.record(), link.cells as f64);
-    let lead = record.points() - record.games() as f64 / 2.0;
+    let cells = link.cells as f64;
+    let lead = link.record.lead();
     let variance = (link.squares - lead * lead / cells) / (cells - 1.0);
     p_value(lead / (cells * variance).sqrt().max(0.75), cells - 1.0)
 }

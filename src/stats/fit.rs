@@ -18,7 +18,7 @@ pub fn expected(lead: f64) -> f64 {
 /// What a link's games tell of the difference between its agents: its weight in the Hessian.
 pub fn information(link: &Link, strengths: &DVector<f64>) -> f64 {
     let lead = strengths[link.a] - strengths[link.b];
-    link.record().games() as f64 * expected(lead) * expected(-lead)
+    link.record.games() as f64 * expected(lead) * expected(-lead)
 }
 
 /// The strengths of agents that have all taken points from each other, directly or not.
@@ -28,8 +28,8 @@ pub fn fit(agents: usize, links: &[Link]) -> DVector<f64> {
         let mut gradient = DVector::zeros(agents);
         let mut weights = Vec::with_capacity(links.len());
         for link in links {
-            let (record, lead) = (link.record(), strengths[link.a] - strengths[link.b]);
-            let surprise = record.points() - record.games() as f64 * expected(lead);
+            let lead = strengths[link.a] - strengths[link.b];
+            let surprise = link.record.points() - link.record.games() as f64 * expected(lead);
             gradient[link.a] += surprise;
             gradient[link.b] -= surprise;
             weights.push((link.a, link.b, information(link, &strengths)));

@@ -22,13 +22,18 @@ pub struct Interval {
 impl Interval {
     /// None if an end overflows.
     pub fn around(centre: f64, margin: f64) -> Option<Self> {
-        let (low, high) = (centre - margin, centre + margin);
+        let low = centre - margin;
+        let high = centre + margin;
         (low.is_finite() && high.is_finite()).then_some(Self { low, high })
     }
 }
 
 /// The 97.5% point of Student's t. With infinite `freedom` it is the normal distribution's.
+/// Without any, nothing is known of the spread.
 pub fn t_quantile(freedom: f64) -> f64 {
+    if freedom < 1.0 {
+        return f64::INFINITY;
+    }
     if freedom < NEARLY_NORMAL {
         let x = inv_beta_reg(freedom / 2.0, 0.5, 0.05);
         return (freedom * (1.0 - x) / x).sqrt();
@@ -40,8 +45,11 @@ pub fn t_quantile(freedom: f64) -> f64 {
 
 /// The two-sided p-value of Student's `t`. With infinite `freedom` it is the normal distribution's.
 pub fn p_value(t: f64, freedom: f64) -> f64 {
-    if !(t * t).is_finite() {
-        return if t.is_nan() { 1.0 } else { 0.0 };
+    if t.is_nan() || freedom < 1.0 {
+        return 1.0;
+    }
+    if (t * t).is_infinite() {
+        return 0.0;
     }
     if freedom < NEARLY_NORMAL {
         return beta_reg(freedom / 2.0, 0.5, freedom / (freedom + t * t));

@@ -1,33 +1,52 @@
 //! Results in, numbers out. Nothing here does I/O or knows a game.
 //!
+//! There are three rankings: [`rank_solo`], [`rank_by_wins`] and [`rank_by_score`]. The first and
+//! the last rest on `means`, and the second on `ratings`. `sequential` has the tests of the gate.
+//!
 //! `docs/rankings.md` explains the methods. Agents are taken in the order of their names and games
 //! in the order of their deals, so that even the last digit is the same however the rows came.
 
+mod by_score;
+mod by_wins;
 mod cells;
 mod comparisons;
 mod cycles;
 mod fit;
 mod groups;
+mod hessian;
 mod intervals;
+mod means;
+mod places;
+mod placing;
+mod ratings;
+mod repeats;
 mod sandwich;
 mod seats;
 pub mod sequential;
+#[cfg(test)]
+mod simulation;
 mod solo;
 mod standing;
+mod tails;
 #[cfg(test)]
 pub mod tests;
-mod versus;
+mod zeros;
 
+pub use by_score::{disagreement, rank_by_score};
+pub use by_wins::rank_by_wins;
 pub use comparisons::Gap;
-pub use intervals::{Interval, t_interval, t_quantile, wilson};
+pub use intervals::{Interval, t_interval, t_quantile, wilson, z_for};
+pub use seats::{FirstSeat, SeatAdvantage};
 pub use solo::rank_solo;
-pub use standing::{Bound, FirstSeat, Kind, Pair, Record, Standing, TileRate};
-pub use versus::rank_versus;
+pub use standing::{Bound, Kind, Pair, Record, Standing, TileRate};
+pub use zeros::Zeros;
 
 /// Standings and what stands behind them. A `usize` here is an index into `standings`.
 #[derive(Debug, Default)]
 pub struct Ranking {
     pub games: u64,
+    /// The most seats of any game.
+    pub seats: usize,
     pub standings: Vec<Standing>,
     pub pairs: Vec<Pair>,
     /// Each agent against the next one down, where they can be compared.
@@ -37,18 +56,32 @@ pub struct Ranking {
     pub repeats: Vec<Repeat>,
     pub capped: u64,
     pub first_seat: Option<FirstSeat>,
-    /// The deals that pairings share, if they are too few for the intervals to allow for that.
+    pub by_seat: Vec<SeatAdvantage>,
+    /// The deals that pairings share, if they are few.
     pub few_deals: Option<usize>,
     pub cycles: cycles::Cycles,
-    /// Games that earned nothing in a relative ranking because their score was not positive.
-    pub shareless: u64,
+    pub heavy_tails: Vec<usize>,
+    /// Agents whose mean on every deal is the same.
+    pub constant: Vec<usize>,
+    /// Agents with scores that may stand for a wrong answer.
+    pub zeros: Vec<(usize, Zeros)>,
+    /// Two agents that the other of wins and score puts the other way round.
+    pub disagreement: Option<[usize; 2]>,
 }
 
-/// An agent or a pairing that played the same few games over and over.
+/// An agent or a pairing that played the same few deals over and over.
 #[derive(Debug)]
 pub struct Repeat {
     pub agent: usize,
     pub opponent: Option<usize>,
-    pub distinct: usize,
+    pub distinct: u64,
+    pub deals: u64,
     pub games: u64,
+}
+
+impl Repeat {
+    fn new(agent: usize, opponent: Option<usize>, repeats: &repeats::Repeats, games: u64) -> Self {
+        let distinct = repeats.distinct as u64;
+        Self { agent, opponent, distinct, deals: repeats.deals as u64, games }
+    }
 }

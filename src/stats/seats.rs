@@ -1,41 +1,162 @@
-//! The first seat's advantage.
+//! Each seat's advantage, whoever sat in it.
 
-use super::intervals::t_quantile;
-use super::{FirstSeat, Record};
-use crate::model::Duel;
+use serde::Serialize;
 
-/// How the first seat did in games that are in [`Duel::order`]; none if there are none.
-pub fn first_seat(duels: &[Duel]) -> Option<FirstSeat> {
-    let mut outcomes = [0; 3];
-    // A deal may favour a seat in all its games, so each deal is one observation.
-    let (mut deals, mut points_squared, mut products, mut games_squared) = (0.0, 0.0, 0.0, 0.0);
-    for games in duels.chunk_by(|a, b| a.deal().is_some() && a.deal() == b.deal()) {
-        let mut halves = 0;
-        for duel in games {
-            outcomes[usize::from(duel.first_seat_halves())] += 1;
-            halves += i64::from(duel.first_seat_halves());
+use super::Record;
+use super::intervals::{Interval, t_quantile};
+use crate::model::{Game, VersusGames};
+
+/// How the first of two seats did, whoever sat in it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct FirstSeat {
+    /// Its games.
+    #[serde(flatten)]
+    pub record: Record,
+    /// Its points per game; 0.5 is no advantage.
+    pub score: f64,
+    /// The lower end of the score's 95% interval.
+    pub low: f64,
+    /// The upper end of that interval.
+    pub high: f64,
+}
+
+/// How one seat did at tables of one size, whoever sat in it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SeatAdvantage {
+    /// The size of the table.
+    pub seats: usize,
+    /// The seat, from 1.
+    pub seat: usize,
+    /// The games at such tables.
+    pub games: u64,
+    /// By wins: the share of the other seats that it finished ahead of, a tie counting half, so
+    /// 0.5 is no advantage. By score: its mean score.
+    pub score: f64,
+    /// The lower end of the score's 95% interval.
+    pub low: Option<f64>,
+    /// The upper end of that interval.
+    pub high: Option<f64>,
+}
+
+/// A deal may favour a seat in all its games, so each deal is one observation.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    deals: f64,
+    games: f64,
+    total: f64,
+    total_squared: f64,
+    products: f64,
+    games_squared: f64,
+}
+
+/// The games at tables of one size.
+#[derive(Clone, Default)]
+struct Tables {
+    by_seat: Vec<Sums>,
+    /// Of the present deal.
+    totals: Vec<f64>,
+    games: f64,
+}
+
+/// Each seat's share of the points. `distinct` is the share of the deals that are no repeats.
+pub fn by_wins(games: &VersusGames, seats: usize, distinct: f64) -> Vec<SeatAdvantage> {
+    let advantages = sums(games, seats, points).map(|(seats, seat, sums)| {
+        let rivals = (seats - 1) as f64;
+        let score = sums.mean() / rivals;
+        // As with ratings, deals that all end alike still leave some doubt.
+        let doubt = if score == 0.0 || score == 1.0 { 1.5 } else { 0.5 };
+        let deals = sums.deals * distinct;
+        let margin = t_quantile(deals - 1.0) * (sums.error(distinct) / rivals).max(doubt / deals);
+        let low = Some((score - margin).max(0.0));
+        let high = Some((score + margin).min(1.0));
+        SeatAdvantage { seats, seat, games: sums.games as u64, score, low, high }
+    });
+    advantages.collect()
+}
+
+/// Each seat's mean score, where a forfeit counts as `worst`.
+pub fn by_score(
+    games: &VersusGames,
+    seats: usize,
+    distinct: f64,
+    worst: f64,
+) -> Vec<SeatAdvantage> {
+    let sums = sums(games, seats, move |game, seat| game.score(seat).unwrap_or(worst));
+    let advantages =
+        sums.filter(|(.., sums)| sums.mean().is_finite()).map(|(seats, seat, sums)| {
+            let margin = t_quantile(sums.deals * distinct - 1.0) * sums.error(distinct);
+            let interval = Interval::around(sums.mean(), margin);
+            let low = interval.map(|interval| interval.low);
+            let high = interval.map(|interval| interval.high);
+            SeatAdvantage { seats, seat, games: sums.games as u64, score: sums.mean(), low, high }
+        });
+    advantages.collect()
+}
+
+/// A seat's points against all the others.
+#[inline]
+fn points(game: Game, seat: usize) -> f64 {
+    let own = game.seats[seat].ahead;
+    let halves =
+        game.seats.iter().map(|other| u32::from(own < other.ahead) + u32::from(own <= other.ahead));
+    // The seat is level with itself.
+    f64::from(halves.sum::<u32>() - 1) / 2.0
+}
+
+/// The sums of `value` for each size of table and each of its seats, from 1.
+fn sums(
+    games: &VersusGames,
+    most_seats: usize,
+    value: impl Fn(Game, usize) -> f64,
+) -> impl Iterator<Item = (usize, usize, Sums)> {
+    let mut by_size: Vec<_> = (0..=most_seats).map(Tables::new).collect();
+    for deal in games.deals() {
+        for game in deal.games() {
+            let tables = &mut by_size[game.seats.len()];
+            tables.games += 1.0;
+            for (seat, total) in tables.totals.iter_mut().enumerate() {
+                *total += value(game, seat);
+            }
         }
-        let (points, games) = (halves as f64 / 2.0, games.len() as f64);
-        deals += 1.0;
-        points_squared += points * points;
-        products += points * games;
-        games_squared += games * games;
+        by_size.iter_mut().filter(|tables| tables.games > 0.0).for_each(Tables::close_deal);
     }
-    let [losses, draws, wins] = outcomes;
-    let record = Some(Record { wins, draws, losses }).filter(|record| record.games() > 0)?;
-    let score = record.share();
-    if deals < 2.0 {
-        return Some(FirstSeat { record, score, low: 0.0, high: 1.0 });
+    let all = by_size.into_iter().enumerate().flat_map(|(seats, tables)| {
+        (1..).zip(tables.by_seat).map(move |(seat, sums)| (seats, seat, sums))
+    });
+    all.filter(|(.., sums)| sums.games > 0.0)
+}
+
+impl Tables {
+    fn new(seats: usize) -> Self {
+        Self { by_seat: vec![Sums::default(); seats], totals: vec![0.0; seats], games: 0.0 }
     }
-    let scatter: f64 = points_squared - 2.0 * score * products + score * score * games_squared;
-    let error = (scatter * deals / (deals - 1.0)).sqrt() / record.games() as f64;
-    // As with ratings, deals that all end alike still leave some doubt.
-    let least = if score == 0.0 || score == 1.0 { 1.5 } else { 0.5 } / deals;
-    let margin = t_quantile(deals - 1.0) * error.max(least);
-    Some(FirstSeat {
-        record,
-        score,
-        low: (score - margin).max(0.0),
-        high: (score + margin).min(1.0),
-    })
+
+    #[inline]
+    fn close_deal(&mut self) {
+        let games = std::mem::take(&mut self.games);
+        for (sums, total) in self.by_seat.iter_mut().zip(&mut self.totals) {
+            let total = std::mem::take(total);
+            sums.deals += 1.0;
+            sums.games += games;
+            sums.total += total;
+            sums.total_squared += total * total;
+            sums.products += total * games;
+            sums.games_squared += games * games;
+        }
+    }
+}
+
+impl Sums {
+    fn mean(self) -> f64 {
+        self.total / self.games
+    }
+
+    fn error(self, distinct: f64) -> f64 {
+        let mean = self.mean();
+        let scatter =
+            self.total_squared - 2.0 * mean * self.products + mean * mean * self.games_squared;
+        (scatter.max(0.0) * self.deals / (self.deals - 1.0) / distinct).sqrt() / self.games
+    }
 }

@@ -1,15 +1,17 @@
 //! The rows of a ranking, as library users and `summary.json` see them.
 //!
-//! Solo and two-seat games share these types, so that a caller reads `standing.mean` or
+//! All rankings share these types, so that a caller reads `standing.mean` or
 //! `standing.elo` without a match. Each kind serialises only its own fields.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::Gap;
+use super::{Gap, Interval};
+use crate::model::RankBy;
 
 /// Whether agents play alone or against each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -18,7 +20,7 @@ use super::Gap;
 pub enum Kind {
     /// One seat: agents are ranked by their mean score.
     Solo,
-    /// Two seats: agents are ranked by their rating.
+    /// Two or more seats: agents are ranked by their rating, or by their mean score.
     #[default]
     Versus,
 }
@@ -43,9 +45,9 @@ pub struct Standing {
     pub agent: String,
     /// The games it played.
     pub games: u64,
-    /// Solo: its mean score, or in a relative ranking its mean share of the best score.
+    /// Solo or by score: its mean score, or in a relative ranking its mean share of the best score.
     pub mean: Option<f64>,
-    /// Two seats: its Bradley-Terry rating, or a limit on it if `bound` is set.
+    /// By wins: its Bradley-Terry rating, or a limit on it if `bound` is set.
     pub elo: Option<f64>,
     /// The lower end of the 95% interval of `mean` or `elo`.
     pub low: Option<f64>,
@@ -59,15 +61,15 @@ pub struct Standing {
     pub min: Option<f64>,
     /// Solo: the highest score.
     pub max: Option<f64>,
-    /// Two seats: games won.
+    /// Several seats: the games in which it finished first alone.
     pub wins: u64,
-    /// Two seats: games drawn.
+    /// Several seats: the games in which it shared first place.
     pub draws: u64,
-    /// Two seats: games lost.
+    /// Several seats: the games in which another agent finished ahead.
     pub losses: u64,
-    /// Two seats: set when `elo` is only a limit.
+    /// By wins: set when `elo` is only a limit.
     pub bound: Option<Bound>,
-    /// Two seats: its pool, from 1. Ratings compare only within a pool.
+    /// By wins: its pool, from 1. Ratings compare only within a pool.
     pub pool: Option<usize>,
     /// The games it forfeited.
     pub faults: u64,
@@ -79,15 +81,24 @@ pub struct Standing {
     pub capped: u64,
     /// Agents that share a letter are not separated. Past 26 letters it is a range, as in `x-ab`.
     pub ties: String,
-    /// Two seats: its games in the first seat.
+    /// Several seats: its games in the first seat.
     pub as_first: Record,
-    /// Two seats: its games in the second seat.
+    /// Several seats: its games in the second seat.
     pub as_second: Record,
     /// Solo: the mean of each of the game's metrics, apart from `max_tile`.
     pub metrics: BTreeMap<String, f64>,
     /// Solo: how often `max_tile` reached each power of two.
     pub tiles: Vec<TileRate>,
+    /// By wins: set when its games settle no place, so that `rank` says only where it is listed.
+    pub unplaced: bool,
+    /// Several seats: its mean place, from 1. Level seats share their places.
+    pub mean_place: Option<f64>,
+    /// Several seats: how often it took each place, from the first. Level seats share theirs.
+    pub places: Vec<f64>,
+    /// Several seats: its games in each seat.
+    pub by_seat: Vec<Record>,
     pub(crate) kind: Kind,
+    pub(crate) rank_by: RankBy,
     /// Sorted scores for a chart: all of them, or evenly spaced ones if there are many.
     pub(crate) spread: Vec<f64>,
 }
@@ -98,9 +109,14 @@ impl Standing {
         self.mean.or(self.elo)
     }
 
+    pub(super) fn set_interval(&mut self, interval: Option<Interval>) {
+        self.low = interval.map(|interval| interval.low);
+        self.high = interval.map(|interval| interval.high);
+    }
+
     #[cfg(any(feature = "charts", test))]
-    pub(crate) fn interval(&self) -> Option<super::Interval> {
-        Some(super::Interval { low: self.low?, high: self.high? })
+    pub(crate) fn interval(&self) -> Option<Interval> {
+        Some(Interval { low: self.low?, high: self.high? })
     }
 }
 
@@ -112,11 +128,11 @@ pub struct Pair {
     pub a: String,
     /// The name of the other.
     pub b: String,
-    /// Two seats: the games that `a` won against `b`.
+    /// Several seats: how often `a` finished ahead of `b`.
     pub wins: u64,
-    /// Two seats: the games that they drew.
+    /// Several seats: how often they finished level.
     pub draws: u64,
-    /// Two seats: the games that `a` lost to `b`.
+    /// Several seats: how often `a` finished behind `b`.
     pub losses: u64,
     /// `a` minus `b`: the mean score on their common deals, or the rating.
     pub difference: Option<f64>,
@@ -126,7 +142,10 @@ pub struct Pair {
     pub high: Option<f64>,
     /// The difference's p-value, adjusted for the number of pairs. Below 0.05 they are separated.
     pub p_holm: Option<f64>,
+    /// By score: the mean of `a`'s score minus `b`'s, in the games in which they met.
+    pub head_to_head: Option<f64>,
     pub(crate) kind: Kind,
+    pub(crate) rank_by: RankBy,
     /// Where `a` and `b` are in the standings.
     pub(crate) rows: [usize; 2],
 }
@@ -143,9 +162,18 @@ impl Pair {
             high: interval.map(|interval| interval.high),
             p_holm: gap.map(|gap| gap.p_holm),
             kind: standings[rows[0]].kind,
+            rank_by: standings[rows[0]].rank_by,
             rows,
             ..Self::default()
         }
+    }
+
+    pub(super) fn with_record(self, Record { wins, draws, losses }: Record) -> Self {
+        Self { wins, draws, losses, ..self }
+    }
+
+    pub(super) fn is_separated(&self) -> bool {
+        self.p_holm.is_some_and(|p| p < super::comparisons::LEVEL)
     }
 
     pub(crate) fn record(&self) -> Record {
@@ -167,9 +195,12 @@ impl Serialize for Standing {
             Kind::Solo => serialize_fields!(serializer, self:
                 rank agent games mean low high median iqm faults us_per_move work_per_move
                 min max capped ties metrics tiles),
+            Kind::Versus if self.rank_by == RankBy::Score => serialize_fields!(serializer, self:
+                rank agent games wins draws losses mean low high faults us_per_move work_per_move
+                capped ties as_first as_second mean_place places by_seat),
             Kind::Versus => serialize_fields!(serializer, self:
                 rank agent games wins draws losses elo low high bound pool faults us_per_move
-                work_per_move capped ties as_first as_second),
+                work_per_move capped ties as_first as_second unplaced mean_place places by_seat),
         }
     }
 }
@@ -178,6 +209,8 @@ impl Serialize for Pair {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.kind {
             Kind::Solo => serialize_fields!(serializer, self: a b difference low high p_holm),
+            Kind::Versus if self.rank_by == RankBy::Score => serialize_fields!(serializer, self:
+                a b wins draws losses difference low high p_holm head_to_head),
             Kind::Versus => {
                 serialize_fields!(serializer, self: a b wins draws losses difference low high p_holm)
             }
@@ -198,12 +231,27 @@ pub struct Record {
 }
 
 impl Record {
+    /// One game, by how the agent compares with its best rival.
+    #[inline]
+    pub(super) fn of_one(outcome: Ordering) -> Self {
+        Self {
+            wins: outcome.is_gt().into(),
+            draws: outcome.is_eq().into(),
+            losses: outcome.is_lt().into(),
+        }
+    }
+
     pub(crate) fn games(self) -> u64 {
         self.wins + self.draws + self.losses
     }
 
     pub(crate) fn points(self) -> f64 {
         self.wins as f64 + self.draws as f64 / 2.0
+    }
+
+    /// The points above an even score.
+    pub(super) fn lead(self) -> f64 {
+        (self.wins as f64 - self.losses as f64) / 2.0
     }
 
     /// Points per game.
@@ -223,21 +271,6 @@ impl AddAssign for Record {
         self.draws += other.draws;
         self.losses += other.losses;
     }
-}
-
-/// How the first seat did, whoever sat in it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct FirstSeat {
-    /// Its games.
-    #[serde(flatten)]
-    pub record: Record,
-    /// Its points per game; 0.5 is no advantage.
-    pub score: f64,
-    /// The lower end of the score's 95% interval.
-    pub low: f64,
-    /// The upper end of that interval.
-    pub high: f64,
 }
 
 /// How often an agent reached a tile.

@@ -1,14 +1,15 @@
-//! The statistics against independent programs' answers, worked examples and simulation.
+//! The statistics against independent programs' answers, and worked examples.
 
 use std::collections::BTreeMap;
 
 use topseed_games::Rng;
 
 use super::comparisons::{holm, tie_letters};
-use super::fit::{ELO, expected};
 use super::intervals::p_value;
 use super::*;
-use crate::model::{AgentId, Cause, End, GameResult, Results, Roster, Scoring, Trace};
+use crate::model::{
+    AgentId, Cause, End, GameResult, Luck, Results, Roster, Scoring, SeatResult, Trace,
+};
 
 /// Games entered by the agents' names.
 #[derive(Default)]
@@ -38,6 +39,17 @@ impl Games {
         self.add(deal, &[first, second], score)
     }
 
+    /// A game of any number of seats, by each one's agent and score.
+    pub fn table(&mut self, deal: Option<u32>, seats: &[(&str, f64)]) -> &mut GameResult {
+        let id = self.rows.len() as u64;
+        let seats = seats.iter().map(|&(name, score)| SeatResult {
+            agent: self.roster.enter(name).unwrap(),
+            score,
+            fault: None,
+        });
+        self.rows.push_mut(GameResult { id, deal, seats: seats.collect(), ..GameResult::default() })
+    }
+
     /// Both games of each deal; `points` are a's in all, from 0 to 2.
     pub fn deals(&mut self, a: &str, b: &str, points: &[f64]) -> &mut Self {
         for (deal, &points) in (0..).zip(points) {
@@ -59,15 +71,31 @@ impl Games {
         field
     }
 
-    fn rated(&self, anchor: Option<&str>) -> Ranking {
-        let anchor = anchor.map(|name| self.roster.find(name).unwrap());
-        rank_versus(self.results(), &self.roster, &self.field(), anchor)
+    fn arranged(&self) -> (crate::model::VersusGames, Vec<&str>) {
+        let field = self.field();
+        let mut games = self.results().versus;
+        games.arrange(&field);
+        (games, field.iter().map(|&id| self.roster.name(id)).collect())
     }
 
-    fn scored(&self, scoring: Scoring) -> Ranking {
-        rank_solo(self.results(), &self.roster, &self.field(), scoring)
+    pub(super) fn rated(&self, anchor: Option<&str>) -> Ranking {
+        let (games, names) = self.arranged();
+        let anchor = names.iter().position(|&name| Some(name) == anchor);
+        rank_by_wins(&games, &names, anchor, Luck::Positions)
+    }
+
+    pub(super) fn by_score(&self, luck: Luck) -> Ranking {
+        let (games, names) = self.arranged();
+        rank_by_score(&games, &names, 1.0, luck)
+    }
+
+    pub(super) fn scored(&self, scoring: Scoring) -> Ranking {
+        rank_solo(self.results().solo, &self.roster, &self.field(), scoring, Luck::Positions)
     }
 }
+
+const COSTS: Scoring =
+    Scoring { lower_is_better: true, relative: false, failure_score: None, zero_is_real: false };
 
 impl GameResult {
     /// Makes a game that a test has entered end in another way, at the same value.
@@ -76,6 +104,12 @@ impl GameResult {
         self.seats = ended.seats;
         self.capped = ended.capped;
     }
+}
+
+/// A draw from the standard normal distribution.
+pub fn normal(rng: &mut Rng) -> f64 {
+    let radius = (-2.0 * (1.0 - rng.fraction()).ln()).sqrt();
+    radius * (std::f64::consts::TAU * rng.fraction()).cos()
 }
 
 fn reference(name: &str) -> Vec<BTreeMap<String, String>> {
@@ -90,8 +124,12 @@ fn real(cell: &str) -> f64 {
     cell.parse().unwrap()
 }
 
-fn of<'a>(ranking: &'a Ranking, agent: &str) -> &'a Standing {
+pub(super) fn of<'a>(ranking: &'a Ranking, agent: &str) -> &'a Standing {
     ranking.standings.iter().find(|standing| standing.agent == agent).unwrap()
+}
+
+fn order(ranking: &Ranking) -> Vec<&str> {
+    ranking.standings.iter().map(|standing| standing.agent.as_str()).collect()
 }
 
 #[track_caller]
@@ -255,15 +293,171 @@ fn a_ring_of_significant_wins_is_found_and_a_ladder_is_not() {
     assert_eq!(ladder.rated(None).cycles.count, 0);
 }
 
-#[test]
-fn repeats_are_reported_from_twenty_deals_with_under_ten_traces() {
-    for (deals, traces, reported) in [(20, 9, true), (20, 10, false), (19, 1, false)] {
-        let mut games = Games::default();
-        games.deals("a", "b", &vec![1.0; deals]);
-        assert!(games.rated(None).repeats.is_empty());
-        games.rows.iter_mut().for_each(|row| row.trace = Some(Trace(row.id % traces)));
-        assert_eq!(!games.rated(None).repeats.is_empty(), reported);
+/// The same `points` on each of `rounds` runs through as many openings.
+fn repeated(points: &[f64], rounds: usize) -> Games {
+    let mut games = Games::default();
+    games.deals("a", "b", &points.repeat(rounds));
+    for row in &mut games.rows {
+        row.trace = Some(Trace(row.id % (2 * points.len() as u64)));
     }
+    games
+}
+
+#[test]
+fn repeating_the_same_deals_narrows_no_interval() {
+    let points = [0.0, 0.5, 1.0, 1.0, 1.0, 1.5, 1.5, 1.5, 2.0, 2.0];
+    let once = repeated(&points, 1).rated(Some("b"));
+    let often = repeated(&points, 100).rated(Some("b"));
+    assert_eq!(of(&once, "a").elo, of(&often, "a").elo);
+    assert!(once.repeats.is_empty());
+    assert_eq!((often.repeats[0].distinct, often.repeats[0].deals), (10, 1000));
+    let widening = of(&often, "a").high.unwrap() - of(&once, "a").high.unwrap();
+    assert!((0.0..25.0).contains(&widening), "{widening}");
+    assert!(often.first_seat.unwrap().low <= once.first_seat.unwrap().low + 0.01);
+}
+
+#[test]
+fn one_deal_over_and_over_gives_no_interval_and_the_bound_of_one_deal() {
+    let ranking = repeated(&[1.5], 500).rated(None);
+    assert_eq!((of(&ranking, "a").low, ranking.pairs[0].p_holm), (None, Some(1.0)));
+    let bound = |rounds| of(&repeated(&[2.0], rounds).rated(Some("b")), "a").elo;
+    assert_eq!(bound(500), bound(1));
+}
+
+#[test]
+fn hands_that_repeat_by_chance_all_count() {
+    let games = repeated(&[0.0, 0.5, 1.0, 1.5, 2.0, 2.0], 200);
+    assert!(!games.by_score(Luck::Positions).pairs[0].is_separated());
+    assert!(games.by_score(Luck::Chance).pairs[0].is_separated());
+}
+
+#[test]
+fn episodes_of_a_seed_are_one_observation() {
+    let means = [30.0, 45.0, 50.0, 65.0, 75.0];
+    let mut games = Games::default();
+    for (seed, mean) in (0..).zip(means) {
+        for episode in 0..=2 * seed {
+            games.solo(Some(seed), "a", mean + f64::from(episode) - f64::from(seed));
+        }
+    }
+    let standing = &games.scored(Scoring::default()).standings[0];
+    let (mean, interval) = t_interval(&means);
+    assert_eq!((standing.games, standing.mean, standing.interval()), (25, Some(mean), interval));
+}
+
+#[test]
+fn scores_of_0_and_1_get_wilsons_interval_and_any_other_constant_a_mention() {
+    let mut games = Games::default();
+    for deal in 0..50 {
+        games.solo(Some(deal), "never", 0.0);
+        games.solo(Some(deal), "seldom", f64::from(deal == 7));
+        games.solo(Some(deal), "steady", 500.0);
+    }
+    let ranking = games.scored(Scoring::default());
+    assert_eq!(of(&ranking, "never").interval(), Some(wilson(0.0, 50.0)));
+    assert_eq!(of(&ranking, "seldom").interval(), Some(wilson(1.0, 50.0)));
+    assert_eq!((ranking.constant, ranking.heavy_tails), (vec![0], vec![]));
+}
+
+#[test]
+fn giving_up_never_pays_whether_or_not_deals_are_known() {
+    for deal in [None, Some(0)] {
+        for (scoring, honest) in [(COSTS, 100.0), (Scoring::default(), -100.0)] {
+            let mut games = Games::default();
+            games.solo(deal, "a quitter", honest / 100.0).end_by(End::Forfeit(Cause::Crash));
+            games.solo(deal, "honest", honest);
+            assert_eq!(order(&games.scored(scoring)), ["honest", "a quitter"]);
+        }
+    }
+    let mut games = Games::default();
+    games.table(None, &[("a quitter", 0.0), ("honest", 0.0)]).seats[0].fault = Some(Cause::Crash);
+    games.table(None, &[("honest", -2.0), ("shark", 2.0)]);
+    assert_eq!(order(&games.by_score(Luck::Chance)), ["shark", "honest", "a quitter"]);
+}
+
+fn ladder() -> Games {
+    let mut games = Games::default();
+    let wins = [2.0, 2.0, 2.0, 1.0].repeat(5);
+    games.deals("ace", "mid", &wins).deals("mid", "weak", &wins);
+    games
+}
+
+#[test]
+fn a_bound_that_settles_no_place_is_listed_after_the_rated_agents() {
+    let mut games = ladder();
+    games.duel(None, "guest", "weak", 1.0);
+    games.duel(None, "visitor", "ace", 0.0);
+    let ranking = games.rated(None);
+    assert_eq!(order(&ranking), ["ace", "mid", "weak", "visitor", "guest"]);
+    let unplaced: Vec<_> = ranking.standings.iter().map(|standing| standing.unplaced).collect();
+    assert_eq!(unplaced, [false, false, false, true, true]);
+    assert_eq!(of(&ranking, "guest").bound, Some(Bound::Lower));
+}
+
+#[test]
+fn a_bound_beyond_the_ratings_or_a_sweep_of_their_end_settles_a_place() {
+    let mut games = ladder();
+    games.deals("high", "mid", &[2.0; 100]).deals("mid", "low", &[2.0; 100]);
+    games.duel(None, "giant killer", "ace", 1.0);
+    games.duel(None, "weak", "last", 1.0);
+    games.duel(None, "top", "high", 1.0);
+    let ranking = games.rated(None);
+    let expected = ["top", "high", "giant killer", "ace", "mid", "weak", "last", "low"];
+    assert_eq!(order(&ranking), expected);
+    assert!(ranking.standings.iter().all(|standing| !standing.unplaced));
+}
+
+#[test]
+fn a_table_is_rated_as_its_pairs_and_level_seats_share_their_places() {
+    let mut tables = Games::default();
+    let mut pairs = Games::default();
+    for scores in [[3.0, 2.0, 1.0], [5.0, 5.0, 0.0], [0.0, 1.0, 2.0], [1.0, 0.0, 0.0]] {
+        let seats = [("a", scores[0]), ("b", scores[1]), ("c", scores[2])];
+        tables.table(None, &seats);
+        for (one, other) in [(0, 1), (0, 2), (1, 2)] {
+            pairs.table(None, &[seats[one], seats[other]]);
+        }
+    }
+    let ranking = tables.rated(None);
+    for standing in pairs.rated(None).standings {
+        assert_eq!(of(&ranking, &standing.agent).elo, standing.elo);
+    }
+    let a = of(&ranking, "a");
+    assert_eq!((a.games, a.wins, a.draws, a.losses), (4, 2, 1, 1));
+    assert_eq!((&a.places[..], a.mean_place), (&[2.5, 0.5, 1.0][..], Some(1.625)));
+    assert_eq!((ranking.seats, ranking.by_seat[0].score), (3, 5.5 / 8.0));
+    assert_eq!(ranking.first_seat, None);
+}
+
+#[test]
+fn an_agent_in_several_seats_never_meets_itself_and_table_sizes_mix() {
+    let mut games = Games::default();
+    games.table(None, &[("a", 3.0), ("b", 2.0), ("a", 1.0), ("b", 0.0)]);
+    games.table(None, &[("b", 1.0), ("a", 0.0)]);
+    let ranking = games.rated(None);
+    assert_eq!(ranking.pairs[0].record(), Record { wins: 3, draws: 0, losses: 2 });
+    assert_eq!((of(&ranking, "a").games, of(&ranking, "a").wins), (2, 1));
+    let sizes: Vec<_> = ranking.by_seat.iter().map(|seat| seat.seats).collect();
+    assert_eq!(sizes, [2, 2, 4, 4, 4, 4]);
+}
+
+#[test]
+fn by_score_an_observation_is_the_mean_over_a_deals_games() {
+    let mut games = Games::default();
+    let mut means = Vec::new();
+    for (deal, stake) in (0..).zip([1.0, 300.25, -2.0, 0.1]) {
+        games.table(Some(deal), &[("a", stake), ("b", -stake)]);
+        games.table(Some(deal), &[("b", 1.0), ("a", -1.0)]);
+        means.push((stake - 1.0) / 2.0);
+    }
+    let ranking = games.by_score(Luck::Chance);
+    let (mean, interval) = t_interval(&means);
+    assert_near(of(&ranking, "a").mean, mean, 1e-12);
+    assert_near(of(&ranking, "a").low, interval.unwrap().low, 1e-9);
+    assert_near(ranking.pairs[0].difference, 2.0 * mean, 1e-12);
+    assert_near(ranking.pairs[0].head_to_head, 2.0 * mean, 1e-12);
+    assert_near(ranking.by_seat[0].score, 303.35 / 8.0, 1e-12);
+    assert_eq!((order(&ranking), order(&games.rated(None))), (vec!["a", "b"], vec!["b", "a"]));
 }
 
 #[test]
@@ -300,7 +494,7 @@ fn a_constant_lead_is_judged_by_a_sign_test_and_a_repeated_deal_counts_once() {
         games.solo(Some(deal), "a", f64::from(deal));
         games.solo(Some(deal), "b", f64::from(deal));
     }
-    let pair = &games.scored(Scoring { lower_is_better: true, relative: false }).pairs[0];
+    let pair = &games.scored(COSTS).pairs[0];
     assert_eq!((&*pair.a, pair.difference, pair.p_holm), ("b", Some(-1.0), Some(1.0 / 32.0)));
 }
 
@@ -313,7 +507,7 @@ fn a_relative_ranking_weighs_deals_alike_and_gives_a_forfeit_nothing() {
         games.solo(Some(deal), "quitter", 0.5).end_by(End::Forfeit(Cause::Crash));
     }
     let means = |lower_is_better| {
-        let ranking = games.scored(Scoring { lower_is_better, relative: true });
+        let ranking = games.scored(Scoring { lower_is_better, relative: true, ..COSTS });
         ranking
             .standings
             .iter()
@@ -335,66 +529,4 @@ fn tiles_get_rates_and_other_metrics_their_mean() {
     let rates: Vec<_> = standing.tiles.iter().map(|rate| (rate.tile, rate.rate)).collect();
     assert_eq!(rates, [(256, 1.0), (512, 2.0 / 3.0), (1024, 2.0 / 3.0)]);
     assert_eq!(standing.metrics, BTreeMap::from([("depth".into(), 3.0)]));
-}
-
-/// The share of intervals that hold the truth, over round robins in which `play(lead, luck)` gives
-/// a game's result from the first seat's true lead and the two agents' luck on the deal.
-fn coverage(agents: usize, dealt: bool, play: impl Fn(f64, [f64; 3], &mut Rng) -> f64) -> f64 {
-    let truth = |agent: usize| 30.0 * (agent as f64 - (agents - 1) as f64 / 2.0);
-    let (mut rng, mut covered, mut all) = (Rng::new(1), 0, 0);
-    let names: Vec<_> = (0..agents).map(|agent| agent.to_string()).collect();
-    for _ in 0..2400 / agents {
-        let mut games = Games::default();
-        for deal in 0..40 {
-            let luck: Vec<_> = (0..=agents).map(|_| rng.fraction()).collect();
-            for (a, b) in
-                (0..agents).flat_map(|a| (0..agents).map(move |b| (a, b))).filter(|(a, b)| a != b)
-            {
-                let score = play(
-                    expected((truth(a) - truth(b)) / ELO),
-                    [luck[a], luck[b], luck[agents]],
-                    &mut rng,
-                );
-                games.duel(dealt.then_some(deal), &names[a], &names[b], score);
-            }
-        }
-        for standing in games.rated(None).standings {
-            let Interval { low, high } = standing.interval().unwrap();
-            covered += u32::from((low..=high).contains(&truth(standing.agent.parse().unwrap())));
-            all += 1;
-        }
-    }
-    f64::from(covered) / f64::from(all)
-}
-
-#[test]
-fn rating_intervals_cover_the_truth_93_to_97_times_in_100() {
-    let win = |share: f64, rng: &mut Rng| f64::from(u8::from(rng.fraction() < share));
-    let drawish = |share: f64, _, rng: &mut Rng| {
-        if rng.fraction() < 0.6 { 0.5 } else { win((share - 0.3) / 0.4, rng) }
-    };
-    let shares = [
-        ("independent", coverage(3, false, |share, _, rng| win(share, rng))),
-        ("60% draws", coverage(2, true, drawish)),
-        (
-            "deals favour a seat",
-            coverage(2, true, |share, [.., seat], rng| win(share + 0.8 * (seat - 0.5), rng)),
-        ),
-        (
-            "deals favour an agent",
-            coverage(6, true, |share, [a, b, _], rng| win(share + 0.29 * (a - b), rng)),
-        ),
-    ];
-    assert!(shares.iter().all(|(_, share)| (0.93..=0.97).contains(share)), "{shares:?}");
-}
-
-#[test]
-fn mean_intervals_cover_the_truth_93_to_97_times_in_100() {
-    let mut rng = Rng::new(1);
-    let covers = |_: &u32| {
-        let scores: Vec<_> = (0..100).map(|_| -(1.0 - rng.fraction()).ln()).collect();
-        t_interval(&scores).1.is_some_and(|interval| (interval.low..=interval.high).contains(&1.0))
-    };
-    let covered = (0..4000).filter(covers).count();
-    assert!((3720..=3880).contains(&covered), "{covered} of 4000");
 }

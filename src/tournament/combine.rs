@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::base::error::{Result, bail};
 use crate::base::format::plural;
 use crate::import::Importer;
-use crate::model::{GameResult, Results, Roster};
+use crate::model::{GameResult, Luck, RankBy, Results, Roster};
 use crate::report::{About, Report};
 use crate::store::{Stored, check_same_games};
 
@@ -34,6 +34,10 @@ pub fn combine(paths: &[PathBuf], asked: About) -> Result<Report> {
         check_alike(&runs[0], run)?;
         let may_repeat = runs.iter().filter(|other| seed(other) == seed(run)).count() > 1;
         all.add(run, first_deals[&seed(run)], may_repeat)?;
+    }
+    all.about.imported = !files.is_empty();
+    if runs.is_empty() && all.about.rank_by == Some(RankBy::Score) {
+        all.about.luck = Luck::Chance;
     }
     for path in files {
         importer.read(path, &mut all.roster, &mut |row| all.results.push(row))?;
@@ -131,8 +135,9 @@ impl Combination {
         about.game.clone_from(&manifest.config.game);
         about.solo = manifest.seats == 1;
         about.refereed = manifest.config.referee.is_some();
-        about.lower_is_better |= manifest.config.lower_is_better;
-        about.relative |= manifest.config.relative;
+        about.scoring = about.scoring.or(manifest.config.scoring());
+        about.luck = manifest.config.luck(manifest.seats);
+        about.rank_by = about.rank_by.or(manifest.config.rank_by);
         about.missing += run.schedule.games_in(manifest.shard).saturating_sub(games);
         add_unseen(&mut about.clocked, &manifest.timed);
         Ok(())

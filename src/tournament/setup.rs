@@ -7,6 +7,7 @@ use crate::base::error::{Result, bail};
 use crate::base::threads::all_cores;
 use crate::config::{Config, Entrant, Place, relocate};
 use crate::external::fingerprint;
+use crate::model::RankBy;
 use crate::model::schedule::{Fixture, Schedule};
 use crate::play::driver::Settings;
 use crate::play::driver::scheduler::OneRound;
@@ -87,7 +88,17 @@ impl Setup {
     }
 
     fn with(mut config: Config, rules: Option<String>, arena: Arc<dyn Arena>) -> Result<Self> {
-        refuse(&config, "is for solo games", [("relative", config.relative && arena.seats() > 1)])?;
+        if arena.seats() > 1 {
+            let given = [
+                ("relative", config.relative),
+                ("failure_score", config.failure_score.is_some()),
+                ("zero_is_real", config.zero_is_real),
+            ];
+            refuse(&config, "is for solo games", given)?;
+        } else {
+            let by_wins = config.rank_by == Some(RankBy::Wins);
+            refuse(&config, "can't be `wins` in a solo game", [("rank_by", by_wins)])?;
+        }
         for agent in config.agents.iter_mut().filter(|agent| agent.is_external()) {
             agent.files = fingerprint(&agent.command, &agent.folder());
         }

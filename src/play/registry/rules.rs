@@ -1,15 +1,17 @@
 //! A game built from its spec, with its type hidden.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use serde_json::Value;
-use topseed_games::{Declared, Evaluator, Game, OptionError, Options, suggest};
+use topseed_games::{Declared, Evaluator, Game, OptionError, Options, Turn, suggest, tokens};
 
 use super::{GameEntry, Registry};
 use crate::base::error::Result;
 use crate::base::limits::SEATS;
 use crate::config::{Config, EXEC, Entrant};
 use crate::external::fingerprint;
+use crate::model::RankBy;
 use crate::play::rules::{GameInfo, Maker, RulesArena, TypedArena};
 
 pub type Kind<G> = Arc<dyn Fn(&G, &mut Options) -> Result<Maker<G>, OptionError> + Send + Sync>;
@@ -45,6 +47,19 @@ pub trait Rules {
 /// A value as it is written in a spec.
 pub fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
+/// Whether chance has the first turn, or follows a first move that is forced.
+fn starts_with_chance<G: Game>(game: &G) -> bool {
+    let probe = AssertUnwindSafe(|| {
+        let mut state = game.start();
+        if let [forced] = tokens::legal(game, &state)[..] {
+            game.play(&mut state, forced);
+        }
+        game.turn(&state) == Turn::Chance
+    });
+    // Rules that panic are reported when a game is played.
+    catch_unwind(probe).unwrap_or(false)
 }
 
 pub struct Typed<G: Game> {
@@ -152,6 +167,11 @@ impl<G: Game> Rules for Typed<G> {
         let makers = config.agents.iter_mut().map(|entrant| self.maker(registry, entrant));
         let makers = makers.collect::<Result<_>>()?;
         config.game = Some(self.spec(true));
+        if self.seats() > 1 {
+            config.has_chance = starts_with_chance(&*self.game);
+            config.rank_by =
+                config.rank_by.or(self.game.scores_are_payoffs().then_some(RankBy::Score));
+        }
         config.max_moves = config.max_moves.or(self.game.max_moves());
         let rules = self.options.iter().filter(|option| !option.cosmetic);
         let options = rules.map(|option| (option.name.into(), option.value.clone())).collect();

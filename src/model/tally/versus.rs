@@ -1,0 +1,228 @@
+//! Games of two or more seats: one list of the games, and one of all their seats.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use super::Fingerprint;
+use crate::model::scoring::{DRAW, LOSS, WIN};
+use crate::model::{AgentId, GameResult, Measure};
+
+#[derive(Clone, Debug, Default)]
+pub struct VersusGames {
+    entries: Vec<Entry>,
+    seats: Vec<Seat>,
+    /// Beside `seats`, as far as the last score that doesn't fit into its seat.
+    scores: Vec<f64>,
+    /// Whether some game's scores say more than who won.
+    pub has_scores: bool,
+    /// Whether some game gives only the order of its seats.
+    pub has_bare_order: bool,
+    /// Whether the lowest score wins.
+    pub has_costs: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    has_deal: bool,
+    /// Without a deal, any number that puts the games in a fixed order.
+    deal: u32,
+    fingerprint: Option<Fingerprint>,
+    first_seat: u32,
+    seats: u8,
+    capped: bool,
+}
+
+/// How one seat did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Seat {
+    pub agent: AgentId,
+    /// The number of seats that finished ahead of it.
+    pub ahead: u8,
+    /// Twice its score, since most scores are small and whole or halves; or one of the marks.
+    short_score: i8,
+}
+
+/// The games that shared their luck. A game whose deal is unknown is one by itself.
+#[derive(Clone, Copy)]
+pub struct Deal<'a> {
+    all: &'a VersusGames,
+    entries: &'a [Entry],
+}
+
+#[derive(Clone, Copy)]
+pub struct Game<'a> {
+    pub seats: &'a [Seat],
+    pub fingerprint: Option<Fingerprint>,
+    pub capped: bool,
+    scores: &'a [f64],
+}
+
+impl Seat {
+    /// Stands for an agent that is not ranked.
+    pub const OUTSIDER: AgentId = AgentId::MAX;
+    const FORFEITED: i8 = i8::MIN;
+    const LISTED: i8 = i8::MAX;
+
+    pub fn is_ranked(self) -> bool {
+        self.agent != Self::OUTSIDER
+    }
+}
+
+impl VersusGames {
+    #[inline]
+    pub(super) fn push(&mut self, result: &GameResult) {
+        self.entries.push(Entry {
+            has_deal: result.deal.is_some(),
+            deal: result.deal.unwrap_or_default(),
+            fingerprint: Fingerprint::of(result),
+            first_seat: self.seats.len() as u32,
+            seats: result.seats.len() as u8,
+            capped: result.capped && !result.is_forfeit(),
+        });
+        self.has_bare_order |= result.measure == Measure::Order;
+        self.has_costs |= result.measure == Measure::Cost;
+        for (index, seat) in result.seats.iter().enumerate() {
+            let others = 0..result.seats.len();
+            let ahead = others.filter(|&other| result.points_between(index, other) == LOSS).count();
+            let short_score = match seat.fault {
+                Some(_) => Seat::FORFEITED,
+                None => self.keep_score(seat.score, result.measure),
+            };
+            self.seats.push(Seat { agent: seat.agent, ahead: ahead as u8, short_score });
+        }
+    }
+
+    /// Takes the score of the next seat, and returns what that seat holds of it.
+    #[inline]
+    fn keep_score(&mut self, score: f64, measure: Measure) -> i8 {
+        self.has_scores |= measure != Measure::Order && ![WIN, DRAW, LOSS].contains(&score);
+        let short = (2.0 * score) as i8;
+        if f64::from(short) == 2.0 * score && ![Seat::FORFEITED, Seat::LISTED].contains(&short) {
+            return short;
+        }
+        self.scores.resize(self.seats.len(), f64::NAN);
+        self.scores.push(score);
+        Seat::LISTED
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// Whether there are more seats in all than the games can point to.
+    pub fn has_overflowed(&self) -> bool {
+        u32::try_from(self.seats.len()).is_err()
+    }
+
+    /// The most seats of any game.
+    pub fn most_seats(&self) -> usize {
+        self.entries.iter().map(|entry| entry.seats).max().map_or(0, usize::from)
+    }
+
+    /// Numbers the agents by their place in `field`, keeps the games in which two of them met, and
+    /// sorts those by deal.
+    pub fn arrange(&mut self, field: &[AgentId]) {
+        let mut numbers = vec![Seat::OUTSIDER; usize::from(AgentId::MAX) + 1];
+        for (number, &agent) in (0..).zip(field) {
+            numbers[usize::from(agent)] = number;
+        }
+        for seat in &mut self.seats {
+            seat.agent = numbers[usize::from(seat.agent)];
+        }
+        let mut entries = std::mem::take(&mut self.entries);
+        entries.retain_mut(|entry| {
+            let game = self.game(entry);
+            if !entry.has_deal {
+                entry.deal = game.sort_key();
+            }
+            game.is_contested()
+        });
+        if self.scores.is_empty() {
+            entries.sort_unstable_by_key(Entry::order);
+        } else {
+            // Sums of such scores are rounded, so their order within a deal matters too.
+            entries.sort_unstable_by(|a, b| {
+                a.order().cmp(&b.order()).then_with(|| self.game(a).compare(self.game(b)))
+            });
+        }
+        self.entries = entries;
+    }
+
+    /// The deals in turn, once the games are [arranged](Self::arrange).
+    pub fn deals(&self) -> impl Iterator<Item = Deal<'_>> {
+        let deals = self.entries.chunk_by(|a, b| a.has_deal && b.has_deal && a.deal == b.deal);
+        deals.map(|entries| Deal { all: self, entries })
+    }
+
+    pub fn games(&self) -> impl Iterator<Item = Game<'_>> {
+        self.entries.iter().map(|entry| self.game(entry))
+    }
+
+    #[inline]
+    fn game(&self, entry: &Entry) -> Game<'_> {
+        let seats = entry.seats();
+        Game {
+            scores: self.scores.get(seats.start..).unwrap_or_default(),
+            seats: &self.seats[seats],
+            fingerprint: entry.fingerprint,
+            capped: entry.capped,
+        }
+    }
+}
+
+impl Entry {
+    fn seats(&self) -> Range<usize> {
+        let first = self.first_seat as usize;
+        first..first + usize::from(self.seats)
+    }
+
+    /// The games of a deal sort alike, so a run's games are in order as they come.
+    fn order(&self) -> (bool, u32, Option<Fingerprint>) {
+        (!self.has_deal, self.deal, self.fingerprint.filter(|_| !self.has_deal))
+    }
+}
+
+impl<'a> Deal<'a> {
+    pub fn is_known(self) -> bool {
+        self.entries[0].has_deal
+    }
+
+    #[inline]
+    pub fn games(self) -> impl Iterator<Item = Game<'a>> {
+        self.entries.iter().map(move |entry| self.all.game(entry))
+    }
+}
+
+impl Game<'_> {
+    /// A seat's raw score; none if it forfeited.
+    #[inline]
+    pub fn score(self, seat: usize) -> Option<f64> {
+        match self.seats[seat].short_score {
+            Seat::FORFEITED => None,
+            Seat::LISTED => Some(self.scores[seat]),
+            short => Some(f64::from(short) / 2.0),
+        }
+    }
+
+    #[inline]
+    fn is_contested(self) -> bool {
+        let mut ranked = self.seats.iter().filter(|seat| seat.is_ranked());
+        ranked.next().is_some_and(|first| ranked.any(|seat| seat.agent != first.agent))
+    }
+
+    fn sort_key(self) -> u32 {
+        self.seats.iter().fold(0, |key: u32, seat| {
+            let seat = u32::from(seat.agent) * 16 + u32::from(seat.ahead);
+            key.wrapping_mul(0x9e37_79b1).wrapping_add(seat)
+        })
+    }
+
+    fn compare(self, other: Self) -> Ordering {
+        let bits = |game: Self| (0..game.seats.len()).map(move |i| game.score(i).map(f64::to_bits));
+        self.seats.cmp(other.seats).then_with(|| bits(self).cmp(bits(other)))
+    }
+}

@@ -1,0 +1,109 @@
+//! Standings of games with several seats, by who finished ahead.
+
+use super::cells::{Link, links};
+use super::comparisons::tie_letters;
+use super::cycles::cycles;
+use super::places::places;
+use super::ratings::Ratings;
+use super::{FirstSeat, Pair, Ranking, Record, Repeat, Standing, seats};
+use crate::model::{Luck, VersusGames};
+
+/// Ranks the agents with these `names`, in games that are arranged for them.
+pub fn rank_by_wins(
+    games: &VersusGames,
+    names: &[&str],
+    anchor: Option<usize>,
+    luck: Luck,
+) -> Ranking {
+    let links = links(games, luck);
+    let ratings = Ratings::new(names.len(), &links, games, anchor);
+    let order = ratings.order();
+    let seats = games.most_seats().max(2);
+    let mut places = places(games, names.len(), seats);
+    let mut standings = Vec::new();
+    for &agent in &order {
+        let mut standing = std::mem::take(&mut places[agent]).into_standing(names[agent]);
+        ratings.describe(agent, &mut standing);
+        standings.push(standing);
+    }
+    number_within_pools(&mut standings);
+    let letters =
+        tie_letters(order.len(), |a, b| ratings.separated(order[a], order[b]) == Some(false));
+    standings.iter_mut().zip(letters).for_each(|(standing, ties)| standing.ties = ties);
+
+    let row_of = rows(&order);
+    let pairs = links.iter().map(|link| {
+        let (rows, record) = from_above(link, &row_of);
+        let gap = ratings.gap(order[rows[0]], order[rows[1]]);
+        Pair::new(&standings, rows, gap).with_record(record)
+    });
+    let mut pairs: Vec<_> = pairs.collect();
+    pairs.sort_unstable_by_key(|pair| pair.rows);
+    let behind_leader =
+        (0..order.len()).map(|row| (row > 0).then(|| ratings.separated(order[0], order[row]))?);
+    let mut ranking = Ranking {
+        games: games.len() as u64,
+        seats,
+        steps: order.windows(2).map(|agents| ratings.gap(agents[0], agents[1])).collect(),
+        behind_leader: behind_leader.collect(),
+        repeats: repeats(&links, &row_of),
+        capped: games.games().filter(|game| game.capped).count() as u64,
+        by_seat: seats::by_wins(games, seats, distinct_share(&links)),
+        few_deals: ratings.few_deals(),
+        cycles: cycles(&links, &row_of),
+        standings,
+        pairs,
+        ..Ranking::default()
+    };
+    ranking.first_seat = first_seat(&ranking);
+    ranking
+}
+
+/// Each agent's row, from each row's agent.
+pub(super) fn rows(order: &[usize]) -> Vec<usize> {
+    let mut row_of = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(row, &agent)| row_of[agent] = row);
+    row_of
+}
+
+/// Agents without games are in no pool, and count on from the top of the table.
+fn number_within_pools(standings: &mut [Standing]) {
+    let mut above = 0;
+    for pool in standings.chunk_by_mut(|a, b| a.pool == b.pool) {
+        let first = if pool[0].pool.is_some() { 1 } else { above + 1 };
+        pool.iter_mut().zip(first..).for_each(|(standing, rank)| standing.rank = rank);
+        above += pool.len();
+    }
+}
+
+/// A link's rows, the upper first, and its record from that side.
+pub(super) fn from_above(link: &Link, row_of: &[usize]) -> ([usize; 2], Record) {
+    let a = row_of[link.a];
+    let b = row_of[link.b];
+    if a < b { ([a, b], link.record) } else { ([b, a], link.record.reversed()) }
+}
+
+/// The pairings whose repeats the reader should hear of.
+pub(super) fn repeats(links: &[Link], row_of: &[usize]) -> Vec<Repeat> {
+    let repeats = links.iter().filter_map(|link| {
+        let repeats = link.repeats.as_ref().filter(|repeats| repeats.is_notable())?;
+        let ([agent, opponent], record) = from_above(link, row_of);
+        Some(Repeat::new(agent, Some(opponent), repeats, record.games()))
+    });
+    let mut repeats: Vec<_> = repeats.collect();
+    repeats.sort_unstable_by_key(|repeat| (repeat.agent, repeat.opponent));
+    repeats
+}
+
+/// The share of the cells that are no repeats.
+pub(super) fn distinct_share(links: &[Link]) -> f64 {
+    let cells: u64 = links.iter().map(|link| link.cells).sum();
+    links.iter().map(Link::distinct_cells).sum::<u64>() as f64 / cells as f64
+}
+
+fn first_seat(ranking: &Ranking) -> Option<FirstSeat> {
+    let seat = ranking.by_seat.first().filter(|_| ranking.seats == 2)?;
+    let mut record = Record::default();
+    ranking.standings.iter().for_each(|standing| record += standing.as_first);
+    Some(FirstSeat { record, score: seat.score, low: seat.low?, high: seat.high? })
+}

@@ -1,0 +1,178 @@
+//! Everybody's rating: each group is rated on its own games, and then placed against the others.
+
+use rustc_hash::FxHashMap;
+
+use super::Standing;
+use super::cells::{Link, gather};
+use super::comparisons::{Comparisons, Estimate, Gap};
+use super::fit::{ELO, fit};
+use super::groups::Partition;
+use super::intervals::{Interval, p_value, t_quantile};
+use super::placing::{Position, Tier, positions};
+use super::sandwich::{Errors, FEW_DEALS, Sandwich};
+use crate::model::{AgentId, VersusGames};
+
+/// Agents are numbered by their place in the field.
+pub struct Ratings {
+    pools: Partition,
+    groups: Partition,
+    /// By group; none for a lone agent.
+    tests: Vec<Option<Tests>>,
+    positions: Vec<Position>,
+    anchor: Option<usize>,
+}
+
+struct Tests {
+    errors: Errors,
+    comparisons: Comparisons,
+}
+
+impl Ratings {
+    pub fn new(agents: usize, links: &[Link], games: &VersusGames, anchor: Option<usize>) -> Self {
+        let pools = Partition::pools(agents, links);
+        let groups = Partition::groups(agents, links);
+        let (own_links, homes) = split(&groups, links);
+        let mut strengths = vec![0.0; agents];
+        let mut sandwiches = Vec::new();
+        for (members, links) in groups.members.iter().zip(own_links) {
+            if members.len() == 1 {
+                sandwiches.push(None);
+                continue;
+            }
+            let fitted = fit(members.len(), &links);
+            let zero = members.iter().position(|&agent| Some(agent) == anchor);
+            let zero = zero.map_or(0.0, |index| fitted[index]);
+            members.iter().zip(&fitted).for_each(|(&agent, value)| strengths[agent] = value - zero);
+            sandwiches.push(Some(Sandwich::new(&fitted, links)));
+        }
+        add_residuals(&mut sandwiches, &homes, games);
+        let tests =
+            groups.members.iter().zip(sandwiches).map(|(members, sandwich)| {
+                Some(Tests::new(members, &strengths, sandwich?.finish()))
+            });
+        let tests = tests.collect();
+        let positions = positions(&pools, &groups, links, anchor, &strengths);
+        Self { pools, groups, tests, positions, anchor }
+    }
+
+    fn elo(&self, agent: usize) -> f64 {
+        rounded_elo(self.positions[agent].strength)
+    }
+
+    /// The agents in the order of the table.
+    pub fn order(&self) -> Vec<usize> {
+        let block = |agent: usize| (self.pools.of[agent], self.positions[agent].tier);
+        let height = |agent: usize| rounded_elo(self.positions[agent].height);
+        let mut order: Vec<_> = (0..self.positions.len()).collect();
+        order.sort_by(|&a, &b| block(a).cmp(&block(b)).then(height(b).total_cmp(&height(a))));
+        order
+    }
+
+    /// Writes an agent's rating into its standing.
+    pub fn describe(&self, agent: usize, standing: &mut Standing) {
+        let pool = self.pools.of[agent];
+        if self.pools.members[pool].len() == 1 {
+            return;
+        }
+        let Position { tier, bound, .. } = self.positions[agent];
+        standing.elo = (tier != Tier::Unrated).then(|| self.elo(agent));
+        standing.set_interval(if tier == Tier::Main { self.interval(agent) } else { None });
+        standing.bound = bound;
+        standing.unplaced = tier >= Tier::Unplaced;
+        standing.pool = Some(pool + 1);
+    }
+
+    fn interval(&self, agent: usize) -> Option<Interval> {
+        let Partition { of, index, .. } = &self.groups;
+        let errors = &self.tests[of[agent]].as_ref()?.errors;
+        let error = match self.anchor.filter(|&anchor| of[anchor] == of[agent]) {
+            Some(anchor) if anchor == agent => return None,
+            Some(anchor) => errors.between(index[agent], index[anchor]),
+            None => errors.around_mean(index[agent]),
+        };
+        Interval::around(self.elo(agent), t_quantile(errors.freedom) * ELO * error)
+    }
+
+    /// The deals that the pairings of a group share, if they are few.
+    pub fn few_deals(&self) -> Option<usize> {
+        let shared = self.tests.iter().flatten().filter_map(|tests| tests.errors.shared_deals);
+        shared.max().filter(|&deals| deals < FEW_DEALS)
+    }
+
+    /// Agents in different groups have no test.
+    fn tests_of(&self, a: usize, b: usize) -> Option<&Tests> {
+        let group = self.groups.of[a];
+        self.tests[group].as_ref().filter(|_| group == self.groups.of[b])
+    }
+
+    pub fn separated(&self, a: usize, b: usize) -> Option<bool> {
+        let index = &self.groups.index;
+        Some(self.tests_of(a, b)?.comparisons.separated(index[a], index[b]))
+    }
+
+    pub fn gap(&self, a: usize, b: usize) -> Option<Gap> {
+        let Tests { errors, comparisons } = self.tests_of(a, b)?;
+        let index = &self.groups.index;
+        let estimate = Estimate {
+            value: self.elo(a) - self.elo(b),
+            error: ELO * errors.between(index[a], index[b]),
+            freedom: errors.freedom,
+        };
+        Some(comparisons.gap(index[a], index[b], estimate))
+    }
+}
+
+impl Tests {
+    fn new(members: &[usize], strengths: &[f64], errors: Errors) -> Self {
+        let comparisons = Comparisons::new(members.len(), |a, b| {
+            let lead = strengths[members[a]] - strengths[members[b]];
+            Some(p_value(lead / errors.between(a, b), errors.freedom))
+        });
+        Self { errors, comparisons }
+    }
+}
+
+/// Rounded far below its error, so that level agents are in name order and none is at -0.
+fn rounded_elo(strength: f64) -> f64 {
+    (ELO * strength * 1e7).round() / 1e7 + 0.0
+}
+
+/// For each pairing within a group: that group, and the index of its link there.
+type Homes = FxHashMap<[AgentId; 2], (usize, usize)>;
+
+/// Each group's own links, with the agents numbered within it.
+fn split(groups: &Partition, links: &[Link]) -> (Vec<Vec<Link>>, Homes) {
+    let mut parts = vec![Vec::new(); groups.members.len()];
+    let mut homes = Homes::default();
+    for link in links.iter().filter(|link| groups.of[link.a] == groups.of[link.b]) {
+        let group = groups.of[link.a];
+        homes.insert([link.a as AgentId, link.b as AgentId], (group, parts[group].len()));
+        parts[group].push(Link {
+            a: groups.index[link.a],
+            b: groups.index[link.b],
+            ..link.clone()
+        });
+    }
+    (parts, homes)
+}
+
+fn add_residuals(sandwiches: &mut [Option<Sandwich>], homes: &Homes, games: &VersusGames) {
+    let mut cells = Vec::new();
+    let mut present = Vec::new();
+    for deal in games.deals() {
+        gather(deal, &mut cells);
+        for cell in &cells {
+            if let Some(&(group, link)) = homes.get(&cell.agents)
+                && let Some(sandwich) = &mut sandwiches[group]
+            {
+                sandwich.add(link, cell);
+                present.push(group);
+            }
+        }
+        for group in present.drain(..) {
+            if let Some(sandwich) = &mut sandwiches[group] {
+                sandwich.close_deal(deal.is_known());
+            }
+        }
+    }
+}

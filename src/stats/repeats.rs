@@ -1,0 +1,53 @@
+//! Deals whose games repeat another deal's, move for move.
+//!
+//! Two deterministic agents with seven openings play the same seven deals for ever. That says
+//! exactly how they do in those positions, and no more about others than seven deals do. So an
+//! interval is as wide as it would be with each distinct deal counted once.
+
+use crate::model::{Fingerprint, Luck};
+
+/// Fewer repeats than this, for each distinct deal, widen an interval by under 5%.
+const NEGLIGIBLE: f64 = 1.1;
+/// From this many on, the reader should hear of it.
+const NOTABLE: f64 = 1.5;
+/// Fewer distinct deals than this are no sample of a game's luck.
+const FEWEST_OF_LUCK: usize = 5;
+
+/// The repeats among the deals of an agent or a pairing.
+#[derive(Clone, Debug)]
+pub struct Repeats {
+    sorted: Vec<Fingerprint>,
+    pub deals: usize,
+    pub distinct: usize,
+}
+
+impl Repeats {
+    /// None if there are too few to matter. Those of the `deals` without a fingerprint are distinct.
+    pub fn among(mut fingerprints: Vec<Fingerprint>, deals: usize, luck: Luck) -> Option<Self> {
+        fingerprints.sort_unstable();
+        let distinct = deals - fingerprints.windows(2).filter(|pair| pair[0] == pair[1]).count();
+        let repeats = Self { sorted: fingerprints, deals, distinct };
+        let is_excused = luck == Luck::Chance && distinct >= FEWEST_OF_LUCK;
+        (repeats.inflation() >= NEGLIGIBLE && !is_excused).then_some(repeats)
+    }
+
+    /// The deals for each distinct one.
+    pub fn inflation(&self) -> f64 {
+        self.deals as f64 / self.distinct as f64
+    }
+
+    pub fn is_notable(&self) -> bool {
+        self.inflation() >= NOTABLE
+    }
+
+    /// What a deal's squared residual counts: as if all the deals were spread evenly over the
+    /// distinct ones, plus the luck of how often each came up, and never less than once.
+    pub fn weight(&self, fingerprint: Option<Fingerprint>) -> f64 {
+        let copies = fingerprint.map_or(1, |own| {
+            let start = self.sorted.partition_point(|&other| other < own);
+            self.sorted.partition_point(|&other| other <= own) - start
+        });
+        let inflation = self.inflation();
+        (inflation * inflation / copies as f64 + 1.0 - 1.0 / inflation).max(1.0)
+    }
+}

@@ -1,0 +1,318 @@
+//! How often the standings' intervals hold the truth, in made-up tournaments.
+
+use topseed_games::Rng;
+
+use super::fit::{ELO, expected};
+use super::tests::{Games, normal};
+use super::{Ranking, Standing};
+use crate::model::{Luck, Scoring, Trace};
+
+const NAMES: [&str; 12] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"];
+/// The standard error of a coverage near 95% is then about half a point.
+const QUICK: usize = 2400;
+
+/// A way to make up a ranking, and each agent's true figure in it.
+struct Case {
+    label: &'static str,
+    rank: fn(&mut Rng) -> Ranking,
+    truth: fn(usize, usize) -> f64,
+}
+
+/// Percentages of the intervals.
+#[derive(Debug)]
+struct Coverage {
+    covered: f64,
+    warned: f64,
+    /// Neither.
+    misled: f64,
+}
+
+impl Case {
+    fn measure(&self, intervals: usize) -> Coverage {
+        let mut rng = Rng::new(1);
+        let mut outcomes = Vec::new();
+        while outcomes.len() < intervals {
+            let ranking = (self.rank)(&mut rng);
+            let is_warned = !ranking.heavy_tails.is_empty();
+            let covers = |standing| self.covers(standing, ranking.standings.len());
+            outcomes.extend(ranking.standings.iter().filter_map(covers).map(|c| (c, is_warned)));
+        }
+        let percent = |test: fn(&&(bool, bool)) -> bool| {
+            100.0 * outcomes.iter().filter(test).count() as f64 / outcomes.len() as f64
+        };
+        Coverage {
+            covered: percent(|(covered, _)| *covered),
+            warned: percent(|(_, warned)| *warned),
+            misled: percent(|(covered, warned)| !covered && !warned),
+        }
+    }
+
+    fn covers(&self, standing: &Standing, agents: usize) -> Option<bool> {
+        let agent = NAMES.iter().position(|&name| name == standing.agent)?;
+        let interval = standing.interval()?;
+        Some((interval.low..=interval.high).contains(&(self.truth)(agent, agents)))
+    }
+}
+
+/// Agents 30 Elo apart, around 0.
+fn elo(agent: usize, agents: usize) -> f64 {
+    30.0 * (agent as f64 - (agents - 1) as f64 / 2.0)
+}
+
+fn win(share: f64, rng: &mut Rng) -> f64 {
+    f64::from(rng.fraction() < share)
+}
+
+/// The first seat's points, from its true share of them, and the luck on the deal of its agent,
+/// of the other agent and of the seat.
+type Play = fn(f64, [f64; 3], &mut Rng) -> f64;
+
+fn round_robin(agents: usize, deals: u32, play: Play, rng: &mut Rng) -> Games {
+    let mut games = Games::default();
+    for deal in 0..deals {
+        let luck: Vec<_> = (0..=agents).map(|_| rng.fraction()).collect();
+        for a in 0..agents {
+            for b in (0..agents).filter(|&b| b != a) {
+                let share = expected((elo(a, agents) - elo(b, agents)) / ELO);
+                let points = play(share, [luck[a], luck[b], luck[agents]], rng);
+                games.duel(Some(deal), NAMES[a], NAMES[b], points);
+            }
+        }
+    }
+    games
+}
+
+fn without_deals(mut games: Games) -> Games {
+    games.rows.iter_mut().for_each(|row| row.deal = None);
+    games
+}
+
+const INDEPENDENT: Play = |share, _, rng| win(share, rng);
+const DRAWISH: Play =
+    |share, _, rng| if rng.fraction() < 0.6 { 0.5 } else { win((share - 0.3) / 0.4, rng) };
+const SEAT_LUCK: Play = |share, [.., seat], rng| win(share + 0.8 * (seat - 0.5), rng);
+const AGENT_LUCK: Play = |share, [a, b, _], rng| win(share + 0.29 * (a - b), rng);
+
+/// Deterministic agents, whose every deal is one of a few openings.
+fn few_openings(agents: usize, openings: u32, rng: &mut Rng) -> Ranking {
+    let book = round_robin(agents, openings, INDEPENDENT, rng);
+    let by_opening: Vec<_> = book.rows.chunks(agents * (agents - 1)).collect();
+    let mut games = Games { roster: book.roster.clone(), rows: Vec::new() };
+    for deal in 0..100 {
+        for row in rng.pick(&by_opening) {
+            let again = games.rows.push_mut(row.clone());
+            again.deal = Some(deal);
+            again.trace = Some(Trace(row.id));
+        }
+    }
+    games.rated(None)
+}
+
+/// Each deal has one table of agents drawn at random, in every rotation. A seat's score is its
+/// strength plus Gumbel noise, which makes the order Plackett-Luce. In half of the games the noise
+/// is the agent's luck on the deal, and the first seat has a bonus.
+fn league(agents: usize, sizes: &[usize], deals: u32, rng: &mut Rng) -> Games {
+    let mut games = Games::default();
+    let mut field: Vec<_> = (0..agents).collect();
+    for deal in 0..deals {
+        rng.shuffle(&mut field);
+        let mut table: Vec<_> =
+            field[..rng.pick(sizes)].iter().map(|&agent| (agent, gumbel(rng))).collect();
+        for _ in 0..table.len() {
+            table.rotate_left(1);
+            let is_fresh = rng.below(2) == 0;
+            let mut seats: Vec<_> = table
+                .iter()
+                .map(|&(agent, luck)| {
+                    let noise = if is_fresh { gumbel(rng) } else { luck };
+                    (NAMES[agent], elo(agent, agents) / ELO + noise)
+                })
+                .collect();
+            seats[0].1 += SEAT_BONUS;
+            games.table(Some(deal), &seats);
+        }
+    }
+    games
+}
+
+/// In units of strength: about 50 Elo.
+const SEAT_BONUS: f64 = 0.3;
+
+/// With a mean of 0.
+fn gumbel(rng: &mut Rng) -> f64 {
+    -(-(1.0 - rng.fraction()).ln()).ln() - 0.577_215_664_9
+}
+
+fn solo(deals: u32, score: fn(&mut Rng) -> f64, rng: &mut Rng) -> Ranking {
+    let mut games = Games::default();
+    for deal in 0..deals {
+        games.solo(Some(deal), "a", score(rng));
+    }
+    games.scored(Scoring::default())
+}
+
+fn seeds_of_episodes(rng: &mut Rng) -> Ranking {
+    let mut games = Games::default();
+    for seed in 0..5 {
+        let level = normal(rng);
+        for _ in 0..50 {
+            games.solo(Some(seed), "a", level + normal(rng));
+        }
+    }
+    games.scored(Scoring::default())
+}
+
+const RATINGS: [Case; 4] = [
+    Case {
+        label: "Two seats, 3 agents, no deals",
+        rank: |rng| without_deals(round_robin(3, 40, INDEPENDENT, rng)).rated(None),
+        truth: elo,
+    },
+    Case {
+        label: "Two seats, 60% draws",
+        rank: |rng| round_robin(2, 40, DRAWISH, rng).rated(None),
+        truth: elo,
+    },
+    Case {
+        label: "Two seats, deals favour a seat",
+        rank: |rng| round_robin(2, 40, SEAT_LUCK, rng).rated(None),
+        truth: elo,
+    },
+    Case {
+        label: "Two seats, 6 agents, deals favour an agent",
+        rank: |rng| round_robin(6, 40, AGENT_LUCK, rng).rated(None),
+        truth: elo,
+    },
+];
+
+const FEW_DEALS: [Case; 4] = [
+    Case {
+        label: "Two seats, 8 agents, 3 deals that favour an agent",
+        rank: |rng| round_robin(8, 3, AGENT_LUCK, rng).rated(None),
+        truth: elo,
+    },
+    Case {
+        label: "Two seats, 8 agents, 8 such deals",
+        rank: |rng| round_robin(8, 8, AGENT_LUCK, rng).rated(None),
+        truth: elo,
+    },
+    Case {
+        label: "Two deterministic agents, 100 deals from 49 openings",
+        rank: |rng| few_openings(2, 49, rng),
+        truth: elo,
+    },
+    Case {
+        label: "Four deterministic agents, 100 deals from 7 openings",
+        rank: |rng| few_openings(4, 7, rng),
+        truth: elo,
+    },
+];
+
+const TABLES: [Case; 5] = [
+    Case {
+        label: "Three seats, 3 agents, 40 deals",
+        rank: |rng| league(3, &[3], 40, rng).rated(None),
+        truth: elo,
+    },
+    Case {
+        label: "Four seats, 8 agents, 60 deals",
+        rank: |rng| league(8, &[4], 60, rng).rated(None),
+        truth: elo,
+    },
+    Case {
+        label: "Two to four seats mixed, 12 agents, 120 deals",
+        rank: |rng| league(12, &[2, 3, 4], 120, rng).rated(None),
+        truth: elo,
+    },
+    Case {
+        label: "Four seats, 8 agents, 100 games without deals",
+        rank: |rng| {
+            let mut games = without_deals(league(8, &[4], 100, rng));
+            games.rows.retain(|row| row.id % 4 == 0);
+            games.rated(None)
+        },
+        truth: elo,
+    },
+    Case {
+        label: "Four seats by score, 8 agents, 60 deals",
+        rank: |rng| league(8, &[4], 60, rng).by_score(Luck::Chance),
+        truth: |agent, agents| elo(agent, agents) / ELO + SEAT_BONUS / 4.0,
+    },
+];
+
+const MEANS: [Case; 3] = [
+    Case {
+        label: "Solo, exponential, 100 deals",
+        rank: |rng| solo(100, |rng| -(1.0 - rng.fraction()).ln(), rng),
+        truth: |_, _| 1.0,
+    },
+    Case { label: "Solo, 5 seeds of 50 episodes", rank: seeds_of_episodes, truth: |_, _| 0.0 },
+    Case {
+        label: "Solo, 0 or 1 at 5%, 50 deals",
+        rank: |rng| solo(50, |rng| win(0.05, rng), rng),
+        truth: |_, _| 0.05,
+    },
+];
+
+const HEAVY_TAILS: [Case; 3] = [
+    Case {
+        label: "Solo, lognormal with σ = 1, 100 deals",
+        rank: |rng| solo(100, |rng| (normal(rng) - 0.5).exp(), rng),
+        truth: |_, _| 1.0,
+    },
+    Case {
+        label: "Solo, lognormal with σ = 2, 30 deals",
+        rank: |rng| solo(30, |rng| (2.0 * normal(rng) - 2.0).exp(), rng),
+        truth: |_, _| 1.0,
+    },
+    Case {
+        label: "Solo, lognormal with σ = 2, 100 deals",
+        rank: |rng| solo(100, |rng| (2.0 * normal(rng) - 2.0).exp(), rng),
+        truth: |_, _| 1.0,
+    },
+];
+
+fn assert_covered(cases: &[Case]) {
+    for case in cases {
+        let coverage = case.measure(QUICK);
+        let is_sound = (93.0..=97.0).contains(&coverage.covered) && coverage.warned < 5.0;
+        assert!(is_sound, "{}: {coverage:?}", case.label);
+    }
+}
+
+#[test]
+fn two_seat_ratings_cover_the_truth_93_to_97_times_in_100() {
+    assert_covered(&RATINGS);
+}
+
+#[test]
+fn few_deals_and_few_openings_cover_the_truth_93_to_97_times_in_100() {
+    assert_covered(&FEW_DEALS);
+}
+
+#[test]
+fn larger_tables_cover_the_truth_93_to_97_times_in_100() {
+    assert_covered(&TABLES);
+}
+
+#[test]
+fn means_cover_the_truth_93_to_97_times_in_100() {
+    assert_covered(&MEANS);
+}
+
+#[test]
+fn with_a_heavy_tail_an_interval_seldom_misses_without_a_warning() {
+    for case in HEAVY_TAILS {
+        let coverage = case.measure(QUICK);
+        assert!(coverage.misled <= 7.0, "{}: {coverage:?}", case.label);
+    }
+}
+
+#[test]
+#[ignore = "prints the table in docs/rankings.md, which takes a minute"]
+fn coverage_of_every_case() {
+    for case in [&RATINGS[..], &FEW_DEALS, &TABLES, &MEANS, &HEAVY_TAILS].into_iter().flatten() {
+        let Coverage { covered, warned, misled } = case.measure(10_000);
+        println!("| {} | {covered:.1} | {warned:.1} | {misled:.1} |", case.label);
+    }
+}
