@@ -15,6 +15,7 @@ pub mod markdown;
 mod rank;
 mod reel;
 mod replays;
+mod seat_tables;
 mod summary;
 mod tables;
 #[cfg(test)]
@@ -61,6 +62,9 @@ pub struct Report {
 
 impl Report {
     pub fn new(results: Results, roster: &Roster, about: About) -> Result<Self> {
+        if let Some(size) = about.size {
+            chart_files::check_size(size)?;
+        }
         let summary = rank::summarise(results, roster, &about)?;
         Ok(Self { summary, about, roster: roster.clone() })
     }

@@ -97,11 +97,7 @@ fn rank_versus(
         bail!("these games have more seats in all than the limit of 2^32; report fewer at a time");
     }
     let rank_by = about.rank_by.unwrap_or_default();
-    // Two seats that have only a result still have its points.
-    if rank_by == RankBy::Score
-        && games.has_bare_order
-        && (games.has_scores || games.most_seats() > 2)
-    {
+    if rank_by == RankBy::Score && games.has_bare_order {
         bail!("--rank-by score: some of these games give only who finished ahead; rank by wins");
     }
     games.arrange(field);

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Summary;
 use super::units::Units;
+use super::{Summary, seat_tables};
 use crate::base::format::{count, duration, number, p_value, percent, short};
 use crate::stats::{Kind, Pair, Standing, TileRate};
 
@@ -41,13 +41,13 @@ impl Table {
 }
 
 /// Builds a table with a row for each item. A column with nothing in it is left out.
-struct Builder<'a, T> {
+pub struct Builder<'a, T> {
     items: &'a [T],
     columns: Vec<Column>,
 }
 
 impl<'a, T> Builder<'a, T> {
-    fn new(items: &'a [T]) -> Self {
+    pub fn new(items: &'a [T]) -> Self {
         Self { items, columns: Vec::new() }
     }
 
@@ -58,16 +58,16 @@ impl<'a, T> Builder<'a, T> {
         }
     }
 
-    fn text(&mut self, heading: &str, text: impl Fn(&T) -> &str) {
+    pub fn text(&mut self, heading: &str, text: impl Fn(&T) -> &str) {
         self.column(heading, false, |item| Cell { text: text(item).to_owned(), key: None });
     }
 
-    fn keyed(&mut self, heading: &str, cell: impl Fn(&T) -> Option<(f64, String)>) {
+    pub fn keyed(&mut self, heading: &str, cell: impl Fn(&T) -> Option<(f64, String)>) {
         let keyed = |(key, text)| Cell { text, key: Some(key) };
         self.column(heading, true, |item| cell(item).map(keyed).unwrap_or_default());
     }
 
-    fn number(
+    pub fn number(
         &mut self,
         heading: &str,
         value: impl Fn(&T) -> Option<f64>,
@@ -76,11 +76,11 @@ impl<'a, T> Builder<'a, T> {
         self.keyed(heading, |item| value(item).map(|value| (value, show(value))));
     }
 
-    fn count(&mut self, heading: &str, value: impl Fn(&T) -> u64) {
+    pub fn count(&mut self, heading: &str, value: impl Fn(&T) -> u64) {
         self.keyed(heading, |item| Some((value(item) as f64, count(value(item)))));
     }
 
-    fn finish(self, title: impl Into<String>, note: impl Into<String>) -> Table {
+    pub fn finish(self, title: impl Into<String>, note: impl Into<String>) -> Table {
         Table { title: title.into(), columns: self.columns, note: note.into() }
     }
 }
@@ -104,7 +104,10 @@ pub fn standings(summary: &Summary, most: usize) -> Vec<Table> {
 
 fn standings_of(rows: &[Standing], units: Units) -> Builder<'_, Standing> {
     let mut table = Builder::new(rows);
-    table.number("#", |s| (s.games > 0).then_some(s.rank as f64), |rank| number(rank, 0));
+    table.keyed("#", |s| {
+        let text = if s.unplaced { "-".into() } else { count(s.rank as u64) };
+        (s.games > 0).then_some((s.rank as f64, text))
+    });
     table.text("Agent", |s| &s.agent);
     table.column(units.heading(), true, |s| Cell { text: units.strength(s), key: s.strength() });
     table.keyed("95% interval", |s| Some((s.low?, units.range(s.low?, s.high?))));
@@ -114,7 +117,10 @@ fn standings_of(rows: &[Standing], units: Units) -> Builder<'_, Standing> {
     table.number("Min", |s| s.min, units.scores(rows, |s| s.min));
     table.number("Max", |s| s.max, units.scores(rows, |s| s.max));
     table.count("Games", |s| s.games);
-    if units.kind == Kind::Versus {
+    if rows.iter().any(|s| s.places.len() > 2) {
+        table.count("Wins", |s| s.wins);
+        table.number("Mean place", |s| s.mean_place, |place| number(place, 2));
+    } else if units.kind == Kind::Versus {
         table.count("Wins", |s| s.wins);
         table.count("Draws", |s| s.draws);
         table.count("Losses", |s| s.losses);
@@ -140,11 +146,16 @@ fn legend(summary: &Summary) -> String {
     let sentences = [
         (anchored.is_some(), anchored.as_deref().unwrap_or_default()),
         (summary.relative, "Each score counts as a share of the best on its deal."),
+        (summary.seats > 1 && !summary.is_rated(), "A mean score depends on the field."),
         (summary.ascending(), "Lower is better."),
         (any(|s| !s.ties.is_empty()), "Agents that share a letter under Ties are not separated."),
         (
             any(|s| s.bound.is_some()),
             "A rating after > or < is a 95% bound: a clean sweep can't show how wide a gap is.",
+        ),
+        (
+            any(|s| s.unplaced && s.bound.is_some()),
+            "An agent with no rank is not placed: its bound doesn't say where it stands.",
         ),
         (
             any(|s| s.pool.is_some() && s.elo.is_none()),
@@ -163,7 +174,8 @@ fn left_out(shown: usize, all: usize) -> String {
     format!(" These are the first {shown} rows of {all}; summary.json has the rest.")
 }
 
-/// The rates of the highest tiles, and the other metrics' means, for the first `most` agents.
+/// What stands beside the standings, for the first `most` agents: their places and the seats, or
+/// the rates of the highest tiles and the other metrics' means.
 pub fn metrics(summary: &Summary, most: usize, intervals: bool) -> Vec<Table> {
     let shown = &summary.standings[..most.min(summary.standings.len())];
     let left_out = left_out(shown.len(), summary.standings.len());
@@ -188,8 +200,10 @@ pub fn metrics(summary: &Summary, most: usize, intervals: bool) -> Vec<Table> {
     for name in names.into_iter().take(MOST_METRICS) {
         means.number(name, |s| s.metrics.get(name).copied(), short);
     }
-    let tables = [tiles, means.finish("Mean of each metric", left_out)];
-    tables.into_iter().filter(|table| table.columns.len() > 1).collect()
+    let places = seat_tables::places(summary, shown, &left_out);
+    let tables = [tiles, means.finish("Mean of each metric", left_out)].into_iter();
+    let tables = tables.chain(places).chain(seat_tables::seats(summary));
+    tables.filter(|table| table.columns.len() > 1).collect()
 }
 
 /// The first `most` pairs.
@@ -200,17 +214,25 @@ pub fn pairs(summary: &Summary, most: usize) -> Option<Table> {
     table.text("Agent", |pair| &pair.a);
     table.text("Against", |pair| &pair.b);
     if versus {
-        table.count("Wins", |pair| pair.wins);
-        table.count("Draws", |pair| pair.draws);
-        table.count("Losses", |pair| pair.losses);
-        table.number("Points", |pair| Some(pair.record().share()), |share| percent(share, 1));
+        let [wins, draws, losses] = if summary.seats > 2 {
+            ["Ahead", "Level", "Behind"]
+        } else {
+            ["Wins", "Draws", "Losses"]
+        };
+        table.count(wins, |pair| pair.wins);
+        table.count(draws, |pair| pair.draws);
+        table.count(losses, |pair| pair.losses);
+        table.number("Points", Pair::share, |share| percent(share, 1));
+        table.number("Lead when they met", |pair| pair.head_to_head, |lead| units.value(lead));
     }
-    let heading = if versus { "Elo gap" } else { "Difference" };
+    let heading = if summary.is_rated() { "Elo gap" } else { "Difference" };
     table.number(heading, |pair| pair.difference, |difference| units.value(difference));
     table.keyed("95% interval", |pair| Some((pair.low?, units.range(pair.low?, pair.high?))));
     table.number("Adjusted p", |pair| pair.p_holm, p_value);
-    let (title, source) = if versus {
+    let (title, source) = if summary.is_rated() {
         ("Head to head", "The gap is between their ratings, which rest on all games.")
+    } else if versus {
+        ("Head to head", "The difference is of their mean scores against the field, deal by deal.")
     } else {
         ("Pair by pair", "Differences are over the deals that both agents played.")
     };

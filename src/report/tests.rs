@@ -11,7 +11,7 @@ use topseed_games::tokens::Shot;
 
 use super::*;
 use crate::base::names;
-use crate::model::{Cause, Effort, End, GameResult, Scoring, Trace};
+use crate::model::{Cause, Effort, End, GameResult, RankBy, Scoring, Trace};
 use crate::stats::Interval;
 use crate::stats::tests::Games;
 
@@ -381,4 +381,68 @@ fn a_new_report_removes_its_own_stale_charts_and_no_file_of_the_user() {
         "head-to-head.png head-to-head.svg means.txt mine.png ratings.png ratings.svg \
          seats.png seats.svg sweep-mine.svg"
     );
+}
+
+#[test]
+fn a_larger_table_shows_places_and_seats_and_says_when_score_and_wins_disagree() {
+    let mut games = Games::default();
+    for deal in 0..40 {
+        let shark = if deal % 4 == 0 { 50.0 } else { -1.0 };
+        let mut seats = [("steady", 1.0), ("shark", shark), ("idle", f64::from(deal % 3))];
+        for _ in 0..3 {
+            seats.rotate_left(1);
+            games.table(Some(deal), &seats).seats[0].score += 0.5;
+        }
+    }
+    let by_wins = report(&games, About::default());
+    let by_score = report(&games, About { rank_by: Some(RankBy::Score), ..About::default() });
+    assert_eq!(by_wins.summary.standings[2].agent, "shark");
+    assert_eq!(by_score.summary.standings[0].agent, "shark");
+    assert!(message(&by_wins, "rankings-disagree").contains("above shark by wins"));
+    assert!(message(&by_score, "rankings-disagree").contains("shark is above"));
+    for report in [&by_wins, &by_score] {
+        let folder = Folder::of(report, &Recordings::default());
+        for text in [report.text(), folder.read("report.md"), folder.read("report.html")] {
+            for part in ["Mean place", "3rd", "3 of 3", "Seat 1 of 3 has an advantage"] {
+                assert!(text.contains(part), "no {part} in {text}");
+            }
+        }
+    }
+    let json = serde_json::to_value(by_score.summary()).unwrap();
+    assert_eq!((&json["kind"], &json["rank_by"]), (&"versus".into(), &"score".into()));
+    assert_eq!((&json["seats"], &json["standings"][0]["elo"]), (&3.into(), &Value::Null));
+}
+
+#[test]
+fn advice_names_only_flags_that_apply() {
+    let mut games = play(&["a", "b"], 30, false);
+    games.rows.iter_mut().for_each(|row| row.trace = Some(Trace(1)));
+    games.rows[0].end_by(End::Forfeit(Cause::Timeout));
+    games.rows[1].end_by(End::Cap);
+    for (about, applies) in [
+        (About::default(), true),
+        (About { imported: true, ..About::default() }, false),
+        (About { refereed: true, ..About::default() }, false),
+    ] {
+        let report = report(&games, about);
+        for code in ["forfeits", "capped", "few-distinct-games"] {
+            assert_eq!(message(&report, code).contains("--"), applies, "{code}");
+        }
+    }
+}
+
+#[test]
+fn a_score_of_0_is_named_with_its_deals_and_can_count_as_a_forfeit() {
+    let mut games = play(&["a", "b"], 12, true);
+    games.rows[6].seats[0].score = 0.0;
+    games.rows[14].seats[0].score = 0.0;
+    let refereed = |scoring| report(&games, About { refereed: true, scoring, ..About::default() });
+    let costs = Scoring { lower_is_better: true, ..Scoring::default() };
+    let named = "a scored 0 in 2 games (deals 3 and 7)";
+    assert!(message(&refereed(Scoring::default()), "zero-score").starts_with(named));
+    assert!(message(&refereed(costs), "zero-cost").starts_with(named));
+    assert!(refereed(Scoring { zero_is_real: true, ..costs }).summary.warnings.is_empty());
+    let charged = refereed(Scoring { failure_score: Some(0.0), ..costs });
+    let a = charged.summary.standing("a").unwrap();
+    assert_eq!((a.faults, a.max), (2, charged.summary.standing("b").unwrap().max));
 }

@@ -109,6 +109,12 @@ impl Standing {
         self.mean.or(self.elo)
     }
 
+    /// The share of its seats that took a place, from 0.
+    pub(crate) fn share_of_place(&self, place: usize) -> Option<f64> {
+        let seats: f64 = self.places.iter().sum();
+        self.places.get(place).filter(|_| seats > 0.0).map(|times| times / seats)
+    }
+
     pub(super) fn set_interval(&mut self, interval: Option<Interval>) {
         self.low = interval.map(|interval| interval.low);
         self.high = interval.map(|interval| interval.high);
@@ -174,6 +180,11 @@ impl Pair {
 
     pub(super) fn is_separated(&self) -> bool {
         self.p_holm.is_some_and(|p| p < super::comparisons::LEVEL)
+    }
+
+    /// `a`'s share of their points, if they met.
+    pub(crate) fn share(&self) -> Option<f64> {
+        Some(self.record().share()).filter(|share| share.is_finite())
     }
 
     pub(crate) fn record(&self) -> Record {

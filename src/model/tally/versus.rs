@@ -15,7 +15,7 @@ pub struct VersusGames {
     scores: Vec<f64>,
     /// Whether some game's scores say more than who won.
     pub has_scores: bool,
-    /// Whether some game gives only the order of its seats.
+    /// Whether some game of three or more seats gives only their order. Two seats have points.
     pub has_bare_order: bool,
     /// Whether the lowest score wins.
     pub has_costs: bool,
@@ -79,14 +79,16 @@ impl VersusGames {
             seats: result.seats.len() as u8,
             capped: result.capped && !result.is_forfeit(),
         });
-        self.has_bare_order |= result.measure == Measure::Order;
+        let is_order = result.measure == Measure::Order;
+        self.has_bare_order |= is_order && result.seats.len() > 2;
         self.has_costs |= result.measure == Measure::Cost;
         for (index, seat) in result.seats.iter().enumerate() {
             let others = 0..result.seats.len();
             let ahead = others.filter(|&other| result.points_between(index, other) == LOSS).count();
             let short_score = match seat.fault {
                 Some(_) => Seat::FORFEITED,
-                None => self.keep_score(seat.score, result.measure),
+                None if is_order => (2.0 * result.value(index)) as i8,
+                None => self.keep_score(seat.score),
             };
             self.seats.push(Seat { agent: seat.agent, ahead: ahead as u8, short_score });
         }
@@ -94,8 +96,8 @@ impl VersusGames {
 
     /// Takes the score of the next seat, and returns what that seat holds of it.
     #[inline]
-    fn keep_score(&mut self, score: f64, measure: Measure) -> i8 {
-        self.has_scores |= measure != Measure::Order && ![WIN, DRAW, LOSS].contains(&score);
+    fn keep_score(&mut self, score: f64) -> i8 {
+        self.has_scores |= ![WIN, DRAW, LOSS].contains(&score);
         let short = (2.0 * score) as i8;
         if f64::from(short) == 2.0 * score && ![Seat::FORFEITED, Seat::LISTED].contains(&short) {
             return short;

@@ -24,7 +24,13 @@ pub fn head_to_head(sheet: &Sheet) -> Canvas {
     for row in 0..agents.len() {
         canvas.dot(grid.cell(row, row).centre(), 1.5, Colour::RULE);
     }
-    for pair in sheet.report.summary.pairs.iter().filter(|pair| pair.rows[1] < agents.len()) {
+    for pair in sheet
+        .report
+        .summary
+        .pairs
+        .iter()
+        .filter(|pair| pair.rows[1] < agents.len() && pair.share().is_some())
+    {
         let ([a, b], share) = (pair.rows, pair.record().share());
         for (row, column, share) in [(a, b, share), (b, a, 1.0 - share)] {
             let (colour, depth) = diverging(share);

@@ -50,7 +50,10 @@ fn draw(report: &Report, format: Format) -> Vec<(String, Canvas)> {
     let sheet = Sheet { report, format, played, units: Units::of(&report.summary) };
     let own = match report.summary.kind {
         Kind::Versus => [
-            ("ratings", strength::intervals(&sheet)),
+            (
+                if report.summary.is_rated() { "ratings" } else { "means" },
+                strength::intervals(&sheet),
+            ),
             ("head-to-head", Some(grids::head_to_head(&sheet))),
             ("seats", Some(grids::seats(&sheet))),
         ],
@@ -110,7 +113,7 @@ impl Sheet<'_> {
     /// An axis for means, scores or ratings; logarithmic where the means span decades.
     fn strength_axis(&self, what: &str, values: impl Iterator<Item = f64> + Clone) -> Axis {
         let summary = &self.report.summary;
-        if summary.kind == Kind::Versus {
+        if summary.is_rated() {
             return Axis::linear("Elo rating", values);
         }
         if summary.relative {

@@ -3,7 +3,7 @@
 use super::axis::AXIS_HEIGHT;
 use super::rows::Rows;
 use super::{Canvas, Colour, Pen, Rect, Sheet, extent_of};
-use crate::stats::{Bound, Kind, Standing};
+use crate::stats::{Bound, Standing};
 
 pub fn intervals(sheet: &Sheet) -> Option<Canvas> {
     let (agents, summary) = (sheet.top(), &sheet.report.summary);
@@ -17,7 +17,7 @@ pub fn intervals(sheet: &Sheet) -> Option<Canvas> {
     ];
     let key: String =
         key.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect();
-    let subject = if summary.kind == Kind::Versus { "Ratings" } else { "Mean scores" };
+    let subject = if summary.is_rated() { "Ratings" } else { "Mean scores" };
     let mut canvas = sheet.canvas_for_rows(subject, &key, AXIS_HEIGHT);
 
     let mut rows = Rows::new(&mut canvas, sheet, 0.0, AXIS_HEIGHT);
