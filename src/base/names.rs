@@ -79,6 +79,16 @@ pub fn clip(text: &str, characters: usize) -> String {
     }
 }
 
+/// At most so many characters of a name, from both its ends, since names often differ at the last.
+pub fn shorten(name: &str, characters: usize) -> String {
+    let length = name.chars().count();
+    if length <= characters {
+        return name.to_owned();
+    }
+    let head = name.chars().take(characters.div_ceil(2));
+    head.chain(['…']).chain(name.chars().skip(length - characters / 2)).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -14,6 +14,7 @@ mod probe;
 mod progress;
 mod replay;
 mod report;
+mod report_flags;
 mod run;
 mod submit;
 #[cfg(feature = "tui")]

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::report_flags::ReportFlags;
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::names::command_line;
@@ -24,18 +25,9 @@ pub struct Args {
     /// Write the reports and charts here
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Rate this agent 0, in place of the mean
-    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
-    anchor: Option<String>,
     /// Rank only this agent; repeat for more
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     only: Vec<String>,
-    /// The reports' title
-    #[arg(long, value_name = "TEXT")]
-    title: Option<String>,
-    /// The charts' size in pixels
-    #[arg(long, value_name = "WxH", value_parser = size)]
-    size: Option<(u32, u32)>,
     /// Solo scores are costs
     #[arg(long)]
     lower_is_better: bool,
@@ -54,13 +46,8 @@ pub struct Args {
     /// Print summary.json in place of the table
     #[arg(long)]
     json: bool,
-}
-
-fn size(text: &str) -> Result<(u32, u32), String> {
-    let sides = text
-        .split_once(['x', 'X', '×'])
-        .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
-    sides.ok_or("write a width and a height, as in 1200x700".into())
+    #[command(flatten)]
+    shown: ReportFlags,
 }
 
 fn failure_score(text: &str) -> Result<f64> {
@@ -69,26 +56,20 @@ fn failure_score(text: &str) -> Result<f64> {
 
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
-        let Self {
-            paths,
-            out,
-            anchor,
-            only,
-            title,
-            size,
-            lower_is_better,
-            relative,
-            json,
-            rank_by,
-            failure_score,
-            zero_is_real,
-        } = self;
-        let scoring = Scoring { lower_is_better, relative, failure_score, zero_is_real };
+        let scoring = Scoring {
+            lower_is_better: self.lower_is_better,
+            relative: self.relative,
+            failure_score: self.failure_score,
+            zero_is_real: self.zero_is_real,
+        };
+        let Self { paths, out, only, rank_by, json, shown, .. } = self;
+        let mut asked = About { only, scoring, rank_by, ..shown.about() };
         // A run's own command says enough, unless it is ranked in another way here.
-        let reranks = anchor.is_some() || !only.is_empty() || lower_is_better || relative;
-        let command = (reranks || paths.len() > 1 || !paths[0].is_dir()).then(as_typed);
-        let asked = About { anchor, only, title, size, command, ..About::default() };
-        let asked = About { scoring, rank_by, ..asked };
+        let reranks = asked.anchor.is_some()
+            || !asked.only.is_empty()
+            || rank_by.is_some()
+            || scoring != Scoring::default();
+        asked.command = (reranks || paths.len() > 1 || !paths[0].is_dir()).then(as_typed);
         let (report, out) = match &paths[..] {
             [folder] if folder.is_dir() => {
                 let (run, out) = (Stored::open(folder)?, out.unwrap_or_else(|| folder.clone()));

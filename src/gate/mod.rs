@@ -7,7 +7,6 @@
 
 mod baseline;
 mod builder;
-#[cfg(feature = "charts")]
 mod chart;
 mod doubts;
 pub mod export;

@@ -9,6 +9,8 @@ use crate::base::names::command_line;
 use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::play::registry::Registry;
+use crate::report::chart_files;
+use crate::report::charts::Style;
 use crate::store::{Folder, LOGS, Manifest, Origin, Writer};
 use crate::tournament::{Reuse, Setup, publish};
 
@@ -130,24 +132,16 @@ pub(super) fn add_replays(finding: &mut Finding, folder: &Path) {
 }
 
 /// Writes the chart of a test's path into a folder's charts.
-#[cfg(feature = "charts")]
 pub(super) fn add_chart(finding: &mut Finding, folder: &Path) -> Result<()> {
-    let charts = folder.join(crate::report::chart_files::FOLDER);
+    let charts = folder.join(chart_files::FOLDER);
+    let style = Style::default();
     let [svg, png] = ["llr.svg", "llr.png"].map(|name| charts.join(name));
-    if finding.path.is_empty() {
+    if finding.path.is_empty() || !style.draws() {
         // An earlier check's chart would pass for this one's.
         let _ = [svg, png].map(std::fs::remove_file);
         return Ok(());
     }
-    let chart = super::chart::draw(finding, "llr");
-    crate::base::files::create_folder(&charts)?;
-    crate::base::files::replace(&svg, chart.svg)?;
-    crate::base::files::replace(&png, chart.png)?;
+    chart_files::add(&charts, &super::chart::llr(finding), &style)?;
     finding.evidence.push(format!("The test's path is drawn in {}", svg.display()));
-    Ok(())
-}
-
-#[cfg(not(feature = "charts"))]
-pub(super) fn add_chart(_: &mut Finding, _: &Path) -> Result<()> {
     Ok(())
 }

@@ -73,7 +73,6 @@ pub struct Finding {
     pub exhibits: Vec<Exhibit>,
     /// The games so far and the LLR, at intervals.
     #[serde(skip)]
-    #[cfg_attr(not(feature = "charts"), expect(dead_code, reason = "only the chart shows it"))]
     pub(crate) path: Vec<(u64, f64)>,
     /// The games could be hiding a fault, so not even `--inconclusive pass` lets it through.
     #[serde(skip)]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::charts::Style;
 use crate::model::{Effort, Luck, RankBy, Scoring};
 
 /// Where results came from, and how to show them.
@@ -18,8 +19,7 @@ pub struct About {
     pub anchor: Option<String>,
     /// Ranks only these agents, by the games among them.
     pub only: Vec<String>,
-    /// Each chart's width and height in pixels.
-    pub size: Option<(u32, u32)>,
+    pub style: Style,
     pub scoring: Scoring,
     /// With several seats, wins unless this says otherwise.
     pub rank_by: Option<RankBy>,

@@ -1,34 +1,40 @@
 //! `report.md`, short enough to paste into a pull request.
 
 use super::Report;
-use super::chart_files::Chart;
-use super::tables::{self, Table};
-use crate::base::names::{clip, one_line};
+use super::charts::{Chart, Format, Style};
+use super::document::{Document, Limits};
+use super::tables::Table;
+use crate::base::names::one_line;
 
-const MOST_AGENTS: usize = 100;
-const MOST_PAIRS: usize = 45;
+const LIMITS: Limits = Limits { standings: 100, details: 100, pairs: 45 };
 
 pub fn markdown(report: &Report, charts: &[Chart]) -> String {
-    let summary = &report.summary;
-    let mut blocks = vec![format!("# {}", escape(&report.title())), escape(&report.extent()) + "."];
-    let warnings = summary.warnings.iter();
+    page(&Document::of(report, &LIMITS), charts, &report.about.style)
+}
+
+pub fn page(document: &Document, charts: &[Chart], style: &Style) -> String {
+    let mut blocks = vec![format!("# {}", escape(&document.title)), escape(&document.extent) + "."];
+    let warnings = document.warnings.iter();
     blocks.extend(warnings.map(|warning| format!("> **Warning:** {}", escape(&warning.message))));
-    blocks.extend(tables::standings(summary, MOST_AGENTS).iter().map(table));
-    let sentences = summary.findings.iter().cloned().chain(report.unranked().take(MOST_AGENTS));
-    let items: Vec<_> = sentences.map(|sentence| format!("- {}", escape(&sentence))).collect();
+    blocks.extend(document.standings.iter().map(table));
+    let items: Vec<_> =
+        document.findings.iter().map(|text| format!("- {}", escape(text))).collect();
     blocks.push(items.join("\n"));
     if !charts.is_empty() {
         blocks.push("## Charts".into());
+        blocks.extend(charts.iter().map(|chart| link(chart, style.formats[0])));
     }
-    let image = |chart: &Chart| format!("![{}](charts/{}.svg)", escape(&chart.title), chart.name);
-    blocks.extend(charts.iter().map(image));
-    blocks.extend(tables::metrics(summary, MOST_AGENTS, true).iter().map(table));
-    blocks.extend(tables::pairs(summary, MOST_PAIRS).as_ref().map(table));
-    if let Some(command) = &report.about.command {
-        blocks.push(format!("## Reproduce\n\n{}", code_block(&clip(command, 10_000))));
+    blocks.extend(document.details.iter().map(table));
+    if let Some(command) = &document.command {
+        blocks.push(format!("## Reproduce\n\n{}", code_block(command)));
     }
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n") + "\n"
+}
+
+fn link(chart: &Chart, format: Format) -> String {
+    let shown = if matches!(format, Format::Svg | Format::Png) { "!" } else { "" };
+    format!("{shown}[{}](charts/{})", escape(&chart.title), chart.file_name(format))
 }
 
 fn table(table: &Table) -> String {

@@ -7,10 +7,11 @@
 
 mod about;
 pub mod chart_files;
-#[cfg(feature = "charts")]
 pub mod charts;
+mod document;
 mod findings;
 mod html;
+mod latex;
 pub mod markdown;
 mod rank;
 mod reel;
@@ -36,20 +37,8 @@ use crate::base::format::{count, plural};
 use crate::base::names::{clip, one_line};
 use crate::model::{Results, Roster};
 
-/// Without the feature, reports have no charts.
-#[cfg(not(feature = "charts"))]
-mod charts {
-    pub fn files(_: &super::Report) -> Vec<super::chart_files::Chart> {
-        Vec::new()
-    }
-
-    pub fn inline(_: &super::Report) -> Vec<[String; 2]> {
-        Vec::new()
-    }
-}
-
 const SUMMARY: &str = "summary.json";
-const FILES: [&str; 4] = [SUMMARY, "standings.csv", "report.md", "report.html"];
+const FILES: [&str; 5] = [SUMMARY, "standings.csv", "standings.tex", "report.md", "report.html"];
 
 /// A ranking, ready to print or to write into a folder.
 #[derive(Debug)]
@@ -62,9 +51,6 @@ pub struct Report {
 
 impl Report {
     pub fn new(results: Results, roster: &Roster, about: About) -> Result<Self> {
-        if let Some(size) = about.size {
-            chart_files::check_size(size)?;
-        }
         let summary = rank::summarise(results, roster, &about)?;
         Ok(Self { summary, about, roster: roster.clone() })
     }
@@ -80,14 +66,20 @@ impl Report {
 
     /// Writes the standings, the reports and the charts, and removes charts that no longer apply.
     pub fn write(&self, dir: &Path, recorded: &Recordings) -> Result<()> {
-        let [json, csv, markdown, html] = FILES.map(|name| dir.join(name));
+        let [json, csv, tex, markdown, html] = FILES.map(|name| dir.join(name));
         files::create_folder(dir)?;
         files::replace_with(&json, |out| self.summary.write_json(out))?;
         files::replace_with(&csv, |out| self.summary.write_csv(out))?;
-        let charts = charts::files(self);
-        chart_files::write(&dir.join(chart_files::FOLDER), &charts)?;
+        let standings = tables::standings(&self.summary, usize::MAX);
+        files::replace(&tex, latex::latex(&self.title(), &standings))?;
+        let charts = self.charts();
+        chart_files::write(&dir.join(chart_files::FOLDER), &charts, &self.about.style)?;
         files::replace(&markdown, markdown::markdown(self, &charts))?;
-        files::replace(&html, html::html(self, recorded))
+        files::replace(&html, html::html(self, &charts, recorded)?)
+    }
+
+    fn charts(&self) -> Vec<charts::Chart> {
+        if self.about.style.draws() { charts::standings::charts(self) } else { Vec::new() }
     }
 
     fn title(&self) -> String {

@@ -9,17 +9,23 @@ use crate::stats::{Kind, Pair, Standing, TileRate};
 
 const MOST_TILES: usize = 7;
 const MOST_METRICS: usize = 12;
+const LOW_IS_BEST: [&str; 8] =
+    ["#", "Mean place", "Losses", "Forfeits", "Capped", "Time/move", "Work/move", "Adjusted p"];
 
 pub struct Table {
     pub title: String,
     pub columns: Vec<Column>,
     /// How to read it.
     pub note: String,
+    /// Whether the page can show one agent's [`record`] in its place.
+    pub has_pairs: bool,
 }
 
 pub struct Column {
     pub heading: String,
     pub numeric: bool,
+    /// Which end of a numeric column the page sorts to the top first.
+    pub low_is_best: bool,
     pub cells: Vec<Cell>,
 }
 
@@ -44,17 +50,20 @@ impl Table {
 pub struct Builder<'a, T> {
     items: &'a [T],
     columns: Vec<Column>,
+    /// Whether the columns added next hold scores that are costs.
+    has_costs: bool,
 }
 
 impl<'a, T> Builder<'a, T> {
     pub fn new(items: &'a [T]) -> Self {
-        Self { items, columns: Vec::new() }
+        Self { items, columns: Vec::new(), has_costs: false }
     }
 
     fn column(&mut self, heading: &str, numeric: bool, cell: impl Fn(&T) -> Cell) {
         let cells: Vec<_> = self.items.iter().map(cell).collect();
         if cells.iter().any(|cell| !cell.text.is_empty()) {
-            self.columns.push(Column { heading: heading.to_owned(), numeric, cells });
+            let low_is_best = self.has_costs || LOW_IS_BEST.contains(&heading);
+            self.columns.push(Column { heading: heading.to_owned(), numeric, low_is_best, cells });
         }
     }
 
@@ -81,7 +90,7 @@ impl<'a, T> Builder<'a, T> {
     }
 
     pub fn finish(self, title: impl Into<String>, note: impl Into<String>) -> Table {
-        Table { title: title.into(), columns: self.columns, note: note.into() }
+        Table { title: title.into(), columns: self.columns, note: note.into(), has_pairs: false }
     }
 }
 
@@ -109,13 +118,20 @@ fn standings_of(rows: &[Standing], units: Units) -> Builder<'_, Standing> {
         (s.games > 0).then_some((s.rank as f64, text))
     });
     table.text("Agent", |s| &s.agent);
-    table.column(units.heading(), true, |s| Cell { text: units.strength(s), key: s.strength() });
+    table.has_costs = units.are_costs;
+    // A bound can lie below the rating of an agent that ranks lower, so the ranks give the order.
+    let sign = if units.are_costs { 1.0 } else { -1.0 };
+    table.column(units.heading(), true, |s| Cell {
+        text: units.strength(s),
+        key: (s.games > 0).then_some(sign * s.rank as f64),
+    });
     table.keyed("95% interval", |s| Some((s.low?, units.range(s.low?, s.high?))));
     table.text("Ties", |s| &s.ties);
     table.number("Median", |s| s.median, units.scores(rows, |s| s.median));
     table.number("IQM", |s| s.iqm, |iqm| units.value(iqm));
     table.number("Min", |s| s.min, units.scores(rows, |s| s.min));
     table.number("Max", |s| s.max, units.scores(rows, |s| s.max));
+    table.has_costs = false;
     table.count("Games", |s| s.games);
     if rows.iter().any(|s| s.places.len() > 2) {
         table.count("Wins", |s| s.wins);
@@ -208,8 +224,23 @@ pub fn metrics(summary: &Summary, most: usize, intervals: bool) -> Vec<Table> {
 
 /// The first `most` pairs.
 pub fn pairs(summary: &Summary, most: usize) -> Option<Table> {
-    let shown = &summary.pairs[..most.min(summary.pairs.len())];
-    let (units, versus) = (Units::of(summary), summary.kind == Kind::Versus);
+    pairs_table(summary, &summary.pairs[..most.min(summary.pairs.len())])
+}
+
+/// The pairs of the agent in this row of the standings, from its own side and without its name.
+pub fn record(summary: &Summary, row: usize) -> Option<Table> {
+    let own = summary.pairs.iter().filter(|pair| pair.rows.contains(&row));
+    let mut pairs: Vec<_> =
+        own.map(|pair| if pair.rows[0] == row { pair.clone() } else { pair.reversed() }).collect();
+    pairs.sort_by_key(|pair| pair.rows[1]);
+    let mut table = pairs_table(summary, &pairs)?;
+    table.columns.remove(0);
+    Some(table)
+}
+
+fn pairs_table(summary: &Summary, shown: &[Pair]) -> Option<Table> {
+    let units = Units::of(summary);
+    let versus = summary.kind == Kind::Versus;
     let mut table = Builder::<Pair>::new(shown);
     table.text("Agent", |pair| &pair.a);
     table.text("Against", |pair| &pair.b);
@@ -226,6 +257,7 @@ pub fn pairs(summary: &Summary, most: usize) -> Option<Table> {
         table.number("Lead when they met", |pair| pair.head_to_head, |lead| units.value(lead));
     }
     let heading = if summary.is_rated() { "Elo gap" } else { "Difference" };
+    table.has_costs = units.are_costs;
     table.number(heading, |pair| pair.difference, |difference| units.value(difference));
     table.keyed("95% interval", |pair| Some((pair.low?, units.range(pair.low?, pair.high?))));
     table.number("Adjusted p", |pair| pair.p_holm, p_value);
@@ -240,5 +272,6 @@ pub fn pairs(summary: &Summary, most: usize) -> Option<Table> {
     let note = format!(
         "{source} A pair is separated when p, adjusted for the number of pairs, is below 0.05.{left_out}"
     );
-    Some(table.finish(title, note)).filter(|table| table.columns.len() > 2)
+    let table = Table { has_pairs: true, ..table.finish(title, note) };
+    (table.columns.len() > 2).then_some(table)
 }

@@ -11,6 +11,8 @@ pub struct Units {
     pub kind: Kind,
     /// Whether the numbers are ratings, and not means.
     pub are_ratings: bool,
+    /// Whether less is better.
+    pub are_costs: bool,
     relative: bool,
     decimals: usize,
 }
@@ -33,6 +35,7 @@ impl Units {
         Self {
             kind: summary.kind,
             are_ratings: summary.is_rated(),
+            are_costs: summary.ascending(),
             relative: summary.relative,
             decimals,
         }

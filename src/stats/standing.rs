@@ -120,7 +120,6 @@ impl Standing {
         self.high = interval.map(|interval| interval.high);
     }
 
-    #[cfg(any(feature = "charts", test))]
     pub(crate) fn interval(&self) -> Option<Interval> {
         Some(Interval { low: self.low?, high: self.high? })
     }
@@ -185,6 +184,24 @@ impl Pair {
     /// `a`'s share of their points, if they met.
     pub(crate) fn share(&self) -> Option<f64> {
         Some(self.record().share()).filter(|share| share.is_finite())
+    }
+
+    /// The same pair from `b`'s side.
+    pub(crate) fn reversed(&self) -> Self {
+        Self {
+            a: self.b.clone(),
+            b: self.a.clone(),
+            wins: self.losses,
+            draws: self.draws,
+            losses: self.wins,
+            difference: self.difference.map(|difference| -difference),
+            low: self.high.map(|high| -high),
+            high: self.low.map(|low| -low),
+            head_to_head: self.head_to_head.map(|lead| -lead),
+            p_holm: self.p_holm,
+            kind: self.kind,
+            rows: [self.rows[1], self.rows[0]],
+        }
     }
 
     pub(crate) fn record(&self) -> Record {

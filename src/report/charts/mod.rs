@@ -1,139 +1,180 @@
-//! Charts, each laid out once as a list of shapes and written as both SVG and PNG.
+//! Charts. A [`Chart`] says what to show, and `draw` lays it out with plotters in any theme and size.
 //!
-//! To draw one more in the same style, make a [`Canvas`], ask it for a [`Plot`] with two [`Axis`]
-//! values, add lines, dots and text, and call [`Canvas::finish`].
+//! A new chart fills in one of the kinds of [`Plot`]; see `standings.rs`. Its files, its numbers as
+//! CSV and its place in the page follow from that.
 //!
-//! Every agent is labelled in place, with its rank: no legend can cover data, colour is never the
-//! only clue, and a name that the font lacks can still be looked up in the table.
+//! Everything is labelled in place: no legend can cover data, and colour is never the only clue.
 
-mod axis;
-mod canvas;
-mod font;
-mod grids;
-mod png;
-mod rows;
-mod scatter;
-mod strength;
-mod svg;
+#[cfg_attr(not(feature = "charts"), path = "no_draw.rs")]
+mod draw;
+mod numbers;
+pub mod standings;
+mod style;
 mod sweeps;
+#[cfg(all(test, feature = "charts"))]
+mod tests;
 
-pub use axis::{Axis, Plot};
-pub use canvas::{Align, Canvas, Colour, Format, Pen, Point, Rect};
+pub use draw::dark_mode_css;
+pub use style::{Format, Style, Theme};
 
-use super::Report;
-use super::chart_files::{Chart, sweep_name};
-use super::units::Units;
-use crate::base::format::count;
-use crate::stats::{Kind, Standing};
+use crate::stats::{Bound, Interval};
 
 /// More rows than this can't be read.
-const MOST_ROWS: usize = 40;
+pub const MOST_ROWS: usize = 40;
 
-/// The report's charts, at the size that was asked for.
-pub fn files(report: &Report) -> Vec<Chart> {
-    let format = report.about.size.map_or(Format::WIDE, Format::Pixels);
-    draw(report, format).into_iter().map(|(name, canvas)| canvas.finish(name)).collect()
+pub struct Chart {
+    /// The name of its files, without the extension.
+    pub name: String,
+    pub title: String,
+    /// What was played, and how to read the chart.
+    pub note: String,
+    pub plot: Plot,
 }
 
-/// Each chart as SVG for a wide screen and for a narrow one.
-pub fn inline(report: &Report) -> Vec<[String; 2]> {
-    let both = draw(report, Format::WIDE).into_iter().zip(draw(report, Format::NARROW));
-    both.map(|((_, wide), (_, narrow))| [svg::svg(&wide), svg::svg(&narrow)]).collect()
+pub enum Plot {
+    /// An estimate in each row.
+    Intervals(Axis, Vec<Row<Option<Estimate>>>),
+    /// Scores as dots over a box, since they often come in clumps that a box alone would hide.
+    Distributions(Axis, Vec<Row<Scores>>),
+    Heatmap(Heatmap),
+    Bars(Bars),
+    Scatter(Scatter),
 }
 
-fn draw(report: &Report, format: Format) -> Vec<(String, Canvas)> {
-    let all = &report.summary.standings;
-    let played = &all[..all.iter().take_while(|standing| standing.games > 0).count()];
-    if played.is_empty() {
-        return Vec::new();
-    }
-    let sheet = Sheet { report, format, played, units: Units::of(&report.summary) };
-    let own = match report.summary.kind {
-        Kind::Versus => [
-            (
-                if report.summary.is_rated() { "ratings" } else { "means" },
-                strength::intervals(&sheet),
-            ),
-            ("head-to-head", Some(grids::head_to_head(&sheet))),
-            ("seats", Some(grids::seats(&sheet))),
-        ],
-        Kind::Solo => [
-            ("means", strength::intervals(&sheet)),
-            ("distribution", strength::distribution(&sheet)),
-            ("tiles", grids::tiles(&sheet)),
-        ],
-    };
-    let named = own.into_iter().chain([("time", scatter::against_time(&sheet))]);
-    let named = named.filter_map(|(name, canvas)| Some((name.to_owned(), canvas?)));
-    named.chain((1..).map(sweep_name).zip(sweeps::curves(&sheet))).collect()
+/// A named row of a chart. Its colour goes by its position.
+pub struct Row<T> {
+    pub rank: String,
+    pub name: String,
+    /// A line parts rows of different groups.
+    pub group: Option<usize>,
+    pub data: T,
 }
 
-/// What all the charts of a report share.
-struct Sheet<'a> {
-    report: &'a Report,
-    format: Format,
-    /// The standings of the agents that have games.
-    played: &'a [Standing],
-    units: Units,
+#[derive(Clone, Default)]
+pub struct Estimate {
+    pub value: f64,
+    pub interval: Option<Interval>,
+    pub bound: Option<Bound>,
+    /// The value as the tables print it.
+    pub text: String,
 }
 
-impl Sheet<'_> {
-    /// The agents that get a row.
-    fn top(&self) -> &[Standing] {
-        &self.played[..self.played.len().min(MOST_ROWS)]
-    }
+pub struct Scores {
+    /// Not empty.
+    pub sorted: Vec<f64>,
+    pub median: f64,
+}
 
-    /// A canvas headed by what it shows and how to read it, or by the user's title.
-    fn canvas(&self, subject: &str, key: &str, height: f64) -> Canvas {
-        let (about, extent) = (&self.report.about, self.report.extent());
-        let (title, context) = match (&about.title, &about.game) {
-            (Some(_), _) => (self.report.title(), format!("{subject}. {extent}")),
-            (None, Some(_)) => (subject.to_owned(), format!("{}: {extent}", self.report.title())),
-            (None, None) => (subject.to_owned(), extent),
-        };
-        Canvas::new(&title, &format!("{context}. {key}"), self.format, height)
-    }
+/// Shares from 0 to 1, as shaded cells.
+pub struct Heatmap {
+    /// What the columns are.
+    pub heading: &'static str,
+    pub columns: Vec<String>,
+    /// Stand-ins for the columns' names, if those may not fit.
+    pub short_columns: Option<Vec<String>>,
+    /// Whether a half is even, with good above it and bad below.
+    pub diverging: bool,
+    pub rows: Vec<Row<Vec<Option<f64>>>>,
+}
 
-    /// A canvas with room for a row for each of the top agents, and `extra` height.
-    fn canvas_for_rows(&self, subject: &str, key: &str, extra: f64) -> Canvas {
-        let rows = self.top().len();
-        let cut = format!("The first {rows} of {} are shown. ", count(self.played.len() as u64));
-        let key = format!("{}{key}", if rows < self.played.len() { &cut } else { "" });
-        self.canvas(subject, &key, extra + rows as f64 * if rows > 14 { 22.0 } else { 34.0 })
-    }
+/// Counts as stacked bars of one length, in panels side by side.
+pub struct Bars {
+    pub panels: Vec<String>,
+    /// What is counted, from the best to the worst.
+    pub parts: Vec<String>,
+    /// Counts by panel and part.
+    pub rows: Vec<Row<Vec<Vec<u64>>>>,
+}
 
-    /// An agent's rank, after its pool's number if there are several.
-    fn rank(&self, standing: &Standing) -> String {
-        match standing.pool.filter(|_| self.played.last().is_some_and(|last| last.pool > Some(1))) {
-            Some(pool) => format!("{pool}.{}", standing.rank),
-            None => standing.rank.to_string(),
+pub struct Scatter {
+    pub x: Axis,
+    pub y: Axis,
+    pub series: Vec<Series>,
+    /// Named heights: a good one with a zone above it, and a bad one with a zone below.
+    pub thresholds: Option<[(f64, String); 2]>,
+}
+
+pub struct Series {
+    /// Written beside a curve or a path, if there are several.
+    pub name: String,
+    pub kind: SeriesKind,
+    pub points: Vec<Point>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SeriesKind {
+    Dots,
+    /// Dots on a line.
+    Curve,
+    /// Ringed dots on a line.
+    Frontier,
+    /// A line that ends in a dot.
+    Path,
+}
+
+#[derive(Clone, Default)]
+pub struct Point {
+    pub x: f64,
+    pub y: Estimate,
+    pub agent: String,
+    /// The row whose colour it has.
+    pub colour: usize,
+    /// The first of these that there is room for is written beside it.
+    pub labels: Vec<String>,
+}
+
+/// An axis. Its range is that of the data.
+#[derive(Clone)]
+pub struct Axis {
+    pub label: String,
+    pub ticks: Ticks,
+}
+
+#[derive(Clone)]
+pub enum Ticks {
+    Linear,
+    /// Linear, from zero and at whole numbers.
+    Count,
+    /// Linear, with shares as percentages.
+    Percent,
+    Log,
+    /// Logarithmic, with microseconds in the unit that suits them.
+    Time,
+    /// Only these, in rising order; logarithmic if they grow by factors.
+    Named(Vec<(f64, String)>),
+}
+
+impl Chart {
+    pub fn file_name(&self, format: Format) -> String {
+        format!("{}.{}", self.name, format.extension())
+    }
+}
+
+impl Axis {
+    pub fn new(label: impl Into<String>, ticks: Ticks) -> Self {
+        Self { label: label.into(), ticks }
+    }
+}
+
+impl Estimate {
+    /// The value and the ends of its interval.
+    fn extent(&self) -> [f64; 3] {
+        match self.interval {
+            Some(interval) => [interval.low, self.value, interval.high],
+            None => [self.value; 3],
         }
     }
+}
 
-    /// An axis for means, scores or ratings; logarithmic where the means span decades.
-    fn strength_axis(&self, what: &str, values: impl Iterator<Item = f64> + Clone) -> Axis {
-        let summary = &self.report.summary;
-        if summary.is_rated() {
-            return Axis::linear("Elo rating", values);
-        }
-        if summary.relative {
-            let label = format!("{what} as a share of the deal's best");
-            return Axis::linear(&label, values)
-                .labelled(|share| crate::base::format::short(100.0 * share) + "%");
-        }
-        let label =
-            format!("{what}{}", if summary.ascending() { " (lower is better)" } else { "" });
-        let means = self.played.iter().filter_map(|standing| standing.mean);
-        let (least, most) = axis::range(means);
-        let never_negative = self.played.iter().all(|standing| standing.min >= Some(0.0));
-        if never_negative && most >= 20.0 * if least > 0.0 { least } else { 5.0 } {
-            return Axis::logarithmic(&label, values);
-        }
-        Axis::linear(&label, values)
+impl Series {
+    pub fn new(name: &str, kind: SeriesKind, points: Vec<Point>) -> Self {
+        Self { name: name.into(), kind, points }
     }
 }
 
-/// An agent's strength and the ends of its interval, where they are known.
-fn extent_of(standing: &Standing) -> impl Iterator<Item = f64> + Clone + use<> {
-    [standing.strength(), standing.low, standing.high].into_iter().flatten()
+impl Point {
+    /// A point with no interval and no label.
+    pub fn at(x: f64, y: f64) -> Self {
+        Self { x, y: Estimate { value: y, ..Estimate::default() }, ..Self::default() }
+    }
 }

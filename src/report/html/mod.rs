@@ -2,105 +2,125 @@
 //!
 //! Each part has a limit on its size, and the recorded games get what the others leave of 5 MB.
 
+use askama::Template;
+use serde::Serialize;
+use serde_json::json;
+
+use super::charts::{self, Chart, Format, Style, Theme};
+use super::document::{Document, Limits};
 use super::replays::{Recordings, replays};
 use super::tables::{self, Table};
-use super::{Report, charts};
-use crate::base::format::escape_markup as escape;
+use super::{Report, Summary};
+use crate::base::error::{Error, Result};
 use crate::base::names::clip;
 
-const MOST_AGENTS: usize = 1000;
-const MOST_ROWS: usize = 200;
+const LIMITS: Limits = Limits { standings: 1000, details: 200, pairs: 200 };
 const MOST_CHART_BYTES: usize = 1_800_000;
+const MOST_CSV_BYTES: usize = 300_000;
+const MOST_RECORD_BYTES: usize = 800_000;
 const MOST_REPLAY_BYTES: usize = 3_000_000;
-const PAGE_BYTES: usize = 4_900_000;
+const PAGE_BYTES: usize = 4_880_000;
 
-const HEAD: &str = r#"<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-<link rel="icon" href="data:,">
-"#;
-
-pub fn html(report: &Report, recorded: &Recordings) -> String {
-    let (summary, title) = (&report.summary, escape(&report.title()));
-    let style = include_str!("page.css");
-    let mut page = format!(
-        "{HEAD}<title>{title}</title>\n<style>\n{style}</style>\n</head>\n<body>\n<main>\n"
-    );
-    page += &format!("<h1>{title}</h1>\n<p class=\"note\">{}</p>\n", escape(&report.extent()));
-    for warning in summary.warnings.iter().take(MOST_ROWS) {
-        let (code, message) = (&warning.code, escape(&clip(&warning.message, 2000)));
-        page += &format!("<p class=\"warning {code}\"><strong>Warning:</strong> {message}</p>\n");
-    }
-    page.extend(tables::standings(summary, MOST_AGENTS).iter().map(table));
-    page += "<ul>\n";
-    let sentences = summary.findings.iter().cloned().chain(report.unranked().take(MOST_ROWS));
-    page.extend(sentences.map(|sentence| format!("<li>{}</li>\n", escape(&sentence))));
-    page += "</ul>\n";
-    page += &figures(report);
-
-    let mut rest = String::from_iter(tables::metrics(summary, MOST_ROWS, true).iter().map(table));
-    rest.extend(tables::pairs(summary, MOST_ROWS).as_ref().map(table));
-    if let Some(command) = &report.about.command {
-        rest += &format!("<h2>Reproduce</h2>\n<pre>{}</pre>\n", escape(&clip(command, 10_000)));
-    }
-    let (version, script) = (env!("CARGO_PKG_VERSION"), include_str!("tables.js"));
-    rest += &format!("<footer class=\"note\">Made by topseed {version}</footer>\n</main>\n");
-    rest += &format!("<script type=\"module\">\n{script}</script>\n</body>\n</html>\n");
-
-    let budget = PAGE_BYTES.saturating_sub(page.len() + rest.len()).min(MOST_REPLAY_BYTES);
-    page + &viewer(&replays(report, recorded, budget)) + &rest
+#[derive(Template)]
+#[template(path = "page.html", config = "src/report/html/askama.toml")]
+pub struct Page {
+    document: Document,
+    theme: Theme,
+    figures: Vec<Figure>,
+    /// Each agent's record against the others, as JSON.
+    records: Vec<String>,
+    /// Each recorded game, as JSON.
+    games: Vec<String>,
 }
 
-fn table(table: &Table) -> String {
-    let class = |numeric: bool| if numeric { "" } else { " class=\"text\"" };
-    let title = escape(&table.title);
-    let mut html = format!(
-        "<h2>{title}</h2>\n<div class=\"scroll\" role=\"region\" aria-label=\"{title}\" tabindex=\"0\">\n<table>\n<thead><tr>"
-    );
-    for column in &table.columns {
-        html += &format!(
-            "<th scope=\"col\"{}>{}</th>",
-            class(column.numeric),
-            escape(&clip(&column.heading, 200))
-        );
-    }
-    html += "</tr></thead>\n<tbody>\n";
-    for row in 0..table.rows() {
-        html += "<tr>";
-        for (column, cell) in table.row(row) {
-            let key = cell.key.map(|key| format!(" data-key=\"{key:?}\"")).unwrap_or_default();
-            let text = escape(&cell.text);
-            let text = if column.numeric { text } else { format!("<bdi>{text}</bdi>") };
-            html += &format!("<td{}{key}>{text}</td>", class(column.numeric));
-        }
-        html += "</tr>\n";
-    }
-    html + &format!("</tbody>\n</table>\n</div>\n<p class=\"note\">{}</p>\n", escape(&table.note))
+struct Figure {
+    name: String,
+    wide: String,
+    narrow: String,
+    csv: Option<String>,
 }
 
-fn figures(report: &Report) -> String {
-    let mut html = String::new();
-    for [wide, narrow] in charts::inline(report) {
-        if html.len() + wide.len() + narrow.len() <= MOST_CHART_BYTES {
-            html += &format!(
-                "<figure class=\"wide\">{wide}</figure>\n<figure class=\"narrow\">{narrow}</figure>\n"
-            );
+pub fn html(report: &Report, charts: &[Chart], recorded: &Recordings) -> Result<String> {
+    let mut page = Page::new(Document::of(report, &LIMITS), charts, &report.about.style)?;
+    page.records = records(&report.summary);
+    let budget = PAGE_BYTES.saturating_sub(page.text()?.len()).min(MOST_REPLAY_BYTES);
+    page.games = replays(report, recorded, budget);
+    page.text()
+}
+
+impl Page {
+    pub fn new(document: Document, charts: &[Chart], style: &Style) -> Result<Self> {
+        let figures = figures(charts, style)?;
+        Ok(Self { document, theme: style.theme, figures, records: Vec::new(), games: Vec::new() })
+    }
+
+    pub fn text(&self) -> Result<String> {
+        self.render().map_err(|error| Error::new(format!("can't make report.html: {error}")))
+    }
+}
+
+fn figures(charts: &[Chart], style: &Style) -> Result<Vec<Figure>> {
+    let mut figures = Vec::new();
+    let mut bytes = 0;
+    let natural = Style { size: None, ..style.clone() };
+    for chart in charts {
+        let figure = Figure {
+            name: chart.name.clone(),
+            wide: String::from_utf8_lossy(&chart.encode(Format::Svg, &natural)?).into(),
+            narrow: chart.narrow_svg(style.theme)?,
+            csv: Some(chart.csv()).filter(|csv| csv.len() <= MOST_CSV_BYTES),
+        };
+        let size =
+            figure.wide.len() + figure.narrow.len() + figure.csv.as_ref().map_or(0, String::len);
+        if bytes + size <= MOST_CHART_BYTES {
+            bytes += size;
+            figures.push(figure);
         }
     }
-    if html.is_empty() { html } else { format!("<h2>Charts</h2>\n{html}") }
+    Ok(figures)
 }
 
-fn viewer(games: &[String]) -> String {
-    if games.is_empty() {
-        return String::new();
+/// The records of as many agents as fit, from the best down.
+fn records(summary: &Summary) -> Vec<String> {
+    let mut records = Vec::new();
+    let mut bytes = 0;
+    for (row, standing) in summary.standings.iter().enumerate() {
+        let Some(table) = tables::record(summary, row) else { continue };
+        let record = script_json(&json!({ "agent": standing.agent, "columns": columns(&table) }));
+        bytes += record.len();
+        if bytes > MOST_RECORD_BYTES {
+            break;
+        }
+        records.push(record);
     }
-    let (controls, script) = (include_str!("viewer.html"), include_str!("viewer.js"));
-    format!(
-        "{controls}<script type=\"application/json\" id=\"games\">[{}]</script>\n\
-         <script type=\"module\">\n{script}</script>\n",
-        games.join(",\n")
-    )
+    records
+}
+
+/// Each column's heading, and its cells' texts and sort keys.
+fn columns(table: &Table) -> impl Serialize {
+    let columns = table.columns.iter().map(|column| {
+        let cells: Vec<_> = column.cells.iter().map(|cell| (&cell.text, cell.key)).collect();
+        (&column.heading, cells)
+    });
+    columns.collect::<Vec<_>>()
+}
+
+/// JSON that is safe inside a `<script>`.
+pub fn script_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default().replace('<', "\\u003c")
+}
+
+/// A heading as the id that links to it.
+fn anchor(heading: &str) -> String {
+    heading.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "-")
+}
+
+/// About how many characters wide a table is, which decides its type size on paper.
+fn characters(table: &Table) -> usize {
+    let widths = table.columns.iter().map(|column| {
+        let words = column.heading.split(' ');
+        let texts = column.cells.iter().map(|cell| cell.text.as_str()).chain(words);
+        2 + texts.map(|text| text.chars().count()).max().unwrap_or(0).min(28)
+    });
+    widths.sum()
 }

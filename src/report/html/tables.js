@@ -1,10 +1,12 @@
-// Sorts a table by the column whose heading is pressed. Empty cells go last either way.
+// Sorts a table by the column whose heading is pressed, and shows one agent's record on request.
 
+// The first press puts the best first. Empty cells go last either way.
 function sortBy(heading) {
   const table = heading.closest("table");
-  const descending = heading.ariaSort === "ascending";
+  const reversed = { ascending: "descending", descending: "ascending" };
+  const order = reversed[heading.ariaSort] ?? heading.dataset.first ?? "ascending";
   for (const other of heading.parentElement.children) other.ariaSort = null;
-  heading.ariaSort = descending ? "descending" : "ascending";
+  heading.ariaSort = order;
 
   const isText = heading.classList.contains("text");
   const key = (row) => {
@@ -15,9 +17,40 @@ function sortBy(heading) {
   const rows = [...table.tBodies[0].rows].map((row) => [key(row), row]);
   rows.sort(([a], [b]) => {
     if (a === null || b === null) return (a === null) - (b === null);
-    return descending ? compare(b, a) : compare(a, b);
+    return order === "descending" ? compare(b, a) : compare(a, b);
   });
   table.tBodies[0].append(...rows.map(([, row]) => row));
+}
+
+// One agent's record as a body for the table of pairs.
+function recordBody({ agent, columns }, headings) {
+  const body = document.createElement("tbody");
+  const cells = new Map(columns);
+  for (const index of columns[0][1].keys()) {
+    const row = body.insertRow();
+    for (const heading of headings) {
+      const [text, key] = heading.cellIndex === 0 ? [agent] : (cells.get(heading.textContent)?.[index] ?? [""]);
+      const cell = row.insertCell();
+      cell.className = heading.className;
+      cell.append(heading.className ? Object.assign(document.createElement("bdi"), { textContent: text }) : text);
+      if (typeof key === "number") cell.dataset.key = key;
+    }
+  }
+  return body;
+}
+
+function offerRecords(section, records) {
+  const table = section.querySelector("table");
+  const headings = [...table.tHead.rows[0].cells];
+  const allPairs = table.tBodies[0];
+  const choice = Object.assign(document.createElement("select"), { id: "agent", autocomplete: "off" });
+  choice.ariaLabel = "Whose record to show";
+  choice.append(new Option("All agents", ""), ...records.map(({ agent }, index) => new Option(agent, index)));
+  choice.addEventListener("change", () => {
+    table.tBodies[0].replaceWith(choice.value ? recordBody(records[choice.value], headings) : allPairs);
+    for (const heading of headings) heading.ariaSort = null;
+  });
+  section.querySelector("h2").after(choice);
 }
 
 for (const heading of document.querySelectorAll("th")) {
@@ -26,3 +59,6 @@ for (const heading of document.querySelectorAll("th")) {
   heading.append(button);
   heading.addEventListener("click", () => sortBy(heading));
 }
+
+const records = JSON.parse(document.getElementById("records").textContent);
+if (records.length > 1) offerRecords(document.getElementById("pairs"), records);

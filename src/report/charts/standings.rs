@@ -1,0 +1,245 @@
+//! The charts of a ranking.
+
+use super::{
+    Axis, Bars, Chart, Estimate, Heatmap, MOST_ROWS, Plot, Point, Row, Scatter, Scores, Series,
+    SeriesKind, Ticks, sweeps,
+};
+use crate::base::format::count;
+use crate::report::units::Units;
+use crate::report::{Report, Summary};
+use crate::stats::{Kind, Record, Standing};
+
+const MOST_TILES: usize = 9;
+/// Among more agents than this, only those on the frontier are named.
+const MOST_NAMED: usize = 16;
+
+pub fn charts(report: &Report) -> Vec<Chart> {
+    if played(&report.summary).is_empty() {
+        return Vec::new();
+    }
+    let own = match report.summary.kind {
+        Kind::Versus => vec![strength(report), Some(head_to_head(report)), Some(seats(report))],
+        Kind::Solo => vec![strength(report), distribution(report), tiles(report)],
+    };
+    own.into_iter().flatten().chain(time(report)).chain(sweeps::charts(report)).collect()
+}
+
+fn strength(report: &Report) -> Option<Chart> {
+    let summary = &report.summary;
+    let units = Units::of(summary);
+    let agents = top(summary);
+    agents.iter().find_map(Standing::strength)?;
+    let mut key = String::new();
+    if agents.iter().any(|standing| standing.low.is_some()) {
+        key += "Bars are 95% intervals. ";
+    }
+    if agents.iter().any(|standing| standing.bound.is_some()) {
+        key += "An arrow starts at a 95% bound. ";
+    }
+    if summary.pools() > 1 {
+        key += "Each pool has its own zero.";
+    }
+    let rows = rows(summary, |standing| estimate(standing, units));
+    let plot = Plot::Intervals(strength_axis(summary, "Mean score"), rows);
+    Some(if summary.is_rated() {
+        chart(report, "ratings", "Ratings", &key, plot)
+    } else {
+        chart(report, "means", "Mean scores", &key, plot)
+    })
+}
+
+fn distribution(report: &Report) -> Option<Chart> {
+    let summary = &report.summary;
+    let agents = top(summary);
+    agents.iter().find_map(|standing| standing.median)?;
+    let dots = if agents.iter().all(|standing| standing.spread.len() as u64 == standing.games) {
+        "Each dot is a game"
+    } else {
+        "Dots are games at evenly spaced ranks"
+    };
+    let key = format!("{dots}; the box holds the middle half, and the bar is the median.");
+    let rows = rows(summary, |standing| Scores {
+        sorted: standing.spread.clone(),
+        median: standing.median.unwrap_or_default(),
+    });
+    let plot = Plot::Distributions(strength_axis(summary, "Score"), rows);
+    Some(chart(report, "distribution", "Score distributions", &key, plot))
+}
+
+fn head_to_head(report: &Report) -> Chart {
+    let summary = &report.summary;
+    let agents = top(summary).len();
+    let mut rows = rows(summary, |_| vec![None; agents]);
+    for pair in summary.pairs.iter().filter(|pair| pair.rows[1] < agents) {
+        let [a, b] = pair.rows;
+        rows[a].data[b] = pair.share();
+        rows[b].data[a] = pair.reversed().share();
+    }
+    let plot = Plot::Heatmap(Heatmap {
+        heading: "Opponent",
+        columns: rows.iter().map(|row| format!("{} {}", row.rank, row.name)).collect(),
+        short_columns: Some(rows.iter().map(|row| row.rank.clone()).collect()),
+        diverging: true,
+        rows,
+    });
+    let key = "The row's share of the points against the column.";
+    chart(report, "head-to-head", "Head to head", key, plot)
+}
+
+fn tiles(report: &Report) -> Option<Chart> {
+    let summary = &report.summary;
+    let all = &top(summary).iter().find(|standing| !standing.tiles.is_empty())?.tiles;
+    let skipped = all.len().saturating_sub(MOST_TILES);
+    let plot = Plot::Heatmap(Heatmap {
+        heading: "Tile",
+        columns: all[skipped..].iter().map(|rate| rate.tile.to_string()).collect(),
+        short_columns: None,
+        diverging: false,
+        rows: rows(summary, |standing| {
+            (skipped..all.len()).map(|tile| Some(standing.tiles.get(tile)?.rate)).collect()
+        }),
+    });
+    Some(chart(
+        report,
+        "tiles",
+        "Tiles reached",
+        "The share of games that reached each tile.",
+        plot,
+    ))
+}
+
+fn seats(report: &Report) -> Chart {
+    let plot = Plot::Bars(Bars {
+        panels: vec!["First seat".into(), "Second seat".into()],
+        parts: vec!["Wins".into(), "Draws".into(), "Losses".into()],
+        rows: rows(&report.summary, |standing| {
+            vec![outcomes(standing.as_first), outcomes(standing.as_second)]
+        }),
+    });
+    let key = "Each bar is all of an agent's games in that seat.";
+    chart(report, "seats", "Results by seat", key, plot)
+}
+
+fn outcomes(record: Record) -> Vec<u64> {
+    vec![record.wins, record.draws, record.losses]
+}
+
+fn time(report: &Report) -> Option<Chart> {
+    let summary = &report.summary;
+    let units = Units::of(summary);
+    let agents = played(summary);
+    let mut frontier = Series::new("frontier", SeriesKind::Frontier, Vec::new());
+    let mut others = Series::new("others", SeriesKind::Dots, Vec::new());
+    for (row, standing) in agents.iter().enumerate() {
+        let time = standing.us_per_move.filter(|&time| time > 0.0);
+        let Some(mut point) = time.and_then(|time| point(summary, units, row, time)) else {
+            continue;
+        };
+        // The best come first, so an agent is on the frontier if it is faster than all before it.
+        let is_faster = frontier.points.last().is_none_or(|fastest| point.x < fastest.x);
+        let rank = rank(summary, standing);
+        if is_faster || agents.len() <= MOST_NAMED {
+            point.labels.push(format!("{rank} {}", standing.agent));
+        }
+        if is_faster || row < MOST_ROWS {
+            point.labels.push(rank);
+        }
+        if agents.len() > MOST_ROWS {
+            point.y.interval = None;
+        }
+        if is_faster { frontier.points.push(point) } else { others.points.push(point) }
+    }
+    if frontier.points.len() + others.points.len() < 2 {
+        return None;
+    }
+    let plot = Plot::Scatter(Scatter {
+        x: Axis::new("Time per move", Ticks::Time),
+        y: strength_axis(summary, "Mean score"),
+        series: vec![frontier, others],
+        thresholds: None,
+    });
+    let key = "Numbers are ranks. Rings mark the frontier: nobody is both faster and stronger.";
+    Some(chart(report, "time", "Strength against time", key, plot))
+}
+
+/// A chart headed by what it shows and how to read it, or by the user's title.
+pub fn chart(report: &Report, name: &str, subject: &str, key: &str, plot: Plot) -> Chart {
+    let extent = report.extent();
+    let mut note = match (&report.about.title, &report.about.game) {
+        (Some(_), _) => format!("{subject}. {extent}. "),
+        (None, Some(_)) => format!("{}: {extent}. ", report.title()),
+        (None, None) => format!("{extent}. "),
+    };
+    let agents = played(&report.summary).len();
+    if agents > MOST_ROWS && !matches!(plot, Plot::Scatter(_)) {
+        note += &format!("The first {MOST_ROWS} of {} are shown. ", count(agents as u64));
+    }
+    let title = if report.about.title.is_some() { report.title() } else { subject.into() };
+    Chart { name: name.into(), title, note: note + key, plot }
+}
+
+/// The standings of the agents that have games.
+pub fn played(summary: &Summary) -> &[Standing] {
+    &summary.standings[..summary.standings.partition_point(|standing| standing.games > 0)]
+}
+
+/// The agents that get a row.
+fn top(summary: &Summary) -> &[Standing] {
+    let played = played(summary);
+    &played[..played.len().min(MOST_ROWS)]
+}
+
+/// A row for each of the top agents.
+pub fn rows<T>(summary: &Summary, data: impl Fn(&Standing) -> T) -> Vec<Row<T>> {
+    let rows = top(summary).iter().map(|standing| Row {
+        rank: rank(summary, standing),
+        name: standing.agent.clone(),
+        group: standing.pool,
+        data: data(standing),
+    });
+    rows.collect()
+}
+
+/// An agent's rank, after its pool's number if there are several.
+fn rank(summary: &Summary, standing: &Standing) -> String {
+    let has_pools = played(summary).last().is_some_and(|last| last.pool > Some(1));
+    match standing.pool {
+        Some(pool) if has_pools => format!("{pool}.{}", standing.rank),
+        _ => standing.rank.to_string(),
+    }
+}
+
+pub fn estimate(standing: &Standing, units: Units) -> Option<Estimate> {
+    Some(Estimate {
+        value: standing.strength()?,
+        interval: standing.interval(),
+        bound: standing.bound,
+        text: units.strength(standing),
+    })
+}
+
+/// The strength of the agent in `row`, if it is on the same scale as the leader's.
+pub fn point(summary: &Summary, units: Units, row: usize, x: f64) -> Option<Point> {
+    let standing = summary.standings.get(row).filter(|standing| standing.pool <= Some(1))?;
+    let y = estimate(standing, units)?;
+    Some(Point { x, y, agent: standing.agent.clone(), colour: row, labels: Vec::new() })
+}
+
+/// An axis for means, scores or ratings; logarithmic where the means span decades.
+pub fn strength_axis(summary: &Summary, what: &str) -> Axis {
+    if summary.is_rated() {
+        return Axis::new("Elo rating", Ticks::Linear);
+    }
+    if summary.relative {
+        return Axis::new(format!("{what} as a share of the deal's best"), Ticks::Percent);
+    }
+    let agents = played(summary);
+    let means = agents.iter().filter_map(|standing| standing.mean);
+    let most = means.clone().fold(0.0, f64::max);
+    let least = means.fold(most, f64::min);
+    let spans_decades = most >= if least > 0.0 { 20.0 * least } else { 100.0 };
+    let never_negative = agents.iter().all(|standing| standing.min >= Some(0.0));
+    let ticks = if spans_decades && never_negative { Ticks::Log } else { Ticks::Linear };
+    let direction = if summary.ascending() { " (lower is better)" } else { "" };
+    Axis::new(format!("{what}{direction}"), ticks)
+}
