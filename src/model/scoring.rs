@@ -72,12 +72,15 @@ impl GameResult {
     /// A solo score, or else a seat's mean points against the other seats.
     #[inline]
     pub fn value(&self, seat: usize) -> f64 {
-        if self.is_solo() {
-            return self.seats[seat].score;
+        match self.seats.len() {
+            1 => self.seats[seat].score,
+            2 => self.points_between(seat, 1 - seat),
+            seats => {
+                let others = (0..seats).filter(|&other| other != seat);
+                let total: f64 = others.map(|other| self.points_between(seat, other)).sum();
+                total / (seats - 1) as f64
+            }
         }
-        let others = (0..self.seats.len()).filter(|&other| other != seat);
-        let total: f64 = others.map(|other| self.points_between(seat, other)).sum();
-        total / (self.seats.len() - 1) as f64
     }
 
     /// The [`value`](Self::value) of an agent's seat; NaN if it has none.

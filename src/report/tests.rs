@@ -44,6 +44,10 @@ fn report(games: &Games, about: About) -> Report {
 }
 
 /// Timings and a sweep for everybody, so that every chart is drawn.
+fn sized(width: u32, height: u32) -> charts::Style {
+    charts::Style { size: Some((width, height)), ..charts::Style::default() }
+}
+
 fn everything(names: &[impl AsRef<str>]) -> About {
     let agents = || names.iter().map(|name| name.as_ref().to_owned()).zip(1..);
     let effort =
@@ -226,7 +230,7 @@ fn no_games_and_extreme_scores_still_make_a_report() {
             games.solo(Some(deal), "a", score);
             games.solo(Some(deal), "b", score / 100.0);
         }
-        let about = About { solo: true, size: Some((200, 100)), ..everything(&["a", "b"]) };
+        let about = About { solo: true, style: sized(200, 100), ..everything(&["a", "b"]) };
         let report = report(&games, about);
         let folder = Folder::of(&report, &Recordings::default());
         assert!(report.text().contains("no games"));
@@ -257,7 +261,8 @@ fn any_small_ragged_tournament_makes_a_sound_report() {
         let scoring = Scoring { relative, lower_is_better: round % 2 == 0, ..Scoring::default() };
         let about = About { scoring, ..everything(&names) };
         let report = report(&games, about);
-        let page = html::html(&report, &Recordings::default()) + &report.text();
+        let page =
+            html::html(&report, &report.charts(), &Recordings::default()).unwrap() + &report.text();
         assert!(!page.contains("NaN") && !page.contains("inf "), "{}", report.text());
         for standing in report.summary.standings.iter().filter(|standing| standing.elo.is_some()) {
             let around =
@@ -357,7 +362,8 @@ fn the_page_stays_under_five_megabytes_with_a_thousand_agents_and_endless_games(
         .map(|agent| format!("{agent:\"<200}.")[..196].to_owned() + &agent.to_string())
         .collect();
     let games = play(&names, 3, true);
-    let page = html::html(&report(&games, everything(&names)), &recordings(&games));
+    let report = report(&games, everything(&names));
+    let page = html::html(&report, &report.charts(), &recordings(&games)).unwrap();
     assert!(page.len() < 5_000_000, "{} bytes", page.len());
     assert!(page.contains("Best of"));
 }
@@ -365,7 +371,7 @@ fn the_page_stays_under_five_megabytes_with_a_thousand_agents_and_endless_games(
 #[cfg(feature = "charts")]
 #[test]
 fn a_new_report_removes_its_own_stale_charts_and_no_file_of_the_user() {
-    let about = About { size: Some((640, 480)), ..everything(&["a", "b"]) };
+    let about = About { style: sized(640, 480), ..everything(&["a", "b"]) };
     let folder = Folder::of(&report(&play(&["a", "b"], 5, true), about), &Recordings::default());
     let png = fs::read(folder.0.path().join("charts/sweep-1.png")).unwrap();
     assert_eq!(png[16..24], [640_u32.to_be_bytes(), 480_u32.to_be_bytes()].concat());

@@ -200,6 +200,7 @@ impl Pair {
             head_to_head: self.head_to_head.map(|lead| -lead),
             p_holm: self.p_holm,
             kind: self.kind,
+            rank_by: self.rank_by,
             rows: [self.rows[1], self.rows[0]],
         }
     }
