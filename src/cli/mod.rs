@@ -12,6 +12,7 @@ mod output;
 mod play;
 mod probe;
 mod progress;
+mod reading_flags;
 mod replay;
 mod report;
 mod report_flags;

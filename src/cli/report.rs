@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::reading_flags::ReadingFlags;
 use super::report_flags::ReportFlags;
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
@@ -47,6 +48,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    reading: ReadingFlags,
+    #[command(flatten)]
     shown: ReportFlags,
 }
 
@@ -62,7 +65,7 @@ impl Args {
             failure_score: self.failure_score,
             zero_is_real: self.zero_is_real,
         };
-        let Self { paths, out, only, rank_by, json, shown, .. } = self;
+        let Self { paths, out, only, rank_by, json, reading, shown, .. } = self;
         let mut asked = About { only, scoring, rank_by, ..shown.about() };
         // A run's own command says enough, unless it is ranked in another way here.
         let reranks = asked.anchor.is_some()
@@ -71,7 +74,7 @@ impl Args {
             || scoring != Scoring::default();
         asked.command = (reranks || paths.len() > 1 || !paths[0].is_dir()).then(as_typed);
         let (report, out) = match &paths[..] {
-            [folder] if folder.is_dir() => {
+            [folder] if folder.is_dir() && reading.is_empty() => {
                 let (run, out) = (Stored::open(folder)?, out.unwrap_or_else(|| folder.clone()));
                 let _lock = lock(&out, Some(folder))?;
                 let (report, shown) = publish::rank_stored(&run, run.tally()?, asked)?;
@@ -79,7 +82,7 @@ impl Args {
                 (report, Some(out))
             }
             _ => {
-                let report = combine(&paths, asked)?;
+                let report = combine(&paths, reading.reading()?, asked)?;
                 if let Some(out) = &out {
                     let _lock = lock(out, None)?;
                     report.write(out, &Recordings::default())?;

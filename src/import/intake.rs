@@ -113,7 +113,7 @@ impl<'a> Intake<'a> {
 
     fn try_add(&mut self, game: &Game, mut result: Option<&mut GameResult>) -> Result<()> {
         self.unseen_columns.retain(|column| game.fields.field(column).is_none());
-        if !self.is_wanted(game) {
+        if !self.reading().wants(game.fields) {
             self.position += 1;
             self.unwanted += 1;
             return Ok(());
@@ -150,19 +150,11 @@ impl<'a> Intake<'a> {
     #[inline]
     fn labels(&mut self, game: &Game) -> Labels {
         let Importer { reading, labels, .. } = &mut *self.importer;
-        let slice = reading.by.as_ref().and_then(|column| game.fields.field(column));
         Labels {
             task: labels.label(game.task),
             run: labels.label(game.run),
-            slice: labels.label(slice.as_deref().unwrap_or("")),
+            slice: labels.label(&reading.slice_of(game.fields)),
         }
-    }
-
-    #[inline]
-    fn is_wanted(&self, game: &Game) -> bool {
-        self.reading().conditions.iter().all(|condition| {
-            condition.holds(game.fields.field(&condition.column).as_deref().unwrap_or(""))
-        })
     }
 
     fn skip_unscored(&mut self, game: &Game) {

@@ -38,4 +38,9 @@ impl LabelTexts {
     pub fn text(&self, label: Label) -> &str {
         label.0.checked_sub(1).map_or("", |index| &self.texts[index as usize])
     }
+
+    /// A task's name, where there are several.
+    pub fn task(&self, label: Label) -> &str {
+        if label == Label::default() { "(no task)" } else { self.text(label) }
+    }
 }

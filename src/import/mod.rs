@@ -13,7 +13,9 @@ mod labels;
 mod mapping;
 mod pairing;
 mod pgn;
+mod played;
 mod psyleague;
+mod runs;
 mod scores;
 mod skips;
 mod spellings;
@@ -22,6 +24,7 @@ mod table;
 mod tests;
 mod words;
 
+use std::borrow::Cow;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
@@ -31,11 +34,12 @@ pub use self::condition::Condition;
 use self::deals::Deals;
 pub use self::deals::is_given as is_given_deal;
 use self::format::Format;
-use self::intake::Intake;
+use self::intake::{Fields, Intake};
 pub use self::labels::{Label, LabelTexts, Labels};
 pub use self::mapping::Mapping;
 use self::spellings::Spellings;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, bail};
+use crate::base::format::list;
 use crate::base::limits::LINE_BYTES;
 use crate::base::text;
 use crate::model::{GameResult, Roster};
@@ -50,6 +54,8 @@ pub struct Reading {
     pub by: Option<String>,
     /// Of several seats' scores, the lowest wins.
     pub lower_is_better: bool,
+    /// Solo scores will be compared deal by deal.
+    pub relative: bool,
 }
 
 impl Reading {
@@ -57,6 +63,27 @@ impl Reading {
     fn columns(&self) -> impl Iterator<Item = &String> {
         let conditions = self.conditions.iter().map(|condition| &condition.column);
         conditions.chain(&self.by).chain(self.mapping.given().map(|(_, heading)| heading))
+    }
+
+    #[inline]
+    fn wants(&self, game: &dyn Fields) -> bool {
+        self.conditions.iter().all(|condition| {
+            condition.holds(game.field(&condition.column).as_deref().unwrap_or(""))
+        })
+    }
+
+    #[inline]
+    fn slice_of<'a>(&self, game: &'a dyn Fields) -> Cow<'a, str> {
+        self.by.as_ref().and_then(|column| game.field(column)).unwrap_or_default()
+    }
+
+    /// Refuses a selection that has left no game.
+    pub fn check_matched(&self, games: usize) -> Result<()> {
+        if games == 0 && !self.conditions.is_empty() {
+            let conditions = list(self.conditions.iter().map(|condition| format!("`{condition}`")));
+            bail!("--where: no game has {conditions}; loosen it");
+        }
+        Ok(())
     }
 }
 
@@ -85,17 +112,29 @@ impl Importer {
         Self { reading, ..Self::default() }
     }
 
-    /// Hands every finished game in a file to `sink`, in the file's order.
-    pub fn read(
-        &mut self,
-        path: &Path,
-        roster: &mut Roster,
-        sink: &mut dyn FnMut(&GameResult),
-    ) -> Result<()> {
-        self.read_from(path, text::open(path)?, roster, &mut |result, _| sink(result))
+    /// Hands every finished game in these files to `sink`. Those of training runs come last.
+    pub fn read(&mut self, paths: &[&Path], roster: &mut Roster, sink: Sink) -> Result<()> {
+        let mut of_runs = Vec::new();
+        for path in paths {
+            self.read_from(path, text::open(path)?, roster, &mut |result, labels| {
+                if labels.run == Label::default() {
+                    sink(result, labels);
+                } else {
+                    of_runs.push((result.clone(), labels));
+                }
+            })?;
+        }
+        if runs::make_deals(&mut of_runs, &self.labels, &mut self.deals)? && self.reading.relative {
+            bail!(
+                "--relative compares scores deal by deal, but here each run is one observation; \
+                 leave it out, or pass --column run= to ignore the runs"
+            );
+        }
+        of_runs.iter().for_each(|(result, labels)| sink(result, *labels));
+        Ok(())
     }
 
-    /// As [`read`](Self::read), from any source, such as bytes. `path` names it in messages.
+    /// Reads one file from any source, such as bytes, in its order. `path` names it in messages.
     pub fn read_from(
         &mut self,
         path: &Path,

@@ -8,13 +8,14 @@ use rustc_hash::FxHashSet;
 
 use crate::base::error::{Result, bail};
 use crate::base::format::plural;
-use crate::import::Importer;
-use crate::model::{GameResult, Luck, RankBy, Results, Roster};
+use crate::import::{Importer, Label, Reading};
+use crate::model::{GameResult, Luck, RankBy, Results, Roster, Scoring};
 use crate::report::{About, Report};
 use crate::store::{Stored, check_same_games};
 
 #[derive(Default)]
 struct Combination {
+    importer: Importer,
     roster: Roster,
     results: Results,
     about: About,
@@ -24,9 +25,10 @@ struct Combination {
 }
 
 /// `asked` has the user's wishes.
-pub fn combine(paths: &[PathBuf], asked: About) -> Result<Report> {
-    let (mut all, mut importer) = (Combination::default(), Importer::default());
-    all.about = asked;
+pub fn combine(paths: &[PathBuf], reading: Reading, asked: About) -> Result<Report> {
+    let Scoring { lower_is_better, relative, .. } = asked.scoring;
+    let importer = Importer::new(Reading { lower_is_better, relative, ..reading });
+    let mut all = Combination { importer, about: asked, ..Combination::default() };
     let (folders, files): (Vec<_>, Vec<_>) = distinct(paths).partition(|path| path.is_dir());
     let runs: Vec<_> = folders.into_iter().map(|path| Stored::open(path)).collect::<Result<_>>()?;
     let first_deals = first_deals(&runs);
@@ -39,10 +41,19 @@ pub fn combine(paths: &[PathBuf], asked: About) -> Result<Report> {
     if runs.is_empty() && all.about.rank_by == Some(RankBy::Score) {
         all.about.luck = Luck::Chance;
     }
-    for path in files {
-        importer.read(path, &mut all.roster, &mut |row| all.results.push(row))?;
+    let files: Vec<_> = files.into_iter().map(PathBuf::as_path).collect();
+    if files.is_empty() {
+        all.importer.check_played_columns(&all.roster.metrics, all.about.solo)?;
     }
-    all.about.skipped = importer.skipped();
+    let mut tasks = FxHashSet::default();
+    all.importer.read(&files, &mut all.roster, &mut |row, labels| {
+        tasks.insert(labels.task);
+        all.results.push(row);
+    })?;
+    if tasks.len() > 1 {
+        bail!("these games are of several tasks; pick one with --where, or pass --column task=");
+    }
+    all.about.skipped = all.importer.skipped();
     all.about.skipped.extend((all.repeats > 0).then(|| {
         format!(
             "Left out {} that another of these runs holds too. For more games, use another seed.",
@@ -113,7 +124,7 @@ impl Combination {
             games += 1;
             if may_repeat && self.is_repeat(&row) {
                 self.repeats += 1;
-            } else {
+            } else if self.importer.admit(&row, &self.roster, Label::default()).is_some() {
                 self.results.push(&row);
             }
         })?;

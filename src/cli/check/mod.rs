@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use self::gauge::Gauge;
 use super::flags::{self, ConfigFlags};
+use super::reading_flags::ReadingFlags;
 use super::{Exit, output};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
@@ -81,6 +82,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    reading: ReadingFlags,
+    #[command(flatten)]
     flags: ConfigFlags,
 }
 
@@ -92,13 +95,18 @@ enum Ruling {
 
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
+        if self.results.is_none() && !self.reading.is_empty() {
+            bail!("--column and --where say how to read --results; add that, or leave them out");
+        }
         let (request, config) = (self.request()?, self.config()?);
         if let Some(path) = self.against.as_ref().filter(|_| self.update) {
             return self.store(registry, &request, config, path);
         }
         self.junit.iter().chain(&self.markdown).try_for_each(|path| make_room(path))?;
         let verdict = match (&self.results, &request.agents) {
-            (Some(path), Some(agents)) => request.judge_results(path, agents, &config)?,
+            (Some(path), Some(agents)) => {
+                request.judge_results(path, self.reading.reading()?, agents, &config)?
+            }
             (_, agents) => {
                 if agents.is_some() && self.flags.games.is_some() && config.input.is_none() {
                     output::warn(

@@ -7,12 +7,13 @@ mod source;
 use std::path::Path;
 
 use self::samples::Sample;
-use self::source::Source;
+use self::source::{Source, Tasks};
 use super::judges::{CANDIDATE, Comparison, Duel, Shortlist};
 use super::{Finding, Request, Saving, Verdict, saving};
 use crate::base::error::{Result, bail};
 use crate::base::format::{count, plural};
 use crate::config::{Config, Named};
+use crate::import::Reading;
 use crate::model::{AgentId, GameResult};
 
 const BASELINE: AgentId = 1;
@@ -22,10 +23,17 @@ impl Request {
     pub fn judge_results(
         &self,
         path: &Path,
+        reading: Reading,
         agents: &[Named; 2],
         config: &Config,
     ) -> Result<Verdict> {
-        let Source { mut rows, scoring, doubts, warnings } = Source::read(path, agents, config)?;
+        let Tasks { sources, warnings } = Tasks::read(path, reading, agents, config)?;
+        let findings = sources.into_iter().map(|source| self.judge_task(path, source, agents));
+        Ok(Verdict::new(findings.collect::<Result<_>>()?, warnings))
+    }
+
+    fn judge_task(&self, path: &Path, source: Source, agents: &[Named; 2]) -> Result<Finding> {
+        let Source { task, mut rows, scoring, doubts } = source;
         let (names, file) = (agents.clone().map(|agent| agent.text), path.display());
         let solo = rows.iter().all(|row| row.is_solo());
         if scoring.relative && rows.iter().any(|row| row.deal.is_none()) {
@@ -76,7 +84,11 @@ impl Request {
         if let Saving::In(folder, _) = &self.saving {
             saving::add_chart(&mut finding, folder)?;
         }
-        Ok(Verdict::new(vec![finding], warnings))
+        if let Some(task) = task {
+            finding.name = format!("{task}: {}", finding.name);
+            finding.sentence = format!("on {task}, {}", finding.sentence);
+        }
+        Ok(finding)
     }
 }
 

@@ -1,52 +1,116 @@
 //! Two agents' games, from a results file or a run folder.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use topseed_games::suggest;
 
 use super::BASELINE;
-use crate::base::error::Result;
+use crate::base::error::{Result, bail};
+use crate::base::format::list;
 use crate::config::{Config, Named};
 use crate::gate::doubts::Doubts;
 use crate::gate::judges::CANDIDATE;
-use crate::import::Importer;
+use crate::import::{Importer, Label, Labels, Reading};
 use crate::model::{GameResult, Roster, Scoring};
 use crate::store::Stored;
 
+/// The tasks that both agents played. Most results are of one.
+pub struct Tasks {
+    pub sources: Vec<Source>,
+    pub warnings: Vec<String>,
+}
+
 pub struct Source {
+    /// Its name, if the results have several.
+    pub task: Option<String>,
     /// With the candidate as agent 0.
     pub rows: Vec<GameResult>,
     /// The default for two-seat games, whose results need no reading.
     pub scoring: Scoring,
     pub doubts: Doubts,
-    pub warnings: Vec<String>,
+}
+
+impl Tasks {
+    pub fn read(
+        path: &Path,
+        reading: Reading,
+        agents: &[Named; 2],
+        asked: &Config,
+    ) -> Result<Self> {
+        let run = path.is_dir().then(|| Stored::open(path)).transpose()?;
+        let mut config = run.as_ref().map(|run| run.manifest.config.clone()).unwrap_or_default();
+        config.lower_is_better |= asked.lower_is_better;
+        config.relative |= asked.relative;
+        let mut importer = Importer::new(Reading {
+            lower_is_better: config.lower_is_better,
+            relative: config.relative,
+            ..reading
+        });
+        let mut tasks = BTreeMap::<Label, Vec<GameResult>>::new();
+        let mut keep = |row: &GameResult, labels: Labels| {
+            let row = GameResult { metrics: Vec::new(), ..row.clone() };
+            tasks.entry(labels.task).or_default().push(row);
+        };
+        let mut roster = Roster::default();
+        if let Some(run) = &run {
+            roster = run.roster.clone();
+            importer.check_played_columns(&roster.metrics, run.manifest.seats == 1)?;
+            run.rows(|row| {
+                if let Some(labels) = importer.admit(row, &roster, Label::default()) {
+                    keep(row, labels);
+                }
+            })?;
+        } else {
+            importer.pair_games = true;
+            importer.read(&[path], &mut roster, &mut keep)?;
+        }
+        importer.reading.check_matched(tasks.len())?;
+
+        let is_suite = tasks.len() > 1;
+        let mut sources = Vec::new();
+        let mut unshared = Vec::new();
+        for (label, mut rows) in tasks {
+            let task = is_suite.then(|| importer.labels.task(label).to_owned());
+            select(&mut rows, &roster, agents)?;
+            let has_played = |agent| rows.iter().any(|row| row.seat_of(agent).is_some());
+            if is_suite && !(has_played(CANDIDATE) && has_played(BASELINE)) {
+                unshared.extend(task);
+            } else {
+                sources.push(Source::new(task, rows, &config, run.as_ref()));
+            }
+        }
+        if sources.is_empty() {
+            let [candidate, baseline] = agents.each_ref().map(|agent| &agent.text);
+            bail!(
+                "{}: {candidate} and {baseline} have no task or game in common; name two that do",
+                path.display()
+            );
+        }
+        sources.sort_by(|a, b| a.task.cmp(&b.task));
+        let mut warnings = importer.skipped();
+        if !unshared.is_empty() {
+            warnings.push(format!("not checked, since not both played them: {}", list(unshared)));
+        }
+        Ok(Self { sources, warnings })
+    }
 }
 
 impl Source {
-    pub fn read(path: &Path, agents: &[Named; 2], asked: &Config) -> Result<Self> {
-        let (mut rows, mut importer) = (Vec::new(), Importer::default());
-        let mut keep =
-            |row: &GameResult| rows.push(GameResult { metrics: Vec::new(), ..row.clone() });
-        let run = path.is_dir().then(|| Stored::open(path)).transpose()?;
-        let (mut roster, mut config) = (Roster::default(), Config::default());
-        if let Some(run) = &run {
-            run.rows(keep)?;
-            (roster, config) = (run.roster.clone(), run.manifest.config.clone());
-        } else {
-            importer.pair_games = true;
-            importer.read(path, &mut roster, &mut keep)?;
-        }
-        config.lower_is_better |= asked.lower_is_better;
-        config.relative |= asked.relative;
-        select(&mut rows, &roster, agents)?;
+    fn new(
+        task: Option<String>,
+        rows: Vec<GameResult>,
+        config: &Config,
+        run: Option<&Stored>,
+    ) -> Self {
         let mut doubts = Doubts::default();
-        rows.iter().for_each(|row| doubts.see(row, &config));
+        rows.iter().for_each(|row| doubts.see(row, config));
         if let Some(run) = run.filter(|run| config.referee.is_some() && !run.manifest.complete) {
             doubts.failed = (2 * run.schedule.deals()).saturating_sub(doubts.games);
         }
         let solo = rows.iter().all(|row| row.is_solo());
         let scoring = if solo { config.scoring() } else { Scoring::default() };
-        Ok(Self { rows, scoring, doubts, warnings: importer.skipped() })
+        Self { task, rows, scoring, doubts }
     }
 }
 

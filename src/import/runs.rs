@@ -1,0 +1,59 @@
+//! Training runs. A run is one observation whatever deals lie inside it, so it becomes the deal.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::deals::Deals;
+use super::{Label, LabelTexts, Labels};
+use crate::base::error::Result;
+use crate::model::{AgentId, GameResult};
+
+/// A run's name, and whose it is. A run of games with several seats is everybody's.
+type Run<'a> = (Option<AgentId>, &'a str);
+
+/// Gives each run's games one deal, in the tasks that have several runs. Says whether any has.
+pub fn make_deals(
+    games: &mut [(GameResult, Labels)],
+    texts: &LabelTexts,
+    deals: &mut Deals,
+) -> Result<bool> {
+    let mut has_runs = false;
+    games.sort_by_key(|(_, labels)| labels.task);
+    for games in games.chunk_by_mut(|a, b| a.1.task == b.1.task) {
+        let runs: BTreeSet<_> =
+            games.iter().map(|(game, labels)| run_of(game, labels.run, texts)).collect();
+        let owners: BTreeSet<_> = runs.iter().map(|&(owner, _)| owner).collect();
+        if runs.len() == owners.len() || deals_say_as_much(games, runs.len()) {
+            continue;
+        }
+        let numbers = numbers(&runs);
+        let invented: Vec<_> = runs.iter().map(|_| deals.invent()).collect::<Result<_>>()?;
+        for (game, labels) in games {
+            game.deal = Some(invented[numbers[&run_of(game, labels.run, texts)]]);
+        }
+        has_runs = true;
+    }
+    Ok(has_runs)
+}
+
+fn run_of<'a>(game: &GameResult, run: Label, texts: &'a LabelTexts) -> Run<'a> {
+    (game.is_solo().then(|| game.seats[0].agent), texts.text(run))
+}
+
+/// Whether the runs only count the games, as a spreadsheet's `run` often does.
+fn deals_say_as_much(games: &[(GameResult, Labels)], runs: usize) -> bool {
+    let deals = games.iter().filter_map(|(game, _)| Some((game.seats[0].agent, game.deal?)));
+    let is_solo = games[0].0.is_solo();
+    runs == games.len() && (!is_solo || BTreeSet::from_iter(deals).len() == runs)
+}
+
+/// Runs with one number are compared with each other. They are matched by name if agents share
+/// names, and else in the order of their names, which is as fair as any.
+fn numbers<'a>(runs: &BTreeSet<Run<'a>>) -> BTreeMap<Run<'a>, usize> {
+    let names = Vec::from_iter(BTreeSet::from_iter(runs.iter().map(|&(_, name)| name)));
+    if names.len() < runs.len() {
+        let number = |name| names.partition_point(|&other| other < name);
+        return runs.iter().map(|&run| (run, number(run.1))).collect();
+    }
+    let runs = Vec::from_iter(runs.iter().copied());
+    runs.chunk_by(|a, b| a.0 == b.0).flat_map(|own| own.iter().copied().zip(0..)).collect()
+}
