@@ -1,6 +1,8 @@
 //! The [`Game`] trait, the built-in games and their evaluators. This crate knows no agent.
 
 pub mod blocks;
+#[cfg(feature = "chess")]
+pub mod chess;
 pub mod conformance;
 pub mod connect4;
 mod game;

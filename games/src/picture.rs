@@ -17,6 +17,8 @@ pub enum Look {
     Discs,
     /// Small squares without text, one colour for each shade.
     Blocks,
+    /// A chess board. A piece's text is its letter in a FEN; shade 1 is White's and 2 Black's.
+    Chess,
 }
 
 /// One square of a [`Picture`].
@@ -80,7 +82,7 @@ impl fmt::Display for Picture {
         let widest = self.cells.iter().map(|cell| cell.text.len()).max().unwrap_or(0);
         let (width, gap) = match self.look {
             Look::Tiles => (widest, " "),
-            Look::Marks | Look::Discs => (0, " "),
+            Look::Marks | Look::Discs | Look::Chess => (0, " "),
             Look::Blocks => (0, ""),
         };
         for row in self.cells.chunks(self.columns.max(1)) {

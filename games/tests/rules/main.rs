@@ -1,5 +1,7 @@
 //! The rules of the games of turns, against answers from independent programs.
 
+#[cfg(feature = "chess")]
+mod chess;
 mod conformance;
 mod connect4;
 mod kuhn;
