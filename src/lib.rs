@@ -39,5 +39,7 @@ pub use tournament::Tournament;
 
 /// The built-in games, for writing agents that play them.
 pub mod games {
+    #[cfg(feature = "chess")]
+    pub use topseed_games::chess;
     pub use topseed_games::{blocks, connect4, tictactoe, twenty48};
 }

@@ -268,6 +268,13 @@ pub trait Game: Send + Sync + 'static {
         None
     }
 
+    /// The position that a token stands for, in a game that a book can start from any position.
+    /// Such a token comes first in a record.
+    #[doc(hidden)]
+    fn set_up(&self, _token: &str) -> Option<Self::State> {
+        None
+    }
+
     /// Whether random play does end, but later than the conformance check can wait for.
     #[doc(hidden)]
     fn has_very_long_games(&self) -> bool {

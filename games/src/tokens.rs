@@ -41,6 +41,10 @@ pub fn apply<G: Game>(game: &G, state: &mut G::State, token: &str) -> Result<(),
         game.resolve(state, chance);
         return Ok(());
     }
+    if let Some(position) = game.set_up(token).filter(|_| *state == game.start()) {
+        *state = position;
+        return Ok(());
+    }
     let (cause, valid): (_, Vec<_>) = match game.turn(state) {
         Turn::Over => return Err(format!("`{token}` comes after the end of the game; remove it")),
         Turn::Seat(_) => {

@@ -119,16 +119,19 @@ fn every_game_and_agent_has_its_golden_trace() {
         let name = game.split(':').next().unwrap();
         let agents = listing["agents"].as_array().unwrap().iter();
         let fitting = agents.filter(|agent| {
-            agent["name"] != "exec" && agent["games"].as_array().unwrap().contains(&name.into())
+            !["exec", "uci"].contains(&agent["name"].as_str().unwrap())
+                && agent["games"].as_array().unwrap().contains(&name.into())
         });
         let flags: String =
             fitting.map(|agent| format!(" --agent {}", agent["name"].as_str().unwrap())).collect();
-        let gauntlet = if ["tictactoe", "connect4", "pig", "kuhn"].contains(&name) {
+        let gauntlet = if ["tictactoe", "connect4", "pig", "kuhn", "chess"].contains(&name) {
             "--gauntlet random"
         } else {
             ""
         };
-        scratch.topseed(&format!("run --game {game}{flags} {gauntlet} --games 1 --max-moves 25 --openings 1 --out run --overwrite")).exits(0);
+        // Random playouts of chess are long.
+        let moves = if name == "chess" { 3 } else { 25 };
+        scratch.topseed(&format!("run --game {game}{flags} {gauntlet} --games 1 --max-moves {moves} --openings 1 --out run --overwrite")).exits(0);
         scratch
             .read("run/results.csv")
             .lines()

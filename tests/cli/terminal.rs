@@ -35,7 +35,7 @@ fn one_agent_plays_itself_with_the_chosen_marks() {
 #[test]
 fn mistakes_are_named_before_the_screen_is_taken() {
     for (arguments, message) in [
-        ("play chess", "unknown game `chess`"),
+        ("play shogi", "unknown game `shogi`"),
         ("play tictactoe --agent mtcs", "unknown agent `mtcs`"),
         ("play tictactoe --marks 🐱🐱", "the marks must differ"),
         ("play 2048 --two-players", "2048 has one seat"),

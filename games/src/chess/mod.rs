@@ -139,6 +139,10 @@ impl Game for Chess {
         3
     }
 
+    fn set_up(&self, token: &str) -> Option<State> {
+        token.contains('/').then(|| self.position(&token.replace('_', " ")).ok())?
+    }
+
     fn picture(&self, state: &State) -> Picture {
         view::picture(state)
     }

@@ -44,15 +44,15 @@ pub struct State {
     pub(super) chess960: bool,
     pub(super) awaits_shuffle: bool,
     /// The earliest position that can still come up again.
-    pub(super) origin: Board,
+    origin: Board,
     /// The moves since `origin`.
-    pub(super) history: Vec<PastMove>,
+    history: Vec<PastMove>,
     ending: Option<Ending>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct PastMove {
-    pub played: Move,
+struct PastMove {
+    played: Move,
     /// The [`repetition_key`] of the position that it was played in.
     key: u64,
 }
@@ -78,6 +78,12 @@ impl State {
         super::fen::write(&self.board, self.chess960)
     }
 
+    /// The first token of a game that starts here: the FEN, with underscores for its spaces.
+    #[doc(hidden)]
+    pub fn token(&self) -> String {
+        self.fen().replace(' ', "_")
+    }
+
     /// The rule that has ended the game, if one has.
     #[inline]
     pub fn ending(&self) -> Option<Ending> {
@@ -94,11 +100,11 @@ impl State {
         self.board.halfmove_clock().into()
     }
 
-    /// The FEN of the earliest position that can still be repeated, and the moves since.
+    /// The earliest position that can still be repeated, and the moves since.
     #[doc(hidden)]
-    pub fn history(&self) -> (String, Vec<Move>) {
+    pub fn history(&self) -> (Self, Vec<Move>) {
         let moves = self.history.iter().map(|past| past.played).collect();
-        (super::fen::write(&self.origin, self.chess960), moves)
+        (Self::new(self.origin.clone(), self.chess960), moves)
     }
 
     /// The side to move, even after the end: 0 for White.

@@ -25,8 +25,9 @@ struct History {
 }
 
 pub fn write(state: &State) -> Value {
-    let (fen, moves) = state.history();
-    let history = History { fen, moves: moves.iter().map(ToString::to_string).collect() };
+    let (origin, moves) = state.history();
+    let history =
+        History { fen: origin.fen(), moves: moves.iter().map(ToString::to_string).collect() };
     json!(Written {
         fen: (!state.awaits_shuffle).then(|| state.fen()),
         history: (!moves.is_empty()).then_some(history),

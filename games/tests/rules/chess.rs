@@ -159,6 +159,14 @@ fn a_written_state_is_its_fen_and_what_repetition_needs() {
 }
 
 #[test]
+fn a_record_may_begin_with_a_position() {
+    let game = Chess::default();
+    let token = after(KIWIPETE, "").token();
+    assert_eq!(tokens::replay(&game, &format!("{token} e1g1")), Ok(after(KIWIPETE, "e1g1")));
+    assert!(tokens::replay(&game, &format!("e2e4 {token}")).is_err());
+}
+
+#[test]
 fn san_names_moves_as_pgn_does() {
     for (fen, token, san) in [
         (KIWIPETE, "e1g1", "O-O"),

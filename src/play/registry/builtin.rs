@@ -18,7 +18,7 @@ pub fn fill(registry: Registry) -> Registry {
         "bcts=greedy:eval=bcts",
         "dt20=greedy:eval=dt20",
     ];
-    registry
+    let registry = registry
         .game("2048", "Slide and merge tiles", Twenty48::new)
         .lineup("2048", &["random", "greedy", "montecarlo=montecarlo:playouts=20", "expectimax"])
         .game("tictactoe", "Three in a row, with an optional battle mode", TicTacToe::new)
@@ -47,7 +47,12 @@ pub fn fill(registry: Registry) -> Registry {
         .game("swiftris", "Tetris with a preview, levels and cascades", Swiftris::new)
         .lineup("swiftris", &placers)
         .game("rotatris", "Complete shells round a turning block", Rotatris::new)
-        .lineup("rotatris", &["random", "mass=greedy:eval=mass", "tidy=greedy:eval=tidy"])
+        .lineup("rotatris", &["random", "mass=greedy:eval=mass", "tidy=greedy:eval=tidy"]);
+    #[cfg(feature = "chess")]
+    let registry = registry
+        .game("chess", "Chess and Chess960, for UCI engines too", topseed_games::chess::Chess::new)
+        .lineup("chess", &["random", "greedy", "minimax=minimax:depth=2"]);
+    registry
 }
 
 pub fn general_agents<G: Game>(registry: Registry) -> Registry {

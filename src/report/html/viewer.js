@@ -3,6 +3,8 @@
 
 const ZERO = "=".charCodeAt(0);
 const MOVE_MS = 520;
+// Solid figures, which take either side's colour. The selector keeps the pawn from being an emoji.
+const CHESSMEN = { k: "♚", q: "♛", r: "♜", b: "♝", n: "♞", p: "♟\ufe0e" };
 const element = (id) => document.getElementById(id);
 const games = JSON.parse(element("games").textContent);
 const board = element("board");
@@ -65,7 +67,7 @@ function draw(picture) {
     if (before[index] === kind) return;
     const [text, shade] = game.kinds[kind];
     const piece = board.children[index].firstChild;
-    piece.textContent = text;
+    piece.textContent = (picture.grid[0] === "chess" && CHESSMEN[text.toLowerCase()]) || text;
     piece.dataset.shade = shade;
     piece.parentElement.classList.toggle("outside", shade === 0 && text.trim() === "");
     piece.style.setProperty("--shade", shade);
@@ -78,6 +80,7 @@ function draw(picture) {
 function markOf(seat) {
   // Colours tell two seats' pieces apart. Other seats go by their numbers.
   if (game.seats.length > 2 || drawn.grid[0] === "tiles") return `${seat + 1}.`;
+  if (drawn.grid[0] === "chess") return ["White", "Black"][seat];
   const kind = game.kinds.find(([, shade]) => shade === seat + 1);
   return kind && drawn.grid[0] === "marks" ? kind[0] : "●";
 }

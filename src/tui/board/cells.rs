@@ -50,7 +50,7 @@ fn disc_colour(cell: &Cell) -> Color {
 }
 
 /// Fills an area, with text in its middle.
-fn label(text: Span, style: Style, area: Rect, screen: &mut Buffer) {
+pub fn label(text: Span, style: Style, area: Rect, screen: &mut Buffer) {
     for position in area.intersection(screen.area).positions() {
         screen[position].reset();
     }

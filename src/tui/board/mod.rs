@@ -2,6 +2,7 @@
 
 mod blocks;
 mod cells;
+mod chess;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
@@ -72,6 +73,7 @@ impl<'a> Board<'a> {
             Look::Blocks => self.draw_blocks(area, screen),
             Look::Tiles => self.draw_tiles(area, screen),
             Look::Discs => self.draw_discs(choices, area, screen),
+            Look::Chess => self.draw_chess(area, screen),
             _ => self.draw_marks(choices, area, screen),
         }
     }
@@ -107,6 +109,7 @@ fn scales(picture: &Picture) -> Vec<(Size, Size)> {
         Look::Blocks => &[(4, 4), (2, 2), (1, 1)],
         Look::Tiles => &[(14, 6), (10, 4), (8, 2), (6, 2), (6, 1)],
         Look::Discs => &[(7, 3), (4, 2), (3, 1)],
+        Look::Chess => &[(7, 3), (3, 1)],
         _ => &[(9, 4), (5, 2), (3, 1)],
     };
     let size = |width: usize, height: usize| {
@@ -123,6 +126,7 @@ fn scales(picture: &Picture) -> Vec<(Size, Size)> {
                 down + usize::from(height > 1),
             ),
             Look::Discs => size(across, down + 1),
+            Look::Chess => size(across + usize::from(chess::MARGIN), down + 1),
             _ => size(across + 1, down + usize::from(height > 1)),
         };
         (size(width, height), whole)

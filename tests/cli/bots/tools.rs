@@ -84,7 +84,7 @@ fn a_served_agent_explains_bad_input() {
         ("hello".into(), "standard input:1: this is not a message"),
         (r#"{"type":"move","state":{}}"#.into(), "send `start` first"),
         (START.replace(":1,\"game", ":2,\"game"), "protocol 2"),
-        (START.replace("tictactoe", "chess"), "chess"),
+        (START.replace("tictactoe", "shogi"), "shogi"),
         (START.replace("\"seat\":0", "\"seat\":7"), "no seat 7"),
         (with_state("5"), "standard input:2"),
         (with_state(r#"{"board":["XXX","OO.","..."]}"#), "turn"),
