@@ -10,9 +10,10 @@ use topseed_games::Turn;
 use crate::config::{Config, Entrant, Place};
 use crate::external::protocol::{self, Request};
 use crate::import::Importer;
-use crate::model::{End, GameResult, Results, Roster};
+use crate::model::schedule::Fixture;
+use crate::model::{Results, Roster};
 use crate::play::registry::Registry;
-use crate::play::{RefereeReport, Session};
+use crate::play::{Session, referee};
 use crate::report::{About, Report};
 
 static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::new);
@@ -75,8 +76,9 @@ pub fn replies(bytes: &[u8]) {
     );
     let text = String::from_utf8_lossy(bytes);
     for seats in [1, 2] {
-        let _ = RefereeReport::read(&text, &text, seats, false)
-            .map(|report| report.into_row(GameResult::stated(0..seats as u16, 0.0, End::Over)));
+        let fixture = Fixture { agents: (0..seats as u16).collect(), ..Fixture::default() };
+        let _ = referee::output::read(&text, &text, seats, &Config::default())
+            .map(|report| report.into_played(&fixture, |_| "agent"));
     }
 }
 

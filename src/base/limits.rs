@@ -9,6 +9,8 @@ pub const METRICS_IN_A_FILE: usize = 1_000;
 pub const GAMES_IN_A_RUN: u64 = 1_000_000_000;
 /// A line from a bot, or of an imported file.
 pub const LINE_BYTES: usize = MEGABYTE;
+/// What a solution prints for a referee to score.
+pub const ANSWER_BYTES: usize = 100 * MEGABYTE;
 pub const LOG_BYTES: usize = 10_000_000;
 pub const NAME_CHARACTERS: usize = 200;
 /// The games that a file's rows of match totals stand for.

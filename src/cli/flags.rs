@@ -64,6 +64,9 @@ pub struct ConfigFlags {
     /// The time after which a refereed game has failed [default: 10m]
     #[arg(long, value_name = "TIME")]
     pub game_limit: Option<String>,
+    /// Look for a referee's result on this stream alone
+    #[arg(long, value_name = "stdout|stderr")]
+    pub score_from: Option<String>,
 }
 
 impl ConfigFlags {
@@ -85,6 +88,7 @@ impl ConfigFlags {
             ("--rank-by", self.rank_by.as_slice()),
             ("--failure-score", self.failure_score.as_slice()),
             ("--game-limit", self.game_limit.as_slice()),
+            ("--score-from", self.score_from.as_slice()),
         ];
         let switches = [
             ("--lower-is-better", self.lower_is_better),

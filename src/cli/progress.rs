@@ -28,6 +28,8 @@ pub struct Progress {
     /// The games that ended within their opening.
     all_opening: u64,
     have_forfeited: BTreeSet<AgentId>,
+    /// The codes of the referee's warnings so far.
+    shown: BTreeSet<&'static str>,
     /// Each pairing's early games and their number; None once a repeat has been reported.
     early: Option<BTreeMap<Vec<AgentId>, (Variety, u64)>>,
 }
@@ -53,6 +55,7 @@ impl Progress {
             openings: setup.config().openings,
             all_opening: 0,
             have_forfeited: BTreeSet::new(),
+            shown: BTreeSet::new(),
             early: Some(BTreeMap::new()),
         }
     }
@@ -98,6 +101,12 @@ impl Sink for Progress {
         }
         if let Some(failure) = game.failure() {
             self.warn(failure.lines().next().unwrap_or(failure));
+        }
+        // A short run's report says it soon enough.
+        for warning in game.warnings() {
+            if self.bar.elapsed() > Duration::from_secs(5) && self.shown.insert(warning.code) {
+                self.warn(&warning.message);
+            }
         }
         if let Some(note) = game.note()
             && result.faults().any(|(agent, _)| self.have_forfeited.insert(agent))

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::{Exit, output};
 use crate::base::error::{Error, Result};
+use crate::play::referee::retry::Outsider;
 use crate::play::registry::Registry;
 use crate::play::{Referee, commentary};
 use crate::store::{Sidecar, Stored};

@@ -97,6 +97,9 @@ pub struct Config {
     /// A refereed game has failed past it. By default 10m
     #[serde(skip_serializing_if = "Option::is_none")]
     pub game_limit: Option<Time>,
+    /// The one stream on which a referee's result is looked for
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score_from: Option<Stream>,
     /// What `topseed check` tests
     #[serde(skip)]
     #[schemars(!skip, rename = "check", with = "Vec<BTreeMap<String, serde_json::Value>>")]
@@ -137,6 +140,7 @@ impl Default for Config {
             failure_score: None,
             zero_is_real: false,
             game_limit: None,
+            score_from: None,
             checks: Vec::new(),
             base: PathBuf::new(),
             places: Places::default(),
@@ -168,6 +172,7 @@ impl Config {
             "move_time" => self.move_time = Some(Time(value(key, text)?)),
             "move_limit" => self.move_limit = Some(Time(value(key, text)?)),
             "game_limit" => self.game_limit = Some(Time(value(key, text)?)),
+            "score_from" => self.score_from = Some(stream(text)?),
             "lower_is_better" => self.lower_is_better = value(key, text)?,
             "relative" => self.relative = value(key, text)?,
             "rank_by" => self.rank_by = Some(rank_by(text)?),
@@ -271,6 +276,14 @@ pub fn rank_by(text: &str) -> Result<RankBy> {
     }
 }
 
+fn stream(text: &str) -> Result<Stream> {
+    match text {
+        "stdout" => Ok(Stream::Stdout),
+        "stderr" => Ok(Stream::Stderr),
+        _ => bail!("`score_from` can't be `{text}`; use `stdout` or `stderr`"),
+    }
+}
+
 pub fn whole_number(key: &str, text: &str, least: u64, most: u64) -> Result<u64> {
     match text.replace('_', "").parse() {
         Ok(number) if (least..=most).contains(&number) => Ok(number),
@@ -279,6 +292,13 @@ pub fn whole_number(key: &str, text: &str, least: u64, most: u64) -> Result<u64>
             indicatif::HumanCount(most)
         ),
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Stream {
+    Stdout,
+    Stderr,
 }
 
 /// A duration, stored as users write it.

@@ -12,7 +12,7 @@ use super::exchange::{ask, expect_silence};
 use super::protocol::{self, Request, quote};
 use super::{BotError, Deadline, Handshake, Process, ProcessPool, Program};
 use crate::base::names::{self, clip};
-use crate::config::{Config, Entrant};
+use crate::config::Config;
 
 /// The processes of a run's agents, with what they are told of its game.
 pub struct BotPool {
@@ -26,7 +26,7 @@ pub struct BotPool {
 impl BotPool {
     pub fn new(game: String, options: Map<String, Value>, config: &Config) -> Self {
         let programs =
-            config.agents.iter().map(|agent| (program(agent), Self::log_name(&agent.name)));
+            config.agents.iter().map(|agent| (Program::of(agent), Self::log_name(&agent.name)));
         Self {
             processes: ProcessPool::new(programs),
             move_limit: config.move_limit(),
@@ -51,10 +51,6 @@ impl BotPool {
     pub fn handshake(&self, seat: usize, seed: u64) -> impl Handshake {
         Start { bots: self, seat, seed }
     }
-}
-
-fn program(agent: &Entrant) -> Program {
-    Program { words: agent.command.clone(), folder: agent.folder(), env: agent.env.clone() }
 }
 
 /// The bot protocol's `start`, which comes before each game.

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use super::{Log, Process};
+use crate::config::Entrant;
 
 /// A command and where it runs.
 #[derive(Clone, Debug)]
@@ -22,6 +23,14 @@ pub enum Input {
     Pipe,
     File(File),
     Nothing,
+}
+
+impl Input {
+    pub fn open(path: &Path) -> Result<Self, StartError> {
+        File::open(path).map(Self::File).map_err(|error| {
+            StartError::new(&format!("read its input {}", path.display()), &error, "check `input`")
+        })
+    }
 }
 
 /// Why a program didn't start, and what to do about that.
@@ -58,6 +67,10 @@ fn shortage(error: &io::Error) -> Option<&'static str> {
 }
 
 impl Program {
+    pub fn of(agent: &Entrant) -> Self {
+        Self { words: agent.command.clone(), folder: agent.folder(), env: agent.env.clone() }
+    }
+
     fn folder(&self) -> &Path {
         if self.folder.as_os_str().is_empty() { Path::new(".") } else { &self.folder }
     }

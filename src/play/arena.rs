@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use crate::base::error::Result;
 use crate::base::interrupt;
@@ -55,6 +56,16 @@ pub struct Details {
     pub metrics: Option<Vec<String>>,
     /// Why a referee gave no result. The result then holds only the game's identity.
     pub failure: Option<String>,
+    /// How long a refereed game took.
+    pub wall_time: Option<Duration>,
+    pub warnings: Vec<Warning>,
+}
+
+/// A reason to doubt what a referee said. The first of each code is shown.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    pub code: &'static str,
+    pub message: String,
 }
 
 impl Played {
@@ -68,6 +79,14 @@ impl Played {
 
     pub fn record(&self) -> Option<&str> {
         self.details.as_ref()?.record.as_deref()
+    }
+
+    pub fn wall_time(&self) -> Option<Duration> {
+        self.details.as_ref()?.wall_time
+    }
+
+    pub fn warnings(&self) -> &[Warning] {
+        self.details.as_ref().map_or(&[], |details| &details.warnings)
     }
 
     pub fn metric_names(&self) -> Option<&[String]> {

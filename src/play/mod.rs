@@ -5,13 +5,12 @@
 
 mod arena;
 pub mod driver;
-mod referee;
+pub mod referee;
 pub mod registry;
 pub mod rules;
 pub mod seeds;
 
-pub use self::arena::{Arena, Details, Played};
-#[cfg(any(test, fuzzing))]
-pub use self::referee::output::Report as RefereeReport;
-pub use self::referee::{LOG_NAME as REFEREE_LOG, Referee};
+pub use self::arena::{Arena, Details, Played, Warning};
+pub use self::referee::Referee;
+pub use self::referee::retry::LOG_NAME as REFEREE_LOG;
 pub use self::rules::{RulesArena, Session, commentary};

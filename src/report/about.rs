@@ -38,6 +38,8 @@ pub struct About {
     pub clocked: Vec<String>,
     /// Sentences about rows that were left out.
     pub skipped: Vec<String>,
+    /// Warnings that only the source could give, by code.
+    pub warnings: BTreeMap<String, String>,
     /// Broken bots, each with the reason.
     pub unranked: Vec<(String, String)>,
 }

@@ -42,7 +42,8 @@ pub fn warnings(
     let warning = |(code, message): (&str, Option<String>)| {
         Some(Warning { code: code.to_owned(), message: one_line(&message?) })
     };
-    found.into_iter().chain(skipped).filter_map(warning).collect()
+    let given = about.warnings.iter().map(|(code, text)| (code.as_str(), Some(text.clone())));
+    found.into_iter().chain(given).chain(skipped).filter_map(warning).collect()
 }
 
 fn incomplete(about: &About) -> Option<String> {

@@ -9,7 +9,7 @@ use crate::config::{Entrant, Time};
 use crate::model::AgentId;
 
 /// The settings that decide how a game between given agents goes, as text to compare and to show.
-fn settings(Manifest { config, rules, .. }: &Manifest) -> [(&'static str, String); 8] {
+fn settings(Manifest { config, rules, .. }: &Manifest) -> [(&'static str, String); 9] {
     let or_none = |value: Option<String>| value.unwrap_or_else(|| "none".into());
     [
         ("game", or_none(rules.clone())),
@@ -20,6 +20,10 @@ fn settings(Manifest { config, rules, .. }: &Manifest) -> [(&'static str, String
         ("move_time", or_none(config.move_time.map(String::from))),
         ("input", or_none(config.input.clone())),
         ("lower_is_better", config.lower_is_better.to_string()),
+        (
+            "score_from",
+            or_none(config.score_from.map(|stream| format!("{stream:?}").to_lowercase())),
+        ),
     ]
 }
 

@@ -1,5 +1,6 @@
 //! `run.json`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -45,6 +46,9 @@ pub struct Manifest {
     /// The bots that could not start, and why.
     #[serde(default)]
     pub unranked: Vec<(String, String)>,
+    /// The first warning of each code that a referee's output gave rise to.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub warnings: BTreeMap<String, String>,
     /// Whether every game has been played; for a shard, every game of that shard.
     pub complete: bool,
 }
@@ -68,6 +72,7 @@ impl Manifest {
             reproducible: timed.is_empty(),
             timed,
             unranked: Vec::new(),
+            warnings: BTreeMap::new(),
             complete: false,
         }
     }

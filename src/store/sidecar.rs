@@ -1,15 +1,17 @@
 //! The files that hold one text for some of a run's games.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use csv::ByteRecord;
 
-use super::Stored;
 use super::append::AppendCsv;
 use super::cells::{CsvReader, cell, text_of};
 use super::identity::{self, IdentityReader, IdentityWriter};
+use super::{Manifest, Stored};
 use crate::base::error::Result;
-use crate::model::GameResult;
+use crate::model::{Cause, GameResult};
 use crate::play::Played;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,15 +20,24 @@ pub enum Sidecar {
     Moves,
     /// Each forfeit's cause, the bot's last words and the position.
     Forfeits,
+    /// How long each refereed game took, which differs from run to run.
+    Times,
 }
 
 impl Sidecar {
-    pub const ALL: [Self; 2] = [Self::Moves, Self::Forfeits];
+    pub const ALL: [Self; 3] = [Self::Moves, Self::Forfeits, Self::Times];
+
+    /// Those that a run has.
+    pub(super) fn of(run: &Manifest) -> impl Iterator<Item = Self> + use<> {
+        let is_refereed = run.config.referee.is_some();
+        Self::ALL.into_iter().filter(move |&sidecar| is_refereed || sidecar != Self::Times)
+    }
 
     pub fn file(self) -> &'static str {
         match self {
             Self::Moves => "moves.csv",
             Self::Forfeits => "forfeits.csv",
+            Self::Times => "wall-times.csv",
         }
     }
 
@@ -34,14 +45,16 @@ impl Sidecar {
         match self {
             Self::Moves => "moves",
             Self::Forfeits => "note",
+            Self::Times => "seconds",
         }
     }
 
     #[inline]
-    pub(super) fn text_of(self, game: &Played) -> Option<&str> {
+    pub(super) fn text_of(self, game: &Played) -> Option<Cow<'_, str>> {
         match self {
-            Self::Moves => game.record(),
-            Self::Forfeits => game.note(),
+            Self::Moves => game.record().map(Cow::from),
+            Self::Forfeits => game.note().map(Cow::from),
+            Self::Times => Some(format!("{:.3}", game.wall_time()?.as_secs_f64()).into()),
         }
     }
 }
@@ -75,6 +88,22 @@ impl Stored {
             Ok(if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
         Ok(found)
+    }
+
+    /// The second seat's cause, by game, where both of two seats forfeited. Format 1 has one cell
+    /// for a game's fault, so only the note tells.
+    pub(super) fn second_faults(&self) -> Result<BTreeMap<u64, Cause>> {
+        let mut causes = BTreeMap::new();
+        self.texts(Sidecar::Forfeits, |id, note| {
+            let second = self.roster.name(self.schedule.fixture(id).agents[1]);
+            let rest = note.split_once(&format!(" and {second} forfeited by "));
+            let word = rest.and_then(|(_, rest)| rest.split([',', ':', ' ']).next());
+            causes.extend(
+                word.and_then(|word| Cause::named(word.as_bytes())).map(|cause| (id, cause)),
+            );
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(causes)
     }
 
     fn id_on(&self, line: &ByteRecord, identity: &IdentityReader) -> Option<u64> {

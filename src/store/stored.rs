@@ -46,9 +46,17 @@ impl Stored {
     pub fn try_rows(&self, mut visit: impl FnMut(&GameResult) -> Result<()>) -> Result<()> {
         let mut file = ResultsReader::open(&self.path, self.layout, &self.roster)?;
         let mut seen = GameSet::default();
+        let mut second_faults = None;
         while let Some(mut result) = file.next()? {
             let id = self.schedule.id_of(&result);
             result.id = id.ok_or_else(|| file.damaged("its game is not in this run's schedule"))?;
+            if let [first, second] = result.seats.as_mut_slice()
+                && first.fault.and(second.fault).is_some()
+            {
+                let causes = second_faults.get_or_insert_with(|| self.second_faults());
+                let cause = causes.as_ref().map_err(Clone::clone)?.get(&result.id);
+                second.fault = cause.copied().or(second.fault);
+            }
             if seen.insert(result.id) {
                 visit(&result)?;
             }

@@ -21,6 +21,8 @@ pub struct Tally {
     /// By agent.
     pub effort: Vec<Effort>,
     pub games: u64,
+    /// The first of each code.
+    pub warnings: BTreeMap<String, String>,
     recorded_deals: u32,
     recorded: BTreeMap<u64, GameResult>,
     forfeits: BTreeMap<u64, GameResult>,
@@ -36,6 +38,7 @@ impl Tally {
             roster,
             results: Results::default(),
             games: 0,
+            warnings: manifest.warnings.clone(),
             recorded_deals: manifest.config.record.0,
             recorded: BTreeMap::new(),
             forfeits: BTreeMap::new(),
@@ -73,6 +76,9 @@ impl Sink for Tally {
         }
         for (agent, &effort) in game.result.agents().zip(&game.effort) {
             self.effort[usize::from(agent)] += effort;
+        }
+        for warning in game.warnings() {
+            self.warnings.entry(warning.code.into()).or_insert_with(|| warning.message.clone());
         }
         match game.metric_names() {
             None => self.add(&game.result),

@@ -48,6 +48,9 @@ impl Writer {
     ) -> Result<(Self, GameSet)> {
         let path = folder.path();
         manifest.keeps_scores &= origin.runs.iter().all(|run| run.manifest.keeps_scores);
+        manifest
+            .warnings
+            .extend(origin.runs.iter().rev().flat_map(|run| run.manifest.warnings.clone()));
         if !Manifest::exists(path) {
             manifest.write(path)?;
         }
@@ -58,9 +61,10 @@ impl Writer {
             widen(&mut run.roster.metrics, &source.roster.metrics)?;
             run.layout.has_scores |= run.layout.keeps_scores && source.layout.has_scores;
         }
-        let sidecars = Sidecar::ALL.map(|sidecar| SidecarWriter::replacing(sidecar, &run));
+        let sidecars =
+            Sidecar::of(&run.manifest).map(|sidecar| SidecarWriter::replacing(sidecar, &run));
         let mut writer = Self {
-            sidecars: sidecars.into_iter().collect::<Result<_>>()?,
+            sidecars: sidecars.collect::<Result<_>>()?,
             results: ResultsWriter::replacing(&run)?,
             tally: Tally::new(&run.manifest, &run.roster.metrics)?,
             unsaved: None,
@@ -155,7 +159,7 @@ impl Sink for Writer {
         }
         for writer in &mut self.sidecars {
             if let Some(text) = writer.sidecar.text_of(game) {
-                writer.append(&game.result, text)?;
+                writer.append(&game.result, &text)?;
             }
         }
         if self.run.layout.lacks_columns_for(&game.result) {
@@ -171,7 +175,12 @@ impl Sink for Writer {
             self.results.append(&game.result)?;
         }
         self.unsaved.get_or_insert_with(Instant::now);
-        self.tally.take(game)
+        self.tally.take(game)?;
+        if self.tally.warnings.len() > self.run.manifest.warnings.len() {
+            self.run.manifest.warnings.clone_from(&self.tally.warnings);
+            self.run.manifest.write(&self.run.path)?;
+        }
+        Ok(())
     }
 
     /// Once this returns, the games so far survive the end of the process.

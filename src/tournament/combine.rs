@@ -150,6 +150,7 @@ impl Combination {
         about.luck = manifest.config.luck(manifest.seats);
         about.rank_by = about.rank_by.or(manifest.config.rank_by);
         about.missing += run.schedule.games_in(manifest.shard).saturating_sub(games);
+        about.warnings.extend(manifest.warnings.clone());
         add_unseen(&mut about.clocked, &manifest.timed);
         Ok(())
     }

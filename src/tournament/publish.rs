@@ -55,6 +55,7 @@ pub fn rank(manifest: &Manifest, tally: Tally, asked: About) -> Result<Report> {
         command: run.into_iter().chain(asked.command.clone()).reduce(|a, b| a + "\n" + &b),
         clocked: manifest.timed.clone(),
         unranked: manifest.unranked.clone(),
+        warnings: tally.warnings,
         ..asked
     };
     Report::new(tally.results, &tally.roster, about)

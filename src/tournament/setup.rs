@@ -45,7 +45,11 @@ impl Setup {
         refuse(
             &config,
             "needs a `referee`",
-            [("input", config.input.is_some()), ("game_limit", config.game_limit.is_some())],
+            [
+                ("input", config.input.is_some()),
+                ("game_limit", config.game_limit.is_some()),
+                ("score_from", config.score_from.is_some()),
+            ],
         )?;
         refuse(
             &config,

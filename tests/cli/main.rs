@@ -9,6 +9,7 @@ mod inspect;
 mod mistakes;
 mod mock;
 mod referee;
+mod referee_doubts;
 mod report;
 mod resume;
 mod run;

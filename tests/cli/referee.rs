@@ -5,11 +5,11 @@ use std::fs;
 use crate::mock;
 use crate::support::Scratch;
 
-const SOLO: &str = "agent={agent} deal={deal}";
-const DUEL: &str = "first={first} second={second} deal={deal}";
+pub const SOLO: &str = "agent={agent} deal={deal}";
+pub const DUEL: &str = "first={first} second={second} deal={deal}";
 
 /// A run into `out` with agents of strength 2 and 5. Without `seed=`, those are their scores.
-fn run(seats: &str, options: &str, flags: &str) -> String {
+pub fn run(seats: &str, options: &str, flags: &str) -> String {
     let referee = mock::referee(&format!("{seats} {options}"));
     format!(
         r#"run --referee "{referee}" --agent "low=exec:p 2" --agent "high=exec:p 5" --out out {flags}"#

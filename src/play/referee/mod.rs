@@ -1,228 +1,193 @@
 //! The arena in which another program plays each game out.
 
+mod command;
 pub mod output;
+pub mod report;
+pub mod retry;
+mod solution;
 mod template;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
 
-use self::output::Report;
-use self::template::{SEAT_NAMES, Template, seat_of};
-use super::arena::is_stopped;
-use super::{Arena, Details, Played, seeds};
+use self::command::Command;
+use self::report::Report;
+use self::retry::{Failure, Outsider, Retries, Setback};
+use self::solution::Answer;
+use super::{Arena, Played, Warning, seeds};
 use crate::base::error::Result;
-use crate::base::names::command_line;
-use crate::config::Config;
-use crate::external::{Deadline, Input, Log, Program, Tail};
+use crate::base::names::clip;
+use crate::config::{Config, Entrant};
+use crate::external::{Deadline, Input, Program, Tail};
 use crate::model::Cause;
 use crate::model::schedule::Fixture;
 
-/// Where failed games' output is kept, within a run's logs.
-pub const LOG_NAME: &str = "referee.failures.log";
-
 pub struct Referee {
-    command: Vec<Template>,
-    input: Option<Template>,
-    seats: usize,
+    command: Command,
     config: Config,
-    log: Log,
+    retries: Retries,
 }
 
-/// A game that gave no result.
-struct Failure {
-    cause: String,
-    output: [Tail; 2],
+/// A program that has been run to its end.
+struct Exited {
+    /// Why it did not succeed.
+    fault: Option<(Cause, String)>,
+    stderr: Tail,
+    time: Duration,
+    was_suspended: bool,
 }
 
 impl Referee {
     pub fn new(words: &[String], config: &Config) -> Result<Self> {
-        let place = config.places.of("referee");
-        let command: Vec<_> =
-            words.iter().map(|word| Template::parse(word, place)).collect::<Result<_>>()?;
-        let input =
-            config.input.as_ref().map(|path| Template::parse(path, config.places.of("input")));
-        let seats = count_seats(&command).map_err(|cause| place.error(cause))?;
-        for agent in &config.agents {
-            if !agent.is_external() {
-                return Err(agent.places.of("kind").error(format!(
-                    "`{}` isn't an external program, so a referee can't run it; write exec:COMMAND",
-                    agent.name
-                )));
-            }
-            if let Some(key) = [("dir", agent.dir.is_some()), ("env", !agent.env.is_empty())]
-                .iter()
-                .find(|key| key.1)
-            {
-                let message = format!(
-                    "the referee starts this agent, so `{}` can't apply; put it in the command",
-                    key.0
-                );
-                return Err(agent.places.of(key.0).error(message));
-            }
-        }
-        Ok(Self {
-            command,
-            input: input.transpose()?,
-            seats,
-            config: config.clone(),
-            log: Log::default(),
-        })
-    }
-
-    fn fill(&self, template: &Template, fixture: &Fixture) -> String {
-        template.fill(|name| match name {
-            "deal" => fixture.deal.to_string(),
-            "seed" => seeds::referee(self.config.seed, fixture.deal).to_string(),
-            _ => {
-                let agent = seat_of(name).and_then(|seat| fixture.agents().nth(seat));
-                agent
-                    .map(|agent| command_line(&self.config.agents[agent].command))
-                    .unwrap_or_default()
-            }
-        })
-    }
-
-    fn program(&self, fixture: &Fixture) -> Program {
-        let words = self.command.iter().map(|word| self.fill(word, fixture)).collect();
-        Program { words, folder: self.config.base.clone(), env: Default::default() }
+        let command = Command::parse(words, config)?;
+        config.agents.iter().try_for_each(|agent| check_agent(agent, &command))?;
+        Ok(Self { command, config: config.clone(), retries: Retries::default() })
     }
 
     /// The file that a game's referee reads.
     pub fn input(&self, fixture: &Fixture) -> Option<PathBuf> {
-        self.input.as_ref().map(|path| self.config.base.join(self.fill(path, fixture)))
+        self.command.input(fixture, &self.config).map(|path| self.config.base.join(path))
     }
 
-    /// A game's command, ready to paste into a shell.
-    pub fn command_line(&self, fixture: &Fixture) -> String {
-        let mut line = command_line(self.program(fixture).words);
-        if let Some(path) = &self.input {
-            line += &format!(" < {}", command_line([self.fill(path, fixture)]));
-        }
-        match self.config.base.to_string_lossy().as_ref() {
-            "" | "." => line,
-            folder => format!("(cd {} && {line})", command_line([folder])),
-        }
+    fn open_input(&self, fixture: &Fixture) -> Result<Input, Setback> {
+        Ok(self.input(fixture).map_or(Ok(Input::Nothing), |path| Input::open(&path))?)
     }
 
-    /// Runs the referee once, and returns its result with its standard error.
-    fn attempt(
+    fn run(
+        &self,
+        program: &Program,
+        input: Input,
+        stdout: impl FnMut(&[u8]),
+        stop: &dyn Fn() -> bool,
+    ) -> Result<Exited, Setback> {
+        let limit = self.config.game_limit();
+        let began = Instant::now();
+        let mut process = program.start(input, Default::default())?;
+        let deadline = Deadline::new(limit, stop);
+        let status = process.run_to_end(stdout, &deadline);
+        let time = began.elapsed();
+        let was_suspended = deadline.was_suspended();
+        let fault = match status {
+            None => {
+                let limit = humantime::format_duration(limit);
+                Some((Cause::Timeout, format!("it ran past `game_limit` ({limit})")))
+            }
+            Some(status) if status.success() => None,
+            Some(status) => Some((Cause::Crash, format!("it failed ({status})"))),
+        };
+        let stderr = if fault.is_none() { process.end() } else { process.end_thoroughly() };
+        Ok(Exited { fault, stderr, time, was_suspended })
+    }
+
+    /// Runs the referee itself. `answer` is the file that a solution wrote.
+    fn judge(
         &self,
         fixture: &Fixture,
+        answer: &Path,
         stop: &dyn Fn() -> bool,
-    ) -> Result<(Report, Tail), Failure> {
-        let early = |cause| Failure { cause, output: Default::default() };
-        let open = |path: PathBuf| {
-            File::open(&path)
-                .map_err(|error| early(format!("can't read its input {}: {error}", path.display())))
-        };
-        let input = self.input(fixture).map(open).transpose()?.map_or(Input::Nothing, Input::File);
-        let mut process = self
-            .program(fixture)
-            .start(input, Default::default())
-            .map_err(|error| early(error.message))?;
-        let (mut stdout, limit) = (Tail::default(), self.config.game_limit());
-        let status = process.run_to_end(|bytes| stdout.push(bytes), &Deadline::new(limit, stop));
-        let stderr = match status.is_some_and(|status| status.success()) {
-            true => process.end(),
-            false => process.end_thoroughly(),
-        };
-        let report = match status {
-            None => {
-                Err(format!("it ran past `game_limit` ({})", humantime::format_duration(limit)))
+    ) -> Result<Report, Setback> {
+        let program = self.command.program(fixture, answer, &self.config);
+        let mut stdout = Tail::default();
+        let Exited { fault, stderr, time, was_suspended } =
+            self.run(&program, self.open_input(fixture)?, |bytes| stdout.push(bytes), stop)?;
+        let report = match fault {
+            Some((cause, message)) => {
+                Err(Setback::Failure(Failure { message, cause: Some(cause), ..Failure::default() }))
             }
-            Some(status) if !status.success() => Err(format!("it failed ({status})")),
-            Some(_) => Report::read(
-                &stdout.text(),
-                &stderr.text(),
-                self.seats,
-                self.config.lower_is_better,
-            ),
+            None => output::read(&stdout.text(), &stderr.text(), self.seats(), &self.config),
         };
         match report {
-            Ok(report) => Ok((report, stderr)),
-            Err(cause) => Err(Failure { cause, output: [stdout, stderr] }),
+            // A referee that times its agents has charged them for the pause.
+            Ok(report) if was_suspended && report.has_fault() => Err(Setback::Suspended),
+            Err(Setback::Failure(_)) if was_suspended => Err(Setback::Suspended),
+            Ok(mut report) => {
+                report.remark = format!(", says the referee{}", stderr.last_words());
+                report.wall_time = Some(time);
+                report.warnings.extend(self.doubt_seed(fixture, &report));
+                Ok(report)
+            }
+            Err(Setback::Failure(failure)) => {
+                Err(Setback::Failure(Failure { stdout, stderr, ..failure }))
+            }
+            Err(setback) => Err(setback),
         }
     }
 
-    /// What is known of a forfeit, if the referee reported one.
-    fn note(&self, fixture: &Fixture, report: &Report, stderr: &Tail) -> Option<String> {
-        let forfeit = |(seat, cause): (usize, Cause)| {
-            let name = &self.config.agents[fixture.agents().nth(seat)?].name;
-            Some(format!("{name} forfeited by {}", cause.name()))
+    /// A warning if the referee says that it played another seed than the deal's.
+    fn doubt_seed(&self, fixture: &Fixture, report: &Report) -> Option<Warning> {
+        let printed = clip(report.seed.as_ref()?, 40);
+        let given = seeds::referee(self.config.seed, fixture.deal).to_string();
+        let knows_deal = self.command.uses("deal") || self.config.input.is_some();
+        let mistake = match self.command.uses("seed") {
+            true if printed.trim_start_matches('0') == given => return None,
+            true => format!("it was given {given}"),
+            false if knows_deal => return None,
+            false => "its command has no {seed}".into(),
         };
-        let forfeits = report.faults().filter_map(forfeit).reduce(|a, b| a + " and " + &b)?;
-        Some(format!("{forfeits}, says the referee{}", stderr.last_words()))
-    }
-
-    fn describe(
-        &self,
-        fixture: &Fixture,
-        Failure { cause, output: [stdout, stderr] }: &Failure,
-        lines: usize,
-    ) -> String {
-        format!(
-            "the referee gave no result for game {}: {cause}\n  command: {}{}{}",
-            fixture.id,
-            self.command_line(fixture),
-            stdout.quoted("its standard output", lines),
-            stderr.quoted("its standard error", lines),
-        )
+        let message = format!(
+            "The referee printed seed={printed} in game {}, but {mistake}. So the games of a deal \
+             may be on different maps, and a rerun may differ. Pass {{seed}} in the form that it \
+             reads, such as -d seed={{seed}} or -seed {{seed}}.",
+            fixture.id
+        );
+        Some(Warning { code: "ignored-seed", message })
     }
 }
 
-/// The seats that a command has placeholders for.
-fn count_seats(command: &[Template]) -> Result<usize, String> {
-    let uses = |name: &str| command.iter().any(|word| word.uses(name));
-    let names = ["first", "second"].into_iter().chain(SEAT_NAMES);
-    let filled: Vec<_> = names.filter(|name| uses(name)).filter_map(seat_of).collect();
-    let seats = filled.iter().max().map_or(0, |last| last + 1);
-    let is_valid = if uses("agent") { seats == 0 } else { seats > usize::from(uses("first")) };
-    let empty = (0..seats).find(|seat| !filled.contains(seat));
-    match empty {
-        None if is_valid => Ok(seats.max(1)),
-        Some(seat) if !uses("second") => Err(format!(
-            "the referee's command has {{seat{seats}}} but no {{seat{}}}; pass it every seat's agent",
-            seat + 1
-        )),
-        _ => Err("the referee's command needs {first} and {second}, {seat1} to {seatN} for more seats, or {agent} alone for a solo game".into()),
+fn check_agent(agent: &Entrant, command: &Command) -> Result<()> {
+    if !agent.is_external() {
+        return Err(agent.places.of("kind").error(format!(
+            "`{}` isn't an external program, so a referee can't run it; write exec:COMMAND",
+            agent.name
+        )));
+    }
+    for (key, is_given) in [("dir", agent.dir.is_some()), ("env", !agent.env.is_empty())] {
+        if is_given && !command.scores_answers() {
+            return Err(agent.places.of(key).error(format!(
+                "the referee starts this agent, so `{key}` can't apply; put it in the command"
+            )));
+        }
+    }
+    Ok(())
+}
+
+impl Outsider for Referee {
+    const ROLE: &str = "referee";
+
+    fn config(&self) -> &Config {
+        &self.config
+    }
+
+    fn attempt(
+        &self,
+        fixture: &Fixture,
+        _record: bool,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<Report, Setback> {
+        if !self.command.scores_answers() {
+            return self.judge(fixture, Path::new(""), stop);
+        }
+        let Answer { file, time, forfeit } = self.solve(fixture, stop)?;
+        let report = forfeit.map_or_else(|| self.judge(fixture, &file, stop), Ok)?;
+        Ok(solution::timed(report, time))
+    }
+
+    fn command_line(&self, fixture: &Fixture) -> String {
+        self.command.line(fixture, &self.config)
     }
 }
 
 impl Arena for Referee {
     fn seats(&self) -> usize {
-        self.seats
+        self.command.seats
     }
 
     fn log_to(&self, folder: &Path) {
-        self.log.attach(folder.join(LOG_NAME));
+        self.retries.log_to(folder);
     }
 
-    fn play(&self, fixture: &Fixture, _record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
-        let stopped = || is_stopped(stop);
-        let attempt = || self.attempt(fixture, &stopped);
-        let outcome = attempt().or_else(|failure| if stopped() { Err(failure) } else { attempt() });
-        // The signal that stops a run may have ended the referee's bots too.
-        if stopped() {
-            return Ok(None);
-        }
-        let (result, details) = match outcome {
-            Ok((report, stderr)) => {
-                let note = self.note(fixture, &report, &stderr);
-                let (row, names) = report.into_row(fixture.result());
-                (row, Details { metrics: Some(names), note, ..Details::default() })
-            }
-            Err(failure) => {
-                self.log.write((self.describe(fixture, &failure, 200) + "\n\n").as_bytes());
-                (
-                    fixture.result(),
-                    Details {
-                        failure: Some(self.describe(fixture, &failure, 12)),
-                        ..Details::default()
-                    },
-                )
-            }
-        };
-        Ok(Some(Played { result, details: Some(Box::new(details)), ..Played::default() }))
+    fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
+        self.retries.play(self, fixture, record, stop)
     }
 }

@@ -1,163 +1,138 @@
-//! The four ways in which a referee can state a result.
-
-use std::collections::BTreeMap;
+//! Finding the result in what a referee printed.
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::base::names::{clip, one_line};
-use crate::model::{Cause, GameResult, Measure, Trace};
+use super::report::{Report, Written};
+use super::retry::Setback;
+use crate::config::{Config, Stream};
+use crate::model::{Cause, Measure};
+use crate::play::Warning;
 
-const MOST_METRICS: usize = 100;
-/// Far beyond any real score, and small enough that sums of squares stay finite.
-const LARGEST_SCORE: f64 = 1e100;
-
-#[derive(Debug, Default, PartialEq)]
-pub struct Report {
-    /// By seat.
-    scores: Vec<f64>,
-    measure: Measure,
-    faults: Vec<Option<Cause>>,
-    metrics: BTreeMap<String, f64>,
-    moves: Option<u32>,
-    trace: Option<Trace>,
+/// What the scores of a game of so many seats are.
+pub fn measure(config: &Config, seats: usize) -> Measure {
+    if config.lower_is_better && seats > 1 { Measure::Cost } else { Measure::Score }
 }
 
-#[derive(Deserialize)]
-struct Written {
-    scores: Option<Vec<f64>>,
-    ranks: Option<Vec<f64>>,
-    #[serde(alias = "errors")]
-    faults: Option<Vec<Value>>,
-    metrics: Option<BTreeMap<String, Value>>,
-    moves: Option<u32>,
-    trace: Option<Value>,
-}
-
-impl Report {
-    pub fn read(
-        stdout: &str,
-        stderr: &str,
-        seats: usize,
-        lower_is_better: bool,
-    ) -> Result<Self, String> {
-        let measure = if lower_is_better && seats > 1 { Measure::Cost } else { Measure::Score };
-        // A tester's standard output is the solution's own, so its standard error comes first.
-        let score = || [stderr, stdout].into_iter().find_map(labelled_score).filter(|_| seats == 1);
-        let mut report = if let Some(json) = last_result_object(stdout) {
-            Self::from_json(json, seats, measure)?
-        } else if let Some(score) = score() {
-            // -1 is a usual mark for a failed solution, and must not pass for a low cost.
-            let fault = (lower_is_better && score == -1.0).then_some(Cause::Crash);
-            Self { scores: vec![score], faults: vec![fault], ..Self::default() }
-        } else if let Some(scores) = integers(stdout, seats) {
-            let faults =
-                scores.iter().map(|&score| (score < 0.0).then_some(Cause::Crash)).collect();
-            Self { scores, measure, faults, ..Self::default() }
-        } else {
-            let example = if seats == 1 {
-                r#"{"scores":[12]} or Score = 12"#
-            } else {
-                r#"{"scores":[12,7]}"#
-            };
-            return Err(format!("it printed no result; end its output with {example}"));
-        };
-        if report.faults.is_empty() {
-            report.faults = vec![None; seats];
-        }
-        if report.scores.len() != seats || report.faults.len() != seats {
-            return Err(format!(
-                "its result must list one entry for each seat, and the command has {seats}"
-            ));
-        }
-        match report.scores.iter().find(|score| score.is_nan() || score.abs() > LARGEST_SCORE) {
-            Some(score) => {
-                Err(format!("{score:e} can't be a score; keep scores within ±{LARGEST_SCORE:e}"))
-            }
-            None => Ok(report),
-        }
-    }
-
-    fn from_json(json: Value, seats: usize, measure: Measure) -> Result<Self, String> {
-        let written = Written::deserialize(json)
-            .map_err(|error| format!("its result is malformed: {error}"))?;
-        let (scores, measure) = match (written.scores, written.ranks) {
-            (Some(scores), _) => (scores, measure),
-            (None, Some(ranks)) if seats > 1 => {
-                (ranks.iter().map(|rank| -rank).collect(), Measure::Order)
-            }
-            _ => {
-                return Err("a solo game needs `scores`, as `ranks` can't tell agents apart".into());
-            }
-        };
-        let fault = |fault: &Value| match fault {
-            Value::Null | Value::Bool(false) => None,
-            Value::Number(count) if count.as_f64() == Some(0.0) => None,
-            Value::String(name) if name.is_empty() => None,
-            _ => {
-                fault.as_str().and_then(|name| Cause::named(name.as_bytes())).or(Some(Cause::Crash))
-            }
-        };
-        let metric = |(name, value): (String, Value)| {
-            let value = value.as_f64().or(value.as_bool().map(f64::from))?;
-            Some((clip(one_line(&name).trim(), 60), value)).filter(|(name, _)| !name.is_empty())
-        };
-        let text = |trace: Value| trace.as_str().map_or_else(|| trace.to_string(), String::from);
-        Ok(Self {
-            scores,
-            measure,
-            faults: written.faults.iter().flatten().map(fault).collect(),
-            metrics: written
-                .metrics
-                .into_iter()
-                .flatten()
-                .filter_map(metric)
-                .take(MOST_METRICS)
-                .collect(),
-            moves: written.moves,
-            trace: written.trace.and_then(|trace| Trace::from_cell(text(trace).as_bytes())),
-        })
-    }
-
-    /// Each seat that failed, and how.
-    pub fn faults(&self) -> impl Iterator<Item = (usize, Cause)> {
-        self.faults.iter().enumerate().filter_map(|(seat, fault)| Some((seat, (*fault)?)))
-    }
-
-    /// Fills in a game's row, and returns it with the names of its metrics.
-    pub fn into_row(self, row: GameResult) -> (GameResult, Vec<String>) {
-        let mut result =
-            GameResult { measure: self.measure, moves: self.moves, trace: self.trace, ..row };
-        for (index, seat) in result.seats.iter_mut().enumerate() {
-            seat.score = self.scores[index];
-            seat.fault = self.faults[index];
-        }
-        let names = self.metrics.keys().cloned().collect();
-        result.metrics = self.metrics.into_values().collect();
-        (result, names)
-    }
-}
-
-/// The last JSON object with a result in it that starts a line. It may span lines.
-fn last_result_object(output: &str) -> Option<Value> {
-    let starts = output.rmatch_indices('{').map(|(place, _)| place);
-    let starts =
-        starts.filter(|&place| place == 0 || output[..place].ends_with(['\n', '\u{feff}']));
-    let object = |place: usize| {
-        serde_json::Deserializer::from_str(&output[place..]).into_iter::<Value>().next()?.ok()
+pub fn read(stdout: &str, stderr: &str, seats: usize, config: &Config) -> Result<Report, Setback> {
+    let stdout = if config.score_from == Some(Stream::Stderr) { "" } else { stdout };
+    let stderr = if config.score_from == Some(Stream::Stdout) { "" } else { stderr };
+    let measure = measure(config, seats);
+    let mut report = if let Some(games) = last_results(stdout) {
+        from_games(games, seats, measure)?
+    } else if let Some(score) = solo_score(stdout, stderr, seats)? {
+        // -1 is a usual mark for a failed solution, and must not pass for a low cost.
+        let fault = (config.lower_is_better && score == -1.0).then_some(Cause::Crash);
+        Report { scores: vec![score], faults: vec![fault], ..Report::default() }
+    } else if let Some(scores) = integers(stdout, seats) {
+        let faults = scores.iter().map(|&score| (score < 0.0).then_some(Cause::Crash)).collect();
+        Report { scores, measure, faults, ..Report::default() }
+    } else {
+        let example = format!(r#"{{"scores":{:?}}}"#, Vec::from_iter(1..=seats));
+        let or_label = if seats == 1 { " or Score = 12" } else { "" };
+        return Err(format!("it printed no result; end its output with {example}{or_label}").into());
     };
-    starts
-        .take(100)
-        .filter_map(object)
-        .find(|json| json.get("scores").or(json.get("ranks")).is_some())
+    report = report.checked(seats)?;
+    if seats == 1 && config.score_from.is_none() {
+        report.warnings.extend(other_score(stdout, stderr, report.scores[0]));
+    }
+    let seed = stdout.lines().rev().find_map(|line| line.trim().strip_prefix("seed="));
+    report.seed =
+        report.seed.or(seed.and_then(|rest| rest.split_whitespace().next()).map(String::from));
+    Ok(report)
 }
 
-/// The last `Score = 1234`.
-fn labelled_score(output: &str) -> Option<f64> {
-    output.lines().rev().find_map(|line| {
+/// The last JSON result, or list of results, that starts a line. It may span lines.
+fn last_results(output: &str) -> Option<Vec<Value>> {
+    output
+        .rmatch_indices(['{', '['])
+        .map(|(place, _)| place)
+        .filter(|&place| place == 0 || output[..place].ends_with(['\n', '\u{feff}']))
+        .filter(|&place| output[place..].trim_start_matches('[').trim_start().starts_with('{'))
+        .take(100)
+        .filter_map(|place| results_at(output, place))
+        .reduce(|last, earlier| if earlier.end >= last.end { earlier } else { last })
+        .map(|found| found.games)
+}
+
+struct Found {
+    games: Vec<Value>,
+    /// Where it ends in the output. A list ends after the results in it.
+    end: usize,
+}
+
+fn results_at(output: &str, place: usize) -> Option<Found> {
+    let mut values = serde_json::Deserializer::from_str(&output[place..]).into_iter::<Value>();
+    let games = match values.next()?.ok()? {
+        Value::Array(games) => games,
+        game => vec![game],
+    };
+    let are_results = games.iter().all(|game| game.get("scores").or(game.get("ranks")).is_some());
+    are_results.then(|| Found { games, end: place + values.byte_offset() })
+}
+
+/// psyleague's scripts may play several games at a time. They count as one, by their mean result.
+fn from_games(games: Vec<Value>, seats: usize, measure: Measure) -> Result<Report, String> {
+    let mut reports = Vec::new();
+    for game in games {
+        let written = Written::deserialize(game)
+            .map_err(|error| format!("its result is malformed: {error}"))?;
+        reports.push(Report::from_written(written, seats, measure)?);
+    }
+    let count = reports.len();
+    let mut whole = reports.pop().ok_or("its list of games is empty")?;
+    if reports.is_empty() {
+        return Ok(whole);
+    }
+    if reports.iter().any(|report| report.measure != whole.measure) {
+        return Err("only some games in its list have `scores`; give them to all or none".into());
+    }
+    for seat in 0..seats {
+        let others: f64 = reports.iter().map(|report| report.scores[seat]).sum();
+        whole.scores[seat] = (whole.scores[seat] + others) / count as f64;
+        let fault = reports.iter().find_map(|report| report.faults[seat]);
+        whole.faults[seat] = fault.or(whole.faults[seat]);
+    }
+    let message = "The referee prints a list of games. Each list counts as one game, with their \
+                   mean result, and a fault in any of them forfeits it.";
+    Ok(Report {
+        scores: whole.scores,
+        measure: whole.measure,
+        faults: whole.faults,
+        warnings: vec![Warning { code: "list-of-games", message: message.into() }],
+        ..Report::default()
+    })
+}
+
+/// The last `Score = 1234`, on which the two streams must agree.
+fn solo_score(stdout: &str, stderr: &str, seats: usize) -> Result<Option<f64>, Setback> {
+    match [stdout, stderr].map(|output| labelled_scores(output).next_back()) {
+        _ if seats > 1 => Ok(None),
+        [Some(one), Some(other)] if one != other => Err(Setback::Fatal(format!(
+            "it printed `Score = {one}` on standard output but `Score = {other}` on standard error, and one may be the solution's own; say where the scorer prints, with --score-from stdout or --score-from stderr"
+        ))),
+        [one, other] => Ok(one.or(other)),
+    }
+}
+
+fn labelled_scores(output: &str) -> impl DoubleEndedIterator<Item = f64> {
+    output.lines().filter_map(|line| {
         let value = line.trim().strip_prefix("Score")?.trim_start().strip_prefix('=')?;
         value.split_whitespace().next()?.trim_end_matches(',').parse().ok()
     })
+}
+
+/// A warning if the output could have been read as another score.
+fn other_score(stdout: &str, stderr: &str, taken: f64) -> Option<Warning> {
+    let bare = integers(stdout, 1).into_iter().flatten();
+    let mut scores = labelled_scores(stdout).chain(labelled_scores(stderr)).chain(bare);
+    let other = scores.find(|&score| score != taken)?;
+    let message = format!(
+        "The referee's output has two scores, and {taken} was taken in place of {other}. If the \
+         solution prints one of its own, remove that. With --score-from stdout or stderr, the last \
+         one on that stream counts."
+    );
+    Some(Warning { code: "two-scores", message })
 }
 
 /// One integer for each seat. CodinGame's referees follow them with lines such as `seed=1`.
@@ -175,12 +150,51 @@ fn integers(output: &str, seats: usize) -> Option<Vec<f64>> {
 mod tests {
     use super::*;
     use crate::model::End;
+    use crate::model::schedule::Fixture;
+
+    fn plainly(stdout: &str, stderr: &str, seats: usize) -> Result<Report, Setback> {
+        read(stdout, stderr, seats, &Config::default())
+    }
 
     fn outcome(stdout: &str, stderr: &str, seats: usize, lower_is_better: bool) -> (f64, End) {
-        let (row, _) = Report::read(stdout, stderr, seats, lower_is_better)
-            .unwrap()
-            .into_row(GameResult::stated(0..seats as u16, 0.0, End::Over));
-        (row.value(0), row.end())
+        let config = Config { lower_is_better, ..Config::default() };
+        let fixture = Fixture { agents: (0..seats as u16).collect(), ..Fixture::default() };
+        let game = read(stdout, stderr, seats, &config).unwrap().into_played(&fixture, |_| "a");
+        (game.result.value(0), game.result.end())
+    }
+
+    #[test]
+    fn two_scores_are_never_chosen_between_in_silence() {
+        assert!(matches!(plainly("Score = 0", "Score = 900", 1), Err(Setback::Fatal(_))));
+        assert_eq!(plainly("Score = 7", "Score = 7", 1).unwrap().warnings, []);
+        for (stdout, stderr) in [("0", "Score = 900"), ("", "Score = 0\nScore = 900")] {
+            let warning = &plainly(stdout, stderr, 1).unwrap().warnings[0].message;
+            assert!(warning.contains("900 was taken in place of 0"), "{warning}");
+        }
+        for (stream, score) in [(Stream::Stdout, 0.0), (Stream::Stderr, 900.0)] {
+            let config = Config { score_from: Some(stream), ..Config::default() };
+            assert_eq!(read("Score = 0", "Score = 900", 1, &config).unwrap().scores, [score]);
+        }
+    }
+
+    #[test]
+    fn a_list_of_games_counts_as_one() {
+        let win = r#"{"ranks":[0,1],"errors":[0,0]}"#;
+        let loss = r#"{"ranks":[1,0],"errors":[0,0]}"#;
+        for (list, points) in [
+            (format!("[{win}]"), 1.0),
+            (format!("[{win}, {loss}]"), 0.5),
+            (format!("{loss}\n[\n{win},\n{win},\n{loss}\n]\n[done]"), 1.0),
+        ] {
+            assert_eq!(outcome(&list, "", 2, false), (points, End::Over), "{list}");
+        }
+    }
+
+    #[test]
+    fn a_metric_past_the_limit_is_named() {
+        let metrics: Vec<_> = (100..=200).map(|number| format!(r#""m{number}":1"#)).collect();
+        let output = format!(r#"{{"scores":[1],"metrics":{{{}}}}}"#, metrics.join(","));
+        assert!(plainly(&output, "", 1).unwrap().warnings[0].message.contains("`m200`"));
     }
 
     #[test]
@@ -202,7 +216,6 @@ mod tests {
             outcome("4\n", "Score = 1\nScore = 1234\ndone\n", 1, false),
             (1234.0, End::Over)
         );
-        assert_eq!(outcome("Score = 9\n", "Score = 2\n", 1, false).0, 2.0);
         assert_eq!(outcome("Score = 0.25\n", "", 1, true), (0.25, End::Over));
     }
 
@@ -218,8 +231,8 @@ mod tests {
     fn output_that_is_no_result_is_refused() {
         for stdout in ["", "7\n", "1\n2\nException\n", r#"{"scores":[1]}"#, r#"{"scores":[1,"x"]}"#]
         {
-            assert!(Report::read(stdout, "", 2, false).is_err(), "{stdout}");
+            assert!(plainly(stdout, "", 2).is_err(), "{stdout}");
         }
-        assert!(Report::read("Score = NaN", "", 1, false).is_err());
+        assert!(plainly("Score = NaN", "", 1).is_err());
     }
 }

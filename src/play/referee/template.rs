@@ -7,7 +7,7 @@ use crate::base::error::Result;
 use crate::base::limits::SEATS;
 use crate::config::Place;
 
-const NAMES: [&str; 5] = ["first", "second", "agent", "seed", "deal"];
+const NAMES: [&str; 7] = ["first", "second", "agent", "seed", "deal", "input", "output"];
 /// By seat.
 pub const SEAT_NAMES: [&str; SEATS] = [
     "seat1", "seat2", "seat3", "seat4", "seat5", "seat6", "seat7", "seat8", "seat9", "seat10",

@@ -11,8 +11,12 @@
 //! its move N of each game (default 0), or at `at=start|end|exit`; `seat=N` keeps it to one seat.
 //! With `deaf=yes` it says that it is ready, and never reads. `load=MS` delays its start.
 //!
-//! A referee takes `agent=` or `first=`, `second=` and `third=`, and `seed=` and `deal=`. An agent's command
-//! ends in its strength. `as=` picks the form of the result, and `at=N` keeps the fault to one deal.
+//! A referee takes `agent=` or `first=` to `fourth=`, and `seed=` and `deal=`. An agent's command
+//! ends in its strength. `as=` picks the form of the result. `at=N` keeps the fault to one deal, and
+//! `for=N` to one strength. `say=TEXT` is printed as the result, with a backtick for a quote and
+//! `;` for a newline, and `mutter=TEXT` on standard error. With `answer=FILE`, the strength is in that file.
+//!
+//! `mock solution strength=N` prints N times the number that it reads. `at=N` keeps its fault to that input.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -37,6 +41,7 @@ fn main() {
     match env::args().nth(1).as_deref() {
         Some("bot") => mock.bot(),
         Some("referee") => mock.referee(),
+        Some("solution") => mock.solution(),
         _ => hang(),
     }
 }
@@ -186,12 +191,26 @@ impl Mock {
         format!("{reply}{}}}", " ".repeat(bytes.saturating_sub(reply.len() + 1)))
     }
 
+    fn solution(&self) {
+        let input = io::read_to_string(io::stdin()).unwrap();
+        if self.get("at").is_none_or(|at| at == input) {
+            self.misbehave("");
+        }
+        eprintln!("Score = 900");
+        let strength: i64 = self.get("strength").unwrap().parse().unwrap();
+        print!("{}", strength * input.parse::<i64>().unwrap());
+    }
+
     fn referee(&self) {
         let number = |key| self.get(key).map_or(0, |text| text.parse::<u64>().unwrap());
         let (deal, seed) = (number("deal"), number("seed"));
         let scale = io::read_to_string(io::stdin()).unwrap().trim().parse().unwrap_or(1);
-        let commands = ["agent", "first", "second", "third"].into_iter().filter_map(|key| self.get(key));
+        let answer = self.get("answer").map(|path| fs::read_to_string(path).unwrap());
+        let commands = ["agent", "first", "second", "third", "fourth"].map(|key| self.get(key));
         let strengths: Vec<i64> = commands
+            .into_iter()
+            .flatten()
+            .chain(answer.as_deref())
             .map(|command| command.rsplit(' ').next().unwrap().parse().unwrap_or(0))
             .collect();
         let scores: Vec<_> = (0..strengths.len())
@@ -200,8 +219,16 @@ impl Mock {
                     * (strengths[seat] + (mix(seed + seat as u64) % 10) as i64 * seed.min(1) as i64)
             })
             .collect();
-        if self.get("at").is_none_or(|at| at == deal.to_string()) {
+        if self.get("at").is_none_or(|at| at == deal.to_string())
+            && self.get("for").is_none_or(|strength| strength == strengths[0].to_string())
+        {
             self.misbehave("");
+        }
+        if let Some(text) = self.get("mutter") {
+            eprintln!("{text}");
+        }
+        if let Some(text) = self.get("say") {
+            return println!("{}", text.replace('`', "\"").replace(';', "\n"));
         }
         // A negative strength stands for an agent that fails.
         let failed: Vec<_> = strengths.iter().map(|&strength| u8::from(strength < 0)).collect();

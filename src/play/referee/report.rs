@@ -1,0 +1,181 @@
+//! A game's result as another program states it, and its JSON form, which hosts use too.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::base::names::{clip, one_line};
+use crate::external::protocol::end_of;
+use crate::model::schedule::Fixture;
+use crate::model::{BySeat, Cause, Effort, Measure, Trace};
+use crate::play::{Details, Played, Warning};
+
+const MOST_METRICS: usize = 100;
+/// Far beyond any real score, and small enough that sums of squares stay finite.
+const LARGEST_SCORE: f64 = 1e100;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Report {
+    /// By seat.
+    pub scores: Vec<f64>,
+    pub measure: Measure,
+    /// By seat, or empty.
+    pub faults: Vec<Option<Cause>>,
+    /// By seat, what is known of its fault.
+    pub notes: Vec<Option<String>>,
+    /// The end of a note on any fault, such as the referee's last words.
+    pub remark: String,
+    pub metrics: BTreeMap<String, f64>,
+    pub capped: bool,
+    pub moves: Option<u32>,
+    pub trace: Option<Trace>,
+    pub effort: BySeat<Effort>,
+    pub record: Option<String>,
+    /// The seed that the referee says it used.
+    pub seed: Option<String>,
+    pub wall_time: Option<Duration>,
+    pub warnings: Vec<Warning>,
+}
+
+/// The JSON form. Keys that only some programs mean our way are read leniently.
+#[derive(Deserialize)]
+pub struct Written {
+    scores: Option<Vec<f64>>,
+    ranks: Option<Vec<f64>>,
+    #[serde(alias = "errors")]
+    faults: Option<Vec<Value>>,
+    metrics: Option<BTreeMap<String, Value>>,
+    moves: Option<u32>,
+    trace: Option<Value>,
+    #[serde(default)]
+    notes: Value,
+    #[serde(default)]
+    seed: Value,
+    #[serde(default)]
+    test_data: Value,
+}
+
+impl Report {
+    pub fn forfeit(cause: Cause, note: String) -> Self {
+        let notes = vec![Some(note)];
+        Self { scores: vec![0.0], faults: vec![Some(cause)], notes, ..Self::default() }
+    }
+
+    /// `measure` is what the game's own scores are.
+    pub fn from_written(written: Written, seats: usize, measure: Measure) -> Result<Self, String> {
+        let (scores, measure) = match (written.scores, written.ranks) {
+            (Some(scores), _) => (scores, measure),
+            (None, Some(ranks)) if seats > 1 => {
+                (ranks.iter().map(|rank| -rank).collect(), Measure::Order)
+            }
+            (None, Some(_)) => {
+                return Err("a solo game needs `scores`, as `ranks` can't tell agents apart".into());
+            }
+            (None, None) => return Err("its result has no `scores`".into()),
+        };
+        let mut metrics = written.metrics.into_iter().flatten().filter_map(metric);
+        let notes = written.notes.as_array().into_iter().flatten();
+        let seed =
+            [&written.seed, &written.test_data["seed"]].into_iter().find(|seed| !seed.is_null());
+        let report = Self {
+            scores,
+            measure,
+            faults: written.faults.iter().flatten().map(fault).collect(),
+            notes: notes.map(|note| note.as_str().map(|text| end_of(text).to_owned())).collect(),
+            metrics: metrics.by_ref().take(MOST_METRICS).collect(),
+            moves: written.moves,
+            trace: written.trace.and_then(|trace| Trace::from_cell(text(&trace).as_bytes())),
+            seed: seed.map(text),
+            warnings: metrics.next().map(|(name, _)| dropped_metrics(&name)).into_iter().collect(),
+            ..Self::default()
+        };
+        report.checked(seats)
+    }
+
+    pub fn checked(mut self, seats: usize) -> Result<Self, String> {
+        if self.faults.is_empty() {
+            self.faults = vec![None; seats];
+        }
+        if self.scores.len() != seats || self.faults.len() != seats {
+            return Err(format!(
+                "its result must list one entry for each seat, and the game has {seats}"
+            ));
+        }
+        match self.scores.iter().find(|score| score.is_nan() || score.abs() > LARGEST_SCORE) {
+            Some(score) => {
+                Err(format!("{score:e} can't be a score; keep scores within ±{LARGEST_SCORE:e}"))
+            }
+            None => Ok(self),
+        }
+    }
+
+    pub fn has_fault(&self) -> bool {
+        self.faults.iter().any(Option::is_some)
+    }
+
+    /// `name` gives the agent in a seat.
+    pub fn into_played<'a>(self, fixture: &Fixture, name: impl Fn(usize) -> &'a str) -> Played {
+        let note = self.note(name);
+        let mut result = fixture.result();
+        for (index, seat) in result.seats.iter_mut().enumerate() {
+            seat.score = self.scores[index];
+            seat.fault = self.faults[index];
+        }
+        result.measure = self.measure;
+        result.capped = self.capped;
+        result.moves = self.moves;
+        result.trace = self.trace;
+        result.metrics = self.metrics.values().copied().collect();
+        let details = Details {
+            metrics: Some(self.metrics.into_keys().collect()),
+            note,
+            record: self.record,
+            wall_time: self.wall_time,
+            warnings: self.warnings,
+            ..Details::default()
+        };
+        Played { result, effort: self.effort, details: Some(Box::new(details)) }
+    }
+
+    fn note<'a>(&self, name: impl Fn(usize) -> &'a str) -> Option<String> {
+        let mut forfeits = Vec::new();
+        for (seat, fault) in self.faults.iter().enumerate() {
+            let Some(cause) = fault else { continue };
+            let note = self.notes.get(seat).and_then(Option::as_ref);
+            let note = note.map(|text| format!(": {}", text.trim().replace('\n', " | ")));
+            let note = note.unwrap_or_default();
+            forfeits.push(format!("{} forfeited by {}{note}", name(seat), cause.name()));
+        }
+        (!forfeits.is_empty()).then(|| one_line(&(forfeits.join(" and ") + &self.remark)))
+    }
+}
+
+fn dropped_metrics(first: &str) -> Warning {
+    let message = format!(
+        "A game has more metrics than the limit of {MOST_METRICS}, so `{first}` and those after it \
+         in the alphabet are left out. Report fewer."
+    );
+    Warning { code: "dropped-metrics", message }
+}
+
+fn fault(written: &Value) -> Option<Cause> {
+    match written {
+        Value::Null | Value::Bool(false) => None,
+        Value::Number(count) if count.as_f64() == Some(0.0) => None,
+        Value::String(name) if name.is_empty() => None,
+        Value::String(name) => Cause::named(name.as_bytes()).or(Some(Cause::Crash)),
+        _ => Some(Cause::Crash),
+    }
+}
+
+fn metric((name, value): (String, Value)) -> Option<(String, f64)> {
+    let value = value.as_f64().or(value.as_bool().map(f64::from))?;
+    let name = clip(one_line(&name).trim(), 60);
+    (!name.is_empty()).then_some((name, value))
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}

@@ -1,0 +1,198 @@
+//! What becomes of a game for which a referee or a host gives no result.
+//!
+//! It is tried again. If a solo game fails again although its deal works for another agent, the
+//! agent is the cause, and forfeits. The other agent plays then and there, so the verdict depends
+//! on neither the order of the games nor the shard.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+
+use super::report::Report;
+use crate::base::error::{Result, bail};
+use crate::base::threads::lock;
+use crate::config::Config;
+use crate::external::{Log, StartError, Tail};
+use crate::model::schedule::Fixture;
+use crate::model::{AgentId, Cause};
+use crate::play::arena::is_stopped;
+use crate::play::{Details, Played};
+
+/// Where failed games' output is kept, within a run's logs.
+pub const LOG_NAME: &str = "referee.failures.log";
+
+/// A program that plays games out.
+pub trait Outsider {
+    /// `referee` or `host`.
+    const ROLE: &str;
+
+    fn config(&self) -> &Config;
+
+    fn attempt(
+        &self,
+        fixture: &Fixture,
+        record: bool,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<Report, Setback>;
+
+    /// How to play this game by hand.
+    fn command_line(&self, fixture: &Fixture) -> String;
+}
+
+/// Why an attempt gave no result.
+#[derive(Debug)]
+pub enum Setback {
+    Failure(Failure),
+    /// Other games would go wrong too, so the run ends.
+    Fatal(String),
+    /// The machine stood still, so the game's own clocks can't be trusted.
+    Suspended,
+}
+
+#[derive(Debug, Default)]
+pub struct Failure {
+    pub message: String,
+    /// What it counts as if the agent turns out to be the cause. None if it can't be.
+    pub cause: Option<Cause>,
+    pub stdout: Tail,
+    pub stderr: Tail,
+}
+
+impl From<String> for Setback {
+    fn from(message: String) -> Self {
+        Self::Failure(Failure { message, cause: Some(Cause::Crash), ..Failure::default() })
+    }
+}
+
+impl From<StartError> for Setback {
+    fn from(error: StartError) -> Self {
+        match error.is_shortage {
+            true => Self::Fatal(error.message),
+            false => Self::Failure(Failure { message: error.message, ..Failure::default() }),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Retries {
+    log: Log,
+    /// The deals that failed for every agent, which need not all be tried for each.
+    unplayable: Mutex<BTreeSet<u32>>,
+}
+
+impl Retries {
+    pub fn log_to(&self, folder: &Path) {
+        self.log.attach(folder.join(LOG_NAME));
+    }
+
+    pub fn play<O: Outsider>(
+        &self,
+        outsider: &O,
+        fixture: &Fixture,
+        record: bool,
+        stop: &AtomicBool,
+    ) -> Result<Option<Played>> {
+        let mut outcome = attempt(outsider, fixture, record, stop)?;
+        let mut witness = None;
+        if let Err(failure) = &outcome
+            && !is_stopped(stop)
+        {
+            // Between the two attempts, so that a passing outage can't look like the agent's doing.
+            if failure.cause.is_some() && fixture.agents.len() == 1 {
+                witness = self.witness(outsider, fixture, stop)?;
+            }
+            outcome = attempt(outsider, fixture, record, stop)?;
+        }
+        // The signal that stops a run may have ended the referee's bots too.
+        if is_stopped(stop) {
+            return Ok(None);
+        }
+        let agents = &outsider.config().agents;
+        let report = match (outcome, witness) {
+            (Ok(report), _) => report,
+            (Err(Failure { cause: Some(cause), message, stderr, .. }), Some(witness)) => {
+                let note = format!(
+                    "the {} plays this deal for {}, but twice gave no result for this agent: {message}{}",
+                    O::ROLE,
+                    agents[witness].name,
+                    stderr.last_words()
+                );
+                Report::forfeit(cause, note)
+            }
+            (Err(failure), _) => return Ok(Some(self.failed(outsider, fixture, &failure))),
+        };
+        Ok(Some(
+            report.into_played(fixture, |seat| &agents[usize::from(fixture.agents[seat])].name),
+        ))
+    }
+
+    /// The first other agent for which a solo game's deal gives a result.
+    fn witness(
+        &self,
+        outsider: &impl Outsider,
+        fixture: &Fixture,
+        stop: &AtomicBool,
+    ) -> Result<Option<usize>> {
+        if lock(&self.unplayable).contains(&fixture.deal) {
+            return Ok(None);
+        }
+        let agents = 0..outsider.config().agents.len();
+        for other in agents.filter(|&other| other != usize::from(fixture.agents[0])) {
+            let mut trial = fixture.clone();
+            trial.agents[0] = other as AgentId;
+            if !is_stopped(stop) && attempt(outsider, &trial, false, stop)?.is_ok() {
+                return Ok(Some(other));
+            }
+        }
+        lock(&self.unplayable).insert(fixture.deal);
+        Ok(None)
+    }
+
+    fn failed(&self, outsider: &impl Outsider, fixture: &Fixture, failure: &Failure) -> Played {
+        self.log.write((describe(outsider, fixture, failure, 200) + "\n\n").as_bytes());
+        let failure = Some(describe(outsider, fixture, failure, 12));
+        let details = Details { failure, ..Details::default() };
+        Played { result: fixture.result(), details: Some(Box::new(details)), ..Played::default() }
+    }
+}
+
+/// One attempt, not counting the first few that a suspend spoils.
+fn attempt<O: Outsider>(
+    outsider: &O,
+    fixture: &Fixture,
+    record: bool,
+    stop: &AtomicBool,
+) -> Result<Result<Report, Failure>> {
+    for _ in 0..3 {
+        match outsider.attempt(fixture, record, &|| is_stopped(stop)) {
+            Ok(report) => return Ok(Ok(report)),
+            Err(Setback::Failure(failure)) => return Ok(Err(failure)),
+            Err(Setback::Suspended) => {}
+            Err(Setback::Fatal(cause)) => bail!(
+                "the {}, in game {}: {cause}\n  command: {}",
+                O::ROLE,
+                fixture.id,
+                outsider.command_line(fixture)
+            ),
+        }
+    }
+    Ok(Err(Failure { message: "the machine kept standing still".into(), ..Failure::default() }))
+}
+
+fn describe<O: Outsider>(
+    outsider: &O,
+    fixture: &Fixture,
+    failure: &Failure,
+    lines: usize,
+) -> String {
+    format!(
+        "the {} gave no result for game {}: {}\n  command: {}{}{}",
+        O::ROLE,
+        fixture.id,
+        failure.message,
+        outsider.command_line(fixture),
+        failure.stdout.quoted("its standard output", lines),
+        failure.stderr.quoted("its standard error", lines),
+    )
+}

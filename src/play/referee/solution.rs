@@ -1,0 +1,70 @@
+//! A solo game in two steps: the agent prints an answer, and the referee scores it.
+//!
+//! topseed starts the agent itself here, so it knows whose fault a crash or a timeout is.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use smallvec::smallvec;
+use tempfile::{NamedTempFile, TempPath};
+
+use super::report::Report;
+use super::retry::Setback;
+use super::{Exited, Referee};
+use crate::base::limits::ANSWER_BYTES;
+use crate::external::Program;
+use crate::model::schedule::Fixture;
+use crate::model::{Cause, Effort};
+
+pub struct Answer {
+    pub file: TempPath,
+    pub time: Duration,
+    /// The game's result, if there is nothing to score.
+    pub forfeit: Option<Report>,
+}
+
+impl Referee {
+    pub(super) fn solve(
+        &self,
+        fixture: &Fixture,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<Answer, Setback> {
+        let agent = &self.config.agents[usize::from(fixture.agents[0])];
+        let mut file = NamedTempFile::with_prefix("topseed-answer-").map_err(unsaved)?;
+        let mut bytes = 0;
+        let mut write_error = None;
+        let save = |chunk: &[u8]| {
+            bytes += chunk.len();
+            if bytes <= ANSWER_BYTES && write_error.is_none() {
+                write_error = file.write_all(chunk).err();
+            }
+        };
+        let exited = self.run(&Program::of(agent), self.open_input(fixture)?, save, stop)?;
+        let Exited { mut fault, stderr, time, was_suspended } = exited;
+        if let Some(error) = write_error {
+            return Err(unsaved(error));
+        }
+        if was_suspended && fault.is_some() {
+            return Err(Setback::Suspended);
+        }
+        if bytes > ANSWER_BYTES {
+            fault = Some((Cause::Protocol, "it printed more than the limit of 100 MB".into()));
+        }
+        let forfeit =
+            fault.map(|(cause, note)| Report::forfeit(cause, note + &stderr.last_words()));
+        Ok(Answer { file: file.into_temp_path(), time, forfeit })
+    }
+}
+
+/// The game's time is the solution's, and its answer counts as one move.
+pub fn timed(report: Report, time: Duration) -> Report {
+    let effort = Effort { moves: 1, nanos: time.as_nanos() as u64, work: 0 };
+    Report { wall_time: Some(time), effort: smallvec![effort], ..report }
+}
+
+fn unsaved(error: io::Error) -> Setback {
+    Setback::Fatal(format!(
+        "can't keep the solution's answer in {}: {error}; make room there, or set TMPDIR",
+        std::env::temp_dir().display()
+    ))
+}
