@@ -210,7 +210,7 @@ fn a_bot_whose_file_changed_is_refused_and_redo_replays_only_its_games() {
     let scratch = Scratch::new();
     scratch.write("weights", "1");
     let run = |options: &str, flags: &str| {
-        let (bot, other) = (mock::bot(&format!("load=weights {options}")), mock::bot(""));
+        let (bot, other) = (mock::bot(&format!("net=weights {options}")), mock::bot(""));
         scratch.topseed(&format!(
             r#"{DUEL} --agent "bot={bot}" --agent "other={other}" --games 4 {flags}"#
         ))
@@ -228,7 +228,7 @@ fn a_bot_whose_file_changed_is_refused_and_redo_replays_only_its_games() {
 #[test]
 fn a_run_resumes_from_another_folder_after_moving_with_its_bots() {
     let scratch = Scratch::new();
-    let bot = mock::bot("load=weights diary=diary");
+    let bot = mock::bot("net=weights diary=diary");
     scratch.write("old/weights", "1");
     scratch.write("old/a.toml", format!("game = '2048'\ngames = 1\n[agents]\nbot = {bot:?}"));
     scratch.topseed("run old/a.toml --out old/out").exits(0);
