@@ -130,8 +130,8 @@ fn a_scorer_is_given_the_answer_of_a_solution_that_topseed_runs() {
 fn mistakes_with_input_and_output_are_named() {
     for (seats, mistake) in [
         ("{input} {output}", "{input} needs the key `input`"),
-        ("{agent} {output}", "either {agent} or {output}"),
-        ("{first} {second} {output}", "either {agent} or {output}"),
+        ("{agent} {output}", "{agent} alone or {output} alone"),
+        ("{first} {second} {output}", "{agent} alone or {output} alone"),
     ] {
         Scratch::new().topseed(&run(seats, "", "")).exits(2).says(mistake);
     }

@@ -59,7 +59,7 @@ impl Command {
                 "the referee's command has {{seat{seats}}} but no {{seat{}}}; pass it every seat's agent",
                 seat + 1
             )),
-            _ => Err("the referee's command needs {first} and {second}, or {seat1} to {seatN} for more seats; for a solo game, either {agent} or {output} alone".into()),
+            _ => Err("the referee's command needs {first} and {second}, or {seat1} to {seatN} for more seats; for a solo game, {agent} alone or {output} alone".into()),
         }
     }
 
