@@ -7,6 +7,8 @@ pub const AGENTS_IN_A_RUN: usize = 1_000;
 pub const AGENTS_IN_A_FILE: usize = 5_000;
 pub const METRICS_IN_A_FILE: usize = 1_000;
 pub const GAMES_IN_A_RUN: u64 = 1_000_000_000;
+pub const GAMES_IN_A_LEAGUE: u64 = 1_000_000;
+pub const RANGES_OF_AN_AGENT: usize = 50;
 /// A line from a bot, or of an imported file.
 pub const LINE_BYTES: usize = MEGABYTE;
 /// What a solution prints for a referee to score.

@@ -4,7 +4,8 @@
 use std::path::Path;
 
 use crate::base::error::Result;
-use crate::config::{Config, Entrant, Place};
+use crate::base::limits::GAMES_IN_A_RUN;
+use crate::config::{Config, Entrant, Place, whole_number};
 use crate::store::Manifest;
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -148,6 +149,10 @@ pub fn is_manifest(path: &Path) -> bool {
 /// The agent of a flag's spec.
 pub fn agent(flag: &str, spec: &str) -> Result<Entrant> {
     Entrant::parse(spec, Place::named(format!("{flag} {}", crate::base::names::clip(spec, 80))))
+}
+
+pub fn budget(text: &str) -> Result<u64> {
+    whole_number("--budget", text, 1, GAMES_IN_A_RUN)
 }
 
 pub fn threads(text: &str) -> Result<usize, String> {

@@ -18,6 +18,7 @@ mod report;
 mod report_flags;
 mod run;
 mod submit;
+mod tune;
 #[cfg(feature = "tui")]
 mod watch;
 
@@ -56,6 +57,7 @@ enum Command {
     Run(run::Args),
     Report(report::Args),
     Check(check::Args),
+    Tune(tune::Args),
     Replay(replay::Args),
     Inspect(inspect::Args),
     List(list::Args),
@@ -84,6 +86,7 @@ impl Command {
             Self::Run(args) => args.execute(registry),
             Self::Report(args) => args.execute(registry),
             Self::Check(args) => args.execute(registry),
+            Self::Tune(args) => args.execute(registry),
             Self::Replay(args) => args.execute(registry),
             Self::Inspect(args) => args.execute(registry),
             Self::List(args) => args.execute(registry),
@@ -96,7 +99,7 @@ impl Command {
             Self::Play(args) => args.execute(registry),
             #[cfg(feature = "tui")]
             Self::Watch(args) => args.execute(registry),
-            Self::Schema => output::print(&crate::config::schema::text()).map(|()| Exit::Done),
+            Self::Schema => output::print(crate::config::schema::text()).map(|()| Exit::Done),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(

@@ -12,7 +12,7 @@ use crate::base::names::clip;
 use crate::model::{AgentId, GameResult, Variety};
 use crate::play::Played;
 use crate::play::driver::Sink;
-use crate::tournament::{Observer, Setup};
+use crate::tournament::{Observer, Setup, StatusLine};
 
 /// Trouble repeats itself, and the report sums it up.
 const MOST_WARNINGS: usize = 10;
@@ -137,8 +137,13 @@ impl Observer for Progress {
         }
         self.bar = bar(
             games - done,
-            "{wide_bar} {human_pos}/{human_len} games, {elapsed} so far, {eta} left",
+            "{wide_bar} {human_pos}/{human_len} games, {elapsed} so far, {eta} left{msg}",
         );
+    }
+
+    fn status_line(&self) -> StatusLine {
+        let bar = self.bar.clone();
+        Box::new(move |text| bar.set_message(format!("\n{text}")))
     }
 
     fn end(&mut self) {

@@ -6,7 +6,6 @@ use super::reading_flags::ReadingFlags;
 use super::report_flags::ReportFlags;
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
-use crate::base::names::command_line;
 use crate::config;
 use crate::model::{RankBy, Scoring};
 use crate::play::registry::Registry;
@@ -72,7 +71,7 @@ impl Args {
             || !asked.only.is_empty()
             || rank_by.is_some()
             || scoring != Scoring::default();
-        asked.command = (reranks || paths.len() > 1 || !paths[0].is_dir()).then(as_typed);
+        asked.command = (reranks || paths.len() > 1 || !paths[0].is_dir()).then(publish::as_typed);
         let (report, out) = match &paths[..] {
             [folder] if folder.is_dir() && reading.is_empty() => {
                 let (run, out) = (Stored::open(folder)?, out.unwrap_or_else(|| folder.clone()));
@@ -96,11 +95,6 @@ impl Args {
         }
         Ok(Exit::Done)
     }
-}
-
-fn as_typed() -> String {
-    let arguments = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-    command_line([publish::program()].into_iter().chain(arguments))
 }
 
 /// A run's folder takes only that run's reports, and not while it is being played.

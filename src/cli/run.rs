@@ -9,8 +9,8 @@ use crate::base::error::Result;
 use crate::base::names::command_line;
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
-use crate::store::Manifest;
-use crate::tournament::{Destination, Reuse, Run, Setup, publish};
+use crate::store::{Budget, Manifest};
+use crate::tournament::{Destination, Reuse, Run, Setup, league, publish};
 
 /// Play a tournament, print the standings, and write a run folder
 #[derive(clap::Args)]
@@ -46,7 +46,34 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    league: LeagueFlags,
+    #[command(flatten)]
     flags: ConfigFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Leagues")]
+struct LeagueFlags {
+    /// Play N more games in all, in the pairings that teach most, in place of a round robin
+    #[arg(long, value_name = "N", value_parser = flags::budget)]
+    budget: Option<u64>,
+    /// With --budget: play only this agent's games
+    #[arg(long, value_name = "NAME", requires = "budget", allow_hyphen_values = true)]
+    focus: Option<String>,
+    /// This agent plays no more, and its games stay in the ratings; repeat for more
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    retire: Vec<String>,
+}
+
+impl LeagueFlags {
+    fn apply(&self, manifest: &mut Manifest) {
+        if self.budget.is_some() || !self.retire.is_empty() {
+            let league = manifest.become_league();
+            league.retired.clone_from(&self.retire);
+            league.budget =
+                self.budget.map(|games| Budget { games, focus: self.focus.clone(), after: 0 });
+        }
+    }
 }
 
 impl Args {
@@ -66,11 +93,17 @@ impl Args {
             .or(resumed.filter(|_| !describes_itself).map(|out| out.join(crate::store::MANIFEST)));
         let mut setup = set_up(registry, config.as_deref(), &self.flags)?;
         setup.manifest.shard = self.shard;
+        self.league.apply(&mut setup.manifest);
         let destination = Destination { out: self.out, reuse };
         let mut progress = Progress::new(&setup);
         let run =
             setup.run(registry, &destination, self.threads, self.skip_broken, &mut progress)?;
         output::print_report(&run.report, self.json)?;
+        if let Some(placing) =
+            self.league.focus.and_then(|name| league::placing(run.report.summary(), &name))
+        {
+            if self.json { output::note(placing) } else { output::print(placing)? }
+        }
         Ok(sign_off(&run))
     }
 }

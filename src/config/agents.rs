@@ -1,7 +1,9 @@
 //! A config's `[agents]` table, in which a list sweeps.
 
+use std::sync::Arc;
+
 use super::schema::{BotTable, keys};
-use super::{Config, EXEC, Entrant, Node, Places, Sweep};
+use super::{Config, EXEC, Entrant, Node, Places, Sweep, Tunable};
 use crate::base::error::Result;
 use crate::base::limits::AGENTS_IN_A_RUN;
 use crate::base::names;
@@ -20,8 +22,22 @@ pub fn read(agents: &Node, config: &mut Config) -> Result<()> {
             refuse_misplaced_key(node, spec)?;
             add(config, Entrant::named(&node.key, spec, node.place.clone())?)?;
         } else {
-            sweep(node)?.into_iter().try_for_each(|entrant| add(config, entrant))?;
+            add_table(config, node)?;
         }
+    }
+    Ok(())
+}
+
+/// A range is played at its start.
+fn add_table(config: &mut Config, table: &Node) -> Result<()> {
+    let tunable = Tunable::read(table, config.base.clone())?;
+    for (combination, mut entrant) in
+        sweep(&tunable.filled(&tunable.start()))?.into_iter().enumerate()
+    {
+        if !tunable.ranges.is_empty() {
+            entrant.tunable = Some(Arc::new(Tunable { combination, ..tunable.clone() }));
+        }
+        add(config, entrant)?;
     }
     Ok(())
 }
@@ -43,7 +59,7 @@ fn refuse_misplaced_key(node: &Node, value: &str) -> Result<()> {
 }
 
 /// One entrant for each combination of the table's lists.
-fn sweep(node: &Node) -> Result<Vec<Entrant>> {
+pub(super) fn sweep(node: &Node) -> Result<Vec<Entrant>> {
     let table = node.table(EXAMPLE)?;
     let Some(kind) = table.iter().find(|entry| entry.key == "kind") else {
         let name = &node.key;

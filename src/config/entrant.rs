@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use topseed_games::Options;
 
-use super::{Place, Places, is_here};
+use super::{Place, Places, Tunable, is_here};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::base::names;
@@ -36,6 +37,8 @@ pub struct Entrant {
     pub files: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sweep: Option<Sweep>,
+    #[serde(skip)]
+    pub tunable: Option<Arc<Tunable>>,
     #[serde(skip)]
     pub places: Places,
 }

@@ -62,6 +62,37 @@ impl Node {
         }
     }
 
+    pub(super) fn set_text(&mut self, text: &str) {
+        self.value = Value::Text(text.into());
+    }
+
+    pub(super) fn is_table(&self) -> bool {
+        matches!(self.value, Value::Table(_))
+    }
+
+    /// A table's entries. Any other value has none.
+    pub(super) fn entries_mut(&mut self) -> &mut [Self] {
+        if let Value::Table(entries) = &mut self.value { entries } else { &mut [] }
+    }
+
+    /// A value that reads back as this one.
+    pub(super) fn to_toml(&self) -> toml::Value {
+        use toml::Value::{Boolean, Float, Integer};
+
+        match &self.value {
+            Value::Text(text) => match text.parse::<toml::Value>() {
+                Ok(plain @ (Integer(_) | Float(_) | Boolean(_))) if plain.to_string() == *text => {
+                    plain
+                }
+                _ => text.as_str().into(),
+            },
+            Value::List(items) => toml::Value::Array(items.iter().map(Self::to_toml).collect()),
+            Value::Table(entries) => toml::Value::Table(
+                entries.iter().map(|entry| (entry.key.clone(), entry.to_toml())).collect(),
+            ),
+        }
+    }
+
     /// The items, if this is a list.
     pub fn list(&self) -> Option<&[Self]> {
         if let Value::List(items) = &self.value { Some(items) } else { None }

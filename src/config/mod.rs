@@ -9,7 +9,9 @@ mod entrant;
 mod file;
 mod margin;
 mod place;
+mod range;
 pub mod schema;
+mod tunable;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -24,6 +26,8 @@ pub use self::entrant::{EXEC, Entrant, Sweep, relocate, split_command};
 pub use self::file::Node;
 pub use self::margin::{MOST_ELO, Margin, MarginSize};
 pub use self::place::{Place, Places};
+pub use self::range::Range;
+pub use self::tunable::Tunable;
 use crate::base::error::{Error, Result, bail};
 use crate::base::limits::{AGENTS_IN_A_RUN, GAMES_IN_A_RUN};
 use crate::model::{Luck, RankBy, Scoring};
@@ -102,7 +106,7 @@ pub struct Config {
     pub score_from: Option<Stream>,
     /// What `topseed check` tests
     #[serde(skip)]
-    #[schemars(!skip, rename = "check", with = "Vec<BTreeMap<String, serde_json::Value>>")]
+    #[schemars(!skip, rename = "check", with = "Vec<schema::Check>")]
     pub checks: Vec<Node>,
     /// What `input` and the referee's command are relative to.
     #[serde(skip_serializing_if = "is_here")]

@@ -73,6 +73,19 @@ pub enum Sweep {
     Fixed(Scalar),
     /// One agent for each value
     List(#[schemars(length(min = 1))] Vec<Scalar>),
+    Range(Range),
+}
+
+/// What `topseed tune` searches. Whole-number ends make a whole-number range
+#[derive(JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Range {
+    min: f64,
+    max: f64,
+    /// Search by ratios
+    log: Option<bool>,
+    /// Where the search begins, and what `run` and `check` play. By default the middle
+    start: Option<f64>,
 }
 
 #[derive(JsonSchema)]

@@ -2,6 +2,8 @@
 //!
 //! The standings, the gate, the importer and the arenas all ask here, so they can't disagree.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -133,6 +135,28 @@ impl Scoring {
         } else {
             score
         }
+    }
+
+    /// By game and seat, what each score counts as among these games, with more being better.
+    pub fn gains(self, games: &[GameResult]) -> Vec<BySeat<f64>> {
+        let is_forfeit =
+            |seat: &SeatResult| seat.fault.is_some() || Some(seat.score) == self.failure_score;
+        let worst = self.worst(games.iter().flat_map(|game| &game.seats).map(|seat| seat.score));
+        let mut best_by_deal = BTreeMap::new();
+        for game in games.iter().filter(|game| !is_forfeit(&game.seats[0])) {
+            let best = best_by_deal.entry(game.deal).or_insert(game.seats[0].score);
+            *best = self.best(*best, game.seats[0].score);
+        }
+        let gain = |game: &GameResult, seat: &SeatResult| match (is_forfeit(seat), game.is_solo()) {
+            (true, true) => self.forfeit(seat.score, worst),
+            (true, false) => worst,
+            (false, _) if self.relative => self.share(seat.score, best_by_deal[&game.deal]),
+            (false, _) => seat.score,
+        };
+        let gains = |game: &GameResult| {
+            game.seats.iter().map(|seat| self.sign() * gain(game, seat)).collect()
+        };
+        games.iter().map(gains).collect()
     }
 
     /// The better of two scores on a deal. One that is not positive is no yardstick for shares.

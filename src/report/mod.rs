@@ -22,6 +22,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod text;
+pub mod tuning;
 mod units;
 pub mod warnings;
 

@@ -43,11 +43,11 @@ fn report(games: &Games, about: About) -> Report {
     Report::new(games.results(), &games.roster, about).unwrap()
 }
 
-/// Timings and a sweep for everybody, so that every chart is drawn.
 fn sized(width: u32, height: u32) -> charts::Style {
     charts::Style { size: Some((width, height)), ..charts::Style::default() }
 }
 
+/// Timings and a sweep for everybody, so that every chart is drawn.
 fn everything(names: &[impl AsRef<str>]) -> About {
     let agents = || names.iter().map(|name| name.as_ref().to_owned()).zip(1..);
     let effort =

@@ -77,7 +77,7 @@ fn scores_by_deal(games: &VersusGames, agents: usize, worst: f64) -> Vec<Vec<Sco
             for (index, seat) in game.seats.iter().enumerate().filter(|seat| seat.1.is_ranked()) {
                 let agent = usize::from(seat.agent);
                 let value = game.score(index).unwrap_or(worst);
-                let fingerprint = game.fingerprint.map(|whole| whole.from_side(index));
+                let fingerprint = game.fingerprint.map(|whole| whole.for_side(index));
                 if let Some(total) = all[agent].last_mut().filter(|total| total.deal == deal) {
                     total.value += value;
                     total.fingerprint = Fingerprint::join(total.fingerprint, fingerprint);

@@ -28,7 +28,7 @@ impl Cell {
         Self {
             agents: [own.agent, rival.agent],
             record: Record::of_one(rival.ahead.cmp(&own.ahead)),
-            fingerprint: game.fingerprint.map(|fingerprint| fingerprint.from_side(side)),
+            fingerprint: game.fingerprint.map(|fingerprint| fingerprint.for_side(side)),
         }
     }
 

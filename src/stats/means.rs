@@ -160,7 +160,7 @@ fn subtract(mut a: &[Score], mut b: &[Score], differences: &mut Vec<Score>) {
             Ordering::Less => a = rest_of_a,
             Ordering::Greater => b = rest_of_b,
             Ordering::Equal => {
-                let second = other.fingerprint.map(|fingerprint| fingerprint.from_side(1));
+                let second = other.fingerprint.map(|fingerprint| fingerprint.for_side(1));
                 differences.push(Score {
                     deal: own.deal,
                     fingerprint: Fingerprint::join(own.fingerprint, second),

@@ -6,6 +6,7 @@
 //! `docs/rankings.md` explains the methods. Agents are taken in the order of their names and games
 //! in the order of their deals, so that even the last digit is the same however the rows came.
 
+pub mod adaptive;
 mod by_score;
 mod by_wins;
 mod cells;

@@ -57,6 +57,7 @@ pub fn check_continues(stored: &Manifest, wanted: &Manifest, redo: &[String]) ->
     }
     // With more seats, a latecomer's deals could hide that the others have fewer.
     let has_fewer_games = match stored.seats {
+        _ if wanted.league.is_some() => false,
         1 | 2 => stored.schedule()?.deals() > wanted.schedule()?.deals(),
         _ => old.games > new.games,
     };
@@ -75,7 +76,13 @@ pub fn check_continues(stored: &Manifest, wanted: &Manifest, redo: &[String]) ->
             );
         }
     }
-    check_pairings(stored, wanted)
+    // A league lists its games, so it can keep any.
+    if wanted.league.is_some() { Ok(()) } else { check_pairings(stored, wanted) }
+}
+
+/// Whether the tables of `stored` are still among those of `wanted`.
+pub fn keeps_pairings(stored: &Manifest, wanted: &Manifest) -> bool {
+    check_pairings(stored, wanted).is_ok()
 }
 
 fn change(was: &Entrant, is: &Entrant) -> Option<String> {

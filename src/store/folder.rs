@@ -3,7 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use super::{Manifest, Sidecar, results, timings};
+use super::{Manifest, Sidecar, league, results, timings};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::external::BotPool;
@@ -82,7 +82,8 @@ impl Folder {
         let logs = run.config.agents.iter().map(|agent| BotPool::log_name(&agent.name));
         let logs: Vec<_> =
             logs.chain([REFEREE_LOG.into()]).map(|name| Path::new(LOGS).join(name)).collect();
-        self.remove(|file| is_result(file) || logs.iter().any(|log| log == file))
+        let is_list = |file: &Path| run.league.is_some() && file == league::FILE;
+        self.remove(|file| is_result(file) || is_list(file) || logs.iter().any(|log| log == file))
     }
 
     pub fn clear_reports(&self) -> Result<()> {

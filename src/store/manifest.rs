@@ -6,9 +6,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::League;
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::base::limits::{AGENTS_IN_A_RUN, MEGABYTE, SEATS};
+use crate::base::names::command_line;
 use crate::base::text;
 use crate::base::threads;
 use crate::config::{Config, Place, Places};
@@ -16,7 +18,7 @@ use crate::model::Roster;
 use crate::model::schedule::{Schedule, Shard};
 
 pub const FILE: &str = "run.json";
-/// The newest format. Runs of one or two seats stay in format 1, which every release reads.
+/// The newest format. Runs that the first release could have played stay in format 1, which it reads.
 const FORMAT: u64 = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,6 +39,8 @@ pub struct Manifest {
     pub keeps_scores: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub league: Option<League>,
     #[serde(default)]
     machine: Value,
     reproducible: bool,
@@ -64,6 +68,7 @@ impl Manifest {
             seats,
             keeps_scores: seats == 2,
             shard: None,
+            league: None,
             machine: serde_json::json!({
                 "os": std::env::consts::OS,
                 "arch": std::env::consts::ARCH,
@@ -101,7 +106,11 @@ impl Manifest {
                 folder.display()
             );
         }
-        Self::read_file(&folder.join(FILE))
+        let manifest = Self::read_file(&folder.join(FILE))?;
+        if let Some(league) = &manifest.league {
+            league.load(folder, &manifest)?;
+        }
+        Ok(manifest)
     }
 
     pub fn read_file(path: &Path) -> Result<Self> {
@@ -123,6 +132,7 @@ impl Manifest {
         let agents = manifest.config.agents.len();
         if !(1..=SEATS).contains(&manifest.seats)
             || agents > AGENTS_IN_A_RUN
+            || manifest.league.is_some() && manifest.shard.is_some()
             || manifest.roster()?.agents().len() != agents
         {
             return Err(damaged(&"its seats or agents are impossible"));
@@ -152,7 +162,32 @@ impl Manifest {
     }
 
     pub fn schedule(&self) -> Result<Schedule> {
-        Schedule::new(&self.config, self.seats)
+        match &self.league {
+            Some(league) => Ok(Schedule::listed(league.games.clone())),
+            None => Schedule::new(&self.config, self.seats),
+        }
+    }
+
+    /// The commands that reproduce the run, in order.
+    pub fn commands(&self) -> Vec<String> {
+        match &self.league {
+            Some(league) => league.commands.clone(),
+            None if self.command.is_empty() => Vec::new(),
+            None => vec![command_line(&self.command)],
+        }
+    }
+
+    pub fn become_league(&mut self) -> &mut League {
+        self.format = FORMAT;
+        self.league.get_or_insert_default()
+    }
+
+    /// Notes whether every game has been played, which spends a league's budget.
+    pub fn mark(&mut self, is_complete: bool) {
+        self.complete = is_complete;
+        if let Some(league) = self.league.as_mut().filter(|_| is_complete) {
+            league.budget = None;
+        }
     }
 
     /// The agents, numbered as in the config.

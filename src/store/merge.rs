@@ -17,6 +17,12 @@ pub fn check(mut parts: Vec<Stored>) -> Result<Vec<Stored>> {
     let Some(first) = parts.first().cloned() else {
         bail!("there is nothing to merge; name the shards' folders")
     };
+    if let Some(league) = parts.iter().find(|part| part.manifest.league.is_some()) {
+        bail!(
+            "{}: a league has no shards; to rank it with other runs, use `report`",
+            league.path.display()
+        );
+    }
     let mut fingerprints = vec![0u32; first.schedule.games() as usize];
     let mut useful = Vec::new();
     for part in parts {

@@ -143,7 +143,7 @@ impl Writer {
         let Self { mut run, sidecars, results, mut tally, .. } = self;
         // As rounded in the file, so that a later report is the same.
         tally.effort = run.effort()?;
-        run.manifest.complete = tally.games == run.schedule.games_in(run.manifest.shard);
+        run.manifest.mark(tally.games == run.schedule.games_in(run.manifest.shard));
         let summary = summarise(&run, tally);
         results.close()?;
         sidecars.into_iter().try_for_each(|sidecar| sidecar.close(&run))?;

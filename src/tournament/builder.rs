@@ -127,7 +127,7 @@ impl Tournament {
     }
 }
 
-fn in_memory(setup: &Setup, threads: Option<usize>) -> Result<Report> {
+pub(super) fn in_memory(setup: &Setup, threads: Option<usize>) -> Result<Report> {
     setup.require_bots("Try it with `topseed probe`.")?;
     let mut tally = Tally::new(&setup.manifest, &setup.arena.metrics())?;
     driver::run(

@@ -2,12 +2,14 @@
 
 mod builder;
 mod combine;
+pub mod league;
 pub mod publish;
 pub mod replay;
 mod run;
 mod setup;
+pub mod tune;
 
 pub use self::builder::Tournament;
 pub use self::combine::combine;
-pub use self::run::{Destination, Observer, Reuse, Run};
+pub use self::run::{Destination, Observer, Reuse, Run, StatusLine};
 pub use self::setup::Setup;

@@ -22,6 +22,12 @@ pub fn program() -> String {
     Path::new(&path).file_stem().map_or("topseed".into(), |name| name.to_string_lossy().into())
 }
 
+/// The command that started this process.
+pub fn as_typed() -> String {
+    let arguments = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    command_line([program()].into_iter().chain(arguments))
+}
+
 pub fn resume_command(folder: &Path) -> [String; 5] {
     [program(), "run".into(), "--resume".into(), "--out".into(), folder.display().to_string()]
 }
@@ -40,7 +46,6 @@ pub fn rank(manifest: &Manifest, tally: Tally, asked: About) -> Result<Report> {
     let scheduled = manifest.schedule()?.games_in(manifest.shard);
     let refereed = config.referee.as_ref().map(|_| "Refereed games".into());
     let usual_title = manifest.shard.map(|shard| format!("Shard {shard}")).or(refereed);
-    let run = (!manifest.command.is_empty()).then(|| command_line(&manifest.command));
     let about = About {
         game: config.game.clone(),
         solo: manifest.seats == 1,
@@ -52,7 +57,11 @@ pub fn rank(manifest: &Manifest, tally: Tally, asked: About) -> Result<Report> {
         effort: config.agents.iter().map(|agent| agent.name.clone()).zip(tally.effort).collect(),
         missing: scheduled.saturating_sub(tally.games),
         sweeps: sweeps(config),
-        command: run.into_iter().chain(asked.command.clone()).reduce(|a, b| a + "\n" + &b),
+        command: manifest
+            .commands()
+            .into_iter()
+            .chain(asked.command.clone())
+            .reduce(|a, b| a + "\n" + &b),
         clocked: manifest.timed.clone(),
         unranked: manifest.unranked.clone(),
         warnings: tally.warnings,

@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::league::LeagueScheduler;
 use super::{Setup, publish};
 use crate::base::error::{Error, Result, bail};
 use crate::base::interrupt;
 use crate::base::names;
 use crate::config::Place;
+use crate::model::schedule::{GameSet, Schedule};
+use crate::play::driver::scheduler::Scheduler;
 use crate::play::driver::{self, Ending, Sink};
 use crate::play::registry::Registry;
 use crate::report::Report;
@@ -46,10 +49,17 @@ pub struct Destination {
     pub reuse: Reuse,
 }
 
+pub type StatusLine = Box<dyn Fn(String)>;
+
 /// A sink that shows how a run is going.
 pub trait Observer: Sink {
     fn begin(&mut self, _setup: &Setup, _done: u64, _games: u64) {}
     fn end(&mut self) {}
+
+    /// Where a league shows its standings.
+    fn status_line(&self) -> StatusLine {
+        Box::new(drop)
+    }
 }
 
 impl Observer for () {}
@@ -72,6 +82,10 @@ impl Setup {
     ) -> Result<Run> {
         let locked =
             destination.out.as_ref().map(|path| destination.reuse.lock(path)).transpose()?;
+        if let (Reuse::Resume(_), Some((_, Some(earlier)))) = (&destination.reuse, &locked) {
+            self.continue_league(earlier);
+        }
+        self.check_league()?;
         if skip_broken {
             self = self.without_broken_bots(registry)?;
         } else {
@@ -89,20 +103,21 @@ impl Setup {
             None => (Folder::fresh(Path::new("reports"), self.label())?, None),
         };
         let (kept, redo) = self.take_over(&folder, earlier, &destination.reuse)?;
+        self.list_games(folder.path(), kept.as_ref())?;
         self.arena.log_to(&folder.path().join(LOGS));
         let origin = Origin { runs: kept.as_slice(), redo: &redo };
         let (mut writer, done) =
             Writer::open(&folder, self.manifest.clone(), &self.arena.metrics(), origin)?;
-        let schedule = self.schedule.clone();
-        let shard = self.manifest.shard;
-        observer.begin(&self, writer.games(), schedule.games_in(shard));
-        let mut missing = self.games(move |id| !done.contains(id) && schedule.is_in(id, shard));
+        let games = self.manifest.schedule()?.games_in(self.manifest.shard);
+        observer.begin(&self, writer.games(), games);
+        let mut scheduler = self.scheduler(folder.path(), done, observer)?;
         let mut settings = self.settings(threads);
         settings.recorded_deals = self.config().record.0;
         if writer.games() > 0 {
             settings.trial_games = 0;
         }
-        let ending = driver::run(&mut missing, &self.arena, &mut [&mut writer, observer], settings);
+        let ending =
+            driver::run(&mut *scheduler, &self.arena, &mut [&mut writer, observer], settings);
         observer.end();
         drop(self);
         let resume = names::command_line(publish::resume_command(folder.path()));
@@ -113,6 +128,27 @@ impl Setup {
         let ending = ending.map_err(|error| if had_games { saved(error) } else { error })?;
         let (stored, report) = publish::conclude(registry, writer).map_err(saved)?;
         Ok(Run { interrupted: ending == Ending::Interrupted, stored, report })
+    }
+
+    /// Chooses the games that are not `done`.
+    fn scheduler(
+        &self,
+        folder: &Path,
+        done: GameSet,
+        observer: &dyn Observer,
+    ) -> Result<Box<dyn Scheduler>> {
+        if let Some(league) = self.manifest.league.clone() {
+            return Ok(Box::new(LeagueScheduler::new(
+                self,
+                league,
+                folder,
+                done,
+                observer.status_line(),
+            )?));
+        }
+        let schedule = self.schedule.clone();
+        let shard = self.manifest.shard;
+        Ok(Box::new(self.games(move |id| !done.contains(id) && schedule.is_in(id, shard))))
     }
 
     fn label(&self) -> &str {
@@ -169,7 +205,7 @@ impl Setup {
             wanted.config.latecomers = latecomers.collect();
         }
         check_continues(earlier, wanted, redo)?;
-        self.schedule = Arc::new(wanted.schedule()?);
+        self.schedule = Arc::new(Schedule::new(&wanted.config, wanted.seats)?);
         if wanted.unranked.is_empty() {
             let is_still_out = |(name, _): &&(String, _)| wanted.config.agent_index(name).is_none();
             wanted.unranked = earlier.unranked.iter().filter(is_still_out).cloned().collect();

@@ -125,7 +125,10 @@ impl Setup {
 
     /// How to play from the first game on, with no moves kept.
     pub fn settings(&self, threads: Option<usize>) -> Settings {
-        let games = self.schedule.games_in(self.manifest.shard);
+        let games = match &self.manifest.league {
+            Some(league) => league.games.promised().max(1),
+            None => self.schedule.games_in(self.manifest.shard),
+        };
         let trial_games = self.schedule.games_per_deal() + 1;
         Settings {
             threads: threads.unwrap_or_else(all_cores).min(games as usize),
@@ -139,7 +142,9 @@ impl Setup {
         let agents = &self.config().agents;
         let mut debuts: Vec<Option<(Fixture, usize)>> = vec![None; agents.len()];
         for fixture in self.schedule.fixtures_of(0) {
-            for (seat, agent) in fixture.agents().enumerate() {
+            for (seat, agent) in
+                fixture.agents().enumerate().filter(|seat| !self.is_retired(seat.1))
+            {
                 debuts[agent].get_or_insert((fixture.clone(), seat));
             }
         }
@@ -194,9 +199,12 @@ impl Setup {
             );
         }
         let mut setup = Self::new(registry, config)?;
-        let Manifest { command, shard, .. } = self.manifest;
-        (setup.manifest.command, setup.manifest.shard, setup.manifest.unranked) =
-            (command, shard, broken);
+        setup.manifest.command = self.manifest.command;
+        setup.manifest.shard = self.manifest.shard;
+        setup.manifest.unranked = broken;
+        if let Some(league) = self.manifest.league {
+            *setup.manifest.become_league() = league;
+        }
         Ok(setup)
     }
 }

@@ -6,6 +6,7 @@ mod format_1;
 mod in_memory;
 mod init;
 mod inspect;
+mod league;
 mod mistakes;
 mod mock;
 mod referee;
@@ -20,3 +21,4 @@ mod submit;
 mod support;
 #[cfg(feature = "tui")]
 mod terminal;
+mod tune;

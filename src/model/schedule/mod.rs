@@ -1,14 +1,17 @@
-//! The numbered list of a tournament's games, as a pure function of its config.
+//! The numbered list of a tournament's games, as a pure function of its config. Only a
+//! league lists its games.
 //!
 //! Threads, shards, resuming and the gate are all ways of choosing among these games. A game's
 //! identity is its deal and its agents in seat order; its id moves when a run grows.
 
+mod list;
 mod mixed;
 mod shard;
 mod stage;
 #[cfg(test)]
 mod tests;
 
+pub use self::list::GameList;
 pub use self::shard::Shard;
 use self::stage::Stage;
 use crate::base::error::{Error, Result};
@@ -51,9 +54,15 @@ impl Fixture {
 #[derive(Clone, Debug)]
 pub struct Schedule {
     stages: Vec<Stage>,
+    /// A league's games, in place of stages.
+    list: Option<GameList>,
 }
 
 impl Schedule {
+    pub fn listed(list: GameList) -> Self {
+        Self { stages: Vec::new(), list: Some(list) }
+    }
+
     pub fn new(config: &Config, seats: usize) -> Result<Self> {
         let place = config.places.of("gauntlet");
         let mut runs_gauntlet = vec![false; config.agents.len()];
@@ -83,15 +92,21 @@ impl Schedule {
                 format!("{games} games in all is past the limit of 1,000,000,000; lower `games`");
             return Err(config.places.of("games").error(message));
         }
-        Ok(Self { stages })
+        Ok(Self { stages, list: None })
     }
 
     pub fn games(&self) -> u64 {
-        self.stages.iter().map(Stage::games).sum()
+        match &self.list {
+            Some(list) => list.games(),
+            None => self.stages.iter().map(Stage::games).sum(),
+        }
     }
 
     pub fn deals(&self) -> u64 {
-        self.stages.iter().map(|stage| stage.deals).max().unwrap_or(0)
+        match &self.list {
+            Some(list) => list.deals(),
+            None => self.stages.iter().map(|stage| stage.deals).max().unwrap_or(0),
+        }
     }
 
     /// The games of the first deal. Every deal has as many, unless there are several stages.
@@ -101,7 +116,10 @@ impl Schedule {
 
     #[inline]
     pub fn fixture(&self, id: u64) -> Fixture {
-        self.stage_of(id).fixture(id)
+        match &self.list {
+            Some(list) => list.get(id).1,
+            None => self.stage_of(id).fixture(id),
+        }
     }
 
     /// The games of one deal. Every agent plays in the first.
@@ -111,7 +129,10 @@ impl Schedule {
 
     /// The id of the game with a result's identity, if it is scheduled.
     pub fn id_of(&self, result: &GameResult) -> Option<u64> {
-        self.stages.iter().find_map(|stage| stage.id_of(result))
+        match &self.list {
+            Some(list) => list.id_of(result),
+            None => self.stages.iter().find_map(|stage| stage.id_of(result)),
+        }
     }
 
     /// Which of `count` shards plays a game, from 1. More `games` never move one to another shard.
@@ -126,8 +147,11 @@ impl Schedule {
     }
 
     pub fn games_in(&self, shard: Option<Shard>) -> u64 {
-        let Some(shard) = shard else { return self.games() };
-        self.stages.iter().map(|stage| stage.games_in(shard)).sum()
+        match (&self.list, shard) {
+            (Some(list), _) => list.promised(),
+            (None, None) => self.games(),
+            (None, Some(shard)) => self.stages.iter().map(|stage| stage.games_in(shard)).sum(),
+        }
     }
 
     #[inline]

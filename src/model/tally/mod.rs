@@ -92,7 +92,7 @@ impl Fingerprint {
 
     /// The same game seen from a seat, or from any other side that has a number.
     #[inline]
-    pub fn from_side(self, side: usize) -> Self {
+    pub fn for_side(self, side: usize) -> Self {
         Self::new(self.0.get().wrapping_mul(2 * side as u32 + 1))
     }
 

@@ -1,7 +1,7 @@
 //! The one loop that plays many games: from a scheduler, in an arena, to sinks.
 //!
-//! A run, a check and a baseline differ only in their scheduler and their sinks. So they all treat
-//! a signal, a failed game and a panic alike.
+//! A run, a check, a league and a tuning differ only in their scheduler and their sinks. So they
+//! all treat a signal, a failed game and a panic alike.
 
 mod feed;
 mod pool;
@@ -91,7 +91,7 @@ struct Driver<'a, 'sink> {
 
 impl Driver<'_, '_> {
     fn play_rounds(&mut self, pool: &Pool) -> Result<Ending> {
-        while let Some(round) = self.scheduler.next_round() {
+        while let Some(round) = self.scheduler.next_round()? {
             match self.play_round(pool, round)? {
                 Ending::Finished => {}
                 early => return Ok(early),

@@ -3,6 +3,7 @@
 //! A round is chosen from the results of whole earlier rounds, never from those that happen to have
 //! finished. So adaptive play is as reproducible as a round robin, which is a single round.
 
+use crate::base::error::Result;
 use crate::model::GameResult;
 use crate::model::schedule::Fixture;
 
@@ -11,7 +12,7 @@ pub type Round = Box<dyn Iterator<Item = Fixture> + Send>;
 
 pub trait Scheduler {
     /// The next games, once every result so far has been seen. None ends the run.
-    fn next_round(&mut self) -> Option<Round>;
+    fn next_round(&mut self) -> Result<Option<Round>>;
 
     fn see(&mut self, _result: &GameResult) {}
 }
@@ -26,7 +27,7 @@ impl OneRound {
 }
 
 impl Scheduler for OneRound {
-    fn next_round(&mut self) -> Option<Round> {
-        self.0.take()
+    fn next_round(&mut self) -> Result<Option<Round>> {
+        Ok(self.0.take())
     }
 }

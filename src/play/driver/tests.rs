@@ -119,9 +119,9 @@ fn a_scheduler_has_seen_a_whole_round_before_it_chooses_the_next() {
     /// Each round doubles the games.
     struct Doubling(u64);
     impl Scheduler for Doubling {
-        fn next_round(&mut self) -> Option<Round> {
+        fn next_round(&mut self) -> Result<Option<Round>> {
             let round = fixtures(self.0..2 * self.0 + 1);
-            (self.0 < 100).then(|| Box::new(round) as Round)
+            Ok((self.0 < 100).then(|| Box::new(round) as Round))
         }
         fn see(&mut self, _: &GameResult) {
             self.0 += 1;

@@ -1,0 +1,67 @@
+//! An agent's table with ranges in it. Filling them in gives a table like any other, so every kind
+//! of agent can be tuned.
+
+use std::path::PathBuf;
+
+use super::{Entrant, Node, Range, agents};
+use crate::base::error::Result;
+
+/// The tables in an agent's table that hold values. Any other table is a range.
+const GROUPS: [&str; 2] = ["params", "options"];
+const ENVIRONMENT: &str = "env";
+
+#[derive(Clone, Debug)]
+pub struct Tunable {
+    pub ranges: Vec<Range>,
+    pub(super) table: Node,
+    pub(super) base: PathBuf,
+    /// Which agent of the table this is, if the table has lists too.
+    pub(super) combination: usize,
+}
+
+impl Tunable {
+    pub(super) fn read(table: &Node, base: PathBuf) -> Result<Self> {
+        let mut table = table.clone();
+        let ranges = ranges_in(&mut table).into_iter().map(|node| Range::read(node));
+        Ok(Self { ranges: ranges.collect::<Result<_>>()?, table, base, combination: 0 })
+    }
+
+    pub(super) fn start(&self) -> Vec<String> {
+        self.ranges.iter().map(|range| range.start.clone()).collect()
+    }
+
+    /// The table with a value in place of each range.
+    pub(super) fn filled(&self, values: &[String]) -> Node {
+        let mut table = self.table.clone();
+        for (range, value) in ranges_in(&mut table).into_iter().zip(values) {
+            range.set_text(value);
+        }
+        table
+    }
+
+    pub fn with_values(&self, name: &str, values: &[String]) -> Result<Entrant> {
+        let entrant = agents::sweep(&self.filled(values))?.swap_remove(self.combination);
+        Ok(Entrant { name: name.into(), base: self.base.clone(), sweep: None, ..entrant })
+    }
+
+    /// The agent's line in a config, with these values.
+    pub fn config_line(&self, values: &[String]) -> String {
+        let table = self.filled(values);
+        let line = toml::Table::from_iter([(table.key.clone(), table.to_toml())]);
+        let inline = toml::Value::Table(line).to_string();
+        inline[1..inline.len() - 1].trim().into()
+    }
+}
+
+fn ranges_in(table: &mut Node) -> Vec<&mut Node> {
+    let mut values = Vec::new();
+    for entry in table.entries_mut().iter_mut().filter(|entry| entry.key != ENVIRONMENT) {
+        if GROUPS.contains(&entry.key.as_str()) {
+            values.extend(entry.entries_mut());
+        } else {
+            values.push(entry);
+        }
+    }
+    values.retain(|value| value.is_table());
+    values
+}

@@ -1,0 +1,84 @@
+//! What makes a run a league: its part of `run.json`, and `choices.csv`, which lists its games.
+
+use std::path::Path;
+
+use csv::ByteRecord;
+use serde::{Deserialize, Serialize};
+
+use super::cells::{self, CsvReader, number};
+use super::identity::{self, IdentityReader, IdentityWriter};
+use super::{Manifest, results};
+use crate::base::error::{Result, bail};
+use crate::base::files;
+use crate::model::schedule::GameList;
+
+pub const FILE: &str = "choices.csv";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct League {
+    /// The agents that play no more.
+    pub retired: Vec<String>,
+    /// A `--budget` that has not been spent yet.
+    pub budget: Option<Budget>,
+    /// The commands that have played it, in order.
+    pub commands: Vec<String>,
+    #[serde(skip)]
+    pub games: GameList,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Budget {
+    pub games: u64,
+    pub focus: Option<String>,
+    /// The games that the league had when it was given.
+    pub after: u64,
+}
+
+impl Budget {
+    /// The league's games once it is spent, on whole tables.
+    pub fn until(&self, seats: usize) -> u64 {
+        self.after.saturating_add(self.games - self.games % seats as u64)
+    }
+}
+
+impl League {
+    /// Reads the list of games.
+    pub(super) fn load(&self, folder: &Path, manifest: &Manifest) -> Result<()> {
+        let path = folder.join(FILE);
+        match (path.exists(), folder.join(results::FILE).exists()) {
+            (false, false) => return Ok(()),
+            (false, true) => {
+                bail!("{}: this list of the league's games is missing; restore it", path.display())
+            }
+            (true, _) => {}
+        }
+        let roster = manifest.roster()?;
+        let mut file = CsvReader::open(&path)?;
+        let identity = IdentityReader::find(manifest.seats, &file)?;
+        let round = file.column("round")?;
+        let mut line = ByteRecord::new();
+        while file.next(&mut line)? {
+            // A kill can leave games of a newcomer that never reached `run.json`.
+            if let Some(game) = identity.read(&line, &roster) {
+                self.games.add(number(&line[round]).unwrap_or(0), game.deal, game.agents)?;
+            }
+        }
+        self.games.promise(self.budget.as_ref().map_or(0, |budget| budget.until(manifest.seats)));
+        Ok(())
+    }
+
+    /// Replaces the list, so that a kill never leaves half a round in it.
+    pub fn save(&self, folder: &Path, manifest: &Manifest) -> Result<()> {
+        let identity = IdentityWriter::new(&manifest.roster()?);
+        files::replace_with(&folder.join(FILE), |out| {
+            let mut file = cells::writer(out);
+            file.write_record([vec!["round".into()], identity::headings(manifest.seats)].concat())?;
+            for (round, game) in self.games.since(0) {
+                let mut line = ByteRecord::from(vec![round.to_string()]);
+                identity.write(&game.result(), &mut line);
+                file.write_byte_record(&line)?;
+            }
+            file.flush()
+        })
+    }
+}

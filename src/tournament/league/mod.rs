@@ -1,0 +1,177 @@
+//! Leagues: runs whose games are chosen as they go, and whose agents come and go.
+//!
+//! Any run becomes one with `--budget`, `--retire` or another gauntlet. Its stored games stay.
+
+mod scheduler;
+mod verdict;
+
+use std::path::Path;
+
+pub use self::scheduler::LeagueScheduler;
+pub use self::verdict::placing;
+use super::{Setup, publish};
+use crate::base::error::{Result, bail};
+use crate::base::limits::GAMES_IN_A_LEAGUE;
+use crate::config::Place;
+use crate::model::schedule::{Fixture, GameList, GameSet, Schedule};
+use crate::model::{AgentId, GameResult, RankBy};
+use crate::stats::adaptive::Field;
+use crate::store::{Budget, Manifest, Stored, keeps_pairings};
+
+impl Setup {
+    pub(super) fn is_retired(&self, agent: usize) -> bool {
+        let name = &self.config().agents[agent].name;
+        self.manifest.league.as_ref().is_some_and(|league| league.retired.contains(name))
+    }
+
+    /// Takes over the retirements of the run that is resumed. A retired agent stays as it is stored,
+    /// whatever has become of its files.
+    pub(super) fn continue_league(&mut self, earlier: &Manifest) {
+        self.manifest.shard = self.manifest.shard.or(earlier.shard);
+        if earlier.config.gauntlet != self.config().gauntlet
+            && !keeps_pairings(earlier, &self.manifest)
+        {
+            self.manifest.become_league();
+        }
+        if let Some(stored) = &earlier.league {
+            let retired = &mut self.manifest.become_league().retired;
+            retired.retain(|name| !stored.retired.contains(name));
+            retired.splice(..0, stored.retired.iter().cloned());
+        }
+        for stored in &earlier.config.agents {
+            if let Some(agent) =
+                self.config().agent_index(&stored.name).filter(|&agent| self.is_retired(agent))
+            {
+                self.manifest.config.agents[agent] = stored.clone();
+            }
+        }
+    }
+
+    /// Refuses a league that can't be played as it is asked for.
+    pub(super) fn check_league(&self) -> Result<()> {
+        let Some(league) = &self.manifest.league else { return Ok(()) };
+        if self.manifest.shard.is_some() {
+            bail!(
+                "a league chooses its games from all the results, so it can't be played in shards; merge them first"
+            );
+        }
+        for name in &league.retired {
+            self.config().require_agent(name, &Place::named("--retire"))?;
+        }
+        let Some(budget) = &league.budget else { return Ok(()) };
+        let seats = self.manifest.seats;
+        if budget.games < seats as u64 {
+            bail!("--budget: a table plays a deal in all {seats} rotations; give at least {seats}");
+        }
+        if let Some(name) = &budget.focus
+            && self.is_retired(self.config().require_agent(name, &Place::named("--focus"))?)
+        {
+            bail!("--focus: `{name}` is retired; name an agent that still plays");
+        }
+        if !self.field(budget).can_play() {
+            bail!("--budget: the retirements and the gauntlet leave no game to play; add an agent");
+        }
+        Ok(())
+    }
+
+    fn field(&self, budget: &Budget) -> Field {
+        let config = self.config();
+        Field {
+            seats: self.manifest.seats,
+            is_active: (0..config.agents.len()).map(|agent| !self.is_retired(agent)).collect(),
+            gauntlet: config.gauntlet.iter().filter_map(|name| config.agent_index(name)).collect(),
+            focus: budget.focus.as_ref().and_then(|name| config.agent_index(name)),
+            is_even: config.relative
+                || (self.manifest.seats > 1 && config.rank_by == Some(RankBy::Score)),
+        }
+    }
+
+    /// Lists a league's games: the stored ones, and without a budget those that the config adds.
+    pub(super) fn list_games(&mut self, folder: &Path, earlier: Option<&Stored>) -> Result<()> {
+        let Some(mut league) = self.manifest.league.clone() else { return Ok(()) };
+        league.games = GameList::default();
+        league.commands = earlier.map(|run| run.manifest.commands()).unwrap_or_default();
+        if earlier.is_none_or(|run| run.manifest.complete)
+            || league.commands.last() != Some(&publish::as_typed())
+        {
+            league.commands.push(publish::as_typed());
+        }
+        let unspent = earlier.and_then(|run| run.manifest.league.as_ref()?.budget.clone());
+        if let Some(earlier) = earlier {
+            self.list_stored_games(earlier, &league.games)?;
+        }
+        league.budget = match (league.budget, unspent) {
+            (Some(asked), Some(unspent))
+                if (asked.games, &asked.focus) == (unspent.games, &unspent.focus) =>
+            {
+                Some(unspent)
+            }
+            (Some(asked), _) => Some(Budget { after: league.games.games(), ..asked }),
+            (None, unspent) => {
+                let stored = league.games.games();
+                self.list_new_games(earlier, &league.games)?;
+                unspent.map(|budget| Budget {
+                    after: budget.after + league.games.games() - stored,
+                    ..budget
+                })
+            }
+        };
+        let promised = league.budget.as_ref().map_or(0, |budget| budget.until(self.manifest.seats));
+        if promised > GAMES_IN_A_LEAGUE {
+            bail!("--budget: the league would pass the limit of 1,000,000 games; lower it");
+        }
+        league.games.promise(promised);
+        self.manifest.league = Some(league.clone());
+        if !Manifest::exists(folder) {
+            self.manifest.write(folder)?;
+        }
+        league.save(folder, &self.manifest)
+    }
+
+    /// The games that were played, and those that a league chose and still needs.
+    fn list_stored_games(&self, earlier: &Stored, list: &GameList) -> Result<()> {
+        let mut played = GameSet::default();
+        earlier.rows(|result| {
+            played.insert(result.id);
+        })?;
+        let chosen = earlier.manifest.league.as_ref().map(|league| &league.games);
+        for id in
+            (0..earlier.schedule.games()).filter(|&id| played.contains(id) || chosen.is_some())
+        {
+            let (round, stored) =
+                chosen.map_or_else(|| (0, earlier.schedule.fixture(id)), |games| games.get(id));
+            let Some(game) = renumbered(&stored, &earlier.manifest, &self.manifest) else {
+                continue;
+            };
+            if played.contains(id) || !game.agents().any(|agent| self.is_retired(agent.into())) {
+                list.add(round, stored.deal, game.agents().collect())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The config's games. A league doesn't owe those that its config had before: it chose others.
+    fn list_new_games(&self, earlier: Option<&Stored>, list: &GameList) -> Result<()> {
+        let league =
+            earlier.map(|run| &run.manifest).filter(|run| run.league.is_some() && list.games() > 0);
+        let before = league.map(|run| Schedule::new(&run.config, run.seats)).transpose()?;
+        let round = list.next_round();
+        for fixture in (0..self.schedule.games()).map(|id| self.schedule.fixture(id)) {
+            let as_before = league.and_then(|run| renumbered(&fixture, &self.manifest, run));
+            let is_old = as_before
+                .zip(before.as_ref())
+                .is_some_and(|(game, before)| before.id_of(&game).is_some());
+            if !is_old && !fixture.agents().any(|agent| self.is_retired(agent)) {
+                list.add(round, fixture.deal, fixture.agents)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A game of one run, with the numbers that its agents have in another.
+fn renumbered(game: &Fixture, from: &Manifest, to: &Manifest) -> Option<GameResult> {
+    let number =
+        |agent: AgentId| to.config.agent_index(&from.config.agents[usize::from(agent)].name);
+    game.result().renumbered(|agent| Some(number(agent)? as AgentId))
+}

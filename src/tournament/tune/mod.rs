@@ -1,0 +1,200 @@
+//! Tuning: searching the ranges of one agent, and then testing the result on fresh deals.
+//!
+//! The test is an ordinary run of two agents in the same folder, so it has the usual reports.
+
+mod gain;
+mod plan;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+pub use self::gain::Gain;
+use self::plan::Plan;
+use self::search::{Search, StepArena};
+use super::{Destination, Reuse, Setup};
+use crate::base::error::{Result, bail};
+use crate::base::limits::RANGES_OF_AN_AGENT;
+use crate::base::threads::all_cores;
+use crate::config::{Config, Entrant, Place, Range, Tunable};
+use crate::play::Arena;
+use crate::play::driver::{self, Ending, Settings, Sink};
+use crate::play::registry::Registry;
+use crate::stats::adaptive::Spsa;
+use crate::store::{Folder, TuningLog};
+
+/// The names of the test's two agents.
+const TUNED: &str = "tuned";
+const START: &str = "start";
+
+pub struct Tuning<'a> {
+    registry: &'a Registry,
+    /// With its defaults filled in. Its agents are the start and then the opponents.
+    config: Config,
+    tunable: Tunable,
+    budget: u64,
+    plan: Plan,
+}
+
+/// A search that has ended.
+pub struct Found {
+    /// By range, as the agent is given them.
+    pub values: Vec<String>,
+    /// The games before each step and after the last, with each range's value then.
+    pub path: Vec<(u64, Vec<f64>)>,
+}
+
+impl<'a> Tuning<'a> {
+    /// Finds every mistake that can be found without starting a process.
+    pub fn new(
+        registry: &'a Registry,
+        mut config: Config,
+        agent: &str,
+        budget: u64,
+    ) -> Result<Self> {
+        let place = Place::named("--agent");
+        let start = config.agents.remove(config.require_agent(agent, &place)?);
+        let Some(tunable) = start.tunable.as_deref().cloned() else {
+            return Err(start.places.whole().error(format!(
+                "`{agent}` has no range to search; write one in place of a value, as in exploration = {{ min = 0.1, max = 5.0 }}"
+            )));
+        };
+        if tunable.ranges.len() > RANGES_OF_AN_AGENT {
+            return Err(start.places.whole().error(format!(
+                "`{agent}` has more ranges than the limit of {RANGES_OF_AN_AGENT}; fix some of them"
+            )));
+        }
+        config.gauntlet.clear();
+        let dimensions = tunable.ranges.len();
+        let ends = [("lowest", 0.0), ("highest", 1.0)]
+            .map(|(name, end)| candidate(&tunable, name, &vec![end; dimensions]));
+        let ends = Setup::new(
+            registry,
+            Config { agents: ends.into_iter().collect::<Result<_>>()?, ..config.clone() },
+        )?;
+        let seats = ends.manifest.seats;
+        let inputs = config.input.is_some().then(|| ends.schedule.deals());
+        let has_opponents = seats > 1 && !config.agents.is_empty();
+        let plan = Plan::new(budget, seats, Spsa::pairs(dimensions), has_opponents, inputs)?;
+        config.agents.retain(|_| has_opponents);
+        config.agents.insert(0, start);
+        config.rank_by = ends.config().rank_by;
+        Ok(Self { registry, config, tunable, budget, plan })
+    }
+
+    pub fn ranges(&self) -> &[Range] {
+        &self.tunable.ranges
+    }
+
+    /// The agent's line in a config, with these values in place of its ranges.
+    pub fn config_line(&self, values: &[String]) -> String {
+        self.tunable.config_line(values)
+    }
+
+    pub fn search_games(&self) -> u64 {
+        self.plan.games_before(self.plan.steps())
+    }
+
+    fn least_distances(&self, position: &[f64]) -> Vec<f64> {
+        self.ranges().iter().zip(position).map(|(range, &at)| range.least_distance(at)).collect()
+    }
+
+    fn setup(&self, agents: Vec<Entrant>) -> Result<Setup> {
+        Setup::new(self.registry, Config { agents, ..self.config.clone() })
+    }
+
+    /// The candidates at these positions, and one of the opponents, each in its turn.
+    fn step_setup(&self, step: usize, positions: &[Vec<f64>]) -> Result<Setup> {
+        let mut agents = Vec::new();
+        for (position, number) in positions.iter().zip(1..) {
+            agents.push(candidate(&self.tunable, &format!("candidate {number}"), position)?);
+        }
+        let opponents = &self.config.agents[1..];
+        agents.extend(step.checked_rem(opponents.len()).map(|turn| opponents[turn].clone()));
+        self.setup(agents)
+    }
+
+    /// Locks the folder, and opens the log of the search in it.
+    pub fn open(&self, destination: &Destination) -> Result<TuningLog> {
+        let twin = Entrant { name: "its twin".into(), ..self.config.agents[0].clone() };
+        let setup = self.setup([self.config.agents.clone(), vec![twin]].concat())?;
+        let folder = match &destination.out {
+            Some(path) => clear_folder(path, &destination.reuse)?,
+            None => Folder::fresh(Path::new("reports"), "tune")?,
+        };
+        setup.require_bots("Try it with `topseed probe`.")?;
+        let ranges = self.ranges().iter().map(ToString::to_string).collect();
+        TuningLog::open(folder, &setup.manifest, ranges, self.budget)
+    }
+
+    /// The games of the steps in a log.
+    pub fn games_in(&self, log: &TuningLog) -> u64 {
+        self.plan.games_before(log.steps().len().min(self.plan.steps()))
+    }
+
+    /// Plays the steps that the log lacks, if there is one. None if it was interrupted.
+    pub fn search(
+        &self,
+        log: Option<TuningLog>,
+        threads: Option<usize>,
+        sink: &mut dyn Sink,
+    ) -> Result<Option<Found>> {
+        let first =
+            self.step_setup(0, &[vec![0.0; self.ranges().len()], vec![1.0; self.ranges().len()]])?;
+        let settings =
+            Settings { threads: threads.unwrap_or_else(all_cores), ..first.settings(threads) };
+        let arena = Arc::new(StepArena(Mutex::new(first.arena)));
+        let mut search = Search::new(self, arena.clone(), log);
+        if driver::run(&mut search, &(arena as Arc<dyn Arena>), &mut [sink], settings)?
+            == Ending::Interrupted
+        {
+            return Ok(None);
+        }
+        let path = search.spsa.path().iter().enumerate().map(|(step, position)| {
+            let values = self.ranges().iter().zip(position).map(|(range, &at)| range.value_at(at));
+            (self.plan.games_before(step), values.collect())
+        });
+        Ok(Some(Found {
+            path: path.collect(),
+            values: values_at(&self.tunable, &search.spsa.best()),
+        }))
+    }
+
+    /// The values that were found against the start, on deals that the search never saw.
+    pub fn test(&self, found: &Found) -> Result<Setup> {
+        let start = Entrant { name: START.into(), sweep: None, ..self.config.agents[0].clone() };
+        let agents = vec![self.tunable.with_values(TUNED, &found.values)?, start];
+        let games = self.plan.test_deals * self.plan.seats as u64;
+        Setup::new(self.registry, Config { agents, games, ..self.config.clone() })
+    }
+}
+
+fn values_at(tunable: &Tunable, position: &[f64]) -> Vec<String> {
+    tunable.ranges.iter().zip(position).map(|(range, &at)| range.text_at(at)).collect()
+}
+
+fn candidate(tunable: &Tunable, name: &str, position: &[f64]) -> Result<Entrant> {
+    tunable.with_values(name, &values_at(tunable, position))
+}
+
+/// Locks a folder that is empty, or that holds a tuning to resume, or that has been emptied.
+fn clear_folder(path: &Path, reuse: &Reuse) -> Result<Folder> {
+    let (folder, run) = reuse.lock(path)?;
+    match (reuse, TuningLog::exists(path)) {
+        (Reuse::Refuse, true) => bail!(
+            "{}: it already holds a tuning; add --resume to continue it or --overwrite to replace it, or use another folder",
+            path.display()
+        ),
+        (Reuse::Resume(_), false) if run.is_some() => {
+            bail!("{}: it holds a run, but no tuning to resume; use another folder", path.display())
+        }
+        (Reuse::Overwrite, _) => {
+            run.map(|run| folder.clear(&run)).transpose()?;
+            TuningLog::remove(path)?;
+        }
+        _ => {}
+    }
+    Ok(folder)
+}

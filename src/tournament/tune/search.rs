@@ -1,0 +1,157 @@
+//! The scheduler of a tuning: a round for each step, with new candidates on new deals.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
+
+use super::Tuning;
+use super::plan::{Comparison, Plan};
+use crate::base::error::Result;
+use crate::base::threads::lock;
+use crate::model::schedule::Fixture;
+use crate::model::{AgentId, GameResult, RankBy, points};
+use crate::play::driver::scheduler::{Round, Scheduler};
+use crate::play::{Arena, Played};
+use crate::stats::adaptive::{Observation, Spsa};
+use crate::store::{LOGS, TuningLog};
+
+/// The arena of the step that is being played. Each step has its own, since its agents are new.
+pub struct StepArena(pub Mutex<Arc<dyn Arena>>);
+
+impl StepArena {
+    fn current(&self) -> Arc<dyn Arena> {
+        lock(&self.0).clone()
+    }
+}
+
+impl Arena for StepArena {
+    fn seats(&self) -> usize {
+        self.current().seats()
+    }
+
+    fn log_to(&self, folder: &Path) {
+        self.current().log_to(folder);
+    }
+
+    fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
+        self.current().play(fixture, record, stop)
+    }
+}
+
+pub struct Search<'a> {
+    tuning: &'a Tuning<'a>,
+    arena: Arc<StepArena>,
+    log: Option<TuningLog>,
+    pub spsa: Spsa,
+    /// Of the step that is being played, if one is.
+    results: Option<Vec<GameResult>>,
+}
+
+impl<'a> Search<'a> {
+    /// Goes on from the steps in `log`.
+    pub fn new(tuning: &'a Tuning, arena: Arc<StepArena>, log: Option<TuningLog>) -> Self {
+        let start = tuning.ranges().iter().map(|range| range.start_position()).collect();
+        let mut spsa = Spsa::new(start, tuning.plan.steps(), tuning.config.seed);
+        for observation in log.iter().flat_map(TuningLog::steps) {
+            spsa.step(&tuning.least_distances(spsa.centre()), observation);
+        }
+        Self { tuning, arena, log, spsa, results: None }
+    }
+
+    fn conclude_step(&mut self, results: &[GameResult]) -> Result<()> {
+        let plan = &self.tuning.plan;
+        let scores = StepScores::new(results, self.tuning);
+        let mut seen = Observation { differences: vec![0.0; plan.pairs], ..Observation::default() };
+        for turn in plan.turns(self.spsa.steps_taken()) {
+            let comparisons = plan.comparisons(turn);
+            let margins = comparisons.iter().map(|&comparison| scores.margin(comparison));
+            // Half a deal would favour the probes whose games finished.
+            let Some(margins) = margins.collect::<Option<Vec<_>>>() else { continue };
+            for (Comparison { probe, other, .. }, margin) in comparisons.into_iter().zip(margins) {
+                let side = if probe % 2 == 0 { 1.0 } else { -1.0 };
+                seen.differences[usize::from(probe / 2)] += side * margin;
+                if other == plan.centre() {
+                    seen.centre_deals += 1;
+                    seen.centre_points += points([0.0, margin]);
+                }
+            }
+        }
+        self.spsa.step(&self.tuning.least_distances(self.spsa.centre()), &seen);
+        self.log.as_mut().map_or(Ok(()), |log| log.add(seen))
+    }
+
+    fn begin_step(&mut self) -> Result<Round> {
+        let step = self.spsa.steps_taken();
+        let mut positions =
+            self.spsa.probes(&self.tuning.least_distances(self.spsa.centre())).concat();
+        positions.push(self.spsa.centre().to_vec());
+        let arena = self.tuning.step_setup(step, &positions)?.arena;
+        if let Some(log) = &self.log {
+            arena.log_to(&log.folder().join(LOGS));
+        }
+        *lock(&self.arena.0) = arena;
+        self.results = Some(Vec::new());
+        Ok(fixtures(self.tuning.plan, step))
+    }
+}
+
+impl Scheduler for Search<'_> {
+    fn next_round(&mut self) -> Result<Option<Round>> {
+        if let Some(results) = self.results.take() {
+            self.conclude_step(&results)?;
+        }
+        let has_more = self.spsa.steps_taken() < self.tuning.plan.steps();
+        has_more.then(|| self.begin_step()).transpose()
+    }
+
+    fn see(&mut self, result: &GameResult) {
+        self.results.iter_mut().for_each(|results| results.push(result.clone()));
+    }
+}
+
+fn fixtures(plan: Plan, step: usize) -> Round {
+    let games = plan.turns(step).flat_map(move |turn| {
+        plan.games(turn).into_iter().map(move |agents| (plan.deal(turn), agents))
+    });
+    Box::new(games.zip(plan.games_before(step)..).map(|((deal, agents), id)| Fixture {
+        id,
+        deal,
+        agents,
+    }))
+}
+
+/// What each agent made of each deal of a step, alone or against one other. More is better.
+struct StepScores {
+    /// By deal, agent and opponent: the sum and the count.
+    totals: BTreeMap<(u32, AgentId, Option<AgentId>), (f64, f64)>,
+    is_solo: bool,
+}
+
+impl StepScores {
+    fn new(results: &[GameResult], tuning: &Tuning) -> Self {
+        let is_solo = tuning.plan.seats == 1;
+        let by_score = is_solo || tuning.config.rank_by == Some(RankBy::Score);
+        let mut totals = BTreeMap::<_, (f64, f64)>::new();
+        for (result, scores) in results.iter().zip(tuning.config.scoring().gains(results)) {
+            for (seat, agent) in result.agents().enumerate() {
+                let opponent = result.agents().find(|&other| other != agent);
+                let (sum, count) =
+                    totals.entry((result.deal.unwrap_or(0), agent, opponent)).or_default();
+                *sum += if by_score { scores[seat] } else { result.value(seat) };
+                *count += 1.0;
+            }
+        }
+        Self { totals, is_solo }
+    }
+
+    fn mean(&self, deal: u32, agent: AgentId, opponent: AgentId) -> Option<f64> {
+        let (sum, count) = self.totals.get(&(deal, agent, (!self.is_solo).then_some(opponent)))?;
+        Some(sum / count)
+    }
+
+    /// How much better the probe did; none if a referee failed.
+    fn margin(&self, Comparison { deal, probe, other }: Comparison) -> Option<f64> {
+        Some(self.mean(deal, probe, other)? - self.mean(deal, other, probe)?)
+    }
+}

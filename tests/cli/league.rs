@@ -1,0 +1,117 @@
+//! Runs that choose their own games.
+
+use std::collections::BTreeMap;
+
+use crate::mock;
+use crate::mock::watch::wait_until;
+use crate::support::Scratch;
+
+const FOUNDERS: &str = "run --game connect4 --agent v1=random --agent v2=mcts:simulations=8 --agent v3=mcts:simulations=30";
+const NEWCOMER: &str = "run --resume --agent v4=mcts:simulations=60 --focus v4";
+
+/// The games of each pairing, such as `v1 v2`, from a row on.
+fn pairings(scratch: &Scratch, from: usize) -> BTreeMap<String, usize> {
+    let mut games = BTreeMap::new();
+    for row in &scratch.rows("out/results.csv")[from..] {
+        let mut agents = [&*row["first"], &*row["second"]];
+        agents.sort_unstable();
+        *games.entry(agents.join(" ")).or_default() += 1;
+    }
+    games
+}
+
+#[test]
+fn a_newcomer_plays_its_budget_mostly_against_its_rivals_and_is_told_where_it_stands() {
+    let scratch = Scratch::new();
+    scratch.topseed(&format!("{FOUNDERS} --games 30 --out out")).exits(0);
+    let before = scratch.read("out/results.csv");
+    scratch
+        .topseed(&format!("{NEWCOMER} --budget 100 --out out"))
+        .exits(0)
+        .prints("v4 stands at rank 1 of 4, after 100 games.");
+    assert!(scratch.read("out/results.csv").starts_with(&before));
+    let games = pairings(&scratch, 90);
+    assert!(games.keys().all(|pairing| pairing.ends_with("v4")), "{games:?}");
+    assert!(games["v3 v4"] > 60, "{games:?}");
+    assert_eq!(scratch.rows("out/choices.csv").len(), 190);
+    assert_eq!(scratch.json("out/run.json")["format"], 2);
+    assert!(scratch.read("out/report.md").contains("--focus v4 --budget 100"));
+    scratch.topseed("replay out 189").exits(0).prints("v4");
+    assert_eq!(scratch.topseed("report out --json").exits(0).json()["games"], 190);
+}
+
+#[test]
+fn the_same_commands_give_the_same_bytes_on_any_threads_and_after_kills() {
+    let scratch = Scratch::new();
+    for (folder, threads) in [("one", 1), ("out", 3)] {
+        scratch
+            .topseed(&format!("{FOUNDERS} --budget 40 --out {folder} --threads {threads}"))
+            .exits(0);
+    }
+    scratch.expect_same_games("one", "out");
+    scratch.topseed(&format!("{NEWCOMER} --budget 600 --out one --threads 1")).exits(0);
+    let command = format!("{NEWCOMER} --budget 600 --out out --threads 3");
+    for rows in [50, 150, 300] {
+        let _doomed = scratch.start(&command);
+        wait_until("it has got that far", || scratch.count("out/results.csv", "\n") > rows);
+    }
+    // A kill that came too late would let the command spend a second budget.
+    let is_complete = scratch.json("out/run.json")["complete"] == true;
+    scratch.topseed(if is_complete { "run --resume --out out" } else { &command }).exits(0);
+    scratch.expect_same_games("one", "out");
+    assert_eq!(scratch.read("one/choices.csv"), scratch.read("out/choices.csv"));
+}
+
+#[test]
+fn a_retired_bot_keeps_its_games_and_needs_no_files() {
+    let scratch = Scratch::new();
+    scratch.write("weights", "1");
+    let bot = mock::bot("load=weights");
+    scratch.topseed(&format!(r#"{FOUNDERS} --agent "v0={bot}" --games 4 --out out"#)).exits(0);
+    std::fs::remove_file(scratch.path("weights")).unwrap();
+    scratch.topseed("run --resume --out out --retire v0").exits(0).prints("v0");
+    assert_eq!(scratch.rows("out/results.csv").len(), 24);
+    scratch.topseed("run --resume --out out --budget 20").exits(0);
+    scratch.topseed("run --resume --out out --agent v4=heuristic").exits(0);
+    let games = pairings(&scratch, 24);
+    assert!(games.keys().all(|pairing| !pairing.contains("v0")), "{games:?}");
+    assert_eq!(games.values().sum::<usize>(), 20 + 3 * 4);
+    scratch.topseed("run --resume --out out --budget 20 --focus v0").exits(2).says("is retired");
+}
+
+#[test]
+fn another_gauntlet_keeps_the_stored_games_and_adds_its_own() {
+    let scratch = Scratch::new();
+    scratch.topseed(&format!("{FOUNDERS} --gauntlet v1 --games 4 --out out")).exits(0);
+    scratch.topseed("run --resume --out out --gauntlet v3").exits(0);
+    let expected = ["v1 v2", "v1 v3", "v2 v3"].map(|pairing| (pairing.to_owned(), 4));
+    assert_eq!(pairings(&scratch, 0), expected.into());
+}
+
+#[test]
+fn solo_games_and_larger_tables_have_leagues_too() {
+    let scratch = Scratch::new();
+    let solo = "run --game 2048 --agent a=random --agent b=random --agent c=expectimax:depth=1";
+    scratch.topseed(&format!("{solo} --budget 150 --out solo")).exits(0);
+    assert_eq!(scratch.rows("solo/results.csv").len(), 150);
+    assert!(scratch.count("solo/results.csv", ",c,") < 40);
+    let four = "run --game pig:seats=4 --agent a=random --agent b=random --agent c=greedy";
+    scratch.topseed(&format!("{four} --budget 42 --out four")).exits(0);
+    scratch.topseed("run --resume --out four --agent d=random --focus d --budget 16").exits(0);
+    assert_eq!(scratch.rows("four/results.csv").len(), 56);
+}
+
+#[test]
+fn a_league_that_cannot_be_played_is_refused() {
+    let scratch = Scratch::new();
+    for (flags, cause) in [
+        ("--budget 1", "give at least 2"),
+        ("--budget 2000000", "limit of 1,000,000 games"),
+        ("--budget 10 --focus v9", "no agent is named `v9`"),
+        ("--retire v9", "no agent is named `v9`"),
+        ("--budget 10 --retire v1 --retire v2", "no game to play"),
+        ("--budget 10 --shard 1/2", "can't be played in shards"),
+    ] {
+        scratch.topseed(&format!("{FOUNDERS} {flags} --out out")).exits(2).says(cause);
+    }
+}
