@@ -112,8 +112,9 @@ impl Args {
             return output::print(format!("{}\n{advice}\n\n{line}", gain.sentence()));
         }
         let values = tuning.ranges().iter().zip(&found.values);
-        let best =
-            values.map(|(range, value)| (range.name.clone(), value.parse().unwrap_or_default()));
+        let best = values.map(|(range, value)| {
+            (range.name.clone(), value.to_string().parse().unwrap_or_default())
+        });
         let games = tuning.search_games() + gain.test_games;
         output::print_json(&Outcome { best: best.collect(), games, gain, config: &line, folder })
     }

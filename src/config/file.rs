@@ -62,8 +62,8 @@ impl Node {
         }
     }
 
-    pub(super) fn set_text(&mut self, text: &str) {
-        self.value = Value::Text(text.into());
+    pub(super) fn set_text(&mut self, text: String) {
+        self.value = Value::Text(text);
     }
 
     pub(super) fn is_table(&self) -> bool {

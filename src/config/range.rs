@@ -19,7 +19,7 @@ pub struct Range {
     pub is_log: bool,
     pub is_whole: bool,
     /// What `run` and `check` play.
-    pub start: String,
+    pub start: f64,
 }
 
 impl Range {
@@ -41,13 +41,13 @@ impl Range {
             max: number(max)?,
             is_log: is_log.transpose()?.unwrap_or(false),
             is_whole: [min.text()?, max.text()?].iter().all(|end| end.parse::<i64>().is_ok()),
-            start: String::new(),
+            start: 0.0,
         };
         let start = find("start").map(number).transpose()?;
         if let Some(cause) = range.mistake(start) {
             return Err(node.place.error(format!("the range of `{name}` {cause}")));
         }
-        range.start = start.map_or_else(|| range.text_at(0.5), |start| start.to_string());
+        range.start = start.unwrap_or_else(|| range.value_at(0.5));
         Ok(range)
     }
 
@@ -69,7 +69,7 @@ impl Range {
 
     /// Where `start` is, from 0 at `min` to 1 at `max`.
     pub fn start_position(&self) -> f64 {
-        let start = self.start.parse().unwrap_or(self.min);
+        let start = self.start;
         if self.is_log {
             (start / self.min).ln() / (self.max / self.min).ln()
         } else {
@@ -77,7 +77,7 @@ impl Range {
         }
     }
 
-    pub fn value_at(&self, position: f64) -> f64 {
+    fn exact_value_at(&self, position: f64) -> f64 {
         if self.is_log {
             self.min * (self.max / self.min).powf(position)
         } else {
@@ -88,18 +88,19 @@ impl Range {
     /// How fast the value changes with the position.
     fn slope_at(&self, position: f64) -> f64 {
         if self.is_log {
-            self.value_at(position) * (self.max / self.min).ln()
+            self.exact_value_at(position) * (self.max / self.min).ln()
         } else {
             self.max - self.min
         }
     }
 
     /// The value as an agent is given it: whole, or with no more digits than could matter.
-    pub fn text_at(&self, position: f64) -> String {
+    pub fn value_at(&self, position: f64) -> f64 {
         let decimals =
             if self.is_whole { 0 } else { decimals_for(self.slope_at(position) / 100.0) };
-        let rounded = format!("{:.decimals$}", self.value_at(position)).parse().unwrap_or(self.min);
-        (rounded.clamp(self.min, self.max) + 0.0).to_string()
+        let rounded =
+            format!("{:.decimals$}", self.exact_value_at(position)).parse().unwrap_or(self.min);
+        rounded.clamp(self.min, self.max) + 0.0
     }
 
     /// The distance to either side of a position within which the value must change.

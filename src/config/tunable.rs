@@ -26,26 +26,26 @@ impl Tunable {
         Ok(Self { ranges: ranges.collect::<Result<_>>()?, table, base, combination: 0 })
     }
 
-    pub(super) fn start(&self) -> Vec<String> {
-        self.ranges.iter().map(|range| range.start.clone()).collect()
+    pub(super) fn start(&self) -> Vec<f64> {
+        self.ranges.iter().map(|range| range.start).collect()
     }
 
     /// The table with a value in place of each range.
-    pub(super) fn filled(&self, values: &[String]) -> Node {
+    pub(super) fn filled(&self, values: &[f64]) -> Node {
         let mut table = self.table.clone();
         for (range, value) in ranges_in(&mut table).into_iter().zip(values) {
-            range.set_text(value);
+            range.set_text(value.to_string());
         }
         table
     }
 
-    pub fn with_values(&self, name: &str, values: &[String]) -> Result<Entrant> {
+    pub fn with_values(&self, name: &str, values: &[f64]) -> Result<Entrant> {
         let entrant = agents::sweep(&self.filled(values))?.swap_remove(self.combination);
         Ok(Entrant { name: name.into(), base: self.base.clone(), sweep: None, ..entrant })
     }
 
     /// The agent's line in a config, with these values.
-    pub fn config_line(&self, values: &[String]) -> String {
+    pub fn config_line(&self, values: &[f64]) -> String {
         let table = self.filled(values);
         let line = toml::Table::from_iter([(table.key.clone(), table.to_toml())]);
         let inline = toml::Value::Table(line).to_string();

@@ -53,7 +53,7 @@ fn run_plays_a_range_at_its_start() {
     );
     scratch.topseed("run tune.toml --agent random --games 2 --out out").exits(0);
     let options = &scratch.json("out/run.json")["config"]["agents"][0]["options"];
-    assert_eq!(*options, serde_json::json!({"simulations": "5", "exploration": "2"}));
+    assert_eq!(*options, serde_json::json!({"simulations": "5", "exploration": "2.0"}));
 }
 
 #[test]

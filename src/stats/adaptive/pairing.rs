@@ -149,7 +149,7 @@ impl Matchmaker for Pairing {
         let mut belief = self.belief();
         let near = self.pairs(&belief.strengths, NEAREST);
         let all = self.pairs(&belief.strengths, usize::MAX);
-        let repeats = if self.field.is_even { 1 } else { tables.div_ceil(MOST_CHOICES) };
+        let repeats = if self.field.is_even { 1 } else { tables.div_ceil(MOST_CHOICES).max(1) };
         let mut chosen = Vec::new();
         for turn in (self.games / self.field.seats as u64..).take(tables.div_ceil(repeats)) {
             let table = if self.field.is_even || turn % FAR_EVERY == FAR_EVERY - 1 {

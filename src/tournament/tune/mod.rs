@@ -41,7 +41,7 @@ pub struct Tuning<'a> {
 /// A search that has ended.
 pub struct Found {
     /// By range, as the agent is given them.
-    pub values: Vec<String>,
+    pub values: Vec<f64>,
     /// The games before each step and after the last, with each range's value then.
     pub path: Vec<(u64, Vec<f64>)>,
 }
@@ -89,7 +89,7 @@ impl<'a> Tuning<'a> {
     }
 
     /// The agent's line in a config, with these values in place of its ranges.
-    pub fn config_line(&self, values: &[String]) -> String {
+    pub fn config_line(&self, values: &[f64]) -> String {
         self.tunable.config_line(values)
     }
 
@@ -171,8 +171,8 @@ impl<'a> Tuning<'a> {
     }
 }
 
-fn values_at(tunable: &Tunable, position: &[f64]) -> Vec<String> {
-    tunable.ranges.iter().zip(position).map(|(range, &at)| range.text_at(at)).collect()
+fn values_at(tunable: &Tunable, position: &[f64]) -> Vec<f64> {
+    tunable.ranges.iter().zip(position).map(|(range, &at)| range.value_at(at)).collect()
 }
 
 fn candidate(tunable: &Tunable, name: &str, position: &[f64]) -> Result<Entrant> {
