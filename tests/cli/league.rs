@@ -50,23 +50,39 @@ fn the_same_commands_give_the_same_bytes_on_any_threads_and_after_kills() {
     }
     scratch.expect_same_games("one", "out");
     scratch.topseed(&format!("{NEWCOMER} --budget 600 --out one --threads 1")).exits(0);
-    let command = format!("{NEWCOMER} --budget 600 --out out --threads 3");
-    for rows in [50, 150, 300] {
-        let _doomed = scratch.start(&command);
+    let first = format!("{NEWCOMER} --budget 600 --out out --threads 3");
+    let again = "run --resume --out out --threads 2";
+    for (command, rows) in [(&*first, 50), (again, 150), (again, 300)] {
+        let _doomed = scratch.start(command);
         wait_until("it has got that far", || scratch.count("out/results.csv", "\n") > rows);
     }
-    // A kill that came too late would let the command spend a second budget.
-    let is_complete = scratch.json("out/run.json")["complete"] == true;
-    scratch.topseed(if is_complete { "run --resume --out out" } else { &command }).exits(0);
+    scratch.topseed(again).exits(0);
     scratch.expect_same_games("one", "out");
     assert_eq!(scratch.read("one/choices.csv"), scratch.read("out/choices.csv"));
+}
+
+#[test]
+fn repeating_a_killed_command_spends_only_the_rest_of_its_budget() {
+    let scratch = Scratch::new();
+    let bot = mock::bot("do=wait while=hold");
+    let command =
+        format!(r#"{FOUNDERS} --agent "bot={bot}" --move-limit 1h --budget 40 --resume --out out"#);
+    std::fs::create_dir(scratch.path("hold")).unwrap();
+    let doomed = scratch.start(&command);
+    wait_until("it has chosen games", || scratch.count("out/choices.csv", "bot") > 0);
+    drop(doomed);
+    std::fs::remove_dir(scratch.path("hold")).unwrap();
+    for games in [40, 80] {
+        scratch.topseed(&command).exits(0);
+        assert_eq!(scratch.rows("out/results.csv").len(), games);
+    }
 }
 
 #[test]
 fn a_retired_bot_keeps_its_games_and_needs_no_files() {
     let scratch = Scratch::new();
     scratch.write("weights", "1");
-    let bot = mock::bot("load=weights");
+    let bot = mock::bot("net=weights");
     scratch.topseed(&format!(r#"{FOUNDERS} --agent "v0={bot}" --games 4 --out out"#)).exits(0);
     std::fs::remove_file(scratch.path("weights")).unwrap();
     scratch.topseed("run --resume --out out --retire v0").exits(0).prints("v0");
