@@ -9,7 +9,7 @@ use crate::store::{Sidecar, Stored};
 
 /// The stored result of a game.
 pub fn row(run: &Stored, id: u64) -> Result<GameResult> {
-    let (folder, last) = (run.path.display(), run.schedule.games() - 1);
+    let (folder, last) = (run.path.display(), run.schedule.games().saturating_sub(1));
     let mut found = None;
     run.rows(|row| found = found.take().or_else(|| (row.id == id).then(|| row.clone())))?;
     match found {

@@ -88,7 +88,7 @@ fn a_retired_bot_keeps_its_games_and_needs_no_files() {
     scratch.topseed("run --resume --out out --retire v0").exits(0).prints("v0");
     assert_eq!(scratch.rows("out/results.csv").len(), 24);
     scratch.topseed("run --resume --out out --budget 20").exits(0);
-    scratch.topseed("run --resume --out out --agent v4=heuristic").exits(0);
+    scratch.topseed("run --resume --out out --agent v4=greedy").exits(0);
     let games = pairings(&scratch, 24);
     assert!(games.keys().all(|pairing| !pairing.contains("v0")), "{games:?}");
     assert_eq!(games.values().sum::<usize>(), 20 + 3 * 4);
