@@ -12,6 +12,7 @@ pub use self::verdict::placing;
 use super::{Setup, publish};
 use crate::base::error::{Result, bail};
 use crate::base::limits::GAMES_IN_A_LEAGUE;
+use crate::base::names::command_line;
 use crate::config::Place;
 use crate::model::schedule::{Fixture, GameList, GameSet, Schedule};
 use crate::model::{AgentId, GameResult, RankBy};
@@ -90,7 +91,7 @@ impl Setup {
     pub(super) fn list_games(&mut self, folder: &Path, earlier: Option<&Stored>) -> Result<()> {
         let Some(mut league) = self.manifest.league.clone() else { return Ok(()) };
         league.games = GameList::default();
-        league.commands = earlier.map(|run| run.manifest.commands()).unwrap_or_default();
+        league.commands = earlier.map(commands_into).unwrap_or_default();
         if earlier.is_none_or(|run| run.manifest.complete)
             || league.commands.last() != Some(&publish::as_typed())
         {
@@ -167,6 +168,15 @@ impl Setup {
         }
         Ok(())
     }
+}
+
+/// The commands that would put a run into its folder again.
+fn commands_into(run: &Stored) -> Vec<String> {
+    let mut commands = run.manifest.commands();
+    if let (None, [command]) = (&run.manifest.league, &mut commands[..]) {
+        *command += &format!(" --out {}", command_line([run.path.to_string_lossy()]));
+    }
+    commands
 }
 
 /// A game of one run, with the numbers that its agents have in another.
