@@ -2,9 +2,11 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use topseed_games::{Game, Rng};
+
+use crate::Clock;
 
 /// A player of the game `G`. Every game is played by fresh agents, so nothing carries over.
 ///
@@ -36,10 +38,16 @@ pub trait Agent<G: Game>: Send {
         Ok(())
     }
 
+    /// Called after `begin` if a book starts the game from another position, with its token.
+    #[doc(hidden)]
+    fn set_up(&mut self, _token: &str) {}
+
     /// Called for each action, the agent's own too, and each chance outcome, if its seat sees it.
+    /// Its time is charged to the agent's next move.
     fn observe(&mut self, _event: Event<G>) {}
 
     /// Called with the final scores, unless the game is abandoned or this agent forfeited.
+    /// A panic here forfeits the game too.
     fn finish(&mut self, _scores: &[f64]) {}
 
     /// Whether the agent's moves depend on a clock, given the tournament's `move_time`. A run with
@@ -102,8 +110,22 @@ pub struct Context<'a> {
     pub rng: Rng,
     /// The number that keys [`rng`](Self::rng). It tells nothing about the deal.
     pub seed: u64,
-    /// The time that the tournament suggests for each move.
+    /// The time that the tournament suggests for this move: its `move_time`, or a share of the clock.
     pub move_time: Option<Duration>,
+    /// The time left, in a game with a clock.
+    pub clock: Option<Clock>,
+    /// The time after which this move forfeits, if a clock or a `move_limit` is given.
+    #[doc(hidden)]
+    pub move_limit: Option<Duration>,
+    /// When that is.
+    #[doc(hidden)]
+    pub stop_at: Option<Instant>,
+    /// Set by an agent that is another program: the time that the program itself took.
+    #[doc(hidden)]
+    pub waited: Option<Duration>,
+    /// Set by a chess engine: its score for the move.
+    #[doc(hidden)]
+    pub centipawns: Option<i32>,
     /// Add the simulations, playouts or nodes that were really run.
     pub work: u64,
     stop: Option<&'a AtomicBool>,
@@ -113,7 +135,18 @@ impl<'a> Context<'a> {
     /// A context with the stream of `seed` and no suggested time.
     #[inline]
     pub fn new(seed: u64) -> Self {
-        Self { rng: Rng::new(seed), seed, move_time: None, work: 0, stop: None }
+        Self {
+            rng: Rng::new(seed),
+            seed,
+            move_time: None,
+            clock: None,
+            move_limit: None,
+            stop_at: None,
+            waited: None,
+            centipawns: None,
+            work: 0,
+            stop: None,
+        }
     }
 
     /// Makes [`should_stop`](Self::should_stop) follow a flag.
@@ -122,10 +155,12 @@ impl<'a> Context<'a> {
         self.stop = Some(flag);
     }
 
-    /// Whether the game has been abandoned. A long search should then return any legal move.
+    /// Whether the game has been abandoned, or lost on time. A long search should then return any
+    /// legal move.
     #[inline]
     pub fn should_stop(&self) -> bool {
         self.stop.is_some_and(|flag| flag.load(Ordering::Relaxed))
+            || self.stop_at.is_some_and(|end| Instant::now() > end)
     }
 }
 

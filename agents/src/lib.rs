@@ -5,6 +5,7 @@
 
 mod agent;
 mod budget;
+mod clock;
 mod guesses;
 mod heuristic;
 mod judge;
@@ -14,6 +15,7 @@ mod montecarlo;
 mod simple;
 
 pub use agent::{Agent, Cause, Context, Event, Fault};
+pub use clock::Clock;
 pub use heuristic::Heuristic;
 pub use lookahead::Lookahead;
 pub use mcts::Mcts;

@@ -105,13 +105,17 @@ pub struct Shot {
 impl Shot {
     /// A state with no token before it.
     pub fn still<G: Game>(game: &G, state: &G::State) -> Self {
-        let (picture, scores) = (game.picture(state), scores(game, state));
+        Self::showing(game.picture(state), scores(game, state))
+    }
+
+    pub fn showing(picture: Picture, scores: Vec<f64>) -> Self {
         Self { token: String::new(), seat: None, frames: Vec::new(), picture, scores }
     }
 
     /// Like [`apply`], and returns what a viewer shows for it.
     pub fn of<G: Game>(game: &G, state: &mut G::State, token: &str) -> Result<Self, String> {
         let seat = if let Turn::Seat(seat) = game.turn(state) { Some(seat) } else { None };
+        let seat = seat.filter(|_| game.set_up(token).is_none());
         let frames = action(game, state, token).map(|action| game.animate(state, action));
         apply(game, state, token)?;
         let frames = frames.unwrap_or_default();

@@ -94,7 +94,8 @@ impl Server<'_> {
                 Ok(Some(json!({ "move": self.choose(&state, &last, time)? })))
             }
             Request::End { scores } => {
-                self.session.take().iter_mut().for_each(|session| session.finish(&scores));
+                let finished = self.session.take().map(|mut session| session.finish(&scores));
+                finished.transpose().map_err(|fault| Error::new(fault.message))?;
                 Ok(None)
             }
             Request::Other => Ok(None),

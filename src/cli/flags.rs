@@ -29,7 +29,13 @@ pub struct ConfigFlags {
     /// Play only this agent's pairings with the others; repeat for more
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub gauntlet: Vec<String>,
-    /// Make the first N moves of each deal random [default: 0]
+    /// A file of openings: a line of tokens each, or for chess EPD or PGN
+    #[arg(long, value_name = "PATH")]
+    pub book: Option<String>,
+    /// The order in which the book is dealt [default: random, by the seed]
+    #[arg(long, value_name = "random|sequential")]
+    pub book_order: Option<String>,
+    /// Make the first N moves of each deal random, after the book's [default: 0]
     #[arg(long, value_name = "N")]
     pub openings: Option<String>,
     /// End a game after N moves, at its score so far or as a draw
@@ -38,9 +44,21 @@ pub struct ConfigFlags {
     /// The time that bots are told to think, and the budget of searches that name none
     #[arg(long, value_name = "TIME")]
     pub move_time: Option<String>,
-    /// The time after which a bot forfeits [default: 10s, or --move-time plus 1s]
+    /// The time after which an agent forfeits [default for bots: the clock, 10s, or --move-time plus 1s]
     #[arg(long, value_name = "TIME")]
     pub move_limit: Option<String>,
+    /// Each seat's seconds for the game, plus those for each move, such as 10+0.1
+    #[arg(long, value_name = "BASE+INCREMENT", allow_hyphen_values = true)]
+    pub clock: Option<String>,
+    /// How far a clock may run over before the game is lost
+    #[arg(long, value_name = "TIME")]
+    pub time_margin: Option<String>,
+    /// In chess, an engine loses once its own scores are hopeless: true, or moves=3,score=600,both=false
+    #[arg(long, value_name = "SETTINGS", num_args = 0..=1, default_missing_value = "true")]
+    pub resign: Option<String>,
+    /// In chess, draw once both engines' scores stay level: true, or after=34,moves=8,score=20
+    #[arg(long, value_name = "SETTINGS", num_args = 0..=1, default_missing_value = "true")]
+    pub draw: Option<String>,
     /// Scores are costs
     #[arg(long)]
     pub lower_is_better: bool,
@@ -80,10 +98,16 @@ impl ConfigFlags {
             ("--games", self.games.as_slice()),
             ("--seed", self.seed.as_slice()),
             ("--gauntlet", &self.gauntlet),
+            ("--book", self.book.as_slice()),
+            ("--book-order", self.book_order.as_slice()),
             ("--openings", self.openings.as_slice()),
             ("--max-moves", self.max_moves.as_slice()),
             ("--move-time", self.move_time.as_slice()),
             ("--move-limit", self.move_limit.as_slice()),
+            ("--clock", self.clock.as_slice()),
+            ("--time-margin", self.time_margin.as_slice()),
+            ("--resign", self.resign.as_slice()),
+            ("--draw", self.draw.as_slice()),
             ("--record", self.record.as_slice()),
             ("--input", self.input.as_slice()),
             ("--rank-by", self.rank_by.as_slice()),

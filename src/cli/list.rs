@@ -8,7 +8,8 @@ use topseed_games::Declared;
 
 use super::{Exit, output};
 use crate::base::error::Result;
-use crate::config::{EXEC, Place};
+use crate::config::{EXEC, Place, UCI};
+use crate::external::EngineSettings;
 use crate::play::registry::{Registry, Rules, plain};
 
 /// List the games, agents and evaluators, with their options and defaults
@@ -143,6 +144,14 @@ fn agent_items(registry: &Registry, games: &[Box<dyn Rules>]) -> Vec<AgentItem> 
                 listed.depends_on_game |= listed.default != option.default;
             }
         }
+    }
+    if games.iter().any(|game| game.name() == "chess") {
+        items.push(AgentItem {
+            name: UCI.into(),
+            about: "A chess engine: uci:COMMAND[,key=value,option.NAME=value,...]".into(),
+            games: vec!["chess".into()],
+            options: EngineSettings::declared().iter().map(OptionItem::from).collect(),
+        });
     }
     let about = "Any program that speaks the bot protocol: exec:COMMAND".into();
     let games = games.iter().map(|game| game.name().into()).collect();

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::schema::{BotTable, keys};
-use super::{Config, EXEC, Entrant, Node, Places, Sweep, Tunable};
+use super::schema::{BotTable, EngineTable, keys};
+use super::{Config, ENGINE_OPTION, Entrant, Node, Places, Sweep, Tunable};
 use crate::base::error::Result;
 use crate::base::limits::AGENTS_IN_A_RUN;
 use crate::base::names;
@@ -50,12 +50,34 @@ fn add(config: &mut Config, entrant: Entrant) -> Result<()> {
 fn refuse_misplaced_key(node: &Node, value: &str) -> Result<()> {
     let setting = value.starts_with(|c: char| c.is_ascii_digit())
         || ["true", "false", "all"].contains(&value);
-    if (setting || node.key == "game") && keys::<Config>().contains(&node.key) {
+    let is_path = node.key == "book" && value.contains('.') && !value.contains(':');
+    if (setting || is_path || node.key == "game") && keys::<Config>().contains(&node.key) {
         let message =
             format!("`{}` is below [agents], so it names an agent; move it above", node.key);
         return Err(node.place.error(message));
     }
     Ok(())
+}
+
+/// A value of an agent's table, which sweeps if it is a list.
+struct Axis<'a> {
+    node: &'a Node,
+    /// The option that it sets. None if it fills a placeholder.
+    option: Option<String>,
+}
+
+impl<'a> Axis<'a> {
+    fn option(node: &'a Node) -> Self {
+        Self { node, option: Some(node.key.clone()) }
+    }
+
+    fn engine_option(node: &'a Node) -> Self {
+        Self { node, option: Some(format!("{ENGINE_OPTION}{}", node.key)) }
+    }
+
+    fn placeholder(node: &'a Node) -> Self {
+        Self { node, option: None }
+    }
 }
 
 /// One entrant for each combination of the table's lists.
@@ -79,11 +101,15 @@ pub(super) fn sweep(node: &Node) -> Result<Vec<Entrant>> {
     };
     table.iter().for_each(|entry| template.places.set(&entry.key, entry.place.clone()));
     let others = table.iter().filter(|entry| entry.key != "kind");
-    let axes =
-        if template.kind == EXEC { read_command(others, &mut template)? } else { others.collect() };
+    let axes = if template.is_external() {
+        read_command(others, &mut template)?
+    } else {
+        others.map(Axis::option).collect()
+    };
 
-    let count = axes.iter().fold(1usize, |count, axis| count.saturating_mul(axis.items().len()));
-    if let Some(empty) = axes.iter().find(|axis| axis.items().is_empty()) {
+    let count =
+        axes.iter().fold(1usize, |count, axis| count.saturating_mul(axis.node.items().len()));
+    if let Some(empty) = axes.iter().map(|axis| axis.node).find(|axis| axis.items().is_empty()) {
         return Err(empty
             .place
             .error(format!("`{}` is an empty list; give it a value", empty.key)));
@@ -96,10 +122,13 @@ pub(super) fn sweep(node: &Node) -> Result<Vec<Entrant>> {
     let combination = |index: usize| {
         let (mut entrant, mut swept, mut stride) = (template.clone(), Vec::new(), count);
         entrant.name = node.key.clone();
-        for axis in &axes {
+        for Axis { node: axis, option } in &axes {
             stride /= axis.items().len();
             let value = axis.items()[index / stride % axis.items().len()].text()?;
-            apply(&mut entrant, axis, value)?;
+            match option {
+                Some(option) => drop(entrant.options.insert(option.clone(), value.to_owned())),
+                None => fill(&mut entrant, axis, value)?,
+            }
             if axis.list().is_some() {
                 entrant.name += &format!("-{value}");
                 swept.push((axis.key.clone(), value.to_owned()));
@@ -113,23 +142,31 @@ pub(super) fn sweep(node: &Node) -> Result<Vec<Entrant>> {
     (0..count).map(combination).collect()
 }
 
-/// Reads an external bot's keys, and returns its `params`.
+/// Reads the keys of a bot or an engine, and returns its options and then its `params`.
 fn read_command<'a>(
     entries: impl Iterator<Item = &'a Node>,
     bot: &mut Entrant,
-) -> Result<Vec<&'a Node>> {
+) -> Result<Vec<Axis<'a>>> {
+    let mut axes = Vec::new();
     let mut params = Vec::new();
+    let known = if bot.is_engine() { keys::<EngineTable>() } else { keys::<BotTable>() };
     for entry in entries {
-        entry.expect_key(&keys::<BotTable>())?;
+        entry.expect_key(&known)?;
         match entry.key.as_str() {
             "command" => bot.command = entry.command()?,
             "dir" => bot.dir = Some(entry.text()?.into()),
             "params" => params.extend(entry.table("params = { width = [2, 4] }")?),
-            _ => {
+            "options" => {
+                axes.extend(
+                    entry.table("options = { Hash = 16 }")?.iter().map(Axis::engine_option),
+                );
+            }
+            "env" => {
                 for variable in entry.table(r#"env = { LEVEL = "3" }"#)? {
                     bot.env.insert(variable.key.clone(), variable.text()?.into());
                 }
             }
+            _ => axes.push(Axis::option(entry)),
         }
     }
     if bot.command.is_empty() {
@@ -152,16 +189,14 @@ fn read_command<'a>(
             .of("command")
             .error(format!("nothing fills {{{unknown}}}; add it to `params`")));
     }
-    Ok(params)
+    axes.extend(params.into_iter().map(Axis::placeholder));
+    Ok(axes)
 }
 
-fn apply(entrant: &mut Entrant, axis: &Node, value: &str) -> Result<()> {
-    if !entrant.is_external() {
-        entrant.options.insert(axis.key.clone(), value.to_owned());
-        return Ok(());
-    }
+fn fill(entrant: &mut Entrant, axis: &Node, value: &str) -> Result<()> {
     let (placeholder, mut used) = (format!("{{{}}}", axis.key), false);
-    for text in entrant.command.iter_mut().chain(&mut entrant.dir).chain(entrant.env.values_mut()) {
+    let values = entrant.env.values_mut().chain(entrant.options.values_mut());
+    for text in entrant.command.iter_mut().chain(&mut entrant.dir).chain(values) {
         used |= text.contains(&placeholder);
         *text = text.replace(&placeholder, value);
     }

@@ -14,6 +14,10 @@ use crate::base::names;
 
 /// The kind of an external bot.
 pub const EXEC: &str = "exec";
+/// The kind of a chess engine.
+pub const UCI: &str = "uci";
+/// How the keys begin that are an engine's own options, among an entrant's.
+pub const ENGINE_OPTION: &str = "option.";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -67,12 +71,14 @@ impl Entrant {
         let read = || {
             let mut entrant =
                 Self { name: name.into(), kind: kind.trim().into(), ..Self::default() };
-            if entrant.is_external() {
-                entrant.command = split_command(rest)?;
-            } else {
-                let options = Options::parse(rest).map_err(|error| Error::new(error.message))?;
-                entrant.options = options.given().iter().cloned().collect();
-            }
+            let (command, options) = match entrant.kind.as_str() {
+                EXEC => (Some(rest), ""),
+                UCI => split_engine(rest),
+                _ => (None, rest),
+            };
+            entrant.command = command.map(split_command).transpose()?.unwrap_or_default();
+            let options = Options::parse(options).map_err(|error| Error::new(error.message))?;
+            entrant.options = options.given().iter().cloned().collect();
             names::check(name)?;
             Ok(Self { places: Places::new(place.clone()), ..entrant })
         };
@@ -80,7 +86,16 @@ impl Entrant {
     }
 
     pub fn is_external(&self) -> bool {
-        self.kind == EXEC
+        self.kind == EXEC || self.is_engine()
+    }
+
+    pub fn is_engine(&self) -> bool {
+        self.kind == UCI
+    }
+
+    /// The words of an external agent that may name files: its command, and an engine's options.
+    pub fn words(&self) -> Vec<String> {
+        self.command.iter().chain(self.options.values()).cloned().collect()
     }
 
     /// Where an external bot runs.
@@ -90,12 +105,22 @@ impl Entrant {
 
     /// The agent as a spec, without its name.
     pub fn spec(&self) -> String {
-        let options: Vec<_> =
-            self.options.iter().map(|(key, value)| format!("{key}={value}")).collect();
-        let rest =
-            if self.is_external() { names::command_line(&self.command) } else { options.join(",") };
+        let command = self.is_external().then(|| names::command_line(&self.command));
+        let options = self.options.iter().map(|(key, value)| format!("{key}={value}"));
+        let rest = command.into_iter().chain(options).collect::<Vec<_>>().join(",");
         if rest.is_empty() { self.kind.clone() } else { format!("{}:{rest}", self.kind) }
     }
+}
+
+/// Splits `COMMAND[,key=value,...]`.
+fn split_engine(text: &str) -> (Option<&str>, &str) {
+    let is_key = |key: &str| {
+        key.starts_with(ENGINE_OPTION) || key.chars().all(|c| c.is_alphanumeric() || c == '_')
+    };
+    let mut splits = text.match_indices(',').map(|(at, _)| (&text[..at], &text[at + 1..]));
+    let split =
+        splits.find(|(_, rest)| rest.split_once('=').is_some_and(|(key, _)| is_key(key.trim())));
+    split.map_or((Some(text), ""), |(command, options)| (Some(command), options))
 }
 
 /// Splits a command line as a shell would. It is never given to one.
@@ -139,6 +164,7 @@ mod tests {
         for (spec, name, rest) in [
             ("random", "random", "random"),
             ("mcts:simulations=5", "mcts:simulations=5", "mcts:simulations=5"),
+            ("sf=uci:./sf -a,b,depth=3,option.A B=1", "sf", "uci:./sf -a,b,depth=3,option.A B=1"),
             ("=1+1=mcts:time=1s", "=1+1", "mcts:time=1s"),
             ("mine=exec:python3 'my bot.py' --a=b", "mine", "exec:python3 'my bot.py' --a=b"),
         ] {

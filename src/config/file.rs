@@ -93,6 +93,13 @@ impl Node {
         }
     }
 
+    /// A table as `key=value,...`, or a single value as it is.
+    fn spec(&self) -> Result<String> {
+        let Value::Table(entries) = &self.value else { return self.text().map(String::from) };
+        let pairs = entries.iter().map(|entry| Ok(format!("{}={}", entry.key, entry.text()?)));
+        Ok(pairs.collect::<Result<Vec<_>>>()?.join(","))
+    }
+
     /// The items, if this is a list.
     pub fn list(&self) -> Option<&[Self]> {
         if let Value::List(items) = &self.value { Some(items) } else { None }
@@ -167,6 +174,8 @@ impl Config {
             }
             "referee" => self.referee = Some(node.command()?),
             "agents" => agents::read(&node, self)?,
+            "book" => self.book = Some(self.base.join(node.text()?)),
+            "resign" | "draw" => return self.set(&node.key, &node.spec()?, node.place.clone()),
             "check" => self.checks = node.items().to_vec(),
             "gauntlet" => {
                 let names = node.items().iter().map(|name| name.text().map(String::from));

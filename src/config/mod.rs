@@ -3,11 +3,14 @@
 //! Every source goes through the same setters, so they all accept the same values and give the same
 //! errors. Once its defaults are filled in, a config is what `run.json` stores.
 
+mod adjudication;
 mod agents;
 mod checks;
+mod clock;
 mod entrant;
 mod file;
 mod margin;
+mod matches;
 mod place;
 mod range;
 pub mod schema;
@@ -21,10 +24,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use topseed_games::{OptionValue, suggest};
 
+pub use self::adjudication::{Draw, Resign};
 pub use self::checks::{CheckReader, CheckTable, Floor, Limit, Named, max_games};
-pub use self::entrant::{EXEC, Entrant, Sweep, relocate, split_command};
+pub use self::clock::TimeControl;
+pub use self::entrant::{ENGINE_OPTION, EXEC, Entrant, Sweep, UCI, relocate, split_command};
 pub use self::file::Node;
 pub use self::margin::{MOST_ELO, Margin, MarginSize};
+pub use self::matches::{BookContents, BookOrder};
 pub use self::place::{Place, Places};
 pub use self::range::Range;
 pub use self::tunable::Tunable;
@@ -64,15 +70,39 @@ pub struct Config {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(skip)]
     pub latecomers: Vec<String>,
-    /// The first moves of each deal that are random
+    /// A file of openings, one for each deal: a line of tokens each, or for chess EPD or PGN
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub book: Option<PathBuf>,
+    /// The order in which the book is dealt. By default `random`, which the seed decides
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub book_order: Option<BookOrder>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub book_contents: Option<BookContents>,
+    /// The first moves of each deal that are random, after the book's
     pub openings: u32,
     /// Ends a game at its score so far, or as a draw
     #[schemars(range(min = 1))]
     pub max_moves: Option<u32>,
     /// The time that bots are told to think, and the budget of searches that name none
     pub move_time: Option<Time>,
-    /// A bot forfeits past it. By default 10s, or `move_time` plus 1s
+    /// An agent forfeits past it. By default a bot has its clock, or 10s, or `move_time` plus 1s
     pub move_limit: Option<Time>,
+    /// Each seat's seconds for the game, plus those for each move, as in "10+0.1"
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "schema::Clock")]
+    pub clock: Option<TimeControl>,
+    /// How far a clock may run over before the game is lost
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_margin: Option<Time>,
+    /// In chess, an engine loses once its own scores are hopeless
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "schema::SwitchOr<Resign>")]
+    pub resign: Option<Resign>,
+    /// In chess, a game is drawn once both engines' scores stay level
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "schema::SwitchOr<Draw>")]
+    pub draw: Option<Draw>,
     /// Scores are costs
     pub lower_is_better: bool,
     /// The deals whose moves are kept
@@ -131,10 +161,17 @@ impl Default for Config {
             seed: 1,
             gauntlet: Vec::new(),
             latecomers: Vec::new(),
+            book: None,
+            book_order: None,
+            book_contents: None,
             openings: 0,
             max_moves: None,
             move_time: None,
             move_limit: None,
+            clock: None,
+            time_margin: None,
+            resign: None,
+            draw: None,
             lower_is_better: false,
             record: Record(20),
             input: None,
@@ -175,6 +212,12 @@ impl Config {
             "max_moves" => self.max_moves = Some(whole_number(key, text, 1, most_moves)? as u32),
             "move_time" => self.move_time = Some(Time(value(key, text)?)),
             "move_limit" => self.move_limit = Some(Time(value(key, text)?)),
+            "clock" => self.clock = Some(text.to_owned().try_into()?),
+            "time_margin" => self.time_margin = Some(Time(value(key, text)?)),
+            "book" => self.book = Some(text.into()),
+            "book_order" => self.book_order = Some(BookOrder::read(text)?),
+            "resign" => self.resign = Resign::read(text)?,
+            "draw" => self.draw = Draw::read(text)?,
             "game_limit" => self.game_limit = Some(Time(value(key, text)?)),
             "score_from" => self.score_from = Some(stream(text)?),
             "lower_is_better" => self.lower_is_better = value(key, text)?,
@@ -247,8 +290,12 @@ impl Config {
 
     /// The time after which an external bot forfeits.
     pub fn move_limit(&self) -> Duration {
-        let usual =
-            self.move_time().map_or(Duration::from_secs(10), |time| time + Duration::from_secs(1));
+        self.move_limit_for(self.move_time())
+    }
+
+    /// The same, for one that is told to think for this time.
+    pub fn move_limit_for(&self, move_time: Option<Duration>) -> Duration {
+        let usual = move_time.map_or(Duration::from_secs(10), |time| time + Duration::from_secs(1));
         self.move_limit.map_or(usual, |limit| limit.0)
     }
 
@@ -259,6 +306,7 @@ impl Config {
     /// Changes every folder that the config's commands run in.
     pub fn map_bases(&mut self, change: impl Fn(&Path) -> PathBuf) {
         self.base = if self.referee.is_some() { change(&self.base) } else { PathBuf::new() };
+        self.book = self.book.as_deref().map(&change);
         let has_files = |agent: &&mut Entrant| agent.is_external() || !agent.files.is_empty();
         for agent in self.agents.iter_mut().filter(has_files) {
             agent.base = change(&agent.base);

@@ -68,6 +68,10 @@ impl Places {
         self.keys.push((key.to_owned(), place));
     }
 
+    pub fn has(&self, key: &str) -> bool {
+        self.keys.iter().any(|(known, _)| known == key)
+    }
+
     pub fn whole(&self) -> &Place {
         &self.whole
     }

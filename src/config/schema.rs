@@ -12,7 +12,7 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde_json::Value;
 
-use super::{Config, EXEC};
+use super::{Config, EXEC, UCI};
 
 /// The schema as `topseed schema` prints it.
 pub fn text() -> String {
@@ -62,6 +62,21 @@ pub enum Scalar {
 
 #[derive(JsonSchema)]
 #[serde(untagged)]
+pub enum SwitchOr<T> {
+    /// `true` gives the usual settings
+    Switch(bool),
+    Settings(T),
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+pub enum Clock {
+    Control(String),
+    Seconds(f64),
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
 pub enum Command {
     Line(String),
     Words(#[schemars(length(min = 1))] Vec<Scalar>),
@@ -105,16 +120,17 @@ pub enum Agents {
 #[derive(JsonSchema)]
 #[serde(untagged)]
 pub enum Agent {
-    /// KIND[:key=value,...], or exec:COMMAND
+    /// KIND[:key=value,...], exec:COMMAND or uci:COMMAND
     Spec(String),
     Bot(BotTable),
+    Engine(EngineTable),
     Other(AgentTable),
 }
 
 #[derive(JsonSchema)]
 pub struct AgentTable {
     /// `topseed list` shows the kinds and their options
-    #[schemars(extend("not" = { "const": EXEC }))]
+    #[schemars(extend("not" = { "enum": [EXEC, UCI] }))]
     kind: String,
     #[serde(flatten)]
     options: BTreeMap<String, Sweep>,
@@ -131,6 +147,27 @@ pub struct BotTable {
     env: Option<BTreeMap<String, Scalar>>,
     /// Values for the {placeholders} of the command
     params: Option<BTreeMap<String, Sweep>>,
+}
+
+#[derive(JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EngineTable {
+    #[schemars(extend("const" = UCI))]
+    kind: String,
+    command: Command,
+    /// Where it runs, relative to the config
+    dir: Option<String>,
+    env: Option<BTreeMap<String, Scalar>>,
+    /// Values for the {placeholders} of the command and the options
+    params: Option<BTreeMap<String, Sweep>>,
+    /// The engine's own options, such as Hash
+    options: Option<BTreeMap<String, Sweep>>,
+    /// Half-moves to search
+    depth: Option<Sweep>,
+    /// Nodes to search
+    nodes: Option<Sweep>,
+    /// Time per move, in place of the clock's
+    move_time: Option<Sweep>,
 }
 
 #[derive(JsonSchema)]

@@ -114,6 +114,10 @@ impl<G: Game> Agent<G> for Bot {
         Ok(())
     }
 
+    fn set_up(&mut self, token: &str) {
+        self.last.push(token.into());
+    }
+
     fn choose(
         &mut self,
         game: &G,
@@ -128,10 +132,13 @@ impl<G: Game> Agent<G> for Bot {
             legal: legal.clone(),
             last: std::mem::take(&mut self.last),
             time_ms: context.move_time.and_then(protocol::milliseconds),
+            clock: context.clock.as_ref().map(Into::into),
         };
         let stop = || context.should_stop();
-        let deadline = Deadline::new(self.bots.move_limit, &stop);
-        match ask_for_move(&mut process, &request, &legal, &deadline) {
+        let deadline = Deadline::new(context.move_limit.unwrap_or(self.bots.move_limit), &stop);
+        let answer = ask_for_move(&mut process, &request, &legal, &deadline);
+        context.waited = Some(deadline.spent());
+        match answer {
             Ok(index) => {
                 self.process = Some(process);
                 self.has_moved = true;

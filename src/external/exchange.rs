@@ -1,6 +1,7 @@
 //! A request to a program and its reply, with what went wrong put in words for its author.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use topseed_agents::Cause;
 
@@ -78,7 +79,12 @@ fn timeout(process: &mut Process, deadline: &Deadline, thinking: usize) -> BotEr
     // Other jobs can only have held up a program that wanted a core.
     let rivals = if is_busy { thinking.max(machine::busy_threads()) } else { thinking };
     let crowding = crowding(rivals, all_cores());
-    let limit = humantime::format_duration(deadline.limit());
+    // What is left on a clock is no round number.
+    let limit = match deadline.limit().as_millis() {
+        0 => deadline.limit(),
+        whole => Duration::from_millis(whole as u64),
+    };
+    let limit = humantime::format_duration(limit);
     BotError::new(Cause::Timeout, format!("no answer within {limit}; {crowding}{symptom}"))
 }
 

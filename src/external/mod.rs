@@ -16,6 +16,7 @@ mod process;
 mod program;
 pub mod protocol;
 mod tree;
+mod uci;
 
 pub use self::bot::{Bot, BotPool};
 pub use self::deadline::Deadline;
@@ -26,3 +27,4 @@ pub use self::pool::{Handshake, ProcessPool};
 pub use self::process::{PipeError, Process};
 pub use self::program::{Input, Program, StartError};
 pub use self::tree::end_all;
+pub use self::uci::{Engine, EngineSettings};

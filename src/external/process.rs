@@ -36,6 +36,8 @@ pub struct Process {
     stderr: Arc<Mutex<Tail>>,
     stderr_reader: JoinHandle<()>,
     pub(super) was_slow_to_start: bool,
+    /// What it is told before its input is closed.
+    pub(super) farewell: &'static [u8],
 }
 
 impl Process {
@@ -54,6 +56,7 @@ impl Process {
             stderr: tail.clone(),
             stderr_reader: thread::Builder::new().spawn(move || drain(stderr, &tail, &log))?,
             was_slow_to_start: false,
+            farewell: b"",
         })
     }
 
@@ -167,7 +170,9 @@ impl Process {
 
     /// Closes the program's input, which asks it to exit.
     pub fn close_input(&mut self) {
-        self.input = None;
+        if let Some(mut input) = self.input.take().filter(|_| !self.farewell.is_empty()) {
+            input.write(self.farewell, Duration::ZERO);
+        }
     }
 
     /// Whether the program exits before the deadline.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value};
+use topseed_agents::Clock;
 
 use crate::base::names::clip;
 
@@ -29,6 +30,8 @@ pub enum Request {
         last: Vec<String>,
         #[serde(default)]
         time_ms: Option<Number>,
+        #[serde(flatten, skip_deserializing)]
+        clock: Option<ClockReading>,
     },
     End {
         #[serde(default)]
@@ -37,6 +40,28 @@ pub enum Request {
     /// A later protocol's message, which a bot ignores.
     #[serde(other)]
     Other,
+}
+
+/// What a `move` has besides, in a game with a clock.
+#[derive(Debug, Serialize)]
+pub struct ClockReading {
+    time_left_ms: u128,
+    increment_ms: Option<Number>,
+    /// By seat.
+    clocks_ms: Vec<u128>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moves_to_go: Option<u32>,
+}
+
+impl From<&Clock> for ClockReading {
+    fn from(clock: &Clock) -> Self {
+        Self {
+            time_left_ms: clock.left.as_millis(),
+            increment_ms: milliseconds(clock.increment),
+            clocks_ms: clock.seats.iter().map(Duration::as_millis).collect(),
+            moves_to_go: clock.moves_to_go,
+        }
+    }
 }
 
 impl Request {

@@ -15,6 +15,11 @@ pub fn opening(seed: u64, deal: u32) -> Rng {
     Rng::keyed([seed, deal.into(), 2, 0])
 }
 
+/// The order of a book's openings.
+pub fn book(seed: u64) -> Rng {
+    Rng::keyed([seed, 0, 7, 0])
+}
+
 /// An agent's seed: 53 bits, so that JavaScript holds it exactly. The hash is one-way, since a bot
 /// is told this number and must not learn the deal from it.
 #[inline]

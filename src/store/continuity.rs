@@ -9,9 +9,9 @@ use crate::config::{Entrant, Time};
 use crate::model::AgentId;
 
 /// The settings that decide how a game between given agents goes, as text to compare and to show.
-fn settings(Manifest { config, rules, .. }: &Manifest) -> [(&'static str, String); 9] {
+fn settings(Manifest { config, rules, .. }: &Manifest) -> Vec<(&'static str, String)> {
     let or_none = |value: Option<String>| value.unwrap_or_else(|| "none".into());
-    [
+    let mut settings = vec![
         ("game", or_none(rules.clone())),
         ("referee", or_none(config.referee.as_ref().map(command_line))),
         ("seed", config.seed.to_string()),
@@ -24,7 +24,9 @@ fn settings(Manifest { config, rules, .. }: &Manifest) -> [(&'static str, String
             "score_from",
             or_none(config.score_from.map(|stream| format!("{stream:?}").to_lowercase())),
         ),
-    ]
+    ];
+    settings.extend(config.match_settings().map(|(key, value)| (key, or_none(value))));
+    settings
 }
 
 /// Refuses, naming the difference, unless both runs play the same game by the same rules on the

@@ -66,6 +66,10 @@ impl Setup {
             ("max_moves", config.max_moves.is_some()),
             ("move_time", config.move_time.is_some()),
             ("move_limit", config.move_limit.is_some()),
+            ("clock", config.clock.is_some()),
+            ("book", config.book.is_some()),
+            ("resign", config.resign.is_some()),
+            ("draw", config.draw.is_some()),
         ];
         refuse(&config, "is up to the referee, which plays the game out", given)?;
         // The referee starts every agent in its own folder, also one that a flag named elsewhere.
@@ -92,6 +96,10 @@ impl Setup {
     }
 
     fn with(mut config: Config, rules: Option<String>, arena: Arc<dyn Arena>) -> Result<Self> {
+        let lone_margin = config.time_margin.is_some() && config.clock.is_none();
+        refuse(&config, "needs a `clock`", [("time_margin", lone_margin)])?;
+        let lone_order = config.book_order.is_some() && config.book.is_none();
+        refuse(&config, "needs a `book`", [("book_order", lone_order)])?;
         if arena.seats() > 1 {
             let given = [
                 ("relative", config.relative),
@@ -104,7 +112,7 @@ impl Setup {
             refuse(&config, "can't be `wins` in a solo game", [("rank_by", by_wins)])?;
         }
         for agent in config.agents.iter_mut().filter(|agent| agent.is_external()) {
-            agent.files = fingerprint(&agent.command, &agent.folder());
+            agent.files = fingerprint(&agent.words(), &agent.folder());
         }
         let timed = config.agents.iter().enumerate().filter(|(index, _)| arena.is_timed(*index));
         let timed = timed.map(|(_, agent)| agent.name.clone()).collect();

@@ -16,7 +16,7 @@ use crate::base::names::one_line;
 use crate::config::Config;
 use crate::model::AgentId;
 use crate::play::rules::{Audience, Cue, Shown};
-use crate::play::{RulesArena, commentary, seeds};
+use crate::play::{RulesArena, commentary};
 
 pub struct Setup {
     pub arena: Arc<dyn RulesArena>,
@@ -40,12 +40,8 @@ impl Setup {
         for (seat, agent) in self.seats.iter().enumerate() {
             let Some(agent) = agent.map(usize::from) else { continue };
             let entrant = &self.config.agents[agent];
-            if entrant.is_external() {
-                let seed = seeds::agent(self.config.seed, self.deal, seat);
-                let started = self.arena.bots().prime(agent, seat, seed);
-                started
-                    .map_err(|why| Error::new(format!("`{}` can't start: {why}", entrant.name)))?;
-            }
+            let started = self.arena.prime(agent, seat, self.deal);
+            started.map_err(|why| Error::new(format!("`{}` can't start: {why}", entrant.name)))?;
         }
         Ok(())
     }

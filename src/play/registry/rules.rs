@@ -9,7 +9,7 @@ use topseed_games::{Declared, Evaluator, Game, OptionError, Options, Turn, sugge
 use super::{GameEntry, Registry};
 use crate::base::error::Result;
 use crate::base::limits::SEATS;
-use crate::config::{Config, EXEC, Entrant};
+use crate::config::{Config, EXEC, Entrant, UCI};
 use crate::external::fingerprint;
 use crate::model::RankBy;
 use crate::play::rules::{GameInfo, Maker, RulesArena, TypedArena};
@@ -87,8 +87,9 @@ impl<G: Game> Typed<G> {
         }
         let kind = &entrant.kind;
         let Some((_, build)) = self.kinds.iter().find(|(name, _)| name == kind) else {
+            let external = [EXEC].into_iter().chain((self.name == "chess").then_some(UCI));
             let known: Vec<_> =
-                self.kinds.iter().map(|(name, _)| name.as_str()).chain([EXEC]).collect();
+                self.kinds.iter().map(|(name, _)| name.as_str()).chain(external).collect();
             let message = match registry.agents.iter().any(|agent| agent.name == *kind) {
                 true => format!(
                     "the agent `{kind}` can't play {}; use one of: {}",
@@ -176,6 +177,6 @@ impl<G: Game> Rules for Typed<G> {
         let rules = self.options.iter().filter(|option| !option.cosmetic);
         let options = rules.map(|option| (option.name.into(), option.value.clone())).collect();
         let info = GameInfo { name: self.name.clone(), options };
-        Ok(Arc::new(TypedArena::new(self.game.clone(), info, config.clone(), makers)))
+        Ok(Arc::new(TypedArena::new(self.game.clone(), info, config, makers)?))
     }
 }

@@ -19,7 +19,9 @@ pub fn moves<'a>(
     let mut moves = 0;
     let mut tokens = tokens.into_iter().peekable();
     while let Some(token) = tokens.next() {
-        let _ = if let Turn::Seat(seat) = session.turn() {
+        let _ = if session.is_position(token) {
+            writeln!(text, "from the book: {}", token.replace('_', " "))
+        } else if let Turn::Seat(seat) = session.turn() {
             moves += 1;
             writeln!(text, "{moves}. {} plays {token}", names[seat])
         } else {

@@ -9,6 +9,8 @@ use topseed_agents::{Cause, Event, Fault};
 use topseed_games::{Game, Rng, Turn, tokens};
 
 use super::TypedArena;
+use super::arbiter::Arbiter;
+use super::book::Opening;
 use super::seat::{Seat, sees};
 use crate::base::error::{Error, Result};
 use crate::model::{AgentId, BySeat, Effort, GameResult, SeatResult, Trace};
@@ -41,6 +43,8 @@ pub enum Cue {
 enum Stop {
     Abandoned,
     Capped,
+    /// With each seat's points.
+    Adjudicated([f64; 2]),
     Forfeit(usize, Box<Fault>),
     /// This seat is to move but can't. The game's code is wrong, which is no agent's fault.
     NoAction(usize),
@@ -53,8 +57,13 @@ pub struct GameLoop<'a, 's, G: Game> {
     /// None for a person.
     seats: &'s mut [Option<Seat<'a, G>>],
     state: G::State,
+    /// The token of a position that a book has put in place of the start.
+    set_up: Option<String>,
     events: SmallVec<[Event<G>; 16]>,
     moves: u32,
+    /// The moves that are the book's or random.
+    opening_moves: u32,
+    arbiter: Option<Box<Arbiter<'a>>>,
     legal: Vec<G::Action>,
     /// Keyed when first needed, since that takes as long as a short game's move.
     chance: Option<Rng>,
@@ -75,10 +84,13 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
             arena,
             deal,
             stop,
+            arbiter: arena.needs_arbiter.then(|| Arbiter::new(&arena.config, seats.len())),
             seats,
             state: arena.game.start(),
+            set_up: None,
             events: SmallVec::new(),
             moves: 0,
+            opening_moves: arena.config.openings,
             legal: Vec::with_capacity(16),
             chance: None,
             opening: None,
@@ -89,9 +101,13 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
     /// Plays the game out. None if it was abandoned.
     pub fn play(&mut self, audience: &mut (impl Audience + ?Sized)) -> Result<Option<GameResult>> {
         let mut capped = false;
-        match self.play_moves(audience) {
+        let mut ruling = None;
+        let book = self.arena.book.as_ref();
+        let opening = book.map(|book| book.opening(&*self.arena.game, self.deal)).transpose()?;
+        match self.play_moves(opening, audience) {
             Ok(()) => {}
             Err(Stop::Capped) => capped = true,
+            Err(Stop::Adjudicated(points)) => ruling = Some(points),
             // Stopping a run ends its bots, which must not count against them.
             Err(Stop::Forfeit(..)) if is_stopped(self.stop) => return Ok(None),
             Err(Stop::Forfeit(_, fault)) if fault.is_machine_failure => {
@@ -105,34 +121,87 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
                 );
             }
         }
-        let result = self.result(capped)?;
-        self.dismiss_agents(&result);
+        let mut result = self.result(capped)?;
+        if let Some(points) = ruling {
+            result.seats.iter_mut().zip(points).for_each(|(seat, points)| seat.score = points);
+        }
+        self.dismiss_agents(&mut result);
         Ok(Some(result))
     }
 
-    fn play_moves(&mut self, audience: &mut (impl Audience + ?Sized)) -> Result<(), Stop> {
+    fn play_moves(
+        &mut self,
+        opening: Option<Opening<G>>,
+        audience: &mut (impl Audience + ?Sized),
+    ) -> Result<(), Stop> {
         let game = &*self.arena.game;
-        let max_moves = self.arena.config.max_moves;
+        let max_moves = self.arena.config.max_moves.unwrap_or(u32::MAX);
         for (index, seat) in self.agents() {
             seat.begin(game, index).map_err(|fault| Stop::Forfeit(index, fault))?;
+        }
+        if let Some(opening) = opening {
+            self.play_book(opening, audience)?;
         }
         while !self.stop.load(Ordering::Relaxed) {
             let (event, time) = match game.turn(&self.state) {
                 Turn::Over => return Ok(()),
                 Turn::Chance => (self.draw(), None),
-                Turn::Seat(_) if Some(self.moves) == max_moves => return Err(Stop::Capped),
-                Turn::Seat(seat) => self.choose(seat, audience.cue())?,
+                Turn::Seat(seat) => {
+                    self.adjudicate()?;
+                    if self.moves >= max_moves {
+                        return Err(Stop::Capped);
+                    }
+                    self.choose(seat, audience.cue())?
+                }
             };
-            let blind = self.blind_seats();
-            event.apply(game, &mut self.state);
-            self.events.push(event);
-            self.moves += u32::from(matches!(event, Event::Action(_)));
-            audience.see(&event, time);
-            for (index, seat) in self.agents().filter(|(index, _)| blind >> index & 1 == 0) {
-                seat.observe(event).map_err(|fault| Stop::Forfeit(index, fault))?;
-            }
+            self.apply(event, time, audience)?;
         }
         Err(Stop::Abandoned)
+    }
+
+    #[cold]
+    fn play_book(
+        &mut self,
+        opening: Opening<G>,
+        audience: &mut (impl Audience + ?Sized),
+    ) -> Result<(), Stop> {
+        if let Some((token, position)) = opening.position {
+            self.state = position;
+            audience.see(&token, None);
+            for (index, seat) in self.agents() {
+                seat.set_up(&token).map_err(|fault| Stop::Forfeit(index, fault))?;
+            }
+            self.set_up = Some(token);
+        }
+        opening.events.into_iter().try_for_each(|event| self.apply(event, None, audience))?;
+        self.opening_moves = self.opening_moves.saturating_add(self.moves);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn adjudicate(&mut self) -> Result<(), Stop> {
+        let Some(arbiter) = &mut self.arbiter else { return Ok(()) };
+        let ruling = arbiter.adjudicate(&*self.arena.game, &self.state);
+        ruling.map_or(Ok(()), |points| Err(Stop::Adjudicated(points)))
+    }
+
+    /// Makes an event happen, and tells those who may see it.
+    #[inline(always)]
+    fn apply(
+        &mut self,
+        event: Event<G>,
+        time: Option<Duration>,
+        audience: &mut (impl Audience + ?Sized),
+    ) -> Result<(), Stop> {
+        let blind = self.blind_seats();
+        event.apply(&self.arena.game, &mut self.state);
+        self.events.push(event);
+        self.moves += u32::from(matches!(event, Event::Action(_)));
+        audience.see(&event, time);
+        for (index, seat) in self.agents().filter(|(index, _)| blind >> index & 1 == 0) {
+            seat.observe(event).map_err(|fault| Stop::Forfeit(index, fault))?;
+        }
+        Ok(())
     }
 
     /// A bit for each seat that may not see the event that comes next.
@@ -171,15 +240,21 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
                 Ok((Event::Action(action.ok_or(Stop::Abandoned)?), None))
             }
             (Cue::Abandon, _) | (Cue::Agent, None) => Err(Stop::Abandoned),
-            (Cue::Agent, _) if self.moves < config.openings => {
+            (Cue::Agent, _) if self.moves < self.opening_moves => {
                 let opening =
                     self.opening.get_or_insert_with(|| seeds::opening(config.seed, self.deal));
                 Ok((Event::Action(opening.pick(&self.legal)), None))
             }
-            (Cue::Agent, Some(seat)) => match seat.choose(game, &self.state, &self.legal) {
-                Ok(action) => Ok((Event::Action(action), Some(seat.last_time()))),
-                Err(fault) => Err(Stop::Forfeit(index, fault)),
-            },
+            (Cue::Agent, Some(seat)) => {
+                let choice = match &mut self.arbiter {
+                    None => seat.choose(game, &self.state, &self.legal),
+                    Some(arbiter) => arbiter.choose(index, seat, game, &self.state, &self.legal),
+                };
+                match choice {
+                    Ok(action) => Ok((Event::Action(action), Some(seat.last_time()))),
+                    Err(fault) => Err(Stop::Forfeit(index, fault)),
+                }
+            }
         }
     }
 
@@ -213,7 +288,7 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
 
     /// Tells the agents how it ended, and notes their pace for later games.
     #[inline(always)]
-    fn dismiss_agents(&mut self, result: &GameResult) {
+    fn dismiss_agents(&mut self, result: &mut GameResult) {
         let arena = self.arena;
         let seats = 0..result.seats.len();
         let scores: BySeat<_> = if seats.len() == 2 && !arena.game.scores_are_payoffs() {
@@ -221,13 +296,20 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
         } else {
             seats.map(|seat| result.seats[seat].score).collect()
         };
+        let mut panic = None;
         for (index, seat) in self.agents() {
-            if seat.assumed_time.is_none() {
-                arena.paces[usize::from(seat.id)].measured(seat.effort());
+            seat.note_pace(&arena.paces[usize::from(seat.id)]);
+            if result.seats[index].fault.is_none()
+                && let Err(fault) = seat.finish(&scores)
+            {
+                panic.get_or_insert((index, fault));
             }
-            if result.seats[index].fault.is_none() {
-                seat.finish(&scores);
-            }
+        }
+        if let Some((index, fault)) = panic
+            && self.forfeit.is_none()
+        {
+            result.seats[index].fault = Some(fault.cause);
+            self.forfeit = Some((index, *fault));
         }
     }
 
@@ -250,7 +332,7 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
 
     /// The tokens so far, with spaces between them.
     pub fn record(&self) -> String {
-        let mut record = Tokens(&self.events).to_string();
+        let mut record = Tokens(self.set_up.as_deref(), &self.events).to_string();
         record.pop();
         record
     }
@@ -259,17 +341,20 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
     fn trace(&self) -> Trace {
         let mut hasher = TraceWriter(Trace::EMPTY);
         // A hash can't fail to be written.
-        let _ = write!(hasher, "{}", Tokens(&self.events));
+        let _ = write!(hasher, "{}", Tokens(self.set_up.as_deref(), &self.events));
         hasher.0
     }
 }
 
-/// Prints each token with a space after it.
-struct Tokens<'a, G: Game>(&'a [Event<G>]);
+/// Prints each token with a space after it, that of a set-up position first.
+struct Tokens<'a, G: Game>(Option<&'a str>, &'a [Event<G>]);
 
 impl<G: Game> Display for Tokens<'_, G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|event| event.fmt(f).and_then(|()| f.write_str(" ")))
+        if let Some(position) = self.0 {
+            write!(f, "{position} ")?;
+        }
+        self.1.iter().try_for_each(|event| event.fmt(f).and_then(|()| f.write_str(" ")))
     }
 }
 

@@ -1,5 +1,9 @@
 //! The arena for every game that topseed has the rules of: a game with its agents.
 
+mod adjudicator;
+mod arbiter;
+mod book;
+mod clocks;
 pub mod commentary;
 mod game_loop;
 mod pace;
@@ -9,11 +13,14 @@ mod session;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use serde_json::{Map, Value};
 use topseed_agents::{Agent, Context, Fault};
 use topseed_games::Game;
 
+use self::arbiter::Arbiter;
+use self::book::Book;
 pub use self::game_loop::Audience;
 #[cfg(feature = "tui")]
 pub use self::game_loop::Cue;
@@ -25,8 +32,8 @@ use self::session::TypedSession;
 use super::{Arena, Details, Played, seeds};
 use crate::base::error::Result;
 use crate::base::names::one_line;
-use crate::config::Config;
-use crate::external::{Bot, BotPool};
+use crate::config::{Config, Entrant};
+use crate::external::{Bot, BotPool, Engine, EngineSettings};
 use crate::model::schedule::Fixture;
 use crate::model::{AgentId, BySeat, GameResult};
 
@@ -62,6 +69,9 @@ pub trait RulesArena: Arena {
         audience: &mut dyn Audience,
     ) -> Result<Option<Shown>>;
 
+    /// Starts an external agent ahead of a game, or says why it can't start.
+    fn prime(&self, agent: usize, seat: usize, deal: u32) -> Result<(), String>;
+
     /// The external bots' processes.
     fn bots(&self) -> &BotPool;
 }
@@ -71,32 +81,54 @@ pub struct TypedArena<G: Game> {
     config: Config,
     /// By agent. None is an external bot.
     makers: Vec<Option<Maker<G>>>,
+    /// By agent.
+    engines: Vec<Option<Arc<EngineSettings>>>,
     paces: Vec<Pace>,
     bots: Arc<BotPool>,
+    book: Option<Book>,
+    needs_arbiter: bool,
 }
 
 impl<G: Game> TypedArena<G> {
+    /// Notes in the config what its book holds.
     pub fn new(
         game: Arc<G>,
         info: GameInfo,
-        config: Config,
+        config: &mut Config,
         makers: Vec<Option<Maker<G>>>,
-    ) -> Self {
+    ) -> Result<Self> {
         catch_panics_quietly();
-        let bots = Arc::new(BotPool::new(info.name, info.options, &config));
+        config.fit_chess()?;
+        let book = Book::load(&*game, config)?;
+        let is_chess960 = info.options.get("chess960") == Some(&Value::Bool(true));
+        let engine = |agent: &Entrant| {
+            let settings =
+                agent.is_engine().then(|| EngineSettings::new(agent, config, is_chess960));
+            settings.map(|settings| settings.map(Arc::new)).transpose()
+        };
+        let engines = config.agents.iter().map(engine).collect::<Result<_>>()?;
+        let bots = Arc::new(BotPool::new(info.name, info.options, config));
         let paces = makers.iter().map(|_| Pace::default()).collect();
-        Self { game, config, makers, paces, bots }
+        let needs_arbiter = Arbiter::is_needed(config);
+        Ok(Self { game, config: config.clone(), makers, engines, paces, bots, book, needs_arbiter })
     }
 
     #[inline(always)]
     fn seat<'a>(&self, id: AgentId, seed: u64) -> Seat<'a, G> {
         let agent = match &self.makers[usize::from(id)] {
             Some(make) => make(),
-            None => Box::new(Bot::new(self.bots.clone(), id.into())),
+            None => self.external(id.into()),
         };
         let mut context = Context::new(seed);
         context.move_time = self.config.move_time();
         Seat::new(id, agent, context)
+    }
+
+    fn external(&self, agent: usize) -> Box<dyn Agent<G>> {
+        match &self.engines[agent] {
+            Some(settings) => Box::new(Engine::new(self.bots.clone(), agent, settings.clone())),
+            None => Box::new(Bot::new(self.bots.clone(), agent)),
+        }
     }
 
     /// Seats fresh agents for a deal, and nobody for a person. A seat is large, so it is built in place.
@@ -115,7 +147,10 @@ impl<G: Game> TypedArena<G> {
                 self.seat(agent, seeds::agent(self.config.seed, deal, index))
             });
             seat.context.stop_on(stop);
-            seat.assumed_time = self.paces[usize::from(agent)].assumed(deal);
+            let pace = &self.paces[usize::from(agent)];
+            seat.assumed_time = pace.assumed(deal).filter(|_| !self.needs_arbiter);
+            seat.times_observing = (pace.times_observing(deal) || self.needs_arbiter)
+                && self.makers[usize::from(agent)].is_some();
         }
     }
 
@@ -138,17 +173,17 @@ impl<G: Game> Arena for TypedArena<G> {
     }
 
     fn is_timed(&self, agent: usize) -> bool {
-        let move_time = self.config.move_time();
-        self.makers[agent].as_ref().map_or(move_time.is_some(), |make| make().is_timed(move_time))
+        let share = self.config.clock.map(|_| Duration::ZERO);
+        let move_time = self.config.move_time().or(share);
+        match (&self.makers[agent], &self.engines[agent]) {
+            (Some(make), _) => make().is_timed(move_time),
+            (None, Some(engine)) => engine.is_timed(),
+            (None, None) => move_time.is_some(),
+        }
     }
 
     fn prepare(&self, fixture: &Fixture, seat: usize) -> Result<(), String> {
-        match fixture.agents().nth(seat) {
-            Some(agent) if self.makers[agent].is_none() => {
-                self.bots.prime(agent, seat, seeds::agent(self.config.seed, fixture.deal, seat))
-            }
-            _ => Ok(()),
-        }
+        fixture.agents().nth(seat).map_or(Ok(()), |agent| self.prime(agent, seat, fixture.deal))
     }
 
     fn log_to(&self, folder: &Path) {
@@ -184,6 +219,18 @@ impl<G: Game> RulesArena for TypedArena<G> {
         let mut game = GameLoop::new(self, deal, &mut seated, &never);
         let result = game.play(audience)?;
         Ok(result.map(|result| Shown { result, forfeit: game.forfeit.take() }))
+    }
+
+    fn prime(&self, agent: usize, seat: usize, deal: u32) -> Result<(), String> {
+        match (&self.makers[agent], &self.engines[agent]) {
+            (Some(_), _) => Ok(()),
+            (None, Some(engine)) => {
+                self.bots.processes.prime(agent, &**engine).map_err(|error| error.in_full())
+            }
+            (None, None) => {
+                self.bots.prime(agent, seat, seeds::agent(self.config.seed, deal, seat))
+            }
+        }
     }
 
     fn bots(&self) -> &BotPool {

@@ -2,21 +2,30 @@
 //!
 //! Such an agent is timed on one deal in 64, and its other games are charged at that pace.
 //! Every other agent, and every agent early in a run, is timed on each move.
+//! The same goes for `observe`, in which most agents do nothing at all.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use crate::model::Effort;
 
-const QUICK_NANOS: u64 = 500;
+pub const QUICK_NANOS: u64 = 500;
 const FULLY_TIMED_DEALS: u32 = 256;
 const SAMPLE_EVERY: u32 = 64;
 
-/// An agent's nanoseconds per move in its last timed game.
-pub struct Pace(AtomicU64);
+/// An agent's speed in its last timed game.
+pub struct Pace {
+    nanos_per_move: AtomicU64,
+    observes_slowly: AtomicBool,
+}
+
+#[inline]
+fn is_sample(deal: u32) -> bool {
+    deal < FULLY_TIMED_DEALS || deal.is_multiple_of(SAMPLE_EVERY)
+}
 
 impl Default for Pace {
     fn default() -> Self {
-        Self(AtomicU64::new(u64::MAX))
+        Self { nanos_per_move: AtomicU64::new(u64::MAX), observes_slowly: AtomicBool::new(false) }
     }
 }
 
@@ -24,14 +33,24 @@ impl Pace {
     /// The time to charge for each move on this deal, if the clock is to be spared.
     #[inline]
     pub fn assumed(&self, deal: u32) -> Option<u64> {
-        let is_sample = deal < FULLY_TIMED_DEALS || deal.is_multiple_of(SAMPLE_EVERY);
-        Some(self.0.load(Ordering::Relaxed)).filter(|&nanos| nanos < QUICK_NANOS && !is_sample)
+        let nanos = self.nanos_per_move.load(Ordering::Relaxed);
+        (nanos < QUICK_NANOS && !is_sample(deal)).then_some(nanos)
+    }
+
+    #[inline]
+    pub fn times_observing(&self, deal: u32) -> bool {
+        is_sample(deal) || self.observes_slowly.load(Ordering::Relaxed)
+    }
+
+    #[inline]
+    pub fn observed(&self, slowly: bool) {
+        self.observes_slowly.store(slowly, Ordering::Relaxed);
     }
 
     #[inline]
     pub fn measured(&self, effort: Effort) {
         if let Some(nanos) = effort.nanos.checked_div(effort.moves) {
-            self.0.store(nanos, Ordering::Relaxed);
+            self.nanos_per_move.store(nanos, Ordering::Relaxed);
         }
     }
 }

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use topseed_agents::{Agent, Cause, Context, Event, Fault};
 use topseed_games::{Game, Rng, Turn};
 
+use super::pace::{Pace, QUICK_NANOS};
 use crate::model::{AgentId, Effort};
 
 thread_local! {
@@ -31,7 +32,7 @@ pub fn catch_panics_quietly() {
 
 /// The fault is boxed, since copying room for one after every call costs as much as a quick move.
 #[inline(always)]
-fn guarded<T>(call: impl FnOnce() -> Result<T, Fault>) -> Result<T, Box<Fault>> {
+pub fn guarded<T>(call: impl FnOnce() -> Result<T, Fault>) -> Result<T, Box<Fault>> {
     GUARDED.set(true);
     let result = panic::catch_unwind(AssertUnwindSafe(|| call().map_err(Box::new)));
     GUARDED.set(false);
@@ -55,20 +56,42 @@ pub struct Seat<'a, G: Game> {
     pub context: Context<'a>,
     /// The nanoseconds to charge for a move in place of timing it.
     pub assumed_time: Option<u64>,
+    pub times_observing: bool,
+    observed_slowly: bool,
     moves: u64,
     nanos: u64,
     last_nanos: u64,
+    /// Spent in `observe` since its last move, and charged to its next.
+    owed_nanos: u64,
 }
 
 impl<'a, G: Game> Seat<'a, G> {
     #[inline(always)]
     pub fn new(id: AgentId, agent: Box<dyn Agent<G>>, context: Context<'a>) -> Self {
-        Self { id, agent, context, assumed_time: None, moves: 0, nanos: 0, last_nanos: 0 }
+        Self {
+            id,
+            agent,
+            context,
+            assumed_time: None,
+            times_observing: false,
+            observed_slowly: false,
+            moves: 0,
+            nanos: 0,
+            last_nanos: 0,
+            owed_nanos: 0,
+        }
     }
 
     #[inline(always)]
     pub fn begin(&mut self, game: &G, seat: usize) -> Result<(), Box<Fault>> {
         guarded(|| self.agent.begin(game, seat, &mut self.context))
+    }
+
+    pub fn set_up(&mut self, token: &str) -> Result<(), Box<Fault>> {
+        guarded(|| {
+            self.agent.set_up(token);
+            Ok(())
+        })
     }
 
     /// The agent's move, timed, and checked against the legal ones.
@@ -83,8 +106,9 @@ impl<'a, G: Game> Seat<'a, G> {
         let state = guess.as_ref().unwrap_or(state);
         let began = self.assumed_time.is_none().then(Instant::now);
         let choice = guarded(|| self.agent.choose(game, state, &mut self.context));
-        let measured = began.map(|began| began.elapsed().as_nanos() as u64);
-        self.last_nanos = measured.or(self.assumed_time).unwrap_or(0);
+        let measured = began.map(|began| self.context.waited.take().unwrap_or(began.elapsed()));
+        let nanos = measured.map(|time| time.as_nanos() as u64).or(self.assumed_time).unwrap_or(0);
+        self.last_nanos = nanos + std::mem::take(&mut self.owed_nanos);
         self.nanos += self.last_nanos;
         self.moves += 1;
         let action = choice?;
@@ -115,23 +139,40 @@ impl<'a, G: Game> Seat<'a, G> {
 
     #[inline(always)]
     pub fn effort(&self) -> Effort {
-        Effort { moves: self.moves, nanos: self.nanos, work: self.context.work }
+        Effort { moves: self.moves, nanos: self.nanos + self.owed_nanos, work: self.context.work }
     }
 
     #[inline(always)]
     pub fn observe(&mut self, event: Event<G>) -> Result<(), Box<Fault>> {
-        guarded(|| {
+        let began = self.times_observing.then(Instant::now);
+        let observed = guarded(|| {
             self.agent.observe(event);
             Ok(())
-        })
+        });
+        // A shorter time is mostly that of reading the clock.
+        if let Some(nanos @ QUICK_NANOS..) = began.map(|began| began.elapsed().as_nanos() as u64) {
+            self.owed_nanos += nanos;
+            self.observed_slowly = true;
+        }
+        observed
     }
 
-    /// The game is already decided, so a panic here changes nothing.
+    /// Passes on what was measured in this game, for later ones.
     #[inline(always)]
-    pub fn finish(&mut self, scores: &[f64]) {
-        let _ = guarded(|| {
+    pub fn note_pace(&self, pace: &Pace) {
+        if self.assumed_time.is_none() {
+            pace.measured(self.effort());
+        }
+        if self.times_observing {
+            pace.observed(self.observed_slowly);
+        }
+    }
+
+    #[inline(always)]
+    pub fn finish(&mut self, scores: &[f64]) -> Result<(), Box<Fault>> {
+        guarded(|| {
             self.agent.finish(scores);
             Ok(())
-        });
+        })
     }
 }

@@ -1,16 +1,17 @@
 //! One game of any type, stepped through in tokens: for inspecting, replaying, serving and watching.
 
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use serde_json::Value;
 use topseed_agents::{Event, Fault};
 use topseed_games::blocks::falling::Falling;
 use topseed_games::tokens::{self, Shot};
-use topseed_games::{Game, Rng, Turn};
+use topseed_games::{Game, Picture, Rng, Turn};
 
 use super::TypedArena;
-use super::seat::{Seat, sees};
+use super::seat::{Seat, guarded, sees};
+use crate::base::names::one_line;
 use crate::model::AgentId;
 
 /// What an agent would play.
@@ -40,6 +41,8 @@ pub trait Session: Send {
     /// Whether the seat that shots are for may see the next token.
     fn shows_next_token(&self) -> bool;
     fn perft(&self, depth: u32) -> u64;
+    /// Whether a token stands for a position, as the first of a game from a book may.
+    fn is_position(&self, token: &str) -> bool;
     /// Applies a token, and tells the seated agents that may see it.
     fn apply(&mut self, token: &str) -> Result<(), String>;
     /// Like `apply`, and returns what a viewer shows for it.
@@ -56,7 +59,7 @@ pub trait Session: Send {
     /// config's.
     fn choose(&mut self, move_time: Option<Duration>) -> Result<Choice, Fault>;
     /// Tells the seated agents the scores, and unseats them.
-    fn finish(&mut self, scores: &[f64]);
+    fn finish(&mut self, scores: &[f64]) -> Result<(), Fault>;
 }
 
 pub struct TypedSession<G: Game> {
@@ -93,6 +96,14 @@ impl<G: Game> TypedSession<G> {
             }
         }
     }
+}
+
+/// What is shown when a game's own code for its picture has panicked. That must not cost a report.
+fn blank_shot<G: Game>(game: &G, state: &G::State, panic: &Fault) -> Shot {
+    static WARNING: Once = Once::new();
+    let text = one_line(&format!("the game can't be drawn: its code {}", panic.message));
+    WARNING.call_once(|| eprintln!("warning: {text}"));
+    Shot::showing(Picture::text(text), tokens::scores(game, state))
 }
 
 impl<G: Game> Session for TypedSession<G> {
@@ -154,6 +165,10 @@ impl<G: Game> Session for TypedSession<G> {
         tokens::perft(self.game(), &self.state, depth)
     }
 
+    fn is_position(&self, token: &str) -> bool {
+        self.game().set_up(token).is_some()
+    }
+
     fn apply(&mut self, token: &str) -> Result<(), String> {
         self.announce(token);
         tokens::apply(&*self.arena.game, &mut self.state, token)
@@ -165,15 +180,29 @@ impl<G: Game> Session for TypedSession<G> {
             return self.apply(token).map(|()| self.still());
         }
         self.announce(token);
-        Shot::of(&*self.arena.game, &mut self.state, token)
+        let game = &*self.arena.game;
+        let before = self.state.clone();
+        guarded(|| Ok(Shot::of(game, &mut self.state, token))).unwrap_or_else(|panic| {
+            self.state = before;
+            let mover =
+                if let Turn::Seat(seat) = game.turn(&self.state) { Some(seat) } else { None };
+            tokens::apply(game, &mut self.state, token)?;
+            let mut shot = blank_shot(game, &self.state, &panic);
+            shot.token = token.into();
+            shot.seat = mover;
+            Ok(shot)
+        })
     }
 
     fn still(&self) -> Shot {
-        let mut shot = Shot::still(self.game(), &self.state);
-        if let Some(seat) = self.viewer {
-            shot.picture = self.game().seat_picture(&self.state, seat);
-        }
-        shot
+        let shot = guarded(|| {
+            let mut shot = Shot::still(self.game(), &self.state);
+            if let Some(seat) = self.viewer {
+                shot.picture = self.game().seat_picture(&self.state, seat);
+            }
+            Ok(shot)
+        });
+        shot.unwrap_or_else(|panic| blank_shot(self.game(), &self.state, &panic))
     }
 
     fn falling(&self) -> Option<Box<dyn Falling>> {
@@ -218,9 +247,8 @@ impl<G: Game> Session for TypedSession<G> {
         })
     }
 
-    fn finish(&mut self, scores: &[f64]) {
-        for mut seat in self.seats.iter_mut().filter_map(Option::take).flatten() {
-            seat.finish(scores);
-        }
+    fn finish(&mut self, scores: &[f64]) -> Result<(), Fault> {
+        let mut seats = self.seats.iter_mut().filter_map(Option::take).flatten();
+        seats.try_for_each(|mut seat| seat.finish(scores).map_err(|fault| *fault))
     }
 }

@@ -1,0 +1,139 @@
+//! The agent `uci`: a chess engine, asked for each move over the Universal Chess Interface.
+//!
+//! It knows chess only by its tokens, which are UCI's moves, and by the `fen` of a written state.
+
+mod options;
+mod replies;
+mod settings;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use topseed_agents::{Agent, Cause, Context, Event, Fault};
+use topseed_games::{Game, tokens};
+
+use self::replies::Search;
+pub use self::settings::EngineSettings;
+use super::exchange::ask_until;
+use super::protocol::quote;
+use super::{BotError, BotPool, Deadline, Process};
+
+/// How long an engine that has lost on time gets to stop, before it is replaced.
+const STOP_LIMIT: Duration = Duration::from_millis(500);
+
+pub struct Engine<G: Game> {
+    bots: Arc<BotPool>,
+    agent: usize,
+    settings: Arc<EngineSettings>,
+    /// None before the game, and after a fault.
+    process: Option<Process>,
+    /// The FEN that the game began with, unless it is the usual one.
+    start: Option<String>,
+    /// Chess960's back ranks.
+    shuffle: Option<G::Chance>,
+    /// The moves so far, each after a space.
+    moves: String,
+}
+
+impl<G: Game> Engine<G> {
+    pub fn new(bots: Arc<BotPool>, agent: usize, settings: Arc<EngineSettings>) -> Self {
+        Self { bots, agent, settings, process: None, start: None, shuffle: None, moves: "".into() }
+    }
+
+    fn position(&mut self, game: &G) -> String {
+        if let Some(shuffle) = self.shuffle.take() {
+            let mut state = game.start();
+            game.resolve(&mut state, shuffle);
+            self.start = game.write_state(&state)["fen"].as_str().map(String::from);
+        }
+        let start = self.start.as_ref().map_or("startpos".into(), |fen| format!("fen {fen}"));
+        let heading = if self.moves.is_empty() { "" } else { " moves" };
+        format!("position {start}{heading}{}\n", self.moves)
+    }
+
+    /// Keeps an engine that was merely late, since starting one may take long.
+    fn give_up(&self, mut process: Process, error: BotError) -> Fault {
+        if error.cause == Cause::Timeout && stops(&mut process) {
+            self.bots.processes.put_back(self.agent, process);
+            return error.into();
+        }
+        error.ending(process).into()
+    }
+}
+
+fn stops(process: &mut Process) -> bool {
+    let deadline = Deadline::new(STOP_LIMIT, &crate::base::interrupt::requested);
+    ask_until(process, b"stop\n", &deadline, |line| Search::default().read(line)).is_ok()
+}
+
+/// A second `bestmove` would be taken for the next move.
+fn expect_no_move(process: &mut Process) -> Result<(), BotError> {
+    let mut lines = process.unread().split(|&byte| byte == b'\n');
+    match lines.find(|line| Search::default().read(line).is_some()) {
+        Some(line) => Err(BotError::protocol(format!(
+            "it printed {} unasked; answer each `go` with one `bestmove`",
+            quote(line)
+        ))),
+        None => Ok(()),
+    }
+}
+
+impl<G: Game> Agent<G> for Engine<G> {
+    fn begin(&mut self, _game: &G, _seat: usize, context: &mut Context) -> Result<(), Fault> {
+        let stop = || context.should_stop();
+        self.process = Some(self.bots.processes.take(self.agent, &*self.settings, &stop)?);
+        Ok(())
+    }
+
+    fn set_up(&mut self, token: &str) {
+        self.start = Some(token.replace('_', " "));
+    }
+
+    fn choose(
+        &mut self,
+        game: &G,
+        state: &G::State,
+        context: &mut Context,
+    ) -> Result<G::Action, Fault> {
+        let mut process = self.process.take().ok_or_else(|| Fault::new("its process has ended"))?;
+        let request = self.position(game) + &self.settings.go(context.clock.as_ref());
+        let mut search = Search::default();
+        let stop = || context.should_stop();
+        let deadline = Deadline::new(context.move_limit.unwrap_or(self.settings.move_limit), &stop);
+        let reply = expect_no_move(&mut process).and_then(|()| {
+            ask_until(&mut process, request.as_bytes(), &deadline, |line| search.read(line))
+        });
+        context.waited = Some(deadline.spent());
+        context.work = context.work.saturating_add(search.nodes);
+        context.centipawns = search.centipawns();
+        let action = reply.and_then(|token| {
+            tokens::action(game, state, &token.to_ascii_lowercase()).ok_or_else(|| {
+                let token = quote(token.as_bytes());
+                BotError::new(Cause::Illegal, format!("it played {token}, which is not legal"))
+            })
+        });
+        match action {
+            Ok(action) => {
+                self.process = Some(process);
+                Ok(action)
+            }
+            Err(error) => Err(self.give_up(process, error)),
+        }
+    }
+
+    fn observe(&mut self, event: Event<G>) {
+        match event {
+            Event::Chance(shuffle) => self.shuffle = Some(shuffle),
+            _ => self.moves += &format!(" {event}"),
+        }
+    }
+}
+
+/// UCI has no message for the end of a game, so an engine between two moves is free for the next.
+impl<G: Game> Drop for Engine<G> {
+    fn drop(&mut self) {
+        if let Some(process) = self.process.take() {
+            self.bots.processes.put_back(self.agent, process);
+        }
+    }
+}
