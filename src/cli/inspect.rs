@@ -128,9 +128,9 @@ impl Args {
             let choice = session
                 .join(0, seat, seeds::agent(self.seed, stream, seat))
                 .and_then(|()| session.choose(None));
+            let choice = choice.and_then(|choice| session.finish(&scores).map(|()| choice));
             let choice =
                 choice.map_err(|fault| Error::new(format!("--agent: it forfeits by {fault}")))?;
-            session.finish(&scores);
             work += choice.work;
             counts
                 .iter_mut()

@@ -10,7 +10,7 @@ use crate::base::error::{Result, bail};
 use crate::base::format::duration;
 use crate::config::{Config, Entrant, Place};
 use crate::external::protocol::Request;
-use crate::external::{BotError, Deadline, Handshake, Process};
+use crate::external::{BotError, Deadline, EngineSettings, Handshake, Process, stops_on_request};
 use crate::model::Effort;
 use crate::model::schedule::Schedule;
 use crate::play::registry::Registry;
@@ -19,18 +19,21 @@ use crate::play::{Played, RulesArena, seeds};
 const BOT: &str = "the bot";
 /// Enough to see every phase of a game, without waiting for a good player to lose.
 const MOST_MOVES: u32 = 300;
+/// For an engine that is given no limit.
+const ENGINE_MOVE_TIME: &str = "10ms";
 const EXIT_LIMIT: Duration = Duration::from_secs(2);
 
-/// Try an external bot, and say what it gets wrong
+/// Try an external bot or a chess engine, and say what it gets wrong
 #[derive(clap::Args)]
 #[command(after_help = r#"Example:
-  topseed probe "exec:python3 bots/bot.py" --game connect4"#)]
+  topseed probe "exec:python3 bots/bot.py" --game connect4
+  topseed probe uci:./engine,option.Hash=16 --clock 1+0.01"#)]
 pub struct Args {
-    /// The bot, as exec:COMMAND
+    /// The bot, as exec:COMMAND, or the engine, as uci:COMMAND
     spec: String,
-    /// The game to try it on
+    /// The game to try it on [default for an engine: chess]
     #[arg(long, value_name = "SPEC")]
-    game: String,
+    game: Option<String>,
     /// Games to play, each twice [default: 4]
     #[arg(long, value_name = "N")]
     games: Option<String>,
@@ -43,6 +46,9 @@ pub struct Args {
     /// The time after which it forfeits [default: 10s, or --move-time plus 1s]
     #[arg(long, value_name = "TIME")]
     move_limit: Option<String>,
+    /// Each seat's seconds for the game, plus those for each move, such as 1+0.01
+    #[arg(long, value_name = "BASE+INCREMENT")]
+    clock: Option<String>,
     /// Print JSON in place of text
     #[arg(long)]
     json: bool,
@@ -81,14 +87,20 @@ impl Args {
                 self.spec
             );
         }
-        let Self { game, games, seed, move_time, move_limit, .. } = self;
+        let Self { game, games, seed, move_time, move_limit, clock, .. } = self;
+        let Some(game) = game.or_else(|| bot.is_engine().then(|| "chess".into())) else {
+            bail!("name a game to try the bot on, as in --game connect4");
+        };
+        let needs_a_limit = bot.is_engine() && clock.is_none();
+        let move_time = move_time.or_else(|| needs_a_limit.then(|| ENGINE_MOVE_TIME.into()));
         let rules = registry.rules(&game, &Place::named("--game"))?;
         let opponent = Entrant::named("the opponent", "random", Place::Unknown)?;
         let agents = [Entrant { name: BOT.into(), ..bot }, opponent]
             .into_iter()
             .take(rules.seats())
             .collect();
-        let flags = flags::ConfigFlags { games, seed, move_time, move_limit, ..Default::default() };
+        let flags =
+            flags::ConfigFlags { games, seed, move_time, move_limit, clock, ..Default::default() };
         let mut config = flags.apply(Config {
             agents,
             // It then has one seat in each game, and the first in the first.
@@ -128,7 +140,7 @@ impl Findings {
     }
 
     fn probe(&mut self, arena: &dyn RulesArena, schedule: &Schedule, seed: u64) -> Option<()> {
-        let (began, bots) = (Instant::now(), arena.bots());
+        let began = Instant::now();
         if let Err(reason) = arena.prepare(&schedule.fixture(0), 0) {
             return self.step("start", Status::Fault, reason);
         }
@@ -137,11 +149,77 @@ impl Findings {
             Status::Ok,
             format!("ready after {}", duration(began.elapsed().as_secs_f64() * 1e6)),
         )?;
-        let (first, second) = (self.play(arena, schedule)?, self.play(arena, schedule)?);
-        self.speed(&first)?;
-        let repeatable = first.iter().zip(&second).all(|(a, b)| a.result.trace == b.result.trace);
-        self.repeatable = Some(repeatable);
-        match repeatable {
+        let games = self.play(arena, schedule)?;
+        match arena.engine(0) {
+            Some(engine) => self.probe_engine(arena, schedule, &games, engine),
+            None => self.probe_bot(arena, schedule, &games, seed),
+        }
+    }
+
+    /// Plays the games again, and says whether they were the same.
+    fn repeat(
+        &mut self,
+        arena: &dyn RulesArena,
+        schedule: &Schedule,
+        first: &[Played],
+    ) -> Option<bool> {
+        let second = self.play(arena, schedule)?;
+        self.speed(first)?;
+        self.repeatable =
+            Some(first.iter().zip(&second).all(|(a, b)| a.result.trace == b.result.trace));
+        self.repeatable
+    }
+
+    fn probe_engine(
+        &mut self,
+        arena: &dyn RulesArena,
+        schedule: &Schedule,
+        games: &[Played],
+        engine: &EngineSettings,
+    ) -> Option<()> {
+        if engine.is_timed() {
+            self.speed(games)?;
+        } else if self.repeat(arena, schedule, games)? {
+            self.step("repeat", Status::Ok, "it repeats itself at the same limit")?;
+        } else {
+            let causes = "threads, a book of its own, or tables that outlive `ucinewgame`";
+            self.step(
+                "repeat",
+                Status::Note,
+                format!("it doesn't repeat itself; look for {causes}"),
+            )?;
+        }
+        let start = || arena.bots().processes.start(0, engine, &|| false);
+        if start().is_ok_and(|mut process| stops_on_request(&mut process)) {
+            self.step("stop", Status::Ok, "it answers `stop` with a move")?;
+        } else {
+            let effect = "so it is restarted after a loss on time";
+            self.step(
+                "stop",
+                Status::Note,
+                format!("it doesn't answer `stop` with a move, {effect}"),
+            )?;
+        }
+        let mut process = match start() {
+            Ok(process) => process,
+            Err(error) => return self.step("exit", Status::Fault, explain(error)),
+        };
+        process.close_input();
+        match process.exits(&Deadline::new(EXIT_LIMIT, &|| false)) {
+            true => self.step("exit", Status::Ok, "it exits on `quit`"),
+            false => self.step("exit", Status::Fault, "it keeps running after `quit`; exit on it"),
+        }
+    }
+
+    fn probe_bot(
+        &mut self,
+        arena: &dyn RulesArena,
+        schedule: &Schedule,
+        games: &[Played],
+        seed: u64,
+    ) -> Option<()> {
+        let bots = arena.bots();
+        match self.repeat(arena, schedule, games)? {
             true => self.step("repeat", Status::Ok, "it repeats itself on the same seed")?,
             false => self.step("repeat", Status::Note, "it doesn't repeat itself on the same seed, so its games can't be reproduced; seed its generator from `seed` at each `start`")?,
         }

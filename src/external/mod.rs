@@ -27,4 +27,4 @@ pub use self::pool::{Handshake, ProcessPool};
 pub use self::process::{PipeError, Process};
 pub use self::program::{Input, Program, StartError};
 pub use self::tree::end_all;
-pub use self::uci::{Engine, EngineSettings};
+pub use self::uci::{Engine, EngineSettings, stops_on_request};

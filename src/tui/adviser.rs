@@ -20,8 +20,8 @@ impl Adviser {
         std::thread::spawn(move || {
             let joined = session.join(agent, seat, seed);
             let advice = joined.and_then(|()| advise(session.as_mut(), &tokens));
-            session.finish(&session.scores());
-            let _ = sender.send(advice);
+            let finished = session.finish(&session.scores());
+            let _ = sender.send(advice.and_then(|advice| finished.map(|()| advice)));
         });
         Self(answer)
     }

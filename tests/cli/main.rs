@@ -1,7 +1,11 @@
 //! The `topseed` binary, used as a user would use it. These tests need only Rust.
 
+mod books;
 mod bots;
 mod check;
+mod clocks;
+#[cfg(feature = "chess")]
+mod engines;
 mod format_1;
 mod in_memory;
 mod init;

@@ -61,6 +61,12 @@ impl<G: Game> Engine<G> {
     }
 }
 
+/// Whether an engine ends a search when it is told to.
+pub fn stops_on_request(process: &mut Process) -> bool {
+    let deadline = Deadline::new(STOP_LIMIT, &|| false);
+    process.send(b"position startpos\ngo infinite\n", &deadline).is_ok() && stops(process)
+}
+
 fn stops(process: &mut Process) -> bool {
     let deadline = Deadline::new(STOP_LIMIT, &crate::base::interrupt::requested);
     ask_until(process, b"stop\n", &deadline, |line| Search::default().read(line)).is_ok()

@@ -136,6 +136,10 @@ impl Referee {
 }
 
 fn check_agent(agent: &Entrant, command: &Command) -> Result<()> {
+    if agent.is_engine() {
+        let message = "the referee starts this engine, so write it as exec:COMMAND";
+        return Err(agent.places.of("kind").error(message));
+    }
     if !agent.is_external() {
         return Err(agent.places.of("kind").error(format!(
             "`{}` isn't an external program, so a referee can't run it; write exec:COMMAND",

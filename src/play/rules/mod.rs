@@ -72,6 +72,9 @@ pub trait RulesArena: Arena {
     /// Starts an external agent ahead of a game, or says why it can't start.
     fn prime(&self, agent: usize, seat: usize, deal: u32) -> Result<(), String>;
 
+    /// An agent's settings, if it is a chess engine.
+    fn engine(&self, agent: usize) -> Option<&EngineSettings>;
+
     /// The external bots' processes.
     fn bots(&self) -> &BotPool;
 }
@@ -231,6 +234,10 @@ impl<G: Game> RulesArena for TypedArena<G> {
                 self.bots.prime(agent, seat, seeds::agent(self.config.seed, deal, seat))
             }
         }
+    }
+
+    fn engine(&self, agent: usize) -> Option<&EngineSettings> {
+        self.engines[agent].as_deref()
     }
 
     fn bots(&self) -> &BotPool {

@@ -15,6 +15,12 @@ pub fn bot(options: &str) -> String {
     format!("exec:'{}' bot {options}", program().display())
 }
 
+/// An engine's spec, such as `engine("do=crash at=2")`. Put it in double quotes.
+#[cfg(feature = "chess")]
+pub fn engine(options: &str) -> String {
+    format!("uci:'{}' engine {options}", program().display())
+}
+
 /// A referee's command, such as `referee("agent={agent} seed={seed}")`. Put it in double quotes.
 pub fn referee(options: &str) -> String {
     format!("'{}' referee {options}", program().display())

@@ -1,6 +1,6 @@
-//! Bots and referees that misbehave on request: `mock bot|referee [KEY=VALUE]...`.
+//! Programs that misbehave on request: `mock bot|engine|referee [KEY=VALUE]...`.
 //!
-//! For both:
+//! For all:
 //! - `do=FAULT` is one of those in `misbehave`. It happens whenever these allow it:
 //!   `once=FILE` (only if the file is missing, which it then makes), `while=FILE` (only if it exists).
 //! - `roll=FOLDER` keeps a locked file there for as long as the process lives.
@@ -10,6 +10,9 @@
 //! A bot plays a move picked by its seed, or `play=first|last|unseeded`. Its fault comes at `at=N`,
 //! its move N of each game (default 0), or at `at=start|end|exit`; `seat=N` keeps it to one seat.
 //! With `deaf=yes` it says that it is ready, and never reads. `load=MS` delays its start.
+//!
+//! An engine moves a knight out and back, or plays `line=e2e4/e7e5/...`, and reports `score=CP`.
+//! Its fault comes at `at=N`, its move N of each game, or at `at=uci`. `do=ponder` waits for `stop`.
 //!
 //! A referee takes `agent=` or `first=` to `fourth=`, and `seed=` and `deal=`. An agent's command
 //! ends in its strength. `as=` picks the form of the result. `at=N` keeps the fault to one deal, and
@@ -40,6 +43,7 @@ fn main() {
     mock.note(&format!("environment {:?}", env::vars_os().collect::<Vec<_>>()));
     match env::args().nth(1).as_deref() {
         Some("bot") => mock.bot(),
+        Some("engine") => mock.engine(),
         Some("referee") => mock.referee(),
         Some("solution") => mock.solution(),
         _ => hang(),
@@ -175,6 +179,47 @@ impl Mock {
             }
         }
         reach("exit", &seat, "");
+    }
+
+    fn engine(&self) {
+        let script = self.get("line").unwrap_or("g1f3/g8f6/f3g1/f6g8");
+        let script: Vec<_> = script.split('/').collect();
+        let mut ply = 0;
+        let mut moves = 0;
+        let mut answer = String::new();
+        println!("Mock 1.0, a banner");
+        for line in io::stdin().lines().map(Result::unwrap) {
+            self.note(&line);
+            match line.split(' ').next().unwrap() {
+                "uci" => {
+                    if self.get("at") == Some("uci") {
+                        self.misbehave("");
+                    }
+                    println!("option name Threads type spin default 1 min 1 max 8");
+                    println!("option name Hash type spin default 16 min 1 max 64");
+                    println!("option name Eval File type string default\r\nuciok\r");
+                }
+                "isready" => println!("readyok"),
+                "ucinewgame" => moves = 0,
+                "position" => ply = between(&line, "moves", &[]).matches(' ').count(),
+                "go" => {
+                    answer = format!("bestmove {}", script[ply % script.len()]);
+                    let is_due = self.get("at").unwrap_or("0") == moves.to_string();
+                    moves += 1;
+                    if line == "go infinite" || is_due && self.get("do") == Some("ponder") {
+                        continue;
+                    }
+                    if is_due {
+                        self.misbehave(&answer);
+                    }
+                    println!("info depth 1 score cp {} nodes 7", self.get("score").unwrap_or("0"));
+                    println!("{answer} ponder a2a3");
+                }
+                "stop" => println!("{answer}"),
+                "quit" => return,
+                _ => {}
+            }
+        }
     }
 
     /// `bytes=N` pads the reply to that length.
