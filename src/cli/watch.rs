@@ -28,6 +28,12 @@ pub struct Args {
     seed: u64,
     #[command(flatten)]
     game: GameFlags,
+    /// A file of openings: a line of tokens each, or for chess EPD or PGN
+    #[arg(long, value_name = "PATH")]
+    book: Option<String>,
+    /// Each seat's seconds for the game, plus those for each move, such as 10+0.1
+    #[arg(long, value_name = "BASE+INCREMENT")]
+    clock: Option<String>,
     /// Make the first N moves random [default: 0]
     #[arg(long, value_name = "N")]
     openings: Option<String>,
@@ -70,9 +76,14 @@ impl Args {
             agents.push(usual_agent(&*rules)?);
         }
         let seats = (0..rules.seats()).map(|seat| Some((seat % agents.len()) as AgentId)).collect();
-        let (seed, openings, max_moves) =
-            (Some(self.seed.to_string()), self.openings, self.max_moves);
-        let flags = ConfigFlags { seed, openings, max_moves, ..ConfigFlags::default() };
+        let flags = ConfigFlags {
+            seed: Some(self.seed.to_string()),
+            book: self.book,
+            clock: self.clock,
+            openings: self.openings,
+            max_moves: self.max_moves,
+            ..ConfigFlags::default()
+        };
         let live = Live::start(self.game.setup(registry, &*rules, flags, agents, seats)?)?;
         if !tui::is_available() {
             return print(live);

@@ -82,6 +82,8 @@ impl Folder {
         let logs = run.config.agents.iter().map(|agent| BotPool::log_name(&agent.name));
         let logs: Vec<_> =
             logs.chain([REFEREE_LOG.into()]).map(|name| Path::new(LOGS).join(name)).collect();
+        #[cfg(feature = "chess")]
+        super::pgn::remove(&self.path)?;
         let is_list = |file: &Path| run.league.is_some() && file == league::FILE;
         self.remove(|file| is_result(file) || is_list(file) || logs.iter().any(|log| log == file))
     }

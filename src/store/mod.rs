@@ -13,6 +13,8 @@ mod layout;
 mod league;
 mod manifest;
 pub mod merge;
+#[cfg(feature = "chess")]
+mod pgn;
 mod results;
 mod sidecar;
 mod stored;

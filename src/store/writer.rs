@@ -47,6 +47,8 @@ impl Writer {
         origin: Origin,
     ) -> Result<(Self, GameSet)> {
         let path = folder.path();
+        #[cfg(feature = "chess")]
+        super::pgn::check_room(path, &manifest.config)?;
         manifest.keeps_scores &= origin.runs.iter().all(|run| run.manifest.keeps_scores);
         manifest
             .warnings
@@ -148,6 +150,8 @@ impl Writer {
         results.close()?;
         sidecars.into_iter().try_for_each(|sidecar| sidecar.close(&run))?;
         run.manifest.write(&run.path)?;
+        #[cfg(feature = "chess")]
+        super::pgn::write(&run)?;
         Ok((run, summary?))
     }
 }

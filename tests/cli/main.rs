@@ -13,6 +13,8 @@ mod inspect;
 mod league;
 mod mistakes;
 mod mock;
+#[cfg(feature = "chess")]
+mod pgn;
 mod referee;
 mod referee_doubts;
 mod report;

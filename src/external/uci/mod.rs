@@ -64,7 +64,10 @@ impl<G: Game> Engine<G> {
 /// Whether an engine ends a search when it is told to.
 pub fn stops_on_request(process: &mut Process) -> bool {
     let deadline = Deadline::new(STOP_LIMIT, &|| false);
-    process.send(b"position startpos\ngo infinite\n", &deadline).is_ok() && stops(process)
+    let has_begun = process.send(b"position startpos\ngo infinite\n", &deadline).is_ok();
+    // An engine that polls its input misses a `stop` that it has already read with the `go`.
+    std::thread::sleep(Duration::from_millis(200));
+    has_begun && stops(process)
 }
 
 fn stops(process: &mut Process) -> bool {
