@@ -57,6 +57,27 @@ impl Replacement {
     }
 }
 
+/// Whether an open file is still the one at `path`.
+pub fn is_at(file: &fs::File, path: &Path) -> bool {
+    match (file.metadata(), fs::metadata(path)) {
+        (Ok(open), Ok(named)) => identity(&open) == identity(&named),
+        (Err(error), _) | (_, Err(error)) => {
+            !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::StaleNetworkFileHandle)
+        }
+    }
+}
+
+#[cfg(unix)]
+fn identity(file: &fs::Metadata) -> impl PartialEq {
+    use std::os::unix::fs::MetadataExt;
+    (file.dev(), file.ino())
+}
+
+#[cfg(not(unix))]
+fn identity(file: &fs::Metadata) -> impl PartialEq {
+    (file.created().ok(), file.len())
+}
+
 /// The way to `path` from the folder `from`; an absolute path if they share only the root.
 pub fn relative(path: &Path, from: &Path) -> PathBuf {
     let real = |path: &Path| fs::canonicalize(Path::new(".").join(path));

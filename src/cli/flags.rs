@@ -144,9 +144,25 @@ impl ConfigFlags {
     pub fn config(&self, path: Option<&Path>) -> Result<Config> {
         self.apply(match path {
             None => Config::default(),
-            Some(path) if is_manifest(path) => Manifest::read_file(path)?.config,
+            Some(path) if is_manifest(path) => {
+                return self.amend(Manifest::read_file(path)?.config);
+            }
             Some(path) => Config::load(path)?,
         })
+    }
+
+    /// Applies the flags to a stored config, where an agent takes the place of one of its name. So
+    /// the command that added it can be given again.
+    fn amend(&self, mut config: Config) -> Result<Config> {
+        let mut order: Vec<_> = config.agents.iter().map(|agent| agent.name.clone()).collect();
+        for spec in &self.agents {
+            let name = agent("--agent", spec)?.name;
+            config.agents.retain(|stored| stored.name != name);
+            order.push(name);
+        }
+        let mut config = self.apply(config)?;
+        config.agents.sort_by_cached_key(|agent| order.iter().position(|name| *name == agent.name));
+        Ok(config)
     }
 
     pub fn apply(&self, mut config: Config) -> Result<Config> {

@@ -58,8 +58,9 @@ impl Args {
         }
         if !lacking.is_empty() {
             let shards: Vec<_> = lacking.iter().map(|shard| format!("--shard {shard}")).collect();
+            let more = if lacking.len() == merge::MOST_LACKING { " and perhaps more" } else { "" };
             output::note(format!(
-                "Games are missing. Submit again, or rerun these with --resume and merge with --overwrite: {}",
+                "Games are missing. Submit again, or rerun these with --resume and merge with --overwrite: {}{more}",
                 shards.join(", ")
             ));
         }

@@ -116,10 +116,19 @@ pub fn set_up(registry: &Registry, config: Option<&Path>, flags: &ConfigFlags) -
         config.filter(|path| flags::is_manifest(path)).map(Manifest::read_file).transpose()?;
     let path = config.map(|path| path.display().to_string());
     let usual = [publish::program(), "run".into()].into_iter().chain(path).collect();
-    setup.manifest.command =
-        stored.map(|stored| stored.command).filter(|words| !words.is_empty()).unwrap_or(usual);
-    setup.manifest.command.extend(flags.words());
+    let extended = stored.and_then(|stored| extended_command(stored, flags));
+    setup.manifest.command = extended.unwrap_or_else(|| [usual, flags.words()].concat());
     Ok(setup)
+}
+
+/// A stored run's command with these flags added. None if they replace one of its agents.
+fn extended_command(stored: Manifest, flags: &ConfigFlags) -> Option<Vec<String>> {
+    let mut flags = flags.clone();
+    let is_known = |spec: &String| stored.command.windows(2).any(|pair| pair == ["--agent", spec]);
+    flags.agents.retain(|spec| !is_known(spec));
+    let mut added = flags.agents.iter().flat_map(|spec| flags::agent("--agent", spec));
+    let replaces = added.any(|agent| stored.config.agent_index(&agent.name).is_some());
+    (!replaces && !stored.command.is_empty()).then(|| [stored.command, flags.words()].concat())
 }
 
 fn sign_off(Run { stored, interrupted, .. }: &Run) -> Exit {

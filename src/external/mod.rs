@@ -21,7 +21,7 @@ mod uci;
 pub use self::bot::{Bot, BotPool};
 pub use self::deadline::Deadline;
 pub use self::error::BotError;
-pub use self::fingerprint::fingerprint;
+pub use self::fingerprint::{Change, WatchedFile, fingerprint};
 pub use self::log::{Log, Tail};
 pub use self::pool::{Handshake, ProcessPool};
 pub use self::process::{PipeError, Process};

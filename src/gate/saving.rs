@@ -133,7 +133,7 @@ pub(super) fn add_replays(finding: &mut Finding, folder: &Path) {
 
 /// Writes the chart of a test's path into a folder's charts.
 pub(super) fn add_chart(finding: &mut Finding, folder: &Path) -> Result<()> {
-    let charts = folder.join(chart_files::FOLDER);
+    let charts = folder.join(crate::store::report_files::CHART_FOLDER);
     let style = Style::default();
     let [svg, png] = ["llr.svg", "llr.png"].map(|name| charts.join(name));
     if finding.path.is_empty() || !style.draws() {

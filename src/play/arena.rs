@@ -61,7 +61,7 @@ pub struct Details {
     pub warnings: Vec<Warning>,
 }
 
-/// A reason to doubt what a referee said. The first of each code is shown.
+/// A reason to doubt a game. The first of each code is shown.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning {
     pub code: &'static str,

@@ -9,6 +9,7 @@ pub mod referee;
 pub mod registry;
 pub mod rules;
 pub mod seeds;
+pub mod watched;
 
 pub use self::arena::{Arena, Details, Played, Warning};
 pub use self::referee::Referee;

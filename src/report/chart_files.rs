@@ -1,29 +1,12 @@
-//! Charts as files. Their names come from a fixed list, so a user's file is never taken for one.
+//! Charts as files. A new one's name must be added to `store::report_files`.
 
 use std::fs;
 use std::path::Path;
 
-use super::charts::{Chart, Format, Style};
+use super::charts::{Chart, Style};
 use crate::base::error::{Error, Result};
 use crate::base::files;
-
-pub const FOLDER: &str = "charts";
-/// Besides `sweep-1`, `sweep-2` and so on.
-const NAMES: [&str; 7] =
-    ["ratings", "head-to-head", "seats", "means", "distribution", "tiles", "time"];
-pub const MOST_SWEEP_CHARTS: usize = 12;
-
-/// Whether a report may write a chart with this file name.
-pub fn is_chart(file: &str) -> bool {
-    let Some((name, extension)) = file.split_once('.') else { return false };
-    Format::ALL.iter().any(|format| format.extension() == extension)
-        && (NAMES.contains(&name)
-            || (1..=MOST_SWEEP_CHARTS).any(|number| name == sweep_name(number)))
-}
-
-pub fn sweep_name(number: usize) -> String {
-    format!("sweep-{number}")
-}
+use crate::store::report_files::is_chart;
 
 /// Writes `charts`, and removes those of an earlier report that are not among them.
 pub fn write(folder: &Path, charts: &[Chart], style: &Style) -> Result<()> {

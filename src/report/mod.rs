@@ -37,9 +37,7 @@ use crate::base::files;
 use crate::base::format::{count, plural};
 use crate::base::names::{clip, one_line};
 use crate::model::{Results, Roster};
-
-const SUMMARY: &str = "summary.json";
-const FILES: [&str; 5] = [SUMMARY, "standings.csv", "standings.tex", "report.md", "report.html"];
+use crate::store::report_files::{CHART_FOLDER, FILES};
 
 /// A ranking, ready to print or to write into a folder.
 #[derive(Debug)]
@@ -74,7 +72,7 @@ impl Report {
         let standings = tables::standings(&self.summary, usize::MAX);
         files::replace(&tex, latex::latex(&self.title(), &standings))?;
         let charts = self.charts();
-        chart_files::write(&dir.join(chart_files::FOLDER), &charts, &self.about.style)?;
+        chart_files::write(&dir.join(CHART_FOLDER), &charts, &self.about.style)?;
         files::replace(&markdown, markdown::markdown(self, &charts))?;
         files::replace(&html, html::html(self, &charts, recorded)?)
     }
@@ -112,27 +110,4 @@ impl Report {
         };
         self.summary.unranked.iter().map(sentence)
     }
-}
-
-/// Whether [`Report::write`] makes a file at this path within its folder.
-pub fn is_own_file(relative: &Path) -> bool {
-    let parts: Option<Vec<_>> = relative.iter().map(|part| part.to_str()).collect();
-    match parts.as_deref() {
-        Some([name]) => FILES.contains(name),
-        Some([chart_files::FOLDER, name]) => chart_files::is_chart(name),
-        _ => false,
-    }
-}
-
-/// Whether a report has been written into a folder, going by the file that it writes first.
-pub fn is_written_in(folder: &Path) -> bool {
-    #[derive(serde::Deserialize)]
-    struct Outline {
-        #[serde(rename = "format")]
-        _format: u32,
-        #[serde(rename = "standings")]
-        _standings: serde::de::IgnoredAny,
-    }
-    let file = std::fs::File::open(folder.join(SUMMARY)).map(std::io::BufReader::new);
-    file.is_ok_and(|file| serde_json::from_reader::<_, Outline>(file).is_ok())
 }

@@ -198,7 +198,7 @@ fn hostile_names_stay_text_in_every_output_and_read_back_unchanged() {
         );
         assert_eq!(page.matches("</script").count(), 3);
         for file in folder.files() {
-            assert!(is_own_file(Path::new(&file)), "{file}");
+            assert!(crate::store::report_files::is_own_file(Path::new(&file)), "{file}");
             if file.ends_with(".svg") {
                 assert!(
                     !folder.read(&file).contains("<script") && !folder.read(&file).contains("<img")

@@ -89,6 +89,11 @@ impl AppendCsv {
         self.writer.get_ref().file.sync_data().map_err(|error| self.failed(&error))
     }
 
+    /// Whether nobody has removed or replaced the file.
+    pub fn is_in_place(&self) -> bool {
+        self.replacement.is_some() || files::is_at(&self.writer.get_ref().file, &self.path)
+    }
+
     fn failed(&self, error: &io::Error) -> Error {
         Error::io("write", &self.path, error)
     }

@@ -3,12 +3,12 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
+use super::report_files::{self, CHART_FOLDER};
 use super::{Manifest, Sidecar, league, results, timings};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::external::BotPool;
 use crate::play::REFEREE_LOG;
-use crate::report;
 
 pub const LOGS: &str = "logs";
 const LOCK: &str = ".lock";
@@ -16,7 +16,7 @@ const LOCK: &str = ".lock";
 pub struct Folder {
     path: PathBuf,
     /// The system releases the lock however the process ends.
-    _lock: File,
+    lock: File,
 }
 
 impl Folder {
@@ -32,7 +32,13 @@ impl Folder {
             );
         }
         files::create_folder(path)?;
-        let lock = File::options().create(true).append(true).open(path.join(LOCK));
+        // Windows can't lock a file that is open only for appending.
+        let lock = File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path.join(LOCK));
         let lock = lock.map_err(|error| Error::io("write to", path, &error))?;
         // Some network file systems have no locks at all, which is no reason to refuse to run.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
@@ -41,7 +47,7 @@ impl Folder {
                 path.display()
             );
         }
-        let folder = Self { path: path.to_owned(), _lock: lock };
+        let folder = Self { path: path.to_owned(), lock };
         folder.remove(|file| {
             file.iter().any(|part| part.to_string_lossy().starts_with(files::UNFINISHED_PREFIX))
         })?;
@@ -71,6 +77,11 @@ impl Folder {
         &self.path
     }
 
+    /// Fails if the folder at this path is no longer the one that was locked.
+    pub fn check_held(&self) -> Result<()> {
+        if files::is_at(&self.lock, &self.path.join(LOCK)) { Ok(()) } else { Err(lost(&self.path)) }
+    }
+
     /// Unlocks the folder, and leaves no sign of the lock.
     pub fn release(self) {
         let _ = fs::remove_file(self.path.join(LOCK));
@@ -89,13 +100,14 @@ impl Folder {
     }
 
     pub fn clear_reports(&self) -> Result<()> {
-        self.remove(report::is_own_file)?;
+        self.remove(report_files::is_own_file)?;
         // It stays if the user has files in it.
-        let _ = fs::remove_dir(self.path.join(report::chart_files::FOLDER));
+        let _ = fs::remove_dir(self.path.join(CHART_FOLDER));
         Ok(())
     }
 
     fn remove(&self, is_doomed: impl Fn(&Path) -> bool) -> Result<()> {
+        self.check_held()?;
         let doomed = files_in(&self.path).filter(|file| is_doomed(file));
         doomed.map(|file| self.path.join(file)).try_for_each(|path| {
             fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))
@@ -103,10 +115,18 @@ impl Folder {
     }
 }
 
+pub(super) fn lost(folder: &Path) -> Error {
+    Error::new(format!(
+        "{}: the folder or its {} was deleted, moved or replaced during the run, so the run has stopped, and writes nothing more there; start it again, or --resume it where it was moved to",
+        folder.display(),
+        results::FILE
+    ))
+}
+
 /// Refuses a folder in which reports would replace or remove files that no report wrote.
 pub fn check_takes_reports(path: &Path) -> Result<()> {
-    match files_in(path).find(|file| report::is_own_file(file)) {
-        Some(file) if !report::is_written_in(path) => bail!(
+    match files_in(path).find(|file| report_files::is_own_file(file)) {
+        Some(file) if !report_files::is_written_in(path) => bail!(
             "{}: it holds a {} that is not topseed's, and topseed won't replace that; use another folder",
             path.display(),
             file.display()
@@ -117,7 +137,7 @@ pub fn check_takes_reports(path: &Path) -> Result<()> {
 
 /// The relative paths of what is in the places that a run writes to.
 fn files_in(path: &Path) -> impl Iterator<Item = PathBuf> {
-    ["", LOGS, report::chart_files::FOLDER].into_iter().flat_map(|folder| {
+    ["", LOGS, CHART_FOLDER].into_iter().flat_map(|folder| {
         let entries = fs::read_dir(path.join(folder)).into_iter().flatten().flatten();
         entries.map(move |entry| Path::new(folder).join(entry.file_name()))
     })
@@ -127,5 +147,20 @@ fn files_in(path: &Path) -> impl Iterator<Item = PathBuf> {
 fn is_result(file: &Path) -> bool {
     let mut data =
         [results::FILE, timings::FILE].into_iter().chain(Sidecar::ALL.map(Sidecar::file));
-    report::is_own_file(file) || data.any(|own| file == Path::new(own))
+    report_files::is_own_file(file) || data.any(|own| file == Path::new(own))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    #[test]
+    fn the_lock_is_open_for_reading_as_windows_needs_and_keeps_out_a_second_writer() {
+        let scratch = tempfile::tempdir().unwrap();
+        let mut folder = Folder::lock(scratch.path()).unwrap();
+        assert_eq!(folder.lock.read(&mut [0]).unwrap(), 0);
+        assert!(Folder::lock(scratch.path()).is_err());
+    }
 }

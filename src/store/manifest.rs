@@ -16,6 +16,7 @@ use crate::base::threads;
 use crate::config::{Config, Place, Places};
 use crate::model::Roster;
 use crate::model::schedule::{Schedule, Shard};
+use crate::play::watched::CHANGED_FILE;
 
 pub const FILE: &str = "run.json";
 /// The newest format. Runs that the first release could have played stay in format 1, which it reads.
@@ -50,7 +51,7 @@ pub struct Manifest {
     /// The bots that could not start, and why.
     #[serde(default)]
     pub unranked: Vec<(String, String)>,
-    /// The first warning of each code that a referee's output gave rise to.
+    /// The first warning of each code that the games gave rise to.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub warnings: BTreeMap<String, String>,
     /// Whether every game has been played; for a shard, every game of that shard.
@@ -80,6 +81,14 @@ impl Manifest {
             warnings: BTreeMap::new(),
             complete: false,
         }
+    }
+
+    /// Keeps the first of each code.
+    pub fn add_warnings(&mut self, warnings: &BTreeMap<String, String>) {
+        for (code, message) in warnings {
+            self.warnings.entry(code.clone()).or_insert_with(|| message.clone());
+        }
+        self.reproducible &= !self.warnings.contains_key(CHANGED_FILE);
     }
 
     /// The run without what differs from one machine or build to the next.

@@ -3,10 +3,15 @@
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use rustc_hash::FxHashMap;
+
 use super::{Folder, Origin, Stored, Writer, check_continues};
 use crate::base::error::{Error, Result, bail};
 use crate::model::schedule::{GameSet, Shard};
 use crate::model::{BySeat, GameResult};
+
+/// No more of the shards that lack games are looked for.
+pub const MOST_LACKING: usize = 200;
 
 /// Refuses parts that are not of one run, or that disagree about a game. Returns those that hold a
 /// game which the ones before them lack, so that a repeated shard's time isn't counted twice.
@@ -23,18 +28,16 @@ pub fn check(mut parts: Vec<Stored>) -> Result<Vec<Stored>> {
             league.path.display()
         );
     }
-    let mut fingerprints = vec![0u32; first.schedule.games() as usize];
+    let mut fingerprints = FxHashMap::default();
     let mut useful = Vec::new();
     for part in parts {
         check_part_of(&first, &part)?;
         check_part_of(&part, &first)?;
         let (mut news, mut conflict) = (false, None);
-        part.rows(|row| {
-            match std::mem::replace(&mut fingerprints[row.id as usize], fingerprint(row)) {
-                0 => news = true,
-                known if known != fingerprint(row) => conflict = conflict.or(Some(row.id)),
-                _ => {}
-            }
+        part.rows(|row| match fingerprints.insert(row.id as u32, fingerprint(row)) {
+            None => news = true,
+            Some(known) if known != fingerprint(row) => conflict = conflict.or(Some(row.id)),
+            _ => {}
         })?;
         if let Some(id) = conflict {
             bail!(
@@ -66,17 +69,16 @@ fn check_part_of(run: &Stored, part: &Stored) -> Result<()> {
     })
 }
 
-/// Never 0.
-fn fingerprint(row: &GameResult) -> u32 {
+/// A hash of how a game went.
+pub fn fingerprint(row: &GameResult) -> u32 {
     let seats: BySeat<_> = row.seats.iter().map(|seat| seat.score.to_bits()).collect();
     let result = (seats, row.value(0).to_bits(), row.moves, row.end().cells(), row.trace);
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(result) as u32 | 1
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(result) as u32
 }
 
 /// Writes checked parts into `folder` as one run. Returns it with the shards that still lack games.
 pub fn join(parts: &[Stored], folder: &Folder) -> Result<(Writer, Vec<Shard>)> {
     let mut manifest = parts[0].manifest.clone();
-    let count = parts.iter().filter_map(|part| part.manifest.shard).map(|shard| shard.count).max();
     (manifest.shard, manifest.complete) = (None, false);
     let (writer, done) = Writer::open(
         folder,
@@ -84,15 +86,17 @@ pub fn join(parts: &[Stored], folder: &Folder) -> Result<(Writer, Vec<Shard>)> {
         &parts[0].roster.metrics,
         Origin { runs: parts, redo: &[] },
     )?;
-    Ok((writer, count.map(|count| lacking(&parts[0], &done, count)).unwrap_or_default()))
+    Ok((writer, lacking(parts.iter(), &done)))
 }
 
-fn lacking(run: &Stored, done: &GameSet, count: u32) -> Vec<Shard> {
-    let missing = (0..run.schedule.games()).filter(|&id| !done.contains(id));
+/// The shards with a game that is not `done`, if any of these parts of one run is a shard.
+pub fn lacking<'a>(parts: impl Iterator<Item = &'a Stored>, done: &GameSet) -> Vec<Shard> {
+    let shards = parts.filter_map(|part| Some((part.manifest.shard?.count, &part.schedule)));
+    let Some((count, schedule)) = shards.max_by_key(|&(count, _)| count) else { return Vec::new() };
     let mut numbers = BTreeSet::new();
-    for id in missing {
-        numbers.insert(run.schedule.shard_of(id, count));
-        if numbers.len() == count as usize {
+    for id in (0..schedule.games()).filter(|&id| !done.contains(id)) {
+        numbers.insert(schedule.shard_of(id, count));
+        if numbers.len() == MOST_LACKING.min(count as usize) {
             break;
         }
     }

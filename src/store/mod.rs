@@ -15,6 +15,7 @@ mod manifest;
 pub mod merge;
 #[cfg(feature = "chess")]
 mod pgn;
+pub mod report_files;
 mod results;
 mod sidecar;
 mod stored;

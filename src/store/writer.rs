@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::results::ResultsWriter;
 use super::sidecar::SidecarWriter;
 use super::tally::{add_columns, in_columns};
-use super::{Folder, Manifest, Sidecar, Stored, Tally, timings};
+use super::{Folder, Manifest, Sidecar, Stored, Tally, folder, timings};
 use crate::base::error::Result;
 use crate::model::Effort;
 use crate::model::schedule::GameSet;
@@ -14,6 +14,7 @@ use crate::play::Played;
 use crate::play::driver::Sink;
 
 const TIMINGS_EVERY: Duration = Duration::from_secs(1);
+const LOOK_EVERY: Duration = Duration::from_millis(100);
 const SYNC_EVERY: Duration = Duration::from_secs(10);
 
 pub struct Writer {
@@ -25,6 +26,8 @@ pub struct Writer {
     /// Since when the tally's effort has been ahead of its file.
     unsaved: Option<Instant>,
     synced: Instant,
+    /// When the results were last seen to be in place.
+    looked: Instant,
 }
 
 /// What a folder's games are rebuilt from.
@@ -46,13 +49,12 @@ impl Writer {
         metrics: &[String],
         origin: Origin,
     ) -> Result<(Self, GameSet)> {
+        folder.check_held()?;
         let path = folder.path();
         #[cfg(feature = "chess")]
         super::pgn::check_room(path, &manifest.config)?;
         manifest.keeps_scores &= origin.runs.iter().all(|run| run.manifest.keeps_scores);
-        manifest
-            .warnings
-            .extend(origin.runs.iter().rev().flat_map(|run| run.manifest.warnings.clone()));
+        origin.runs.iter().for_each(|run| manifest.add_warnings(&run.manifest.warnings));
         if !Manifest::exists(path) {
             manifest.write(path)?;
         }
@@ -71,6 +73,7 @@ impl Writer {
             tally: Tally::new(&run.manifest, &run.roster.metrics)?,
             unsaved: None,
             synced: Instant::now(),
+            looked: Instant::now(),
             run,
         };
         let done = writer.copy(&origin)?;
@@ -121,9 +124,15 @@ impl Writer {
         self.tally.games
     }
 
+    /// Comes before each write by path, where another run may have begun since.
+    pub fn check_in_place(&self) -> Result<()> {
+        if self.results.file.is_in_place() { Ok(()) } else { Err(folder::lost(&self.run.path)) }
+    }
+
     /// Writes the results again, now that they have more columns.
     fn rewrite_results(&mut self) -> Result<()> {
         self.flush()?;
+        self.check_in_place()?;
         let run = &self.run;
         self.results = ResultsWriter::replacing(run)?;
         run.try_rows(|result| self.results.append(result))?;
@@ -131,6 +140,7 @@ impl Writer {
     }
 
     fn save_timings(&self) -> Result<()> {
+        self.check_in_place()?;
         timings::write(&self.run.path, &self.run.roster, &self.tally.effort)
     }
 
@@ -147,6 +157,9 @@ impl Writer {
         tally.effort = run.effort()?;
         run.manifest.mark(tally.games == run.schedule.games_in(run.manifest.shard));
         let summary = summarise(&run, tally);
+        if !results.file.is_in_place() {
+            return Err(folder::lost(&run.path));
+        }
         results.close()?;
         sidecars.into_iter().try_for_each(|sidecar| sidecar.close(&run))?;
         run.manifest.write(&run.path)?;
@@ -181,7 +194,8 @@ impl Sink for Writer {
         self.unsaved.get_or_insert_with(Instant::now);
         self.tally.take(game)?;
         if self.tally.warnings.len() > self.run.manifest.warnings.len() {
-            self.run.manifest.warnings.clone_from(&self.tally.warnings);
+            self.check_in_place()?;
+            self.run.manifest.add_warnings(&self.tally.warnings);
             self.run.manifest.write(&self.run.path)?;
         }
         Ok(())
@@ -194,6 +208,10 @@ impl Sink for Writer {
         self.results.file.flush()?;
         if self.unsaved.take_if(|since| since.elapsed() > TIMINGS_EVERY).is_some() {
             self.save_timings()?;
+        }
+        if self.looked.elapsed() > LOOK_EVERY {
+            self.check_in_place()?;
+            self.looked = Instant::now();
         }
         if self.synced.elapsed() > SYNC_EVERY {
             self.sidecars.iter().try_for_each(|sidecar| sidecar.file.sync())?;

@@ -1,13 +1,11 @@
 //! One ranking of several run folders and result files.
 
-use std::collections::BTreeMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
+use super::overlap::{KnownGames, Overlap, Part};
 use crate::base::error::{Result, bail};
-use crate::base::format::plural;
 use crate::import::{Importer, Label, Reading};
 use crate::model::{GameResult, Luck, RankBy, Results, Roster, Scoring};
 use crate::report::{About, Report};
@@ -19,9 +17,7 @@ struct Combination {
     roster: Roster,
     results: Results,
     about: About,
-    /// A hash of each game so far that another run could hold too.
-    known: FxHashSet<u64>,
-    repeats: u64,
+    known: KnownGames,
 }
 
 /// `asked` has the user's wishes.
@@ -31,12 +27,12 @@ pub fn combine(paths: &[PathBuf], reading: Reading, asked: About) -> Result<Repo
     let mut all = Combination { importer, about: asked, ..Combination::default() };
     let (folders, files): (Vec<_>, Vec<_>) = distinct(paths).partition(|path| path.is_dir());
     let runs: Vec<_> = folders.into_iter().map(|path| Stored::open(path)).collect::<Result<_>>()?;
-    let first_deals = first_deals(&runs);
-    for run in &runs {
-        check_alike(&runs[0], run)?;
-        let may_repeat = runs.iter().filter(|other| seed(other) == seed(run)).count() > 1;
-        all.add(run, first_deals[&seed(run)], may_repeat)?;
-    }
+    runs.iter().try_for_each(|run| check_alike(&runs[0], run))?;
+    let mut overlap = Overlap::default();
+    let runs = overlap.parts(runs)?;
+    runs.iter().try_for_each(|part| all.add(part))?;
+    all.about.missing = overlap.missing;
+    all.about.warnings.extend(overlap.warnings);
     all.about.imported = !files.is_empty();
     if runs.is_empty() && all.about.rank_by == Some(RankBy::Score) {
         all.about.luck = Luck::Chance;
@@ -54,12 +50,7 @@ pub fn combine(paths: &[PathBuf], reading: Reading, asked: About) -> Result<Repo
         bail!("these games are of several tasks; pick one with --where, or pass --column task=");
     }
     all.about.skipped = all.importer.skipped();
-    all.about.skipped.extend((all.repeats > 0).then(|| {
-        format!(
-            "Left out {} that another of these runs holds too. For more games, use another seed.",
-            plural(all.repeats, "game")
-        )
-    }));
+    all.about.skipped.extend(all.known.skipped());
     Report::new(all.results, &all.roster, all.about)
 }
 
@@ -69,28 +60,10 @@ fn distinct(paths: &[PathBuf]) -> impl Iterator<Item = &PathBuf> {
     paths.iter().filter(move |path| path.canonicalize().ok().is_none_or(|real| seen.insert(real)))
 }
 
-fn seed(run: &Stored) -> u64 {
-    run.manifest.config.seed
-}
-
-/// Where each seed's deals begin: a deal's number means the same luck only under the same seed.
-fn first_deals(runs: &[Stored]) -> BTreeMap<u64, u32> {
-    let mut deals = BTreeMap::<u64, u32>::new();
-    for run in runs {
-        let most = deals.entry(seed(run)).or_default();
-        *most = (*most).max(run.schedule.deals() as u32);
-    }
-    let mut next = 0_u32;
-    for deals in deals.values_mut() {
-        (*deals, next) = (next, next.wrapping_add(*deals));
-    }
-    deals
-}
-
 /// Runs on other seeds are more games of the same kind.
 fn check_alike(first: &Stored, run: &Stored) -> Result<()> {
     let mut reseeded = run.manifest.clone();
-    reseeded.config.seed = seed(first);
+    reseeded.config.seed = first.manifest.config.seed;
     if let Err(cause) = check_same_games(&first.manifest, &reseeded) {
         let (run, first) = (run.path.display(), first.path.display());
         bail!("{run}: its games are not like those stored in {first}: {cause}; report them apart");
@@ -104,43 +77,34 @@ fn add_unseen(list: &mut Vec<String>, names: &[String]) {
 }
 
 impl Combination {
-    fn add(&mut self, run: &Stored, first_deal: u32, may_repeat: bool) -> Result<()> {
-        let agents = run.roster.agents().iter().map(|name| self.roster.enter(name));
+    fn add(&mut self, part: &Part) -> Result<()> {
+        let run = &part.run;
+        let agents = part.names.iter().map(|name| self.roster.enter(name));
         let agents: Vec<_> = agents.collect::<Result<_>>()?;
         add_unseen(&mut self.roster.metrics, &run.roster.metrics);
         let column = |name| run.roster.metrics.iter().position(|own| own == name);
         let columns: Vec<_> = self.roster.metrics.iter().map(column).collect();
-        let mut games = 0;
-        run.rows(|row| {
+        self.known.each_new(part, |row| {
             let metric = |column: &Option<usize>| column.map_or(f64::NAN, |own| row.metrics[own]);
             let mut row = GameResult {
-                deal: row.deal.map(|deal| deal.wrapping_add(first_deal)),
+                deal: row.deal.map(|deal| deal.wrapping_add(part.first_deal)),
                 metrics: columns.iter().map(metric).collect(),
                 ..row.clone()
             };
             for seat in &mut row.seats {
                 seat.agent = agents[usize::from(seat.agent)];
             }
-            games += 1;
-            if may_repeat && self.is_repeat(&row) {
-                self.repeats += 1;
-            } else if self.importer.admit(&row, &self.roster, Label::default()).is_some() {
+            if self.importer.admit(&row, &self.roster, Label::default()).is_some() {
                 self.results.push(&row);
             }
         })?;
-        self.describe(run, games)
+        self.describe(part)
     }
 
-    /// With no trace, an equal result may be another game's.
-    fn is_repeat(&mut self, row: &GameResult) -> bool {
-        let game = (row.deal, Vec::from_iter(row.agents()), row.trace);
-        let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(game);
-        row.trace.is_some() && !self.known.insert(hash)
-    }
-
-    fn describe(&mut self, run: &Stored, games: u64) -> Result<()> {
-        let (about, manifest) = (&mut self.about, &run.manifest);
-        for (name, effort) in run.roster.agents().iter().zip(run.effort()?) {
+    fn describe(&mut self, part: &Part) -> Result<()> {
+        let about = &mut self.about;
+        let manifest = &part.run.manifest;
+        for (name, effort) in part.names.iter().zip(part.run.effort()?) {
             *about.effort.entry(name.clone()).or_default() += effort;
         }
         about.game.clone_from(&manifest.config.game);
@@ -149,7 +113,6 @@ impl Combination {
         about.scoring = about.scoring.or(manifest.config.scoring());
         about.luck = manifest.config.luck(manifest.seats);
         about.rank_by = about.rank_by.or(manifest.config.rank_by);
-        about.missing += run.schedule.games_in(manifest.shard).saturating_sub(games);
         about.warnings.extend(manifest.warnings.clone());
         add_unseen(&mut about.clocked, &manifest.timed);
         Ok(())

@@ -3,6 +3,7 @@
 mod builder;
 mod combine;
 pub mod league;
+mod overlap;
 pub mod publish;
 pub mod replay;
 mod run;

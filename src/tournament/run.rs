@@ -120,6 +120,7 @@ impl Setup {
             driver::run(&mut *scheduler, &self.arena, &mut [&mut writer, observer], settings);
         observer.end();
         drop(self);
+        writer.check_in_place()?;
         let resume = names::command_line(publish::resume_command(folder.path()));
         let saved = |error| {
             Error::new(format!("{error}\nFinished games are saved. To play the rest: {resume}"))
@@ -217,6 +218,7 @@ impl Setup {
                 wanted.config.agents[index].files.clone_from(&agent.files);
             }
         }
+        self.files.keep_only(&wanted.config);
         Ok(())
     }
 }

@@ -12,6 +12,7 @@ use crate::model::schedule::{Fixture, Schedule};
 use crate::play::driver::Settings;
 use crate::play::driver::scheduler::OneRound;
 use crate::play::registry::Registry;
+use crate::play::watched::Files;
 use crate::play::{Arena, Referee};
 use crate::store::Manifest;
 
@@ -25,6 +26,8 @@ pub struct Setup {
     pub manifest: Manifest,
     pub schedule: Arc<Schedule>,
     pub arena: Arc<dyn Arena>,
+    /// Those that the arena watches.
+    pub(super) files: Arc<Files>,
 }
 
 impl Setup {
@@ -117,7 +120,9 @@ impl Setup {
         let timed = config.agents.iter().enumerate().filter(|(index, _)| arena.is_timed(*index));
         let timed = timed.map(|(_, agent)| agent.name.clone()).collect();
         let manifest = Manifest::new(config, rules, arena.seats(), timed);
-        Ok(Self { schedule: Arc::new(manifest.schedule()?), manifest, arena })
+        let files = Files::of(&manifest.config);
+        let arena = files.watch(arena);
+        Ok(Self { schedule: Arc::new(manifest.schedule()?), manifest, arena, files })
     }
 
     pub fn config(&self) -> &Config {

@@ -13,6 +13,7 @@ mod inspect;
 mod league;
 mod mistakes;
 mod mock;
+mod overlap;
 #[cfg(feature = "chess")]
 mod pgn;
 mod referee;
@@ -23,6 +24,7 @@ mod run;
 mod seats;
 mod secrets;
 mod shards;
+mod stored;
 mod submit;
 mod support;
 #[cfg(feature = "tui")]

@@ -136,3 +136,21 @@ fn mistakes_with_input_and_output_are_named() {
         Scratch::new().topseed(&run(seats, "", "")).exits(2).says(mistake);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_fault_that_a_suspend_may_have_caused_has_its_game_played_again() {
+    use rustix::process::Signal;
+
+    let scratch = Scratch::new();
+    std::fs::create_dir(scratch.path("hold")).unwrap();
+    let options = "do=wait while=hold diary=diary 'say={`scores`:[0],`faults`:[`timeout`]}'";
+    let running = scratch.start(&run(SOLO, options, "--games 1 --threads 1"));
+    mock::watch::wait_until("the referee plays", || scratch.count("diary", "misbehaves") > 0);
+    running.signal(Signal::STOP);
+    std::thread::sleep(std::time::Duration::from_millis(700));
+    std::fs::remove_dir(scratch.path("hold")).unwrap();
+    running.signal(Signal::CONT);
+    running.outcome().exits(0);
+    assert!(scratch.count("diary", r#"arguments ["agent=p 2""#) > 1);
+}

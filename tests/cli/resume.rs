@@ -11,7 +11,7 @@ use crate::support::Scratch;
 const DUEL: &str = "run --game tictactoe --agent a=random --agent b=heuristic";
 
 /// A solo run whose bot stays in its first game for as long as the folder `hold` exists.
-fn held(flags: &str) -> String {
+pub fn held(flags: &str) -> String {
     let bot = mock::bot("do=wait while=hold");
     format!(
         r#"run --game 2048 --agent random --agent "bot={bot}" --games 3 --move-limit 1h {flags}"#

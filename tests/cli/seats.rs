@@ -167,3 +167,20 @@ fn games_of_any_seats_are_replayed_watched_and_probed() {
     let probe = format!(r#"probe "{}" --game kuhn:seats=4"#, mock::bot(""));
     scratch.topseed(&probe).exits(0).prints("follows the protocol");
 }
+
+#[test]
+fn bots_play_at_four_seats_and_one_bot_may_hold_several() {
+    let scratch = Scratch::new();
+    let steady = mock::bot("diary=diary");
+    let crashing = mock::bot("do=crash seat=2");
+    let agents = format!(r#"--agent "steady={steady}" --agent "crashing={crashing}""#);
+    let run = format!("run --game pig:seats=4,target=20 --max-moves 60 {agents} --games 8");
+    scratch.topseed(&format!("{run} --threads 1 --out one")).exits(0);
+    scratch.topseed(&format!("{run} --threads 3 --out three")).exits(0);
+    scratch.expect_same_games("one", "three");
+    for row in scratch.rows("one/results.csv") {
+        let fault = if row["seat3"] == "crashing" { "seat3:crash" } else { "" };
+        assert_eq!(row["fault"], fault);
+    }
+    assert!(scratch.count("diary", r#""seat":3,"seed""#) > 0);
+}

@@ -11,6 +11,8 @@ mod stage;
 #[cfg(test)]
 mod tests;
 
+use rustc_hash::FxHashMap;
+
 pub use self::list::GameList;
 pub use self::shard::Shard;
 use self::stage::Stage;
@@ -196,25 +198,22 @@ fn nobody_plays(config: &Config, seats: usize) -> Error {
     config.places.of("agents").error(format!("this game needs {needed}; add one with --agent"))
 }
 
-/// A set of game ids, a bit for each.
+/// A set of game ids: a bit for each, in words that exist only where there is an id.
 #[derive(Clone, Debug, Default)]
-pub struct GameSet(Vec<u64>);
+pub struct GameSet(FxHashMap<u64, u64>);
 
 impl GameSet {
     #[inline]
     pub fn contains(&self, id: u64) -> bool {
-        self.0.get((id / 64) as usize).is_some_and(|word| word >> (id % 64) & 1 != 0)
+        self.0.get(&(id / 64)).is_some_and(|word| word >> (id % 64) & 1 != 0)
     }
 
     /// Adds an id, and says whether it is new.
     #[inline]
     pub fn insert(&mut self, id: u64) -> bool {
-        let word = (id / 64) as usize;
-        let new = !self.contains(id);
-        if word >= self.0.len() {
-            self.0.resize(word + 1, 0);
-        }
-        self.0[word] |= 1 << (id % 64);
-        new
+        let word = self.0.entry(id / 64).or_default();
+        let before = *word;
+        *word |= 1 << (id % 64);
+        *word != before
     }
 }

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use super::standings::{chart, played, point, strength_axis};
 use super::{Axis, Chart, Plot, Point, Scatter, Series, SeriesKind, Ticks};
 use crate::base::names::clip;
-use crate::report::chart_files::{MOST_SWEEP_CHARTS, sweep_name};
 use crate::report::units::Units;
 use crate::report::{Report, Sweep};
+use crate::store::report_files::{MOST_SWEEP_CHARTS, sweep_name};
 
 const CURVES_ON_A_CHART: usize = 4;
 const MOST_LABELLED_POINTS: usize = 12;

@@ -1,0 +1,147 @@
+//! An arena that notices when a file of a bot or a referee changes under a run.
+//!
+//! A process may read its files at any time, so a game counts only if they are unchanged at its end.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
+
+use super::{Arena, Played, Warning};
+use crate::base::error::{Result, bail};
+use crate::base::names::command_line;
+use crate::base::threads::lock;
+use crate::config::Config;
+use crate::external::{Change, WatchedFile};
+use crate::model::schedule::Fixture;
+
+/// The code of the warning that makes a run not reproducible.
+pub const CHANGED_FILE: &str = "changed-file";
+
+/// The files that a config's commands name.
+pub struct Files {
+    referee: Owner,
+    agents: Vec<Owner>,
+}
+
+struct Owner {
+    /// None for the referee.
+    agent: Option<String>,
+    /// By the name that the command has for each.
+    files: Mutex<BTreeMap<String, WatchedFile>>,
+}
+
+impl Files {
+    pub fn of(config: &Config) -> Arc<Self> {
+        let agents = config.agents.iter().map(|agent| {
+            // topseed reads a built-in agent's files once, before the first game.
+            let hashes = if agent.is_external() { &agent.files } else { &BTreeMap::new() };
+            Owner::new(Some(agent.name.clone()), hashes, &agent.folder())
+        });
+        let referee = Owner::new(None, &config.files, &config.base);
+        Arc::new(Self { referee, agents: agents.collect() })
+    }
+
+    /// Stops watching the files that `config` has no hash of.
+    pub fn keep_only(&self, config: &Config) {
+        lock(&self.referee.files).retain(|name, _| config.files.contains_key(name));
+        for (owner, agent) in self.agents.iter().zip(&config.agents) {
+            lock(&owner.files).retain(|name, _| agent.files.contains_key(name));
+        }
+    }
+
+    /// The same arena, with these files looked at after each game.
+    pub fn watch(self: &Arc<Self>, arena: Arc<dyn Arena>) -> Arc<dyn Arena> {
+        let mut owners = self.agents.iter().chain([&self.referee]);
+        if owners.all(|owner| lock(&owner.files).is_empty()) {
+            return arena;
+        }
+        Arc::new(Watched { arena, files: self.clone() })
+    }
+}
+
+impl Owner {
+    fn new(agent: Option<String>, hashes: &BTreeMap<String, String>, folder: &Path) -> Self {
+        let files = hashes.iter().filter_map(|(name, hash)| {
+            Some((name.clone(), WatchedFile::new(folder.join(name), hash.clone())?))
+        });
+        Self { agent, files: Mutex::new(files.collect()) }
+    }
+
+    /// Fails if a file was replaced. One that the program may have written itself gives a warning.
+    fn check(&self) -> Result<Option<Warning>> {
+        let mut warning = None;
+        for (name, file) in lock(&self.files).iter_mut() {
+            match file.change() {
+                None => {}
+                Some(Change::Written) => warning = Some(self.doubt(name)),
+                Some(Change::Replaced) => bail!(
+                    "the file {name} of {} was changed or removed during the run, so no later game of it counts; put it back, or {}. To edit or rebuild while a run goes on, run a copy",
+                    self.title(),
+                    self.remedy()
+                ),
+            }
+        }
+        Ok(warning)
+    }
+
+    fn doubt(&self, name: &str) -> Warning {
+        let message = format!(
+            "The file {name} of {} changed during the run, so these games may mix two versions, \
+             and can't be reproduced. If the program writes that file itself, remove it before a run.",
+            self.title()
+        );
+        Warning { code: CHANGED_FILE, message }
+    }
+
+    fn title(&self) -> String {
+        self.agent.as_ref().map_or("the referee".into(), |name| format!("`{name}`"))
+    }
+
+    fn remedy(&self) -> String {
+        match &self.agent {
+            Some(name) => format!("play its games again (`run --redo {}`)", command_line([name])),
+            None => "start again".into(),
+        }
+    }
+}
+
+struct Watched {
+    arena: Arc<dyn Arena>,
+    files: Arc<Files>,
+}
+
+#[deny(clippy::missing_trait_methods, reason = "a default would hide the inner arena's method")]
+impl Arena for Watched {
+    fn seats(&self) -> usize {
+        self.arena.seats()
+    }
+
+    fn metrics(&self) -> Vec<String> {
+        self.arena.metrics()
+    }
+
+    fn is_timed(&self, agent: usize) -> bool {
+        self.arena.is_timed(agent)
+    }
+
+    fn prepare(&self, fixture: &Fixture, seat: usize) -> Result<(), String> {
+        self.arena.prepare(fixture, seat)
+    }
+
+    fn log_to(&self, folder: &Path) {
+        self.arena.log_to(folder);
+    }
+
+    fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
+        let mut played = self.arena.play(fixture, record, stop);
+        let agents = fixture.agents().map(|agent| &self.files.agents[agent]);
+        // Also after an error, which a changed file may explain.
+        for owner in agents.chain([&self.files.referee]) {
+            if let (Some(warning), Ok(Some(game))) = (owner.check()?, &mut played) {
+                game.details.get_or_insert_default().warnings.push(warning);
+            }
+        }
+        played
+    }
+}

@@ -1,0 +1,213 @@
+//! What run folders that are ranked together have in common: agents, deals, games and shards.
+
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::base::error::Result;
+use crate::base::format::{list, plural};
+use crate::base::names::clip;
+use crate::config::Entrant;
+use crate::model::schedule::GameSet;
+use crate::model::{BySeat, GameResult};
+use crate::store::{Stored, merge};
+
+/// A run folder among others.
+pub struct Part {
+    pub run: Stored,
+    /// By agent, a name that no different agent of any run has.
+    pub names: Vec<String>,
+    /// Where its deals begin among those of all the runs.
+    pub first_deal: u32,
+    /// Whether another run has the same deals.
+    pub shares_deals: bool,
+}
+
+/// What is to be said of the folders as a whole.
+#[derive(Default)]
+pub struct Overlap {
+    /// The games that their schedules have and they lack.
+    pub missing: u64,
+    /// By code.
+    pub warnings: BTreeMap<String, String>,
+}
+
+impl Overlap {
+    pub fn parts(&mut self, runs: Vec<Stored>) -> Result<Vec<Part>> {
+        let first_deals = first_deals(&runs);
+        let sources: Vec<_> = runs.iter().map(source_of_luck).collect();
+        let names = self.name_apart(&runs);
+        let mut parts = Vec::new();
+        for (run, names) in runs.into_iter().zip(names) {
+            let source = source_of_luck(&run);
+            let shares_deals = sources.iter().filter(|&&other| other == source).count() > 1;
+            parts.push(Part { run, names, first_deal: first_deals[&source], shares_deals });
+        }
+        self.count_missing(&parts)?;
+        Ok(parts)
+    }
+
+    /// Where different agents have one name, each gets that of the first folder that has it too.
+    fn name_apart(&mut self, runs: &[Stored]) -> Vec<Vec<String>> {
+        let mut bearers = BTreeMap::<&str, Vec<(&Entrant, &Stored)>>::new();
+        for run in runs {
+            for agent in &run.manifest.config.agents {
+                let known = bearers.entry(&agent.name).or_default();
+                if !known.iter().any(|(other, _)| is_same_agent(agent, other)) {
+                    known.push((agent, run));
+                }
+            }
+        }
+        bearers.retain(|_, agents| agents.len() > 1);
+        if !bearers.is_empty() {
+            let message = format!(
+                "These runs give one name to different agents ({}), so each is ranked apart, with \
+                 its folder after its name. Their options, commands or files differ.",
+                list(bearers.keys().copied())
+            );
+            self.warnings.insert("same-name".into(), message);
+        }
+        let name = |agent: &Entrant| {
+            let mut namesakes = bearers.get(agent.name.as_str()).into_iter().flatten();
+            match namesakes.find(|(other, _)| is_same_agent(agent, other)) {
+                Some((_, run)) => format!("{} ({})", clip(&agent.name, 90), end_of_path(run)),
+                None => agent.name.clone(),
+            }
+        };
+        runs.iter().map(|run| run.manifest.config.agents.iter().map(name).collect()).collect()
+    }
+
+    /// Folders of one tournament, such as its shards, make up for each other's gaps.
+    fn count_missing(&mut self, parts: &[Part]) -> Result<()> {
+        let mut tournaments = BTreeMap::<_, Vec<&Stored>>::new();
+        for Part { run, names, .. } in parts {
+            let config = &run.manifest.config;
+            let key = (config.seed, names, &config.gauntlet, run.schedule.games());
+            tournaments.entry(key).or_default().push(run);
+        }
+        let mut gaps = Vec::new();
+        for runs in tournaments.values() {
+            let mut done = GameSet::default();
+            let mut games = 0;
+            for run in runs {
+                run.rows(|row| games += u64::from(done.insert(row.id)))?;
+            }
+            self.missing += runs[0].schedule.games() - games;
+            let lacking = merge::lacking(runs.iter().copied(), &done);
+            if !lacking.is_empty() {
+                let shards = list(lacking.iter().map(ToString::to_string));
+                gaps.push(format!("{shards} of the run in {}", runs[0].path.display()));
+            }
+        }
+        if !gaps.is_empty() {
+            let message = format!(
+                "A shard is missing or unfinished: {}. Add its folder, or finish it with --resume.",
+                gaps.join("; ")
+            );
+            self.warnings.insert("missing-shards".into(), message);
+        }
+        Ok(())
+    }
+}
+
+/// A baseline has no hashes of files, so only those that both have can tell.
+fn is_same_agent(one: &Entrant, other: &Entrant) -> bool {
+    let agrees = |(file, hash)| other.files.get::<String>(file).is_none_or(|own| own == hash);
+    one.spec() == other.spec()
+        && one.dir == other.dir
+        && one.env == other.env
+        && one.files.iter().all(agrees)
+}
+
+/// As much of a run's path as fits into a name.
+fn end_of_path(run: &Stored) -> String {
+    let path = run.path.display().to_string();
+    path[path.ceil_char_boundary(path.len().saturating_sub(100))..].to_owned()
+}
+
+/// The seed, or none where a deal is an input file, which is the same whatever the seed.
+fn source_of_luck(run: &Stored) -> Option<u64> {
+    let config = &run.manifest.config;
+    let input = config.input.as_deref().unwrap_or_default();
+    (!input.contains("{deal") || input.contains("{seed")).then_some(config.seed)
+}
+
+/// Where each source's deals begin: a deal's number means the same luck only within one.
+fn first_deals(runs: &[Stored]) -> BTreeMap<Option<u64>, u32> {
+    let mut deals = BTreeMap::<_, u32>::new();
+    for run in runs {
+        let most = deals.entry(source_of_luck(run)).or_default();
+        *most = (*most).max(run.schedule.deals() as u32);
+    }
+    let mut next = 0_u32;
+    for deals in deals.values_mut() {
+        let count = std::mem::replace(deals, next);
+        next = next.wrapping_add(count);
+    }
+    deals
+}
+
+/// The games of the parts so far, so that one which two of them hold counts once.
+#[derive(Default)]
+pub struct KnownGames {
+    /// A hash of each game that has a trace.
+    traced: FxHashSet<u64>,
+    /// For the others, a hash of the outcome by one of the deal and the agents.
+    untraced: FxHashMap<u64, u32>,
+    repeats: u64,
+}
+
+impl KnownGames {
+    /// Visits the games of a part that no earlier part holds.
+    pub fn each_new(&mut self, part: &Part, mut visit: impl FnMut(&GameResult)) -> Result<()> {
+        if !part.shares_deals {
+            return part.run.rows(visit);
+        }
+        let is_copy = self.agrees_with(part)?;
+        part.run.rows(|row| {
+            let identity = identity(part, row);
+            let is_repeat = match row.trace {
+                Some(trace) => !self.traced.insert(hash((identity, trace))),
+                None => is_copy && self.untraced.contains_key(&identity),
+            };
+            if row.trace.is_none() {
+                self.untraced.entry(identity).or_insert(merge::fingerprint(row));
+            }
+            if is_repeat { self.repeats += 1 } else { visit(row) }
+        })
+    }
+
+    /// With no trace, one equal result may be another game's, and to drop it would bias the rest.
+    /// But a run that agrees on every game that it shares is a copy.
+    fn agrees_with(&self, part: &Part) -> Result<bool> {
+        let mut agrees = true;
+        if !self.untraced.is_empty() {
+            part.run.rows(|row| {
+                let known = self.untraced.get(&identity(part, row));
+                agrees &= known.is_none_or(|&known| known == merge::fingerprint(row));
+            })?;
+        }
+        Ok(agrees)
+    }
+
+    /// A sentence on the games that were left out.
+    pub fn skipped(&self) -> Option<String> {
+        (self.repeats > 0).then(|| {
+            format!(
+                "Left out {} that another of these runs holds too. For more games, use another \
+                 seed, or other `input` files.",
+                plural(self.repeats, "game")
+            )
+        })
+    }
+}
+
+fn identity(part: &Part, row: &GameResult) -> u64 {
+    let names: BySeat<_> = row.agents().map(|agent| &part.names[usize::from(agent)]).collect();
+    hash((part.first_deal, row.deal, names))
+}
+
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
