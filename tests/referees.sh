@@ -31,4 +31,10 @@ try() {
 
 try duel greedy lefty
 try solo nearest eastward
+
+# A solution and then a scorer. The command that `replay` prints gives the stored score.
+cp -r "$examples/knapsack" .
+"$topseed" run knapsack/topseed.toml --out answers
+grep -q '^1,ratio,' answers/standings.csv
+[ "$(bash -c "$("$topseed" replay answers 0)")" = "Score = $(sed -n 2p answers/results.csv | cut -d, -f4)" ]
 echo "The example referees work."
