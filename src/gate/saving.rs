@@ -11,6 +11,7 @@ use crate::play::driver::Sink;
 use crate::play::registry::Registry;
 use crate::report::chart_files;
 use crate::report::charts::Style;
+use crate::store::report_files::CHART_FOLDER;
 use crate::store::{Folder, LOGS, Manifest, Origin, Writer};
 use crate::tournament::{Reuse, Setup, publish};
 
@@ -133,7 +134,7 @@ pub(super) fn add_replays(finding: &mut Finding, folder: &Path) {
 
 /// Writes the chart of a test's path into a folder's charts.
 pub(super) fn add_chart(finding: &mut Finding, folder: &Path) -> Result<()> {
-    let charts = folder.join(crate::store::report_files::CHART_FOLDER);
+    let charts = folder.join(CHART_FOLDER);
     let style = Style::default();
     let [svg, png] = ["llr.svg", "llr.png"].map(|name| charts.join(name));
     if finding.path.is_empty() || !style.draws() {

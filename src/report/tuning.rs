@@ -9,6 +9,7 @@ use super::charts::{
 use crate::base::error::Result;
 use crate::base::{files, names};
 use crate::config::Range;
+use crate::store::report_files::CHART_FOLDER;
 
 /// `path` has the games so far at each step, with each range's value then.
 pub fn write(folder: &Path, ranges: &[Range], path: &[(u64, Vec<f64>)]) -> Result<()> {
@@ -22,7 +23,7 @@ pub fn write(folder: &Path, ranges: &[Range], path: &[(u64, Vec<f64>)]) -> Resul
     for (index, range) in ranges.iter().enumerate() {
         let points = path.iter().map(|(games, values)| point(*games, values[index]));
         let chart = chart(index, range, points.collect());
-        chart_files::add(&folder.join(chart_files::FOLDER), &chart, &Style::default())?;
+        chart_files::add(&folder.join(CHART_FOLDER), &chart, &Style::default())?;
     }
     Ok(())
 }

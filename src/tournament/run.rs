@@ -102,6 +102,7 @@ impl Setup {
             Some(locked) => locked,
             None => (Folder::fresh(Path::new("reports"), self.label())?, None),
         };
+        folder.check_held()?;
         let (kept, redo) = self.take_over(&folder, earlier, &destination.reuse)?;
         self.list_games(folder.path(), kept.as_ref())?;
         self.arena.log_to(&folder.path().join(LOGS));

@@ -63,8 +63,8 @@ impl Referee {
     ) -> Result<Exited, Setback> {
         let limit = self.config.game_limit();
         let began = Instant::now();
-        let mut process = program.start(input, Default::default())?;
         let deadline = Deadline::new(limit, stop);
+        let mut process = program.start(input, Default::default())?;
         let status = process.run_to_end(stdout, &deadline);
         let time = began.elapsed();
         let was_suspended = deadline.was_suspended();
