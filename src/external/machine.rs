@@ -35,13 +35,13 @@ pub fn busy_threads() -> usize {
     busy.unwrap_or(0).saturating_sub(1)
 }
 
-/// Whether less than half of the machine's memory is free, or of a container's or a job's.
+/// Whether less than a quarter of the machine's memory is free, or of a container's or a job's.
 pub fn is_short_of_memory() -> bool {
     let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let group = groups.lines().find_map(|line| line.strip_prefix("0::/")).unwrap_or_default();
     let group = Path::new("/sys/fs/cgroup").join(group);
     let mut shares = group.ancestors().filter_map(group_share_free).chain(machine_share_free());
-    shares.any(|share| share < 0.5)
+    shares.any(|share| share < 0.25)
 }
 
 fn machine_share_free() -> Option<f64> {

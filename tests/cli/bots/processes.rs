@@ -97,3 +97,14 @@ fn a_slow_starter_loads_once_however_many_there_are() {
         .exits(0);
     assert_eq!(scratch.count("diary", "arguments"), bots);
 }
+
+#[test]
+fn a_round_robin_of_slow_starters_loads_each_about_once_for_each_thread() {
+    let scratch = Scratch::new();
+    let bot = mock::bot("load=260 diary=diary");
+    let agents: String = (0..12).map(|n| format!(r#" --agent "b{n}={bot}""#)).collect();
+    scratch.topseed(&format!("run --game tictactoe --games 6 --threads 2{agents}")).exits(0);
+    // The process that was tried before the run is kept for its own game, and may be a third.
+    let starts = scratch.count("diary", "arguments");
+    assert!(starts <= 3 * 12, "{starts}");
+}
