@@ -9,6 +9,8 @@
 mod base;
 mod cli;
 mod config;
+#[doc(hidden)]
+pub mod embed;
 mod external;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;

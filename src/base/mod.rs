@@ -4,6 +4,7 @@ pub mod error;
 pub mod files;
 pub mod format;
 pub mod interrupt;
+pub mod invocation;
 pub mod limits;
 pub mod lines;
 pub mod names;

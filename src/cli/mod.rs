@@ -2,6 +2,7 @@
 
 mod agent;
 mod check;
+mod events;
 mod flags;
 mod init;
 mod inspect;
@@ -27,7 +28,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::base::error::Result;
-use crate::base::interrupt;
+use crate::base::{interrupt, invocation};
 use crate::external;
 use crate::play::registry::Registry;
 use crate::tournament;
@@ -118,18 +119,23 @@ impl Registry {
     /// Runs topseed's command line on this process's arguments, with this registry's games and
     /// agents. Return the result from `main`.
     pub fn main(&self) -> ExitCode {
-        let Cli { command } = Cli::parse();
-        interrupt::install(external::end_all);
-        let exit = command.execute(self);
-        external::end_all();
-        ExitCode::from(match exit {
-            Ok(exit) => exit as u8,
-            // The signal has ended the bots, so the error is likely to be about that.
-            Err(_) if interrupt::requested() => interrupt::EXIT_CODE,
-            Err(error) => {
-                output::error(&error);
-                2
-            }
-        })
+        ExitCode::from(main(self))
+    }
+}
+
+/// Runs the command line, and returns its exit code.
+pub fn main(registry: &Registry) -> u8 {
+    let Cli { command } = Cli::parse_from(invocation::arguments());
+    interrupt::install(external::end_all);
+    let exit = command.execute(registry);
+    external::end_all();
+    match exit {
+        Ok(exit) => exit as u8,
+        // The signal has ended the bots, so the error is likely to be about that.
+        Err(_) if interrupt::requested() => interrupt::EXIT_CODE,
+        Err(error) => {
+            output::error(&error);
+            2
+        }
     }
 }

@@ -5,8 +5,11 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 
 use serde::Serialize;
+use serde_json::json;
 
+use super::events;
 use crate::base::error::{Error, Result};
+use crate::base::invocation;
 use crate::report::Report;
 
 fn write(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -44,15 +47,15 @@ pub fn print_report(report: &Report, json: bool) -> Result<()> {
 
 /// A line for the person watching. Users' text may be in it, so it can't steer the terminal.
 pub fn note(text: impl Display) {
-    labelled("", "", &text);
+    labelled("note", "", &text);
 }
 
 pub fn warn(text: impl Display) {
-    labelled("warning: ", "1;33", &text);
+    labelled("warning", "1;33", &text);
 }
 
 pub fn error(text: impl Display) {
-    labelled("error: ", "1;31", &text);
+    labelled("error", "1;31", &text);
 }
 
 pub fn allows_colour() -> bool {
@@ -66,10 +69,15 @@ pub fn harmless(text: &str) -> String {
 
 fn labelled(label: &str, style: &str, text: &dyn Display) {
     let text = harmless(&text.to_string());
-    let label = if !label.is_empty() && io::stderr().is_terminal() && allows_colour() {
-        format!("\x1b[{style}m{label}\x1b[0m")
+    if invocation::is_call() {
+        return events::send(&json!({ label: text }));
+    }
+    let label = if label == "note" {
+        String::new()
+    } else if io::stderr().is_terminal() && allows_colour() {
+        format!("\x1b[{style}m{label}: \x1b[0m")
     } else {
-        label.into()
+        format!("{label}: ")
     };
     let _ = writeln!(io::stderr(), "{label}{text}");
 }

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::output;
+use super::{events, output};
 use crate::base::error::Result;
+use crate::base::invocation;
 use crate::base::names::clip;
 use crate::model::{AgentId, GameResult, Variety};
 use crate::play::Played;
@@ -88,7 +89,11 @@ impl Progress {
 pub fn bar(length: u64, template: &str) -> ProgressBar {
     let style =
         ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(length).with_style(style)
+    let bar = ProgressBar::new(length).with_style(style);
+    if invocation::is_call() {
+        events::follow(&bar);
+    }
+    bar
 }
 
 impl Sink for Progress {

@@ -71,7 +71,8 @@ impl Args {
             || !asked.only.is_empty()
             || rank_by.is_some()
             || scoring != Scoring::default();
-        asked.command = (reranks || paths.len() > 1 || !paths[0].is_dir()).then(publish::as_typed);
+        asked.command =
+            (reranks || paths.len() > 1 || !paths[0].is_dir()).then(publish::as_typed).flatten();
         let (report, out) = match &paths[..] {
             [folder] if folder.is_dir() && reading.is_empty() => {
                 let (run, out) = (Stored::open(folder)?, out.unwrap_or_else(|| folder.clone()));

@@ -6,6 +6,7 @@ use super::flags::{self, ConfigFlags};
 use super::progress::Progress;
 use super::{Exit, output};
 use crate::base::error::Result;
+use crate::base::invocation;
 use crate::base::names::command_line;
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
@@ -112,6 +113,9 @@ impl Args {
 pub fn set_up(registry: &Registry, config: Option<&Path>, flags: &ConfigFlags) -> Result<Setup> {
     let mut setup = Setup::new(registry, flags.config(config)?)?;
     crate::gate::validate(registry, &setup)?;
+    if invocation::is_call() {
+        return Ok(setup);
+    }
     let stored =
         config.filter(|path| flags::is_manifest(path)).map(Manifest::read_file).transpose()?;
     let path = config.map(|path| path.display().to_string());
@@ -144,7 +148,7 @@ fn sign_off(Run { stored, interrupted, .. }: &Run) -> Exit {
     }
     // As it was typed, since this program may not be on PATH.
     let mut resume = publish::resume_command(&stored.path);
-    resume[0] = std::env::args_os().next().unwrap_or_default().to_string_lossy().into();
+    resume[0] = invocation::program().to_string_lossy().into();
     let cause = if *interrupted {
         "Interrupted".into()
     } else {

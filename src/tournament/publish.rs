@@ -9,6 +9,7 @@ use topseed_games::OptionValue;
 use topseed_games::tokens::Shot;
 
 use crate::base::error::Result;
+use crate::base::invocation;
 use crate::base::names::command_line;
 use crate::config::{Config, Entrant};
 use crate::model::GameResult;
@@ -18,14 +19,15 @@ use crate::store::{Manifest, Sidecar, Stored, Tally, Writer};
 
 /// This program's name, for the commands in reports. A user's own binary has its own.
 pub fn program() -> String {
-    let path = std::env::args_os().next().unwrap_or_default();
+    let path = invocation::program();
     Path::new(&path).file_stem().map_or("topseed".into(), |name| name.to_string_lossy().into())
 }
 
-/// The command that started this process.
-pub fn as_typed() -> String {
-    let arguments = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-    command_line([program()].into_iter().chain(arguments))
+/// The command that started this process, unless a script's call made it up.
+pub fn as_typed() -> Option<String> {
+    let arguments = invocation::arguments().into_iter().skip(1);
+    let arguments = arguments.map(|word| word.to_string_lossy().into_owned());
+    (!invocation::is_call()).then(|| command_line([program()].into_iter().chain(arguments)))
 }
 
 pub fn resume_command(folder: &Path) -> [String; 5] {

@@ -45,6 +45,7 @@ impl Watcher for Gauge {
     }
 
     fn advance(&mut self, games: u64, llr: Option<f64>) {
+        self.bar.set_position(games);
         let live = !self.bar.is_hidden() && stderr().is_terminal();
         if self.shown.elapsed() < if live { Duration::from_millis(50) } else { LOG_EVERY } {
             return;

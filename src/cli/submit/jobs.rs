@@ -6,6 +6,7 @@ use super::options::SbatchOptions;
 use super::slurm::{Job, JobId, ranges};
 use super::{Args, FROZEN_CONFIG, SHARDS, SLURM_LOGS};
 use crate::base::error::{Error, Result};
+use crate::base::invocation;
 use crate::base::names::command_line;
 
 pub struct Jobs<'a> {
@@ -19,7 +20,7 @@ pub struct Jobs<'a> {
 
 impl<'a> Jobs<'a> {
     pub fn new(args: &'a Args, out: &Path, options: SbatchOptions) -> Result<Self> {
-        let topseed = std::env::current_exe()
+        let topseed = invocation::executable()
             .map_err(|error| Error::io("find", Path::new("this program"), &error))?;
         let topseed = command_line([topseed.to_string_lossy()]);
         Ok(Self { args, out: out.to_string_lossy().into_owned(), topseed, options })

@@ -93,9 +93,9 @@ impl Setup {
         league.games = GameList::default();
         league.commands = earlier.map(commands_into).unwrap_or_default();
         if earlier.is_none_or(|run| run.manifest.complete)
-            || league.commands.last() != Some(&publish::as_typed())
+            || league.commands.last() != publish::as_typed().as_ref()
         {
-            league.commands.push(publish::as_typed());
+            league.commands.extend(publish::as_typed());
         }
         let unspent = earlier.and_then(|run| run.manifest.league.as_ref()?.budget.clone());
         if let Some(earlier) = earlier {
