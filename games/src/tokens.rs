@@ -103,6 +103,11 @@ pub struct Shot {
 }
 
 impl Shot {
+    /// A picture from elsewhere than a game's rules, with no scores.
+    pub fn new(token: String, seat: Option<usize>, picture: Picture) -> Self {
+        Self { token, seat, frames: Vec::new(), picture, scores: Vec::new() }
+    }
+
     /// A state with no token before it.
     pub fn still<G: Game>(game: &G, state: &G::State) -> Self {
         Self::showing(game.picture(state), scores(game, state))

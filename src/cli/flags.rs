@@ -17,6 +17,9 @@ pub struct ConfigFlags {
     /// A program that plays each game out, in place of --game
     #[arg(long, value_name = "COMMAND", conflicts_with = "game")]
     pub referee: Option<String>,
+    /// A program that stays alive and plays the games out, in place of --game
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["game", "referee"])]
+    pub host: Option<String>,
     /// Add an agent, as [NAME=]KIND[:key=value,...]; repeat for more
     #[arg(long = "agent", value_name = "SPEC", allow_hyphen_values = true)]
     pub agents: Vec<String>,
@@ -80,7 +83,7 @@ pub struct ConfigFlags {
     /// Solo scores of 0 and -1 are true scores, and mark no wrong answer
     #[arg(long)]
     pub zero_is_real: bool,
-    /// The time after which a refereed game has failed [default: 10m]
+    /// The time after which a refereed or hosted game has failed [default: 10m]
     #[arg(long, value_name = "TIME")]
     pub game_limit: Option<String>,
     /// Look for a referee's result on this stream alone
@@ -94,6 +97,7 @@ impl ConfigFlags {
         let valued = [
             ("--game", self.game.as_slice()),
             ("--referee", self.referee.as_slice()),
+            ("--host", self.host.as_slice()),
             ("--agent", &self.agents),
             ("--games", self.games.as_slice()),
             ("--seed", self.seed.as_slice()),
@@ -137,7 +141,7 @@ impl ConfigFlags {
     }
 
     pub fn names_a_game(&self) -> bool {
-        self.game.is_some() || self.referee.is_some()
+        self.game.is_some() || self.referee.is_some() || self.host.is_some()
     }
 
     /// The config of a file, if one is given, with the flags applied. The file may be a `run.json`.

@@ -12,6 +12,7 @@ mod output;
 #[cfg(feature = "tui")]
 mod play;
 mod probe;
+mod probe_host;
 mod progress;
 mod reading_flags;
 mod replay;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::{Exit, flags, output};
+use super::{Exit, flags, output, probe_host};
 use crate::base::error::{Result, bail};
 use crate::base::format::duration;
 use crate::config::{Config, Entrant, Place};
@@ -23,17 +23,24 @@ const MOST_MOVES: u32 = 300;
 const ENGINE_MOVE_TIME: &str = "10ms";
 const EXIT_LIMIT: Duration = Duration::from_secs(2);
 
-/// Try an external bot or a chess engine, and say what it gets wrong
+/// Try an external bot, a chess engine or a host, and say what it gets wrong
 #[derive(clap::Args)]
 #[command(after_help = r#"Example:
   topseed probe "exec:python3 bots/bot.py" --game connect4
-  topseed probe uci:./engine,option.Hash=16 --clock 1+0.01"#)]
+  topseed probe uci:./engine,option.Hash=16 --clock 1+0.01
+  topseed probe hosted:new.npz --host "python3 host.py""#)]
 pub struct Args {
-    /// The bot, as exec:COMMAND, or the engine, as uci:COMMAND
+    /// The bot, as exec:COMMAND, the engine, as uci:COMMAND, or a host's agent, as hosted:TEXT
     spec: String,
     /// The game to try it on [default for an engine: chess]
     #[arg(long, value_name = "SPEC")]
     game: Option<String>,
+    /// The host to try
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["game", "clock"])]
+    host: Option<String>,
+    /// The time after which a hosted game has failed [default: 1m]
+    #[arg(long, value_name = "TIME", requires = "host")]
+    game_limit: Option<String>,
     /// Games to play, each twice [default: 4]
     #[arg(long, value_name = "N")]
     games: Option<String>,
@@ -56,7 +63,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Status {
+pub(super) enum Status {
     Ok,
     /// Allowed, but worth knowing.
     Note,
@@ -71,16 +78,29 @@ struct Step {
 }
 
 #[derive(Default, Serialize)]
-struct Findings {
-    ok: bool,
-    us_per_move: Option<f64>,
-    repeatable: Option<bool>,
+pub(super) struct Findings {
+    pub ok: bool,
+    pub us_per_move: Option<f64>,
+    pub repeatable: Option<bool>,
     steps: Vec<Step>,
 }
 
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let bot = Entrant::parse(&self.spec, Place::named(&self.spec))?;
+        if self.host.is_some() {
+            let Self { host, games, seed, move_time, move_limit, game_limit, json, .. } = self;
+            let flags = flags::ConfigFlags {
+                host,
+                games,
+                seed,
+                move_time,
+                move_limit,
+                game_limit,
+                ..Default::default()
+            };
+            return probe_host::probe(&bot, &flags)?.show("The host", json);
+        }
         if !bot.is_external() {
             bail!(
                 "`{}` is not an external bot; write its command after exec:, as in \"exec:python3 bot.py\"",
@@ -114,12 +134,7 @@ impl Args {
         findings.ok = findings
             .probe(arena.as_ref(), &Schedule::new(&config, rules.seats())?, config.seed)
             .is_some();
-        if self.json {
-            output::print_json(&findings)?
-        } else {
-            output::print(findings.text())?
-        }
-        Ok(if findings.ok { Exit::Done } else { Exit::Failed })
+        findings.show("The bot", self.json)
     }
 }
 
@@ -129,7 +144,7 @@ fn explain(error: BotError) -> String {
 
 impl Findings {
     /// Records a step. A fault returns None, since later steps would only repeat it.
-    fn step(
+    pub fn step(
         &mut self,
         name: &'static str,
         status: Status,
@@ -294,13 +309,21 @@ impl Findings {
         )
     }
 
-    fn text(&self) -> String {
+    fn show(&self, subject: &str, json: bool) -> Result<Exit> {
+        if json {
+            output::print_json(self)?
+        } else {
+            output::print(self.text(subject))?
+        }
+        Ok(if self.ok { Exit::Done } else { Exit::Failed })
+    }
+
+    fn text(&self, subject: &str) -> String {
         let line = |Step { name, status, detail }: &Step| {
             let detail = output::harmless(detail);
             format!("{:<6} {name:<8} {detail}\n", ["ok", "note", "FAULT"][*status as usize])
         };
-        let verdict =
-            if self.ok { "The bot follows the protocol." } else { "The bot has a fault." };
-        self.steps.iter().map(line).collect::<String>() + verdict
+        let verdict = if self.ok { "follows the protocol" } else { "has a fault" };
+        format!("{}{subject} {verdict}.", self.steps.iter().map(line).collect::<String>())
     }
 }

@@ -8,7 +8,7 @@ use super::{Exit, output};
 use crate::base::error::{Error, Result};
 use crate::play::referee::retry::Outsider;
 use crate::play::registry::Registry;
-use crate::play::{Referee, commentary};
+use crate::play::{Referee, commentary, host};
 use crate::store::{Sidecar, Stored};
 use crate::tournament::replay;
 #[cfg(feature = "tui")]
@@ -19,7 +19,7 @@ use crate::tui;
 /// On a terminal it can pause, step back and jump; piped, it is plain text.
 ///
 /// A game whose moves weren't recorded is played again, and checked against its trace. For a
-/// refereed game, this prints the referee's command.
+/// refereed game, or a hosted one without a record, this prints the command that plays it.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  topseed replay reports/league 17")]
 pub struct Args {
@@ -33,17 +33,36 @@ pub struct Args {
 }
 
 impl Args {
+    /// A host's record of the game, or else the command that plays it.
+    fn print_refereed(&self, run: &Stored) -> Result<()> {
+        let config = &run.manifest.config;
+        let fixture = run.schedule.fixture(self.id);
+        let command = match &config.referee {
+            Some(words) => Referee::new(words, config)?.command_line(&fixture),
+            None => host::game_command(config, &fixture),
+        };
+        if self.json {
+            return output::print_json(&json!({ "id": self.id, "command": command }));
+        }
+        let Some(record) = run.text(Sidecar::Moves, self.id)? else {
+            return output::print(command);
+        };
+        let row = replay::row(run, self.id)?;
+        let agents: Vec<_> = row.agents().map(|agent| run.roster.name(agent)).collect();
+        let names = commentary::seat_names(&agents);
+        let moves = host::record::commentary(&record, &names);
+        let ending = commentary::ending(&row, &names, run.text(Sidecar::Forfeits, row.id)?);
+        output::print(output::harmless(&format!(
+            "{}\n\n{moves}{ending}",
+            commentary::players(&names)
+        )))
+    }
+
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let run = Stored::open(&self.dir)?;
         let config = &run.manifest.config;
-        if let Some(words) = config.referee.as_ref().filter(|_| self.id < run.schedule.games()) {
-            let command = Referee::new(words, config)?.command_line(&run.schedule.fixture(self.id));
-            let printed = if self.json {
-                output::print_json(&json!({ "id": self.id, "command": command }))
-            } else {
-                output::print(command)
-            };
-            return printed.map(|()| Exit::Done);
+        if config.is_refereed() && self.id < run.schedule.games() {
+            return self.print_refereed(&run).map(|()| Exit::Done);
         }
         let row = replay::row(&run, self.id)?;
         let (record, played_again) = replay::record(registry, &run, &row)?;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::schema::{BotTable, EngineTable, keys};
-use super::{Config, ENGINE_OPTION, Entrant, Node, Places, Sweep, Tunable};
+use super::schema::{BotTable, EngineTable, HostedTable, keys};
+use super::{Config, ENGINE_OPTION, Entrant, Node, Place, Places, Sweep, Tunable};
 use crate::base::error::Result;
 use crate::base::limits::AGENTS_IN_A_RUN;
 use crate::base::names;
@@ -103,6 +103,8 @@ pub(super) fn sweep(node: &Node) -> Result<Vec<Entrant>> {
     let others = table.iter().filter(|entry| entry.key != "kind");
     let axes = if template.is_external() {
         read_command(others, &mut template)?
+    } else if template.is_hosted() {
+        read_text(others, &mut template)?
     } else {
         others.map(Axis::option).collect()
     };
@@ -175,27 +177,51 @@ fn read_command<'a>(
             .whole()
             .error(r#"this bot has no `command`; add command = "./bot""#));
     }
+    check_placeholders(&bot.command, &params, bot.places.of("command"))?;
+    axes.extend(params.into_iter().map(Axis::placeholder));
+    Ok(axes)
+}
+
+/// Reads a hosted agent's keys, and returns its `params`.
+fn read_text<'a>(
+    entries: impl Iterator<Item = &'a Node>,
+    agent: &mut Entrant,
+) -> Result<Vec<Axis<'a>>> {
+    let mut params = Vec::new();
+    let mut text = None;
+    for entry in entries {
+        entry.expect_key(&keys::<HostedTable>())?;
+        match entry.key.as_str() {
+            "text" => text = Some(entry.text()?),
+            _ => params.extend(entry.table("params = { step = [100, 200] }")?),
+        }
+    }
+    let missing = r#"this agent has no `text`; add what the host is told, as in text = "new.npz""#;
+    agent.text = text.ok_or_else(|| agent.places.whole().error(missing))?.into();
+    check_placeholders(std::slice::from_ref(&agent.text), &params, agent.places.of("text"))?;
+    Ok(params.into_iter().map(Axis::placeholder).collect())
+}
+
+fn check_placeholders(words: &[String], params: &[&Node], place: &Place) -> Result<()> {
     let is_name =
         |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-    let placeholders = bot.command.iter().flat_map(|word| word.split('{').skip(1));
+    let placeholders = words.iter().flat_map(|word| word.split('{').skip(1));
     let mut placeholders =
         placeholders.filter_map(|rest| Some(rest.split_once('}')?.0)).filter(is_name);
     // Without `params`, braces are plain text: the command may be a line of code.
     if let Some(unknown) = placeholders.find(|&name| params.iter().all(|param| param.key != name))
         && !params.is_empty()
     {
-        return Err(bot
-            .places
-            .of("command")
-            .error(format!("nothing fills {{{unknown}}}; add it to `params`")));
+        return Err(place.error(format!("nothing fills {{{unknown}}}; add it to `params`")));
     }
-    axes.extend(params.into_iter().map(Axis::placeholder));
-    Ok(axes)
+    Ok(())
 }
 
 fn fill(entrant: &mut Entrant, axis: &Node, value: &str) -> Result<()> {
+    let key = if entrant.is_hosted() { "text" } else { "command" };
     let (placeholder, mut used) = (format!("{{{}}}", axis.key), false);
     let values = entrant.env.values_mut().chain(entrant.options.values_mut());
+    let values = values.chain([&mut entrant.text]);
     for text in entrant.command.iter_mut().chain(&mut entrant.dir).chain(values) {
         used |= text.contains(&placeholder);
         *text = text.replace(&placeholder, value);
@@ -203,7 +229,5 @@ fn fill(entrant: &mut Entrant, axis: &Node, value: &str) -> Result<()> {
     if used {
         return Ok(());
     }
-    Err(axis
-        .place
-        .error(format!("`{}` is never used; write {placeholder} in the command", axis.key)))
+    Err(axis.place.error(format!("`{}` is never used; write {placeholder} in the {key}", axis.key)))
 }

@@ -122,7 +122,7 @@ impl CheckReader<'_> {
             }
         };
         let known = [self.metrics.clone(), vec!["score".into(), "moves".into()]].concat();
-        if self.config.referee.is_none() && !known.contains(&metric.key) {
+        if !self.config.is_refereed() && !known.contains(&metric.key) {
             let fix = suggest(&metric.key, &known);
             return Err(place.error(format!("unknown metric `{}`; {fix}", metric.key)));
         }

@@ -18,6 +18,8 @@ pub const EXEC: &str = "exec";
 pub const UCI: &str = "uci";
 /// How the keys begin that are an engine's own options, among an entrant's.
 pub const ENGINE_OPTION: &str = "option.";
+/// The kind of an agent that a host runs.
+pub const HOSTED: &str = "hosted";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -29,6 +31,9 @@ pub struct Entrant {
     pub options: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub command: Vec<String>,
+    /// What a host is told of its agent.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dir: Option<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -74,6 +79,10 @@ impl Entrant {
             let (command, options) = match entrant.kind.as_str() {
                 EXEC => (Some(rest), ""),
                 UCI => split_engine(rest),
+                HOSTED => {
+                    entrant.text = rest.into();
+                    (None, "")
+                }
                 _ => (None, rest),
             };
             entrant.command = command.map(split_command).transpose()?.unwrap_or_default();
@@ -98,6 +107,10 @@ impl Entrant {
         self.command.iter().chain(self.options.values()).cloned().collect()
     }
 
+    pub fn is_hosted(&self) -> bool {
+        self.kind == HOSTED
+    }
+
     /// Where an external bot runs.
     pub fn folder(&self) -> PathBuf {
         self.base.join(self.dir.as_deref().unwrap_or(""))
@@ -105,6 +118,9 @@ impl Entrant {
 
     /// The agent as a spec, without its name.
     pub fn spec(&self) -> String {
+        if self.is_hosted() {
+            return format!("{HOSTED}:{}", self.text);
+        }
         let command = self.is_external().then(|| names::command_line(&self.command));
         let options = self.options.iter().map(|(key, value)| format!("{key}={value}"));
         let rest = command.into_iter().chain(options).collect::<Vec<_>>().join(",");

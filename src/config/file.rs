@@ -169,10 +169,12 @@ impl Config {
 
     fn take(&mut self, node: Node) -> Result<()> {
         match node.key.as_str() {
-            "game" | "referee" if self.game.is_some() || self.referee.is_some() => {
-                return Err(node.place.error("`referee` stands in place of `game`; keep one"));
+            "game" | "referee" | "host" if self.game.is_some() || self.is_refereed() => {
+                let message = "a `host` or a `referee` stands in place of `game`; keep one";
+                return Err(node.place.error(message));
             }
             "referee" => self.referee = Some(node.command()?),
+            "host" => self.host = Some(node.command()?),
             "agents" => agents::read(&node, self)?,
             "book" => self.book = Some(self.base.join(node.text()?)),
             "resign" | "draw" => return self.set(&node.key, &node.spec()?, node.place.clone()),

@@ -27,7 +27,9 @@ use topseed_games::{OptionValue, suggest};
 pub use self::adjudication::{Draw, Resign};
 pub use self::checks::{CheckReader, CheckTable, Floor, Limit, Named, max_games};
 pub use self::clock::TimeControl;
-pub use self::entrant::{ENGINE_OPTION, EXEC, Entrant, Sweep, UCI, relocate, split_command};
+pub use self::entrant::{
+    ENGINE_OPTION, EXEC, Entrant, HOSTED, Sweep, UCI, relocate, split_command,
+};
 pub use self::file::Node;
 pub use self::margin::{MOST_ELO, Margin, MarginSize};
 pub use self::matches::{BookContents, BookOrder};
@@ -42,7 +44,11 @@ use crate::model::{Luck, RankBy, Scoring};
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(title = "topseed config", description = "What to play", deny_unknown_fields)]
-#[schemars(extend("not" = { "required": ["game", "referee"] }))]
+#[schemars(extend("not" = { "anyOf": [
+    { "required": ["game", "referee"] },
+    { "required": ["game", "host"] },
+    { "required": ["referee", "host"] },
+] }))]
 pub struct Config {
     /// The game, as NAME[:key=value,...]
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,7 +57,11 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "schema::Command")]
     pub referee: Option<Vec<String>>,
-    /// A hash of each file that the referee's command names.
+    /// A program that stays alive and plays the games out, in place of `game`
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "schema::Command")]
+    pub host: Option<Vec<String>>,
+    /// A hash of each file that the referee's or the host's command names.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(skip)]
     pub files: BTreeMap<String, String>,
@@ -128,7 +138,7 @@ pub struct Config {
     /// Solo scores of 0 and -1 are true scores, and mark no wrong answer
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub zero_is_real: bool,
-    /// A refereed game has failed past it. By default 10m
+    /// A refereed or hosted game has failed past it. By default 10m
     #[serde(skip_serializing_if = "Option::is_none")]
     pub game_limit: Option<Time>,
     /// The one stream on which a referee's result is looked for
@@ -138,7 +148,7 @@ pub struct Config {
     #[serde(skip)]
     #[schemars(!skip, rename = "check", with = "Vec<schema::Check>")]
     pub checks: Vec<Node>,
-    /// What `input` and the referee's command are relative to.
+    /// What `input` and the referee's or the host's command are relative to.
     #[serde(skip_serializing_if = "is_here")]
     #[schemars(skip)]
     pub base: PathBuf,
@@ -155,6 +165,7 @@ impl Default for Config {
         Self {
             game: None,
             referee: None,
+            host: None,
             files: BTreeMap::new(),
             agents: Vec::new(),
             games: 100,
@@ -200,11 +211,10 @@ impl Config {
     fn assign(&mut self, key: &str, text: &str) -> Result<()> {
         let most_moves = u32::MAX.into();
         match key {
-            "game" => (self.game, self.referee) = (Some(text.to_owned()), None),
-            "referee" => {
-                let mut words = split_command(text)?;
-                relocate(&mut words, Path::new(""), &self.base);
-                (self.game, self.referee) = (None, Some(words));
+            "game" | "referee" | "host" => {
+                self.game = (key == "game").then(|| text.to_owned());
+                self.referee = (key == "referee").then(|| self.command(text)).transpose()?;
+                self.host = (key == "host").then(|| self.command(text)).transpose()?;
             }
             "games" => self.games = whole_number(key, text, 1, GAMES_IN_A_RUN)?,
             "seed" => self.seed = whole_number(key, text, 0, u64::MAX)?,
@@ -230,6 +240,32 @@ impl Config {
             _ => bail!("unknown key `{key}`; {}", suggest(key, &schema::keys::<Self>())),
         }
         Ok(())
+    }
+
+    /// A command that was typed in the current folder, to be run in the config's.
+    fn command(&self, text: &str) -> Result<Vec<String>> {
+        let mut words = split_command(text)?;
+        relocate(&mut words, Path::new(""), &self.base);
+        Ok(words)
+    }
+
+    /// Whether another program plays the games out: a referee or a host.
+    pub fn is_refereed(&self) -> bool {
+        self.referee.is_some() || self.host.is_some()
+    }
+
+    /// The keys that only the program which asks for the moves can obey, and whether each is given.
+    pub fn move_rules(&self) -> [(&'static str, bool); 8] {
+        [
+            ("openings", self.openings > 0),
+            ("max_moves", self.max_moves.is_some()),
+            ("move_time", self.move_time.is_some()),
+            ("move_limit", self.move_limit.is_some()),
+            ("clock", self.clock.is_some()),
+            ("book", self.book.is_some()),
+            ("resign", self.resign.is_some()),
+            ("draw", self.draw.is_some()),
+        ]
     }
 
     pub fn add_agent(&mut self, entrant: Entrant) -> Result<()> {
@@ -305,7 +341,7 @@ impl Config {
 
     /// Changes every folder that the config's commands run in.
     pub fn map_bases(&mut self, change: impl Fn(&Path) -> PathBuf) {
-        self.base = if self.referee.is_some() { change(&self.base) } else { PathBuf::new() };
+        self.base = if self.is_refereed() { change(&self.base) } else { PathBuf::new() };
         self.book = self.book.as_deref().map(&change);
         let has_files = |agent: &&mut Entrant| agent.is_external() || !agent.files.is_empty();
         for agent in self.agents.iter_mut().filter(has_files) {

@@ -12,7 +12,7 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde_json::Value;
 
-use super::{Config, EXEC, UCI};
+use super::{Config, EXEC, HOSTED, UCI};
 
 /// The schema as `topseed schema` prints it.
 pub fn text() -> String {
@@ -120,17 +120,18 @@ pub enum Agents {
 #[derive(JsonSchema)]
 #[serde(untagged)]
 pub enum Agent {
-    /// KIND[:key=value,...], exec:COMMAND or uci:COMMAND
+    /// KIND[:key=value,...], exec:COMMAND, uci:COMMAND or hosted:TEXT
     Spec(String),
     Bot(BotTable),
     Engine(EngineTable),
+    Hosted(HostedTable),
     Other(AgentTable),
 }
 
 #[derive(JsonSchema)]
 pub struct AgentTable {
     /// `topseed list` shows the kinds and their options
-    #[schemars(extend("not" = { "enum": [EXEC, UCI] }))]
+    #[schemars(extend("not" = { "enum": [EXEC, HOSTED, UCI] }))]
     kind: String,
     #[serde(flatten)]
     options: BTreeMap<String, Sweep>,
@@ -168,6 +169,17 @@ pub struct EngineTable {
     nodes: Option<Sweep>,
     /// Time per move, in place of the clock's
     move_time: Option<Sweep>,
+}
+
+#[derive(JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct HostedTable {
+    #[schemars(extend("const" = HOSTED))]
+    kind: String,
+    /// What the host is told of this agent
+    text: String,
+    /// Values for the {placeholders} of the text
+    params: Option<BTreeMap<String, Sweep>>,
 }
 
 #[derive(JsonSchema)]

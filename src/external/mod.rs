@@ -8,6 +8,7 @@ mod deadline;
 mod error;
 pub mod exchange;
 mod fingerprint;
+pub mod host;
 mod log;
 mod machine;
 mod pipes;

@@ -38,6 +38,8 @@ pub struct Process {
     pub(super) was_slow_to_start: bool,
     /// What it is told before its input is closed.
     pub(super) farewell: &'static [u8],
+    /// For a host, a hash of the `start` that it last answered.
+    pub(super) last_start: Option<u64>,
 }
 
 impl Process {
@@ -57,6 +59,7 @@ impl Process {
             stderr_reader: thread::Builder::new().spawn(move || drain(stderr, &tail, &log))?,
             was_slow_to_start: false,
             farewell: b"",
+            last_start: None,
         })
     }
 

@@ -11,7 +11,7 @@ use super::{Log, Process};
 use crate::config::Entrant;
 
 /// A command and where it runs.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
     pub words: Vec<String>,
     /// Empty for the current folder.

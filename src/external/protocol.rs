@@ -118,13 +118,18 @@ pub fn end_of(text: &str) -> &str {
     text[text.ceil_char_boundary(text.len().saturating_sub(4096))..].trim()
 }
 
-fn field(line: &[u8], name: &str, expected: &str) -> Result<Value, String> {
+/// A reply's keys and values. `expected` is an example of a right one.
+pub fn object(line: &[u8], expected: &str) -> Result<Map<String, Value>, String> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-    let Ok(mut reply) = serde_json::from_slice::<Map<String, Value>>(line) else {
+    serde_json::from_slice(line).map_err(|_| {
         let fix =
             if line.starts_with(b"{") { "write valid JSON, on one line" } else { DEBUG_PRINTS };
-        return Err(format!("it printed {} in place of {expected}; {fix}", quote(line)));
-    };
+        format!("it printed {} in place of {expected}; {fix}", quote(line))
+    })
+}
+
+fn field(line: &[u8], name: &str, expected: &str) -> Result<Value, String> {
+    let mut reply = object(line, expected)?;
     reply.swap_remove(name).ok_or_else(|| format!("it answered {}; answer {expected}", quote(line)))
 }
 

@@ -20,7 +20,7 @@ pub struct Doubts {
 impl Doubts {
     /// Counts a game that has a result.
     pub fn see(&mut self, row: &GameResult, config: &Config) {
-        let is_cost = config.referee.is_some() && row.is_solo() && config.scoring().sign() < 0.0;
+        let is_cost = config.is_refereed() && row.is_solo() && config.scoring().sign() < 0.0;
         self.games += 1;
         self.all_opening += u64::from(row.is_all_opening(config.openings));
         self.capped += u64::from(row.capped);

@@ -1,10 +1,12 @@
 //! Turning scheduled games into results.
 //!
-//! An [`Arena`] plays one game: by a game's `rules`, or through a `referee`. The `driver` spreads a
-//! scheduler's games over threads and hands the results to sinks, which never learn the arena.
+//! An [`Arena`] plays one game: by a game's `rules`, or through a `referee` or a `host`. The `driver`
+//! spreads a scheduler's games over threads and hands the results to sinks, which never learn the
+//! arena.
 
 mod arena;
 pub mod driver;
+pub mod host;
 pub mod referee;
 pub mod registry;
 pub mod rules;
@@ -12,6 +14,7 @@ pub mod seeds;
 pub mod watched;
 
 pub use self::arena::{Arena, Details, Played, Warning};
+pub use self::host::Host;
 pub use self::referee::Referee;
 pub use self::referee::retry::LOG_NAME as REFEREE_LOG;
 pub use self::rules::{RulesArena, Session, commentary};

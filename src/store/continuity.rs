@@ -9,11 +9,13 @@ use crate::config::{Entrant, Time};
 use crate::model::AgentId;
 
 /// The settings that decide how a game between given agents goes, as text to compare and to show.
-fn settings(Manifest { config, rules, .. }: &Manifest) -> Vec<(&'static str, String)> {
+fn settings(Manifest { config, rules, seats, .. }: &Manifest) -> Vec<(&'static str, String)> {
     let or_none = |value: Option<String>| value.unwrap_or_else(|| "none".into());
     let mut settings = vec![
         ("game", or_none(rules.clone())),
         ("referee", or_none(config.referee.as_ref().map(command_line))),
+        ("host", or_none(config.host.as_ref().map(command_line))),
+        ("seats", seats.to_string()),
         ("seed", config.seed.to_string()),
         ("openings", config.openings.to_string()),
         ("max_moves", or_none(config.max_moves.map(|moves| moves.to_string()))),
@@ -46,11 +48,12 @@ pub fn check_continues(stored: &Manifest, wanted: &Manifest, redo: &[String]) ->
     check_same_games(stored, wanted)?;
     let (old, new) = (&stored.config, &wanted.config);
     if let Some(file) = changed_file(&old.files, &new.files) {
-        bail!("the referee's file {file} has changed");
+        let owner = if old.host.is_some() { "host" } else { "referee" };
+        bail!("the {owner}'s file {file} has changed");
     }
     if old.move_limit() != new.move_limit()
         && redo.is_empty()
-        && old.agents.iter().any(Entrant::is_external)
+        && (old.host.is_some() || old.agents.iter().any(Entrant::is_external))
     {
         let [was, is] = [old, new].map(|config| String::from(Time(config.move_limit())));
         bail!(

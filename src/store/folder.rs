@@ -7,7 +7,7 @@ use super::report_files::{self, CHART_FOLDER};
 use super::{Manifest, Sidecar, league, results, timings};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
-use crate::external::BotPool;
+use crate::external::{BotPool, host};
 use crate::play::REFEREE_LOG;
 
 pub const LOGS: &str = "logs";
@@ -91,8 +91,10 @@ impl Folder {
     /// that the folder is a run's at every moment.
     pub fn clear(&self, run: &Manifest) -> Result<()> {
         let logs = run.config.agents.iter().map(|agent| BotPool::log_name(&agent.name));
-        let logs: Vec<_> =
-            logs.chain([REFEREE_LOG.into()]).map(|name| Path::new(LOGS).join(name)).collect();
+        let logs: Vec<_> = logs
+            .chain([REFEREE_LOG.into(), host::LOG_NAME.into()])
+            .map(|name| Path::new(LOGS).join(name))
+            .collect();
         #[cfg(feature = "chess")]
         super::pgn::remove(&self.path)?;
         let is_list = |file: &Path| run.league.is_some() && file == league::FILE;

@@ -94,7 +94,8 @@ impl Manifest {
     /// The run without what differs from one machine or build to the next.
     pub fn portable(mut self) -> Self {
         self.config.files.clear();
-        let bots = self.config.agents.iter_mut().filter(|agent| agent.is_external());
+        let bots =
+            self.config.agents.iter_mut().filter(|agent| agent.is_external() || agent.is_hosted());
         bots.for_each(|bot| bot.files.clear());
         Self { machine: Value::Null, ..self }
     }

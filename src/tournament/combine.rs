@@ -109,7 +109,7 @@ impl Combination {
         }
         about.game.clone_from(&manifest.config.game);
         about.solo = manifest.seats == 1;
-        about.refereed = manifest.config.referee.is_some();
+        about.refereed = manifest.config.is_refereed();
         about.scoring = about.scoring.or(manifest.config.scoring());
         about.luck = manifest.config.luck(manifest.seats);
         about.rank_by = about.rank_by.or(manifest.config.rank_by);

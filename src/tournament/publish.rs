@@ -13,6 +13,7 @@ use crate::base::invocation;
 use crate::base::names::command_line;
 use crate::config::{Config, Entrant};
 use crate::model::GameResult;
+use crate::play::host;
 use crate::play::registry::Registry;
 use crate::report::{About, Recording, Recordings, Report, Sweep, SweepPoint};
 use crate::store::{Manifest, Sidecar, Stored, Tally, Writer};
@@ -47,11 +48,12 @@ pub fn rank(manifest: &Manifest, tally: Tally, asked: About) -> Result<Report> {
     let config = &manifest.config;
     let scheduled = manifest.schedule()?.games_in(manifest.shard);
     let refereed = config.referee.as_ref().map(|_| "Refereed games".into());
-    let usual_title = manifest.shard.map(|shard| format!("Shard {shard}")).or(refereed);
+    let hosted = config.host.as_ref().map(|_| "Hosted games".into());
+    let usual_title = manifest.shard.map(|shard| format!("Shard {shard}")).or(refereed).or(hosted);
     let about = About {
         game: config.game.clone(),
         solo: manifest.seats == 1,
-        refereed: config.referee.is_some(),
+        refereed: config.is_refereed(),
         title: asked.title.clone().or(usual_title),
         scoring: asked.scoring.or(config.scoring()),
         rank_by: asked.rank_by.or(config.rank_by),
@@ -93,12 +95,17 @@ pub fn write(
     folder: &Path,
 ) -> Result<()> {
     let game = run.manifest.config.game.as_ref();
-    let Some(arena) = game.and_then(|game| registry.arena(game, Vec::new()).ok()) else {
+    let arena = game.and_then(|game| registry.arena(game, Vec::new()).ok());
+    if arena.is_none() && run.manifest.config.host.is_none() {
         return report.write(folder, &Recordings::default());
-    };
+    }
     let (records, mut notes) =
         (texts(run, Sidecar::Moves, &shown)?, texts(run, Sidecar::Forfeits, &shown)?);
     let film = |row: &GameResult, show: &mut dyn FnMut(Shot) -> bool| {
+        let Some(arena) = &arena else {
+            host::record::shots(&records[&row.id], row).into_iter().all(show);
+            return;
+        };
         let mut session = arena.clone().session();
         let (start, tokens) = (session.still(), records[&row.id].split_whitespace());
         let mut shots =

@@ -154,7 +154,8 @@ impl Setup {
     }
 
     fn label(&self) -> &str {
-        self.config().game.as_ref().and_then(|game| game.split(':').next()).unwrap_or("referee")
+        let program = if self.config().host.is_some() { "host" } else { "referee" };
+        self.config().game.as_ref().and_then(|game| game.split(':').next()).unwrap_or(program)
     }
 
     /// Continues or clears the folder's earlier run. Returns what is kept, and the agents to redo.
@@ -182,7 +183,7 @@ impl Setup {
         match self.continue_from(&earlier.manifest, names) {
             Ok(()) => Ok((Some(earlier), redo)),
             // A referee that has never given a result must be free to change.
-            Err(_) if earlier.manifest.config.referee.is_some() && earlier.games()? == 0 => {
+            Err(_) if earlier.manifest.config.is_refereed() && earlier.games()? == 0 => {
                 folder.clear(&earlier.manifest).map(|()| (None, redo))
             }
             Err(cause) => bail!(

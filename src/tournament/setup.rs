@@ -13,7 +13,7 @@ use crate::play::driver::Settings;
 use crate::play::driver::scheduler::OneRound;
 use crate::play::registry::Registry;
 use crate::play::watched::Files;
-use crate::play::{Arena, Referee};
+use crate::play::{Arena, Host, Referee};
 use crate::store::Manifest;
 
 /// Within these bounds, a referee's trial reaches into a second deal, so that one bad deal doesn't
@@ -31,15 +31,23 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Finds every mistake that can be found without starting a process.
+    /// Finds every mistake that can be found before the first game. Only a host is started, since it
+    /// alone knows its seats.
     pub fn new(registry: &Registry, mut config: Config) -> Result<Self> {
         if let Some(words) = config.referee.clone() {
             return Self::refereed(&words, config);
+        }
+        if let Some(words) = config.host.clone() {
+            return Self::hosted(&words, config);
         }
         let Some(game) = &config.game else {
             return Err(config.places.whole().error("no game is named; give a config with `game`, or --game (`topseed list` shows them)"));
         };
         let rules = registry.rules(game, config.places.of("game"))?;
+        if let Some(agent) = config.agents.iter().find(|agent| agent.is_hosted()) {
+            let message = format!("`{}` needs a `host`, in place of `game`", agent.name);
+            return Err(agent.places.of("kind").error(message));
+        }
         if config.agents.is_empty() {
             for spec in rules.lineup() {
                 config.add_agent(Entrant::parse(spec, Place::named("the default line-up"))?)?;
@@ -64,17 +72,7 @@ impl Setup {
     }
 
     fn refereed(words: &[String], mut config: Config) -> Result<Self> {
-        let given = [
-            ("openings", config.openings > 0),
-            ("max_moves", config.max_moves.is_some()),
-            ("move_time", config.move_time.is_some()),
-            ("move_limit", config.move_limit.is_some()),
-            ("clock", config.clock.is_some()),
-            ("book", config.book.is_some()),
-            ("resign", config.resign.is_some()),
-            ("draw", config.draw.is_some()),
-        ];
-        refuse(&config, "is up to the referee, which plays the game out", given)?;
+        refuse(&config, "is up to the referee, which plays the game out", config.move_rules())?;
         // The referee starts every agent in its own folder, also one that a flag named elsewhere.
         for agent in &mut config.agents {
             relocate(&mut agent.command, &agent.base, &config.base);
@@ -96,6 +94,20 @@ impl Setup {
             }
         }
         Ok(setup)
+    }
+
+    fn hosted(words: &[String], mut config: Config) -> Result<Self> {
+        let given =
+            [("input", config.input.is_some()), ("score_from", config.score_from.is_some())];
+        refuse(&config, "needs a `referee`", given)?;
+        config.files = fingerprint(words, &config.base);
+        for agent in &mut config.agents {
+            let words = agent.text.split([' ', ',']).chain([agent.text.as_str()]);
+            agent.files = fingerprint(&words.map(String::from).collect::<Vec<_>>(), &config.base);
+            agent.base.clone_from(&config.base);
+        }
+        let host = Host::start(words, &mut config)?;
+        Self::with(config, None, Arc::new(host))
     }
 
     fn with(mut config: Config, rules: Option<String>, arena: Arc<dyn Arena>) -> Result<Self> {

@@ -7,6 +7,7 @@ mod clocks;
 #[cfg(feature = "chess")]
 mod engines;
 mod format_1;
+mod hosts;
 mod in_memory;
 mod init;
 mod inspect;

@@ -139,6 +139,10 @@ impl Floors {
                     format!("lost {} of {over}, and may lose {}", count(hits), count(*most));
                 self.tally(claim, hits, *most)
             }
+            Floor::TimePerMove(_) if self.effort.moves == 0 => {
+                let claim = format!("had no move timed in {over}; a host must report `micros`");
+                Ruling { outcome: Outcome::Inconclusive, claim, growth: None }
+            }
             Floor::TimePerMove(most) => {
                 let mean = self.effort.micros_per_move();
                 let most = most.as_secs_f64() * 1e6;

@@ -105,7 +105,7 @@ impl Source {
     ) -> Self {
         let mut doubts = Doubts::default();
         rows.iter().for_each(|row| doubts.see(row, config));
-        if let Some(run) = run.filter(|run| config.referee.is_some() && !run.manifest.complete) {
+        if let Some(run) = run.filter(|run| config.is_refereed() && !run.manifest.complete) {
             doubts.failed = (2 * run.schedule.deals()).saturating_sub(doubts.games);
         }
         let solo = rows.iter().all(|row| row.is_solo());

@@ -36,6 +36,8 @@ pub struct Tuning<'a> {
     tunable: Tunable,
     budget: u64,
     plan: Plan,
+    /// While one arena lives, the others use its host's processes.
+    _first_arena: Arc<dyn Arena>,
 }
 
 /// A search that has ended.
@@ -47,7 +49,7 @@ pub struct Found {
 }
 
 impl<'a> Tuning<'a> {
-    /// Finds every mistake that can be found without starting a process.
+    /// Finds every mistake that can be found before the first game.
     pub fn new(
         registry: &'a Registry,
         mut config: Config,
@@ -81,7 +83,7 @@ impl<'a> Tuning<'a> {
         config.agents.retain(|_| has_opponents);
         config.agents.insert(0, start);
         config.rank_by = ends.config().rank_by;
-        Ok(Self { registry, config, tunable, budget, plan })
+        Ok(Self { registry, config, tunable, budget, plan, _first_arena: ends.arena })
     }
 
     pub fn ranges(&self) -> &[Range] {

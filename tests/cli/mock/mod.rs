@@ -1,4 +1,4 @@
-//! Command lines of mock bots and referees. `program.rs` lists what they can be asked to do.
+//! Command lines of mock bots, referees and hosts. `program.rs` lists what they can be asked to do.
 
 pub mod watch;
 
@@ -26,6 +26,11 @@ pub fn referee(options: &str) -> String {
     format!("'{}' referee {options}", program().display())
 }
 
+/// A host's command, such as `host("seats=3")`. Put it in double quotes.
+pub fn host(options: &str) -> String {
+    format!("'{}' host {options}", program().display())
+}
+
 pub fn program() -> &'static Path {
     static PROGRAM: LazyLock<PathBuf> = LazyLock::new(build);
     &PROGRAM
@@ -34,7 +39,7 @@ pub fn program() -> &'static Path {
 /// Compiles the program unless it is up to date. The lock is for tests that are each a process.
 fn build() -> PathBuf {
     let mut hasher = DefaultHasher::new();
-    include_str!("program.rs").hash(&mut hasher);
+    [include_str!("program.rs"), include_str!("host.rs")].hash(&mut hasher);
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mock-{:x}", hasher.finish()));
     fs::create_dir_all(&folder).unwrap();
     let lock = File::create(folder.join("lock")).unwrap();

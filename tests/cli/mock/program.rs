@@ -21,6 +21,8 @@
 //!
 //! `mock solution strength=N` prints N times the number that it reads. `at=N` keeps its fault to that input.
 
+mod host;
+
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
@@ -44,6 +46,7 @@ fn main() {
     match env::args().nth(1).as_deref() {
         Some("bot") => mock.bot(),
         Some("engine") => mock.engine(),
+        Some("host") => mock.host(),
         Some("referee") => mock.referee(),
         Some("solution") => mock.solution(),
         _ => hang(),

@@ -1,0 +1,168 @@
+//! The host protocol, and the processes that speak it.
+//!
+//! A process belongs to a command and not to a set of agents: one that last played for other
+//! agents is sent `start` again. So a check or a tuning loads a slow host once for each thread.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::exchange::{ask, expect_silence};
+use super::protocol::{self, quote};
+use super::{BotError, Deadline, Handshake, Process, ProcessPool, Program};
+use crate::base::limits::SEATS;
+use crate::base::threads::lock;
+use crate::config::Config;
+use crate::model::RankBy;
+
+/// Where the hosts' standard error is kept, within a run's logs.
+pub const LOG_NAME: &str = "host.log";
+const START_LIMIT: Duration = Duration::from_secs(30);
+
+/// The pools that are in use.
+static POOLS: Mutex<Vec<(Program, Weak<ProcessPool>)>> = Mutex::new(Vec::new());
+
+/// The reply to `start`.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Ready {
+    pub seats: usize,
+    pub rank_by: Option<RankBy>,
+    /// Whether the game has cards or dice of its own.
+    #[serde(default)]
+    pub chance: bool,
+    /// The config's keys that it obeys.
+    #[serde(default)]
+    pub obeys: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "game")]
+pub struct GameRequest<'a> {
+    pub seed: u64,
+    pub agents: Vec<&'a str>,
+    pub agent_seeds: Vec<u64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub record: bool,
+}
+
+impl GameRequest<'_> {
+    pub fn line(&self) -> String {
+        // This type always serialises.
+        serde_json::to_string(self).unwrap_or_default() + "\n"
+    }
+}
+
+/// The `start` message for a config's agents.
+pub fn start_line(config: &Config) -> String {
+    let agents = config.agents.iter().map(|agent| (agent.name.clone(), json!(agent.text)));
+    let agents: Map<_, _> = agents.collect();
+    let mut start = json!({ "type": "start", "protocol": protocol::VERSION, "agents": agents });
+    let settings = [
+        ("openings", json!((config.openings > 0).then_some(config.openings))),
+        ("max_moves", json!(config.max_moves)),
+        ("move_time_ms", json!(config.move_time().and_then(protocol::milliseconds))),
+        ("move_limit_ms", json!(config.move_limit.and_then(|time| protocol::milliseconds(time.0)))),
+    ];
+    for (key, value) in settings.into_iter().filter(|(_, value)| !value.is_null()) {
+        start[key] = value;
+    }
+    format!("{start}\n")
+}
+
+/// A host's processes, as one set of agents uses them.
+pub struct HostPool {
+    processes: Arc<ProcessPool>,
+    start: String,
+    start_hash: u64,
+    start_limit: Duration,
+    /// The first reply to this `start`, which every other must repeat.
+    ready: OnceLock<Ready>,
+}
+
+impl HostPool {
+    pub fn new(words: &[String], config: &Config) -> Self {
+        let program =
+            Program { words: words.to_vec(), folder: config.base.clone(), env: Default::default() };
+        let start = start_line(config);
+        let mut hasher = DefaultHasher::new();
+        start.hash(&mut hasher);
+        Self {
+            processes: shared_pool(program),
+            start,
+            start_hash: hasher.finish(),
+            start_limit: config.game_limit.map_or(START_LIMIT, |limit| limit.0.max(START_LIMIT)),
+            ready: OnceLock::new(),
+        }
+    }
+
+    pub fn log_to(&self, folder: &Path) {
+        self.processes.log_to(folder);
+    }
+
+    /// Tells one process of the agents, and returns what it says of its game.
+    pub fn introduce(&self, stop: &dyn Fn() -> bool) -> Result<Ready, BotError> {
+        self.put_back(self.take(stop)?);
+        self.ready.get().cloned().ok_or_else(|| BotError::protocol("it didn't answer `start`"))
+    }
+
+    /// A process that knows these agents.
+    pub fn take(&self, stop: &dyn Fn() -> bool) -> Result<Process, BotError> {
+        self.processes.take(0, self, stop)
+    }
+
+    pub fn put_back(&self, process: Process) {
+        self.processes.put_back(0, process);
+    }
+}
+
+fn shared_pool(program: Program) -> Arc<ProcessPool> {
+    let mut pools = lock(&POOLS);
+    pools.retain(|(_, pool)| pool.strong_count() > 0);
+    let known = pools.iter().find(|(own, _)| *own == program);
+    known.and_then(|(_, pool)| pool.upgrade()).unwrap_or_else(|| {
+        let pool = Arc::new(ProcessPool::new([(program.clone(), LOG_NAME.into())]));
+        pools.push((program, Arc::downgrade(&pool)));
+        pool
+    })
+}
+
+impl Handshake for HostPool {
+    fn new_game(&self, process: &mut Process, deadline: &Deadline) -> Result<(), BotError> {
+        if process.has_answered() {
+            expect_silence(process)?;
+        }
+        if self.ready.get().is_some() && process.last_start == Some(self.start_hash) {
+            return Ok(());
+        }
+        let ready = read_ready(&ask(process, self.start.as_bytes(), deadline)?)?;
+        if *self.ready.get_or_init(|| ready.clone()) != ready {
+            return Err(BotError::protocol("it answered the same `start` in two different ways"));
+        }
+        process.last_start = Some(self.start_hash);
+        Ok(())
+    }
+
+    fn start_limit(&self) -> Duration {
+        self.start_limit
+    }
+}
+
+fn read_ready(line: &[u8]) -> Result<Ready, BotError> {
+    const EXPECTED: &str = r#"{"ready":true,"seats":2}"#;
+    let mut reply = protocol::object(line, EXPECTED).map_err(BotError::protocol)?;
+    let is_ready = reply.swap_remove("ready") == Some(Value::Bool(true));
+    if let Some(error) = protocol::read_error(line).filter(|_| !is_ready) {
+        return Err(BotError::protocol(error));
+    }
+    let fix = match Ready::deserialize(Value::Object(reply)) {
+        Ok(ready) if !(1..=SEATS).contains(&ready.seats) => format!("use 1 to {SEATS} seats"),
+        Ok(ready) if is_ready => return Ok(ready),
+        Err(error) if is_ready => format!("{error}; answer as in {EXPECTED}"),
+        _ => format!("answer as in {EXPECTED}"),
+    };
+    Err(BotError::protocol(format!("it answered {}; {fix}", quote(line))))
+}

@@ -1,0 +1,185 @@
+//! The arena in which a program that stays alive plays the games out.
+//!
+//! It reads a result, and treats a game without one, as a referee's arena does.
+
+pub mod record;
+mod reply;
+
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+
+use super::referee::report::Report;
+use super::referee::retry::{Failure, Outsider, Retries, Setback};
+use super::{Arena, Played, seeds};
+use crate::base::error::Result;
+use crate::base::interrupt;
+use crate::base::names::command_line;
+use crate::config::Config;
+use crate::external::exchange::ask;
+use crate::external::host::{GameRequest, HostPool, Ready, start_line};
+use crate::external::{BotError, Deadline};
+use crate::model::Measure;
+use crate::model::schedule::Fixture;
+
+pub struct Host {
+    pub processes: HostPool,
+    seats: usize,
+    config: Config,
+    retries: Retries,
+}
+
+impl Host {
+    /// Starts the host, and completes the config with what it says of its game.
+    pub fn start(words: &[String], config: &mut Config) -> Result<Self> {
+        check_agents(config)?;
+        let processes = HostPool::new(words, config);
+        let ready = processes.introduce(&interrupt::requested).map_err(|error| {
+            config.places.of("host").error(format!("the host can't start: {}", error.in_full()))
+        })?;
+        check_obeyed(config, &ready)?;
+        if ready.seats > 1 {
+            config.rank_by = config.rank_by.or(ready.rank_by);
+        }
+        config.has_chance = ready.chance;
+        let config = config.clone();
+        Ok(Self { processes, seats: ready.seats, config, retries: Retries::default() })
+    }
+
+    /// Plays a game with no second try. A forfeit counts as trouble too.
+    pub fn play_once(&self, fixture: &Fixture) -> Result<Played, String> {
+        let name =
+            |seat: usize| self.config.agents[usize::from(fixture.agents[seat])].name.as_str();
+        let played = match self.attempt(fixture, true, &interrupt::requested) {
+            Ok(report) => report.into_played(fixture, name),
+            Err(Setback::Failure(Failure { message, stderr, .. })) => {
+                return Err(message + &stderr.quoted("its standard error", 20));
+            }
+            Err(Setback::Fatal(message)) => return Err(message),
+            Err(Setback::Suspended) => return self.play_once(fixture),
+        };
+        played.note().map(String::from).map_or(Ok(played), Err)
+    }
+
+    fn measure(&self) -> Measure {
+        if self.config.lower_is_better && self.seats > 1 { Measure::Cost } else { Measure::Score }
+    }
+}
+
+fn check_agents(config: &Config) -> Result<()> {
+    if config.agents.is_empty() {
+        let message = "the host has no agents; add some, as in --agent new=hosted:TEXT";
+        return Err(config.places.of("host").error(message));
+    }
+    match config.agents.iter().find(|agent| !agent.is_hosted()) {
+        Some(agent) => Err(agent.places.of("kind").error(format!(
+            "`{}` isn't one of the host's agents, so the host can't run it; write hosted:TEXT",
+            agent.name
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// A host that ignored a setting would play other games than the run says it did.
+fn check_obeyed(config: &Config, ready: &Ready) -> Result<()> {
+    const TOLD: [&str; 4] = ["openings", "max_moves", "move_time", "move_limit"];
+    let is_obeyed = |key: &str| TOLD.contains(&key) && ready.obeys.iter().any(|own| own == key);
+    match config.move_rules().into_iter().find(|&(key, is_given)| is_given && !is_obeyed(key)) {
+        Some((key, _)) => Err(config
+            .places
+            .of(key)
+            .error(format!("`{key}` is up to the host, which doesn't obey it; remove it"))),
+        None => Ok(()),
+    }
+}
+
+fn request(config: &Config, fixture: &Fixture, record: bool) -> String {
+    let seats = 0..fixture.agents.len();
+    let request = GameRequest {
+        seed: seeds::referee(config.seed, fixture.deal),
+        agents: fixture.agents().map(|agent| config.agents[agent].name.as_str()).collect(),
+        agent_seeds: seats.map(|seat| seeds::agent(config.seed, fixture.deal, seat)).collect(),
+        record,
+    };
+    request.line()
+}
+
+/// A shell command that has the host play one game.
+pub fn game_command(config: &Config, fixture: &Fixture) -> String {
+    let mut alone = config.clone();
+    let is_seated = |name: &str| fixture.agents().any(|agent| config.agents[agent].name == name);
+    alone.agents.retain(|agent| is_seated(&agent.name));
+    let line = format!(
+        "printf '%s\\n' {} | {}",
+        command_line([start_line(&alone).trim_end(), request(config, fixture, true).trim_end()]),
+        command_line(config.host.iter().flatten())
+    );
+    match config.base.to_string_lossy().as_ref() {
+        "" | "." => line,
+        folder => format!("(cd {} && {line})", command_line([folder])),
+    }
+}
+
+impl Outsider for Host {
+    const ROLE: &str = "host";
+
+    fn config(&self) -> &Config {
+        &self.config
+    }
+
+    fn attempt(
+        &self,
+        fixture: &Fixture,
+        record: bool,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<Report, Setback> {
+        let mut process = self.processes.take(stop).map_err(failure_to_start)?;
+        let deadline = Deadline::new(self.config.game_limit(), stop);
+        let line = ask(&mut process, request(&self.config, fixture, record).as_bytes(), &deadline);
+        let reply = line.and_then(|line| {
+            reply::read(&line, self.seats, self.measure()).map_err(BotError::protocol)
+        });
+        let reply = match reply {
+            Ok(reply) => reply,
+            Err(error) => {
+                let BotError { message, cause, stderr, .. } = error.ending(process);
+                let failure = Failure { message, cause: Some(cause), stderr, ..Failure::default() };
+                return Err(Setback::Failure(failure));
+            }
+        };
+        self.processes.put_back(process);
+        match reply {
+            Ok(report) if report.has_fault() && deadline.was_suspended() => Err(Setback::Suspended),
+            Ok(report) => Ok(report),
+            Err(message) => Err(Setback::Failure(Failure { message, ..Failure::default() })),
+        }
+    }
+
+    fn command_line(&self, fixture: &Fixture) -> String {
+        game_command(&self.config, fixture)
+    }
+}
+
+/// No agent is the cause, since the game had not begun.
+fn failure_to_start(error: BotError) -> Setback {
+    let BotError { message, stderr, start_error, .. } = error;
+    let message = format!("it didn't start again: {message}");
+    start_error
+        .map_or(Setback::Failure(Failure { message, stderr, ..Failure::default() }), Setback::from)
+}
+
+impl Arena for Host {
+    fn seats(&self) -> usize {
+        self.seats
+    }
+
+    fn log_to(&self, folder: &Path) {
+        self.processes.log_to(folder);
+        self.retries.log_to(folder);
+    }
+
+    fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
+        // A check asks for every game's record, and a host's pictures can cost more than its games.
+        let record = record && fixture.deal < self.config.record.0;
+        self.retries.play(self, fixture, record, stop)
+    }
+}

@@ -1,0 +1,88 @@
+//! A hosted game's record: steps that say what to show, since topseed doesn't know the rules.
+//!
+//! It is stored as JSON objects with spaces between them, so that a part of it can still be read.
+
+use std::fmt::Write;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use topseed_games::Picture;
+use topseed_games::tokens::Shot;
+
+use crate::model::GameResult;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Step {
+    /// None for chance.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seat: Option<usize>,
+    /// Empty for the position at the start.
+    #[serde(rename = "move", skip_serializing_if = "String::is_empty")]
+    token: String,
+    /// The position after the move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    picture: Option<String>,
+}
+
+/// The stored form of a reply's `record`. What can't be shown is left out, and spoils no result.
+pub fn to_text(record: &Value, seats: usize) -> Option<String> {
+    let mut texts = Vec::new();
+    let mut next_seat = 0;
+    for written in record.as_array()? {
+        let token = token(if written.is_object() { &written["move"] } else { written });
+        let seat = match written.get("seat") {
+            Some(seat) => seat.as_u64().map(|seat| seat as usize % seats),
+            None => (!token.is_empty()).then_some(next_seat),
+        };
+        next_seat = seat.map_or(next_seat, |seat| (seat + 1) % seats);
+        let picture = written["picture"].as_str().map(String::from);
+        texts.push(serde_json::to_string(&Step { seat, token, picture }).ok()?);
+    }
+    (!texts.is_empty()).then(|| texts.join(" "))
+}
+
+fn token(written: &Value) -> String {
+    match written {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+fn steps(text: &str) -> impl Iterator<Item = Step> {
+    serde_json::Deserializer::from_str(text).into_iter().map_while(Result::ok)
+}
+
+/// What the viewer shows, from the start of the game.
+pub fn shots(text: &str, game: &GameResult) -> Vec<Shot> {
+    let mut steps = steps(text).peekable();
+    let start = steps.next_if(|step| step.token.is_empty()).unwrap_or_default();
+    let mut picture = String::new();
+    let mut shots = Vec::new();
+    for step in [start].into_iter().chain(steps) {
+        picture = step.picture.unwrap_or(picture);
+        let seat = step.seat.filter(|&seat| seat < game.seats.len());
+        shots.push(Shot::new(step.token, seat, Picture::text(&picture)));
+    }
+    if let Some(last) = shots.last_mut() {
+        last.scores = game.seats.iter().map(|seat| seat.score).collect();
+    }
+    shots
+}
+
+/// The game as plain text. `names` are by seat.
+pub fn commentary(text: &str, names: &[String]) -> String {
+    let mut lines = String::new();
+    for Step { seat, token, picture } in steps(text) {
+        let _ = match seat.and_then(|seat| names.get(seat)) {
+            _ if token.is_empty() => Ok(()),
+            Some(name) => writeln!(lines, "{name} plays {token}"),
+            None => writeln!(lines, "chance: {token}"),
+        };
+        if let Some(picture) = picture {
+            let _ = writeln!(lines, "{}\n", picture.trim_end());
+        }
+    }
+    lines
+}

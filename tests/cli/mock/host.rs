@@ -1,0 +1,55 @@
+//! The mock as a host. An agent's text is its strength.
+//!
+//! `seats=N` and `payoffs=yes` describe its game, and with `timeless=yes` it tells no times. Its
+//! fault comes at `at=start`, at `at=N`, the process's game N, or `with=STRENGTH` at the table;
+//! `error=yes` makes that an error reply. With `stubborn=yes` it keeps its first agents.
+
+use std::io;
+
+use super::{Mock, between, mix};
+
+impl Mock {
+    pub fn host(&self) {
+        let mut agents = String::new();
+        let mut games = 0;
+        for line in io::stdin().lines().map(Result::unwrap) {
+            self.note(&line);
+            if line.contains(r#""type":"game""#) {
+                self.hosted_game(&line, &agents, games);
+                games += 1;
+                continue;
+            }
+            if agents.is_empty() || self.get("stubborn").is_none() {
+                agents = between(&line, r#""agents":{"#, &['}']).into();
+            }
+            if self.get("at") == Some("start") {
+                self.misbehave("");
+            }
+            let seats = self.get("seats").unwrap_or("2");
+            let rank_by = self.get("payoffs").map_or("", |_| r#","rank_by":"score""#);
+            println!(r#"{{"ready":true,"seats":{seats},"obeys":["openings"]{rank_by}}}"#);
+        }
+    }
+
+    fn hosted_game(&self, line: &str, agents: &str, games: u64) {
+        let seed: u64 = between(line, r#""seed":"#, &[',']).parse().unwrap();
+        let names = between(line, r#""agents":["#, &[']']).split(',');
+        let texts: Vec<_> = names.map(|name| between(agents, &format!("{name}:\""), &['"'])).collect();
+        if self.get("at") == Some(&games.to_string()) || texts.contains(&self.get("with").unwrap_or("-")) {
+            if self.get("error").is_some() {
+                return println!(r#"{{"error":"the board caught fire"}}"#);
+            }
+            self.misbehave("");
+        }
+        let score = |(text, seat): (&&str, u64)| text.parse::<u64>().unwrap() + mix(seed + seat) % 10;
+        let scores: Vec<_> = texts.iter().zip(0..).map(score).collect();
+        let mut reply = format!(r#""scores":{scores:?},"moves":{}"#, 2 * scores.len());
+        if self.get("timeless").is_none() {
+            reply += &format!(r#","micros":{:?}"#, vec![100; scores.len()]);
+        }
+        if line.contains(r#""record":true"#) {
+            reply += r#","record":[{"move":"up","picture":"the <board>"},7]"#;
+        }
+        println!("{{{reply}}}");
+    }
+}
