@@ -5,8 +5,9 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::remark::column_name;
 use crate::rng::take_below;
-use crate::{Cell, Evaluator, Game, Look, NoChance, Picture, Rng, Turn, notation};
+use crate::{Cell, Evaluator, Game, Look, NoChance, Picture, Remark, Rng, Turn, notation};
 
 const COLUMNS: usize = 7;
 const ROWS: usize = 6;
@@ -76,6 +77,11 @@ impl State {
 #[inline]
 fn bit(row: usize, column: usize) -> u64 {
     1 << (STRIDE * column + ROWS - 1 - row)
+}
+
+/// The places of these bits in a picture.
+fn cells_of(bits: u64) -> impl Iterator<Item = usize> {
+    (0..COLUMNS * ROWS).filter(move |cell| bits & bit(cell / COLUMNS, cell % COLUMNS) != 0)
 }
 
 /// The first cells of the lines of four that lie wholly in `cells`.
@@ -215,6 +221,23 @@ impl Game for Connect4 {
             }
         }
         *state = now;
+    }
+
+    fn describe_move(&self, state: &State, column: u8) -> Remark {
+        let disc = state.clone().drop(column);
+        let text = format!("dropped a disc in {}", column_name(column.into()));
+        Remark::new(text).marking(cells_of(disc))
+    }
+
+    fn describe_end(&self, state: &State) -> Remark {
+        let mut lines = 0;
+        for step in DIRECTIONS {
+            for place in 0..4 {
+                lines |= windows(state.waiter, step) << (place * step);
+            }
+        }
+        let text = if state.won { "four in a row" } else { "the board is full" };
+        Remark::new(text).marking(cells_of(lines))
     }
 
     fn picture(&self, state: &State) -> Picture {

@@ -10,7 +10,7 @@ use std::hash::Hash;
 use serde_json::Value;
 
 use crate::blocks::falling::Falling;
-use crate::{Frame, Picture, Rng};
+use crate::{Frame, Picture, Remark, Rng};
 
 /// The moves after which a random playout stops, so that a search of an endless game still ends.
 pub const PLAYOUT_LIMIT: u32 = 10_000;
@@ -259,6 +259,28 @@ pub trait Game: Send + Sync + 'static {
     /// The frames that a viewer shows between a state and the state after `action`.
     fn animate(&self, _state: &Self::State, _action: Self::Action) -> Vec<Frame> {
         Vec::new()
+    }
+
+    /// What a seat does with `action`, in words that follow its name, such as `took two stones`.
+    /// By default they give the token, and mark the cells that it changes.
+    fn describe_move(&self, state: &Self::State, action: Self::Action) -> Remark {
+        let mut after = state.clone();
+        self.play(&mut after, action);
+        let remark = Remark::new(format!("played {action}"));
+        remark.marking_changes(&self.picture(state), &self.picture(&after))
+    }
+
+    /// What a chance outcome does, such as `the die shows 6`. The default is as for a move.
+    fn describe_chance(&self, state: &Self::State, chance: Self::Chance) -> Remark {
+        let mut after = state.clone();
+        self.resolve(&mut after, chance);
+        let remark = Remark::new(format!("chance gave {chance}"));
+        remark.marking_changes(&self.picture(state), &self.picture(&after))
+    }
+
+    /// Why a finished game is over, such as `three in a row`. Viewers add who won.
+    fn describe_end(&self, _state: &Self::State) -> Remark {
+        Remark::default()
     }
 
     /// The piece that a person steers in real time, if this is a falling-block game and a seat is

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{Cell, Game, Look, OptionError, Options, Picture, Rng, Turn, notation};
+use crate::{Cell, Game, Look, OptionError, Options, Picture, Remark, Rng, Turn, notation};
 
 const MOST_SEATS: usize = 4;
 
@@ -276,6 +276,29 @@ impl Game for Kuhn {
 
     fn redeal(&self, state: &State, seat: usize, rng: &mut Rng) -> State {
         State { cards: self.deal_round(state.cards[seat], seat, rng), ..*state }
+    }
+
+    fn describe_move(&self, state: &State, action: Action) -> Remark {
+        let text = match (action, state.first_bet()) {
+            (Action::Pass, None) => "passed",
+            (Action::Pass, Some(_)) => "folded",
+            (Action::Bet, None) => "bet",
+            (Action::Bet, Some(_)) => "called",
+        };
+        Remark::new(text).marking([self.seats + usize::from(state.moves) % self.seats])
+    }
+
+    fn describe_chance(&self, _state: &State, _card: u8) -> Remark {
+        Remark::default()
+    }
+
+    fn describe_end(&self, state: &State) -> Remark {
+        let contenders = (0..self.seats).filter(|&seat| self.contends(state, seat));
+        let text = match contenders.clone().count() {
+            1 => "nobody called the bet",
+            _ => "the highest card in the showdown",
+        };
+        Remark::new(text).marking(contenders.max_by_key(|&seat| state.card(seat)))
     }
 
     fn picture(&self, state: &State) -> Picture {

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Cell, Evaluator, Game, Look, OptionError, Options, Picture, Turn, notation};
+use crate::{Cell, Evaluator, Game, Look, OptionError, Options, Picture, Remark, Turn, notation};
 
 const MOST_SEATS: usize = 8;
 const FACES: u8 = 6;
@@ -232,6 +232,26 @@ impl Game for Pig {
         let others = (0..self.seats).filter(|&other| other != seat);
         let best_other = others.map(|other| state.expected_points(other)).fold(0.0, f64::max);
         state.expected_points(seat) - best_other
+    }
+
+    fn describe_move(&self, state: &State, action: Action) -> Remark {
+        let text = match action {
+            Action::Roll => "rolled".into(),
+            Action::Hold => format!("held, and banked {}", state.turn_points),
+        };
+        Remark::new(text).marking([state.seat()])
+    }
+
+    fn describe_chance(&self, state: &State, face: u8) -> Remark {
+        Remark::new(match (face, state.turn_points) {
+            (1, 0) => "the die shows 1, which ends the turn".into(),
+            (1, points) => format!("the die shows 1, which loses the turn's {points} points"),
+            _ => format!("the die shows {face}"),
+        })
+    }
+
+    fn describe_end(&self, state: &State) -> Remark {
+        Remark::new(format!("first to reach {}", self.target)).marking(self.winner(state))
     }
 
     /// A column for each seat: what it has banked, and below that the turn's points.

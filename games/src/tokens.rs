@@ -1,6 +1,6 @@
 //! Actions and chance outcomes as text. A token is valid if something legal prints as it.
 
-use crate::{Frame, Game, Picture, Turn};
+use crate::{Frame, Game, Picture, Remark, Turn};
 
 /// The legal actions of the seat to move; none when no seat is.
 pub fn legal<G: Game>(game: &G, state: &G::State) -> Vec<G::Action> {
@@ -100,6 +100,10 @@ pub struct Shot {
     pub picture: Picture,
     /// Each seat's score after the token.
     pub scores: Vec<f64>,
+    /// The token in words.
+    pub remark: Remark,
+    /// Why the game is over, if it is.
+    pub end: Option<Remark>,
 }
 
 impl Shot {
@@ -110,21 +114,35 @@ impl Shot {
 
     /// A state with no token before it.
     pub fn still<G: Game>(game: &G, state: &G::State) -> Self {
-        Self::showing(game.picture(state), scores(game, state))
+        let end = (game.turn(state) == Turn::Over).then(|| game.describe_end(state));
+        Self { end, ..Self::showing(game.picture(state), scores(game, state)) }
     }
 
     pub fn showing(picture: Picture, scores: Vec<f64>) -> Self {
-        Self { token: String::new(), seat: None, frames: Vec::new(), picture, scores }
+        Self {
+            token: String::new(),
+            seat: None,
+            frames: Vec::new(),
+            picture,
+            scores,
+            remark: Remark::default(),
+            end: None,
+        }
     }
 
     /// Like [`apply`], and returns what a viewer shows for it.
     pub fn of<G: Game>(game: &G, state: &mut G::State, token: &str) -> Result<Self, String> {
         let seat = if let Turn::Seat(seat) = game.turn(state) { Some(seat) } else { None };
         let seat = seat.filter(|_| game.set_up(token).is_none());
-        let frames = action(game, state, token).map(|action| game.animate(state, action));
+        let action = action(game, state, token);
+        let frames = action.map(|action| game.animate(state, action)).unwrap_or_default();
+        let remark = match action {
+            Some(action) => Some(game.describe_move(state, action)),
+            None => chance(game, state, token).map(|chance| game.describe_chance(state, chance)),
+        };
         apply(game, state, token)?;
-        let frames = frames.unwrap_or_default();
-        Ok(Self { token: token.to_owned(), seat, frames, ..Self::still(game, state) })
+        let remark = remark.unwrap_or_default();
+        Ok(Self { token: token.to_owned(), seat, frames, remark, ..Self::still(game, state) })
     }
 }
 

@@ -1,28 +1,37 @@
 //! Boards as pictures, with or without the rows above them in which a falling piece enters.
 //!
-//! Shades 1 to 7 are the pieces in the order of [`Piece::ALL`](super::Piece::ALL), and 8 is a
-//! square that has landed.
+//! Shades 1 to 7 are the pieces in the order of [`Piece::ALL`](super::Piece::ALL), 8 is a
+//! square that has landed, and 9 is Rotatris's core.
 
 use super::board::{Board, Square};
 use super::piece::Placed;
 use crate::{Cell, Frame, Look, Picture, Slide};
 
 const LANDED: u8 = 8;
+const CORE: u8 = 9;
+
+pub(super) fn is_piece(cell: &Cell) -> bool {
+    (1..LANDED).contains(&cell.shade)
+}
 
 /// What the pictures of one move have in common.
 pub(super) struct Canvas {
     /// Rows shown above the board. Squares that are higher still are left out.
     pub headroom: usize,
     pub caption: String,
+    pub core: Option<Board>,
 }
 
 impl Canvas {
     pub fn new(caption: String) -> Self {
-        Self { headroom: 0, caption }
+        Self { headroom: 0, caption, core: None }
     }
 
     pub fn picture(&self, board: &Board) -> Picture {
         let cell = |column, row| match board.is_filled(column, row) {
+            true if self.core.as_ref().is_some_and(|core| core.is_filled(column, row)) => {
+                Cell::new("#", CORE)
+            }
             true => Cell::new("#", LANDED),
             false => Cell::new(if row < board.height() { "." } else { " " }, 0),
         };

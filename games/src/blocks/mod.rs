@@ -18,6 +18,7 @@ mod canvas;
 pub mod falling;
 mod features;
 mod piece;
+mod remarks;
 mod rotatris;
 mod shells;
 mod state;

@@ -10,14 +10,20 @@ use super::canvas::Canvas;
 use super::falling::{Falling, FallingPiece, Field};
 use super::shells::{Shells, misses};
 use super::state::Fields;
-use super::{Board, Event, LOST, Piece, Placement, State};
-use crate::{Evaluator, Frame, Game, OptionError, Options, Picture, Turn};
+use super::{Board, Event, LOST, Piece, Placement, State, remarks};
+use crate::{Evaluator, Frame, Game, OptionError, Options, Picture, Remark, Turn};
 
 const EVALUATORS: &[Evaluator] = &[
     Evaluator::new("tidy", "Squares near the core, with a short outline and no buried cells"),
     Evaluator::new("mass", "Squares near the core"),
 ];
 const TIDY: usize = 0;
+const TURN_WORDS: [&str; 4] = [
+    "",
+    "turned the field anticlockwise, then ",
+    "turned the field upside down, then ",
+    "turned the field clockwise, then ",
+];
 
 /// Tom Field's Rotatris. The score is the number of squares cleared.
 #[derive(Clone, Debug)]
@@ -76,6 +82,10 @@ impl Rotatris {
             self.shells.settle(&mut board, placed, |_, event| events.push(event));
         }
         events
+    }
+
+    fn canvas(&self, state: &State) -> Canvas {
+        Canvas { core: Some(self.shells.core()), ..Canvas::new(state.status()) }
     }
 }
 
@@ -191,12 +201,13 @@ impl Game for Rotatris {
     }
 
     fn picture(&self, state: &State) -> Picture {
-        Canvas::new(state.status()).picture(&state.board)
+        self.canvas(state).picture(&state.board)
     }
 
     fn animate(&self, state: &State, action: TurnedPlacement) -> Vec<Frame> {
         let Some(piece) = state.piece else { return Vec::new() };
-        let (canvas, board) = (Canvas::new(state.status()), &state.board);
+        let canvas = self.canvas(state);
+        let board = &state.board;
         let mut frames = self.shells.frames(&canvas, &action.turn(board), piece, action.placement);
         if action.turns > 0 {
             let turn = |from| (from, (0..action.turns).fold(from, |at, _| board.turned_square(at)));
@@ -205,9 +216,30 @@ impl Game for Rotatris {
         frames
     }
 
+    fn describe_move(&self, state: &State, action: TurnedPlacement) -> Remark {
+        let Some(piece) = state.piece() else { return Remark::default() };
+        let mut after = *state;
+        self.play(&mut after, action);
+        let mut remark =
+            remarks::dropped(piece, action.placement, after.score - state.score, "square");
+        remark.text.insert_str(0, TURN_WORDS[action.turns()]);
+        if after.over {
+            return remark;
+        }
+        remark.marking(remarks::remains(&self.animate(state, action), &self.picture(&after)))
+    }
+
+    fn describe_chance(&self, _state: &State, _piece: Piece) -> Remark {
+        Remark::default()
+    }
+
+    fn describe_end(&self, _state: &State) -> Remark {
+        Remark::new(remarks::NO_ROOM)
+    }
+
     fn falling(&self, state: &State) -> Option<Box<dyn Falling>> {
         let field = Field::Turning(self.shells.clone());
-        FallingPiece::enter(field, state, 1, Canvas::new(state.status()))
+        FallingPiece::enter(field, state, 1, self.canvas(state))
     }
 }
 

@@ -7,8 +7,8 @@ use super::falling::{Falling, FallingPiece, Field};
 use super::state::{Fields, letter, write_piece};
 use super::surface::evaluate_placements;
 use super::well::{Gravity, MAX_MOVES, WIDEST_WELL, Well};
-use super::{Board, Piece, Placement, State, features};
-use crate::{Evaluator, Frame, Game, OptionError, Options, Picture, Turn};
+use super::{Board, Piece, Placement, State, features, remarks};
+use crate::{Evaluator, Frame, Game, OptionError, Options, Picture, Remark, Turn};
 
 const POINTS_PER_LINE: u64 = 10;
 const POINTS_PER_LEVEL: u64 = 500;
@@ -216,6 +216,25 @@ impl Game for Swiftris {
     fn animate(&self, state: &SwiftrisState, placement: Placement) -> Vec<Frame> {
         let Some(piece) = state.piece() else { return Vec::new() };
         Gravity::Squares.frames(&state.canvas(), state.board(), piece, placement)
+    }
+
+    fn describe_move(&self, state: &SwiftrisState, placement: Placement) -> Remark {
+        let Some(piece) = state.piece() else { return Remark::default() };
+        let mut after = *state;
+        self.play(&mut after, placement);
+        let remark = remarks::dropped(piece, placement, after.lines - state.lines, "line");
+        if after.base.over {
+            return remark;
+        }
+        remark.marking(remarks::remains(&self.animate(state, placement), &self.picture(&after)))
+    }
+
+    fn describe_chance(&self, _state: &SwiftrisState, _piece: Piece) -> Remark {
+        Remark::default()
+    }
+
+    fn describe_end(&self, _state: &SwiftrisState) -> Remark {
+        Remark::new(remarks::NO_ROOM)
     }
 
     fn falling(&self, state: &SwiftrisState) -> Option<Box<dyn Falling>> {

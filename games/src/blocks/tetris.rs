@@ -7,8 +7,8 @@ use super::falling::{Falling, FallingPiece, Field};
 use super::state::Fields;
 use super::surface::evaluate_placements;
 use super::well::{Gravity, MAX_MOVES, Well};
-use super::{Piece, Placement, State, features};
-use crate::{Evaluator, Frame, Game, OptionError, Options, Picture, Turn};
+use super::{Piece, Placement, State, features, remarks};
+use crate::{Evaluator, Frame, Game, OptionError, Options, Picture, Remark, Turn};
 
 /// The Tetris benchmark of Thiery and Scherrer. The score is the number of lines cleared.
 #[derive(Clone, Debug)]
@@ -121,6 +121,25 @@ impl Game for Tetris {
     fn animate(&self, state: &State, placement: Placement) -> Vec<Frame> {
         let Some(piece) = state.piece else { return Vec::new() };
         Gravity::Rows.frames(&canvas(state), &state.board, piece, placement)
+    }
+
+    fn describe_move(&self, state: &State, placement: Placement) -> Remark {
+        let Some(piece) = state.piece() else { return Remark::default() };
+        let mut after = *state;
+        self.play(&mut after, placement);
+        let remark = remarks::dropped(piece, placement, after.score - state.score, "line");
+        if after.over {
+            return remark;
+        }
+        remark.marking(remarks::remains(&self.animate(state, placement), &self.picture(&after)))
+    }
+
+    fn describe_chance(&self, _state: &State, _piece: Piece) -> Remark {
+        Remark::default()
+    }
+
+    fn describe_end(&self, _state: &State) -> Remark {
+        Remark::new(remarks::NO_ROOM)
     }
 
     fn falling(&self, state: &State) -> Option<Box<dyn Falling>> {

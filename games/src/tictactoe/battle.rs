@@ -42,6 +42,23 @@ const ATTACKS: [(Effect, f64); 8] = [
     (Effect::Wipe, 7.0),
 ];
 
+impl Outcome {
+    /// The cells of a scramble need no words of their own.
+    pub(super) fn in_words(self) -> &'static str {
+        match self.0 {
+            Effect::FillMine => "the attack took every open cell",
+            Effect::FillTheirs => "the attack backfired, and gave every open cell to the opponent",
+            Effect::Corners => "the attack took the four corners",
+            Effect::Edges => "the attack took the four edges",
+            Effect::Swap => "the attack swapped the two sides' marks",
+            Effect::Centre => "the attack took the centre",
+            Effect::Scramble => "the attack scrambled the board",
+            Effect::Wipe => "the attack wiped the board",
+            Effect::Fill { .. } => "",
+        }
+    }
+}
+
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.0 {

@@ -13,7 +13,7 @@ use self::battle::Pending;
 use self::marks::Marks;
 use crate::game::plain_playout;
 use crate::rng::take_below;
-use crate::{Cell, Game, Look, OptionError, Options, Picture, Rng, Turn, notation};
+use crate::{Cell, Game, Look, OptionError, Options, Picture, Remark, Rng, Turn, notation};
 
 const FULL: u16 = 0o777;
 const CORNERS: u16 = 0o505;
@@ -22,6 +22,17 @@ const CENTRE: u16 = 0o020;
 /// In the order in which they are checked, which decides a battle where both seats have a line.
 const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 const NO_LINE: u8 = LINES.len() as u8;
+const CELL_NAMES: [&str; 9] = [
+    "top left",
+    "top middle",
+    "top right",
+    "middle left",
+    "centre",
+    "middle right",
+    "bottom left",
+    "bottom middle",
+    "bottom right",
+];
 
 /// What the rules need to know about a set of cells.
 #[derive(Clone, Copy)]
@@ -253,6 +264,33 @@ impl Game for TicTacToe {
             count -= 1;
         }
         *state = now;
+    }
+
+    fn describe_move(&self, _state: &State, action: Action) -> Remark {
+        match action {
+            Action::Mark(cell) => {
+                let cell = usize::from(cell);
+                Remark::new(format!("marked the {}", CELL_NAMES[cell])).marking([cell])
+            }
+            Action::Attack => Remark::new("attacked"),
+        }
+    }
+
+    fn describe_chance(&self, state: &State, outcome: Outcome) -> Remark {
+        let mut after = *state;
+        self.resolve(&mut after, outcome);
+        Remark::new(outcome.in_words()).marking_changes(&self.picture(state), &self.picture(&after))
+    }
+
+    fn describe_end(&self, state: &State) -> Remark {
+        let Some(winner) = state.winner() else { return Remark::new("the board is full") };
+        let line = LINES[usize::from(set(state.marks(winner)).first_line)];
+        let text = if has_line(state.marks(1 - winner)) {
+            "both have three in a row, and the line that is checked first counts"
+        } else {
+            "three in a row"
+        };
+        Remark::new(text).marking((0..9).filter(|cell| line >> cell & 1 == 1))
     }
 
     fn picture(&self, state: &State) -> Picture {

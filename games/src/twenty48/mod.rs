@@ -20,7 +20,9 @@ use self::evaluator::{Lines, lost};
 use self::grid::Grid;
 use self::packed::Packed;
 use crate::game::{plain_playout, playouts_one_by_one};
-use crate::{Cell, Evaluator, Frame, Game, Look, OptionError, Options, Picture, Rng, Slide, Turn};
+use crate::{
+    Cell, Evaluator, Frame, Game, Look, OptionError, Options, Picture, Remark, Rng, Slide, Turn,
+};
 
 /// The rules of 2048.
 #[derive(Clone, Debug)]
@@ -321,6 +323,18 @@ impl Game for Twenty48 {
             _ => Cell::new(grid::value(rank).to_string(), rank),
         };
         Picture::grid(Look::Tiles, self.size.into(), state.board.grid().ranks().iter().map(cell))
+    }
+
+    fn describe_move(&self, _state: &State, direction: Direction) -> Remark {
+        Remark::new(format!("slid the tiles {direction}"))
+    }
+
+    fn describe_chance(&self, _state: &State, spawn: Spawn) -> Remark {
+        Remark::new(format!("a {} appeared", spawn.value())).marking([spawn.cell()])
+    }
+
+    fn describe_end(&self, _state: &State) -> Remark {
+        Remark::new("no tile can move")
     }
 
     fn animate(&self, state: &State, direction: Direction) -> Vec<Frame> {

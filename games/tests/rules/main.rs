@@ -7,6 +7,7 @@ mod connect4;
 mod kuhn;
 mod options;
 mod pig;
+mod remarks;
 mod secrets;
 mod tictactoe;
 mod twenty48;

@@ -7,8 +7,8 @@ use ratatui::style::{Color, Style};
 
 use super::Board;
 
-/// The seven pieces, and then a square that has landed.
-const COLOURS: [u8; 8] = [44, 220, 135, 77, 203, 33, 208, 246];
+/// The seven pieces, a square that has landed, and Rotatris's core.
+const COLOURS: [u8; 9] = [44, 220, 135, 77, 203, 33, 208, 246, 240];
 const HINT: Color = Color::Indexed(29);
 
 pub fn block_colour(shade: u8) -> Color {
