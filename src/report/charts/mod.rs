@@ -13,6 +13,7 @@ mod style;
 mod sweeps;
 #[cfg(all(test, feature = "charts"))]
 mod tests;
+mod versus;
 
 pub use draw::dark_mode_css;
 pub use style::{Format, Style, Theme};
@@ -37,12 +38,18 @@ pub enum Plot {
     /// Scores as dots over a box, since they often come in clumps that a box alone would hide.
     Distributions(Axis, Vec<Row<Scores>>),
     Heatmap(Heatmap),
+    /// Differences in place of shares, shaded against the largest of them.
+    Leads {
+        map: Heatmap,
+        lower_is_better: bool,
+    },
     Bars(Bars),
     Scatter(Scatter),
 }
 
 /// A named row of a chart. Its colour goes by its position.
 pub struct Row<T> {
+    /// Empty if the row is not an agent's. It then has no colour of its own.
     pub rank: String,
     pub name: String,
     /// A line parts rows of different groups.
@@ -147,6 +154,12 @@ pub enum Ticks {
 impl Chart {
     pub fn file_name(&self, format: Format) -> String {
         format!("{}.{}", self.name, format.extension())
+    }
+}
+
+impl<T> Row<T> {
+    fn is_agent(&self) -> bool {
+        !self.rank.is_empty()
     }
 }
 

@@ -27,7 +27,7 @@ fn lines(plot: &Plot) -> Vec<Vec<String>> {
                 lines.extend(row.data.sorted.iter().map(|score| line(row, [score.to_string()])));
             }
         }
-        Plot::Heatmap(map) => {
+        Plot::Heatmap(map) | Plot::Leads { map, .. } => {
             let columns: Vec<_> = map.columns.iter().map(String::as_str).collect();
             lines.push([texts(&["rank", "agent"]), texts(&columns)].concat());
             lines.extend(map.rows.iter().map(|row| line(row, row.data.iter().copied().map(cell))));

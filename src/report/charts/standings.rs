@@ -1,13 +1,13 @@
 //! The charts of a ranking.
 
 use super::{
-    Axis, Bars, Chart, Estimate, Heatmap, MOST_ROWS, Plot, Point, Row, Scatter, Scores, Series,
-    SeriesKind, Ticks, sweeps,
+    Axis, Chart, Estimate, Heatmap, MOST_ROWS, Plot, Point, Row, Scatter, Scores, Series,
+    SeriesKind, Ticks, sweeps, versus,
 };
 use crate::base::format::count;
 use crate::report::units::Units;
 use crate::report::{Report, Summary};
-use crate::stats::{Kind, Record, Standing};
+use crate::stats::{Kind, Standing};
 
 const MOST_TILES: usize = 9;
 /// Among more agents than this, only those on the frontier are named.
@@ -18,7 +18,12 @@ pub fn charts(report: &Report) -> Vec<Chart> {
         return Vec::new();
     }
     let own = match report.summary.kind {
-        Kind::Versus => vec![strength(report), Some(head_to_head(report)), Some(seats(report))],
+        Kind::Versus => vec![
+            strength(report),
+            Some(versus::head_to_head(report)),
+            versus::places(report),
+            versus::seats(report),
+        ],
         Kind::Solo => vec![strength(report), distribution(report), tiles(report)],
     };
     own.into_iter().flatten().chain(time(report)).chain(sweeps::charts(report)).collect()
@@ -35,6 +40,9 @@ fn strength(report: &Report) -> Option<Chart> {
     }
     if agents.iter().any(|standing| standing.bound.is_some()) {
         key += "An arrow starts at a 95% bound. ";
+    }
+    if agents.iter().any(|standing| standing.unplaced) {
+        key += "An agent with no rank is not placed by its games. ";
     }
     if summary.pools() > 1 {
         key += "Each pool has its own zero.";
@@ -66,26 +74,6 @@ fn distribution(report: &Report) -> Option<Chart> {
     Some(chart(report, "distribution", "Score distributions", &key, plot))
 }
 
-fn head_to_head(report: &Report) -> Chart {
-    let summary = &report.summary;
-    let agents = top(summary).len();
-    let mut rows = rows(summary, |_| vec![None; agents]);
-    for pair in summary.pairs.iter().filter(|pair| pair.rows[1] < agents) {
-        let [a, b] = pair.rows;
-        rows[a].data[b] = pair.share();
-        rows[b].data[a] = pair.reversed().share();
-    }
-    let plot = Plot::Heatmap(Heatmap {
-        heading: "Opponent",
-        columns: rows.iter().map(|row| format!("{} {}", row.rank, row.name)).collect(),
-        short_columns: Some(rows.iter().map(|row| row.rank.clone()).collect()),
-        diverging: true,
-        rows,
-    });
-    let key = "The row's share of the points against the column.";
-    chart(report, "head-to-head", "Head to head", key, plot)
-}
-
 fn tiles(report: &Report) -> Option<Chart> {
     let summary = &report.summary;
     let all = &top(summary).iter().find(|standing| !standing.tiles.is_empty())?.tiles;
@@ -108,22 +96,6 @@ fn tiles(report: &Report) -> Option<Chart> {
     ))
 }
 
-fn seats(report: &Report) -> Chart {
-    let plot = Plot::Bars(Bars {
-        panels: vec!["First seat".into(), "Second seat".into()],
-        parts: vec!["Wins".into(), "Draws".into(), "Losses".into()],
-        rows: rows(&report.summary, |standing| {
-            vec![outcomes(standing.as_first), outcomes(standing.as_second)]
-        }),
-    });
-    let key = "Each bar is all of an agent's games in that seat.";
-    chart(report, "seats", "Results by seat", key, plot)
-}
-
-fn outcomes(record: Record) -> Vec<u64> {
-    vec![record.wins, record.draws, record.losses]
-}
-
 fn time(report: &Report) -> Option<Chart> {
     let summary = &report.summary;
     let units = Units::of(summary);
@@ -136,7 +108,8 @@ fn time(report: &Report) -> Option<Chart> {
             continue;
         };
         // The best come first, so an agent is on the frontier if it is faster than all before it.
-        let is_faster = frontier.points.last().is_none_or(|fastest| point.x < fastest.x);
+        let is_faster =
+            !standing.unplaced && frontier.points.last().is_none_or(|fastest| point.x < fastest.x);
         let rank = rank(summary, standing);
         if is_faster || agents.len() <= MOST_NAMED {
             point.labels.push(format!("{rank} {}", standing.agent));
@@ -171,11 +144,19 @@ pub fn chart(report: &Report, name: &str, subject: &str, key: &str, plot: Plot) 
         (None, None) => format!("{extent}. "),
     };
     let agents = played(&report.summary).len();
-    if agents > MOST_ROWS && !matches!(plot, Plot::Scatter(_)) {
+    if agents > MOST_ROWS && has_agents_as_rows(&plot) {
         note += &format!("The first {MOST_ROWS} of {} are shown. ", count(agents as u64));
     }
     let title = if report.about.title.is_some() { report.title() } else { subject.into() };
     Chart { name: name.into(), title, note: note + key, plot }
+}
+
+fn has_agents_as_rows(plot: &Plot) -> bool {
+    match plot {
+        Plot::Scatter(_) => false,
+        Plot::Intervals(_, rows) => rows.iter().all(Row::is_agent),
+        _ => true,
+    }
 }
 
 /// The standings of the agents that have games.
@@ -184,7 +165,7 @@ pub fn played(summary: &Summary) -> &[Standing] {
 }
 
 /// The agents that get a row.
-fn top(summary: &Summary) -> &[Standing] {
+pub fn top(summary: &Summary) -> &[Standing] {
     let played = played(summary);
     &played[..played.len().min(MOST_ROWS)]
 }
@@ -194,7 +175,7 @@ pub fn rows<T>(summary: &Summary, data: impl Fn(&Standing) -> T) -> Vec<Row<T>> 
     let rows = top(summary).iter().map(|standing| Row {
         rank: rank(summary, standing),
         name: standing.agent.clone(),
-        group: standing.pool,
+        group: standing.pool.map(|pool| 2 * pool + usize::from(standing.unplaced)),
         data: data(standing),
     });
     rows.collect()
@@ -204,6 +185,7 @@ pub fn rows<T>(summary: &Summary, data: impl Fn(&Standing) -> T) -> Vec<Row<T>> 
 fn rank(summary: &Summary, standing: &Standing) -> String {
     let has_pools = played(summary).last().is_some_and(|last| last.pool > Some(1));
     match standing.pool {
+        _ if standing.unplaced => "-".into(),
         Some(pool) if has_pools => format!("{pool}.{}", standing.rank),
         _ => standing.rank.to_string(),
     }

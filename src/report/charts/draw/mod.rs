@@ -109,7 +109,9 @@ fn plot_height(plot: &Plot, theme: Theme) -> i32 {
         Plot::Distributions(_, rows) => {
             rows::height(rows.len()) + px(8.0) * rows.len().min(14) as i32 + axes::AXIS_HEIGHT
         }
-        Plot::Heatmap(map) => rows::height(map.rows.len()) + shares::HEADER + shares::LEGEND,
+        Plot::Heatmap(map) | Plot::Leads { map, .. } => {
+            rows::height(map.rows.len()) + shares::HEADER + shares::LEGEND
+        }
         Plot::Bars(bars) => rows::height(bars.rows.len()) + shares::PANEL_HEADER + shares::LEGEND,
         Plot::Scatter(_) => px(if theme == Theme::Print { 300.0 } else { 400.0 }),
     }
@@ -137,6 +139,9 @@ fn draw<'a>(
         Plot::Intervals(axis, rows) => rows::intervals(&area, axis, rows, palette),
         Plot::Distributions(axis, rows) => rows::distributions(&area, axis, rows, palette),
         Plot::Heatmap(map) => shares::heatmap(&area, map, palette),
+        Plot::Leads { map, lower_is_better } => {
+            shares::leads(&area, map, *lower_is_better, palette)
+        }
         Plot::Bars(bars) => shares::bars(&area, bars, palette),
         Plot::Scatter(scatter) => scatter::scatter(&area, scatter, palette),
     }

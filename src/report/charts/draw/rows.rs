@@ -27,13 +27,14 @@ pub fn scale(rows: usize) -> Scale {
 pub fn names<T>(area: &Area, rows: &[Row<T>], palette: &Palette) -> Drawn<i32> {
     let ranks = Font::NOTE.widest(rows.iter().map(|row| &row.rank));
     let names = Font::LABEL.widest(rows.iter().map(|row| &row.name)).min(width(area) * 3 / 10);
-    let start = ranks + px(if palette.is_grey() { 8.0 } else { 22.0 });
+    let has_dots = !palette.is_grey() && rows.iter().any(Row::is_agent);
+    let start = ranks + px(if has_dots { 22.0 } else { 8.0 });
     for (index, (row, strip)) in rows.iter().zip(area.split_evenly((rows.len(), 1))).enumerate() {
         let y = super::height(&strip) / 2;
         strip.draw_text(&row.rank, &Font::NOTE.style(palette.muted, HPos::Right), (ranks, y))?;
         let name = Font::LABEL.fit(&row.name, names);
         strip.draw_text(&name, &Font::LABEL.style(palette.ink, HPos::Left), (start, y))?;
-        if !palette.is_grey() {
+        if has_dots && row.is_agent() {
             strip.draw(&Circle::new(
                 (start - px(11.0), y),
                 px(4.0),
@@ -79,7 +80,8 @@ pub fn intervals<'a>(
         let figure = Font::LABEL.fit(figure, figures_width);
         axes.text((f64::INFINITY, index as f64), (right, 0), &figure, &style)?;
         if let Some(estimate) = &row.data {
-            axes.estimate(Along::Row(index as f64), estimate, palette.agent(index))?;
+            let colour = if row.is_agent() { palette.agent(index) } else { palette.ink };
+            axes.estimate(Along::Row(index as f64), estimate, colour)?;
         }
     }
     Ok(())

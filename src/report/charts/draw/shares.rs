@@ -8,7 +8,7 @@ use super::font::Font;
 use super::palette::Palette;
 use super::scale::Scale;
 use super::{Area, Drawn, height, px, rows, width};
-use crate::base::format::percent;
+use crate::base::format::{decimals_for, percent, signed};
 use crate::report::charts::{Bars, Heatmap, Ticks};
 
 pub const HEADER: i32 = px(40.0);
@@ -16,7 +16,33 @@ pub const PANEL_HEADER: i32 = px(22.0);
 pub const LEGEND: i32 = px(28.0);
 const SWATCH: i32 = px(12.0);
 
+/// How a heatmap's values are shown.
+struct Key<'a> {
+    /// The values at the worst and the best end of the shades.
+    ends: [f64; 2],
+    text: &'a dyn Fn(f64) -> String,
+}
+
 pub fn heatmap<'a>(area: &Area<'a>, map: &Heatmap, palette: &'a Palette) -> Drawn {
+    cells(area, map, &Key { ends: [0.0, 1.0], text: &|share| percent(share, 0) }, palette)
+}
+
+pub fn leads<'a>(
+    area: &Area<'a>,
+    map: &Heatmap,
+    lower_is_better: bool,
+    palette: &'a Palette,
+) -> Drawn {
+    let leads = map.rows.iter().flat_map(|row| &row.data).flatten();
+    let largest = leads.map(|lead| lead.abs()).fold(0.0, f64::max);
+    let largest = if largest > 0.0 { largest.min(1e300) } else { 1.0 };
+    let best = if lower_is_better { -largest } else { largest };
+    let decimals = decimals_for(largest);
+    cells(area, map, &Key { ends: [-best, best], text: &|lead| signed(lead, decimals) }, palette)
+}
+
+fn cells<'a>(area: &Area<'a>, map: &Heatmap, key: &Key, palette: &'a Palette) -> Drawn {
+    let [worst, best] = key.ends;
     let left = rows::names(&area.margin(HEADER, LEGEND, 0, 0), &map.rows, palette)?;
     let plot = area.margin(0, 0, left, 0);
     let pitch = width(&plot) / map.columns.len() as i32;
@@ -34,15 +60,15 @@ pub fn heatmap<'a>(area: &Area<'a>, map: &Heatmap, palette: &'a Palette) -> Draw
     let mut axes = Axes::new(&mut builder, x, rows::scale(map.rows.len()), palette)?;
     axes.mesh(map.heading, font, false)?;
     for (y, row) in (0..).map(f64::from).zip(&map.rows) {
-        for (x, share) in (0..).map(f64::from).zip(&row.data) {
-            let Some(share) = *share else {
+        for (x, value) in (0..).map(f64::from).zip(&row.data) {
+            let Some(value) = *value else {
                 axes.dots(&[(x, y)], 1.5, palette.rule.into())?;
                 continue;
             };
-            let fill = palette.shade(share, map.diverging);
+            let fill = palette.shade((value - worst) / (best - worst), map.diverging);
             let inset = (pitch / 24).min(px(1.0));
             axes.rectangle([(x - 0.5, y - 0.5), (x + 0.5, y + 0.5)], inset, fill)?;
-            if let Some((figure, font)) = cell_figure(share, pitch) {
+            if let Some((figure, font)) = cell_figure((key.text)(value), pitch) {
                 axes.text(
                     (x, y),
                     (0, 0),
@@ -53,16 +79,17 @@ pub fn heatmap<'a>(area: &Area<'a>, map: &Heatmap, palette: &'a Palette) -> Draw
         }
     }
     let shades = (0..=10).map(|step| palette.shade(f64::from(step) / 10.0, map.diverging));
-    ramp(&plot, "0%", shades.collect(), "100%", palette)
+    ramp(&plot, &(key.text)(worst), shades.collect(), &(key.text)(best), palette)
 }
 
-/// As much of a share as a cell of this width has room for.
-fn cell_figure(share: f64, width: i32) -> Option<(String, Font)> {
-    let figure = percent(share, 0);
-    if width >= px(44.0) {
+/// As much of a figure as a cell of this width has room for.
+fn cell_figure(figure: String, width: i32) -> Option<(String, Font)> {
+    if width >= px(44.0) && Font::NOTE.width(&figure) < width {
         return Some((figure, Font::NOTE));
     }
-    (width >= px(22.0)).then(|| (figure.replace('%', ""), Font::plain(px(10.0))))
+    let figure = figure.replace(['%', '+'], "");
+    let font = Font::plain(px(10.0));
+    (width >= px(22.0) && font.width(&figure) < width).then_some((figure, font))
 }
 
 pub fn bars<'a>(area: &Area<'a>, bars: &Bars, palette: &'a Palette) -> Drawn {
