@@ -99,11 +99,13 @@ impl Args {
         #[cfg(feature = "tui")]
         if tui::is_available() {
             let mut record = tui::Record::new(title, names, arena.session());
+            record.openings = config.openings;
             tokens.iter().try_for_each(|token| record.push(token, None)).map_err(broken)?;
             record.ending = Some(ending);
             return super::watch::show(&mut tui::Watch::stored(record, std::time::Instant::now()));
         }
-        let moves = commentary::moves(arena.session(), tokens, &names).map_err(broken)?;
+        let moves =
+            commentary::moves(arena.session(), tokens, &names, config.openings).map_err(broken)?;
         let players = commentary::players(&names);
         output::print(format!("{title}: {players}\n{moves}\n{ending}")).map(|()| Exit::Done)
     }

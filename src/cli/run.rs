@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::flags::{self, ConfigFlags};
 use super::progress::Progress;
+use super::report_flags::ReportFlags;
 use super::{Exit, output};
 use crate::base::error::Result;
 use crate::base::invocation;
@@ -50,6 +51,8 @@ pub struct Args {
     league: LeagueFlags,
     #[command(flatten)]
     flags: ConfigFlags,
+    #[command(flatten)]
+    shown: ReportFlags,
 }
 
 #[derive(clap::Args)]
@@ -95,7 +98,7 @@ impl Args {
         let mut setup = set_up(registry, config.as_deref(), &self.flags)?;
         setup.manifest.shard = self.shard;
         self.league.apply(&mut setup.manifest);
-        let destination = Destination { out: self.out, reuse };
+        let destination = Destination { out: self.out, reuse, asked: self.shown.about() };
         let mut progress = Progress::new(&setup);
         let run =
             setup.run(registry, &destination, self.threads, self.skip_broken, &mut progress)?;

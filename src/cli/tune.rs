@@ -77,8 +77,11 @@ impl Args {
         let Some(found) = found? else { return Ok(interrupted(&folder)) };
         let test = tuning.test(&found)?;
         let mut progress = Progress::new(&test);
-        let destination =
-            Destination { out: Some(folder.clone()), reuse: Reuse::Resume(Vec::new()) };
+        let destination = Destination {
+            out: Some(folder.clone()),
+            reuse: Reuse::Resume(Vec::new()),
+            ..Destination::default()
+        };
         let test = test.run(registry, &destination, self.threads, false, &mut progress)?;
         if test.interrupted {
             return Ok(interrupted(&folder));
@@ -99,7 +102,7 @@ impl Args {
             (_, true) => Reuse::Overwrite,
             _ => Reuse::Refuse,
         };
-        Destination { out: self.out.clone(), reuse }
+        Destination { out: self.out.clone(), reuse, ..Destination::default() }
     }
 
     fn print(&self, tuning: &Tuning, found: &Found, gain: &Gain, folder: &Path) -> Result<()> {

@@ -154,7 +154,8 @@ fn print(mut live: Live) -> Result<Exit> {
     live.check_rules()?;
     let record = &live.record;
     let start = live.setup.arena.clone().session();
-    let moves = commentary::moves(start, record.tokens(), &record.names).map_err(Error::new)?;
+    let moves = commentary::moves(start, record.tokens(), &record.names, record.openings)
+        .map_err(Error::new)?;
     let players = commentary::players(&record.names);
     output::print(format!("{}: {players}\n{moves}\n{}", record.title, record.outcome()))?;
     Ok(Exit::Done)

@@ -26,6 +26,8 @@ pub struct About {
     pub luck: Luck,
     pub effort: BTreeMap<String, Effort>,
     pub sweeps: Vec<Sweep>,
+    /// By agent, each swept option with its value as it was written.
+    pub swept: BTreeMap<String, Vec<(String, String)>>,
     /// The commands that reproduce the ranking, a line each.
     pub command: Option<String>,
     /// The run folder, as `topseed replay` takes it.

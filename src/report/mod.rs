@@ -10,11 +10,12 @@ pub mod chart_files;
 pub mod charts;
 mod document;
 mod findings;
+mod highlights;
 mod html;
 mod latex;
 pub mod markdown;
 mod rank;
-mod reel;
+mod replay_encoder;
 mod replays;
 mod seat_tables;
 mod summary;
@@ -29,6 +30,7 @@ pub mod warnings;
 use std::path::Path;
 
 pub use about::{About, Sweep, SweepPoint};
+pub use rank::check_anchor;
 pub use replays::{Recording, Recordings};
 pub use summary::{Summary, Unranked, Warning};
 

@@ -1,5 +1,6 @@
 //! From tallied games to a [`Summary`]: which agents are ranked, and in which way.
 
+use serde_json::Value;
 use topseed_games::suggest;
 
 use super::warnings::{self, Forfeits};
@@ -33,7 +34,10 @@ pub fn summarise(mut results: Results, roster: &Roster, about: &About) -> Result
         Kind::Solo => rank_solo(results, roster, &field, about)?,
         Kind::Versus => rank_versus(results.versus, roster, &field, anchor, about, scoring)?,
     };
-    ranking.standings.iter_mut().for_each(|standing| add_costs(standing, &forfeits, about));
+    for standing in &mut ranking.standings {
+        add_costs(standing, &forfeits, about);
+        add_swept_values(standing, about);
+    }
 
     let unranked = about.unranked.iter().cloned();
     let mut summary = Summary {
@@ -58,13 +62,23 @@ pub fn summarise(mut results: Results, roster: &Roster, about: &About) -> Result
     if let Some(name) = &about.anchor
         && summary.standing(name).is_none_or(|standing| standing.games == 0)
     {
-        bail!(
-            "--anchor: `{name}` has no games among the agents that are ranked; anchor one that has"
-        );
+        if about.missing == 0 {
+            bail!(
+                "--anchor: `{name}` has no games among the agents that are ranked; anchor one that has"
+            );
+        }
+        // A run that was stopped early must still get its reports.
+        summary.anchor = None;
     }
     summary.warnings = warnings::warnings(&summary, &ranking, about, &forfeits, self_play);
     summary.findings = findings::findings(&summary, &ranking);
     Ok(summary)
+}
+
+/// Finds a mistake in `--anchor` before any game is played.
+pub fn check_anchor(roster: &Roster, about: &About) -> Result<()> {
+    let rank_by = if about.solo { RankBy::Score } else { about.rank_by.unwrap_or_default() };
+    anchor(roster, &[], about, rank_by).map(drop)
 }
 
 fn rank_solo(
@@ -170,6 +184,15 @@ fn forfeits<'a>(results: &Results, roster: &'a Roster, field: &[AgentId]) -> For
         }
     }
     forfeits
+}
+
+/// Numbers, `true` and `false` are not quoted.
+fn add_swept_values(standing: &mut Standing, about: &About) {
+    for (option, text) in about.swept.get(&standing.agent).into_iter().flatten() {
+        let value =
+            text.parse().ok().filter(|value: &Value| value.is_number() || value.is_boolean());
+        standing.sweep.insert(option.clone(), value.unwrap_or_else(|| text.as_str().into()));
+    }
 }
 
 fn add_costs(standing: &mut Standing, forfeits: &Forfeits, about: &About) {

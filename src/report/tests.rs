@@ -83,8 +83,16 @@ fn endless(_: &GameResult, show: &mut dyn FnMut(Shot) -> bool) {
 }
 
 fn recordings(games: &Games) -> Recordings<'static> {
-    let record = |row: &GameResult| Recording { row: row.clone(), note: Some("<script>".into()) };
-    Recordings { games: games.rows.iter().map(record).collect(), film: Some(&endless) }
+    let record = |row: &GameResult| Recording {
+        row: row.clone(),
+        openings: 0,
+        note: Some("<script>".into()),
+    };
+    Recordings {
+        games: games.rows.iter().map(record).collect(),
+        film: Some(&endless),
+        ..Recordings::default()
+    }
 }
 
 struct Folder(TempDir);
@@ -451,4 +459,68 @@ fn a_score_of_0_is_named_with_its_deals_and_can_count_as_a_forfeit() {
     let charged = refereed(Scoring { failure_score: Some(0.0), ..costs });
     let a = charged.summary.standing("a").unwrap();
     assert_eq!((a.faults, a.max), (2, charged.summary.standing("b").unwrap().max));
+}
+
+#[test]
+fn a_best_game_that_can_not_be_played_again_gives_way_to_the_best_recorded_one() {
+    let mut games = Games::default();
+    for (deal, score) in (0..).zip([5.0, 3.0, 9.0, 3.0]) {
+        games.solo(Some(deal), "a", score);
+    }
+    let mut recorded = recordings(&games);
+    recorded.unrecorded = recorded.games.split_off(2);
+    recorded.play_again = Some(&|_| false);
+    let replays = Folder::of(&report(&games, About::default()), &recorded).replays();
+    let labels: Vec<_> = replays.iter().map(|game| &game["label"]).collect();
+    assert_eq!(labels, ["Best recorded game of a: 5 (game 0)", "Worst of a: 3 (game 1)"]);
+}
+
+#[test]
+fn the_forfeit_warning_names_the_worst_crashers_first() {
+    let mut games = Games::default();
+    for (crashes, name) in (1..).zip(["a", "b", "c", "d", "e", "f", "g"]) {
+        for deal in 0..crashes {
+            games
+                .solo(Some(deal), name, 100.0 / f64::from(crashes))
+                .end_by(End::Forfeit(Cause::Crash));
+        }
+    }
+    let report = report(&games, About::default());
+    assert!(message(&report, "forfeits").starts_with("g forfeited 7 of 7 games (crash: 7), f "));
+}
+
+#[test]
+fn a_larger_table_has_charts_of_its_places_and_seats_and_by_score_of_its_leads() {
+    let mut games = Games::default();
+    for deal in 0..10 {
+        let mut seats = [("a", 6.0), ("b", 2.0), ("c", 0.0)];
+        for _ in 0..3 {
+            seats.rotate_left(1);
+            games.table(Some(deal), &seats).seats[0].score += 3.0;
+        }
+    }
+    let report = report(&games, About { rank_by: Some(RankBy::Score), ..About::default() });
+    let charts = charts::standings::charts(&report);
+    let csv = |name: &str| charts.iter().find(|chart| chart.name == name).unwrap().csv();
+    assert!(csv("head-to-head").contains("\n1,a,,4,6\n2,b,-4,,2\n"));
+    assert!(csv("places").starts_with("rank,agent,1st,2nd,3rd\n1,a,1,0,0\n2,b,0,0.66"));
+    assert!(
+        csv("seats").contains("\n,Seat 1 of 3,5.66")
+            && csv("seats").contains("\n,Seat 3 of 3,2.66")
+    );
+}
+
+#[test]
+fn names_stay_text_in_latex() {
+    let games = play(&["a_b & 50%", r"\input{x}", "[x]^~"], 3, false);
+    let standings = tables::standings(report(&games, About::default()).summary(), 10);
+    let tex = latex::latex("", &standings);
+    for cell in [
+        r"& a\_b \& 50\% &",
+        r"& \textbackslash{}input\{x\} &",
+        r"& {[}x]\textasciicircum{}\textasciitilde{} &",
+        "\\toprule\n\\# & Agent & Elo & 95\\% interval",
+    ] {
+        assert!(tex.contains(cell), "no {cell} in {tex}");
+    }
 }

@@ -23,7 +23,7 @@ pub fn text(report: &Report) -> String {
     blocks.join("\n\n") + "\n"
 }
 
-fn table(table: &Table, titled: bool) -> String {
+pub fn table(table: &Table, titled: bool) -> String {
     let mut grid = comfy_table::Table::new();
     grid.load_style(presets::NOTHING);
     grid.set_header(table.columns.iter().map(|column| one_line(&column.heading)));

@@ -1,6 +1,7 @@
 //! Reasons to doubt a ranking, each with its remedy. There is one warning for each cause, however
 //! many agents it touches.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::{About, Summary, Warning};
@@ -70,7 +71,10 @@ fn unranked(summary: &Summary) -> Option<String> {
 }
 
 fn forfeited(summary: &Summary, about: &About, forfeits: &Forfeits) -> Option<String> {
-    let agents = list(summary.standings.iter().filter_map(|standing| {
+    // The list is cut short, so the worst come first.
+    let mut standings: Vec<_> = summary.standings.iter().collect();
+    standings.sort_by_key(|standing| Reverse(standing.faults));
+    let agents = list(standings.into_iter().filter_map(|standing| {
         let causes = forfeits.get(standing.agent.as_str())?.iter();
         let causes: Vec<_> =
             causes.map(|(cause, &n)| format!("{}: {}", cause.name(), count(n))).collect();

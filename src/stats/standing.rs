@@ -97,6 +97,8 @@ pub struct Standing {
     pub places: Vec<f64>,
     /// Several seats: its games in each seat.
     pub by_seat: Vec<Record>,
+    /// Its value of each option that its config sweeps.
+    pub sweep: BTreeMap<String, serde_json::Value>,
     pub(crate) kind: Kind,
     pub(crate) rank_by: RankBy,
     /// Sorted scores for a chart: all of them, or evenly spaced ones if there are many.
@@ -223,13 +225,13 @@ impl Serialize for Standing {
         match self.kind {
             Kind::Solo => serialize_fields!(serializer, self:
                 rank agent games mean low high median iqm faults us_per_move work_per_move
-                min max capped ties metrics tiles),
+                min max capped ties metrics tiles sweep),
             Kind::Versus if self.rank_by == RankBy::Score => serialize_fields!(serializer, self:
                 rank agent games wins draws losses mean low high faults us_per_move work_per_move
-                capped ties as_first as_second mean_place places by_seat),
+                capped ties as_first as_second mean_place places by_seat sweep),
             Kind::Versus => serialize_fields!(serializer, self:
                 rank agent games wins draws losses elo low high bound pool faults us_per_move
-                work_per_move capped ties as_first as_second unplaced mean_place places by_seat),
+                work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep),
         }
     }
 }

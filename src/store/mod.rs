@@ -7,6 +7,7 @@ mod append;
 pub mod baseline;
 mod cells;
 mod continuity;
+mod extremes;
 mod folder;
 mod identity;
 mod layout;

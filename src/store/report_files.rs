@@ -9,7 +9,7 @@ pub const CHART_FOLDER: &str = "charts";
 pub const MOST_SWEEP_CHARTS: usize = 12;
 /// Besides `sweep-1`, `sweep-2` and so on.
 const CHARTS: &[&str] =
-    &["ratings", "head-to-head", "places", "places", "seats", "means", "distribution", "tiles", "time"];
+    &["ratings", "head-to-head", "places", "seats", "means", "distribution", "tiles", "time"];
 const CHART_EXTENSIONS: [&str; 3] = ["svg", "png", "pdf"];
 
 pub fn sweep_name(number: usize) -> String {

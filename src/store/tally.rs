@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Manifest;
+use super::extremes::Extremes;
 use super::layout::metric_heading;
 use crate::base::error::{Result, bail};
 use crate::base::limits::METRICS_IN_A_FILE;
@@ -26,6 +27,7 @@ pub struct Tally {
     recorded_deals: u32,
     recorded: BTreeMap<u64, GameResult>,
     forfeits: BTreeMap<u64, GameResult>,
+    extremes: Extremes,
 }
 
 impl Tally {
@@ -35,6 +37,7 @@ impl Tally {
         roster.metrics = metrics.iter().map(|name| metric_heading(name)).collect();
         Ok(Self {
             effort: vec![Effort::default(); roster.agents().len()],
+            extremes: Extremes::new(roster.agents().len()),
             roster,
             results: Results::default(),
             games: 0,
@@ -50,6 +53,7 @@ impl Tally {
     pub fn add(&mut self, result: &GameResult) {
         self.results.push(result);
         self.games += 1;
+        self.extremes.add(result);
         if result.id < MOST_RECORDED && result.deal.is_some_and(|deal| deal < self.recorded_deals) {
             self.recorded.insert(result.id, result.clone());
         }
@@ -61,9 +65,11 @@ impl Tally {
         }
     }
 
-    /// Takes the earliest recorded games and forfeits, by id: those that a viewer may show.
+    /// Takes the games that a viewer may show, by id: the earliest recorded ones and forfeits, and
+    /// the extremes.
     pub fn take_viewable(&mut self) -> BTreeMap<u64, GameResult> {
         self.recorded.append(&mut self.forfeits);
+        self.recorded.extend(self.extremes.games().map(|game| (game.id, game.clone())));
         std::mem::take(&mut self.recorded)
     }
 }

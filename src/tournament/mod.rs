@@ -5,6 +5,7 @@ mod combine;
 pub mod league;
 mod overlap;
 pub mod publish;
+mod recordings;
 pub mod replay;
 mod run;
 mod setup;

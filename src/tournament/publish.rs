@@ -1,22 +1,20 @@
 //! From a stored run to its reports.
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::Duration;
 
 use topseed_games::OptionValue;
-use topseed_games::tokens::Shot;
 
+pub use super::recordings::write;
 use crate::base::error::Result;
 use crate::base::invocation;
 use crate::base::names::command_line;
 use crate::config::{Config, Entrant};
 use crate::model::GameResult;
-use crate::play::host;
 use crate::play::registry::Registry;
-use crate::report::{About, Recording, Recordings, Report, Sweep, SweepPoint};
-use crate::store::{Manifest, Sidecar, Stored, Tally, Writer};
+use crate::report::{About, Report, Sweep, SweepPoint, check_anchor};
+use crate::store::{Manifest, Stored, Tally, Writer};
 
 /// This program's name, for the commands in reports. A user's own binary has its own.
 pub fn program() -> String {
@@ -35,10 +33,21 @@ pub fn resume_command(folder: &Path) -> [String; 5] {
     [program(), "run".into(), "--resume".into(), "--out".into(), folder.display().to_string()]
 }
 
+/// Finds a mistake in the wishes for a run's reports, before it is played.
+pub fn check_wishes(manifest: &Manifest, asked: &About) -> Result<()> {
+    let about =
+        About { solo: manifest.seats == 1, rank_by: manifest.config.rank_by, ..asked.clone() };
+    check_anchor(&manifest.roster()?, &about)
+}
+
 /// Closes a run and writes its reports.
 pub fn conclude(registry: &Registry, writer: Writer) -> Result<(Stored, Report)> {
-    let (run, (report, shown)) =
-        writer.close(|run, tally| rank_stored(run, tally, About::default()))?;
+    conclude_as(registry, writer, About::default())
+}
+
+/// The same, with the user's wishes for the reports.
+pub fn conclude_as(registry: &Registry, writer: Writer, asked: About) -> Result<(Stored, Report)> {
+    let (run, (report, shown)) = writer.close(|run, tally| rank_stored(run, tally, asked))?;
     write(registry, &run, &report, shown, &run.path)?;
     Ok((run, report))
 }
@@ -66,6 +75,7 @@ pub fn rank(manifest: &Manifest, tally: Tally, asked: About) -> Result<Report> {
             .into_iter()
             .chain(asked.command.clone())
             .reduce(|a, b| a + "\n" + &b),
+        swept: config.agents.iter().filter_map(swept_values).collect(),
         clocked: manifest.timed.clone(),
         unranked: manifest.unranked.clone(),
         warnings: tally.warnings,
@@ -86,57 +96,8 @@ pub fn rank_stored(
     Ok((rank(&run.manifest, tally, About { folder, resume, ..asked })?, shown))
 }
 
-/// Writes a run's reports into `folder`. A game that this registry lacks gets no viewer.
-pub fn write(
-    registry: &Registry,
-    run: &Stored,
-    report: &Report,
-    shown: BTreeMap<u64, GameResult>,
-    folder: &Path,
-) -> Result<()> {
-    let game = run.manifest.config.game.as_ref();
-    let arena = game.and_then(|game| registry.arena(game, Vec::new()).ok());
-    if arena.is_none() && run.manifest.config.host.is_none() {
-        return report.write(folder, &Recordings::default());
-    }
-    let (records, mut notes) =
-        (texts(run, Sidecar::Moves, &shown)?, texts(run, Sidecar::Forfeits, &shown)?);
-    let film = |row: &GameResult, show: &mut dyn FnMut(Shot) -> bool| {
-        let Some(arena) = &arena else {
-            host::record::shots(&records[&row.id], row).into_iter().all(show);
-            return;
-        };
-        let mut session = arena.clone().session();
-        let (start, tokens) = (session.still(), records[&row.id].split_whitespace());
-        let mut shots =
-            [start].into_iter().chain(tokens.map_while(|token| session.film(token).ok()));
-        shots.all(show);
-    };
-    let kept = shown.into_values().filter(|row| records.contains_key(&row.id));
-    let games = kept.map(|row| Recording { note: notes.remove(&row.id), row }).collect();
-    report.write(folder, &Recordings { games, film: Some(&film) })
-}
-
-/// The texts of these games, up to several times what a page can hold.
-fn texts(
-    run: &Stored,
-    sidecar: Sidecar,
-    games: &BTreeMap<u64, GameResult>,
-) -> Result<BTreeMap<u64, String>> {
-    const BYTES_OF_A_GAME: usize = 256 << 10;
-    const BYTES: usize = 16 << 20;
-    let (mut texts, mut bytes) = (BTreeMap::new(), 0);
-    run.texts(sidecar, |id, text| {
-        if games.contains_key(&id) {
-            let cut = text.get(..BYTES_OF_A_GAME).and_then(|start| start.rsplit_once(' '));
-            let text = cut.map_or(text, |(whole_tokens, _)| whole_tokens);
-            bytes += text.len();
-            texts.insert(id, text.to_owned());
-        }
-        let has_enough = texts.len() == games.len() || bytes > BYTES;
-        Ok(if has_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-    })?;
-    Ok(texts)
+fn swept_values(agent: &Entrant) -> Option<(String, Vec<(String, String)>)> {
+    Some((agent.name.clone(), agent.sweep.as_ref()?.values.clone()))
 }
 
 /// A curve along each sweep's first list, for each combination of its other lists.

@@ -13,7 +13,7 @@ use crate::model::schedule::{GameSet, Schedule};
 use crate::play::driver::scheduler::Scheduler;
 use crate::play::driver::{self, Ending, Sink};
 use crate::play::registry::Registry;
-use crate::report::Report;
+use crate::report::{About, Report};
 use crate::store::{Folder, LOGS, Manifest, Origin, Stored, Writer, check_continues};
 
 /// What may happen to a run that is already in the folder.
@@ -47,6 +47,8 @@ pub struct Destination {
     /// None makes a new folder under `reports/`.
     pub out: Option<PathBuf>,
     pub reuse: Reuse,
+    /// The user's wishes for the reports.
+    pub asked: About,
 }
 
 pub type StatusLine = Box<dyn Fn(String)>;
@@ -93,6 +95,7 @@ impl Setup {
                 "Try it with `topseed probe`, or add --skip-broken to rank the others.",
             )?;
         }
+        publish::check_wishes(&self.manifest, &destination.asked)?;
         let _deferral = interrupt::defer();
         if interrupt::requested() {
             // The signal may be why a bot didn't start.
@@ -128,7 +131,8 @@ impl Setup {
         };
         let had_games = writer.games() > 0;
         let ending = ending.map_err(|error| if had_games { saved(error) } else { error })?;
-        let (stored, report) = publish::conclude(registry, writer).map_err(saved)?;
+        let (stored, report) =
+            publish::conclude_as(registry, writer, destination.asked.clone()).map_err(saved)?;
         Ok(Run { interrupted: ending == Ending::Interrupted, stored, report })
     }
 

@@ -102,7 +102,8 @@ impl Live {
         if let Some(person) = setup.seats.iter().position(Option::is_none) {
             start.look_from(person);
         }
-        let record = Record::new(title, setup.names(), start);
+        let mut record = Record::new(title, setup.names(), start);
+        record.openings = setup.config.openings;
         let mut live =
             Self { setup, record, cues: cue_sender, news, is_thinking: false, broken_rules: None };
         live.catch_up(Duration::MAX);

@@ -39,7 +39,8 @@ pub fn describe(
     if step.seat.is_some() {
         // Outside a solo game, chance is rare enough to be news.
         let told = if record.names.len() == 1 { 1 } else { step.seen.len().min(2) };
-        lines.push(fact("last", &step.seen[..told].join(": ")));
+        let origin = if moves <= record.openings as usize { " (opening)" } else { "" };
+        lines.push(fact("last", &(step.seen[..told].join(": ") + origin)));
     }
     lines.extend(speed.map(|speed| fact("speed", &speed)));
     lines.extend(caption(picture));

@@ -42,6 +42,8 @@ pub struct Record {
     pub pieces: Vec<Option<Cell>>,
     /// The result in words, once there is one.
     pub ending: Option<String>,
+    /// How many of the first moves no agent chose.
+    pub openings: u32,
     steps: Vec<Step>,
     now: Box<dyn Session>,
 }
@@ -51,7 +53,7 @@ impl Record {
         let pieces = (0..names.len()).map(|seat| piece_of(seat, start.fork())).collect();
         let clocks = names.iter().map(|_| Clock::default()).collect();
         let steps = vec![Step::new(start.fork(), None, clocks)];
-        Self { title, names, pieces, ending: None, steps, now: start }
+        Self { title, names, pieces, ending: None, openings: 0, steps, now: start }
     }
 
     /// Adds a token, with the time that an agent took to choose it.

@@ -20,6 +20,7 @@ mod pgn;
 mod referee;
 mod referee_doubts;
 mod report;
+mod report_flags;
 mod resume;
 mod run;
 mod seats;

@@ -14,6 +14,7 @@ pub fn moves<'a>(
     mut session: Box<dyn Session>,
     tokens: impl IntoIterator<Item = &'a str>,
     names: &[String],
+    openings: u32,
 ) -> Result<String, String> {
     let mut text = String::from("\n");
     let mut moves = 0;
@@ -23,7 +24,11 @@ pub fn moves<'a>(
             writeln!(text, "from the book: {}", token.replace('_', " "))
         } else if let Turn::Seat(seat) = session.turn() {
             moves += 1;
-            writeln!(text, "{moves}. {} plays {token}", names[seat])
+            if moves <= openings {
+                writeln!(text, "{moves}. random opening: {token}")
+            } else {
+                writeln!(text, "{moves}. {} plays {token}", names[seat])
+            }
         } else {
             writeln!(text, "chance: {token}")
         };

@@ -1,4 +1,4 @@
-// Buttons that save a chart, as it is drawn for a wide screen in the report's own theme.
+// Buttons that save or copy a chart, as it is drawn for a wide screen in the report's own theme.
 
 const PNG_WIDTH = 1600;
 
@@ -28,11 +28,18 @@ async function save(figure, extension) {
   link.click();
 }
 
+const copy = (figure) => navigator.clipboard.write([new ClipboardItem({ "image/png": pngBlob(figure) })]);
+
+function addButton(caption, text, action) {
+  const button = caption.appendChild(document.createElement("button"));
+  button.textContent = text;
+  button.addEventListener("click", action);
+}
+
 for (const figure of document.querySelectorAll("figure")) {
   const caption = figure.appendChild(document.createElement("figcaption"));
+  if (navigator.clipboard?.write) addButton(caption, "Copy", () => copy(figure));
   for (const extension of figure.dataset.csv ? ["svg", "png", "csv"] : ["svg", "png"]) {
-    const button = caption.appendChild(document.createElement("button"));
-    button.textContent = `Save ${extension.toUpperCase()}`;
-    button.addEventListener("click", () => save(figure, extension));
+    addButton(caption, `Save ${extension.toUpperCase()}`, () => save(figure, extension));
   }
 }

@@ -1,5 +1,5 @@
 // Steps through recorded games. It knows no rules: a game is pictures, and slides between them,
-// packed as src/report/reel.rs describes.
+// packed as src/report/replay_encoder.rs describes.
 
 const ZERO = "=".charCodeAt(0);
 const MOVE_MS = 520;
@@ -19,10 +19,11 @@ let playing = false;
 // Counts the reader's commands, so that an animation can tell that it has been overtaken.
 let command = 0;
 
+const numbers = (packed) => Array.from(packed, (character) => character.charCodeAt(0) - ZERO);
+
 function* pairs(packed) {
-  for (let i = 0; i < packed.length; i += 2) {
-    yield [packed.charCodeAt(i) - ZERO, packed.charCodeAt(i + 1) - ZERO];
-  }
+  const list = numbers(packed);
+  for (let i = 0; i < list.length; i += 2) yield [list[i], list[i + 1]];
 }
 
 function nextPicture(before, view) {
@@ -33,12 +34,16 @@ function nextPicture(before, view) {
 }
 
 // A seat's move and the chance events after it are one stop; the first stop has no move.
-function unpack(steps) {
+function unpack({ steps, phrases }) {
   let picture = { grid: ["marks", 1, 0], caption: "", cells: new Uint16Array() };
-  const stops = [{ seat: null, frames: [], picture, scores: [] }];
-  for (const [token, seat, scores, ...views] of steps) {
-    if (seat !== null) stops.push({ token, seat, frames: [], scores: stops.at(-1).scores });
+  const stops = [{ seat: null, words: [], marked: [], frames: [], picture, scores: [] }];
+  for (const [seat, phrase, marked, scores, ...views] of steps) {
+    if (seat !== null) stops.push({ seat, words: [], marked: [], frames: [], scores: stops.at(-1).scores });
     const last = stops.at(-1);
+    if (last.seat !== null) {
+      if (phrases[phrase]) last.words.push(phrases[phrase]);
+      last.marked.push(...numbers(marked));
+    }
     for (let i = 0; i < views.length; i += 2) {
       picture = nextPicture(picture, views[i]);
       if (i + 1 < views.length) last.frames.push({ picture, slides: views[i + 1] });
@@ -59,13 +64,18 @@ function layOut([look, columns, count]) {
   for (let i = 0; i < count; i++) board.append(slot.cloneNode(true));
 }
 
+function highlight(name, cells) {
+  for (const slot of board.querySelectorAll(`.${name}`)) slot.classList.remove(name);
+  for (const cell of cells) board.children[cell]?.classList.add(name);
+}
+
 function draw(picture) {
   for (const animation of board.getAnimations({ subtree: true })) animation.cancel();
   const before = drawn?.grid === picture.grid ? drawn.cells : [];
   if (before.length === 0) layOut(picture.grid);
   picture.cells.forEach((kind, index) => {
     if (before[index] === kind) return;
-    const [text, shade] = game.kinds[kind];
+    const { text, shade } = game.kinds[kind];
     const piece = board.children[index].firstChild;
     piece.textContent = (picture.grid[0] === "chess" && CHESSMEN[text.toLowerCase()]) || text;
     piece.dataset.shade = shade;
@@ -74,6 +84,9 @@ function draw(picture) {
     piece.style.setProperty("--length", [...text].length);
   });
   element("caption").textContent = picture.caption;
+  element("caption").classList.toggle("alone", picture.cells.length === 0);
+  highlight("last", []);
+  highlight("decisive", []);
   drawn = picture;
 }
 
@@ -81,19 +94,31 @@ function markOf(seat) {
   // Colours tell two seats' pieces apart. Other seats go by their numbers.
   if (game.seats.length > 2 || drawn.grid[0] === "tiles") return `${seat + 1}.`;
   if (drawn.grid[0] === "chess") return ["White", "Black"][seat];
-  const kind = game.kinds.find(([, shade]) => shade === seat + 1);
-  return kind && drawn.grid[0] === "marks" ? kind[0] : "●";
+  const kind = game.kinds.find(({ shade }) => shade === seat + 1);
+  return kind && drawn.grid[0] === "marks" ? kind.text : "●";
 }
+
+const isCut = () => game.cut || moves.length - 1 < game.moves;
 
 function show(move) {
   position = Math.max(0, Math.min(move, moves.length - 1));
-  const { token, seat, picture, scores } = moves[position];
+  const { seat, words, marked, picture, scores } = moves[position];
+  const isOver = position + 1 === moves.length && !isCut();
+  const [reason, decisive] = (isOver && game.end) || ["", []];
   draw(picture);
+  highlight("last", marked);
+  highlight("decisive", decisive);
   element("position").value = position;
-  const last = seat === null ? "" : `: ${game.seats[seat]} played ${token}`;
+  const mover = position <= game.openings ? "a random opening move" : game.seats[seat];
+  const last = seat === null ? "" : `: ${mover} ${words.join("; ")}`;
   element("status").textContent = `Move ${number(position)} of ${number(moves.length - 1)}${last}`;
+  element("result").textContent = isOver ? `${game.result}${reason && ": "}${reason}.` : "";
+  showSeats(isOver ? (game.counted ?? scores) : scores, isOver);
+}
+
+function showSeats(scores, isOver) {
   // Most games of several seats have no score to speak of until they end.
-  const scored = game.seats.length === 1 || position + 1 === moves.length || new Set(scores).size > 1;
+  const scored = game.seats.length === 1 || isOver || new Set(scores).size > 1;
   element("seats").replaceChildren(
     ...game.seats.map((name, index) => {
       const label = document.createElement("bdi");
@@ -162,12 +187,14 @@ async function togglePlay() {
 
 function choose(index) {
   game = games[index];
-  moves = unpack(game.steps);
+  moves = unpack(game);
   drawn = null;
+  element("game").value = index;
+  element("chosen").textContent = game.label;
   element("position").max = moves.length - 1;
   const total = game.moves === null ? "" : ` of ${number(game.moves)}`;
-  element("cut").textContent = `Only the first ${number(moves.length - 1)}${total} moves fit in this page.`;
-  element("cut").hidden = !game.cut;
+  element("cut").textContent = `Only the first ${number(moves.length - 1)}${total} moves fit in this page. ${game.result}.`;
+  element("cut").hidden = !isCut();
   element("last-words").textContent = game.note;
   element("last-words").hidden = !game.note;
   element("command").textContent = game.command;
@@ -190,14 +217,29 @@ const actions = {
   next,
   end: () => jump(Infinity),
 };
-const keys = { Home: "start", ArrowLeft: "back", " ": "play", ArrowRight: "next", End: "end" };
 for (const [id, action] of Object.entries(actions)) element(id).addEventListener("click", action);
-element("stage").addEventListener("keydown", (event) => {
-  if (!(event.key in keys)) return;
+
+// The arrows work anywhere but in a table. The other keys scroll the page, unless the viewer has the focus.
+function actionOf({ key, target, altKey, ctrlKey, metaKey, shiftKey }) {
+  if (altKey || ctrlKey || metaKey || shiftKey || target.closest(".scroll, #agent")) return undefined;
+  const arrows = { ArrowLeft: actions.back, ArrowRight: actions.next };
+  if (!target.closest("#viewer") || target.matches("select")) return arrows[key];
+  const space = target.matches("button") ? undefined : actions.play;
+  return { ...arrows, Home: actions.start, End: actions.end, " ": space }[key];
+}
+
+addEventListener("keydown", (event) => {
+  const action = actionOf(event);
+  if (!action) return;
   event.preventDefault();
-  actions[keys[event.key]]();
+  action();
 });
-element("game").addEventListener("change", (event) => choose(event.target.value));
+element("game").addEventListener("change", (event) => {
+  choose(event.target.value);
+  history.replaceState({ game: event.target.value }, "");
+});
 element("position").addEventListener("input", (event) => jump(Number(event.target.value)));
+// An empty board is not worth its paper.
+addEventListener("beforeprint", () => jump(position || Infinity));
 element("viewer").hidden = false;
-choose(0);
+choose(history.state?.game in games ? history.state.game : 0);

@@ -1,0 +1,37 @@
+//! Each agent's best and worst games, whether or not their moves were recorded.
+
+use crate::model::GameResult;
+
+/// By agent, the games with its highest and lowest value, and with its highest and lowest score.
+pub struct Extremes(Vec<[Highest; 4]>);
+
+#[derive(Clone)]
+struct Highest {
+    key: f64,
+    game: GameResult,
+}
+
+impl Extremes {
+    pub fn new(agents: usize) -> Self {
+        let none = Highest { key: f64::NEG_INFINITY, game: GameResult::default() };
+        Self(vec![std::array::repeat(none); agents])
+    }
+
+    /// Of equal games the earliest is kept, in whatever order they come.
+    #[inline]
+    pub fn add(&mut self, game: &GameResult) {
+        for (index, seat) in game.seats.iter().enumerate() {
+            let value = game.value(index);
+            let keys = [value, -value, seat.score, -seat.score];
+            for (highest, key) in self.0[usize::from(seat.agent)].iter_mut().zip(keys) {
+                if key > highest.key || game.id < highest.game.id && key == highest.key {
+                    *highest = Highest { key, game: game.clone() };
+                }
+            }
+        }
+    }
+
+    pub fn games(&self) -> impl Iterator<Item = &GameResult> {
+        self.0.iter().flatten().map(|highest| &highest.game).filter(|game| !game.seats.is_empty())
+    }
+}
