@@ -1,20 +1,10 @@
-// Opens reports in the Chromium on PATH and uses them as a reader would.
+// Opens reports in the Chromium on PATH, and checks what must hold for any of them.
 //
 //   npm ci --prefix tests/browser
 //   node tests/browser/check.js reports/*/report.html
 import assert from "node:assert/strict";
-import { existsSync, statSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-
-function findChromium() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const paths = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
-  const path = paths.find((path) => existsSync(path));
-  assert(path, `none of ${names.join(", ")} is on PATH; install one`);
-  return path;
-}
+import { statSync } from "node:fs";
+import { launch, open } from "./browser.js";
 
 async function sortsEveryColumn(page) {
   if ((await page.locator("th").count()) === 0) return false;
@@ -28,7 +18,11 @@ async function sortsEveryColumn(page) {
       return keys.slice(1).every((key, i) => sign * (isText ? compare(key, keys[i]) : key - keys[i]) >= 0);
     };
     const headings = [...document.querySelectorAll("th")];
-    return headings.filter((th) => !sortsOnClick(th, 1) || !sortsOnClick(th, -1)).map((th) => th.textContent);
+    const sortsBothWays = (heading) => {
+      const first = heading.dataset.first === "descending" ? -1 : 1;
+      return sortsOnClick(heading, first) && sortsOnClick(heading, -first);
+    };
+    return headings.filter((heading) => !sortsBothWays(heading)).map((heading) => heading.textContent);
   });
   assert.deepEqual(unsorted, []);
   return true;
@@ -74,7 +68,7 @@ async function viewerStepsAndPlays(page) {
 async function holdsNoForeignMarkup(page) {
   const own = `html head meta link title style body main h1 h2 p strong div table thead tbody tr th td bdi
     button ul li figure svg rect circle path text section select optgroup option input span pre code
-    footer script`.split(/\s+/);
+    footer script nav a figcaption polyline line polygon`.split(/\s+/);
   const foreign = await page.evaluate((own) => {
     const isForeign = (element) =>
       !own.includes(element.localName) ||
@@ -105,18 +99,10 @@ async function fitsPhoneAndDesktop(page) {
 
 const paths = process.argv.slice(2);
 assert(paths.length > 0, "usage: node check.js REPORT.html...");
-const browser = await chromium.launch({ executablePath: findChromium() });
+const browser = await launch();
 const counts = { passed: 0, failed: 0, skipped: 0 };
 for (const path of paths) {
-  const url = pathToFileURL(resolve(path)).href;
-  const page = await browser.newPage({ offline: true });
-  page.setDefaultTimeout(20_000);
-  const trouble = [];
-  page.on("request", (request) => request.url() === url || trouble.push(`request for ${request.url()}`));
-  page.on("console", (message) => message.type() === "error" && trouble.push(message.text()));
-  page.on("pageerror", (error) => trouble.push(error.message));
-  page.on("dialog", (dialog) => trouble.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
-  await page.goto(url);
+  const { page, trouble } = await open(browser, path);
 
   function isSmallQuietAndOffline() {
     assert(statSync(path).size < 5_000_000, "the file is over 5 MB");
