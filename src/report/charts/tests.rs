@@ -5,6 +5,7 @@ use resvg::tiny_skia::Pixmap;
 use super::*;
 
 const BLUE: [u8; 3] = [0x00, 0x72, 0xb2];
+const GREEN: [u8; 3] = [0x01, 0x73, 0x6a];
 const ORANGE: [u8; 3] = [0xe6, 0x9f, 0x00];
 
 fn row<T>(name: &str, data: T) -> Row<T> {
@@ -63,9 +64,29 @@ fn a_bar_is_split_by_its_counts() {
         })),
         Theme::Light,
     );
-    let (start, _) = longest_run(&image, [0x01, 0x73, 0x6a]);
+    let (start, _) = longest_run(&image, GREEN);
     let (split, end) = longest_run(&image, [0xa6, 0x61, 0x1a]);
     assert!(((split - start) / (end - start) - 0.75).abs() < 0.005);
+}
+
+#[test]
+fn a_cells_figure_is_in_its_middle() {
+    let map = Heatmap {
+        heading: "Tile",
+        columns: vec!["2".into()],
+        short_columns: None,
+        diverging: false,
+        rows: vec![row("a", vec![Some(1.0)])],
+    };
+    let image = image(&chart(Plot::Heatmap(map)), Theme::Light);
+    let (start, end) = longest_run(&image, GREEN);
+    let pixels: Vec<_> = colours(&image).collect();
+    let lines =
+        pixels.chunks(image.width() as usize).map(|line| &line[start as usize..end as usize]);
+    let cell = lines.filter(|line| line[0] == GREEN);
+    let white = cell.flat_map(|line| (0..line.len()).filter(|&x| line[x] == [0xff; 3]));
+    let offsets: Vec<_> = white.map(|x| (x as f64 - (end - start) / 2.0).abs()).collect();
+    assert!(offsets.len() > 100 && offsets.iter().all(|&offset| offset < 40.0));
 }
 
 #[test]

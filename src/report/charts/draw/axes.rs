@@ -126,9 +126,8 @@ impl<'a> Axes<'a> {
     }
 
     pub fn text(&mut self, place: Place, offset: Pixel, text: &str, style: &TextStyle) -> Drawn {
-        let (x, y) = self.pixel(place);
-        let screen = self.chart.plotting_area().use_screen_coord();
-        screen.draw_text(text, style, (x + offset.0, y + offset.1))
+        let text = Text::new(text.to_owned(), offset, style);
+        self.chart.draw_series([EmptyElement::at(place) + text]).map(drop)
     }
 
     /// A line whose points are offsets from `place`.
@@ -165,7 +164,7 @@ impl<'a> Axes<'a> {
         self.line(&ends, 2.0, colour)?;
         let [from, to] = ends.map(|end| self.pixel(end));
         // Around a dot, the bars of a short one would only make it look square.
-        if is_whole && (to.0 - from.0) + (from.1 - to.1) <= px(12.0) {
+        if is_whole && (to.0 - from.0) + (from.1 - to.1) <= px(10.0) {
             return Ok(());
         }
         self.symbol(ends[0], along.turn(if is_whole { &BAR } else { &ARROWHEAD }), 1.5, colour)?;
