@@ -47,7 +47,7 @@ pub fn seats(summary: &Summary) -> Option<Table> {
     let note = if summary.is_rated() {
         "The share of the other seats that each finished ahead of, whoever sat in it. 50% is no advantage."
     } else {
-        "The mean score of each seat, whoever sat in it."
+        "The mean score of each seat, whoever sat in it. The intervals leave out luck that a whole table shares."
     };
     Some(table.finish("Seats", note))
 }

@@ -76,22 +76,29 @@ pub fn by_wins(games: &VersusGames, seats: usize, distinct: f64) -> Vec<SeatAdva
     advantages.collect()
 }
 
-/// Each seat's mean score, where a forfeit counts as `worst`.
+/// Each seat's mean score, where a forfeit counts as `worst`. The intervals are for comparing
+/// seats, so they leave out what lifts a whole table.
 pub fn by_score(
     games: &VersusGames,
     seats: usize,
     distinct: f64,
     worst: f64,
 ) -> Vec<SeatAdvantage> {
-    let sums = sums(games, seats, move |game, seat| game.score(seat).unwrap_or(worst));
-    let advantages =
-        sums.filter(|(.., sums)| sums.mean().is_finite()).map(|(seats, seat, sums)| {
-            let margin = t_quantile(sums.deals * distinct - 1.0) * sums.error(distinct);
-            let interval = Interval::around(sums.mean(), margin);
-            let low = interval.map(|interval| interval.low);
-            let high = interval.map(|interval| interval.high);
-            SeatAdvantage { seats, seat, games: sums.games as u64, score: sums.mean(), low, high }
-        });
+    let score = move |game: Game, seat| game.score(seat).unwrap_or(worst);
+    let leads = sums(games, seats, move |game, seat| {
+        let table = 0..game.seats.len();
+        score(game, seat)
+            - table.map(|other| score(game, other)).sum::<f64>() / game.seats.len() as f64
+    });
+    let finite =
+        sums(games, seats, score).zip(leads).filter(|((.., sums), _)| sums.mean().is_finite());
+    let advantages = finite.map(|((seats, seat, sums), (.., lead))| {
+        let margin = t_quantile(sums.deals * distinct - 1.0) * lead.error(distinct);
+        let interval = Interval::around(sums.mean(), margin);
+        let low = interval.map(|interval| interval.low);
+        let high = interval.map(|interval| interval.high);
+        SeatAdvantage { seats, seat, games: sums.games as u64, score: sums.mean(), low, high }
+    });
     advantages.collect()
 }
 
