@@ -116,6 +116,12 @@ fn arabic_letters_are_joined() {
 }
 
 #[test]
+fn no_text_has_an_offset_that_would_move_only_its_first_letter() {
+    let svg = intervals("مرحبا").narrow_svg(Theme::Light).unwrap();
+    assert!(svg.contains("مرحبا") && !svg.contains("dy="));
+}
+
+#[test]
 fn a_pdf_for_print_is_vectors_and_text_on_a_page_as_wide_as_a_column() {
     let style = Style { theme: Theme::Print, ..Style::default() };
     let pdf = intervals("strong").encode(Format::Pdf, &style).unwrap();

@@ -151,15 +151,31 @@ fn draw<'a>(
 /// can't match these patterns, since its quotes are escaped.
 fn tidy(drawing: &str) -> String {
     let (_, elements) = drawing.split_once('\n').unwrap_or_default();
-    elements
+    let lines = elements.lines().map(|line| without_dy(line).unwrap_or_else(|| line.into()) + "\n");
+    lines
+        .collect::<String>()
         .replace(r#" opacity="1""#, "")
         .replace(r#" stroke="none""#, "")
         .replace(r#" stroke-width="1""#, "")
         .replace(r#" font-family="DejaVu Sans""#, "")
         // Only fills are translucent, and `opacity` would cost each of them a layer in a PDF.
         .replace(r#" opacity=""#, r#" fill-opacity=""#)
+}
+
+/// A text's opening tag with its `dy` added to its `y`. resvg would move only the first letter of
+/// text that runs from right to left.
+fn without_dy(tag: &str) -> Option<String> {
+    let value = |name: &str| tag.split_once(&format!(" {name}=\""))?.1.split('"').next();
+    let y = value("y")?;
+    let dy = value("dy")?;
+    let ems = match dy {
         // This centres digits and capitals.
-        .replace(r#" dy="0.5ex""#, r#" dy="0.36em""#)
+        "0.5ex" => 0.36,
+        "-0.5ex" => -0.27,
+        _ => dy.strip_suffix("em")?.parse().ok()?,
+    };
+    let moved = y.parse::<f64>().ok()? + ems * value("font-size")?.parse::<f64>().ok()?;
+    Some(tag.replace(&format!(" y=\"{y}\" dy=\"{dy}\""), &format!(" y=\"{moved:.0}\"")))
 }
 
 fn width(area: &Area) -> i32 {
