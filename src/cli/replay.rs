@@ -89,6 +89,7 @@ impl Args {
         let names = commentary::seat_names(&agents);
         let ending = commentary::ending(&row, &names, note);
         let arena = registry.arena(game, Vec::new())?;
+        let openings = replay::openings(registry, &run)(&row);
         let broken = |cause| {
             Error::new(format!(
                 "{}: game {}: {cause}",
@@ -99,13 +100,12 @@ impl Args {
         #[cfg(feature = "tui")]
         if tui::is_available() {
             let mut record = tui::Record::new(title, names, arena.session());
-            record.openings = config.openings;
+            record.openings = openings;
             tokens.iter().try_for_each(|token| record.push(token, None)).map_err(broken)?;
             record.ending = Some(ending);
             return super::watch::show(&mut tui::Watch::stored(record, std::time::Instant::now()));
         }
-        let moves =
-            commentary::moves(arena.session(), tokens, &names, config.openings).map_err(broken)?;
+        let moves = commentary::moves(arena.session(), tokens, &names, openings).map_err(broken)?;
         let players = commentary::players(&names);
         output::print(format!("{title}: {players}\n{moves}\n{ending}")).map(|()| Exit::Done)
     }

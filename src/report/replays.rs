@@ -12,7 +12,7 @@ use super::replay_encoder::ReplayEncoder;
 use crate::base::format::{number, short};
 use crate::base::names::{self, clip, shorten};
 use crate::model::{End, GameResult};
-use crate::play::commentary;
+use crate::play::commentary::{self, Openings};
 
 /// Ordinary games are added while the page is this light.
 const LIGHT_BYTES: usize = 400_000;
@@ -38,8 +38,7 @@ pub struct Recordings<'a> {
 #[derive(Clone, Debug, Default)]
 pub struct Recording {
     pub row: GameResult,
-    /// How many of its first moves no agent chose.
-    pub openings: u32,
+    pub openings: Openings,
     /// A forfeit's cause and the bot's last words.
     pub note: Option<String>,
 }
@@ -51,7 +50,7 @@ struct Replay {
     label: String,
     seats: Vec<String>,
     moves: Option<u32>,
-    openings: u32,
+    openings: Openings,
     /// Who won, and after how many moves.
     result: String,
     /// The scores that counted, where they are not those of the last position.

@@ -85,7 +85,7 @@ fn endless(_: &GameResult, show: &mut dyn FnMut(Shot) -> bool) {
 fn recordings(games: &Games) -> Recordings<'static> {
     let record = |row: &GameResult| Recording {
         row: row.clone(),
-        openings: 0,
+        openings: Default::default(),
         note: Some("<script>".into()),
     };
     Recordings {
@@ -204,7 +204,7 @@ fn hostile_names_stay_text_in_every_output_and_read_back_unchanged() {
         assert!(
             page.contains("&lt;script&gt;") && !page.contains("<img") && !page.contains("<script>")
         );
-        assert_eq!(page.matches("</script").count(), 3);
+        assert_eq!(page.matches("</script").count(), 4);
         for file in folder.files() {
             assert!(crate::store::report_files::is_own_file(Path::new(&file)), "{file}");
             if file.ends_with(".svg") {

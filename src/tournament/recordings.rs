@@ -35,9 +35,10 @@ pub fn write(
     }
     let records = RefCell::new(texts(run, Sidecar::Moves, &shown)?);
     let mut notes = texts(run, Sidecar::Forfeits, &shown)?;
+    let openings = replay::openings(registry, run);
     let games = shown.into_values().map(|row| Recording {
         note: notes.remove(&row.id),
-        openings: config.openings,
+        openings: openings(&row),
         row,
     });
     let (games, unrecorded) = games.partition(|game| records.borrow().contains_key(&game.row.id));

@@ -3,7 +3,9 @@
 use std::sync::atomic::AtomicBool;
 
 use crate::base::error::{Result, bail};
+use crate::config::Config;
 use crate::model::GameResult;
+use crate::play::commentary::Openings;
 use crate::play::registry::Registry;
 use crate::store::{Sidecar, Stored};
 
@@ -18,6 +20,22 @@ pub fn row(run: &Stored, id: u64) -> Result<GameResult> {
         None => bail!(
             "{folder}: game {id} has not been played in this folder; resume the run, or merge its shards"
         ),
+    }
+}
+
+/// Tells which moves of a game no agent chose. That needs the run's book, as it was then.
+pub fn openings(registry: &Registry, run: &Stored) -> impl Fn(&GameResult) -> Openings + use<> {
+    let stored = &run.manifest.config;
+    let arena = stored.book.as_ref().and_then(|_| {
+        let mut config = Config { agents: Vec::new(), ..stored.clone() };
+        let rules = registry.rules(stored.game.as_deref()?, stored.places.whole()).ok()?;
+        let arena = rules.arena(registry, &mut config).ok()?;
+        (config.book_contents == stored.book_contents).then_some(arena)
+    });
+    let random = if stored.book.is_none() { stored.openings } else { 0 };
+    move |game| match &arena {
+        Some(arena) => arena.openings(game.deal.unwrap_or(0)),
+        None => Openings { book: 0, random },
     }
 }
 

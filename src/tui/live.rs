@@ -103,7 +103,7 @@ impl Live {
             start.look_from(person);
         }
         let mut record = Record::new(title, setup.names(), start);
-        record.openings = setup.config.openings;
+        record.openings = setup.arena.openings(deal);
         let mut live =
             Self { setup, record, cues: cue_sender, news, is_thinking: false, broken_rules: None };
         live.catch_up(Duration::MAX);

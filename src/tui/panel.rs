@@ -39,8 +39,8 @@ pub fn describe(
     if step.seat.is_some() {
         // Outside a solo game, chance is rare enough to be news.
         let told = if record.names.len() == 1 { 1 } else { step.seen.len().min(2) };
-        let origin = if moves <= record.openings as usize { " (opening)" } else { "" };
-        lines.push(fact("last", &(step.seen[..told].join(": ") + origin)));
+        let source = record.openings.source(moves as u32).map(|source| format!(" ({source})"));
+        lines.push(fact("last", &(step.seen[..told].join(": ") + &source.unwrap_or_default())));
     }
     lines.extend(speed.map(|speed| fact("speed", &speed)));
     lines.extend(caption(picture));

@@ -8,6 +8,7 @@ use topseed_games::{Cell, Look, Turn};
 use crate::base::format::plural;
 use crate::model::BySeat;
 use crate::play::Session;
+use crate::play::commentary::Openings;
 
 /// A move and the chance outcomes that follow it. Step 0 has only chance.
 pub struct Step {
@@ -42,8 +43,7 @@ pub struct Record {
     pub pieces: Vec<Option<Cell>>,
     /// The result in words, once there is one.
     pub ending: Option<String>,
-    /// How many of the first moves no agent chose.
-    pub openings: u32,
+    pub openings: Openings,
     steps: Vec<Step>,
     now: Box<dyn Session>,
 }
@@ -53,7 +53,15 @@ impl Record {
         let pieces = (0..names.len()).map(|seat| piece_of(seat, start.fork())).collect();
         let clocks = names.iter().map(|_| Clock::default()).collect();
         let steps = vec![Step::new(start.fork(), None, clocks)];
-        Self { title, names, pieces, ending: None, openings: 0, steps, now: start }
+        Self {
+            title,
+            names,
+            pieces,
+            ending: None,
+            openings: Openings::default(),
+            steps,
+            now: start,
+        }
     }
 
     /// Adds a token, with the time that an agent took to choose it.

@@ -74,3 +74,15 @@ fn the_replay_hint_names_the_program_that_was_run() {
     assert!(command.arg0("target/release/nim").output().unwrap().status.success());
     assert!(scratch.read("run/report.html").contains("\"nim replay run 0\""));
 }
+
+#[test]
+fn moves_from_a_book_or_by_chance_are_no_agents_own() {
+    let scratch = Scratch::new();
+    scratch.write("book.txt", "4 0\n");
+    scratch
+        .topseed(&format!("{DUEL} --book book.txt --openings 1 --formats none --out run"))
+        .exits(0);
+    let replay = scratch.topseed("replay run 0").exits(0).prints("2. book opening: 0");
+    replay.prints("3. random opening: ").prints("4. greedy plays ");
+    assert!(scratch.read("run/report.html").contains(r#""openings":{"book":2,"random":1}"#));
+}

@@ -3,18 +3,36 @@
 use std::borrow::Borrow;
 use std::fmt::Write;
 
+use serde::Serialize;
 use topseed_games::Turn;
 
 use super::Session;
 use crate::base::format::plural;
 use crate::model::{End, GameResult};
 
+/// The first moves of a game, which no agent chose: the book's, and then random ones.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Openings {
+    pub book: u32,
+    pub random: u32,
+}
+
+impl Openings {
+    /// Where a move came from, if not from an agent. Moves count from 1.
+    pub fn source(self, number: u32) -> Option<&'static str> {
+        match number.checked_sub(self.book) {
+            None | Some(0) => Some("book"),
+            Some(later) => (later <= self.random).then_some("random"),
+        }
+    }
+}
+
 /// Each token, and the board whenever a seat is to move or the game has ended.
 pub fn moves<'a>(
     mut session: Box<dyn Session>,
     tokens: impl IntoIterator<Item = &'a str>,
     names: &[String],
-    openings: u32,
+    openings: Openings,
 ) -> Result<String, String> {
     let mut text = String::from("\n");
     let mut moves = 0;
@@ -24,10 +42,9 @@ pub fn moves<'a>(
             writeln!(text, "from the book: {}", token.replace('_', " "))
         } else if let Turn::Seat(seat) = session.turn() {
             moves += 1;
-            if moves <= openings {
-                writeln!(text, "{moves}. random opening: {token}")
-            } else {
-                writeln!(text, "{moves}. {} plays {token}", names[seat])
+            match openings.source(moves) {
+                Some(source) => writeln!(text, "{moves}. {source} opening: {token}"),
+                None => writeln!(text, "{moves}. {} plays {token}", names[seat]),
             }
         } else {
             writeln!(text, "chance: {token}")

@@ -16,11 +16,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use serde_json::{Map, Value};
-use topseed_agents::{Agent, Context, Fault};
+use topseed_agents::{Agent, Context, Event, Fault};
 use topseed_games::Game;
 
 use self::arbiter::Arbiter;
 use self::book::Book;
+use self::commentary::Openings;
 pub use self::game_loop::Audience;
 #[cfg(feature = "tui")]
 pub use self::game_loop::Cue;
@@ -74,6 +75,8 @@ pub trait RulesArena: Arena {
 
     /// An agent's settings, if it is a chess engine.
     fn engine(&self, agent: usize) -> Option<&EngineSettings>;
+
+    fn openings(&self, deal: u32) -> Openings;
 
     /// The external bots' processes.
     fn bots(&self) -> &BotPool;
@@ -238,6 +241,13 @@ impl<G: Game> RulesArena for TypedArena<G> {
 
     fn engine(&self, agent: usize) -> Option<&EngineSettings> {
         self.engines[agent].as_deref()
+    }
+
+    fn openings(&self, deal: u32) -> Openings {
+        let opening = self.book.as_ref().and_then(|book| book.opening(&*self.game, deal).ok());
+        let events = opening.iter().flat_map(|opening| &opening.events);
+        let book = events.filter(|event| matches!(event, Event::Action(_))).count() as u32;
+        Openings { book, random: self.config.openings }
     }
 
     fn bots(&self) -> &BotPool {

@@ -100,6 +100,12 @@ function markOf(seat) {
 
 const isCut = () => game.cut || moves.length - 1 < game.moves;
 
+function moverOf(seat) {
+  const { book, random } = game.openings;
+  if (position <= book) return "the opening book";
+  return position <= book + random ? "a random opening move" : game.seats[seat];
+}
+
 function show(move) {
   position = Math.max(0, Math.min(move, moves.length - 1));
   const { seat, words, marked, picture, scores } = moves[position];
@@ -109,8 +115,7 @@ function show(move) {
   highlight("last", marked);
   highlight("decisive", decisive);
   element("position").value = position;
-  const mover = position <= game.openings ? "a random opening move" : game.seats[seat];
-  const last = seat === null ? "" : `: ${mover} ${words.join("; ")}`;
+  const last = seat === null ? "" : `: ${moverOf(seat)} ${words.join("; ")}`;
   element("status").textContent = `Move ${number(position)} of ${number(moves.length - 1)}${last}`;
   element("result").textContent = isOver ? `${game.result}${reason && ": "}${reason}.` : "";
   showSeats(isOver ? (game.counted ?? scores) : scores, isOver);
