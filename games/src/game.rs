@@ -266,7 +266,7 @@ pub trait Game: Send + Sync + 'static {
     fn describe_move(&self, state: &Self::State, action: Self::Action) -> Remark {
         let mut after = state.clone();
         self.play(&mut after, action);
-        let remark = Remark::new(format!("played {action}"));
+        let remark = Remark::of_move(action);
         remark.marking_changes(&self.picture(state), &self.picture(&after))
     }
 
@@ -274,7 +274,7 @@ pub trait Game: Send + Sync + 'static {
     fn describe_chance(&self, state: &Self::State, chance: Self::Chance) -> Remark {
         let mut after = state.clone();
         self.resolve(&mut after, chance);
-        let remark = Remark::new(format!("chance gave {chance}"));
+        let remark = Remark::of_chance(chance);
         remark.marking_changes(&self.picture(state), &self.picture(&after))
     }
 

@@ -1,5 +1,7 @@
 //! What viewers say about a move or an ending.
 
+use std::fmt::Display;
+
 use crate::Picture;
 
 /// A few words about a move, a chance outcome or an ending, and the cells that they are about.
@@ -22,6 +24,14 @@ impl Remark {
     /// Words that mark no cell.
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), cells: Vec::new() }
+    }
+
+    pub(crate) fn of_move(token: impl Display) -> Self {
+        Self::new(format!("played {token}"))
+    }
+
+    pub(crate) fn of_chance(token: impl Display) -> Self {
+        Self::new(format!("chance gave {token}"))
     }
 
     /// The same words about these cells.

@@ -109,7 +109,12 @@ pub struct Shot {
 impl Shot {
     /// A picture from elsewhere than a game's rules, with no scores.
     pub fn new(token: String, seat: Option<usize>, picture: Picture) -> Self {
-        Self { token, seat, frames: Vec::new(), picture, scores: Vec::new() }
+        let remark = match seat {
+            _ if token.is_empty() => Remark::default(),
+            Some(_) => Remark::of_move(&token),
+            None => Remark::of_chance(&token),
+        };
+        Self { token, seat, remark, ..Self::showing(picture, Vec::new()) }
     }
 
     /// A state with no token before it.

@@ -82,7 +82,11 @@ pub fn write(
 /// None if a report should not play this game again. It never starts another program.
 fn seconds_to_play_again(run: &Stored, report: &Report, game: &GameResult) -> Option<f64> {
     let config = &run.manifest.config;
-    if config.is_refereed() || config.record.0 == 0 || run.manifest.shard.is_some() || interrupt::requested() {
+    if config.is_refereed()
+        || config.record.0 == 0
+        || run.manifest.shard.is_some()
+        || interrupt::requested()
+    {
         return None;
     }
     let mut micros = 0.0;
