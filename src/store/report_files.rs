@@ -10,7 +10,7 @@ pub const MOST_SWEEP_CHARTS: usize = 12;
 /// Besides `sweep-1`, `sweep-2` and so on.
 const CHARTS: &[&str] =
     &["ratings", "head-to-head", "places", "seats", "means", "distribution", "tiles", "time"];
-const CHART_EXTENSIONS: [&str; 3] = ["svg", "png", "pdf"];
+const CHART_EXTENSIONS: [&str; 4] = ["svg", "png", "pdf", "csv"];
 
 pub fn sweep_name(number: usize) -> String {
     format!("sweep-{number}")
