@@ -31,6 +31,8 @@ pub struct Progress {
     have_forfeited: BTreeSet<AgentId>,
     /// The codes of the referee's warnings so far.
     shown: BTreeSet<&'static str>,
+    /// Until it has been shown.
+    short_book: Option<String>,
     /// Each pairing's early games and their number; None once a repeat has been reported.
     early: Option<BTreeMap<Vec<AgentId>, (Variety, u64)>>,
 }
@@ -42,7 +44,7 @@ impl Progress {
             std::thread::spawn(move || {
                 if begun.recv_timeout(Duration::from_secs(4)) == Err(RecvTimeoutError::Timeout) {
                     output::note(
-                        "Waiting for the bots to answer `start`; each has 30 s, and must flush its output.",
+                        "Waiting for the bots to answer `start` or `uci`; each has 30 s, and must flush its output.",
                     );
                 }
             });
@@ -57,8 +59,14 @@ impl Progress {
             all_opening: 0,
             have_forfeited: BTreeSet::new(),
             shown: BTreeSet::new(),
+            short_book: setup.config().short_book(setup.schedule.deals()),
             early: Some(BTreeMap::new()),
         }
+    }
+
+    /// A short run's report gives its warnings soon enough.
+    fn is_long(&self) -> bool {
+        self.bar.elapsed() > Duration::from_secs(5)
     }
 
     fn warn(&mut self, text: &str) {
@@ -108,8 +116,14 @@ impl Sink for Progress {
             self.warn(failure.lines().next().unwrap_or(failure));
         }
         // A short run's report says it soon enough.
+        if self.short_book.is_some()
+            && self.is_long()
+            && let Some(warning) = self.short_book.take()
+        {
+            self.warn(&warning);
+        }
         for warning in game.warnings() {
-            if self.bar.elapsed() > Duration::from_secs(5) && self.shown.insert(warning.code) {
+            if self.is_long() && self.shown.insert(warning.code) {
                 self.warn(&warning.message);
             }
         }

@@ -87,9 +87,12 @@ impl Args {
         let game = config.game.as_deref().unwrap_or_default();
         let title = format!("{game}, game {}, deal {}", row.id, row.deal.unwrap_or(0));
         let names = commentary::seat_names(&agents);
-        let ending = commentary::ending(&row, &names, note);
         let arena = registry.arena(game, Vec::new())?;
         let openings = replay::openings(registry, &run)(&row);
+        let mut ending = commentary::ending(&row, &names, note);
+        if commentary::was_adjudicated(&row, arena.clone().session(), &tokens) {
+            ending += ", by adjudication";
+        }
         let broken = |cause| {
             Error::new(format!(
                 "{}: game {}: {cause}",

@@ -39,6 +39,8 @@ impl Config {
     /// Refuses what only chess has in another game. Chess keeps every game's moves, for its PGN.
     pub fn fit_chess(&mut self) -> Result<()> {
         if self.is_chess() {
+            // A book stands in place of Chess960's shuffle.
+            self.has_chance &= self.book.is_none();
             if self.record == Self::default().record && !self.places.has("record") {
                 self.record = Record(u32::MAX);
             }

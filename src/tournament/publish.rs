@@ -55,7 +55,9 @@ pub fn conclude_as(registry: &Registry, writer: Writer, asked: About) -> Result<
 /// Ranks a tournament, wherever its games are. `asked` has the user's wishes.
 pub fn rank(manifest: &Manifest, tally: Tally, asked: About) -> Result<Report> {
     let config = &manifest.config;
-    let scheduled = manifest.schedule()?.games_in(manifest.shard);
+    let schedule = manifest.schedule()?;
+    let scheduled = schedule.games_in(manifest.shard);
+    let short_book = config.short_book(schedule.deals()).map(|text| ("short-book".into(), text));
     let refereed = config.referee.as_ref().map(|_| "Refereed games".into());
     let hosted = config.host.as_ref().map(|_| "Hosted games".into());
     let usual_title = manifest.shard.map(|shard| format!("Shard {shard}")).or(refereed).or(hosted);
@@ -78,7 +80,7 @@ pub fn rank(manifest: &Manifest, tally: Tally, asked: About) -> Result<Report> {
         swept: config.agents.iter().filter_map(swept_values).collect(),
         clocked: manifest.timed.clone(),
         unranked: manifest.unranked.clone(),
-        warnings: tally.warnings,
+        warnings: tally.warnings.into_iter().chain(short_book).collect(),
         ..asked
     };
     Report::new(tally.results, &tally.roster, about)

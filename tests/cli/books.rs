@@ -27,6 +27,14 @@ fn each_opening_is_dealt_once_in_a_seeded_order_with_both_colours() {
 }
 
 #[test]
+fn a_book_that_is_too_short_is_a_warning() {
+    let scratch = Scratch::new();
+    scratch.write("book.txt", BOOK);
+    assert!(!scratch.topseed(&format!("{RUN} --games 12")).exits(0).stderr.contains("book"));
+    scratch.topseed(&format!("{RUN} --games 14")).exits(0).says("only 6 openings for 7 deals");
+}
+
+#[test]
 fn random_openings_follow_the_books() {
     let scratch = Scratch::new();
     scratch.write("book.txt", "3 3");

@@ -128,6 +128,7 @@ fn scores_adjudicate_but_the_rules_come_first() {
         rows.iter().map(|row| format!("{} in {}", row["result"], row["moves"])).collect::<Vec<_>>()
     };
     assert_eq!(ends("score=-600", "", "--resign"), ["0 in 5", "1 in 6"]);
+    scratch.topseed("replay run 0").exits(0).prints("b wins after 5 moves, by adjudication");
     assert_eq!(ends("score=-600", "", "--resign both=true"), ["0.5 in 8"; 2]);
     assert_eq!(ends("score=-600", "", "--resign moves=4"), ["0 in 7", "0.5 in 8"]);
     assert_eq!(ends("", "", "--draw after=2,moves=1"), ["0.5 in 4"; 2]);

@@ -48,13 +48,16 @@ impl<'a> Arbiter<'a> {
         context.clock = self.clocks.as_ref().map(|clocks| clocks.reading(index));
         context.move_time = self.config.move_time().or(context.clock.as_ref().map(|c| c.share()));
         context.move_limit = limit;
-        // Another program is given a deadline that allows for pauses of the machine.
-        if !self.config.agents[usize::from(seat.id)].is_external() {
+        // Another program has a deadline, which allows for pauses and takes a reply that came in
+        // time, however late it is read. Only its clock is left to check.
+        let is_external = self.config.agents[usize::from(seat.id)].is_external();
+        let own_limit = if is_external { clock_limit } else { limit };
+        if !is_external {
             context.stop_at = limit.and_then(|limit| Instant::now().checked_add(limit));
         }
         let choice = seat.choose(game, state, legal);
         let time = seat.last_time();
-        let choice = choice.and_then(|action| match limit.filter(|&limit| time > limit) {
+        let choice = choice.and_then(|action| match own_limit.filter(|&limit| time > limit) {
             Some(limit) => Err(Box::new(too_slow(time, limit))),
             None => Ok(action),
         });

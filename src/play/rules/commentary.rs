@@ -94,6 +94,13 @@ pub fn ending(game: &GameResult, names: &[String], note: Option<String>) -> Stri
     format!("{result} after {}{how}", plural(game.moves.unwrap_or(0).into(), "move"))
 }
 
+/// Whether a game has a result that its rules don't give it.
+pub fn was_adjudicated(game: &GameResult, mut session: Box<dyn Session>, tokens: &[&str]) -> bool {
+    game.end() == End::Over
+        && tokens.iter().all(|token| session.apply(token).is_ok())
+        && session.turn() != Turn::Over
+}
+
 fn winners(game: &GameResult, names: &[String]) -> String {
     let seats = 0..names.len();
     let best = seats.clone().map(|seat| game.value(seat)).fold(0.0, f64::max);

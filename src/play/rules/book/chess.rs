@@ -167,6 +167,16 @@ mod tests {
         assert_eq!(read(text), expected.map(|tokens| Ok(tokens.into())));
     }
 
+    proptest::proptest! {
+        #[test]
+        fn no_book_panics(text in r#"1\.( |\n|[a-h][1-8]|[1.KNOxé=+*/{}()\[\]";-]|e4 |\[FEN ")*"#) {
+            let game = Chess::default();
+            for tokens in read(&text).into_iter().flatten() {
+                assert!(topseed_games::tokens::replay(&game, &tokens).is_ok());
+            }
+        }
+    }
+
     #[test]
     fn a_broken_or_finished_opening_is_refused() {
         for (text, cause) in [
