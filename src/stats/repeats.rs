@@ -4,6 +4,8 @@
 //! exactly how they do in those positions, and no more about others than seven deals do. So an
 //! interval is as wide as it would be with each distinct deal counted once.
 
+use rustc_hash::FxHashMap;
+
 use crate::model::{Fingerprint, Luck};
 
 /// Fewer repeats than this, for each distinct deal, widen an interval by under 5%.
@@ -16,7 +18,8 @@ const FEWEST_OF_LUCK: usize = 5;
 /// The repeats among the deals of an agent or a pairing.
 #[derive(Clone, Debug)]
 pub struct Repeats {
-    sorted: Vec<Fingerprint>,
+    /// Of the deals that came up more than once.
+    copies: FxHashMap<Fingerprint, u32>,
     pub deals: usize,
     pub distinct: usize,
 }
@@ -26,7 +29,9 @@ impl Repeats {
     pub fn among(mut fingerprints: Vec<Fingerprint>, deals: usize, luck: Luck) -> Option<Self> {
         fingerprints.sort_unstable();
         let distinct = deals - fingerprints.windows(2).filter(|pair| pair[0] == pair[1]).count();
-        let repeats = Self { sorted: fingerprints, deals, distinct };
+        let repeated = fingerprints.chunk_by(PartialEq::eq).filter(|same| same.len() > 1);
+        let copies = repeated.map(|same| (same[0], same.len() as u32)).collect();
+        let repeats = Self { copies, deals, distinct };
         let is_excused = luck == Luck::Chance && distinct >= FEWEST_OF_LUCK;
         (repeats.inflation() >= NEGLIGIBLE && !is_excused).then_some(repeats)
     }
@@ -43,11 +48,8 @@ impl Repeats {
     /// What a deal's squared residual counts: as if all the deals were spread evenly over the
     /// distinct ones, plus the luck of how often each came up, and never less than once.
     pub fn weight(&self, fingerprint: Option<Fingerprint>) -> f64 {
-        let copies = fingerprint.map_or(1, |own| {
-            let start = self.sorted.partition_point(|&other| other < own);
-            self.sorted.partition_point(|&other| other <= own) - start
-        });
+        let copies = fingerprint.and_then(|own| self.copies.get(&own).copied()).unwrap_or(1);
         let inflation = self.inflation();
-        (inflation * inflation / copies as f64 + 1.0 - 1.0 / inflation).max(1.0)
+        (inflation * inflation / f64::from(copies) + 1.0 - 1.0 / inflation).max(1.0)
     }
 }
