@@ -152,6 +152,27 @@ impl VersusGames {
             });
         }
         self.entries = entries;
+        if !self.entries.is_sorted_by_key(|entry| entry.first_seat) {
+            self.gather_seats();
+        }
+    }
+
+    /// Puts the seats in the order of their games, since every later pass would else miss the cache.
+    fn gather_seats(&mut self) {
+        let mut seats = Vec::with_capacity(self.seats.len());
+        let mut scores = Vec::new();
+        for entry in &mut self.entries {
+            let old = entry.seats();
+            entry.first_seat = seats.len() as u32;
+            if !self.scores.is_empty() {
+                scores.extend(
+                    old.clone().map(|seat| self.scores.get(seat).copied().unwrap_or(f64::NAN)),
+                );
+            }
+            seats.extend(old.map(|seat| self.seats[seat]));
+        }
+        self.seats = seats;
+        self.scores = scores;
     }
 
     /// The deals in turn, once the games are [arranged](Self::arrange).
