@@ -32,6 +32,14 @@ pub struct Args {
     json: bool,
 }
 
+/// What `--json` prints. As JSON values, the moves would take many times the memory.
+#[derive(serde::Serialize)]
+struct Game<'a> {
+    #[serde(flatten)]
+    result: serde_json::Value,
+    moves: &'a [&'a str],
+}
+
 impl Args {
     /// A host's record of the game, or else the command that plays it.
     fn print_refereed(&self, run: &Stored) -> Result<()> {
@@ -75,14 +83,14 @@ impl Args {
         let note = run.text(Sidecar::Forfeits, row.id)?;
         let tokens: Vec<_> = record.split_whitespace().collect();
         if self.json {
-            let (end, trace) = (row.end().cells()[0], row.trace.map(|trace| trace.to_string()));
             let scores: Vec<_> = row.seats.iter().map(|seat| seat.score).collect();
-            let game = json!({
+            let result = json!({
                 "id": row.id, "deal": row.deal, "agents": agents,
                 "score": row.value(0), "scores": scores,
-                "end": end, "note": note, "trace": trace, "moves": tokens,
+                "end": row.end().cells()[0], "note": note,
+                "trace": row.trace.map(|trace| trace.to_string()),
             });
-            return output::print_json(&game).map(|()| Exit::Done);
+            return output::print_json(&Game { result, moves: &tokens }).map(|()| Exit::Done);
         }
         let game = config.game.as_deref().unwrap_or_default();
         let title = format!("{game}, game {}, deal {}", row.id, row.deal.unwrap_or(0));

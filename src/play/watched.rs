@@ -25,7 +25,7 @@ pub struct Files {
 }
 
 struct Owner {
-    /// None for the referee.
+    /// None for the referee or the host.
     agent: Option<String>,
     /// By the name that the command has for each.
     files: Mutex<BTreeMap<String, WatchedFile>>,
@@ -35,7 +35,8 @@ impl Files {
     pub fn of(config: &Config) -> Arc<Self> {
         let agents = config.agents.iter().map(|agent| {
             // topseed reads a built-in agent's files once, before the first game.
-            let hashes = if agent.is_external() { &agent.files } else { &BTreeMap::new() };
+            let is_outside = agent.is_external() || agent.is_hosted();
+            let hashes = if is_outside { &agent.files } else { &BTreeMap::new() };
             Owner::new(Some(agent.name.clone()), hashes, &agent.folder())
         });
         let referee = Owner::new(None, &config.files, &config.base);
@@ -95,7 +96,7 @@ impl Owner {
     }
 
     fn title(&self) -> String {
-        self.agent.as_ref().map_or("the referee".into(), |name| format!("`{name}`"))
+        self.agent.as_ref().map_or("the referee or host".into(), |name| format!("`{name}`"))
     }
 
     fn remedy(&self) -> String {

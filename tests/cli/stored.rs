@@ -43,7 +43,7 @@ fn a_run_whose_results_are_deleted_stops_at_once_and_claims_nothing() {
 #[test]
 fn a_file_that_is_replaced_during_a_run_stops_it_before_a_game_is_mixed_in() {
     for (options, flags, owner) in
-        [("net", "", "the referee"), ("", "--agent 'x=exec:p net 3'", "`x`")]
+        [("net", "", "the referee or host"), ("", "--agent 'x=exec:p net 3'", "`x`")]
     {
         let scratch = Scratch::new();
         scratch.write("net", "1");
@@ -114,4 +114,17 @@ fn a_tiny_shard_of_a_vast_run_merges_in_little_memory() {
     let merged = within_megabytes(100, &scratch, "merge part --out merged").exits(3);
     merged.says("--shard 2/1000000").says("and perhaps more");
     assert_eq!(scratch.rows("merged/results.csv").len(), 2);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_game_of_a_million_moves_is_replayed_as_json_in_little_memory() {
+    let scratch = Scratch::new();
+    scratch.topseed("run --game 2048 --agent random --games 1 --out out").exits(0);
+    scratch.write(
+        "out/moves.csv",
+        format!("deal,agent,moves\n0,random,{}\n", "up ".repeat(1_000_000)),
+    );
+    let replayed = within_megabytes(60, &scratch, "replay out 0 --json").exits(0);
+    assert_eq!(replayed.stdout.matches(r#""up""#).count(), 1_000_000);
 }
