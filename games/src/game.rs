@@ -46,6 +46,18 @@ impl Evaluator {
     }
 }
 
+/// How `mcts` fills a game's vector path.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Batching {
+    /// The playouts to run at once under a time budget.
+    pub playouts: u32,
+    /// How many of a batch's playouts start from each leaf.
+    pub per_leaf: u32,
+    /// UCT's constant for such batches, whose rewards are means and so vary less.
+    pub exploration: f32,
+}
+
 /// The rules of a game.
 ///
 /// Eight methods are required. A game with luck also writes [`chances`](Self::chances) and
@@ -159,8 +171,8 @@ pub trait Game: Send + Sync + 'static {
             .unwrap_or_else(|why| panic!("`read_view` refuses {view}: {why}"))
     }
 
-    /// Named figures about a final state, always the same names. Each becomes a column of a solo
-    /// game's results.
+    /// Named figures about a final state, always the same names. Each becomes a column of the
+    /// results, with any number of seats.
     fn metrics(&self, _state: &Self::State) -> Vec<(&'static str, f64)> {
         Vec::new()
     }
@@ -239,6 +251,24 @@ pub trait Game: Send + Sync + 'static {
     /// whole batch so that a vector path can fill its lanes.
     fn playouts(&self, starts: &[Self::State], seat: usize, count: u32, rng: &mut Rng) -> Vec<f64> {
         playouts_one_by_one(self, starts, seat, count, rng)
+    }
+
+    /// None if playouts are no quicker in batches.
+    #[doc(hidden)]
+    fn batching(&self) -> Option<Batching> {
+        None
+    }
+
+    /// [`playouts`](Self::playouts) for the batches of `mcts`, which may play better than at random.
+    #[doc(hidden)]
+    fn search_playouts(
+        &self,
+        starts: &[Self::State],
+        seat: usize,
+        count: u32,
+        rng: &mut Rng,
+    ) -> Vec<f64> {
+        self.playouts(starts, seat, count, rng)
     }
 
     /// What a viewer shows for a state. By default, its JSON.

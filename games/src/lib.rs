@@ -5,6 +5,7 @@ pub mod blocks;
 pub mod chess;
 pub mod conformance;
 pub mod connect4;
+mod evaluate;
 mod game;
 pub mod kuhn;
 mod notation;
@@ -17,7 +18,8 @@ pub mod tictactoe;
 pub mod tokens;
 pub mod twenty48;
 
-pub use game::{Evaluator, Game, NoChance, PLAYOUT_LIMIT, Turn, payoff};
+pub use evaluate::{AddedEvaluator, Evaluate};
+pub use game::{Batching, Evaluator, Game, NoChance, PLAYOUT_LIMIT, Turn, payoff};
 pub use options::{Declared, OptionError, OptionValue, Options, suggest};
 pub use picture::{Cell, Frame, Look, Picture, Slide};
 pub use remark::Remark;

@@ -10,6 +10,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use crate::AddedEvaluator;
+
 /// Why a game or an agent could not be built from its options.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -30,6 +32,12 @@ impl OptionError {
 impl From<String> for OptionError {
     fn from(message: String) -> Self {
         Self { key: None, message }
+    }
+}
+
+impl From<std::io::Error> for OptionError {
+    fn from(error: std::io::Error) -> Self {
+        error.to_string().into()
     }
 }
 
@@ -138,6 +146,8 @@ pub struct Options {
     declared: Vec<Declared>,
     /// What files are relative to.
     folder: PathBuf,
+    /// What `eval` may name, besides the game's own evaluators.
+    evaluators: Vec<AddedEvaluator>,
 }
 
 impl Options {
@@ -224,7 +234,7 @@ impl Options {
         Ok(value)
     }
 
-    /// An agent's option that names a file, such as its trained weights. In a config the path is
+    /// An option that names a file, such as trained weights or a map. In a config the path is
     /// relative to the config, and a run isn't resumed once the file has changed.
     pub fn file(
         &mut self,
@@ -257,6 +267,16 @@ impl Options {
     #[doc(hidden)]
     pub fn written_in(self, folder: PathBuf) -> Self {
         Self { folder, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn with_evaluators(self, evaluators: Vec<AddedEvaluator>) -> Self {
+        Self { evaluators, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn evaluators(&self) -> &[AddedEvaluator] {
+        &self.evaluators
     }
 
     #[doc(hidden)]

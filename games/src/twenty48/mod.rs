@@ -7,6 +7,8 @@
 mod evaluator;
 mod grid;
 mod lanes;
+#[doc(hidden)]
+pub mod ntuple;
 mod packed;
 mod written;
 
@@ -21,7 +23,8 @@ use self::grid::Grid;
 use self::packed::Packed;
 use crate::game::{plain_playout, playouts_one_by_one};
 use crate::{
-    Cell, Evaluator, Frame, Game, Look, OptionError, Options, Picture, Remark, Rng, Slide, Turn,
+    Batching, Cell, Evaluator, Frame, Game, Look, OptionError, Options, Picture, Remark, Rng,
+    Slide, Turn,
 };
 
 /// The rules of 2048.
@@ -125,6 +128,14 @@ impl State {
     /// The tiles' values, row by row from the top left, with 0 for an empty cell.
     pub fn tiles(&self) -> Vec<u64> {
         self.board.grid().ranks().iter().map(|&rank| grid::value(rank)).collect()
+    }
+
+    /// The 4×4 board as one number, for a quick evaluator: four bits for each cell (the lowest
+    /// for the top left), with 0 for an empty one and else log2 of its tile. None for another size, and once a tile
+    /// is 32768.
+    #[inline]
+    pub fn bitboard(&self) -> Option<u64> {
+        if let Board::Packed(packed) = self.board { Some(packed.0) } else { None }
     }
 
     /// The bitboard of a state that follows a move and awaits its spawn.
@@ -315,6 +326,10 @@ impl Game for Twenty48 {
                 starts.iter().zip(points).map(total).collect()
             }
         }
+    }
+
+    fn batching(&self) -> Option<Batching> {
+        (self.size == 4).then_some(Batching { playouts: 512, per_leaf: 16, exploration: 0.7 })
     }
 
     fn picture(&self, state: &State) -> Picture {

@@ -54,8 +54,13 @@ pub struct Packed(pub u64);
 impl Packed {
     pub fn from_grid(grid: &Grid) -> Option<Self> {
         let fits = grid.size() == 4 && grid.ranks().iter().all(|&rank| rank < HIGHEST_RANK);
-        let pack = |bits: u64, &rank: &u8| bits << 4 | u64::from(rank);
-        fits.then(|| Self(grid.ranks().iter().rev().fold(0, pack)))
+        fits.then(|| Self::clamped(grid))
+    }
+
+    /// A 4×4 grid, with any tile above 32768 taken for one of 32768.
+    pub fn clamped(grid: &Grid) -> Self {
+        let pack = |bits: u64, &rank: &u8| bits << 4 | u64::from(rank.min(HIGHEST_RANK));
+        Self(grid.ranks().iter().rev().fold(0, pack))
     }
 
     pub fn grid(self) -> Grid {

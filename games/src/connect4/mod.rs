@@ -2,12 +2,17 @@
 //!
 //! A column takes seven bits, bottom first. The spare bit on top keeps lines from wrapping.
 
+mod lanes;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use self::lanes::LANES;
 use crate::remark::column_name;
 use crate::rng::take_below;
-use crate::{Cell, Evaluator, Game, Look, NoChance, Picture, Remark, Rng, Turn, notation};
+use crate::{
+    Batching, Cell, Evaluator, Game, Look, NoChance, Picture, Remark, Rng, Turn, notation, payoff,
+};
 
 const COLUMNS: usize = 7;
 const ROWS: usize = 6;
@@ -221,6 +226,28 @@ impl Game for Connect4 {
             }
         }
         *state = now;
+    }
+
+    fn batching(&self) -> Option<Batching> {
+        Some(Batching { playouts: LANES as u32, per_leaf: LANES as u32, exploration: 0.7 })
+    }
+
+    fn search_playouts(
+        &self,
+        starts: &[State],
+        seat: usize,
+        count: u32,
+        rng: &mut Rng,
+    ) -> Vec<f64> {
+        let total = |start: &State| {
+            if start.is_over() {
+                return f64::from(count) * payoff(self, start, seat);
+            }
+            let left = (1..=count as usize).rev().step_by(LANES);
+            let points: f64 = left.map(|left| lanes::playouts(start, left.min(LANES), rng)).sum();
+            if seat == start.seat() { points } else { f64::from(count) - points }
+        };
+        starts.iter().map(total).collect()
     }
 
     fn describe_move(&self, state: &State, column: u8) -> Remark {

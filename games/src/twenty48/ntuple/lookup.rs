@@ -1,0 +1,103 @@
+//! Valuing boards and moves by a table of weights.
+//!
+//! A large table is slow for its cache misses. So the indices of several boards are worked out
+//! first, and the loads then wait for memory all at once.
+
+use std::sync::atomic::AtomicI32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use multiversion::multiversion;
+
+use super::super::Direction;
+use super::super::packed::Packed;
+use super::tuples::{Indices, MOST_LOOKUPS, Tuples};
+
+/// A point, in the unit of the weights. They are whole numbers, so that sums are exact. A sum has
+/// room for two million points, several times what these networks can learn to expect.
+pub const POINT: i64 = 1 << 10;
+
+/// A weight that is fixed, or one that threads are training.
+pub trait Weight {
+    fn get(&self) -> i32;
+}
+
+impl Weight for i32 {
+    #[inline(always)]
+    fn get(&self) -> i32 {
+        *self
+    }
+}
+
+impl Weight for AtomicI32 {
+    #[inline(always)]
+    fn get(&self) -> i32 {
+        self.load(Relaxed)
+    }
+}
+
+/// A move: its points, and the board that it leaves.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub points: u64,
+    pub board: Packed,
+}
+
+#[inline(always)]
+pub fn sum<T: Tuples>(weights: &[impl Weight], indices: &Indices) -> i64 {
+    let mut sum = 0i32;
+    for tuple in 0..T::COUNT {
+        let table = &weights[..T::WEIGHTS][tuple * T::TABLE..][..T::TABLE];
+        for &index in &indices[8 * tuple..][..8] {
+            sum = sum.wrapping_add(table[index as usize % T::TABLE].get());
+        }
+    }
+    sum.into()
+}
+
+/// The best move, and its points with those to come. None if the game is over.
+#[inline(always)]
+pub fn best_move<T: Tuples>(weights: &[impl Weight], before: Packed) -> Option<(Step, i64)> {
+    let mut steps = [Step { points: 0, board: before }; 4];
+    let mut legal = 0;
+    for direction in Direction::ALL {
+        let mut board = before;
+        steps[legal] = Step { points: board.slide(direction), board };
+        legal += usize::from(board != before);
+    }
+    let mut best = 0;
+    let mut highest = i64::MIN;
+    for (index, step) in steps[..legal].iter().enumerate() {
+        let value = step.points as i64 * POINT + sum::<T>(weights, &T::indices(step.board));
+        best = std::hint::select_unpredictable(value > highest, index, best);
+        highest = highest.max(value);
+    }
+    (legal > 0).then(|| (steps[best], highest))
+}
+
+/// Adds the points to come after each of up to four boards, which await their spawns, to its value.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+pub fn add_points_to_come<T: Tuples>(weights: &[i32], boards: &[Packed], values: &mut [f64]) {
+    let mut indices = [[0; MOST_LOOKUPS]; 4];
+    for (indices, &board) in indices.iter_mut().zip(boards) {
+        *indices = T::indices(board);
+    }
+    for (value, indices) in values.iter_mut().zip(&indices) {
+        *value += sum::<T>(weights, indices) as f64 / POINT as f64;
+    }
+}
+
+/// The points to come after a board: the mean, over its spawns, of those of the best move.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+pub fn points_by_next_move<T: Tuples>(weights: &[i32], board: Packed) -> f64 {
+    let mut empty = board.empty_cells();
+    let cells = f64::from(empty.count_ones());
+    let mut totals = [0; 2];
+    while empty != 0 {
+        for (total, rank) in totals.iter_mut().zip([1, 2]) {
+            let spawned = board.with(empty.trailing_zeros() as u8, rank);
+            *total += best_move::<T>(weights, spawned).map_or(0, |(_, value)| value);
+        }
+        empty &= empty - 1;
+    }
+    (0.9 * totals[0] as f64 + 0.1 * totals[1] as f64) / (cells * POINT as f64)
+}

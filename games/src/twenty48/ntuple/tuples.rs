@@ -1,0 +1,139 @@
+//! The two networks: which cells make up each tuple, and where its weights are.
+//!
+//! Each tuple is looked up in all eight turns and mirror images of a board, which share its table.
+
+use super::super::packed::Packed;
+
+pub const MOST_LOOKUPS: usize = 8 * Small::COUNT;
+
+/// Where a board's weights are, in the first [`Tuples::LOOKUPS`] places.
+pub type Indices = [u32; MOST_LOOKUPS];
+
+/// A network's tuples, known when compiling, so that a board's indices are worked out as vectors.
+pub trait Tuples {
+    const COUNT: usize;
+    /// The weights of one tuple.
+    const TABLE: usize;
+    const WEIGHTS: usize = Self::COUNT * Self::TABLE;
+    const LOOKUPS: usize = 8 * Self::COUNT;
+
+    /// The ranks in a tuple's cells, side by side, from the top two rows or the middle two.
+    fn ranks(top: u32, middle: u32, tuple: usize) -> u32;
+
+    /// Where in a tuple's table the weight of these ranks is.
+    #[inline(always)]
+    fn place(ranks: u32) -> u32 {
+        ranks
+    }
+
+    #[inline(always)]
+    fn indices(board: Packed) -> Indices {
+        let images = images(board);
+        let mut indices = [0; MOST_LOOKUPS];
+        for tuple in 0..Self::COUNT {
+            for (index, image) in indices[8 * tuple..].iter_mut().zip(images) {
+                let ranks = Self::ranks(image as u32, (image >> 16) as u32, tuple);
+                *index = (tuple * Self::TABLE) as u32 + Self::place(ranks);
+            }
+        }
+        indices
+    }
+}
+
+/// An outer and an inner row, and the squares in a corner, on an edge and in the middle (Szubert
+/// and Jaśkowski, 2014).
+pub struct Small;
+
+impl Tuples for Small {
+    const COUNT: usize = 5;
+    const TABLE: usize = 1 << 16;
+
+    #[inline(always)]
+    fn ranks(top: u32, middle: u32, tuple: usize) -> u32 {
+        let square = |cells: u32| cells & 0xff | cells >> 8 & 0xff00;
+        match tuple {
+            0 => top & 0xffff,
+            1 => middle & 0xffff,
+            2 => square(top),
+            3 => square(top >> 4),
+            _ => square(middle >> 4),
+        }
+    }
+}
+
+/// A row with two cells of the next, and a block of two by three, each outer and inner (Yeh and
+/// others, 2016).
+pub struct Large;
+
+impl Tuples for Large {
+    const COUNT: usize = 4;
+    const TABLE: usize = 1 << 24;
+
+    #[inline(always)]
+    fn ranks(top: u32, middle: u32, tuple: usize) -> u32 {
+        let block = |cells: u32| cells & 0xfff | cells >> 4 & 0xff_f000;
+        match tuple {
+            0 => top & 0xff_ffff,
+            1 => middle & 0xff_ffff,
+            2 => block(top),
+            _ => block(middle),
+        }
+    }
+
+    /// The low two bits of all six ranks come first, so that like boards share cache lines and pages.
+    #[inline(always)]
+    fn place(ranks: u32) -> u32 {
+        let difference = (ranks ^ ranks >> 10) & 0xccc;
+        ranks ^ difference ^ difference << 10
+    }
+}
+
+#[inline(always)]
+fn images(board: Packed) -> [u64; 8] {
+    let [a, b, c, d] = mirrors(board.0);
+    let [e, f, g, h] = mirrors(board.transposed().0);
+    [a, b, c, d, e, f, g, h]
+}
+
+/// A board as it is, turned by half, upside down, and left to right.
+#[inline(always)]
+fn mirrors(board: u64) -> [u64; 4] {
+    const LOW_CELLS: u64 = 0x0f0f_0f0f_0f0f_0f0f;
+    const LOW_ROWS: u64 = 0x0000_ffff_0000_ffff;
+    let half_turn = |cells: u64| ((cells & LOW_CELLS) << 4 | cells >> 4 & LOW_CELLS).swap_bytes();
+    let upside_down = ((board & LOW_ROWS) << 16 | board >> 16 & LOW_ROWS).rotate_left(32);
+    [board, half_turn(board), upside_down, half_turn(upside_down)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each cell holds its own number.
+    const NUMBERED: u64 = 0xfedc_ba98_7654_3210;
+
+    fn cells<T: Tuples>() -> Vec<u32> {
+        let ranks = |tuple| T::ranks(NUMBERED as u32, (NUMBERED >> 16) as u32, tuple);
+        (0..T::COUNT).map(ranks).collect()
+    }
+
+    #[test]
+    fn the_tuples_are_those_of_the_papers() {
+        assert_eq!(cells::<Small>(), [0x3210, 0x7654, 0x5410, 0x6521, 0xa965]);
+        assert_eq!(cells::<Large>(), [0x543210, 0x987654, 0x654210, 0xa98654]);
+    }
+
+    #[test]
+    fn the_images_begin_with_each_edge_read_in_each_direction() {
+        let edges = images(Packed(NUMBERED)).map(|image| image as u16);
+        assert_eq!(edges, [0x3210, 0xcdef, 0xfedc, 0x0123, 0xc840, 0x37bf, 0xfb73, 0x048c]);
+    }
+
+    /// Weights files hold the tables in this order.
+    #[test]
+    fn each_bit_of_the_ranks_keeps_its_own_bit_of_the_place() {
+        let bits: Vec<_> = (0..24).map(|bit| Large::place(1 << bit).ilog2()).collect();
+        assert_eq!(bits[..12], [0, 1, 12, 13, 4, 5, 16, 17, 8, 9, 20, 21]);
+        assert_eq!(bits[12..], [2, 3, 14, 15, 6, 7, 18, 19, 10, 11, 22, 23]);
+    }
+}
