@@ -8,7 +8,8 @@ use topseed_games::{Game, Rng};
 
 use crate::Clock;
 
-/// A player of the game `G`. Every game is played by fresh agents, so nothing carries over.
+/// A player of the game `G`. Every game is played by fresh agents, so nothing carries over. A
+/// registry clones them from one original that its threads share, which must be `Clone` and `Sync`.
 ///
 /// ```
 /// # use topseed_agents::{Agent, Context, Fault};
@@ -181,6 +182,12 @@ impl Fault {
     /// A failure of the agent, recorded as a `crash`.
     pub fn new(message: impl Into<String>) -> Self {
         Cause::Crash.fault(message)
+    }
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(error.to_string())
     }
 }
 

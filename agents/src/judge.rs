@@ -1,30 +1,48 @@
 //! Valuing positions, and choosing among valued moves.
 
-use topseed_games::{Game, OptionError, Options, Rng, Turn, payoff, suggest};
+use std::sync::Arc;
+
+use topseed_games::{Evaluate, Game, OptionError, Options, Rng, Turn, payoff, suggest};
 
 /// Values closer than this are equal: sums of the same probabilities differ by rounding.
 pub const TIE: f64 = 1e-9;
 
-/// One of a game's evaluators, or `score`, which every game has.
-#[derive(Clone, Copy, Debug)]
-pub enum Judge {
+/// One of a game's evaluators, one added from outside, or `score`, which every game has.
+pub enum Judge<G: Game> {
     Score,
-    Evaluator(usize),
+    Own(usize),
+    Added(Arc<dyn Evaluate<G>>),
 }
 
-impl Judge {
+impl<G: Game> Clone for Judge<G> {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Score => Self::Score,
+            Self::Own(index) => Self::Own(*index),
+            Self::Added(evaluator) => Self::Added(evaluator.clone()),
+        }
+    }
+}
+
+impl<G: Game> Judge<G> {
     /// Reads the option `eval`, whose default is the game's first evaluator.
-    pub fn read<G: Game>(game: &G, options: &mut Options) -> Result<Self, OptionError> {
+    pub fn read(game: &G, options: &mut Options) -> Result<Self, OptionError> {
         let usual = game.evaluators().first().map_or("score", |evaluator| evaluator.name);
-        Self::named(game, &options.get("eval", "The evaluator", usual.to_owned())?)
+        let name = options.get("eval", "The evaluator", usual.to_owned())?;
+        Self::named(game, &name, options)
     }
 
-    pub fn named<G: Game>(game: &G, name: &str) -> Result<Self, OptionError> {
+    /// An added evaluator reads its own options from among the agent's.
+    pub fn named(game: &G, name: &str, options: &mut Options) -> Result<Self, OptionError> {
+        if let Some(added) = options.evaluators().iter().find(|added| added.name == name) {
+            return added.clone().build(game, options).map(Self::Added);
+        }
         let mut names: Vec<_> = game.evaluators().iter().map(|evaluator| evaluator.name).collect();
         match names.iter().position(|&known| known == name) {
-            Some(index) => Ok(Self::Evaluator(index)),
+            Some(index) => Ok(Self::Own(index)),
             None if name == "score" => Ok(Self::Score),
             None => {
+                names.extend(options.evaluators().iter().map(|added| added.name.as_str()));
                 names.push("score");
                 let fix = suggest(name, &names);
                 Err(OptionError::new("eval", format!("this game has no evaluator `{name}`; {fix}")))
@@ -32,21 +50,28 @@ impl Judge {
         }
     }
 
+    /// Whether its values are on a scale of its own, and not that of payoffs.
     #[inline]
-    pub fn state<G: Game>(self, game: &G, state: &G::State, seat: usize) -> f64 {
+    pub fn is_evaluator(&self) -> bool {
+        !matches!(self, Self::Score)
+    }
+
+    #[inline]
+    pub fn state(&self, game: &G, state: &G::State, seat: usize) -> f64 {
         match self {
             Self::Score if maximises_score(game) || game.turn(state) == Turn::Over => {
                 payoff(game, state, seat)
             }
             Self::Score => lead(game, state, seat),
-            Self::Evaluator(index) => game.evaluate(index, state, seat),
+            Self::Own(index) => game.evaluate(*index, state, seat),
+            Self::Added(evaluator) => finite(evaluator.evaluate(game, state, seat)),
         }
     }
 
     /// Appends the value of each action.
     #[inline]
-    pub fn moves<G: Game>(
-        self,
+    pub fn moves(
+        &self,
         game: &G,
         state: &G::State,
         seat: usize,
@@ -54,7 +79,15 @@ impl Judge {
         out: &mut Vec<f64>,
     ) {
         match self {
-            Self::Evaluator(index) => game.evaluate_moves(index, state, seat, actions, out),
+            Self::Own(index) => game.evaluate_moves(*index, state, seat, actions, out),
+            Self::Added(evaluator) => {
+                let first = out.len();
+                evaluator.evaluate_moves(game, state, seat, actions, out);
+                assert_eq!(out.len(), first + actions.len(), "an action needs exactly one value");
+                for &value in &out[first..] {
+                    finite(value);
+                }
+            }
             Self::Score => out.extend(actions.iter().map(|&action| {
                 let mut after = state.clone();
                 game.play(&mut after, action);
@@ -62,6 +95,23 @@ impl Judge {
             })),
         }
     }
+
+    /// The evaluator's own way to average over chance and one last move, if it has one.
+    #[inline]
+    pub fn next_move(&self, game: &G, state: &G::State) -> Option<f64> {
+        match self {
+            Self::Score => None,
+            Self::Own(index) => game.evaluate_next_move(*index, state),
+            Self::Added(evaluator) => evaluator.evaluate_next_move(game, state).map(finite),
+        }
+    }
+}
+
+/// A forfeit shows the mistake, where a search on such values would just play badly.
+#[inline]
+fn finite(value: f64) -> f64 {
+    assert!(value.is_finite(), "the evaluator gave {value}; its values must be finite");
+    value
 }
 
 /// Whether a seat plays for its score, and not to finish ahead of others.

@@ -1,6 +1,8 @@
 //! The agents that don't search.
 
-use topseed_games::{Game, OptionError, Options};
+use std::sync::Arc;
+
+use topseed_games::{Evaluate, Game, OptionError, Options};
 
 use crate::guesses::{Guesses, average};
 use crate::judge::{Judge, best, mover};
@@ -39,7 +41,7 @@ impl<G: Game> Agent<G> for Random<G> {
 
 /// Plays the move that an evaluator likes best.
 pub struct Greedy<G: Game> {
-    judge: Judge,
+    judge: Judge<G>,
     guesses: Guesses,
     actions: Vec<G::Action>,
     values: Vec<f64>,
@@ -55,11 +57,17 @@ impl<G: Game> Greedy<G> {
             values: Vec::new(),
         })
     }
+
+    /// The same agent with this evaluator, whatever its option `eval` was.
+    #[must_use]
+    pub fn with_evaluator(self, evaluator: impl Evaluate<G>) -> Self {
+        Self { judge: Judge::Added(Arc::new(evaluator)), ..self }
+    }
 }
 
 impl<G: Game> Clone for Greedy<G> {
     fn clone(&self) -> Self {
-        Self { actions: Vec::new(), values: Vec::new(), ..*self }
+        Self { judge: self.judge.clone(), actions: Vec::new(), values: Vec::new(), ..*self }
     }
 }
 

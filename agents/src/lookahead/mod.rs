@@ -5,9 +5,10 @@
 mod search;
 mod table;
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use topseed_games::{Game, OptionError, Options, tokens};
+use topseed_games::{Evaluate, Game, OptionError, Options, tokens};
 
 use self::search::{Opponent, Search};
 use self::table::Table;
@@ -22,7 +23,7 @@ const DEEPEST: u32 = 100;
 pub struct Lookahead<G: Game> {
     opponent: Opponent,
     budget: Budget,
-    judge: Judge,
+    judge: Judge<G>,
     guesses: Guesses,
     /// None leaves it to the game.
     cutoff: Option<f64>,
@@ -53,11 +54,17 @@ impl<G: Game> Lookahead<G> {
         let cutoff = options.optional_within("cutoff", about, &usual, 0.0..=1.0)?;
         Ok(Self { opponent: Opponent::Random, cutoff, ..agent })
     }
+
+    /// The same agent with this evaluator, whatever its option `eval` was.
+    #[must_use]
+    pub fn with_evaluator(self, evaluator: impl Evaluate<G>) -> Self {
+        Self { judge: Judge::Added(Arc::new(evaluator)), ..self }
+    }
 }
 
 impl<G: Game> Clone for Lookahead<G> {
     fn clone(&self) -> Self {
-        Self { table: Table::default(), ..*self }
+        Self { judge: self.judge.clone(), table: Table::default(), ..*self }
     }
 }
 
@@ -77,7 +84,7 @@ impl<G: Game> Agent<G> for Lookahead<G> {
         let states = self.guesses.deal(game, state, &mut context.rng);
         self.table.next_move(seat);
         let mut search =
-            Search::new(game, seat, self.opponent, self.judge, &mut self.table, limit, context);
+            Search::new(game, seat, self.opponent, &self.judge, &mut self.table, limit, context);
         let cutoff = |depth| self.cutoff.unwrap_or_else(|| game.search_cutoff(depth));
         let values = match limit {
             Limit::Count(depth) => search.root(&states, &actions, depth, cutoff(self.budget.given)),

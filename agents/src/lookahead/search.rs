@@ -39,7 +39,7 @@ pub struct Search<'a, G: Game> {
     game: &'a G,
     seat: usize,
     opponent: Opponent,
-    judge: Judge,
+    judge: &'a Judge<G>,
     cutoff: f64,
     table: &'a mut Table<G::State>,
     limit: Limit,
@@ -60,7 +60,7 @@ impl<'a, G: Game> Search<'a, G> {
         game: &'a G,
         seat: usize,
         opponent: Opponent,
-        judge: Judge,
+        judge: &'a Judge<G>,
         table: &'a mut Table<G::State>,
         limit: Limit,
         context: &'a Context<'a>,
@@ -211,11 +211,9 @@ impl<'a, G: Game> Search<'a, G> {
         mean
     }
 
-    /// The game's own way to average over chance and one last move.
     #[inline]
     fn shortcut(&mut self, state: &G::State) -> Option<f64> {
-        let Judge::Evaluator(evaluator) = self.judge else { return None };
-        self.game.evaluate_next_move(evaluator, state).inspect(|_| self.estimates += 1)
+        self.judge.next_move(self.game, state).inspect(|_| self.estimates += 1)
     }
 
     fn last_move(&mut self, state: &G::State, mover: usize) -> f64 {

@@ -38,8 +38,8 @@ impl MoveRecord {
     }
 }
 
-pub struct Decisions<G: Game> {
-    judge: Option<Judge>,
+pub struct Decisions<'a, G: Game> {
+    judge: Option<&'a Judge<G>>,
     exploration: f64,
     /// Where each decision's moves are in `moves`, in the order of its legal actions.
     table: FxHashMap<Decision<G::State>, Range<usize>>,
@@ -58,8 +58,8 @@ pub struct Decisions<G: Game> {
     rewards: Vec<f64>,
 }
 
-impl<G: Game> Decisions<G> {
-    pub fn new(judge: Option<Judge>, exploration: f64) -> Self {
+impl<'a, G: Game> Decisions<'a, G> {
+    pub fn new(judge: Option<&'a Judge<G>>, exploration: f64) -> Self {
         Self {
             judge,
             exploration,
@@ -175,7 +175,7 @@ impl<G: Game> Decisions<G> {
             Some(judge) => judge.state(game, state, seat),
             None => payoff(game, state, seat),
         }));
-        if matches!(judge, Some(Judge::Evaluator(_))) && !maximises_score(game) {
+        if judge.is_some_and(Judge::is_evaluator) && !maximises_score(game) {
             self.squash_rewards();
         }
         for &reward in &self.rewards {

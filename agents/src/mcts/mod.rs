@@ -3,49 +3,92 @@
 //! One number tells how a game went only if it is solo, or a win or a loss between two seats that
 //! see everything. Those games grow a [`Tree`]. All others grow [`Decisions`].
 
+mod count;
 mod decisions;
 mod rewards;
+mod search;
 mod tree;
 
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
-use topseed_games::{Game, OptionError, Options, Rng, Turn, tokens};
+use topseed_games::{Evaluate, Game, OptionError, Options, tokens};
 
+use self::count::SimulationCount;
 use self::decisions::Decisions;
 use self::rewards::Rewards;
+use self::search::Search;
 use self::tree::{ROOT, Tree};
 use crate::budget::{Budget, Limit};
 use crate::judge::{Judge, best, mover};
 use crate::{Agent, Context, Event, Fault};
 
+const EXPLORATION: f64 = 0.7;
+const LARGEST_BATCH: u32 = 65_536;
+
 /// Grows a tree towards the moves that have done best so far.
 pub struct Mcts<G: Game> {
     budget: Budget,
-    exploration: f32,
+    /// None leaves it to the game, as does a `batch` of None.
+    exploration: Option<f32>,
+    batch: Option<u32>,
     solver: bool,
-    judge: Option<Judge>,
+    judge: Option<Judge<G>>,
     tree: Tree<G>,
-    /// The nodes of one simulation, from the root, each with its turn.
-    path: Vec<(usize, Turn)>,
+    /// Only under a time budget is the tree kept for the next move.
+    kept: Option<KeptTree<G>>,
+}
+
+/// What the tree was grown for, and what has happened since.
+struct KeptTree<G: Game> {
+    root: G::State,
+    seat: usize,
+    origin: f64,
+    events: Vec<Event<G>>,
+}
+
+/// Whether one number tells how a game went.
+fn grows_a_tree<G: Game>(game: &G) -> bool {
+    let is_duel = game.seats() == 2 && !game.scores_are_payoffs();
+    (game.seats() == 1 || is_duel) && !game.has_secrets()
 }
 
 impl<G: Game> Mcts<G> {
-    /// The agent `mcts`, with the options `simulations`, `time`, `exploration`, `solver` and `eval`.
+    /// The agent `mcts`, with the options `simulations`, `time`, `exploration`, `solver`, `eval` and
+    /// `batch`.
     pub fn new(game: &G, options: &mut Options) -> Result<Self, OptionError> {
         let budget =
             Budget::read(options, "simulations", "Simulations per move", 1000, 1_000_000_000)?;
         let about = "UCT's constant, for rewards from 0 to 1";
-        let exploration = options.within("exploration", about, 0.7, 0.0..=1000.0)? as f32;
+        let exploration =
+            options.optional_within("exploration", about, &EXPLORATION, 0.0..=1000.0)?;
         let solver = options.get("solver", "Prove wins and losses in two-seat games", true)?;
         let eval: Option<String> = options.optional("eval", "An evaluator in place of playouts")?;
+        let about = "Playouts to run at once; under `time`, by default what suits the game";
+        let batch = options.optional_within("batch", about, &1, 1..=LARGEST_BATCH)?;
+        if batch > Some(1) && eval.is_some() {
+            let message = "`batch` is for playouts, which `eval` replaces; keep one";
+            return Err(OptionError::new("batch", message));
+        }
+        if batch > Some(1) && !grows_a_tree(game) {
+            let message = "`batch` is for solo games, and those of two seats without payoffs or secrets; remove it";
+            return Err(OptionError::new("batch", message));
+        }
         Ok(Self {
             budget,
-            exploration,
+            exploration: exploration.map(|exploration| exploration as f32),
+            batch,
             solver: solver && game.seats() == 2,
-            judge: eval.map(|name| Judge::named(game, &name)).transpose()?,
+            judge: eval.map(|name| Judge::named(game, &name, options)).transpose()?,
             tree: Tree::default(),
-            path: Vec::new(),
+            kept: None,
         })
+    }
+
+    /// The same agent with this evaluator in place of playouts, and so with no `batch`.
+    #[must_use]
+    pub fn with_evaluator(self, evaluator: impl Evaluate<G>) -> Self {
+        Self { judge: Some(Judge::Added(Arc::new(evaluator))), ..self }
     }
 
     /// Each action's merit, from a search of the tree.
@@ -57,77 +100,75 @@ impl<G: Game> Mcts<G> {
         actions: &[G::Action],
         context: &mut Context,
     ) -> Vec<f64> {
-        let mut count = SimulationCount::new(self.budget.start(context));
-        let mut rewards = Rewards::new(game, state, mover(game, state), actions, self.judge);
-        self.tree.reset(actions[0]);
-        while !count.is_spent() && self.tree.proof(ROOT).is_none() {
-            self.simulate(game, state, &mut rewards, &mut context.rng);
-            count.add_one(context);
+        let limit = self.budget.start(context);
+        let mut count = SimulationCount::new(limit);
+        let is_timed = matches!(limit, Limit::Deadline(_));
+        let seat = mover(game, state);
+        let rewards = Rewards::new(game, state, seat, actions, self.judge.clone());
+        // Two seats' rewards don't count from an origin.
+        let origin = if game.seats() == 1 { rewards.origin } else { 0.0 };
+        match self.kept.take().and_then(|kept| Some((kept.origin, self.find(game, kept, state)?))) {
+            Some((earlier, node)) if is_timed => self.tree.keep_below(node, earlier - origin),
+            _ => self.tree.reset(actions[0]),
         }
-        actions.iter().map(|&action| self.tree.merit(action, &rewards)).collect()
+        self.kept =
+            is_timed.then(|| KeptTree { root: state.clone(), seat, origin, events: Vec::new() });
+
+        let batch = self.batch(game, is_timed);
+        let batching = game.batching().filter(|_| batch > 1);
+        let usual = batching.map_or(EXPLORATION as f32, |batching| batching.exploration);
+        let per_leaf = batching.map_or(1, |batching| batching.per_leaf.min(batch));
+        let exploration = self.exploration.unwrap_or(usual);
+        let mut search =
+            Search::new(game, state, &mut self.tree, rewards, exploration, self.solver);
+        while count.left() > 0 && !search.is_solved() {
+            let mut done = 1;
+            if batch == 1 {
+                search.simulate(&mut context.rng);
+            } else {
+                // A small budget is spread, so that each move is tried.
+                let each = per_leaf.min(count.left() / actions.len() as u32).max(1);
+                done =
+                    search.simulate_batch(batch.min(count.left()) / each, each, &mut context.rng);
+            }
+            count.add(done, context);
+        }
+        actions.iter().map(|&action| search.merit(action)).collect()
+    }
+
+    /// The playouts to run at once.
+    fn batch(&self, game: &G, is_timed: bool) -> u32 {
+        let usual = game.batching().filter(|_| is_timed).map(|batching| batching.playouts);
+        self.batch.or(usual).filter(|_| self.judge.is_none()).unwrap_or(1)
+    }
+
+    /// The node of the kept tree that stands for `state`, if it has one.
+    fn find(&self, game: &G, kept: KeptTree<G>, state: &G::State) -> Option<usize> {
+        let mut reached = kept.root;
+        let mut node = ROOT;
+        for event in kept.events {
+            node = self.tree.visited_child(node, event)?;
+            event.apply(game, &mut reached);
+        }
+        (reached == *state && kept.seat == mover(game, state)).then_some(node)
     }
 
     /// Each action's merit, from a search of every seat's decisions.
     fn search_decisions(&self, game: &G, state: &G::State, context: &mut Context) -> Vec<f64> {
         let mut count = SimulationCount::new(self.budget.start(context));
-        let mut decisions = Decisions::new(self.judge, self.exploration.into());
-        while !count.is_spent() {
+        let exploration = self.exploration.unwrap_or(EXPLORATION as f32);
+        let mut decisions = Decisions::new(self.judge.as_ref(), exploration.into());
+        while count.left() > 0 {
             decisions.simulate(game, state, &mut context.rng);
-            count.add_one(context);
+            count.add(1, context);
         }
         decisions.merits()
-    }
-
-    /// Walks down to a move not yet tried, values it, and tells the nodes on the way.
-    #[inline]
-    fn simulate(&mut self, game: &G, root: &G::State, rewards: &mut Rewards, rng: &mut Rng) {
-        let mut state = root.clone();
-        let mut node = ROOT;
-        self.path.clear();
-        let reward = loop {
-            let turn = game.turn(&state);
-            self.path.push((node, turn));
-            if turn == Turn::Over {
-                break rewards.of_ending(game, &state);
-            }
-            if let Some(proof) = self.tree.proof(node) {
-                break proof;
-            }
-            if !self.tree.expand(game, &state, turn, node) {
-                break rewards.of_state(game, &mut state, rng);
-            }
-            let Turn::Seat(seat) = turn else {
-                let chance = game.draw(&state, rng.word());
-                node = self.tree.outcome(node, chance);
-                game.resolve(&mut state, chance);
-                continue;
-            };
-            let untried = self.tree.untried(node, rng);
-            node = untried.unwrap_or_else(|| {
-                self.tree.most_urgent(node, rewards.weight_for(seat), self.exploration)
-            });
-            let Event::Action(action) = self.tree.event(node) else {
-                unreachable!("a seat's children are actions")
-            };
-            if untried.is_some() {
-                let (reward, turn) = rewards.of_move(game, &mut state, action, rng);
-                self.path.push((node, turn));
-                break reward;
-            }
-            game.play(&mut state, action);
-        };
-        for &(node, _) in &self.path {
-            self.tree.record(node, reward);
-        }
-        if self.solver && self.path.last().is_some_and(|&(_, turn)| turn == Turn::Over) {
-            self.tree.prove(&self.path, reward, rewards.seat);
-        }
     }
 }
 
 impl<G: Game> Clone for Mcts<G> {
     fn clone(&self) -> Self {
-        Self { tree: Tree::default(), path: Vec::new(), ..*self }
+        Self { judge: self.judge.clone(), tree: Tree::default(), kept: None, ..*self }
     }
 }
 
@@ -142,8 +183,7 @@ impl<G: Game> Agent<G> for Mcts<G> {
         if let [only] = actions[..] {
             return Ok(only);
         }
-        let is_duel = game.seats() == 2 && !game.scores_are_payoffs();
-        let merits = if (game.seats() == 1 || is_duel) && !game.has_secrets() {
+        let merits = if grows_a_tree(game) {
             self.search_tree(game, state, &actions, context)
         } else {
             self.search_decisions(game, state, context)
@@ -151,46 +191,13 @@ impl<G: Game> Agent<G> for Mcts<G> {
         Ok(actions[best(game, &merits, &mut context.rng)])
     }
 
+    fn observe(&mut self, event: Event<G>) {
+        if let Some(kept) = &mut self.kept {
+            kept.events.push(event);
+        }
+    }
+
     fn is_timed(&self, move_time: Option<Duration>) -> bool {
         self.budget.time(move_time).is_some()
-    }
-}
-
-/// The simulations of one move, counted against its limit.
-struct SimulationCount {
-    limit: Limit,
-    began: Instant,
-    done: u32,
-    most: u32,
-    /// The count at which the clock and the stop flag are next read.
-    next_look: u32,
-}
-
-impl SimulationCount {
-    #[inline]
-    fn new(limit: Limit) -> Self {
-        let most = if let Limit::Count(count) = limit { count } else { u32::MAX };
-        Self { limit, began: Instant::now(), done: 0, most, next_look: 1 }
-    }
-
-    #[inline]
-    fn is_spent(&self) -> bool {
-        self.done >= self.most
-    }
-
-    #[inline]
-    fn add_one(&mut self, context: &mut Context) {
-        self.done += 1;
-        context.work += 1;
-        if self.done == self.next_look {
-            let each = self.began.elapsed() / self.done;
-            // Slow simulations then end as often before the deadline as after it.
-            if context.should_stop() || self.limit.ends_within(each / 2) {
-                self.most = self.done;
-            }
-            // About every 50 µs, however long a simulation takes.
-            let pace = 50_000 / each.as_nanos().max(1);
-            self.next_look = self.done.saturating_add(pace.clamp(1, 1024) as u32);
-        }
     }
 }

@@ -7,13 +7,13 @@ use topseed_games::{Game, Rng, Turn, payoff};
 
 use crate::judge::{Judge, squash};
 
-pub struct Rewards {
+pub struct Rewards<G: Game> {
     pub seat: usize,
     /// None plays out at random.
-    judge: Option<Judge>,
+    judge: Option<Judge<G>>,
     solo: bool,
     /// Solo values count from here, which keeps large scores precise.
-    origin: f64,
+    pub origin: f64,
     low: f64,
     high: f64,
     /// With two seats, the evaluator's value of a clear advantage.
@@ -21,21 +21,22 @@ pub struct Rewards {
     value: Vec<f64>,
 }
 
-impl Rewards {
-    pub fn new<G: Game>(
+impl<G: Game> Rewards<G> {
+    pub fn new(
         game: &G,
         root: &G::State,
         seat: usize,
         actions: &[G::Action],
-        judge: Option<Judge>,
+        judge: Option<Judge<G>>,
     ) -> Self {
         let solo = game.seats() == 1;
         let (low, high) = if solo { (f64::INFINITY, f64::NEG_INFINITY) } else { (0.0, 1.0) };
-        let origin = judge.unwrap_or(Judge::Score).state(game, root, seat);
+        let origin = judge.as_ref().unwrap_or(&Judge::Score).state(game, root, seat);
+        let has_judge = judge.is_some();
         let mut rewards =
             Self { seat, judge, solo, origin, low, high, scale: 0.0, value: Vec::new() };
         // An evaluator's scale is unknown, so take it from the moves that don't end the game.
-        for &action in actions.iter().filter(|_| judge.is_some()) {
+        for &action in actions.iter().filter(|_| has_judge) {
             let value = rewards.evaluate(game, root, action);
             let mut after = root.clone();
             game.play(&mut after, action);
@@ -59,14 +60,14 @@ impl Rewards {
 
     /// Plays a new move and values it. Also returns the turn that follows the move.
     #[inline]
-    pub fn of_move<G: Game>(
+    pub fn of_move(
         &mut self,
         game: &G,
         state: &mut G::State,
         action: G::Action,
         rng: &mut Rng,
     ) -> (f64, Turn) {
-        let value = self.judge.map(|_| self.evaluate(game, state, action));
+        let value = self.judge.is_some().then(|| self.evaluate(game, state, action));
         game.play(state, action);
         let turn = game.turn(state);
         let reward = match value {
@@ -78,8 +79,8 @@ impl Rewards {
     }
 
     #[inline]
-    pub fn of_state<G: Game>(&mut self, game: &G, state: &mut G::State, rng: &mut Rng) -> f64 {
-        if let Some(judge) = self.judge {
+    pub fn of_state(&mut self, game: &G, state: &mut G::State, rng: &mut Rng) -> f64 {
+        if let Some(judge) = &self.judge {
             return self.reward(judge.state(game, state, self.seat));
         }
         game.playout(state, rng);
@@ -87,11 +88,11 @@ impl Rewards {
     }
 
     #[inline]
-    pub fn of_ending<G: Game>(&mut self, game: &G, state: &G::State) -> f64 {
-        match self.judge {
+    pub fn of_ending(&mut self, game: &G, state: &G::State) -> f64 {
+        match &self.judge {
             _ if !self.solo => payoff(game, state, self.seat),
             // An evaluator puts a lost game so low that it would flatten every other difference.
-            Some(judge @ Judge::Evaluator(_)) if self.low <= self.high => {
+            Some(judge) if judge.is_evaluator() && self.low <= self.high => {
                 let margin = (self.high - self.low).max(1.0);
                 let value = judge.state(game, state, self.seat) - self.origin;
                 value.max(self.low - margin).min(self.high + margin)
@@ -100,9 +101,15 @@ impl Rewards {
         }
     }
 
-    fn evaluate<G: Game>(&mut self, game: &G, state: &G::State, action: G::Action) -> f64 {
+    /// The reward for a mean payoff of playouts.
+    #[inline]
+    pub fn of_payoff(&mut self, payoff: f64) -> f64 {
+        if self.solo { self.reward(payoff) } else { payoff }
+    }
+
+    fn evaluate(&mut self, game: &G, state: &G::State, action: G::Action) -> f64 {
         self.value.clear();
-        self.judge.unwrap_or(Judge::Score).moves(
+        self.judge.as_ref().unwrap_or(&Judge::Score).moves(
             game,
             state,
             self.seat,

@@ -39,6 +39,14 @@ struct Node<G: Game> {
     doubt: f32,
 }
 
+impl<G: Game> Clone for Node<G> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<G: Game> Copy for Node<G> {}
+
 impl<G: Game> Node<G> {
     #[inline]
     fn new(event: Event<G>, probability: f32) -> Self {
@@ -68,13 +76,15 @@ impl<G: Game> Node<G> {
 
 pub struct Tree<G: Game> {
     nodes: Vec<Node<G>>,
+    /// Room for the part that is kept for the next move.
+    spare: Vec<Node<G>>,
     actions: Vec<G::Action>,
     chances: Vec<(G::Chance, f64)>,
 }
 
 impl<G: Game> Default for Tree<G> {
     fn default() -> Self {
-        Self { nodes: Vec::new(), actions: Vec::new(), chances: Vec::new() }
+        Self { nodes: Vec::new(), spare: Vec::new(), actions: Vec::new(), chances: Vec::new() }
     }
 }
 
@@ -83,6 +93,41 @@ impl<G: Game> Tree<G> {
     pub fn reset(&mut self, any: G::Action) {
         self.nodes.clear();
         self.nodes.push(Node::new(Event::Action(any), 1.0));
+    }
+
+    /// Keeps only what is below `root`, with `shift` added to each reward.
+    pub fn keep_below(&mut self, root: usize, shift: f64) {
+        let mut kept = std::mem::take(&mut self.spare);
+        kept.clear();
+        kept.push(self.nodes[root]);
+        let mut next = 0;
+        while next < kept.len() {
+            let first_child = kept.len() as u32;
+            let node = &mut kept[next];
+            let children = node.children();
+            node.first_child = first_child;
+            node.total += shift * f64::from(node.visits);
+            node.mean += shift as f32;
+            kept.extend_from_slice(&self.nodes[children]);
+            next += 1;
+        }
+        self.spare = std::mem::replace(&mut self.nodes, kept);
+    }
+
+    /// The child that an event leads to, if it has been visited.
+    pub fn visited_child(&self, node: usize, event: Event<G>) -> Option<usize> {
+        let child = self.nodes[node].children().find(|&child| match (self.event(child), event) {
+            (Event::Action(own), Event::Action(action)) => own == action,
+            (Event::Chance(own), Event::Chance(chance)) => own == chance,
+            _ => false,
+        });
+        child.filter(|&child| self.nodes[child].visits > 0)
+    }
+
+    #[inline]
+    pub fn mean(&self, node: usize) -> Option<f64> {
+        let node = &self.nodes[node];
+        (node.visits > 0).then_some(node.mean.into())
     }
 
     #[inline]
@@ -169,6 +214,16 @@ impl<G: Game> Tree<G> {
         }
     }
 
+    /// Changes a reward that was recorded.
+    #[inline]
+    pub fn correct(&mut self, node: usize, change: f64) {
+        let node = &mut self.nodes[node];
+        node.total += change;
+        if node.proof().is_none() {
+            node.mean = node.total as f32 / node.visits as f32;
+        }
+    }
+
     /// Marks the finished game at the end of `path` as proven, and each ancestor that follows.
     pub fn prove(&mut self, path: &[(usize, Turn)], ending: f64, searcher: usize) {
         for &(node, turn) in path.iter().rev() {
@@ -192,7 +247,7 @@ impl<G: Game> Tree<G> {
     }
 
     /// How much the search recommends a root move: proofs first, then visits, then the mean.
-    pub fn merit(&self, action: G::Action, rewards: &Rewards) -> f64 {
+    pub fn merit(&self, action: G::Action, rewards: &Rewards<G>) -> f64 {
         let root = &self.nodes[ROOT];
         let is_it = |child: &&Node<G>| matches!(child.event, Event::Action(own) if own == action);
         let Some(child) = self.nodes[root.children()].iter().find(is_it) else { return 0.0 };
@@ -204,5 +259,35 @@ impl<G: Game> Tree<G> {
                 f64::from(child.visits) + squash(mean, 1.0)
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use topseed_games::connect4::Connect4;
+
+    use super::*;
+
+    #[test]
+    fn a_kept_subtree_has_its_visits_and_its_rewards_from_the_new_origin() {
+        let game = Connect4::default();
+        let mut tree = Tree::default();
+        tree.reset(0);
+        let mut node = ROOT;
+        let mut path = Vec::new();
+        for column in [3, 5, 1] {
+            tree.expand(&game, &game.start(), Turn::Seat(0), node);
+            node = tree.nodes[node].children().start + column;
+            tree.record(node, 10.0);
+            path.push(node);
+        }
+        tree.keep_below(path[0], -4.0);
+        assert_eq!(tree.nodes.len(), 15);
+        assert_eq!(tree.visited_child(ROOT, Event::Action(4)), None);
+        let child = tree.visited_child(ROOT, Event::Action(5)).unwrap();
+        let leaf = tree.visited_child(child, Event::Action(1)).unwrap();
+        assert_eq!(tree.mean(leaf), Some(6.0));
+        tree.record(leaf, 8.0);
+        assert_eq!(tree.mean(leaf), Some(7.0));
     }
 }

@@ -23,7 +23,8 @@ fn a_count_budget_is_the_work_done_whatever_the_move_time() {
     };
     assert_eq!(work("mcts:simulations=777", hurried()), 777);
     assert_eq!(work("montecarlo:playouts=1500", hurried()), 7 * 1500);
-    assert_eq!(work("mcts", hurried()), 1);
+    assert_eq!(work("mcts:batch=1", hurried()), 1);
+    assert_eq!(work("mcts", hurried()), 8, "one batch");
 }
 
 #[test]

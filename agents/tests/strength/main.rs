@@ -1,5 +1,6 @@
 //! The agents play as well as they should. Every sample is seeded.
 
+mod batches;
 mod budgets;
 mod figures;
 mod searches;

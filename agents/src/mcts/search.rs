@@ -1,0 +1,198 @@
+//! One move's search of the tree: a simulation at a time, or in batches.
+//!
+//! A batch walks down to several leaves before any is played out. Each walk is recorded at once with
+//! the reward that its nodes expect, which sends the next walk elsewhere, and is corrected afterwards.
+
+use topseed_games::{Game, Rng, Turn, tokens};
+
+use super::rewards::Rewards;
+use super::tree::{ROOT, Tree};
+use crate::Event;
+
+/// Where a walk down the tree ends.
+enum Leaf<G: Game> {
+    /// The game is over, or its result is proven.
+    Known(f64),
+    /// A move that has not been tried, and the node that it leads to.
+    Untried(usize, G::Action),
+    /// The tree is full.
+    Unexpanded,
+}
+
+pub struct Search<'a, G: Game> {
+    game: &'a G,
+    root: &'a G::State,
+    tree: &'a mut Tree<G>,
+    pub rewards: Rewards<G>,
+    exploration: f32,
+    solver: bool,
+    /// The nodes of one walk, from the root, each with its turn.
+    path: Vec<(usize, Turn)>,
+    /// The leaves of a batch.
+    starts: Vec<G::State>,
+    waiting: Vec<Waiting>,
+}
+
+/// A visit to a node that waits for the playouts of a leaf.
+struct Waiting {
+    node: usize,
+    leaf: usize,
+    expected: f64,
+}
+
+impl<'a, G: Game> Search<'a, G> {
+    pub fn new(
+        game: &'a G,
+        root: &'a G::State,
+        tree: &'a mut Tree<G>,
+        rewards: Rewards<G>,
+        exploration: f32,
+        solver: bool,
+    ) -> Self {
+        Self {
+            game,
+            root,
+            tree,
+            rewards,
+            exploration,
+            solver,
+            path: Vec::with_capacity(16),
+            starts: Vec::new(),
+            waiting: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn is_solved(&self) -> bool {
+        self.tree.proof(ROOT).is_some()
+    }
+
+    pub fn merit(&self, action: G::Action) -> f64 {
+        self.tree.merit(action, &self.rewards)
+    }
+
+    /// Walks down to a move not yet tried, values it, and tells the nodes on the way.
+    #[inline]
+    pub fn simulate(&mut self, rng: &mut Rng) {
+        let mut state = self.root.clone();
+        let reward = match self.walk(&mut state, rng) {
+            Leaf::Known(reward) => reward,
+            Leaf::Unexpanded => self.rewards.of_state(self.game, &mut state, rng),
+            Leaf::Untried(node, action) => {
+                let (reward, turn) = self.rewards.of_move(self.game, &mut state, action, rng);
+                self.path.push((node, turn));
+                reward
+            }
+        };
+        self.record(reward);
+    }
+
+    /// Gathers leaves, plays each out `count` times, and tells the nodes on the way their means.
+    /// Returns the simulations that were run: a leaf that needs no playout is one.
+    #[inline]
+    pub fn simulate_batch(&mut self, leaves: u32, count: u32, rng: &mut Rng) -> u32 {
+        self.starts.clear();
+        self.waiting.clear();
+        let mut known = 0;
+        for _ in 0..leaves {
+            if let Some(reward) = self.gather(rng) {
+                self.record(reward);
+                known += 1;
+            }
+            if self.is_solved() {
+                break;
+            }
+        }
+        if self.starts.is_empty() {
+            return known;
+        }
+        let mut rewards = self.game.search_playouts(&self.starts, self.rewards.seat, count, rng);
+        for reward in &mut rewards {
+            *reward = self.rewards.of_payoff(*reward / f64::from(count));
+        }
+        for &Waiting { node, leaf, expected } in &self.waiting {
+            self.tree.correct(node, rewards[leaf] - expected);
+        }
+        known + self.starts.len() as u32 * count
+    }
+
+    /// Adds a leaf to the batch, unless its reward is already known.
+    #[inline]
+    fn gather(&mut self, rng: &mut Rng) -> Option<f64> {
+        let game = self.game;
+        let mut state = self.root.clone();
+        match self.walk(&mut state, rng) {
+            Leaf::Known(reward) => return Some(reward),
+            Leaf::Untried(node, action) => {
+                game.play(&mut state, action);
+                let turn = game.turn(&state);
+                self.path.push((node, turn));
+                if turn == Turn::Over {
+                    return Some(self.rewards.of_ending(game, &state));
+                }
+            }
+            // A vector path may take only states that follow a move.
+            Leaf::Unexpanded if game.turn(&state) != Turn::Chance => {
+                let action = rng.pick(&tokens::legal(game, &state));
+                game.play(&mut state, action);
+            }
+            Leaf::Unexpanded => {}
+        }
+        let mut expected = 0.0;
+        for &(node, _) in &self.path {
+            expected = self.tree.mean(node).unwrap_or(expected);
+            self.tree.record(node, expected);
+            self.waiting.push(Waiting { node, leaf: self.starts.len(), expected });
+        }
+        self.starts.push(state);
+        None
+    }
+
+    /// Follows the most urgent moves from the root, in `state` too.
+    #[inline(always)]
+    fn walk(&mut self, state: &mut G::State, rng: &mut Rng) -> Leaf<G> {
+        let game = self.game;
+        let mut node = ROOT;
+        self.path.clear();
+        loop {
+            let turn = game.turn(state);
+            self.path.push((node, turn));
+            if turn == Turn::Over {
+                return Leaf::Known(self.rewards.of_ending(game, state));
+            }
+            if let Some(proof) = self.tree.proof(node) {
+                return Leaf::Known(proof);
+            }
+            if !self.tree.expand(game, state, turn, node) {
+                return Leaf::Unexpanded;
+            }
+            let Turn::Seat(seat) = turn else {
+                let chance = game.draw(state, rng.word());
+                node = self.tree.outcome(node, chance);
+                game.resolve(state, chance);
+                continue;
+            };
+            let untried = self.tree.untried(node, rng);
+            node = untried.unwrap_or_else(|| {
+                self.tree.most_urgent(node, self.rewards.weight_for(seat), self.exploration)
+            });
+            let Event::Action(action) = self.tree.event(node) else {
+                unreachable!("a seat's children are actions")
+            };
+            if untried.is_some() {
+                return Leaf::Untried(node, action);
+            }
+            game.play(state, action);
+        }
+    }
+
+    #[inline]
+    fn record(&mut self, reward: f64) {
+        for &(node, _) in &self.path {
+            self.tree.record(node, reward);
+        }
+        if self.solver && self.path.last().is_some_and(|&(_, turn)| turn == Turn::Over) {
+            self.tree.prove(&self.path, reward, self.rewards.seat);
+        }
+    }
+}
