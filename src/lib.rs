@@ -2,7 +2,7 @@
 //!
 //! - Run a [`Tournament`] from code and read its [`Summary`].
 //! - Gate a change in a test with a [`Check`].
-//! - Implement [`Agent`] or [`Game`], add it to a [`Registry`], and call [`Registry::main`] to get
+//! - Implement [`Agent`], [`Evaluate`] or [`Game`], add it to a [`Registry`], and call [`Registry::main`] to get
 //!   the whole command line for it.
 //! - Verify a game's rules with [`conformance::check`].
 
@@ -34,14 +34,19 @@ pub use serde_json::{self, Value, json};
 pub use stats::{Bound, FirstSeat, Kind, Pair, Record, SeatAdvantage, Standing, TileRate};
 pub use topseed_agents::{Agent, Clock, Context, Event, Fault};
 pub use topseed_games::{
-    Cell, Evaluator, Frame, Game, Look, NoChance, OptionError, OptionValue, Options, PLAYOUT_LIMIT,
-    Picture, Rng, Slide, Turn, conformance, payoff, tokens,
+    Cell, Evaluate, Evaluator, Frame, Game, Look, NoChance, OptionError, OptionValue, Options,
+    PLAYOUT_LIMIT, Picture, Rng, Slide, Turn, conformance, payoff, tokens,
 };
-pub use tournament::Tournament;
+pub use tournament::{PlayedGame, Tournament};
+
+/// The built-in agents, for wrapping them in your own. Each is built from its game and [`Options`].
+pub mod agents {
+    pub use topseed_agents::{Greedy, Heuristic, Lookahead, Mcts, MonteCarlo, Random};
+}
 
 /// The built-in games, for writing agents that play them.
 pub mod games {
     #[cfg(feature = "chess")]
     pub use topseed_games::chess;
-    pub use topseed_games::{blocks, connect4, tictactoe, twenty48};
+    pub use topseed_games::{blocks, connect4, kuhn, pig, tictactoe, twenty48};
 }

@@ -4,9 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use topseed::agents::{Greedy, Lookahead};
 use topseed::games::connect4::{Connect4, State};
 use topseed::games::twenty48::{self, Direction, Spawn, Twenty48};
-use topseed::{Agent, Context, Event, Fault, Game, Registry, Summary, Tournament, tokens};
+use topseed::{
+    Agent, Context, Event, Fault, Game, Options, PlayedGame, Registry, Summary, Tournament,
+    serde_json, tokens,
+};
 
 #[derive(Clone)]
 struct Unreliable {
@@ -319,4 +323,183 @@ fn an_agent_that_is_added_before_its_game_keeps_its_name_beside_the_general_ones
         .game("foregone", "", |_| Ok(Foregone(vec![1.0])));
     let tournament = Tournament::new("foregone").registry(registry);
     assert!(tournament.agent("random:share=0.1").agent("mcts").run().is_ok());
+}
+
+/// The built-in `lines`, by way of the registry, times a factor from a file.
+fn with_scaled_lines() -> Registry {
+    Registry::new().evaluator("scaled", "", |_: &Twenty48, options| {
+        let factor: f64 = match options.file("factor", "")? {
+            Some(path) => std::fs::read_to_string(path)?.parse().unwrap(),
+            None => 1.0,
+        };
+        Ok(move |game: &Twenty48, state: &twenty48::State, seat: usize| {
+            factor * game.evaluate(0, state, seat)
+        })
+    })
+}
+
+fn scores_of(games: &[PlayedGame], agent: &str) -> Vec<f64> {
+    games.iter().filter(|game| game.agents[0] == agent).map(|game| game.scores[0]).collect()
+}
+
+#[test]
+fn an_added_evaluator_plays_the_games_of_the_built_in_one_that_it_copies() {
+    for kind in ["greedy:", "expectimax:depth=2,", "minimax:depth=2,", "mcts:simulations=20,"] {
+        let tournament = Tournament::new("2048").registry(with_scaled_lines()).games(3);
+        let (_, games) = tournament
+            .agent(&format!("own={kind}eval=lines"))
+            .agent(&format!("added={kind}eval=scaled"))
+            .agent("montecarlo:playouts=2")
+            .set("max_moves", 150)
+            .run_with_games()
+            .unwrap();
+        assert_eq!(scores_of(&games, "own").len(), 3);
+        assert_eq!(scores_of(&games, "own"), scores_of(&games, "added"), "{kind}");
+    }
+}
+
+#[test]
+fn an_evaluator_s_file_is_beside_the_config_and_watched_and_its_mistakes_are_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    write("a.toml", "game = '2048'\ngames = 2\nagents = ['me=greedy:eval=scaled,factor=f.txt']");
+    let tournament =
+        || Tournament::load(folder.path().join("a.toml")).registry(with_scaled_lines());
+    let stored = || tournament().out(folder.path().join("run")).resume().run();
+    write("f.txt", "2");
+    assert_eq!(faults(&stored().unwrap(), "me"), 0);
+    write("f.txt", "NaN");
+    assert!(stored().unwrap_err().to_string().contains("its file f.txt is not the same"));
+    assert_eq!(faults(&tournament().run().unwrap(), "me"), 2);
+    for (spec, mistake) in [
+        ("greedy:eval=scaeld", "did you mean `scaled`?"),
+        ("greedy:eval=scaled,factr=1", "did you mean `factor`?"),
+    ] {
+        let error = tournament().agent(spec).run().unwrap_err().to_string();
+        assert!(error.contains(mistake), "{error}");
+    }
+    let other_game = Tournament::new("connect4").registry(with_scaled_lines());
+    let error = other_game.agent("greedy:eval=scaled").agent("random").run().unwrap_err();
+    assert!(error.to_string().contains("no evaluator `scaled`"), "{error}");
+}
+
+/// Reads a file before each move, and then asks a search.
+#[derive(Clone)]
+struct Wrapper {
+    search: Lookahead<Twenty48>,
+    file: String,
+}
+
+impl Agent<Twenty48> for Wrapper {
+    fn choose(
+        &mut self,
+        game: &Twenty48,
+        state: &twenty48::State,
+        context: &mut Context,
+    ) -> Result<Direction, Fault> {
+        std::fs::metadata(&self.file)?;
+        self.search.choose(game, state, context)
+    }
+}
+
+#[test]
+fn a_search_can_be_wrapped_with_any_evaluator_and_an_io_error_is_a_forfeit() {
+    let registry = with_scaled_lines()
+        .agent("wrapper", "", |game, options| {
+            let file = options.get("file", "", ".".to_owned())?;
+            Ok(Wrapper { search: Lookahead::expectimax(game, options)?, file })
+        })
+        .agent("scorer", "", |game, options| {
+            Ok(Greedy::new(game, options)?.with_evaluator(Twenty48::score))
+        });
+    let (_, games) = Tournament::new("2048")
+        .registry(registry)
+        .agent("plain=expectimax:depth=1")
+        .agent("wrapped=wrapper:depth=1,eval=scaled")
+        .agent("lost=wrapper:file=/no/such/file")
+        .agent("scorer")
+        .agent("score=greedy:eval=score")
+        .games(2)
+        .run_with_games()
+        .unwrap();
+    assert_eq!(scores_of(&games, "plain"), scores_of(&games, "wrapped"));
+    assert_eq!(scores_of(&games, "scorer"), scores_of(&games, "score"));
+    assert_ne!(scores_of(&games, "scorer"), scores_of(&games, "plain"));
+    for game in &games {
+        assert_eq!(game.faults[0].as_deref(), (game.agents[0] == "lost").then_some("crash"));
+    }
+}
+
+#[test]
+fn the_games_and_the_summary_are_the_same_in_memory_in_a_folder_and_read_back() {
+    for (game, agent) in [
+        ("2048:size=3", "greedy"),
+        ("connect4", "unreliable"),
+        ("kuhn", "greedy"),
+        ("pig:seats=3,target=20", "greedy"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let tournament = tournament().set("game", game).agent(agent).agent("random");
+        let (summary, games) = tournament.clone().run_with_games().unwrap();
+        assert!(games.iter().map(|game| game.id).eq(0..summary.games));
+        if summary.seats == 2 {
+            let is_won = |game: &&PlayedGame| game.winner.is_some_and(|w| game.agents[w] == agent);
+            let wins = games.iter().filter(is_won).count() as u64;
+            assert_eq!(wins, summary.standing(agent).unwrap().wins);
+        }
+
+        let stored = tournament.out(folder.path());
+        stored.clone().games(12).run().unwrap();
+        let (summary, resumed) = stored.resume().run_with_games().unwrap();
+        assert_eq!(resumed, games);
+        let json = std::fs::read_to_string(folder.path().join("summary.json")).unwrap();
+        let read: Summary = serde_json::from_str(&json).unwrap();
+        assert_eq!(serde_json::to_string_pretty(&read).unwrap(), json.trim_end());
+        assert_eq!(read, summary);
+    }
+}
+
+#[test]
+fn the_first_release_s_summaries_are_read_and_a_later_format_is_refused() {
+    let solo = include_str!("data/format-1/solo/summary.json");
+    let summary: Summary = serde_json::from_str(solo).unwrap();
+    assert!(summary.seats == 1 && summary.standings[0].mean.is_some());
+    let summary: Summary =
+        serde_json::from_str(include_str!("data/format-1/versus/summary.json")).unwrap();
+    assert!(summary.seats == 2 && summary.standings[0].elo.is_some());
+    let later = solo.replace("\"format\": 1", "\"format\": 9");
+    let error = serde_json::from_str::<Summary>(&later).unwrap_err();
+    assert!(error.to_string().contains("format 9"), "{error}");
+}
+
+#[test]
+fn a_line_up_may_come_before_its_game_but_not_without_it() {
+    let registry = Registry::new().lineup("fuor", &["random", "greedy"]);
+    let add = |name| registry.clone().game(name, "", |_| Ok(Connect4::default()));
+    let summary = Tournament::new("fuor").registry(add("fuor")).games(2).run().unwrap();
+    assert!(summary.standings.len() == 2 && summary.standing("greedy").is_some());
+    let error = Tournament::new("four").registry(add("four")).run().unwrap_err().to_string();
+    assert!(error.contains("lineup: unknown game `fuor`; did you mean `four`?"), "{error}");
+}
+
+#[test]
+fn a_game_s_file_is_beside_the_config_and_a_changed_one_is_not_resumed() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    let registry = Registry::new().game("mapped", "", |options| {
+        let rules = std::fs::read_to_string(options.file("map", "")?.unwrap_or_default())?;
+        Twenty48::new(&mut Options::parse(&rules)?)
+    });
+    write("a.toml", "game = 'mapped:map=map.txt'\ngames = 2\nagents = ['random']");
+    let tournament = Tournament::load(folder.path().join("a.toml")).registry(registry);
+    let resume = || tournament.clone().out(folder.path().join("run")).resume();
+    write("map.txt", "size=2");
+    resume().run().unwrap();
+    assert_eq!(resume().games(3).run().unwrap().games, 3);
+    write("map.txt", "size=3");
+    let error = resume().games(4).run().unwrap_err().to_string();
+    assert!(error.contains("the game's file map.txt has changed"), "{error}");
+    // Outside the config, a path is relative to the current folder.
+    let error = tournament.set("game", "mapped:map=map.txt").run().unwrap_err().to_string();
+    assert!(error.contains("there is no file map.txt"), "{error}");
 }

@@ -42,8 +42,9 @@ struct GameItem {
 
 #[derive(Serialize)]
 struct EvaluatorItem {
-    name: &'static str,
-    about: &'static str,
+    name: String,
+    about: String,
+    options: Vec<OptionItem>,
 }
 
 #[derive(Serialize)]
@@ -76,6 +77,7 @@ impl From<&Declared> for OptionItem {
 
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
+        registry.verify()?;
         let games = match &self.game {
             Some(spec) => vec![registry.rules(spec, &Place::Unknown)?],
             // A game that insists on an option is listed when it is named with one.
@@ -99,10 +101,11 @@ impl Args {
 }
 
 fn game_item(registry: &Registry, game: &dyn Rules) -> GameItem {
-    let own = game
-        .evaluators()
-        .iter()
-        .map(|evaluator| EvaluatorItem { name: evaluator.name, about: evaluator.about });
+    let evaluators = game.evaluators().into_iter().map(|evaluator| EvaluatorItem {
+        name: evaluator.name,
+        about: evaluator.about,
+        options: evaluator.options.iter().map(OptionItem::from).collect(),
+    });
     GameItem {
         name: game.name().into(),
         about: registry
@@ -113,9 +116,7 @@ fn game_item(registry: &Registry, game: &dyn Rules) -> GameItem {
             .unwrap_or_default(),
         seats: game.seats(),
         options: game.options().iter().map(OptionItem::from).collect(),
-        evaluators: own
-            .chain([EvaluatorItem { name: "score", about: "The score so far" }])
-            .collect(),
+        evaluators: evaluators.collect(),
         lineup: game.lineup().to_vec(),
     }
 }
@@ -166,9 +167,10 @@ impl Listing {
             let seats =
                 if game.seats == 1 { "solo".into() } else { format!("{} seats", game.seats) };
             let _ = writeln!(text, "\n  {:<25}{} ({seats})", game.name, game.about);
-            write_options(&mut text, &game.options);
-            for EvaluatorItem { name, about } in &game.evaluators {
+            write_options(&mut text, 4, &game.options);
+            for EvaluatorItem { name, about, options } in &game.evaluators {
                 let _ = writeln!(text, "    {:<23}{about}", format!("evaluator {name}"));
+                write_options(&mut text, 6, options);
             }
             let _ = writeln!(text, "    {:<23}{}", "default line-up", game.lineup.join("  "));
         }
@@ -178,13 +180,13 @@ impl Listing {
                 .then(|| format!(" ({} only)", agent.games.join(", ")));
             let _ =
                 writeln!(text, "\n  {:<25}{}{}", agent.name, agent.about, only.unwrap_or_default());
-            write_options(&mut text, &agent.options);
+            write_options(&mut text, 4, &agent.options);
         }
         text
     }
 }
 
-fn write_options(text: &mut String, options: &[OptionItem]) {
+fn write_options(text: &mut String, indent: usize, options: &[OptionItem]) {
     for OptionItem { name, about, default, depends_on_game } in options {
         let setting = if default.is_null() || *depends_on_game {
             name.to_string()
@@ -193,8 +195,8 @@ fn write_options(text: &mut String, options: &[OptionItem]) {
         };
         let hint = if *depends_on_game { " (`list GAME` shows the default)" } else { "" };
         let padding = " ".repeat(
-            22usize.saturating_sub(unicode_width::UnicodeWidthStr::width(setting.as_str())),
+            (26 - indent).saturating_sub(unicode_width::UnicodeWidthStr::width(setting.as_str())),
         );
-        let _ = writeln!(text, "    {setting}{padding} {about}{hint}");
+        let _ = writeln!(text, "{:indent$}{setting}{padding} {about}{hint}", "");
     }
 }

@@ -20,6 +20,7 @@ mod report;
 mod report_flags;
 mod run;
 mod submit;
+mod train;
 mod tune;
 #[cfg(feature = "tui")]
 mod watch;
@@ -68,6 +69,7 @@ enum Command {
     Agent(agent::Args),
     Merge(merge::Args),
     Submit(submit::Args),
+    Train(train::Args),
     #[cfg(feature = "tui")]
     Play(play::Args),
     #[cfg(feature = "tui")]
@@ -97,6 +99,7 @@ impl Command {
             Self::Agent(args) => args.execute(registry),
             Self::Merge(args) => args.execute(registry),
             Self::Submit(args) => args.execute(registry),
+            Self::Train(args) => args.execute(),
             #[cfg(feature = "tui")]
             Self::Play(args) => args.execute(registry),
             #[cfg(feature = "tui")]

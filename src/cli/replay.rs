@@ -95,7 +95,7 @@ impl Args {
         let game = config.game.as_deref().unwrap_or_default();
         let title = format!("{game}, game {}, deal {}", row.id, row.deal.unwrap_or(0));
         let names = commentary::seat_names(&agents);
-        let arena = registry.arena(game, Vec::new())?;
+        let arena = registry.empty_arena(config)?;
         let openings = replay::openings(registry, &run)(&row);
         let mut ending = commentary::ending(&row, &names, note);
         if commentary::was_adjudicated(&row, arena.clone().session(), &tokens) {

@@ -61,7 +61,12 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "schema::Command")]
     pub host: Option<Vec<String>>,
-    /// A hash of each file that the referee's or the host's command names.
+    /// What the files among the game's options are relative to. A stored run has it only if there
+    /// are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub game_base: Option<PathBuf>,
+    /// A hash of each file that the referee's command, the host's or the game's options name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(skip)]
     pub files: BTreeMap<String, String>,
@@ -164,6 +169,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             game: None,
+            game_base: None,
             referee: None,
             host: None,
             files: BTreeMap::new(),
@@ -204,6 +210,9 @@ impl Config {
     /// Sets a key that takes one value, written as on the command line.
     pub fn set(&mut self, key: &str, text: &str, place: Place) -> Result<()> {
         self.assign(key, text.trim()).map_err(|error| place.blame(error))?;
+        if key == "game" {
+            self.game_base = matches!(place, Place::Line(..)).then(|| self.base.clone());
+        }
         self.places.set(key, place);
         Ok(())
     }
@@ -342,6 +351,7 @@ impl Config {
     /// Changes every folder that the config's commands run in.
     pub fn map_bases(&mut self, change: impl Fn(&Path) -> PathBuf) {
         self.base = if self.is_refereed() { change(&self.base) } else { PathBuf::new() };
+        self.game_base = self.game.as_ref().and(self.game_base.as_deref()).map(&change);
         self.book = self.book.as_deref().map(&change);
         let has_files = |agent: &&mut Entrant| agent.is_external() || !agent.files.is_empty();
         for agent in self.agents.iter_mut().filter(has_files) {

@@ -190,8 +190,8 @@ fn duel(
 fn entrant(registry: &Registry, config: &Config, named: &Named, role: &str) -> Result<Entrant> {
     let Named { text, place } = named;
     let is_kind = || {
-        let rules = config.game.as_ref().and_then(|game| registry.rules(game, place).ok());
-        rules.is_some_and(|rules| rules.agents().iter().any(|(kind, _)| kind == text))
+        let rules = registry.rules_of(config);
+        rules.is_ok_and(|rules| rules.agents().iter().any(|(kind, _)| kind == text))
     };
     let is_spec = || config.agents.is_empty() || text.contains([':', '=']) || is_kind();
     if config.agent_index(text).is_some() || !is_spec() {

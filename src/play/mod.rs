@@ -11,6 +11,7 @@ pub mod referee;
 pub mod registry;
 pub mod rules;
 pub mod seeds;
+pub mod training;
 pub mod watched;
 
 pub use self::arena::{Arena, Details, Played, Warning};

@@ -19,6 +19,7 @@ mod replay_encoder;
 mod replays;
 mod seat_tables;
 mod summary;
+mod summary_json;
 mod tables;
 #[cfg(test)]
 mod tests;

@@ -2,14 +2,14 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::base::names;
 use crate::model::RankBy;
 use crate::stats::{FirstSeat, Kind, Pair, SeatAdvantage, Standing};
 
-/// A tournament's ranking. It serialises as `summary.json`.
+/// A tournament's ranking. It serialises as `summary.json`, and is read back from it with serde.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
@@ -51,7 +51,7 @@ pub struct Summary {
 }
 
 /// A reason to doubt a ranking.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Warning {
     /// A name for scripts, such as `forfeits`.
@@ -61,7 +61,7 @@ pub struct Warning {
 }
 
 /// An agent that was left out.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Unranked {
     /// Its name.
@@ -74,6 +74,13 @@ impl Summary {
     /// The standing of the agent with this name.
     pub fn standing(&self, agent: &str) -> Option<&Standing> {
         self.standings.iter().find(|standing| standing.agent == agent)
+    }
+
+    /// Without what only charts use, so that it equals its JSON read back.
+    pub(crate) fn published(&self) -> Self {
+        let mut summary = self.clone();
+        summary.standings.iter_mut().for_each(|standing| standing.spread.clear());
+        summary
     }
 
     /// Whether a smaller number in the standings is the better one.

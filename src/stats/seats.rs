@@ -1,13 +1,13 @@
 //! Each seat's advantage, whoever sat in it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Record;
 use super::intervals::{Interval, t_quantile};
 use crate::model::{Game, VersusGames};
 
 /// How the first of two seats did, whoever sat in it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FirstSeat {
     /// Its games.
@@ -22,7 +22,7 @@ pub struct FirstSeat {
 }
 
 /// How one seat did at tables of one size, whoever sat in it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SeatAdvantage {
     /// The size of the table.

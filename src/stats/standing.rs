@@ -8,13 +8,13 @@ use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 use serde::ser::SerializeMap;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Gap, Interval};
 use crate::model::RankBy;
 
 /// Whether agents play alone or against each other.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Kind {
@@ -26,7 +26,7 @@ pub enum Kind {
 }
 
 /// What a rating means when a sweep leaves only one side of it known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Bound {
     /// The true rating is above the number.
@@ -36,7 +36,8 @@ pub enum Bound {
 }
 
 /// One agent's line in the standings.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Standing {
     /// Its place, from 1, within its pool. Agents without games come last.
@@ -99,9 +100,12 @@ pub struct Standing {
     pub by_seat: Vec<Record>,
     /// Its value of each option that its config sweeps.
     pub sweep: BTreeMap<String, serde_json::Value>,
+    #[serde(skip)]
     pub(crate) kind: Kind,
+    #[serde(skip)]
     pub(crate) rank_by: RankBy,
     /// Sorted scores for a chart: all of them, or evenly spaced ones if there are many.
+    #[serde(skip)]
     pub(crate) spread: Vec<f64>,
 }
 
@@ -128,7 +132,8 @@ impl Standing {
 }
 
 /// Two agents side by side; `a` stands higher in the table.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Pair {
     /// The name of one agent.
@@ -151,9 +156,12 @@ pub struct Pair {
     pub p_holm: Option<f64>,
     /// By score: the mean of `a`'s score minus `b`'s, in the games in which they met.
     pub head_to_head: Option<f64>,
+    #[serde(skip)]
     pub(crate) kind: Kind,
+    #[serde(skip)]
     pub(crate) rank_by: RankBy,
     /// Where `a` and `b` are in the standings.
+    #[serde(skip)]
     pub(crate) rows: [usize; 2],
 }
 
@@ -250,7 +258,7 @@ impl Serialize for Pair {
 }
 
 /// Wins, draws and losses.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Record {
     /// Games won.
@@ -305,7 +313,7 @@ impl AddAssign for Record {
 }
 
 /// How often an agent reached a tile.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TileRate {
     /// A power of two.

@@ -39,6 +39,11 @@ pub fn check_same_games(stored: &Manifest, wanted: &Manifest) -> Result<()> {
             bail!("`{key}` is {was} in the stored run, but {is} here");
         }
     }
+    if stored.config.game.is_some()
+        && let Some(file) = changed_file(&stored.config.files, &wanted.config.files)
+    {
+        bail!("the game's file {file} has changed");
+    }
     Ok(())
 }
 

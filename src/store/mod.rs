@@ -27,6 +27,7 @@ mod writer;
 
 pub use self::continuity::{check_continues, check_same_games, keeps_pairings};
 pub use self::folder::{Folder, LOGS, check_takes_reports};
+pub use self::layout::metric_heading;
 pub use self::league::{Budget, League};
 pub use self::manifest::{FILE as MANIFEST, Manifest};
 pub use self::sidecar::Sidecar;

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::games::{GameList, PlayedGame};
 use super::{Destination, Reuse, Setup, publish};
 use crate::base::error::Result;
 use crate::config::{Config, Entrant, Place};
-use crate::play::driver;
+use crate::play::driver::{self, Sink};
 use crate::play::registry::Registry;
 use crate::report::{About, Report, Summary};
 use crate::store::Tally;
@@ -120,20 +121,45 @@ impl Tournament {
         let Self { config, registry, threads, destination } = self;
         let setup = Setup::new(&registry, config?)?;
         let report = match destination.out {
-            None => in_memory(&setup, threads)?,
+            None => in_memory(&setup, threads, &mut ())?,
             Some(_) => setup.run(&registry, &destination, threads, false, &mut ())?.report,
         };
-        Ok(report.summary().clone())
+        Ok(report.summary().published())
+    }
+
+    /// Like [`run`](Self::run), and hands back each game too, in the order of the schedule. After
+    /// [`resume`](Self::resume), the stored games are among them.
+    ///
+    /// ```
+    /// let tournament = topseed::Tournament::new("2048").agent("greedy").games(10);
+    /// let (_summary, games) = tournament.run_with_games()?;
+    /// assert!(games.iter().any(|game| game.metrics["max_tile"] >= 256.0));
+    /// # Ok::<(), topseed::Error>(())
+    /// ```
+    pub fn run_with_games(self) -> Result<(Summary, Vec<PlayedGame>)> {
+        let Self { config, registry, threads, destination } = self;
+        let setup = Setup::new(&registry, config?)?;
+        if destination.out.is_some() {
+            let run = setup.run(&registry, &destination, threads, false, &mut ())?;
+            return Ok((run.report.summary().published(), GameList::read(&run.stored)?.in_order()));
+        }
+        let mut games = GameList::new(Tally::new(&setup.manifest, &setup.arena.metrics())?.roster);
+        let report = in_memory(&setup, threads, &mut games)?;
+        Ok((report.summary().published(), games.in_order()))
     }
 }
 
-pub(super) fn in_memory(setup: &Setup, threads: Option<usize>) -> Result<Report> {
+pub(super) fn in_memory(
+    setup: &Setup,
+    threads: Option<usize>,
+    sink: &mut dyn Sink,
+) -> Result<Report> {
     setup.require_bots("Try it with `topseed probe`.")?;
     let mut tally = Tally::new(&setup.manifest, &setup.arena.metrics())?;
     driver::run(
         &mut setup.games(|_| true),
         &setup.arena,
-        &mut [&mut tally],
+        &mut [&mut tally, sink],
         setup.settings(threads),
     )?;
     publish::rank(&setup.manifest, tally, About::default())

@@ -2,6 +2,7 @@
 
 mod builder;
 mod combine;
+mod games;
 pub mod league;
 mod overlap;
 pub mod publish;
@@ -13,5 +14,6 @@ pub mod tune;
 
 pub use self::builder::Tournament;
 pub use self::combine::combine;
+pub use self::games::PlayedGame;
 pub use self::run::{Destination, Observer, Reuse, Run, StatusLine};
 pub use self::setup::Setup;

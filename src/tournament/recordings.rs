@@ -29,7 +29,7 @@ pub fn write(
     folder: &Path,
 ) -> Result<()> {
     let config = &run.manifest.config;
-    let arena = config.game.as_ref().and_then(|game| registry.arena(game, Vec::new()).ok());
+    let arena = registry.empty_arena(config).ok();
     if arena.is_none() && config.host.is_none() {
         return report.write(folder, &Recordings::default());
     }

@@ -28,7 +28,7 @@ pub fn openings(registry: &Registry, run: &Stored) -> impl Fn(&GameResult) -> Op
     let stored = &run.manifest.config;
     let arena = stored.book.as_ref().and_then(|_| {
         let mut config = Config { agents: Vec::new(), ..stored.clone() };
-        let rules = registry.rules(stored.game.as_deref()?, stored.places.whole()).ok()?;
+        let rules = registry.rules_of(stored).ok()?;
         let arena = rules.arena(registry, &mut config).ok()?;
         (config.book_contents == stored.book_contents).then_some(arena)
     });
@@ -52,8 +52,7 @@ pub fn record(registry: &Registry, run: &Stored, row: &GameResult) -> Result<(St
         bail!("{unrecorded} it can't be played again, since `{name}` plays by the clock; {fix}");
     }
     let mut config = run.manifest.config.clone();
-    let rules =
-        registry.rules(config.game.as_deref().unwrap_or_default(), config.places.whole())?;
+    let rules = registry.rules_of(&config)?;
     let played = rules.arena(registry, &mut config)?.play(
         &run.schedule.fixture(id),
         true,

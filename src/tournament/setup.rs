@@ -40,10 +40,10 @@ impl Setup {
         if let Some(words) = config.host.clone() {
             return Self::hosted(&words, config);
         }
-        let Some(game) = &config.game else {
+        if config.game.is_none() {
             return Err(config.places.whole().error("no game is named; give a config with `game`, or --game (`topseed list` shows them)"));
-        };
-        let rules = registry.rules(game, config.places.of("game"))?;
+        }
+        let rules = registry.rules_of(&config)?;
         if let Some(agent) = config.agents.iter().find(|agent| agent.is_hosted()) {
             let message = format!("`{}` needs a `host`, in place of `game`", agent.name);
             return Err(agent.places.of("kind").error(message));

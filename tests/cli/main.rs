@@ -31,4 +31,5 @@ mod submit;
 mod support;
 #[cfg(feature = "tui")]
 mod terminal;
+mod train;
 mod tune;

@@ -8,6 +8,7 @@ use topseed_games::kuhn::Kuhn;
 use topseed_games::pig::Pig;
 use topseed_games::tictactoe::TicTacToe;
 use topseed_games::twenty48::Twenty48;
+use topseed_games::twenty48::ntuple::NTuple;
 
 use super::Registry;
 
@@ -20,6 +21,7 @@ pub fn fill(registry: Registry) -> Registry {
     ];
     let registry = registry
         .game("2048", "Slide and merge tiles", Twenty48::new)
+        .evaluator("ntuple", "A network that `topseed train` has learnt", NTuple::new)
         .lineup("2048", &["random", "greedy", "montecarlo=montecarlo:playouts=20", "expectimax"])
         .game("tictactoe", "Three in a row, with an optional battle mode", TicTacToe::new)
         .agent("heuristic", "Wins, blocks, and sometimes errs", Heuristic::new)

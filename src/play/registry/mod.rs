@@ -8,14 +8,16 @@ mod builtin;
 mod rules;
 
 use std::any::Any;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use topseed_agents::Agent;
-use topseed_games::{Game, OptionError, Options, suggest};
+use topseed_games::{AddedEvaluator, Evaluate, Game, OptionError, Options, suggest};
 
 use self::rules::{Kind, Typed};
 pub(crate) use self::rules::{Rules, plain};
-use crate::base::error::Result;
+use crate::base::error::{Result, bail};
 use crate::config::{Config, Entrant, Place};
 use crate::play::RulesArena;
 
@@ -62,6 +64,9 @@ pub(crate) struct AgentEntry {
 pub struct Registry {
     pub(crate) games: Vec<GameEntry>,
     pub(crate) agents: Vec<AgentEntry>,
+    evaluators: Vec<AddedEvaluator>,
+    /// Line-ups whose game has not been added, by its name.
+    waiting_lineups: BTreeMap<String, Vec<String>>,
 }
 
 impl Default for Registry {
@@ -77,7 +82,12 @@ impl Registry {
     }
 
     fn empty() -> Self {
-        Self { games: Vec::new(), agents: Vec::new() }
+        Self {
+            games: Vec::new(),
+            agents: Vec::new(),
+            evaluators: Vec::new(),
+            waiting_lineups: BTreeMap::new(),
+        }
     }
 
     /// Adds a game, or replaces the one of that name. `build` makes it from the options of a spec.
@@ -92,26 +102,23 @@ impl Registry {
         let build: Arc<Build> = Arc::new(move |registry, entry, options| {
             let game = build(options)?;
             options.finish()?;
-            Ok(Box::new(Typed::new(game, entry, options, registry.kinds())))
+            Ok(Box::new(Typed::new(game, entry, options, registry)))
         });
         self.games.retain(|game| game.name != name);
-        self.games.push(GameEntry {
-            name: name.into(),
-            about: about.into(),
-            lineup: Vec::new(),
-            build,
-        });
+        let usual = ["random", "montecarlo", "mcts"].map(String::from).into();
+        let lineup = self.waiting_lineups.remove(name).unwrap_or(usual);
+        self.games.push(GameEntry { name: name.into(), about: about.into(), lineup, build });
         // An agent that was added before its game keeps its name.
         let general = builtin::general_agents::<G>(Self::empty()).agents;
         let taken = self.kinds::<G>();
         let is_free = |agent: &AgentEntry| taken.iter().all(|(kind, _)| *kind != agent.name);
         self.agents.extend(general.into_iter().filter(is_free));
-        self.lineup(name, &["random", "montecarlo", "mcts"])
+        self
     }
 
     /// Adds a kind of agent for the game `G`; call it once for each game that the agent plays.
     /// `build` runs once for each spec, and its result is cloned for every game, so keep anything
-    /// large, such as trained weights, behind an `Arc`.
+    /// large, such as trained weights, behind an `Arc`. Threads share that result, so it is `Sync`.
     #[must_use]
     pub fn agent<G: Game, A: Agent<G> + Clone + Sync + 'static>(
         mut self,
@@ -132,20 +139,82 @@ impl Registry {
         self
     }
 
-    /// Sets the agent specs that play a registered game when a run names none.
+    /// Adds an evaluator for the game `G`, which `greedy` and the searches take as `eval=NAME`.
+    /// `build` runs once for each spec that names it, and reads its options and files from among the
+    /// agent's. All threads share its result.
+    ///
+    /// ```
+    /// use topseed::games::twenty48::{State, Twenty48};
+    /// use topseed::{Game, Registry, Tournament};
+    ///
+    /// let registry = Registry::new().evaluator("room", "Empty cells", |_: &Twenty48, options| {
+    ///     let worth = options.get("worth", "The points that an empty cell is worth", 10.0)?;
+    ///     Ok(move |game: &Twenty48, state: &State, seat: usize| {
+    ///         let empty = state.tiles().iter().filter(|&&tile| tile == 0).count();
+    ///         game.score(state, seat) + worth * empty as f64
+    ///     })
+    /// });
+    /// Tournament::new("2048").registry(registry).agent("greedy:eval=room,worth=4").games(5).run()?;
+    /// # Ok::<(), topseed::Error>(())
+    /// ```
+    #[must_use]
+    pub fn evaluator<G: Game, E: Evaluate<G>>(
+        mut self,
+        name: &str,
+        about: &str,
+        build: impl Fn(&G, &mut Options) -> Result<E, OptionError> + Send + Sync + 'static,
+    ) -> Self {
+        self.evaluators.retain(|added| added.name != name || !added.is_for::<G>());
+        self.evaluators.push(AddedEvaluator::new(name, about, build));
+        self
+    }
+
+    /// Sets the agent specs that play a game when a run names none. If no game of that name is ever
+    /// added, using the registry is an error.
     #[must_use]
     pub fn lineup(mut self, game: &str, specs: &[&str]) -> Self {
+        let lineup = specs.iter().map(|&spec| spec.into()).collect();
         if let Some(entry) = self.games.iter_mut().find(|entry| entry.name == game) {
-            entry.lineup = specs.iter().map(|&spec| spec.into()).collect();
+            entry.lineup = lineup;
+        } else {
+            self.waiting_lineups.insert(game.into(), lineup);
         }
         self
     }
 
+    /// Reports a mistake in building the registry, whose methods can't.
+    pub(crate) fn verify(&self) -> Result<()> {
+        if let Some(game) = self.waiting_lineups.keys().next() {
+            bail!("Registry::lineup: {}", self.unknown_game(game));
+        }
+        Ok(())
+    }
+
+    fn unknown_game(&self, name: &str) -> String {
+        let known: Vec<_> = self.games.iter().map(|entry| &entry.name).collect();
+        format!("unknown game `{name}`; {}", suggest(name, &known))
+    }
+
     /// Builds the game of a spec, `NAME[:key=value,...]`.
     pub(crate) fn rules(&self, spec: &str, place: &Place) -> Result<Box<dyn Rules>> {
+        self.rules_in(PathBuf::new(), spec, place)
+    }
+
+    /// Builds a config's game, whose files are beside the config.
+    pub(crate) fn rules_of(&self, config: &Config) -> Result<Box<dyn Rules>> {
+        let folder = config.game_base.clone().unwrap_or_default();
+        self.rules_in(folder, config.game.as_deref().unwrap_or_default(), config.places.of("game"))
+    }
+
+    /// A config's game, with no agent and no other setting.
+    pub(crate) fn empty_arena(&self, config: &Config) -> Result<Arc<dyn RulesArena>> {
+        self.rules_of(config)?.arena(self, &mut Config::default())
+    }
+
+    fn rules_in(&self, folder: PathBuf, spec: &str, place: &Place) -> Result<Box<dyn Rules>> {
         let (name, options) = spec.split_once(':').unwrap_or((spec, ""));
         let options = Options::parse(options).map_err(|error| place.error(error))?;
-        self.rules_with(name.trim(), options, place)
+        self.rules_with(name.trim(), options.written_in(folder), place)
     }
 
     /// A game with these agents and no other setting.
@@ -159,9 +228,9 @@ impl Registry {
         mut options: Options,
         place: &Place,
     ) -> Result<Box<dyn Rules>> {
+        self.verify()?;
         let Some(entry) = self.games.iter().find(|entry| entry.name == name) else {
-            let known: Vec<_> = self.games.iter().map(|entry| &entry.name).collect();
-            return Err(place.error(format!("unknown game `{name}`; {}", suggest(name, &known))));
+            return Err(place.error(self.unknown_game(name)));
         };
         (entry.build)(self, entry, &mut options)
             .map_err(|error| place.error(format!("{name}: {error}")))

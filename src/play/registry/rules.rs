@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use serde_json::Value;
-use topseed_games::{Declared, Evaluator, Game, OptionError, Options, Turn, suggest, tokens};
+use topseed_games::{AddedEvaluator, Declared, Game, OptionError, Options, Turn, suggest, tokens};
 
 use super::{GameEntry, Registry};
 use crate::base::error::Result;
@@ -16,12 +16,19 @@ use crate::play::rules::{GameInfo, Maker, RulesArena, TypedArena};
 
 pub type Kind<G> = Arc<dyn Fn(&G, &mut Options) -> Result<Maker<G>, OptionError> + Send + Sync>;
 
+pub struct EvaluatorInfo {
+    pub name: String,
+    pub about: String,
+    pub options: Vec<Declared>,
+}
+
 pub trait Rules {
     fn name(&self) -> &str;
     fn seats(&self) -> usize;
     /// The game's options, with the values that it was built with.
     fn options(&self) -> &[Declared];
-    fn evaluators(&self) -> &'static [Evaluator];
+    /// The default first.
+    fn evaluators(&self) -> Vec<EvaluatorInfo>;
     /// The specs of the default line-up.
     fn lineup(&self) -> &[String];
     /// Each kind of agent that plays this game, with its options.
@@ -49,6 +56,12 @@ pub fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
+/// The paths that options name, as they were written.
+fn files_among(options: &[Declared]) -> Vec<String> {
+    let files = options.iter().filter(|option| option.is_file);
+    files.filter_map(|file| file.value.as_str()).map(String::from).collect()
+}
+
 /// Whether chance has the first turn, or follows a first move that is forced.
 fn starts_with_chance<G: Game>(game: &G) -> bool {
     let probe = AssertUnwindSafe(|| {
@@ -68,17 +81,20 @@ pub struct Typed<G: Game> {
     lineup: Vec<String>,
     options: Vec<Declared>,
     kinds: Vec<(String, Kind<G>)>,
+    evaluators: Vec<AddedEvaluator>,
 }
 
 impl<G: Game> Typed<G> {
-    pub(super) fn new(
-        game: G,
-        entry: &GameEntry,
-        options: &Options,
-        kinds: Vec<(String, Kind<G>)>,
-    ) -> Self {
-        let (name, lineup) = (entry.name.clone(), entry.lineup.clone());
-        Self { game: Arc::new(game), name, lineup, options: options.declared().to_vec(), kinds }
+    pub(super) fn new(game: G, entry: &GameEntry, options: &Options, registry: &Registry) -> Self {
+        let evaluators = registry.evaluators.iter().filter(|added| added.is_for::<G>());
+        Self {
+            game: Arc::new(game),
+            name: entry.name.clone(),
+            lineup: entry.lineup.clone(),
+            options: options.declared().to_vec(),
+            kinds: registry.kinds(),
+            evaluators: evaluators.cloned().collect(),
+        }
     }
 
     fn maker(&self, registry: &Registry, entrant: &mut Entrant) -> Result<Option<Maker<G>>> {
@@ -100,7 +116,9 @@ impl<G: Game> Typed<G> {
             };
             return Err(entrant.places.of("kind").error(message));
         };
-        let mut options = Options::new(entrant.options.clone()).written_in(entrant.folder());
+        let mut options = Options::new(entrant.options.clone())
+            .written_in(entrant.folder())
+            .with_evaluators(self.evaluators.clone());
         let built =
             build(&self.game, &mut options).and_then(|maker| options.finish().map(|()| maker));
         let maker = built.map_err(|error| {
@@ -114,9 +132,7 @@ impl<G: Game> Typed<G> {
                 *given = plain(&declared.value);
             }
         }
-        let files = options.declared().iter().filter(|option| option.is_file);
-        let files: Vec<_> =
-            files.filter_map(|file| entrant.options.get(file.name)).cloned().collect();
+        let files = files_among(options.declared());
         entrant.files = fingerprint(&files, &entrant.folder());
         if files.is_empty() {
             entrant.base.clear();
@@ -138,8 +154,33 @@ impl<G: Game> Rules for Typed<G> {
         &self.options
     }
 
-    fn evaluators(&self) -> &'static [Evaluator] {
-        self.game.evaluators()
+    fn evaluators(&self) -> Vec<EvaluatorInfo> {
+        let own = self.game.evaluators().iter().map(|own| EvaluatorInfo {
+            name: own.name.into(),
+            about: own.about.into(),
+            options: Vec::new(),
+        });
+        let mut all: Vec<_> = own.collect();
+        all.push(EvaluatorInfo {
+            name: "score".into(),
+            about: "The score so far".into(),
+            options: Vec::new(),
+        });
+        for added in &self.evaluators {
+            let mut options = Options::default();
+            // It may insist on an option; what it declared until then is still worth listing.
+            let _ = added.build(&*self.game, &mut options);
+            let info = EvaluatorInfo {
+                name: added.name.clone(),
+                about: added.about.clone(),
+                options: options.declared().to_vec(),
+            };
+            match all.iter_mut().find(|known| known.name == added.name) {
+                Some(replaced) => *replaced = info,
+                None => all.push(info),
+            }
+        }
+        all
     }
 
     fn lineup(&self) -> &[String] {
@@ -168,6 +209,9 @@ impl<G: Game> Rules for Typed<G> {
         let makers = config.agents.iter_mut().map(|entrant| self.maker(registry, entrant));
         let makers = makers.collect::<Result<_>>()?;
         config.game = Some(self.spec(true));
+        let game_base = config.game_base.take().unwrap_or_default();
+        config.files = fingerprint(&files_among(&self.options), &game_base);
+        config.game_base = (!config.files.is_empty()).then_some(game_base);
         if self.seats() > 1 {
             config.has_chance = starts_with_chance(&*self.game);
             config.rank_by =
