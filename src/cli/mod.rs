@@ -59,7 +59,7 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Report(report::Args),
-    Check(check::Args),
+    Check(Box<check::Args>),
     Tune(tune::Args),
     Replay(replay::Args),
     Inspect(inspect::Args),

@@ -5,14 +5,14 @@ use std::time::Duration;
 use topseed_games::suggest;
 
 use super::schema::{ComparisonTable, FloorsTable, keys};
-use super::{Config, Margin, Node, Place, value, whole_number};
+use super::{Config, Criteria, Node, Place, value, whole_number};
 use crate::base::error::Result;
-use crate::base::limits::GAMES_IN_A_RUN;
+use crate::model::RankBy;
 
 const RATE: &str = "{ max_tile = 2048, rate = 0.75 }";
 
 pub enum CheckTable {
-    Comparison { agents: [Named; 2], margin: Margin, max_games: Option<u64> },
+    Comparison { agents: [Named; 2], criteria: Criteria },
     Floors { agent: usize, floors: Vec<Floor> },
 }
 
@@ -41,11 +41,6 @@ pub enum Floor {
 pub enum Limit {
     AtLeast(f64),
     AtMost(f64),
-}
-
-/// Reads a number of games that a check may play.
-pub fn max_games(text: &str) -> Result<u64> {
-    whole_number("max_games", text, 2, GAMES_IN_A_RUN)
 }
 
 /// Reads the tables, once the game is known.
@@ -88,12 +83,15 @@ impl CheckReader<'_> {
 
     fn floor(&self, entry: &Node) -> Result<Floor> {
         let limit = if entry.key.starts_with("min") { Limit::AtLeast } else { Limit::AtMost };
+        let has_scores = self.seats == 1 || self.config.rank_by == Some(RankBy::Score);
         let refusal = match entry.key.as_str() {
             "min_mean" | "max_mean" => match parse(entry, value::<f64>)? {
-                mean if self.seats == 1 || (0.0..=1.0).contains(&mean) => {
+                mean if has_scores || (0.0..=1.0).contains(&mean) => {
                     return Ok(Floor::Mean(limit(mean)));
                 }
-                _ => "with two seats the mean is points per game; use a number from 0 to 1",
+                _ => {
+                    "by wins the mean is points per game; use a number from 0 to 1, or rank by score"
+                }
             },
             "max_losses" if self.seats == 1 => {
                 "a solo game has no losses; use min_rate = { score = 100, rate = 1 }"
@@ -139,10 +137,9 @@ fn comparison(table: &Node, entries: &[Node]) -> Result<CheckTable> {
     if let Some(Node { key, place, .. }) = stray(entries, &keys::<ComparisonTable>()) {
         return Err(place.error(format!("`{key}` is a floor; put it in a [[check]] with `agent`")));
     }
-    let margin = margin(entries)?;
-    let most = find(entries, "max_games").map(|entry| parse(entry, |_, text| max_games(text)));
+    let criteria = criteria(entries)?;
     let agents = [named(table, entries, "candidate")?, named(table, entries, "baseline")?];
-    Ok(CheckTable::Comparison { agents, margin, max_games: most.transpose()? })
+    Ok(CheckTable::Comparison { agents, criteria })
 }
 
 fn named(table: &Node, entries: &[Node], key: &str) -> Result<Named> {
@@ -153,18 +150,16 @@ fn named(table: &Node, entries: &[Node], key: &str) -> Result<Named> {
     Ok(Named { text: entry.text()?.into(), place: entry.place.clone() })
 }
 
-fn margin(entries: &[Node]) -> Result<Margin> {
-    match (find(entries, "tolerance"), find(entries, "bounds")) {
-        (None, None) => Ok(Margin::default()),
-        (Some(entry), None) => Margin::tolerance(entry.text()?, entry.place.clone()),
-        (None, Some(entry)) => {
-            let ends: Vec<_> = entry.items().iter().map(Node::text).collect::<Result<_>>()?;
-            Margin::bounds(&ends.join(","), entry.place.clone())
-        }
-        (Some(_), Some(entry)) => {
-            Err(entry.place.error("`bounds` stands in place of `tolerance`; keep one"))
-        }
+fn criteria(entries: &[Node]) -> Result<Criteria> {
+    if let (Some(_), Some(entry)) = (find(entries, "tolerance"), find(entries, "bounds")) {
+        return Err(entry.place.error("`bounds` stands in place of `tolerance`; keep one"));
     }
+    let mut criteria = Criteria::default();
+    for entry in entries.iter().filter(|entry| Criteria::KEYS.contains(&entry.key.as_str())) {
+        let parts: Vec<_> = entry.items().iter().map(Node::text).collect::<Result<_>>()?;
+        criteria.set(&entry.key, &parts.join(","), entry.place.clone())?;
+    }
+    Ok(criteria)
 }
 
 fn find<'a>(entries: &'a [Node], key: &str) -> Option<&'a Node> {

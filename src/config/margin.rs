@@ -5,8 +5,6 @@ use topseed_games::OptionValue;
 use super::Place;
 use crate::base::error::Result;
 
-pub const MOST_ELO: f64 = 1000.0;
-
 /// A tolerance or a pair of bounds. What it means depends on the game, which is known later.
 #[derive(Clone, Debug, Default)]
 pub struct Margin {
@@ -21,6 +19,7 @@ pub enum MarginSize {
     Amount(f64),
     Percent(f64),
     Bounds([f64; 2]),
+    PercentBounds([f64; 2]),
 }
 
 impl Margin {
@@ -38,12 +37,10 @@ impl Margin {
     }
 
     pub fn bounds(text: &str, place: Place) -> Result<Self> {
-        match text.split_once(',').and_then(|(low, high)| elo(low).zip(elo(high))) {
-            Some((low, high)) if low < high => Ok(Self { size: MarginSize::Bounds([low, high]), place }),
-            _ => Err(place.error(format!(
-                "`bounds` can't be `{text}`; use two Elo differences within 1,000, the lower first, such as 0,5"
-            ))),
-        }
+        let fix = "use two differences, the lower first: Elo or points, such as 0,5, or shares within 100%, such as 0%,2%";
+        let size = bounds(text)
+            .ok_or_else(|| place.error(format!("`bounds` can't be `{text}`; {fix}")))?;
+        Ok(Self { size, place })
     }
 
     /// This margin if a user gave it, or else `other`.
@@ -56,6 +53,15 @@ fn positive(text: &str) -> Option<f64> {
     f64::read(text.trim()).filter(|&number| number > 0.0)
 }
 
-fn elo(text: &str) -> Option<f64> {
-    f64::read(text.trim()).filter(|elo| elo.abs() <= MOST_ELO)
+fn bounds(text: &str) -> Option<MarginSize> {
+    let (low, high) = text.split_once(',')?;
+    let in_percent = text.contains('%');
+    let end = |text: &str| match text.trim().strip_suffix('%') {
+        Some(percent) => f64::read(percent.trim()).filter(|percent| percent.abs() <= 100.0),
+        // Zero is the same in either unit.
+        None => f64::read(text.trim()).filter(|&number| !in_percent || number == 0.0),
+    };
+    let ends = [end(low)?, end(high)?];
+    let size = if in_percent { MarginSize::PercentBounds } else { MarginSize::Bounds };
+    (ends[0] < ends[1]).then(|| size(ends))
 }

@@ -7,6 +7,7 @@ mod adjudication;
 mod agents;
 mod checks;
 mod clock;
+mod criteria;
 mod entrant;
 mod file;
 mod margin;
@@ -25,13 +26,14 @@ use serde::{Deserialize, Serialize};
 use topseed_games::{OptionValue, suggest};
 
 pub use self::adjudication::{Draw, Resign};
-pub use self::checks::{CheckReader, CheckTable, Floor, Limit, Named, max_games};
+pub use self::checks::{CheckReader, CheckTable, Floor, Limit, Named};
 pub use self::clock::TimeControl;
+pub use self::criteria::{Criteria, EloModel, ForfeitRule};
 pub use self::entrant::{
     ENGINE_OPTION, EXEC, Entrant, HOSTED, Sweep, UCI, relocate, split_command,
 };
 pub use self::file::Node;
-pub use self::margin::{MOST_ELO, Margin, MarginSize};
+pub use self::margin::{Margin, MarginSize};
 pub use self::matches::{BookContents, BookOrder};
 pub use self::place::{Place, Places};
 pub use self::range::Range;

@@ -200,6 +200,16 @@ pub struct ComparisonTable {
     tolerance: Option<Scalar>,
     /// The difference that should fail, and the one that should pass
     bounds: Option<OneOrList<Scalar>>,
+    /// What `tolerance` and `bounds` are in, with two seats
+    #[schemars(extend("enum" = ["logistic", "normalized"]))]
+    elo_model: Option<String>,
+    /// The rate of false passes. By default 0.05
+    alpha: Option<f64>,
+    /// The rate of false fails. By default 0.05
+    beta: Option<f64>,
+    /// With `count`, a forfeit is a lost game like any other
+    #[schemars(extend("enum" = ["fail", "count"]))]
+    forfeits: Option<String>,
     /// The games after which it is inconclusive
     max_games: Option<u64>,
 }

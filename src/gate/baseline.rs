@@ -1,22 +1,20 @@
 //! A stored run as the baseline: matching it to today's config.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::judges::{CANDIDATE, Comparison, Rematch};
+use super::basis::Basis;
+use super::judges::{CANDIDATE, Comparison, Deals, Rematch};
 use super::request::{Plan, gauntlet, limit, opponents};
 use super::trial::Trial;
 use super::{Finding, Request};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::{count, list, plural};
 use crate::config::{Config, Entrant};
+use crate::model::scoring::mean;
 use crate::model::{AgentId, GameResult};
 use crate::play::registry::Registry;
-use crate::store::{Manifest, Stored, check_same_games};
+use crate::store::{Manifest, Stored, changed_file, check_same_games};
 use crate::tournament::Setup;
-
-/// A stored run's games, by deal.
-pub(super) type Deals = BTreeMap<u32, Vec<GameResult>>;
 
 pub(super) struct Baseline {
     run: Stored,
@@ -51,12 +49,22 @@ impl Baseline {
             let row = row.renumbered(|agent| agents[usize::from(agent)])?;
             setup.schedule.id_of(&row).map(|_| row)
         };
+        let basis = Basis::of(setup.config(), setup.manifest.seats);
+        let worst = basis.worst(&self.rows, None);
         let mut deals = Deals::new();
-        for row in self.rows.iter().filter_map(renumber) {
+        for mut row in self.rows.iter().filter_map(renumber) {
+            basis.check_readable(&row).map_err(|error| error.at(self.run.path.display()))?;
+            basis.charge(&mut row, worst);
             deals.entry(row.deal.unwrap_or(0)).or_default().push(row);
         }
         deals.retain(|_, rows| rows.len() as u64 == setup.schedule.games_per_deal());
         deals.values_mut().for_each(|rows| rows.sort_by_key(|row| setup.schedule.id_of(row)));
+        let lacks_deals = (deals.len() as u64) < setup.schedule.deals();
+        if setup.manifest.seats > 2 && self.run.manifest.complete && lacks_deals {
+            return Err(
+                self.error("its tables were drawn from other agents, or another `gauntlet`")
+            );
+        }
         if deals.is_empty() {
             let names = list(setup.config().agent_names());
             let gauntlet = match &self.run.manifest.config.gauntlet[..] {
@@ -80,10 +88,27 @@ impl Baseline {
                 return Err(self.error(format!("the opponent `{}` has changed", now.name)));
             }
         }
-        if opponents.is_empty() && whole.manifest.seats == 2 {
+        if opponents.is_empty() && whole.manifest.seats > 1 {
             return Err(self.error("it has none of these opponents"));
         }
         Ok(gauntlet(config, agent, &opponents))
+    }
+
+    /// A file of the referee or of an opponent that is not the one that the stored games had.
+    /// A rebuilt program may well play the same games, so this matters only if they differ.
+    fn confounder(&self, setup: &Setup) -> Option<Error> {
+        let config = setup.config();
+        let of_opponent = |now: &Entrant| {
+            let file = changed_file(&self.agent(&now.name)?.files, &now.files)?;
+            Some(format!("the opponent `{}` has changed, in its file {file}", now.name))
+        };
+        let of_referee = changed_file(&self.run.manifest.config.files, &config.files)
+            // A host's files may hold the candidate itself.
+            .filter(|_| config.referee.is_some())
+            .map(|file| format!("the referee has changed, in its file {file}"));
+        let cause = config.agents[1..].iter().find_map(of_opponent).or(of_referee)?;
+        let name = &config.agents[0].name;
+        Some(self.error(format!("{cause}, so changed games can't be put down to {name}")))
     }
 }
 
@@ -155,28 +180,32 @@ impl Request {
         is_round_robin: bool,
     ) -> Result<Trial> {
         let games = baseline.run.manifest.config.games;
+        let criteria = &self.criteria;
         let mut setup = Setup::new(registry, Config { games, ..part })?;
         let deals = baseline.deals(&setup)?;
         let deal_count = deals.keys().last().map_or(0, |&last| u64::from(last) + 1);
-        limit(&mut setup, deal_count, self.max_games)?;
+        limit(&mut setup, deal_count, criteria.max_games)?;
         let comparison = (!is_round_robin).then(|| self.comparison(&setup, &deals)).transpose()?;
         let agents = setup.config().agent_names().into_iter().map(String::from).collect();
-        let judge = Rematch::new(comparison, deals, agents);
-        Ok(Trial { judges_all: is_round_robin, ..Trial::new(setup, judge) })
+        let basis = Basis::of(setup.config(), setup.manifest.seats);
+        let mut judge = Rematch::new(comparison, deals.clone(), agents, basis);
+        judge.counts_forfeits = criteria.counts_forfeits();
+        judge.confounder = baseline.confounder(&setup).filter(|_| !is_round_robin);
+        let mut trial = Trial::new(setup, criteria, judge);
+        trial.judges_all = is_round_robin;
+        trial.doubt_stored(deals.values().flatten());
+        Ok(trial)
     }
 
     pub(super) fn comparison(&self, setup: &Setup, deals: &Deals) -> Result<Comparison> {
         let config = setup.config();
-        let names = [config.agents[0].name.clone(), "its stored run".into()];
-        if setup.manifest.seats == 1 {
-            return Comparison::solo(names, &self.margin, config.scoring());
-        }
-        // The games of a deal come in pairs, opponent by opponent.
-        let mut points = vec![0.0; config.agents.len() - 1];
-        for (game, row) in deals.values().flat_map(|rows| rows.iter().enumerate()) {
-            points[game / 2] += row.value_of(CANDIDATE) / (2 * deals.len()) as f64;
-        }
-        Comparison::gauntlet(names, &self.margin, &points)
+        let points_against = |opponent| {
+            let games = deals.values().flatten().filter(|game| game.seat_of(opponent).is_some());
+            mean(games.map(|game| game.points_against(CANDIDATE, opponent)))
+        };
+        let points: Vec<_> = (1..config.agents.len() as AgentId).map(points_against).collect();
+        let basis = Basis::of(config, setup.manifest.seats);
+        Comparison::stored(&config.agents[0].name, &self.criteria, basis, &points)
     }
 }
 
@@ -188,6 +217,19 @@ fn differences(baseline: &Baseline, whole: &Setup) -> Vec<String> {
     let gone: Vec<_> = run.roster.agents().iter().filter(is_gone).collect();
     if !gone.is_empty() {
         warnings.push(format!("not checked, since only the stored run has them: {}", list(gone)));
+    }
+    let config = whole.config();
+    let is_opponent =
+        |now: &&Entrant| !config.gauntlet.is_empty() && !config.gauntlet.contains(&now.name);
+    let is_unhashed = |now: &&Entrant| {
+        !now.files.is_empty() && baseline.agent(&now.name).is_some_and(|then| then.files.is_empty())
+    };
+    let unhashed =
+        list(config.agents.iter().filter(is_opponent).filter(is_unhashed).map(|agent| &agent.name));
+    if !unhashed.is_empty() {
+        warnings.push(format!(
+            "the stored run has no hashes of the files of {unhashed}, so a change there would be put down to the candidate; store it again with --update"
+        ));
     }
     if run.schedule.deals() != whole.schedule.deals() {
         let games = count(run.manifest.config.games);

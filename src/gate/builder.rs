@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Request, Saving, Verdict};
 use crate::base::error::{Result, bail};
-use crate::config::{self, Margin, Named, Place};
+use crate::config::{Criteria, Named, Place};
 use crate::play::registry::Registry;
 use crate::tournament::{Reuse, Tournament};
 
@@ -63,24 +63,21 @@ impl Check {
         self.change(|request| Ok(Request { against: Some(folder.into()), ..request }))
     }
 
-    /// The drop that must not pass: Elo with two seats (20 unless set), and in a solo game points
-    /// or a share of the baseline's mean (`"5%"` unless set).
+    /// The drop that must not pass: Elo in a ranking by wins (20 unless set), and otherwise points
+    /// or a share of the baseline's scores (`"5%"` unless set).
     pub fn tolerance(self, tolerance: impl ToString) -> Self {
-        let margin = Margin::tolerance(&tolerance.to_string(), Place::Unknown);
-        self.change(|request| Ok(Request { margin: margin?, ..request }))
+        self.set("tolerance", tolerance)
     }
 
-    /// Tests for a gain, in place of a tolerance: `fails` Elo should fail, and `passes` Elo pass.
+    /// Tests for a gain, in place of a tolerance: `fails` Elo or points should fail, and `passes`
+    /// should pass.
     pub fn bounds(self, fails: f64, passes: f64) -> Self {
-        let margin = Margin::bounds(&format!("{fails},{passes}"), Place::Unknown);
-        self.change(|request| Ok(Request { margin: margin?, ..request }))
+        self.set("bounds", format!("{fails},{passes}"))
     }
 
     /// The games after which a check is inconclusive. A comparison has 20,000 unless this is set.
     pub fn max_games(self, games: u64) -> Self {
-        self.change(|request| {
-            Ok(Request { max_games: Some(config::max_games(&games.to_string())?), ..request })
-        })
+        self.set("max_games", games)
     }
 
     /// Saves the games and the chart of the test in this folder, in place of any run that is there.
@@ -89,9 +86,16 @@ impl Check {
         self.change(|request| Ok(Request { saving, ..request }))
     }
 
-    /// Sets any key of a config file that takes one value, such as `seed` or `openings`.
+    /// Sets any key of a config file that takes one value, such as `seed` or `openings`, or of a
+    /// comparison's `[[check]]` table, such as `alpha`, `beta`, `elo_model` or `forfeits`.
     pub fn set(self, key: &str, value: impl ToString) -> Self {
-        Self { tournament: self.tournament.set(key, value), ..self }
+        if !Criteria::KEYS.contains(&key) {
+            return Self { tournament: self.tournament.set(key, value), ..self };
+        }
+        self.change(|mut request| {
+            request.criteria.set(key, &value.to_string(), Place::Unknown)?;
+            Ok(request)
+        })
     }
 
     /// Looks games and agents up in this registry, in place of the built-in one.

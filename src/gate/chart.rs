@@ -1,6 +1,6 @@
 //! The path of a sequential test between its bounds.
 
-use super::{BOUND, Finding};
+use super::Finding;
 use crate::base::format::signed;
 use crate::base::names::clip;
 use crate::report::charts::{Axis, Chart, Plot, Point, Scatter, Series, SeriesKind, Ticks};
@@ -8,8 +8,9 @@ use crate::report::charts::{Axis, Chart, Plot, Point, Scatter, Series, SeriesKin
 pub fn llr(finding: &Finding) -> Chart {
     let mut points = vec![Point::at(0.0, 0.0)];
     points.extend(finding.path.iter().map(|&(games, llr)| Point::at(games as f64, llr)));
-    let pass = (BOUND, format!("Pass at {}", signed(BOUND, 2)));
-    let fail = (-BOUND, format!("Fail at {}", signed(-BOUND, 2)));
+    let [fails, passes] = finding.bounds;
+    let pass = (passes, format!("Pass at {}", signed(passes, 2)));
+    let fail = (fails, format!("Fail at {}", signed(fails, 2)));
     let plot = Plot::Scatter(Scatter {
         x: Axis::new("Games", Ticks::Count),
         y: Axis::new("Log-likelihood ratio", Ticks::Linear),

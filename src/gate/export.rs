@@ -31,7 +31,7 @@ pub fn junit(verdict: &Verdict, counted: impl Fn(&Finding) -> Outcome) -> Result
 pub fn markdown(verdict: &Verdict) -> String {
     let mut blocks =
         vec![format!("## Playing strength: {}", verdict.outcome.word().to_lowercase())];
-    blocks.extend(verdict.overview());
+    blocks.extend(verdict.overview().as_deref().map(escape));
     blocks.extend(verdict.warnings.iter().map(|text| format!("> **Warning:** {}", escape(text))));
     for check in &verdict.checks {
         blocks.push(format!("**{}:** {}", check.outcome.word(), escape(&check.sentence)));

@@ -6,12 +6,15 @@
 //! decides. `docs/ci.md` explains the methods.
 
 mod baseline;
+mod basis;
 mod builder;
 mod chart;
 mod doubts;
 pub mod export;
+mod forfeits;
 mod judges;
 mod margin;
+mod recorder;
 mod request;
 mod results;
 mod saving;
@@ -24,6 +27,5 @@ mod verdict;
 pub use self::builder::Check;
 pub use self::request::{Request, validate};
 pub use self::saving::Saving;
-pub use self::trial::Watcher;
+pub use self::trial::{Progress, Watcher};
 pub use self::verdict::{Exhibit, Finding, Outcome, Verdict};
-pub use crate::stats::sequential::BOUND;

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::basis::Basis;
 use super::judges::{Comparison, Duel, Floors};
 use super::saving::{self, CheckFolders};
-use super::trial::{Trial, TrialResult};
+use super::trial::Trial;
 use super::{Finding, Saving, Verdict, Watcher};
 use crate::base::error::{Result, bail};
 use crate::base::interrupt;
-use crate::base::limits::NAME_CHARACTERS;
+use crate::base::limits::{GAMES_IN_A_RUN, NAME_CHARACTERS};
 use crate::base::names::clip;
-use crate::config::{CheckReader, CheckTable, Config, Entrant, Floor, Margin, Named, Place};
+use crate::config::{CheckReader, CheckTable, Config, Criteria, Entrant, Floor, Named, Place};
 use crate::play::registry::Registry;
 use crate::tournament::Setup;
 
@@ -23,9 +24,8 @@ pub struct Request {
     pub agents: Option<[Named; 2]>,
     /// A stored run.
     pub against: Option<PathBuf>,
-    pub margin: Margin,
-    /// For each check.
-    pub max_games: Option<u64>,
+    /// For each check. They override those of its table.
+    pub criteria: Criteria,
     pub threads: Option<usize>,
     pub saving: Saving,
 }
@@ -37,6 +37,16 @@ pub(super) struct Plan {
     /// The findings that need no game.
     pub unplayed: Vec<Finding>,
     pub warnings: Vec<String>,
+}
+
+impl Plan {
+    /// Holds the risk of a false fail for the whole, however many comparisons there are.
+    fn share_risk(&mut self) {
+        let comparisons = self.trials.iter_mut().filter_map(|trial| trial.judge.comparison());
+        let comparisons: Vec<_> = comparisons.collect();
+        let count = comparisons.len();
+        comparisons.into_iter().for_each(|comparison| comparison.share_risk(count));
+    }
 }
 
 /// Refuses a tournament whose `[[check]]` tables could not be run.
@@ -52,37 +62,43 @@ impl Request {
         config: Config,
         watcher: &mut dyn Watcher,
     ) -> Result<Verdict> {
-        let plan = self.plan(registry, config)?;
+        let mut plan = self.plan(registry, config)?;
+        plan.share_risk();
         if let (Saving::In(out, _), Some(against)) = (&self.saving, &self.against)
             && out.canonicalize().ok() == against.canonicalize().ok()
         {
             bail!("{}: this is the stored run; save the games in another folder", out.display());
         }
-        let mut folders = CheckFolders::new(&self.saving, plan.trials.len())?;
+        let mut folders = CheckFolders::new(&self.saving, &plan.trials)?;
         let mut checks = Vec::new();
         for (index, mut trial) in plan.trials.into_iter().enumerate() {
             let _deferral = interrupt::defer();
-            let keep = !matches!(self.saving, Saving::Nowhere);
-            let TrialResult { finding, games } = trial.play(self.threads, keep, watcher)?;
+            trial.setup.require_bots("Try it with `topseed probe`.")?;
+            let mut recorder = folders.recorder(index, &trial)?;
+            let finding = trial.play(self.threads, &mut recorder, watcher)?;
             let has_exhibits = finding.as_ref().is_some_and(|finding| !finding.exhibits.is_empty());
-            let folder = folders.folder(index, has_exhibits)?;
-            if let Some(folder) = &folder {
-                saving::save(registry, &trial.setup, &games, folder)?;
-            }
-            let Some(mut finding) = finding else { bail!("interrupted before a verdict") };
+            let run = folders.keep(index, &trial.setup, recorder, has_exhibits)?;
+            let folder = run.map(|run| run.close(registry, &trial.setup)).transpose()?;
+            let Some(mut finding) = finding else {
+                let hint = folder.map(|_| "; to go on, give the same command with --resume");
+                bail!("interrupted before a verdict{}", hint.unwrap_or_default())
+            };
             if let Some(folder) = &folder {
                 saving::add_replays(&mut finding, folder.path());
                 saving::add_chart(&mut finding, folder.path())?;
             }
             checks.push(finding);
+            plan.warnings.extend(trial.warnings.into_values());
         }
         checks.extend(plan.unplayed);
         Ok(Verdict::new(checks, plan.warnings))
     }
 
-    fn plan(&self, registry: &Registry, config: Config) -> Result<Plan> {
+    fn plan(&self, registry: &Registry, mut config: Config) -> Result<Plan> {
+        // A check takes its games deal by deal, so it seats all agents from the start.
+        config.latecomers.clear();
         if let Some(agents) = &self.agents {
-            let trial = duel(registry, &config, agents, &self.margin, self.max_games)?;
+            let trial = duel(registry, &config, agents, &self.criteria)?;
             return Ok(Plan { trials: vec![trial], ..Plan::default() });
         }
         let setup = Setup::new(registry, config)?;
@@ -104,13 +120,9 @@ impl Request {
         let reader =
             CheckReader { config, seats: setup.manifest.seats, metrics: setup.arena.metrics() };
         let trials = reader.tables()?.into_iter().map(|table| match table {
-            CheckTable::Comparison { agents, margin, max_games } => duel(
-                registry,
-                config,
-                &agents,
-                self.margin.or(&margin),
-                self.max_games.or(max_games),
-            ),
+            CheckTable::Comparison { agents, criteria } => {
+                duel(registry, config, &agents, &self.criteria.or(&criteria))
+            }
             CheckTable::Floors { agent, floors } => self.floors(registry, setup, agent, &floors),
         });
         trials.collect()
@@ -126,18 +138,27 @@ impl Request {
         let config = gauntlet(whole.config(), agent, &opponents(whole, agent));
         let mut setup = Setup::new(registry, config)?;
         let name = &whole.config().agents[agent].name;
-        let judge = Floors::new(name, floors, setup.arena.metrics(), setup.schedule.games());
+        let basis = Basis::of(setup.config(), setup.manifest.seats);
+        let judge = Floors::new(name, floors, basis, setup.arena.metrics(), setup.schedule.games());
         let deals = setup.schedule.deals();
-        limit(&mut setup, deals, self.max_games)?;
-        Ok(Trial::new(setup, judge))
+        limit(&mut setup, deals, self.criteria.max_games)?;
+        let mut trial = Trial::new(setup, &self.criteria, judge);
+        // A run folder has no time for each game, and its own names for some metrics.
+        trial.is_resumable =
+            floors.iter().all(|floor| matches!(floor, Floor::Mean(_) | Floor::Losses(_)));
+        Ok(trial)
     }
 }
 
 /// The agents that `agent` meets in a tournament.
 pub(super) fn opponents(setup: &Setup, agent: usize) -> Vec<usize> {
-    let fixtures = (0..setup.schedule.games_per_deal()).map(|id| setup.schedule.fixture(id));
-    let own = fixtures.filter(|fixture| usize::from(fixture.agents[0]) == agent);
-    own.filter_map(|fixture| fixture.agents().nth(1)).collect()
+    let config = setup.config();
+    let runs_gauntlet = |agent: usize| config.gauntlet.contains(&config.agents[agent].name);
+    let meets = |&other: &usize| match config.gauntlet.is_empty() {
+        true => other != agent && setup.manifest.seats > 1,
+        false => runs_gauntlet(other) != runs_gauntlet(agent),
+    };
+    (0..config.agents.len()).filter(meets).collect()
 }
 
 /// The part of a tournament in which `agent` plays these opponents, or plays alone. The games are
@@ -151,8 +172,8 @@ pub(super) fn gauntlet(whole: &Config, agent: usize, opponents: &[usize]) -> Con
 
 /// Schedules these many deals, or as many as fit into `max_games`.
 pub(super) fn limit(setup: &mut Setup, deals: u64, max_games: Option<u64>) -> Result<()> {
-    let affordable = max_games.map_or(deals, |games| games / setup.schedule.games_per_deal());
-    setup.manifest.config.games = deals.min(affordable).max(1) * setup.manifest.seats as u64;
+    let affordable = max_games.unwrap_or(GAMES_IN_A_RUN) / setup.schedule.games_per_deal();
+    setup.manifest.config.games = setup.schedule.games_for(deals.min(affordable).max(1));
     setup.schedule = Arc::new(setup.manifest.schedule()?);
     Ok(())
 }
@@ -161,8 +182,7 @@ fn duel(
     registry: &Registry,
     config: &Config,
     [candidate, baseline]: &[Named; 2],
-    margin: &Margin,
-    max_games: Option<u64>,
+    criteria: &Criteria,
 ) -> Result<Trial> {
     let mut agents = vec![
         entrant(registry, config, candidate, "candidate")?,
@@ -176,14 +196,18 @@ fn duel(
     let names = [0, 1].map(|index| agents[index].name.clone());
     let mut setup =
         Setup::new(registry, Config { agents, gauntlet: Vec::new(), ..config.clone() })?;
+    let seats = setup.manifest.seats;
+    if seats > 2 {
+        // The candidate takes one seat, and the baseline all the others.
+        setup.manifest.config.gauntlet = vec![names[0].clone()];
+        setup.schedule = Arc::new(setup.manifest.schedule()?);
+    }
     // A referee that reads its deals from files has only as many as `games` says.
     let deals = if config.input.is_some() { setup.schedule.deals() } else { u64::MAX };
-    limit(&mut setup, deals, max_games.or(Some(USUAL_BUDGET)))?;
-    let comparison = match setup.manifest.seats {
-        1 => Comparison::solo(names, margin, config.scoring())?,
-        _ => Comparison::versus(names, margin)?,
-    };
-    Ok(Trial::new(setup, Duel(comparison)))
+    limit(&mut setup, deals, criteria.max_games.or(Some(USUAL_BUDGET)))?;
+    let basis = Basis::of(setup.config(), seats);
+    let comparison = Comparison::head_to_head(names, criteria, basis, seats)?;
+    Ok(Trial::new(setup, criteria, Duel(comparison)))
 }
 
 /// The config's agent of this name, or else the agent of this spec.

@@ -1,18 +1,16 @@
-//! Saving a check's games as a run folder, so that `replay` and `report` work on them.
+//! Where a request's games and charts go.
 
 use std::path::{Path, PathBuf};
 
 use super::Finding;
-use super::judges::Shortlist;
+use super::recorder::{self, Recorder, RunFolder};
+use super::trial::Trial;
 use crate::base::error::{Result, bail};
 use crate::base::names::command_line;
-use crate::play::Played;
-use crate::play::driver::Sink;
-use crate::play::registry::Registry;
 use crate::report::chart_files;
 use crate::report::charts::Style;
 use crate::store::report_files::CHART_FOLDER;
-use crate::store::{Folder, LOGS, Manifest, Origin, Writer};
+use crate::store::{Folder, Manifest};
 use crate::tournament::{Reuse, Setup, publish};
 
 /// Where games are saved. With several checks, each has a numbered folder there.
@@ -34,92 +32,80 @@ pub(super) struct CheckFolders {
 
 impl CheckFolders {
     /// Refuses, before any game is played, a folder that can't be used.
-    pub fn new(saving: &Saving, checks: usize) -> Result<Self> {
-        let folders = Self { saving: saving.clone(), checks, fresh: None };
+    pub fn new(saving: &Saving, trials: &[Trial]) -> Result<Self> {
         if let Saving::In(root, reuse) = saving {
-            for check in 0..checks {
-                let path = folders.path(root, check);
+            for (check, trial) in trials.iter().enumerate() {
+                let path = folder_of(root, check, trials.len());
                 if Manifest::exists(&path) && matches!(reuse, Reuse::Refuse) {
-                    let fix = "add --overwrite to replace it, or use another folder";
-                    bail!("{}: it already holds a run; {fix}", path.display());
+                    bail!(
+                        "{}: it already holds a run; add --resume to go on with it or --overwrite to replace it, or use another folder",
+                        path.display()
+                    );
                 }
-                reuse.lock(&path)?.0.release();
-            }
-        }
-        Ok(folders)
-    }
-
-    fn path(&self, root: &Path, check: usize) -> PathBuf {
-        if self.checks == 1 { root.into() } else { root.join((check + 1).to_string()) }
-    }
-
-    /// An empty folder for a check, if its games are to be saved.
-    pub fn folder(&mut self, check: usize, has_exhibits: bool) -> Result<Option<Folder>> {
-        let (root, reuse) = match (&self.saving, &self.fresh) {
-            (Saving::In(root, reuse), _) => (root.clone(), reuse.clone()),
-            (Saving::IfNeeded, Some(root)) if has_exhibits => (root.clone(), Reuse::Refuse),
-            (Saving::IfNeeded, None) if has_exhibits => {
-                let folder = Folder::fresh(Path::new("reports"), "check")?;
-                let root = self.fresh.insert(folder.path().into()).clone();
+                let (folder, earlier) = reuse.lock(&path)?;
+                if let (Reuse::Resume(_), Some(earlier)) = (reuse, earlier) {
+                    recorder::resumable(&folder, earlier, &trial.setup)?;
+                }
                 folder.release();
-                (root, Reuse::Refuse)
             }
-            _ => return Ok(None),
-        };
-        let (folder, earlier) = reuse.lock(&self.path(&root, check))?;
-        earlier.iter().try_for_each(|earlier| folder.clear(earlier))?;
-        Ok(Some(folder))
-    }
-}
-
-/// A check's games, until it is known whether they are to be saved.
-pub(super) struct KeptGames {
-    pub games: Vec<Played>,
-    recorded_deals: u32,
-    /// The places in `games` of those whose moves are kept only while they are on the shortlist.
-    provisional: Vec<usize>,
-}
-
-impl KeptGames {
-    pub fn new(recorded_deals: u32) -> Self {
-        Self { games: Vec::new(), recorded_deals, provisional: Vec::new() }
-    }
-
-    /// Keeps a deal's games, and the moves of the first deals and of those to be shown.
-    pub fn add(&mut self, deal: Vec<Played>, shortlist: &Shortlist) {
-        let has_forfeit = deal.iter().any(|game| game.result.is_forfeit());
-        for game in deal {
-            if game.result.deal >= Some(self.recorded_deals) && !has_forfeit {
-                self.provisional.push(self.games.len());
-            }
-            self.games.push(game);
         }
-        self.provisional.retain(|&place| {
-            let game = &mut self.games[place];
-            let is_listed = shortlist.has(game.result.deal);
-            if let Some(details) = game.details.as_mut().filter(|_| !is_listed) {
-                details.record = None;
+        Ok(Self { saving: saving.clone(), checks: trials.len(), fresh: None })
+    }
+
+    /// Where a check's games go while it is played.
+    pub fn recorder(&self, check: usize, trial: &Trial) -> Result<Recorder> {
+        let (root, reuse) = match &self.saving {
+            Saving::Nowhere => return Ok(Recorder::Nowhere),
+            Saving::IfNeeded => return Ok(Recorder::InMemory(Vec::new())),
+            Saving::In(root, reuse) => (root, reuse),
+        };
+        let (folder, earlier) = reuse.lock(&folder_of(root, check, self.checks))?;
+        let mut kept = None;
+        if let Some(earlier) = earlier {
+            if matches!(reuse, Reuse::Resume(_)) && trial.is_resumable {
+                kept = recorder::resumable(&folder, earlier.clone(), &trial.setup)?;
             }
-            is_listed
-        });
+            if kept.is_none() {
+                folder.clear(&earlier)?;
+            }
+        }
+        Ok(Recorder::OnDisk(Box::new(RunFolder::open(folder, &trial.setup, kept)?)))
+    }
+
+    /// The folder that has a check's games in the end, if they are to be saved.
+    pub fn keep(
+        &mut self,
+        check: usize,
+        setup: &Setup,
+        recorder: Recorder,
+        has_exhibits: bool,
+    ) -> Result<Option<RunFolder>> {
+        match recorder {
+            Recorder::OnDisk(run) => Ok(Some(*run)),
+            Recorder::InMemory(games) if has_exhibits => {
+                let path = folder_of(&self.fresh_root()?, check, self.checks);
+                let mut run = RunFolder::open(Folder::lock(&path)?, setup, None)?;
+                games.iter().try_for_each(|game| run.add(game))?;
+                Ok(Some(run))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn fresh_root(&mut self) -> Result<PathBuf> {
+        if let Some(root) = &self.fresh {
+            return Ok(root.clone());
+        }
+        let folder = Folder::fresh(Path::new("reports"), "check")?;
+        let root = self.fresh.insert(folder.path().into()).clone();
+        folder.release();
+        Ok(root)
     }
 }
 
-/// Writes a run of just the deals that were played, with its reports.
-pub(super) fn save(
-    registry: &Registry,
-    setup: &Setup,
-    games: &[Played],
-    folder: &Folder,
-) -> Result<()> {
-    let mut manifest = setup.manifest.clone();
-    let deals = games.len() as u64 / setup.schedule.games_per_deal();
-    manifest.config.games = deals.max(1) * manifest.seats as u64;
-    setup.arena.log_to(&folder.path().join(LOGS));
-    let (mut writer, _) =
-        Writer::open(folder, manifest, &setup.arena.metrics(), Origin::default())?;
-    games.iter().try_for_each(|game| writer.take(game))?;
-    publish::conclude(registry, writer).map(drop)
+/// The folder of one of so many `checks`.
+pub(super) fn folder_of(root: &Path, check: usize, checks: usize) -> PathBuf {
+    if checks == 1 { root.into() } else { root.join((check + 1).to_string()) }
 }
 
 /// Gives each exhibit the command that shows it.

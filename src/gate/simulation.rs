@@ -1,164 +1,348 @@
 //! The gate's error rates, measured by showing made-up games to the real judges.
 
+use smallvec::smallvec;
 use topseed_games::Rng;
 
 use super::Outcome;
-use super::judges::{Comparison, Duel, Judge, Rematch, Shortlist};
-use crate::config::{Margin, Place};
-use crate::model::{GameResult, Scoring};
+use super::basis::Basis;
+use super::judges::{BASELINE, CANDIDATE, Comparison, Deals, Duel, Judge, Rematch, Shortlist};
+use crate::config::{Criteria, Place};
+use crate::model::{BySeat, GameResult, Luck, RankBy, Scoring, SeatResult, Trace};
 use crate::play::Played;
 use crate::stats::sequential::{elo_of, expected_points};
+use crate::stats::tests::normal;
 
 #[derive(Clone, Copy)]
 enum Model {
     /// The baseline's points per game against its opponent, and the share of draws.
     Versus { points: f64, draws: f64 },
+    /// Two deterministic agents, whose every deal is one of so many openings.
+    Openings(u64),
+    /// So many seats, in a Plackett-Luce order. The first has an advantage, and half of a seat's
+    /// luck is the deal's.
+    Table(usize),
+    /// So many seats that play for chips, with cards that are the deal's.
+    Stakes(usize),
     /// Like 2048: four clusters of scores, with a deviation of about half the mean.
     Clustered,
     /// Like a falling-block game: the same risk at every move.
     Exponential,
+    /// Like a contest: inputs of many sizes, on which the two differ by a few percent.
+    Contest,
+    /// The two score alike, but for rare deals on which the candidate scores nothing.
+    RareZeros,
+    /// The two cost alike, but for rare deals on which the candidate costs four times as much.
+    RareCosts,
+}
+
+impl Model {
+    fn basis(self) -> Basis {
+        let (seats, rank_by) = match self {
+            Self::Versus { .. } | Self::Openings(_) => (2, RankBy::Wins),
+            Self::Table(seats) => (seats, RankBy::Wins),
+            Self::Stakes(seats) => (seats, RankBy::Score),
+            _ => (1, RankBy::Score),
+        };
+        let lower_is_better = matches!(self, Self::RareCosts);
+        let scoring = Scoring { lower_is_better, ..Scoring::default() };
+        Basis { seats, rank_by, scoring, luck: Luck::Positions }
+    }
+
+    /// The scores of the agent in seat `own`, which is weaker than the baseline by `drop`, and of
+    /// its opponents. `deal` is each seat's luck on the deal, from 0 to 1.
+    fn scores(self, own: usize, drop: f64, deal: &[f64], rng: &mut Rng) -> BySeat<f64> {
+        let kept = 1.0 - drop / 100.0;
+        let score = match self {
+            Self::Versus { points, draws } => return duel(own, elo_of(points) - drop, draws, rng),
+            Self::Openings(_) => return duel(own, -drop, 0.1, rng),
+            Self::Table(seats) => {
+                let handicap = -drop * std::f64::consts::LN_10 / 400.0;
+                let is_fresh = rng.below(2) == 0;
+                let score = |seat: usize| {
+                    let luck = if is_fresh { rng.fraction() } else { deal[seat] };
+                    let strength = 0.2 * f64::from(seat == 0) + handicap * f64::from(seat == own);
+                    strength - (-(1.0 - luck).ln()).ln()
+                };
+                return (0..seats).map(score).collect();
+            }
+            Self::Stakes(seats) => {
+                let hand = |seat: usize| {
+                    3.0 * deal[seat] + 0.5 * normal(rng) - drop * f64::from(seat == own)
+                };
+                let hands: Vec<_> = (0..seats).map(hand).collect();
+                let mean = hands.iter().sum::<f64>() / seats as f64;
+                return hands.iter().map(|hand| hand - mean).collect();
+            }
+            Self::Clustered => {
+                let luck = rng.fraction();
+                let cluster = [0.06, 0.31, 0.85].iter().filter(|&&edge| luck > edge).count();
+                kept * [7.0, 15.0, 31.0, 56.0][cluster] * (0.85 + 0.3 * rng.fraction())
+            }
+            Self::Exponential => -kept * (1.0 - rng.fraction()).ln(),
+            Self::Contest => (500.0 + 1000.0 * deal[0]) * (kept + 0.02 * normal(rng)),
+            Self::RareZeros => (90.0 + 20.0 * deal[0]) * f64::from(rng.fraction() < kept),
+            Self::RareCosts => {
+                let is_disaster = rng.fraction() < drop / 300.0;
+                (90.0 + 20.0 * deal[0]) * if is_disaster { 4.0 } else { 1.0 }
+            }
+        };
+        smallvec![score]
+    }
+
+    /// The candidate's games on a deal, and `with_baseline` the baseline's solo game too. `check`
+    /// tells one check's openings from another's.
+    fn deal(
+        self,
+        check: u64,
+        deal: u32,
+        drop: f64,
+        with_baseline: bool,
+        rng: &mut Rng,
+    ) -> Vec<GameResult> {
+        let opening = if let Self::Openings(all) = self { Some(rng.word() % all) } else { None };
+        let mut fixed = opening.map(|opening| Rng::keyed([check, opening, 1, 0]));
+        let rng = fixed.as_mut().unwrap_or(rng);
+        let luck: BySeat<_> = (0..self.basis().seats).map(|_| rng.fraction()).collect();
+        let game = |own: usize| {
+            let scores = self.scores(own, drop, &luck, rng).into_iter().enumerate();
+            let seats = scores.map(|(seat, score)| SeatResult {
+                agent: if seat == own { CANDIDATE } else { BASELINE },
+                score,
+                fault: None,
+            });
+            let trace = opening.map(|opening| Trace(2 * opening + own as u64));
+            GameResult { deal: Some(deal), seats: seats.collect(), trace, ..GameResult::default() }
+        };
+        let mut games: Vec<_> = (0..self.basis().seats).map(game).collect();
+        if with_baseline && games[0].is_solo() {
+            let score = self.scores(0, 0.0, &luck, rng)[0];
+            let seats = smallvec![SeatResult { agent: BASELINE, score, fault: None }];
+            games.push(GameResult { seats, ..games[0].clone() });
+        }
+        games
+    }
+}
+
+fn duel(own: usize, elo: f64, draws: f64, rng: &mut Rng) -> BySeat<f64> {
+    let luck = rng.fraction();
+    let points =
+        if luck < draws { 0.5 } else { f64::from(luck < expected_points(elo) + draws / 2.0) };
+    if own == 0 { smallvec![points, 1.0 - points] } else { smallvec![1.0 - points, points] }
 }
 
 #[derive(Clone, Copy)]
 struct Scenario {
     model: Model,
-    /// Elo, or percent of the mean.
-    tolerance: f64,
-    /// The deals of a stored run; None is head to head, with the usual budget.
+    /// The keys of its `[[check]]` table.
+    keys: &'static [(&'static str, &'static str)],
+    /// The drop that must fail, and the one that must pass.
+    drops: [f64; 2],
+    /// The deals of a stored run; None is head to head.
     stored: Option<u32>,
+    /// Of these many comparisons, only the first is ever of a changed agent.
+    comparisons: usize,
+    most_games: u64,
+}
+
+/// Percentages of the checks.
+#[derive(Debug, Default)]
+struct Rates {
+    passed: f64,
+    undecided: f64,
+    failed: f64,
+    mean_games: f64,
 }
 
 impl Scenario {
-    /// A score of an agent that is weaker than the baseline by `drop`.
-    fn scorer(self, drop: f64) -> impl Fn(&mut Rng) -> f64 {
-        let kept = match self.model {
-            Model::Versus { points, .. } => expected_points(elo_of(points) - drop),
-            _ => 1.0 - drop / 100.0,
-        };
-        move |rng| match (self.model, rng.fraction()) {
-            (Model::Versus { draws, .. }, luck) if luck < draws => 0.5,
-            (Model::Versus { draws, .. }, luck) => f64::from(luck < kept + draws / 2.0),
-            (Model::Exponential, luck) => -kept * (1.0 - luck).ln(),
-            (Model::Clustered, luck) => {
-                let cluster = [0.06, 0.31, 0.85].iter().filter(|&&edge| luck > edge).count();
-                kept * [7.0, 15.0, 31.0, 56.0][cluster] * (0.85 + 0.3 * rng.fraction())
-            }
-        }
+    const fn new(model: Model, keys: &'static [(&str, &str)], drop: f64) -> Self {
+        Self { model, keys, drops: [drop, 0.0], stored: None, comparisons: 1, most_games: 20_000 }
     }
 
-    fn comparison(self, stored_points: Option<f64>) -> Comparison {
-        let versus = matches!(self.model, Model::Versus { .. });
-        let text = format!("{}{}", self.tolerance, if versus { "" } else { "%" });
-        let (names, margin) =
-            (Default::default(), Margin::tolerance(&text, Place::Unknown).unwrap());
-        match stored_points {
-            _ if !versus => Comparison::solo(names, &margin, Scoring::default()),
-            None => Comparison::versus(names, &margin),
-            Some(points) => Comparison::gauntlet(names, &margin, &[points]),
-        }
-        .unwrap()
+    const fn stored(self, deals: u32) -> Self {
+        Self { stored: Some(deals), ..self }
     }
 
-    /// One check of a candidate that is weaker by `drop`: its outcome and its games.
-    fn check(self, drop: f64, rng: &mut Rng) -> (Outcome, u64) {
-        let (candidate, baseline) = (self.scorer(drop), self.scorer(0.0));
-        let versus = matches!(self.model, Model::Versus { .. });
-        let game = |deal, first: u16, score: f64| {
-            let score = if versus && first == 1 { 1.0 - score } else { score };
-            let agents = [first].into_iter().chain(versus.then_some(1 - first));
-            GameResult { deal: Some(deal), ..GameResult::stated(agents, score, Default::default()) }
+    fn judge(self, check: u64, rng: &mut Rng) -> Box<dyn Judge> {
+        let basis = self.model.basis();
+        let mut criteria = Criteria::default();
+        for (key, text) in self.keys {
+            criteria.set(key, text, Place::Unknown).unwrap();
+        }
+        let Some(deals) = self.stored else {
+            let comparison =
+                Comparison::head_to_head(Default::default(), &criteria, basis, basis.seats);
+            return Box::new(Duel(comparison.unwrap()));
         };
-        let games = if versus || self.stored.is_none() { 2 } else { 1 };
-        let mut judge: Box<dyn Judge> = match self.stored {
-            None => Box::new(Duel(self.comparison(None))),
-            Some(deals) => {
-                let mut play =
-                    |deal| (0..games).map(|first| game(deal, first, baseline(rng))).collect();
-                let stored: Vec<(_, Vec<_>)> = (0..deals).map(|deal| (deal, play(deal))).collect();
-                let total: f64 =
-                    stored.iter().flat_map(|deal| &deal.1).map(|row| row.value_of(0)).sum();
-                let comparison = self.comparison(Some(total / f64::from(2 * deals)));
-                Box::new(Rematch::new(
-                    Some(comparison),
-                    stored.into_iter().collect(),
-                    vec![String::new(); 2],
-                ))
-            }
-        };
-        let (mut shortlist, mut played) =
-            (Shortlist::default(), [Played::default(), Played::default()]);
-        for deal in 0..self.stored.unwrap_or(10_000) {
-            for first in 0..games {
-                let score = if versus || first == 0 { candidate(rng) } else { baseline(rng) };
-                played[usize::from(first)].result = game(deal, first, score);
-            }
-            if judge.see(&played[..games.into()], &mut shortlist) {
+        let stored: Deals =
+            (0..deals).map(|deal| (deal, self.model.deal(check, deal, 0.0, false, rng))).collect();
+        let points = basis.mean(stored.values().flatten(), CANDIDATE);
+        let comparison = Comparison::stored("", &criteria, basis, &[points]).unwrap();
+        Box::new(Rematch::new(Some(comparison), stored, vec![String::new(); 2], basis))
+    }
+
+    /// One comparison of a candidate that is weaker by `drop`: its outcome and its games.
+    fn compare(self, check: u64, drop: f64) -> (Outcome, u64) {
+        let rng = &mut Rng::keyed([check, drop.to_bits(), 0, 0]);
+        let mut judge = self.judge(check, rng);
+        judge.comparison().unwrap().share_risk(self.comparisons);
+        let mut shortlist = Shortlist::default();
+        let seats = self.model.basis().seats;
+        for deal in 0..self.stored.unwrap_or((self.most_games / seats.max(2) as u64) as u32) {
+            let games = self.model.deal(check, deal, drop, self.stored.is_none(), rng);
+            let played = games.into_iter().map(|result| Played { result, ..Played::default() });
+            if judge.see(&Vec::from_iter(played), &mut shortlist) {
                 break;
             }
         }
-        let finding = judge.conclude();
-        (finding.outcome, finding.games)
+        let comparison = judge.comparison().unwrap();
+        (comparison.outcome(), comparison.games)
     }
 
-    /// The percentage of checks with each outcome, and their mean number of games.
-    fn rates(self, drop: f64, runs: u64) -> ([f64; 3], f64) {
-        let (mut rates, mut games) = ([0.0; 3], 0);
-        for run in 0..runs {
-            let (outcome, played) = self.check(drop, &mut Rng::keyed([run, drop.to_bits(), 0, 0]));
-            rates[outcome as usize] += 100.0 / runs as f64;
-            games += played;
+    fn rates(self, drop: f64, checks: u64) -> Rates {
+        let mut rates = Rates::default();
+        for check in 0..checks {
+            let mut worst = Outcome::Pass;
+            for index in 0..self.comparisons as u64 {
+                let drop = if index == 0 { drop } else { self.drops[1] };
+                let (outcome, games) = self.compare(check + (index << 32), drop);
+                worst = worst.max(outcome);
+                rates.mean_games += games as f64 / checks as f64;
+            }
+            *[&mut rates.passed, &mut rates.undecided, &mut rates.failed][worst as usize] +=
+                100.0 / checks as f64;
         }
-        (rates, games as f64 / runs as f64)
+        rates
     }
 
-    /// Prints a row of the table in `docs/ci.md`, and fails if an error is too common.
-    fn measure(self, label: &str, runs: u64) {
-        let ([false_pass, ..], _) = self.rates(self.tolerance, runs);
-        let ([pass, undecided, false_fail], games) = self.rates(0.0, runs);
-        println!("| {label} | {false_pass:.1} | {false_fail:.1} | {undecided:.1} | {games:.0} |");
-        assert!(false_pass <= 6.0 && false_fail <= 6.0, "{label}: {false_pass}, {false_fail}");
-        assert!(pass >= 80.0, "{label}: a gate that seldom decides is seldom wrong");
+    /// Prints a row of the table in `docs/ci.md`. Returns the rate of false passes, and the rates
+    /// for a candidate that should pass.
+    fn measure(self, label: &str, checks: u64) -> (f64, Rates) {
+        let false_pass = self.rates(self.drops[0], checks).passed;
+        let rates = self.rates(self.drops[1], checks);
+        let Rates { undecided, failed, mean_games, .. } = rates;
+        println!("| {label} | {false_pass:.1} | {failed:.1} | {undecided:.1} | {mean_games:.0} |");
+        (false_pass, rates)
+    }
+
+    #[track_caller]
+    fn assert_sound(self, checks: u64) {
+        let (false_pass, rates) = self.measure("", checks);
+        assert!(false_pass <= 6.0 && rates.failed <= 6.0, "{false_pass}, {rates:?}");
+        assert!(rates.passed >= 80.0, "a gate that seldom decides is seldom wrong: {rates:?}");
     }
 }
 
 const EVEN: Model = Model::Versus { points: 0.5, draws: 0.3 };
 const LOPSIDED: Model = Model::Versus { points: 0.8, draws: 0.2 };
-/// The standard error of a rate near 5% is then 0.4%. Wide tolerances keep these runs short.
-const RUNS: u64 = 3000;
+/// The standard error of a rate near 5% is then 0.5%. Wide tolerances keep these checks short.
+const CHECKS: u64 = 2000;
+const ELO_60: &[(&str, &str)] = &[("tolerance", "60")];
 
 #[test]
-fn head_to_head_with_two_seats_errs_at_most_6_percent() {
-    Scenario { model: EVEN, tolerance: 40.0, stored: None }.measure("two seats", RUNS);
+fn head_to_head_by_wins_errs_at_most_6_percent() {
+    for model in [EVEN, Model::Table(3), Model::Table(4)] {
+        Scenario::new(model, ELO_60, 60.0).assert_sound(CHECKS);
+    }
 }
 
 #[test]
-fn head_to_head_in_a_solo_game_errs_at_most_6_percent() {
-    Scenario { model: Model::Clustered, tolerance: 5.0, stored: None }.measure("solo", RUNS);
+fn head_to_head_by_score_errs_at_most_6_percent() {
+    Scenario::new(Model::Clustered, &[("tolerance", "15%")], 15.0).assert_sound(CHECKS);
+    Scenario::new(Model::Stakes(3), &[("tolerance", "0.2")], 0.2).assert_sound(CHECKS);
 }
 
 #[test]
-fn a_stored_solo_run_errs_at_most_6_percent() {
-    Scenario { model: Model::Clustered, tolerance: 10.0, stored: Some(800) }.measure("solo", RUNS);
+fn a_test_for_a_gain_in_score_errs_at_most_6_percent() {
+    let scenario = Scenario::new(Model::Clustered, &[("bounds", "0,15%")], 0.0);
+    Scenario { drops: [0.0, -15.0], ..scenario }.assert_sound(CHECKS);
 }
 
 #[test]
-fn a_stored_gauntlet_errs_at_most_6_percent_even_against_a_weak_opponent() {
-    Scenario { model: EVEN, tolerance: 50.0, stored: Some(600) }.measure("even", RUNS);
-    Scenario { model: LOPSIDED, tolerance: 50.0, stored: Some(800) }.measure("lopsided", RUNS);
+fn rare_disasters_seldom_pass_as_a_clear_case() {
+    for model in [Model::RareZeros, Model::RareCosts] {
+        Scenario::new(model, &[("tolerance", "10%")], 10.0).assert_sound(CHECKS / 2);
+    }
 }
 
 #[test]
-#[ignore = "prints the table in docs/ci.md, which takes a minute or two"]
+fn a_steady_gap_is_decided_within_200_deals() {
+    let scenario = Scenario::new(Model::Contest, &[("tolerance", "1%")], 1.0);
+    let scenario = Scenario { most_games: 400, ..scenario };
+    assert!(scenario.rates(4.3, 100).failed > 99.9);
+    assert!(scenario.rates(-4.3, 100).passed > 99.9);
+}
+
+#[test]
+fn a_stored_run_errs_at_most_6_percent_even_against_a_weak_opponent() {
+    const ELO_100: &[(&str, &str)] = &[("tolerance", "100")];
+    Scenario::new(Model::Clustered, &[("tolerance", "20%")], 20.0).stored(200).assert_sound(1000);
+    Scenario::new(EVEN, ELO_100, 100.0).stored(150).assert_sound(1000);
+    Scenario::new(LOPSIDED, ELO_100, 100.0).stored(200).assert_sound(1000);
+    Scenario::new(Model::Table(3), ELO_100, 100.0).stored(120).assert_sound(1000);
+}
+
+#[test]
+fn deterministic_agents_with_few_openings_err_at_most_6_percent() {
+    for openings in [7, 49] {
+        let (false_pass, rates) =
+            Scenario::new(Model::Openings(openings), ELO_60, 60.0).measure("", 300);
+        assert!(false_pass <= 6.0 && rates.failed <= 6.0, "{false_pass}, {rates:?}");
+    }
+}
+
+#[test]
+fn an_unchanged_candidate_fails_ten_tasks_together_at_most_6_percent() {
+    let scenario =
+        Scenario { comparisons: 10, ..Scenario::new(EVEN, &[("tolerance", "100")], 100.0) };
+    let rates = scenario.rates(0.0, 1000);
+    assert!(rates.failed <= 6.0 && rates.passed >= 90.0, "{rates:?}");
+}
+
+#[test]
+fn alpha_and_beta_each_set_their_own_rate() {
+    let keys = &[("tolerance", "60"), ("alpha", "0.2"), ("beta", "0.01")];
+    let (false_pass, rates) = Scenario::new(EVEN, keys, 60.0).measure("", 1000);
+    assert!((14.0..22.0).contains(&false_pass) && rates.failed < 2.0, "{false_pass}, {rates:?}");
+}
+
+#[test]
+#[ignore = "prints the table in docs/ci.md, which takes some minutes"]
 fn error_rates_at_the_default_tolerances() {
-    for (label, model, tolerance, stored) in [
-        ("Two seats, 30% draws", EVEN, 20.0, None),
-        ("Two seats, 80% draws", Model::Versus { points: 0.5, draws: 0.8 }, 20.0, None),
-        ("Solo, like 2048", Model::Clustered, 5.0, None),
-        ("Solo, exponential", Model::Exponential, 5.0, None),
-        ("Stored solo, like 2048, 3,000 games", Model::Clustered, 5.0, Some(3000)),
-        ("Stored gauntlet, even, 6,400 games", EVEN, 20.0, Some(3200)),
-        ("Stored gauntlet, scoring 80%, 9,400 games", LOPSIDED, 20.0, Some(4700)),
+    let by_wins = |model| Scenario::new(model, &[], 20.0);
+    let solo = |model| Scenario::new(model, &[], 5.0);
+    let gain = Scenario::new(Model::Clustered, &[("bounds", "0,5%")], 0.0);
+    // With 30% draws, a game's deviation is 0.418, so 20 normalised Elo are 16.7 logistic ones.
+    let normalized = Scenario::new(EVEN, &[("elo_model", "normalized")], 16.7);
+    for (label, scenario) in [
+        ("Two seats, 30% draws", by_wins(EVEN)),
+        ("Two seats, 80% draws", by_wins(Model::Versus { points: 0.5, draws: 0.8 })),
+        ("Two seats, normalized Elo", normalized),
+        ("Deterministic agents, 49 openings", by_wins(Model::Openings(49))),
+        ("Deterministic agents, 2,401 openings", by_wins(Model::Openings(2401))),
+        ("Three seats", by_wins(Model::Table(3))),
+        ("Four seats", by_wins(Model::Table(4))),
+        ("Sixteen seats", by_wins(Model::Table(16))),
+        (
+            "Two seats by score, tolerance 0.05",
+            Scenario::new(Model::Stakes(2), &[("tolerance", "0.05")], 0.05),
+        ),
+        (
+            "Four seats by score, tolerance 0.05",
+            Scenario::new(Model::Stakes(4), &[("tolerance", "0.05")], 0.05),
+        ),
+        ("Solo, like 2048", solo(Model::Clustered)),
+        ("Solo, like 2048, bounds 0 and 5%", Scenario { drops: [0.0, -5.0], ..gain }),
+        ("Solo, exponential", solo(Model::Exponential)),
+        ("Solo, like a contest", solo(Model::Contest)),
+        ("Solo, rare zeros", solo(Model::RareZeros)),
+        ("Solo, rare fourfold costs", solo(Model::RareCosts)),
+        ("Stored solo, like 2048, 3,000 games", solo(Model::Clustered).stored(3000)),
+        ("Stored gauntlet, even, 6,400 games", by_wins(EVEN).stored(3200)),
+        ("Stored gauntlet, scoring 80%, 9,400 games", by_wins(LOPSIDED).stored(4700)),
+        ("Stored gauntlet, four seats, 6,000 games", by_wins(Model::Table(4)).stored(1500)),
+        ("Ten two-seat tasks", Scenario { comparisons: 10, ..by_wins(EVEN) }),
     ] {
-        Scenario { model, tolerance, stored }.measure(label, 5000);
+        let (false_pass, rates) = scenario.measure(label, 2000);
+        assert!(false_pass <= 6.0 && rates.failed <= 6.0, "{label}");
     }
 }

@@ -3,14 +3,20 @@
 //! Deals are shown in order, never as they finish: short games would bias the test, and the verdict
 //! would depend on the threads.
 
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::basis::Basis;
 use super::doubts::Doubts;
-use super::judges::{CANDIDATE, Judge, Shortlist};
-use super::saving::KeptGames;
-use super::{Exhibit, Finding, Outcome};
+use super::forfeits::Forfeits;
+use super::judges::{BASELINE, CANDIDATE, Judge, Shortlist};
+use super::recorder::Recorder;
+use super::{Exhibit, Finding};
 use crate::base::error::{Result, bail};
-use crate::base::format::{list, plural};
+use crate::base::format::list;
 use crate::base::names::clip;
-use crate::model::AgentId;
+use crate::config::Criteria;
+use crate::model::{AgentId, GameResult};
 use crate::play::Played;
 use crate::play::driver::{self, Ending, Sink};
 use crate::tournament::Setup;
@@ -21,55 +27,87 @@ const FIRST_DEALS: u64 = 4;
 /// Hears how a check is going.
 pub trait Watcher {
     fn begin(&mut self, _name: &str, _most_games: u64) {}
-    fn advance(&mut self, _games: u64, _llr: Option<f64>) {}
+    fn advance(&mut self, _games: u64, _progress: Option<Progress>) {}
     fn end(&mut self) {}
 }
 
 impl Watcher for () {}
 
+/// Where a comparison stands.
+pub struct Progress {
+    pub llr: f64,
+    /// The LLR that fails, and the one that passes.
+    pub bounds: [f64; 2],
+    /// The difference so far, in a few words.
+    pub estimate: String,
+    pub pentanomial: Option<[u64; 5]>,
+}
+
 /// One check, ready to be played.
 pub struct Trial {
     pub setup: Setup,
     pub judge: Box<dyn Judge>,
+    pub doubts: Doubts,
+    /// The first warning of each kind that a game gave, by code.
+    pub warnings: BTreeMap<&'static str, String>,
     /// Whether every agent is on trial, and not only the first.
     pub judges_all: bool,
-}
-
-/// What came of a trial.
-pub struct TrialResult {
-    /// None if it was interrupted.
-    pub finding: Option<Finding>,
-    /// Empty unless they are to be saved.
-    pub games: Vec<Played>,
+    /// Whether the judge needs no more of a game than a run folder keeps.
+    pub is_resumable: bool,
+    basis: Basis,
+    counts_forfeits: bool,
 }
 
 impl Trial {
-    pub fn new(setup: Setup, judge: impl Judge + 'static) -> Self {
-        Self { setup, judge: Box::new(judge), judges_all: false }
+    pub fn new(setup: Setup, criteria: &Criteria, mut judge: impl Judge + 'static) -> Self {
+        let basis = Basis::of(setup.config(), setup.manifest.seats);
+        let alone = [setup.config().agents[0].name.clone(), String::new()];
+        let names = judge.comparison().map_or(alone, |comparison| comparison.names.clone());
+        Self {
+            doubts: Doubts::new(names, setup.config(), basis),
+            warnings: BTreeMap::new(),
+            setup,
+            judge: Box::new(judge),
+            judges_all: false,
+            is_resumable: true,
+            basis,
+            counts_forfeits: criteria.counts_forfeits(),
+        }
     }
 
-    /// Plays until the judge has seen enough. `keep` holds on to the games, for saving.
-    pub fn play(
+    /// Notes the scores of the stored games that today's are compared with.
+    pub fn doubt_stored<'a>(&mut self, games: impl Iterator<Item = &'a GameResult>) {
+        games.for_each(|game| self.doubts.see_score(game, BASELINE));
+    }
+
+    /// Plays until the judge has seen enough. None if it was interrupted.
+    pub(super) fn play(
         &mut self,
         threads: Option<usize>,
-        keep: bool,
+        recorder: &mut Recorder,
         watcher: &mut dyn Watcher,
-    ) -> Result<TrialResult> {
-        self.setup.require_bots("Try it with `topseed probe`.")?;
+    ) -> Result<Option<Finding>> {
         let arena = self.setup.arena.clone();
-        let mut games = self.setup.games(|_| true);
+        let earlier = recorder.take_earlier_games();
+        let played: BTreeSet<_> = earlier.keys().copied().collect();
+        let mut games = self.setup.games(move |id| !played.contains(&id));
         let mut settings = self.setup.settings(threads);
         // Which games are the worst is known only later, and not every game can be played again.
-        settings.recorded_deals = if keep { u32::MAX } else { 0 };
+        settings.recorded_deals = if matches!(recorder, Recorder::Nowhere) { 0 } else { u32::MAX };
+        if !earlier.is_empty() {
+            settings.trial_games = 0;
+        }
         watcher.begin(&self.judge.conclude().name, self.setup.schedule.games());
-        let mut progress = CheckProgress::new(self, keep, watcher);
-        let ending = driver::run(&mut games, &arena, &mut [&mut progress], settings);
+        let mut progress = CheckProgress::new(self, earlier, recorder, watcher);
+        let ending = progress.catch_up().and_then(|()| match progress.is_settled {
+            true => Ok(Ending::Stopped),
+            false => driver::run(&mut games, &arena, &mut [&mut progress], settings),
+        });
         progress.watcher.end();
-        let finding = match ending? {
-            Ending::Interrupted => None,
-            Ending::Finished | Ending::Stopped => Some(progress.conclude()?),
-        };
-        Ok(TrialResult { finding, games: progress.kept.map(|kept| kept.games).unwrap_or_default() })
+        match ending? {
+            Ending::Interrupted => Ok(None),
+            Ending::Finished | Ending::Stopped => progress.conclude().map(Some),
+        }
     }
 
     fn is_on_trial(&self, agent: AgentId) -> bool {
@@ -84,36 +122,34 @@ impl Trial {
 /// The sink that gathers games into deals for the judge.
 struct CheckProgress<'a> {
     trial: &'a mut Trial,
+    recorder: &'a mut Recorder,
     watcher: &'a mut dyn Watcher,
+    /// The games of an earlier check whose turn has not come, by id.
+    earlier: BTreeMap<u64, GameResult>,
     /// The games so far of the deal that is coming in.
     deal: Vec<Played>,
     deals: u64,
     games: u64,
-    kept: Option<KeptGames>,
     shortlist: Shortlist,
-    doubts: Doubts,
     has_whole_deal: bool,
     first_failure: Option<String>,
+    forfeits: Forfeits,
+    /// The one that settles the check, and whose it is.
     forfeit: Option<(AgentId, Exhibit)>,
+    worst_score: Option<f64>,
     is_settled: bool,
 }
 
 impl Sink for CheckProgress<'_> {
     fn take(&mut self, game: &Played) -> Result<()> {
-        self.deal.push(game.clone());
-        if self.deal.len() as u64 == self.trial.setup.schedule.games_per_deal() {
-            let deal = std::mem::take(&mut self.deal);
-            self.take_deal(&deal)?;
-            if let Some(kept) = &mut self.kept {
-                kept.add(deal, &self.shortlist);
-            }
-        }
-        Ok(())
+        self.add(game.clone())?;
+        self.catch_up()
     }
 
     fn flush(&mut self) -> Result<()> {
-        self.watcher.advance(self.games, self.trial.judge.llr());
-        Ok(())
+        let progress = self.trial.judge.comparison().and_then(|comparison| comparison.progress());
+        self.watcher.advance(self.games, progress);
+        self.recorder.flush()
     }
 
     fn needs_order(&self) -> bool {
@@ -126,24 +162,52 @@ impl Sink for CheckProgress<'_> {
 }
 
 impl<'a> CheckProgress<'a> {
-    fn new(trial: &'a mut Trial, keep: bool, watcher: &'a mut dyn Watcher) -> Self {
+    fn new(
+        trial: &'a mut Trial,
+        earlier: BTreeMap<u64, GameResult>,
+        recorder: &'a mut Recorder,
+        watcher: &'a mut dyn Watcher,
+    ) -> Self {
         Self {
-            kept: keep.then(|| KeptGames::new(trial.setup.config().record.0)),
             trial,
+            recorder,
             watcher,
+            earlier,
             deal: Vec::new(),
             deals: 0,
             games: 0,
             shortlist: Shortlist::default(),
-            doubts: Doubts::default(),
             has_whole_deal: false,
             first_failure: None,
+            forfeits: Forfeits::default(),
             forfeit: None,
+            worst_score: None,
             is_settled: false,
         }
     }
 
+    /// Takes the games of an earlier check for as long as they are next in line.
+    fn catch_up(&mut self) -> Result<()> {
+        while !self.is_settled
+            && let Some(result) = self.earlier.remove(&(self.games + self.deal.len() as u64))
+        {
+            self.add(Played { result, ..Played::default() })?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, game: Played) -> Result<()> {
+        self.deal.push(game);
+        if self.deal.len() as u64 == self.trial.setup.schedule.games_per_deal() {
+            let deal = std::mem::take(&mut self.deal);
+            self.take_deal(&deal)?;
+            self.record(deal)?;
+        }
+        Ok(())
+    }
+
     fn take_deal(&mut self, deal: &[Played]) -> Result<()> {
+        let deal = self.as_scored(deal)?;
         self.deals += 1;
         deal.iter().for_each(|game| self.note(game));
         let is_whole = deal.iter().all(|game| game.failure().is_none());
@@ -155,61 +219,96 @@ impl<'a> CheckProgress<'a> {
                 "a game failed in each of the first deals; fix the referee or that agent\n{first}"
             );
         }
-        let is_decided = is_whole && self.trial.judge.see(deal, &mut self.shortlist);
+        let is_decided = is_whole && self.trial.judge.see(&deal, &mut self.shortlist);
         self.is_settled = is_decided || self.forfeit.is_some();
         Ok(())
+    }
+
+    /// A deal with its wrong answers marked, and its forfeits charged.
+    fn as_scored<'deal>(&mut self, deal: &'deal [Played]) -> Result<Cow<'deal, [Played]>> {
+        let basis = self.trial.basis;
+        let finished = deal.iter().filter(|game| game.failure().is_none()).map(|game| &game.result);
+        finished.clone().try_for_each(|game| basis.check_readable(game))?;
+        self.worst_score = basis.worst(finished.clone(), self.worst_score);
+        let mut scored = Cow::Borrowed(deal);
+        if basis.scoring.failure_score.is_some() || finished.clone().any(GameResult::is_forfeit) {
+            for game in scored.to_mut().iter_mut().filter(|game| game.failure().is_none()) {
+                basis.charge(&mut game.result, self.worst_score);
+            }
+        }
+        Ok(scored)
     }
 
     /// Notes what a game says apart from its score.
     fn note(&mut self, game: &Played) {
         self.games += 1;
+        for warning in game.warnings() {
+            self.trial.warnings.entry(warning.code).or_insert_with(|| warning.message.clone());
+        }
         if let Some(failure) = game.failure() {
-            self.doubts.failed += 1;
+            self.trial.doubts.failed += 1;
             self.first_failure.get_or_insert_with(|| failure.into());
             return;
         }
-        self.doubts.see(&game.result, self.trial.setup.config());
-        for (agent, cause) in game.result.faults() {
-            if self.forfeit.as_ref().is_none_or(|(first, _)| !self.trial.is_on_trial(*first)) {
-                let cause = format!("a forfeit by {}", cause.name());
-                let note = clip(game.note().unwrap_or(&cause), 700);
-                self.forfeit = Some((agent, Exhibit::new(&game.result, &note)));
-            }
+        self.trial.doubts.see(&game.result);
+        let faults = game.result.faults();
+        let Some((agent, cause)) = faults.min_by_key(|&(agent, _)| agent) else { return };
+        let is_on_trial = self.trial.is_on_trial(agent);
+        let is_first_of_kind =
+            self.forfeits.by_candidate == 0 && (is_on_trial || self.forfeit.is_none());
+        self.forfeits.by_candidate += u64::from(is_on_trial);
+        self.forfeits.by_others += u64::from(!is_on_trial);
+        if is_first_of_kind && !self.trial.counts_forfeits {
+            let cause = match self.trial.basis.scoring.failure_score {
+                Some(score) if game.note().is_none() => {
+                    format!("it ended at the failure score, {score}")
+                }
+                _ => format!("a forfeit by {}", cause.name()),
+            };
+            let note = clip(game.note().unwrap_or(&cause), 700);
+            self.forfeit = Some((agent, Exhibit::new(&game.result, &note)));
         }
+    }
+
+    /// Keeps a deal's games, and the moves of the first deals and of those that may be shown.
+    fn record(&mut self, deal: Vec<Played>) -> Result<()> {
+        let number = deal[0].result.deal;
+        let keeps_moves = number < Some(self.trial.setup.config().record.0)
+            || self.shortlist.has(number)
+            || self.forfeit.is_some()
+            || deal.iter().any(|game| game.result.is_forfeit());
+        for mut game in deal {
+            if let Some(details) = game.details.as_mut().filter(|_| !keeps_moves) {
+                details.record = None;
+            }
+            self.recorder.add(game)?;
+        }
+        Ok(())
     }
 
     /// The judge's finding, unless a forfeit or a missing result outranks it.
     fn conclude(&mut self) -> Result<Finding> {
-        let mut finding = self.trial.judge.conclude();
+        let trial = &*self.trial;
+        let mut finding = trial.judge.conclude();
         if let Some((agent, exhibit)) = self.forfeit.take() {
-            self.rule_on_forfeit(agent, &mut finding);
-            return Ok(Finding { evidence: Vec::new(), exhibits: vec![exhibit], ..finding });
+            self.forfeits.rule(&mut finding, trial.name(CANDIDATE), trial.name(agent), self.games);
+            return Ok(Finding { exhibits: vec![exhibit], ..finding });
         }
-        self.trial.judge.objection()?;
-        let timed = &self.trial.setup.manifest.timed;
+        trial.judge.objection()?;
+        let timed = &trial.setup.manifest.timed;
         if !timed.is_empty() && !finding.unchanged {
             let names = list(timed);
-            finding
-                .evidence
-                .push(format!("The games of {names} depend on the clock, and so on the machine."));
+            let caveat =
+                format!("The games of {names} depend on the clock, and so on the machine.");
+            finding.evidence.push(caveat);
         }
-        self.doubts.apply(&mut finding);
+        let on_trial = if trial.judges_all { "the agents" } else { trial.name(CANDIDATE) };
+        self.forfeits.weigh(&mut finding, on_trial, trial.basis, true);
+        trial.doubts.apply(&mut finding);
+        finding.evidence.extend(trial.setup.config().short_book(self.deals));
         let failure = self.first_failure.iter().flat_map(|failure| failure.lines().take(2));
         finding.evidence.extend(failure.map(String::from));
         finding.exhibits = std::mem::take(&mut self.shortlist).exhibits(finding.outcome);
         Ok(finding)
-    }
-
-    fn rule_on_forfeit(&self, agent: AgentId, finding: &mut Finding) {
-        let forfeit =
-            format!("{} forfeited within {}", self.trial.name(agent), plural(self.games, "game"));
-        if self.trial.is_on_trial(agent) {
-            finding.overrule(Outcome::Fail, format!("{forfeit}, which fails it at once."));
-        } else {
-            let candidate = self.trial.name(CANDIDATE);
-            let sentence = format!("{forfeit}, so {candidate} can't be judged against it.");
-            finding.overrule(Outcome::Inconclusive, sentence);
-            finding.spoiled = true;
-        }
     }
 }

@@ -2,14 +2,17 @@
 
 use std::path::Path;
 
-use super::baseline::{Baseline, Deals, judged};
-use super::judges::CANDIDATE;
+use super::baseline::{Baseline, judged};
+use super::basis::Basis;
+use super::judges::{Comparison, Deals, compare_with_stored};
 use super::{Request, Watcher};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::{count, list};
 use crate::base::interrupt;
 use crate::base::names::clip;
 use crate::config::Config;
+use crate::model::Scoring;
+use crate::model::scoring::mean;
 use crate::play::Played;
 use crate::play::driver::{self, Ending, Sink};
 use crate::play::registry::Registry;
@@ -20,13 +23,19 @@ use crate::tournament::Setup;
 /// The sink that insists on a result for every game.
 struct AllFinish<'a> {
     watcher: &'a mut dyn Watcher,
+    scoring: Scoring,
+    counts_forfeits: bool,
     games: u64,
 }
 
 impl Sink for AllFinish<'_> {
     fn take(&mut self, game: &Played) -> Result<()> {
-        if game.failure().is_some() || game.result.is_forfeit() {
-            let cause = clip(game.failure().or(game.note()).unwrap_or("it was forfeited"), 2000);
+        let is_wrong =
+            game.result.is_solo() && self.scoring.failure_score == Some(game.result.value(0));
+        let is_refused = (is_wrong || game.result.is_forfeit()) && !self.counts_forfeits;
+        if game.failure().is_some() || is_refused {
+            let usual = if is_wrong { "it ended at the failure score" } else { "it was forfeited" };
+            let cause = clip(game.failure().or(game.note()).unwrap_or(usual), 2000);
             let id = game.result.id;
             bail!(
                 "nothing was stored, since a baseline must finish every game; fix game {id}: {cause}"
@@ -57,7 +66,7 @@ impl Request {
         overwrite: bool,
         watcher: &mut dyn Watcher,
     ) -> Result<(u64, Vec<String>)> {
-        let setup = Setup::new(registry, config)?;
+        let setup = Setup::new(registry, Config { latecomers: Vec::new(), ..config })?;
         self.table_trials(registry, &setup)?;
         self.comparison(&setup, &Deals::new())?;
         store::baseline::check_replaceable(path, overwrite)?;
@@ -81,7 +90,13 @@ impl Request {
             &setup.arena.metrics(),
             Origin::default(),
         )?;
-        let sinks: &mut [&mut dyn Sink] = &mut [&mut AllFinish { watcher, games: 0 }, &mut writer];
+        let mut all_finish = AllFinish {
+            watcher,
+            scoring: setup.config().scoring(),
+            counts_forfeits: self.criteria.counts_forfeits(),
+            games: 0,
+        };
+        let sinks: &mut [&mut dyn Sink] = &mut [&mut all_finish, &mut writer];
         let settings = setup.settings(self.threads);
         if driver::run(&mut setup.games(|_| true), &setup.arena, sinks, settings)?
             == Ending::Interrupted
@@ -105,26 +120,26 @@ impl Request {
             let setup = Setup::new(registry, baseline.part(whole, agent)?)?;
             let deals = baseline.deals(&setup)?;
             let mut comparison = self.comparison(&setup, &deals)?;
+            comparison.share_risk(judged.len());
             for games in deals.values() {
-                let total: f64 = games.iter().map(|game| game.value_of(CANDIDATE)).sum();
-                let mean = total / games.len() as f64;
-                comparison.add(games, mean, mean);
+                compare_with_stored(&mut comparison, games.iter(), games);
             }
             let name = &comparison.names[0];
-            let needed = comparison.paired().map_or(0.0, |test| test.deals_for_a_harmless_change());
+            let needed = deals_for_a_harmless_change(&comparison);
             let objection = comparison.objection().err().map(|error| error.to_string());
             if let Some(trouble) = objection.or(comparison.complaint()) {
                 advice.push(format!("a change to {name} can't be tested: {trouble}"));
             } else if needed > deals.len() as f64 {
                 short_of_games.push(name.clone());
-                games_needed = games_needed.max(roughly(needed * whole.manifest.seats as f64));
+                games_needed =
+                    games_needed.max(roughly(setup.schedule.games_for(needed as u64) as f64));
             }
         }
         if !short_of_games.is_empty() {
             advice.push(format!(
                 "this baseline can show that nothing changed, or a large drop, but it is too small to pass a harmless change to {} with {}; `games` of about {} would do",
                 list(short_of_games),
-                self.margin.describe(whole.manifest.seats == 1),
+                self.criteria.describe(Basis::of(whole.config(), whole.manifest.seats)),
                 count(games_needed)
             ));
         }
@@ -139,4 +154,12 @@ impl Request {
         }
         Ok(advice)
     }
+}
+
+fn deals_for_a_harmless_change(comparison: &Comparison) -> f64 {
+    let scores = &comparison.scores[1];
+    let centre = mean(scores.iter().copied());
+    let variance = mean(scores.iter().map(|score| (score - centre).powi(2)));
+    let risks = comparison.sequential.risks;
+    comparison.paired().map_or(0.0, |test| test.deals_for_a_harmless_change(variance, risks))
 }

@@ -1,5 +1,6 @@
 //! What the gate found, for people and for programs.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
 use serde::Serialize;
@@ -44,8 +45,10 @@ pub struct Verdict {
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
-    /// What was checked, which stays the same from run to run.
+    /// What was checked, which stays the same from run to run. No two checks of a verdict share one.
     pub name: String,
+    /// The task, if there are several.
+    pub task: Option<String>,
     /// Whether it passed.
     #[serde(rename = "verdict")]
     pub outcome: Outcome,
@@ -55,16 +58,21 @@ pub struct Finding {
     pub evidence: Vec<String>,
     /// The games that were played or read.
     pub games: u64,
-    /// A comparison's log-likelihood ratio, which passes at 2.94 and fails at -2.94.
+    /// A comparison's log-likelihood ratio, which by default passes at 2.94 and fails at -2.94.
     pub llr: Option<f64>,
+    /// `logistic` or `normalized`, where the tolerance or the bounds are in Elo.
+    pub elo_model: Option<String>,
     /// Pairs of games by the candidate's points in them, from 0 to 2.
     pub pentanomial: Option<[u64; 5]>,
-    /// The candidate minus the baseline: in Elo if they played each other, or else in mean score.
+    /// The candidate minus the baseline: in logistic Elo if they played each other for wins, or
+    /// else in mean score.
     pub difference: Option<f64>,
     /// The low end of the difference's 95% interval.
     pub low: Option<f64>,
     /// The high end.
     pub high: Option<f64>,
+    /// The games that were forfeited.
+    pub forfeits: u64,
     /// Whether every game equals the stored one.
     pub unchanged: bool,
     /// About how many more games an inconclusive check would take.
@@ -74,6 +82,9 @@ pub struct Finding {
     /// The games so far and the LLR, at intervals.
     #[serde(skip)]
     pub(crate) path: Vec<(u64, f64)>,
+    /// The LLR that fails, and the one that passes.
+    #[serde(skip)]
+    pub(crate) bounds: [f64; 2],
     /// The games could be hiding a fault, so not even `--inconclusive pass` lets it through.
     #[serde(skip)]
     pub(crate) spoiled: bool,
@@ -94,7 +105,14 @@ pub struct Exhibit {
 }
 
 impl Verdict {
-    pub(super) fn new(checks: Vec<Finding>, warnings: Vec<String>) -> Self {
+    pub(super) fn new(mut checks: Vec<Finding>, warnings: Vec<String>) -> Self {
+        // Of several JUnit cases with one name, GitLab shows only the first.
+        let mut names = BTreeSet::new();
+        for (check, number) in checks.iter_mut().zip(1..) {
+            while !names.insert(one_line(&check.name)) {
+                check.name += &format!(" (check {number})");
+            }
+        }
         let outcome = checks.iter().map(|check| check.outcome).max().unwrap_or_default();
         Self { outcome, checks, warnings }
     }
@@ -120,9 +138,16 @@ impl Verdict {
             (count > 0).then(|| format!("{count} {}", outcome.word().to_lowercase()))
         };
         let shares = [Outcome::Fail, Outcome::Inconclusive, Outcome::Pass].map(share);
-        let (word, checks) = (self.outcome.word(), self.checks.len());
         let shares = list(shares.into_iter().flatten());
-        (checks > 1).then(|| format!("{word}: of {checks} checks, {shares}."))
+        let failed = self.checks.iter().filter(|check| check.outcome == Outcome::Fail);
+        let tasks = BTreeSet::from_iter(failed.filter_map(|check| check.task.as_ref()));
+        let tasks = match tasks.is_empty() {
+            true => String::new(),
+            false => format!(" It failed on {}.", list(tasks)),
+        };
+        let checks = self.checks.len();
+        let word = self.outcome.word();
+        (checks > 1).then(|| one_line(&format!("{word}: of {checks} checks, {shares}.{tasks}")))
     }
 }
 
@@ -133,12 +158,29 @@ impl Finding {
         (self.unchanged, self.more_games) = (false, None);
     }
 
-    /// Lets nothing but a failure stand. `setting` introduces what the statistics had concluded.
+    /// Makes it inconclusive. `setting` introduces what the statistics had concluded.
+    pub(super) fn set_aside(&mut self, setting: &str, sentence: String) {
+        self.evidence.insert(0, format!("{setting}, {}", self.sentence));
+        self.overrule(Outcome::Inconclusive, sentence);
+        self.spoiled = true;
+    }
+
+    /// Lets nothing but a failure stand.
     pub(super) fn withhold_pass(&mut self, setting: &str, sentence: String) {
         self.spoiled = true;
         if self.outcome == Outcome::Pass {
-            self.evidence.insert(0, format!("{setting}, {}", self.sentence));
-            self.overrule(Outcome::Inconclusive, sentence);
+            self.set_aside(setting, sentence);
+        }
+    }
+
+    /// Names the task that it is about, if there are several.
+    pub(super) fn on_task(self, task: Option<&str>) -> Self {
+        let Some(task) = task else { return self };
+        Self {
+            name: format!("{task}: {}", self.name),
+            sentence: format!("on {task}, {}", self.sentence),
+            task: Some(task.into()),
+            ..self
         }
     }
 

@@ -89,6 +89,29 @@ impl GameResult {
     pub fn value_of(&self, agent: AgentId) -> f64 {
         self.seat_of(agent).map_or(f64::NAN, |seat| self.value(seat))
     }
+
+    /// An agent's mean points against another, over all their seats; NaN if they didn't meet.
+    pub fn points_against(&self, agent: AgentId, other: AgentId) -> f64 {
+        let pairs = self
+            .seats_of(agent)
+            .flat_map(|own| self.seats_of(other).map(move |rival| self.points_between(own, rival)));
+        mean(pairs)
+    }
+
+    /// A seat's own score, or its points where only the order of the seats is known.
+    pub fn score(&self, seat: usize) -> f64 {
+        if self.measure == Measure::Order { self.value(seat) } else { self.seats[seat].score }
+    }
+
+    pub fn seats_of(&self, agent: AgentId) -> impl Iterator<Item = usize> + Clone {
+        (0..self.seats.len()).filter(move |&seat| self.seats[seat].agent == agent)
+    }
+}
+
+/// NaN if there are no values.
+pub fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
 }
 
 /// How solo scores are read.
@@ -116,6 +139,15 @@ impl Scoring {
             relative: self.relative || other.relative,
             failure_score: self.failure_score.or(other.failure_score),
             zero_is_real: self.zero_is_real || other.zero_is_real,
+        }
+    }
+
+    /// Makes a forfeit of a solo game that ended at the failure score.
+    pub fn mark_failure(self, result: &mut GameResult) {
+        if let [seat] = &mut result.seats[..]
+            && self.failure_score == Some(seat.score)
+        {
+            seat.fault.get_or_insert(WRONG_ANSWER);
         }
     }
 

@@ -40,6 +40,7 @@ pub use intervals::{Interval, t_interval, t_quantile, wilson, z_for};
 pub use seats::{FirstSeat, SeatAdvantage};
 pub use solo::rank_solo;
 pub use standing::{Bound, Kind, Pair, Record, Standing, TileRate};
+pub use tails::is_heavy_tailed;
 pub use zeros::Zeros;
 
 /// Standings and what stands behind them. A `usize` here is an index into `standings`.

@@ -11,9 +11,9 @@ use crate::model::{Fingerprint, Luck};
 /// Fewer repeats than this, for each distinct deal, widen an interval by under 5%.
 const NEGLIGIBLE: f64 = 1.1;
 /// From this many on, the reader should hear of it.
-const NOTABLE: f64 = 1.5;
+pub const NOTABLE: f64 = 1.5;
 /// Fewer distinct deals than this are no sample of a game's luck.
-const FEWEST_OF_LUCK: usize = 5;
+pub const FEWEST_DISTINCT: usize = 5;
 
 /// The repeats among the deals of an agent or a pairing.
 #[derive(Clone, Debug)]
@@ -32,7 +32,7 @@ impl Repeats {
         let repeated = fingerprints.chunk_by(PartialEq::eq).filter(|same| same.len() > 1);
         let copies = repeated.map(|same| (same[0], same.len() as u32)).collect();
         let repeats = Self { copies, deals, distinct };
-        let is_excused = luck == Luck::Chance && distinct >= FEWEST_OF_LUCK;
+        let is_excused = luck == Luck::Chance && distinct >= FEWEST_DISTINCT;
         (repeats.inflation() >= NEGLIGIBLE && !is_excused).then_some(repeats)
     }
 

@@ -108,7 +108,7 @@ fn change(was: &Entrant, is: &Entrant) -> Option<String> {
 }
 
 /// A file that a command names but that didn't exist at first is one that it writes, not its code.
-fn changed_file<'a>(
+pub fn changed_file<'a>(
     was: &'a BTreeMap<String, String>,
     is: &BTreeMap<String, String>,
 ) -> Option<&'a str> {

@@ -91,12 +91,16 @@ impl Manifest {
         self.reproducible &= !self.warnings.contains_key(CHANGED_FILE);
     }
 
-    /// The run without what differs from one machine or build to the next.
+    /// The run without what differs from one machine or build to the next. The hashes of a
+    /// referee and of a gauntlet's opponents stay, since a check must notice if those change.
     pub fn portable(mut self) -> Self {
-        self.config.files.clear();
-        let bots =
-            self.config.agents.iter_mut().filter(|agent| agent.is_external() || agent.is_hosted());
-        bots.for_each(|bot| bot.files.clear());
+        let Config { agents, gauntlet, referee, files, .. } = &mut self.config;
+        files.retain(|_, _| referee.is_some());
+        for bot in agents.iter_mut().filter(|agent| agent.is_external() || agent.is_hosted()) {
+            if gauntlet.is_empty() || gauntlet.contains(&bot.name) {
+                bot.files.clear();
+            }
+        }
         Self { machine: Value::Null, ..self }
     }
 

@@ -25,7 +25,7 @@ mod timings;
 mod tuning;
 mod writer;
 
-pub use self::continuity::{check_continues, check_same_games, keeps_pairings};
+pub use self::continuity::{changed_file, check_continues, check_same_games, keeps_pairings};
 pub use self::folder::{Folder, LOGS, check_takes_reports};
 pub use self::layout::metric_heading;
 pub use self::league::{Budget, League};

@@ -8,10 +8,10 @@ use indicatif::ProgressBar;
 use crate::base::format::{count, signed};
 use crate::base::names::{clip, one_line};
 use crate::cli::{output, progress};
-use crate::gate::{BOUND, Watcher};
+use crate::gate::{Progress, Watcher};
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
-const CELLS: usize = 21;
+const CELLS: usize = 9;
 
 pub struct Gauge {
     bar: ProgressBar,
@@ -31,11 +31,14 @@ impl Gauge {
     }
 }
 
-fn needle(llr: f64) -> String {
-    let place =
-        ((llr / BOUND).clamp(-1.0, 1.0).midpoint(1.0) * (CELLS - 1) as f64).round() as usize;
+/// As in `LLR +1.02 [-----#---], Elo +12 ± 20, pairs 3/41/97/52/7, `.
+fn describe(Progress { llr, bounds: [fails, passes], estimate, pentanomial }: Progress) -> String {
+    let share = ((llr - fails) / (passes - fails)).clamp(0.0, 1.0);
+    let place = (share * (CELLS - 1) as f64).round() as usize;
     let track: String = (0..CELLS).map(|cell| if cell == place { '#' } else { '-' }).collect();
-    format!("fail [{track}] pass, LLR {}, ", signed(llr, 2))
+    let pairs = pentanomial.map(|counts| counts.map(|count| count.to_string()).join("/"));
+    let pairs = pairs.map(|counts| format!("pairs {counts}, ")).unwrap_or_default();
+    format!("LLR {} [{track}], {estimate}, {pairs}", signed(llr, 2))
 }
 
 impl Watcher for Gauge {
@@ -44,19 +47,36 @@ impl Watcher for Gauge {
         *self = Self { bar, name: clip(&one_line(name), 120), most_games, shown: Instant::now() };
     }
 
-    fn advance(&mut self, games: u64, llr: Option<f64>) {
+    fn advance(&mut self, games: u64, progress: Option<Progress>) {
         self.bar.set_position(games);
         let live = !self.bar.is_hidden() && stderr().is_terminal();
         if self.shown.elapsed() < if live { Duration::from_millis(50) } else { LOG_EVERY } {
             return;
         }
         self.shown = Instant::now();
-        let (needle, most) = (llr.map(needle).unwrap_or_default(), count(self.most_games));
-        let line = format!("{needle}{} of {most} games: {}", count(games), self.name);
+        let standing = progress.map(describe).unwrap_or_default();
+        let most = count(self.most_games);
+        let line = format!("{standing}{} of {most} games: {}", count(games), self.name);
         if live { self.bar.set_message(line) } else { output::note(line) }
     }
 
     fn end(&mut self) {
         self.bar.finish_and_clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn progress_shows_the_llr_between_its_bounds_the_elo_and_the_pairs() {
+        let progress = Progress {
+            llr: 1.0,
+            bounds: [-5.0, 3.0],
+            estimate: "Elo +12 ± 20".into(),
+            pentanomial: Some([3, 41, 97, 52, 7]),
+        };
+        assert_eq!(describe(progress), "LLR +1.00 [------#--], Elo +12 ± 20, pairs 3/41/97/52/7, ");
     }
 }

@@ -14,7 +14,7 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::base::format::plural;
 use crate::base::names;
-use crate::config::{self, Config, Margin, Named, Place};
+use crate::config::{Config, Criteria, Named, Place};
 use crate::gate::{Finding, Outcome, Request, Saving, Verdict, export};
 use crate::play::registry::Registry;
 use crate::store::{MANIFEST, Manifest};
@@ -46,17 +46,24 @@ pub struct Args {
     /// Judge the finished games in a CSV, PGN or psyleague file, or in a run folder
     #[arg(long, value_name = "FILE", requires = "candidate", conflicts_with = "against")]
     results: Option<PathBuf>,
-    /// The drop that must not pass: Elo, or solo points or a share [default: 20 Elo, or 5%]
+    /// The drop that must not pass: Elo, or by score points or a share [default: 20 Elo, or 5%]
     #[arg(long, value_name = "N|N%", allow_hyphen_values = true)]
     tolerance: Option<String>,
-    /// Test for a gain: ELO0 should fail, and ELO1 pass
-    #[arg(
-        long,
-        value_name = "ELO0,ELO1",
-        conflicts_with = "tolerance",
-        allow_hyphen_values = true
-    )]
+    /// Test for a gain: LOW should fail, and HIGH pass. Elo, or by score points or shares
+    #[arg(long, value_name = "LOW,HIGH", conflicts_with = "tolerance", allow_hyphen_values = true)]
     bounds: Option<String>,
+    /// What --tolerance and --bounds are in, with two seats [default: logistic]
+    #[arg(long, value_name = "logistic|normalized")]
+    elo_model: Option<String>,
+    /// The rate of false passes [default: 0.05]
+    #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
+    alpha: Option<String>,
+    /// The rate of false fails, for all the comparisons together [default: 0.05]
+    #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
+    beta: Option<String>,
+    /// Whether a forfeit ends the check, or counts as a lost game [default: fail]
+    #[arg(long, value_name = "fail|count")]
+    forfeits: Option<String>,
     /// The games after which a check is inconclusive [default: 20,000 for a comparison]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     max_games: Option<String>,
@@ -72,6 +79,9 @@ pub struct Args {
     /// Replace a run that is in --out, or that --update finds
     #[arg(long)]
     overwrite: bool,
+    /// Go on with the interrupted or inconclusive check that is in --out
+    #[arg(long, requires = "out", conflicts_with_all = ["overwrite", "results"])]
+    resume: bool,
     /// Write the verdict as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -130,21 +140,36 @@ impl Args {
             Some(Named { place: Place::named(format!("{flag} {}", names::clip(&text, 80))), text })
         };
         let agents = named("--candidate", &self.candidate).zip(named("--baseline", &self.baseline));
-        let margin = match (&self.tolerance, &self.bounds) {
-            (Some(text), _) => Margin::tolerance(text, Place::named("--tolerance"))?,
-            (_, Some(text)) => Margin::bounds(text, Place::named("--bounds"))?,
-            _ => Margin::default(),
+        let reuse = match (self.resume, self.overwrite) {
+            (true, _) => Reuse::Resume(Vec::new()),
+            (_, true) => Reuse::Overwrite,
+            _ => Reuse::Refuse,
         };
-        let max_games = self.max_games.as_deref().map(config::max_games).transpose();
-        let reuse = if self.overwrite { Reuse::Overwrite } else { Reuse::Refuse };
         Ok(Request {
             agents: agents.map(Into::into),
             against: self.against.clone(),
-            margin,
-            max_games: max_games.map_err(|error| error.at("--max-games"))?,
+            criteria: self.criteria()?,
             threads: self.threads,
             saving: self.out.clone().map_or(Saving::IfNeeded, |out| Saving::In(out, reuse)),
         })
+    }
+
+    fn criteria(&self) -> Result<Criteria> {
+        let mut criteria = Criteria::default();
+        for (flag, text) in [
+            ("--tolerance", &self.tolerance),
+            ("--bounds", &self.bounds),
+            ("--elo-model", &self.elo_model),
+            ("--alpha", &self.alpha),
+            ("--beta", &self.beta),
+            ("--forfeits", &self.forfeits),
+            ("--max-games", &self.max_games),
+        ] {
+            if let Some(text) = text {
+                criteria.set(&flag[2..].replace('-', "_"), text, Place::named(flag))?;
+            }
+        }
+        Ok(criteria)
     }
 
     /// With neither a config nor a game, a stored run is played again as it describes itself.

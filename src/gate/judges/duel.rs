@@ -1,70 +1,78 @@
 //! Head to head: the candidate and the baseline both play every deal.
 
-use super::{CANDIDATE, Comparison, Judge, Shortlist, mean_score, rows};
+use super::{BASELINE, CANDIDATE, Comparison, DealResult, Judge, Shortlist, Side, rows, seat_name};
 use crate::base::error::Result;
 use crate::base::format::short;
 use crate::gate::Finding;
+use crate::gate::basis::fingerprint;
 use crate::model::GameResult;
+use crate::model::scoring::{DRAW, mean};
 use crate::play::Played;
 
 pub struct Duel(pub Comparison);
 
 impl Duel {
-    /// Adds games in which the two met.
-    pub fn add_match<'a>(
+    /// Adds the games of one deal.
+    pub fn add<'a>(
         &mut self,
-        games: impl ExactSizeIterator<Item = &'a GameResult> + Clone,
+        games: impl Iterator<Item = &'a GameResult> + Clone,
         shortlist: &mut Shortlist,
     ) {
-        let points = mean_score(games.clone());
-        self.0.add(games.clone(), 1.0 - points, points);
-        let name = &self.0.names[0];
-        for row in games.filter(|row| row.value_of(CANDIDATE) == 0.0) {
-            // A deal lost from both seats is no bad luck, and a short loss is easy to learn from.
-            let regret = 2.0 - points + 0.1 / (1.0 + f64::from(row.moves.unwrap_or(0)));
-            shortlist.offer(regret, row, || {
-                let seat = if row.seats[0].agent == CANDIDATE { "first" } else { "second" };
-                let moves = row.moves.map(|moves| format!(" in {moves} moves")).unwrap_or_default();
-                format!("{name} lost from the {seat} seat{moves}")
+        let basis = self.0.basis;
+        let [candidate, baseline] = if basis.is_by_wins() {
+            let points = mean(games.clone().map(|game| game.points_against(CANDIDATE, BASELINE)));
+            [points, 1.0 - points].map(Side::with_points)
+        } else {
+            [CANDIDATE, BASELINE].map(|agent| Side::of(games.clone(), agent, basis))
+        };
+        let regret = self.0.add(DealResult {
+            candidate,
+            baseline,
+            games: games.clone().count() as u64,
+            fingerprint: fingerprint(games.clone(), CANDIDATE),
+        });
+        if basis.is_by_wins() {
+            return self.offer_losses(games, candidate.mean, shortlist);
+        }
+        let merit = |game: &GameResult| basis.scoring.sign() * basis.mean([game], CANDIDATE);
+        let own = games.filter(|game| game.seat_of(CANDIDATE).is_some());
+        if let Some(worst) = own.min_by(|a, b| merit(a).total_cmp(&merit(b))) {
+            let [own, other] = &self.0.names;
+            shortlist.offer(regret, worst, || {
+                let scope = if basis.is_solo() { "" } else { "over this deal, " };
+                let [score, rival] = [candidate.mean, baseline.mean].map(short);
+                format!("{scope}{own} scored {score}, and {other} {rival}")
             });
         }
     }
 
-    /// Adds the solo games that each played on one deal.
-    pub fn add_solo(
-        &mut self,
-        own: &[&GameResult],
-        other: &[&GameResult],
+    /// `points` is the candidate's mean on the deal.
+    fn offer_losses<'a>(
+        &self,
+        games: impl Iterator<Item = &'a GameResult>,
+        points: f64,
         shortlist: &mut Shortlist,
     ) {
-        let mean = |rows: &[&GameResult]| {
-            rows.iter().map(|row| row.value(0)).sum::<f64>() / rows.len() as f64
-        };
-        let regret = self.0.add(own.iter().chain(other).copied(), mean(other), mean(own));
-        shortlist.offer(regret, own[0], || {
-            let [candidate, baseline] = &self.0.names;
-            format!(
-                "{candidate} scored {}, and {baseline} {}",
-                short(mean(own)),
-                short(mean(other))
-            )
-        });
+        for game in games.filter(|game| game.points_against(CANDIDATE, BASELINE) < DRAW) {
+            // A deal lost from every seat is no bad luck, and a short loss is easy to learn from.
+            let regret = 2.0 - points + 0.01 / (1.0 + f64::from(game.moves.unwrap_or(0)));
+            shortlist.offer(regret, game, || {
+                let moves = game.moves.map(|moves| format!(" in {moves} moves"));
+                let name = &self.0.names[0];
+                format!("{name} lost from {}{}", seat_name(game), moves.unwrap_or_default())
+            });
+        }
     }
 }
 
 impl Judge for Duel {
     fn see(&mut self, deal: &[Played], shortlist: &mut Shortlist) -> bool {
-        match deal {
-            [own, other] if own.result.is_solo() => {
-                self.add_solo(&[&own.result], &[&other.result], shortlist)
-            }
-            _ => self.add_match(rows(deal), shortlist),
-        }
+        self.add(rows(deal), shortlist);
         self.0.is_settled()
     }
 
-    fn llr(&self) -> Option<f64> {
-        Some(self.0.llr())
+    fn comparison(&mut self) -> Option<&mut Comparison> {
+        Some(&mut self.0)
     }
 
     fn conclude(&self) -> Finding {

@@ -1,17 +1,19 @@
 //! Limits on one agent's figures. They are judged once, after a number of deals that is fixed
 //! beforehand, since looking again and again would inflate the errors.
 
-use super::{CANDIDATE, Judge, Repeats, Shortlist, forecast, mean_score, rows};
+use super::{CANDIDATE, Judge, Shortlist, forecast, heavy_tails, repeating, rows, seat_name};
 use crate::base::error::Result;
 use crate::base::format::{count, duration, percent, plural, short};
 use crate::config::{Floor, Limit};
+use crate::gate::basis::{Basis, fingerprint};
 use crate::gate::{Finding, Outcome};
+use crate::model::scoring::LOSS;
 use crate::model::{Effort, GameResult};
 use crate::play::Played;
-use crate::stats::sequential::roughly;
+use crate::stats::sequential::{DistinctDeals, roughly};
 use crate::stats::{Interval, t_interval, wilson};
 
-const LEAST_DEALS: usize = 30;
+const LEAST_DEALS: f64 = 30.0;
 
 impl Limit {
     /// How far a value is on the wrong side.
@@ -59,6 +61,7 @@ struct Hits {
 
 pub struct Floors {
     agent: String,
+    basis: Basis,
     floors: Vec<(Floor, Hits)>,
     /// The metrics that every game has.
     metrics: Vec<String>,
@@ -67,14 +70,40 @@ pub struct Floors {
     /// The mean score on each deal.
     scores: Vec<f64>,
     effort: Effort,
-    repeats: Repeats,
+    deals: DistinctDeals,
 }
 
 impl Floors {
-    pub fn new(agent: &str, floors: &[Floor], metrics: Vec<String>, planned_games: u64) -> Self {
-        let floors = floors.iter().map(|floor| (floor.clone(), Hits::default())).collect();
-        let (games, scores, effort, repeats) = Default::default();
-        Self { agent: agent.into(), floors, metrics, planned_games, games, scores, effort, repeats }
+    pub fn new(
+        agent: &str,
+        floors: &[Floor],
+        basis: Basis,
+        metrics: Vec<String>,
+        planned_games: u64,
+    ) -> Self {
+        Self {
+            agent: agent.into(),
+            basis,
+            floors: floors.iter().map(|floor| (floor.clone(), Hits::default())).collect(),
+            metrics,
+            planned_games,
+            games: 0,
+            scores: Vec::new(),
+            effort: Effort::default(),
+            deals: DistinctDeals::new(basis.luck),
+        }
+    }
+
+    /// The mean and its interval, with each distinct deal counted once.
+    fn mean(&self) -> (f64, Option<Interval>) {
+        let (mean, interval) = t_interval(&self.scores);
+        let inflation = self.deals.inflation();
+        let worth = self.scores.len() as f64 / inflation;
+        if self.scores.iter().all(|&score| score == 0.0 || score == 1.0) {
+            return (mean, interval.map(|_| wilson(mean * worth, worth)));
+        }
+        let margin = interval.map(|interval| (interval.high - mean) * inflation.sqrt());
+        (mean, margin.and_then(|margin| Interval::around(mean, margin)))
     }
 
     /// A ruling must hold whatever the games that lack its metric would have said.
@@ -106,14 +135,15 @@ impl Floors {
         let (games, over) = (self.games as f64, plural(self.games, "game"));
         match floor {
             Floor::Mean(limit) => {
-                let (mean, interval) = t_interval(&self.scores);
+                let (mean, interval) = self.mean();
+                let worth = self.scores.len() as f64 / self.deals.inflation();
                 let claim = format!("has a mean of {}", short(mean));
                 let mut ruling = self.estimate(claim, mean, interval, *limit, &short);
-                if self.scores.len() < LEAST_DEALS {
+                if worth.round() < LEAST_DEALS {
                     ruling.outcome = Outcome::Inconclusive;
                     ruling.claim +=
                         &format!(", but a mean is judged only from {LEAST_DEALS} deals on");
-                    let least = LEAST_DEALS as f64 / self.scores.len() as f64;
+                    let least = LEAST_DEALS / worth;
                     ruling.growth = Some(least.max(ruling.growth.unwrap_or(0.0)));
                 }
                 ruling
@@ -129,7 +159,7 @@ impl Floors {
                     limit => {
                         let (rate, show) = (hits as f64 / games, |rate| percent(rate, 1));
                         let claim = format!("{reached} at a rate of {}", show(rate));
-                        let worth = self.independent_games(counted);
+                        let worth = self.independent_games(counted) / self.deals.inflation();
                         self.estimate(claim, rate, Some(wilson(rate * worth, worth)), limit, &show)
                     }
                 }
@@ -166,7 +196,7 @@ impl Floors {
         let range =
             |Interval { low, high }| format!(" (95% interval {} to {})", show(low), show(high));
         let (range, over) = (interval.map(range).unwrap_or_default(), plural(self.games, "game"));
-        let varied = interval.filter(|_| self.repeats.too_few().is_none());
+        let varied = interval.filter(|_| self.deals.are_enough());
         let growth = |Interval { low, high }| ((high - low) / 2.0 / limit.shortfall(value)).powi(2);
         Ruling {
             outcome: varied.map_or(Outcome::Inconclusive, |interval| limit.judge(interval)),
@@ -191,57 +221,62 @@ impl Floors {
 }
 
 /// The value of a metric in a game. The score and the moves count as metrics.
-fn measure(played: &Played, usual: &[String], metric: &str) -> Option<f64> {
+fn measure(played: &Played, usual: &[String], metric: &str, basis: Basis) -> Option<f64> {
     let (row, names) = (&played.result, played.metric_names().unwrap_or(usual));
     match (names.iter().position(|name| name == metric), metric) {
         (Some(place), _) => row.metrics.get(place).copied(),
-        (None, "score") => Some(row.value_of(CANDIDATE)),
+        (None, "score") => Some(basis.mean([row], CANDIDATE)),
         (None, "moves") => row.moves.map(f64::from),
         _ => None,
     }
 }
 
-fn describe(agent: &str, row: &GameResult) -> String {
-    match (row.is_solo(), row.value_of(CANDIDATE)) {
-        (true, score) => format!("{agent} scored {}", short(score)),
-        (_, points) => {
-            let seat = if row.seats[0].agent == CANDIDATE { "first" } else { "second" };
-            format!(
-                "{agent} {} from the {seat} seat",
-                ["lost", "drew", "won"][(2.0 * points) as usize]
-            )
-        }
-    }
+/// The number of seats that finished ahead of the candidate.
+fn seats_ahead(row: &GameResult) -> usize {
+    let own = row.seat_of(CANDIDATE).unwrap_or(0);
+    (0..row.seats.len()).filter(|&other| row.points_between(own, other) == LOSS).count()
+}
+
+fn describe(agent: &str, row: &GameResult, basis: Basis) -> String {
+    let score = basis.mean([row], CANDIDATE);
+    let result = match row.seats.len() {
+        1 => return format!("{agent} scored {}", short(score)),
+        _ if !basis.is_by_wins() => format!("scored {}", short(score)),
+        2 => ["lost", "drew", "won"][(2.0 * row.value_of(CANDIDATE)) as usize].into(),
+        _ => format!("took place {}", 1 + seats_ahead(row)),
+    };
+    format!("{agent} {result} from {}", seat_name(row))
 }
 
 impl Judge for Floors {
     fn see(&mut self, deal: &[Played], shortlist: &mut Shortlist) -> bool {
-        self.scores.push(mean_score(rows(deal)));
+        self.scores.push(self.basis.mean(rows(deal), CANDIDATE));
+        self.deals.see(fingerprint(rows(deal), CANDIDATE));
         let before: Vec<_> = self.floors.iter().map(|(_, hits)| hits.games).collect();
         for played in deal {
-            let (row, score) = (&played.result, played.result.value_of(CANDIDATE));
+            let row = &played.result;
+            let score = self.basis.mean([row], CANDIDATE);
             self.games += 1;
             self.effort += played.effort_of(CANDIDATE);
-            self.repeats.see(row);
             let mut regret = 0.0;
             for (floor, hits) in &mut self.floors {
                 match floor {
                     Floor::Mean(limit) => regret += limit.shortfall(score).max(0.0),
                     Floor::Rate { metric, level, limit, .. } => {
-                        let value = measure(played, &self.metrics, metric);
+                        let value = measure(played, &self.metrics, metric, self.basis);
                         let reached = value.is_some_and(|value| value >= *level);
                         hits.unknown += u64::from(value.is_none());
                         hits.games += u64::from(reached);
                         regret += f64::from(reached == matches!(limit, Limit::AtMost(_)));
                     }
                     Floor::Losses(_) => {
-                        hits.games += u64::from(score == 0.0);
-                        regret += f64::from(score == 0.0);
+                        hits.games += u64::from(seats_ahead(row) > 0);
+                        regret += seats_ahead(row) as f64;
                     }
                     Floor::TimePerMove(_) => {}
                 }
             }
-            shortlist.offer(regret, row, || describe(&self.agent, row));
+            shortlist.offer(regret, row, || describe(&self.agent, row, self.basis));
         }
         for ((_, hits), before) in self.floors.iter_mut().zip(before) {
             hits.squares += (hits.games - before).pow(2);
@@ -260,14 +295,18 @@ impl Judge for Floors {
             return Finding { sentence: format!("{agent} finished no deal."), ..finding };
         };
         let line = |ruling: &Ruling| format!("{}: it {}.", ruling.outcome.word(), ruling.claim);
-        let (mut evidence, mut more_games): (Vec<_>, _) = (others.iter().map(line).collect(), None);
-        if worst.outcome == Outcome::Inconclusive {
+        let mut evidence: Vec<_> = others.iter().map(line).collect();
+        let mut more_games = None;
+        if worst.outcome == Outcome::Inconclusive && self.deals.repeat_notably() {
+            evidence.push(repeating(&self.deals, "Each counts once."));
+        } else if worst.outcome == Outcome::Inconclusive {
             let open = rulings.iter().filter(|ruling| ruling.outcome == Outcome::Inconclusive);
             let growth = open.filter_map(|ruling| ruling.growth).reduce(f64::max);
             more_games = growth.map(|growth| roughly(((growth - 1.0) * games as f64).max(1.0)));
-            evidence.extend(
-                self.repeats.complaint(self.scores.len() as u64).or(more_games.map(forecast)),
-            );
+            evidence.extend(more_games.map(forecast));
+        }
+        if self.floors.iter().any(|(floor, _)| matches!(floor, Floor::Mean(_))) {
+            evidence.extend(heavy_tails([(agent, &self.scores)].into_iter()));
         }
         let sentence = format!("{agent} {}.", worst.claim);
         Finding { outcome: worst.outcome, sentence, evidence, more_games, ..finding }
@@ -288,13 +327,14 @@ impl Judge for Floors {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::Place;
+    use crate::config::{Config, Place};
     use crate::model::Trace;
 
     /// Judges a rate of `mem` over deals, each with the value in each of its games.
     fn judge(limit: Limit, deals: impl Iterator<Item = Vec<Option<f64>>>) -> Outcome {
         let floor = Floor::Rate { metric: "mem".into(), level: 1.0, limit, place: Place::Unknown };
-        let mut floors = Floors::new("mine", &[floor], vec!["mem".into()], 0);
+        let basis = Basis::of(&Config::default(), 1);
+        let mut floors = Floors::new("mine", &[floor], basis, vec!["mem".into()], 0);
         for (values, deal) in deals.zip(0..) {
             let game = |value: Option<f64>| {
                 let (metrics, trace) = (Vec::from_iter(value), Some(Trace(deal)));

@@ -1,31 +1,36 @@
 //! From deals to findings. A judge is shown whole deals in order, and says when it has seen enough.
 
 mod comparison;
+mod conclusion;
 mod duel;
 mod floors;
 mod rematch;
 
-use std::collections::BTreeMap;
-
 pub use self::comparison::Comparison;
+use self::comparison::{DealResult, Side};
 pub use self::duel::Duel;
 pub use self::floors::Floors;
-pub use self::rematch::Rematch;
+pub use self::rematch::{Deals, Rematch, compare_with_stored};
 use super::{Exhibit, Finding, Outcome};
 use crate::base::error::Result;
-use crate::base::format::count;
+use crate::base::format::{count, list, plural};
 use crate::import::is_given_deal;
-use crate::model::{AgentId, GameResult, Variety};
+use crate::model::{AgentId, GameResult};
 use crate::play::Played;
+use crate::report::warnings;
+use crate::stats::is_heavy_tailed;
+use crate::stats::sequential::DistinctDeals;
 
 /// The agent on trial comes first in its tournament.
 pub const CANDIDATE: AgentId = 0;
+/// In a comparison of two agents.
+pub const BASELINE: AgentId = 1;
 
 pub trait Judge {
     /// Takes in the games of one deal, and says whether that settles the check.
     fn see(&mut self, deal: &[Played], shortlist: &mut Shortlist) -> bool;
 
-    fn llr(&self) -> Option<f64> {
+    fn comparison(&mut self) -> Option<&mut Comparison> {
         None
     }
 
@@ -36,18 +41,41 @@ pub trait Judge {
     fn objection(&self) -> Result<()>;
 }
 
-/// The candidate's mean score in some games.
-fn mean_score<'a>(rows: impl ExactSizeIterator<Item = &'a GameResult>) -> f64 {
-    let games = rows.len() as f64;
-    rows.map(|row| row.value_of(CANDIDATE)).sum::<f64>() / games
-}
-
 fn rows(deal: &[Played]) -> impl ExactSizeIterator<Item = &GameResult> + Clone {
     deal.iter().map(|played| &played.result)
 }
 
 fn forecast(games: u64) -> String {
     format!("A verdict would take about {} more games.", count(games))
+}
+
+/// Says that the deals repeat, with this `effect`.
+fn repeating(deals: &DistinctDeals, effect: &str) -> String {
+    format!(
+        "The games repeat: {} in {}. {effect} Start them from more positions, as with --openings 6.",
+        plural(deals.distinct, "distinct deal"),
+        count(deals.all)
+    )
+}
+
+/// Warns of the agents whose scores have a heavy tail.
+fn heavy_tails<'a>(agents: impl Iterator<Item = (&'a String, &'a Vec<f64>)>) -> Option<String> {
+    let is_heavy = |scores: &[f64]| {
+        let mut sorted = scores.to_vec();
+        sorted.sort_unstable_by(f64::total_cmp);
+        sorted.iter().any(|score| !(0.0..=1.0).contains(score)) && is_heavy_tailed(&sorted)
+    };
+    let names = list(agents.filter(|(_, scores)| is_heavy(scores)).map(|(name, _)| name));
+    (!names.is_empty()).then(|| warnings::heavy_tail(&names))
+}
+
+/// Where the candidate sat.
+fn seat_name(game: &GameResult) -> String {
+    match (game.seats.len(), game.seat_of(CANDIDATE).unwrap_or(0)) {
+        (2, 0) => "the first seat".into(),
+        (2, _) => "the second seat".into(),
+        (_, seat) => format!("seat {}", seat + 1),
+    }
 }
 
 impl Exhibit {
@@ -88,31 +116,5 @@ impl Shortlist {
     pub fn exhibits(self, outcome: Outcome) -> Vec<Exhibit> {
         let worst = self.worst.into_iter().filter(|_| outcome == Outcome::Fail);
         self.pinned.into_iter().chain(worst.map(|(_, game)| game)).collect()
-    }
-}
-
-/// The variety of the games against each opponent. Many opponents don't make up for repeats.
-#[derive(Clone, Default)]
-struct Repeats(BTreeMap<Option<AgentId>, Variety>);
-
-impl Repeats {
-    fn see(&mut self, row: &GameResult) {
-        let opponent = row.agents().find(|&agent| agent != CANDIDATE).filter(|_| !row.is_solo());
-        self.0.entry(opponent).or_default().see(row.trace);
-    }
-
-    /// The most distinct games against one opponent, if that is too few.
-    fn too_few(&self) -> Option<usize> {
-        self.0.values().try_fold(0, |most, variety| Some(variety.too_few()?.max(most)))
-    }
-
-    /// Says so if these many deals have been the same few games over and over.
-    fn complaint(&self, deals: u64) -> Option<String> {
-        let distinct = self.too_few().filter(|&distinct| (distinct as u64) < deals)?;
-        let each = if self.0.len() > 1 { " for an opponent" } else { "" };
-        Some(format!(
-            "The games repeat: only {distinct} distinct{each}, and a verdict takes {}. Vary them with --openings, as in --openings 4.",
-            Variety::ENOUGH
-        ))
     }
 }

@@ -2,12 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::{CANDIDATE, Comparison, Judge, Shortlist, mean_score, rows};
-use crate::base::error::Result;
+use super::{CANDIDATE, Comparison, DealResult, Judge, Shortlist, Side, rows};
+use crate::base::error::{Error, Result};
 use crate::base::format::{count, plural, short};
+use crate::gate::basis::{Basis, fingerprint};
 use crate::gate::{Exhibit, Finding, Outcome};
-use crate::model::GameResult;
+use crate::model::{Fingerprint, GameResult};
 use crate::play::Played;
+
+/// A stored run's games: by deal and in today's order, with today's numbers for the agents.
+pub type Deals = BTreeMap<u32, Vec<GameResult>>;
 
 /// With no traces to compare, equal results could be chance until there are this many deals.
 const DEALS_WITHOUT_TRACES: usize = 30;
@@ -15,9 +19,13 @@ const DEALS_WITHOUT_TRACES: usize = 30;
 pub struct Rematch {
     /// None for a round robin, in which one agent's gain is another's loss.
     comparison: Option<Comparison>,
-    /// By deal and in today's order, with today's numbers for the agents and the stored ids.
-    stored: BTreeMap<u32, Vec<GameResult>>,
+    stored: Deals,
     agents: Vec<String>,
+    basis: Basis,
+    /// Whether a stored forfeit is a lost game like any other.
+    pub counts_forfeits: bool,
+    /// Why changed games can't be put down to the candidate, if something else has changed too.
+    pub confounder: Option<Error>,
     deals: usize,
     games: u64,
     changed: u64,
@@ -29,11 +37,23 @@ pub struct Rematch {
 impl Rematch {
     pub fn new(
         comparison: Option<Comparison>,
-        stored: BTreeMap<u32, Vec<GameResult>>,
+        stored: Deals,
         agents: Vec<String>,
+        basis: Basis,
     ) -> Self {
-        let (deals, games, changed, untraced, forfeit) = Default::default();
-        Self { comparison, stored, agents, deals, games, changed, untraced, forfeit }
+        Self {
+            comparison,
+            stored,
+            agents,
+            basis,
+            counts_forfeits: false,
+            confounder: None,
+            deals: 0,
+            games: 0,
+            changed: 0,
+            untraced: false,
+            forfeit: None,
+        }
     }
 
     fn is_unchanged(&self) -> bool {
@@ -43,14 +63,33 @@ impl Rematch {
     }
 }
 
-fn describe(agents: &[String], now: &GameResult, then: &GameResult) -> String {
+/// Adds a deal's games to a comparison, and returns how much worse the candidate does today.
+pub fn compare_with_stored<'a>(
+    comparison: &mut Comparison,
+    today: impl Iterator<Item = &'a GameResult> + Clone,
+    stored: &[GameResult],
+) -> f64 {
+    let then = fingerprint(stored, CANDIDATE).map(|then| then.for_side(1));
+    let now = fingerprint(today.clone(), CANDIDATE);
+    comparison.add(DealResult {
+        candidate: Side::of(today, CANDIDATE, comparison.basis),
+        baseline: Side::of(stored.iter(), CANDIDATE, comparison.basis),
+        games: stored.len() as u64,
+        fingerprint: Fingerprint::join(now, then),
+    })
+}
+
+/// What each seat got out of a game.
+fn outcome(game: &GameResult, basis: Basis) -> impl Iterator<Item = f64> {
+    (0..game.seats.len()).map(move |seat| basis.value(game, seat))
+}
+
+fn describe(agents: &[String], now: &GameResult, then: &GameResult, basis: Basis) -> String {
     let names: Vec<_> = now.agents().map(|agent| agents[usize::from(agent)].as_str()).collect();
-    let result = |row: &GameResult| match row.is_solo() {
-        true => short(row.value(0)),
-        false => format!("{}-{}", row.value(0), row.value(1)),
-    };
-    let (who, id) = (names.join(" against "), then.id);
-    format!("{who} ended at {}, and stored game {id} at {}", result(now), result(then))
+    let who = names.join(if names.len() == 2 { " against " } else { ", " });
+    let separator = if basis.is_by_wins() { "-" } else { " / " };
+    let result = |game| outcome(game, basis).map(short).collect::<Vec<_>>().join(separator);
+    format!("{who} ended at {}, and stored game {} at {}", result(now), then.id, result(then))
 }
 
 fn untestable_round_robin() -> Finding {
@@ -69,34 +108,39 @@ impl Judge for Rematch {
         let Some(stored) = deal[0].result.deal.and_then(|deal| self.stored.get(&deal)) else {
             return false;
         };
+        let basis = self.basis;
         self.deals += 1;
         self.games += deal.len() as u64;
         for (now, then) in rows(deal).zip(stored) {
+            let is_same = now.trace == then.trace
+                && (now.is_forfeit() && then.is_forfeit() && !basis.is_by_wins()
+                    || outcome(now, basis).eq(outcome(then, basis)));
             self.untraced |= now.trace.is_none();
-            self.changed += u64::from((now.trace, now.value(0)) != (then.trace, then.value(0)));
-            if self.changed > 0 && shortlist.pinned.is_none() {
-                let what = format!("the first that differs; {}", describe(&self.agents, now, then));
-                shortlist.pinned = Some(Exhibit::new(now, &what));
+            self.changed += u64::from(!is_same);
+            if !is_same && shortlist.pinned.is_none() {
+                let what = describe(&self.agents, now, then, basis);
+                shortlist.pinned =
+                    Some(Exhibit::new(now, &format!("the first that differs; {what}")));
             }
         }
-        self.forfeit = stored.iter().find(|row| row.is_forfeit()).map(|row| row.id);
+        let forfeit = stored.iter().find(|row| row.is_forfeit() && !self.counts_forfeits);
+        self.forfeit = forfeit.map(|row| row.id);
         let Some(comparison) = &mut self.comparison else {
             return self.changed > 0 || self.forfeit.is_some();
         };
-        let regret = comparison.add(rows(deal), mean_score(stored.iter()), mean_score(rows(deal)));
-        let drop = |(now, then): &(&GameResult, &GameResult)| {
-            then.value_of(CANDIDATE) - now.value_of(CANDIDATE)
-        };
-        if let Some((now, then)) = rows(deal).zip(stored).max_by(|a, b| drop(a).total_cmp(&drop(b)))
-        {
-            shortlist.offer(regret, now, || describe(&self.agents, now, then));
+        let regret = compare_with_stored(comparison, rows(deal), stored);
+        let merit = |game| basis.scoring.sign() * basis.mean([game], CANDIDATE);
+        let drops = rows(deal).zip(stored).map(|(now, then)| (merit(then) - merit(now), now, then));
+        if let Some((_, now, then)) = drops.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            shortlist.offer(regret, now, || describe(&self.agents, now, then, basis));
         }
         // While nothing has changed, playing on can prove more than the test could.
-        self.changed > 0 && comparison.is_settled() || self.forfeit.is_some()
+        self.changed > 0 && (self.confounder.is_some() || comparison.is_settled())
+            || self.forfeit.is_some()
     }
 
-    fn llr(&self) -> Option<f64> {
-        self.comparison.as_ref().map(Comparison::llr)
+    fn comparison(&mut self) -> Option<&mut Comparison> {
+        self.comparison.as_mut()
     }
 
     fn conclude(&self) -> Finding {
@@ -135,6 +179,9 @@ impl Judge for Rematch {
     }
 
     fn objection(&self) -> Result<()> {
+        if let Some(error) = self.confounder.as_ref().filter(|_| self.changed > 0) {
+            return Err(error.clone());
+        }
         let tested =
             self.comparison.as_ref().filter(|_| !self.is_unchanged() && self.forfeit.is_none());
         tested.map_or(Ok(()), Comparison::objection)

@@ -1,34 +1,47 @@
 //! Two agents' games, from a results file or a run folder.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use topseed_games::suggest;
 
-use super::BASELINE;
+use super::samples;
 use crate::base::error::{Result, bail};
 use crate::base::format::list;
 use crate::config::{Config, Named};
+use crate::gate::Finding;
+use crate::gate::basis::Basis;
 use crate::gate::doubts::Doubts;
-use crate::gate::judges::CANDIDATE;
+use crate::gate::judges::{BASELINE, CANDIDATE};
 use crate::import::{Importer, Label, Labels, Reading};
-use crate::model::{GameResult, Roster, Scoring};
+use crate::model::{AgentId, GameResult, Roster};
 use crate::store::Stored;
+
+/// Any agent but the two, at a table of three or more.
+const BYSTANDER: AgentId = 2;
 
 /// The tasks that both agents played. Most results are of one.
 pub struct Tasks {
     pub sources: Vec<Source>,
+    /// The tasks that only the baseline played.
+    pub unplayed: Vec<Finding>,
     pub warnings: Vec<String>,
 }
 
 pub struct Source {
+    pub path: PathBuf,
+    /// Where its games can be replayed from.
+    pub folder: Option<PathBuf>,
     /// Its name, if the results have several.
     pub task: Option<String>,
-    /// With the candidate as agent 0.
+    /// The candidate's and the baseline's.
+    pub names: [String; 2],
+    /// With the agents numbered by their roles, forfeits charged, and in the order of their deals.
     pub rows: Vec<GameResult>,
-    /// The default for two-seat games, whose results need no reading.
-    pub scoring: Scoring,
+    pub basis: Basis,
     pub doubts: Doubts,
+    /// The candidate's games that were left out of the file for having no result.
+    pub unscored: u64,
 }
 
 impl Tasks {
@@ -42,12 +55,16 @@ impl Tasks {
         let mut config = run.as_ref().map(|run| run.manifest.config.clone()).unwrap_or_default();
         config.lower_is_better |= asked.lower_is_better;
         config.relative |= asked.relative;
+        config.zero_is_real |= asked.zero_is_real;
+        config.failure_score = asked.failure_score.or(config.failure_score);
+        config.rank_by = asked.rank_by.or(config.rank_by);
         let mut importer = Importer::new(Reading {
             lower_is_better: config.lower_is_better,
             relative: config.relative,
             ..reading
         });
         let mut tasks = BTreeMap::<Label, Vec<GameResult>>::new();
+        let mut games = 0;
         let mut keep = |row: &GameResult, labels: Labels| {
             let row = GameResult { metrics: Vec::new(), ..row.clone() };
             tasks.entry(labels.task).or_default().push(row);
@@ -57,6 +74,7 @@ impl Tasks {
             roster = run.roster.clone();
             importer.check_played_columns(&roster.metrics, run.manifest.seats == 1)?;
             run.rows(|row| {
+                games += 1;
                 if let Some(labels) = importer.admit(row, &roster, Label::default()) {
                     keep(row, labels);
                 }
@@ -67,66 +85,117 @@ impl Tasks {
         }
         importer.reading.check_matched(tasks.len())?;
 
+        let names = agents.clone().map(|agent| agent.text);
+        let [candidate, baseline] = &names;
         let is_suite = tasks.len() > 1;
         let mut sources = Vec::new();
+        let mut unplayed = Vec::new();
         let mut unshared = Vec::new();
         for (label, mut rows) in tasks {
             let task = is_suite.then(|| importer.labels.task(label).to_owned());
-            select(&mut rows, &roster, agents)?;
-            let has_played = |agent| rows.iter().any(|row| row.seat_of(agent).is_some());
-            if is_suite && !(has_played(CANDIDATE) && has_played(BASELINE)) {
+            let [has_candidate, has_baseline] = select(&mut rows, &roster, agents)?;
+            if is_suite && has_baseline && !has_candidate {
+                unplayed.push(missing_task(&names).on_task(task.as_deref()));
+            } else if is_suite && (rows.is_empty() || !has_baseline) {
                 unshared.extend(task);
-            } else {
-                sources.push(Source::new(task, rows, &config, run.as_ref()));
+            } else if !rows.is_empty() {
+                let mut source = Source::new(path, names.clone(), rows, &config)?;
+                source.unscored = importer.unscored(candidate);
+                source.doubts.failed = run.as_ref().map_or(0, |run| failed(run, games, &source));
+                source.folder = run.as_ref().map(|run| run.path.clone());
+                sources.push(Source { task, ..source });
             }
         }
         if sources.is_empty() {
-            let [candidate, baseline] = agents.each_ref().map(|agent| &agent.text);
             bail!(
                 "{}: {candidate} and {baseline} have no task or game in common; name two that do",
                 path.display()
             );
         }
         sources.sort_by(|a, b| a.task.cmp(&b.task));
+        unplayed.sort_by(|a, b| a.task.cmp(&b.task));
         let mut warnings = importer.skipped();
+        warnings.extend(run.into_iter().flat_map(|run| run.manifest.warnings.into_values()));
         if !unshared.is_empty() {
             warnings.push(format!("not checked, since not both played them: {}", list(unshared)));
         }
-        Ok(Self { sources, warnings })
+        Ok(Self { sources, unplayed, warnings })
     }
 }
 
 impl Source {
     fn new(
-        task: Option<String>,
-        rows: Vec<GameResult>,
+        path: &Path,
+        names: [String; 2],
+        mut rows: Vec<GameResult>,
         config: &Config,
-        run: Option<&Stored>,
-    ) -> Self {
-        let mut doubts = Doubts::default();
-        rows.iter().for_each(|row| doubts.see(row, config));
-        if let Some(run) = run.filter(|run| config.is_refereed() && !run.manifest.complete) {
-            doubts.failed = (2 * run.schedule.deals()).saturating_sub(doubts.games);
+    ) -> Result<Self> {
+        let seats = rows.iter().map(|row| row.seats.len()).max().unwrap_or(1);
+        let basis = Basis::of(config, seats);
+        if basis.scoring.relative && rows.iter().any(|row| row.deal.is_none()) {
+            let file = path.display();
+            bail!("{file}: --relative compares scores deal by deal; add a `deal` column");
         }
-        let solo = rows.iter().all(|row| row.is_solo());
-        let scoring = if solo { config.scoring() } else { Scoring::default() };
-        Self { task, rows, scoring, doubts }
+        let worst = basis.worst(&rows, None);
+        let mut doubts = Doubts::new(names.clone(), config, basis);
+        for row in &mut rows {
+            basis.check_readable(row).map_err(|error| error.at(path.display()))?;
+            basis.charge(row, worst);
+            doubts.see(row);
+        }
+        samples::arrange(&mut rows);
+        let path = path.into();
+        Ok(Self { path, folder: None, task: None, names, rows, basis, doubts, unscored: 0 })
     }
 }
 
-/// Keeps the games of these two agents alone, and numbers them by their roles.
-fn select(rows: &mut Vec<GameResult>, roster: &Roster, agents: &[Named; 2]) -> Result<()> {
+/// The games for which a referee gave no result, in a run that holds these many `games`.
+fn failed(run: &Stored, games: u64, source: &Source) -> u64 {
+    if !run.manifest.config.is_refereed() || run.manifest.complete {
+        return 0;
+    }
+    let missing = run.schedule.games().saturating_sub(games);
+    match run.manifest.seats {
+        1 | 2 => missing.min((2 * run.schedule.deals()).saturating_sub(source.doubts.games)),
+        _ => missing,
+    }
+}
+
+fn missing_task([candidate, baseline]: &[String; 2]) -> Finding {
+    Finding {
+        name: format!("{candidate} against {baseline}"),
+        sentence: format!("{candidate} has no result, though {baseline} has."),
+        evidence: vec!["Play the task, or leave it out with --where.".into()],
+        spoiled: true,
+        ..Finding::default()
+    }
+}
+
+/// Numbers the agents by their roles, and keeps the two agents' solo games or those in which they
+/// met. Says whether each had any game at all.
+fn select(rows: &mut Vec<GameResult>, roster: &Roster, agents: &[Named; 2]) -> Result<[bool; 2]> {
     let find = |Named { text, place }: &Named| {
         let unknown =
             || format!("the results have no `{text}`; {}", suggest(text, roster.agents()));
         roster.find(text).ok_or_else(|| place.error(unknown()))
     };
-    let (candidate, baseline) = (find(&agents[0])?, find(&agents[1])?);
+    let candidate = find(&agents[0])?;
+    let baseline = find(&agents[1])?;
     if candidate == baseline {
         return Err(agents[1].place.error("this is the candidate too; name another agent"));
     }
-    rows.retain(|row| row.agents().all(|agent| agent == candidate || agent == baseline));
-    let role = |agent| if agent == candidate { CANDIDATE } else { BASELINE };
-    rows.iter_mut().flat_map(|row| &mut row.seats).for_each(|seat| seat.agent = role(seat.agent));
-    Ok(())
+    for seat in rows.iter_mut().flat_map(|row| &mut row.seats) {
+        seat.agent = match seat.agent {
+            agent if agent == candidate => CANDIDATE,
+            agent if agent == baseline => BASELINE,
+            _ => BYSTANDER,
+        };
+    }
+    let roles = [CANDIDATE, BASELINE];
+    let has_played = roles.map(|role| rows.iter().any(|row| row.seat_of(role).is_some()));
+    rows.retain(|row| {
+        let present = roles.iter().filter(|&&role| row.seat_of(role).is_some()).count();
+        present == row.seats.len().min(2)
+    });
+    Ok(has_played)
 }

@@ -18,6 +18,8 @@ const ITSELF: u32 = 1 << 20;
 #[derive(Clone, Debug)]
 pub struct MixedTables {
     pub deals: u64,
+    /// Each pair shares so many games in so many deals.
+    pub pace: [u64; 2],
     seats: usize,
     /// Each takes one seat at every group of the field. Without any, a group fills a table.
     challengers: Vec<AgentId>,
@@ -51,6 +53,7 @@ impl MixedTables {
         let mut mixer = Mixer::new(field.len(), group_size, challengers.is_empty());
         Some(Self {
             deals,
+            pace: [met_per_deal, pairs],
             seats,
             challengers: challengers.to_vec(),
             field: field.to_vec(),

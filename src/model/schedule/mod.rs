@@ -116,6 +116,11 @@ impl Schedule {
         self.stages.iter().map(Stage::games_per_deal).sum()
     }
 
+    /// The config's `games` that gives the first stage these many deals, from 1.
+    pub fn games_for(&self, deals: u64) -> u64 {
+        self.stages[0].games_for(deals)
+    }
+
     #[inline]
     pub fn fixture(&self, id: u64) -> Fixture {
         match &self.list {

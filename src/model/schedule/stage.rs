@@ -79,6 +79,14 @@ impl Stage {
         self.games_per_deal
     }
 
+    pub fn games_for(&self, wanted: u64) -> u64 {
+        let [games, deals] = match &self.tables {
+            Tables::Listed { .. } => [self.seats, 1],
+            Tables::Mixed(tables) => tables.pace,
+        };
+        (wanted * games / deals).max((wanted - 1) * games / deals + 1)
+    }
+
     pub fn ids_of(&self, deal: u64) -> Range<u64> {
         let first_of = |deal: u64| self.first_id + deal.min(self.deals) * self.games_per_deal;
         first_of(deal)..first_of(deal + 1)

@@ -1,13 +1,153 @@
-//! The two sequential tests. Each keeps a few sums, so a look after every deal costs little.
+//! The sequential tests. Each keeps a few sums, so a look after every deal costs little.
 
+mod clear;
+mod distinct;
+mod likelihood;
 mod paired;
 mod pentanomial;
 
-pub use self::paired::{Paired, Tolerance};
+pub use self::distinct::DistinctDeals;
+pub use self::paired::{Hypotheses, Paired};
 pub use self::pentanomial::Pentanomial;
+use crate::model::{Fingerprint, Luck};
 
-/// ln 19: the log-likelihood ratio that decides, when either error may happen 5% of the time.
-pub const BOUND: f64 = 2.944_438_979_166_440_3;
+/// How often a test may err.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Risks {
+    pub false_pass: f64,
+    pub false_fail: f64,
+}
+
+impl Default for Risks {
+    fn default() -> Self {
+        Self { false_pass: 0.05, false_fail: 0.05 }
+    }
+}
+
+impl Risks {
+    /// The log-likelihood ratio that leads to a decision.
+    pub fn bound(self, decision: Decision) -> f64 {
+        match decision {
+            Decision::Pass => ((1.0 - self.false_fail) / self.false_pass).ln(),
+            Decision::Fail => (self.false_fail / (1.0 - self.false_pass)).ln(),
+        }
+    }
+
+    fn decide(self, llr: f64) -> Option<Decision> {
+        let leaning = Decision::leaning(llr);
+        (llr.abs() >= self.bound(leaning).abs()).then_some(leaning)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decision {
+    Pass,
+    Fail,
+}
+
+impl Decision {
+    fn leaning(llr: f64) -> Self {
+        if llr < 0.0 { Self::Fail } else { Self::Pass }
+    }
+}
+
+/// What one deal says.
+#[derive(Clone, Copy, Debug)]
+pub struct Observation {
+    /// How much better the candidate did than the baseline.
+    pub gain: f64,
+    /// The baseline's score, or whatever else a tolerance in percent is a share of.
+    pub baseline: f64,
+    pub fingerprint: Option<Fingerprint>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Test {
+    /// On the points that the two took from each other.
+    Points(Pentanomial),
+    /// On the difference of their scores.
+    Scores(Paired),
+}
+
+impl Test {
+    fn add(&mut self, deal: Observation) {
+        match self {
+            Self::Points(test) => test.add(deal.baseline + deal.gain),
+            Self::Scores(test) => test.add(deal.baseline, deal.gain),
+        }
+    }
+
+    pub fn llr(&self) -> f64 {
+        match self {
+            Self::Points(test) => test.llr(),
+            Self::Scores(test) => test.llr(),
+        }
+    }
+
+    pub fn decision(&self, risks: Risks) -> Option<Decision> {
+        match self {
+            Self::Points(test) => risks.decide(test.llr()),
+            Self::Scores(test) => test.decision(risks),
+        }
+    }
+
+    /// About how many more deals a decision takes. None if more of the same would bring none.
+    fn deals_to_go(&self, risks: Risks) -> Option<f64> {
+        let deals = match self {
+            Self::Points(test) => test.deals_to_go(risks),
+            Self::Scores(test) => test.deals_to_go(risks),
+        };
+        (deals < 1e9).then_some(deals.max(0.0))
+    }
+}
+
+/// A test whose decision stands only if it also holds with each distinct deal counted once.
+#[derive(Clone, Debug)]
+pub struct Sequential {
+    pub test: Test,
+    pub risks: Risks,
+    pub deals: DistinctDeals,
+    /// None until a deal repeats.
+    without_repeats: Option<Test>,
+}
+
+impl Sequential {
+    pub fn new(test: Test, risks: Risks, luck: Luck) -> Self {
+        Self { test, risks, deals: DistinctDeals::new(luck), without_repeats: None }
+    }
+
+    pub fn add(&mut self, deal: Observation) {
+        let is_new = self.deals.see(deal.fingerprint);
+        match &mut self.without_repeats {
+            Some(test) if is_new => test.add(deal),
+            None if !is_new => self.without_repeats = Some(self.test.clone()),
+            _ => {}
+        }
+        self.test.add(deal);
+    }
+
+    /// The test of the distinct deals, if it has a say.
+    pub fn without_repeats(&self) -> Option<&Test> {
+        self.without_repeats.as_ref().filter(|_| !self.deals.repeat_by_chance())
+    }
+
+    pub fn decision(&self) -> Option<Decision> {
+        let decision = self.test.decision(self.risks).filter(|_| self.deals.are_enough())?;
+        let agrees = |test: &Test| test.decision(self.risks) == Some(decision);
+        self.without_repeats().is_none_or(agrees).then_some(decision)
+    }
+
+    /// Whether repeats are what keeps it from a decision.
+    pub fn is_held_by_repeats(&self) -> bool {
+        self.without_repeats().is_some()
+            && self.decision().is_none()
+            && (self.deals.repeat_notably() || self.test.decision(self.risks).is_some())
+    }
+
+    pub fn deals_to_go(&self) -> Option<f64> {
+        self.test.deals_to_go(self.risks)
+    }
+}
 
 /// The points per game of an agent that is `elo` stronger than its opponent.
 pub fn expected_points(elo: f64) -> f64 {

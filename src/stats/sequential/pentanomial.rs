@@ -1,118 +1,197 @@
-//! The exact generalised SPRT on pairs of games, for logistic Elo.
+//! The exact generalised SPRT on a deal's points per game.
+//!
+//! A pair of games has five outcomes. A deal of more seats has finer steps, and the test is the same.
 
 use std::f64::consts::LN_10;
 
-use super::{BOUND, elo_of, expected_points};
+use super::likelihood::{Cell, misfit_of_mean, misfit_of_t, moments};
+use super::{Decision, Risks, elo_of, expected_points};
 use crate::stats::{Interval, t_quantile};
 
 /// The candidate's points per game in each kind of pair.
-const POINTS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
+const PAIRS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 /// What an empty cell counts, which keeps the root of the fit inside its range.
 const EMPTY_CELL: f64 = 0.001;
+/// Points are rounded to so many steps, so that sums in another order share a cell.
+const STEPS: f64 = (1 << 24) as f64;
+/// The normalised Elo of a game whose mean is one deviation above a half.
+const NORMALIZED_ELO: f64 = 800.0 / LN_10;
 
 #[derive(Clone, Debug)]
 pub struct Pentanomial {
-    /// Pairs by the candidate's points, worst first.
-    pub counts: [u64; 5],
-    /// The points per game of the hypothesis that fails, and of the one that passes.
-    hypotheses: [f64; 2],
+    /// By points.
+    cells: Vec<Cell>,
+    deals: f64,
+    games_per_deal: f64,
+    /// The Elo that fails, and the Elo that passes.
+    elo: [f64; 2],
+    is_normalized: bool,
 }
 
 impl Pentanomial {
-    pub fn new(elo: [f64; 2]) -> Self {
-        Self { counts: [0; 5], hypotheses: elo.map(expected_points) }
+    pub fn logistic(elo: [f64; 2], games_per_deal: usize) -> Self {
+        Self {
+            cells: PAIRS.map(|points| Cell { points, deals: EMPTY_CELL }).into(),
+            deals: 0.0,
+            games_per_deal: games_per_deal as f64,
+            elo,
+            is_normalized: false,
+        }
     }
 
-    /// Adds a pair, by the candidate's mean points in it.
+    pub fn normalized(elo: [f64; 2], games_per_deal: usize) -> Self {
+        Self { is_normalized: true, ..Self::logistic(elo, games_per_deal) }
+    }
+
+    /// Adds a deal, by the candidate's mean points in it.
     pub fn add(&mut self, points: f64) {
-        self.counts[((4.0 * points).round() as usize).min(4)] += 1;
+        let points = (points * STEPS).round() / STEPS;
+        let place = self.cells.partition_point(|cell| cell.points < points);
+        match self.cells.get_mut(place).filter(|cell| cell.points == points) {
+            Some(cell) => cell.deals = cell.deals.floor() + 1.0,
+            None => self.cells.insert(place, Cell { points, deals: 1.0 }),
+        }
+        self.deals += 1.0;
+    }
+
+    /// The pairs by the candidate's points, worst first, if the deals are pairs of games.
+    pub fn counts(&self) -> Option<[u64; 5]> {
+        let cells = <[Cell; 5]>::try_from(&self.cells[..]).ok()?;
+        (self.games_per_deal == 2.0).then(|| cells.map(|cell| cell.deals as u64))
     }
 
     pub fn llr(&self) -> f64 {
-        let cells = self.counts.map(|count| (count as f64).max(EMPTY_CELL));
-        misfit(&cells, self.hypotheses[0]) - misfit(&cells, self.hypotheses[1])
+        let [failing, passing] = self.elo.map(|elo| match self.is_normalized {
+            true => misfit_of_t(&self.cells, self.t_of(elo)),
+            false => misfit_of_mean(&self.cells, expected_points(elo)),
+        });
+        failing - passing
     }
 
-    fn pairs(&self) -> f64 {
-        self.counts.iter().sum::<u64>() as f64
+    /// By how many deviations a deal's mean is above a half, at this normalised Elo.
+    fn t_of(&self, elo: f64) -> f64 {
+        elo * self.games_per_deal.sqrt() / NORMALIZED_ELO
     }
 
-    /// The mean and the variance of a pair's points per game.
+    /// The mean and the variance of the deals so far.
     fn moments(&self) -> (f64, f64) {
-        let total = |of: &dyn Fn(f64) -> f64| -> f64 {
-            POINTS.iter().zip(self.counts).map(|(&points, count)| count as f64 * of(points)).sum()
-        };
-        let mean = total(&|points| points) / self.pairs().max(1.0);
-        (mean, total(&|points| (points - mean).powi(2)) / (self.pairs() - 1.0).max(1.0))
+        moments(self.cells.iter().map(|cell| Cell { deals: cell.deals.floor(), ..*cell }))
     }
 
     /// The candidate's Elo and its interval, as the standings would give them. A clean sweep has
     /// no interval, and its Elo is the least that would make such a sweep plausible.
     pub fn elo(&self) -> (f64, Option<Interval>) {
-        let ((mean, variance), pairs) = (self.moments(), self.pairs());
+        let (mean, variance) = self.moments();
         if mean == 0.0 || mean == 1.0 {
-            return ((2.0 * mean - 1.0) * elo_of(0.05_f64.powf(1.0 / pairs)), None);
+            return ((2.0 * mean - 1.0) * elo_of(0.05_f64.powf(1.0 / self.deals)), None);
         }
         // Results that never vary still leave three quarters of a point in doubt.
-        let error = (variance / pairs).sqrt().max(0.75 / (2.0 * pairs));
+        let least = 0.75 / (self.games_per_deal.max(2.0) * self.deals);
+        let error = (variance / (self.deals - 1.0).max(1.0)).sqrt().max(least);
         let margin = t_quantile(f64::INFINITY) * error * 400.0 / (LN_10 * mean * (1.0 - mean));
         (elo_of(mean), Interval::around(elo_of(mean), margin))
     }
 
-    /// The pairs still needed at the pace so far, or at either hypothesis's if that is quicker.
-    pub fn deals_to_go(&self) -> f64 {
-        let (gap, llr) = (self.hypotheses[1] - self.hypotheses[0], self.llr().abs());
-        let usual = gap * gap / (2.0 * self.moments().1.max(gap / 4.0));
-        (BOUND - llr) / usual.max(llr / self.pairs().max(1.0))
+    /// The normalised Elo and the margin of its interval, if the test is in it and deals differ.
+    pub fn normalized_elo(&self) -> Option<(f64, f64)> {
+        let (mean, variance) = self.moments();
+        let elo = (mean - 0.5) / variance.sqrt() / self.t_of(1.0);
+        let margin = t_quantile(f64::INFINITY) / self.deals.sqrt() / self.t_of(1.0);
+        (self.is_normalized && variance > 0.0).then_some((elo, margin))
     }
-}
 
-/// The log-likelihood that is lost by insisting that the mean is `points`.
-fn misfit(cells: &[f64; 5], points: f64) -> f64 {
-    let (mut low, mut high, mut x) = (-1.0 / (1.0 - points), 1.0 / points, 0.0);
-    // Newton's method, which falls back on bisection when it leaves the bracket.
-    for _ in 0..100 {
-        let (mut sum, mut slope) = (0.0, 0.0);
-        for cell in 0..5 {
-            let term = (POINTS[cell] - points) / (1.0 + x * (POINTS[cell] - points));
-            sum += cells[cell] * term;
-            slope += cells[cell] * term * term;
-        }
-        let step = sum / slope;
-        if step.abs() < 1e-13 {
-            break;
-        }
-        (low, high) = if sum > 0.0 { (x, high) } else { (low, x) };
-        x = if low < x + step && x + step < high { x + step } else { low.midpoint(high) };
+    /// The deals still needed at the pace so far, or at either hypothesis's if that is quicker.
+    /// Deals that all end alike can only keep their pace.
+    pub fn deals_to_go(&self, risks: Risks) -> f64 {
+        let llr = self.llr();
+        let variance = self.moments().1;
+        let usual = if variance == 0.0 {
+            0.0
+        } else if self.is_normalized {
+            self.t_of(self.elo[1] - self.elo[0]).powi(2) / 2.0
+        } else {
+            let gap = expected_points(self.elo[1]) - expected_points(self.elo[0]);
+            gap * gap / (2.0 * variance.max(gap / 4.0))
+        };
+        let distance = risks.bound(Decision::leaning(llr)).abs() - llr.abs();
+        distance / usual.max(llr.abs() / self.deals)
     }
-    cells.iter().zip(POINTS).map(|(count, own)| count * (x * (own - points)).ln_1p()).sum()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn with_pairs(mut test: Pentanomial, counts: [u64; 5]) -> Pentanomial {
+        for (points, count) in PAIRS.into_iter().zip(counts) {
+            (0..count).for_each(|_| test.add(points));
+        }
+        test
+    }
+
+    fn cases(file: &str) -> Vec<([u64; 5], [f64; 2], f64)> {
+        csv::Reader::from_reader(file.as_bytes()).deserialize().map(Result::unwrap).collect()
+    }
+
     #[test]
-    fn the_llr_agrees_with_fishtest() {
-        let mut file =
-            csv::Reader::from_reader(&include_bytes!("../../../tests/data/sprt.csv")[..]);
-        let cases: Vec<([u64; 5], [f64; 2], f64)> =
-            file.deserialize().map(Result::unwrap).collect();
+    fn the_logistic_llr_agrees_with_fishtest() {
+        let cases = cases(include_str!("../../../tests/data/sprt.csv"));
         assert_eq!(cases.len(), 60);
         for (counts, elo, expected) in cases {
-            let llr = Pentanomial { counts, ..Pentanomial::new(elo) }.llr();
+            let llr = with_pairs(Pentanomial::logistic(elo, 2), counts).llr();
             assert!((llr - expected).abs() < 1e-6, "{counts:?}: {llr}, not {expected}");
+        }
+    }
+
+    #[test]
+    fn the_normalized_llr_agrees_with_fishtest() {
+        let cases = cases(include_str!("../../../tests/data/sprt-normalized.csv"));
+        assert_eq!(cases.len(), 30);
+        for (counts, elo, expected) in cases {
+            let llr = with_pairs(Pentanomial::normalized(elo, 2), counts).llr();
+            assert!((llr - expected).abs() < 1e-4, "{counts:?}: {llr}, not {expected}");
+        }
+    }
+
+    #[test]
+    fn the_two_models_can_give_opposite_verdicts() {
+        let llr = |test| with_pairs(test, [450, 35580, 78000, 36230, 480]).llr();
+        assert_eq!(format!("{:.2}", llr(Pentanomial::normalized([0.0, 2.0], 2))), "3.17");
+        assert_eq!(format!("{:.2}", llr(Pentanomial::logistic([0.0, 2.0], 2))), "-3.62");
+    }
+
+    #[test]
+    fn the_normalized_llr_of_mirrored_counts_is_mirrored_even_with_empty_cells() {
+        for pattern in 0..243_usize {
+            let counts = [1, 3, 9, 27, 81].map(|digit| [0, 1, 300][pattern / digit % 3]);
+            let [ll, ld, level, wd, ww] = counts;
+            for [low, high] in [[0.0, 2.0], [-20.0, 0.0], [-100.0, 100.0]] {
+                let llr = with_pairs(Pentanomial::normalized([low, high], 2), counts).llr();
+                let mirror = Pentanomial::normalized([-high, -low], 2);
+                let mirrored = with_pairs(mirror, [ww, wd, level, ld, ll]).llr();
+                assert!((llr + mirrored).abs() < 1e-3, "{counts:?}, {low}: {llr}, {mirrored}");
+            }
         }
     }
 
     #[test]
     fn the_elo_and_its_interval_are_those_of_the_standings() {
         let elo = |counts| {
-            let (elo, interval) = Pentanomial { counts, ..Pentanomial::new([-20.0, 0.0]) }.elo();
+            let (elo, interval) = with_pairs(Pentanomial::logistic([-20.0, 0.0], 2), counts).elo();
             format!("{elo:.2} {:.2?}", interval.map(|interval| interval.high - elo))
         };
         assert_eq!(elo([0, 0, 10, 0, 0]), "0.00 Some(51.07)");
         assert_eq!(elo([1, 1, 3, 3, 2]), "70.44 Some(141.87)");
         assert_eq!(elo([10, 0, 0, 0, 0]), "-182.73 None");
+    }
+
+    #[test]
+    fn level_pairs_are_forecast_at_their_own_pace() {
+        let to_go = |elo| {
+            let test = with_pairs(Pentanomial::logistic(elo, 2), [0, 0, 20, 0, 0]);
+            test.deals_to_go(Risks::default())
+        };
+        assert_eq!(to_go([-20.0, 0.0]).round(), 30.0);
+        assert!(to_go([-5.0, 5.0]) > 1e9);
     }
 }

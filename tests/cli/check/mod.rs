@@ -1,5 +1,9 @@
 //! `topseed check`, in each of its forms.
 
+mod doubts;
+mod flags;
+mod seats;
+
 use std::fmt::Write;
 
 use crate::mock::{bot, referee};
@@ -225,7 +229,11 @@ fn a_malformed_table_is_refused_before_any_game_by_check_and_by_run() {
         ("candidate = 'mine'", "no `baseline`"),
         ("candidate = 'mien'\nbaseline = 'idle'", "did you mean `mine`"),
         ("candidate = 'mine'\nbaseline = 'idle'\ntolerance = -1", "c.toml:9: `tolerance`"),
-        ("candidate = 'mine'\nbaseline = 'idle'\nbounds = [0, 5]", "solo game"),
+        ("candidate = 'mine'\nbaseline = 'idle'\nbounds = [5, 0]", "the lower first"),
+        ("candidate = 'mine'\nbaseline = 'idle'\nbounds = [1, '5%']", "c.toml:9: `bounds`"),
+        ("candidate = 'mine'\nbaseline = 'idle'\nalpha = 5", "c.toml:9: `alpha`"),
+        ("candidate = 'mine'\nbaseline = 'idle'\nforfeits = 'skip'", "`fail` or `count`"),
+        ("candidate = 'mine'\nbaseline = 'idle'\nelo_model = 'normalized'", "two seats"),
     ] {
         scratch.write("c.toml", format!("{}[[check]]\n{table}\n", solo("random")));
         scratch.topseed("check c.toml").exits(2).says(complaint);
@@ -240,13 +248,7 @@ fn a_results_file_gives_the_llr_of_fishtest() {
     let mut cases = csv::Reader::from_path(project("tests/data/sprt.csv")).unwrap();
     for case in cases.deserialize().skip(1) {
         let (counts, [elo0, elo1], llr): ([usize; 5], [f64; 2], f64) = case.unwrap();
-        let results = [(0.0, 1.0), (0.5, 1.0), (1.0, 1.0), (1.0, 0.5), (1.0, 0.0)];
-        let pairs = results.iter().zip(counts).flat_map(|(pair, count)| vec![pair; count]);
-        let mut file = String::from("deal,first,second,result\n");
-        for (deal, (home, away)) in pairs.enumerate() {
-            writeln!(file, "{},a,b,{home}\n{0},b,a,{away}", 7 * deal).unwrap();
-        }
-        scratch.write("r.csv", file);
+        scratch.write("r.csv", flags::pairs(counts));
         let command = format!(
             "check --results r.csv --candidate a --baseline b --bounds={elo0},{elo1} --json"
         );
@@ -287,7 +289,7 @@ fn a_forfeit_is_never_a_cheap_game_in_a_results_file() {
             "check --results r.csv --lower-is-better --inconclusive pass {agents}"
         ))
     };
-    check("--candidate shaky --baseline sound").exits(3).prints("at the worst cost");
+    check("--candidate shaky --baseline sound").exits(1).prints("at the worst cost");
     check("--candidate shaky --baseline sound --tolerance 20%").exits(3).prints("are unknown");
     check("--candidate shaky --baseline sound --tolerance 1%").exits(1);
     check("--candidate shaky --baseline sound --relative").exits(1);
@@ -300,7 +302,7 @@ fn replays_of_a_deal_are_no_new_evidence() {
     for games in ["a,b,1,7\nb,a,0,7\n", "a,b,1,7\na,b,1,8\n"] {
         scratch.write("r.csv", format!("first,second,result,seed\n{}", games.repeat(100)));
         let checked = scratch.topseed("check --results r.csv --candidate a --baseline b");
-        checked.exits(3).prints("replays of a deal, which counts once: 198 games");
+        checked.exits(3).prints("so 200 games count as");
     }
 }
 
@@ -358,7 +360,7 @@ fn a_run_folder_is_doubted_as_the_same_games_played_here_are() {
         let referee = referee(&format!("agent={{agent}} deal={{deal}} {options}"));
         format!(r#"--lower-is-better --referee "{referee}""#)
     };
-    check(&costs(""), 0).prints("cost is 0 in 120 games");
+    check(&costs(""), 0).exits(3).prints("a scored 0 in 120 games");
     check(&costs("do=crash at=7"), 3).exits(3).prints("no result for 2 games");
 }
 
@@ -371,7 +373,7 @@ fn many_opponents_do_not_make_up_for_repeated_games() {
     let floor = "[[check]]\nagent = 'r0'\nmin_mean = 0.1";
     let agents: String = agents.collect();
     scratch.write("c.toml", format!("game = 'tictactoe'\ngames = 60\n[agents]\n{agents}{floor}"));
-    scratch.topseed("check c.toml").exits(3).prints("only 2 distinct for an opponent");
+    scratch.topseed("check c.toml").exits(3).prints("1 distinct deal in 30");
 }
 
 #[test]

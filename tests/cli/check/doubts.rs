@@ -1,0 +1,151 @@
+//! What a verdict must not rest on.
+
+use std::fmt::Write;
+
+use crate::mock::{bot, referee};
+use crate::support::{Outcome, Scratch};
+
+/// Checks a file in which `b` scores about 1,000 on each deal. `own` gives the cell of `a` from
+/// that, or leaves out its row.
+fn check_scores(deals: u32, own: impl Fn(u32, f64) -> Option<f64>, flags: &str) -> Outcome {
+    let scratch = Scratch::new();
+    let mut file = String::from("agent,deal,score\n");
+    for deal in 0..deals {
+        let score = f64::from(700 + deal * 389 % 600);
+        writeln!(file, "b,{deal},{score}").unwrap();
+        if let Some(own) = own(deal, score) {
+            writeln!(file, "a,{deal},{own}").unwrap();
+        }
+    }
+    scratch.write("r.csv", file);
+    scratch.topseed(&format!("check --results r.csv --candidate a --baseline b {flags}"))
+}
+
+#[test]
+fn a_candidate_without_a_score_on_some_deals_does_not_pass() {
+    for gap in [None, Some(f64::NAN)] {
+        let own = |deal, score| if deal % 5 < 2 { gap } else { Some(score) };
+        check_scores(1000, own, "--inconclusive pass").exits(3).prints("no score on 400 deals");
+    }
+    let scratch = Scratch::new();
+    let check = |file: String| {
+        scratch.write("r.csv", file);
+        scratch.topseed("check --results r.csv --candidate a --baseline b")
+    };
+    let undealt = "a,10\nb,10\na,NaN\n".repeat(300);
+    check(format!("agent,score\n{undealt}")).exits(3).prints("no result in 300 games");
+    let matches = format!("first,second,result\n{}", "a,b,1\nb,a,1\n".repeat(300));
+    check(matches.clone() + "a,b,*\nb,a,*\n").exits(0);
+    check(matches + &"a,b,*\nb,a,*\n".repeat(50)).exits(3).prints("no result in 100 games");
+}
+
+#[test]
+fn a_cost_of_nothing_decides_nothing_unless_it_is_real() {
+    let free =
+        |flags: &str| check_scores(200, |_, _| Some(0.0), &format!("--lower-is-better {flags}"));
+    free("--inconclusive pass").exits(3).prints("a scored 0 in 200 games").prints("--zero-is-real");
+    free("--zero-is-real").exits(0);
+    free("--failure-score 0").exits(1).prints("200 forfeits");
+
+    let scratch = Scratch::new();
+    let referee = referee("agent={agent}");
+    let check = |candidate: u8, baseline: u8, flags: &str| {
+        let agents = format!("--candidate 'a=exec:p {candidate}' --baseline 'b=exec:p {baseline}'");
+        scratch.topseed(&format!(
+            r#"check --referee "{referee}" --lower-is-better --tolerance 2 {agents} {flags}"#
+        ))
+    };
+    check(0, 5, "--inconclusive pass").exits(3).prints("some costs of a");
+    check(5, 0, "").exits(3).prints("some costs of b");
+    check(0, 5, "--zero-is-real").exits(0);
+    check(0, 5, "--failure-score 0").exits(1).prints("at the failure score");
+}
+
+#[test]
+fn a_verdict_names_the_deals_that_scored_a_testers_mark() {
+    for mark in [0.0, -1.0] {
+        let own = |deal, score| Some(if deal == 3 || deal == 8 { mark } else { score });
+        check_scores(900, own, "")
+            .exits(0)
+            .prints(&format!("a scored {mark} in 2 games (deals 3 and 8)"));
+        check_scores(900, own, &format!("--failure-score={mark} --forfeits fail")).exits(1);
+    }
+}
+
+#[test]
+fn a_steady_loss_fails_and_a_steady_gain_passes_on_200_inputs() {
+    let shifted = |by: f64| {
+        move |deal: u32, score: f64| Some(score * (by + f64::from(deal * 37 % 91) / 1000.0 - 0.045))
+    };
+    check_scores(200, shifted(0.957), "--tolerance 1%").exits(1).prints("clear cases");
+    check_scores(200, shifted(1.043), "--tolerance 1%").exits(0);
+    check_scores(200, shifted(1.043), "--tolerance 1% --lower-is-better").exits(1);
+    for bounds in ["0,2%", "0%,2%", "0,20"] {
+        let flags = format!("--bounds={bounds}");
+        check_scores(900, shifted(1.043), &flags).exits(0).prints("is better than 0");
+        check_scores(900, shifted(1.0), &flags).exits(1).prints("falls short of +2");
+    }
+}
+
+#[test]
+fn a_verdict_warns_of_a_heavy_tail() {
+    let own = |deal, score: f64| Some(score * (f64::from(deal % 100) / 30.0).powi(2).exp());
+    check_scores(100, own, "").prints("The scores of a have a heavy tail");
+}
+
+#[test]
+fn games_that_repeat_move_for_move_count_once() {
+    let scratch = Scratch::new();
+    let check = |lines: u32| {
+        let mut file = String::new();
+        for round in 0..120 {
+            let moves = format!("1. {}e4", "Nf3 Nf6 Ng1 Ng8 ".repeat((round % lines) as usize));
+            for (white, black, result) in [("a", "b", "1-0"), ("b", "a", "1/2-1/2")] {
+                let tags = format!("[Round \"{round}\"]\n[White \"{white}\"]\n[Black \"{black}\"]");
+                writeln!(file, "{tags}\n[Result \"{result}\"]\n\n{moves} {{{round}s}} {result}\n")
+                    .unwrap();
+            }
+        }
+        scratch.write("g.pgn", file);
+        scratch.topseed("check --results g.pgn --candidate a --baseline b")
+    };
+    check(1).exits(3).prints("1 distinct deal in 120");
+    check(20).exits(3).prints("20 distinct deals in 120");
+    check(120).exits(0);
+}
+
+#[test]
+fn deterministic_bots_get_no_verdict_from_a_few_openings_and_stop_early() {
+    let scratch = Scratch::new();
+    let agents =
+        format!(r#"--candidate "a={}" --baseline "b={}""#, bot("play=first"), bot("play=last"));
+    let checked = scratch.topseed(&format!("check --game connect4 {agents} --openings 1 --json"));
+    let check = &checked.exits(3).prints("7 distinct deals").json()["checks"][0];
+    assert!(check["games"].as_u64().unwrap() < 400, "{check}");
+}
+
+#[test]
+fn a_changed_opponent_or_referee_is_never_put_down_to_the_candidate() {
+    let scratch = Scratch::new();
+    let config = |strength: u8| {
+        let referee = referee("first={first} second={second} seed={seed} rules=rules.txt");
+        let agents = format!("mine = 'exec:p mine.txt {strength}'\nrival = 'exec:p rival.txt 20'");
+        scratch.write(
+            "c.toml",
+            format!("referee = {referee:?}\ngames = 80\ngauntlet = 'mine'\n[agents]\n{agents}"),
+        );
+    };
+    let check = || scratch.topseed("check c.toml --against base --tolerance 200");
+    let files = ["mine.txt", "rival.txt", "rules.txt"];
+    files.iter().for_each(|file| scratch.write(file, "old"));
+    config(20);
+    scratch.topseed("check c.toml --against base --update").exits(0);
+    files.iter().for_each(|file| scratch.write(file, "rebuilt"));
+    check().exits(0).prints("unchanged");
+    config(30);
+    check().exits(2).says("the opponent `rival` has changed, in its file rival.txt");
+    scratch.write("rival.txt", "old");
+    check().exits(2).says("the referee has changed");
+    scratch.write("rules.txt", "old");
+    check().exits(0).prints("no weaker");
+}
