@@ -13,7 +13,7 @@ use serde_json::Value;
 
 pub use self::moves::Move;
 pub use self::state::{Ending, State};
-use crate::{Evaluator, Frame, Game, OptionError, Options, Picture, Turn, notation};
+use crate::{Evaluator, Frame, Game, OptionError, Options, Picture, Remark, Turn, notation};
 
 const CHESS960_STARTS: u16 = 960;
 const CENTIPAWNS: [(Piece, u32); 5] = [
@@ -145,6 +145,17 @@ impl Game for Chess {
 
     fn picture(&self, state: &State) -> Picture {
         view::picture(state)
+    }
+
+    fn describe_move(&self, state: &State, action: Move) -> Remark {
+        let mut after = state.clone();
+        after.play(action);
+        Remark::of_move(state.san(action))
+            .marking_changes(&view::picture(state), &view::picture(&after))
+    }
+
+    fn describe_end(&self, state: &State) -> Remark {
+        state.ending().map(|ending| Remark::new(ending.to_string())).unwrap_or_default()
     }
 
     fn animate(&self, state: &State, action: Move) -> Vec<Frame> {

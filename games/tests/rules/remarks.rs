@@ -60,3 +60,11 @@ fn a_pass_after_a_bet_is_a_fold() {
     assert_eq!(shot.remark, Remark::new("folded").marking([3]));
     assert_eq!(shot.end, Some(Remark::new("nobody called the bet").marking([0])));
 }
+
+#[cfg(feature = "chess")]
+#[test]
+fn a_chess_move_is_told_in_algebraic_notation() {
+    let shot = last_shot(&topseed_games::chess::Chess::default(), "f2f3 e7e5 g2g4 d8h4");
+    assert_eq!(shot.remark, Remark::new("played Qh4#").marking([3, 39]));
+    assert_eq!(shot.end, Some(Remark::new("checkmate")));
+}
