@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::standings::{chart, played, point, strength_axis};
 use super::{Axis, Chart, Plot, Point, Scatter, Series, SeriesKind, Ticks};
-use crate::base::names::clip;
+use crate::base::names::{clip, shorten};
 use crate::report::units::Units;
 use crate::report::{Report, Sweep};
 use crate::store::report_files::{MOST_SWEEP_CHARTS, sweep_name};
@@ -46,10 +46,14 @@ fn curves(report: &Report, number: usize, sweeps: &[&Sweep], points: &Points) ->
     {
         only.points.iter_mut().for_each(|point| point.labels.push(point.y.text.clone()));
     }
+    if series.len() > 1 {
+        series.iter_mut().enumerate().for_each(|(index, curve)| set_apart(curve, index, sweeps));
+    }
     let option = clip(&sweeps[0].option, 60);
-    let subject = match sweeps {
-        [only] => format!("Strength of {} by {option}", clip(&only.name, 60)),
-        _ => format!("Strength by {option}"),
+    let name = if let [only] = sweeps { Some(&*only.name) } else { family(sweeps) };
+    let subject = match name {
+        Some(name) => format!("Strength of {} by {option}", shorten(name, 60)),
+        None => format!("Strength by {option}"),
     };
     let plot = Plot::Scatter(Scatter {
         x: Axis::new(option, Ticks::Named(ticks)),
@@ -58,6 +62,21 @@ fn curves(report: &Report, number: usize, sweeps: &[&Sweep], points: &Points) ->
         thresholds: None,
     });
     chart(report, &sweep_name(number), &subject, "Bars are 95% intervals.", plot)
+}
+
+/// Gives one of several curves its own colour, and drops what all their names start with.
+fn set_apart(curve: &mut Series, colour: usize, sweeps: &[&Sweep]) {
+    curve.points.iter_mut().for_each(|point| point.colour = colour);
+    if let Some((_, options)) = curve.name.split_once(", ").filter(|_| family(sweeps).is_some()) {
+        curve.name = options.into();
+    }
+}
+
+/// The agent that all these curves are sweeps of, if there is one.
+fn family<'a>(sweeps: &[&'a Sweep]) -> Option<&'a str> {
+    let mut names = sweeps.iter().filter_map(|sweep| sweep.name.split(", ").next());
+    let first = names.next()?;
+    names.all(|name| name == first).then_some(first)
 }
 
 /// Where each value goes. Values that aren't all numbers stand side by side, in the order written.

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::sync::{Arc, LazyLock};
 
-use resvg::tiny_skia::{Pixmap, Transform};
+use plotters::style::RGBColor;
+use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg::fontdb::{Database, Source};
 use resvg::usvg::{FontResolver, Options, Tree};
 
@@ -25,13 +26,26 @@ static ALL_FONTS: LazyLock<Arc<Database>> = LazyLock::new(|| {
     fonts.into()
 });
 
-pub fn png(svg: &str, zoom: u32) -> Result<Vec<u8>> {
+/// `paper` is the background.
+pub fn png(svg: &str, zoom: u32, paper: RGBColor) -> Result<Vec<u8>> {
     let tree = parse(svg)?;
     let size = tree.size().to_int_size();
     let image = Pixmap::new(size.width() * zoom, size.height() * zoom);
     let mut image = image.ok_or_else(|| failure("it is too large"))?;
+    image.fill(Color::from_rgba8(paper.0, paper.1, paper.2, u8::MAX));
     resvg::render(&tree, Transform::from_scale(zoom as f32, zoom as f32), &mut image.as_mut());
-    image.encode_png().map_err(failure)
+    encode_opaque(&image).map_err(failure)
+}
+
+/// `Pixmap::encode_png` copies and converts every pixel, which an opaque image doesn't need.
+fn encode_opaque(image: &Pixmap) -> Result<Vec<u8>, png::EncodingError> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, image.width(), image.height());
+    encoder.set_color(png::ColorType::Rgba);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(image.data())?;
+    writer.finish()?;
+    Ok(bytes)
 }
 
 pub fn pdf(svg: &str, dpi: f32) -> Result<Vec<u8>> {

@@ -53,7 +53,7 @@ impl Chart {
         let dpi = if is_column { COLUMN as f32 / COLUMN_INCHES } else { 96.0 };
         match format {
             Format::Svg => Ok(self.svg(style)?.into_bytes()),
-            Format::Png => convert::png(&self.svg(style)?, zoom),
+            Format::Png => convert::png(&self.svg(style)?, zoom, Palette::of(style.theme).paper),
             Format::Pdf => convert::pdf(&self.svg(style)?, dpi),
             Format::Csv => Ok(self.csv().into_bytes()),
         }

@@ -84,7 +84,7 @@ impl Palette {
         let colour = if diverges && share < 0.5 { self.bad } else { self.good };
         let depth = if diverges { (2.0 * share - 1.0).abs() } else { share };
         if depth < 0.04 {
-            self.grid.mix(0.8)
+            self.grid.mix(if diverges { 0.8 } else { 0.35 })
         } else {
             colour.mix((4.0 + 96.0 * depth).round() / 100.0)
         }

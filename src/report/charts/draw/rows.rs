@@ -100,11 +100,11 @@ pub fn distributions<'a>(
     let x = Scale::around(&values, &axis.ticks);
     let plot = area.margin(0, 0, left, 0);
     let mut axes = Axes::with_grid(&plot, axis, x, scale(rows.len()), 0, palette)?;
-    let radius = if rows.len() > FEW_ROWS || palette.is_grey() { 1.3 } else { 2.0 };
+    let radius = if rows.len() > FEW_ROWS || palette.is_grey() { 1.5 } else { 2.0 };
     for (index, row) in rows.iter().enumerate() {
         let Scores { sorted, median } = &row.data;
         let y = index as f64;
-        let colour = if palette.is_grey() { palette.rule } else { palette.agent(index) };
+        let colour = if palette.is_grey() { palette.muted } else { palette.agent(index) };
         let quarter = sorted.len() / 4;
         let corners = [(sorted[quarter], y - HALF), (sorted[sorted.len() - 1 - quarter], y + HALF)];
         axes.rectangle(corners, 0, colour.mix(0.2))?;
