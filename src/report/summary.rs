@@ -23,7 +23,8 @@ pub struct Summary {
     pub games: u64,
     /// The agents, best first.
     pub standings: Vec<Standing>,
-    /// By wins: the pairs that met. Solo or by score: every pair, but with over 200 agents only
+    /// By wins: the pairs that met, but past 20,000 only those among the best 100 agents, with the
+    /// leader or of neighbours. Solo or by score: every pair, but with over 200 agents only
     /// those with the leader and those of neighbours.
     pub pairs: Vec<Pair>,
     /// Reasons to doubt the ranking.

@@ -8,6 +8,11 @@ use super::ratings::Ratings;
 use super::{FirstSeat, Pair, Ranking, Record, Repeat, Standing, seats};
 use crate::model::{Luck, VersusGames};
 
+/// Past this many pairs, only those among the best agents, with the leader or of neighbours are
+/// listed. All count in the ratings.
+const ALL_PAIRS_UP_TO: usize = 20_000;
+const AGENTS_WITH_ALL_PAIRS: usize = 100;
+
 /// Ranks the agents with these `names`, in games that are arranged for them.
 pub fn rank_by_wins(
     games: &VersusGames,
@@ -32,8 +37,11 @@ pub fn rank_by_wins(
     standings.iter_mut().zip(letters).for_each(|(standing, ties)| standing.ties = ties);
 
     let row_of = rows(&order);
-    let pairs = links.iter().map(|link| {
-        let (rows, record) = from_above(link, &row_of);
+    let met = links.iter().map(|link| from_above(link, &row_of));
+    let listed = met.filter(|&([a, b], _)| {
+        links.len() <= ALL_PAIRS_UP_TO || b < AGENTS_WITH_ALL_PAIRS || a == 0 || a + 1 == b
+    });
+    let pairs = listed.map(|(rows, record)| {
         let gap = ratings.gap(order[rows[0]], order[rows[1]]);
         Pair::new(&standings, rows, gap).with_record(record)
     });

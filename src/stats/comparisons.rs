@@ -42,6 +42,17 @@ pub struct Gap {
 }
 
 impl Gap {
+    /// `undecided` counts the pairs that share the chance of a false separation.
+    pub fn new(estimate: Estimate, p_holm: f64, undecided: usize) -> Self {
+        let errors_needed = z_for(LEVEL / undecided as f64) + z_for(0.4);
+        Self {
+            difference: estimate.value,
+            interval: Interval::around(estimate.value, estimate.margin()),
+            p_holm,
+            growth: (errors_needed * estimate.error / estimate.value).powi(2),
+        }
+    }
+
     pub fn separated(&self) -> bool {
         self.p_holm < LEVEL
     }
@@ -51,8 +62,7 @@ impl Gap {
 pub struct Comparisons {
     /// The lower triangle, row by row.
     p_holm: Vec<f64>,
-    /// How many standard errors a gap should measure to be separated four times in five.
-    errors_needed: f64,
+    undecided: usize,
 }
 
 impl Comparisons {
@@ -62,7 +72,7 @@ impl Comparisons {
         let mut p_holm: Vec<_> = pairs.map(|(a, b)| test(a, b).unwrap_or(f64::NAN)).collect();
         holm(&mut p_holm);
         let undecided = p_holm.iter().filter(|&&p| p >= LEVEL).count().max(1);
-        Self { p_holm, errors_needed: z_for(LEVEL / undecided as f64) + z_for(0.4) }
+        Self { p_holm, undecided }
     }
 
     fn p_holm(&self, a: usize, b: usize) -> f64 {
@@ -75,12 +85,7 @@ impl Comparisons {
     }
 
     pub fn gap(&self, a: usize, b: usize, estimate: Estimate) -> Gap {
-        Gap {
-            difference: estimate.value,
-            interval: Interval::around(estimate.value, estimate.margin()),
-            p_holm: self.p_holm(a, b),
-            growth: (self.errors_needed * estimate.error / estimate.value).powi(2),
-        }
+        Gap::new(estimate, self.p_holm(a, b), self.undecided)
     }
 }
 

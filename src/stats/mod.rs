@@ -22,12 +22,14 @@ mod placing;
 mod ratings;
 mod repeats;
 mod sandwich;
+mod scatter;
 mod seats;
 pub mod sequential;
 #[cfg(test)]
 mod simulation;
 mod solo;
 mod standing;
+mod symmetric;
 mod tails;
 #[cfg(test)]
 pub mod tests;

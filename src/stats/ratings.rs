@@ -4,12 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::Standing;
 use super::cells::{Link, gather};
-use super::comparisons::{Comparisons, Estimate, Gap};
+use super::comparisons::{Comparisons, Estimate, Gap, LEVEL};
 use super::fit::{ELO, fit};
 use super::groups::Partition;
 use super::intervals::{Interval, p_value, t_quantile};
 use super::placing::{Position, Tier, positions};
 use super::sandwich::{Errors, FEW_DEALS, Sandwich};
+use super::scatter::LARGE_FIELD;
 use crate::model::{AgentId, VersusGames};
 
 /// Agents are numbered by their place in the field.
@@ -24,7 +25,10 @@ pub struct Ratings {
 
 struct Tests {
     errors: Errors,
-    comparisons: Comparisons,
+    strengths: Vec<f64>,
+    /// None in a large field, whose millions of pairs are tested as they are asked for. That takes
+    /// Bonferroni's correction, which is a little stricter than Holm's.
+    comparisons: Option<Comparisons>,
 }
 
 impl Ratings {
@@ -107,28 +111,51 @@ impl Ratings {
 
     pub fn separated(&self, a: usize, b: usize) -> Option<bool> {
         let index = &self.groups.index;
-        Some(self.tests_of(a, b)?.comparisons.separated(index[a], index[b]))
+        Some(self.tests_of(a, b)?.separated(index[a], index[b]))
     }
 
     pub fn gap(&self, a: usize, b: usize) -> Option<Gap> {
-        let Tests { errors, comparisons } = self.tests_of(a, b)?;
+        let tests = self.tests_of(a, b)?;
         let index = &self.groups.index;
         let estimate = Estimate {
             value: self.elo(a) - self.elo(b),
-            error: ELO * errors.between(index[a], index[b]),
-            freedom: errors.freedom,
+            error: ELO * tests.errors.between(index[a], index[b]),
+            freedom: tests.errors.freedom,
         };
-        Some(comparisons.gap(index[a], index[b], estimate))
+        Some(tests.gap(index[a], index[b], estimate))
     }
 }
 
 impl Tests {
     fn new(members: &[usize], strengths: &[f64], errors: Errors) -> Self {
-        let comparisons = Comparisons::new(members.len(), |a, b| {
-            let lead = strengths[members[a]] - strengths[members[b]];
-            Some(p_value(lead / errors.between(a, b), errors.freedom))
-        });
-        Self { errors, comparisons }
+        let strengths = members.iter().map(|&agent| strengths[agent]).collect();
+        let tests = Self { errors, strengths, comparisons: None };
+        let comparisons = (members.len() <= LARGE_FIELD)
+            .then(|| Comparisons::new(members.len(), |a, b| Some(tests.p(a, b))));
+        Self { comparisons, ..tests }
+    }
+
+    fn p(&self, a: usize, b: usize) -> f64 {
+        let lead = self.strengths[a] - self.strengths[b];
+        p_value(lead / self.errors.between(a, b), self.errors.freedom)
+    }
+
+    fn pairs(&self) -> usize {
+        self.strengths.len() * (self.strengths.len() - 1) / 2
+    }
+
+    fn separated(&self, a: usize, b: usize) -> bool {
+        match &self.comparisons {
+            Some(comparisons) => comparisons.separated(a, b),
+            None => self.p(a, b) * (self.pairs() as f64) < LEVEL,
+        }
+    }
+
+    fn gap(&self, a: usize, b: usize, estimate: Estimate) -> Gap {
+        match &self.comparisons {
+            Some(comparisons) => comparisons.gap(a, b, estimate),
+            None => Gap::new(estimate, (self.p(a, b) * self.pairs() as f64).min(1.0), self.pairs()),
+        }
     }
 }
 

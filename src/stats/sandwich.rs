@@ -5,11 +5,13 @@
 //! where a bootstrap would take hundreds. An agent that suits a deal suits it against every
 //! opponent, so a deal's cells form one cluster.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DVector;
 
 use super::cells::{Cell, Link};
 use super::fit::expected;
-use super::hessian::{contrast, inverse_hessian};
+use super::hessian::inverse_hessian;
+use super::scatter::{Covariance, Scatter};
+use super::symmetric::Symmetric;
 
 /// With fewer shared deals than this, their number needs a correction of its own.
 pub const FEW_DEALS: usize = 10;
@@ -17,15 +19,15 @@ pub const FEW_DEALS: usize = 10;
 /// One group's residuals, as they come in deal by deal.
 pub struct Sandwich {
     /// The Hessian's pseudo-inverse.
-    model: DMatrix<f64>,
+    model: Symmetric,
     links: Vec<Link>,
     /// For each link, the points expected of a game and that game's leverage.
     per_game: Vec<(f64, f64)>,
-    /// The sum of `v vᵀ` over the deals, where `v` holds each agent's residuals on a deal.
-    scatter: DMatrix<f64>,
-    residuals: Vec<Option<f64>>,
-    /// The agents on the present deal.
-    present: Vec<usize>,
+    scatter: Scatter,
+    /// The agents on the present deal, with their residuals.
+    present: Vec<(usize, f64)>,
+    /// Where each agent is among those.
+    places: Vec<Option<usize>>,
     known_deals: usize,
     deals: usize,
     is_shared: bool,
@@ -37,14 +39,14 @@ impl Sandwich {
         let model = inverse_hessian(strengths, &links);
         let per_game = links.iter().map(|link| {
             let share = expected(strengths[link.a] - strengths[link.b]);
-            (share, share * (1.0 - share) * contrast(&model, link.a, link.b))
+            (share, share * (1.0 - share) * model.contrast(link.a, link.b))
         });
         Self {
             per_game: per_game.collect(),
             model,
             links,
-            scatter: DMatrix::zeros(agents, agents),
-            residuals: vec![None; agents],
+            scatter: Scatter::new(agents),
+            places: vec![None; agents],
             present: Vec::new(),
             known_deals: 0,
             deals: 0,
@@ -69,10 +71,11 @@ impl Sandwich {
 
     #[inline]
     fn add_residual(&mut self, agent: usize, residual: f64) {
-        *self.residuals[agent].get_or_insert_with(|| {
-            self.present.push(agent);
-            0.0
-        }) += residual;
+        let place = *self.places[agent].get_or_insert_with(|| {
+            self.present.push((agent, 0.0));
+            self.present.len() - 1
+        });
+        self.present[place].1 += residual;
     }
 
     /// Ends the present deal, if it has any cells.
@@ -84,14 +87,9 @@ impl Sandwich {
         self.deals += 1;
         self.known_deals += usize::from(is_known);
         self.is_shared |= self.present.len() > 2;
-        for &column in &self.present {
-            let factor = self.residuals[column].unwrap_or(0.0);
-            for &row in &self.present {
-                self.scatter[(row, column)] += self.residuals[row].unwrap_or(0.0) * factor;
-            }
-        }
-        for agent in self.present.drain(..) {
-            self.residuals[agent] = None;
+        self.scatter.add(&self.present);
+        for (agent, _) in self.present.drain(..) {
+            self.places[agent] = None;
         }
     }
 
@@ -104,14 +102,14 @@ impl Sandwich {
         let cells = self.links.iter().map(|link| link.cells).sum::<u64>() as f64;
         let distinct_cells = self.links.iter().map(Link::distinct_cells).sum::<u64>() as f64;
         let games = self.links.iter().map(|link| link.record.games()).sum::<u64>() as f64;
-        let mut covariance = &self.model * self.scatter * &self.model;
+        let mut factor = 1.0;
         if let Some(units @ 2..FEW_DEALS) = units {
             // The fit absorbs one deal's worth of the scatter, of which leverage restored a part.
-            let restored = (self.model.nrows() - 1) as f64 / cells;
-            covariance *= ((1.0 - restored) / (1.0 - 1.0 / units as f64)).max(1.0);
+            let restored = (self.model.size() - 1) as f64 / cells;
+            factor = ((1.0 - restored) / (1.0 - 1.0 / units as f64)).max(1.0);
         }
         Errors {
-            covariance,
+            covariance: self.scatter.covariance(&self.model, factor),
             model: self.model,
             least_points: 0.75 * (games / cells / 2.0).max(1.0) * (cells / distinct_cells),
             freedom: units.map_or(f64::INFINITY, |units| units as f64 - 1.0),
@@ -128,8 +126,8 @@ impl Sandwich {
 
 /// The standard errors of one group's strengths.
 pub struct Errors {
-    model: DMatrix<f64>,
-    covariance: DMatrix<f64>,
+    model: Symmetric,
+    covariance: Covariance,
     /// An error is at least the shift that this many points would cause, so it is never zero.
     least_points: f64,
     /// Infinite where errors are normal, and 0 where a single deal leaves them unknown.
@@ -141,13 +139,15 @@ pub struct Errors {
 impl Errors {
     /// The error of one strength around the group's mean.
     pub fn around_mean(&self, agent: usize) -> f64 {
-        let largest_weight = 1.0 - 1.0 / self.model.nrows() as f64;
-        let least = self.least_points * self.model[(agent, agent)] / largest_weight;
-        self.covariance[(agent, agent)].sqrt().max(least)
+        let largest_weight = 1.0 - 1.0 / self.model.size() as f64;
+        let least = self.least_points * self.model.get(agent, agent) / largest_weight;
+        self.covariance.get(&self.model, agent, agent).sqrt().max(least)
     }
 
     /// The error of the difference between two strengths.
     pub fn between(&self, a: usize, b: usize) -> f64 {
-        contrast(&self.covariance, a, b).sqrt().max(self.least_points * contrast(&self.model, a, b))
+        let covariance = |a, b| self.covariance.get(&self.model, a, b);
+        let variance = covariance(a, a) + covariance(b, b) - 2.0 * covariance(a, b);
+        variance.sqrt().max(self.least_points * self.model.contrast(a, b))
     }
 }

@@ -11,6 +11,7 @@ mod hosts;
 mod in_memory;
 mod init;
 mod inspect;
+mod large_fields;
 mod league;
 mod mistakes;
 mod mock;

@@ -73,7 +73,7 @@ impl Pairing {
     fn belief(&self) -> Belief {
         let links = self.links();
         let strengths = fit(self.field.is_active.len() + 1, &links);
-        let covariance = inverse_hessian(&strengths, &links);
+        let covariance = inverse_hessian(&strengths, &links).columns(0..strengths.len());
         let order = self.order(&strengths);
         let reach = if self.field.focus.is_some() { order.len() } else { 2 };
         let mut gaps = Vec::new();

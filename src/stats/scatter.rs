@@ -1,0 +1,142 @@
+//! The middle of the sandwich, and the covariances that come of it.
+//!
+//! In a large field, all the covariances would cost four times the fit's inverse. There each
+//! rating's own variance is exact, and the correlations between ratings are the model's.
+
+use std::collections::BTreeMap;
+
+use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
+
+use super::symmetric::Symmetric;
+
+/// A field of more agents than this is large. No run has one.
+pub const LARGE_FIELD: usize = 1_000;
+
+/// The sum of `v vᵀ` over the deals, where `v` holds each agent's residuals on a deal.
+pub enum Scatter {
+    Whole(DMatrix<f64>),
+    Sparse {
+        /// Two agents alone on a deal have opposite residuals. Their squares add up.
+        duels: BTreeMap<[usize; 2], f64>,
+        others: Vec<Vec<(usize, f64)>>,
+    },
+}
+
+pub enum Covariance {
+    Whole(DMatrix<f64>),
+    /// Each agent's standard error, as a multiple of the model's.
+    Scaled(Vec<f64>),
+}
+
+impl Scatter {
+    pub fn new(agents: usize) -> Self {
+        if agents > LARGE_FIELD {
+            Self::Sparse { duels: BTreeMap::new(), others: Vec::new() }
+        } else {
+            Self::Whole(DMatrix::zeros(agents, agents))
+        }
+    }
+
+    /// Adds a deal's agents, each with its residual.
+    #[inline]
+    pub fn add(&mut self, deal: &[(usize, f64)]) {
+        match (self, deal) {
+            (Self::Whole(scatter), _) => {
+                for &(column, factor) in deal {
+                    deal.iter().for_each(|&(row, own)| scatter[(row, column)] += own * factor);
+                }
+            }
+            (Self::Sparse { duels, .. }, &[(a, residual), (b, _)]) => {
+                *duels.entry([a, b]).or_default() += residual * residual;
+            }
+            (Self::Sparse { others, .. }, _) => others.push(deal.to_vec()),
+        }
+    }
+
+    /// `factor` times the sandwich of this between two copies of `model`.
+    pub fn covariance(self, model: &Symmetric, factor: f64) -> Covariance {
+        let (duels, others) = match self {
+            Self::Sparse { duels, others } => (duels, others),
+            Self::Whole(scatter) => {
+                let model = model.columns(0..model.size());
+                return Covariance::Whole(&model * scatter * &model * factor);
+            }
+        };
+        let strips: Vec<_> = model.strips().collect();
+        let scales = strips.into_par_iter().flat_map_iter(|agents| {
+            let rows = DMatrix::from_fn(agents.len(), model.size(), |row, column| {
+                model.get(agents.start + row, column)
+            });
+            let mut variances = DVector::<f64>::zeros(agents.len());
+            for (&[a, b], squares) in &duels {
+                add_squared_shifts(
+                    &rows,
+                    &[(a, squares.sqrt()), (b, -squares.sqrt())],
+                    &mut variances,
+                );
+            }
+            others.iter().for_each(|deal| add_squared_shifts(&rows, deal, &mut variances));
+            let scale =
+                move |(row, agent)| (factor * variances[row] / model.get(agent, agent)).sqrt();
+            agents.enumerate().map(scale)
+        });
+        Covariance::Scaled(scales.collect())
+    }
+}
+
+/// Adds the square of how far a deal's residuals move each of the agents of `rows`.
+#[inline]
+fn add_squared_shifts(rows: &DMatrix<f64>, deal: &[(usize, f64)], sums: &mut DVector<f64>) {
+    let mut shifts = vec![0.0; rows.nrows()];
+    for &(agent, residual) in deal {
+        let column = &rows.as_slice()[agent * rows.nrows()..];
+        shifts.iter_mut().zip(column).for_each(|(shift, weight)| *shift += weight * residual);
+    }
+    sums.as_mut_slice().iter_mut().zip(shifts).for_each(|(sum, shift)| *sum += shift * shift);
+}
+
+impl Covariance {
+    #[inline]
+    pub fn get(&self, model: &Symmetric, a: usize, b: usize) -> f64 {
+        match self {
+            Self::Whole(matrix) => matrix[(a, b)],
+            Self::Scaled(scales) => scales[a] * scales[b] * model.get(a, b),
+        }
+    }
+}
+
+#[test]
+fn a_large_fields_variances_are_exact_and_its_gaps_errors_close() {
+    const AGENTS: usize = 150;
+    let mut rng = topseed_games::Rng::new(1);
+    let mut model = Symmetric::zeros(AGENTS);
+    let mut sparse = Scatter::new(LARGE_FIELD + 1);
+    let mut whole = Scatter::new(AGENTS);
+    for game in 0..20 * AGENTS {
+        let [a, b, c] =
+            [0, 1 + rng.below(40), 41 + rng.below(40)].map(|step| (game + step) % AGENTS);
+        [(a, a, 1.0), (b, b, 1.0), (a, b, -1.0)].iter().for_each(|&(a, b, x)| model.add(a, b, x));
+        let residual = rng.fraction() - 0.5;
+        let deal = match game % 10 {
+            0 => vec![(a, residual), (b, -residual / 2.0), (c, -residual / 2.0)],
+            _ => vec![(a, residual), (b, -residual)],
+        };
+        sparse.add(&deal);
+        whole.add(&deal);
+    }
+    model.add_to_all(0.1);
+    model.invert();
+    model.add_to_all(-10.0 / (AGENTS * AGENTS) as f64);
+    let both = [sparse, whole].map(|scatter| scatter.covariance(&model, 2.0));
+    for a in 0..AGENTS {
+        let [quick, exact] = both.each_ref().map(|all| all.get(&model, a, a));
+        assert!((quick / exact - 1.0).abs() < 1e-9);
+        for b in 0..a {
+            let [quick, exact] = both.each_ref().map(|all| {
+                all.get(&model, a, a) + all.get(&model, b, b) - 2.0 * all.get(&model, a, b)
+            });
+            assert!(((quick / exact).sqrt() - 1.0).abs() < 0.1, "{a} and {b}: {quick} for {exact}");
+        }
+    }
+}
