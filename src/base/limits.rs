@@ -18,3 +18,6 @@ pub const LOG_BYTES: usize = 10_000_000;
 pub const NAME_CHARACTERS: usize = 200;
 /// The games that a file's rows of match totals stand for.
 pub const GAMES_IN_TOTALS: u64 = 10_000_000;
+pub const TASKS: usize = 1_000;
+pub const SLICES: usize = 1_000;
+pub const HISTORY_BYTES: usize = 16 * MEGABYTE;

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::events;
 use crate::base::error::{Error, Result};
 use crate::base::invocation;
-use crate::report::Report;
+use crate::report::{Overview, Report};
 
 fn write(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
@@ -42,6 +42,16 @@ pub fn print_report(report: &Report, json: bool) -> Result<()> {
         print(report.text())?
     }
     report.summary().warnings.iter().for_each(|warning| warn(&warning.message));
+    Ok(())
+}
+
+pub fn print_overview(report: &Overview, json: bool) -> Result<()> {
+    if json {
+        print_json(&report.summary)?
+    } else {
+        print(report.text())?
+    }
+    report.warnings().iter().for_each(|warning| warn(&warning.message));
     Ok(())
 }
 

@@ -8,8 +8,11 @@ use siphasher::sip::SipHasher13;
 
 use super::words;
 use crate::base::error::{Result, bail};
+use crate::base::limits::NAME_CHARACTERS;
+use crate::base::names::clip;
 
 const FIRST_INVENTED: u32 = 1 << 31;
+const NAMES_KEPT: usize = 100_000;
 
 /// Whether a deal's number is the one that its file gave.
 pub fn is_given(deal: u32) -> bool {
@@ -20,6 +23,8 @@ pub fn is_given(deal: u32) -> bool {
 pub struct Deals {
     /// By a hash of the text, so that a long name takes no more room than a short one.
     named: FxHashMap<u64, u32>,
+    /// The first few texts, for a report to show.
+    names: FxHashMap<u32, String>,
     invented: u32,
 }
 
@@ -61,7 +66,14 @@ impl Deals {
         }
         let number = self.invent()?;
         self.named.insert(key, number);
+        if self.names.len() < NAMES_KEPT {
+            self.names.insert(number, clip(name, NAME_CHARACTERS));
+        }
         Ok(Some(number))
+    }
+
+    pub fn name(&self, deal: u32) -> Option<&str> {
+        self.names.get(&deal).map(String::as_str)
     }
 
     /// A number that no other deal has.

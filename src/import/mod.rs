@@ -38,6 +38,7 @@ use self::intake::{Fields, Intake};
 pub use self::labels::{Label, LabelTexts, Labels};
 pub use self::mapping::Mapping;
 use self::spellings::Spellings;
+pub use self::words::number;
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::list;
 use crate::base::limits::LINE_BYTES;
@@ -157,6 +158,11 @@ impl Importer {
             Format::Pgn => pgn::read(text, &mut intake)?,
         }
         intake.finish()
+    }
+
+    /// The text that a file gave as a deal, if that was no small number.
+    pub fn deal_name(&self, deal: u32) -> Option<&str> {
+        self.deals.name(deal)
     }
 
     /// A sentence for each kind of row that was left out or not taken at its word.

@@ -19,6 +19,10 @@ pub struct About {
     pub anchor: Option<String>,
     /// Ranks only these agents, by the games among them.
     pub only: Vec<String>,
+    /// The column that the games are sliced by.
+    pub by: Option<String>,
+    /// Whether each agent's share of the points on each deal is wanted, as in a suite.
+    pub keeps_observations: bool,
     pub style: Style,
     pub scoring: Scoring,
     /// With several seats, wins unless this says otherwise.

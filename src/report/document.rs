@@ -1,10 +1,10 @@
 //! What `report.md` and `report.html` both say, in their order.
 
 use super::tables::{self, Table};
-use super::{Report, Warning};
+use super::{Report, Warning, lost_deals, slices};
 use crate::base::names::clip;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Document {
     pub title: String,
     /// How much was played.
@@ -29,7 +29,9 @@ impl Document {
     pub fn of(report: &Report, limits: &Limits) -> Self {
         let summary = &report.summary;
         let unranked = report.unranked().take(limits.details);
-        let mut details = tables::metrics(summary, limits.details, true);
+        let mut details = slices::tables(&summary.slices, report.about.by.as_deref());
+        details.extend(tables::metrics(summary, limits.details, true));
+        details.extend(lost_deals::table(summary));
         details.extend(tables::pairs(summary, limits.pairs));
         Self {
             title: report.title(),

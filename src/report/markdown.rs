@@ -37,10 +37,10 @@ fn link(chart: &Chart, format: Format) -> String {
     format!("{shown}[{}](charts/{})", escape(&chart.title), chart.file_name(format))
 }
 
-fn table(table: &Table) -> String {
+pub fn table(table: &Table) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let columns = || table.columns.iter();
-    let mut text = format!("## {}\n\n", table.title);
+    let mut text = format!("## {}\n\n", escape_inline(&table.title));
     text += &line(columns().map(|column| escape_inline(&column.heading)).collect());
     text +=
         &line(columns().map(|column| if column.numeric { "--:" } else { ":--" }.into()).collect());

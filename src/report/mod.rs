@@ -11,13 +11,19 @@ pub mod charts;
 mod document;
 mod findings;
 mod highlights;
+mod history;
 mod html;
 mod latex;
+mod lost_deals;
 pub mod markdown;
+mod overview;
+mod parts;
 mod rank;
 mod replay_encoder;
 mod replays;
 mod seat_tables;
+mod slices;
+mod suite;
 mod summary;
 mod summary_json;
 mod tables;
@@ -32,6 +38,11 @@ use std::path::Path;
 
 pub use about::{About, Sweep, SweepPoint};
 pub use rank::check_anchor;
+pub use history::History;
+pub use lost_deals::LostDeal;
+pub use overview::Overview;
+pub use parts::{Observations, Part};
+pub use suite::{Normalize, Suite};
 pub use replays::{Recording, Recordings};
 pub use summary::{Summary, Unranked, Warning};
 
@@ -53,12 +64,22 @@ pub struct Report {
 
 impl Report {
     pub fn new(results: Results, roster: &Roster, about: About) -> Result<Self> {
-        let summary = rank::summarise(results, roster, &about)?;
+        let (summary, _) = rank::summarise(results, roster, &about)?;
         Ok(Self { summary, about, roster: roster.clone() })
     }
 
     pub fn summary(&self) -> &Summary {
         &self.summary
+    }
+
+    pub fn with_slices(mut self, slices: Vec<Part>) -> Self {
+        self.summary.slices = slices;
+        self
+    }
+
+    /// The deals that agents lost by most, for the caller to say where their games are.
+    pub fn lost_deals(&mut self) -> &mut [LostDeal] {
+        &mut self.summary.worst_deals
     }
 
     /// The standings and the findings, without the warnings.

@@ -4,13 +4,13 @@ use serde_json::Value;
 use topseed_games::suggest;
 
 use super::warnings::{self, Forfeits};
-use super::{About, Summary, Unranked, findings};
+use super::{About, Observations, Summary, Unranked, findings, lost_deals};
 use crate::base::error::{Error, Result, bail};
 use crate::base::names::one_line;
 use crate::model::{AgentId, RankBy, Results, Roster, Scoring, VersusGames};
 use crate::stats::{self, Kind, Ranking, Standing};
 
-pub fn summarise(mut results: Results, roster: &Roster, about: &About) -> Result<Summary> {
+pub fn summarise(mut results: Results, roster: &Roster, about: &About) -> Result<(Summary, Observations)> {
     let kind = kind(&results, about)?;
     let field = field(roster, about)?;
     let rank_by = match kind {
@@ -58,6 +58,8 @@ pub fn summarise(mut results: Results, roster: &Roster, about: &About) -> Result
         seats: ranking.seats,
         rank_by,
         by_seat: std::mem::take(&mut ranking.by_seat),
+        slices: Vec::new(),
+        worst_deals: Vec::new(),
     };
     if let Some(name) = &about.anchor
         && summary.standing(name).is_none_or(|standing| standing.games == 0)
@@ -72,7 +74,10 @@ pub fn summarise(mut results: Results, roster: &Roster, about: &About) -> Result
     }
     summary.warnings = warnings::warnings(&summary, &ranking, about, &forfeits, self_play);
     summary.findings = findings::findings(&summary, &ranking);
-    Ok(summary)
+    if kind == Kind::Solo {
+        summary.worst_deals = lost_deals::find(&summary, &ranking.observations);
+    }
+    Ok((summary, ranking.observations))
 }
 
 /// Finds a mistake in `--anchor` before any game is played.
@@ -120,6 +125,9 @@ fn rank_versus(
         RankBy::Wins => stats::rank_by_wins(&games, &names, anchor, about.luck),
         RankBy::Score => stats::rank_by_score(&games, &names, scoring.sign(), about.luck),
     };
+    if about.keeps_observations && rank_by == RankBy::Wins {
+        ranking.observations = stats::suite::shares_of_points(&games, &names, &ranking.standings);
+    }
     ranking.disagreement = stats::disagreement(&games, &names, &ranking, rank_by);
     Ok(ranking)
 }

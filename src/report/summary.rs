@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::{LostDeal, Part};
 use crate::base::names;
 use crate::model::RankBy;
 use crate::stats::{FirstSeat, Kind, Pair, SeatAdvantage, Standing};
@@ -49,6 +50,10 @@ pub struct Summary {
     pub rank_by: RankBy,
     /// Several seats: how each seat did, for each size of table.
     pub by_seat: Vec<SeatAdvantage>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) slices: Vec<Part>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) worst_deals: Vec<LostDeal>,
 }
 
 /// A reason to doubt a ranking.

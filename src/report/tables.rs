@@ -12,6 +12,7 @@ const MOST_METRICS: usize = 12;
 const LOW_IS_BEST: [&str; 8] =
     ["#", "Mean place", "Losses", "Forfeits", "Capped", "Time/move", "Work/move", "Adjusted p"];
 
+#[derive(Clone)]
 pub struct Table {
     pub title: String,
     pub columns: Vec<Column>,
@@ -21,6 +22,7 @@ pub struct Table {
     pub has_pairs: bool,
 }
 
+#[derive(Clone)]
 pub struct Column {
     pub heading: String,
     pub numeric: bool,
@@ -29,7 +31,7 @@ pub struct Column {
     pub cells: Vec<Cell>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Cell {
     pub text: String,
     /// What a numeric column sorts by.

@@ -3,7 +3,7 @@
 use comfy_table::{CellAlignment, presets};
 use unicode_width::UnicodeWidthStr;
 
-use super::Report;
+use super::{Report, lost_deals, slices};
 use super::tables::{self, Table};
 use crate::base::names::one_line;
 
@@ -17,6 +17,9 @@ pub fn text(report: &Report) -> String {
     blocks.extend(standings.iter().map(|standings| table(standings, titled)));
     blocks
         .extend(tables::metrics(summary, usize::MAX, false).iter().map(|rates| table(rates, true)));
+    let lost_deals = lost_deals::table(summary).filter(|_| summary.standings.len() == 2);
+    let slices = slices::tables(&summary.slices, report.about.by.as_deref());
+    blocks.extend(lost_deals.iter().chain(&slices).map(|own| table(own, true)));
     let sentences = summary.findings.iter().cloned().chain(report.unranked());
     blocks.push(sentences.collect::<Vec<_>>().join("\n"));
     blocks.retain(|block| !block.is_empty());

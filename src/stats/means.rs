@@ -120,6 +120,7 @@ pub fn rank(mut agents: Vec<(Standing, Sample)>, order: &[usize], luck: Luck) ->
         samples.push(sample);
     }
     compare(&mut ranking, &samples, luck);
+    ranking.observations = samples.into_iter().map(|sample| sample.scores).collect();
     ranking
 }
 

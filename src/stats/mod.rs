@@ -29,10 +29,12 @@ pub mod sequential;
 mod simulation;
 mod solo;
 mod standing;
+pub mod suite;
 mod symmetric;
 mod tails;
 #[cfg(test)]
 pub mod tests;
+pub mod trend;
 mod zeros;
 
 pub use by_score::{disagreement, rank_by_score};
@@ -53,6 +55,8 @@ pub struct Ranking {
     pub seats: usize,
     pub standings: Vec<Standing>,
     pub pairs: Vec<Pair>,
+    /// Solo or by score: each standing's mean on each deal, in the order of the deals.
+    pub observations: Vec<Vec<crate::model::Score>>,
     /// Each agent against the next one down, where they can be compared.
     pub steps: Vec<Option<Gap>>,
     /// Whether the first agent is separated from each one; none where they can't be compared.

@@ -1,0 +1,85 @@
+//! `topseed run` on a list of games.
+
+use std::path::Path;
+
+use super::{Args, command, sign_off_unfinished};
+use crate::base::error::{Result, bail};
+use crate::cli::history_flags::HistoryFile;
+use crate::cli::progress::Progress;
+use crate::cli::{Exit, output};
+use crate::config::Config;
+use crate::play::registry::Registry;
+use crate::store::Folder;
+use crate::store::suite::{Index, task_folder};
+use crate::tournament::{Destination, Setup, history, publish, suite};
+
+impl Args {
+    pub(super) fn run_suite(
+        self,
+        registry: &Registry,
+        mut config: Config,
+        path: Option<&Path>,
+        history_file: Option<HistoryFile>,
+    ) -> Result<Exit> {
+        suite::fill_lineup(registry, &mut config)?;
+        let index = Index::new(config, command(path, &self.flags)?);
+        let tasks = self.set_up_tasks(registry, &index)?;
+        let folder = match &self.out {
+            Some(out) => out.clone(),
+            None => fresh_folder()?,
+        };
+        suite::take_over(&folder, &index, &self.reuse())?;
+        let mut entries = Vec::new();
+        let mut is_complete = true;
+        let mut is_interrupted = false;
+        for (number, (game, setup)) in (1..).zip(tasks) {
+            output::note(format!("Task {number} of {}: {game}", index.config.suite.len()));
+            let out = Some(task_folder(&folder, &game));
+            let destination = Destination { out, reuse: self.reuse(), asked: self.shown.clone().about() };
+            let mut progress = Progress::new(&setup);
+            let run = setup.run(registry, &destination, self.threads, self.skip_broken, &mut progress)?;
+            entries.extend(history::of_run(&run.stored.manifest, run.report.summary()));
+            is_complete &= run.stored.manifest.complete && run.stored.manifest.shard == self.shard;
+            if run.interrupted {
+                is_interrupted = true;
+                break;
+            }
+        }
+        let report = suite::conclude(&folder, &index, self.shown.about())?;
+        output::print_overview(&report, self.json)?;
+        if is_interrupted || !is_complete {
+            return Ok(sign_off_unfinished(&folder, is_interrupted));
+        }
+        if let Some(file) = history_file {
+            file.append(entries)?;
+        }
+        output::note(format!("Results, charts and report.html are in {}", folder.display()));
+        Ok(Exit::Done)
+    }
+
+    /// Finds the mistakes of every task before the first is played.
+    fn set_up_tasks(&self, registry: &Registry, index: &Index) -> Result<Vec<(String, Setup)>> {
+        let mut tasks: Vec<(String, Setup)> = Vec::new();
+        for (game, config) in index.config.tasks() {
+            let mut setup = Setup::new(registry, config)?;
+            crate::gate::validate(registry, &setup)?;
+            publish::check_wishes(&setup.manifest, &self.shown.clone().about())?;
+            let rules = &setup.manifest.rules;
+            if let Some((twin, _)) = tasks.iter().find(|(_, other)| other.manifest.rules == *rules) {
+                bail!("`{twin}` and `{game}` are one game, listed twice; keep one");
+            }
+            setup.manifest.command.clone_from(&index.command);
+            setup.manifest.shard = self.shard;
+            self.league.apply(&mut setup.manifest);
+            tasks.push((game, setup));
+        }
+        Ok(tasks)
+    }
+}
+
+fn fresh_folder() -> Result<std::path::PathBuf> {
+    let folder = Folder::fresh(Path::new("reports"), "suite")?;
+    let path = folder.path().to_owned();
+    folder.release();
+    Ok(path)
+}

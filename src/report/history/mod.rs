@@ -1,0 +1,207 @@
+//! The report of a history: each agent's strength, label by label.
+//!
+//! Only estimates that were measured alike form a series, and nothing compares two series.
+
+mod page;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::Warning;
+use crate::base::format::{decimals_for, list, number, plural};
+use crate::base::names::{clip, one_line};
+use crate::stats::trend::{Fall, Measured, Trend, summed_fall};
+use crate::stats::z_for;
+use crate::store::history::{Entry, Quantity};
+
+pub struct History {
+    /// Oldest first.
+    labels: Vec<String>,
+    series: Vec<Series>,
+    losses: Vec<Loss>,
+}
+
+/// One agent's estimates against the same opponents, by the same rules.
+struct Series {
+    /// Oldest first, each with the number of its label.
+    points: Vec<(usize, Entry)>,
+}
+
+/// A drop from one label to the next, or a drift over several.
+#[derive(Serialize)]
+struct Loss {
+    agent: String,
+    game: String,
+    from: String,
+    to: String,
+    size: f64,
+    #[serde(skip)]
+    is_drift: bool,
+    #[serde(skip)]
+    sentence: String,
+}
+
+impl History {
+    /// Where a label was measured again in the same way, the later estimate counts.
+    pub fn new(mut entries: Vec<Entry>) -> Self {
+        entries.sort_by(|a, b| a.time.cmp(&b.time));
+        let mut labels = Vec::new();
+        let mut numbers = BTreeMap::new();
+        let mut grouped = BTreeMap::<_, BTreeMap<usize, Entry>>::new();
+        for entry in entries {
+            let number = *numbers.entry(entry.label.clone()).or_insert_with(|| {
+                labels.push(entry.label.clone());
+                labels.len() - 1
+            });
+            let Entry { game, measure, agent, settings, opponents, .. } = entry.clone();
+            let series = grouped.entry((game, measure, agent, settings, opponents)).or_default();
+            series.insert(number, entry);
+        }
+        let series = grouped.into_values().map(|points| Series { points: Vec::from_iter(points) });
+        let mut series: Vec<_> = series.collect();
+        series.sort_by(|a, b| (a.subject(), a.points[0].0).cmp(&(b.subject(), b.points[0].0)));
+        let mut losses: Vec<_> = series.iter().flat_map(Series::losses).collect();
+        losses.extend(series.chunk_by(|a, b| a.subject() == b.subject()).flat_map(summed_losses));
+        Self { labels, series, losses }
+    }
+
+    /// The history of only those agents and games that `entries` are of.
+    pub fn concerning(mut all: Vec<Entry>, entries: &[Entry]) -> Self {
+        all.retain(|old| entries.iter().any(|new| subject(old) == subject(new)));
+        Self::new(all)
+    }
+
+    /// The sentences about what was lost by this label.
+    pub fn losses_at(&self, label: &str) -> impl Iterator<Item = &String> {
+        self.losses.iter().filter(move |loss| loss.to == label).map(|loss| &loss.sentence)
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        let drifts = self.losses.iter().filter(|loss| loss.is_drift);
+        let drifts = drifts.map(|loss| ("drift", loss.sentence.clone()));
+        let parted = self.series.chunk_by(|a, b| a.subject() == b.subject());
+        let parted = parted.filter(|own| own.len() > 1).map(|own| own[0].first().agent.as_str());
+        let agents = list(std::collections::BTreeSet::from_iter(parted));
+        let parted = (!agents.is_empty()).then(|| {
+            let message = format!(
+                "The opponents or settings changed for {agents}, so points on either side of a \
+                 change are not joined or compared. To follow an agent, keep its opponents fixed."
+            );
+            ("not-comparable", message)
+        });
+        let all = drifts.chain(parted);
+        all.map(|(code, text)| Warning { code: code.into(), message: one_line(&text) }).collect()
+    }
+}
+
+fn subject(entry: &Entry) -> (&str, Quantity, &str) {
+    (&entry.game, entry.measure, &entry.agent)
+}
+
+impl Series {
+    fn first(&self) -> &Entry {
+        &self.points[0].1
+    }
+
+    fn subject(&self) -> (&str, Quantity, &str) {
+        subject(self.first())
+    }
+
+    fn losses(&self) -> Vec<Loss> {
+        let entries: Vec<_> = self.points.iter().map(|(_, entry)| entry).collect();
+        let (known, points): (Vec<_>, Vec<_>) =
+            entries.iter().filter_map(|&entry| Some((entry, measured(entry)?))).unzip();
+        let Trend { drops, drifts } = Trend::of(&points);
+        let drops = drops.into_iter().map(|fall| Loss::drop(&known, fall));
+        let drifts = drifts.into_iter().map(|fall| Loss::drift(&known, fall, "no single step shows it"));
+        let past_bounds = entries.windows(2).filter_map(|step| Loss::past_bound(step[0], step[1]));
+        drops.chain(past_bounds).chain(drifts).collect()
+    }
+}
+
+fn measured(entry: &Entry) -> Option<Measured> {
+    let error = (entry.high? - entry.low?) / 2.0 / z_for(0.05);
+    Some(Measured { value: entry.measure.sign() * entry.estimate, error })
+}
+
+/// The drifts in one agent's chains of checks, in which each baseline was the candidate before.
+fn summed_losses(own: &[Series]) -> Vec<Loss> {
+    let mut points: Vec<_> = own.iter().flat_map(|series| &series.points).collect();
+    points.sort_by_key(|(label, _)| label);
+    let mut entries: Vec<_> = points.into_iter().map(|(_, entry)| entry).collect();
+    entries.retain(|entry| entry.measure.is_gap() && measured(entry).is_some());
+    let chains = entries.chunk_by(|a, b| a.build == b.opponents && a.settings == b.settings);
+    let losses = chains.filter_map(|chain| {
+        let steps: Vec<_> = chain.iter().filter_map(|entry| measured(entry)).collect();
+        let remark = "that is the sum of the steps, each against the version before";
+        Some(Loss::drift(chain, summed_fall(&steps)?, remark))
+    });
+    losses.collect()
+}
+
+impl Loss {
+    fn new(from: &Entry, to: &Entry, size: f64) -> Self {
+        Self {
+            agent: to.agent.clone(),
+            game: to.game.clone(),
+            from: from.label.clone(),
+            to: to.label.clone(),
+            size,
+            is_drift: false,
+            sentence: String::new(),
+        }
+    }
+
+    fn drop(entries: &[&Entry], fall: Fall) -> Self {
+        let [from, to] = [entries[fall.from], entries[fall.to]];
+        let sentence = drop_sentence(from, to, &amount(fall.size, to.measure));
+        Self { sentence, ..Self::new(from, to, fall.size.value) }
+    }
+
+    /// A clean sweep leaves only a bound, which can still lie clear of its neighbour's interval.
+    fn past_bound(from: &Entry, to: &Entry) -> Option<Self> {
+        let has_bound = from.high.is_none() || to.low.is_none();
+        let gap = from.low? - to.high?;
+        let sentence = drop_sentence(from, to, &format!("at least {} Elo", number(gap, 0)));
+        (has_bound && gap > 0.0).then(|| Self { sentence, ..Self::new(from, to, gap) })
+    }
+
+    fn drift(entries: &[&Entry], fall: Fall, remark: &str) -> Self {
+        let [from, to] = [entries[fall.from], entries[fall.to]];
+        let sentence = format!(
+            "{} has drifted: it lost {} over {}, from {} to {}; {remark}.",
+            name(to),
+            amount(fall.size, to.measure),
+            plural((fall.to - fall.from + 1) as u64, "label"),
+            short(&from.label),
+            short(&to.label),
+        );
+        Self { is_drift: true, sentence, ..Self::new(from, to, fall.size.value) }
+    }
+}
+
+fn drop_sentence(from: &Entry, to: &Entry, amount: &str) -> String {
+    let [before, after] = [from, to].map(|entry| short(&entry.label));
+    format!("{} dropped by {amount} at {after}, after {before}.", name(to))
+}
+
+fn name(entry: &Entry) -> String {
+    match entry.game.as_str() {
+        "" => entry.agent.clone(),
+        game => format!("On {game}, {}", entry.agent),
+    }
+}
+
+fn amount(size: Measured, quantity: Quantity) -> String {
+    let margin = z_for(0.05) * size.error;
+    let decimals = decimals_for(if margin > 0.0 { margin } else { size.value });
+    let unit = if matches!(quantity, Quantity::Elo | Quantity::EloGap) { " Elo" } else { "" };
+    format!("{} ± {}{unit}", number(size.value, decimals), number(margin, decimals))
+}
+
+/// A label as it is shown: a commit by its first digits.
+fn short(label: &str) -> String {
+    let is_commit = label.len() >= 40 && label.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if is_commit { label[..8].into() } else { clip(label, 60) }
+}

@@ -1,0 +1,121 @@
+//! `--normalize`: how the tasks' scores are put on one scale.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::base::error::{Error, Result, bail};
+use crate::base::limits::CONFIG_BYTES;
+use crate::base::{names, text};
+
+#[derive(Clone, Debug, Default)]
+pub enum Normalize {
+    /// 0 and 1 are a task's worst and best cell.
+    #[default]
+    Range,
+    None,
+    /// Each task's scores that count as 0 and 1.
+    File(PathBuf, BTreeMap<String, Scale>),
+}
+
+/// The scores that count as 0 and 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Scale {
+    zero: f64,
+    one: f64,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    task: String,
+    low: f64,
+    high: f64,
+}
+
+impl Normalize {
+    /// Reads the flag's value.
+    pub fn parse(text: &str) -> Result<Self> {
+        match text {
+            "range" => Ok(Self::Range),
+            "none" => Ok(Self::None),
+            path if !Path::new(path).exists() => bail!(
+                "--normalize {path}: there is no such file; give `range`, `none`, or a CSV with \
+                 the headings task,low,high"
+            ),
+            path => Ok(Self::File(path.into(), read(Path::new(path))?)),
+        }
+    }
+
+    pub(super) fn name(&self) -> String {
+        match self {
+            Self::Range => "range".into(),
+            Self::None => "none".into(),
+            Self::File(path, _) => path.display().to_string(),
+        }
+    }
+
+    /// What a normalised score means.
+    pub(super) fn explanation(&self) -> String {
+        match self {
+            Self::Range => "On each task, 0 is the worst score of a run or deal and 1 the best.".into(),
+            Self::None => "Scores are not normalised.".into(),
+            Self::File(..) => format!("Scores are normalised by {}.", self.name()),
+        }
+    }
+
+    /// A task's scale, given that of its range.
+    pub(super) fn scale(&self, task: &str, range: Scale, are_costs: bool) -> Result<Scale> {
+        match self {
+            Self::Range => Ok(range),
+            Self::None => Ok(Scale { zero: 0.0, one: 1.0 }),
+            Self::File(path, scales) => match scales.get(task) {
+                Some(scale) if are_costs => Ok(Scale::of([scale.zero, scale.one], true)),
+                Some(&scale) => Ok(scale),
+                None => bail!("{}: the task `{task}` is missing; add a line for it", path.display()),
+            },
+        }
+    }
+}
+
+impl Scale {
+    /// From the worst of some scores to the best.
+    pub(super) fn of(scores: impl IntoIterator<Item = f64> + Clone, are_costs: bool) -> Self {
+        let low = scores.clone().into_iter().fold(f64::INFINITY, f64::min);
+        let high = scores.into_iter().fold(f64::NEG_INFINITY, f64::max);
+        if are_costs { Self { zero: high, one: low } } else { Self { zero: low, one: high } }
+    }
+
+    /// Where all scores are equal, each is half way.
+    pub(super) fn apply(self, score: f64) -> f64 {
+        // Halves, since the difference of two finite scores may overflow.
+        let span = self.one / 2.0 - self.zero / 2.0;
+        if span == 0.0 { 0.5 } else { (score / 2.0 - self.zero / 2.0) / span + 0.0 }
+    }
+}
+
+fn read(path: &Path) -> Result<BTreeMap<String, Scale>> {
+    let text = text::read(path, CONFIG_BYTES, "a file of scales")?;
+    let first_line = text.lines().next().unwrap_or_default();
+    let separator = b";\t".iter().copied().find(|&other| first_line.contains(char::from(other)));
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator.unwrap_or(b','))
+        .trim(csv::Trim::All)
+        .from_reader(text.as_bytes());
+    let headings = reader.headers().into_iter().flatten().map(str::to_lowercase).collect();
+    reader.set_headers(headings);
+    let mut scales = BTreeMap::new();
+    for (number, line) in (2..).zip(reader.deserialize()) {
+        let refuse = |cause: &str| Error::new(format!("{}:{number}: {cause}", path.display()));
+        let Ok(Line { task, low, high }) = line else {
+            return Err(refuse("write a task and two numbers, under the headings task,low,high"));
+        };
+        if !(high - low).is_normal() {
+            return Err(refuse("`low` and `high` must be two different numbers"));
+        }
+        if scales.insert(names::from_cell(&task).into(), Scale { zero: low, one: high }).is_some() {
+            return Err(refuse("this task is listed twice; keep one line"));
+        }
+    }
+    Ok(scales)
+}

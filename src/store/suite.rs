@@ -1,0 +1,97 @@
+//! A suite's folder: `suite.json`, and under `tasks/` an ordinary run folder for each game.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Folder, MANIFEST, Manifest};
+use crate::base::error::{Error, Result, bail};
+use crate::base::limits::MEGABYTE;
+use crate::base::{files, names, text};
+use crate::config::{Config, Place, Places};
+
+pub const FILE: &str = "suite.json";
+const TASKS: &str = "tasks";
+const FORMAT: u64 = 2;
+
+/// What `suite.json` holds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Index {
+    format: u64,
+    /// The command that reproduces the suite.
+    #[serde(default)]
+    pub command: Vec<String>,
+    /// As it was written, since the games fill in different defaults.
+    pub config: Config,
+}
+
+/// Where the run of one of a suite's games is.
+pub fn task_folder(suite: &Path, game: &str) -> PathBuf {
+    suite.join(TASKS).join(names::to_file_stem(game))
+}
+
+impl Index {
+    pub fn new(config: Config, command: Vec<String>) -> Self {
+        Self { format: FORMAT, command, config }
+    }
+
+    pub fn exists(folder: &Path) -> bool {
+        folder.join(FILE).exists()
+    }
+
+    /// The suite in a folder, if it has one.
+    pub fn find(folder: &Path) -> Result<Option<Self>> {
+        Self::exists(folder).then(|| Self::read_file(&folder.join(FILE))).transpose()
+    }
+
+    pub fn read_file(path: &Path) -> Result<Self> {
+        let place = Place::named(path.display());
+        let damaged = |cause: &dyn std::fmt::Display| {
+            place.error(format!("this is not topseed's {FILE}: {cause}; restore it"))
+        };
+        let json: serde_json::Value = serde_json::from_str(&text::read(path, 64 * MEGABYTE, FILE)?)
+            .map_err(|error| damaged(&error))?;
+        if json["format"].as_u64() > Some(FORMAT) {
+            bail!("{}: a newer topseed wrote this suite; upgrade topseed", path.display());
+        }
+        let mut index = Self::deserialize(json).map_err(|error| damaged(&error))?;
+        let config = &mut index.config;
+        if !config.is_suite() {
+            return Err(damaged(&"it lists no games"));
+        }
+        config.places = Places::new(place.clone());
+        config.agents.iter_mut().for_each(|agent| agent.places = config.places.clone());
+        let folder = path.parent().unwrap_or(Path::new(""));
+        config.map_bases(|base| files::relative(&folder.join(base), Path::new(".")));
+        Ok(index)
+    }
+
+    /// Bots' folders are stored relative to the suite's, so that the two can move together.
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        files::create_folder(folder)?;
+        let mut stored = self.clone();
+        stored.config.map_bases(|base| files::relative(base, folder));
+        files::replace_with(&folder.join(FILE), |out| {
+            serde_json::to_writer_pretty(&mut *out, &stored)?;
+            writeln!(out)
+        })
+    }
+
+    /// Removes the runs of the suite in `folder`, and nothing else.
+    pub fn clear(&self, folder: &Path) -> Result<()> {
+        for path in self.config.suite.iter().map(|game| task_folder(folder, game)) {
+            let Some(run) = Manifest::find(&path)? else { continue };
+            let task = Folder::lock(&path)?;
+            task.clear(&run)?;
+            task.clear_reports()?;
+            let manifest = path.join(MANIFEST);
+            fs::remove_file(&manifest).map_err(|error| Error::io("remove", &manifest, &error))?;
+            task.release();
+            // They stay if the user has files in them.
+            let _ = fs::remove_dir(path.join(super::LOGS));
+            let _ = fs::remove_dir(&path);
+        }
+        Ok(())
+    }
+}

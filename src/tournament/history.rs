@@ -1,0 +1,94 @@
+//! What a run or a check adds to a history, with hashes that tell which estimates compare.
+
+use siphasher::sip::SipHasher13;
+
+use crate::base::names::{clip, command_line};
+use crate::config::{Config, Entrant};
+use crate::report::Summary;
+use crate::stats::Bound;
+use crate::store::history::{Entry, Quantity};
+use crate::store::{Manifest, settings};
+
+/// The name of a run's game, or else the command that plays it.
+pub fn game_name(config: &Config) -> String {
+    let command = config.referee.as_ref().or(config.host.as_ref());
+    config.game.clone().or(command.map(command_line)).unwrap_or_default()
+}
+
+/// An entry for each agent that has an estimate.
+pub fn of_run(manifest: &Manifest, summary: &Summary) -> Vec<Entry> {
+    let config = &manifest.config;
+    let measure = match (summary.is_rated(), config.scoring().sign() < 0.0) {
+        (true, _) => Quantity::Elo,
+        (false, false) => Quantity::Score,
+        (false, true) => Quantity::Cost,
+    };
+    let has_opponents = manifest.seats > 1 || config.relative;
+    let entries = summary.standings.iter().filter_map(|standing| {
+        let agent = &config.agents[config.agent_index(&standing.agent)?];
+        let others = config.agents.iter().filter(|other| has_opponents && other.name != agent.name);
+        let estimate = standing.strength()?;
+        let bound = |side| (standing.bound == Some(side)).then_some(estimate);
+        let entry = matchup(manifest, agent, others);
+        Some(Entry {
+            measure,
+            estimate,
+            low: standing.low.or(bound(Bound::Lower)),
+            high: standing.high.or(bound(Bound::Upper)),
+            games: standing.games,
+            settings: hash([entry.settings.as_str(), summary.anchor.as_deref().unwrap_or_default()]),
+            ..entry
+        })
+    });
+    entries.collect()
+}
+
+/// An entry that says who played whom and by what rules, and lacks the figures.
+pub fn matchup<'a>(
+    manifest: &Manifest,
+    agent: &Entrant,
+    opponents: impl Iterator<Item = &'a Entrant> + Clone,
+) -> Entry {
+    let config = &manifest.config;
+    let mut builds: Vec<_> = opponents.clone().map(build).collect();
+    builds.sort();
+    // A key that a later release adds is `none` here, and so leaves old series unbroken.
+    let rules = settings(manifest).into_iter().filter(|(key, value)| *key != "seed" && value != "none");
+    let mut rules: Vec<_> = rules.map(|(key, value)| format!("{key}={value}")).collect();
+    rules.extend(config.files.values().cloned());
+    rules.extend(config.gauntlet.iter().cloned());
+    rules.extend(config.relative.then(|| "relative".into()));
+    rules.extend(config.failure_score.map(|score| format!("failure_score={score}")));
+    rules.extend(config.move_limit.map(|limit| format!("move_limit={}", String::from(limit))));
+    Entry {
+        agent: agent.name.clone(),
+        game: game_name(config),
+        against: clip(&Vec::from_iter(opponents.map(|other| other.name.as_str())).join(" "), 100),
+        build: build(agent),
+        opponents: match &builds[..] {
+            [] => String::new(),
+            [only] => only.clone(),
+            several => hash(several),
+        },
+        settings: hash(rules),
+        ..Entry::default()
+    }
+}
+
+/// A file counts by its content, so that a copy of a bot is the same build.
+fn build(agent: &Entrant) -> String {
+    let mut spec = agent.spec();
+    let mut files = Vec::from_iter(&agent.files);
+    files.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
+    for (path, content) in files {
+        spec = spec.replace(path, content);
+    }
+    let env = agent.env.iter().map(|(key, value)| format!("{key}={value}"));
+    hash([spec].into_iter().chain(agent.dir.clone()).chain(env))
+}
+
+/// It starts with a letter, or a spreadsheet might take it for a number.
+pub fn hash(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let texts: String = texts.into_iter().map(|text| format!("{}\n", text.as_ref())).collect();
+    format!("h{:010x}", SipHasher13::new().hash(texts.as_bytes()) >> 24)
+}

@@ -1,0 +1,161 @@
+//! Games sorted by task and slice, and the report that they make: one game's, or a suite's.
+
+use std::collections::BTreeMap;
+
+use topseed_games::suggest;
+
+use super::slices::Slices;
+use crate::base::error::{Result, bail};
+use crate::base::limits::TASKS;
+use crate::base::names::one_line;
+use crate::import::{Label, LabelTexts, Labels};
+use crate::model::{GameResult, Results, Roster};
+use crate::report::{About, Normalize, Overview, Part, Report, Suite};
+
+pub enum Ranked {
+    Game(Box<Report>),
+    Suite(Box<Overview>),
+}
+
+pub struct Tasks {
+    /// The user's wishes, and what is true of every task.
+    pub about: About,
+    /// The tasks of a suite's folder of which no game has been played.
+    pub unplayed: Vec<String>,
+    tasks: BTreeMap<Label, Task>,
+    /// The tasks of run folders, which keep the order that they were named in.
+    listed: Vec<Label>,
+}
+
+pub struct Task {
+    pub about: About,
+    results: Results,
+    /// With `--by`, each game and its value. Bands are known only once all are in.
+    sliced: Vec<(GameResult, Label)>,
+}
+
+impl Tasks {
+    pub fn new(about: About) -> Self {
+        Self { about, unplayed: Vec::new(), tasks: BTreeMap::new(), listed: Vec::new() }
+    }
+
+    /// The task of some run folders.
+    pub fn list(&mut self, label: Label) -> &mut Task {
+        if !self.listed.contains(&label) {
+            self.listed.push(label);
+        }
+        self.task(label)
+    }
+
+    #[inline]
+    fn task(&mut self, label: Label) -> &mut Task {
+        self.tasks.entry(label).or_insert_with(|| Task {
+            about: self.about.clone(),
+            results: Results::default(),
+            sliced: Vec::new(),
+        })
+    }
+
+    #[inline]
+    pub fn push(&mut self, result: &GameResult, labels: Labels) {
+        if self.tasks.len() > TASKS {
+            return;
+        }
+        // A file that names no task adds to the games of the folders beside it.
+        let task = match self.listed[..] {
+            [only] if labels.task == Label::default() => self.task(only),
+            _ => self.task(labels.task),
+        };
+        task.results.push(result);
+        if task.about.by.is_some() {
+            task.sliced.push((result.clone(), labels.slice));
+        }
+    }
+
+    pub fn rank(self, roster: &Roster, texts: &LabelTexts, normalize: Normalize) -> Result<Ranked> {
+        if self.tasks.len() > TASKS {
+            bail!(
+                "there are more tasks than the limit of 1,000; if they are inputs of one game, \
+                 name their column with --column deal=HEADING"
+            );
+        }
+        let mut games = BTreeMap::new();
+        for (_, value) in self.tasks.values().flat_map(|task| &task.sliced) {
+            *games.entry(*value).or_default() += 1;
+        }
+        let slices = Slices::new(&games, texts)?;
+        if self.tasks.len() + self.unplayed.len() > 1 {
+            let suite = self.suite(roster, texts, &slices, normalize)?;
+            return Ok(Ranked::Suite(Box::new(suite.report()?)));
+        }
+        if !matches!(normalize, Normalize::Range) {
+            bail!("--normalize: these games are of one task, which needs no scale; leave it out");
+        }
+        let Some(mut task) = self.tasks.into_values().next() else {
+            bail!("there is no game to rank; loosen --where");
+        };
+        task.about.skipped.extend(self.about.skipped);
+        let slices = task.slices(&slices, roster)?;
+        let report = Report::new(task.results, roster, task.about)?;
+        Ok(Ranked::Game(Box::new(report.with_slices(slices))))
+    }
+
+    fn suite(
+        self,
+        roster: &Roster,
+        texts: &LabelTexts,
+        slices: &Slices,
+        normalize: Normalize,
+    ) -> Result<Suite> {
+        let Self { about, unplayed, tasks, listed } = self;
+        let named = about.only.iter().map(|name| ("--only", name));
+        for (flag, name) in named.chain(about.anchor.iter().map(|name| ("--anchor", name))) {
+            if roster.find(name).is_none() {
+                bail!("{flag}: unknown agent `{}`; {}", one_line(name), suggest(name, roster.agents()));
+            }
+        }
+        let mut tasks = Vec::from_iter(tasks);
+        tasks.sort_by_key(|&(label, _)| {
+            let place = listed.iter().position(|&other| other == label).unwrap_or(usize::MAX);
+            (place, natural_order(texts.task(label)))
+        });
+        let mut suite = Suite { tasks: Vec::new(), slices: Vec::new(), unplayed, normalize, about };
+        for (label, task) in tasks {
+            let name = Some(texts.task(label).to_owned());
+            let parts = task.slices(slices, roster)?.into_iter();
+            suite.slices.extend(parts.map(|part| Part { task: name.clone(), ..part }));
+            let ranked = Part::rank(task.results, roster, &task.about);
+            match ranked.map_err(|error| error.at(texts.task(label)))? {
+                Some((part, cells)) => suite.tasks.push((Part { task: name, ..part }, cells)),
+                None if task.about.missing > 0 => suite.unplayed.extend(name),
+                None => {}
+            }
+        }
+        if suite.tasks.is_empty() {
+            bail!("no task has a game among the agents to rank; name more of them, or play some");
+        }
+        Ok(suite)
+    }
+}
+
+/// Puts `level 9` before `level 10`.
+fn natural_order(name: &str) -> (&str, usize, &str) {
+    (name.trim_end_matches(|c: char| c.is_ascii_digit()), name.len(), name)
+}
+
+impl Task {
+    fn slices(&self, slices: &Slices, roster: &Roster) -> Result<Vec<Part>> {
+        let mut games = BTreeMap::<usize, Results>::new();
+        for (result, value) in &self.sliced {
+            games.entry(slices.of[value]).or_default().push(result);
+        }
+        let about = About { skipped: Vec::new(), missing: 0, ..self.about.clone() };
+        let mut parts = Vec::new();
+        for (slice, results) in games {
+            let value = Some(slices.names[slice].clone());
+            let ranked = Part::rank(results, roster, &about)?;
+            parts.extend(ranked.map(|(part, _)| Part { value, ..part }));
+        }
+        Ok(parts)
+    }
+}

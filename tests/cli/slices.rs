@@ -1,0 +1,81 @@
+//! `--by` and `--where`, and the deals on which an agent lost most.
+
+use serde_json::Value;
+
+use crate::support::Scratch;
+
+const SIZES: &str = "agent,seed,size,score\n\
+    a,1,9,10\nb,1,9,4\na,2,9,12\nb,2,9,6\na,3,19,1\nb,3,19,5\na,4,19,3\nb,4,19,9\n";
+
+/// Each slice's value and leader, as `9 a`.
+fn leaders(summary: &Value) -> Vec<String> {
+    let slices = summary["slices"].as_array().unwrap().iter();
+    let words = slices.map(|slice| [&slice["value"], &slice["standings"][0]["agent"]]);
+    words.map(|words| words.map(|word| word.as_str().unwrap()).join(" ")).collect()
+}
+
+#[test]
+fn a_files_games_are_sliced_and_selected_by_any_column() {
+    let scratch = Scratch::new();
+    scratch.write("f.csv", SIZES);
+    let report = |flags: &str| scratch.topseed(&format!("report f.csv --json {flags}"));
+    assert_eq!(leaders(&report("--by size").exits(0).json()), ["9 a", "19 b"]);
+    let large = report("--where 'size > 9' --where 'seed != 4'").exits(0).json();
+    assert_eq!([&large["games"], &large["standings"][0]["mean"]], [2.0, 5.0]);
+    report("--where 'size > 99'").exits(2).says("no game has `size > 99`");
+    report("--by sise").exits(2).says("`sise`");
+    scratch.write("f.csv", SIZES.replace("size", "map"));
+    assert_eq!(leaders(&report("--by map").exits(0).json()), ["9 a", "19 b"]);
+}
+
+#[test]
+fn psyleagues_test_data_are_columns() {
+    let scratch = Scratch::new();
+    let game = |ranks: &str, size: u32| {
+        format!("{{\"players\":[\"a\",\"b\"],\"ranks\":[{ranks}],\"test_data\":{{\"size\":{size}}}}}\n")
+    };
+    scratch.write("games", game("0,1", 9) + &game("1,0", 19));
+    let summary = scratch.topseed("report games --by size --json").exits(0).json();
+    assert_eq!(leaders(&summary), ["9 a", "19 b"]);
+}
+
+#[test]
+fn a_runs_games_are_sliced_and_selected_by_a_metric() {
+    let scratch = Scratch::new();
+    let run = "run --game 2048 --agent random --agent greedy --games 30 --formats none --out run";
+    scratch.topseed(run).exits(0);
+    let report = |flags: &str| scratch.topseed(&format!("report run --json --formats none {flags}"));
+    let bands = report("--by moves").exits(0).json();
+    let games = bands["slices"].as_array().unwrap().iter().map(|slice| slice["games"].as_u64().unwrap());
+    assert_eq!((games.len(), games.sum::<u64>()), (5, 60));
+    let rows = scratch.rows("run/results.csv");
+    let high = rows.iter().filter(|row| row["max_tile"].parse::<u32>().unwrap() >= 256).count();
+    assert_eq!(report("--where 'max_tile >= 256'").exits(0).json()["games"], high);
+    report("--by max_til").exits(2).says("did you mean `max_tile`");
+}
+
+#[test]
+fn the_deals_that_an_agent_lost_by_most_come_with_their_inputs() {
+    let scratch = Scratch::new();
+    scratch.write("f.csv", "agent,case,score\na,x.txt,9\nb,x.txt,1\na,y.txt,9\nb,y.txt,7\na,z.txt,2\nb,z.txt,3\n");
+    for (flags, inputs) in
+        [("", ["z.txt", "x.txt", "y.txt"]), ("--lower-is-better", ["z.txt", "x.txt", "y.txt"])]
+    {
+        let summary = scratch.topseed(&format!("report f.csv --json {flags}")).exits(0).json();
+        let lost = summary["worst_deals"].as_array().unwrap();
+        assert_eq!(Vec::from_iter(lost.iter().map(|deal| &deal["input"])), inputs);
+        assert_eq!(lost[1]["agent"], if flags.is_empty() { "b" } else { "a" });
+    }
+}
+
+#[test]
+fn a_lost_deals_command_replays_that_game() {
+    let scratch = Scratch::new();
+    let run = "run --game 2048 --agent greedy --agent random --games 6 --formats none --json --out run";
+    let summary = scratch.topseed(run).exits(0).json();
+    let lost = summary["worst_deals"].as_array().unwrap().last().unwrap();
+    let command = lost["replay"].as_str().unwrap();
+    let game = scratch.topseed(&format!("{} --json", &command["topseed ".len()..])).exits(0).json();
+    assert_eq!([&game["deal"], &game["scores"][0]], [&lost["deal"], &lost["score"]]);
+    assert!(scratch.read("run/report.md").contains(command));
+}

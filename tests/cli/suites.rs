@@ -1,0 +1,150 @@
+//! Suites: imported tasks, run folders of different games, and `game = [...]`.
+
+use serde_json::Value;
+
+use crate::support::{Scratch, project};
+
+const RUN: &str = "run --game 2048:size=3 --game tictactoe --agent random --agent greedy --games 12";
+const TASKS: &str = "agent,level,run,score\n\
+    a,one,1,10\na,one,2,20\nb,one,1,0\nb,one,2,10\n\
+    a,two,1,100\na,two,2,300\nb,two,1,400\nb,two,2,500\n";
+
+fn column<'a>(rows: &'a Value, key: &str) -> Vec<&'a Value> {
+    rows.as_array().unwrap().iter().map(|row| &row[key]).collect()
+}
+
+/// What doesn't depend on how fast the games were played.
+fn figures(summary: &Value) -> [&Value; 3] {
+    [&summary["games"], &summary["standings"], &summary["pairs"]]
+}
+
+/// The expected figures are rliable 1.2.0's, with 8,000 and 1,500 resamples for the intervals.
+#[test]
+fn the_iqm_and_the_probability_of_improvement_agree_with_rliable() {
+    let scratch = Scratch::new();
+    for file in ["suite.csv", "suite-expected.csv", "suite-pairs-expected.csv"] {
+        scratch.write(file, std::fs::read(project("tests/data").join(file)).unwrap());
+    }
+    let summary = scratch.topseed("report suite.csv --json").exits(0).json();
+    assert_eq!(summary["tasks"].as_array().unwrap().len(), 7);
+    for (file, list, names, resampling) in [
+        ("suite-expected.csv", "standings", &["agent"][..], 0.004),
+        ("suite-pairs-expected.csv", "pairs", &["a", "b"], 0.015),
+    ] {
+        assert_eq!(scratch.rows(file).len(), 3);
+        for mut expected in scratch.rows(file) {
+            let mut rows = summary[list].as_array().unwrap().iter();
+            let ours = rows.find(|row| names.iter().all(|&key| row[key] == expected[key])).unwrap();
+            expected.retain(|key, _| !names.contains(&key.as_str()));
+            for (key, value) in expected {
+                let allowed = if key == "low" || key == "high" { resampling } else { 1e-9 };
+                let error = ours[&key].as_f64().unwrap() - value.parse::<f64>().unwrap();
+                assert!(error.abs() < allowed, "{key} of {ours} should be {value}");
+            }
+        }
+    }
+}
+
+#[test]
+fn tasks_are_put_on_one_scale_by_their_range_or_a_file_or_not_at_all() {
+    let scratch = Scratch::new();
+    scratch.write("f.csv", TASKS);
+    scratch.write("scales.csv", "task,low,high\none,0,10\ntwo,0,1000\n");
+    for (flags, leader, iqms) in [
+        ("", "b", [0.625, 0.5]),
+        ("--normalize none", "b", [205.0, 60.0]),
+        ("--normalize scales.csv", "a", [0.65, 0.45]),
+        ("--lower-is-better", "a", [0.5, 0.375]),
+        ("--lower-is-better --normalize none", "a", [60.0, 205.0]),
+    ] {
+        let summary = scratch.topseed(&format!("report f.csv --json {flags}")).exits(0).json();
+        assert_eq!(summary["standings"][0]["agent"], leader, "{flags}");
+        for (found, iqm) in column(&summary["standings"], "iqm").into_iter().zip(iqms) {
+            assert!((found.as_f64().unwrap() - iqm).abs() < 1e-9, "{flags}: {found}");
+        }
+    }
+    scratch.write("short.csv", "task,low,high\none,0,10\n");
+    scratch.topseed("report f.csv --normalize short.csv").exits(2).says("`two` is missing");
+    scratch.write("flat.csv", "task,low,high\none,3,3\n");
+    scratch.topseed("report f.csv --normalize flat.csv").exits(2).says("flat.csv:2");
+    scratch.topseed("report f.csv --normalize rang").exits(2).says("`range`");
+}
+
+#[test]
+fn a_task_with_opponents_scores_the_share_of_points() {
+    let scratch = Scratch::new();
+    let games = "a,b,1,x\nb,a,0,x\na,b,0.5,x\nb,a,1,x\na,b,1,y\nb,a,0,y\n";
+    scratch.write("f.csv", format!("first,second,result,map\n{games}"));
+    let summary = scratch.topseed("report f.csv --json --normalize none").exits(0).json();
+    assert_eq!(column(&summary["standings"], "mean"), [0.8125, 0.1875]);
+}
+
+#[test]
+fn a_suite_has_pages_and_charts_in_which_names_stay_text() {
+    let scratch = Scratch::new();
+    scratch.write("f.csv", TASKS.replace("two", "<b>|two"));
+    scratch.topseed("report f.csv --out out --formats svg").exits(0).prints("Probability of improvement");
+    assert!(!scratch.read("out/report.html").contains("<b>|two"));
+    assert!(!scratch.read("out/report.md").contains("<b>"));
+    assert_eq!(scratch.rows("out/standings.csv")[0]["iqm"], "0.625");
+    for chart in ["iqm", "profile", "improvement", "tasks"] {
+        let path = scratch.path(&format!("out/charts/{chart}.svg"));
+        assert_eq!(path.exists(), cfg!(feature = "charts"), "{chart}");
+    }
+}
+
+#[test]
+fn a_played_suite_equals_its_games_played_apart_resumed_or_in_shards() {
+    let scratch = Scratch::new();
+    let summary = |command: &str| scratch.topseed(&format!("{command} --json")).exits(0).json();
+    let run = format!("{RUN} --formats none");
+    let whole = summary(&format!("{run} --out whole"));
+    assert_eq!(whole["kind"], "suite");
+    assert_eq!(column(&whole["tasks"], "task"), ["2048:size=3", "tictactoe"]);
+    assert_eq!(figures(&scratch.json("whole/summary.json")), figures(&whole));
+    assert_eq!(figures(&summary("report whole --formats none")), figures(&whole));
+
+    summary(&format!("{} --out one", run.replace("--game tictactoe", "")));
+    summary(&format!("{} --out two", run.replace("--game 2048:size=3", "")));
+    assert_eq!(figures(&summary("report one two")), figures(&whole));
+
+    summary(&format!("{run} --games 6 --out grown"));
+    let grown = summary("run --resume --out grown --games 12 --formats none");
+    assert_eq!(figures(&grown), figures(&whole));
+
+    for shard in 1..=2 {
+        summary(&format!("{run} --shard {shard}/2 --out shards/{shard}"));
+    }
+    assert_eq!(figures(&summary("merge shards --out merged")), figures(&whole));
+    scratch.topseed("merge shards/1 --out half").exits(3).says("--shard 2/2");
+}
+
+#[test]
+fn a_suite_is_checked_before_any_game_and_never_replaced_unasked() {
+    let scratch = Scratch::new();
+    let run = format!("{RUN} --formats none --out out");
+    scratch.topseed(&format!("{run} --game tetriss")).exits(2).says("tetris");
+    scratch.topseed(&format!("{run} --game tictactoe")).exits(2).says("twice");
+    assert!(!scratch.path("out").exists());
+    scratch.topseed(&run).exits(0);
+    scratch.topseed(&run).exits(2).says("--resume");
+    scratch.topseed(&format!("{run} --resume --seed 2")).exits(2).says("`seed`");
+    let other = run.replace("tictactoe", "connect4");
+    scratch.topseed(&format!("{other} --resume")).exits(2).says("tictactoe");
+    scratch.topseed("run --resume --out out --formats none").exits(0);
+    scratch.topseed(&format!("{other} --overwrite")).exits(0);
+    assert!(!scratch.path("out/tasks/tictactoe").exists());
+}
+
+#[test]
+fn a_config_lists_its_games_and_a_task_that_never_began_is_resumed() {
+    let scratch = Scratch::new();
+    scratch.write("suite.toml", "game = [\"connect4\", \"tictactoe\"]\ngames = 4\nagents = [\"random\", \"greedy\"]\n");
+    let whole = scratch.topseed("run suite.toml --out out --json --formats none").exits(0).json();
+    std::fs::remove_dir_all(scratch.path("out/tasks/tictactoe")).unwrap();
+    scratch.topseed("report out --formats none").exits(0).says("no game of tictactoe");
+    let resumed = scratch.topseed("run --resume --out out --json --formats none").exits(0).json();
+    assert_eq!(figures(&resumed), figures(&whole));
+    let one = scratch.topseed("run suite.toml --game connect4 --json --formats none").exits(0);
+    assert_eq!(one.json()["kind"], "versus");
+}
