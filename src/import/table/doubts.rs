@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::columns::{Columns, Layout};
 use super::headings::{AGENT, DEAL, GAMES, Headings, RUN, Role, SCORE, TASK};
 use super::row::Row;
+use super::seats::Seats;
 use crate::base::error::{Result, bail};
 use crate::base::format::list;
 use crate::import::words;
@@ -13,6 +14,11 @@ use crate::import::words;
 const KINDS: &str = "seat side color colour position step steps timestep timesteps epoch \
                      iteration checkpoint version difficulty scenario benchmark problem dataset \
                      opponents variant";
+
+/// Headings of columns that may say how many games a row stands for.
+const COUNTS: &str = "n num weight freq frequency episodes numepisodes nepisodes trials";
+/// Headings of columns that may tie several agents' rows into one game.
+const MATCHES: &str = "gameid match matchid";
 
 /// The rows that are studied.
 #[derive(Clone, Copy)]
@@ -75,21 +81,48 @@ impl Columns {
                      agent=HEADING --column score=HEADING"
                 ));
             }
-            Layout::Seats(_) => {}
+            Layout::Seats(seats) => warnings.extend(mirrored_totals(seats, sample)),
         }
+        warnings.extend(self.ignored_columns(sample));
+        Ok(warnings)
+    }
+
+    /// A warning for each column that has no role, but would change what the rows mean.
+    fn ignored_columns(&self, sample: Sample) -> Vec<String> {
+        let headings = &self.headings;
         let used = self.used();
-        for column in headings.open(|key| KINDS.split_whitespace().any(|kind| kind == key)) {
-            if !used.contains(&column)
-                && (2..=sample.0.len() / 2).contains(&sample.distinct(column))
-            {
+        let ignored = |keys: &'static str| {
+            let columns = headings.open(move |key| keys.split_whitespace().any(|own| own == key));
+            columns.filter(|column| !used.contains(column))
+        };
+        let has_groups = |&column: &usize| (2..=sample.0.len() / 2).contains(&sample.distinct(column));
+        let is_solo = !matches!(self.layout, Layout::Seats(_));
+        let mut warnings = Vec::new();
+        for column in ignored(KINDS).filter(has_groups) {
+            warnings.push(format!(
+                "pooled the games of every {}; to keep them apart, use --by, --where or {}",
+                headings.shown(column),
+                headings.flag("task", column)
+            ));
+        }
+        for column in ignored(COUNTS).filter(|_| !headings.is_given("games")) {
+            if sample.cells(column).any(|cell| words::number(cell) > Some(1.0)) {
+                let flag = headings.flag("games", column);
                 warnings.push(format!(
-                    "pooled the games of every {}; to keep them apart, use --by, --where or {}",
+                    "each row counts as one game, whatever its {}; {}",
                     headings.shown(column),
-                    headings.flag("task", column)
+                    if is_solo { "give a row a game".into() } else { format!("else pass {flag}") }
                 ));
             }
         }
-        Ok(warnings)
+        for column in ignored(MATCHES).filter(|_| is_solo && self.deal.is_none()).filter(has_groups) {
+            warnings.push(format!(
+                "read each row as a solo game; to compare the rows that share a {}, pass {}",
+                headings.shown(column),
+                headings.flag("deal", column)
+            ));
+        }
+        warnings
     }
 
     fn settle_task(&mut self, sample: Sample, warnings: &mut Vec<String>) -> Result<()> {
@@ -124,6 +157,22 @@ impl Columns {
             tasks.into_iter().skip(1).filter(|&at| sample.distinct(at) == 1).collect();
         Ok(())
     }
+}
+
+/// A warning, if every match's totals are there twice, once from each side.
+fn mirrored_totals(seats: &Seats, sample: Sample) -> Option<String> {
+    let (&[first, second], &[wins, losses]) = (&seats.names.columns[..], &seats.wins[..]) else {
+        return None;
+    };
+    let rows = sample.0.iter().map(|row| [first, second, wins, losses].map(|at| row.cell(at)));
+    let rows = BTreeSet::from_iter(rows);
+    let has_totals = rows.iter().any(|row| words::number(row[2]) > Some(1.0));
+    let is_mirrored = rows.iter().all(|&[a, b, won, lost]| rows.contains(&[b, a, lost, won]));
+    (has_totals && is_mirrored).then(|| {
+        "every match seems to be listed from both sides, and so counts twice; if so, keep one of \
+         its rows"
+            .into()
+    })
 }
 
 /// Whether a column numbers the games: `1`, `2`, `3`, or `game 1`, `game 2`.

@@ -29,8 +29,12 @@ pub const SCORE: Role = role("score", "score points finalscore reward return res
 pub const RESULT: Role = role("result", "result outcome gameresult");
 pub const WINNER: Role = role("winner", "winner");
 pub const DEAL: Role = role("deal", "deal seed dealid gameseed pair pairid case testcase instance");
-pub const TASK: Role = role("task", "task env environment envid envname game level map");
-pub const RUN: Role = role("run", "run trainingseed trainseed");
+pub const TASK: Role = role(
+    "task",
+    "task env environment game level map taskname taskid envname envid gamename levelname levelid \
+     mapname mapid",
+);
+pub const RUN: Role = role("run", "run runid trainingseed trainseed");
 pub const GAMES: Role = role("games", "games numgames ngames gamesplayed totalgames matches count");
 pub const WINS: Role = role("wins", "wins");
 pub const DRAWS: Role = role("draws", "draws ties drawn draw tie isdraw winnertie");

@@ -146,6 +146,19 @@ fn two_columns_for_one_role_are_never_chosen_between_in_silence() {
 }
 
 #[test]
+fn an_ignored_column_that_would_change_the_meaning_gets_a_warning() {
+    for (file, warning) in [
+        ("p1,p2,n,result\na,b,10,1\n", "--column games=n"),
+        ("agent,episodes,score\na,100,5\n", "whatever its `episodes`"),
+        ("match,bot,score\n1,a,5\n1,b,3\n2,a,2\n2,b,7\n", "--column deal=match"),
+        ("agent,opponent,wins,losses\na,b,5,3\nb,a,3,5\n", "listed from both sides"),
+    ] {
+        assert!(import(file).warnings()[0].contains(warning), "{file}");
+    }
+    assert_eq!(import("agent,task_name,score\na,x,1\na,y,2\n").tasks(), ["x", "y"]);
+}
+
+#[test]
 fn a_game_column_is_the_task_unless_it_counts() {
     for (games, tasks) in [
         (["2048", "tetris"], ["2048", "tetris"]),
