@@ -81,7 +81,8 @@ impl History {
         let drifts = self.losses.iter().filter(|loss| loss.is_drift);
         let drifts = drifts.map(|loss| ("drift", loss.sentence.clone()));
         let parted = self.series.chunk_by(|a, b| a.subject() == b.subject());
-        let parted = parted.filter(|own| own.len() > 1).map(|own| own[0].first().agent.as_str());
+        let parted = parted.filter(|own| own.iter().any(|series| series.points[0].0 > own[0].points[0].0));
+        let parted = parted.map(|own| own[0].first().agent.as_str());
         let agents = list(std::collections::BTreeSet::from_iter(parted));
         let parted = (!agents.is_empty()).then(|| {
             let message = format!(
