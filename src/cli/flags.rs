@@ -7,13 +7,14 @@ use crate::base::error::Result;
 use crate::base::limits::GAMES_IN_A_RUN;
 use crate::config::{Config, Entrant, Place, whole_number};
 use crate::store::Manifest;
+use crate::store::suite::{self, Index};
 
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Tournament (each overrides the config)")]
 pub struct ConfigFlags {
-    /// The game, as NAME[:key=value,...]
+    /// The game, as NAME[:key=value,...]; repeat for a suite
     #[arg(long, value_name = "SPEC")]
-    pub game: Option<String>,
+    pub game: Vec<String>,
     /// A program that plays each game out, in place of --game
     #[arg(long, value_name = "COMMAND", conflicts_with = "game")]
     pub referee: Option<String>,
@@ -141,13 +142,14 @@ impl ConfigFlags {
     }
 
     pub fn names_a_game(&self) -> bool {
-        self.game.is_some() || self.referee.is_some() || self.host.is_some()
+        !self.game.is_empty() || self.referee.is_some() || self.host.is_some()
     }
 
     /// The config of a file, if one is given, with the flags applied. The file may be a `run.json`.
     pub fn config(&self, path: Option<&Path>) -> Result<Config> {
         self.apply(match path {
             None => Config::default(),
+            Some(path) if is_index(path) => Index::read_file(path)?.config,
             Some(path) if is_manifest(path) => {
                 return self.amend(Manifest::read_file(path)?.config);
             }
@@ -170,6 +172,9 @@ impl ConfigFlags {
     }
 
     pub fn apply(&self, mut config: Config) -> Result<Config> {
+        if !self.game.is_empty() {
+            config.set_games(&self.game, Place::named("--game"))?;
+        }
         if !self.gauntlet.is_empty() {
             config.gauntlet.clone_from(&self.gauntlet);
             config.places.set("gauntlet", Place::named("--gauntlet"));
@@ -177,13 +182,17 @@ impl ConfigFlags {
         for (flag, value) in self.given() {
             let value = value.map_or("true", String::as_str);
             match flag {
-                "--gauntlet" => {}
+                "--game" | "--gauntlet" => {}
                 "--agent" => config.add_agent(agent(flag, value)?)?,
                 _ => config.set(&flag[2..].replace('-', "_"), value, Place::named(flag))?,
             }
         }
         Ok(config)
     }
+}
+
+pub fn is_index(path: &Path) -> bool {
+    path.ends_with(suite::FILE)
 }
 
 pub fn is_manifest(path: &Path) -> bool {

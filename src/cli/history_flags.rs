@@ -27,6 +27,10 @@ pub struct HistoryFile {
 }
 
 impl HistoryFlags {
+    pub fn is_given(&self) -> bool {
+        self.history.is_some()
+    }
+
     pub fn open(&self) -> Result<Option<HistoryFile>> {
         let Some(path) = self.history.clone() else { return Ok(None) };
         let Some(label) = self.label.clone().or_else(git_commit) else {
@@ -48,7 +52,10 @@ impl HistoryFile {
     /// Appends entries, warns of what they show to be lost, and returns their agents' history.
     pub fn append(&self, mut entries: Vec<Entry>) -> Result<Option<History>> {
         if entries.is_empty() {
-            output::warn(format!("there is no finished estimate to add to {}", self.path.display()));
+            output::warn(format!(
+                "there is no finished estimate to add to {}",
+                self.path.display()
+            ));
             return Ok(None);
         }
         let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();

@@ -4,6 +4,7 @@ mod agent;
 mod check;
 mod events;
 mod flags;
+mod history_flags;
 mod init;
 mod inspect;
 mod list;

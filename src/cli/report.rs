@@ -6,18 +6,21 @@ use super::reading_flags::ReadingFlags;
 use super::report_flags::ReportFlags;
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
+use crate::base::names::command_line;
 use crate::config;
 use crate::model::{RankBy, Scoring};
 use crate::play::registry::Registry;
-use crate::report::{About, Recordings};
-use crate::store::{Folder, Manifest, Stored, check_takes_reports};
-use crate::tournament::{combine, publish};
+use crate::report::{About, History, Normalize, Recordings};
+use crate::store::suite::Index;
+use crate::store::{Folder, Manifest, Stored, check_takes_reports, history};
+use crate::tournament::{Ranked, Wishes, combine, publish};
 
-/// Rank run folders or other tools' result files (CSV, PGN, psyleague), and write reports
+/// Rank run folders or other tools' result files (CSV, JSON, PGN), or show a history, and write reports
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   topseed report reports/league --anchor random --size 1200x700
-  topseed report games.pgn --out reports/chess")]
+  topseed report games.pgn --out reports/chess
+  topseed report scores.csv --column score=reward --by map")]
 pub struct Args {
     /// Run folders or result files. One run folder has its own reports rewritten
     #[arg(required = true, value_name = "PATH")]
@@ -43,6 +46,12 @@ pub struct Args {
     /// Solo scores of 0 and -1 are true scores, and mark no wrong answer
     #[arg(long)]
     zero_is_real: bool,
+    /// Give standings for each value of this column or metric
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
+    /// How a suite's tasks are put on one scale; FILE has task,low,high [default: range]
+    #[arg(long, value_name = "range|none|FILE")]
+    normalize: Option<String>,
     /// Print summary.json in place of the table
     #[arg(long)]
     json: bool,
@@ -58,49 +67,129 @@ fn failure_score(text: &str) -> Result<f64> {
 
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
-        let scoring = Scoring {
-            lower_is_better: self.lower_is_better,
-            relative: self.relative,
-            failure_score: self.failure_score,
-            zero_is_real: self.zero_is_real,
+        let folder = match &self.paths[..] {
+            [folder] if folder.is_dir() => Some(folder.as_path()),
+            _ => None,
         };
-        let Self { paths, out, only, rank_by, json, reading, shown, .. } = self;
-        let mut asked = About { only, scoring, rank_by, ..shown.about() };
-        // A run's own command says enough, unless it is ranked in another way here.
-        let reranks = asked.anchor.is_some()
-            || !asked.only.is_empty()
-            || rank_by.is_some()
-            || scoring != Scoring::default();
-        asked.command =
-            (reranks || paths.len() > 1 || !paths[0].is_dir()).then(publish::as_typed).flatten();
-        let (report, out) = match &paths[..] {
-            [folder] if folder.is_dir() && reading.is_empty() => {
-                let (run, out) = (Stored::open(folder)?, out.unwrap_or_else(|| folder.clone()));
-                let _lock = lock(&out, Some(folder))?;
-                let (report, shown) = publish::rank_stored(&run, run.tally()?, asked)?;
-                publish::write(registry, &run, &report, shown, &out)?;
-                (report, Some(out))
-            }
+        // A selection of a folder's games leaves the folder's own reports alone.
+        let whole = folder.filter(|_| self.reading.is_empty());
+        let out = self.out.as_deref().or(whole);
+        let _lock = out.map(|out| lock(out, whole)).transpose()?;
+        let ranked = match whole.zip(out) {
+            Some((run, out)) if !Index::exists(run) => self.rewrite_run(registry, run, out)?,
             _ => {
-                let report = combine(&paths, reading.reading()?, asked)?;
-                if let Some(out) = &out {
-                    let _lock = lock(out, None)?;
-                    report.write(out, &Recordings::default())?;
+                let ranked = self.rank()?;
+                match (&ranked, out) {
+                    (Ranked::Game(report), Some(out)) => {
+                        report.write(out, &Recordings::default())?
+                    }
+                    (Ranked::Several(report), Some(out)) => report.write(out)?,
+                    (_, None) => {}
                 }
-                (report, out)
+                ranked
             }
         };
-        output::print_report(&report, json)?;
+        match ranked {
+            Ranked::Game(report) => output::print_report(&report, self.json)?,
+            Ranked::Several(report) => output::print_overview(&report, self.json)?,
+        }
         if let Some(out) = out {
             output::note(format!("Charts and report.html are in {}", out.display()));
         }
         Ok(Exit::Done)
     }
+
+    fn scoring(&self) -> Scoring {
+        Scoring {
+            lower_is_better: self.lower_is_better,
+            relative: self.relative,
+            failure_score: self.failure_score,
+            zero_is_real: self.zero_is_real,
+        }
+    }
+
+    /// Whether the games are to be ranked in another way than a run ranks its own.
+    fn reranks(&self) -> bool {
+        self.shown.clone().about().anchor.is_some()
+            || !self.only.is_empty()
+            || self.rank_by.is_some()
+            || self.scoring() != Scoring::default()
+            || self.by.is_some()
+            || self.normalize.is_some()
+            || !self.reading.is_empty()
+    }
+
+    fn wishes(&self) -> Result<Wishes> {
+        let about = About {
+            only: self.only.clone(),
+            scoring: self.scoring(),
+            rank_by: self.rank_by,
+            by: self.by.clone(),
+            command: publish::as_typed(),
+            ..self.shown.clone().about()
+        };
+        let normalize = self.normalize.as_deref().map(Normalize::parse).transpose()?;
+        Ok(Wishes {
+            about,
+            reading: self.reading.reading()?,
+            normalize: normalize.unwrap_or_default(),
+        })
+    }
+
+    fn rank(&self) -> Result<Ranked> {
+        let mut wishes = self.wishes()?;
+        if self.paths.iter().any(|path| history::is_history(path)) {
+            return self.show_history(&wishes.about);
+        }
+        if let [folder] = &self.paths[..]
+            && let Some(index) = Index::find(folder)?
+        {
+            let own = wishes.about.command.filter(|_| self.reranks());
+            let commands = [command_line(index.command)].into_iter().chain(own);
+            wishes.about.command =
+                commands.filter(|line| !line.is_empty()).reduce(|a, b| a + "\n" + &b);
+        }
+        combine(&self.paths, wishes)
+    }
+
+    fn show_history(&self, about: &About) -> Result<Ranked> {
+        let Self { by, normalize, rank_by, .. } = self;
+        let has_settings =
+            by.is_some() || normalize.is_some() || rank_by.is_some() || about.anchor.is_some();
+        if has_settings || !self.reading.is_empty() || self.scoring() != Scoring::default() {
+            bail!("a history holds no games to rank again; leave out the flags for that");
+        }
+        let mut entries = Vec::new();
+        for path in &self.paths {
+            entries.extend(history::read(path)?);
+        }
+        let lacks = |name: &&String| entries.iter().all(|entry| entry.agent != **name);
+        if let Some(name) = self.only.iter().find(lacks) {
+            bail!("--only: the history has no agent `{name}`; name one that it has");
+        }
+        entries.retain(|entry| self.only.is_empty() || self.only.contains(&entry.agent));
+        Ok(Ranked::Several(Box::new(History::new(entries).report(about))))
+    }
+
+    fn rewrite_run(&self, registry: &Registry, folder: &Path, out: &Path) -> Result<Ranked> {
+        let run = Stored::open(folder)?;
+        let mut asked = self.wishes()?.about;
+        // A run's own command says enough, unless it is ranked in another way here.
+        asked.command = asked.command.filter(|_| self.reranks());
+        let (mut report, shown) = publish::rank_stored(&run, run.tally()?, asked)?;
+        if (self.by.is_some() || self.normalize.is_some())
+            && let Ranked::Game(sliced) = self.rank()?
+        {
+            report = report.with_slices(sliced.summary().slices.clone());
+        }
+        publish::write(registry, &run, &report, shown, out)?;
+        Ok(Ranked::Game(Box::new(report)))
+    }
 }
 
 /// A run's folder takes only that run's reports, and not while it is being played.
 fn lock(out: &Path, run: Option<&Path>) -> Result<Option<Folder>> {
-    if !Manifest::exists(out) {
+    if !Manifest::exists(out) && !Index::exists(out) {
         return check_takes_reports(out).map(|()| None);
     }
     if run.and_then(|run| run.canonicalize().ok()) != out.canonicalize().ok() {
@@ -109,5 +198,5 @@ fn lock(out: &Path, run: Option<&Path>) -> Result<Option<Folder>> {
             out.display()
         );
     }
-    Folder::lock(out).map(Some)
+    Manifest::exists(out).then(|| Folder::lock(out)).transpose()
 }

@@ -173,6 +173,10 @@ impl Config {
                 let message = "a `host` or a `referee` stands in place of `game`; keep one";
                 return Err(node.place.error(message));
             }
+            "game" => {
+                let games = node.items().iter().map(|game| game.text().map(String::from));
+                return self.set_games(&games.collect::<Result<Vec<_>>>()?, node.place);
+            }
             "referee" => self.referee = Some(node.command()?),
             "host" => self.host = Some(node.command()?),
             "agents" => agents::read(&node, self)?,

@@ -15,6 +15,7 @@ mod matches;
 mod place;
 mod range;
 pub mod schema;
+mod suite;
 mod tunable;
 
 use std::collections::BTreeMap;
@@ -52,9 +53,14 @@ use crate::model::{Luck, RankBy, Scoring};
     { "required": ["referee", "host"] },
 ] }))]
 pub struct Config {
-    /// The game, as NAME[:key=value,...]
+    /// The game, as NAME[:key=value,...], or a list of games for a suite
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<schema::OneOrList<String>>")]
     pub game: Option<String>,
+    /// Every game of a suite, of which `game` is the first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
+    pub suite: Vec<String>,
     /// A program that plays each game out, in place of `game`
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "schema::Command")]
@@ -172,6 +178,7 @@ impl Default for Config {
         Self {
             game: None,
             game_base: None,
+            suite: Vec::new(),
             referee: None,
             host: None,
             files: BTreeMap::new(),
@@ -214,6 +221,9 @@ impl Config {
         self.assign(key, text.trim()).map_err(|error| place.blame(error))?;
         if key == "game" {
             self.game_base = matches!(place, Place::Line(..)).then(|| self.base.clone());
+        }
+        if ["game", "referee", "host"].contains(&key) {
+            self.suite.clear();
         }
         self.places.set(key, place);
         Ok(())

@@ -11,7 +11,8 @@ impl Config {
         let Some(first) = games.first().filter(|_| games.len() <= TASKS) else {
             return Err(place.error("list at least one game, and no more than the limit of 1,000"));
         };
-        if let Some(twice) = (1..games.len()).find(|&index| games[..index].contains(&games[index])) {
+        if let Some(twice) = (1..games.len()).find(|&index| games[..index].contains(&games[index]))
+        {
             return Err(place.error(format!("`{}` is listed twice; keep one", games[twice])));
         }
         self.set("game", first, place)?;
@@ -27,7 +28,8 @@ impl Config {
 
     /// Each game of a suite, with its own config.
     pub fn tasks(&self) -> Vec<(String, Self)> {
-        let task = |game: &String| Self { game: Some(game.clone()), suite: Vec::new(), ..self.clone() };
+        let task =
+            |game: &String| Self { game: Some(game.clone()), suite: Vec::new(), ..self.clone() };
         self.suite.iter().map(|game| (game.clone(), task(game))).collect()
     }
 }

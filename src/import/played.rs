@@ -42,13 +42,14 @@ impl Fields for PlayedGame<'_> {
 }
 
 impl Importer {
-    /// Refuses a column that none of some runs has. They have these metrics between them.
-    pub fn check_played_columns(&self, metrics: &[String], is_solo: bool) -> Result<()> {
+    /// Refuses a column that none of some runs has. They have these metrics and `seats`.
+    pub fn check_played_columns(&self, metrics: &[String], seats: &[usize]) -> Result<()> {
         if let Some((role, _)) = self.reading.mapping.given().next() {
             bail!("--column {role}: this is for files, and a run folder's columns are known");
         }
         let mut known = COLUMNS.to_vec();
-        known.extend(if is_solo { &SOLO_COLUMNS[..] } else { &SEATED_COLUMNS[..] });
+        known.extend(SOLO_COLUMNS.iter().filter(|_| seats.contains(&1)));
+        known.extend(SEATED_COLUMNS.iter().filter(|_| seats.iter().any(|&seats| seats > 1)));
         known.extend(metrics.iter().map(String::as_str));
         match self.reading.columns().find(|column| !known.contains(&column.as_str())) {
             Some(column) => {

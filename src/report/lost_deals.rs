@@ -1,6 +1,6 @@
 //! The solo deals on which an agent lost most against another: where to look for its faults.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::tables::{Builder, Table};
 use super::units::Units;
@@ -11,7 +11,7 @@ use crate::model::Score;
 const DEALS_OF_AN_AGENT: usize = 5;
 const MOST_AGENTS: usize = 10;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LostDeal {
     pub agent: String,
     pub against: String,
@@ -69,7 +69,8 @@ pub fn table(summary: &Summary) -> Option<Table> {
     deals.first()?;
     let units = Units::of(summary);
     let are_whole = deals.iter().all(|lost| lost.score.fract() + lost.other_score.fract() == 0.0);
-    let text = |score| if are_whole && !summary.relative { number(score, 0) } else { units.size(score) };
+    let text =
+        |score| if are_whole && !summary.relative { number(score, 0) } else { units.size(score) };
     let mut table = Builder::new(deals);
     table.text("Agent", |lost| &lost.agent);
     table.text("Against", |lost| &lost.against);

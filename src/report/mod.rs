@@ -37,13 +37,13 @@ pub mod warnings;
 use std::path::Path;
 
 pub use about::{About, Sweep, SweepPoint};
-pub use rank::check_anchor;
 pub use history::History;
 pub use lost_deals::LostDeal;
 pub use overview::Overview;
 pub use parts::{Observations, Part};
-pub use suite::{Normalize, Suite};
+pub use rank::check_anchor;
 pub use replays::{Recording, Recordings};
+pub use suite::{Normalize, Suite};
 pub use summary::{Summary, Unranked, Warning};
 
 use crate::base::error::Result;

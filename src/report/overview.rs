@@ -8,9 +8,10 @@ use serde_json::Value;
 use super::charts::{Chart, Style};
 use super::document::Document;
 use super::tables::Table;
-use super::{FILES, Warning, chart_files, html, latex, markdown, text};
+use super::{Warning, chart_files, html, latex, markdown, text};
 use crate::base::error::Result;
 use crate::base::{files, names};
+use crate::store::report_files::{CHART_FOLDER, FILES};
 
 pub struct Overview {
     /// What `summary.json` holds. Its `standings` are also `standings.csv`.
@@ -45,7 +46,7 @@ impl Overview {
         let Self { document, charts, style, .. } = self;
         files::replace(&tex, latex::latex(&document.title, &document.standings))?;
         let charts = if style.draws() { &charts[..] } else { &[] };
-        chart_files::write(&folder.join(chart_files::FOLDER), charts, style)?;
+        chart_files::write(&folder.join(CHART_FOLDER), charts, style)?;
         files::replace(&markdown, markdown::page(document, charts, style))?;
         files::replace(&html, html::Page::new(document.clone(), charts, style)?.text()?)
     }

@@ -10,7 +10,11 @@ use crate::base::names::one_line;
 use crate::model::{AgentId, RankBy, Results, Roster, Scoring, VersusGames};
 use crate::stats::{self, Kind, Ranking, Standing};
 
-pub fn summarise(mut results: Results, roster: &Roster, about: &About) -> Result<(Summary, Observations)> {
+pub fn summarise(
+    mut results: Results,
+    roster: &Roster,
+    about: &About,
+) -> Result<(Summary, Observations)> {
     let kind = kind(&results, about)?;
     let field = field(roster, about)?;
     let rank_by = match kind {

@@ -82,10 +82,11 @@ impl Summary {
         self.standings.iter().find(|standing| standing.agent == agent)
     }
 
-    /// Without what only charts use, so that it equals its JSON read back.
+    /// Without what only charts and pages use, so that it equals its JSON read back.
     pub(crate) fn published(&self) -> Self {
         let mut summary = self.clone();
         summary.standings.iter_mut().for_each(|standing| standing.spread.clear());
+        summary.worst_deals.iter_mut().for_each(|lost| lost.replay = None);
         summary
     }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::{Summary, Unranked, Warning};
+use super::{LostDeal, Part, Summary, Unranked, Warning};
 use crate::model::RankBy;
 use crate::stats::{FirstSeat, Kind, Pair, SeatAdvantage, Standing};
 
@@ -33,6 +33,10 @@ struct Written {
     rank_by: RankBy,
     #[serde(default)]
     by_seat: Vec<SeatAdvantage>,
+    #[serde(skip)]
+    slices: Vec<Part>,
+    #[serde(default)]
+    worst_deals: Vec<LostDeal>,
 }
 
 impl<'de> Deserialize<'de> for Summary {

@@ -3,8 +3,8 @@
 use comfy_table::{CellAlignment, presets};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Report, lost_deals, slices};
 use super::tables::{self, Table};
+use super::{Report, lost_deals, slices};
 use crate::base::names::one_line;
 
 const LINE: usize = 100;

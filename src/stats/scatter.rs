@@ -77,9 +77,9 @@ impl Scatter {
                 );
             }
             others.iter().for_each(|deal| add_squared_shifts(&rows, deal, &mut variances));
-            let scale =
-                move |(row, agent)| (factor * variances[row] / model.get(agent, agent)).sqrt();
-            agents.enumerate().map(scale)
+            agents.enumerate().map(move |(row, agent)| {
+                (factor * variances.as_slice()[row] / model.get(agent, agent)).sqrt()
+            })
         });
         Covariance::Scaled(scales.collect())
     }

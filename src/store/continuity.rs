@@ -9,7 +9,7 @@ use crate::config::{Entrant, Time};
 use crate::model::AgentId;
 
 /// The settings that decide how a game between given agents goes, as text to compare and to show.
-fn settings(Manifest { config, rules, seats, .. }: &Manifest) -> Vec<(&'static str, String)> {
+pub fn settings(Manifest { config, rules, seats, .. }: &Manifest) -> Vec<(&'static str, String)> {
     let or_none = |value: Option<String>| value.unwrap_or_else(|| "none".into());
     let mut settings = vec![
         ("game", or_none(rules.clone())),

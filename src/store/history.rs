@@ -107,10 +107,16 @@ pub fn read(path: &Path) -> Result<Vec<Entry>> {
             continue;
         }
         let Some(usual) = usual else {
-            bail!("{}: this is not a history that topseed wrote; name another file", path.display());
+            bail!(
+                "{}: this is not a history that topseed wrote; name another file",
+                path.display()
+            );
         };
         let Some(entry) = parse(line, usual).or_else(|| parse(line, b',')) else {
-            bail!("{}:{number}: this line doesn't fit the headings; mend or remove it", path.display());
+            bail!(
+                "{}:{number}: this line doesn't fit the headings; mend or remove it",
+                path.display()
+            );
         };
         entries.push(entry.map_texts(|text| names::from_cell(text).into()));
     }

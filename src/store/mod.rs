@@ -9,6 +9,7 @@ mod cells;
 mod continuity;
 mod extremes;
 mod folder;
+pub mod history;
 mod identity;
 mod layout;
 mod league;
@@ -20,12 +21,15 @@ pub mod report_files;
 mod results;
 mod sidecar;
 mod stored;
+pub mod suite;
 mod tally;
 mod timings;
 mod tuning;
 mod writer;
 
-pub use self::continuity::{changed_file, check_continues, check_same_games, keeps_pairings};
+pub use self::continuity::{
+    changed_file, check_continues, check_same_games, keeps_pairings, settings,
+};
 pub use self::folder::{Folder, LOGS, check_takes_reports};
 pub use self::layout::metric_heading;
 pub use self::league::{Budget, League};

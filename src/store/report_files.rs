@@ -7,10 +7,16 @@ pub const FILES: [&str; 5] =
     [SUMMARY, "standings.csv", "standings.tex", "report.md", "report.html"];
 pub const CHART_FOLDER: &str = "charts";
 pub const MOST_SWEEP_CHARTS: usize = 12;
-/// Besides `sweep-1`, `sweep-2` and so on.
+pub const MOST_HISTORY_CHARTS: usize = 12;
+/// Besides `sweep-1`, `history-1` and so on.
 const CHARTS: &[&str] =
     &["ratings", "head-to-head", "places", "seats", "means", "distribution", "tiles", "time"];
 const CHART_EXTENSIONS: [&str; 4] = ["svg", "png", "pdf", "csv"];
+const SUITE_CHARTS: [&str; 4] = ["iqm", "profile", "improvement", "tasks"];
+
+pub fn history_name(number: usize) -> String {
+    format!("history-{number}")
+}
 
 pub fn sweep_name(number: usize) -> String {
     format!("sweep-{number}")
@@ -21,6 +27,8 @@ pub fn is_chart(file: &str) -> bool {
     let Some((name, extension)) = file.split_once('.') else { return false };
     CHART_EXTENSIONS.contains(&extension)
         && (CHARTS.contains(&name)
+            || SUITE_CHARTS.contains(&name)
+            || (1..=MOST_HISTORY_CHARTS).any(|number| name == history_name(number))
             || (1..=MOST_SWEEP_CHARTS).any(|number| name == sweep_name(number)))
 }
 

@@ -1,63 +1,89 @@
-//! One ranking of several run folders and result files.
+//! One report of several run folders and result files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use super::history::game_name;
+use super::lost_deals;
 use super::overlap::{KnownGames, Overlap, Part};
+use super::tasks::{Ranked, Tasks};
 use crate::base::error::{Result, bail};
-use crate::import::{Importer, Label, Reading};
-use crate::model::{GameResult, Luck, RankBy, Results, Roster, Scoring};
-use crate::report::{About, Report};
-use crate::store::{Stored, check_same_games};
+use crate::import::{Importer, Label, Reading, is_given_deal};
+use crate::model::{GameResult, Luck, RankBy, Roster, Scoring};
+use crate::report::{About, LostDeal, Normalize};
+use crate::store::suite::{Index, task_folder};
+use crate::store::{Manifest, Stored, check_same_games};
 
+/// What a user has asked of a report.
 #[derive(Default)]
+pub struct Wishes {
+    pub about: About,
+    pub reading: Reading,
+    pub normalize: Normalize,
+}
+
 struct Combination {
     importer: Importer,
     roster: Roster,
-    results: Results,
-    about: About,
-    known: KnownGames,
+    tasks: Tasks,
+    parts: Vec<Part>,
 }
 
-/// `asked` has the user's wishes.
-pub fn combine(paths: &[PathBuf], reading: Reading, asked: About) -> Result<Report> {
-    let Scoring { lower_is_better, relative, .. } = asked.scoring;
-    let importer = Importer::new(Reading { lower_is_better, relative, ..reading });
-    let mut all = Combination { importer, about: asked, ..Combination::default() };
-    let (folders, files): (Vec<_>, Vec<_>) = distinct(paths).partition(|path| path.is_dir());
-    let runs: Vec<_> = folders.into_iter().map(|path| Stored::open(path)).collect::<Result<_>>()?;
-    runs.iter().try_for_each(|run| check_alike(&runs[0], run))?;
-    let mut overlap = Overlap::default();
-    let runs = overlap.parts(runs)?;
-    runs.iter().try_for_each(|part| all.add(part))?;
-    all.about.missing = overlap.missing;
-    all.about.warnings.extend(overlap.warnings);
-    all.about.imported = !files.is_empty();
-    if runs.is_empty() && all.about.rank_by == Some(RankBy::Score) {
-        all.about.luck = Luck::Chance;
+pub fn combine(paths: &[PathBuf], Wishes { about, reading, normalize }: Wishes) -> Result<Ranked> {
+    let Scoring { lower_is_better, relative, .. } = about.scoring;
+    let by = about.by.clone();
+    let mut all = Combination {
+        importer: Importer::new(Reading { lower_is_better, relative, by, ..reading }),
+        roster: Roster::default(),
+        tasks: Tasks::new(about),
+        parts: Vec::new(),
+    };
+    let paths = all.expand_suites(paths)?;
+    let (folders, files): (Vec<_>, Vec<_>) = distinct(&paths).partition(|path| path.is_dir());
+    all.tasks.about.imported = !files.is_empty();
+    if folders.is_empty() && all.tasks.about.rank_by == Some(RankBy::Score) {
+        all.tasks.about.luck = Luck::Chance;
     }
-    let files: Vec<_> = files.into_iter().map(PathBuf::as_path).collect();
+    for runs in by_game(folders)? {
+        all.add_task(runs)?;
+    }
     if files.is_empty() {
-        all.importer.check_played_columns(&all.roster.metrics, all.about.solo)?;
+        let seats = Vec::from_iter(all.parts.iter().map(|part| part.run.manifest.seats));
+        all.importer.check_played_columns(&all.roster.metrics, &seats)?;
     }
-    let mut tasks = FxHashSet::default();
-    all.importer.read(&files, &mut all.roster, &mut |row, labels| {
-        tasks.insert(labels.task);
-        all.results.push(row);
-    })?;
-    if tasks.len() > 1 {
-        bail!("these games are of several tasks; pick one with --where, or pass --column task=");
+    all.importer.read(&files, &mut all.roster, &mut |row, labels| all.tasks.push(row, labels))?;
+    all.importer.reading.check_matched(all.tasks.games)?;
+    all.tasks.about.skipped.extend(all.importer.skipped());
+    let mut ranked = all.tasks.rank(&all.roster, &all.importer.labels, normalize)?;
+    if let Ranked::Game(report) = &mut ranked {
+        report.lost_deals().iter_mut().for_each(|lost| locate(lost, &all.parts, &all.importer));
     }
-    all.about.skipped = all.importer.skipped();
-    all.about.skipped.extend(all.known.skipped());
-    Report::new(all.results, &all.roster, all.about)
+    Ok(ranked)
 }
 
 /// Each path once, since overlapping patterns in a shell easily name one twice.
-fn distinct(paths: &[PathBuf]) -> impl Iterator<Item = &PathBuf> {
+fn distinct(paths: &[PathBuf]) -> impl Iterator<Item = &Path> {
     let mut seen = FxHashSet::default();
-    paths.iter().filter(move |path| path.canonicalize().ok().is_none_or(|real| seen.insert(real)))
+    let paths = paths.iter().map(PathBuf::as_path);
+    paths.filter(move |path| path.canonicalize().ok().is_none_or(|real| seen.insert(real)))
+}
+
+/// The runs of each game, or of each program that plays one.
+fn by_game(folders: Vec<&Path>) -> Result<Vec<Vec<Stored>>> {
+    let game = |run: &Stored| run.manifest.rules.clone().unwrap_or(game_name(&run.manifest.config));
+    let mut tasks: Vec<Vec<Stored>> = Vec::new();
+    for folder in folders {
+        let run = Stored::open(folder)?;
+        match tasks.iter_mut().find(|runs| game(&runs[0]) == game(&run)) {
+            Some(runs) => {
+                check_alike(&runs[0], &run)?;
+                runs.push(run);
+            }
+            None => tasks.push(vec![run]),
+        }
+    }
+    Ok(tasks)
 }
 
 /// Runs on other seeds are more games of the same kind.
@@ -76,45 +102,94 @@ fn add_unseen(list: &mut Vec<String>, names: &[String]) {
     list.extend(unseen);
 }
 
+/// Says where a lost deal is: in a run folder, or under its name in a file.
+fn locate(lost: &mut LostDeal, parts: &[Part], importer: &Importer) {
+    let Some(deal) = lost.deal else { return };
+    if !is_given_deal(deal) {
+        lost.deal = None;
+        lost.input = importer.deal_name(deal).map(String::from);
+    }
+    for part in parts {
+        let agent = part.names.iter().position(|name| *name == lost.agent);
+        if let Some(agent) = agent.filter(|_| lost.replay.is_none()) {
+            lost_deals::locate(lost, &part.run, agent, deal.wrapping_sub(part.first_deal));
+        }
+    }
+}
+
 impl Combination {
-    fn add(&mut self, part: &Part) -> Result<()> {
+    /// Puts the folders of its tasks in place of each suite's.
+    fn expand_suites(&mut self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let mut expanded = Vec::new();
+        let mut played = Vec::new();
+        for path in paths {
+            let Some(index) = Index::find(path)? else {
+                expanded.push(path.clone());
+                continue;
+            };
+            add_unseen(&mut self.tasks.unplayed, &index.config.suite);
+            for game in index.config.suite {
+                let folder = task_folder(path, &game);
+                if Manifest::exists(&folder) {
+                    expanded.push(folder);
+                    played.push(game);
+                }
+            }
+        }
+        self.tasks.unplayed.retain(|game| !played.contains(game));
+        Ok(expanded)
+    }
+
+    fn add_task(&mut self, runs: Vec<Stored>) -> Result<()> {
+        let task = self.importer.labels.label(&game_name(&runs[0].manifest.config));
+        let mut overlap = Overlap::default();
+        let mut known = KnownGames::default();
+        for part in overlap.parts(runs)? {
+            describe(&mut self.tasks.list(task).about, &part)?;
+            self.add(&part, task, &mut known)?;
+            self.parts.push(part);
+        }
+        let about = &mut self.tasks.list(task).about;
+        about.missing = overlap.missing;
+        about.warnings.extend(overlap.warnings);
+        about.skipped.extend(known.skipped());
+        Ok(())
+    }
+
+    fn add(&mut self, part: &Part, task: Label, known: &mut KnownGames) -> Result<()> {
         let run = &part.run;
         let agents = part.names.iter().map(|name| self.roster.enter(name));
         let agents: Vec<_> = agents.collect::<Result<_>>()?;
         add_unseen(&mut self.roster.metrics, &run.roster.metrics);
         let column = |name| run.roster.metrics.iter().position(|own| own == name);
         let columns: Vec<_> = self.roster.metrics.iter().map(column).collect();
-        self.known.each_new(part, |row| {
+        known.each_new(part, |row| {
             let metric = |column: &Option<usize>| column.map_or(f64::NAN, |own| row.metrics[own]);
-            let mut row = GameResult {
-                deal: row.deal.map(|deal| deal.wrapping_add(part.first_deal)),
-                metrics: columns.iter().map(metric).collect(),
-                ..row.clone()
-            };
+            let mut row =
+                GameResult { metrics: columns.iter().map(metric).collect(), ..row.clone() };
             for seat in &mut row.seats {
                 seat.agent = agents[usize::from(seat.agent)];
             }
-            if self.importer.admit(&row, &self.roster, Label::default()).is_some() {
-                self.results.push(&row);
+            if let Some(labels) = self.importer.admit(&row, &self.roster, task) {
+                row.deal = row.deal.map(|deal| deal.wrapping_add(part.first_deal));
+                self.tasks.push(&row, labels);
             }
-        })?;
-        self.describe(part)
+        })
     }
+}
 
-    fn describe(&mut self, part: &Part) -> Result<()> {
-        let about = &mut self.about;
-        let manifest = &part.run.manifest;
-        for (name, effort) in part.names.iter().zip(part.run.effort()?) {
-            *about.effort.entry(name.clone()).or_default() += effort;
-        }
-        about.game.clone_from(&manifest.config.game);
-        about.solo = manifest.seats == 1;
-        about.refereed = manifest.config.is_refereed();
-        about.scoring = about.scoring.or(manifest.config.scoring());
-        about.luck = manifest.config.luck(manifest.seats);
-        about.rank_by = about.rank_by.or(manifest.config.rank_by);
-        about.warnings.extend(manifest.warnings.clone());
-        add_unseen(&mut about.clocked, &manifest.timed);
-        Ok(())
+fn describe(about: &mut About, part: &Part) -> Result<()> {
+    let manifest = &part.run.manifest;
+    for (name, effort) in part.names.iter().zip(part.run.effort()?) {
+        *about.effort.entry(name.clone()).or_default() += effort;
     }
+    about.game.clone_from(&manifest.config.game);
+    about.solo = manifest.seats == 1;
+    about.refereed = manifest.config.is_refereed();
+    about.scoring = about.scoring.or(manifest.config.scoring());
+    about.luck = manifest.config.luck(manifest.seats);
+    about.rank_by = about.rank_by.or(manifest.config.rank_by);
+    about.warnings.extend(manifest.warnings.clone());
+    add_unseen(&mut about.clocked, &manifest.timed);
+    Ok(())
 }

@@ -36,7 +36,10 @@ pub fn of_run(manifest: &Manifest, summary: &Summary) -> Vec<Entry> {
             low: standing.low.or(bound(Bound::Lower)),
             high: standing.high.or(bound(Bound::Upper)),
             games: standing.games,
-            settings: hash([entry.settings.as_str(), summary.anchor.as_deref().unwrap_or_default()]),
+            settings: hash([
+                entry.settings.as_str(),
+                summary.anchor.as_deref().unwrap_or_default(),
+            ]),
             ..entry
         })
     });
@@ -53,7 +56,8 @@ pub fn matchup<'a>(
     let mut builds: Vec<_> = opponents.clone().map(build).collect();
     builds.sort();
     // A key that a later release adds is `none` here, and so leaves old series unbroken.
-    let rules = settings(manifest).into_iter().filter(|(key, value)| *key != "seed" && value != "none");
+    let rules =
+        settings(manifest).into_iter().filter(|(key, value)| *key != "seed" && value != "none");
     let mut rules: Vec<_> = rules.map(|(key, value)| format!("{key}={value}")).collect();
     rules.extend(config.files.values().cloned());
     rules.extend(config.gauntlet.iter().cloned());

@@ -3,17 +3,23 @@
 mod builder;
 mod combine;
 mod games;
+pub mod history;
 pub mod league;
+mod lost_deals;
 mod overlap;
 pub mod publish;
 mod recordings;
 pub mod replay;
 mod run;
 mod setup;
+mod slices;
+pub mod suite;
+mod tasks;
 pub mod tune;
 
 pub use self::builder::Tournament;
-pub use self::combine::combine;
+pub use self::combine::{Wishes, combine};
 pub use self::games::PlayedGame;
 pub use self::run::{Destination, Observer, Reuse, Run, StatusLine};
 pub use self::setup::Setup;
+pub use self::tasks::Ranked;

@@ -95,7 +95,13 @@ pub fn rank_stored(
     let folder = Some(run.path.display().to_string());
     let resume = Some(command_line(resume_command(&run.path)));
     let shown = tally.take_viewable();
-    Ok((rank(&run.manifest, tally, About { folder, resume, ..asked })?, shown))
+    let mut report = rank(&run.manifest, tally, About { folder, resume, ..asked })?;
+    for lost in report.lost_deals() {
+        if let Some((agent, deal)) = run.manifest.config.agent_index(&lost.agent).zip(lost.deal) {
+            super::lost_deals::locate(lost, run, agent, deal);
+        }
+    }
+    Ok((report, shown))
 }
 
 fn swept_values(agent: &Entrant) -> Option<(String, Vec<(String, String)>)> {

@@ -34,6 +34,11 @@ impl Setup {
     /// Finds every mistake that can be found before the first game. Only a host is started, since it
     /// alone knows its seats.
     pub fn new(registry: &Registry, mut config: Config) -> Result<Self> {
+        if config.is_suite() {
+            let message =
+                "a list of games is a suite, which `run` and `check` play; name one game here";
+            return Err(config.places.of("game").error(message));
+        }
         if let Some(words) = config.referee.clone() {
             return Self::refereed(&words, config);
         }

@@ -49,7 +49,9 @@ impl Slices {
             slices.add(name.into(), [label]);
         }
         if slices.names.len() > SLICES {
-            bail!("--by: the column has more values than the limit of 1,000; pick some with --where");
+            bail!(
+                "--by: the column has more values than the limit of 1,000; pick some with --where"
+            );
         }
         Ok(slices)
     }

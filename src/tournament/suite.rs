@@ -64,7 +64,7 @@ pub fn conclude(folder: &Path, index: &Index, asked: About) -> Result<Overview> 
     index.write(folder)?;
     let command = (!index.command.is_empty()).then(|| command_line(&index.command));
     let wishes = Wishes { about: About { command, ..asked }, ..Wishes::default() };
-    let Ranked::Suite(report) = combine(&[PathBuf::from(folder)], wishes)? else {
+    let Ranked::Several(report) = combine(&[PathBuf::from(folder)], wishes)? else {
         bail!("{}: its tasks are all one game; list each game once", folder.display());
     };
     report.write(folder)?;

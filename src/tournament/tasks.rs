@@ -14,7 +14,8 @@ use crate::report::{About, Normalize, Overview, Part, Report, Suite};
 
 pub enum Ranked {
     Game(Box<Report>),
-    Suite(Box<Overview>),
+    /// A suite's report, or a history's.
+    Several(Box<Overview>),
 }
 
 pub struct Tasks {
@@ -22,6 +23,7 @@ pub struct Tasks {
     pub about: About,
     /// The tasks of a suite's folder of which no game has been played.
     pub unplayed: Vec<String>,
+    pub games: usize,
     tasks: BTreeMap<Label, Task>,
     /// The tasks of run folders, which keep the order that they were named in.
     listed: Vec<Label>,
@@ -36,7 +38,7 @@ pub struct Task {
 
 impl Tasks {
     pub fn new(about: About) -> Self {
-        Self { about, unplayed: Vec::new(), tasks: BTreeMap::new(), listed: Vec::new() }
+        Self { about, unplayed: Vec::new(), games: 0, tasks: BTreeMap::new(), listed: Vec::new() }
     }
 
     /// The task of some run folders.
@@ -58,6 +60,7 @@ impl Tasks {
 
     #[inline]
     pub fn push(&mut self, result: &GameResult, labels: Labels) {
+        self.games += 1;
         if self.tasks.len() > TASKS {
             return;
         }
@@ -86,13 +89,13 @@ impl Tasks {
         let slices = Slices::new(&games, texts)?;
         if self.tasks.len() + self.unplayed.len() > 1 {
             let suite = self.suite(roster, texts, &slices, normalize)?;
-            return Ok(Ranked::Suite(Box::new(suite.report()?)));
+            return Ok(Ranked::Several(Box::new(suite.report()?)));
         }
         if !matches!(normalize, Normalize::Range) {
             bail!("--normalize: these games are of one task, which needs no scale; leave it out");
         }
         let Some(mut task) = self.tasks.into_values().next() else {
-            bail!("there is no game to rank; loosen --where");
+            bail!("there is no game to rank; play some first");
         };
         task.about.skipped.extend(self.about.skipped);
         let slices = task.slices(&slices, roster)?;
@@ -107,11 +110,15 @@ impl Tasks {
         slices: &Slices,
         normalize: Normalize,
     ) -> Result<Suite> {
-        let Self { about, unplayed, tasks, listed } = self;
+        let Self { about, unplayed, tasks, listed, .. } = self;
         let named = about.only.iter().map(|name| ("--only", name));
         for (flag, name) in named.chain(about.anchor.iter().map(|name| ("--anchor", name))) {
             if roster.find(name).is_none() {
-                bail!("{flag}: unknown agent `{}`; {}", one_line(name), suggest(name, roster.agents()));
+                bail!(
+                    "{flag}: unknown agent `{}`; {}",
+                    one_line(name),
+                    suggest(name, roster.agents())
+                );
             }
         }
         let mut tasks = Vec::from_iter(tasks);

@@ -11,7 +11,9 @@ const HEADINGS: &str =
 fn lines(ratings: impl IntoIterator<Item = i32>) -> Vec<String> {
     let line = |(commit, elo): (usize, i32)| {
         let ends = format!("{},{}", elo - 20, elo + 20);
-        format!("2025-01-01T00:{commit:02}:00Z,c{commit},dev,connect4,elo,{elo},{ends},900,old,b,o,s\n")
+        format!(
+            "2025-01-01T00:{commit:02}:00Z,c{commit},dev,connect4,elo,{elo},{ends},900,old,b,o,s\n"
+        )
     };
     ratings.into_iter().enumerate().map(line).collect()
 }

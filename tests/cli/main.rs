@@ -7,7 +7,9 @@ mod clocks;
 #[cfg(feature = "chess")]
 mod engines;
 mod format_1;
+mod history;
 mod hosts;
+mod imports;
 mod in_memory;
 mod init;
 mod inspect;
@@ -27,8 +29,10 @@ mod run;
 mod seats;
 mod secrets;
 mod shards;
+mod slices;
 mod stored;
 mod submit;
+mod suites;
 mod support;
 #[cfg(feature = "tui")]
 mod terminal;

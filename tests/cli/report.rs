@@ -33,13 +33,13 @@ fn runs_on_other_seeds_are_more_deals_in_whatever_order_they_are_named() {
 }
 
 #[test]
-fn runs_of_other_rules_and_a_lone_two_seat_agent_are_refused() {
+fn runs_of_other_settings_and_a_lone_two_seat_agent_are_refused() {
     let scratch = Scratch::new();
-    for (game, out) in [("tictactoe", "plain"), ("tictactoe:battle=true", "battle")] {
+    for (game, out) in [("tictactoe", "plain"), ("tictactoe --openings 2", "opened")] {
         let run = format!("run --game {game} --agent random --agent greedy --games 2 --out {out}");
         scratch.topseed(&run).exits(0);
     }
-    scratch.topseed("report plain battle").exits(2).says("report them apart");
+    scratch.topseed("report plain opened").exits(2).says("report them apart");
     scratch.topseed("report plain --only greedy").exits(2).says("name at least two");
 }
 

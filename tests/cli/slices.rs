@@ -32,7 +32,9 @@ fn a_files_games_are_sliced_and_selected_by_any_column() {
 fn psyleagues_test_data_are_columns() {
     let scratch = Scratch::new();
     let game = |ranks: &str, size: u32| {
-        format!("{{\"players\":[\"a\",\"b\"],\"ranks\":[{ranks}],\"test_data\":{{\"size\":{size}}}}}\n")
+        format!(
+            "{{\"players\":[\"a\",\"b\"],\"ranks\":[{ranks}],\"test_data\":{{\"size\":{size}}}}}\n"
+        )
     };
     scratch.write("games", game("0,1", 9) + &game("1,0", 19));
     let summary = scratch.topseed("report games --by size --json").exits(0).json();
@@ -44,9 +46,11 @@ fn a_runs_games_are_sliced_and_selected_by_a_metric() {
     let scratch = Scratch::new();
     let run = "run --game 2048 --agent random --agent greedy --games 30 --formats none --out run";
     scratch.topseed(run).exits(0);
-    let report = |flags: &str| scratch.topseed(&format!("report run --json --formats none {flags}"));
+    let report =
+        |flags: &str| scratch.topseed(&format!("report run --json --formats none {flags}"));
     let bands = report("--by moves").exits(0).json();
-    let games = bands["slices"].as_array().unwrap().iter().map(|slice| slice["games"].as_u64().unwrap());
+    let games =
+        bands["slices"].as_array().unwrap().iter().map(|slice| slice["games"].as_u64().unwrap());
     assert_eq!((games.len(), games.sum::<u64>()), (5, 60));
     let rows = scratch.rows("run/results.csv");
     let high = rows.iter().filter(|row| row["max_tile"].parse::<u32>().unwrap() >= 256).count();
@@ -57,7 +61,10 @@ fn a_runs_games_are_sliced_and_selected_by_a_metric() {
 #[test]
 fn the_deals_that_an_agent_lost_by_most_come_with_their_inputs() {
     let scratch = Scratch::new();
-    scratch.write("f.csv", "agent,case,score\na,x.txt,9\nb,x.txt,1\na,y.txt,9\nb,y.txt,7\na,z.txt,2\nb,z.txt,3\n");
+    scratch.write(
+        "f.csv",
+        "agent,case,score\na,x.txt,9\nb,x.txt,1\na,y.txt,9\nb,y.txt,7\na,z.txt,2\nb,z.txt,3\n",
+    );
     for (flags, inputs) in
         [("", ["z.txt", "x.txt", "y.txt"]), ("--lower-is-better", ["z.txt", "x.txt", "y.txt"])]
     {
@@ -71,11 +78,12 @@ fn the_deals_that_an_agent_lost_by_most_come_with_their_inputs() {
 #[test]
 fn a_lost_deals_command_replays_that_game() {
     let scratch = Scratch::new();
-    let run = "run --game 2048 --agent greedy --agent random --games 6 --formats none --json --out run";
+    let run =
+        "run --game 2048 --agent greedy --agent random --games 6 --formats none --json --out run";
     let summary = scratch.topseed(run).exits(0).json();
     let lost = summary["worst_deals"].as_array().unwrap().last().unwrap();
-    let command = lost["replay"].as_str().unwrap();
+    let report = scratch.read("run/report.md");
+    let command = report.split('|').map(str::trim).rfind(|cell| cell.contains(" replay ")).unwrap();
     let game = scratch.topseed(&format!("{} --json", &command["topseed ".len()..])).exits(0).json();
     assert_eq!([&game["deal"], &game["scores"][0]], [&lost["deal"], &lost["score"]]);
-    assert!(scratch.read("run/report.md").contains(command));
 }

@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use crate::support::{Scratch, project};
 
-const RUN: &str = "run --game 2048:size=3 --game tictactoe --agent random --agent greedy --games 12";
+const RUN: &str =
+    "run --game 2048:size=3 --game tictactoe --agent random --agent greedy --games 12";
 const TASKS: &str = "agent,level,run,score\n\
     a,one,1,10\na,one,2,20\nb,one,1,0\nb,one,2,10\n\
     a,two,1,100\na,two,2,300\nb,two,1,400\nb,two,2,500\n";
@@ -83,7 +84,10 @@ fn a_task_with_opponents_scores_the_share_of_points() {
 fn a_suite_has_pages_and_charts_in_which_names_stay_text() {
     let scratch = Scratch::new();
     scratch.write("f.csv", TASKS.replace("two", "<b>|two"));
-    scratch.topseed("report f.csv --out out --formats svg").exits(0).prints("Probability of improvement");
+    scratch
+        .topseed("report f.csv --out out --formats svg")
+        .exits(0)
+        .prints("Probability of improvement");
     assert!(!scratch.read("out/report.html").contains("<b>|two"));
     assert!(!scratch.read("out/report.md").contains("<b>"));
     assert_eq!(scratch.rows("out/standings.csv")[0]["iqm"], "0.625");
@@ -139,7 +143,10 @@ fn a_suite_is_checked_before_any_game_and_never_replaced_unasked() {
 #[test]
 fn a_config_lists_its_games_and_a_task_that_never_began_is_resumed() {
     let scratch = Scratch::new();
-    scratch.write("suite.toml", "game = [\"connect4\", \"tictactoe\"]\ngames = 4\nagents = [\"random\", \"greedy\"]\n");
+    scratch.write(
+        "suite.toml",
+        "game = [\"connect4\", \"tictactoe\"]\ngames = 4\nagents = [\"random\", \"greedy\"]\n",
+    );
     let whole = scratch.topseed("run suite.toml --out out --json --formats none").exits(0).json();
     std::fs::remove_dir_all(scratch.path("out/tasks/tictactoe")).unwrap();
     scratch.topseed("report out --formats none").exits(0).says("no game of tictactoe");

@@ -31,15 +31,19 @@ impl Args {
         suite::take_over(&folder, &index, &self.reuse())?;
         let mut entries = Vec::new();
         let mut is_complete = true;
+        let mut is_shard = false;
         let mut is_interrupted = false;
         for (number, (game, setup)) in (1..).zip(tasks) {
             output::note(format!("Task {number} of {}: {game}", index.config.suite.len()));
             let out = Some(task_folder(&folder, &game));
-            let destination = Destination { out, reuse: self.reuse(), asked: self.shown.clone().about() };
+            let destination =
+                Destination { out, reuse: self.reuse(), asked: self.shown.clone().about() };
             let mut progress = Progress::new(&setup);
-            let run = setup.run(registry, &destination, self.threads, self.skip_broken, &mut progress)?;
+            let run =
+                setup.run(registry, &destination, self.threads, self.skip_broken, &mut progress)?;
             entries.extend(history::of_run(&run.stored.manifest, run.report.summary()));
-            is_complete &= run.stored.manifest.complete && run.stored.manifest.shard == self.shard;
+            is_complete &= run.stored.manifest.complete;
+            is_shard |= run.stored.manifest.shard.is_some();
             if run.interrupted {
                 is_interrupted = true;
                 break;
@@ -48,9 +52,9 @@ impl Args {
         let report = suite::conclude(&folder, &index, self.shown.about())?;
         output::print_overview(&report, self.json)?;
         if is_interrupted || !is_complete {
-            return Ok(sign_off_unfinished(&folder, is_interrupted));
+            return Ok(sign_off_unfinished(&folder, is_interrupted, "see the logs of its tasks"));
         }
-        if let Some(file) = history_file {
+        if let Some(file) = history_file.filter(|_| !is_shard) {
             file.append(entries)?;
         }
         output::note(format!("Results, charts and report.html are in {}", folder.display()));
@@ -65,7 +69,8 @@ impl Args {
             crate::gate::validate(registry, &setup)?;
             publish::check_wishes(&setup.manifest, &self.shown.clone().about())?;
             let rules = &setup.manifest.rules;
-            if let Some((twin, _)) = tasks.iter().find(|(_, other)| other.manifest.rules == *rules) {
+            if let Some((twin, _)) = tasks.iter().find(|(_, other)| other.manifest.rules == *rules)
+            {
                 bail!("`{twin}` and `{game}` are one game, listed twice; keep one");
             }
             setup.manifest.command.clone_from(&index.command);

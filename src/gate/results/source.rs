@@ -72,7 +72,7 @@ impl Tasks {
         let mut roster = Roster::default();
         if let Some(run) = &run {
             roster = run.roster.clone();
-            importer.check_played_columns(&roster.metrics, run.manifest.seats == 1)?;
+            importer.check_played_columns(&roster.metrics, &[run.manifest.seats])?;
             run.rows(|row| {
                 games += 1;
                 if let Some(labels) = importer.admit(row, &roster, Label::default()) {

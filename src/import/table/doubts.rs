@@ -95,7 +95,8 @@ impl Columns {
             let columns = headings.open(move |key| keys.split_whitespace().any(|own| own == key));
             columns.filter(|column| !used.contains(column))
         };
-        let has_groups = |&column: &usize| (2..=sample.0.len() / 2).contains(&sample.distinct(column));
+        let has_groups =
+            |&column: &usize| (2..=sample.0.len() / 2).contains(&sample.distinct(column));
         let is_solo = !matches!(self.layout, Layout::Seats(_));
         let mut warnings = Vec::new();
         for column in ignored(KINDS).filter(has_groups) {
@@ -115,7 +116,8 @@ impl Columns {
                 ));
             }
         }
-        for column in ignored(MATCHES).filter(|_| is_solo && self.deal.is_none()).filter(has_groups) {
+        for column in ignored(MATCHES).filter(|_| is_solo && self.deal.is_none()).filter(has_groups)
+        {
             warnings.push(format!(
                 "read each row as a solo game; to compare the rows that share a {}, pass {}",
                 headings.shown(column),

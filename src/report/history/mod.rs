@@ -81,7 +81,8 @@ impl History {
         let drifts = self.losses.iter().filter(|loss| loss.is_drift);
         let drifts = drifts.map(|loss| ("drift", loss.sentence.clone()));
         let parted = self.series.chunk_by(|a, b| a.subject() == b.subject());
-        let parted = parted.filter(|own| own.iter().any(|series| series.points[0].0 > own[0].points[0].0));
+        let parted =
+            parted.filter(|own| own.iter().any(|series| series.points[0].0 > own[0].points[0].0));
         let parted = parted.map(|own| own[0].first().agent.as_str());
         let agents = list(std::collections::BTreeSet::from_iter(parted));
         let parted = (!agents.is_empty()).then(|| {
@@ -115,7 +116,8 @@ impl Series {
             entries.iter().filter_map(|&entry| Some((entry, measured(entry)?))).unzip();
         let Trend { drops, drifts } = Trend::of(&points);
         let drops = drops.into_iter().map(|fall| Loss::drop(&known, fall));
-        let drifts = drifts.into_iter().map(|fall| Loss::drift(&known, fall, "no single step shows it"));
+        let drifts =
+            drifts.into_iter().map(|fall| Loss::drift(&known, fall, "no single step shows it"));
         let past_bounds = entries.windows(2).filter_map(|step| Loss::past_bound(step[0], step[1]));
         drops.chain(past_bounds).chain(drifts).collect()
     }

@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 use super::{History, Loss, Series, short};
 use crate::base::format::{decimals_for, number, plural};
 use crate::base::names::{clip, one_line};
-use crate::report::chart_files::{MOST_HISTORY_CHARTS, history_name};
 use crate::report::charts::{self, Axis, Chart, Estimate, Plot, Point, Scatter, SeriesKind, Ticks};
 use crate::report::document::Document;
 use crate::report::markdown::{self, escape};
@@ -13,6 +12,7 @@ use crate::report::tables::{Builder, Table};
 use crate::report::{About, Overview};
 use crate::stats::{Bound, Interval};
 use crate::store::history::{Entry, Quantity};
+use crate::store::report_files::{MOST_HISTORY_CHARTS, history_name};
 
 const MOST_TABLES: usize = 20;
 const ROWS_IN_A_REPORT: usize = 50;
@@ -31,7 +31,8 @@ impl History {
     pub fn report(&self, about: &About) -> Overview {
         let warnings = self.warnings();
         let findings = self.findings();
-        let losses = |is_drift| Vec::from_iter(self.losses.iter().filter(|loss| loss.is_drift == is_drift));
+        let losses =
+            |is_drift| Vec::from_iter(self.losses.iter().filter(|loss| loss.is_drift == is_drift));
         let latest = self.subjects().filter_map(|own| points(own).pop().map(|(_, _, entry)| entry));
         let summary = json!({
             "format": 1,
@@ -61,7 +62,8 @@ impl History {
     pub fn markdown(&self) -> String {
         let mut blocks = vec!["## Trend".to_owned()];
         let warnings = self.warnings().into_iter();
-        blocks.extend(warnings.map(|warning| format!("> **Warning:** {}", escape(&warning.message))));
+        blocks
+            .extend(warnings.map(|warning| format!("> **Warning:** {}", escape(&warning.message))));
         blocks.extend(self.findings().iter().map(|text| escape(text)));
         let tables = self.tables(ROWS_IN_A_VERDICT).into_iter();
         blocks.extend(tables.map(|table| format!("#{}", markdown::table(&table))));
@@ -106,12 +108,16 @@ impl History {
         }
         table.text("Note", |(.., entry)| {
             let is_drop = |loss: &Loss| {
-                !loss.is_drift && (&loss.agent, &loss.game, &loss.to) == (&entry.agent, &entry.game, &entry.label)
+                !loss.is_drift
+                    && (&loss.agent, &loss.game, &loss.to)
+                        == (&entry.agent, &entry.game, &entry.label)
             };
             if self.losses.iter().any(is_drop) { "dropped" } else { "" }
         });
-        let place = if first.game.is_empty() { String::new() } else { format!(" on {}", first.game) };
-        let note = if own.len() > 1 { "Only the points of one series can be compared." } else { "" };
+        let place =
+            if first.game.is_empty() { String::new() } else { format!(" on {}", first.game) };
+        let note =
+            if own.len() > 1 { "Only the points of one series can be compared." } else { "" };
         table.finish(one_line(&format!("{}{place}", first.agent)), note)
     }
 
@@ -128,11 +134,13 @@ impl History {
                 [_] => format!("Strength of {} over time", clip(&first.agent, 60)),
                 _ => "Strength over time".into(),
             };
-            let game = if first.game.is_empty() { String::new() } else { clip(&first.game, 100) + ". " };
+            let game =
+                if first.game.is_empty() { String::new() } else { clip(&first.game, 100) + ". " };
             Chart {
                 name: history_name(number),
                 title: title.cloned().unwrap_or(subject),
-                note: game + "Bars are 95% intervals. A line joins only points that were measured alike.",
+                note: game
+                    + "Bars are 95% intervals. A line joins only points that were measured alike.",
                 plot: Plot::Scatter(self.scatter(subjects)),
             }
         });
@@ -158,7 +166,8 @@ impl History {
             }
         }
         curves.retain(|curve| !curve.points.is_empty());
-        let ticks = labels.iter().zip(0..).map(|(&label, x)| (f64::from(x), short(&self.labels[label])));
+        let ticks =
+            labels.iter().zip(0..).map(|(&label, x)| (f64::from(x), short(&self.labels[label])));
         Scatter {
             x: Axis::new("Label", Ticks::Named(ticks.collect())),
             y: Axis::new(heading(subjects[0][0].first().measure), Ticks::Linear),

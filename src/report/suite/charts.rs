@@ -61,7 +61,8 @@ impl Ranked {
         let cells = shown.iter().flat_map(|(_, tasks)| tasks.iter().copied().flatten().copied());
         let low = cells.clone().reduce(f64::min)?;
         let span = Some(cells.reduce(f64::max)? - low).filter(|span| span.is_normal())?;
-        let levels = (0..=PROFILE_STEPS).map(|step| low + span * step as f64 / PROFILE_STEPS as f64);
+        let levels =
+            (0..=PROFILE_STEPS).map(|step| low + span * step as f64 / PROFILE_STEPS as f64);
         let series = shown.iter().enumerate().map(|(colour, (agent, tasks))| {
             let points = levels.clone().map(|level| Point {
                 agent: agent.name.clone(),

@@ -151,7 +151,8 @@ fn pairs(agents: &[Agent], are_costs: bool) -> Vec<Pair> {
 
 /// None if they have no task in common.
 fn pair(a: &Agent, b: &Agent, are_costs: bool) -> Option<Pair> {
-    let shared: Vec<_> = a.cells.keys().copied().filter(|task| b.cells.contains_key(task)).collect();
+    let shared: Vec<_> =
+        a.cells.keys().copied().filter(|task| b.cells.contains_key(task)).collect();
     shared.first()?;
     let [higher, lower] = if are_costs { [b, a] } else { [a, b] };
     let chance = suite::probability_of_improvement(&higher.on(&shared)?, &lower.on(&shared)?);

@@ -73,7 +73,8 @@ impl Ranked {
     pub(super) fn score_text(&self) -> impl Fn(f64) -> String + Copy + use<> {
         let figures = self.agents.iter().filter_map(|agent| agent.iqm);
         let largest = figures.clone().fold(0.0, |most, iqm| iqm.value.abs().max(most));
-        let margins = figures.filter_map(|iqm| iqm.interval).map(|ends| (ends.high - ends.low) / 2.0);
+        let margins =
+            figures.filter_map(|iqm| iqm.interval).map(|ends| (ends.high - ends.low) / 2.0);
         let margin = margins.filter(|&margin| margin > largest * 1e-9).reduce(f64::min);
         let decimals = decimals_for(margin.unwrap_or(largest / 10.0));
         move |score| number(score, decimals)

@@ -58,7 +58,9 @@ impl Normalize {
     /// What a normalised score means.
     pub(super) fn explanation(&self) -> String {
         match self {
-            Self::Range => "On each task, 0 is the worst score of a run or deal and 1 the best.".into(),
+            Self::Range => {
+                "On each task, 0 is the worst score of a run or deal and 1 the best.".into()
+            }
             Self::None => "Scores are not normalised.".into(),
             Self::File(..) => format!("Scores are normalised by {}.", self.name()),
         }
@@ -72,7 +74,9 @@ impl Normalize {
             Self::File(path, scales) => match scales.get(task) {
                 Some(scale) if are_costs => Ok(Scale::of([scale.zero, scale.one], true)),
                 Some(&scale) => Ok(scale),
-                None => bail!("{}: the task `{task}` is missing; add a line for it", path.display()),
+                None => {
+                    bail!("{}: the task `{task}` is missing; add a line for it", path.display())
+                }
             },
         }
     }

@@ -52,7 +52,8 @@ pub fn iqm(tasks: &[Cells]) -> Figure {
 pub fn probability_of_improvement(a: &[Cells], b: &[Cells]) -> Figure {
     percentile_interval(&[a, b].concat(), |counts| {
         let (own, other) = counts.split_at(a.len());
-        let shares = (0..a.len()).map(|task| share_above(a[task], &own[task], b[task], &other[task]));
+        let shares =
+            (0..a.len()).map(|task| share_above(a[task], &own[task], b[task], &other[task]));
         shares.sum::<f64>() / a.len() as f64
     })
 }

@@ -1,18 +1,23 @@
 //! `topseed run`.
 
+mod suite;
+
 use std::path::{Path, PathBuf};
 
 use super::flags::{self, ConfigFlags};
+use super::history_flags::HistoryFlags;
 use super::progress::Progress;
 use super::report_flags::ReportFlags;
 use super::{Exit, output};
-use crate::base::error::Result;
+use crate::base::error::{Result, bail};
 use crate::base::invocation;
 use crate::base::names::command_line;
+use crate::config::Config;
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
-use crate::store::{Budget, Manifest};
-use crate::tournament::{Destination, Reuse, Run, Setup, league, publish};
+use crate::store::suite::{FILE as INDEX, Index};
+use crate::store::{Budget, MANIFEST, Manifest};
+use crate::tournament::{Destination, Reuse, Run, Setup, history, league, publish};
 
 /// Play a tournament, print the standings, and write a run folder
 #[derive(clap::Args)]
@@ -48,6 +53,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    history: HistoryFlags,
+    #[command(flatten)]
     league: LeagueFlags,
     #[command(flatten)]
     flags: ConfigFlags,
@@ -82,20 +89,17 @@ impl LeagueFlags {
 
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
-        let reuse = match (self.resume || !self.redo.is_empty(), self.overwrite) {
-            (true, _) => Reuse::Resume(self.redo),
-            (_, true) => Reuse::Overwrite,
-            _ => Reuse::Refuse,
-        };
-        let describes_itself = self.config.is_some() || self.flags.names_a_game();
-        let resumed = self
-            .out
-            .as_ref()
-            .filter(|out| matches!(reuse, Reuse::Resume(_)) && Manifest::exists(out));
-        let config = self
-            .config
-            .or(resumed.filter(|_| !describes_itself).map(|out| out.join(crate::store::MANIFEST)));
-        let mut setup = set_up(registry, config.as_deref(), &self.flags)?;
+        let path = self.config_path();
+        let config = self.flags.config(path.as_deref())?;
+        if self.shard.is_some() && self.history.is_given() {
+            bail!("--history: a shard is only a part of a run; use it on a whole one");
+        }
+        let history_file = self.history.open()?;
+        if config.is_suite() {
+            return self.run_suite(registry, config, path.as_deref(), history_file);
+        }
+        let reuse = self.reuse();
+        let mut setup = set_up_config(registry, config, path.as_deref(), &self.flags)?;
         setup.manifest.shard = self.shard;
         self.league.apply(&mut setup.manifest);
         let destination = Destination { out: self.out, reuse, asked: self.shown.about() };
@@ -108,34 +112,82 @@ impl Args {
         {
             if self.json { output::note(placing) } else { output::print(placing)? }
         }
+        let manifest = &run.stored.manifest;
+        if let Some(file) = history_file.filter(|_| manifest.complete && manifest.shard.is_none()) {
+            file.append(history::of_run(manifest, run.report.summary()))?;
+        }
         Ok(sign_off(&run))
+    }
+
+    fn reuse(&self) -> Reuse {
+        match (self.resume || !self.redo.is_empty(), self.overwrite) {
+            (true, _) => Reuse::Resume(self.redo.clone()),
+            (_, true) => Reuse::Overwrite,
+            _ => Reuse::Refuse,
+        }
+    }
+
+    /// The config that was named, or else that of the run or the suite that is resumed.
+    fn config_path(&self) -> Option<PathBuf> {
+        let is_resumed = matches!(self.reuse(), Reuse::Resume(_)) && !self.flags.names_a_game();
+        let out = self.out.as_ref().filter(|_| is_resumed);
+        let mut stored =
+            out.into_iter().flat_map(|out| [MANIFEST, INDEX].map(|file| out.join(file)));
+        self.config.clone().or(stored.find(|path| path.exists()))
     }
 }
 
 /// The tournament of a config and flags, with the command that reproduces it.
-pub fn set_up(registry: &Registry, config: Option<&Path>, flags: &ConfigFlags) -> Result<Setup> {
-    let mut setup = Setup::new(registry, flags.config(config)?)?;
+pub fn set_up(registry: &Registry, path: Option<&Path>, flags: &ConfigFlags) -> Result<Setup> {
+    set_up_config(registry, flags.config(path)?, path, flags)
+}
+
+fn set_up_config(
+    registry: &Registry,
+    config: Config,
+    path: Option<&Path>,
+    flags: &ConfigFlags,
+) -> Result<Setup> {
+    let mut setup = Setup::new(registry, config)?;
     crate::gate::validate(registry, &setup)?;
-    if invocation::is_call() {
-        return Ok(setup);
-    }
-    let stored =
-        config.filter(|path| flags::is_manifest(path)).map(Manifest::read_file).transpose()?;
-    let path = config.map(|path| path.display().to_string());
-    let usual = [publish::program(), "run".into()].into_iter().chain(path).collect();
-    let extended = stored.and_then(|stored| extended_command(stored, flags));
-    setup.manifest.command = extended.unwrap_or_else(|| [usual, flags.words()].concat());
+    setup.manifest.command = command(path, flags)?;
     Ok(setup)
 }
 
-/// A stored run's command with these flags added. None if they replace one of its agents.
-fn extended_command(stored: Manifest, flags: &ConfigFlags) -> Option<Vec<String>> {
+/// The command that plays the config at `path` with these flags.
+fn command(path: Option<&Path>, flags: &ConfigFlags) -> Result<Vec<String>> {
+    if invocation::is_call() {
+        return Ok(Vec::new());
+    }
+    let extended = match path {
+        Some(path) if flags::is_index(path) => {
+            let Index { command, config, .. } = Index::read_file(path)?;
+            extended_command(command, &config, flags)
+        }
+        Some(path) if flags::is_manifest(path) => {
+            let Manifest { command, config, .. } = Manifest::read_file(path)?;
+            extended_command(command, &config, flags)
+        }
+        _ => None,
+    };
+    let path = path.map(|path| path.display().to_string());
+    let usual = [publish::program(), "run".into()].into_iter().chain(path).collect();
+    Ok(extended.unwrap_or_else(|| [usual, flags.words()].concat()))
+}
+
+/// A stored run's command with these flags added. None if they replace its game or one of its agents.
+fn extended_command(
+    command: Vec<String>,
+    stored: &Config,
+    flags: &ConfigFlags,
+) -> Option<Vec<String>> {
     let mut flags = flags.clone();
-    let is_known = |spec: &String| stored.command.windows(2).any(|pair| pair == ["--agent", spec]);
+    let is_known = |spec: &String| command.windows(2).any(|pair| pair == ["--agent", spec]);
     flags.agents.retain(|spec| !is_known(spec));
     let mut added = flags.agents.iter().flat_map(|spec| flags::agent("--agent", spec));
-    let replaces = added.any(|agent| stored.config.agent_index(&agent.name).is_some());
-    (!replaces && !stored.command.is_empty()).then(|| [stored.command, flags.words()].concat())
+    let replaces =
+        !flags.game.is_empty() || added.any(|agent| stored.agent_index(&agent.name).is_some());
+    (!replaces && !command.is_empty()).then(|| [command, flags.words()].concat())
 }
 
 fn sign_off(Run { stored, interrupted, .. }: &Run) -> Exit {
@@ -149,17 +201,19 @@ fn sign_off(Run { stored, interrupted, .. }: &Run) -> Exit {
         }
         return Exit::Done;
     }
+    let logs = format!("see {folder}/logs");
+    sign_off_unfinished(&stored.path, *interrupted, &logs)
+}
+
+fn sign_off_unfinished(folder: &Path, interrupted: bool, advice: &str) -> Exit {
     // As it was typed, since this program may not be on PATH.
-    let mut resume = publish::resume_command(&stored.path);
+    let mut resume = publish::resume_command(folder);
     resume[0] = invocation::program().to_string_lossy().into();
-    let cause = if *interrupted {
-        "Interrupted".into()
-    } else {
-        format!("Games are missing; see {folder}/logs")
-    };
+    let cause =
+        if interrupted { "Interrupted".into() } else { format!("Games are missing; {advice}") };
     output::note(format!(
         "{cause}. Finished games are saved. To play the rest:\n  {}",
         command_line(resume)
     ));
-    if *interrupted { Exit::Interrupted } else { Exit::Undecided }
+    if interrupted { Exit::Interrupted } else { Exit::Undecided }
 }
