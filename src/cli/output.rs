@@ -27,6 +27,29 @@ pub fn print(text: impl AsRef<str>) -> Result<()> {
     write(|out| writeln!(out, "{}", text.as_ref().trim_end_matches('\n')))
 }
 
+/// Prints each of the `parts` as it comes, between a heading and an ending, until one fails.
+pub fn print_between(
+    heading: &str,
+    parts: impl Iterator<Item = Result<String>>,
+    ending: &str,
+) -> Result<()> {
+    let mut outcome = Ok(());
+    write(|out| {
+        writeln!(out, "{heading}\n")?;
+        for part in parts {
+            match part {
+                Ok(text) => writeln!(out, "{text}")?,
+                Err(error) => {
+                    outcome = Err(error);
+                    return Ok(());
+                }
+            }
+        }
+        writeln!(out, "{ending}")
+    })?;
+    outcome
+}
+
 pub fn print_json(value: &impl Serialize) -> Result<()> {
     write(|out| {
         serde_json::to_writer_pretty(&mut *out, value)?;

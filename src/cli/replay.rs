@@ -116,8 +116,9 @@ impl Args {
             record.ending = Some(ending);
             return super::watch::show(&mut tui::Watch::stored(record, std::time::Instant::now()));
         }
-        let moves = commentary::moves(arena.session(), tokens, &names, openings).map_err(broken)?;
-        let players = commentary::players(&names);
-        output::print(format!("{title}: {players}\n{moves}\n{ending}")).map(|()| Exit::Done)
+        let moves = commentary::moves(arena.session(), tokens, &names, openings);
+        let heading = format!("{title}: {}", commentary::players(&names));
+        output::print_between(&heading, moves.map(|text| text.map_err(broken)), &ending)?;
+        Ok(Exit::Done)
     }
 }

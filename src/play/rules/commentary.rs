@@ -27,40 +27,41 @@ impl Openings {
     }
 }
 
-/// Each token, and the board whenever a seat is to move or the game has ended.
+/// The lines on each token, with the board whenever a seat is to move or the game has ended. They
+/// come one token at a time, since a long game's boards would not fit in memory.
 pub fn moves<'a>(
     mut session: Box<dyn Session>,
     tokens: impl IntoIterator<Item = &'a str>,
     names: &[String],
     openings: Openings,
-) -> Result<String, String> {
-    let mut text = String::from("\n");
+) -> impl Iterator<Item = Result<String, String>> {
     let mut moves = 0;
     let mut tokens = tokens.into_iter().peekable();
-    while let Some(token) = tokens.next() {
-        let _ = if session.is_position(token) {
-            writeln!(text, "from the book: {}", token.replace('_', " "))
+    std::iter::from_fn(move || {
+        let token = tokens.next()?;
+        let mut text = if session.is_position(token) {
+            format!("from the book: {}", token.replace('_', " "))
         } else if let Turn::Seat(seat) = session.turn() {
             moves += 1;
             match openings.source(moves) {
-                Some(source) => writeln!(text, "{moves}. {source} opening: {token}"),
-                None => writeln!(text, "{moves}. {} plays {token}", names[seat]),
+                Some(source) => format!("{moves}. {source} opening: {token}"),
+                None => format!("{moves}. {} plays {token}", names[seat]),
             }
         } else {
-            writeln!(text, "chance: {token}")
+            format!("chance: {token}")
         };
-        session.apply(token)?;
+        if let Err(cause) = session.apply(token) {
+            return Some(Err(cause));
+        }
         if session.turn() != Turn::Chance || tokens.peek().is_none() {
             let shot = session.still();
-            let score = if let [score] = shot.scores[..] {
-                format!("score {score}\n")
-            } else {
-                String::new()
-            };
-            let _ = writeln!(text, "{}{score}", shot.picture);
+            let _ = write!(text, "\n{}", shot.picture);
+            if let [score] = shot.scores[..] {
+                let _ = writeln!(text, "score {score}");
+            }
         }
-    }
-    Ok(text.trim_end().to_owned() + "\n")
+        Some(Ok(text))
+    })
 }
 
 /// Each seat's name. One that several seats have gets the seat's number, from 1.
