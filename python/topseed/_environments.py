@@ -1,0 +1,75 @@
+"""Games that are played in Python. A library is imported only when its adapter is asked for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Any, Literal
+
+from ._agents import Lazy
+from ._games.function import Function
+
+
+@dataclass(frozen=True)
+class Environment:
+    """A game for `run` and `check`, from `openspiel`, `pettingzoo`, `gymnasium` or `game`."""
+
+    name: str
+    rules: Lazy
+
+
+def openspiel(
+    game: Any, /, *, observe: Literal["tensor"] | None = None, **parameters: Any
+) -> Environment:
+    """An OpenSpiel game: a name with its parameters, or a `pyspiel.Game`.
+
+    Agents observe the state, or the information-state string where something is hidden. With
+    `observe="tensor"` they get the information-state tensor.
+    """
+    _require("pyspiel", "open_spiel")
+    from ._games.openspiel import OpenSpiel, recipe
+
+    if observe not in (None, "tensor"):
+        raise ValueError(f'`observe` can\'t be {observe!r}; use "tensor", or leave it out')
+    name = _with_options(game if isinstance(game, str) else str(game), parameters)
+    return Environment(name, Lazy(OpenSpiel, (recipe(game, parameters), observe)))
+
+
+def pettingzoo(env: Any, /, **options: Any) -> Environment:
+    """A PettingZoo game, AEC or parallel: a function that makes it, or its id and options."""
+    _require("pettingzoo", "pettingzoo")
+    from ._games.pettingzoo import PettingZoo, recipe
+
+    name = _with_options(env if isinstance(env, str) else "PettingZoo", options)
+    return Environment(name, Lazy(PettingZoo, (recipe(env, options),)))
+
+
+def gymnasium(env: Any, /, **options: Any) -> Environment:
+    """A Gymnasium environment: its id and options, or a function that makes it."""
+    _require("gymnasium", "gymnasium")
+    from ._games.gymnasium import Gymnasium, recipe
+
+    name = _with_options(env if isinstance(env, str) else "Gymnasium", options)
+    return Environment(name, Lazy(Gymnasium, (recipe(env, options),)))
+
+
+def game(play: Callable[[Sequence[Any], int], Any], seats: int = 2) -> Environment:
+    """The game that `play(agents, seed)` plays out. It returns the scores by seat.
+
+    `agents[seat](observation, legal)` asks for a move.
+    """
+    if not callable(play):
+        raise TypeError(f"ts.game needs a function play(agents, seed), not {play!r}")
+    name = getattr(play, "__name__", type(play).__name__)
+    return Environment(name, Lazy(Function, (play, seats)))
+
+
+def _require(module: str, package: str) -> None:
+    if find_spec(module) is None:
+        raise ModuleNotFoundError(f"{package} is not installed; run: pip install {package}")
+
+
+def _with_options(name: str, options: dict[str, Any]) -> str:
+    """Only plain values are shown, since the name must be the same in every run."""
+    plain = (str, int, float, list, tuple)
+    shown = [f"{key}={value}" for key, value in sorted(options.items()) if isinstance(value, plain)]
+    return f"{name}({','.join(shown)})" if shown else name.removesuffix("()")

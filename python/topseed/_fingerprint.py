@@ -1,0 +1,109 @@
+"""A hash of an agent's code and data, so that a resumed run notices that it has changed.
+
+A pickle won't do: it differs with line numbers, paths and addresses.
+"""
+
+import os
+import sys
+import sysconfig
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+from hashlib import blake2b
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+LIBRARIES = (
+    os.path.dirname(__file__),
+    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+)
+
+
+def fingerprint(value: Any) -> str:
+    digest = blake2b(digest_size=16)
+    # Each object is kept, so that its id is not used again.
+    seen: dict[int, Any] = {}
+    waiting = [value]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, bytes):
+            digest.update(b"%d:" % len(item) + item)
+        elif isinstance(item, (bool, int, float, complex, range, type(None))):
+            waiting.append(repr(item).encode())
+        elif isinstance(item, (str, os.PathLike)):
+            waiting += [os.fsencode(item), *_hash_of_file(item)]
+        elif id(item) not in seen or isinstance(item, tuple):
+            seen[id(item)] = item
+            waiting += [type(item).__name__.encode(), *_parts(item)]
+    return digest.hexdigest()
+
+
+def _hash_of_file(path: Any) -> Iterator[bytes]:
+    if os.path.isfile(path):
+        digest = blake2b()
+        with suppress(OSError), open(path, "rb") as file:
+            while chunk := file.read(1 << 20):
+                digest.update(chunk)
+        yield digest.digest()
+
+
+def _parts(item: Any) -> list[Any]:
+    if isinstance(item, (list, tuple)):
+        return [len(item), *item]
+    if isinstance(item, (set, frozenset)):
+        return sorted(map(fingerprint, item))
+    if isinstance(item, Mapping):
+        return list(item.items())
+    if isinstance(item, ModuleType):
+        return [item.__name__]
+    if isinstance(item, (type, FunctionType)) and _is_installed(item):
+        return [item.__qualname__.encode(), _captured(item)]
+    if isinstance(item, type):
+        members = vars(item).items()
+        own = {name: value for name, value in members if callable(value) or name[:1] != "_"}
+        return [own, item.__bases__]
+    if isinstance(item, FunctionType):
+        used = [
+            item.__globals__[name] for name in _names(item.__code__) if name in item.__globals__
+        ]
+        return [item.__code__, item.__defaults__, item.__kwdefaults__, _captured(item), used]
+    if isinstance(item, CodeType):
+        return [item.co_code, item.co_consts, item.co_names]
+    if isinstance(item, MethodType):
+        return [item.__func__, item.__self__]
+    if isinstance(item, partial):
+        return [item.func, item.args, item.keywords]
+    return [type(item), _data(item)]
+
+
+def _data(item: Any) -> Any:
+    """An array's or a tensor's numbers, or any other object's fields."""
+    with suppress(TypeError, ValueError, RuntimeError):
+        array = item.detach().cpu().numpy() if hasattr(type(item), "detach") else item
+        if hasattr(type(array), "__array__"):
+            array = array.__array__()
+            return array.tolist() if array.dtype.hasobject else array.tobytes()
+    slots = [getattr(item, name, None) for name in getattr(type(item), "__slots__", ())]
+    return [getattr(item, "__dict__", None), slots]
+
+
+def _captured(function: Any) -> list[Any]:
+    values = []
+    for cell in getattr(function, "__closure__", None) or ():
+        with suppress(ValueError):
+            values.append(cell.cell_contents)
+    return values
+
+
+def _names(code: CodeType) -> list[str]:
+    inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return [*code.co_names, *(name for child in inner for name in _names(child))]
+
+
+def _is_installed(item: Any) -> bool:
+    """A library's code is known by its name alone."""
+    if item.__module__ == "__main__":
+        return False
+    module = sys.modules.get(item.__module__)
+    file = getattr(module, "__file__", None)
+    return file.startswith(LIBRARIES) if file else module is not None

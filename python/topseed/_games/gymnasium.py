@@ -1,0 +1,55 @@
+"""Gymnasium: one seat, whose score is the episode's return."""
+
+from typing import Any
+
+import gymnasium
+
+from .._agents import Lazy
+from .._worker.table import Table
+from .rules import Rules
+from .spaces import Actions
+
+# Without a time limit, a policy that walks into a wall would play for ever.
+ENDLESS_EPISODE = 100_000
+
+
+def recipe(env: Any, options: dict[str, Any]) -> Lazy:
+    if isinstance(env, str):
+        # A worker doesn't know the ids that this process has registered, so it gets the spec.
+        return Lazy(gymnasium.make, (gymnasium.registry.get(env, env),), options)
+    if callable(env):
+        return Lazy(env, (), options)
+    return Lazy(lambda: env, (), options)
+
+
+class Gymnasium(Rules):
+    seats = 1
+    chance = True
+
+    def __init__(self, recipe: Lazy) -> None:
+        self.env = recipe.build()
+        if not isinstance(self.env, gymnasium.Env):
+            raise TypeError(f"{self.env!r} is no gymnasium.Env; give ts.gymnasium a single one")
+        self.actions = Actions(0, self.env.action_space)
+        if self.env.spec is None or self.env.spec.max_episode_steps is None:
+            self.max_moves = ENDLESS_EPISODE
+
+    def play(self, table: Table, seed: int) -> None:
+        env = self.env
+        ask = self.actions.ask
+        scores = table.scores
+        filming = table.recording and env.render_mode == "ansi"
+        self.actions.seed(seed)
+        observation, info = env.reset(seed=seed)
+        table.witness(observation)
+        terminated = truncated = False
+        while not (terminated or truncated):
+            observation, reward, terminated, truncated, info = env.step(
+                ask(table, observation, info)
+            )
+            scores[0] += float(reward)
+            if filming:
+                table.show(env.render())
+        table.witness(observation)
+        if "is_success" in info:
+            table.metrics = {"is_success": float(info["is_success"])}

@@ -1,0 +1,144 @@
+"""OpenSpiel: chance, simultaneous moves and hidden information, for any number of seats."""
+
+from collections.abc import Callable
+from importlib import import_module
+from random import Random
+from typing import Any
+
+import pyspiel
+
+from .._agents import Agent, Lazy
+from .._worker.table import Table
+from .openspiel_agents import BotAgent, Resident, draw, is_hidden, resident
+from .rules import Rules
+
+CHANCE = int(pyspiel.PlayerId.CHANCE)
+SIMULTANEOUS = int(pyspiel.PlayerId.SIMULTANEOUS)
+TERMINAL = int(pyspiel.PlayerId.TERMINAL)
+
+Observer = Callable[[Any, int], Any]
+
+
+def recipe(game: Any, parameters: dict[str, Any]) -> Lazy:
+    if isinstance(game, str):
+        return Lazy(_load, (game, parameters))
+    if not isinstance(game, pyspiel.Game) or parameters:
+        raise TypeError("give ts.openspiel a game's name and parameters, or a pyspiel.Game alone")
+    if type(game).__module__.startswith("pyspiel"):
+        return Lazy(_load, (str(game), {}))
+    # A game that is written in Python is not registered in a worker.
+    return Lazy(type(game), (game.get_parameters(),))
+
+
+def _load(name: str, parameters: dict[str, Any]) -> Any:
+    if "python_" in name:
+        import_module("open_spiel.python.games")
+    if not parameters:
+        return pyspiel.load_game(name)
+    parameters = pyspiel.game_parameters_from_string(name) | parameters
+    return pyspiel.load_game(parameters.pop("name"), parameters)
+
+
+class OpenSpiel(Rules):
+    def __init__(self, recipe: Lazy, observe: str | None) -> None:
+        self.game = game = recipe.build()
+        kind = game.get_type()
+        if kind.dynamics == pyspiel.GameType.Dynamics.MEAN_FIELD:
+            raise ValueError(f"{game} is a mean-field game, which has no seats; use another")
+        self.seats = game.num_players()
+        self.payoffs = not _is_won_or_lost(game)
+        self.observe = _tensor_observer(game) if observe == "tensor" else _observer(game)
+        self.chance = kind.chance_mode != pyspiel.GameType.ChanceMode.DETERMINISTIC
+        self.hides_luck = kind.chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC
+        self.pays_early = kind.reward_model == pyspiel.GameType.RewardModel.REWARDS
+        if self.hides_luck and "rng_seed" not in str(game.get_parameters()):
+            raise ValueError(f"{game} draws its own luck and has no `rng_seed` to deal it by")
+
+    def admit(self, agent: Any) -> Agent:
+        return resident(agent, self.game) or super().admit(agent)
+
+    def play(self, table: Table, seed: int) -> None:
+        game = self._reloaded(seed) if self.hides_luck else self.game
+        bots = {seat: bot for seat, bot in enumerate(table.agents) if isinstance(bot, BotAgent)}
+        for seat, bot in bots.items():
+            table.call(seat, bot.begin, game, seat, table.rngs[seat])
+        state = game.new_initial_state()
+        luck = None
+        while (player := state.current_player()) != TERMINAL:
+            action: Any
+            if player == CHANCE:
+                luck = luck or Random(seed)
+                action = draw(state.chance_outcomes(), luck)
+                table.chance(action)
+            elif player == SIMULTANEOUS:
+                action = [self._ask_or_skip(table, state, seat) for seat in range(self.seats)]
+            else:
+                action = self._ask(table, state, player, state.legal_actions())
+            for seat, bot in bots.items():
+                table.call(seat, bot.inform, seat, state, action)
+            if table.recording and player != SIMULTANEOUS:
+                table.name_move(state.action_to_string(player, action))
+            if player == SIMULTANEOUS:
+                state.apply_actions(action)
+            else:
+                state.apply_action(action)
+            if table.recording:
+                table.show(str(state))
+            if self.pays_early:
+                _keep_scores(table, state)
+        _keep_scores(table, state)
+        if self.hides_luck:
+            table.witness(seed)
+
+    def _ask(self, table: Table, state: Any, seat: int, legal: list[int]) -> Any:
+        if isinstance(table.agents[seat], Resident):
+            return table.ask(seat, state.clone(), legal)
+        return table.ask(seat, self.observe(state, seat), legal)
+
+    def _ask_or_skip(self, table: Table, state: Any, seat: int) -> Any:
+        legal = state.legal_actions(seat)
+        return self._ask(table, state, seat, legal) if legal else pyspiel.INVALID_ACTION
+
+    def _reloaded(self, seed: int) -> Any:
+        parameters = _with_seed(self.game.get_parameters(), seed)
+        return pyspiel.load_game(self.game.get_type().short_name, parameters)
+
+
+def _keep_scores(table: Table, state: Any) -> None:
+    for seat, score in enumerate(state.returns()):
+        table.scores[seat] = score
+
+
+def _with_seed(parameters: dict[str, Any], seed: int) -> dict[str, Any]:
+    """A game that wraps another has that one's parameters among its own."""
+    seeded = {
+        key: _with_seed(value, seed) if isinstance(value, dict) else value
+        for key, value in parameters.items()
+    }
+    return seeded | ({"rng_seed": seed} if "rng_seed" in seeded else {})
+
+
+def _is_won_or_lost(game: Any) -> bool:
+    utility = pyspiel.GameType.Utility
+    opposed = game.get_type().utility in (utility.ZERO_SUM, utility.CONSTANT_SUM)
+    return opposed and (game.min_utility(), game.max_utility()) in ((-1, 1), (0, 1))
+
+
+def _observer(game: Any) -> Observer:
+    kind = game.get_type()
+    if not is_hidden(game):
+        return lambda state, seat: state.clone()
+    if kind.provides_information_state_string:
+        return lambda state, seat: state.information_state_string(seat)
+    if kind.provides_observation_string:
+        return lambda state, seat: state.observation_string(seat)
+    return _tensor_observer(game)
+
+
+def _tensor_observer(game: Any) -> Observer:
+    kind = game.get_type()
+    if kind.provides_information_state_tensor:
+        return lambda state, seat: state.information_state_tensor(seat)
+    if kind.provides_observation_tensor:
+        return lambda state, seat: state.observation_tensor(seat)
+    raise ValueError(f"{game} has no tensor of what a seat sees; leave `observe` out")

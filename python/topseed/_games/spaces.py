@@ -1,0 +1,66 @@
+"""Action spaces and masks, which Gymnasium and PettingZoo share."""
+
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from .._agents import turn
+from .._worker.table import Table
+
+# Added to the deal's seed: a space with the environment's own seed would repeat its luck.
+SPACE_STREAM = 2 << 32
+
+
+class Actions:
+    """One seat's action space."""
+
+    def __init__(self, seat: int, space: Any) -> None:
+        self.seat = seat
+        self.space = space
+        # `ts.random` samples a copy, since the environment may draw from the original.
+        self.sampled = deepcopy(space)
+        self.all: list[int] | None = None
+        if isinstance(space, spaces.Discrete):
+            self.all = list(range(int(space.start), int(space.start + space.n)))
+
+    def seed(self, seed: int) -> None:
+        self.space.seed(seed + SPACE_STREAM * (1 + self.seat))
+
+    def ask(self, table: Table, observation: Any, info: dict[str, Any]) -> Any:
+        legal = self.all
+        if legal is None:
+            return self._ask_unlisted(table, observation)
+        mask = info.get("action_mask")
+        if isinstance(observation, dict):
+            mask = observation.get("action_mask", mask)
+        if mask is not None:
+            legal = [legal[index] for index in np.flatnonzero(mask).tolist()]
+        return table.ask(self.seat, observation, legal)
+
+    def _ask_unlisted(self, table: Table, observation: Any) -> Any:
+        turn.space = self.sampled
+        action = table.ask(self.seat, observation, None)
+        try:
+            converted = _convert(action, self.space)
+            if self.space.contains(converted):
+                return converted
+        except (TypeError, ValueError, LookupError, RuntimeError):
+            pass
+        table.refuse(self.seat, action, f"in {self.space}; clip or reshape it to fit")
+
+
+def _convert(action: Any, space: Any) -> Any:
+    """Lists, scalars and float64 arrays become the arrays that the space holds."""
+    if isinstance(space, spaces.Dict):
+        return {key: _convert(action[key], part) for key, part in space.items()}
+    if isinstance(space, spaces.Tuple):
+        return tuple(_convert(*pair) for pair in zip(action, space, strict=True))
+    if isinstance(space, (spaces.Box, spaces.MultiDiscrete, spaces.MultiBinary)):
+        given = np.asarray(action).reshape(space.shape)
+        converted = given.astype(space.dtype)
+        # Rounding a fraction would play a move that the agent didn't choose.
+        exact = converted.dtype.kind == "f" or np.array_equal(given, converted)
+        return converted if exact else given
+    return action

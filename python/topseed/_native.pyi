@@ -1,0 +1,45 @@
+from typing import Any, Literal, final
+
+__all__ = ["Game", "State", "__version__", "main"]
+__version__: str
+
+def main(arguments: list[str], is_call: bool = False) -> int: ...
+
+@final
+class Game:
+    """A built-in game, from a spec such as `connect4` or `2048:size=3`."""
+
+    def __new__(cls, spec: str) -> Game: ...
+    @property
+    def spec(self) -> str: ...
+    @property
+    def seats(self) -> int: ...
+    def start(self) -> State:
+        """The state in which every game begins."""
+    def state(self, json: Any, seat: int | None = None, seed: int = 0) -> State:
+        """The state that `State.json` describes.
+
+        With `seat`, `json` is that seat's view, as a bot gets it, and `seed` deals the rest.
+        """
+
+@final
+class State:
+    """A position of a built-in game. It never changes."""
+
+    @property
+    def turn(self) -> int | Literal["chance", "over"]:
+        """The seat to move, counted from 0, or "chance" or "over"."""
+    @property
+    def legal(self) -> list[str]:
+        """The moves of the seat to move; none when no seat is."""
+    @property
+    def chances(self) -> list[tuple[str, float]]:
+        """Each outcome of the chance event that is due, with its probability."""
+    @property
+    def scores(self) -> list[float]:
+        """Each seat's score so far."""
+    @property
+    def json(self) -> Any:
+        """The position as `topseed inspect` shows it."""
+    def child(self, token: str) -> State:
+        """The state after a move or a chance outcome."""

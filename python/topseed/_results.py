@@ -1,0 +1,123 @@
+"""What `run`, `report` and `check` return. It is all read from the files that the command wrote."""
+
+import html
+import io
+import json
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ._command import Error
+
+if TYPE_CHECKING:
+    import pandas
+
+# Read as text, so that an agent may be called 100 or NA.
+NAME_COLUMNS = ["agent", "first", "second", *(f"seat{seat}" for seat in range(1, 17))]
+HEADLINES = {"pass": "Passed", "fail": "Failed", "inconclusive": "Inconclusive"}
+
+
+def read_folder(folder: Path) -> dict[str, bytes]:
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+class Files:
+    def __init__(self, files: dict[str, bytes]) -> None:
+        self.files = files
+        """The content of each file of the run folder, such as `charts/ratings.svg`."""
+
+    @cached_property
+    def games(self) -> "pandas.DataFrame":
+        """A row for each game: `results.csv`."""
+        return self._frame("results.csv")
+
+    @cached_property
+    def forfeits(self) -> "pandas.DataFrame":
+        """A row for each forfeit, with its traceback: `forfeits.csv`."""
+        return self._frame("forfeits.csv")
+
+    @property
+    def log(self) -> str:
+        """What the agents and the game printed, and the game's errors."""
+        logs = [content for name, content in self.files.items() if "logs" in name.split("/")]
+        return b"".join(logs).decode(errors="replace")
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Writes the files into a new or empty folder."""
+        if Path(folder).exists() and any(Path(folder).iterdir()):
+            raise Error(f"{folder}: it already holds files; use another folder")
+        for name, content in self.files.items():
+            path = Path(folder, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+
+    def _frame(self, name: str) -> "pandas.DataFrame":
+        try:
+            import pandas
+        except ImportError:
+            raise ImportError("DataFrames need pandas; run: pip install pandas") from None
+        if name not in self.files:
+            raise Error(f"these results have no {name}; see `files` for what they have")
+        return pandas.read_csv(
+            io.BytesIO(self.files[name]),
+            dtype=dict.fromkeys(NAME_COLUMNS, "str"),
+            keep_default_na=False,
+            na_values=[""],
+        )
+
+
+class Result(Files):
+    """A ranking. It prints as a table, and shows as the report in a notebook."""
+
+    def __init__(self, files: dict[str, bytes], table: str) -> None:
+        super().__init__(files)
+        self.summary: dict[str, Any] = json.loads(files["summary.json"])
+        """`summary.json`."""
+        self._table = table
+
+    @cached_property
+    def standings(self) -> "pandas.DataFrame":
+        """A row for each agent, the best first: `standings.csv`."""
+        return self._frame("standings.csv")
+
+    def __repr__(self) -> str:
+        return self._table.rstrip()
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the report's styles and scripts apart from the notebook's.
+        page = html.escape(self.files["report.html"].decode())
+        style = "width:100%;height:720px;border:0"
+        return f'<iframe title="Report" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+
+
+class Verdict(Files):
+    """What a check found. It is true if the check passed."""
+
+    def __init__(self, files: dict[str, bytes], found: dict[str, Any], passed: bool) -> None:
+        super().__init__(files)
+        self.verdict: str = found.get("verdict", "stored")
+        """"pass", "fail" or "inconclusive"; "stored" after `update=True`."""
+        self.passed = passed
+        self.checks: list[dict[str, Any]] = found.get("checks", [])
+        """Each check's figures, as `topseed check --json` prints them."""
+        self.warnings: list[str] = found["warnings"]
+
+    def assert_passed(self) -> None:
+        """Raises AssertionError, with the evidence, if a check failed or was inconclusive."""
+        __tracebackhide__ = True
+        if not self.passed:
+            raise AssertionError(repr(self))
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(_describe, self.checks)) or "Stored the games."
+
+
+def _describe(check: dict[str, Any]) -> str:
+    exhibits = [exhibit["description"] for exhibit in check["exhibits"]]
+    headline = f"{HEADLINES[check['verdict']]}: {check['sentence']}"
+    return "\n  ".join([headline, *check["evidence"], *exhibits])
