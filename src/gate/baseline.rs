@@ -193,6 +193,8 @@ impl Request {
         judge.confounder = baseline.confounder(&setup).filter(|_| !is_round_robin);
         let mut trial = Trial::new(setup, criteria, judge);
         trial.judges_all = is_round_robin;
+        trial.matchup = (!is_round_robin)
+            .then(|| super::history::of_rematch(&trial.setup, &baseline.run).into());
         trial.doubt_stored(deals.values().flatten());
         Ok(trial)
     }

@@ -12,6 +12,7 @@ mod chart;
 mod doubts;
 pub mod export;
 mod forfeits;
+mod history;
 mod judges;
 mod margin;
 mod recorder;

@@ -207,7 +207,9 @@ fn duel(
     limit(&mut setup, deals, criteria.max_games.or(Some(USUAL_BUDGET)))?;
     let basis = Basis::of(setup.config(), seats);
     let comparison = Comparison::head_to_head(names, criteria, basis, seats)?;
-    Ok(Trial::new(setup, criteria, Duel(comparison)))
+    let mut trial = Trial::new(setup, criteria, Duel(comparison));
+    trial.matchup = Some(super::history::of_duel(&trial.setup).into());
+    Ok(trial)
 }
 
 /// The config's agent of this name, or else the agent of this spec.

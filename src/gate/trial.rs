@@ -19,7 +19,8 @@ use crate::config::Criteria;
 use crate::model::{AgentId, GameResult};
 use crate::play::Played;
 use crate::play::driver::{self, Ending, Sink};
-use crate::tournament::Setup;
+use crate::store::history::Entry;
+use crate::tournament::{Setup, input_of};
 
 /// If a referee fails in each of this many first deals, it would in the rest too.
 const FIRST_DEALS: u64 = 4;
@@ -54,6 +55,8 @@ pub struct Trial {
     pub judges_all: bool,
     /// Whether the judge needs no more of a game than a run folder keeps.
     pub is_resumable: bool,
+    /// What a history would say of it, if it is a comparison.
+    pub matchup: Option<Box<Entry>>,
     basis: Basis,
     counts_forfeits: bool,
 }
@@ -70,6 +73,7 @@ impl Trial {
             judge: Box::new(judge),
             judges_all: false,
             is_resumable: true,
+            matchup: None,
             basis,
             counts_forfeits: criteria.counts_forfeits(),
         }
@@ -106,8 +110,20 @@ impl Trial {
         progress.watcher.end();
         match ending? {
             Ending::Interrupted => Ok(None),
-            Ending::Finished | Ending::Stopped => progress.conclude().map(Some),
+            Ending::Finished | Ending::Stopped => {
+                let finding = progress.conclude()?;
+                Ok(Some(self.locate(finding)))
+            }
         }
+    }
+
+    /// Adds what only the setup knows.
+    fn locate(&self, mut finding: Finding) -> Finding {
+        for exhibit in &mut finding.exhibits {
+            let fixture = self.setup.schedule.fixture(exhibit.id);
+            exhibit.set_input(input_of(self.setup.config(), &fixture));
+        }
+        Finding { matchup: self.matchup.clone(), ..finding }
     }
 
     fn is_on_trial(&self, agent: AgentId) -> bool {

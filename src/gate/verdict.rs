@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::base::format::list;
 use crate::base::names::one_line;
+use crate::store::history::Entry;
 
 /// The answer to a check. They are ordered from best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -88,6 +89,9 @@ pub struct Finding {
     /// The games could be hiding a fault, so not even `--inconclusive pass` lets it through.
     #[serde(skip)]
     pub(crate) spoiled: bool,
+    /// Who was compared with whom, for a history.
+    #[serde(skip)]
+    pub(crate) matchup: Option<Box<Entry>>,
 }
 
 /// A game worth a look.
@@ -100,6 +104,8 @@ pub struct Exhibit {
     pub description: String,
     /// The command that shows it, if the games were saved.
     pub replay: Option<String>,
+    /// Its input file, or what a results file calls its deal.
+    pub input: Option<String>,
     #[serde(skip)]
     pub(crate) deal: Option<u32>,
 }
@@ -186,6 +192,13 @@ impl Finding {
 
     pub(super) fn headline(&self) -> String {
         one_line(&format!("{}: {}", self.outcome.word(), self.sentence))
+    }
+}
+
+impl Exhibit {
+    pub(super) fn set_input(&mut self, input: Option<String>) {
+        self.description.extend(input.iter().map(|input| format!(" Its input is {input}")));
+        self.input = input;
     }
 }
 

@@ -2,10 +2,18 @@
 
 use super::publish::program;
 use crate::base::names::command_line;
+use crate::config::Config;
 use crate::model::schedule::Fixture;
 use crate::play::Referee;
 use crate::report::LostDeal;
 use crate::store::Stored;
+
+/// The file that a referee reads for a game, if it reads one.
+pub fn input_of(config: &Config, fixture: &Fixture) -> Option<String> {
+    let words = config.referee.as_ref().filter(|_| config.input.is_some())?;
+    let path = Referee::new(words, config).ok()?.input(fixture)?;
+    Some(path.display().to_string())
+}
 
 /// Adds the input and the command that replays an agent's deal, if `run` has that game.
 pub fn locate(lost: &mut LostDeal, run: &Stored, agent: usize, deal: u32) {
@@ -17,11 +25,9 @@ pub fn locate(lost: &mut LostDeal, run: &Stored, agent: usize, deal: u32) {
     if !run.schedule.is_in(fixture.id, run.manifest.shard) {
         return;
     }
-    let config = &run.manifest.config;
-    let referee = config.referee.as_ref().and_then(|words| Referee::new(words, config).ok());
-    let input = referee.and_then(|referee| referee.input(&fixture));
     let folder = run.path.display().to_string();
+    let folder = if folder.starts_with('-') { format!("./{folder}") } else { folder };
     lost.deal = Some(fixture.deal);
-    lost.input = input.map(|path| path.display().to_string());
+    lost.input = input_of(&run.manifest.config, &fixture);
     lost.replay = Some(command_line([program(), "replay".into(), folder, fixture.id.to_string()]));
 }

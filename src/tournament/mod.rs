@@ -20,6 +20,7 @@ pub mod tune;
 pub use self::builder::Tournament;
 pub use self::combine::{Wishes, combine};
 pub use self::games::PlayedGame;
+pub use self::lost_deals::input_of;
 pub use self::run::{Destination, Observer, Reuse, Run, StatusLine};
 pub use self::setup::Setup;
 pub use self::tasks::Ranked;

@@ -96,3 +96,52 @@ fn a_history_that_cannot_be_kept_is_refused_before_any_game() {
     assert_eq!(scratch.read("mine.csv"), "a,b\n1,2\n");
     assert!(!scratch.path("run").exists());
 }
+
+#[test]
+fn a_check_adds_its_estimate_and_shows_the_trend_in_its_markdown() {
+    let scratch = Scratch::new();
+    let check = "check --results games.csv --candidate dev --baseline old --history h.csv --markdown job.md";
+    for (label, wins) in [("v1", 800), ("v2", 600)] {
+        let games = (0..1000).map(|game| match (game % 2, game * 7 % 1000 < wins) {
+            (0, won) => format!("dev,old,{}\n", u8::from(won)),
+            (_, won) => format!("old,dev,{}\n", u8::from(!won)),
+        });
+        scratch.write("games.csv", format!("first,second,result\n{}", games.collect::<String>()));
+        let outcome = scratch.topseed(&format!("{check} --label {label}")).exits(0);
+        assert_eq!(outcome.stderr.contains("dev dropped by 170"), label == "v2", "{outcome:?}");
+    }
+    let job = scratch.read("job.md");
+    let trend = job.rsplit("## Trend").next().unwrap();
+    assert!(trend.contains("| v1 | 241 |") && trend.contains("dropped"), "{trend}");
+}
+
+#[test]
+fn a_played_checks_baseline_is_known_for_the_candidate_before() {
+    let scratch = Scratch::new();
+    for (label, old, new) in [("v1", 9, 6), ("v2", 6, 3)] {
+        let agents =
+            format!("--candidate dev=mcts:simulations={new} --baseline old=mcts:simulations={old}");
+        scratch.topseed(&format!(
+            "check --game connect4 {agents} --max-games 40 --history h.csv --label {label}"
+        ));
+    }
+    let rows = scratch.rows("h.csv");
+    assert_eq!(
+        [&rows[1]["opponents"], &rows[1]["settings"]],
+        [&rows[0]["build"], &rows[0]["settings"]]
+    );
+    assert_ne!(rows[0]["opponents"], rows[1]["opponents"]);
+}
+
+#[test]
+fn a_stored_run_is_another_baseline_once_it_is_stored_anew() {
+    let scratch = Scratch::new();
+    let check = "check --game 2048:size=3 --agent dev=greedy --against base";
+    for (label, games) in [("v1", 30), ("v2", 30), ("v3", 40)] {
+        scratch.topseed(&format!("{check} --games {games} --update")).exits(0);
+        scratch
+            .topseed(&format!("{check} --games {games} --history h.csv --label {label}"))
+            .exits(0);
+    }
+    assert_eq!(lengths(&scratch.topseed("report h.csv --json").exits(0).json()), [2, 0, 0]);
+}

@@ -31,6 +31,7 @@ mod secrets;
 mod shards;
 mod slices;
 mod stored;
+mod stored_suites;
 mod submit;
 mod suites;
 mod support;

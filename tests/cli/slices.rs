@@ -87,3 +87,15 @@ fn a_lost_deals_command_replays_that_game() {
     let game = scratch.topseed(&format!("{} --json", &command["topseed ".len()..])).exits(0).json();
     assert_eq!([&game["deal"], &game["scores"][0]], [&lost["deal"], &lost["score"]]);
 }
+
+#[test]
+fn a_failed_check_names_the_inputs_on_which_the_candidate_lost_most() {
+    let scratch = Scratch::new();
+    let rows = (0..200).map(|case| {
+        let score = if case == 77 { 700 } else { 800 + case % 9 };
+        format!("old,in{case}.txt,1000\nnew,in{case}.txt,{score}\n")
+    });
+    scratch.write("f.csv", format!("agent,case,score\n{}", rows.collect::<String>()));
+    let check = "check --results f.csv --candidate new --baseline old";
+    scratch.topseed(check).exits(1).prints("Its input is in77.txt");
+}

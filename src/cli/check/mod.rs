@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use self::gauge::Gauge;
 use super::flags::{self, ConfigFlags};
+use super::history_flags::HistoryFlags;
 use super::reading_flags::ReadingFlags;
 use super::{Exit, output};
 use crate::base::error::{Error, Result, bail};
@@ -41,7 +42,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR", conflicts_with_all = ["candidate", "baseline"])]
     against: Option<PathBuf>,
     /// Write the stored run, in place of checking against it
-    #[arg(long, requires = "against", conflicts_with_all = ["candidate", "out", "max_games"])]
+    #[arg(long, requires = "against", conflicts_with_all = ["candidate", "out", "max_games", "history"])]
     update: bool,
     /// Judge the finished games in a CSV, PGN or psyleague file, or in a run folder
     #[arg(long, value_name = "FILE", requires = "candidate", conflicts_with = "against")]
@@ -92,6 +93,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    history: HistoryFlags,
+    #[command(flatten)]
     reading: ReadingFlags,
     #[command(flatten)]
     flags: ConfigFlags,
@@ -113,6 +116,7 @@ impl Args {
             return self.store(registry, &request, config, path);
         }
         self.junit.iter().chain(&self.markdown).try_for_each(|path| make_room(path))?;
+        let history_file = self.history.open()?;
         let verdict = match (&self.results, &request.agents) {
             (Some(path), Some(agents)) => {
                 request.judge_results(path, self.reading.reading()?, agents, &config)?
@@ -127,6 +131,10 @@ impl Args {
             }
         };
         self.publish(&verdict)?;
+        let history = history_file.map(|file| file.append(verdict.history())).transpose()?;
+        if let Some(history) = history.flatten() {
+            self.append_markdown(&history.markdown())?;
+        }
         Ok(match verdict.checks.iter().map(|check| self.counted(check)).max() {
             Some(Outcome::Pass) => Exit::Done,
             Some(Outcome::Fail) => Exit::Failed,
@@ -226,12 +234,14 @@ impl Args {
             let xml = export::junit(verdict, |check| self.counted(check))?;
             std::fs::write(path, xml).map_err(|error| Error::io("write", path, &error))?;
         }
-        if let Some(path) = &self.markdown {
-            let file = File::options().create(true).append(true).open(path);
-            file.and_then(|mut file| file.write_all(export::markdown(verdict).as_bytes()))
-                .map_err(|error| Error::io("write", path, &error))?;
-        }
-        Ok(())
+        self.append_markdown(&export::markdown(verdict))
+    }
+
+    fn append_markdown(&self, text: &str) -> Result<()> {
+        let Some(path) = &self.markdown else { return Ok(()) };
+        let file = File::options().create(true).append(true).open(path);
+        file.and_then(|mut file| file.write_all(text.as_bytes()))
+            .map_err(|error| Error::io("write", path, &error))
     }
 }
 

@@ -82,6 +82,11 @@ impl Request {
         });
         source.doubts.apply(&mut finding);
         finding.exhibits = shortlist.exhibits(finding.outcome);
+        for exhibit in &mut finding.exhibits {
+            exhibit.set_input(exhibit.deal.and_then(|deal| source.inputs.get(&deal).cloned()));
+        }
+        finding.matchup =
+            Some(super::history::of_results(names, source.task.as_deref(), *basis).into());
         Ok(finding)
     }
 

@@ -16,6 +16,7 @@ use crate::gate::judges::{BASELINE, CANDIDATE};
 use crate::import::{Importer, Label, Labels, Reading};
 use crate::model::{AgentId, GameResult, Roster};
 use crate::store::Stored;
+use crate::tournament::input_of;
 
 /// Any agent but the two, at a table of three or more.
 const BYSTANDER: AgentId = 2;
@@ -40,6 +41,8 @@ pub struct Source {
     pub rows: Vec<GameResult>,
     pub basis: Basis,
     pub doubts: Doubts,
+    /// By deal, its input file or its name.
+    pub inputs: BTreeMap<u32, String>,
     /// The candidate's games that were left out of the file for having no result.
     pub unscored: u64,
 }
@@ -103,6 +106,7 @@ impl Tasks {
                 source.unscored = importer.unscored(candidate);
                 source.doubts.failed = run.as_ref().map_or(0, |run| failed(run, games, &source));
                 source.folder = run.as_ref().map(|run| run.path.clone());
+                source.inputs = inputs(&source.rows, run.as_ref(), &importer);
                 sources.push(Source { task, ..source });
             }
         }
@@ -121,6 +125,18 @@ impl Tasks {
         }
         Ok(Self { sources, unplayed, warnings })
     }
+}
+
+fn inputs(rows: &[GameResult], run: Option<&Stored>, importer: &Importer) -> BTreeMap<u32, String> {
+    let firsts = rows.chunk_by(|a, b| a.deal == b.deal).map(|games| &games[0]);
+    let inputs = firsts.filter_map(|row| {
+        let input = match run {
+            Some(run) => input_of(&run.manifest.config, &run.schedule.fixture(row.id)),
+            None => importer.deal_name(row.deal?).map(String::from),
+        };
+        row.deal.zip(input)
+    });
+    inputs.collect()
 }
 
 impl Source {
@@ -145,7 +161,17 @@ impl Source {
         }
         samples::arrange(&mut rows);
         let path = path.into();
-        Ok(Self { path, folder: None, task: None, names, rows, basis, doubts, unscored: 0 })
+        Ok(Self {
+            path,
+            folder: None,
+            task: None,
+            names,
+            rows,
+            basis,
+            doubts,
+            unscored: 0,
+            inputs: BTreeMap::new(),
+        })
     }
 }
 

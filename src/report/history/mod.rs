@@ -206,5 +206,5 @@ fn amount(size: Measured, quantity: Quantity) -> String {
 /// A label as it is shown: a commit by its first digits.
 fn short(label: &str) -> String {
     let is_commit = label.len() >= 40 && label.bytes().all(|byte| byte.is_ascii_hexdigit());
-    if is_commit { label[..8].into() } else { clip(label, 60) }
+    if is_commit { label[..7].into() } else { clip(label, 60) }
 }

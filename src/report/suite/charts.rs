@@ -69,7 +69,12 @@ impl Ranked {
                 colour,
                 ..Point::at(level, share_above_level(tasks, level))
             });
-            Series::new(&agent.name, SeriesKind::Path, points.collect())
+            let mut points: Vec<_> = points.collect();
+            // All curves end at one point, so each is named on its way, at a height of its own.
+            let height = 0.8 - 0.6 * colour as f64 / shown.len() as f64;
+            let named = points.partition_point(|point| point.y.value > height).min(PROFILE_STEPS);
+            points[named].labels.push(agent.name.clone());
+            Series::new("", SeriesKind::Path, points)
         });
         let plot = Plot::Scatter(Scatter {
             x: self.score_axis("Score"),

@@ -17,7 +17,9 @@ const LONGEST_LABEL: i32 = px(185.0);
 pub fn scatter<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> Drawn {
     // Several curves are named at their right ends.
     let curves = scatter.series.iter().filter(|series| {
-        scatter.series.len() > 1 && matches!(series.kind, SeriesKind::Curve | SeriesKind::Path)
+        scatter.series.len() > 1
+            && !series.name.is_empty()
+            && matches!(series.kind, SeriesKind::Curve | SeriesKind::Path)
     });
     let room_for_names = if curves.clone().next().is_some() { 0.3 } else { 0.0 };
     let mut axes = set_up(area, scatter, room_for_names, palette)?;
