@@ -51,17 +51,18 @@ fn git_commit() -> Option<String> {
 impl HistoryFile {
     /// Appends entries, warns of what they show to be lost, and returns their agents' history.
     pub fn append(&self, mut entries: Vec<Entry>) -> Result<Option<History>> {
+        let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+        for entry in &mut entries {
+            entry.time.clone_from(&time);
+            entry.label.clone_from(&self.label);
+        }
+        entries.retain(Entry::is_sound);
         if entries.is_empty() {
             output::warn(format!(
                 "there is no finished estimate to add to {}",
                 self.path.display()
             ));
             return Ok(None);
-        }
-        let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-        for entry in &mut entries {
-            entry.time.clone_from(&time);
-            entry.label.clone_from(&self.label);
         }
         history::append(&self.path, &entries)?;
         let history = History::concerning(history::read(&self.path)?, &entries);

@@ -193,8 +193,9 @@ impl Request {
         judge.confounder = baseline.confounder(&setup).filter(|_| !is_round_robin);
         let mut trial = Trial::new(setup, criteria, judge);
         trial.judges_all = is_round_robin;
-        trial.matchup = (!is_round_robin)
-            .then(|| super::history::of_rematch(&trial.setup, &baseline.run).into());
+        trial.matchup = super::history::of_rematch(&trial.setup, &deals)
+            .filter(|_| !is_round_robin)
+            .map(Box::new);
         trial.doubt_stored(deals.values().flatten());
         Ok(trial)
     }

@@ -1,9 +1,9 @@
 //! What a check adds to a history.
 
 use super::basis::Basis;
+use super::judges::{CANDIDATE, Deals};
 use super::{Finding, Verdict};
-use crate::external::fingerprint;
-use crate::store::Stored;
+use crate::stats::t_interval;
 use crate::store::history::{Entry, Quantity};
 use crate::tournament::Setup;
 use crate::tournament::history::{hash, matchup};
@@ -15,12 +15,20 @@ pub fn of_duel(setup: &Setup) -> Entry {
     Entry { measure: quantity(Basis::of(config, setup.manifest.seats)), ..entry }
 }
 
-/// An agent against its stored games, which are another baseline once they are stored anew.
-pub fn of_rematch(setup: &Setup, stored: &Stored) -> Entry {
-    let entry = of_duel(setup);
-    let games = fingerprint(&["results.csv".into()], &stored.path);
-    let opponents = hash(games.values().chain([&entry.opponents]));
-    Entry { against: "its stored run".into(), opponents, ..entry }
+/// The stored level of an agent, to which its check adds the change. A level, unlike a change,
+/// means the same after the run is stored anew.
+pub fn of_rematch(setup: &Setup, stored: &Deals) -> Option<Entry> {
+    let basis = Basis::of(setup.config(), setup.manifest.seats);
+    let means: Vec<_> = stored.values().map(|games| basis.mean(games, CANDIDATE)).collect();
+    let (estimate, interval) = t_interval(&means);
+    // A share of the better of two scores has no level.
+    (!basis.scoring.relative).then(|| Entry {
+        measure: if basis.scoring.sign() < 0.0 { Quantity::Cost } else { Quantity::Score },
+        estimate,
+        low: interval.map(|interval| interval.low),
+        high: interval.map(|interval| interval.high),
+        ..of_duel(setup)
+    })
 }
 
 /// Of agents that played elsewhere, only the names are known.
@@ -53,15 +61,20 @@ impl Verdict {
 
 impl Finding {
     fn entry(&self) -> Option<Entry> {
-        let none = self.unchanged.then_some(0.0);
-        // A clean sweep has only a bound.
-        let estimate = none.or(self.difference).or(self.low).or(self.high);
-        Some(Entry {
-            estimate: estimate.filter(|estimate| estimate.is_finite())?,
-            low: none.or(self.low),
-            high: none.or(self.high),
-            games: self.games,
-            ..*self.matchup.clone()?
-        })
+        let mut entry = Entry { games: self.games, ..*self.matchup.clone()? };
+        if entry.measure.is_gap() {
+            // A clean sweep has only a bound.
+            entry.estimate = self.difference.or(self.low).or(self.high)?;
+            entry.low = self.low;
+            entry.high = self.high;
+        } else if !self.unchanged {
+            let margins = entry.high.zip(self.high).zip(self.difference);
+            let margin =
+                margins.map(|((level, gap), change)| (level - entry.estimate).hypot(gap - change));
+            entry.estimate += self.difference?;
+            entry.low = margin.map(|margin| entry.estimate - margin);
+            entry.high = margin.map(|margin| entry.estimate + margin);
+        }
+        Some(entry)
     }
 }

@@ -69,7 +69,7 @@ impl Entry {
         self
     }
 
-    fn is_sound(&self) -> bool {
+    pub fn is_sound(&self) -> bool {
         [self.low, Some(self.estimate), self.high].into_iter().flatten().all(f64::is_finite)
             && self.low.zip(self.high).is_none_or(|(low, high)| low <= high)
             && humantime::parse_rfc3339_weak(&self.time).is_ok()

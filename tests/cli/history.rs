@@ -134,14 +134,18 @@ fn a_played_checks_baseline_is_known_for_the_candidate_before() {
 }
 
 #[test]
-fn a_stored_run_is_another_baseline_once_it_is_stored_anew() {
+fn checks_against_a_stored_run_stay_one_series_when_it_is_stored_anew() {
     let scratch = Scratch::new();
-    let check = "check --game 2048:size=3 --agent dev=greedy --against base";
-    for (label, games) in [("v1", 30), ("v2", 30), ("v3", 40)] {
-        scratch.topseed(&format!("{check} --games {games} --update")).exits(0);
-        scratch
-            .topseed(&format!("{check} --games {games} --history h.csv --label {label}"))
-            .exits(0);
-    }
-    assert_eq!(lengths(&scratch.topseed("report h.csv --json").exits(0).json()), [2, 0, 0]);
+    let check = "check --game 2048:size=3 --games 300 --against base";
+    scratch.topseed(&format!("{check} --agent dev=greedy --update")).exits(0);
+    scratch.topseed(&format!("{check} --agent dev=greedy --history h.csv --label v1")).exits(0);
+    let worse = format!("{check} --agent dev=random");
+    scratch.topseed(&format!("{worse} --history h.csv --label v2")).exits(1).says("dev dropped");
+    scratch.topseed(&format!("{worse} --update")).exits(0);
+    scratch.topseed(&format!("{worse} --history h.csv --label v3")).exits(0);
+    assert_eq!(lengths(&scratch.topseed("report h.csv --json").exits(0).json()), [1, 1, 0]);
+    let [_, v2, v3] = &scratch.rows("h.csv")[..] else { panic!("three checks, three lines") };
+    let [low, level, high] =
+        [&v2["low"], &v3["estimate"], &v2["high"]].map(|cell| cell.parse::<f64>().unwrap());
+    assert!(low < level && level < high);
 }

@@ -62,7 +62,7 @@ impl History {
         let mut series: Vec<_> = series.collect();
         series.sort_by(|a, b| (a.subject(), a.points[0].0).cmp(&(b.subject(), b.points[0].0)));
         let mut losses: Vec<_> = series.iter().flat_map(Series::losses).collect();
-        losses.extend(series.chunk_by(|a, b| a.subject() == b.subject()).flat_map(summed_losses));
+        losses.extend(series.chunk_by(|a, b| a.subject() == b.subject()).filter_map(summed_loss));
         Self { labels, series, losses }
     }
 
@@ -128,19 +128,23 @@ fn measured(entry: &Entry) -> Option<Measured> {
     Some(Measured { value: entry.measure.sign() * entry.estimate, error })
 }
 
-/// The drifts in one agent's chains of checks, in which each baseline was the candidate before.
-fn summed_losses(own: &[Series]) -> Vec<Loss> {
+/// The drift along an agent's latest chain of checks, in which each baseline was an earlier
+/// candidate. A candidate that was thrown away is not in it.
+fn summed_loss(own: &[Series]) -> Option<Loss> {
     let mut points: Vec<_> = own.iter().flat_map(|series| &series.points).collect();
     points.sort_by_key(|(label, _)| label);
-    let mut entries: Vec<_> = points.into_iter().map(|(_, entry)| entry).collect();
-    entries.retain(|entry| entry.measure.is_gap() && measured(entry).is_some());
-    let chains = entries.chunk_by(|a, b| a.build == b.opponents && a.settings == b.settings);
-    let losses = chains.filter_map(|chain| {
-        let steps: Vec<_> = chain.iter().filter_map(|entry| measured(entry)).collect();
-        let remark = "that is the sum of the steps, each against the version before";
-        Some(Loss::drift(chain, summed_fall(&steps)?, remark))
-    });
-    losses.collect()
+    let mut chain: Vec<&Entry> = Vec::new();
+    for (_, entry) in points.into_iter().rev().filter(|(_, entry)| entry.measure.is_gap()) {
+        let leads_to =
+            |next: &&Entry| entry.build == next.opponents && entry.settings == next.settings;
+        if measured(entry).is_some() && chain.last().is_none_or(leads_to) {
+            chain.push(entry);
+        }
+    }
+    chain.reverse();
+    let steps: Vec<_> = chain.iter().filter_map(|entry| measured(entry)).collect();
+    let remark = "that is the sum of the steps, each against the version before";
+    Some(Loss::drift(&chain, summed_fall(&steps)?, remark))
 }
 
 impl Loss {
