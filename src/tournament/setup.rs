@@ -35,8 +35,7 @@ impl Setup {
     /// alone knows its seats.
     pub fn new(registry: &Registry, mut config: Config) -> Result<Self> {
         if config.is_suite() {
-            let message =
-                "a list of games is a suite, which `run` and `check` play; name one game here";
+            let message = "a list of games is a suite, which `run`, `submit` and `check` take; name one game here";
             return Err(config.places.of("game").error(message));
         }
         if let Some(words) = config.referee.clone() {

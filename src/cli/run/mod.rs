@@ -4,6 +4,7 @@ mod suite;
 
 use std::path::{Path, PathBuf};
 
+pub use self::suite::set_up_suite;
 use super::flags::{self, ConfigFlags};
 use super::history_flags::HistoryFlags;
 use super::progress::Progress;

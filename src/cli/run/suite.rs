@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::{Args, command, sign_off_unfinished};
+use super::{Args, command, set_up_config, sign_off_unfinished};
 use crate::base::error::{Result, bail};
+use crate::cli::flags::ConfigFlags;
 use crate::cli::history_flags::HistoryFile;
 use crate::cli::progress::Progress;
 use crate::cli::{Exit, output};
@@ -17,13 +18,16 @@ impl Args {
     pub(super) fn run_suite(
         self,
         registry: &Registry,
-        mut config: Config,
+        config: Config,
         path: Option<&Path>,
         history_file: Option<HistoryFile>,
     ) -> Result<Exit> {
-        suite::fill_lineup(registry, &mut config)?;
-        let index = Index::new(config, command(path, &self.flags)?);
-        let tasks = self.set_up_tasks(registry, &index)?;
+        let (index, mut tasks) = set_up_suite(registry, config, path, &self.flags)?;
+        for (_, setup) in &mut tasks {
+            publish::check_wishes(&setup.manifest, &self.shown.clone().about())?;
+            setup.manifest.shard = self.shard;
+            self.league.apply(&mut setup.manifest);
+        }
         let folder = match &self.out {
             Some(out) => out.clone(),
             None => fresh_folder()?,
@@ -60,26 +64,27 @@ impl Args {
         output::note(format!("Results, charts and report.html are in {}", folder.display()));
         Ok(Exit::Done)
     }
+}
 
-    /// Finds the mistakes of every task before the first is played.
-    fn set_up_tasks(&self, registry: &Registry, index: &Index) -> Result<Vec<(String, Setup)>> {
-        let mut tasks: Vec<(String, Setup)> = Vec::new();
-        for (game, config) in index.config.tasks() {
-            let mut setup = Setup::new(registry, config)?;
-            crate::gate::validate(registry, &setup)?;
-            publish::check_wishes(&setup.manifest, &self.shown.clone().about())?;
-            let rules = &setup.manifest.rules;
-            if let Some((twin, _)) = tasks.iter().find(|(_, other)| other.manifest.rules == *rules)
-            {
-                bail!("`{twin}` and `{game}` are one game, listed twice; keep one");
-            }
-            setup.manifest.command.clone_from(&index.command);
-            setup.manifest.shard = self.shard;
-            self.league.apply(&mut setup.manifest);
-            tasks.push((game, setup));
+/// A suite, and each game's tournament. The mistakes of all are found before the first is played.
+pub fn set_up_suite(
+    registry: &Registry,
+    mut config: Config,
+    path: Option<&Path>,
+    flags: &ConfigFlags,
+) -> Result<(Index, Vec<(String, Setup)>)> {
+    suite::fill_lineup(registry, &mut config)?;
+    let index = Index::new(config, command(path, flags)?);
+    let mut tasks: Vec<(String, Setup)> = Vec::new();
+    for (game, config) in index.config.tasks() {
+        let setup = set_up_config(registry, config, path, flags)?;
+        let rules = &setup.manifest.rules;
+        if let Some((twin, _)) = tasks.iter().find(|(_, other)| other.manifest.rules == *rules) {
+            bail!("`{twin}` and `{game}` are one game, listed twice; keep one");
         }
-        Ok(tasks)
+        tasks.push((game, setup));
     }
+    Ok((index, tasks))
 }
 
 fn fresh_folder() -> Result<std::path::PathBuf> {

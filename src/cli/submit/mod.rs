@@ -17,9 +17,12 @@ use super::flags::{self, ConfigFlags};
 use super::{Exit, output, run};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
+use crate::base::names::command_line;
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
+use crate::store::suite::task_folder;
 use crate::store::{Manifest, Stored, check_continues};
+use crate::tournament::{Reuse, publish, suite};
 
 const SHARDS: &str = "shards";
 const FROZEN_CONFIG: &str = "shards/config.json";
@@ -27,7 +30,7 @@ const LAST_JOBS: &str = "shards/jobs.json";
 const SLURM_LOGS: &str = "slurm";
 
 /// Run a tournament on Slurm, as a job array and a merge job. Submitting again reruns what is missing
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(after_help = "Example:
   topseed submit configs/2048.toml --shards 20 --out big --partition cpu --time 2:00:00 -- --qos=low")]
 pub struct Args {
@@ -96,11 +99,38 @@ impl LastJobs {
 
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
-        let mut manifest = run::set_up(registry, self.config.as_deref(), &self.flags)?.manifest;
+        let path = self.config.as_deref();
+        let config = self.flags.config(path)?;
+        if !config.is_suite() {
+            return self.submit(run::set_up(registry, path, &self.flags)?.manifest);
+        }
+        let (index, tasks) = run::set_up_suite(registry, config, path, &self.flags)?;
+        if !self.dry_run {
+            suite::take_over(&self.out, &index, &Reuse::Resume(Vec::new()))?;
+        }
+        let mut exit = Exit::Done;
+        for (game, setup) in tasks {
+            let task = Self { out: task_folder(&self.out, &game), ..self.clone() };
+            if task.submit(setup.manifest)? != Exit::Done {
+                exit = Exit::Undecided;
+            }
+        }
+        if !self.dry_run {
+            index.write(&self.out)?;
+            let report = [publish::program(), "report".into(), self.out.display().to_string()];
+            output::print(format!(
+                "Once all are merged, rank the suite with: {}",
+                command_line(report)
+            ))?;
+        }
+        Ok(exit)
+    }
+
+    fn submit(&self, mut manifest: Manifest) -> Result<Exit> {
         manifest.shard = Some(Shard { number: 1, count: self.shards });
         let out = std::path::absolute(&self.out)
             .map_err(|error| Error::io("create", &self.out, &error))?;
-        let jobs = Jobs::new(&self, &out, SbatchOptions::read(&self.sbatch, self.shards)?)?;
+        let jobs = Jobs::new(self, &out, SbatchOptions::read(&self.sbatch, self.shards)?)?;
         self.check_folder(&out, &manifest)?;
         if is_played(&out, &manifest) {
             let folder = self.out.display();
