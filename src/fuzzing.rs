@@ -5,22 +5,27 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use topseed_games::Turn;
+use topseed_games::connect4::Connect4;
+use topseed_games::twenty48::ntuple;
+use topseed_games::{Game, Turn};
 
 use crate::config::{Config, Entrant, Place};
 use crate::external::protocol::{self, Request};
-use crate::import::Importer;
+use crate::external::uci;
+use crate::import::{Condition, Importer};
 use crate::model::schedule::Fixture;
-use crate::model::{Results, Roster};
+use crate::model::{Measure, Results, Roster};
 use crate::play::registry::Registry;
-use crate::play::{Session, referee};
+use crate::play::rules::book::Book;
+use crate::play::{Session, host, referee};
 use crate::report::{About, Report};
 
 static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::new);
 
-/// A game's spec and an agent's on two lines, or a whole config.
+/// A game's spec and an agent's on two lines, a whole config, or a `--where`.
 pub fn specs(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
+    let _ = Condition::parse(&text).map(|condition| condition.holds("1.5"));
     let (game, agent) = text.split_once('\n').unwrap_or(("2048", &text));
     if let Ok(agent) = Entrant::parse(agent, Place::Unknown) {
         let _ = REGISTRY.arena(game, vec![agent]);
@@ -82,6 +87,48 @@ pub fn replies(bytes: &[u8]) {
     }
 }
 
+/// A host's reply to a game, with its record.
+pub fn hosts(bytes: &[u8]) {
+    for seats in [1, 2, 4] {
+        let Ok(Ok(report)) = host::reply::read(bytes, seats, Measure::Score) else { continue };
+        let record = report.record.clone().unwrap_or_default();
+        let fixture = Fixture { agents: (0..seats as u16).collect(), ..Fixture::default() };
+        let played = report.into_played(&fixture, |_| "agent");
+        host::record::shots(&record, &played.result);
+        host::record::commentary(&record, &["agent".into()]);
+    }
+}
+
+/// What a chess engine prints.
+pub fn engines(bytes: &[u8]) {
+    let mut search = uci::replies::Search::default();
+    for line in bytes.split(|&byte| byte == b'\n') {
+        search.read(line);
+    }
+    let text = String::from_utf8_lossy(bytes);
+    let options: Vec<_> = text.lines().filter_map(uci::options::EngineOption::read).collect();
+    let _ = uci::options::command(&options, "Hash", "16");
+}
+
+/// An opening book. Whatever passes the check must be dealt.
+pub fn books(bytes: &[u8]) {
+    fn deal(game: &impl Game, text: &str) {
+        let book = Book::new(game, Path::new("fuzz"), text.into());
+        if book.check(game).is_ok() && !book.is_empty() {
+            assert!(book.opening(game, 0).is_ok());
+        }
+    }
+    let text = String::from_utf8_lossy(bytes);
+    deal(&Connect4::default(), &text);
+    #[cfg(feature = "chess")]
+    deal(&topseed_games::chess::Chess::default(), &text);
+}
+
+/// A weights file.
+pub fn weights(bytes: &[u8]) {
+    let _ = ntuple::file::read(bytes);
+}
+
 #[test]
 fn no_mutation_of_a_valid_input_panics() {
     let targets = [
@@ -89,6 +136,10 @@ fn no_mutation_of_a_valid_input_panics() {
         ("results", results),
         ("states", states),
         ("replies", replies),
+        ("hosts", hosts),
+        ("engines", engines),
+        ("books", books),
+        ("weights", weights),
     ];
     let mut rng = topseed_games::Rng::new(1);
     for (name, target) in targets {

@@ -17,7 +17,7 @@ mod process;
 mod program;
 pub mod protocol;
 mod tree;
-mod uci;
+pub mod uci;
 
 pub use self::bot::{Bot, BotPool};
 pub use self::deadline::Deadline;

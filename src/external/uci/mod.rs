@@ -2,8 +2,8 @@
 //!
 //! It knows chess only by its tokens, which are UCI's moves, and by the `fen` of a written state.
 
-mod options;
-mod replies;
+pub mod options;
+pub mod replies;
 mod settings;
 
 use std::sync::Arc;

@@ -3,7 +3,7 @@
 //! It reads a result, and treats a game without one, as a referee's arena does.
 
 pub mod record;
-mod reply;
+pub mod reply;
 
 use std::path::Path;
 use std::sync::atomic::AtomicBool;

@@ -2,7 +2,7 @@
 
 mod adjudicator;
 mod arbiter;
-mod book;
+pub mod book;
 mod clocks;
 pub mod commentary;
 mod game_loop;

@@ -3,7 +3,7 @@
 //! It estimates the points still to come from a board that has just been slid (an afterstate), as a
 //! sum of weights that are looked up by small groups of cells.
 
-mod file;
+pub mod file;
 mod lookup;
 mod training;
 mod tuples;
@@ -35,7 +35,8 @@ impl Size {
     }
 }
 
-struct Network {
+/// The weights of a trained network.
+pub struct Network {
     size: Size,
     weights: Vec<i32>,
 }

@@ -46,7 +46,7 @@ impl Book {
         let text = text::read(&path, BOOK_BYTES, "a book")
             .map_err(|error| config.places.of("book").blame(error))?;
         let mut book = Self::new(game, &path, text);
-        if book.openings.is_empty() {
+        if book.is_empty() {
             bail!("{}: the book has no openings; write one on each line", path.display());
         }
         let mut hash = Trace::EMPTY;
@@ -61,7 +61,7 @@ impl Book {
     }
 
     #[cfg_attr(not(feature = "chess"), expect(unused_variables, reason = "chess has formats"))]
-    fn new<G: Game>(game: &G, path: &Path, text: String) -> Self {
+    pub fn new<G: Game>(game: &G, path: &Path, text: String) -> Self {
         #[cfg(feature = "chess")]
         if let Some((openings, translate)) = chess::recognise(game, &text) {
             return Self { path: path.into(), text, openings, translate: Some(translate) };
@@ -69,7 +69,11 @@ impl Book {
         Self { path: path.into(), openings: lines(&text).collect(), text, translate: None }
     }
 
-    fn check<G: Game>(&self, game: &G) -> Result<()> {
+    pub fn is_empty(&self) -> bool {
+        self.openings.is_empty()
+    }
+
+    pub fn check<G: Game>(&self, game: &G) -> Result<()> {
         let mut places: Vec<_> = self.openings.iter().take(CHECKED_OPENINGS).collect();
         places.sort_by_key(|place| place.start);
         places.into_iter().try_for_each(|place| {
