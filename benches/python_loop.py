@@ -1,20 +1,24 @@
 """The Python package beside a plain loop that plays the same games.
 
 Both sides are fresh processes, so each pays for its imports, and `ts.run` also for its workers, its
-run folder and its reports. Usage: python benches/python_loop.py [PART...]
+run folder and its reports. For Linux. Usage: python benches/python_loop.py [PART...]
 """
 
 import csv
+import ctypes
 import json
+import os
 import resource
 import subprocess
 import sys
 import tempfile
 import time
 import timeit
+from contextlib import suppress
 from random import Random
 
 GAMES = {"connect_four": 2000, "cart_pole": 2000, "kuhn": 100_000}
+PR_SET_CHILD_SUBREAPER = 36
 
 
 def uniform(observation, legal, rng):
@@ -104,6 +108,9 @@ def with_topseed(name, threads):
 
 
 def cpu_of_children():
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
@@ -149,6 +156,8 @@ def main(arguments):
         plain = globals()[f"plain_{name}"]
         print(with_topseed(name, threads) if threads else plain(GAMES[name]))
         return
+    # A worker that outlives its parent becomes this process's child, so that its CPU time counts.
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     for part in arguments or [*GAMES, "workers", "child"]:
         if part == "workers":
             compare_workers()

@@ -1,21 +1,27 @@
 #!/usr/bin/env bash
-# Builds the Python package's wheel, installs it outside the checkout, and tests it there with the
-# real OpenSpiel, PettingZoo and Gymnasium. Then it runs the ```python blocks of the docs.
+# Installs the Python package's wheel outside the checkout, and tests it there with the real OpenSpiel,
+# PettingZoo and Gymnasium. Then it runs the ```python blocks of the docs, and the starter.
+# Usage: tests/python.sh [WHEEL]. Without a wheel, it builds an unoptimised one.
 set -euo pipefail
 
 root=$(realpath "$(dirname "$0")/..")
+wheel=${1:+$(realpath "$1")}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
+# Every worker would compile the libraries again.
+unset PYTHONDONTWRITEBYTECODE
 
 python3 -m venv venv
 PATH=$scratch/venv/bin:$PATH
 install() { pip install --quiet --disable-pip-version-check --no-compile "$@"; }
 install --requirement "$root/python/tests/requirements.txt"
 
-# Unoptimised, topseed compiles in half a minute, and most of its dependencies are those of the tests.
-(cd "$root/python" && maturin build --quiet --locked --out "$scratch" --config profile.dev.package.topseed.opt-level=0)
-install topseed-*-abi3-*.whl
+if [ -z "$wheel" ]; then
+  (cd "$root/python" && maturin build --quiet --locked --out "$scratch" --config profile.dev.package.topseed.opt-level=0)
+  wheel=$(realpath topseed-*-abi3-*.whl)
+fi
+install "$wheel"
 
 (cd "$root/python" && ruff check --no-cache . && ruff format --no-cache --check . && mypy --cache-dir "$scratch/mypy" topseed)
 
@@ -29,3 +35,7 @@ for page in "$root/README.md" "$root/docs/python.md"; do
   (cd "$folder" && python examples.py > /dev/null)
   echo "ok: the Python examples of ${page#"$root"/}"
 done
+
+topseed init starter --starter python 2> /dev/null
+(cd starter && python rank.py > /dev/null && python rank.py agent.py)
+echo "ok: the Python starter"

@@ -74,7 +74,9 @@ def test_a_game_that_draws_its_own_luck_is_dealt_by_the_seed():
     assert len({text.partition("Current")[0] for text in seen(once)}) > 10
 
 
-def test_a_mean_field_game_is_refused():
+def test_a_mean_field_game_and_an_unknown_one_are_refused():
+    with pytest.raises(ts.Error, match=r"^ValueError: .* nearest are \['kuhn_poker'[^\n]*$"):
+        run(ts.openspiel("kuhn"), {"a": ts.random})
     with pytest.raises(ts.Error, match="mean-field"):
         run(ts.openspiel("mfg_crowd_modelling"), {"a": ts.random})
 

@@ -79,6 +79,14 @@ def _tidy(printed: bytes, scratch: Path) -> str:
     return re.sub(rf"{re.escape(str(scratch))}/({CONFIG}(:\d+)*: )?", "", text)
 
 
+def _in_callers_words(message: str) -> str:
+    """The caller wrote no config and started no host, and can't run a worker by hand."""
+    message = re.sub(r"\n +(\d+ \| |command: .*topseed\._worker).*", "", message)
+    message = message.removeprefix("the host can't start: ")
+    message = re.sub(r"the host gave no result for (game \d+)", r"\1 failed", message)
+    return message.replace("fix the referee", "fix the game")
+
+
 def _environment() -> dict[str, str]:
     # Each worker has one core, and must order a set of strings as every other does.
     defaults = {"OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
@@ -99,9 +107,10 @@ def _follow(lines: Iterable[str], progress: bool | None) -> str:
                     bar.total = total
                     bar.update(done - bar.n)
                 case {"warning": text}:
-                    (print if bar is None else bar.write)(f"warning: {text}", file=sys.stderr)
+                    show = print if bar is None else bar.write
+                    show(f"warning: {_in_callers_words(text)}", file=sys.stderr)
                 case {"error": text}:
-                    problem.append(text)
+                    problem.append(_in_callers_words(text))
     finally:
         if bar is not None:
             bar.close()

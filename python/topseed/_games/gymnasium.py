@@ -42,12 +42,13 @@ class Gymnasium(Rules):
         self.actions.seed(seed)
         observation, info = env.reset(seed=seed)
         table.witness(observation)
+        score = 0.0
         terminated = truncated = False
         while not (terminated or truncated):
             observation, reward, terminated, truncated, info = env.step(
                 ask(table, observation, info)
             )
-            scores[0] += float(reward)
+            scores[0] = score = score + float(reward)
             if filming:
                 table.show(env.render())
         table.witness(observation)

@@ -1,6 +1,7 @@
 """OpenSpiel: chance, simultaneous moves and hidden information, for any number of seats."""
 
 from collections.abc import Callable
+from difflib import get_close_matches
 from importlib import import_module
 from random import Random
 from typing import Any
@@ -33,6 +34,10 @@ def recipe(game: Any, parameters: dict[str, Any]) -> Lazy:
 def _load(name: str, parameters: dict[str, Any]) -> Any:
     if "python_" in name:
         import_module("open_spiel.python.games")
+    short_name = name.partition("(")[0]
+    if short_name not in pyspiel.registered_names():
+        similar = get_close_matches(short_name, pyspiel.registered_names(), cutoff=0.4)
+        raise ValueError(f"OpenSpiel has no game {short_name!r}; the nearest are {similar}")
     if not parameters:
         return pyspiel.load_game(name)
     parameters = pyspiel.game_parameters_from_string(name) | parameters

@@ -32,11 +32,11 @@ class Actions:
         legal = self.all
         if legal is None:
             return self._ask_unlisted(table, observation)
-        mask = info.get("action_mask")
+        mask = info.get("action_mask") if info else None
         if isinstance(observation, dict):
             mask = observation.get("action_mask", mask)
         if mask is not None:
-            legal = [legal[index] for index in np.flatnonzero(mask).tolist()]
+            legal = [legal[index] for index in np.asarray(mask).nonzero()[0].tolist()]
         return table.ask(self.seat, observation, legal)
 
     def _ask_unlisted(self, table: Table, observation: Any) -> Any:

@@ -92,12 +92,16 @@ class Host:
         try:
             for seat, agent in enumerate(agents):
                 if hasattr(agent, "new_game"):
-                    table.call(seat, agent.new_game)
+                    table.call(seat, _tell_new_game, agent, None, None)
             rules.play(table, request["seed"])
         except (Exception, GameStopped):
             if not table.stopped:
                 raise
         return table.reply()
+
+
+def _tell_new_game(agent: Any, *_: None) -> None:
+    agent.new_game()
 
 
 class AgentError(Exception):

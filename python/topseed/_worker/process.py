@@ -12,7 +12,7 @@ from typing import Any
 
 from .._agents import Lazy
 
-NOTE_CHARACTERS = 4000
+NOTE_CHARACTERS = 3600
 PACKAGE = str(Path(__file__).parent.parent)
 
 
@@ -64,11 +64,13 @@ def seed_libraries(seed: int) -> None:
 
 
 def explain(error: BaseException) -> str:
-    """A traceback that starts in the user's code."""
+    """A traceback that starts in the user's code, below a line that can stand for it."""
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename.startswith(PACKAGE):
         frames = frames.tb_next
     text = "".join(traceback.format_exception(type(error), error, frames)).strip()
     if len(text) > NOTE_CHARACTERS:
         text = f"{text[: NOTE_CHARACTERS // 2]}\n...\n{text[-NOTE_CHARACTERS // 2 :]}"
+    if frames:
+        text = f"{traceback.format_exception_only(error)[-1].strip().splitlines()[0][:200]}\n{text}"
     return text.encode(errors="replace").decode()

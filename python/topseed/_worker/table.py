@@ -1,5 +1,6 @@
 """One game in progress: it asks the agents for moves, and holds each to the rules and the clock."""
 
+import marshal
 import math
 import re
 import sys
@@ -66,7 +67,10 @@ class Table:
         self._clock = status.clock
         self._opening = Random(request["seed"] + OPENING_STREAM) if limits.openings else None
         self._moves = 0
-        self._steps: list[tuple[int | None, Any]] = []
+        self._max_moves = limits.max_moves
+        self._steps: list[int | str] = []
+        self._movers: list[int | None] = []
+        """By step. None is chance."""
         self._seen: list[Any] = []
         self._names: dict[int, str] = {}
         self._pictures: dict[int, str] = {}
@@ -80,35 +84,40 @@ class Table:
 
     def ask(self, seat: int, observation: Any, legal: list[Any] | None) -> Any:
         """A seat's move: one of `legal`, if that is a list."""
-        if self._moves >= self._limits.max_moves or self._ending:
+        moves = self._moves
+        if moves >= self._max_moves:
             self._stop({"scores": self._scores(), "end": "cap"})
-        if legal is not None and not legal:
+        if not legal and legal is not None:
             raise ValueError(f"seat {seat} is to move, but has no legal move")
-        if self._opening and self._moves < self._limits.openings:
+        if self._opening and moves < self._limits.openings:
             action = random(observation, legal, self._opening)
         else:
             # The agent gets a copy, which it may shuffle or empty.
-            choices = legal and legal.copy()
+            choices = legal and [*legal]
             action = self.call(seat, self.agents[seat], observation, choices, self.rngs[seat])
             self._turns[seat] += 1
-        if legal is not None:
+        if legal:
             try:
                 action = legal[legal.index(action)]
             except (ValueError, TypeError, RuntimeError):
                 self.refuse(seat, action, f"in `legal`: {legal!r:.200}")
-        self._moves += 1
-        self._steps.append((seat, action if type(action) is int else _text(action)))
+        self._moves = moves + 1
+        self._movers.append(seat)
+        self._steps.append(action if type(action) is int else _text(action))
         return action
 
-    def call(self, seat: int, function: Callable[..., Any], *arguments: Any) -> Any:
-        """Runs code that belongs to a seat's agent, which answers for whatever goes wrong in it."""
+    def call(self, seat: int, function: Callable[..., Any], a: Any, b: Any, c: Any) -> Any:
+        """Runs code that belongs to a seat's agent, which answers for whatever goes wrong in it.
+
+        The arguments are always three, since `*arguments` would slow every move.
+        """
         clock = self._clock
         limit = self._limits.move_seconds
         clock[SEAT] = turn.seat = seat
         began = perf_counter()
         clock[DEADLINE] = began + limit
         try:
-            result = function(*arguments)
+            result = function(a, b, c)
         except BaseException as error:  # noqa: BLE001 - even `sys.exit` costs only this game
             clock[DEADLINE] = 0.0
             self._forfeit(seat, "crash", explain(error))
@@ -125,7 +134,8 @@ class Table:
         self._forfeit(seat, "illegal", f"it played {_text(action)}, which is not {allowed}")
 
     def chance(self, outcome: int) -> None:
-        self._steps.append((None, outcome))
+        self._movers.append(None)
+        self._steps.append(int(outcome))
 
     def witness(self, observation: Any) -> None:
         """Tells games apart whose moves are the same, and whose luck is not."""
@@ -145,8 +155,9 @@ class Table:
     def reply(self) -> dict[str, Any]:
         """The game's result, in the host protocol."""
         reply = self._ending or {"scores": self._scores()}
-        course = repr((self._steps, self._seen, reply["scores"]))
-        reply["trace"] = blake2b(course.encode(errors="replace"), digest_size=8).hexdigest()
+        # In version 2, equal values have equal bytes. It is several times as quick as `repr`.
+        course = marshal.dumps((self._steps, self._seen, reply["scores"]), 2)
+        reply["trace"] = blake2b(course, digest_size=8).hexdigest()
         reply["moves"] = self._moves
         reply["turns"] = self._turns
         reply["micros"] = [round(seconds * 1e6, 1) for seconds in self._seconds]
@@ -162,8 +173,8 @@ class Table:
         return self._ending is not None
 
     def _step(self, index: int) -> dict[str, Any]:
-        seat, action = self._steps[index]
-        step = {"seat": seat, "move": self._names.get(index, str(action)[:60])}
+        move = self._names.get(index, str(self._steps[index])[:60])
+        step = {"seat": self._movers[index], "move": move}
         if index in self._pictures:
             step["picture"] = self._pictures[index]
         return step
@@ -180,6 +191,7 @@ class Table:
     def _stop(self, ending: dict[str, Any]) -> NoReturn:
         """The first ending stands, even if the game catches this and plays on."""
         self._ending = self._ending or ending
+        self._max_moves = 0
         raise GameStopped
 
 
@@ -190,8 +202,11 @@ def _text(value: Any) -> str:
 
 
 def _digest(observation: Any) -> Any:
+    if type(observation) is int:
+        return observation
     if isinstance(observation, dict):
         return [_digest(part) for part in observation.values()]
-    if hasattr(observation, "tobytes") and getattr(observation, "dtype", None) != "O":
+    dtype = getattr(observation, "dtype", None)
+    if hasattr(observation, "tobytes") and not getattr(dtype, "hasobject", False):
         return zlib.crc32(observation.tobytes())
     return zlib.crc32(ADDRESS.sub("", repr(observation)).encode(errors="replace"))
