@@ -17,7 +17,7 @@ import timeit
 from contextlib import suppress
 from random import Random
 
-GAMES = {"connect_four": 2000, "cart_pole": 2000, "kuhn": 100_000}
+GAMES = {"connect_four": 8000, "cart_pole": 2500, "kuhn": 100_000}
 PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -127,17 +127,16 @@ def measure(name, threads):
 
 def compare(name):
     plain_moves, plain_cpu, _ = measure(name, threads=0)
-    moves, cpu, _ = measure(name, threads=1)
+    moves, cpu, wall = measure(name, threads=1)
     print(
         f"{name}: {GAMES[name] / cpu:,.0f} games a CPU-second ({moves:,} moves), "
         f"plain loop {GAMES[name] / plain_cpu:,.0f} ({plain_moves:,} moves): {plain_cpu / cpu:.2f}x"
     )
-
-
-def compare_workers():
-    one = measure("connect_four", threads=1)[2]
-    two = measure("connect_four", threads=2)[2]
-    print(f"workers: two take {two:.2f} s, one takes {one:.2f} s: {one / two:.2f}x")
+    if name == "connect_four":
+        two = measure(name, threads=2)[2]
+        print(
+            f"workers: two take {two:.2f} s, one takes {wall:.2f} s: {wall / two:.2f}x"
+        )
 
 
 def time_child():
@@ -158,10 +157,8 @@ def main(arguments):
         return
     # A worker that outlives its parent becomes this process's child, so that its CPU time counts.
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
-    for part in arguments or [*GAMES, "workers", "child"]:
-        if part == "workers":
-            compare_workers()
-        elif part == "child":
+    for part in arguments or [*GAMES, "child"]:
+        if part == "child":
             time_child()
         else:
             compare(part)

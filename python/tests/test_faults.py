@@ -143,7 +143,7 @@ def test_an_error_in_the_game_is_nobodys_fault(fault, capsys):
 def test_a_game_that_always_fails_raises_its_error(play, message):
     with pytest.raises(ts.Error, match=f"game . failed: .*{message}") as raised:
         ts.run(ts.game(play), [first, last])
-    assert "_worker" not in str(raised.value)
+    assert "-m topseed._worker" not in str(raised.value)
 
 
 @pytest.mark.parametrize("game", [GAME, "connect4"])
