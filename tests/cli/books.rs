@@ -2,7 +2,8 @@
 
 use crate::support::Scratch;
 
-const RUN: &str = "run --game connect4 --agent a=random --agent b=random --book book.txt";
+const RUN: &str =
+    "run --formats none --game connect4 --agent a=random --agent b=random --book book.txt";
 const BOOK: &str = "# Two moves each\n0 0\n1 1\n\n2 2\n3 3\n4 4\n5 5\n";
 
 /// The first move of each game.
@@ -38,7 +39,8 @@ fn a_book_that_is_too_short_is_a_warning() {
 fn random_openings_follow_the_books() {
     let scratch = Scratch::new();
     scratch.write("book.txt", "3 3");
-    let run = "run --game connect4 --agent a=greedy --agent b=greedy --book book.txt";
+    let run =
+        "run --formats none --game connect4 --agent a=greedy --agent b=greedy --book book.txt";
     scratch.topseed(&format!("{run} --openings 1 --max-moves 3 --games 20 --out run")).exits(0);
     let mut games = scratch.column("run/moves.csv", "moves");
     games.dedup();
@@ -53,12 +55,15 @@ fn a_book_is_beside_its_config_and_a_resumed_run_notices_another() {
         "match/c.toml",
         "game = 'connect4'\nbook = 'book.txt'\nagents = ['random', 'greedy']",
     );
-    scratch.topseed("run match/c.toml --games 12 --out whole").exits(0);
-    scratch.topseed("run match/c.toml --games 4 --out grown").exits(0);
-    scratch.topseed("run --resume --games 12 --out grown").exits(0);
+    scratch.topseed("run --formats none match/c.toml --games 12 --out whole").exits(0);
+    scratch.topseed("run --formats none match/c.toml --games 4 --out grown").exits(0);
+    scratch.topseed("run --formats none --resume --games 12 --out grown").exits(0);
     assert_eq!(scratch.read("whole/results.csv"), scratch.read("grown/results.csv"));
     scratch.write("match/book.txt", BOOK.replace("5 5", "6 6"));
-    scratch.topseed("run --resume --out grown").exits(2).says("`book` is 6 openings");
+    scratch
+        .topseed("run --formats none --resume --out grown")
+        .exits(2)
+        .says("`book` is 6 openings");
 }
 
 #[test]

@@ -9,13 +9,16 @@ fn a_bot_is_told_its_time_and_a_share_of_it_to_think() {
     let bot = bot("diary=diary");
     scratch
         .topseed(&format!(
-            r#"run --game tictactoe --agent "{bot}" --agent random --games 2 --threads 1 --clock 41+1 --out run"#
+            r#"run --formats none --game tictactoe --agent "{bot}" --agent random --games 2 --threads 1 --clock 41+1 --out run"#
         ))
         .exits(0);
     let first =
         r#""time_ms":2500,"time_left_ms":42000,"increment_ms":1000,"clocks_ms":[42000,42000]}"#;
     assert!(scratch.read("diary").contains(first), "{}", scratch.read("diary"));
-    scratch.topseed("run --out run --resume --clock 41").exits(2).says("`clock` is 41+1");
+    scratch
+        .topseed("run --formats none --out run --resume --clock 41")
+        .exits(2)
+        .says("`clock` is 41+1");
 }
 
 #[test]
@@ -24,7 +27,9 @@ fn a_clock_takes_the_place_of_the_usual_move_limit() {
     let run = |flags: &str| {
         let bot = bot("do=hang");
         let flags = format!("--games 1 --out run --overwrite {flags}");
-        scratch.topseed(&format!(r#"run --game 2048 --agent "{bot}" {flags}"#)).exits(0);
+        scratch
+            .topseed(&format!(r#"run --formats none --game 2048 --agent "{bot}" {flags}"#))
+            .exits(0);
         scratch.read("run/forfeits.csv")
     };
     assert!(run("--clock 0.1").contains("its clock ran out: no answer within 100ms"));
@@ -38,7 +43,9 @@ fn a_built_in_search_is_held_to_the_clock_and_to_a_move_limit() {
     for flag in ["--clock 0.02", "--move-limit 20ms"] {
         let agents = "--agent mcts:time=1h";
         scratch
-            .topseed(&format!("run --game 2048 {agents} --games 1 {flag} --out run --overwrite"))
+            .topseed(&format!(
+                "run --formats none --game 2048 {agents} --games 1 {flag} --out run --overwrite"
+            ))
             .exits(0);
         assert_eq!(scratch.column("run/results.csv", "fault"), ["timeout"]);
     }
@@ -47,7 +54,8 @@ fn a_built_in_search_is_held_to_the_clock_and_to_a_move_limit() {
 #[test]
 fn a_clock_that_is_ample_changes_no_game() {
     let scratch = Scratch::new();
-    let run = "run --game connect4 --agent random --agent mcts:simulations=20 --games 6";
+    let run =
+        "run --formats none --game connect4 --agent random --agent mcts:simulations=20 --games 6";
     scratch.topseed(&format!("{run} --out free")).exits(0);
     scratch.topseed(&format!("{run} --out timed --clock 600")).exits(0);
     assert_eq!(scratch.read("free/results.csv"), scratch.read("timed/results.csv"));

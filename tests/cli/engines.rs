@@ -10,7 +10,7 @@ fn duel(scratch: &Scratch, a: &str, b: &str, flags: &str) -> Outcome {
     let [a, b] = [engine(&format!("diary=diary {a}")), engine(b)];
     let _ = std::fs::remove_file(scratch.path("diary"));
     scratch.topseed(&format!(
-        r#"run --game chess --agent "a={a}" --agent "b={b}" --threads 1 --out run --overwrite {flags}"#
+        r#"run --formats none --game chess --agent "a={a}" --agent "b={b}" --threads 1 --out run --overwrite {flags}"#
     ))
 }
 
@@ -63,13 +63,13 @@ fn options_and_limits_sweep() {
     let agent =
         format!("kind = 'uci', command = {command}, depth = [1, 2], options = {{ Hash = [4, 8] }}");
     scratch.write("c.toml", format!("game = 'chess'\ngames = 2\n[agents]\ne = {{ {agent} }}"));
-    scratch.topseed("run c.toml --out run").exits(0);
+    scratch.topseed("run --formats none c.toml --out run").exits(0);
     let mut agents = scratch.column("run/standings.csv", "agent");
     agents.sort();
     assert_eq!(agents, ["e-1-4", "e-1-8", "e-2-4", "e-2-8"]);
     assert!(told(&scratch).contains(&"setoption name Hash value 4".into()));
     scratch.write("c.toml", scratch.read("c.toml").replace("depth", "nodes"));
-    scratch.topseed("run c.toml --out run --resume").exits(2).says("has changed");
+    scratch.topseed("run --formats none c.toml --out run --resume").exits(2).says("has changed");
 }
 
 #[test]
@@ -86,10 +86,18 @@ fn a_mistake_stops_the_run_before_its_first_game() {
         duel(&scratch, a, "", flags).exits(2).says(message);
         assert!(!scratch.path("run/results.csv").exists());
     }
-    scratch.topseed("run --game connect4 --agent uci:x --agent random").exits(2).says("only chess");
-    scratch.topseed("run --game connect4 --draw").exits(2).says("`draw` is for chess");
-    let shuffled =
-        format!(r#"run --game chess:chess960=true --agent "{}" --agent random"#, engine(""));
+    scratch
+        .topseed("run --formats none --game connect4 --agent uci:x --agent random")
+        .exits(2)
+        .says("only chess");
+    scratch
+        .topseed("run --formats none --game connect4 --draw")
+        .exits(2)
+        .says("`draw` is for chess");
+    let shuffled = format!(
+        r#"run --formats none --game chess:chess960=true --agent "{}" --agent random"#,
+        engine("")
+    );
     scratch.topseed(&shuffled).exits(2).says("no option `UCI_Chess960`");
 }
 

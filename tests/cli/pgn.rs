@@ -11,7 +11,7 @@ fn a_game_has_its_tags_and_its_moves_in_san() {
     let engine = engine("line=e7e5/g2g4/d8h4");
     let agents = format!(r#"--agent "a \"1\"={engine}" --agent "b={engine}""#);
     let flags = "--book book.epd --clock 60+0.5 --games 2 --out run";
-    scratch.topseed(&format!("run --game chess {agents} {flags}")).exits(0);
+    scratch.topseed(&format!("run --formats none --game chess {agents} {flags}")).exits(0);
     let expected = format!(
         r#"[Event "topseed"]
 [Site "?"]
@@ -39,15 +39,15 @@ fn it_has_every_game_after_a_resume_and_reads_back_to_the_same_standings() {
     let scratch = Scratch::new();
     let crasher = bot("do=crash at=9 seat=1");
     let agents = format!(r#"--agent random --agent greedy --agent "crasher={crasher}""#);
-    let run = format!("run --game chess {agents} --openings 2 --max-moves 150");
+    let run = format!("run --formats none --game chess {agents} --openings 2 --max-moves 150");
     scratch.topseed(&format!("{run} --games 50 --out whole")).exits(0);
     scratch.topseed(&format!("{run} --games 4 --out grown")).exits(0);
-    scratch.topseed("run --resume --games 50 --out grown").exits(0);
+    scratch.topseed("run --formats none --resume --games 50 --out grown").exits(0);
     let pgn = scratch.read("whole/games.pgn");
     assert_eq!(pgn, scratch.read("grown/games.pgn"));
     assert!(pgn.lines().all(|line| line.len() < 80) && !pgn.contains("not recorded"));
 
-    scratch.topseed("report whole/games.pgn --out read").exits(0);
+    scratch.topseed("report whole/games.pgn --formats none --out read").exits(0);
     let [played, read] = ["whole", "read"].map(|run| scratch.json(&format!("{run}/summary.json")));
     for key in ["agent", "elo", "low", "high", "games", "wins", "draws", "losses", "faults"] {
         for place in 0..3 {
@@ -60,7 +60,7 @@ fn it_has_every_game_after_a_resume_and_reads_back_to_the_same_standings() {
 #[test]
 fn it_serves_as_a_book() {
     let scratch = Scratch::new();
-    let run = "run --game chess:chess960=true --agent a=random --agent b=random --max-moves 30";
+    let run = "run --formats none --game chess:chess960=true --agent a=random --agent b=random --max-moves 30";
     scratch.topseed(&format!("{run} --games 6 --out first")).exits(0);
     let book = "--book first/games.pgn --book-order sequential --seed 2";
     scratch.topseed(&format!("{run} {book} --games 12 --out second")).exits(0);
@@ -74,7 +74,7 @@ fn it_serves_as_a_book() {
 #[test]
 fn another_tools_file_is_left_alone_and_ours_goes_with_its_run() {
     let scratch = Scratch::new();
-    let run = "run --agent random --agent greedy --games 2 --overwrite";
+    let run = "run --formats none --agent random --agent greedy --games 2 --overwrite";
     scratch.write("theirs/games.pgn", "[Event \"?\"]\n");
     scratch.topseed(&format!("{run} --game chess --out theirs")).exits(2).says("won't replace");
     assert_eq!(scratch.read("theirs/games.pgn"), "[Event \"?\"]\n");
