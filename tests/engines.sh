@@ -55,6 +55,13 @@ standings read | cmp - played.txt
   --agent stockfish=uci:stockfish,nodes=500 --agent ethereal=uci:ethereal-chess,depth=3
 played_cleanly shuffled 4
 
+# The SPRT of the manual, between depths that are far apart.
+echo "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq -" > e4.epd
+"$topseed" check --game chess --book e4.epd --openings 3 --resign --draw \
+  --candidate dev=uci:stockfish,depth=5,option.Hash=1 --baseline base=uci:stockfish,depth=1,option.Hash=1 \
+  --bounds=0,50 --elo-model normalized --forfeits count --out sprt
+test -s sprt/games.pgn
+
 # The starter project, on its clock. The margin is for a busy machine.
 "$topseed" init --starter engine
 ln -s "$(command -v ethereal-chess)" engine

@@ -14,6 +14,7 @@ use topseed_games::{Game, tokens};
 
 use self::replies::Search;
 pub use self::settings::EngineSettings;
+use self::settings::expect;
 use super::exchange::ask_until;
 use super::protocol::quote;
 use super::{BotError, BotPool, Deadline, Process};
@@ -49,6 +50,33 @@ impl<G: Game> Engine<G> {
         let start = self.start.as_ref().map_or("startpos".into(), |fen| format!("fen {fen}"));
         let heading = if self.moves.is_empty() { "" } else { " moves" };
         format!("position {start}{heading}{}\n", self.moves)
+    }
+
+    /// The engine's time runs from when it has been sent `go`.
+    fn ask_for_move(
+        &self,
+        process: &mut Process,
+        position: &str,
+        search: &mut Search,
+        context: &mut Context,
+    ) -> Result<String, BotError> {
+        let stop = || context.should_stop();
+        let setting_up = Deadline::new(self.settings.move_limit, &stop);
+        let go = self.settings.go(context.clock.as_ref());
+        expect_no_move(process)?;
+        // On a clock, waking up and reading the position must not cost the engine its time.
+        let request = if context.clock.is_some() {
+            expect(process, &format!("{position}isready\n"), "readyok", &setting_up, |_| {})?;
+            go
+        } else {
+            format!("{position}{go}")
+        };
+        // Whatever goes wrong here shows in the wait for the reply.
+        let _ = process.send(request.as_bytes(), &setting_up);
+        let deadline = Deadline::new(context.move_limit.unwrap_or(self.settings.move_limit), &stop);
+        let reply = ask_until(process, b"", &deadline, |line| search.read(line));
+        context.waited = Some(deadline.spent());
+        reply
     }
 
     /// Keeps an engine that was merely late, since starting one may take long.
@@ -105,14 +133,9 @@ impl<G: Game> Agent<G> for Engine<G> {
         context: &mut Context,
     ) -> Result<G::Action, Fault> {
         let mut process = self.process.take().ok_or_else(|| Fault::new("its process has ended"))?;
-        let request = self.position(game) + &self.settings.go(context.clock.as_ref());
+        let position = self.position(game);
         let mut search = Search::default();
-        let stop = || context.should_stop();
-        let deadline = Deadline::new(context.move_limit.unwrap_or(self.settings.move_limit), &stop);
-        let reply = expect_no_move(&mut process).and_then(|()| {
-            ask_until(&mut process, request.as_bytes(), &deadline, |line| search.read(line))
-        });
-        context.waited = Some(deadline.spent());
+        let reply = self.ask_for_move(&mut process, &position, &mut search, context);
         context.work = context.work.saturating_add(search.nodes);
         context.centipawns = search.centipawns();
         let action = reply.and_then(|token| {

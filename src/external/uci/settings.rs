@@ -146,7 +146,7 @@ impl Handshake for EngineSettings {
 }
 
 /// Sends `request`, and passes what comes before the line `reply` to `other`.
-fn expect(
+pub(super) fn expect(
     process: &mut Process,
     request: &str,
     reply: &str,

@@ -33,6 +33,7 @@ impl<'a> Arbiter<'a> {
     }
 
     /// Asks a seat for its move, and holds it to its time.
+    #[cold]
     pub fn choose<G: Game>(
         &mut self,
         index: usize,
@@ -48,19 +49,19 @@ impl<'a> Arbiter<'a> {
         context.clock = self.clocks.as_ref().map(|clocks| clocks.reading(index));
         context.move_time = self.config.move_time().or(context.clock.as_ref().map(|c| c.share()));
         context.move_limit = limit;
-        // Another program has a deadline, which allows for pauses and takes a reply that came in
-        // time, however late it is read. Only its clock is left to check.
+        // Another program is held to a deadline of its own, which allows for pauses, and takes a
+        // reply that may have come in time, however late it is read.
         let is_external = self.config.agents[usize::from(seat.id)].is_external();
-        let own_limit = if is_external { clock_limit } else { limit };
         if !is_external {
             context.stop_at = limit.and_then(|limit| Instant::now().checked_add(limit));
         }
         let choice = seat.choose(game, state, legal);
         let time = seat.last_time();
-        let choice = choice.and_then(|action| match own_limit.filter(|&limit| time > limit) {
-            Some(limit) => Err(Box::new(too_slow(time, limit))),
-            None => Ok(action),
-        });
+        let choice =
+            choice.and_then(|action| match limit.filter(|&limit| !is_external && time > limit) {
+                Some(limit) => Err(Box::new(too_slow(time, limit))),
+                None => Ok(action),
+            });
         if let Some(clocks) = &mut self.clocks {
             clocks.press(index, time);
         }
@@ -74,6 +75,7 @@ impl<'a> Arbiter<'a> {
     }
 
     /// Each seat's points, if the last move decides a game that the rules have not ended.
+    #[cold]
     pub fn adjudicate<G: Game>(&mut self, game: &G, state: &G::State) -> Option<[f64; 2]> {
         let adjudicator = self.adjudicator.as_mut()?;
         let (seat, centipawns) = self.claim.take()?;

@@ -106,9 +106,8 @@ impl<'a, G: Game> Seat<'a, G> {
         let state = guess.as_ref().unwrap_or(state);
         let began = self.assumed_time.is_none().then(Instant::now);
         let choice = guarded(|| self.agent.choose(game, state, &mut self.context));
-        let measured = began.map(|began| self.context.waited.take().unwrap_or(began.elapsed()));
-        let nanos = measured.map(|time| time.as_nanos() as u64).or(self.assumed_time).unwrap_or(0);
-        self.last_nanos = nanos + std::mem::take(&mut self.owed_nanos);
+        let measured = began.map(|began| self.charge(began));
+        self.last_nanos = measured.or(self.assumed_time).unwrap_or(0);
         self.nanos += self.last_nanos;
         self.moves += 1;
         let action = choice?;
@@ -117,6 +116,13 @@ impl<'a, G: Game> Seat<'a, G> {
             return Ok(action);
         }
         guarded(|| Err(Cause::Illegal.fault(format!("`{action}` is not a legal move"))))
+    }
+
+    /// The nanoseconds of a move that has just ended, with those owed for observing.
+    #[cold]
+    fn charge(&mut self, began: Instant) -> u64 {
+        let time = self.context.waited.take().unwrap_or_else(|| began.elapsed());
+        time.as_nanos() as u64 + std::mem::take(&mut self.owed_nanos)
     }
 
     /// In a game with secrets, what the agent gets in place of the true state.
@@ -144,13 +150,23 @@ impl<'a, G: Game> Seat<'a, G> {
 
     #[inline(always)]
     pub fn observe(&mut self, event: Event<G>) -> Result<(), Box<Fault>> {
-        let began = self.times_observing.then(Instant::now);
-        let observed = guarded(|| {
+        if self.times_observing { self.observe_timed(event) } else { self.observe_untimed(event) }
+    }
+
+    #[inline(always)]
+    fn observe_untimed(&mut self, event: Event<G>) -> Result<(), Box<Fault>> {
+        guarded(|| {
             self.agent.observe(event);
             Ok(())
-        });
+        })
+    }
+
+    #[cold]
+    fn observe_timed(&mut self, event: Event<G>) -> Result<(), Box<Fault>> {
+        let began = Instant::now();
+        let observed = self.observe_untimed(event);
         // A shorter time is mostly that of reading the clock.
-        if let Some(nanos @ QUICK_NANOS..) = began.map(|began| began.elapsed().as_nanos() as u64) {
+        if let nanos @ QUICK_NANOS.. = began.elapsed().as_nanos() as u64 {
             self.owed_nanos += nanos;
             self.observed_slowly = true;
         }
