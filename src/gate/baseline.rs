@@ -10,8 +10,10 @@ use super::{Finding, Request};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::{count, list, plural};
 use crate::config::{Config, Entrant};
+use crate::external::fingerprint;
 use crate::model::scoring::mean;
-use crate::model::{AgentId, GameResult};
+use crate::model::{AgentId, GameResult, Trace};
+use crate::play::Referee;
 use crate::play::registry::Registry;
 use crate::store::{Manifest, Stored, changed_file, check_same_games};
 use crate::tournament::Setup;
@@ -112,6 +114,23 @@ impl Baseline {
     }
 }
 
+/// A hash of the files that the referee reads its deals from, if it does.
+pub(super) fn hash_of_inputs(setup: &Setup) -> Result<Option<String>> {
+    let config = setup.config();
+    let Some(words) = config.referee.as_ref().filter(|_| config.input.is_some()) else {
+        return Ok(None);
+    };
+    let referee = Referee::new(words, config)?;
+    let mut hash = Trace::EMPTY;
+    for deal in 0..setup.schedule.deals() {
+        let fixture = setup.schedule.fixtures_of(deal).next();
+        let Some(path) = fixture.and_then(|fixture| referee.input(&fixture)) else { continue };
+        let files = fingerprint(&[path.display().to_string()], Path::new(""));
+        files.values().for_each(|file| hash.extend(file.as_bytes()));
+    }
+    Ok(Some(hash.to_string()))
+}
+
 /// The agents that are compared with their stored selves. A round robin has none.
 pub(super) fn judged(setup: &Setup) -> Vec<usize> {
     let config = setup.config();
@@ -182,6 +201,10 @@ impl Request {
         let games = baseline.run.manifest.config.games;
         let criteria = &self.criteria;
         let mut setup = Setup::new(registry, Config { games, ..part })?;
+        let inputs = &baseline.run.manifest.inputs;
+        if inputs.is_some() && *inputs != hash_of_inputs(&setup)? {
+            return Err(baseline.error("the `input` files are not those that it was played on"));
+        }
         let deals = baseline.deals(&setup)?;
         let deal_count = deals.keys().last().map_or(0, |&last| u64::from(last) + 1);
         limit(&mut setup, deal_count, criteria.max_games)?;

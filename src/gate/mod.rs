@@ -21,6 +21,7 @@ mod results;
 mod saving;
 #[cfg(test)]
 mod simulation;
+mod suite;
 mod trial;
 mod update;
 mod verdict;

@@ -7,7 +7,7 @@ use super::basis::Basis;
 use super::judges::{Comparison, Duel, Floors};
 use super::saving::{self, CheckFolders};
 use super::trial::Trial;
-use super::{Finding, Saving, Verdict, Watcher};
+use super::{Finding, Saving, Verdict, Watcher, suite};
 use crate::base::error::{Result, bail};
 use crate::base::interrupt;
 use crate::base::limits::{GAMES_IN_A_RUN, NAME_CHARACTERS};
@@ -87,14 +87,17 @@ impl Request {
                 saving::add_replays(&mut finding, folder.path());
                 saving::add_chart(&mut finding, folder.path())?;
             }
-            checks.push(finding);
+            checks.push(finding.on_task(trial.task.as_deref()));
             plan.warnings.extend(trial.warnings.into_values());
         }
         checks.extend(plan.unplayed);
         Ok(Verdict::new(checks, plan.warnings))
     }
 
-    fn plan(&self, registry: &Registry, mut config: Config) -> Result<Plan> {
+    pub(super) fn plan(&self, registry: &Registry, mut config: Config) -> Result<Plan> {
+        if config.is_suite() {
+            return self.plan_suite(registry, config);
+        }
         // A check takes its games deal by deal, so it seats all agents from the start.
         config.latecomers.clear();
         if let Some(agents) = &self.agents {
@@ -103,7 +106,7 @@ impl Request {
         }
         let setup = Setup::new(registry, config)?;
         let mut plan = match &self.against {
-            Some(path) => self.rematches(registry, &setup, path)?,
+            Some(path) => self.rematches(registry, &setup, &suite::run_of(path, setup.config()))?,
             None => Plan::default(),
         };
         plan.trials.extend(self.table_trials(registry, &setup)?);

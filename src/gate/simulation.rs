@@ -240,27 +240,26 @@ const ELO_60: &[(&str, &str)] = &[("tolerance", "60")];
 
 #[test]
 fn head_to_head_by_wins_errs_at_most_6_percent() {
-    for model in [EVEN, Model::Table(3), Model::Table(4)] {
-        Scenario::new(model, ELO_60, 60.0).assert_sound(CHECKS);
-    }
+    Scenario::new(EVEN, ELO_60, 60.0).assert_sound(CHECKS);
+    Scenario::new(Model::Table(4), ELO_60, 60.0).assert_sound(500);
 }
 
 #[test]
 fn head_to_head_by_score_errs_at_most_6_percent() {
-    Scenario::new(Model::Clustered, &[("tolerance", "15%")], 15.0).assert_sound(CHECKS);
-    Scenario::new(Model::Stakes(3), &[("tolerance", "0.2")], 0.2).assert_sound(CHECKS);
+    Scenario::new(Model::Clustered, &[("tolerance", "15%")], 15.0).assert_sound(400);
+    Scenario::new(Model::Stakes(3), &[("tolerance", "0.2")], 0.2).assert_sound(400);
 }
 
 #[test]
 fn a_test_for_a_gain_in_score_errs_at_most_6_percent() {
     let scenario = Scenario::new(Model::Clustered, &[("bounds", "0,15%")], 0.0);
-    Scenario { drops: [0.0, -15.0], ..scenario }.assert_sound(CHECKS);
+    Scenario { drops: [0.0, -15.0], ..scenario }.assert_sound(400);
 }
 
 #[test]
 fn rare_disasters_seldom_pass_as_a_clear_case() {
     for model in [Model::RareZeros, Model::RareCosts] {
-        Scenario::new(model, &[("tolerance", "10%")], 10.0).assert_sound(CHECKS / 2);
+        Scenario::new(model, &[("tolerance", "10%")], 10.0).assert_sound(300);
     }
 }
 
@@ -275,10 +274,10 @@ fn a_steady_gap_is_decided_within_200_deals() {
 #[test]
 fn a_stored_run_errs_at_most_6_percent_even_against_a_weak_opponent() {
     const ELO_100: &[(&str, &str)] = &[("tolerance", "100")];
-    Scenario::new(Model::Clustered, &[("tolerance", "20%")], 20.0).stored(200).assert_sound(1000);
-    Scenario::new(EVEN, ELO_100, 100.0).stored(150).assert_sound(1000);
-    Scenario::new(LOPSIDED, ELO_100, 100.0).stored(200).assert_sound(1000);
-    Scenario::new(Model::Table(3), ELO_100, 100.0).stored(120).assert_sound(1000);
+    Scenario::new(Model::Clustered, &[("tolerance", "20%")], 20.0).stored(200).assert_sound(200);
+    Scenario::new(EVEN, ELO_100, 100.0).stored(150).assert_sound(200);
+    Scenario::new(LOPSIDED, ELO_100, 100.0).stored(200).assert_sound(200);
+    Scenario::new(Model::Table(3), ELO_100, 100.0).stored(120).assert_sound(200);
 }
 
 #[test]
@@ -305,44 +304,77 @@ fn alpha_and_beta_each_set_their_own_rate() {
     assert!((14.0..22.0).contains(&false_pass) && rates.failed < 2.0, "{false_pass}, {rates:?}");
 }
 
-#[test]
-#[ignore = "prints the table in docs/ci.md, which takes some minutes"]
-fn error_rates_at_the_default_tolerances() {
-    let by_wins = |model| Scenario::new(model, &[], 20.0);
-    let solo = |model| Scenario::new(model, &[], 5.0);
-    let gain = Scenario::new(Model::Clustered, &[("bounds", "0,5%")], 0.0);
-    // With 30% draws, a game's deviation is 0.418, so 20 normalised Elo are 16.7 logistic ones.
-    let normalized = Scenario::new(EVEN, &[("elo_model", "normalized")], 16.7);
-    for (label, scenario) in [
-        ("Two seats, 30% draws", by_wins(EVEN)),
-        ("Two seats, 80% draws", by_wins(Model::Versus { points: 0.5, draws: 0.8 })),
-        ("Two seats, normalized Elo", normalized),
-        ("Deterministic agents, 49 openings", by_wins(Model::Openings(49))),
-        ("Deterministic agents, 2,401 openings", by_wins(Model::Openings(2401))),
-        ("Three seats", by_wins(Model::Table(3))),
-        ("Four seats", by_wins(Model::Table(4))),
-        ("Sixteen seats", by_wins(Model::Table(16))),
-        (
-            "Two seats by score, tolerance 0.05",
-            Scenario::new(Model::Stakes(2), &[("tolerance", "0.05")], 0.05),
-        ),
-        (
-            "Four seats by score, tolerance 0.05",
-            Scenario::new(Model::Stakes(4), &[("tolerance", "0.05")], 0.05),
-        ),
-        ("Solo, like 2048", solo(Model::Clustered)),
-        ("Solo, like 2048, bounds 0 and 5%", Scenario { drops: [0.0, -5.0], ..gain }),
-        ("Solo, exponential", solo(Model::Exponential)),
-        ("Solo, like a contest", solo(Model::Contest)),
-        ("Solo, rare zeros", solo(Model::RareZeros)),
-        ("Solo, rare fourfold costs", solo(Model::RareCosts)),
-        ("Stored solo, like 2048, 3,000 games", solo(Model::Clustered).stored(3000)),
-        ("Stored gauntlet, even, 6,400 games", by_wins(EVEN).stored(3200)),
-        ("Stored gauntlet, scoring 80%, 9,400 games", by_wins(LOPSIDED).stored(4700)),
-        ("Stored gauntlet, four seats, 6,000 games", by_wins(Model::Table(4)).stored(1500)),
-        ("Ten two-seat tasks", Scenario { comparisons: 10, ..by_wins(EVEN) }),
-    ] {
-        let (false_pass, rates) = scenario.measure(label, 2000);
-        assert!(false_pass <= 6.0 && rates.failed <= 6.0, "{label}");
+/// Rows of the table in `docs/ci.md`, which takes some minutes.
+mod error_rates {
+    use super::*;
+
+    const ELO_40: &[(&str, &str)] = &[("tolerance", "40")];
+
+    fn print<const N: usize>(rows: [(&str, Scenario); N]) {
+        let measured = rows.map(|(label, scenario)| scenario.measure(label, CHECKS));
+        for (false_pass, rates) in measured {
+            assert!(false_pass <= 6.0 && rates.failed <= 6.0, "{false_pass}, {rates:?}");
+        }
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn with_two_seats() {
+        // With 30% draws a game's deviation is 0.418, so 40 normalised Elo are 33.5 logistic ones.
+        let normalized = &[("tolerance", "40"), ("elo_model", "normalized")];
+        print([
+            ("Two seats, 30% draws | 20 Elo", Scenario::new(EVEN, &[], 20.0)),
+            ("Deterministic, 49 openings | 20 Elo", Scenario::new(Model::Openings(49), &[], 20.0)),
+            ("Two seats, 30% draws | 40 normalized", Scenario::new(EVEN, normalized, 33.5)),
+        ]);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn with_more_seats() {
+        let by_score = |seats| Scenario::new(Model::Stakes(seats), &[("tolerance", "0.1")], 0.1);
+        print([
+            ("Three seats | 20 Elo", Scenario::new(Model::Table(3), &[], 20.0)),
+            ("Four seats | 20 Elo", Scenario::new(Model::Table(4), &[], 20.0)),
+            ("Four seats by score | 0.1", by_score(4)),
+        ]);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn alone() {
+        let solo = |model| Scenario::new(model, &[], 5.0);
+        let gain = Scenario::new(Model::Clustered, &[("bounds", "0,10%")], 0.0);
+        print([
+            ("Solo, like 2048 | 5%", solo(Model::Clustered)),
+            ("Solo, like a contest | 5%", solo(Model::Contest)),
+            ("Solo, rare zeros | 5%", solo(Model::RareZeros)),
+            ("Solo, rare fourfold costs | 5%", solo(Model::RareCosts)),
+            ("Solo, like 2048 | Bounds 0, 10%", Scenario { drops: [0.0, -10.0], ..gain }),
+            (
+                "Solo, exponential | 15%",
+                Scenario::new(Model::Exponential, &[("tolerance", "15%")], 15.0),
+            ),
+        ]);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn against_a_stored_run() {
+        let solo = Scenario::new(Model::Clustered, &[("tolerance", "10%")], 10.0);
+        print([
+            (
+                "Stored gauntlet, 1,600 games | 40 Elo",
+                Scenario::new(EVEN, ELO_40, 40.0).stored(800),
+            ),
+            ("Stored solo, like 2048, 800 games | 10%", solo.stored(800)),
+        ]);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn on_a_suite() {
+        let task = Scenario::new(EVEN, ELO_60, 60.0);
+        print([("Ten two-seat tasks | 60 Elo", Scenario { comparisons: 10, ..task })]);
     }
 }

@@ -48,6 +48,8 @@ pub struct Progress {
 pub struct Trial {
     pub setup: Setup,
     pub judge: Box<dyn Judge>,
+    /// Its game, in a suite.
+    pub task: Option<String>,
     pub doubts: Doubts,
     /// The first warning of each kind that a game gave, by code.
     pub warnings: BTreeMap<&'static str, String>,
@@ -71,6 +73,7 @@ impl Trial {
             warnings: BTreeMap::new(),
             setup,
             judge: Box::new(judge),
+            task: None,
             judges_all: false,
             is_resumable: true,
             matchup: None,
@@ -101,7 +104,8 @@ impl Trial {
         if !earlier.is_empty() {
             settings.trial_games = 0;
         }
-        watcher.begin(&self.judge.conclude().name, self.setup.schedule.games());
+        let name = self.judge.conclude().on_task(self.task.as_deref()).name;
+        watcher.begin(&name, self.setup.schedule.games());
         let mut progress = CheckProgress::new(self, earlier, recorder, watcher);
         let ending = progress.catch_up().and_then(|()| match progress.is_settled {
             true => Ok(Ending::Stopped),

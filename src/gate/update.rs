@@ -1,8 +1,8 @@
 //! Storing a baseline, and saying what it won't be able to show.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::baseline::{Baseline, judged};
+use super::baseline::{Baseline, hash_of_inputs, judged};
 use super::basis::Basis;
 use super::judges::{Comparison, Deals, compare_with_stored};
 use super::{Request, Watcher};
@@ -17,8 +17,10 @@ use crate::play::Played;
 use crate::play::driver::{self, Ending, Sink};
 use crate::play::registry::Registry;
 use crate::stats::sequential::roughly;
-use crate::store::{self, Folder, Origin, Stored, Writer};
+use crate::store::suite::{Index, task_folder};
+use crate::store::{self, Folder, Manifest, Origin, Stored, Writer};
 use crate::tournament::Setup;
+use crate::tournament::suite::fill_lineup;
 
 /// The sink that insists on a result for every game.
 struct AllFinish<'a> {
@@ -66,20 +68,43 @@ impl Request {
         overwrite: bool,
         watcher: &mut dyn Watcher,
     ) -> Result<(u64, Vec<String>)> {
-        let setup = Setup::new(registry, Config { latecomers: Vec::new(), ..config })?;
-        self.table_trials(registry, &setup)?;
-        self.comparison(&setup, &Deals::new())?;
-        store::baseline::check_replaceable(path, overwrite)?;
-        setup.require_bots("Try it with `topseed probe`.")?;
+        let mut config = Config { latecomers: Vec::new(), ..config };
+        if config.is_suite() {
+            fill_lineup(registry, &mut config)?;
+        }
+        let mut runs = Vec::new();
+        for (folder, config) in runs_to_store(&config, path)? {
+            let mut setup = Setup::new(registry, config)?;
+            self.table_trials(registry, &setup)?;
+            self.comparison(&setup, &Deals::new())?;
+            store::baseline::check_replaceable(&folder, overwrite)?;
+            setup.require_bots("Try it with `topseed probe`.")?;
+            setup.manifest.inputs = hash_of_inputs(&setup)?;
+            runs.push((folder, setup));
+        }
         // The old baseline stays until the new one is whole.
         let scratch = tempfile::tempdir()
             .map_err(|error| Error::io("create", &std::env::temp_dir(), &error))?;
         let _deferral = interrupt::defer();
-        watcher.begin("the baseline", setup.schedule.games());
-        let run = self.play_into(scratch.path(), &setup, watcher);
-        watcher.end();
-        store::baseline::write(&run?, path)?;
-        Ok((setup.schedule.games(), self.advice(registry, &setup, &Baseline::open(path)?)?))
+        let mut played = Vec::new();
+        for (number, (_, setup)) in runs.iter().enumerate() {
+            watcher.begin("the baseline", setup.schedule.games());
+            let run = self.play_into(&scratch.path().join(number.to_string()), setup, watcher);
+            watcher.end();
+            played.push(run?);
+        }
+        let mut warnings = Vec::new();
+        for ((folder, setup), run) in runs.iter().zip(played) {
+            store::baseline::write(&run, folder)?;
+            let task = setup.config().game.as_ref().filter(|_| config.is_suite());
+            let task = task.map(|game| format!("on {game}, ")).unwrap_or_default();
+            let advice = self.advice(registry, setup, &Baseline::open(folder)?)?;
+            warnings.extend(advice.iter().map(|advice| format!("{task}{advice}")));
+        }
+        if config.is_suite() {
+            Index::new(config, Vec::new()).write(path)?;
+        }
+        Ok((runs.iter().map(|(_, setup)| setup.schedule.games()).sum(), warnings))
     }
 
     fn play_into(&self, path: &Path, setup: &Setup, watcher: &mut dyn Watcher) -> Result<Stored> {
@@ -154,6 +179,23 @@ impl Request {
         }
         Ok(advice)
     }
+}
+
+/// The folder and the config of each run: one, or one for each game of a suite.
+fn runs_to_store(config: &Config, path: &Path) -> Result<Vec<(PathBuf, Config)>> {
+    let place = path.display();
+    if !config.is_suite() {
+        if Index::exists(path) {
+            bail!("{place}: it holds a suite; list all its games, or use another folder");
+        }
+        return Ok(vec![(path.into(), config.clone())]);
+    }
+    if Manifest::exists(path) {
+        bail!(
+            "{place}: it holds a run of one game, which can't become a suite; use another folder"
+        );
+    }
+    Ok(config.tasks().into_iter().map(|(game, task)| (task_folder(path, &game), task)).collect())
 }
 
 fn deals_for_a_harmless_change(comparison: &Comparison) -> f64 {

@@ -34,6 +34,9 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rules: Option<String>,
     pub seats: usize,
+    /// In a baseline, a hash of all the `input` files.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<String>,
     /// With two seats, whether `results.csv` has every score that says more than its result. Runs
     /// of the first release have only results.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -67,6 +70,7 @@ impl Manifest {
             config,
             rules,
             seats,
+            inputs: None,
             keeps_scores: seats == 2,
             shard: None,
             league: None,

@@ -144,7 +144,9 @@ fn an_array_that_is_still_queued_is_never_queued_again() {
 #[test]
 fn a_suite_is_an_array_and_a_merge_for_each_game() {
     let scratch = cluster();
-    submit(&scratch, "--game tictactoe:battle=true --shards 1").exits(0).prints("rank the suite with");
+    submit(&scratch, "--game tictactoe:battle=true --shards 1")
+        .exits(0)
+        .prints("rank the suite with");
     (1..=4).for_each(|job| drop(run_job(&scratch, job, 1).exits(0)));
     let report = format!("report {} --formats none --json", shell_words::quote(OUT));
     let summary = scratch.topseed(&report).exits(0).json();

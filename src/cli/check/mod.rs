@@ -18,7 +18,7 @@ use crate::base::names;
 use crate::config::{Config, Criteria, Named, Place};
 use crate::gate::{Finding, Outcome, Request, Saving, Verdict, export};
 use crate::play::registry::Registry;
-use crate::store::{MANIFEST, Manifest};
+use crate::store::{MANIFEST, suite};
 use crate::tournament::Reuse;
 
 /// Gate a change: exit 0 if no agent is weaker, 1 if one is, 3 if the games can't tell
@@ -182,11 +182,10 @@ impl Args {
 
     /// With neither a config nor a game, a stored run is played again as it describes itself.
     fn config(&self) -> Result<Config> {
-        let stored = self
-            .against
-            .as_ref()
-            .filter(|path| Manifest::exists(path) && !self.flags.names_a_game());
-        let path = self.config.clone().or(stored.map(|path| path.join(MANIFEST)));
+        let folder = self.against.as_ref().filter(|_| !self.flags.names_a_game());
+        let mut stored =
+            folder.iter().flat_map(|path| [MANIFEST, suite::FILE].map(|file| path.join(file)));
+        let path = self.config.clone().or(stored.find(|file| file.exists()));
         self.flags.config(path.as_deref())
     }
 

@@ -16,12 +16,14 @@ use crate::gate::judges::{BASELINE, CANDIDATE};
 use crate::import::{Importer, Label, Labels, Reading};
 use crate::model::{AgentId, GameResult, Roster};
 use crate::store::Stored;
+use crate::store::suite::{Index, task_folder};
 use crate::tournament::input_of;
 
 /// Any agent but the two, at a table of three or more.
 const BYSTANDER: AgentId = 2;
 
 /// The tasks that both agents played. Most results are of one.
+#[derive(Default)]
 pub struct Tasks {
     pub sources: Vec<Source>,
     /// The tasks that only the baseline played.
@@ -49,6 +51,26 @@ pub struct Source {
 
 impl Tasks {
     pub fn read(
+        path: &Path,
+        reading: Reading,
+        agents: &[Named; 2],
+        asked: &Config,
+    ) -> Result<Self> {
+        let Some(suite) = Index::find(path)? else {
+            return Self::read_one(path, reading, agents, asked);
+        };
+        let mut all = Self::default();
+        for game in &suite.config.suite {
+            let one = Self::read_one(&task_folder(path, game), reading.clone(), agents, asked)?;
+            let named = |source| Source { task: Some(game.clone()), ..source };
+            all.sources.extend(one.sources.into_iter().map(named));
+            all.warnings.extend(one.warnings.iter().map(|warning| format!("on {game}, {warning}")));
+        }
+        Ok(all)
+    }
+
+    /// A file, or the folder of one game.
+    fn read_one(
         path: &Path,
         reading: Reading,
         agents: &[Named; 2],

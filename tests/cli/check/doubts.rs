@@ -149,3 +149,16 @@ fn a_changed_opponent_or_referee_is_never_put_down_to_the_candidate() {
     scratch.write("rules.txt", "old");
     check().exits(0).prints("no weaker");
 }
+
+#[test]
+fn scores_on_other_input_files_are_not_compared_with_the_stored_ones() {
+    let scratch = Scratch::new();
+    let referee = referee("agent={agent}");
+    let game = format!(r#"--referee "{referee}" --input in/{{deal}}.txt --games 30"#);
+    let command = format!("check {game} --agent 'a=exec:p 20' --against base");
+    (0..30).for_each(|deal| scratch.write(&format!("in/{deal}.txt"), "2"));
+    scratch.topseed(&format!("{command} --update")).exits(0);
+    scratch.topseed(&command).exits(0).prints("unchanged");
+    scratch.write("in/17.txt", "3");
+    scratch.topseed(&command).exits(2).says("`input` files are not those");
+}

@@ -3,6 +3,7 @@
 mod doubts;
 mod flags;
 mod seats;
+mod suites;
 
 use std::fmt::Write;
 

@@ -1,0 +1,73 @@
+//! A suite's checks are those of each of its games.
+
+use std::path::{Path, PathBuf};
+
+use super::request::Plan;
+use super::{Finding, Request};
+use crate::base::error::{Result, bail};
+use crate::base::format::list;
+use crate::config::Config;
+use crate::play::registry::Registry;
+use crate::store::Manifest;
+use crate::store::suite::{Index, task_folder};
+use crate::tournament::suite::fill_lineup;
+
+impl Request {
+    pub(super) fn plan_suite(&self, registry: &Registry, mut config: Config) -> Result<Plan> {
+        if self.agents.is_none() {
+            fill_lineup(registry, &mut config)?;
+        }
+        let stored = self.against.as_deref().map(stored_games).transpose()?;
+        let mut plan = Plan::default();
+        for (game, task) in config.tasks() {
+            let is_stored = stored.as_ref().is_some_and(|games| games.contains(&game));
+            if stored.is_some() && !is_stored {
+                plan.unplayed.push(not_stored().on_task(Some(&game)));
+                continue;
+            }
+            let against = self.against.as_ref().map(|suite| task_folder(suite, &game));
+            plan.add_task(&game, Self { against, ..self.clone() }.plan(registry, task)?);
+        }
+        let dropped =
+            list(stored.into_iter().flatten().filter(|game| !config.suite.contains(game)));
+        if !dropped.is_empty() {
+            plan.warnings
+                .push(format!("not checked, since only the stored suite has them: {dropped}"));
+        }
+        Ok(plan)
+    }
+}
+
+impl Plan {
+    fn add_task(&mut self, game: &str, plan: Self) {
+        for mut trial in plan.trials {
+            trial.task = Some(game.into());
+            self.trials.push(trial);
+        }
+        self.unplayed.extend(plan.unplayed.into_iter().map(|finding| finding.on_task(Some(game))));
+        self.warnings.extend(plan.warnings.iter().map(|warning| format!("on {game}, {warning}")));
+    }
+}
+
+fn not_stored() -> Finding {
+    Finding {
+        name: "the agents against their stored run".into(),
+        sentence: "nothing is stored; add this task with --update.".into(),
+        ..Finding::default()
+    }
+}
+
+fn stored_games(folder: &Path) -> Result<Vec<String>> {
+    match Index::find(folder)? {
+        Some(index) => Ok(index.config.suite),
+        None => {
+            bail!("{}: there is no stored suite here; write one with --update", folder.display())
+        }
+    }
+}
+
+/// Where the run of one game is: in `folder`, or among its tasks if it holds a suite with that game.
+pub(super) fn run_of(folder: &Path, config: &Config) -> PathBuf {
+    let task = config.game.as_ref().map(|game| task_folder(folder, game));
+    task.filter(|task| Index::exists(folder) && Manifest::exists(task)).unwrap_or(folder.into())
+}
