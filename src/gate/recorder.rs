@@ -97,7 +97,7 @@ pub(super) fn resumable(
     }
     if run.schedule.deals() > setup.schedule.deals() {
         bail!(
-            "{}: can't resume with fewer than its {} games; raise --max-games",
+            "{}: can't resume with a smaller budget than it had; raise --max-games to {} or more",
             folder.path().display(),
             run.schedule.games()
         );
