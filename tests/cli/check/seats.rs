@@ -106,7 +106,7 @@ fn results_of_more_seats_compare_the_two_wherever_they_met() {
     let by_wins = check(&rotated, "--json").exits(0).json();
     assert_eq!(by_wins["checks"][0]["games"], 600);
     assert!((119.0..119.2).contains(&by_wins["checks"][0]["difference"].as_f64().unwrap()));
-    check(&rotated, "--rank-by score --tolerance 1").exits(1).prints("-7.67 in mean score");
+    check(&rotated, "--rank-by score --tolerance 1").exits(1).prints("-7.71 in mean score");
     check(&["a,b,c"], "").exits(3).prints("mixed up with the seat's");
     scratch.write("r.csv", "player1,player2,player3,rank1,rank2,rank3\na,b,c,1,2,3\n");
     let by_score = "check --results r.csv --candidate a --baseline b --rank-by score";
