@@ -52,6 +52,10 @@ impl Budget {
 }
 
 impl Limit {
+    pub fn is_deadline(&self) -> bool {
+        matches!(self, Self::Deadline(_))
+    }
+
     #[inline]
     pub fn ends_within(&self, time: Duration) -> bool {
         matches!(self, Self::Deadline(deadline) if Instant::now() + time >= *deadline)

@@ -54,8 +54,6 @@ pub struct Batching {
     pub playouts: u32,
     /// How many of a batch's playouts start from each leaf.
     pub per_leaf: u32,
-    /// UCT's constant for such batches, whose rewards are means and so vary less.
-    pub exploration: f32,
 }
 
 /// The rules of a game.

@@ -18,7 +18,8 @@ fn a_network_learns_its_checkpoints_are_ranked_and_every_search_uses_it() {
         .topseed("train 2048 --games 600 --checkpoints 2 --threads 1 --out nets/a.weights")
         .exits(0)
         .prints("topseed run nets/a-checkpoints.toml");
-    let ranked = scratch.topseed("run nets/a-checkpoints.toml --games 100 --json").exits(0);
+    let ranked =
+        scratch.topseed("run nets/a-checkpoints.toml --games 100 --formats none --json").exits(0);
     let standings = &ranked.json()["standings"];
     assert!(standings[0]["agent"].as_str().unwrap().contains("a.weights"), "{standings}");
     assert!(standings[1]["agent"].as_str().unwrap().contains("a-300.weights"), "{standings}");
@@ -28,7 +29,7 @@ fn a_network_learns_its_checkpoints_are_ranked_and_every_search_uses_it() {
         "--agent lines=greedy --agent one=greedy:{net} --agent two=expectimax:depth=2,{net} \
          --agent tree=mcts:simulations=10,{net}"
     );
-    let run = format!("run --game 2048 {agents} --games 12 --json");
+    let run = format!("run --game 2048 {agents} --games 12 --formats none --json");
     let summary = scratch.topseed(&run).exits(0).json();
     assert!(mean(&summary, "one") > 1.5 * mean(&summary, "lines"), "{summary}");
     assert!(mean(&summary, "tree") > mean(&summary, "lines"), "{summary}");

@@ -17,20 +17,21 @@ use topseed_games::{Evaluate, Game, OptionError, Options, tokens};
 use self::count::SimulationCount;
 use self::decisions::Decisions;
 use self::rewards::Rewards;
-use self::search::Search;
+use self::search::{Batch, Search};
 use self::tree::{ROOT, Tree};
 use crate::budget::{Budget, Limit};
 use crate::judge::{Judge, best, mover};
 use crate::{Agent, Context, Event, Fault};
 
-const EXPLORATION: f64 = 0.7;
 const LARGEST_BATCH: u32 = 65_536;
+/// A small budget gives each leaf fewer playouts, so as to have this many leaves.
+const FEWEST_LEAVES_FOR_A_MOVE: u32 = 8;
 
 /// Grows a tree towards the moves that have done best so far.
 pub struct Mcts<G: Game> {
     budget: Budget,
-    /// None leaves it to the game, as does a `batch` of None.
-    exploration: Option<f32>,
+    exploration: f32,
+    /// None leaves it to the game.
     batch: Option<u32>,
     solver: bool,
     judge: Option<Judge<G>>,
@@ -60,8 +61,7 @@ impl<G: Game> Mcts<G> {
         let budget =
             Budget::read(options, "simulations", "Simulations per move", 1000, 1_000_000_000)?;
         let about = "UCT's constant, for rewards from 0 to 1";
-        let exploration =
-            options.optional_within("exploration", about, &EXPLORATION, 0.0..=1000.0)?;
+        let exploration = options.within("exploration", about, 0.7, 0.0..=1000.0)? as f32;
         let solver = options.get("solver", "Prove wins and losses in two-seat games", true)?;
         let eval: Option<String> = options.optional("eval", "An evaluator in place of playouts")?;
         let about = "Playouts to run at once; under `time`, by default what suits the game";
@@ -71,12 +71,13 @@ impl<G: Game> Mcts<G> {
             return Err(OptionError::new("batch", message));
         }
         if batch > Some(1) && !grows_a_tree(game) {
-            let message = "`batch` is for solo games, and those of two seats without payoffs or secrets; remove it";
+            let message = "`batch` is for solo games, and those of two seats without payoffs or \
+                           secrets; remove it";
             return Err(OptionError::new("batch", message));
         }
         Ok(Self {
             budget,
-            exploration: exploration.map(|exploration| exploration as f32),
+            exploration,
             batch,
             solver: solver && game.seats() == 2,
             judge: eval.map(|name| Judge::named(game, &name, options)).transpose()?,
@@ -102,51 +103,63 @@ impl<G: Game> Mcts<G> {
     ) -> Vec<f64> {
         let limit = self.budget.start(context);
         let mut count = SimulationCount::new(limit);
-        let is_timed = matches!(limit, Limit::Deadline(_));
-        let seat = mover(game, state);
-        let rewards = Rewards::new(game, state, seat, actions, self.judge.clone());
-        // Two seats' rewards don't count from an origin.
-        let origin = if game.seats() == 1 { rewards.origin } else { 0.0 };
-        match self.kept.take().and_then(|kept| Some((kept.origin, self.find(game, kept, state)?))) {
-            Some((earlier, node)) if is_timed => self.tree.keep_below(node, earlier - origin),
-            _ => self.tree.reset(actions[0]),
+        let rewards = Rewards::new(game, state, mover(game, state), actions, self.judge.clone());
+        if limit.is_deadline() {
+            self.keep_tree(game, state, &rewards, actions[0]);
+        } else {
+            self.kept = None;
+            self.tree.reset(actions[0]);
         }
-        self.kept =
-            is_timed.then(|| KeptTree { root: state.clone(), seat, origin, events: Vec::new() });
-
-        let batch = self.batch(game, is_timed);
-        let batching = game.batching().filter(|_| batch > 1);
-        let usual = batching.map_or(EXPLORATION as f32, |batching| batching.exploration);
-        let per_leaf = batching.map_or(1, |batching| batching.per_leaf.min(batch));
-        let exploration = self.exploration.unwrap_or(usual);
+        let batch = self.batch(game, limit, actions.len());
         let mut search =
-            Search::new(game, state, &mut self.tree, rewards, exploration, self.solver);
+            Search::new(game, state, &mut self.tree, rewards, self.exploration, self.solver);
         while count.left() > 0 && !search.is_solved() {
-            let mut done = 1;
-            if batch == 1 {
-                search.simulate(&mut context.rng);
-            } else {
-                // A small budget is spread, so that each move is tried.
-                let each = per_leaf.min(count.left() / actions.len() as u32).max(1);
-                done =
-                    search.simulate_batch(batch.min(count.left()) / each, each, &mut context.rng);
-            }
+            let done = match batch {
+                Some(batch) => search.simulate_batch(batch.within(count.left()), &mut context.rng),
+                None => {
+                    search.simulate(&mut context.rng);
+                    1
+                }
+            };
             count.add(done, context);
         }
-        actions.iter().map(|&action| search.merit(action)).collect()
+        // Leaves that are gathered together are spread evenly, so their visits say little.
+        let by_visits = batch.is_none_or(|batch| batch.leaves == 1);
+        actions.iter().map(|&action| search.merit(action, by_visits)).collect()
     }
 
-    /// The playouts to run at once.
-    fn batch(&self, game: &G, is_timed: bool) -> u32 {
-        let usual = game.batching().filter(|_| is_timed).map(|batching| batching.playouts);
-        self.batch.or(usual).filter(|_| self.judge.is_none()).unwrap_or(1)
+    /// None runs one simulation at a time.
+    fn batch(&self, game: &G, limit: Limit, actions: usize) -> Option<Batch> {
+        let batching = game.batching();
+        let usual = batching.filter(|_| limit.is_deadline()).map(|batching| batching.playouts);
+        let playouts = self.batch.or(usual).filter(|&count| count > 1 && self.judge.is_none())?;
+        let mut per_leaf = batching.map_or(1, |batching| batching.per_leaf.min(playouts));
+        if let Limit::Count(simulations) = limit {
+            per_leaf =
+                per_leaf.min(simulations / (FEWEST_LEAVES_FOR_A_MOVE * actions as u32)).max(1);
+        }
+        Some(Batch { leaves: playouts / per_leaf, per_leaf })
+    }
+
+    /// Starts from what the last move's tree knows of `state`, if anything.
+    fn keep_tree(&mut self, game: &G, state: &G::State, rewards: &Rewards<G>, any: G::Action) {
+        // Two seats' rewards don't count from an origin.
+        let origin = if game.seats() == 1 { rewards.origin } else { 0.0 };
+        let now = KeptTree { root: state.clone(), seat: rewards.seat, origin, events: Vec::new() };
+        if let Some(earlier) = self.kept.replace(now)
+            && let Some(node) = self.find(game, &earlier, state)
+        {
+            self.tree.keep_below(node, earlier.origin - origin);
+        } else {
+            self.tree.reset(any);
+        }
     }
 
     /// The node of the kept tree that stands for `state`, if it has one.
-    fn find(&self, game: &G, kept: KeptTree<G>, state: &G::State) -> Option<usize> {
-        let mut reached = kept.root;
+    fn find(&self, game: &G, kept: &KeptTree<G>, state: &G::State) -> Option<usize> {
+        let mut reached = kept.root.clone();
         let mut node = ROOT;
-        for event in kept.events {
+        for &event in &kept.events {
             node = self.tree.visited_child(node, event)?;
             event.apply(game, &mut reached);
         }
@@ -156,8 +169,7 @@ impl<G: Game> Mcts<G> {
     /// Each action's merit, from a search of every seat's decisions.
     fn search_decisions(&self, game: &G, state: &G::State, context: &mut Context) -> Vec<f64> {
         let mut count = SimulationCount::new(self.budget.start(context));
-        let exploration = self.exploration.unwrap_or(EXPLORATION as f32);
-        let mut decisions = Decisions::new(self.judge.as_ref(), exploration.into());
+        let mut decisions = Decisions::new(self.judge.as_ref(), self.exploration.into());
         while count.left() > 0 {
             decisions.simulate(game, state, &mut context.rng);
             count.add(1, context);

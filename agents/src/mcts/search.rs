@@ -19,11 +19,27 @@ enum Leaf<G: Game> {
     Unexpanded,
 }
 
+/// The shape of the playouts that run at once.
+#[derive(Clone, Copy)]
+pub struct Batch {
+    pub leaves: u32,
+    pub per_leaf: u32,
+}
+
+impl Batch {
+    /// As much of it as fits in some playouts, which are at least one.
+    #[inline]
+    pub fn within(self, playouts: u32) -> Self {
+        let per_leaf = self.per_leaf.min(playouts);
+        Self { leaves: self.leaves.min(playouts / per_leaf), per_leaf }
+    }
+}
+
 pub struct Search<'a, G: Game> {
     game: &'a G,
     root: &'a G::State,
     tree: &'a mut Tree<G>,
-    pub rewards: Rewards<G>,
+    rewards: Rewards<G>,
     exploration: f32,
     solver: bool,
     /// The nodes of one walk, from the root, each with its turn.
@@ -67,8 +83,8 @@ impl<'a, G: Game> Search<'a, G> {
         self.tree.proof(ROOT).is_some()
     }
 
-    pub fn merit(&self, action: G::Action) -> f64 {
-        self.tree.merit(action, &self.rewards)
+    pub fn merit(&self, action: G::Action, by_visits: bool) -> f64 {
+        self.tree.merit(action, &self.rewards, by_visits)
     }
 
     /// Walks down to a move not yet tried, values it, and tells the nodes on the way.
@@ -87,10 +103,11 @@ impl<'a, G: Game> Search<'a, G> {
         self.record(reward);
     }
 
-    /// Gathers leaves, plays each out `count` times, and tells the nodes on the way their means.
+    /// Gathers leaves, plays them out together, and tells the nodes on the way their means.
     /// Returns the simulations that were run: a leaf that needs no playout is one.
     #[inline]
-    pub fn simulate_batch(&mut self, leaves: u32, count: u32, rng: &mut Rng) -> u32 {
+    pub fn simulate_batch(&mut self, batch: Batch, rng: &mut Rng) -> u32 {
+        let Batch { leaves, per_leaf } = batch;
         self.starts.clear();
         self.waiting.clear();
         let mut known = 0;
@@ -106,14 +123,14 @@ impl<'a, G: Game> Search<'a, G> {
         if self.starts.is_empty() {
             return known;
         }
-        let mut rewards = self.game.search_playouts(&self.starts, self.rewards.seat, count, rng);
+        let mut rewards = self.game.search_playouts(&self.starts, self.rewards.seat, per_leaf, rng);
         for reward in &mut rewards {
-            *reward = self.rewards.of_payoff(*reward / f64::from(count));
+            *reward = self.rewards.of_payoff(*reward / f64::from(per_leaf));
         }
         for &Waiting { node, leaf, expected } in &self.waiting {
             self.tree.correct(node, rewards[leaf] - expected);
         }
-        known + self.starts.len() as u32 * count
+        known + self.starts.len() as u32 * per_leaf
     }
 
     /// Adds a leaf to the batch, unless its reward is already known.

@@ -246,17 +246,20 @@ impl<G: Game> Tree<G> {
         }
     }
 
-    /// How much the search recommends a root move: proofs first, then visits, then the mean.
-    pub fn merit(&self, action: G::Action, rewards: &Rewards<G>) -> f64 {
+    /// How much the search recommends a root move: proofs first, then visits if they count,
+    /// then the mean.
+    pub fn merit(&self, action: G::Action, rewards: &Rewards<G>, by_visits: bool) -> f64 {
         let root = &self.nodes[ROOT];
         let is_it = |child: &&Node<G>| matches!(child.event, Event::Action(own) if own == action);
         let Some(child) = self.nodes[root.children()].iter().find(is_it) else { return 0.0 };
         match child.proof() {
             proof if root.proof().is_some() => proof.map_or(-1.0, f64::from),
             Some(..=0.0) => -1.0,
+            _ if child.visits == 0 && !by_visits => 0.0,
             _ => {
                 let mean = f64::from(child.mean * rewards.weight_for(rewards.seat));
-                f64::from(child.visits) + squash(mean, 1.0)
+                let visits = if by_visits { child.visits } else { 0 };
+                f64::from(visits) + squash(mean, 1.0)
             }
         }
     }

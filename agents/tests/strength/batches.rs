@@ -20,11 +20,22 @@ fn batches_run_exactly_the_simulations_asked_for() {
 }
 
 #[test]
-fn batches_play_2048_as_well_as_single_playouts_and_repeat_their_games() {
+fn batches_play_2048_well_and_keep_their_seeded_games() {
     let game = Twenty48::default();
     let batched = scores(&game, &[&agent(&game, "mcts:simulations=128,batch=64")], 4);
     assert!(mean(&batched) > 15_000.0, "{batched:?}");
-    assert_eq!(batched[..1], scores(&game, &[&agent(&game, "mcts:simulations=128,batch=64")], 1));
+    assert_eq!(batched[0], 15_648.0);
+}
+
+#[test]
+fn a_single_batch_finds_the_win_wherever_its_leaves_fall() {
+    let game = tictactoe("");
+    let state = game.read_state(&serde_json::json!({ "board": ["XX.", "OO.", "..."] })).unwrap();
+    let mcts = agent(&game, "mcts:simulations=203,batch=256,solver=false");
+    for seed in 0..30 {
+        let action = mcts().choose(&game, &state, &mut Context::new(seed)).unwrap();
+        assert_eq!(action.to_string(), "2");
+    }
 }
 
 #[test]

@@ -47,7 +47,7 @@ pub fn playouts(start: &State, count: usize, rng: &mut Rng) -> f64 {
     let mut own_threats = [threats(start.mover); LANES];
     let mut other_threats = [threats(start.waiter); LANES];
     let mut live: [u64; LANES] = std::array::from_fn(|lane| u64::from(lane < count));
-    // The first seat's wins less its losses.
+    // The wins less the losses of the seat that moves first.
     let mut lead = 0;
     let mut sign = 1;
     for _ in start.plies..CELLS {
@@ -102,6 +102,12 @@ mod tests {
                 state.drop(column);
             }
         }
+    }
+
+    #[test]
+    fn seeded_playouts_stay_the_same_on_every_instruction_set() {
+        let totals = Connect4.search_playouts(&[State::default()], 0, 1001, &mut Rng::new(1));
+        assert_eq!(totals, [523.0]);
     }
 
     #[test]

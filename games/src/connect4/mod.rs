@@ -229,7 +229,7 @@ impl Game for Connect4 {
     }
 
     fn batching(&self) -> Option<Batching> {
-        Some(Batching { playouts: LANES as u32, per_leaf: LANES as u32, exploration: 0.7 })
+        Some(Batching { playouts: LANES as u32, per_leaf: LANES as u32 })
     }
 
     fn search_playouts(

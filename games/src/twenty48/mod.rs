@@ -329,7 +329,7 @@ impl Game for Twenty48 {
     }
 
     fn batching(&self) -> Option<Batching> {
-        (self.size == 4).then_some(Batching { playouts: 512, per_leaf: 16, exploration: 0.7 })
+        (self.size == 4).then_some(Batching { playouts: 512, per_leaf: 16 })
     }
 
     fn picture(&self, state: &State) -> Picture {
