@@ -7,7 +7,7 @@ use topseed_games::{Game, Rng, Turn};
 
 use super::rewards::Rewards;
 use crate::Event;
-use crate::judge::squash;
+use crate::judge::{TIE, squash};
 
 pub const ROOT: usize = 0;
 /// Past this many nodes the search goes on without growing the tree.
@@ -246,8 +246,8 @@ impl<G: Game> Tree<G> {
         }
     }
 
-    /// How much the search recommends a root move: proofs first, then visits if they count,
-    /// then the mean.
+    /// How much the search recommends a root move: proofs first, then visits, then the mean.
+    /// Unless `by_visits`, visits only settle ties.
     pub fn merit(&self, action: G::Action, rewards: &Rewards<G>, by_visits: bool) -> f64 {
         let root = &self.nodes[ROOT];
         let is_it = |child: &&Node<G>| matches!(child.event, Event::Action(own) if own == action);
@@ -258,8 +258,8 @@ impl<G: Game> Tree<G> {
             _ if child.visits == 0 && !by_visits => 0.0,
             _ => {
                 let mean = f64::from(child.mean * rewards.weight_for(rewards.seat));
-                let visits = if by_visits { child.visits } else { 0 };
-                f64::from(visits) + squash(mean, 1.0)
+                let worth_of_a_visit = if by_visits { 1.0 } else { 10.0 * TIE };
+                worth_of_a_visit * f64::from(child.visits) + squash(mean, 1.0)
             }
         }
     }
