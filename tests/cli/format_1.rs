@@ -10,15 +10,7 @@ const RUNS: [&str; 2] = ["solo", "versus"];
 /// A scratch folder with a copy of the stored files.
 fn stored() -> Scratch {
     let scratch = Scratch::new();
-    for folder in ["", "solo", "versus", "baseline"] {
-        for file in
-            fs::read_dir(project("tests/data/format-1").join(folder)).unwrap().map(Result::unwrap)
-        {
-            if let Ok(bytes) = fs::read(file.path()) {
-                scratch.write(&format!("./{folder}/{}", file.file_name().display()), bytes);
-            }
-        }
-    }
+    scratch.copy(&project("tests/data/format-1"), ".");
     scratch
 }
 

@@ -7,6 +7,7 @@ mod clocks;
 #[cfg(feature = "chess")]
 mod engines;
 mod format_1;
+mod format_2;
 mod history;
 mod hosts;
 mod imports;
@@ -31,7 +32,6 @@ mod secrets;
 mod shards;
 mod slices;
 mod stored;
-mod stored_suites;
 mod submit;
 mod suites;
 mod support;

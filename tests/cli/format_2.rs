@@ -1,26 +1,29 @@
-//! A suite and a history as they were first written. Never write these fixtures again.
+//! What the second release stored still opens. Never regenerate `tests/data/format-2`.
 
 use std::fs;
-use std::path::Path;
 
 use crate::support::{Scratch, project};
 
-fn copy(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        let target = to.join(entry.file_name());
-        if entry.path().is_dir() {
-            copy(&entry.path(), &target);
-        } else {
-            fs::copy(entry.path(), target).unwrap();
-        }
+#[test]
+fn a_stored_run_of_four_seats_and_a_league_give_their_figures_replay_and_grow() {
+    for (run, more, games) in [("four-seats", "--games 12", 12), ("league", "--budget 10", 42)] {
+        let scratch = Scratch::new();
+        scratch.copy(&project("tests/data/format-2").join(run), "run");
+        let stored = scratch.json("run/summary.json");
+        let results = scratch.read("run/results.csv");
+        let today = scratch.topseed("report run --formats none --json").exits(0).json();
+        assert_eq!([&today["standings"], &today["pairs"]], [&stored["standings"], &stored["pairs"]]);
+        scratch.topseed("replay run 7").exits(0);
+        let grown = scratch.topseed(&format!("run --resume --out run {more} --formats none --json"));
+        assert_eq!(grown.exits(0).json()["games"], games);
+        assert!(scratch.read("run/results.csv").starts_with(&results));
     }
 }
 
 #[test]
 fn a_stored_suite_gives_the_figures_that_it_gave_and_grows() {
     let scratch = Scratch::new();
-    copy(&project("tests/data/format-2/suite"), &scratch.path("suite"));
+    scratch.copy(&project("tests/data/format-2/suite"), "suite");
     let stored = scratch.json("suite/summary.json");
     let today = scratch.topseed("report suite --formats none --json").exits(0).json();
     assert_eq!([&today["standings"], &today["pairs"]], [&stored["standings"], &stored["pairs"]]);
