@@ -12,9 +12,13 @@ fn a_stored_run_of_four_seats_and_a_league_give_their_figures_replay_and_grow() 
         let stored = scratch.json("run/summary.json");
         let results = scratch.read("run/results.csv");
         let today = scratch.topseed("report run --formats none --json").exits(0).json();
-        assert_eq!([&today["standings"], &today["pairs"]], [&stored["standings"], &stored["pairs"]]);
+        assert_eq!(
+            [&today["standings"], &today["pairs"]],
+            [&stored["standings"], &stored["pairs"]]
+        );
         scratch.topseed("replay run 7").exits(0);
-        let grown = scratch.topseed(&format!("run --resume --out run {more} --formats none --json"));
+        let grown =
+            scratch.topseed(&format!("run --resume --out run {more} --formats none --json"));
         assert_eq!(grown.exits(0).json()["games"], games);
         assert!(scratch.read("run/results.csv").starts_with(&results));
     }

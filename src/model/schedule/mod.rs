@@ -6,6 +6,7 @@
 
 mod list;
 mod mixed;
+mod scheduler;
 mod shard;
 mod stage;
 #[cfg(test)]
@@ -14,6 +15,7 @@ mod tests;
 use rustc_hash::FxHashMap;
 
 pub use self::list::GameList;
+pub use self::scheduler::{OneRound, Round, Scheduler};
 pub use self::shard::Shard;
 use self::stage::Stage;
 use crate::base::error::{Error, Result};

@@ -4,8 +4,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::base::threads::lock;
-use crate::model::schedule::Fixture;
-use crate::play::driver::scheduler::Round;
+use crate::model::schedule::{Fixture, Round};
 
 /// A batch is about this long to play: microsecond games would else queue for their fixtures.
 const BATCH_TIME: Duration = Duration::from_micros(100);

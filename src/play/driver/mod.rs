@@ -6,7 +6,6 @@
 mod feed;
 mod pool;
 mod reorder;
-pub mod scheduler;
 #[cfg(test)]
 mod tests;
 
@@ -17,7 +16,7 @@ use self::reorder::Reorder;
 use super::{Arena, Played};
 use crate::base::error::{Result, bail};
 use crate::base::interrupt;
-use crate::play::driver::scheduler::{Round, Scheduler};
+use crate::model::schedule::{Round, Scheduler};
 
 /// Takes finished games, on the thread that called [`run`].
 pub trait Sink {

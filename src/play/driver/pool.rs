@@ -18,8 +18,8 @@ use super::feed::{Batch, Feed, Room};
 use super::reorder::{Finished, Reorder};
 use crate::base::error::{Error, Result, bail};
 use crate::base::threads::lock;
+use crate::model::schedule::Round;
 use crate::play::Arena;
-use crate::play::driver::scheduler::Round;
 
 const TICK: Duration = Duration::from_millis(4);
 /// How long stopped games get to return.

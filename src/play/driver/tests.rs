@@ -8,8 +8,7 @@ use std::time::Duration;
 use super::pool::ORDERED_BACKLOG;
 use super::*;
 use crate::model::GameResult;
-use crate::model::schedule::Fixture;
-use crate::play::driver::scheduler::OneRound;
+use crate::model::schedule::{Fixture, OneRound};
 
 /// Calls a function for each game.
 struct Scripted<F>(F);
