@@ -176,6 +176,14 @@ reading("2048", "the best and worst games are the standings' Max and Min", async
   assert.equal(await page.textContent("#seats"), `greedy: ${summary("2048").standings[0].max.toLocaleString("en")}`);
 });
 
+reading("2048", "tiles slide", async (page) => {
+  const slides = await page.evaluate(() => {
+    document.getElementById("next").click();
+    return document.getAnimations().length;
+  });
+  assert(slides > 0);
+});
+
 reading("clocked", "a game that can't be played again is only the best of the recorded", async (page) => {
   const { min, max } = summary("clocked").standings[0];
   const [label] = await labels(page);
