@@ -76,6 +76,13 @@ async function holdsNoForeignMarkup(page) {
   return true;
 }
 
+async function linksLeadToOnePlaceEach(page) {
+  const ids = await page.$$eval("[id]", (elements) => elements.map(({ id }) => id));
+  const targets = await page.$$eval("nav a", (links) => links.map((link) => link.getAttribute("href").slice(1)));
+  assert.deepEqual(targets.filter((target) => ids.filter((id) => id === target).length !== 1), []);
+  return true;
+}
+
 async function fitsPhoneAndDesktop(page) {
   for (const width of [320, 1280]) {
     await page.setViewportSize({ width, height: 800 });
@@ -106,7 +113,7 @@ for (const path of paths) {
     return true;
   }
   // A check returns false if the report has nothing for it to try.
-  const checks = [sortsEveryColumn, viewerStepsAndPlays, holdsNoForeignMarkup, fitsPhoneAndDesktop, isSmallQuietAndOffline];
+  const checks = [sortsEveryColumn, viewerStepsAndPlays, holdsNoForeignMarkup, linksLeadToOnePlaceEach, fitsPhoneAndDesktop, isSmallQuietAndOffline];
   for (const check of checks) {
     try {
       counts[(await check(page)) ? "passed" : "skipped"]++;

@@ -3,7 +3,7 @@
 //! A new chart fills in one of the kinds of [`Plot`]; see `standings.rs`. Its files, its numbers as
 //! CSV and its place in the page follow from that.
 //!
-//! Everything is labelled in place: no legend can cover data, and colour is never the only clue.
+//! Agents are labelled in place, no key can cover data, and colour is never the only clue.
 
 #[cfg_attr(not(feature = "charts"), path = "no_draw.rs")]
 mod draw;
@@ -102,7 +102,7 @@ pub struct Scatter {
 }
 
 pub struct Series {
-    /// Written beside a curve or a path, if there are several.
+    /// Written in a key beside the plot, if there are several curves or paths.
     pub name: String,
     pub kind: SeriesKind,
     pub points: Vec<Point>,

@@ -110,9 +110,10 @@ pub fn script_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default().replace('<', "\\u003c")
 }
 
-/// A heading as the id that links to it.
+/// A heading as the id that links to it. The prefix keeps it apart from the viewer's ids.
 fn anchor(heading: &str) -> String {
-    heading.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "-")
+    let words = heading.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "-");
+    format!("table-{words}")
 }
 
 /// About how many characters wide a table is, which decides its type size on paper.

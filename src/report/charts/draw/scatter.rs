@@ -1,5 +1,6 @@
 //! Points and curves between two axes.
 
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
@@ -15,14 +16,8 @@ use crate::stats::Bound;
 const LONGEST_LABEL: i32 = px(185.0);
 
 pub fn scatter<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> Drawn {
-    // Several curves are named at their right ends.
-    let curves = scatter.series.iter().filter(|series| {
-        scatter.series.len() > 1
-            && !series.name.is_empty()
-            && matches!(series.kind, SeriesKind::Curve | SeriesKind::Path)
-    });
-    let room_for_names = if curves.clone().next().is_some() { 0.3 } else { 0.0 };
-    let mut axes = set_up(area, scatter, room_for_names, palette)?;
+    let key_width = key(area, &scatter.series, palette)?;
+    let mut axes = set_up(&area.margin(0, 0, 0, key_width), scatter, palette)?;
     if let Some([good, bad]) = &scatter.thresholds {
         threshold(&mut axes, good, 1, palette.good)?;
         threshold(&mut axes, bad, -1, palette.bad)?;
@@ -37,29 +32,65 @@ pub fn scatter<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> 
             mark(&mut axes, &mut labels, point, palette)?;
         }
     }
-    for series in curves {
-        let name = Font::NOTE.fit(&series.name, width(area) / 5);
-        let choices = series.points.iter().rev().map(|point| (point, name.clone()));
-        label(&mut axes, &mut labels, choices.collect(), palette)?;
-    }
     for point in scatter.series.iter().flat_map(|series| &series.points) {
-        let choices = point.labels.iter().map(|text| (point, Font::NOTE.fit(text, LONGEST_LABEL)));
-        label(&mut axes, &mut labels, choices.collect(), palette)?;
+        label(&mut axes, &mut labels, point, palette)?;
     }
     Ok(())
 }
 
-fn set_up<'a>(
-    area: &Area<'a>,
-    scatter: &Scatter,
-    room_for_names: f64,
-    palette: &'a Palette,
-) -> Drawn<Axes<'a>> {
+/// Names several curves down the right of `area`, and returns how much of its width that took.
+/// Curves may meet or cross, so names beside them would mislead.
+fn key(area: &Area, all: &[Series], palette: &Palette) -> Drawn<i32> {
+    const SAMPLE: i32 = px(22.0);
+    const GAP: i32 = px(6.0);
+    let named: Vec<_> =
+        all.iter().enumerate().filter(|(_, series)| !series.name.is_empty()).collect();
+    let has_frontier = all.iter().any(|series| series.kind == SeriesKind::Frontier);
+    if all.len() < 2 || named.is_empty() || has_frontier {
+        return Ok(0);
+    }
+    let names = Font::NOTE.widest(all.iter().map(|series| &series.name)).min(width(area) / 4);
+    let left = width(area) - names - GAP - SAMPLE;
+    let pitch = Font::NOTE.line().min((height(area) - AXIS_HEIGHT) / named.len() as i32);
+    for (line, (index, series)) in named.into_iter().enumerate() {
+        let y = px(32.0) + pitch * line as i32;
+        let ends = vec![(left, y), (left + SAMPLE, y)];
+        let style = colour(series, palette).stroke_width(px(2.0) as u32);
+        match dash(index, palette) {
+            Some(dash) => area.draw(&DashedPathElement::new(ends, dash, px(4.0), style))?,
+            None => area.draw(&PathElement::new(ends, style))?,
+        }
+        let name = Font::NOTE.fit(&series.name, names);
+        area.draw_text(
+            &name,
+            &Font::NOTE.style(palette.ink, HPos::Left),
+            (left + SAMPLE + GAP, y),
+        )?;
+    }
+    Ok(width(area) - left + 2 * GAP)
+}
+
+/// The colour of a series' points, if they all have the same.
+fn colour(series: &Series, palette: &Palette) -> RGBColor {
+    match &series.points[..] {
+        [first, rest @ ..] if rest.iter().all(|point| point.colour == first.colour) => {
+            palette.agent(first.colour)
+        }
+        _ => palette.rule,
+    }
+}
+
+/// Without colours, the length of its dashes tells a curve from the others.
+fn dash(index: usize, palette: &Palette) -> Option<i32> {
+    (palette.is_grey() && index > 0).then(|| px([10.0, 4.0, 0.5][(index - 1) % 3]))
+}
+
+fn set_up<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> Drawn<Axes<'a>> {
     let points = scatter.series.iter().flat_map(|series| &series.points);
     let xs: Vec<_> = points.clone().map(|point| point.x).collect();
     let mut ys: Vec<_> = points.flat_map(|point| point.y.extent()).collect();
     ys.extend(scatter.thresholds.iter().flatten().map(|&(level, _)| level));
-    let x = Scale::around(&xs, &scatter.x.ticks).padded(0.03, 0.03 + room_for_names);
+    let x = Scale::around(&xs, &scatter.x.ticks).padded(0.03, 0.03);
     let y = Scale::around(&ys, &scatter.y.ticks).padded(0.05, 0.05);
 
     // Level text reads better than an axis's label on its side.
@@ -96,16 +127,14 @@ fn line(
     index: usize,
     palette: &Palette,
 ) -> Drawn {
-    let Some(first) = series.points.first().filter(|_| series.kind != SeriesKind::Dots) else {
+    if series.kind == SeriesKind::Dots || series.points.is_empty() {
         return Ok(());
-    };
+    }
     let places: Vec<_> = series.points.iter().map(place).collect();
-    let has_one_colour = series.points.iter().all(|point| point.colour == first.colour);
-    let colour = if has_one_colour { palette.agent(first.colour) } else { palette.rule };
-    if palette.is_grey() && index > 0 {
-        axes.dashes(&places, px([10.0, 4.0, 0.5][(index - 1) % 3]), colour)?;
-    } else {
-        axes.line(&places, if has_one_colour { 2.0 } else { 1.5 }, colour)?;
+    let colour = colour(series, palette);
+    match dash(index, palette) {
+        Some(dash) => axes.dashes(&places, dash, colour)?,
+        None => axes.line(&places, if colour == palette.rule { 1.5 } else { 2.0 }, colour)?,
     }
     for ends in places.windows(2) {
         labels.avoid_line(axes.pixel(ends[0]), axes.pixel(ends[1]));
@@ -129,13 +158,8 @@ fn mark(axes: &mut Axes, labels: &mut Labels, point: &Point, palette: &Palette) 
 }
 
 /// Writes the first text that there is room for beside its point.
-fn label(
-    axes: &mut Axes,
-    labels: &mut Labels,
-    choices: Vec<(&Point, String)>,
-    palette: &Palette,
-) -> Drawn {
-    for (point, text) in choices {
+fn label(axes: &mut Axes, labels: &mut Labels, point: &Point, palette: &Palette) -> Drawn {
+    for text in point.labels.iter().map(|text| Font::NOTE.fit(text, LONGEST_LABEL)) {
         if let Some(offset) = labels.place(axes.pixel(place(point)), Font::NOTE.width(&text)) {
             return axes.text(
                 place(point),
