@@ -17,7 +17,7 @@ import timeit
 from contextlib import suppress
 from random import Random
 
-GAMES = {"connect_four": 8000, "cart_pole": 2500, "kuhn": 100_000}
+GAMES = {"connect_four": 8000, "cart_pole": 3000, "kuhn": 100_000}
 PR_SET_CHILD_SUBREAPER = 36
 
 
