@@ -78,7 +78,7 @@ impl Report {
     }
 
     /// The deals that agents lost by most, for the caller to say where their games are.
-    pub fn lost_deals(&mut self) -> &mut [LostDeal] {
+    pub fn lost_deals(&mut self) -> &mut Vec<LostDeal> {
         &mut self.summary.worst_deals
     }
 

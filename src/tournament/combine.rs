@@ -58,6 +58,8 @@ pub fn combine(paths: &[PathBuf], Wishes { about, reading, normalize }: Wishes) 
     let mut ranked = all.tasks.rank(&all.roster, &all.importer.labels, normalize)?;
     if let Ranked::Game(report) = &mut ranked {
         report.lost_deals().iter_mut().for_each(|lost| locate(lost, &all.parts, &all.importer));
+        // A training run stands in for a deal, but is no game to look at.
+        report.lost_deals().retain(|lost| lost.deal.is_some() || lost.input.is_some());
     }
     Ok(ranked)
 }

@@ -69,6 +69,8 @@ fn tasks_are_put_on_one_scale_by_their_range_or_a_file_or_not_at_all() {
     scratch.write("flat.csv", "task,low,high\none,3,3\n");
     scratch.topseed("report f.csv --normalize flat.csv").exits(2).says("flat.csv:2");
     scratch.topseed("report f.csv --normalize rang").exits(2).says("`range`");
+    scratch.write("f.csv", format!("{TASKS}a,two,3,1e308\na,two,3,1e308\n"));
+    scratch.topseed("report f.csv").exits(2).says("too large");
 }
 
 #[test]

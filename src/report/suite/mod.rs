@@ -118,6 +118,9 @@ impl Suite {
                 agent.games += standing.games;
                 agent.grid.insert(number, range.apply(suite::mean(&cells)));
                 cells.iter_mut().for_each(|cell| *cell = scale.apply(*cell));
+                if !suite::mean(&cells).is_finite() {
+                    bail!("{name}: its scores are too large to add up; scale them down");
+                }
                 cells.sort_by(f64::total_cmp);
                 agent.cells.insert(number, cells);
             }
