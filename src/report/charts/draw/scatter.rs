@@ -28,7 +28,8 @@ pub fn scatter<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> 
     }
     for series in scatter.series.iter().rev() {
         let shown = if series.kind == SeriesKind::Path { 1 } else { usize::MAX };
-        for point in series.points.iter().rev().take(shown) {
+        let marked = series.points.iter().rev().enumerate();
+        for (_, point) in marked.filter(|(back, point)| *back < shown || !point.labels.is_empty()) {
             mark(&mut axes, &mut labels, point, palette)?;
         }
     }
