@@ -13,7 +13,8 @@ import sys
 def pick(command: str, numbers: list[int]) -> int | None:
     """Return the number that a player picks, or None if it gives no valid answer."""
     offer = " ".join(map(str, numbers))
-    player = subprocess.run(shlex.split(command), input=offer, stdout=subprocess.PIPE, text=True)
+    words = shlex.split(command)
+    player = subprocess.run(words, input=offer, stdout=subprocess.PIPE, text=True, check=False)
     answer = player.stdout.strip()
     return int(answer) if answer in offer.split() else None
 
