@@ -86,11 +86,6 @@ pub fn list(items: impl IntoIterator<Item = impl Into<String>>) -> String {
     }
 }
 
-/// Text that stays text in HTML and XML, also as a value in double quotes.
-pub fn escape_markup(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

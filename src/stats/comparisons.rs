@@ -92,17 +92,14 @@ impl Comparisons {
 /// For each row, the letters of the longest runs of rows around it that are all `tied`.
 pub fn tie_letters(rows: usize, tied: impl Fn(usize, usize) -> bool) -> Vec<String> {
     let mut runs = Vec::new();
-    let mut end = 0;
-    for start in 0..rows {
-        let known = end;
-        end = end.max(start + 1);
-        while end < rows && (start..end).all(|row| tied(row, end)) {
-            end += 1;
-        }
-        if end > known && end - start > 1 {
+    let mut start = 0;
+    for end in 1..=rows {
+        if let Some(apart) = (start..end).rfind(|&row| end == rows || !tied(row, end)) {
             runs.push(start..end);
+            start = apart + 1;
         }
     }
+    runs.retain(|run| run.len() > 1);
     let letters = |row| {
         let own = runs.partition_point(|run| run.end <= row)
             ..runs.partition_point(|run| run.start <= row);

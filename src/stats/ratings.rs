@@ -7,7 +7,7 @@ use super::cells::{Link, gather};
 use super::comparisons::{Comparisons, Estimate, Gap, LEVEL};
 use super::fit::{ELO, fit};
 use super::groups::Partition;
-use super::intervals::{Interval, p_value, t_quantile};
+use super::intervals::{Interval, p_value, t_quantile, z_for};
 use super::placing::{Position, Tier, positions};
 use super::sandwich::{Errors, FEW_DEALS, Sandwich};
 use super::scatter::LARGE_FIELD;
@@ -29,6 +29,8 @@ struct Tests {
     /// None in a large field, whose millions of pairs are tested as they are asked for. That takes
     /// Bonferroni's correction, which is a little stricter than Holm's.
     comparisons: Option<Comparisons>,
+    /// No smaller `t` passes that correction, which saves working out most p-values.
+    least_t: f64,
 }
 
 impl Ratings {
@@ -129,34 +131,42 @@ impl Ratings {
 impl Tests {
     fn new(members: &[usize], strengths: &[f64], errors: Errors) -> Self {
         let strengths = members.iter().map(|&agent| strengths[agent]).collect();
-        let tests = Self { errors, strengths, comparisons: None };
+        let least_t = z_for(LEVEL / pairs_among(members.len()) as f64);
+        let tests = Self { errors, strengths, comparisons: None, least_t };
         let comparisons = (members.len() <= LARGE_FIELD)
             .then(|| Comparisons::new(members.len(), |a, b| Some(tests.p(a, b))));
         Self { comparisons, ..tests }
     }
 
-    fn p(&self, a: usize, b: usize) -> f64 {
-        let lead = self.strengths[a] - self.strengths[b];
-        p_value(lead / self.errors.between(a, b), self.errors.freedom)
+    fn t(&self, a: usize, b: usize) -> f64 {
+        (self.strengths[a] - self.strengths[b]).abs() / self.errors.between(a, b)
     }
 
-    fn pairs(&self) -> usize {
-        self.strengths.len() * (self.strengths.len() - 1) / 2
+    fn p(&self, a: usize, b: usize) -> f64 {
+        p_value(self.t(a, b), self.errors.freedom)
+    }
+
+    fn p_bonferroni(&self, a: usize, b: usize) -> f64 {
+        (self.p(a, b) * pairs_among(self.strengths.len()) as f64).min(1.0)
     }
 
     fn separated(&self, a: usize, b: usize) -> bool {
         match &self.comparisons {
             Some(comparisons) => comparisons.separated(a, b),
-            None => self.p(a, b) * (self.pairs() as f64) < LEVEL,
+            None => self.t(a, b) > self.least_t && self.p_bonferroni(a, b) < LEVEL,
         }
     }
 
     fn gap(&self, a: usize, b: usize, estimate: Estimate) -> Gap {
         match &self.comparisons {
             Some(comparisons) => comparisons.gap(a, b, estimate),
-            None => Gap::new(estimate, (self.p(a, b) * self.pairs() as f64).min(1.0), self.pairs()),
+            None => Gap::new(estimate, self.p_bonferroni(a, b), pairs_among(self.strengths.len())),
         }
     }
+}
+
+fn pairs_among(agents: usize) -> usize {
+    agents * (agents - 1) / 2
 }
 
 /// Rounded far below its error, so that level agents are in name order and none is at -0.

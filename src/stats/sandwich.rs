@@ -108,8 +108,14 @@ impl Sandwich {
             let restored = (self.model.size() - 1) as f64 / cells;
             factor = ((1.0 - restored) / (1.0 - 1.0 / units as f64)).max(1.0);
         }
+        let covariance = self.scatter.covariance(&self.model, factor);
+        let variances = (0..self.model.size()).map(|agent| Variance {
+            model: self.model.get(agent, agent),
+            sandwich: covariance.get(&self.model, agent, agent),
+        });
         Errors {
-            covariance: self.scatter.covariance(&self.model, factor),
+            variances: variances.collect(),
+            covariance,
             model: self.model,
             least_points: 0.75 * (games / cells / 2.0).max(1.0) * (cells / distinct_cells),
             freedom: units.map_or(f64::INFINITY, |units| units as f64 - 1.0),
@@ -128,6 +134,8 @@ impl Sandwich {
 pub struct Errors {
     model: Symmetric,
     covariance: Covariance,
+    /// The diagonals of those two, which in a large field are slow to reach there.
+    variances: Vec<Variance>,
     /// An error is at least the shift that this many points would cause, so it is never zero.
     least_points: f64,
     /// Infinite where errors are normal, and 0 where a single deal leaves them unknown.
@@ -136,18 +144,25 @@ pub struct Errors {
     pub shared_deals: Option<usize>,
 }
 
+struct Variance {
+    model: f64,
+    sandwich: f64,
+}
+
 impl Errors {
     /// The error of one strength around the group's mean.
     pub fn around_mean(&self, agent: usize) -> f64 {
+        let Variance { model, sandwich } = self.variances[agent];
         let largest_weight = 1.0 - 1.0 / self.model.size() as f64;
-        let least = self.least_points * self.model.get(agent, agent) / largest_weight;
-        self.covariance.get(&self.model, agent, agent).sqrt().max(least)
+        sandwich.sqrt().max(self.least_points * model / largest_weight)
     }
 
     /// The error of the difference between two strengths.
     pub fn between(&self, a: usize, b: usize) -> f64 {
-        let covariance = |a, b| self.covariance.get(&self.model, a, b);
-        let variance = covariance(a, a) + covariance(b, b) - 2.0 * covariance(a, b);
-        variance.sqrt().max(self.least_points * self.model.contrast(a, b))
+        let own = &self.variances[a];
+        let other = &self.variances[b];
+        let model = own.model + other.model - 2.0 * self.model.get(a, b);
+        let sandwich = own.sandwich + other.sandwich - 2.0 * self.covariance.get(&self.model, a, b);
+        sandwich.sqrt().max(self.least_points * model)
     }
 }

@@ -21,7 +21,6 @@ use self::font::Font;
 use self::palette::Palette;
 use super::{Chart, Format, Plot, Style, Theme};
 use crate::base::error::{Error, Result};
-use crate::base::format::escape_markup;
 use crate::base::names::one_line;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -186,4 +185,9 @@ fn width(area: &Area) -> i32 {
 fn height(area: &Area) -> i32 {
     let rows = area.get_pixel_range().1;
     rows.end - rows.start
+}
+
+/// Text that stays text in XML, also as a value in double quotes.
+fn escape_markup(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
