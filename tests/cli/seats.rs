@@ -78,8 +78,9 @@ fn a_four_seat_run_grows_by_games_and_by_agents_and_keeps_every_game() {
     scratch.expect_same_games("grown", "again");
     scratch.topseed(&format!("{PIG} --agent new=greedy --games 40 --out grown --resume")).exits(0);
     scratch.expect_same_games("grown", "again");
-    scratch.topseed("run --resume --out grown --gauntlet new").exits(2).says("`gauntlet`");
     scratch.topseed("run --resume --out grown --games 20").exits(2).says("`games`");
+    scratch.topseed("run --resume --out grown --gauntlet new").exits(0);
+    assert_eq!(games(&scratch, "grown/results.csv"), after);
 }
 
 #[test]
