@@ -8,10 +8,11 @@ root=$(realpath "$(dirname "$0")/..")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# Builds happen in the checkout. The README's test and install commands are run by .ci/run itself.
+# Examples are built in the checkout. The README's test and install commands are run by .ci/run itself.
 cargo() {
-  case $1 in
-    test | install) ;;
+  case $* in
+    test* | install*) ;;
+    "run --release -- "*) topseed "${@:4}" ;;
     *) command cargo "$1" --quiet --manifest-path "$root/Cargo.toml" "${@:2}" ;;
   esac
 }

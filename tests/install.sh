@@ -10,7 +10,9 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 # Unoptimised, it compiles quickly, and leaves target/release alone.
-install() { cargo install --quiet --debug --config profile.dev.package.topseed.opt-level=0 "$@"; }
+quick=()
+for crate in topseed topseed-games topseed-agents; do quick+=(--config "profile.dev.package.$crate.opt-level=0"); done
+install() { cargo install --quiet --debug "${quick[@]}" "$@"; }
 plays() {
   "$1/bin/topseed" run --game 2048 --agent random --agent greedy --games 10 --out "$1/run" > /dev/null
   test -s "$1/run/charts/means.png"

@@ -18,7 +18,8 @@ fi
 mkdir release
 git -C "$root" archive "$release" | tar -x -C release
 # Unoptimised, it compiles quickly and shares most dependencies with the tests.
-quick=(--config 'profile.dev.package."*".opt-level=0' --config profile.dev.package.topseed.opt-level=0)
+quick=(--config 'profile.dev.package."*".opt-level=0')
+for crate in topseed topseed-games topseed-agents; do quick+=(--config "profile.dev.package.$crate.opt-level=0"); done
 cargo install --quiet --locked --debug "${quick[@]}" --path release --root old
 old=$scratch/old/bin/topseed
 
