@@ -18,7 +18,11 @@ plays() {
   test -s "$1/run/charts/means.png"
 }
 
-install --locked --git "file://$root" --root from-git topseed
+# A repository of its own holds what is not committed yet, and works where the clone is shallow.
+git init --quiet repository
+git -C repository --work-tree "$root" add --all
+git -C repository -c user.name=topseed -c user.email=topseed@example.org commit --quiet --message "Install this"
+install --locked --git "file://$scratch/repository" --root from-git topseed
 plays from-git
 
 (cd "$root" && cargo package --quiet --no-verify --allow-dirty --exclude-lockfile -p topseed -p topseed-games -p topseed-agents --target-dir "$scratch")
@@ -35,7 +39,7 @@ plays from-crates
 
 for starter in bot python referee engine; do
   from-git/bin/topseed init "$starter" --starter "$starter" > /dev/null
-  grep -q "$(git -C "$root" rev-parse HEAD)" "$starter/.github/workflows/topseed.yml"
+  grep -q "$(git -C repository rev-parse HEAD)" "$starter/.github/workflows/topseed.yml"
 done
 actionlint ./*/.github/workflows/*.yml "$root"/.github/workflows/*.yml
 mypy --strict --cache-dir mypy referee/referee.py referee/bots/bot.py

@@ -7,7 +7,7 @@ use super::{Folder, Manifest, Stored, results, timings};
 use crate::base::error::{Result, bail};
 use crate::base::files;
 
-/// Refuses a folder that holds anything that [`write`] would destroy, other than a baseline.
+/// Refuses a folder that holds anything that [`write()`] would destroy, other than a baseline.
 pub fn check_replaceable(path: &Path, overwrite: bool) -> Result<()> {
     if Manifest::exists(path) && path.join(timings::FILE).exists() && !overwrite {
         bail!(

@@ -58,7 +58,7 @@ impl<G: Game> Lookahead<G> {
     /// The same agent with this evaluator, whatever its option `eval` was.
     #[must_use]
     pub fn with_evaluator(self, evaluator: impl Evaluate<G>) -> Self {
-        Self { judge: Judge::Added(Arc::new(evaluator)), ..self }
+        Self { judge: Judge::added(Arc::new(evaluator)), ..self }
     }
 }
 

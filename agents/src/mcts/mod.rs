@@ -89,7 +89,7 @@ impl<G: Game> Mcts<G> {
     /// The same agent with this evaluator in place of playouts, and so with no `batch`.
     #[must_use]
     pub fn with_evaluator(self, evaluator: impl Evaluate<G>) -> Self {
-        Self { judge: Some(Judge::Added(Arc::new(evaluator))), ..self }
+        Self { judge: Some(Judge::added(Arc::new(evaluator))), ..self }
     }
 
     /// Each action's merit, from a search of the tree.
