@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 pub use topseed_agents::Cause;
 
 use super::Trace;
-use super::scoring::{DRAW, LOSS, WIN};
+use super::scoring::{WIN, is_points};
 
 /// An index into a list of agents' names.
 pub type AgentId = u16;
@@ -103,10 +103,7 @@ impl GameResult {
     pub fn has_telling_scores(&self) -> bool {
         let scores = self.seats.iter().map(|seat| seat.score);
         match self.measure {
-            Measure::Score => {
-                !scores.clone().all(|score| [WIN, DRAW, LOSS].contains(&score))
-                    || scores.sum::<f64>() != WIN
-            }
+            Measure::Score => !scores.clone().all(is_points) || scores.sum::<f64>() != WIN,
             Measure::Cost => true,
             Measure::Order => false,
         }

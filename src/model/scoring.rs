@@ -27,16 +27,17 @@ pub enum RankBy {
     Score,
 }
 
-/// The points of the first of two scores, where the higher wins.
+/// The points of the first of two scores, where the higher wins. It has no branch, since the
+/// processor can't guess who won.
 #[inline]
 pub fn points([own, other]: [f64; 2]) -> f64 {
-    if own > other {
-        WIN
-    } else if own < other {
-        LOSS
-    } else {
-        DRAW
-    }
+    [LOSS, DRAW, WIN][1 + usize::from(own > other) - usize::from(own < other)]
+}
+
+/// Whether a score is one that [`points`] gives.
+#[inline]
+pub fn is_points(score: f64) -> bool {
+    (score == WIN) | (score == DRAW) | (score == LOSS)
 }
 
 impl GameResult {

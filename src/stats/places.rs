@@ -5,24 +5,22 @@ use std::cmp::Ordering;
 use super::{Record, Standing};
 use crate::model::{Game, Seat, VersusGames};
 
-/// Level seats share their places, and any number of them up to 16 divides this.
-const SHARES: u64 = 720_720;
-
 /// One agent's totals.
 #[derive(Clone, Default)]
 pub struct Places {
     /// Of its games; where it had several seats, the best one counts.
     record: Record,
     by_seat: Vec<Record>,
-    /// How often a seat of its finished in each place, in [`SHARES`].
-    places: Vec<u64>,
+    /// How often a seat of its had so many others ahead of it, and so many level with it.
+    finishes: Vec<Vec<u64>>,
     capped: u64,
 }
 
 /// The totals of each of the `agents`, at tables of up to so many `seats`.
 pub fn places(games: &VersusGames, agents: usize, seats: usize) -> Vec<Places> {
     let by_seat = vec![Record::default(); seats];
-    let mut all = vec![Places { by_seat, places: vec![0; seats], ..Places::default() }; agents];
+    let finishes = vec![vec![0; seats]; seats];
+    let mut all = vec![Places { by_seat, finishes, ..Places::default() }; agents];
     for game in games.games() {
         for (index, seat) in game.seats.iter().enumerate().filter(|(_, seat)| seat.is_ranked()) {
             all[usize::from(seat.agent)].add(game, index);
@@ -52,13 +50,24 @@ impl Places {
             self.record += Record::of_one(outcome);
             self.capped += u64::from(game.capped);
         }
-        for place in self.places.iter_mut().skip(ahead.into()).take(level) {
-            *place += u64::from(SHARES as u32 / level as u32);
+        self.finishes[usize::from(ahead)][level - 1] += 1;
+    }
+
+    /// How often it took each place. Level seats share theirs.
+    fn places(&self) -> Vec<f64> {
+        let mut places = vec![0.0; self.finishes.len()];
+        for (ahead, by_level) in self.finishes.iter().enumerate() {
+            for (&times, sharers) in by_level.iter().zip(1..) {
+                for place in places.iter_mut().skip(ahead).take(sharers) {
+                    *place += times as f64 / sharers as f64;
+                }
+            }
         }
+        places
     }
 
     pub fn into_standing(self, name: &str) -> Standing {
-        let places: Vec<_> = self.places.iter().map(|&sum| sum as f64 / SHARES as f64).collect();
+        let places = self.places();
         let sum: f64 = places.iter().zip(1..).map(|(times, place)| times * f64::from(place)).sum();
         let seats: u64 = self.by_seat.iter().map(|record| record.games()).sum();
         Standing {

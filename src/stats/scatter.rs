@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use super::symmetric::Symmetric;
@@ -68,18 +68,17 @@ impl Scatter {
             let rows = DMatrix::from_fn(agents.len(), model.size(), |row, column| {
                 model.get(agents.start + row, column)
             });
-            let mut variances = DVector::<f64>::zeros(agents.len());
+            let mut variances = vec![0.0; agents.len()];
             for (&[a, b], squares) in &duels {
-                add_squared_shifts(
-                    &rows,
-                    &[(a, squares.sqrt()), (b, -squares.sqrt())],
-                    &mut variances,
-                );
+                let shifts = column(&rows, a).iter().zip(column(&rows, b)).map(|(a, b)| a - b);
+                for (sum, shift) in variances.iter_mut().zip(shifts) {
+                    *sum += squares * shift * shift;
+                }
             }
             others.iter().for_each(|deal| add_squared_shifts(&rows, deal, &mut variances));
-            agents.enumerate().map(move |(row, agent)| {
-                (factor * variances.as_slice()[row] / model.get(agent, agent)).sqrt()
-            })
+            agents
+                .enumerate()
+                .map(move |(row, agent)| (factor * variances[row] / model.get(agent, agent)).sqrt())
         });
         Covariance::Scaled(scales.collect())
     }
@@ -87,13 +86,19 @@ impl Scatter {
 
 /// Adds the square of how far a deal's residuals move each of the agents of `rows`.
 #[inline]
-fn add_squared_shifts(rows: &DMatrix<f64>, deal: &[(usize, f64)], sums: &mut DVector<f64>) {
+fn add_squared_shifts(rows: &DMatrix<f64>, deal: &[(usize, f64)], sums: &mut [f64]) {
     let mut shifts = vec![0.0; rows.nrows()];
     for &(agent, residual) in deal {
-        let column = &rows.as_slice()[agent * rows.nrows()..];
-        shifts.iter_mut().zip(column).for_each(|(shift, weight)| *shift += weight * residual);
+        let weights = column(rows, agent);
+        shifts.iter_mut().zip(weights).for_each(|(shift, weight)| *shift += weight * residual);
     }
-    sums.as_mut_slice().iter_mut().zip(shifts).for_each(|(sum, shift)| *sum += shift * shift);
+    sums.iter_mut().zip(shifts).for_each(|(sum, shift)| *sum += shift * shift);
+}
+
+/// As a slice, whose loops the compiler turns into vector code.
+#[inline]
+fn column(matrix: &DMatrix<f64>, index: usize) -> &[f64] {
+    &matrix.as_slice()[index * matrix.nrows()..][..matrix.nrows()]
 }
 
 impl Covariance {

@@ -14,7 +14,7 @@ use super::identity::{IdentityReader, IdentityWriter};
 use super::layout::Layout;
 use crate::base::error::{Error, Result};
 use crate::model::schedule::Fixture;
-use crate::model::scoring::{DRAW, LOSS, WIN};
+use crate::model::scoring::{DRAW, is_points};
 use crate::model::{Cause, End, GameResult, Measure, Roster, Trace};
 
 pub const FILE: &str = "results.csv";
@@ -83,10 +83,10 @@ impl ResultsWriter {
 /// Two seats' scores that say nothing more are written as their points, which is all that is known
 /// of the lines from before the file gained these columns.
 fn push_scores(result: &GameResult, measure: Measure, line: &mut ByteRecord) {
-    let is_points = result.seats.len() == 2 && !result.has_telling_scores();
+    let are_points = result.seats.len() == 2 && !result.has_telling_scores();
     let is_reversed = measure == Measure::Cost && result.measure != Measure::Cost;
     for (index, seat) in result.seats.iter().enumerate() {
-        let score = if is_points { result.value(index) } else { seat.score };
+        let score = if are_points { result.value(index) } else { seat.score };
         push_decimal(if is_reversed { -score } else { score }, line);
     }
 }
@@ -208,7 +208,7 @@ impl<'a> ResultsReader<'a> {
         let line = &self.line;
         let is_possible = |value: &f64| match game.agents.len() {
             1 => value.is_finite(),
-            _ => [WIN, DRAW, LOSS].contains(value),
+            _ => is_points(*value),
         };
         let value = number(&line[value_column]).filter(is_possible).ok_or(IMPOSSIBLE_SCORE)?;
         let end = End::from_cells(&line[self.end], &line[self.fault]).ok_or(UNKNOWN_END)?;

@@ -162,7 +162,8 @@ impl<'a> Outcome<'a> {
     #[inline]
     fn result(&mut self, cell: &str) -> Result<Option<f64>> {
         let Notation { signed, go, for_second, .. } = *self.notation;
-        let stated = match words::number(cell).filter(|_| signed || go) {
+        let number = if signed || go { words::number(cell) } else { None };
+        let stated = match number {
             Some(0.0) => Some(DRAW),
             Some(-1.0) => Some(LOSS),
             Some(0.5) if signed => None,

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::Fingerprint;
-use crate::model::scoring::{DRAW, LOSS, WIN};
+use crate::model::scoring::{LOSS, is_points};
 use crate::model::{AgentId, GameResult, Measure};
 
 #[derive(Clone, Debug, Default)]
@@ -97,7 +97,7 @@ impl VersusGames {
     /// Takes the score of the next seat, and returns what that seat holds of it.
     #[inline]
     fn keep_score(&mut self, score: f64) -> i8 {
-        self.has_scores |= ![WIN, DRAW, LOSS].contains(&score);
+        self.has_scores |= !is_points(score);
         let short = (2.0 * score) as i8;
         if f64::from(short) == 2.0 * score && ![Seat::FORFEITED, Seat::LISTED].contains(&short) {
             return short;
