@@ -5,8 +5,10 @@
 pub mod record;
 pub mod reply;
 
+use std::cell::LazyCell;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
 
 use super::referee::report::Report;
 use super::referee::retry::{Failure, Outsider, Retries, Setback};
@@ -20,6 +22,10 @@ use crate::external::host::{GameRequest, HostPool, Ready, start_line};
 use crate::external::{BotError, Deadline};
 use crate::model::Measure;
 use crate::model::schedule::Fixture;
+
+/// How long a game that is no longer needed gets to end. Cutting it short ends its host, which the
+/// next check would have to load again.
+const UNNEEDED_GAME_LIMIT: Duration = Duration::from_millis(250);
 
 pub struct Host {
     pub processes: HostPool,
@@ -133,7 +139,10 @@ impl Outsider for Host {
         stop: &dyn Fn() -> bool,
     ) -> Result<Report, Setback> {
         let mut process = self.processes.take(stop).map_err(failure_to_start)?;
-        let deadline = Deadline::new(self.config.game_limit(), stop);
+        let stopped_at = LazyCell::new(Instant::now);
+        let gives_up =
+            || interrupt::requested() || (stop() && stopped_at.elapsed() > UNNEEDED_GAME_LIMIT);
+        let deadline = Deadline::new(self.config.game_limit(), &gives_up);
         let line = ask(&mut process, request(&self.config, fixture, record).as_bytes(), &deadline);
         let reply = line.and_then(|line| {
             reply::read(&line, self.seats, self.measure()).map_err(BotError::protocol)
