@@ -23,6 +23,8 @@ pub struct Condition {
     sign: &'static str,
     accepted: &'static [Ordering],
     value: String,
+    /// The value, if it is a number.
+    number: Option<f64>,
 }
 
 impl Condition {
@@ -36,15 +38,22 @@ impl Condition {
             );
         };
         let value = rest[sign.len()..].trim().trim_matches(['"', '\'']);
-        if sign.starts_with(['<', '>']) && words::number(value).is_none() {
+        let number = words::number(value);
+        if sign.starts_with(['<', '>']) && number.is_none() {
             bail!("--where {text}: `{sign}` compares numbers; give one, or use = or != for text");
         }
-        Ok(Self { column: column.trim().to_owned(), sign, accepted, value: value.to_owned() })
+        Ok(Self {
+            column: column.trim().to_owned(),
+            sign,
+            accepted,
+            value: value.to_owned(),
+            number,
+        })
     }
 
     /// Numbers compare by value and other text by its spelling, in any letter case.
     pub fn holds(&self, cell: &str) -> bool {
-        match words::number(cell).zip(words::number(&self.value)) {
+        match words::number(cell).zip(self.number) {
             Some((cell, value)) => {
                 cell.partial_cmp(&value).is_some_and(|order| self.accepted.contains(&order))
             }
