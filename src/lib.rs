@@ -14,19 +14,19 @@ pub mod embed;
 mod external;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
-mod gate;
 mod import;
+mod jobs;
 mod model;
 mod play;
 mod report;
 mod stats;
 mod store;
-mod tournament;
 #[cfg(feature = "tui")]
 mod tui;
 
 pub use base::error::{Error, Result};
-pub use gate::{Check, Exhibit, Finding, Outcome, Verdict};
+pub use jobs::check::{Check, Exhibit, Finding, Outcome, Verdict};
+pub use jobs::{PlayedGame, Tournament};
 pub use model::RankBy;
 pub use play::registry::Registry;
 pub use report::{Summary, Unranked, Warning};
@@ -37,7 +37,6 @@ pub use topseed_games::{
     Cell, Evaluate, Evaluator, Frame, Game, Look, NoChance, OptionError, OptionValue, Options,
     PLAYOUT_LIMIT, Picture, Rng, Slide, Turn, conformance, payoff, tokens,
 };
-pub use tournament::{PlayedGame, Tournament};
 
 /// The built-in agents, for wrapping them in your own. Each is built from its game and [`Options`].
 pub mod agents {

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
+use crate::jobs::{Reuse, publish, suite};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
 use crate::report::{About, Report};
 use crate::store::suite::{Index, task_folder};
 use crate::store::{Manifest, Stored, merge};
-use crate::tournament::{Reuse, publish, suite};
 
 /// Join the shards of a run into one run folder
 #[derive(clap::Args)]

@@ -33,8 +33,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::base::error::Result;
 use crate::base::{interrupt, invocation};
 use crate::external;
+use crate::jobs;
 use crate::play::registry::Registry;
-use crate::tournament;
 
 /// How a command that did its job ends. One that couldn't returns an error, which is code 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,7 +111,7 @@ impl Command {
                 clap_complete::generate(
                     shell,
                     &mut Cli::command(),
-                    tournament::publish::program(),
+                    jobs::publish::program(),
                     &mut script,
                 );
                 output::print(String::from_utf8_lossy(&script)).map(|()| Exit::Done)

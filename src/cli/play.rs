@@ -11,9 +11,9 @@ use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::names::command_line;
 use crate::config::Entrant;
+use crate::jobs::publish::program;
 use crate::model::AgentId;
 use crate::play::registry::{Registry, Rules};
-use crate::tournament::publish::program;
 use crate::tui::{self, Live, Play};
 
 const TICTACTOE: &str = "tictactoe";

@@ -10,10 +10,10 @@ use super::{events, output};
 use crate::base::error::Result;
 use crate::base::invocation;
 use crate::base::names::clip;
+use crate::jobs::{Observer, Setup, StatusLine};
 use crate::model::{AgentId, GameResult, Variety};
 use crate::play::Played;
 use crate::play::driver::Sink;
-use crate::tournament::{Observer, Setup, StatusLine};
 
 /// Trouble repeats itself, and the report sums it up.
 const MOST_WARNINGS: usize = 10;

@@ -6,11 +6,11 @@ use serde_json::json;
 
 use super::{Exit, output};
 use crate::base::error::{Error, Result};
+use crate::jobs::replay;
 use crate::play::referee::retry::Outsider;
 use crate::play::registry::Registry;
 use crate::play::{Referee, commentary, host};
 use crate::store::{Sidecar, Stored};
-use crate::tournament::replay;
 #[cfg(feature = "tui")]
 use crate::tui;
 

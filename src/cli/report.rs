@@ -8,12 +8,12 @@ use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::names::command_line;
 use crate::config;
+use crate::jobs::{Ranked, Wishes, combine, publish};
 use crate::model::{RankBy, Scoring};
 use crate::play::registry::Registry;
 use crate::report::{About, History, Normalize, Recordings};
 use crate::store::suite::Index;
 use crate::store::{Folder, Manifest, Stored, check_takes_reports, history};
-use crate::tournament::{Ranked, Wishes, combine, publish};
 
 /// Rank run folders or other tools' result files (CSV, JSON, PGN), or show a history, and write reports
 #[derive(clap::Args)]

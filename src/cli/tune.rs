@@ -11,12 +11,12 @@ use super::progress::{self, Progress};
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::names::clip;
+use crate::jobs::tune::{Found, Gain, Tuning};
+use crate::jobs::{Destination, Reuse};
 use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::play::registry::Registry;
 use crate::report::tuning;
-use crate::tournament::tune::{Found, Gain, Tuning};
-use crate::tournament::{Destination, Reuse};
 
 /// Search the ranges among an agent's options, and test the result on fresh deals
 ///

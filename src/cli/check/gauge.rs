@@ -8,7 +8,7 @@ use indicatif::ProgressBar;
 use crate::base::format::{count, signed};
 use crate::base::names::{clip, one_line};
 use crate::cli::{output, progress};
-use crate::gate::{Progress, Watcher};
+use crate::jobs::check::{Progress, Watcher};
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
 const CELLS: usize = 9;

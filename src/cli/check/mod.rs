@@ -16,10 +16,10 @@ use crate::base::files;
 use crate::base::format::plural;
 use crate::base::names;
 use crate::config::{Config, Criteria, Named, Place};
-use crate::gate::{Finding, Outcome, Request, Saving, Verdict, export};
+use crate::jobs::Reuse;
+use crate::jobs::check::{Finding, Outcome, Request, Saving, Verdict, export};
 use crate::play::registry::Registry;
 use crate::store::{MANIFEST, suite};
-use crate::tournament::Reuse;
 
 /// Gate a change: exit 0 if no agent is weaker, 1 if one is, 3 if the games can't tell
 #[derive(clap::Args)]

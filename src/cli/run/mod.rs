@@ -14,11 +14,11 @@ use crate::base::error::{Result, bail};
 use crate::base::invocation;
 use crate::base::names::command_line;
 use crate::config::Config;
+use crate::jobs::{Destination, Reuse, Run, Setup, history, league, publish};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
 use crate::store::suite::{FILE as INDEX, Index};
 use crate::store::{Budget, MANIFEST, Manifest};
-use crate::tournament::{Destination, Reuse, Run, Setup, history, league, publish};
 
 /// Play a tournament, print the standings, and write a run folder
 #[derive(clap::Args)]
@@ -150,7 +150,7 @@ fn set_up_config(
     flags: &ConfigFlags,
 ) -> Result<Setup> {
     let mut setup = Setup::new(registry, config)?;
-    crate::gate::validate(registry, &setup)?;
+    crate::jobs::check::validate(registry, &setup)?;
     setup.manifest.command = command(path, flags)?;
     Ok(setup)
 }

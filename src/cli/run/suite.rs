@@ -9,10 +9,10 @@ use crate::cli::history_flags::HistoryFile;
 use crate::cli::progress::Progress;
 use crate::cli::{Exit, output};
 use crate::config::Config;
+use crate::jobs::{Destination, Setup, history, publish, suite};
 use crate::play::registry::Registry;
 use crate::store::Folder;
 use crate::store::suite::{Index, task_folder};
-use crate::tournament::{Destination, Setup, history, publish, suite};
 
 impl Args {
     pub(super) fn run_suite(

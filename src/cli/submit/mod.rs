@@ -18,11 +18,11 @@ use super::{Exit, output, run};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::base::names::command_line;
+use crate::jobs::{Reuse, publish, suite};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
 use crate::store::suite::task_folder;
 use crate::store::{Manifest, Stored, check_continues};
-use crate::tournament::{Reuse, publish, suite};
 
 const SHARDS: &str = "shards";
 const FROZEN_CONFIG: &str = "shards/config.json";

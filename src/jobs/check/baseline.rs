@@ -11,12 +11,12 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::format::{count, list, plural};
 use crate::config::{Config, Entrant};
 use crate::external::fingerprint;
+use crate::jobs::Setup;
 use crate::model::scoring::mean;
 use crate::model::{AgentId, GameResult, Trace};
 use crate::play::Referee;
 use crate::play::registry::Registry;
 use crate::store::{Manifest, Stored, changed_file, check_same_games};
-use crate::tournament::Setup;
 
 pub(super) struct Baseline {
     run: Stored,

@@ -8,11 +8,11 @@ use topseed_games::Rng;
 use crate::base::error::Result;
 use crate::base::format::short;
 use crate::base::names::clip;
+use crate::jobs::{Setup, StatusLine};
 use crate::model::schedule::{Fixture, GameSet, Round, Scheduler};
 use crate::model::{AgentId, BySeat, GameResult};
 use crate::stats::adaptive::{CloseMeans, Field, Matchmaker, Pairing};
 use crate::store::{League, Manifest, Stored};
-use crate::tournament::{Setup, StatusLine};
 
 /// A round has this many tables, or a third of those that the budget has had so far. Early rounds
 /// are small, to find a newcomer's level; later ones keep more threads busy.

@@ -2,8 +2,8 @@
 
 use topseed_games::Rng;
 
-use crate::gate::basis::Basis;
-use crate::gate::judges::{BASELINE, CANDIDATE};
+use crate::jobs::check::basis::Basis;
+use crate::jobs::check::judges::{BASELINE, CANDIDATE};
 use crate::model::GameResult;
 
 /// Games that shared their luck.

@@ -1,6 +1,7 @@
 //! The stages joined up: a config becomes a [`Setup`], is played into a folder, and is published.
 
 mod builder;
+pub mod check;
 mod combine;
 mod games;
 pub mod history;

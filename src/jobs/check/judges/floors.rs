@@ -5,8 +5,8 @@ use super::{CANDIDATE, Judge, Shortlist, forecast, heavy_tails, repeating, rows,
 use crate::base::error::Result;
 use crate::base::format::{count, duration, percent, plural, short};
 use crate::config::{Floor, Limit};
-use crate::gate::basis::{Basis, fingerprint};
-use crate::gate::{Finding, Outcome};
+use crate::jobs::check::basis::{Basis, fingerprint};
+use crate::jobs::check::{Finding, Outcome};
 use crate::model::scoring::LOSS;
 use crate::model::{Effort, GameResult};
 use crate::play::Played;

@@ -7,10 +7,10 @@ use super::{Finding, Request};
 use crate::base::error::{Result, bail};
 use crate::base::format::list;
 use crate::config::Config;
+use crate::jobs::suite::fill_lineup;
 use crate::play::registry::Registry;
 use crate::store::Manifest;
 use crate::store::suite::{Index, task_folder};
-use crate::tournament::suite::fill_lineup;
 
 impl Request {
     pub(super) fn plan_suite(&self, registry: &Registry, mut config: Config) -> Result<Plan> {

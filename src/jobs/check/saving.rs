@@ -7,11 +7,11 @@ use super::recorder::{self, Recorder, RunFolder};
 use super::trial::Trial;
 use crate::base::error::{Result, bail};
 use crate::base::names::command_line;
+use crate::jobs::{Reuse, Setup, publish};
 use crate::report::chart_files;
 use crate::report::charts::Style;
 use crate::store::report_files::CHART_FOLDER;
 use crate::store::{Folder, Manifest};
-use crate::tournament::{Reuse, Setup, publish};
 
 /// Where games are saved. With several checks, each has a numbered folder there.
 #[derive(Clone, Debug, Default)]

@@ -3,10 +3,10 @@
 use super::basis::Basis;
 use super::judges::{CANDIDATE, Deals};
 use super::{Finding, Verdict};
+use crate::jobs::Setup;
+use crate::jobs::history::{hash, matchup};
 use crate::stats::t_interval;
 use crate::store::history::{Entry, Quantity};
-use crate::tournament::Setup;
-use crate::tournament::history::{hash, matchup};
 
 /// A candidate against the other agents of its tournament.
 pub fn of_duel(setup: &Setup) -> Entry {

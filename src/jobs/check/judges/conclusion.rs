@@ -2,7 +2,7 @@
 
 use super::{Comparison, forecast, heavy_tails, repeating};
 use crate::base::format::{count, decimals_for, number, percent, plural, short, signed};
-use crate::gate::{Finding, Outcome, Progress};
+use crate::jobs::check::{Finding, Outcome, Progress};
 use crate::stats::Interval;
 use crate::stats::sequential::{Decision, Paired, Pentanomial, Test, roughly};
 

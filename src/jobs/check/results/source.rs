@@ -9,15 +9,15 @@ use super::samples;
 use crate::base::error::{Result, bail};
 use crate::base::format::list;
 use crate::config::{Config, Named};
-use crate::gate::Finding;
-use crate::gate::basis::Basis;
-use crate::gate::doubts::Doubts;
-use crate::gate::judges::{BASELINE, CANDIDATE};
 use crate::import::{Importer, Label, Labels, Reading};
+use crate::jobs::check::Finding;
+use crate::jobs::check::basis::Basis;
+use crate::jobs::check::doubts::Doubts;
+use crate::jobs::check::judges::{BASELINE, CANDIDATE};
+use crate::jobs::input_of;
 use crate::model::{AgentId, GameResult, Roster};
 use crate::store::Stored;
 use crate::store::suite::{Index, task_folder};
-use crate::tournament::input_of;
 
 /// Any agent but the two, at a table of three or more.
 const BYSTANDER: AgentId = 2;

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use crate::base::error::{Result, bail};
+use crate::jobs::{Setup, publish};
 use crate::model::GameResult;
 use crate::model::schedule::GameSet;
 use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::play::registry::Registry;
 use crate::store::{Folder, LOGS, Manifest, Origin, Stored, Writer, check_continues};
-use crate::tournament::{Setup, publish};
 
 pub(super) enum Recorder {
     Nowhere,

@@ -3,7 +3,7 @@
 use crate::base::error::Result;
 use crate::base::format::short;
 use crate::config::Criteria;
-use crate::gate::basis::Basis;
+use crate::jobs::check::basis::Basis;
 use crate::model::scoring::mean;
 use crate::model::{AgentId, Fingerprint, GameResult};
 use crate::stats::sequential::{Observation, Paired, Sequential, Test};

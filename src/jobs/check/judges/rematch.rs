@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::{CANDIDATE, Comparison, DealResult, Judge, Shortlist, Side, rows};
 use crate::base::error::{Error, Result};
 use crate::base::format::{count, plural, short};
-use crate::gate::basis::{Basis, fingerprint};
-use crate::gate::{Exhibit, Finding, Outcome};
+use crate::jobs::check::basis::{Basis, fingerprint};
+use crate::jobs::check::{Exhibit, Finding, Outcome};
 use crate::model::{Fingerprint, GameResult};
 use crate::play::Played;
 

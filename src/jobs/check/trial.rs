@@ -16,11 +16,11 @@ use crate::base::error::{Result, bail};
 use crate::base::format::list;
 use crate::base::names::clip;
 use crate::config::Criteria;
+use crate::jobs::{Setup, input_of};
 use crate::model::{AgentId, GameResult};
 use crate::play::Played;
 use crate::play::driver::{self, Ending, Sink};
 use crate::store::history::Entry;
-use crate::tournament::{Setup, input_of};
 
 /// If a referee fails in each of this many first deals, it would in the rest too.
 const FIRST_DEALS: u64 = 4;

@@ -11,6 +11,8 @@ use crate::base::format::{count, list};
 use crate::base::interrupt;
 use crate::base::names::clip;
 use crate::config::Config;
+use crate::jobs::Setup;
+use crate::jobs::suite::fill_lineup;
 use crate::model::Scoring;
 use crate::model::scoring::mean;
 use crate::play::Played;
@@ -19,8 +21,6 @@ use crate::play::registry::Registry;
 use crate::stats::sequential::roughly;
 use crate::store::suite::{Index, task_folder};
 use crate::store::{self, Folder, Manifest, Origin, Stored, Writer};
-use crate::tournament::Setup;
-use crate::tournament::suite::fill_lineup;
 
 /// The sink that insists on a result for every game.
 struct AllFinish<'a> {

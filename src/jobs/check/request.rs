@@ -13,8 +13,8 @@ use crate::base::interrupt;
 use crate::base::limits::{GAMES_IN_A_RUN, NAME_CHARACTERS};
 use crate::base::names::clip;
 use crate::config::{CheckReader, CheckTable, Config, Criteria, Entrant, Floor, Named, Place};
+use crate::jobs::Setup;
 use crate::play::registry::Registry;
-use crate::tournament::Setup;
 
 const USUAL_BUDGET: u64 = 20_000;
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::{Request, Saving, Verdict};
 use crate::base::error::{Result, bail};
 use crate::config::{Criteria, Named, Place};
+use crate::jobs::{Reuse, Tournament};
 use crate::play::registry::Registry;
-use crate::tournament::{Reuse, Tournament};
 
 /// `topseed check` as a call, for use in a test. Mistakes are reported by [`run`](Self::run), and
 /// no file is written unless [`out`](Self::out) asks for it.

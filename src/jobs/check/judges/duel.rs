@@ -3,8 +3,8 @@
 use super::{BASELINE, CANDIDATE, Comparison, DealResult, Judge, Shortlist, Side, rows, seat_name};
 use crate::base::error::Result;
 use crate::base::format::short;
-use crate::gate::Finding;
-use crate::gate::basis::fingerprint;
+use crate::jobs::check::Finding;
+use crate::jobs::check::basis::fingerprint;
 use crate::model::GameResult;
 use crate::model::scoring::{DRAW, mean};
 use crate::play::Played;
