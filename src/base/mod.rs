@@ -8,5 +8,6 @@ pub mod invocation;
 pub mod limits;
 pub mod lines;
 pub mod names;
+pub mod notice;
 pub mod text;
 pub mod threads;

@@ -122,9 +122,9 @@ impl Sink for Progress {
         {
             self.warn(&warning);
         }
-        for warning in game.warnings() {
-            if self.is_long() && self.shown.insert(warning.code) {
-                self.warn(&warning.message);
+        for notice in game.notices() {
+            if self.is_long() && self.shown.insert(notice.code()) {
+                self.warn(&notice.to_string());
             }
         }
         if let Some(note) = game.note()

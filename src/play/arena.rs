@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use crate::base::error::Result;
 use crate::base::interrupt;
+use crate::base::notice::GameNotice;
 use crate::model::schedule::Fixture;
 use crate::model::{AgentId, BySeat, Effort, GameResult};
 
@@ -58,14 +59,7 @@ pub struct Details {
     pub failure: Option<String>,
     /// How long a refereed game took.
     pub wall_time: Option<Duration>,
-    pub warnings: Vec<Warning>,
-}
-
-/// A reason to doubt a game. The first of each code is shown.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Warning {
-    pub code: &'static str,
-    pub message: String,
+    pub notices: Vec<GameNotice>,
 }
 
 impl Played {
@@ -85,8 +79,8 @@ impl Played {
         self.details.as_ref()?.wall_time
     }
 
-    pub fn warnings(&self) -> &[Warning] {
-        self.details.as_ref().map_or(&[], |details| &details.warnings)
+    pub fn notices(&self) -> &[GameNotice] {
+        self.details.as_ref().map_or(&[], |details| &details.notices)
     }
 
     pub fn metric_names(&self) -> Option<&[String]> {

@@ -14,7 +14,7 @@ pub mod seeds;
 pub mod training;
 pub mod watched;
 
-pub use self::arena::{Arena, Details, Played, Warning};
+pub use self::arena::{Arena, Details, Played};
 pub use self::host::Host;
 pub use self::referee::Referee;
 pub use self::referee::retry::LOG_NAME as REFEREE_LOG;

@@ -7,16 +7,14 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
-use super::{Arena, Played, Warning};
+use super::{Arena, Played};
 use crate::base::error::{Result, bail};
 use crate::base::names::command_line;
+use crate::base::notice::GameNotice;
 use crate::base::threads::lock;
 use crate::config::Config;
 use crate::external::{Change, WatchedFile};
 use crate::model::schedule::Fixture;
-
-/// The code of the warning that makes a run not reproducible.
-pub const CHANGED_FILE: &str = "changed-file";
 
 /// The files that a config's commands name.
 pub struct Files {
@@ -70,12 +68,15 @@ impl Owner {
     }
 
     /// Fails if a file was replaced. One that the program may have written itself gives a warning.
-    fn check(&self) -> Result<Option<Warning>> {
-        let mut warning = None;
+    fn check(&self) -> Result<Option<GameNotice>> {
+        let mut notice = None;
         for (name, file) in lock(&self.files).iter_mut() {
             match file.change() {
                 None => {}
-                Some(Change::Written) => warning = Some(self.doubt(name)),
+                Some(Change::Written) => {
+                    let (file, agent) = (name.clone(), self.agent.clone());
+                    notice = Some(GameNotice::ChangedFile { file, agent });
+                }
                 Some(Change::Replaced) => bail!(
                     "the file {name} of {} was changed or removed during the run, so no later game of it counts; put it back, or {}. To edit or rebuild while a run goes on, run a copy",
                     self.title(),
@@ -83,16 +84,7 @@ impl Owner {
                 ),
             }
         }
-        Ok(warning)
-    }
-
-    fn doubt(&self, name: &str) -> Warning {
-        let message = format!(
-            "The file {name} of {} changed during the run, so these games may mix two versions, \
-             and can't be reproduced. If the program writes that file itself, remove it before a run.",
-            self.title()
-        );
-        Warning { code: CHANGED_FILE, message }
+        Ok(notice)
     }
 
     fn title(&self) -> String {
@@ -139,8 +131,8 @@ impl Arena for Watched {
         let agents = fixture.agents().map(|agent| &self.files.agents[agent]);
         // Also after an error, which a changed file may explain.
         for owner in agents.chain([&self.files.referee]) {
-            if let (Some(warning), Ok(Some(game))) = (owner.check()?, &mut played) {
-                game.details.get_or_insert_default().warnings.push(warning);
+            if let (Some(notice), Ok(Some(game))) = (owner.check()?, &mut played) {
+                game.details.get_or_insert_default().notices.push(notice);
             }
         }
         played

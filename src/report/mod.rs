@@ -44,7 +44,9 @@ pub use parts::{Observations, Part};
 pub use rank::check_anchor;
 pub use replays::{Recording, Recordings};
 pub use suite::{Normalize, Suite};
-pub use summary::{Summary, Unranked, Warning};
+pub use summary::{Summary, Unranked};
+
+pub use crate::base::notice::Warning;
 
 use crate::base::error::Result;
 use crate::base::files;

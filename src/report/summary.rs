@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::{LostDeal, Part};
 use crate::base::names;
+use crate::base::notice::Warning;
 use crate::model::RankBy;
 use crate::stats::{FirstSeat, Kind, Pair, SeatAdvantage, Standing};
 
@@ -54,16 +55,6 @@ pub struct Summary {
     pub(crate) slices: Vec<Part>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) worst_deals: Vec<LostDeal>,
-}
-
-/// A reason to doubt a ranking.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Warning {
-    /// A name for scripts, such as `forfeits`.
-    pub code: String,
-    /// The cause and the remedy.
-    pub message: String,
 }
 
 /// An agent that was left out.

@@ -11,12 +11,12 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::base::limits::{AGENTS_IN_A_RUN, MEGABYTE, SEATS};
 use crate::base::names::command_line;
+use crate::base::notice::GameNotice;
 use crate::base::text;
 use crate::base::threads;
 use crate::config::{Config, Place, Places};
 use crate::model::Roster;
 use crate::model::schedule::{Schedule, Shard};
-use crate::play::watched::CHANGED_FILE;
 
 pub const FILE: &str = "run.json";
 /// The newest format. Runs that the first release could have played stay in format 1, which it reads.
@@ -92,7 +92,7 @@ impl Manifest {
         for (code, message) in warnings {
             self.warnings.entry(code.clone()).or_insert_with(|| message.clone());
         }
-        self.reproducible &= !self.warnings.contains_key(CHANGED_FILE);
+        self.reproducible &= !self.warnings.contains_key(GameNotice::CHANGED_FILE);
     }
 
     /// The run without what differs from one machine or build to the next. The hashes of a

@@ -83,8 +83,8 @@ impl Sink for Tally {
         for (agent, &effort) in game.result.agents().zip(&game.effort) {
             self.effort[usize::from(agent)] += effort;
         }
-        for warning in game.warnings() {
-            self.warnings.entry(warning.code.into()).or_insert_with(|| warning.message.clone());
+        for notice in game.notices() {
+            self.warnings.entry(notice.code().into()).or_insert_with(|| notice.to_string());
         }
         match game.metric_names() {
             None => self.add(&game.result),

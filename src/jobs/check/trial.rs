@@ -262,8 +262,8 @@ impl<'a> CheckProgress<'a> {
     /// Notes what a game says apart from its score.
     fn note(&mut self, game: &Played) {
         self.games += 1;
-        for warning in game.warnings() {
-            self.trial.warnings.entry(warning.code).or_insert_with(|| warning.message.clone());
+        for notice in game.notices() {
+            self.trial.warnings.entry(notice.code()).or_insert_with(|| notice.to_string());
         }
         if let Some(failure) = game.failure() {
             self.trial.doubts.failed += 1;

@@ -15,9 +15,10 @@ use self::command::Command;
 use self::report::Report;
 use self::retry::{Failure, Outsider, Retries, Setback};
 use self::solution::Answer;
-use super::{Arena, Played, Warning, seeds};
+use super::{Arena, Played, seeds};
 use crate::base::error::Result;
 use crate::base::names::clip;
+use crate::base::notice::GameNotice;
 use crate::config::{Config, Entrant};
 use crate::external::{Deadline, Input, Program, Tail};
 use crate::model::Cause;
@@ -104,7 +105,7 @@ impl Referee {
             Ok(mut report) => {
                 report.remark = format!(", says the referee{}", stderr.last_words());
                 report.wall_time = Some(time);
-                report.warnings.extend(self.doubt_seed(fixture, &report));
+                report.notices.extend(self.doubt_seed(fixture, &report));
                 Ok(report)
             }
             Err(Setback::Failure(failure)) => {
@@ -115,23 +116,17 @@ impl Referee {
     }
 
     /// A warning if the referee says that it played another seed than the deal's.
-    fn doubt_seed(&self, fixture: &Fixture, report: &Report) -> Option<Warning> {
+    fn doubt_seed(&self, fixture: &Fixture, report: &Report) -> Option<GameNotice> {
         let printed = clip(report.seed.as_ref()?, 40);
         let given = seeds::referee(self.config.seed, fixture.deal).to_string();
         let knows_deal = self.command.uses("deal") || self.config.input.is_some();
-        let mistake = match self.command.uses("seed") {
+        let given = match self.command.uses("seed") {
             true if printed.trim_start_matches('0') == given => return None,
-            true => format!("it was given {given}"),
+            true => Some(given),
             false if knows_deal => return None,
-            false => "its command has no {seed}".into(),
+            false => None,
         };
-        let message = format!(
-            "The referee printed seed={printed} in game {}, but {mistake}. So the games of a deal \
-             may be on different maps, and a rerun may differ. Pass {{seed}} in the form that it \
-             reads, such as -d seed={{seed}} or -seed {{seed}}.",
-            fixture.id
-        );
-        Some(Warning { code: "ignored-seed", message })
+        Some(GameNotice::IgnoredSeed { game: fixture.id, printed, given })
     }
 }
 

@@ -5,9 +5,9 @@ use serde_json::Value;
 
 use super::report::{Report, Written};
 use super::retry::Setback;
+use crate::base::notice::GameNotice;
 use crate::config::{Config, Stream};
 use crate::model::{Cause, Measure};
-use crate::play::Warning;
 
 /// What the scores of a game of so many seats are.
 pub fn measure(config: &Config, seats: usize) -> Measure {
@@ -34,7 +34,7 @@ pub fn read(stdout: &str, stderr: &str, seats: usize, config: &Config) -> Result
     };
     report = report.checked(seats)?;
     if seats == 1 && config.score_from.is_none() {
-        report.warnings.extend(other_score(stdout, stderr, report.scores[0]));
+        report.notices.extend(other_score(stdout, stderr, report.scores[0]));
     }
     let seed = stdout.lines().rev().find_map(|line| line.trim().strip_prefix("seed="));
     report.seed =
@@ -93,13 +93,11 @@ fn from_games(games: Vec<Value>, seats: usize, measure: Measure) -> Result<Repor
         let fault = reports.iter().find_map(|report| report.faults[seat]);
         whole.faults[seat] = fault.or(whole.faults[seat]);
     }
-    let message = "The referee prints a list of games. Each list counts as one game, with their \
-                   mean result, and a fault in any of them forfeits it.";
     Ok(Report {
         scores: whole.scores,
         measure: whole.measure,
         faults: whole.faults,
-        warnings: vec![Warning { code: "list-of-games", message: message.into() }],
+        notices: vec![GameNotice::ListOfGames],
         ..Report::default()
     })
 }
@@ -123,16 +121,11 @@ fn labelled_scores(output: &str) -> impl DoubleEndedIterator<Item = f64> {
 }
 
 /// A warning if the output could have been read as another score.
-fn other_score(stdout: &str, stderr: &str, taken: f64) -> Option<Warning> {
+fn other_score(stdout: &str, stderr: &str, taken: f64) -> Option<GameNotice> {
     let bare = integers(stdout, 1).into_iter().flatten();
     let mut scores = labelled_scores(stdout).chain(labelled_scores(stderr)).chain(bare);
     let other = scores.find(|&score| score != taken)?;
-    let message = format!(
-        "The referee's output has two scores, and {taken} was taken in place of {other}. If the \
-         solution prints one of its own, remove that. With --score-from stdout or stderr, the last \
-         one on that stream counts."
-    );
-    Some(Warning { code: "two-scores", message })
+    Some(GameNotice::TwoScores { taken, other })
 }
 
 /// One integer for each seat. CodinGame's referees follow them with lines such as `seed=1`.
@@ -166,10 +159,10 @@ mod tests {
     #[test]
     fn two_scores_are_never_chosen_between_in_silence() {
         assert!(matches!(plainly("Score = 0", "Score = 900", 1), Err(Setback::Fatal(_))));
-        assert_eq!(plainly("Score = 7", "Score = 7", 1).unwrap().warnings, []);
+        assert_eq!(plainly("Score = 7", "Score = 7", 1).unwrap().notices, []);
         for (stdout, stderr) in [("0", "Score = 900"), ("", "Score = 0\nScore = 900")] {
-            let warning = &plainly(stdout, stderr, 1).unwrap().warnings[0].message;
-            assert!(warning.contains("900 was taken in place of 0"), "{warning}");
+            let notices = plainly(stdout, stderr, 1).unwrap().notices;
+            assert_eq!(notices, [GameNotice::TwoScores { taken: 900.0, other: 0.0 }]);
         }
         for (stream, score) in [(Stream::Stdout, 0.0), (Stream::Stderr, 900.0)] {
             let config = Config { score_from: Some(stream), ..Config::default() };
@@ -194,7 +187,8 @@ mod tests {
     fn a_metric_past_the_limit_is_named() {
         let metrics: Vec<_> = (100..=200).map(|number| format!(r#""m{number}":1"#)).collect();
         let output = format!(r#"{{"scores":[1],"metrics":{{{}}}}}"#, metrics.join(","));
-        assert!(plainly(&output, "", 1).unwrap().warnings[0].message.contains("`m200`"));
+        let dropped = GameNotice::DroppedMetrics { limit: 100, first: "m200".into() };
+        assert_eq!(plainly(&output, "", 1).unwrap().notices, [dropped]);
     }
 
     #[test]

@@ -7,10 +7,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::base::names::{clip, one_line};
+use crate::base::notice::GameNotice;
 use crate::external::protocol::end_of;
 use crate::model::schedule::Fixture;
 use crate::model::{BySeat, Cause, Effort, Measure, Trace};
-use crate::play::{Details, Played, Warning};
+use crate::play::{Details, Played};
 
 const MOST_METRICS: usize = 100;
 /// Far beyond any real score, and small enough that sums of squares stay finite.
@@ -36,7 +37,7 @@ pub struct Report {
     /// The seed that the referee says it used.
     pub seed: Option<String>,
     pub wall_time: Option<Duration>,
-    pub warnings: Vec<Warning>,
+    pub notices: Vec<GameNotice>,
 }
 
 /// The JSON form. Keys that only some programs mean our way are read leniently.
@@ -88,7 +89,11 @@ impl Report {
             moves: written.moves,
             trace: written.trace.and_then(|trace| Trace::from_cell(text(&trace).as_bytes())),
             seed: seed.map(text),
-            warnings: metrics.next().map(|(name, _)| dropped_metrics(&name)).into_iter().collect(),
+            notices: Vec::from_iter(
+                metrics
+                    .next()
+                    .map(|(first, _)| GameNotice::DroppedMetrics { limit: MOST_METRICS, first }),
+            ),
             ..Self::default()
         };
         report.checked(seats)
@@ -133,7 +138,7 @@ impl Report {
             note,
             record: self.record,
             wall_time: self.wall_time,
-            warnings: self.warnings,
+            notices: self.notices,
             ..Details::default()
         };
         Played { result, effort: self.effort, details: Some(Box::new(details)) }
@@ -150,14 +155,6 @@ impl Report {
         }
         (!forfeits.is_empty()).then(|| one_line(&(forfeits.join(" and ") + &self.remark)))
     }
-}
-
-fn dropped_metrics(first: &str) -> Warning {
-    let message = format!(
-        "A game has more metrics than the limit of {MOST_METRICS}, so `{first}` and those after it \
-         in the alphabet are left out. Report fewer."
-    );
-    Warning { code: "dropped-metrics", message }
 }
 
 fn fault(written: &Value) -> Option<Cause> {

@@ -1,0 +1,68 @@
+//! Reasons to doubt a game that another program played or took part in. The first of each code is
+//! shown.
+
+use std::fmt::{self, Display};
+
+use strum::IntoStaticStr;
+
+#[derive(Clone, Debug, PartialEq, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum GameNotice {
+    /// A file of an agent, or else of the referee or host, was written to during the run.
+    ChangedFile { file: String, agent: Option<String> },
+    /// A game has more metrics than the `limit`, and `first` is the first that is left out.
+    DroppedMetrics { limit: usize, first: String },
+    /// The referee says that it played another seed than the one that it was `given`, if any.
+    IgnoredSeed { game: u64, printed: String, given: Option<String> },
+    /// The referee printed several results for one game.
+    ListOfGames,
+    /// The referee's output could have been read as another score.
+    TwoScores { taken: f64, other: f64 },
+}
+
+impl GameNotice {
+    /// The code of the notice that makes a run not reproducible.
+    pub const CHANGED_FILE: &str = "changed-file";
+
+    pub fn code(&self) -> &'static str {
+        self.into()
+    }
+}
+
+impl Display for GameNotice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ChangedFile { file, agent } => write!(
+                f,
+                "The file {file} of {} changed during the run, so these games may mix two versions, \
+                 and can't be reproduced. If the program writes that file itself, remove it before a run.",
+                agent.as_ref().map_or("the referee or host".into(), |name| format!("`{name}`"))
+            ),
+            Self::DroppedMetrics { limit, first } => write!(
+                f,
+                "A game has more metrics than the limit of {limit}, so `{first}` and those after it \
+                 in the alphabet are left out. Report fewer."
+            ),
+            Self::IgnoredSeed { game, printed, given } => write!(
+                f,
+                "The referee printed seed={printed} in game {game}, but {}. So the games of a deal \
+                 may be on different maps, and a rerun may differ. Pass {{seed}} in the form that it \
+                 reads, such as -d seed={{seed}} or -seed {{seed}}.",
+                match given {
+                    Some(seed) => format!("it was given {seed}"),
+                    None => "its command has no {seed}".into(),
+                }
+            ),
+            Self::ListOfGames => f.write_str(
+                "The referee prints a list of games. Each list counts as one game, with their mean \
+                 result, and a fault in any of them forfeits it.",
+            ),
+            Self::TwoScores { taken, other } => write!(
+                f,
+                "The referee's output has two scores, and {taken} was taken in place of {other}. If \
+                 the solution prints one of its own, remove that. With --score-from stdout or \
+                 stderr, the last one on that stream counts."
+            ),
+        }
+    }
+}
