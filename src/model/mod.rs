@@ -10,7 +10,7 @@ mod tally;
 mod trace;
 mod variety;
 
-pub use result::{AgentId, BySeat, Cause, End, GameResult, Measure, SeatResult};
+pub use result::{AgentId, BySeat, Cause, End, GameResult, Measure, SeatResult, Seating};
 pub use roster::Roster;
 pub use scoring::{RankBy, Scoring, points};
 pub use tally::{Deal, Fingerprint, Game, Metric, Results, Score, Seat, SoloGames, VersusGames};

@@ -21,6 +21,7 @@ pub struct GameResult {
     pub deal: Option<u32>,
     pub seats: BySeat<SeatResult>,
     pub measure: Measure,
+    pub seating: Seating,
     /// Whether `max_moves` stopped it.
     pub capped: bool,
     pub moves: Option<u32>,
@@ -33,7 +34,8 @@ pub struct GameResult {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SeatResult {
     pub agent: AgentId,
-    /// As the game, the referee or the file gave it, also after a fault.
+    /// As the game, the referee or the file gave it, also after a fault. NaN only with a fault,
+    /// where a file has no score for the seat.
     pub score: f64,
     pub fault: Option<Cause>,
 }
@@ -48,6 +50,18 @@ pub enum Measure {
     Cost,
     /// Only the order of the seats is known, and the higher number is ahead.
     Order,
+}
+
+/// What the order of a result's seats means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Seating {
+    /// The order of play: a played game, or columns such as `white,black` and `player1,player2`.
+    #[default]
+    InOrder,
+    /// Columns that may or may not be seats, such as `model_a,model_b` or `agent,opponent`.
+    AsListed,
+    /// Nothing: `winner,loser`, or the totals of a match.
+    Unrecorded,
 }
 
 impl GameResult {

@@ -214,6 +214,9 @@ impl Table {
             if columns.has_seat_faults(row) {
                 games::blame_seats(row.optional(columns.fault), result)?;
             }
+            if let Layout::Seats(seats) = &columns.layout {
+                result.seating = seats.seating(&columns.headings);
+            }
             result.moves = row.whole_number(columns.moves);
             result.trace = columns.trace.and_then(|at| Trace::from_cell(row.cell(at).as_bytes()));
             for &(column, place) in &self.metrics {

@@ -3,6 +3,7 @@
 use super::headings::{AGENT, DRAWS, GAMES, Headings, LOSSES, RESULT, SCORE, WINNER, WINS};
 use crate::base::error::{Result, bail};
 use crate::base::limits::SEATS;
+use crate::model::Seating;
 
 /// Ways to tell seats apart. A heading is one of these, alone or beside a noun: `player1`.
 const SIDES: [&str; 9] = [
@@ -135,6 +136,16 @@ impl Seats {
             seats.result = Some(headings.find(SCORE)?);
         }
         Some(seats)
+    }
+
+    pub fn seating(&self, headings: &Headings) -> Seating {
+        match self.names.sides[..] {
+            _ if !self.wins.is_empty() => Seating::Unrecorded,
+            ["winner", ..] => Seating::Unrecorded,
+            _ if self.starter.is_some() || headings.is_given("first") => Seating::InOrder,
+            [] | ["a", ..] => Seating::AsListed,
+            _ => Seating::InOrder,
+        }
     }
 
     pub fn used(&self) -> Vec<usize> {

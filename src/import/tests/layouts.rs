@@ -2,7 +2,7 @@
 
 use super::{Imported, assert_refused_with, import};
 use crate::import::{Condition, Reading};
-use crate::model::Measure;
+use crate::model::{Measure, Seating};
 
 #[test]
 fn a_win_a_draw_and_a_loss_read_alike_in_every_notation() {
@@ -182,4 +182,15 @@ fn conditions_choose_games_by_any_column() {
     let league = r#"{"players":["a","b"],"ranks":[0,1],"test_data":{"size":9}}
                     {"players":["a","b"],"ranks":[1,0],"test_data":{"size":19}}"#;
     assert_eq!(only("size > 9").read(league).unwrap().games(), ["a/b 0"]);
+}
+
+#[test]
+fn a_file_says_whether_its_columns_are_seats() {
+    for (file, seating) in [
+        ("white,black,result\na,b,1\n", Seating::InOrder),
+        ("model_a,model_b,winner\na,b,a\n", Seating::AsListed),
+        ("first,second,wins,losses\na,b,3,1\n", Seating::Unrecorded),
+    ] {
+        assert_eq!(import(file).rows[0].seating, seating, "{file}");
+    }
 }
