@@ -1,19 +1,22 @@
-//! Text files as people save them: UTF-8, UTF-16 or Windows-1252 in, UTF-8 and `\n` out.
+//! Text files as people save them: in the encoding that a byte-order mark or chardetng names, and
+//! with any line ends. Out come UTF-8 and `\n`.
 //!
 //! Nothing here seeks or asks for a file's size, so a pipe reads like a file.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::mem;
+use std::io::{self, Cursor, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use eolify::{LF, ReadExt};
 use flate2::read::MultiGzDecoder;
 
 use crate::base::error::{Error, Result, bail};
 use crate::base::limits::MEGABYTE;
+
+/// Tells chardetng to prefer Windows-1252 where a few accents fit several encodings.
+const WESTERN_DOMAIN: &[u8] = b"fr";
 
 pub fn open(path: &Path) -> Result<File> {
     File::open(path).map_err(|error| Error::io("read", path, &error))
@@ -35,66 +38,38 @@ pub fn read(path: &Path, limit_bytes: usize, what: &str) -> Result<String> {
 /// The text of `source`, which may be gzipped. `path` only names it in messages.
 pub fn decode<'a>(path: &Path, source: impl Read + 'a) -> Result<Box<dyn Read + 'a>> {
     let unreadable = |error| Error::io("read", path, &error);
-    let mut bytes = peek(source).map_err(unreadable)?;
-    if bytes.head.starts_with(&[0x1f, 0x8b]) {
-        bytes = peek(MultiGzDecoder::new(bytes.whole)).map_err(unreadable)?;
+    let (mut head, mut rest) = split_head(source).map_err(unreadable)?;
+    if head.starts_with(&[0x1f, 0x8b]) {
+        let unpacked = MultiGzDecoder::new(Cursor::new(head).chain(rest));
+        (head, rest) = split_head(unpacked).map_err(unreadable)?;
     }
     let path = path.display();
-    let text = match bytes.head[..] {
-        [b'P', b'K', 3, 4] | [0xd0, 0xcf, 0x11, 0xe0] => {
+    match head[..] {
+        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
             bail!("{path}: this is a workbook or an archive; save it as CSV, or unpack it")
         }
-        [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd] | [0xfd, b'7', b'z', b'X'] => {
+        [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] | [0xfd, b'7', b'z', b'X', ..] => {
             bail!("{path}: the file is compressed; unpack it")
         }
-        [0xff, 0xfe, 0, 0] | [0, 0, 0xfe, 0xff] => {
-            bail!("{path}: the file is in UTF-32; save it as UTF-8")
+        [1..0x80, 0, ..] | [0, 1..=0xff, ..] | [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
+            bail!("{path}: this is not text in a usual encoding; save it as UTF-8")
         }
-        // No crate knows UTF-16 without its mark, but an ASCII first character gives it away.
-        [0xff, 0xfe, ..] | [_, 0, ..] => transcode(bytes.whole, UTF_16LE),
-        [0xfe, 0xff, ..] | [0, _, ..] => transcode(bytes.whole, UTF_16BE),
-        _ => Box::new(Utf8OrWindows { source: BufReader::new(bytes.whole), is_ascii: true }),
-    };
+        _ => {}
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&head, false);
+    let text = DecodeReaderBytesBuilder::new()
+        .encoding(Some(detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow)))
+        .bom_override(true)
+        .build(Cursor::new(head).chain(rest));
     Ok(Box::new(text.normalize_newlines(LF)))
 }
 
-fn transcode<'a>(source: impl Read + 'a, encoding: &'static Encoding) -> Box<dyn Read + 'a> {
-    Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(source))
-}
-
-/// A stream, and a copy of its first four bytes.
-struct Peeked<'a> {
-    head: Vec<u8>,
-    whole: Box<dyn Read + 'a>,
-}
-
-fn peek<'a>(mut source: impl Read + 'a) -> io::Result<Peeked<'a>> {
+/// A stream's first megabyte, and the rest of it.
+fn split_head<'a>(mut source: impl Read + 'a) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
     let mut head = Vec::new();
-    source.by_ref().take(4).read_to_end(&mut head)?;
-    Ok(Peeked { whole: Box::new(Cursor::new(head.clone()).chain(source)), head })
-}
-
-/// The two agree on ASCII, so the first other character decides, however late it comes.
-struct Utf8OrWindows<'a> {
-    source: BufReader<Box<dyn Read + 'a>>,
-    is_ascii: bool,
-}
-
-impl Read for Utf8OrWindows<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.is_ascii {
-            let ascii = Encoding::ascii_valid_up_to(self.source.fill_buf()?);
-            if ascii > 0 {
-                return self.source.by_ref().take(ascii as u64).read(buffer);
-            }
-            let rest = peek(mem::replace(&mut self.source, BufReader::new(Box::new(io::empty()))))?;
-            let is_utf8 = Encoding::utf8_valid_up_to(&rest.head) > 0;
-            let encoding = if is_utf8 { UTF_8 } else { WINDOWS_1252 };
-            self.source = BufReader::new(transcode(rest.whole, encoding));
-            self.is_ascii = false;
-        }
-        self.source.read(buffer)
-    }
+    source.by_ref().take(MEGABYTE as u64).read_to_end(&mut head)?;
+    Ok((head, Box::new(source)))
 }
 
 #[cfg(test)]
@@ -127,8 +102,6 @@ mod tests {
             b"caf\xe9\r\n\x805\r\n".into(),
             utf16("\u{feff}café\r\n€5\r\n", u16::to_le_bytes),
             utf16("\u{feff}café\n€5\n", u16::to_be_bytes),
-            utf16("café\r\n€5\r\n", u16::to_le_bytes),
-            utf16("café\n€5\n", u16::to_be_bytes),
             [gzip(b"caf\xe9\n"), gzip(b"\x805\n")].concat(),
         ] {
             assert_eq!(read_saved(&saved).unwrap(), "café\n€5\n", "{saved:?}");
@@ -151,6 +124,22 @@ mod tests {
         assert_eq!(read_saved(&vec![b'a'; MEGABYTE]).unwrap().len(), MEGABYTE);
         let error = read_saved(&vec![b'a'; MEGABYTE + 1]).unwrap_err().to_string();
         assert!(error.contains("limit of 1 MB for a config"), "{error}");
+    }
+
+    #[test]
+    fn a_few_characters_of_windows_1252_are_enough() {
+        for text in ["a,b,½-½\n", "Muñoz,1\n", "é,1\n", "Ærø;Þór\n", "a – b\n", "1\u{a0}234\n"]
+        {
+            assert_eq!(read_saved(&encoding_rs::WINDOWS_1252.encode(text).0).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn utf_16_without_its_mark_is_refused_with_the_fix() {
+        for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            let error = read_saved(&utf16("café\n", bytes)).unwrap_err().to_string();
+            assert!(error.contains("save it as UTF-8"), "{error}");
+        }
     }
 
     #[test]

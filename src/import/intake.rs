@@ -214,9 +214,11 @@ impl<'a> Intake<'a> {
     }
 
     fn new_name(&mut self, name: &str, game: &Game) -> Result<AgentId> {
-        if name.contains(char::REPLACEMENT_CHARACTER) && !game.exact_names {
+        let (bytes, _, is_foreign) = encoding_rs::WINDOWS_1252.encode(name);
+        let is_garbled = !name.is_ascii() && !is_foreign && str::from_utf8(&bytes).is_ok();
+        if (is_garbled || name.contains(char::REPLACEMENT_CHARACTER)) && !game.exact_names {
             bail!(
-                "the name {} is in another encoding than the text above it; save the whole file \
+                "the name {} is in another encoding than the rest of the file; save the whole file \
                  as UTF-8",
                 shown(name)
             );
