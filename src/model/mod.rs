@@ -2,6 +2,10 @@
 //!
 //! Results are streamed, never collected, so that each consumer keeps only what it needs.
 
+#[allow(dead_code)]
+mod objective;
+#[allow(dead_code)]
+mod prices;
 mod result;
 mod roster;
 pub mod schedule;
@@ -10,9 +14,13 @@ mod tally;
 mod trace;
 mod variety;
 
+#[allow(unused_imports)]
+pub use objective::{Objective, RankBy, Scoring, Worth};
+#[allow(unused_imports)]
+pub use prices::Prices;
 pub use result::{AgentId, BySeat, Cause, End, GameResult, Measure, SeatResult, Seating};
 pub use roster::Roster;
-pub use scoring::{RankBy, Scoring, points};
+pub use scoring::points;
 pub use tally::{Deal, Fingerprint, Game, Metric, Results, Score, Seat, SoloGames, VersusGames};
 pub use trace::Trace;
 pub use variety::{Luck, Variety};

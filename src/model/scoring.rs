@@ -4,28 +4,12 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::{AgentId, BySeat, Cause, End, GameResult, Measure, SeatResult};
+use super::objective::WRONG_ANSWER;
+use super::{AgentId, BySeat, End, GameResult, Measure, Scoring, SeatResult};
 
 pub const WIN: f64 = 1.0;
 pub const DRAW: f64 = 0.5;
 pub const LOSS: f64 = 0.0;
-/// The fault of a solo game that ends at the failure score.
-pub const WRONG_ANSWER: Cause = Cause::Illegal;
-
-/// What agents that play each other are ranked by.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum RankBy {
-    /// Ratings, from who finished ahead of whom.
-    #[default]
-    Wins,
-    /// The mean score.
-    Score,
-}
 
 /// The points of the first of two scores, where the higher wins. It has no branch, since the
 /// processor can't guess who won.
@@ -104,6 +88,15 @@ impl GameResult {
         if self.measure == Measure::Order { self.value(seat) } else { self.seats[seat].score }
     }
 
+    /// How the game ended for one seat.
+    pub fn end_of(&self, seat: usize) -> End {
+        match self.seats[seat].fault {
+            Some(cause) => End::Forfeit(cause),
+            None if self.capped && !self.is_forfeit() => End::Cap,
+            None => End::Over,
+        }
+    }
+
     pub fn seats_of(&self, agent: AgentId) -> impl Iterator<Item = usize> + Clone {
         (0..self.seats.len()).filter(move |&seat| self.seats[seat].agent == agent)
     }
@@ -115,32 +108,10 @@ pub fn mean(values: impl Iterator<Item = f64>) -> f64 {
     sum / count
 }
 
-/// How solo scores are read.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Scoring {
-    pub lower_is_better: bool,
-    /// Each score counts as a share of the best on its deal.
-    pub relative: bool,
-    /// The score that marks a wrong answer, which counts as a forfeit.
-    pub failure_score: Option<f64>,
-    /// Whether the user says that 0 and -1 are scores like any other.
-    pub zero_is_real: bool,
-}
-
 impl Scoring {
     /// 1 where more is better, as it always is of a share; else -1.
     pub fn sign(self) -> f64 {
         if self.lower_is_better && !self.relative { -1.0 } else { 1.0 }
-    }
-
-    /// These settings, and the `other` ones where these say nothing.
-    pub fn or(self, other: Self) -> Self {
-        Self {
-            lower_is_better: self.lower_is_better || other.lower_is_better,
-            relative: self.relative || other.relative,
-            failure_score: self.failure_score.or(other.failure_score),
-            zero_is_real: self.zero_is_real || other.zero_is_real,
-        }
     }
 
     /// Makes a forfeit of a solo game that ended at the failure score.

@@ -3,7 +3,7 @@
 use super::Summary;
 use super::units::Units;
 use crate::base::format::{count, list, percent};
-use crate::stats::{FirstSeat, Gap, Ranking, SeatAdvantage, z_for};
+use crate::stats::{Difference, FirstSeat, Ranking, SeatAdvantage, z_for};
 
 /// Neighbours further down the table are left to its letters.
 const MOST_STEPS: usize = 8;
@@ -54,7 +54,12 @@ fn leader(summary: &Summary, ranking: &Ranking) -> Option<String> {
 }
 
 /// The agent in `row` against the next one.
-fn step(summary: &Summary, ranking: &Ranking, row: usize, gap: Option<Gap>) -> Option<String> {
+fn step(
+    summary: &Summary,
+    ranking: &Ranking,
+    row: usize,
+    gap: Option<Difference>,
+) -> Option<String> {
     let upper = &summary.standings[row];
     let lower = &summary.standings[row + 1];
     let a = &upper.agent;
@@ -72,11 +77,11 @@ fn step(summary: &Summary, ranking: &Ranking, row: usize, gap: Option<Gap>) -> O
         });
     };
     // On their common deals alone, the lower agent may be the better one.
-    let flipped = gap.difference != 0.0 && (gap.difference > 0.0) == summary.ascending();
+    let flipped = gap.lead < 0.0;
     let (a, b) = if flipped { (b, a) } else { (a, b) };
     let units = Units::of(summary);
-    let sign = if gap.difference < 0.0 { -1.0 } else { 1.0 };
-    let mut size = units.size(gap.difference.abs());
+    let sign = if gap.lead < 0.0 { -1.0 } else { 1.0 };
+    let mut size = units.size(gap.lead.abs());
     if summary.is_rated() {
         size += " Elo";
     } else if summary.relative {
@@ -91,7 +96,7 @@ fn step(summary: &Summary, ranking: &Ranking, row: usize, gap: Option<Gap>) -> O
         let [low, high] = [one.min(other), one.max(other)].map(|end| units.size(end));
         size += &format!(" (95% interval {low} to {high})");
     }
-    if gap.separated() {
+    if gap.is_separated() {
         return Some(format!("{a} is ahead of {b} by {size}."));
     }
     if gap.interval.is_some_and(|interval| interval.low == 0.0 && interval.high == 0.0) {
@@ -109,14 +114,14 @@ fn step(summary: &Summary, ranking: &Ranking, row: usize, gap: Option<Gap>) -> O
     Some(format!("{a} and {b} are not separated{allowance}: the gap is {size}. {outlook}"))
 }
 
-fn outlook(gap: Gap, games: u64) -> String {
-    if gap.interval.is_none() {
+fn outlook(gap: Difference, games: u64) -> String {
+    let Some(growth) = gap.interval.and(gap.growth) else {
         return "It takes more deals to tell.".into();
-    }
-    if gap.growth > MOST_GROWTH {
+    };
+    if growth > MOST_GROWTH {
         return format!("If it is real, it could take over {MOST_GROWTH} times the games to show.");
     }
-    let more = ((gap.growth - 1.0) * games as f64).max(games as f64 / 2.0).max(10.0);
+    let more = ((growth - 1.0) * games as f64).max(games as f64 / 2.0).max(10.0);
     let step = 10_f64.powf(more.log10().floor() - 1.0);
     let more = count(((more / step).ceil() * step) as u64);
     format!("If it is real, about {more} more games each would show it.")

@@ -30,7 +30,7 @@ pub fn rank_by_score(games: &VersusGames, names: &[&str], sign: f64, luck: Luck)
     }
     let order = means::order(&standings, &forfeits(games, names.len()), sign);
     let row_of = rows(&order);
-    let mut ranking = means::rank(standings.into_iter().zip(samples).collect(), &order, luck);
+    let mut ranking = means::rank(standings.into_iter().zip(samples).collect(), &order, sign, luck);
 
     let links = links(games, luck);
     let head_to_head = head_to_head(games, worst);

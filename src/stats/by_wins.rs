@@ -42,8 +42,8 @@ pub fn rank_by_wins(
         links.len() <= ALL_PAIRS_UP_TO || b < AGENTS_WITH_ALL_PAIRS || a == 0 || a + 1 == b
     });
     let pairs = listed.map(|(rows, record)| {
-        let gap = ratings.gap(order[rows[0]], order[rows[1]]);
-        Pair::new(&standings, rows, gap).with_record(record)
+        let gap = ratings.difference(order[rows[0]], order[rows[1]]);
+        Pair::new(&standings, rows, gap, 1.0).with_record(record)
     });
     let mut pairs: Vec<_> = pairs.collect();
     pairs.sort_unstable_by_key(|pair| pair.rows);
@@ -52,7 +52,7 @@ pub fn rank_by_wins(
     let mut ranking = Ranking {
         games: games.len() as u64,
         seats,
-        steps: order.windows(2).map(|agents| ratings.gap(agents[0], agents[1])).collect(),
+        steps: order.windows(2).map(|agents| ratings.difference(agents[0], agents[1])).collect(),
         behind_leader: behind_leader.collect(),
         repeats: repeats(&links, &row_of),
         capped: games.games().filter(|game| game.capped).count() as u64,

@@ -1,9 +1,6 @@
 //! Which agents are separated: a test for every pair, corrected for their number by Holm's method.
 
-use super::intervals::{Interval, t_quantile, z_for};
-
-/// The share of tables in which equal agents may be called different.
-pub const LEVEL: f64 = 0.05;
+use super::difference::{Difference, Estimate, LEVEL};
 
 /// Replaces p-values with Holm's adjusted ones. NaN stands for no test, and stays.
 pub fn holm(p: &mut [f64]) {
@@ -13,48 +10,6 @@ pub fn holm(p: &mut [f64]) {
     for (done, &i) in order.iter().enumerate() {
         highest = highest.max((order.len() - done) as f64 * p[i as usize]).min(1.0);
         p[i as usize] = highest;
-    }
-}
-
-/// An estimated mean, or difference between two agents.
-#[derive(Clone, Copy, Debug)]
-pub struct Estimate {
-    pub value: f64,
-    pub error: f64,
-    pub freedom: f64,
-}
-
-impl Estimate {
-    /// Half the width of its 95% interval.
-    pub fn margin(self) -> f64 {
-        t_quantile(self.freedom) * self.error
-    }
-}
-
-/// How far one agent is from another, and whether that could be luck.
-#[derive(Clone, Copy, Debug)]
-pub struct Gap {
-    pub difference: f64,
-    pub interval: Option<Interval>,
-    pub p_holm: f64,
-    /// The factor by which the games must grow to find a gap of this size four times in five.
-    pub growth: f64,
-}
-
-impl Gap {
-    /// `undecided` counts the pairs that share the chance of a false separation.
-    pub fn new(estimate: Estimate, p_holm: f64, undecided: usize) -> Self {
-        let errors_needed = z_for(LEVEL / undecided as f64) + z_for(0.4);
-        Self {
-            difference: estimate.value,
-            interval: Interval::around(estimate.value, estimate.margin()),
-            p_holm,
-            growth: (errors_needed * estimate.error / estimate.value).powi(2),
-        }
-    }
-
-    pub fn separated(&self) -> bool {
-        self.p_holm < LEVEL
     }
 }
 
@@ -84,8 +39,8 @@ impl Comparisons {
         self.p_holm(a, b) < LEVEL
     }
 
-    pub fn gap(&self, a: usize, b: usize, estimate: Estimate) -> Gap {
-        Gap::new(estimate, self.p_holm(a, b), self.undecided)
+    pub fn difference(&self, a: usize, b: usize, lead: Estimate) -> Difference {
+        Difference::tested(lead, self.p_holm(a, b), self.undecided)
     }
 }
 

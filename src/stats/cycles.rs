@@ -1,7 +1,8 @@
 //! Rock, paper, scissors: three agents that beat each other in a ring, which no rating describes.
 
 use super::cells::Link;
-use super::comparisons::{LEVEL, holm};
+use super::comparisons::holm;
+use super::difference::LEVEL;
 use super::intervals::p_value;
 
 const EXAMPLES: usize = 3;

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::comparisons::{Comparisons, Estimate, tie_letters};
+use super::comparisons::{Comparisons, tie_letters};
+use super::difference::Estimate;
 use super::intervals::{Interval, p_value, t_interval, wilson};
 use super::repeats::Repeats;
 use super::tails::is_heavy_tailed;
@@ -109,7 +110,12 @@ pub fn order(standings: &[Standing], forfeits: &[usize], sign: f64) -> Vec<usize
 }
 
 /// Puts the agents into a ranking in this order, and tests each against each.
-pub fn rank(mut agents: Vec<(Standing, Sample)>, order: &[usize], luck: Luck) -> Ranking {
+pub fn rank(
+    mut agents: Vec<(Standing, Sample)>,
+    order: &[usize],
+    sign: f64,
+    luck: Luck,
+) -> Ranking {
     let mut ranking = Ranking::default();
     let mut samples = Vec::new();
     for (row, &agent) in order.iter().enumerate() {
@@ -119,12 +125,12 @@ pub fn rank(mut agents: Vec<(Standing, Sample)>, order: &[usize], luck: Luck) ->
         ranking.standings.push(Standing { rank: row + 1, ..standing });
         samples.push(sample);
     }
-    compare(&mut ranking, &samples, luck);
+    compare(&mut ranking, &samples, sign, luck);
     ranking.observations = samples.into_iter().map(|sample| sample.scores).collect();
     ranking
 }
 
-fn compare(ranking: &mut Ranking, samples: &[Sample], luck: Luck) {
+fn compare(ranking: &mut Ranking, samples: &[Sample], sign: f64, luck: Luck) {
     let agents = ranking.standings.iter().take_while(|standing| standing.games > 0).count();
     let mut listed = Vec::new();
     let mut differences = Vec::new();
@@ -140,8 +146,8 @@ fn compare(ranking: &mut Ranking, samples: &[Sample], luck: Luck) {
     });
     listed.sort_by_key(|&(rows, _)| rows);
     for ([a, b], estimate) in listed {
-        let gap = estimate.map(|estimate| comparisons.gap(a, b, estimate));
-        ranking.pairs.push(Pair::new(&ranking.standings, [a, b], gap));
+        let gap = estimate.map(|estimate| comparisons.difference(a, b, estimate).scaled(sign));
+        ranking.pairs.push(Pair::new(&ranking.standings, [a, b], gap, sign));
         if a + 1 == b {
             ranking.steps.push(gap);
         }

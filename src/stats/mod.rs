@@ -12,6 +12,8 @@ mod by_wins;
 mod cells;
 mod comparisons;
 mod cycles;
+#[allow(dead_code)]
+mod difference;
 mod fit;
 mod groups;
 mod hessian;
@@ -39,7 +41,8 @@ mod zeros;
 
 pub use by_score::{disagreement, rank_by_score};
 pub use by_wins::rank_by_wins;
-pub use comparisons::Gap;
+#[allow(unused_imports)]
+pub use difference::{Difference, Estimate, LEVEL, Separation};
 pub use intervals::{Interval, t_interval, t_quantile, wilson, z_for};
 pub use seats::{FirstSeat, SeatAdvantage};
 pub use solo::rank_solo;
@@ -58,7 +61,7 @@ pub struct Ranking {
     /// Solo or by score: each standing's mean on each deal, in the order of the deals.
     pub observations: Vec<Vec<crate::model::Score>>,
     /// Each agent against the next one down, where they can be compared.
-    pub steps: Vec<Option<Gap>>,
+    pub steps: Vec<Option<Difference>>,
     /// Whether the first agent is separated from each one; none where they can't be compared.
     pub behind_leader: Vec<Option<bool>>,
     pub repeats: Vec<Repeat>,

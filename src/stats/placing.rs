@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use super::Bound;
 use super::cells::Link;
-use super::comparisons::LEVEL;
+use super::difference::LEVEL;
 use super::fit::expected;
 use super::groups::Partition;
 

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::Standing;
 use super::cells::{Link, gather};
-use super::comparisons::{Comparisons, Estimate, Gap, LEVEL};
+use super::comparisons::Comparisons;
+use super::difference::{Difference, Estimate, LEVEL};
 use super::fit::{ELO, fit};
 use super::groups::Partition;
 use super::intervals::{Interval, p_value, t_quantile, z_for};
@@ -116,7 +117,7 @@ impl Ratings {
         Some(self.tests_of(a, b)?.separated(index[a], index[b]))
     }
 
-    pub fn gap(&self, a: usize, b: usize) -> Option<Gap> {
+    pub fn difference(&self, a: usize, b: usize) -> Option<Difference> {
         let tests = self.tests_of(a, b)?;
         let index = &self.groups.index;
         let estimate = Estimate {
@@ -124,7 +125,7 @@ impl Ratings {
             error: ELO * tests.errors.between(index[a], index[b]),
             freedom: tests.errors.freedom,
         };
-        Some(tests.gap(index[a], index[b], estimate))
+        Some(tests.difference(index[a], index[b], estimate))
     }
 }
 
@@ -157,10 +158,14 @@ impl Tests {
         }
     }
 
-    fn gap(&self, a: usize, b: usize, estimate: Estimate) -> Gap {
+    fn difference(&self, a: usize, b: usize, estimate: Estimate) -> Difference {
         match &self.comparisons {
-            Some(comparisons) => comparisons.gap(a, b, estimate),
-            None => Gap::new(estimate, self.p_bonferroni(a, b), pairs_among(self.strengths.len())),
+            Some(comparisons) => comparisons.difference(a, b, estimate),
+            None => Difference::tested(
+                estimate,
+                self.p_bonferroni(a, b),
+                pairs_among(self.strengths.len()),
+            ),
         }
     }
 }

@@ -45,7 +45,8 @@ pub fn rank_solo(
     let repeats = repeats(&standings, &samples, &rows(&order));
     let games = standings.iter().map(|standing| standing.games).sum();
     let capped = standings.iter().map(|standing| standing.capped).sum();
-    let ranking = means::rank(standings.into_iter().zip(samples).collect(), &order, luck);
+    let ranking =
+        means::rank(standings.into_iter().zip(samples).collect(), &order, scoring.sign(), luck);
     let zeros = order.iter().map(|&agent| std::mem::take(&mut zeros[agent])).enumerate();
     let zeros = zeros.filter(|(_, zeros)| zeros.games > 0).collect();
     Ranking { games, seats: 1, capped, repeats, zeros, ..ranking }

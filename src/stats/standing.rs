@@ -10,7 +10,7 @@ use std::ops::AddAssign;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Gap, Interval};
+use super::{Difference, Interval};
 use crate::model::RankBy;
 
 /// Whether agents play alone or against each other.
@@ -166,16 +166,23 @@ pub struct Pair {
 }
 
 impl Pair {
-    pub(super) fn new(standings: &[Standing], rows: [usize; 2], gap: Option<Gap>) -> Self {
+    /// `sign` is the objective's.
+    pub(super) fn new(
+        standings: &[Standing],
+        rows: [usize; 2],
+        lead: Option<Difference>,
+        sign: f64,
+    ) -> Self {
+        let gap = lead.map(|lead| lead.scaled(sign));
         let [a, b] = rows.map(|row| standings[row].agent.clone());
         let interval = gap.and_then(|gap| gap.interval);
         Self {
             a,
             b,
-            difference: gap.map(|gap| gap.difference),
+            difference: gap.map(|gap| gap.lead),
             low: interval.map(|interval| interval.low),
             high: interval.map(|interval| interval.high),
-            p_holm: gap.map(|gap| gap.p_holm),
+            p_holm: gap.and_then(|gap| gap.p),
             kind: standings[rows[0]].kind,
             rank_by: standings[rows[0]].rank_by,
             rows,
@@ -183,12 +190,19 @@ impl Pair {
         }
     }
 
+    /// How far `a` is ahead of `b`, where the objective has this `sign`.
+    pub(crate) fn lead(&self, sign: f64) -> Option<Difference> {
+        let interval = self.low.zip(self.high).map(|(low, high)| Interval { low, high });
+        let gap = Difference { p: self.p_holm, ..Difference::untested(self.difference?, interval) };
+        Some(gap.scaled(sign))
+    }
+
     pub(super) fn with_record(self, Record { wins, draws, losses }: Record) -> Self {
         Self { wins, draws, losses, ..self }
     }
 
     pub(super) fn is_separated(&self) -> bool {
-        self.p_holm.is_some_and(|p| p < super::comparisons::LEVEL)
+        self.lead(1.0).is_some_and(|lead| lead.is_separated())
     }
 
     /// `a`'s share of their points, if they met.

@@ -17,7 +17,7 @@ use rustc_hash::FxHasher;
 pub use self::metric::Metric;
 pub use self::solo::{Score, SoloGames};
 pub use self::versus::{Deal, Game, Seat, VersusGames};
-use super::scoring::WRONG_ANSWER;
+use super::objective::WRONG_ANSWER;
 use super::{AgentId, Cause, GameResult};
 
 /// Finished games of any number of seats, in any order.

@@ -1,0 +1,165 @@
+//! What agents are compared by: wins, scores or shares, and in which direction.
+//!
+//! Standings, checks, leagues and tunings all ask one [`Objective`], so they can't disagree.
+//! [`Prices`] applies it to a set of games.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Cause, GameResult, Measure};
+use crate::base::error::{Result, bail};
+
+/// The fault of a solo game that ends at the failure score, or at no number at all.
+pub const WRONG_ANSWER: Cause = Cause::Illegal;
+
+/// What agents that play each other are ranked by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum RankBy {
+    /// Ratings, from who finished ahead of whom.
+    #[default]
+    Wins,
+    /// The mean score.
+    Score,
+}
+
+/// What the user says about a game's scores. [`Objective::new`] decides what of it applies.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Scoring {
+    pub lower_is_better: bool,
+    /// Each solo score counts as a share of the best on its deal.
+    pub relative: bool,
+    /// The solo score that marks a wrong answer, which counts as a forfeit.
+    pub failure_score: Option<f64>,
+    /// Whether the user says that 0 and -1 are scores like any other.
+    pub zero_is_real: bool,
+}
+
+impl Scoring {
+    /// These settings, and the `other` ones where these say nothing.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            lower_is_better: self.lower_is_better || other.lower_is_better,
+            relative: self.relative || other.relative,
+            failure_score: self.failure_score.or(other.failure_score),
+            zero_is_real: self.zero_is_real || other.zero_is_real,
+        }
+    }
+}
+
+/// What a side's *value* in a game is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Worth {
+    /// Its points against the other sides, from 0 to 1.
+    #[default]
+    Wins,
+    /// Its score, in the game's own units.
+    Score,
+    /// Its solo score as a share of the best on the deal, from 0 to 1.
+    Share,
+}
+
+/// What a game is worth to each side. A side is a seat, or a team of seats that one agent takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Objective {
+    sides: usize,
+    worth: Worth,
+    scoring: Scoring,
+}
+
+impl Default for Objective {
+    fn default() -> Self {
+        Self::new(2, None, Scoring::default())
+    }
+}
+
+impl Objective {
+    /// One side is always ranked by score. Several are ranked by wins, unless `rank_by` says otherwise.
+    pub fn new(sides: usize, rank_by: Option<RankBy>, scoring: Scoring) -> Self {
+        if sides == 1 {
+            let worth = if scoring.relative { Worth::Share } else { Worth::Score };
+            return Self { sides, worth, scoring };
+        }
+        let worth = if rank_by == Some(RankBy::Score) { Worth::Score } else { Worth::Wins };
+        let scoring = Scoring { lower_is_better: scoring.lower_is_better, ..Scoring::default() };
+        Self { sides, worth, scoring }
+    }
+
+    /// The sides of a game, or of the largest table.
+    pub fn sides(self) -> usize {
+        self.sides
+    }
+
+    pub fn worth(self) -> Worth {
+        self.worth
+    }
+
+    /// The settings that apply.
+    pub fn scoring(self) -> Scoring {
+        self.scoring
+    }
+
+    pub fn is_solo(self) -> bool {
+        self.sides == 1
+    }
+
+    pub fn is_by_wins(self) -> bool {
+        self.worth == Worth::Wins
+    }
+
+    pub fn is_by_share(self) -> bool {
+        self.worth == Worth::Share
+    }
+
+    pub fn rank_by(self) -> RankBy {
+        if self.is_by_wins() { RankBy::Wins } else { RankBy::Score }
+    }
+
+    /// Whether a lower *value* is better. It never is of points or shares, even if scores are costs.
+    pub fn is_by_cost(self) -> bool {
+        self.worth == Worth::Score && self.scoring.lower_is_better
+    }
+
+    /// 1 where a higher value is better, and -1 where a lower one is.
+    pub fn sign(self) -> f64 {
+        if self.is_by_cost() { -1.0 } else { 1.0 }
+    }
+
+    /// The same for the game's own scores.
+    pub fn score_sign(self) -> f64 {
+        if self.scoring.lower_is_better { -1.0 } else { 1.0 }
+    }
+
+    /// How the scores of a played game say who won.
+    pub fn measure(self) -> Measure {
+        if self.scoring.lower_is_better && !self.is_solo() { Measure::Cost } else { Measure::Score }
+    }
+
+    /// Whether a solo score marks a wrong answer, and so says nothing of how far the agent got.
+    #[inline]
+    pub fn is_failure(self, score: f64) -> bool {
+        !score.is_finite() || self.scoring.failure_score == Some(score)
+    }
+
+    /// Makes a forfeit of a solo game that ended in a wrong answer.
+    pub fn mark_failure(self, game: &mut GameResult) {
+        if let [side] = &mut game.seats[..]
+            && self.is_failure(side.score)
+        {
+            side.fault.get_or_insert(WRONG_ANSWER);
+        }
+    }
+
+    /// Refuses a game that gives only who finished ahead, where scores are needed.
+    pub fn check_readable(self, game: &GameResult) -> Result<()> {
+        let has_points = game.seats.len() == 2 && !self.is_by_cost();
+        if !self.is_solo() && !self.is_by_wins() && game.measure == Measure::Order && !has_points {
+            bail!(
+                "`rank_by` is `score`, but game {} gives only who finished ahead; rank by wins",
+                game.id
+            );
+        }
+        Ok(())
+    }
+}

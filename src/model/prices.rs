@@ -1,0 +1,134 @@
+//! The value of each result among a set of games, with failures priced so that they never pay.
+//!
+//! A failure's price depends on the other games: where playing on loses points or runs up costs,
+//! stopping early must count as the worst of them.
+
+use rustc_hash::FxHashMap;
+
+use super::objective::{Objective, Worth};
+use super::result::{AgentId, End, GameResult};
+use super::scoring::mean;
+
+/// What an [`Objective`] needs to know of a set of games to value each of them.
+#[derive(Clone, Debug)]
+pub struct Prices {
+    objective: Objective,
+    /// The worst score recorded, forfeits included, turned so that more is better.
+    worst: f64,
+    /// The best score that was not forfeited, turned likewise.
+    best: f64,
+    has_finished_game: bool,
+    /// For shares: each deal's best positive score.
+    best_by_deal: FxHashMap<Option<u32>, f64>,
+}
+
+impl Prices {
+    /// Before any game is seen.
+    pub fn new(objective: Objective) -> Self {
+        Self {
+            objective,
+            worst: f64::INFINITY,
+            best: f64::NEG_INFINITY,
+            has_finished_game: false,
+            best_by_deal: FxHashMap::default(),
+        }
+    }
+
+    pub fn of<'a>(objective: Objective, games: impl IntoIterator<Item = &'a GameResult>) -> Self {
+        let mut prices = Self::new(objective);
+        games.into_iter().for_each(|game| prices.see(game));
+        prices
+    }
+
+    pub fn objective(&self) -> Objective {
+        self.objective
+    }
+
+    /// Takes in a game. See all the games of a deal before valuing any of them.
+    pub fn see(&mut self, game: &GameResult) {
+        if !self.objective.is_by_wins() {
+            for side in 0..game.seats.len() {
+                self.see_score(game.deal, game.score(side), game.end_of(side));
+            }
+        }
+    }
+
+    /// Takes in one side's score.
+    #[inline]
+    pub fn see_score(&mut self, deal: Option<u32>, score: f64, end: End) {
+        let sign = self.objective.score_sign();
+        if score.is_finite() {
+            self.worst = self.worst.min(sign * score);
+        }
+        if matches!(end, End::Forfeit(_)) || self.objective.is_failure(score) {
+            return;
+        }
+        self.best = self.best.max(sign * score);
+        self.has_finished_game |= end == End::Over;
+        let is_cut_cost = end == End::Cap && sign < 0.0;
+        if self.objective.is_by_share() && score > 0.0 && !is_cut_cost {
+            let best = self.best_by_deal.entry(deal).or_insert(score);
+            *best = sign * (sign * *best).max(sign * score);
+        }
+    }
+
+    /// A side's points, score or share in a game that has been seen. NaN if it failed, and no game
+    /// shows what that costs.
+    pub fn value(&self, game: &GameResult, side: usize) -> f64 {
+        match self.objective.worth() {
+            Worth::Wins => game.value(side),
+            _ => self.value_of_score(game.deal, game.score(side), game.end_of(side)),
+        }
+    }
+
+    /// An agent's mean [`value`](Self::value) over all its sides in some games; NaN if it has none.
+    pub fn mean<'a>(&self, games: impl IntoIterator<Item = &'a GameResult>, agent: AgentId) -> f64 {
+        let values = |game: &'a GameResult| game.seats_of(agent).map(|side| self.value(game, side));
+        mean(games.into_iter().flat_map(values))
+    }
+
+    /// The [`value`](Self::value) of a score that has been seen, by score or by share.
+    #[inline]
+    pub fn value_of_score(&self, deal: Option<u32>, score: f64, end: End) -> f64 {
+        let is_wrong = self.objective.is_failure(score);
+        let is_forfeit = is_wrong || matches!(end, End::Forfeit(_));
+        let is_cut_short = end == End::Cap && self.caps_hide_losses();
+        if self.objective.is_by_share() {
+            return if is_forfeit || is_cut_short { 0.0 } else { self.share(deal, score) };
+        }
+        if !is_forfeit && !is_cut_short {
+            return score;
+        }
+        let sign = self.objective.score_sign();
+        let has_yardstick = self.best.is_finite();
+        if self.keeps_score_so_far() {
+            match is_wrong {
+                false if has_yardstick || sign * score > 0.0 => score,
+                true if has_yardstick => 0.0,
+                _ => f64::NAN,
+            }
+        } else if has_yardstick {
+            sign * self.worst
+        } else {
+            f64::NAN
+        }
+    }
+
+    /// Whether a forfeit counts at its score so far, since playing on could only have added to it.
+    /// Otherwise it counts as the worst score of any game.
+    pub fn keeps_score_so_far(&self) -> bool {
+        self.objective.is_solo() && self.worst >= 0.0
+    }
+
+    /// Whether a game that the move cap stopped counts as a forfeit does, since playing on could
+    /// only have cost more. Where the cap stops every game, it is the game's length.
+    pub fn caps_hide_losses(&self) -> bool {
+        self.has_finished_game && self.best <= 0.0 && self.worst < 0.0
+    }
+
+    /// As in the contests that rank by shares, a score that is not positive earns nothing.
+    fn share(&self, deal: Option<u32>, score: f64) -> f64 {
+        let best = self.best_by_deal.get(&deal).copied().unwrap_or(score);
+        if score > 0.0 { score.min(best) / score.max(best) } else { 0.0 }
+    }
+}
