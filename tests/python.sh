@@ -28,7 +28,14 @@ install "$wheel"
 cp -r "$root/python/tests" tests
 pytest --quiet --numprocesses 2 tests
 
-for page in "$root/README.md" "$root/docs/python.md"; do
+# The last release's examples must work too, where the clone has its history.
+pages=("$root/README.md" "$root"/docs/python*.md)
+if git -C "$root" cat-file -e f575e69 2> /dev/null; then
+  mkdir released
+  git -C "$root" archive f575e69 README.md docs/python.md | tar -x -C released
+  pages+=(released/README.md released/docs/python.md)
+fi
+for page in "${pages[@]}"; do
   folder=$(mktemp -d -p "$scratch")
   awk '/^```/ { inside = ($0 == "```python"); next } inside' "$page" > "$folder/examples.py"
   test -s "$folder/examples.py"
