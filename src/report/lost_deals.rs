@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::tables::{Builder, Table};
+use super::document::{Table, TableBuilder};
 use super::units::Units;
 use super::{Observations, Summary};
 use crate::base::format::number;
@@ -71,7 +71,7 @@ pub fn table(summary: &Summary) -> Option<Table> {
     let are_whole = deals.iter().all(|lost| lost.score.fract() + lost.other_score.fract() == 0.0);
     let text =
         |score| if are_whole && !summary.relative { number(score, 0) } else { units.size(score) };
-    let mut table = Builder::new(deals);
+    let mut table = TableBuilder::new(deals);
     table.text("Agent", |lost| &lost.agent);
     table.text("Against", |lost| &lost.against);
     table.keyed("Deal", |lost| lost.deal.map(|deal| (deal.into(), deal.to_string())));

@@ -1,9 +1,12 @@
 //! The ranking of some of the games: a task's, or a slice's.
 
+use std::path::PathBuf;
+
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::tables::{self, Table};
+use super::document::Table;
+use super::tables;
 use super::{About, Summary, rank};
 use crate::base::error::Result;
 use crate::base::names::one_line;
@@ -15,6 +18,8 @@ pub struct Part {
     pub task: Option<String>,
     /// The value or the band of the column of `--by`, in a slice.
     pub value: Option<String>,
+    /// A task's run folder.
+    pub folder: Option<PathBuf>,
     pub summary: Summary,
 }
 
@@ -38,7 +43,9 @@ impl Part {
         let anchor = about.anchor.clone().filter(|anchor| is_rated && only.contains(anchor));
         let about = About { only, anchor, keeps_observations: true, ..about.clone() };
         let (summary, observations) = rank::summarise(results, roster, &about)?;
-        Ok((summary.games > 0).then_some((Self { task: None, value: None, summary }, observations)))
+        let folder = about.folder.map(PathBuf::from);
+        Ok((summary.games > 0)
+            .then_some((Self { task: None, value: None, folder, summary }, observations)))
     }
 
     pub fn name(&self) -> String {
@@ -50,7 +57,8 @@ impl Part {
     pub fn tables(&self, heading: &str, most: usize) -> Vec<Table> {
         let mut tables = tables::standings(&self.summary, most);
         for table in &mut tables {
-            let pool = table.title.trim_start_matches("Standings");
+            let pool =
+                if table.title.is_empty() { String::new() } else { format!(": {}", table.title) };
             table.title = format!("{heading} {}{pool}", self.name());
         }
         tables

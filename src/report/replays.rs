@@ -7,7 +7,7 @@ use topseed_games::tokens::Shot;
 
 use super::Report;
 use super::highlights::{Highlight, highlights};
-use super::html::script_json;
+use super::render::html::script_json;
 use super::replay_encoder::ReplayEncoder;
 use crate::base::format::{number, short};
 use crate::base::names::{self, clip, shorten};

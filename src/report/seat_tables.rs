@@ -1,14 +1,13 @@
 //! The tables of places and of seats, for games of three or more seats or ranked by score.
 
 use super::Summary;
-use super::tables::{Builder, Table};
+use super::document::{Table, TableBuilder};
 use super::units::Units;
 use crate::base::format::percent;
-use crate::stats::Standing;
 
-/// How often each of the `shown` agents took each place.
-pub fn places(summary: &Summary, shown: &[Standing], left_out: &str) -> Option<Table> {
-    let mut table = Builder::new(shown);
+/// How often each agent took each place.
+pub fn places(summary: &Summary) -> Option<Table> {
+    let mut table = TableBuilder::new(&summary.standings);
     table.text("Agent", |s| &s.agent);
     for place in 0..summary.seats {
         table.number(&ordinal(place + 1), |s| s.share_of_place(place), |share| percent(share, 1));
@@ -19,7 +18,7 @@ pub fn places(summary: &Summary, shown: &[Standing], left_out: &str) -> Option<T
     } else {
         ""
     };
-    let note = format!("Level seats share their places.{caveat}{left_out}");
+    let note = format!("Level seats share their places.{caveat}");
     (summary.seats > 2 && summary.games > 0).then(|| table.finish("Places", note))
 }
 
@@ -30,7 +29,7 @@ pub fn seats(summary: &Summary) -> Option<Table> {
     }
     let units = Units::of(summary);
     let show = |score| if summary.is_rated() { percent(score, 1) } else { units.value(score) };
-    let mut table = Builder::new(&summary.by_seat);
+    let mut table = TableBuilder::new(&summary.by_seat);
     table.keyed("Seat", |seat| {
         let key = 100 * seat.seats + seat.seat;
         Some((key as f64, format!("{} of {}", seat.seat, seat.seats)))
@@ -40,9 +39,7 @@ pub fn seats(summary: &Summary) -> Option<Table> {
         |seat| Some(seat.score),
         show,
     );
-    table.keyed("95% interval", |seat| {
-        Some((seat.low?, format!("{} to {}", show(seat.low?), show(seat.high?))))
-    });
+    table.interval(|seat| seat.low.zip(seat.high), show);
     table.count("Games", |seat| seat.games);
     let note = if summary.is_rated() {
         "The share of the other seats that each finished ahead of, whoever sat in it. 50% is no advantage."

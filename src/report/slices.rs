@@ -1,12 +1,15 @@
 //! The tables of `--by`, and the grid that a suite's tasks share with them.
 
+use std::collections::BTreeSet;
+
 use super::Part;
-use super::tables::{Builder, Table};
+use super::document::{Cell, Content, Link, Table, TableBuilder, shown_of};
 use super::units::Units;
 use crate::base::names::one_line;
 
-const MOST_AGENTS_IN_A_GRID: usize = 10;
-const MOST_ROWS: usize = 200;
+/// With more agents than this, they are the grid's rows, if that makes it narrower.
+const FEW_AGENTS: usize = 10;
+const MOST_COLUMNS: usize = 50;
 /// The slices that have a table of their own.
 const MOST_TABLES: usize = 20;
 const MOST_STANDINGS: usize = 30;
@@ -19,30 +22,49 @@ pub fn tables(slices: &[Part], column: Option<&str>) -> Vec<Table> {
     let heading = format!("By {column}:");
     let own = slices.iter().filter(|_| slices.len() <= MOST_TABLES);
     let mut tables: Vec<_> = own.flat_map(|slice| slice.tables(&heading, MOST_STANDINGS)).collect();
-    let mut agents = Vec::new();
-    for standing in slices.iter().flat_map(|slice| &slice.summary.standings) {
-        if agents.len() <= MOST_AGENTS_IN_A_GRID && !agents.contains(&standing.agent.as_str()) {
-            agents.push(&standing.agent);
-        }
-    }
-    tables.push(grid(&column, &Vec::from_iter(slices), &agents));
+    let mut seen = BTreeSet::new();
+    let standings = slices.iter().flat_map(|slice| &slice.summary.standings);
+    let agents: Vec<_> =
+        standings.map(|s| s.agent.as_str()).filter(|&agent| seen.insert(agent)).collect();
+    tables.push(grid(&column, &heading, &Vec::from_iter(slices), &agents));
     tables
 }
 
-/// A row for each part, with each agent's mean or rating in it.
-pub fn grid(heading: &str, parts: &[&Part], agents: &[&str]) -> Table {
-    let rows: Vec<_> = parts.iter().take(MOST_ROWS).map(|&part| (part.name(), part)).collect();
-    let mut table = Builder::new(&rows);
-    table.text(heading, |(name, _)| name);
-    table.text("Measure", |(_, part)| Units::of(&part.summary).heading());
-    for agent in agents.iter().take(MOST_AGENTS_IN_A_GRID) {
-        table.keyed(agent, |(_, part)| {
-            let standing = part.summary.standing(agent)?;
-            Some((standing.strength()?, Units::of(&part.summary).strength(standing)))
-        });
+/// Each agent's mean or rating in each part, with the margin of its 95% interval. The titles of
+/// the parts' own tables start with `heading`.
+pub fn grid(column: &str, heading: &str, parts: &[&Part], agents: &[&str]) -> Table {
+    let parts: Vec<_> = parts.iter().map(|&part| (part, Units::of(&part.summary))).collect();
+    let title = format!("Agents by {}", column.to_lowercase());
+    let key = "After ± is the wider side of the 95% interval.";
+    if agents.len() > FEW_AGENTS && parts.len() <= FEW_AGENTS {
+        let mut table = TableBuilder::new(agents);
+        table.text("Agent", |agent| agent);
+        for &(part, units) in &parts {
+            let heading = format!("{} ({})", part.name(), units.heading());
+            let cell = |agent: &&str| cell(part, units, agent);
+            table.column(&heading, Content::HighIsBest, cell).low_is_best(units.are_costs);
+        }
+        return table.finish(title, key);
     }
-    table.count("Games", |(_, part)| part.summary.games);
-    let is_cut = parts.len() > MOST_ROWS || agents.len() > MOST_AGENTS_IN_A_GRID;
-    let note = if is_cut { "summary.json has the rest." } else { "" };
-    table.finish(format!("Agents by {}", heading.to_lowercase()), note)
+    let mut table = TableBuilder::new(&parts);
+    table.column(column, Content::Text, |(part, _)| {
+        let own_table = Link::Section(format!("{heading} {}", part.name()));
+        let links = part.folder.clone().map(Link::Run).into_iter().chain([own_table]);
+        Cell { links: links.collect(), ..Cell::text(part.name()) }
+    });
+    table.text("Measure", |(_, units)| units.heading());
+    for agent in agents.iter().take(MOST_COLUMNS) {
+        table.column(agent, Content::HighIsBest, |&(part, units)| cell(part, units, agent));
+    }
+    table.count("Games", |(part, _)| part.summary.games);
+    table.finish(title, format!("{key} {}", shown_of(MOST_COLUMNS, agents.len(), "agents")))
+}
+
+fn cell(part: &Part, units: Units, agent: &str) -> Cell {
+    let Some(standing) = part.summary.standing(agent) else { return Cell::default() };
+    let strength = standing.strength();
+    let margin = strength.zip(standing.interval()).map(|(centre, interval)| {
+        format!(" ± {}", units.size(f64::max(centre - interval.low, interval.high - centre)))
+    });
+    Cell { key: strength, ..Cell::text(units.strength(standing) + &margin.unwrap_or_default()) }
 }

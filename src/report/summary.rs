@@ -1,12 +1,8 @@
 //! The ranking as data: `summary.json`, `standings.csv` and the library's result.
 
-use std::io::{self, Write};
-
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
 use super::{LostDeal, Part};
-use crate::base::names;
 use crate::base::notice::Warning;
 use crate::model::RankBy;
 use crate::stats::{FirstSeat, Kind, Pair, SeatAdvantage, Standing};
@@ -93,36 +89,5 @@ impl Summary {
 
     pub(super) fn pools(&self) -> usize {
         self.standings.iter().filter_map(|standing| standing.pool).max().unwrap_or(0)
-    }
-
-    pub(super) fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        serde_json::to_writer_pretty(&mut *out, self)?;
-        writeln!(out)
-    }
-
-    /// The plain fields of the standings, under their names in the JSON.
-    pub(super) fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        let fields = |standing: &Standing| match serde_json::to_value(standing) {
-            Ok(Value::Object(fields)) => fields,
-            _ => Map::new(),
-        };
-        let blank = Standing { kind: self.kind, rank_by: self.rank_by, ..Standing::default() };
-        let mut columns = fields(&blank);
-        columns.retain(|_, value| !value.is_array() && !value.is_object());
-        columns.insert("unranked".into(), Value::Null);
-        let unranked = self.unranked.iter().map(|Unranked { agent, reason }| {
-            let cells = [("agent", agent), ("unranked", reason)];
-            cells.into_iter().map(|(key, text)| (key.to_owned(), text.as_str().into())).collect()
-        });
-        let mut csv = csv::Writer::from_writer(out);
-        csv.write_record(columns.keys())?;
-        for row in self.standings.iter().map(fields).chain(unranked) {
-            csv.write_record(columns.keys().map(|column| match row.get(column) {
-                None | Some(Value::Null) => String::new(),
-                Some(Value::String(text)) => names::to_cell(text).into_owned(),
-                Some(number) => number.to_string(),
-            }))?;
-        }
-        csv.flush()
     }
 }

@@ -95,6 +95,11 @@ fn recordings(games: &Games) -> Recordings<'static> {
     }
 }
 
+fn page(report: &Report, recorded: &Recordings) -> String {
+    let replays = |budget| replays::replays(report, recorded, budget);
+    render::html::page(&ranking_page::document(report), Path::new("."), &replays).unwrap()
+}
+
 struct Folder(TempDir);
 
 impl Folder {
@@ -269,8 +274,7 @@ fn any_small_ragged_tournament_makes_a_sound_report() {
         let scoring = Scoring { relative, lower_is_better: round % 2 == 0, ..Scoring::default() };
         let about = About { scoring, ..everything(&names) };
         let report = report(&games, about);
-        let page =
-            html::html(&report, &report.charts(), &Recordings::default()).unwrap() + &report.text();
+        let page = page(&report, &Recordings::default()) + &report.text();
         assert!(!page.contains("NaN") && !page.contains("inf "), "{}", report.text());
         for standing in report.summary.standings.iter().filter(|standing| standing.elo.is_some()) {
             let around =
@@ -371,7 +375,7 @@ fn the_page_stays_under_five_megabytes_with_a_thousand_agents_and_endless_games(
         .collect();
     let games = play(&names, 3, true);
     let report = report(&games, everything(&names));
-    let page = html::html(&report, &report.charts(), &recordings(&games)).unwrap();
+    let page = page(&report, &recordings(&games));
     assert!(page.len() < 5_000_000, "{} bytes", page.len());
     assert!(page.contains("Best of"));
 }
@@ -513,8 +517,7 @@ fn a_larger_table_has_charts_of_its_places_and_seats_and_by_score_of_its_leads()
 #[test]
 fn names_stay_text_in_latex() {
     let games = play(&["a_b & 50%", r"\input{x}", "[x]^~"], 3, false);
-    let standings = tables::standings(report(&games, About::default()).summary(), 10);
-    let tex = latex::latex("", &standings);
+    let tex = render::latex::tables(&ranking_page::document(&report(&games, About::default())));
     for cell in [
         r"& a\_b \& 50\% &",
         r"& \textbackslash{}input\{x\} &",

@@ -73,10 +73,6 @@ impl Units {
         move |score| if whole { number(score, 0) } else { self.value(score) }
     }
 
-    pub fn range(self, low: f64, high: f64) -> String {
-        format!("{} to {}", self.value(low), self.value(high))
-    }
-
     /// An agent's mean or rating, or what is known instead.
     pub fn strength(self, standing: &Standing) -> String {
         match (standing.strength(), standing.bound) {

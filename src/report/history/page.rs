@@ -1,21 +1,25 @@
 //! A history's tables, charts and `summary.json`.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::{History, Loss, Series, short};
-use crate::base::format::{decimals_for, number, plural};
+use crate::base::format::{decimals_for, list, number, plural};
 use crate::base::names::{clip, one_line};
 use crate::report::charts::{self, Axis, Chart, Estimate, Plot, Point, Scatter, SeriesKind, Ticks};
-use crate::report::document::Document;
-use crate::report::markdown::{self, escape};
-use crate::report::tables::{Builder, Table};
-use crate::report::{About, Overview};
+use crate::report::document::{self, Document, Level, Table, TableBuilder, shown_of};
+use crate::report::{About, Overview, markdown};
 use crate::stats::{Bound, Interval};
 use crate::store::history::{Entry, Quantity};
 use crate::store::report_files::{MOST_HISTORY_CHARTS, history_name};
 
-const MOST_TABLES: usize = 20;
-const ROWS_IN_A_REPORT: usize = 50;
+/// Past this many agents and games, a table of their latest points leads.
+const FEW_SUBJECTS: usize = 4;
+const MOST_TABLES: usize = 100;
+/// The rows of the agents' tables, in all.
+const MOST_ROWS: usize = 4_000;
+const MOST_DROPS: usize = 30;
 const ROWS_IN_A_VERDICT: usize = 10;
 const AGENTS_ON_A_CHART: usize = 6;
 const LABELS_ON_A_CHART: usize = 200;
@@ -29,8 +33,7 @@ impl History {
     }
 
     pub fn report(&self, about: &About) -> Overview {
-        let warnings = self.warnings();
-        let findings = self.findings();
+        let mut document = self.document(about.title.as_deref().unwrap_or("History"));
         let losses =
             |is_drift| Vec::from_iter(self.losses.iter().filter(|loss| loss.is_drift == is_drift));
         let latest = self.subjects().filter_map(|own| points(own).pop().map(|(_, _, entry)| entry));
@@ -42,34 +45,51 @@ impl History {
             "series": Vec::from_iter(self.series.iter().map(series_json)),
             "drops": losses(false),
             "drifts": losses(true),
-            "warnings": warnings,
-            "findings": findings,
+            "warnings": document.warnings,
+            "findings": document.findings,
         });
-        let document = Document {
-            title: clip(&one_line(about.title.as_deref().unwrap_or("History")), 300),
-            extent: plural(self.labels.len() as u64, "label"),
-            warnings,
-            standings: self.tables(ROWS_IN_A_REPORT),
-            findings,
-            details: Vec::new(),
-            command: about.command.clone(),
-        };
-        let charts = self.charts(about.title.as_ref().map(|_| &document.title));
-        Overview { summary, document, printed_details: 0, charts, style: about.style.clone() }
+        document.charts = self.charts(about.title.as_ref().map(|_| &document.title));
+        document.style = about.style.clone();
+        document.command.clone_from(&about.command);
+        Overview::new(summary, document)
     }
 
     /// The section that follows a verdict in a job's summary.
     pub fn markdown(&self) -> String {
-        let mut blocks = vec!["## Trend".to_owned()];
-        let warnings = self.warnings().into_iter();
-        blocks
-            .extend(warnings.map(|warning| format!("> **Warning:** {}", escape(&warning.message))));
-        blocks.extend(self.findings().iter().map(|text| escape(text)));
-        let tables = self.tables(ROWS_IN_A_VERDICT).into_iter();
-        blocks.extend(tables.map(|table| format!("#{}", markdown::table(&table))));
-        format!("\n{}\n", blocks.join("\n\n"))
+        markdown::section(&self.document("Trend"), ROWS_IN_A_VERDICT)
     }
 
+    fn document(&self, title: &str) -> Document {
+        let mut document = Document {
+            title: document::title(title),
+            extent: self.extent(),
+            findings: self.findings(),
+            warnings: self.warnings(),
+            ..Document::default()
+        };
+        let subjects: Vec<_> = self.subjects().collect();
+        let rows = MOST_ROWS / subjects.len().clamp(1, MOST_TABLES);
+        if subjects.len() > FEW_SUBJECTS {
+            document.add(Level::Main, [self.latest(&subjects)]);
+        }
+        let level = if subjects.len() > FEW_SUBJECTS { Level::Detail } else { Level::Main };
+        document.add(level, subjects.iter().take(MOST_TABLES).map(|own| self.table(own, rows)));
+        document
+    }
+
+    /// Such as `12 labels, 2026-03-01 to 2026-04-09`.
+    fn extent(&self) -> String {
+        let dates =
+            self.series.iter().flat_map(|series| &series.points).map(|(_, entry)| date(entry));
+        let labels = plural(self.labels.len() as u64, "label");
+        match dates.clone().min().zip(dates.max()) {
+            Some((first, last)) if first != last => format!("{labels}, {first} to {last}"),
+            Some((only, _)) => format!("{labels}, {only}"),
+            None => labels,
+        }
+    }
+
+    /// The losses, from the largest.
     fn findings(&self) -> Vec<String> {
         if self.series.iter().all(|series| series.points.len() < 2) && self.losses.is_empty() {
             return vec!["No two labels were measured alike yet, so there is no trend.".into()];
@@ -77,42 +97,70 @@ impl History {
         if self.losses.is_empty() {
             return vec!["No agent has lost strength beyond what luck explains.".into()];
         }
-        let drops = self.losses.iter().filter(|loss| !loss.is_drift);
-        drops.map(|loss| loss.sentence.clone()).collect()
+        let mut drops: Vec<_> = self.losses.iter().filter(|loss| !loss.is_drift).collect();
+        if drops.is_empty() {
+            let agents = list(BTreeSet::from_iter(self.losses.iter().map(|loss| &loss.agent)));
+            return vec![format!(
+                "No single label shows a drop, but there is a drift for {agents}."
+            )];
+        }
+        drops.sort_by(|a, b| b.size.total_cmp(&a.size));
+        let rest = Some(shown_of(MOST_DROPS, drops.len(), "drops")).filter(|text| !text.is_empty());
+        drops.iter().take(MOST_DROPS).map(|loss| loss.sentence.clone()).chain(rest).collect()
     }
 
-    fn tables(&self, most: usize) -> Vec<Table> {
-        self.subjects().take(MOST_TABLES).map(|own| self.table(own, most)).collect()
-    }
-
-    /// The last `most` points.
-    fn table(&self, own: Subject, most: usize) -> Table {
-        let all = points(own);
-        let shown = &all[all.len().saturating_sub(most)..];
-        let labelled: Vec<_> =
-            shown.iter().map(|&(_, series, entry)| (short(&entry.label), series, entry)).collect();
-        let first = own[0].first();
-        let text = value_text(own);
-        let mut table = Builder::new(&labelled);
-        table.text("Label", |(label, ..)| label);
-        table.keyed(heading(first.measure), |(.., entry)| {
+    /// Each agent's latest point on each game.
+    fn latest(&self, subjects: &[Subject]) -> Table {
+        let latest = subjects.iter().filter_map(|&own| {
+            let (.., entry) = points(own).pop()?;
+            Some((entry, short(&entry.label), value_text(own)))
+        });
+        let latest: Vec<_> = latest.collect();
+        let mut table = TableBuilder::new(&latest);
+        table.text("Agent", |(entry, ..)| &entry.agent);
+        table.text("Game", |(entry, ..)| &entry.game);
+        table.text("Label", |(_, label, _)| label);
+        table.text("Date", |(entry, ..)| date(entry));
+        table.text("Measure", |(entry, ..)| heading(entry.measure));
+        table.keyed("Estimate", |(entry, _, text)| {
             Some((entry.estimate, estimate(entry, text).text))
         });
-        table.keyed("95% interval", |(.., entry)| {
+        table.keyed("95% interval", |(entry, _, text)| {
             Some((entry.low?, format!("{} to {}", text(entry.low?), text(entry.high?))))
         });
+        table.count("Drops", |(entry, ..)| self.drops_of(entry).count() as u64).low_is_best(true);
+        let tables = shown_of(MOST_TABLES, subjects.len(), "agents' own tables");
+        table.finish("Latest", tables)
+    }
+
+    /// The drops of this entry's agent on its game.
+    fn drops_of(&self, entry: &Entry) -> impl Iterator<Item = &Loss> {
+        let drops = self.losses.iter().filter(|loss| !loss.is_drift);
+        drops.filter(move |loss| loss.agent == entry.agent && loss.game == entry.game)
+    }
+
+    /// An agent's points, from the latest.
+    fn table(&self, own: Subject, most: usize) -> Table {
+        let all = points(own).into_iter().rev();
+        let labelled: Vec<_> =
+            all.map(|(_, series, entry)| (short(&entry.label), series, entry)).collect();
+        let first = own[0].first();
+        let text = value_text(own);
+        let mut table = TableBuilder::first(most, &labelled);
+        table.text("Label", |(label, ..)| label);
+        table.text("Date", |(.., entry)| date(entry));
+        let estimate = |entry| estimate(entry, text).text;
+        table
+            .keyed(heading(first.measure), |&(.., entry)| Some((entry.estimate, estimate(entry))))
+            .low_is_best(first.measure.sign() < 0.0);
+        table.interval(|(.., entry)| entry.low.zip(entry.high), text);
         table.count("Games", |(.., entry)| entry.games);
         table.text("Against", |(.., entry)| &entry.against);
         if own.len() > 1 {
             table.count("Series", |(_, series, _)| *series as u64 + 1);
         }
         table.text("Note", |(.., entry)| {
-            let is_drop = |loss: &Loss| {
-                !loss.is_drift
-                    && (&loss.agent, &loss.game, &loss.to)
-                        == (&entry.agent, &entry.game, &entry.label)
-            };
-            if self.losses.iter().any(is_drop) { "dropped" } else { "" }
+            if self.drops_of(entry).any(|loss| loss.to == entry.label) { "dropped" } else { "" }
         });
         let place =
             if first.game.is_empty() { String::new() } else { format!(" on {}", first.game) };
@@ -127,8 +175,9 @@ impl History {
             let [a, b] = [a, b].map(|own| own[0].first());
             (&a.game, a.measure) == (&b.game, b.measure)
         });
-        let groups = alike.flat_map(|subjects| subjects.chunks(AGENTS_ON_A_CHART));
-        let charts = groups.zip(1..=MOST_HISTORY_CHARTS).map(|(subjects, number)| {
+        let groups: Vec<_> =
+            alike.flat_map(|subjects| subjects.chunks(AGENTS_ON_A_CHART)).collect();
+        let charts = groups.iter().zip(1..=MOST_HISTORY_CHARTS).map(|(&subjects, number)| {
             let first = subjects[0][0].first();
             let subject = match subjects {
                 [_] => format!("Strength of {} over time", clip(&first.agent, 60)),
@@ -136,11 +185,18 @@ impl History {
             };
             let game =
                 if first.game.is_empty() { String::new() } else { clip(&first.game, 100) + ". " };
+            let mut note =
+                game + "Bars are 95% intervals. A line joins only points that were measured alike.";
+            if self.labels.len() > LABELS_ON_A_CHART {
+                note += &format!(" The last {LABELS_ON_A_CHART} labels are shown.");
+            }
+            if number == MOST_HISTORY_CHARTS && groups.len() > number {
+                note += " There is no room for a chart of the other agents; pick them with --only.";
+            }
             Chart {
                 name: history_name(number),
                 title: title.cloned().unwrap_or(subject),
-                note: game
-                    + "Bars are 95% intervals. A line joins only points that were measured alike.",
+                note,
                 plot: Plot::Scatter(self.scatter(subjects)),
             }
         });
@@ -187,10 +243,15 @@ fn points(own: Subject<'_>) -> Vec<(usize, usize, &Entry)> {
     points
 }
 
+/// The day of an entry's time.
+fn date(entry: &Entry) -> &str {
+    entry.time.get(..10).unwrap_or(&entry.time)
+}
+
 fn series_json(series: &Series) -> Value {
     let Entry { agent, game, measure, against, .. } = series.first();
-    let points = series.points.iter().map(|(_, Entry { label, estimate, low, high, games, .. })| {
-        json!({ "label": label, "estimate": estimate, "low": low, "high": high, "games": games })
+    let points = series.points.iter().map(|(_, Entry { label, time, estimate, low, high, games, .. })| {
+        json!({ "label": label, "time": time, "estimate": estimate, "low": low, "high": high, "games": games })
     });
     let points: Vec<_> = points.collect();
     json!({ "agent": agent, "game": game, "measure": measure, "against": against, "points": points })

@@ -5,8 +5,7 @@ use serde_json::json;
 use super::{Pair, Ranked, Standing};
 use crate::base::format::{count, decimals_for, number, percent, plural};
 use crate::base::names::{clip, one_line};
-use crate::report::document::Document;
-use crate::report::tables::{Builder, Table};
+use crate::report::document::{Document, Level, Table, TableBuilder};
 use crate::report::{Overview, Part, slices};
 
 const MOST_ROWS: usize = 100;
@@ -38,25 +37,25 @@ impl Ranked {
         if !self.suite.slices.is_empty() {
             summary["slices"] = json!(self.suite.slices);
         }
-        let mut details = slices::tables(&self.suite.slices, about.by.as_deref());
-        let mut printed_details = details.len();
-        let rows = MOST_TASK_ROWS / self.tasks().len().min(MOST_TASKS);
-        details.extend(self.tasks().take(MOST_TASKS).flat_map(|task| task.tables("Task", rows)));
-        if printed_details == 0 && self.tasks().len() <= MOST_PRINTED_TASKS {
-            printed_details = details.len();
-        }
-        let tables = [Some(self.overall(&standings)), Some(self.grid()), self.improvements()];
-        let document = Document {
+        let mut document = Document {
             title: self.title(),
             extent: self.extent(),
             warnings,
-            standings: tables.into_iter().flatten().collect(),
             findings,
-            details,
-            command: about.command.as_ref().map(|command| clip(command, 10_000)),
+            charts: self.charts(),
+            style: about.style.clone(),
+            command: about.command.clone(),
+            ..Document::default()
         };
-        let charts = self.charts();
-        Overview { summary, document, printed_details, charts, style: about.style.clone() }
+        let tables = [Some(self.overall(&standings)), Some(self.grid()), self.improvements()];
+        document.add(Level::Main, tables.into_iter().flatten());
+        document.add(Level::Supporting, slices::tables(&self.suite.slices, about.by.as_deref()));
+        let rows = MOST_TASK_ROWS / self.tasks().len().min(MOST_TASKS);
+        let is_brief = self.suite.slices.is_empty() && self.tasks().len() <= MOST_PRINTED_TASKS;
+        let level = if is_brief { Level::Supporting } else { Level::Detail };
+        document
+            .add(level, self.tasks().take(MOST_TASKS).flat_map(|task| task.tables("Task", rows)));
+        Overview::new(summary, document)
     }
 
     pub(super) fn title(&self) -> String {
@@ -82,7 +81,7 @@ impl Ranked {
 
     fn overall(&self, standings: &[Standing]) -> Table {
         let text = self.score_text();
-        let mut table = Builder::new(&standings[..standings.len().min(MOST_ROWS)]);
+        let mut table = TableBuilder::new(&standings[..standings.len().min(MOST_ROWS)]);
         table.number("#", |s| s.rank.map(|rank| rank as f64), |rank| number(rank, 0));
         table.text("Agent", |s| &s.agent);
         table.number("IQM", |s| s.iqm, text);
@@ -110,12 +109,12 @@ impl Ranked {
     fn grid(&self) -> Table {
         let tasks: Vec<&Part> = self.tasks().collect();
         let agents: Vec<_> = self.agents.iter().map(|agent| agent.name.as_str()).collect();
-        slices::grid("Task", &tasks, &agents)
+        slices::grid("Task", "Task", &tasks, &agents)
     }
 
     fn improvements(&self) -> Option<Table> {
         self.pairs.first()?;
-        let mut table = Builder::<Pair>::new(&self.pairs[..self.pairs.len().min(45)]);
+        let mut table = TableBuilder::<Pair>::new(&self.pairs[..self.pairs.len().min(45)]);
         table.text("Agent", |pair| &pair.a);
         table.text("Against", |pair| &pair.b);
         table.number("Probability", |pair| Some(pair.p_improve), |chance| percent(chance, 1));

@@ -226,7 +226,7 @@ for (const [id, action] of Object.entries(actions)) element(id).addEventListener
 
 // The arrows work anywhere but in a table. The other keys scroll the page, unless the viewer has the focus.
 function actionOf({ key, target, altKey, ctrlKey, metaKey, shiftKey }) {
-  if (altKey || ctrlKey || metaKey || shiftKey || target.closest(".scroll, #agent")) return undefined;
+  if (altKey || ctrlKey || metaKey || shiftKey || target.closest(".scroll, .agent")) return undefined;
   const arrows = { ArrowLeft: actions.back, ArrowRight: actions.next };
   if (!target.closest("#viewer") || target.matches("select")) return arrows[key];
   const space = target.matches("button") ? undefined : actions.play;

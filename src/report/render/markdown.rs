@@ -1,35 +1,44 @@
 //! `report.md`, short enough to paste into a pull request.
 
-use super::Report;
-use super::charts::{Chart, Format, Style};
-use super::document::{Document, Limits};
-use super::tables::Table;
-use crate::base::names::one_line;
+use crate::base::names::{clip, one_line};
+use crate::base::notice::Warning;
+use crate::report::charts::{Chart, Format};
+use crate::report::document::{Document, Level, Table};
 
-const LIMITS: Limits = Limits { standings: 100, details: 100, pairs: 45 };
+const MOST_STANDINGS: usize = 100;
+const MOST_DETAILS: usize = 45;
 
-pub fn markdown(report: &Report, charts: &[Chart]) -> String {
-    page(&Document::of(report, &LIMITS), charts, &report.about.style)
-}
-
-pub fn page(document: &Document, charts: &[Chart], style: &Style) -> String {
+pub fn page(document: &Document) -> String {
     let mut blocks = vec![format!("# {}", escape(&document.title)), escape(&document.extent) + "."];
-    let warnings = document.warnings.iter();
-    blocks.extend(warnings.map(|warning| format!("> **Warning:** {}", escape(&warning.message))));
-    blocks.extend(document.standings.iter().map(table));
-    let items: Vec<_> =
-        document.findings.iter().map(|text| format!("- {}", escape(text))).collect();
-    blocks.push(items.join("\n"));
-    if !charts.is_empty() {
+    let mut findings = document.findings.iter().map(|text| escape(text));
+    blocks.extend(findings.next());
+    blocks.extend(document.warnings.iter().map(warning));
+    blocks.extend(document.main_tables().map(|own| table(&own.first(MOST_STANDINGS))));
+    blocks.push(findings.map(|text| format!("- {text}")).collect::<Vec<_>>().join("\n"));
+    if let charts @ [_, ..] = document.drawn_charts() {
         blocks.push("## Charts".into());
-        blocks.extend(charts.iter().map(|chart| link(chart, style.formats[0])));
+        blocks.extend(charts.iter().map(|chart| link(chart, document.style.formats[0])));
     }
-    blocks.extend(document.details.iter().map(table));
+    let details = document.sections.iter().filter(|section| section.level != Level::Main);
+    blocks.extend(details.map(|section| table(&section.table.first(MOST_DETAILS))));
     if let Some(command) = &document.command {
-        blocks.push(format!("## Reproduce\n\n{}", code_block(command)));
+        blocks.push(format!("## Reproduce\n\n{}", code_block(&clip(command, 10_000))));
     }
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n") + "\n"
+}
+
+/// The findings and the main tables, as a section to append to another page.
+pub fn section(document: &Document, most_rows: usize) -> String {
+    let mut blocks = vec![format!("## {}", escape(&document.title))];
+    blocks.extend(document.findings.iter().map(|text| escape(text)));
+    blocks.extend(document.warnings.iter().map(warning));
+    blocks.extend(document.main_tables().map(|own| format!("#{}", table(&own.first(most_rows)))));
+    format!("\n{}\n", blocks.join("\n\n"))
+}
+
+fn warning(warning: &Warning) -> String {
+    format!("> **Warning:** {}", escape(&warning.message))
 }
 
 fn link(chart: &Chart, format: Format) -> String {
@@ -37,17 +46,18 @@ fn link(chart: &Chart, format: Format) -> String {
     format!("{shown}[{}](charts/{})", escape(&chart.title), chart.file_name(format))
 }
 
-pub fn table(table: &Table) -> String {
+fn table(table: &Table) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let columns = || table.columns.iter();
-    let mut text = format!("## {}\n\n", escape_inline(&table.title));
+    let mut text = format!("## {}\n\n", escape_inline(table.heading()));
     text += &line(columns().map(|column| escape_inline(&column.heading)).collect());
-    text +=
-        &line(columns().map(|column| if column.numeric { "--:" } else { ":--" }.into()).collect());
+    text += &line(
+        columns().map(|column| if column.is_text() { ":--" } else { "--:" }.into()).collect(),
+    );
     for row in 0..table.rows() {
-        text += &line(table.row(row).map(|(_, cell)| escape_inline(&cell.text)).collect());
+        text += &line(table.row(row).map(|(_, cell)| escape_inline(&cell.in_full())).collect());
     }
-    format!("{text}\n{}", escape(&table.note)).trim_end().to_owned()
+    format!("{text}\n{}", escape(&table.note())).trim_end().to_owned()
 }
 
 /// Text that stays text anywhere in Markdown, also at the start of a line or in a table's cell.

@@ -41,13 +41,18 @@ function recordBody({ agent, columns }, headings) {
 
 function offerRecords(section, records) {
   const table = section.querySelector("table");
+  const note = section.querySelector(".note");
   const headings = [...table.tHead.rows[0].cells];
-  const allPairs = table.tBodies[0];
-  const choice = Object.assign(document.createElement("select"), { id: "agent", autocomplete: "off" });
+  const all = { body: table.tBodies[0], note: note.textContent };
+  const choice = Object.assign(document.createElement("select"), { className: "agent", autocomplete: "off" });
+  if (section.id === "pairs") choice.id = "agent";
   choice.ariaLabel = "Whose record to show";
   choice.append(new Option("All agents", ""), ...records.map(({ agent }, index) => new Option(agent, index)));
   choice.addEventListener("change", () => {
-    table.tBodies[0].replaceWith(choice.value ? recordBody(records[choice.value], headings) : allPairs);
+    const record = records[choice.value];
+    table.tBodies[0].replaceWith(record ? recordBody(record, headings) : all.body);
+    note.textContent = (record ?? all).note;
+    section.classList.toggle("picked", Boolean(record));
     for (const heading of headings) heading.ariaSort = null;
   });
   section.querySelector("h2").after(choice);
@@ -60,5 +65,7 @@ for (const heading of document.querySelectorAll("th")) {
   heading.addEventListener("click", () => sortBy(heading));
 }
 
-const records = JSON.parse(document.getElementById("records").textContent);
-if (records.length > 1) offerRecords(document.getElementById("pairs"), records);
+for (const script of document.querySelectorAll(".records")) {
+  const records = JSON.parse(script.textContent);
+  if (records.length > 1) offerRecords(script.parentElement, records);
+}

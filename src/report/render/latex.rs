@@ -1,33 +1,29 @@
 //! `standings.tex`: the standings as booktabs tables, to `\input` into a paper.
 
-use super::tables::{Column, Table};
 use crate::base::names::one_line;
+use crate::report::document::{Column, Document, Table};
 
-/// A paper's page has no room for these columns.
-const LEFT_OUT: [&str; 4] = ["IQM", "Min", "Max", "Work/move"];
-
-pub fn latex(title: &str, tables: &[Table]) -> String {
-    let mut text = format!("% {title}\n% Needs \\usepackage{{booktabs}}.\n");
-    for table in tables {
-        text += &tabular(table);
-    }
-    text
+pub fn tables(document: &Document) -> String {
+    let preamble = format!("% {}\n% Needs \\usepackage{{booktabs}}.\n", document.title);
+    document.main_tables().map(tabular).fold(preamble, |text, table| text + &table)
 }
 
 fn tabular(table: &Table) -> String {
-    let columns: Vec<_> =
-        table.columns.iter().filter(|column| !LEFT_OUT.contains(&&*column.heading)).collect();
+    let columns: Vec<_> = table.columns.iter().filter(|column| !column.is_minor).collect();
     let alignment: String =
-        columns.iter().map(|column| if column.numeric { 'r' } else { 'l' }).collect();
-    let mut text =
-        format!("\n% {}\n\\begin{{tabular}}{{{alignment}}}\n\\toprule\n", one_line(&table.title));
+        columns.iter().map(|column| if column.is_text() { 'l' } else { 'r' }).collect();
+    let mut text = format!(
+        "\n% {}\n\\begin{{tabular}}{{{alignment}}}\n\\toprule\n",
+        one_line(table.heading())
+    );
     text += &line(columns.iter().map(|column| escape(&column.heading)));
     text += "\\midrule\n";
     for row in 0..table.rows() {
         text += &line(columns.iter().map(|column| cell(column, row)));
     }
     text += "\\bottomrule\n\\end{tabular}\n";
-    if table.note.is_empty() { text } else { format!("{text}% {}\n", one_line(table.note.trim())) }
+    let note = table.note();
+    if note.is_empty() { text } else { format!("{text}% {}\n", one_line(&note)) }
 }
 
 fn line(cells: impl Iterator<Item = String>) -> String {
@@ -35,12 +31,19 @@ fn line(cells: impl Iterator<Item = String>) -> String {
 }
 
 fn cell(column: &Column, row: usize) -> String {
-    let text = &column.cells[row].text;
-    if !column.numeric {
+    let text = &column.cells[row].in_full();
+    if column.is_text() {
         return escape(text);
     }
-    let signs =
-        [("-", "$-$"), ("+", "$+$"), ("<", "$<$"), (">", "$>$"), ("µ", r"$\mu$"), ("%", r"\%")];
+    let signs = [
+        ("-", "$-$"),
+        ("+", "$+$"),
+        ("<", "$<$"),
+        (">", "$>$"),
+        ("µ", r"$\mu$"),
+        ("±", r"$\pm$"),
+        ("%", r"\%"),
+    ];
     signs.iter().fold(text.clone(), |text, (sign, command)| text.replace(sign, command))
 }
 

@@ -1,0 +1,68 @@
+//! The document of one game's ranking.
+
+use serde_json::{Map, Value};
+
+use super::document::{Document, Level, Table};
+use super::{Report, Summary, Unranked, charts, lost_deals, slices, tables};
+use crate::base::format::count;
+use crate::base::names::{clip, one_line};
+use crate::stats::Standing;
+
+/// The agents that could not play and get a sentence each.
+const MOST_UNRANKED: usize = 100;
+
+/// The part that the terminal shows, which is quick to build.
+pub fn outline(report: &Report) -> Document {
+    let summary = &report.summary;
+    let mut document = Document {
+        title: report.title(),
+        extent: report.extent(),
+        findings: summary.findings.iter().cloned().chain(unranked(summary)).collect(),
+        warnings: summary.warnings.clone(),
+        style: report.about.style.clone(),
+        command: report.about.command.clone(),
+        ..Document::default()
+    };
+    document.add(Level::Main, tables::standings(summary, usize::MAX));
+    document.add(Level::Supporting, tables::metrics(summary));
+    let level = if summary.standings.len() == 2 { Level::Supporting } else { Level::Detail };
+    document.add(level, lost_deals::table(summary));
+    document.add(Level::Supporting, slices::tables(&summary.slices, report.about.by.as_deref()));
+    document
+}
+
+pub fn document(report: &Report) -> Document {
+    let mut document = outline(report);
+    document.sections.extend(tables::pairs(&report.summary));
+    document.charts = charts::standings::charts(report);
+    document.data = data(&report.summary);
+    document
+}
+
+/// A sentence for each agent that could not play.
+fn unranked(summary: &Summary) -> impl Iterator<Item = String> {
+    let sentence = |Unranked { agent, reason }: &Unranked| {
+        format!("{agent} is not ranked: {}", clip(&one_line(reason), 400))
+    };
+    let rest = summary.unranked.len().saturating_sub(MOST_UNRANKED) as u64;
+    let rest = (rest > 0).then(|| format!("Nor are {} more; standings.csv has them.", count(rest)));
+    summary.unranked.iter().take(MOST_UNRANKED).map(sentence).chain(rest)
+}
+
+/// The plain fields of the standings, under their names in the JSON.
+fn data(summary: &Summary) -> Table {
+    let object = |standing: &Standing| match serde_json::to_value(standing) {
+        Ok(Value::Object(fields)) => fields,
+        _ => Map::new(),
+    };
+    let blank =
+        object(&Standing { kind: summary.kind, rank_by: summary.rank_by, ..Standing::default() });
+    let plain = blank.iter().filter(|(_, value)| !value.is_array() && !value.is_object());
+    let fields: Vec<_> = plain.map(|(field, _)| field.as_str()).chain(["unranked"]).collect();
+    let unranked = summary.unranked.iter().map(|Unranked { agent, reason }| {
+        let cells = [("agent", agent), ("unranked", reason)];
+        cells.into_iter().map(|(key, text)| (key.to_owned(), text.as_str().into())).collect()
+    });
+    let objects: Vec<_> = summary.standings.iter().map(object).chain(unranked).collect();
+    Table::of_objects(&fields, &objects)
+}

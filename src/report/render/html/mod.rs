@@ -1,0 +1,207 @@
+//! `report.html`: one file that needs no network, and reads without its scripts too.
+//!
+//! Each part has a limit on its size, and the recorded games get what the others leave of 5 MB.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use askama::Template;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::base::error::{Error, Result};
+use crate::base::names::clip;
+use crate::report::charts::{self, Chart, Format, Style};
+use crate::report::document::{Cell, Content, Document, Level, Link, Table, shown_of};
+use crate::store::suite::Index;
+
+const MOST_ROWS: usize = 1000;
+/// Links to the sections below the charts. A suite's tasks are linked from their table too.
+const MOST_LINKS: usize = 12;
+const MOST_WARNINGS: usize = 100;
+const MOST_TABLE_BYTES: usize = 1_800_000;
+const MOST_CHART_BYTES: usize = 1_600_000;
+const MOST_CSV_BYTES: usize = 300_000;
+const MOST_RECORD_BYTES: usize = 800_000;
+const MOST_REPLAY_BYTES: usize = 3_000_000;
+const PAGE_BYTES: usize = 4_880_000;
+
+/// Gives the recorded games that fit in so many bytes, each as JSON.
+pub type Replays<'a> = &'a dyn Fn(usize) -> Vec<String>;
+
+#[derive(Template)]
+#[template(path = "page.html", config = "src/report/render/html/askama.toml")]
+struct Page<'a> {
+    document: &'a Document,
+    folder: &'a Path,
+    /// Whether a suite's page is two folders up.
+    is_task: bool,
+    main: Vec<PageSection>,
+    details: Vec<PageSection>,
+    figures: Vec<Figure>,
+    /// Each recorded game, as JSON.
+    games: Vec<String>,
+}
+
+/// As much of a section as the page has room for.
+struct PageSection {
+    anchor: String,
+    table: Table,
+    /// Each agent's record, as JSON.
+    records: Vec<String>,
+    is_first_of_pairs: bool,
+}
+
+struct Figure {
+    name: String,
+    wide: String,
+    narrow: String,
+    csv: Option<String>,
+}
+
+/// The page for `folder`, which its links start from.
+pub fn page(document: &Document, folder: &Path, replays: Replays) -> Result<String> {
+    let (main, details) = sections(document);
+    let mut page = Page {
+        document,
+        folder,
+        is_task: is_task(folder),
+        main,
+        details,
+        figures: figures(document.drawn_charts(), &document.style)?,
+        games: Vec::new(),
+    };
+    let text = page.text()?;
+    page.games = replays(PAGE_BYTES.saturating_sub(text.len()).min(MOST_REPLAY_BYTES));
+    if page.games.is_empty() { Ok(text) } else { page.text() }
+}
+
+impl Page<'_> {
+    fn text(&self) -> Result<String> {
+        self.render().map_err(|error| Error::new(format!("can't make report.html: {error}")))
+    }
+
+    fn address(&self, cell: &Cell) -> Option<String> {
+        cell.links.iter().find_map(|link| match link {
+            Link::Run(run) => address_of_run(run, self.folder),
+            Link::Section(title) => {
+                let mut sections = self.main.iter().chain(&self.details);
+                let section = sections.find(|section| section.table.title == *title)?;
+                Some(format!("#{}", section.anchor))
+            }
+        })
+    }
+}
+
+fn is_task(folder: &Path) -> bool {
+    let Ok(folder) = folder.canonicalize() else { return false };
+    let tasks = folder.parent().filter(|parent| parent.ends_with("tasks"));
+    tasks.and_then(Path::parent).is_some_and(Index::exists)
+}
+
+/// A run's page, if it is in or beside `folder`. A longer way would give away the machine's paths.
+fn address_of_run(run: &Path, folder: &Path) -> Option<String> {
+    let page = run.join("report.html").canonicalize().ok()?;
+    let way = pathdiff::diff_paths(page, folder.canonicalize().ok()?)?;
+    let steps: Vec<_> = way.iter().map(|step| step.to_str()).collect::<Option<_>>()?;
+    let escape = |byte: u8| match byte.is_ascii_alphanumeric() || b"-_./".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    (!steps.starts_with(&["..", ".."])).then(|| steps.join("/").bytes().map(escape).collect())
+}
+
+/// The main sections and the others. Each may take half of the room that is left.
+fn sections(document: &Document) -> (Vec<PageSection>, Vec<PageSection>) {
+    let (mut main, mut details) = (Vec::new(), Vec::new());
+    let mut anchors = BTreeSet::new();
+    let mut room = MOST_TABLE_BYTES;
+    let mut room_for_records = MOST_RECORD_BYTES;
+    let first_of_pairs = document.sections.iter().position(|section| !section.records.is_empty());
+    for (place, section) in document.sections.iter().enumerate() {
+        let table = &section.table;
+        let sizes = (0..table.rows().min(MOST_ROWS)).map(|row| row_bytes(table, row));
+        let mut share = if place == 0 { room * 9 / 10 } else { room / 2 };
+        let taken: Vec<_> = sizes.take_while(|&bytes| spend(&mut share, bytes)).collect();
+        room -= taken.iter().sum::<usize>();
+        let records = section.records.iter().map(|(agent, table)| record(agent, table));
+        let records = records.take_while(|json| spend(&mut room_for_records, json.len()));
+        let mut anchor = anchor(table.heading());
+        if !anchors.insert(anchor.clone()) {
+            anchor = format!("{anchor}_{place}");
+        }
+        if section.level == Level::Main { &mut main } else { &mut details }.push(PageSection {
+            anchor,
+            table: table.first(taken.len()),
+            records: records.collect(),
+            is_first_of_pairs: first_of_pairs == Some(place),
+        });
+    }
+    (main, details)
+}
+
+/// Takes `bytes` from `room`, if it has them.
+fn spend(room: &mut usize, bytes: usize) -> bool {
+    room.checked_sub(bytes).map(|left| *room = left).is_some()
+}
+
+/// At most about so many bytes of the page.
+fn row_bytes(table: &Table, row: usize) -> usize {
+    let escaped = |text: &str| text.len() + 4 * text.matches(['"', '\'', '<', '>', '&']).count();
+    let cells =
+        table.row(row).map(|(_, cell)| 42 + escaped(&cell.in_full()) + 40 * cell.links.len());
+    cells.sum()
+}
+
+fn figures(charts: &[Chart], style: &Style) -> Result<Vec<Figure>> {
+    let mut figures = Vec::new();
+    let mut bytes = 0;
+    let natural = Style { size: None, ..style.clone() };
+    for chart in charts {
+        let figure = Figure {
+            name: chart.name.clone(),
+            wide: String::from_utf8_lossy(&chart.encode(Format::Svg, &natural)?).into(),
+            narrow: chart.narrow_svg(style.theme)?,
+            csv: Some(chart.csv()).filter(|csv| csv.len() <= MOST_CSV_BYTES),
+        };
+        let size =
+            figure.wide.len() + figure.narrow.len() + figure.csv.as_ref().map_or(0, String::len);
+        if bytes + size <= MOST_CHART_BYTES {
+            bytes += size;
+            figures.push(figure);
+        }
+    }
+    Ok(figures)
+}
+
+/// An agent's record: each column's heading, and its cells' texts and sort keys. The first column,
+/// which is the agent, is given once.
+fn record(agent: &str, table: &Table) -> String {
+    let columns = table.columns.iter().skip(1).map(|column| {
+        let cells: Vec<_> = column.cells.iter().map(|cell| (cell.in_full(), cell.key)).collect();
+        (&column.heading, cells)
+    });
+    let columns: Vec<_> = columns.collect();
+    script_json(&json!({ "agent": agent, "columns": columns, "note": table.note() }))
+}
+
+/// JSON that is safe inside a `<script>`.
+pub fn script_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default().replace('<', "\\u003c")
+}
+
+/// A heading as the id that links to it. The prefix keeps it apart from the viewer's ids.
+fn anchor(heading: &str) -> String {
+    let words = heading.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "-");
+    format!("table-{words}")
+}
+
+/// About how many characters wide a table is, which decides its type size on paper.
+fn characters(table: &Table) -> usize {
+    let widths = table.columns.iter().map(|column| {
+        let words = column.heading.split(' ');
+        let texts = column.cells.iter().map(Cell::in_full).chain(words.map(String::from));
+        2 + texts.map(|text| text.chars().count()).max().unwrap_or(0).min(28)
+    });
+    widths.sum()
+}
