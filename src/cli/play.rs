@@ -69,7 +69,7 @@ impl Args {
             agents.push(flags::agent("--agent", self.agent.as_deref().unwrap_or(usual))?);
         }
         let seed = self.seed.unwrap_or_else(|| whim.below(1_000_000) as u64);
-        let flags = ConfigFlags { seed: Some(seed.to_string()), ..ConfigFlags::default() };
+        let flags = ConfigFlags::default().with("seed", [seed.to_string()]);
         let mut setup = self.game.setup(registry, &*rules, flags, agents, seats)?;
         if self.two_players && setup.arena.clone().session().has_secrets() {
             bail!(
@@ -136,7 +136,7 @@ fn farewell(Live { setup, record, .. }: &Live, flags: &GameFlags) -> String {
             config.agents[usize::from(agent.unwrap_or(ADVISER))].spec(),
         ]);
     }
-    words.extend(flags.clocks().words());
+    words.extend(flags.with_times(ConfigFlags::default()).words());
     words.extend(["--seed".into(), config.seed.to_string(), "--deal".into(), deal.to_string()]);
     format!(
         "{}\n{}\nThis was seed {}, deal {deal}. To watch an agent on the same luck:\n  {}",

@@ -88,18 +88,14 @@ pub(super) struct Findings {
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let bot = Entrant::parse(&self.spec, Place::named(&self.spec))?;
+        let flags = flags::ConfigFlags::default()
+            .with("games", self.games)
+            .with("seed", self.seed)
+            .with("move_time", self.move_time.clone())
+            .with("move_limit", self.move_limit);
         if self.host.is_some() {
-            let Self { host, games, seed, move_time, move_limit, game_limit, json, .. } = self;
-            let flags = flags::ConfigFlags {
-                host,
-                games,
-                seed,
-                move_time,
-                move_limit,
-                game_limit,
-                ..Default::default()
-            };
-            return probe_host::probe(&bot, &flags)?.show("The host", json);
+            let flags = flags.with("host", self.host).with("game_limit", self.game_limit);
+            return probe_host::probe(&bot, &flags)?.show("The host", self.json);
         }
         if !bot.is_external() {
             bail!(
@@ -107,7 +103,7 @@ impl Args {
                 self.spec
             );
         }
-        let Self { game, games, seed, move_time, move_limit, clock, .. } = self;
+        let Self { game, move_time, clock, .. } = self;
         let Some(game) = game.or_else(|| bot.is_engine().then(|| "chess".into())) else {
             bail!("name a game to try the bot on, as in --game connect4");
         };
@@ -119,8 +115,7 @@ impl Args {
             .into_iter()
             .take(rules.seats())
             .collect();
-        let flags =
-            flags::ConfigFlags { games, seed, move_time, move_limit, clock, ..Default::default() };
+        let flags = flags.with("move_time", move_time).with("clock", clock);
         let mut config = flags.apply(Config {
             agents,
             // It then has one seat in each game, and the first in the first.

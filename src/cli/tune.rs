@@ -64,7 +64,7 @@ struct Outcome<'a> {
 
 impl Args {
     pub fn execute(mut self, registry: &Registry) -> Result<Exit> {
-        let [agent] = &std::mem::take(&mut self.flags.agents)[..] else {
+        let [agent] = &self.flags.take("agents")[..] else {
             bail!("--agent: name one agent to tune, and put its opponents in the config");
         };
         let tuning =

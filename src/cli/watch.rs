@@ -76,14 +76,12 @@ impl Args {
             agents.push(usual_agent(&*rules)?);
         }
         let seats = (0..rules.seats()).map(|seat| Some((seat % agents.len()) as AgentId)).collect();
-        let flags = ConfigFlags {
-            seed: Some(self.seed.to_string()),
-            book: self.book,
-            clock: self.clock,
-            openings: self.openings,
-            max_moves: self.max_moves,
-            ..ConfigFlags::default()
-        };
+        let flags = ConfigFlags::default()
+            .with("seed", [self.seed.to_string()])
+            .with("book", self.book)
+            .with("clock", self.clock)
+            .with("openings", self.openings)
+            .with("max_moves", self.max_moves);
         let live = Live::start(self.game.setup(registry, &*rules, flags, agents, seats)?)?;
         if !tui::is_available() {
             return print(live);
@@ -105,9 +103,8 @@ impl GameFlags {
         registry.rules(&format!("{spec}{separator}marks={marks}"), &Place::named("--marks"))
     }
 
-    pub fn clocks(&self) -> ConfigFlags {
-        let (move_time, move_limit) = (self.move_time.clone(), self.move_limit.clone());
-        ConfigFlags { move_time, move_limit, ..ConfigFlags::default() }
+    pub fn with_times(&self, flags: ConfigFlags) -> ConfigFlags {
+        flags.with("move_time", self.move_time.clone()).with("move_limit", self.move_limit.clone())
     }
 
     pub fn setup(
@@ -118,8 +115,7 @@ impl GameFlags {
         agents: Vec<Entrant>,
         seats: Vec<Option<AgentId>>,
     ) -> Result<Setup> {
-        let ConfigFlags { move_time, move_limit, .. } = self.clocks();
-        let mut config = ConfigFlags { move_time, move_limit, ..flags }.config(None)?;
+        let mut config = self.with_times(flags).config(None)?;
         config.agents = agents;
         let arena = rules.arena(registry, &mut config)?;
         config.game = Some(rules.spec(false));

@@ -2,20 +2,143 @@
 
 use std::sync::Arc;
 
-use super::schema::{BotTable, EngineTable, HostedTable, keys};
-use super::{Config, ENGINE_OPTION, Entrant, Node, Place, Places, Sweep, Tunable};
+use serde_json::{Value, json};
+
+use super::schema::{self, TableKey};
+use super::{
+    Config, ENGINE_OPTION, EXEC, Entrant, HOSTED, KEYS, Node, Place, Places, Range, Sweep, Tunable,
+    UCI,
+};
 use crate::base::error::Result;
 use crate::base::limits::AGENTS_IN_A_RUN;
 use crate::base::names;
 
 const EXAMPLE: &str = r#"{ kind = "mcts", simulations = [100, 1000] }"#;
 
-pub fn read(agents: &Node, config: &mut Config) -> Result<()> {
+/// What the table of a bot, an engine or a hosted agent has given so far.
+struct AgentTable<'a> {
+    agent: Entrant,
+    options: Vec<Axis<'a>>,
+    params: Vec<&'a Node>,
+}
+
+type ReadKey = for<'a> fn(&'a Node, &mut AgentTable<'a>) -> Result<()>;
+
+/// The keys of the tables of agents that are not built in, each after the kinds that have it.
+const AGENT_KEYS: &[(&[&str], TableKey<ReadKey>)] = &[
+    (
+        &[EXEC, UCI],
+        TableKey::new("command", "One line, or a list of words", schema::command, |node, table| {
+            node.command().map(|words| table.agent.command = words)
+        }),
+    ),
+    (
+        &[EXEC, UCI],
+        TableKey::new(
+            "dir",
+            "Where it runs, relative to the config",
+            schema::string,
+            |node, table| node.text().map(|dir| table.agent.dir = Some(dir.into())),
+        ),
+    ),
+    (
+        &[EXEC, UCI],
+        TableKey::new(
+            "env",
+            "Environment variables. Their values are never stored",
+            || schema::map_of(schema::scalar()),
+            |node, table| {
+                for variable in node.table(r#"env = { LEVEL = "3" }"#)? {
+                    table.agent.env.insert(variable.key.clone(), variable.text()?.into());
+                }
+                Ok(())
+            },
+        ),
+    ),
+    (
+        &[HOSTED],
+        TableKey::new(
+            "text",
+            "What the host is told of this agent",
+            schema::string,
+            |node, table| node.text().map(|text| table.agent.text = text.into()),
+        ),
+    ),
+    (
+        &[EXEC, UCI, HOSTED],
+        TableKey::new("params", "Values for its {placeholders}", sweeps_schema, |node, table| {
+            node.table("params = { width = [2, 4] }").map(|params| table.params.extend(params))
+        }),
+    ),
+    (
+        &[UCI],
+        TableKey::new("options", "The engine's own options", sweeps_schema, |node, table| {
+            let options = node.table("options = { Hash = 16 }")?;
+            table.options.extend(options.iter().map(Axis::engine_option));
+            Ok(())
+        }),
+    ),
+    (&[UCI], TableKey::new("depth", "Half-moves to search", sweep_schema, read_option)),
+    (&[UCI], TableKey::new("nodes", "Nodes to search", sweep_schema, read_option)),
+    (
+        &[UCI],
+        TableKey::new("move_time", "Time per move, in place of a clock", sweep_schema, read_option),
+    ),
+];
+
+fn keys_of(kind: &str) -> impl Iterator<Item = &'static TableKey<ReadKey>> + Clone {
+    AGENT_KEYS.iter().filter(move |(kinds, _)| kinds.contains(&kind)).map(|(_, key)| key)
+}
+
+fn read_option<'a>(node: &'a Node, table: &mut AgentTable<'a>) -> Result<()> {
+    table.options.push(Axis::option(node));
+    Ok(())
+}
+
+/// One value, a list with an agent for each value, or a range to tune.
+fn sweep_schema() -> Value {
+    schema::any_of([schema::scalar(), schema::list_of(schema::scalar()), Range::schema()])
+}
+
+fn sweeps_schema() -> Value {
+    schema::map_of(sweep_schema())
+}
+
+pub(super) fn schema() -> Value {
+    let table = |kind: &str, required: &str| {
+        let keys = keys_of(kind).map(TableKey::property);
+        schema::table(
+            [("kind", json!({ "const": kind }))].into_iter().chain(keys),
+            &["kind", required],
+        )
+    };
+    let kind = json!({
+        "description": "`topseed list` shows the kinds and their options",
+        "type": "string",
+        "not": { "enum": [EXEC, HOSTED, UCI] },
+    });
+    let built_in = json!({ "properties": { "kind": kind }, "required": ["kind"] });
+    let spec = json!({
+        "description": "KIND[:key=value,...], exec:COMMAND, uci:COMMAND or hosted:TEXT",
+        "type": "string",
+    });
+    let agent = schema::any_of([
+        spec.clone(),
+        table(EXEC, "command"),
+        table(UCI, "command"),
+        table(HOSTED, "text"),
+        schema::with(sweeps_schema(), built_in),
+    ]);
+    schema::any_of([json!({ "type": "array", "items": spec }), schema::map_of(agent)])
+}
+
+pub(super) fn read(agents: &Node, config: &mut Config) -> Result<()> {
     // A plain list of specs, as flags give them.
     if let Some(specs) = agents.list() {
-        return specs
-            .iter()
-            .try_for_each(|spec| add(config, Entrant::parse(spec.text()?, spec.place.clone())?));
+        return specs.iter().try_for_each(|spec| {
+            let entrant = Entrant::parse(spec.text()?, spec.place.clone())?;
+            if spec.is_from_file() { add(config, entrant) } else { config.add_agent(entrant) }
+        });
     }
     for node in agents.table("[agents] with a line for each: name = \"mcts\"")? {
         if let Ok(spec) = node.text() {
@@ -51,7 +174,7 @@ fn refuse_misplaced_key(node: &Node, value: &str) -> Result<()> {
     let setting = value.starts_with(|c: char| c.is_ascii_digit())
         || ["true", "false", "all"].contains(&value);
     let is_path = node.key == "book" && value.contains('.') && !value.contains(':');
-    if (setting || is_path || node.key == "game") && keys::<Config>().contains(&node.key) {
+    if (setting || is_path || node.key == "game") && KEYS.iter().any(|key| key.name == node.key) {
         let message =
             format!("`{}` is below [agents], so it names an agent; move it above", node.key);
         return Err(node.place.error(message));
@@ -101,10 +224,8 @@ pub(super) fn sweep(node: &Node) -> Result<Vec<Entrant>> {
     };
     table.iter().for_each(|entry| template.places.set(&entry.key, entry.place.clone()));
     let others = table.iter().filter(|entry| entry.key != "kind");
-    let axes = if template.is_external() {
-        read_command(others, &mut template)?
-    } else if template.is_hosted() {
-        read_text(others, &mut template)?
+    let axes = if template.is_external() || template.is_hosted() {
+        read_keys(others, &mut template)?
     } else {
         others.map(Axis::option).collect()
     };
@@ -144,62 +265,28 @@ pub(super) fn sweep(node: &Node) -> Result<Vec<Entrant>> {
     (0..count).map(combination).collect()
 }
 
-/// Reads the keys of a bot or an engine, and returns its options and then its `params`.
-fn read_command<'a>(
+/// Reads the keys of a bot, an engine or a hosted agent, and returns its options and then its `params`.
+fn read_keys<'a>(
     entries: impl Iterator<Item = &'a Node>,
-    bot: &mut Entrant,
+    template: &mut Entrant,
 ) -> Result<Vec<Axis<'a>>> {
-    let mut axes = Vec::new();
-    let mut params = Vec::new();
-    let known = if bot.is_engine() { keys::<EngineTable>() } else { keys::<BotTable>() };
+    let mut table = AgentTable { agent: template.clone(), options: Vec::new(), params: Vec::new() };
     for entry in entries {
-        entry.expect_key(&known)?;
-        match entry.key.as_str() {
-            "command" => bot.command = entry.command()?,
-            "dir" => bot.dir = Some(entry.text()?.into()),
-            "params" => params.extend(entry.table("params = { width = [2, 4] }")?),
-            "options" => {
-                axes.extend(
-                    entry.table("options = { Hash = 16 }")?.iter().map(Axis::engine_option),
-                );
-            }
-            "env" => {
-                for variable in entry.table(r#"env = { LEVEL = "3" }"#)? {
-                    bot.env.insert(variable.key.clone(), variable.text()?.into());
-                }
-            }
-            _ => axes.push(Axis::option(entry)),
-        }
+        (entry.key_among(keys_of(&template.kind), |key| key.name)?.read)(entry, &mut table)?;
     }
-    if bot.command.is_empty() {
-        return Err(bot
-            .places
-            .whole()
-            .error(r#"this bot has no `command`; add command = "./bot""#));
+    let AgentTable { agent, mut options, params } = table;
+    let (key, words, example) = match agent.is_hosted() {
+        true => ("text", std::slice::from_ref(&agent.text), "new.npz"),
+        false => ("command", &agent.command[..], "./bot"),
+    };
+    if !agent.places.has(key) {
+        let message = format!(r#"this agent has no `{key}`; add one, as in {key} = "{example}""#);
+        return Err(agent.places.whole().error(message));
     }
-    check_placeholders(&bot.command, &params, bot.places.of("command"))?;
-    axes.extend(params.into_iter().map(Axis::placeholder));
-    Ok(axes)
-}
-
-/// Reads a hosted agent's keys, and returns its `params`.
-fn read_text<'a>(
-    entries: impl Iterator<Item = &'a Node>,
-    agent: &mut Entrant,
-) -> Result<Vec<Axis<'a>>> {
-    let mut params = Vec::new();
-    let mut text = None;
-    for entry in entries {
-        entry.expect_key(&keys::<HostedTable>())?;
-        match entry.key.as_str() {
-            "text" => text = Some(entry.text()?),
-            _ => params.extend(entry.table("params = { step = [100, 200] }")?),
-        }
-    }
-    let missing = r#"this agent has no `text`; add what the host is told, as in text = "new.npz""#;
-    agent.text = text.ok_or_else(|| agent.places.whole().error(missing))?.into();
-    check_placeholders(std::slice::from_ref(&agent.text), &params, agent.places.of("text"))?;
-    Ok(params.into_iter().map(Axis::placeholder).collect())
+    check_placeholders(words, &params, agent.places.of(key))?;
+    options.extend(params.into_iter().map(Axis::placeholder));
+    *template = agent;
+    Ok(options)
 }
 
 fn check_placeholders(words: &[String], params: &[&Node], place: &Place) -> Result<()> {

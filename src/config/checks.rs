@@ -2,14 +2,76 @@
 
 use std::time::Duration;
 
+use serde_json::{Value, json};
 use topseed_games::suggest;
 
-use super::schema::{ComparisonTable, FloorsTable, keys};
-use super::{Config, Criteria, Node, Place, value, whole_number};
+use super::schema::{self, TableKey};
+use super::{Config, Criteria, Node, Place, criteria, value, whole_number};
 use crate::base::error::Result;
 use crate::model::RankBy;
 
 const RATE: &str = "{ max_tile = 2048, rate = 0.75 }";
+
+const ROLES: [&str; 2] = ["candidate", "baseline"];
+
+type ReadFloor = fn(&CheckReader, &Node) -> Result<Floor>;
+
+/// The keys that go with `agent`.
+const FLOORS: &[TableKey<ReadFloor>] = &[
+    TableKey::new("min_mean", "The least mean score", schema::number, |reader, node| {
+        reader.mean(node, Limit::AtLeast)
+    }),
+    TableKey::new("max_mean", "The greatest mean score", schema::number, |reader, node| {
+        reader.mean(node, Limit::AtMost)
+    }),
+    TableKey::new(
+        "min_rate",
+        "How often a metric must reach a level",
+        rate_schema,
+        |reader, node| reader.rate(node, Limit::AtLeast),
+    ),
+    TableKey::new(
+        "max_rate",
+        "How often a metric may reach a level",
+        rate_schema,
+        |reader, node| reader.rate(node, Limit::AtMost),
+    ),
+    TableKey::new("max_losses", "The games that it may lose", schema::count, |reader, node| {
+        reader.losses(node)
+    }),
+    TableKey::new("max_time_per_move", "Its longest mean time", schema::time, |reader, node| {
+        reader.time_per_move(node)
+    }),
+];
+
+fn rate_schema() -> Value {
+    let rate = json!({ "type": "number", "minimum": 0, "maximum": 1 });
+    let shape = json!({
+        "properties": { "rate": rate },
+        "required": ["rate"],
+        "minProperties": 2,
+        "maxProperties": 2,
+    });
+    schema::with(schema::map_of(schema::number()), shape)
+}
+
+pub(super) fn schema() -> Value {
+    let agent = json!({ "description": "An agent's name, or a spec", "type": "string" });
+    let roles = ROLES.into_iter().map(|role| (role, agent.clone()));
+    let comparison = roles.chain(criteria::KEYS.iter().map(TableKey::property));
+    let floors =
+        [("agent", schema::string())].into_iter().chain(FLOORS.iter().map(TableKey::property));
+    let tables = [schema::table(comparison, &ROLES), schema::table(floors, &["agent"])];
+    json!({ "type": "array", "items": schema::any_of(tables) })
+}
+
+fn comparison_keys() -> Vec<&'static str> {
+    ROLES.into_iter().chain(criteria::KEYS.iter().map(|key| key.name)).collect()
+}
+
+fn floor_keys() -> Vec<&'static str> {
+    ["agent"].into_iter().chain(FLOORS.iter().map(|key| key.name)).collect()
+}
 
 pub enum CheckTable {
     Comparison { agents: [Named; 2], criteria: Criteria },
@@ -53,13 +115,13 @@ pub struct CheckReader<'a> {
 
 impl CheckReader<'_> {
     pub fn tables(&self) -> Result<Vec<CheckTable>> {
-        self.config.checks.iter().map(|table| self.table(table)).collect()
+        self.config.check.iter().map(|table| self.table(table)).collect()
     }
 
     fn table(&self, table: &Node) -> Result<CheckTable> {
         let entries = table.table("[[check]]")?;
-        let known = [keys::<ComparisonTable>(), keys::<FloorsTable>()].concat();
-        entries.iter().try_for_each(|entry| entry.expect_key(&known))?;
+        let known = [comparison_keys(), floor_keys()].concat();
+        entries.iter().try_for_each(|entry| entry.key_among(&known, |key| key).map(drop))?;
         match find(entries, "agent") {
             Some(agent) => self.floors(agent, entries),
             None => comparison(table, entries),
@@ -67,46 +129,45 @@ impl CheckReader<'_> {
     }
 
     fn floors(&self, agent: &Node, entries: &[Node]) -> Result<CheckTable> {
-        if let Some(Node { key, place, .. }) = stray(entries, &keys::<FloorsTable>()) {
+        if let Some(Node { key, place, .. }) = stray(entries, &floor_keys()) {
             let fix = "move it to a [[check]] with `candidate` and `baseline`";
             return Err(place.error(format!("`{key}` doesn't go with `agent`; {fix}")));
         }
         let floors = entries.iter().filter(|entry| entry.key != "agent");
-        let floors: Vec<_> = floors.map(|entry| self.floor(entry)).collect::<Result<_>>()?;
+        let floor = |entry: &Node| (entry.key_among(FLOORS, |key| key.name)?.read)(self, entry);
+        let floors: Vec<_> = floors.map(floor).collect::<Result<_>>()?;
         if floors.is_empty() {
-            let keys = keys::<FloorsTable>()[1..].join(", ");
+            let keys = floor_keys()[1..].join(", ");
             return Err(agent.place.error(format!("this check has no floor; add one of: {keys}")));
         }
         let agent = self.config.require_agent(agent.text()?, &agent.place)?;
         Ok(CheckTable::Floors { agent, floors })
     }
 
-    fn floor(&self, entry: &Node) -> Result<Floor> {
-        let limit = if entry.key.starts_with("min") { Limit::AtLeast } else { Limit::AtMost };
+    fn mean(&self, entry: &Node, limit: fn(f64) -> Limit) -> Result<Floor> {
         let has_scores = self.seats == 1 || self.config.rank_by == Some(RankBy::Score);
-        let refusal = match entry.key.as_str() {
-            "min_mean" | "max_mean" => match parse(entry, value::<f64>)? {
-                mean if has_scores || (0.0..=1.0).contains(&mean) => {
-                    return Ok(Floor::Mean(limit(mean)));
-                }
-                _ => {
-                    "by wins the mean is points per game; use a number from 0 to 1, or rank by score"
-                }
-            },
-            "max_losses" if self.seats == 1 => {
-                "a solo game has no losses; use min_rate = { score = 100, rate = 1 }"
-            }
-            "max_losses" => {
-                return parse(entry, |key, text| whole_number(key, text, 0, u64::MAX))
-                    .map(Floor::Losses);
-            }
-            "max_time_per_move" if self.config.referee.is_some() => {
-                "a referee doesn't report the time of moves; remove `max_time_per_move`"
-            }
-            "max_time_per_move" => return parse(entry, value).map(Floor::TimePerMove),
-            _ => return self.rate(entry, limit),
-        };
-        Err(entry.place.error(refusal))
+        let mean = entry.parse(value)?;
+        if !has_scores && !(0.0..=1.0).contains(&mean) {
+            let fix = "use a number from 0 to 1, or rank by score";
+            return Err(entry.place.error(format!("by wins the mean is points per game; {fix}")));
+        }
+        Ok(Floor::Mean(limit(mean)))
+    }
+
+    fn losses(&self, entry: &Node) -> Result<Floor> {
+        if self.seats == 1 {
+            let fix = "use min_rate = { score = 100, rate = 1 }";
+            return Err(entry.place.error(format!("a solo game has no losses; {fix}")));
+        }
+        entry.parse(|key, text| whole_number(key, text, 0, u64::MAX)).map(Floor::Losses)
+    }
+
+    fn time_per_move(&self, entry: &Node) -> Result<Floor> {
+        if self.config.referee.is_some() {
+            let message = "a referee doesn't report the time of moves; remove `max_time_per_move`";
+            return Err(entry.place.error(message));
+        }
+        entry.parse(value).map(Floor::TimePerMove)
     }
 
     fn rate(&self, entry: &Node, limit: fn(f64) -> Limit) -> Result<Floor> {
@@ -124,8 +185,8 @@ impl CheckReader<'_> {
             let fix = suggest(&metric.key, &known);
             return Err(place.error(format!("unknown metric `{}`; {fix}", metric.key)));
         }
-        let level = parse(metric, value)?;
-        let rate = parse(rate, value)?;
+        let level = metric.parse(value)?;
+        let rate = rate.parse(value)?;
         if !(0.0..=1.0).contains(&rate) {
             return Err(place.error("`rate` is a share of the games; use a number from 0 to 1"));
         }
@@ -134,7 +195,7 @@ impl CheckReader<'_> {
 }
 
 fn comparison(table: &Node, entries: &[Node]) -> Result<CheckTable> {
-    if let Some(Node { key, place, .. }) = stray(entries, &keys::<ComparisonTable>()) {
+    if let Some(Node { key, place, .. }) = stray(entries, &comparison_keys()) {
         return Err(place.error(format!("`{key}` is a floor; put it in a [[check]] with `agent`")));
     }
     let criteria = criteria(entries)?;
@@ -155,9 +216,8 @@ fn criteria(entries: &[Node]) -> Result<Criteria> {
         return Err(entry.place.error("`bounds` stands in place of `tolerance`; keep one"));
     }
     let mut criteria = Criteria::default();
-    for entry in entries.iter().filter(|entry| Criteria::KEYS.contains(&entry.key.as_str())) {
-        let parts: Vec<_> = entry.items().iter().map(Node::text).collect::<Result<_>>()?;
-        criteria.set(&entry.key, &parts.join(","), entry.place.clone())?;
+    for entry in entries.iter().filter(|entry| Criteria::has_key(&entry.key)) {
+        criteria.take(entry)?;
     }
     Ok(criteria)
 }
@@ -167,10 +227,6 @@ fn find<'a>(entries: &'a [Node], key: &str) -> Option<&'a Node> {
 }
 
 /// An entry that belongs to the other kind of table.
-fn stray<'a>(entries: &'a [Node], keys: &[String]) -> Option<&'a Node> {
-    entries.iter().find(|entry| !keys.contains(&entry.key))
-}
-
-fn parse<T>(entry: &Node, read: impl Fn(&str, &str) -> Result<T>) -> Result<T> {
-    read(&entry.key, entry.text()?).map_err(|error| entry.place.blame(error))
+fn stray<'a>(entries: &'a [Node], keys: &[&str]) -> Option<&'a Node> {
+    entries.iter().find(|entry| !keys.contains(&entry.key.as_str()))
 }

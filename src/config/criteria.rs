@@ -1,6 +1,10 @@
 //! How a comparison is judged. Flags, `[[check]]` tables and code all go through one setter.
 
-use super::{Margin, Place, value, whole_number};
+use strum::{EnumString, IntoStaticStr, VariantNames};
+
+use super::schema::{self, TableKey};
+use super::values::choice;
+use super::{Margin, Node, Place, value, whole_number};
 use crate::base::error::{Result, bail};
 use crate::base::limits::GAMES_IN_A_RUN;
 
@@ -20,7 +24,8 @@ pub struct Criteria {
     pub max_games: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "lowercase")]
 pub enum EloModel {
     #[default]
     Logistic,
@@ -29,14 +34,12 @@ pub enum EloModel {
 
 impl EloModel {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Logistic => "logistic",
-            Self::Normalized => "normalized",
-        }
+        self.into()
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
 pub enum ForfeitRule {
     /// The candidate's forfeit fails it, and another's leaves it unjudged.
     Fail,
@@ -44,35 +47,70 @@ pub enum ForfeitRule {
     Count,
 }
 
-impl Criteria {
-    pub const KEYS: [&str; 7] =
-        ["tolerance", "bounds", "elo_model", "alpha", "beta", "forfeits", "max_games"];
+type ReadKey = fn(&Node, &mut Criteria) -> Result<()>;
 
-    /// Sets one of the [`KEYS`](Self::KEYS), written as on the command line.
-    pub fn set(&mut self, key: &str, text: &str, place: Place) -> Result<()> {
-        match key {
-            "tolerance" => self.margin = Margin::tolerance(text, place)?,
-            "bounds" => self.margin = Margin::bounds(text, place)?,
-            _ => self.assign(key, text.trim()).map_err(|error| place.blame(error))?,
-        }
-        Ok(())
+pub(super) const KEYS: &[TableKey<ReadKey>] = &[
+    TableKey::new(
+        "tolerance",
+        r#"The drop that must not pass: Elo, points, or a share such as "5%""#,
+        schema::scalar,
+        |node, to| Margin::tolerance(node.text()?, node.place.clone()).map(|it| to.margin = it),
+    ),
+    TableKey::new(
+        "bounds",
+        "The difference that should fail, and the one that should pass",
+        || schema::one_or_list(schema::scalar()),
+        |node, to| {
+            Margin::bounds(&node.texts()?.join(","), node.place.clone()).map(|it| to.margin = it)
+        },
+    ),
+    TableKey::new(
+        "elo_model",
+        "What `tolerance` and `bounds` are in, with two seats",
+        schema::choice::<EloModel>,
+        |node, to| node.parse(choice).map(|model| to.elo_model = Some(model)),
+    ),
+    TableKey::new(
+        "alpha",
+        "The rate of false passes. By default 0.05",
+        schema::number,
+        |node, to| node.parse(risk).map(|rate| to.alpha = Some(rate)),
+    ),
+    TableKey::new(
+        "beta",
+        "The rate of false fails. By default 0.05",
+        schema::number,
+        |node, to| node.parse(risk).map(|rate| to.beta = Some(rate)),
+    ),
+    TableKey::new(
+        "forfeits",
+        "With `count`, a forfeit is a lost game like any other",
+        schema::choice::<ForfeitRule>,
+        |node, to| node.parse(choice).map(|rule| to.forfeits = Some(rule)),
+    ),
+    TableKey::new(
+        "max_games",
+        "The games after which it is inconclusive",
+        schema::count,
+        |node, to| {
+            let games = node.parse(|key, text| whole_number(key, text, 2, GAMES_IN_A_RUN));
+            games.map(|games| to.max_games = Some(games))
+        },
+    ),
+];
+
+impl Criteria {
+    pub fn has_key(name: &str) -> bool {
+        KEYS.iter().any(|key| key.name == name)
     }
 
-    fn assign(&mut self, key: &str, text: &str) -> Result<()> {
-        match (key, text) {
-            ("elo_model", "logistic") => self.elo_model = Some(EloModel::Logistic),
-            ("elo_model", "normalized") => self.elo_model = Some(EloModel::Normalized),
-            ("elo_model", _) => {
-                bail!("`elo_model` can't be `{text}`; use `logistic` or `normalized`")
-            }
-            ("forfeits", "fail") => self.forfeits = Some(ForfeitRule::Fail),
-            ("forfeits", "count") => self.forfeits = Some(ForfeitRule::Count),
-            ("forfeits", _) => bail!("`forfeits` can't be `{text}`; use `fail` or `count`"),
-            ("alpha", _) => self.alpha = Some(risk(key, text)?),
-            ("beta", _) => self.beta = Some(risk(key, text)?),
-            _ => self.max_games = Some(whole_number(key, text, 2, GAMES_IN_A_RUN)?),
-        }
-        Ok(())
+    /// Sets a key, written as on the command line.
+    pub fn set(&mut self, key: &str, text: &str, place: Place) -> Result<()> {
+        self.take(&Node::of_text(key, text, place))
+    }
+
+    pub(super) fn take(&mut self, node: &Node) -> Result<()> {
+        (node.key_among(KEYS, |key| key.name)?.read)(node, self)
     }
 
     /// These criteria, and the `other` ones where these say nothing.

@@ -1,35 +1,8 @@
 //! The keys of engine matches: books, and what only chess has.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::{Config, Record};
-use crate::base::error::{Result, bail};
+use super::{Config, Needs, Record};
+use crate::base::error::Result;
 use crate::base::format::plural;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum BookOrder {
-    Random,
-    Sequential,
-}
-
-impl BookOrder {
-    pub fn read(text: &str) -> Result<Self> {
-        match text {
-            "random" => Ok(Self::Random),
-            "sequential" => Ok(Self::Sequential),
-            _ => bail!("`book_order` can't be `{text}`; use `random` or `sequential`"),
-        }
-    }
-}
-
-/// What a run keeps of its book, wherever the file goes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct BookContents {
-    pub openings: u64,
-    pub hash: String,
-}
 
 impl Config {
     pub fn is_chess(&self) -> bool {
@@ -51,13 +24,7 @@ impl Config {
                 "a `uci` engine plays only chess; use the game `chess`, or `exec` for a bot";
             return Err(engine.places.of("kind").error(message));
         }
-        let given = [("resign", self.resign.is_some()), ("draw", self.draw.is_some())];
-        match given.into_iter().find(|(_, is_given)| *is_given) {
-            Some((key, _)) => {
-                Err(self.places.of(key).error(format!("`{key}` is for chess; remove it")))
-            }
-            None => Ok(()),
-        }
+        self.refuse_keys("is for chess", |needs| needs == Needs::Chess)
     }
 
     /// A warning, if the book has fewer openings than these many deals need.
@@ -73,22 +40,5 @@ impl Config {
                 plural(deals, "deal")
             )
         })
-    }
-
-    /// The settings of such a match that decide how a game goes, as text to compare and to show.
-    pub fn match_settings(&self) -> [(&'static str, Option<String>); 6] {
-        let book = self.book_contents.as_ref();
-        let is_sequential = self.book_order == Some(BookOrder::Sequential);
-        [
-            (
-                "book",
-                book.map(|book| format!("{} ({})", plural(book.openings, "opening"), book.hash)),
-            ),
-            ("book_order", Some(if is_sequential { "sequential" } else { "random" }.into())),
-            ("clock", self.clock.map(String::from)),
-            ("time_margin", self.time_margin.map(String::from)),
-            ("resign", self.resign.map(|resign| resign.spec())),
-            ("draw", self.draw.map(|draw| draw.spec())),
-        ]
     }
 }

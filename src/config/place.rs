@@ -7,7 +7,7 @@ use crate::base::error::Error;
 
 /// A config file's name and text.
 #[derive(Debug)]
-pub struct Source {
+pub struct ConfigFile {
     pub name: String,
     pub text: String,
 }
@@ -19,7 +19,7 @@ pub enum Place {
     /// A flag with its value, or a file as a whole.
     Named(String),
     /// A byte offset in a config file.
-    Line(Arc<Source>, usize),
+    Line(Arc<ConfigFile>, usize),
 }
 
 impl Place {

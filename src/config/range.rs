@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use serde_json::{Value, json};
+
+use super::schema::{self, TableKey};
 use super::{Node, value};
 use crate::base::error::Result;
 use crate::base::format::decimals_for;
@@ -9,6 +12,18 @@ use crate::base::format::decimals_for;
 const EXAMPLE: &str = "{ min = 0.1, max = 5.0 }";
 /// Whole numbers are exact up to here, and spans stay finite.
 const LARGEST: f64 = 1e15;
+
+const KEYS: &[TableKey<()>] = &[
+    TableKey::new("min", "The least value", schema::number, ()),
+    TableKey::new("max", "The greatest value", schema::number, ()),
+    TableKey::new("log", "Search by ratios", schema::switch, ()),
+    TableKey::new(
+        "start",
+        "Where the search begins, and what `run` and `check` play. By default the middle",
+        schema::number,
+        (),
+    ),
+];
 
 #[derive(Clone, Debug)]
 pub struct Range {
@@ -23,9 +38,15 @@ pub struct Range {
 }
 
 impl Range {
+    pub(super) fn schema() -> Value {
+        let help = "What `topseed tune` searches. Whole-number ends make a whole-number range";
+        let table = schema::table(KEYS.iter().map(TableKey::property), &["min", "max"]);
+        schema::with(table, json!({ "description": help }))
+    }
+
     pub(super) fn read(node: &Node) -> Result<Self> {
         let entries = node.table(EXAMPLE)?;
-        entries.iter().try_for_each(|entry| entry.expect_key(&["min", "max", "log", "start"]))?;
+        entries.iter().try_for_each(|entry| entry.key_among(KEYS, |key| key.name).map(drop))?;
         let find = |key: &str| entries.iter().find(|entry| entry.key == key);
         let name = &node.key;
         let (Some(min), Some(max)) = (find("min"), find("max")) else {
@@ -33,8 +54,7 @@ impl Range {
                 .place
                 .error(format!("the range of `{name}` needs both ends, as in {EXAMPLE}")));
         };
-        let is_log = find("log")
-            .map(|log| value("log", log.text()?).map_err(|error| log.place.blame(error)));
+        let is_log = find("log").map(|log| log.parse(value));
         let mut range = Self {
             name: name.clone(),
             min: number(min)?,
@@ -119,7 +139,7 @@ impl fmt::Display for Range {
 }
 
 fn number(entry: &Node) -> Result<f64> {
-    let number: f64 = value(&entry.key, entry.text()?).map_err(|error| entry.place.blame(error))?;
+    let number: f64 = entry.parse(value)?;
     if number.abs() > LARGEST || (number != 0.0 && number.abs() < LARGEST.recip()) {
         return Err(entry.place.error(format!(
             "`{}` is past the limits of 1e-15 to 1e15 in size; rescale it",

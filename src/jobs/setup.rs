@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::base::error::{Result, bail};
 use crate::base::threads::all_cores;
-use crate::config::{Config, Entrant, Place, relocate};
+use crate::config::{Config, Entrant, Needs, Place, relocate};
 use crate::external::fingerprint;
 use crate::model::RankBy;
 use crate::model::schedule::{Fixture, OneRound, Schedule};
@@ -56,26 +56,18 @@ impl Setup {
                 config.add_agent(Entrant::parse(spec, Place::named("the default line-up"))?)?;
             }
         }
-        refuse(
-            &config,
-            "needs a `referee`",
-            [
-                ("input", config.input.is_some()),
-                ("game_limit", config.game_limit.is_some()),
-                ("score_from", config.score_from.is_some()),
-            ],
-        )?;
-        refuse(
-            &config,
-            "is for solo games",
-            [("lower_is_better", config.lower_is_better && rules.seats() > 1)],
-        )?;
+        let needs_a_program = |needs| matches!(needs, Needs::Referee | Needs::RefereeOrHost);
+        config.refuse_keys("needs a `referee`", needs_a_program)?;
+        if config.lower_is_better && rules.seats() > 1 {
+            return Err(config.refusal("lower_is_better", "is for solo games"));
+        }
         let arena = rules.arena(registry, &mut config)?;
         Self::with(config, Some(rules.spec(false)), arena)
     }
 
     fn refereed(words: &[String], mut config: Config) -> Result<Self> {
-        refuse(&config, "is up to the referee, which plays the game out", config.move_rules())?;
+        let needs_moves = |needs| matches!(needs, Needs::Moves | Needs::Chess);
+        config.refuse_keys("is up to the referee, which plays the game out", needs_moves)?;
         // The referee starts every agent in its own folder, also one that a flag named elsewhere.
         for agent in &mut config.agents {
             relocate(&mut agent.command, &agent.base, &config.base);
@@ -100,9 +92,7 @@ impl Setup {
     }
 
     fn hosted(words: &[String], mut config: Config) -> Result<Self> {
-        let given =
-            [("input", config.input.is_some()), ("score_from", config.score_from.is_some())];
-        refuse(&config, "needs a `referee`", given)?;
+        config.refuse_keys("needs a `referee`", |needs| needs == Needs::Referee)?;
         config.files = fingerprint(words, &config.base);
         for agent in &mut config.agents {
             let words = agent.text.split([' ', ',']).chain([agent.text.as_str()]);
@@ -114,20 +104,11 @@ impl Setup {
     }
 
     fn with(mut config: Config, rules: Option<String>, arena: Arc<dyn Arena>) -> Result<Self> {
-        let lone_margin = config.time_margin.is_some() && config.clock.is_none();
-        refuse(&config, "needs a `clock`", [("time_margin", lone_margin)])?;
-        let lone_order = config.book_order.is_some() && config.book.is_none();
-        refuse(&config, "needs a `book`", [("book_order", lone_order)])?;
+        config.refuse_lone_keys()?;
         if arena.seats() > 1 {
-            let given = [
-                ("relative", config.relative),
-                ("failure_score", config.failure_score.is_some()),
-                ("zero_is_real", config.zero_is_real),
-            ];
-            refuse(&config, "is for solo games", given)?;
-        } else {
-            let by_wins = config.rank_by == Some(RankBy::Wins);
-            refuse(&config, "can't be `wins` in a solo game", [("rank_by", by_wins)])?;
+            config.refuse_keys("is for solo games", |needs| needs == Needs::OneSeat)?;
+        } else if config.rank_by == Some(RankBy::Wins) {
+            return Err(config.refusal("rank_by", "can't be `wins` in a solo game"));
         }
         for agent in config.agents.iter_mut().filter(|agent| agent.is_external()) {
             agent.files = fingerprint(&agent.words(), &agent.folder());
@@ -234,13 +215,5 @@ impl Setup {
             *setup.manifest.become_league() = league;
         }
         Ok(setup)
-    }
-}
-
-/// Refuses the first of these keys that is given, since it can't apply.
-fn refuse<const N: usize>(config: &Config, cause: &str, keys: [(&str, bool); N]) -> Result<()> {
-    match keys.into_iter().find(|(_, given)| *given) {
-        Some((key, _)) => Err(config.places.of(key).error(format!("`{key}` {cause}; remove it"))),
-        None => Ok(()),
     }
 }

@@ -3,7 +3,6 @@
 //! Standings, checks, leagues and tunings all ask one [`Objective`], so they can't disagree.
 //! [`Prices`] applies it to a set of games.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Cause, GameResult, Measure};
@@ -13,8 +12,21 @@ use crate::base::error::{Result, bail};
 pub const WRONG_ANSWER: Cause = Cause::Illegal;
 
 /// What agents that play each other are ranked by.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum RankBy {
     /// Ratings, from who finished ahead of whom.

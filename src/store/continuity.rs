@@ -4,30 +4,25 @@ use std::collections::BTreeMap;
 
 use super::Manifest;
 use crate::base::error::{Result, bail};
+use crate::base::format::plural;
 use crate::base::names::command_line;
-use crate::config::{Entrant, Time};
+use crate::config::{Effect, Entrant, KEYS, Key, RULES_KEYS, Time};
 use crate::model::AgentId;
 
 /// The settings that decide how a game between given agents goes, as text to compare and to show.
 pub fn settings(Manifest { config, rules, seats, .. }: &Manifest) -> Vec<(&'static str, String)> {
-    let or_none = |value: Option<String>| value.unwrap_or_else(|| "none".into());
-    let mut settings = vec![
-        ("game", or_none(rules.clone())),
-        ("referee", or_none(config.referee.as_ref().map(command_line))),
-        ("host", or_none(config.host.as_ref().map(command_line))),
-        ("seats", seats.to_string()),
-        ("seed", config.seed.to_string()),
-        ("openings", config.openings.to_string()),
-        ("max_moves", or_none(config.max_moves.map(|moves| moves.to_string()))),
-        ("move_time", or_none(config.move_time.map(String::from))),
-        ("input", or_none(config.input.clone())),
-        ("lower_is_better", config.lower_is_better.to_string()),
-        (
-            "score_from",
-            or_none(config.score_from.map(|stream| format!("{stream:?}").to_lowercase())),
-        ),
-    ];
-    settings.extend(config.match_settings().map(|(key, value)| (key, or_none(value))));
+    let value = |key: &Key| match key.name {
+        "game" => rules.clone(),
+        "book" => config
+            .book_contents
+            .as_ref()
+            .map(|book| format!("{} ({})", plural(book.openings, "opening"), book.hash)),
+        _ => key.show(config),
+    };
+    let keys = KEYS.iter().filter(|key| key.effect == Effect::DecidesGames);
+    let mut settings: Vec<_> =
+        keys.map(|key| (key.name, value(key).unwrap_or_else(|| "none".into()))).collect();
+    settings.insert(RULES_KEYS.len(), ("seats", seats.to_string()));
     settings
 }
 

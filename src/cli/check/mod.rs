@@ -122,7 +122,7 @@ impl Args {
                 request.judge_results(path, self.reading.reading()?, agents, &config)?
             }
             (_, agents) => {
-                if agents.is_some() && self.flags.games.is_some() && config.input.is_none() {
+                if agents.is_some() && self.flags.has("games") && config.input.is_none() {
                     output::warn(
                         "a comparison plays until it decides, whatever --games says; limit it with --max-games",
                     );

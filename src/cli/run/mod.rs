@@ -182,12 +182,12 @@ fn extended_command(
     stored: &Config,
     flags: &ConfigFlags,
 ) -> Option<Vec<String>> {
-    let mut flags = flags.clone();
     let is_known = |spec: &String| command.windows(2).any(|pair| pair == ["--agent", spec]);
-    flags.agents.retain(|spec| !is_known(spec));
-    let mut added = flags.agents.iter().flat_map(|spec| flags::agent("--agent", spec));
+    let new_agents = flags.values("agents").iter().filter(|spec| !is_known(spec));
+    let flags = flags.clone().with("agents", new_agents.cloned());
+    let mut added = flags.values("agents").iter().flat_map(|spec| flags::agent("--agent", spec));
     let replaces =
-        !flags.game.is_empty() || added.any(|agent| stored.agent_index(&agent.name).is_some());
+        flags.has("game") || added.any(|agent| stored.agent_index(&agent.name).is_some());
     (!replaces && !command.is_empty()).then(|| [command, flags.words()].concat())
 }
 

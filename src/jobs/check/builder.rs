@@ -89,7 +89,7 @@ impl Check {
     /// Sets any key of a config file that takes one value, such as `seed` or `openings`, or of a
     /// comparison's `[[check]]` table, such as `alpha`, `beta`, `elo_model` or `forfeits`.
     pub fn set(self, key: &str, value: impl ToString) -> Self {
-        if !Criteria::KEYS.contains(&key) {
+        if !Criteria::has_key(key) {
             return Self { tournament: self.tournament.set(key, value), ..self };
         }
         self.change(|mut request| {

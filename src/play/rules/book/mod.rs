@@ -53,7 +53,7 @@ impl Book {
         hash.extend(book.text.as_bytes());
         config.book_contents =
             Some(BookContents { openings: book.openings.len() as u64, hash: hash.to_string() });
-        if config.book_order != Some(BookOrder::Sequential) {
+        if config.book_order == BookOrder::Random {
             seeds::book(config.seed).shuffle(&mut book.openings);
         }
         book.check(game)?;

@@ -1,0 +1,297 @@
+//! The forms that a key's value can take. Each says how the value is read, shown, given as a flag
+//! and described in the schema.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use strum::VariantNames;
+use topseed_games::{OptionError, Options};
+
+use super::values::choice;
+use super::{Node, Record, Time, TimeControl, relocate, schema, value, whole_number};
+use crate::base::error::Result;
+use crate::base::names::command_line;
+
+pub trait Form<T> {
+    /// `base` is the config's folder.
+    fn read(&self, node: &Node, base: &Path) -> Result<T>;
+    /// The value as a flag would give it. None if it is not set.
+    fn show(&self, value: &T) -> Option<String>;
+    fn flag(&self) -> FlagShape;
+    fn schema(&self) -> Value;
+}
+
+/// What a key's flag takes, with the value's name in the help.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FlagShape {
+    Switch,
+    Value(String),
+    /// A value that may be left out, and is then `true`.
+    OptionalValue(String),
+    Repeated(String),
+    /// The key is only for config files.
+    NoFlag,
+}
+
+/// Another form, for a key that has no default.
+pub struct Optional<F>(pub F);
+
+impl<T, F: Form<T>> Form<Option<T>> for Optional<F> {
+    fn read(&self, node: &Node, base: &Path) -> Result<Option<T>> {
+        self.0.read(node, base).map(Some)
+    }
+
+    fn show(&self, value: &Option<T>) -> Option<String> {
+        self.0.show(value.as_ref()?)
+    }
+
+    fn flag(&self) -> FlagShape {
+        self.0.flag()
+    }
+
+    fn schema(&self) -> Value {
+        self.0.schema()
+    }
+}
+
+/// A form that is a single piece of text, whatever gives it.
+pub struct Scalar<T> {
+    /// The value's name in the help. A switch has none.
+    name: Option<&'static str>,
+    /// Takes the key and the text.
+    read: fn(&str, &str) -> Result<T>,
+    show: fn(&T) -> String,
+    schema: fn() -> Value,
+}
+
+impl<T> Form<T> for Scalar<T> {
+    fn read(&self, node: &Node, _base: &Path) -> Result<T> {
+        node.parse(self.read)
+    }
+
+    fn show(&self, value: &T) -> Option<String> {
+        Some((self.show)(value))
+    }
+
+    fn flag(&self) -> FlagShape {
+        self.name.map_or(FlagShape::Switch, |name| FlagShape::Value(name.into()))
+    }
+
+    fn schema(&self) -> Value {
+        (self.schema)()
+    }
+}
+
+pub const SWITCH: Scalar<bool> =
+    Scalar { name: None, read: value, show: bool::to_string, schema: schema::switch };
+
+pub const SCORE: Scalar<f64> =
+    Scalar { name: Some("SCORE"), read: value, show: f64::to_string, schema: schema::number };
+
+/// A path with placeholders, which the referee's command is relative to as well.
+pub const PATH_PATTERN: Scalar<String> =
+    Scalar { name: Some("PATH"), read: value, show: String::clone, schema: schema::string };
+
+pub const TIME: Scalar<Time> = Scalar {
+    name: Some("TIME"),
+    read: |key, text| value(key, text).map(Time),
+    show: |&time| time.into(),
+    schema: schema::time,
+};
+
+pub const CLOCK: Scalar<TimeControl> = Scalar {
+    name: Some("BASE+INCREMENT"),
+    read: |_, text| text.to_owned().try_into(),
+    show: |&control| control.into(),
+    schema: || json!({ "type": ["string", "number"] }),
+};
+
+pub const COUNT_OR_ALL: Scalar<Record> = Scalar {
+    name: Some("N|all"),
+    read: |_, text| text.to_owned().try_into(),
+    show: |record| record.0.to_string(),
+    schema: || schema::any_of([schema::count(), json!({ "const": "all" })]),
+};
+
+/// A whole number from the first of these to the second.
+pub struct Whole<T>(pub T, pub T);
+
+impl<T: Copy + Display + Into<u64> + TryFrom<u64>> Form<T> for Whole<T> {
+    fn read(&self, node: &Node, _base: &Path) -> Result<T> {
+        let number =
+            node.parse(|key, text| whole_number(key, text, self.0.into(), self.1.into()))?;
+        Ok(number.try_into().unwrap_or(self.1))
+    }
+
+    fn show(&self, value: &T) -> Option<String> {
+        Some(value.to_string())
+    }
+
+    fn flag(&self) -> FlagShape {
+        FlagShape::Value("N".into())
+    }
+
+    fn schema(&self) -> Value {
+        json!({ "type": "integer", "minimum": self.0.into(), "maximum": self.1.into() })
+    }
+}
+
+/// One of the variants of an enum.
+pub struct Choice<T>(std::marker::PhantomData<T>);
+
+impl<T> Choice<T> {
+    pub const ANY: Self = Self(std::marker::PhantomData);
+}
+
+impl<T: Display + FromStr + VariantNames> Form<T> for Choice<T> {
+    fn read(&self, node: &Node, _base: &Path) -> Result<T> {
+        node.parse(choice)
+    }
+
+    fn show(&self, value: &T) -> Option<String> {
+        Some(value.to_string())
+    }
+
+    fn flag(&self) -> FlagShape {
+        FlagShape::Value(T::VARIANTS.join("|"))
+    }
+
+    fn schema(&self) -> Value {
+        schema::choice::<T>()
+    }
+}
+
+/// A path: relative to the config in a file, and to the current folder in a flag.
+pub struct File;
+
+impl Form<PathBuf> for File {
+    fn read(&self, node: &Node, base: &Path) -> Result<PathBuf> {
+        let path = node.text()?;
+        Ok(if node.is_from_file() { base.join(path) } else { path.trim().into() })
+    }
+
+    fn show(&self, path: &PathBuf) -> Option<String> {
+        Some(path.display().to_string())
+    }
+
+    fn flag(&self) -> FlagShape {
+        FlagShape::Value("PATH".into())
+    }
+
+    fn schema(&self) -> Value {
+        schema::string()
+    }
+}
+
+/// A command, which runs in the config's folder wherever it was typed.
+pub struct Command;
+
+impl Form<Vec<String>> for Command {
+    fn read(&self, node: &Node, base: &Path) -> Result<Vec<String>> {
+        let mut words = node.command()?;
+        if !node.is_from_file() {
+            relocate(&mut words, Path::new(""), base);
+        }
+        Ok(words)
+    }
+
+    fn show(&self, words: &Vec<String>) -> Option<String> {
+        Some(command_line(words))
+    }
+
+    fn flag(&self) -> FlagShape {
+        FlagShape::Value("COMMAND".into())
+    }
+
+    fn schema(&self) -> Value {
+        schema::command()
+    }
+}
+
+/// One name, or a list of them.
+pub struct Names;
+
+impl Form<Vec<String>> for Names {
+    fn read(&self, node: &Node, _base: &Path) -> Result<Vec<String>> {
+        node.texts()
+    }
+
+    fn show(&self, names: &Vec<String>) -> Option<String> {
+        (!names.is_empty()).then(|| names.join(","))
+    }
+
+    fn flag(&self) -> FlagShape {
+        FlagShape::Repeated("NAME".into())
+    }
+
+    fn schema(&self) -> Value {
+        schema::one_or_list(schema::string())
+    }
+}
+
+/// `true` for the usual settings, `false` for none, or the settings that this function reads.
+pub struct SwitchOr<T>(pub fn(&mut Options) -> Result<T, OptionError>);
+
+impl<T: Serialize> Form<Option<T>> for SwitchOr<T> {
+    fn read(&self, node: &Node, _base: &Path) -> Result<Option<T>> {
+        let spec = node.spec()?;
+        let settings = match spec.trim() {
+            "false" => return Ok(None),
+            "true" => "",
+            settings => settings,
+        };
+        let built = Options::parse(settings).and_then(|mut options| {
+            let built = self.0(&mut options)?;
+            options.finish().map(|()| Some(built))
+        });
+        built.map_err(|error| node.place.error(format!("{}: {error}", node.key)))
+    }
+
+    fn show(&self, settings: &Option<T>) -> Option<String> {
+        let settings = serde_json::to_value(settings).ok()?;
+        let pairs = settings.as_object()?.iter().map(|(key, value)| format!("{key}={value}"));
+        Some(Vec::from_iter(pairs).join(","))
+    }
+
+    fn flag(&self) -> FlagShape {
+        FlagShape::OptionalValue("SETTINGS".into())
+    }
+
+    fn schema(&self) -> Value {
+        let mut options = Options::default();
+        // Only what it declares is wanted.
+        let _ = self.0(&mut options);
+        let keys = options.declared().iter().map(|key| {
+            let kind = if key.default.is_boolean() { schema::switch() } else { schema::count() };
+            (
+                key.name,
+                schema::with(json!({ "description": key.about, "default": key.default }), kind),
+            )
+        });
+        schema::any_of([schema::switch(), schema::table(keys, &[])])
+    }
+}
+
+/// Tables that are kept as written, and read once the game is known.
+pub struct Tables(pub fn() -> Value);
+
+impl Form<Vec<Node>> for Tables {
+    fn read(&self, node: &Node, _base: &Path) -> Result<Vec<Node>> {
+        Ok(node.items().to_vec())
+    }
+
+    fn show(&self, _tables: &Vec<Node>) -> Option<String> {
+        None
+    }
+
+    fn flag(&self) -> FlagShape {
+        FlagShape::NoFlag
+    }
+
+    fn schema(&self) -> Value {
+        self.0()
+    }
+}

@@ -1,0 +1,342 @@
+//! The table of a config's keys.
+//!
+//! A row defines a key for everything: the field of [`Config`], the TOML key, the flag (and so the
+//! Python keyword), the line of the schema, `run.json`, and whether a stored run must have the same
+//! value.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::forms::{
+    CLOCK, COUNT_OR_ALL, Choice, Command, File, FlagShape, Form, Names, Optional, PATH_PATTERN,
+    SCORE, SWITCH, SwitchOr, TIME, Tables, Whole,
+};
+use super::values::is_here;
+use super::{
+    BookContents, BookOrder, Draw, Entrant, Node, Places, Record, Resign, Stream, Time,
+    TimeControl, agents, checks, schema,
+};
+use crate::base::error::Result;
+use crate::base::limits::{GAMES_IN_A_RUN, TASKS};
+use crate::model::RankBy;
+
+/// Makes [`Config`] and [`KEYS`] from rows of `name: type = default, form, effect, needs;`.
+///
+/// The keys in `structure` set more than one field, so they are written out.
+macro_rules! keys {
+    (
+        structure: [$($structure:expr),* $(,)?]
+        fields: { $($(#[$field_meta:meta])* $field:ident: $field_type:ty,)* }
+        $(
+            #[doc = $help:literal]
+            $(#[doc = $more_help:literal])*
+            $(#[serde($serde:ident)])?
+            $name:ident: $type:ty = $default:expr, $form:expr, $effect:expr, $needs:expr;
+        )*
+    ) => {
+        /// What to play, as a user gave it. `RunSpec` is the same once it has been checked.
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[serde(default)]
+        pub struct Config {
+            $($(#[$field_meta])* pub $field: $field_type,)*
+            $(#[doc = $help] $(#[serde($serde)])? pub $name: $type,)*
+        }
+
+        impl Default for Config {
+            fn default() -> Self {
+                Self { $($field: Default::default(),)* $($name: $default,)* }
+            }
+        }
+
+        pub static KEYS: &[Key] = &[$($structure,)* $(Key {
+            name: stringify!($name),
+            help: concat!($help $(, $more_help)*),
+            effect: $effect,
+            needs: $needs,
+            read: |node, config| $form.read(node, &config.base).map(|value| config.$name = value),
+            show: |config| $form.show(&config.$name),
+            flag: || Form::<$type>::flag(&$form),
+            schema: || Form::<$type>::schema(&$form),
+        },)*];
+    };
+}
+
+// Histories hash the keys that decide games in this order, so add a key and move none.
+keys! {
+    structure: [GAME, REFEREE, HOST, AGENTS]
+    fields: {
+        /// The game's spec, or the first of a suite.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        game: Option<String>,
+        /// Every game of a suite.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        suite: Vec<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        referee: Option<Vec<String>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        host: Option<Vec<String>>,
+        /// What `input` and the referee's or the host's command are relative to.
+        #[serde(skip_serializing_if = "is_here")]
+        base: PathBuf,
+        /// What the files among the game's options are relative to, if there are any.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        game_base: Option<PathBuf>,
+        /// A hash of each file that the referee's command, the host's or the game's options name.
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        files: BTreeMap<String, String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        book_contents: Option<BookContents>,
+        /// Whether a game of several seats has cards or dice of its own.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        has_chance: bool,
+        agents: Vec<Entrant>,
+        /// The agents that joined a run of three or more seats after it began, in that order.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        latecomers: Vec<String>,
+        #[serde(skip)]
+        places: Places,
+    }
+
+    /// Games for each agent, or with several seats for each pair of agents
+    games: u64 = 100, Whole(1, GAMES_IN_A_RUN), Effect::Other, Needs::Nothing;
+    /// The seed, which decides every deal
+    seed: u64 = 1, Whole(0, u64::MAX), Effect::DecidesGames, Needs::Nothing;
+    /// Play only these agents' pairings with the others
+    gauntlet: Vec<String> = Vec::new(), Names, Effect::Other, Needs::Nothing;
+    /// Make the first N moves of each deal random, after the book's
+    openings: u32 = 0, Whole(0, u32::MAX), Effect::DecidesGames, Needs::Moves;
+    /// End a game after N moves, at its score so far or as a draw
+    max_moves: Option<u32> = None, Optional(Whole(1, u32::MAX)), Effect::DecidesGames, Needs::Moves;
+    /// The time that bots are told to think, and the budget of searches that name none
+    move_time: Option<Time> = None, Optional(TIME), Effect::DecidesGames, Needs::Moves;
+    /// The time after which an agent forfeits. By default a bot has its clock, or 10s, or
+    /// `move_time` plus 1s
+    move_limit: Option<Time> = None, Optional(TIME), Effect::Other, Needs::Moves;
+    /// A file for the referee's standard input, such as in/{deal:04}.txt
+    input: Option<String> = None, Optional(PATH_PATTERN), Effect::DecidesGames, Needs::Referee;
+    /// Scores are costs
+    lower_is_better: bool = false, SWITCH, Effect::DecidesGames, Needs::Nothing;
+    /// Look for a referee's result on this stream alone
+    score_from: Option<Stream> = None, Optional(Choice::ANY), Effect::DecidesGames, Needs::Referee;
+    /// A file of openings, one for each deal: a line of tokens each, or for chess EPD or PGN
+    book: Option<PathBuf> = None, Optional(File), Effect::DecidesGames, Needs::Moves;
+    /// The order in which the book is dealt. The seed decides a random one
+    book_order: BookOrder = BookOrder::Random, Choice::ANY, Effect::DecidesGames, Needs::Key("book");
+    /// Each seat's seconds for the game, plus those for each move, such as 10+0.1
+    clock: Option<TimeControl> = None, Optional(CLOCK), Effect::DecidesGames, Needs::Moves;
+    /// How far a clock may run over before the game is lost
+    time_margin: Option<Time> = None, Optional(TIME), Effect::DecidesGames, Needs::Key("clock");
+    /// In chess, an engine loses once its own scores are hopeless: true, or
+    /// moves=3,score=600,both=false
+    resign: Option<Resign> = None, SwitchOr(Resign::new), Effect::DecidesGames, Needs::Chess;
+    /// In chess, draw once both engines' scores stay level: true, or after=34,moves=8,score=20
+    draw: Option<Draw> = None, SwitchOr(Draw::new), Effect::DecidesGames, Needs::Chess;
+    /// Keep the moves of the first N deals, and of every forfeit
+    record: Record = Record(20), COUNT_OR_ALL, Effect::Other, Needs::Nothing;
+    /// Rank solo scores as shares of the best on their deal
+    relative: bool = false, SWITCH, Effect::Other, Needs::OneSeat;
+    /// With several seats: rate by who finished ahead, or rank by mean score. By default `wins`,
+    /// unless the game's scores are payoffs
+    rank_by: Option<RankBy> = None, Optional(Choice::ANY), Effect::Other, Needs::Nothing;
+    /// The solo score that marks a wrong answer, such as 0 or -1. Such games count as forfeits
+    failure_score: Option<f64> = None, Optional(SCORE), Effect::Other, Needs::OneSeat;
+    /// Solo scores of 0 and -1 are true scores, and mark no wrong answer
+    zero_is_real: bool = false, SWITCH, Effect::Other, Needs::OneSeat;
+    /// The time after which a refereed or hosted game has failed. By default 10m
+    game_limit: Option<Time> = None, Optional(TIME), Effect::Other, Needs::RefereeOrHost;
+    /// What `topseed check` tests
+    #[serde(skip)]
+    check: Vec<Node> = Vec::new(), Tables(checks::schema), Effect::Other, Needs::Nothing;
+}
+
+pub struct Key {
+    pub name: &'static str,
+    help: &'static str,
+    pub effect: Effect,
+    pub needs: Needs,
+    read: fn(&Node, &mut Config) -> Result<()>,
+    show: fn(&Config) -> Option<String>,
+    flag: fn() -> FlagShape,
+    schema: fn() -> Value,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// It decides how a game between given agents goes. Stored games count only under the same value.
+    DecidesGames,
+    /// It may change when a run is resumed, or has a rule of its own in `identity`.
+    Other,
+}
+
+/// What a key has no meaning without. It is refused there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Needs {
+    Nothing,
+    /// That topseed asks for the moves, or that a host obeys the key.
+    Moves,
+    Referee,
+    RefereeOrHost,
+    OneSeat,
+    Chess,
+    Key(&'static str),
+}
+
+/// The keys that say what is played. A config has one of them.
+pub const RULES_KEYS: [&str; 3] = ["game", "referee", "host"];
+
+const GAME: Key = Key {
+    name: "game",
+    help: "The game, as NAME[:key=value,...]. Several make a suite",
+    effect: Effect::DecidesGames,
+    needs: Needs::Nothing,
+    read: read_games,
+    show: |config| config.game.clone(),
+    flag: || FlagShape::Repeated("SPEC".into()),
+    schema: || schema::one_or_list(schema::string()),
+};
+
+const REFEREE: Key = Key {
+    name: "referee",
+    help: "A program that plays each game out, in place of a game",
+    read: |node, config| {
+        Command.read(node, &config.base).map(|words| without_rules(config).referee = Some(words))
+    },
+    show: |config| Command.show(config.referee.as_ref()?),
+    flag: || Command.flag(),
+    schema: schema::command,
+    ..GAME
+};
+
+const HOST: Key = Key {
+    name: "host",
+    help: "A program that stays alive and plays the games out, in place of a game",
+    read: |node, config| {
+        Command.read(node, &config.base).map(|words| without_rules(config).host = Some(words))
+    },
+    show: |config| Command.show(config.host.as_ref()?),
+    ..REFEREE
+};
+
+const AGENTS: Key = Key {
+    name: "agents",
+    help: "The agents, each as [NAME=]KIND[:key=value,...]. Without any, the game's line-up",
+    effect: Effect::Other,
+    read: agents::read,
+    show: |_| None,
+    schema: agents::schema,
+    ..GAME
+};
+
+fn without_rules(config: &mut Config) -> &mut Config {
+    (config.game, config.referee, config.host) = (None, None, None);
+    config.suite.clear();
+    config
+}
+
+fn read_games(node: &Node, config: &mut Config) -> Result<()> {
+    let games: Vec<_> = node.texts()?.iter().map(|game| game.trim().to_owned()).collect();
+    if !(1..=TASKS).contains(&games.len()) {
+        let message = "list at least one game, and no more than the limit of 1,000";
+        return Err(node.place.error(message));
+    }
+    if let Some(twice) = (1..games.len()).find(|&index| games[..index].contains(&games[index])) {
+        return Err(node.place.error(format!("`{}` is listed twice; keep one", games[twice])));
+    }
+    without_rules(config).game = games.first().cloned();
+    config.game_base = node.is_from_file().then(|| config.base.clone());
+    if games.len() > 1 {
+        config.suite = games;
+    }
+    Ok(())
+}
+
+impl Key {
+    pub fn help(&self) -> &'static str {
+        self.help.trim()
+    }
+
+    pub(super) fn read(&self, node: &Node, config: &mut Config) -> Result<()> {
+        (self.read)(node, config)
+    }
+
+    /// Its value as a flag would give it. None if it is not set.
+    pub fn show(&self, config: &Config) -> Option<String> {
+        (self.show)(config)
+    }
+
+    pub fn default(&self) -> Option<String> {
+        self.show(&Config::default())
+    }
+
+    /// Whether it has a value other than its default.
+    pub fn is_given(&self, config: &Config) -> bool {
+        self.show(config) != self.default()
+    }
+
+    /// The flag's name, without its dashes.
+    pub fn flag(&self) -> String {
+        if self.name == AGENTS.name { "agent".into() } else { self.name.replace('_', "-") }
+    }
+
+    pub fn flag_shape(&self) -> FlagShape {
+        (self.flag)()
+    }
+}
+
+/// The JSON Schema of a config file, as `topseed schema` prints it.
+pub fn json_schema() -> Value {
+    let defaults = json!(Config::default());
+    let keys = KEYS.iter().map(|key| {
+        let mut about = json!({ "description": key.help() });
+        if key.default().is_some() {
+            about["default"] = defaults[key.name].clone();
+        }
+        (key.name, schema::with(about, (key.schema)()))
+    });
+    let pairs = [[0, 1], [0, 2], [1, 2]].map(|pair| pair.map(|index| RULES_KEYS[index]));
+    let heading = json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "topseed config",
+        "description": "What to play",
+        "not": schema::any_of(pairs.map(|pair| json!({ "required": pair }))),
+    });
+    schema::with(heading, schema::table(keys, &[]))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::config::Place;
+
+    /// Values that between them fit every key's form.
+    const SAMPLES: [&str; 8] = ["true", "7", "3s", "stderr", "sequential", "score", "0,2/1,3", "N"];
+
+    #[test]
+    fn a_key_has_one_value_from_a_file_from_a_flag_and_from_run_json() {
+        for key in KEYS.iter().filter(|key| !["agents", "check"].contains(&key.name)) {
+            let set = |text: &'static str| {
+                let mut config = Config::default();
+                config.set(key.name, text, Place::Unknown).ok()?;
+                key.is_given(&config).then_some((text, config))
+            };
+            let (text, flagged) = SAMPLES.into_iter().find_map(set).expect(key.name);
+            let file = Config::parse(format!("{} = '{text}'", key.name), Path::new("c")).unwrap();
+            let stored = serde_json::from_value(json!(flagged)).unwrap();
+            assert_eq!(key.show(&file), key.show(&flagged), "{}", key.name);
+            assert_eq!(key.show(&stored), key.show(&flagged), "{}", key.name);
+        }
+    }
+
+    #[test]
+    fn the_schema_has_defaults_and_no_field_that_only_a_run_stores() {
+        let schema = json_schema();
+        assert_eq!(schema["properties"]["games"]["default"], 100);
+        assert_eq!(schema["additionalProperties"], false);
+        assert!(schema["properties"]["files"].is_null());
+    }
+}
