@@ -24,4 +24,4 @@ for line in sys.stdin:
     elif message["type"] == "game":
         dice = random.Random(message["seed"])
         scores = [play(agents[name], dice) for name in message["agents"]]
-        print(json.dumps({"scores": scores}), flush=True)
+        print(json.dumps({"id": message["id"], "scores": scores}), flush=True)

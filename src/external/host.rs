@@ -5,6 +5,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
@@ -12,8 +14,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::exchange::{ask, expect_silence};
+use super::machine::Activity;
 use super::protocol::{self, quote};
 use super::{BotError, Deadline, Handshake, Process, ProcessPool, Program};
+use crate::base::interrupt;
 use crate::base::limits::SEATS;
 use crate::base::threads::lock;
 use crate::config::Config;
@@ -22,6 +26,8 @@ use crate::model::RankBy;
 /// Where the hosts' standard error is kept, within a run's logs.
 pub const LOG_NAME: &str = "host.log";
 const START_LIMIT: Duration = Duration::from_secs(30);
+/// How long after a reply a host may work on before it reads the next request.
+const IDLE_LIMIT: Duration = Duration::from_secs(2);
 
 /// The pools that are in use.
 static POOLS: Mutex<Vec<(Program, Weak<ProcessPool>)>> = Mutex::new(Vec::new());
@@ -42,6 +48,8 @@ pub struct Ready {
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "game")]
 pub struct GameRequest<'a> {
+    /// A reply that repeats it can't be taken for another game's.
+    pub id: u64,
     pub seed: u64,
     pub agents: Vec<&'a str>,
     pub agent_seeds: Vec<u64>,
@@ -81,6 +89,12 @@ pub struct HostPool {
     start_limit: Duration,
     /// The first reply to this `start`, which every other must repeat.
     ready: OnceLock<Ready>,
+    /// Whether the host has been seen to wait for its next request, having printed all that it will.
+    shows_when_idle: AtomicBool,
+    /// Whether it works on between games, so that waiting for it to stop is of no use.
+    is_never_idle: AtomicBool,
+    /// Whether a result may have been taken for another game's.
+    is_out_of_step: AtomicBool,
 }
 
 impl HostPool {
@@ -96,6 +110,9 @@ impl HostPool {
             start_hash: hasher.finish(),
             start_limit: config.game_limit.map_or(START_LIMIT, |limit| limit.0.max(START_LIMIT)),
             ready: OnceLock::new(),
+            shows_when_idle: AtomicBool::new(false),
+            is_never_idle: AtomicBool::new(false),
+            is_out_of_step: AtomicBool::new(false),
         }
     }
 
@@ -117,6 +134,42 @@ impl HostPool {
     pub fn put_back(&self, process: Process) {
         self.processes.put_back(0, process);
     }
+
+    /// Fails if a second line follows a reply that has no id, since either could be the game's.
+    pub fn expect_one_reply(&self, process: &mut Process) -> Result<(), BotError> {
+        if self.is_never_idle.load(Relaxed) {
+            return Ok(());
+        }
+        let activity = process.settle(&Deadline::new(IDLE_LIMIT, &interrupt::requested));
+        if has_unread_result(process) {
+            let message = "it answered one `game` twice; answer once, and repeat the game's `id`";
+            return Err(BotError::protocol(message));
+        }
+        match activity {
+            Activity::ReadingAPipe => self.shows_when_idle.store(true, Relaxed),
+            Activity::Working if process.unread().is_empty() => {
+                self.is_never_idle.store(true, Relaxed);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Whether a spare result has turned up too late to tell which game's result was wrong.
+    pub fn is_out_of_step(&self) -> bool {
+        self.is_out_of_step.load(Relaxed)
+    }
+}
+
+/// Whether a process has printed a result without an id, which nobody has taken yet.
+fn has_unread_result(process: &mut Process) -> bool {
+    let mut lines = process.unread().split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
+    lines.any(|line| {
+        protocol::object(line, "").is_ok_and(|reply| {
+            let has = |key: &str| reply.get(key).is_some_and(|value| !value.is_null());
+            !has("id") && (has("scores") || has("ranks") || has("error"))
+        })
+    })
 }
 
 fn shared_pool(program: Program) -> Arc<ProcessPool> {
@@ -133,6 +186,10 @@ fn shared_pool(program: Program) -> Arc<ProcessPool> {
 impl Handshake for HostPool {
     fn new_game(&self, process: &mut Process, deadline: &Deadline) -> Result<(), BotError> {
         if process.has_answered() {
+            let was_checked = self.shows_when_idle.load(Relaxed) && !self.is_never_idle.load(Relaxed);
+            if !was_checked && has_unread_result(process) {
+                self.is_out_of_step.store(true, Relaxed);
+            }
             expect_silence(process)?;
         }
         if self.ready.get().is_some() && process.last_start == Some(self.start_hash) {

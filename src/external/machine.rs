@@ -18,6 +18,29 @@ pub fn is_group_busy(group: u32) -> bool {
         .any(|thread| stat_field(&thread.path(), STATE).is_some_and(|state| state == "R"))
 }
 
+/// What a process's main thread is doing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Activity {
+    ReadingAPipe,
+    /// Computing, or sleeping for a set time.
+    Working,
+    Unknown,
+}
+
+pub fn activity(process: u32) -> Activity {
+    let folder = PathBuf::from(format!("/proc/{process}"));
+    let waiting_in = || fs::read_to_string(folder.join("wchan")).unwrap_or_default();
+    let is_running = || matches!(stat_field(&folder, STATE).as_deref(), Some("R" | "D"));
+    match waiting_in() {
+        call if call.contains("pipe_read") => Activity::ReadingAPipe,
+        // It may have begun to wait since the first look.
+        call if call.contains("nanosleep") || is_running() || call != waiting_in() => {
+            Activity::Working
+        }
+        _ => Activity::Unknown,
+    }
+}
+
 const STATE: usize = 0;
 const GROUP: usize = 2;
 

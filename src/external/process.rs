@@ -7,6 +7,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::deadline::SLICE;
+use super::machine::Activity;
 use super::pipes::{Incoming, Outgoing};
 use super::tree::ProcessTree;
 use super::{Deadline, Log, Tail};
@@ -169,6 +170,21 @@ impl Process {
     /// Whether it is known to be computing, and not waiting for something.
     pub fn is_busy(&self) -> bool {
         self.tree.is_busy()
+    }
+
+    /// Waits until it prints something or stops working, and says what it is doing then.
+    pub(super) fn settle(&mut self, deadline: &Deadline) -> Activity {
+        let mut pause = Duration::from_micros(10);
+        loop {
+            let activity = self.tree.activity();
+            match deadline.slice() {
+                Some(left) if activity == Activity::Working && self.unread().is_empty() => {
+                    thread::sleep(pause.min(left));
+                }
+                _ => return activity,
+            }
+            pause = (pause * 2).min(SLICE / 10);
+        }
     }
 
     /// Closes the program's input, which asks it to exit.

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-use super::machine;
+use super::machine::{self, Activity};
 use crate::base::threads::lock;
 
 const TAG: &str = "TOPSEED_PROCESS";
@@ -68,6 +68,11 @@ impl ProcessTree {
     pub fn is_busy(&self) -> bool {
         let leader = lock(&self.child).as_ref().map(|child| child.id());
         leader.is_some_and(machine::is_group_busy)
+    }
+
+    pub fn activity(&self) -> Activity {
+        let leader = lock(&self.child).as_ref().map(|child| child.id());
+        leader.map_or(Activity::Unknown, machine::activity)
     }
 
     /// Ends the process group.

@@ -90,6 +90,18 @@ fn a_host_that_dies_or_hangs_is_restarted_and_its_game_tried_again() {
 }
 
 #[test]
+fn a_hosts_second_answer_is_never_taken_for_another_games_result() {
+    let scratch = Scratch::new();
+    let rest = format!("{AGENTS} --games 10 --threads 1 --overwrite");
+    run(&scratch, "", &format!("{rest} --out whole")).exits(0);
+    let without_ids = ["twice=0", "twice=40"].into_iter().filter(|_| cfg!(target_os = "linux"));
+    for options in without_ids.chain(["ids=yes twice=0", "ids=yes twice=40"]) {
+        run(&scratch, options, &format!("{rest} --out twice")).exits(0);
+        assert_eq!(scratch.read("twice/results.csv"), scratch.read("whole/results.csv"), "{options}");
+    }
+}
+
+#[test]
 fn games_that_fail_twice_are_left_for_resume() {
     let scratch = Scratch::new();
     // A folder, since a file that the command names is taken for its code.

@@ -7,25 +7,28 @@ pub mod reply;
 
 use std::cell::LazyCell;
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::referee::report::Report;
 use super::referee::retry::{Failure, Outsider, Retries, Setback};
 use super::{Arena, Played, seeds};
 use crate::base::error::Result;
-use crate::base::interrupt;
 use crate::base::names::command_line;
+use crate::base::{interrupt, invocation};
 use crate::config::Config;
 use crate::external::exchange::ask;
 use crate::external::host::{GameRequest, HostPool, Ready, start_line};
 use crate::external::{BotError, Deadline};
-use crate::model::Measure;
 use crate::model::schedule::Fixture;
+use crate::model::{Cause, Measure};
 
 /// How long a game that is no longer needed gets to end. Cutting it short ends its host, which the
 /// next check would have to load again.
 const UNNEEDED_GAME_LIMIT: Duration = Duration::from_millis(250);
+
+const OUT_OF_STEP: &str = "it has printed more results than it was asked for, so some games may \
+    have another's result; have it answer once and repeat the game's `id`, and start again";
 
 pub struct Host {
     pub processes: HostPool,
@@ -40,7 +43,9 @@ impl Host {
         check_agents(config)?;
         let processes = HostPool::new(words, config);
         let ready = processes.introduce(&interrupt::requested).map_err(|error| {
-            config.places.of("host").error(format!("the host can't start: {}", error.in_full()))
+            // The caller of a script wrote no host.
+            let subject = if invocation::is_call() { "" } else { "the host can't start: " };
+            config.places.of("host").error(format!("{subject}{}", error.in_full()))
         })?;
         check_obeyed(config, &ready)?;
         if ready.seats > 1 {
@@ -98,9 +103,16 @@ fn check_obeyed(config: &Config, ready: &Ready) -> Result<()> {
     }
 }
 
-fn request(config: &Config, fixture: &Fixture, record: bool) -> String {
+/// An id that no other request of this program has.
+fn new_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+fn request(config: &Config, fixture: &Fixture, id: u64, record: bool) -> String {
     let seats = 0..fixture.agents.len();
     let request = GameRequest {
+        id,
         seed: seeds::referee(config.seed, fixture.deal),
         agents: fixture.agents().map(|agent| config.agents[agent].name.as_str()).collect(),
         agent_seeds: seats.map(|seat| seeds::agent(config.seed, fixture.deal, seat)).collect(),
@@ -116,7 +128,7 @@ pub fn game_command(config: &Config, fixture: &Fixture) -> String {
     alone.agents.retain(|agent| is_seated(&agent.name));
     let line = format!(
         "printf '%s\\n' {} | {}",
-        command_line([start_line(&alone).trim_end(), request(config, fixture, true).trim_end()]),
+        command_line([start_line(&alone).trim_end(), request(config, fixture, 1, true).trim_end()]),
         command_line(config.host.iter().flatten())
     );
     match config.base.to_string_lossy().as_ref() {
@@ -139,24 +151,35 @@ impl Outsider for Host {
         stop: &dyn Fn() -> bool,
     ) -> Result<Report, Setback> {
         let mut process = self.processes.take(stop).map_err(failure_to_start)?;
+        if self.processes.is_out_of_step() {
+            return Err(Setback::Fatal(OUT_OF_STEP.into()));
+        }
         let stopped_at = LazyCell::new(Instant::now);
         let gives_up =
             || interrupt::requested() || (stop() && stopped_at.elapsed() > UNNEEDED_GAME_LIMIT);
         let deadline = Deadline::new(self.config.game_limit(), &gives_up);
-        let line = ask(&mut process, request(&self.config, fixture, record).as_bytes(), &deadline);
+        let id = new_id();
+        let line = ask(&mut process, request(&self.config, fixture, id, record).as_bytes(), &deadline);
         let reply = line.and_then(|line| {
             reply::read(&line, self.seats, self.measure()).map_err(BotError::protocol)
         });
         let reply = match reply {
             Ok(reply) => reply,
-            Err(error) => {
-                let BotError { message, cause, stderr, .. } = error.ending(process);
-                let failure = Failure { message, cause: Some(cause), stderr, ..Failure::default() };
-                return Err(Setback::Failure(failure));
-            }
+            Err(error) => return Err(failure(Some(error.cause), error.ending(process))),
         };
+        let is_its_own = match reply.id {
+            None => self.processes.expect_one_reply(&mut process),
+            Some(answered) if answered == id => Ok(()),
+            Some(other) => Err(BotError::protocol(format!(
+                "it was asked for the game with `id` {id}, and answered {other}; answer each once"
+            ))),
+        };
+        if let Err(error) = is_its_own {
+            // The spare line may be an earlier game's, so this game's agent is not to blame.
+            return Err(failure(None, error.ending(process)));
+        }
         self.processes.put_back(process);
-        match reply {
+        match reply.outcome {
             Ok(report) if report.has_fault() && deadline.was_suspended() => Err(Setback::Suspended),
             Ok(report) => Ok(report),
             Err(message) => Err(Setback::Failure(Failure { message, ..Failure::default() })),
@@ -166,6 +189,10 @@ impl Outsider for Host {
     fn command_line(&self, fixture: &Fixture) -> String {
         game_command(&self.config, fixture)
     }
+}
+
+fn failure(cause: Option<Cause>, BotError { message, stderr, .. }: BotError) -> Setback {
+    Setback::Failure(Failure { message, cause, stderr, ..Failure::default() })
 }
 
 /// No agent is the cause, since the game had not begun.

@@ -13,6 +13,7 @@ const MOST_MICROS: f64 = 3.2e13;
 
 #[derive(Deserialize)]
 struct Extras {
+    id: Option<u64>,
     error: Option<String>,
     /// By seat, the time of all its moves.
     micros: Option<Vec<f64>>,
@@ -22,20 +23,26 @@ struct Extras {
     end: Value,
 }
 
-/// The game's result, or the host's own account of why there is none. Fails if the line is neither.
-pub fn read(line: &[u8], seats: usize, measure: Measure) -> Result<Result<Report, String>, String> {
+pub struct Reply {
+    /// That of the game which it answers, if the host repeats ids.
+    pub id: Option<u64>,
+    /// The game's result, or the host's own account of why there is none.
+    pub outcome: Result<Report, String>,
+}
+
+pub fn read(line: &[u8], seats: usize, measure: Measure) -> Result<Reply, String> {
     let json = Value::Object(protocol::object(line, r#"{"scores":[...]}"#)?);
     let malformed = |error| format!("its result is malformed: {error}");
     let extras = Extras::deserialize(&json).map_err(malformed)?;
     if let Some(error) = extras.error.as_deref().filter(|error| !error.is_empty()) {
-        return Ok(Err(end_of(error).into()));
+        return Ok(Reply { id: extras.id, outcome: Err(end_of(error).into()) });
     }
     let written = Written::deserialize(&json).map_err(malformed)?;
     let mut report = Report::from_written(written, seats, measure)?;
     report.effort = extras.effort(seats, report.moves)?;
     report.capped = extras.end == "cap";
     report.record = record::to_text(&json["record"], seats);
-    Ok(Ok(report))
+    Ok(Reply { id: extras.id, outcome: Ok(report) })
 }
 
 impl Extras {
@@ -67,7 +74,7 @@ mod tests {
 
     fn effort(extras: &str) -> Result<Vec<(u64, u64)>, String> {
         let line = format!(r#"{{"scores":[1,0],{extras}}}"#);
-        let report = read(line.as_bytes(), 2, Measure::Score)??;
+        let report = read(line.as_bytes(), 2, Measure::Score)?.outcome?;
         Ok(report.effort.iter().map(|effort| (effort.moves, effort.nanos)).collect())
     }
 

@@ -2,7 +2,9 @@
 //!
 //! `seats=N` and `payoffs=yes` describe its game, and with `timeless=yes` it tells no times. Its
 //! fault comes at `at=start`, at `at=N`, the process's game N, or `with=STRENGTH` at the table;
-//! `error=yes` makes that an error reply. With `stubborn=yes` it keeps its first agents.
+//! `error=yes` makes that an error reply. With `stubborn=yes` it keeps its first agents. With
+//! `twice=MS` it follows every third result with a wrong one after that time, and `ids=yes` has
+//! it repeat each game's id.
 
 use std::io;
 
@@ -50,6 +52,12 @@ impl Mock {
         if line.contains(r#""record":true"#) {
             reply += r#","record":[{"move":"up","picture":"the <board>"},7]"#;
         }
-        println!("{{{reply}}}");
+        let id = self.get("ids").map(|_| format!(r#""id":{},"#, between(line, r#""id":"#, &[','])));
+        let id = id.unwrap_or_default();
+        println!("{{{id}{reply}}}");
+        if let Some(delay) = self.get("twice").filter(|_| games % 3 == 1) {
+            std::thread::sleep(std::time::Duration::from_millis(delay.parse().unwrap()));
+            println!(r#"{{{id}"scores":[77,77]}}"#);
+        }
     }
 }
