@@ -9,17 +9,50 @@ use topseed_games::{Rng, Turn};
 use crate::base::error::Result;
 use crate::base::invocation::{self, Embedding};
 use crate::base::threads::lock;
-use crate::cli;
 use crate::play::Session;
 use crate::play::registry::Registry;
+use crate::{cli, external};
 
 /// Runs the command line, and returns its exit code. The process must end afterwards.
-///
-/// For a script's call, standard error has a JSON object on each line: a `note`, a `warning`, an
-/// `error`, or the games that are `done` of a `total`.
-pub fn main(arguments: Vec<OsString>, is_call: bool) -> u8 {
-    invocation::embed(Embedding { arguments, is_call });
+pub fn main(arguments: Vec<OsString>) -> u8 {
+    invocation::embed(Embedding { arguments, is_call: false });
     cli::main(&Registry::new())
+}
+
+/// Runs a command for a script, and returns its exit code. Others may follow, until [`interrupt`].
+///
+/// Standard error has a JSON object on each line: a `note`, a `warning`, an `error`, or the games
+/// that are `done` of a `total`.
+pub fn call(arguments: Vec<OsString>) -> u8 {
+    invocation::embed(Embedding { arguments, is_call: true });
+    cli::call(&Registry::new())
+}
+
+/// Stops a [`call`] as Ctrl-C would. Says whether to wait for it, because it has games to save.
+pub fn interrupt() -> bool {
+    crate::base::interrupt::request()
+}
+
+/// Ends every program that the calls started.
+pub fn end_programs() {
+    external::end_all();
+}
+
+/// The keywords of `run`, `check` or `report`, each with the name of its value, such as `TIME`.
+pub fn keywords(command: &str) -> Vec<(String, String)> {
+    let keywords = cli::KEYWORDS.of(command).iter();
+    keywords.map(|keyword| (keyword.name.clone(), keyword.value_name.clone())).collect()
+}
+
+/// A message with Python's keywords in place of its flags.
+pub fn with_keywords(message: &str) -> String {
+    cli::KEYWORDS.translate(message)
+}
+
+/// The config file that has the same keys and values as this JSON.
+pub fn config_text(json: &str) -> Result<String, String> {
+    let config: toml::Table = serde_json::from_str(json).map_err(|error| error.to_string())?;
+    toml::to_string(&config).map_err(|error| error.to_string())
 }
 
 /// A state of a built-in game, whose type is known only at run time. Threads may share it.

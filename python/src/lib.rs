@@ -4,21 +4,58 @@
 
 mod game;
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use topseed::embed;
 
-/// Runs the command line, and returns its exit code. The process must end afterwards.
 #[pyfunction(name = "main")]
-#[pyo3(signature = (arguments, is_call = false))]
-fn run_command(python: Python<'_>, arguments: Vec<OsString>, is_call: bool) -> u8 {
-    python.detach(|| topseed::embed::main(arguments, is_call))
+fn run_command(python: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    python.detach(|| embed::main(arguments))
+}
+
+#[pyfunction]
+fn call(python: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    python.detach(|| embed::call(arguments))
+}
+
+#[pyfunction]
+fn interrupt() -> bool {
+    embed::interrupt()
+}
+
+#[pyfunction]
+fn end_programs(python: Python<'_>) {
+    python.detach(embed::end_programs);
+}
+
+#[pyfunction]
+fn keywords(command: &str) -> HashMap<String, String> {
+    embed::keywords(command).into_iter().collect()
+}
+
+#[pyfunction]
+fn with_keywords(message: &str) -> String {
+    embed::with_keywords(message)
+}
+
+#[pyfunction]
+fn config_text(json: &str) -> PyResult<String> {
+    embed::config_text(json).map_err(PyValueError::new_err)
 }
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
+    module.add_function(wrap_pyfunction!(call, module)?)?;
+    module.add_function(wrap_pyfunction!(interrupt, module)?)?;
+    module.add_function(wrap_pyfunction!(end_programs, module)?)?;
+    module.add_function(wrap_pyfunction!(keywords, module)?)?;
+    module.add_function(wrap_pyfunction!(with_keywords, module)?)?;
+    module.add_function(wrap_pyfunction!(config_text, module)?)?;
     module.add_class::<game::Game>()?;
     module.add_class::<game::State>()
 }

@@ -105,11 +105,18 @@ def test_a_run_resumes_unless_an_agent_has_changed():
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"games": 0}, "`games` can't be `0`"), ({"gmes": 5}, "--games"), ({"gauntlet": "x"}, "`x`")],
+    [
+        ({"games": 0}, "`games` can't be `0`"),
+        ({"gmes": 5}, "did you mean `games`"),
+        ({"gauntlet": "x"}, "`x`"),
+        ({"threads": 0}, "`threads`"),
+        ({"focus": "first"}, "budget"),
+    ],
 )
-def test_a_mistake_raises_the_command_lines_message(options, message):
-    with pytest.raises(ts.Error, match=message):
+def test_a_mistake_is_named_by_its_keyword(options, message):
+    with pytest.raises(ts.Error, match=message) as raised:
         ts.run(GAME, [first, last], **options)
+    assert "--" not in str(raised.value)
 
 
 def test_a_check_passes_a_stronger_agent_and_fails_a_weaker():
@@ -215,3 +222,13 @@ def test_no_worker_outlives_its_caller(ending, tmp_path):
             caller.send_signal(ending)
     assert caller.returncode == -ending
     wait_until(lambda: not any(is_running(path.stem) for path in Path().glob("*.pid")))
+    wait_until(lambda: not list(tmp_path.glob("topseed-*")))
+
+
+def test_a_folder_that_a_killed_session_left_is_removed_by_the_next(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    for folder, file in [("topseed-dead", "session.lock"), ("topseed-mine", "notes.txt")]:
+        Path(folder).mkdir()
+        Path(folder, file).touch()
+    ts.run("tictactoe", [first, last], games=2, formats="none")
+    assert os.listdir() == ["topseed-mine"]

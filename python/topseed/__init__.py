@@ -9,8 +9,8 @@
 
 from ._agents import Agent, Lazy, bot, lazy, random, seat
 from ._api import check, report, run
-from ._command import Error
 from ._environments import Environment, game, gymnasium, openspiel, pettingzoo
+from ._errors import Error
 from ._native import Game, State, __version__
 from ._results import Result, Verdict
 

@@ -2,18 +2,17 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from ._command import OUT, Error, execute
 from ._environments import Environment
+from ._errors import Error
 from ._flags import flags
 from ._job import Job
 from ._native import Game
 from ._results import Result, Verdict, read_folder
+from ._session import OUT, session
 
 AnyGame = Environment | Game | str | Sequence[Game | str]
 Agents = Mapping[str, Any] | Sequence[Any]
@@ -35,15 +34,14 @@ def run(
     """
     if out is None and (options.get("resume") or options.get("redo")):
         raise Error("there is nothing to resume without `out`; name the run's folder")
-    with _scratch() as scratch:
-        job = Job(scratch, game, is_stored=out is not None)
+    with session() as command:
+        job = Job(command.folder, game, options | {"out": out})
         job.add_all(agents)
-        folder = scratch / OUT if out is None else Path(out)
+        folder = command.folder / OUT if out is None else Path(out)
         if isinstance(game, Environment):
             options.setdefault("title", game.name)
-        finished = execute(
-            ["run", *job.arguments(), *flags(options | {"out": folder})], scratch, progress
-        )
+        arguments = ["run", *job.arguments(), *flags("run", options | {"out": folder})]
+        finished = command.execute(arguments, progress)
         return Result(read_folder(folder), finished.output)
 
 
@@ -63,20 +61,22 @@ def check(
     Each is an agent, or a name among `agents` or in `results`, which is a DataFrame or a path.
     `options` are the flags of `topseed check`, such as `tolerance`, `max_games` and `against`.
     """
-    with _scratch() as scratch:
-        folder = scratch / OUT if out is None else Path(out)
+    with session() as command:
+        folder = command.folder / OUT if out is None else Path(out)
         roles = {"candidate": candidate, "baseline": baseline}
         if results is not None:
-            arguments = flags(roles | {"results": _as_path(results, scratch), "out": out})
+            arguments = []
+            options |= roles | {"results": _as_path(results, command.folder), "out": out}
         elif game is None:
             raise TypeError("ts.check needs a game to play, or `results` to judge")
         else:
-            job = Job(scratch, game, is_stored=out is not None)
+            job = Job(command.folder, game, options | {"out": out})
             job.add_all(agents)
-            names = {role: _enter(job, role, agent) for role, agent in roles.items()}
-            arguments = job.arguments() + flags(names)
-            arguments += flags({"out": out if options.get("update") else folder})
-        finished = execute(["check", *arguments, *flags(options), "--json"], scratch, progress)
+            options |= {role: _enter(job, role, agent) for role, agent in roles.items()}
+            options["out"] = out if options.get("update") else folder
+            arguments = job.arguments()
+        arguments += flags("check", options | {"json": True})
+        finished = command.execute(["check", *arguments], progress)
         return Verdict(read_folder(folder), json.loads(finished.output), finished.code == 0)
 
 
@@ -85,19 +85,13 @@ def report(source: Any, /, *more: Any, out: Folder | None = None, **options: Any
 
     `options` are the flags of `topseed report`, such as `anchor`, `title` and `lower_is_better`.
     """
-    with _scratch() as scratch:
-        folder = scratch / OUT if out is None else Path(out)
-        paths = [_as_path(one, scratch) for one in (source, *more)]
-        arguments = [*flags(options | {"out": folder}), "--", *map(str, paths)]
-        finished = execute(["report", *arguments], scratch, progress=False)
+    with session() as command:
+        folder = command.folder / OUT if out is None else Path(out)
+        paths = [_as_path(one, command.folder) for one in (source, *more)]
+        arguments = [*flags("report", options | {"out": folder}), "--", *map(str, paths)]
+        finished = command.execute(["report", *arguments], progress=False)
         games = {} if more else _games_in(paths[0])
         return Result(read_folder(folder) | games, finished.output)
-
-
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    with TemporaryDirectory(prefix="topseed-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
 
 
 def _enter(job: Job, role: str, agent: Any) -> str | None:

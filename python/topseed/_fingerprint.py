@@ -5,18 +5,15 @@ A pickle won't do: it differs with line numbers, paths and addresses.
 
 import os
 import sys
-import sysconfig
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from hashlib import blake2b
+from importlib.machinery import PathFinder
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-LIBRARIES = (
-    os.path.dirname(__file__),
-    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-)
+from ._modules import LIBRARIES, is_library_file, read_code
 
 
 def fingerprint(value: Any) -> str:
@@ -36,6 +33,38 @@ def fingerprint(value: Any) -> str:
             seen[id(item)] = item
             waiting += [type(item).__name__.encode(), *_parts(item)]
     return digest.hexdigest()
+
+
+def fingerprint_sources(modules: Iterable[str], paths: Iterable[Any]) -> dict[str, str]:
+    """Of the user's modules and scripts that an agent loads as it runs, and all that they import."""
+    scripts = [os.fspath(path) for path in paths if isinstance(path, (str, os.PathLike))]
+    waiting = [(path, "") for path in scripts if path.endswith(".py") and os.path.isfile(path)]
+    waiting += filter(None, map(_find_source, modules))
+    found = {}
+    while waiting:
+        path, package = waiting.pop()
+        if path not in found:
+            with suppress(OSError, SyntaxError, ValueError), open(path, "rb") as file:
+                code = compile(file.read(), path, "exec")
+                found[path] = f"{package}/{os.path.basename(path)}", fingerprint(code)
+                waiting += filter(None, map(_find_source, read_code(code, package)[2]))
+    return dict(sorted(found.values()))
+
+
+def _find_source(module: str) -> tuple[str, str] | None:
+    """The file and the package of one of the user's modules. Nothing is imported."""
+    spec, folders = None, list(sys.path)
+    for name in module.split("."):
+        spec = PathFinder.find_spec(name, folders)
+        folders = list(spec.submodule_search_locations or ()) if spec else []
+    if (
+        not spec
+        or not spec.origin
+        or not spec.origin.endswith(".py")
+        or is_library_file(spec.origin)
+    ):
+        return None
+    return spec.origin, module if folders else module.rpartition(".")[0]
 
 
 def _hash_of_file(path: Any) -> Iterator[bytes]:

@@ -1,19 +1,32 @@
-"""Keyword arguments as flags. The command checks them, so both accept the same values."""
+"""Keyword arguments as flags. The command checks their values, so both accept the same ones."""
 
 from collections.abc import Mapping
 from datetime import timedelta
+from difflib import get_close_matches
 from numbers import Real
 from typing import Any
 
-TIMES = {"move_time", "move_limit", "game_limit"}
+from . import _native
+from ._errors import Error
+
 SEPARATORS = {"bounds": ",", "formats": ",", "size": "x"}
 
 
-def flags(options: Mapping[str, Any]) -> list[str]:
-    return [flag for key, value in options.items() for flag in _flags(key, value)]
+def flags(command: str, options: Mapping[str, Any]) -> list[str]:
+    keywords = _native.keywords(command)
+    for key in options:
+        if key not in keywords:
+            similar = get_close_matches(key, keywords, n=1)
+            fix = (
+                f"did you mean `{similar[0]}`?"
+                if similar
+                else f"use: {', '.join(sorted(keywords))}"
+            )
+            raise Error(f"ts.{command} has no keyword `{key}`; {fix}")
+    return [flag for key, value in options.items() for flag in _flags(key, value, keywords[key])]
 
 
-def _flags(key: str, value: Any) -> list[str]:
+def _flags(key: str, value: Any, value_name: str) -> list[str]:
     flag = "--" + key.replace("_", "-")
     if value is None or value is False:
         return []
@@ -27,7 +40,7 @@ def _flags(key: str, value: Any) -> list[str]:
         return [f"{flag}={item}" for item in value]
     if isinstance(value, timedelta):
         value = value.total_seconds()
-    if key in TIMES and isinstance(value, Real):
+    if value_name == "TIME" and isinstance(value, Real):
         return [f"{flag}={round(float(value) * 1e6)}us"]
     if isinstance(value, float) and value.is_integer():
         value = int(value)

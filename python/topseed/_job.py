@@ -1,4 +1,4 @@
-"""A temporary folder with all that the command and its workers need: a config, and pickles.
+"""All that a command and its workers need, in the session's folder: a config, and pickles.
 
 The workers start in that folder, so a stored run names no path that is gone afterwards.
 """
@@ -12,21 +12,28 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from . import _agents
-from ._agents import Lazy
-from ._command import CONFIG, Error, python
+from . import _agents, _native, _sweeps
 from ._environments import Environment
+from ._errors import Error
 from ._fingerprint import fingerprint
 from ._native import Game
+from ._session import CONFIG, python
+
+# Options under which a later call compares its agents and its game with this call's.
+STORING = ("out", "against", "history")
 
 
 class Job:
-    def __init__(self, folder: Path, game: Any, is_stored: bool) -> None:
+    def __init__(self, folder: Path, game: Any, options: Mapping[str, Any]) -> None:
+        from ._pickling import Sender
+
         self.folder = folder
-        self.is_stored = is_stored
+        self.options = options
         self.is_hosted = isinstance(game, Environment)
-        self.settings: list[str] = []
-        self.agents: list[str] = []
+        self.has_first_names = _has_first_names(options)
+        self.sender = Sender(folder)
+        self.settings: dict[str, Any] = {}
+        self.agents: dict[str, Any] = {}
         self.flags: list[str] = []
         self._set_game(game)
 
@@ -52,24 +59,28 @@ class Job:
         elif agent is _agents.random and not self.is_hosted:
             self._enter(name, "random")
         else:
-            self._save(_stem(name), agent, f"the agent `{name}`")
-            self._enter(name, self._entry(_stem(name)))
+            self._save(self._stem(name), agent, f"the agent `{name}`")
+            self._enter(name, self._entry(self._stem(name)))
 
     def arguments(self) -> list[str]:
         if not self.settings and not self.agents:
             return self.flags
         caller = {"folder": os.getcwd(), "path": list(map(str, sys.path)), "argv": sys.argv}
         (self.folder / "caller.json").write_text(json.dumps(caller))
-        config = self.folder / CONFIG
-        config.write_text("\n".join([*self.settings, "[agents]", *self.agents]), encoding="utf-8")
-        return [str(config), *self.flags]
+        keys = json.dumps(self.settings | {"agents": self.agents}, default=_plain)
+        try:
+            (self.folder / CONFIG).write_text(_native.config_text(keys), encoding="utf-8")
+        except ValueError:
+            raise Error("an agent's table may hold only text, finite numbers and lists") from None
+        return [str(self.folder / CONFIG), *self.flags]
 
     def _set_game(self, game: Any) -> None:
         if isinstance(game, Environment):
-            self._save("game", game.rules, "the game")
-            self.settings.append(f"host = {_toml([*_worker('host'), 'game', game.name])}")
+            stem = "game" if self.has_first_names else "rules"
+            self._save(stem, game.rules, "the game")
+            self.settings["host"] = [*_worker("host"), stem, game.name]
             # Said outright, it also gives the workers that long to load their models.
-            self.settings.append('game_limit = "10m"')
+            self.settings["game_limit"] = "10m"
             return
         for one in game if isinstance(game, (list, tuple)) else [game]:
             if not isinstance(one, (str, Game)):
@@ -100,18 +111,23 @@ class Job:
             self.flags.append(f"--agent={name}={spec}")
 
     def _add_checkpoints(self, name: str, agents: Sequence[Any]) -> None:
-        if steps := _steps(agents):
-            self._add_sweep(name, "step", dict(sorted(zip(steps, agents, strict=True))))
-        else:
-            self._add_sweep(name, "checkpoint", dict(enumerate(agents, 1)))
+        axis, numbered = _sweeps.number(agents)
+        if axis:
+            self._add_sweep(name, axis, numbered)
+            return
+        for number, agent in numbered.items():
+            stem = f"{self._stem(name)}-{number}"
+            self._save(stem, agent, f"the agent `{name}-{number}`")
+            self._enter(f"{name}-{number}", self._entry(stem))
 
     def _add_sweep(self, name: str, axis: str, agents: Mapping[Any, Any]) -> None:
+        stem = self._stem(name)
         for step, agent in agents.items():
             if not re.fullmatch(r"[\w.+-]{1,40}", str(step)):
                 raise Error(f"`{name}`: {step!r} is no training step; use a number")
-            self._save(f"{_stem(name)}-{step}", agent, f"the agent `{name}-{step}`")
+            self._save(f"{stem}-{step}", agent, f"the agent `{name}-{step}`")
         params = {axis: list(map(str, agents))}
-        self._enter(name, self._entry(f"{_stem(name)}-{{{axis}}}") | {"params": params})
+        self._enter(name, self._entry(f"{stem}-{{{axis}}}") | {"params": params})
 
     def _entry(self, stem: str) -> dict[str, Any]:
         if self.is_hosted:
@@ -119,55 +135,55 @@ class Job:
         return {"kind": "exec", "command": [*_worker("bot"), stem]}
 
     def _enter(self, name: str, entry: Any) -> None:
-        self.agents.append(f"{_toml(name)} = {_toml(entry)}")
+        if name in self.agents:
+            raise Error(f"two agents are named `{name}`; give one another name")
+        self.agents[name] = entry
 
     def _save(self, stem: str, value: Any, what: str) -> None:
-        from ._pickling import save
-
         try:
-            save(value, self.folder / f"{stem}.pickle")
+            identify = self.sender.send(value, stem)
         except Exception as error:
             fix = "" if "ts.bot" in str(error) else "; build what it needs there, with ts.lazy"
             raise Error(f"{what} can't be sent to the workers: {error}{fix}") from error
-        # topseed watches the files that a config names, so this one stands for the code.
-        (self.folder / stem).write_text(fingerprint(value) if self.is_stored else "")
+        # topseed hashes the files that a config names, so this one stands for the code.
+        if self.has_first_names:
+            (self.folder / stem).write_text(fingerprint(value) if self.options.get("out") else "")
+        elif any(map(self.options.get, STORING)):
+            (self.folder / stem).write_text(identify())
+
+    def _stem(self, name: str) -> str:
+        """A file name that no other agent has, even where case is ignored."""
+        prefix = "agent" if self.has_first_names else "code"
+        plain = re.sub(r"[^a-z0-9]", "", name.lower())[:40]
+        if plain == name:
+            return f"{prefix}_{plain}"
+        return (
+            f"{prefix}_{plain}_{blake2b(name.encode(errors='replace'), digest_size=6).hexdigest()}"
+        )
 
 
 def _worker(role: str) -> list[str]:
     return [python(), "-m", f"{__package__}._worker", role]
 
 
-def _stem(name: str) -> str:
-    """A file name that no other agent has, even where case is ignored."""
-    plain = re.sub(r"[^a-z0-9]", "", name.lower())[:40]
-    if plain == name:
-        return f"agent_{plain}"
-    return f"agent_{plain}_{blake2b(name.encode(errors='replace'), digest_size=6).hexdigest()}"
+def _has_first_names(options: Mapping[str, Any]) -> bool:
+    """Whether the call goes on from a folder of release 0.1.1, whose fingerprints left modules out.
+
+    Such a folder is known by the names that it has for its agents' files.
+    """
+    folders = [] if options.get("update") else [options.get("against")]
+    if options.get("resume") or options.get("redo"):
+        folders.append(options.get("out"))
+    for folder in map(Path, filter(None, folders)):
+        for pattern in ("run.json", "*/run.json", "tasks/*/run.json"):
+            for manifest in folder.glob(pattern):
+                text = manifest.read_text(encoding="utf-8", errors="replace")
+                return re.search(r'("text":|"bot",)\s*"agent_', text) is not None
+    return False
 
 
-def _steps(agents: Sequence[Any]) -> list[int] | None:
-    """The steps of lazy agents whose arguments differ in one whole number, and in nothing else."""
-    if not all(isinstance(agent, Lazy) for agent in agents):
-        return None
-    pieces = [re.split(r"(\d+)", _plain_arguments(agent)) for agent in agents]
-    if len({len(parts) for parts in pieces}) != 1:
-        return None
-    varying = [column for column in zip(*pieces, strict=True) if len(set(column)) > 1]
-    if len(varying) != 1 or not all(text.isdecimal() for text in varying[0]):
-        return None
-    steps = [int(text) for text in varying[0]]
-    return steps if len(set(steps)) == len(steps) else None
-
-
-def _plain_arguments(agent: Lazy) -> str:
-    values = [*agent.args, *agent.kwargs.values()]
-    return " ".join(str(value) for value in values if isinstance(value, (str, int, os.PathLike)))
-
-
-def _toml(value: Any) -> str:
+def _plain(value: Any) -> Any:
+    """What JSON has no form for, such as a range, a path or one of NumPy's numbers."""
     if isinstance(value, Mapping):
-        return "{ " + ", ".join(f"{_toml(key)} = {_toml(value[key])}" for key in value) + " }"
-    if isinstance(value, (list, tuple, range)):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    plain = value if isinstance(value, (int, float)) else str(value)
-    return json.dumps(plain, ensure_ascii=False)
+        return dict(value)
+    return list(value) if isinstance(value, range) else str(value)

@@ -3,7 +3,26 @@ from typing import Any, Literal, final
 __all__ = ["Game", "State", "__version__", "main"]
 __version__: str
 
-def main(arguments: list[str], is_call: bool = False) -> int: ...
+def main(arguments: list[str]) -> int:
+    """Runs the command line, and returns its exit code. The process must end afterwards."""
+
+def call(arguments: list[str]) -> int:
+    """Runs a command for a script, with its events as JSON lines on standard error."""
+
+def interrupt() -> bool:
+    """Stops a `call` as Ctrl-C would. Says whether to wait for it, as it has games to save."""
+
+def end_programs() -> None:
+    """Ends every program that the calls started."""
+
+def keywords(command: str) -> dict[str, str]:
+    """A command's keywords, each with the name of its value, such as `TIME`."""
+
+def with_keywords(message: str) -> str:
+    """A message with keywords in place of its flags."""
+
+def config_text(json: str) -> str:
+    """The config file that has the same keys and values as this JSON."""
 
 @final
 class Game:

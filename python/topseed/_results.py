@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ._command import Error
+from . import _native
+from ._errors import Error
 
 if TYPE_CHECKING:
     import pandas
@@ -30,8 +31,11 @@ class Files:
 
     @cached_property
     def games(self) -> "pandas.DataFrame":
-        """A row for each game: `results.csv`."""
-        return self._frame("results.csv")
+        """A row for each game: `results.csv`. An agent that forfeited a game has no score in it."""
+        games = self._frame("results.csv")
+        if {"deal", "agent", "score", "fault"} <= set(games):
+            games["score"] = games["score"].where(games["fault"].isna())
+        return games
 
     @cached_property
     def forfeits(self) -> "pandas.DataFrame":
@@ -75,7 +79,7 @@ class Result(Files):
         super().__init__(files)
         self.summary: dict[str, Any] = json.loads(files["summary.json"])
         """`summary.json`."""
-        self._table = table
+        self._table = _native.with_keywords(table)
 
     @cached_property
     def standings(self) -> "pandas.DataFrame":
@@ -102,7 +106,7 @@ class Verdict(Files):
         self.passed = passed
         self.checks: list[dict[str, Any]] = found.get("checks", [])
         """Each check's figures, as `topseed check --json` prints them."""
-        self.warnings: list[str] = found["warnings"]
+        self.warnings: list[str] = [_native.with_keywords(text) for text in found["warnings"]]
 
     def assert_passed(self) -> None:
         """Raises AssertionError, with the evidence, if a check failed or was inconclusive."""
@@ -120,4 +124,4 @@ class Verdict(Files):
 def _describe(check: dict[str, Any]) -> str:
     exhibits = [exhibit["description"] for exhibit in check["exhibits"]]
     headline = f"{HEADLINES[check['verdict']]}: {check['sentence']}"
-    return "\n  ".join([headline, *check["evidence"], *exhibits])
+    return _native.with_keywords("\n  ".join([headline, *check["evidence"], *exhibits]))

@@ -12,8 +12,7 @@ static DEFERRALS: AtomicUsize = AtomicUsize::new(0);
 /// [`defer`] that.
 pub fn install(clean_up: fn()) {
     on_signal(move || {
-        REQUESTED.store(true, SeqCst);
-        if DEFERRALS.load(SeqCst) == 0 {
+        if !request() {
             clean_up();
             std::process::exit(EXIT_CODE.into());
         }
@@ -46,6 +45,12 @@ fn is_under_nohup() -> bool {
 fn on_signal(act: impl Fn() + Send + 'static) {
     // It fails only if the program has a handler of its own, which then stays in charge.
     let _ = ctrlc::set_handler(act);
+}
+
+/// Asks all work to stop. Says whether some is [deferring](defer) that, and will wind up by itself.
+pub fn request() -> bool {
+    REQUESTED.store(true, SeqCst);
+    DEFERRALS.load(SeqCst) > 0
 }
 
 pub fn requested() -> bool {

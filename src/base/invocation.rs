@@ -4,7 +4,9 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::Mutex;
+
+use super::threads::lock;
 
 pub struct Embedding {
     /// The command line, with the program first.
@@ -13,16 +15,16 @@ pub struct Embedding {
     pub is_call: bool,
 }
 
-static EMBEDDING: OnceLock<Embedding> = OnceLock::new();
+static EMBEDDING: Mutex<Option<Embedding>> = Mutex::new(None);
 
-/// Only the first call counts, as a process runs one command.
+/// Sets the command that this process runs next.
 pub fn embed(embedding: Embedding) {
-    EMBEDDING.get_or_init(|| embedding);
+    *lock(&EMBEDDING) = Some(embedding);
 }
 
 /// The command line, with the program first.
 pub fn arguments() -> Vec<OsString> {
-    match EMBEDDING.get() {
+    match &*lock(&EMBEDDING) {
         Some(embedding) => embedding.arguments.clone(),
         None => std::env::args_os().collect(),
     }
@@ -35,12 +37,10 @@ pub fn program() -> OsString {
 
 /// The file that starts this program again.
 pub fn executable() -> io::Result<PathBuf> {
-    match EMBEDDING.get() {
-        Some(_) => std::path::absolute(program()),
-        None => std::env::current_exe(),
-    }
+    let is_embedded = lock(&EMBEDDING).is_some();
+    if is_embedded { std::path::absolute(program()) } else { std::env::current_exe() }
 }
 
 pub fn is_call() -> bool {
-    EMBEDDING.get().is_some_and(|embedding| embedding.is_call)
+    lock(&EMBEDDING).as_ref().is_some_and(|embedding| embedding.is_call)
 }

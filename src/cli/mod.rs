@@ -7,6 +7,7 @@ mod flags;
 mod history_flags;
 mod init;
 mod inspect;
+mod keywords;
 mod list;
 mod merge;
 mod output;
@@ -27,14 +28,18 @@ mod tune;
 mod watch;
 
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::base::error::Result;
+use self::keywords::Keywords;
+use crate::base::error::{Error, Result};
 use crate::base::{interrupt, invocation};
 use crate::external;
 use crate::jobs;
 use crate::play::registry::Registry;
+
+pub static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| Keywords::new(&Cli::command()));
 
 /// How a command that did its job ends. One that couldn't returns an error, which is code 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,6 +139,29 @@ pub fn main(registry: &Registry) -> u8 {
     interrupt::install(external::end_all);
     let exit = command.execute(registry);
     external::end_all();
+    exit_code(exit)
+}
+
+/// Runs a command for a script, in a process that lives on and handles its own signals.
+pub fn call(registry: &Registry) -> u8 {
+    match Cli::try_parse_from(invocation::arguments()) {
+        Ok(Cli { command }) => exit_code(command.execute(registry)),
+        Err(error) => exit_code(Err(Error::new(without_usage(&error)))),
+    }
+}
+
+/// What is wrong with the flags, on one line. clap's other paragraphs are about the command line.
+fn without_usage(error: &clap::Error) -> String {
+    let text = error.to_string().replace('\'', "`");
+    let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    let words = cause.split_whitespace().map(|word| match word.starts_with('<') {
+        true => word.rsplit('>').next().unwrap_or_default().to_owned(),
+        false => format!(" {word}"),
+    });
+    words.collect::<String>().trim().to_owned()
+}
+
+fn exit_code(exit: Result<Exit>) -> u8 {
     match exit {
         Ok(exit) => exit as u8,
         // The signal has ended the bots, so the error is likely to be about that.

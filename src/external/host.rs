@@ -186,7 +186,8 @@ fn shared_pool(program: Program) -> Arc<ProcessPool> {
 impl Handshake for HostPool {
     fn new_game(&self, process: &mut Process, deadline: &Deadline) -> Result<(), BotError> {
         if process.has_answered() {
-            let was_checked = self.shows_when_idle.load(Relaxed) && !self.is_never_idle.load(Relaxed);
+            let was_checked =
+                self.shows_when_idle.load(Relaxed) && !self.is_never_idle.load(Relaxed);
             if !was_checked && has_unread_result(process) {
                 self.is_out_of_step.store(true, Relaxed);
             }

@@ -98,6 +98,11 @@ impl Program {
             Input::File(file) => file.into(),
             Input::Nothing => Stdio::null(),
         };
+        // Windows looks beside this executable first, unless the child is given a PATH. In a Python
+        // virtual environment, that would find the base interpreter.
+        if let Some(path) = std::env::var_os("PATH").filter(|_| cfg!(windows)) {
+            command.env("PATH", path);
+        }
         command.args(arguments).envs(&self.env).current_dir(self.folder());
         command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
         Ok(command)

@@ -97,7 +97,11 @@ fn a_hosts_second_answer_is_never_taken_for_another_games_result() {
     let without_ids = ["twice=0", "twice=40"].into_iter().filter(|_| cfg!(target_os = "linux"));
     for options in without_ids.chain(["ids=yes twice=0", "ids=yes twice=40"]) {
         run(&scratch, options, &format!("{rest} --out twice")).exits(0);
-        assert_eq!(scratch.read("twice/results.csv"), scratch.read("whole/results.csv"), "{options}");
+        assert_eq!(
+            scratch.read("twice/results.csv"),
+            scratch.read("whole/results.csv"),
+            "{options}"
+        );
     }
 }
 

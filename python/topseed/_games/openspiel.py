@@ -17,6 +17,8 @@ CHANCE = int(pyspiel.PlayerId.CHANCE)
 SIMULTANEOUS = int(pyspiel.PlayerId.SIMULTANEOUS)
 TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 
+SAMPLED_MOVES = 1000
+
 Observer = Callable[[Any, int], Any]
 
 
@@ -126,7 +128,29 @@ def _with_seed(parameters: dict[str, Any], seed: int) -> dict[str, Any]:
 def _is_won_or_lost(game: Any) -> bool:
     utility = pyspiel.GameType.Utility
     opposed = game.get_type().utility in (utility.ZERO_SUM, utility.CONSTANT_SUM)
-    return opposed and (game.min_utility(), game.max_utility()) in ((-1, 1), (0, 1))
+    is_bounded = (game.min_utility(), game.max_utility()) in ((-1, 1), (0, 1))
+    return opposed and is_bounded and not _has_graded_payoffs(game)
+
+
+def _has_graded_payoffs(game: Any) -> bool:
+    """Whether random games that end in the same order of seats pay differently, as Skat's do."""
+    rng = Random(0)
+    payoffs: dict[tuple[int, ...], list[float]] = {}
+    state = game.new_initial_state()
+    for _ in range(SAMPLED_MOVES):
+        if state.is_terminal():
+            scores = sorted(round(score, 9) for score in state.returns())
+            if payoffs.setdefault(tuple(map(scores.index, scores)), scores) != scores:
+                return True
+            state = game.new_initial_state()
+        elif state.is_chance_node():
+            state.apply_action(draw(state.chance_outcomes(), rng))
+        elif state.is_simultaneous_node():
+            legals = map(state.legal_actions, range(game.num_players()))
+            state.apply_actions([rng.choice(legal or [pyspiel.INVALID_ACTION]) for legal in legals])
+        else:
+            state.apply_action(rng.choice(state.legal_actions()))
+    return False
 
 
 def _observer(game: Any) -> Observer:

@@ -16,7 +16,9 @@ SPACE_STREAM = 2 << 32
 class Actions:
     """One seat's action space."""
 
-    def __init__(self, seat: int, space: Any) -> None:
+    def __init__(self, seat: int, space: Any, has_hints: bool = False) -> None:
+        self.has_hints = has_hints
+        """Whether a mask in `info` only advises, as Taxi's does: its masked moves cost points."""
         self.seat = seat
         self.space = space
         # `ts.random` samples a copy, since the environment may draw from the original.
@@ -32,12 +34,21 @@ class Actions:
         legal = self.all
         if legal is None:
             return self._ask_unlisted(table, observation)
-        mask = info.get("action_mask") if info else None
-        if isinstance(observation, dict):
-            mask = observation.get("action_mask", mask)
-        if mask is not None:
-            legal = [legal[index] for index in np.asarray(mask).nonzero()[0].tolist()]
-        return table.ask(self.seat, observation, legal)
+        if isinstance(observation, dict) and observation.get("action_mask") is not None:
+            return table.ask(self.seat, observation, _unmasked(legal, observation["action_mask"]))
+        if not info or info.get("action_mask") is None:
+            return table.ask(self.seat, observation, legal)
+        unmasked = _unmasked(legal, info["action_mask"])
+        if self.has_hints:
+            return table.ask(self.seat, observation, unmasked or legal, allowed=legal)
+        return table.ask(self.seat, observation, unmasked)
+
+    def refuse_if_masked(self, table: Table, action: Any, info: dict[str, Any]) -> None:
+        """For an action at which the environment raised: then its mask was no mere hint."""
+        if self.all and info.get("action_mask") is not None:
+            unmasked = _unmasked(self.all, info["action_mask"])
+            if action not in unmasked:
+                table.refuse(self.seat, action, f"in `legal`: {unmasked!r:.200}")
 
     def _ask_unlisted(self, table: Table, observation: Any) -> Any:
         turn.space = self.sampled
@@ -49,6 +60,10 @@ class Actions:
         except (TypeError, ValueError, LookupError, RuntimeError):
             pass
         table.refuse(self.seat, action, f"in {self.space}; clip or reshape it to fit")
+
+
+def _unmasked(actions: list[int], mask: Any) -> list[int]:
+    return [actions[index] for index in np.asarray(mask).nonzero()[0].tolist()]
 
 
 def _convert(action: Any, space: Any) -> Any:

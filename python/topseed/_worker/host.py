@@ -18,7 +18,8 @@ USUAL_MOVE_LIMIT_MS = 10_000
 
 
 class Host:
-    def __init__(self, job: JobFolder, status: Status) -> None:
+    def __init__(self, job: JobFolder, game: str, status: Status) -> None:
+        self.game = game
         self.job = job
         self.status = status
         self.rules: Rules | None = None
@@ -66,7 +67,7 @@ class Host:
 
     def _rules(self) -> Rules:
         if self.rules is None:
-            rules: Rules = self.job.load("game")
+            rules: Rules = self.job.load(self.game)
             if not 1 <= rules.seats <= MOST_SEATS:
                 raise ValueError(f"the game has {rules.seats} seats; use 1 to {MOST_SEATS}")
             self.rules = rules
@@ -108,14 +109,14 @@ class AgentError(Exception):
     """An agent can't be loaded, so no game of its can begin."""
 
 
-def serve(stem: str) -> None:
+def serve(game: str, stem: str) -> None:
     channel = Channel()
     status = Status(stem)
     with status.stack.open("w") as stack:
         faulthandler.enable(stack, all_threads=False)
         if sys.platform != "win32":
             faulthandler.register(signal.SIGUSR1, stack, all_threads=False, chain=True)
-        host = Host(JobFolder(), status)
+        host = Host(JobFolder(), game, status)
         for request in channel:
             status.clock[OWES_REPLY] = True
             reply = host.hear(request)

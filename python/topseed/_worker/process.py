@@ -2,7 +2,6 @@
 
 import json
 import os
-import pickle
 import random
 import sys
 import traceback
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .._agents import Lazy
+from .._pickling import Receiver
 
 NOTE_CHARACTERS = 3600
 PACKAGE = str(Path(__file__).parent.parent)
@@ -45,10 +45,10 @@ class JobFolder:
         sys.path[:] = caller["path"]
         sys.argv[:] = caller["argv"]
         os.chdir(caller["folder"])
+        self._receiver = Receiver(self.path)
 
     def load(self, name: str) -> Any:
-        with open(self.path / f"{name}.pickle", "rb") as file:
-            loaded = pickle.load(file)
+        loaded = self._receiver.receive(name)
         # A model that starts with random weights must be the same one in every worker.
         seed_libraries(0)
         return loaded.build() if isinstance(loaded, Lazy) else loaded

@@ -21,13 +21,13 @@ POLL_SECONDS = 0.02
 GRACE_SECONDS = 0.25
 
 
-def supervise() -> int:
+def supervise(game: str) -> int:
     stem = os.path.abspath(f"host-{os.getpid()}")
     status = Status(stem)
     while True:
         status.clock[DEADLINE] = 0
         status.clock[OWES_REPLY] = False
-        host = subprocess.Popen([sys.executable, "-m", __package__, "supervised", stem])
+        host = subprocess.Popen([sys.executable, "-m", __package__, "supervised", game, stem])
         missed_deadline = _watch(host, status)
         deadline = status.clock[DEADLINE]
         if missed_deadline and deadline == missed_deadline:

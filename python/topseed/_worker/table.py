@@ -82,8 +82,10 @@ class Table:
         for seat in range(len(agents)):
             self.scores[seat] = 0.0
 
-    def ask(self, seat: int, observation: Any, legal: list[Any] | None) -> Any:
-        """A seat's move: one of `legal`, if that is a list."""
+    def ask(
+        self, seat: int, observation: Any, legal: list[Any] | None, allowed: list[Any] | None = None
+    ) -> Any:
+        """A seat's move: one of `legal` if that is a list, or of `allowed` if that holds more."""
         moves = self._moves
         if moves >= self._max_moves:
             self._stop({"scores": self._scores(), "end": "cap"})
@@ -96,7 +98,7 @@ class Table:
             choices = legal and [*legal]
             action = self.call(seat, self.agents[seat], observation, choices, self.rngs[seat])
             self._turns[seat] += 1
-        if legal:
+        if legal := allowed or legal:
             try:
                 action = legal[legal.index(action)]
             except (ValueError, TypeError, RuntimeError):

@@ -130,7 +130,7 @@ impl Driver<'_, '_> {
                 self.scheduler.see(&game.result);
             }
             (Some(failure), 1) => bail!(
-                "the first games all failed; fix the referee, and run again (with --resume, if you gave --out)\n{failure}"
+                "the first games all failed; fix the cause, and run again (with --resume, if you gave --out)\n{failure}"
             ),
             (Some(_), left) => self.trial_games = left.saturating_sub(1),
         }

@@ -159,7 +159,8 @@ impl Outsider for Host {
             || interrupt::requested() || (stop() && stopped_at.elapsed() > UNNEEDED_GAME_LIMIT);
         let deadline = Deadline::new(self.config.game_limit(), &gives_up);
         let id = new_id();
-        let line = ask(&mut process, request(&self.config, fixture, id, record).as_bytes(), &deadline);
+        let line =
+            ask(&mut process, request(&self.config, fixture, id, record).as_bytes(), &deadline);
         let reply = line.and_then(|line| {
             reply::read(&line, self.seats, self.measure()).map_err(BotError::protocol)
         });

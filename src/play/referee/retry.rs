@@ -11,6 +11,7 @@ use std::sync::atomic::AtomicBool;
 
 use super::report::Report;
 use crate::base::error::{Result, bail};
+use crate::base::invocation;
 use crate::base::threads::lock;
 use crate::config::Config;
 use crate::external::{Log, StartError, Tail};
@@ -186,12 +187,17 @@ fn describe<O: Outsider>(
     failure: &Failure,
     lines: usize,
 ) -> String {
+    let (role, id, message) = (O::ROLE, fixture.id, &failure.message);
+    // The caller of a script wrote no host, and can't start its workers by hand.
+    let account = match invocation::is_call() {
+        true => format!("game {id} failed: {message}"),
+        false => format!(
+            "the {role} gave no result for game {id}: {message}\n  command: {}",
+            outsider.command_line(fixture)
+        ),
+    };
     format!(
-        "the {} gave no result for game {}: {}\n  command: {}{}{}",
-        O::ROLE,
-        fixture.id,
-        failure.message,
-        outsider.command_line(fixture),
+        "{account}{}{}",
         failure.stdout.quoted("its standard output", lines),
         failure.stderr.quoted("its standard error", lines),
     )

@@ -36,14 +36,18 @@ impl Mock {
     fn hosted_game(&self, line: &str, agents: &str, games: u64) {
         let seed: u64 = between(line, r#""seed":"#, &[',']).parse().unwrap();
         let names = between(line, r#""agents":["#, &[']']).split(',');
-        let texts: Vec<_> = names.map(|name| between(agents, &format!("{name}:\""), &['"'])).collect();
-        if self.get("at") == Some(&games.to_string()) || texts.contains(&self.get("with").unwrap_or("-")) {
+        let texts: Vec<_> =
+            names.map(|name| between(agents, &format!("{name}:\""), &['"'])).collect();
+        if self.get("at") == Some(&games.to_string())
+            || texts.contains(&self.get("with").unwrap_or("-"))
+        {
             if self.get("error").is_some() {
                 return println!(r#"{{"error":"the board caught fire"}}"#);
             }
             self.misbehave("");
         }
-        let score = |(text, seat): (&&str, u64)| text.parse::<u64>().unwrap() + mix(seed + seat) % 10;
+        let score =
+            |(text, seat): (&&str, u64)| text.parse::<u64>().unwrap() + mix(seed + seat) % 10;
         let scores: Vec<_> = texts.iter().zip(0..).map(score).collect();
         let mut reply = format!(r#""scores":{scores:?},"moves":{}"#, 2 * scores.len());
         if self.get("timeless").is_none() {

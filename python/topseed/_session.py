@@ -1,0 +1,153 @@
+"""The child process in which the `topseed` commands run, as its caller sees it.
+
+There the command owns its workers, and nothing that goes wrong can harm the caller.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from . import _native
+from ._errors import Error
+from ._scratch import Scratch
+from ._worker.command import OUTPUT, WIND_UP_SECONDS
+
+# Within a session's folder.
+CONFIG = "topseed.toml"
+OUT = "out"
+
+INTERRUPTED = 130
+
+
+@dataclass(frozen=True)
+class Finished:
+    code: int
+    output: str
+
+
+class Session:
+    def __init__(self) -> None:
+        self._scratch = Scratch()
+        self.folder = self._scratch.path
+        # The current folder leaves the import path, as a file there could hide one of Python's own.
+        script = (
+            "import sys; sys.path = [*filter(None, sys.path)]; "
+            f"from {__package__}._worker.command import serve; serve(sys.argv[1])"
+        )
+        self._child = subprocess.Popen(
+            [sys.executable, "-c", script, self.folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            env=_environment(),
+            # It must outlive a signal to the caller's whole group, to save games and to clean up.
+            start_new_session=True,
+        )
+
+    def execute(self, arguments: list[str], progress: bool | None) -> Finished:
+        """Runs a command to its end, showing its warnings and its progress."""
+        self._send(arguments)
+        code, problem = self._follow(progress)
+        if code == INTERRUPTED:
+            raise KeyboardInterrupt
+        if code not in (0, 1, 3) or (code and problem):
+            raise Error(problem or f"topseed ended with code {code}")
+        output = (self.folder / OUTPUT).read_text(encoding="utf-8", errors="replace")
+        return Finished(code, self._without_folder(output))
+
+    def close(self) -> None:
+        """A command that is still running saves its finished games, and ends its workers."""
+        try:
+            self._send(None)
+            self._child.communicate(timeout=WIND_UP_SECONDS + 5)
+        except subprocess.TimeoutExpired:
+            self._child.kill()
+        finally:
+            self._scratch.remove()
+
+    def _send(self, request: list[str] | None) -> None:
+        # If the child has died, its exit code and last words say more than this error would.
+        with suppress(OSError):
+            if self._child.stdin:
+                self._child.stdin.write(json.dumps(request).encode() + b"\n")
+                self._child.stdin.flush()
+
+    def _follow(self, progress: bool | None) -> tuple[int, str]:
+        """Shows the command's events as they come. Returns its exit code, and its error if any."""
+        problem: list[str] = []
+        bar: Any = None
+        wants_bar = _is_watched() if progress is None else progress
+        try:
+            for line in self._child.stderr or ():
+                match _event(line.decode(errors="replace")):
+                    case {"exit": code}:
+                        return code, "\n".join(problem).strip()
+                    case {"done": done, "total": total} if wants_bar:
+                        bar = _new_bar() if bar is None else bar
+                        bar.total = total
+                        bar.update(done - bar.n)
+                    case {"warning": text}:
+                        show = print if bar is None else bar.write
+                        show(f"warning: {self._for_caller(text)}", file=sys.stderr)
+                    case {"error": text}:
+                        problem.append(self._for_caller(text))
+        finally:
+            if bar is not None:
+                bar.close()
+        return self._child.wait() or 2, "\n".join(problem).strip()
+
+    def _for_caller(self, message: str) -> str:
+        return _native.with_keywords(self._without_folder(message))
+
+    def _without_folder(self, text: str) -> str:
+        """The session's folder is gone by the time that anyone could look at it."""
+        text = text.replace(str(self.folder / OUT), "result.files")
+        return text.replace(f"{self.folder / CONFIG}: ", "").replace(f"{self.folder}{os.sep}", "")
+
+
+@contextmanager
+def session() -> Iterator[Session]:
+    own = Session()
+    try:
+        yield own
+    finally:
+        own.close()
+
+
+def python() -> str:
+    """The name of this interpreter on the workers' PATH. Runs store it, so it has no folder."""
+    usual = shutil.which("python", path=os.path.dirname(sys.executable))
+    if usual and os.path.samefile(usual, sys.executable):
+        return "python"
+    return os.path.basename(sys.executable)
+
+
+def _environment() -> dict[str, str]:
+    # Each worker has one core, and must order a set of strings as every other does.
+    defaults = {"OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)])
+    return {**defaults, **os.environ, "PATH": path}
+
+
+def _event(line: str) -> Any:
+    """A line that is no event is from a panic."""
+    try:
+        return json.loads(line)
+    except ValueError:
+        return {"error": line.rstrip()}
+
+
+def _is_watched() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+def _new_bar() -> Any:
+    from tqdm import tqdm
+
+    return tqdm(unit=" games", leave=False)
