@@ -90,7 +90,8 @@ pub fn replies(bytes: &[u8]) {
 /// A host's reply to a game, with its record.
 pub fn hosts(bytes: &[u8]) {
     for seats in [1, 2, 4] {
-        let Ok(Ok(report)) = host::reply::read(bytes, seats, Measure::Score) else { continue };
+        let reply = host::reply::read(bytes, seats, Measure::Score);
+        let Ok(report) = reply.and_then(|reply| reply.outcome) else { continue };
         let record = report.record.clone().unwrap_or_default();
         let fixture = Fixture { agents: (0..seats as u16).collect(), ..Fixture::default() };
         let played = report.into_played(&fixture, |_| "agent");

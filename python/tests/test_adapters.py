@@ -144,6 +144,86 @@ def test_taxis_mask_is_read_from_info():
     assert_no_forfeits(run(ts.gymnasium(taxi), [picky], games=3))
 
 
+def test_a_move_that_taxi_masks_costs_points_and_is_no_forfeit():
+    taxi = next(name for name in gymnasium.registry if name.startswith("Taxi-"))
+    result = run(ts.gymnasium(taxi, max_episode_steps=3), {"drop off": lambda *_: 5}, games=5)
+    assert_no_forfeits(result)
+    assert set(result.games.score) == {-30}
+
+
+class Coins(gymnasium.Env):
+    """Move 0 pays 1 and move 1 pays 3, ten times. Move 2 is masked, and raises."""
+
+    observation_space = gymnasium.spaces.Box(0, 99, (1,))
+    action_space = gymnasium.spaces.Discrete(3)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.left = 10
+        return self.np_random.uniform(0, 99, 1).astype(np.float32), {"action_mask": [1, 1, 0]}
+
+    def step(self, action):
+        self.left -= 1
+        seen = self.np_random.uniform(0, 99, 1).astype(np.float32)
+        return seen, [1.0, 3.0][action], self.left == 0, False, {"action_mask": [1, 1, 0]}
+
+
+class EpisodicLifeEnv(gymnasium.Wrapper):
+    """Like Stable-Baselines3's, with a life lost at every fourth move."""
+
+    was_real_done = True
+
+    def reset(self, **options):
+        mask = {"action_mask": [1, 1, 0]}
+        return self.env.reset(**options) if self.was_real_done else (np.zeros(1), mask)
+
+    def step(self, action):
+        seen, reward, self.was_real_done, truncated, info = self.env.step(action)
+        return seen, reward, self.was_real_done or self.unwrapped.left % 4 == 0, truncated, info
+
+
+def test_a_masked_move_at_which_the_environment_raises_is_illegal():
+    assert set(run(ts.gymnasium(Coins), {"a": lambda *_: 2}, games=2).games.fault) == {"illegal"}
+
+
+def clip(env):
+    return gymnasium.wrappers.ClipReward(env, -1, 1)
+
+
+def double(env):
+    return gymnasium.wrappers.TransformReward(env, lambda reward: 2 * reward)
+
+
+record = gymnasium.wrappers.RecordEpisodeStatistics
+
+
+@pytest.mark.parametrize(
+    ("make", "scores"),
+    [
+        (lambda: clip(record(Coins())), [10, 30]),
+        (lambda: record(clip(Coins())), [10, 30]),
+        (lambda: double(gymnasium.wrappers.NormalizeReward(Coins())), [10, 30]),
+        (lambda: clip(EpisodicLifeEnv(record(Coins()))), [10, 30]),
+        (lambda: double(Coins()), [10, 30]),
+        (lambda: clip(record(double(Coins()))), [20, 60]),
+    ],
+)
+def test_an_episode_is_scored_below_its_training_wrappers(make, scores):
+    assert list(run(ts.gymnasium(make), [first, last], games=2).games.score) == scores * 2
+
+
+def test_normalised_observations_do_not_depend_on_earlier_games():
+    game = ts.gymnasium(lambda: gymnasium.wrappers.NormalizeObservation(Coins()))
+    agents = {name: lambda seen, legal, rng: int(seen[0] > 0) for name in "ab"}
+    assert set(run(game, agents).games.groupby("deal").trace.nunique()) == {1}
+
+
+@pytest.mark.parametrize(("name", "rank_by"), [("skat", "score"), ("pig(players=3)", "wins")])
+def test_graded_payoffs_are_ranked_by_score_however_small(name, rank_by):
+    agents = dict.fromkeys("abc", ts.random)
+    assert run(ts.openspiel(name), agents, games=3).summary["rank_by"] == rank_by
+
+
 def test_an_episode_ends_at_its_time_limit():
     def balance(observation, legal, rng):
         return (observation[2] + observation[3] > 0).astype(np.int64)

@@ -118,6 +118,13 @@ def test_quitting_is_no_way_to_save_chips_or_steps():
     assert list(walk.standings.agent) == ["random", "raises"]
 
 
+def test_a_crash_has_no_score_in_the_frame_of_games_and_ranks_last_there():
+    game = ts.game(lambda agents, seed: -1 - agents[0](None, [0, 1]) - seed % 3, seats=1)
+    games = ts.run(game, [raises, first, last], games=10, formats="none").games
+    assert list(games.score.isna()) == list(games.agent == "raises")
+    assert list(ts.report(games, formats="none").standings.agent)[:2] == ["first", "last"]
+
+
 @pytest.mark.parametrize("fault", [raises, segfaults])
 def test_an_error_in_the_game_is_nobodys_fault(fault, capsys):
     def fragile(agents, seed):

@@ -19,11 +19,6 @@ import topseed as ts
 GAME = ts.game(highest_number)
 
 
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def test_without_out_everything_is_in_memory_and_nothing_on_disk(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     result = ts.run(GAME, {"NA": constant(9), "007": constant(0)}, games=40)
@@ -84,6 +79,17 @@ def test_checkpoints_are_charted_by_their_step():
     result = ts.run(GAME, {"net": [ts.lazy(load, path) for path in Path().glob("*.h5")]}, games=200)
     assert list(result.standings.agent) == ["net-1000", "net-200", "net-50"]
     assert b"by step" in result.files["charts/sweep-1.svg"]
+
+
+@pytest.mark.parametrize("pattern", ["seed{}.zip", "Pong_{}/best_model.zip", "run_{}00.zip"])
+def test_the_runs_of_several_seeds_are_no_learning_curve(pattern):
+    def load(path):
+        return constant(sum(path.encode()) % 10)
+
+    nets = [ts.lazy(load, pattern.format(seed)) for seed in (1, 2, 3)]
+    result = ts.run(GAME, {"net": nets}, games=4, formats="svg")
+    assert len(result.standings) == 3
+    assert not [name for name in result.files if "sweep" in name]
 
 
 def test_a_run_resumes_unless_an_agent_has_changed():

@@ -191,6 +191,16 @@ def read_code(code: CodeType, package: str | None) -> tuple[set[str], set[str], 
     return used, names, imports
 
 
+def find_global(value: Any) -> tuple[str, str] | None:
+    """A module of the user's that holds this very object, and its name there."""
+    for name, module in sorted(sys.modules.copy().items()):
+        if name != "__main__" and module and not is_installed(name):
+            for variable, held in list(vars(module).items()):
+                if held is value and is_importable(module):
+                    return name, variable
+    return None
+
+
 def is_installed(name: str) -> bool:
     """Whether a module that is loaded belongs to Python or to a library."""
     module = sys.modules.get(name)

@@ -18,7 +18,7 @@ import cloudpickle
 
 from ._agents import Lazy
 from ._fingerprint import fingerprint, fingerprint_sources
-from ._modules import MISSING, Reach, Variable, is_importable
+from ._modules import MISSING, Reach, Variable, find_global, is_importable
 
 CACHED_FUNCTION = type(lru_cache(len))
 # Where the global generators are. A copy of one would never be seeded for a game.
@@ -42,6 +42,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             for module_name, name in GENERATORS:
                 if value is getattr(sys.modules.get(module_name), name, None):
                     return _load_global, (module_name, name)
+        if type(value) is object and (home := find_global(value)):
+            # A sentinel is nothing but its identity.
+            return _load_global, home
         if isinstance(value, (FunctionType, type, ModuleType, Lazy)):
             self.met.append(value)
         elif isinstance(value, CACHED_FUNCTION):

@@ -64,6 +64,7 @@ impl Keywords {
 
     fn translate_line(&self, mut rest: &str) -> String {
         let mut done = String::new();
+        let mut is_command = false;
         while let Some(start) = rest.find("--") {
             done += &rest[..start];
             let flag = &rest[start + 2..];
@@ -82,10 +83,15 @@ impl Keywords {
             }
             if done.ends_with("`run ") {
                 done.truncate(done.len() - "run ".len());
+            } else if done.ends_with("topseed run ") {
+                done.truncate(done.len() - "topseed run ".len());
+                is_command = true;
+            } else if is_command && done.ends_with(' ') {
+                done.insert(done.len() - 1, ',');
             }
             let is_code = done.matches('`').count() % 2 == 1;
             let word = after.strip_prefix([' ', '=']).map_or("", first_word);
-            let is_value = is_code || after.starts_with('=') || keyword.takes(word);
+            let is_value = is_code || is_command || after.starts_with('=') || keyword.takes(word);
             done += &if keyword.value_name.is_empty() {
                 format!("{name}=True")
             } else if is_value && !word.is_empty() && !word.starts_with("--") && flag != "agent" {
@@ -126,6 +132,7 @@ mod tests {
             ("try --rank-by score or --openings 4.", r#"try rank_by="score" or openings=4."#),
             ("--only leaves one out", "`only` leaves one out"),
             ("(`run --redo 'my net'` plays)", r#"(`redo="my net"` plays)"#),
+            ("with: topseed run --resume --out mine", r#"with: resume=True, out="mine""#),
             ("give --column agent=bot", r#"give column={"agent": "bot"}"#),
             ("use --bounds=0,5;", r#"use bounds="0,5";"#),
             ("--games: `games` can't be `0`", "`games` can't be `0`"),

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use crate::base::error::Error;
+use crate::base::invocation;
 
 /// A config file's name and text.
 #[derive(Debug)]
@@ -36,6 +37,8 @@ impl Place {
         match self {
             Self::Unknown => error,
             Self::Named(name) => error.at(name),
+            // A script's call makes its config, which nobody wrote or can look at.
+            Self::Line(..) if invocation::is_call() => error,
             Self::Line(source, _) => {
                 let (number, line) = self.line();
                 let shown: String = line.chars().filter(|c| !c.is_control()).take(160).collect();
