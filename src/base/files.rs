@@ -14,6 +14,16 @@ pub fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|error| Error::io("create", path, &error))
 }
 
+/// Removes a file, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(Error::io("remove", path, &error))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Replaces `path` atomically with `bytes`.
 pub fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     replace_with(path, |file| file.write_all(bytes.as_ref()))
@@ -24,12 +34,20 @@ pub fn replace_with(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
+    stage(path, write)?.finish()
+}
+
+/// Writes the file that is to replace `path`.
+pub fn stage(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<Replacement> {
     let (replacement, file) = Replacement::begin(path)?;
     let mut buffered = BufWriter::with_capacity(1 << 16, file);
     write(&mut buffered)
         .and_then(|()| buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_data())
         .map_err(|error| Error::io("write", path, &error))?;
-    replacement.finish()
+    Ok(replacement)
 }
 
 /// A new file beside the one that it is to replace. It is removed unless it is finished.

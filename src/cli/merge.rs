@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
-use crate::jobs::{Reuse, publish, suite};
+use crate::jobs::{publish, suite};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
-use crate::report::{About, Report};
-use crate::store::suite::{Index, task_folder};
-use crate::store::{Manifest, Stored, merge};
+use crate::report::About;
+use crate::store::suite::{Index, task_name};
+use crate::store::{Job, Manifest, Reuse, Stored, Workspace, merge};
 
 /// Join the shards of a run into one run folder
 #[derive(clap::Args)]
@@ -33,83 +33,60 @@ pub struct Args {
     json: bool,
 }
 
-/// What came of joining one run's shards.
-struct Merged {
-    report: Report,
-    is_complete: bool,
-    lacking: Vec<Shard>,
-}
-
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let paths: Vec<_> = self.parts.iter().flat_map(|path| runs_in(path)).collect();
-        let out = self.out.canonicalize().ok();
-        if !self.resume && out.is_some() && paths.iter().any(|path| path.canonicalize().ok() == out)
-        {
+        let suite = Index::find(&paths[0])?;
+        let job = if suite.is_some() { Job::Suite } else { Job::Run };
+        let reuse = Reuse::from_flags(self.resume, self.overwrite);
+        let mut workspace = Workspace::open(&self.out, job, reuse)?;
+        if let Some(part) = paths.iter().find(|part| !self.resume && workspace.contains(part)) {
             bail!(
-                "--out {}: it is one of the parts; use another folder, or --resume to add to it",
-                self.out.display()
+                "--out {}: it holds one of the parts, {}; use another folder, or --resume to add to it",
+                self.out.display(),
+                part.display()
             );
         }
-        if let Some(index) = Index::find(&paths[0])? {
-            return self.merge_suite(registry, &paths, &index);
-        }
-        let merged = self.merge(registry, self.checked(&paths, &self.out)?, &self.out)?;
-        output::print_report(&merged.report, self.json)?;
-        Ok(self.sign_off(merged.is_complete, &merged.lacking))
-    }
-
-    /// The parts that add to the run in `out`.
-    fn checked(&self, paths: &[PathBuf], out: &Path) -> Result<Vec<Stored>> {
-        let own = (self.resume && Manifest::exists(out)).then_some(out);
-        let paths = paths.iter().map(PathBuf::as_path).chain(own);
-        merge::check(paths.map(Stored::open).collect::<Result<_>>()?)
-    }
-
-    fn merge(&self, registry: &Registry, parts: Vec<Stored>, out: &Path) -> Result<Merged> {
-        let reuse = if self.resume || self.overwrite { Reuse::Overwrite } else { Reuse::Refuse };
-        let (folder, earlier) = reuse.lock(out)?;
-        if let Some(earlier) = earlier.filter(|_| self.overwrite) {
-            folder.clear(&earlier)?;
-        }
-        let (writer, lacking) = merge::join(&parts, &folder)?;
-        let (run, report) = publish::conclude(registry, writer)?;
-        Ok(Merged { report, is_complete: run.manifest.complete, lacking })
-    }
-
-    fn merge_suite(&self, registry: &Registry, paths: &[PathBuf], index: &Index) -> Result<Exit> {
-        let games = &index.config.suite;
-        for path in paths {
-            if Index::find(path)?.is_none_or(|other| other.config.suite != *games) {
-                let [path, first] = [path, &paths[0]].map(|path| path.display());
-                bail!("{path}: this is not a part of the suite in {first}; leave one of them out");
-            }
+        let mut names = vec![String::new()];
+        if let Some(index) = &suite {
+            check_same_suite(&paths, index)?;
+            suite::check_continues(&workspace, index)?;
+            names = index.config.suite.iter().map(|game| task_name(game)).collect();
         }
         let mut tasks = Vec::new();
-        for game in games {
-            let mut begun: Vec<_> = paths.iter().map(|path| task_folder(path, game)).collect();
-            begun.retain(|folder| Manifest::exists(folder));
-            if !begun.is_empty() {
-                let out = task_folder(&self.out, game);
-                tasks.push((self.checked(&begun, &out)?, out));
+        for name in &names {
+            let within =
+                |path: &PathBuf| if name.is_empty() { path.clone() } else { path.join(name) };
+            let begun =
+                paths.iter().map(within).filter(|part| name.is_empty() || Manifest::exists(part));
+            let mut parts: Vec<_> = begun.map(|part| Stored::open(&part)).collect::<Result<_>>()?;
+            let (folder, earlier) = workspace.task(name)?;
+            parts.extend(earlier);
+            if !parts.is_empty() {
+                let parts = merge::check(parts)?;
+                folder.check_room_for(&parts[0].manifest)?;
+                tasks.push((parts, folder));
             }
         }
-        let reuse = match (self.resume, self.overwrite) {
-            (true, _) => Reuse::Resume(Vec::new()),
-            (_, true) => Reuse::Overwrite,
-            _ => Reuse::Refuse,
-        };
-        suite::take_over(&self.out, index, &reuse)?;
-        let mut is_complete = tasks.len() == games.len();
+        workspace.begin()?;
+        suite.iter().try_for_each(|index| workspace.write_index(index))?;
+        let mut is_complete = tasks.len() == names.len();
         let mut lacking = Vec::new();
-        for (parts, out) in tasks {
-            let merged = self.merge(registry, parts, &out)?;
-            is_complete &= merged.is_complete;
-            lacking.extend(merged.lacking);
+        for (parts, folder) in tasks {
+            let (writer, shards) = merge::join(&parts, &folder)?;
+            let (run, report) = publish::conclude(registry, writer)?;
+            is_complete &= run.manifest.complete;
+            lacking.extend(shards);
+            if suite.is_none() {
+                output::print_report(&report, self.json)?;
+            }
+        }
+        if let Some(index) = &suite {
+            let overview = suite::conclude(workspace.root(), index, About::default())?;
+            output::print_overview(&overview, self.json)?;
         }
         lacking.sort_by_key(|shard| (shard.count, shard.number));
         lacking.dedup();
-        output::print_overview(&suite::conclude(&self.out, index, About::default())?, self.json)?;
         Ok(self.sign_off(is_complete, &lacking))
     }
 
@@ -128,6 +105,16 @@ impl Args {
         }
         Exit::Undecided
     }
+}
+
+fn check_same_suite(paths: &[PathBuf], index: &Index) -> Result<()> {
+    for path in paths {
+        if Index::find(path)?.is_none_or(|other| other.config.suite != index.config.suite) {
+            let [path, first] = [path, &paths[0]].map(|path| path.display());
+            bail!("{path}: this is not a part of the suite in {first}; leave one of them out");
+        }
+    }
+    Ok(())
 }
 
 /// The runs or suites directly in a folder that isn't one itself; else that path.

@@ -22,7 +22,7 @@ pub struct Progress {
     bar: ProgressBar,
     names: Vec<String>,
     /// Dropped when the games begin, which calls off the note about slow bots.
-    starting: Option<Sender<()>>,
+    _starting: Option<Sender<()>>,
     games: u64,
     warnings: usize,
     openings: u32,
@@ -49,10 +49,14 @@ impl Progress {
                 }
             });
         }
+        Self { _starting: Some(starting), ..Self::of(setup) }
+    }
+
+    fn of(setup: &Setup) -> Self {
         Self {
             bar: ProgressBar::hidden(),
             names: Vec::new(),
-            starting: Some(starting),
+            _starting: None,
             games: 0,
             warnings: 0,
             openings: setup.config().openings,
@@ -142,8 +146,12 @@ impl Sink for Progress {
 }
 
 impl Observer for Progress {
+    fn announce(&mut self, number: usize, tasks: usize, game: &str) {
+        output::note(format!("Task {number} of {tasks}: {game}"));
+    }
+
     fn begin(&mut self, setup: &Setup, done: u64, games: u64) {
-        self.starting = None;
+        *self = Self::of(setup);
         self.names = setup.config().agent_names().into_iter().map(String::from).collect();
         if done > 0 {
             output::note(format!("Resuming: {done} of {games} games are already played."));

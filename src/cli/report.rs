@@ -13,7 +13,7 @@ use crate::model::{RankBy, Scoring};
 use crate::play::registry::Registry;
 use crate::report::{About, History, Normalize, Recordings};
 use crate::store::suite::Index;
-use crate::store::{Folder, Manifest, Stored, check_takes_reports, history};
+use crate::store::{Folder, Manifest, Stored, history};
 
 /// Rank run folders or other tools' result files (CSV, JSON, PGN), or show a history, and write reports
 #[derive(clap::Args)]
@@ -74,7 +74,8 @@ impl Args {
         // A selection of a folder's games leaves the folder's own reports alone.
         let whole = folder.filter(|_| self.reading.is_empty());
         let out = self.out.as_deref().or(whole);
-        let _lock = out.map(|out| lock(out, whole)).transpose()?;
+        let out = out.map(|out| lock(out, whole)).transpose()?;
+        let out = out.as_ref();
         let ranked = match whole.zip(out) {
             Some((run, out)) if !Index::exists(run) => self.rewrite_run(registry, run, out)?,
             _ => {
@@ -94,7 +95,7 @@ impl Args {
             Ranked::Several(report) => output::print_overview(&report, self.json)?,
         }
         if let Some(out) = out {
-            output::note(format!("Charts and report.html are in {}", out.display()));
+            output::note(format!("Charts and report.html are in {}", out.path().display()));
         }
         Ok(Exit::Done)
     }
@@ -171,7 +172,7 @@ impl Args {
         Ok(Ranked::Several(Box::new(History::new(entries).report(about))))
     }
 
-    fn rewrite_run(&self, registry: &Registry, folder: &Path, out: &Path) -> Result<Ranked> {
+    fn rewrite_run(&self, registry: &Registry, folder: &Path, out: &Folder) -> Result<Ranked> {
         let run = Stored::open(folder)?;
         let mut asked = self.wishes()?.about;
         // A run's own command says enough, unless it is ranked in another way here.
@@ -188,15 +189,15 @@ impl Args {
 }
 
 /// A run's folder takes only that run's reports, and not while it is being played.
-fn lock(out: &Path, run: Option<&Path>) -> Result<Option<Folder>> {
-    if !Manifest::exists(out) && !Index::exists(out) {
-        return check_takes_reports(out).map(|()| None);
-    }
-    if run.and_then(|run| run.canonicalize().ok()) != out.canonicalize().ok() {
+fn lock(out: &Path, run: Option<&Path>) -> Result<Folder> {
+    let holds_a_run = Manifest::exists(out) || Index::exists(out);
+    if holds_a_run && run.and_then(|run| run.canonicalize().ok()) != out.canonicalize().ok() {
         bail!(
             "--out {}: it holds another run, whose reports would be replaced; use another folder",
             out.display()
         );
     }
-    Manifest::exists(out).then(|| Folder::lock(out)).transpose()
+    let folder = Folder::lock(out)?;
+    folder.check_room_for_reports()?;
+    Ok(folder)
 }

@@ -12,11 +12,12 @@ use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::names::clip;
 use crate::jobs::tune::{Found, Gain, Tuning};
-use crate::jobs::{Destination, Reuse};
+use crate::jobs::{Run, RunOptions};
 use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::play::registry::Registry;
 use crate::report::tuning;
+use crate::store::{Job, Reuse, Workspace};
 
 /// Search the ranges among an agent's options, and test the result on fresh deals
 ///
@@ -67,42 +68,34 @@ impl Args {
         let [agent] = &self.flags.take("agents")[..] else {
             bail!("--agent: name one agent to tune, and put its opponents in the config");
         };
+        let reuse = Reuse::from_flags(self.resume, self.overwrite);
+        // It outlives the tuning, whose host writes its log there.
+        let mut workspace = Workspace::at(self.out.as_deref(), "tune", Job::Tuning, reuse)?;
         let tuning =
             Tuning::new(registry, self.flags.config(Some(&self.config))?, agent, self.budget)?;
-        let log = tuning.open(&self.destination())?;
-        let folder = log.folder().to_owned();
+        let log = tuning.begin(&mut workspace, self.threads)?;
+        let folder = workspace.root().path().to_owned();
         let mut progress = SearchProgress::new(tuning.games_in(&log), tuning.search_games());
         let found = tuning.search(Some(log), self.threads, &mut progress);
         progress.bar.finish_and_clear();
         let Some(found) = found? else { return Ok(interrupted(&folder)) };
         let test = tuning.test(&found)?;
         let mut progress = Progress::new(&test);
-        let destination = Destination {
-            out: Some(folder.clone()),
-            reuse: Reuse::Resume(Vec::new()),
-            ..Destination::default()
-        };
-        let test = test.run(registry, &destination, self.threads, false, &mut progress)?;
-        if test.interrupted {
+        let options = RunOptions { threads: self.threads, ..RunOptions::default() };
+        let test =
+            Run::of_one_game(test).play(registry, &mut workspace, &options, &mut progress)?;
+        if test.is_interrupted {
             return Ok(interrupted(&folder));
         }
-        tuning::write(&folder, tuning.ranges(), &found.path)?;
-        self.print(&tuning, &found, &Gain::of(test.report.summary()), &folder)?;
-        test.report.summary().warnings.iter().for_each(|warning| output::warn(&warning.message));
+        tuning::write(workspace.root(), tuning.ranges(), &found.path)?;
+        let summary = test.tasks[0].1.summary();
+        self.print(&tuning, &found, &Gain::of(summary), &folder)?;
+        summary.warnings.iter().for_each(|warning| output::warn(&warning.message));
         output::note(format!(
             "The test's report and each value's path are in {}",
             folder.display()
         ));
-        Ok(if test.stored.manifest.complete { Exit::Done } else { Exit::Undecided })
-    }
-
-    fn destination(&self) -> Destination {
-        let reuse = match (self.resume, self.overwrite) {
-            (true, _) => Reuse::Resume(Vec::new()),
-            (_, true) => Reuse::Overwrite,
-            _ => Reuse::Refuse,
-        };
-        Destination { out: self.out.clone(), reuse, ..Destination::default() }
+        Ok(if test.is_complete { Exit::Done } else { Exit::Undecided })
     }
 
     fn print(&self, tuning: &Tuning, found: &Found, gain: &Gain, folder: &Path) -> Result<()> {

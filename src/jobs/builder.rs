@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::games::{GameList, PlayedGame};
-use super::{Destination, Reuse, Setup, publish};
+use super::{Run, RunOptions, Setup, publish};
 use crate::base::error::Result;
 use crate::config::{Config, Entrant, Place};
 use crate::play::driver::{self, Sink};
 use crate::play::registry::Registry;
 use crate::report::{About, Report, Summary};
-use crate::store::Tally;
+use crate::store::{Reuse, Stored, Tally};
 
 /// A tournament, described in code. Mistakes are reported by [`run`](Self::run).
 ///
@@ -28,7 +28,8 @@ pub struct Tournament {
     pub(crate) config: Result<Config>,
     pub(crate) registry: Registry,
     pub(crate) threads: Option<usize>,
-    destination: Destination,
+    out: Option<PathBuf>,
+    reuse: Reuse,
 }
 
 impl Tournament {
@@ -43,12 +44,7 @@ impl Tournament {
     }
 
     fn of(config: Result<Config>) -> Self {
-        Self {
-            config,
-            registry: Registry::new(),
-            threads: None,
-            destination: Destination::default(),
-        }
+        Self { config, registry: Registry::new(), threads: None, out: None, reuse: Reuse::Refuse }
     }
 
     fn change(self, change: impl FnOnce(&mut Config) -> Result<()>) -> Self {
@@ -99,30 +95,30 @@ impl Tournament {
     /// Writes a run folder, with its reports. A run that is already there is an error, unless you
     /// [`resume`](Self::resume) or [`overwrite`](Self::overwrite) it.
     pub fn out(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.destination.out = Some(folder.into());
+        self.out = Some(folder.into());
         self
     }
 
-    /// Plays only the games that the run in [`out`](Self::out) lacks. A change to a Rust agent's
-    /// code goes unnoticed, so its stored games would count as the new code's.
+    /// Plays only the games that the run in [`out`](Self::out) lacks. A few stored games are
+    /// played again first, and it is an error if they now go another way.
     pub fn resume(mut self) -> Self {
-        self.destination.reuse = Reuse::Resume(Vec::new());
+        self.reuse = Reuse::Resume;
         self
     }
 
     /// Replaces the run in [`out`](Self::out).
     pub fn overwrite(mut self) -> Self {
-        self.destination.reuse = Reuse::Overwrite;
+        self.reuse = Reuse::Overwrite;
         self
     }
 
     /// Plays every game and ranks the agents. Without [`out`](Self::out), it writes no file.
     pub fn run(self) -> Result<Summary> {
-        let Self { config, registry, threads, destination } = self;
+        let Self { config, registry, threads, out, reuse } = self;
         let setup = Setup::new(&registry, config?)?;
-        let report = match destination.out {
+        let report = match out {
             None => in_memory(&setup, threads, &mut ())?,
-            Some(_) => setup.run(&registry, &destination, threads, false, &mut ())?.report,
+            Some(out) => in_folder(&registry, setup, &out, reuse, threads)?.1,
         };
         Ok(report.summary().published())
     }
@@ -137,16 +133,29 @@ impl Tournament {
     /// # Ok::<(), topseed::Error>(())
     /// ```
     pub fn run_with_games(self) -> Result<(Summary, Vec<PlayedGame>)> {
-        let Self { config, registry, threads, destination } = self;
+        let Self { config, registry, threads, out, reuse } = self;
         let setup = Setup::new(&registry, config?)?;
-        if destination.out.is_some() {
-            let run = setup.run(&registry, &destination, threads, false, &mut ())?;
-            return Ok((run.report.summary().published(), GameList::read(&run.stored)?.in_order()));
+        if let Some(out) = out {
+            let (run, report) = in_folder(&registry, setup, &out, reuse, threads)?;
+            return Ok((report.summary().published(), GameList::read(&run)?.in_order()));
         }
         let mut games = GameList::new(Tally::new(&setup.manifest, &setup.arena.metrics())?.roster);
         let report = in_memory(&setup, threads, &mut games)?;
         Ok((report.summary().published(), games.in_order()))
     }
+}
+
+fn in_folder(
+    registry: &Registry,
+    setup: Setup,
+    out: &Path,
+    reuse: Reuse,
+    threads: Option<usize>,
+) -> Result<(Stored, Report)> {
+    let run = Run::of_one_game(setup);
+    let mut workspace = run.workspace(Some(out), reuse)?;
+    let options = RunOptions { threads, ..RunOptions::default() };
+    Ok(run.play(registry, &mut workspace, &options, &mut ())?.tasks.remove(0))
 }
 
 pub(super) fn in_memory(

@@ -47,8 +47,9 @@ pub fn conclude(registry: &Registry, writer: Writer) -> Result<(Stored, Report)>
 
 /// The same, with the user's wishes for the reports.
 pub fn conclude_as(registry: &Registry, writer: Writer, asked: About) -> Result<(Stored, Report)> {
+    let folder = writer.folder().clone();
     let (run, (report, shown)) = writer.close(|run, tally| rank_stored(run, tally, asked))?;
-    write(registry, &run, &report, shown, &run.path)?;
+    write(registry, &run, &report, shown, &folder)?;
     Ok((run, report))
 }
 

@@ -3,7 +3,6 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::path::Path;
 
 use topseed_games::tokens::Shot;
 
@@ -15,7 +14,7 @@ use crate::model::GameResult;
 use crate::play::host;
 use crate::play::registry::Registry;
 use crate::report::{Recording, Recordings, Report};
-use crate::store::{Sidecar, Stored};
+use crate::store::{Folder, Sidecar, Stored};
 
 /// The thinking time that one report may spend on playing games again.
 const SECONDS_TO_PLAY_AGAIN: f64 = 10.0;
@@ -26,7 +25,7 @@ pub fn write(
     run: &Stored,
     report: &Report,
     shown: BTreeMap<u64, GameResult>,
-    folder: &Path,
+    folder: &Folder,
 ) -> Result<()> {
     let config = &run.manifest.config;
     let arena = registry.empty_arena(config).ok();

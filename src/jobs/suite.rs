@@ -1,15 +1,13 @@
 //! A suite in a folder. Each of its games is an ordinary run, which `run` and `merge` see to.
 
-use std::path::{Path, PathBuf};
-
-use super::{Ranked, Reuse, Wishes, combine};
-use crate::base::error::{Result, bail};
+use super::{Ranked, Wishes, combine};
+use crate::base::error::{Error, Result, bail};
 use crate::base::names::command_line;
 use crate::config::{Config, Entrant, Place};
 use crate::play::registry::Registry;
 use crate::report::{About, Overview};
 use crate::store::suite::Index;
-use crate::store::{Manifest, check_takes_reports};
+use crate::store::{Folder, Orders, Workspace, cant_resume};
 
 /// Gives a suite with no agents those that all its games' default line-ups have.
 pub fn fill_lineup(registry: &Registry, config: &mut Config) -> Result<()> {
@@ -30,43 +28,29 @@ pub fn fill_lineup(registry: &Registry, config: &mut Config) -> Result<()> {
     Ok(())
 }
 
-/// Makes a folder ready for a suite. One that is resumed keeps its index until it is concluded,
-/// since the tasks may yet refuse the change.
-pub fn take_over(folder: &Path, index: &Index, reuse: &Reuse) -> Result<()> {
-    let path = folder.display();
-    if Manifest::exists(folder) {
-        bail!("{path}: it holds a run of one game, which can't become a suite; use another folder");
+/// Refuses a workspace that can't take this suite. Returns the orders of a command that was killed
+/// before it had handed them to every task.
+pub fn check_continues(workspace: &Workspace, index: &Index) -> Result<Option<Orders>> {
+    let root = workspace.root();
+    root.check_room_for_reports()?;
+    let Some(earlier) = Index::find(root.path())?.filter(|_| workspace.is_resumed()) else {
+        return Ok(None);
+    };
+    if let Some(game) = earlier.config.suite.iter().find(|game| !index.config.suite.contains(game))
+    {
+        let cause = Error::new(format!("`{game}` is in the stored suite, but not here"));
+        return Err(cant_resume(root.path(), &cause));
     }
-    check_takes_reports(folder)?;
-    match (Index::find(folder)?, reuse) {
-        (None, _) => {}
-        (Some(earlier), Reuse::Overwrite) => earlier.clear(folder)?,
-        (Some(_), Reuse::Refuse) => bail!(
-            "{path}: it already holds a suite; add --resume to continue it or --overwrite to \
-             replace it, or use another folder"
-        ),
-        (Some(earlier), Reuse::Resume(_)) => {
-            let mut games = earlier.config.suite.iter();
-            if let Some(game) = games.find(|game| !index.config.suite.contains(game)) {
-                bail!(
-                    "{path}: can't resume: `{game}` is in the stored suite, but not here; list it \
-                     again, or use --overwrite or another folder"
-                );
-            }
-            return Ok(());
-        }
-    }
-    index.write(folder)
+    Ok(earlier.pending)
 }
 
-/// Writes a suite's index and its reports.
-pub fn conclude(folder: &Path, index: &Index, asked: About) -> Result<Overview> {
-    index.write(folder)?;
+/// Writes a suite's reports.
+pub fn conclude(root: &Folder, index: &Index, asked: About) -> Result<Overview> {
     let command = (!index.command.is_empty()).then(|| command_line(&index.command));
     let wishes = Wishes { about: About { command, ..asked }, ..Wishes::default() };
-    let Ranked::Several(report) = combine(&[PathBuf::from(folder)], wishes)? else {
-        bail!("{}: its tasks are all one game; list each game once", folder.display());
+    let Ranked::Several(report) = combine(&[root.path().to_owned()], wishes)? else {
+        bail!("{}: its tasks are all one game; list each game once", root.path().display());
     };
-    report.write(folder)?;
+    report.write(root)?;
     Ok(*report)
 }

@@ -1,29 +1,25 @@
-//! Charts as files. A new one's name must be added to `store::report_files`.
-
-use std::fs;
-use std::path::Path;
+//! Charts as files.
 
 use super::charts::{Chart, Style};
-use crate::base::error::{Error, Result};
-use crate::base::files;
-use crate::store::report_files::is_chart;
+use crate::base::error::Result;
+use crate::store::Folder;
+use crate::store::report_files::{CHART_FOLDER, is_report_chart};
 
 /// Writes `charts`, and removes those of an earlier report that are not among them.
-pub fn write(folder: &Path, charts: &[Chart], style: &Style) -> Result<()> {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let path = entry.path();
-        if entry.file_name().to_str().is_some_and(is_chart) && path.is_file() {
-            fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))?;
-        }
-    }
+pub fn write(folder: &Folder, charts: &[Chart], style: &Style) -> Result<()> {
+    let wanted: Vec<_> = charts.iter().flat_map(|chart| paths(chart, style)).collect();
+    folder.claim(&wanted)?;
+    folder.remove(|name| is_report_chart(name) && !wanted.iter().any(|path| path == name))?;
     charts.iter().try_for_each(|chart| add(folder, chart, style))
 }
 
 /// Writes one chart in each of the style's formats.
-pub fn add(folder: &Path, chart: &Chart, style: &Style) -> Result<()> {
-    for &format in &style.formats {
-        files::create_folder(folder)?;
-        files::replace(&folder.join(chart.file_name(format)), chart.encode(format, style)?)?;
-    }
-    Ok(())
+pub fn add(folder: &Folder, chart: &Chart, style: &Style) -> Result<()> {
+    let mut files = paths(chart, style).zip(&style.formats);
+    files.try_for_each(|(path, &format)| folder.write_bytes(&path, chart.encode(format, style)?))
+}
+
+/// Where a chart's files are within their folder.
+pub fn paths(chart: &Chart, style: &Style) -> impl Iterator<Item = String> {
+    style.formats.iter().map(|&format| format!("{CHART_FOLDER}/{}", chart.file_name(format)))
 }

@@ -32,8 +32,6 @@ pub mod tuning;
 mod units;
 pub mod warnings;
 
-use std::path::Path;
-
 pub use about::{About, Sweep, SweepPoint};
 pub use history::History;
 pub use lost_deals::LostDeal;
@@ -50,6 +48,7 @@ pub use crate::base::notice::Warning;
 use crate::base::error::Result;
 use crate::base::format::{count, plural};
 use crate::model::{Results, Roster};
+use crate::store::Folder;
 
 /// A ranking, ready to print or to write into a folder.
 #[derive(Debug)]
@@ -86,7 +85,7 @@ impl Report {
     }
 
     /// Writes the standings, the reports and the charts, and removes charts that no longer apply.
-    pub fn write(&self, dir: &Path, recorded: &Recordings) -> Result<()> {
+    pub fn write(&self, dir: &Folder, recorded: &Recordings) -> Result<()> {
         let replays = |budget| replays::replays(self, recorded, budget);
         render::write(dir, &self.summary, &ranking_page::document(self), &replays)
     }

@@ -1,13 +1,12 @@
 //! A report that spans several rankings: a suite's, or a history's.
 
-use std::path::Path;
-
 use serde_json::Value;
 
 use super::document::{Document, Table};
 use super::render::{self, terminal};
 use crate::base::error::Result;
 use crate::base::notice::Warning;
+use crate::store::Folder;
 
 pub struct Overview {
     /// What `summary.json` holds.
@@ -34,7 +33,7 @@ impl Overview {
         terminal::text(&self.document)
     }
 
-    pub fn write(&self, folder: &Path) -> Result<()> {
+    pub fn write(&self, folder: &Folder) -> Result<()> {
         render::write(folder, &self.summary, &self.document, &|_| Vec::new())
     }
 }

@@ -97,7 +97,8 @@ fn recordings(games: &Games) -> Recordings<'static> {
 
 fn page(report: &Report, recorded: &Recordings) -> String {
     let replays = |budget| replays::replays(report, recorded, budget);
-    render::html::page(&ranking_page::document(report), Path::new("."), &replays).unwrap()
+    render::html::page(&ranking_page::document(report), std::path::Path::new("."), &replays)
+        .unwrap()
 }
 
 struct Folder(TempDir);
@@ -105,7 +106,7 @@ struct Folder(TempDir);
 impl Folder {
     fn of(report: &Report, recorded: &Recordings) -> Self {
         let folder = Self(TempDir::new().unwrap());
-        report.write(folder.0.path(), recorded).unwrap();
+        report.write(&crate::store::Folder::lock(folder.0.path()).unwrap(), recorded).unwrap();
         folder
     }
 
@@ -119,7 +120,10 @@ impl Folder {
             let files = files.filter(|entry| entry.path().is_file());
             files.map(move |entry| format!("{folder}{}", entry.file_name().display()))
         };
-        names("").chain(names("charts/")).collect()
+        names("")
+            .chain(names("charts/"))
+            .filter(|name| name != crate::store::own_files::LIST)
+            .collect()
     }
 
     fn replays(&self) -> Vec<Value> {
@@ -211,7 +215,7 @@ fn hostile_names_stay_text_in_every_output_and_read_back_unchanged() {
         );
         assert_eq!(page.matches("</script").count(), 4);
         for file in folder.files() {
-            assert!(crate::store::report_files::is_own_file(Path::new(&file)), "{file}");
+            assert!(crate::store::report_files::is_report(&file), "{file}");
             if file.ends_with(".svg") {
                 assert!(
                     !folder.read(&file).contains("<script") && !folder.read(&file).contains("<img")
@@ -391,7 +395,9 @@ fn a_new_report_removes_its_own_stale_charts_and_no_file_of_the_user() {
         fs::write(folder.0.path().join(name), "").unwrap();
     }
     let versus = report(&play(&["a", "b"], 5, false), About::default());
-    versus.write(folder.0.path(), &Recordings::default()).unwrap();
+    versus
+        .write(&crate::store::Folder::lock(folder.0.path()).unwrap(), &Recordings::default())
+        .unwrap();
     let files = folder.files();
     let charts: Vec<_> = files.iter().filter_map(|file| file.strip_prefix("charts/")).collect();
     assert_eq!(

@@ -1,19 +1,27 @@
 //! The path of each value that a tuning searched, as a table and as charts.
 
-use std::path::Path;
-
 use super::chart_files;
 use super::charts::{
     Axis, Chart, Estimate, Plot, Point, Scatter, Series, SeriesKind, Style, Ticks,
 };
 use crate::base::error::Result;
-use crate::base::{files, names};
+use crate::base::names;
 use crate::config::Range;
-use crate::store::report_files::CHART_FOLDER;
+use crate::store::Folder;
+use crate::store::own_files::TUNING_PATH;
+
+/// The files that [`write()`] makes.
+pub fn files(ranges: &[Range]) -> Vec<String> {
+    let mut files = vec![TUNING_PATH.into()];
+    for (index, range) in ranges.iter().enumerate() {
+        files.extend(chart_files::paths(&chart(index, range, Vec::new()), &Style::default()));
+    }
+    files
+}
 
 /// `path` has the games so far at each step, with each range's value then.
-pub fn write(folder: &Path, ranges: &[Range], path: &[(u64, Vec<f64>)]) -> Result<()> {
-    files::replace_with(&folder.join("path.csv"), |out| {
+pub fn write(folder: &Folder, ranges: &[Range], path: &[(u64, Vec<f64>)]) -> Result<()> {
+    folder.write(TUNING_PATH, |out| {
         let mut file = csv::Writer::from_writer(out);
         file.write_field("games")?;
         file.write_record(ranges.iter().map(|range| names::to_cell(&range.name).into_owned()))?;
@@ -23,7 +31,7 @@ pub fn write(folder: &Path, ranges: &[Range], path: &[(u64, Vec<f64>)]) -> Resul
     for (index, range) in ranges.iter().enumerate() {
         let points = path.iter().map(|(games, values)| point(*games, values[index]));
         let chart = chart(index, range, points.collect());
-        chart_files::add(&folder.join(CHART_FOLDER), &chart, &Style::default())?;
+        chart_files::add(folder, &chart, &Style::default())?;
     }
     Ok(())
 }

@@ -1,38 +1,45 @@
 //! A run that is cut down to be committed: `run.json` and `results.csv`, the same bytes anywhere.
 
 use std::fs::File;
-use std::path::Path;
 
-use super::{Folder, Manifest, Stored, results, timings};
+use super::suite::{self, Index};
+use super::{Folder, Stored, manifest, report_files, results};
 use crate::base::error::{Result, bail};
 use crate::base::files;
 
-/// Refuses a folder that holds anything that [`write()`] would destroy, other than a baseline.
-pub fn check_replaceable(path: &Path, overwrite: bool) -> Result<()> {
-    if Manifest::exists(path) && path.join(timings::FILE).exists() && !overwrite {
-        bail!(
-            "{}: it holds a whole run, not only a baseline; add --overwrite to replace it, or use another folder",
-            path.display()
-        );
-    }
-    if path.exists() {
-        Folder::lock(path)?.release();
-    }
-    Ok(())
+fn is_part(name: &str) -> bool {
+    [manifest::FILE, results::FILE, suite::FILE].contains(&name) || name.ends_with('/')
 }
 
-pub fn write(run: &Stored, path: &Path) -> Result<()> {
-    let folder = Folder::lock(path)?;
-    // An earlier baseline is only ever replaced, so a failed write leaves its games in place.
-    match Manifest::exists(path) {
-        true if path.join(timings::FILE).exists() => folder.clear(&Manifest::read(path)?)?,
-        true => folder.clear_reports()?,
-        false => run.manifest.clone().portable().write(path)?,
+/// Refuses a folder that holds anything that [`write()`] would destroy, other than a baseline.
+pub fn check_replaceable(folder: &Folder, overwrite: bool) -> Result<()> {
+    let mut own = folder.own_files().into_iter();
+    if !overwrite && own.any(|name| !is_part(&name) && !report_files::is_report(&name)) {
+        bail!(
+            "{}: it holds a whole run, not only a baseline; add --overwrite to replace it, or use another folder",
+            folder.path().display()
+        );
     }
-    files::replace_with(&path.join(results::FILE), |out| {
+    folder.check_room([results::FILE])
+}
+
+/// Both files are written before either replaces its old one, so a full disk leaves the old baseline.
+pub fn write(run: &Stored, folder: &Folder) -> Result<()> {
+    folder.claim([manifest::FILE, results::FILE])?;
+    let path = folder.path();
+    let games = files::stage(&path.join(results::FILE), |out| {
         std::io::copy(&mut File::open(run.path.join(results::FILE))?, out).map(drop)
     })?;
-    run.manifest.clone().portable().write(path)?;
-    folder.release();
-    Ok(())
+    let manifest = run.manifest.clone().portable().stage(&path.join(manifest::FILE))?;
+    folder.remove(|name| !is_part(name))?;
+    games.finish()?;
+    manifest.finish()?;
+    folder.drop_list()
+}
+
+/// Makes a folder whose tasks hold baselines the baseline of a suite.
+pub fn write_index(index: &Index, root: &Folder) -> Result<()> {
+    index.write(root.path())?;
+    root.remove(|name| !is_part(name))?;
+    root.drop_list()
 }

@@ -1,61 +1,66 @@
-//! A run folder that this process alone may write to.
+//! A folder that this process alone may write to, and in which it touches only its own files.
 
 use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
+use super::own_files::{self, LOGS, Names};
 use super::report_files::{self, CHART_FOLDER};
-use super::{Manifest, Sidecar, league, results, timings};
+use super::{Manifest, manifest, results, suite};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
-use crate::external::{BotPool, host};
-use crate::play::REFEREE_LOG;
+use crate::base::threads::lock;
+use crate::config::Config;
 
-pub const LOGS: &str = "logs";
 const LOCK: &str = ".lock";
 
-pub struct Folder {
+/// Clones share the lock, which ends with the last of them.
+#[derive(Clone)]
+pub struct Folder(Arc<LockedFolder>);
+
+struct LockedFolder {
     path: PathBuf,
     /// The system releases the lock however the process ends.
     lock: File,
+    /// The folders that were made for it, from the innermost. They go again if they stay empty.
+    created: Vec<PathBuf>,
+    list: Mutex<FileList>,
+}
+
+struct FileList {
+    names: Names,
+    /// Whether this process has written the list. Until then it has changed nothing.
+    is_written: bool,
 }
 
 impl Folder {
     /// Creates the folder if need be, and locks it. A run of a newer format is refused untouched.
     pub fn lock(path: &Path) -> Result<Self> {
-        if Manifest::exists(path) {
-            Manifest::read(path)?;
-        } else if let Some(file) = files_in(path).find(|file| is_result(file)) {
-            bail!(
-                "{}: it holds a {} but no run, and topseed won't replace that; use another folder",
-                path.display(),
-                file.display()
-            );
+        let missing = path.ancestors().filter(|folder| !folder.as_os_str().is_empty());
+        Self::lock_new(
+            path,
+            missing.take_while(|folder| !folder.exists()).map(Into::into).collect(),
+        )
+    }
+
+    fn lock_new(path: &Path, created: Vec<PathBuf>) -> Result<Self> {
+        let list = Mutex::new(FileList { names: Names::new(), is_written: false });
+        let locked = LockedFolder { path: path.into(), lock: take_lock(path)?, created, list };
+        lock(&locked.list).names = own_files::read(path)?;
+        for folder in [path, &path.join(CHART_FOLDER)] {
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                if entry.file_name().to_string_lossy().starts_with(files::UNFINISHED_PREFIX) {
+                    files::remove(&entry.path())?;
+                }
+            }
         }
-        files::create_folder(path)?;
-        // Windows can't lock a file that is open only for appending.
-        let lock = File::options()
-            .read(true)
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(path.join(LOCK));
-        let lock = lock.map_err(|error| Error::io("write to", path, &error))?;
-        // Some network file systems have no locks at all, which is no reason to refuse to run.
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            bail!(
-                "{}: another topseed is writing to this folder; wait for it, or use another",
-                path.display()
-            );
-        }
-        let folder = Self { path: path.to_owned(), lock };
-        folder.remove(|file| {
-            file.iter().any(|part| part.to_string_lossy().starts_with(files::UNFINISHED_PREFIX))
-        })?;
-        Ok(folder)
+        Ok(Self(Arc::new(locked)))
     }
 
     /// A new folder in `parent`, named after `label` and the time.
-    pub fn fresh(parent: &Path, label: &str) -> Result<Self> {
+    pub(super) fn fresh(parent: &Path, label: &str) -> Result<Self> {
+        let new_parent = (!parent.exists()).then(|| parent.to_owned());
         files::create_folder(parent)?;
         let time = humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string();
         let label: String = label.chars().filter(char::is_ascii_alphanumeric).collect();
@@ -63,58 +68,171 @@ impl Folder {
         let mut path = parent.join(&name);
         for attempt in 2.. {
             match fs::create_dir(&path) {
-                Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                     path = parent.join(format!("{name}-{attempt}"));
                 }
                 Err(error) => return Err(Error::io("create", &path, &error)),
                 Ok(()) => break,
             }
         }
-        Self::lock(&path)
+        Self::lock_new(&path, [path.clone()].into_iter().chain(new_parent).collect())
     }
 
     pub fn path(&self) -> &Path {
-        &self.path
+        &self.0.path
     }
 
     /// Fails if the folder at this path is no longer the one that was locked.
     pub fn check_held(&self) -> Result<()> {
-        if files::is_at(&self.lock, &self.path.join(LOCK)) { Ok(()) } else { Err(lost(&self.path)) }
+        if self.0.is_held() { Ok(()) } else { Err(lost(self.path())) }
     }
 
-    /// Unlocks the folder, and leaves no sign of the lock.
-    pub fn release(self) {
-        let _ = fs::remove_file(self.path.join(LOCK));
+    /// The files here that topseed wrote, or is about to.
+    pub fn own_files(&self) -> Names {
+        lock(&self.0.list).names.clone()
     }
 
-    /// Removes the run that is here, and nothing else. `run.json` stays until it is replaced, so
-    /// that the folder is a run's at every moment.
-    pub fn clear(&self, run: &Manifest) -> Result<()> {
-        let logs = run.config.agents.iter().map(|agent| BotPool::log_name(&agent.name));
-        let logs: Vec<_> = logs
-            .chain([REFEREE_LOG.into(), host::LOG_NAME.into()])
-            .map(|name| Path::new(LOGS).join(name))
-            .collect();
-        #[cfg(feature = "chess")]
-        super::pgn::remove(&self.path)?;
-        let is_list = |file: &Path| run.league.is_some() && file == league::FILE;
-        self.remove(|file| is_result(file) || is_list(file) || logs.iter().any(|log| log == file))
-    }
-
-    pub fn clear_reports(&self) -> Result<()> {
-        self.remove(report_files::is_own_file)?;
-        // It stays if the user has files in it.
-        let _ = fs::remove_dir(self.path.join(CHART_FOLDER));
+    /// Refuses a folder in which one of these names is taken by a file that topseed didn't write.
+    pub fn check_room(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
+        let list = lock(&self.0.list);
+        for name in names {
+            let path = self.path().join(name.as_ref());
+            if !list.names.contains(name.as_ref()) && path.symlink_metadata().is_ok() {
+                bail!(
+                    "{}: this file is not topseed's, and topseed won't replace it; move it, or use another folder",
+                    path.display()
+                );
+            }
+        }
         Ok(())
     }
 
-    fn remove(&self, is_doomed: impl Fn(&Path) -> bool) -> Result<()> {
-        self.check_held()?;
-        let doomed = files_in(&self.path).filter(|file| is_doomed(file));
-        doomed.map(|file| self.path.join(file)).try_for_each(|path| {
-            fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))
-        })
+    /// The same for all that a report writes. Where there is one, it has its charts already.
+    pub fn check_room_for_reports(&self) -> Result<()> {
+        self.check_room(report_files::FILES)?;
+        let mut charts = report_files::charts_in(self.path());
+        let is_first = !self.own_files().contains(report_files::SUMMARY);
+        charts.retain(|name| is_first && report_files::is_usual_chart(name));
+        self.check_room(charts)
     }
+
+    /// The same for all that a run writes.
+    pub fn check_room_for(&self, run: &Manifest) -> Result<()> {
+        self.check_room(own_files::of_run(run))?;
+        self.check_room_for_reports()
+    }
+
+    /// Lists files as topseed's, before they are written.
+    pub fn claim(&self, names: impl IntoIterator<Item = impl Into<String>>) -> Result<()> {
+        let names: Vec<String> = names.into_iter().map(Into::into).collect();
+        self.check_held()?;
+        // A task's folder may hold the user's files too.
+        self.check_room(names.iter().filter(|name| !name.ends_with('/')))?;
+        let mut list = lock(&self.0.list);
+        let mut longer = list.names.clone();
+        longer.extend(names);
+        if !list.is_written || longer != list.names {
+            own_files::write(self.path(), &longer)?;
+            *list = FileList { names: longer, is_written: true };
+        }
+        Ok(())
+    }
+
+    /// Writes a file, or replaces topseed's own atomically. `name` may start with a folder.
+    pub fn write(
+        &self,
+        name: &str,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        self.claim([name])?;
+        let path = self.path().join(name);
+        path.parent().map_or(Ok(()), files::create_folder)?;
+        files::replace_with(&path, write)
+    }
+
+    pub fn write_bytes(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
+        self.write(name, |out| out.write_all(bytes.as_ref()))
+    }
+
+    /// Where the programs of a config keep their logs. They must end before the lock does.
+    pub fn logs(&self, config: &Config) -> Result<PathBuf> {
+        self.claim(own_files::logs(config))?;
+        Ok(self.path().join(LOGS))
+    }
+
+    /// Removes those of topseed's files that are `doomed`, and the folders that this leaves empty.
+    pub fn remove(&self, doomed: impl Fn(&str) -> bool) -> Result<()> {
+        let mut names = Vec::from_iter(self.own_files());
+        names.retain(|name| doomed(name) && !name.ends_with('/'));
+        self.claim(names.clone())?;
+        // After a kill, what is left must be a run that lacks games, or no run.
+        names.sort_by_key(|name| match name.as_str() {
+            report if report_files::is_report(report) => 0,
+            results::FILE => 1,
+            manifest::FILE | suite::FILE | own_files::TUNING => 3,
+            own_files::TUNING_CONFIG => 4,
+            _ => 2,
+        });
+        for name in names {
+            files::remove(&self.path().join(&name))?;
+            for folder in Path::new(&name).ancestors().skip(1).filter(|up| *up != Path::new("")) {
+                let _ = fs::remove_dir(self.path().join(folder));
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes the list, from a folder that holds no more than a run's or a suite's own file names.
+    pub(super) fn drop_list(&self) -> Result<()> {
+        lock(&self.0.list).is_written = false;
+        own_files::write(self.path(), &Names::new())
+    }
+}
+
+impl LockedFolder {
+    fn is_held(&self) -> bool {
+        files::is_at(&self.lock, &self.path.join(LOCK))
+    }
+}
+
+impl Drop for LockedFolder {
+    fn drop(&mut self) {
+        if !self.is_held() {
+            return;
+        }
+        // A name that no file took is the user's to use.
+        let mut list = lock(&self.list);
+        let listed = list.names.len();
+        list.names.retain(|name| self.path.join(name).exists());
+        if list.is_written && list.names.len() < listed {
+            let _ = own_files::write(&self.path, &list.names);
+        }
+        if self.lock.metadata().is_ok_and(|lock| lock.len() == 0) {
+            let _ = fs::remove_file(self.path.join(LOCK));
+        }
+        self.created.iter().for_each(|folder| drop(fs::remove_dir(folder)));
+    }
+}
+
+fn take_lock(folder: &Path) -> Result<File> {
+    let path = folder.join(LOCK);
+    // The last holder removes the file, which may be after this process has opened it.
+    for _ in 0..10 {
+        files::create_folder(folder)?;
+        // Windows can't lock a file that is open only for appending.
+        let lock = File::options().read(true).write(true).create(true).truncate(false).open(&path);
+        let lock = lock.map_err(|error| Error::io("write to", folder, &error))?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => break,
+            // Some network file systems have no locks at all, which is no reason to refuse to run.
+            _ if files::is_at(&lock, &path) => return Ok(lock),
+            _ => {}
+        }
+    }
+    bail!(
+        "{}: another topseed is writing to this folder; wait for it, or use another",
+        folder.display()
+    )
 }
 
 pub(super) fn lost(folder: &Path) -> Error {
@@ -123,33 +241,6 @@ pub(super) fn lost(folder: &Path) -> Error {
         folder.display(),
         results::FILE
     ))
-}
-
-/// Refuses a folder in which reports would replace or remove files that no report wrote.
-pub fn check_takes_reports(path: &Path) -> Result<()> {
-    match files_in(path).find(|file| report_files::is_own_file(file)) {
-        Some(file) if !report_files::is_written_in(path) => bail!(
-            "{}: it holds a {} that is not topseed's, and topseed won't replace that; use another folder",
-            path.display(),
-            file.display()
-        ),
-        _ => Ok(()),
-    }
-}
-
-/// The relative paths of what is in the places that a run writes to.
-fn files_in(path: &Path) -> impl Iterator<Item = PathBuf> {
-    ["", LOGS, CHART_FOLDER].into_iter().flat_map(|folder| {
-        let entries = fs::read_dir(path.join(folder)).into_iter().flatten().flatten();
-        entries.map(move |entry| Path::new(folder).join(entry.file_name()))
-    })
-}
-
-/// Whether a run writes its games or its reports to this relative path.
-fn is_result(file: &Path) -> bool {
-    let mut data =
-        [results::FILE, timings::FILE].into_iter().chain(Sidecar::ALL.map(Sidecar::file));
-    report_files::is_own_file(file) || data.any(|own| file == Path::new(own))
 }
 
 #[cfg(test)]
@@ -161,8 +252,24 @@ mod tests {
     #[test]
     fn the_lock_is_open_for_reading_as_windows_needs_and_keeps_out_a_second_writer() {
         let scratch = tempfile::tempdir().unwrap();
-        let mut folder = Folder::lock(scratch.path()).unwrap();
-        assert_eq!(folder.lock.read(&mut [0]).unwrap(), 0);
+        let folder = Folder::lock(scratch.path()).unwrap();
+        assert_eq!((&folder.0.lock).read(&mut [0]).unwrap(), 0);
         assert!(Folder::lock(scratch.path()).is_err());
+    }
+
+    #[test]
+    fn a_name_that_was_claimed_but_never_written_is_the_users_again() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = Folder::lock(scratch.path()).unwrap();
+        folder.claim(["unused"]).unwrap();
+        folder.write_bytes("inner/used", "ours").unwrap();
+        drop(folder);
+        fs::write(scratch.path().join("unused"), "theirs").unwrap();
+        let folder = Folder::lock(scratch.path()).unwrap();
+        assert!(folder.write_bytes("unused", "ours").is_err());
+        folder.remove(|_| true).unwrap();
+        drop(folder);
+        let left = fs::read_dir(scratch.path()).unwrap().map(|entry| entry.unwrap().file_name());
+        assert_eq!(left.collect::<Vec<_>>(), ["unused"]);
     }
 }

@@ -18,7 +18,8 @@ pub const FILE: &str = "choices.csv";
 pub struct League {
     /// The agents that play no more.
     pub retired: Vec<String>,
-    /// A `--budget` that has not been spent yet.
+    /// It stays until every task of the job has spent it and the reports are written, so that a
+    /// command that was cut short can be repeated.
     pub budget: Option<Budget>,
     /// The commands that have played it, in order.
     pub commands: Vec<String>,
@@ -34,7 +35,40 @@ pub struct Budget {
     pub after: u64,
 }
 
+/// What a command asks of each task of a run, beyond playing its config.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Orders {
+    /// The agents whose games are played again.
+    pub redo: Vec<String>,
+    pub retire: Vec<String>,
+    pub unretire: Vec<String>,
+    pub budget: Option<u64>,
+    pub focus: Option<String>,
+}
+
+impl Orders {
+    /// Adds what an earlier command asked, where this one says nothing against it.
+    pub fn add_earlier(&mut self, earlier: Self) {
+        let is_open = |name: &String| {
+            [&self.redo, &self.retire, &self.unretire].iter().all(|names| !names.contains(name))
+        };
+        let [retire, unretire] = [earlier.retire, earlier.unretire]
+            .map(|names| Vec::from_iter(names.into_iter().filter(is_open)));
+        self.retire.extend(retire);
+        self.unretire.extend(unretire);
+        self.redo.extend(earlier.redo);
+        if self.budget.is_none() {
+            (self.budget, self.focus) = (earlier.budget, earlier.focus);
+        }
+    }
+}
+
 impl Budget {
+    /// Whether the same flags gave both.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.games, &self.focus) == (other.games, &other.focus)
+    }
+
     /// The league's games once it is spent, on whole tables.
     pub fn until(&self, seats: usize) -> u64 {
         self.after.saturating_add(self.games - self.games % seats as u64)
@@ -63,7 +97,8 @@ impl League {
                 self.games.add(number(&line[round]).unwrap_or(0), game.deal, game.agents)?;
             }
         }
-        self.games.promise(self.budget.as_ref().map_or(0, |budget| budget.until(manifest.seats)));
+        let unspent = self.budget.as_ref().filter(|_| !manifest.complete);
+        self.games.promise(unspent.map_or(0, |budget| budget.until(manifest.seats)));
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::League;
+use super::{Budget, League};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::base::limits::{AGENTS_IN_A_RUN, MEGABYTE, SEATS};
@@ -167,13 +167,17 @@ impl Manifest {
         self.write_file(&folder.join(FILE))
     }
 
-    /// Bots' folders are stored relative to the run's, so that the two can move together.
     pub fn write_file(&self, path: &Path) -> Result<()> {
+        self.stage(path)?.finish()
+    }
+
+    /// Bots' folders are stored relative to the run's, so that the two can move together.
+    pub(super) fn stage(&self, path: &Path) -> Result<files::Replacement> {
         let mut stored = self.clone();
         stored
             .config
             .map_bases(|base| files::relative(base, path.parent().unwrap_or(Path::new(""))));
-        files::replace_with(path, |out| {
+        files::stage(path, |out| {
             serde_json::to_writer_pretty(&mut *out, &stored)?;
             writeln!(out)
         })
@@ -200,12 +204,9 @@ impl Manifest {
         self.league.get_or_insert_default()
     }
 
-    /// Notes whether every game has been played, which spends a league's budget.
-    pub fn mark(&mut self, is_complete: bool) {
-        self.complete = is_complete;
-        if let Some(league) = self.league.as_mut().filter(|_| is_complete) {
-            league.budget = None;
-        }
+    /// The budget of the league's last command, until that command has ended.
+    pub fn budget(&self) -> Option<&Budget> {
+        self.league.as_ref()?.budget.as_ref()
     }
 
     /// The agents, numbered as in the config.

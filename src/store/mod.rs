@@ -1,4 +1,4 @@
-//! The run folder.
+//! The folders of jobs. A [`Workspace`] takes one over, and each of its tasks is a run in a [`Folder`].
 //!
 //! `run.json` says what the run is. Games are appended to CSV files as they finish, and are known
 //! by their identity, never by their id. Whatever is rewritten is replaced atomically.
@@ -15,6 +15,7 @@ mod layout;
 mod league;
 mod manifest;
 pub mod merge;
+pub mod own_files;
 #[cfg(feature = "chess")]
 mod pgn;
 pub mod report_files;
@@ -25,17 +26,19 @@ pub mod suite;
 mod tally;
 mod timings;
 mod tuning;
+mod workspace;
 mod writer;
 
 pub use self::continuity::{
     changed_file, check_continues, check_same_games, keeps_pairings, settings,
 };
-pub use self::folder::{Folder, LOGS, check_takes_reports};
+pub use self::folder::Folder;
 pub use self::layout::metric_heading;
-pub use self::league::{Budget, League};
+pub use self::league::{Budget, League, Orders};
 pub use self::manifest::{FILE as MANIFEST, Manifest};
 pub use self::sidecar::Sidecar;
 pub use self::stored::Stored;
 pub use self::tally::Tally;
-pub use self::tuning::TuningLog;
+pub use self::tuning::{SampleGame, TuningLog};
+pub use self::workspace::{Job, Reuse, Workspace, cant_resume};
 pub use self::writer::{Origin, Writer};

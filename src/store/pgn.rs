@@ -2,64 +2,34 @@
 //! whole after a resume or a merge too.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{BufWriter, Read, Write};
+use std::io::{BufWriter, Write};
 use std::ops::ControlFlow;
-use std::path::Path;
 
 use topseed_games::chess::{Chess, Ending, State};
 use topseed_games::{Game, Options, Turn, tokens};
 
+use super::own_files::PGN;
 use super::{Sidecar, Stored};
-use crate::base::error::{Error, Result, bail};
-use crate::base::files::Replacement;
+use crate::base::error::{Error, Result};
+use crate::base::files::{self, Replacement};
 use crate::config::Config;
 use crate::model::scoring::{LOSS, WIN};
 use crate::model::{Cause, End, GameResult};
 
-const FILE: &str = "games.pgn";
 /// How each game begins, which also tells this file from another tool's.
 const FIRST_TAG: &str = "[Event \"topseed\"]\n";
 /// The standard's limit for a line of moves.
 const LINE_LENGTH: usize = 79;
 const SIDES: [&str; 2] = ["White", "Black"];
 
-fn is_own(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let length = FIRST_TAG.len() as u64;
-    let read = File::open(path).and_then(|file| file.take(length).read_to_end(&mut start));
-    read.is_ok() && start == FIRST_TAG.as_bytes()
-}
-
-/// Removes an earlier run's file.
-pub fn remove(folder: &Path) -> Result<()> {
-    let path = folder.join(FILE);
-    match is_own(&path) {
-        true => fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error)),
-        false => Ok(()),
-    }
-}
-
-/// Refuses a run whose file would replace somebody else's.
-pub fn check_room(folder: &Path, config: &Config) -> Result<()> {
-    let path = folder.join(FILE);
-    if rules(config).is_some() && path.exists() && !is_own(&path) {
-        bail!(
-            "{}: it is not topseed's, and topseed won't replace it; use another folder",
-            path.display()
-        );
-    }
-    Ok(())
-}
-
 /// Writes the file, if the run has one. Games whose moves were not recorded have only tags.
 pub fn write(run: &Stored) -> Result<()> {
     let Some(chess) = rules(&run.manifest.config) else { return Ok(()) };
-    let path = run.path.join(FILE);
+    let path = run.path.join(PGN);
     let mut unwritten = BTreeMap::new();
     run.rows(|game| drop(unwritten.insert(game.id, game.clone())))?;
     if unwritten.is_empty() {
-        return remove(&run.path);
+        return files::remove(&path);
     }
     let (replacement, file) = Replacement::begin(&path)?;
     let mut out = BufWriter::new(file);

@@ -1,5 +1,6 @@
-//! The names of a report's files. They come from fixed lists, so a user's file is never taken for one.
+//! The names of a report's files.
 
+use std::fs;
 use std::path::Path;
 
 pub const SUMMARY: &str = "summary.json";
@@ -8,7 +9,7 @@ pub const FILES: [&str; 5] =
 pub const CHART_FOLDER: &str = "charts";
 pub const MOST_SWEEP_CHARTS: usize = 12;
 pub const MOST_HISTORY_CHARTS: usize = 12;
-/// Besides `sweep-1`, `history-1` and so on.
+/// The charts of a folder that has no list of its files, besides `sweep-1`, `history-1` and so on.
 const CHARTS: &[&str] =
     &["ratings", "head-to-head", "places", "seats", "means", "distribution", "tiles", "time"];
 const CHART_EXTENSIONS: [&str; 4] = ["svg", "png", "pdf", "csv"];
@@ -22,24 +23,41 @@ pub fn sweep_name(number: usize) -> String {
     format!("sweep-{number}")
 }
 
-/// Whether a report may write a chart with this file name.
-pub fn is_chart(file: &str) -> bool {
-    let Some((name, extension)) = file.split_once('.') else { return false };
-    CHART_EXTENSIONS.contains(&extension)
-        && (CHARTS.contains(&name)
-            || SUITE_CHARTS.contains(&name)
-            || (1..=MOST_HISTORY_CHARTS).any(|number| name == history_name(number))
-            || (1..=MOST_SWEEP_CHARTS).any(|number| name == sweep_name(number)))
+/// The paths, within a folder, of all that is among its charts.
+pub fn charts_in(folder: &Path) -> Vec<String> {
+    let entries = fs::read_dir(folder.join(CHART_FOLDER)).into_iter().flatten().flatten();
+    entries.map(|entry| format!("{CHART_FOLDER}/{}", entry.file_name().display())).collect()
 }
 
-/// Whether a report makes a file at this path within its folder.
-pub fn is_own_file(relative: &Path) -> bool {
-    let parts: Option<Vec<_>> = relative.iter().map(|part| part.to_str()).collect();
-    match parts.as_deref() {
-        Some([name]) => FILES.contains(name),
-        Some([CHART_FOLDER, name]) => is_chart(name),
-        _ => false,
-    }
+/// The name of the chart at this path within a folder, if it is one.
+fn chart_name(path: &str) -> Option<&str> {
+    let (name, extension) = path.strip_prefix(CHART_FOLDER)?.strip_prefix('/')?.rsplit_once('.')?;
+    CHART_EXTENSIONS.contains(&extension).then_some(name)
+}
+
+pub fn is_usual_chart(path: &str) -> bool {
+    chart_name(path).is_some_and(|name| {
+        CHARTS.contains(&name)
+            || SUITE_CHARTS.contains(&name)
+            || (1..=MOST_HISTORY_CHARTS).any(|number| name == history_name(number))
+            || (1..=MOST_SWEEP_CHARTS).any(|number| name == sweep_name(number))
+    })
+}
+
+/// Whether this is a check's or a tuning's own chart, which a new report leaves alone.
+pub fn is_job_chart(path: &str) -> bool {
+    let is_path = |name: &str| name.strip_prefix("path-").is_some_and(|n| n.parse::<u8>().is_ok());
+    chart_name(path).is_some_and(|name| name == "llr" || is_path(name))
+}
+
+/// Whether one of topseed's own files is a chart of its report.
+pub fn is_report_chart(path: &str) -> bool {
+    chart_name(path).is_some() && !is_job_chart(path)
+}
+
+/// Whether one of topseed's own files is a part of its report.
+pub fn is_report(path: &str) -> bool {
+    FILES.contains(&path) || is_report_chart(path)
 }
 
 /// Whether a report has been written into a folder, going by the file that it writes first.
@@ -51,6 +69,6 @@ pub fn is_written_in(folder: &Path) -> bool {
         #[serde(rename = "standings")]
         _standings: serde::de::IgnoredAny,
     }
-    let file = std::fs::File::open(folder.join(SUMMARY)).map(std::io::BufReader::new);
+    let file = fs::File::open(folder.join(SUMMARY)).map(std::io::BufReader::new);
     file.is_ok_and(|file| serde_json::from_reader::<_, Outline>(file).is_ok())
 }

@@ -1,12 +1,11 @@
 //! A suite's folder: `suite.json`, and under `tasks/` an ordinary run folder for each game.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Folder, MANIFEST, Manifest};
-use crate::base::error::{Error, Result, bail};
+use super::Orders;
+use crate::base::error::{Result, bail};
 use crate::base::limits::MEGABYTE;
 use crate::base::{files, names, text};
 use crate::config::{Config, Place, Places};
@@ -24,16 +23,24 @@ pub struct Index {
     pub command: Vec<String>,
     /// As it was written, since the games fill in different defaults.
     pub config: Config,
+    /// What the last command asked, until every task has it in its own folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pending: Option<Orders>,
 }
 
 /// Where the run of one of a suite's games is.
 pub fn task_folder(suite: &Path, game: &str) -> PathBuf {
-    suite.join(TASKS).join(names::to_file_stem(game))
+    suite.join(task_name(game))
+}
+
+/// The same, within the suite's folder.
+pub fn task_name(game: &str) -> String {
+    format!("{TASKS}/{}", names::to_file_stem(game))
 }
 
 impl Index {
     pub fn new(config: Config, command: Vec<String>) -> Self {
-        Self { format: FORMAT, command, config }
+        Self { format: FORMAT, command, config, pending: None }
     }
 
     pub fn exists(folder: &Path) -> bool {
@@ -76,22 +83,5 @@ impl Index {
             serde_json::to_writer_pretty(&mut *out, &stored)?;
             writeln!(out)
         })
-    }
-
-    /// Removes the runs of the suite in `folder`, and nothing else.
-    pub fn clear(&self, folder: &Path) -> Result<()> {
-        for path in self.config.suite.iter().map(|game| task_folder(folder, game)) {
-            let Some(run) = Manifest::find(&path)? else { continue };
-            let task = Folder::lock(&path)?;
-            task.clear(&run)?;
-            task.clear_reports()?;
-            let manifest = path.join(MANIFEST);
-            fs::remove_file(&manifest).map_err(|error| Error::io("remove", &manifest, &error))?;
-            task.release();
-            // They stay if the user has files in them.
-            let _ = fs::remove_dir(path.join(super::LOGS));
-            let _ = fs::remove_dir(&path);
-        }
-        Ok(())
     }
 }

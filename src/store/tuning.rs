@@ -6,15 +6,14 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Folder, Manifest, check_continues};
-use crate::base::error::{Error, Result, bail};
+use super::own_files::{TUNING as FILE, TUNING_CONFIG as CONFIG_FILE};
+use super::{Folder, Manifest, cant_resume, check_continues};
+use crate::base::error::{Result, bail};
 use crate::base::limits::MEGABYTE;
-use crate::base::{files, text};
+use crate::base::text;
+use crate::model::AgentId;
 use crate::stats::adaptive::Observation;
 
-const FILE: &str = "tune.json";
-/// The game and the agents, in the form of a `run.json`.
-const CONFIG_FILE: &str = "tune-config.json";
 const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -23,6 +22,22 @@ struct Content {
     ranges: Vec<String>,
     budget: u64,
     steps: Vec<Observation>,
+    #[serde(default)]
+    samples: Vec<SampleGame>,
+}
+
+/// A stored game, with enough of its result to tell whether it goes the same way again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SampleGame {
+    pub id: u64,
+    pub deal: u32,
+    pub agents: Vec<AgentId>,
+    pub trace: Option<u64>,
+    /// Each seat's score or points.
+    pub values: Vec<f64>,
+    /// Empty if they say no more than the points.
+    pub scores: Vec<f64>,
+    pub is_forfeit: bool,
 }
 
 pub struct TuningLog {
@@ -31,46 +46,45 @@ pub struct TuningLog {
 }
 
 impl TuningLog {
-    pub fn exists(folder: &Path) -> bool {
-        folder.join(FILE).exists()
+    /// A log with no steps, and no file yet.
+    pub fn new(folder: Folder, ranges: Vec<String>, budget: u64) -> Result<Self> {
+        folder.check_room([FILE, CONFIG_FILE])?;
+        Ok(Self {
+            folder,
+            content: Content {
+                format: FORMAT,
+                ranges,
+                budget,
+                steps: Vec::new(),
+                samples: Vec::new(),
+            },
+        })
     }
 
-    pub fn remove(folder: &Path) -> Result<()> {
-        let path = folder.join(FILE);
-        match Self::exists(folder) {
-            true => std::fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error)),
-            false => Ok(()),
+    /// Takes on the folder's steps, if they are of the same search. Returns its game and agents.
+    pub fn resume(&mut self, manifest: &Manifest) -> Result<Option<Manifest>> {
+        let path = self.folder.path();
+        if !path.join(FILE).exists() {
+            return Ok(None);
         }
+        let stored = read(&path.join(FILE))?;
+        let earlier = Manifest::read_file(&path.join(CONFIG_FILE))?;
+        self.check_same(&stored, &earlier, manifest).map_err(|cause| cant_resume(path, &cause))?;
+        self.content = stored;
+        Ok(Some(earlier))
     }
 
-    /// Begins a log, or continues the folder's if it is of the same search.
-    pub fn open(
-        folder: Folder,
-        manifest: &Manifest,
-        ranges: Vec<String>,
-        budget: u64,
-    ) -> Result<Self> {
-        let mut log =
-            Self { folder, content: Content { format: FORMAT, ranges, budget, steps: Vec::new() } };
-        let path = log.folder();
-        if Self::exists(path) {
-            let stored = read(&path.join(FILE))?;
-            if let Err(cause) = log.check_same(&stored, manifest) {
-                bail!(
-                    "{}: can't resume: {cause}; undo the change, or use --overwrite or another folder",
-                    path.display()
-                );
-            }
-            log.content = stored;
-        } else {
-            manifest.write_file(&path.join(CONFIG_FILE))?;
-            log.save()?;
+    /// Writes the files of a search that has none.
+    pub fn begin(&self, manifest: &Manifest) -> Result<()> {
+        self.folder.claim([FILE, CONFIG_FILE])?;
+        if self.folder.path().join(FILE).exists() {
+            return Ok(());
         }
-        Ok(log)
+        manifest.write_file(&self.folder.path().join(CONFIG_FILE))?;
+        self.save()
     }
 
-    fn check_same(&self, stored: &Content, manifest: &Manifest) -> Result<()> {
-        let earlier = Manifest::read_file(&self.folder().join(CONFIG_FILE))?;
+    fn check_same(&self, stored: &Content, earlier: &Manifest, manifest: &Manifest) -> Result<()> {
         if stored.budget != self.content.budget {
             bail!("the stored tuning has a --budget of {}", stored.budget);
         }
@@ -80,24 +94,32 @@ impl TuningLog {
         if earlier.config.agent_names() != manifest.config.agent_names() {
             bail!("the stored tuning has other agents");
         }
-        check_continues(&earlier, manifest, &[])
+        check_continues(earlier, manifest, &[])
     }
 
-    pub fn folder(&self) -> &Path {
-        self.folder.path()
+    pub fn folder(&self) -> &Folder {
+        &self.folder
     }
 
     pub fn steps(&self) -> &[Observation] {
         &self.content.steps
     }
 
-    pub fn add(&mut self, step: Observation) -> Result<()> {
+    /// Some games of the first step, which a resumed search plays again to notice a changed agent.
+    pub fn samples(&self) -> &[SampleGame] {
+        &self.content.samples
+    }
+
+    pub fn add(&mut self, step: Observation, samples: Vec<SampleGame>) -> Result<()> {
+        if self.content.steps.is_empty() {
+            self.content.samples = samples;
+        }
         self.content.steps.push(step);
         self.save()
     }
 
     fn save(&self) -> Result<()> {
-        files::replace_with(&self.folder().join(FILE), |out| {
+        self.folder.write(FILE, |out| {
             serde_json::to_writer_pretty(&mut *out, &self.content)?;
             writeln!(out)
         })

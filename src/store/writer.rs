@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::results::ResultsWriter;
 use super::sidecar::SidecarWriter;
 use super::tally::{add_columns, in_columns};
-use super::{Folder, Manifest, Sidecar, Stored, Tally, folder, timings};
+use super::{Folder, Manifest, Sidecar, Stored, Tally, folder, own_files, timings};
 use crate::base::error::Result;
 use crate::model::Effort;
 use crate::model::schedule::GameSet;
@@ -18,6 +18,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(100);
 const SYNC_EVERY: Duration = Duration::from_secs(10);
 
 pub struct Writer {
+    folder: Folder,
     run: Stored,
     /// Before `results`, so that they are also written first when the writer is dropped.
     sidecars: Vec<SidecarWriter>,
@@ -49,14 +50,15 @@ impl Writer {
         metrics: &[String],
         origin: Origin,
     ) -> Result<(Self, GameSet)> {
-        folder.check_held()?;
+        folder.claim(own_files::of_run(&manifest))?;
         let path = folder.path();
-        #[cfg(feature = "chess")]
-        super::pgn::check_room(path, &manifest.config)?;
         manifest.keeps_scores &= origin.runs.iter().all(|run| run.manifest.keeps_scores);
         origin.runs.iter().for_each(|run| manifest.add_warnings(&run.manifest.warnings));
         if !Manifest::exists(path) {
             manifest.write(path)?;
+        }
+        if let Some(league) = &manifest.league {
+            league.save(path, &manifest)?;
         }
         let mut run = Stored::with(path, manifest)?;
         run.roster.metrics.clear();
@@ -68,6 +70,7 @@ impl Writer {
         let sidecars =
             Sidecar::of(&run.manifest).map(|sidecar| SidecarWriter::replacing(sidecar, &run));
         let mut writer = Self {
+            folder: folder.clone(),
             sidecars: sidecars.collect::<Result<_>>()?,
             results: ResultsWriter::replacing(&run)?,
             tally: Tally::new(&run.manifest, &run.roster.metrics)?,
@@ -119,6 +122,10 @@ impl Writer {
         Ok(done)
     }
 
+    pub fn folder(&self) -> &Folder {
+        &self.folder
+    }
+
     /// The games so far.
     pub fn games(&self) -> u64 {
         self.tally.games
@@ -155,7 +162,7 @@ impl Writer {
         let Self { mut run, sidecars, results, mut tally, .. } = self;
         // As rounded in the file, so that a later report is the same.
         tally.effort = run.effort()?;
-        run.manifest.mark(tally.games == run.schedule.games_in(run.manifest.shard));
+        run.manifest.complete = tally.games == run.schedule.games_in(run.manifest.shard);
         let summary = summarise(&run, tally);
         if !results.file.is_in_place() {
             return Err(folder::lost(&run.path));

@@ -16,9 +16,9 @@ use crate::base::files;
 use crate::base::format::plural;
 use crate::base::names;
 use crate::config::{Config, Criteria, Named, Place};
-use crate::jobs::Reuse;
 use crate::jobs::check::{Finding, Outcome, Request, Saving, Verdict, export};
 use crate::play::registry::Registry;
+use crate::store::Reuse;
 use crate::store::{MANIFEST, suite};
 
 /// Gate a change: exit 0 if no agent is weaker, 1 if one is, 3 if the games can't tell
@@ -148,11 +148,7 @@ impl Args {
             Some(Named { place: Place::named(format!("{flag} {}", names::clip(&text, 80))), text })
         };
         let agents = named("--candidate", &self.candidate).zip(named("--baseline", &self.baseline));
-        let reuse = match (self.resume, self.overwrite) {
-            (true, _) => Reuse::Resume(Vec::new()),
-            (_, true) => Reuse::Overwrite,
-            _ => Reuse::Refuse,
-        };
+        let reuse = Reuse::from_flags(self.resume, self.overwrite);
         Ok(Request {
             agents: agents.map(Into::into),
             against: self.against.clone(),

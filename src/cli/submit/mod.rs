@@ -18,11 +18,11 @@ use super::{Exit, output, run};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::base::names::command_line;
-use crate::jobs::{Reuse, publish, suite};
+use crate::jobs::{Run, publish, suite};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
-use crate::store::suite::task_folder;
-use crate::store::{Manifest, Stored, check_continues};
+use crate::store::suite::{Index, task_folder};
+use crate::store::{Job, Manifest, Reuse, Stored, Workspace, check_continues};
 
 const SHARDS: &str = "shards";
 const FROZEN_CONFIG: &str = "shards/config.json";
@@ -99,24 +99,26 @@ impl LastJobs {
 
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
-        let path = self.config.as_deref();
-        let config = self.flags.config(path)?;
-        if !config.is_suite() {
-            return self.submit(run::set_up(registry, path, &self.flags)?.manifest);
-        }
-        let (index, tasks) = run::set_up_suite(registry, config, path, &self.flags)?;
-        if !self.dry_run {
-            suite::take_over(&self.out, &index, &Reuse::Resume(Vec::new()))?;
+        let Run { suite, mut setups } = run::set_up(registry, self.config.as_deref(), &self.flags)?;
+        let Some(index) = suite else { return self.submit(setups.remove(0).manifest) };
+        let open = || Workspace::open(&self.out, Job::Suite, Reuse::Resume);
+        let workspace = (!self.dry_run).then(open).transpose()?;
+        if let Some(workspace) = &workspace {
+            suite::check_continues(workspace, &index)?;
+            // An earlier index stays until every task has taken the change.
+            if !Index::exists(&self.out) {
+                workspace.write_index(&index)?;
+            }
         }
         let mut exit = Exit::Done;
-        for (game, setup) in tasks {
-            let task = Self { out: task_folder(&self.out, &game), ..self.clone() };
+        for (game, setup) in index.config.suite.iter().zip(setups) {
+            let task = Self { out: task_folder(&self.out, game), ..self.clone() };
             if task.submit(setup.manifest)? != Exit::Done {
                 exit = Exit::Undecided;
             }
         }
-        if !self.dry_run {
-            index.write(&self.out)?;
+        if let Some(workspace) = workspace {
+            workspace.write_index(&index)?;
             let report = [publish::program(), "report".into(), self.out.display().to_string()];
             output::print(format!(
                 "Once all are merged, rank the suite with: {}",

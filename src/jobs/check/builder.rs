@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use super::{Request, Saving, Verdict};
 use crate::base::error::{Result, bail};
 use crate::config::{Criteria, Named, Place};
-use crate::jobs::{Reuse, Tournament};
+use crate::jobs::Tournament;
 use crate::play::registry::Registry;
+use crate::store::Reuse;
 
 /// `topseed check` as a call, for use in a test. Mistakes are reported by [`run`](Self::run), and
 /// no file is written unless [`out`](Self::out) asks for it.

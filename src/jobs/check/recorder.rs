@@ -9,7 +9,7 @@ use crate::model::schedule::GameSet;
 use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::play::registry::Registry;
-use crate::store::{Folder, LOGS, Manifest, Origin, Stored, Writer, check_continues};
+use crate::store::{Folder, Origin, Stored, Writer, cant_resume, check_continues};
 
 pub(super) enum Recorder {
     Nowhere,
@@ -60,7 +60,7 @@ impl RunFolder {
         Stored::open(folder.path())?
             .rows(|game| drop(earlier_games.insert(game.id, game.clone())))?;
         let deals = earlier_games.values().map(deals_up_to).max().unwrap_or(0);
-        setup.arena.log_to(&folder.path().join(LOGS));
+        setup.arena.log_to(&folder.logs(setup.config())?);
         Ok(Self { folder, writer, earlier_games, done, deals })
     }
 
@@ -86,27 +86,18 @@ fn deals_up_to(game: &GameResult) -> u64 {
 }
 
 /// The run in a folder, if it has games for `setup` to go on from.
-pub(super) fn resumable(
-    folder: &Folder,
-    earlier: Manifest,
-    setup: &Setup,
-) -> Result<Option<Stored>> {
-    let run = Stored::with(folder.path(), earlier)?;
+pub(super) fn resumable(run: Stored, setup: &Setup) -> Result<Option<Stored>> {
     if run.games()? == 0 {
         return Ok(None);
     }
     if run.schedule.deals() > setup.schedule.deals() {
         bail!(
             "{}: can't resume with a smaller budget than it had; raise --max-games to {} or more",
-            folder.path().display(),
+            run.path.display(),
             run.schedule.games()
         );
     }
-    if let Err(cause) = check_continues(&run.manifest, &setup.manifest, &[]) {
-        bail!(
-            "{}: can't resume: {cause}; undo the change, or use --overwrite or another folder",
-            folder.path().display()
-        );
-    }
+    check_continues(&run.manifest, &setup.manifest, &[])
+        .map_err(|cause| cant_resume(&run.path, &cause))?;
     Ok(Some(run))
 }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use super::Finding;
 use super::recorder::{self, Recorder, RunFolder};
 use super::trial::Trial;
-use crate::base::error::{Result, bail};
+use crate::base::error::Result;
+use crate::base::files;
 use crate::base::names::command_line;
-use crate::jobs::{Reuse, Setup, publish};
+use crate::jobs::{Setup, publish, recheck};
 use crate::report::chart_files;
 use crate::report::charts::Style;
-use crate::store::report_files::CHART_FOLDER;
-use crate::store::{Folder, Manifest};
+use crate::store::{Job, Reuse, Workspace};
 
 /// Where games are saved. With several checks, each has a numbered folder there.
 #[derive(Clone, Debug, Default)]
@@ -23,52 +23,57 @@ pub enum Saving {
     In(PathBuf, Reuse),
 }
 
+/// The files of the chart of a test's path.
+const CHART_FILES: [&str; 2] = ["charts/llr.svg", "charts/llr.png"];
+
 /// The folders of a request's checks.
 pub(super) struct CheckFolders {
     saving: Saving,
     checks: usize,
-    fresh: Option<PathBuf>,
+    /// Without `--out`, there is none until a check has a game to show.
+    workspace: Option<Workspace>,
 }
 
 impl CheckFolders {
-    /// Refuses, before any game is played, a folder that can't be used.
+    /// Refuses, before any game is played or removed, a folder that can't be used.
     pub fn new(saving: &Saving, trials: &[Trial]) -> Result<Self> {
-        if let Saving::In(root, reuse) = saving {
-            for (check, trial) in trials.iter().enumerate() {
-                let path = folder_of(root, check, trials.len());
-                if Manifest::exists(&path) && matches!(reuse, Reuse::Refuse) {
-                    bail!(
-                        "{}: it already holds a run; add --resume to go on with it or --overwrite to replace it, or use another folder",
-                        path.display()
-                    );
+        let checks = trials.len();
+        let Saving::In(root, reuse) = saving else {
+            return Ok(Self { saving: saving.clone(), checks, workspace: None });
+        };
+        let job = if checks == 1 { Job::Run } else { Job::Checks };
+        let mut workspace = Workspace::open(root, job, *reuse)?;
+        for (check, Trial { setup, is_resumable, .. }) in trials.iter().enumerate() {
+            let (folder, earlier) = workspace.task(&task_name(check, checks))?;
+            folder.check_room_for(&setup.manifest)?;
+            folder.check_room(CHART_FILES)?;
+            let earlier = earlier.map(|run| recorder::resumable(run, setup)).transpose()?.flatten();
+            match earlier {
+                Some(run) if *is_resumable => recheck::recheck(setup, &run, &[], Some(1))?,
+                None if !workspace.replaces_a_job() => {}
+                _ => {
+                    setup.require_bots("Try it with `topseed probe`.")?;
+                    recheck::rehearse(setup, Some(1))?;
                 }
-                let (folder, earlier) = reuse.lock(&path)?;
-                if let (Reuse::Resume(_), Some(earlier)) = (reuse, earlier) {
-                    recorder::resumable(&folder, earlier, &trial.setup)?;
-                }
-                folder.release();
             }
         }
-        Ok(Self { saving: saving.clone(), checks: trials.len(), fresh: None })
+        workspace.begin()?;
+        for check in 0..checks {
+            workspace.task(&task_name(check, checks))?.0.claim(CHART_FILES)?;
+        }
+        Ok(Self { saving: saving.clone(), checks, workspace: Some(workspace) })
     }
 
     /// Where a check's games go while it is played.
-    pub fn recorder(&self, check: usize, trial: &Trial) -> Result<Recorder> {
-        let (root, reuse) = match &self.saving {
-            Saving::Nowhere => return Ok(Recorder::Nowhere),
-            Saving::IfNeeded => return Ok(Recorder::InMemory(Vec::new())),
-            Saving::In(root, reuse) => (root, reuse),
+    pub fn recorder(&mut self, check: usize, trial: &Trial) -> Result<Recorder> {
+        let workspace = match (&self.saving, &mut self.workspace) {
+            (Saving::In(..), Some(workspace)) => workspace,
+            (Saving::IfNeeded, _) => return Ok(Recorder::InMemory(Vec::new())),
+            _ => return Ok(Recorder::Nowhere),
         };
-        let (folder, earlier) = reuse.lock(&folder_of(root, check, self.checks))?;
-        let mut kept = None;
-        if let Some(earlier) = earlier {
-            if matches!(reuse, Reuse::Resume(_)) && trial.is_resumable {
-                kept = recorder::resumable(&folder, earlier.clone(), &trial.setup)?;
-            }
-            if kept.is_none() {
-                folder.clear(&earlier)?;
-            }
-        }
+        let (folder, earlier) = workspace.task(&task_name(check, self.checks))?;
+        let earlier = earlier.filter(|_| trial.is_resumable);
+        let kept = earlier.map(|run| recorder::resumable(run, &trial.setup)).transpose()?.flatten();
         Ok(Recorder::OnDisk(Box::new(RunFolder::open(folder, &trial.setup, kept)?)))
     }
 
@@ -83,29 +88,30 @@ impl CheckFolders {
         match recorder {
             Recorder::OnDisk(run) => Ok(Some(*run)),
             Recorder::InMemory(games) if has_exhibits => {
-                let path = folder_of(&self.fresh_root()?, check, self.checks);
-                let mut run = RunFolder::open(Folder::lock(&path)?, setup, None)?;
+                let workspace = match &mut self.workspace {
+                    Some(workspace) => workspace,
+                    none => none.insert(Workspace::fresh("check")?),
+                };
+                let (folder, _) = workspace.task(&task_name(check, self.checks))?;
+                workspace.begin()?;
+                folder.claim(CHART_FILES)?;
+                let mut run = RunFolder::open(folder, setup, None)?;
                 games.iter().try_for_each(|game| run.add(game))?;
                 Ok(Some(run))
             }
             _ => Ok(None),
         }
     }
+}
 
-    fn fresh_root(&mut self) -> Result<PathBuf> {
-        if let Some(root) = &self.fresh {
-            return Ok(root.clone());
-        }
-        let folder = Folder::fresh(Path::new("reports"), "check")?;
-        let root = self.fresh.insert(folder.path().into()).clone();
-        folder.release();
-        Ok(root)
-    }
+/// The folder of one of so many `checks`, within their workspace.
+fn task_name(check: usize, checks: usize) -> String {
+    if checks == 1 { String::new() } else { (check + 1).to_string() }
 }
 
 /// The folder of one of so many `checks`.
 pub(super) fn folder_of(root: &Path, check: usize, checks: usize) -> PathBuf {
-    if checks == 1 { root.into() } else { root.join((check + 1).to_string()) }
+    if checks == 1 { root.into() } else { root.join(task_name(check, checks)) }
 }
 
 /// Gives each exhibit the command that shows it.
@@ -120,15 +126,17 @@ pub(super) fn add_replays(finding: &mut Finding, folder: &Path) {
 
 /// Writes the chart of a test's path into a folder's charts.
 pub(super) fn add_chart(finding: &mut Finding, folder: &Path) -> Result<()> {
-    let charts = folder.join(CHART_FOLDER);
     let style = Style::default();
-    let [svg, png] = ["llr.svg", "llr.png"].map(|name| charts.join(name));
+    let paths = CHART_FILES.map(|name| folder.join(name));
     if finding.path.is_empty() || !style.draws() {
         // An earlier check's chart would pass for this one's.
-        let _ = [svg, png].map(std::fs::remove_file);
-        return Ok(());
+        return paths.iter().try_for_each(|path| files::remove(path));
     }
-    chart_files::add(&charts, &super::chart::llr(finding), &style)?;
-    finding.evidence.push(format!("The test's path is drawn in {}", svg.display()));
+    let chart = super::chart::llr(finding);
+    for (path, &format) in chart_files::paths(&chart, &style).zip(&style.formats) {
+        files::create_folder(&folder.join("charts"))?;
+        files::replace(&folder.join(path), chart.encode(format, &style)?)?;
+    }
+    finding.evidence.push(format!("The test's path is drawn in {}", paths[0].display()));
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Storing a baseline, and saying what it won't be able to show.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::baseline::{Baseline, hash_of_inputs, judged};
 use super::basis::Basis;
@@ -19,8 +19,8 @@ use crate::play::Played;
 use crate::play::driver::{self, Ending, Sink};
 use crate::play::registry::Registry;
 use crate::stats::sequential::roughly;
-use crate::store::suite::{Index, task_folder};
-use crate::store::{self, Folder, Manifest, Origin, Stored, Writer};
+use crate::store::suite::{Index, task_name};
+use crate::store::{self, Folder, Job, Origin, Reuse, Stored, Workspace, Writer};
 
 /// The sink that insists on a result for every game.
 struct AllFinish<'a> {
@@ -72,8 +72,13 @@ impl Request {
         if config.is_suite() {
             fill_lineup(registry, &mut config)?;
         }
+        // It never begins: the old baseline stays until the new one is whole.
+        let job = if config.is_suite() { Job::Suite } else { Job::Run };
+        let mut workspace = Workspace::open(path, job, Reuse::Overwrite)?;
+        store::baseline::check_replaceable(workspace.root(), overwrite)?;
         let mut runs = Vec::new();
-        for (folder, config) in runs_to_store(&config, path)? {
+        for (name, config) in runs_to_store(&config) {
+            let (folder, _) = workspace.task(&name)?;
             let mut setup = Setup::new(registry, config)?;
             self.table_trials(registry, &setup)?;
             self.comparison(&setup, &Deals::new())?;
@@ -82,7 +87,6 @@ impl Request {
             setup.manifest.inputs = hash_of_inputs(&setup)?;
             runs.push((folder, setup));
         }
-        // The old baseline stays until the new one is whole.
         let scratch = tempfile::tempdir()
             .map_err(|error| Error::io("create", &std::env::temp_dir(), &error))?;
         let _deferral = interrupt::defer();
@@ -98,11 +102,11 @@ impl Request {
             store::baseline::write(&run, folder)?;
             let task = setup.config().game.as_ref().filter(|_| config.is_suite());
             let task = task.map(|game| format!("on {game}, ")).unwrap_or_default();
-            let advice = self.advice(registry, setup, &Baseline::open(folder)?)?;
+            let advice = self.advice(registry, setup, &Baseline::open(folder.path())?)?;
             warnings.extend(advice.iter().map(|advice| format!("{task}{advice}")));
         }
         if config.is_suite() {
-            Index::new(config, Vec::new()).write(path)?;
+            store::baseline::write_index(&Index::new(config, Vec::new()), workspace.root())?;
         }
         Ok((runs.iter().map(|(_, setup)| setup.schedule.games()).sum(), warnings))
     }
@@ -182,20 +186,11 @@ impl Request {
 }
 
 /// The folder and the config of each run: one, or one for each game of a suite.
-fn runs_to_store(config: &Config, path: &Path) -> Result<Vec<(PathBuf, Config)>> {
-    let place = path.display();
+fn runs_to_store(config: &Config) -> Vec<(String, Config)> {
     if !config.is_suite() {
-        if Index::exists(path) {
-            bail!("{place}: it holds a suite; list all its games, or use another folder");
-        }
-        return Ok(vec![(path.into(), config.clone())]);
+        return vec![(String::new(), config.clone())];
     }
-    if Manifest::exists(path) {
-        bail!(
-            "{place}: it holds a run of one game, which can't become a suite; use another folder"
-        );
-    }
-    Ok(config.tasks().into_iter().map(|(game, task)| (task_folder(path, &game), task)).collect())
+    config.tasks().into_iter().map(|(game, task)| (task_name(&game), task)).collect()
 }
 
 fn deals_for_a_harmless_change(comparison: &Comparison) -> f64 {

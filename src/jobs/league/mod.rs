@@ -5,9 +5,10 @@
 mod scheduler;
 mod verdict;
 
-use std::path::Path;
+use std::collections::BTreeSet;
 
 pub use self::scheduler::LeagueScheduler;
+use self::scheduler::members;
 pub use self::verdict::placing;
 use super::{Setup, publish};
 use crate::base::error::{Result, bail};
@@ -17,7 +18,7 @@ use crate::config::Place;
 use crate::model::schedule::{Fixture, GameList, GameSet, Schedule};
 use crate::model::{AgentId, GameResult, RankBy};
 use crate::stats::adaptive::Field;
-use crate::store::{Budget, Manifest, Stored, keeps_pairings};
+use crate::store::{Budget, Manifest, Orders, Stored, keeps_pairings};
 
 impl Setup {
     pub(super) fn is_retired(&self, agent: usize) -> bool {
@@ -25,31 +26,47 @@ impl Setup {
         self.manifest.league.as_ref().is_some_and(|league| league.retired.contains(name))
     }
 
-    /// Takes over the retirements of the run that is resumed. A retired agent stays as it is stored,
-    /// whatever has become of its files.
-    pub(super) fn continue_league(&mut self, earlier: &Manifest) {
-        self.manifest.shard = self.manifest.shard.or(earlier.shard);
-        if earlier.config.gauntlet != self.config().gauntlet
-            && !keeps_pairings(earlier, &self.manifest)
-        {
-            self.manifest.become_league();
+    /// Takes over the retirements of the run that is resumed, and refuses a league that can't be
+    /// played. A retired agent stays as it is stored, whatever has become of its files.
+    pub(super) fn continue_league(
+        &mut self,
+        earlier: Option<&Manifest>,
+        orders: &Orders,
+    ) -> Result<()> {
+        for name in &orders.unretire {
+            self.config().require_agent(name, &Place::named("--unretire"))?;
         }
-        if let Some(stored) = &earlier.league {
-            let retired = &mut self.manifest.become_league().retired;
-            retired.retain(|name| !stored.retired.contains(name));
-            retired.splice(..0, stored.retired.iter().cloned());
+        let is_back = |name: &String| orders.unretire.contains(name) || orders.redo.contains(name);
+        if let Some(name) = orders.retire.iter().find(|name| is_back(name)) {
+            bail!("--retire: `{name}` is also told to play again; leave out one of the flags");
         }
-        for stored in &earlier.config.agents {
+        if let Some(earlier) = earlier {
+            self.manifest.shard = self.manifest.shard.or(earlier.shard);
+            if earlier.config.gauntlet != self.config().gauntlet
+                && !keeps_pairings(earlier, &self.manifest)
+            {
+                self.manifest.become_league();
+            }
+            if let Some(stored) = &earlier.league {
+                let retired = &mut self.manifest.become_league().retired;
+                retired.retain(|name| !stored.retired.contains(name));
+                retired.splice(..0, stored.retired.iter().cloned());
+            }
+        }
+        if let Some(league) = &mut self.manifest.league {
+            league.retired.retain(|name| !is_back(name));
+        }
+        for stored in earlier.iter().flat_map(|run| &run.config.agents) {
             if let Some(agent) =
                 self.config().agent_index(&stored.name).filter(|&agent| self.is_retired(agent))
             {
                 self.manifest.config.agents[agent] = stored.clone();
             }
         }
+        self.check_league()
     }
 
-    /// Refuses a league that can't be played as it is asked for.
-    pub(super) fn check_league(&self) -> Result<()> {
+    fn check_league(&self) -> Result<()> {
         let Some(league) = &self.manifest.league else { return Ok(()) };
         if self.manifest.shard.is_some() {
             bail!(
@@ -67,7 +84,9 @@ impl Setup {
         if let Some(name) = &budget.focus
             && self.is_retired(self.config().require_agent(name, &Place::named("--focus"))?)
         {
-            bail!("--focus: `{name}` is retired; name an agent that still plays");
+            bail!(
+                "--focus: `{name}` is retired; add --unretire, or name an agent that still plays"
+            );
         }
         if !self.field(budget).can_play() {
             bail!("--budget: the retirements and the gauntlet leave no game to play; add an agent");
@@ -88,25 +107,21 @@ impl Setup {
     }
 
     /// Lists a league's games: the stored ones, and without a budget those that the config adds.
-    pub(super) fn list_games(&mut self, folder: &Path, earlier: Option<&Stored>) -> Result<()> {
+    pub(super) fn list_games(&mut self, earlier: Option<&Stored>) -> Result<()> {
         let Some(mut league) = self.manifest.league.clone() else { return Ok(()) };
         league.games = GameList::default();
         league.commands = earlier.map(commands_into).unwrap_or_default();
-        if earlier.is_none_or(|run| run.manifest.complete)
+        if earlier.is_none_or(|run| run.manifest.complete && run.manifest.budget().is_none())
             || league.commands.last() != publish::as_typed().as_ref()
         {
             league.commands.extend(publish::as_typed());
         }
-        let unspent = earlier.and_then(|run| run.manifest.league.as_ref()?.budget.clone());
+        let unspent = earlier.and_then(|run| run.manifest.budget().cloned());
         if let Some(earlier) = earlier {
             self.list_stored_games(earlier, &league.games)?;
         }
         league.budget = match (league.budget, unspent) {
-            (Some(asked), Some(unspent))
-                if (asked.games, &asked.focus) == (unspent.games, &unspent.focus) =>
-            {
-                Some(unspent)
-            }
+            (Some(asked), Some(unspent)) if asked.is_like(&unspent) => Some(unspent),
             (Some(asked), _) => Some(Budget { after: league.games.games(), ..asked }),
             (None, unspent) => {
                 let stored = league.games.games();
@@ -122,11 +137,8 @@ impl Setup {
             bail!("--budget: the league would pass the limit of 1,000,000 games; lower it");
         }
         league.games.promise(promised);
-        self.manifest.league = Some(league.clone());
-        if !Manifest::exists(folder) {
-            self.manifest.write(folder)?;
-        }
-        league.save(folder, &self.manifest)
+        self.manifest.league = Some(league);
+        Ok(())
     }
 
     /// The games that were played, and those that a league chose and still needs.
@@ -152,17 +164,25 @@ impl Setup {
     }
 
     /// The config's games. A league doesn't owe those that its config had before: it chose others.
+    /// An agent that is back from retirement is owed the tables that it has never had.
     fn list_new_games(&self, earlier: Option<&Stored>, list: &GameList) -> Result<()> {
         let league =
             earlier.map(|run| &run.manifest).filter(|run| run.league.is_some() && list.games() > 0);
         let before = league.map(|run| Schedule::new(&run.config, run.seats)).transpose()?;
         let round = list.next_round();
+        let retired = league.and_then(|run| Some(&run.league.as_ref()?.retired));
+        let was_retired = |agent: usize| {
+            retired.is_some_and(|all| all.contains(&self.config().agents[agent].name))
+        };
+        let tables: BTreeSet<_> = list.since(0).map(|(_, game)| members(game.agents())).collect();
         for fixture in (0..self.schedule.games()).map(|id| self.schedule.fixture(id)) {
             let as_before = league.and_then(|run| renumbered(&fixture, &self.manifest, run));
             let is_old = as_before
                 .zip(before.as_ref())
                 .is_some_and(|(game, before)| before.id_of(&game).is_some());
-            if !is_old && !fixture.agents().any(|agent| self.is_retired(agent)) {
+            let is_missed =
+                fixture.agents().any(was_retired) && !tables.contains(&members(fixture.agents()));
+            if (!is_old || is_missed) && !fixture.agents().any(|agent| self.is_retired(agent)) {
                 list.add(round, fixture.deal, fixture.agents)?;
             }
         }

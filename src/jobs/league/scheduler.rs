@@ -1,7 +1,5 @@
 //! The scheduler of a league: first the listed games that are missing, then the budget's rounds.
 
-use std::path::{Path, PathBuf};
-
 use rustc_hash::FxHashMap;
 use topseed_games::Rng;
 
@@ -12,7 +10,7 @@ use crate::jobs::{Setup, StatusLine};
 use crate::model::schedule::{Fixture, GameSet, Round, Scheduler};
 use crate::model::{AgentId, BySeat, GameResult};
 use crate::stats::adaptive::{CloseMeans, Field, Matchmaker, Pairing};
-use crate::store::{League, Manifest, Stored};
+use crate::store::{Folder, League, Manifest, Stored};
 
 /// A round has this many tables, or a third of those that the budget has had so far. Early rounds
 /// are small, to find a newcomer's level; later ones keep more threads busy.
@@ -20,7 +18,7 @@ const FEWEST_TABLES: u64 = 4;
 const SHOWN_AGENTS: usize = 8;
 
 pub struct LeagueScheduler {
-    folder: PathBuf,
+    folder: Folder,
     manifest: Manifest,
     league: League,
     missing: Option<Round>,
@@ -40,7 +38,7 @@ impl LeagueScheduler {
     pub fn new(
         setup: &Setup,
         league: League,
-        folder: &Path,
+        folder: &Folder,
         done: GameSet,
         show: StatusLine,
     ) -> Result<Self> {
@@ -56,7 +54,7 @@ impl LeagueScheduler {
         let missing =
             league.games.since(0).map(|(_, game)| game).filter(move |game| !done.contains(game.id));
         let mut scheduler = Self {
-            folder: folder.into(),
+            folder: folder.clone(),
             manifest: setup.manifest.clone(),
             missing: Some(Box::new(missing)),
             field,
@@ -68,7 +66,8 @@ impl LeagueScheduler {
             league,
         };
         scheduler.league.games.since(0).for_each(|(_, game)| scheduler.note_deal(&game));
-        Stored::with(folder, setup.manifest.clone())?.rows(|result| scheduler.see(result))?;
+        Stored::with(folder.path(), setup.manifest.clone())?
+            .rows(|result| scheduler.see(result))?;
         Ok(scheduler)
     }
 
@@ -137,7 +136,8 @@ impl Scheduler for LeagueScheduler {
             list.promise(listed);
             return Ok(None);
         }
-        self.league.save(&self.folder, &self.manifest)?;
+        self.folder.check_held()?;
+        self.league.save(self.folder.path(), &self.manifest)?;
         if listed > 0 {
             self.show_standings();
         }
@@ -152,7 +152,7 @@ impl Scheduler for LeagueScheduler {
 }
 
 /// Each agent once, in order.
-fn members(agents: impl Iterator<Item = usize>) -> Vec<usize> {
+pub fn members(agents: impl Iterator<Item = usize>) -> Vec<usize> {
     let mut members: Vec<_> = agents.collect();
     members.sort_unstable();
     members.dedup();

@@ -8,22 +8,22 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 pub use self::gain::Gain;
 use self::plan::Plan;
 use self::search::{Search, StepArena};
-use super::{Destination, Reuse, Setup};
-use crate::base::error::{Result, bail};
+use super::{Setup, recheck};
+use crate::base::error::Result;
 use crate::base::limits::RANGES_OF_AN_AGENT;
 use crate::base::threads::all_cores;
 use crate::config::{Config, Entrant, Place, Range, Tunable};
 use crate::play::Arena;
 use crate::play::driver::{self, Ending, Settings, Sink};
 use crate::play::registry::Registry;
+use crate::report::tuning;
 use crate::stats::adaptive::Spsa;
-use crate::store::{Folder, TuningLog};
+use crate::store::{TuningLog, Workspace, cant_resume, own_files};
 
 /// The names of the test's two agents.
 const TUNED: &str = "tuned";
@@ -118,17 +118,41 @@ impl<'a> Tuning<'a> {
         self.setup(agents)
     }
 
-    /// Locks the folder, and opens the log of the search in it.
-    pub fn open(&self, destination: &Destination) -> Result<TuningLog> {
+    /// The candidates of the step that `spsa` is to take next.
+    fn next_step_setup(&self, spsa: &Spsa) -> Result<Setup> {
+        let mut positions = spsa.probes(&self.least_distances(spsa.centre())).concat();
+        positions.push(spsa.centre().to_vec());
+        self.step_setup(spsa.steps_taken(), &positions)
+    }
+
+    fn new_spsa(&self) -> Spsa {
+        let start = self.ranges().iter().map(|range| range.start_position()).collect();
+        Spsa::new(start, self.plan.steps(), self.config.seed)
+    }
+
+    /// Finds every reason not to start, and then opens the log of the search in the workspace.
+    pub fn begin(&self, workspace: &mut Workspace, threads: Option<usize>) -> Result<TuningLog> {
         let twin = Entrant { name: "its twin".into(), ..self.config.agents[0].clone() };
         let setup = self.setup([self.config.agents.clone(), vec![twin]].concat())?;
-        let folder = match &destination.out {
-            Some(path) => clear_folder(path, &destination.reuse)?,
-            None => Folder::fresh(Path::new("reports"), "tune")?,
-        };
         setup.require_bots("Try it with `topseed probe`.")?;
+        let (folder, _) = workspace.task("")?;
+        let spsa = self.new_spsa();
+        let first_step = self.next_step_setup(&spsa)?;
+        folder.check_room(own_files::logs(first_step.config()))?;
+        folder.check_room_for(&self.test_of(&values_at(&self.tunable, spsa.centre()))?.manifest)?;
+        folder.check_room(tuning::files(self.ranges()))?;
         let ranges = self.ranges().iter().map(ToString::to_string).collect();
-        TuningLog::open(folder, &setup.manifest, ranges, self.budget)
+        let mut log = TuningLog::new(folder.clone(), ranges, self.budget)?;
+        if workspace.is_resumed() && log.resume(&setup.manifest)?.is_some() {
+            let replayed = recheck::replay(&first_step, log.samples(), threads);
+            replayed.map_err(|cause| cant_resume(folder.path(), &cause))?;
+        }
+        if workspace.replaces_a_job() {
+            recheck::rehearse(&setup, threads)?;
+        }
+        workspace.begin()?;
+        log.begin(&setup.manifest)?;
+        Ok(log)
     }
 
     /// The games of the steps in a log.
@@ -166,8 +190,12 @@ impl<'a> Tuning<'a> {
 
     /// The values that were found against the start, on deals that the search never saw.
     pub fn test(&self, found: &Found) -> Result<Setup> {
+        self.test_of(&found.values)
+    }
+
+    fn test_of(&self, values: &[f64]) -> Result<Setup> {
         let start = Entrant { name: START.into(), sweep: None, ..self.config.agents[0].clone() };
-        let agents = vec![self.tunable.with_values(TUNED, &found.values)?, start];
+        let agents = vec![self.tunable.with_values(TUNED, values)?, start];
         let games = self.plan.test_deals * self.plan.seats as u64;
         Setup::new(self.registry, Config { agents, games, ..self.config.clone() })
     }
@@ -179,24 +207,4 @@ fn values_at(tunable: &Tunable, position: &[f64]) -> Vec<f64> {
 
 fn candidate(tunable: &Tunable, name: &str, position: &[f64]) -> Result<Entrant> {
     tunable.with_values(name, &values_at(tunable, position))
-}
-
-/// Locks a folder that is empty, or that holds a tuning to resume, or that has been emptied.
-fn clear_folder(path: &Path, reuse: &Reuse) -> Result<Folder> {
-    let (folder, run) = reuse.lock(path)?;
-    match (reuse, TuningLog::exists(path)) {
-        (Reuse::Refuse, true) => bail!(
-            "{}: it already holds a tuning; add --resume to continue it or --overwrite to replace it, or use another folder",
-            path.display()
-        ),
-        (Reuse::Resume(_), false) if run.is_some() => {
-            bail!("{}: it holds a run, but no tuning to resume; use another folder", path.display())
-        }
-        (Reuse::Overwrite, _) => {
-            run.map(|run| folder.clear(&run)).transpose()?;
-            TuningLog::remove(path)?;
-        }
-        _ => {}
-    }
-    Ok(folder)
 }

@@ -9,11 +9,12 @@ use super::Tuning;
 use super::plan::{Comparison, Plan};
 use crate::base::error::Result;
 use crate::base::threads::lock;
+use crate::jobs::recheck::Sampler;
 use crate::model::schedule::{Fixture, Round, Scheduler};
 use crate::model::{AgentId, GameResult, RankBy, points};
 use crate::play::{Arena, Played};
 use crate::stats::adaptive::{Observation, Spsa};
-use crate::store::{LOGS, TuningLog};
+use crate::store::TuningLog;
 
 /// The arena of the step that is being played. Each step has its own, since its agents are new.
 pub struct StepArena(pub Mutex<Arc<dyn Arena>>);
@@ -45,17 +46,18 @@ pub struct Search<'a> {
     pub spsa: Spsa,
     /// Of the step that is being played, if one is.
     results: Option<Vec<GameResult>>,
+    /// Only in the first step.
+    sampler: Option<Sampler>,
 }
 
 impl<'a> Search<'a> {
     /// Goes on from the steps in `log`.
     pub fn new(tuning: &'a Tuning, arena: Arc<StepArena>, log: Option<TuningLog>) -> Self {
-        let start = tuning.ranges().iter().map(|range| range.start_position()).collect();
-        let mut spsa = Spsa::new(start, tuning.plan.steps(), tuning.config.seed);
+        let mut spsa = tuning.new_spsa();
         for observation in log.iter().flat_map(TuningLog::steps) {
             spsa.step(&tuning.least_distances(spsa.centre()), observation);
         }
-        Self { tuning, arena, log, spsa, results: None }
+        Self { tuning, arena, log, spsa, results: None, sampler: None }
     }
 
     fn conclude_step(&mut self, results: &[GameResult]) -> Result<()> {
@@ -77,19 +79,18 @@ impl<'a> Search<'a> {
             }
         }
         self.spsa.step(&self.tuning.least_distances(self.spsa.centre()), &seen);
-        self.log.as_mut().map_or(Ok(()), |log| log.add(seen))
+        let samples = self.sampler.take().map(Sampler::games).unwrap_or_default();
+        self.log.as_mut().map_or(Ok(()), |log| log.add(seen, samples))
     }
 
     fn begin_step(&mut self) -> Result<Round> {
         let step = self.spsa.steps_taken();
-        let mut positions =
-            self.spsa.probes(&self.tuning.least_distances(self.spsa.centre())).concat();
-        positions.push(self.spsa.centre().to_vec());
-        let arena = self.tuning.step_setup(step, &positions)?.arena;
+        let setup = self.tuning.next_step_setup(&self.spsa)?;
         if let Some(log) = &self.log {
-            arena.log_to(&log.folder().join(LOGS));
+            setup.arena.log_to(&log.folder().logs(setup.config())?);
         }
-        *lock(&self.arena.0) = arena;
+        self.sampler = (step == 0).then(|| Sampler::new(&setup));
+        *lock(&self.arena.0) = setup.arena;
         self.results = Some(Vec::new());
         Ok(fixtures(self.tuning.plan, step))
     }
@@ -105,6 +106,7 @@ impl Scheduler for Search<'_> {
     }
 
     fn see(&mut self, result: &GameResult) {
+        self.sampler.iter_mut().for_each(|sampler| sampler.see(result));
         self.results.iter_mut().for_each(|results| results.push(result.clone()));
     }
 }

@@ -1,5 +1,7 @@
 //! Whole tunings of an agent whose strength is a known function of its options.
 
+use std::path::Path;
+
 use serde_json::Value;
 use topseed_agents::{Agent, Context, Fault};
 use topseed_games::{Game, NoChance, Options, Turn};

@@ -1,10 +1,7 @@
 //! `topseed run`.
 
-mod suite;
-
 use std::path::{Path, PathBuf};
 
-pub use self::suite::set_up_suite;
 use super::flags::{self, ConfigFlags};
 use super::history_flags::HistoryFlags;
 use super::progress::Progress;
@@ -14,11 +11,11 @@ use crate::base::error::{Result, bail};
 use crate::base::invocation;
 use crate::base::names::command_line;
 use crate::config::Config;
-use crate::jobs::{Destination, Reuse, Run, Setup, history, league, publish};
+use crate::jobs::{EndedRun, Run, RunOptions, Setup, history, league, publish, suite};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
 use crate::store::suite::{FILE as INDEX, Index};
-use crate::store::{Budget, MANIFEST, Manifest};
+use crate::store::{MANIFEST, Manifest, Orders, Reuse};
 
 /// Play a tournament, print the standings, and write a run folder
 #[derive(clap::Args)]
@@ -75,62 +72,47 @@ struct LeagueFlags {
     /// This agent plays no more, and its games stay in the ratings; repeat for more
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     retire: Vec<String>,
-}
-
-impl LeagueFlags {
-    fn apply(&self, manifest: &mut Manifest) {
-        if self.budget.is_some() || !self.retire.is_empty() {
-            let league = manifest.become_league();
-            league.retired.clone_from(&self.retire);
-            league.budget =
-                self.budget.map(|games| Budget { games, focus: self.focus.clone(), after: 0 });
-        }
-    }
+    /// This retired agent plays again; repeat for more
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    unretire: Vec<String>,
 }
 
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
-        let path = self.config_path();
-        let config = self.flags.config(path.as_deref())?;
+        let mut run = set_up(registry, self.config_path().as_deref(), &self.flags)?;
         if self.shard.is_some() && self.history.is_given() {
             bail!("--history: a shard is only a part of a run; use it on a whole one");
         }
         let history_file = self.history.open()?;
-        if config.is_suite() {
-            return self.run_suite(registry, config, path.as_deref(), history_file);
+        run.setups.iter_mut().for_each(|setup| setup.manifest.shard = self.shard);
+        let mut workspace = run.workspace(self.out.as_deref(), self.reuse())?;
+        let LeagueFlags { budget, focus, retire, unretire } = self.league;
+        let options = RunOptions {
+            orders: Orders { redo: self.redo, retire, unretire, budget, focus },
+            threads: self.threads,
+            skip_broken: self.skip_broken,
+            asked: self.shown.about(),
+        };
+        let mut progress = Progress::new(&run.setups[0]);
+        let ended = run.play(registry, &mut workspace, &options, &mut progress)?;
+        print(&ended, options.orders.focus.as_deref(), self.json)?;
+        let shard = ended.tasks[0].0.manifest.shard;
+        if let Some(file) = history_file.filter(|_| ended.is_complete && shard.is_none()) {
+            let entries = ended.tasks.iter();
+            let entries =
+                entries.map(|(run, report)| history::of_run(&run.manifest, report.summary()));
+            file.append(entries.flatten().collect())?;
         }
-        let reuse = self.reuse();
-        let mut setup = set_up_config(registry, config, path.as_deref(), &self.flags)?;
-        setup.manifest.shard = self.shard;
-        self.league.apply(&mut setup.manifest);
-        let destination = Destination { out: self.out, reuse, asked: self.shown.about() };
-        let mut progress = Progress::new(&setup);
-        let run =
-            setup.run(registry, &destination, self.threads, self.skip_broken, &mut progress)?;
-        output::print_report(&run.report, self.json)?;
-        if let Some(placing) =
-            self.league.focus.and_then(|name| league::placing(run.report.summary(), &name))
-        {
-            if self.json { output::note(placing) } else { output::print(placing)? }
-        }
-        let manifest = &run.stored.manifest;
-        if let Some(file) = history_file.filter(|_| manifest.complete && manifest.shard.is_none()) {
-            file.append(history::of_run(manifest, run.report.summary()))?;
-        }
-        Ok(sign_off(&run))
+        Ok(sign_off(&ended, shard))
     }
 
     fn reuse(&self) -> Reuse {
-        match (self.resume || !self.redo.is_empty(), self.overwrite) {
-            (true, _) => Reuse::Resume(self.redo.clone()),
-            (_, true) => Reuse::Overwrite,
-            _ => Reuse::Refuse,
-        }
+        Reuse::from_flags(self.resume || !self.redo.is_empty(), self.overwrite)
     }
 
     /// The config that was named, or else that of the run or the suite that is resumed.
     fn config_path(&self) -> Option<PathBuf> {
-        let is_resumed = matches!(self.reuse(), Reuse::Resume(_)) && !self.flags.names_a_game();
+        let is_resumed = self.reuse() == Reuse::Resume && !self.flags.names_a_game();
         let out = self.out.as_ref().filter(|_| is_resumed);
         let mut stored =
             out.into_iter().flat_map(|out| [MANIFEST, INDEX].map(|file| out.join(file)));
@@ -138,21 +120,30 @@ impl Args {
     }
 }
 
-/// The tournament of a config and flags, with the command that reproduces it.
-pub fn set_up(registry: &Registry, path: Option<&Path>, flags: &ConfigFlags) -> Result<Setup> {
-    set_up_config(registry, flags.config(path)?, path, flags)
-}
-
-fn set_up_config(
-    registry: &Registry,
-    config: Config,
-    path: Option<&Path>,
-    flags: &ConfigFlags,
-) -> Result<Setup> {
-    let mut setup = Setup::new(registry, config)?;
-    crate::jobs::check::validate(registry, &setup)?;
-    setup.manifest.command = command(path, flags)?;
-    Ok(setup)
+/// The tournament of each game of a config and flags, with the command that reproduces them.
+pub fn set_up(registry: &Registry, path: Option<&Path>, flags: &ConfigFlags) -> Result<Run> {
+    let mut config = flags.config(path)?;
+    let command = command(path, flags)?;
+    let set_up_one = |config| {
+        let mut setup = Setup::new(registry, config)?;
+        crate::jobs::check::validate(registry, &setup)?;
+        setup.manifest.command.clone_from(&command);
+        Ok(setup)
+    };
+    if !config.is_suite() {
+        return set_up_one(config).map(Run::of_one_game);
+    }
+    suite::fill_lineup(registry, &mut config)?;
+    let mut setups: Vec<Setup> = Vec::new();
+    for (game, task) in config.tasks() {
+        let setup = set_up_one(task)?;
+        let rules = &setup.manifest.rules;
+        if let Some(twin) = setups.iter().position(|other| other.manifest.rules == *rules) {
+            bail!("`{}` and `{game}` are one game, listed twice; keep one", config.suite[twin]);
+        }
+        setups.push(setup);
+    }
+    Ok(Run { suite: Some(Index::new(config, command)), setups })
 }
 
 /// The command that plays the config at `path` with these flags.
@@ -191,30 +182,40 @@ fn extended_command(
     (!replaces && !command.is_empty()).then(|| [command, flags.words()].concat())
 }
 
-fn sign_off(Run { stored, interrupted, .. }: &Run) -> Exit {
-    let folder = stored.path.display();
-    if stored.manifest.complete {
-        match stored.manifest.shard {
-            Some(shard) => {
-                output::note(format!("Shard {shard} is in {folder}; `merge` joins the shards."))
-            }
-            None => output::note(format!("Results, charts and report.html are in {folder}")),
-        }
-        return Exit::Done;
+fn print(ended: &EndedRun, focus: Option<&str>, json: bool) -> Result<()> {
+    if let Some(overview) = &ended.overview {
+        return output::print_overview(overview, json);
     }
-    let logs = format!("see {folder}/logs");
-    sign_off_unfinished(&stored.path, *interrupted, &logs)
+    let (_, report) = &ended.tasks[0];
+    output::print_report(report, json)?;
+    match focus.and_then(|name| league::placing(report.summary(), name)) {
+        Some(placing) if json => output::note(placing),
+        Some(placing) => output::print(placing)?,
+        None => {}
+    }
+    Ok(())
 }
 
-fn sign_off_unfinished(folder: &Path, interrupted: bool, advice: &str) -> Exit {
+fn sign_off(ended: &EndedRun, shard: Option<Shard>) -> Exit {
+    let folder = ended.path.display();
+    if ended.is_complete {
+        output::note(match shard {
+            Some(shard) => format!("Shard {shard} is in {folder}; `merge` joins the shards."),
+            None => format!("Results, charts and report.html are in {folder}"),
+        });
+        return Exit::Done;
+    }
     // As it was typed, since this program may not be on PATH.
-    let mut resume = publish::resume_command(folder);
+    let mut resume = publish::resume_command(&ended.path);
     resume[0] = invocation::program().to_string_lossy().into();
-    let cause =
-        if interrupted { "Interrupted".into() } else { format!("Games are missing; {advice}") };
+    let cause = match &ended.overview {
+        _ if ended.is_interrupted => "Interrupted".into(),
+        Some(_) => "Games are missing; see the logs of its tasks".into(),
+        None => format!("Games are missing; see {folder}/logs"),
+    };
     output::note(format!(
         "{cause}. Finished games are saved. To play the rest:\n  {}",
         command_line(resume)
     ));
-    if interrupted { Exit::Interrupted } else { Exit::Undecided }
+    if ended.is_interrupted { Exit::Interrupted } else { Exit::Undecided }
 }

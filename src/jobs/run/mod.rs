@@ -1,0 +1,147 @@
+//! Playing a run or a league into a workspace. A single game is a suite of one task.
+//!
+//! There are three steps, and every task takes each before any takes the next. So a mistake in the
+//! last task removes nothing, and an interrupted job's tasks all know what is left to play.
+//!
+//! 1. Prepare: find every reason to refuse, and change nothing.
+//! 2. Store: write what each task is to play.
+//! 3. Play.
+
+mod task;
+
+use std::path::{Path, PathBuf};
+
+use self::task::Task;
+use super::{Observer, Setup, publish, suite};
+use crate::base::error::{Error, Result, bail};
+use crate::base::interrupt;
+use crate::base::names::command_line;
+use crate::play::registry::Registry;
+use crate::report::{About, Overview, Report};
+use crate::store::suite::{Index, task_name};
+use crate::store::{Job, Orders, Reuse, Stored, Workspace};
+
+/// What to play.
+pub struct Run {
+    /// None for a single game.
+    pub suite: Option<Index>,
+    /// One for each game, in order.
+    pub setups: Vec<Setup>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RunOptions {
+    pub orders: Orders,
+    pub threads: Option<usize>,
+    pub skip_broken: bool,
+    /// The user's wishes for the reports.
+    pub asked: About,
+}
+
+/// A run that has stopped, finished or not, and has its reports.
+pub struct EndedRun {
+    pub path: PathBuf,
+    /// Those that were reached, of which there is at least one.
+    pub tasks: Vec<(Stored, Report)>,
+    /// A suite's own report.
+    pub overview: Option<Overview>,
+    pub is_complete: bool,
+    pub is_interrupted: bool,
+}
+
+impl Run {
+    pub fn of_one_game(setup: Setup) -> Self {
+        Self { suite: None, setups: vec![setup] }
+    }
+
+    /// The workspace at `out`, or else a new one.
+    pub fn workspace(&self, out: Option<&Path>, reuse: Reuse) -> Result<Workspace> {
+        let config = self.setups[0].config();
+        let program = if config.host.is_some() { "host" } else { "referee" };
+        let game = config.game.as_ref().and_then(|game| game.split(':').next());
+        match self.suite {
+            Some(_) => Workspace::at(out, "suite", Job::Suite, reuse),
+            None => Workspace::at(out, game.unwrap_or(program), Job::Run, reuse),
+        }
+    }
+
+    pub fn play(
+        self,
+        registry: &Registry,
+        workspace: &mut Workspace,
+        options: &RunOptions,
+        observer: &mut dyn Observer,
+    ) -> Result<EndedRun> {
+        let Self { mut suite, setups } = self;
+        let mut options = options.clone();
+        let mut names = vec![String::new()];
+        let mut is_stored = true;
+        if let Some(index) = &suite {
+            if let Some(pending) = suite::check_continues(workspace, index)? {
+                options.orders.add_earlier(pending);
+                is_stored = false;
+            }
+            names = index.config.suite.iter().map(|game| task_name(game)).collect();
+        }
+        let mut tasks = Vec::new();
+        for (name, setup) in names.iter().zip(setups) {
+            tasks.push(Task::open(workspace, name, setup)?);
+        }
+        task::hand_out(&mut tasks, &options.orders, is_stored);
+        for (number, task) in std::mem::take(&mut tasks).into_iter().enumerate() {
+            let task = task.prepare(registry, &options, workspace.replaces_a_job())?;
+            tasks.push(if number == 0 { task } else { task.with_bots_dismissed(registry)? });
+        }
+
+        let _deferral = interrupt::defer();
+        if interrupt::requested() {
+            // The signal may be why a bot didn't start.
+            bail!("interrupted before the first game");
+        }
+        workspace.begin()?;
+        if let Some(index) = &mut suite {
+            index.pending = Some(options.orders.clone());
+            workspace.write_index(index)?;
+            tasks.iter().try_for_each(Task::store)?;
+            index.pending = None;
+            workspace.write_index(index)?;
+        }
+        play_tasks(registry, workspace, suite.as_ref(), tasks, &options, observer)
+    }
+}
+
+fn play_tasks(
+    registry: &Registry,
+    workspace: &Workspace,
+    suite: Option<&Index>,
+    tasks: Vec<Task>,
+    options: &RunOptions,
+    observer: &mut dyn Observer,
+) -> Result<EndedRun> {
+    let path = workspace.root().path().to_owned();
+    let resume = command_line(publish::resume_command(&path));
+    let saved = |error| {
+        Error::new(format!("{error}\nFinished games are saved. To play the rest: {resume}"))
+    };
+    let count = tasks.len();
+    let mut ended = Vec::new();
+    for (number, task) in tasks.into_iter().enumerate() {
+        if let Some(index) = suite {
+            observer.announce(number + 1, count, &index.config.suite[number]);
+        }
+        ended.push(task.play(registry, options, suite.is_some(), observer, saved)?);
+        if interrupt::requested() {
+            break;
+        }
+    }
+    let conclude = |index| suite::conclude(workspace.root(), index, options.asked.clone());
+    let overview = suite.map(conclude).transpose().map_err(saved)?;
+    let is_complete = ended.iter().filter(|(run, _)| run.manifest.complete).count() == count;
+    for (run, _) in ended.iter_mut().filter(|_| is_complete) {
+        if run.manifest.league.as_mut().and_then(|league| league.budget.take()).is_some() {
+            run.manifest.write(&run.path).map_err(saved)?;
+        }
+    }
+    let is_interrupted = interrupt::requested() && !is_complete;
+    Ok(EndedRun { path, tasks: ended, overview, is_complete, is_interrupted })
+}

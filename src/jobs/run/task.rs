@@ -1,0 +1,200 @@
+//! One task of a run, from its folder's earlier games to its reports.
+
+use std::sync::Arc;
+
+use super::RunOptions;
+use crate::base::error::{Error, Result, bail};
+use crate::config::Place;
+use crate::jobs::league::LeagueScheduler;
+use crate::jobs::{Observer, Setup, publish, recheck};
+use crate::model::schedule::{GameSet, Schedule, Scheduler};
+use crate::play::driver;
+use crate::play::registry::Registry;
+use crate::report::Report;
+use crate::store::{
+    Budget, Folder, Manifest, Orders, Origin, Stored, Workspace, Writer, cant_resume,
+    check_continues,
+};
+
+pub struct Task {
+    setup: Setup,
+    folder: Folder,
+    /// The run whose games are kept.
+    earlier: Option<Stored>,
+    /// The agents whose stored games are not.
+    redo: Vec<usize>,
+}
+
+/// Gives each task its part of a command's orders. `is_stored` is false if a kill came before all
+/// the tasks had those of the last command.
+pub fn hand_out(tasks: &mut [Task], orders: &Orders, is_stored: bool) {
+    let leagues = tasks.iter().filter_map(|task| task.earlier.as_ref()?.manifest.league.as_ref());
+    let unspent = leagues.clone().find_map(|league| league.budget.clone());
+    let retired = leagues.map(|league| league.retired.clone()).next().unwrap_or_default();
+    let asked = orders.budget.map(|games| Budget { games, focus: orders.focus.clone(), after: 0 });
+    let is_repeat = is_stored && unspent.iter().any(|old| asked.iter().any(|new| old.is_like(new)));
+    for Task { setup, earlier, .. } in tasks {
+        let (budget, inherited) = match earlier {
+            None => (asked.clone().or(unspent.clone()), &retired[..]),
+            // The command that is repeated had finished with this task.
+            Some(run) if is_repeat && run.manifest.complete && run.manifest.budget().is_none() => {
+                (None, &[][..])
+            }
+            Some(_) => (asked.clone(), &[][..]),
+        };
+        let retire = [inherited, &orders.retire].concat();
+        if budget.is_some() || !retire.is_empty() {
+            let league = setup.manifest.become_league();
+            (league.retired, league.budget) = (retire, budget);
+        }
+    }
+}
+
+impl Task {
+    pub fn open(workspace: &mut Workspace, name: &str, setup: Setup) -> Result<Self> {
+        let (folder, earlier) = workspace.task(name)?;
+        Ok(Self { setup, folder, earlier, redo: Vec::new() })
+    }
+
+    /// Finds every reason not to start, and changes no file.
+    pub fn prepare(
+        self,
+        registry: &Registry,
+        options: &RunOptions,
+        replaces_a_job: bool,
+    ) -> Result<Self> {
+        let Self { mut setup, folder, mut earlier, .. } = self;
+        let RunOptions { orders, threads, .. } = options;
+        setup.continue_league(earlier.as_ref().map(|run| &run.manifest), orders)?;
+        if options.skip_broken {
+            setup = setup.without_broken_bots(registry)?;
+        } else {
+            let remedy = "Try it with `topseed probe`, or add --skip-broken to rank the others.";
+            setup.require_bots(remedy)?;
+        }
+        publish::check_wishes(&setup.manifest, &options.asked)?;
+        let has_played = |name: &str| earlier.iter().any(|run| run.roster.find(name).is_some());
+        if let Some((name, reason)) = setup.manifest.unranked.iter().find(|bot| has_played(&bot.0))
+        {
+            bail!(
+                "the bot `{name}` is in the stored run, so it can't be skipped; mend it: {reason}"
+            );
+        }
+        let agent = |name: &String| setup.config().require_agent(name, &Place::named("--redo"));
+        let redo: Vec<_> = orders.redo.iter().map(agent).collect::<Result<_>>()?;
+        if let Some(run) = &earlier {
+            let continued = setup.continue_from(&run.manifest, &orders.redo);
+            match continued {
+                // A referee that has never given a result must be free to change.
+                Err(_) if run.manifest.config.is_refereed() && run.games()? == 0 => earlier = None,
+                _ => continued.map_err(|cause| cant_resume(folder.path(), &cause))?,
+            }
+        }
+        setup.list_games(earlier.as_ref())?;
+        folder.check_room_for(&setup.manifest)?;
+        if let Some(run) = &earlier {
+            recheck::recheck(&setup, run, &orders.redo, *threads)?;
+        }
+        if replaces_a_job || earlier.is_some() && !redo.is_empty() {
+            recheck::rehearse(&setup, *threads)?;
+        }
+        Ok(Self { setup, folder, earlier, redo })
+    }
+
+    /// The same task with no process running, since its turn may be hours away.
+    pub fn with_bots_dismissed(mut self, registry: &Registry) -> Result<Self> {
+        if self.setup.config().agents.iter().any(|agent| agent.is_external()) {
+            let fresh = Setup::new(registry, self.setup.config().clone())?;
+            fresh.files.keep_only(self.setup.config());
+            (self.setup.arena, self.setup.files) = (fresh.arena, fresh.files);
+        }
+        Ok(self)
+    }
+
+    /// Makes the folder hold the run that is to be played, with the games that are kept.
+    pub fn store(&self) -> Result<()> {
+        self.writer(Origin { runs: self.earlier.as_slice(), redo: &self.redo }).map(drop)
+    }
+
+    fn writer(&self, origin: Origin) -> Result<(Writer, GameSet)> {
+        let Setup { manifest, arena, .. } = &self.setup;
+        Writer::open(&self.folder, manifest.clone(), &arena.metrics(), origin)
+    }
+
+    /// Plays the missing games, and writes the reports. `saved` adds to an error how to go on.
+    pub fn play(
+        mut self,
+        registry: &Registry,
+        options: &RunOptions,
+        is_stored: bool,
+        observer: &mut dyn Observer,
+        saved: impl Fn(Error) -> Error,
+    ) -> Result<(Stored, Report)> {
+        if is_stored {
+            self.earlier = Some(Stored::open(self.folder.path())?);
+        }
+        let setup = &self.setup;
+        setup.arena.log_to(&self.folder.logs(setup.config())?);
+        let (mut writer, done) =
+            self.writer(Origin { runs: self.earlier.as_slice(), redo: &self.redo })?;
+        let games = setup.manifest.schedule()?.games_in(setup.manifest.shard);
+        observer.begin(setup, writer.games(), games);
+        let mut scheduler = self.scheduler(done, observer)?;
+        let mut settings = setup.settings(options.threads);
+        settings.recorded_deals = setup.config().record.0;
+        if writer.games() > 0 {
+            settings.trial_games = 0;
+        }
+        let ending =
+            driver::run(&mut *scheduler, &setup.arena, &mut [&mut writer, observer], settings);
+        observer.end();
+        drop(self);
+        writer.check_in_place()?;
+        ending.map_err(|error| if writer.games() > 0 { saved(error) } else { error })?;
+        publish::conclude_as(registry, writer, options.asked.clone()).map_err(saved)
+    }
+
+    /// Chooses the games that are not `done`.
+    fn scheduler(&self, done: GameSet, observer: &dyn Observer) -> Result<Box<dyn Scheduler>> {
+        let Self { setup, folder, .. } = self;
+        if let Some(league) = setup.manifest.league.clone() {
+            let show = observer.status_line();
+            return Ok(Box::new(LeagueScheduler::new(setup, league, folder, done, show)?));
+        }
+        let (schedule, shard) = (setup.schedule.clone(), setup.manifest.shard);
+        Ok(Box::new(setup.games(move |id| !done.contains(id) && schedule.is_in(id, shard))))
+    }
+}
+
+impl Setup {
+    fn continue_from(&mut self, earlier: &Manifest, redo: &[String]) -> Result<()> {
+        let wanted = &mut self.manifest;
+        if wanted.shard.is_some() && wanted.shard != earlier.shard {
+            let was =
+                earlier.shard.map_or("the whole run".into(), |shard| format!("shard {shard}"));
+            bail!("--shard differs from the stored run, which is {was}");
+        }
+        wanted.shard = earlier.shard;
+        if wanted.seats > 2 {
+            let names = wanted.config.agents.iter().map(|agent| agent.name.clone());
+            let newcomers = names.filter(|name| earlier.config.agent_index(name).is_none());
+            let latecomers = earlier.config.latecomers.iter().cloned().chain(newcomers);
+            wanted.config.latecomers = latecomers.collect();
+        }
+        check_continues(earlier, wanted, redo)?;
+        self.schedule = Arc::new(Schedule::new(&wanted.config, wanted.seats)?);
+        if wanted.unranked.is_empty() {
+            let is_still_out = |(name, _): &&(String, _)| wanted.config.agent_index(name).is_none();
+            wanted.unranked = earlier.unranked.iter().filter(is_still_out).cloned().collect();
+        }
+        // A file that has appeared since is one that a command writes, and will change again.
+        wanted.config.files.clone_from(&earlier.config.files);
+        for agent in earlier.config.agents.iter().filter(|agent| !redo.contains(&agent.name)) {
+            if let Some(index) = wanted.config.agent_index(&agent.name) {
+                wanted.config.agents[index].files.clone_from(&agent.files);
+            }
+        }
+        self.files.keep_only(&wanted.config);
+        Ok(())
+    }
+}
