@@ -144,10 +144,18 @@ impl Combination {
 
     fn add_task(&mut self, runs: Vec<Stored>) -> Result<()> {
         let task = self.importer.labels.label(&game_name(&runs[0].manifest.config));
+        if let [only] = &runs[..] {
+            self.tasks.list(task).about.folder = Some(only.path.display().to_string());
+        }
         let mut overlap = Overlap::default();
         let mut known = KnownGames::default();
         for part in overlap.parts(runs)? {
-            describe(&mut self.tasks.list(task).about, &part)?;
+            let about = &mut self.tasks.list(task).about;
+            describe(about, &part)?;
+            // Thinking time is known only of all the games.
+            if !self.importer.reading.conditions.is_empty() {
+                about.effort.clear();
+            }
             self.add(&part, task, &mut known)?;
             self.parts.push(part);
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use topseed_games::suggest;
 
 use super::slices::Slices;
@@ -9,7 +10,7 @@ use crate::base::error::{Result, bail};
 use crate::base::limits::TASKS;
 use crate::base::names::one_line;
 use crate::import::{Label, LabelTexts, Labels};
-use crate::model::{GameResult, Results, Roster};
+use crate::model::{AgentId, GameResult, Results, Roster};
 use crate::report::{About, Normalize, Overview, Part, Report, Suite};
 
 pub enum Ranked {
@@ -34,6 +35,7 @@ pub struct Task {
     results: Results,
     /// With `--by`, each game and its value. Bands are known only once all are in.
     sliced: Vec<(GameResult, Label)>,
+    first_runs: FxHashMap<AgentId, Label>,
 }
 
 impl Tasks {
@@ -55,6 +57,7 @@ impl Tasks {
             about: self.about.clone(),
             results: Results::default(),
             sliced: Vec::new(),
+            first_runs: FxHashMap::default(),
         })
     }
 
@@ -70,18 +73,27 @@ impl Tasks {
             _ => self.task(labels.task),
         };
         task.results.push(result);
+        if labels.run != Label::default() {
+            task.see_run(result, labels.run);
+        }
         if task.about.by.is_some() {
             task.sliced.push((result.clone(), labels.slice));
         }
     }
 
-    pub fn rank(self, roster: &Roster, texts: &LabelTexts, normalize: Normalize) -> Result<Ranked> {
+    pub fn rank(
+        mut self,
+        roster: &Roster,
+        texts: &LabelTexts,
+        normalize: Normalize,
+    ) -> Result<Ranked> {
         if self.tasks.len() > TASKS {
             bail!(
                 "there are more tasks than the limit of 1,000; if they are inputs of one game, \
                  name their column with --column deal=HEADING"
             );
         }
+        self.tasks.values_mut().for_each(Task::slice_forfeits);
         let mut games = BTreeMap::new();
         for (_, value) in self.tasks.values().flat_map(|task| &task.sliced) {
             *games.entry(*value).or_default() += 1;
@@ -98,7 +110,7 @@ impl Tasks {
             bail!("there is no game to rank; play some first");
         };
         task.about.skipped.extend(self.about.skipped);
-        let slices = task.slices(&slices, roster)?;
+        let slices = task.slices(&slices, 1, roster)?;
         let report = Report::new(task.results, roster, task.about)?;
         Ok(Ranked::Game(Box::new(report.with_slices(slices))))
     }
@@ -126,20 +138,19 @@ impl Tasks {
             let place = listed.iter().position(|&other| other == label).unwrap_or(usize::MAX);
             (place, natural_order(texts.task(label)))
         });
-        let mut suite = Suite { tasks: Vec::new(), slices: Vec::new(), unplayed, normalize, about };
+        let size = tasks.len();
+        let mut suite = Suite::new(about, normalize, size);
+        suite.unplayed = unplayed;
         for (label, task) in tasks {
-            let name = Some(texts.task(label).to_owned());
-            let parts = task.slices(slices, roster)?.into_iter();
-            suite.slices.extend(parts.map(|part| Part { task: name.clone(), ..part }));
-            let ranked = Part::rank(task.results, roster, &task.about);
-            match ranked.map_err(|error| error.at(texts.task(label)))? {
-                Some((part, cells)) => suite.tasks.push((Part { task: name, ..part }, cells)),
-                None if task.about.missing > 0 => suite.unplayed.extend(name),
-                None => {}
+            let name = texts.task(label);
+            let parts = task.slices(slices, size, roster)?.into_iter();
+            suite.slices.extend(parts.map(|part| Part { task: Some(name.into()), ..part }));
+            let has_games = suite
+                .add(name, task.results, roster, &task.about)
+                .map_err(|error| error.at(name))?;
+            if !has_games && task.about.missing > 0 {
+                suite.unplayed.push(name.into());
             }
-        }
-        if suite.tasks.is_empty() {
-            bail!("no task has a game among the agents to rank; name more of them, or play some");
         }
         Ok(suite)
     }
@@ -151,17 +162,45 @@ fn natural_order(name: &str) -> (&str, usize, &str) {
 }
 
 impl Task {
-    fn slices(&self, slices: &Slices, roster: &Roster) -> Result<Vec<Part>> {
+    /// Notes whether some agent has several training runs.
+    fn see_run(&mut self, result: &GameResult, run: Label) {
+        let first = self.first_runs.entry(result.seats[0].agent).or_insert(run);
+        self.about.has_runs |= *first != run;
+    }
+
+    /// Gives each forfeit that has no value the one that the other games of its deal agree on. A
+    /// crash reports nothing of its input, and must not escape that input's slice.
+    fn slice_forfeits(&mut self) {
+        let mut values = FxHashMap::<u32, Option<Label>>::default();
+        for (result, value) in self.sliced.iter().filter(|(_, value)| *value != Label::default()) {
+            if let Some(deal) = result.deal {
+                let agreed = values.entry(deal).or_insert(Some(*value));
+                *agreed = agreed.filter(|agreed| agreed == value);
+            }
+        }
+        for (result, value) in &mut self.sliced {
+            if result.is_forfeit() && *value == Label::default() {
+                *value = result.deal.and_then(|deal| *values.get(&deal)?).unwrap_or_default();
+            }
+        }
+    }
+
+    /// Its slices, as one of so many `tasks`.
+    fn slices(&self, slices: &Slices, tasks: usize, roster: &Roster) -> Result<Vec<Part>> {
         let mut games = BTreeMap::<usize, Results>::new();
         for (result, value) in &self.sliced {
             games.entry(slices.of[value]).or_default().push(result);
         }
-        let about = About { skipped: Vec::new(), missing: 0, ..self.about.clone() };
+        // Thinking time is known only of the whole run.
+        let (skipped, effort, folder) = Default::default();
+        let about = About { skipped, effort, folder, missing: 0, ..self.about.clone() };
         let mut parts = Vec::new();
         for (slice, results) in games {
-            let value = Some(slices.names[slice].clone());
-            let ranked = Part::rank(results, roster, &about)?;
-            parts.extend(ranked.map(|(part, _)| Part { value, ..part }));
+            if let Some((mut part, _)) = Part::rank(results, roster, &about)? {
+                part.value = Some(slices.names[slice].clone());
+                part.limit_pairs(tasks * slices.names.len());
+                parts.push(part);
+            }
         }
         Ok(parts)
     }

@@ -14,6 +14,8 @@ pub struct About {
     pub refereed: bool,
     /// Whether some of the games are from a file.
     pub imported: bool,
+    /// Whether each deal is a training run.
+    pub has_runs: bool,
     pub title: Option<String>,
     /// The agent whose rating is 0.
     pub anchor: Option<String>,

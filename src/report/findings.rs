@@ -3,7 +3,7 @@
 use super::Summary;
 use super::units::Units;
 use crate::base::format::{count, list, percent};
-use crate::stats::{Difference, FirstSeat, Ranking, SeatAdvantage, z_for};
+use crate::stats::{Difference, FirstSeat, LEVEL, Pair, Ranking, Record, SeatAdvantage, z_for};
 
 /// Neighbours further down the table are left to its letters.
 const MOST_STEPS: usize = 8;
@@ -40,13 +40,25 @@ pub fn findings(summary: &Summary, ranking: &Ranking) -> Vec<String> {
     findings
 }
 
+/// As in `b beat a in their own games, 240 to 80`, if `a`'s record against `b` clearly says so.
+pub fn upset(a: &str, b: &str, Record { wins, losses, .. }: Record) -> Option<String> {
+    let is_clear = losses as f64 - wins as f64 > z_for(LEVEL) * ((wins + losses) as f64).sqrt();
+    let [wins, losses] = [wins, losses].map(count);
+    is_clear.then(|| format!("{b} beat {a} in their own games, {losses} to {wins}"))
+}
+
 fn leader(summary: &Summary, ranking: &Ranking) -> Option<String> {
     let played = summary.standings.iter().filter(|standing| standing.games > 0).count();
     let name = &summary.standings.first().filter(|_| played > 2)?.agent;
     let others = summary.standings.iter().zip(&ranking.behind_leader);
     let rivals: Vec<_> = others.filter(|&(_, &behind)| behind == Some(false)).collect();
     if ranking.behind_leader.iter().filter(|&&behind| behind == Some(true)).count() == played - 1 {
-        return Some(format!("{name} is ahead of every other agent."));
+        let upsets = summary.pairs.iter().filter(|pair| pair.rows[0] == 0);
+        let upsets = list(upsets.filter_map(|pair| upset(name, &pair.b, pair.record())));
+        return Some(match upsets.is_empty() {
+            true => format!("{name} is ahead of every other agent."),
+            false => format!("{name} does best against the field as a whole, but {upsets}."),
+        });
     }
     let names = list(rivals.iter().map(|(standing, _)| &standing.agent));
     (rivals.len() > 1)
@@ -95,6 +107,13 @@ fn step(
         let other = sign * interval.high;
         let [low, high] = [one.min(other), one.max(other)].map(|end| units.size(end));
         size += &format!(" (95% interval {low} to {high})");
+    }
+    let record = summary.pairs.iter().find(|pair| pair.rows == [row, row + 1]).map(Pair::record);
+    let record = record.map(|record| if flipped { record.reversed() } else { record });
+    if let Some(upset) = record.and_then(|record| upset(a, b, record)) {
+        return Some(format!(
+            "Against the field as a whole, the gap from {a} down to {b} is {size}, but {upset}."
+        ));
     }
     if gap.is_separated() {
         return Some(format!("{a} is ahead of {b} by {size}."));

@@ -12,6 +12,9 @@ use crate::base::error::Result;
 use crate::base::names::one_line;
 use crate::model::{AgentId, RankBy, Results, Roster, Score};
 
+/// The pairs that the tasks of a suite list in all, and likewise the slices of a report.
+const MOST_PAIRS: usize = 50_000;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Part {
     /// Its task, in a suite.
@@ -46,6 +49,16 @@ impl Part {
         let folder = about.folder.map(PathBuf::from);
         Ok((summary.games > 0)
             .then_some((Self { task: None, value: None, folder, summary }, observations)))
+    }
+
+    /// Keeps only the pairs with the leader and of neighbours, if so many `parts` of its size would
+    /// list too many.
+    pub fn limit_pairs(&mut self, parts: usize) {
+        let pairs = &mut self.summary.pairs;
+        if pairs.len() * parts > MOST_PAIRS {
+            pairs.retain(|pair| pair.rows[0] == 0 || pair.rows[0] + 1 == pair.rows[1]);
+            pairs.shrink_to_fit();
+        }
     }
 
     pub fn name(&self) -> String {

@@ -10,9 +10,9 @@ use crate::stats::{Kind, Pair, Record, Standing, TileRate};
 
 const MOST_TILES: usize = 7;
 const MOST_METRICS: usize = 12;
-const MOST_PAIRS: usize = 200;
+pub const MOST_PAIRS: usize = 200;
 /// The rows of all the agents' records, which is about what a page has room for.
-const MOST_RECORD_ROWS: usize = 8_000;
+pub const MOST_RECORD_ROWS: usize = 8_000;
 
 /// The standings, in a table for each pool, of at most so many rows.
 pub fn standings(summary: &Summary, most: usize) -> Vec<Table> {

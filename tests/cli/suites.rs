@@ -157,3 +157,79 @@ fn a_config_lists_its_games_and_a_task_that_never_began_is_resumed() {
     let one = scratch.topseed("run suite.toml --game connect4 --json --formats none").exits(0);
     assert_eq!(one.json()["kind"], "versus");
 }
+
+fn case(name: &str, flags: &str) -> Value {
+    let scratch = Scratch::new();
+    scratch
+        .write("f.csv", std::fs::read(project(&format!("tests/data/suites/{name}.csv"))).unwrap());
+    scratch.topseed(&format!("report f.csv --json {flags}")).exits(0).json()
+}
+
+#[test]
+fn without_runs_the_agent_that_leads_every_task_is_first() {
+    for name in ["iqm-zero", "of-wins", "map-column"] {
+        let summary = case(name, "");
+        let leader = &summary["standings"][0];
+        assert_eq!(summary["rank_by"], "mean");
+        for task in summary["tasks"].as_array().unwrap() {
+            assert_eq!(task["standings"][0]["agent"], leader["agent"], "{name}");
+        }
+        let [low, mean, high] = ["low", "mean", "high"].map(|key| leader[key].as_f64().unwrap());
+        assert!(low < mean && mean < high, "{name}");
+        let top = &summary["pairs"][0];
+        assert!(
+            top["p_improve"].as_f64() > Some(0.5) && top["difference"].as_f64() > Some(0.0),
+            "{name}"
+        );
+        assert_eq!(top["p_holm"].as_f64() < Some(0.05), name != "map-column", "{name}");
+    }
+}
+
+#[test]
+fn with_no_task_in_common_there_is_no_overall_rank() {
+    let summary = case("no-common-task", "");
+    for key in ["rank", "iqm", "mean", "low"] {
+        assert_eq!(column(&summary["standings"], key), [&Value::Null; 2]);
+    }
+}
+
+#[test]
+fn two_runs_give_wide_intervals_and_no_warning() {
+    let summary = case("few-runs", "");
+    let leader = &summary["standings"][0];
+    assert_eq!(summary["rank_by"], "iqm");
+    // The bootstrap's percentiles are 0.37 apart.
+    assert!(leader["high"].as_f64().unwrap() - leader["low"].as_f64().unwrap() > 0.6);
+    assert!(!column(&summary["warnings"], "code").contains(&&"few-runs".into()));
+}
+
+#[test]
+fn latex_has_the_ranked_figure_and_a_column_for_an_agent_of_any_name() {
+    let scratch = Scratch::new();
+    scratch.write("f.csv", TASKS.replace("\na,", "\nMax,"));
+    scratch.topseed("report f.csv --out out --formats none").exits(0);
+    let tex = scratch.read("out/standings.tex");
+    for part in ["Agent & IQM & 95\\% interval", "Measure & b & Max & Games", "$\\pm$"] {
+        assert!(tex.contains(part), "no {part} in {tex}");
+    }
+}
+
+#[test]
+fn a_played_suite_links_to_its_tasks_and_they_link_back() {
+    let scratch = Scratch::new();
+    scratch.topseed(&format!("{RUN} --formats none --out out")).exits(0);
+    let page = scratch.read("out/report.html");
+    assert!(page.contains("href=\"tasks/tictactoe/report.html\"") && page.contains("Head to head"));
+    assert!(scratch.read("out/tasks/tictactoe/report.html").contains("href=\"../../report.html\""));
+}
+
+#[test]
+fn many_slices_of_many_agents_list_only_neighbours_and_pairs_with_the_leader() {
+    let scratch = Scratch::new();
+    let rows =
+        (0..80 * 20 * 2).map(|n| format!("a{},{},{},{}\n", n % 80, n / 80, n / 160, n * n % 97));
+    scratch.write("f.csv", format!("agent,seed,size,score\n{}", String::from_iter(rows)));
+    let summary = scratch.topseed("report f.csv --by size --json").exits(0).json();
+    assert_eq!(summary["slices"].as_array().unwrap().len(), 20);
+    assert_eq!(summary["slices"][0]["pairs"].as_array().unwrap().len(), 79 + 78);
+}

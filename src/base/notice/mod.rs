@@ -2,23 +2,29 @@
 //! becomes words only in this folder. Each source of notices has a file.
 
 mod game;
+mod history;
 mod import;
 mod ranking;
+mod suite;
 
 use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
 pub use self::game::GameNotice;
+pub use self::history::HistoryNotice;
 pub use self::import::ImportNotice;
 pub use self::ranking::RankingNotice;
+pub use self::suite::SuiteNotice;
 use super::names::one_line;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Notice {
     Game(GameNotice),
+    History(HistoryNotice),
     Import(ImportNotice),
     Ranking(RankingNotice),
+    Suite(SuiteNotice),
 }
 
 impl Notice {
@@ -26,8 +32,10 @@ impl Notice {
     pub fn code(&self) -> &str {
         match self {
             Self::Game(notice) => notice.code(),
+            Self::History(notice) => notice.code(),
             Self::Import(notice) => notice.code(),
             Self::Ranking(notice) => notice.code(),
+            Self::Suite(notice) => notice.code(),
         }
     }
 }
@@ -36,8 +44,10 @@ impl Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Game(notice) => notice.fmt(f),
+            Self::History(notice) => notice.fmt(f),
             Self::Import(notice) => notice.fmt(f),
             Self::Ranking(notice) => notice.fmt(f),
+            Self::Suite(notice) => notice.fmt(f),
         }
     }
 }

@@ -115,6 +115,7 @@ pub enum SeriesKind {
     Curve,
     /// Ringed dots on a line.
     Frontier,
+    Line,
     /// A line that ends in a dot.
     Path,
 }

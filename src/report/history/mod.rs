@@ -4,13 +4,13 @@
 
 mod page;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::Warning;
-use crate::base::format::{decimals_for, list, number, plural};
-use crate::base::names::{clip, one_line};
+use crate::base::format::{decimals_for, number};
+use crate::base::names::clip;
+use crate::base::notice::{HistoryNotice, Notice, Warning};
 use crate::stats::trend::{Fall, Measured, Trend, summed_fall};
 use crate::stats::z_for;
 use crate::store::history::{Entry, Quantity};
@@ -37,7 +37,7 @@ struct Loss {
     to: String,
     size: f64,
     #[serde(skip)]
-    is_drift: bool,
+    drift: Option<HistoryNotice>,
     #[serde(skip)]
     sentence: String,
 }
@@ -78,22 +78,14 @@ impl History {
     }
 
     fn warnings(&self) -> Vec<Warning> {
-        let drifts = self.losses.iter().filter(|loss| loss.is_drift);
-        let drifts = drifts.map(|loss| ("drift", loss.sentence.clone()));
+        let drifts = self.losses.iter().filter_map(|loss| loss.drift.clone());
         let parted = self.series.chunk_by(|a, b| a.subject() == b.subject());
         let parted =
             parted.filter(|own| own.iter().any(|series| series.points[0].0 > own[0].points[0].0));
         let parted = parted.map(|own| own[0].first().agent.as_str());
-        let agents = list(std::collections::BTreeSet::from_iter(parted));
-        let parted = (!agents.is_empty()).then(|| {
-            let message = format!(
-                "The opponents or settings changed for {agents}, so points on either side of a \
-                 change are not joined or compared. To follow an agent, keep its opponents fixed."
-            );
-            ("not-comparable", message)
-        });
-        let all = drifts.chain(parted);
-        all.map(|(code, text)| Warning { code: code.into(), message: one_line(&text) }).collect()
+        let agents = Vec::from_iter(BTreeSet::from_iter(parted).into_iter().map(String::from));
+        let parted = (!agents.is_empty()).then_some(HistoryNotice::NotComparable { agents });
+        drifts.chain(parted).map(|notice| Warning::from(&Notice::History(notice))).collect()
     }
 }
 
@@ -116,8 +108,7 @@ impl Series {
             entries.iter().filter_map(|&entry| Some((entry, measured(entry)?))).unzip();
         let Trend { drops, drifts } = Trend::of(&points);
         let drops = drops.into_iter().map(|fall| Loss::drop(&known, fall));
-        let drifts =
-            drifts.into_iter().map(|fall| Loss::drift(&known, fall, "no single step shows it"));
+        let drifts = drifts.into_iter().map(|fall| Loss::drift(&known, fall, false));
         let past_bounds = entries.windows(2).filter_map(|step| Loss::past_bound(step[0], step[1]));
         drops.chain(past_bounds).chain(drifts).collect()
     }
@@ -143,8 +134,7 @@ fn summed_loss(own: &[Series]) -> Option<Loss> {
     }
     chain.reverse();
     let steps: Vec<_> = chain.iter().filter_map(|entry| measured(entry)).collect();
-    let remark = "that is the sum of the steps, each against the version before";
-    Some(Loss::drift(&chain, summed_fall(&steps)?, remark))
+    Some(Loss::drift(&chain, summed_fall(&steps)?, true))
 }
 
 impl Loss {
@@ -155,7 +145,7 @@ impl Loss {
             from: from.label.clone(),
             to: to.label.clone(),
             size,
-            is_drift: false,
+            drift: None,
             sentence: String::new(),
         }
     }
@@ -174,17 +164,24 @@ impl Loss {
         (has_bound && gap > 0.0).then(|| Self { sentence, ..Self::new(from, to, gap) })
     }
 
-    fn drift(entries: &[&Entry], fall: Fall, remark: &str) -> Self {
+    fn drift(entries: &[&Entry], fall: Fall, is_summed: bool) -> Self {
         let [from, to] = [entries[fall.from], entries[fall.to]];
-        let sentence = format!(
-            "{} has drifted: it lost {} over {}, from {} to {}; {remark}.",
-            name(to),
-            amount(fall.size, to.measure),
-            plural((fall.to - fall.from + 1) as u64, "label"),
-            short(&from.label),
-            short(&to.label),
-        );
-        Self { is_drift: true, sentence, ..Self::new(from, to, fall.size.value) }
+        let notice = HistoryNotice::Drift {
+            subject: name(to),
+            amount: amount(fall.size, to.measure),
+            labels: (fall.to - fall.from + 1) as u64,
+            ends: [from, to].map(|entry| short(&entry.label)),
+            is_summed,
+        };
+        Self {
+            sentence: notice.to_string(),
+            drift: Some(notice),
+            ..Self::new(from, to, fall.size.value)
+        }
+    }
+
+    fn is_drift(&self) -> bool {
+        self.drift.is_some()
     }
 }
 

@@ -34,8 +34,9 @@ impl History {
 
     pub fn report(&self, about: &About) -> Overview {
         let mut document = self.document(about.title.as_deref().unwrap_or("History"));
-        let losses =
-            |is_drift| Vec::from_iter(self.losses.iter().filter(|loss| loss.is_drift == is_drift));
+        let losses = |is_drift| {
+            Vec::from_iter(self.losses.iter().filter(|loss| loss.is_drift() == is_drift))
+        };
         let latest = self.subjects().filter_map(|own| points(own).pop().map(|(_, _, entry)| entry));
         let summary = json!({
             "format": 1,
@@ -97,7 +98,7 @@ impl History {
         if self.losses.is_empty() {
             return vec!["No agent has lost strength beyond what luck explains.".into()];
         }
-        let mut drops: Vec<_> = self.losses.iter().filter(|loss| !loss.is_drift).collect();
+        let mut drops: Vec<_> = self.losses.iter().filter(|loss| !loss.is_drift()).collect();
         if drops.is_empty() {
             let agents = list(BTreeSet::from_iter(self.losses.iter().map(|loss| &loss.agent)));
             return vec![format!(
@@ -135,7 +136,7 @@ impl History {
 
     /// The drops of this entry's agent on its game.
     fn drops_of(&self, entry: &Entry) -> impl Iterator<Item = &Loss> {
-        let drops = self.losses.iter().filter(|loss| !loss.is_drift);
+        let drops = self.losses.iter().filter(|loss| !loss.is_drift());
         drops.filter(move |loss| loss.agent == entry.agent && loss.game == entry.game)
     }
 

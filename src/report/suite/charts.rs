@@ -1,11 +1,13 @@
 //! The charts of a suite.
 
-use super::{Agent, Pair, Ranked};
+use super::ranked::{RankedSuite, StandingRow};
+use super::scale::Normalize;
 use crate::base::format::percent;
 use crate::report::Part;
 use crate::report::charts::{
     Axis, Chart, Estimate, Heatmap, MOST_ROWS, Plot, Point, Row, Scatter, Series, SeriesKind, Ticks,
 };
+use crate::report::document::shown_of;
 use crate::stats::Interval;
 use crate::stats::suite::share_above_level;
 
@@ -14,10 +16,32 @@ const MOST_COLUMNS: usize = 30;
 const MOST_PAIRS: usize = 15;
 const PROFILE_STEPS: usize = 100;
 
-impl Ranked {
+impl RankedSuite {
     pub(super) fn charts(&self) -> Vec<Chart> {
-        let charts = [Some(self.iqms()), self.profile(), self.chances(), Some(self.heatmap())];
+        let charts = [
+            self.overall_scores(),
+            self.profile(),
+            self.chances(),
+            Some(self.heatmap()),
+            self.head_to_head(),
+        ];
         charts.into_iter().flatten().collect()
+    }
+
+    /// What a normalised score means.
+    pub(super) fn scale_note(&self) -> String {
+        let rated = self.tasks().filter(|task| task.summary.is_rated()).count();
+        let share = "a task's score is the share of the points that the agent's rating expects against the field";
+        let scale = self.suite.normalize.explanation(self.observation());
+        match rated {
+            0 => scale,
+            _ if rated == self.tasks().len()
+                && !matches!(self.suite.normalize, Normalize::File(..)) =>
+            {
+                format!("Here {share}.")
+            }
+            _ => format!("{scale} By wins, {share}."),
+        }
     }
 
     fn chart(&self, name: &str, subject: &str, key: &str, plot: Plot) -> Chart {
@@ -28,14 +52,18 @@ impl Ranked {
         Chart { name: name.into(), title, note, plot }
     }
 
-    fn rows<T>(&self, data: impl Fn(&Agent) -> T) -> Vec<Row<T>> {
-        let rows = self.agents.iter().zip(1..=MOST_ROWS).map(|(agent, rank)| Row {
-            rank: agent.iqm.map_or("-".into(), |_| rank.to_string()),
-            name: agent.name.clone(),
+    fn rows<T>(&self, data: impl Fn(&StandingRow) -> T) -> Vec<Row<T>> {
+        let rows = self.standings.iter().take(MOST_ROWS).map(|standing| Row {
+            rank: standing.rank.map_or("-".into(), |rank| rank.to_string()),
+            name: standing.agent.clone(),
             group: None,
-            data: data(agent),
+            data: data(standing),
         });
         rows.collect()
+    }
+
+    fn agents_shown(&self, most: usize) -> String {
+        shown_of(most, self.standings.len(), "agents")
     }
 
     fn score_axis(&self, what: &str) -> Axis {
@@ -43,52 +71,58 @@ impl Ranked {
         Axis::new(format!("{what}{direction}"), Ticks::Linear)
     }
 
-    fn iqms(&self) -> Chart {
+    fn overall_scores(&self) -> Option<Chart> {
+        self.ranking.counted.first()?;
         let text = self.score_text();
-        let rows = self.rows(|agent| {
-            let iqm = agent.iqm.filter(|iqm| iqm.value.is_finite())?;
-            let text = text(iqm.value);
-            Some(Estimate { value: iqm.value, interval: iqm.interval, bound: None, text })
+        let rows = self.rows(|standing| {
+            let value = standing.value.filter(|value| value.is_finite())?;
+            Some(Estimate { value, interval: standing.interval(), bound: None, text: text(value) })
         });
-        let key = format!("Bars are 95% intervals. {}", self.suite.normalize.explanation());
-        let plot = Plot::Intervals(self.score_axis("Interquartile mean"), rows);
-        self.chart("iqm", "Overall scores", &key, plot)
+        let key = format!(
+            "Bars are 95% intervals. {} {}",
+            self.scale_note(),
+            self.agents_shown(MOST_ROWS)
+        );
+        let axis = if self.is_by_runs() { "Interquartile mean" } else { "Mean over the tasks" };
+        Some(self.chart(
+            "iqm",
+            "Overall scores",
+            &key,
+            Plot::Intervals(self.score_axis(axis), rows),
+        ))
     }
 
     fn profile(&self) -> Option<Chart> {
-        let ranked = self.agents.iter().filter_map(|agent| Some((agent, agent.on(&self.common)?)));
-        let shown: Vec<_> = ranked.take(MOST_CURVES).collect();
-        let cells = shown.iter().flat_map(|(_, tasks)| tasks.iter().copied().flatten().copied());
+        let shown = &self.ranking.standings[..self.standings.len().min(MOST_CURVES)];
+        let cells = shown.iter().flat_map(|standing| standing.cells.iter().flatten().copied());
         let low = cells.clone().reduce(f64::min)?;
         let span = Some(cells.reduce(f64::max)? - low).filter(|span| span.is_normal())?;
         let levels =
             (0..=PROFILE_STEPS).map(|step| low + span * step as f64 / PROFILE_STEPS as f64);
-        let series = shown.iter().enumerate().map(|(colour, (agent, tasks))| {
+        let sign = if self.are_costs { -1.0 } else { 1.0 };
+        let series = shown.iter().enumerate().map(|(colour, standing)| {
+            let tasks: Vec<_> = standing.cells.iter().map(Vec::as_slice).collect();
             let points = levels.clone().map(|level| Point {
-                agent: agent.name.clone(),
+                agent: standing.agent.clone(),
                 colour,
-                ..Point::at(level, share_above_level(tasks, level))
+                ..Point::at(sign * level + 0.0, share_above_level(&tasks, level))
             });
-            let mut points: Vec<_> = points.collect();
-            // All curves end at one point, so each is named on its way, at a height of its own.
-            let height = 0.8 - 0.6 * colour as f64 / shown.len() as f64;
-            let named = points.partition_point(|point| point.y.value > height).min(PROFILE_STEPS);
-            points[named].labels.push(agent.name.clone());
-            Series::new("", SeriesKind::Path, points)
+            Series::new(&standing.agent, SeriesKind::Line, points.collect())
         });
+        let cells = if self.is_by_runs() { "Runs" } else { "Tasks" };
         let plot = Plot::Scatter(Scatter {
             x: self.score_axis("Score"),
-            y: Axis::new("Runs or deals above it", Ticks::Percent),
+            y: Axis::new(format!("{cells} with a better score"), Ticks::Percent),
             series: series.collect(),
             thresholds: None,
         });
-        let key = self.suite.normalize.explanation();
+        let key = format!("{} {}", self.scale_note(), self.agents_shown(MOST_CURVES));
         Some(self.chart("profile", "Performance profiles", &key, plot))
     }
 
     fn chances(&self) -> Option<Chart> {
         self.pairs.first()?;
-        let rows = self.pairs.iter().take(MOST_PAIRS).map(|pair: &Pair| Row {
+        let rows = self.pairs.iter().take(MOST_PAIRS).map(|pair| Row {
             rank: String::new(),
             name: format!("{} over {}", pair.a, pair.b),
             group: None,
@@ -100,28 +134,54 @@ impl Ranked {
             }),
         });
         let axis = Axis::new("Chance of the better score", Ticks::Percent);
-        let key = "Equal agents are at 50%. Bars are 95% intervals.";
+        let pairs = shown_of(MOST_PAIRS, self.pairs.len(), "pairs");
+        let key = format!("Equal agents are at 50%. Bars are 95% intervals. {pairs}");
         let plot = Plot::Intervals(axis, rows.collect());
-        Some(self.chart("improvement", "Probability of improvement", key, plot))
+        Some(self.chart("improvement", "Probability of improvement", &key, plot))
     }
 
     fn heatmap(&self) -> Chart {
-        let columns: Vec<_> = self.tasks().take(MOST_COLUMNS).map(Part::name).collect();
-        let mut key =
-            String::from("An agent's mean, from the task's worst run or deal (0%) to its best.");
-        if self.tasks().len() > MOST_COLUMNS {
-            key += &format!(" The first {MOST_COLUMNS} tasks are shown.");
-        }
+        let tasks = &self.suite.tasks[..self.tasks().len().min(MOST_COLUMNS)];
+        let key = format!(
+            "An agent's score, from the task's worst {} (0%) to its best. {} {}",
+            self.observation(),
+            shown_of(MOST_COLUMNS, self.tasks().len(), "tasks"),
+            self.agents_shown(MOST_ROWS)
+        );
         let plot = Plot::Heatmap(Heatmap {
             heading: "Task",
+            columns: self.tasks().take(MOST_COLUMNS).map(Part::name).collect(),
             short_columns: None,
             diverging: false,
-            rows: self.rows(|agent| {
-                let shares = (0..columns.len()).map(|task| agent.grid.get(&task));
-                shares.map(|share| share.map(|share| share.clamp(0.0, 1.0))).collect()
+            rows: self.rows(|standing| {
+                let share = |task: &super::tasks::Task| {
+                    Some(task.range.apply(task.scores.score(&standing.agent)?))
+                };
+                tasks.iter().map(|task| share(task).map(|share| share.clamp(0.0, 1.0))).collect()
             }),
-            columns,
         });
         self.chart("tasks", "Agents by tasks", &key, plot)
+    }
+
+    fn head_to_head(&self) -> Option<Chart> {
+        let records = Some(&self.suite.records).filter(|records| !records.is_empty())?;
+        let rows = self.rows(|standing| {
+            let opponents = self.standings.iter().take(MOST_ROWS);
+            opponents
+                .map(|other| Some(records.between(&standing.agent, &other.agent)?.share()))
+                .collect()
+        });
+        let plot = Plot::Heatmap(Heatmap {
+            heading: "Opponent",
+            columns: rows.iter().map(|row| format!("{} {}", row.rank, row.name)).collect(),
+            short_columns: Some(rows.iter().map(|row| row.rank.clone()).collect())
+                .filter(|_| !self.ranking.counted.is_empty()),
+            diverging: true,
+            rows,
+        });
+        let agents = self.agents_shown(MOST_ROWS);
+        let key =
+            format!("The row's share of the points against the column, on all the tasks. {agents}");
+        Some(self.chart("head-to-head", "Head to head", &key, plot))
     }
 }

@@ -8,22 +8,18 @@ use serde::Deserialize;
 use crate::base::error::{Error, Result, bail};
 use crate::base::limits::CONFIG_BYTES;
 use crate::base::{names, text};
+use crate::model::{RankBy, Results, Roster, Score};
+use crate::report::About;
+use crate::stats::suite::Scale;
 
 #[derive(Clone, Debug, Default)]
 pub enum Normalize {
-    /// 0 and 1 are a task's worst and best cell.
+    /// 0 and 1 are a task's worst and best run or deal.
     #[default]
     Range,
     None,
     /// Each task's scores that count as 0 and 1.
     File(PathBuf, BTreeMap<String, Scale>),
-}
-
-/// The scores that count as 0 and 1.
-#[derive(Clone, Copy, Debug)]
-pub struct Scale {
-    zero: f64,
-    one: f64,
 }
 
 #[derive(Deserialize)]
@@ -56,23 +52,25 @@ impl Normalize {
     }
 
     /// What a normalised score means.
-    pub(super) fn explanation(&self) -> String {
+    pub(super) fn explanation(&self, observation: &str) -> String {
         match self {
             Self::Range => {
-                "On each task, 0 is the worst score of a run or deal and 1 the best.".into()
+                format!("On each task, 0 is the worst score of a {observation} and 1 the best.")
             }
             Self::None => "Scores are not normalised.".into(),
             Self::File(..) => format!("Scores are normalised by {}.", self.name()),
         }
     }
 
-    /// A task's scale, given that of its range.
+    /// A task's scale, given that of its range. More is better on it, so raw costs are negated.
     pub(super) fn scale(&self, task: &str, range: Scale, are_costs: bool) -> Result<Scale> {
         match self {
             Self::Range => Ok(range),
-            Self::None => Ok(Scale { zero: 0.0, one: 1.0 }),
+            Self::None => Ok(Scale { zero: 0.0, one: if are_costs { -1.0 } else { 1.0 } }),
             Self::File(path, scales) => match scales.get(task) {
-                Some(scale) if are_costs => Ok(Scale::of([scale.zero, scale.one], true)),
+                Some(scale) if are_costs => {
+                    Ok(Scale { zero: scale.zero.max(scale.one), one: scale.zero.min(scale.one) })
+                }
                 Some(&scale) => Ok(scale),
                 None => {
                     bail!("{}: the task `{task}` is missing; add a line for it", path.display())
@@ -82,20 +80,28 @@ impl Normalize {
     }
 }
 
-impl Scale {
-    /// From the worst of some scores to the best.
-    pub(super) fn of(scores: impl IntoIterator<Item = f64> + Clone, are_costs: bool) -> Self {
-        let low = scores.clone().into_iter().fold(f64::INFINITY, f64::min);
-        let high = scores.into_iter().fold(f64::NEG_INFINITY, f64::max);
-        if are_costs { Self { zero: high, one: low } } else { Self { zero: low, one: high } }
+/// The scores that give a task its range: each agent's mean on each solo deal or run, or else every
+/// side's score. Failures are left out, or they would squeeze the scale and so lighten the task.
+pub(super) fn finished_scores(results: &Results, roster: &Roster, about: &About) -> Vec<f64> {
+    let is_ranked =
+        |agent| about.only.is_empty() || about.only.iter().any(|name| name == roster.name(agent));
+    let mut finished = Vec::new();
+    for (_, games) in (0..).zip(&results.solo).filter(|&(agent, _)| is_ranked(agent)) {
+        let is_answer = |score: &&Score| {
+            score.value.is_finite() && about.scoring.failure_score != Some(score.value)
+        };
+        let mut scores: Vec<_> = games.finished().filter(is_answer).collect();
+        scores.sort_by(|a, b| a.deal.cmp(&b.deal).then(a.value.total_cmp(&b.value)));
+        let deals = scores.chunk_by(|a, b| a.has_deal() && a.deal == b.deal);
+        finished.extend(
+            deals.map(|own| own.iter().map(|score| score.value).sum::<f64>() / own.len() as f64),
+        );
     }
-
-    /// Where all scores are equal, each is half way.
-    pub(super) fn apply(self, score: f64) -> f64 {
-        // Halves, since the difference of two finite scores may overflow.
-        let span = self.one / 2.0 - self.zero / 2.0;
-        if span == 0.0 { 0.5 } else { (score / 2.0 - self.zero / 2.0) / span + 0.0 }
+    for game in results.versus.games().filter(|_| about.rank_by == Some(RankBy::Score)) {
+        let sides = (0..game.seats.len()).filter(|&side| is_ranked(game.seats[side].agent));
+        finished.extend(sides.filter_map(|side| game.score(side)));
     }
+    finished
 }
 
 fn read(path: &Path) -> Result<BTreeMap<String, Scale>> {

@@ -1,87 +1,57 @@
-//! Reasons to doubt a suite's figures.
+//! Finding the reasons to doubt a suite's figures.
 
 use std::collections::BTreeMap;
 
-use super::Ranked;
-use crate::base::format::{list, plural};
+use super::ranked::RankedSuite;
 use crate::base::names::one_line;
-use crate::report::Warning;
+use crate::base::notice::{Notice, SuiteNotice, Warning};
 
-/// With fewer cells to a task, a percentile bootstrap's intervals are too narrow.
-const FEW_CELLS: usize = 5;
-
-impl Ranked {
+impl RankedSuite {
     pub(super) fn warnings(&self) -> Vec<Warning> {
-        let own = [
-            ("incomplete", self.unplayed()),
-            ("unshared-tasks", self.unshared()),
-            ("few-runs", self.few_cells()),
-        ];
-        let own = own.into_iter().filter_map(|(code, message)| Some((code, message?)));
-        let skipped = self.suite.about.skipped.iter().map(|text| ("skipped-rows", text.clone()));
-        let all = own.chain(self.of_tasks()).chain(skipped);
-        all.map(|(code, text)| Warning { code: code.into(), message: one_line(&text) }).collect()
+        let own = [self.unplayed(), self.unshared(), self.single_observations()];
+        let notices = own.into_iter().flatten().chain(self.of_tasks());
+        let skipped = self.suite.about.skipped.iter();
+        let skipped =
+            skipped.map(|text| Warning { code: "skipped-rows".into(), message: one_line(text) });
+        notices.map(|notice| Warning::from(&Notice::Suite(notice))).chain(skipped).collect()
     }
 
-    fn unplayed(&self) -> Option<String> {
-        let tasks = list(&self.suite.unplayed);
-        (!tasks.is_empty()).then(|| {
-            format!("The suite is incomplete, with no game of {tasks}. Finish it with --resume.")
-        })
+    fn unplayed(&self) -> Option<SuiteNotice> {
+        let tasks = self.suite.unplayed.clone();
+        (!tasks.is_empty()).then_some(SuiteNotice::Unplayed { tasks })
     }
 
-    fn unshared(&self) -> Option<String> {
-        let left_out = self.tasks().enumerate().filter(|(task, _)| !self.common.contains(task));
-        let left_out = list(left_out.map(|(_, task)| task.name()));
-        let lacking = self.agents.iter().filter(|agent| agent.cells.len() < self.tasks().len());
-        let lacking = list(lacking.map(|agent| &agent.name));
-        let effect = if left_out.is_empty() {
-            "have no place in the overall standings".into()
-        } else {
-            format!("the overall standings leave out {left_out}")
-        };
-        (!lacking.is_empty()).then(|| {
-            format!(
-                "{lacking} did not play every task, so {effect}. Each pair is compared on the \
-                 tasks that both played; --only ranks fewer agents."
-            )
-        })
+    fn unshared(&self) -> Option<SuiteNotice> {
+        let lacking = self.standings.iter().filter(|standing| standing.tasks < self.tasks().len());
+        let agents: Vec<_> = lacking.map(|standing| standing.agent.clone()).collect();
+        let left_out =
+            self.tasks().enumerate().filter(|(task, _)| !self.ranking.counted.contains(task));
+        let tasks = left_out.map(|(_, task)| task.name()).collect();
+        (!agents.is_empty()).then_some(SuiteNotice::UnsharedTasks { agents, tasks })
     }
 
-    fn few_cells(&self) -> Option<String> {
-        let ranked = self.agents.iter().filter_map(|agent| agent.on(&self.common));
-        let counts: Vec<_> = ranked.flatten().map(<[f64]>::len).collect();
-        if counts.iter().all(|&cells| cells == 1) {
-            return Some(
-                "Each task has one run or deal, so there are no intervals. If the tasks are \
-                 inputs of one game, name their column with --column deal=HEADING."
-                    .into(),
-            );
-        }
-        let fewest = counts.into_iter().min().filter(|&fewest| fewest < FEW_CELLS)?;
-        Some(format!(
-            "A task has only {fewest} of the {FEW_CELLS} runs or deals that it takes for the \
-             overall intervals to be wide enough; add more."
-        ))
+    fn single_observations(&self) -> Option<SuiteNotice> {
+        let tasks = self.ranking.counted.iter().map(|&task| &self.suite.tasks[task].scores);
+        let agents = self.standings.iter().map(|standing| &standing.agent);
+        let agents =
+            agents.filter(|agent| tasks.clone().any(|task| task.has_one_observation(agent)));
+        let agents: Vec<_> = agents.cloned().collect();
+        (!agents.is_empty())
+            .then_some(SuiteNotice::SingleObservations { agents, are_runs: self.is_by_runs() })
     }
 
     /// The first task's warning of each kind, and which other tasks have one.
-    fn of_tasks(&self) -> impl Iterator<Item = (&str, String)> {
+    fn of_tasks(&self) -> impl Iterator<Item = SuiteNotice> {
         let mut kinds = BTreeMap::<&str, Vec<_>>::new();
         for task in self.tasks() {
             for warning in &task.summary.warnings {
-                kinds.entry(&warning.code).or_default().push((task.name(), &warning.message));
+                kinds.entry(&warning.code).or_default().push((task.name(), warning));
             }
         }
-        kinds.into_iter().map(|(code, found)| {
-            let (task, message) = &found[0];
-            let mut text = format!("On {task}: {message}");
-            if found.len() > 1 {
-                let others = list(found[1..].iter().map(|(task, _)| task));
-                let more = plural(found.len() as u64 - 1, "more task");
-                text += &format!(" Likewise on {more}: {others}.");
-            }
-            (code, text)
+        kinds.into_values().map(|found| SuiteNotice::OfTasks {
+            task: found[0].0.clone(),
+            warning: found[0].1.clone(),
+            others: found[1..].iter().map(|(task, _)| task.clone()).collect(),
         })
     }
 }

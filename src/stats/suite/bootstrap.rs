@@ -1,10 +1,9 @@
-//! A percentile bootstrap that resamples the cells within each task.
+//! A bootstrap that resamples the cells within each task.
 //!
 //! A resample is a count for each cell, so the cells are sorted once and never moved.
 
 use topseed_games::Rng;
 
-use super::{Cells, Figure};
 use crate::stats::Interval;
 
 const MOST_RESAMPLES: usize = 10_000;
@@ -12,28 +11,52 @@ const FEWEST_RESAMPLES: usize = 400;
 /// Between those limits, the resamples of one figure draw about this many cells in all.
 const DRAWS: usize = 2_000_000;
 
-/// `statistic` is given how often each cell of each task was drawn.
-pub fn percentile_interval(tasks: &[Cells], statistic: impl Fn(&[Vec<u32>]) -> f64) -> Figure {
-    let mut counts: Vec<_> = tasks.iter().map(|cells| vec![1; cells.len()]).collect();
-    let value = statistic(&counts);
-    let cells: usize = tasks.iter().map(|cells| cells.len()).sum();
-    if cells == tasks.len() {
-        return Figure { value, interval: None };
-    }
-    let mut rng = Rng::new(0);
-    let mut values = Vec::new();
-    for _ in 0..(DRAWS / cells).clamp(FEWEST_RESAMPLES, MOST_RESAMPLES) {
-        for counts in &mut counts {
-            counts.fill(0);
-            for _ in 0..counts.len() {
-                let drawn = rng.below(counts.len());
-                counts[drawn] += 1;
+/// One agent's cells on one task, in rising order. There is at least one.
+pub type Cells<'a> = &'a [f64];
+
+/// A statistic, and its values in the resamples.
+pub struct Bootstrap {
+    pub value: f64,
+    /// In rising order.
+    resampled: Vec<f64>,
+}
+
+impl Bootstrap {
+    /// `statistic` is given how often each cell of each task was drawn. `figures` bootstraps share
+    /// the time that one would take.
+    pub fn new(tasks: &[Cells], figures: usize, statistic: impl Fn(&[Vec<u32>]) -> f64) -> Self {
+        let mut counts: Vec<_> = tasks.iter().map(|cells| vec![1; cells.len()]).collect();
+        let value = statistic(&counts);
+        let cells: usize = tasks.iter().map(|cells| cells.len()).sum();
+        let mut rng = Rng::new(0);
+        let mut resampled = Vec::new();
+        for _ in 0..(DRAWS / cells / figures).clamp(FEWEST_RESAMPLES, MOST_RESAMPLES) {
+            for counts in &mut counts {
+                counts.fill(0);
+                for _ in 0..counts.len() {
+                    let drawn = rng.below(counts.len());
+                    counts[drawn] += 1;
+                }
             }
+            resampled.push(statistic(&counts));
         }
-        values.push(statistic(&counts));
+        resampled.sort_by(f64::total_cmp);
+        Self { value, resampled }
     }
-    values.sort_by(f64::total_cmp);
-    let tail = values.len() / 40;
-    let interval = Interval { low: values[tail], high: values[values.len() - 1 - tail] };
-    Figure { value, interval: Some(interval) }
+
+    /// The middle 95% of the resamples, unless they are all alike.
+    pub fn percentiles(&self) -> Option<Interval> {
+        let tail = self.resampled.len() / 40;
+        let [low, high] = [tail, self.resampled.len() - 1 - tail].map(|at| self.resampled[at]);
+        (high - low > self.rounding()).then_some(Interval { low, high })
+    }
+
+    pub fn deviation(&self) -> f64 {
+        let deviation = super::sum::variance(&self.resampled).sqrt();
+        if deviation > self.rounding() { deviation } else { 0.0 }
+    }
+
+    fn rounding(&self) -> f64 {
+        1e-12 * self.value.abs()
+    }
 }

@@ -27,7 +27,11 @@ pub fn scatter<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> 
         line(&mut axes, &mut labels, series, index, palette)?;
     }
     for series in scatter.series.iter().rev() {
-        let shown = if series.kind == SeriesKind::Path { 1 } else { usize::MAX };
+        let shown = match series.kind {
+            SeriesKind::Line => 0,
+            SeriesKind::Path => 1,
+            _ => usize::MAX,
+        };
         let marked = series.points.iter().rev().enumerate();
         for (_, point) in marked.filter(|(back, point)| *back < shown || !point.labels.is_empty()) {
             mark(&mut axes, &mut labels, point, palette)?;

@@ -1,0 +1,229 @@
+//! The overall standings of a suite, and its pairs.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::chance::{self, Meeting};
+use super::runs::{Iqm, iqm};
+use super::sum::{average, mean, sum};
+use super::task::{TaskScore, TaskScores};
+use crate::stats::comparisons::{Comparisons, tie_letters};
+use crate::stats::intervals::p_value;
+use crate::stats::{Difference, Estimate, Interval};
+
+/// Past this many agents, only pairs with the leader or of neighbours are listed. All are tested.
+const ALL_PAIRS_UP_TO: usize = 20;
+
+/// What a suite's agents are ranked by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Statistic {
+    /// The interquartile mean of the runs' scores.
+    Iqm,
+    /// The mean of the tasks' scores.
+    Mean,
+}
+
+pub struct SuiteRanking {
+    pub statistic: Statistic,
+    /// The tasks that the standings rest on: those that compare all the agents.
+    pub counted: Vec<usize>,
+    /// Best first, or by name if no task counts.
+    pub standings: Vec<SuiteStanding>,
+    /// In the order of their rows.
+    pub pairs: Vec<SuitePair>,
+}
+
+#[derive(Default)]
+pub struct SuiteStanding {
+    pub agent: String,
+    /// None if no task counts, or if most of them don't place it.
+    pub rank: Option<usize>,
+    /// The statistic that it is ranked by.
+    pub value: Option<f64>,
+    pub interval: Option<Interval>,
+    pub iqm: Option<f64>,
+    /// The mean and the median of its tasks' scores.
+    pub mean: Option<f64>,
+    pub median: Option<f64>,
+    /// Agents that share a letter were tested, and are not separated.
+    pub ties: String,
+    /// The tasks that it played, and its games in them.
+    pub tasks: usize,
+    pub games: u64,
+    /// By counted task, in rising order: its runs' scores, or else just its score.
+    pub cells: Vec<Vec<f64>>,
+    /// The IQM with its error.
+    estimate: Option<Estimate>,
+    is_unplaced: bool,
+}
+
+pub struct SuitePair {
+    /// The upper one first.
+    pub rows: [usize; 2],
+    /// In the statistic. None if no task counts.
+    pub difference: Option<Difference>,
+    pub p_improve: f64,
+    pub p_interval: Option<Interval>,
+    /// The tasks that it rests on: the counted ones, or else those that both played.
+    pub tasks: usize,
+}
+
+impl SuiteRanking {
+    /// `figures` is how many rankings are being made together, whose bootstraps share their time.
+    pub fn without_pairs(tasks: &[&TaskScores], figures: usize) -> Self {
+        let agents: BTreeSet<_> = tasks.iter().flat_map(|task| task.scores.keys()).collect();
+        let counts =
+            |&task: &usize| tasks[task].is_connected && tasks[task].scores.len() == agents.len();
+        let counted: Vec<_> = (0..tasks.len()).filter(counts).collect();
+        let has_runs = !counted.is_empty() && counted.iter().all(|&task| tasks[task].has_runs);
+        let statistic = if has_runs { Statistic::Iqm } else { Statistic::Mean };
+        let mut ranking = Self { statistic, counted, standings: Vec::new(), pairs: Vec::new() };
+        let standings = agents.into_par_iter().map(|agent| ranking.standing(agent, tasks, figures));
+        let mut standings: Vec<_> = standings.collect();
+        // Rounded far below any error, so that agents with one IQM are ordered by their means.
+        let merit = |value: Option<f64>| value.map_or(0.0, |value| f64::from(value as f32));
+        standings.sort_by(|a, b| {
+            let by_mean = || merit(b.mean).total_cmp(&merit(a.mean));
+            let by_value = merit(b.value).total_cmp(&merit(a.value));
+            let exactly = || b.value.partial_cmp(&a.value).unwrap_or(std::cmp::Ordering::Equal);
+            a.is_unplaced.cmp(&b.is_unplaced).then(by_value).then_with(by_mean).then_with(exactly)
+        });
+        for (standing, rank) in standings.iter_mut().zip(1..) {
+            standing.rank = standing.value.filter(|_| !standing.is_unplaced).map(|_| rank);
+        }
+        ranking.standings = standings;
+        ranking
+    }
+
+    pub fn new(tasks: &[&TaskScores]) -> Self {
+        let mut ranking = Self::without_pairs(tasks, 1);
+        let agents = ranking.standings.len();
+        let comparisons =
+            Comparisons::new(agents, |a, b| ranking.lead(tasks, [a, b]).map(p_of_lead));
+        let is_tied = |a, b| ranking.lead(tasks, [a, b]).is_some() && !comparisons.separated(a, b);
+        let letters = tie_letters(agents, is_tied);
+        let all = (0..agents).flat_map(|a| (a + 1..agents).map(move |b| [a, b]));
+        let listed: Vec<_> =
+            all.filter(|&[a, b]| agents <= ALL_PAIRS_UP_TO || a == 0 || a + 1 == b).collect();
+        let pairs = listed
+            .par_iter()
+            .filter_map(|&rows| ranking.pair(tasks, rows, &comparisons, listed.len()));
+        ranking.pairs = pairs.collect();
+        ranking.standings.iter_mut().zip(letters).for_each(|(standing, ties)| standing.ties = ties);
+        ranking
+    }
+
+    fn standing(&self, agent: &str, tasks: &[&TaskScores], figures: usize) -> SuiteStanding {
+        let played = tasks.iter().filter_map(|task| task.scores.get(agent));
+        let standing = SuiteStanding {
+            agent: agent.into(),
+            tasks: played.clone().count(),
+            games: played.map(|score| score.games).sum(),
+            ..SuiteStanding::default()
+        };
+        if self.counted.is_empty() {
+            return standing;
+        }
+        let scores: Vec<_> = self.counted.iter().map(|&task| &tasks[task].scores[agent]).collect();
+        let mut values: Vec<_> = scores.iter().map(|score| score.value).collect();
+        values.sort_by(f64::total_cmp);
+        let cells = scores.iter().map(|score| match self.statistic {
+            Statistic::Iqm => score.cells(),
+            Statistic::Mean => vec![score.value],
+        });
+        let cells: Vec<_> = cells.collect();
+        let borrowed: Vec<_> = cells.iter().map(Vec::as_slice).collect();
+        let (value, interval, estimate) = match self.statistic {
+            Statistic::Iqm => {
+                let Iqm { value, interval, estimate } = Iqm::of(&borrowed, figures);
+                (value, interval, estimate)
+            }
+            Statistic::Mean => (mean(&values), interval_of_mean(&scores), None),
+        };
+        let is_bounded = self.counted.iter().all(|&task| tasks[task].is_bounded);
+        let within_bounds =
+            |Interval { low, high }| Interval { low: low.max(0.0), high: high.min(1.0) };
+        SuiteStanding {
+            value: Some(value),
+            interval: if is_bounded { interval.map(within_bounds) } else { interval },
+            iqm: Some(iqm(&borrowed)),
+            mean: Some(mean(&values)),
+            median: Some(values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])),
+            is_unplaced: 2 * scores.iter().filter(|score| score.is_unplaced).count() > scores.len(),
+            estimate,
+            cells,
+            ..standing
+        }
+    }
+
+    /// The tasks on which two agents are compared.
+    fn meetings<'a>(&self, tasks: &[&'a TaskScores], rows: [usize; 2]) -> Vec<Meeting<'a>> {
+        let [a, b] = rows.map(|row| &self.standings[row].agent);
+        let meeting = |task: &'a TaskScores| Some((task, task.scores.get(a)?, task.scores.get(b)?));
+        match &self.counted[..] {
+            [] => tasks
+                .iter()
+                .filter(|task| task.is_connected)
+                .filter_map(|task| meeting(task))
+                .collect(),
+            counted => counted.iter().filter_map(|&task| meeting(tasks[task])).collect(),
+        }
+    }
+
+    /// None if the two can't be tested against each other.
+    fn lead(&self, tasks: &[&TaskScores], rows: [usize; 2]) -> Option<Estimate> {
+        let [a, b] = rows.map(|row| &self.standings[row]);
+        let value = a.value? - b.value?;
+        let lead = match self.statistic {
+            Statistic::Iqm => sum(&[a.estimate?, b.estimate?]),
+            Statistic::Mean => {
+                let leads =
+                    self.meetings(tasks, rows).into_iter().map(|(task, a, b)| task.lead(a, b));
+                average(&leads.collect::<Option<Vec<_>>>()?)
+            }
+        };
+        (value + lead.error).is_finite().then_some(Estimate { value, ..lead })
+    }
+
+    fn pair(
+        &self,
+        tasks: &[&TaskScores],
+        rows: [usize; 2],
+        comparisons: &Comparisons,
+        figures: usize,
+    ) -> Option<SuitePair> {
+        let meetings = Some(self.meetings(tasks, rows)).filter(|meetings| !meetings.is_empty())?;
+        let [a, b] = rows.map(|row| self.standings[row].value);
+        let difference = a.zip(b).map(|(a, b)| match self.lead(tasks, rows) {
+            Some(lead) => {
+                let tested = comparisons.difference(rows[0], rows[1], lead);
+                Difference { interval: tested.interval.filter(|_| lead.error > 0.0), ..tested }
+            }
+            None => Difference::untested(a - b, None),
+        });
+        let (p_improve, p_interval) = chance::of_improvement(&meetings, figures.div_ceil(10));
+        Some(SuitePair { rows, difference, p_improve, p_interval, tasks: meetings.len() })
+    }
+}
+
+/// Each side of the tasks' own intervals, added up as variances are (Zou and Donner 2008).
+fn interval_of_mean(scores: &[&TaskScore]) -> Option<Interval> {
+    let errors = scores.iter().map(|score| score.errors).collect::<Option<Vec<_>>>()?;
+    let [below, above] =
+        [0, 1].map(|side| average(&Vec::from_iter(errors.iter().map(|own| own[side]))));
+    let interval =
+        Interval { low: below.value - below.margin(), high: above.value + above.margin() };
+    (interval.high - interval.low).is_normal().then_some(interval)
+}
+
+/// A t test, or a sign test where nothing varied.
+fn p_of_lead(Estimate { value, error, freedom }: Estimate) -> f64 {
+    match error {
+        0.0 if value.abs() < 1e-12 => 1.0,
+        0.0 => (-freedom).exp2(),
+        _ => p_value(value / error, freedom),
+    }
+}
