@@ -251,6 +251,19 @@ pub trait Game: Send + Sync + 'static {
         playouts_one_by_one(self, starts, seat, count, rng)
     }
 
+    /// [`playouts`](Self::playouts) on a vector kernel wherever the game has one, even where that
+    /// plays other random games from the same stream.
+    #[doc(hidden)]
+    fn vector_playouts(
+        &self,
+        starts: &[Self::State],
+        seat: usize,
+        count: u32,
+        rng: &mut Rng,
+    ) -> Vec<f64> {
+        self.playouts(starts, seat, count, rng)
+    }
+
     /// None if playouts are no quicker in batches.
     #[doc(hidden)]
     fn batching(&self) -> Option<Batching> {

@@ -2,10 +2,11 @@
 //!
 //! Values are whole numbers, so that sums are exact and ties don't depend on the order of adding.
 
+use std::hint::select_unpredictable;
 use std::sync::OnceLock;
 
-use super::Direction;
-use super::grid::Grid;
+use super::grid::{Grid, empty_cells, reversed, transposed, with_size};
+use super::line::{BYTES, Ranks, bits, slide_lines};
 use super::packed::{Packed, RowTable, SLIDES, row_table};
 
 /// A lost 4×4 board. Live ones are held above it, which only a jumble of huge tiles needs. Much lower,
@@ -33,39 +34,33 @@ impl Weights {
 /// One kind of line's weights, with the powers of every rank worked out.
 #[derive(Clone, Debug)]
 struct Line {
-    empty: f64,
-    merge: f64,
+    /// What a cell adds by its rank, and what it adds if the tile before it is the same.
+    cell: [[f64; 2]; 64],
     height: [f64; 64],
-    mass: [f64; 64],
 }
 
 impl Line {
     fn new([empty, merge, disorder, disorder_power, mass, mass_power]: [f64; 6]) -> Self {
         let curve =
             |weight: f64, power| std::array::from_fn(|rank| weight * libm::pow(rank as f64, power));
-        Self {
-            empty,
-            merge,
-            height: curve(disorder, disorder_power),
-            mass: curve(mass, mass_power),
-        }
+        let mut cell = curve(mass, mass_power).map(|mass: f64| [-mass, merge - mass]);
+        cell[0] = [empty; 2];
+        Self { cell, height: curve(disorder, disorder_power) }
     }
 
-    fn value(&self, ranks: &[u8]) -> i32 {
+    #[inline(always)]
+    fn value<const N: usize>(&self, ranks: [u8; N]) -> i32 {
+        let ranks = ranks.map(|rank| usize::from(rank) % 64);
         let (mut value, mut last_tile) = (0.0, 0);
-        for &rank in ranks {
-            if rank == 0 {
-                value += self.empty;
-            } else {
-                value += self.merge * f64::from(rank == last_tile) - self.mass[usize::from(rank)];
-                last_tile = rank;
-            }
+        for rank in ranks {
+            value += self.cell[rank][usize::from(rank == last_tile)];
+            last_tile = select_unpredictable(rank == 0, last_tile, rank);
         }
         let (mut rises, mut falls) = (0.0, 0.0);
         for pair in ranks.windows(2) {
-            let step = self.height[usize::from(pair[1])] - self.height[usize::from(pair[0])];
-            rises += step.max(0.0);
-            falls -= step.min(0.0);
+            let step = self.height[pair[1]] - self.height[pair[0]];
+            rises += if step > 0.0 { step } else { 0.0 };
+            falls -= if step < 0.0 { step } else { 0.0 };
         }
         (value - f64::min(rises, falls)).clamp(-LINE_LIMIT, LINE_LIMIT) as i32
     }
@@ -89,17 +84,96 @@ impl Lines {
     #[inline]
     fn table(&self) -> &[[i32; 2]; 1 << 16] {
         self.table
-            .get_or_init(|| row_table(|ranks| [0, 1].map(|kind| self.kinds[kind].value(&ranks))))
+            .get_or_init(|| row_table(|ranks| [0, 1].map(|kind| self.kinds[kind].value(ranks))))
     }
 
     pub fn of_grid(&self, grid: &Grid) -> f64 {
-        let size = grid.size();
-        let value = |direction, line: usize| {
-            let kind = &self.kinds[usize::from(line != 0 && line != size - 1)];
-            f64::from(kind.value(&grid.line(direction, line)[..size]))
-        };
-        let lines = (0..size).map(|line| value(Direction::Left, line) + value(Direction::Up, line));
-        lines.sum::<f64>().max(lost(size) + 1.0)
+        let total = with_size!(grid.size(), N => {
+            let rows = grid.rows::<N>();
+            self.of_lines(rows).iter().chain(&self.of_lines(transposed(rows))).sum::<i64>()
+        });
+        (total as f64).max(lost(grid.size()) + 1.0)
+    }
+
+    /// The value of the row or column of a grid that has this index.
+    #[inline(always)]
+    fn of_line<const N: usize>(&self, index: usize, line: u64) -> i64 {
+        let kind = &self.kinds[usize::from(index != 0 && index != N - 1)];
+        kind.value::<N>(std::array::from_fn(|place| (line >> (8 * place)) as u8)).into()
+    }
+
+    #[inline(always)]
+    fn of_lines<const N: usize>(&self, lines: [u64; N]) -> [i64; N] {
+        std::array::from_fn(|index| self.of_line::<N>(index, lines[index]))
+    }
+
+    /// [`after_next_move`](Self::after_next_move) for a grid, summed in the order of the plain rules
+    /// so that it gives their very number. None if every spawn ends the game, which is no estimate.
+    pub fn after_next_move_on_grid(&self, grid: &Grid) -> Option<f64> {
+        with_size!(grid.size(), N => {
+            let rows = grid.rows::<N>();
+            let (by_row, by_column) = (self.after_spawns(rows), self.after_spawns(transposed(rows)));
+            let empty = empty_cells(rows);
+            let share = 1.0 / f64::from(empty.count_ones());
+            let (mut mean, mut goes_on) = (0.0, false);
+            for (row, column) in bits(empty).map(|cell| (cell / N % N, cell % N)) {
+                for (tile, probability) in [0.9 * share, 0.1 * share].into_iter().enumerate() {
+                    let best = by_row[tile][row][column].max(by_column[tile][column][row]);
+                    let is_live = best != i64::MIN;
+                    mean += probability * if is_live { (best as f64).max(lost(N) + 1.0) } else { lost(N) };
+                    goes_on |= is_live;
+                }
+            }
+            goes_on.then_some(mean)
+        })
+    }
+
+    /// By tile, row and column of a spawn: the value after the better of up and down, or `i64::MIN`
+    /// if neither is legal. Only the lines that differ from those without the spawn are valued.
+    #[inline(never)]
+    fn after_spawns<const N: usize>(&self, rows: [u64; N]) -> [[[i64; N]; N]; 2] {
+        let mut best = [[[i64::MIN; N]; N]; 2];
+        for is_down in [false, true] {
+            let flip = |rows| if is_down { reversed(rows) } else { rows };
+            let slide = |rows| flip(slide_lines(flip(rows), |_, _| {}));
+            let changes =
+                |a: [u64; N], b: [u64; N]| (0..N).fold(0, |all, row| all | a[row] ^ b[row]);
+            let plain = slide(rows);
+            let (row_values, column_values) =
+                (self.of_lines(plain), self.of_lines(transposed(plain)));
+            let total: i64 = row_values.iter().chain(&column_values).sum();
+            let moves_anyway = changes(rows, plain);
+            for (best, rank) in best.iter_mut().zip([1, 2]) {
+                // Spawns in one column often slide to the same place.
+                let mut last = [(0, 0); N];
+                for (row, best) in best.iter_mut().enumerate() {
+                    // The columns slide independently, so each gets its spawn at once.
+                    let open = rows[row].empty() & BYTES >> (64 - 8 * N);
+                    let mut spawned = rows;
+                    spawned[row] |= open * rank;
+                    let slid = slide(spawned);
+                    let (columns, moves) = (transposed(slid), changes(spawned, slid));
+                    let differs = (0..N)
+                        .fold(0, |all, row| all | (!slid[row].same(plain[row]) & BYTES) << row);
+                    for column in bits(open).map(|bit| bit / 8 % N) {
+                        let mask = 255u64 << (8 * column);
+                        if last[column].0 != columns[column] {
+                            let mut value = total - column_values[column]
+                                + self.of_line::<N>(column, columns[column]);
+                            for row in bits(differs & mask).map(|bit| bit % 8 % N) {
+                                value += self.of_line::<N>(row, mask.choose(slid[row], plain[row]))
+                                    - row_values[row];
+                            }
+                            last[column] = (columns[column], value);
+                        }
+                        if mask.choose(moves, moves_anyway) != 0 {
+                            best[column] = best[column].max(last[column].1);
+                        }
+                    }
+                }
+            }
+        }
+        best
     }
 
     #[inline]
@@ -199,7 +273,7 @@ impl Axis {
             let columns = Packed(others.columns | upright(slid) << (4 * line));
             let value =
                 others.value + table[usize::from(slid)][KINDS[line]] + rows_value(table, columns);
-            std::hint::select_unpredictable(others.moved | (slid != row), value, NO_MOVE)
+            select_unpredictable(others.moved | (slid != row), value, NO_MOVE)
         };
         after(0).max(after(1))
     }

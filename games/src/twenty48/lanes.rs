@@ -7,33 +7,43 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask8x32, u8x32, u16x16};
 
-use super::packed::Packed;
+use super::grid::{Grid, with_size};
+use super::line::{Ranks, bits, can_slide, slide_lines};
 use crate::Rng;
 
 const LANES: usize = 32;
 const STEPS_BETWEEN_REFILLS: usize = 3;
 
-/// Whether a batch keeps enough lanes busy to beat playing one board at a time.
-pub fn pay_off(starts: usize, count: u32) -> bool {
-    starts as u64 * u64::from(count) >= 6
+/// Whether the kernel can play these boards, and they keep enough lanes busy to beat playing one at a
+/// time. Above 6×6, playouts end at their limit of moves, which it doesn't count.
+pub fn suit(starts: &[Grid], count: u32) -> bool {
+    let fits = |start: &Grid| start.size() <= 6 && start.ranks().all(|rank| rank < 32);
+    starts.len() as u64 * u64::from(count) >= 6 && starts.iter().all(fits)
 }
 
 /// For each board that awaits its spawn, the points that `count` playouts add in all.
-pub fn playouts(starts: &[Packed], count: u32, rng: &mut Rng) -> Vec<u64> {
-    dispatch!(Level::new(), simd => playouts_with(simd, starts, count, rng))
+pub fn playouts(starts: &[Grid], count: u32, rng: &mut Rng) -> Vec<u64> {
+    with_size!(starts[0].size(), N => {
+        dispatch!(Level::new(), simd => playouts_with::<_, N>(simd, starts, count, rng))
+    }; 2 3 4 5 6)
 }
 
 #[inline(always)]
-fn playouts_with<S: Simd>(simd: S, starts: &[Packed], count: u32, rng: &mut Rng) -> Vec<u64> {
-    let boards: Vec<_> = starts.iter().map(|start| start.ranks()).collect();
+fn playouts_with<S: Simd, const N: usize>(
+    simd: S,
+    starts: &[Grid],
+    count: u32,
+    rng: &mut Rng,
+) -> Vec<u64> {
     let mut queue = (0..starts.len()).flat_map(|start| (0..count).map(move |_| start));
-    let (mut lanes, mut points) = (Lanes::new(simd, rng), vec![0u64; starts.len()]);
+    let (mut lanes, mut points) = (Lanes::<S, N>::new(simd, rng), vec![0u64; starts.len()]);
     let (mut playing, mut busy, mut free) = ([0; LANES], 0u32, u32::MAX);
+    let mut rounds = 0u32;
     loop {
-        for lane in bits(free) {
+        for lane in bits(free.into()) {
             let Some(start) = queue.next() else { break };
-            lanes.load(lane, &boards[start]);
-            playing[lane] = start;
+            lanes.load(lane % LANES, starts[start].rows());
+            playing[lane % LANES] = start;
             busy |= 1 << lane;
         }
         if busy == 0 {
@@ -45,39 +55,34 @@ fn playouts_with<S: Simd>(simd: S, starts: &[Packed], count: u32, rng: &mut Rng)
             for _ in 0..STEPS_BETWEEN_REFILLS {
                 free = lanes.step() & busy;
             }
+            rounds = rounds.wrapping_add(1);
+            if N > 4 && rounds.is_multiple_of(64) {
+                lanes.carry_fours();
+            }
         }
         busy ^= free;
-        for lane in bits(free) {
-            points[playing[lane]] += lanes.earned(lane);
+        for lane in bits(free.into()) {
+            points[playing[lane % LANES]] += lanes.earned(lane % LANES);
         }
     }
-    let before = |ranks: &[u8; 16]| ranks.iter().map(|&rank| worth(rank)).sum::<u64>();
-    points.iter().zip(&boards).map(|(all, board)| all - before(board) * u64::from(count)).collect()
-}
-
-#[inline(always)]
-fn bits(mut set: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as usize % LANES);
-        set &= set.wrapping_sub(1);
-        lowest
-    })
+    let before = |start: &Grid| start.ranks().map(worth).sum::<u64>();
+    points.iter().zip(starts).map(|(all, start)| all - before(start) * u64::from(count)).collect()
 }
 
 /// The points scored in building a tile from 2s. A board's score needs no counter: it is the sum
 /// of these, less 4 for every 4 that was spawned.
 #[inline(always)]
 fn worth(rank: u8) -> u64 {
-    const WORTH: [u32; 256] = {
+    const WORTH: [u64; 256] = {
         let (mut worth, mut rank) = ([0; 256], 1);
-        // Sixteen cells of at most 16384 can't build anything near this rank.
-        while rank < 24 {
-            worth[rank] = (rank as u32 - 1) << rank;
+        // The boards that suit the kernel can't build anything near this rank.
+        while rank < 48 {
+            worth[rank] = (rank as u64 - 1) << rank;
             rank += 1;
         }
         worth
     };
-    WORTH[usize::from(rank)].into()
+    WORTH[usize::from(rank)]
 }
 
 /// A small fast counting generator (SFC) of 16 bits in each lane, seeded from the agent's stream.
@@ -125,33 +130,62 @@ fn ones<S: Simd>(mask: mask8x32<S>) -> u8x32<S> {
     mask.to_vector().cast_unsigned()
 }
 
-struct Lanes<S: Simd> {
-    cells: [u8x32<S>; 16],
-    /// The 4s spawned. A random game spawns about a dozen, so a byte is ample.
+impl<S: Simd> Ranks for u8x32<S> {
+    #[inline(always)]
+    fn empty(self) -> Self {
+        ones(self.simd_eq(0))
+    }
+
+    #[inline(always)]
+    fn same(self, other: Self) -> Self {
+        ones(self.simd_eq(other))
+    }
+
+    #[inline(always)]
+    fn doubled(self, mask: Self) -> Self {
+        self - mask
+    }
+}
+
+struct Lanes<S: Simd, const N: usize> {
+    cells: [[u8x32<S>; N]; N],
+    /// The 4s spawned. A random 4×4 game spawns about a dozen, so there a byte is ample.
     fours: u8x32<S>,
+    /// Those that were taken out of `fours` before it could overflow.
+    earlier_fours: [u64; LANES],
     dice: [Dice<S>; 2],
     zero: u8x32<S>,
 }
 
-impl<S: Simd> Lanes<S> {
+impl<S: Simd, const N: usize> Lanes<S, N> {
     #[inline(always)]
     fn new(simd: S, rng: &mut Rng) -> Self {
         let (zero, dice) = (u8x32::splat(simd, 0), [Dice::new(simd, rng), Dice::new(simd, rng)]);
-        Self { cells: [zero; 16], fours: zero, dice, zero }
+        Self { cells: [[zero; N]; N], fours: zero, earlier_fours: [0; LANES], dice, zero }
     }
 
     #[inline(always)]
-    fn load(&mut self, lane: usize, ranks: &[u8; 16]) {
-        for (cell, &rank) in self.cells.iter_mut().zip(ranks) {
-            cell[lane] = rank;
+    fn load(&mut self, lane: usize, rows: [u64; N]) {
+        for (cells, row) in self.cells.iter_mut().zip(rows) {
+            for (cell, rank) in cells.iter_mut().zip(row.to_le_bytes()) {
+                cell[lane] = rank;
+            }
         }
-        self.fours[lane] = 0;
+        (self.fours[lane], self.earlier_fours[lane]) = (0, 0);
+    }
+
+    #[inline(always)]
+    fn carry_fours(&mut self) {
+        for (lane, earlier) in self.earlier_fours.iter_mut().enumerate() {
+            *earlier += u64::from(self.fours[lane]);
+        }
+        self.fours = self.zero;
     }
 
     #[inline(always)]
     fn earned(&self, lane: usize) -> u64 {
-        let built: u64 = self.cells.iter().map(|cell| worth(cell[lane])).sum();
-        built - 4 * u64::from(self.fours[lane])
+        let built: u64 = self.cells.as_flattened().iter().map(|cell| worth(cell[lane])).sum();
+        built - 4 * (self.earlier_fours[lane] + u64::from(self.fours[lane]))
     }
 
     /// A spawn and a random move on every board. Returns a bit for each board that had no move.
@@ -160,8 +194,8 @@ impl<S: Simd> Lanes<S> {
         let mut random = [self.dice[0].roll(), self.dice[1].roll()];
         self.spawn(&mut random);
         let stuck = self.face_left(&mut random);
-        for row in self.cells.as_chunks_mut().0 {
-            *row = slide(*row);
+        for row in &mut self.cells {
+            *row = slide_lines(*row, |_, _| {});
         }
         stuck.to_bitmask() as u32
     }
@@ -170,7 +204,7 @@ impl<S: Simd> Lanes<S> {
     fn spawn(&mut self, random: &mut [u16x16<S>; 2]) {
         const ONE_IN_TEN: u16 = 6554;
         let mut empty = self.zero;
-        for cell in self.cells {
+        for cell in self.cells.as_flattened() {
             empty -= ones(cell.simd_eq(0));
         }
         let [low, high] = [self.dice[0].roll(), self.dice[1].roll()];
@@ -181,78 +215,64 @@ impl<S: Simd> Lanes<S> {
         let rank = is_four + 1;
         self.fours += is_four;
         let mut countdown = take_below(random, empty);
-        for cell in &mut self.cells {
+        for cell in self.cells.as_flattened_mut() {
             let open = ones(cell.simd_eq(0));
             *cell |= open & ones(countdown.simd_eq(0)) & rank;
             countdown += open;
         }
     }
 
-    /// 1 for each board that can move toward the start, and the end, of the lines along `step`.
+    /// 1 for each board that can move left, right, up and down.
     #[inline(always)]
-    fn legal(&self, step: usize, across: usize) -> [u8x32<S>; 2] {
-        let (mut toward, mut away, mut merges) = (self.zero, self.zero, self.zero);
-        for line in 0..4 {
-            let cell = |place: usize| self.cells[line * across + place * step];
-            let [a, b, c, d] = [cell(0), cell(1), cell(2), cell(3)];
-            let (no_a, no_b) = (ones(a.simd_eq(0)), ones(b.simd_eq(0)));
-            let (no_c, no_d) = (ones(c.simd_eq(0)), ones(d.simd_eq(0)));
-            toward |= no_a & b | no_b & c | no_c & d;
-            away |= no_b & a | no_c & b | no_d & c;
-            // Every other empty cell becomes 255, so that two empty neighbours aren't equal.
-            let (b, d) = (b | no_b, d | no_d);
-            merges |= ones(a.simd_eq(b) | b.simd_eq(c) | c.simd_eq(d));
+    fn legal(&self) -> [u8x32<S>; 4] {
+        let mut ways = [self.zero; 4];
+        for line in 0..N {
+            let mut column = self.cells[line];
+            for (cell, row) in column.iter_mut().zip(&self.cells) {
+                *cell = row[line];
+            }
+            let ([left, right], [up, down]) = (can_slide(self.cells[line]), can_slide(column));
+            ways = [ways[0] | left, ways[1] | right, ways[2] | up, ways[3] | down];
         }
-        [(toward | merges).min(1), (away | merges).min(1)]
+        [ways[0].min(1), ways[1].min(1), ways[2].min(1), ways[3].min(1)]
     }
 
     /// Picks a legal move for each board, and turns the board so that the move is left. Random play
     /// is symmetric, so it is never turned back. Returns the boards with no move.
     #[inline(always)]
     fn face_left(&mut self, random: &mut [u16x16<S>; 2]) -> mask8x32<S> {
-        let ([left, right], [up, down]) = (self.legal(1, 4), self.legal(4, 1));
+        let [left, right, up, down] = self.legal();
         let moves = left + right + up + down;
         let choice = take_below(random, moves);
         let vertical = choice.simd_ge(left + right);
         let mirrored = choice.simd_ge(left) ^ vertical ^ choice.simd_ge(left + right + up);
-        for (a, b) in [(1, 4), (2, 8), (3, 12), (6, 9), (7, 13), (11, 14)] {
-            self.swap(a, b, vertical);
+        for row in 0..N {
+            for column in 0..N {
+                if row < column {
+                    self.swap([row, column], [column, row], vertical);
+                }
+            }
         }
-        for row in [0, 4, 8, 12] {
-            self.swap(row, row + 3, mirrored);
-            self.swap(row + 1, row + 2, mirrored);
+        for row in 0..N {
+            for column in 0..N / 2 {
+                self.swap([row, column], [row, N - 1 - column], mirrored);
+            }
         }
         moves.simd_eq(0)
     }
 
     #[inline(always)]
-    fn swap(&mut self, a: usize, b: usize, lanes: mask8x32<S>) {
-        let difference = (self.cells[a] ^ self.cells[b]) & ones(lanes);
-        self.cells[a] ^= difference;
-        self.cells[b] ^= difference;
+    fn swap(&mut self, a: [usize; 2], b: [usize; 2], lanes: mask8x32<S>) {
+        let difference = (self.cells[a[0]][a[1]] ^ self.cells[b[0]][b[1]]) & ones(lanes);
+        self.cells[a[0]][a[1]] ^= difference;
+        self.cells[b[0]][b[1]] ^= difference;
     }
-}
-
-/// A row's slide, with no branch: close the gaps from the right, then merge from the left.
-#[inline(always)]
-fn slide<S: Simd>([a, b, c, d]: [u8x32<S>; 4]) -> [u8x32<S>; 4] {
-    let gap = c.simd_eq(0);
-    let (c, d) = (c | d & ones(gap), d & ones(!gap));
-    let gap = b.simd_eq(0);
-    let (b, c, d) = (b | c & ones(gap), gap.select(d, c), d & ones(!gap));
-    let gap = a.simd_eq(0);
-    let (a, b, c, d) = (a | b & ones(gap), gap.select(c, b), gap.select(d, c), d & ones(!gap));
-    let pair = a.simd_eq(b) & !a.simd_eq(0);
-    let (a, b, c, d) = (a - ones(pair), pair.select(c, b), pair.select(d, c), d & ones(!pair));
-    let pair = b.simd_eq(c) & !b.simd_eq(0);
-    let (b, c, d) = (b - ones(pair), pair.select(d, c), d & ones(!pair));
-    let pair = c.simd_eq(d) & !c.simd_eq(0);
-    [a, b, c - ones(pair), d & ones(!pair)]
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::grid::slide_line;
+    use super::super::line::slide_line;
+    use super::super::packed::Packed;
     use super::*;
 
     #[test]
@@ -260,7 +280,7 @@ mod tests {
         for row in 0..=u16::MAX {
             let mut ranks = [0, 4, 8, 12].map(|shift| (row >> shift) as u8 & 15);
             let slid = dispatch!(Level::baseline(), simd => {
-            slide(ranks.map(|rank| u8x32::splat(simd, rank))).map(|cell| cell[0])
+            slide_lines(ranks.map(|rank| u8x32::splat(simd, rank)), |_, _| {}).map(|cell| cell[0])
             });
             slide_line(&mut ranks, |_| {});
             assert_eq!(slid, ranks);
@@ -269,10 +289,11 @@ mod tests {
 
     #[test]
     fn the_vector_path_and_the_portable_one_give_the_same_results() {
-        let starts = [Packed(0x1), Packed(0x0012_0345_6789_abcd), Packed(0xeeee_eeee_0000_0011)];
+        let starts =
+            [0x1, 0x0012_0345_6789_abcd, 0xeeee_eeee_0000_0011].map(|bits| Packed(bits).grid());
         for count in [1, 11, 300] {
             let chosen = playouts(&starts, count, &mut Rng::new(5));
-            let portable = dispatch!(Level::baseline(), simd => playouts_with(simd, &starts, count, &mut Rng::new(5)));
+            let portable = dispatch!(Level::baseline(), simd => playouts_with::<_, 4>(simd, &starts, count, &mut Rng::new(5)));
             assert_eq!(chosen, portable);
             assert!(chosen[2] >= u64::from(count) * 32768, "merges go on past four bits");
         }

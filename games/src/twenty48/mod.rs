@@ -1,12 +1,13 @@
 //! 2048 on any board from 2×2 to 8×8.
 //!
-//! Boards hold ranks: 0 for an empty cell, else log2 of the tile. `grid` has the plain rules for
-//! every size. `packed` is the 4×4 bitboard, `lanes` plays 32 of them at once, and a board leaves
-//! both for a grid when a tile reaches 32768.
+//! Boards hold ranks: 0 for an empty cell, else log2 of the tile. `grid` is a board of any size, and
+//! `packed` the 4×4 bitboard, which becomes a grid when a tile reaches 32768. `lanes` plays 32
+//! boards at once.
 
 mod evaluator;
 mod grid;
 mod lanes;
+mod line;
 #[doc(hidden)]
 pub mod ntuple;
 mod packed;
@@ -19,12 +20,12 @@ use serde_json::Value;
 #[doc(hidden)]
 pub use self::evaluator::Weights;
 use self::evaluator::{Lines, lost};
-use self::grid::Grid;
+use self::grid::{Grid, with_size};
 use self::packed::Packed;
-use crate::game::{plain_playout, playouts_one_by_one};
+use crate::game::playouts_one_by_one;
 use crate::{
-    Batching, Cell, Evaluator, Frame, Game, Look, OptionError, Options, Picture, Remark, Rng,
-    Slide, Turn,
+    Batching, Cell, Evaluator, Frame, Game, Look, OptionError, Options, PLAYOUT_LIMIT, Picture,
+    Remark, Rng, Slide, Turn,
 };
 
 /// The rules of 2048.
@@ -46,6 +47,28 @@ pub enum Direction {
 
 impl Direction {
     const ALL: [Self; 4] = [Self::Up, Self::Right, Self::Down, Self::Left];
+
+    #[inline]
+    fn is_vertical(self) -> bool {
+        matches!(self, Self::Up | Self::Down)
+    }
+
+    /// Whether it pushes toward the last cell of each line.
+    #[inline]
+    fn is_backward(self) -> bool {
+        matches!(self, Self::Right | Self::Down)
+    }
+
+    /// One of the legal moves, at random.
+    #[inline(always)]
+    fn drawn(legal: [bool; 4], rng: &mut Rng) -> Option<Self> {
+        let (mut choices, mut count) = ([Self::Up; 4], 0);
+        for (direction, legal) in Self::ALL.into_iter().zip(legal) {
+            choices[count & 3] = direction;
+            count += usize::from(legal);
+        }
+        (count > 0).then(|| choices[rng.below(count) & 3])
+    }
 }
 
 impl fmt::Display for Direction {
@@ -127,7 +150,7 @@ pub struct State {
 impl State {
     /// The tiles' values, row by row from the top left, with 0 for an empty cell.
     pub fn tiles(&self) -> Vec<u64> {
-        self.board.grid().ranks().iter().map(|&rank| grid::value(rank)).collect()
+        self.board.grid().ranks().map(grid::value).collect()
     }
 
     /// The 4×4 board as one number, for a quick evaluator: four bits for each cell (the lowest
@@ -147,6 +170,21 @@ impl State {
             None
         }
     }
+}
+
+/// Plays a grid at random, as the plain rules would from the same stream, and returns the points.
+fn playout<const N: usize>(rows: &mut [u64; N], spawns: &mut u8, rng: &mut Rng) -> u64 {
+    let mut points = 0u64;
+    for _ in 0..PLAYOUT_LIMIT {
+        for _ in 0..std::mem::take(spawns) {
+            let spawn = Spawn::drawn(rng.word(), grid::empty_cells(*rows));
+            grid::put(rows, spawn.cell(), spawn.rank);
+        }
+        let Some(direction) = Direction::drawn(grid::legal(*rows), rng) else { break };
+        points = points.saturating_add(grid::slide(rows, direction));
+        *spawns = 1;
+    }
+    points
 }
 
 impl Default for Twenty48 {
@@ -182,14 +220,14 @@ impl Game for Twenty48 {
     }
 
     fn start(&self) -> State {
-        State { board: Board::new(Grid::empty(self.size)), score: 0, spawns: 2 }
+        State { board: Board::new(Grid::new(self.size, [])), score: 0, spawns: 2 }
     }
 
     #[inline]
     fn turn(&self, state: &State) -> Turn {
         let can_move = || match &state.board {
             Board::Packed(packed) => packed.can_move(),
-            Board::Grid(grid) => Direction::ALL.iter().any(|&direction| grid.can_slide(direction)),
+            Board::Grid(grid) => grid.legal().contains(&true),
         };
         if state.spawns > 0 {
             Turn::Chance
@@ -204,7 +242,7 @@ impl Game for Twenty48 {
     fn actions(&self, state: &State, out: &mut Vec<Direction>) {
         let legal = match &state.board {
             Board::Packed(packed) => packed.legal(),
-            Board::Grid(grid) => Direction::ALL.map(|direction| grid.can_slide(direction)),
+            Board::Grid(grid) => grid.legal(),
         };
         out.extend(Direction::ALL.into_iter().filter(|&direction| legal[direction as usize]));
     }
@@ -213,7 +251,7 @@ impl Game for Twenty48 {
     fn play(&self, state: &mut State, direction: Direction) {
         let points = match &mut state.board {
             Board::Packed(packed) => packed.slide(direction),
-            Board::Grid(grid) => grid.slide(direction, |_| {}),
+            Board::Grid(grid) => grid.slide(direction),
         };
         if let Board::Packed(packed) = state.board
             && packed.is_outgrown()
@@ -242,7 +280,7 @@ impl Game for Twenty48 {
     fn resolve(&self, state: &mut State, Spawn { cell, rank }: Spawn) {
         match &mut state.board {
             Board::Packed(packed) => *packed = packed.with(cell, rank),
-            Board::Grid(grid) => grid.ranks_mut()[usize::from(cell)] = rank,
+            Board::Grid(grid) => grid.put(cell.into(), rank),
         }
         state.spawns -= 1;
     }
@@ -284,7 +322,11 @@ impl Game for Twenty48 {
 
     #[inline]
     fn evaluate_next_move(&self, _evaluator: usize, state: &State) -> Option<f64> {
-        state.packed_after_move().map(|packed| self.lines.after_next_move(packed))
+        match &state.board {
+            _ if state.spawns != 1 => None,
+            Board::Packed(packed) => Some(self.lines.after_next_move(*packed)),
+            Board::Grid(grid) => self.lines.after_next_move_on_grid(grid),
+        }
     }
 
     /// Larger boards have more spawns to average over, and no bitboard.
@@ -311,21 +353,35 @@ impl Game for Twenty48 {
             }
             state.board = Board::Grid(packed.grid());
         }
-        plain_playout(self, state, rng);
+        if let Board::Grid(grid) = &mut state.board {
+            let spawns = &mut state.spawns;
+            let points = with_size!(grid.size(), N => playout(grid.rows_mut::<N>(), spawns, rng));
+            state.score = state.score.saturating_add(points);
+        }
     }
 
     fn playouts(&self, starts: &[State], seat: usize, count: u32, rng: &mut Rng) -> Vec<f64> {
-        let boards: Option<Vec<_>> = starts.iter().map(State::packed_after_move).collect();
-        match boards.filter(|boards| lanes::pay_off(boards.len(), count)) {
-            None => playouts_one_by_one(self, starts, seat, count, rng),
-            Some(boards) => {
-                let points = lanes::playouts(&boards, count, rng);
-                let total = |(start, points): (&State, u64)| {
-                    start.score as f64 * f64::from(count) + points as f64
-                };
-                starts.iter().zip(points).map(total).collect()
-            }
+        if starts.iter().all(|start| start.packed_after_move().is_some()) {
+            self.vector_playouts(starts, seat, count, rng)
+        } else {
+            playouts_one_by_one(self, starts, seat, count, rng)
         }
+    }
+
+    fn vector_playouts(
+        &self,
+        starts: &[State],
+        seat: usize,
+        count: u32,
+        rng: &mut Rng,
+    ) -> Vec<f64> {
+        let boards: Vec<_> = starts.iter().map(|start| start.board.grid()).collect();
+        if starts.iter().any(|start| start.spawns != 1) || !lanes::suit(&boards, count) {
+            return playouts_one_by_one(self, starts, seat, count, rng);
+        }
+        let total =
+            |(start, points): (&State, u64)| start.score as f64 * f64::from(count) + points as f64;
+        starts.iter().zip(lanes::playouts(&boards, count, rng)).map(total).collect()
     }
 
     fn batching(&self) -> Option<Batching> {
@@ -333,11 +389,11 @@ impl Game for Twenty48 {
     }
 
     fn picture(&self, state: &State) -> Picture {
-        let cell = |&rank: &u8| match rank {
+        let cell = |rank: u8| match rank {
             0 => Cell::new(".", 0),
             _ => Cell::new(grid::value(rank).to_string(), rank),
         };
-        Picture::grid(Look::Tiles, self.size.into(), state.board.grid().ranks().iter().map(cell))
+        Picture::grid(Look::Tiles, self.size.into(), state.board.grid().ranks().map(cell))
     }
 
     fn describe_move(&self, _state: &State, direction: Direction) -> Remark {
@@ -354,7 +410,7 @@ impl Game for Twenty48 {
 
     fn animate(&self, state: &State, direction: Direction) -> Vec<Frame> {
         let mut slides = Vec::<Slide>::new();
-        state.board.grid().slide(direction, |slide| {
+        state.board.grid().tile_paths(direction, |slide| {
             // The tile that it runs into merges too.
             slides.last_mut().into_iter().for_each(|ahead| ahead.merged |= slide.merged);
             slides.push(slide);

@@ -4,7 +4,8 @@
 
 use std::sync::LazyLock;
 
-use super::grid::{self, Grid};
+use super::grid::Grid;
+use super::line::slide_line;
 use super::{Direction, Spawn};
 use crate::Rng;
 
@@ -35,8 +36,8 @@ pub static SLIDES: LazyLock<RowTable<Slid>> = LazyLock::new(|| {
     row_table(|mut forward| {
         let mut backward = forward;
         backward.reverse();
-        grid::slide_line(&mut backward, |_| {});
-        let points = grid::slide_line(&mut forward, |_| {}) as u32;
+        slide_line(&mut backward, |_| {});
+        let points = slide_line(&mut forward, |_| {}) as u32;
         Slid { rows: [forward.iter().rev().fold(0, pack), backward.iter().fold(0, pack)], points }
     })
 });
@@ -53,20 +54,18 @@ pub struct Packed(pub u64);
 
 impl Packed {
     pub fn from_grid(grid: &Grid) -> Option<Self> {
-        let fits = grid.size() == 4 && grid.ranks().iter().all(|&rank| rank < HIGHEST_RANK);
+        let fits = grid.size() == 4 && grid.ranks().all(|rank| rank < HIGHEST_RANK);
         fits.then(|| Self::clamped(grid))
     }
 
     /// A 4×4 grid, with any tile above 32768 taken for one of 32768.
     pub fn clamped(grid: &Grid) -> Self {
-        let pack = |bits: u64, &rank: &u8| bits << 4 | u64::from(rank.min(HIGHEST_RANK));
-        Self(grid.ranks().iter().rev().fold(0, pack))
+        let pack = |bits: u64, rank: u8| bits << 4 | u64::from(rank.min(HIGHEST_RANK));
+        Self(grid.ranks().rev().fold(0, pack))
     }
 
     pub fn grid(self) -> Grid {
-        let mut grid = Grid::empty(4);
-        grid.ranks_mut().copy_from_slice(&self.ranks());
-        grid
+        Grid::new(4, self.ranks())
     }
 
     #[inline]
@@ -128,8 +127,7 @@ impl Packed {
     /// Makes a move and returns its points.
     #[inline]
     pub fn slide(&mut self, direction: Direction) -> u64 {
-        let vertical = matches!(direction, Direction::Up | Direction::Down);
-        let backward = matches!(direction, Direction::Right | Direction::Down);
+        let (vertical, backward) = (direction.is_vertical(), direction.is_backward());
         let turn =
             |board: Self| std::hint::select_unpredictable(vertical, board.transposed(), board);
         let (table, mut bits, mut points) = (&**SLIDES, 0, 0);
@@ -150,15 +148,8 @@ impl Packed {
                 let Spawn { cell, rank } = Spawn::drawn(rng.word(), board.empty_cells());
                 board = board.with(cell, rank);
             }
-            let (mut choices, mut count) = ([Direction::Up; 4], 0);
-            for (direction, legal) in Direction::ALL.into_iter().zip(board.legal()) {
-                choices[count & 3] = direction;
-                count += usize::from(legal);
-            }
-            if count == 0 {
-                break;
-            }
-            points += board.slide(choices[rng.below(count) & 3]);
+            let Some(direction) = Direction::drawn(board.legal(), rng) else { break };
+            points += board.slide(direction);
             *spawns = 1;
         }
         *self = board;

@@ -35,14 +35,12 @@ pub fn read(size: u8, json: &Value) -> Result<State, String> {
             "`board` must be {size} rows of {size} numbers; for another size, use 2048:size=N"
         ));
     }
-    let mut grid = Grid::empty(size);
-    for (rank, &tile) in grid.ranks_mut().iter_mut().zip(board.iter().flatten()) {
-        if tile != 0 && (tile == 1 || !tile.is_power_of_two()) {
-            return Err(format!("{tile} is not a tile; use 0 or a power of two from 2 up"));
-        }
-        *rank = tile.checked_ilog2().unwrap_or(0) as u8;
+    let tiles = || board.iter().flatten().copied();
+    if let Some(tile) = tiles().find(|&tile| tile != 0 && (tile == 1 || !tile.is_power_of_two())) {
+        return Err(format!("{tile} is not a tile; use 0 or a power of two from 2 up"));
     }
-    if board.iter().flatten().map(|&tile| u128::from(tile)).sum::<u128>() > TILE_SUM_LIMIT {
+    let grid = Grid::new(size, tiles().map(|tile| tile.checked_ilog2().unwrap_or(0) as u8));
+    if tiles().map(u128::from).sum::<u128>() > TILE_SUM_LIMIT {
         return Err("the tiles add up to more than the limit of 2^62; use smaller ones".into());
     }
     let (spawns, room) = (spawns.unwrap_or(0), grid.empty_cells().count_ones().min(2));

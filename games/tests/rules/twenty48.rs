@@ -106,6 +106,51 @@ fn random_play_averages_1095_on_the_scalar_and_the_vector_path() {
 }
 
 #[test]
+fn vector_playouts_average_what_plain_ones_do_on_other_boards() {
+    for (size, games) in [(2, 20_000), (3, 20_000), (5, 2_000), (6, 200)] {
+        let (game, mut rng) = (game(size), Rng::new(1));
+        let mut start = game.start();
+        game.resolve(&mut start, game.draw(&game.start(), rng.word()));
+        let plain = game.playouts(&vec![start; games], 0, 1, &mut rng);
+        let vector = game.vector_playouts(&vec![start; games], 0, 1, &mut rng);
+        let mean = |scores: &[f64]| scores.iter().sum::<f64>() / games as f64;
+        let (expected, measured) = (mean(&plain), mean(&vector));
+        let variance = mean(&plain.iter().map(|x| (x - expected).powi(2)).collect::<Vec<_>>());
+        let error = (2.0 * variance / games as f64).sqrt();
+        assert!((measured - expected).abs() < 3.5 * error, "{size}: {measured}, not {expected}");
+    }
+}
+
+#[test]
+fn the_shortcut_over_a_spawn_and_a_move_gives_the_very_number_of_the_plain_rules_on_a_grid() {
+    for size in [2, 3, 5, 6, 7, 8] {
+        let (game, mut rng) = (game(size), Rng::new(2));
+        let mut state = game.start();
+        for _ in 0..600 {
+            if game.turn(&state) == Turn::Over {
+                state = game.start();
+            } else if game.turn(&state) != Turn::Chance {
+                let action = rng.pick(&tokens::legal(&game, &state));
+                game.play(&mut state, action);
+                let best_after = |(spawn, probability): (_, f64)| {
+                    let (mut after, mut values) = (state, Vec::new());
+                    game.resolve(&mut after, spawn);
+                    game.evaluate_moves(0, &after, 0, &tokens::legal(&game, &after), &mut values);
+                    let best = values.into_iter().reduce(f64::max);
+                    probability * best.unwrap_or(game.evaluate(0, &after, 0))
+                };
+                let plain: f64 = tokens::outcomes(&game, &state).into_iter().map(best_after).sum();
+                let is_lost = plain < -0.999e10;
+                assert_eq!(game.evaluate_next_move(0, &state), (!is_lost).then_some(plain));
+            } else {
+                let spawn = game.draw(&state, rng.word());
+                game.resolve(&mut state, spawn);
+            }
+        }
+    }
+}
+
+#[test]
 fn impossible_states_are_refused() {
     let refusal = |state| game(2).read_state(&state).unwrap_err();
     assert!(refusal(json!({"board": [[2, 3], [0, 0]]})).contains("3 is not a tile"));
