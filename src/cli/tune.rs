@@ -16,7 +16,6 @@ use crate::jobs::{Run, RunOptions};
 use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::play::registry::Registry;
-use crate::report::tuning;
 use crate::store::{Job, Reuse, Workspace};
 
 /// Search the ranges among an agent's options, and test the result on fresh deals
@@ -87,14 +86,10 @@ impl Args {
         if test.is_interrupted {
             return Ok(interrupted(&folder));
         }
-        tuning::write(workspace.root(), tuning.ranges(), &found.path)?;
         let summary = test.tasks[0].1.summary();
         self.print(&tuning, &found, &Gain::of(summary), &folder)?;
         summary.warnings.iter().for_each(|warning| output::warn(&warning.message));
-        output::note(format!(
-            "The test's report and each value's path are in {}",
-            folder.display()
-        ));
+        output::note(format!("The report, with each value's path, is in {}", folder.display()));
         Ok(if test.is_complete { Exit::Done } else { Exit::Undecided })
     }
 

@@ -7,14 +7,16 @@ use std::time::Duration;
 use topseed_games::OptionValue;
 
 pub use super::recordings::write;
+use super::tune::Gain;
 use crate::base::error::Result;
 use crate::base::invocation;
 use crate::base::names::command_line;
 use crate::config::{Config, Entrant};
 use crate::model::GameResult;
 use crate::play::registry::Registry;
+use crate::report::tuning::TuningResult;
 use crate::report::{About, Report, Sweep, SweepPoint, check_anchor};
-use crate::store::{Manifest, Stored, Tally, Writer};
+use crate::store::{Manifest, Stored, Tally, TuningLog, Writer};
 
 /// This program's name, for the commands in reports. A user's own binary has its own.
 pub fn program() -> String {
@@ -101,6 +103,12 @@ pub fn rank_stored(
         if let Some((agent, deal)) = run.manifest.config.agent_index(&lost.agent).zip(lost.deal) {
             super::lost_deals::locate(lost, run, agent, deal);
         }
+    }
+    if let Some(values) =
+        TuningLog::found_in(&run.path).filter(|_| report.summary().standings.len() == 2)
+    {
+        let gain = Gain::of(report.summary()).sentence();
+        report = report.with_tuning(TuningResult { gain, values });
     }
     Ok((report, shown))
 }

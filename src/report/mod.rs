@@ -45,6 +45,7 @@ pub use summary::{Summary, Unranked};
 
 pub use crate::base::notice::Warning;
 
+use self::tuning::TuningResult;
 use crate::base::error::Result;
 use crate::base::format::{count, plural};
 use crate::model::{Results, Roster};
@@ -57,12 +58,14 @@ pub struct Report {
     about: About,
     /// The names behind the agents of recorded games.
     roster: Roster,
+    /// The search that these games are the test of.
+    tuning: Option<TuningResult>,
 }
 
 impl Report {
     pub fn new(results: Results, roster: &Roster, about: About) -> Result<Self> {
         let (summary, _) = rank::summarise(results, roster, &about)?;
-        Ok(Self { summary, about, roster: roster.clone() })
+        Ok(Self { summary, about, roster: roster.clone(), tuning: None })
     }
 
     pub fn summary(&self) -> &Summary {
@@ -72,6 +75,10 @@ impl Report {
     pub fn with_slices(mut self, slices: Vec<Part>) -> Self {
         self.summary.slices = slices;
         self
+    }
+
+    pub fn with_tuning(self, tuning: TuningResult) -> Self {
+        Self { tuning: Some(tuning), ..self }
     }
 
     /// The deals that agents lost by most, for the caller to say where their games are.

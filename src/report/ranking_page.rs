@@ -28,13 +28,16 @@ pub fn outline(report: &Report) -> Document {
     let level = if summary.standings.len() == 2 { Level::Supporting } else { Level::Detail };
     document.add(level, lost_deals::table(summary));
     document.add(Level::Supporting, slices::tables(&summary.slices, report.about.by.as_deref()));
+    if let Some(tuning) = &report.tuning {
+        tuning.lead(&mut document);
+    }
     document
 }
 
 pub fn document(report: &Report) -> Document {
     let mut document = outline(report);
     document.sections.extend(tables::pairs(&report.summary));
-    document.charts = charts::standings::charts(report);
+    document.charts.extend(charts::standings::charts(report));
     document.data = data(&report.summary);
     document
 }

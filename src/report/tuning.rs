@@ -1,57 +1,80 @@
-//! The path of each value that a tuning searched, as a table and as charts.
+//! What a tuning adds to the report of its test: the gain, the values found, and their paths.
 
 use super::chart_files;
-use super::charts::{
-    Axis, Chart, Estimate, Plot, Point, Scatter, Series, SeriesKind, Style, Ticks,
-};
+use super::charts::{Axis, Chart, Plot, Point, Scatter, Series, SeriesKind, Style, Ticks};
+use super::document::{Document, Level, Section, Table, TableBuilder};
 use crate::base::error::Result;
 use crate::base::names;
-use crate::config::Range;
-use crate::store::Folder;
 use crate::store::own_files::TUNING_PATH;
+use crate::store::{Folder, TunedValue};
 
-/// The files that [`write()`] makes.
-pub fn files(ranges: &[Range]) -> Vec<String> {
-    let mut files = vec![TUNING_PATH.into()];
-    for (index, range) in ranges.iter().enumerate() {
-        files.extend(chart_files::paths(&chart(index, range, Vec::new()), &Style::default()));
-    }
-    files
+#[derive(Clone, Debug)]
+pub struct TuningResult {
+    /// What the test showed, in a sentence.
+    pub gain: String,
+    pub values: Vec<TunedValue>,
 }
 
-/// `path` has the games so far at each step, with each range's value then.
-pub fn write(folder: &Folder, ranges: &[Range], path: &[(u64, Vec<f64>)]) -> Result<()> {
+impl TuningResult {
+    /// Puts the result before all that the test's own document has.
+    pub(super) fn lead(&self, document: &mut Document) {
+        document.findings.insert(0, self.gain.clone());
+        document
+            .sections
+            .insert(0, Section { level: Level::Main, table: self.table(), records: Vec::new() });
+        document.charts.splice(..0, self.values.iter().enumerate().map(chart));
+    }
+
+    fn table(&self) -> Table {
+        let mut table = TableBuilder::new(&self.values);
+        table.text("Option", |value| &value.name);
+        table.number("Start", |value| Some(value.start), |start| start.to_string());
+        table.number("Found", |value| Some(value.found), |found| found.to_string());
+        table.number("Min", |value| Some(value.min), |min| min.to_string());
+        table.number("Max", |value| Some(value.max), |max| max.to_string());
+        table.finish(
+            "Values",
+            "The standings below are of the test, on deals that the search never saw.",
+        )
+    }
+}
+
+/// The files that a tuning of so many `values` adds to those of a run.
+pub fn files(values: usize) -> Vec<String> {
+    let charts = (0..values).map(|index| chart((index, &TunedValue::default())));
+    let charts =
+        charts.flat_map(|chart| Vec::from_iter(chart_files::paths(&chart, &Style::default())));
+    charts.chain([TUNING_PATH.into()]).collect()
+}
+
+/// Writes each value, step by step.
+pub fn write_path(folder: &Folder, values: &[TunedValue]) -> Result<()> {
     folder.write(TUNING_PATH, |out| {
         let mut file = csv::Writer::from_writer(out);
         file.write_field("games")?;
-        file.write_record(ranges.iter().map(|range| names::to_cell(&range.name).into_owned()))?;
-        path.iter().try_for_each(|step| file.serialize(step))?;
+        file.write_record(values.iter().map(|value| names::to_cell(&value.name).into_owned()))?;
+        for (step, (games, _)) in values.iter().take(1).flat_map(|first| &first.path).enumerate() {
+            file.serialize((games, Vec::from_iter(values.iter().map(|value| value.path[step].1))))?;
+        }
         file.flush()
-    })?;
-    for (index, range) in ranges.iter().enumerate() {
-        let points = path.iter().map(|(games, values)| point(*games, values[index]));
-        let chart = chart(index, range, points.collect());
-        chart_files::add(folder, &chart, &Style::default())?;
-    }
-    Ok(())
+    })
 }
 
-fn chart(index: usize, range: &Range, points: Vec<Point>) -> Chart {
+fn chart((index, value): (usize, &TunedValue)) -> Chart {
+    let TunedValue { name, min, max, found, .. } = value;
+    let points = value.path.iter().map(|&(games, value)| Point::at(games as f64, value));
     let plot = Plot::Scatter(Scatter {
         x: Axis::new("Games", Ticks::Count),
-        y: Axis::new(&range.name, if range.is_log { Ticks::Log } else { Ticks::Linear }),
-        series: vec![Series::new("", SeriesKind::Path, points)],
+        y: Axis::new(name, if value.is_log { Ticks::Log } else { Ticks::Linear }),
+        series: vec![Series::new("", SeriesKind::Path, points.collect())],
         thresholds: None,
     });
-    let note = format!("Searched {range}. The result is the mean of the last quarter.");
     Chart {
         name: format!("path-{}", index + 1),
-        title: format!("The path of {}", range.name),
-        note,
+        title: format!("The path of {name}"),
+        note: format!(
+            "Searched from {min} to {max}. The result, {found}, is the mean of the last quarter."
+        ),
         plot,
     }
-}
-
-fn point(games: u64, value: f64) -> Point {
-    Point { x: games as f64, y: Estimate { value, ..Estimate::default() }, ..Point::default() }
 }

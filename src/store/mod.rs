@@ -39,6 +39,6 @@ pub use self::manifest::{FILE as MANIFEST, Manifest};
 pub use self::sidecar::Sidecar;
 pub use self::stored::Stored;
 pub use self::tally::Tally;
-pub use self::tuning::{SampleGame, TuningLog};
+pub use self::tuning::{SampleGame, TunedValue, TuningLog};
 pub use self::workspace::{Job, Reuse, Workspace, cant_resume};
 pub use self::writer::{Origin, Writer};

@@ -24,6 +24,22 @@ struct Content {
     steps: Vec<Observation>,
     #[serde(default)]
     samples: Vec<SampleGame>,
+    /// Empty until the search has ended.
+    #[serde(default)]
+    found: Vec<TunedValue>,
+}
+
+/// What the search made of one range.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct TunedValue {
+    pub name: String,
+    pub min: f64,
+    pub max: f64,
+    pub is_log: bool,
+    pub start: f64,
+    pub found: f64,
+    /// The games before each step and after the last, with the value then.
+    pub path: Vec<(u64, f64)>,
 }
 
 /// A stored game, with enough of its result to tell whether it goes the same way again.
@@ -57,6 +73,7 @@ impl TuningLog {
                 budget,
                 steps: Vec::new(),
                 samples: Vec::new(),
+                found: Vec::new(),
             },
         })
     }
@@ -116,6 +133,16 @@ impl TuningLog {
         }
         self.content.steps.push(step);
         self.save()
+    }
+
+    pub fn conclude(&mut self, found: Vec<TunedValue>) -> Result<()> {
+        self.content.found = found;
+        self.save()
+    }
+
+    /// What the search in a folder has found, if it holds one that has ended.
+    pub fn found_in(folder: &Path) -> Option<Vec<TunedValue>> {
+        Some(read(&folder.join(FILE)).ok()?.found).filter(|found| !found.is_empty())
     }
 
     fn save(&self) -> Result<()> {

@@ -23,7 +23,7 @@ use crate::play::driver::{self, Ending, Settings, Sink};
 use crate::play::registry::Registry;
 use crate::report::tuning;
 use crate::stats::adaptive::Spsa;
-use crate::store::{TuningLog, Workspace, cant_resume, own_files};
+use crate::store::{TunedValue, TuningLog, Workspace, cant_resume, own_files};
 
 /// The names of the test's two agents.
 const TUNED: &str = "tuned";
@@ -44,8 +44,6 @@ pub struct Tuning<'a> {
 pub struct Found {
     /// By range, as the agent is given them.
     pub values: Vec<f64>,
-    /// The games before each step and after the last, with each range's value then.
-    pub path: Vec<(u64, Vec<f64>)>,
 }
 
 impl<'a> Tuning<'a> {
@@ -140,7 +138,7 @@ impl<'a> Tuning<'a> {
         let first_step = self.next_step_setup(&spsa)?;
         folder.check_room(own_files::logs(first_step.config()))?;
         folder.check_room_for(&self.test_of(&values_at(&self.tunable, spsa.centre()))?.manifest)?;
-        folder.check_room(tuning::files(self.ranges()))?;
+        folder.check_room(tuning::files(self.ranges().len()))?;
         let ranges = self.ranges().iter().map(ToString::to_string).collect();
         let mut log = TuningLog::new(folder.clone(), ranges, self.budget)?;
         if workspace.is_resumed() && log.resume(&setup.manifest)?.is_some() {
@@ -178,14 +176,34 @@ impl<'a> Tuning<'a> {
         {
             return Ok(None);
         }
-        let path = search.spsa.path().iter().enumerate().map(|(step, position)| {
-            let values = self.ranges().iter().zip(position).map(|(range, &at)| range.value_at(at));
-            (self.plan.games_before(step), values.collect())
+        let values = values_at(&self.tunable, &search.spsa.best());
+        if let Some(log) = &mut search.log {
+            let found = self.describe(&values, search.spsa.path());
+            tuning::write_path(log.folder(), &found)?;
+            log.conclude(found)?;
+        }
+        Ok(Some(Found { values }))
+    }
+
+    /// Each range with its value, and the `path` of positions that led to it.
+    fn describe(&self, values: &[f64], path: &[Vec<f64>]) -> Vec<TunedValue> {
+        let ranges = self.ranges().iter().zip(values).enumerate();
+        let described = ranges.map(|(index, (range, &found))| {
+            let Range { min, max, is_log, start, .. } = *range;
+            let steps = path.iter().enumerate();
+            let path =
+                steps.map(|(step, at)| (self.plan.games_before(step), range.value_at(at[index])));
+            TunedValue {
+                name: range.name.clone(),
+                min,
+                max,
+                is_log,
+                start,
+                found,
+                path: path.collect(),
+            }
         });
-        Ok(Some(Found {
-            path: path.collect(),
-            values: values_at(&self.tunable, &search.spsa.best()),
-        }))
+        described.collect()
     }
 
     /// The values that were found against the start, on deals that the search never saw.

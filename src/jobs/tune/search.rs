@@ -42,7 +42,7 @@ impl Arena for StepArena {
 pub struct Search<'a> {
     tuning: &'a Tuning<'a>,
     arena: Arc<StepArena>,
-    log: Option<TuningLog>,
+    pub log: Option<TuningLog>,
     pub spsa: Spsa,
     /// Of the step that is being played, if one is.
     results: Option<Vec<GameResult>>,

@@ -5,6 +5,7 @@
 //!
 //! Agents are labelled in place, no key can cover data, and colour is never the only clue.
 
+mod distinct;
 #[cfg_attr(not(feature = "charts"), path = "no_draw.rs")]
 mod draw;
 mod numbers;
@@ -15,6 +16,7 @@ mod sweeps;
 mod tests;
 mod versus;
 
+pub use distinct::short_names;
 pub use draw::dark_mode_css;
 pub use style::{Format, Style, Theme};
 

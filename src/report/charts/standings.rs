@@ -2,7 +2,7 @@
 
 use super::{
     Axis, Chart, Estimate, Heatmap, MOST_ROWS, Plot, Point, Row, Scatter, Scores, Series,
-    SeriesKind, Ticks, sweeps, versus,
+    SeriesKind, Ticks, short_names, sweeps, versus,
 };
 use crate::base::format::count;
 use crate::report::units::Units;
@@ -100,6 +100,7 @@ fn time(report: &Report) -> Option<Chart> {
     let summary = &report.summary;
     let units = Units::of(summary);
     let agents = played(summary);
+    let names = short_names(agents.iter().map(|standing| &standing.agent), 22);
     let mut frontier = Series::new("frontier", SeriesKind::Frontier, Vec::new());
     let mut others = Series::new("others", SeriesKind::Dots, Vec::new());
     for (row, standing) in agents.iter().enumerate() {
@@ -112,7 +113,7 @@ fn time(report: &Report) -> Option<Chart> {
             !standing.unplaced && frontier.points.last().is_none_or(|fastest| point.x < fastest.x);
         let rank = rank(summary, standing);
         if is_faster || agents.len() <= MOST_NAMED {
-            point.labels.push(format!("{rank} {}", standing.agent));
+            point.labels.push(format!("{rank} {}", names[row]));
         }
         if is_faster || row < MOST_ROWS {
             point.labels.push(rank);

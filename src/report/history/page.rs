@@ -14,7 +14,7 @@ use crate::stats::{Bound, Interval};
 use crate::store::history::{Entry, Quantity};
 use crate::store::report_files::{MOST_HISTORY_CHARTS, history_name};
 
-/// Past this many agents and games, a table of their latest points leads.
+const FEW_LABELS: usize = 15;
 const FEW_SUBJECTS: usize = 4;
 const MOST_TABLES: usize = 100;
 /// The rows of the agents' tables, in all.
@@ -33,7 +33,7 @@ impl History {
     }
 
     pub fn report(&self, about: &About) -> Overview {
-        let mut document = self.document(about.title.as_deref().unwrap_or("History"));
+        let mut document = self.document(about.title.as_deref().unwrap_or("History"), FEW_LABELS);
         let losses = |is_drift| {
             Vec::from_iter(self.losses.iter().filter(|loss| loss.is_drift() == is_drift))
         };
@@ -57,10 +57,11 @@ impl History {
 
     /// The section that follows a verdict in a job's summary.
     pub fn markdown(&self) -> String {
-        markdown::section(&self.document("Trend"), ROWS_IN_A_VERDICT)
+        markdown::section(&self.document("Trend", usize::MAX), ROWS_IN_A_VERDICT)
     }
 
-    fn document(&self, title: &str) -> Document {
+    /// With more than a `few_labels`, or many agents, a table of the latest points leads.
+    fn document(&self, title: &str, few_labels: usize) -> Document {
         let mut document = Document {
             title: document::title(title),
             extent: self.extent(),
@@ -70,10 +71,12 @@ impl History {
         };
         let subjects: Vec<_> = self.subjects().collect();
         let rows = MOST_ROWS / subjects.len().clamp(1, MOST_TABLES);
-        if subjects.len() > FEW_SUBJECTS {
-            document.add(Level::Main, [self.latest(&subjects)]);
-        }
-        let level = if subjects.len() > FEW_SUBJECTS { Level::Detail } else { Level::Main };
+        let level = match subjects.len() {
+            many if many > FEW_SUBJECTS => Level::Detail,
+            _ if self.labels.len() > few_labels => Level::Supporting,
+            _ => Level::Main,
+        };
+        document.add(Level::Main, (level != Level::Main).then(|| self.latest(&subjects)));
         document.add(level, subjects.iter().take(MOST_TABLES).map(|own| self.table(own, rows)));
         document
     }

@@ -5,7 +5,8 @@ use super::scale::Normalize;
 use crate::base::format::percent;
 use crate::report::Part;
 use crate::report::charts::{
-    Axis, Chart, Estimate, Heatmap, MOST_ROWS, Plot, Point, Row, Scatter, Series, SeriesKind, Ticks,
+    Axis, Chart, Estimate, Heatmap, MOST_ROWS, Plot, Point, Row, Scatter, Series, SeriesKind,
+    Ticks, short_names,
 };
 use crate::report::document::shown_of;
 use crate::stats::Interval;
@@ -122,9 +123,11 @@ impl RankedSuite {
 
     fn chances(&self) -> Option<Chart> {
         self.pairs.first()?;
-        let rows = self.pairs.iter().take(MOST_PAIRS).map(|pair| Row {
+        let names = short_names(self.standings.iter().map(|standing| &standing.agent), 18);
+        let pairs = self.pairs.iter().zip(self.ranking.pairs.iter().map(|pair| pair.rows));
+        let rows = pairs.take(MOST_PAIRS).map(|(pair, [a, b])| Row {
             rank: String::new(),
-            name: format!("{} over {}", pair.a, pair.b),
+            name: format!("{} over {}", names[a], names[b]),
             group: None,
             data: Some(Estimate {
                 value: pair.p_improve,

@@ -131,7 +131,13 @@ impl<'a> Axes<'a> {
     }
 
     /// A line whose points are offsets from `place`.
-    fn symbol(&mut self, place: Place, shape: Vec<Pixel>, width: f64, colour: RGBColor) -> Drawn {
+    pub fn symbol(
+        &mut self,
+        place: Place,
+        shape: Vec<Pixel>,
+        width: f64,
+        colour: RGBColor,
+    ) -> Drawn {
         let path = PathElement::new(shape, colour.stroke_width(px(width) as u32));
         self.chart.draw_series([EmptyElement::at(place) + path]).map(drop)
     }

@@ -12,6 +12,7 @@ use unicode_width::UnicodeWidthChar;
 
 use super::px;
 use crate::base::names::{one_line, shorten};
+use crate::report::charts::distinct::shorten_apart;
 
 const FAMILY: &str = "DejaVu Sans";
 /// plotters divides a size by this when it writes text,
@@ -74,6 +75,17 @@ impl Font {
         let longest =
             lengths.partition_point(|&length| self.width(&shorten(&text, length)) <= width);
         shorten(&text, longest)
+    }
+
+    /// Like [`fit`](Self::fit), but different names stay different.
+    pub fn fit_apart<'a>(
+        self,
+        names: impl IntoIterator<Item = &'a String>,
+        width: i32,
+    ) -> Vec<String> {
+        shorten_apart(&Vec::from_iter(names.into_iter().map(String::as_str)), |name| {
+            self.fit(name, width)
+        })
     }
 
     /// Breaks text between words into lines of at most `width`.

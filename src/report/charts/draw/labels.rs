@@ -17,6 +17,13 @@ pub struct Labels {
     lines: Vec<Pixel>,
 }
 
+/// Where a label goes, as offsets from its mark.
+pub struct Label {
+    pub centre: Pixel,
+    /// The line to a label that is not beside its mark.
+    pub leader: Option<[Pixel; 2]>,
+}
+
 #[derive(Clone, Copy)]
 struct Rect {
     centre: Pixel,
@@ -60,29 +67,59 @@ impl Labels {
         self.lines.extend(along);
     }
 
-    /// Takes a place for a label of this width, and returns its centre's offset from `mark`.
-    pub fn place(&mut self, mark: Pixel, width: i32) -> Option<Pixel> {
-        let beside = width / 2 + px(12.0);
-        let corner = width / 2 + px(7.0);
+    /// Takes a place for a label of this width: beside its `mark` where no other is as near, or else
+    /// further off, with a line to it.
+    pub fn place(&mut self, mark: Pixel, width: i32) -> Option<Label> {
+        let is_own = |place: Rect| self.rivals(place, mark) <= 1;
+        let is_clear =
+            |place: Rect| self.marks.iter().all(|&other| place.distance(other) > px(10.0));
+        let beside = self.best_place(mark, width, 0, &is_own);
+        let away = || {
+            [px(16.0), px(32.0)]
+                .into_iter()
+                .find_map(|gap| self.best_place(mark, width, gap, &is_clear))
+        };
+        let best = beside.or_else(away)?;
+        self.taken.push(best);
+        let centre = (best.centre.0 - mark.0, best.centre.1 - mark.1);
+        let nearest = |centre: i32, size: i32| 0.clamp(centre - size / 2, centre + size / 2);
+        let end = (nearest(centre.0, best.width), nearest(centre.1, best.height));
+        let leader = beside.is_none().then_some([(end.0 / 4, end.1 / 4), end]);
+        if leader.is_some() {
+            self.avoid_line(mark, (mark.0 + end.0, mark.1 + end.1));
+        }
+        Some(Label { centre, leader })
+    }
+
+    /// Of the free places round a mark, with this `gap` more than the least, the one that crosses
+    /// the fewest lines.
+    fn best_place(
+        &self,
+        mark: Pixel,
+        width: i32,
+        gap: i32,
+        suits: &dyn Fn(Rect) -> bool,
+    ) -> Option<Rect> {
+        let beside = width / 2 + px(12.0) + gap;
+        let corner = width / 2 + px(7.0) + gap / 2;
+        let [rise, above] = [HEIGHT + gap, px(18.0) + gap];
         let offsets = [
             (beside, 0),
             (-beside, 0),
-            (corner, HEIGHT),
-            (-corner, -HEIGHT),
-            (0, -px(18.0)),
-            (0, px(18.0)),
-            (corner, -HEIGHT),
-            (-corner, HEIGHT),
+            (corner, rise),
+            (-corner, -rise),
+            (0, -above),
+            (0, above),
+            (corner, -rise),
+            (-corner, rise),
         ];
         let places = offsets.map(|(across, down)| Rect {
             centre: (mark.0 + across, mark.1 + down),
             width: width + px(2.0),
             height: HEIGHT,
         });
-        let free = places.into_iter().filter(|&place| self.is_free(place));
-        let best = free.min_by_key(|&place| (self.rivals(place, mark), self.crossings(place)))?;
-        self.taken.push(best);
-        Some((best.centre.0 - mark.0, best.centre.1 - mark.1))
+        let free = places.into_iter().filter(|&place| self.is_free(place) && suits(place));
+        free.min_by_key(|&place| self.crossings(place))
     }
 
     fn is_free(&self, place: Rect) -> bool {

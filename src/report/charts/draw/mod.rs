@@ -80,7 +80,7 @@ impl Chart {
         let note = Font::NOTE.wrap(&self.note, room);
         let headings =
             title.len() as i32 * Font::TITLE.line() + note.len() as i32 * Font::NOTE.line();
-        let height = (headings + plot_height(&self.plot, theme) + 2 * MARGIN) / px(1.0) + 8;
+        let height = (headings + plot_height(&self.plot, theme, room) + 2 * MARGIN) / px(1.0) + 8;
         let (across, down) = size.unwrap_or((width, height as u32));
         let scale =
             f64::min(f64::from(across) / f64::from(width), f64::from(down) / f64::from(height));
@@ -102,14 +102,14 @@ impl Chart {
     }
 }
 
-fn plot_height(plot: &Plot, theme: Theme) -> i32 {
+fn plot_height(plot: &Plot, theme: Theme, width: i32) -> i32 {
     match plot {
         Plot::Intervals(_, rows) => rows::height(rows.len()) + axes::AXIS_HEIGHT,
         Plot::Distributions(_, rows) => {
             rows::height(rows.len()) + px(8.0) * rows.len().min(14) as i32 + axes::AXIS_HEIGHT
         }
         Plot::Heatmap(map) | Plot::Leads { map, .. } => {
-            rows::height(map.rows.len()) + shares::HEADER + shares::LEGEND
+            rows::height(map.rows.len()) + shares::header(map, width) + shares::LEGEND
         }
         Plot::Bars(bars) => rows::height(bars.rows.len()) + shares::PANEL_HEADER + shares::LEGEND,
         Plot::Scatter(_) => px(if theme == Theme::Print { 300.0 } else { 400.0 }),

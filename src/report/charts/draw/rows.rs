@@ -31,11 +31,11 @@ pub fn names<T>(area: &Area, rows: &[Row<T>], palette: &Palette) -> Drawn<i32> {
     let names = Font::LABEL.widest(rows.iter().map(|row| &row.name)).min(width(area) * tenths / 10);
     let has_dots = !palette.is_grey() && rows.iter().any(Row::is_agent);
     let start = ranks + px(if has_dots { 22.0 } else { 8.0 });
+    let fitted = Font::LABEL.fit_apart(rows.iter().map(|row| &row.name), names);
     for (index, (row, strip)) in rows.iter().zip(area.split_evenly((rows.len(), 1))).enumerate() {
         let y = super::height(&strip) / 2;
         strip.draw_text(&row.rank, &Font::NOTE.style(palette.muted, HPos::Right), (ranks, y))?;
-        let name = Font::LABEL.fit(&row.name, names);
-        strip.draw_text(&name, &Font::LABEL.style(palette.ink, HPos::Left), (start, y))?;
+        strip.draw_text(&fitted[index], &Font::LABEL.style(palette.ink, HPos::Left), (start, y))?;
         if has_dots && row.is_agent() {
             strip.draw(&Circle::new(
                 (start - px(11.0), y),
@@ -48,7 +48,7 @@ pub fn names<T>(area: &Area, rows: &[Row<T>], palette: &Palette) -> Drawn<i32> {
             strip.draw(&PathElement::new(vec![(0, 0), (width(area), 0)], style))?;
         }
     }
-    Ok(start + names + px(14.0))
+    Ok(start + Font::LABEL.widest(&fitted) + px(14.0))
 }
 
 pub fn intervals<'a>(

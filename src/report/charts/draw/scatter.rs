@@ -37,8 +37,12 @@ pub fn scatter<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> 
             mark(&mut axes, &mut labels, point, palette)?;
         }
     }
-    for point in scatter.series.iter().flat_map(|series| &series.points) {
-        label(&mut axes, &mut labels, point, palette)?;
+    let points = scatter.series.iter().flat_map(|series| &series.points);
+    let texts = points.clone().flat_map(|point| &point.labels);
+    let mut texts = Font::NOTE.fit_apart(texts, LONGEST_LABEL).into_iter();
+    for point in points {
+        let own: Vec<_> = texts.by_ref().take(point.labels.len()).collect();
+        label(&mut axes, &mut labels, place(point), &own, palette)?;
     }
     Ok(())
 }
@@ -55,7 +59,8 @@ fn key(area: &Area, all: &[Series], palette: &Palette) -> Drawn<i32> {
         return Ok(0);
     }
     let names = Font::NOTE.widest(all.iter().map(|series| &series.name)).min(width(area) / 4);
-    let left = width(area) - names - GAP - SAMPLE;
+    let fitted = Font::NOTE.fit_apart(named.iter().map(|(_, series)| &series.name), names);
+    let left = width(area) - Font::NOTE.widest(&fitted) - GAP - SAMPLE;
     let pitch = Font::NOTE.line().min((height(area) - AXIS_HEIGHT) / named.len() as i32);
     for (line, (index, series)) in named.into_iter().enumerate() {
         let y = px(32.0) + pitch * line as i32;
@@ -65,9 +70,8 @@ fn key(area: &Area, all: &[Series], palette: &Palette) -> Drawn<i32> {
             Some(dash) => area.draw(&DashedPathElement::new(ends, dash, px(4.0), style))?,
             None => area.draw(&PathElement::new(ends, style))?,
         }
-        let name = Font::NOTE.fit(&series.name, names);
         area.draw_text(
-            &name,
+            &fitted[line],
             &Font::NOTE.style(palette.ink, HPos::Left),
             (left + SAMPLE + GAP, y),
         )?;
@@ -112,7 +116,8 @@ fn with_short_names(axis: &Axis, length: i32) -> Axis {
     let mut axis = axis.clone();
     if let Ticks::Named(ticks) = &mut axis.ticks {
         let room = (length / ticks.len().max(3) as i32 - px(16.0)).max(px(56.0));
-        ticks.iter_mut().for_each(|(_, name)| *name = Font::NOTE.fit(name, room));
+        let fitted = Font::NOTE.fit_apart(ticks.iter().map(|(_, name)| name), room);
+        ticks.iter_mut().zip(fitted).for_each(|((_, name), fitted)| *name = fitted);
     }
     axis
 }
@@ -162,14 +167,23 @@ fn mark(axes: &mut Axes, labels: &mut Labels, point: &Point, palette: &Palette) 
     axes.estimate(Along::Column(point.x), &point.y, palette.agent(point.colour))
 }
 
-/// Writes the first text that there is room for beside its point.
-fn label(axes: &mut Axes, labels: &mut Labels, point: &Point, palette: &Palette) -> Drawn {
-    for text in point.labels.iter().map(|text| Font::NOTE.fit(text, LONGEST_LABEL)) {
-        if let Some(offset) = labels.place(axes.pixel(place(point)), Font::NOTE.width(&text)) {
+/// Writes the first of the `texts` that there is room for near its point.
+fn label(
+    axes: &mut Axes,
+    labels: &mut Labels,
+    point: Place,
+    texts: &[String],
+    palette: &Palette,
+) -> Drawn {
+    for text in texts {
+        if let Some(label) = labels.place(axes.pixel(point), Font::NOTE.width(text)) {
+            if let Some(line) = label.leader {
+                axes.symbol(point, line.into(), 1.0, palette.muted)?;
+            }
             return axes.text(
-                place(point),
-                offset,
-                &text,
+                point,
+                label.centre,
+                text,
                 &Font::NOTE.style(palette.ink, HPos::Center),
             );
         }

@@ -11,7 +11,8 @@ use super::{Area, Drawn, height, px, rows, width};
 use crate::base::format::{decimals_for, percent, signed};
 use crate::report::charts::{Bars, Heatmap, Ticks};
 
-pub const HEADER: i32 = px(40.0);
+const HEADER: i32 = px(40.0);
+const LONGEST_UPRIGHT: i32 = px(130.0);
 pub const PANEL_HEADER: i32 = px(22.0);
 pub const LEGEND: i32 = px(28.0);
 const SWATCH: i32 = px(12.0);
@@ -41,24 +42,46 @@ pub fn leads<'a>(
     cells(area, map, &Key { ends: [-best, best], text: &|lead| signed(lead, decimals) }, palette)
 }
 
+/// The length of the columns' names, if they must stand upright in a plot of this `width`.
+fn upright_length(map: &Heatmap, width: i32) -> Option<i32> {
+    let widest = Font::NOTE.widest(&map.columns);
+    let least_pitch = width * 6 / 10 / map.columns.len().max(1) as i32;
+    let need_turning = map.short_columns.is_none() && widest * 3 / 4 + px(4.0) > least_pitch;
+    need_turning.then_some(widest.min(LONGEST_UPRIGHT))
+}
+
+/// The height above the cells.
+pub fn header(map: &Heatmap, width: i32) -> i32 {
+    upright_length(map, width).map_or(HEADER, |length| length + px(28.0))
+}
+
 fn cells<'a>(area: &Area<'a>, map: &Heatmap, key: &Key, palette: &'a Palette) -> Drawn {
     let [worst, best] = key.ends;
-    let left = rows::names(&area.margin(HEADER, LEGEND, 0, 0), &map.rows, palette)?;
+    let header = header(map, width(area));
+    let left = rows::names(&area.margin(header, LEGEND, 0, 0), &map.rows, palette)?;
     let plot = area.margin(0, 0, left, 0);
     let pitch = width(&plot) / map.columns.len() as i32;
+    let upright = upright_length(map, width(area));
     let are_long = Font::NOTE.widest(&map.columns) > pitch - px(6.0);
     let headings = map.short_columns.as_ref().filter(|_| are_long).unwrap_or(&map.columns);
     let shrunk = Font::NOTE.size * pitch / (Font::NOTE.widest(headings) + px(4.0));
     let font = Font::plain(shrunk.clamp(px(9.0), Font::NOTE.size));
-    let headings = headings.iter().map(|heading| font.fit(heading, pitch.max(px(32.0))));
-    let ticks = Ticks::Named((0..).map(f64::from).zip(headings).collect());
+    let level = font.fit_apart(headings.iter().filter(|_| upright.is_none()), pitch.max(px(32.0)));
+    let ticks = Ticks::Named((0..).map(f64::from).zip(level).collect());
     let x = Scale::between(-0.5, map.columns.len() as f64 - 0.5);
     let x = x.ticked_across(&ticks, width(&plot), font, px(2.0));
 
     let mut builder = ChartBuilder::on(&plot);
-    builder.top_x_label_area_size(HEADER).margin_bottom(LEGEND);
+    builder.top_x_label_area_size(header).margin_bottom(LEGEND);
     let mut axes = Axes::new(&mut builder, x, rows::scale(map.rows.len()), palette)?;
     axes.mesh(map.heading, font, false)?;
+    if let Some(length) = upright {
+        let font = Font::plain(pitch.min(Font::NOTE.size));
+        let style = font.style(palette.muted, HPos::Left).transform(FontTransform::Rotate270);
+        for (x, name) in (0..).map(f64::from).zip(font.fit_apart(&map.columns, length)) {
+            axes.text((x, -0.5), (0, -px(5.0)), &name, &style)?;
+        }
+    }
     for (y, row) in (0..).map(f64::from).zip(&map.rows) {
         for (x, value) in (0..).map(f64::from).zip(&row.data) {
             let Some(value) = *value else {

@@ -1,8 +1,19 @@
-// Buttons that save or copy a chart, as it is drawn for a wide screen in the report's own theme.
+// Buttons that save or copy a chart, as it is drawn for a wide screen and in the colours that it has on this one.
 
 const PNG_WIDTH = 1600;
 
-const svgText = (figure) => new XMLSerializer().serializeToString(figure.querySelector(".wide svg"));
+// A dark screen recolours a chart with style rules, which a file of its own lacks.
+function svgText(figure) {
+  const shown = figure.querySelector(".wide svg");
+  const copy = shown.cloneNode(true);
+  for (const paint of ["fill", "stroke"]) {
+    const originals = shown.querySelectorAll(`[${paint}^="#"]`);
+    copy.querySelectorAll(`[${paint}^="#"]`).forEach((element, index) => {
+      element.setAttribute(paint, getComputedStyle(originals[index])[paint]);
+    });
+  }
+  return new XMLSerializer().serializeToString(copy);
+}
 
 async function pngBlob(figure) {
   const image = new Image();
@@ -28,7 +39,15 @@ async function save(figure, extension) {
   link.click();
 }
 
-const copy = (figure) => navigator.clipboard.write([new ClipboardItem({ "image/png": pngBlob(figure) })]);
+async function copy(figure, status) {
+  status.textContent = "";
+  try {
+    await navigator.clipboard.write([new ClipboardItem({ "image/png": pngBlob(figure) })]);
+    status.textContent = "Copied.";
+  } catch {
+    status.textContent = "The browser refused to copy. Save it instead.";
+  }
+}
 
 function addButton(caption, text, action) {
   const button = caption.appendChild(document.createElement("button"));
@@ -38,7 +57,8 @@ function addButton(caption, text, action) {
 
 for (const figure of document.querySelectorAll("figure")) {
   const caption = figure.appendChild(document.createElement("figcaption"));
-  if (navigator.clipboard?.write) addButton(caption, "Copy", () => copy(figure));
+  const status = caption.appendChild(Object.assign(document.createElement("span"), { role: "status", className: "note" }));
+  if (navigator.clipboard?.write) addButton(caption, "Copy", () => copy(figure, status));
   for (const extension of figure.dataset.csv ? ["svg", "png", "csv"] : ["svg", "png"]) {
     addButton(caption, `Save ${extension.toUpperCase()}`, () => save(figure, extension));
   }

@@ -81,6 +81,11 @@ impl Page<'_> {
         self.render().map_err(|error| Error::new(format!("can't make report.html: {error}")))
     }
 
+    /// The main section that the findings follow: a game's standings, or else the first.
+    fn place_of_findings(&self) -> usize {
+        self.main.iter().position(|section| section.table.title.is_empty()).unwrap_or(0)
+    }
+
     fn address(&self, cell: &Cell) -> Option<String> {
         cell.links.iter().find_map(|link| match link {
             Link::Run(run) => address_of_run(run, self.folder),
