@@ -9,9 +9,9 @@ use topseed_games::connect4::Connect4;
 use topseed_games::twenty48::ntuple;
 use topseed_games::{Game, Turn};
 
+use crate::chess::uci;
 use crate::config::{Config, Entrant, Place};
 use crate::external::protocol::{self, Request};
-use crate::external::uci;
 use crate::import::{Condition, Importer};
 use crate::model::schedule::Fixture;
 use crate::model::{Measure, Results, Roster};
@@ -114,8 +114,9 @@ pub fn engines(bytes: &[u8]) {
 /// An opening book. Whatever passes the check must be dealt.
 pub fn books(bytes: &[u8]) {
     fn deal(game: &impl Game, text: &str) {
-        let book = Book::new(game, Path::new("fuzz"), text.into());
-        if book.check(game).is_ok() && !book.is_empty() {
+        if let Ok(book) = Book::new(game, Path::new("fuzz"), text.to_owned().into())
+            && book.check(game).is_ok()
+        {
             assert!(book.opening(game, 0).is_ok());
         }
     }

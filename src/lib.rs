@@ -7,6 +7,7 @@
 //! - Verify a game's rules with [`conformance::check`].
 
 mod base;
+mod chess;
 mod cli;
 mod config;
 #[doc(hidden)]
@@ -32,7 +33,7 @@ pub use play::registry::Registry;
 pub use report::{Summary, Unranked, Warning};
 pub use serde_json::{self, Value, json};
 pub use stats::{Bound, FirstSeat, Kind, Pair, Record, SeatAdvantage, Standing, TileRate};
-pub use topseed_agents::{Agent, Clock, Context, Event, Fault};
+pub use topseed_agents::{Agent, Clock, Context, Event, Fault, Notes, Number};
 pub use topseed_games::{
     Cell, Evaluate, Evaluator, Frame, Game, Look, NoChance, OptionError, OptionValue, Options,
     PLAYOUT_LIMIT, Picture, Rng, Slide, Turn, conformance, payoff, tokens,

@@ -1,12 +1,11 @@
-//! What an agent is, and what it is given.
+//! What an agent is, and how it can fail.
 
 use std::fmt;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use topseed_games::{Game, Rng};
+use topseed_games::Game;
 
-use crate::Clock;
+use crate::Context;
 
 /// A player of the game `G`. Every game is played by fresh agents, so nothing carries over. A
 /// registry clones them from one original that its threads share, which must be `Clone` and `Sync`.
@@ -100,68 +99,6 @@ impl<G: Game> fmt::Display for Event<G> {
             Self::Action(action) => action.fmt(f),
             Self::Chance(chance) => chance.fmt(f),
         }
-    }
-}
-
-/// What an agent may use while it thinks.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Context<'a> {
-    /// The agent's own random stream. Use no other, and its games can be played again.
-    pub rng: Rng,
-    /// The number that keys [`rng`](Self::rng). It tells nothing about the deal.
-    pub seed: u64,
-    /// The time that the tournament suggests for this move: its `move_time`, or a share of the clock.
-    pub move_time: Option<Duration>,
-    /// The time left, in a game with a clock.
-    pub clock: Option<Clock>,
-    /// The time after which this move forfeits, if a clock or a `move_limit` is given.
-    #[doc(hidden)]
-    pub move_limit: Option<Duration>,
-    /// When that is.
-    #[doc(hidden)]
-    pub stop_at: Option<Instant>,
-    /// Set by an agent that is another program: the time that the program itself took.
-    #[doc(hidden)]
-    pub waited: Option<Duration>,
-    /// Set by a chess engine: its score for the move.
-    #[doc(hidden)]
-    pub centipawns: Option<i32>,
-    /// Add the simulations, playouts or nodes that were really run.
-    pub work: u64,
-    stop: Option<&'a AtomicBool>,
-}
-
-impl<'a> Context<'a> {
-    /// A context with the stream of `seed` and no suggested time.
-    #[inline]
-    pub fn new(seed: u64) -> Self {
-        Self {
-            rng: Rng::new(seed),
-            seed,
-            move_time: None,
-            clock: None,
-            move_limit: None,
-            stop_at: None,
-            waited: None,
-            centipawns: None,
-            work: 0,
-            stop: None,
-        }
-    }
-
-    /// Makes [`should_stop`](Self::should_stop) follow a flag.
-    #[inline]
-    pub fn stop_on(&mut self, flag: &'a AtomicBool) {
-        self.stop = Some(flag);
-    }
-
-    /// Whether the game has been abandoned, or lost on time. A long search should then return any
-    /// legal move.
-    #[inline]
-    pub fn should_stop(&self) -> bool {
-        self.stop.is_some_and(|flag| flag.load(Ordering::Relaxed))
-            || self.stop_at.is_some_and(|end| Instant::now() > end)
     }
 }
 

@@ -15,19 +15,22 @@ pub struct Clock {
     pub seats: Vec<Duration>,
     /// What is added after each move.
     pub increment: Duration,
+    /// The same for every seat, since agents may have clocks of their own.
+    pub increments: Vec<Duration>,
     /// The moves until the game's time is added again, in a time control such as `40/60`.
     pub moves_to_go: Option<u32>,
 }
 
 impl Clock {
-    #[doc(hidden)]
+    /// The clocks as `seat` sees them, from each seat's time and increment.
     pub fn new(
-        seats: Vec<Duration>,
+        seats: impl IntoIterator<Item = (Duration, Duration)>,
         seat: usize,
-        increment: Duration,
         moves_to_go: Option<u32>,
     ) -> Self {
-        Self { left: seats.get(seat).copied().unwrap_or_default(), seats, increment, moves_to_go }
+        let (seats, increments): (Vec<_>, Vec<_>) = seats.into_iter().unzip();
+        let own = |times: &[Duration]| times.get(seat).copied().unwrap_or_default();
+        Self { left: own(&seats), increment: own(&increments), seats, increments, moves_to_go }
     }
 
     /// A time for this move that leaves enough for the rest. From 1 ms on it is a whole number

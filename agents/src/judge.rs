@@ -1,6 +1,5 @@
 //! Valuing positions, and choosing among valued moves.
 
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use topseed_games::{Evaluate, Game, OptionError, Options, Rng, Turn, payoff, suggest};
@@ -12,8 +11,7 @@ pub const TIE: f64 = 1e-9;
 pub enum Judge<G: Game> {
     Score,
     Own(usize),
-    /// Wrapped so that the searches stay `UnwindSafe`, which is part of their API.
-    Added(AssertUnwindSafe<Arc<dyn Evaluate<G>>>),
+    Added(Arc<dyn Evaluate<G>>),
 }
 
 impl<G: Game> Clone for Judge<G> {
@@ -21,16 +19,12 @@ impl<G: Game> Clone for Judge<G> {
         match self {
             Self::Score => Self::Score,
             Self::Own(index) => Self::Own(*index),
-            Self::Added(evaluator) => Self::added(Arc::clone(evaluator)),
+            Self::Added(evaluator) => Self::Added(Arc::clone(evaluator)),
         }
     }
 }
 
 impl<G: Game> Judge<G> {
-    pub fn added(evaluator: Arc<dyn Evaluate<G>>) -> Self {
-        Self::Added(AssertUnwindSafe(evaluator))
-    }
-
     /// Reads the option `eval`, whose default is the game's first evaluator.
     pub fn read(game: &G, options: &mut Options) -> Result<Self, OptionError> {
         let usual = game.evaluators().first().map_or("score", |evaluator| evaluator.name);
@@ -41,7 +35,7 @@ impl<G: Game> Judge<G> {
     /// An added evaluator reads its own options from among the agent's.
     pub fn named(game: &G, name: &str, options: &mut Options) -> Result<Self, OptionError> {
         if let Some(added) = options.evaluators().iter().find(|added| added.name == name) {
-            return added.clone().build(game, options).map(Self::added);
+            return added.clone().build(game, options).map(Self::Added);
         }
         let mut names: Vec<_> = game.evaluators().iter().map(|evaluator| evaluator.name).collect();
         match names.iter().position(|&known| known == name) {

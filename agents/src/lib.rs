@@ -6,20 +6,24 @@
 mod agent;
 mod budget;
 mod clock;
+mod context;
 mod guesses;
 mod heuristic;
 mod judge;
 mod lookahead;
 mod mcts;
 mod montecarlo;
+mod notes;
 mod simple;
 
-pub use agent::{Agent, Cause, Context, Event, Fault};
+pub use agent::{Agent, Cause, Event, Fault};
 pub use clock::Clock;
+pub use context::Context;
 pub use heuristic::Heuristic;
 pub use lookahead::Lookahead;
 pub use mcts::Mcts;
 pub use montecarlo::MonteCarlo;
+pub use notes::{Notes, Number};
 pub use simple::{Greedy, Random};
 
 /// The starter bots that `topseed init` writes.

@@ -89,7 +89,9 @@ impl<G: Game> Agent<G> for MonteCarlo {
             done += u64::from(round);
         }
         context.work += done * actions.len() as u64;
-        Ok(actions[best(game, &totals, &mut context.rng)])
+        let chosen = best(game, &totals, &mut context.rng);
+        context.eval(totals[chosen] / done as f64);
+        Ok(actions[chosen])
     }
 
     fn is_timed(&self, move_time: Option<Duration>) -> bool {

@@ -61,7 +61,7 @@ impl<G: Game> Greedy<G> {
     /// The same agent with this evaluator, whatever its option `eval` was.
     #[must_use]
     pub fn with_evaluator(self, evaluator: impl Evaluate<G>) -> Self {
-        Self { judge: Judge::added(Arc::new(evaluator)), ..self }
+        Self { judge: Judge::Added(Arc::new(evaluator)), ..self }
     }
 }
 
@@ -86,6 +86,8 @@ impl<G: Game> Agent<G> for Greedy<G> {
         }
         context.work += self.values.len() as u64;
         average(&mut self.values, self.actions.len());
-        Ok(self.actions[best(game, &self.values, &mut context.rng)])
+        let chosen = best(game, &self.values, &mut context.rng);
+        context.eval(self.values[chosen]);
+        Ok(self.actions[chosen])
     }
 }

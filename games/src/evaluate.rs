@@ -1,7 +1,6 @@
 //! Evaluators that are added to a game from outside.
 
 use std::any::Any;
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use crate::{Game, OptionError, Options};
@@ -64,7 +63,7 @@ type Build<G> = Box<dyn Fn(&G, &mut Options) -> Built<G> + Send + Sync>;
 pub struct AddedEvaluator {
     pub name: String,
     pub about: String,
-    build: Arc<AssertUnwindSafe<Box<dyn Any + Send + Sync>>>,
+    build: Arc<dyn Any + Send + Sync>,
 }
 
 impl AddedEvaluator {
@@ -74,19 +73,15 @@ impl AddedEvaluator {
         build: impl Fn(&G, &mut Options) -> Result<E, OptionError> + Send + Sync + 'static,
     ) -> Self {
         let build: Build<G> = Box::new(move |game, options| Ok(Arc::new(build(game, options)?)));
-        Self {
-            name: name.into(),
-            about: about.into(),
-            build: Arc::new(AssertUnwindSafe(Box::new(build))),
-        }
+        Self { name: name.into(), about: about.into(), build: Arc::new(build) }
     }
 
     pub fn is_for<G: Game>(&self) -> bool {
-        self.build.0.is::<Build<G>>()
+        self.build.is::<Build<G>>()
     }
 
     pub fn build<G: Game>(&self, game: &G, options: &mut Options) -> Built<G> {
-        match self.build.0.downcast_ref::<Build<G>>() {
+        match self.build.downcast_ref::<Build<G>>() {
             Some(build) => build(game, options),
             None => Err(OptionError::new("eval", format!("`{}` is for another game", self.name))),
         }

@@ -3,6 +3,7 @@
 pub const MEGABYTE: usize = 1 << 20;
 pub const CONFIG_BYTES: usize = MEGABYTE;
 pub const BOOK_BYTES: usize = 512 * MEGABYTE;
+pub const OPENINGS_IN_A_BOOK: usize = 10_000_000;
 pub const SEATS: usize = 16;
 pub const AGENTS_IN_A_RUN: usize = 1_000;
 pub const AGENTS_IN_A_FILE: usize = 5_000;

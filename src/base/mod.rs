@@ -9,5 +9,6 @@ pub mod limits;
 pub mod lines;
 pub mod names;
 pub mod notice;
+pub mod pgn;
 pub mod text;
 pub mod threads;

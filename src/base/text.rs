@@ -32,7 +32,8 @@ pub fn read(path: &Path, limit_bytes: usize, what: &str) -> Result<String> {
         let megabytes = limit_bytes / MEGABYTE;
         bail!("{path}: the file is past the limit of {megabytes} MB for {what}; shorten it");
     }
-    Ok(String::from_utf8_lossy(&text).into_owned())
+    text.shrink_to_fit();
+    String::from_utf8(text).map_err(|error| Error::io("read", path, &io::Error::other(error)))
 }
 
 /// The text of `source`, which may be gzipped. `path` only names it in messages.

@@ -2,6 +2,7 @@
 //! them, so that a flag and a key accept the same values.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::Path;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
@@ -67,6 +68,21 @@ impl clap::FromArgMatches for ConfigFlags {
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         Self::from_arg_matches(matches).map(|more| self.0.extend(more.0))
+    }
+}
+
+/// Keeps a flag whose value is optional from taking the path after it, as in `--resign match.toml`.
+pub fn keep_paths_apart(arguments: &mut [OsString]) {
+    let optional =
+        KEYS.iter().filter(|key| matches!(key.flag_shape(), FlagShape::OptionalValue(_)));
+    let flags: Vec<OsString> = optional.map(|key| format!("--{}", key.flag()).into()).collect();
+    for place in 1..arguments.len() {
+        let next = arguments[place].to_string_lossy();
+        let is_settings = ["true", "false"].contains(&&*next) || next.contains('=');
+        let is_path = Path::new(&*next).is_file() || !is_settings && next.contains(['.', '/']);
+        if is_path && flags.contains(&arguments[place - 1]) {
+            arguments[place - 1].push("=true");
+        }
     }
 }
 

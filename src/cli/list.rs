@@ -8,8 +8,8 @@ use topseed_games::Declared;
 
 use super::{Exit, output};
 use crate::base::error::Result;
+use crate::chess::uci::EngineSettings;
 use crate::config::{EXEC, Place, UCI};
-use crate::external::EngineSettings;
 use crate::play::registry::{Registry, Rules, plain};
 
 /// List the games, agents and evaluators, with their options and defaults

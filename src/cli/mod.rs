@@ -110,7 +110,7 @@ impl Command {
             Self::Play(args) => args.execute(registry),
             #[cfg(feature = "tui")]
             Self::Watch(args) => args.execute(registry),
-            Self::Schema => output::print(crate::config::schema::text()).map(|()| Exit::Done),
+            Self::Schema => output::print_json(&crate::config::json_schema()).map(|()| Exit::Done),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(
@@ -135,7 +135,9 @@ impl Registry {
 
 /// Runs the command line, and returns its exit code.
 pub fn main(registry: &Registry) -> u8 {
-    let Cli { command } = Cli::parse_from(invocation::arguments());
+    let mut arguments = invocation::arguments();
+    flags::keep_paths_apart(&mut arguments);
+    let Cli { command } = Cli::parse_from(arguments);
     interrupt::install(external::end_all);
     let exit = command.execute(registry);
     external::end_all();

@@ -37,7 +37,7 @@ const AGENT_KEYS: &[(&[&str], TableKey<ReadKey>)] = &[
         TableKey::new(
             "dir",
             "Where it runs, relative to the config",
-            schema::string,
+            schema::text,
             |node, table| node.text().map(|dir| table.agent.dir = Some(dir.into())),
         ),
     ),
@@ -60,7 +60,7 @@ const AGENT_KEYS: &[(&[&str], TableKey<ReadKey>)] = &[
         TableKey::new(
             "text",
             "What the host is told of this agent",
-            schema::string,
+            schema::text,
             |node, table| node.text().map(|text| table.agent.text = text.into()),
         ),
     ),
@@ -77,6 +77,10 @@ const AGENT_KEYS: &[(&[&str], TableKey<ReadKey>)] = &[
             table.options.extend(options.iter().map(Axis::engine_option));
             Ok(())
         }),
+    ),
+    (
+        &[EXEC, UCI],
+        TableKey::new("clock", "A clock of its own, for time odds", sweep_schema, read_option),
     ),
     (&[UCI], TableKey::new("depth", "Half-moves to search", sweep_schema, read_option)),
     (&[UCI], TableKey::new("nodes", "Nodes to search", sweep_schema, read_option)),

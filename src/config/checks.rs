@@ -60,7 +60,7 @@ pub(super) fn schema() -> Value {
     let roles = ROLES.into_iter().map(|role| (role, agent.clone()));
     let comparison = roles.chain(criteria::KEYS.iter().map(TableKey::property));
     let floors =
-        [("agent", schema::string())].into_iter().chain(FLOORS.iter().map(TableKey::property));
+        [("agent", schema::text())].into_iter().chain(FLOORS.iter().map(TableKey::property));
     let tables = [schema::table(comparison, &ROLES), schema::table(floors, &["agent"])];
     json!({ "type": "array", "items": schema::any_of(tables) })
 }

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use topseed_games::Options;
+use topseed_games::{OptionError, Options};
 
 use super::values::is_here;
-use super::{Place, Places, Tunable, split_command};
+use super::{Place, Places, TimeControl, Tunable, split_command};
 use crate::base::error::{Error, Result};
 use crate::base::names;
 
@@ -18,6 +18,8 @@ pub const EXEC: &str = "exec";
 pub const UCI: &str = "uci";
 /// How the keys begin that are an engine's own options, among an entrant's.
 pub const ENGINE_OPTION: &str = "option.";
+/// The option that gives an agent of any kind a clock of its own.
+pub const CLOCK_OPTION: &str = "clock";
 /// The kind of an agent that a host runs.
 pub const HOSTED: &str = "hosted";
 
@@ -46,6 +48,12 @@ pub struct Entrant {
     pub files: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sweep: Option<Sweep>,
+    /// Its option `clock`, once that has been read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock: Option<TimeControl>,
+    /// Why its options can't be read. That is the mistake to name only if its kind exists.
+    #[serde(skip)]
+    pub unreadable: Option<OptionError>,
     #[serde(skip)]
     pub tunable: Option<Arc<Tunable>>,
     #[serde(skip)]
@@ -77,7 +85,7 @@ impl Entrant {
             let mut entrant =
                 Self { name: name.into(), kind: kind.trim().into(), ..Self::default() };
             let (command, options) = match entrant.kind.as_str() {
-                EXEC => (Some(rest), ""),
+                EXEC => split_bot(rest),
                 UCI => split_engine(rest),
                 HOSTED => {
                     entrant.text = rest.into();
@@ -86,8 +94,11 @@ impl Entrant {
                 _ => (None, rest),
             };
             entrant.command = command.map(split_command).transpose()?.unwrap_or_default();
-            let options = Options::parse(options).map_err(|error| Error::new(error.message))?;
-            entrant.options = options.given().iter().cloned().collect();
+            match Options::parse(options) {
+                Ok(options) => entrant.options = options.given().iter().cloned().collect(),
+                Err(error) if entrant.is_external() => return Err(Error::new(error.message)),
+                Err(error) => entrant.unreadable = Some(error),
+            }
             names::check(name)?;
             Ok(Self { places: Places::new(place.clone()), ..entrant })
         };
@@ -126,6 +137,16 @@ impl Entrant {
         let rest = command.into_iter().chain(options).collect::<Vec<_>>().join(",");
         if rest.is_empty() { self.kind.clone() } else { format!("{}:{rest}", self.kind) }
     }
+}
+
+/// Splits `COMMAND[,clock=CONTROL]`. Any other comma is part of the command.
+fn split_bot(text: &str) -> (Option<&str>, &str) {
+    let is_clock = |option: &str| {
+        let control = option.split_once('=').filter(|(key, _)| *key == CLOCK_OPTION);
+        control.is_some_and(|(_, control)| TimeControl::try_from(control.to_owned()).is_ok())
+    };
+    let split = text.rsplit_once(',').filter(|(_, option)| is_clock(option));
+    split.map_or((Some(text), ""), |(command, option)| (Some(command), option))
 }
 
 /// Splits `COMMAND[,key=value,...]`.

@@ -93,7 +93,7 @@ pub const SCORE: Scalar<f64> =
 
 /// A path with placeholders, which the referee's command is relative to as well.
 pub const PATH_PATTERN: Scalar<String> =
-    Scalar { name: Some("PATH"), read: value, show: String::clone, schema: schema::string };
+    Scalar { name: Some("PATH"), read: value, show: String::clone, schema: schema::text };
 
 pub const TIME: Scalar<Time> = Scalar {
     name: Some("TIME"),
@@ -182,7 +182,7 @@ impl Form<PathBuf> for File {
     }
 
     fn schema(&self) -> Value {
-        schema::string()
+        schema::text()
     }
 }
 
@@ -228,7 +228,7 @@ impl Form<Vec<String>> for Names {
     }
 
     fn schema(&self) -> Value {
-        schema::one_or_list(schema::string())
+        schema::one_or_list(schema::text())
     }
 }
 

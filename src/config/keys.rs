@@ -125,6 +125,8 @@ keys! {
     book: Option<PathBuf> = None, Optional(File), Effect::DecidesGames, Needs::Moves;
     /// The order in which the book is dealt. The seed decides a random one
     book_order: BookOrder = BookOrder::Random, Choice::ANY, Effect::DecidesGames, Needs::Key("book");
+    /// Use only the first N moves of each opening, counting every seat's
+    book_plies: Option<u32> = None, Optional(Whole(1, u32::MAX)), Effect::DecidesGames, Needs::Key("book");
     /// Each seat's seconds for the game, plus those for each move, such as 10+0.1
     clock: Option<TimeControl> = None, Optional(CLOCK), Effect::DecidesGames, Needs::Moves;
     /// How far a clock may run over before the game is lost
@@ -195,7 +197,7 @@ const GAME: Key = Key {
     read: read_games,
     show: |config| config.game.clone(),
     flag: || FlagShape::Repeated("SPEC".into()),
-    schema: || schema::one_or_list(schema::string()),
+    schema: || schema::one_or_list(schema::text()),
 };
 
 const REFEREE: Key = Key {

@@ -5,6 +5,7 @@
 
 mod adjudication;
 mod agents;
+mod book;
 mod checks;
 mod clock;
 mod command;
@@ -14,11 +15,10 @@ mod file;
 mod forms;
 mod keys;
 mod margin;
-mod matches;
 mod node;
 mod place;
 mod range;
-pub mod schema;
+mod schema;
 mod suite;
 mod tunable;
 mod values;
@@ -33,7 +33,7 @@ pub use self::checks::{CheckReader, CheckTable, Floor, Limit, Named};
 pub use self::clock::TimeControl;
 pub use self::command::{relocate, split_command};
 pub use self::criteria::{Criteria, EloModel, ForfeitRule};
-pub use self::entrant::{ENGINE_OPTION, EXEC, Entrant, HOSTED, Sweep, UCI};
+pub use self::entrant::{CLOCK_OPTION, ENGINE_OPTION, EXEC, Entrant, HOSTED, Sweep, UCI};
 pub use self::forms::FlagShape;
 pub use self::keys::{Config, Effect, KEYS, Key, Needs, RULES_KEYS, json_schema};
 pub use self::margin::{Margin, MarginSize};
@@ -85,7 +85,8 @@ impl Config {
 
     /// Refuses a key that only modifies another one, which is not given.
     pub fn refuse_lone_keys(&self) -> Result<()> {
-        KEYS.iter().filter(|key| !key.is_given(self)).try_for_each(|key| {
+        let is_given = |key: &Key| key.is_given(self) || key.name == "clock" && self.has_clocks();
+        KEYS.iter().filter(|key| !is_given(key)).try_for_each(|key| {
             let cause = format!("needs a `{}`", key.name);
             self.refuse_keys(&cause, |needs| needs == Needs::Key(key.name))
         })
@@ -146,6 +147,11 @@ impl Config {
         } else {
             Luck::Positions
         }
+    }
+
+    /// Whether the config or any agent has a `clock`.
+    pub fn has_clocks(&self) -> bool {
+        self.clock.is_some() || self.agents.iter().any(|agent| agent.clock.is_some())
     }
 
     pub fn move_time(&self) -> Option<Duration> {

@@ -57,7 +57,7 @@ pub fn one_or_list(item: Value) -> Value {
     any_of([item.clone(), json!({ "type": "array", "items": item })])
 }
 
-pub fn string() -> Value {
+pub fn text() -> Value {
     json!({ "type": "string" })
 }
 
@@ -82,13 +82,9 @@ pub fn time() -> Value {
 }
 
 pub fn command() -> Value {
-    any_of([string(), list_of(scalar())])
+    any_of([text(), list_of(scalar())])
 }
 
 pub fn choice<T: VariantNames>() -> Value {
     json!({ "type": "string", "enum": T::VARIANTS })
-}
-
-pub fn text() -> String {
-    format!("{:#}", super::json_schema())
 }

@@ -10,7 +10,7 @@ use topseed_games::{Game, tokens};
 
 use super::exchange::{ask, expect_silence};
 use super::protocol::{self, Request, quote};
-use super::{BotError, Deadline, Handshake, Process, ProcessPool, Program};
+use super::{BotError, Deadline, Handshake, MoveTimer, Process, ProcessPool, Program};
 use crate::base::names::{self, clip};
 use crate::config::Config;
 
@@ -89,6 +89,7 @@ impl Handshake for Start<'_> {
 pub struct Bot {
     bots: Arc<BotPool>,
     agent: usize,
+    timer: Arc<MoveTimer>,
     seat: usize,
     /// None before the game, and after a fault.
     process: Option<Process>,
@@ -99,8 +100,8 @@ pub struct Bot {
 }
 
 impl Bot {
-    pub fn new(bots: Arc<BotPool>, agent: usize) -> Self {
-        Self { bots, agent, seat: 0, process: None, last: Vec::new(), has_moved: false }
+    pub fn new(bots: Arc<BotPool>, agent: usize, timer: Arc<MoveTimer>) -> Self {
+        Self { bots, agent, timer, seat: 0, process: None, last: Vec::new(), has_moved: false }
     }
 }
 
@@ -134,10 +135,9 @@ impl<G: Game> Agent<G> for Bot {
             time_ms: context.move_time.and_then(protocol::milliseconds),
             clock: context.clock.as_ref().map(Into::into),
         };
-        let stop = || context.should_stop();
-        let deadline = Deadline::new(context.move_limit.unwrap_or(self.bots.move_limit), &stop);
-        let answer = ask_for_move(&mut process, &request, &legal, &deadline);
-        context.waited = Some(deadline.spent());
+        let answer = self.timer.time(self.bots.move_limit, &|| context.should_stop(), |deadline| {
+            ask_for_move(&mut process, &request, &legal, deadline)
+        });
         match answer {
             Ok(index) => {
                 self.process = Some(process);

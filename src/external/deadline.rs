@@ -14,6 +14,8 @@ const LONGEST_SLICE: Duration = Duration::from_millis(125);
 /// When to give up waiting.
 pub struct Deadline<'a> {
     limit: Duration,
+    /// Whether the limit is what was left on a clock.
+    pub(super) is_clock: bool,
     stop: &'a dyn Fn() -> bool,
     last_look: Cell<Instant>,
     spent: Cell<Duration>,
@@ -25,6 +27,7 @@ impl<'a> Deadline<'a> {
     pub fn new(limit: Duration, stop: &'a dyn Fn() -> bool) -> Self {
         Self {
             limit,
+            is_clock: false,
             stop,
             last_look: Cell::new(Instant::now()),
             spent: Cell::default(),

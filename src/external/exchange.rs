@@ -73,12 +73,13 @@ fn timeout(process: &mut Process, deadline: &Deadline, thinking: usize) -> BotEr
     let symptom = match process.unread() {
         late if late.contains(&b'\n') => "it answered just too late".into(),
         [] if is_busy => "it was still thinking".into(),
+        [] if deadline.is_clock => "it was waiting, not computing".into(),
         [] => "if it did print one, it must flush its output after each line".into(),
         partial => format!("it printed {}, but a reply must end with a newline", quote(partial)),
     };
     // Other jobs can only have held up a program that wanted a core.
     let rivals = if is_busy { thinking.max(machine::busy_threads()) } else { thinking };
-    let crowding = crowding(rivals, all_cores());
+    let crowding = crowding(rivals, thinking, all_cores());
     // What is left on a clock is no round number.
     let limit = match deadline.limit().as_millis() {
         0 => deadline.limit(),
@@ -88,12 +89,14 @@ fn timeout(process: &mut Process, deadline: &Deadline, thinking: usize) -> BotEr
     BotError::new(Cause::Timeout, format!("no answer within {limit}; {crowding}{symptom}"))
 }
 
-fn crowding(programs: usize, cores: usize) -> String {
+/// `own` of the `programs` are this run's.
+fn crowding(programs: usize, own: usize, cores: usize) -> String {
     if programs <= cores {
         return String::new();
     }
     let cores = crate::base::format::plural(cores as u64, "core");
-    format!("{programs} programs were sharing {cores}, so try fewer --threads; ")
+    let fix = if own > 1 { "try fewer --threads" } else { "stop the machine's other jobs" };
+    format!("{programs} programs were sharing {cores}, so {fix}; ")
 }
 
 /// Refuses output that no request called for, which would be taken for the next reply.

@@ -74,6 +74,16 @@ pub fn start_line(config: &Config) -> String {
         ("max_moves", json!(config.max_moves)),
         ("move_time_ms", json!(config.move_time().and_then(protocol::milliseconds))),
         ("move_limit_ms", json!(config.move_limit.and_then(|time| protocol::milliseconds(time.0)))),
+        ("clock_ms", json!(config.clock.and_then(|clock| protocol::milliseconds(clock.base)))),
+        (
+            "increment_ms",
+            json!(config.clock.and_then(|clock| protocol::milliseconds(clock.increment))),
+        ),
+        ("clock_moves", json!(config.clock.and_then(|clock| clock.moves))),
+        (
+            "time_margin_ms",
+            json!(config.time_margin.and_then(|time| protocol::milliseconds(time.0))),
+        ),
     ];
     for (key, value) in settings.into_iter().filter(|(_, value)| !value.is_null()) {
         start[key] = value;

@@ -16,8 +16,8 @@ mod pool;
 mod process;
 mod program;
 pub mod protocol;
+mod timer;
 mod tree;
-pub mod uci;
 
 pub use self::bot::{Bot, BotPool};
 pub use self::deadline::Deadline;
@@ -27,5 +27,5 @@ pub use self::log::{Log, Tail};
 pub use self::pool::{Handshake, ProcessPool};
 pub use self::process::{PipeError, Process};
 pub use self::program::{Input, Program, StartError};
+pub use self::timer::{MoveLimit, MoveTimer};
 pub use self::tree::end_all;
-pub use self::uci::{Engine, EngineSettings, stops_on_request};

@@ -113,6 +113,9 @@ impl ProcessPool {
             let Err(error) = handshake.new_game(&mut process, &deadline) else {
                 return Ok(process);
             };
+            if stop() {
+                return Err(error.ending(process));
+            }
             // What a process did between games is no fault in this one: a new one gets its chance.
             let note = format!("topseed restarted this bot between games: {}\n", error.message);
             self.members[program].log.write(note.as_bytes());

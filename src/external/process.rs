@@ -38,7 +38,7 @@ pub struct Process {
     stderr_reader: JoinHandle<()>,
     pub(super) was_slow_to_start: bool,
     /// What it is told before its input is closed.
-    pub(super) farewell: &'static [u8],
+    pub farewell: &'static [u8],
     /// For a host, a hash of the `start` that it last answered.
     pub(super) last_start: Option<u64>,
 }

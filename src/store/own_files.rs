@@ -32,7 +32,7 @@ pub fn of_run(run: &Manifest) -> Vec<String> {
     let mut names = vec![manifest::FILE, results::FILE, timings::FILE];
     names.extend(Sidecar::of(run).map(Sidecar::file));
     names.extend(run.league.is_some().then_some(league::FILE));
-    names.extend((run.config.is_chess() && run.config.record.0 > 0).then_some(PGN));
+    names.extend((crate::chess::is_played(&run.config) && run.config.record.0 > 0).then_some(PGN));
     names.into_iter().map(String::from).chain(logs(&run.config)).collect()
 }
 

@@ -50,7 +50,10 @@ pub fn write(run: &Stored) -> Result<()> {
 
 /// None for a run that has no such file: one of another game, or one that records no moves.
 fn rules(config: &Config) -> Option<Chess> {
-    let spec = config.game.as_deref().filter(|_| config.is_chess() && config.record.0 > 0)?;
+    let spec = config
+        .game
+        .as_deref()
+        .filter(|_| crate::chess::is_played(config) && config.record.0 > 0)?;
     let options = spec.split_once(':').map_or("", |(_, options)| options);
     Chess::new(&mut Options::parse(options).ok()?).ok()
 }

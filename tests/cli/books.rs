@@ -73,9 +73,35 @@ fn a_mistake_in_a_book_is_named_with_its_line() {
     for (book, message) in [
         ("# nothing\n", "book.txt: the book has no openings"),
         ("0 0\n\n1 7\n", "book.txt:3: `7` is not a legal move"),
-        ("0 1 0 1 0 1 0\n", "book.txt:1: the game is over"),
     ] {
         scratch.write("book.txt", book);
         scratch.topseed(RUN).exits(2).says(message);
     }
+}
+
+#[test]
+fn an_opening_stops_short_of_the_games_end_and_at_book_plies() {
+    let scratch = Scratch::new();
+    let first_game = |game: &str, book: &str, flags: &str| {
+        scratch.write("book", book);
+        let run = "run --formats none --agent a=random --agent b=random --book book --games 2";
+        scratch
+            .topseed(&format!("{run} --game {game} --max-moves 1 {flags} --out run --overwrite"))
+            .exits(0);
+        scratch.column("run/moves.csv", "moves").remove(0)
+    };
+    assert_eq!(first_game("connect4", "0 1 0 1 0 1 0", ""), "0 1 0 1 0 1");
+    assert_eq!(first_game("connect4", "0 1 0 1 0 1 0", "--book-plies 3"), "0 1 0");
+    let repeats = "1. Nc3 Nc6 2. Nb1 Nb8 3. Nc3 Nc6 4. Nb1 Nb8 5. d4 d5 *";
+    assert_eq!(first_game("chess", repeats, ""), "b1c3 b8c6 c3b1 c6b8 b1c3 b8c6 c3b1");
+    assert_eq!(first_game("chess", repeats, "--book-plies 2"), "b1c3 b8c6");
+    let remarked = first_game("chess", "4k3/8/8/8/8/8/8/R3K3 w - - ; 1.e4", "");
+    assert!(remarked.starts_with("4k3/8/8/8/8/8/8/R3K3_w_-_-_0_1 "), "{remarked}");
+}
+
+#[test]
+fn a_book_with_too_many_openings_is_refused() {
+    let scratch = Scratch::new();
+    scratch.write("book.txt", "0\n".repeat(10_000_001));
+    scratch.topseed(RUN).exits(2).says("limit of 10,000,000 openings");
 }

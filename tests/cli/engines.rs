@@ -77,7 +77,7 @@ fn a_mistake_stops_the_run_before_its_first_game() {
     let scratch = Scratch::new();
     for (a, flags, message) in [
         (",option.Hush=8", "", "it has no option `Hush`; did you mean `Hash`"),
-        (",option.Hash=65", "", "use a whole number from 1 to 64"),
+        (",option.Hash=65", "", "use a number from 1 to 64"),
         (",dept=3", "", "did you mean `depth`"),
         (",depth=0", "", "use 1 or more"),
         ("do=crash at=uci", "", "it never said `uciok`"),
@@ -125,6 +125,48 @@ fn an_engine_that_loses_on_time_is_stopped_and_kept() {
     assert_eq!(scratch.column("run/results.csv", "fault"), ["timeout", "timeout"]);
     assert!(scratch.read("run/forfeits.csv").contains("a forfeited by timeout: its clock ran out"));
     assert_eq!(starts(&scratch), 1);
+}
+
+#[test]
+fn an_engine_that_is_told_its_time_for_a_move_has_no_clock() {
+    let scratch = Scratch::new();
+    for (a, b, flags) in [(",move_time=30s", ",move_time=30s", ""), ("", "", "--move-time 30s")] {
+        duel(&scratch, a, b, &format!("--games 2 --clock 0.000001 {flags}")).exits(0);
+        assert_eq!(scratch.column("run/results.csv", "end"), ["over", "over"]);
+    }
+}
+
+#[test]
+fn an_engine_may_have_a_clock_of_its_own() {
+    let scratch = Scratch::new();
+    duel(&scratch, ",clock=120+2", "", "--games 2 --clock 60+1").exits(0);
+    let first = told(&scratch).into_iter().find(|line| line.starts_with("go")).unwrap();
+    assert_eq!(first, "go wtime 122000 btime 61000 winc 2000 binc 1000");
+    duel(&scratch, "do=ponder,clock=0.01", "", "--games 2").exits(0);
+    assert_eq!(scratch.column("run/results.csv", "result"), ["0", "1"]);
+    assert!(!scratch.read("run/forfeits.csv").contains("flush"));
+    duel(&scratch, ",clock=1,move_time=1s", "", "").exits(2);
+}
+
+#[test]
+fn a_loss_on_time_against_a_lone_king_is_a_draw() {
+    let scratch = Scratch::new();
+    for (mover, result, fault) in [("w", "0.5", ""), ("b", "1", "timeout")] {
+        scratch.write("book.epd", format!("6k1/8/8/8/8/8/3Q4/K7 {mover} - - 0 1"));
+        duel(&scratch, "do=ponder", "do=ponder", "--games 2 --clock 0.01 --book book.epd").exits(0);
+        assert_eq!(scratch.column("run/results.csv", "result"), [result; 2]);
+        assert_eq!(scratch.column("run/results.csv", "fault"), [fault; 2]);
+    }
+}
+
+#[test]
+fn a_config_may_follow_a_flag_whose_value_is_optional() {
+    let scratch = Scratch::new();
+    scratch
+        .write("m.toml", "game = 'chess'\ngames = 2\nmax_moves = 2\nagents = ['random', 'greedy']");
+    scratch.topseed("run --formats none --out run --resign m.toml").exits(0);
+    assert_eq!(scratch.json("run/run.json")["config"]["resign"]["score"], 600);
+    scratch.topseed("run m.toml --agent gtp:gnugo").exits(2).says("unknown agent `gtp`");
 }
 
 #[test]

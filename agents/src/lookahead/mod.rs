@@ -58,7 +58,7 @@ impl<G: Game> Lookahead<G> {
     /// The same agent with this evaluator, whatever its option `eval` was.
     #[must_use]
     pub fn with_evaluator(self, evaluator: impl Evaluate<G>) -> Self {
-        Self { judge: Judge::added(Arc::new(evaluator)), ..self }
+        Self { judge: Judge::Added(Arc::new(evaluator)), ..self }
     }
 }
 
@@ -86,8 +86,10 @@ impl<G: Game> Agent<G> for Lookahead<G> {
         let mut search =
             Search::new(game, seat, self.opponent, &self.judge, &mut self.table, limit, context);
         let cutoff = |depth| self.cutoff.unwrap_or_else(|| game.search_cutoff(depth));
-        let values = match limit {
-            Limit::Count(depth) => search.root(&states, &actions, depth, cutoff(self.budget.given)),
+        let found = match limit {
+            Limit::Count(depth) => {
+                search.root(&states, &actions, depth, cutoff(self.budget.given)).zip(Some(depth))
+            }
             Limit::Deadline(_) => {
                 let mut deepest = None;
                 for depth in 1..=DEEPEST {
@@ -95,7 +97,7 @@ impl<G: Game> Agent<G> for Lookahead<G> {
                     else {
                         break;
                     };
-                    deepest = Some(values);
+                    deepest = Some((values, depth));
                     if search.saw_every_ending() {
                         break;
                     }
@@ -104,7 +106,11 @@ impl<G: Game> Agent<G> for Lookahead<G> {
             }
         };
         context.work += search.nodes;
-        Ok(actions[values.map_or(0, |values| best(game, &values, &mut context.rng))])
+        let Some((values, depth)) = found else { return Ok(actions[0]) };
+        let chosen = best(game, &values, &mut context.rng);
+        context.eval(values[chosen]);
+        context.depth(depth);
+        Ok(actions[chosen])
     }
 
     fn is_timed(&self, move_time: Option<Duration>) -> bool {

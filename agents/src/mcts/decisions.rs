@@ -111,6 +111,12 @@ impl<'a, G: Game> Decisions<'a, G> {
         moves.map(|record| f64::from(record.visits) + squash(record.mean(), 1.0)).collect()
     }
 
+    /// The mean reward of the move at this place among the searched decision's, if it was tried.
+    pub fn mean(&self, place: usize) -> Option<f64> {
+        let record = self.moves[self.root.clone()].get(place)?;
+        (record.rewards > 0).then(|| record.mean())
+    }
+
     /// Says whether the move had never been tried. None if the decision is new and the table full.
     fn play_a_move(
         &mut self,

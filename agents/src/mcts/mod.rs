@@ -89,10 +89,10 @@ impl<G: Game> Mcts<G> {
     /// The same agent with this evaluator in place of playouts, and so with no `batch`.
     #[must_use]
     pub fn with_evaluator(self, evaluator: impl Evaluate<G>) -> Self {
-        Self { judge: Some(Judge::added(Arc::new(evaluator))), ..self }
+        Self { judge: Some(Judge::Added(Arc::new(evaluator))), ..self }
     }
 
-    /// Each action's merit, from a search of the tree.
+    /// The best action, from a search of the tree.
     #[inline]
     fn search_tree(
         &mut self,
@@ -100,7 +100,7 @@ impl<G: Game> Mcts<G> {
         state: &G::State,
         actions: &[G::Action],
         context: &mut Context,
-    ) -> Vec<f64> {
+    ) -> G::Action {
         let limit = self.budget.start(context);
         let mut count = SimulationCount::new(limit);
         let rewards = Rewards::new(game, state, mover(game, state), actions, self.judge.clone());
@@ -111,6 +111,7 @@ impl<G: Game> Mcts<G> {
             self.tree.reset(actions[0]);
         }
         let batch = self.batch(game, limit, actions.len());
+        let origin = if game.seats() == 1 { rewards.origin } else { 0.0 };
         let mut search =
             Search::new(game, state, &mut self.tree, rewards, self.exploration, self.solver);
         while count.left() > 0 && !search.is_solved() {
@@ -125,7 +126,11 @@ impl<G: Game> Mcts<G> {
         }
         // Leaves that are gathered together are spread evenly, so their visits say little.
         let by_visits = batch.is_none_or(|batch| batch.leaves == 1);
-        actions.iter().map(|&action| search.merit(action, by_visits)).collect()
+        let merits: Vec<_> =
+            actions.iter().map(|&action| search.merit(action, by_visits)).collect();
+        let chosen = actions[best(game, &merits, &mut context.rng)];
+        context.notes().eval = self.tree.mean_of_move(chosen).map(|mean| origin + mean);
+        chosen
     }
 
     /// None runs one simulation at a time.
@@ -166,15 +171,17 @@ impl<G: Game> Mcts<G> {
         (reached == *state && kept.seat == mover(game, state)).then_some(node)
     }
 
-    /// Each action's merit, from a search of every seat's decisions.
-    fn search_decisions(&self, game: &G, state: &G::State, context: &mut Context) -> Vec<f64> {
+    /// The place of the best action, from a search of every seat's decisions.
+    fn search_decisions(&self, game: &G, state: &G::State, context: &mut Context) -> usize {
         let mut count = SimulationCount::new(self.budget.start(context));
         let mut decisions = Decisions::new(self.judge.as_ref(), self.exploration.into());
         while count.left() > 0 {
             decisions.simulate(game, state, &mut context.rng);
             count.add(1, context);
         }
-        decisions.merits()
+        let chosen = best(game, &decisions.merits(), &mut context.rng);
+        context.notes().eval = decisions.mean(chosen);
+        chosen
     }
 }
 
@@ -195,12 +202,11 @@ impl<G: Game> Agent<G> for Mcts<G> {
         if let [only] = actions[..] {
             return Ok(only);
         }
-        let merits = if grows_a_tree(game) {
+        Ok(if grows_a_tree(game) {
             self.search_tree(game, state, &actions, context)
         } else {
-            self.search_decisions(game, state, context)
-        };
-        Ok(actions[best(game, &merits, &mut context.rng)])
+            actions[self.search_decisions(game, state, context)]
+        })
     }
 
     fn observe(&mut self, event: Event<G>) {

@@ -263,6 +263,12 @@ impl<G: Game> Tree<G> {
             }
         }
     }
+
+    /// The mean reward of a move at the root, if it was tried.
+    pub fn mean_of_move(&self, action: G::Action) -> Option<f64> {
+        let child = self.visited_child(ROOT, Event::Action(action))?;
+        Some(self.nodes[child].mean.into())
+    }
 }
 
 #[cfg(test)]

@@ -1,27 +1,22 @@
 //! PGN, for any two-seat game: the tags are read, and the moves are only hashed.
-//!
-//! Comments have to be followed, since one may span lines and quote another game's tags.
 
-mod moves;
 mod tags;
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::io::Read;
 
-use memchr::{memchr2, memchr3};
 use rustc_hash::FxBuildHasher;
 
-use self::moves::Moves;
-pub use self::tags::is_tag;
-use self::tags::{Tag, split_name, split_value, unescape};
+use self::tags::{Tag, unescape};
 use super::intake::{Fields, Game, Intake};
 use super::pairing::Clues;
 use super::skips::Reason;
 use super::words::{self, is_any, shown};
 use crate::base::error::{Error, Result, bail};
-use crate::base::limits::LINE_BYTES;
 use crate::base::lines::{Line, Lines};
+pub use crate::base::pgn::is_tag;
+use crate::base::pgn::{Lexer, MainLine, Piece, Word};
 use crate::model::{Cause, End, GameResult, Trace};
 
 pub fn read(text: Box<dyn Read + '_>, intake: &mut Intake) -> Result<()> {
@@ -31,24 +26,13 @@ pub fn read(text: Box<dyn Read + '_>, intake: &mut Intake) -> Result<()> {
     while let Some(line) = lines.next()? {
         reader.line(line, intake)?;
     }
-    match &reader.comment {
-        Some(comment) if comment.holds_tags => Err(intake.at(comment.line, never_closed())),
+    match reader.lexer.open_comment() {
+        Some(comment) if comment.holds_tags => Err(intake.at(comment.line, comment.error())),
         _ => reader.end_game(intake),
     }
 }
 
 const MOST_TAGS: usize = 100;
-
-fn never_closed() -> Error {
-    Error::new("this line's comment runs into the next game; close it with `}`")
-}
-
-/// A `{` whose `}` has not come yet.
-struct Comment {
-    line: u64,
-    bytes: usize,
-    holds_tags: bool,
-}
 
 #[derive(Default)]
 struct Reader {
@@ -58,11 +42,13 @@ struct Reader {
     seen: [bool; Tag::COUNT],
     in_moves: bool,
     torn: bool,
-    comment: Option<Comment>,
+    lexer: Lexer,
     /// Every tag's name and value, if a user has asked for any by name.
     all_tags: Vec<[String; 2]>,
     keeps_all_tags: bool,
-    moves: Moves,
+    main_line: MainLine,
+    /// A hash of the moves. None until there is one.
+    trace: Option<Trace>,
     /// A hash of the moves up to the last that is marked `{book}`.
     book: Option<Trace>,
 }
@@ -70,51 +56,44 @@ struct Reader {
 impl Reader {
     fn line(&mut self, line: Line, intake: &mut Intake) -> Result<()> {
         let mut rest = words::trim(line.text);
-        if let Some((tag, value)) =
-            tags::usual(rest).filter(|_| self.comment.is_none() && !self.keeps_all_tags)
+        if let Some((tag, value)) = tags::usual(rest)
+            .filter(|_| self.lexer.open_comment().is_none() && !self.keeps_all_tags)
         {
             self.meet(Some(tag), line, intake)?;
             self.values[tag as usize].push_str(words::trim(value));
             return Ok(());
         }
         while !rest.is_empty() {
-            rest = match (&mut self.comment, rest.as_bytes()[0]) {
-                (Some(comment), _) => {
-                    let after =
-                        comment.skip(rest).map_err(|error| intake.at(comment.line, error))?;
-                    self.comment.take_if(|_| after.is_some());
-                    after.unwrap_or("")
+            let piece = self.lexer.next(&mut rest, line.number);
+            match piece.map_err(|comment| intake.at(comment.line, comment.error()))? {
+                Some(Piece::Tag { name, value }) => self.tag(name, value, line, intake)?,
+                Some(Piece::Movetext(moves)) => self.moves(moves),
+                Some(Piece::Comment(text)) if text.trim_ascii_start().starts_with("book") => {
+                    self.book = self.trace;
                 }
-                (None, b'[') => self.tag(&rest[1..], line, intake)?,
-                (None, b';' | b'%') => "",
-                (None, b'{') => {
-                    self.comment = Some(Comment { line: line.number, bytes: 0, holds_tags: false });
-                    if rest[1..].trim_ascii_start().starts_with("book") {
-                        self.book = self.moves.trace;
-                    }
-                    &rest[1..]
-                }
-                (None, _) => self.moves(rest),
+                Some(Piece::Comment(_)) | None => {}
             }
-            .trim_ascii_start();
         }
         Ok(())
     }
 
-    /// Reads a tag from after its `[`, and returns the rest of the line.
-    fn tag<'a>(&mut self, text: &'a str, line: Line, intake: &mut Intake) -> Result<&'a str> {
-        let (name, after_name) = split_name(text);
+    fn tag(
+        &mut self,
+        name: &str,
+        value: Option<&str>,
+        line: Line,
+        intake: &mut Intake,
+    ) -> Result<()> {
         let tag = Tag::named(name);
-        let value = split_value(after_name);
         if value.is_none() && line.ended {
-            let Some(_) = tag else { return Ok("") };
+            let Some(_) = tag else { return Ok(()) };
             let message = format!("can't read this tag; write it as [{name} \"...\"]");
             return Err(intake.at(line.number, Error::new(message)));
         }
         self.meet(tag, line, intake)?;
-        let Some((value, rest)) = value else {
+        let Some(value) = value else {
             self.torn = true;
-            return Ok("");
+            return Ok(());
         };
         if let Some(tag) = tag {
             unescape(words::trim(value), &mut self.values[tag as usize]);
@@ -122,7 +101,7 @@ impl Reader {
         if self.keeps_all_tags && self.all_tags.len() < MOST_TAGS {
             self.all_tags.push([name.to_owned(), words::trim(value).to_owned()]);
         }
-        Ok(rest)
+        Ok(())
     }
 
     /// Notes a tag, which starts a new game if it follows moves, or repeats where there are none.
@@ -138,14 +117,15 @@ impl Reader {
         Ok(())
     }
 
-    /// Reads moves, up to the next comment or game.
-    fn moves<'a>(&mut self, text: &'a str) -> &'a str {
+    fn moves(&mut self, mut text: &str) {
         self.in_moves = true;
-        // A tag follows moves on one line where files were joined without a line end.
-        let end = memchr3(b'{', b';', b'[', text.as_bytes());
-        let (moves, rest) = text.split_at(end.unwrap_or(text.len()));
-        self.moves.extend(moves);
-        rest
+        while let Some(word) = self.main_line.next(&mut text) {
+            if let Word::Move(played) = word {
+                let trace = self.trace.get_or_insert(Trace::EMPTY);
+                trace.extend(played.as_bytes());
+                trace.extend(b" ");
+            }
+        }
     }
 
     fn end_game(&mut self, intake: &mut Intake) -> Result<()> {
@@ -158,7 +138,8 @@ impl Reader {
         self.all_tags.clear();
         self.seen = [false; Tag::COUNT];
         self.in_moves = false;
-        self.moves = Moves::default();
+        self.main_line = MainLine::default();
+        self.trace = None;
         self.book = None;
         Ok(())
     }
@@ -186,7 +167,7 @@ impl Reader {
         let mut result = score.map(|score| GameResult::stated([0, 1], score, end));
         if let Some(result) = &mut result {
             result.moves = value(Tag::PlyCount).parse().ok();
-            result.trace = self.moves.trace;
+            result.trace = self.trace;
             result.trace.iter_mut().for_each(|trace| trace.extend(value(Tag::Fen).as_bytes()));
         }
         let mapping = &intake.reading().mapping;
@@ -215,28 +196,6 @@ impl Reader {
 impl Fields for Reader {
     fn field(&self, name: &str) -> Option<Cow<'_, str>> {
         self.named(name).map(Cow::from)
-    }
-}
-
-impl Comment {
-    /// Returns what follows the comment, if it ends in `text`.
-    fn skip<'a>(&mut self, text: &'a str) -> Result<Option<&'a str>> {
-        self.holds_tags |= text.starts_with('[') && is_tag(text);
-        let mut rest = text;
-        while let Some(brace) = memchr2(b'{', b'}', rest.as_bytes()) {
-            if rest.as_bytes()[brace] == b'}' {
-                return Ok(Some(&rest[brace + 1..]));
-            } else if self.holds_tags {
-                // That is the next game's first comment, whose `}` would hide the game.
-                return Err(never_closed());
-            }
-            rest = &rest[brace + 1..];
-        }
-        self.bytes += text.len() + 1;
-        if self.bytes > LINE_BYTES {
-            bail!("this line's comment is past the limit of 1 MB; close it with `}}`");
-        }
-        Ok(None)
     }
 }
 

@@ -1,6 +1,4 @@
-//! The syntax of a tag: `[White "name"]`.
-
-use crate::import::words;
+//! The tags of a game, such as `[White "name"]`.
 
 /// The tags that are read.
 #[derive(Clone, Copy)]
@@ -35,35 +33,6 @@ impl Tag {
             b't' if is("termination") => Self::Termination,
             _ => return None,
         })
-    }
-}
-
-pub fn is_tag(line: &str) -> bool {
-    let line = words::trim(line).strip_prefix('[');
-    line.map(split_name).is_some_and(|(name, rest)| !name.is_empty() && split_value(rest).is_some())
-}
-
-/// Splits a tag's name from the text after its `[`.
-pub fn split_name(text: &str) -> (&str, &str) {
-    let text = text.trim_ascii_start();
-    let end = text.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_');
-    text.split_at(end.unwrap_or(text.len()))
-}
-
-/// Splits a tag's value from what follows its `]`. Not every tool escapes the quotes in a value.
-pub fn split_value(text: &str) -> Option<(&str, &str)> {
-    let text = text.trim_ascii_start().strip_prefix('"')?;
-    let mut bytes = text.bytes().enumerate();
-    loop {
-        match bytes.next()? {
-            (_, b'\\') => drop(bytes.next()),
-            (end, b'"') => {
-                if let Some(rest) = text[end + 1..].trim_ascii_start().strip_prefix(']') {
-                    return Some((&text[..end], rest));
-                }
-            }
-            _ => {}
-        }
     }
 }
 

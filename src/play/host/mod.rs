@@ -92,7 +92,7 @@ fn check_agents(config: &Config) -> Result<()> {
 
 /// A host that ignored a setting would play other games than the run says it did.
 fn check_obeyed(config: &Config, ready: &Ready) -> Result<()> {
-    const TOLD: [&str; 4] = ["openings", "max_moves", "move_time", "move_limit"];
+    const TOLD: [&str; 5] = ["openings", "max_moves", "move_time", "move_limit", "clock"];
     let is_obeyed = |key: &str| TOLD.contains(&key) && ready.obeys.iter().any(|own| own == key);
     match config.move_rules().into_iter().find(|&(key, is_given)| is_given && !is_obeyed(key)) {
         Some((key, _)) => Err(config

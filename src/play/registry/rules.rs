@@ -9,7 +9,7 @@ use topseed_games::{AddedEvaluator, Declared, Game, OptionError, Options, Turn, 
 use super::{GameEntry, Registry};
 use crate::base::error::Result;
 use crate::base::limits::SEATS;
-use crate::config::{Config, EXEC, Entrant, UCI};
+use crate::config::{CLOCK_OPTION, Config, EXEC, Entrant, TimeControl, UCI};
 use crate::external::fingerprint;
 use crate::model::RankBy;
 use crate::play::rules::{GameInfo, Maker, RulesArena, TypedArena};
@@ -62,6 +62,13 @@ fn files_among(options: &[Declared]) -> Vec<String> {
     files.filter_map(|file| file.value.as_str()).map(String::from).collect()
 }
 
+fn read_clock(entrant: &mut Entrant) -> Result<()> {
+    let control = entrant.options.get(CLOCK_OPTION).cloned().map(TimeControl::try_from);
+    entrant.clock =
+        control.transpose().map_err(|error| entrant.places.of(CLOCK_OPTION).blame(error))?;
+    Ok(())
+}
+
 /// Whether chance has the first turn, or follows a first move that is forced.
 fn starts_with_chance<G: Game>(game: &G) -> bool {
     let probe = AssertUnwindSafe(|| {
@@ -99,6 +106,7 @@ impl<G: Game> Typed<G> {
 
     fn maker(&self, registry: &Registry, entrant: &mut Entrant) -> Result<Option<Maker<G>>> {
         if entrant.is_external() {
+            read_clock(entrant)?;
             return Ok(None);
         }
         let kind = &entrant.kind;
@@ -112,15 +120,28 @@ impl<G: Game> Typed<G> {
                     self.name,
                     known.join(", ")
                 ),
+                false if entrant.unreadable.is_some() => format!(
+                    "unknown agent `{kind}`; {}. Another program is `exec:COMMAND`, and speaks topseed's bot protocol",
+                    suggest(kind, &known)
+                ),
                 false => format!("unknown agent `{kind}`; {}", suggest(kind, &known)),
             };
             return Err(entrant.places.of("kind").error(message));
         };
+        if let Some(error) = &entrant.unreadable {
+            return Err(entrant.places.of("kind").error(error));
+        }
         let mut options = Options::new(entrant.options.clone())
             .written_in(entrant.folder())
             .with_evaluators(self.evaluators.clone());
-        let built =
-            build(&self.game, &mut options).and_then(|maker| options.finish().map(|()| maker));
+        let mut has_clock = false;
+        let built = build(&self.game, &mut options).and_then(|maker| {
+            // An agent from outside may have an option of this name itself.
+            if options.declared().iter().all(|option| option.name != CLOCK_OPTION) {
+                has_clock = options.optional::<String>(CLOCK_OPTION, "")?.is_some();
+            }
+            options.finish().map(|()| maker)
+        });
         let maker = built.map_err(|error| {
             entrant
                 .places
@@ -131,6 +152,9 @@ impl<G: Game> Typed<G> {
             if let Some(given) = entrant.options.get_mut(declared.name) {
                 *given = plain(&declared.value);
             }
+        }
+        if has_clock {
+            read_clock(entrant)?;
         }
         let files = files_among(options.declared());
         entrant.files = fingerprint(&files, &entrant.folder());

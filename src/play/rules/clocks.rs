@@ -7,35 +7,48 @@ use topseed_agents::Clock;
 use crate::config::TimeControl;
 
 pub struct Clocks {
-    control: TimeControl,
+    /// None for a seat that is not on a clock.
+    seats: Vec<Option<SeatClock>>,
     /// How far a clock may go below zero.
     margin: Duration,
-    left: Vec<Duration>,
-    moves: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct SeatClock {
+    control: TimeControl,
+    left: Duration,
+    moves: u32,
 }
 
 impl Clocks {
-    pub fn new(control: TimeControl, margin: Duration, seats: usize) -> Self {
-        let left = vec![control.base + control.increment; seats];
-        Self { control, margin, left, moves: vec![0; seats] }
+    pub fn new(controls: impl Iterator<Item = Option<TimeControl>>, margin: Duration) -> Self {
+        let start = |control: TimeControl| SeatClock {
+            control,
+            left: control.base + control.increment,
+            moves: 0,
+        };
+        Self { seats: controls.map(|control| control.map(start)).collect(), margin }
     }
 
-    /// What the seat to move is told.
-    pub fn reading(&self, seat: usize) -> Clock {
-        let moves_to_go = self.control.moves.map(|period| period - self.moves[seat] % period);
-        Clock::new(self.left.clone(), seat, self.control.increment, moves_to_go)
+    /// What the seat to move is told. To it, a seat without a clock has the same time as its own.
+    pub fn reading(&self, seat: usize) -> Option<Clock> {
+        let own = self.seats[seat]?;
+        let all = self.seats.iter().map(|clock| clock.unwrap_or(own));
+        let moves_to_go = own.control.moves.map(|period| period - own.moves % period);
+        Some(Clock::new(all.map(|clock| (clock.left, clock.control.increment)), seat, moves_to_go))
     }
 
     /// The longest that a seat's move may take.
-    pub fn limit(&self, seat: usize) -> Duration {
-        self.left[seat] + self.margin
+    pub fn limit(&self, seat: usize) -> Option<Duration> {
+        Some(self.seats[seat]?.left + self.margin)
     }
 
     pub fn press(&mut self, seat: usize, time: Duration) {
-        self.left[seat] = self.left[seat].saturating_sub(time) + self.control.increment;
-        self.moves[seat] += 1;
-        if self.control.moves.is_some_and(|period| self.moves[seat].is_multiple_of(period)) {
-            self.left[seat] += self.control.base;
+        let Some(SeatClock { control, left, moves }) = &mut self.seats[seat] else { return };
+        *left = left.saturating_sub(time) + control.increment;
+        *moves += 1;
+        if control.moves.is_some_and(|period| moves.is_multiple_of(period)) {
+            *left += control.base;
         }
     }
 }
@@ -43,13 +56,13 @@ impl Clocks {
 #[test]
 fn a_clock_starts_with_its_increment_and_stops_at_zero() {
     let ms = Duration::from_millis;
-    let control = "3/1+0.1".to_owned().try_into().unwrap();
-    let mut clocks = Clocks::new(control, ms(50), 2);
-    assert_eq!(clocks.limit(0), ms(1150));
+    let controls = ["3/1+0.1", "2"].map(|control| control.to_owned().try_into().ok());
+    let mut clocks = Clocks::new(controls.into_iter(), ms(50));
+    assert_eq!(clocks.limit(0), Some(ms(1150)));
     for (time, left, moves_to_go) in [(300, 900, 2), (940, 100, 1), (30, 1170, 3)] {
         clocks.press(0, ms(time));
-        let reading = clocks.reading(0);
-        assert_eq!(reading.seats, [ms(left), ms(1100)]);
+        let reading = clocks.reading(0).unwrap();
+        assert_eq!(reading.seats, [ms(left), ms(2000)]);
         assert_eq!(reading.moves_to_go, Some(moves_to_go));
     }
 }

@@ -13,6 +13,7 @@ use super::arbiter::Arbiter;
 use super::book::Opening;
 use super::seat::{Seat, sees};
 use crate::base::error::{Error, Result};
+use crate::model::scoring::DRAW;
 use crate::model::{AgentId, BySeat, Effort, GameResult, SeatResult, Trace};
 use crate::play::arena::is_stopped;
 use crate::play::seeds;
@@ -84,7 +85,10 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
             arena,
             deal,
             stop,
-            arbiter: arena.needs_arbiter.then(|| Arbiter::new(&arena.config, seats.len())),
+            arbiter: arena.needs_arbiter.then(|| {
+                let agents = seats.iter().map(|seat| seat.as_ref().map(|seat| seat.id.into()));
+                Arbiter::new(&arena.config, agents.map(|agent| arena.clock(agent)))
+            }),
             seats,
             state: arena.game.start(),
             set_up: None,
@@ -113,6 +117,7 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
             Err(Stop::Forfeit(_, fault)) if fault.is_machine_failure => {
                 return Err(Error::new(fault.message));
             }
+            Err(Stop::Forfeit(..)) if self.is_drawn_on_time() => ruling = Some([DRAW; 2]),
             Err(Stop::Forfeit(seat, fault)) => self.forfeit = Some((seat, *fault)),
             Err(Stop::Abandoned) => return Ok(None),
             Err(Stop::NoAction(seat)) => {
@@ -183,6 +188,11 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
         let Some(arbiter) = &mut self.arbiter else { return Ok(()) };
         let ruling = arbiter.adjudicate(&*self.arena.game, &self.state);
         ruling.map_or(Ok(()), |points| Err(Stop::Adjudicated(points)))
+    }
+
+    fn is_drawn_on_time(&self) -> bool {
+        let game = &*self.arena.game;
+        self.arbiter.as_ref().is_some_and(|arbiter| arbiter.is_drawn_on_time(game, &self.state))
     }
 
     /// Makes an event happen, and tells those who may see it.

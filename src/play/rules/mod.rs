@@ -1,6 +1,5 @@
 //! The arena for every game that topseed has the rules of: a game with its agents.
 
-mod adjudicator;
 mod arbiter;
 pub mod book;
 mod clocks;
@@ -33,8 +32,10 @@ use self::session::TypedSession;
 use super::{Arena, Details, Played, seeds};
 use crate::base::error::Result;
 use crate::base::names::one_line;
-use crate::config::{Config, Entrant};
-use crate::external::{Bot, BotPool, Engine, EngineSettings};
+use crate::chess;
+use crate::chess::uci::{Engine, EngineSettings};
+use crate::config::{Config, Entrant, TimeControl};
+use crate::external::{Bot, BotPool, MoveTimer};
 use crate::model::schedule::Fixture;
 use crate::model::{AgentId, BySeat, GameResult};
 
@@ -104,7 +105,7 @@ impl<G: Game> TypedArena<G> {
         makers: Vec<Option<Maker<G>>>,
     ) -> Result<Self> {
         catch_panics_quietly();
-        config.fit_chess()?;
+        chess::fit(config)?;
         let book = Book::load(&*game, config)?;
         let is_chess960 = info.options.get("chess960") == Some(&Value::Bool(true));
         let engine = |agent: &Entrant| {
@@ -121,20 +122,31 @@ impl<G: Game> TypedArena<G> {
 
     #[inline(always)]
     fn seat<'a>(&self, id: AgentId, seed: u64) -> Seat<'a, G> {
-        let agent = match &self.makers[usize::from(id)] {
-            Some(make) => make(),
-            None => self.external(id.into()),
-        };
         let mut context = Context::new(seed);
         context.move_time = self.config.move_time();
-        Seat::new(id, agent, context)
+        match &self.makers[usize::from(id)] {
+            Some(make) => Seat::new(id, make(), context),
+            None => self.external_seat(id, context),
+        }
     }
 
-    fn external(&self, agent: usize) -> Box<dyn Agent<G>> {
-        match &self.engines[agent] {
-            Some(settings) => Box::new(Engine::new(self.bots.clone(), agent, settings.clone())),
-            None => Box::new(Bot::new(self.bots.clone(), agent)),
-        }
+    fn external_seat<'a>(&self, id: AgentId, context: Context<'a>) -> Seat<'a, G> {
+        let (bots, index, timer) =
+            (self.bots.clone(), usize::from(id), Arc::<MoveTimer>::default());
+        let agent: Box<dyn Agent<G>> = match &self.engines[index] {
+            Some(settings) => Box::new(Engine::new(bots, index, settings.clone(), timer.clone())),
+            None => Box::new(Bot::new(bots, index, timer.clone())),
+        };
+        let mut seat = Seat::new(id, agent, context);
+        seat.timer = Some(timer);
+        seat
+    }
+
+    /// The time control of an agent, or with None of a person.
+    fn clock(&self, agent: Option<usize>) -> Option<TimeControl> {
+        let Some(agent) = agent else { return self.config.clock };
+        let has_clock = self.engines[agent].as_ref().is_none_or(|engine| engine.manages_its_time());
+        self.config.agents[agent].clock.or(self.config.clock).filter(|_| has_clock)
     }
 
     /// Seats fresh agents for a deal, and nobody for a person. A seat is large, so it is built in place.
@@ -179,7 +191,7 @@ impl<G: Game> Arena for TypedArena<G> {
     }
 
     fn is_timed(&self, agent: usize) -> bool {
-        let share = self.config.clock.map(|_| Duration::ZERO);
+        let share = self.clock(Some(agent)).map(|_| Duration::ZERO);
         let move_time = self.config.move_time().or(share);
         match (&self.makers[agent], &self.engines[agent]) {
             (Some(make), _) => make().is_timed(move_time),

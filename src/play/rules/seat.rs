@@ -4,13 +4,14 @@
 
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use topseed_agents::{Agent, Cause, Context, Event, Fault};
 use topseed_games::{Game, Rng, Turn};
 
 use super::pace::{Pace, QUICK_NANOS};
+use crate::external::MoveTimer;
 use crate::model::{AgentId, Effort};
 
 thread_local! {
@@ -54,6 +55,8 @@ pub struct Seat<'a, G: Game> {
     pub id: AgentId,
     agent: Box<dyn Agent<G>>,
     pub context: Context<'a>,
+    /// Only for another program.
+    pub timer: Option<Arc<MoveTimer>>,
     /// The nanoseconds to charge for a move in place of timing it.
     pub assumed_time: Option<u64>,
     pub times_observing: bool,
@@ -72,6 +75,7 @@ impl<'a, G: Game> Seat<'a, G> {
             id,
             agent,
             context,
+            timer: None,
             assumed_time: None,
             times_observing: false,
             observed_slowly: false,
@@ -121,7 +125,8 @@ impl<'a, G: Game> Seat<'a, G> {
     /// The nanoseconds of a move that has just ended, with those owed for observing.
     #[cold]
     fn charge(&mut self, began: Instant) -> u64 {
-        let time = self.context.waited.take().unwrap_or_else(|| began.elapsed());
+        let time = self.timer.as_ref().and_then(|timer| timer.take_spent());
+        let time = time.unwrap_or_else(|| began.elapsed());
         time.as_nanos() as u64 + std::mem::take(&mut self.owed_nanos)
     }
 

@@ -1,14 +1,24 @@
 //! What an engine prints while it searches.
 
-/// Beyond any score that adjudication can be set to.
-const MATE: i32 = 1_000_000;
+/// The eval of a mate, less one for each half-move until it. It is beyond any score that
+/// adjudication can be set to.
+pub const MATE: f64 = 10_000.0;
+/// Any eval that is this large is a mate.
+pub const LEAST_MATE: f64 = 9_000.0;
 
 #[derive(Default)]
 pub struct Search {
     pub nodes: u64,
-    score: Option<i32>,
+    depth: u32,
+    score: Option<Score>,
     /// A score that the search has only bounded, which serves where there is no exact one.
-    bound: Option<i32>,
+    bound: Option<Score>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Score {
+    pub pawns: f64,
+    pub depth: u32,
 }
 
 impl Search {
@@ -32,19 +42,21 @@ impl Search {
             match word {
                 "nodes" => self.nodes = number(words.next()).unwrap_or(self.nodes),
                 "multipv" => is_best_line = words.next() == Some("1"),
-                "cp" => score = number(words.next()).map(|score: i32| score.clamp(-MATE, MATE)),
+                "depth" => self.depth = number(words.next()).unwrap_or(self.depth),
+                "cp" => score = number(words.next()).map(pawns),
                 "mate" => score = number(words.next()).map(mate),
                 "lowerbound" | "upperbound" => is_bound = true,
                 _ => {}
             }
         }
-        if score.is_some() && is_best_line {
+        if let Some(pawns) = score.filter(|_| is_best_line) {
+            let score = Some(Score { pawns, depth: self.depth });
             *(if is_bound { &mut self.bound } else { &mut self.score }) = score;
         }
     }
 
     /// The engine's last score for itself.
-    pub fn centipawns(&self) -> Option<i32> {
+    pub fn score(&self) -> Option<Score> {
         self.score.or(self.bound)
     }
 }
@@ -53,25 +65,30 @@ fn number<T: std::str::FromStr>(word: Option<&str>) -> Option<T> {
     word?.parse().ok()
 }
 
-fn mate(moves: i32) -> i32 {
-    if moves > 0 { MATE } else { -MATE }
+fn pawns(centipawns: i32) -> f64 {
+    (f64::from(centipawns) / 100.0).clamp(1.0 - LEAST_MATE, LEAST_MATE - 1.0)
+}
+
+fn mate(moves: i32) -> f64 {
+    let half_moves = 2.0 * f64::from(moves.clamp(-500, 500));
+    if moves > 0 { MATE - (half_moves - 1.0) } else { -MATE - half_moves }
 }
 
 #[test]
 fn the_score_is_the_last_exact_one_of_the_best_line() {
     let mut search = Search::default();
-    for (line, centipawns) in [
+    for (line, pawns) in [
         ("Engine 1.0 by its authors", None),
-        ("info depth 1 score cp 90 lowerbound", Some(90)),
-        ("info depth 1 multipv 1 score cp -12 nodes 20 pv e2e4", Some(-12)),
-        ("info depth 1 multipv 2 score cp -700 nodes 41 pv g2g4", Some(-12)),
-        ("info depth 2 score cp 300 upperbound", Some(-12)),
-        ("info string score cp 5 bestmove a2a3", Some(-12)),
-        ("info score mate -3", Some(-MATE)),
-        ("info\tscore mate 2\r", Some(MATE)),
+        ("info depth 1 score cp 90 lowerbound", Some(0.9)),
+        ("info depth 1 multipv 1 score cp -12 nodes 20 pv e2e4", Some(-0.12)),
+        ("info depth 1 multipv 2 score cp -700 nodes 41 pv g2g4", Some(-0.12)),
+        ("info depth 2 score cp 300 upperbound", Some(-0.12)),
+        ("info string score cp 5 bestmove a2a3", Some(-0.12)),
+        ("info score mate -3", Some(6.0 - MATE)),
+        ("info\tscore mate 2\r", Some(MATE - 3.0)),
     ] {
         assert_eq!(search.read(line.as_bytes()), None);
-        assert_eq!(search.centipawns(), centipawns, "{line}");
+        assert_eq!(search.score().map(|score| score.pawns), pawns, "{line}");
     }
     assert_eq!(search.nodes, 41);
     assert_eq!(search.read(b"bestmove e2e4 ponder e7e5").as_deref(), Some("e2e4"));

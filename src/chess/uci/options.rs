@@ -27,12 +27,15 @@ impl EngineOption {
     fn spell(&self, value: &str) -> Result<String, String> {
         match self.after("type") {
             Some("spin") => {
-                let end = |key| self.after(key).and_then(|end| end.parse::<i64>().ok());
-                let least = end("min").unwrap_or(i64::MIN);
-                let most = end("max").unwrap_or(i64::MAX);
+                // UCI has only whole numbers, but engines that are tuned take fractions.
+                let end = |key| self.after(key).and_then(|end| end.parse::<f64>().ok());
+                let least = end("min").unwrap_or(i64::MIN as f64);
+                let most = end("max").unwrap_or(i64::MAX as f64);
                 let number = value.parse().ok().filter(|number| (least..=most).contains(number));
-                let number = number.map(|number: i64| number.to_string());
-                number.ok_or_else(|| format!("a whole number from {least} to {most}"))
+                let spelled = |number: f64| {
+                    value.parse().map_or(number.to_string(), |whole: i64| whole.to_string())
+                };
+                number.map(spelled).ok_or_else(|| format!("a number from {least} to {most}"))
             }
             Some("check") => choose(value, &["true".into(), "false".into()]),
             Some("button") => choose(value, &["true".into()]),
@@ -78,6 +81,7 @@ fn a_setting_is_checked_and_spelled_as_the_engine_lists_it() {
     let listed = listed.map(|line| EngineOption::read(line).unwrap());
     for (name, value, line) in [
         ("skill level", "3", "Skill Level value 3"),
+        ("Skill Level", "2.50", "Skill Level value 2.5"),
         ("Ponder", "False", "Ponder value false"),
         ("Style", "very risky", "Style value Very Risky"),
         ("Clear Hash", "true", "Clear Hash"),
@@ -87,7 +91,7 @@ fn a_setting_is_checked_and_spelled_as_the_engine_lists_it() {
     }
     for (name, value, fix) in [
         ("Skill Level", "21", "from 0 to 20"),
-        ("Skill Level", "2.5", "whole number"),
+        ("Skill Level", "nan", "from 0 to 20"),
         ("Ponder", "1", "true, false"),
         ("Style", "Wild", "Solid, Very Risky"),
         ("Pondr", "true", "Ponder"),

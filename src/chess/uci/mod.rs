@@ -15,9 +15,9 @@ use topseed_games::{Game, tokens};
 use self::replies::Search;
 pub use self::settings::EngineSettings;
 use self::settings::expect;
-use super::exchange::ask_until;
-use super::protocol::quote;
-use super::{BotError, BotPool, Deadline, Process};
+use crate::external::exchange::ask_until;
+use crate::external::protocol::quote;
+use crate::external::{BotError, BotPool, Deadline, MoveTimer, Process};
 
 /// How long an engine that has lost on time gets to stop, before it is replaced.
 const STOP_LIMIT: Duration = Duration::from_millis(500);
@@ -26,6 +26,7 @@ pub struct Engine<G: Game> {
     bots: Arc<BotPool>,
     agent: usize,
     settings: Arc<EngineSettings>,
+    timer: Arc<MoveTimer>,
     /// None before the game, and after a fault.
     process: Option<Process>,
     /// The FEN that the game began with, unless it is the usual one.
@@ -37,15 +38,29 @@ pub struct Engine<G: Game> {
 }
 
 impl<G: Game> Engine<G> {
-    pub fn new(bots: Arc<BotPool>, agent: usize, settings: Arc<EngineSettings>) -> Self {
-        Self { bots, agent, settings, process: None, start: None, shuffle: None, moves: "".into() }
+    pub fn new(
+        bots: Arc<BotPool>,
+        agent: usize,
+        settings: Arc<EngineSettings>,
+        timer: Arc<MoveTimer>,
+    ) -> Self {
+        Self {
+            bots,
+            agent,
+            settings,
+            timer,
+            process: None,
+            start: None,
+            shuffle: None,
+            moves: "".into(),
+        }
     }
 
     fn position(&mut self, game: &G) -> String {
         if let Some(shuffle) = self.shuffle.take() {
             let mut state = game.start();
             game.resolve(&mut state, shuffle);
-            self.start = game.write_state(&state)["fen"].as_str().map(String::from);
+            self.start = super::fen(game, &state);
         }
         let start = self.start.as_ref().map_or("startpos".into(), |fen| format!("fen {fen}"));
         let heading = if self.moves.is_empty() { "" } else { " moves" };
@@ -58,7 +73,7 @@ impl<G: Game> Engine<G> {
         process: &mut Process,
         position: &str,
         search: &mut Search,
-        context: &mut Context,
+        context: &Context,
     ) -> Result<String, BotError> {
         let stop = || context.should_stop();
         let setting_up = Deadline::new(self.settings.move_limit, &stop);
@@ -73,10 +88,9 @@ impl<G: Game> Engine<G> {
         };
         // Whatever goes wrong here shows in the wait for the reply.
         let _ = process.send(request.as_bytes(), &setting_up);
-        let deadline = Deadline::new(context.move_limit.unwrap_or(self.settings.move_limit), &stop);
-        let reply = ask_until(process, b"", &deadline, |line| search.read(line));
-        context.waited = Some(deadline.spent());
-        reply
+        self.timer.time(self.settings.move_limit, &stop, |deadline| {
+            ask_until(process, b"", deadline, |line| search.read(line))
+        })
     }
 
     /// Keeps an engine that was merely late, since starting one may take long.
@@ -137,7 +151,8 @@ impl<G: Game> Agent<G> for Engine<G> {
         let mut search = Search::default();
         let reply = self.ask_for_move(&mut process, &position, &mut search, context);
         context.work = context.work.saturating_add(search.nodes);
-        context.centipawns = search.centipawns();
+        let notes = context.notes();
+        (notes.eval, notes.depth) = search.score().map(|score| (score.pawns, score.depth)).unzip();
         let action = reply.and_then(|token| {
             tokens::action(game, state, &token.to_ascii_lowercase()).ok_or_else(|| {
                 let token = quote(token.as_bytes());

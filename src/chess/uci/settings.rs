@@ -8,7 +8,7 @@ use topseed_games::{Declared, OptionError, Options};
 
 use super::options::{self, EngineOption};
 use crate::base::error::Result;
-use crate::config::{Config, ENGINE_OPTION, Entrant};
+use crate::config::{CLOCK_OPTION, Config, ENGINE_OPTION, Entrant};
 use crate::external::exchange::ask_until;
 use crate::external::{BotError, Deadline, Handshake, Process};
 
@@ -69,6 +69,7 @@ impl EngineSettings {
                     return Err(engine.places.of("options").error(message));
                 }
                 Some(name) => options.push((name.to_owned(), value.clone())),
+                None if key == CLOCK_OPTION => {}
                 None => limits.push((key.clone(), value.clone())),
             }
         }
@@ -81,7 +82,11 @@ impl EngineSettings {
             engine.places.of(error.key.as_deref().unwrap_or("kind")).error(format!("uci: {error}"))
         })?;
         let move_limit = config.move_limit_for(limits.move_time.or(config.move_time()));
-        if limits.move_time.is_none() && !limits.has_count() {
+        if limits.move_time.is_some() && engine.clock.is_some() {
+            let message = "`move_time` stands in place of a `clock`; keep one";
+            return Err(engine.places.of(CLOCK_OPTION).error(message));
+        }
+        if limits.move_time.is_none() && !limits.has_count() && engine.clock.is_none() {
             let usual = config.clock.is_none().then_some(USUAL_MOVE_TIME);
             limits.move_time = config.move_time().or(usual);
         }
@@ -93,6 +98,11 @@ impl EngineSettings {
         let mut options = Options::default();
         let _ = Limits::read(&mut options);
         options.declared().to_vec()
+    }
+
+    /// An engine that is told how long to think has no say in its time, and so no clock.
+    pub fn manages_its_time(&self) -> bool {
+        self.limits.move_time.is_none()
     }
 
     pub fn is_timed(&self) -> bool {
@@ -109,12 +119,13 @@ impl EngineSettings {
         add("nodes", self.limits.nodes.map(u128::from));
         add("depth", self.limits.depth.map(u128::from));
         add("movetime", self.limits.move_time.map(milliseconds));
-        if let Some(clock) = clock.filter(|_| self.limits.move_time.is_none()) {
-            let increment = (!clock.increment.is_zero()).then_some(clock.increment.as_millis());
+        if let Some(clock) = clock {
+            let increment =
+                |seat| clock.increments.get(seat).filter(|time: &&Duration| !time.is_zero());
             add("wtime", clock.seats.first().copied().map(milliseconds));
             add("btime", clock.seats.get(1).copied().map(milliseconds));
-            add("winc", increment);
-            add("binc", increment);
+            add("winc", increment(0).map(Duration::as_millis));
+            add("binc", increment(1).map(Duration::as_millis));
             add("movestogo", clock.moves_to_go.map(u128::from));
         }
         line + "\n"
