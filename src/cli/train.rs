@@ -92,8 +92,14 @@ impl Args {
         bar.finish_and_clear();
         let is_finished = saved.len() == saves.len();
         if !is_finished {
-            // What was learnt is kept, but never in the place of finished weights.
-            let path = self.beside("interrupted");
+            // What was learnt is kept, but never in the place of other weights.
+            let mut path = self.beside("interrupted");
+            for number in 2.. {
+                if self.overwrite || !path.exists() {
+                    break;
+                }
+                path = self.beside(&format!("interrupted-{number}"));
+            }
             training.save(&path)?;
             output::note(format!("Stopped after {} games: {}", training.games, path.display()));
         }

@@ -1,7 +1,8 @@
 //! Making sure that no process outlives its use.
 //!
 //! Each child leads a process group (a job object on Windows), which ends as one. A descendant can
-//! leave its group, so on Linux it is also found by a tag that it inherits in its environment.
+//! leave its group, so on Linux it is also found by a tag that it inherits in its environment. A watchdog
+//! ends all that have the tag if this program is killed.
 
 use std::io;
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus};
@@ -50,6 +51,8 @@ impl ProcessTree {
         listed.retain(|other| other.strong_count() > 0);
         listed.push(Arc::downgrade(&child));
         drop(live);
+        #[cfg(target_os = "linux")]
+        std::sync::LazyLock::force(&WATCHDOG);
         let started = slot.insert(command.spawn()?);
         let pipes = Pipes {
             stdin: started.stdin().take(),
@@ -110,8 +113,35 @@ pub fn end_all() {
     }
     if STARTED.load(Ordering::Relaxed) > 0 {
         end_tagged(&tag_prefix());
+        #[cfg(target_os = "linux")]
+        if let Some(mut watchdog) = lock(&WATCHDOG).take() {
+            let _ = watchdog.kill().and_then(|()| watchdog.wait());
+        }
     }
 }
+
+/// A shell that waits for the end of its input, which comes when this program ends in any way.
+///
+/// The kernel's own signal on a parent's death follows a thread, misses grandchildren, and can't be
+/// asked for without `unsafe`. Where there is no shell, a hung bot outlives a `kill -9`.
+#[cfg(target_os = "linux")]
+static WATCHDOG: std::sync::LazyLock<Mutex<Option<std::process::Child>>> = std::sync::LazyLock::new(
+    || {
+        use std::os::unix::process::CommandExt;
+        use std::process::Stdio;
+
+        const SCRIPT: &str = r#"read -r _
+            for round in 1 2 3; do
+                for id in $(grep -lsF "$1" /proc/[0-9]*/environ | cut -d/ -f3); do kill -9 "-$id" "$id"; done
+            done"#;
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", SCRIPT, "topseed-watchdog", &format!("{TAG}={}", tag_prefix())]);
+        shell.env_clear().env("PATH", "/usr/bin:/bin").current_dir("/").process_group(0);
+        Mutex::new(
+            shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok(),
+        )
+    },
+);
 
 /// The process id alone could be a dead run's, or one in another container.
 fn tag_prefix() -> String {

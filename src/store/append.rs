@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use csv::ByteRecord;
 
-use super::cells::{self, CsvReader};
+use super::cells::CsvReader;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Replacement};
+use crate::base::names::to_cell;
 
 /// A file that is being filled goes to the system in pieces of about this many lines.
 const LINES_AT_ONCE: u32 = 4096;
@@ -47,8 +48,8 @@ impl AppendCsv {
     /// Begins a file that takes the place of the one at `path` on [`commit`](Self::commit).
     pub fn replacing(path: PathBuf, headings: &[String]) -> Result<Self> {
         let (replacement, file) = Replacement::begin(&path)?;
-        let mut writer = cells::writer(HeldBack { file, bytes: Vec::new() });
-        let headings = headings.iter().map(|heading| cells::cell(heading));
+        let mut writer = csv::Writer::from_writer(HeldBack { file, bytes: Vec::new() });
+        let headings = headings.iter().map(|heading| to_cell(heading).into_owned());
         writer.write_record(headings).map_err(|error| Error::io("write", &path, &error.into()))?;
         Ok(Self {
             path,
@@ -116,6 +117,9 @@ struct Stretch {
 /// Sorts a file of any size: only an index of its stretches is held in memory.
 fn sort(path: &Path, mut id_of: impl FnMut(&ByteRecord) -> Option<u64>) -> Result<()> {
     let mut reader = CsvReader::open(path)?;
+    if reader.is_resaved {
+        return Ok(());
+    }
     let mut offset = reader.offset();
     let mut stretches = vec![Stretch { id: 0, length: offset as u32, offset: 0 }];
     let mut line = ByteRecord::new();

@@ -1,30 +1,18 @@
-//! Reading the CSV files of a run folder, and the form that text and numbers take in their cells.
+//! Reading the CSV files of a run folder.
 //!
-//! A line counts only once its newline is on disk, so a torn one is never read as a result.
+//! A line counts only once its newline is on disk, so a torn one is never read as a result. A file
+//! that a spreadsheet has saved is whole, whatever its line ends and its encoding.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use csv::ByteRecord;
 
 use crate::base::error::{Error, Result};
-use crate::base::names;
+use crate::base::{names, text};
 
-/// Writes cells as they are given. Format 1 quotes more than any of the crate's styles would, so
-/// text must come through [`cell`].
-pub fn writer<W: io::Write>(out: W) -> csv::Writer<W> {
-    csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Never).from_writer(out)
-}
-
-/// Text as a CSV cell that every reader, and a spreadsheet, takes for that text.
-pub fn cell(text: &str) -> String {
-    let text = names::to_cell(text);
-    let plain = text.trim() == text && !text.contains([',', ';', '"', '\'']);
-    if plain { text.into_owned() } else { format!("\"{}\"", text.replace('"', "\"\"")) }
-}
-
-/// Undoes [`cell`], after the CSV reader has removed the quotes.
+/// Undoes [`names::to_cell`].
 pub fn text_of(cell: &[u8]) -> &str {
     names::from_cell(str::from_utf8(cell).unwrap_or_default())
 }
@@ -38,42 +26,82 @@ pub struct CsvReader {
     path: PathBuf,
     reader: csv::Reader<Box<dyn Read>>,
     pub headings: Vec<String>,
+    /// A line may stop after so many cells, and the rest are then empty.
+    pub fewest_cells: usize,
+    /// What follows the last newline.
+    pub torn_line: Vec<u8>,
+    /// Whether another program has saved the file, so that offsets in its text mean nothing.
+    pub is_resaved: bool,
 }
 
 impl CsvReader {
     pub fn open(path: &Path) -> Result<Self> {
+        if !path.exists() {
+            return Self::of(path, Box::new(io::empty()));
+        }
         let failed = |error: io::Error| Error::io("read", path, &error);
-        let source: Box<dyn Read> = match path.exists() {
-            true => Box::new(whole_lines(path).map_err(failed)?),
-            false => Box::new(io::empty()),
-        };
+        if has_other_line_ends(path).map_err(failed)? {
+            return Self::open_resaved(path);
+        }
+        let (lines, torn_line) = whole_lines(path).map_err(failed)?;
+        Ok(Self { torn_line, ..Self::of(path, Box::new(lines))? })
+    }
+
+    pub fn open_resaved(path: &Path) -> Result<Self> {
+        Ok(Self { is_resaved: true, ..Self::of(path, text::decode(path, text::open(path)?)?)? })
+    }
+
+    fn of(path: &Path, source: Box<dyn Read>) -> Result<Self> {
         let mut reader =
             csv::ReaderBuilder::new().buffer_capacity(1 << 16).flexible(true).from_reader(source);
-        let headings = reader.byte_headers().map_err(|error| failed(error.into()))?;
-        let headings = headings.iter().map(|heading| text_of(heading).to_owned()).collect();
-        Ok(Self { path: path.to_owned(), reader, headings })
+        let headings = reader.byte_headers();
+        let headings = headings.map_err(|error| Error::io("read", path, &error.into()))?;
+        let heading = |cell| names::from_cell(&String::from_utf8_lossy(cell)).to_owned();
+        let headings: Vec<_> = headings.iter().map(heading).collect();
+        Ok(Self {
+            path: path.to_owned(),
+            reader,
+            fewest_cells: headings.len(),
+            headings,
+            torn_line: Vec::new(),
+            is_resaved: false,
+        })
     }
 
     /// The place of a column. A file with no lines has every column.
     pub fn column(&self, heading: &str) -> Result<usize> {
         let place = self.headings.iter().position(|known| known == heading);
         place.or(self.headings.is_empty().then_some(0)).ok_or_else(|| {
-            Error::new(format!(
-                "{}:1: the column `{heading}` is missing; restore the file",
-                self.path.display()
-            ))
+            let cause = match self.headings[0].contains([';', '\t']) {
+                true => "it was saved with `;` or tabs between its cells; save it with commas between them, and points in its numbers".into(),
+                false => format!("the column `{heading}` is missing; restore the file"),
+            };
+            Error::new(format!("{}:1: {cause}", self.path.display()))
         })
     }
 
     /// Reads the next line into `record`, and says whether there was one.
     #[inline]
     pub fn next(&mut self, record: &mut ByteRecord) -> Result<bool> {
-        match self.reader.read_byte_record(record) {
-            Ok(true) if record.len() != self.headings.len() => {
-                Err(self.damaged(record, "it has the wrong number of cells"))
+        loop {
+            let read = self.reader.read_byte_record(record);
+            if !read.map_err(|error| Error::io("read", &self.path, &error.into()))? {
+                return Ok(false);
             }
-            read => read.map_err(|error| Error::io("read", &self.path, &error.into())),
+            // A spreadsheet saves an empty row as commas.
+            if record.as_slice().is_empty() {
+                continue;
+            }
+            if !(self.fewest_cells..=self.headings.len()).contains(&record.len()) {
+                return Err(self.damaged(record, "it has the wrong number of cells"));
+            }
+            (record.len()..self.headings.len()).for_each(|_| record.push_field(b""));
+            return Ok(true);
         }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Where the next line starts in the file.
@@ -90,20 +118,29 @@ impl CsvReader {
     }
 }
 
-/// The file up to its last newline.
-fn whole_lines(path: &Path) -> io::Result<io::Take<File>> {
+/// Whether the first line ends otherwise than in topseed's `\n`, or is in UTF-16.
+fn has_other_line_ends(path: &Path) -> io::Result<bool> {
+    let mut line = Vec::new();
+    BufReader::new(File::open(path)?).take(1 << 20).read_until(b'\n', &mut line)?;
+    Ok(line.contains(&b'\r') || line.contains(&0))
+}
+
+/// The file up to its last newline, and the start of what follows.
+fn whole_lines(path: &Path) -> io::Result<(io::Take<File>, Vec<u8>)> {
     let mut file = File::open(path)?;
     let mut end = file.metadata()?.len();
     let mut chunk = Vec::new();
     while end > 0 {
-        end = file.seek(SeekFrom::Start(end.saturating_sub(4096)))?;
+        let start = file.seek(SeekFrom::Start(end.saturating_sub(4096)))?;
         chunk.clear();
-        (&file).take(4096).read_to_end(&mut chunk)?;
+        (&file).take(end - start).read_to_end(&mut chunk)?;
+        end = start;
         if let Some(newline) = chunk.iter().rposition(|&byte| byte == b'\n') {
             end += newline as u64 + 1;
+            chunk.drain(..=newline);
             break;
         }
     }
     file.rewind()?;
-    Ok(file.take(end))
+    Ok((file.take(end), chunk))
 }

@@ -3,7 +3,7 @@
 //! Each line stands alone and has its own time, so git can merge two branches' lines in any order.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -101,7 +101,8 @@ pub fn read(path: &Path) -> Result<Vec<Entry>> {
     let text = text::read(path, HISTORY_BYTES, "a history")?;
     let mut entries = Vec::new();
     let mut usual = None;
-    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| is_content(line)) {
+    let lines = text[..text.len() - torn_end(&text).len()].lines();
+    for (number, line) in (1..).zip(lines).filter(|(_, line)| is_content(line)) {
         if let Some(separator) = separator(line) {
             usual = Some(separator);
             continue;
@@ -133,32 +134,86 @@ fn parse(line: &str, separator: u8) -> Option<Entry> {
     record.deserialize(None).ok().filter(|entry| is_whole && Entry::is_sound(entry))
 }
 
+/// The last line, if a kill or a full disk cut it short.
+fn torn_end(text: &str) -> &str {
+    let (before, last) = text.rsplit_once('\n').unwrap_or(("", text));
+    let is_torn = match before.lines().find_map(separator) {
+        None => HEADINGS.starts_with(last),
+        Some(usual) => {
+            last.starts_with(|first: char| first.is_ascii_digit())
+                && parse(last, usual).or_else(|| parse(last, b',')).is_none()
+        }
+    };
+    if is_torn { last } else { "" }
+}
+
 /// Finds out before the games, not after them, that a history can't go here.
 pub fn prepare(path: &Path) -> Result<()> {
-    if path.exists() {
-        read(path)?;
+    path.parent().map_or(Ok(()), files::create_folder)?;
+    if !path.exists() {
+        return files::Replacement::begin(path).map(drop);
     }
-    path.parent().map_or(Ok(()), files::create_folder)
+    read(path)?;
+    File::options()
+        .append(true)
+        .open(path)
+        .map(drop)
+        .map_err(|error| Error::io("write", path, &error))
 }
 
 pub fn append(path: &Path, entries: &[Entry]) -> Result<()> {
-    let append = || {
-        let mut file = File::options().create(true).read(true).append(true).open(path)?;
-        // Some network file systems have no locks, and one write is whole anyway.
-        let _ = file.lock();
-        let mut before = Vec::new();
-        file.read_to_end(&mut before)?;
-        let start = match before.last() {
-            _ if before.trim_ascii().is_empty() => format!("{HEADINGS}\n"),
-            Some(b'\n') => String::new(),
-            _ => "\n".into(),
+    let failed = |error| Error::io("write", path, &error);
+    let mut file = open_locked(path).map_err(failed)?;
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes).map_err(failed)?;
+    let text = io::read_to_string(text::decode(path, &bytes[..])?).map_err(failed)?;
+    let torn = torn_end(&text);
+    let kept = &text[..text.len() - torn.len()];
+    let added = lines_after(kept, entries).map_err(failed)?;
+    if str::from_utf8(&bytes).is_ok() && !bytes.contains(&0) {
+        let length = (bytes.len() - torn.len()) as u64;
+        let mut add = || {
+            if !torn.is_empty() {
+                file.set_len(length)?;
+            }
+            file.seek(SeekFrom::End(0))?;
+            file.write_all(&added)
         };
-        let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(start.into_bytes());
-        for entry in entries {
-            let cell = |text: &str| names::to_cell(&names::one_line(text)).into_owned();
-            csv.serialize(entry.clone().map_texts(cell))?;
+        return add().inspect_err(|_| drop(file.set_len(length))).map_err(failed);
+    }
+    // Lines can't be added to another encoding, so the file becomes UTF-8. A gzipped one stays so.
+    let whole = [kept.as_bytes(), &added].concat();
+    files::replace_with(&path.canonicalize().map_err(failed)?, |out| {
+        if !bytes.starts_with(&[0x1f, 0x8b]) {
+            return out.write_all(&whole);
         }
-        file.write_all(&csv.into_inner().map_err(csv::IntoInnerError::into_error)?)
+        let mut gzip = flate2::write::GzEncoder::new(out, flate2::Compression::default());
+        gzip.write_all(&whole).and_then(|()| gzip.finish()).map(drop)
+    })
+}
+
+fn open_locked(path: &Path) -> io::Result<File> {
+    loop {
+        let file =
+            File::options().create(true).truncate(false).read(true).write(true).open(path)?;
+        // Some network file systems have no locks. Whoever held it may have replaced the file.
+        if file.lock().is_err() || files::is_at(&file, path) {
+            return Ok(file);
+        }
+    }
+}
+
+/// What adds these entries to a history's text.
+fn lines_after(text: &str, entries: &[Entry]) -> io::Result<Vec<u8>> {
+    let start = match text.ends_with('\n') {
+        _ if text.trim().is_empty() => format!("{HEADINGS}\n"),
+        true => String::new(),
+        false => "\n".into(),
     };
-    append().map_err(|error| Error::io("write", path, &error))
+    let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(start.into_bytes());
+    for entry in entries {
+        let cell = |text: &str| names::to_cell(&names::one_line(text)).into_owned();
+        csv.serialize(entry.clone().map_texts(cell))?;
+    }
+    csv.into_inner().map_err(csv::IntoInnerError::into_error)
 }

@@ -2,8 +2,9 @@
 
 use csv::ByteRecord;
 
-use super::cells::{CsvReader, cell, number, text_of};
+use super::cells::{CsvReader, number, text_of};
 use crate::base::error::Result;
+use crate::base::names::to_cell;
 use crate::model::schedule::Fixture;
 use crate::model::{GameResult, Roster};
 
@@ -23,7 +24,7 @@ pub struct IdentityWriter {
 
 impl IdentityWriter {
     pub fn new(roster: &Roster) -> Self {
-        Self { agents: roster.agents().iter().map(|name| cell(name)).collect() }
+        Self { agents: roster.agents().iter().map(|name| to_cell(name).into()).collect() }
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use std::path::Path;
 use csv::ByteRecord;
 use serde::{Deserialize, Serialize};
 
-use super::cells::{self, CsvReader, number};
+use super::cells::{CsvReader, number};
 use super::identity::{self, IdentityReader, IdentityWriter};
 use super::{Manifest, results};
 use crate::base::error::{Result, bail};
@@ -106,7 +106,7 @@ impl League {
     pub fn save(&self, folder: &Path, manifest: &Manifest) -> Result<()> {
         let identity = IdentityWriter::new(&manifest.roster()?);
         files::replace_with(&folder.join(FILE), |out| {
-            let mut file = cells::writer(out);
+            let mut file = csv::Writer::from_writer(out);
             file.write_record([vec!["round".into()], identity::headings(manifest.seats)].concat())?;
             for (round, game) in self.games.since(0) {
                 let mut line = ByteRecord::from(vec![round.to_string()]);

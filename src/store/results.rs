@@ -12,7 +12,7 @@ use super::append::AppendCsv;
 use super::cells::{CsvReader, number};
 use super::identity::{IdentityReader, IdentityWriter};
 use super::layout::Layout;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, bail};
 use crate::model::schedule::Fixture;
 use crate::model::scoring::{DRAW, is_points};
 use crate::model::{Cause, End, GameResult, Measure, Roster, Trace};
@@ -41,6 +41,34 @@ impl ResultsWriter {
     /// Adds a result, whose metrics are in the order of the columns.
     #[inline]
     pub fn append(&mut self, result: &GameResult) -> Result<()> {
+        self.begin_line(result);
+        for &metric in &result.metrics {
+            push_decimal(metric, &mut self.line);
+        }
+        self.file.append(result.id, &self.line)
+    }
+
+    /// Adds the result that `source` has just read. The cells of its metrics stay as they are,
+    /// since a column may be the user's own notes.
+    pub fn copy(&mut self, result: &GameResult, source: &ResultsReader) -> Result<()> {
+        let has_text = |&&column: &&usize| !source.line[column].is_empty();
+        if let Some(column) = source.unknown_columns.iter().find(has_text) {
+            bail!(
+                "{}:1: column {} would be lost, as its heading is taken; rename it",
+                source.file.path().display(),
+                column + 1
+            );
+        }
+        self.begin_line(result);
+        for column in &source.metrics {
+            self.line.push_field(column.map_or(b"", |column| &source.line[column]));
+        }
+        self.file.append(result.id, &self.line)
+    }
+
+    /// All but the metrics.
+    #[inline]
+    fn begin_line(&mut self, result: &GameResult) {
         let line = &mut self.line;
         let mut digits = itoa::Buffer::new();
         let [end, fault] = result.end().cells();
@@ -67,10 +95,6 @@ impl ResultsWriter {
         if is_format_1 && self.layout.has_scores {
             push_scores(result, self.layout.measure, line);
         }
-        for &metric in &result.metrics {
-            push_decimal(metric, line);
-        }
-        self.file.append(result.id, line)
     }
 
     pub fn close(self) -> Result<()> {
@@ -123,6 +147,15 @@ fn push_decimal(value: f64, line: &mut ByteRecord) {
     }
 }
 
+/// Whether the last line has no newline, but has words in a column after topseed's `own`. No kill
+/// leaves that, so the user has saved the file.
+fn ends_in_a_note(file: &CsvReader, own: &[String]) -> bool {
+    let mut line = csv::Reader::from_reader(&file.torn_line[..]);
+    let cells = line.byte_headers().into_iter().flatten();
+    let mut added = cells.zip(&file.headings).filter(|(_, heading)| !own.contains(heading));
+    added.any(|(cell, _)| cell.iter().any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii()))
+}
+
 const IMPOSSIBLE_SCORE: &str = "its score is not a possible one";
 const UNKNOWN_END: &str = "its end or fault is unknown";
 
@@ -143,12 +176,27 @@ pub struct ResultsReader<'a> {
     trace: usize,
     /// None for a metric that the file lacks.
     metrics: Vec<Option<usize>>,
+    /// Those that are neither topseed's nor among the metrics.
+    unknown_columns: Vec<usize>,
 }
 
 impl<'a> ResultsReader<'a> {
     pub fn open(folder: &Path, layout: Layout, roster: &'a Roster) -> Result<Self> {
-        let file = CsvReader::open(&folder.join(FILE))?;
+        let mut file = CsvReader::open(&folder.join(FILE))?;
         let layout = layout.as_in(&file.headings);
+        let own = layout.headings(&[]);
+        if ends_in_a_note(&file, &own) {
+            file = CsvReader::open_resaved(&folder.join(FILE))?;
+        }
+        let place = |heading: &String| file.headings.iter().position(|known| known == heading);
+        let mut known: Vec<_> = layout.headings(&roster.metrics).iter().filter_map(place).collect();
+        // Scores are dropped where a run is merged with one that kept none.
+        let scores = Layout { has_scores: true, ..layout }.score_headings();
+        known.extend(
+            scores.map(|heading| place(&heading)).collect::<Option<Vec<_>>>().unwrap_or_default(),
+        );
+        let unknown_columns = (0..file.headings.len()).filter(|at| !known.contains(at)).collect();
+        file.fewest_cells = own.iter().filter_map(place).max().map_or(0, |last| last + 1);
         let scores = layout.score_headings().map(|heading| file.column(&heading));
         let metrics = roster.metrics.iter().map(|metric| layout.heading_of(metric));
         Ok(Self {
@@ -160,6 +208,7 @@ impl<'a> ResultsReader<'a> {
             fault: file.column("fault")?,
             trace: file.column("trace")?,
             metrics: metrics.map(|heading| file.column(&heading).ok()).collect(),
+            unknown_columns,
             line: ByteRecord::new(),
             file,
             layout,

@@ -7,10 +7,11 @@ use std::ops::ControlFlow;
 use csv::ByteRecord;
 
 use super::append::AppendCsv;
-use super::cells::{CsvReader, cell, text_of};
+use super::cells::{CsvReader, text_of};
 use super::identity::{self, IdentityReader, IdentityWriter};
 use super::{Manifest, Stored};
 use crate::base::error::Result;
+use crate::base::names::to_cell;
 use crate::model::{Cause, GameResult};
 use crate::play::Played;
 
@@ -129,7 +130,7 @@ impl SidecarWriter {
     pub fn append(&mut self, result: &GameResult, text: &str) -> Result<()> {
         let mut line = ByteRecord::new();
         self.identity.write(result, &mut line);
-        line.push_field(cell(text).as_bytes());
+        line.push_field(to_cell(text).as_bytes());
         self.file.append(result.id, &line)
     }
 

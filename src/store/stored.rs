@@ -44,6 +44,14 @@ impl Stored {
 
     /// Like [`rows`](Self::rows), until `visit` fails.
     pub fn try_rows(&self, mut visit: impl FnMut(&GameResult) -> Result<()>) -> Result<()> {
+        self.lines(|result, _| visit(result))
+    }
+
+    /// The same, with the reader, which is at each game's line.
+    pub(super) fn lines(
+        &self,
+        mut visit: impl FnMut(&GameResult, &ResultsReader) -> Result<()>,
+    ) -> Result<()> {
         let mut file = ResultsReader::open(&self.path, self.layout, &self.roster)?;
         let mut seen = GameSet::default();
         let mut second_faults = None;
@@ -58,7 +66,7 @@ impl Stored {
                 second.fault = cause.copied().or(second.fault);
             }
             if seen.insert(result.id) {
-                visit(&result)?;
+                visit(&result, &file)?;
             }
         }
         Ok(())

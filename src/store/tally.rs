@@ -24,6 +24,8 @@ pub struct Tally {
     pub games: u64,
     /// The first of each code.
     pub warnings: BTreeMap<String, String>,
+    /// The metrics that every game has, where stored games have brought others.
+    pub(super) usual_metrics: Option<Vec<String>>,
     recorded_deals: u32,
     recorded: BTreeMap<u64, GameResult>,
     forfeits: BTreeMap<u64, GameResult>,
@@ -42,6 +44,7 @@ impl Tally {
             results: Results::default(),
             games: 0,
             warnings: manifest.warnings.clone(),
+            usual_metrics: None,
             recorded_deals: manifest.config.record.0,
             recorded: BTreeMap::new(),
             forfeits: BTreeMap::new(),
@@ -86,7 +89,7 @@ impl Sink for Tally {
         for notice in game.notices() {
             self.warnings.entry(notice.code().into()).or_insert_with(|| notice.to_string());
         }
-        match game.metric_names() {
+        match game.metric_names().or(self.usual_metrics.as_deref()) {
             None => self.add(&game.result),
             Some(names) => {
                 add_columns(&mut self.roster.metrics, names)?;

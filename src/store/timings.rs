@@ -4,9 +4,10 @@ use std::path::Path;
 
 use csv::ByteRecord;
 
-use super::cells::{self, CsvReader, cell, number, text_of};
+use super::cells::{CsvReader, number, text_of};
 use crate::base::error::Result;
 use crate::base::files;
+use crate::base::names::to_cell;
 use crate::model::{Effort, Roster};
 
 pub const FILE: &str = "timings.csv";
@@ -29,10 +30,15 @@ pub fn add(folder: &Path, roster: &Roster, totals: &mut [Effort]) -> Result<()> 
 
 pub fn write(folder: &Path, roster: &Roster, totals: &[Effort]) -> Result<()> {
     files::replace_with(&folder.join(FILE), |out| {
-        let mut file = cells::writer(out);
+        let mut file = csv::Writer::from_writer(out);
         file.write_record(["agent", "moves", "micros", "work"])?;
         for (name, effort) in roster.agents().iter().zip(totals) {
-            file.serialize((cell(name), effort.moves, effort.nanos.div_ceil(1000), effort.work))?;
+            file.serialize((
+                to_cell(name),
+                effort.moves,
+                effort.nanos.div_ceil(1000),
+                effort.work,
+            ))?;
         }
         file.flush()
     })

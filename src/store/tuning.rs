@@ -2,6 +2,7 @@
 //!
 //! Each step's observation is enough: the candidates follow from those before.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -23,7 +24,7 @@ struct Content {
     budget: u64,
     steps: Vec<Observation>,
     #[serde(default)]
-    samples: Vec<SampleGame>,
+    samples: BTreeMap<usize, Vec<SampleGame>>,
     /// Empty until the search has ended.
     #[serde(default)]
     found: Vec<TunedValue>,
@@ -72,7 +73,7 @@ impl TuningLog {
                 ranges,
                 budget,
                 steps: Vec::new(),
-                samples: Vec::new(),
+                samples: BTreeMap::new(),
                 found: Vec::new(),
             },
         })
@@ -122,15 +123,13 @@ impl TuningLog {
         &self.content.steps
     }
 
-    /// Some games of the first step, which a resumed search plays again to notice a changed agent.
-    pub fn samples(&self) -> &[SampleGame] {
+    /// By step, the games that a resumed search plays again to notice a changed agent.
+    pub fn samples(&self) -> &BTreeMap<usize, Vec<SampleGame>> {
         &self.content.samples
     }
 
-    pub fn add(&mut self, step: Observation, samples: Vec<SampleGame>) -> Result<()> {
-        if self.content.steps.is_empty() {
-            self.content.samples = samples;
-        }
+    pub fn add(&mut self, step: Observation, samples: Option<Vec<SampleGame>>) -> Result<()> {
+        self.content.samples.extend(samples.map(|games| (self.content.steps.len(), games)));
         self.content.steps.push(step);
         self.save()
     }

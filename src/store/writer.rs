@@ -79,6 +79,8 @@ impl Writer {
             looked: Instant::now(),
             run,
         };
+        let is_wider = writer.run.roster.metrics.len() > metrics.len();
+        writer.tally.usual_metrics = is_wider.then(|| metrics.to_vec());
         let done = writer.copy(&origin)?;
         writer.results.file.commit()?;
         writer.sidecars.iter_mut().try_for_each(|sidecar| sidecar.file.commit())?;
@@ -94,11 +96,11 @@ impl Writer {
         let sources: Vec<_> = sources.collect();
         let mut done = GameSet::default();
         for source in &sources {
-            source.try_rows(|result| {
+            source.lines(|result, line| {
                 let is_redone = result.agents().any(|agent| origin.redo.contains(&agent.into()));
                 // Two shards' results for one game could conflict.
                 if source.is_own(result) && !is_redone && done.insert(result.id) {
-                    self.results.append(result)?;
+                    self.results.copy(result, line)?;
                     self.tally.add(result);
                 }
                 Ok(())
@@ -142,7 +144,7 @@ impl Writer {
         self.check_in_place()?;
         let run = &self.run;
         self.results = ResultsWriter::replacing(run)?;
-        run.try_rows(|result| self.results.append(result))?;
+        run.lines(|result, line| self.results.copy(result, line))?;
         self.results.file.commit()
     }
 
@@ -190,13 +192,16 @@ impl Sink for Writer {
             self.run.layout.has_scores = true;
             self.rewrite_results()?;
         }
-        if let Some(names) = game.metric_names() {
-            if widen(&mut self.run.roster.metrics, names)? {
-                self.rewrite_results()?;
+        if let Some(names) = game.metric_names()
+            && widen(&mut self.run.roster.metrics, names)?
+        {
+            self.rewrite_results()?;
+        }
+        match game.metric_names().or(self.tally.usual_metrics.as_deref()) {
+            None => self.results.append(&game.result)?,
+            Some(names) => {
+                self.results.append(&in_columns(&game.result, names, &self.run.roster.metrics))?;
             }
-            self.results.append(&in_columns(&game.result, names, &self.run.roster.metrics))?;
-        } else {
-            self.results.append(&game.result)?;
         }
         self.unsaved.get_or_insert_with(Instant::now);
         self.tally.take(game)?;

@@ -131,3 +131,52 @@ fn a_league_that_cannot_be_played_is_refused() {
         scratch.topseed(&format!("{FOUNDERS} {flags} --out out")).exits(2).says(cause);
     }
 }
+
+#[test]
+fn a_retired_agent_comes_back_with_its_games_or_plays_them_again() {
+    let scratch = Scratch::new();
+    let run =
+        |flags: &str| scratch.topseed(&format!("run --resume --out out --formats none {flags}"));
+    scratch.topseed(&format!("{FOUNDERS} --games 4 --out out")).exits(0);
+    run("--retire v1 --retire v2 --agent v4=greedy").exits(0).says("12 of 16");
+    run("--unretire v1").exits(0).says("16 of 20");
+    run("--redo v2 --agent v2=mcts:simulations=9").exits(0).says("12 of 24");
+    assert_eq!(Vec::from_iter(pairings(&scratch, 0).into_values()), [4; 6]);
+    let manifest = scratch.json("out/run.json");
+    assert_eq!(manifest["league"]["retired"], serde_json::json!([]));
+    assert!(manifest["config"].to_string().contains('9'));
+    run("--retire v1 --unretire v1").exits(2);
+    run("--unretire v9").exits(2);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_suite_goes_on_with_its_budget_or_its_redo_by_either_command() {
+    let bot = mock::bot("do=wait while=hold diary=diary");
+    let suite = "run --game tictactoe --game connect4 --agent a=random --agent b=random --games 2";
+    let common = "--move-limit 1h --formats none --resume";
+    for flags in
+        [format!(r#"--agent "c={bot}" --budget 16"#), format!(r#"--agent "b={bot}" --redo b"#)]
+    {
+        for is_repeated in [false, true] {
+            let scratch = Scratch::new();
+            let command = |out: &str| format!("run {flags} {common} --out {out}");
+            for out in ["whole", "out"] {
+                scratch.topseed(&format!("{suite} {common} --out {out}")).exits(0);
+            }
+            scratch.topseed(&command("whole")).exits(0);
+            std::fs::remove_file(scratch.path("diary")).unwrap();
+            std::fs::create_dir(scratch.path("hold")).unwrap();
+            let run = scratch.start(&command("out"));
+            wait_until("it plays", || scratch.count("diary", "misbehaves") > 0);
+            run.signal(rustix::process::Signal::INT);
+            run.outcome().exits(130).says("run --resume --out out");
+            std::fs::remove_dir(scratch.path("hold")).unwrap();
+            let next = if is_repeated { command("out") } else { "run --resume --out out".into() };
+            scratch.topseed(&next).exits(0);
+            for task in ["tasks/tictactoe", "tasks/connect4"] {
+                scratch.expect_same_games(&format!("whole/{task}"), &format!("out/{task}"));
+            }
+        }
+    }
+}

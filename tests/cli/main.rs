@@ -31,6 +31,7 @@ mod seats;
 mod secrets;
 mod shards;
 mod slices;
+mod spreadsheets;
 mod stored;
 mod submit;
 mod suites;
@@ -38,4 +39,5 @@ mod support;
 #[cfg(feature = "tui")]
 mod terminal;
 mod train;
+mod troubles;
 mod tune;

@@ -78,7 +78,7 @@ fn a_signal_saves_finished_games_reports_them_and_prints_the_command_that_resume
 
 /// The command, run by a shell that has first done `preparation`.
 #[cfg(unix)]
-fn after(preparation: &str, scratch: &Scratch, arguments: &str) -> std::process::Command {
+pub fn after(preparation: &str, scratch: &Scratch, arguments: &str) -> std::process::Command {
     let mut command = std::process::Command::new("sh");
     let script = format!("{preparation}; exec '{}' {arguments}", crate::support::TOPSEED);
     command.args(["-c", &script]).current_dir(scratch.path(""));
@@ -158,7 +158,7 @@ fn a_damaged_line_is_named_and_its_game_can_be_played_again() {
 }
 
 #[test]
-fn a_run_grows_by_games_and_by_agents_and_replays_nothing() {
+fn a_run_grows_by_games_and_by_agents_and_plays_only_a_few_games_twice() {
     let scratch = Scratch::new();
     let bot = format!(r#"--agent "bot={}""#, mock::bot("diary=diary"));
     let grown =
@@ -173,7 +173,7 @@ fn a_run_grows_by_games_and_by_agents_and_replays_nothing() {
     scratch.topseed("run --resume --out out --games 10").exits(0).says("4 of 10");
     scratch.topseed(&format!("{grown} --resume --out out")).exits(0).says("10 of 30");
     scratch.expect_same_games("whole", "out");
-    assert_eq!(scratch.count("diary", r#""end""#), 20);
+    assert_eq!(scratch.count("diary", r#""end""#), 20 + 2 * 4);
     assert_eq!(
         scratch.column("out/timings.csv", "moves"),
         scratch.column("whole/timings.csv", "moves")
@@ -233,7 +233,7 @@ fn a_run_resumes_from_another_folder_after_moving_with_its_bots() {
     scratch.topseed("run old/a.toml --out old/out").exits(0);
     fs::rename(scratch.path("old"), scratch.path("new")).unwrap();
     scratch.topseed("run --resume --out new/out --games 2").exits(0);
-    assert_eq!(scratch.count("new/diary", r#""end""#), 2);
+    assert_eq!(scratch.count("new/diary", r#""end""#), 2 + 1);
 }
 
 #[test]

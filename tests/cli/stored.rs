@@ -128,3 +128,28 @@ fn a_game_of_a_million_moves_is_replayed_as_json_in_little_memory() {
     let replayed = within_megabytes(60, &scratch, "replay out 0 --json").exits(0);
     assert_eq!(replayed.stdout.matches(r#""up""#).count(), 1_000_000);
 }
+
+#[test]
+fn overwrite_keeps_the_games_if_the_new_referee_gives_no_result() {
+    let scratch = Scratch::new();
+    scratch.topseed(&run(SOLO, "", "--games 2")).exits(0);
+    let before = scratch.snapshot("out");
+    scratch.topseed(&run(SOLO, "do=crash", "--games 2 --overwrite")).exits(2);
+    assert!(scratch.snapshot("out") == before);
+}
+
+#[test]
+fn a_folder_without_a_list_of_its_files_resumes_and_is_replaced_whole() {
+    let (scratch, bot) = (Scratch::new(), mock::bot("do=chatter at=exit"));
+    let command = format!(r#"{DUEL} --agent "bot={bot}" --games 2 --formats svg --out out"#);
+    let mine = ["out/logs/a.log", "out/logs/host.log", "out/charts/mine.svg", "out/choices.csv"];
+    scratch.topseed(&command).exits(0);
+    mine.iter().for_each(|file| scratch.write(file, "mine"));
+    let list = scratch.read("out/topseed-files.txt");
+    for flag in ["--resume", "--overwrite"] {
+        fs::remove_file(scratch.path("out/topseed-files.txt")).unwrap();
+        scratch.topseed(&format!("{command} {flag}")).exits(0);
+        assert_eq!(scratch.read("out/topseed-files.txt"), list);
+        assert!(mine.iter().all(|file| scratch.read(file) == "mine"));
+    }
+}

@@ -18,6 +18,7 @@ use crate::base::interrupt;
 use crate::base::names::command_line;
 use crate::play::registry::Registry;
 use crate::report::{About, Overview, Report};
+use crate::store::report_files::is_report;
 use crate::store::suite::{Index, task_name};
 use crate::store::{Job, Orders, Reuse, Stored, Workspace};
 
@@ -135,7 +136,11 @@ fn play_tasks(
         }
     }
     let conclude = |index| suite::conclude(workspace.root(), index, options.asked.clone());
-    let overview = suite.map(conclude).transpose().map_err(saved)?;
+    let overview = match suite.map(conclude).transpose() {
+        // There may be no game to rank yet.
+        Err(_) if interrupt::requested() => workspace.root().remove(is_report).map(|()| None)?,
+        overview => overview.map_err(saved)?,
+    };
     let is_complete = ended.iter().filter(|(run, _)| run.manifest.complete).count() == count;
     for (run, _) in ended.iter_mut().filter(|_| is_complete) {
         if run.manifest.league.as_mut().and_then(|league| league.budget.take()).is_some() {

@@ -111,9 +111,24 @@ impl<'a> Tuning<'a> {
         for (position, number) in positions.iter().zip(1..) {
             agents.push(candidate(&self.tunable, &format!("candidate {number}"), position)?);
         }
-        let opponents = &self.config.agents[1..];
-        agents.extend(step.checked_rem(opponents.len()).map(|turn| opponents[turn].clone()));
+        agents.extend(self.opponent_of(step).map(|agent| self.config.agents[agent].clone()));
         self.setup(agents)
+    }
+
+    fn opponent_of(&self, step: usize) -> Option<usize> {
+        Some(1 + step.checked_rem(self.config.agents.len() - 1)?)
+    }
+
+    /// Refuses a log whose games now go another way.
+    fn recheck(&self, log: &TuningLog, threads: Option<usize>) -> Result<()> {
+        let mut spsa = self.new_spsa();
+        for (step, observation) in log.steps().iter().enumerate() {
+            if let Some(games) = log.samples().get(&step) {
+                recheck::replay(&self.next_step_setup(&spsa)?, games, threads)?;
+            }
+            spsa.step(&self.least_distances(spsa.centre()), observation);
+        }
+        Ok(())
     }
 
     /// The candidates of the step that `spsa` is to take next.
@@ -136,14 +151,15 @@ impl<'a> Tuning<'a> {
         let (folder, _) = workspace.task("")?;
         let spsa = self.new_spsa();
         let first_step = self.next_step_setup(&spsa)?;
-        folder.check_room(own_files::logs(first_step.config()))?;
+        for config in [first_step.config(), setup.config()] {
+            folder.check_room(own_files::logs(config))?;
+        }
         folder.check_room_for(&self.test_of(&values_at(&self.tunable, spsa.centre()))?.manifest)?;
         folder.check_room(tuning::files(self.ranges().len()))?;
         let ranges = self.ranges().iter().map(ToString::to_string).collect();
         let mut log = TuningLog::new(folder.clone(), ranges, self.budget)?;
         if workspace.is_resumed() && log.resume(&setup.manifest)?.is_some() {
-            let replayed = recheck::replay(&first_step, log.samples(), threads);
-            replayed.map_err(|cause| cant_resume(folder.path(), &cause))?;
+            self.recheck(&log, threads).map_err(|cause| cant_resume(folder.path(), &cause))?;
         }
         if workspace.replaces_a_job() {
             recheck::rehearse(&setup, threads)?;

@@ -14,7 +14,7 @@ use crate::model::schedule::{Fixture, Round, Scheduler};
 use crate::model::{AgentId, GameResult, RankBy, points};
 use crate::play::{Arena, Played};
 use crate::stats::adaptive::{Observation, Spsa};
-use crate::store::TuningLog;
+use crate::store::{SampleGame, TuningLog};
 
 /// The arena of the step that is being played. Each step has its own, since its agents are new.
 pub struct StepArena(pub Mutex<Arc<dyn Arena>>);
@@ -46,7 +46,6 @@ pub struct Search<'a> {
     pub spsa: Spsa,
     /// Of the step that is being played, if one is.
     results: Option<Vec<GameResult>>,
-    /// Only in the first step.
     sampler: Option<Sampler>,
 }
 
@@ -61,6 +60,7 @@ impl<'a> Search<'a> {
     }
 
     fn conclude_step(&mut self, results: &[GameResult]) -> Result<()> {
+        let samples = self.samples(results);
         let plan = &self.tuning.plan;
         let scores = StepScores::new(results, self.tuning);
         let mut seen = Observation { differences: vec![0.0; plan.pairs], ..Observation::default() };
@@ -79,8 +79,20 @@ impl<'a> Search<'a> {
             }
         }
         self.spsa.step(&self.tuning.least_distances(self.spsa.centre()), &seen);
-        let samples = self.sampler.take().map(Sampler::games).unwrap_or_default();
         self.log.as_mut().map_or(Ok(()), |log| log.add(seen, samples))
+    }
+
+    /// Some games of the step that has ended, if it is the first or an opponent's first.
+    fn samples(&mut self, results: &[GameResult]) -> Option<Vec<SampleGame>> {
+        let step = self.spsa.steps_taken();
+        let opponent = self.tuning.opponent_of(step);
+        let mut sampled = self.log.as_ref()?.samples().keys().copied();
+        let is_new = !sampled.any(|old| old > 0 && self.tuning.opponent_of(old) == opponent);
+        let mut agents = results.iter().flat_map(GameResult::agents);
+        let is_wanted = step == 0 || is_new && agents.any(|id| id > self.tuning.plan.centre());
+        let mut sampler = self.sampler.take().filter(|_| is_wanted)?;
+        results.iter().for_each(|game| sampler.see(game));
+        Some(sampler.games())
     }
 
     fn begin_step(&mut self) -> Result<Round> {
@@ -89,7 +101,7 @@ impl<'a> Search<'a> {
         if let Some(log) = &self.log {
             setup.arena.log_to(&log.folder().logs(setup.config())?);
         }
-        self.sampler = (step == 0).then(|| Sampler::new(&setup));
+        self.sampler = Some(Sampler::new(&setup));
         *lock(&self.arena.0) = setup.arena;
         self.results = Some(Vec::new());
         Ok(fixtures(self.tuning.plan, step))
@@ -106,7 +118,6 @@ impl Scheduler for Search<'_> {
     }
 
     fn see(&mut self, result: &GameResult) {
-        self.sampler.iter_mut().for_each(|sampler| sampler.see(result));
         self.results.iter_mut().for_each(|results| results.push(result.clone()));
     }
 }
