@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use super::deal_features::DealFeatures;
 use super::history::game_name;
 use super::lost_deals;
 use super::overlap::{KnownGames, Overlap, Part};
 use super::tasks::{Ranked, Tasks};
 use crate::base::error::{Result, bail};
-use crate::import::{Importer, Label, Reading, is_given_deal};
+use crate::import::{Importer, Label, Labels, Reading, is_given_deal};
 use crate::model::{GameResult, Luck, RankBy, Roster, Scoring};
 use crate::report::{About, LostDeal, Normalize};
 use crate::store::suite::{Index, task_folder};
@@ -173,6 +174,9 @@ impl Combination {
         add_unseen(&mut self.roster.metrics, &run.roster.metrics);
         let column = |name| run.roster.metrics.iter().position(|own| own == name);
         let columns: Vec<_> = self.roster.metrics.iter().map(column).collect();
+        let picks_games =
+            !self.importer.reading.conditions.is_empty() || self.tasks.about.by.is_some();
+        let (mut features, mut forfeits) = (DealFeatures::default(), Vec::new());
         known.each_new(part, |row| {
             let metric = |column: &Option<usize>| column.map_or(f64::NAN, |own| row.metrics[own]);
             let mut row =
@@ -180,11 +184,28 @@ impl Combination {
             for seat in &mut row.seats {
                 seat.agent = agents[usize::from(seat.agent)];
             }
-            if let Some(labels) = self.importer.admit(&row, &self.roster, task) {
-                row.deal = row.deal.map(|deal| deal.wrapping_add(part.first_deal));
-                self.tasks.push(&row, labels);
+            if picks_games && row.is_forfeit() {
+                return forfeits.push(row);
             }
-        })
+            if picks_games {
+                features.see(&row);
+            }
+            let labels = self.importer.admit(&row, &self.roster, task);
+            self.push(row, labels, part);
+        })?;
+        for row in forfeits {
+            let labels = self.importer.admit(&features.complete(&row), &self.roster, task);
+            self.push(row, labels, part);
+        }
+        Ok(())
+    }
+
+    /// A game with no labels is not wanted.
+    fn push(&mut self, mut row: GameResult, labels: Option<Labels>, part: &Part) {
+        if let Some(labels) = labels {
+            row.deal = row.deal.map(|deal| deal.wrapping_add(part.first_deal));
+            self.tasks.push(&row, labels);
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod builder;
 pub mod check;
 mod combine;
+mod deal_features;
 mod games;
 pub mod history;
 pub mod league;

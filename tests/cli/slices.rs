@@ -99,3 +99,38 @@ fn a_failed_check_names_the_inputs_on_which_the_candidate_lost_most() {
     let check = "check --results f.csv --candidate new --baseline old";
     scratch.topseed(check).exits(1).prints("Its input is in77.txt");
 }
+
+/// `fast` costs less wherever it doesn't crash, and crashes on most large inputs.
+#[cfg(unix)]
+#[test]
+fn a_crash_stays_in_its_deals_slice_and_a_slice_has_no_time() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "referee.sh",
+        r#"case "$1 $2" in
+            "fast "[579]|"fast "1[1-9]) [ $(($2 % 2)) = 1 ] && echo '{"scores":[0],"errors":[1]}' && exit;;
+        esac
+        cost=$((20 + $2 % 3)); [ "$1" = fast ] && cost=$((cost - 1))
+        [ "$1 $2" = "slow 1" ] && cost=40
+        echo "{\"scores\":[$cost],\"metrics\":{\"large\":$(($2 % 2))}}""#,
+    );
+    let run = "run --referee 'sh referee.sh {agent} {deal}' --agent fast=exec:fast --agent slow=exec:slow";
+    scratch.topseed(&format!("{run} --games 20 --formats none --out out")).exits(0);
+    let report = |flags: &str| {
+        scratch
+            .topseed(&format!("report out --lower-is-better --json --formats none {flags}"))
+            .exits(0)
+            .json()
+    };
+    let sliced = report("--by large");
+    assert_eq!(leaders(&sliced), ["0 fast", "1 slow"]);
+    for standings in [&sliced["slices"][1]["standings"], &report("--where large=1")["standings"]] {
+        assert_eq!([&standings[1]["games"], &standings[1]["faults"]], [10, 8]);
+    }
+    scratch
+        .topseed("run --game 2048:size=3 --agent random --games 9 --formats none --out timed")
+        .exits(0);
+    let timed = scratch.topseed("report timed --by end --json --formats none").exits(0).json();
+    assert!(timed["standings"][0]["us_per_move"].is_number());
+    assert!(timed["slices"][0]["standings"][0]["us_per_move"].is_null());
+}
