@@ -1,12 +1,13 @@
 //! `--history` and `--label`, which `run` and `check` share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
 use super::output;
 use crate::base::error::{Result, bail};
 use crate::base::names;
+use crate::model::Trace;
 use crate::report::History;
 use crate::store::history::{self, Entry};
 
@@ -15,7 +16,7 @@ pub struct HistoryFlags {
     /// Append each agent's estimate to this CSV, which `report` draws
     #[arg(long, value_name = "FILE")]
     history: Option<PathBuf>,
-    /// What the history calls this version [default: the git commit]
+    /// What the history calls this version [default: the git commit, marked if it has changes]
     #[arg(long, value_name = "TEXT", requires = "history", allow_hyphen_values = true)]
     label: Option<String>,
 }
@@ -31,9 +32,13 @@ impl HistoryFlags {
         self.history.is_some()
     }
 
+    pub fn path(&self) -> Option<&PathBuf> {
+        self.history.as_ref()
+    }
+
     pub fn open(&self) -> Result<Option<HistoryFile>> {
         let Some(path) = self.history.clone() else { return Ok(None) };
-        let Some(label) = self.label.clone().or_else(git_commit) else {
+        let Some(label) = self.label.clone().or_else(|| git_label(&path)) else {
             bail!("--history: there is no git commit here to name this version; add --label");
         };
         let label = label.trim().to_owned();
@@ -43,9 +48,23 @@ impl HistoryFlags {
     }
 }
 
-fn git_commit() -> Option<String> {
-    let output = Command::new("git").args(["rev-parse", "--verify", "HEAD"]).output().ok()?;
-    String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
+/// HEAD's hash. Uncommitted changes, other than to the `history`, make another version.
+fn git_label(history: &Path) -> Option<String> {
+    let git = |arguments: &[&str]| {
+        let output = Command::new("git").args(arguments).output().ok()?;
+        output.status.success().then_some(output.stdout)
+    };
+    let commit = String::from_utf8(git(&["rev-parse", "--verify", "HEAD"])?).ok()?;
+    let diff = ["diff", "HEAD", "--binary", "--no-ext-diff", "--", ":/"];
+    let but_history = format!(":(exclude,literal){}", history.display());
+    // Git refuses to exclude a path outside the repository.
+    let changes = git(&[&diff[..], &[&but_history]].concat()).or_else(|| git(&diff))?;
+    if changes.is_empty() {
+        return Some(commit);
+    }
+    let mut hash = Trace::EMPTY;
+    hash.extend(&changes);
+    Some(format!("{}-dirty-{:06x}", commit.get(..7)?, hash.0 >> 40))
 }
 
 impl HistoryFile {

@@ -7,6 +7,7 @@ use crate::base::error::{Result, bail};
 use crate::base::threads::all_cores;
 use crate::config::{Config, Entrant, Needs, Place, relocate};
 use crate::external::fingerprint;
+use crate::model::Objective;
 use crate::model::RankBy;
 use crate::model::schedule::{Fixture, OneRound, Schedule};
 use crate::play::driver::Settings;
@@ -119,6 +120,10 @@ impl Setup {
         let files = Files::of(&manifest.config);
         let arena = files.watch(arena);
         Ok(Self { schedule: Arc::new(manifest.schedule()?), manifest, arena, files })
+    }
+
+    pub fn objective(&self) -> Objective {
+        Objective::new(self.manifest.seats, self.config().rank_by, self.config().scoring())
     }
 
     pub fn config(&self) -> &Config {

@@ -4,7 +4,6 @@
 
 use std::collections::BTreeMap;
 
-use super::objective::WRONG_ANSWER;
 use super::{AgentId, BySeat, End, GameResult, Measure, Scoring, SeatResult};
 
 pub const WIN: f64 = 1.0;
@@ -112,15 +111,6 @@ impl Scoring {
     /// 1 where more is better, as it always is of a share; else -1.
     pub fn sign(self) -> f64 {
         if self.lower_is_better && !self.relative { -1.0 } else { 1.0 }
-    }
-
-    /// Makes a forfeit of a solo game that ended at the failure score.
-    pub fn mark_failure(self, result: &mut GameResult) {
-        if let [seat] = &mut result.seats[..]
-            && self.failure_score == Some(seat.score)
-        {
-            seat.fault.get_or_insert(WRONG_ANSWER);
-        }
     }
 
     /// The worst of some scores; 0 if there are none.

@@ -1,6 +1,8 @@
 //! Doubts and warnings, as data. A [`Notice`] has a code for scripts and an effect on a verdict, and
 //! becomes words only in this folder. Each source of notices has a file.
 
+mod baseline;
+mod check;
 mod game;
 mod history;
 mod import;
@@ -11,6 +13,8 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
+pub use self::baseline::BaselineNotice;
+pub use self::check::{CheckNotice, ForfeitPrice, Supply};
 pub use self::game::GameNotice;
 pub use self::history::HistoryNotice;
 pub use self::import::ImportNotice;
@@ -20,22 +24,64 @@ use super::names::one_line;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Notice {
+    Baseline(BaselineNotice),
+    Check(CheckNotice),
     Game(GameNotice),
     History(HistoryNotice),
     Import(ImportNotice),
     Ranking(RankingNotice),
     Suite(SuiteNotice),
+    /// A notice about one of several tasks.
+    OnTask(String, Box<Notice>),
+    /// A notice of a game, which a run folder keeps in words.
+    Stored(Warning),
+}
+
+/// What a notice does to a verdict, from the weakest effect to the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// Says how an inconclusive check could be settled.
+    Advice,
+    /// Changes nothing.
+    Remark,
+    /// Turns a pass into inconclusive. A fail stays a fail.
+    WithholdsPass,
+    /// Turns a pass and a fail into inconclusive.
+    Voids,
+    /// Fails the check, whatever its results.
+    Fails,
 }
 
 impl Notice {
     /// A name for scripts, such as `forfeits`.
     pub fn code(&self) -> &str {
         match self {
+            Self::Baseline(notice) => notice.code(),
+            Self::Check(notice) => notice.code(),
             Self::Game(notice) => notice.code(),
             Self::History(notice) => notice.code(),
             Self::Import(notice) => notice.code(),
             Self::Ranking(notice) => notice.code(),
             Self::Suite(notice) => notice.code(),
+            Self::OnTask(_, notice) => notice.code(),
+            Self::Stored(warning) => &warning.code,
+        }
+    }
+
+    pub fn effect(&self) -> Effect {
+        match self {
+            Self::Check(notice) => notice.effect(),
+            // The score that was taken may be one that the solution printed itself.
+            _ if self.code() == "two-scores" => Effect::WithholdsPass,
+            _ => Effect::Remark,
+        }
+    }
+
+    /// Names the task that it is about, if there are several.
+    pub fn on_task(self, task: Option<&str>) -> Self {
+        match task {
+            Some(task) => Self::OnTask(task.into(), Box::new(self)),
+            None => self,
         }
     }
 }
@@ -43,12 +89,28 @@ impl Notice {
 impl Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Baseline(notice) => notice.fmt(f),
+            Self::Check(notice) => notice.fmt(f),
             Self::Game(notice) => notice.fmt(f),
             Self::History(notice) => notice.fmt(f),
             Self::Import(notice) => notice.fmt(f),
             Self::Ranking(notice) => notice.fmt(f),
             Self::Suite(notice) => notice.fmt(f),
+            Self::OnTask(task, notice) => write!(f, "on {task}, {notice}"),
+            Self::Stored(warning) => f.write_str(&warning.message),
         }
+    }
+}
+
+impl From<BaselineNotice> for Notice {
+    fn from(notice: BaselineNotice) -> Self {
+        Self::Baseline(notice)
+    }
+}
+
+impl From<CheckNotice> for Notice {
+    fn from(notice: CheckNotice) -> Self {
+        Self::Check(notice)
     }
 }
 

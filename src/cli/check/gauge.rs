@@ -1,14 +1,17 @@
 //! A check's progress towards its bounds: a gauge on a terminal, and a line now and then in a log.
 
 use std::io::{IsTerminal, stderr};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 
 use crate::base::format::{count, signed};
-use crate::base::names::{clip, one_line};
+use crate::base::invocation;
+use crate::base::names::{clip, command_line, one_line};
 use crate::cli::{output, progress};
-use crate::jobs::check::{Progress, Watcher};
+use crate::jobs::check::{Finding, Progress, Watcher};
+use crate::jobs::publish;
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
 const CELLS: usize = 9;
@@ -63,6 +66,30 @@ impl Watcher for Gauge {
     fn end(&mut self) {
         self.bar.finish_and_clear();
     }
+
+    fn interrupted(&mut self, standing: &Finding, folder: Option<&Path>) {
+        output::note(format!("Interrupted. So far, {}", standing.sentence));
+        if let Some(folder) = folder {
+            let saved = format!("The games are in {}.", folder.display());
+            match invocation::is_call() {
+                true => {
+                    output::note(format!("{saved} To go on, give that as --out, with --resume."))
+                }
+                false => output::note(format!("{saved} To go on: {}", resume_command(folder))),
+            }
+        }
+    }
+}
+
+/// The command as it was typed, changed to go on with the games in `folder`.
+fn resume_command(folder: &Path) -> String {
+    let typed = invocation::arguments().into_iter().skip(1);
+    let mut words = Vec::from_iter(typed.map(|word| word.to_string_lossy().into_owned()));
+    words.retain(|word| word != "--overwrite" && word != "--resume");
+    if !words.iter().any(|word| word == "--out" || word.starts_with("--out=")) {
+        words.extend(["--out".into(), folder.display().to_string()]);
+    }
+    command_line([publish::program()].into_iter().chain(words).chain(["--resume".into()]))
 }
 
 #[cfg(test)]

@@ -1,22 +1,21 @@
 //! `topseed check`.
 
+mod exports;
 mod gauge;
 
-use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use self::exports::Exports;
 use self::gauge::Gauge;
 use super::flags::{self, ConfigFlags};
 use super::history_flags::HistoryFlags;
 use super::reading_flags::ReadingFlags;
 use super::{Exit, output};
-use crate::base::error::{Error, Result, bail};
-use crate::base::files;
+use crate::base::error::{Result, bail};
 use crate::base::format::plural;
 use crate::base::names;
 use crate::config::{Config, Criteria, Named, Place};
-use crate::jobs::check::{Finding, Outcome, Request, Saving, Verdict, export};
+use crate::jobs::check::{Finding, Outcome, Request, Saving, Verdict};
 use crate::play::registry::Registry;
 use crate::store::Reuse;
 use crate::store::{MANIFEST, suite};
@@ -47,6 +46,9 @@ pub struct Args {
     /// Judge the finished games in a CSV, PGN or psyleague file, or in a run folder
     #[arg(long, value_name = "FILE", requires = "candidate", conflicts_with = "against")]
     results: Option<PathBuf>,
+    /// With --results: no seat has an advantage, so who sat where doesn't matter
+    #[arg(long, requires = "results")]
+    seats_alike: bool,
     /// The drop that must not pass: Elo, or by score points or a share [default: 20 Elo, or 5%]
     #[arg(long, value_name = "N|N%", allow_hyphen_values = true)]
     tolerance: Option<String>,
@@ -83,12 +85,8 @@ pub struct Args {
     /// Go on with the interrupted or inconclusive check that is in --out
     #[arg(long, requires = "out", conflicts_with_all = ["overwrite", "results"])]
     resume: bool,
-    /// Write the verdict as JUnit XML
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
-    /// Append the verdict as Markdown, as to $GITHUB_STEP_SUMMARY
-    #[arg(long, value_name = "FILE")]
-    markdown: Option<PathBuf>,
+    #[command(flatten)]
+    exports: Exports,
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
@@ -115,7 +113,8 @@ impl Args {
         if let Some(path) = self.against.as_ref().filter(|_| self.update) {
             return self.store(registry, &request, config, path);
         }
-        self.junit.iter().chain(&self.markdown).try_for_each(|path| make_room(path))?;
+        let inputs = self.config.iter().chain(&self.results).chain(self.history.path());
+        self.exports.check_room(inputs)?;
         let history_file = self.history.open()?;
         let verdict = match (&self.results, &request.agents) {
             (Some(path), Some(agents)) => {
@@ -133,7 +132,7 @@ impl Args {
         self.publish(&verdict)?;
         let history = history_file.map(|file| file.append(verdict.history())).transpose()?;
         if let Some(history) = history.flatten() {
-            self.append_markdown(&history.markdown())?;
+            self.exports.append_markdown(&history.markdown())?;
         }
         Ok(match verdict.checks.iter().map(|check| self.counted(check)).max() {
             Some(Outcome::Pass) => Exit::Done,
@@ -153,6 +152,7 @@ impl Args {
             agents: agents.map(Into::into),
             against: self.against.clone(),
             criteria: self.criteria()?,
+            seats_alike: self.seats_alike,
             threads: self.threads,
             saving: self.out.clone().map_or(Saving::IfNeeded, |out| Saving::In(out, reuse)),
         })
@@ -192,8 +192,9 @@ impl Args {
         config: Config,
         path: &Path,
     ) -> Result<Exit> {
-        let (games, warnings) =
+        let (games, notices) =
             request.update(registry, config, path, self.overwrite, &mut Gauge::new())?;
+        let warnings = Vec::from_iter(notices.iter().map(ToString::to_string));
         let path = path.display().to_string();
         if self.json {
             output::print_json(
@@ -212,7 +213,7 @@ impl Args {
     /// A check's outcome as the exit code counts it.
     fn counted(&self, check: &Finding) -> Outcome {
         match (check.outcome, self.inconclusive) {
-            (Outcome::Inconclusive, Some(Ruling::Pass)) if !check.spoiled => Outcome::Pass,
+            (Outcome::Inconclusive, Some(Ruling::Pass)) if !check.is_withheld => Outcome::Pass,
             (Outcome::Inconclusive, Some(Ruling::Fail)) => Outcome::Fail,
             (outcome, _) => outcome,
         }
@@ -225,25 +226,6 @@ impl Args {
             output::print(verdict.to_string())?
         }
         verdict.warnings.iter().for_each(output::warn);
-        if let Some(path) = &self.junit {
-            let xml = export::junit(verdict, |check| self.counted(check))?;
-            std::fs::write(path, xml).map_err(|error| Error::io("write", path, &error))?;
-        }
-        self.append_markdown(&export::markdown(verdict))
+        self.exports.write(verdict, |check| self.counted(check))
     }
-
-    fn append_markdown(&self, text: &str) -> Result<()> {
-        let Some(path) = &self.markdown else { return Ok(()) };
-        let file = File::options().create(true).append(true).open(path);
-        file.and_then(|mut file| file.write_all(text.as_bytes()))
-            .map_err(|error| Error::io("write", path, &error))
-    }
-}
-
-/// Finds out before the games, not after them, that a file can't go here.
-fn make_room(path: &Path) -> Result<()> {
-    if path.is_dir() {
-        bail!("{}: this is a folder; name a file", path.display());
-    }
-    path.parent().map_or(Ok(()), files::create_folder)
 }

@@ -2,25 +2,25 @@
 
 use std::path::Path;
 
-use super::basis::Basis;
-use super::judges::{CANDIDATE, Comparison, Deals, Rematch};
+use super::audit::Audit;
+use super::judges::{BASELINE, CANDIDATE, Comparison, Rematch, StoredGames};
 use super::request::{Plan, gauntlet, limit, opponents};
 use super::trial::Trial;
 use super::{Finding, Request};
 use crate::base::error::{Error, Result, bail};
-use crate::base::format::{count, list, plural};
+use crate::base::format::list;
+use crate::base::notice::{BaselineNotice, Supply};
 use crate::config::{Config, Entrant};
 use crate::external::fingerprint;
 use crate::jobs::Setup;
 use crate::model::scoring::mean;
-use crate::model::{AgentId, GameResult, Trace};
+use crate::model::{AgentId, Trace};
 use crate::play::Referee;
 use crate::play::registry::Registry;
 use crate::store::{Manifest, Stored, changed_file, check_same_games};
 
 pub(super) struct Baseline {
     run: Stored,
-    rows: Vec<GameResult>,
 }
 
 impl Baseline {
@@ -28,10 +28,7 @@ impl Baseline {
         if !Manifest::exists(path) {
             bail!("{}: there is no stored run here; write one with --update", path.display());
         }
-        let run = Stored::open(path)?;
-        let mut rows = Vec::new();
-        run.rows(|row| rows.push(row.clone()))?;
-        Ok(Self { run, rows })
+        Ok(Self { run: Stored::open(path)? })
     }
 
     fn error(&self, cause: impl std::fmt::Display) -> Error {
@@ -44,30 +41,30 @@ impl Baseline {
     }
 
     /// The deals of which it has every game that `setup` plays, as [`Rematch`] wants them.
-    pub fn deals(&self, setup: &Setup) -> Result<Deals> {
+    pub fn deals(&self, setup: &Setup) -> Result<StoredGames> {
         let today = |name: &String| setup.config().agent_index(name).map(|index| index as AgentId);
         let agents: Vec<_> = self.run.roster.agents().iter().map(today).collect();
-        let renumber = |row: &GameResult| {
-            let row = row.renumbered(|agent| agents[usize::from(agent)])?;
-            setup.schedule.id_of(&row).map(|_| row)
-        };
-        let basis = Basis::of(setup.config(), setup.manifest.seats);
-        let worst = basis.worst(&self.rows, None);
-        let mut deals = Deals::new();
-        for mut row in self.rows.iter().filter_map(renumber) {
-            basis.check_readable(&row).map_err(|error| error.at(self.run.path.display()))?;
-            basis.charge(&mut row, worst);
-            deals.entry(row.deal.unwrap_or(0)).or_default().push(row);
-        }
-        deals.retain(|_, rows| rows.len() as u64 == setup.schedule.games_per_deal());
-        deals.values_mut().for_each(|rows| rows.sort_by_key(|row| setup.schedule.id_of(row)));
-        let lacks_deals = (deals.len() as u64) < setup.schedule.deals();
+        let objective = setup.objective();
+        let mut stored = StoredGames::new(setup.schedule.games_per_deal());
+        self.run.try_rows(|row| {
+            if let Some(mut row) = row.renumbered(|agent| agents[usize::from(agent)])
+                && let Some(id) = setup.schedule.id_of(&row)
+            {
+                objective
+                    .check_readable(&row)
+                    .map_err(|error| error.at(self.run.path.display()))?;
+                objective.mark_failure(&mut row);
+                stored.insert(id, &row);
+            }
+            Ok(())
+        })?;
+        let lacks_deals = stored.count() < setup.schedule.games();
         if setup.manifest.seats > 2 && self.run.manifest.complete && lacks_deals {
             return Err(
                 self.error("its tables were drawn from other agents, or another `gauntlet`")
             );
         }
-        if deals.is_empty() {
+        if stored.count() == 0 {
             let names = list(setup.config().agent_names());
             let gauntlet = match &self.run.manifest.config.gauntlet[..] {
                 [] => String::new(),
@@ -76,7 +73,7 @@ impl Baseline {
             let cause = format!("it has no deal with all the games of {names}{gauntlet}");
             return Err(self.error(cause));
         }
-        Ok(deals)
+        Ok(stored)
     }
 
     /// The part of today's tournament that judges `agent`, with only the opponents that it had.
@@ -162,9 +159,7 @@ impl Request {
                 (true, true) => parts.push(baseline.part(whole, index)?),
                 (true, false) => {}
                 (false, false) if !judged.is_empty() => {
-                    plan.warnings.push(format!(
-                        "the opponent {name} is not in the stored run, so it was left out"
-                    ));
+                    plan.notices.push(BaselineNotice::NewOpponent { agent: name.clone() }.into());
                 }
                 (false, _) => plan.unplayed.push(Finding {
                     name: format!("{name} against its stored run"),
@@ -184,7 +179,7 @@ impl Request {
                 baseline.error(format!("agents are matched by name, and it has only {names}"))
             );
         }
-        plan.warnings.extend(differences(&baseline, whole));
+        plan.notices.extend(differences(&baseline, whole)?.into_iter().map(Into::into));
         for part in parts {
             plan.trials.push(self.rematch(registry, &baseline, part, judged.is_empty())?);
         }
@@ -205,70 +200,66 @@ impl Request {
         if inputs.is_some() && *inputs != hash_of_inputs(&setup)? {
             return Err(baseline.error("the `input` files are not those that it was played on"));
         }
-        let deals = baseline.deals(&setup)?;
-        let deal_count = deals.keys().last().map_or(0, |&last| u64::from(last) + 1);
-        limit(&mut setup, deal_count, criteria.max_games)?;
-        let comparison = (!is_round_robin).then(|| self.comparison(&setup, &deals)).transpose()?;
+        let stored = baseline.deals(&setup)?;
+        let deals = stored.numbers().last().map_or(0, |last| u64::from(last) + 1);
+        limit(&mut setup, deals, criteria.max_games)?;
+        let mut comparison =
+            (!is_round_robin).then(|| self.comparison(&setup, &stored)).transpose()?;
+        if let Some(comparison) = comparison.as_mut().filter(|_| setup.schedule.deals() < deals) {
+            comparison.supply = Supply::Budget;
+        }
+        let matchup = super::history::of_rematch(&setup, &stored).filter(|_| !is_round_robin);
+        let names = [setup.config().agents[0].name.clone(), "its stored run".into()];
+        let mut audit = Audit::new(names, setup.config(), setup.objective());
+        audit.judges_all = is_round_robin;
+        stored.deals().flatten().for_each(|game| audit.see_score(&game, BASELINE));
         let agents = setup.config().agent_names().into_iter().map(String::from).collect();
-        let basis = Basis::of(setup.config(), setup.manifest.seats);
-        let mut judge = Rematch::new(comparison, deals.clone(), agents, basis);
+        let mut judge = Rematch::new(comparison, stored, agents, setup.objective());
         judge.counts_forfeits = criteria.counts_forfeits();
         judge.confounder = baseline.confounder(&setup).filter(|_| !is_round_robin);
         let mut trial = Trial::new(setup, criteria, judge);
-        trial.judges_all = is_round_robin;
-        trial.matchup = super::history::of_rematch(&trial.setup, &deals)
-            .filter(|_| !is_round_robin)
-            .map(Box::new);
-        trial.doubt_stored(deals.values().flatten());
+        (trial.audit, trial.matchup) = (audit, matchup.map(Box::new));
         Ok(trial)
     }
 
-    pub(super) fn comparison(&self, setup: &Setup, deals: &Deals) -> Result<Comparison> {
+    pub(super) fn comparison(&self, setup: &Setup, stored: &StoredGames) -> Result<Comparison> {
         let config = setup.config();
         let points_against = |opponent| {
-            let games = deals.values().flatten().filter(|game| game.seat_of(opponent).is_some());
+            let games = stored.deals().flatten().filter(|game| game.seat_of(opponent).is_some());
             mean(games.map(|game| game.points_against(CANDIDATE, opponent)))
         };
         let points: Vec<_> = (1..config.agents.len() as AgentId).map(points_against).collect();
-        let basis = Basis::of(config, setup.manifest.seats);
-        Comparison::stored(&config.agents[0].name, &self.criteria, basis, &points)
+        let luck = config.luck(setup.manifest.seats);
+        Comparison::stored(&config.agents[0].name, &self.criteria, setup.objective(), luck, &points)
     }
 }
 
 /// Where a stored run and today's config differ without harm.
-fn differences(baseline: &Baseline, whole: &Setup) -> Vec<String> {
-    let run = &baseline.run;
-    let mut warnings = Vec::new();
-    let is_gone = |name: &&String| whole.config().agent_index(name).is_none();
-    let gone: Vec<_> = run.roster.agents().iter().filter(is_gone).collect();
-    if !gone.is_empty() {
-        warnings.push(format!("not checked, since only the stored run has them: {}", list(gone)));
+fn differences(baseline: &Baseline, whole: &Setup) -> Result<Vec<BaselineNotice>> {
+    let (run, config) = (&baseline.run, whole.config());
+    let mut notices = Vec::new();
+    let mut names = run.roster.agents().to_vec();
+    names.retain(|name| config.agent_index(name).is_none());
+    if !names.is_empty() {
+        notices.push(BaselineNotice::OnlyStored { names });
     }
-    let config = whole.config();
     let is_opponent =
         |now: &&Entrant| !config.gauntlet.is_empty() && !config.gauntlet.contains(&now.name);
     let is_unhashed = |now: &&Entrant| {
         !now.files.is_empty() && baseline.agent(&now.name).is_some_and(|then| then.files.is_empty())
     };
-    let unhashed =
-        list(config.agents.iter().filter(is_opponent).filter(is_unhashed).map(|agent| &agent.name));
-    if !unhashed.is_empty() {
-        warnings.push(format!(
-            "the stored run has no hashes of the files of {unhashed}, so a change there would be put down to the candidate; store it again with --update"
-        ));
+    let unhashed = config.agents.iter().filter(is_opponent).filter(is_unhashed);
+    let agents: Vec<_> = unhashed.map(|agent| agent.name.clone()).collect();
+    if !agents.is_empty() {
+        notices.push(BaselineNotice::Unhashed { agents });
     }
     if run.schedule.deals() != whole.schedule.deals() {
-        let games = count(run.manifest.config.games);
-        warnings.push(format!(
-            "`games` is {games} in the stored run, and its deals are the ones played"
-        ));
+        notices.push(BaselineNotice::OtherGames { games: run.manifest.config.games });
     }
-    let missing = run.schedule.games() - baseline.rows.len() as u64;
+    let mut missing = run.schedule.games();
+    run.rows(|_| missing -= 1)?;
     if missing > 0 {
-        warnings.push(format!(
-            "the stored run lacks {}, whose deals were left out",
-            plural(missing, "game")
-        ));
+        notices.push(BaselineNotice::Incomplete { missing });
     }
-    warnings
+    Ok(notices)
 }

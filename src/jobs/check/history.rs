@@ -1,10 +1,10 @@
 //! What a check adds to a history.
 
-use super::basis::Basis;
-use super::judges::{CANDIDATE, Deals};
+use super::judges::{CANDIDATE, StoredGames};
 use super::{Finding, Verdict};
 use crate::jobs::Setup;
 use crate::jobs::history::{hash, matchup};
+use crate::model::{Objective, Prices};
 use crate::stats::t_interval;
 use crate::store::history::{Entry, Quantity};
 
@@ -12,18 +12,20 @@ use crate::store::history::{Entry, Quantity};
 pub fn of_duel(setup: &Setup) -> Entry {
     let config = setup.config();
     let entry = matchup(&setup.manifest, &config.agents[0], config.agents[1..].iter());
-    Entry { measure: quantity(Basis::of(config, setup.manifest.seats)), ..entry }
+    Entry { measure: quantity(setup.objective()), ..entry }
 }
 
 /// The stored level of an agent, to which its check adds the change. A level, unlike a change,
 /// means the same after the run is stored anew.
-pub fn of_rematch(setup: &Setup, stored: &Deals) -> Option<Entry> {
-    let basis = Basis::of(setup.config(), setup.manifest.seats);
-    let means: Vec<_> = stored.values().map(|games| basis.mean(games, CANDIDATE)).collect();
+pub fn of_rematch(setup: &Setup, stored: &StoredGames) -> Option<Entry> {
+    let objective = setup.objective();
+    let mut prices = Prices::new(objective);
+    stored.deals().flatten().for_each(|game| prices.see(&game));
+    let means: Vec<_> = stored.deals().map(|games| prices.mean(&games, CANDIDATE)).collect();
     let (estimate, interval) = t_interval(&means);
     // A share of the better of two scores has no level.
-    (!basis.scoring.relative).then(|| Entry {
-        measure: if basis.scoring.sign() < 0.0 { Quantity::Cost } else { Quantity::Score },
+    (!objective.is_by_share()).then(|| Entry {
+        measure: if objective.is_by_cost() { Quantity::Cost } else { Quantity::Score },
         estimate,
         low: interval.map(|interval| interval.low),
         high: interval.map(|interval| interval.high),
@@ -32,20 +34,24 @@ pub fn of_rematch(setup: &Setup, stored: &Deals) -> Option<Entry> {
 }
 
 /// Of agents that played elsewhere, only the names are known.
-pub fn of_results([candidate, baseline]: &[String; 2], task: Option<&str>, basis: Basis) -> Entry {
+pub fn of_results(
+    [candidate, baseline]: &[String; 2],
+    task: Option<&str>,
+    objective: Objective,
+) -> Entry {
     Entry {
         agent: candidate.clone(),
         game: task.unwrap_or_default().into(),
-        measure: quantity(basis),
+        measure: quantity(objective),
         against: baseline.clone(),
         opponents: hash([baseline]),
-        settings: hash([basis.seats.to_string(), basis.scoring.relative.to_string()]),
+        settings: hash([objective.sides().to_string(), objective.is_by_share().to_string()]),
         ..Entry::default()
     }
 }
 
-fn quantity(basis: Basis) -> Quantity {
-    match (basis.is_by_wins(), basis.scoring.sign() < 0.0) {
+fn quantity(objective: Objective) -> Quantity {
+    match (objective.is_by_wins(), objective.is_by_cost()) {
         (true, _) => Quantity::EloGap,
         (false, false) => Quantity::ScoreGap,
         (false, true) => Quantity::CostGap,

@@ -1,9 +1,9 @@
 //! What a user's criteria mean in a game, for a test and in words.
 
-use super::basis::Basis;
 use crate::base::error::{Error, Result};
 use crate::base::format::{short, signed};
 use crate::config::{Criteria, EloModel, MarginSize};
+use crate::model::Objective;
 use crate::stats::sequential::{Hypotheses, Pentanomial, Risks};
 
 const USUAL_ELO: f64 = 20.0;
@@ -89,10 +89,10 @@ impl Criteria {
     }
 
     /// What a pass and a failure say of the candidate, up to the baseline's name.
-    pub(super) fn claims(&self, basis: Basis) -> [String; 2] {
+    pub(super) fn claims(&self, objective: Objective) -> [String; 2] {
         let (ends, unit) = match (self.margin.size, self.elo_model) {
             (MarginSize::PercentBounds(ends), _) => (ends, "%"),
-            (MarginSize::Bounds(ends), _) if !basis.is_by_wins() => (ends, " in score"),
+            (MarginSize::Bounds(ends), _) if !objective.is_by_wins() => (ends, " in score"),
             (MarginSize::Bounds(ends), Some(EloModel::Normalized)) => (ends, " normalized Elo"),
             (MarginSize::Bounds(ends), _) => (ends, " Elo"),
             _ => return ["is no weaker than".into(), "is weaker than".into()],
@@ -107,13 +107,15 @@ impl Criteria {
         ]
     }
 
-    pub(super) fn describe(&self, basis: Basis) -> String {
-        let unit = match basis.is_by_wins() {
+    pub(super) fn describe(&self, objective: Objective) -> String {
+        let unit = match objective.is_by_wins() {
             true => format!("Elo ({})", self.elo_model.unwrap_or_default().name()),
             false => "in score".into(),
         };
         match self.margin.size {
-            MarginSize::Usual if basis.is_by_wins() => format!("a tolerance of {USUAL_ELO} {unit}"),
+            MarginSize::Usual if objective.is_by_wins() => {
+                format!("a tolerance of {USUAL_ELO} {unit}")
+            }
             MarginSize::Usual => format!("a tolerance of {USUAL_PERCENT}%"),
             MarginSize::Percent(percent) => format!("a tolerance of {percent}%"),
             MarginSize::Amount(amount) => format!("a tolerance of {} {unit}", short(amount)),

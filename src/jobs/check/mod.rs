@@ -3,15 +3,14 @@
 //! A [`Request`] becomes a list of trials. Each `trial` plays its games on every core and shows
 //! them, in deal order, to one of the `judges`, which turn the numbers of `stats` into a
 //! [`Finding`]. Judges and statistics do no I/O, so a simulation can drive the very code that
-//! decides. `docs/ci.md` explains the methods.
+//! decides. Notices then qualify or overrule it, in `conclusion`. `docs/methods.md` explains the methods.
 
+mod audit;
 mod baseline;
-mod basis;
 mod builder;
 mod chart;
-mod doubts;
+mod conclusion;
 pub mod export;
-mod forfeits;
 mod history;
 mod judges;
 mod margin;

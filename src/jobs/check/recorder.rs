@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::error::{Result, bail};
+use tempfile::TempDir;
+
+use crate::base::error::{Error, Result, bail};
 use crate::jobs::{Setup, publish};
 use crate::model::GameResult;
 use crate::model::schedule::GameSet;
@@ -11,21 +13,26 @@ use crate::play::driver::Sink;
 use crate::play::registry::Registry;
 use crate::store::{Folder, Origin, Stored, Writer, cant_resume, check_continues};
 
+/// More games than this wait in a temporary folder, and not in memory.
+const GAMES_IN_MEMORY: usize = 50_000;
+
 pub(super) enum Recorder {
     Nowhere,
-    /// Until it is known whether they are worth saving.
-    InMemory(Vec<Played>),
+    InReserve(Box<Reserve>),
     OnDisk(Box<RunFolder>),
 }
 
 impl Recorder {
-    pub fn add(&mut self, game: Played) -> Result<()> {
+    pub fn in_reserve() -> Self {
+        Self::InReserve(Box::default())
+    }
+
+    pub fn add(&mut self, game: Played, setup: &Setup) -> Result<()> {
         match self {
-            Self::Nowhere => {}
-            Self::InMemory(games) => games.push(game),
-            Self::OnDisk(run) => run.add(&game)?,
+            Self::Nowhere => Ok(()),
+            Self::InReserve(reserve) => reserve.add(game, setup),
+            Self::OnDisk(run) => run.add(&game),
         }
-        Ok(())
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -41,6 +48,39 @@ impl Recorder {
     }
 }
 
+/// Games of which it is not yet known whether they are worth saving.
+#[derive(Default)]
+pub(super) struct Reserve {
+    games: Vec<Played>,
+    spill: Option<(RunFolder, TempDir)>,
+}
+
+impl Reserve {
+    fn add(&mut self, game: Played, setup: &Setup) -> Result<()> {
+        self.games.push(game);
+        if self.spill.is_none() && self.games.len() > GAMES_IN_MEMORY {
+            let scratch = tempfile::tempdir()
+                .map_err(|error| Error::io("create", &std::env::temp_dir(), &error))?;
+            self.spill =
+                Some((RunFolder::open(Folder::lock(scratch.path())?, setup, &[])?, scratch));
+        }
+        match &mut self.spill {
+            Some((run, _)) => self.games.drain(..).try_for_each(|game| run.add(&game)),
+            None => Ok(()),
+        }
+    }
+
+    pub fn move_to(self, folder: Folder, setup: &Setup) -> Result<RunFolder> {
+        let Some((spilled, _scratch)) = self.spill else {
+            let mut run = RunFolder::open(folder, setup, &[])?;
+            self.games.iter().try_for_each(|game| run.add(game))?;
+            return Ok(run);
+        };
+        let (stored, ()) = spilled.writer.close(|_, _| Ok(()))?;
+        Ok(RunFolder { deals: spilled.deals, ..RunFolder::open(folder, setup, &[stored])? })
+    }
+}
+
 /// A folder that games are written to as they come.
 pub(super) struct RunFolder {
     folder: Folder,
@@ -51,17 +91,22 @@ pub(super) struct RunFolder {
 }
 
 impl RunFolder {
-    /// `earlier` is the folder's run, if it is to be continued.
-    pub fn open(folder: Folder, setup: &Setup, earlier: Option<Stored>) -> Result<Self> {
-        let origin = Origin { runs: earlier.as_slice(), redo: &[] };
+    /// A folder that starts with the games of these `runs`.
+    fn open(folder: Folder, setup: &Setup, runs: &[Stored]) -> Result<Self> {
+        let origin = Origin { runs, redo: &[] };
         let (writer, done) =
             Writer::open(&folder, setup.manifest.clone(), &setup.arena.metrics(), origin)?;
-        let mut earlier_games = BTreeMap::new();
-        Stored::open(folder.path())?
-            .rows(|game| drop(earlier_games.insert(game.id, game.clone())))?;
-        let deals = earlier_games.values().map(deals_up_to).max().unwrap_or(0);
-        setup.arena.log_to(&folder.logs(setup.config())?);
-        Ok(Self { folder, writer, earlier_games, done, deals })
+        Ok(Self { folder, writer, earlier_games: BTreeMap::new(), done, deals: 0 })
+    }
+
+    /// The folder of a check that is about to be played. `earlier` is its run, if that is to be continued.
+    pub fn begin(folder: Folder, setup: &Setup, earlier: Option<Stored>) -> Result<Self> {
+        let mut run = Self::open(folder, setup, earlier.as_slice())?;
+        Stored::open(run.folder.path())?
+            .rows(|game| drop(run.earlier_games.insert(game.id, game.clone())))?;
+        run.deals = run.earlier_games.values().map(deals_up_to).max().unwrap_or(0);
+        setup.arena.log_to(&run.folder.logs(setup.config())?);
+        Ok(run)
     }
 
     pub fn add(&mut self, game: &Played) -> Result<()> {

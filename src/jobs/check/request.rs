@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::basis::Basis;
 use super::judges::{Comparison, Duel, Floors};
+use super::recorder::Recorder;
 use super::saving::{self, CheckFolders};
-use super::trial::Trial;
+use super::trial::{Trial, TrialEnd};
 use super::{Finding, Saving, Verdict, Watcher, suite};
 use crate::base::error::{Result, bail};
 use crate::base::interrupt;
 use crate::base::limits::{GAMES_IN_A_RUN, NAME_CHARACTERS};
 use crate::base::names::clip;
+use crate::base::notice::{BaselineNotice, Notice, Supply};
 use crate::config::{CheckReader, CheckTable, Config, Criteria, Entrant, Floor, Named, Place};
 use crate::jobs::Setup;
 use crate::play::registry::Registry;
@@ -26,6 +27,8 @@ pub struct Request {
     pub against: Option<PathBuf>,
     /// For each check. They override those of its table.
     pub criteria: Criteria,
+    /// Whether no seat has an advantage in games that were played elsewhere.
+    pub seats_alike: bool,
     pub threads: Option<usize>,
     pub saving: Saving,
 }
@@ -36,7 +39,7 @@ pub(super) struct Plan {
     pub trials: Vec<Trial>,
     /// The findings that need no game.
     pub unplayed: Vec<Finding>,
-    pub warnings: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 impl Plan {
@@ -64,34 +67,49 @@ impl Request {
     ) -> Result<Verdict> {
         let mut plan = self.plan(registry, config)?;
         plan.share_risk();
-        if let (Saving::In(out, _), Some(against)) = (&self.saving, &self.against)
-            && out.canonicalize().ok() == against.canonicalize().ok()
-        {
-            bail!("{}: this is the stored run; save the games in another folder", out.display());
+        let mut folders = CheckFolders::open(&self.saving, plan.trials.len())?;
+        if let Some(against) = self.against.as_ref().filter(|path| folders.contains(path)) {
+            bail!(
+                "{}: this is the stored run; save the games in another folder",
+                against.display()
+            );
         }
-        let mut folders = CheckFolders::new(&self.saving, &plan.trials)?;
+        // Bound after the folders, so that the agents end before their logs are unlocked.
+        let Plan { trials, unplayed, mut notices } = plan;
+        for (index, trial) in trials.iter().enumerate() {
+            folders.admit(index, &trial.setup, trial.is_resumable, self.threads)?;
+        }
+        folders.begin()?;
         let mut checks = Vec::new();
-        for (index, mut trial) in plan.trials.into_iter().enumerate() {
+        for (index, mut trial) in trials.into_iter().enumerate() {
             let _deferral = interrupt::defer();
             trial.setup.require_bots("Try it with `topseed probe`.")?;
-            let mut recorder = folders.recorder(index, &trial)?;
-            let finding = trial.play(self.threads, &mut recorder, watcher)?;
-            let has_exhibits = finding.as_ref().is_some_and(|finding| !finding.exhibits.is_empty());
-            let run = folders.keep(index, &trial.setup, recorder, has_exhibits)?;
-            let folder = run.map(|run| run.close(registry, &trial.setup)).transpose()?;
-            let Some(mut finding) = finding else {
-                let hint = folder.map(|_| "; to go on, give the same command with --resume");
-                bail!("interrupted before a verdict{}", hint.unwrap_or_default())
-            };
-            if let Some(folder) = &folder {
-                saving::add_replays(&mut finding, folder.path());
-                saving::add_chart(&mut finding, folder.path())?;
+            let mut recorder = folders.recorder(index, &trial.setup, trial.is_resumable)?;
+            let mut end = trial.play(self.threads, &mut recorder, watcher)?;
+            match save(&mut folders, index, registry, &trial.setup, recorder, &mut end) {
+                // Nobody asked for these games, so the verdict matters more.
+                Err(error) if matches!(self.saving, Saving::IfNeeded) => {
+                    notices.push(BaselineNotice::NotSaved { cause: error.to_string() }.into());
+                }
+                saved => saved?,
             }
-            checks.push(finding.on_task(trial.task.as_deref()));
-            plan.warnings.extend(trial.warnings.into_values());
+            match (end, folders.root()) {
+                (TrialEnd::Judged(finding), _) => {
+                    checks.push(finding.on_task(trial.task.as_deref()))
+                }
+                (TrialEnd::Interrupted(standing), folder) => {
+                    watcher.interrupted(&standing.on_task(trial.task.as_deref()), folder);
+                    bail!("interrupted before a verdict");
+                }
+                (TrialEnd::Refused(error), Some(folder)) => {
+                    bail!("{error} The games are saved: add --out {} --resume.", folder.display())
+                }
+                (TrialEnd::Refused(error), None) => return Err(error),
+            }
+            notices.extend(trial.notices.into_values());
         }
-        checks.extend(plan.unplayed);
-        Ok(Verdict::new(checks, plan.warnings))
+        checks.extend(unplayed);
+        Ok(Verdict::new(checks, notices.iter().map(ToString::to_string).collect()))
     }
 
     pub(super) fn plan(&self, registry: &Registry, mut config: Config) -> Result<Plan> {
@@ -141,8 +159,15 @@ impl Request {
         let config = gauntlet(whole.config(), agent, &opponents(whole, agent));
         let mut setup = Setup::new(registry, config)?;
         let name = &whole.config().agents[agent].name;
-        let basis = Basis::of(setup.config(), setup.manifest.seats);
-        let judge = Floors::new(name, floors, basis, setup.arena.metrics(), setup.schedule.games());
+        let luck = setup.config().luck(setup.manifest.seats);
+        let judge = Floors::new(
+            name,
+            floors,
+            setup.objective(),
+            luck,
+            setup.arena.metrics(),
+            setup.schedule.games(),
+        );
         let deals = setup.schedule.deals();
         limit(&mut setup, deals, self.criteria.max_games)?;
         let mut trial = Trial::new(setup, &self.criteria, judge);
@@ -151,6 +176,25 @@ impl Request {
             floors.iter().all(|floor| matches!(floor, Floor::Mean(_) | Floor::Losses(_)));
         Ok(trial)
     }
+}
+
+/// Saves the games of a check that has ended, if they are wanted, and points its finding to them.
+fn save(
+    folders: &mut CheckFolders,
+    index: usize,
+    registry: &Registry,
+    setup: &Setup,
+    recorder: Recorder,
+    end: &mut TrialEnd,
+) -> Result<()> {
+    let is_needed = !matches!(end, TrialEnd::Judged(finding) if finding.exhibits.is_empty());
+    let Some(run) = folders.keep(index, setup, recorder, is_needed)? else { return Ok(()) };
+    let folder = run.close(registry, setup)?;
+    if let TrialEnd::Judged(finding) = end {
+        saving::add_replays(finding, folder.path());
+        saving::add_chart(finding, &folder)?;
+    }
+    Ok(())
 }
 
 /// The agents that `agent` meets in a tournament.
@@ -208,9 +252,12 @@ fn duel(
     // A referee that reads its deals from files has only as many as `games` says.
     let deals = if config.input.is_some() { setup.schedule.deals() } else { u64::MAX };
     limit(&mut setup, deals, criteria.max_games.or(Some(USUAL_BUDGET)))?;
-    let basis = Basis::of(setup.config(), seats);
-    let comparison = Comparison::head_to_head(names, criteria, basis, seats)?;
-    let mut trial = Trial::new(setup, criteria, Duel(comparison));
+    let luck = setup.config().luck(seats);
+    let mut comparison = Comparison::head_to_head(names, criteria, setup.objective(), luck, seats)?;
+    if setup.schedule.deals() == deals {
+        comparison.supply = Supply::Inputs;
+    }
+    let mut trial = Trial::new(setup, criteria, Duel::new(comparison));
     trial.matchup = Some(super::history::of_duel(&trial.setup).into());
     Ok(trial)
 }

@@ -4,10 +4,13 @@ use smallvec::smallvec;
 use topseed_games::Rng;
 
 use super::Outcome;
-use super::basis::Basis;
-use super::judges::{BASELINE, CANDIDATE, Comparison, Deals, Duel, Judge, Rematch, Shortlist};
+use super::judges::{
+    BASELINE, CANDIDATE, Comparison, Duel, Judge, Rematch, Shortlist, StoredGames,
+};
 use crate::config::{Criteria, Place};
-use crate::model::{BySeat, GameResult, Luck, RankBy, Scoring, SeatResult, Trace};
+use crate::model::{
+    BySeat, GameResult, Luck, Objective, Prices, RankBy, Scoring, SeatResult, Trace,
+};
 use crate::play::Played;
 use crate::stats::sequential::{elo_of, expected_points};
 use crate::stats::tests::normal;
@@ -33,10 +36,14 @@ enum Model {
     RareZeros,
     /// The two cost alike, but for rare deals on which the candidate costs four times as much.
     RareCosts,
+    /// This share of the deals can be solved, for a score of 1. A weaker agent misses some of those.
+    Sparse(f64),
+    /// Lognormal with this σ, half of whose variance is the deal's.
+    HeavyTail(f64),
 }
 
 impl Model {
-    fn basis(self) -> Basis {
+    fn objective(self) -> Objective {
         let (seats, rank_by) = match self {
             Self::Versus { .. } | Self::Openings(_) => (2, RankBy::Wins),
             Self::Table(seats) => (seats, RankBy::Wins),
@@ -45,7 +52,7 @@ impl Model {
         };
         let lower_is_better = matches!(self, Self::RareCosts);
         let scoring = Scoring { lower_is_better, ..Scoring::default() };
-        Basis { seats, rank_by, scoring, luck: Luck::Positions }
+        Objective::new(seats, Some(rank_by), scoring)
     }
 
     /// The scores of the agent in seat `own`, which is weaker than the baseline by `drop`, and of
@@ -81,6 +88,11 @@ impl Model {
             Self::Exponential => -kept * (1.0 - rng.fraction()).ln(),
             Self::Contest => (500.0 + 1000.0 * deal[0]) * (kept + 0.02 * normal(rng)),
             Self::RareZeros => (90.0 + 20.0 * deal[0]) * f64::from(rng.fraction() < kept),
+            Self::Sparse(share) => f64::from(deal[0] < share && rng.fraction() < kept),
+            Self::HeavyTail(sigma) => {
+                let of_deal = normal(&mut Rng::new(deal[0].to_bits()));
+                kept * (sigma * (of_deal + normal(rng)) / std::f64::consts::SQRT_2).exp()
+            }
             Self::RareCosts => {
                 let is_disaster = rng.fraction() < drop / 300.0;
                 (90.0 + 20.0 * deal[0]) * if is_disaster { 4.0 } else { 1.0 }
@@ -102,7 +114,7 @@ impl Model {
         let opening = if let Self::Openings(all) = self { Some(rng.word() % all) } else { None };
         let mut fixed = opening.map(|opening| Rng::keyed([check, opening, 1, 0]));
         let rng = fixed.as_mut().unwrap_or(rng);
-        let luck: BySeat<_> = (0..self.basis().seats).map(|_| rng.fraction()).collect();
+        let luck: BySeat<_> = (0..self.objective().sides()).map(|_| rng.fraction()).collect();
         let game = |own: usize| {
             let scores = self.scores(own, drop, &luck, rng).into_iter().enumerate();
             let seats = scores.map(|(seat, score)| SeatResult {
@@ -113,7 +125,7 @@ impl Model {
             let trace = opening.map(|opening| Trace(2 * opening + own as u64));
             GameResult { deal: Some(deal), seats: seats.collect(), trace, ..GameResult::default() }
         };
-        let mut games: Vec<_> = (0..self.basis().seats).map(game).collect();
+        let mut games: Vec<_> = (0..self.objective().sides()).map(game).collect();
         if with_baseline && games[0].is_solo() {
             let score = self.scores(0, 0.0, &luck, rng)[0];
             let seats = smallvec![SeatResult { agent: BASELINE, score, fault: None }];
@@ -163,21 +175,28 @@ impl Scenario {
     }
 
     fn judge(self, check: u64, rng: &mut Rng) -> Box<dyn Judge> {
-        let basis = self.model.basis();
+        let (objective, luck) = (self.model.objective(), Luck::Positions);
         let mut criteria = Criteria::default();
         for (key, text) in self.keys {
             criteria.set(key, text, Place::Unknown).unwrap();
         }
         let Some(deals) = self.stored else {
-            let comparison =
-                Comparison::head_to_head(Default::default(), &criteria, basis, basis.seats);
-            return Box::new(Duel(comparison.unwrap()));
+            let comparison = Comparison::head_to_head(
+                Default::default(),
+                &criteria,
+                objective,
+                luck,
+                objective.sides(),
+            );
+            return Box::new(Duel::new(comparison.unwrap()));
         };
-        let stored: Deals =
-            (0..deals).map(|deal| (deal, self.model.deal(check, deal, 0.0, false, rng))).collect();
-        let points = basis.mean(stored.values().flatten(), CANDIDATE);
-        let comparison = Comparison::stored("", &criteria, basis, &[points]).unwrap();
-        Box::new(Rematch::new(Some(comparison), stored, vec![String::new(); 2], basis))
+        let mut stored = StoredGames::new(objective.sides() as u64);
+        let games = (0..deals).flat_map(|deal| self.model.deal(check, deal, 0.0, false, rng));
+        let games = Vec::from_iter(games);
+        games.iter().zip(0..).for_each(|(game, id)| stored.insert(id, game));
+        let points = Prices::of(objective, &games).mean(&games, CANDIDATE);
+        let comparison = Comparison::stored("", &criteria, objective, luck, &[points]).unwrap();
+        Box::new(Rematch::new(Some(comparison), stored, vec![String::new(); 2], objective))
     }
 
     /// One comparison of a candidate that is weaker by `drop`: its outcome and its games.
@@ -186,7 +205,7 @@ impl Scenario {
         let mut judge = self.judge(check, rng);
         judge.comparison().unwrap().share_risk(self.comparisons);
         let mut shortlist = Shortlist::default();
-        let seats = self.model.basis().seats;
+        let seats = self.model.objective().sides();
         for deal in 0..self.stored.unwrap_or((self.most_games / seats.max(2) as u64) as u32) {
             let games = self.model.deal(check, deal, drop, self.stored.is_none(), rng);
             let played = games.into_iter().map(|result| Played { result, ..Played::default() });
@@ -195,7 +214,7 @@ impl Scenario {
             }
         }
         let comparison = judge.comparison().unwrap();
-        (comparison.outcome(), comparison.games)
+        (comparison.decide().0.into(), comparison.games)
     }
 
     fn rates(self, drop: f64, checks: u64) -> Rates {
@@ -214,7 +233,7 @@ impl Scenario {
         rates
     }
 
-    /// Prints a row of the table in `docs/ci.md`. Returns the rate of false passes, and the rates
+    /// Prints a row of the table in `docs/methods.md`. Returns the rate of false passes, and the rates
     /// for a candidate that should pass.
     fn measure(self, label: &str, checks: u64) -> (f64, Rates) {
         let false_pass = self.rates(self.drops[0], checks).passed;
@@ -264,6 +283,28 @@ fn rare_disasters_seldom_pass_as_a_clear_case() {
 }
 
 #[test]
+fn rare_successes_err_at_most_6_percent() {
+    Scenario::new(Model::Sparse(0.1), &[("tolerance", "20%")], 20.0).assert_sound(200);
+    Scenario::new(Model::Sparse(0.05), &[("tolerance", "0.02")], 40.0).assert_sound(200);
+}
+
+#[test]
+fn a_heavy_tail_errs_at_most_6_percent() {
+    Scenario::new(Model::HeavyTail(1.5), &[("tolerance", "50%")], 50.0).assert_sound(200);
+}
+
+#[test]
+fn a_budget_that_runs_out_errs_at_most_6_percent() {
+    for (model, most_games) in
+        [(Model::RareZeros, 120), (Model::RareCosts, 360), (Model::Clustered, 20)]
+    {
+        let scenario = Scenario { most_games, ..Scenario::new(model, &[], 5.0) };
+        let (false_pass, rates) = scenario.measure("", 1500);
+        assert!(false_pass <= 6.0 && rates.failed <= 6.0, "{false_pass}, {rates:?}");
+    }
+}
+
+#[test]
 fn a_steady_gap_is_decided_within_200_deals() {
     let scenario = Scenario::new(Model::Contest, &[("tolerance", "1%")], 1.0);
     let scenario = Scenario { most_games: 400, ..scenario };
@@ -304,7 +345,7 @@ fn alpha_and_beta_each_set_their_own_rate() {
     assert!((14.0..22.0).contains(&false_pass) && rates.failed < 2.0, "{false_pass}, {rates:?}");
 }
 
-/// Rows of the table in `docs/ci.md`, which takes some minutes.
+/// Rows of the table in `docs/methods.md`, which takes some minutes.
 mod error_rates {
     use super::*;
 
@@ -348,6 +389,11 @@ mod error_rates {
         print([
             ("Solo, like 2048 | 5%", solo(Model::Clustered)),
             ("Solo, like a contest | 5%", solo(Model::Contest)),
+            ("Solo, 10% solved | 5%", solo(Model::Sparse(0.1))),
+            (
+                "Solo, lognormal with σ = 2 | 30%",
+                Scenario::new(Model::HeavyTail(2.0), &[("tolerance", "30%")], 30.0),
+            ),
             ("Solo, rare zeros | 5%", solo(Model::RareZeros)),
             ("Solo, rare fourfold costs | 5%", solo(Model::RareCosts)),
             ("Solo, like 2048 | Bounds 0, 10%", Scenario { drops: [0.0, -10.0], ..gain }),

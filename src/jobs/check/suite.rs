@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::request::Plan;
 use super::{Finding, Request};
 use crate::base::error::{Result, bail};
-use crate::base::format::list;
+use crate::base::notice::BaselineNotice;
 use crate::config::Config;
 use crate::jobs::suite::fill_lineup;
 use crate::play::registry::Registry;
@@ -28,11 +28,10 @@ impl Request {
             let against = self.against.as_ref().map(|suite| task_folder(suite, &game));
             plan.add_task(&game, Self { against, ..self.clone() }.plan(registry, task)?);
         }
-        let dropped =
-            list(stored.into_iter().flatten().filter(|game| !config.suite.contains(game)));
-        if !dropped.is_empty() {
-            plan.warnings
-                .push(format!("not checked, since only the stored suite has them: {dropped}"));
+        let mut names = stored.unwrap_or_default();
+        names.retain(|game| !config.suite.contains(game));
+        if !names.is_empty() {
+            plan.notices.push(BaselineNotice::OnlyStored { names }.into());
         }
         Ok(plan)
     }
@@ -45,7 +44,7 @@ impl Plan {
             self.trials.push(trial);
         }
         self.unplayed.extend(plan.unplayed.into_iter().map(|finding| finding.on_task(Some(game))));
-        self.warnings.extend(plan.warnings.iter().map(|warning| format!("on {game}, {warning}")));
+        self.notices.extend(plan.notices.into_iter().map(|notice| notice.on_task(Some(game))));
     }
 }
 

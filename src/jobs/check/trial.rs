@@ -5,16 +5,16 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use super::basis::Basis;
-use super::doubts::Doubts;
-use super::forfeits::Forfeits;
-use super::judges::{BASELINE, CANDIDATE, Judge, Shortlist};
+use super::audit::Audit;
+use super::conclusion::Conclusion;
+use super::judges::{Judge, Shortlist};
 use super::recorder::Recorder;
 use super::{Exhibit, Finding};
-use crate::base::error::{Result, bail};
-use crate::base::format::list;
+use crate::base::error::{Error, Result, bail};
 use crate::base::names::clip;
+use crate::base::notice::{CheckNotice, Effect, Notice};
 use crate::config::Criteria;
 use crate::jobs::{Setup, input_of};
 use crate::model::{AgentId, GameResult};
@@ -30,6 +30,8 @@ pub trait Watcher {
     fn begin(&mut self, _name: &str, _most_games: u64) {}
     fn advance(&mut self, _games: u64, _progress: Option<Progress>) {}
     fn end(&mut self) {}
+    /// A signal has stopped a check that stood like this. Its games are in `folder`.
+    fn interrupted(&mut self, _standing: &Finding, _folder: Option<&Path>) {}
 }
 
 impl Watcher for () {}
@@ -44,56 +46,54 @@ pub struct Progress {
     pub pentanomial: Option<[u64; 5]>,
 }
 
+/// How playing a check ended.
+pub enum TrialEnd {
+    Judged(Finding),
+    /// With where it stood.
+    Interrupted(Finding),
+    /// The games can be judged only once the user has said how to read them.
+    Refused(Error),
+}
+
 /// One check, ready to be played.
 pub struct Trial {
     pub setup: Setup,
     pub judge: Box<dyn Judge>,
     /// Its game, in a suite.
     pub task: Option<String>,
-    pub doubts: Doubts,
-    /// The first warning of each kind that a game gave, by code.
-    pub warnings: BTreeMap<&'static str, String>,
-    /// Whether every agent is on trial, and not only the first.
-    pub judges_all: bool,
+    pub audit: Audit,
+    /// The first notice of each kind that a game gave, by code.
+    pub notices: BTreeMap<&'static str, Notice>,
     /// Whether the judge needs no more of a game than a run folder keeps.
     pub is_resumable: bool,
     /// What a history would say of it, if it is a comparison.
     pub matchup: Option<Box<Entry>>,
-    basis: Basis,
     counts_forfeits: bool,
 }
 
 impl Trial {
     pub fn new(setup: Setup, criteria: &Criteria, mut judge: impl Judge + 'static) -> Self {
-        let basis = Basis::of(setup.config(), setup.manifest.seats);
         let alone = [setup.config().agents[0].name.clone(), String::new()];
         let names = judge.comparison().map_or(alone, |comparison| comparison.names.clone());
         Self {
-            doubts: Doubts::new(names, setup.config(), basis),
-            warnings: BTreeMap::new(),
+            audit: Audit::new(names, setup.config(), setup.objective()),
+            notices: BTreeMap::new(),
             setup,
             judge: Box::new(judge),
             task: None,
-            judges_all: false,
             is_resumable: true,
             matchup: None,
-            basis,
             counts_forfeits: criteria.counts_forfeits(),
         }
     }
 
-    /// Notes the scores of the stored games that today's are compared with.
-    pub fn doubt_stored<'a>(&mut self, games: impl Iterator<Item = &'a GameResult>) {
-        games.for_each(|game| self.doubts.see_score(game, BASELINE));
-    }
-
-    /// Plays until the judge has seen enough. None if it was interrupted.
+    /// Plays until the judge has seen enough.
     pub(super) fn play(
         &mut self,
         threads: Option<usize>,
         recorder: &mut Recorder,
         watcher: &mut dyn Watcher,
-    ) -> Result<Option<Finding>> {
+    ) -> Result<TrialEnd> {
         let arena = self.setup.arena.clone();
         let earlier = recorder.take_earlier_games();
         let played: BTreeSet<_> = earlier.keys().copied().collect();
@@ -104,7 +104,7 @@ impl Trial {
         if !earlier.is_empty() {
             settings.trial_games = 0;
         }
-        let name = self.judge.conclude().on_task(self.task.as_deref()).name;
+        let name = self.judge.conclude().finding.on_task(self.task.as_deref()).name;
         watcher.begin(&name, self.setup.schedule.games());
         let mut progress = CheckProgress::new(self, earlier, recorder, watcher);
         let ending = progress.catch_up().and_then(|()| match progress.is_settled {
@@ -112,13 +112,17 @@ impl Trial {
             false => driver::run(&mut games, &arena, &mut [&mut progress], settings),
         });
         progress.watcher.end();
-        match ending? {
-            Ending::Interrupted => Ok(None),
-            Ending::Finished | Ending::Stopped => {
-                let finding = progress.conclude()?;
-                Ok(Some(self.locate(finding)))
-            }
+        if ending? == Ending::Interrupted {
+            return Ok(TrialEnd::Interrupted(progress.conclude()));
         }
+        if progress.forfeit.is_none() {
+            if let Err(error) = progress.trial.audit.objection() {
+                return Ok(TrialEnd::Refused(error));
+            }
+            progress.trial.judge.objection()?;
+        }
+        let finding = progress.conclude();
+        Ok(TrialEnd::Judged(self.locate(finding)))
     }
 
     /// Adds what only the setup knows.
@@ -128,10 +132,6 @@ impl Trial {
             exhibit.set_input(input_of(self.setup.config(), &fixture));
         }
         Finding { matchup: self.matchup.clone(), ..finding }
-    }
-
-    fn is_on_trial(&self, agent: AgentId) -> bool {
-        self.judges_all || agent == CANDIDATE
     }
 
     fn name(&self, agent: AgentId) -> &str {
@@ -152,11 +152,8 @@ struct CheckProgress<'a> {
     games: u64,
     shortlist: Shortlist,
     has_whole_deal: bool,
-    first_failure: Option<String>,
-    forfeits: Forfeits,
     /// The one that settles the check, and whose it is.
     forfeit: Option<(AgentId, Exhibit)>,
-    worst_score: Option<f64>,
     is_settled: bool,
 }
 
@@ -198,10 +195,7 @@ impl<'a> CheckProgress<'a> {
             games: 0,
             shortlist: Shortlist::default(),
             has_whole_deal: false,
-            first_failure: None,
-            forfeits: Forfeits::default(),
             forfeit: None,
-            worst_score: None,
             is_settled: false,
         }
     }
@@ -232,7 +226,8 @@ impl<'a> CheckProgress<'a> {
         deal.iter().for_each(|game| self.note(game));
         let is_whole = deal.iter().all(|game| game.failure().is_none());
         self.has_whole_deal |= is_whole;
-        if let Some(first) = self.first_failure.as_ref().filter(|_| !self.has_whole_deal)
+        if let Some(first) =
+            self.trial.audit.first_failure.as_ref().filter(|_| !self.has_whole_deal)
             && self.deals == FIRST_DEALS.min(self.trial.setup.schedule.deals())
         {
             bail!(
@@ -244,16 +239,14 @@ impl<'a> CheckProgress<'a> {
         Ok(())
     }
 
-    /// A deal with its wrong answers marked, and its forfeits charged.
-    fn as_scored<'deal>(&mut self, deal: &'deal [Played]) -> Result<Cow<'deal, [Played]>> {
-        let basis = self.trial.basis;
-        let finished = deal.iter().filter(|game| game.failure().is_none()).map(|game| &game.result);
-        finished.clone().try_for_each(|game| basis.check_readable(game))?;
-        self.worst_score = basis.worst(finished.clone(), self.worst_score);
+    /// A deal with its wrong answers marked as forfeits.
+    fn as_scored<'deal>(&self, deal: &'deal [Played]) -> Result<Cow<'deal, [Played]>> {
+        let objective = self.trial.judge.prices().objective();
         let mut scored = Cow::Borrowed(deal);
-        if basis.scoring.failure_score.is_some() || finished.clone().any(GameResult::is_forfeit) {
-            for game in scored.to_mut().iter_mut().filter(|game| game.failure().is_none()) {
-                basis.charge(&mut game.result, self.worst_score);
+        for (place, game) in deal.iter().enumerate().filter(|(_, game)| game.failure().is_none()) {
+            objective.check_readable(&game.result)?;
+            if objective.is_solo() && objective.is_failure(game.result.score(0)) {
+                objective.mark_failure(&mut scored.to_mut()[place].result);
             }
         }
         Ok(scored)
@@ -263,23 +256,21 @@ impl<'a> CheckProgress<'a> {
     fn note(&mut self, game: &Played) {
         self.games += 1;
         for notice in game.notices() {
-            self.trial.warnings.entry(notice.code()).or_insert_with(|| notice.to_string());
+            self.trial.notices.entry(notice.code()).or_insert_with(|| notice.clone().into());
         }
+        let audit = &mut self.trial.audit;
         if let Some(failure) = game.failure() {
-            self.trial.doubts.failed += 1;
-            self.first_failure.get_or_insert_with(|| failure.into());
+            audit.failed += 1;
+            audit.first_failure.get_or_insert_with(|| failure.into());
             return;
         }
-        self.trial.doubts.see(&game.result);
+        audit.see(&game.result);
         let faults = game.result.faults();
         let Some((agent, cause)) = faults.min_by_key(|&(agent, _)| agent) else { return };
-        let is_on_trial = self.trial.is_on_trial(agent);
-        let is_first_of_kind =
-            self.forfeits.by_candidate == 0 && (is_on_trial || self.forfeit.is_none());
-        self.forfeits.by_candidate += u64::from(is_on_trial);
-        self.forfeits.by_others += u64::from(!is_on_trial);
-        if is_first_of_kind && !self.trial.counts_forfeits {
-            let cause = match self.trial.basis.scoring.failure_score {
+        let outranks =
+            |&(earlier, _): &(AgentId, _)| audit.is_on_trial(agent) && !audit.is_on_trial(earlier);
+        if self.forfeit.as_ref().is_none_or(outranks) && !self.trial.counts_forfeits {
+            let cause = match self.trial.setup.config().failure_score {
                 Some(score) if game.note().is_none() => {
                     format!("it ended at the failure score, {score}")
                 }
@@ -301,34 +292,34 @@ impl<'a> CheckProgress<'a> {
             if let Some(details) = game.details.as_mut().filter(|_| !keeps_moves) {
                 details.record = None;
             }
-            self.recorder.add(game)?;
+            self.recorder.add(game, &self.trial.setup)?;
         }
         Ok(())
     }
 
-    /// The judge's finding, unless a forfeit or a missing result outranks it.
-    fn conclude(&mut self) -> Result<Finding> {
-        let trial = &*self.trial;
-        let mut finding = trial.judge.conclude();
+    /// The judge's conclusion, weighed against all that the games have shown.
+    fn conclude(&mut self) -> Finding {
+        let Trial { setup, judge, audit, notices, .. } = &*self.trial;
+        let mut conclusion = judge.conclude();
+        conclusion.finding.forfeits = audit.forfeits();
         if let Some((agent, exhibit)) = self.forfeit.take() {
-            self.forfeits.rule(&mut finding, trial.name(CANDIDATE), trial.name(agent), self.games);
-            return Ok(Finding { exhibits: vec![exhibit], ..finding });
+            // Play stopped here, so the statistics say nothing.
+            let finding =
+                Finding { sentence: String::new(), evidence: Vec::new(), ..conclusion.finding };
+            let forfeit = audit.fatal_forfeit(self.trial.name(agent));
+            let finding = Conclusion::new(audit.on_trial(), finding, vec![forfeit]).weigh();
+            return Finding { exhibits: vec![exhibit], ..finding };
         }
-        trial.judge.objection()?;
-        let timed = &trial.setup.manifest.timed;
-        if !timed.is_empty() && !finding.unchanged {
-            let names = list(timed);
-            let caveat =
-                format!("The games of {names} depend on the clock, and so on the machine.");
-            finding.evidence.push(caveat);
+        let is_unchanged = conclusion.finding.unchanged;
+        if !setup.manifest.timed.is_empty() && !is_unchanged {
+            conclusion.add([CheckNotice::Timed { agents: setup.manifest.timed.clone() }]);
         }
-        let on_trial = if trial.judges_all { "the agents" } else { trial.name(CANDIDATE) };
-        self.forfeits.weigh(&mut finding, on_trial, trial.basis, true);
-        trial.doubts.apply(&mut finding);
-        finding.evidence.extend(trial.setup.config().short_book(self.deals));
-        let failure = self.first_failure.iter().flat_map(|failure| failure.lines().take(2));
-        finding.evidence.extend(failure.map(String::from));
+        conclusion.add(audit.notices(judge.prices(), true, is_unchanged));
+        conclusion.add(notices.values().filter(|notice| notice.effect() > Effect::Remark).cloned());
+        let mut finding = conclusion.weigh();
+        finding.evidence.extend(audit.zeros());
+        finding.evidence.extend(setup.config().short_book(self.deals));
         finding.exhibits = std::mem::take(&mut self.shortlist).exhibits(finding.outcome);
-        Ok(finding)
+        finding
     }
 }

@@ -3,17 +3,16 @@
 use std::path::Path;
 
 use super::baseline::{Baseline, hash_of_inputs, judged};
-use super::basis::Basis;
-use super::judges::{Comparison, Deals, compare_with_stored};
+use super::judges::{Comparison, Deal, StoredGames};
 use super::{Request, Watcher};
 use crate::base::error::{Error, Result, bail};
-use crate::base::format::{count, list};
 use crate::base::interrupt;
 use crate::base::names::clip;
+use crate::base::notice::{BaselineNotice, Notice};
 use crate::config::Config;
 use crate::jobs::Setup;
 use crate::jobs::suite::fill_lineup;
-use crate::model::Scoring;
+use crate::model::Objective;
 use crate::model::scoring::mean;
 use crate::play::Played;
 use crate::play::driver::{self, Ending, Sink};
@@ -25,15 +24,14 @@ use crate::store::{self, Folder, Job, Origin, Reuse, Stored, Workspace, Writer};
 /// The sink that insists on a result for every game.
 struct AllFinish<'a> {
     watcher: &'a mut dyn Watcher,
-    scoring: Scoring,
+    objective: Objective,
     counts_forfeits: bool,
     games: u64,
 }
 
 impl Sink for AllFinish<'_> {
     fn take(&mut self, game: &Played) -> Result<()> {
-        let is_wrong =
-            game.result.is_solo() && self.scoring.failure_score == Some(game.result.value(0));
+        let is_wrong = game.result.is_solo() && self.objective.is_failure(game.result.score(0));
         let is_refused = (is_wrong || game.result.is_forfeit()) && !self.counts_forfeits;
         if game.failure().is_some() || is_refused {
             let usual = if is_wrong { "it ended at the failure score" } else { "it was forfeited" };
@@ -67,7 +65,7 @@ impl Request {
         path: &Path,
         overwrite: bool,
         watcher: &mut dyn Watcher,
-    ) -> Result<(u64, Vec<String>)> {
+    ) -> Result<(u64, Vec<Notice>)> {
         let mut config = Config { latecomers: Vec::new(), ..config };
         if config.is_suite() {
             fill_lineup(registry, &mut config)?;
@@ -81,7 +79,7 @@ impl Request {
             let (folder, _) = workspace.task(&name)?;
             let mut setup = Setup::new(registry, config)?;
             self.table_trials(registry, &setup)?;
-            self.comparison(&setup, &Deals::new())?;
+            self.comparison(&setup, &StoredGames::new(1))?;
             store::baseline::check_replaceable(&folder, overwrite)?;
             setup.require_bots("Try it with `topseed probe`.")?;
             setup.manifest.inputs = hash_of_inputs(&setup)?;
@@ -100,10 +98,9 @@ impl Request {
         let mut warnings = Vec::new();
         for ((folder, setup), run) in runs.iter().zip(played) {
             store::baseline::write(&run, folder)?;
-            let task = setup.config().game.as_ref().filter(|_| config.is_suite());
-            let task = task.map(|game| format!("on {game}, ")).unwrap_or_default();
+            let task = setup.config().game.as_deref().filter(|_| config.is_suite());
             let advice = self.advice(registry, setup, &Baseline::open(folder.path())?)?;
-            warnings.extend(advice.iter().map(|advice| format!("{task}{advice}")));
+            warnings.extend(advice.into_iter().map(|advice| Notice::from(advice).on_task(task)));
         }
         if config.is_suite() {
             store::baseline::write_index(&Index::new(config, Vec::new()), workspace.root())?;
@@ -121,7 +118,7 @@ impl Request {
         )?;
         let mut all_finish = AllFinish {
             watcher,
-            scoring: setup.config().scoring(),
+            objective: setup.objective(),
             counts_forfeits: self.criteria.counts_forfeits(),
             games: 0,
         };
@@ -140,46 +137,47 @@ impl Request {
         registry: &Registry,
         whole: &Setup,
         baseline: &Baseline,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Vec<BaselineNotice>> {
         let judged = judged(whole);
         let mut advice = Vec::new();
         let mut short_of_games = Vec::new();
         let mut games_needed = 0;
         for &agent in &judged {
             let setup = Setup::new(registry, baseline.part(whole, agent)?)?;
-            let deals = baseline.deals(&setup)?;
-            let mut comparison = self.comparison(&setup, &deals)?;
+            let stored = baseline.deals(&setup)?;
+            let mut comparison = self.comparison(&setup, &stored)?;
             comparison.share_risk(judged.len());
-            for games in deals.values() {
-                compare_with_stored(&mut comparison, games.iter(), games);
+            for games in stored.deals() {
+                comparison.add(
+                    Deal::against_stored(games.iter(), &games, setup.objective()),
+                    games.iter(),
+                );
             }
             let name = &comparison.names[0];
             let needed = deals_for_a_harmless_change(&comparison);
             let objection = comparison.objection().err().map(|error| error.to_string());
-            if let Some(trouble) = objection.or(comparison.complaint()) {
-                advice.push(format!("a change to {name} can't be tested: {trouble}"));
-            } else if needed > deals.len() as f64 {
+            if let Some(cause) = objection.or(comparison.repeats().map(|notice| notice.to_string()))
+            {
+                advice.push(BaselineNotice::Untestable { agent: name.clone(), cause });
+            } else if needed > comparison.observations() as f64 {
                 short_of_games.push(name.clone());
                 games_needed =
                     games_needed.max(roughly(setup.schedule.games_for(needed as u64) as f64));
             }
         }
         if !short_of_games.is_empty() {
-            advice.push(format!(
-                "this baseline can show that nothing changed, or a large drop, but it is too small to pass a harmless change to {} with {}; `games` of about {} would do",
-                list(short_of_games),
-                self.criteria.describe(Basis::of(whole.config(), whole.manifest.seats)),
-                count(games_needed)
-            ));
+            let margin = self.criteria.describe(whole.objective());
+            advice.push(BaselineNotice::TooSmall {
+                agents: short_of_games,
+                margin,
+                games: games_needed,
+            });
         }
         if judged.is_empty() {
-            advice.push("a round robin can only show that nothing changed; name the agents to judge in `gauntlet`".into());
+            advice.push(BaselineNotice::RoundRobin);
         }
         if !whole.manifest.timed.is_empty() {
-            advice.push(format!(
-                "the games of {} depend on the clock, so they will never be unchanged, and another machine will shift their scores; use a count budget",
-                list(&whole.manifest.timed)
-            ));
+            advice.push(BaselineNotice::NotReproducible { agents: whole.manifest.timed.clone() });
         }
         Ok(advice)
     }
@@ -194,7 +192,7 @@ fn runs_to_store(config: &Config) -> Vec<(String, Config)> {
 }
 
 fn deals_for_a_harmless_change(comparison: &Comparison) -> f64 {
-    let scores = &comparison.scores[1];
+    let scores = comparison.values(1);
     let centre = mean(scores.iter().copied());
     let variance = mean(scores.iter().map(|score| (score - centre).powi(2)));
     let risks = comparison.sequential.risks;

@@ -7,6 +7,9 @@ use serde::Serialize;
 
 use crate::base::format::list;
 use crate::base::names::one_line;
+use crate::base::notice::Warning;
+use crate::stats::Difference;
+use crate::stats::sequential::Decision;
 use crate::store::history::Entry;
 
 /// The answer to a check. They are ordered from best to worst.
@@ -20,6 +23,16 @@ pub enum Outcome {
     Inconclusive,
     /// The games show that it isn't, or it forfeited one.
     Fail,
+}
+
+impl From<Option<Decision>> for Outcome {
+    fn from(decision: Option<Decision>) -> Self {
+        match decision {
+            Some(Decision::Pass) => Self::Pass,
+            Some(Decision::Fail) => Self::Fail,
+            None => Self::Inconclusive,
+        }
+    }
 }
 
 impl Outcome {
@@ -57,6 +70,9 @@ pub struct Finding {
     pub sentence: String,
     /// Sentences that back it up.
     pub evidence: Vec<String>,
+    /// What qualifies or overrules the statistics, and what an inconclusive check lacks, by code.
+    /// Each is also in the sentence or the evidence.
+    pub notices: Vec<Warning>,
     /// The games that were played or read.
     pub games: u64,
     /// A comparison's log-likelihood ratio, which by default passes at 2.94 and fails at -2.94.
@@ -76,7 +92,8 @@ pub struct Finding {
     pub forfeits: u64,
     /// Whether every game equals the stored one.
     pub unchanged: bool,
-    /// About how many more games an inconclusive check would take.
+    /// About how many more games an inconclusive check would take. None where it needs more inputs
+    /// or training runs.
     pub more_games: Option<u64>,
     /// The games worth a look: a forfeit, the first that changed, and the worst of a failure.
     pub exhibits: Vec<Exhibit>,
@@ -88,7 +105,7 @@ pub struct Finding {
     pub(crate) bounds: [f64; 2],
     /// The games could be hiding a fault, so not even `--inconclusive pass` lets it through.
     #[serde(skip)]
-    pub(crate) spoiled: bool,
+    pub(crate) is_withheld: bool,
     /// Who was compared with whom, for a history.
     #[serde(skip)]
     pub(crate) matchup: Option<Box<Entry>>,
@@ -158,25 +175,14 @@ impl Verdict {
 }
 
 impl Finding {
-    /// Sets the statistics' conclusion aside, for a reason that outranks it.
-    pub(super) fn overrule(&mut self, outcome: Outcome, sentence: String) {
-        (self.outcome, self.sentence) = (outcome, sentence);
-        (self.unchanged, self.more_games) = (false, None);
-    }
-
-    /// Makes it inconclusive. `setting` introduces what the statistics had concluded.
-    pub(super) fn set_aside(&mut self, setting: &str, sentence: String) {
-        self.evidence.insert(0, format!("{setting}, {}", self.sentence));
-        self.overrule(Outcome::Inconclusive, sentence);
-        self.spoiled = true;
-    }
-
-    /// Lets nothing but a failure stand.
-    pub(super) fn withhold_pass(&mut self, setting: &str, sentence: String) {
-        self.spoiled = true;
-        if self.outcome == Outcome::Pass {
-            self.set_aside(setting, sentence);
-        }
+    /// Takes the figures of a difference. A clean sweep has only a bound.
+    pub(super) fn set_difference(&mut self, Difference { lead, interval, .. }: Difference) {
+        let ends = interval.map(|interval| [interval.low, interval.high]);
+        [self.low, self.high] =
+            ends.map_or([None; 2], |ends| ends.map(|end| end.is_finite().then_some(end)));
+        let is_bound = ends
+            .is_some_and(|ends| ends.contains(&lead) && ends.iter().any(|end| end.is_infinite()));
+        self.difference = (!is_bound).then_some(lead);
     }
 
     /// Names the task that it is about, if there are several.

@@ -6,7 +6,7 @@
 /// These many first deals only show how large the evidence can be.
 const FIRST_DEALS: f64 = 10.0;
 /// Of a test's risk, the share that this rule may add.
-const SHARE_OF_RISK: f64 = 0.2;
+pub const SHARE_OF_RISK: f64 = 0.2;
 
 #[derive(Clone, Debug, Default)]
 pub struct Bet {

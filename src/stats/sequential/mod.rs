@@ -3,13 +3,19 @@
 mod clear;
 mod distinct;
 mod likelihood;
+pub mod one_look;
 mod paired;
 mod pentanomial;
+mod seat_weights;
 
 pub use self::distinct::DistinctDeals;
 pub use self::paired::{Hypotheses, Paired};
 pub use self::pentanomial::Pentanomial;
+pub use self::seat_weights::seat_weights;
 use crate::model::{Fingerprint, Luck};
+
+/// What was not seen in n deals happens in fewer than so many in n, at 95%.
+pub const UNSEEN: f64 = 3.0;
 
 /// How often a test may err.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,7 +64,18 @@ pub struct Observation {
     pub gain: f64,
     /// The baseline's score, or whatever else a tolerance in percent is a share of.
     pub baseline: f64,
+    /// The size of the candidate's score and of the baseline's, won or lost.
+    pub sizes: [f64; 2],
+    /// 1, unless the seats were uneven.
+    pub weight: f64,
     pub fingerprint: Option<Fingerprint>,
+}
+
+/// Whether more deals may follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Look {
+    Interim,
+    Last,
 }
 
 #[derive(Clone, Debug)]
@@ -72,8 +89,17 @@ pub enum Test {
 impl Test {
     fn add(&mut self, deal: Observation) {
         match self {
-            Self::Points(test) => test.add(deal.baseline + deal.gain),
-            Self::Scores(test) => test.add(deal.baseline, deal.gain),
+            Self::Points(test) => test.add(deal.baseline + deal.gain, deal.weight),
+            Self::Scores(test) => test.add(deal),
+        }
+    }
+
+    /// The mean gain that must fail and the one that must pass, where the baseline has this mean.
+    /// None in normalized Elo, where they depend on the spread.
+    pub fn gains(&self, baseline: f64) -> Option<[f64; 2]> {
+        match self {
+            Self::Points(test) => test.gains(),
+            Self::Scores(test) => Some(test.gains(baseline)),
         }
     }
 
@@ -84,10 +110,10 @@ impl Test {
         }
     }
 
-    pub fn decision(&self, risks: Risks) -> Option<Decision> {
+    fn decision(&self, risks: Risks, look: Look) -> Option<Decision> {
         match self {
             Self::Points(test) => risks.decide(test.llr()),
-            Self::Scores(test) => test.decision(risks),
+            Self::Scores(test) => test.decision(risks, look),
         }
     }
 
@@ -131,17 +157,17 @@ impl Sequential {
         self.without_repeats.as_ref().filter(|_| !self.deals.repeat_by_chance())
     }
 
-    pub fn decision(&self) -> Option<Decision> {
-        let decision = self.test.decision(self.risks).filter(|_| self.deals.are_enough())?;
-        let agrees = |test: &Test| test.decision(self.risks) == Some(decision);
+    pub fn decision(&self, look: Look) -> Option<Decision> {
+        let decision = self.test.decision(self.risks, look).filter(|_| self.deals.are_enough())?;
+        let agrees = |test: &Test| test.decision(self.risks, look) == Some(decision);
         self.without_repeats().is_none_or(agrees).then_some(decision)
     }
 
     /// Whether repeats are what keeps it from a decision.
     pub fn is_held_by_repeats(&self) -> bool {
         self.without_repeats().is_some()
-            && self.decision().is_none()
-            && (self.deals.repeat_notably() || self.test.decision(self.risks).is_some())
+            && self.decision(Look::Last).is_none()
+            && (self.deals.repeat_notably() || self.test.decision(self.risks, Look::Last).is_some())
     }
 
     pub fn deals_to_go(&self) -> Option<f64> {

@@ -4,6 +4,8 @@
 
 use std::f64::consts::LN_10;
 
+use smallvec::SmallVec;
+
 use super::likelihood::{Cell, misfit_of_mean, misfit_of_t, moments};
 use super::{Decision, Risks, elo_of, expected_points};
 use crate::stats::{Interval, t_quantile};
@@ -31,7 +33,7 @@ pub struct Pentanomial {
 impl Pentanomial {
     pub fn logistic(elo: [f64; 2], games_per_deal: usize) -> Self {
         Self {
-            cells: PAIRS.map(|points| Cell { points, deals: EMPTY_CELL }).into(),
+            cells: PAIRS.map(|points| Cell { points, deals: 0.0 }).into(),
             deals: 0.0,
             games_per_deal: games_per_deal as f64,
             elo,
@@ -44,28 +46,35 @@ impl Pentanomial {
     }
 
     /// Adds a deal, by the candidate's mean points in it.
-    pub fn add(&mut self, points: f64) {
+    pub fn add(&mut self, points: f64, weight: f64) {
         let points = (points * STEPS).round() / STEPS;
         let place = self.cells.partition_point(|cell| cell.points < points);
         match self.cells.get_mut(place).filter(|cell| cell.points == points) {
-            Some(cell) => cell.deals = cell.deals.floor() + 1.0,
-            None => self.cells.insert(place, Cell { points, deals: 1.0 }),
+            Some(cell) => cell.deals += weight,
+            None => self.cells.insert(place, Cell { points, deals: weight }),
         }
-        self.deals += 1.0;
+        self.deals += weight;
     }
 
     /// The pairs by the candidate's points, worst first, if the deals are pairs of games.
     pub fn counts(&self) -> Option<[u64; 5]> {
         let cells = <[Cell; 5]>::try_from(&self.cells[..]).ok()?;
-        (self.games_per_deal == 2.0).then(|| cells.map(|cell| cell.deals as u64))
+        (self.games_per_deal == 2.0).then(|| cells.map(|cell| cell.deals.round() as u64))
     }
 
     pub fn llr(&self) -> f64 {
+        let filled = |cell: &Cell| Cell { deals: cell.deals.max(EMPTY_CELL), ..*cell };
+        let cells: SmallVec<[Cell; 16]> = self.cells.iter().map(filled).collect();
         let [failing, passing] = self.elo.map(|elo| match self.is_normalized {
-            true => misfit_of_t(&self.cells, self.t_of(elo)),
-            false => misfit_of_mean(&self.cells, expected_points(elo)),
+            true => misfit_of_t(&cells, self.t_of(elo)),
+            false => misfit_of_mean(&cells, expected_points(elo)),
         });
         failing - passing
+    }
+
+    /// The candidate's points less the baseline's, at the Elo that fails and the Elo that passes.
+    pub fn gains(&self) -> Option<[f64; 2]> {
+        (!self.is_normalized).then(|| self.elo.map(|elo| 2.0 * expected_points(elo) - 1.0))
     }
 
     /// By how many deviations a deal's mean is above a half, at this normalised Elo.
@@ -75,7 +84,7 @@ impl Pentanomial {
 
     /// The mean and the variance of the deals so far.
     fn moments(&self) -> (f64, f64) {
-        moments(self.cells.iter().map(|cell| Cell { deals: cell.deals.floor(), ..*cell }))
+        moments(self.cells.iter().copied())
     }
 
     /// The candidate's Elo and its interval, as the standings would give them. A clean sweep has
@@ -124,7 +133,7 @@ mod tests {
 
     fn with_pairs(mut test: Pentanomial, counts: [u64; 5]) -> Pentanomial {
         for (points, count) in PAIRS.into_iter().zip(counts) {
-            (0..count).for_each(|_| test.add(points));
+            (0..count).for_each(|_| test.add(points, 1.0));
         }
         test
     }

@@ -43,7 +43,7 @@ fn a_candidate_without_a_score_on_some_deals_does_not_pass() {
 fn a_cost_of_nothing_decides_nothing_unless_it_is_real() {
     let free =
         |flags: &str| check_scores(200, |_, _| Some(0.0), &format!("--lower-is-better {flags}"));
-    free("--inconclusive pass").exits(3).prints("a scored 0 in 200 games").prints("--zero-is-real");
+    free("--inconclusive pass").exits(2).says("a scored 0 in 200 games").says("--zero-is-real");
     free("--zero-is-real").exits(0);
     free("--failure-score 0").exits(1).prints("200 forfeits");
 
@@ -55,8 +55,8 @@ fn a_cost_of_nothing_decides_nothing_unless_it_is_real() {
             r#"check --referee "{referee}" --lower-is-better --tolerance 2 {agents} {flags}"#
         ))
     };
-    check(0, 5, "--inconclusive pass").exits(3).prints("some costs of a");
-    check(5, 0, "").exits(3).prints("some costs of b");
+    check(0, 5, "--inconclusive pass").exits(2).says("a scored 0").says("--resume");
+    check(5, 0, "").exits(2).says("b scored 0");
     check(0, 5, "--zero-is-real").exits(0);
     check(0, 5, "--failure-score 0").exits(1).prints("at the failure score");
 }

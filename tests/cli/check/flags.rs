@@ -131,5 +131,6 @@ fn a_resumed_check_plays_only_the_missing_games() {
     scratch.topseed(&format!("{command} --max-games 20")).exits(3);
     let before = games();
     scratch.topseed(&format!("{command} --max-games 24 --resume")).exits(3).prints("over 24 games");
-    assert!(games() - before < 8, "{before}, then {}", games());
+    // Four are new, and four stored ones show that the agents have not changed.
+    assert!(games() - before < 12, "{before}, then {}", games());
 }

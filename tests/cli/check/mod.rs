@@ -1,6 +1,8 @@
 //! `topseed check`, in each of its forms.
 
+mod cases;
 mod doubts;
+mod files;
 mod flags;
 mod seats;
 mod suites;
@@ -20,6 +22,12 @@ fn solo(agent: &str) -> String {
 fn gauntlet(error: f64) -> String {
     let agents = format!("mine = 'heuristic:error={error}'\nrival = 'heuristic:error=0.3'");
     format!("game = 'tictactoe'\ngames = 1000\ngauntlet = 'mine'\n[agents]\n{agents}\n")
+}
+
+/// The codes of a check's notices.
+fn codes(check: &serde_json::Value) -> Vec<&str> {
+    let notices = check["notices"].as_array().unwrap().iter();
+    notices.map(|notice| notice["code"].as_str().unwrap()).collect()
 }
 
 /// Runs every `replay` command of a verdict. Each must show moves that were kept.
@@ -356,13 +364,15 @@ fn a_run_folder_is_doubted_as_the_same_games_played_here_are() {
         scratch.topseed("check --results r --candidate a --baseline b --inconclusive pass")
     };
     check("--game tictactoe --openings 9", 0).exits(3).prints("lower `openings`");
-    check("--game connect4 --max-moves 4", 0).exits(0).prints("stopped 120 games");
+    check("--game connect4 --max-moves 4", 0).exits(3).prints("120 of 120 games");
     let costs = |options| {
         let referee = referee(&format!("agent={{agent}} deal={{deal}} {options}"));
         format!(r#"--lower-is-better --referee "{referee}""#)
     };
-    check(&costs(""), 0).exits(3).prints("a scored 0 in 120 games");
-    check(&costs("do=crash at=7"), 3).exits(3).prints("no result for 2 games");
+    check(&costs(""), 0).exits(2).says("a scored 0 in 120 games");
+    check(&(costs("do=crash at=7") + " --zero-is-real"), 3)
+        .exits(3)
+        .prints("no result for 2 games");
 }
 
 #[test]

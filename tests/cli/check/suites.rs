@@ -26,7 +26,7 @@ fn a_suite_names_the_task_that_regressed() {
     let results = "check --results r.csv --candidate a --baseline b";
     scratch.topseed(results).exits(1).prints("It failed on maze.");
     scratch.write("r.csv", file.replace("maze,", "dune,").replace(",a,9", ",c,9"));
-    scratch.topseed(results).exits(3).prints("on dune, a has no result");
+    scratch.topseed(results).exits(3).prints("Inconclusive: on dune, a can't be judged");
 }
 
 #[test]

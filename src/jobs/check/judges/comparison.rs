@@ -1,66 +1,37 @@
 //! A candidate against a baseline, wherever their games come from, and when to stop.
 
+use super::deal::{Deal, DealMean};
 use crate::base::error::Result;
 use crate::base::format::short;
+use crate::base::notice::Supply;
 use crate::config::Criteria;
-use crate::jobs::check::basis::Basis;
 use crate::model::scoring::mean;
-use crate::model::{AgentId, Fingerprint, GameResult};
-use crate::stats::sequential::{Observation, Paired, Sequential, Test};
+use crate::model::{Cause, End, GameResult, Luck, Objective, Prices};
+use crate::stats::sequential::{Look, Observation, Paired, Sequential, Test};
 
 const PATH_POINTS: usize = 800;
-/// The shape of the scores is judged by so many first deals.
-const MOST_KEPT: usize = 100_000;
-
-/// How one side did on a deal.
-#[derive(Clone, Copy)]
-pub struct Side {
-    pub mean: f64,
-    /// The mean size of its scores, won or lost.
-    pub stake: f64,
-}
-
-impl Side {
-    pub fn of<'a>(
-        games: impl Iterator<Item = &'a GameResult> + Clone,
-        agent: AgentId,
-        basis: Basis,
-    ) -> Self {
-        let stake = mean(basis.values(games.clone(), agent).map(f64::abs));
-        Self { mean: basis.mean(games, agent), stake }
-    }
-
-    pub fn with_points(points: f64) -> Self {
-        Self { mean: points, stake: points }
-    }
-}
-
-/// What is compared of one deal.
-pub struct DealResult {
-    pub candidate: Side,
-    pub baseline: Side,
-    pub games: u64,
-    pub fingerprint: Option<Fingerprint>,
-}
 
 #[derive(Clone)]
 pub struct Comparison {
     /// The candidate's and the baseline's.
     pub names: [String; 2],
-    pub basis: Basis,
     pub criteria: Criteria,
-    pub sequential: Sequential,
+    pub prices: Prices,
+    /// What the observations are, and where more would come from.
+    pub supply: Supply,
     /// The comparisons, this one included, that share the risk of a false fail.
     pub sharers: usize,
-    pub games: u64,
-    /// The candidate's and the baseline's means on the first deals, in a test on scores.
-    pub scores: [Vec<f64>; 2],
-    /// Of the baseline's means on all deals.
-    pub baseline_total: f64,
+    pub sequential: Sequential,
     /// The games so far and the LLR, at intervals.
     pub path: Vec<(u64, f64)>,
-    /// The deals between two points of the path.
+    pub games: u64,
+    pub deals: Vec<Deal>,
+    /// The test before its first deal.
+    fresh: Sequential,
+    /// The observations between two points of the path.
     stride: u64,
+    /// Whether any game was forfeited or capped.
+    has_unfinished: bool,
 }
 
 impl Comparison {
@@ -68,76 +39,146 @@ impl Comparison {
     pub fn head_to_head(
         names: [String; 2],
         criteria: &Criteria,
-        basis: Basis,
+        objective: Objective,
+        luck: Luck,
         games_per_deal: usize,
     ) -> Result<Self> {
-        let test = match basis.is_by_wins() {
-            true => Test::Points(criteria.pentanomial(basis.seats, games_per_deal)?),
-            false => on_scores(criteria, basis)?,
+        let test = match objective.is_by_wins() {
+            true => Test::Points(criteria.pentanomial(objective.sides(), games_per_deal)?),
+            false => on_scores(criteria, objective)?,
         };
-        Ok(Self::new(names, criteria, basis, test))
+        Ok(Self::new(names, criteria, objective, Sequential::new(test, criteria.risks(), luck)))
     }
 
     /// Of an agent and its stored run, which had these `points` against each opponent.
-    pub fn stored(name: &str, criteria: &Criteria, basis: Basis, points: &[f64]) -> Result<Self> {
-        let test = match basis.is_by_wins() {
+    pub fn stored(
+        name: &str,
+        criteria: &Criteria,
+        objective: Objective,
+        luck: Luck,
+        points: &[f64],
+    ) -> Result<Self> {
+        let test = match objective.is_by_wins() {
             true => Test::Scores(Paired::new(criteria.against_opponents(points)?, false)),
-            false => on_scores(criteria, basis)?,
+            false => on_scores(criteria, objective)?,
         };
-        Ok(Self::new([name.into(), "its stored run".into()], criteria, basis, test))
+        let sequential = Sequential::new(test, criteria.risks(), luck);
+        let names = [name.into(), "its stored run".into()];
+        Ok(Self { supply: Supply::Stored, ..Self::new(names, criteria, objective, sequential) })
     }
 
-    fn new(names: [String; 2], criteria: &Criteria, basis: Basis, test: Test) -> Self {
+    fn new(
+        names: [String; 2],
+        criteria: &Criteria,
+        objective: Objective,
+        fresh: Sequential,
+    ) -> Self {
         Self {
             names,
-            basis,
             criteria: criteria.clone(),
-            sequential: Sequential::new(test, criteria.risks(), basis.luck),
+            prices: Prices::new(objective),
+            supply: Supply::Budget,
             sharers: 1,
-            games: 0,
-            scores: Default::default(),
-            baseline_total: 0.0,
+            sequential: fresh.clone(),
             path: Vec::new(),
+            games: 0,
+            deals: Vec::new(),
+            fresh,
             stride: 1,
+            has_unfinished: false,
         }
+    }
+
+    pub fn objective(&self) -> Objective {
+        self.prices.objective()
     }
 
     /// One false fail among several comparisons fails the whole, so they share that risk. A false
     /// pass of the whole needs them all to pass, so each may take the whole of that one.
     pub fn share_risk(&mut self, comparisons: usize) {
         self.sharers = comparisons;
-        self.sequential.risks.false_fail = self.criteria.risks().false_fail / comparisons as f64;
+        self.fresh.risks.false_fail = self.criteria.risks().false_fail / comparisons as f64;
+        self.sequential.risks = self.fresh.risks;
     }
 
-    /// Adds a deal, and returns how much worse the candidate did.
-    pub fn add(&mut self, deal: DealResult) -> f64 {
-        let [candidate, baseline] = self.as_counted(deal.candidate.mean, deal.baseline.mean);
-        let gain = self.basis.scoring.sign() * (candidate - baseline);
-        // Where one seat's gain is another's loss, a mean near 0 says nothing of the scale.
-        let scale = if self.basis.is_solo() { baseline } else { deal.baseline.stake };
-        self.sequential.add(Observation { gain, baseline: scale, fingerprint: deal.fingerprint });
-        self.games += deal.games;
-        self.baseline_total += baseline;
-        if self.paired().is_some() && self.scores[0].len() < MOST_KEPT {
-            self.scores[0].push(candidate);
-            self.scores[1].push(baseline);
+    /// Adds a deal that was just played, and the `games` that it came from. Returns the candidate's
+    /// and the baseline's means on it.
+    pub fn add<'a>(&mut self, deal: Deal, games: impl Iterator<Item = &'a GameResult>) -> [f64; 2] {
+        let before = self.has_unfinished.then(|| self.failure_prices());
+        games.for_each(|game| self.prices.see(game));
+        let means = deal.means(&self.prices);
+        self.has_unfinished |= !deal.scores.iter().all(|scores| scores.are_final());
+        self.games += u64::from(deal.games);
+        self.observe(means, &deal, self.games);
+        self.deals.push(deal);
+        if before.is_some_and(|before| before != self.failure_prices()) {
+            let deals = std::mem::take(&mut self.deals);
+            *self = self.with_deals(deals);
         }
-        self.extend_path();
-        -gain
+        means.map(|mean| mean.value)
     }
 
-    /// Two scores of a deal, or with `relative` their percentages of the better one.
-    fn as_counted(&self, candidate: f64, baseline: f64) -> [f64; 2] {
-        let scoring = self.basis.scoring;
-        let best = scoring.best(candidate, baseline);
-        let counted =
-            |score| if scoring.relative { 100.0 * scoring.share(score, best) } else { score };
-        [candidate, baseline].map(counted)
+    /// Changes whenever earlier failures would now count as something else.
+    fn failure_prices(&self) -> [u64; 2] {
+        let ends = [End::Forfeit(Cause::Crash), End::Cap];
+        ends.map(|end| self.prices.value_of_score(None, f64::MAX, end).to_bits())
     }
 
-    fn extend_path(&mut self) {
-        if self.deals().is_multiple_of(self.stride) {
-            self.path.push((self.games, self.sequential.test.llr()));
+    /// The same comparison of other deals, whose games the prices have seen.
+    pub fn with_deals(&self, deals: Vec<Deal>) -> Self {
+        let (names, fresh) = (self.names.clone(), self.fresh.clone());
+        let mut other = Self {
+            prices: self.prices.clone(),
+            supply: self.supply,
+            sharers: self.sharers,
+            has_unfinished: self.has_unfinished,
+            ..Self::new(names, &self.criteria, self.objective(), fresh)
+        };
+        if are_unpaired(&deals) {
+            other.observe_unpaired(&deals);
+        } else {
+            for deal in &deals {
+                other.games += u64::from(deal.games);
+                other.observe(deal.means(&self.prices), deal, other.games);
+            }
+        }
+        Self { deals, ..other }
+    }
+
+    /// Independent scores may be paired in any way. The agent with more of them has several in a pair.
+    fn observe_unpaired(&mut self, deals: &[Deal]) {
+        self.games = deals.iter().map(|deal| u64::from(deal.games)).sum();
+        let means = [0, 1].map(|role| means_of(deals, role, &self.prices).collect::<Vec<_>>());
+        let pairs = means[0].len().min(means[1].len());
+        let unknown = Deal { fingerprint: None, ..deals[0].clone() };
+        for pair in 0..pairs {
+            let pooled = means.each_ref().map(|means| {
+                let own = means[pair..].iter().step_by(pairs);
+                DealMean {
+                    value: mean(own.clone().map(|mean| mean.value)),
+                    size: mean(own.map(|mean| mean.size)),
+                }
+            });
+            self.observe(pooled, &unknown, self.games * (pair as u64 + 1) / pairs as u64);
+        }
+    }
+
+    fn observe(&mut self, [candidate, baseline]: [DealMean; 2], deal: &Deal, games: u64) {
+        let objective = self.objective();
+        let gain = objective.sign() * (candidate.value - baseline.value);
+        if gain.is_nan() {
+            return;
+        }
+        self.sequential.add(Observation {
+            gain,
+            // Where one seat's gain is another's loss, a mean near 0 says nothing of the scale.
+            baseline: if objective.is_solo() { baseline.value } else { baseline.size },
+            sizes: [candidate.size, baseline.size],
+            weight: deal.weight,
+            fingerprint: deal.fingerprint,
+        });
+        if self.observations().is_multiple_of(self.stride) {
+            self.path.push((games, self.sequential.test.llr()));
         }
         if self.path.len() == PATH_POINTS {
             self.path = self.path.iter().copied().skip(1).step_by(2).collect();
@@ -145,8 +186,18 @@ impl Comparison {
         }
     }
 
-    pub fn deals(&self) -> u64 {
+    pub fn observations(&self) -> u64 {
         self.sequential.deals.all
+    }
+
+    /// Whether each deal has the games of only one of the two.
+    pub fn is_unpaired(&self) -> bool {
+        are_unpaired(&self.deals)
+    }
+
+    /// The mean value on each deal of the candidate (0) or the baseline (1).
+    pub fn values(&self, role: usize) -> Vec<f64> {
+        means_of(&self.deals, role, &self.prices).map(|mean| mean.value).collect()
     }
 
     pub fn paired(&self) -> Option<&Paired> {
@@ -158,13 +209,13 @@ impl Comparison {
 
     /// Whether more games would be wasted.
     pub fn is_settled(&self) -> bool {
-        self.sequential.decision().is_some()
+        self.sequential.decision(Look::Interim).is_some()
             || self.sequential.deals.are_exhausted()
             || self.paired().is_some_and(|test| test.is_meaningless(false))
     }
 
     pub fn objection(&self) -> Result<()> {
-        match self.paired().filter(|test| test.is_meaningless(true)) {
+        match self.paired().filter(|test| test.is_meaningless(true) && !test.has_only_zeros()) {
             None => Ok(()),
             Some(test) => Err(self.criteria.margin.place.error(format!(
                 "the mean of {} is {}, and a share of that means nothing; give an absolute tolerance in points, as in --tolerance 10",
@@ -175,7 +226,16 @@ impl Comparison {
     }
 }
 
-fn on_scores(criteria: &Criteria, basis: Basis) -> Result<Test> {
-    let hypotheses = criteria.on_scores(basis.scoring.relative)?;
-    Ok(Test::Scores(Paired::new(hypotheses, basis.scoring.sign() < 0.0)))
+fn are_unpaired(deals: &[Deal]) -> bool {
+    deals.first().is_some_and(|deal| deal.scores.iter().any(|scores| scores.is_empty()))
+}
+
+fn means_of(deals: &[Deal], role: usize, prices: &Prices) -> impl Iterator<Item = DealMean> {
+    let means = deals.iter().map(move |deal| deal.scores[role].mean(deal.number, prices));
+    means.filter(|mean| !mean.value.is_nan())
+}
+
+fn on_scores(criteria: &Criteria, objective: Objective) -> Result<Test> {
+    let hypotheses = criteria.on_scores(objective.is_by_share())?;
+    Ok(Test::Scores(Paired::new(hypotheses, objective.is_by_cost())))
 }

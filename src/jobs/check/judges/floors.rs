@@ -1,16 +1,17 @@
 //! Limits on one agent's figures. They are judged once, after a number of deals that is fixed
 //! beforehand, since looking again and again would inflate the errors.
 
-use super::{CANDIDATE, Judge, Shortlist, forecast, heavy_tails, repeating, rows, seat_name};
+use super::deal::{Scores, fingerprint};
+use super::{CANDIDATE, Conclusion, Judge, Shortlist, heavy_tails, rows, seat_name};
 use crate::base::error::Result;
 use crate::base::format::{count, duration, percent, plural, short};
+use crate::base::notice::{CheckNotice, Supply};
 use crate::config::{Floor, Limit};
-use crate::jobs::check::basis::{Basis, fingerprint};
 use crate::jobs::check::{Finding, Outcome};
 use crate::model::scoring::LOSS;
-use crate::model::{Effort, GameResult};
+use crate::model::{Effort, GameResult, Luck, Objective, Prices, Scoring};
 use crate::play::Played;
-use crate::stats::sequential::{DistinctDeals, roughly};
+use crate::stats::sequential::{DistinctDeals, UNSEEN, roughly};
 use crate::stats::{Interval, t_interval, wilson};
 
 const LEAST_DEALS: f64 = 30.0;
@@ -61,14 +62,14 @@ struct Hits {
 
 pub struct Floors {
     agent: String,
-    basis: Basis,
+    prices: Prices,
     floors: Vec<(Floor, Hits)>,
     /// The metrics that every game has.
     metrics: Vec<String>,
     planned_games: u64,
     games: u64,
-    /// The mean score on each deal.
-    scores: Vec<f64>,
+    /// Those of each deal.
+    scores: Vec<Scores>,
     effort: Effort,
     deals: DistinctDeals,
 }
@@ -77,32 +78,47 @@ impl Floors {
     pub fn new(
         agent: &str,
         floors: &[Floor],
-        basis: Basis,
+        objective: Objective,
+        luck: Luck,
         metrics: Vec<String>,
         planned_games: u64,
     ) -> Self {
+        // A floor is on the agent's own scores, which have no others to be a share of.
+        let scoring = Scoring { relative: false, ..objective.scoring() };
+        let objective = Objective::new(objective.sides(), Some(objective.rank_by()), scoring);
         Self {
             agent: agent.into(),
-            basis,
+            prices: Prices::new(objective),
             floors: floors.iter().map(|floor| (floor.clone(), Hits::default())).collect(),
             metrics,
             planned_games,
             games: 0,
             scores: Vec::new(),
             effort: Effort::default(),
-            deals: DistinctDeals::new(basis.luck),
+            deals: DistinctDeals::new(luck),
         }
+    }
+
+    /// The mean value on each deal.
+    fn values(&self) -> Vec<f64> {
+        self.scores.iter().map(|scores| scores.mean(None, &self.prices).value).collect()
     }
 
     /// The mean and its interval, with each distinct deal counted once.
     fn mean(&self) -> (f64, Option<Interval>) {
-        let (mean, interval) = t_interval(&self.scores);
+        let values = self.values();
+        let (mean, interval) = t_interval(&values);
         let inflation = self.deals.inflation();
         let worth = self.scores.len() as f64 / inflation;
-        if self.scores.iter().all(|&score| score == 0.0 || score == 1.0) {
+        if values.iter().all(|&score| score == 0.0 || score == 1.0) {
             return (mean, interval.map(|_| wilson(mean * worth, worth)));
         }
-        let margin = interval.map(|interval| (interval.high - mean) * inflation.sqrt());
+        // Scores that never vary still leave rare failures open.
+        let is_constant = values.iter().all(|&value| value == values[0]);
+        let margin = interval.map(|interval| match is_constant {
+            true => UNSEEN * mean.abs() / worth,
+            false => (interval.high - mean) * inflation.sqrt(),
+        });
         (mean, margin.and_then(|margin| Interval::around(mean, margin)))
     }
 
@@ -221,11 +237,11 @@ impl Floors {
 }
 
 /// The value of a metric in a game. The score and the moves count as metrics.
-fn measure(played: &Played, usual: &[String], metric: &str, basis: Basis) -> Option<f64> {
+fn measure(played: &Played, usual: &[String], metric: &str, prices: &Prices) -> Option<f64> {
     let (row, names) = (&played.result, played.metric_names().unwrap_or(usual));
     match (names.iter().position(|name| name == metric), metric) {
         (Some(place), _) => row.metrics.get(place).copied(),
-        (None, "score") => Some(basis.mean([row], CANDIDATE)),
+        (None, "score") => Some(prices.mean([row], CANDIDATE)),
         (None, "moves") => row.moves.map(f64::from),
         _ => None,
     }
@@ -237,11 +253,11 @@ fn seats_ahead(row: &GameResult) -> usize {
     (0..row.seats.len()).filter(|&other| row.points_between(own, other) == LOSS).count()
 }
 
-fn describe(agent: &str, row: &GameResult, basis: Basis) -> String {
-    let score = basis.mean([row], CANDIDATE);
+fn describe(agent: &str, row: &GameResult, prices: &Prices) -> String {
+    let score = prices.mean([row], CANDIDATE);
     let result = match row.seats.len() {
         1 => return format!("{agent} scored {}", short(score)),
-        _ if !basis.is_by_wins() => format!("scored {}", short(score)),
+        _ if !prices.objective().is_by_wins() => format!("scored {}", short(score)),
         2 => ["lost", "drew", "won"][(2.0 * row.value_of(CANDIDATE)) as usize].into(),
         _ => format!("took place {}", 1 + seats_ahead(row)),
     };
@@ -250,12 +266,13 @@ fn describe(agent: &str, row: &GameResult, basis: Basis) -> String {
 
 impl Judge for Floors {
     fn see(&mut self, deal: &[Played], shortlist: &mut Shortlist) -> bool {
-        self.scores.push(self.basis.mean(rows(deal), CANDIDATE));
-        self.deals.see(fingerprint(rows(deal), CANDIDATE));
+        rows(deal).for_each(|game| self.prices.see(game));
+        self.scores.push(Scores::of(rows(deal), CANDIDATE, self.prices.objective()));
+        self.deals.see(fingerprint(rows(deal)));
         let before: Vec<_> = self.floors.iter().map(|(_, hits)| hits.games).collect();
         for played in deal {
             let row = &played.result;
-            let score = self.basis.mean([row], CANDIDATE);
+            let score = self.prices.mean([row], CANDIDATE);
             self.games += 1;
             self.effort += played.effort_of(CANDIDATE);
             let mut regret = 0.0;
@@ -263,7 +280,7 @@ impl Judge for Floors {
                 match floor {
                     Floor::Mean(limit) => regret += limit.shortfall(score).max(0.0),
                     Floor::Rate { metric, level, limit, .. } => {
-                        let value = measure(played, &self.metrics, metric, self.basis);
+                        let value = measure(played, &self.metrics, metric, &self.prices);
                         let reached = value.is_some_and(|value| value >= *level);
                         hits.unknown += u64::from(value.is_none());
                         hits.games += u64::from(reached);
@@ -276,7 +293,7 @@ impl Judge for Floors {
                     Floor::TimePerMove(_) => {}
                 }
             }
-            shortlist.offer(regret, row, || describe(&self.agent, row, self.basis));
+            shortlist.offer(regret, row, || describe(&self.agent, row, &self.prices));
         }
         for ((_, hits), before) in self.floors.iter_mut().zip(before) {
             hits.squares += (hits.games - before).pow(2);
@@ -284,7 +301,11 @@ impl Judge for Floors {
         false
     }
 
-    fn conclude(&self) -> Finding {
+    fn prices(&self) -> &Prices {
+        &self.prices
+    }
+
+    fn conclude(&self) -> Conclusion {
         let (agent, games) = (&self.agent, self.games);
         let finding =
             Finding { name: format!("the floors of {agent}"), games, ..Finding::default() };
@@ -292,24 +313,31 @@ impl Judge for Floors {
         let mut rulings: Vec<_> = floors.map(|(floor, hits)| self.rule(floor, *hits)).collect();
         rulings.sort_by_key(|ruling| std::cmp::Reverse(ruling.outcome));
         let Some((worst, others)) = rulings.split_first() else {
-            return Finding { sentence: format!("{agent} finished no deal."), ..finding };
+            let sentence = format!("{agent} finished no deal.");
+            return Conclusion::new(agent, Finding { sentence, ..finding }, Vec::new());
         };
         let line = |ruling: &Ruling| format!("{}: it {}.", ruling.outcome.word(), ruling.claim);
         let mut evidence: Vec<_> = others.iter().map(line).collect();
-        let mut more_games = None;
+        let mut notices = Vec::new();
         if worst.outcome == Outcome::Inconclusive && self.deals.repeat_notably() {
-            evidence.push(repeating(&self.deals, "Each counts once."));
+            let (distinct, deals) = (self.deals.distinct, self.deals.all);
+            notices.push(CheckNotice::RepeatedGames { distinct, deals, llr: None });
         } else if worst.outcome == Outcome::Inconclusive {
             let open = rulings.iter().filter(|ruling| ruling.outcome == Outcome::Inconclusive);
             let growth = open.filter_map(|ruling| ruling.growth).reduce(f64::max);
-            more_games = growth.map(|growth| roughly(((growth - 1.0) * games as f64).max(1.0)));
-            evidence.extend(more_games.map(forecast));
+            let more = growth.map(|growth| roughly(((growth - 1.0) * games as f64).max(1.0)));
+            let supply = if games < self.planned_games { Supply::Budget } else { Supply::Config };
+            notices.extend(more.map(|more| CheckNotice::NeedsMore { has: games, more, supply }));
         }
         if self.floors.iter().any(|(floor, _)| matches!(floor, Floor::Mean(_))) {
-            evidence.extend(heavy_tails([(agent, &self.scores)].into_iter()));
+            evidence.extend(heavy_tails([(agent, &self.values())].into_iter()));
         }
         let sentence = format!("{agent} {}.", worst.claim);
-        Finding { outcome: worst.outcome, sentence, evidence, more_games, ..finding }
+        Conclusion::new(
+            agent,
+            Finding { outcome: worst.outcome, sentence, evidence, ..finding },
+            notices,
+        )
     }
 
     fn objection(&self) -> Result<()> {
@@ -327,14 +355,15 @@ impl Judge for Floors {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::{Config, Place};
+    use crate::config::Place;
     use crate::model::Trace;
 
     /// Judges a rate of `mem` over deals, each with the value in each of its games.
     fn judge(limit: Limit, deals: impl Iterator<Item = Vec<Option<f64>>>) -> Outcome {
         let floor = Floor::Rate { metric: "mem".into(), level: 1.0, limit, place: Place::Unknown };
-        let basis = Basis::of(&Config::default(), 1);
-        let mut floors = Floors::new("mine", &[floor], basis, vec!["mem".into()], 0);
+        let solo = Objective::new(1, None, Scoring::default());
+        let mut floors =
+            Floors::new("mine", &[floor], solo, Luck::Positions, vec!["mem".into()], 0);
         for (values, deal) in deals.zip(0..) {
             let game = |value: Option<f64>| {
                 let (metrics, trace) = (Vec::from_iter(value), Some(Trace(deal)));
@@ -349,7 +378,7 @@ mod tests {
             };
             floors.see(&Vec::from_iter(values.into_iter().map(game)), &mut Shortlist::default());
         }
-        floors.conclude().outcome
+        floors.conclude().weigh().outcome
     }
 
     #[test]

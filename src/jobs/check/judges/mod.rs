@@ -1,25 +1,29 @@
 //! From deals to findings. A judge is shown whole deals in order, and says when it has seen enough.
 
 mod comparison;
-mod conclusion;
+mod deal;
+mod decision;
 mod duel;
 mod floors;
 mod rematch;
+mod stored_games;
+mod wording;
 
 pub use self::comparison::Comparison;
-use self::comparison::{DealResult, Side};
-pub use self::duel::Duel;
+pub use self::deal::Deal;
+pub use self::duel::{Duel, offer_games};
 pub use self::floors::Floors;
-pub use self::rematch::{Deals, Rematch, compare_with_stored};
-use super::{Exhibit, Finding, Outcome};
+pub use self::rematch::Rematch;
+pub use self::stored_games::StoredGames;
+use super::conclusion::Conclusion;
+use super::{Exhibit, Outcome};
 use crate::base::error::Result;
-use crate::base::format::{count, list, plural};
+use crate::base::format::list;
 use crate::import::is_given_deal;
-use crate::model::{AgentId, GameResult};
+use crate::model::{AgentId, GameResult, Prices};
 use crate::play::Played;
 use crate::report::warnings;
 use crate::stats::is_heavy_tailed;
-use crate::stats::sequential::DistinctDeals;
 
 /// The agent on trial comes first in its tournament.
 pub const CANDIDATE: AgentId = 0;
@@ -34,8 +38,11 @@ pub trait Judge {
         None
     }
 
-    /// The finding so far.
-    fn conclude(&self) -> Finding;
+    /// What the games so far are worth.
+    fn prices(&self) -> &Prices;
+
+    /// What the games so far show.
+    fn conclude(&self) -> Conclusion;
 
     /// Refuses a question that the games have shown to make no sense.
     fn objection(&self) -> Result<()>;
@@ -43,19 +50,6 @@ pub trait Judge {
 
 fn rows(deal: &[Played]) -> impl ExactSizeIterator<Item = &GameResult> + Clone {
     deal.iter().map(|played| &played.result)
-}
-
-fn forecast(games: u64) -> String {
-    format!("A verdict would take about {} more games.", count(games))
-}
-
-/// Says that the deals repeat, with this `effect`.
-fn repeating(deals: &DistinctDeals, effect: &str) -> String {
-    format!(
-        "The games repeat: {} in {}. {effect} Start them from more positions, as with --openings 6.",
-        plural(deals.distinct, "distinct deal"),
-        count(deals.all)
-    )
 }
 
 /// Warns of the agents whose scores have a heavy tail.

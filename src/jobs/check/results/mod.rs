@@ -5,20 +5,23 @@ mod source;
 
 use std::path::Path;
 
-use self::samples::{Sample, Samples};
+use self::samples::Samples;
 use self::source::{Source, Tasks};
-use super::forfeits::Forfeits;
-use super::judges::{BASELINE, CANDIDATE, Comparison, Duel, Shortlist};
-use super::{Finding, Outcome, Request, Saving, Verdict, saving};
+use super::judges::{CANDIDATE, Comparison, Deal, Shortlist, offer_games};
+use super::saving::{self, CheckFolders};
+use super::{Finding, Request, Saving, Verdict};
 use crate::base::error::{Result, bail};
-use crate::base::format::{count, plural};
-use crate::base::limits::SEATS;
+use crate::base::notice::{CheckNotice, Effect, Supply};
 use crate::config::{Config, ForfeitRule, Named};
 use crate::import::Reading;
-use crate::model::{AgentId, GameResult};
+use crate::model::Seating;
+use crate::stats::sequential::seat_weights;
+use crate::store::Reuse;
 
 /// A match that is stopped leaves a few games unfinished: one in so many is no cause for doubt.
 const GAMES_FOR_AN_UNFINISHED: u64 = 50;
+/// Seats that cost less of the evidence than this are as good as even.
+const NEARLY_EVEN: f64 = 0.99;
 
 impl Request {
     /// Judges a results file or a run folder. `config` says only how scores are read.
@@ -31,14 +34,22 @@ impl Request {
     ) -> Result<Verdict> {
         let Tasks { sources, unplayed, warnings } = Tasks::read(path, reading, agents, config)?;
         let tasks = sources.len();
+        // Only charts are written, so nothing that is there has to go.
+        let saving = match &self.saving {
+            Saving::In(root, _) => Saving::In(root.clone(), Reuse::Resume),
+            other => other.clone(),
+        };
+        let mut folders = CheckFolders::open(&saving, tasks)?;
+        let charts = folders.for_charts()?;
+        folders.begin()?;
         let mut findings = Vec::new();
         for (index, source) in sources.iter().enumerate() {
             let mut finding = self.judge_source(source, tasks)?;
             if let Some(folder) = &source.folder {
                 saving::add_replays(&mut finding, folder);
             }
-            if let Saving::In(root, _) = &self.saving {
-                saving::add_chart(&mut finding, &saving::folder_of(root, index, tasks))?;
+            if let Some(folder) = charts.get(index) {
+                saving::add_chart(&mut finding, folder)?;
             }
             findings.push(finding.on_task(source.task.as_deref()));
         }
@@ -48,134 +59,123 @@ impl Request {
 
     /// One of so many `tasks`.
     fn judge_source(&self, source: &Source, tasks: usize) -> Result<Finding> {
-        let Source { names, rows, basis, .. } = source;
-        let samples = Samples::of(rows, *basis);
-        if samples.all.is_empty() {
-            let [candidate, baseline] = names;
-            let file = source.path.display();
-            bail!(
-                "{file}: {candidate} and {baseline} have no game or deal in common; name two that do"
-            );
+        let Source { place, names, rows, prices, audit, .. } = source;
+        let objective = prices.objective();
+        audit.objection().map_err(|error| error.at(place))?;
+        let samples = Samples::of(rows, prices, source.has_runs);
+        let mut deals: Vec<_> = samples
+            .all
+            .iter()
+            .map(|games| Deal::head_to_head(games.iter().copied(), objective))
+            .collect();
+        let seats = self.allow_for_seats(source, &samples, &mut deals);
+        let comparison = self.comparison_of(source, &samples, tasks)?.with_deals(deals);
+        if comparison.is_unpaired() && objective.is_by_share() {
+            bail!("{place}: --relative compares scores deal by deal, but these two share no deal");
         }
-        let games_per_deal = if samples.are_pairs {
-            2
-        } else if basis.seats > 2 {
-            basis.seats
-        } else {
-            1
-        };
-        let mut fresh =
-            Comparison::head_to_head(names.clone(), &self.criteria, *basis, games_per_deal)?;
-        fresh.share_risk(tasks);
-        let (whole, shortlist) = compare(&fresh, samples.all.iter());
-        whole.objection()?;
-        let mut finding = whole.conclude();
-        if !basis.is_solo() && !samples.are_pairs {
-            weigh_seats(&mut finding, rows);
+        comparison.objection()?;
+
+        let mut conclusion = comparison.conclude();
+        let is_confounded = seats == Some(CheckNotice::SeatsConfounded);
+        conclusion.add(seats);
+        conclusion.add(gaps(source, &samples, &comparison));
+        conclusion
+            .add(source.notices.iter().filter(|notice| notice.effect() > Effect::Remark).cloned());
+        conclusion.finding.forfeits = audit.forfeits();
+        conclusion.finding.evidence.extend(audit.zeros());
+        if self.criteria.forfeits == Some(ForfeitRule::Fail) && audit.forfeits() > 0 {
+            let is_own = rows.iter().any(|row| row.forfeited_by(CANDIDATE));
+            conclusion.add([audit.fatal_forfeit(&names[usize::from(!is_own)])]);
         }
-        note_replays(&mut finding, &samples, basis.seats);
-        weigh_gaps(&mut finding, source, &samples);
-        self.weigh_forfeits(&mut finding, source, || {
-            let is_gift = |row: &&GameResult| row.forfeited_by(BASELINE);
-            let earned = samples.all.iter().filter(|sample| !sample.iter().any(is_gift));
-            compare(&fresh, earned).0.outcome()
-        });
-        source.doubts.apply(&mut finding);
+        conclusion.add(audit.notices(prices, self.criteria.counts_forfeits(), false));
+
+        let mut finding = conclusion.weigh();
+        let mut shortlist = Shortlist::default();
+        for (games, deal) in samples.all.iter().zip(&comparison.deals) {
+            let means = deal.means(prices).map(|mean| mean.value);
+            offer_games(&comparison, games.iter().copied(), means, &mut shortlist);
+        }
         finding.exhibits = shortlist.exhibits(finding.outcome);
         for exhibit in &mut finding.exhibits {
             exhibit.set_input(exhibit.deal.and_then(|deal| source.inputs.get(&deal).cloned()));
         }
-        finding.matchup =
-            Some(super::history::of_results(names, source.task.as_deref(), *basis).into());
-        Ok(finding)
+        let matchup = super::history::of_results(names, source.task.as_deref(), objective);
+        Ok(Finding { matchup: (!is_confounded).then(|| matchup.into()), ..finding })
     }
 
-    /// Unless a user has chosen a rule, forfeits count, but nobody passes by one. `earned` gives
-    /// the outcome without the baseline's.
-    fn weigh_forfeits(&self, finding: &mut Finding, source: &Source, earned: impl Fn() -> Outcome) {
-        let [candidate, baseline] = &source.names;
-        let by = |agent| source.rows.iter().filter(|row| row.forfeited_by(agent)).count() as u64;
-        let forfeits = Forfeits { by_candidate: by(CANDIDATE), by_others: by(BASELINE) };
-        let rule = self.criteria.forfeits;
-        if rule == Some(ForfeitRule::Fail) && forfeits.by_candidate + forfeits.by_others > 0 {
-            let culprit = if forfeits.by_candidate > 0 { candidate } else { baseline };
-            return forfeits.rule(finding, candidate, culprit, source.rows.len() as u64);
+    fn comparison_of(
+        &self,
+        source: &Source,
+        samples: &Samples,
+        tasks: usize,
+    ) -> Result<Comparison> {
+        let objective = source.prices.objective();
+        let games_per_deal = match objective.sides() {
+            2 if !samples.are_pairs => 1,
+            sides => sides,
+        };
+        let names = source.names.clone();
+        let mut comparison = Comparison::head_to_head(
+            names,
+            &self.criteria,
+            objective,
+            source.luck,
+            games_per_deal,
+        )?;
+        comparison.share_risk(tasks);
+        comparison.prices = source.prices.clone();
+        comparison.supply = match source.has_runs {
+            true => Supply::Runs,
+            false if objective.is_solo() && !source.inputs.is_empty() => Supply::Inputs,
+            false => Supply::File,
+        };
+        Ok(comparison)
+    }
+
+    /// Weighs the deals so that no seat's advantage counts as strength.
+    fn allow_for_seats(
+        &self,
+        source: &Source,
+        samples: &Samples,
+        deals: &mut [Deal],
+    ) -> Option<CheckNotice> {
+        if self.seats_alike || source.prices.objective().is_solo() || samples.are_pairs {
+            return None;
         }
-        forfeits.weigh(finding, candidate, source.basis, rule.is_some());
-        if rule.is_none() && forfeits.by_others > 0 && earned() != Outcome::Pass {
-            let sentence = format!("{candidate} passes only thanks to forfeits.");
-            finding.withhold_pass("With them", sentence);
-        }
+        let Some(weights) = seat_weights(samples.all.iter().map(samples::tilt)) else {
+            let names_an_order = source.rows.iter().any(|row| row.seating == Seating::InOrder);
+            return names_an_order.then_some(CheckNotice::SeatsConfounded);
+        };
+        let share = weights.iter().sum::<f64>() / weights.len() as f64;
+        deals.iter_mut().zip(weights).for_each(|(deal, weight)| deal.weight = weight);
+        let games = source.rows.len() as u64;
+        let worth = (share * games as f64).round() as u64;
+        (share < NEARLY_EVEN).then_some(CheckNotice::UnevenSeats { games, worth })
     }
 }
 
-fn compare<'a>(
-    fresh: &Comparison,
-    samples: impl Iterator<Item = &'a Sample<'a>>,
-) -> (Comparison, Shortlist) {
-    let mut duel = Duel(fresh.clone());
-    let mut shortlist = Shortlist::default();
-    samples.for_each(|sample| duel.add(sample.iter().copied(), &mut shortlist));
-    (duel.0, shortlist)
-}
-
-/// Unless the two took turns in the seats, nothing cancels the advantage of one.
-fn weigh_seats(finding: &mut Finding, rows: &[GameResult]) {
-    if rows.iter().all(|row| row.seats.len() == 2) {
-        let first = rows.iter().filter(|row| row.seats[0].agent == CANDIDATE).count() as u64;
-        let note =
-            format!("The games are not in pairs; the candidate sat first in {}.", count(first));
-        finding.evidence.insert(0, note);
+/// Says which games were merged or left out. Those that are missing may be the very ones on which
+/// the candidate broke.
+fn gaps(source: &Source, samples: &Samples, comparison: &Comparison) -> Vec<CheckNotice> {
+    let [candidate, baseline] = source.names.clone();
+    let (objective, games) = (comparison.objective(), comparison.games);
+    let mut notices = Vec::new();
+    let is_paired = samples.are_pairs || objective.is_solo() && !comparison.is_unpaired();
+    let usual = if is_paired { 2 } else { 1 };
+    if objective.sides() <= 2 && samples.all.iter().any(|sample| sample.len() > usual) {
+        notices.push(CheckNotice::Averaged { games, observations: samples.all.len() as u64 });
     }
-    let [own, other] = [CANDIDATE, BASELINE].map(|agent| games_by_seat(rows, agent));
-    let in_common: f64 = own.iter().zip(other).map(|(own, other)| own.min(other)).sum();
-    if 2.0 * in_common < rows.len() as f64 {
-        let sentence = "the seats are so uneven that strength is mixed up with the seat's; \
-                        play games with the seats swapped.";
-        finding.withhold_pass("As they sat", sentence.into());
+    if comparison.is_unpaired() {
+        notices.push(CheckNotice::NoCommonDeals);
     }
-}
-
-/// A game in which an agent has several seats is shared out among them.
-fn games_by_seat(rows: &[GameResult], agent: AgentId) -> [f64; SEATS] {
-    let mut games = [0.0; SEATS];
-    for row in rows {
-        let share = 1.0 / row.seats_of(agent).count() as f64;
-        row.seats_of(agent).for_each(|seat| games[seat] += share);
+    if source.rows.len() as u64 > games {
+        notices.push(CheckNotice::Unpaired { games: source.rows.len() as u64 - games });
     }
-    games
-}
-
-fn note_replays(finding: &mut Finding, samples: &Samples, seats: usize) {
-    let usual = if samples.are_pairs || seats == 1 { 2 } else { 1 };
-    if seats <= 2 && samples.all.iter().any(|sample| sample.len() > usual) {
-        finding.evidence.push(format!(
-            "Replays of a deal or a run are averaged, so {} count as {}.",
-            plural(finding.games, "game"),
-            plural(samples.all.len() as u64, "observation")
-        ));
-    }
-}
-
-/// The games that are missing may be the very ones on which the candidate broke.
-fn weigh_gaps(finding: &mut Finding, source: &Source, samples: &Samples) {
-    let [candidate, baseline] = &source.names;
-    let unmatched = source.rows.len() as u64 - finding.games;
-    if unmatched > 0 {
-        let games = plural(unmatched, "game");
-        finding.evidence.push(format!("Left out for want of a partner: {games}."));
-    }
-    let allowed = if source.basis.is_solo() { 0 } else { finding.games / GAMES_FOR_AN_UNFINISHED };
-    let gap = if samples.unanswered > 0 {
-        format!("no score on {} that {baseline} played", plural(samples.unanswered, "deal"))
+    let allowed = if objective.is_solo() { 0 } else { games / GAMES_FOR_AN_UNFINISHED };
+    if samples.unanswered > 0 {
+        notices.push(CheckNotice::MissingScores { candidate, baseline, deals: samples.unanswered });
     } else if source.unscored > allowed {
-        format!("no result in {}", plural(source.unscored, "game"))
-    } else {
-        return;
-    };
-    let sentence = format!("{candidate} has {gap}, which could hide a fault.");
-    finding.withhold_pass("On the others", sentence);
-    finding.evidence.push(format!(
-        "Since {candidate} has {gap}, it can't pass. Play them, or leave them out of the results."
-    ));
+        notices.push(CheckNotice::UnfinishedGames { candidate, games: source.unscored });
+    }
+    notices
 }

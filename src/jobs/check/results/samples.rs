@@ -2,9 +2,9 @@
 
 use topseed_games::Rng;
 
-use crate::jobs::check::basis::Basis;
+use crate::base::limits::SEATS;
 use crate::jobs::check::judges::{BASELINE, CANDIDATE};
-use crate::model::GameResult;
+use crate::model::{GameResult, Prices, Seating};
 
 /// Games that shared their luck.
 pub type Sample<'a> = Vec<&'a GameResult>;
@@ -27,23 +27,45 @@ pub fn arrange(rows: &mut [GameResult]) {
 }
 
 impl<'a> Samples<'a> {
-    /// Of rows that are [arranged](arrange).
-    pub fn of(rows: &'a [GameResult], basis: Basis) -> Self {
-        let pairs = if basis.seats == 2 { pairs(rows) } else { Vec::new() };
+    /// Of rows that are [arranged](arrange). With `are_runs`, each deal is a training run.
+    pub fn of(rows: &'a [GameResult], prices: &Prices, are_runs: bool) -> Self {
+        let objective = prices.objective();
+        let has_seats = rows.iter().all(|row| row.seating != Seating::Unrecorded);
+        let may_pair = objective.sides() == 2 && has_seats && !are_runs;
+        let pairs = if may_pair { pairs(rows) } else { Vec::new() };
         let are_pairs = 2 * pairs.iter().map(Vec::len).sum::<usize>() > rows.len();
-        let mut all = match basis.seats {
-            1 => solo(rows),
-            _ if are_pairs => pairs,
-            _ => whole_deals(rows),
+        let is_shared = |games: &[Sample; 2]| has_both(games) && games[0][0].deal.is_some();
+        let is_matched = objective.is_solo()
+            && if are_runs {
+                deals(rows).all(|games| is_shared(&games))
+            } else {
+                deals(rows).any(|games| is_shared(&games))
+            };
+        let mut all = match objective.is_solo() {
+            true if is_matched => matched(rows),
+            true => unmatched(rows),
+            false if are_pairs => pairs,
+            false => whole_deals(rows),
         };
-        if !basis.is_by_wins() {
-            shuffle(&mut all, basis);
+        if !objective.is_by_wins() {
+            shuffle(&mut all, prices);
         }
         let is_unanswered = |[own, other]: &[Sample; 2]| own.is_empty() && other[0].deal.is_some();
-        let unanswered =
-            if basis.is_solo() { deals(rows).filter(is_unanswered).count() } else { 0 };
+        let unanswered = if is_matched { deals(rows).filter(is_unanswered).count() } else { 0 };
         Self { all, are_pairs, unanswered: unanswered as u64 }
     }
+}
+
+/// For each seat, how much more of it the candidate had than the baseline, in the mean game.
+pub fn tilt(sample: &Sample) -> [f64; SEATS] {
+    let mut tilt = [0.0; SEATS];
+    for game in sample.iter().filter(|game| game.seating != Seating::Unrecorded) {
+        for (role, sign) in [(CANDIDATE, 1.0), (BASELINE, -1.0)] {
+            let share = sign / game.seats_of(role).count() as f64;
+            game.seats_of(role).for_each(|seat| tilt[seat] += share);
+        }
+    }
+    tilt.map(|total| total / sample.len() as f64)
 }
 
 /// Each deal's games: the candidate's solo games or those in which it sat first, and the others.
@@ -62,11 +84,21 @@ fn has_both(games: &[Sample; 2]) -> bool {
     games.iter().all(|games| !games.is_empty())
 }
 
-/// The deals that both played. Games without a deal are independent, so any partner will do.
-fn solo(rows: &[GameResult]) -> Vec<Sample<'_>> {
+/// The solo deals that both played. Games without a deal are independent, so any partner will do.
+fn matched(rows: &[GameResult]) -> Vec<Sample<'_>> {
     let samples = deals(rows).filter(has_both).flat_map(|games| match games[0][0].deal {
         Some(_) => vec![games.concat()],
         None => zipped(games).collect(),
+    });
+    samples.collect()
+}
+
+/// Each agent's solo deals by themselves.
+fn unmatched(rows: &[GameResult]) -> Vec<Sample<'_>> {
+    let own = deals(rows).flatten().filter(|games| !games.is_empty());
+    let samples = own.flat_map(|games| match games[0].deal {
+        Some(_) => vec![games],
+        None => games.into_iter().map(|game| vec![game]).collect(),
     });
     samples.collect()
 }
@@ -84,9 +116,9 @@ fn whole_deals(rows: &[GameResult]) -> Vec<Sample<'_>> {
 
 /// The rule for clear cases takes deals one by one, so their order must not follow the file's, nor
 /// their numbers, which may run from easy to hard.
-fn shuffle(samples: &mut [Sample], basis: Basis) {
+fn shuffle(samples: &mut [Sample], prices: &Prices) {
     samples.sort_by_cached_key(|games| {
-        [BASELINE, CANDIDATE].map(|agent| basis.mean(games.iter().copied(), agent).to_bits())
+        [BASELINE, CANDIDATE].map(|agent| prices.mean(games.iter().copied(), agent).abs().to_bits())
     });
     Rng::new(0).shuffle(samples);
 }

@@ -7,15 +7,15 @@ use topseed_games::suggest;
 
 use super::samples;
 use crate::base::error::{Result, bail};
-use crate::base::format::list;
+use crate::base::notice::{BaselineNotice, CheckNotice, Notice, Warning};
 use crate::config::{Config, Named};
 use crate::import::{Importer, Label, Labels, Reading};
 use crate::jobs::check::Finding;
-use crate::jobs::check::basis::Basis;
-use crate::jobs::check::doubts::Doubts;
+use crate::jobs::check::audit::Audit;
+use crate::jobs::check::conclusion::Conclusion;
 use crate::jobs::check::judges::{BASELINE, CANDIDATE};
 use crate::jobs::input_of;
-use crate::model::{AgentId, GameResult, Roster};
+use crate::model::{AgentId, GameResult, Luck, Objective, Prices, Roster};
 use crate::store::Stored;
 use crate::store::suite::{Index, task_folder};
 
@@ -32,17 +32,24 @@ pub struct Tasks {
 }
 
 pub struct Source {
-    pub path: PathBuf,
+    /// The file or folder, for messages.
+    pub place: String,
     /// Where its games can be replayed from.
     pub folder: Option<PathBuf>,
     /// Its name, if the results have several.
     pub task: Option<String>,
     /// The candidate's and the baseline's.
     pub names: [String; 2],
-    /// With the agents numbered by their roles, forfeits charged, and in the order of their deals.
+    /// With the agents numbered by their roles, wrong answers marked, and in the order of their deals.
     pub rows: Vec<GameResult>,
-    pub basis: Basis,
-    pub doubts: Doubts,
+    /// From all the games of the task, as in its report.
+    pub prices: Prices,
+    pub luck: Luck,
+    pub audit: Audit,
+    /// Whether each deal is a training run.
+    pub has_runs: bool,
+    /// Those that a run folder keeps of its games.
+    pub notices: Vec<Notice>,
     /// By deal, its input file or its name.
     pub inputs: BTreeMap<u32, String>,
     /// The candidate's games that were left out of the file for having no result.
@@ -90,8 +97,12 @@ impl Tasks {
         });
         let mut tasks = BTreeMap::<Label, Vec<GameResult>>::new();
         let mut games = 0;
+        let mut with_runs = std::collections::BTreeSet::new();
         let mut keep = |row: &GameResult, labels: Labels| {
             let row = GameResult { metrics: Vec::new(), ..row.clone() };
+            if labels.run != Label::default() {
+                with_runs.insert(labels.task);
+            }
             tasks.entry(labels.task).or_default().push(row);
         };
         let mut roster = Roster::default();
@@ -112,21 +123,28 @@ impl Tasks {
 
         let names = agents.clone().map(|agent| agent.text);
         let [candidate, baseline] = &names;
+        let stored = run.iter().flat_map(|run| run.manifest.warnings.clone());
+        let stored_notices: Vec<_> =
+            stored.map(|(code, message)| Notice::Stored(Warning { code, message })).collect();
         let is_suite = tasks.len() > 1;
         let mut sources = Vec::new();
         let mut unplayed = Vec::new();
         let mut unshared = Vec::new();
         for (label, mut rows) in tasks {
             let task = is_suite.then(|| importer.labels.task(label).to_owned());
+            let sides = rows.iter().map(|row| row.seats.len()).max().unwrap_or(1);
+            let prices = Prices::of(Objective::new(sides, config.rank_by, config.scoring()), &rows);
             let [has_candidate, has_baseline] = select(&mut rows, &roster, agents)?;
             if is_suite && has_baseline && !has_candidate {
                 unplayed.push(missing_task(&names).on_task(task.as_deref()));
             } else if is_suite && (rows.is_empty() || !has_baseline) {
                 unshared.extend(task);
             } else if !rows.is_empty() {
-                let mut source = Source::new(path, names.clone(), rows, &config)?;
+                let mut source = Source::new(path, names.clone(), rows, prices, &config)?;
+                source.has_runs = with_runs.contains(&label);
+                source.notices.clone_from(&stored_notices);
                 source.unscored = importer.unscored(candidate);
-                source.doubts.failed = run.as_ref().map_or(0, |run| failed(run, games, &source));
+                source.audit.failed = run.as_ref().map_or(0, |run| failed(run, games, &source));
                 source.folder = run.as_ref().map(|run| run.path.clone());
                 source.inputs = inputs(&source.rows, run.as_ref(), &importer);
                 sources.push(Source { task, ..source });
@@ -141,9 +159,9 @@ impl Tasks {
         sources.sort_by(|a, b| a.task.cmp(&b.task));
         unplayed.sort_by(|a, b| a.task.cmp(&b.task));
         let mut warnings = importer.skipped();
-        warnings.extend(run.into_iter().flat_map(|run| run.manifest.warnings.into_values()));
+        warnings.extend(stored_notices.iter().map(ToString::to_string));
         if !unshared.is_empty() {
-            warnings.push(format!("not checked, since not both played them: {}", list(unshared)));
+            warnings.push(BaselineNotice::UnsharedTasks { tasks: unshared }.to_string());
         }
         Ok(Self { sources, unplayed, warnings })
     }
@@ -166,31 +184,31 @@ impl Source {
         path: &Path,
         names: [String; 2],
         mut rows: Vec<GameResult>,
+        prices: Prices,
         config: &Config,
     ) -> Result<Self> {
-        let seats = rows.iter().map(|row| row.seats.len()).max().unwrap_or(1);
-        let basis = Basis::of(config, seats);
-        if basis.scoring.relative && rows.iter().any(|row| row.deal.is_none()) {
-            let file = path.display();
-            bail!("{file}: --relative compares scores deal by deal; add a `deal` column");
+        let (place, objective) = (path.display().to_string(), prices.objective());
+        if objective.is_by_share() && rows.iter().any(|row| row.deal.is_none()) {
+            bail!("{place}: --relative compares scores deal by deal; add a `deal` column");
         }
-        let worst = basis.worst(&rows, None);
-        let mut doubts = Doubts::new(names.clone(), config, basis);
+        let mut audit = Audit::new(names.clone(), config, objective);
         for row in &mut rows {
-            basis.check_readable(row).map_err(|error| error.at(path.display()))?;
-            basis.charge(row, worst);
-            doubts.see(row);
+            objective.check_readable(row).map_err(|error| error.at(&place))?;
+            objective.mark_failure(row);
+            audit.see(row);
         }
         samples::arrange(&mut rows);
-        let path = path.into();
         Ok(Self {
-            path,
+            place,
             folder: None,
             task: None,
             names,
             rows,
-            basis,
-            doubts,
+            luck: config.luck(objective.sides()),
+            prices,
+            audit,
+            has_runs: false,
+            notices: Vec::new(),
             unscored: 0,
             inputs: BTreeMap::new(),
         })
@@ -204,19 +222,16 @@ fn failed(run: &Stored, games: u64, source: &Source) -> u64 {
     }
     let missing = run.schedule.games().saturating_sub(games);
     match run.manifest.seats {
-        1 | 2 => missing.min((2 * run.schedule.deals()).saturating_sub(source.doubts.games)),
+        1 | 2 => missing.min((2 * run.schedule.deals()).saturating_sub(source.audit.games)),
         _ => missing,
     }
 }
 
 fn missing_task([candidate, baseline]: &[String; 2]) -> Finding {
-    Finding {
-        name: format!("{candidate} against {baseline}"),
-        sentence: format!("{candidate} has no result, though {baseline} has."),
-        evidence: vec!["Play the task, or leave it out with --where.".into()],
-        spoiled: true,
-        ..Finding::default()
-    }
+    let finding = Finding { name: format!("{candidate} against {baseline}"), ..Finding::default() };
+    let notice =
+        CheckNotice::MissingTask { candidate: candidate.clone(), baseline: baseline.clone() };
+    Conclusion::new(candidate, finding, vec![notice]).weigh()
 }
 
 /// Numbers the agents by their roles, and keeps the two agents' solo games or those in which they

@@ -1,0 +1,165 @@
+//! What a check's games show apart from their scores, wherever they were played.
+
+use super::judges::{BASELINE, CANDIDATE};
+use crate::base::error::{Result, bail};
+use crate::base::format::list;
+use crate::base::notice::{CheckNotice, ForfeitPrice};
+use crate::config::Config;
+use crate::model::{AgentId, GameResult, Objective, Prices};
+use crate::report::warnings::{advise_on_zeros, describe_zeros};
+use crate::stats::Zeros;
+
+/// Where a forfeit's true score is a guess, even `--forfeits count` trusts only one in so many games.
+const GAMES_FOR_A_GUESS: u64 = 10;
+
+#[derive(Clone)]
+pub struct Audit {
+    pub games: u64,
+    /// The games for which a referee gave no result, and why it gave none for the first.
+    pub failed: u64,
+    pub first_failure: Option<String>,
+    /// Whether every agent is on trial, and not only the first.
+    pub judges_all: bool,
+    /// The candidate's and the baseline's.
+    names: [String; 2],
+    objective: Objective,
+    openings: u32,
+    all_opening: u64,
+    capped: u64,
+    /// The games that an agent on trial forfeited, and those that only others did.
+    forfeits: [u64; 2],
+    /// By role, where another program gives solo scores.
+    zeros: Option<[Zeros; 2]>,
+}
+
+impl Audit {
+    pub fn new(names: [String; 2], config: &Config, objective: Objective) -> Self {
+        Self {
+            games: 0,
+            failed: 0,
+            first_failure: None,
+            judges_all: false,
+            names,
+            objective,
+            openings: config.openings,
+            all_opening: 0,
+            capped: 0,
+            forfeits: [0; 2],
+            zeros: (objective.is_solo() && config.game.is_none()).then(Default::default),
+        }
+    }
+
+    /// Counts a game that has a result.
+    pub fn see(&mut self, game: &GameResult) {
+        self.games += 1;
+        self.all_opening += u64::from(game.is_all_opening(self.openings));
+        self.capped += u64::from(game.capped);
+        if let Some(culprit) = game.faults().map(|(agent, _)| agent).min() {
+            self.forfeits[usize::from(!self.is_on_trial(culprit))] += 1;
+        }
+        self.see_score(game, game.seats[0].agent);
+    }
+
+    /// Notes a solo score of the agent in this role.
+    pub fn see_score(&mut self, game: &GameResult, role: AgentId) {
+        if let Some(zeros) = self.zeros.as_mut().filter(|_| !game.is_forfeit()) {
+            zeros[usize::from(role)].see(game.deal, game.value(0), self.objective.scoring());
+        }
+    }
+
+    pub fn on_trial(&self) -> &str {
+        if self.judges_all { "the round robin" } else { &self.names[0] }
+    }
+
+    pub fn is_on_trial(&self, agent: AgentId) -> bool {
+        self.judges_all || agent == CANDIDATE
+    }
+
+    pub fn forfeits(&self) -> u64 {
+        self.forfeits.iter().sum()
+    }
+
+    /// The notice that ends a check in which forfeits don't count as lost games.
+    pub fn fatal_forfeit(&self, agent: &str) -> CheckNotice {
+        let (agent, games) = (agent.into(), self.games);
+        match self.forfeits {
+            [0, _] => CheckNotice::OpponentForfeit { agent, games },
+            _ => CheckNotice::CandidateForfeit { agent, games },
+        }
+    }
+
+    /// Refuses costs of 0 or -1 among positive ones. If they mark wrong answers, taking them at their
+    /// word would favour whoever gave them.
+    pub fn objection(&self) -> Result<()> {
+        match self.zeros().filter(|_| self.objective.is_by_cost()) {
+            Some(text) => bail!("{text}"),
+            None => Ok(()),
+        }
+    }
+
+    /// Names the scores that may mark wrong answers.
+    pub fn zeros(&self) -> Option<String> {
+        let zeros = self.zeros.as_ref()?;
+        let found =
+            [CANDIDATE, BASELINE].map(usize::from).map(|role| (&self.names[role], &zeros[role]));
+        let found = found.into_iter().filter(|(_, zeros)| zeros.games > 0);
+        let cases = list(found.map(|(name, zeros)| describe_zeros(name, zeros)));
+        let is_suspect = Zeros::are_suspect(zeros.iter(), self.objective.scoring());
+        (is_suspect && !cases.is_empty()).then(|| match self.objective.is_by_share() {
+            true => format!("{cases}, which earns no share."),
+            false => format!("{cases}. {}", advise_on_zeros(zeros.iter())),
+        })
+    }
+
+    /// `counts_forfeits` is whether the user asked for that. Games that are the same as stored ones
+    /// need not be played out to show it.
+    pub fn notices(
+        &self,
+        prices: &Prices,
+        counts_forfeits: bool,
+        are_unchanged: bool,
+    ) -> Vec<CheckNotice> {
+        let games = self.games;
+        let mut notices = self.forfeit_notices(prices, counts_forfeits);
+        if self.capped > 0 && !are_unchanged {
+            notices.push(match 2 * self.capped > games && self.objective.is_by_wins() {
+                true => CheckNotice::MostlyCapped { capped: self.capped, games },
+                false => CheckNotice::Capped { games: self.capped },
+            });
+        }
+        if 2 * self.all_opening > games {
+            notices.push(CheckNotice::AllOpening { ended: self.all_opening, games });
+        }
+        if self.failed > 0 {
+            let first = self.first_failure.as_ref();
+            let first = first.map(|text| Vec::from_iter(text.lines().take(2)).join(" "));
+            notices.push(CheckNotice::FailedGames { games: self.failed, first });
+        }
+        notices
+    }
+
+    /// The worst score of any game is only a guess at what a game that was given up would have cost.
+    /// So a pass must not rest on many of those, or on any unless the user `asked` to count them.
+    fn forfeit_notices(&self, prices: &Prices, asked: bool) -> Vec<CheckNotice> {
+        let (all, [by_candidate, _]) = (self.forfeits(), self.forfeits);
+        if all == 0 {
+            return Vec::new();
+        }
+        let price = match self.objective {
+            objective if objective.is_by_wins() => ForfeitPrice::Loss,
+            objective if objective.is_by_share() => ForfeitPrice::NoShare,
+            objective if objective.is_by_cost() => ForfeitPrice::WorstCost,
+            _ if prices.keeps_score_so_far() => ForfeitPrice::ScoreSoFar,
+            _ => ForfeitPrice::WorstScore,
+        };
+        let candidate = self.on_trial().to_owned();
+        let mut notices =
+            vec![CheckNotice::Forfeits { all, by_candidate, candidate: candidate.clone(), price }];
+        let is_guess = matches!(price, ForfeitPrice::WorstCost | ForfeitPrice::WorstScore);
+        if is_guess && by_candidate > if asked { self.games / GAMES_FOR_A_GUESS } else { 0 } {
+            let are_costs = price == ForfeitPrice::WorstCost;
+            notices.push(CheckNotice::UnknownScores { candidate, are_costs });
+        }
+        notices
+    }
+}
