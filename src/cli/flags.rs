@@ -39,7 +39,7 @@ fn argument(key: &'static Key) -> Option<Arg> {
         flag.value_name(keep(name)).allow_negative_numbers(true).allow_hyphen_values(takes_dashes)
     };
     Some(match shape {
-        FlagShape::Switch => flag.num_args(0).default_missing_value("true"),
+        FlagShape::Switch => flag.action(ArgAction::Set).num_args(0).default_missing_value("true"),
         FlagShape::Value(name) => valued(flag, name),
         FlagShape::OptionalValue(name) => {
             valued(flag, name).num_args(0..=1).default_missing_value("true")
@@ -190,4 +190,17 @@ pub fn threads(text: &str) -> Result<usize, String> {
         .ok()
         .filter(|threads| (1..=4096).contains(threads))
         .ok_or("use a whole number from 1 to 4096".into())
+}
+
+#[test]
+fn every_flag_reaches_its_key() {
+    use clap::{Args, FromArgMatches};
+
+    for key in KEYS.iter().filter(|key| key.flag_shape() != FlagShape::NoFlag) {
+        let value = (key.flag_shape() != FlagShape::Switch).then(|| "7".to_owned());
+        let words = Vec::from_iter([format!("--{}", key.flag())].into_iter().chain(value));
+        let command = ConfigFlags::augment_args(Command::new("run").no_binary_name(true));
+        let flags = ConfigFlags::from_arg_matches(&command.get_matches_from(&words)).unwrap();
+        assert_eq!(flags.words(), words);
+    }
 }
