@@ -27,10 +27,11 @@ mod tune;
 #[cfg(feature = "tui")]
 mod watch;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::keywords::Keywords;
 use crate::base::error::{Error, Result};
@@ -52,7 +53,7 @@ enum Exit {
 
 /// Plays seeded games between agents on every core, ranks them, and catches strength regressions.
 #[derive(Parser)]
-#[command(name = "topseed", version, args_override_self = true, max_term_width = 100)]
+#[command(name = "topseed", version, max_term_width = 100)]
 #[command(
     after_help = "Examples:\n  topseed run --game tictactoe\n  topseed init\n  topseed help run"
 )]
@@ -133,11 +134,27 @@ impl Registry {
     }
 }
 
+/// A flag that takes one value is refused a second time, since taking the last would drop the first
+/// in silence. A switch may be repeated.
+fn parse(arguments: Vec<OsString>) -> Result<Command, clap::Error> {
+    let repeatable = |flag: Arg| {
+        let takes_nothing = flag.get_num_args().is_some_and(|count| !count.takes_values());
+        let id = flag.get_id().clone();
+        if takes_nothing || !flag.get_action().takes_values() {
+            flag.overrides_with(id)
+        } else {
+            flag
+        }
+    };
+    let cli = Cli::command().mut_subcommands(|command| command.mut_args(repeatable));
+    Ok(Cli::from_arg_matches(&cli.try_get_matches_from(arguments)?)?.command)
+}
+
 /// Runs the command line, and returns its exit code.
 pub fn main(registry: &Registry) -> u8 {
     let mut arguments = invocation::arguments();
     flags::keep_paths_apart(&mut arguments);
-    let Cli { command } = Cli::parse_from(arguments);
+    let command = parse(arguments).unwrap_or_else(|error| error.exit());
     interrupt::install(external::end_all);
     let exit = command.execute(registry);
     external::end_all();
@@ -146,8 +163,8 @@ pub fn main(registry: &Registry) -> u8 {
 
 /// Runs a command for a script, in a process that lives on and handles its own signals.
 pub fn call(registry: &Registry) -> u8 {
-    match Cli::try_parse_from(invocation::arguments()) {
-        Ok(Cli { command }) => exit_code(command.execute(registry)),
+    match parse(invocation::arguments()) {
+        Ok(command) => exit_code(command.execute(registry)),
         Err(error) => exit_code(Err(Error::new(without_usage(&error)))),
     }
 }

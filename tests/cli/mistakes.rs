@@ -105,3 +105,18 @@ fn a_config_reads_the_same_however_it_was_saved() {
     );
     assert!(results[0].contains("é,b") && results.iter().all(|result| *result == results[0]));
 }
+
+#[test]
+fn a_second_value_for_a_flag_is_refused_and_a_second_switch_is_not() {
+    let scratch = Scratch::new();
+    for (command, flag) in [
+        ("check --results bad.csv --results good.csv --candidate a --baseline b", "--results"),
+        ("check --game pig --candidate random --candidate greedy --baseline greedy", "--candidate"),
+        ("run --game pig --games 2 --games 4", "--games"),
+        ("report r.csv --by map --by size", "--by"),
+    ] {
+        scratch.topseed(command).exits(2).says(flag).says("multiple times");
+    }
+    let run = "run --game 2048:size=2 --agent random --games 2 --formats none";
+    scratch.topseed(&format!("{run} --json --json --relative --relative")).exits(0);
+}

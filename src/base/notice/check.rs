@@ -318,7 +318,7 @@ impl Display for CheckNotice {
                          code, or accept the change with --update."
                     ),
                     Supply::File => write!(f, "."),
-                    Supply::Inputs => write!(f, ", {} in all; or raise --tolerance.", count(total)),
+                    Supply::Inputs => write!(f, ", {} in all.", count(total)),
                     Supply::Runs => write!(f, " of each agent. More episodes don't help."),
                 }
             }

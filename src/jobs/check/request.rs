@@ -102,7 +102,10 @@ impl Request {
                     bail!("interrupted before a verdict");
                 }
                 (TrialEnd::Refused(error), Some(folder)) => {
-                    bail!("{error} The games are saved: add --out {} --resume.", folder.display())
+                    bail!(
+                        "{error} To go on from the saved games, use --out {} with --resume.",
+                        folder.display()
+                    )
                 }
                 (TrialEnd::Refused(error), None) => return Err(error),
             }

@@ -25,7 +25,11 @@ pub fn read(stdout: &str, stderr: &str, seats: usize, config: &Config) -> Result
         let fault = (config.lower_is_better && score == -1.0).then_some(Cause::Crash);
         Report { scores: vec![score], faults: vec![fault], ..Report::default() }
     } else if let Some(scores) = integers(stdout, seats) {
-        let faults = scores.iter().map(|&score| (score < 0.0).then_some(Cause::Crash)).collect();
+        // CodinGame's referees give -1 to a bot that they remove. Another negative score is an
+        // ordinary loss, unless it would pass for a low cost.
+        let is_removed = |score: f64| score == -1.0 || score < 0.0 && config.lower_is_better;
+        let faults =
+            scores.iter().map(|&score| is_removed(score).then_some(Cause::Crash)).collect();
         Report { scores, measure, faults, ..Report::default() }
     } else {
         let example = format!(r#"{{"scores":{:?}}}"#, Vec::from_iter(1..=seats));
@@ -202,6 +206,7 @@ mod tests {
             (r#"{"ranks":[0,1],"errors":[0,1]}"#, (1.0, crash)),
             ("warming up\r\n3\r\n9\r\nseed=5\r\n", (0.0, End::Over)),
             ("0\n-1\n", (1.0, crash)),
+            ("-1000\n12\n", (0.0, End::Over)),
             ("-1\n-1\n", (0.5, crash)),
         ] {
             assert_eq!(outcome(stdout, "Score = 3", 2, false), expected, "{stdout}");
