@@ -2,6 +2,7 @@
 
 use super::charts::{Chart, Style};
 use crate::base::error::Result;
+use crate::base::files;
 use crate::store::Folder;
 use crate::store::report_files::{CHART_FOLDER, is_report_chart};
 
@@ -9,7 +10,10 @@ use crate::store::report_files::{CHART_FOLDER, is_report_chart};
 pub fn write(folder: &Folder, charts: &[Chart], style: &Style) -> Result<()> {
     let wanted: Vec<_> = charts.iter().flat_map(|chart| paths(chart, style)).collect();
     folder.claim(&wanted)?;
+    // A script may copy the folder whether or not there are charts, so it stays.
+    let earlier = Some(folder.path().join(CHART_FOLDER)).filter(|path| path.is_dir());
     folder.remove(|name| is_report_chart(name) && !wanted.iter().any(|path| path == name))?;
+    earlier.iter().try_for_each(|path| files::create_folder(path))?;
     charts.iter().try_for_each(|chart| add(folder, chart, style))
 }
 

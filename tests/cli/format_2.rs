@@ -25,12 +25,21 @@ fn a_stored_run_of_four_seats_and_a_league_give_their_figures_replay_and_grow() 
 }
 
 #[test]
-fn a_stored_suite_gives_the_figures_that_it_gave_and_grows() {
+fn a_stored_suite_gives_the_ranks_and_means_that_it_gave_and_grows() {
     let scratch = Scratch::new();
     scratch.copy(&project("tests/data/format-2/suite"), "suite");
     let stored = scratch.json("suite/summary.json");
     let today = scratch.topseed("report suite --formats none --json").exits(0).json();
-    assert_eq!([&today["standings"], &today["pairs"]], [&stored["standings"], &stored["pairs"]]);
+    // With no runs, the IQM was of single deals, and the intervals were that IQM's.
+    for row in 0..2 {
+        for key in ["rank", "agent", "mean", "median", "tasks", "games"] {
+            assert_eq!(today["standings"][row][key], stored["standings"][row][key], "{key}");
+        }
+        assert_eq!(today["tasks"][row]["standings"], stored["tasks"][row]["standings"]);
+    }
+    for key in ["a", "b", "p_improve", "tasks"] {
+        assert_eq!(today["pairs"][0][key], stored["pairs"][0][key], "{key}");
+    }
     let grown = scratch.topseed("run --resume --out suite --games 12 --formats none --json");
     assert_eq!(grown.exits(0).json()["games"], 36);
 }

@@ -1,6 +1,6 @@
 //! Shortening names so that they can still be told apart.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::names::shorten;
 
@@ -23,13 +23,11 @@ pub fn shorten_apart(names: &[&str], fit: impl Fn(&str) -> String) -> Vec<String
     {
         families.entry(own.first()).or_default().push(place);
     }
-    for family in families.into_values() {
-        let clash = |short: &[String], &a: &usize| {
-            family.iter().any(|&b| names[a] != names[b] && short[a] == short[b])
-        };
-        if !family.iter().any(|place| clash(&short, place)) {
-            continue;
-        }
+    let clashing = clashes(names, &short);
+    for family in families
+        .into_values()
+        .filter(|family| family.len() > 1 && family.iter().any(|place| clashing.contains(place)))
+    {
         let first = &words[family[0]];
         // A word that stands alone, as in `a over b`, is no part of a name.
         let is_space = |at: usize| first.get(at).is_some_and(|word| word == " ");
@@ -43,13 +41,20 @@ pub fn shorten_apart(names: &[&str], fit: impl Fn(&str) -> String) -> Vec<String
             let bare = without(&words[place], is_shared);
             short[place] = if fit(&with_head) == with_head { with_head } else { fit(&bare) };
         }
-        let clashing: Vec<_> =
-            family.iter().copied().filter(|place| clash(&short, place)).collect();
-        for (number, place) in (1..).zip(clashing) {
-            short[place] = fit(&format!("{} #{number}", names[place]));
-        }
+    }
+    for (number, place) in (1..).zip(clashes(names, &short)) {
+        short[place] = fit(&format!("{} #{number}", names[place]));
     }
     short
+}
+
+/// The places of the names whose `short` form is also that of a different name.
+fn clashes(names: &[&str], short: &[String]) -> BTreeSet<usize> {
+    let mut meanings = BTreeMap::<_, BTreeSet<_>>::new();
+    for (name, short) in names.iter().zip(short) {
+        meanings.entry(short).or_default().insert(name);
+    }
+    (0..names.len()).filter(|&place| meanings[&short[place]].len() > 1).collect()
 }
 
 /// Runs of letters, numbers, and single other characters.

@@ -152,12 +152,12 @@ impl History {
         let text = value_text(own);
         let mut table = TableBuilder::first(most, &labelled);
         table.text("Label", |(label, ..)| label);
-        table.text("Date", |(.., entry)| date(entry));
         let estimate = |entry| estimate(entry, text).text;
         table
             .keyed(heading(first.measure), |&(.., entry)| Some((entry.estimate, estimate(entry))))
             .low_is_best(first.measure.sign() < 0.0);
         table.interval(|(.., entry)| entry.low.zip(entry.high), text);
+        table.text("Date", |(.., entry)| date(entry));
         table.count("Games", |(.., entry)| entry.games);
         table.text("Against", |(.., entry)| &entry.against);
         if own.len() > 1 {
