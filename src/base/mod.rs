@@ -9,6 +9,8 @@ pub mod limits;
 pub mod lines;
 pub mod names;
 pub mod notice;
+pub mod paths;
 pub mod pgn;
+pub mod secrets;
 pub mod text;
 pub mod threads;

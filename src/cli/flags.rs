@@ -10,6 +10,8 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use crate::base::error::Result;
 use crate::base::limits::GAMES_IN_A_RUN;
 use crate::base::names::clip;
+use crate::base::paths::publishable;
+use crate::base::secrets;
 use crate::config::{Config, Entrant, FlagShape, KEYS, Key, Node, Place, RULES_KEYS, whole_number};
 use crate::store::Manifest;
 use crate::store::suite::{self, Index};
@@ -129,7 +131,7 @@ impl ConfigFlags {
             None => Config::default(),
             Some(path) if is_index(path) => return self.amend(Index::read_file(path)?.config),
             Some(path) if is_manifest(path) => {
-                return self.amend(Manifest::read_file(path)?.config);
+                return self.amend(Manifest::read_file(path)?.config.to_config());
             }
             Some(path) => Config::load(path)?,
         })
@@ -141,7 +143,13 @@ impl ConfigFlags {
         let mut order: Vec<_> = config.agents.iter().map(|agent| agent.name.clone()).collect();
         for spec in self.values("agents") {
             let name = agent("--agent", spec)?.name;
-            config.agents.retain(|stored| stored.name != name);
+            if let Some(stored) = config
+                .agents
+                .iter()
+                .position(|stored| publishable(&stored.name) == publishable(&name))
+            {
+                config.agents.remove(stored);
+            }
             order.push(name);
         }
         let mut config = self.apply(config)?;
@@ -178,7 +186,7 @@ pub fn agent(flag: &str, spec: &str) -> Result<Entrant> {
 }
 
 fn place_of(flag: &str, spec: &str) -> Place {
-    Place::named(format!("{flag} {}", clip(spec, 80)))
+    Place::named(format!("{flag} {}", clip(&secrets::mask(spec), 80)))
 }
 
 pub fn budget(text: &str) -> Result<u64> {

@@ -10,6 +10,7 @@ use serde_json::json;
 use super::events;
 use crate::base::error::{Error, Result};
 use crate::base::invocation;
+use crate::base::secrets;
 use crate::report::{Overview, Report};
 
 fn write(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -101,7 +102,7 @@ pub fn harmless(text: &str) -> String {
 }
 
 fn labelled(label: &str, style: &str, text: &dyn Display) {
-    let text = harmless(&text.to_string());
+    let text = harmless(&secrets::scrub(&text.to_string()));
     if invocation::is_call() {
         return events::send(&json!({ label: text }));
     }

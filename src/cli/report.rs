@@ -6,7 +6,6 @@ use super::reading_flags::ReadingFlags;
 use super::report_flags::ReportFlags;
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
-use crate::base::names::command_line;
 use crate::config;
 use crate::jobs::{Ranked, Wishes, combine, publish};
 use crate::model::{RankBy, Scoring};
@@ -146,7 +145,7 @@ impl Args {
             && let Some(index) = Index::find(folder)?
         {
             let own = wishes.about.command.filter(|_| self.reranks());
-            let commands = [command_line(index.command)].into_iter().chain(own);
+            let commands = index.shown_command().into_iter().chain(own);
             wishes.about.command =
                 commands.filter(|line| !line.is_empty()).reduce(|a, b| a + "\n" + &b);
         }

@@ -173,7 +173,9 @@ fn extended_command(
     stored: &Config,
     flags: &ConfigFlags,
 ) -> Option<Vec<String>> {
-    let is_known = |spec: &String| command.windows(2).any(|pair| pair == ["--agent", spec]);
+    let is_known = |spec: &String| {
+        command.windows(2).any(|pair| pair == ["--agent", &crate::base::secrets::mask(spec)])
+    };
     let new_agents = flags.values("agents").iter().filter(|spec| !is_known(spec));
     let flags = flags.clone().with("agents", new_agents.cloned());
     let mut added = flags.values("agents").iter().flat_map(|spec| flags::agent("--agent", spec));

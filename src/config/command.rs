@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::base::error::{Result, bail};
-use crate::base::files;
+use crate::base::{files, secrets};
 
 /// Splits a command line as a shell would. It is never given to one.
 pub fn split_command(line: &str) -> Result<Vec<String>> {
@@ -12,7 +12,10 @@ pub fn split_command(line: &str) -> Result<Vec<String>> {
     match words {
         Ok(words) if !words.is_empty() => Ok(words),
         Ok(_) => bail!("the command is empty; write one, as in exec:python3 bot.py"),
-        Err(_) => bail!("the command `{line}` has a quote that is never closed; close it"),
+        Err(_) => bail!(
+            "the command `{}` has a quote that is never closed; close it",
+            secrets::mask(line)
+        ),
     }
 }
 

@@ -11,6 +11,7 @@ use super::values::is_here;
 use super::{Place, Places, TimeControl, Tunable, split_command};
 use crate::base::error::{Error, Result};
 use crate::base::names;
+use crate::base::paths::publishable;
 
 /// The kind of an external bot.
 pub const EXEC: &str = "exec";
@@ -40,6 +41,9 @@ pub struct Entrant {
     pub dir: Option<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
+    /// What a run stores in place of `env`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub env_hashes: BTreeMap<String, String>,
     /// What `dir` and files are relative to: the config's folder, or the current one for a flag.
     #[serde(skip_serializing_if = "is_here")]
     pub base: PathBuf,
@@ -51,6 +55,9 @@ pub struct Entrant {
     /// Its option `clock`, once that has been read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clock: Option<TimeControl>,
+    /// Whether its name is made from its spec.
+    #[serde(skip)]
+    pub is_unnamed: bool,
     /// Why its options can't be read. That is the mistake to name only if its kind exists.
     #[serde(skip)]
     pub unreadable: Option<OptionError>,
@@ -74,7 +81,10 @@ impl Entrant {
         let head = spec.split(':').next().unwrap_or(spec);
         match head.rfind('=') {
             Some(equals) => Self::named(&spec[..equals], &spec[equals + 1..], place),
-            None => Self::named(spec.trim(), spec, place),
+            None => {
+                let agent = Self::named(&publishable(spec.trim()), spec, place)?;
+                Ok(Self { is_unnamed: true, ..agent })
+            }
         }
     }
 
@@ -125,17 +135,6 @@ impl Entrant {
     /// Where an external bot runs.
     pub fn folder(&self) -> PathBuf {
         self.base.join(self.dir.as_deref().unwrap_or(""))
-    }
-
-    /// The agent as a spec, without its name.
-    pub fn spec(&self) -> String {
-        if self.is_hosted() {
-            return format!("{HOSTED}:{}", self.text);
-        }
-        let command = self.is_external().then(|| names::command_line(&self.command));
-        let options = self.options.iter().map(|(key, value)| format!("{key}={value}"));
-        let rest = command.into_iter().chain(options).collect::<Vec<_>>().join(",");
-        if rest.is_empty() { self.kind.clone() } else { format!("{}:{rest}", self.kind) }
     }
 }
 

@@ -30,11 +30,12 @@ impl Config {
         })?;
         let mut config = Self {
             base: path.parent().unwrap_or(Path::new("")).to_owned(),
+            file: Some(path.into()),
             places: Places::new(Place::named(&source.name)),
             ..Self::default()
         };
         for node in Node::entries(table.get_ref(), &source) {
-            if RULES_KEYS.contains(&node.key.as_str()) && config.has_rules() {
+            if RULES_KEYS.contains(&node.key.as_str()) && config.rules().is_some() {
                 let message = "a `host` or a `referee` stands in place of `game`; keep one";
                 return Err(node.place.error(message));
             }

@@ -16,7 +16,7 @@ use super::forms::{
 };
 use super::values::is_here;
 use super::{
-    BookContents, BookOrder, Draw, Entrant, Node, Places, Record, Resign, Stream, Time,
+    BookContents, BookOrder, Draw, Entrant, Node, Places, Record, Resign, Sources, Stream, Time,
     TimeControl, agents, checks, schema,
 };
 use crate::base::error::Result;
@@ -87,6 +87,14 @@ keys! {
         /// A hash of each file that the referee's command, the host's or the game's options name.
         #[serde(skip_serializing_if = "BTreeMap::is_empty")]
         files: BTreeMap<String, String>,
+        /// A hash of each deal's `input` file.
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        input_files: BTreeMap<String, String>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        sources: Vec<Sources>,
+        /// The config file. A run stores it only to find its secrets again.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        file: Option<PathBuf>,
         #[serde(skip_serializing_if = "Option::is_none")]
         book_contents: Option<BookContents>,
         /// Whether a game of several seats has cards or dice of its own.

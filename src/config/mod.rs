@@ -4,6 +4,7 @@
 //! values and give the same errors.
 
 mod adjudication;
+mod agent_spec;
 mod agents;
 mod book;
 mod checks;
@@ -19,16 +20,18 @@ mod node;
 mod place;
 mod range;
 mod schema;
+mod spec;
+mod stored;
 mod suite;
 mod tunable;
 mod values;
 
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use topseed_games::suggest;
 
 pub use self::adjudication::{Draw, Resign};
+pub use self::agent_spec::{AgentSpec, changed_file, masked};
 pub use self::checks::{CheckReader, CheckTable, Floor, Limit, Named};
 pub use self::clock::TimeControl;
 pub use self::command::{relocate, split_command};
@@ -40,12 +43,15 @@ pub use self::margin::{Margin, MarginSize};
 pub use self::node::Node;
 pub use self::place::{Place, Places};
 pub use self::range::Range;
+pub use self::spec::{Rules, RunSpec};
+pub use self::stored::SECRETS_VARIABLE;
 pub use self::tunable::Tunable;
 pub use self::values::{
-    BookContents, BookOrder, Record, Stream, Time, rank_by, value, whole_number,
+    BookContents, BookOrder, Record, Sources, Stream, Time, rank_by, value, whole_number,
 };
 use crate::base::error::{Error, Result};
 use crate::base::limits::AGENTS_IN_A_RUN;
+use crate::base::paths::publishable;
 use crate::model::{Luck, RankBy, Scoring};
 
 impl Config {
@@ -64,11 +70,6 @@ impl Config {
     /// Whether another program plays the games out: a referee or a host.
     pub fn is_refereed(&self) -> bool {
         self.referee.is_some() || self.host.is_some()
-    }
-
-    /// Whether a game, a referee or a host is named.
-    pub fn has_rules(&self) -> bool {
-        self.game.is_some() || self.is_refereed()
     }
 
     /// The keys that only the program which asks for the moves can obey, and whether each is given.
@@ -114,8 +115,14 @@ impl Config {
         Ok(())
     }
 
+    /// An agent without a name of its own is also found by its spec, as that was typed.
     pub fn agent_index(&self, name: &str) -> Option<usize> {
-        self.agents.iter().position(|agent| agent.name == name)
+        let find = |name: &str| self.agents.iter().position(|agent| agent.name == name);
+        find(name).or_else(|| name.contains(':').then(|| find(&publishable(name)))?)
+    }
+
+    pub fn agent(&self, name: &str) -> Option<&Entrant> {
+        self.agent_index(name).map(|index| &self.agents[index])
     }
 
     pub fn agent_names(&self) -> Vec<&str> {
@@ -171,16 +178,5 @@ impl Config {
 
     pub fn game_limit(&self) -> Duration {
         self.game_limit.map_or(Duration::from_secs(600), |limit| limit.0)
-    }
-
-    /// Changes every folder that the config's commands run in.
-    pub fn map_bases(&mut self, change: impl Fn(&Path) -> PathBuf) {
-        self.base = if self.is_refereed() { change(&self.base) } else { PathBuf::new() };
-        self.game_base = self.game.as_ref().and(self.game_base.as_deref()).map(&change);
-        self.book = self.book.as_deref().map(&change);
-        let has_files = |agent: &&mut Entrant| agent.is_external() || !agent.files.is_empty();
-        for agent in self.agents.iter_mut().filter(has_files) {
-            agent.base = change(&agent.base);
-        }
     }
 }

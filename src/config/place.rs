@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::base::error::Error;
 use crate::base::invocation;
+use crate::base::secrets;
 
 /// A config file's name and text.
 #[derive(Debug)]
@@ -25,7 +26,7 @@ pub enum Place {
 
 impl Place {
     pub fn named(name: impl Display) -> Self {
-        Self::Named(name.to_string())
+        Self::Named(secrets::mask(&name.to_string()))
     }
 
     pub fn error(&self, message: impl Display) -> Error {
@@ -41,7 +42,8 @@ impl Place {
             Self::Line(..) if invocation::is_call() => error,
             Self::Line(source, _) => {
                 let (number, line) = self.line();
-                let shown: String = line.chars().filter(|c| !c.is_control()).take(160).collect();
+                let shown: String =
+                    secrets::mask(line).chars().filter(|c| !c.is_control()).take(160).collect();
                 Error::new(format!("{}:{number}: {error}\n  {number} | {shown}", source.name))
             }
         }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::{Entrant, Node, Range, agents};
 use crate::base::error::Result;
+use crate::base::secrets;
 
 /// The tables in an agent's table that hold values. Any other table is a range.
 const GROUPS: [&str; 2] = ["params", "options"];
@@ -44,12 +45,28 @@ impl Tunable {
         Ok(Entrant { name: name.into(), base: self.base.clone(), sweep: None, ..entrant })
     }
 
-    /// The agent's line in a config, with these values.
+    /// The agent's line in a config, with these values, and with masks for its `env` and its secrets.
     pub fn config_line(&self, values: &[f64]) -> String {
-        let table = self.filled(values);
+        let mut table = self.filled(values);
+        let env = table.entries_mut().iter_mut().filter(|entry| entry.key == ENVIRONMENT);
+        for variable in env.flat_map(Node::entries_mut) {
+            let has_param =
+                |text: &str| self.params().any(|name| text.contains(&format!("{{{name}}}")));
+            if !variable.text().is_ok_and(has_param) {
+                variable.set_text(secrets::MASK.into());
+            }
+        }
         let line = toml::Table::from_iter([(table.key.clone(), table.to_toml())]);
         let inline = toml::Value::Table(line).to_string();
-        inline[1..inline.len() - 1].trim().into()
+        secrets::mask(inline[1..inline.len() - 1].trim())
+    }
+
+    fn params(&self) -> impl Iterator<Item = &str> {
+        let entries = self.table.table("").unwrap_or_default().iter();
+        let params = entries.filter(|entry| entry.key == "params");
+        params
+            .flat_map(|params| params.table("").unwrap_or_default())
+            .map(|param| param.key.as_str())
     }
 }
 

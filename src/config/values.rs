@@ -1,5 +1,6 @@
 //! The small types that keys hold, and reading them from text.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
@@ -100,6 +101,13 @@ pub enum BookOrder {
 pub struct BookContents {
     pub openings: u64,
     pub hash: String,
+}
+
+/// Hashes of the files that some agents may load without naming them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sources {
+    pub agents: Vec<String>,
+    pub files: BTreeMap<String, String>,
 }
 
 /// Whether a folder is the current one, which is not stored.

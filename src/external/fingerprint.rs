@@ -9,10 +9,14 @@ use std::time::SystemTime;
 
 use siphasher::sip::SipHasher13;
 
+use crate::base::secrets;
+
 /// A hash for each word of a command, or value of a `--flag=value`, that is a file in `folder`.
 ///
 /// A program that is found on PATH is left out: an interpreter differs from machine to machine.
+/// So is a file that is given as a secret, since a key may be rotated.
 pub fn fingerprint(words: &[String], folder: &Path) -> BTreeMap<String, String> {
+    let words = secrets::mask_words(words);
     let paths = words
         .iter()
         .flat_map(|word| [Some(word.as_str()), word.split_once('=').map(|flag| flag.1)]);
@@ -23,7 +27,7 @@ pub fn fingerprint(words: &[String], folder: &Path) -> BTreeMap<String, String> 
 }
 
 /// Of a file's first `bytes`.
-fn hash(path: &Path, bytes: u64) -> Option<String> {
+pub(super) fn hash(path: &Path, bytes: u64) -> Option<String> {
     let mut file = path.is_file().then(|| File::open(path))?.ok()?.take(bytes);
     let mut hasher = SipHasher13::new();
     let mut chunk = vec![0; 1 << 16];

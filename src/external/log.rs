@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 use crate::base::limits::LOG_BYTES;
 use crate::base::names::{clip, one_line};
+use crate::base::secrets;
 use crate::base::threads::lock;
 
 const NOTICE: &[u8] = b"\n[topseed keeps no more than 10 MB of this log]\n";
@@ -43,7 +44,7 @@ impl Log {
     }
 
     pub fn write(&self, bytes: &[u8]) {
-        lock(&self.0).write(bytes);
+        lock(&self.0).write(&secrets::scrub_bytes(bytes));
     }
 }
 
@@ -88,7 +89,7 @@ impl Tail {
 
     /// The last lines that aren't blank, each short and safe to print.
     fn last_lines(&self, count: usize) -> Vec<String> {
-        let text = self.text();
+        let text = secrets::scrub(&self.text());
         let lines = text.lines().rev().filter(|line| !line.trim().is_empty());
         let mut lines: Vec<_> = lines.take(count).map(|line| one_line(&clip(line, 200))).collect();
         lines.reverse();

@@ -16,6 +16,7 @@ mod pool;
 mod process;
 mod program;
 pub mod protocol;
+pub mod sources;
 mod timer;
 mod tree;
 

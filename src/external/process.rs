@@ -13,6 +13,7 @@ use super::tree::ProcessTree;
 use super::{Deadline, Log, Tail};
 use crate::base::interrupt;
 use crate::base::limits::LINE_BYTES;
+use crate::base::secrets;
 use crate::base::threads::lock;
 
 /// How long a program gets to finish exiting, and its last words to arrive.
@@ -222,10 +223,15 @@ impl Process {
 /// Reads standard error as fast as it comes, so that a program never blocks on it.
 fn drain(mut stderr: ChildStderr, tail: &Mutex<Tail>, log: &Log) {
     let mut chunk = [0; 1 << 15];
+    let mut unlogged = Vec::new();
     while let Ok(count @ 1..) = stderr.read(&mut chunk) {
         lock(tail).push(&chunk[..count]);
-        log.write(&chunk[..count]);
+        // The log can take out a secret only if it comes in one piece.
+        unlogged = secrets::scrub_bytes(&[&unlogged, &chunk[..count]].concat());
+        let whole = unlogged.len() - secrets::unfinished(&unlogged);
+        log.write(unlogged.drain(..whole).as_slice());
     }
+    log.write(&unlogged);
 }
 
 /// A cluster signals every process of a job, and a child may hear first. Waiting for our own signal

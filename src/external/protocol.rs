@@ -7,6 +7,7 @@ use serde_json::{Map, Number, Value};
 use topseed_agents::Clock;
 
 use crate::base::names::clip;
+use crate::base::secrets;
 
 pub const VERSION: u32 = 1;
 
@@ -138,6 +139,7 @@ pub const DEBUG_PRINTS: &str =
 
 /// The start of something that a bot printed.
 pub fn quote(bytes: &[u8]) -> String {
+    let bytes = secrets::scrub_bytes(&bytes[..bytes.len().min(4096)]);
     format!("`{}`", clip(String::from_utf8_lossy(&bytes[..bytes.len().min(400)]).trim(), 80))
 }
 

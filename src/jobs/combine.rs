@@ -14,7 +14,7 @@ use crate::import::{Importer, Label, Labels, Reading, is_given_deal};
 use crate::model::{GameResult, Luck, RankBy, Roster, Scoring};
 use crate::report::{About, LostDeal, Normalize};
 use crate::store::suite::{Index, task_folder};
-use crate::store::{Manifest, Stored, check_same_games};
+use crate::store::{Manifest, Stored};
 
 /// What a user has asked of a report.
 #[derive(Default)]
@@ -91,9 +91,8 @@ fn by_game(folders: Vec<&Path>) -> Result<Vec<Vec<Stored>>> {
 
 /// Runs on other seeds are more games of the same kind.
 fn check_alike(first: &Stored, run: &Stored) -> Result<()> {
-    let mut reseeded = run.manifest.clone();
-    reseeded.config.seed = first.manifest.config.seed;
-    if let Err(cause) = check_same_games(&first.manifest, &reseeded) {
+    let reseeded = run.manifest.config.with_seed(first.manifest.config.seed);
+    if let Err(cause) = reseeded.check_same_game(&first.manifest.config) {
         let (run, first) = (run.path.display(), first.path.display());
         bail!("{run}: its games are not like those stored in {first}: {cause}; report them apart");
     }

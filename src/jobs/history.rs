@@ -3,16 +3,21 @@
 use siphasher::sip::SipHasher13;
 
 use crate::base::names::{clip, command_line};
-use crate::config::{Config, Entrant};
+use crate::base::paths::publishable;
+use crate::config::{AgentSpec, Config, Entrant, masked};
 use crate::report::Summary;
 use crate::stats::Bound;
+use crate::store::Manifest;
 use crate::store::history::{Entry, Quantity};
-use crate::store::{Manifest, settings};
 
 /// The name of a run's game, or else the command that plays it.
 pub fn game_name(config: &Config) -> String {
     let command = config.referee.as_ref().or(config.host.as_ref());
-    config.game.clone().or(command.map(command_line)).unwrap_or_default()
+    config
+        .game
+        .clone()
+        .or(command.map(|words| publishable(&command_line(words))))
+        .unwrap_or_default()
 }
 
 /// An entry for each agent that has an estimate.
@@ -57,7 +62,7 @@ pub fn matchup<'a>(
     builds.sort();
     // A key that a later release adds is `none` here, and so leaves old series unbroken.
     let rules =
-        settings(manifest).into_iter().filter(|(key, value)| *key != "seed" && value != "none");
+        config.settings().into_iter().filter(|(key, value)| *key != "seed" && value != "none");
     let mut rules: Vec<_> = rules.map(|(key, value)| format!("{key}={value}")).collect();
     rules.extend(config.files.values().cloned());
     rules.extend(config.gauntlet.iter().cloned());
@@ -81,13 +86,13 @@ pub fn matchup<'a>(
 
 /// A file counts by its content, so that a copy of a bot is the same build.
 fn build(agent: &Entrant) -> String {
-    let mut spec = agent.spec();
+    let mut spec = AgentSpec::of(agent).to_string();
     let mut files = Vec::from_iter(&agent.files);
     files.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
     for (path, content) in files {
         spec = spec.replace(path, content);
     }
-    let env = agent.env.iter().map(|(key, value)| format!("{key}={value}"));
+    let env = masked(&agent.env).into_iter().map(|(key, value)| format!("{key}={value}"));
     hash([spec].into_iter().chain(agent.dir.clone()).chain(env))
 }
 

@@ -2,6 +2,7 @@
 
 use super::publish::program;
 use crate::base::names::command_line;
+use crate::base::paths::publishable;
 use crate::config::Config;
 use crate::model::schedule::Fixture;
 use crate::play::Referee;
@@ -29,5 +30,10 @@ pub fn locate(lost: &mut LostDeal, run: &Stored, agent: usize, deal: u32) {
     let folder = if folder.starts_with('-') { format!("./{folder}") } else { folder };
     lost.deal = Some(fixture.deal);
     lost.input = input_of(&run.manifest.config, &fixture);
-    lost.replay = Some(command_line([program(), "replay".into(), folder, fixture.id.to_string()]));
+    lost.replay = Some(publishable(&command_line([
+        program(),
+        "replay".into(),
+        folder,
+        fixture.id.to_string(),
+    ])));
 }

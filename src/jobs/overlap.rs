@@ -54,7 +54,7 @@ impl Overlap {
         for run in runs {
             for agent in &run.manifest.config.agents {
                 let known = bearers.entry(&agent.name).or_default();
-                if !known.iter().any(|(other, _)| is_same_agent(agent, other)) {
+                if !known.iter().any(|(other, _)| Entrant::is_same_as(agent, other)) {
                     known.push((agent, run));
                 }
             }
@@ -70,7 +70,7 @@ impl Overlap {
         }
         let name = |agent: &Entrant| {
             let mut namesakes = bearers.get(agent.name.as_str()).into_iter().flatten();
-            match namesakes.find(|(other, _)| is_same_agent(agent, other)) {
+            match namesakes.find(|(other, _)| Entrant::is_same_as(agent, other)) {
                 Some((_, run)) => format!("{} ({})", clip(&agent.name, 90), end_of_path(run)),
                 None => agent.name.clone(),
             }
@@ -109,15 +109,6 @@ impl Overlap {
         }
         Ok(())
     }
-}
-
-/// A baseline has no hashes of files, so only those that both have can tell.
-fn is_same_agent(one: &Entrant, other: &Entrant) -> bool {
-    let agrees = |(file, hash)| other.files.get::<String>(file).is_none_or(|own| own == hash);
-    one.spec() == other.spec()
-        && one.dir == other.dir
-        && one.env == other.env
-        && one.files.iter().all(agrees)
 }
 
 /// As much of a run's path as fits into a name.

@@ -11,6 +11,7 @@ use super::tune::Gain;
 use crate::base::error::Result;
 use crate::base::invocation;
 use crate::base::names::command_line;
+use crate::base::paths::publishable;
 use crate::config::{Config, Entrant};
 use crate::model::GameResult;
 use crate::play::registry::Registry;
@@ -28,7 +29,8 @@ pub fn program() -> String {
 pub fn as_typed() -> Option<String> {
     let arguments = invocation::arguments().into_iter().skip(1);
     let arguments = arguments.map(|word| word.to_string_lossy().into_owned());
-    (!invocation::is_call()).then(|| command_line([program()].into_iter().chain(arguments)))
+    (!invocation::is_call())
+        .then(|| publishable(&command_line([program()].into_iter().chain(arguments))))
 }
 
 pub fn resume_command(folder: &Path) -> [String; 5] {
@@ -95,8 +97,8 @@ pub fn rank_stored(
     mut tally: Tally,
     asked: About,
 ) -> Result<(Report, BTreeMap<u64, GameResult>)> {
-    let folder = Some(run.path.display().to_string());
-    let resume = Some(command_line(resume_command(&run.path)));
+    let folder = Some(publishable(&run.path.to_string_lossy()));
+    let resume = Some(publishable(&command_line(resume_command(&run.path))));
     let shown = tally.take_viewable();
     let mut report = rank(&run.manifest, tally, About { folder, resume, ..asked })?;
     for lost in report.lost_deals() {

@@ -1,7 +1,8 @@
 //! Playing a few games before a job changes its folder.
 //!
 //! No hash covers all that an agent depends on, such as a module that it imports. So a resumed job
-//! plays some stored games again, and refuses to go on if they now go another way.
+//! plays some stored games again, and refuses to go on if they now go another way. An agent that
+//! doesn't repeat its games is judged by the files in its folder.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
@@ -10,6 +11,7 @@ use super::Setup;
 use crate::base::error::{Result, bail};
 use crate::base::format::list;
 use crate::base::names::{clip, command_line};
+use crate::config::RunSpec;
 use crate::model::schedule::{Fixture, OneRound};
 use crate::model::{AgentId, Cause, GameResult};
 use crate::play::Played;
@@ -35,12 +37,28 @@ pub fn recheck(
     };
     let numbers: Vec<_> = earlier.roster.agents().iter().map(number).collect();
     let mut sampler = Sampler::new(setup);
+    let mut players = BTreeSet::new();
     earlier.rows(|game| {
         if let Some(game) = game.renumbered(|agent| numbers[usize::from(agent)]) {
+            players.extend(game.agents());
             sampler.see(&game);
         }
     })?;
-    replay(setup, &sampler.games(), threads).map_err(|cause| cant_resume(&earlier.path, &cause))
+    let unchanged = replay(setup, &sampler.games(), threads);
+    let checked = unchanged.and_then(|unchanged| {
+        let names =
+            players.difference(&unchanged).map(|&id| &*setup.config().agents[usize::from(id)].name);
+        check_sources(&setup.manifest.config, &earlier.manifest.config, names)
+    });
+    checked.map_err(|cause| cant_resume(&earlier.path, &cause))
+}
+
+pub fn check_sources<'a>(
+    wanted: &RunSpec,
+    stored: &RunSpec,
+    mut agents: impl Iterator<Item = &'a str>,
+) -> Result<()> {
+    agents.try_for_each(|name| wanted.check_sources(stored, name))
 }
 
 /// Chooses each agent's games to play again.
@@ -114,7 +132,12 @@ fn agree(one: Option<&SampleGame>, other: Option<&SampleGame>) -> bool {
 }
 
 /// Plays these games again. A difference counts only among agents that repeat themselves.
-pub fn replay(setup: &Setup, stored: &[SampleGame], threads: Option<usize>) -> Result<()> {
+/// Returns the agents that have shown themselves unchanged.
+pub fn replay(
+    setup: &Setup,
+    stored: &[SampleGame],
+    threads: Option<usize>,
+) -> Result<BTreeSet<AgentId>> {
     let play_again = |games: &[&SampleGame]| {
         let fixtures = games.iter().map(|game| Fixture {
             id: game.id,
@@ -131,7 +154,7 @@ pub fn replay(setup: &Setup, stored: &[SampleGame], threads: Option<usize>) -> R
     }
     let differs = |(was, is): &&(&SampleGame, &Played)| !agree(Some(was), outcome(is).as_ref());
     let same = tables.iter().filter(|(_, games)| games.iter().find(differs).is_none());
-    let unchanged: BTreeSet<_> = same.flat_map(|(agents, _)| agents).collect();
+    let unchanged: BTreeSet<_> = same.flat_map(|(agents, _)| agents).copied().collect();
     'tables: for (agents, games) in &tables {
         let Some((was, is)) = games.iter().find(differs) else { continue };
         let again: Vec<_> = games.iter().map(|(was, _)| *was).collect();
@@ -154,7 +177,11 @@ pub fn replay(setup: &Setup, stored: &[SampleGame], threads: Option<usize>) -> R
             command_line(redo)
         );
     }
-    Ok(())
+    // Without traces, a few results may well agree by chance.
+    let is_telling = |game: &SampleGame| {
+        game.trace.is_some() || !game.scores.is_empty() || game.agents.len() == 1
+    };
+    Ok(if stored.iter().any(is_telling) { unchanged } else { BTreeSet::new() })
 }
 
 /// The agents of a table that are likeliest to have changed.

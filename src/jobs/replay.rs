@@ -27,7 +27,7 @@ pub fn row(run: &Stored, id: u64) -> Result<GameResult> {
 pub fn openings(registry: &Registry, run: &Stored) -> impl Fn(&GameResult) -> Openings + use<> {
     let stored = &run.manifest.config;
     let arena = stored.book.as_ref().and_then(|_| {
-        let mut config = Config { agents: Vec::new(), ..stored.clone() };
+        let mut config = Config { agents: Vec::new(), ..stored.to_config() };
         let rules = registry.rules_of(stored).ok()?;
         let arena = rules.arena(registry, &mut config).ok()?;
         (config.book_contents == stored.book_contents).then_some(arena)
@@ -51,7 +51,13 @@ pub fn record(registry: &Registry, run: &Stored, row: &GameResult) -> Result<(St
     if let Some(name) = names.find(|name| run.manifest.timed.iter().any(|timed| timed == name)) {
         bail!("{unrecorded} it can't be played again, since `{name}` plays by the clock; {fix}");
     }
-    let mut config = run.manifest.config.clone();
+    let mut config = run.manifest.config.to_config();
+    config.restore_secrets()?;
+    if let Some(cause) =
+        row.agents().find_map(|agent| config.agents[usize::from(agent)].unplayable())
+    {
+        bail!("{unrecorded} it can't be played again: {cause}");
+    }
     let rules = registry.rules_of(&config)?;
     let played = rules.arena(registry, &mut config)?.play(
         &run.schedule.fixture(id),

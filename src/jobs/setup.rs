@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::base::error::{Result, bail};
 use crate::base::threads::all_cores;
-use crate::config::{Config, Entrant, Needs, Place, relocate};
-use crate::external::fingerprint;
+use crate::config::{Config, Entrant, Needs, Place, Rules, relocate};
+use crate::external::{fingerprint, sources};
 use crate::model::Objective;
 use crate::model::RankBy;
 use crate::model::schedule::{Fixture, OneRound, Schedule};
@@ -33,21 +33,54 @@ pub struct Setup {
 impl Setup {
     /// Finds every mistake that can be found before the first game. Only a host is started, since it
     /// alone knows its seats.
-    pub fn new(registry: &Registry, mut config: Config) -> Result<Self> {
+    pub fn new(registry: &Registry, config: Config) -> Result<Self> {
+        Self::build(registry, config, true)
+    }
+
+    /// The same for games that no folder keeps, so that inputs and sources need no hashes.
+    pub fn unstored(registry: &Registry, config: Config) -> Result<Self> {
+        Self::build(registry, config, false)
+    }
+
+    fn build(registry: &Registry, mut config: Config, is_stored: bool) -> Result<Self> {
         if config.is_suite() {
             let message = "a list of games is a suite, which `run`, `submit` and `check` take; name one game here";
             return Err(config.places.of("game").error(message));
         }
-        if let Some(words) = config.referee.clone() {
-            return Self::refereed(&words, config);
+        config.restore_secrets()?;
+        let find = |name: &String| config.agent(name).map_or(name, |agent| &agent.name).clone();
+        config.gauntlet = config.gauntlet.iter().map(find).collect();
+        config.input_files.clear();
+        let (arena, plain_game) = match config.rules() {
+            Some(Rules::Game) => {
+                let (arena, game) = Self::by_rules(registry, &mut config)?;
+                (arena, Some(game))
+            }
+            Some(Rules::Referee(words)) => (Self::refereed(words.into(), &mut config, is_stored)?, None),
+            Some(Rules::Host(words)) => (Self::hosted(words.into(), &mut config)?, None),
+            None => return Err(config.places.whole().error("no game is named; give a config with `game`, or --game (`topseed list` shows them)")),
+        };
+        config.refuse_lone_keys()?;
+        if arena.seats() > 1 {
+            config.refuse_keys("is for solo games", |needs| needs == Needs::OneSeat)?;
+        } else if config.rank_by == Some(RankBy::Wins) {
+            return Err(config.refusal("rank_by", "can't be `wins` in a solo game"));
         }
-        if let Some(words) = config.host.clone() {
-            return Self::hosted(&words, config);
+        for agent in config.agents.iter_mut().filter(|agent| agent.is_external()) {
+            agent.files = fingerprint(&agent.words(), &agent.folder());
         }
-        if config.game.is_none() {
-            return Err(config.places.whole().error("no game is named; give a config with `game`, or --game (`topseed list` shows them)"));
-        }
-        let rules = registry.rules_of(&config)?;
+        config.sources = if is_stored { sources::of_agents(&config.agents) } else { Vec::new() };
+        let timed = config.agents.iter().enumerate().filter(|(index, _)| arena.is_timed(*index));
+        let timed = timed.map(|(_, agent)| agent.name.clone()).collect();
+        let manifest = Manifest::new(config, plain_game, arena.seats(), timed);
+        let files = Files::of(&manifest.config);
+        let arena = files.watch(arena);
+        Ok(Self { schedule: Arc::new(manifest.schedule()?), manifest, arena, files })
+    }
+
+    /// Also returns the game's spec, without the options that change only its look.
+    fn by_rules(registry: &Registry, config: &mut Config) -> Result<(Arc<dyn Arena>, String)> {
+        let rules = registry.rules_of(config)?;
         if let Some(agent) = config.agents.iter().find(|agent| agent.is_hosted()) {
             let message = format!("`{}` needs a `host`, in place of `game`", agent.name);
             return Err(agent.places.of("kind").error(message));
@@ -62,11 +95,14 @@ impl Setup {
         if config.lower_is_better && rules.seats() > 1 {
             return Err(config.refusal("lower_is_better", "is for solo games"));
         }
-        let arena = rules.arena(registry, &mut config)?;
-        Self::with(config, Some(rules.spec(false)), arena)
+        Ok((rules.arena(registry, config)?, rules.spec(false)))
     }
 
-    fn refereed(words: &[String], mut config: Config) -> Result<Self> {
+    fn refereed(
+        words: Vec<String>,
+        config: &mut Config,
+        is_stored: bool,
+    ) -> Result<Arc<dyn Arena>> {
         let needs_moves = |needs| matches!(needs, Needs::Moves | Needs::Chess);
         config.refuse_keys("is up to the referee, which plays the game out", needs_moves)?;
         // The referee starts every agent in its own folder, also one that a flag named elsewhere.
@@ -74,52 +110,51 @@ impl Setup {
             relocate(&mut agent.command, &agent.base, &config.base);
             agent.base.clone_from(&config.base);
         }
-        config.files = fingerprint(words, &config.base);
-        let referee = Arc::new(Referee::new(words, &config)?);
-        let setup = Self::with(config, None, referee.clone())?;
-        // Checking a great many would delay the start; a later gap is a failed game like any other.
-        for deal in 0..setup.schedule.deals().min(100_000) {
-            let fixture = setup.schedule.fixtures_of(deal).next();
-            let input = fixture.and_then(|fixture| referee.input(&fixture));
-            if let Some(path) = input.filter(|path| !path.exists()) {
+        config.files = fingerprint(&words, &config.base);
+        let referee = Referee::new(&words, config)?;
+        let schedule = Schedule::new(config, referee.seats())?;
+        // Reading a great many would delay the start; a later gap is a failed game like any other.
+        for deal in 0..schedule.deals().min(100_000) {
+            let fixture = schedule.fixtures_of(deal).next();
+            let Some(input) = fixture.and_then(|fixture| referee.input_name(&fixture)) else {
+                break;
+            };
+            let path = config.base.join(&input);
+            if !path.exists() {
                 let message = format!(
                     "deal {deal} needs {}, which is missing; add it, or lower `games`",
                     path.display()
                 );
-                return Err(setup.config().places.of("input").error(message));
+                return Err(config.places.of("input").error(message));
+            }
+            if is_stored && !config.input_files.contains_key(&input) {
+                config.input_files.extend(fingerprint(&[input], &config.base));
             }
         }
-        Ok(setup)
+        Ok(Arc::new(referee))
     }
 
-    fn hosted(words: &[String], mut config: Config) -> Result<Self> {
+    fn hosted(words: Vec<String>, config: &mut Config) -> Result<Arc<dyn Arena>> {
         config.refuse_keys("needs a `referee`", |needs| needs == Needs::Referee)?;
-        config.files = fingerprint(words, &config.base);
+        config.files = fingerprint(&words, &config.base);
         for agent in &mut config.agents {
             let words = agent.text.split([' ', ',']).chain([agent.text.as_str()]);
             agent.files = fingerprint(&words.map(String::from).collect::<Vec<_>>(), &config.base);
             agent.base.clone_from(&config.base);
         }
-        let host = Host::start(words, &mut config)?;
-        Self::with(config, None, Arc::new(host))
+        Ok(Arc::new(Host::start(&words, config)?))
     }
 
-    fn with(mut config: Config, rules: Option<String>, arena: Arc<dyn Arena>) -> Result<Self> {
-        config.refuse_lone_keys()?;
-        if arena.seats() > 1 {
-            config.refuse_keys("is for solo games", |needs| needs == Needs::OneSeat)?;
-        } else if config.rank_by == Some(RankBy::Wins) {
-            return Err(config.refusal("rank_by", "can't be `wins` in a solo game"));
-        }
-        for agent in config.agents.iter_mut().filter(|agent| agent.is_external()) {
-            agent.files = fingerprint(&agent.words(), &agent.folder());
-        }
-        let timed = config.agents.iter().enumerate().filter(|(index, _)| arena.is_timed(*index));
-        let timed = timed.map(|(_, agent)| agent.name.clone()).collect();
-        let manifest = Manifest::new(config, rules, arena.seats(), timed);
-        let files = Files::of(&manifest.config);
-        let arena = files.watch(arena);
-        Ok(Self { schedule: Arc::new(manifest.schedule()?), manifest, arena, files })
+    /// See [`RunSpec::named_as_in`](crate::config::RunSpec::named_as_in).
+    pub fn named_as_in(&self, earlier: &Manifest) -> Self {
+        let mut manifest = self.manifest.clone();
+        manifest.config = manifest.config.named_as_in(&earlier.config);
+        let timed = self.config().agents.iter().zip(&manifest.config.agents);
+        let timed = timed.filter(|(agent, _)| self.manifest.timed.contains(&agent.name));
+        manifest.timed = timed.map(|(_, agent)| agent.name.clone()).collect();
+        // Tables of three or more seats are drawn from the names.
+        let schedule = manifest.schedule().map_or_else(|_| self.schedule.clone(), Arc::new);
+        Self { manifest, schedule, arena: self.arena.clone(), files: self.files.clone() }
     }
 
     pub fn objective(&self) -> Objective {
@@ -154,6 +189,13 @@ impl Setup {
     /// Starts each external bot, and returns the names of those that can't start, with the reasons.
     pub fn broken_bots(&self) -> Vec<(String, String)> {
         let agents = &self.config().agents;
+        let playing =
+            (0..agents.len()).filter(|&agent| !self.is_retired(agent)).map(|agent| &agents[agent]);
+        let without_secrets: Vec<_> =
+            playing.filter_map(|agent| Some((agent.name.clone(), agent.unplayable()?))).collect();
+        if !without_secrets.is_empty() {
+            return without_secrets;
+        }
         let mut debuts: Vec<Option<(Fixture, usize)>> = vec![None; agents.len()];
         for fixture in self.schedule.fixtures_of(0) {
             for (seat, agent) in

@@ -2,7 +2,6 @@
 
 use super::{Ranked, Wishes, combine};
 use crate::base::error::{Error, Result, bail};
-use crate::base::names::command_line;
 use crate::config::{Config, Entrant, Place};
 use crate::play::registry::Registry;
 use crate::report::{About, Overview};
@@ -46,7 +45,7 @@ pub fn check_continues(workspace: &Workspace, index: &Index) -> Result<Option<Or
 
 /// Writes a suite's reports.
 pub fn conclude(root: &Folder, index: &Index, asked: About) -> Result<Overview> {
-    let command = (!index.command.is_empty()).then(|| command_line(&index.command));
+    let command = index.shown_command();
     let wishes = Wishes { about: About { command, ..asked }, ..Wishes::default() };
     let Ranked::Several(report) = combine(&[root.path().to_owned()], wishes)? else {
         bail!("{}: its tasks are all one game; list each game once", root.path().display());

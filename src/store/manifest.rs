@@ -12,9 +12,11 @@ use crate::base::files;
 use crate::base::limits::{AGENTS_IN_A_RUN, MEGABYTE, SEATS};
 use crate::base::names::command_line;
 use crate::base::notice::GameNotice;
+use crate::base::paths::publishable;
+use crate::base::secrets;
 use crate::base::text;
 use crate::base::threads;
-use crate::config::{Config, Place, Places};
+use crate::config::{Config, RunSpec};
 use crate::model::Roster;
 use crate::model::schedule::{Schedule, Shard};
 
@@ -29,7 +31,7 @@ pub struct Manifest {
     /// The command that reproduces the run.
     #[serde(default)]
     pub command: Vec<String>,
-    pub config: Config,
+    pub config: RunSpec,
     /// The game's spec without the options that change only its look.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rules: Option<String>,
@@ -67,7 +69,7 @@ impl Manifest {
             format: if seats <= 2 { 1 } else { FORMAT },
             version: env!("CARGO_PKG_VERSION").into(),
             command: Vec::new(),
-            config,
+            config: RunSpec::new(config, rules.clone(), seats),
             rules,
             seats,
             inputs: None,
@@ -95,17 +97,9 @@ impl Manifest {
         self.reproducible &= !self.warnings.contains_key(GameNotice::CHANGED_FILE);
     }
 
-    /// The run without what differs from one machine or build to the next. The hashes of a
-    /// referee and of a gauntlet's opponents stay, since a check must notice if those change.
-    pub fn portable(mut self) -> Self {
-        let Config { agents, gauntlet, referee, files, .. } = &mut self.config;
-        files.retain(|_, _| referee.is_some());
-        for bot in agents.iter_mut().filter(|agent| agent.is_external() || agent.is_hosted()) {
-            if gauntlet.is_empty() || gauntlet.contains(&bot.name) {
-                bot.files.clear();
-            }
-        }
-        Self { machine: Value::Null, ..self }
+    /// The run without what differs from one machine or build to the next.
+    pub fn portable(self) -> Self {
+        Self { config: self.config.for_baseline(), machine: Value::Null, ..self }
     }
 
     pub fn exists(folder: &Path) -> bool {
@@ -155,11 +149,8 @@ impl Manifest {
         {
             return Err(damaged(&"its seats or agents are impossible"));
         }
-        let places = Places::new(Place::named(path.display()));
-        manifest.config.agents.iter_mut().for_each(|agent| agent.places = places.clone());
-        manifest.config.places = places;
-        let folder = path.parent().unwrap_or(Path::new(""));
-        manifest.config.map_bases(|base| files::relative(&folder.join(base), Path::new(".")));
+        let config = manifest.config.to_config().read_from(path, &manifest.command);
+        manifest.config = RunSpec::new(config, manifest.rules.clone(), manifest.seats);
         Ok(manifest)
     }
 
@@ -171,12 +162,13 @@ impl Manifest {
         self.stage(path)?.finish()
     }
 
-    /// Bots' folders are stored relative to the run's, so that the two can move together.
     pub(super) fn stage(&self, path: &Path) -> Result<files::Replacement> {
         let mut stored = self.clone();
-        stored
-            .config
-            .map_bases(|base| files::relative(base, path.parent().unwrap_or(Path::new(""))));
+        stored.config = self.config.stored_in(path.parent().unwrap_or(Path::new("")));
+        stored.command = secrets::mask_words(&self.command);
+        for command in stored.league.iter_mut().flat_map(|league| &mut league.commands) {
+            *command = secrets::mask(command);
+        }
         files::stage(path, |out| {
             serde_json::to_writer_pretty(&mut *out, &stored)?;
             writeln!(out)
@@ -193,9 +185,9 @@ impl Manifest {
     /// The commands that reproduce the run, in order.
     pub fn commands(&self) -> Vec<String> {
         match &self.league {
-            Some(league) => league.commands.clone(),
+            Some(league) => league.commands.iter().map(|command| publishable(command)).collect(),
             None if self.command.is_empty() => Vec::new(),
-            None => vec![command_line(&self.command)],
+            None => vec![publishable(&command_line(&self.command))],
         }
     }
 

@@ -29,9 +29,7 @@ mod tuning;
 mod workspace;
 mod writer;
 
-pub use self::continuity::{
-    changed_file, check_continues, check_same_games, keeps_pairings, settings,
-};
+pub use self::continuity::{check_continues, check_same_games, keeps_pairings};
 pub use self::folder::Folder;
 pub use self::layout::metric_heading;
 pub use self::league::{Budget, League, Orders};

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::Orders;
 use crate::base::error::{Result, bail};
 use crate::base::limits::MEGABYTE;
-use crate::base::{files, names, text};
-use crate::config::{Config, Place, Places};
+use crate::base::paths::publishable;
+use crate::base::{files, names, secrets, text};
+use crate::config::{Config, Place};
 
 pub const FILE: &str = "suite.json";
 const TASKS: &str = "tasks";
@@ -62,23 +63,21 @@ impl Index {
         if json["format"].as_u64() > Some(FORMAT) {
             bail!("{}: a newer topseed wrote this suite; upgrade topseed", path.display());
         }
-        let mut index = Self::deserialize(json).map_err(|error| damaged(&error))?;
-        let config = &mut index.config;
-        if !config.is_suite() {
+        let index = Self::deserialize(json).map_err(|error| damaged(&error))?;
+        if !index.config.is_suite() {
             return Err(damaged(&"it lists no games"));
         }
-        config.places = Places::new(place.clone());
-        config.agents.iter_mut().for_each(|agent| agent.places = config.places.clone());
-        let folder = path.parent().unwrap_or(Path::new(""));
-        config.map_bases(|base| files::relative(&folder.join(base), Path::new(".")));
-        Ok(index)
+        Ok(Self { config: index.config.read_from(path, &index.command), ..index })
     }
 
-    /// Bots' folders are stored relative to the suite's, so that the two can move together.
+    /// The command that reproduces the suite, as a report shows it.
+    pub fn shown_command(&self) -> Option<String> {
+        (!self.command.is_empty()).then(|| publishable(&names::command_line(&self.command)))
+    }
+
     pub fn write(&self, folder: &Path) -> Result<()> {
         files::create_folder(folder)?;
-        let mut stored = self.clone();
-        stored.config.map_bases(|base| files::relative(base, folder));
+        let stored = Self::new(self.config.stored_in(folder), secrets::mask_words(&self.command));
         files::replace_with(&folder.join(FILE), |out| {
             serde_json::to_writer_pretty(&mut *out, &stored)?;
             writeln!(out)

@@ -10,6 +10,7 @@ mod format_1;
 mod format_2;
 mod history;
 mod hosts;
+mod identity;
 mod imports;
 mod in_memory;
 mod init;

@@ -171,7 +171,7 @@ impl Args {
         let frozen = out.join(FROZEN_CONFIG);
         let is_first = !frozen.exists();
         manifest.write_file(&frozen)?;
-        let receipt = jobs.array(missing).submit();
+        let receipt = jobs.array(missing).submit(manifest.config.secrets());
         if receipt.is_err() && is_first {
             // Nothing has begun, so the next attempt may ask for anything, such as fewer shards.
             let _ = std::fs::remove_file(frozen);
@@ -201,7 +201,7 @@ impl Args {
 
     fn submit_merge(&self, jobs: &Jobs, out: &Path, array: Option<JobId>) -> Result<Exit> {
         files::create_folder(&out.join(SLURM_LOGS))?;
-        let receipt = jobs.merge(array.as_ref()).submit().map_err(|error| match &array {
+        let receipt = jobs.merge(array.as_ref()).submit(None).map_err(|error| match &array {
             Some(_) => Error::new(format!("{error}, which will add only the merge job")),
             None => error,
         })?;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result, bail};
 use crate::base::names::command_line;
+use crate::config::SECRETS_VARIABLE;
 
 /// A batch script, and the options that `sbatch` gets with it.
 pub struct Job {
@@ -72,9 +73,9 @@ impl Job {
         format!("# sbatch {}\n{}", command_line(&self.options), self.script)
     }
 
-    /// Queues the job. An error means that it certainly isn't queued.
-    pub fn submit(&self) -> Result<Receipt> {
-        let output = self.run_sbatch().map_err(|error| {
+    /// Queues the job, with a run's secrets in its environment. An error means that it certainly isn't queued.
+    pub fn submit(&self, secrets: Option<String>) -> Result<Receipt> {
+        let output = self.run_sbatch(secrets).map_err(|error| {
             Error::new(format!(
                 "can't run sbatch: {error}; submit from a Slurm login node, or see the scripts with --dry-run"
             ))
@@ -89,9 +90,10 @@ impl Job {
         Ok(Receipt { job, exit_code: output.status.code() })
     }
 
-    fn run_sbatch(&self) -> io::Result<Output> {
+    fn run_sbatch(&self, secrets: Option<String>) -> io::Result<Output> {
         let mut child = Command::new("sbatch")
             .args(&self.options)
+            .envs(secrets.map(|secrets| (SECRETS_VARIABLE, secrets)))
             .env_remove("SBATCH_ARRAY_INX")
             .env_remove("SBATCH_WAIT")
             .stdin(Stdio::piped())

@@ -10,14 +10,14 @@ use super::{Finding, Request};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::list;
 use crate::base::notice::{BaselineNotice, Supply};
-use crate::config::{Config, Entrant};
+use crate::config::{AgentSpec, Config, Entrant, changed_file};
 use crate::external::fingerprint;
 use crate::jobs::Setup;
 use crate::model::scoring::mean;
 use crate::model::{AgentId, Trace};
 use crate::play::Referee;
 use crate::play::registry::Registry;
-use crate::store::{Manifest, Stored, changed_file, check_same_games};
+use crate::store::{Manifest, Stored, check_same_games};
 
 pub(super) struct Baseline {
     run: Stored,
@@ -82,8 +82,7 @@ impl Baseline {
         let mut opponents = opponents(whole, agent);
         opponents.retain(|&opponent| self.agent(&config.agents[opponent].name).is_some());
         for now in opponents.iter().map(|&opponent| &config.agents[opponent]) {
-            let setting = |agent: &Entrant| (agent.spec(), agent.dir.clone(), agent.env.clone());
-            if self.agent(&now.name).map(setting) != Some(setting(now)) {
+            if self.agent(&now.name).map(AgentSpec::of) != Some(AgentSpec::of(now)) {
                 return Err(self.error(format!("the opponent `{}` has changed", now.name)));
             }
         }
@@ -93,7 +92,7 @@ impl Baseline {
         Ok(gauntlet(config, agent, &opponents))
     }
 
-    /// A file of the referee or of an opponent that is not the one that the stored games had.
+    /// A file of the referee, the host or an opponent that is not the one that the stored games had.
     /// A rebuilt program may well play the same games, so this matters only if they differ.
     fn confounder(&self, setup: &Setup) -> Option<Error> {
         let config = setup.config();
@@ -101,18 +100,18 @@ impl Baseline {
             let file = changed_file(&self.agent(&now.name)?.files, &now.files)?;
             Some(format!("the opponent `{}` has changed, in its file {file}", now.name))
         };
-        let of_referee = changed_file(&self.run.manifest.config.files, &config.files)
-            // A host's files may hold the candidate itself.
-            .filter(|_| config.referee.is_some())
-            .map(|file| format!("the referee has changed, in its file {file}"));
+        let of_referee = setup
+            .manifest
+            .config
+            .changed_rules_file(&self.run.manifest.config, &config.agents[..1]);
         let cause = config.agents[1..].iter().find_map(of_opponent).or(of_referee)?;
         let name = &config.agents[0].name;
         Some(self.error(format!("{cause}, so changed games can't be put down to {name}")))
     }
 }
 
-/// A hash of the files that the referee reads its deals from, if it does.
-pub(super) fn hash_of_inputs(setup: &Setup) -> Result<Option<String>> {
+/// A hash of all the `input` files, as baselines of formats 1 and 2 may have it.
+fn hash_of_inputs(setup: &Setup) -> Result<Option<String>> {
     let config = setup.config();
     let Some(words) = config.referee.as_ref().filter(|_| config.input.is_some()) else {
         return Ok(None);
@@ -146,6 +145,7 @@ impl Request {
         path: &Path,
     ) -> Result<Plan> {
         let baseline = Baseline::open(path)?;
+        let whole = &whole.named_as_in(&baseline.run.manifest);
         let config = whole.config();
         check_same_games(&baseline.run.manifest, &whole.manifest)
             .map_err(|cause| baseline.error(cause))?;
@@ -196,6 +196,8 @@ impl Request {
         let games = baseline.run.manifest.config.games;
         let criteria = &self.criteria;
         let mut setup = Setup::new(registry, Config { games, ..part })?;
+        check_same_games(&baseline.run.manifest, &setup.manifest)
+            .map_err(|cause| baseline.error(cause))?;
         let inputs = &baseline.run.manifest.inputs;
         if inputs.is_some() && *inputs != hash_of_inputs(&setup)? {
             return Err(baseline.error("the `input` files are not those that it was played on"));

@@ -118,7 +118,7 @@ impl RunFolder {
     pub fn close(self, registry: &Registry, setup: &Setup) -> Result<Folder> {
         let (played, ()) = self.writer.close(|_, _| Ok(()))?;
         let mut manifest = setup.manifest.clone();
-        manifest.config.games = setup.schedule.games_for(self.deals.max(1));
+        manifest.config = manifest.config.with_games(setup.schedule.games_for(self.deals.max(1)));
         let origin = Origin { runs: &[played], redo: &[] };
         let (writer, _) = Writer::open(&self.folder, manifest, &setup.arena.metrics(), origin)?;
         publish::conclude(registry, writer)?;

@@ -223,7 +223,8 @@ pub(super) fn gauntlet(whole: &Config, agent: usize, opponents: &[usize]) -> Con
 /// Schedules these many deals, or as many as fit into `max_games`.
 pub(super) fn limit(setup: &mut Setup, deals: u64, max_games: Option<u64>) -> Result<()> {
     let affordable = max_games.unwrap_or(GAMES_IN_A_RUN) / setup.schedule.games_per_deal();
-    setup.manifest.config.games = setup.schedule.games_for(deals.min(affordable).max(1));
+    let games = setup.schedule.games_for(deals.min(affordable).max(1));
+    setup.manifest.config = setup.manifest.config.with_games(games);
     setup.schedule = Arc::new(setup.manifest.schedule()?);
     Ok(())
 }
@@ -249,7 +250,7 @@ fn duel(
     let seats = setup.manifest.seats;
     if seats > 2 {
         // The candidate takes one seat, and the baseline all the others.
-        setup.manifest.config.gauntlet = vec![names[0].clone()];
+        setup.manifest.config = setup.manifest.config.with_gauntlet(&names[0]);
         setup.schedule = Arc::new(setup.manifest.schedule()?);
     }
     // A referee that reads its deals from files has only as many as `games` says.

@@ -6,6 +6,7 @@ use super::Finding;
 use super::recorder::{self, Recorder, RunFolder};
 use crate::base::error::Result;
 use crate::base::names::command_line;
+use crate::base::paths::publishable;
 use crate::jobs::{Setup, publish, recheck};
 use crate::report::chart_files;
 use crate::report::charts::Style;
@@ -142,7 +143,8 @@ pub(super) fn add_replays(finding: &mut Finding, folder: &Path) {
     let folder = if folder.starts_with('-') { format!("./{folder}") } else { folder };
     for exhibit in &mut finding.exhibits {
         let id = exhibit.id.to_string();
-        exhibit.replay = Some(command_line([&publish::program(), "replay", &folder, &id]));
+        exhibit.replay =
+            Some(publishable(&command_line([&publish::program(), "replay", &folder, &id])));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::baseline::{Baseline, hash_of_inputs, judged};
+use super::baseline::{Baseline, judged};
 use super::judges::{Comparison, Deal, StoredGames};
 use super::{Request, Watcher};
 use crate::base::error::{Error, Result, bail};
@@ -77,12 +77,11 @@ impl Request {
         let mut runs = Vec::new();
         for (name, config) in runs_to_store(&config) {
             let (folder, _) = workspace.task(&name)?;
-            let mut setup = Setup::new(registry, config)?;
+            let setup = Setup::new(registry, config)?;
             self.table_trials(registry, &setup)?;
             self.comparison(&setup, &StoredGames::new(1))?;
             store::baseline::check_replaceable(&folder, overwrite)?;
             setup.require_bots("Try it with `topseed probe`.")?;
-            setup.manifest.inputs = hash_of_inputs(&setup)?;
             runs.push((folder, setup));
         }
         let scratch = tempfile::tempdir()

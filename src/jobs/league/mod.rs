@@ -60,7 +60,7 @@ impl Setup {
             if let Some(agent) =
                 self.config().agent_index(&stored.name).filter(|&agent| self.is_retired(agent))
             {
-                self.manifest.config.agents[agent] = stored.clone();
+                self.manifest.config = self.manifest.config.with_retired(agent, stored);
             }
         }
         self.check_league()

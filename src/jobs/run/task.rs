@@ -65,6 +65,9 @@ impl Task {
     ) -> Result<Self> {
         let Self { mut setup, folder, mut earlier, .. } = self;
         let RunOptions { orders, threads, .. } = options;
+        if let Some(run) = &earlier {
+            setup = setup.named_as_in(&run.manifest);
+        }
         setup.continue_league(earlier.as_ref().map(|run| &run.manifest), orders)?;
         if options.skip_broken {
             setup = setup.without_broken_bots(registry)?;
@@ -175,24 +178,12 @@ impl Setup {
             bail!("--shard differs from the stored run, which is {was}");
         }
         wanted.shard = earlier.shard;
-        if wanted.seats > 2 {
-            let names = wanted.config.agents.iter().map(|agent| agent.name.clone());
-            let newcomers = names.filter(|name| earlier.config.agent_index(name).is_none());
-            let latecomers = earlier.config.latecomers.iter().cloned().chain(newcomers);
-            wanted.config.latecomers = latecomers.collect();
-        }
+        wanted.config = wanted.config.continuing(&earlier.config, redo);
         check_continues(earlier, wanted, redo)?;
         self.schedule = Arc::new(Schedule::new(&wanted.config, wanted.seats)?);
         if wanted.unranked.is_empty() {
             let is_still_out = |(name, _): &&(String, _)| wanted.config.agent_index(name).is_none();
             wanted.unranked = earlier.unranked.iter().filter(is_still_out).cloned().collect();
-        }
-        // A file that has appeared since is one that a command writes, and will change again.
-        wanted.config.files.clone_from(&earlier.config.files);
-        for agent in earlier.config.agents.iter().filter(|agent| !redo.contains(&agent.name)) {
-            if let Some(index) = wanted.config.agent_index(&agent.name) {
-                wanted.config.agents[index].files.clone_from(&agent.files);
-            }
         }
         self.files.keep_only(&wanted.config);
         Ok(())

@@ -70,7 +70,7 @@ impl<'a> Tuning<'a> {
         let dimensions = tunable.ranges.len();
         let ends = [("lowest", 0.0), ("highest", 1.0)]
             .map(|(name, end)| candidate(&tunable, name, &vec![end; dimensions]));
-        let ends = Setup::new(
+        let ends = Setup::unstored(
             registry,
             Config { agents: ends.into_iter().collect::<Result<_>>()?, ..config.clone() },
         )?;
@@ -102,7 +102,7 @@ impl<'a> Tuning<'a> {
     }
 
     fn setup(&self, agents: Vec<Entrant>) -> Result<Setup> {
-        Setup::new(self.registry, Config { agents, ..self.config.clone() })
+        Setup::unstored(self.registry, Config { agents, ..self.config.clone() })
     }
 
     /// The candidates at these positions, and one of the opponents, each in its turn.
@@ -120,15 +120,19 @@ impl<'a> Tuning<'a> {
     }
 
     /// Refuses a log whose games now go another way.
-    fn recheck(&self, log: &TuningLog, threads: Option<usize>) -> Result<()> {
+    /// Returns whether the games have shown that no agent has changed.
+    fn recheck(&self, log: &TuningLog, threads: Option<usize>) -> Result<bool> {
         let mut spsa = self.new_spsa();
+        let mut is_unchanged = log.steps().is_empty() || !log.samples().is_empty();
         for (step, observation) in log.steps().iter().enumerate() {
             if let Some(games) = log.samples().get(&step) {
-                recheck::replay(&self.next_step_setup(&spsa)?, games, threads)?;
+                let unchanged = recheck::replay(&self.next_step_setup(&spsa)?, games, threads)?;
+                let mut agents = games.iter().flat_map(|game| &game.agents);
+                is_unchanged &= !games.is_empty() && agents.all(|agent| unchanged.contains(agent));
             }
             spsa.step(&self.least_distances(spsa.centre()), observation);
         }
-        Ok(())
+        Ok(is_unchanged)
     }
 
     /// The candidates of the step that `spsa` is to take next.
@@ -146,7 +150,8 @@ impl<'a> Tuning<'a> {
     /// Finds every reason not to start, and then opens the log of the search in the workspace.
     pub fn begin(&self, workspace: &mut Workspace, threads: Option<usize>) -> Result<TuningLog> {
         let twin = Entrant { name: "its twin".into(), ..self.config.agents[0].clone() };
-        let setup = self.setup([self.config.agents.clone(), vec![twin]].concat())?;
+        let agents = [self.config.agents.clone(), vec![twin]].concat();
+        let setup = Setup::new(self.registry, Config { agents, ..self.config.clone() })?;
         setup.require_bots("Try it with `topseed probe`.")?;
         let (folder, _) = workspace.task("")?;
         let spsa = self.new_spsa();
@@ -158,8 +163,14 @@ impl<'a> Tuning<'a> {
         folder.check_room(tuning::files(self.ranges().len()))?;
         let ranges = self.ranges().iter().map(ToString::to_string).collect();
         let mut log = TuningLog::new(folder.clone(), ranges, self.budget)?;
-        if workspace.is_resumed() && log.resume(&setup.manifest)?.is_some() {
-            self.recheck(&log, threads).map_err(|cause| cant_resume(folder.path(), &cause))?;
+        if workspace.is_resumed()
+            && let Some(earlier) = log.resume(&setup.manifest)?
+        {
+            let checked = self.recheck(&log, threads).and_then(|is_unchanged| {
+                let doubted = setup.config().agent_names().into_iter().filter(|_| !is_unchanged);
+                recheck::check_sources(&setup.manifest.config, &earlier.config, doubted)
+            });
+            checked.map_err(|cause| cant_resume(folder.path(), &cause))?;
         }
         if workspace.replaces_a_job() {
             recheck::rehearse(&setup, threads)?;

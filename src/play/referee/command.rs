@@ -116,10 +116,11 @@ fn value(name: &str, fixture: &Fixture, config: &Config) -> String {
 }
 
 fn solution_line(agent: &Entrant) -> String {
-    let env = (!agent.env.is_empty()).then(|| "env".to_owned());
-    let variables = agent.env.iter().map(|(name, value)| format!("{name}={value}"));
-    let words = env.into_iter().chain(variables).chain(agent.command.iter().cloned());
-    in_folder(agent.dir.as_deref().unwrap_or_default(), command_line(words))
+    // The values of `env` are never shown, so the shell has to have them.
+    let names = agent.env.keys().chain(agent.env_hashes.keys());
+    let variables = names.map(|name| format!("{0}=\"${0}\" ", command_line([name])));
+    let line = variables.collect::<String>() + &command_line(&agent.command);
+    in_folder(agent.dir.as_deref().unwrap_or_default(), line)
 }
 
 fn in_folder(folder: &str, line: String) -> String {

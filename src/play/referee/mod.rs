@@ -48,7 +48,12 @@ impl Referee {
 
     /// The file that a game's referee reads.
     pub fn input(&self, fixture: &Fixture) -> Option<PathBuf> {
-        self.command.input(fixture, &self.config).map(|path| self.config.base.join(path))
+        self.input_name(fixture).map(|path| self.config.base.join(path))
+    }
+
+    /// The same file's path from the config's folder.
+    pub fn input_name(&self, fixture: &Fixture) -> Option<String> {
+        self.command.input(fixture, &self.config)
     }
 
     fn open_input(&self, fixture: &Fixture) -> Result<Input, Setback> {

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::base::names::{clip, one_line};
 use crate::base::notice::GameNotice;
+use crate::base::paths::publishable;
 use crate::external::protocol::end_of;
 use crate::model::schedule::Fixture;
 use crate::model::{BySeat, Cause, Effort, Measure, Trace};
@@ -153,7 +154,8 @@ impl Report {
             let note = note.unwrap_or_default();
             forfeits.push(format!("{} forfeited by {}{note}", name(seat), cause.name()));
         }
-        (!forfeits.is_empty()).then(|| one_line(&(forfeits.join(" and ") + &self.remark)))
+        (!forfeits.is_empty())
+            .then(|| one_line(&publishable(&(forfeits.join(" and ") + &self.remark))))
     }
 }
 

@@ -12,6 +12,7 @@ use std::sync::atomic::AtomicBool;
 use super::report::Report;
 use crate::base::error::{Result, bail};
 use crate::base::invocation;
+use crate::base::paths::without_home;
 use crate::base::threads::lock;
 use crate::config::Config;
 use crate::external::{Log, StartError, Tail};
@@ -196,9 +197,9 @@ fn describe<O: Outsider>(
             outsider.command_line(fixture)
         ),
     };
-    format!(
+    without_home(&format!(
         "{account}{}{}",
         failure.stdout.quoted("its standard output", lines),
         failure.stderr.quoted("its standard error", lines),
-    )
+    ))
 }

@@ -32,6 +32,7 @@ use self::session::TypedSession;
 use super::{Arena, Details, Played, seeds};
 use crate::base::error::Result;
 use crate::base::names::one_line;
+use crate::base::paths::publishable;
 use crate::chess;
 use crate::chess::uci::{Engine, EngineSettings};
 use crate::config::{Config, Entrant, TimeControl};
@@ -175,6 +176,7 @@ impl<G: Game> TypedArena<G> {
     fn details(&self, game: &GameLoop<G>, fixture: &Fixture) -> Details {
         let note = game.forfeit.as_ref().map(|(seat, fault)| {
             let name = &self.config.agents[usize::from(fixture.agents[*seat])].name;
+            let fault = publishable(&fault.to_string());
             one_line(&format!("{name} forfeited by {fault}; position: {}", game.position()))
         });
         Details { record: Some(game.record()), note, ..Details::default() }

@@ -117,6 +117,7 @@ impl Mock {
         self.note("misbehaves");
         match fault {
             "crash" => process::exit(7),
+            "blab" => panic!("refused: {:?}", env::args().nth(3)),
             "quit" => process::exit(0),
             "hang" => hang(),
             "spin" => {

@@ -84,7 +84,8 @@ impl Tasks {
         asked: &Config,
     ) -> Result<Self> {
         let run = path.is_dir().then(|| Stored::open(path)).transpose()?;
-        let mut config = run.as_ref().map(|run| run.manifest.config.clone()).unwrap_or_default();
+        let mut config =
+            run.as_ref().map(|run| run.manifest.config.to_config()).unwrap_or_default();
         config.lower_is_better |= asked.lower_is_better;
         config.relative |= asked.relative;
         config.zero_is_real |= asked.zero_is_real;

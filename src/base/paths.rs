@@ -1,0 +1,43 @@
+//! Paths as reports show them: relative to the project, and without the user's home folder.
+
+use std::path::PathBuf;
+
+use crate::base::secrets;
+
+/// A command, a spec, a path or a message as anyone may see it: with no secret, and no path from
+/// the root to the current folder or the home folder.
+pub fn publishable(text: &str) -> String {
+    without_home(&shorten(text, std::env::current_dir().ok(), "."))
+}
+
+/// The same, for a command that runs in another folder.
+pub fn without_home(text: &str) -> String {
+    shorten(&secrets::scrub(&secrets::mask(text)), std::env::home_dir(), "~")
+}
+
+fn shorten(text: &str, folder: Option<PathBuf>, short: &str) -> String {
+    match folder.filter(|folder| folder.parent().is_some()) {
+        Some(folder) => replace_folder(text, folder.to_string_lossy().trim_end_matches('/'), short),
+        None => text.into(),
+    }
+}
+
+/// Replaces `folder` wherever a path begins with it.
+fn replace_folder(text: &str, folder: &str, short: &str) -> String {
+    let is_in_name = |c: char| c.is_alphanumeric() || "-_.~".contains(c);
+    let (mut result, mut done) = (String::new(), 0);
+    for (at, _) in text.match_indices(folder) {
+        let end = at + folder.len();
+        if !text[..at].ends_with(is_in_name) && !text[end..].starts_with(is_in_name) {
+            result = result + &text[done..at] + short;
+            done = end;
+        }
+    }
+    result + &text[done..]
+}
+
+#[test]
+fn only_a_path_that_begins_with_the_folder_is_shortened() {
+    let text = "/home/al/bot --net=/home/al/a /home/alice /mnt/home/al /home/al";
+    assert_eq!(replace_folder(text, "/home/al", "~"), "~/bot --net=~/a /home/alice /mnt/home/al ~");
+}

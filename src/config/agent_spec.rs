@@ -1,0 +1,139 @@
+//! What makes an agent the agent that it is. No secret is part of that, so a rotated key changes
+//! nothing, and all of it may be stored and shown.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+
+use siphasher::sip::SipHasher13;
+
+use super::{EXEC, Entrant, HOSTED, UCI};
+use crate::base::names::command_line;
+use crate::base::secrets::{self, MASK};
+
+type Values = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum AgentSpec {
+    /// An agent of the registry.
+    BuiltIn {
+        kind: String,
+        options: Values,
+    },
+    Bot(Launch),
+    Engine(Launch),
+    Hosted {
+        text: String,
+    },
+}
+
+/// How another program is started.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Launch {
+    command: Vec<String>,
+    options: Values,
+    dir: Option<String>,
+    env_hashes: Values,
+}
+
+impl AgentSpec {
+    pub fn of(agent: &Entrant) -> Self {
+        let options = masked(&agent.options);
+        let launch = || Launch {
+            command: secrets::mask_words(&agent.command),
+            options: options.clone(),
+            dir: agent.dir.clone(),
+            env_hashes: env_hashes(agent),
+        };
+        match agent.kind.as_str() {
+            EXEC => Self::Bot(launch()),
+            UCI => Self::Engine(launch()),
+            HOSTED => Self::Hosted { text: secrets::mask(&agent.text) },
+            kind => Self::BuiltIn { kind: kind.into(), options },
+        }
+    }
+
+    /// How it differs from what it `was`, in words.
+    pub fn change_from(&self, was: &Self) -> Option<String> {
+        let (then, now) = (was.to_string(), self.to_string());
+        match (was, self) {
+            _ if then != now => Some(format!("it was {then} and is now {now}")),
+            (Self::Bot(was) | Self::Engine(was), Self::Bot(is) | Self::Engine(is)) if was != is => {
+                let key = if was.dir == is.dir { "env" } else { "dir" };
+                Some(format!("its `{key}` is another"))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Display for AgentSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&match self {
+            Self::BuiltIn { kind, options } => spec_text(kind, &[], options),
+            Self::Bot(launch) => spec_text(EXEC, &launch.command, &launch.options),
+            Self::Engine(launch) => spec_text(UCI, &launch.command, &launch.options),
+            Self::Hosted { text } => format!("{HOSTED}:{text}"),
+        })
+    }
+}
+
+/// `KIND[:COMMAND,key=value,...]`.
+fn spec_text(kind: &str, command: &[String], options: &Values) -> String {
+    let command = (!command.is_empty()).then(|| command_line(command));
+    let options = options.iter().map(|(key, value)| format!("{key}={value}"));
+    let rest = command.into_iter().chain(options).collect::<Vec<_>>().join(",");
+    if rest.is_empty() { kind.into() } else { format!("{kind}:{rest}") }
+}
+
+/// Options or variables without their secrets.
+pub fn masked(values: &Values) -> Values {
+    values.iter().map(|(name, value)| (name.clone(), secrets::mask_value(name, value))).collect()
+}
+
+/// What is stored of `env`: enough to notice a changed setting, and nothing of a secret.
+pub fn env_hashes(agent: &Entrant) -> Values {
+    if agent.env.is_empty() {
+        return agent.env_hashes.clone();
+    }
+    let hash = |value: String| match value.as_str() {
+        MASK => value,
+        _ => format!("h{:08x}", SipHasher13::new().hash(value.as_bytes()) as u32),
+    };
+    masked(&agent.env).into_iter().map(|(name, value)| (name, hash(value))).collect()
+}
+
+impl Entrant {
+    /// The agent as a spec, without its name. It has the secrets, which [`AgentSpec`] lacks.
+    pub fn spec(&self) -> String {
+        match self.is_hosted() {
+            true => format!("{HOSTED}:{}", self.text),
+            false => spec_text(&self.kind, &self.command, &self.options),
+        }
+    }
+
+    /// How this agent differs from the one that played stored games, its files included.
+    pub fn change_from(&self, was: &Self) -> Option<String> {
+        let file =
+            || Some(format!("its file {} is not the same", changed_file(&was.files, &self.files)?));
+        AgentSpec::of(self).change_from(&AgentSpec::of(was)).or_else(file)
+    }
+
+    /// Whether two stored runs have the same agent. A baseline has no hashes of its candidate's
+    /// files, so only those that both have can tell.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        AgentSpec::of(self) == AgentSpec::of(other)
+            && differing_file(&self.files, &other.files).is_none()
+    }
+}
+
+/// A file that has changed or gone. One that didn't exist at first is the program's own output.
+pub fn changed_file<'a>(was: &'a Values, is: &Values) -> Option<&'a str> {
+    was.iter().find(|(file, hash)| is.get(*file) != Some(hash)).map(|(file, _)| file.as_str())
+}
+
+/// A file that both have, with other contents.
+pub fn differing_file<'a>(one: &'a Values, other: &Values) -> Option<&'a str> {
+    let differs =
+        |(file, hash): &(&String, &String)| other.get(*file).is_some_and(|own| own != *hash);
+    one.iter().find(differs).map(|(file, _)| file.as_str())
+}

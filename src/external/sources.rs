@@ -1,0 +1,145 @@
+//! The files that a program may load without naming them: those that git tracks in its folder, and
+//! the scripts there.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::fingerprint::hash;
+use crate::base::files;
+use crate::config::{Config, Entrant, Sources};
+
+const SCRIPTS: [&str; 13] =
+    ["py", "js", "mjs", "cjs", "ts", "sh", "rb", "lua", "jl", "r", "pl", "php", "so"];
+/// They count only through the program that is built from them.
+const COMPILED: [&str; 11] = ["c", "cc", "cpp", "cxx", "h", "hpp", "rs", "go", "zig", "cs", "lock"];
+/// Documents, and what topseed and other tools write about games.
+const UNREAD: [&str; 11] =
+    ["md", "rst", "html", "svg", "png", "jpg", "pdf", "tex", "log", "pgn", "xml"];
+const LIBRARY_FOLDERS: [&str; 5] =
+    ["node_modules", "target", "venv", "site-packages", "__pycache__"];
+/// A run's folder has one of these.
+const RUN_MARKS: [&str; 4] = ["run.json", "suite.json", "summary.json", "tune-config.json"];
+
+/// These keep a start quick in a folder as large as a home folder.
+const MOST_FILES: usize = 10_000;
+const HASHED_BYTES: u64 = 1 << 20;
+
+/// The sources of the agents that are other programs. Agents in one folder share a list, which
+/// leaves out the files that their commands name, since those count for their own agent alone.
+pub fn of_agents(agents: &[Entrant]) -> Vec<Sources> {
+    let mut groups = BTreeMap::<_, Vec<String>>::new();
+    for agent in agents.iter().filter(|agent| agent.is_external() || agent.is_hosted()) {
+        // A script finds its modules beside it, wherever it runs.
+        let homes = agent.files.keys().filter(|file| has_extension(Path::new(file), &SCRIPTS));
+        let homes = homes.filter_map(|file| Path::new(file).parent());
+        let outside = homes.filter(|home| home.is_absolute() || home.starts_with(".."));
+        let program = agent.command.first().filter(|program| agent.files.contains_key(*program));
+        let is_built = agent.is_engine()
+            || program.is_some_and(|file| is_compiled(&agent.folder().join(file)));
+        let group = (agent.folder(), BTreeSet::from_iter(outside), is_built);
+        groups.entry(group).or_default().push(agent.name.clone());
+    }
+    let named =
+        agents.iter().flat_map(|agent| agent.files.keys().map(|file| agent.folder().join(file)));
+    let named: BTreeSet<_> = named.filter_map(|file| file.canonicalize().ok()).collect();
+    let list =
+        |((folder, outside, is_built), agents): ((PathBuf, BTreeSet<&Path>, bool), _)| {
+            let mut files = BTreeMap::new();
+            for way in [Path::new("")].into_iter().chain(outside) {
+                let hashes = hashes(&folder.join(way), is_built, &named).into_iter();
+                let way = files::relative(&folder.join(way), &folder);
+                files.extend(hashes.map(|(file, hash)| {
+                    (way.join(file).to_string_lossy().replace('\\', "/"), hash)
+                }));
+            }
+            Sources { agents, files }
+        };
+    groups.into_iter().map(list).filter(|sources| !sources.files.is_empty()).collect()
+}
+
+/// A hash of each such file, by its path from `folder`. `is_built` leaves out the sources of a
+/// compiled program.
+fn hashes(folder: &Path, is_built: bool, named: &BTreeSet<PathBuf>) -> Vec<(PathBuf, String)> {
+    let Ok(folder) = Path::new(".").join(folder).canonicalize() else { return Vec::new() };
+    let mut is_of_a_run = BTreeMap::new();
+    let mut may_be_read = |path: &PathBuf| {
+        let mut inner_folders = path.ancestors().skip(1).filter(|inner| *inner != Path::new(""));
+        let is_output = inner_folders.any(|inner| {
+            *is_of_a_run.entry(inner.to_owned()).or_insert_with(|| is_run(&folder.join(inner)))
+        });
+        let is_history =
+            has_extension(path, &["csv"]) && path.to_string_lossy().contains("history");
+        !(is_output
+            || is_history
+            || named.contains(&folder.join(path))
+            || has_extension(path, &["toml"]) && Config::load(&folder.join(path)).is_ok()
+            || path.iter().any(is_hidden)
+            || has_extension(path, &UNREAD)
+            || is_built && has_extension(path, &COMPILED))
+    };
+    let paths: BTreeSet<_> = tracked(&folder).into_iter().chain(scripts(&folder)).collect();
+    let mut paths: Vec<_> = paths.into_iter().filter(|path| may_be_read(path)).collect();
+    paths.sort_by_key(|path| !has_extension(path, &SCRIPTS));
+    let entry = |path: PathBuf| {
+        let file = folder.join(&path);
+        let hash = format!("{}-{}", hash(&file, HASHED_BYTES)?, fs::metadata(&file).ok()?.len());
+        Some((path, hash))
+    };
+    paths.into_iter().take(MOST_FILES).filter_map(entry).collect()
+}
+
+/// Whether a file is a compiled program, and no script.
+fn is_compiled(program: &Path) -> bool {
+    let mut start = [0; 2];
+    File::open(program).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start != *b"#!"
+}
+
+/// Empty outside a repository, or without git.
+fn tracked(folder: &Path) -> Vec<PathBuf> {
+    let mut git = Command::new("git");
+    git.args(["ls-files", "-z"]).current_dir(folder).stdin(Stdio::null());
+    let listing = git.output().map(|output| output.stdout).unwrap_or_default();
+    String::from_utf8_lossy(&listing).split_terminator('\0').map(PathBuf::from).collect()
+}
+
+/// The nearest first.
+fn scripts(folder: &Path) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    let mut waiting = VecDeque::from([PathBuf::new()]);
+    let mut seen = 0;
+    while let Some(inner) = waiting.pop_front().filter(|_| seen < MOST_FILES) {
+        let entries = fs::read_dir(folder.join(&inner)).into_iter().flatten().flatten();
+        let mut entries: Vec<_> = entries.collect();
+        entries.sort_by_key(fs::DirEntry::file_name);
+        seen += entries.len();
+        for entry in entries {
+            let name = entry.file_name();
+            let path = inner.join(&name);
+            if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                found.extend(has_extension(&path, &SCRIPTS).then_some(path));
+            } else if !is_hidden(&name)
+                && !LIBRARY_FOLDERS.iter().any(|library| name == *library)
+                && !is_run(&entry.path())
+            {
+                waiting.push_back(path);
+            }
+        }
+    }
+    found
+}
+
+fn is_run(folder: &Path) -> bool {
+    RUN_MARKS.iter().any(|mark| folder.join(mark).exists())
+}
+
+fn is_hidden(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension()
+        .is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
