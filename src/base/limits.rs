@@ -17,8 +17,11 @@ pub const LINE_BYTES: usize = MEGABYTE;
 pub const ANSWER_BYTES: usize = 100 * MEGABYTE;
 pub const LOG_BYTES: usize = 10_000_000;
 pub const NAME_CHARACTERS: usize = 200;
-/// The games that a file's rows of match totals stand for.
-pub const GAMES_IN_TOTALS: u64 = 10_000_000;
+pub const GAMES_IN_FILES: u64 = 20_000_000;
+/// Imported games that are kept whole: for a check, for slices, or for runs and steps.
+pub const GAMES_HELD: u64 = 2_000_000;
+/// Titles, comments and export details, above a file's results.
+pub const PREAMBLE_LINES: usize = 200;
 pub const TASKS: usize = 1_000;
 pub const SLICES: usize = 1_000;
 pub const HISTORY_BYTES: usize = 16 * MEGABYTE;

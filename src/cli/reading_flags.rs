@@ -1,22 +1,42 @@
 //! The flags that `report` and `check --results` share, for how results are read.
 
-use crate::base::error::Result;
+use super::output;
+use crate::base::error::{Error, Result};
 use crate::import::{Condition, Mapping, Reading};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct ReadingFlags {
-    /// A file's column for agent, first, second, result, winner, score, deal, task or run; an empty
+    /// A file's column for agent, first, second, result, winner, score, deal, task, run, step or
+    /// status; an empty
     /// heading means none. Repeat for more
     #[arg(long = "column", value_name = "ROLE=HEADING")]
     columns: Vec<String>,
     /// Use only the games that match, as in 'moves >= 20' or 'map = maze'; repeat for more
     #[arg(long = "where", value_name = "COLUMN OP VALUE")]
     conditions: Vec<String>,
+    /// This column of a file changes nothing: pool over it. Repeat for more
+    #[arg(long = "ignore", value_name = "HEADING", allow_hyphen_values = true)]
+    ignored: Vec<String>,
+    /// Where a JSON file keeps its games, if it has several lists
+    #[arg(long, value_name = "KEY")]
+    records: Option<String>,
+    /// The training step to rank at [default: the last that all agents reached]
+    #[arg(long, value_name = "STEP", value_parser = step)]
+    at: Option<f64>,
+}
+
+fn step(text: &str) -> Result<f64> {
+    let step = text.replace([',', '_'], "").parse().ok().filter(|step: &f64| step.is_finite());
+    step.ok_or_else(|| Error::new("write a number, such as 500000 or 5e5"))
 }
 
 impl ReadingFlags {
     pub fn is_empty(&self) -> bool {
-        self.columns.is_empty() && self.conditions.is_empty()
+        self.columns.is_empty()
+            && self.conditions.is_empty()
+            && self.ignored.is_empty()
+            && self.records.is_none()
+            && self.at.is_none()
     }
 
     pub fn reading(&self) -> Result<Reading> {
@@ -24,6 +44,10 @@ impl ReadingFlags {
         Ok(Reading {
             mapping: Mapping::parse(&self.columns)?,
             conditions: conditions.collect::<Result<_>>()?,
+            ignored: self.ignored.clone(),
+            records: self.records.clone(),
+            at: self.at,
+            announce: Some(|line| output::note(line)),
             ..Reading::default()
         })
     }

@@ -1,5 +1,6 @@
 //! `--where "COLUMN OP VALUE"`: a test of one of a game's columns or metrics.
 
+use std::borrow::Cow;
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 use std::fmt;
 
@@ -17,9 +18,15 @@ const OPERATORS: [(&str, &[Ordering]); 7] = [
     (">", &[Greater]),
 ];
 
+/// A game's columns, tags or keys.
+pub trait Fields {
+    /// None if the game has no field of this name.
+    fn field(&self, name: &str) -> Option<Cow<'_, str>>;
+}
+
 #[derive(Clone, Debug)]
 pub struct Condition {
-    pub column: String,
+    column: String,
     sign: &'static str,
     accepted: &'static [Ordering],
     value: String,
@@ -39,9 +46,6 @@ impl Condition {
         };
         let value = rest[sign.len()..].trim().trim_matches(['"', '\'']);
         let number = words::number(value);
-        if sign.starts_with(['<', '>']) && number.is_none() {
-            bail!("--where {text}: `{sign}` compares numbers; give one, or use = or != for text");
-        }
         Ok(Self {
             column: column.trim().to_owned(),
             sign,
@@ -49,6 +53,24 @@ impl Condition {
             value: value.to_owned(),
             number,
         })
+    }
+
+    /// After `<` or `>`, what is no number is another column.
+    fn other_column(&self) -> Option<&String> {
+        (self.sign.starts_with(['<', '>']) && self.number.is_none()).then_some(&self.value)
+    }
+
+    pub(super) fn columns(&self) -> impl Iterator<Item = &String> {
+        [&self.column].into_iter().chain(self.other_column())
+    }
+
+    pub(super) fn admits(&self, game: &dyn Fields) -> bool {
+        let cell = game.field(&self.column).unwrap_or_default();
+        let Some(other) = self.other_column() else { return self.holds(&cell) };
+        let other = game.field(other).unwrap_or_default();
+        let by_value =
+            words::number(&cell).zip(words::number(&other)).map(|(a, b)| a.total_cmp(&b));
+        self.accepted.contains(&by_value.unwrap_or(cell.cmp(&other)))
     }
 
     /// Numbers compare by value and other text by its spelling, in any letter case.
@@ -83,7 +105,7 @@ fn a_condition_compares_numbers_by_value_and_text_by_spelling() {
     ] {
         assert_eq!(Condition::parse(condition).unwrap().holds(cell), holds, "{condition}");
     }
-    for wrong in ["size", "= 3", "map > maze", "size ! 3"] {
+    for wrong in ["size", "= 3", "size ! 3"] {
         assert!(Condition::parse(wrong).is_err(), "{wrong}");
     }
 }

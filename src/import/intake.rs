@@ -1,25 +1,38 @@
 //! What happens to a game between a format's reader and the caller's sink.
 
-use std::borrow::Cow;
-use std::fmt::Display;
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, Hash};
+use std::mem;
+use std::path::{Path, PathBuf};
 
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::condition::Fields;
+use super::deals::Deals;
+use super::labels::{Label, LabelTexts, Labels};
 use super::pairing::{self, Clues, Held};
-use super::skips::{Reason, Skips};
-use super::spellings::Entry;
+use super::paths::InputFile;
+use super::question::{Flag, Question};
+use super::reading::Reading;
+use super::role::Role;
+use super::spellings::{Entry, Spellings};
 use super::words::shown;
-use super::{Importer, Labels, Reading, Sink};
 use crate::base::error::{Error, Result, bail};
-use crate::base::limits::{AGENTS_IN_A_FILE, NAME_CHARACTERS};
+use crate::base::format::count;
+use crate::base::limits::{
+    AGENTS_IN_A_FILE, GAMES_HELD, GAMES_IN_FILES, LINE_BYTES, NAME_CHARACTERS,
+};
+use crate::base::notice::{ImportNotice, SkipReason};
 use crate::model::{AgentId, GameResult, Roster};
 
 const LOOK_ALIKES_NAMED: usize = 5;
+const LINES_NAMED: usize = 3;
+/// Files of fewer lines may be alike by chance.
+const LINES_OF_A_COPY: usize = 10;
+const DEALS_WATCHED: usize = 1_000_000;
 
-/// A game's other columns, tags or keys, for `--by` and `--where`.
-pub trait Fields {
-    /// None if the game has no field of this name.
-    fn field(&self, name: &str) -> Option<Cow<'_, str>>;
-}
+/// Takes each finished game.
+pub type Sink<'a> = &'a mut dyn FnMut(&GameResult, Labels);
 
 /// What a file says of a game, beside its result. A text is empty if the file doesn't say.
 pub struct Game<'a> {
@@ -32,58 +45,99 @@ pub struct Game<'a> {
     pub deal: &'a str,
     pub task: &'a str,
     pub run: &'a str,
+    pub step: Option<f64>,
     pub clues: Clues,
     pub fields: &'a dyn Fields,
+}
+
+/// What is known from the files so far.
+#[derive(Default)]
+pub struct Ledger {
+    pub has_several_files: bool,
+    pub deals: Deals,
+    /// The count of games with no result, by name.
+    pub unfinished: FxHashMap<String, u64>,
+    /// The headings of `--ignore` that some file has.
+    pub ignored: FxHashSet<String>,
+    pub notices: Vec<ImportNotice>,
+    spellings: Spellings,
+    files: Vec<PathBuf>,
+    /// Each small file, by a hash of its content.
+    contents: FxHashMap<u64, PathBuf>,
+    /// By a hash of an agent, a deal and its labels: the first file that has it, and a score there.
+    deals_played: FxHashMap<u64, (usize, f64)>,
+    /// Whether the first game was solo, and its file.
+    kind: Option<(bool, PathBuf)>,
+    /// All the games, and those that are held in memory. A large one counts as several.
+    games: [u64; 2],
+    announced: FxHashSet<String>,
 }
 
 /// The reading of one file.
 pub struct Intake<'a> {
     pub path: &'a Path,
-    importer: &'a mut Importer,
+    pub file: &'a InputFile,
+    pub reading: &'a Reading,
     pub roster: &'a mut Roster,
+    pub ledger: &'a mut Ledger,
+    /// The heading of the agent, if a deal that another file has too would be a doubt.
+    pub shared_agent: Option<String>,
+    start: &'a str,
+    pair_games: bool,
+    labels: &'a mut LabelTexts,
     sink: Sink<'a>,
     /// Games so far, with those that were skipped.
     position: u64,
     finished: u64,
-    /// Games that `--where` left out.
-    unwanted: u64,
+    /// Whether `--where`, or being a copy, left out any game.
+    has_unwanted: bool,
     /// Games that wait for the end of the file to be paired.
     held: Vec<Held>,
     /// The columns that a user has named, and no game has had so far.
     unseen_columns: Vec<String>,
-    skips: Skips,
+    skips: BTreeMap<SkipReason, (u64, Vec<u64>)>,
     look_alikes: usize,
 }
 
 impl<'a> Intake<'a> {
+    /// `start` is the file's first megabyte.
+    #[expect(clippy::too_many_arguments)]
     pub fn new(
-        path: &'a Path,
-        importer: &'a mut Importer,
+        file: &'a InputFile,
+        start: &'a str,
+        reading: &'a Reading,
+        pair_games: bool,
+        labels: &'a mut LabelTexts,
+        ledger: &'a mut Ledger,
         roster: &'a mut Roster,
         sink: Sink<'a>,
     ) -> Self {
+        ledger.files.push(file.path.clone());
+        let unseen = reading.columns().filter(|&name| file.fields.iter().all(|own| own.0 != *name));
         Self {
-            unseen_columns: importer.reading.columns().cloned().collect(),
-            path,
-            importer,
+            path: &file.path,
+            unseen_columns: unseen.cloned().collect(),
+            file,
+            reading,
             roster,
+            ledger,
+            shared_agent: None,
+            start,
+            pair_games,
+            labels,
             sink,
             position: 0,
             finished: 0,
-            unwanted: 0,
+            has_unwanted: false,
             held: Vec::new(),
-            skips: Skips::default(),
+            skips: BTreeMap::new(),
             look_alikes: 0,
         }
     }
 
-    pub fn reading(&self) -> &Reading {
-        &self.importer.reading
-    }
-
     /// Whether [`Game::clues`] will be used.
     pub fn wants_clues(&self) -> bool {
-        self.importer.pair_games
+        self.pair_games
     }
 
     /// Puts the file and a line before a message.
@@ -91,55 +145,84 @@ impl<'a> Intake<'a> {
         error.at(format_args!("{}:{line}", self.path.display()))
     }
 
-    pub fn warn(&mut self, sentence: impl Display) {
-        self.importer.warnings.push(format!("{}: {sentence}", self.path.display()));
+    /// Says how the file is read, unless an earlier one was read the same way.
+    pub fn announce(&mut self, how: String) {
+        if let Some(say) = self.reading.announce.filter(|_| !self.ledger.announced.contains(&how)) {
+            say(&format!("Read {} as {how}.", self.path.display()));
+            self.ledger.announced.insert(how);
+        }
+    }
+
+    /// Whether an earlier file had the same content, and the same `labels` from its path.
+    pub fn is_copy(&mut self, labels: impl Hash) -> bool {
+        if self.start.len() >= LINE_BYTES || self.start.lines().nth(LINES_OF_A_COPY).is_none() {
+            return false;
+        }
+        let hash = FxBuildHasher.hash_one((self.start, &self.file.fields, labels));
+        let Some(earlier) = self.ledger.contents.insert(hash, self.path.into()) else {
+            return false;
+        };
+        let [file, earlier] = [self.path, &earlier].map(|path| path.display().to_string());
+        self.ledger.notices.push(ImportNotice::CopiedFile { file, earlier });
+        self.has_unwanted = true;
+        self.unseen_columns.clear();
+        true
     }
 
     /// Counts a row that is no game, or is worth a second look.
-    pub fn skip(&mut self, reason: Reason, line: u64) {
-        self.skips.add(reason, line);
+    pub fn skip(&mut self, reason: SkipReason, line: u64) {
+        let (count, lines) = self.skips.entry(reason).or_default();
+        *count += 1;
+        if lines.len() < LINES_NAMED {
+            lines.push(line);
+        }
     }
 
     /// Counts a game that can't be used.
-    pub fn skip_game(&mut self, reason: Reason, line: u64) {
+    pub fn skip_game(&mut self, reason: SkipReason, line: u64) {
         self.position += 1;
         self.skip(reason, line);
     }
 
-    /// Takes a game, and fills in its result's id, deal and agents. An unfinished one has none.
-    pub fn add(&mut self, game: &Game, result: Option<&mut GameResult>) -> Result<()> {
-        self.try_add(game, result).map_err(|error| self.at(game.line, error))
+    /// Whether a game meets `--where`. A reader asks before it judges the game.
+    #[inline]
+    pub fn admits(&mut self, game: &dyn Fields) -> bool {
+        self.unseen_columns.retain(|column| game.field(column).is_none());
+        let is_wanted = self.reading.wants(game);
+        self.position += u64::from(!is_wanted);
+        self.has_unwanted |= !is_wanted;
+        is_wanted
     }
 
-    fn try_add(&mut self, game: &Game, mut result: Option<&mut GameResult>) -> Result<()> {
-        self.unseen_columns.retain(|column| game.fields.field(column).is_none());
-        if !self.reading().wants(game.fields) {
-            self.position += 1;
-            self.unwanted += 1;
-            return Ok(());
-        }
+    /// Takes a game, and fills in its result's id, deal and agents. An unfinished one has none.
+    pub fn add(&mut self, game: &Game, mut result: Option<&mut GameResult>) -> Result<()> {
         if let [first, others @ ..] = game.names
             && !others.is_empty()
             && others.iter().all(|other| other == first)
         {
-            self.skip_game(Reason::SelfPlay, game.line);
+            self.skip_game(SkipReason::SelfPlay, game.line);
             return Ok(());
         }
+        let labels = Labels {
+            task: self.labels.label(game.task),
+            run: self.labels.label(game.run),
+            step: game.step,
+            slice: self.labels.label(&self.reading.slice_of(game.fields)),
+        };
+        self.count(game, labels).map_err(|error| self.at(game.line, error))?;
         match &mut result {
-            Some(result) => self.fill_in(result, game)?,
-            None => self.skip_unscored(game),
+            Some(result) => {
+                self.fill_in(result, game).map_err(|error| self.at(game.line, error))?;
+                self.check_other_files(result, game, labels)?;
+            }
+            None => self.skip_unfinished(game),
         }
-        let labels = self.labels(game);
         // A file whose first game has a deal needs no pairing, so it is never held.
         let has_deals = self.held.is_empty() && (self.finished > 1 || !game.deal.is_empty());
         match (game.names, result) {
-            (&[first, second], result) if self.importer.pair_games && !has_deals => {
-                self.held.push(Held::new(
-                    [first, second],
-                    game,
-                    labels,
-                    result.as_deref().cloned(),
-                ));
+            (&[first, second], result) if self.pair_games && !has_deals => {
+                let result = result.as_deref().cloned();
+                self.held.push(Held::new([first, second], game.line, game.clues, labels, result));
             }
             (_, Some(result)) => (self.sink)(result, labels),
             (_, None) => {}
@@ -148,34 +231,64 @@ impl<'a> Intake<'a> {
     }
 
     #[inline]
-    fn labels(&mut self, game: &Game) -> Labels {
-        let Importer { reading, labels, .. } = &mut *self.importer;
-        Labels {
-            task: labels.label(game.task),
-            run: labels.label(game.run),
-            slice: labels.label(&reading.slice_of(game.fields)),
-        }
+    fn count(&mut self, game: &Game, labels: Labels) -> Result<()> {
+        let is_held = self.pair_games
+            || self.reading.by.is_some()
+            || labels.run != Label::default()
+            || labels.step.is_some();
+        let size = game.names.len().div_ceil(2) as u64;
+        let [all, held] = &mut self.ledger.games;
+        *all += size;
+        *held += u64::from(is_held) * (size + self.roster.metrics.len() as u64 / 16);
+        self.check_room(0)
     }
 
-    fn skip_unscored(&mut self, game: &Game) {
-        self.skip_game(Reason::Unfinished, game.line);
-        let unscored = &mut self.importer.unscored;
+    /// Refuses to take so many `more` games, if that would pass a limit.
+    #[inline]
+    pub fn check_room(&self, more: u64) -> Result<()> {
+        let [all, held] = self.ledger.games;
+        let (limit, what) = match () {
+            () if held > GAMES_HELD => (GAMES_HELD, "a check, slices, runs or steps"),
+            () if all.saturating_add(more) > GAMES_IN_FILES => (GAMES_IN_FILES, "a report"),
+            () => return Ok(()),
+        };
+        bail!(
+            "there are more games than the limit of {} for {what}; pick some with --where",
+            count(limit)
+        )
+    }
+
+    fn skip_unfinished(&mut self, game: &Game) {
+        self.skip_game(SkipReason::Unfinished, game.line);
+        let unfinished = &mut self.ledger.unfinished;
         for &name in game.names.iter().filter(|name| name.len() <= 4 * NAME_CHARACTERS) {
-            if unscored.len() < AGENTS_IN_A_FILE || unscored.contains_key(name) {
-                *unscored.entry(name.to_owned()).or_default() += 1;
+            if unfinished.len() < AGENTS_IN_A_FILE || unfinished.contains_key(name) {
+                *unfinished.entry(name.to_owned()).or_default() += 1;
             }
         }
     }
 
     fn fill_in(&mut self, result: &mut GameResult, game: &Game) -> Result<()> {
-        self.check_kind(result.is_solo())?;
+        let is_solo = result.is_solo();
+        let (was_solo, file) = self.ledger.kind.get_or_insert_with(|| (is_solo, self.path.into()));
+        if is_solo != *was_solo {
+            let [here, there] = match is_solo {
+                true => ["are solo games", "games with opponents"],
+                false => ["games have opponents", "solo games"],
+            };
+            bail!(
+                "these {here}, but {} holds {there}; rank the two kinds separately",
+                file.display()
+            );
+        }
         for (seat, &name) in game.names.iter().enumerate() {
             let agent = match self.roster.find(name) {
                 Some(agent) => agent,
                 None => self.new_name(name, game)?,
             };
-            let mut earlier = result.agents().zip(&game.names[..seat]);
-            if let Some((_, other)) = earlier.find(|&(id, &other)| id == agent && other != name) {
+            let earlier = result.agents().zip(&game.names[..seat]);
+            if let Some((_, other)) = { earlier }.find(|&(id, &other)| id == agent && other != name)
+            {
                 bail!(
                     "{} and {} play each other, but were read as one agent above; give them \
                      names that differ in more than letter case or spacing",
@@ -183,12 +296,11 @@ impl<'a> Intake<'a> {
                     shown(name)
                 );
             }
-            drop(earlier);
             result.seats[seat].agent = agent;
         }
         result.id = game.id.unwrap_or(self.position);
         if !game.deal.is_empty() {
-            result.deal = self.importer.deals.number(game.deal)?;
+            result.deal = self.ledger.deals.number(game.deal)?;
         }
         result.metrics.resize(self.roster.metrics.len(), f64::NAN);
         self.position += 1;
@@ -196,73 +308,91 @@ impl<'a> Intake<'a> {
         Ok(())
     }
 
-    fn check_kind(&mut self, is_solo: bool) -> Result<()> {
-        let (was_solo, file) =
-            self.importer.kind.get_or_insert_with(|| (is_solo, self.path.into()));
-        let file = file.display();
-        match (is_solo, *was_solo) {
-            (true, false) => bail!(
-                "these are solo games, but {file} holds games with opponents; rank the two kinds \
-                 separately"
-            ),
-            (false, true) => bail!(
-                "these games have opponents, but {file} holds solo games; rank the two kinds \
-                 separately"
-            ),
-            _ => Ok(()),
+    /// Asks about an agent that has one deal in two files, with different scores.
+    fn check_other_files(
+        &mut self,
+        result: &GameResult,
+        game: &Game,
+        labels: Labels,
+    ) -> Result<()> {
+        let Ledger { deals_played, files, .. } = &mut *self.ledger;
+        let Some((heading, deal)) = self.shared_agent.as_ref().zip(result.deal) else {
+            return Ok(());
+        };
+        let seat = result.seats[0];
+        let step = labels.step.map(f64::to_bits);
+        let key = FxBuildHasher.hash_one((seat.agent, deal, labels.task, labels.run, step));
+        let here = (files.len() - 1, seat.score);
+        let (file, score) = match deals_played.len() < DEALS_WATCHED {
+            true => *deals_played.entry(key).or_insert(here),
+            false => deals_played.get(&key).copied().unwrap_or(here),
+        };
+        if file == here.0 || score.total_cmp(&here.1).is_eq() {
+            return Ok(());
         }
+        let (name, deal, other) = (shown(game.names[0]), shown(game.deal), files[file].display());
+        let mut question =
+            Question::new(format!("{name} has another score on deal {deal} in {other}"));
+        for (meaning, role, column) in [
+            ("each file has agents of its own", Role::Agent, format!("{heading}+file")),
+            ("each file is a training run", Role::Run, "file".into()),
+            ("each file is a task", Role::Task, "file".into()),
+        ] {
+            if self.reading.mapping.heading(role).is_none() {
+                question =
+                    question.or(meaning, [Flag::column(role, column.trim_start_matches('+'))]);
+            }
+        }
+        let question = question.or("they are replays of the deal", [Flag::Ignore("file".into())]);
+        Err(question.on([game.line]).error(self.path.display(), |_| None))
     }
 
     fn new_name(&mut self, name: &str, game: &Game) -> Result<AgentId> {
-        let (bytes, _, is_foreign) = encoding_rs::WINDOWS_1252.encode(name);
-        let is_garbled = !name.is_ascii() && !is_foreign && str::from_utf8(&bytes).is_ok();
-        if (is_garbled || name.contains(char::REPLACEMENT_CHARACTER)) && !game.exact_names {
-            bail!(
-                "the name {} is in another encoding than the rest of the file; save the whole file \
-                 as UTF-8",
-                shown(name)
-            );
-        }
-        let opponents: Vec<_> =
-            game.names.iter().filter_map(|name| self.roster.find(name)).collect();
-        let entry =
-            self.importer.spellings.enter(name, game.exact_names, &opponents, self.roster)?;
-        match entry {
-            Entry::Plain(agent) => Ok(agent),
-            Entry::Merged(older) => {
-                self.warn_alike(name, older, game, "one agent; if they are two, rename one");
-                Ok(older)
-            }
-            Entry::Apart(agent, older) => {
-                self.warn_alike(name, older, game, "two agents; if they are one, spell it one way");
-                Ok(agent)
-            }
-        }
-    }
-
-    fn warn_alike(&mut self, name: &str, older: AgentId, game: &Game, outcome: &str) {
+        let opponents = Vec::from_iter(game.names.iter().filter_map(|name| self.roster.find(name)));
+        let (agent, older) =
+            match self.ledger.spellings.enter(name, game.exact_names, &opponents, self.roster)? {
+                Entry::Plain(agent) => return Ok(agent),
+                Entry::Merged(older) => (older, older),
+                Entry::Apart(agent, older) => (agent, older),
+            };
         self.look_alikes += 1;
         if self.look_alikes > LOOK_ALIKES_NAMED {
-            return self.skip(Reason::LookAlike, game.line);
+            self.skip(SkipReason::LookAlike, game.line);
+            return Ok(agent);
         }
-        let older = shown(self.roster.name(older));
-        self.warn(format!("read {} (line {}) and {older} as {outcome}", shown(name), game.line));
+        self.ledger.notices.push(ImportNotice::LookAlike {
+            file: self.path.display().to_string(),
+            line: game.line,
+            names: [name.into(), self.roster.name(older).into()],
+            are_one: agent == older,
+        });
+        Ok(agent)
+    }
+
+    fn notices(&self) -> impl Iterator<Item = ImportNotice> {
+        self.skips.iter().map(|(&reason, (count, lines))| {
+            let file = self.path.display().to_string();
+            ImportNotice::Rows { file, reason, count: *count, lines: lines.clone() }
+        })
     }
 
     pub fn finish(mut self) -> Result<()> {
         let file = self.path.display();
-        if self.finished + self.unwanted == 0 {
-            let reasons: String = self.skips.sentences().map(|why| format!("; {why}")).collect();
-            bail!("{file}: there is no game to rank{reasons}; give a file with finished games");
+        if self.finished == 0 && !self.has_unwanted {
+            let reasons = String::from_iter(self.notices().map(|notice| format!("\n  {notice}")));
+            bail!("{file}: there is no game to rank; give a file with finished games{reasons}");
         }
         if let Some(column) = self.unseen_columns.first() {
             bail!("{file}: no game has a column {}; name one that the file has", shown(column));
         }
-        pairing::pair(&mut self.held, &mut self.importer.deals, &mut self.skips)?;
-        for game in &self.held {
+        let (mut held, mut deals) = (mem::take(&mut self.held), mem::take(&mut self.ledger.deals));
+        pairing::pair(&mut held, &mut deals, |reason, line| self.skip(reason, line))?;
+        self.ledger.deals = deals;
+        for game in held {
             game.result.iter().for_each(|result| (self.sink)(result, game.labels));
         }
-        self.importer.warnings.extend(self.skips.sentences().map(|why| format!("{file}: {why}")));
+        let notices = Vec::from_iter(self.notices());
+        self.ledger.notices.extend(notices);
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! What a game is filed under: its task, its training run and its slice.
+//! What a game is filed under: its task, its training run and step, and its slice.
 
 use rustc_hash::FxHashMap;
 
@@ -6,10 +6,11 @@ use rustc_hash::FxHashMap;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Label(pub u32);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Labels {
     pub task: Label,
     pub run: Label,
+    pub step: Option<f64>,
     /// The value of the column of `--by`.
     pub slice: Label,
 }

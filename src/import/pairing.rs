@@ -5,11 +5,10 @@
 //! the strongest clue that they have, and on order only if all of it looks like pairs. That takes
 //! the whole file. An opening's name is a weak clue, since it can follow moves after the book.
 
-use super::Labels;
 use super::deals::Deals;
-use super::intake::Game;
-use super::skips::{Reason, Skips};
+use super::labels::Labels;
 use crate::base::error::Result;
+use crate::base::notice::SkipReason;
 use crate::model::{GameResult, Trace};
 
 /// What a file says of a game that its partner should share.
@@ -34,7 +33,13 @@ pub struct Held {
 }
 
 impl Held {
-    pub fn new(names: [&str; 2], game: &Game, labels: Labels, result: Option<GameResult>) -> Self {
+    pub fn new(
+        names: [&str; 2],
+        line: u64,
+        clues: Clues,
+        labels: Labels,
+        result: Option<GameResult>,
+    ) -> Self {
         let [first, second] = names.map(|name| {
             let mut hash = Trace::EMPTY;
             name.bytes().for_each(|byte| hash.extend(&[byte.to_ascii_lowercase()]));
@@ -42,18 +47,23 @@ impl Held {
         });
         let swapped = (first, names[0]) > (second, names[1]);
         let players = if swapped { [second, first] } else { [first, second] };
-        Self { result, labels, line: game.line, players, swapped, clues: game.clues }
+        Self { result, labels, line, players, swapped, clues }
     }
 }
 
 #[derive(Clone, Copy)]
 enum Partner {
     Game(usize),
-    Missing(Reason),
+    Missing(SkipReason),
 }
 
-/// Gives each pair of finished games a deal, in the order of their first games.
-pub fn pair(games: &mut [Held], deals: &mut Deals, skips: &mut Skips) -> Result<()> {
+/// Gives each pair of finished games a deal, in the order of their first games. `skip` takes the
+/// line of each game that stays unpaired.
+pub fn pair(
+    games: &mut [Held],
+    deals: &mut Deals,
+    mut skip: impl FnMut(SkipReason, u64),
+) -> Result<()> {
     let has_deal = |game: &Held| game.result.as_ref().is_some_and(|result| result.deal.is_some());
     if games.iter().any(has_deal) {
         return Ok(());
@@ -69,8 +79,8 @@ pub fn pair(games: &mut [Held], deals: &mut Deals, skips: &mut Skips) -> Result<
                     games[game].result.iter_mut().for_each(|result| result.deal = Some(deal));
                 }
             }
-            Partner::Game(_) => skips.add(Reason::NoPartner, games[index].line),
-            Partner::Missing(reason) => skips.add(reason, games[index].line),
+            Partner::Game(_) => skip(SkipReason::NoPartner, games[index].line),
+            Partner::Missing(reason) => skip(reason, games[index].line),
         }
     }
     Ok(())
@@ -79,13 +89,13 @@ pub fn pair(games: &mut [Held], deals: &mut Deals, skips: &mut Skips) -> Result<
 fn partners(games: &[Held]) -> Vec<Partner> {
     let setting = |game: usize| {
         let Held { players, clues, labels, .. } = &games[game];
-        (*players, labels.task, labels.run, clues.opening)
+        (*players, labels.task, labels.run, labels.step.map(f64::to_bits), clues.opening)
     };
     let round = |game: usize| games[game].clues.round;
     let mut order: Vec<usize> = (0..games.len()).collect();
     order.sort_by_key(|&game| (setting(game), round(game)));
 
-    let partners = vec![Partner::Missing(Reason::NoPartner); games.len()];
+    let partners = vec![Partner::Missing(SkipReason::NoPartner); games.len()];
     let mut matcher = Matcher { games, partners };
     for group in order.chunk_by(|&a, &b| setting(a) == setting(b)) {
         let rounds = || group.chunk_by(|&a, &b| round(a) == round(b));
@@ -141,7 +151,7 @@ impl Matcher<'_> {
         } else {
             group
                 .iter()
-                .for_each(|&game| self.partners[game] = Partner::Missing(Reason::OutOfOrder));
+                .for_each(|&game| self.partners[game] = Partner::Missing(SkipReason::OutOfOrder));
         }
     }
 

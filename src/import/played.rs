@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use topseed_games::suggest;
 
-use super::intake::Fields;
+use super::condition::Fields;
+use super::importer::Importer;
+use super::labels::{Label, Labels};
 use super::words::shown;
-use super::{Importer, Label, Labels};
 use crate::base::error::{Result, bail};
 use crate::model::{GameResult, Roster};
 
@@ -47,6 +48,9 @@ impl Importer {
         if let Some((role, _)) = self.reading.mapping.given().next() {
             bail!("--column {role}: this is for files, and a run folder's columns are known");
         }
+        if self.reading.at.is_some() || self.reading.records.is_some() {
+            bail!("--at and --records are for files, and these are run folders; leave them out");
+        }
         let mut known = COLUMNS.to_vec();
         known.extend(SOLO_COLUMNS.iter().filter(|_| seats.contains(&1)));
         known.extend(SEATED_COLUMNS.iter().filter(|_| seats.iter().any(|&seats| seats > 1)));
@@ -64,6 +68,6 @@ impl Importer {
         let game = PlayedGame { result, roster, task: self.labels.text(task) };
         self.reading.wants(&game).then_some(())?;
         let slice = self.reading.slice_of(&game).into_owned();
-        Some(Labels { task, run: Label::default(), slice: self.labels.label(&slice) })
+        Some(Labels { task, slice: self.labels.label(&slice), ..Labels::default() })
     }
 }

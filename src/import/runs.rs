@@ -3,21 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::deals::Deals;
-use super::{Label, LabelTexts, Labels};
+use super::labels::{Label, LabelTexts, Labels};
 use crate::base::error::Result;
 use crate::model::{AgentId, GameResult};
 
 /// A run's name, and whose it is. A run of games with several seats is everybody's.
 type Run<'a> = (Option<AgentId>, &'a str);
 
-/// Gives each run's games one deal, in the tasks that have several runs. Says whether any has.
+/// Gives each run's games one deal, in the tasks that have several runs, which it returns. The games
+/// are sorted by task.
 pub fn make_deals(
     games: &mut [(GameResult, Labels)],
     texts: &LabelTexts,
     deals: &mut Deals,
-) -> Result<bool> {
-    let mut has_runs = false;
-    games.sort_by_key(|(_, labels)| labels.task);
+) -> Result<Vec<Label>> {
+    let mut tasks = Vec::new();
     for games in games.chunk_by_mut(|a, b| a.1.task == b.1.task) {
         let runs: BTreeSet<_> =
             games.iter().map(|(game, labels)| run_of(game, labels.run, texts)).collect();
@@ -27,12 +27,12 @@ pub fn make_deals(
         }
         let numbers = numbers(&runs);
         let invented: Vec<_> = runs.iter().map(|_| deals.invent()).collect::<Result<_>>()?;
+        tasks.push(games[0].1.task);
         for (game, labels) in games {
             game.deal = Some(invented[numbers[&run_of(game, labels.run, texts)]]);
         }
-        has_runs = true;
     }
-    Ok(has_runs)
+    Ok(tasks)
 }
 
 fn run_of<'a>(game: &GameResult, run: Label, texts: &'a LabelTexts) -> Run<'a> {

@@ -38,6 +38,11 @@ impl Spellings {
             return Ok(Entry::Plain(agent));
         }
         names::check(name)?;
+        if !exact && is_garbled(name) {
+            bail!(
+                "the name `{name}` is in another encoding than its file; save the whole file as UTF-8"
+            );
+        }
         // Accents are composed as a keyboard types them, so that `--anchor` finds the name.
         let usual: String = if exact { name.into() } else { name.nfc().collect() };
         let form = plain_form(name);
@@ -61,7 +66,8 @@ impl Spellings {
     }
 }
 
-fn plain_form(name: &str) -> String {
+/// A name without its letter case, spacing and encoding.
+pub fn plain_form(name: &str) -> String {
     let lower: String = name.nfkc().flat_map(char::to_lowercase).collect();
     lower.split_whitespace().collect::<Vec<_>>().join(" ")
 }
@@ -72,4 +78,11 @@ pub fn alike(one: &str, other: &str) -> bool {
         return one.eq_ignore_ascii_case(other);
     }
     plain_form(one) == plain_form(other)
+}
+
+/// Whether a name was decoded wrongly, as happens in a file that mixes UTF-8 with Windows-1252.
+fn is_garbled(name: &str) -> bool {
+    let (bytes, _, is_foreign) = encoding_rs::WINDOWS_1252.encode(name);
+    name.contains(char::REPLACEMENT_CHARACTER)
+        || !name.is_ascii() && !is_foreign && str::from_utf8(&bytes).is_ok()
 }

@@ -1,5 +1,8 @@
 //! How people spell results, and how a message quotes what they wrote.
 
+use super::role::{is_among, key, mentions};
+use crate::model::Cause;
+
 /// Text without the padding around it. Files joined end to end have byte-order marks in the middle.
 #[inline]
 pub fn trim(text: &str) -> &str {
@@ -11,29 +14,61 @@ pub fn trim(text: &str) -> &str {
 
 /// A value for a message: short, and harmless on a terminal.
 pub fn shown(value: &str) -> String {
-    const LENGTH: usize = 60;
-    let visible = |c: char| if c.is_control() { ' ' } else { c };
-    let start: String = value.chars().take(LENGTH).map(visible).collect();
-    format!("`{start}{}`", if value.chars().nth(LENGTH).is_some() { "..." } else { "" })
+    use crate::base::names::{clip, one_line};
+    format!("`{}`", one_line(&clip(value, 60)))
 }
 
+#[inline]
 pub fn is_any(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
 /// Whether a value says that there is none.
 pub fn is_missing(value: &str) -> bool {
-    const UNKNOWN: &[&str] = &["", "-", "–", "?", "na", "n/a", "#n/a", "nan", "null", "none"];
-    const UNFINISHED: &[&str] = &["*", "unfinished", "aborted", "pending", "ongoing", "0-0"];
-    is_any(value, UNKNOWN) || is_any(value, UNFINISHED)
+    const UNKNOWN: &[&str] =
+        &["", "-", "–", "?", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none"];
+    is_any(value, UNKNOWN) || is_unfinished(value)
 }
 
-/// The first seat's points, from a result such as `1`, `1/2-1/2` or `loss`.
+pub fn is_unfinished(value: &str) -> bool {
+    is_any(
+        value,
+        &[
+            "*",
+            "unfinished",
+            "aborted",
+            "pending",
+            "ongoing",
+            "running",
+            "cancelled",
+            "skipped",
+            "0-0",
+            "-/-",
+        ],
+    )
+}
+
+pub fn is_draw(word: &str) -> bool {
+    is_any(word, &["draw", "drawn", "drew", "d", "tie", "tied", "=", "jigo", "stalemate"])
+}
+
+/// Whether a row with this label may sum up other rows.
+#[inline]
+pub fn is_summary(label: &str) -> bool {
+    const TOTALS: &[&str] =
+        &["total", "totals", "subtotal", "grand total", "overall", "summe", "gesamt"];
+    const STATISTICS: &[&str] =
+        &["sum", "mean", "average", "avg", "median", "count", "stdev", "std"];
+    let label = label.strip_suffix(':').unwrap_or(label);
+    is_any(label, TOTALS) || is_any(label, STATISTICS)
+}
+
+/// The points in a result that names no seat, such as `1`, `1/2-1/2` or `loss`.
 #[inline]
 pub fn points(result: &str) -> Option<f64> {
     match result {
-        "1" | "1-0" | "1.0" => Some(1.0),
-        "0" | "0-1" | "0.0" => Some(0.0),
+        "1" | "1-0" | "1.0" | "+/-" => Some(1.0),
+        "0" | "0-1" | "0.0" | "-/+" => Some(0.0),
         "0.5" | "1/2-1/2" | "0,5" => Some(0.5),
         _ => unusual_points(result),
     }
@@ -42,37 +77,69 @@ pub fn points(result: &str) -> Option<f64> {
 fn unusual_points(result: &str) -> Option<f64> {
     // An apostrophe keeps a spreadsheet from making `1-0` a date: January 2000.
     let result = result.trim_start_matches('\'');
-    if is_any(result, &["win", "won", "w", "jan-00", "jan 00"]) {
+    if is_any(result, &["win", "won", "w", "victory", "jan-00", "jan 00"]) {
         return Some(1.0);
-    } else if is_any(result, &["loss", "lose", "lost", "l", "b"]) {
+    } else if is_any(result, &["loss", "lose", "lost", "l", "defeat"]) {
         return Some(0.0);
     }
     let both_seats = || {
         let (first, second) = result.split_once(['-', '–', '—', '−', ':'])?;
         share(first).filter(|first| share(second) == Some(1.0 - first))
     };
-    winning_seat(result).or_else(|| share(result)).or_else(both_seats)
+    is_draw(result).then_some(0.5).or_else(|| share(result)).or_else(both_seats)
 }
 
-/// The first seat's points, from words that name the winning seat or a draw.
-pub fn winning_seat(words: &str) -> Option<f64> {
-    let seat = match words.rsplit_once([' ', '_']) {
-        Some((seat, verb)) if is_any(verb, &["win", "wins", "won"]) => seat,
-        _ => words,
+/// One seat's share of the point.
+fn share(text: &str) -> Option<f64> {
+    let value = match trim(text) {
+        "½" | "1/2" => 0.5,
+        // `0.` is more likely the start of `0.5` than a loss.
+        cut if cut.ends_with(['.', ',']) => return None,
+        text => number(text)?,
     };
-    if is_any(words, &["draw", "drawn", "drew", "d", "tie", "tied", "=", "jigo"]) {
-        Some(0.5)
-    } else if is_any(seat, &["first", "white", "home"]) {
-        Some(1.0)
-    } else {
-        is_any(seat, &["second", "black", "away"]).then_some(0.0)
-    }
+    [0.0, 0.5, 1.0].into_iter().find(|&share| share == value)
 }
 
-/// A win or a loss, from the answer to a heading such as `white_won`.
-pub fn truth(answer: &str) -> Option<f64> {
+/// Whether a result says that the loser didn't play.
+pub fn is_walkover(result: &str) -> bool {
+    matches!(result, "+/-" | "-/+")
+}
+
+pub fn truth(answer: &str) -> Option<bool> {
     let is_yes = is_any(answer, &["true", "yes"]);
-    (is_yes || is_any(answer, &["false", "no"])).then_some(f64::from(is_yes))
+    (is_yes || is_any(answer, &["false", "no"])).then_some(is_yes)
+}
+
+/// Whether the player with this colour or mark has the first seat.
+pub fn colour(word: &str) -> Option<bool> {
+    let is_first = is_any(word, &["white", "w", "x", "first", "1st", "home", "red"]);
+    (is_first || is_any(word, &["black", "b", "o", "second", "2nd", "away", "blue", "yellow"]))
+        .then_some(is_first)
+}
+
+/// The fault that a word such as `TIMEOUT` or `Wrong Answer` names.
+pub fn fault(word: &str) -> Option<Cause> {
+    const FAULTS: [(Cause, &str, &str); 3] = [
+        (Cause::Timeout, "tle", "timeout timedout timelimit timeforfeit outoftime stalled"),
+        (Cause::Illegal, "wa", "invalid illegal wrong infraction"),
+        (
+            Cause::Crash,
+            "re mle ce oom dnf dq err",
+            "crash error fail exception abandon disconnect forfeit killed segfault diverged memory",
+        ),
+    ];
+    let key = key(word);
+    let fits =
+        |(_, codes, words): &(Cause, &str, &str)| is_among(&key, codes) || mentions(&key, words);
+    FAULTS.into_iter().find(fits).map(|(cause, ..)| cause).filter(|_| !key.starts_with("no"))
+}
+
+/// Whether a status says that nothing went wrong.
+pub fn is_fine(word: &str) -> bool {
+    const FINE: &str = "ok done success successful succeeded finished complete completed normal ac \
+                        accepted pass passed valid solved optimal feasible active inactive over \
+                        terminated truncated noerror";
+    is_missing(word) || is_among(&key(word), FINE) || points(word).is_some()
 }
 
 /// A plain number, with either decimal mark.
@@ -86,34 +153,6 @@ pub fn number(text: &str) -> Option<f64> {
 pub fn goals(result: &str) -> Option<[f64; 2]> {
     let (first, second) = result.trim_start_matches('\'').split_once(['-', '–', '—', ':'])?;
     Some([number(trim(first))?, number(trim(second)).filter(|&goals| goals >= 0.0)?])
-}
-
-/// The colour that won, from a result such as `B+R` or `W+3.5`.
-pub fn go_winner(result: &str) -> Option<&'static str> {
-    let (colour, _) = result.split_once('+')?;
-    let is_white = is_any(colour, &["w", "white"]);
-    (is_white || is_any(colour, &["b", "black"])).then_some(if is_white {
-        "white"
-    } else {
-        "black"
-    })
-}
-
-/// `tie` for `tie (both bad)`.
-pub fn without_remark(text: &str) -> &str {
-    text.split_once('(').map_or(text, |(start, _)| trim(start))
-}
-
-/// One seat's share of the point.
-fn share(text: &str) -> Option<f64> {
-    let value = match trim(text) {
-        "½" | "1/2" => 0.5,
-        // `0.` is more likely the start of `0.5` than a loss.
-        cut if cut.ends_with(['.', ',']) => return None,
-        comma if comma.contains(',') => comma.replace(',', ".").parse().ok()?,
-        point => point.parse().ok()?,
-    };
-    [0.0, 0.5, 1.0].into_iter().find(|&share| share == value)
 }
 
 /// Whether text is the start of a result, and no more.

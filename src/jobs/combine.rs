@@ -33,9 +33,9 @@ struct Combination {
 
 pub fn combine(paths: &[PathBuf], Wishes { about, reading, normalize }: Wishes) -> Result<Ranked> {
     let Scoring { lower_is_better, relative, .. } = about.scoring;
-    let by = about.by.clone();
+    let (by, by_score) = (about.by.clone(), about.rank_by == Some(RankBy::Score));
     let mut all = Combination {
-        importer: Importer::new(Reading { lower_is_better, relative, by, ..reading }),
+        importer: Importer::new(Reading { lower_is_better, relative, by, by_score, ..reading }),
         roster: Roster::default(),
         tasks: Tasks::new(about),
         parts: Vec::new(),

@@ -4,6 +4,7 @@
 
 #[allow(dead_code)]
 mod objective;
+mod placement;
 #[allow(dead_code)]
 mod prices;
 mod result;

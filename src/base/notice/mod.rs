@@ -17,7 +17,7 @@ pub use self::baseline::BaselineNotice;
 pub use self::check::{CheckNotice, ForfeitPrice, Supply};
 pub use self::game::GameNotice;
 pub use self::history::HistoryNotice;
-pub use self::import::ImportNotice;
+pub use self::import::{ImportNotice, SkipReason};
 pub use self::ranking::RankingNotice;
 pub use self::suite::SuiteNotice;
 use super::names::one_line;

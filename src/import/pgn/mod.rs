@@ -9,20 +9,31 @@ use std::io::Read;
 use rustc_hash::FxBuildHasher;
 
 use self::tags::{Tag, unescape};
-use super::intake::{Fields, Game, Intake};
+use super::condition::Fields;
+use super::intake::{Game, Intake};
 use super::pairing::Clues;
-use super::skips::Reason;
+use super::role::Role;
 use super::words::{self, is_any, shown};
 use crate::base::error::{Error, Result, bail};
 use crate::base::lines::{Line, Lines};
+use crate::base::notice::SkipReason;
 pub use crate::base::pgn::is_tag;
 use crate::base::pgn::{Lexer, MainLine, Piece, Word};
 use crate::model::{Cause, End, GameResult, Trace};
 
 pub fn read(text: Box<dyn Read + '_>, intake: &mut Intake) -> Result<()> {
     let mut lines = Lines::new(intake.path, text);
-    let mut reader =
-        Reader { keeps_all_tags: intake.reading().columns().next().is_some(), ..Reader::default() };
+    let mut reader = Reader {
+        keeps_all_tags: intake.reading.columns().next().is_some(),
+        path_fields: intake.file.fields.clone(),
+        ..Reader::default()
+    };
+    reader.label_tags = [Role::Deal, Role::Task, Role::Run, Role::Step].map(|role| {
+        let mut names = intake.file.fields.iter().map(|(name, _)| name.as_str());
+        let given = intake.reading.mapping.heading(role);
+        given.or(names.find(|name| Role::headed(name) == Some(role))).map(String::from)
+    });
+    intake.announce("PGN".into());
     while let Some(line) = lines.next()? {
         reader.line(line, intake)?;
     }
@@ -45,6 +56,10 @@ struct Reader {
     lexer: Lexer,
     /// Every tag's name and value, if a user has asked for any by name.
     all_tags: Vec<[String; 2]>,
+    /// The same, from the file's path.
+    path_fields: Vec<(String, String)>,
+    /// The tags or parts of the path that give the deal, the task, the run and the step.
+    label_tags: [Option<String>; 4],
     keeps_all_tags: bool,
     main_line: MainLine,
     /// A hash of the moves. None until there is one.
@@ -130,9 +145,9 @@ impl Reader {
 
     fn end_game(&mut self, intake: &mut Intake) -> Result<()> {
         match self.start.take() {
-            Some(line) if self.torn => intake.skip_game(Reason::Torn, line),
-            Some(line) => self.add_game(line, intake)?,
-            None => {}
+            Some(line) if self.torn => intake.skip_game(SkipReason::Torn, line),
+            Some(line) if intake.admits(self) => self.add_game(line, intake)?,
+            _ => {}
         }
         self.values.iter_mut().for_each(String::clear);
         self.all_tags.clear();
@@ -147,12 +162,13 @@ impl Reader {
     fn add_game(&self, line: u64, intake: &mut Intake) -> Result<()> {
         let value = |tag: Tag| self.values[tag as usize].as_str();
         if [Tag::White, Tag::Black].into_iter().any(|seat| matches!(value(seat), "" | "?")) {
-            intake.skip_game(Reason::Nameless, line);
+            intake.skip_game(SkipReason::Nameless, line);
             return Ok(());
         }
         let score = score(value(Tag::Result)).map_err(|error| intake.at(line, error))?;
         // A draw after a flag fell is nobody's loss.
         let cause = cause(value(Tag::Termination)).filter(|_| score != Some(0.5));
+        let cause = cause.or(words::is_walkover(value(Tag::Result)).then_some(Cause::Crash));
         let mut clues = Clues::default();
         if intake.wants_clues() {
             // `3.1` and `3.2` are games of round 3.
@@ -170,17 +186,19 @@ impl Reader {
             result.trace = self.trace;
             result.trace.iter_mut().for_each(|trace| trace.extend(value(Tag::Fen).as_bytes()));
         }
-        let mapping = &intake.reading().mapping;
+        let [deal, task, run, step] = self
+            .label_tags
+            .each_ref()
+            .map(|name| name.as_ref().map(|name| self.named(name).unwrap_or("")));
         let game = Game {
             line,
             id: None,
             names: &[value(Tag::White), value(Tag::Black)],
             exact_names: false,
-            deal: mapping
-                .heading("deal")
-                .map_or(value(Tag::Deal), |name| self.named(name).unwrap_or("")),
-            task: mapping.heading("task").and_then(|name| self.named(name)).unwrap_or(""),
-            run: mapping.heading("run").and_then(|name| self.named(name)).unwrap_or(""),
+            deal: deal.unwrap_or(value(Tag::Deal)),
+            task: task.unwrap_or(""),
+            run: run.unwrap_or(""),
+            step: step.and_then(words::number),
             clues,
             fields: self,
         };
@@ -189,7 +207,9 @@ impl Reader {
 
     fn named(&self, name: &str) -> Option<&str> {
         let tag = self.all_tags.iter().find(|[known, _]| known.eq_ignore_ascii_case(name));
-        tag.map(|[_, value]| value.as_str())
+        let of_path =
+            || self.path_fields.iter().find(|field| field.0 == name).map(|field| &field.1);
+        tag.map(|[_, value]| value).or_else(of_path).map(String::as_str)
     }
 }
 

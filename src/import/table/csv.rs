@@ -1,134 +1,124 @@
 //! CSV and its relatives: finding the headings, and reading the rows below them.
 
+use std::cmp::Reverse;
 use std::io::{self, Read};
 use std::mem;
 
 use csv::{ReaderBuilder, StringRecord};
+use serde_json::Value;
 
 use super::columns::Columns;
-use super::headings::Headings;
+use super::feed::Table;
+use super::headings::{Headings, TableHead};
+use super::numbers;
 use super::row::Row;
-use super::{STUDIED_ROWS, Table, monitor};
 use crate::base::error::{Error, Result, bail};
-use crate::base::limits::LINE_BYTES;
-use crate::import::Mapping;
-use crate::import::format::PREAMBLE_LINES;
+use crate::base::limits::{LINE_BYTES, PREAMBLE_LINES};
 use crate::import::intake::Intake;
-use crate::import::skips::Reason;
+use crate::import::role::Role;
 use crate::import::words::trim;
 
 const BUFFER_BYTES: usize = 8 << 10;
 
-/// A table's row of headings.
-pub struct Header {
-    /// The lines above it.
-    preamble: String,
-    separator: u8,
-    columns: Columns,
-}
-
-impl Header {
-    /// The header that follows so many lines of a file's `start`, if that line is one.
-    pub fn find(start: &str, above: usize, mapping: &Mapping) -> Option<Self> {
-        let mapping = monitor::mapping(start, mapping);
-        let mut candidates = candidates(start, above, &mapping);
-        candidates.find_map(|(separator, headings)| {
-            Some(Self::new(start, above, separator, Columns::under(headings)?))
-        })
-    }
-
-    /// The last resort, since almost any line could head a column for each agent.
-    pub fn find_wide(start: &str, mapping: &Mapping) -> Result<Self> {
-        let mut likeliest: Option<Headings> = None;
-        for above in 0..start.lines().take(PREAMBLE_LINES).count() {
-            for (separator, headings) in candidates(start, above, mapping) {
-                if let Some(columns) = Columns::wide_under(headings.clone()) {
-                    return Ok(Self::new(start, above, separator, columns));
-                }
-                if likeliest.as_ref().is_none_or(|best| headings.likeness() > best.likeness()) {
-                    likeliest = Some(headings);
-                }
-            }
-        }
-        Err(likeliest.unwrap_or_default().refusal())
-    }
-
-    fn new(start: &str, above: usize, separator: u8, columns: Columns) -> Self {
-        Self { preamble: start.split_inclusive('\n').take(above).collect(), separator, columns }
-    }
-}
-
-/// A line as headings, with each separator that it may have.
-fn candidates<'a>(
-    start: &'a str,
-    above: usize,
-    mapping: &'a Mapping,
-) -> impl Iterator<Item = (u8, Headings)> + 'a {
-    let line = start.lines().nth(above).unwrap_or("");
+/// The headings of the table in a file's `start`. If another format begins after so many lines,
+/// there are none unless they are above it, and say what the table holds.
+pub fn find_head(start: &str, other_format: Option<usize>, intake: &Intake) -> Option<TableHead> {
+    let lines = Vec::from_iter(start.lines().take(other_format.unwrap_or(PREAMBLE_LINES)));
     let declared = start.trim_start_matches('"').strip_prefix("sep=");
     let declared = declared.and_then(|rest| rest.bytes().next()).filter(u8::is_ascii);
-    let separators = declared.into_iter().chain(*b",;\t|");
-    // One column of scores has no separator.
-    let separators = separators.filter(|&byte| byte == b',' || line.as_bytes().contains(&byte));
-    separators.filter_map(move |separator| {
-        let mut row = Row::default();
-        Rows::new(line.as_bytes(), separator).next(&mut row).ok().filter(|&found| found)?;
-        row.line = above as u64 + 1;
-        Some((separator, Headings::new(row, mapping)))
-    })
-}
-
-pub fn read(mut text: Box<dyn Read + '_>, header: Header, intake: &mut Intake) -> Result<()> {
-    let Header { preamble, separator, columns } = header;
-    let skipped = text.read_exact(&mut vec![0; preamble.len()]);
-    skipped.map_err(|error| Error::io("read", intake.path, &error))?;
-    let mut rows = Rows::new(text, separator);
-    rows.lines_above = preamble.lines().count() as u64;
-    let mut row = Row::default();
-    let mut sample = Vec::new();
-    let mut sample_bytes = 0;
-    while sample.len() <= STUDIED_ROWS
-        && sample_bytes < LINE_BYTES
-        && rows.read(&mut row, intake)?
-    {
-        sample_bytes += row.record.as_slice().len() + row.len();
-        sample.push(row.clone());
-    }
-    let sample = sample.get(1..).unwrap_or_default();
-    let mut table = Table::new(columns, sample, separator, intake)?;
-    table.usual_task = monitor::environment(&preamble);
-    // Sorting a sheet can move its headings down among the games.
-    for (text, line) in preamble.lines().zip(1..) {
-        if table.has_result(&Row::of(text.split(char::from(separator)), line)) {
-            intake.skip(Reason::AboveHeadings, line);
+    let (file, monitor) = (intake.file, monitor(start));
+    let has_numbers = |row: &Row| row.cells().any(numbers::is_number);
+    let mut likeliest = None;
+    for (above, line) in lines.iter().enumerate() {
+        // One column of scores has no separator.
+        let separators = declared.into_iter().chain(*b",;\t|");
+        for separator in separators.filter(|&byte| byte == b',' || line.as_bytes().contains(&byte))
+        {
+            let row = split(line, above, separator);
+            let head = TableHead {
+                file: file.clone(),
+                row,
+                separator: Some(separator),
+                monitor: monitor.clone(),
+            };
+            let row = &head.row;
+            let is_complete = Columns::propose(Headings::new(&head, intake.reading)).is_complete();
+            let below = Vec::from_iter(
+                lines[above + 1..].iter().take(3).map(|line| split(line, 0, separator)),
+            );
+            let is_table =
+                below.iter().filter(|below| below.len() == row.len() && has_numbers(below)).count()
+                    == 3;
+            let is_text = !has_numbers(row) && !line.starts_with("#{");
+            if is_complete
+                || is_table && is_text && row.filled().count() > 2 && other_format.is_none()
+            {
+                return Some(head);
+            }
+            let has_role = row.cells().any(|cell| Role::headed(cell).is_some());
+            let likeness = (
+                row.len() > 1,
+                is_text || has_role,
+                row.filled().count() + usize::from(row.cell(0).is_empty() && is_table),
+                has_role,
+                Reverse(above),
+            );
+            if likeliest.as_ref().is_none_or(|(best, _)| likeness > *best) {
+                likeliest = Some((likeness, head));
+            }
         }
     }
-    for row in sample {
-        add(row, separator, &mut table, intake)?;
-    }
+    likeliest.map(|(_, head)| head).filter(|_| other_format.is_none())
+}
+
+/// The environment in the JSON comment that a log of Stable-Baselines3's `Monitor` starts with.
+fn monitor(start: &str) -> Option<String> {
+    let details: Value = serde_json::from_str(start.lines().next()?.strip_prefix('#')?).ok()?;
+    details.get("t_start")?;
+    Some(details["env_id"].as_str().filter(|&name| name != "None").unwrap_or("").into())
+}
+
+/// The row on a line that has so many lines above it.
+fn split(line: &str, above: usize, separator: u8) -> Row {
+    let mut row = Row::default();
+    _ = Rows::new(line.as_bytes(), separator).next(&mut row);
+    Row { line: above as u64 + 1, is_unended: false, ..row }
+}
+
+pub fn read(
+    mut text: Box<dyn Read + '_>,
+    start: &str,
+    head: TableHead,
+    intake: &mut Intake,
+) -> Result<()> {
+    let separator = head.separator.unwrap_or(b',');
+    let above = Vec::from_iter(start.split_inclusive('\n').take(head.row.line as usize - 1));
+    let skipped = text.read_exact(&mut vec![0; above.concat().len()]);
+    skipped.map_err(|error| Error::io("read", intake.path, &error))?;
+    let mut rows = Rows::new(text, separator);
+    rows.lines_above = above.len() as u64;
+    let mut table = Table::new(head);
+    table.above = above.iter().enumerate().map(|(at, line)| split(line, at, separator)).collect();
+    rows.read(&mut table.head.row, intake)?;
+    let mut row = Row::default();
     while rows.read(&mut row, intake)? {
-        add(&row, separator, &mut table, intake)?;
+        if row.has_quotes && swallows_rows(&row, char::from(separator), table.head.row.len()) {
+            let cause = "this line's quote is never closed, and hides the rows below";
+            return Err(intake.at(row.line, Error::new(format!("{cause}; close or remove it"))));
+        }
+        table.add(&mut row, intake)?;
     }
     table.finish(intake)
 }
 
-#[inline]
-fn add(row: &Row, separator: u8, table: &mut Table, intake: &mut Intake) -> Result<()> {
-    if row.has_quotes && swallows_games(row, char::from(separator), table) {
-        let cause = "this line's quote is never closed, and hides the rows below";
-        return Err(intake.at(row.line, Error::new(format!("{cause}; close or remove it"))));
+/// After a stray quote, the `csv` crate takes the rows up to the next quote for one cell. Each of
+/// their lines then has just the `width` of the table.
+fn swallows_rows(row: &Row, separator: char, width: usize) -> bool {
+    row.record.as_slice().contains('\n') && width > 1 && {
+        let text = Vec::from_iter(&row.record).join(&separator.to_string());
+        let is_row = |line: &&str| line.split(separator).count() == width;
+        text.lines().filter(is_row).count() > 1.max(text.lines().count() / 2)
     }
-    table.add(row, intake)
-}
-
-/// After a stray quote, the `csv` crate takes the rows up to the next quote for one cell.
-fn swallows_games(row: &Row, separator: char, table: &mut Table) -> bool {
-    if !row.record.as_slice().contains('\n') {
-        return false;
-    }
-    let text = Vec::from_iter(&row.record).join(&separator.to_string());
-    let lines = text.lines().map(|line| Row::of(line.split(separator), row.line));
-    lines.filter(|line| table.has_result(line)).count() > usize::from(table.has_result(row))
 }
 
 /// The `csv` crate's records, each with its line and within the limit.

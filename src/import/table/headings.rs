@@ -1,104 +1,176 @@
-//! Finding the column that has a role: by `--column`, or else by its heading.
+//! A table's headings, and which of them a user has given a role.
 
-use topseed_games::suggest;
+use std::borrow::Cow;
+
+use strum::IntoEnumIterator;
 
 use super::row::Row;
-use super::seats;
-use crate::base::error::Error;
-use crate::base::format::list;
-use crate::import::Mapping;
+use crate::import::condition::Fields;
+use crate::import::paths::InputFile;
+use crate::import::question::Flag;
+use crate::import::reading::{Mapping, Reading};
+use crate::import::role::{Role, is_among, is_role, key, mentions};
 use crate::import::words::shown;
 
-/// A role, with the headings that stand for it. The earliest that a file has is used.
-#[derive(Clone, Copy)]
-pub struct Role {
-    pub name: &'static str,
-    keys: &'static str,
-}
-
-const fn role(name: &'static str, keys: &'static str) -> Role {
-    Role { name, keys }
-}
-
-pub const AGENT: Role = role(
-    "agent",
-    "agent player bot engine name agentname playername botname model algorithm solver strategy \
-     algo policy method",
-);
-pub const SCORE: Role = role("score", "score points finalscore reward return result");
-pub const RESULT: Role = role("result", "result outcome gameresult");
-pub const WINNER: Role = role("winner", "winner");
-pub const DEAL: Role = role("deal", "deal seed dealid gameseed pair pairid case testcase instance");
-pub const TASK: Role = role(
-    "task",
-    "task env environment game level map taskname taskid envname envid gamename levelname levelid \
-     mapname mapid",
-);
-pub const RUN: Role = role("run", "run runid trainingseed trainseed");
-pub const GAMES: Role = role("games", "games numgames ngames gamesplayed totalgames matches count");
-pub const WINS: Role = role("wins", "wins");
-pub const DRAWS: Role = role("draws", "draws ties drawn draw tie isdraw winnertie");
-pub const LOSSES: Role = role("losses", "losses");
-
+/// What is known of a table, apart from its rows.
 #[derive(Clone, Default)]
-pub struct Headings {
+pub struct TableHead {
+    pub file: InputFile,
     pub row: Row,
+    /// None in JSON.
+    pub separator: Option<u8>,
+    /// The environment, if the file is a log of Stable-Baselines3's `Monitor`.
+    pub monitor: Option<String>,
+}
+
+/// A column that the file doesn't have.
+#[derive(Clone)]
+enum Added {
+    /// A part of the path, or all of it as `file`.
+    Text(String),
+    /// `row`.
+    Number,
+    /// `algo+lr`.
+    Joined(Vec<usize>),
+}
+
+#[derive(Clone)]
+pub struct Headings {
+    pub names: Vec<String>,
     /// The headings as they are compared.
     pub keys: Vec<String>,
-    /// The same, but empty where a column can take no other role.
-    open: Vec<String>,
+    /// The count of the file's own columns. Those after them are added.
+    pub width: usize,
     pub mapping: Mapping,
-}
-
-/// A heading without its letter case, spaces, punctuation or unit.
-pub fn key(heading: &str) -> String {
-    let words = heading.split(['(', '[']).next().unwrap_or(heading);
-    words.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    /// Whether a column may still take a role.
+    open: Vec<bool>,
+    added: Vec<Added>,
 }
 
 impl Headings {
-    pub fn new(row: Row, mapping: &Mapping) -> Self {
-        let keys: Vec<_> = row.cells().map(key).collect();
-        let mut headings = Self { row, open: keys.clone(), keys, mapping: mapping.clone() };
-        for (_, heading) in mapping.given() {
-            if let Some(column) = headings.headed(heading) {
-                headings.open[column].clear();
+    pub fn new(head: &TableHead, reading: &Reading) -> Self {
+        let name = |(cell, number): (&str, usize)| match cell {
+            "" => format!("column{number}"),
+            cell => cell.to_owned(),
+        };
+        let names = Vec::from_iter(head.row.cells().zip(1..).map(name));
+        let keys = Vec::from_iter(head.row.cells().map(key));
+        let open = keys.iter().map(|key| !key.is_empty()).collect();
+        let mapping = reading.mapping.clone();
+        let mut headings =
+            Self { width: names.len(), names, keys, mapping, open, added: Vec::new() };
+        for (name, text) in &head.file.fields {
+            let heading = format!("{{{name}}}");
+            let role = is_role(name)
+                .then(|| name.clone())
+                .or(Role::headed(name).map(|role| role.to_string()));
+            role.iter().for_each(|role| headings.mapping.fall_back(role, &heading));
+            headings.add(&heading, Added::Text(text.clone()));
+        }
+        if head.monitor.is_some() {
+            headings.mapping.fall_back(Role::Agent, "");
+            headings.mapping.fall_back(Role::Score, "r");
+        }
+        for heading in reading.columns().chain(&reading.ignored) {
+            headings.provide(heading, &head.file);
+        }
+        let given = headings.mapping.given().map(|(_, heading)| heading).chain(&reading.ignored);
+        for column in Vec::from_iter(given.filter_map(|heading| headings.headed(heading))) {
+            headings.open[column] = false;
+            if let Some(Added::Joined(parts)) =
+                column.checked_sub(headings.width).map(|at| &headings.added[at])
+            {
+                parts.iter().for_each(|&part| headings.open[part] = false);
+            }
+        }
+        // `--column task=` settles the columns that are headed as tasks.
+        for role in Role::iter().filter(|&role| reading.mapping.heading(role) == Some("")) {
+            for column in 0..headings.width {
+                headings.open[column] &= !is_among(&headings.keys[column], role.keys());
             }
         }
         // In topseed's own files, the metrics follow the trace, and may have any name.
-        let own_end = headings.open.windows(3).position(|keys| keys == ["end", "fault", "trace"]);
-        if let Some(end) = own_end.filter(|&end| end >= 4) {
-            let is_metric = |key: &&mut String| *key != "score1" && *key != "score2";
-            headings.open[end + 3..].iter_mut().filter(is_metric).for_each(String::clear);
+        let own_end = headings.keys.windows(3).position(|keys| keys == ["end", "fault", "trace"]);
+        for column in own_end.filter(|&end| end >= 4).map_or(0..0, |end| end + 3..headings.width) {
+            headings.open[column] &= is_among(&headings.keys[column], "score1 score2");
         }
         headings
     }
 
-    /// The column that a user means by `heading`.
+    /// The column that a user means by `heading`, which is added if it can be.
+    fn provide(&mut self, heading: &str, file: &InputFile) -> Option<usize> {
+        if let Some(column) = self.headed(heading) {
+            return Some(column);
+        }
+        let added = match heading {
+            "row" => Added::Number,
+            "file" => Added::Text(file.path.display().to_string()),
+            _ if heading.contains('+') => Added::Joined(
+                heading
+                    .split('+')
+                    .map(|part| self.provide(part.trim(), file))
+                    .collect::<Option<_>>()?,
+            ),
+            _ => return None,
+        };
+        self.add(heading, added);
+        Some(self.names.len() - 1)
+    }
+
+    fn add(&mut self, heading: &str, added: Added) {
+        self.names.push(heading.into());
+        self.keys.push(key(heading));
+        self.open.push(false);
+        self.added.push(added);
+    }
+
+    pub fn has_added(&self) -> bool {
+        !self.added.is_empty()
+    }
+
+    /// Gives a row its cells of the added columns.
+    #[inline]
+    pub fn complete(&self, row: &mut Row) {
+        row.added.clear();
+        for (column, added) in (self.width..).zip(&self.added) {
+            let cell = match added {
+                Added::Text(text) => text.clone(),
+                Added::Number => row.number.to_string(),
+                Added::Joined(parts) => {
+                    let cells = parts.iter().map(|&part| row.cell(part));
+                    Vec::from_iter(cells.filter(|cell| !cell.is_empty())).join(" ")
+                }
+            };
+            row.added.push((column, cell));
+        }
+    }
+
+    /// The column that a user means by `heading`. `size` will do for `test_data.size`.
     pub fn headed(&self, heading: &str) -> Option<usize> {
-        self.row.cells().position(|cell| cell == heading).or_else(|| {
-            let wanted = key(heading);
-            self.keys.iter().position(|key| *key == wanted && !key.is_empty())
+        self.names.iter().position(|name| name == heading).or_else(|| {
+            let wanted =
+                Some(key(heading)).filter(|key| !key.is_empty() && !heading.contains('+'))?;
+            let is_nested =
+                |name: &String| name.rsplit_once('.').is_some_and(|(_, last)| key(last) == wanted);
+            self.keys
+                .iter()
+                .position(|key| *key == wanted)
+                .or_else(|| self.names.iter().position(is_nested))
         })
     }
 
-    pub fn is_given(&self, role: &str) -> bool {
+    /// Whether `--column` or the path says which column has a role, or that none has.
+    pub fn is_given(&self, role: impl ToString) -> bool {
         self.mapping.heading(role).is_some()
     }
 
-    /// The column that `--column` gives a role.
-    pub fn given(&self, role: &str) -> Option<usize> {
+    pub fn given(&self, role: impl ToString) -> Option<usize> {
         self.headed(self.mapping.heading(role).filter(|heading| !heading.is_empty())?)
     }
 
-    /// A heading of `--column` that is not among these.
-    pub fn absent(&self) -> Option<(&String, &String)> {
-        self.mapping.given().find(|(_, heading)| self.headed(heading).is_none())
-    }
-
-    /// The columns with no given role whose key `fits`.
+    /// The columns that may still take a role, and whose key `fits`.
     pub fn open(&self, fits: impl Fn(&str) -> bool) -> impl Iterator<Item = usize> {
-        (0..self.open.len()).filter(move |&at| !self.open[at].is_empty() && fits(&self.open[at]))
+        (0..self.width).filter(move |&at| self.open[at] && fits(&self.keys[at]))
     }
 
     pub fn keyed(&self, wanted: &str) -> Option<usize> {
@@ -107,77 +179,55 @@ impl Headings {
 
     /// Every column that could have a role, the likeliest first.
     pub fn candidates(&self, role: Role) -> Vec<usize> {
-        if self.is_given(role.name) {
-            return Vec::from_iter(self.given(role.name));
+        if self.is_given(role) {
+            return Vec::from_iter(self.given(role));
         }
-        role.keys.split(' ').filter_map(|key| self.keyed(key)).collect()
+        role.keys()
+            .split_ascii_whitespace()
+            .flat_map(|own| self.open(move |key| key == own))
+            .collect()
     }
 
-    pub fn find(&self, role: Role) -> Option<usize> {
-        self.candidates(role).first().copied()
-    }
-
-    pub fn is_repeated(&self, column: usize) -> bool {
-        self.open(|key| key == self.open[column]).count() > 1
+    /// Whether a heading names something that is measured in a game, or says when it was played.
+    pub fn is_measure(&self, column: usize) -> bool {
+        const WORDS: &str = "l t len std sd se sem var min max mean avg elo ms sec secs done won win \
+                             loss steps cost date host note notes error";
+        const PARTS: &str = "time length duration second elapsed move plies turns node memory rating \
+                             score reward return success solved truncated terminated stdev stderr \
+                             comment remark description unnamed";
+        let name = self.names[column].to_lowercase();
+        name.split(|c: char| !c.is_alphanumeric())
+            .any(|word| is_among(word, WORDS) && (word.len() > 1 || word == name))
+            || mentions(&self.keys[column], PARTS)
     }
 
     /// A column's heading, for a message.
     pub fn shown(&self, column: usize) -> String {
-        shown(self.row.cell(column))
+        shown(&self.names[column])
     }
 
     /// The flag that gives a column a role.
-    pub fn flag(&self, role: &str, column: usize) -> String {
-        let assignment = format!("{role}={}", self.shown(column).trim_matches('`'));
-        crate::base::names::command_line(["--column", &assignment])
+    pub fn flag(&self, role: impl std::fmt::Display, column: usize) -> Flag {
+        Flag::column(role, &self.names[column])
     }
 
-    /// Each role that has a column.
-    fn found(&self) -> Vec<(&'static str, usize)> {
-        let seats = ["first", "second"].into_iter().zip(seats::names(self).columns);
-        let roles = [AGENT, SCORE, RESULT, WINNER, DEAL, TASK, RUN, GAMES, WINS, LOSSES];
-        let others = roles.into_iter().filter_map(|role| Some((role.name, self.find(role)?)));
-        seats.chain(others).collect()
+    pub fn ignore(&self, column: usize) -> Flag {
+        Flag::Ignore(self.names[column].clone())
     }
+}
 
-    /// How likely a line is to be its file's headings.
-    pub fn likeness(&self) -> [usize; 2] {
-        [self.found().len(), self.row.filled().count()]
-    }
+pub struct HeadedRow<'a>(pub &'a Headings, pub &'a Row);
 
-    /// Why these headings hold no games: what was found, what is missing, and the flag for it.
-    pub fn refusal(&self) -> Error {
-        let headings: Vec<_> = self.row.filled().collect();
-        if let Some((role, heading)) = self.absent() {
-            let fix = suggest(heading, &headings);
-            return Error::new(format!("--column {role}={heading}: no column is headed so; {fix}"));
-        }
-        let found = self.found();
-        let has = |wanted: &str| found.iter().any(|(role, _)| *role == wanted);
-        let missing = if has("first") {
-            "the result is missing; name its column with --column result=HEADING, for the first \
-             seat's, or --column winner=HEADING, or --column score1=HEADING and score2=HEADING"
-        } else if has("wins") {
-            "the opponent is missing, and totals need one; name it with --column first=HEADING \
-             --column second=HEADING, or rank by one column with --column score=HEADING"
-        } else if has("agent") && !has("winner") {
-            "the score is missing; name its column with --column score=HEADING"
-        } else if has("winner") || has("result") {
-            "the players are missing; name their columns with --column first=HEADING --column \
-             second=HEADING"
-        } else if has("score") {
-            "the agent is missing; name its column with --column agent=HEADING, or pass --column \
-             agent= if the file holds one agent"
-        } else {
-            "the agents and the result are missing; name them with --column agent=HEADING \
-             --column score=HEADING, or first=, second= and result=. With a column for each \
-             agent, pass --column deal=HEADING"
-        };
-        let roles = found.iter().map(|&(role, at)| format!("{role} in {}", self.shown(at)));
-        let roles = if found.is_empty() { "no role".to_owned() } else { list(roles) };
-        Error::new(format!(
-            "can't find results under the headings {}: found {roles}, but {missing}",
-            list(headings.into_iter().map(shown))
-        ))
+impl Fields for HeadedRow<'_> {
+    fn field(&self, name: &str) -> Option<Cow<'_, str>> {
+        let Self(headings, row) = self;
+        let cell = |name: &str| headings.headed(name).map(|column| row.cell(column));
+        // A JSON list such as `players` is a column for each item, and stands for their count.
+        cell(name).map(Cow::from).or_else(|| {
+            let stem = name.strip_suffix('s')?;
+            let items = Vec::from_iter((1..).map_while(|number| cell(&format!("{stem}{number}"))));
+            let count = items.iter().filter(|item| !item.is_empty()).count();
+            (!items.is_empty()).then(|| count.to_string().into())
+        })
     }
 }

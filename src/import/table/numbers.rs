@@ -11,28 +11,31 @@ pub struct Numbers {
     decimal: Option<char>,
     /// In a comma-separated file, `1.234` needs no more proof.
     point_is_usual: bool,
-    plain: String,
+}
+
+pub fn is_number(cell: &str) -> bool {
+    readings(cell) != [None, None]
+}
+
+fn readings(cell: &str) -> [Option<f64>; 2] {
+    ['.', ','].map(|decimal| reading(cell, decimal))
 }
 
 impl Numbers {
-    pub fn new(separator: u8) -> Self {
-        Self { decimal: None, point_is_usual: separator == b',', plain: String::new() }
-    }
-
-    /// Learns the decimal mark if `cell` shows it, and says whether it is a number at all.
-    pub fn study(&mut self, cell: &str) -> bool {
-        let readings = ['.', ','].map(|decimal| self.reading(cell, decimal));
-        match readings {
-            [Some(_), None] => self.decimal = self.decimal.or(Some('.')),
-            [None, Some(_)] => self.decimal = self.decimal.or(Some(',')),
-            _ => {}
-        }
-        readings != [None, None]
+    /// Learns the decimal mark from the first of these cells that shows it.
+    pub fn new<'a>(separator: Option<u8>, cells: impl Iterator<Item = &'a str>) -> Self {
+        let decimal =
+            cells.filter(|cell| cell.contains(['.', ','])).find_map(|cell| match readings(cell) {
+                [Some(_), None] => Some('.'),
+                [None, Some(_)] => Some(','),
+                _ => None,
+            });
+        Self { decimal, point_is_usual: matches!(separator, None | Some(b',')) }
     }
 
     /// A cell's value, unless it says that there is none.
     #[inline]
-    pub fn read(&mut self, cell: &str) -> Result<Option<f64>> {
+    pub fn read(&self, cell: &str) -> Result<Option<f64>> {
         match cell.parse::<f64>() {
             Ok(value)
                 if value.is_finite() && (self.decimal == Some('.') || !cell.contains('.')) =>
@@ -43,13 +46,13 @@ impl Numbers {
         }
     }
 
-    fn read_unusual(&mut self, cell: &str) -> Result<Option<f64>> {
-        if let Some(value) = self.decimal.and_then(|decimal| self.reading(cell, decimal)) {
+    fn read_unusual(&self, cell: &str) -> Result<Option<f64>> {
+        if let Some(value) = self.decimal.and_then(|decimal| reading(cell, decimal)) {
             return Ok(Some(value));
         } else if words::is_missing(cell) {
             return Ok(None);
         }
-        let (decimal, value) = match ['.', ','].map(|decimal| self.reading(cell, decimal)) {
+        match readings(cell) {
             [None, None] => {
                 bail!("{} is not a number; write one such as -1234.5, or nothing", shown(cell))
             }
@@ -57,48 +60,43 @@ impl Numbers {
                 "{} has another decimal mark than the file's other numbers; use one throughout",
                 shown(cell)
             ),
-            [Some(point), Some(comma)] if point == comma => return Ok(Some(point)),
-            [Some(value), None] => ('.', value),
-            [None, Some(value)] => (',', value),
-            [Some(value), Some(_)] if self.point_is_usual && cell.contains('.') => ('.', value),
+            [Some(point), Some(comma)] if point == comma => Ok(Some(point)),
+            [Some(value), None] | [None, Some(value)] => Ok(Some(value)),
+            [Some(value), Some(_)] if self.point_is_usual && cell.contains('.') => Ok(Some(value)),
             [Some(point), Some(comma)] => bail!(
                 "{} could be {point} or {comma}; save the file without thousands separators, \
                  or, if this is a fraction, write it as `{cell}0`",
                 shown(cell)
             ),
-        };
-        self.decimal = Some(decimal);
-        Ok(Some(value))
+        }
     }
+}
 
-    /// The value of `cell` if its decimal mark is `decimal`.
-    fn reading(&mut self, cell: &str, decimal: char) -> Option<f64> {
-        let cell = cell.strip_prefix('\'').unwrap_or(cell);
-        let negative = cell.strip_prefix(['-', '−', '–']);
-        let digits = negative.or(cell.strip_prefix('+')).unwrap_or(cell);
-        let (whole, tail) =
-            digits.split_at(digits.find([decimal, 'e', 'E']).unwrap_or(digits.len()));
+/// The value of `cell` if its decimal mark is `decimal`.
+fn reading(cell: &str, decimal: char) -> Option<f64> {
+    let cell = cell.strip_prefix('\'').unwrap_or(cell).trim_end_matches(['%', ' ']);
+    let negative = cell.strip_prefix(['-', '−', '–']);
+    let digits = negative.or(cell.strip_prefix('+')).unwrap_or(cell);
+    let (whole, tail) = digits.split_at(digits.find([decimal, 'e', 'E']).unwrap_or(digits.len()));
 
-        let groups = || whole.split(|c: char| c.is_whitespace() || ".,'’_".contains(c));
-        let well_grouped = groups().enumerate().all(|(place, group)| match place {
-            0 => (1..=3).contains(&group.len()) && !group.starts_with('0'),
-            _ => group.len() == 3,
-        });
-        let is_grouped = groups().nth(1).is_some();
-        if is_grouped && (!well_grouped || tail.contains(['e', 'E'])) {
-            return None;
-        }
-        self.plain.clear();
-        self.plain.extend(groups());
-        if !self.plain.bytes().all(|byte| byte.is_ascii_digit()) {
-            return None;
-        }
-        if let Some(fraction) = tail.strip_prefix(decimal) {
-            self.plain.extend([".", fraction]);
-        } else {
-            self.plain.push_str(tail);
-        }
-        let size: f64 = self.plain.parse().ok()?;
-        size.is_finite().then_some(if negative.is_some() { -size } else { size })
+    let groups = || whole.split(|c: char| c.is_whitespace() || ".,'’_".contains(c));
+    let well_grouped = groups().enumerate().all(|(place, group)| match place {
+        0 => (1..=3).contains(&group.len()) && !group.starts_with('0'),
+        _ => group.len() == 3,
+    });
+    let is_grouped = groups().nth(1).is_some();
+    if is_grouped && (!well_grouped || tail.contains(['e', 'E'])) {
+        return None;
     }
+    let mut plain = String::from_iter(groups());
+    if !plain.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    if let Some(fraction) = tail.strip_prefix(decimal) {
+        plain.extend([".", fraction]);
+    } else {
+        plain.push_str(tail);
+    }
+    let size: f64 = plain.parse().ok()?;
+    size.is_finite().then_some(if negative.is_some() { -size } else { size })
 }

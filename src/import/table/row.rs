@@ -7,8 +7,12 @@ use crate::import::words::{is_any, trim};
 #[derive(Clone, Default)]
 pub struct Row {
     pub record: StringRecord,
+    /// The cells of columns that are not in the file, such as those from its path.
+    pub added: Vec<(usize, String)>,
     /// Where it starts.
     pub line: u64,
+    /// Its place among the rows.
+    pub number: u64,
     /// Whether the file ends in this row with no line end, so that it may have been cut short.
     pub is_unended: bool,
     /// Whether any cell was in quotes, which protect its outer spaces.
@@ -27,7 +31,10 @@ impl Row {
     /// A cell without the spaces around it; empty if the row is shorter.
     #[inline]
     pub fn cell(&self, column: usize) -> &str {
-        self.record.get(column).map_or("", trim)
+        match self.added.iter().find(|(own, _)| *own == column) {
+            Some((_, cell)) => cell,
+            None => self.record.get(column).map_or("", trim),
+        }
     }
 
     /// The cell of a column that the table may not have.
@@ -38,7 +45,7 @@ impl Row {
 
     /// As [`cell`](Self::cell), but with any spaces that quotes protect.
     pub fn exact_cell(&self, column: usize) -> &str {
-        if self.has_quotes { self.record.get(column).unwrap_or("") } else { self.cell(column) }
+        self.record.get(column).filter(|_| self.has_quotes).unwrap_or(self.cell(column))
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &str> {
@@ -57,11 +64,12 @@ impl Row {
     /// Nothing, a ruled line, or the fence around a table copied from Markdown.
     #[inline]
     pub fn is_decoration(&self) -> bool {
-        !self.record.as_slice().starts_with(char::is_alphanumeric)
-            && self.cells().all(|cell| cell.starts_with("```") || cell.chars().all(is_rule))
+        let is_rule =
+            |cell: &str| cell.starts_with("```") || cell.chars().all(|c| "-=:_".contains(c));
+        !self.record.as_slice().starts_with(char::is_alphanumeric) && self.cells().all(is_rule)
     }
 
-    /// A count of games or moves, or an `id`. Other tools use those headings for other things.
+    /// A count of moves, or an `id`. Other tools use those headings for other things.
     #[inline]
     pub fn whole_number<T: std::str::FromStr>(&self, column: Option<usize>) -> Option<T> {
         let cell = self.cell(column?);
@@ -72,8 +80,4 @@ impl Row {
     pub fn is_set(&self, column: Option<usize>) -> bool {
         column.is_some_and(|column| is_any(self.cell(column), &["1", "1.0", "true", "yes"]))
     }
-}
-
-fn is_rule(character: char) -> bool {
-    "-=:_".contains(character)
 }

@@ -1,12 +1,12 @@
-//! The columns of a game of several seats: who sat where, and how it ended.
+//! The columns of a game of several seats: a name for each seat, and what else each has.
 
-use super::headings::{AGENT, DRAWS, GAMES, Headings, LOSSES, RESULT, SCORE, WINNER, WINS};
-use crate::base::error::{Result, bail};
+use super::headings::Headings;
 use crate::base::limits::SEATS;
+use crate::import::role::{Role, SeatRole, is_among, key};
 use crate::model::Seating;
 
-/// Ways to tell seats apart. A heading is one of these, alone or beside a noun: `player1`.
-const SIDES: [&str; 9] = [
+/// Ways to tell seats apart. A heading is one of these, alone or beside nouns: `player1_name`.
+const SIDES: [&str; 11] = [
     "first second third fourth",
     "white black",
     "0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16",
@@ -15,220 +15,222 @@ const SIDES: [&str; 9] = [
     "a b c d",
     "home away",
     "x o",
+    "red blue",
+    "left right",
     "winner loser",
 ];
-const NAME_NOUNS: &[&str] =
-    &["", "player", "agent", "bot", "engine", "team", "model", "name", "seat", "p"];
-const SCORE_NOUNS: &[&str] = &["score", "points", "goals", "reward", "playerscore", "pscore"];
-const RANK_NOUNS: &[&str] = &["rank", "place"];
-const WIN_NOUNS: &[&str] = &["wins", "winner"];
+const OPPONENT: &str = "opponent opponentname opp";
 
-/// A column for each seat.
 #[derive(Clone, Default)]
-pub struct Sided {
-    pub columns: Vec<usize>,
-    /// What the headings call the seats; none if they are not from [`SIDES`].
-    pub sides: Vec<&'static str>,
+pub struct Seats {
+    pub names: Vec<usize>,
+    /// What the headings call the seats, such as `white` or `1`.
+    pub sides: Vec<String>,
+    keys: Vec<String>,
+    /// These have a column for each seat, or none.
+    pub scores: Vec<usize>,
+    pub ranks: Vec<usize>,
+    pub wins: Vec<usize>,
+    pub statuses: Vec<usize>,
 }
 
-impl Sided {
-    /// Whether the sides count the seats, and so need no others to be understood.
-    fn is_counted(&self) -> bool {
-        !matches!(self.sides[..], ["white" | "home" | "x" | "winner", ..])
-    }
-
-    /// Whether the second seat's column is left of the first's.
-    pub fn is_reversed(&self) -> bool {
-        matches!(self.columns[..], [first, second] if second < first)
-    }
+/// Whether `text` is empty, or made of nouns for a player.
+fn is_nouns(text: &str) -> bool {
+    let mut nouns = SeatRole::Seat.nouns().split_ascii_whitespace();
+    text.is_empty()
+        || text.len() < 24 && nouns.any(|noun| text.strip_prefix(noun).is_some_and(is_nouns))
 }
 
-fn beside(headings: &Headings, side: &str, noun: &str) -> Option<usize> {
-    let mut fitting = headings.open(|key| {
-        key.contains(char::is_alphabetic)
-            && (key.strip_prefix(noun) == Some(side) || key.strip_suffix(noun) == Some(side))
-    });
-    fitting.next()
+/// What `key` has before and after `word`, for each place that it has it.
+fn around<'a>(key: &'a str, word: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    key.match_indices(word).map(move |(at, _)| (&key[..at], &key[at + word.len()..]))
 }
 
-/// Every set of columns that are headed by sides and one of `nouns`.
-fn sets(headings: &Headings, nouns: &[&str]) -> Vec<Sided> {
+/// Every set of columns whose headings differ only in a side, with those sides. `fits` takes the
+/// rest of the heading.
+pub fn sets(headings: &Headings, fits: impl Fn(&str) -> bool) -> Vec<(Vec<usize>, Vec<String>)> {
     let mut sets = Vec::new();
-    for sides in SIDES {
-        for noun in nouns {
-            let found = sides.split(' ').map_while(|side| beside(headings, side, noun));
-            // Beside `a` and `b`, a bare `c` is more likely something else.
-            let most = if noun.is_empty() && sides.starts_with('a') { 2 } else { usize::MAX };
-            let columns: Vec<_> = found.take(most).collect();
-            if columns.len() >= 2 {
-                sets.push(Sided { sides: sides.split(' ').take(columns.len()).collect(), columns });
+    for sides in SIDES.map(|sides| Vec::from_iter(sides.split(' '))) {
+        for first in headings.open(|key| key.contains(char::is_alphabetic)) {
+            for (before, after) in around(&headings.keys[first], sides[0]) {
+                let rest = format!("{before}{after}");
+                // Beside `a` and `b`, a bare `c` is more likely something else.
+                let most = if !fits(&rest) {
+                    0
+                } else if rest.is_empty() && sides[0] == "a" {
+                    2
+                } else {
+                    usize::MAX
+                };
+                let found = sides
+                    .iter()
+                    .take(most)
+                    .map_while(|side| headings.keyed(&format!("{before}{side}{after}")));
+                let columns = Vec::from_iter(found);
+                if columns.len() >= 2 {
+                    let sides = sides.iter().take(columns.len()).map(|&side| side.to_owned());
+                    sets.push((columns.clone(), sides.collect()));
+                }
             }
         }
     }
     sets
 }
 
-/// The columns of the players' names; none in a solo table.
-pub fn names(headings: &Headings) -> Sided {
-    let sets = sets(headings, NAME_NOUNS);
-    let first = headings.given("first");
-    let second = headings.given("second");
-    if first.or(second).is_some() {
-        let first = first.or(headings.keyed("first")).or(headings.find(AGENT));
-        let second = second.or(headings.keyed("second")).or(headings.keyed("opponent"));
-        let others = (3..=SEATS).map(|seat| headings.given(&format!("seat{seat}")));
-        let columns = [first, second].into_iter().chain(others).map_while(|column| column);
-        return Sided { columns: columns.collect(), sides: Vec::new() };
-    }
-    if headings.is_given("first") || headings.is_given("second") {
-        return Sided::default();
-    }
-    // `score1` is `player1`'s, also where other columns say who was White.
-    let scores = self::sets(headings, SCORE_NOUNS);
-    let scored = sets.iter().find(|set| scores.iter().any(|scores| scores.sides == set.sides));
-    let opposed = headings.find(AGENT).zip(headings.keyed("opponent"));
-    let opposed =
-        opposed.map(|columns| Sided { columns: <[_; 2]>::from(columns).into(), sides: vec![] });
-    scored.or(sets.first()).cloned().or(opposed).unwrap_or_default()
-}
-
-#[derive(Clone)]
-pub struct Seats {
-    pub names: Sided,
-    /// The first seat's result.
-    pub result: Option<usize>,
-    pub winner: Option<usize>,
-    /// These three have a column for each seat, or none.
-    pub scores: Vec<usize>,
-    pub ranks: Vec<usize>,
-    pub wins: Vec<usize>,
-    pub draws: Option<usize>,
-    pub games: Option<usize>,
-    /// Says who moved first, where that is not always the first column's player.
-    pub starter: Option<usize>,
-}
-
 impl Seats {
-    /// None unless the headings give both the players and how they did.
-    pub fn under(headings: &Headings, names: Sided) -> Option<Self> {
-        let mut seats = Self {
-            result: headings.find(RESULT).filter(|_| headings.given("winner").is_none()),
-            winner: headings.find(WINNER).filter(|_| headings.given("result").is_none()),
-            scores: by_seat(headings, &names, "score", SCORE_NOUNS),
-            ranks: by_seat(headings, &names, "rank", RANK_NOUNS),
-            wins: by_seat(headings, &names, "wins", WIN_NOUNS),
-            draws: headings.find(DRAWS),
-            games: headings.find(GAMES),
-            starter: starter(headings, &names),
-            names,
+    /// Each set of columns that could hold the players' names, the likeliest first.
+    pub fn candidates(headings: &Headings) -> Vec<Self> {
+        let agent = headings.candidates(Role::Agent).first().copied();
+        let opponent = headings.open(|key| is_among(key, OPPONENT)).next();
+        if headings.is_given("first") || headings.is_given("second") {
+            let given = |seat| headings.given(SeatRole::Seat.name(seat));
+            let first = given(0)
+                .or(headings.keyed("first").or(agent).filter(|_| !headings.is_given("first")));
+            let second = given(1).or(headings.keyed("second")).or(opponent);
+            let names =
+                [first, second].into_iter().chain((2..SEATS).map(given)).map_while(|name| name);
+            let names = Vec::from_iter(names);
+            return Vec::from_iter(
+                (names.len() > 1).then(|| Self::new(headings, names, Vec::new())),
+            );
+        }
+        let mut sets = sets(headings, is_nouns);
+        sets.extend(
+            agent.zip(opponent).map(|(agent, opponent)| (vec![agent, opponent], Vec::new())),
+        );
+        let mut all = Vec::from_iter(
+            sets.into_iter().take(20).map(|(names, sides)| Self::new(headings, names, sides)),
+        );
+        // `score1` is `player1`'s, also where other columns say who was White.
+        all.sort_by_key(|seats| {
+            (seats.has_side("winner"), seats.own_columns(headings, SeatRole::Score).is_none())
+        });
+        all
+    }
+
+    fn new(headings: &Headings, names: Vec<usize>, mut sides: Vec<String>) -> Self {
+        let keys = Vec::from_iter(names.iter().map(|&name| headings.keys[name].clone()));
+        if sides.is_empty() {
+            sides = sides_of(&keys);
+        }
+        let mut seats = Self { names, sides, keys, ..Self::default() };
+        [seats.scores, seats.ranks, seats.wins, seats.statuses] =
+            [SeatRole::Score, SeatRole::Rank, SeatRole::Wins, SeatRole::Status]
+                .map(|role| seats.columns(headings, role));
+        seats
+    }
+
+    /// A column of a role for each seat, or none.
+    fn columns(&self, headings: &Headings, role: SeatRole) -> Vec<usize> {
+        let count = self.names.len();
+        if headings.is_given(role.name(0)) {
+            return (0..count)
+                .map(|seat| headings.given(role.name(seat)))
+                .collect::<Option<_>>()
+                .unwrap_or_default();
+        }
+        self.own_columns(headings, role).unwrap_or_else(|| {
+            // Under `black,white,score1,score2`, the numbers count the columns.
+            let is_noun = |rest: &str| {
+                role.nouns().split(' ').any(|noun| rest.strip_suffix(noun).is_some_and(is_nouns))
+            };
+            let mut sets = sets(headings, is_noun).into_iter();
+            let set = sets.find(|(columns, sides)| columns.len() == count && is_counted(&sides[0]));
+            let mut columns = set.unwrap_or_default().0;
+            if self.is_reversed()
+                && !self.sides.iter().any(|side| is_counted(side))
+                && !headings.is_given("first")
+            {
+                columns.reverse();
+            }
+            columns
+        })
+    }
+
+    /// The columns whose headings join a role's noun to each seat's own word, as `red_score` does.
+    fn own_columns(&self, headings: &Headings, role: SeatRole) -> Option<Vec<usize>> {
+        role.nouns().split(' ').find_map(|noun| {
+            let column =
+                |seat| headings.open(|key| self.seat_beside(key, noun) == Some(seat)).next();
+            (0..self.names.len()).map(column).collect()
+        })
+    }
+
+    /// The seat that a key speaks of beside one of `nouns`.
+    pub fn seat_beside(&self, key: &str, nouns: &str) -> Option<usize> {
+        let mut splits = nouns.split_ascii_whitespace().flat_map(|noun| around(key, noun));
+        splits.find_map(|(before, after)| match format!("{before}{after}") {
+            own if self.is_opposed() && (own.is_empty() || is_among(&own, "my own")) => Some(0),
+            word => self.seat_called(&word),
+        })
+    }
+
+    /// The seat that a word such as `model_a`, `P1` or `white` stands for.
+    pub fn seat_called(&self, word: &str) -> Option<usize> {
+        let word = key(word);
+        let fits = |(side, key): (&String, &String)| {
+            *key == word
+                || around(&word, side).any(|(before, after)| {
+                    let is_initial =
+                        before.len() == 1 && key.starts_with(before) && side.len() == 1;
+                    !side.is_empty() && (is_initial || is_nouns(before)) && is_nouns(after)
+                })
         };
-        if let Some((wins, losses)) = headings.find(WINS).zip(headings.find(LOSSES)) {
-            seats.wins = vec![wins, losses];
-        }
-        let is_stated = seats.result.or(seats.winner).is_some();
-        if is_stated && seats.games.is_none() {
-            // Beside each game's result, wins are a running total.
-            seats.wins.clear();
-        }
-        let has_numbers =
-            [&seats.scores, &seats.ranks, &seats.wins].iter().any(|at| !at.is_empty());
-        if headings.is_given("score") || !(is_stated || has_numbers) {
-            seats.result = Some(headings.find(SCORE)?);
-        }
-        Some(seats)
+        let is_opponent = self.is_opposed() && is_among(&word, OPPONENT);
+        is_opponent.then_some(1).or_else(|| self.sides.iter().zip(&self.keys).position(fits))
     }
 
-    pub fn seating(&self, headings: &Headings) -> Seating {
-        match self.names.sides[..] {
-            _ if !self.wins.is_empty() => Seating::Unrecorded,
-            ["winner", ..] => Seating::Unrecorded,
-            _ if self.starter.is_some() || headings.is_given("first") => Seating::InOrder,
-            [] | ["a", ..] => Seating::AsListed,
-            _ => Seating::InOrder,
+    pub fn has_side(&self, sides: &str) -> bool {
+        self.sides.iter().any(|side| is_among(side, sides))
+    }
+
+    /// Whether a row is written from one player's side, as under `agent,opponent`.
+    pub fn is_opposed(&self) -> bool {
+        is_among(&self.keys[1], OPPONENT)
+    }
+
+    /// Whether the second seat's column is left of the first's.
+    pub fn is_reversed(&self) -> bool {
+        self.names[1] < self.names[0]
+    }
+
+    /// What the headings say of the order of play.
+    pub fn seating(&self) -> Seating {
+        match () {
+            () if self.has_side("winner") => Seating::Unrecorded,
+            () if self.is_opposed() || self.has_side("a left") => Seating::AsListed,
+            () => Seating::InOrder,
         }
     }
 
-    pub fn used(&self) -> Vec<usize> {
-        let single = [self.result, self.winner, self.draws, self.games, self.starter];
-        let lists = [&self.names.columns[..], &self.scores, &self.ranks, &self.wins].concat();
-        single.into_iter().flatten().chain(lists).collect()
-    }
-
-    /// Refuses seats whose results can't be told.
-    pub fn check(&self, headings: &Headings) -> Result<()> {
-        let count = self.names.columns.len();
-        if count > SEATS {
-            bail!("there are more seats than the limit of {SEATS}; remove some columns");
-        }
-        if count > 2 && self.scores.is_empty() && self.ranks.is_empty() && self.winner.is_none() {
-            bail!(
-                "{} is a third seat, which one result can't place; give each seat a column, as \
-                 `rank1` or `score1`, or name the `winner`",
-                headings.shown(self.names.columns[2])
-            );
-        }
-        let scores = sets(headings, SCORE_NOUNS);
-        if let Some(scores) = scores.iter().find(|set| set.columns == self.scores)
-            && scores.sides != self.names.sides
-            && !scores.is_counted()
-            && (scores.is_reversed() || self.starter.is_some())
-            && by_heading(headings, &self.names, SCORE_NOUNS).is_none()
-        {
-            bail!(
-                "can't tell whose score {} is; say so with --column score1=HEADING --column \
-                 score2=HEADING",
-                headings.shown(scores.columns[0])
-            );
-        }
-        Ok(())
+    /// The columns of each role.
+    pub fn roles(&self) -> [(SeatRole, &[usize]); 5] {
+        [
+            (SeatRole::Seat, &self.names),
+            (SeatRole::Score, &self.scores),
+            (SeatRole::Rank, &self.ranks),
+            (SeatRole::Wins, &self.wins),
+            (SeatRole::Status, &self.statuses),
+        ]
     }
 }
 
-/// A number for each seat, in the order of `names`.
-fn by_seat(headings: &Headings, names: &Sided, role: &str, nouns: &[&str]) -> Vec<usize> {
-    let count = names.columns.len();
-    if headings.is_given(&format!("{role}1")) {
-        let given = (1..=count).map(|seat| headings.given(&format!("{role}{seat}")));
-        return given.collect::<Option<_>>().unwrap_or_default();
-    }
-    if let Some(columns) = by_heading(headings, names, nouns) {
-        return columns;
-    }
-    let mut sets = sets(headings, nouns);
-    sets.retain(|set| set.columns.len() >= count);
-    let same_sides = sets.iter().find(|set| set.sides == names.sides);
-    let Some(set) = same_sides.or(sets.first()) else { return Vec::new() };
-    let mut columns = set.columns[..count].to_vec();
-    // Under `black,white,score1,score2`, the numbers count the columns.
-    if names.is_reversed() && !names.is_counted() && set.is_counted() {
-        columns.reverse();
-    }
-    columns
+fn is_counted(side: &str) -> bool {
+    is_among(side, "first 0 1 one a")
 }
 
-/// Columns that repeat the names' headings, as `red_score` and `blue_score` do.
-fn by_heading(headings: &Headings, names: &Sided, nouns: &[&str]) -> Option<Vec<usize>> {
-    nouns.iter().find_map(|noun| {
-        let keys = names.columns.iter().map(|&column| headings.keys[column].as_str());
-        let mut columns: Vec<_> = keys.map(|key| beside(headings, key, noun)).collect();
-        if *noun == "score" && headings.keys[names.columns[1]] == "opponent" {
-            columns[0] = columns[0].or(headings.find(SCORE));
+/// The sides in headings that a user has chosen, such as `1` and `2` in `build1` and `build2`.
+fn sides_of(keys: &[String]) -> Vec<String> {
+    for sides in SIDES {
+        for (before, after) in sides.split(' ').flat_map(|side| around(&keys[0], side)) {
+            let side = |key: &String| {
+                let side = key.strip_prefix(before)?.strip_suffix(after)?;
+                is_among(side, sides).then(|| side.to_owned())
+            };
+            if let Some(sides) = keys.iter().map(side).collect() {
+                return sides;
+            }
         }
-        columns.into_iter().collect()
-    })
-}
-
-fn starter(headings: &Headings, names: &Sided) -> Option<usize> {
-    const KEYS: &str = "firstplayer firstmover firstmove starter startingplayer startplayer \
-                        whiteplayer swap swapped reversed seat";
-    const ENDINGS: [&str; 8] =
-        ["white", "black", "first", "starts", "started", "color", "colour", "side"];
-    if headings.is_given("starter") || names.columns.len() > 2 {
-        return headings.given("starter");
     }
-    let fitting = headings.open(|key| {
-        KEYS.split(' ').any(|known| known == key) || ENDINGS.iter().any(|end| key.ends_with(end))
-    });
-    let says_order = matches!(names.sides[..], ["white" | "first", ..]);
-    fitting.filter(|_| !says_order).find(|column| !names.columns.contains(column))
+    keys.to_vec()
 }

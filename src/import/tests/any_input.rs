@@ -29,7 +29,7 @@ fn reads_soundly_or_is_refused(file: &[u8]) {
         };
         assert!(!imported.rows.is_empty());
         for row in &imported.rows {
-            assert!(row.value(0).is_finite());
+            assert!(row.value(0).is_finite() || row.is_forfeit());
             assert!(row.is_solo() || row.agents().any(|agent| agent != row.seats[0].agent));
             assert!(row.seats.len() != 2 || [0.0, 0.5, 1.0].contains(&row.value(0)));
             assert!(row.agents().all(|agent| usize::from(agent) < imported.roster.agents().len()));

@@ -55,7 +55,10 @@ fn a_column_may_say_who_moved_first() {
         assert_eq!(import(file).games(), ["oak/elm 1", "elm/oak 0"], "{file}");
     }
     let unclear = "p1,p2,starter,result\noak,elm,elm,1\n";
-    assert_refused_with(unclear, &["`starter` column", "--column starter="]);
+    assert_refused_with(
+        unclear,
+        &["--column first_result=result", "--column starter_result=result"],
+    );
     assert_eq!(Imported::mapping("starter=").read(unclear).unwrap().games(), ["oak/elm 1"]);
 }
 
@@ -70,10 +73,12 @@ fn a_row_may_be_a_matchs_totals() {
     ] {
         let imported = import(format!("p1,p2,{headings}\na,b,{cells}\n"));
         assert_eq!(imported.games(), ["a/b 1", "a/b 1", "a/b 0.5", "a/b 0"], "{headings}");
-        assert!(imported.warnings()[0].contains("totals of several games"));
     }
-    assert_refused_with("p1,p2,games,score1,score2\na,b,10,900,80\n", &["f:2", "--column games="]);
-    assert_refused_with("p1,p2,wins,losses\na,b,99999999,1\n", &["limit of 10,000,000"]);
+    assert_refused_with(
+        "p1,p2,games,score1,score2\na,b,10,900,80\n",
+        &["f:2", "totals of 10 games"],
+    );
+    assert_refused_with("p1,p2,wins,losses\na,b,99999999,1\n", &["limit of 20,000,000"]);
     assert_refused_with("agent,wins,losses\na,9,1\n", &["the opponent is missing"]);
 }
 
@@ -138,22 +143,20 @@ fn two_columns_for_one_role_are_never_chosen_between_in_silence() {
     let runs = "name,algorithm,reward\nr0,oak,3\nr1,oak,2\nr2,elm,1\n";
     assert_refused_with(runs, &["--column agent=name", "--column agent=algorithm"]);
     assert_eq!(Imported::mapping("agent=algorithm").read(runs).unwrap().roster.agents().len(), 2);
-    let warnings = import("agent,reward,return\na,1,2\n").warnings();
-    assert!(warnings[0].contains("--column score=return"), "{warnings:?}");
+    assert_refused_with("agent,reward,return\na,1,2\n", &["--column score=return"]);
     assert_refused_with("p1,p2,result,winner\na,b,1,b\n", &["disagree", "--column winner=winner"]);
-    let late = format!("agent,env,level,score\n{}a,y,1,1\n", "a,x,1,1\na,x,2,1\n".repeat(1500));
-    assert_refused_with(&late, &["f:3002", "--column task=env"]);
+    let late = format!("agent,env,level,score\n{}a,y,1,1\n", "a,x,1,1\na,x,2,1\n".repeat(25_000));
+    assert_refused_with(&late, &["f:50002", "--column task=level+env"]);
 }
 
 #[test]
-fn an_ignored_column_that_would_change_the_meaning_gets_a_warning() {
-    for (file, warning) in [
+fn an_ignored_column_that_would_change_the_meaning_is_asked_about() {
+    for (file, flag) in [
         ("p1,p2,n,result\na,b,10,1\n", "--column games=n"),
-        ("agent,episodes,score\na,100,5\n", "whatever its `episodes`"),
         ("match,bot,score\n1,a,5\n1,b,3\n2,a,2\n2,b,7\n", "--column deal=match"),
-        ("agent,opponent,wins,losses\na,b,5,3\nb,a,3,5\n", "listed from both sides"),
+        ("agent,opponent,wins,losses\na,b,5,3\nb,a,3,5\n", "agent < opponent"),
     ] {
-        assert!(import(file).warnings()[0].contains(warning), "{file}");
+        assert_refused_with(file, &[flag]);
     }
     assert_eq!(import("agent,task_name,score\na,x,1\na,y,2\n").tasks(), ["x", "y"]);
 }

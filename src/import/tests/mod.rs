@@ -33,7 +33,9 @@ impl Imported {
     }
 
     fn pairing() -> Self {
-        Self { importer: Importer { pair_games: true, ..Importer::default() }, ..Self::default() }
+        let mut imported = Self::default();
+        imported.importer.pair_games = true;
+        imported
     }
 
     /// With `--column` for each of these words.
@@ -111,10 +113,10 @@ fn solo_and_two_seat_files_do_not_mix() {
 fn a_file_with_no_usable_game_is_refused_with_the_reason() {
     assert_refused("\n \n", "f: the file is empty");
     assert_refused("agent,score\n", "f: there is no game to rank");
-    assert_refused("a,b,1\n", "f: can't find results under the headings `a`, `b`");
+    assert_refused("a,b,1\n", "f:1: can't find results under the headings `a`, `b`");
     assert_refused(
         "first,second,result\na,b,*\n",
-        "f: there is no game to rank; skipped 1 unfinished game, with no result (line 2)",
+        "f: there is no game to rank; give a file with finished games\n  f: skipped 1 unfinished game",
     );
 }
 
@@ -133,9 +135,9 @@ fn skipped_games_are_counted_and_leave_no_agent_behind() {
 }
 
 #[test]
-fn games_with_no_score_are_counted_for_their_agent() {
+fn a_solo_game_with_no_score_has_failed() {
     let imported = import("agent,seed,score\na,1,5\na,2,NaN\nA,3,\nb,2,7\n");
-    assert_eq!(["a", "b"].map(|agent| imported.importer.unscored(agent)), [2, 0]);
+    assert_eq!(imported.each(GameResult::is_forfeit), [false, true, true, false]);
 }
 
 #[test]
@@ -177,7 +179,10 @@ fn only_the_first_few_spellings_get_a_warning_each() {
 #[test]
 fn names_that_play_each_other_are_never_one_agent() {
     assert_eq!(import("first,second,result\na,A,1\nA,a,0\n").games(), ["a/A 1", "A/a 0"]);
-    assert_refused("first,second,result\na,b,1\nA,b,1\na,A,1\n", "f:4: `a` and `A` play each");
+    assert_eq!(
+        import("first,second,result\na,b,1\nA,b,1\na,A,1\n").roster.agents(),
+        ["a", "b", "A"]
+    );
 }
 
 #[test]

@@ -33,8 +33,8 @@ fn tables_of_any_size_share_a_file_and_a_torn_line_is_counted() {
 
 #[test]
 fn a_broken_line_is_refused() {
-    assert_refused(&(game("0, 1", "") + &game("0, null", "")), "f:2: invalid type: null");
-    assert_refused(&game("0", ""), "f:1: `players` and `ranks` differ in length");
+    assert_refused(&(game("0, 1", "") + &game("0, null", "")), "f:2: a player has no rank");
+    assert_refused(&game("0", ""), "f:1: can't find results");
 }
 
 #[test]

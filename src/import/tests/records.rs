@@ -28,14 +28,15 @@ fn lists_are_seats_and_nested_keys_have_dots() {
 
 #[test]
 fn records_after_the_studied_ones_are_read_too() {
-    let imported = import(format!("{OAK}\n").repeat(2500) + "{\"agent\":\"oak\",\"score\": NaN}\n");
-    assert_eq!(imported.rows.len(), 2500);
-    assert_eq!(imported.importer.unscored("oak"), 1);
+    let imported =
+        import(format!("{OAK}\n").repeat(50_500) + "{\"agent\":\"oak\",\"score\": NaN}\n");
+    assert_eq!(imported.rows.len(), 50_501);
+    assert!(imported.rows[50_500].is_forfeit());
 }
 
 #[test]
 fn a_mistake_in_a_record_names_its_line() {
     assert_refused(&format!("[\n{OAK},\n{}\n]", ELM.replace("12", "\"x\"")), "f:3: `x` is not a");
     assert_refused(&format!("[\n{OAK}\n{ELM}\n]"), "f:3: expected `,` or `]`");
-    assert_refused(r#"{"who": "a", "score": 1}"#, "f: can't find results under the headings");
+    assert_refused(r#"{"who": "a", "score": 1}"#, "f:1: can't find results under the headings");
 }

@@ -82,11 +82,11 @@ fn what_could_be_misread_is_refused_with_its_line() {
         ("agent;score\na;1.5\na;2,5\n", "f:3: `2,5` has another decimal mark"),
         ("agent,score\na,inf\n", "f:2: `inf` is not a number"),
         ("agent,score\na,1\n,2\n", "f:3: an agent's name is missing"),
-        ("agent,score,score\na,1,2\n", "f:1: two columns are headed `score`"),
+        ("agent,score,score\na,1,2\n", "f: two columns are headed `score`"),
         ("agent,score\n\"a,1\nb,2\n", "f:2: this line's quote is never closed"),
         ("agent,score\n\"a,1\n\"b\",2\n", "f:2: this line's quote is never closed"),
         ("first,second,result\na,b,0,5\n", "f:2: the row has 4 cells under 3 headings"),
-        ("first,second,result\na,b,2-Jan\n", "f:2: the result `2-Jan` looks like a date"),
+        ("first,second,result\na,b,2-Jan\n", "f:2: the result `2-Jan`, which looks like a date"),
         ("first,second,result\na,b,0.5\na,b,-1\n", "f:2: can't read the result `0.5`"),
         ("agent,score,note\na,1,\"x\nb,2,y\nc,3,\"z\"\n", "f:2: this line's quote is never"),
         ("agent,score,note\n\n\na,1,\"x\nb,2,y", "f:4: this line's quote is never closed"),
@@ -94,8 +94,8 @@ fn what_could_be_misread_is_refused_with_its_line() {
         ("white,black,result\nB,a,B\n", "f:2: the result `B` is also a player's name"),
         ("p1,p2,result\n1,2,1\n1,2,2\n", "f:3: can't read the result `2`"),
         ("first,second,winner\na,b,1\n", "f:2: the winner `1` is neither player"),
-        ("p1,p2,p3,result\na,b,c,1\n", "f:1: `p3` is a third seat"),
-        ("player,opponent,colour,result\na,b,black,1-0\n", "f:2: with a `colour` column"),
+        ("p1,p2,p3,result\na,b,c,1\n", "f:1: can't find results"),
+        ("player,opponent,colour,result\na,b,black,1-0\n", "f:2: can't tell whose result"),
         ("agent,score,end,fault\na,1,forfeit,slow\n", "f:2: this forfeit's `fault` is `slow`"),
     ] {
         assert_refused(file, message);
@@ -104,9 +104,9 @@ fn what_could_be_misread_is_refused_with_its_line() {
 
 #[test]
 fn a_result_that_names_no_colour_is_doubted_where_black_comes_first() {
-    let imported = import("black,white,result\na,b,win\na,b,draw\na,b,1-0\na,b,black\n");
-    assert_eq!(imported.games(), ["b/a 1", "b/a 0.5", "b/a 1", "b/a 0"]);
-    assert!(imported.warnings()[0].starts_with("f: took the result of 1 game as White's"));
+    assert_refused("black,white,result\na,b,win\n", "f:2: can't tell whose result");
+    let imported = import("black,white,result\na,b,1/2-1/2\na,b,1-0\na,b,black\n");
+    assert_eq!(imported.games(), ["b/a 0.5", "b/a 1", "b/a 0"]);
 }
 
 #[test]
@@ -121,11 +121,7 @@ fn totals_notes_and_rows_above_the_headings_are_counted() {
     assert_eq!(imported.games(), ["a 1", "mean 2", "mean 3"]);
     assert_eq!(
         imported.warnings(),
-        [
-            "f: skipped 2 rows of totals (lines 6, 7)",
-            "f: skipped 1 row of notes (line 8)",
-            "f: skipped 1 row above the headings (line 1)"
-        ]
+        ["f: skipped 2 rows of totals (lines 6, 7)", "f: skipped 2 rows of notes (lines 1, 8)"]
     );
     assert_eq!(import("first,second,result\na,b,1\nTotal,,1\n").games(), ["a/b 1"]);
 }

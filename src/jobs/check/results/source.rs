@@ -94,6 +94,7 @@ impl Tasks {
         let mut importer = Importer::new(Reading {
             lower_is_better: config.lower_is_better,
             relative: config.relative,
+            by_score: config.rank_by == Some(crate::model::RankBy::Score),
             ..reading
         });
         let mut tasks = BTreeMap::<Label, Vec<GameResult>>::new();
