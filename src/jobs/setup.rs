@@ -112,6 +112,13 @@ impl Setup {
         }
         config.files = fingerprint(&words, &config.base);
         let referee = Referee::new(&words, config)?;
+        if config.places.has("input")
+            && !config.places.has("games")
+            && let Some(inputs) = referee.count_inputs()
+        {
+            let games = Schedule::new(config, referee.seats())?.games_for(inputs);
+            config.set("games", &games.to_string(), config.places.of("input").clone())?;
+        }
         let schedule = Schedule::new(config, referee.seats())?;
         // Reading a great many would delay the start; a later gap is a failed game like any other.
         for deal in 0..schedule.deals().min(100_000) {

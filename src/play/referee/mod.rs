@@ -24,6 +24,9 @@ use crate::external::{Deadline, Input, Program, Tail};
 use crate::model::Cause;
 use crate::model::schedule::Fixture;
 
+/// After so many missing numbers in a row, no more input files are looked for.
+const GAP_IN_INPUTS: u32 = 1000;
+
 pub struct Referee {
     command: Command,
     config: Config,
@@ -54,6 +57,16 @@ impl Referee {
     /// The same file's path from the config's folder.
     pub fn input_name(&self, fixture: &Fixture) -> Option<String> {
         self.command.input(fixture, &self.config)
+    }
+
+    /// How many deals there are up to the last that has an input file. None if they don't each have
+    /// their own.
+    pub fn count_inputs(&self) -> Option<u64> {
+        let input = |deal| self.input(&Fixture { deal, ..Fixture::default() });
+        (input(0)? != input(1)?).then_some(())?;
+        let exists = |&deal: &u32| input(deal).is_some_and(|path| path.exists());
+        let after = |count: u32| Some((count..count + GAP_IN_INPUTS).find(exists)? + 1);
+        std::iter::successors(after(0), |&count| after(count)).last().map(u64::from)
     }
 
     fn open_input(&self, fixture: &Fixture) -> Result<Input, Setback> {

@@ -162,3 +162,19 @@ fn scores_on_other_input_files_are_not_compared_with_the_stored_ones() {
     scratch.write("in/17.txt", "3");
     scratch.topseed(&command).exits(2).says("`input` files are not those");
 }
+
+#[test]
+fn without_games_every_input_is_played_and_a_check_asks_for_inputs() {
+    let scratch = Scratch::new();
+    let game = format!(r#"--referee "{}" --input in/{{deal}}.txt"#, referee("agent={agent}"));
+    (0..104).for_each(|deal| scratch.write(&format!("in/{deal}.txt"), "2"));
+    let run = format!("run {game} --agent 'a=exec:p 20' --formats none --json");
+    assert_eq!(scratch.topseed(&run).exits(0).json()["games"], 104);
+    let agents = "--candidate 'a=exec:p 20' --baseline 'b=exec:p 20' --lower-is-better";
+    let checked = scratch.topseed(&format!("check {game} {agents} --json")).exits(3);
+    let check = &checked.prints("more inputs").json()["checks"][0];
+    assert_eq!((check["games"].as_u64(), check["more_games"].as_u64()), (Some(208), None));
+    assert!(super::codes(check).contains(&"played-alike"));
+    std::fs::remove_file(scratch.path("in/101.txt")).unwrap();
+    scratch.topseed(&run).exits(2).says("101.txt");
+}
