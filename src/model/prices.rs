@@ -18,6 +18,8 @@ pub struct Prices {
     /// The best score that was not forfeited, turned likewise.
     best: f64,
     has_finished_game: bool,
+    /// Whether some game got past a score of 0, even if it was then forfeited.
+    has_progress: bool,
     /// For shares: each deal's best positive score.
     best_by_deal: FxHashMap<Option<u32>, f64>,
 }
@@ -30,6 +32,7 @@ impl Prices {
             worst: f64::INFINITY,
             best: f64::NEG_INFINITY,
             has_finished_game: false,
+            has_progress: false,
             best_by_deal: FxHashMap::default(),
         }
     }
@@ -60,7 +63,9 @@ impl Prices {
         if score.is_finite() {
             self.worst = self.worst.min(sign * score);
         }
-        if matches!(end, End::Forfeit(_)) || self.objective.is_failure(score) {
+        let is_wrong = self.objective.is_failure(score);
+        self.has_progress |= !is_wrong && sign * score > 0.0;
+        if is_wrong || matches!(end, End::Forfeit(_)) {
             return;
         }
         self.best = self.best.max(sign * score);
@@ -99,18 +104,11 @@ impl Prices {
         if !is_forfeit && !is_cut_short {
             return score;
         }
-        let sign = self.objective.score_sign();
         let has_yardstick = self.best.is_finite();
-        if self.keeps_score_so_far() {
-            match is_wrong {
-                false if has_yardstick || sign * score > 0.0 => score,
-                true if has_yardstick => 0.0,
-                _ => f64::NAN,
-            }
-        } else if has_yardstick {
-            sign * self.worst
-        } else {
-            f64::NAN
+        match self.keeps_score_so_far() {
+            true if has_yardstick || self.has_progress => if is_wrong { 0.0 } else { score },
+            false if has_yardstick => self.objective.score_sign() * self.worst,
+            _ => f64::NAN,
         }
     }
 

@@ -2,7 +2,6 @@
 //! many agents it touches.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use super::{About, Summary, Warning};
 use crate::base::format::{count, list, plural};
@@ -11,20 +10,15 @@ use crate::import::is_given_deal;
 use crate::model::Cause;
 use crate::stats::{Kind, Ranking, Repeat, Zeros};
 
-/// Each agent's forfeits, by cause.
-pub type Forfeits<'a> = BTreeMap<&'a str, BTreeMap<Cause, u64>>;
-
 pub fn warnings(
     summary: &Summary,
     ranking: &Ranking,
     about: &About,
-    forfeits: &Forfeits,
-    self_play: u64,
 ) -> Vec<Warning> {
     let found = [
         ("incomplete", incomplete(about)),
         ("unranked", unranked(summary)),
-        ("forfeits", forfeited(summary, about, forfeits)),
+        ("forfeits", forfeited(summary, ranking, about)),
         ("few-distinct-games", repeats(summary, ranking, about)),
         ("few-deals", few_deals(ranking)),
         ("heavy-tail", heavy_tails(summary, ranking)),
@@ -34,10 +28,9 @@ pub fn warnings(
         ("non-transitive", cycles(summary, ranking)),
         ("capped", capped(summary, ranking, about)),
         ("no-share", shareless(summary, ranking)),
-        ("zero-cost", costless(summary, ranking, about)),
         ("zero-score", scoreless(summary, ranking, about)),
         ("not-reproducible", clocked(about)),
-        ("skipped-rows", played_itself(self_play)),
+        ("skipped-rows", played_itself(ranking.self_play)),
     ];
     let skipped = about.skipped.iter().map(|sentence| ("skipped-rows", Some(sentence.clone())));
     let warning = |(code, message): (&str, Option<String>)| {
@@ -70,7 +63,8 @@ fn unranked(summary: &Summary) -> Option<String> {
     })
 }
 
-fn forfeited(summary: &Summary, about: &About, forfeits: &Forfeits) -> Option<String> {
+fn forfeited(summary: &Summary, ranking: &Ranking, about: &About) -> Option<String> {
+ let forfeits = &ranking.forfeits;
     // The list is cut short, so the worst come first.
     let mut standings: Vec<_> = summary.standings.iter().collect();
     standings.sort_by_key(|standing| Reverse(standing.faults));
@@ -82,12 +76,11 @@ fn forfeited(summary: &Summary, about: &About, forfeits: &Forfeits) -> Option<St
         let games = plural(standing.games, "game");
         Some(format!("{} forfeited {faults} of {games} ({})", standing.agent, causes.join(", ")))
     }));
-    let has_negatives = summary.standings.iter().any(|s| s.min.is_some_and(|min| min < 0.0));
     let effect = match summary.kind {
         _ if summary.is_rated() => "A forfeit counts as a loss",
         _ if summary.relative => "A forfeit earns no share",
         _ if summary.lower_is_better => "A forfeit counts as the worst cost of any game",
-        Kind::Solo if !has_negatives => "A forfeit ends a game at its score so far",
+        Kind::Solo if ranking.keeps_score_so_far => "A forfeit ends a game at its score so far",
         _ => "A forfeit counts as the worst score of any game",
     };
     let notes = about.folder.as_ref().map(|folder| format!(" (see forfeits.csv in {folder})"));
@@ -248,12 +241,6 @@ fn shareless(summary: &Summary, ranking: &Ranking) -> Option<String> {
         "{cases}, which earns no share in a relative ranking. If such scores are valid, rank \
          without relative."
     ))
-}
-
-fn costless(summary: &Summary, ranking: &Ranking, about: &About) -> Option<String> {
-    let cases = zeros(summary, ranking).filter(|_| summary.ascending() && !about.has_own_loop())?;
-    let advice = advise_on_zeros(ranking.zeros.iter().map(|(_, zeros)| zeros));
-    Some(format!("{cases}, which counts as the best of costs. {advice}"))
 }
 
 fn scoreless(summary: &Summary, ranking: &Ranking, about: &About) -> Option<String> {

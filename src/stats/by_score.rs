@@ -3,59 +3,67 @@
 
 use rustc_hash::FxHashMap;
 
-use super::by_wins::{distinct_share, from_above, repeats, rows};
+use super::by_wins::{distinct_share, from_above, repeats};
 use super::cells::links;
 use super::fit::fit;
 use super::groups::Partition;
-use super::means::{self, Sample};
+use super::intervals::p_value;
+use super::means::{Means, significant};
 use super::places::places;
-use super::{Pair, Ranking, seats};
-use crate::model::{AgentId, Fingerprint, Luck, RankBy, Score, VersusGames};
+use super::ranking::{Ranking, rows};
+use super::sample::{Sample, typical_size};
+use super::standing::Pair;
+use super::{seats, uneven_tables};
+use crate::model::{
+    AgentId, Fingerprint, Luck, Objective, Prices, RankBy, Score, Seating, VersusGames,
+};
 
-/// Ranks the agents with these `names`, in games that are arranged for them. `sign` is 1 where
-/// more is better, and else -1.
-pub fn rank_by_score(games: &VersusGames, names: &[&str], sign: f64, luck: Luck) -> Ranking {
-    let worst = worst_score(games, sign);
-    let seats = games.most_seats().max(2);
-    let mut standings = Vec::new();
-    let mut samples = Vec::new();
-    let scores = scores_by_deal(games, names.len(), worst);
-    for ((places, scores), name) in
-        places(games, names.len(), seats).into_iter().zip(scores).zip(names)
-    {
-        let mut standing = places.into_standing(name);
-        standing.rank_by = RankBy::Score;
-        samples.push(Sample::new(scores, luck, &mut standing));
-        standings.push(standing);
-    }
-    let order = means::order(&standings, &forfeits(games, names.len()), sign);
-    let row_of = rows(&order);
-    let mut ranking = means::rank(standings.into_iter().zip(samples).collect(), &order, sign, luck);
-
+/// Ranks the agents with these `names`, in games that are arranged for them.
+pub fn rank_by_score(
+    games: &VersusGames,
+    names: &[&str],
+    objective: Objective,
+    seating: Seating,
+    luck: Luck,
+) -> Ranking {
+    let prices = games.prices(objective);
     let links = links(games, luck);
-    let head_to_head = head_to_head(games, worst);
+    let places = places(games, names.len(), objective.sides()).into_iter().zip(names);
+    let mut standings: Vec<_> = places.map(|(places, name)| places.into_standing(name)).collect();
+    standings.iter_mut().for_each(|standing| standing.rank_by = RankBy::Score);
+    let scores = scores_by_deal(games, names.len(), &prices);
+    let scale = typical_size(scores.iter().flatten().map(|score| score.value));
+    let samples: Vec<_> = scores.into_iter().map(|own| Sample::new(own, scale, luck)).collect();
+    let adjustment = uneven_tables::adjust(games, &links, &samples, &prices, seating);
+    let forfeits = forfeits(games, names.len());
+    let (mut ranking, order) =
+        Means { objective, luck, scale, samples, forfeits, adjustment }.rank(standings);
+
+    let row_of = rows(&order);
+    let head_to_head = head_to_head(games, &prices);
+    let mut contrary = Vec::new();
     for link in &links {
         let (rows, record) = from_above(link, &row_of);
+        let own = &head_to_head[&[link.a as AgentId, link.b as AgentId]];
+        let lead = if order[rows[0]] == link.a { own.total } else { -own.total + 0.0 };
+        let lead = lead / record.games() as f64;
+        if objective.sign() * lead < 0.0 && link.is_seated_evenly() {
+            contrary.push((rows, own.p()));
+        }
         if let Ok(index) = ranking.pairs.binary_search_by_key(&rows, |pair| pair.rows) {
-            let lead = head_to_head[&rows.map(|row| order[row] as AgentId)] / record.games() as f64;
             let pair = std::mem::take(&mut ranking.pairs[index]).with_record(record);
             ranking.pairs[index] = Pair { head_to_head: lead.is_finite().then_some(lead), ..pair };
         }
     }
+    ranking.set_upsets(significant(contrary));
     Ranking {
         games: games.len() as u64,
-        seats,
         repeats: repeats(&links, &row_of),
         capped: games.games().filter(|game| game.capped).count() as u64,
-        by_seat: seats::by_score(games, seats, distinct_share(&links), worst),
+        caps_hide_losses: prices.caps_hide_losses(),
+        by_seat: seats::by_score(games, objective.sides(), distinct_share(&links), &prices),
         ..ranking
     }
-}
-
-/// What a forfeit counts as. Giving up must never pay, and a hand left early has lost no chips.
-fn worst_score(games: &VersusGames, sign: f64) -> f64 {
-    let scores = games.games().flat_map(|game| (0..game.seats.len()).map(move |i| game.score(i)));
-    scores.flatten().min_by(|a, b| (sign * a).total_cmp(&(sign * b))).unwrap_or(0.0)
 }
 
 fn forfeits(games: &VersusGames, agents: usize) -> Vec<usize> {
@@ -69,14 +77,14 @@ fn forfeits(games: &VersusGames, agents: usize) -> Vec<usize> {
 }
 
 /// Each agent's mean over its seats, on each deal that it played.
-fn scores_by_deal(games: &VersusGames, agents: usize, worst: f64) -> Vec<Vec<Score>> {
+fn scores_by_deal(games: &VersusGames, agents: usize, prices: &Prices) -> Vec<Vec<Score>> {
     let mut all: Vec<Vec<Score>> = vec![Vec::new(); agents];
     let mut seats_so_far = vec![0.0; agents];
     for (deal, games) in (0..).zip(games.deals()) {
         for game in games.games() {
             for (index, seat) in game.seats.iter().enumerate().filter(|seat| seat.1.is_ranked()) {
                 let agent = usize::from(seat.agent);
-                let value = game.score(index).unwrap_or(worst);
+                let value = game.value(index, prices);
                 let fingerprint = game.fingerprint.map(|whole| whole.for_side(index));
                 if let Some(total) = all[agent].last_mut().filter(|total| total.deal == deal) {
                     total.value += value;
@@ -98,32 +106,59 @@ fn scores_by_deal(games: &VersusGames, agents: usize, worst: f64) -> Vec<Vec<Sco
     all
 }
 
-/// For two agents, the sum of the first one's score less the other's, where they met.
-fn head_to_head(games: &VersusGames, worst: f64) -> FxHashMap<[AgentId; 2], f64> {
-    let mut leads = FxHashMap::default();
-    for game in games.games() {
-        for (index, own) in game.seats.iter().enumerate() {
-            for (other, rival) in game.seats.iter().enumerate() {
-                let lead = game.score(index).unwrap_or(worst) - game.score(other).unwrap_or(worst);
-                *leads.entry([own.agent, rival.agent]).or_default() += lead;
+/// One agent's score less another's, where they met. Each deal is one observation.
+#[derive(Default)]
+struct HeadToHead {
+    deals: f64,
+    total: f64,
+    squares: f64,
+}
+
+impl HeadToHead {
+    /// Tests whether their own games are even.
+    fn p(&self) -> f64 {
+        let scatter = (self.squares - self.total * self.total / self.deals).max(0.0);
+        let error = (scatter * self.deals / (self.deals - 1.0)).sqrt();
+        // No test of so many deals is surer than the sign test.
+        p_value(self.total / error, self.deals - 1.0).max((1.0 - self.deals).exp2())
+    }
+}
+
+/// By pair of agents, from the side of the lower number.
+fn head_to_head(games: &VersusGames, prices: &Prices) -> FxHashMap<[AgentId; 2], HeadToHead> {
+    let mut all = FxHashMap::<_, HeadToHead>::default();
+    let mut leads = Vec::new();
+    for deal in games.deals() {
+        leads.clear();
+        for game in deal.games() {
+            for (index, own) in game.seats.iter().enumerate() {
+                let rivals = game.seats.iter().enumerate().filter(|(_, rival)| own.agent < rival.agent);
+                leads.extend(rivals.map(|(other, rival)| {
+                    ([own.agent, rival.agent], game.value(index, prices) - game.value(other, prices))
+                }));
             }
         }
+        leads.sort_by_key(|&(agents, _)| agents);
+        for meetings in leads.chunk_by(|a, b| a.0 == b.0) {
+            let lead: f64 = meetings.iter().map(|(_, lead)| lead).sum();
+            let pair = all.entry(meetings[0].0).or_default();
+            pair.deals += 1.0;
+            pair.total += lead;
+            pair.squares += lead * lead;
+        }
     }
-    leads
+    all
 }
 
 /// Two rows that the other way of ranking puts the other way round: the first such pair that
 /// holds the leader, or that this ranking separates.
-pub fn disagreement(
-    games: &VersusGames,
-    names: &[&str],
-    ranking: &Ranking,
-    rank_by: RankBy,
-) -> Option<[usize; 2]> {
-    let other = match rank_by {
-        _ if !games.has_scores || games.has_bare_order => return None,
-        RankBy::Wins => mean_scores(games, names.len()),
-        RankBy::Score => strengths(games, names.len())?,
+pub fn disagreement(games: &VersusGames, names: &[&str], ranking: &Ranking) -> Option<[usize; 2]> {
+    if !games.has_scores || games.has_bare_order {
+        return None;
+    }
+    let other = match ranking.objective.is_by_wins() {
+        true => mean_scores(games, names.len(), ranking.objective),
+        false => strengths(games, names.len())?,
     };
     let merit = |name: &str| names.binary_search(&name).map_or(f64::NAN, |agent| other[agent]);
     let mut pairs = ranking.pairs.iter().filter(|pair| pair.rows[0] == 0 || pair.is_separated());
@@ -132,9 +167,10 @@ pub fn disagreement(
 }
 
 /// Turned so that more is better.
-fn mean_scores(games: &VersusGames, agents: usize) -> Vec<f64> {
-    let sign = if games.has_costs { -1.0 } else { 1.0 };
-    let all = scores_by_deal(games, agents, worst_score(games, sign));
+fn mean_scores(games: &VersusGames, agents: usize, by_wins: Objective) -> Vec<f64> {
+    let objective = Objective::new(by_wins.sides(), Some(RankBy::Score), by_wins.scoring());
+    let sign = objective.sign();
+    let all = scores_by_deal(games, agents, &games.prices(objective));
     let means = all.iter().map(|scores| {
         sign * scores.iter().map(|score| score.value).sum::<f64>() / scores.len() as f64
     });

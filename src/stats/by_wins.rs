@@ -5,8 +5,10 @@ use super::comparisons::tie_letters;
 use super::cycles::cycles;
 use super::places::places;
 use super::ratings::Ratings;
-use super::{FirstSeat, Pair, Ranking, Record, Repeat, Standing, seats};
-use crate::model::{Luck, VersusGames};
+use super::ranking::{Ranking, Repeat, number_within_pools, rows};
+use super::seats::{self, FirstSeat};
+use super::standing::{Pair, Record};
+use crate::model::{Luck, Objective, Seating, VersusGames};
 
 /// Past this many pairs, only those among the best agents, with the leader or of neighbours are
 /// listed. All count in the ratings.
@@ -18,12 +20,14 @@ pub fn rank_by_wins(
     games: &VersusGames,
     names: &[&str],
     anchor: Option<usize>,
+    objective: Objective,
+    seating: Seating,
     luck: Luck,
 ) -> Ranking {
     let links = links(games, luck);
-    let ratings = Ratings::new(names.len(), &links, games, anchor);
+    let ratings = Ratings::new(names.len(), &links, games, anchor, seating);
     let order = ratings.order();
-    let seats = games.most_seats().max(2);
+    let seats = objective.sides();
     let mut places = places(games, names.len(), seats);
     let mut standings = Vec::new();
     for &agent in &order {
@@ -32,8 +36,11 @@ pub fn rank_by_wins(
         standings.push(standing);
     }
     number_within_pools(&mut standings);
-    let letters =
-        tie_letters(order.len(), |a, b| ratings.separated(order[a], order[b]) == Some(false));
+    let is_placed: Vec<_> = standings.iter().map(|standing| !standing.unplaced).collect();
+    let separated = |a: usize, b: usize| {
+        (a < b && is_placed[a] && is_placed[b]).then(|| ratings.separated(order[a], order[b]))?
+    };
+    let letters = tie_letters(order.len(), |a, b| separated(a, b) == Some(false));
     standings.iter_mut().zip(letters).for_each(|(standing, ties)| standing.ties = ties);
 
     let row_of = rows(&order);
@@ -47,41 +54,28 @@ pub fn rank_by_wins(
     });
     let mut pairs: Vec<_> = pairs.collect();
     pairs.sort_unstable_by_key(|pair| pair.rows);
-    let behind_leader =
-        (0..order.len()).map(|row| (row > 0).then(|| ratings.separated(order[0], order[row]))?);
+    let listed_rows = pairs.iter().map(|pair| pair.rows);
+    let confounded = listed_rows.filter(|&[a, b]| ratings.is_confounded(order[a], order[b])).collect();
+    let (cycles, upsets) = cycles(&links, &row_of, ratings.has_seat_terms);
     let mut ranking = Ranking {
         games: games.len() as u64,
-        seats,
+        objective,
+        confounded,
+        is_adjusted: ratings.has_seat_terms,
         steps: order.windows(2).map(|agents| ratings.difference(agents[0], agents[1])).collect(),
-        behind_leader: behind_leader.collect(),
+        behind_leader: (0..order.len()).map(|row| separated(0, row)).collect(),
         repeats: repeats(&links, &row_of),
         capped: games.games().filter(|game| game.capped).count() as u64,
         by_seat: seats::by_wins(games, seats, distinct_share(&links)),
         few_deals: ratings.few_deals(),
-        cycles: cycles(&links, &row_of),
+        cycles,
         standings,
         pairs,
         ..Ranking::default()
     };
+    ranking.set_upsets(upsets);
     ranking.first_seat = first_seat(&ranking);
     ranking
-}
-
-/// Each agent's row, from each row's agent.
-pub(super) fn rows(order: &[usize]) -> Vec<usize> {
-    let mut row_of = vec![0; order.len()];
-    order.iter().enumerate().for_each(|(row, &agent)| row_of[agent] = row);
-    row_of
-}
-
-/// Agents without games are in no pool, and count on from the top of the table.
-fn number_within_pools(standings: &mut [Standing]) {
-    let mut above = 0;
-    for pool in standings.chunk_by_mut(|a, b| a.pool == b.pool) {
-        let first = if pool[0].pool.is_some() { 1 } else { above + 1 };
-        pool.iter_mut().zip(first..).for_each(|(standing, rank)| standing.rank = rank);
-        above += pool.len();
-    }
 }
 
 /// A link's rows, the upper first, and its record from that side.
@@ -110,7 +104,7 @@ pub(super) fn distinct_share(links: &[Link]) -> f64 {
 }
 
 fn first_seat(ranking: &Ranking) -> Option<FirstSeat> {
-    let seat = ranking.by_seat.first().filter(|_| ranking.seats == 2)?;
+    let seat = ranking.by_seat.first().filter(|_| ranking.objective.sides() == 2)?;
     let mut record = Record::default();
     ranking.standings.iter().for_each(|standing| record += standing.as_first);
     Some(FirstSeat { record, score: seat.score, low: seat.low?, high: seat.high? })

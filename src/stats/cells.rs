@@ -5,9 +5,63 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Record;
 use super::repeats::Repeats;
-use crate::model::{AgentId, Deal, Fingerprint, Game, Luck, VersusGames};
+use super::standing::Record;
+use crate::model::{AgentId, Deal, Fingerprint, Luck, Seating, VersusGames};
+
+/// The seats of two agents, at a table of some size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SeatPair {
+    pub size: u8,
+    pub own: u8,
+    pub other: u8,
+}
+
+impl SeatPair {
+    pub fn all(size: u8) -> impl Iterator<Item = Self> {
+        let pairs = (0..size).flat_map(move |own| (0..size).map(move |other| Self { size, own, other }));
+        pairs.filter(|pair| pair.own != pair.other)
+    }
+
+    /// A hash of one seat less the other's. These add up to 0 if both agents had each seat alike.
+    #[inline]
+    fn imbalance(self) -> u64 {
+        let hash = |seat: u8| {
+            let mixed = (u64::from(self.size) << 8 | u64::from(seat)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            (mixed ^ (mixed >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9)
+        };
+        hash(self.own).wrapping_sub(hash(self.other))
+    }
+}
+
+/// Two ranked agents in one game, from the side of the lower number.
+#[derive(Clone, Copy)]
+pub struct Meeting {
+    pub agents: [AgentId; 2],
+    pub seats: SeatPair,
+    pub record: Record,
+    fingerprint: Option<Fingerprint>,
+}
+
+/// Visits each meeting on a deal.
+#[inline]
+pub fn each_meeting(deal: Deal, mut visit: impl FnMut(Meeting)) {
+    for game in deal.games() {
+        let size = game.seats.len();
+        for (seat, own) in game.seats.iter().enumerate() {
+            for (other, rival) in game.seats.iter().enumerate() {
+                if own.agent < rival.agent && rival.is_ranked() {
+                    visit(Meeting {
+                        agents: [own.agent, rival.agent],
+                        seats: SeatPair { size: size as u8, own: seat as u8, other: other as u8 },
+                        record: Record::of_one(rival.ahead.cmp(&own.ahead)),
+                        fingerprint: game.fingerprint.map(|whole| whole.for_side(seat * size + other)),
+                    });
+                }
+            }
+        }
+    }
+}
 
 /// The games of one pairing on one deal.
 #[derive(Clone, Copy, Debug)]
@@ -17,19 +71,16 @@ pub struct Cell {
     /// From the side of the first.
     pub record: Record,
     pub fingerprint: Option<Fingerprint>,
+    imbalance: u64,
+    /// The meetings in which the first had the earlier seat.
+    earlier: u64,
 }
 
 impl Cell {
     #[inline]
-    fn of_seats(game: Game, seat: usize, other: usize) -> Self {
-        let own = game.seats[seat];
-        let rival = game.seats[other];
-        let side = seat * game.seats.len() + other;
-        Self {
-            agents: [own.agent, rival.agent],
-            record: Record::of_one(rival.ahead.cmp(&own.ahead)),
-            fingerprint: game.fingerprint.map(|fingerprint| fingerprint.for_side(side)),
-        }
+    fn of(Meeting { agents, seats, record, fingerprint }: Meeting) -> Self {
+        let earlier = u64::from(seats.own < seats.other);
+        Self { agents, record, fingerprint, imbalance: seats.imbalance(), earlier }
     }
 
     /// Takes in another cell if it is of the same pairing, and says whether it was.
@@ -38,6 +89,8 @@ impl Cell {
         let is_same = self.agents == other.agents;
         if is_same {
             self.record += other.record;
+            self.imbalance = self.imbalance.wrapping_add(other.imbalance);
+            self.earlier += other.earlier;
             self.fingerprint = Fingerprint::join(self.fingerprint, other.fingerprint);
         }
         is_same
@@ -48,18 +101,12 @@ impl Cell {
 #[inline]
 pub fn gather(deal: Deal, cells: &mut Vec<Cell>) {
     cells.clear();
-    for game in deal.games() {
-        for (seat, own) in game.seats.iter().enumerate() {
-            for (other, rival) in game.seats.iter().enumerate() {
-                if own.agent < rival.agent && rival.is_ranked() {
-                    let cell = Cell::of_seats(game, seat, other);
-                    if !cells.last_mut().is_some_and(|last| last.absorb(&cell)) {
-                        cells.push(cell);
-                    }
-                }
-            }
+    each_meeting(deal, |meeting| {
+        let cell = Cell::of(meeting);
+        if !cells.last_mut().is_some_and(|last| last.absorb(&cell)) {
+            cells.push(cell);
         }
-    }
+    });
     if cells.len() > 1 {
         cells.sort_unstable_by_key(|cell| cell.agents);
         cells.dedup_by(|cell, kept| kept.absorb(cell));
@@ -76,9 +123,28 @@ pub struct Link {
     /// The sum over the cells of the square of `a`'s points above an even score.
     pub squares: f64,
     pub repeats: Option<Box<Repeats>>,
+    /// The sum of its meetings' [`SeatPair::imbalance`].
+    pub imbalance: u64,
+    /// The meetings in which `a` had the earlier seat.
+    pub earlier: u64,
 }
 
 impl Link {
+    pub fn is_seated_evenly(&self) -> bool {
+        self.imbalance == 0
+    }
+
+    /// Whether a fit of these links must allow for the seats. Columns that may not be seats count
+    /// only if some pairing is listed both ways round.
+    pub fn need_seat_terms<'a>(mut links: impl Iterator<Item = &'a Self> + Clone, seating: Seating) -> bool {
+        let is_uneven = links.clone().any(|link| !link.is_seated_evenly());
+        is_uneven && match seating {
+            Seating::InOrder => true,
+            Seating::AsListed => links.any(|link| 0 < link.earlier && link.earlier < link.record.games()),
+            Seating::Unrecorded => false,
+        }
+    }
+
     pub fn distinct_cells(&self) -> u64 {
         self.repeats.as_ref().map_or(self.cells, |repeats| repeats.distinct as u64)
     }
@@ -94,6 +160,8 @@ pub fn links(games: &VersusGames, luck: Luck) -> Vec<Link> {
             let (link, fingerprints) = found.entry(cell.agents).or_default();
             link.record += cell.record;
             link.cells += 1;
+            link.imbalance = link.imbalance.wrapping_add(cell.imbalance);
+            link.earlier += cell.earlier;
             link.squares += cell.record.lead().powi(2);
             fingerprints.extend(cell.fingerprint);
         }

@@ -35,8 +35,9 @@ impl Comparisons {
         self.p_holm[row * (row - 1) / 2 + a.min(b)]
     }
 
-    pub fn separated(&self, a: usize, b: usize) -> bool {
-        self.p_holm(a, b) < LEVEL
+    /// None if they had no test.
+    pub fn separated(&self, a: usize, b: usize) -> Option<bool> {
+        Some(self.p_holm(a, b)).filter(|p| !p.is_nan()).map(|p| p < LEVEL)
     }
 
     pub fn difference(&self, a: usize, b: usize, lead: Estimate) -> Difference {

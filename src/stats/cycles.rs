@@ -15,9 +15,11 @@ pub struct Cycles {
     pub examples: Vec<[usize; 3]>,
 }
 
-/// Finds the rings, with agents renumbered by `row_of`.
-pub fn cycles(links: &[Link], row_of: &[usize]) -> Cycles {
-    let mut p: Vec<_> = links.iter().map(head_to_head_p).collect();
+/// Finds the rings, with agents renumbered by `row_of`, and the pairs of rows of which the lower
+/// clearly won. Where `seats_count`, a pairing that did not share them evenly shows neither.
+pub fn cycles(links: &[Link], row_of: &[usize], seats_count: bool) -> (Cycles, Vec<[usize; 2]>) {
+    let test = |link: &Link| if seats_count && is_lopsided(link) { f64::NAN } else { head_to_head_p(link) };
+    let mut p: Vec<_> = links.iter().map(test).collect();
     holm(&mut p);
     let decided = links.iter().zip(p).filter(|&(_, p)| p < LEVEL).map(|(link, _)| {
         let a = row_of[link.a];
@@ -47,7 +49,14 @@ pub fn cycles(links: &[Link], row_of: &[usize]) -> Cycles {
             }
         }
     }
-    cycles
+    let upsets = upset_by.iter().enumerate();
+    (cycles, upsets.flat_map(|(a, winners)| winners.iter().map(move |&c| [a, c])).collect())
+}
+
+/// Whether one agent had the earlier seat so much more often that this could explain the lead.
+fn is_lopsided(link: &Link) -> bool {
+    let surplus = (link.earlier as f64 - link.record.games() as f64 / 2.0).abs();
+    !link.is_seated_evenly() && surplus > link.record.lead().abs() / 2.0
 }
 
 /// Tests whether a pairing's own games are even; NaN with a single cell.

@@ -19,6 +19,14 @@ impl Estimate {
     pub fn margin(self) -> f64 {
         t_quantile(self.freedom) * self.error
     }
+
+    /// The difference from an independent estimate, with Welch's degrees of freedom.
+    pub fn less(self, other: Self) -> Self {
+        let error = self.error.hypot(other.error);
+        let part = |own: Self| (own.error / error).powi(4) / own.freedom;
+        let freedom = (part(self) + part(other)).recip();
+        Self { value: self.value - other.value, error, freedom: freedom.max(0.0) }
+    }
 }
 
 /// What a comparison shows of its first agent.

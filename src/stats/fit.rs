@@ -15,26 +15,34 @@ pub fn expected(lead: f64) -> f64 {
     1.0 / (1.0 + (-lead).exp())
 }
 
-/// What a link's games tell of the difference between its agents: its weight in the Hessian.
-pub fn information(link: &Link, strengths: &DVector<f64>) -> f64 {
-    let lead = strengths[link.a] - strengths[link.b];
-    link.record.games() as f64 * expected(lead) * expected(-lead)
+/// Two agents, and what their games tell of the difference between them: their weight in the Hessian.
+pub type Weight = (usize, usize, f64);
+
+pub fn weights(links: &[Link], strengths: &DVector<f64>) -> Vec<Weight> {
+    let weight = |link: &Link| {
+        let lead = strengths[link.a] - strengths[link.b];
+        (link.a, link.b, link.record.games() as f64 * expected(lead) * expected(-lead))
+    };
+    links.iter().map(weight).collect()
 }
 
 /// The strengths of agents that have all taken points from each other, directly or not.
 pub fn fit(agents: usize, links: &[Link]) -> DVector<f64> {
+    fit_points(agents, links, &links.iter().map(|link| link.record.points()).collect::<Vec<_>>())
+}
+
+/// The same, with these `points` in place of the links' own.
+pub fn fit_points(agents: usize, links: &[Link], points: &[f64]) -> DVector<f64> {
     let mut strengths = DVector::zeros(agents);
     for _ in 0..500 {
         let mut gradient = DVector::zeros(agents);
-        let mut weights = Vec::with_capacity(links.len());
-        for link in links {
+        for (link, points) in links.iter().zip(points) {
             let lead = strengths[link.a] - strengths[link.b];
-            let surprise = link.record.points() - link.record.games() as f64 * expected(lead);
+            let surprise = points - link.record.games() as f64 * expected(lead);
             gradient[link.a] += surprise;
             gradient[link.b] -= surprise;
-            weights.push((link.a, link.b, information(link, &strengths)));
         }
-        let step = solve(&weights, gradient);
+        let step = solve(&weights(links, &strengths), gradient);
         let longest = links.iter().map(|link| (step[link.a] - step[link.b]).abs());
         let longest = longest.fold(0.0, f64::max);
         strengths += step / longest.max(1.0);
@@ -46,7 +54,7 @@ pub fn fit(agents: usize, links: &[Link]) -> DVector<f64> {
 }
 
 /// Solves `H x = residual`, where `H` is the Laplacian of the weighted links.
-fn solve(weights: &[(usize, usize, f64)], mut residual: DVector<f64>) -> DVector<f64> {
+pub fn solve(weights: &[Weight], mut residual: DVector<f64>) -> DVector<f64> {
     let agents = residual.len();
     let mut diagonal = DVector::from_element(agents, f64::MIN_POSITIVE);
     for &(a, b, weight) in weights {

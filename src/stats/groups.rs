@@ -1,10 +1,14 @@
-//! Who can be rated against whom.
+//! Who can be compared with whom.
 //!
 //! A *pool* is agents connected by games. A *group* is agents that have all taken points from each
 //! other, directly or not; only within one does the likelihood have a maximum. Between groups every
 //! game went one way, which gives a bound on the gap and no estimate of it.
 
 use std::cmp::Reverse;
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+use petgraph::unionfind::UnionFind;
 
 use super::cells::Link;
 
@@ -21,24 +25,37 @@ pub struct Partition {
 impl Partition {
     /// The pools, largest first.
     pub fn pools(agents: usize, links: &[Link]) -> Self {
-        let both_ways = links.iter().flat_map(|link| [(link.a, link.b), (link.b, link.a)]);
-        let mut members = reach(&adjacency(agents, both_ways), 0..agents);
-        members.sort_by_key(|pool| Reverse(pool.len()));
+        Self::connected(agents, links.iter().map(|link| [link.a, link.b]))
+    }
+
+    /// The agents that these pairs connect, directly or not, largest part first.
+    pub fn connected(agents: usize, pairs: impl Iterator<Item = [usize; 2]>) -> Self {
+        let mut sets = UnionFind::new(agents);
+        for [a, b] in pairs {
+            sets.union(a, b);
+        }
+        let mut members = vec![Vec::new(); agents];
+        (0..agents).for_each(|agent| members[sets.find_mut(agent)].push(agent));
+        members.retain(|part| !part.is_empty());
+        members.sort_by_key(|part| (Reverse(part.len()), part[0]));
         Self::new(agents, members)
     }
 
-    /// The groups, each before all those that it swept (Kosaraju's algorithm).
+    /// The groups, each before all those that it swept.
     pub fn groups(agents: usize, links: &[Link]) -> Self {
-        let took_points = || {
-            links.iter().flat_map(|link| {
-                let record = link.record;
-                let forth = (record.points() > 0.0).then_some((link.a, link.b));
-                forth.into_iter().chain((record.wins < record.games()).then_some((link.b, link.a)))
-            })
-        };
-        let finished = reach(&adjacency(agents, took_points()), 0..agents).concat();
-        let backwards = adjacency(agents, took_points().map(|(from, to)| (to, from)));
-        Self::new(agents, reach(&backwards, finished.into_iter().rev()))
+        let mut took_points = DiGraph::<(), ()>::new();
+        let nodes: Vec<_> = (0..agents).map(|_| took_points.add_node(())).collect();
+        for &Link { a, b, record, .. } in links {
+            if record.points() > 0.0 {
+                took_points.add_edge(nodes[a], nodes[b], ());
+            }
+            if record.wins < record.games() {
+                took_points.add_edge(nodes[b], nodes[a], ());
+            }
+        }
+        let groups = kosaraju_scc(&took_points).into_iter().rev();
+        let members = groups.map(|group| group.into_iter().map(|node| node.index()).collect());
+        Self::new(agents, members.collect())
     }
 
     fn new(agents: usize, mut members: Vec<Vec<usize>>) -> Self {
@@ -53,32 +70,4 @@ impl Partition {
         }
         Self { members, of, index }
     }
-}
-
-fn adjacency(agents: usize, arrows: impl Iterator<Item = (usize, usize)>) -> Vec<Vec<usize>> {
-    let mut next = vec![Vec::new(); agents];
-    arrows.for_each(|(from, to)| next[from].push(to));
-    next
-}
-
-/// What each root newly reaches, in the order in which a depth-first search finishes with it.
-fn reach(next: &[Vec<usize>], roots: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
-    let mut seen = vec![false; next.len()];
-    let mut first_visit = |agent: usize| !std::mem::replace(&mut seen[agent], true);
-    let mut trees = Vec::new();
-    for root in roots {
-        if !first_visit(root) {
-            continue;
-        }
-        let mut path = vec![(root, next[root].iter())];
-        let mut finished = Vec::new();
-        while let Some((_, onward)) = path.last_mut() {
-            match onward.find(|&&agent| first_visit(agent)) {
-                Some(&agent) => path.push((agent, next[agent].iter())),
-                None => finished.extend(path.pop().map(|(agent, _)| agent)),
-            }
-        }
-        trees.push(finished);
-    }
-    trees
 }

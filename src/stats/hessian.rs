@@ -4,7 +4,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::cells::Link;
-use super::fit::information;
+use super::fit::{Weight, weights};
 use super::symmetric::Symmetric;
 
 /// What a matrix of covariances says of the difference between two agents.
@@ -13,13 +13,16 @@ pub fn contrast(matrix: &DMatrix<f64>, a: usize, b: usize) -> f64 {
 }
 
 pub fn inverse_hessian(strengths: &DVector<f64>, links: &[Link]) -> Symmetric {
-    let agents = strengths.len();
+    inverse_laplacian(strengths.len(), &weights(links, strengths))
+}
+
+/// The pseudo-inverse of the Laplacian of weighted pairs that connect all the agents.
+pub fn inverse_laplacian(agents: usize, weights: &[Weight]) -> Symmetric {
     let mut hessian = Symmetric::zeros(agents);
-    for link in links {
-        let weight = information(link, strengths);
-        hessian.add(link.a, link.a, weight);
-        hessian.add(link.b, link.b, weight);
-        hessian.add(link.a, link.b, -weight);
+    for &(a, b, weight) in weights {
+        hessian.add(a, a, weight);
+        hessian.add(b, b, weight);
+        hessian.add(a, b, -weight);
     }
     // A constant in every entry makes it invertible; one of the Hessian's own size loses no digits.
     let entries = (agents * agents) as f64;

@@ -1,192 +1,246 @@
-//! Agents by their mean score, compared deal by deal so that luck cancels.
+//! Agents by their mean score, each tested against each.
+//!
+//! Two that played the same deals are compared deal by deal, so that luck cancels. On an uneven
+//! schedule they are compared by least squares, and with no deals in common by Welch's test.
 
-use std::cmp::Ordering;
-
-use super::comparisons::{Comparisons, tie_letters};
-use super::difference::Estimate;
-use super::intervals::{Interval, p_value, t_interval, wilson};
-use super::repeats::Repeats;
-use super::tails::is_heavy_tailed;
-use super::{Pair, Ranking, Standing};
-use crate::model::{Fingerprint, Luck, Score};
+use super::comparisons::{Comparisons, holm, tie_letters};
+use super::difference::{Difference, Estimate, LEVEL};
+use super::intervals::{Interval, p_value};
+use super::least_squares::Adjustment;
+use super::ranking::{Ranking, number_within_pools, too_few_to_place};
+use super::sample::{Sample, estimate, is_nothing, repeats_among, subtract, with_unseen};
+use super::standing::{Pair, Standing};
+use crate::model::{Luck, Objective, Score};
 
 /// Past this many agents, only pairs with the leader or of neighbours are listed. All are tested.
 const ALL_PAIRS_UP_TO: usize = 200;
 
-/// An agent's independent observations: its mean on each deal, and its games without one.
-#[derive(Default)]
-pub struct Sample {
-    /// By deal.
-    scores: Vec<Score>,
-    pub repeats: Option<Repeats>,
-    pub has_heavy_tail: bool,
-    /// Whether several observations, all the same, gave an interval of no width.
-    pub is_constant: bool,
+/// A field's observations. Each list is by agent.
+pub struct Means {
+    pub objective: Objective,
+    pub luck: Luck,
+    /// The typical size of a score.
+    pub scale: f64,
+    pub samples: Vec<Sample>,
+    pub forfeits: Vec<usize>,
+    pub adjustment: Option<Adjustment>,
 }
 
-impl Sample {
-    /// Averages the games of each deal, and writes the mean and its interval into `standing`.
-    pub fn new(mut scores: Vec<Score>, luck: Luck, standing: &mut Standing) -> Self {
-        if scores.is_empty() {
-            return Self::default();
+/// The first agent's mean less the second's.
+enum Comparison {
+    Tested(Estimate, f64),
+    Untested,
+    /// Their strength can't be told from their seats.
+    Confounded,
+}
+
+impl Means {
+    /// Puts the standings into a ranking. Also returns each row's agent.
+    pub fn rank(mut self, mut standings: Vec<Standing>) -> (Ranking, Vec<usize>) {
+        let pool_of = self.pools();
+        let has_pools = (0..standings.len()).any(|agent| pool_of[agent] > 0 && standings[agent].games > 0);
+        let observations: Vec<_> = self.samples.iter().map(|sample| sample.scores.len()).collect();
+        let is_few = too_few_to_place(&observations, &pool_of);
+        let is_bounded = self.is_bounded();
+        for (agent, standing) in standings.iter_mut().enumerate().filter(|(_, own)| own.games > 0) {
+            let limit = |value: f64| if is_bounded { value.clamp(0.0, 1.0) } else { value };
+            standing.mean = self.mean(agent).map(limit);
+            standing.low = self.interval(agent).map(|interval| limit(interval.low));
+            standing.high = self.interval(agent).map(|interval| limit(interval.high));
+            standing.unplaced = is_few[agent] || standing.mean.is_none();
+            standing.pool = has_pools.then(|| pool_of[agent] + 1);
         }
-        average_deals(&mut scores);
-        let repeats = repeats_among(&scores, luck);
-        let sorted = sorted_values(&scores);
-        let (mean, mut interval) = t_interval(&sorted);
-        let is_rate = sorted.iter().all(|&value| value == 0.0 || value == 1.0);
-        if is_rate && interval.is_some() {
-            let worth = repeats.as_ref().map_or(sorted.len(), |repeats| repeats.distinct) as f64;
-            interval = Some(wilson(mean * worth, worth));
-        } else if repeats.is_some() {
-            interval = estimate(&scores, repeats.as_ref())
-                .and_then(|estimate| Interval::around(mean, estimate.margin()));
+        let order = self.order(&standings);
+        let mut ranking = Ranking {
+            objective: self.objective,
+            standings: order.iter().map(|&agent| std::mem::take(&mut standings[agent])).collect(),
+            is_adjusted: self.adjustment.is_some(),
+            ..Ranking::default()
+        };
+        number_within_pools(&mut ranking.standings);
+        self.compare_all(&mut ranking, &order);
+        for (row, &agent) in order.iter().enumerate() {
+            let sample = std::mem::take(&mut self.samples[agent]);
+            ranking.heavy_tails.extend(sample.has_heavy_tail.then_some(row));
+            ranking.constant.extend(sample.is_constant.then_some(row));
+            ranking.observations.push(sample.scores);
         }
-        standing.mean = mean.is_finite().then_some(mean);
-        standing.set_interval(interval);
-        Self {
-            has_heavy_tail: !is_rate && is_heavy_tailed(&sorted),
-            is_constant: !is_rate && interval.is_some() && sorted.first() == sorted.last(),
-            scores,
-            repeats,
-        }
+        (ranking, order)
     }
 
-    pub fn len(&self) -> usize {
-        self.scores.len()
-    }
-}
-
-pub fn sorted_values(scores: &[Score]) -> Vec<f64> {
-    let mut sorted: Vec<_> = scores.iter().map(|score| score.value).collect();
-    sorted.sort_unstable_by(f64::total_cmp);
-    sorted
-}
-
-/// Sorts by deal, and leaves each deal once, with the mean of its scores.
-fn average_deals(scores: &mut Vec<Score>) {
-    scores.sort_unstable_by(|a, b| {
-        let by_value = || a.value.total_cmp(&b.value).then(a.fingerprint.cmp(&b.fingerprint));
-        a.deal.cmp(&b.deal).then_with(by_value)
-    });
-    for games in scores.chunk_by_mut(|a, b| a.has_deal() && a.deal == b.deal) {
-        let fingerprints = games.iter().map(|game| game.fingerprint);
-        games[0].fingerprint = fingerprints.reduce(Fingerprint::join).flatten();
-        games[0].value = games.iter().map(|game| game.value).sum::<f64>() / games.len() as f64;
-    }
-    scores.dedup_by(|a, b| a.has_deal() && a.deal == b.deal);
-}
-
-fn repeats_among(scores: &[Score], luck: Luck) -> Option<Repeats> {
-    let fingerprints = scores.iter().filter_map(|score| score.fingerprint).collect();
-    Repeats::among(fingerprints, scores.len(), luck)
-}
-
-/// The mean of two or more observations, and its error.
-pub fn estimate(scores: &[Score], repeats: Option<&Repeats>) -> Option<Estimate> {
-    let [first, _, ..] = scores else { return None };
-    let n = scores.len() as f64;
-    // Measuring from the first keeps rounding from giving equal values a spread.
-    let offset = scores.iter().map(|score| score.value - first.value).sum::<f64>() / n;
-    let squares = scores.iter().map(|score| {
-        let weight = repeats.map_or(1.0, |repeats| repeats.weight(score.fingerprint));
-        weight * (score.value - first.value - offset).powi(2)
-    });
-    let distinct = repeats.map_or(n, |repeats| repeats.distinct as f64);
-    let error = (squares.sum::<f64>() * distinct / (distinct - 1.0).max(1.0)).sqrt() / n;
-    let value = first.value + offset;
-    (value + error).is_finite().then_some(Estimate { value, error, freedom: distinct - 1.0 })
-}
-
-/// The agents in the order of the table. `sign` is 1 where more is better, and else -1.
-pub fn order(standings: &[Standing], forfeits: &[usize], sign: f64) -> Vec<usize> {
-    let cost = |agent: usize| standings[agent].mean.map_or(f64::MAX, |mean| -sign * mean + 0.0);
-    let mut order: Vec<_> = (0..standings.len()).collect();
-    order.sort_by(|&a, &b| {
-        let by_games = (standings[a].games == 0).cmp(&(standings[b].games == 0));
-        by_games.then(cost(a).total_cmp(&cost(b))).then(forfeits[a].cmp(&forfeits[b]))
-    });
-    order
-}
-
-/// Puts the agents into a ranking in this order, and tests each against each.
-pub fn rank(
-    mut agents: Vec<(Standing, Sample)>,
-    order: &[usize],
-    sign: f64,
-    luck: Luck,
-) -> Ranking {
-    let mut ranking = Ranking::default();
-    let mut samples = Vec::new();
-    for (row, &agent) in order.iter().enumerate() {
-        let (standing, sample) = std::mem::take(&mut agents[agent]);
-        ranking.heavy_tails.extend(sample.has_heavy_tail.then_some(row));
-        ranking.constant.extend(sample.is_constant.then_some(row));
-        ranking.standings.push(Standing { rank: row + 1, ..standing });
-        samples.push(sample);
-    }
-    compare(&mut ranking, &samples, sign, luck);
-    ranking.observations = samples.into_iter().map(|sample| sample.scores).collect();
-    ranking
-}
-
-fn compare(ranking: &mut Ranking, samples: &[Sample], sign: f64, luck: Luck) {
-    let agents = ranking.standings.iter().take_while(|standing| standing.games > 0).count();
-    let mut listed = Vec::new();
-    let mut differences = Vec::new();
-    let comparisons = Comparisons::new(agents, |a, b| {
-        subtract(&samples[a].scores, &samples[b].scores, &mut differences);
-        let both_repeat = samples[a].repeats.is_some() && samples[b].repeats.is_some();
-        let repeats = both_repeat.then(|| repeats_among(&differences, luck)).flatten();
-        let estimate = estimate(&differences, repeats.as_ref());
-        if agents <= ALL_PAIRS_UP_TO || a == 0 || a + 1 == b {
-            listed.push(([a, b], estimate));
-        }
-        estimate.map(paired_p)
-    });
-    listed.sort_by_key(|&(rows, _)| rows);
-    for ([a, b], estimate) in listed {
-        let gap = estimate.map(|estimate| comparisons.difference(a, b, estimate).scaled(sign));
-        ranking.pairs.push(Pair::new(&ranking.standings, [a, b], gap, sign));
-        if a + 1 == b {
-            ranking.steps.push(gap);
+    /// By agent. Agents that meet are comparable only within a pool, and solo agents always are.
+    fn pools(&self) -> Vec<usize> {
+        match &self.adjustment {
+            Some(adjustment) if !self.objective.is_solo() => adjustment.parts.of.clone(),
+            _ => vec![0; self.samples.len()],
         }
     }
-    ranking.behind_leader =
-        (0..agents).map(|row| (row > 0).then(|| comparisons.separated(0, row))).collect();
-    let letters = tie_letters(agents, |a, b| !comparisons.separated(a, b));
-    ranking.standings.iter_mut().zip(letters).for_each(|(standing, ties)| standing.ties = ties);
-}
 
-/// Replaces `differences` with `a - b` on their common deals.
-fn subtract(mut a: &[Score], mut b: &[Score], differences: &mut Vec<Score>) {
-    differences.clear();
-    while let ([own, rest_of_a @ ..], [other, rest_of_b @ ..]) = (a, b) {
-        match own.deal.cmp(&other.deal) {
-            _ if !own.has_deal() || !other.has_deal() => break,
-            Ordering::Less => a = rest_of_a,
-            Ordering::Greater => b = rest_of_b,
-            Ordering::Equal => {
-                let second = other.fingerprint.map(|fingerprint| fingerprint.for_side(1));
-                differences.push(Score {
-                    deal: own.deal,
-                    fingerprint: Fingerprint::join(own.fingerprint, second),
-                    value: own.value - other.value,
-                });
-                a = rest_of_a;
-                b = rest_of_b;
+    /// Whether every mean lies from 0 to 1.
+    fn is_bounded(&self) -> bool {
+        let is_rate = |sample: &Sample| sample.is_rate || sample.scores.is_empty();
+        self.objective.is_by_share() || self.samples.iter().all(is_rate)
+    }
+
+    fn mean(&self, agent: usize) -> Option<f64> {
+        match self.adjustment.as_ref().and_then(|all| all.of(agent)) {
+            Some((fit, index)) => Some(fit.means[index]).filter(|mean| mean.is_finite()),
+            None => self.samples[agent].mean,
+        }
+    }
+
+    fn interval(&self, agent: usize) -> Option<Interval> {
+        let sample = &self.samples[agent];
+        let Some((fit, index)) = self.adjustment.as_ref().and_then(|all| all.of(agent)) else {
+            return sample.interval;
+        };
+        if fit.is_confounded(index, None) {
+            return None;
+        }
+        let fitted = self.estimate(agent)?;
+        let (own, interval) = (sample.estimate?, sample.interval?);
+        // The sample's own interval knows of skew and of rates, so it lends its shape.
+        let stretch = |end: f64| ((end - own.value).abs() / own.margin()).max(1.0);
+        let low = fitted.value - fitted.margin() * stretch(interval.low);
+        let high = fitted.value + fitted.margin() * stretch(interval.high);
+        (low.is_finite() && high.is_finite()).then_some(Interval { low, high })
+    }
+
+    fn estimate(&self, agent: usize) -> Option<Estimate> {
+        let own = Estimate { value: self.mean(agent)?, ..self.samples[agent].estimate? };
+        let fitted = self.fitted(agent, None).map(|fitted| with_unseen(fitted, self.scale));
+        Some(fitted.unwrap_or(own))
+    }
+
+    /// The fitted mean of an agent, or its difference from another's in the same fit.
+    fn fitted(&self, agent: usize, other: Option<usize>) -> Option<Estimate> {
+        let adjustment = self.adjustment.as_ref()?;
+        let (fit, index) = adjustment.of(agent)?;
+        let error = fit.error(index, other.map(|other| adjustment.parts.index[other]))?;
+        let both = || [agent].into_iter().chain(other);
+        let repeats = both().filter_map(|agent| self.samples[agent].repeats.as_ref());
+        let inflation = repeats.map(|repeats| repeats.inflation()).fold(1.0, f64::max);
+        let deals = both().map(|agent| adjustment.deals[agent]).min()? as f64 / inflation;
+        let value = self.mean(agent)? - other.map_or(Some(0.0), |other| self.mean(other))?;
+        let error = error * (inflation * deals / (deals - 1.0).max(1.0)).sqrt();
+        (value + error).is_finite().then_some(Estimate { value, error, freedom: deals - 1.0 })
+    }
+
+    /// The agents in the order of the table.
+    fn order(&self, standings: &[Standing]) -> Vec<usize> {
+        let sign = self.objective.sign();
+        let cost = |agent: usize| self.mean(agent).map_or(f64::MAX, |mean| -sign * mean + 0.0);
+        let block = |own: &Standing| (own.games == 0, own.pool, own.unplaced);
+        let mut order: Vec<_> = (0..standings.len()).collect();
+        order.sort_by(|&a, &b| {
+            let by_block = block(&standings[a]).cmp(&block(&standings[b]));
+            by_block.then(cost(a).total_cmp(&cost(b))).then(self.forfeits[a].cmp(&self.forfeits[b]))
+        });
+        order
+    }
+
+    fn compare_all(&self, ranking: &mut Ranking, order: &[usize]) {
+        let sign = self.objective.sign();
+        let agents = ranking.standings.iter().take_while(|standing| standing.games > 0).count();
+        let mut listed = Vec::new();
+        let mut contrary = Vec::new();
+        let mut differences = Vec::new();
+        let comparisons = Comparisons::new(agents, |a, b| {
+            let pair = [order[a], order[b]];
+            let paired = self.paired(pair, &mut differences);
+            if let Some(paired) = paired.filter(|paired| sign * paired.value < 0.0) {
+                contrary.push(([a, b], self.p(paired)));
+            }
+            let comparison = self.compare(pair, paired, differences.len());
+            let p = if let Comparison::Tested(_, p) = comparison { Some(p) } else { None };
+            if agents <= ALL_PAIRS_UP_TO || a == 0 || a + 1 == b {
+                listed.push(([a, b], comparison));
+            }
+            p
+        });
+        listed.sort_by_key(|&(rows, _)| rows);
+        for ([a, b], comparison) in listed {
+            let [upper, lower] = [a, b].map(|row| &ranking.standings[row]);
+            let gap = upper.mean.zip(lower.mean).map(|(upper, lower)| upper - lower);
+            let difference = match comparison {
+                Comparison::Tested(estimate, _) => {
+                    // Means that were kept within 0 and 1 differ by less than their fit.
+                    let value = gap.filter(|_| ranking.is_adjusted).unwrap_or(estimate.value);
+                    Some(comparisons.difference(a, b, Estimate { value, ..estimate }))
+                }
+                Comparison::Confounded => {
+                    ranking.confounded.push([a, b]);
+                    gap.map(|gap| Difference::untested(gap, None))
+                }
+                Comparison::Untested => None,
+            };
+            let lead = difference.map(|difference| difference.scaled(sign));
+            ranking.pairs.push(Pair::new(&ranking.standings, [a, b], lead, sign));
+            if a + 1 == b {
+                ranking.steps.push(lead);
             }
         }
+        let is_placed: Vec<_> = ranking.standings.iter().map(|own| !own.unplaced).collect();
+        let separated = |a: usize, b: usize| {
+            (a < b && is_placed[a] && is_placed[b]).then(|| comparisons.separated(a, b))?
+        };
+        ranking.behind_leader = (0..agents).map(|row| separated(0, row)).collect();
+        let letters = tie_letters(agents, |a, b| separated(a, b) == Some(false));
+        ranking.standings.iter_mut().zip(letters).for_each(|(standing, ties)| standing.ties = ties);
+        if self.objective.is_solo() {
+            ranking.set_upsets(significant(contrary));
+        }
+    }
+
+    /// The mean difference on the deals that two agents share, which are left in `differences`.
+    fn paired(&self, pair: [usize; 2], differences: &mut Vec<Score>) -> Option<Estimate> {
+        let [a, b] = pair.map(|agent| &self.samples[agent]);
+        subtract(&a.scores, &b.scores, differences);
+        let both_repeat = a.repeats.is_some() && b.repeats.is_some();
+        let repeats = both_repeat.then(|| repeats_among(differences, self.luck)).flatten();
+        estimate(differences, repeats.as_ref())
+    }
+
+    fn compare(&self, [a, b]: [usize; 2], paired: Option<Estimate>, shared: usize) -> Comparison {
+        let adjustment = self.adjustment.as_ref();
+        let fit = adjustment.filter(|all| all.parts.of[a] == all.parts.of[b]).and_then(|all| all.of(a));
+        let has_same_deals = [a, b].iter().all(|&agent| self.samples[agent].scores.len() == shared);
+        let estimate = match (adjustment, fit) {
+            _ if has_same_deals && (self.objective.is_solo() || adjustment.is_none()) => paired,
+            (Some(all), Some((fit, index))) => {
+                if fit.is_confounded(index, Some(all.parts.index[b])) {
+                    return Comparison::Confounded;
+                }
+                self.fitted(a, Some(b)).or_else(|| self.welch(a, b))
+            }
+            _ if self.objective.is_solo() => self.welch(a, b),
+            _ => None,
+        };
+        match estimate {
+            Some(estimate) => Comparison::Tested(with_unseen(estimate, self.scale), self.p(estimate)),
+            None => Comparison::Untested,
+        }
+    }
+
+    fn welch(&self, a: usize, b: usize) -> Option<Estimate> {
+        Some(self.estimate(a)?.less(self.estimate(b)?))
+    }
+
+    /// A t test, or a sign test where every difference is the same.
+    fn p(&self, Estimate { value, error, freedom }: Estimate) -> f64 {
+        if !is_nothing(error, value.abs().max(self.scale)) {
+            p_value(value / error, freedom)
+        } else if is_nothing(value.abs(), self.scale) {
+            1.0
+        } else {
+            (-freedom).exp2()
+        }
     }
 }
 
-/// A t test, or a sign test where every difference is the same.
-fn paired_p(Estimate { value, error, freedom }: Estimate) -> f64 {
-    if error > 0.0 {
-        p_value(value / error, freedom)
-    } else if value == 0.0 {
-        1.0
-    } else {
-        (-freedom).exp2()
-    }
+/// The pairs whose p-values pass Holm's correction.
+pub fn significant(tests: Vec<([usize; 2], f64)>) -> Vec<[usize; 2]> {
+    let (pairs, mut p): (Vec<_>, Vec<_>) = tests.into_iter().unzip();
+    holm(&mut p);
+    pairs.into_iter().zip(p).filter(|&(_, p)| p < LEVEL).map(|(pair, _)| pair).collect()
 }

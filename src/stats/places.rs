@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Record, Standing};
+use super::standing::{Record, Standing};
 use crate::model::{Game, Seat, VersusGames};
 
 /// One agent's totals.

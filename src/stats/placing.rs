@@ -6,11 +6,11 @@
 
 use std::cmp::Reverse;
 
-use super::Bound;
 use super::cells::Link;
 use super::difference::LEVEL;
 use super::fit::expected;
 use super::groups::Partition;
+use super::standing::Bound;
 
 /// Keeps an agent above one that it swept, whatever their bounds.
 const STEP: f64 = 1e-6;
@@ -33,6 +33,8 @@ pub struct Position {
     pub bound: Option<Bound>,
     /// The fitted strength, or the bound on it.
     pub strength: f64,
+    /// Whether `strength` says anything. A bound below an agent that it swept does not.
+    pub is_shown: bool,
     /// What orders the tier.
     pub height: f64,
 }
@@ -45,13 +47,15 @@ struct Sweep {
     cells: f64,
 }
 
-/// Every agent's position, from its strength within its group.
+/// Every agent's position, from its strength within its group. Agents with too few games to
+/// place set no mark for the others.
 pub fn positions(
     pools: &Partition,
     groups: &Partition,
     links: &[Link],
     anchor: Option<usize>,
     strengths: &[f64],
+    is_few: &[bool],
 ) -> Vec<Position> {
     let positions = strengths.iter().map(|&strength| Position {
         strength,
@@ -61,9 +65,13 @@ pub fn positions(
     let mut table = Table { groups, sweeps: sweeps(groups, links), positions: positions.collect() };
     let mut ends = Vec::new();
     for pool in &pools.members {
-        let main = &groups.members[main_group(pool, groups, anchor)];
-        main.iter().for_each(|&agent| table.positions[agent].tier = Tier::Main);
-        let rated = main.iter().map(|&agent| strengths[agent]);
+        let main = &groups.members[main_group(pool, groups, anchor, is_few)];
+        for &agent in main {
+            table.positions[agent].tier = Tier::Main;
+            table.positions[agent].is_shown = true;
+        }
+        let has_ample = main.iter().any(|&agent| !is_few[agent]);
+        let rated = main.iter().filter(|&&agent| !has_ample || !is_few[agent]).map(|&agent| strengths[agent]);
         ends.push((rated.clone().fold(f64::MAX, f64::min), rated.fold(f64::MIN, f64::max)));
     }
     let ends_of = |group: usize| ends[pools.of[groups.members[group][0]]];
@@ -73,12 +81,20 @@ pub fn positions(
     for group in 0..groups.members.len() {
         table.place(group, Bound::Upper, ends_of(group).0);
     }
+    // A rating of 0 means nothing without another figure beside it.
+    for pool in &pools.members {
+        let mut shown = pool.iter().filter(|&&agent| table.positions[agent].is_shown);
+        if let (Some(&agent), None) = (shown.next(), shown.next()) {
+            table.positions[agent].is_shown = Some(agent) == anchor;
+        }
+    }
     table.positions
 }
 
 /// The anchor's, or else the largest.
-fn main_group(pool: &[usize], groups: &Partition, anchor: Option<usize>) -> usize {
-    let largest = pool.iter().min_by_key(|&&agent| Reverse(groups.members[groups.of[agent]].len()));
+fn main_group(pool: &[usize], groups: &Partition, anchor: Option<usize>, is_few: &[bool]) -> usize {
+    let size = |agent: usize| groups.members[groups.of[agent]].len();
+    let largest = pool.iter().min_by_key(|&&agent| (is_few[agent], Reverse(size(agent))));
     let anchor = anchor.filter(|anchor| pool.contains(anchor));
     anchor.or(largest.copied()).map_or(0, |agent| groups.of[agent])
 }
@@ -124,9 +140,11 @@ impl Table<'_> {
         // swept it or an agent above it.
         let mut enough = sign * end;
         let mut lift = 0.0_f64;
+        let mut is_shown = false;
         for sweep in bases {
             let own = sign * self.positions[sweep.own].strength;
             let other = self.positions[sweep.other];
+            is_shown |= own > sign * other.strength;
             let is_best = other.tier == Tier::Main && sign * (end - other.strength) < STEP;
             if is_best || other.tier == tier {
                 enough = enough.min(own);
@@ -139,6 +157,7 @@ impl Table<'_> {
             let position = &mut self.positions[agent];
             position.tier = if sign * position.strength >= enough { tier } else { Tier::Unplaced };
             position.bound = Some(bound);
+            position.is_shown = is_shown;
             position.height = position.strength + sign * lift;
         }
     }

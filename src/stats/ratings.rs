@@ -1,9 +1,10 @@
 //! Everybody's rating: each group is rated on its own games, and then placed against the others.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
-use super::Standing;
-use super::cells::{Link, gather};
+use super::cells::{Link, each_meeting, gather};
 use super::comparisons::Comparisons;
 use super::difference::{Difference, Estimate, LEVEL};
 use super::fit::{ELO, fit};
@@ -12,7 +13,10 @@ use super::intervals::{Interval, p_value, t_quantile, z_for};
 use super::placing::{Position, Tier, positions};
 use super::sandwich::{Errors, FEW_DEALS, Sandwich};
 use super::scatter::LARGE_FIELD;
-use crate::model::{AgentId, VersusGames};
+use super::seat_model::{SeatModel, SeatedRecord};
+use super::standing::{Record, Standing};
+use super::ranking::too_few_to_place;
+use crate::model::{AgentId, Seating, VersusGames};
 
 /// Agents are numbered by their place in the field.
 pub struct Ratings {
@@ -22,6 +26,10 @@ pub struct Ratings {
     tests: Vec<Option<Tests>>,
     positions: Vec<Position>,
     anchor: Option<usize>,
+    /// By agent, whether it has too few games to place.
+    is_few: Vec<bool>,
+    /// Whether some group was fitted with terms for the seats.
+    pub has_seat_terms: bool,
 }
 
 struct Tests {
@@ -35,40 +43,51 @@ struct Tests {
 }
 
 impl Ratings {
-    pub fn new(agents: usize, links: &[Link], games: &VersusGames, anchor: Option<usize>) -> Self {
+    pub fn new(agents: usize, links: &[Link], games: &VersusGames, anchor: Option<usize>, seating: Seating) -> Self {
         let pools = Partition::pools(agents, links);
         let groups = Partition::groups(agents, links);
         let (own_links, homes) = split(&groups, links);
+        let is_uneven: Vec<_> = own_links.iter().map(|links| Link::need_seat_terms(links.iter(), seating)).collect();
+        let has_seat_terms = is_uneven.contains(&true);
+        let seated = if has_seat_terms { seated_records(games, &homes, own_links.len()) } else { Vec::new() };
         let mut strengths = vec![0.0; agents];
         let mut sandwiches = Vec::new();
-        for (members, links) in groups.members.iter().zip(own_links) {
+        for (group, (members, links)) in groups.members.iter().zip(own_links).enumerate() {
             if members.len() == 1 {
                 sandwiches.push(None);
                 continue;
             }
-            let fitted = fit(members.len(), &links);
+            let seats = is_uneven[group].then(|| SeatModel::new(members.len(), &links, &seated[group]));
+            let fitted = seats.as_ref().map_or_else(|| fit(members.len(), &links), |seats| seats.strengths.clone());
             let zero = members.iter().position(|&agent| Some(agent) == anchor);
             let zero = zero.map_or(0.0, |index| fitted[index]);
             members.iter().zip(&fitted).for_each(|(&agent, value)| strengths[agent] = value - zero);
-            sandwiches.push(Some(Sandwich::new(&fitted, links)));
+            sandwiches.push(Some(Sandwich::new(&fitted, links, seats)));
         }
-        add_residuals(&mut sandwiches, &homes, games);
+        add_residuals(&mut sandwiches, &homes, games, has_seat_terms);
         let tests =
             groups.members.iter().zip(sandwiches).map(|(members, sandwich)| {
                 Some(Tests::new(members, &strengths, sandwich?.finish()))
             });
         let tests = tests.collect();
-        let positions = positions(&pools, &groups, links, anchor, &strengths);
-        Self { pools, groups, tests, positions, anchor }
+        let is_few = too_few_to_place(&deals_played(games, agents), &pools.of);
+        let positions = positions(&pools, &groups, links, anchor, &strengths, &is_few);
+        Self { pools, groups, tests, positions, anchor, is_few, has_seat_terms }
     }
 
     fn elo(&self, agent: usize) -> f64 {
         rounded_elo(self.positions[agent].strength)
     }
 
+    /// The part of its pool's table that an agent is listed in.
+    fn tier(&self, agent: usize) -> Tier {
+        let tier = self.positions[agent].tier;
+        if self.is_few[agent] { tier.max(Tier::Unplaced) } else { tier }
+    }
+
     /// The agents in the order of the table.
     pub fn order(&self) -> Vec<usize> {
-        let block = |agent: usize| (self.pools.of[agent], self.positions[agent].tier);
+        let block = |agent: usize| (self.pools.of[agent], self.tier(agent));
         let height = |agent: usize| rounded_elo(self.positions[agent].height);
         let mut order: Vec<_> = (0..self.positions.len()).collect();
         order.sort_by(|&a, &b| block(a).cmp(&block(b)).then(height(b).total_cmp(&height(a))));
@@ -81,18 +100,22 @@ impl Ratings {
         if self.pools.members[pool].len() == 1 {
             return;
         }
-        let Position { tier, bound, .. } = self.positions[agent];
-        standing.elo = (tier != Tier::Unrated).then(|| self.elo(agent));
+        let Position { tier, bound, is_shown, .. } = self.positions[agent];
+        standing.elo = is_shown.then(|| self.elo(agent));
         standing.set_interval(if tier == Tier::Main { self.interval(agent) } else { None });
-        standing.bound = bound;
-        standing.unplaced = tier >= Tier::Unplaced;
+        standing.bound = bound.filter(|_| is_shown);
+        standing.unplaced = self.tier(agent) >= Tier::Unplaced;
         standing.pool = Some(pool + 1);
     }
 
     fn interval(&self, agent: usize) -> Option<Interval> {
         let Partition { of, index, .. } = &self.groups;
         let errors = &self.tests[of[agent]].as_ref()?.errors;
-        let error = match self.anchor.filter(|&anchor| of[anchor] == of[agent]) {
+        let anchor = self.anchor.filter(|&anchor| of[anchor] == of[agent]);
+        if errors.is_confounded(index[agent], anchor.map(|anchor| index[anchor])) {
+            return None;
+        }
+        let error = match anchor {
             Some(anchor) if anchor == agent => return None,
             Some(anchor) => errors.between(index[agent], index[anchor]),
             None => errors.around_mean(index[agent]),
@@ -114,12 +137,21 @@ impl Ratings {
 
     pub fn separated(&self, a: usize, b: usize) -> Option<bool> {
         let index = &self.groups.index;
-        Some(self.tests_of(a, b)?.separated(index[a], index[b]))
+        self.tests_of(a, b)?.separated(index[a], index[b])
+    }
+
+    /// Whether the games can't tell the difference between two agents from their seats.
+    pub fn is_confounded(&self, a: usize, b: usize) -> bool {
+        let index = &self.groups.index;
+        self.tests_of(a, b).is_some_and(|tests| tests.errors.is_confounded(index[a], Some(index[b])))
     }
 
     pub fn difference(&self, a: usize, b: usize) -> Option<Difference> {
         let tests = self.tests_of(a, b)?;
         let index = &self.groups.index;
+        if self.is_confounded(a, b) {
+            return Some(Difference::untested(self.elo(a) - self.elo(b), None));
+        }
         let estimate = Estimate {
             value: self.elo(a) - self.elo(b),
             error: ELO * tests.errors.between(index[a], index[b]),
@@ -135,7 +167,7 @@ impl Tests {
         let least_t = z_for(LEVEL / pairs_among(members.len()) as f64);
         let tests = Self { errors, strengths, comparisons: None, least_t };
         let comparisons = (members.len() <= LARGE_FIELD)
-            .then(|| Comparisons::new(members.len(), |a, b| Some(tests.p(a, b))));
+            .then(|| Comparisons::new(members.len(), |a, b| (!tests.errors.is_confounded(a, Some(b))).then(|| tests.p(a, b))));
         Self { comparisons, ..tests }
     }
 
@@ -151,10 +183,11 @@ impl Tests {
         (self.p(a, b) * pairs_among(self.strengths.len()) as f64).min(1.0)
     }
 
-    fn separated(&self, a: usize, b: usize) -> bool {
+    fn separated(&self, a: usize, b: usize) -> Option<bool> {
         match &self.comparisons {
             Some(comparisons) => comparisons.separated(a, b),
-            None => self.t(a, b) > self.least_t && self.p_bonferroni(a, b) < LEVEL,
+            None if self.errors.is_confounded(a, Some(b)) => None,
+ None => Some(self.t(a, b) > self.least_t && self.p_bonferroni(a, b) < LEVEL),
         }
     }
 
@@ -198,16 +231,59 @@ fn split(groups: &Partition, links: &[Link]) -> (Vec<Vec<Link>>, Homes) {
     (parts, homes)
 }
 
-fn add_residuals(sandwiches: &mut [Option<Sandwich>], homes: &Homes, games: &VersusGames) {
+/// By agent, the deals that it played.
+fn deals_played(games: &VersusGames, agents: usize) -> Vec<usize> {
+    let mut counts = vec![0; agents];
+    let mut last_deals = vec![usize::MAX; agents];
+    for (number, deal) in games.deals().enumerate() {
+        for seat in deal.games().flat_map(|game| game.seats).filter(|seat| seat.is_ranked()) {
+            let agent = usize::from(seat.agent);
+            counts[agent] += usize::from(std::mem::replace(&mut last_deals[agent], number) != number);
+        }
+    }
+    counts
+}
+
+/// By group, each pairing's record in each pair of seats.
+fn seated_records(games: &VersusGames, homes: &Homes, groups: usize) -> Vec<Vec<SeatedRecord>> {
+    let mut records = BTreeMap::<_, Record>::new();
+    for deal in games.deals() {
+        each_meeting(deal, |meeting| {
+            if let Some(&home) = homes.get(&meeting.agents) {
+                *records.entry((home, meeting.seats)).or_default() += meeting.record;
+            }
+        });
+    }
+    let mut by_group: Vec<_> = (0..groups).map(|_| Vec::new()).collect();
+    for (((group, link), seats), record) in records {
+        by_group[group].push(SeatedRecord { link, seats, record });
+    }
+    by_group
+}
+
+fn add_residuals(
+    sandwiches: &mut [Option<Sandwich>],
+    homes: &Homes,
+    games: &VersusGames,
+    has_seat_terms: bool,
+) {
     let mut cells = Vec::new();
+    let mut meetings = Vec::new();
     let mut present = Vec::new();
     for deal in games.deals() {
         gather(deal, &mut cells);
+        if has_seat_terms {
+            meetings.clear();
+            each_meeting(deal, |meeting| meetings.push(meeting));
+            meetings.sort_unstable_by_key(|own| (own.agents, own.seats, own.record.wins, own.record.draws));
+        }
+        let mut by_cell = meetings.chunk_by(|a, b| a.agents == b.agents);
         for cell in &cells {
+            let meetings = by_cell.next().unwrap_or_default();
             if let Some(&(group, link)) = homes.get(&cell.agents)
                 && let Some(sandwich) = &mut sandwiches[group]
             {
-                sandwich.add(link, cell);
+                sandwich.add(link, cell, meetings);
                 present.push(group);
             }
         }

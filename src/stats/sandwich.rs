@@ -5,12 +5,13 @@
 //! where a bootstrap would take hundreds. An agent that suits a deal suits it against every
 //! opponent, so a deal's cells form one cluster.
 
-use nalgebra::DVector;
+use nalgebra::{DMatrix, DVector};
 
-use super::cells::{Cell, Link};
+use super::cells::{Cell, Link, Meeting};
 use super::fit::expected;
 use super::hessian::inverse_hessian;
-use super::scatter::{Covariance, Scatter};
+use super::scatter::{Covariance, Residuals, Scatter, largest_shift};
+use super::seat_model::SeatModel;
 use super::symmetric::Symmetric;
 
 /// With fewer shared deals than this, their number needs a correction of its own.
@@ -24,73 +25,81 @@ pub struct Sandwich {
     /// For each link, the points expected of a game and that game's leverage.
     per_game: Vec<(f64, f64)>,
     scatter: Scatter,
-    /// The agents on the present deal, with their residuals.
-    present: Vec<(usize, f64)>,
-    /// Where each agent is among those.
-    places: Vec<Option<usize>>,
+    /// If the seats were uneven. The residuals of its terms follow the agents'.
+    seats: Option<SeatModel>,
+    residuals: Residuals,
     known_deals: usize,
     deals: usize,
     is_shared: bool,
 }
 
 impl Sandwich {
-    pub fn new(strengths: &DVector<f64>, links: Vec<Link>) -> Self {
+    pub fn new(strengths: &DVector<f64>, links: Vec<Link>, seats: Option<SeatModel>) -> Self {
         let agents = strengths.len();
         let model = inverse_hessian(strengths, &links);
         let per_game = links.iter().map(|link| {
             let share = expected(strengths[link.a] - strengths[link.b]);
             (share, share * (1.0 - share) * model.contrast(link.a, link.b))
         });
+        let seat_terms = seats.as_ref().filter(|seats| seats.point_shifts.is_some());
+        let terms = agents + seat_terms.map_or(0, |seats| seats.seat_shifts.ncols());
         Self {
             per_game: per_game.collect(),
             model,
             links,
-            scatter: Scatter::new(agents),
-            places: vec![None; agents],
-            present: Vec::new(),
+            scatter: if terms > agents { Scatter::whole(terms) } else { Scatter::new(agents) },
+            residuals: Residuals::new(terms),
+            seats,
             known_deals: 0,
             deals: 0,
             is_shared: false,
         }
     }
 
-    /// Adds a cell of the present deal, which belongs to the link with this index.
+    /// Adds a cell of the present deal, which belongs to the link with this index. Its `meetings`
+    /// are needed only if the seats were uneven.
     #[inline]
-    pub fn add(&mut self, index: usize, cell: &Cell) {
-        let (share, leverage) = self.per_game[index];
+    pub fn add(&mut self, index: usize, cell: &Cell, meetings: &[Meeting]) {
         let Link { a, b, ref repeats, .. } = self.links[index];
-        let games = cell.record.games() as f64;
-        let shrinkage = (1.0 - games * leverage).max(0.1).sqrt();
-        let mut residual = (cell.record.points() - games * share) / shrinkage;
-        if let Some(repeats) = repeats {
-            residual *= repeats.weight(cell.fingerprint).sqrt();
+        let repetition = repeats.as_ref().map(|repeats| repeats.weight(cell.fingerprint).sqrt());
+        let corrected = |surprise: f64, leverage: f64| {
+            let residual = surprise / (1.0 - leverage).max(0.1).sqrt();
+            repetition.map_or(residual, |factor| residual * factor)
+        };
+        let Some(seats) = &self.seats else {
+            let (share, leverage) = self.per_game[index];
+            let games = cell.record.games() as f64;
+            let residual = corrected(cell.record.points() - games * share, games * leverage);
+            self.residuals.add(a, residual);
+            self.residuals.add(b, -residual);
+            return;
+        };
+        let games = || meetings.iter().map(|meeting| seats.game(index, meeting.seats));
+        let leverage = games().map(|game| game.leverage).sum();
+        for (game, meeting) in games().zip(meetings) {
+            let residual = corrected(meeting.record.points() - game.share, leverage);
+            self.residuals.add(a, residual);
+            self.residuals.add(b, -residual);
+            if seats.point_shifts.is_some() {
+                for (term, weight) in (self.model.size()..).zip(&game.seat_weights) {
+                    self.residuals.add(term, weight * residual);
+                }
+            }
         }
-        self.add_residual(a, residual);
-        self.add_residual(b, -residual);
-    }
-
-    #[inline]
-    fn add_residual(&mut self, agent: usize, residual: f64) {
-        let place = *self.places[agent].get_or_insert_with(|| {
-            self.present.push((agent, 0.0));
-            self.present.len() - 1
-        });
-        self.present[place].1 += residual;
     }
 
     /// Ends the present deal, if it has any cells.
     #[inline]
     pub fn close_deal(&mut self, is_known: bool) {
-        if self.present.is_empty() {
+        let present = self.residuals.present();
+        if present.is_empty() {
             return;
         }
         self.deals += 1;
         self.known_deals += usize::from(is_known);
-        self.is_shared |= self.present.len() > 2;
-        self.scatter.add(&self.present);
-        for (agent, _) in self.present.drain(..) {
-            self.places[agent] = None;
-        }
+        self.is_shared |= present.iter().filter(|(term, _)| *term < self.model.size()).count() > 2;
+        self.scatter.add(present);
+        self.residuals.clear();
     }
 
     pub fn finish(self) -> Errors {
@@ -108,7 +117,10 @@ impl Sandwich {
             let restored = (self.model.size() - 1) as f64 / cells;
             factor = ((1.0 - restored) / (1.0 - 1.0 / units as f64)).max(1.0);
         }
-        let covariance = self.scatter.covariance(&self.model, factor);
+        let covariance = match self.shifts().and_then(|shifts| self.scatter.through(&shifts)) {
+            Some(covariance) => Covariance::Whole(covariance * factor),
+            None => self.scatter.covariance(&self.model, factor),
+        };
         let variances = (0..self.model.size()).map(|agent| Variance {
             model: self.model.get(agent, agent),
             sandwich: covariance.get(&self.model, agent, agent),
@@ -116,11 +128,22 @@ impl Sandwich {
         Errors {
             variances: variances.collect(),
             covariance,
+            seat_shifts: self.seats.map(|seats| seats.seat_shifts),
             model: self.model,
             least_points: 0.75 * (games / cells / 2.0).max(1.0) * (cells / distinct_cells),
             freedom: units.map_or(f64::INFINITY, |units| units as f64 - 1.0),
             shared_deals,
         }
+    }
+
+    /// With uneven seats, by agent and term: how far a point of that term's residual moves its strength.
+    fn shifts(&self) -> Option<DMatrix<f64>> {
+        let SeatModel { seat_shifts, point_shifts, .. } = self.seats.as_ref()?;
+        let agents = self.model.size();
+        let by_agents = self.model.columns(0..agents) * point_shifts.as_ref()?;
+        let mut shifts = by_agents.resize_horizontally(agents + seat_shifts.ncols(), 0.0);
+        shifts.columns_range_mut(agents..).copy_from(seat_shifts);
+        Some(shifts)
     }
 
     /// The most distinct deals of any pairing, if they all repeat themselves.
@@ -136,6 +159,8 @@ pub struct Errors {
     covariance: Covariance,
     /// The diagonals of those two, which in a large field are slow to reach there.
     variances: Vec<Variance>,
+    /// With uneven seats: see [`SeatModel::seat_shifts`].
+    seat_shifts: Option<DMatrix<f64>>,
     /// An error is at least the shift that this many points would cause, so it is never zero.
     least_points: f64,
     /// Infinite where errors are normal, and 0 where a single deal leaves them unknown.
@@ -150,11 +175,23 @@ struct Variance {
 }
 
 impl Errors {
+    /// Whether the games can't tell the seats from an agent's strength, around the mean or another's.
+    pub fn is_confounded(&self, agent: usize, other: Option<usize>) -> bool {
+        // Only the ridge on the seats' terms gives a shift so large.
+        self.seat_shift(agent, other) > 1e3
+    }
+
+    /// The most that a point in a rare seating moves that figure. Such a game fits itself, and
+    /// leaves no residual to show its luck.
+    fn seat_shift(&self, agent: usize, other: Option<usize>) -> f64 {
+        self.seat_shifts.as_ref().map_or(0.0, |shifts| 2.0 * largest_shift(shifts, agent, other))
+    }
+
     /// The error of one strength around the group's mean.
     pub fn around_mean(&self, agent: usize) -> f64 {
         let Variance { model, sandwich } = self.variances[agent];
         let largest_weight = 1.0 - 1.0 / self.model.size() as f64;
-        sandwich.sqrt().max(self.least_points * model / largest_weight)
+        sandwich.sqrt().max(self.least_points * (model / largest_weight).max(self.seat_shift(agent, None)))
     }
 
     /// The error of the difference between two strengths.
@@ -163,6 +200,6 @@ impl Errors {
         let other = &self.variances[b];
         let model = own.model + other.model - 2.0 * self.model.get(a, b);
         let sandwich = own.sandwich + other.sandwich - 2.0 * self.covariance.get(&self.model, a, b);
-        sandwich.sqrt().max(self.least_points * model)
+        sandwich.sqrt().max(self.least_points * model.max(self.seat_shift(a, Some(b))))
     }
 }

@@ -1,4 +1,4 @@
-//! The middle of the sandwich, and the covariances that come of it.
+//! Cluster-robust (sandwich) covariances. Each deal is one cluster.
 //!
 //! In a large field, all the covariances would cost four times the fit's inverse. There each
 //! rating's own variance is exact, and the correlations between ratings are the model's.
@@ -12,6 +12,39 @@ use super::symmetric::Symmetric;
 
 /// A field of more agents than this is large. No run has one.
 pub const LARGE_FIELD: usize = 1_000;
+
+/// The residuals of one deal, summed by agent or other term.
+pub struct Residuals {
+    present: Vec<(usize, f64)>,
+    /// Where each term is among those.
+    places: Vec<Option<usize>>,
+}
+
+impl Residuals {
+    pub fn new(terms: usize) -> Self {
+        Self { present: Vec::new(), places: vec![None; terms] }
+    }
+
+    #[inline]
+    pub fn add(&mut self, term: usize, residual: f64) {
+        let place = *self.places[term].get_or_insert_with(|| {
+            self.present.push((term, 0.0));
+            self.present.len() - 1
+        });
+        self.present[place].1 += residual;
+    }
+
+    pub fn present(&self) -> &[(usize, f64)] {
+        &self.present
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        for (term, _) in self.present.drain(..) {
+            self.places[term] = None;
+        }
+    }
+}
 
 /// The sum of `v vᵀ` over the deals, where `v` holds each agent's residuals on a deal.
 pub enum Scatter {
@@ -34,8 +67,19 @@ impl Scatter {
         if agents > LARGE_FIELD {
             Self::Sparse { duels: BTreeMap::new(), others: Vec::new() }
         } else {
-            Self::Whole(DMatrix::zeros(agents, agents))
+            Self::whole(agents)
         }
+    }
+
+    pub fn whole(terms: usize) -> Self {
+        Self::Whole(DMatrix::zeros(terms, terms))
+    }
+
+    /// The covariance of figures that each term's residual moves by a column of `shifts`. None in a
+    /// large field.
+    pub fn through(&self, shifts: &DMatrix<f64>) -> Option<DMatrix<f64>> {
+        let Self::Whole(scatter) = self else { return None };
+        Some(shifts * scatter * shifts.transpose())
     }
 
     /// Adds a deal's agents, each with its residual.
@@ -82,6 +126,13 @@ impl Scatter {
         });
         Covariance::Scaled(scales.collect())
     }
+}
+
+/// The most that any term moves an agent's figure, or its difference from another's.
+pub fn largest_shift(shifts: &DMatrix<f64>, agent: usize, other: Option<usize>) -> f64 {
+    let terms = shifts.column_iter();
+    let sizes = terms.map(|term| (term[agent] - other.map_or(0.0, |other| term[other])).abs());
+    sizes.fold(0.0, f64::max)
 }
 
 /// Adds the square of how far a deal's residuals move each of the agents of `rows`.

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Record;
 use super::intervals::{Interval, t_quantile};
-use crate::model::{Game, VersusGames};
+use super::standing::Record;
+use crate::model::{Game, Prices, VersusGames};
 
 /// How the first of two seats did, whoever sat in it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,15 +76,15 @@ pub fn by_wins(games: &VersusGames, seats: usize, distinct: f64) -> Vec<SeatAdva
     advantages.collect()
 }
 
-/// Each seat's mean score, where a forfeit counts as `worst`. The intervals are for comparing
+/// Each seat's mean score. The intervals are for comparing
 /// seats, so they leave out what lifts a whole table.
 pub fn by_score(
     games: &VersusGames,
     seats: usize,
     distinct: f64,
-    worst: f64,
+    prices: &Prices,
 ) -> Vec<SeatAdvantage> {
-    let score = move |game: Game, seat| game.score(seat).unwrap_or(worst);
+    let score = move |game: Game, seat| game.value(seat, prices);
     let leads = sums(games, seats, move |game, seat| {
         let table = 0..game.seats.len();
         score(game, seat)
@@ -94,7 +94,7 @@ pub fn by_score(
         sums(games, seats, score).zip(leads).filter(|((.., sums), _)| sums.mean().is_finite());
     let advantages = finite.map(|((seats, seat, sums), (.., lead))| {
         let margin = t_quantile(sums.deals * distinct - 1.0) * lead.error(distinct);
-        let interval = Interval::around(sums.mean(), margin);
+        let interval = Interval::around(sums.mean(), margin).filter(|_| margin > 0.0);
         let low = interval.map(|interval| interval.low);
         let high = interval.map(|interval| interval.high);
         SeatAdvantage { seats, seat, games: sums.games as u64, score: sums.mean(), low, high }

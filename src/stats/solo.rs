@@ -1,12 +1,13 @@
 //! Solo standings.
 
-use rustc_hash::FxHashMap;
-
-use super::by_wins::rows;
 use super::intervals::wilson;
-use super::means::{self, Sample, sorted_values};
-use super::{Kind, Ranking, Repeat, Standing, TileRate, Zeros};
-use crate::model::{AgentId, Luck, Metric, RankBy, Roster, Scoring, SoloGames};
+use super::means::Means;
+use super::ranking::{Ranking, Repeat, rows};
+use super::sample::{Sample, sorted_values, typical_size};
+use super::standing::{Kind, Standing, TileRate};
+use super::uneven_deals;
+use super::zeros::Zeros;
+use crate::model::{AgentId, Luck, Metric, Objective, Prices, RankBy, Roster, Scoring, SoloGames};
 
 /// The metric whose powers of two get rates.
 const TILE_METRIC: &str = "max_tile";
@@ -17,39 +18,45 @@ pub fn rank_solo(
     mut games: Vec<SoloGames>,
     roster: &Roster,
     field: &[AgentId],
-    scoring: Scoring,
+    objective: Objective,
     luck: Luck,
 ) -> Ranking {
     games.resize_with(roster.agents().len(), SoloGames::default);
     let mut all: Vec<_> =
         field.iter().map(|&id| std::mem::take(&mut games[usize::from(id)])).collect();
-    let mut zeros = zeros(&all, scoring);
-    charge_forfeits(&mut all, scoring);
-    if scoring.relative {
-        make_relative(&mut all, scoring);
-    }
+    let mut zeros = zeros(&all, objective.scoring());
+    let prices = price(&mut all, objective);
+    let scale = typical_size(all.iter().flat_map(|games| &games.scores).map(|score| score.value));
     let tiles = tiles_worth_a_rate(&all, roster);
-    let forfeits: Vec<_> = all.iter().map(|games| games.forfeited.len()).collect();
+    let forfeits = all.iter().map(|games| games.forfeited.len()).collect();
     let mut standings = Vec::new();
     let mut samples = Vec::new();
     for (&id, games) in field.iter().zip(all) {
         let mut standing = describe(roster.name(id), &games);
-        let sample = Sample::new(games.scores, luck, &mut standing);
-        let independent = sample.repeats.as_ref().map_or(sample.len(), |repeats| repeats.distinct);
-        let worth = independent as f64 / standing.games as f64;
+        let sample = Sample::new(games.scores, scale, luck);
+        let worth = sample.distinct().max(1) as f64 / standing.games as f64;
         add_metrics(&mut standing, &games.metrics, &roster.metrics, &tiles, worth);
         standings.push(standing);
         samples.push(sample);
     }
-    let order = means::order(&standings, &forfeits, scoring.sign());
-    let repeats = repeats(&standings, &samples, &rows(&order));
+    let mut repeats = repeats(&standings, &samples);
     let games = standings.iter().map(|standing| standing.games).sum();
     let capped = standings.iter().map(|standing| standing.capped).sum();
-    let ranking =
-        means::rank(standings.into_iter().zip(samples).collect(), &order, scoring.sign(), luck);
+    let adjustment = uneven_deals::adjust(&samples);
+    let (ranking, order) = Means { objective, luck, scale, samples, forfeits, adjustment }.rank(standings);
+    let row_of = rows(&order);
+    repeats.iter_mut().for_each(|repeat| repeat.agent = row_of[repeat.agent]);
+    repeats.sort_unstable_by_key(|repeat| repeat.agent);
     let zeros = order.iter().map(|&agent| std::mem::take(&mut zeros[agent])).enumerate();
-    let zeros = zeros.filter(|(_, zeros)| zeros.games > 0).collect();
-    Ranking { games, seats: 1, capped, repeats, zeros, ..ranking }
+    Ranking {
+        games,
+        capped,
+        repeats,
+        zeros: zeros.filter(|(_, zeros)| zeros.games > 0).collect(),
+        keeps_score_so_far: prices.keeps_score_so_far(),
+        caps_hide_losses: prices.caps_hide_losses(),
+        ..ranking
+    }
 }
 
 /// The figures that are of single games.
@@ -61,7 +68,7 @@ fn describe(name: &str, games: &SoloGames) -> Standing {
         rank_by: RankBy::Score,
         agent: name.to_owned(),
         games: n as u64,
-        capped: games.capped,
+        capped: games.capped.len() as u64,
         ..Standing::default()
     };
     if n == 0 {
@@ -83,14 +90,13 @@ fn finite(value: f64) -> Option<f64> {
     value.is_finite().then_some(value)
 }
 
-fn repeats(standings: &[Standing], samples: &[Sample], row_of: &[usize]) -> Vec<Repeat> {
+/// By agent, not yet by row.
+fn repeats(standings: &[Standing], samples: &[Sample]) -> Vec<Repeat> {
     let repeats = samples.iter().enumerate().filter_map(|(agent, sample)| {
         let repeats = sample.repeats.as_ref().filter(|repeats| repeats.is_notable())?;
-        Some(Repeat::new(row_of[agent], None, repeats, standings[agent].games))
+        Some(Repeat::new(agent, None, repeats, standings[agent].games))
     });
-    let mut repeats: Vec<_> = repeats.collect();
-    repeats.sort_unstable_by_key(|repeat| repeat.agent);
-    repeats
+    repeats.collect()
 }
 
 /// Each agent's scores that may stand for a wrong answer.
@@ -98,7 +104,7 @@ fn zeros(all: &[SoloGames], scoring: Scoring) -> Vec<Zeros> {
     let mut found = vec![Zeros::default(); all.len()];
     for (zeros, games) in found.iter_mut().zip(all) {
         for score in games.finished() {
-            zeros.see(score.has_deal().then_some(score.deal), score.value, scoring);
+            zeros.see(score.known_deal(), score.value, scoring);
         }
     }
     if !Zeros::are_suspect(found.iter(), scoring) {
@@ -107,25 +113,22 @@ fn zeros(all: &[SoloGames], scoring: Scoring) -> Vec<Zeros> {
     found
 }
 
-fn charge_forfeits(all: &mut [SoloGames], scoring: Scoring) {
-    let worst = scoring.worst(all.iter().flat_map(|games| &games.scores).map(|score| score.value));
-    for SoloGames { scores, forfeited, .. } in all {
-        for &game in forfeited.iter() {
-            scores[game].value = scoring.forfeit(scores[game].value, worst);
+/// Replaces each score with its value.
+fn price(all: &mut [SoloGames], objective: Objective) -> Prices {
+    let mut prices = Prices::new(objective);
+    for games in all.iter() {
+        for (game, score) in games.scores.iter().enumerate() {
+            prices.see_score(score.known_deal(), score.value, games.end(game));
         }
     }
-}
-
-/// Turns scores into shares of the best on their deal.
-fn make_relative(all: &mut [SoloGames], scoring: Scoring) {
-    let mut best = FxHashMap::<u32, f64>::default();
-    for score in all.iter().flat_map(|games| &games.scores) {
-        let best = best.entry(score.deal).or_insert(score.value);
-        *best = scoring.best(*best, score.value);
+    for games in all {
+        for game in 0..games.scores.len() {
+            let score = games.scores[game];
+            games.scores[game].value =
+                prices.value_of_score(score.known_deal(), score.value, games.end(game));
+        }
     }
-    for score in all.iter_mut().flat_map(|games| &mut games.scores) {
-        score.value = scoring.share(score.value, best[&score.deal]);
-    }
+    prices
 }
 
 /// The powers of two from the highest that every game reached to the highest that any did.

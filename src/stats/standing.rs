@@ -10,7 +10,8 @@ use std::ops::AddAssign;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Difference, Interval};
+use super::difference::Difference;
+use super::intervals::Interval;
 use crate::model::RankBy;
 
 /// Whether agents play alone or against each other.
@@ -70,7 +71,7 @@ pub struct Standing {
     pub losses: u64,
     /// By wins: set when `elo` is only a limit.
     pub bound: Option<Bound>,
-    /// By wins: its pool, from 1. Ratings compare only within a pool.
+    /// Several seats: its pool, from 1, but by score only if there are several. Agents compare only within a pool.
     pub pool: Option<usize>,
     /// The games it forfeited.
     pub faults: u64,
@@ -90,7 +91,7 @@ pub struct Standing {
     pub metrics: BTreeMap<String, f64>,
     /// Solo: how often `max_tile` reached each power of two.
     pub tiles: Vec<TileRate>,
-    /// By wins: set when its games settle no place, so that `rank` says only where it is listed.
+    /// Set when its games are too few to settle a place, so that `rank` says only where it is listed.
     pub unplaced: bool,
     /// Several seats: its mean place, from 1. Level seats share their places.
     pub mean_place: Option<f64>,
@@ -121,6 +122,13 @@ impl Standing {
         self.places.get(place).filter(|_| seats > 0.0).map(|times| times / seats)
     }
 
+    /// For games whose order of seats means nothing.
+    pub(super) fn forget_seats(&mut self) {
+        self.as_first = Record::default();
+        self.as_second = Record::default();
+        self.by_seat.clear();
+    }
+
     pub(super) fn set_interval(&mut self, interval: Option<Interval>) {
         self.low = interval.map(|interval| interval.low);
         self.high = interval.map(|interval| interval.high);
@@ -146,7 +154,7 @@ pub struct Pair {
     pub draws: u64,
     /// Several seats: how often `a` finished behind `b`.
     pub losses: u64,
-    /// `a` minus `b`: the mean score on their common deals, or the rating.
+    /// `a` minus `b`: the mean or the rating.
     pub difference: Option<f64>,
     /// The lower end of the difference's 95% interval.
     pub low: Option<f64>,
@@ -247,10 +255,10 @@ impl Serialize for Standing {
         match self.kind {
             Kind::Solo => serialize_fields!(serializer, self:
                 rank agent games mean low high median iqm faults us_per_move work_per_move
-                min max capped ties metrics tiles sweep),
+                min max capped ties metrics tiles sweep unplaced),
             Kind::Versus if self.rank_by == RankBy::Score => serialize_fields!(serializer, self:
                 rank agent games wins draws losses mean low high faults us_per_move work_per_move
-                capped ties as_first as_second mean_place places by_seat sweep),
+                capped ties as_first as_second mean_place places by_seat sweep pool unplaced),
             Kind::Versus => serialize_fields!(serializer, self:
                 rank agent games wins draws losses elo low high bound pool faults us_per_move
                 work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep),

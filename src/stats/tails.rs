@@ -1,5 +1,7 @@
 //! Whether a few huge scores carry a mean, so that its t interval is too narrow.
 
+use super::intervals::{Interval, t_quantile};
+
 /// Fewer scores show no shape.
 const FEWEST: usize = 10;
 /// The L-skewness is 0 for a normal distribution, 1/3 for an exponential one, and 0.8 for a
@@ -13,6 +15,19 @@ pub fn is_heavy_tailed(sorted: &[f64]) -> bool {
     sorted.len() >= FEWEST
         && l_skewness(sorted).abs() > LOPSIDED
         && (sorted.len() as f64) < AMPLE * skewness(sorted).powi(2)
+}
+
+/// Widens a t interval round the `mean` of `values` to Hall's (1992), which corrects for their skew.
+pub fn widened_for_skew(interval: Interval, mean: f64, values: &[f64]) -> Interval {
+    let n = values.len() as f64;
+    let skew = skewness(values);
+    let quantile = t_quantile(n - 1.0) / n.sqrt();
+    let spread = (interval.high - interval.low) / 2.0 / quantile;
+    let end = |x: f64| {
+        let studentised = 3.0 / skew * ((1.0 + skew * (x - skew / (6.0 * n))).cbrt() - 1.0);
+        mean - spread * studentised
+    };
+    Interval { low: interval.low.min(end(quantile)), high: interval.high.max(end(-quantile)) }
 }
 
 fn l_skewness(sorted: &[f64]) -> f64 {

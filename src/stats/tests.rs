@@ -8,7 +8,7 @@ use super::comparisons::{holm, tie_letters};
 use super::intervals::p_value;
 use super::*;
 use crate::model::{
-    AgentId, Cause, End, GameResult, Luck, Results, Roster, Scoring, SeatResult, Trace,
+    Cause, End, GameResult, Luck, RankBy, Results, Roster, Scoring, SeatResult, Seating, Trace,
 };
 
 /// Games entered by the agents' names.
@@ -65,32 +65,20 @@ impl Games {
         results
     }
 
-    fn field(&self) -> Vec<AgentId> {
-        let mut field: Vec<_> = (0..self.roster.agents().len() as AgentId).collect();
-        field.sort_by_key(|&id| self.roster.name(id));
-        field
-    }
-
-    fn arranged(&self) -> (crate::model::VersusGames, Vec<&str>) {
-        let field = self.field();
-        let mut games = self.results().versus;
-        games.arrange(&field);
-        (games, field.iter().map(|&id| self.roster.name(id)).collect())
+    pub fn rank(&self, options: &RankOptions) -> Ranking {
+        rank(self.results(), &self.roster, options).unwrap()
     }
 
     pub(super) fn rated(&self, anchor: Option<&str>) -> Ranking {
-        let (games, names) = self.arranged();
-        let anchor = names.iter().position(|&name| Some(name) == anchor);
-        rank_by_wins(&games, &names, anchor, Luck::Positions)
+        self.rank(&RankOptions { anchor: anchor.map(String::from), ..RankOptions::default() })
     }
 
     pub(super) fn by_score(&self, luck: Luck) -> Ranking {
-        let (games, names) = self.arranged();
-        rank_by_score(&games, &names, 1.0, luck)
+        self.rank(&RankOptions { rank_by: Some(RankBy::Score), luck, ..RankOptions::default() })
     }
 
     pub(super) fn scored(&self, scoring: Scoring) -> Ranking {
-        rank_solo(self.results().solo, &self.roster, &self.field(), scoring, Luck::Positions)
+        self.rank(&RankOptions { scoring, ..RankOptions::default() })
     }
 }
 
@@ -140,13 +128,18 @@ fn assert_near(actual: impl Into<Option<f64>>, expected: f64, within: f64) {
 
 #[test]
 fn ratings_match_an_independent_solver() {
-    for name in ["ratings-roundrobin", "ratings-unbalanced"] {
+    for (name, expected, seats_alike) in [
+        ("ratings-roundrobin", "ratings-roundrobin", true),
+        ("ratings-roundrobin", "ratings-roundrobin", false),
+        ("ratings-unbalanced", "ratings-unbalanced", true),
+        ("ratings-unbalanced", "ratings-unbalanced-by-seat", false),
+    ] {
         let mut games = Games::default();
         for row in reference(name) {
             games.duel(None, &row["first"], &row["second"], real(&row["result"]));
         }
-        let ranking = games.rated(None);
-        for (row, standing) in reference(&format!("{name}-expected")).iter().zip(&ranking.standings)
+        let ranking = games.rank(&RankOptions { seats_alike, ..RankOptions::default() });
+        for (row, standing) in reference(&format!("{expected}-expected")).iter().zip(&ranking.standings)
         {
             assert_eq!(standing.agent, row["agent"]);
             assert_near(standing.elo, real(&row["elo"]), 0.001);
@@ -252,7 +245,7 @@ fn pools_have_their_own_ranks_and_an_agent_off_every_path_is_unrated() {
     let mut games = Games::default();
     games.roster.enter("absent").unwrap();
     games.deals("x", "y", &[1.5; 4]).deals("a", "b", &[1.5; 4]);
-    games.deals("top", "a", &[2.0; 4]).deals("top", "aside", &[2.0; 4]);
+    games.deals("top", "a", &[2.0; 5]).deals("top", "aside", &[2.0; 5]);
     let ranking = games.rated(None);
     let rows: Vec<_> =
         ranking.standings.iter().map(|s| (&*s.agent, s.pool, s.rank, s.elo.is_some())).collect();
@@ -317,11 +310,11 @@ fn repeating_the_same_deals_narrows_no_interval() {
 }
 
 #[test]
-fn one_deal_over_and_over_gives_no_interval_and_the_bound_of_one_deal() {
+fn one_deal_over_and_over_gives_no_interval_and_repeats_raise_no_bound() {
     let ranking = repeated(&[1.5], 500).rated(None);
     assert_eq!((of(&ranking, "a").low, ranking.pairs[0].p_holm), (None, Some(1.0)));
-    let bound = |rounds| of(&repeated(&[2.0], rounds).rated(Some("b")), "a").elo;
-    assert_eq!(bound(500), bound(1));
+    let bound = |rounds| of(&repeated(&[2.0; 6], rounds).rated(Some("b")), "a").elo.unwrap();
+    assert_eq!(bound(100), bound(1));
 }
 
 #[test]
@@ -385,8 +378,7 @@ fn ladder() -> Games {
 #[test]
 fn a_bound_that_settles_no_place_is_listed_after_the_rated_agents() {
     let mut games = ladder();
-    games.duel(None, "guest", "weak", 1.0);
-    games.duel(None, "visitor", "ace", 0.0);
+    games.deals("guest", "weak", &[2.0; 6]).deals("visitor", "ace", &[0.0; 6]);
     let ranking = games.rated(None);
     assert_eq!(order(&ranking), ["ace", "mid", "weak", "visitor", "guest"]);
     let unplaced: Vec<_> = ranking.standings.iter().map(|standing| standing.unplaced).collect();
@@ -398,9 +390,8 @@ fn a_bound_that_settles_no_place_is_listed_after_the_rated_agents() {
 fn a_bound_beyond_the_ratings_or_a_sweep_of_their_end_settles_a_place() {
     let mut games = ladder();
     games.deals("high", "mid", &[2.0; 100]).deals("mid", "low", &[2.0; 100]);
-    games.duel(None, "giant killer", "ace", 1.0);
-    games.duel(None, "weak", "last", 1.0);
-    games.duel(None, "top", "high", 1.0);
+    games.deals("giant killer", "ace", &[2.0; 5]).deals("weak", "last", &[2.0; 5]);
+    games.deals("top", "high", &[2.0; 5]);
     let ranking = games.rated(None);
     let expected = ["top", "high", "giant killer", "ace", "mid", "weak", "last", "low"];
     assert_eq!(order(&ranking), expected);
@@ -418,14 +409,15 @@ fn a_table_is_rated_as_its_pairs_and_level_seats_share_their_places() {
             pairs.table(None, &[seats[one], seats[other]]);
         }
     }
-    let ranking = tables.rated(None);
-    for standing in pairs.rated(None).standings {
+    let seats_alike = RankOptions { seats_alike: true, ..RankOptions::default() };
+    let ranking = tables.rank(&seats_alike);
+    for standing in pairs.rank(&seats_alike).standings {
         assert_eq!(of(&ranking, &standing.agent).elo, standing.elo);
     }
     let a = of(&ranking, "a");
     assert_eq!((a.games, a.wins, a.draws, a.losses), (4, 2, 1, 1));
     assert_eq!((&a.places[..], a.mean_place), (&[2.5, 0.5, 1.0][..], Some(1.625)));
-    assert_eq!((ranking.seats, ranking.by_seat[0].score), (3, 5.5 / 8.0));
+    assert_eq!((ranking.objective.sides(), ranking.by_seat[0].score), (3, 5.5 / 8.0));
     assert_eq!(ranking.first_seat, None);
 }
 
@@ -529,4 +521,144 @@ fn tiles_get_rates_and_other_metrics_their_mean() {
     let rates: Vec<_> = standing.tiles.iter().map(|rate| (rate.tile, rate.rate)).collect();
     assert_eq!(rates, [(256, 1.0), (512, 2.0 / 3.0), (1024, 2.0 / 3.0)]);
     assert_eq!(standing.metrics, BTreeMap::from([("depth".into(), 3.0)]));
+}
+
+#[test]
+fn a_bound_below_the_agent_that_was_swept_is_not_shown() {
+    let ranking = Games::default().deals("winner", "loser", &[2.0]).rated(None);
+    assert_eq!(order(&ranking), ["winner", "loser"]);
+    assert!(ranking.standings.iter().all(|own| own.elo.is_none() && own.bound.is_none()));
+}
+
+#[test]
+fn beside_agents_with_many_games_one_with_few_has_no_place() {
+    let mut games = ladder();
+    games.deals("lucky", "ace", &[1.5]);
+    let ranking = games.rated(None);
+    assert_eq!(order(&ranking), ["ace", "mid", "weak", "lucky"]);
+    assert!(of(&ranking, "lucky").unplaced && of(&ranking, "lucky").ties.is_empty());
+
+    let mut games = Games::default();
+    for deal in 0..20 {
+        games.solo(Some(deal), "regular", f64::from(deal));
+    }
+    games.solo(Some(3), "lucky", 100.0);
+    let ranking = games.scored(Scoring::default());
+    assert_eq!(order(&ranking), ["regular", "lucky"]);
+    assert!(of(&ranking, "lucky").unplaced);
+}
+
+#[test]
+fn strength_that_the_seat_could_explain_is_not_tested_unless_seats_are_alike() {
+    for rank_by in [RankBy::Wins, RankBy::Score] {
+        let mut games = Games::default();
+        for game in 0..100 {
+            games.duel(None, "white", "black", f64::from(game % 4 > 0));
+        }
+        let separation = |games: &Games, seats_alike| {
+            let options = RankOptions { rank_by: Some(rank_by), seats_alike, ..Default::default() };
+            let ranking = games.rank(&options);
+            (ranking.difference("white", "black").unwrap().separation(), ranking.confounded.len())
+        };
+        assert_eq!(separation(&games, false), (Separation::Untested, 1));
+        assert_eq!(separation(&games, true), (Separation::Ahead, 0));
+        games.duel(None, "black", "white", 0.0);
+        assert_eq!(separation(&games, false), (Separation::NotSeparated, 0));
+        games.rows.pop();
+        for seating in [Seating::AsListed, Seating::Unrecorded] {
+            games.rows.iter_mut().for_each(|row| row.seating = seating);
+            assert_eq!(separation(&games, false), (Separation::Ahead, 0));
+        }
+    }
+}
+
+#[test]
+fn two_agents_on_uneven_deals_differ_by_their_paired_difference() {
+    let mut games = Games::default();
+    let leads = [3.0, 9.0, 4.0, 8.0, 1.0, 5.0];
+    for deal in 0..12 {
+        let level = 100.0 * f64::from(deal);
+        games.solo(Some(deal), "all", level);
+        if let Some(lead) = leads.get(deal as usize) {
+            games.solo(Some(deal), "low deals", level + lead);
+        }
+    }
+    let ranking = games.scored(Scoring::default());
+    let (lead, interval) = t_interval(&leads);
+    assert_near(of(&ranking, "all").mean, 550.0, 1e-9);
+    assert_near(of(&ranking, "low deals").mean, 550.0 + lead, 1e-9);
+    assert_near(ranking.pairs[0].low, interval.unwrap().low, 1e-9);
+}
+
+#[test]
+fn an_agent_that_is_better_on_every_shared_deal_ranks_higher_however_others_did() {
+    let mut games = Games::default();
+    for deal in 0..12 {
+        games.solo(Some(deal), "full", 100.0);
+        games.solo(Some(deal), "weak", if deal < 6 { 90.0 } else { 0.0 });
+        if deal < 6 {
+            games.solo(Some(deal), "partial", 101.0 + f64::from(deal % 2));
+        }
+    }
+    assert_eq!(order(&games.scored(Scoring::default())), ["partial", "full", "weak"]);
+}
+
+#[test]
+fn with_no_deals_in_common_welchs_test_matches_scipy() {
+    let mut games = Games::default();
+    for (agent, scores) in [("a", &[12.0, 15.0, 11.0, 18.0][..]), ("b", &[7.0, 8.0, 6.0, 9.0, 7.5])] {
+        for &score in scores {
+            games.solo(None, agent, score);
+        }
+    }
+    games.solo(None, "once", 1.0);
+    let ranking = games.scored(Scoring::default());
+    assert_near(ranking.pairs[0].p_holm, 0.021_043, 1e-6);
+    assert_near(ranking.pairs[0].low, 1.68863, 1e-5);
+    assert_eq!(of(&ranking, "once").ties, "", "a letter needs a test");
+}
+
+#[test]
+fn by_score_a_game_missing_from_a_round_robin_hardly_moves_the_means() {
+    // The hawk outscores each opponent, but the doves score more in all.
+    let payoff = |own: &str, other: &str| match (own == "hawk", other == "hawk") {
+        (false, false) => 6.0,
+        (own_is_hawk, _) => f64::from(own_is_hawk),
+    };
+    let mut games = Games::default();
+    let names = ["dove", "hawk", "pigeon"];
+    for deal in 0..20 {
+        for (a, b) in names.iter().flat_map(|a| names.map(|b| (*a, b))).filter(|(a, b)| a != b) {
+            games.table(Some(deal), &[(a, payoff(a, b)), (b, payoff(b, a))]);
+        }
+    }
+    games.rows.pop();
+    let ranking = games.by_score(Luck::Chance);
+    assert!(ranking.is_adjusted);
+    assert_near(of(&ranking, "dove").mean, 3.0, 1e-6);
+    assert_near(of(&ranking, "hawk").mean, 1.0, 1e-6);
+    assert_eq!(ranking.upsets, [[0, 2], [1, 2]]);
+}
+
+#[test]
+fn equal_scores_leave_three_deals_in_n_open() {
+    let mut games = Games::default();
+    for deal in 0..30 {
+        games.solo(Some(deal), "a", 50.0);
+        games.solo(Some(deal), "b", 50.0);
+    }
+    let ranking = games.scored(Scoring::default());
+    assert_near(of(&ranking, "a").low, 45.0, 1e-9);
+    assert_near(ranking.pairs[0].high, 5.0, 1e-9);
+    assert_eq!(ranking.pairs[0].p_holm, Some(1.0));
+}
+
+#[test]
+fn an_agent_that_only_crashes_has_no_mean_by_itself() {
+    let mut games = Games::default();
+    for deal in 0..5 {
+        games.solo(Some(deal), "a", 0.0).end_by(End::Forfeit(Cause::Crash));
+    }
+    let standing = &games.scored(Scoring::default()).standings[0];
+    assert_eq!((standing.mean, standing.median, standing.faults), (None, None, 5));
 }

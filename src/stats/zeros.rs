@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::Scoring;
+use crate::base::error::{Result, bail};
+use crate::base::format::{list, plural};
+use crate::model::{Objective, Scoring};
 
 /// The deals that a message names.
 const NAMED: usize = 5;
@@ -15,9 +17,10 @@ pub struct Zeros {
     pub deals: BTreeSet<u32>,
     pub has_zero: bool,
     pub has_minus_one: bool,
-    /// Whether some other score is negative, and whether some other score is not 1.
+    /// Whether some other score is negative, whether one is not 1, and whether one is positive.
     has_negative: bool,
     has_amount: bool,
+    has_positive: bool,
 }
 
 impl Zeros {
@@ -37,6 +40,7 @@ impl Zeros {
         } else {
             self.has_negative |= score < 0.0;
             self.has_amount |= score != 1.0;
+            self.has_positive |= score > 0.0;
         }
     }
 
@@ -45,6 +49,23 @@ impl Zeros {
     pub fn are_suspect<'a>(all: impl Iterator<Item = &'a Self> + Clone, scoring: Scoring) -> bool {
         let has_amounts = all.clone().any(|zeros| zeros.has_amount);
         let has_negatives = all.clone().any(|zeros| zeros.has_negative);
-        scoring.relative || !has_negatives && (has_amounts || scoring.lower_is_better)
+        let has_positives = all.clone().any(|zeros| zeros.has_positive);
+        scoring.relative || !has_negatives && (has_amounts || scoring.lower_is_better && has_positives)
+    }
+
+    /// Refuses to take [suspect](Self::are_suspect) scores of these agents as the best of costs.
+    pub fn refuse_as_costs(agents: &[(&str, &Self)], objective: Objective) -> Result<()> {
+        let mut agents = agents.to_vec();
+        agents.retain(|(_, zeros)| zeros.games > 0);
+        if !objective.is_by_cost() || agents.is_empty() {
+            return Ok(());
+        }
+        let cases = agents.iter().map(|(agent, zeros)| format!("{agent} in {}", plural(zeros.games, "game")));
+        let score = if agents.iter().any(|(_, zeros)| zeros.has_zero) { 0 } else { -1 };
+        bail!(
+            "a cost of {score} among positive ones ({}) may mark a wrong answer, and would rank best; \
+             add --failure-score={score} to count such games as forfeits, or --zero-is-real if it is a true cost",
+            list(cases)
+        );
     }
 }

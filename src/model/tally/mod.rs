@@ -18,7 +18,7 @@ pub use self::metric::Metric;
 pub use self::solo::{Score, SoloGames};
 pub use self::versus::{Deal, Game, Seat, VersusGames};
 use super::objective::WRONG_ANSWER;
-use super::{AgentId, Cause, GameResult};
+use super::{AgentId, Cause, GameResult, Objective};
 
 /// Finished games of any number of seats, in any order.
 #[derive(Clone, Debug, Default)]
@@ -51,10 +51,10 @@ impl Results {
         }
     }
 
-    /// Counts the solo games with this score as forfeits.
-    pub fn forfeit_solo_games(&mut self, score: f64) {
+    /// Counts the solo games that ended in a wrong answer as forfeits.
+    pub fn mark_failures(&mut self, objective: Objective) {
         for (agent, games) in (0..).zip(&mut self.solo) {
-            let marked = games.forfeit(score);
+            let marked = games.mark_failures(objective);
             if marked > 0 {
                 *self.forfeits.entry((agent, None, WRONG_ANSWER)).or_default() += marked;
             }

@@ -1,14 +1,16 @@
 //! One agent's solo games.
 
 use super::{Fingerprint, Metric};
-use crate::model::{End, GameResult};
+use crate::model::{End, GameResult, Objective};
+use crate::model::objective::WRONG_ANSWER;
 
 #[derive(Clone, Debug, Default)]
 pub struct SoloGames {
     pub scores: Vec<Score>,
     /// Indices into `scores`, ascending.
     pub forfeited: Vec<usize>,
-    pub capped: u64,
+    /// The same for games that the move cap stopped.
+    pub capped: Vec<usize>,
     pub metrics: Vec<Metric>,
 }
 
@@ -24,6 +26,10 @@ impl Score {
     /// Sorts after every deal. An `Option` would make a score half as large again.
     pub const NO_DEAL: u32 = u32::MAX;
 
+    pub fn known_deal(&self) -> Option<u32> {
+        self.has_deal().then_some(self.deal)
+    }
+
     pub fn has_deal(&self) -> bool {
         self.deal != Self::NO_DEAL
     }
@@ -33,7 +39,7 @@ impl SoloGames {
     pub(super) fn push(&mut self, result: &GameResult) {
         match result.end() {
             End::Over => {}
-            End::Cap => self.capped += 1,
+            End::Cap => self.capped.push(self.scores.len()),
             End::Forfeit(_) => self.forfeited.push(self.scores.len()),
         }
         self.scores.push(Score {
@@ -49,14 +55,25 @@ impl SoloGames {
         }
     }
 
-    /// Counts the games with this score as forfeits, and returns how many were none before.
-    pub(super) fn forfeit(&mut self, score: f64) -> u64 {
+    /// Counts the wrong answers as forfeits, and returns how many were none before.
+    pub(super) fn mark_failures(&mut self, objective: Objective) -> u64 {
         let before = self.forfeited.len();
         let scores = &self.scores;
-        self.forfeited.extend((0..scores.len()).filter(|&game| scores[game].value == score));
+        self.forfeited.extend((0..scores.len()).filter(|&game| objective.is_failure(scores[game].value)));
         self.forfeited.sort_unstable();
         self.forfeited.dedup();
         (self.forfeited.len() - before) as u64
+    }
+
+    /// How the game with this index ended. The cause of a forfeit is not kept.
+    pub fn end(&self, game: usize) -> End {
+        if self.forfeited.binary_search(&game).is_ok() {
+            End::Forfeit(WRONG_ANSWER)
+        } else if self.capped.binary_search(&game).is_ok() {
+            End::Cap
+        } else {
+            End::Over
+        }
     }
 
     /// The games that were not forfeited.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Fingerprint;
 use crate::model::scoring::{LOSS, is_points};
-use crate::model::{AgentId, GameResult, Measure};
+use crate::model::{AgentId, Cause, End, GameResult, Measure, Objective, Prices, Seating};
 
 #[derive(Clone, Debug, Default)]
 pub struct VersusGames {
@@ -19,6 +19,10 @@ pub struct VersusGames {
     pub has_bare_order: bool,
     /// Whether the lowest score wins.
     pub has_costs: bool,
+    /// The least that any game's order of seats means.
+    pub seating: Seating,
+    /// The scores at which seats were forfeited, each with its agent.
+    forfeited_scores: Vec<(AgentId, f64)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +83,7 @@ impl VersusGames {
             seats: result.seats.len() as u8,
             capped: result.capped && !result.is_forfeit(),
         });
+        self.seating = self.seating.max(result.seating);
         let is_order = result.measure == Measure::Order;
         self.has_bare_order |= is_order && result.seats.len() > 2;
         self.has_costs |= result.measure == Measure::Cost;
@@ -86,7 +91,10 @@ impl VersusGames {
             let others = 0..result.seats.len();
             let ahead = others.filter(|&other| result.points_between(index, other) == LOSS).count();
             let short_score = match seat.fault {
-                Some(_) => Seat::FORFEITED,
+                Some(_) => {
+                    self.forfeited_scores.push((seat.agent, result.score(index)));
+                    Seat::FORFEITED
+                }
                 None if is_order => (2.0 * result.value(index)) as i8,
                 None => self.keep_score(seat.score),
             };
@@ -135,6 +143,7 @@ impl VersusGames {
         for seat in &mut self.seats {
             seat.agent = numbers[usize::from(seat.agent)];
         }
+        self.forfeited_scores.retain(|&(agent, _)| numbers[usize::from(agent)] != Seat::OUTSIDER);
         let mut entries = std::mem::take(&mut self.entries);
         entries.retain_mut(|entry| {
             let game = self.game(entry);
@@ -173,6 +182,20 @@ impl VersusGames {
         }
         self.seats = seats;
         self.scores = scores;
+    }
+
+    /// The prices of these games, by score.
+    pub fn prices(&self, objective: Objective) -> Prices {
+        let mut prices = Prices::new(objective);
+        for &(_, score) in &self.forfeited_scores {
+            prices.see_score(None, score, Game::FORFEIT);
+        }
+        for game in self.games() {
+            for (score, end) in (0..game.seats.len()).map(|seat| game.outcome(seat)) {
+                prices.see_score(None, score, end);
+            }
+        }
+        prices
     }
 
     /// The deals in turn, once the games are [arranged](Self::arrange).
@@ -221,6 +244,24 @@ impl<'a> Deal<'a> {
 }
 
 impl Game<'_> {
+    /// The cause of a forfeit is not kept, since it doesn't change the price.
+    const FORFEIT: End = End::Forfeit(Cause::Crash);
+
+    /// What a seat's score counts as.
+    #[inline]
+    pub fn value(self, seat: usize, prices: &Prices) -> f64 {
+        let (score, end) = self.outcome(seat);
+        prices.value_of_score(None, score, end)
+    }
+
+    #[inline]
+    fn outcome(self, seat: usize) -> (f64, End) {
+        match self.score(seat) {
+            None => (f64::NAN, Self::FORFEIT),
+            Some(score) => (score, if self.capped { End::Cap } else { End::Over }),
+        }
+    }
+
     /// A seat's raw score; none if it forfeited.
     #[inline]
     pub fn score(self, seat: usize) -> Option<f64> {

@@ -1,0 +1,202 @@
+//! From tallied games to a [`Ranking`]: which agents are ranked, and in which way.
+
+use std::collections::BTreeMap;
+
+use topseed_games::suggest;
+
+use super::by_score::{disagreement, rank_by_score};
+use super::by_wins::rank_by_wins;
+use super::ranking::Ranking;
+use super::solo::rank_solo;
+use super::suite::shares_of_points;
+use super::zeros::Zeros;
+use crate::base::error::{Error, Result, bail};
+use crate::base::names::one_line;
+use crate::model::{
+    AgentId, Cause, Luck, Objective, RankBy, Results, Roster, Scoring, Seating, VersusGames,
+};
+
+/// How to rank, and what is known of the games besides their results.
+#[derive(Clone, Debug, Default)]
+pub struct RankOptions {
+    pub scoring: Scoring,
+    /// With several seats, wins unless this says otherwise.
+    pub rank_by: Option<RankBy>,
+    /// Decides the kind of ranking when there are no games.
+    pub solo: bool,
+    pub luck: Luck,
+    /// The user says that no seat has an advantage.
+    pub seats_alike: bool,
+    /// Whether another program gave the scores, so that 0 or -1 may mark a wrong answer.
+    pub has_outside_scores: bool,
+    /// The agent whose rating is 0.
+    pub anchor: Option<String>,
+    /// Ranks only these agents, by the games among them.
+    pub only: Vec<String>,
+    /// Agents to leave out.
+    pub excluded: Vec<String>,
+    /// Whether games are still to be played, which may give the anchor its first.
+    pub is_incomplete: bool,
+    /// Whether a ranking by wins keeps each agent's share of the points on each deal.
+    pub keeps_observations: bool,
+}
+
+impl RankOptions {
+    /// Finds a mistake in `--anchor` before any game is played.
+    pub fn check_anchor(&self, roster: &Roster) -> Result<()> {
+        let objective = Objective::new(if self.solo { 1 } else { 2 }, self.rank_by, self.scoring);
+        self.anchor(roster, objective).map(drop)
+    }
+
+    fn objective(&self, results: &Results) -> Result<Objective> {
+        let has_solo = !results.solo.is_empty();
+        let has_versus = !results.versus.is_empty() || results.self_play > 0;
+        if has_solo && has_versus {
+            bail!("these results mix solo games with games of several seats; report them apart");
+        }
+        let is_solo = has_solo || self.solo && !has_versus;
+        if is_solo && self.rank_by == Some(RankBy::Wins) {
+            bail!("--rank-by wins: a solo game has no winner; leave it out");
+        }
+        let sides = if is_solo { 1 } else { results.versus.most_seats().max(2) };
+        let found = Scoring { lower_is_better: results.versus.has_costs, ..Scoring::default() };
+        Ok(Objective::new(sides, self.rank_by, self.scoring.or(found)))
+    }
+
+    /// The agents to rank, in the order of their names.
+    fn field(&self, roster: &Roster) -> Result<Vec<AgentId>> {
+        let mut field: Vec<_> = match &self.only[..] {
+            [] => (0..roster.agents().len() as AgentId).collect(),
+            only => only.iter().map(|name| find(roster, name, "--only")).collect::<Result<_>>()?,
+        };
+        field.retain(|&id| self.excluded.iter().all(|agent| agent != roster.name(id)));
+        field.sort_by_key(|&id| roster.name(id));
+        field.dedup();
+        Ok(field)
+    }
+
+    fn anchor(&self, roster: &Roster, objective: Objective) -> Result<Option<AgentId>> {
+        let Some(name) = &self.anchor else { return Ok(None) };
+        let anchor = find(roster, name, "--anchor")?;
+        if !objective.is_by_wins() {
+            bail!(
+                "--anchor: a solo game, or a ranking by score, has no ratings to anchor; leave it out"
+            );
+        }
+        Ok(Some(anchor))
+    }
+}
+
+pub fn rank(mut results: Results, roster: &Roster, options: &RankOptions) -> Result<Ranking> {
+    let objective = options.objective(&results)?;
+    let field = options.field(roster)?;
+    let anchor = options.anchor(roster, objective)?;
+    let anchor = field.iter().position(|&id| Some(id) == anchor);
+    results.mark_failures(objective);
+    let forfeits = forfeits(&results, roster, &field);
+    let self_play = results.self_play;
+    let mut ranking = if objective.is_solo() {
+        solo(results, roster, &field, objective, options)?
+    } else {
+        versus(results.versus, roster, &field, anchor, objective, options)?
+    };
+    for standing in &mut ranking.standings {
+        standing.faults = forfeits.get(&standing.agent).map_or(0, |causes| causes.values().sum());
+    }
+    if let Some(name) = &options.anchor {
+        if ranking.row(name).is_some_and(|row| ranking.standings[row].games > 0) {
+            ranking.anchor = Some(name.clone());
+        } else if !options.is_incomplete {
+            bail!(
+                "--anchor: `{name}` has no games among the agents that are ranked; anchor one that has"
+            );
+        }
+    }
+    Ok(Ranking { forfeits, self_play, ..ranking })
+}
+
+fn solo(
+    results: Results,
+    roster: &Roster,
+    field: &[AgentId],
+    objective: Objective,
+    options: &RankOptions,
+) -> Result<Ranking> {
+    let mut scores = results.solo.iter().flat_map(|games| &games.scores);
+    if objective.is_by_share() && scores.any(|score| !score.has_deal()) {
+        bail!(
+            "a relative ranking compares scores deal by deal, but some games have no deal; add a `deal` column"
+        );
+    }
+    let ranking = rank_solo(results.solo, roster, field, objective, options.luck);
+    if options.has_outside_scores {
+        let name = |row: usize| ranking.standings[row].agent.as_str();
+        let all: Vec<_> = ranking.zeros.iter().map(|(row, zeros)| (name(*row), zeros)).collect();
+        Zeros::refuse_as_costs(&all, objective)?;
+    }
+    Ok(ranking)
+}
+
+fn versus(
+    mut games: VersusGames,
+    roster: &Roster,
+    field: &[AgentId],
+    anchor: Option<usize>,
+    objective: Objective,
+    options: &RankOptions,
+) -> Result<Ranking> {
+    if field.len() == 1 && !options.only.is_empty() {
+        bail!("--only: agents that meet are ranked by the games among them; name at least two");
+    }
+    if games.has_overflowed() {
+        bail!("these games have more seats in all than the limit of 2^32; report fewer at a time");
+    }
+    if !objective.is_by_wins() && games.has_bare_order {
+        bail!("--rank-by score: some of these games give only who finished ahead; rank by wins");
+    }
+    games.arrange(field);
+    let objective =
+        Objective::new(games.most_seats().max(2), options.rank_by, objective.scoring());
+    let seating = if options.seats_alike { Seating::Unrecorded } else { games.seating };
+    let names: Vec<_> = field.iter().map(|&id| roster.name(id)).collect();
+    let mut ranking = if objective.is_by_wins() {
+        rank_by_wins(&games, &names, anchor, objective, seating, options.luck)
+    } else {
+        rank_by_score(&games, &names, objective, seating, options.luck)
+    };
+    if options.keeps_observations && objective.is_by_wins() {
+        ranking.observations = shares_of_points(&games, &names, &ranking.standings);
+    }
+    ranking.disagreement = disagreement(&games, &names, &ranking);
+    if games.seating == Seating::Unrecorded {
+        ranking.first_seat = None;
+        ranking.by_seat.clear();
+        ranking.standings.iter_mut().for_each(|standing| standing.forget_seats());
+    }
+    Ok(ranking)
+}
+
+fn find(roster: &Roster, name: &str, flag: &str) -> Result<AgentId> {
+    roster.find(name).ok_or_else(|| {
+        let advice = suggest(name, roster.agents());
+        Error::new(format!("unknown agent `{}`; {advice}", one_line(name))).at(flag)
+    })
+}
+
+/// The forfeits in games within `field`, by agent and cause.
+fn forfeits(
+    results: &Results,
+    roster: &Roster,
+    field: &[AgentId],
+) -> BTreeMap<String, BTreeMap<Cause, u64>> {
+    let mut ranked = vec![false; roster.agents().len()];
+    field.iter().for_each(|&id| ranked[usize::from(id)] = true);
+    let mut forfeits = BTreeMap::<_, BTreeMap<_, _>>::new();
+    for (&(agent, opponent, cause), &games) in &results.forfeits {
+        if [agent].into_iter().chain(opponent).all(|id| ranked[usize::from(id)]) {
+            let causes = forfeits.entry(roster.name(agent).to_owned()).or_default();
+            *causes.entry(cause).or_default() += games;
+        }
+    }
+    forfeits
+}

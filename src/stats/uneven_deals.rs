@@ -1,0 +1,111 @@
+//! Solo means where agents did not all play the same deals.
+//!
+//! A score is fitted as an agent's level plus its deal's. Each agent is given the mean that it would
+//! have had on all the deals, so one that got only the easy ones gains nothing.
+
+use super::difference::LEVEL;
+use super::groups::Partition;
+use super::least_squares::{Adjustment, BlockScore, Equations, FittedMeans, block_mean};
+use super::sample::{Sample, subtract};
+use crate::model::Score;
+
+/// None if there is nothing to adjust.
+pub fn adjust(samples: &[Sample]) -> Option<Adjustment> {
+    let mut played = samples.iter().filter(|sample| !sample.scores.is_empty());
+    let first = played.next()?;
+    if played.all(|sample| has_same_deals(first, sample)) {
+        return None;
+    }
+    let mut scores: Vec<(usize, Score)> = Vec::new();
+    for (agent, sample) in samples.iter().enumerate() {
+        scores.extend(sample.scores.iter().map(|&score| (agent, score)));
+    }
+    scores.sort_by_key(|(_, score)| score.deal);
+    let mut shared = vec![0; samples.len()];
+    for (agent, _) in deals(&scores).filter(|deal| deal.len() > 1).flatten() {
+        shared[*agent] += 1;
+    }
+    // One deal in common, among others, says less than the rest do as independent observations.
+    scores.retain(|&(agent, _)| shared[agent] >= samples[agent].scores.len().min(2));
+    let neighbours = deals(&scores).flat_map(|deal| deal.windows(2));
+    let parts = Partition::connected(samples.len(), neighbours.map(|two| [two[0].0, two[1].0]));
+
+    let mut blocks = vec![Vec::new(); parts.members.len()];
+    for deal in deals(&scores) {
+        let score = |&(agent, score): &(usize, Score)| BlockScore {
+            agent: parts.index[agent],
+            seat: None,
+            value: score.value,
+        };
+        blocks[parts.of[deal[0].0]].push(deal.iter().map(score).collect::<Vec<_>>());
+    }
+    let fits = parts.members.iter().zip(&blocks).map(|(members, blocks)| {
+        let own: Vec<_> = members.iter().map(|&agent| &samples[agent]).collect();
+        let is_even = own.iter().all(|sample| has_same_deals(own[0], sample));
+        (!is_even).then(|| {
+            let mut fitted = fit(members.len(), blocks);
+            respect_shared_deals(&mut fitted.means, &own);
+            fitted
+        })
+    });
+    let fits: Vec<_> = fits.collect();
+    fits.iter().any(Option::is_some).then_some(Adjustment { parts, fits, deals: shared })
+}
+
+fn has_same_deals(one: &Sample, other: &Sample) -> bool {
+    one.scores.iter().map(|score| score.deal).eq(other.scores.iter().map(|score| score.deal))
+}
+
+fn deals(scores: &[(usize, Score)]) -> impl Iterator<Item = &[(usize, Score)]> {
+    scores.chunk_by(|(_, a), (_, b)| a.has_deal() && a.deal == b.deal)
+}
+
+/// The term after the agents' is the mean of the deals' mean scores.
+fn fit(agents: usize, deals: &[Vec<BlockScore>]) -> FittedMeans {
+    let mut equations = Equations::new(agents, agents + 1);
+    let mut presence = vec![0.0; agents];
+    for deal in deals {
+        equations.add_block(deal);
+        equations.add_row(&[(agents, 1.0)], block_mean(deal, |score| score.value), 1.0);
+        let share = 1.0 / (deal.len() * deals.len()) as f64;
+        deal.iter().for_each(|score| presence[score.agent] += share);
+    }
+    let mean_deal = |terms: &[f64]| {
+        terms[agents] - presence.iter().zip(terms).map(|(share, level)| share * level).sum::<f64>()
+    };
+    let mut solution = equations.solve();
+    let centre = mean_deal(&solution.terms);
+    for deal in deals {
+        let level = solution.add_block(deal);
+        solution.add_residual(agents, level - centre);
+        solution.close_deal();
+    }
+    let means = |terms: &[f64]| {
+        let centre = mean_deal(terms);
+        terms[..agents].iter().map(|level| level + centre).collect()
+    };
+    solution.finish(means, 0..0)
+}
+
+/// Least squares can put an agent below one that it beat on every deal that they share, if that one
+/// shines on other deals. Where those deals are all that it played, or too many for luck, it is put
+/// at their own difference instead.
+fn respect_shared_deals(means: &mut [f64], samples: &[&Sample]) {
+    let mut order: Vec<_> = (0..means.len()).collect();
+    order.sort_by_key(|&agent| std::cmp::Reverse(samples[agent].scores.len()));
+    let pairs = (means.len() * (means.len() - 1) / 2) as f64;
+    let mut differences = Vec::new();
+    for (place, &agent) in order.iter().enumerate() {
+        for &other in &order[..place] {
+            subtract(&samples[agent].scores, &samples[other].scores, &mut differences);
+            let count = differences.len();
+            let gap = means[agent] - means[other];
+            let is_clear = count == samples[agent].scores.len()
+                || pairs * (1.0 - count as f64).exp2() < LEVEL;
+            if is_clear && differences.iter().all(|difference| difference.value * gap < 0.0) {
+                let total: f64 = differences.iter().map(|difference| difference.value).sum();
+                means[agent] = means[other] + total / count as f64;
+            }
+        }
+    }
+}
