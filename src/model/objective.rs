@@ -154,6 +154,12 @@ impl Objective {
         !score.is_finite() || self.scoring.failure_score == Some(score)
     }
 
+    /// As in the contests that rank by shares, a score that is not positive earns none. A cost of 0
+    /// does, if the user says that it is real.
+    pub fn earns_share(self, score: f64) -> bool {
+        score > 0.0 || score == 0.0 && self.scoring.lower_is_better && self.scoring.zero_is_real
+    }
+
     /// Makes a forfeit of a solo game that ended in a wrong answer.
     pub fn mark_failure(self, game: &mut GameResult) {
         if let [side] = &mut game.seats[..]

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::objective::{Objective, Worth};
 use super::result::{AgentId, End, GameResult};
 use super::scoring::mean;
+use crate::base::notice::ForfeitPrice;
 
 /// What an [`Objective`] needs to know of a set of games to value each of them.
 #[derive(Clone, Debug)]
@@ -20,7 +21,7 @@ pub struct Prices {
     has_finished_game: bool,
     /// Whether some game got past a score of 0, even if it was then forfeited.
     has_progress: bool,
-    /// For shares: each deal's best positive score.
+    /// For shares: each deal's best score.
     best_by_deal: FxHashMap<Option<u32>, f64>,
 }
 
@@ -71,7 +72,7 @@ impl Prices {
         self.best = self.best.max(sign * score);
         self.has_finished_game |= end == End::Over;
         let is_cut_cost = end == End::Cap && sign < 0.0;
-        if self.objective.is_by_share() && score > 0.0 && !is_cut_cost {
+        if self.objective.is_by_share() && self.objective.earns_share(score) && !is_cut_cost {
             let best = self.best_by_deal.entry(deal).or_insert(score);
             *best = sign * (sign * *best).max(sign * score);
         }
@@ -112,6 +113,17 @@ impl Prices {
         }
     }
 
+    /// What a forfeit counts as.
+    pub fn forfeit_price(&self) -> ForfeitPrice {
+        match self.objective.worth() {
+            Worth::Wins => ForfeitPrice::Loss,
+            Worth::Share => ForfeitPrice::NoShare,
+            Worth::Score if self.keeps_score_so_far() => ForfeitPrice::ScoreSoFar,
+            Worth::Score if self.objective.is_by_cost() => ForfeitPrice::WorstCost,
+            Worth::Score => ForfeitPrice::WorstScore,
+        }
+    }
+
     /// Whether a forfeit counts at its score so far, since playing on could only have added to it.
     /// Otherwise it counts as the worst score of any game.
     pub fn keeps_score_so_far(&self) -> bool {
@@ -124,9 +136,17 @@ impl Prices {
         self.has_finished_game && self.best <= 0.0 && self.worst < 0.0
     }
 
-    /// As in the contests that rank by shares, a score that is not positive earns nothing.
     fn share(&self, deal: Option<u32>, score: f64) -> f64 {
-        let best = self.best_by_deal.get(&deal).copied().unwrap_or(score);
-        if score > 0.0 { score.min(best) / score.max(best) } else { 0.0 }
+        match self.best_by_deal.get(&deal) {
+            _ if !self.objective.earns_share(score) => 0.0,
+            Some(&best) if best != score => score.min(best) / score.max(best),
+            _ => 1.0,
+        }
+    }
+}
+
+impl Default for Prices {
+    fn default() -> Self {
+        Self::new(Objective::default())
     }
 }

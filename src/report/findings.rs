@@ -3,14 +3,14 @@
 use super::Summary;
 use super::units::Units;
 use crate::base::format::{count, list, percent};
-use crate::stats::{Difference, FirstSeat, LEVEL, Pair, Ranking, Record, SeatAdvantage, z_for};
+use crate::stats::{Difference, FirstSeat, Pair, Ranking, SeatAdvantage, z_for};
 
 /// Neighbours further down the table are left to its letters.
 const MOST_STEPS: usize = 8;
 /// Past this factor, an estimate of the games needed is mostly noise.
 const MOST_GROWTH: f64 = 100.0;
 const UNEVEN: &str =
-    "Agents did not share the seats evenly, so their strength is mixed up with the seat's";
+    "Agents did not share the seats evenly, so this mixes the seat with who sat in it";
 
 pub fn findings(summary: &Summary, ranking: &Ranking) -> Vec<String> {
     if summary.games == 0 {
@@ -18,18 +18,8 @@ pub fn findings(summary: &Summary, ranking: &Ranking) -> Vec<String> {
     }
     let steps = ranking.steps.iter().take(MOST_STEPS).enumerate();
     let mut findings = Vec::from_iter(leader(summary, ranking));
-    if !summary.is_rated()
-        && !ranking.steps.is_empty()
-        && summary.pairs.iter().all(|pair| pair.p_holm.is_none())
-    {
-        findings = vec![
-            "No two agents are known to have played two deals in common, so none can be tested \
-             against another. Play them on the same deals, and keep the deal or seed of each game."
-                .into(),
-        ];
-    } else {
-        findings.extend(steps.filter_map(|(row, &gap)| step(summary, ranking, row, gap)));
-    }
+    findings.extend(steps.filter_map(|(row, &gap)| step(summary, ranking, row, gap)));
+    findings.extend(adjustment(ranking).map(String::from));
     match summary.first_seat {
         Some(seat) => findings.push(first_seat(summary, seat)),
         None => {
@@ -40,11 +30,29 @@ pub fn findings(summary: &Summary, ranking: &Ranking) -> Vec<String> {
     findings
 }
 
-/// As in `b beat a in their own games, 240 to 80`, if `a`'s record against `b` clearly says so.
-pub fn upset(a: &str, b: &str, Record { wins, losses, .. }: Record) -> Option<String> {
-    let is_clear = losses as f64 - wins as f64 > z_for(LEVEL) * ((wins + losses) as f64).sqrt();
-    let [wins, losses] = [wins, losses].map(count);
-    is_clear.then(|| format!("{b} beat {a} in their own games, {losses} to {wins}"))
+fn adjustment(ranking: &Ranking) -> Option<&'static str> {
+    (ranking.is_adjusted && ranking.confounded.is_empty()).then_some(match ranking.objective {
+        objective if objective.is_solo() => {
+            "The agents did not play the same deals, so each mean is what it would have been on all of them."
+        }
+        objective if objective.is_by_wins() => {
+            "The agents did not share the seats evenly, so the ratings allow for each seat's advantage."
+        }
+        _ => "Opponents or seats were uneven, so each mean is what it would have been against all, in every seat.",
+    })
+}
+
+/// As in `b beat a in their own games, 240 to 80`, if the lower of two rows clearly did better there.
+fn upset(summary: &Summary, ranking: &Ranking, rows: [usize; 2]) -> Option<String> {
+    let pair = summary.pairs.iter().find(|pair| pair.rows == rows && ranking.upsets.contains(&rows));
+    let Pair { a, b, wins, losses, .. } = pair?;
+    Some(match ranking.objective {
+        objective if objective.is_by_wins() => {
+            format!("{b} beat {a} in their own games, {} to {}", count(*losses), count(*wins))
+        }
+        objective if objective.is_solo() => format!("{b} did better than {a} on the deals that they share"),
+        _ => format!("{b} did better than {a} in their own games"),
+    })
 }
 
 fn leader(summary: &Summary, ranking: &Ranking) -> Option<String> {
@@ -53,8 +61,8 @@ fn leader(summary: &Summary, ranking: &Ranking) -> Option<String> {
     let others = summary.standings.iter().zip(&ranking.behind_leader);
     let rivals: Vec<_> = others.filter(|&(_, &behind)| behind == Some(false)).collect();
     if ranking.behind_leader.iter().filter(|&&behind| behind == Some(true)).count() == played - 1 {
-        let upsets = summary.pairs.iter().filter(|pair| pair.rows[0] == 0);
-        let upsets = list(upsets.filter_map(|pair| upset(name, &pair.b, pair.record())));
+        let upsets = ranking.upsets.iter().filter(|rows| rows[0] == 0);
+        let upsets = list(upsets.filter_map(|&rows| upset(summary, ranking, rows)));
         return Some(match upsets.is_empty() {
             true => format!("{name} is ahead of every other agent."),
             false => format!("{name} does best against the field as a whole, but {upsets}."),
@@ -76,50 +84,42 @@ fn step(
     let lower = &summary.standings[row + 1];
     let a = &upper.agent;
     let b = &lower.agent;
-    let Some(gap) = gap else {
+    if lower.unplaced || upper.pool != lower.pool {
+        return None;
+    }
+    let Some(gap) = gap.filter(|gap| gap.p.is_some()) else {
+        if gap.is_some() {
+            return Some(format!("The gap from {a} down to {b} may come of their seats alone."));
+        }
         let pair = summary.pairs.iter().find(|pair| pair.rows == [row, row + 1])?;
         let (winner, loser) = if pair.wins > 0 { (a, b) } else { (b, a) };
         return Some(match pair.record().games() {
             games if games == 0 || !summary.is_rated() => {
-                format!("{a} and {b} have too few deals in common to be compared.")
+                format!("{a} and {b} have too few deals to be compared.")
             }
             _ if summary.seats > 2 => format!("{winner} always finished ahead of {loser}."),
             1 => format!("{winner} won its only game against {loser}."),
             games => format!("{winner} won all {} games against {loser}.", count(games)),
         });
     };
-    // On their common deals alone, the lower agent may be the better one.
-    let flipped = gap.lead < 0.0;
-    let (a, b) = if flipped { (b, a) } else { (a, b) };
     let units = Units::of(summary);
-    let sign = if gap.lead < 0.0 { -1.0 } else { 1.0 };
-    let mut size = units.size(gap.lead.abs());
+    let mut size = units.size(gap.lead);
     if summary.is_rated() {
         size += " Elo";
     } else if summary.relative {
         size += " of the best";
     }
-    if flipped {
-        size += " on their common deals";
-    }
     if let Some(interval) = gap.interval {
-        let one = sign * interval.low;
-        let other = sign * interval.high;
-        let [low, high] = [one.min(other), one.max(other)].map(|end| units.size(end));
+        let [low, high] = [interval.low, interval.high].map(|end| units.size(end));
         size += &format!(" (95% interval {low} to {high})");
     }
-    let record = summary.pairs.iter().find(|pair| pair.rows == [row, row + 1]).map(Pair::record);
-    let record = record.map(|record| if flipped { record.reversed() } else { record });
-    if let Some(upset) = record.and_then(|record| upset(a, b, record)) {
+    if let Some(upset) = upset(summary, ranking, [row, row + 1]) {
         return Some(format!(
             "Against the field as a whole, the gap from {a} down to {b} is {size}, but {upset}."
         ));
     }
     if gap.is_separated() {
         return Some(format!("{a} is ahead of {b} by {size}."));
-    }
-    if gap.interval.is_some_and(|interval| interval.low == 0.0 && interval.high == 0.0) {
-        return Some(format!("{a} and {b} scored the same on every common deal."));
     }
     let by_itself = gap.interval.is_some_and(|interval| interval.low > 0.0 || interval.high < 0.0);
     let several = by_itself && summary.standings.len() > 2;

@@ -16,6 +16,7 @@ pub fn summarise(results: Results, roster: &Roster, about: &About) -> Result<(Su
         add_swept_values(standing, about);
     }
 
+    let warnings = warnings::warnings(&ranking, about);
     let unranked = about.unranked.iter().cloned();
     let mut summary = Summary {
         format: 1,
@@ -24,7 +25,7 @@ pub fn summarise(results: Results, roster: &Roster, about: &About) -> Result<(Su
         games: ranking.games,
         standings: std::mem::take(&mut ranking.standings),
         pairs: std::mem::take(&mut ranking.pairs),
-        warnings: Vec::new(),
+        warnings,
         findings: Vec::new(),
         missing: about.missing,
         unranked: unranked.map(|(agent, reason)| Unranked { agent, reason }).collect(),
@@ -38,7 +39,6 @@ pub fn summarise(results: Results, roster: &Roster, about: &About) -> Result<(Su
         slices: Vec::new(),
         worst_deals: Vec::new(),
     };
-    summary.warnings = warnings::warnings(&summary, &ranking, about);
     summary.findings = findings::findings(&summary, &ranking);
     if kind == Kind::Solo {
         summary.worst_deals = lost_deals::find(&summary, &ranking.observations);

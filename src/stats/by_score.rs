@@ -47,7 +47,8 @@ pub fn rank_by_score(
         let own = &head_to_head[&[link.a as AgentId, link.b as AgentId]];
         let lead = if order[rows[0]] == link.a { own.total } else { -own.total + 0.0 };
         let lead = lead / record.games() as f64;
-        if objective.sign() * lead < 0.0 && link.is_seated_evenly() {
+        let is_fair = seating == Seating::Unrecorded || link.is_seated_evenly() || link.seat_surplus() <= record.games() as f64 / 20.0;
+        if objective.sign() * lead < 0.0 && is_fair {
             contrary.push((rows, own.p()));
         }
         if let Ok(index) = ranking.pairs.binary_search_by_key(&rows, |pair| pair.rows) {
@@ -55,13 +56,13 @@ pub fn rank_by_score(
             ranking.pairs[index] = Pair { head_to_head: lead.is_finite().then_some(lead), ..pair };
         }
     }
-    ranking.set_upsets(significant(contrary));
+    ranking.upsets = significant(contrary);
     Ranking {
         games: games.len() as u64,
         repeats: repeats(&links, &row_of),
         capped: games.games().filter(|game| game.capped).count() as u64,
-        caps_hide_losses: prices.caps_hide_losses(),
         by_seat: seats::by_score(games, objective.sides(), distinct_share(&links), &prices),
+        prices,
         ..ranking
     }
 }

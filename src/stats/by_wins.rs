@@ -61,6 +61,8 @@ pub fn rank_by_wins(
         games: games.len() as u64,
         objective,
         confounded,
+        upsets,
+        too_few: (0..order.len()).filter(|&row| ratings.is_few[order[row]] && standings[row].games > 0).collect(),
         is_adjusted: ratings.has_seat_terms,
         steps: order.windows(2).map(|agents| ratings.difference(agents[0], agents[1])).collect(),
         behind_leader: (0..order.len()).map(|row| separated(0, row)).collect(),
@@ -73,7 +75,6 @@ pub fn rank_by_wins(
         pairs,
         ..Ranking::default()
     };
-    ranking.set_upsets(upsets);
     ranking.first_seat = first_seat(&ranking);
     ranking
 }

@@ -134,6 +134,11 @@ impl Link {
         self.imbalance == 0
     }
 
+    /// How many more than half of the meetings one agent had the earlier seat in.
+    pub fn seat_surplus(&self) -> f64 {
+        (self.earlier as f64 - self.record.games() as f64 / 2.0).abs()
+    }
+
     /// Whether a fit of these links must allow for the seats. Columns that may not be seats count
     /// only if some pairing is listed both ways round.
     pub fn need_seat_terms<'a>(mut links: impl Iterator<Item = &'a Self> + Clone, seating: Seating) -> bool {

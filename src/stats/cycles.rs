@@ -55,8 +55,7 @@ pub fn cycles(links: &[Link], row_of: &[usize], seats_count: bool) -> (Cycles, V
 
 /// Whether one agent had the earlier seat so much more often that this could explain the lead.
 fn is_lopsided(link: &Link) -> bool {
-    let surplus = (link.earlier as f64 - link.record.games() as f64 / 2.0).abs();
-    !link.is_seated_evenly() && surplus > link.record.lead().abs() / 2.0
+    !link.is_seated_evenly() && link.seat_surplus() > link.record.lead().abs() / 2.0
 }
 
 /// Tests whether a pairing's own games are even; NaN with a single cell.

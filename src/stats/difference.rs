@@ -25,7 +25,7 @@ impl Estimate {
         let error = self.error.hypot(other.error);
         let part = |own: Self| (own.error / error).powi(4) / own.freedom;
         let freedom = (part(self) + part(other)).recip();
-        Self { value: self.value - other.value, error, freedom: freedom.max(0.0) }
+        Self { value: self.value - other.value, error, freedom: freedom.max(self.freedom.min(other.freedom)) }
     }
 }
 

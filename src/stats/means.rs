@@ -62,6 +62,7 @@ impl Means {
         for (row, &agent) in order.iter().enumerate() {
             let sample = std::mem::take(&mut self.samples[agent]);
             ranking.heavy_tails.extend(sample.has_heavy_tail.then_some(row));
+            ranking.too_few.extend((is_few[agent] && sample.mean.is_some()).then_some(row));
             ranking.constant.extend(sample.is_constant.then_some(row));
             ranking.observations.push(sample.scores);
         }
@@ -188,7 +189,7 @@ impl Means {
         let letters = tie_letters(agents, |a, b| separated(a, b) == Some(false));
         ranking.standings.iter_mut().zip(letters).for_each(|(standing, ties)| standing.ties = ties);
         if self.objective.is_solo() {
-            ranking.set_upsets(significant(contrary));
+            ranking.upsets = significant(contrary);
         }
     }
 

@@ -130,10 +130,9 @@ fn solo(
     }
     let ranking = rank_solo(results.solo, roster, field, objective, options.luck);
     if options.has_outside_scores {
-        let name = |row: usize| ranking.standings[row].agent.as_str();
-        let all: Vec<_> = ranking.zeros.iter().map(|(row, zeros)| (name(*row), zeros)).collect();
-        Zeros::refuse_as_costs(&all, objective)?;
+        Zeros::check_costs(&ranking.zeros(), objective)?;
     }
+    Zeros::check_shares(&ranking.zeros(), objective)?;
     Ok(ranking)
 }
 

@@ -8,7 +8,7 @@ use super::repeats::Repeats;
 use super::seats::{FirstSeat, SeatAdvantage};
 use super::standing::{Pair, Standing};
 use super::zeros::Zeros;
-use crate::model::{Cause, Objective, Score};
+use crate::model::{Cause, Objective, Prices, Score};
 
 /// A `usize` here is a *row*: an index into `standings`.
 #[derive(Debug, Default)]
@@ -24,10 +24,9 @@ pub struct Ranking {
     pub observations: Vec<Vec<Score>>,
     /// Each agent against the next one down, where they can be compared.
     pub steps: Vec<Option<Difference>>,
-    /// Whether the first agent is separated from each one. None where there is no test, or where
-    /// that agent clearly won their own games.
+    /// Whether the first agent is separated from each one; none where there is no test.
     pub behind_leader: Vec<Option<bool>>,
-    /// Pairs of rows, in order, of which the lower clearly did better in their own games.
+    /// Pairs of rows, the upper first, of which the lower clearly did better in their own games.
     pub upsets: Vec<[usize; 2]>,
     /// Listed pairs whose strength can't be told from their seats.
     pub confounded: Vec<[usize; 2]>,
@@ -35,11 +34,9 @@ pub struct Ranking {
     pub is_adjusted: bool,
     /// Each agent's forfeits, by cause.
     pub forfeits: BTreeMap<String, BTreeMap<Cause, u64>>,
-    /// Whether a forfeit counts at its score so far, and not at the worst of any game.
-    pub keeps_score_so_far: bool,
+    /// Solo or by score: what forfeits and capped games counted as.
+    pub prices: Prices,
     pub capped: u64,
-    /// Whether a capped game counts as a forfeit does.
-    pub caps_hide_losses: bool,
     /// Games of an agent against itself, which are left out.
     pub self_play: u64,
     pub repeats: Vec<Repeat>,
@@ -51,8 +48,10 @@ pub struct Ranking {
     pub heavy_tails: Vec<usize>,
     /// Agents whose mean on every deal is the same.
     pub constant: Vec<usize>,
-    /// Agents with scores that may stand for a wrong answer.
-    pub zeros: Vec<(usize, Zeros)>,
+    /// Agents with too few observations to be placed.
+    pub too_few: Vec<usize>,
+    /// Solo: by row, the scores that may stand for a wrong answer.
+    pub(super) zeros: Vec<Zeros>,
     /// Two agents that the other of wins and score puts the other way round.
     pub disagreement: Option<[usize; 2]>,
 }
@@ -71,13 +70,9 @@ impl Ranking {
         Some(if own < other { lead } else { lead.reversed() })
     }
 
-    /// Records the upsets, and withdraws the leader's claim to be ahead of those that beat it.
-    pub(super) fn set_upsets(&mut self, mut upsets: Vec<[usize; 2]>) {
-        upsets.sort_unstable();
-        for &[_, winner] in upsets.iter().take_while(|[loser, _]| *loser == 0) {
-            self.behind_leader[winner] = None;
-        }
-        self.upsets = upsets;
+    /// Solo: each agent's scores that may stand for a wrong answer.
+    pub fn zeros(&self) -> Vec<(&str, &Zeros)> {
+        self.standings.iter().map(|standing| standing.agent.as_str()).zip(&self.zeros).collect()
     }
 }
 

@@ -27,7 +27,7 @@ pub struct Ratings {
     positions: Vec<Position>,
     anchor: Option<usize>,
     /// By agent, whether it has too few games to place.
-    is_few: Vec<bool>,
+    pub is_few: Vec<bool>,
     /// Whether some group was fitted with terms for the seats.
     pub has_seat_terms: bool,
 }

@@ -7,7 +7,7 @@ use super::sample::{Sample, sorted_values, typical_size};
 use super::standing::{Kind, Standing, TileRate};
 use super::uneven_deals;
 use super::zeros::Zeros;
-use crate::model::{AgentId, Luck, Metric, Objective, Prices, RankBy, Roster, Scoring, SoloGames};
+use crate::model::{AgentId, Luck, Metric, Objective, Prices, RankBy, Roster, SoloGames};
 
 /// The metric whose powers of two get rates.
 const TILE_METRIC: &str = "max_tile";
@@ -24,7 +24,7 @@ pub fn rank_solo(
     games.resize_with(roster.agents().len(), SoloGames::default);
     let mut all: Vec<_> =
         field.iter().map(|&id| std::mem::take(&mut games[usize::from(id)])).collect();
-    let mut zeros = zeros(&all, objective.scoring());
+    let mut zeros = zeros(&all, objective);
     let prices = price(&mut all, objective);
     let scale = typical_size(all.iter().flat_map(|games| &games.scores).map(|score| score.value));
     let tiles = tiles_worth_a_rate(&all, roster);
@@ -47,16 +47,8 @@ pub fn rank_solo(
     let row_of = rows(&order);
     repeats.iter_mut().for_each(|repeat| repeat.agent = row_of[repeat.agent]);
     repeats.sort_unstable_by_key(|repeat| repeat.agent);
-    let zeros = order.iter().map(|&agent| std::mem::take(&mut zeros[agent])).enumerate();
-    Ranking {
-        games,
-        capped,
-        repeats,
-        zeros: zeros.filter(|(_, zeros)| zeros.games > 0).collect(),
-        keeps_score_so_far: prices.keeps_score_so_far(),
-        caps_hide_losses: prices.caps_hide_losses(),
-        ..ranking
-    }
+    let zeros = order.iter().map(|&agent| std::mem::take(&mut zeros[agent])).collect();
+    Ranking { games, capped, repeats, zeros, prices, ..ranking }
 }
 
 /// The figures that are of single games.
@@ -100,15 +92,12 @@ fn repeats(standings: &[Standing], samples: &[Sample]) -> Vec<Repeat> {
 }
 
 /// Each agent's scores that may stand for a wrong answer.
-fn zeros(all: &[SoloGames], scoring: Scoring) -> Vec<Zeros> {
+fn zeros(all: &[SoloGames], objective: Objective) -> Vec<Zeros> {
     let mut found = vec![Zeros::default(); all.len()];
     for (zeros, games) in found.iter_mut().zip(all) {
         for score in games.finished() {
-            zeros.see(score.known_deal(), score.value, scoring);
+            zeros.see(score.known_deal(), score.value, objective);
         }
-    }
-    if !Zeros::are_suspect(found.iter(), scoring) {
-        found.fill(Zeros::default());
     }
     found
 }

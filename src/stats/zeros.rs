@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::base::error::{Result, bail};
-use crate::base::format::{list, plural};
-use crate::model::{Objective, Scoring};
+use crate::base::notice::RankingNotice;
+use crate::base::notice::ranking::ZeroScores;
+use crate::model::{Objective, Score};
 
 /// The deals that a message names.
 const NAMED: usize = 5;
@@ -12,60 +13,82 @@ const NAMED: usize = 5;
 /// What one agent's solo games show of such scores.
 #[derive(Clone, Debug, Default)]
 pub struct Zeros {
-    pub games: u64,
+    games: u64,
     /// The first few.
-    pub deals: BTreeSet<u32>,
-    pub has_zero: bool,
-    pub has_minus_one: bool,
-    /// Whether some other score is negative, whether one is not 1, and whether one is positive.
+    deals: BTreeSet<u32>,
+    has_zero: bool,
+    has_minus_one: bool,
+    /// Whether some score is negative and not -1.
     has_negative: bool,
-    has_amount: bool,
     has_positive: bool,
+    /// Whether some other score is not 1.
+    has_amount: bool,
 }
 
 impl Zeros {
     /// Takes in a game that was not forfeited.
     #[inline]
-    pub fn see(&mut self, deal: Option<u32>, score: f64, scoring: Scoring) {
+    pub fn see(&mut self, deal: Option<u32>, score: f64, objective: Objective) {
         let is_mark = score == 0.0 || score == -1.0;
-        let earns_nothing = scoring.relative && score <= 0.0;
-        if earns_nothing || is_mark && !scoring.zero_is_real {
+        self.has_negative |= score < 0.0 && !is_mark;
+        self.has_positive |= score > 0.0;
+        let is_doubtful = match objective.is_by_share() {
+            true => !objective.earns_share(score),
+            false => is_mark && !objective.scoring().zero_is_real,
+        };
+        if is_doubtful {
             self.games += 1;
             self.has_zero |= score == 0.0;
             self.has_minus_one |= score == -1.0;
-            self.deals.extend(deal);
+            self.deals.extend(deal.filter(|&deal| deal < Score::FIRST_INVENTED_DEAL));
             if self.deals.len() > NAMED {
                 self.deals.pop_last();
             }
         } else {
-            self.has_negative |= score < 0.0;
             self.has_amount |= score != 1.0;
-            self.has_positive |= score > 0.0;
         }
     }
 
-    /// Whether 0 and -1 look like marks beside the other scores of all these agents. Among
-    /// negative scores they are scores like any other, and beside 1 they are a loss.
-    pub fn are_suspect<'a>(all: impl Iterator<Item = &'a Self> + Clone, scoring: Scoring) -> bool {
-        let has_amounts = all.clone().any(|zeros| zeros.has_amount);
-        let has_negatives = all.clone().any(|zeros| zeros.has_negative);
-        let has_positives = all.clone().any(|zeros| zeros.has_positive);
-        scoring.relative || !has_negatives && (has_amounts || scoring.lower_is_better && has_positives)
+    /// Names the scores of these agents that earn no share, or that look like marks beside the others.
+    /// Among negative scores 0 and -1 are scores like any other, and beside 1 they are a loss.
+    pub fn notice(agents: &[(&str, &Self)], objective: Objective) -> Option<RankingNotice> {
+        let any = |has: fn(&Self) -> bool| agents.iter().any(|(_, zeros)| has(zeros));
+        let found = agents.iter().filter(|(_, zeros)| zeros.games > 0);
+        let cases: Vec<_> = found.map(|(agent, zeros)| zeros.describe(agent)).collect();
+        if cases.is_empty() {
+            return None;
+        }
+        if objective.is_by_share() {
+            return Some(RankingNotice::NoShare { cases });
+        }
+        let stand_out = any(|zeros| zeros.has_amount) || objective.is_by_cost();
+        let are_marks = stand_out && any(|zeros| zeros.has_positive) && !any(|zeros| zeros.has_negative);
+        are_marks.then_some(RankingNotice::ZeroScore { cases })
     }
 
-    /// Refuses to take [suspect](Self::are_suspect) scores of these agents as the best of costs.
-    pub fn refuse_as_costs(agents: &[(&str, &Self)], objective: Objective) -> Result<()> {
-        let mut agents = agents.to_vec();
-        agents.retain(|(_, zeros)| zeros.games > 0);
-        if !objective.is_by_cost() || agents.is_empty() {
-            return Ok(());
+    /// Refuses to take what may be wrong answers as the best of costs.
+    pub fn check_costs(agents: &[(&str, &Self)], objective: Objective) -> Result<()> {
+        match Self::notice(agents, objective) {
+            Some(notice) if objective.is_by_cost() => bail!("as a cost, this would be the best of all: {notice}"),
+            _ => Ok(()),
         }
-        let cases = agents.iter().map(|(agent, zeros)| format!("{agent} in {}", plural(zeros.games, "game")));
-        let score = if agents.iter().any(|(_, zeros)| zeros.has_zero) { 0 } else { -1 };
-        bail!(
-            "a cost of {score} among positive ones ({}) may mark a wrong answer, and would rank best; \
-             add --failure-score={score} to count such games as forfeits, or --zero-is-real if it is a true cost",
-            list(cases)
-        );
+    }
+
+    /// Refuses shares of scores that are all negative, which would make every agent level at 0.
+    pub fn check_shares(agents: &[(&str, &Self)], objective: Objective) -> Result<()> {
+        let any = |has: fn(&Self) -> bool| agents.iter().any(|(_, zeros)| has(zeros));
+        if objective.is_by_share() && any(|zeros| zeros.has_negative) && !any(|zeros| zeros.has_positive) {
+            bail!(
+                "no score is positive, so none has a share of the best; rank without `relative`, as \
+                 a report of a run's results.csv does"
+            );
+        }
+        Ok(())
+    }
+
+    fn describe(&self, agent: &str) -> ZeroScores {
+        let Self { games, has_zero, has_minus_one, .. } = *self;
+        let deals = self.deals.iter().copied().collect();
+        ZeroScores { agent: agent.into(), games, deals, has_zero, has_minus_one }
     }
 }

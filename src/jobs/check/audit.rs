@@ -1,12 +1,10 @@
 //! What a check's games show apart from their scores, wherever they were played.
 
-use super::judges::{BASELINE, CANDIDATE};
-use crate::base::error::{Result, bail};
-use crate::base::format::list;
+use super::judges::CANDIDATE;
+use crate::base::error::Result;
 use crate::base::notice::{CheckNotice, ForfeitPrice};
 use crate::config::Config;
 use crate::model::{AgentId, GameResult, Objective, Prices};
-use crate::report::warnings::{advise_on_zeros, describe_zeros};
 use crate::stats::Zeros;
 
 /// Where a forfeit's true score is a guess, even `--forfeits count` trusts only one in so many games.
@@ -63,7 +61,7 @@ impl Audit {
     /// Notes a solo score of the agent in this role.
     pub fn see_score(&mut self, game: &GameResult, role: AgentId) {
         if let Some(zeros) = self.zeros.as_mut().filter(|_| !game.is_forfeit()) {
-            zeros[usize::from(role)].see(game.deal, game.value(0), self.objective.scoring());
+            zeros[usize::from(role)].see(game.deal, game.value(0), self.objective);
         }
     }
 
@@ -91,24 +89,16 @@ impl Audit {
     /// Refuses costs of 0 or -1 among positive ones. If they mark wrong answers, taking them at their
     /// word would favour whoever gave them.
     pub fn objection(&self) -> Result<()> {
-        match self.zeros().filter(|_| self.objective.is_by_cost()) {
-            Some(text) => bail!("{text}"),
-            None => Ok(()),
-        }
+        Zeros::check_costs(&self.named_zeros(), self.objective)
     }
 
     /// Names the scores that may mark wrong answers.
     pub fn zeros(&self) -> Option<String> {
-        let zeros = self.zeros.as_ref()?;
-        let found =
-            [CANDIDATE, BASELINE].map(usize::from).map(|role| (&self.names[role], &zeros[role]));
-        let found = found.into_iter().filter(|(_, zeros)| zeros.games > 0);
-        let cases = list(found.map(|(name, zeros)| describe_zeros(name, zeros)));
-        let is_suspect = Zeros::are_suspect(zeros.iter(), self.objective.scoring());
-        (is_suspect && !cases.is_empty()).then(|| match self.objective.is_by_share() {
-            true => format!("{cases}, which earns no share."),
-            false => format!("{cases}. {}", advise_on_zeros(zeros.iter())),
-        })
+        Zeros::notice(&self.named_zeros(), self.objective).map(|notice| notice.to_string())
+    }
+
+    fn named_zeros(&self) -> Vec<(&str, &Zeros)> {
+        self.names.iter().map(String::as_str).zip(self.zeros.iter().flatten()).collect()
     }
 
     /// `counts_forfeits` is whether the user asked for that. Games that are the same as stored ones
@@ -145,13 +135,7 @@ impl Audit {
         if all == 0 {
             return Vec::new();
         }
-        let price = match self.objective {
-            objective if objective.is_by_wins() => ForfeitPrice::Loss,
-            objective if objective.is_by_share() => ForfeitPrice::NoShare,
-            objective if objective.is_by_cost() => ForfeitPrice::WorstCost,
-            _ if prices.keeps_score_so_far() => ForfeitPrice::ScoreSoFar,
-            _ => ForfeitPrice::WorstScore,
-        };
+        let price = prices.forfeit_price();
         let candidate = self.on_trial().to_owned();
         let mut notices =
             vec![CheckNotice::Forfeits { all, by_candidate, candidate: candidate.clone(), price }];

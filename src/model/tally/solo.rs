@@ -25,6 +25,8 @@ pub struct Score {
 impl Score {
     /// Sorts after every deal. An `Option` would make a score half as large again.
     pub const NO_DEAL: u32 = u32::MAX;
+    /// Deals that a file names with text are numbered from here.
+    pub const FIRST_INVENTED_DEAL: u32 = 1 << 31;
 
     pub fn known_deal(&self) -> Option<u32> {
         self.has_deal().then_some(self.deal)

@@ -51,11 +51,3 @@ pub fn mean_of(values: &[f64]) -> Option<Estimate> {
     let error = (squares / (count - 1.0) / count).sqrt();
     (count >= 2.0).then_some(Estimate { value, error, freedom: count - 1.0 })
 }
-
-/// The difference of two independent means, with Welch's degrees of freedom.
-pub fn welch(one: Estimate, other: Estimate) -> Estimate {
-    let error = one.error.hypot(other.error);
-    let shares = [one, other].map(|mean| (mean.error / error).powi(4) / mean.freedom);
-    let freedom = (1.0 / (shares[0] + shares[1])).max(one.freedom.min(other.freedom));
-    Estimate { value: one.value - other.value, error, freedom }
-}

@@ -16,7 +16,7 @@ impl Comparison {
         let sign = self.objective().sign();
         let gain = match self.paired() {
             _ if self.is_unpaired() => {
-                let gap = one_look::welch(
+                let gap = Estimate::less(
                     one_look::mean_of(&self.values(0))?,
                     one_look::mean_of(&self.values(1))?,
                 );

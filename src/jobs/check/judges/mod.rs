@@ -22,7 +22,7 @@ use crate::base::format::list;
 use crate::import::is_given_deal;
 use crate::model::{AgentId, GameResult, Prices};
 use crate::play::Played;
-use crate::report::warnings;
+use crate::base::notice::RankingNotice;
 use crate::stats::is_heavy_tailed;
 
 /// The agent on trial comes first in its tournament.
@@ -59,8 +59,9 @@ fn heavy_tails<'a>(agents: impl Iterator<Item = (&'a String, &'a Vec<f64>)>) -> 
         sorted.sort_unstable_by(f64::total_cmp);
         sorted.iter().any(|score| !(0.0..=1.0).contains(score)) && is_heavy_tailed(&sorted)
     };
-    let names = list(agents.filter(|(_, scores)| is_heavy(scores)).map(|(name, _)| name));
-    (!names.is_empty()).then(|| warnings::heavy_tail(&names))
+    let heavy = agents.filter(|(_, scores)| is_heavy(scores));
+    let agents: Vec<_> = heavy.map(|(name, _)| name.clone()).collect();
+    (!agents.is_empty()).then(|| RankingNotice::HeavyTail { agents }.to_string())
 }
 
 /// Where the candidate sat.
