@@ -150,3 +150,40 @@ impl Default for Prices {
         Self::new(Objective::default())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Cause, Scoring};
+
+    const CRASH: End = End::Forfeit(Cause::Crash);
+    const COSTS: Scoring =
+        Scoring { lower_is_better: true, relative: false, failure_score: None, zero_is_real: false };
+
+    fn values<const N: usize>(scoring: Scoring, games: [(f64, End); N]) -> [f64; N] {
+        let games = games.map(|(score, end)| GameResult::stated([0], score, end));
+        let prices = Prices::of(Objective::new(1, None, scoring), &games);
+        games.each_ref().map(|game| prices.value(game, 0))
+    }
+
+    #[test]
+    fn a_game_that_is_cut_short_keeps_its_points_but_not_its_low_cost() {
+        let games = [(9.0, End::Over), (2.0, CRASH), (3.0, End::Cap), (f64::NAN, End::Over)];
+        assert_eq!(values(Scoring::default(), games), [9.0, 2.0, 3.0, 0.0]);
+        assert_eq!(values(COSTS, games), [9.0; 4]);
+        assert_eq!(values(Scoring::default(), games.map(|(score, end)| (-score, end))), [-9.0; 4]);
+    }
+
+    #[test]
+    fn a_cap_that_stops_every_game_is_the_games_length() {
+        assert_eq!(values(COSTS, [(9.0, End::Cap), (3.0, End::Cap)]), [9.0, 3.0]);
+    }
+
+    #[test]
+    fn a_cost_of_nothing_earns_no_share_unless_it_is_real() {
+        let games = [0.0, 8.0, 2.0].map(|cost| (cost, End::Over));
+        let shares = Scoring { relative: true, ..COSTS };
+        assert_eq!(values(shares, games), [0.0, 0.25, 1.0]);
+        assert_eq!(values(Scoring { zero_is_real: true, ..shares }, games), [1.0, 0.0, 0.0]);
+    }
+}

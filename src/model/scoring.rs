@@ -1,10 +1,6 @@
-//! What a result is worth: points, shares and the charge for a forfeit.
-//!
-//! The standings, the gate, the importer and the arenas all ask here, so they can't disagree.
+//! Points: who finished ahead of whom in a game.
 
-use std::collections::BTreeMap;
-
-use super::{AgentId, BySeat, End, GameResult, Measure, Scoring, SeatResult};
+use super::{AgentId, BySeat, End, GameResult, Measure, SeatResult};
 
 pub const WIN: f64 = 1.0;
 pub const DRAW: f64 = 0.5;
@@ -107,69 +103,10 @@ pub fn mean(values: impl Iterator<Item = f64>) -> f64 {
     sum / count
 }
 
-impl Scoring {
+impl super::Scoring {
     /// 1 where more is better, as it always is of a share; else -1.
     pub fn sign(self) -> f64 {
-        if self.lower_is_better && !self.relative { -1.0 } else { 1.0 }
-    }
-
-    /// The worst of some scores; 0 if there are none.
-    pub fn worst(self, scores: impl Iterator<Item = f64>) -> f64 {
-        scores.reduce(if self.lower_is_better { f64::max } else { f64::min }).unwrap_or(0.0)
-    }
-
-    /// What a game that was forfeited at `score` counts as. Giving up must never pay. So where
-    /// playing on runs up costs or negative scores, it is charged the [`worst`](Self::worst) of any
-    /// game; as in contests, it earns no share.
-    pub fn forfeit(self, score: f64, worst: f64) -> f64 {
-        if self.relative {
-            0.0
-        } else if self.lower_is_better || worst < 0.0 {
-            worst
-        } else {
-            score
-        }
-    }
-
-    /// By game and seat, what each score counts as among these games, with more being better.
-    pub fn gains(self, games: &[GameResult]) -> Vec<BySeat<f64>> {
-        let is_forfeit =
-            |seat: &SeatResult| seat.fault.is_some() || Some(seat.score) == self.failure_score;
-        let worst = self.worst(games.iter().flat_map(|game| &game.seats).map(|seat| seat.score));
-        let mut best_by_deal = BTreeMap::new();
-        for game in games.iter().filter(|game| !is_forfeit(&game.seats[0])) {
-            let best = best_by_deal.entry(game.deal).or_insert(game.seats[0].score);
-            *best = self.best(*best, game.seats[0].score);
-        }
-        let gain = |game: &GameResult, seat: &SeatResult| match (is_forfeit(seat), game.is_solo()) {
-            (true, true) => self.forfeit(seat.score, worst),
-            (true, false) => worst,
-            (false, _) if self.relative => self.share(seat.score, best_by_deal[&game.deal]),
-            (false, _) => seat.score,
-        };
-        let gains = |game: &GameResult| {
-            game.seats.iter().map(|seat| self.sign() * gain(game, seat)).collect()
-        };
-        games.iter().map(gains).collect()
-    }
-
-    /// The better of two scores on a deal. One that is not positive is no yardstick for shares.
-    pub fn best(self, one: f64, other: f64) -> f64 {
-        if self.lower_is_better && one > 0.0 && other > 0.0 {
-            one.min(other)
-        } else {
-            one.max(other)
-        }
-    }
-
-    /// A score as a share of the [`best`](Self::best) on its deal. As in the contests that rank
-    /// this way, a score that is not positive earns nothing.
-    pub fn share(self, score: f64, best: f64) -> f64 {
-        match self.lower_is_better {
-            _ if score <= 0.0 => 0.0,
-            true => best / score,
-            false => score / best,
-        }
+        super::Objective::new(1, None, self).sign()
     }
 }
 
@@ -215,12 +152,5 @@ mod tests {
                 assert_eq!((game.value_of(4), game.end()), (value, end));
             }
         }
-    }
-
-    #[test]
-    fn a_cost_of_nothing_earns_no_share_and_takes_none_from_others() {
-        let costs = Scoring { lower_is_better: true, relative: true, ..Scoring::default() };
-        let best = [0.0, 8.0, 2.0].into_iter().reduce(|a, b| costs.best(a, b)).unwrap();
-        assert_eq!([0.0, 8.0, 2.0].map(|cost| costs.share(cost, best)), [0.0, 0.25, 1.0]);
     }
 }

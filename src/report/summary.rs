@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{LostDeal, Part};
 use crate::base::notice::Warning;
-use crate::model::RankBy;
+use crate::model::{Objective, RankBy, Scoring};
 use crate::stats::{FirstSeat, Kind, Pair, SeatAdvantage, Standing};
 
 /// A tournament's ranking. It serialises as `summary.json`, and is read back from it with serde.
@@ -77,14 +77,22 @@ impl Summary {
         summary
     }
 
+    /// What the standings are of.
+    pub(crate) fn objective(&self) -> Objective {
+        let Self { lower_is_better, relative, .. } = *self;
+        let sides = if self.kind == Kind::Solo { 1 } else { self.seats.max(2) };
+        let scoring = Scoring { lower_is_better, relative, ..Scoring::default() };
+        Objective::new(sides, Some(self.rank_by), scoring)
+    }
+
     /// Whether a smaller number in the standings is the better one.
     pub(super) fn ascending(&self) -> bool {
-        self.lower_is_better && !self.relative
+        self.objective().is_by_cost()
     }
 
     /// Whether the standings have ratings, and not means.
     pub(crate) fn is_rated(&self) -> bool {
-        self.rank_by == RankBy::Wins
+        self.objective().is_by_wins()
     }
 
     pub(super) fn pools(&self) -> usize {

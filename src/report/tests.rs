@@ -328,7 +328,7 @@ fn warnings_name_the_agents_and_the_remedy() {
         About { missing: 5, resume: Some("topseed run --resume".into()), ..About::default() };
     let report = report(&games, about);
     assert!(message(&report, "forfeits").starts_with("a forfeited 1 of 20 games (timeout: 1)"));
-    assert!(message(&report, "capped").contains("the mean is a lower bound for b "));
+    assert!(message(&report, "capped").contains("counts at its score so far"));
     assert!(message(&report, "few-distinct-games").contains("for a (1 distinct game in 20)."));
     assert!(message(&report, "incomplete").ends_with("topseed run --resume"));
     let folder = Folder::of(&report, &Recordings::default());
@@ -464,7 +464,9 @@ fn a_score_of_0_is_named_with_its_deals_and_can_count_as_a_forfeit() {
     let costs = Scoring { lower_is_better: true, ..Scoring::default() };
     let named = "a scored 0 in 2 games (deals 3 and 7)";
     assert!(message(&refereed(Scoring::default()), "zero-score").starts_with(named));
-    assert!(message(&refereed(costs), "zero-cost").starts_with(named));
+    let unasked = About { refereed: true, scoring: costs, ..About::default() };
+    let error = Report::new(games.results(), &games.roster, unasked).unwrap_err().to_string();
+    assert!([named, "--failure-score=0", "--zero-is-real"].iter().all(|part| error.contains(part)));
     assert!(refereed(Scoring { zero_is_real: true, ..costs }).summary.warnings.is_empty());
     let charged = refereed(Scoring { failure_score: Some(0.0), ..costs });
     let a = charged.summary.standing("a").unwrap();

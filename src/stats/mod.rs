@@ -49,7 +49,7 @@ mod zeros;
 pub use difference::{Difference, Estimate, LEVEL, Separation};
 pub use intervals::{Interval, t_interval, t_quantile, wilson, z_for};
 pub use rank::{RankOptions, rank};
-pub use ranking::{Ranking, Repeat};
+pub use ranking::Ranking;
 pub use seats::{FirstSeat, SeatAdvantage};
 pub use standing::{Bound, Kind, Pair, Record, Standing, TileRate};
 pub use tails::is_heavy_tailed;

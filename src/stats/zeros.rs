@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::base::error::{Result, bail};
 use crate::base::notice::RankingNotice;
-use crate::base::notice::ranking::ZeroScores;
+use crate::base::notice::ZeroScores;
 use crate::model::{Objective, Score};
 
 /// The deals that a message names.

@@ -44,11 +44,8 @@ impl LeagueScheduler {
     ) -> Result<Self> {
         let config = setup.config();
         let field = league.budget.as_ref().map(|budget| setup.field(budget)).unwrap_or_default();
-        let matchmaker: Box<dyn Matchmaker> = match field.seats {
-            1 => Box::new(CloseMeans::new(
-                field.clone(),
-                if config.lower_is_better { -1.0 } else { 1.0 },
-            )),
+        let matchmaker: Box<dyn Matchmaker> = match setup.objective() {
+            objective if objective.is_solo() => Box::new(CloseMeans::new(field.clone(), objective)),
             _ => Box::new(Pairing::new(field.clone())),
         };
         let missing =

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{START, TUNED};
 use crate::base::format::{decimals_for, plural, signed};
+use crate::model::Worth;
 use crate::report::Summary;
 use crate::stats::Bound;
 
@@ -22,20 +23,20 @@ pub struct Gain {
 
 impl Gain {
     pub fn of(test: &Summary) -> Self {
-        let is_rated = test.is_rated();
-        let unit = match (is_rated, test.relative) {
-            (true, _) => "Elo",
-            (false, true) => "in the mean share of the best score",
-            (false, false) => "in mean score",
+        let objective = test.objective();
+        let unit = match objective.worth() {
+            Worth::Wins => "Elo",
+            Worth::Share => "in the mean share of the best score",
+            Worth::Score => "in mean score",
         };
         let mut gain = Self { unit, test_games: test.games, ..Self::default() };
-        if let Some(pair) = test.pairs.first() {
-            let is_flipped =
-                (pair.a == START) != (test.lower_is_better && !test.relative && !is_rated);
-            let ends = if is_flipped { [pair.high, pair.low] } else { [pair.low, pair.high] };
-            let oriented = |value: f64| if is_flipped { 0.0 - value } else { value };
-            gain.difference = pair.difference.map(oriented);
-            [gain.low, gain.high] = ends.map(|end| end.map(oriented));
+        if let Some(pair) = test.pairs.first()
+            && let Some(lead) = pair.lead(objective.sign())
+        {
+            let lead = if pair.a == TUNED { lead } else { lead.reversed() };
+            gain.difference = Some(lead.lead);
+            gain.low = lead.interval.map(|interval| interval.low);
+            gain.high = lead.interval.map(|interval| interval.high);
         }
         gain.add_bound(test);
         gain.improved = gain.low.is_some_and(|low| low > 0.0);

@@ -11,8 +11,9 @@ use crate::base::error::Result;
 use crate::base::threads::lock;
 use crate::jobs::recheck::Sampler;
 use crate::model::schedule::{Fixture, Round, Scheduler};
-use crate::model::{AgentId, GameResult, RankBy, points};
+use crate::model::{AgentId, GameResult, Objective, Prices, points};
 use crate::play::{Arena, Played};
+use crate::stats::Zeros;
 use crate::stats::adaptive::{Observation, Spsa};
 use crate::store::{SampleGame, TuningLog};
 
@@ -47,6 +48,8 @@ pub struct Search<'a> {
     /// Of the step that is being played, if one is.
     results: Option<Vec<GameResult>>,
     sampler: Option<Sampler>,
+    /// The candidates' scores that may mark wrong answers.
+    zeros: Zeros,
 }
 
 impl<'a> Search<'a> {
@@ -56,13 +59,18 @@ impl<'a> Search<'a> {
         for observation in log.iter().flat_map(TuningLog::steps) {
             spsa.step(&tuning.least_distances(spsa.centre()), observation);
         }
-        Self { tuning, arena, log, spsa, results: None, sampler: None }
+        Self { tuning, arena, log, spsa, results: None, sampler: None, zeros: Zeros::default() }
     }
 
     fn conclude_step(&mut self, results: &[GameResult]) -> Result<()> {
+        let config = &self.tuning.config;
+        let objective = Objective::new(self.tuning.plan.seats, config.rank_by, config.scoring());
+        if objective.is_solo() && config.is_refereed() {
+            self.check_costs(results, objective)?;
+        }
         let samples = self.samples(results);
         let plan = &self.tuning.plan;
-        let scores = StepScores::new(results, self.tuning);
+        let scores = StepScores::new(results, objective);
         let mut seen = Observation { differences: vec![0.0; plan.pairs], ..Observation::default() };
         for turn in plan.turns(self.spsa.steps_taken()) {
             let comparisons = plan.comparisons(turn);
@@ -80,6 +88,16 @@ impl<'a> Search<'a> {
         }
         self.spsa.step(&self.tuning.least_distances(self.spsa.centre()), &seen);
         self.log.as_mut().map_or(Ok(()), |log| log.add(seen, samples))
+    }
+
+    /// Stops a search that could otherwise steer into wrong answers.
+    fn check_costs(&mut self, results: &[GameResult], objective: Objective) -> Result<()> {
+        for game in results.iter().filter(|game| !game.is_forfeit()) {
+            if !objective.is_failure(game.score(0)) {
+                self.zeros.see(game.deal, game.score(0), objective);
+            }
+        }
+        Zeros::check_costs(&[("the candidates", &self.zeros)], objective)
     }
 
     /// Some games of the step that has ended, if it is the first or an opponent's first.
@@ -141,28 +159,27 @@ struct StepScores {
 }
 
 impl StepScores {
-    fn new(results: &[GameResult], tuning: &Tuning) -> Self {
-        let is_solo = tuning.plan.seats == 1;
-        let by_score = is_solo || tuning.config.rank_by == Some(RankBy::Score);
+    fn new(results: &[GameResult], objective: Objective) -> Self {
+        let prices = Prices::of(objective, results);
         let mut totals = BTreeMap::<_, (f64, f64)>::new();
-        for (result, scores) in results.iter().zip(tuning.config.scoring().gains(results)) {
+        for result in results {
             for (seat, agent) in result.agents().enumerate() {
                 let opponent = result.agents().find(|&other| other != agent);
                 let (sum, count) =
                     totals.entry((result.deal.unwrap_or(0), agent, opponent)).or_default();
-                *sum += if by_score { scores[seat] } else { result.value(seat) };
+                *sum += objective.sign() * prices.value(result, seat);
                 *count += 1.0;
             }
         }
-        Self { totals, is_solo }
+        Self { totals, is_solo: objective.is_solo() }
     }
 
     fn mean(&self, deal: u32, agent: AgentId, opponent: AgentId) -> Option<f64> {
         let (sum, count) = self.totals.get(&(deal, agent, (!self.is_solo).then_some(opponent)))?;
-        Some(sum / count)
+        Some(sum / count).filter(|mean| !mean.is_nan())
     }
 
-    /// How much better the probe did; none if a referee failed.
+    /// How much better the probe did; none if a referee failed, or every game did.
     fn margin(&self, Comparison { deal, probe, other }: Comparison) -> Option<f64> {
         Some(self.mean(deal, probe, other)? - self.mean(deal, other, probe)?)
     }

@@ -7,11 +7,11 @@ use super::report::{Report, Written};
 use super::retry::Setback;
 use crate::base::notice::GameNotice;
 use crate::config::{Config, Stream};
-use crate::model::{Cause, Measure};
+use crate::model::{Cause, Measure, Objective};
 
 /// What the scores of a game of so many seats are.
 pub fn measure(config: &Config, seats: usize) -> Measure {
-    if config.lower_is_better && seats > 1 { Measure::Cost } else { Measure::Score }
+    Objective::new(seats, config.rank_by, config.scoring()).measure()
 }
 
 pub fn read(stdout: &str, stderr: &str, seats: usize, config: &Config) -> Result<Report, Setback> {
@@ -21,8 +21,13 @@ pub fn read(stdout: &str, stderr: &str, seats: usize, config: &Config) -> Result
     let mut report = if let Some(games) = last_results(stdout) {
         from_games(games, seats, measure)?
     } else if let Some(score) = solo_score(stdout, stderr, seats)? {
-        // -1 is a usual mark for a failed solution, and must not pass for a low cost.
-        let fault = (config.lower_is_better && score == -1.0).then_some(Cause::Crash);
+        // Testers mark a wrong answer with 0 and a failed solution with -1. Neither is a low cost.
+        let fault = match score {
+            0.0 => Some(Cause::Illegal),
+            -1.0 => Some(Cause::Crash),
+            _ => None,
+        };
+        let fault = fault.filter(|_| config.lower_is_better && !config.zero_is_real);
         Report { scores: vec![score], faults: vec![fault], ..Report::default() }
     } else if let Some(scores) = integers(stdout, seats) {
         // CodinGame's referees give -1 to a bot that they remove. Another negative score is an

@@ -2,8 +2,7 @@
 
 use super::ranked::{PairRow, RankedSuite};
 use crate::base::format::{count, list, percent, plural};
-use crate::report::findings::upset;
-use crate::stats::{Difference, Separation};
+use crate::stats::{Difference, LEVEL, Record, Separation, z_for};
 
 /// Neighbours further down the table are left to its letters.
 const MOST_STEPS: usize = 5;
@@ -113,4 +112,11 @@ impl RankedSuite {
         (!lost.is_empty())
             .then(|| format!("{b} is ahead of {a} on {some} of {all} tasks: {}.", list(&lost)))
     }
+}
+
+/// As in `b beat a in their own games, 240 to 80`, if `a`'s record against `b` clearly says so.
+fn upset(a: &str, b: &str, Record { wins, losses, .. }: Record) -> Option<String> {
+    let is_clear = losses as f64 - wins as f64 > z_for(LEVEL) * ((wins + losses) as f64).sqrt();
+    let [wins, losses] = [wins, losses].map(count);
+    is_clear.then(|| format!("{b} beat {a} in their own games, {losses} to {wins}"))
 }

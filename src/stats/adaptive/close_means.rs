@@ -1,7 +1,7 @@
 //! A solo league: more deals for the agents whose means are still close to another's.
 
 use super::{Field, Matchmaker};
-use crate::model::GameResult;
+use crate::model::{End, GameResult, Objective, Prices};
 
 /// Fewer deals say too little about an agent's variance.
 const FIRST_DEALS: f64 = 10.0;
@@ -10,9 +10,9 @@ const SETTLED: f64 = 3.0;
 
 pub struct CloseMeans {
     field: Field,
-    /// 1 where more is better; else -1.
-    sign: f64,
-    scores: Vec<Moments>,
+    prices: Prices,
+    /// By agent: each game's deal, score and end. A later game can change the price of any.
+    games: Vec<Vec<(Option<u32>, f64, End)>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -24,27 +24,39 @@ struct Moments {
 }
 
 impl Moments {
+    fn with(self, value: f64) -> Self {
+        let count = self.count + 1.0;
+        let mean = self.mean + (value - self.mean) / count;
+        Self { count, mean, squares: self.squares + (value - self.mean) * (value - mean) }
+    }
+
     fn variance_of_mean(self) -> f64 {
         self.squares / (self.count - 1.0) / self.count
     }
 }
 
 impl CloseMeans {
-    pub fn new(field: Field, sign: f64) -> Self {
-        Self { scores: vec![Moments::default(); field.is_active.len()], field, sign }
+    pub fn new(field: Field, objective: Objective) -> Self {
+        Self { games: vec![Vec::new(); field.is_active.len()], prices: Prices::new(objective), field }
+    }
+
+    /// By agent. While nothing shows what a failure costs, all games are failures, and count as 0.
+    fn moments(&self) -> Vec<Moments> {
+        let value = |&(deal, score, end): &_| {
+            Some(self.prices.value_of_score(deal, score, end)).filter(|value| !value.is_nan()).unwrap_or(0.0)
+        };
+        let of_agent = |games: &Vec<_>| games.iter().map(value).fold(Moments::default(), Moments::with);
+        self.games.iter().map(of_agent).collect()
     }
 
     /// From 1 for an agent that is level with another, towards 0 for one that is far from all.
-    ///
-    /// The means themselves must be apart, and not only the scores on common deals: the standings
-    /// are in the order of the means, each over its agent's own deals.
-    fn closeness(&self, agent: usize) -> f64 {
-        let own = self.scores[agent];
+    fn closeness(&self, agent: usize, scores: &[Moments]) -> f64 {
+        let own = scores[agent];
         if self.field.is_even || own.count < FIRST_DEALS {
             return 1.0;
         }
         let others =
-            self.field.active().filter(|&other| other != agent).map(|other| self.scores[other]);
+            self.field.active().filter(|&other| other != agent).map(|other| scores[other]);
         let gaps = others.filter(|other| other.count >= FIRST_DEALS).map(|other| {
             let error = (own.variance_of_mean() + other.variance_of_mean()).sqrt();
             (own.mean - other.mean).abs() / error.max(f64::MIN_POSITIVE)
@@ -56,19 +68,17 @@ impl CloseMeans {
 
 impl Matchmaker for CloseMeans {
     fn see(&mut self, result: &GameResult) {
-        let score = result.value(0);
-        let own = &mut self.scores[usize::from(result.seats[0].agent)];
-        let deviation = score - own.mean;
-        own.count += 1.0;
-        own.mean += deviation / own.count;
-        own.squares += deviation * (score - own.mean);
+        self.prices.see(result);
+        let games = &mut self.games[usize::from(result.seats[0].agent)];
+        games.push((result.deal, result.score(0), result.end()));
     }
 
     fn choose(&self, tables: usize) -> Vec<Vec<usize>> {
+        let scores = self.moments();
         let agents: Vec<_> =
             self.field.active().filter(|&agent| self.field.has_focus(&[agent])).collect();
-        let closeness: Vec<_> = agents.iter().map(|&agent| self.closeness(agent)).collect();
-        let mut deals: Vec<_> = agents.iter().map(|&agent| self.scores[agent].count).collect();
+        let closeness: Vec<_> = agents.iter().map(|&agent| self.closeness(agent, &scores)).collect();
+        let mut deals: Vec<_> = agents.iter().map(|&agent| scores[agent].count).collect();
         let mut chosen = Vec::new();
         for _ in 0..tables {
             let excess = |place: usize| (deals[place] + 1.0) / closeness[place];
@@ -83,9 +93,11 @@ impl Matchmaker for CloseMeans {
     }
 
     fn standings(&self) -> Vec<(usize, f64)> {
-        let played = self.field.active().filter(|&agent| self.scores[agent].count > 0.0);
-        let mut means: Vec<_> = played.map(|agent| (agent, self.scores[agent].mean)).collect();
-        means.sort_by(|a, b| (self.sign * b.1).total_cmp(&(self.sign * a.1)));
+        let scores = self.moments();
+        let sign = self.prices.objective().sign();
+        let played = self.field.active().filter(|&agent| scores[agent].count > 0.0);
+        let mut means: Vec<_> = played.map(|agent| (agent, scores[agent].mean)).collect();
+        means.sort_by(|a, b| (sign * b.1).total_cmp(&(sign * a.1)));
         means
     }
 }

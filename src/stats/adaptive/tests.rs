@@ -3,6 +3,7 @@
 use topseed_games::Rng;
 
 use super::*;
+use crate::model::{Objective, Scoring};
 use crate::model::scoring::{LOSS, WIN};
 use crate::model::{AgentId, End};
 use crate::stats::fit::{ELO, expected};
@@ -135,7 +136,7 @@ fn half_the_games_place_a_new_best_agent_as_well_and_its_interval_still_covers()
 fn a_solo_league_spends_its_games_on_the_agents_that_are_close() {
     let means = [100.0, 99.0, 50.0, 0.0];
     let field = Field { seats: 1, is_active: vec![true; 4], ..Field::default() };
-    let mut league = CloseMeans::new(field, 1.0);
+    let mut league = CloseMeans::new(field, Objective::new(1, None, Scoring::default()));
     let mut rng = Rng::new(1);
     let mut games = [0; 4];
     for _ in 0..50 {

@@ -18,7 +18,6 @@ pub use self::stored_games::StoredGames;
 use super::conclusion::Conclusion;
 use super::{Exhibit, Outcome};
 use crate::base::error::Result;
-use crate::base::format::list;
 use crate::import::is_given_deal;
 use crate::model::{AgentId, GameResult, Prices};
 use crate::play::Played;
