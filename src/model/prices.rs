@@ -107,7 +107,13 @@ impl Prices {
         }
         let has_yardstick = self.best.is_finite();
         match self.keeps_score_so_far() {
-            true if has_yardstick || self.has_progress => if is_wrong { 0.0 } else { score },
+            true if has_yardstick || self.has_progress => {
+                if is_wrong {
+                    0.0
+                } else {
+                    score
+                }
+            }
             false if has_yardstick => self.objective.score_sign() * self.worst,
             _ => f64::NAN,
         }
@@ -157,8 +163,12 @@ mod tests {
     use crate::model::{Cause, Scoring};
 
     const CRASH: End = End::Forfeit(Cause::Crash);
-    const COSTS: Scoring =
-        Scoring { lower_is_better: true, relative: false, failure_score: None, zero_is_real: false };
+    const COSTS: Scoring = Scoring {
+        lower_is_better: true,
+        relative: false,
+        failure_score: None,
+        zero_is_real: false,
+    };
 
     fn values<const N: usize>(scoring: Scoring, games: [(f64, End); N]) -> [f64; N] {
         let games = games.map(|(score, end)| GameResult::stated([0], score, end));

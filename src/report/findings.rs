@@ -44,13 +44,16 @@ fn adjustment(ranking: &Ranking) -> Option<&'static str> {
 
 /// As in `b beat a in their own games, 240 to 80`, if the lower of two rows clearly did better there.
 fn upset(summary: &Summary, ranking: &Ranking, rows: [usize; 2]) -> Option<String> {
-    let pair = summary.pairs.iter().find(|pair| pair.rows == rows && ranking.upsets.contains(&rows));
+    let pair =
+        summary.pairs.iter().find(|pair| pair.rows == rows && ranking.upsets.contains(&rows));
     let Pair { a, b, wins, losses, .. } = pair?;
     Some(match ranking.objective {
         objective if objective.is_by_wins() => {
             format!("{b} beat {a} in their own games, {} to {}", count(*losses), count(*wins))
         }
-        objective if objective.is_solo() => format!("{b} did better than {a} on the deals that they share"),
+        objective if objective.is_solo() => {
+            format!("{b} did better than {a} on the deals that they share")
+        }
         _ => format!("{b} did better than {a} in their own games"),
     })
 }

@@ -7,7 +7,11 @@ use crate::base::error::Result;
 use crate::model::{Results, Roster};
 use crate::stats::{self, Kind, RankOptions, Standing};
 
-pub fn summarise(results: Results, roster: &Roster, about: &About) -> Result<(Summary, Observations)> {
+pub fn summarise(
+    results: Results,
+    roster: &Roster,
+    about: &About,
+) -> Result<(Summary, Observations)> {
     let mut ranking = stats::rank(results, roster, &options(about))?;
     let objective = ranking.objective;
     let kind = if objective.is_solo() { Kind::Solo } else { Kind::Versus };

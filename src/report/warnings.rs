@@ -13,7 +13,8 @@ pub fn warnings(ranking: &Ranking, about: &About) -> Vec<Warning> {
     let found = notices(ranking, about).map(|notice| Warning::from(&Notice::from(notice)));
     let given = about.warnings.iter().map(|(code, text)| (code.as_str(), text));
     let skipped = about.skipped.iter().map(|sentence| ("skipped-rows", sentence));
-    let warning = |(code, text): (&str, &String)| Warning { code: code.into(), message: one_line(text) };
+    let warning =
+        |(code, text): (&str, &String)| Warning { code: code.into(), message: one_line(text) };
     found.chain(given.chain(skipped).map(warning)).collect()
 }
 
@@ -35,13 +36,15 @@ fn notices(ranking: &Ranking, about: &About) -> impl Iterator<Item = RankingNoti
     let rings = ranking.cycles.examples.iter().map(|ring| ring.map(name));
     let by_wins = ranking.objective.is_by_wins();
     let notices = [
-        (about.missing > 0).then(|| N::Incomplete { missing: about.missing, resume: about.resume.clone() }),
+        (about.missing > 0)
+            .then(|| N::Incomplete { missing: about.missing, resume: about.resume.clone() }),
         any(unranked).map(|agents| N::Unranked { agents }),
         forfeits(ranking, about),
         any(repeats).map(|cases| N::FewDistinctGames { cases, own_loop }),
         ranking.few_deals.map(|deals| N::FewDeals { deals: deals as u64 }),
         names(&ranking.too_few).map(|agents| N::FewGames { agents }),
-        any(ranking.confounded.iter().map(|pair| pair.map(name))).map(|pairs| N::SeatsConfounded { pairs }),
+        any(ranking.confounded.iter().map(|pair| pair.map(name)))
+            .map(|pairs| N::SeatsConfounded { pairs }),
         names(&ranking.heavy_tails).map(|agents| N::HeavyTail { agents }),
         any(constant.map(|&row| name(row))).map(|agents| N::NoSpread { agents }),
         ranking.disagreement.map(|rows| N::RankingsDisagree { agents: rows.map(name), by_wins }),
@@ -80,7 +83,8 @@ fn forfeits(ranking: &Ranking, about: &About) -> Option<RankingNotice> {
 
 fn capped(ranking: &Ranking, own_loop: bool) -> Option<RankingNotice> {
     let Ranking { capped, games, ref prices, .. } = *ranking;
-    let price = if prices.caps_hide_losses() { prices.forfeit_price() } else { ForfeitPrice::ScoreSoFar };
+    let price =
+        if prices.caps_hide_losses() { prices.forfeit_price() } else { ForfeitPrice::ScoreSoFar };
     let price = (!ranking.objective.is_by_wins()).then_some(price);
     (capped > 0).then_some(RankingNotice::Capped { capped, games, price, own_loop })
 }

@@ -47,7 +47,9 @@ pub fn rank_by_score(
         let own = &head_to_head[&[link.a as AgentId, link.b as AgentId]];
         let lead = if order[rows[0]] == link.a { own.total } else { -own.total + 0.0 };
         let lead = lead / record.games() as f64;
-        let is_fair = seating == Seating::Unrecorded || link.is_seated_evenly() || link.seat_surplus() <= record.games() as f64 / 20.0;
+        let is_fair = seating == Seating::Unrecorded
+            || link.is_seated_evenly()
+            || link.seat_surplus() <= record.games() as f64 / 20.0;
         if objective.sign() * lead < 0.0 && is_fair {
             contrary.push((rows, own.p()));
         }
@@ -133,9 +135,13 @@ fn head_to_head(games: &VersusGames, prices: &Prices) -> FxHashMap<[AgentId; 2],
         leads.clear();
         for game in deal.games() {
             for (index, own) in game.seats.iter().enumerate() {
-                let rivals = game.seats.iter().enumerate().filter(|(_, rival)| own.agent < rival.agent);
+                let rivals =
+                    game.seats.iter().enumerate().filter(|(_, rival)| own.agent < rival.agent);
                 leads.extend(rivals.map(|(other, rival)| {
-                    ([own.agent, rival.agent], game.value(index, prices) - game.value(other, prices))
+                    (
+                        [own.agent, rival.agent],
+                        game.value(index, prices) - game.value(other, prices),
+                    )
                 }));
             }
         }

@@ -4,8 +4,8 @@ use super::cells::{Link, links};
 use super::comparisons::tie_letters;
 use super::cycles::cycles;
 use super::places::places;
-use super::ratings::Ratings;
 use super::ranking::{Ranking, Repeat, number_within_pools, rows};
+use super::ratings::Ratings;
 use super::seats::{self, FirstSeat};
 use super::standing::{Pair, Record};
 use crate::model::{Luck, Objective, Seating, VersusGames};
@@ -55,14 +55,17 @@ pub fn rank_by_wins(
     let mut pairs: Vec<_> = pairs.collect();
     pairs.sort_unstable_by_key(|pair| pair.rows);
     let listed_rows = pairs.iter().map(|pair| pair.rows);
-    let confounded = listed_rows.filter(|&[a, b]| ratings.is_confounded(order[a], order[b])).collect();
+    let confounded =
+        listed_rows.filter(|&[a, b]| ratings.is_confounded(order[a], order[b])).collect();
     let (cycles, upsets) = cycles(&links, &row_of, ratings.has_seat_terms);
     let mut ranking = Ranking {
         games: games.len() as u64,
         objective,
         confounded,
         upsets,
-        too_few: (0..order.len()).filter(|&row| ratings.is_few[order[row]] && standings[row].games > 0).collect(),
+        too_few: (0..order.len())
+            .filter(|&row| ratings.is_few[order[row]] && standings[row].games > 0)
+            .collect(),
         is_adjusted: ratings.has_seat_terms,
         steps: order.windows(2).map(|agents| ratings.difference(agents[0], agents[1])).collect(),
         behind_leader: (0..order.len()).map(|row| separated(0, row)).collect(),

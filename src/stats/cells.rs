@@ -19,7 +19,8 @@ pub struct SeatPair {
 
 impl SeatPair {
     pub fn all(size: u8) -> impl Iterator<Item = Self> {
-        let pairs = (0..size).flat_map(move |own| (0..size).map(move |other| Self { size, own, other }));
+        let pairs =
+            (0..size).flat_map(move |own| (0..size).map(move |other| Self { size, own, other }));
         pairs.filter(|pair| pair.own != pair.other)
     }
 
@@ -27,7 +28,8 @@ impl SeatPair {
     #[inline]
     fn imbalance(self) -> u64 {
         let hash = |seat: u8| {
-            let mixed = (u64::from(self.size) << 8 | u64::from(seat)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            let mixed =
+                (u64::from(self.size) << 8 | u64::from(seat)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             (mixed ^ (mixed >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9)
         };
         hash(self.own).wrapping_sub(hash(self.other))
@@ -55,7 +57,9 @@ pub fn each_meeting(deal: Deal, mut visit: impl FnMut(Meeting)) {
                         agents: [own.agent, rival.agent],
                         seats: SeatPair { size: size as u8, own: seat as u8, other: other as u8 },
                         record: Record::of_one(rival.ahead.cmp(&own.ahead)),
-                        fingerprint: game.fingerprint.map(|whole| whole.for_side(seat * size + other)),
+                        fingerprint: game
+                            .fingerprint
+                            .map(|whole| whole.for_side(seat * size + other)),
                     });
                 }
             }
@@ -141,13 +145,19 @@ impl Link {
 
     /// Whether a fit of these links must allow for the seats. Columns that may not be seats count
     /// only if some pairing is listed both ways round.
-    pub fn need_seat_terms<'a>(mut links: impl Iterator<Item = &'a Self> + Clone, seating: Seating) -> bool {
+    pub fn need_seat_terms<'a>(
+        mut links: impl Iterator<Item = &'a Self> + Clone,
+        seating: Seating,
+    ) -> bool {
         let is_uneven = links.clone().any(|link| !link.is_seated_evenly());
-        is_uneven && match seating {
-            Seating::InOrder => true,
-            Seating::AsListed => links.any(|link| 0 < link.earlier && link.earlier < link.record.games()),
-            Seating::Unrecorded => false,
-        }
+        is_uneven
+            && match seating {
+                Seating::InOrder => true,
+                Seating::AsListed => {
+                    links.any(|link| 0 < link.earlier && link.earlier < link.record.games())
+                }
+                Seating::Unrecorded => false,
+            }
     }
 
     pub fn distinct_cells(&self) -> u64 {

@@ -18,7 +18,9 @@ pub struct Cycles {
 /// Finds the rings, with agents renumbered by `row_of`, and the pairs of rows of which the lower
 /// clearly won. Where `seats_count`, a pairing that did not share them evenly shows neither.
 pub fn cycles(links: &[Link], row_of: &[usize], seats_count: bool) -> (Cycles, Vec<[usize; 2]>) {
-    let test = |link: &Link| if seats_count && is_lopsided(link) { f64::NAN } else { head_to_head_p(link) };
+    let test = |link: &Link| {
+        if seats_count && is_lopsided(link) { f64::NAN } else { head_to_head_p(link) }
+    };
     let mut p: Vec<_> = links.iter().map(test).collect();
     holm(&mut p);
     let decided = links.iter().zip(p).filter(|&(_, p)| p < LEVEL).map(|(link, _)| {

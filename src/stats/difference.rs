@@ -25,7 +25,11 @@ impl Estimate {
         let error = self.error.hypot(other.error);
         let part = |own: Self| (own.error / error).powi(4) / own.freedom;
         let freedom = (part(self) + part(other)).recip();
-        Self { value: self.value - other.value, error, freedom: freedom.max(self.freedom.min(other.freedom)) }
+        Self {
+            value: self.value - other.value,
+            error,
+            freedom: freedom.max(self.freedom.min(other.freedom)),
+        }
     }
 }
 

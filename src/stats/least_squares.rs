@@ -64,7 +64,11 @@ impl Equations {
         terms.iter().for_each(|&(term, factor)| self.totals[term] += weight * factor * value);
     }
 
-    fn add_products<I: Iterator<Item = (usize, f64)>>(&mut self, terms: impl Fn() -> I, weight: f64) {
+    fn add_products<I: Iterator<Item = (usize, f64)>>(
+        &mut self,
+        terms: impl Fn() -> I,
+        weight: f64,
+    ) {
         for (row, factor) in terms() {
             for (column, other) in terms().filter(|&(column, _)| column <= row) {
                 self.normal.add(row, column, weight * factor * other);
@@ -138,11 +142,7 @@ impl Solution {
     }
 
     /// `seats` are the seats' terms.
-    pub fn finish(
-        self,
-        means: impl Fn(&[f64]) -> Vec<f64>,
-        seats: Range<usize>,
-    ) -> FittedMeans {
+    pub fn finish(self, means: impl Fn(&[f64]) -> Vec<f64>, seats: Range<usize>) -> FittedMeans {
         let values = means(&self.terms);
         let shifts = |terms: Range<usize>| {
             let count = terms.len();
@@ -150,7 +150,10 @@ impl Solution {
             DMatrix::from_iterator(values.len(), count, columns)
         };
         FittedMeans {
-            covariance: self.scatter.as_ref().and_then(|scatter| scatter.through(&shifts(0..self.terms.len()))),
+            covariance: self
+                .scatter
+                .as_ref()
+                .and_then(|scatter| scatter.through(&shifts(0..self.terms.len()))),
             seat_shifts: shifts(seats),
             typical_residual: (self.squares / self.scores).sqrt(),
             means: values,

@@ -38,7 +38,8 @@ impl Means {
     /// Puts the standings into a ranking. Also returns each row's agent.
     pub fn rank(mut self, mut standings: Vec<Standing>) -> (Ranking, Vec<usize>) {
         let pool_of = self.pools();
-        let has_pools = (0..standings.len()).any(|agent| pool_of[agent] > 0 && standings[agent].games > 0);
+        let has_pools =
+            (0..standings.len()).any(|agent| pool_of[agent] > 0 && standings[agent].games > 0);
         let observations: Vec<_> = self.samples.iter().map(|sample| sample.scores.len()).collect();
         let is_few = too_few_to_place(&observations, &pool_of);
         let is_bounded = self.is_bounded();
@@ -204,7 +205,8 @@ impl Means {
 
     fn compare(&self, [a, b]: [usize; 2], paired: Option<Estimate>, shared: usize) -> Comparison {
         let adjustment = self.adjustment.as_ref();
-        let fit = adjustment.filter(|all| all.parts.of[a] == all.parts.of[b]).and_then(|all| all.of(a));
+        let fit =
+            adjustment.filter(|all| all.parts.of[a] == all.parts.of[b]).and_then(|all| all.of(a));
         let has_same_deals = [a, b].iter().all(|&agent| self.samples[agent].scores.len() == shared);
         let estimate = match (adjustment, fit) {
             _ if has_same_deals && (self.objective.is_solo() || adjustment.is_none()) => paired,
@@ -218,7 +220,9 @@ impl Means {
             _ => None,
         };
         match estimate {
-            Some(estimate) => Comparison::Tested(with_unseen(estimate, self.scale), self.p(estimate)),
+            Some(estimate) => {
+                Comparison::Tested(with_unseen(estimate, self.scale), self.p(estimate))
+            }
             None => Comparison::Untested,
         }
     }

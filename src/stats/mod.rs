@@ -54,4 +54,3 @@ pub use seats::{FirstSeat, SeatAdvantage};
 pub use standing::{Bound, Kind, Pair, Record, Standing, TileRate};
 pub use tails::is_heavy_tailed;
 pub use zeros::Zeros;
-

@@ -71,7 +71,10 @@ pub fn positions(
             table.positions[agent].is_shown = true;
         }
         let has_ample = main.iter().any(|&agent| !is_few[agent]);
-        let rated = main.iter().filter(|&&agent| !has_ample || !is_few[agent]).map(|&agent| strengths[agent]);
+        let rated = main
+            .iter()
+            .filter(|&&agent| !has_ample || !is_few[agent])
+            .map(|&agent| strengths[agent]);
         ends.push((rated.clone().fold(f64::MAX, f64::min), rated.fold(f64::MIN, f64::max)));
     }
     let ends_of = |group: usize| ends[pools.of[groups.members[group][0]]];

@@ -154,8 +154,7 @@ fn versus(
         bail!("--rank-by score: some of these games give only who finished ahead; rank by wins");
     }
     games.arrange(field);
-    let objective =
-        Objective::new(games.most_seats().max(2), options.rank_by, objective.scoring());
+    let objective = Objective::new(games.most_seats().max(2), options.rank_by, objective.scoring());
     let seating = if options.seats_alike { Seating::Unrecorded } else { games.seating };
     let names: Vec<_> = field.iter().map(|&id| roster.name(id)).collect();
     let mut ranking = if objective.is_by_wins() {

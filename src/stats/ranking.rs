@@ -87,7 +87,12 @@ pub struct Repeat {
 }
 
 impl Repeat {
-    pub(super) fn new(agent: usize, opponent: Option<usize>, repeats: &Repeats, games: u64) -> Self {
+    pub(super) fn new(
+        agent: usize,
+        opponent: Option<usize>,
+        repeats: &Repeats,
+        games: u64,
+    ) -> Self {
         let distinct = repeats.distinct as u64;
         Self { agent, opponent, distinct, deals: repeats.deals as u64, games }
     }

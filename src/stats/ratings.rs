@@ -11,11 +11,11 @@ use super::fit::{ELO, fit};
 use super::groups::Partition;
 use super::intervals::{Interval, p_value, t_quantile, z_for};
 use super::placing::{Position, Tier, positions};
+use super::ranking::too_few_to_place;
 use super::sandwich::{Errors, FEW_DEALS, Sandwich};
 use super::scatter::LARGE_FIELD;
 use super::seat_model::{SeatModel, SeatedRecord};
 use super::standing::{Record, Standing};
-use super::ranking::too_few_to_place;
 use crate::model::{AgentId, Seating, VersusGames};
 
 /// Agents are numbered by their place in the field.
@@ -43,13 +43,24 @@ struct Tests {
 }
 
 impl Ratings {
-    pub fn new(agents: usize, links: &[Link], games: &VersusGames, anchor: Option<usize>, seating: Seating) -> Self {
+    pub fn new(
+        agents: usize,
+        links: &[Link],
+        games: &VersusGames,
+        anchor: Option<usize>,
+        seating: Seating,
+    ) -> Self {
         let pools = Partition::pools(agents, links);
         let groups = Partition::groups(agents, links);
         let (own_links, homes) = split(&groups, links);
-        let is_uneven: Vec<_> = own_links.iter().map(|links| Link::need_seat_terms(links.iter(), seating)).collect();
+        let is_uneven: Vec<_> =
+            own_links.iter().map(|links| Link::need_seat_terms(links.iter(), seating)).collect();
         let has_seat_terms = is_uneven.contains(&true);
-        let seated = if has_seat_terms { seated_records(games, &homes, own_links.len()) } else { Vec::new() };
+        let seated = if has_seat_terms {
+            seated_records(games, &homes, own_links.len())
+        } else {
+            Vec::new()
+        };
         let mut strengths = vec![0.0; agents];
         let mut sandwiches = Vec::new();
         for (group, (members, links)) in groups.members.iter().zip(own_links).enumerate() {
@@ -57,8 +68,11 @@ impl Ratings {
                 sandwiches.push(None);
                 continue;
             }
-            let seats = is_uneven[group].then(|| SeatModel::new(members.len(), &links, &seated[group]));
-            let fitted = seats.as_ref().map_or_else(|| fit(members.len(), &links), |seats| seats.strengths.clone());
+            let seats =
+                is_uneven[group].then(|| SeatModel::new(members.len(), &links, &seated[group]));
+            let fitted = seats
+                .as_ref()
+                .map_or_else(|| fit(members.len(), &links), |seats| seats.strengths.clone());
             let zero = members.iter().position(|&agent| Some(agent) == anchor);
             let zero = zero.map_or(0.0, |index| fitted[index]);
             members.iter().zip(&fitted).for_each(|(&agent, value)| strengths[agent] = value - zero);
@@ -143,7 +157,8 @@ impl Ratings {
     /// Whether the games can't tell the difference between two agents from their seats.
     pub fn is_confounded(&self, a: usize, b: usize) -> bool {
         let index = &self.groups.index;
-        self.tests_of(a, b).is_some_and(|tests| tests.errors.is_confounded(index[a], Some(index[b])))
+        self.tests_of(a, b)
+            .is_some_and(|tests| tests.errors.is_confounded(index[a], Some(index[b])))
     }
 
     pub fn difference(&self, a: usize, b: usize) -> Option<Difference> {
@@ -166,8 +181,11 @@ impl Tests {
         let strengths = members.iter().map(|&agent| strengths[agent]).collect();
         let least_t = z_for(LEVEL / pairs_among(members.len()) as f64);
         let tests = Self { errors, strengths, comparisons: None, least_t };
-        let comparisons = (members.len() <= LARGE_FIELD)
-            .then(|| Comparisons::new(members.len(), |a, b| (!tests.errors.is_confounded(a, Some(b))).then(|| tests.p(a, b))));
+        let comparisons = (members.len() <= LARGE_FIELD).then(|| {
+            Comparisons::new(members.len(), |a, b| {
+                (!tests.errors.is_confounded(a, Some(b))).then(|| tests.p(a, b))
+            })
+        });
         Self { comparisons, ..tests }
     }
 
@@ -187,7 +205,7 @@ impl Tests {
         match &self.comparisons {
             Some(comparisons) => comparisons.separated(a, b),
             None if self.errors.is_confounded(a, Some(b)) => None,
- None => Some(self.t(a, b) > self.least_t && self.p_bonferroni(a, b) < LEVEL),
+            None => Some(self.t(a, b) > self.least_t && self.p_bonferroni(a, b) < LEVEL),
         }
     }
 
@@ -238,7 +256,8 @@ fn deals_played(games: &VersusGames, agents: usize) -> Vec<usize> {
     for (number, deal) in games.deals().enumerate() {
         for seat in deal.games().flat_map(|game| game.seats).filter(|seat| seat.is_ranked()) {
             let agent = usize::from(seat.agent);
-            counts[agent] += usize::from(std::mem::replace(&mut last_deals[agent], number) != number);
+            counts[agent] +=
+                usize::from(std::mem::replace(&mut last_deals[agent], number) != number);
         }
     }
     counts
@@ -275,7 +294,9 @@ fn add_residuals(
         if has_seat_terms {
             meetings.clear();
             each_meeting(deal, |meeting| meetings.push(meeting));
-            meetings.sort_unstable_by_key(|own| (own.agents, own.seats, own.record.wins, own.record.draws));
+            meetings.sort_unstable_by_key(|own| {
+                (own.agents, own.seats, own.record.wins, own.record.draws)
+            });
         }
         let mut by_cell = meetings.chunk_by(|a, b| a.agents == b.agents);
         for cell in &cells {

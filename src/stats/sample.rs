@@ -43,7 +43,9 @@ impl Sample {
         let interval = if is_rate && student.is_some() {
             let worth = repeats.as_ref().map_or(sorted.len(), |repeats| repeats.distinct) as f64;
             Some(wilson(mean * worth, worth))
-        } else if repeats.is_some() || student.is_some_and(|ends| is_nothing(ends.high - mean, mean)) {
+        } else if repeats.is_some()
+            || student.is_some_and(|ends| is_nothing(ends.high - mean, mean))
+        {
             estimate.and_then(|estimate| Interval::around(mean, estimate.margin()))
         } else {
             student
@@ -70,7 +72,8 @@ impl Sample {
 /// The size of a score that matters: Σx² / Σ|x|, which zeros don't dilute. It is 1 if all are 0.
 pub fn typical_size(values: impl Iterator<Item = f64>) -> f64 {
     let finite = values.filter(|value| value.is_finite());
-    let (squares, sizes) = finite.fold((0.0, 0.0), |(a, b), value| (a + value * value, b + value.abs()));
+    let (squares, sizes) =
+        finite.fold((0.0, 0.0), |(a, b), value| (a + value * value, b + value.abs()));
     Some(squares / sizes).filter(|size: &f64| size.is_normal()).unwrap_or(1.0)
 }
 

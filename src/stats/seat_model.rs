@@ -117,7 +117,8 @@ impl<'a> Fit<'a> {
     fn signed_terms(&self, seats: SeatPair) -> impl Iterator<Item = (usize, f64)> + Clone + use<> {
         let first = self.first_terms[&seats.size];
         let signed = [(seats.own, 1.0), (seats.other, -1.0)].into_iter();
-        signed.filter_map(move |(seat, sign)| Some((first + usize::from(seat.checked_sub(1)?), sign)))
+        signed
+            .filter_map(move |(seat, sign)| Some((first + usize::from(seat.checked_sub(1)?), sign)))
     }
 
     fn share(&self, link: usize, seats: SeatPair) -> f64 {

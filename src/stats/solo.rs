@@ -43,7 +43,8 @@ pub fn rank_solo(
     let games = standings.iter().map(|standing| standing.games).sum();
     let capped = standings.iter().map(|standing| standing.capped).sum();
     let adjustment = uneven_deals::adjust(&samples);
-    let (ranking, order) = Means { objective, luck, scale, samples, forfeits, adjustment }.rank(standings);
+    let (ranking, order) =
+        Means { objective, luck, scale, samples, forfeits, adjustment }.rank(standings);
     let row_of = rows(&order);
     repeats.iter_mut().for_each(|repeat| repeat.agent = row_of[repeat.agent]);
     repeats.sort_unstable_by_key(|repeat| repeat.agent);

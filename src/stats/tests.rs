@@ -139,7 +139,8 @@ fn ratings_match_an_independent_solver() {
             games.duel(None, &row["first"], &row["second"], real(&row["result"]));
         }
         let ranking = games.rank(&RankOptions { seats_alike, ..RankOptions::default() });
-        for (row, standing) in reference(&format!("{expected}-expected")).iter().zip(&ranking.standings)
+        for (row, standing) in
+            reference(&format!("{expected}-expected")).iter().zip(&ranking.standings)
         {
             assert_eq!(standing.agent, row["agent"]);
             assert_near(standing.elo, real(&row["elo"]), 0.001);
@@ -606,7 +607,8 @@ fn an_agent_that_is_better_on_every_shared_deal_ranks_higher_however_others_did(
 #[test]
 fn with_no_deals_in_common_welchs_test_matches_scipy() {
     let mut games = Games::default();
-    for (agent, scores) in [("a", &[12.0, 15.0, 11.0, 18.0][..]), ("b", &[7.0, 8.0, 6.0, 9.0, 7.5])] {
+    for (agent, scores) in [("a", &[12.0, 15.0, 11.0, 18.0][..]), ("b", &[7.0, 8.0, 6.0, 9.0, 7.5])]
+    {
         for &score in scores {
             games.solo(None, agent, score);
         }

@@ -100,8 +100,8 @@ fn respect_shared_deals(means: &mut [f64], samples: &[&Sample]) {
             subtract(&samples[agent].scores, &samples[other].scores, &mut differences);
             let count = differences.len();
             let gap = means[agent] - means[other];
-            let is_clear = count == samples[agent].scores.len()
-                || pairs * (1.0 - count as f64).exp2() < LEVEL;
+            let is_clear =
+                count == samples[agent].scores.len() || pairs * (1.0 - count as f64).exp2() < LEVEL;
             if is_clear && differences.iter().all(|difference| difference.value * gap < 0.0) {
                 let total: f64 = differences.iter().map(|difference| difference.value).sum();
                 means[agent] = means[other] + total / count as f64;

@@ -36,7 +36,11 @@ pub fn adjust(
             .then(|| Pool::new(games, prices, &parts, pool, has_seat_terms).fit())
     });
     let fits = fits.collect();
-    Some(Adjustment { fits, deals: samples.iter().map(|sample| sample.scores.len()).collect(), parts })
+    Some(Adjustment {
+        fits,
+        deals: samples.iter().map(|sample| sample.scores.len()).collect(),
+        parts,
+    })
 }
 
 /// Whether everybody played every deal, and met everybody alike in every seat. Tables of three or more
@@ -91,8 +95,16 @@ impl<'a> Pool<'a> {
     ) -> Self {
         let agents = parts.members[pool].len();
         let first_seat_terms = BTreeMap::new();
-        let mut own =
-            Self { games, prices, parts, pool, agents, first_seat_terms, first_level: agents, opposition: 0.0 };
+        let mut own = Self {
+            games,
+            prices,
+            parts,
+            pool,
+            agents,
+            first_seat_terms,
+            first_level: agents,
+            opposition: 0.0,
+        };
         let mut block = Vec::new();
         let mut scores = 0;
         for game in games.games() {
@@ -142,9 +154,12 @@ impl<'a> Pool<'a> {
                 }
                 solution.add_block(&block);
                 let row = self.level_row(&block, levels);
-                let fitted: f64 = row.iter().map(|&(term, factor)| factor * solution.terms[term]).sum();
-                let residual = block.len() as f64 * (block_mean(&block, |score| score.value) - fitted);
-                row.iter().for_each(|&(term, factor)| solution.add_residual(term, factor * residual));
+                let fitted: f64 =
+                    row.iter().map(|&(term, factor)| factor * solution.terms[term]).sum();
+                let residual =
+                    block.len() as f64 * (block_mean(&block, |score| score.value) - fitted);
+                row.iter()
+                    .for_each(|&(term, factor)| solution.add_residual(term, factor * residual));
             }
             solution.close_deal();
         }
@@ -171,7 +186,9 @@ impl<'a> Pool<'a> {
     fn level_row(&self, block: &[BlockScore], levels: Levels) -> Vec<(usize, f64)> {
         let share = 1.0 / block.len() as f64;
         match levels {
-            Levels::ByAgent => block.iter().map(|score| (self.first_level + score.agent, share)).collect(),
+            Levels::ByAgent => {
+                block.iter().map(|score| (self.first_level + score.agent, share)).collect()
+            }
             Levels::Common => vec![(self.first_level, 1.0)],
         }
     }

@@ -62,14 +62,17 @@ impl Zeros {
             return Some(RankingNotice::NoShare { cases });
         }
         let stand_out = any(|zeros| zeros.has_amount) || objective.is_by_cost();
-        let are_marks = stand_out && any(|zeros| zeros.has_positive) && !any(|zeros| zeros.has_negative);
+        let are_marks =
+            stand_out && any(|zeros| zeros.has_positive) && !any(|zeros| zeros.has_negative);
         are_marks.then_some(RankingNotice::ZeroScore { cases })
     }
 
     /// Refuses to take what may be wrong answers as the best of costs.
     pub fn check_costs(agents: &[(&str, &Self)], objective: Objective) -> Result<()> {
         match Self::notice(agents, objective) {
-            Some(notice) if objective.is_by_cost() => bail!("as a cost, this would be the best of all: {notice}"),
+            Some(notice) if objective.is_by_cost() => {
+                bail!("as a cost, this would be the best of all: {notice}")
+            }
             _ => Ok(()),
         }
     }
@@ -77,7 +80,10 @@ impl Zeros {
     /// Refuses shares of scores that are all negative, which would make every agent level at 0.
     pub fn check_shares(agents: &[(&str, &Self)], objective: Objective) -> Result<()> {
         let any = |has: fn(&Self) -> bool| agents.iter().any(|(_, zeros)| has(zeros));
-        if objective.is_by_share() && any(|zeros| zeros.has_negative) && !any(|zeros| zeros.has_positive) {
+        if objective.is_by_share()
+            && any(|zeros| zeros.has_negative)
+            && !any(|zeros| zeros.has_positive)
+        {
             bail!(
                 "no score is positive, so none has a share of the best; rank without `relative`, as \
                  a report of a run's results.csv does"

@@ -18,7 +18,7 @@ pub use self::check::{CheckNotice, ForfeitPrice, Supply};
 pub use self::game::GameNotice;
 pub use self::history::HistoryNotice;
 pub use self::import::{ImportNotice, SkipReason};
-pub use self::ranking::RankingNotice;
+pub use self::ranking::{AgentForfeits, RankingNotice, RepeatedDeals, ZeroScores};
 pub use self::suite::SuiteNotice;
 use super::names::one_line;
 

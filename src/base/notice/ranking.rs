@@ -12,34 +12,78 @@ use crate::base::format::{count, list, plural};
 #[derive(Clone, Debug, PartialEq, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum RankingNotice {
-    Incomplete { missing: u64, resume: Option<String> },
+    Incomplete {
+        missing: u64,
+        resume: Option<String>,
+    },
     /// Bots that could not play at all.
-    Unranked { agents: Vec<String> },
+    Unranked {
+        agents: Vec<String>,
+    },
     /// `times_out` says that a higher move limit could help.
-    Forfeits { agents: Vec<AgentForfeits>, price: ForfeitPrice, folder: Option<String>, times_out: bool },
-    FewDistinctGames { cases: Vec<RepeatedDeals>, own_loop: bool },
+    Forfeits {
+        agents: Vec<AgentForfeits>,
+        price: ForfeitPrice,
+        folder: Option<String>,
+        times_out: bool,
+    },
+    FewDistinctGames {
+        cases: Vec<RepeatedDeals>,
+        own_loop: bool,
+    },
     /// Several pairings share only so many deals.
-    FewDeals { deals: u64 },
+    FewDeals {
+        deals: u64,
+    },
     /// Agents with too few observations to be placed beside the others.
-    FewGames { agents: Vec<String> },
+    FewGames {
+        agents: Vec<String>,
+    },
     /// Pairs whose strength can't be told from their seats.
-    SeatsConfounded { pairs: Vec<[String; 2]> },
-    HeavyTail { agents: Vec<String> },
-    NoSpread { agents: Vec<String> },
+    SeatsConfounded {
+        pairs: Vec<[String; 2]>,
+    },
+    HeavyTail {
+        agents: Vec<String>,
+    },
+    NoSpread {
+        agents: Vec<String>,
+    },
     /// The first agent is above the second in the ranking that is shown, and below it in the other.
-    RankingsDisagree { agents: [String; 2], by_wins: bool },
-    NotConnected { pools: usize },
+    RankingsDisagree {
+        agents: [String; 2],
+        by_wins: bool,
+    },
+    NotConnected {
+        pools: usize,
+    },
     /// Some of `all` the rings in which each agent beats the next.
-    NonTransitive { rings: Vec<[String; 3]>, all: u64 },
+    NonTransitive {
+        rings: Vec<[String; 3]>,
+        all: u64,
+    },
     /// `price` is what such a game counts as; none for a draw.
-    Capped { capped: u64, games: u64, price: Option<ForfeitPrice>, own_loop: bool },
-    NoShare { cases: Vec<ZeroScores> },
-    ZeroScore { cases: Vec<ZeroScores> },
+    Capped {
+        capped: u64,
+        games: u64,
+        price: Option<ForfeitPrice>,
+        own_loop: bool,
+    },
+    NoShare {
+        cases: Vec<ZeroScores>,
+    },
+    ZeroScore {
+        cases: Vec<ZeroScores>,
+    },
     /// Agents on time budgets.
-    NotReproducible { agents: Vec<String> },
+    NotReproducible {
+        agents: Vec<String>,
+    },
     /// Games of an agent against itself.
     #[strum(serialize = "skipped-rows")]
-    SelfPlay { games: u64 },
+    SelfPlay {
+        games: u64,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -80,7 +124,10 @@ impl Display for RankingNotice {
         match self {
             Self::Incomplete { missing, resume } => {
                 let missing = plural(*missing, "game");
-                write!(f, "The run is incomplete, with {missing} missing, so the ranking may change. ")?;
+                write!(
+                    f,
+                    "The run is incomplete, with {missing} missing, so the ranking may change. "
+                )?;
                 match resume {
                     Some(command) => write!(f, "Finish it with: {command}"),
                     None => f.write_str("Finish it with --resume, or merge its other shards."),
@@ -97,7 +144,10 @@ impl Display for RankingNotice {
                 "{}. A forfeit {}. Fix the cause{}{}.",
                 describe(agents),
                 worth(*price),
-                folder.as_ref().map(|folder| format!(" (see forfeits.csv in {folder})")).unwrap_or_default(),
+                folder
+                    .as_ref()
+                    .map(|folder| format!(" (see forfeits.csv in {folder})"))
+                    .unwrap_or_default(),
                 if *times_out { ", or raise --move-limit" } else { "" }
             ),
             Self::FewDistinctGames { cases, own_loop } => write!(
@@ -155,7 +205,9 @@ impl Display for RankingNotice {
                  one. Play some games across the pools."
             ),
             Self::NonTransitive { rings, all } => {
-                let ring = |[a, b, c]: &[String; 3]| format!("{a} beats {b}, which beats {c}, which beats {a}");
+                let ring = |[a, b, c]: &[String; 3]| {
+                    format!("{a} beats {b}, which beats {c}, which beats {a}")
+                };
                 f.write_str(&rings.iter().map(ring).collect::<Vec<_>>().join("; "))?;
                 if *all > rings.len() as u64 {
                     write!(f, " ({} such cycles in all)", count(*all))?;
@@ -217,7 +269,8 @@ fn worth(price: ForfeitPrice) -> &'static str {
 
 impl Display for AgentForfeits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let causes = self.by_cause.iter().map(|(cause, games)| format!("{cause}: {}", count(*games)));
+        let causes =
+            self.by_cause.iter().map(|(cause, games)| format!("{cause}: {}", count(*games)));
         write!(
             f,
             "{} forfeited {} of {} ({})",
@@ -231,9 +284,16 @@ impl Display for AgentForfeits {
 
 impl Display for RepeatedDeals {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let against = self.opponent.as_ref().map(|name| format!(" against {name}")).unwrap_or_default();
+        let against =
+            self.opponent.as_ref().map(|name| format!(" against {name}")).unwrap_or_default();
         let unit = if self.deals == self.games { "distinct game" } else { "distinct deal" };
-        write!(f, "{}{against} ({} in {})", self.agent, plural(self.distinct, unit), count(self.deals))
+        write!(
+            f,
+            "{}{against} ({} in {})",
+            self.agent,
+            plural(self.distinct, unit),
+            count(self.deals)
+        )
     }
 }
 

@@ -1,8 +1,8 @@
 //! One agent's solo games.
 
 use super::{Fingerprint, Metric};
-use crate::model::{End, GameResult, Objective};
 use crate::model::objective::WRONG_ANSWER;
+use crate::model::{End, GameResult, Objective};
 
 #[derive(Clone, Debug, Default)]
 pub struct SoloGames {
@@ -61,7 +61,8 @@ impl SoloGames {
     pub(super) fn mark_failures(&mut self, objective: Objective) -> u64 {
         let before = self.forfeited.len();
         let scores = &self.scores;
-        self.forfeited.extend((0..scores.len()).filter(|&game| objective.is_failure(scores[game].value)));
+        self.forfeited
+            .extend((0..scores.len()).filter(|&game| objective.is_failure(scores[game].value)));
         self.forfeited.sort_unstable();
         self.forfeited.dedup();
         (self.forfeited.len() - before) as u64

@@ -37,15 +37,22 @@ impl Moments {
 
 impl CloseMeans {
     pub fn new(field: Field, objective: Objective) -> Self {
-        Self { games: vec![Vec::new(); field.is_active.len()], prices: Prices::new(objective), field }
+        Self {
+            games: vec![Vec::new(); field.is_active.len()],
+            prices: Prices::new(objective),
+            field,
+        }
     }
 
     /// By agent. While nothing shows what a failure costs, all games are failures, and count as 0.
     fn moments(&self) -> Vec<Moments> {
         let value = |&(deal, score, end): &_| {
-            Some(self.prices.value_of_score(deal, score, end)).filter(|value| !value.is_nan()).unwrap_or(0.0)
+            Some(self.prices.value_of_score(deal, score, end))
+                .filter(|value| !value.is_nan())
+                .unwrap_or(0.0)
         };
-        let of_agent = |games: &Vec<_>| games.iter().map(value).fold(Moments::default(), Moments::with);
+        let of_agent =
+            |games: &Vec<_>| games.iter().map(value).fold(Moments::default(), Moments::with);
         self.games.iter().map(of_agent).collect()
     }
 
@@ -55,8 +62,7 @@ impl CloseMeans {
         if self.field.is_even || own.count < FIRST_DEALS {
             return 1.0;
         }
-        let others =
-            self.field.active().filter(|&other| other != agent).map(|other| scores[other]);
+        let others = self.field.active().filter(|&other| other != agent).map(|other| scores[other]);
         let gaps = others.filter(|other| other.count >= FIRST_DEALS).map(|other| {
             let error = (own.variance_of_mean() + other.variance_of_mean()).sqrt();
             (own.mean - other.mean).abs() / error.max(f64::MIN_POSITIVE)
@@ -77,7 +83,8 @@ impl Matchmaker for CloseMeans {
         let scores = self.moments();
         let agents: Vec<_> =
             self.field.active().filter(|&agent| self.field.has_focus(&[agent])).collect();
-        let closeness: Vec<_> = agents.iter().map(|&agent| self.closeness(agent, &scores)).collect();
+        let closeness: Vec<_> =
+            agents.iter().map(|&agent| self.closeness(agent, &scores)).collect();
         let mut deals: Vec<_> = agents.iter().map(|&agent| scores[agent].count).collect();
         let mut chosen = Vec::new();
         for _ in 0..tables {

@@ -3,9 +3,9 @@
 use topseed_games::Rng;
 
 use super::*;
-use crate::model::{Objective, Scoring};
 use crate::model::scoring::{LOSS, WIN};
 use crate::model::{AgentId, End};
+use crate::model::{Objective, Scoring};
 use crate::stats::fit::{ELO, expected};
 use crate::stats::tests::Games;
 

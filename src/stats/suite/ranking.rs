@@ -103,7 +103,9 @@ impl SuiteRanking {
         let agents = ranking.standings.len();
         let comparisons =
             Comparisons::new(agents, |a, b| ranking.lead(tasks, [a, b]).map(p_of_lead));
-        let is_tied = |a, b| ranking.lead(tasks, [a, b]).is_some() && comparisons.separated(a, b) == Some(false);
+        let is_tied = |a, b| {
+            ranking.lead(tasks, [a, b]).is_some() && comparisons.separated(a, b) == Some(false)
+        };
         let letters = tie_letters(agents, is_tied);
         let all = (0..agents).flat_map(|a| (a + 1..agents).map(move |b| [a, b]));
         let listed: Vec<_> =

@@ -18,10 +18,10 @@ pub use self::stored_games::StoredGames;
 use super::conclusion::Conclusion;
 use super::{Exhibit, Outcome};
 use crate::base::error::Result;
+use crate::base::notice::RankingNotice;
 use crate::import::is_given_deal;
 use crate::model::{AgentId, GameResult, Prices};
 use crate::play::Played;
-use crate::base::notice::RankingNotice;
 use crate::stats::is_heavy_tailed;
 
 /// The agent on trial comes first in its tournament.
