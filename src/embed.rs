@@ -1,6 +1,7 @@
 //! What the Python package needs of this crate. It may change in any release.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::sync::Mutex;
 
 use serde_json::Value;
@@ -8,9 +9,11 @@ use topseed_games::{Rng, Turn};
 
 use crate::base::error::Result;
 use crate::base::invocation::{self, Embedding};
+pub use crate::base::secrets::{is_secret_name, mask};
 use crate::base::threads::lock;
 use crate::play::Session;
 use crate::play::registry::Registry;
+use crate::store::own_files;
 use crate::{cli, external};
 
 /// Runs the command line, and returns its exit code. The process must end afterwards.
@@ -47,6 +50,21 @@ pub fn keywords(command: &str) -> Vec<(String, String)> {
 /// A message with Python's keywords in place of its flags.
 pub fn with_keywords(message: &str) -> String {
     cli::KEYWORDS.translate(message)
+}
+
+/// The files that topseed wrote in a folder and in those of its tasks, by their paths within it.
+pub fn own_files(folder: &Path) -> Result<Vec<String>> {
+    let mut files =
+        Vec::from_iter(folder.join(own_files::LIST).exists().then(|| own_files::LIST.into()));
+    for name in own_files::read(folder)? {
+        match name.ends_with('/') {
+            true => {
+                files.extend(own_files(&folder.join(&name))?.iter().map(|file| name.clone() + file))
+            }
+            false => files.push(name),
+        }
+    }
+    Ok(files)
 }
 
 /// The config file that has the same keys and values as this JSON.

@@ -6,6 +6,7 @@ mod game;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -46,6 +47,21 @@ fn config_text(json: &str) -> PyResult<String> {
     embed::config_text(json).map_err(PyValueError::new_err)
 }
 
+#[pyfunction]
+fn own_files(folder: PathBuf) -> PyResult<Vec<String>> {
+    embed::own_files(&folder).map_err(|error| game::Error::new_err(error.to_string()))
+}
+
+#[pyfunction]
+fn is_secret_name(name: &str) -> bool {
+    embed::is_secret_name(name)
+}
+
+#[pyfunction]
+fn mask(text: &str) -> String {
+    embed::mask(text).to_string()
+}
+
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
@@ -56,6 +72,9 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(keywords, module)?)?;
     module.add_function(wrap_pyfunction!(with_keywords, module)?)?;
     module.add_function(wrap_pyfunction!(config_text, module)?)?;
+    module.add_function(wrap_pyfunction!(own_files, module)?)?;
+    module.add_function(wrap_pyfunction!(is_secret_name, module)?)?;
+    module.add_function(wrap_pyfunction!(mask, module)?)?;
     module.add_class::<game::Game>()?;
     module.add_class::<game::State>()
 }

@@ -9,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pandas as pd
 import pytest
@@ -31,6 +32,50 @@ def test_without_out_everything_is_in_memory_and_nothing_on_disk(tmp_path, monke
     assert "&lt;svg" in result._repr_html_()
     result.save("kept")
     assert ts.report("kept").standings.equals(result.standings)
+
+
+def test_a_result_holds_and_saves_none_of_the_users_files():
+    for name in (".env", "data/replay.bin", "logs/train.log", "charts/mine.svg"):
+        Path("run", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("run", name).write_text("the user's own")
+    result = ts.run(["tictactoe", "connect4"], [first, last], games=2, out="run", formats="none")
+    result.save("kept")
+    saved = [path.read_bytes() for path in Path("kept").rglob("*") if path.is_file()]
+    assert b"the user's own" not in [*saved, *result.files.values()]
+    assert "tasks/connect4/results.csv" in result.files
+
+
+def test_no_secret_is_stored_and_a_rotated_key_is_no_changed_agent(monkeypatch):
+    class Remote(gymnasium.Env):
+        observation_space = action_space = gymnasium.spaces.Discrete(2)
+
+        def __init__(self, api_key, url):
+            pass
+
+        def reset(self, **_):
+            return 0, {}
+
+        def step(self, action):
+            return 0, action, True, False, {}
+
+    def connect(token, key_from_environment):
+        def agent(*_):
+            raise PermissionError(f"{key_from_environment} was refused")
+
+        return agent
+
+    def play(key, **options):
+        monkeypatch.setenv("SERVICE_API_KEY", key)
+        game = ts.gymnasium(Remote, api_key=f"a{key}", url=f"https://me:{key}@service.invalid")
+        agents = {"remote": ts.lazy(connect, token=key[::-1], key_from_environment=key), "b": first}
+        return ts.run(game, agents, out="run", formats="none", **options)
+
+    monkeypatch.setenv("HOME", str(Path(__file__).parent))
+    play("hunter2-one", games=2)
+    result = play("hunter2-two", games=4, resume=True)
+    assert len(result.forfeits) == 4
+    for leak in ("hunter2", os.environ["HOME"]):
+        assert not [name for name, content in result.files.items() if leak.encode() in content]
 
 
 @pytest.mark.parametrize("game", [GAME, "connect4"])

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from ._agents import Lazy
 from ._games.function import Function
+from ._secrets import MASK, is_secret, publishable
 
 
 @dataclass(frozen=True)
@@ -71,5 +72,11 @@ def _require(module: str, package: str) -> None:
 def _with_options(name: str, options: dict[str, Any]) -> str:
     """Only plain values are shown, since the name must be the same in every run."""
     plain = (str, int, float, list, tuple)
-    shown = [f"{key}={value}" for key, value in sorted(options.items()) if isinstance(value, plain)]
+    shown = [
+        f"{key}={value}"
+        for key, value in sorted(options.items())
+        if isinstance(value, plain) and not is_secret(key, value)
+    ]
+    # The name is a word of the host's command, and a command with a mask in it can't be run.
+    shown = [publishable(option).replace(f"{MASK}@", "").replace(MASK, "") for option in shown]
     return f"{name}({','.join(shown)})" if shown else name.removesuffix("()")

@@ -14,12 +14,15 @@ from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from ._modules import LIBRARIES, is_library_file, read_code
+from ._secrets import is_secret, secrets_in_environment, without_secrets
 
 
-def fingerprint(value: Any) -> str:
+def fingerprint(value: Any, with_secrets: bool = False) -> str:
+    """Secrets are left out, since an agent whose key was rotated is still the same agent."""
     digest = blake2b(digest_size=16)
     # Each object is kept, so that its id is not used again.
     seen: dict[int, Any] = {}
+    secrets = secrets_in_environment()
     waiting = [value]
     while waiting:
         item = waiting.pop()
@@ -28,10 +31,11 @@ def fingerprint(value: Any) -> str:
         elif isinstance(item, (bool, int, float, complex, range, type(None))):
             waiting.append(repr(item).encode())
         elif isinstance(item, (str, os.PathLike)):
-            waiting += [os.fsencode(item), *_hash_of_file(item)]
+            text = item if with_secrets else without_secrets(os.fsdecode(item), secrets)
+            waiting += [os.fsencode(text), *_hash_of_file(item)]
         elif id(item) not in seen or isinstance(item, tuple):
             seen[id(item)] = item
-            waiting += [type(item).__name__.encode(), *_parts(item)]
+            waiting += [type(item).__name__.encode(), *_parts(item, with_secrets)]
     return digest.hexdigest()
 
 
@@ -76,13 +80,13 @@ def _hash_of_file(path: Any) -> Iterator[bytes]:
         yield digest.digest()
 
 
-def _parts(item: Any) -> list[Any]:
+def _parts(item: Any, with_secrets: bool) -> list[Any]:
     if isinstance(item, (list, tuple)):
         return [len(item), *item]
     if isinstance(item, (set, frozenset)):
-        return sorted(map(fingerprint, item))
+        return sorted(fingerprint(member, with_secrets) for member in item)
     if isinstance(item, Mapping):
-        return list(item.items())
+        return [entry for entry in item.items() if with_secrets or not is_secret(*entry)]
     if isinstance(item, ModuleType):
         return [item.__name__]
     if isinstance(item, (type, FunctionType)) and _is_installed(item):
@@ -92,9 +96,9 @@ def _parts(item: Any) -> list[Any]:
         own = {name: value for name, value in members if callable(value) or name[:1] != "_"}
         return [own, item.__bases__]
     if isinstance(item, FunctionType):
-        used = [
-            item.__globals__[name] for name in _names(item.__code__) if name in item.__globals__
-        ]
+        names = [name for name in _names(item.__code__) if name in item.__globals__]
+        named = [(name, item.__globals__[name]) for name in names]
+        used = [value for name, value in named if with_secrets or not is_secret(name, value)]
         return [item.__code__, item.__defaults__, item.__kwdefaults__, _captured(item), used]
     if isinstance(item, CodeType):
         return [item.co_code, item.co_consts, item.co_names]

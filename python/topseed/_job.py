@@ -147,7 +147,8 @@ class Job:
             raise Error(f"{what} can't be sent to the workers: {error}{fix}") from error
         # topseed hashes the files that a config names, so this one stands for the code.
         if self.has_first_names:
-            (self.folder / stem).write_text(fingerprint(value) if self.options.get("out") else "")
+            text = fingerprint(value, with_secrets=True) if self.options.get("out") else ""
+            (self.folder / stem).write_text(text)
         elif any(map(self.options.get, STORING)):
             (self.folder / stem).write_text(identify())
 

@@ -119,7 +119,8 @@ class Reach:
         self._see_within(function)
         fields = [name for name, value in vars(function).items() if not callable(value)]
         cells = [i for i, value in _cells(function) if not isinstance(value, FunctionType)]
-        for part in ("__code__", "__defaults__", "__kwdefaults__", *fields, *cells):
+        parts: list[str | int] = ["__code__", "__defaults__", "__kwdefaults__", *fields, *cells]
+        for part in parts:
             self._add(function, part)
 
     def _see_within(self, function: FunctionType) -> None:

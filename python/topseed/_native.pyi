@@ -1,3 +1,4 @@
+from os import PathLike
 from typing import Any, Literal, final
 
 __all__ = ["Game", "State", "__version__", "main"]
@@ -23,6 +24,15 @@ def with_keywords(message: str) -> str:
 
 def config_text(json: str) -> str:
     """The config file that has the same keys and values as this JSON."""
+
+def own_files(folder: PathLike[str]) -> list[str]:
+    """The files that topseed wrote in a folder and in those of its tasks."""
+
+def is_secret_name(name: str) -> bool:
+    """Whether an option or a variable of this name holds a secret, as `api_key` does."""
+
+def mask(text: str) -> str:
+    """The text without the credentials of its URLs."""
 
 @final
 class Game:

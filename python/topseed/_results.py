@@ -20,14 +20,14 @@ HEADLINES = {"pass": "Passed", "fail": "Failed", "inconclusive": "Inconclusive"}
 
 
 def read_folder(folder: Path) -> dict[str, bytes]:
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+    """Only what topseed wrote there. The rest is the user's, and may be large or secret."""
+    return {name: (folder / name).read_bytes() for name in sorted(_native.own_files(folder))}
 
 
 class Files:
     def __init__(self, files: dict[str, bytes]) -> None:
         self.files = files
-        """The content of each file of the run folder, such as `charts/ratings.svg`."""
+        """The content of each file that topseed wrote, such as `charts/ratings.svg`."""
 
     @cached_property
     def games(self) -> "pandas.DataFrame":

@@ -11,6 +11,7 @@ from typing import Any
 
 from .._agents import Lazy
 from .._pickling import Receiver
+from .._secrets import publishable
 
 NOTE_CHARACTERS = 3600
 PACKAGE = str(Path(__file__).parent.parent)
@@ -73,4 +74,4 @@ def explain(error: BaseException) -> str:
         text = f"{text[: NOTE_CHARACTERS // 2]}\n...\n{text[-NOTE_CHARACTERS // 2 :]}"
     if frames:
         text = f"{traceback.format_exception_only(error)[-1].strip().splitlines()[0][:200]}\n{text}"
-    return text.encode(errors="replace").decode()
+    return publishable(text)

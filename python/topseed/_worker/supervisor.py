@@ -12,6 +12,7 @@ import sys
 import time
 from typing import Any
 
+from .._secrets import publishable
 from .process import NOTE_CHARACTERS, PACKAGE
 from .status import DEADLINE, OWES_REPLY, SEAT, SEATS, Status
 from .table import forfeit_reply
@@ -68,7 +69,10 @@ def _stack(status: Status) -> str:
     shown = [line for line in frames if PACKAGE not in line and "runpy" not in line]
     if not shown:
         return ""
-    return "\nTraceback (most recent call last):\n" + "\n".join(shown[::-1])[-NOTE_CHARACTERS:]
+    return (
+        "\nTraceback (most recent call last):\n"
+        + publishable("\n".join(shown[::-1]))[-NOTE_CHARACTERS:]
+    )
 
 
 def _forfeit(status: Status, cause: str, note: str) -> None:
