@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
 
@@ -100,15 +100,10 @@ fn identity(file: &fs::Metadata) -> impl PartialEq {
 pub fn relative(path: &Path, from: &Path) -> PathBuf {
     let real = |path: &Path| fs::canonicalize(Path::new(".").join(path));
     let (Ok(path), Ok(from)) = (real(path), real(from)) else { return path.to_owned() };
-    let shared = path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
-    if path != from
-        && !path.components().take(shared).any(|part| matches!(part, Component::Normal(_)))
+    let is_root = |shared: &Path| shared.parent().is_none();
+    if path != from && from.ancestors().find(|shared| path.starts_with(shared)).is_none_or(is_root)
     {
         return path;
     }
-    from.components()
-        .skip(shared)
-        .map(|_| Component::ParentDir)
-        .chain(path.components().skip(shared))
-        .collect()
+    pathdiff::diff_paths(&path, from).unwrap_or(path)
 }

@@ -1,4 +1,17 @@
-//! Numbers and lists as people read them.
+//! Numbers, lists and text as people read them.
+
+/// Text on one line, with nothing that a terminal would act on or XML would refuse.
+pub fn one_line(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+}
+
+/// At most so many characters of `text`.
+pub fn clip(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
 
 /// A number with this many decimals and its thousands apart: `14,208.4`.
 pub fn number(value: f64, decimals: usize) -> String {

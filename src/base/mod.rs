@@ -12,5 +12,7 @@ pub mod notice;
 pub mod paths;
 pub mod pgn;
 pub mod secrets;
+pub mod shell;
+pub mod spreadsheet;
 pub mod text;
 pub mod threads;

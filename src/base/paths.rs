@@ -1,8 +1,8 @@
 //! Paths as reports show them: relative to the project, and without the user's home folder.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::base::secrets;
+use crate::base::{files, secrets};
 
 /// A command, a spec, a path or a message as anyone may see it: with no secret, and no path from
 /// the root to the current folder or the home folder.
@@ -10,7 +10,13 @@ pub fn publishable(text: &str) -> String {
     without_home(&shorten(text, std::env::current_dir().ok(), "."))
 }
 
-/// The same, for a command that runs in another folder.
+/// A path from the current folder, however it was given.
+pub fn from_here(path: &Path) -> String {
+    let path = if path.is_absolute() { files::relative(path, Path::new(".")) } else { path.into() };
+    if path.as_os_str().is_empty() { ".".into() } else { path.display().to_string() }
+}
+
+/// Like [`publishable`], for a command that runs in another folder.
 pub fn without_home(text: &str) -> String {
     shorten(&secrets::scrub(&secrets::mask(text)), std::env::home_dir(), "~")
 }

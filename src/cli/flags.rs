@@ -8,8 +8,8 @@ use std::path::Path;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use crate::base::error::Result;
+use crate::base::format::clip;
 use crate::base::limits::GAMES_IN_A_RUN;
-use crate::base::names::clip;
 use crate::base::paths::publishable;
 use crate::base::secrets;
 use crate::config::{Config, Entrant, FlagShape, KEYS, Key, Node, Place, RULES_KEYS, whole_number};

@@ -9,7 +9,7 @@ use super::flags::{self, ConfigFlags};
 use super::watch::{GameFlags, seats_in_words, show, usual_agent};
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
-use crate::base::names::command_line;
+use crate::base::shell::command_line;
 use crate::config::Entrant;
 use crate::jobs::publish::program;
 use crate::model::AgentId;

@@ -8,8 +8,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{events, output};
 use crate::base::error::Result;
+use crate::base::format::clip;
 use crate::base::invocation;
-use crate::base::names::clip;
 use crate::jobs::{Observer, Setup, StatusLine};
 use crate::model::{AgentId, GameResult, Variety};
 use crate::play::Played;

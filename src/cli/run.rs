@@ -9,7 +9,7 @@ use super::report_flags::ReportFlags;
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::invocation;
-use crate::base::names::command_line;
+use crate::base::shell::command_line;
 use crate::config::Config;
 use crate::jobs::{EndedRun, Run, RunOptions, Setup, history, league, publish, suite};
 use crate::model::schedule::Shard;

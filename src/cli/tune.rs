@@ -10,7 +10,7 @@ use super::flags::{self, ConfigFlags};
 use super::progress::{self, Progress};
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
-use crate::base::names::clip;
+use crate::base::format::clip;
 use crate::jobs::tune::{Found, Gain, Tuning};
 use crate::jobs::{Run, RunOptions};
 use crate::play::Played;

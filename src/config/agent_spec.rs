@@ -7,8 +7,8 @@ use std::fmt::{self, Display};
 use siphasher::sip::SipHasher13;
 
 use super::{EXEC, Entrant, HOSTED, UCI};
-use crate::base::names::command_line;
 use crate::base::secrets::{self, MASK};
+use crate::base::shell::command_line;
 
 type Values = BTreeMap<String, String>;
 

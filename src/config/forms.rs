@@ -13,7 +13,7 @@ use topseed_games::{OptionError, Options};
 use super::values::choice;
 use super::{Node, Record, Time, TimeControl, relocate, schema, value, whole_number};
 use crate::base::error::Result;
-use crate::base::names::command_line;
+use crate::base::shell::command_line;
 
 pub trait Form<T> {
     /// `base` is the config's folder.

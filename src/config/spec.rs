@@ -11,8 +11,8 @@ use super::agent_spec::{AgentSpec, changed_file, differing_file};
 use super::{Config, Effect, Entrant, KEYS, Key, RULES_KEYS, Time};
 use crate::base::error::{Result, bail};
 use crate::base::format::plural;
-use crate::base::names::command_line;
 use crate::base::secrets;
+use crate::base::shell::command_line;
 
 /// A config with its defaults filled in and its files hashed. It reads like one, but can't be
 /// edited: each way in which one run follows from another is a method.

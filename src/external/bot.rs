@@ -11,7 +11,8 @@ use topseed_games::{Game, tokens};
 use super::exchange::{ask, expect_silence};
 use super::protocol::{self, Request, quote};
 use super::{BotError, Deadline, Handshake, MoveTimer, Process, ProcessPool, Program};
-use crate::base::names::{self, clip};
+use crate::base::format::clip;
+use crate::base::names;
 use crate::config::Config;
 
 /// The processes of a run's agents, with what they are told of its game.

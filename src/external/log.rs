@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use crate::base::format::{clip, one_line};
 use crate::base::limits::LOG_BYTES;
-use crate::base::names::{clip, one_line};
 use crate::base::secrets;
 use crate::base::threads::lock;
 

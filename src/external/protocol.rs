@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value};
 use topseed_agents::Clock;
 
-use crate::base::names::clip;
+use crate::base::format::clip;
 use crate::base::secrets;
 
 pub const VERSION: u32 = 1;

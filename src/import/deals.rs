@@ -8,8 +8,8 @@ use siphasher::sip::SipHasher13;
 
 use super::words;
 use crate::base::error::{Result, bail};
+use crate::base::format::clip;
 use crate::base::limits::NAME_CHARACTERS;
-use crate::base::names::clip;
 
 const FIRST_INVENTED: u32 = 1 << 31;
 const NAMES_KEPT: usize = 100_000;

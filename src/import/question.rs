@@ -6,7 +6,7 @@ use super::condition::Condition;
 use super::reading::Reading;
 use crate::base::error::Error;
 use crate::base::invocation;
-use crate::base::names::command_line;
+use crate::base::shell::command_line;
 
 /// With no answers, the doubt has to say what to change in the file.
 pub struct Question {

@@ -10,6 +10,7 @@ use super::lost_deals;
 use super::overlap::{KnownGames, Overlap, Part};
 use super::tasks::{Ranked, Tasks};
 use crate::base::error::{Result, bail};
+use crate::base::paths::from_here;
 use crate::import::{Importer, Label, Labels, Reading, is_given_deal};
 use crate::model::{GameResult, Luck, RankBy, Roster, Scoring};
 use crate::report::{About, LostDeal, Normalize};
@@ -145,7 +146,7 @@ impl Combination {
     fn add_task(&mut self, runs: Vec<Stored>) -> Result<()> {
         let task = self.importer.labels.label(&game_name(&runs[0].manifest.config));
         if let [only] = &runs[..] {
-            self.tasks.list(task).about.folder = Some(only.path.display().to_string());
+            self.tasks.list(task).about.folder = Some(from_here(&only.path));
         }
         let mut overlap = Overlap::default();
         let mut known = KnownGames::default();

@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex};
 
 use super::{Arena, Played};
 use crate::base::error::{Result, bail};
-use crate::base::names::command_line;
 use crate::base::notice::GameNotice;
+use crate::base::shell::command_line;
 use crate::base::threads::lock;
 use crate::config::Config;
 use crate::external::{Change, WatchedFile};

@@ -9,7 +9,7 @@ use super::document::Table;
 use super::tables;
 use super::{About, Summary, rank};
 use crate::base::error::Result;
-use crate::base::names::one_line;
+use crate::base::format::one_line;
 use crate::model::{AgentId, RankBy, Results, Roster, Score};
 
 /// The pairs that the tasks of a suite list in all, and likewise the slices of a report.

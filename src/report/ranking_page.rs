@@ -4,8 +4,7 @@ use serde_json::{Map, Value};
 
 use super::document::{Document, Level, Table};
 use super::{Report, Summary, Unranked, charts, lost_deals, slices, tables};
-use crate::base::format::count;
-use crate::base::names::{clip, one_line};
+use crate::base::format::{clip, count, one_line};
 use crate::stats::Standing;
 
 /// The agents that could not play and get a sentence each.

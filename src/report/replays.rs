@@ -9,8 +9,9 @@ use super::Report;
 use super::highlights::{Highlight, highlights};
 use super::render::html::script_json;
 use super::replay_encoder::ReplayEncoder;
-use crate::base::format::{number, short};
-use crate::base::names::{self, clip, shorten};
+use crate::base::format::{clip, number, short};
+use crate::base::names::shorten;
+use crate::base::shell::command_line;
 use crate::model::{End, GameResult};
 use crate::play::commentary::{self, Openings};
 
@@ -119,7 +120,7 @@ fn describe(
         result: commentary::ending(row, &seats, forfeit(row, &seats)),
         counted: counted(report, row),
         note: note.as_deref().map(|note| clip(note, 1500)),
-        command: (!command.is_empty()).then(|| names::command_line(command.iter().chain([&id]))),
+        command: (!command.is_empty()).then(|| command_line(command.iter().chain([&id]))),
         seats,
         steps,
     }

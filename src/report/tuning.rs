@@ -4,7 +4,7 @@ use super::chart_files;
 use super::charts::{Axis, Chart, Plot, Point, Scatter, Series, SeriesKind, Style, Ticks};
 use super::document::{Document, Level, Section, Table, TableBuilder};
 use crate::base::error::Result;
-use crate::base::names;
+use crate::base::spreadsheet::to_cell;
 use crate::store::own_files::TUNING_PATH;
 use crate::store::{Folder, TunedValue};
 
@@ -52,7 +52,7 @@ pub fn write_path(folder: &Folder, values: &[TunedValue]) -> Result<()> {
     folder.write(TUNING_PATH, |out| {
         let mut file = csv::Writer::from_writer(out);
         file.write_field("games")?;
-        file.write_record(values.iter().map(|value| names::to_cell(&value.name).into_owned()))?;
+        file.write_record(values.iter().map(|value| to_cell(&value.name).into_owned()))?;
         for (step, (games, _)) in values.iter().take(1).flat_map(|first| &first.path).enumerate() {
             file.serialize((games, Vec::from_iter(values.iter().map(|value| value.path[step].1))))?;
         }

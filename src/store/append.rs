@@ -9,7 +9,7 @@ use csv::ByteRecord;
 use super::cells::CsvReader;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Replacement};
-use crate::base::names::to_cell;
+use crate::base::spreadsheet::to_cell;
 
 /// A file that is being filled goes to the system in pieces of about this many lines.
 const LINES_AT_ONCE: u32 = 4096;

@@ -10,11 +10,12 @@ use std::path::{Path, PathBuf};
 use csv::ByteRecord;
 
 use crate::base::error::{Error, Result};
-use crate::base::{names, text};
+use crate::base::spreadsheet::from_cell;
+use crate::base::text;
 
-/// Undoes [`names::to_cell`].
+/// Undoes [`to_cell`].
 pub fn text_of(cell: &[u8]) -> &str {
-    names::from_cell(str::from_utf8(cell).unwrap_or_default())
+    from_cell(str::from_utf8(cell).unwrap_or_default())
 }
 
 pub fn number<T: std::str::FromStr>(cell: &[u8]) -> Option<T> {
@@ -56,7 +57,7 @@ impl CsvReader {
             csv::ReaderBuilder::new().buffer_capacity(1 << 16).flexible(true).from_reader(source);
         let headings = reader.byte_headers();
         let headings = headings.map_err(|error| Error::io("read", path, &error.into()))?;
-        let heading = |cell| names::from_cell(&String::from_utf8_lossy(cell)).to_owned();
+        let heading = |cell| from_cell(&String::from_utf8_lossy(cell)).to_owned();
         let headings: Vec<_> = headings.iter().map(heading).collect();
         Ok(Self {
             path: path.to_owned(),

@@ -9,8 +9,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result, bail};
+use crate::base::format::one_line;
 use crate::base::limits::HISTORY_BYTES;
-use crate::base::{files, names, text};
+use crate::base::spreadsheet::{from_cell, to_cell};
+use crate::base::{files, text};
 
 const HEADINGS: &str =
     "time,label,agent,game,measure,estimate,low,high,games,against,build,opponents,settings";
@@ -119,7 +121,7 @@ pub fn read(path: &Path) -> Result<Vec<Entry>> {
                 path.display()
             );
         };
-        entries.push(entry.map_texts(|text| names::from_cell(text).into()));
+        entries.push(entry.map_texts(|text| from_cell(text).into()));
     }
     Ok(entries)
 }
@@ -212,7 +214,7 @@ fn lines_after(text: &str, entries: &[Entry]) -> io::Result<Vec<u8>> {
     };
     let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(start.into_bytes());
     for entry in entries {
-        let cell = |text: &str| names::to_cell(&names::one_line(text)).into_owned();
+        let cell = |text: &str| to_cell(&one_line(text)).into_owned();
         csv.serialize(entry.clone().map_texts(cell))?;
     }
     csv.into_inner().map_err(csv::IntoInnerError::into_error)

@@ -4,7 +4,7 @@ use csv::ByteRecord;
 
 use super::cells::{CsvReader, number, text_of};
 use crate::base::error::Result;
-use crate::base::names::to_cell;
+use crate::base::spreadsheet::to_cell;
 use crate::model::schedule::Fixture;
 use crate::model::{GameResult, Roster};
 

@@ -11,7 +11,7 @@ use super::cells::{CsvReader, text_of};
 use super::identity::{self, IdentityReader, IdentityWriter};
 use super::{Manifest, Stored};
 use crate::base::error::Result;
-use crate::base::names::to_cell;
+use crate::base::spreadsheet::to_cell;
 use crate::model::{Cause, GameResult};
 use crate::play::Played;
 

@@ -8,6 +8,7 @@ use super::Orders;
 use crate::base::error::{Result, bail};
 use crate::base::limits::MEGABYTE;
 use crate::base::paths::publishable;
+use crate::base::shell::command_line;
 use crate::base::{files, names, secrets, text};
 use crate::config::{Config, Place};
 
@@ -72,7 +73,7 @@ impl Index {
 
     /// The command that reproduces the suite, as a report shows it.
     pub fn shown_command(&self) -> Option<String> {
-        (!self.command.is_empty()).then(|| publishable(&names::command_line(&self.command)))
+        (!self.command.is_empty()).then(|| publishable(&command_line(&self.command)))
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {

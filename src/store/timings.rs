@@ -7,7 +7,7 @@ use csv::ByteRecord;
 use super::cells::{CsvReader, number, text_of};
 use crate::base::error::Result;
 use crate::base::files;
-use crate::base::names::to_cell;
+use crate::base::spreadsheet::to_cell;
 use crate::model::{Effort, Roster};
 
 pub const FILE: &str = "timings.csv";

@@ -12,7 +12,7 @@ use topseed_games::Turn;
 
 use super::Record;
 use crate::base::error::{Error, Result};
-use crate::base::names::one_line;
+use crate::base::format::one_line;
 use crate::config::Config;
 use crate::model::AgentId;
 use crate::play::rules::{Audience, Cue, Shown};

@@ -9,8 +9,7 @@ use topseed_games::{Look, Picture, Turn};
 
 use super::record::Clock;
 use super::{Record, board};
-use crate::base::format::{count, duration, short};
-use crate::base::names::{clip, one_line};
+use crate::base::format::{clip, count, duration, one_line, short};
 use crate::play::Session;
 
 /// A forfeit's note can hold a whole traceback.

@@ -2,7 +2,7 @@
 
 use topseed_games::suggest;
 
-use crate::base::names::{clip, one_line};
+use crate::base::format::{clip, one_line};
 
 /// An option as an engine lists it: `option name Hash type spin default 16 min 1 max 1024`.
 pub struct EngineOption {

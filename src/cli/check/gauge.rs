@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 
-use crate::base::format::{count, signed};
+use crate::base::format::{clip, count, one_line, signed};
 use crate::base::invocation;
-use crate::base::names::{clip, command_line, one_line};
+use crate::base::shell::command_line;
 use crate::cli::{output, progress};
 use crate::jobs::check::{Finding, Progress, Watcher};
 use crate::jobs::publish;

@@ -12,8 +12,7 @@ use super::history_flags::HistoryFlags;
 use super::reading_flags::ReadingFlags;
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
-use crate::base::format::plural;
-use crate::base::names;
+use crate::base::format::{clip, plural};
 use crate::config::{Config, Criteria, Named, Place};
 use crate::jobs::check::{Finding, Outcome, Request, Saving, Verdict};
 use crate::play::registry::Registry;
@@ -144,7 +143,7 @@ impl Args {
     fn request(&self) -> Result<Request> {
         let named = |flag: &str, text: &Option<String>| {
             let text = text.clone()?;
-            Some(Named { place: Place::named(format!("{flag} {}", names::clip(&text, 80))), text })
+            Some(Named { place: Place::named(format!("{flag} {}", clip(&text, 80))), text })
         };
         let agents = named("--candidate", &self.candidate).zip(named("--baseline", &self.baseline));
         let reuse = Reuse::from_flags(self.resume, self.overwrite);

@@ -12,7 +12,7 @@ use self::starter::Starter;
 use super::{Exit, output};
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::base::names::command_line;
+use crate::base::shell::command_line;
 
 const WORKFLOW: &str = ".github/workflows/topseed.yml";
 /// What a step's commands are indented by in the workflow.

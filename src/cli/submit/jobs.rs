@@ -7,7 +7,7 @@ use super::slurm::{Job, JobId, ranges};
 use super::{Args, FROZEN_CONFIG, SHARDS, SLURM_LOGS};
 use crate::base::error::{Error, Result};
 use crate::base::invocation;
-use crate::base::names::command_line;
+use crate::base::shell::command_line;
 
 pub struct Jobs<'a> {
     args: &'a Args,

@@ -17,7 +17,7 @@ use super::flags::{self, ConfigFlags};
 use super::{Exit, output, run};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
-use crate::base::names::command_line;
+use crate::base::shell::command_line;
 use crate::jobs::{Run, publish, suite};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;

@@ -6,7 +6,7 @@ use std::process::{Command, Output, Stdio};
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result, bail};
-use crate::base::names::command_line;
+use crate::base::shell::command_line;
 use crate::config::SECRETS_VARIABLE;
 
 /// A batch script, and the options that `sbatch` gets with it.

@@ -11,8 +11,8 @@ use super::sample::{Sample, group};
 use super::seats::Seats;
 use super::totals::{self, MatchResult};
 use crate::base::limits::SEATS;
-use crate::base::names;
 use crate::base::notice::SkipReason;
+use crate::base::spreadsheet::from_cell;
 use crate::import::question::{Asked, Flag, Question};
 use crate::import::reading::Reading;
 use crate::import::role::{Role, is_among};
@@ -91,7 +91,7 @@ impl Reader {
             let name = if columns.headings.keys[column] == "maxtile" {
                 "max_tile"
             } else {
-                is_own.then(|| names::from_cell(heading))?
+                is_own.then(|| from_cell(heading))?
             };
             let has_numbers = sample.is_numeric(column) || sample.cells(column).next().is_none();
             let has_role = columns.seats().is_some_and(|seats| seats.scores.contains(&column))
@@ -175,7 +175,7 @@ impl Reader {
                 for &agent in agents.iter().filter(|&&agent| {
                     !words::is_missing(row.cell(agent)) || is_nan(row.cell(agent))
                 }) {
-                    let name = names::from_cell(&columns.headings.names[agent]);
+                    let name = from_cell(&columns.headings.names[agent]);
                     let is_shared = prefix.ends_with('.')
                         && agents
                             .iter()
@@ -229,7 +229,7 @@ impl Reader {
             return Err(Question::new("an agent's name is missing; fill it in, or remove the row")
                 .or("such rows don't count", [condition]));
         }
-        Ok(names::from_cell(name))
+        Ok(from_cell(name))
     }
 
     /// A solo game with no score has failed. In a log, a row with no score is a step with no test.

@@ -1,8 +1,7 @@
 //! The path of a sequential test between its bounds.
 
 use super::Finding;
-use crate::base::format::signed;
-use crate::base::names::clip;
+use crate::base::format::{clip, signed};
 use crate::report::charts::{Axis, Chart, Plot, Point, Scatter, Series, SeriesKind, Ticks};
 
 pub fn llr(finding: &Finding) -> Chart {

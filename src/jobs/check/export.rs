@@ -4,7 +4,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Finding, Outcome, Verdict};
 use crate::base::error::{Error, Result};
-use crate::base::names::one_line;
+use crate::base::format::one_line;
 use crate::report::markdown::{code_block, escape};
 
 /// A test case for each check. `counted` is the outcome as the exit code counts it.

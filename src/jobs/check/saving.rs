@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::Finding;
 use super::recorder::{self, Recorder, RunFolder};
 use crate::base::error::Result;
-use crate::base::names::command_line;
 use crate::base::paths::publishable;
+use crate::base::shell::command_line;
 use crate::jobs::{Setup, publish, recheck};
 use crate::report::chart_files;
 use crate::report::charts::Style;
@@ -157,6 +157,8 @@ pub(super) fn add_chart(finding: &mut Finding, folder: &Folder) -> Result<()> {
     }
     chart_files::add(folder, &super::chart::llr(finding), &style)?;
     let path = folder.path().join(CHART_FILES[0]);
-    finding.evidence.push(format!("The test's path is drawn in {}", path.display()));
+    finding
+        .evidence
+        .push(format!("The test's path is drawn in {}", publishable(&path.to_string_lossy())));
     Ok(())
 }

@@ -5,8 +5,7 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
-use crate::base::format::list;
-use crate::base::names::one_line;
+use crate::base::format::{list, one_line};
 use crate::base::notice::Warning;
 use crate::stats::Difference;
 use crate::stats::sequential::Decision;

@@ -13,7 +13,7 @@ pub use self::verdict::placing;
 use super::{Setup, publish};
 use crate::base::error::{Result, bail};
 use crate::base::limits::GAMES_IN_A_LEAGUE;
-use crate::base::names::command_line;
+use crate::base::shell::command_line;
 use crate::config::Place;
 use crate::model::schedule::{Fixture, GameList, GameSet, Schedule};
 use crate::model::{AgentId, GameResult, RankBy};

@@ -15,7 +15,7 @@ use self::task::Task;
 use super::{Observer, Setup, publish, suite};
 use crate::base::error::{Error, Result, bail};
 use crate::base::interrupt;
-use crate::base::names::command_line;
+use crate::base::shell::command_line;
 use crate::play::registry::Registry;
 use crate::report::{About, Overview, Report};
 use crate::store::report_files::is_report;

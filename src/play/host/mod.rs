@@ -14,7 +14,7 @@ use super::referee::report::Report;
 use super::referee::retry::{Failure, Outsider, Retries, Setback};
 use super::{Arena, Played, seeds};
 use crate::base::error::Result;
-use crate::base::names::command_line;
+use crate::base::shell::command_line;
 use crate::base::{interrupt, invocation};
 use crate::config::Config;
 use crate::external::exchange::ask;

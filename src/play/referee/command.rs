@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::template::{SEAT_NAMES, Template, seat_of};
 use crate::base::error::Result;
-use crate::base::names::command_line;
+use crate::base::shell::command_line;
 use crate::config::{Config, Entrant};
 use crate::external::Program;
 use crate::model::schedule::Fixture;

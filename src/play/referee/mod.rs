@@ -17,7 +17,7 @@ use self::retry::{Failure, Outsider, Retries, Setback};
 use self::solution::Answer;
 use super::{Arena, Played, seeds};
 use crate::base::error::Result;
-use crate::base::names::clip;
+use crate::base::format::clip;
 use crate::base::notice::GameNotice;
 use crate::config::{Config, Entrant};
 use crate::external::{Deadline, Input, Program, Tail};

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::base::names::{clip, one_line};
+use crate::base::format::{clip, one_line};
 use crate::base::notice::GameNotice;
 use crate::base::paths::publishable;
 use crate::external::protocol::end_of;

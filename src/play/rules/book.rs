@@ -11,8 +11,8 @@ use topseed_agents::Event;
 use topseed_games::{Game, Turn, tokens};
 
 use crate::base::error::{Error, Result, bail};
+use crate::base::format::{clip, one_line};
 use crate::base::limits::{BOOK_BYTES, LINE_BYTES, OPENINGS_IN_A_BOOK};
-use crate::base::names::{clip, one_line};
 use crate::base::text;
 use crate::base::threads::lock;
 #[cfg(feature = "chess")]

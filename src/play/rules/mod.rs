@@ -31,7 +31,7 @@ pub use self::session::Session;
 use self::session::TypedSession;
 use super::{Arena, Details, Played, seeds};
 use crate::base::error::Result;
-use crate::base::names::one_line;
+use crate::base::format::one_line;
 use crate::base::paths::publishable;
 use crate::chess;
 use crate::chess::uci::{Engine, EngineSettings};

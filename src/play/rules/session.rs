@@ -11,7 +11,7 @@ use topseed_games::{Game, Picture, Rng, Turn};
 
 use super::TypedArena;
 use super::seat::{Seat, guarded, sees};
-use crate::base::names::one_line;
+use crate::base::format::one_line;
 use crate::model::AgentId;
 
 /// What an agent would play.

@@ -1,7 +1,7 @@
 //! The numbers that a chart shows, as CSV with a line for each.
 
 use super::{Axis, Chart, Estimate, Plot, Row, Ticks};
-use crate::base::names::to_cell;
+use crate::base::spreadsheet::to_cell;
 use crate::stats::Bound;
 
 impl Chart {

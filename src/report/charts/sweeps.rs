@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::standings::{chart, played, point, strength_axis};
 use super::{Axis, Chart, Plot, Point, Scatter, Series, SeriesKind, Ticks};
-use crate::base::names::{clip, shorten};
+use crate::base::format::clip;
+use crate::base::names::shorten;
 use crate::report::units::Units;
 use crate::report::{Report, Sweep};
 use crate::store::report_files::{MOST_SWEEP_CHARTS, sweep_name};

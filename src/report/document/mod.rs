@@ -7,7 +7,7 @@ mod table;
 
 pub use self::table::{Cell, Column, Content, Link, Table, TableBuilder, shown_of};
 use super::charts::{Chart, Style};
-use crate::base::names::{clip, one_line};
+use crate::base::format::{clip, one_line};
 use crate::base::notice::Warning;
 
 #[derive(Default)]

@@ -8,8 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::base::format::{decimals_for, number};
-use crate::base::names::clip;
+use crate::base::format::{clip, decimals_for, number};
 use crate::base::notice::{HistoryNotice, Notice, Warning};
 use crate::stats::trend::{Fall, Measured, Trend, summed_fall};
 use crate::stats::z_for;

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::{History, Loss, Series, short};
-use crate::base::format::{decimals_for, list, number, plural};
-use crate::base::names::{clip, one_line};
+use crate::base::format::{clip, decimals_for, list, number, one_line, plural};
 use crate::report::charts::{self, Axis, Chart, Estimate, Plot, Point, Scatter, SeriesKind, Ticks};
 use crate::report::document::{self, Document, Level, Table, TableBuilder, shown_of};
 use crate::report::{About, Overview, markdown};

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::base::names::to_cell;
+use crate::base::spreadsheet::to_cell;
 use crate::report::document::Table;
 
 pub fn write(table: &Table, out: &mut dyn Write) -> io::Result<()> {

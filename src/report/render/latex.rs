@@ -1,6 +1,6 @@
 //! `standings.tex`: the standings as booktabs tables, to `\input` into a paper.
 
-use crate::base::names::one_line;
+use crate::base::format::one_line;
 use crate::report::document::{Column, Document, Table};
 
 pub fn tables(document: &Document) -> String {

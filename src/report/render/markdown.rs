@@ -1,6 +1,6 @@
 //! `report.md`, short enough to paste into a pull request.
 
-use crate::base::names::{clip, one_line};
+use crate::base::format::{clip, one_line};
 use crate::base::notice::Warning;
 use crate::report::charts::{Chart, Format};
 use crate::report::document::{Document, Level, Table};

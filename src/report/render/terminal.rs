@@ -3,7 +3,7 @@
 use comfy_table::{CellAlignment, presets};
 use unicode_width::UnicodeWidthStr;
 
-use crate::base::names::one_line;
+use crate::base::format::one_line;
 use crate::report::document::{Document, Level, Table};
 
 const LINE: usize = 100;

@@ -7,7 +7,9 @@ use serde::Deserialize;
 
 use crate::base::error::{Error, Result, bail};
 use crate::base::limits::CONFIG_BYTES;
-use crate::base::{names, text};
+use crate::base::paths::from_here;
+use crate::base::spreadsheet::from_cell;
+use crate::base::text;
 use crate::model::{RankBy, Results, Roster, Score};
 use crate::report::About;
 use crate::stats::suite::Scale;
@@ -47,7 +49,7 @@ impl Normalize {
         match self {
             Self::Range => "range".into(),
             Self::None => "none".into(),
-            Self::File(path, _) => path.display().to_string(),
+            Self::File(path, _) => from_here(path),
         }
     }
 
@@ -123,7 +125,7 @@ fn read(path: &Path) -> Result<BTreeMap<String, Scale>> {
         if !(high - low).is_normal() {
             return Err(refuse("`low` and `high` must be two different numbers"));
         }
-        if scales.insert(names::from_cell(&task).into(), Scale { zero: low, one: high }).is_some() {
+        if scales.insert(from_cell(&task).into(), Scale { zero: low, one: high }).is_some() {
             return Err(refuse("this task is listed twice; keep one line"));
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::ranked::RankedSuite;
-use crate::base::names::one_line;
+use crate::base::format::one_line;
 use crate::base::notice::{Notice, SuiteNotice, Warning};
 
 impl RankedSuite {

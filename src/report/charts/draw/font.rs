@@ -11,7 +11,8 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use unicode_width::UnicodeWidthChar;
 
 use super::px;
-use crate::base::names::{one_line, shorten};
+use crate::base::format::one_line;
+use crate::base::names::shorten;
 use crate::report::charts::distinct::shorten_apart;
 
 const FAMILY: &str = "DejaVu Sans";

@@ -21,7 +21,7 @@ use self::font::Font;
 use self::palette::Palette;
 use super::{Chart, Format, Plot, Style, Theme};
 use crate::base::error::{Error, Result};
-use crate::base::names::one_line;
+use crate::base::format::one_line;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn<T = ()> = std::result::Result<T, DrawingAreaErrorKind<std::io::Error>>;

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::base::error::{Error, Result};
-use crate::base::names::clip;
+use crate::base::format::clip;
 use crate::report::charts::{self, Chart, Format, Style};
 use crate::report::document::{Cell, Content, Document, Level, Link, Table, shown_of};
 use crate::store::suite::Index;
