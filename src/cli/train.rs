@@ -10,7 +10,7 @@ use crate::base::error::{Result, bail};
 use crate::base::limits::{AGENTS_IN_A_RUN, GAMES_IN_A_RUN};
 use crate::base::threads::all_cores;
 use crate::base::{files, interrupt, names};
-use crate::play::training::Training;
+use crate::jobs::train::Training;
 
 /// Learn an evaluator for 2048: an n-tuple network, for `eval=ntuple,weights=FILE`
 #[derive(clap::Args)]

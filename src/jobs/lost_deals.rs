@@ -1,6 +1,6 @@
 //! Where to find the games behind a report's lost deals.
 
-use super::publish::program;
+use super::publish::commands::program;
 use crate::base::names::command_line;
 use crate::base::paths::publishable;
 use crate::config::Config;

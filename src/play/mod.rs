@@ -11,7 +11,6 @@ pub mod referee;
 pub mod registry;
 pub mod rules;
 pub mod seeds;
-pub mod training;
 pub mod watched;
 
 pub use self::arena::{Arena, Details, Played};

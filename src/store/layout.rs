@@ -1,6 +1,6 @@
 //! Which columns a run's `results.csv` has.
 
-use super::{Manifest, identity};
+use super::identity;
 use crate::model::{GameResult, Measure};
 
 const FORMAT_1: [&str; 11] =
@@ -26,12 +26,11 @@ pub struct Layout {
 
 impl Layout {
     /// The layout of a run that has no games yet.
-    pub fn of(manifest: &Manifest) -> Self {
-        let seats = manifest.seats;
+    pub fn new(seats: usize, lower_is_better: bool, keeps_scores: bool) -> Self {
         Self {
             seats,
-            measure: if manifest.config.lower_is_better { Measure::Cost } else { Measure::Score },
-            keeps_scores: seats > 2 || seats == 2 && manifest.keeps_scores,
+            measure: if lower_is_better { Measure::Cost } else { Measure::Score },
+            keeps_scores: seats > 2 || seats == 2 && keeps_scores,
             has_scores: seats > 2,
         }
     }

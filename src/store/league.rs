@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::cells::{CsvReader, number};
 use super::identity::{self, IdentityReader, IdentityWriter};
-use super::{Manifest, results};
+use super::results;
 use crate::base::error::{Result, bail};
 use crate::base::files;
+use crate::model::Roster;
 use crate::model::schedule::GameList;
 
 pub const FILE: &str = "choices.csv";
@@ -77,7 +78,7 @@ impl Budget {
 
 impl League {
     /// Reads the list of games.
-    pub(super) fn load(&self, folder: &Path, manifest: &Manifest) -> Result<()> {
+    pub(super) fn load(&self, folder: &Path, roster: &Roster, seats: usize) -> Result<()> {
         let path = folder.join(FILE);
         match (path.exists(), folder.join(results::FILE).exists()) {
             (false, false) => return Ok(()),
@@ -86,28 +87,25 @@ impl League {
             }
             (true, _) => {}
         }
-        let roster = manifest.roster()?;
         let mut file = CsvReader::open(&path)?;
-        let identity = IdentityReader::find(manifest.seats, &file)?;
+        let identity = IdentityReader::find(seats, &file)?;
         let round = file.column("round")?;
         let mut line = ByteRecord::new();
         while file.next(&mut line)? {
             // A kill can leave games of a newcomer that never reached `run.json`.
-            if let Some(game) = identity.read(&line, &roster) {
+            if let Some(game) = identity.read(&line, roster) {
                 self.games.add(number(&line[round]).unwrap_or(0), game.deal, game.agents)?;
             }
         }
-        let unspent = self.budget.as_ref().filter(|_| !manifest.complete);
-        self.games.promise(unspent.map_or(0, |budget| budget.until(manifest.seats)));
         Ok(())
     }
 
     /// Replaces the list, so that a kill never leaves half a round in it.
-    pub fn save(&self, folder: &Path, manifest: &Manifest) -> Result<()> {
-        let identity = IdentityWriter::new(&manifest.roster()?);
+    pub fn save(&self, folder: &Path, roster: &Roster, seats: usize) -> Result<()> {
+        let identity = IdentityWriter::new(roster);
         files::replace_with(&folder.join(FILE), |out| {
             let mut file = csv::Writer::from_writer(out);
-            file.write_record([vec!["round".into()], identity::headings(manifest.seats)].concat())?;
+            file.write_record([vec!["round".into()], identity::headings(seats)].concat())?;
             for (round, game) in self.games.since(0) {
                 let mut line = ByteRecord::from(vec![round.to_string()]);
                 identity.write(&game.result(), &mut line);

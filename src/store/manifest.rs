@@ -21,7 +21,7 @@ use crate::model::Roster;
 use crate::model::schedule::{Schedule, Shard};
 
 pub const FILE: &str = "run.json";
-/// The newest format. Runs that the first release could have played stay in format 1, which it reads.
+/// The newest format. A run of one or two seats that is no league has format 1.
 const FORMAT: u64 = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -120,7 +120,9 @@ impl Manifest {
         }
         let manifest = Self::read_file(&folder.join(FILE))?;
         if let Some(league) = &manifest.league {
-            league.load(folder, &manifest)?;
+            league.load(folder, &manifest.roster()?, manifest.seats)?;
+            let unspent = manifest.budget().filter(|_| !manifest.complete);
+            league.games.promise(unspent.map_or(0, |budget| budget.until(manifest.seats)));
         }
         Ok(manifest)
     }

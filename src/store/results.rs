@@ -7,7 +7,6 @@ use std::path::Path;
 
 use csv::ByteRecord;
 
-use super::Stored;
 use super::append::AppendCsv;
 use super::cells::{CsvReader, number};
 use super::identity::{IdentityReader, IdentityWriter};
@@ -28,12 +27,12 @@ pub struct ResultsWriter {
 
 impl ResultsWriter {
     /// Begins a run's file anew, with a column for each metric of its roster.
-    pub fn replacing(run: &Stored) -> Result<Self> {
-        let headings = run.layout.headings(&run.roster.metrics);
+    pub fn replacing(folder: &Path, layout: Layout, roster: &Roster) -> Result<Self> {
+        let headings = layout.headings(&roster.metrics);
         Ok(Self {
-            file: AppendCsv::replacing(run.path.join(FILE), &headings)?,
-            layout: run.layout,
-            identity: IdentityWriter::new(&run.roster),
+            file: AppendCsv::replacing(folder.join(FILE), &headings)?,
+            layout,
+            identity: IdentityWriter::new(roster),
             line: ByteRecord::new(),
         })
     }

@@ -58,7 +58,7 @@ impl Writer {
             manifest.write(path)?;
         }
         if let Some(league) = &manifest.league {
-            league.save(path, &manifest)?;
+            league.save(path, &manifest.roster()?, manifest.seats)?;
         }
         let mut run = Stored::with(path, manifest)?;
         run.roster.metrics.clear();
@@ -72,7 +72,7 @@ impl Writer {
         let mut writer = Self {
             folder: folder.clone(),
             sidecars: sidecars.collect::<Result<_>>()?,
-            results: ResultsWriter::replacing(&run)?,
+            results: ResultsWriter::replacing(path, run.layout, &run.roster)?,
             tally: Tally::new(&run.manifest, &run.roster.metrics)?,
             unsaved: None,
             synced: Instant::now(),
@@ -143,7 +143,7 @@ impl Writer {
         self.flush()?;
         self.check_in_place()?;
         let run = &self.run;
-        self.results = ResultsWriter::replacing(run)?;
+        self.results = ResultsWriter::replacing(&run.path, run.layout, &run.roster)?;
         run.lines(|result, line| self.results.copy(result, line))?;
         self.results.file.commit()
     }

@@ -134,7 +134,7 @@ impl Scheduler for LeagueScheduler {
             return Ok(None);
         }
         self.folder.check_held()?;
-        self.league.save(self.folder.path(), &self.manifest)?;
+        self.league.save(self.folder.path(), &self.manifest.roster()?, self.manifest.seats)?;
         if listed > 0 {
             self.show_standings();
         }

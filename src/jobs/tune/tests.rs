@@ -99,8 +99,8 @@ fn tune(settings: &str, effect: f64, budget: u64, seed: u64) -> ([f64; 4], Gain)
     let config = Config::parse(text, Path::new("tune.toml")).unwrap();
     let tuning = Tuning::new(&registry, config, "mine", budget).unwrap();
     let found = tuning.search(None, Some(1), &mut ()).unwrap().unwrap();
-    let test =
-        crate::jobs::builder::in_memory(&tuning.test(&found).unwrap(), Some(1), &mut ()).unwrap();
+    let test = crate::jobs::tournament::in_memory(&tuning.test(&found).unwrap(), Some(1), &mut ())
+        .unwrap();
     (std::array::from_fn(|index| found.values[index]), Gain::of(test.summary()))
 }
 

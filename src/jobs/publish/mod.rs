@@ -1,15 +1,17 @@
 //! From a stored run to its reports.
 
+pub(super) mod commands;
+mod recordings;
+
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::time::Duration;
 
 use topseed_games::OptionValue;
 
-pub use super::recordings::write;
+pub use self::commands::{as_typed, program, resume_command};
+pub use self::recordings::write;
 use super::tune::Gain;
 use crate::base::error::Result;
-use crate::base::invocation;
 use crate::base::names::command_line;
 use crate::base::paths::publishable;
 use crate::config::{Config, Entrant};
@@ -18,24 +20,6 @@ use crate::play::registry::Registry;
 use crate::report::tuning::TuningResult;
 use crate::report::{About, Report, Sweep, SweepPoint, check_anchor};
 use crate::store::{Manifest, Stored, Tally, TuningLog, Writer};
-
-/// This program's name, for the commands in reports. A user's own binary has its own.
-pub fn program() -> String {
-    let path = invocation::program();
-    Path::new(&path).file_stem().map_or("topseed".into(), |name| name.to_string_lossy().into())
-}
-
-/// The command that started this process, unless a script's call made it up.
-pub fn as_typed() -> Option<String> {
-    let arguments = invocation::arguments().into_iter().skip(1);
-    let arguments = arguments.map(|word| word.to_string_lossy().into_owned());
-    (!invocation::is_call())
-        .then(|| publishable(&command_line([program()].into_iter().chain(arguments))))
-}
-
-pub fn resume_command(folder: &Path) -> [String; 5] {
-    [program(), "run".into(), "--resume".into(), "--out".into(), folder.display().to_string()]
-}
 
 /// Finds a mistake in the wishes for a run's reports, before it is played.
 pub fn check_wishes(manifest: &Manifest, asked: &About) -> Result<()> {

@@ -6,10 +6,10 @@ use std::ops::ControlFlow;
 
 use topseed_games::tokens::Shot;
 
-use super::publish::program;
-use super::replay;
+use super::commands::program;
 use crate::base::error::Result;
 use crate::base::interrupt;
+use crate::jobs::replay;
 use crate::model::GameResult;
 use crate::play::host;
 use crate::play::registry::Registry;

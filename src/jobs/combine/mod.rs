@@ -1,14 +1,20 @@
 //! One report of several run folders and result files.
 
+mod deal_features;
+mod overlap;
+mod slices;
+mod tasks;
+
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::deal_features::DealFeatures;
+use self::deal_features::DealFeatures;
+use self::overlap::{KnownGames, Overlap, Part};
+pub use self::tasks::Ranked;
+use self::tasks::Tasks;
 use super::history::game_name;
 use super::lost_deals;
-use super::overlap::{KnownGames, Overlap, Part};
-use super::tasks::{Ranked, Tasks};
 use crate::base::error::{Result, bail};
 use crate::base::paths::from_here;
 use crate::import::{Importer, Label, Labels, Reading, is_given_deal};

@@ -1,8 +1,11 @@
 //! Running a tournament from code.
 
+mod games;
+
 use std::path::{Path, PathBuf};
 
-use super::games::{GameList, PlayedGame};
+use self::games::GameList;
+pub use self::games::PlayedGame;
 use super::{Run, RunOptions, Setup, publish};
 use crate::base::error::Result;
 use crate::config::{Config, Entrant, Place};

@@ -1,0 +1,25 @@
+//! The commands that reports and messages print.
+
+use std::path::Path;
+
+use crate::base::invocation;
+use crate::base::names::command_line;
+use crate::base::paths::publishable;
+
+/// This program's name, for the commands in reports. A user's own binary has its own.
+pub fn program() -> String {
+    let path = invocation::program();
+    Path::new(&path).file_stem().map_or("topseed".into(), |name| name.to_string_lossy().into())
+}
+
+/// The command that started this process, unless a script's call made it up.
+pub fn as_typed() -> Option<String> {
+    let arguments = invocation::arguments().into_iter().skip(1);
+    let arguments = arguments.map(|word| word.to_string_lossy().into_owned());
+    (!invocation::is_call())
+        .then(|| publishable(&command_line([program()].into_iter().chain(arguments))))
+}
+
+pub fn resume_command(folder: &Path) -> [String; 5] {
+    [program(), "run".into(), "--resume".into(), "--out".into(), folder.display().to_string()]
+}
