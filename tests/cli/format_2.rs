@@ -55,3 +55,17 @@ fn a_stored_history_shows_its_drop_and_its_series_goes_on() {
     assert_eq!(summary["series"][0]["points"].as_array().unwrap().len(), 4);
     assert_eq!(summary["drops"][0]["to"], "v2");
 }
+
+#[test]
+fn a_stored_tuning_ends_where_it_did_and_can_be_replaced() {
+    let scratch = Scratch::new();
+    scratch.copy(&project("tests/data/tuning-format-1"), ".");
+    let files = ["out/path.csv", "out/results.csv"];
+    let stored = files.map(|file| scratch.read(file));
+    for flag in ["--resume", "--overwrite"] {
+        scratch
+            .topseed(&format!("tune tune.toml --agent uct --budget 60 --out out {flag}"))
+            .exits(0);
+        assert_eq!(files.map(|file| scratch.read(file)), stored);
+    }
+}
