@@ -8,8 +8,9 @@ use topseed_games::twenty48::ntuple::Size;
 use super::{Exit, flags, output, progress};
 use crate::base::error::{Result, bail};
 use crate::base::limits::{AGENTS_IN_A_RUN, GAMES_IN_A_RUN};
+use crate::base::shell::command_line;
 use crate::base::threads::all_cores;
-use crate::base::{files, interrupt, names};
+use crate::base::{files, interrupt};
 use crate::jobs::train::Training;
 
 /// Learn an evaluator for 2048: an n-tuple network, for `eval=ntuple,weights=FILE`
@@ -183,9 +184,9 @@ impl Args {
     fn next_step(&self) -> String {
         if self.checkpoints.is_some() {
             let sweep = self.sweep_path().display().to_string();
-            return format!("Rank the checkpoints: topseed run {}", names::command_line([sweep]));
+            return format!("Rank the checkpoints: topseed run {}", command_line([sweep]));
         }
         let agent = format!("learnt=greedy:eval=ntuple,weights={}", self.out.display());
-        format!("Try it: topseed run --game 2048 --agent {}", names::command_line([agent]))
+        format!("Try it: topseed run --game 2048 --agent {}", command_line([agent]))
     }
 }

@@ -98,9 +98,14 @@ impl Tail {
 
     /// The last lines, as the end of a one-line note; nothing if there are none.
     pub fn last_words(&self) -> String {
+        self.words_of("last words")
+    }
+
+    /// The same, with another heading.
+    pub fn words_of(&self, heading: &str) -> String {
         match self.last_lines(4) {
             lines if lines.is_empty() => String::new(),
-            lines => format!("; last words: {}", lines.join(" | ")),
+            lines => format!("; {heading}: {}", lines.join(" | ")),
         }
     }
 

@@ -2,8 +2,9 @@
 
 use siphasher::sip::SipHasher13;
 
-use crate::base::names::{clip, command_line};
+use crate::base::format::clip;
 use crate::base::paths::publishable;
+use crate::base::shell::command_line;
 use crate::config::{AgentSpec, Config, Entrant, masked};
 use crate::report::Summary;
 use crate::stats::Bound;

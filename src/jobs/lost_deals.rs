@@ -1,8 +1,8 @@
 //! Where to find the games behind a report's lost deals.
 
 use super::publish::commands::program;
-use crate::base::names::command_line;
-use crate::base::paths::publishable;
+use crate::base::paths::{from_here, publishable};
+use crate::base::shell::command_line;
 use crate::config::Config;
 use crate::model::schedule::Fixture;
 use crate::play::Referee;
@@ -13,7 +13,7 @@ use crate::store::Stored;
 pub fn input_of(config: &Config, fixture: &Fixture) -> Option<String> {
     let words = config.referee.as_ref().filter(|_| config.input.is_some())?;
     let path = Referee::new(words, config).ok()?.input(fixture)?;
-    Some(path.display().to_string())
+    Some(from_here(&path))
 }
 
 /// Adds the input and the command that replays an agent's deal, if `run` has that game.

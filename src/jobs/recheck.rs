@@ -9,8 +9,8 @@ use std::hash::BuildHasher;
 
 use super::Setup;
 use crate::base::error::{Result, bail};
-use crate::base::format::list;
-use crate::base::names::{clip, command_line};
+use crate::base::format::{clip, list};
+use crate::base::shell::command_line;
 use crate::config::RunSpec;
 use crate::model::schedule::{Fixture, OneRound};
 use crate::model::{AgentId, Cause, GameResult};

@@ -10,7 +10,7 @@ use topseed_games::tictactoe::TicTacToe;
 use topseed_games::tokens::Shot;
 
 use super::*;
-use crate::base::names;
+use crate::base::spreadsheet::from_cell;
 use crate::model::{Cause, Effort, End, GameResult, RankBy, Scoring, Trace};
 use crate::stats::Interval;
 use crate::stats::tests::Games;
@@ -196,10 +196,7 @@ fn hostile_names_stay_text_in_every_output_and_read_back_unchanged() {
         let json: Value = serde_json::from_str(&json).unwrap();
         for name in HOSTILE {
             assert!(report.text().contains(name));
-            assert!(
-                rows.iter()
-                    .any(|row| names::from_cell(&row[1]) == name && !row[1].starts_with('='))
-            );
+            assert!(rows.iter().any(|row| from_cell(&row[1]) == name && !row[1].starts_with('=')));
             assert!(json["standings"].as_array().unwrap().iter().any(|row| row["agent"] == name));
         }
         let markdown = folder.read("report.md");

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{About, Warning};
-use crate::base::names::one_line;
+use crate::base::format::one_line;
 use crate::base::notice::{AgentForfeits, RepeatedDeals};
 use crate::base::notice::{ForfeitPrice, Notice, RankingNotice};
 use crate::model::Cause;

@@ -11,7 +11,7 @@ use super::solo::rank_solo;
 use super::suite::shares_of_points;
 use super::zeros::Zeros;
 use crate::base::error::{Error, Result, bail};
-use crate::base::names::one_line;
+use crate::base::format::one_line;
 use crate::model::{
     AgentId, Cause, Luck, Objective, RankBy, Results, Roster, Scoring, Seating, VersusGames,
 };

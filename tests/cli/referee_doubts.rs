@@ -154,3 +154,22 @@ fn a_fault_that_a_suspend_may_have_caused_has_its_game_played_again() {
     running.outcome().exits(0);
     assert!(scratch.count("diary", r#"arguments ["agent=p 2""#) > 1);
 }
+
+#[test]
+fn a_wrong_answer_leaves_the_words_of_the_scorer_and_the_solution() {
+    let scratch = Scratch::new();
+    scratch.write("in", "1");
+    let scorer = crate::mock::referee("answer={output} as=stdout mutter=overweight");
+    let solution = |strength| {
+        format!("exec:'{}' solution strength={strength}", crate::mock::program().display())
+    };
+    let agents = format!(r#"--agent "wrong={}" --agent "right={}""#, solution(0), solution(5));
+    let flags = "--input in --games 1 --failure-score 0 --formats none --out run";
+    scratch.topseed(&format!(r#"run --referee "{scorer}" {agents} {flags}"#)).exits(0);
+    assert_eq!(scratch.column("run/forfeits.csv", "agent"), ["wrong"]);
+    let note = scratch.column("run/forfeits.csv", "note").remove(0);
+    assert!(
+        ["overweight", "Score = 0", "Score = 900"].iter().all(|words| note.contains(words)),
+        "{note}"
+    );
+}

@@ -144,6 +144,9 @@ pub struct Warning {
 
 impl From<&Notice> for Warning {
     fn from(notice: &Notice) -> Self {
-        Self { code: notice.code().into(), message: one_line(&notice.to_string()) }
+        Self {
+            code: notice.code().into(),
+            message: one_line(&super::paths::publishable(&notice.to_string())),
+        }
     }
 }

@@ -13,7 +13,7 @@ use super::judges::{Judge, Shortlist};
 use super::recorder::Recorder;
 use super::{Exhibit, Finding};
 use crate::base::error::{Error, Result, bail};
-use crate::base::names::clip;
+use crate::base::format::clip;
 use crate::base::notice::{CheckNotice, Effect, Notice};
 use crate::config::Criteria;
 use crate::jobs::{Setup, input_of};

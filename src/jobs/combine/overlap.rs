@@ -6,8 +6,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::error::Result;
-use crate::base::format::{list, plural};
-use crate::base::names::clip;
+use crate::base::format::{clip, list, plural};
+use crate::base::paths::from_here;
 use crate::config::Entrant;
 use crate::model::schedule::GameSet;
 use crate::model::{BySeat, GameResult};
@@ -113,7 +113,7 @@ impl Overlap {
 
 /// As much of a run's path as fits into a name.
 fn end_of_path(run: &Stored) -> String {
-    let path = run.path.display().to_string();
+    let path = from_here(&run.path);
     path[path.ceil_char_boundary(path.len().saturating_sub(100))..].to_owned()
 }
 

@@ -7,8 +7,8 @@ use topseed_games::suggest;
 
 use super::slices::Slices;
 use crate::base::error::{Result, bail};
+use crate::base::format::one_line;
 use crate::base::limits::TASKS;
-use crate::base::names::one_line;
 use crate::import::{Label, LabelTexts, Labels};
 use crate::model::{AgentId, GameResult, Results, Roster};
 use crate::report::{About, Normalize, Overview, Part, Report, Suite};

@@ -4,8 +4,7 @@ use rustc_hash::FxHashMap;
 use topseed_games::Rng;
 
 use crate::base::error::Result;
-use crate::base::format::short;
-use crate::base::names::clip;
+use crate::base::format::{clip, short};
 use crate::jobs::{Setup, StatusLine};
 use crate::model::schedule::{Fixture, GameSet, Round, Scheduler};
 use crate::model::{AgentId, BySeat, GameResult};

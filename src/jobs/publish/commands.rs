@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::base::invocation;
-use crate::base::names::command_line;
 use crate::base::paths::publishable;
+use crate::base::shell::command_line;
 
 /// This program's name, for the commands in reports. A user's own binary has its own.
 pub fn program() -> String {

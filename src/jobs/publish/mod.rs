@@ -12,8 +12,8 @@ pub use self::commands::{as_typed, program, resume_command};
 pub use self::recordings::write;
 use super::tune::Gain;
 use crate::base::error::Result;
-use crate::base::names::command_line;
-use crate::base::paths::publishable;
+use crate::base::paths::{from_here, publishable};
+use crate::base::shell::command_line;
 use crate::config::{Config, Entrant};
 use crate::model::GameResult;
 use crate::play::registry::Registry;
@@ -81,7 +81,7 @@ pub fn rank_stored(
     mut tally: Tally,
     asked: About,
 ) -> Result<(Report, BTreeMap<u64, GameResult>)> {
-    let folder = Some(publishable(&run.path.to_string_lossy()));
+    let folder = Some(from_here(&run.path));
     let resume = Some(publishable(&command_line(resume_command(&run.path))));
     let shown = tally.take_viewable();
     let mut report = rank(&run.manifest, tally, About { folder, resume, ..asked })?;

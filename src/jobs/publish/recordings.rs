@@ -9,6 +9,7 @@ use topseed_games::tokens::Shot;
 use super::commands::program;
 use crate::base::error::Result;
 use crate::base::interrupt;
+use crate::base::paths::from_here;
 use crate::jobs::replay;
 use crate::model::GameResult;
 use crate::play::host;
@@ -73,7 +74,7 @@ pub fn write(
         unrecorded,
         play_again: Some(&play_again),
         film: Some(&film),
-        command: vec![program(), "replay".into(), run.path.display().to_string()],
+        command: vec![program(), "replay".into(), from_here(&run.path)],
     };
     report.write(folder, &recordings)
 }

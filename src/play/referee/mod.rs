@@ -21,8 +21,8 @@ use crate::base::format::clip;
 use crate::base::notice::GameNotice;
 use crate::config::{Config, Entrant};
 use crate::external::{Deadline, Input, Program, Tail};
-use crate::model::Cause;
 use crate::model::schedule::Fixture;
+use crate::model::{Cause, Objective};
 
 /// After so many missing numbers in a row, no more input files are looked for.
 const GAP_IN_INPUTS: u32 = 1000;
@@ -121,7 +121,16 @@ impl Referee {
             Ok(report) if was_suspended && report.has_fault() => Err(Setback::Suspended),
             Err(Setback::Failure(_)) if was_suspended => Err(Setback::Suspended),
             Ok(mut report) => {
-                report.remark = format!(", says the referee{}", stderr.last_words());
+                let objective = Objective::new(self.seats(), None, self.config.scoring());
+                report.is_wrong_answer =
+                    self.seats() == 1 && objective.is_failure(report.scores[0]);
+                // A scorer may give its reason on either stream.
+                let printed = self.command.scores_answers().then(|| stdout.words_of("it printed"));
+                report.remark = format!(
+                    ", says the referee{}{}",
+                    printed.unwrap_or_default(),
+                    stderr.last_words()
+                );
                 report.wall_time = Some(time);
                 report.notices.extend(self.doubt_seed(fixture, &report));
                 Ok(report)
@@ -185,8 +194,12 @@ impl Outsider for Referee {
         if !self.command.scores_answers() {
             return self.judge(fixture, Path::new(""), stop);
         }
-        let Answer { file, time, forfeit } = self.solve(fixture, stop)?;
-        let report = forfeit.map_or_else(|| self.judge(fixture, &file, stop), Ok)?;
+        let Answer { file, time, forfeit, stderr } = self.solve(fixture, stop)?;
+        let is_scored = forfeit.is_none();
+        let mut report = forfeit.map_or_else(|| self.judge(fixture, &file, stop), Ok)?;
+        if is_scored && (report.is_wrong_answer || report.has_fault()) {
+            report.remark += &stderr.words_of("the solution said");
+        }
         Ok(solution::timed(report, time))
     }
 

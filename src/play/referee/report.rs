@@ -27,6 +27,9 @@ pub struct Report {
     pub faults: Vec<Option<Cause>>,
     /// By seat, what is known of its fault.
     pub notes: Vec<Option<String>>,
+    /// Whether the score is the one that marks a wrong answer. That is no fault in the results,
+    /// since `failure_score` may be changed for a later report.
+    pub is_wrong_answer: bool,
     /// The end of a note on any fault, such as the referee's last words.
     pub remark: String,
     pub metrics: BTreeMap<String, f64>,
@@ -153,6 +156,9 @@ impl Report {
             let note = note.map(|text| format!(": {}", text.trim().replace('\n', " | ")));
             let note = note.unwrap_or_default();
             forfeits.push(format!("{} forfeited by {}{note}", name(seat), cause.name()));
+        }
+        if forfeits.is_empty() && self.is_wrong_answer {
+            forfeits.push(format!("{} gave a wrong answer, scored {}", name(0), self.scores[0]));
         }
         (!forfeits.is_empty())
             .then(|| one_line(&publishable(&(forfeits.join(" and ") + &self.remark))))

@@ -12,13 +12,14 @@ use super::report::Report;
 use super::retry::Setback;
 use super::{Exited, Referee};
 use crate::base::limits::ANSWER_BYTES;
-use crate::external::Program;
+use crate::external::{Program, Tail};
 use crate::model::schedule::Fixture;
 use crate::model::{Cause, Effort};
 
 pub struct Answer {
     pub file: TempPath,
     pub time: Duration,
+    pub stderr: Tail,
     /// The game's result, if there is nothing to score.
     pub forfeit: Option<Report>,
 }
@@ -52,7 +53,7 @@ impl Referee {
         }
         let forfeit =
             fault.map(|(cause, note)| Report::forfeit(cause, note + &stderr.last_words()));
-        Ok(Answer { file: file.into_temp_path(), time, forfeit })
+        Ok(Answer { file: file.into_temp_path(), time, stderr, forfeit })
     }
 }
 
