@@ -329,9 +329,10 @@ impl Reader {
             seats.iter_mut().map(|seat| Some(seat.result.take()?.seats[0])).collect();
         let mut game = RowGame::new(seats.iter().map(|seat| seat.names[0]).collect(), None);
         let Some(solos) = solos else { return game };
-        let scores = Vec::from_iter(
-            solos.iter().map(|seat| seat.score).filter(|_| self.columns[Role::Score].is_some()),
-        );
+        let scores =
+            Vec::from_iter(solos.iter().map(|seat| seat.score).filter(|_| {
+                self.columns[Role::Score].is_some() || self.columns[Role::Rank].is_none()
+            }));
         let are_places = |ranks: &Vec<f64>| {
             scores.is_empty() || !ranks.iter().any(|&rank| rank > ranks.len() as f64)
         };
