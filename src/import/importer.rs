@@ -165,7 +165,6 @@ impl Importer {
     }
 
     /// Whether a task's deals stand for training runs.
-    #[allow(dead_code)]
     pub fn has_runs(&self, task: Label) -> bool {
         self.tasks_with_runs.contains(&task)
     }

@@ -62,7 +62,6 @@ impl Ranking {
     }
 
     /// How far one agent is ahead of another, if that pair is listed and has a figure.
-    #[allow(dead_code)]
     pub fn difference(&self, agent: &str, other: &str) -> Option<Difference> {
         let [own, other] = [self.row(agent)?, self.row(other)?];
         let rows = [own.min(other), own.max(other)];

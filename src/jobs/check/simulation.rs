@@ -5,14 +5,15 @@ use topseed_games::Rng;
 
 use super::Outcome;
 use super::judges::{
-    BASELINE, CANDIDATE, Comparison, Duel, Judge, Rematch, Shortlist, StoredGames,
+    BASELINE, CANDIDATE, Comparison, Deal, Duel, Judge, Rematch, Shortlist, StoredGames,
 };
+use crate::base::notice::Supply;
 use crate::config::{Criteria, Place};
 use crate::model::{
-    BySeat, GameResult, Luck, Objective, Prices, RankBy, Scoring, SeatResult, Trace,
+    BySeat, End, GameResult, Luck, Objective, Prices, RankBy, Scoring, SeatResult, Trace,
 };
 use crate::play::Played;
-use crate::stats::sequential::{elo_of, expected_points};
+use crate::stats::sequential::{elo_of, expected_points, seat_weights};
 use crate::stats::tests::normal;
 
 #[derive(Clone, Copy)]
@@ -301,6 +302,71 @@ fn a_budget_that_runs_out_errs_at_most_6_percent() {
         let scenario = Scenario { most_games, ..Scenario::new(model, &[], 5.0) };
         let (false_pass, rates) = scenario.measure("", 1500);
         assert!(false_pass <= 6.0 && rates.failed <= 6.0, "{false_pass}, {rates:?}");
+    }
+}
+
+/// The percentages of false passes and false fails, where `outcome` judges a candidate that is
+/// weaker by so many tolerances.
+fn errors_of_one_look(checks: u64, outcome: impl Fn(f64, &mut Rng) -> Outcome) -> [f64; 2] {
+    [(1.0, Outcome::Pass), (0.0, Outcome::Fail)].map(|(drop, wrong)| {
+        let errors = (0..checks).filter(|&check| outcome(drop, &mut Rng::new(check)) == wrong);
+        100.0 * errors.count() as f64 / checks as f64
+    })
+}
+
+#[test]
+fn a_few_training_runs_err_at_most_6_percent() {
+    let (solo, criteria) = (Model::Contest.objective(), Criteria::default());
+    let mut fresh =
+        Comparison::head_to_head(Default::default(), &criteria, solo, Luck::Positions, 1).unwrap();
+    fresh.supply = Supply::Runs;
+    for runs in [[3, 3], [5, 5], [3, 10]] {
+        let errors = errors_of_one_look(3000, |drop, rng| {
+            let mut games = [Vec::new(), Vec::new()];
+            for (role, mean) in [(CANDIDATE, 100.0 - 5.0 * drop), (BASELINE, 100.0)] {
+                let run = |_| GameResult::stated([role], mean + 10.0 * normal(rng), End::Over);
+                games[usize::from(role)].extend((0..runs[usize::from(role)]).map(run));
+            }
+            let [own, other] = &games;
+            let deals = match own.len() == other.len() {
+                true => Vec::from_iter(
+                    own.iter()
+                        .zip(other)
+                        .map(|(a, b)| Deal::head_to_head([a, b].into_iter(), solo)),
+                ),
+                false => Vec::from_iter(
+                    own.iter().chain(other).map(|run| Deal::head_to_head([run].into_iter(), solo)),
+                ),
+            };
+            fresh.with_deals(deals).decide().0.into()
+        });
+        assert!(errors.iter().all(|rate| (2.0..=6.0).contains(rate)), "{runs:?}: {errors:?}");
+    }
+}
+
+#[test]
+fn uneven_seats_err_at_most_6_percent() {
+    let mut criteria = Criteria::default();
+    criteria.set("tolerance", "100", Place::Unknown).unwrap();
+    let wins = EVEN.objective();
+    let fresh =
+        Comparison::head_to_head(Default::default(), &criteria, wins, Luck::Positions, 1).unwrap();
+    for games_as_first in [20, 80] {
+        let seats = || (0..100).map(|game| usize::from(game >= games_as_first));
+        let weights = seat_weights(seats().map(|seat| [1.0 - 2.0 * seat as f64])).unwrap();
+        let errors = errors_of_one_look(200, |drop, rng| {
+            let deals = seats().zip(&weights).map(|(seat, &weight)| {
+                let mean = expected_points(-100.0 * drop) + [0.2, -0.2][seat];
+                let game = GameResult::stated(
+                    [CANDIDATE, BASELINE],
+                    f64::from(rng.fraction() < mean),
+                    End::Over,
+                );
+                Deal { weight, ..Deal::head_to_head([&game].into_iter(), wins) }
+            });
+            fresh.with_deals(deals.collect()).decide().0.into()
+        });
+        assert!(errors.iter().all(|&rate| rate <= 6.0), "{games_as_first}: {errors:?}");
     }
 }
 

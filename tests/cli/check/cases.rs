@@ -70,6 +70,29 @@ fn a_forfeit_has_one_price_in_a_report_and_a_check() {
 }
 
 #[test]
+fn a_check_of_a_file_gives_the_interval_of_its_report() {
+    for (name, flags) in
+        [("seat-advantage", ""), ("forfeit-price", "--rank-by score"), ("five-runs", "")]
+    {
+        let scratch = Scratch::new();
+        scratch.write("r.csv", case(name));
+        let pair =
+            scratch.topseed(&format!("report r.csv {flags} --formats none --json")).json()["pairs"]
+                [0]
+            .take();
+        let agents = format!("--candidate {} --baseline {}", pair["a"], pair["b"]);
+        let check =
+            scratch.topseed(&format!("check --results r.csv {agents} {flags} --json")).json();
+        for key in ["low", "high"] {
+            assert!(
+                (figure(&check["checks"][0], key) - figure(&pair, key)).abs() < 1e-6,
+                "{pair}, {check}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_few_successes_pass_nobody_and_leave_an_interval() {
     let check = check_text(&case("sparse-gate"), NEW_AND_OLD, 3);
     assert!((figure(&check, "high") - 3.0 / 350.0).abs() < 1e-9);

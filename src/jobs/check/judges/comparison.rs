@@ -7,6 +7,7 @@ use crate::base::notice::Supply;
 use crate::config::Criteria;
 use crate::model::scoring::mean;
 use crate::model::{Cause, End, GameResult, Luck, Objective, Prices};
+use crate::stats::Difference;
 use crate::stats::sequential::{Look, Observation, Paired, Sequential, Test};
 
 const PATH_POINTS: usize = 800;
@@ -26,6 +27,8 @@ pub struct Comparison {
     pub path: Vec<(u64, f64)>,
     pub games: u64,
     pub deals: Vec<Deal>,
+    /// The candidate's lead in a report of the same games, where they are all at hand.
+    pub as_ranked: Option<Difference>,
     /// The test before its first deal.
     fresh: Sequential,
     /// The observations between two points of the path.
@@ -83,6 +86,7 @@ impl Comparison {
             path: Vec::new(),
             games: 0,
             deals: Vec::new(),
+            as_ranked: None,
             fresh,
             stride: 1,
             has_unfinished: false,

@@ -14,8 +14,9 @@ use crate::base::error::{Result, bail};
 use crate::base::notice::{CheckNotice, Effect, Supply};
 use crate::config::{Config, ForfeitRule, Named};
 use crate::import::Reading;
-use crate::model::Seating;
+use crate::model::{Results, Roster, Seating};
 use crate::stats::sequential::seat_weights;
+use crate::stats::{Difference, RankOptions, rank};
 use crate::store::Reuse;
 
 /// A match that is stopped leaves a few games unfinished: one in so many is no cause for doubt.
@@ -69,7 +70,8 @@ impl Request {
             .map(|games| Deal::head_to_head(games.iter().copied(), objective))
             .collect();
         let seats = self.allow_for_seats(source, &samples, &mut deals);
-        let comparison = self.comparison_of(source, &samples, tasks)?.with_deals(deals);
+        let mut comparison = self.comparison_of(source, &samples, tasks)?.with_deals(deals);
+        comparison.as_ranked = self.lead_as_ranked(source);
         if comparison.is_unpaired() && objective.is_by_share() {
             bail!("{place}: --relative compares scores deal by deal, but these two share no deal");
         }
@@ -130,6 +132,25 @@ impl Request {
             false => Supply::File,
         };
         Ok(comparison)
+    }
+
+    /// The candidate's lead in a report of the two agents' games, in the units of a verdict.
+    fn lead_as_ranked(&self, source: &Source) -> Option<Difference> {
+        let objective =
+            Some(source.prices.objective()).filter(|objective| objective.sides() <= 2)?;
+        let (mut results, mut roster) = (Results::default(), Roster::default());
+        source.rows.iter().for_each(|row| results.push(row));
+        source.names.iter().try_for_each(|name| roster.enter(name).map(drop)).ok()?;
+        let options = RankOptions {
+            scoring: objective.scoring(),
+            rank_by: Some(objective.rank_by()),
+            luck: source.luck,
+            seats_alike: self.seats_alike,
+            ..RankOptions::default()
+        };
+        let [candidate, baseline] = &source.names;
+        let lead = rank(results, &roster, &options).ok()?.difference(candidate, baseline)?;
+        Some(lead.scaled(if objective.is_by_share() { 100.0 } else { 1.0 }))
     }
 
     /// Weighs the deals so that no seat's advantage counts as strength.

@@ -99,12 +99,8 @@ impl Tasks {
         });
         let mut tasks = BTreeMap::<Label, Vec<GameResult>>::new();
         let mut games = 0;
-        let mut with_runs = std::collections::BTreeSet::new();
         let mut keep = |row: &GameResult, labels: Labels| {
             let row = GameResult { metrics: Vec::new(), ..row.clone() };
-            if labels.run != Label::default() {
-                with_runs.insert(labels.task);
-            }
             tasks.entry(labels.task).or_default().push(row);
         };
         let mut roster = Roster::default();
@@ -143,7 +139,7 @@ impl Tasks {
                 unshared.extend(task);
             } else if !rows.is_empty() {
                 let mut source = Source::new(path, names.clone(), rows, prices, &config)?;
-                source.has_runs = with_runs.contains(&label);
+                source.has_runs = importer.has_runs(label);
                 source.notices.clone_from(&stored_notices);
                 source.unscored = importer.unscored(candidate);
                 source.audit.failed = run.as_ref().map_or(0, |run| failed(run, games, &source));
