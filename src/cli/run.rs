@@ -10,7 +10,7 @@ use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::invocation;
 use crate::base::shell::command_line;
-use crate::config::Config;
+use crate::config::{Config, FlagShape, KEYS};
 use crate::jobs::{EndedRun, Run, RunOptions, Setup, history, league, publish, suite};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
@@ -167,7 +167,7 @@ fn command(path: Option<&Path>, flags: &ConfigFlags) -> Result<Vec<String>> {
     Ok(extended.unwrap_or_else(|| [usual, flags.words()].concat()))
 }
 
-/// A stored run's command with these flags added. None if they replace its game or one of its agents.
+/// A stored run's command with these flags in place of its own. None if they replace its game or one of its agents.
 fn extended_command(
     command: Vec<String>,
     stored: &Config,
@@ -181,7 +181,20 @@ fn extended_command(
     let mut added = flags.values("agents").iter().flat_map(|spec| flags::agent("--agent", spec));
     let replaces =
         flags.has("game") || added.any(|agent| stored.agent_index(&agent.name).is_some());
-    (!replaces && !command.is_empty()).then(|| [command, flags.words()].concat())
+    if replaces || command.is_empty() {
+        return None;
+    }
+    let mut kept = Vec::new();
+    let mut words = command.into_iter();
+    while let Some(word) = words.next() {
+        let key = KEYS.iter().find(|key| word.strip_prefix("--") == Some(&*key.flag()));
+        let value =
+            key.filter(|key| key.flag_shape() != FlagShape::Switch).and_then(|_| words.next());
+        if key.is_none_or(|key| key.name == "agents" || !flags.has(key.name)) {
+            kept.extend([word].into_iter().chain(value));
+        }
+    }
+    Some([kept, flags.words()].concat())
 }
 
 fn print(ended: &EndedRun, focus: Option<&str>, json: bool) -> Result<()> {

@@ -235,7 +235,7 @@ impl RunSpec {
 fn refuse_change(name: &str, change: Option<String>) -> Result<()> {
     let Some(change) = change else { return Ok(()) };
     bail!(
-        "the agent `{name}` has changed: {change} (`run --redo {}` plays its games again)",
+        "the agent `{name}` has changed: {change} (in a run, `--redo {}` plays its games again)",
         command_line([name])
     );
 }

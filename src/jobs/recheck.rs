@@ -172,7 +172,7 @@ pub fn replay(
         let redo = suspects.iter().flat_map(|name| ["--redo", name]);
         let names = list(suspects.iter().map(|name| format!("`{name}`")));
         bail!(
-            "the stored game {} now goes another way, so the game or the code of {names} has changed (`run {}` plays those games again)",
+            "the stored game {} now goes another way, so the game or the code of {names} has changed (in a run, `{}` plays those games again)",
             was.id,
             command_line(redo)
         );

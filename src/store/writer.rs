@@ -128,6 +128,10 @@ impl Writer {
         &self.folder
     }
 
+    pub fn manifest(&self) -> &Manifest {
+        &self.run.manifest
+    }
+
     /// The games so far.
     pub fn games(&self) -> u64 {
         self.tally.games

@@ -173,3 +173,15 @@ fn a_wrong_answer_leaves_the_words_of_the_scorer_and_the_solution() {
         "{note}"
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn a_doubt_that_withheld_a_pass_still_does_after_a_resume() {
+    let scratch = Scratch::new();
+    scratch.write("referee", "echo Score = 900; echo Score = $((100 * $1 + $2 % 7))");
+    let check = "check --referee 'sh referee {agent} {deal}' --candidate exec:5 --baseline exec:2 --max-games 80 --out c --resume --json";
+    for _ in 0..2 {
+        let verdict = scratch.topseed(check).exits(3).json();
+        assert_eq!(verdict["checks"][0]["notices"][0]["code"], "two-scores");
+    }
+}

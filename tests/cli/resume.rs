@@ -192,7 +192,7 @@ fn another_tournament_is_refused_with_the_difference_named() {
         (format!("{run} --openings 1"), "`openings`"),
         (format!("{run} --max-moves 3"), "`max_moves`"),
         (format!("{run} --move-time 1ms"), "`move_time`"),
-        (format!("{run} --games 2"), "`games` is 4"),
+        (run.replace("--games 4", "--games 2"), "`games` is 4"),
         (format!("{run} --shard 1/2"), "--shard"),
         (format!("{run} --redo d"), "no agent is named `d`"),
         (run.replace("c=random", "c=mcts"), "it was random and is now mcts"),

@@ -76,7 +76,7 @@ fn foreign_and_conflicting_shards_are_refused() {
     let scratch = sharded(RUN, 2);
     for (run, difference) in [
         (format!("{RUN} --seed 2"), "`seed`"),
-        (format!("{RUN} --games 24"), "`games`"),
+        (RUN.replace("22", "24"), "`games`"),
         (format!("{RUN} --agent d=random"), "`d`"),
         (RUN.replace("simulations=5", "simulations=6"), "simulations=6"),
     ] {
@@ -87,7 +87,7 @@ fn foreign_and_conflicting_shards_are_refused() {
             .says("foreign")
             .says(difference);
     }
-    scratch.topseed(&format!("{RUN} --games 24 --shard 2/2 --out grown")).exits(0);
+    scratch.topseed(&RUN.replace("22", "24 --shard 2/2 --out grown")).exits(0);
     let stale = "parts/1: this is not a part of the run stored in grown: `games` is 24";
     scratch.topseed("merge parts/1 grown --out out").exits(2).says(stale);
     scratch.topseed(&format!("{RUN} --shard 2/2 --out copy")).exits(0);

@@ -153,3 +153,16 @@ fn a_folder_without_a_list_of_its_files_resumes_and_is_replaced_whole() {
         assert!(mine.iter().all(|file| scratch.read(file) == "mine"));
     }
 }
+
+#[test]
+fn the_stored_command_of_a_grown_run_plays_it_again() {
+    let scratch = Scratch::new();
+    scratch.topseed(&format!("{DUEL} --games 2 --formats none --out out")).exits(0);
+    scratch.topseed("run --resume --out out --games 4 --agent c=random --formats none").exits(0);
+    let words: Vec<String> =
+        serde_json::from_value(scratch.json("out/run.json")["command"].clone()).unwrap();
+    scratch
+        .topseed(&format!("{} --formats none --out again", shell_words::join(&words[1..])))
+        .exits(0);
+    scratch.expect_same_games("out", "again");
+}

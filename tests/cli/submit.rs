@@ -6,8 +6,7 @@ use std::process::Command;
 
 use crate::support::{Outcome, Scratch};
 
-const TOURNAMENT: &str =
-    "--game tictactoe --agent '$(touch x)=random' --agent heuristic --games 12";
+const TOURNAMENT: &str = "--game tictactoe --agent '$(touch x)=random' --agent heuristic";
 const OUT: &str = "it's a $run";
 
 /// Keeps job N as `jobs/N.sh`, with its options in `jobs/N.options`. It refuses a merge job while
@@ -20,8 +19,8 @@ mkdir -p jobs; cat > "jobs/$id.sh"; printf '%s\n' "$@" > "jobs/$id.options"
 case "$*" in *--quiet*) ;; *--clusters=*) echo "$id;b";; *) echo "$id";; esac
 case "$*" in *--wait*) exit 3;; esac
 "#;
-/// The queue is the file `queue`.
-const SQUEUE: &str = "#!/bin/sh\ncat queue || true\n";
+/// The queue is the file `queue`, which any of its variables hides.
+const SQUEUE: &str = "#!/bin/sh\nenv | grep -q ^SQUEUE_ || cat queue || true\n";
 const SCONTROL: &str = "#!/bin/sh\necho 'MaxArraySize  = 10'\n";
 
 fn cluster() -> Scratch {
@@ -37,8 +36,16 @@ fn cluster() -> Scratch {
 
 fn submit(scratch: &Scratch, flags: &str) -> Outcome {
     let path = format!("{}:{}", scratch.path("").display(), std::env::var("PATH").unwrap());
-    let arguments = format!("submit {TOURNAMENT} --out {} {flags}", shell_words::quote(OUT));
-    scratch.command(&arguments).env("PATH", path).output().unwrap().into()
+    let games = if flags.contains("--games") { "" } else { "--games 12" };
+    let arguments =
+        format!("submit {TOURNAMENT} {games} --out {} {flags}", shell_words::quote(OUT));
+    scratch
+        .command(&arguments)
+        .env("PATH", path)
+        .env("SQUEUE_PARTITION", "other")
+        .output()
+        .unwrap()
+        .into()
 }
 
 fn run_job(scratch: &Scratch, job: u32, task: u32) -> Outcome {
@@ -52,7 +59,7 @@ fn run_job(scratch: &Scratch, job: u32, task: u32) -> Outcome {
 #[test]
 fn submitting_again_reruns_only_what_is_missing() {
     let scratch = cluster();
-    scratch.topseed(&format!("run {TOURNAMENT} --out whole")).exits(0);
+    scratch.topseed(&format!("run {TOURNAMENT} --games 12 --out whole")).exits(0);
     submit(&scratch, "--shards 4 --threads 2 --partition cpu --time 5 -- --qos=low").exits(0);
     let [array, merge] = [1, 2].map(|job| scratch.read(&format!("jobs/{job}.options")));
     for option in ["--array=1-4", "--cpus-per-task=2", "--partition=cpu", "--time=5", "--qos=low"] {

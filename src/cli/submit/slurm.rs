@@ -116,10 +116,15 @@ impl JobId {
 
     /// Whether any of it still waits or runs. None if Slurm doesn't say.
     pub fn is_queued(&self) -> Option<bool> {
-        let output = Command::new("squeue")
+        let mut squeue = Command::new("squeue");
+        // Any of them can hide a job that is queued.
+        let variables = std::env::vars_os().map(|(name, _)| name);
+        for name in variables.filter(|name| name.as_encoded_bytes().starts_with(b"SQUEUE_")) {
+            squeue.env_remove(name);
+        }
+        let output = squeue
             .args(["--noheader", "--format=%F", &format!("--jobs={}", self.id)])
             .args(self.cluster.iter().map(|name| format!("--clusters={name}")))
-            .env_remove("SQUEUE_STATES")
             .output()
             .ok()?;
         if output.status.success() {

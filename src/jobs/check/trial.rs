@@ -63,7 +63,7 @@ pub struct Trial {
     pub task: Option<String>,
     pub audit: Audit,
     /// The first notice of each kind that a game gave, by code.
-    pub notices: BTreeMap<&'static str, Notice>,
+    pub notices: BTreeMap<String, Notice>,
     /// Whether the judge needs no more of a game than a run folder keeps.
     pub is_resumable: bool,
     /// What a history would say of it, if it is a comparison.
@@ -95,6 +95,8 @@ impl Trial {
         watcher: &mut dyn Watcher,
     ) -> Result<TrialEnd> {
         let arena = self.setup.arena.clone();
+        self.notices
+            .extend(recorder.earlier_notices().into_iter().map(|it| (it.code().into(), it)));
         let earlier = recorder.take_earlier_games();
         let played: BTreeSet<_> = earlier.keys().copied().collect();
         let mut games = self.setup.games(move |id| !played.contains(&id));
@@ -256,7 +258,7 @@ impl<'a> CheckProgress<'a> {
     fn note(&mut self, game: &Played) {
         self.games += 1;
         for notice in game.notices() {
-            self.trial.notices.entry(notice.code()).or_insert_with(|| notice.clone().into());
+            self.trial.notices.entry(notice.code().into()).or_insert_with(|| notice.clone().into());
         }
         let audit = &mut self.trial.audit;
         if let Some(failure) = game.failure() {
