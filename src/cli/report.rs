@@ -45,6 +45,9 @@ pub struct Args {
     /// Solo scores of 0 and -1 are true scores, and mark no wrong answer
     #[arg(long)]
     zero_is_real: bool,
+    /// No seat has an advantage, so uneven seats need no allowance
+    #[arg(long)]
+    seats_alike: bool,
     /// Give standings for each value of this column or metric
     #[arg(long, value_name = "COLUMN")]
     by: Option<String>,
@@ -113,6 +116,7 @@ impl Args {
         self.shown.clone().about().anchor.is_some()
             || !self.only.is_empty()
             || self.rank_by.is_some()
+            || self.seats_alike
             || self.scoring() != Scoring::default()
             || self.by.is_some()
             || self.normalize.is_some()
@@ -124,6 +128,7 @@ impl Args {
             only: self.only.clone(),
             scoring: self.scoring(),
             rank_by: self.rank_by,
+            seats_alike: self.seats_alike,
             by: self.by.clone(),
             command: publish::as_typed(),
             ..self.shown.clone().about()
@@ -155,7 +160,7 @@ impl Args {
     fn show_history(&self, about: &About) -> Result<Ranked> {
         let Self { by, normalize, rank_by, .. } = self;
         let has_settings =
-            by.is_some() || normalize.is_some() || rank_by.is_some() || about.anchor.is_some();
+            by.is_some() || normalize.is_some() || rank_by.is_some() || self.seats_alike || about.anchor.is_some();
         if has_settings || !self.reading.is_empty() || self.scoring() != Scoring::default() {
             bail!("a history holds no games to rank again; leave out the flags for that");
         }

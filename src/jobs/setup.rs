@@ -11,7 +11,7 @@ use crate::model::Objective;
 use crate::model::RankBy;
 use crate::model::schedule::{Fixture, OneRound, Schedule};
 use crate::play::driver::Settings;
-use crate::play::registry::Registry;
+use crate::play::registry::{Registry, SEARCHES};
 use crate::play::watched::Files;
 use crate::play::{Arena, Host, Referee};
 use crate::store::Manifest;
@@ -94,6 +94,15 @@ impl Setup {
         config.refuse_keys("needs a `referee`", needs_a_program)?;
         if config.lower_is_better && rules.seats() > 1 {
             return Err(config.refusal("lower_is_better", "is for solo games"));
+        }
+        let mut searches = config.agents.iter().filter(|agent| SEARCHES.contains(&agent.kind.as_str()));
+        if let Some(agent) = searches.next().filter(|_| config.lower_is_better) {
+            let message = format!(
+                "`{}` plays for the highest score, which under `lower_is_better` is the worst; have the \
+                 game score a cost as its negative and leave that key out, or play other agents",
+                agent.kind
+            );
+            return Err(config.places.of("lower_is_better").error(message));
         }
         Ok((rules.arena(registry, config)?, rules.spec(false)))
     }

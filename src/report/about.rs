@@ -29,6 +29,8 @@ pub struct About {
     pub scoring: Scoring,
     /// With several seats, wins unless this says otherwise.
     pub rank_by: Option<RankBy>,
+    /// The user says that no seat has an advantage.
+    pub seats_alike: bool,
     pub luck: Luck,
     pub effort: BTreeMap<String, Effort>,
     pub sweeps: Vec<Sweep>,

@@ -61,7 +61,7 @@ fn options(about: &About) -> RankOptions {
         rank_by: about.rank_by,
         solo: about.solo,
         luck: about.luck,
-        seats_alike: false,
+        seats_alike: about.seats_alike,
         has_outside_scores: !about.has_own_loop(),
         anchor: about.anchor.clone(),
         only: about.only.clone(),

@@ -91,11 +91,11 @@ fn legend(summary: &Summary) -> String {
             "A rating after > or < is a 95% bound: a clean sweep can't show how wide a gap is.",
         ),
         (
-            any(|s| s.unplaced && s.bound.is_some()),
-            "An agent with no rank is not placed: its bound doesn't say where it stands.",
+            any(|s| s.unplaced),
+            "An agent with no rank is not placed: its games don't say where it stands.",
         ),
         (
-            any(|s| s.pool.is_some() && s.elo.is_none()),
+            summary.is_rated() && any(|s| s.unplaced && s.elo.is_none()),
             "No chain of results puts an unrated agent above or below the rated ones.",
         ),
     ];

@@ -178,11 +178,13 @@ impl FittedMeans {
     /// The error of an agent's mean, or of its difference from another's. None in a large field.
     pub fn error(&self, agent: usize, other: Option<usize>) -> Option<f64> {
         let covariance = self.covariance.as_ref()?;
-        let variance =
-            other.map_or(covariance[(agent, agent)], |other| contrast(covariance, agent, other));
+        let own = covariance[(agent, agent)];
+        let variance = other.map_or(own, |other| contrast(covariance, agent, other));
+        // What is left of a cancellation is rounding.
+        let variance = if variance > 1e-9 * own { variance } else { 0.0 };
         // A rare seating fits itself, and leaves no residual to show its luck.
         let least = 2.0 * self.typical_residual * largest_shift(&self.seat_shifts, agent, other);
-        Some(variance.max(0.0).sqrt().max(least))
+        Some(variance.sqrt().max(least))
     }
 
     /// Whether the games can't tell that figure from the seats.

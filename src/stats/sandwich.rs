@@ -181,7 +181,7 @@ impl Errors {
         self.seat_shift(agent, other) > 1e3
     }
 
-    /// The most that a point in a rare seating moves that figure. Such a game fits itself, and
+    /// How much more than others a point in a rare seating moves that figure. Such a game fits itself, and
     /// leaves no residual to show its luck.
     fn seat_shift(&self, agent: usize, other: Option<usize>) -> f64 {
         self.seat_shifts.as_ref().map_or(0.0, |shifts| 2.0 * largest_shift(shifts, agent, other))
@@ -193,7 +193,7 @@ impl Errors {
         let largest_weight = 1.0 - 1.0 / self.model.size() as f64;
         sandwich
             .sqrt()
-            .max(self.least_points * (model / largest_weight).max(self.seat_shift(agent, None)))
+            .max(self.least_points * model / largest_weight + self.least_points * self.seat_shift(agent, None))
     }
 
     /// The error of the difference between two strengths.
@@ -202,6 +202,6 @@ impl Errors {
         let other = &self.variances[b];
         let model = own.model + other.model - 2.0 * self.model.get(a, b);
         let sandwich = own.sandwich + other.sandwich - 2.0 * self.covariance.get(&self.model, a, b);
-        sandwich.sqrt().max(self.least_points * model.max(self.seat_shift(a, Some(b))))
+        sandwich.sqrt().max(self.least_points * (model + self.seat_shift(a, Some(b))))
     }
 }

@@ -22,9 +22,8 @@ struct Case {
 #[derive(Debug)]
 struct Coverage {
     covered: f64,
+    /// Those of rankings with a heavy tail.
     warned: f64,
-    /// Neither.
-    misled: f64,
 }
 
 impl Case {
@@ -43,7 +42,6 @@ impl Case {
         Coverage {
             covered: percent(|(covered, _)| *covered),
             warned: percent(|(_, warned)| *warned),
-            misled: percent(|(covered, warned)| !covered && !warned),
         }
     }
 
@@ -254,7 +252,57 @@ const MEANS: [Case; 3] = [
     },
 ];
 
-const HEAVY_TAILS: [Case; 3] = [
+/// The first agent of each pair sits first in four games of five, and the first seat takes 70% between equals.
+fn uneven_seats(rng: &mut Rng) -> Ranking {
+    let mut games = Games::default();
+    for pair in [[0, 1], [0, 2], [1, 2]].repeat(60) {
+        let [a, b] = if rng.fraction() < 0.8 { pair } else { [pair[1], pair[0]] };
+        games.duel(None, NAMES[a], NAMES[b], win(0.2 + expected((elo(a, 3) - elo(b, 3)) / ELO), rng));
+    }
+    games.rated(None)
+}
+
+/// Each agent plays its own share of 60 deals, the later ones mostly those with high scores.
+fn uneven_deals(rng: &mut Rng) -> Ranking {
+    let mut games = Games::default();
+    for deal in 0..60 {
+        let level = 100.0 * normal(rng);
+        for (agent, name) in NAMES[..3].iter().enumerate() {
+            if agent == 0 || rng.fraction() < if level > 0.0 { 0.8 } else { 0.3 } {
+                games.solo(Some(deal), name, level + elo(agent, 3) + 80.0 * normal(rng));
+            }
+        }
+    }
+    games.scored(Scoring::default())
+}
+
+/// One agent plays for stakes against each of three others, and mostly from the better seat.
+fn uneven_opponents(rng: &mut Rng) -> Ranking {
+    let mut games = Games::default();
+    for other in [1, 2, 3].repeat(40) {
+        let [a, b] = if rng.fraction() < 0.7 { [0, other] } else { [other, 0] };
+        let stake = elo(a, 4) - elo(b, 4) + 50.0 + 100.0 * normal(rng);
+        games.table(None, &[(NAMES[a], stake), (NAMES[b], -stake)]);
+    }
+    games.by_score(Luck::Chance)
+}
+
+const UNEVEN: [Case; 3] = [
+    Case { label: "Two seats, 3 agents, seats shared 4 to 1", rank: uneven_seats, truth: elo },
+    Case { label: "Solo, 3 agents on uneven deals", rank: uneven_deals, truth: elo },
+    Case {
+        label: "Two seats by score, a gauntlet with uneven seats",
+        rank: uneven_opponents,
+        truth: |agent, agents| elo(agent, agents) * 4.0 / 3.0,
+    },
+];
+
+const HEAVY_TAILS: [Case; 4] = [
+    Case {
+        label: "Solo, lognormal with σ = 1, 30 deals",
+        rank: |rng| solo(30, |rng| (normal(rng) - 0.5).exp(), rng),
+        truth: |_, _| 1.0,
+    },
     Case {
         label: "Solo, lognormal with σ = 1, 100 deals",
         rank: |rng| solo(100, |rng| (normal(rng) - 0.5).exp(), rng),
@@ -301,18 +349,25 @@ fn means_cover_the_truth_93_to_97_times_in_100() {
 }
 
 #[test]
-fn with_a_heavy_tail_an_interval_seldom_misses_without_a_warning() {
-    for case in HEAVY_TAILS {
+fn uneven_schedules_cover_the_truth_93_to_97_times_in_100() {
+    assert_covered(&UNEVEN);
+}
+
+#[test]
+fn with_a_heavy_tail_the_widened_interval_covers_nearly_as_often() {
+    for (case, least) in HEAVY_TAILS.iter().zip([92.5, 93.0, 84.0, 87.0]) {
         let coverage = case.measure(QUICK);
-        assert!(coverage.misled <= 7.0, "{}: {coverage:?}", case.label);
+        assert!((least..=97.0).contains(&coverage.covered), "{}: {coverage:?}", case.label);
     }
 }
 
 #[test]
-#[ignore = "prints the table in docs/rankings.md, which takes a minute"]
+#[ignore = "the table in docs/methods.md, which takes a minute"]
 fn coverage_of_every_case() {
-    for case in [&RATINGS[..], &FEW_DEALS, &TABLES, &MEANS, &HEAVY_TAILS].into_iter().flatten() {
-        let Coverage { covered, warned, misled } = case.measure(10_000);
-        println!("| {} | {covered:.1} | {warned:.1} | {misled:.1} |", case.label);
+    let sound = [&RATINGS[..], &FEW_DEALS, &TABLES, &MEANS, &UNEVEN].into_iter().flatten();
+    for (case, least) in sound.map(|case| (case, 93.0)).chain(HEAVY_TAILS.iter().map(|case| (case, 84.0))) {
+        let Coverage { covered, .. } = case.measure(10_000);
+        println!("| {} | {covered:.1} |", case.label);
+        assert!((least..=97.0).contains(&covered));
     }
 }

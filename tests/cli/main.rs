@@ -16,6 +16,7 @@ mod in_memory;
 mod init;
 mod inspect;
 mod large_fields;
+mod laws;
 mod league;
 mod mistakes;
 mod mock;

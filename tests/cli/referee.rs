@@ -119,15 +119,15 @@ fn input_is_fed_to_the_referee_and_relative_ranks_by_shares() {
 }
 
 #[test]
-fn a_cost_of_zero_is_doubted_unless_the_ranking_is_relative() {
+fn a_testers_cost_of_zero_is_a_wrong_answer_unless_it_is_real() {
     let arguments = run(SOLO, "as=stderr", "--agent 'wrong=exec:p 0' --games 2 --lower-is-better");
-    Scratch::new()
-        .topseed(&arguments)
-        .exits(0)
-        .says("wrong scored 0 in 2 games (deals 0 and 1), which counts as the best");
+    let failed = Scratch::new().topseed(&format!("{arguments} --json")).exits(0).json();
+    let last = &failed["standings"][2];
+    assert!(last["agent"] == "wrong" && last["faults"] == 2, "{failed}");
+    let real = Scratch::new().topseed(&format!("{arguments} --zero-is-real --json")).exits(0);
+    assert_eq!(real.json()["standings"][0]["agent"], "wrong");
     let relative = Scratch::new().topseed(&format!("{arguments} --relative --json")).exits(0);
     assert_eq!(relative.json()["standings"][2]["agent"], "wrong");
-    assert!(!relative.stdout.contains("zero-cost"));
 }
 
 #[test]

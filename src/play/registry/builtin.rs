@@ -57,6 +57,9 @@ pub fn fill(registry: Registry) -> Registry {
     registry
 }
 
+/// The kinds of agent that play for the highest score.
+pub const SEARCHES: [&str; 5] = ["greedy", "montecarlo", "mcts", "expectimax", "minimax"];
+
 pub fn general_agents<G: Game>(registry: Registry) -> Registry {
     registry
         .agent("random", "A uniformly random legal move", Random::<G>::new)

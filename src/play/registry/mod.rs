@@ -15,6 +15,7 @@ use std::sync::Arc;
 use topseed_agents::Agent;
 use topseed_games::{AddedEvaluator, Evaluate, Game, OptionError, Options, suggest};
 
+pub(crate) use self::builtin::SEARCHES;
 use self::rules::{Kind, Typed};
 pub(crate) use self::rules::{Rules, plain};
 use crate::base::error::{Result, bail};

@@ -47,7 +47,7 @@ fn a_regression_fails_and_its_worst_games_can_be_replayed() {
     replay_exhibits(&scratch, &outcome);
     let solo = "check --game 2048:size=3 --candidate random --baseline greedy --record 0";
     replay_exhibits(&scratch, &scratch.topseed(solo).exits(1));
-    scratch.topseed(&format!("{solo} --lower-is-better")).exits(0);
+    scratch.topseed(&format!("{solo} --lower-is-better")).exits(2).says("highest score");
     scratch.topseed(&format!("{solo} --relative")).exits(1);
 }
 
@@ -369,7 +369,7 @@ fn a_run_folder_is_doubted_as_the_same_games_played_here_are() {
         let referee = referee(&format!("agent={{agent}} deal={{deal}} {options}"));
         format!(r#"--lower-is-better --referee "{referee}""#)
     };
-    check(&costs(""), 0).exits(2).says("a scored 0 in 120 games");
+    check(&costs(""), 2).exits(2).says("a scored 0 in 120 games");
     check(&(costs("do=crash at=7") + " --zero-is-real"), 3)
         .exits(3)
         .prints("no result for 2 games");

@@ -18,6 +18,7 @@
 //! ends in its strength. `as=` picks the form of the result. `at=N` keeps the fault to one deal, and
 //! `for=N` to one strength. `say=TEXT` is printed as the result, with a backtick for a quote and
 //! `;` for a newline, and `mutter=TEXT` on standard error. With `answer=FILE`, the strength is in that file.
+//! With `table=FILE deals=N`, the result follows the deal modulo N, the agents and a tab in that file.
 //!
 //! `mock solution strength=N` prints N times the number that it reads. `at=N` keeps its fault to that input.
 
@@ -256,6 +257,12 @@ impl Mock {
         let scale = io::read_to_string(io::stdin()).unwrap().trim().parse().unwrap_or(1);
         let answer = self.get("answer").map(|path| fs::read_to_string(path).unwrap());
         let commands = ["agent", "first", "second", "third", "fourth"].map(|key| self.get(key));
+        if let Some(path) = self.get("table") {
+            let names = commands.into_iter().flatten().map(|command| command.rsplit(' ').next().unwrap());
+            let key = format!("{} {}\t", deal % number("deals"), Vec::from_iter(names).join(" "));
+            let table = fs::read_to_string(path).unwrap();
+            return println!("{}", table.lines().find_map(|line| line.strip_prefix(&key)).unwrap());
+        }
         let strengths: Vec<i64> = commands
             .into_iter()
             .flatten()

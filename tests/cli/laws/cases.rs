@@ -1,0 +1,93 @@
+//! Small inputs that once got a wrong ranking.
+
+use serde_json::Value;
+
+use crate::mock::referee;
+use crate::support::{Outcome, Scratch, project};
+
+fn report(path: &str, flags: &str) -> Outcome {
+    let scratch = Scratch::new();
+    scratch.write("r.csv", std::fs::read(project(&format!("tests/data/{path}.csv"))).unwrap());
+    scratch.topseed(&format!("report r.csv {flags} --json"))
+}
+
+fn summary(path: &str, flags: &str) -> Value {
+    report(path, flags).exits(0).json()
+}
+
+fn column(summary: &Value, key: &str) -> Value {
+    summary["standings"].as_array().unwrap().iter().map(|standing| standing[key].clone()).collect()
+}
+
+/// The first pair's leader, its rounded difference, and whether they are separated.
+fn first_pair(summary: &Value) -> (&str, f64, bool) {
+    let pair = &summary["pairs"][0];
+    let [difference, p] = ["difference", "p_holm"].map(|key| pair[key].as_f64().unwrap());
+    (pair["a"].as_str().unwrap(), difference.round(), p < 0.05)
+}
+
+#[test]
+fn sitting_first_more_often_is_no_strength() {
+    assert_eq!(first_pair(&summary("checks/seat-advantage", "")), ("old", 12.0, false));
+    assert_eq!(first_pair(&summary("checks/seat-advantage", "--seats-alike")), ("new", 61.0, true));
+}
+
+#[test]
+fn easy_deals_are_no_strength_and_different_deals_get_a_test() {
+    assert_eq!(first_pair(&summary("ranks/unequal-deals", "")), ("slow", 97.0, true));
+    assert_eq!(first_pair(&summary("ranks/unpaired-called-tied", "")), ("big", 986.0, true));
+}
+
+#[test]
+fn one_draw_against_the_leader_earns_no_place() {
+    let summary = summary("ranks/one-draw-outranks", "");
+    assert_eq!(summary["standings"][0]["agent"], "pro");
+    assert_eq!(column(&summary, "unplaced"), serde_json::json!([false, false, true, true]));
+    // White won every game between the two, and ten games as Black leave as much open as ten draws.
+    assert!(summary["pairs"][0]["high"].as_f64() > Some(45.0));
+}
+
+#[test]
+fn a_heavy_tail_widens_the_upper_end() {
+    let standing = &summary("ranks/heavy-tail", "")["standings"][0];
+    assert_eq!(["low", "high"].map(|end| standing[end].as_f64().unwrap().round()), [190.0, 1181.0]);
+}
+
+#[test]
+fn a_cost_of_zero_asks_what_it_means() {
+    report("checks/zero-cost", "--lower-is-better").exits(2).says("--failure-score=0").says("--zero-is-real");
+    let failed = summary("checks/zero-cost", "--lower-is-better --failure-score 0");
+    assert_eq!(column(&failed, "agent"), serde_json::json!(["good", "broken"]));
+}
+
+#[test]
+fn a_gauntlet_agent_is_level_with_its_twin() {
+    let agents = "--agent mid=greedy --agent twin=greedy --agent r1=random --agent r2=random";
+    let run = format!("run --game kuhn {agents} --gauntlet mid --games 400 --formats none --json");
+    let summary = Scratch::new().topseed(&run).exits(0).json();
+    let means = column(&summary, "mean");
+    let [first, second, third] = [0, 1, 2].map(|row| means[row].as_f64().unwrap());
+    assert!((first - second).abs() < 1e-6 && second > third, "{summary}");
+}
+
+#[test]
+fn searches_that_would_play_for_the_highest_cost_are_refused() {
+    let run = "run --game 2048:size=3 --lower-is-better --games 2 --formats none --agent random";
+    Scratch::new().topseed(&format!("{run} --agent mcts")).exits(2).says("`mcts`");
+    Scratch::new().topseed(run).exits(0);
+}
+
+#[test]
+fn a_run_or_a_tuning_with_a_cost_of_zero_stops_with_its_games_saved() {
+    let scratch = Scratch::new();
+    let referee = format!(r#"--referee "{}" --lower-is-better"#, referee("agent={agent}"));
+    let run = format!("run {referee} --agent 'a=exec:p 0' --agent 'b=exec:p 5' --games 6 --out out");
+    scratch.topseed(&run).exits(2).says("--zero-is-real");
+    assert_eq!(scratch.rows("out/results.csv").len(), 12);
+    let resumed = scratch.topseed("run --resume --out out --failure-score=0 --formats none --json");
+    assert_eq!(column(&resumed.exits(0).json(), "agent"), serde_json::json!(["b", "a"]));
+
+    // The mock's cost is the number that it is given, so 0 would be the best.
+    let tune = format!("tune {referee} --agent 'a=exec:p {{n}},n=0..3' --games 60 --formats none --json");
+    scratch.topseed(&tune).exits(2).says("--zero-is-real");
+}

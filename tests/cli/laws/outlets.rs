@@ -1,0 +1,212 @@
+//! Each way in which topseed says how one agent does against another.
+
+use serde_json::Value;
+
+use super::games::{Failure, Games};
+use crate::mock::referee;
+use crate::support::{Outcome, Scratch};
+
+/// What an outlet says of the agent against its rival.
+#[derive(Clone, Debug, Default)]
+pub struct Story {
+    /// Positive if the agent is ahead, also by cost.
+    pub lead: Option<f64>,
+    /// Of the lead's interval.
+    pub width: Option<f64>,
+    /// Whether it is shown to be ahead, or passes.
+    pub is_ahead: bool,
+    /// Whether it is shown to be behind, or fails.
+    pub is_behind: bool,
+    /// Its place in the table, from 0.
+    pub row: Option<usize>,
+}
+
+/// A new outlet joins [`OUTLETS`].
+pub struct Outlet {
+    pub name: &'static str,
+    /// Whether it reads a file. Otherwise it plays the games, on a schedule of its own.
+    pub reads: bool,
+    /// Whether its lead is of exactly these games, in the objective's units.
+    pub is_exact: bool,
+    pub tell: fn(&Games) -> Story,
+}
+
+pub const OUTLETS: [Outlet; 9] = [
+    Outlet { name: "report", reads: true, is_exact: true, tell: report },
+    Outlet { name: "slice", reads: true, is_exact: true, tell: slice },
+    Outlet { name: "suite", reads: true, is_exact: false, tell: suite },
+    Outlet { name: "check of a file", reads: true, is_exact: true, tell: check_of_file },
+    Outlet { name: "run", reads: false, is_exact: true, tell: run },
+    Outlet { name: "history", reads: false, is_exact: true, tell: history },
+    Outlet { name: "league", reads: false, is_exact: false, tell: league },
+    Outlet { name: "live check", reads: false, is_exact: false, tell: live_check },
+    Outlet { name: "check of a run", reads: false, is_exact: true, tell: check_of_run },
+];
+
+impl Outlet {
+    /// The mock referee's table has no game with an agent in two seats, no NaN and no cap.
+    pub fn takes(&self, games: &Games) -> bool {
+        let failures = [None, Some(Failure::Crash), Some(Failure::WrongAnswer)];
+        self.reads || games.objective.sides < 3 && games.sides().all(|side| failures.contains(&side.failure))
+    }
+
+    /// Tolerances, such as a check's, are in proportion to the scores.
+    pub fn judges(&self) -> bool {
+        self.name.contains("check")
+    }
+}
+
+pub fn with_file(text: String) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("r.csv", text);
+    scratch
+}
+
+fn report(games: &Games) -> Story {
+    let summary = with_file(games.csv(None)).topseed(&format!("report r.csv {} --json", games.flags()));
+    of_ranking(&summary.exits(0).json(), games)
+}
+
+/// The games are one slice, beside another in which the rival is far ahead.
+fn slice(games: &Games) -> Story {
+    let mut all = Games::even(games.objective, &[(games.agent, 0.0), (games.rival, 40.0), ("x", 0.0)], 4, 0);
+    all.list.iter_mut().for_each(|game| game.deal += 1000);
+    all.list.extend(games.list.iter().cloned());
+    let size = |deal: u32| if deal < 1000 { "large" } else { "small" }.to_owned();
+    let scratch = with_file(all.csv(Some(("size", &size))));
+    let summary = scratch.topseed(&format!("report r.csv {} --by size --json", games.flags()));
+    of_ranking(&summary.exits(0).json()["slices"][0], games)
+}
+
+/// Odd and even deals are two tasks.
+fn suite(games: &Games) -> Story {
+    let task = |deal: u32| ["cave", "maze"][deal as usize % 2].to_owned();
+    let scratch = with_file(games.csv(Some(("task", &task))));
+    let summary = scratch.topseed(&format!("report r.csv {} --json", games.flags())).exits(0).json();
+    let [own, other] = [games.agent, games.rival].map(|agent| &summary["standings"][row(&summary, agent)]);
+    let lead = own["mean"].as_f64().zip(other["mean"].as_f64()).map(|(own, other)| own - other);
+    let letters = |standing: &Value| standing["ties"].as_str().unwrap().to_owned();
+    let is_tied = letters(own).chars().any(|letter| letters(other).contains(letter));
+    let is_tested = own["low"].is_number() && other["low"].is_number();
+    Story {
+        lead,
+        width: width(own),
+        is_ahead: is_tested && !is_tied && lead > Some(0.0),
+        is_behind: is_tested && !is_tied && lead < Some(0.0),
+        row: Some(row(&summary, games.agent)),
+    }
+}
+
+fn check_of_file(games: &Games) -> Story {
+    check_results(&with_file(games.csv(None)), "r.csv", games)
+}
+
+fn check_results(scratch: &Scratch, path: &str, games: &Games) -> Story {
+    let roles = format!("--candidate {} --baseline {}", games.agent, games.rival);
+    of_check(&scratch.topseed(&format!("check --results {path} {roles} {} --json", games.flags())), games)
+}
+
+fn run(games: &Games) -> Story {
+    of_ranking(&play(games, "").1, games)
+}
+
+fn history(games: &Games) -> Story {
+    let entries = play(games, "--history h.csv").0.rows("h.csv");
+    let estimate = |agent: &str| {
+        let entry = entries.iter().find(|entry| entry["agent"] == agent)?;
+        entry["estimate"].parse::<f64>().ok()
+    };
+    let gap = estimate(games.agent).zip(estimate(games.rival)).map(|(own, other)| own - other);
+    Story { lead: gap.map(|gap| sign(games) * gap), ..Story::default() }
+}
+
+fn league(games: &Games) -> Story {
+    of_ranking(&play(games, &format!("--budget {}", games.list.len())).1, games)
+}
+
+fn live_check(games: &Games) -> Story {
+    let (scratch, referee) = with_referee(games);
+    let roles = format!("--candidate {} --baseline {}", spec(games.agent), spec(games.rival));
+    let limit = 2 * games.deals();
+    of_check(&scratch.topseed(&format!("check {referee} {roles} --max-games {limit} --json")), games)
+}
+
+fn check_of_run(games: &Games) -> Story {
+    check_results(&play(games, "").0, "out", games)
+}
+
+fn spec(agent: &str) -> String {
+    format!("'{agent}=exec:p {agent}'")
+}
+
+/// A folder with the games as a referee's table, and the flags that play them.
+fn with_referee(games: &Games) -> (Scratch, String) {
+    let scratch = Scratch::new();
+    scratch.write("table.txt", games.table());
+    let seats = if games.objective.sides == 1 { "agent={agent}" } else { "first={first} second={second}" };
+    let command = referee(&format!("{seats} deal={{deal}} table=table.txt deals={}", games.deals()));
+    (scratch, format!(r#"--referee "{command}" {}"#, games.flags()))
+}
+
+fn play(games: &Games, flags: &str) -> (Scratch, Value) {
+    let (scratch, referee) = with_referee(games);
+    let agents: String = games.agents().iter().map(|agent| format!(" --agent {}", spec(agent))).collect();
+    let each = games.deals() as usize * games.objective.sides;
+    let each = if flags.contains("--budget") { String::new() } else { format!("--games {each}") };
+    let arguments = format!("run {referee}{agents} {each} {flags} --out out --formats none --json");
+    let summary = scratch.topseed(&arguments).exits(0).json();
+    (scratch, summary)
+}
+
+/// Turns a difference of means or ratings into a lead.
+fn sign(games: &Games) -> f64 {
+    let is_by_cost = games.objective.are_costs
+        && (games.objective.sides == 1) != games.objective.flags.contains("score")
+        && !games.objective.flags.contains("relative");
+    if is_by_cost { -1.0 } else { 1.0 }
+}
+
+fn row(summary: &Value, agent: &str) -> usize {
+    summary["standings"].as_array().unwrap().iter().position(|own| own["agent"] == agent).unwrap()
+}
+
+pub fn width(figure: &Value) -> Option<f64> {
+    Some(figure["high"].as_f64()? - figure["low"].as_f64()?)
+}
+
+fn of_ranking(summary: &Value, games: &Games) -> Story {
+    let [own, other] = [games.agent, games.rival].map(|agent| row(summary, agent));
+    let figure = |row: usize| {
+        let standing = &summary["standings"][row];
+        standing["mean"].as_f64().or(standing["elo"].as_f64())
+    };
+    let lead = figure(own).zip(figure(other)).map(|(own, other)| sign(games) * (own - other));
+    let names = [games.agent, games.rival].map(Value::from);
+    let mut pairs = summary["pairs"].as_array().unwrap().iter();
+    let pair = pairs.find(|pair| names.contains(&pair["a"]) && names.contains(&pair["b"]));
+    let pair = pair.unwrap_or(&Value::Null);
+    if let Some((lead, difference)) = lead.zip(pair["difference"].as_f64()) {
+        let from_above = if own < other { lead } else { -lead };
+        assert!((sign(games) * difference - from_above).abs() < 1e-6, "the pair and the table differ: {summary}");
+    }
+    let is_separated = pair["p_holm"].as_f64().is_some_and(|p| p < 0.05);
+    Story {
+        lead,
+        width: width(pair),
+        is_ahead: is_separated && own < other,
+        is_behind: is_separated && own > other,
+        row: Some(own),
+    }
+}
+
+fn of_check(outcome: &Outcome, games: &Games) -> Story {
+    assert_ne!(outcome.code, Some(2), "{}", outcome.stderr);
+    let check = &outcome.json()["checks"][0];
+    Story {
+        lead: check["difference"].as_f64().map(|difference| sign(games) * difference),
+        width: width(check),
+        is_ahead: outcome.code == Some(0),
+        is_behind: outcome.code == Some(1),
+        row: None,
+    }
+}
