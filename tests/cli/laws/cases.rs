@@ -88,6 +88,7 @@ fn a_run_or_a_tuning_with_a_cost_of_zero_stops_with_its_games_saved() {
     assert_eq!(column(&resumed.exits(0).json(), "agent"), serde_json::json!(["b", "a"]));
 
     // The mock's cost is the number that it is given, so 0 would be the best.
-    let tune = format!("tune {referee} --agent 'a=exec:p {{n}},n=0..3' --games 60 --formats none --json");
+    scratch.write("t.toml", "[agents]\na = { kind = 'exec', command = 'p {n}', params = { n = { min = 0, max = 3 } } }");
+    let tune = format!("tune t.toml {referee} --agent a --budget 200");
     scratch.topseed(&tune).exits(2).says("--zero-is-real");
 }

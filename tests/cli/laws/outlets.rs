@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::games::{Failure, Games};
+use super::games::{Failure, Games, Objective};
 use crate::mock::referee;
 use crate::support::{Outcome, Scratch};
 
@@ -50,7 +50,7 @@ impl Outlet {
         self.reads || games.objective.sides < 3 && games.sides().all(|side| failures.contains(&side.failure))
     }
 
-    /// Tolerances, such as a check's, are in proportion to the scores.
+    /// Whether it gives a verdict, and not a ranking.
     pub fn judges(&self) -> bool {
         self.name.contains("check")
     }
@@ -102,8 +102,9 @@ fn check_of_file(games: &Games) -> Story {
 }
 
 fn check_results(scratch: &Scratch, path: &str, games: &Games) -> Story {
+    let tolerance = tolerance(games);
     let roles = format!("--candidate {} --baseline {}", games.agent, games.rival);
-    of_check(&scratch.topseed(&format!("check --results {path} {roles} {} --json", games.flags())), games)
+    of_check(&scratch.topseed(&format!("check --results {path} {roles} {tolerance} {} --json", games.flags())), games)
 }
 
 fn run(games: &Games) -> Story {
@@ -111,7 +112,7 @@ fn run(games: &Games) -> Story {
 }
 
 fn history(games: &Games) -> Story {
-    let entries = play(games, "--history h.csv").0.rows("h.csv");
+    let entries = play(games, "--history h.csv --label v1").0.rows("h.csv");
     let estimate = |agent: &str| {
         let entry = entries.iter().find(|entry| entry["agent"] == agent)?;
         entry["estimate"].parse::<f64>().ok()
@@ -126,13 +127,20 @@ fn league(games: &Games) -> Story {
 
 fn live_check(games: &Games) -> Story {
     let (scratch, referee) = with_referee(games);
+    let tolerance = tolerance(games);
     let roles = format!("--candidate {} --baseline {}", spec(games.agent), spec(games.rival));
     let limit = 2 * games.deals();
-    of_check(&scratch.topseed(&format!("check {referee} {roles} --max-games {limit} --json")), games)
+    of_check(&scratch.topseed(&format!("check {referee} {roles} {tolerance} --max-games {limit} --json")), games)
 }
 
 fn check_of_run(games: &Games) -> Story {
     check_results(&play(games, "").0, "out", games)
+}
+
+/// A percentage of a negative mean would be refused.
+fn tolerance(games: &Games) -> &'static str {
+    let Objective { sides, flags, .. } = games.objective;
+    if sides == 1 && flags.is_empty() || flags.contains("score") { "--tolerance 2" } else { "" }
 }
 
 fn spec(agent: &str) -> String {
@@ -202,8 +210,10 @@ fn of_ranking(summary: &Value, games: &Games) -> Story {
 fn of_check(outcome: &Outcome, games: &Games) -> Story {
     assert_ne!(outcome.code, Some(2), "{}", outcome.stderr);
     let check = &outcome.json()["checks"][0];
+    // A check gives shares as percentages.
+    let unit = if games.objective.flags.contains("relative") { 0.01 } else { 1.0 };
     Story {
-        lead: check["difference"].as_f64().map(|difference| sign(games) * difference),
+        lead: check["difference"].as_f64().map(|difference| unit * sign(games) * difference),
         width: width(check),
         is_ahead: outcome.code == Some(0),
         is_behind: outcome.code == Some(1),
