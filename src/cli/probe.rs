@@ -127,9 +127,8 @@ impl Args {
         })?;
         let arena = rules.arena(registry, &mut config)?;
         let mut findings = Findings::default();
-        findings.ok = findings
-            .probe(arena.as_ref(), &Schedule::new(&config, rules.seats())?, config.seed)
-            .is_some();
+        findings.ok =
+            findings.probe(arena.as_ref(), &config.schedule(rules.seats())?, config.seed).is_some();
         findings.show("The bot", self.json)
     }
 }

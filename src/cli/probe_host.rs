@@ -37,7 +37,7 @@ pub fn probe(agent: &Entrant, flags: &ConfigFlags) -> Result<Findings> {
     let time = duration(began.elapsed().as_secs_f64() * 1e6);
     let seats = plural(host.seats() as u64, "seat");
     findings.step("start", Status::Ok, format!("ready after {time}, with {seats}"));
-    let schedule = Schedule::new(&config, host.seats())?;
+    let schedule = config.schedule(host.seats())?;
     findings.ok = findings
         .host_games(&host, &schedule)
         .and_then(|()| findings.host_restart(&words, config))
@@ -86,7 +86,7 @@ impl Findings {
     fn host_restart(&mut self, words: &[String], mut config: Config) -> Option<()> {
         config.agents.iter_mut().for_each(|agent| agent.name += " again");
         let played = Host::start(words, &mut config).and_then(|host| {
-            let fixture = Schedule::new(&config, host.seats())?.fixture(0);
+            let fixture = config.schedule(host.seats())?.fixture(0);
             Ok(host.play_once(&fixture))
         });
         match played.unwrap_or_else(|error| Err(error.to_string())) {

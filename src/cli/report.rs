@@ -159,8 +159,11 @@ impl Args {
 
     fn show_history(&self, about: &About) -> Result<Ranked> {
         let Self { by, normalize, rank_by, .. } = self;
-        let has_settings =
-            by.is_some() || normalize.is_some() || rank_by.is_some() || self.seats_alike || about.anchor.is_some();
+        let has_settings = by.is_some()
+            || normalize.is_some()
+            || rank_by.is_some()
+            || self.seats_alike
+            || about.anchor.is_some();
         if has_settings || !self.reading.is_empty() || self.scoring() != Scoring::default() {
             bail!("a history holds no games to rank again; leave out the flags for that");
         }

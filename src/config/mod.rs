@@ -19,6 +19,7 @@ mod margin;
 mod node;
 mod place;
 mod range;
+mod schedule;
 mod schema;
 mod spec;
 mod stored;
@@ -52,7 +53,7 @@ pub use self::values::{
 use crate::base::error::{Error, Result};
 use crate::base::limits::AGENTS_IN_A_RUN;
 use crate::base::paths::publishable;
-use crate::model::{Luck, RankBy, Scoring};
+use crate::model::{Luck, Objective, RankBy, Scoring};
 
 impl Config {
     /// Sets a key to one value, written as on the command line.
@@ -134,6 +135,11 @@ impl Config {
         let unknown =
             || format!("no agent is named `{name}`; {}", suggest(name, &self.agent_names()));
         self.agent_index(name).ok_or_else(|| place.error(unknown()))
+    }
+
+    /// What a game of so many sides is worth.
+    pub fn objective(&self, sides: usize) -> Objective {
+        Objective::new(sides, self.rank_by, self.scoring())
     }
 
     pub fn scoring(&self) -> Scoring {

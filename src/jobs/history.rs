@@ -24,7 +24,7 @@ pub fn game_name(config: &Config) -> String {
 /// An entry for each agent that has an estimate.
 pub fn of_run(manifest: &Manifest, summary: &Summary) -> Vec<Entry> {
     let config = &manifest.config;
-    let measure = match (summary.is_rated(), config.scoring().sign() < 0.0) {
+    let measure = match (summary.is_rated(), summary.objective().is_by_cost()) {
         (true, _) => Quantity::Elo,
         (false, false) => Quantity::Score,
         (false, true) => Quantity::Cost,

@@ -95,7 +95,8 @@ impl Setup {
         if config.lower_is_better && rules.seats() > 1 {
             return Err(config.refusal("lower_is_better", "is for solo games"));
         }
-        let mut searches = config.agents.iter().filter(|agent| SEARCHES.contains(&agent.kind.as_str()));
+        let mut searches =
+            config.agents.iter().filter(|agent| SEARCHES.contains(&agent.kind.as_str()));
         if let Some(agent) = searches.next().filter(|_| config.lower_is_better) {
             let message = format!(
                 "`{}` plays for the highest score, which under `lower_is_better` is the worst; have the \
@@ -125,10 +126,10 @@ impl Setup {
             && !config.places.has("games")
             && let Some(inputs) = referee.count_inputs()
         {
-            let games = Schedule::new(config, referee.seats())?.games_for(inputs);
+            let games = config.schedule(referee.seats())?.games_for(inputs);
             config.set("games", &games.to_string(), config.places.of("input").clone())?;
         }
-        let schedule = Schedule::new(config, referee.seats())?;
+        let schedule = config.schedule(referee.seats())?;
         // Reading a great many would delay the start; a later gap is a failed game like any other.
         for deal in 0..schedule.deals().min(100_000) {
             let fixture = schedule.fixtures_of(deal).next();
@@ -174,7 +175,7 @@ impl Setup {
     }
 
     pub fn objective(&self) -> Objective {
-        Objective::new(self.manifest.seats, self.config().rank_by, self.config().scoring())
+        self.config().objective(self.manifest.seats)
     }
 
     pub fn config(&self) -> &Config {

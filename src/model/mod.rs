@@ -2,10 +2,8 @@
 //!
 //! Results are streamed, never collected, so that each consumer keeps only what it needs.
 
-#[allow(dead_code)]
 mod objective;
 mod placement;
-#[allow(dead_code)]
 mod prices;
 mod result;
 mod roster;
@@ -15,9 +13,7 @@ mod tally;
 mod trace;
 mod variety;
 
-#[allow(unused_imports)]
 pub use objective::{Objective, RankBy, Scoring, Worth};
-#[allow(unused_imports)]
 pub use prices::Prices;
 pub use result::{AgentId, BySeat, Cause, End, GameResult, Measure, SeatResult, Seating};
 pub use roster::Roster;

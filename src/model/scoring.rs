@@ -103,13 +103,6 @@ pub fn mean(values: impl Iterator<Item = f64>) -> f64 {
     sum / count
 }
 
-impl super::Scoring {
-    /// 1 where more is better, as it always is of a share; else -1.
-    pub fn sign(self) -> f64 {
-        super::Objective::new(1, None, self).sign()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

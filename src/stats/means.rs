@@ -103,7 +103,9 @@ impl Means {
         let (own, interval) = (sample.estimate?, sample.interval?);
         // The sample's own interval knows of skew and of rates, so it lends its shape.
         let is_skewed = sample.has_heavy_tail || sample.is_rate && self.objective.is_solo();
-        let stretch = |end: f64| if is_skewed { ((end - own.value).abs() / own.margin()).max(1.0) } else { 1.0 };
+        let stretch = |end: f64| {
+            if is_skewed { ((end - own.value).abs() / own.margin()).max(1.0) } else { 1.0 }
+        };
         let low = fitted.value - fitted.margin() * stretch(interval.low);
         let high = fitted.value + fitted.margin() * stretch(interval.high);
         (low.is_finite() && high.is_finite()).then_some(Interval { low, high })

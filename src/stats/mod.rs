@@ -45,7 +45,6 @@ mod uneven_deals;
 mod uneven_tables;
 mod zeros;
 
-#[allow(unused_imports)]
 pub use difference::{Difference, Estimate, LEVEL, Separation};
 pub use intervals::{Interval, t_interval, t_quantile, wilson, z_for};
 pub use rank::{RankOptions, rank};

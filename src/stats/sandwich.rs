@@ -191,9 +191,10 @@ impl Errors {
     pub fn around_mean(&self, agent: usize) -> f64 {
         let Variance { model, sandwich } = self.variances[agent];
         let largest_weight = 1.0 - 1.0 / self.model.size() as f64;
-        sandwich
-            .sqrt()
-            .max(self.least_points * model / largest_weight + self.least_points * self.seat_shift(agent, None))
+        sandwich.sqrt().max(
+            self.least_points * model / largest_weight
+                + self.least_points * self.seat_shift(agent, None),
+        )
     }
 
     /// The error of the difference between two strengths.

@@ -257,7 +257,12 @@ fn uneven_seats(rng: &mut Rng) -> Ranking {
     let mut games = Games::default();
     for pair in [[0, 1], [0, 2], [1, 2]].repeat(60) {
         let [a, b] = if rng.fraction() < 0.8 { pair } else { [pair[1], pair[0]] };
-        games.duel(None, NAMES[a], NAMES[b], win(0.2 + expected((elo(a, 3) - elo(b, 3)) / ELO), rng));
+        games.duel(
+            None,
+            NAMES[a],
+            NAMES[b],
+            win(0.2 + expected((elo(a, 3) - elo(b, 3)) / ELO), rng),
+        );
     }
     games.rated(None)
 }
@@ -365,7 +370,9 @@ fn with_a_heavy_tail_the_widened_interval_covers_nearly_as_often() {
 #[ignore = "the table in docs/methods.md, which takes a minute"]
 fn coverage_of_every_case() {
     let sound = [&RATINGS[..], &FEW_DEALS, &TABLES, &MEANS, &UNEVEN].into_iter().flatten();
-    for (case, least) in sound.map(|case| (case, 93.0)).chain(HEAVY_TAILS.iter().map(|case| (case, 84.0))) {
+    for (case, least) in
+        sound.map(|case| (case, 93.0)).chain(HEAVY_TAILS.iter().map(|case| (case, 84.0)))
+    {
         let Coverage { covered, .. } = case.measure(10_000);
         println!("| {} | {covered:.1} |", case.label);
         assert!((least..=97.0).contains(&covered));

@@ -180,7 +180,7 @@ impl Manifest {
     pub fn schedule(&self) -> Result<Schedule> {
         match &self.league {
             Some(league) => Ok(Schedule::listed(league.games.clone())),
-            None => Schedule::new(&self.config, self.seats),
+            None => self.config.schedule(self.seats),
         }
     }
 

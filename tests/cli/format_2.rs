@@ -35,7 +35,16 @@ fn a_stored_suite_gives_the_ranks_and_means_that_it_gave_and_grows() {
         for key in ["rank", "agent", "mean", "median", "tasks", "games"] {
             assert_eq!(today["standings"][row][key], stored["standings"][row][key], "{key}");
         }
-        assert_eq!(today["tasks"][row]["standings"], stored["tasks"][row]["standings"]);
+        for place in 0..2 {
+            let [today, stored] =
+                [&today, &stored].map(|all| &all["tasks"][row]["standings"][place]);
+            // A heavy tail's interval reaches higher than it did.
+            assert!(today["high"].as_f64() >= stored["high"].as_f64());
+            for (key, value) in stored.as_object().unwrap().iter().filter(|(key, _)| *key != "high")
+            {
+                assert_eq!(today[key], *value, "{key}");
+            }
+        }
     }
     for key in ["a", "b", "p_improve", "tasks"] {
         assert_eq!(today["pairs"][0][key], stored["pairs"][0][key], "{key}");

@@ -11,8 +11,9 @@ pub const DUEL: &str = "first={first} second={second} deal={deal}";
 /// A run into `out` with agents of strength 2 and 5. Without `seed=`, those are their scores.
 pub fn run(seats: &str, options: &str, flags: &str) -> String {
     let referee = mock::referee(&format!("{seats} {options}"));
+    let out = if flags.contains("--out") { "" } else { "--out out" };
     format!(
-        r#"run --referee "{referee}" --agent "low=exec:p 2" --agent "high=exec:p 5" --out out {flags}"#
+        r#"run --referee "{referee}" --agent "low=exec:p 2" --agent "high=exec:p 5" {out} {flags}"#
     )
 }
 

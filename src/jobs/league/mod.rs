@@ -15,7 +15,7 @@ use crate::base::error::{Result, bail};
 use crate::base::limits::GAMES_IN_A_LEAGUE;
 use crate::base::shell::command_line;
 use crate::config::Place;
-use crate::model::schedule::{Fixture, GameList, GameSet, Schedule};
+use crate::model::schedule::{Fixture, GameList, GameSet};
 use crate::model::{AgentId, GameResult, RankBy};
 use crate::stats::adaptive::Field;
 use crate::store::{Budget, Manifest, Orders, Stored, keeps_pairings};
@@ -168,7 +168,7 @@ impl Setup {
     fn list_new_games(&self, earlier: Option<&Stored>, list: &GameList) -> Result<()> {
         let league =
             earlier.map(|run| &run.manifest).filter(|run| run.league.is_some() && list.games() > 0);
-        let before = league.map(|run| Schedule::new(&run.config, run.seats)).transpose()?;
+        let before = league.map(|run| run.config.schedule(run.seats)).transpose()?;
         let round = list.next_round();
         let retired = league.and_then(|run| Some(&run.league.as_ref()?.retired));
         let was_retired = |agent: usize| {

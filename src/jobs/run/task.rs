@@ -7,7 +7,7 @@ use crate::base::error::{Error, Result, bail};
 use crate::config::Place;
 use crate::jobs::league::LeagueScheduler;
 use crate::jobs::{Observer, Setup, publish, recheck};
-use crate::model::schedule::{GameSet, Schedule, Scheduler};
+use crate::model::schedule::{GameSet, Scheduler};
 use crate::play::driver;
 use crate::play::registry::Registry;
 use crate::report::Report;
@@ -180,7 +180,7 @@ impl Setup {
         wanted.shard = earlier.shard;
         wanted.config = wanted.config.continuing(&earlier.config, redo);
         check_continues(earlier, wanted, redo)?;
-        self.schedule = Arc::new(Schedule::new(&wanted.config, wanted.seats)?);
+        self.schedule = Arc::new(wanted.config.schedule(wanted.seats)?);
         if wanted.unranked.is_empty() {
             let is_still_out = |(name, _): &&(String, _)| wanted.config.agent_index(name).is_none();
             wanted.unranked = earlier.unranked.iter().filter(is_still_out).cloned().collect();

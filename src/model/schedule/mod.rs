@@ -1,4 +1,4 @@
-//! The numbered list of a tournament's games, as a pure function of its config. Only a
+//! The numbered list of a tournament's games, as a pure function of its line-up. Only a
 //! league lists its games.
 //!
 //! Threads, shards, resuming and the gate are all ways of choosing among these games. A game's
@@ -18,9 +18,6 @@ pub use self::list::GameList;
 pub use self::scheduler::{OneRound, Round, Scheduler};
 pub use self::shard::Shard;
 use self::stage::Stage;
-use crate::base::error::{Error, Result};
-use crate::base::limits::GAMES_IN_A_RUN;
-use crate::config::Config;
 use crate::model::{AgentId, BySeat, GameResult, SeatResult};
 
 /// A game to be played.
@@ -51,6 +48,18 @@ impl Fixture {
     }
 }
 
+/// Who plays, and how much. An agent's number is its place in `names`.
+#[derive(Clone, Debug, Default)]
+pub struct Lineup {
+    pub names: Vec<String>,
+    /// The agents that meet only the others. Without any, all meet.
+    pub gauntlet: Vec<AgentId>,
+    /// The agents that joined after the run began, in that order.
+    pub latecomers: Vec<AgentId>,
+    /// For each agent alone, or each pairing.
+    pub games: u64,
+}
+
 /// Stage by stage, deal by deal, table by table, and each table in every rotation.
 ///
 /// There is one stage, unless agents have joined a run of three or more seats. Mixing them in would
@@ -67,42 +76,27 @@ impl Schedule {
         Self { stages: Vec::new(), list: Some(list) }
     }
 
-    pub fn new(config: &Config, seats: usize) -> Result<Self> {
-        let place = config.places.of("gauntlet");
-        let mut runs_gauntlet = vec![false; config.agents.len()];
-        for name in &config.gauntlet {
-            runs_gauntlet[config.require_agent(name, place)?] = true;
-        }
-        if seats == 1 && !config.gauntlet.is_empty() {
-            return Err(
-                place.error("a gauntlet needs a two-seat game, or one with more seats; remove it")
-            );
-        }
+    /// It has no games if nobody has an opponent.
+    pub fn new(lineup: &Lineup, seats: usize) -> Self {
+        let mut runs_gauntlet = vec![false; lineup.names.len()];
+        lineup.gauntlet.iter().for_each(|&agent| runs_gauntlet[usize::from(agent)] = true);
         let mut stages = match seats {
-            1 | 2 => vec![Stage::listed(seats, &runs_gauntlet, config.games)],
-            _ => mixed_stages(config, seats, &runs_gauntlet),
+            1 | 2 => vec![Stage::listed(seats, &runs_gauntlet, lineup.games)],
+            _ => mixed_stages(lineup, seats, &runs_gauntlet),
         };
         stages.retain(|stage| stage.games() > 0);
-        if stages.is_empty() {
-            return Err(nobody_plays(config, seats));
-        }
         let mut games = 0u64;
         for stage in &mut stages {
             stage.first_id = games;
             games = games.saturating_add(stage.games());
         }
-        if games > GAMES_IN_A_RUN {
-            let message =
-                format!("{games} games in all is past the limit of 1,000,000,000; lower `games`");
-            return Err(config.places.of("games").error(message));
-        }
-        Ok(Self { stages, list: None })
+        Self { stages, list: None }
     }
 
     pub fn games(&self) -> u64 {
         match &self.list {
             Some(list) => list.games(),
-            None => self.stages.iter().map(Stage::games).sum(),
+            None => self.stages.iter().map(Stage::games).fold(0, u64::saturating_add),
         }
     }
 
@@ -170,39 +164,29 @@ impl Schedule {
 }
 
 /// The stage of the agents that the run began with, and then one for each latecomer.
-fn mixed_stages(config: &Config, seats: usize, runs_gauntlet: &[bool]) -> Vec<Stage> {
-    let name = |agent: AgentId| &config.agents[usize::from(agent)].name;
+fn mixed_stages(lineup: &Lineup, seats: usize, runs_gauntlet: &[bool]) -> Vec<Stage> {
+    let name = |agent: AgentId| &lineup.names[usize::from(agent)];
     let is_challenger = |agent: &AgentId| runs_gauntlet[usize::from(*agent)];
-    let mut founders: Vec<_> = (0..config.agents.len() as AgentId).collect();
-    founders.retain(|&agent| !config.latecomers.contains(name(agent)));
+    let mut founders: Vec<_> = (0..lineup.names.len() as AgentId).collect();
+    founders.retain(|agent| !lineup.latecomers.contains(agent));
     // By name, so that a config may list them in another order when it is resumed.
     founders.sort_by_key(|&agent| name(agent));
     let mut challengers: Vec<_> = founders.iter().copied().filter(is_challenger).collect();
     let mut field: Vec<_> = founders.into_iter().filter(|agent| !is_challenger(agent)).collect();
-    let is_round_robin = config.gauntlet.is_empty();
+    let is_round_robin = lineup.gauntlet.is_empty();
     let mut stages = Vec::new();
     if is_round_robin || !challengers.is_empty() {
-        stages.extend(Stage::mixed(seats, &challengers, &field, config.games));
+        stages.extend(Stage::mixed(seats, &challengers, &field, lineup.games));
     }
-    for late in config.latecomers.iter().filter_map(|name| config.agent_index(name)) {
-        let late = late as AgentId;
+    for &late in &lineup.latecomers {
         if is_round_robin || is_challenger(&late) {
-            stages.extend(Stage::mixed(seats, &[late], &field, config.games));
+            stages.extend(Stage::mixed(seats, &[late], &field, lineup.games));
         } else {
-            stages.extend(Stage::mixed(seats, &challengers, &[late], config.games));
+            stages.extend(Stage::mixed(seats, &challengers, &[late], lineup.games));
         }
         if is_challenger(&late) { challengers.push(late) } else { field.push(late) }
     }
     stages
-}
-
-fn nobody_plays(config: &Config, seats: usize) -> Error {
-    if !config.gauntlet.is_empty() {
-        let message = "every agent is in the gauntlet, so none is left to play; add an opponent";
-        return config.places.of("gauntlet").error(message);
-    }
-    let needed = if seats == 1 { "an agent" } else { "at least two agents" };
-    config.places.of("agents").error(format!("this game needs {needed}; add one with --agent"))
 }
 
 /// A set of game ids: a bit for each, in words that exist only where there is an id.

@@ -1,21 +1,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::*;
-use crate::config::{Entrant, Place};
 use crate::model::Trace;
 
-fn config(agents: u16, games: u64, gauntlet: &[&str]) -> Config {
-    let agent = |n| Entrant::named(&format!("a{n}"), "random", Place::Unknown).unwrap();
-    Config {
-        agents: (0..agents).map(agent).collect(),
-        gauntlet: gauntlet.iter().map(|&name| name.into()).collect(),
-        games,
-        ..Config::default()
-    }
+fn lineup(agents: u16, games: u64, gauntlet: &[&str]) -> Lineup {
+    let names = (0..agents).map(|agent| format!("a{agent}")).collect();
+    let gauntlet = gauntlet.iter().map(|name| name[1..].parse().unwrap()).collect();
+    Lineup { names, gauntlet, latecomers: Vec::new(), games }
 }
 
 fn schedule(agents: u16, games: u64, gauntlet: &[&str]) -> Schedule {
-    Schedule::new(&config(agents, games, gauntlet), 2).unwrap()
+    Schedule::new(&lineup(agents, games, gauntlet), 2)
 }
 
 fn fixtures(schedule: &Schedule) -> Vec<Fixture> {
@@ -71,7 +66,7 @@ fn every_table_plays_its_deal_once_in_each_rotation() {
     for seats in [3, 4, 6, 16] {
         for agents in [2, 3, 4, 5, 9, 17] {
             for gauntlet in [&[][..], &["a1"]] {
-                let schedule = Schedule::new(&config(agents, 100, gauntlet), seats).unwrap();
+                let schedule = Schedule::new(&lineup(agents, 100, gauntlet), seats);
                 for table in fixtures(&schedule).chunks(seats) {
                     let mut seated = table[0].agents.clone();
                     for fixture in table {
@@ -94,7 +89,7 @@ fn each_pair_shares_about_as_many_games_as_asked() {
     let cases = [(2, 3), (4, 4), (5, 4), (7, 3), (9, 4), (40, 4), (40, 3), (30, 8), (20, 16)];
     for (agents, seats) in cases {
         for games in [24, 100, 400] {
-            let shared = shared_games(&Schedule::new(&config(agents, games, &[]), seats).unwrap());
+            let shared = shared_games(&Schedule::new(&lineup(agents, games, &[]), seats));
             assert_eq!(shared.len(), usize::from(agents * (agents - 1) / 2));
             let furthest = shared.values().map(|shared| shared.abs_diff(games)).max().unwrap();
             assert!(furthest <= 3 * seats as u64, "{agents} at {seats}: {furthest} from {games}");
@@ -104,7 +99,7 @@ fn each_pair_shares_about_as_many_games_as_asked() {
 
 #[test]
 fn agents_that_take_several_seats_take_equally_many() {
-    let schedule = Schedule::new(&config(3, 1200, &[]), 4).unwrap();
+    let schedule = Schedule::new(&lineup(3, 1200, &[]), 4);
     let mut seats = [0u64; 3];
     fixtures(&schedule).iter().flat_map(Fixture::agents).for_each(|agent| seats[agent] += 1);
     assert!(seats.iter().all(|seats| seats.abs_diff(1600) <= 4), "{seats:?}");
@@ -112,11 +107,11 @@ fn agents_that_take_several_seats_take_equally_many() {
 
 #[test]
 fn a_gauntlet_agent_takes_one_seat_among_the_others() {
-    let duel = Schedule::new(&config(2, 6, &["a0"]), 3).unwrap();
+    let duel = Schedule::new(&lineup(2, 6, &["a0"]), 3);
     let seated: Vec<Vec<_>> = duel.fixtures_of(1).map(|game| game.agents().collect()).collect();
     assert_eq!((duel.deals(), seated), (2, vec![vec![0, 1, 1], vec![1, 0, 1], vec![1, 1, 0]]));
 
-    let shared = shared_games(&Schedule::new(&config(9, 100, &["a0", "a1"]), 4).unwrap());
+    let shared = shared_games(&Schedule::new(&lineup(9, 100, &["a0", "a1"]), 4));
     assert!(!shared.contains_key(&(0, 1)));
     assert!((2..9).all(|other| shared[&(0, other)].abs_diff(100) <= 4), "{shared:?}");
 }
@@ -124,9 +119,9 @@ fn a_gauntlet_agent_takes_one_seat_among_the_others() {
 #[test]
 fn more_games_and_latecomers_keep_every_game_in_its_shard() {
     for gauntlet in [&[][..], &["a0"]] {
-        let before = Schedule::new(&config(5, 30, gauntlet), 4).unwrap();
-        let latecomers = vec!["a6".into(), "a5".into()];
-        let after = Schedule::new(&Config { latecomers, ..config(7, 60, gauntlet) }, 4).unwrap();
+        let before = Schedule::new(&lineup(5, 30, gauntlet), 4);
+        let latecomers = vec![6, 5];
+        let after = Schedule::new(&Lineup { latecomers, ..lineup(7, 60, gauntlet) }, 4);
         for fixture in fixtures(&before) {
             let id = after.id_of(&fixture.result()).unwrap();
             assert_eq!(after.shard_of(id, 3), before.shard_of(fixture.id, 3));
@@ -147,9 +142,9 @@ fn more_games_and_latecomers_keep_every_game_in_its_shard() {
 fn mixed_tables_never_change() {
     let mut trace = Trace::EMPTY;
     for (agents, seats, gauntlet) in [(3, 5, &[][..]), (7, 3, &[]), (70, 4, &[]), (9, 4, &["a2"])] {
-        let latecomers = vec!["a1".into()];
-        let config = Config { latecomers, ..config(agents, 5000, gauntlet) };
-        let schedule = Schedule::new(&config, seats).unwrap();
+        let latecomers = vec![1];
+        let lineup = Lineup { latecomers, ..lineup(agents, 5000, gauntlet) };
+        let schedule = Schedule::new(&lineup, seats);
         for id in (0..schedule.games()).step_by(101) {
             let Fixture { deal, agents, .. } = schedule.fixture(id);
             trace.extend(format!("{deal} {agents:?}").as_bytes());

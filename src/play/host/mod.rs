@@ -72,7 +72,7 @@ impl Host {
     }
 
     fn measure(&self) -> Measure {
-        if self.config.lower_is_better && self.seats > 1 { Measure::Cost } else { Measure::Score }
+        self.config.objective(self.seats).measure()
     }
 }
 

@@ -23,17 +23,16 @@ fn check_scores(deals: u32, own: impl Fn(u32, f64) -> Option<f64>, flags: &str) 
 
 #[test]
 fn a_candidate_without_a_score_on_some_deals_does_not_pass() {
-    for gap in [None, Some(f64::NAN)] {
-        let own = |deal, score| if deal % 5 < 2 { gap } else { Some(score) };
-        check_scores(1000, own, "--inconclusive pass").exits(3).prints("no score on 400 deals");
-    }
+    let own = |gap| move |deal, score| if deal % 5 < 2 { gap } else { Some(score) };
+    check_scores(1000, own(None), "--inconclusive pass").exits(3).prints("no score on 400 deals");
+    check_scores(1000, own(Some(f64::NAN)), "--inconclusive pass").exits(1).prints("400 forfeits");
     let scratch = Scratch::new();
     let check = |file: String| {
         scratch.write("r.csv", file);
         scratch.topseed("check --results r.csv --candidate a --baseline b")
     };
     let undealt = "a,10\nb,10\na,NaN\n".repeat(300);
-    check(format!("agent,score\n{undealt}")).exits(3).prints("no result in 300 games");
+    check(format!("agent,score\n{undealt}")).exits(1).prints("300 forfeits");
     let matches = format!("first,second,result\n{}", "a,b,1\nb,a,1\n".repeat(300));
     check(matches.clone() + "a,b,*\nb,a,*\n").exits(0);
     check(matches + &"a,b,*\nb,a,*\n".repeat(50)).exits(3).prints("no result in 100 games");
@@ -58,7 +57,7 @@ fn a_cost_of_nothing_decides_nothing_unless_it_is_real() {
     check(0, 5, "--inconclusive pass").exits(2).says("a scored 0").says("--resume");
     check(5, 0, "").exits(2).says("b scored 0");
     check(0, 5, "--zero-is-real").exits(0);
-    check(0, 5, "--failure-score 0").exits(1).prints("at the failure score");
+    check(0, 5, "--failure-score 0").exits(1).prints("a wrong answer");
 }
 
 #[test]
@@ -145,7 +144,7 @@ fn a_changed_opponent_or_referee_is_never_put_down_to_the_candidate() {
     config(30);
     check().exits(2).says("the opponent `rival` has changed, in its file rival.txt");
     scratch.write("rival.txt", "old");
-    check().exits(2).says("the referee has changed");
+    check().exits(2).says("rules.txt has changed");
     scratch.write("rules.txt", "old");
     check().exits(0).prints("no weaker");
 }
@@ -160,7 +159,7 @@ fn scores_on_other_input_files_are_not_compared_with_the_stored_ones() {
     scratch.topseed(&format!("{command} --update")).exits(0);
     scratch.topseed(&command).exits(0).prints("unchanged");
     scratch.write("in/17.txt", "3");
-    scratch.topseed(&command).exits(2).says("`input` files are not those");
+    scratch.topseed(&command).exits(2).says("`input` file in/");
 }
 
 #[test]

@@ -55,7 +55,10 @@ fn a_heavy_tail_widens_the_upper_end() {
 
 #[test]
 fn a_cost_of_zero_asks_what_it_means() {
-    report("checks/zero-cost", "--lower-is-better").exits(2).says("--failure-score=0").says("--zero-is-real");
+    report("checks/zero-cost", "--lower-is-better")
+        .exits(2)
+        .says("--failure-score=0")
+        .says("--zero-is-real");
     let failed = summary("checks/zero-cost", "--lower-is-better --failure-score 0");
     assert_eq!(column(&failed, "agent"), serde_json::json!(["good", "broken"]));
 }
@@ -81,14 +84,18 @@ fn searches_that_would_play_for_the_highest_cost_are_refused() {
 fn a_run_or_a_tuning_with_a_cost_of_zero_stops_with_its_games_saved() {
     let scratch = Scratch::new();
     let referee = format!(r#"--referee "{}" --lower-is-better"#, referee("agent={agent}"));
-    let run = format!("run {referee} --agent 'a=exec:p 0' --agent 'b=exec:p 5' --games 6 --out out");
+    let run =
+        format!("run {referee} --agent 'a=exec:p 0' --agent 'b=exec:p 5' --games 6 --out out");
     scratch.topseed(&run).exits(2).says("--zero-is-real");
     assert_eq!(scratch.rows("out/results.csv").len(), 12);
     let resumed = scratch.topseed("run --resume --out out --failure-score=0 --formats none --json");
     assert_eq!(column(&resumed.exits(0).json(), "agent"), serde_json::json!(["b", "a"]));
 
     // The mock's cost is the number that it is given, so 0 would be the best.
-    scratch.write("t.toml", "[agents]\na = { kind = 'exec', command = 'p {n}', params = { n = { min = 0, max = 3 } } }");
+    scratch.write(
+        "t.toml",
+        "[agents]\na = { kind = 'exec', command = 'p {n}', params = { n = { min = 0, max = 3 } } }",
+    );
     let tune = format!("tune t.toml {referee} --agent a --budget 200");
     scratch.topseed(&tune).exits(2).says("--zero-is-real");
 }

@@ -59,7 +59,12 @@ pub struct Games {
 impl Games {
     /// Every seating of these agents on every deal. A score is about 100, plus the agent's strength,
     /// the deal's level, the first seat's advantage and noise. The first two agents are compared.
-    pub fn even(objective: Objective, agents: &[(&'static str, f64)], deals: u32, seed: u64) -> Self {
+    pub fn even(
+        objective: Objective,
+        agents: &[(&'static str, f64)],
+        deals: u32,
+        seed: u64,
+    ) -> Self {
         let mut rng = Rng::new(seed);
         let sign = if objective.are_costs { -1.0 } else { 1.0 };
         let mut list = Vec::new();
@@ -72,7 +77,10 @@ impl Games {
                     let score = (8.0 * (100.0 + level + sign * merit)).round() / 8.0;
                     Side { agent: agents[agent].0, score, failure: None }
                 };
-                list.push(Game { deal, sides: seating.into_iter().enumerate().map(side).collect() });
+                list.push(Game {
+                    deal,
+                    sides: seating.into_iter().enumerate().map(side).collect(),
+                });
             }
         }
         Self { objective, list, agent: agents[0].0, rival: agents[1].0 }
@@ -132,7 +140,9 @@ impl Games {
     pub fn csv(&self, extra: Option<(&str, &dyn Fn(u32) -> String)>) -> String {
         let columns = match self.objective.sides {
             1 => "agent,score,end,fault".into(),
-            sides => Vec::from_iter((1..=sides).map(|n| format!("seat{n},score{n},status{n}"))).join(","),
+            sides => {
+                Vec::from_iter((1..=sides).map(|n| format!("seat{n},score{n},status{n}"))).join(",")
+            }
         };
         let heading = extra.map(|(heading, _)| format!(",{heading}")).unwrap_or_default();
         let mut text = format!("deal,{columns}{heading}\n");
@@ -160,7 +170,10 @@ impl Games {
             let scores = Vec::from_iter(sides.iter().map(|side| side.score));
             let fault = |side: &Side| (side.failure == Some(Failure::Crash)).then_some("crash");
             let faults = Vec::from_iter(sides.iter().map(fault));
-            format!("{deal} {agents}\t{}\n", serde_json::json!({"scores": scores, "faults": faults}))
+            format!(
+                "{deal} {agents}\t{}\n",
+                serde_json::json!({"scores": scores, "faults": faults})
+            )
         };
         self.list.iter().map(line).collect()
     }

@@ -34,7 +34,10 @@ fn readers() -> impl Iterator<Item = &'static Outlet> {
 }
 
 fn summary(games: &Games) -> Value {
-    with_file(games.csv(None)).topseed(&format!("report r.csv {} --json", games.flags())).exits(0).json()
+    with_file(games.csv(None))
+        .topseed(&format!("report r.csv {} --json", games.flags()))
+        .exits(0)
+        .json()
 }
 
 #[test]
@@ -45,7 +48,10 @@ fn law_1_every_outlet_tells_one_story() {
         for outlet in outlets(&games) {
             let story = (outlet.tell)(&games);
             let case = format!("{}, {}: {story:?}", objective.name, outlet.name);
-            assert!(story.lead > Some(0.0) && !story.is_behind && story.row.unwrap_or(0) == 0, "{case}");
+            assert!(
+                story.lead > Some(0.0) && !story.is_behind && story.row.unwrap_or(0) == 0,
+                "{case}"
+            );
             // At a larger table, a check looks only at the two agents that it compares.
             if outlet.is_exact && !(outlet.judges() && objective.sides > 2) {
                 assert!((story.lead.unwrap() - lead).abs() < 1e-6, "{case} for {lead}");
@@ -63,7 +69,8 @@ fn law_1_every_file_of_a_report_has_the_same_order() {
         let arguments = format!("report r.csv {} --out out --formats none", games.flags());
         let printed = scratch.topseed(&arguments).exits(0).prints("best is ahead of middle").stdout;
         let files = ["summary.json", "standings.csv", "standings.tex", "report.md"];
-        for text in files.map(|name| scratch.read(&format!("out/{name}"))).iter().chain([&printed]) {
+        for text in files.map(|name| scratch.read(&format!("out/{name}"))).iter().chain([&printed])
+        {
             let places = ["best", "middle", "worst"].map(|agent| text.find(agent).unwrap());
             assert!(places.is_sorted(), "{}: {text}", objective.name);
         }
@@ -88,7 +95,10 @@ fn law_2_failing_never_pays() {
                     continue;
                 }
                 let after = (outlet.tell)(&failing);
-                let case = format!("{}, {}, {failure:?}: {before:?} to {after:?}", objective.name, outlet.name);
+                let case = format!(
+                    "{}, {}, {failure:?}: {before:?} to {after:?}",
+                    objective.name, outlet.name
+                );
                 assert!(after.row >= before.row && after.is_ahead <= before.is_ahead, "{case}");
                 assert!(!outlet.is_exact || after.lead <= before.lead, "{case}");
             }
@@ -120,7 +130,9 @@ fn law_3_the_schedule_is_not_strength() {
         for seed in [seed, seed + 10, seed + 20] {
             let games = favoured_twin(objective, seed);
             let rankings = readers().filter(|outlet| !outlet.judges());
-            stories.extend(rankings.map(|outlet| (objective.name, outlet.name, (outlet.tell)(&games))));
+            stories.extend(
+                rankings.map(|outlet| (objective.name, outlet.name, (outlet.tell)(&games))),
+            );
         }
     }
     // The outlets share their games, so 18 sets of games have 2 or fewer such errors 94 times in 100.
@@ -133,7 +145,8 @@ fn law_3_the_schedule_is_not_strength() {
 fn law_3_an_agent_that_is_better_on_every_shared_deal_ranks_higher() {
     for (objective, seed) in each_objective().filter(|(objective, _)| objective.sides == 1) {
         let games = Games::even(objective, &[("a", 31.0), ("b", 0.0), ("c", 9.0)], 60, seed);
-        let games = games.only(|game| game.sides[0].agent != "a" || (game.deal < 20) != objective.are_costs);
+        let games = games
+            .only(|game| game.sides[0].agent != "a" || (game.deal < 20) != objective.are_costs);
         for outlet in readers() {
             let story = (outlet.tell)(&games);
             assert!(story.lead > Some(0.0), "{}, {}: {story:?}", objective.name, outlet.name);
@@ -148,7 +161,12 @@ fn law_4_copies_are_not_evidence() {
         let copies = Games { list: [&games.list[..]; 3].concat(), ..games.clone() };
         for outlet in readers() {
             let [once, thrice] = [&games, &copies].map(|games| (outlet.tell)(games).width.unwrap());
-            assert!(thrice >= once * (1.0 - 1e-9), "{}, {}: {once} to {thrice}", objective.name, outlet.name);
+            assert!(
+                thrice >= once * (1.0 - 1e-9),
+                "{}, {}: {once} to {thrice}",
+                objective.name,
+                outlet.name
+            );
         }
     }
 }
@@ -157,19 +175,29 @@ fn law_4_copies_are_not_evidence() {
 fn law_5_labels_do_not_matter() {
     for (objective, seed) in each_objective() {
         let games = a_over_b(objective, seed).failing(Failure::Crash, 1);
-        let rename = |_, side: &mut games::Side| side.agent = if side.agent == "a" { "z" } else { side.agent };
+        let rename = |_, side: &mut games::Side| {
+            side.agent = if side.agent == "a" { "z" } else { side.agent }
+        };
         let mut renamed = Games { agent: "z", ..games.clone() }.changed(rename);
         renamed.list.reverse();
         let opposite = Objective { are_costs: !objective.are_costs, ..objective };
-        let negated = Games { objective: opposite, ..games.clone() }.changed(|_, side| side.score *= -1.0);
+        let negated =
+            Games { objective: opposite, ..games.clone() }.changed(|_, side| side.score *= -1.0);
         // A share of a negative best is no share.
         let variants = [Some(renamed), (objective.name != "share").then_some(negated)];
         for outlet in outlets(&games).filter(|outlet| outlet.is_exact || outlet.reads) {
             let told = (outlet.tell)(&games);
             for variant in variants.iter().flatten() {
                 let Story { lead, row, is_ahead, is_behind, .. } = (outlet.tell)(variant);
-                let case = format!("{}, {}: {told:?} for {:?}", objective.name, outlet.name, variant.objective);
-                assert_eq!((row, is_ahead, is_behind), (told.row, told.is_ahead, told.is_behind), "{case}");
+                let case = format!(
+                    "{}, {}: {told:?} for {:?}",
+                    objective.name, outlet.name, variant.objective
+                );
+                assert_eq!(
+                    (row, is_ahead, is_behind),
+                    (told.row, told.is_ahead, told.is_behind),
+                    "{case}"
+                );
                 assert!((lead.unwrap() - told.lead.unwrap()).abs() < 1e-6, "{case}: {lead:?}");
             }
         }
@@ -182,7 +210,12 @@ fn law_6_no_interval_has_zero_width() {
         let games = a_over_b(objective, seed).changed(|_, side| side.score = 50.0);
         for outlet in outlets(&games) {
             let story = (outlet.tell)(&games);
-            assert!(story.width.is_none_or(|width| width > 1e-3), "{}, {}: {story:?}", objective.name, outlet.name);
+            assert!(
+                story.width.is_none_or(|width| width > 1e-3),
+                "{}, {}: {story:?}",
+                objective.name,
+                outlet.name
+            );
         }
         for standing in summary(&games)["standings"].as_array().unwrap() {
             assert!(width(standing).unwrap() > 1e-3, "{}: {standing}", objective.name);
@@ -204,9 +237,15 @@ fn law_6_a_tie_letter_comes_from_a_test() {
             standings.iter().find(|own| own["agent"] == *agent).unwrap()["ties"].as_str().unwrap()
         };
         let mut tied = summary["pairs"].as_array().unwrap().clone();
-        tied.retain(|pair| letters(&pair["a"]).chars().any(|letter| letters(&pair["b"]).contains(letter)));
+        tied.retain(|pair| {
+            letters(&pair["a"]).chars().any(|letter| letters(&pair["b"]).contains(letter))
+        });
         assert!(!tied.is_empty(), "{}", objective.name);
-        assert!(tied.iter().all(|pair| pair["p_holm"].as_f64() >= Some(0.05)), "{}: {tied:?}", objective.name);
+        assert!(
+            tied.iter().all(|pair| pair["p_holm"].as_f64() >= Some(0.05)),
+            "{}: {tied:?}",
+            objective.name
+        );
     }
 }
 
@@ -217,13 +256,19 @@ fn law_6_no_sentence_puts_an_agent_ahead_of_one_that_clearly_beat_it() {
         let mut games = Games::even(objective, &agents, 40, seed);
         for game in &mut games.list {
             if game.sides.iter().all(|side| ["a", "b"].contains(&side.agent)) {
-                game.sides.iter_mut().filter(|side| side.agent == "b").for_each(|side| side.score += 30.0);
+                game.sides
+                    .iter_mut()
+                    .filter(|side| side.agent == "b")
+                    .for_each(|side| side.score += 30.0);
             }
         }
         let summary = summary(&games);
         assert_eq!(summary["standings"][0]["agent"], "a");
         let findings = summary["findings"].to_string();
-        assert!(!findings.contains("a is ahead of b") && !findings.contains("a is ahead of every"), "{findings}");
+        assert!(
+            !findings.contains("a is ahead of b") && !findings.contains("a is ahead of every"),
+            "{findings}"
+        );
     }
 }
 
@@ -250,7 +295,9 @@ fn law_7_a_suggested_flag_is_accepted_and_settles_its_doubt() {
                 let outcome = scratch.topseed(&format!("{command} {} {flag}", games.flags()));
                 assert!(flag.is_empty() || outcome.code != Some(2), "{flag}: {}", outcome.stderr);
                 let text = outcome.stdout + &outcome.stderr;
-                let doubts = text.lines().filter(|line| line.contains("--seats-alike") || line.contains("--zero-is-real"));
+                let doubts = text.lines().filter(|line| {
+                    line.contains("--seats-alike") || line.contains("--zero-is-real")
+                });
                 doubts.collect::<String>()
             };
             let message = doubt("");
@@ -275,10 +322,16 @@ fn law_7_the_suggested_games_separate_agents_whose_gap_is_real() {
         let mut grown = Games { list: Vec::new(), ..games.clone() };
         for round in 0..rounds {
             let again = games.list.iter().cloned();
-            grown.list.extend(again.map(|game| games::Game { deal: game.deal + round * DEALS, ..game }));
+            grown
+                .list
+                .extend(again.map(|game| games::Game { deal: game.deal + round * DEALS, ..game }));
         }
         let story = (OUTLETS[0].tell)(&grown);
-        assert!(story.is_ahead || story.is_behind, "{}: {more} more gave {story:?}", objective.name);
+        assert!(
+            story.is_ahead || story.is_behind,
+            "{}: {more} more gave {story:?}",
+            objective.name
+        );
         advised += 1;
     }
     assert!(advised >= 2, "only {advised} reports gave advice");

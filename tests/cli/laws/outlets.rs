@@ -47,7 +47,9 @@ impl Outlet {
     /// The mock referee's table has no game with an agent in two seats, no NaN and no cap.
     pub fn takes(&self, games: &Games) -> bool {
         let failures = [None, Some(Failure::Crash), Some(Failure::WrongAnswer)];
-        self.reads || games.objective.sides < 3 && games.sides().all(|side| failures.contains(&side.failure))
+        self.reads
+            || games.objective.sides < 3
+                && games.sides().all(|side| failures.contains(&side.failure))
     }
 
     /// Whether it gives a verdict, and not a ranking.
@@ -63,13 +65,15 @@ pub fn with_file(text: String) -> Scratch {
 }
 
 fn report(games: &Games) -> Story {
-    let summary = with_file(games.csv(None)).topseed(&format!("report r.csv {} --json", games.flags()));
+    let summary =
+        with_file(games.csv(None)).topseed(&format!("report r.csv {} --json", games.flags()));
     of_ranking(&summary.exits(0).json(), games)
 }
 
 /// The games are one slice, beside another in which the rival is far ahead.
 fn slice(games: &Games) -> Story {
-    let mut all = Games::even(games.objective, &[(games.agent, 0.0), (games.rival, 40.0), ("x", 0.0)], 4, 0);
+    let mut all =
+        Games::even(games.objective, &[(games.agent, 0.0), (games.rival, 40.0), ("x", 0.0)], 4, 0);
     all.list.iter_mut().for_each(|game| game.deal += 1000);
     all.list.extend(games.list.iter().cloned());
     let size = |deal: u32| if deal < 1000 { "large" } else { "small" }.to_owned();
@@ -82,8 +86,10 @@ fn slice(games: &Games) -> Story {
 fn suite(games: &Games) -> Story {
     let task = |deal: u32| ["cave", "maze"][deal as usize % 2].to_owned();
     let scratch = with_file(games.csv(Some(("task", &task))));
-    let summary = scratch.topseed(&format!("report r.csv {} --json", games.flags())).exits(0).json();
-    let [own, other] = [games.agent, games.rival].map(|agent| &summary["standings"][row(&summary, agent)]);
+    let summary =
+        scratch.topseed(&format!("report r.csv {} --json", games.flags())).exits(0).json();
+    let [own, other] =
+        [games.agent, games.rival].map(|agent| &summary["standings"][row(&summary, agent)]);
     let lead = own["mean"].as_f64().zip(other["mean"].as_f64()).map(|(own, other)| own - other);
     let letters = |standing: &Value| standing["ties"].as_str().unwrap().to_owned();
     let is_tied = letters(own).chars().any(|letter| letters(other).contains(letter));
@@ -104,7 +110,13 @@ fn check_of_file(games: &Games) -> Story {
 fn check_results(scratch: &Scratch, path: &str, games: &Games) -> Story {
     let tolerance = tolerance(games);
     let roles = format!("--candidate {} --baseline {}", games.agent, games.rival);
-    of_check(&scratch.topseed(&format!("check --results {path} {roles} {tolerance} {} --json", games.flags())), games)
+    of_check(
+        &scratch.topseed(&format!(
+            "check --results {path} {roles} {tolerance} {} --json",
+            games.flags()
+        )),
+        games,
+    )
 }
 
 fn run(games: &Games) -> Story {
@@ -130,7 +142,11 @@ fn live_check(games: &Games) -> Story {
     let tolerance = tolerance(games);
     let roles = format!("--candidate {} --baseline {}", spec(games.agent), spec(games.rival));
     let limit = 2 * games.deals();
-    of_check(&scratch.topseed(&format!("check {referee} {roles} {tolerance} --max-games {limit} --json")), games)
+    of_check(
+        &scratch
+            .topseed(&format!("check {referee} {roles} {tolerance} --max-games {limit} --json")),
+        games,
+    )
 }
 
 fn check_of_run(games: &Games) -> Story {
@@ -151,14 +167,17 @@ fn spec(agent: &str) -> String {
 fn with_referee(games: &Games) -> (Scratch, String) {
     let scratch = Scratch::new();
     scratch.write("table.txt", games.table());
-    let seats = if games.objective.sides == 1 { "agent={agent}" } else { "first={first} second={second}" };
-    let command = referee(&format!("{seats} deal={{deal}} table=table.txt deals={}", games.deals()));
+    let seats =
+        if games.objective.sides == 1 { "agent={agent}" } else { "first={first} second={second}" };
+    let command =
+        referee(&format!("{seats} deal={{deal}} table=table.txt deals={}", games.deals()));
     (scratch, format!(r#"--referee "{command}" {}"#, games.flags()))
 }
 
 fn play(games: &Games, flags: &str) -> (Scratch, Value) {
     let (scratch, referee) = with_referee(games);
-    let agents: String = games.agents().iter().map(|agent| format!(" --agent {}", spec(agent))).collect();
+    let agents: String =
+        games.agents().iter().map(|agent| format!(" --agent {}", spec(agent))).collect();
     let each = games.deals() as usize * games.objective.sides;
     let each = if flags.contains("--budget") { String::new() } else { format!("--games {each}") };
     let arguments = format!("run {referee}{agents} {each} {flags} --out out --formats none --json");
@@ -195,7 +214,10 @@ fn of_ranking(summary: &Value, games: &Games) -> Story {
     let pair = pair.unwrap_or(&Value::Null);
     if let Some((lead, difference)) = lead.zip(pair["difference"].as_f64()) {
         let from_above = if own < other { lead } else { -lead };
-        assert!((sign(games) * difference - from_above).abs() < 1e-6, "the pair and the table differ: {summary}");
+        assert!(
+            (sign(games) * difference - from_above).abs() < 1e-6,
+            "the pair and the table differ: {summary}"
+        );
     }
     let is_separated = pair["p_holm"].as_f64().is_some_and(|p| p < 0.05);
     Story {

@@ -258,7 +258,8 @@ impl Mock {
         let answer = self.get("answer").map(|path| fs::read_to_string(path).unwrap());
         let commands = ["agent", "first", "second", "third", "fourth"].map(|key| self.get(key));
         if let Some(path) = self.get("table") {
-            let names = commands.into_iter().flatten().map(|command| command.rsplit(' ').next().unwrap());
+            let names =
+                commands.into_iter().flatten().map(|command| command.rsplit(' ').next().unwrap());
             let key = format!("{} {}\t", deal % number("deals"), Vec::from_iter(names).join(" "));
             let table = fs::read_to_string(path).unwrap();
             return println!("{}", table.lines().find_map(|line| line.strip_prefix(&key)).unwrap());
