@@ -15,13 +15,17 @@ const LARGEST_ROUND: u32 = 1024;
 #[derive(Clone, Debug)]
 pub struct MonteCarlo {
     budget: Budget,
+    /// None uses the vector kernel under a time budget.
+    vector: Option<bool>,
 }
 
 impl MonteCarlo {
-    /// The agent `montecarlo`, with the options `playouts` and `time`.
+    /// The agent `montecarlo`, with the options `playouts`, `time` and `vector`.
     pub fn new<G: Game>(_game: &G, options: &mut Options) -> Result<Self, OptionError> {
         let about = "Playouts for each legal move";
-        Ok(Self { budget: Budget::read(options, "playouts", about, 100, 1_000_000_000)? })
+        let budget = Budget::read(options, "playouts", about, 100, 1_000_000_000)?;
+        let about = "Vector playouts on other 2048 boards than 4x4; on by default under `time`";
+        Ok(Self { budget, vector: options.optional("vector", about)? })
     }
 }
 
@@ -40,24 +44,6 @@ fn next_round(limit: Limit, began: Instant, done: u64) -> u32 {
     wanted.min(LARGEST_ROUND.into()) as u32
 }
 
-/// Adds the mover's payoffs in `count` playouts after each action to that action's total.
-#[inline]
-fn add_playouts<G: Game>(
-    game: &G,
-    state: &G::State,
-    actions: &[G::Action],
-    count: u32,
-    rng: &mut Rng,
-    totals: &mut [f64],
-) {
-    let mut starts = vec![state.clone(); actions.len()];
-    for (start, &action) in starts.iter_mut().zip(actions) {
-        game.play(start, action);
-    }
-    let sums = game.playouts(&starts, mover(game, state), count, rng);
-    totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
-}
-
 impl<G: Game> Agent<G> for MonteCarlo {
     fn choose(
         &mut self,
@@ -73,6 +59,19 @@ impl<G: Game> Agent<G> for MonteCarlo {
         }
         let seat = mover(game, state);
         let mut totals = vec![0.0; actions.len()];
+        let playouts = if self.vector.unwrap_or(limit.is_deadline()) {
+            G::vector_playouts
+        } else {
+            G::playouts
+        };
+        let mut add_playouts = |state: &G::State, count: u32, rng: &mut Rng| {
+            let mut starts = vec![state.clone(); actions.len()];
+            for (start, &action) in starts.iter_mut().zip(&actions) {
+                game.play(start, action);
+            }
+            let sums = playouts(game, &starts, seat, count, rng);
+            totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+        };
         let mut done = 0;
         while let round @ 1.. = next_round(limit, began, done)
             && !context.should_stop()
@@ -80,11 +79,10 @@ impl<G: Game> Agent<G> for MonteCarlo {
             let rng = &mut context.rng;
             if game.has_secrets() {
                 for _ in 0..round {
-                    let guess = game.redeal(state, seat, rng);
-                    add_playouts(game, &guess, &actions, 1, rng, &mut totals);
+                    add_playouts(&game.redeal(state, seat, rng), 1, rng);
                 }
             } else {
-                add_playouts(game, state, &actions, round, rng, &mut totals);
+                add_playouts(state, round, rng);
             }
             done += u64::from(round);
         }
