@@ -153,3 +153,18 @@ fn changed_games_are_not_put_down_to_the_candidate_once_the_host_has_changed() {
     assert_ne!(check(3, "").code, Some(2));
     check(9, "").exits(2).says("rules.txt");
 }
+
+#[test]
+fn the_command_of_a_run_that_has_grown_twice_plays_the_same_games() {
+    let scratch = Scratch::new();
+    scratch
+        .topseed("run --formats none --game 2048:size=2 --agent random --games 1 --out run")
+        .exits(0);
+    for games in [2, 3] {
+        scratch.topseed(&format!("run --formats none --resume --out run --games {games}")).exits(0);
+    }
+    let command: Vec<String> =
+        serde_json::from_value(scratch.json("run/run.json")["command"].take()).unwrap();
+    scratch.topseed(&format!("{} --formats none --out again", command[1..].join(" "))).exits(0);
+    assert_eq!(scratch.read("again/results.csv"), scratch.read("run/results.csv"));
+}
