@@ -76,7 +76,7 @@ fn play_on(session: &mut dyn Session, choice: usize) {
 pub fn replies(bytes: &[u8]) {
     let _ = (
         protocol::read_ready(bytes),
-        protocol::read_move(bytes),
+        protocol::read_move(bytes, &mut Default::default()),
         serde_json::from_slice::<Request>(bytes),
     );
     let text = String::from_utf8_lossy(bytes);

@@ -15,6 +15,10 @@ pub const RANGES_OF_AN_AGENT: usize = 50;
 pub const LINE_BYTES: usize = MEGABYTE;
 /// What a solution prints for a referee to score.
 pub const ANSWER_BYTES: usize = 100 * MEGABYTE;
+/// The moves of a game, from its start, whose notes are kept.
+pub const NOTED_MOVES: usize = 10_000;
+pub const NOTE_BYTES_IN_A_GAME: usize = 4 * MEGABYTE;
+pub const COUNTS_OF_AN_AGENT: usize = 32;
 pub const LOG_BYTES: usize = 10_000_000;
 pub const NAME_CHARACTERS: usize = 200;
 pub const GAMES_IN_FILES: u64 = 20_000_000;

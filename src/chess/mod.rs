@@ -1,10 +1,12 @@
 //! All that the harness knows of chess beyond its rules: UCI engines, adjudication, books in EPD
-//! and PGN, and losses on time.
+//! and PGN, games as PGN, and losses on time.
 
 pub mod adjudicator;
 #[cfg(feature = "chess")]
 pub mod book;
 pub mod material;
+#[cfg(feature = "chess")]
+pub mod pgn;
 pub mod uci;
 
 use topseed_games::Game;

@@ -12,6 +12,7 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::limits::LINE_BYTES;
 use crate::config::{Config, Entrant, Place};
 use crate::external::protocol::{Request, VERSION};
+use crate::model::MoveNote;
 use crate::play::registry::{Registry, plain};
 use crate::play::{RulesArena, Session};
 
@@ -91,7 +92,7 @@ impl Server<'_> {
             Request::Move { state, last, time_ms, .. } => {
                 let time = time_ms
                     .and_then(|time| Duration::try_from_secs_f64(time.as_f64()? / 1000.0).ok());
-                Ok(Some(json!({ "move": self.choose(&state, &last, time)? })))
+                self.choose(&state, &last, time).map(Some)
             }
             Request::End { scores } => {
                 let finished = self.session.take().map(|mut session| session.finish(&scores));
@@ -121,7 +122,7 @@ impl Server<'_> {
         Ok(self.table.insert((game, arena)).1.clone())
     }
 
-    fn choose(&mut self, state: &Value, last: &[String], time: Option<Duration>) -> Result<String> {
+    fn choose(&mut self, state: &Value, last: &[String], time: Option<Duration>) -> Result<Value> {
         let Some(session) = &mut self.session else {
             bail!("a `move` came before any `start`; send `start` first")
         };
@@ -137,6 +138,13 @@ impl Server<'_> {
         }
         let choice = session.choose(time).map_err(|fault| Error::new(fault.message))?;
         session.apply(&choice.token).map_err(Error::new)?;
-        Ok(choice.token)
+        let mut reply = json!({ "move": choice.token });
+        if let Value::Object(notes) = json!(MoveNote::new(self.seat, choice.notes)) {
+            notes
+                .into_iter()
+                .filter(|(key, _)| key != "seat")
+                .for_each(|(key, value)| reply[key] = value);
+        }
+        Ok(reply)
     }
 }

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{Exit, output};
 use crate::base::error::{Error, Result};
 use crate::jobs::replay;
+use crate::model::{MoveNote, largest_swing};
 use crate::play::referee::retry::Outsider;
 use crate::play::registry::Registry;
 use crate::play::{Referee, commentary, host};
@@ -38,6 +39,9 @@ struct Game<'a> {
     #[serde(flatten)]
     result: serde_json::Value,
     moves: &'a [&'a str],
+    notes: &'a [MoveNote],
+    /// A place in `notes`.
+    largest_swing: Option<usize>,
 }
 
 impl Args {
@@ -50,7 +54,9 @@ impl Args {
             None => host::game_command(config, &fixture),
         };
         if self.json {
-            return output::print_json(&json!({ "id": self.id, "command": command }));
+            let notes = run.notes(self.id)?;
+            let game = json!({ "id": self.id, "command": command, "notes": notes, "largest_swing": largest_swing(&notes) });
+            return output::print_json(&game);
         }
         let Some(record) = run.text(Sidecar::Moves, self.id)? else {
             return output::print(command);
@@ -73,8 +79,8 @@ impl Args {
             return self.print_refereed(&run).map(|()| Exit::Done);
         }
         let row = replay::row(&run, self.id)?;
-        let (record, played_again) = replay::record(registry, &run, &row)?;
-        if played_again {
+        let (record, new_notes) = replay::record(registry, &run, &row)?;
+        if new_notes.is_some() {
             output::note(
                 "The moves were not recorded, so the game was played again; its trace agrees.",
             );
@@ -82,6 +88,7 @@ impl Args {
         let agents: Vec<_> = row.agents().map(|agent| run.roster.name(agent)).collect();
         let note = run.text(Sidecar::Forfeits, row.id)?;
         let tokens: Vec<_> = record.split_whitespace().collect();
+        let mut notes = new_notes.map_or_else(|| run.notes(row.id), Ok)?;
         if self.json {
             let scores: Vec<_> = row.seats.iter().map(|seat| seat.score).collect();
             let result = json!({
@@ -90,7 +97,17 @@ impl Args {
                 "end": row.end().cells()[0], "note": note,
                 "trace": row.trace.map(|trace| trace.to_string()),
             });
-            return output::print_json(&Game { result, moves: &tokens }).map(|()| Exit::Done);
+            if notes.is_empty() {
+                notes = commentary::bare_notes(registry.empty_arena(config)?.session(), &tokens);
+            }
+            let largest_swing = largest_swing(&notes);
+            return output::print_json(&Game {
+                result,
+                moves: &tokens,
+                notes: &notes,
+                largest_swing,
+            })
+            .map(|()| Exit::Done);
         }
         let game = config.game.as_deref().unwrap_or_default();
         let title = format!("{game}, game {}, deal {}", row.id, row.deal.unwrap_or(0));
@@ -114,9 +131,10 @@ impl Args {
             record.openings = openings;
             tokens.iter().try_for_each(|token| record.push(token, None)).map_err(broken)?;
             record.ending = Some(ending);
+            (record.largest_swing, record.notes) = (largest_swing(&notes), notes);
             return super::watch::show(&mut tui::Watch::stored(record, std::time::Instant::now()));
         }
-        let moves = commentary::moves(arena.session(), tokens, &names, openings);
+        let moves = commentary::moves(arena.session(), tokens, &names, openings, &notes);
         let heading = format!("{title}: {}", commentary::players(&names));
         output::print_between(&heading, moves.map(|text| text.map_err(broken)), &ending)?;
         Ok(Exit::Done)

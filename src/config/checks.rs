@@ -14,35 +14,62 @@ const RATE: &str = "{ max_tile = 2048, rate = 0.75 }";
 
 const ROLES: [&str; 2] = ["candidate", "baseline"];
 
-type ReadFloor = fn(&CheckReader, &Node) -> Result<Floor>;
+type ReadFloor = fn(&CheckReader, &Node) -> Result<Vec<Floor>>;
 
 /// The keys that go with `agent`.
 const FLOORS: &[TableKey<ReadFloor>] = &[
     TableKey::new("min_mean", "The least mean score", schema::number, |reader, node| {
-        reader.mean(node, Limit::AtLeast)
+        reader.mean(node, Limit::AtLeast).map(|floor| vec![floor])
     }),
     TableKey::new("max_mean", "The greatest mean score", schema::number, |reader, node| {
-        reader.mean(node, Limit::AtMost)
+        reader.mean(node, Limit::AtMost).map(|floor| vec![floor])
     }),
     TableKey::new(
         "min_rate",
         "How often a metric must reach a level",
         rate_schema,
-        |reader, node| reader.rate(node, Limit::AtLeast),
+        |reader, node| reader.rate(node, Limit::AtLeast).map(|floor| vec![floor]),
     ),
     TableKey::new(
         "max_rate",
         "How often a metric may reach a level",
         rate_schema,
-        |reader, node| reader.rate(node, Limit::AtMost),
+        |reader, node| reader.rate(node, Limit::AtMost).map(|floor| vec![floor]),
     ),
     TableKey::new("max_losses", "The games that it may lose", schema::count, |reader, node| {
-        reader.losses(node)
+        reader.losses(node).map(|floor| vec![floor])
     }),
     TableKey::new("max_time_per_move", "Its longest mean time", schema::time, |reader, node| {
-        reader.time_per_move(node)
+        reader.time_per_move(node).map(|floor| vec![floor])
     }),
+    TableKey::new(
+        "min_count",
+        "The least mean of each count for a game",
+        counts_schema,
+        |_, node| counts(node, Limit::AtLeast),
+    ),
+    TableKey::new(
+        "max_count",
+        "The greatest mean of each count for a game",
+        counts_schema,
+        |_, node| counts(node, Limit::AtMost),
+    ),
 ];
+
+fn counts_schema() -> Value {
+    schema::map_of(schema::number())
+}
+
+fn counts(entry: &Node, limit: fn(f64) -> Limit) -> Result<Vec<Floor>> {
+    let floor = |count: &Node| {
+        Ok(Floor::Count {
+            name: count.key.clone(),
+            limit: limit(count.parse(value)?),
+            place: count.place.clone(),
+        })
+    };
+    entry.table("{ tokens = 5000 }")?.iter().map(floor).collect()
+}
 
 fn rate_schema() -> Value {
     let rate = json!({ "type": "number", "minimum": 0, "maximum": 1 });
@@ -95,6 +122,12 @@ pub enum Floor {
         limit: Limit,
         place: Place,
     },
+    /// Of a count's mean for a game.
+    Count {
+        name: String,
+        limit: Limit,
+        place: Place,
+    },
     Losses(u64),
     TimePerMove(Duration),
 }
@@ -135,7 +168,7 @@ impl CheckReader<'_> {
         }
         let floors = entries.iter().filter(|entry| entry.key != "agent");
         let floor = |entry: &Node| (entry.key_among(FLOORS, |key| key.name)?.read)(self, entry);
-        let floors: Vec<_> = floors.map(floor).collect::<Result<_>>()?;
+        let floors = floors.map(floor).collect::<Result<Vec<_>>>()?.concat();
         if floors.is_empty() {
             let keys = floor_keys()[1..].join(", ");
             return Err(agent.place.error(format!("this check has no floor; add one of: {keys}")));

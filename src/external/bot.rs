@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Map, Value};
-use topseed_agents::{Agent, Cause, Context, Event, Fault};
+use topseed_agents::{Agent, Cause, Context, Event, Fault, Notes};
 use topseed_games::{Game, tokens};
 
 use super::exchange::{ask, expect_silence};
@@ -136,9 +136,11 @@ impl<G: Game> Agent<G> for Bot {
             time_ms: context.move_time.and_then(protocol::milliseconds),
             clock: context.clock.as_ref().map(Into::into),
         };
+        let mut notes = std::mem::take(context.notes());
         let answer = self.timer.time(self.bots.move_limit, &|| context.should_stop(), |deadline| {
-            ask_for_move(&mut process, &request, &legal, deadline)
+            ask_for_move(&mut process, &request, &legal, deadline, &mut notes)
         });
+        *context.notes() = notes;
         match answer {
             Ok(index) => {
                 self.process = Some(process);
@@ -171,13 +173,15 @@ fn ask_for_move(
     request: &Request,
     legal: &[String],
     deadline: &Deadline,
+    notes: &mut Notes,
 ) -> Result<usize, BotError> {
     expect_silence(process)?;
     let reply = ask(process, &request.line(), deadline)?;
-    let token = protocol::read_move(&reply).map_err(|why| match protocol::read_error(&reply) {
-        Some(error) => BotError::new(Cause::Crash, error),
-        None => BotError::protocol(why),
-    })?;
+    let token =
+        protocol::read_move(&reply, notes).map_err(|why| match protocol::read_error(&reply) {
+            Some(error) => BotError::new(Cause::Crash, error),
+            None => BotError::protocol(why),
+        })?;
     legal.iter().position(|known| *known == token).ok_or_else(|| {
         let token = quote(token.as_bytes());
         let legal = clip(&legal.join(" "), 120);

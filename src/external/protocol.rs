@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value};
-use topseed_agents::Clock;
+use topseed_agents::{Clock, Notes};
 
 use crate::base::format::clip;
 use crate::base::secrets;
+use crate::model::read_notes;
 
 pub const VERSION: u32 = 1;
 
@@ -92,10 +93,13 @@ pub fn read_ready(line: &[u8]) -> Result<(), String> {
     }
 }
 
-/// The token in the reply to `move`.
-pub fn read_move(line: &[u8]) -> Result<String, String> {
+/// The token in the reply to `move`. What else the bot says is added to `notes`.
+pub fn read_move(line: &[u8], notes: &mut Notes) -> Result<String, String> {
     const EXPECTED: &str = r#"{"move":"TOKEN"}"#;
-    match field(line, "move", EXPECTED)? {
+    let mut reply = object(line, EXPECTED)?;
+    read_notes(&reply, notes);
+    let unanswered = || format!("it answered {}; answer {EXPECTED}", quote(line));
+    match reply.swap_remove("move").ok_or_else(unanswered)? {
         Value::String(token) => Ok(token),
         // 4.0 is the token 4.
         Value::Number(number) => match number.as_f64().filter(|_| number.is_f64()) {
@@ -150,10 +154,10 @@ mod tests {
     #[test]
     fn a_move_is_a_string_or_a_number_and_other_fields_are_ignored() {
         for line in [r#"{"move":"4"}"#, r#"{"why":[],"move":4}"#, "\u{feff}{\"move\":4.0}"] {
-            assert_eq!(read_move(line.as_bytes()).as_deref(), Ok("4"));
+            assert_eq!(read_move(line.as_bytes(), &mut Notes::default()).as_deref(), Ok("4"));
         }
         for line in [r#"{"move":null}"#, r#"{"ready":true}"#, "4", "{'move': 4}"] {
-            assert!(read_move(line.as_bytes()).is_err());
+            assert!(read_move(line.as_bytes(), &mut Notes::default()).is_err());
         }
     }
 }

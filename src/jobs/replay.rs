@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use crate::base::error::{Result, bail};
 use crate::config::Config;
-use crate::model::GameResult;
+use crate::model::{GameResult, MoveNote};
 use crate::play::commentary::Openings;
 use crate::play::registry::Registry;
 use crate::store::{Sidecar, Stored};
@@ -39,10 +39,14 @@ pub fn openings(registry: &Registry, run: &Stored) -> impl Fn(&GameResult) -> Op
     }
 }
 
-/// A game's tokens, and whether it had to be played again for them.
-pub fn record(registry: &Registry, run: &Stored, row: &GameResult) -> Result<(String, bool)> {
+/// A game's tokens. If it had to be played again for them, its notes come too.
+pub fn record(
+    registry: &Registry,
+    run: &Stored,
+    row: &GameResult,
+) -> Result<(String, Option<Vec<MoveNote>>)> {
     if let Some(record) = run.text(Sidecar::Moves, row.id)? {
-        return Ok((record, false));
+        return Ok((record, None));
     }
     let (folder, id) = (run.path.display(), row.id);
     let unrecorded = format!("{folder}: the moves of game {id} were not recorded, and");
@@ -67,9 +71,9 @@ pub fn record(registry: &Registry, run: &Stored, row: &GameResult) -> Result<(St
     match played
         .as_ref()
         .filter(|played| played.result.trace == row.trace)
-        .and_then(|played| played.record())
+        .and_then(|played| Some((played.record()?, played.moves())))
     {
-        Some(record) => Ok((record.to_owned(), true)),
+        Some((record, notes)) => Ok((record.to_owned(), Some(notes.into()))),
         None => bail!(
             "{unrecorded} playing it again gave another trace, so an agent has changed or doesn't repeat itself; {fix}"
         ),

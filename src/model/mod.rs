@@ -2,6 +2,8 @@
 //!
 //! Results are streamed, never collected, so that each consumer keeps only what it needs.
 
+mod counts;
+mod move_note;
 mod objective;
 mod placement;
 mod prices;
@@ -13,6 +15,8 @@ mod tally;
 mod trace;
 mod variety;
 
+pub use counts::{Counts, SeatCount};
+pub use move_note::{LEAST_MATE, MoveNote, largest_swing, read_notes};
 pub use objective::{Objective, RankBy, Scoring, Worth};
 pub use prices::Prices;
 pub use result::{AgentId, BySeat, Cause, End, GameResult, Measure, SeatResult, Seating};

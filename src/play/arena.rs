@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::base::interrupt;
 use crate::base::notice::GameNotice;
 use crate::model::schedule::Fixture;
-use crate::model::{AgentId, BySeat, Effort, GameResult};
+use crate::model::{AgentId, BySeat, Effort, GameResult, MoveNote, SeatCount};
 
 pub trait Arena: Send + Sync {
     fn seats(&self) -> usize;
@@ -60,6 +60,9 @@ pub struct Details {
     /// How long a refereed game took.
     pub wall_time: Option<Duration>,
     pub notices: Vec<GameNotice>,
+    /// Empty unless the game is recorded, and something is known of its moves.
+    pub moves: Vec<MoveNote>,
+    pub counts: Vec<SeatCount>,
 }
 
 impl Played {
@@ -73,6 +76,14 @@ impl Played {
 
     pub fn record(&self) -> Option<&str> {
         self.details.as_ref()?.record.as_deref()
+    }
+
+    pub fn moves(&self) -> &[MoveNote] {
+        self.details.as_ref().map_or(&[], |details| &details.moves)
+    }
+
+    pub fn counts(&self) -> &[SeatCount] {
+        self.details.as_ref().map_or(&[], |details| &details.counts)
     }
 
     pub fn wall_time(&self) -> Option<Duration> {

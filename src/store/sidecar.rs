@@ -23,15 +23,24 @@ pub enum Sidecar {
     Forfeits,
     /// How long each refereed game took, which differs from run to run.
     Times,
+    /// The evals, times and notes of the recorded games' moves.
+    MoveNotes,
+    /// The counts of each game that has any.
+    Counts,
 }
 
 impl Sidecar {
-    pub const ALL: [Self; 3] = [Self::Moves, Self::Forfeits, Self::Times];
+    pub const ALL: [Self; 5] =
+        [Self::Moves, Self::Forfeits, Self::Times, Self::MoveNotes, Self::Counts];
 
     /// Those that a run has.
     pub(super) fn of(run: &Manifest) -> impl Iterator<Item = Self> + use<> {
         let is_refereed = run.config.referee.is_some();
-        Self::ALL.into_iter().filter(move |&sidecar| is_refereed || sidecar != Self::Times)
+        Self::ALL.into_iter().filter(move |&sidecar| match sidecar {
+            Self::Moves | Self::Forfeits => true,
+            Self::Times => is_refereed,
+            Self::MoveNotes | Self::Counts => !is_refereed,
+        })
     }
 
     pub fn file(self) -> &'static str {
@@ -39,6 +48,8 @@ impl Sidecar {
             Self::Moves => "moves.csv",
             Self::Forfeits => "forfeits.csv",
             Self::Times => "wall-times.csv",
+            Self::MoveNotes => "move-notes.csv",
+            Self::Counts => "counts.csv",
         }
     }
 
@@ -47,6 +58,8 @@ impl Sidecar {
             Self::Moves => "moves",
             Self::Forfeits => "note",
             Self::Times => "seconds",
+            Self::MoveNotes => "notes",
+            Self::Counts => "counts",
         }
     }
 
@@ -56,6 +69,9 @@ impl Sidecar {
             Self::Moves => game.record().map(Cow::from),
             Self::Forfeits => game.note().map(Cow::from),
             Self::Times => Some(format!("{:.3}", game.wall_time()?.as_secs_f64()).into()),
+            Self::MoveNotes => super::move_notes::write(game.moves()).map(Cow::from),
+            Self::Counts if game.counts().is_empty() => None,
+            Self::Counts => serde_json::to_string(game.counts()).ok().map(Cow::from),
         }
     }
 }

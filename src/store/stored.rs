@@ -95,6 +95,7 @@ impl Stored {
         })?;
         tally.games -= strays;
         tally.effort = self.effort()?;
+        tally.counts = self.counts()?;
         Ok(tally)
     }
 

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use super::Manifest;
 use super::extremes::Extremes;
 use super::layout::metric_heading;
+use super::move_notes::add_counts;
 use crate::base::error::{Result, bail};
 use crate::base::limits::METRICS_IN_A_FILE;
-use crate::model::{Effort, GameResult, Results, Roster};
+use crate::model::{Counts, Effort, GameResult, Results, Roster};
 use crate::play::Played;
 use crate::play::driver::Sink;
 
@@ -21,6 +22,8 @@ pub struct Tally {
     pub results: Results,
     /// By agent.
     pub effort: Vec<Effort>,
+    /// By agent.
+    pub counts: Vec<Counts>,
     pub games: u64,
     /// The first of each code.
     pub warnings: BTreeMap<String, String>,
@@ -39,6 +42,7 @@ impl Tally {
         roster.metrics = metrics.iter().map(|name| metric_heading(name)).collect();
         Ok(Self {
             effort: vec![Effort::default(); roster.agents().len()],
+            counts: vec![Counts::default(); roster.agents().len()],
             extremes: Extremes::new(roster.agents().len()),
             roster,
             results: Results::default(),
@@ -86,6 +90,7 @@ impl Sink for Tally {
         for (agent, &effort) in game.result.agents().zip(&game.effort) {
             self.effort[usize::from(agent)] += effort;
         }
+        add_counts(&mut self.counts, &game.result, game.counts());
         for notice in game.notices() {
             self.warnings.entry(notice.code().into()).or_insert_with(|| notice.to_string());
         }

@@ -3,6 +3,8 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+#[cfg(feature = "chess")]
+use super::pgn::GrowingPgn;
 use super::results::ResultsWriter;
 use super::sidecar::SidecarWriter;
 use super::tally::{add_columns, in_columns};
@@ -23,6 +25,8 @@ pub struct Writer {
     /// Before `results`, so that they are also written first when the writer is dropped.
     sidecars: Vec<SidecarWriter>,
     results: ResultsWriter,
+    #[cfg(feature = "chess")]
+    pgn: Option<GrowingPgn>,
     tally: Tally,
     /// Since when the tally's effort has been ahead of its file.
     unsaved: Option<Instant>,
@@ -74,6 +78,8 @@ impl Writer {
             sidecars: sidecars.collect::<Result<_>>()?,
             results: ResultsWriter::replacing(path, run.layout, &run.roster)?,
             tally: Tally::new(&run.manifest, &run.roster.metrics)?,
+            #[cfg(feature = "chess")]
+            pgn: None,
             unsaved: None,
             synced: Instant::now(),
             looked: Instant::now(),
@@ -86,6 +92,10 @@ impl Writer {
         writer.sidecars.iter_mut().try_for_each(|sidecar| sidecar.file.commit())?;
         writer.save_timings()?;
         writer.run.manifest.write(path)?;
+        #[cfg(feature = "chess")]
+        {
+            writer.pgn = GrowingPgn::open(&writer.run)?;
+        }
         Ok((writer, done))
     }
 
@@ -165,9 +175,12 @@ impl Writer {
     ) -> Result<(Stored, T)> {
         self.flush()?;
         self.save_timings()?;
+        #[cfg(feature = "chess")]
+        drop(self.pgn.take());
         let Self { mut run, sidecars, results, mut tally, .. } = self;
         // As rounded in the file, so that a later report is the same.
         tally.effort = run.effort()?;
+        tally.counts = run.counts()?;
         run.manifest.complete = tally.games == run.schedule.games_in(run.manifest.shard);
         let summary = summarise(&run, tally);
         if !results.file.is_in_place() {
@@ -207,6 +220,8 @@ impl Sink for Writer {
                 self.results.append(&in_columns(&game.result, names, &self.run.roster.metrics))?;
             }
         }
+        #[cfg(feature = "chess")]
+        self.pgn.iter_mut().try_for_each(|pgn| pgn.append(&self.run, game))?;
         self.unsaved.get_or_insert_with(Instant::now);
         self.tally.take(game)?;
         if self.tally.warnings.len() > self.run.manifest.warnings.len() {

@@ -41,6 +41,7 @@ pub fn describe(
         let source = record.openings.source(moves as u32).map(|source| format!(" ({source})"));
         lines.push(fact("last", &(step.seen[..told].join(": ") + &source.unwrap_or_default())));
     }
+    lines.extend(moves.checked_sub(1).into_iter().flat_map(|index| notes(record, index)));
     lines.extend(speed.map(|speed| fact("speed", &speed)));
     lines.extend(caption(picture));
     lines.push(Line::default());
@@ -94,6 +95,19 @@ fn scores(position: &dyn Session) -> Option<Vec<String>> {
         && [0.5, 0.0].iter().any(|level| scores.iter().all(|score| score == level));
     let is_secret = position.is_veiled() && position.turn() != Turn::Over;
     (!is_undecided && !is_secret).then(|| scores.into_iter().map(short).collect())
+}
+
+/// What the agent said about a move.
+fn notes(record: &Record, index: usize) -> Vec<Line<'static>> {
+    let Some(note) = record.notes.get(index) else { return Vec::new() };
+    let mark = if record.largest_swing == Some(index) { " (largest swing)" } else { "" };
+    let mut lines = Vec::from_iter(note.eval.map(|eval| fact("eval", &(short(eval) + mark))));
+    lines.extend(note.depth.map(|depth| fact("depth", &depth.to_string())));
+    lines.extend(
+        note.counts.iter().map(|(name, &amount)| fact(&format!("{name} "), &short(amount))),
+    );
+    lines.extend((!note.note.is_empty()).then(|| fact("note", &clip(&note.note, LONGEST_NOTICE))));
+    lines
 }
 
 fn times(clock: Clock) -> Vec<Line<'static>> {

@@ -6,7 +6,7 @@ use topseed_games::tokens::Shot;
 use topseed_games::{Cell, Look, Turn};
 
 use crate::base::format::plural;
-use crate::model::BySeat;
+use crate::model::{BySeat, MoveNote};
 use crate::play::Session;
 use crate::play::commentary::Openings;
 
@@ -44,6 +44,10 @@ pub struct Record {
     /// The result in words, once there is one.
     pub ending: Option<String>,
     pub openings: Openings,
+    /// By move, in a stored game that has them.
+    pub notes: Vec<MoveNote>,
+    /// A place in `notes`.
+    pub largest_swing: Option<usize>,
     steps: Vec<Step>,
     now: Box<dyn Session>,
 }
@@ -59,6 +63,8 @@ impl Record {
             pieces,
             ending: None,
             openings: Openings::default(),
+            notes: Vec::new(),
+            largest_swing: None,
             steps,
             now: start,
         }

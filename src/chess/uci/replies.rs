@@ -1,10 +1,10 @@
 //! What an engine prints while it searches.
 
+use crate::model::LEAST_MATE;
+
 /// The eval of a mate, less one for each half-move until it. It is beyond any score that
 /// adjudication can be set to.
 pub const MATE: f64 = 10_000.0;
-/// Any eval that is this large is a mate.
-pub const LEAST_MATE: f64 = 9_000.0;
 
 #[derive(Default)]
 pub struct Search {

@@ -16,6 +16,8 @@ use crate::store::{Folder, Origin, Stored, Writer, cant_resume, check_continues}
 
 /// More games than this wait in a temporary folder, and not in memory.
 const GAMES_IN_MEMORY: usize = 50_000;
+/// The same for the bytes of their moves' notes.
+const NOTES_IN_MEMORY: usize = 32 * crate::base::limits::MEGABYTE;
 
 pub(super) enum Recorder {
     Nowhere,
@@ -60,13 +62,18 @@ impl Recorder {
 #[derive(Default)]
 pub(super) struct Reserve {
     games: Vec<Played>,
+    note_bytes: usize,
     spill: Option<(RunFolder, TempDir)>,
 }
 
 impl Reserve {
     fn add(&mut self, game: Played, setup: &Setup) -> Result<()> {
+        self.note_bytes +=
+            game.moves().iter().map(|note| size_of_val(note) + note.note.len()).sum::<usize>();
         self.games.push(game);
-        if self.spill.is_none() && self.games.len() > GAMES_IN_MEMORY {
+        if self.spill.is_none()
+            && (self.games.len() > GAMES_IN_MEMORY || self.note_bytes > NOTES_IN_MEMORY)
+        {
             let scratch = tempfile::tempdir()
                 .map_err(|error| Error::io("create", &std::env::temp_dir(), &error))?;
             self.spill =

@@ -7,8 +7,9 @@ use serde::Serialize;
 use topseed_games::Turn;
 
 use super::Session;
-use crate::base::format::plural;
-use crate::model::{End, GameResult};
+use crate::base::format::{duration, one_line, plural, short};
+use crate::base::limits::NOTED_MOVES;
+use crate::model::{End, GameResult, MoveNote, largest_swing};
 
 /// The first moves of a game, which no agent chose: the book's, and then random ones.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -34,7 +35,9 @@ pub fn moves<'a>(
     tokens: impl IntoIterator<Item = &'a str>,
     names: &[String],
     openings: Openings,
+    notes: &[MoveNote],
 ) -> impl Iterator<Item = Result<String, String>> {
+    let swing = largest_swing(notes);
     let mut moves = 0;
     let mut tokens = tokens.into_iter().peekable();
     std::iter::from_fn(move || {
@@ -45,7 +48,10 @@ pub fn moves<'a>(
             moves += 1;
             match openings.source(moves) {
                 Some(source) => format!("{moves}. {source} opening: {token}"),
-                None => format!("{moves}. {} plays {token}", names[seat]),
+                None => {
+                    let said = remarks(notes, moves as usize - 1, swing);
+                    format!("{moves}. {} plays {token}{said}", names[seat])
+                }
             }
         } else {
             format!("chance: {token}")
@@ -62,6 +68,42 @@ pub fn moves<'a>(
         }
         Some(Ok(text))
     })
+}
+
+/// What follows a move: its figures in brackets, and its note on lines of its own.
+pub fn remarks(notes: &[MoveNote], index: usize, swing: Option<usize>) -> String {
+    let Some(note) = notes.get(index).filter(|note| note.is_said()) else { return String::new() };
+    let lines = note.note.lines().map(|line| format!("\n   | {}", one_line(line)));
+    format!(" ({}){}", figures(note, swing == Some(index)), lines.collect::<String>())
+}
+
+/// A move's eval, depth, time and counts, on one line.
+pub fn figures(note: &MoveNote, is_largest_swing: bool) -> String {
+    let known = [
+        note.eval.map(|eval| format!("eval {}", short(eval))),
+        note.depth.map(|depth| format!("depth {depth}")),
+        note.ms.map(|ms| duration(ms * 1e3)),
+    ];
+    let counts =
+        note.counts.iter().map(|(name, &amount)| format!("{} {}", one_line(name), short(amount)));
+    let mark = is_largest_swing.then(|| "the largest swing".to_owned());
+    Vec::from_iter(known.into_iter().flatten().chain(counts).chain(mark)).join(", ")
+}
+
+/// A note with only the seat for each move of a game.
+pub fn bare_notes(mut session: Box<dyn Session>, tokens: &[&str]) -> Vec<MoveNote> {
+    let turns = tokens.iter().map_while(|token| {
+        let turn = Some(session.turn()).filter(|_| !session.is_position(token));
+        session.apply(token).ok().map(|()| turn)
+    });
+    let note = |turn| {
+        if let Some(Turn::Seat(seat)) = turn {
+            Some(MoveNote { seat, ..MoveNote::default() })
+        } else {
+            None
+        }
+    };
+    turns.filter_map(note).take(NOTED_MOVES).collect()
 }
 
 /// Each seat's name. One that several seats have gets the seat's number, from 1.

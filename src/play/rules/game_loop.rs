@@ -11,10 +11,11 @@ use topseed_games::{Game, Rng, Turn, tokens};
 use super::TypedArena;
 use super::arbiter::Arbiter;
 use super::book::Opening;
+use super::notebook::Notebook;
 use super::seat::{Seat, sees};
 use crate::base::error::{Error, Result};
 use crate::model::scoring::DRAW;
-use crate::model::{AgentId, BySeat, Effort, GameResult, SeatResult, Trace};
+use crate::model::{AgentId, BySeat, Effort, GameResult, MoveNote, SeatCount, SeatResult, Trace};
 use crate::play::arena::is_stopped;
 use crate::play::seeds;
 
@@ -69,6 +70,8 @@ pub struct GameLoop<'a, 's, G: Game> {
     /// Keyed when first needed, since that takes as long as a short game's move.
     chance: Option<Rng>,
     opening: Option<Rng>,
+    /// Only for a game whose moves are kept.
+    pub notebook: Option<Notebook>,
     /// The seat that forfeited, and why.
     pub forfeit: Option<(usize, Fault)>,
 }
@@ -98,6 +101,7 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
             legal: Vec::with_capacity(16),
             chance: None,
             opening: None,
+            notebook: None,
             forfeit: None,
         }
     }
@@ -204,6 +208,9 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
         audience: &mut (impl Audience + ?Sized),
     ) -> Result<(), Stop> {
         let blind = self.blind_seats();
+        if self.notebook.is_some() {
+            self.take_notes(time);
+        }
         event.apply(&self.arena.game, &mut self.state);
         self.events.push(event);
         self.moves += u32::from(matches!(event, Event::Action(_)));
@@ -212,6 +219,43 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
             seat.observe(event).map_err(|fault| Stop::Forfeit(index, fault))?;
         }
         Ok(())
+    }
+
+    /// Notes the move that is about to be made, if a seat is to move.
+    #[inline(never)]
+    fn take_notes(&mut self, time: Option<Duration>) {
+        if let (Some(notebook), Turn::Seat(index)) =
+            (&mut self.notebook, self.arena.game.turn(&self.state))
+        {
+            let mover = self.seats[index].as_mut().filter(|_| time.is_some());
+            notebook.add(index, mover.map(|seat| seat.context.notes()), time);
+        }
+    }
+
+    /// Whether any seat has counts that no note of a move has taken.
+    #[inline(always)]
+    pub fn has_counts(&mut self) -> bool {
+        self.agents().any(|(_, seat)| !seat.context.notes().counts.is_empty())
+    }
+
+    /// Each seat's totals: those of these `moves`, and the rest.
+    pub fn counts(&mut self, moves: &[MoveNote]) -> Vec<SeatCount> {
+        let mut counts = Vec::new();
+        for (index, seat) in self.agents() {
+            let totals = seat.context.notes();
+            let noted =
+                moves.iter().filter(|note| note.seat == index).flat_map(|note| &note.counts);
+            noted.for_each(|(name, &amount)| totals.add_count(name, amount));
+            counts.extend(totals.counts.drain(..).map(|(name, total)| (index, name, total)));
+        }
+        counts
+    }
+
+    /// What the seat that forfeited wrote about the move that it failed to make.
+    pub fn last_note(&mut self) -> Option<&str> {
+        let seat = self.seats[self.forfeit.as_ref()?.0].as_mut()?;
+        Some(seat.context.notes().note.as_str())
+            .filter(|note| self.notebook.is_some() && !note.is_empty())
     }
 
     /// A bit for each seat that may not see the event that comes next.

@@ -5,6 +5,7 @@ pub mod book;
 mod clocks;
 pub mod commentary;
 mod game_loop;
+mod notebook;
 mod pace;
 mod seat;
 mod session;
@@ -25,13 +26,14 @@ pub use self::game_loop::Audience;
 #[cfg(feature = "tui")]
 pub use self::game_loop::Cue;
 use self::game_loop::GameLoop;
+use self::notebook::Notebook;
 use self::pace::Pace;
 use self::seat::{Seat, catch_panics_quietly};
 pub use self::session::Session;
 use self::session::TypedSession;
 use super::{Arena, Details, Played, seeds};
 use crate::base::error::Result;
-use crate::base::format::one_line;
+use crate::base::format::{clip, one_line};
 use crate::base::paths::publishable;
 use crate::chess;
 use crate::chess::uci::{Engine, EngineSettings};
@@ -95,6 +97,7 @@ pub struct TypedArena<G: Game> {
     bots: Arc<BotPool>,
     book: Option<Book>,
     needs_arbiter: bool,
+    has_programs: bool,
 }
 
 impl<G: Game> TypedArena<G> {
@@ -118,7 +121,18 @@ impl<G: Game> TypedArena<G> {
         let bots = Arc::new(BotPool::new(info.name, info.options, config));
         let paces = makers.iter().map(|_| Pace::default()).collect();
         let needs_arbiter = Arbiter::is_needed(config);
-        Ok(Self { game, config: config.clone(), makers, engines, paces, bots, book, needs_arbiter })
+        let has_programs = makers.iter().any(Option::is_none);
+        Ok(Self {
+            game,
+            config: config.clone(),
+            makers,
+            engines,
+            paces,
+            bots,
+            book,
+            needs_arbiter,
+            has_programs,
+        })
     }
 
     #[inline(always)]
@@ -173,13 +187,24 @@ impl<G: Game> TypedArena<G> {
         }
     }
 
-    fn details(&self, game: &GameLoop<G>, fixture: &Fixture) -> Details {
+    fn details(&self, game: &mut GameLoop<G>, fixture: &Fixture, is_kept: bool) -> Details {
+        let last_note =
+            game.last_note().map(|note| format!("; its note: {}", clip(&publishable(note), 300)));
+        let last_note = last_note.unwrap_or_default();
+        let moves = game.notebook.take().map(Notebook::close).unwrap_or_default();
+        let counts = game.counts(&moves);
+        if !is_kept {
+            return Details { counts, ..Details::default() };
+        }
         let note = game.forfeit.as_ref().map(|(seat, fault)| {
             let name = &self.config.agents[usize::from(fixture.agents[*seat])].name;
             let fault = publishable(&fault.to_string());
-            one_line(&format!("{name} forfeited by {fault}; position: {}", game.position()))
+            one_line(&format!(
+                "{name} forfeited by {fault}{last_note}; position: {}",
+                game.position()
+            ))
         });
-        Details { record: Some(game.record()), note, ..Details::default() }
+        Details { record: Some(game.record()), note, moves, counts, ..Details::default() }
     }
 }
 
@@ -214,10 +239,15 @@ impl<G: Game> Arena for TypedArena<G> {
         let mut seats = BySeat::new();
         self.fill(&mut seats, fixture.agents.iter().copied().map(Some), fixture.deal, stop);
         let mut game = GameLoop::new(self, fixture.deal, &mut seats, stop);
+        // Another program's game is kept if it forfeits, and its notes cost little beside its moves.
+        if record || self.has_programs {
+            game.notebook = Some(Notebook::default());
+        }
         let Some(mut result) = game.play(&mut ())? else { return Ok(None) };
         result.id = fixture.id;
-        let has_details = record || game.forfeit.is_some();
-        let details = has_details.then(|| Box::new(self.details(&game, fixture)));
+        let is_kept = record || game.forfeit.is_some();
+        let has_details = is_kept || self.has_programs || game.has_counts();
+        let details = has_details.then(|| Box::new(self.details(&mut game, fixture, is_kept)));
         Ok(Some(Played { result, effort: game.effort(), details }))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use serde_json::Value;
-use topseed_agents::{Event, Fault};
+use topseed_agents::{Event, Fault, Notes};
 use topseed_games::blocks::falling::Falling;
 use topseed_games::tokens::{self, Shot};
 use topseed_games::{Game, Picture, Rng, Turn};
@@ -19,6 +19,7 @@ use crate::model::AgentId;
 pub struct Choice {
     pub token: String,
     pub work: u64,
+    pub notes: Notes,
 }
 
 #[cfg_attr(not(feature = "tui"), allow(dead_code, reason = "only the terminal uses it all"))]
@@ -244,6 +245,7 @@ impl<G: Game> Session for TypedSession<G> {
         Ok(Choice {
             token: action.to_string(),
             work: seat.context.work.saturating_sub(work_before),
+            notes: std::mem::take(seat.context.notes()),
         })
     }
 

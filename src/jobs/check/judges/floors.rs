@@ -1,6 +1,8 @@
 //! Limits on one agent's figures. They are judged once, after a number of deals that is fixed
 //! beforehand, since looking again and again would inflate the errors.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::deal::{Scores, fingerprint};
 use super::{CANDIDATE, Conclusion, Judge, Shortlist, heavy_tails, rows, seat_name};
 use crate::base::error::Result;
@@ -71,6 +73,8 @@ pub struct Floors {
     /// Those of each deal.
     scores: Vec<Scores>,
     effort: Effort,
+    /// By name, the mean on each deal of each count that has a floor.
+    counts: BTreeMap<String, Vec<f64>>,
     deals: DistinctDeals,
 }
 
@@ -95,6 +99,7 @@ impl Floors {
             games: 0,
             scores: Vec::new(),
             effort: Effort::default(),
+            counts: BTreeMap::new(),
             deals: DistinctDeals::new(luck),
         }
     }
@@ -105,9 +110,8 @@ impl Floors {
     }
 
     /// The mean and its interval, with each distinct deal counted once.
-    fn mean(&self) -> (f64, Option<Interval>) {
-        let values = self.values();
-        let (mean, interval) = t_interval(&values);
+    fn mean(&self, values: &[f64]) -> (f64, Option<Interval>) {
+        let (mean, interval) = t_interval(values);
         let inflation = self.deals.inflation();
         let worth = self.scores.len() as f64 / inflation;
         if values.iter().all(|&score| score == 0.0 || score == 1.0) {
@@ -150,19 +154,9 @@ impl Floors {
         let hits = counted.games;
         let (games, over) = (self.games as f64, plural(self.games, "game"));
         match floor {
-            Floor::Mean(limit) => {
-                let (mean, interval) = self.mean();
-                let worth = self.scores.len() as f64 / self.deals.inflation();
-                let claim = format!("has a mean of {}", short(mean));
-                let mut ruling = self.estimate(claim, mean, interval, *limit, &short);
-                if worth.round() < LEAST_DEALS {
-                    ruling.outcome = Outcome::Inconclusive;
-                    ruling.claim +=
-                        &format!(", but a mean is judged only from {LEAST_DEALS} deals on");
-                    let least = LEAST_DEALS / worth;
-                    ruling.growth = Some(least.max(ruling.growth.unwrap_or(0.0)));
-                }
-                ruling
+            Floor::Mean(limit) => self.rule_on_mean(&self.values(), "", *limit),
+            Floor::Count { name, limit, .. } => {
+                self.rule_on_mean(&self.counts[name], &format!(" {name} a game"), *limit)
             }
             Floor::Rate { metric, level, limit, .. } => {
                 let reached = format!("reached a {metric} of {}", short(*level));
@@ -198,6 +192,21 @@ impl Floors {
                 Ruling { outcome, claim, growth: None }
             }
         }
+    }
+
+    /// `values` are the deals' means.
+    fn rule_on_mean(&self, values: &[f64], unit: &str, limit: Limit) -> Ruling {
+        let (mean, interval) = self.mean(values);
+        let worth = self.scores.len() as f64 / self.deals.inflation();
+        let claim = format!("has a mean of {}{unit}", short(mean));
+        let mut ruling = self.estimate(claim, mean, interval, limit, &short);
+        if worth.round() < LEAST_DEALS {
+            ruling.outcome = Outcome::Inconclusive;
+            ruling.claim += &format!(", but a mean is judged only from {LEAST_DEALS} deals on");
+            let least = LEAST_DEALS / worth;
+            ruling.growth = Some(least.max(ruling.growth.unwrap_or(0.0)));
+        }
+        ruling
     }
 
     /// A claim about the agent's true figure.
@@ -247,6 +256,14 @@ fn measure(played: &Played, usual: &[String], metric: &str, prices: &Prices) -> 
     }
 }
 
+/// The candidate's total of a count in a game, if it gave any.
+fn count_of(played: &Played, wanted: &str) -> Option<f64> {
+    let is_own =
+        |seat: usize| played.result.seats.get(seat).is_some_and(|seat| seat.agent == CANDIDATE);
+    let own = played.counts().iter().filter(|(seat, name, _)| name == wanted && is_own(*seat));
+    own.map(|(_, _, amount)| *amount).reduce(|total, amount| total + amount)
+}
+
 /// The number of seats that finished ahead of the candidate.
 fn seats_ahead(row: &GameResult) -> usize {
     let own = row.seat_of(CANDIDATE).unwrap_or(0);
@@ -269,6 +286,13 @@ impl Judge for Floors {
         rows(deal).for_each(|game| self.prices.see(game));
         self.scores.push(Scores::of(rows(deal), CANDIDATE, self.prices.objective()));
         self.deals.see(fingerprint(rows(deal)));
+        let names = self.floors.iter().filter_map(|(floor, _)| {
+            if let Floor::Count { name, .. } = floor { Some(name) } else { None }
+        });
+        for name in BTreeSet::from_iter(names) {
+            let total: f64 = deal.iter().filter_map(|played| count_of(played, name)).sum();
+            self.counts.entry(name.clone()).or_default().push(total / deal.len() as f64);
+        }
         let before: Vec<_> = self.floors.iter().map(|(_, hits)| hits.games).collect();
         for played in deal {
             let row = &played.result;
@@ -289,6 +313,11 @@ impl Judge for Floors {
                     Floor::Losses(_) => {
                         hits.games += u64::from(seats_ahead(row) > 0);
                         regret += seats_ahead(row) as f64;
+                    }
+                    Floor::Count { name, limit, .. } => {
+                        let amount = count_of(played, name);
+                        hits.games += u64::from(amount.is_some());
+                        regret += limit.shortfall(amount.unwrap_or(0.0)).max(0.0);
                     }
                     Floor::TimePerMove(_) => {}
                 }
@@ -341,6 +370,14 @@ impl Judge for Floors {
     }
 
     fn objection(&self) -> Result<()> {
+        for (floor, hits) in self.floors.iter().filter(|_| self.games > 0) {
+            if let (Floor::Count { name, place, .. }, 0) = (floor, hits.games) {
+                let agent = &self.agent;
+                return Err(place.error(format!(
+                    "{agent} never counted `{name}`; use a name from its `counts`"
+                )));
+            }
+        }
         match self.floors.iter().find(|(floor, hits)| {
             matches!(floor, Floor::Rate { .. }) && hits.unknown == self.games && self.games > 0
         }) {

@@ -1,0 +1,44 @@
+//! The notes of one game's moves, as they are made.
+
+use std::time::Duration;
+
+use topseed_agents::Notes;
+
+use crate::base::limits::NOTED_MOVES;
+use crate::model::MoveNote;
+
+/// A game in which no agent says anything keeps its times only if a move takes this long.
+const TELLING_MS: f64 = 0.1;
+
+#[derive(Default)]
+pub struct Notebook {
+    moves: Vec<MoveNote>,
+    /// The seats of the moves so far, for as long as nothing is known of any.
+    silent: Vec<u8>,
+}
+
+impl Notebook {
+    /// Takes what the mover has said. `time` is None for a move that no agent chose.
+    #[inline]
+    pub fn add(&mut self, seat: usize, said: Option<&mut Notes>, time: Option<Duration>) {
+        if self.moves.len() + self.silent.len() >= NOTED_MOVES {
+            return;
+        }
+        let ms = time.map(|time| time.as_micros() as f64 / 1e3);
+        let said = said.filter(|notes| **notes != Notes::default());
+        if self.moves.is_empty() && said.is_none() && ms.is_none_or(|ms| ms < TELLING_MS) {
+            return self.silent.push(seat as u8);
+        }
+        let unknown = |seat: u8| MoveNote { seat: seat.into(), ..MoveNote::default() };
+        self.moves.extend(self.silent.drain(..).map(unknown));
+        self.moves.push(MoveNote {
+            ms,
+            ..MoveNote::new(seat, said.map(std::mem::take).unwrap_or_default())
+        });
+    }
+
+    pub fn close(mut self) -> Vec<MoveNote> {
+        MoveNote::fit_to_limits(&mut self.moves);
+        self.moves
+    }
+}

@@ -1,0 +1,98 @@
+//! The cells of `move-notes.csv` and `counts.csv`.
+//!
+//! A move is a JSON list, `[seat, eval, depth, ms, note, counts]`, that ends at its last known value.
+//! A game's counts are a list of `[seat, name, total]`.
+
+use std::ops::ControlFlow;
+
+use serde::ser::{Serialize, SerializeSeq, Serializer};
+use serde_json::Value;
+
+use super::{Sidecar, Stored};
+use crate::base::error::Result;
+use crate::model::schedule::GameSet;
+use crate::model::{Counts, GameResult, MoveNote, SeatCount};
+
+struct Compact<'a>(&'a MoveNote);
+
+impl Serialize for Compact<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let MoveNote { seat, eval, depth, ms, note, counts } = self.0;
+        let mut list = serializer.serialize_seq(None)?;
+        list.serialize_element(seat)?;
+        if self.0.is_said() || ms.is_some() {
+            list.serialize_element(eval)?;
+            list.serialize_element(depth)?;
+            list.serialize_element(ms)?;
+        }
+        if !note.is_empty() || !counts.is_empty() {
+            list.serialize_element(note)?;
+            list.serialize_element(counts)?;
+        }
+        list.end()
+    }
+}
+
+/// None for a game without notes.
+pub(super) fn write(moves: &[MoveNote]) -> Option<String> {
+    let moves: Vec<_> = moves.iter().map(Compact).collect();
+    (!moves.is_empty()).then(|| serde_json::to_string(&moves).ok())?
+}
+
+/// A cell that has been damaged has no notes.
+pub(super) fn read(cell: &str) -> Vec<MoveNote> {
+    let moves: Vec<Value> = serde_json::from_str(cell).unwrap_or_default();
+    let notes = moves.into_iter().map(serde_json::from_value::<MoveNote>);
+    let notes = notes.collect::<Result<Vec<_>, _>>().unwrap_or_default();
+    if notes.iter().all(|note| note.seat < crate::base::limits::SEATS) { notes } else { Vec::new() }
+}
+
+pub(super) fn read_counts(cell: &str) -> Vec<SeatCount> {
+    serde_json::from_str(cell).unwrap_or_default()
+}
+
+/// Adds a game's counts to the totals of its agents.
+pub(super) fn add_counts(totals: &mut [Counts], game: &GameResult, counts: &[SeatCount]) {
+    for (seat, name, amount) in counts {
+        if let Some(seat) = game.seats.get(*seat) {
+            totals[usize::from(seat.agent)].add(name, *amount);
+        }
+    }
+}
+
+impl Stored {
+    /// What is known of each move of a game. Empty if nothing is.
+    pub fn notes(&self, id: u64) -> Result<Vec<MoveNote>> {
+        Ok(self.text(Sidecar::MoveNotes, id)?.map(|cell| read(&cell)).unwrap_or_default())
+    }
+
+    /// Visits the counts of each game that has some, and a result.
+    pub fn each_games_counts(&self, mut visit: impl FnMut(u64, Vec<SeatCount>)) -> Result<()> {
+        let (mut played, mut seen) = (None, GameSet::default());
+        self.texts(Sidecar::Counts, |id, cell| {
+            let played = match &mut played {
+                Some(played) => played,
+                None => {
+                    let mut ids = GameSet::default();
+                    self.rows(|game| {
+                        ids.insert(game.id);
+                    })?;
+                    played.insert(ids)
+                }
+            };
+            if played.contains(id) && seen.insert(id) {
+                visit(id, read_counts(cell));
+            }
+            Ok(ControlFlow::Continue(()))
+        })
+    }
+
+    /// By agent.
+    pub fn counts(&self) -> Result<Vec<Counts>> {
+        let mut totals = vec![Counts::default(); self.roster.agents().len()];
+        self.each_games_counts(|id, counts| {
+            add_counts(&mut totals, &self.schedule.fixture(id).result(), &counts)
+        })?;
+        Ok(totals)
+    }
+}
