@@ -24,6 +24,7 @@ mod stats;
 mod store;
 #[cfg(feature = "tui")]
 mod tui;
+mod versions;
 
 pub use base::error::{Error, Result};
 pub use jobs::check::{Check, Exhibit, Finding, Outcome, Verdict};

@@ -37,8 +37,11 @@ pub fn program() -> OsString {
 
 /// The file that starts this program again.
 pub fn executable() -> io::Result<PathBuf> {
-    let is_embedded = lock(&EMBEDDING).is_some();
-    if is_embedded { std::path::absolute(program()) } else { std::env::current_exe() }
+    if is_embedded() { std::path::absolute(program()) } else { std::env::current_exe() }
+}
+
+pub fn is_embedded() -> bool {
+    lock(&EMBEDDING).is_some()
 }
 
 pub fn is_call() -> bool {

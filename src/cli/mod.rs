@@ -1,6 +1,7 @@
 //! The command line: one file for each command.
 
 mod agent;
+mod bisect;
 mod check;
 mod events;
 mod flags;
@@ -20,6 +21,7 @@ mod reading_flags;
 mod replay;
 mod report;
 mod report_flags;
+mod resume_hint;
 mod run;
 mod submit;
 mod train;
@@ -67,6 +69,7 @@ enum Command {
     Run(run::Args),
     Report(report::Args),
     Check(Box<check::Args>),
+    Bisect(bisect::Args),
     Tune(tune::Args),
     Replay(replay::Args),
     Inspect(inspect::Args),
@@ -97,6 +100,7 @@ impl Command {
             Self::Run(args) => args.execute(registry),
             Self::Report(args) => args.execute(registry),
             Self::Check(args) => args.execute(registry),
+            Self::Bisect(args) => args.execute(registry),
             Self::Tune(args) => args.execute(registry),
             Self::Replay(args) => args.execute(registry),
             Self::Inspect(args) => args.execute(registry),

@@ -33,6 +33,7 @@ pub struct Launch {
     options: Values,
     dir: Option<String>,
     env_hashes: Values,
+    commit: Option<String>,
 }
 
 impl AgentSpec {
@@ -43,6 +44,7 @@ impl AgentSpec {
             options: options.clone(),
             dir: agent.dir.clone(),
             env_hashes: env_hashes(agent),
+            commit: agent.version.as_ref().map(|version| version.commit.clone()),
         };
         match agent.kind.as_str() {
             EXEC => Self::Bot(launch()),
@@ -73,7 +75,13 @@ impl Display for AgentSpec {
             Self::Bot(launch) => spec_text(EXEC, &launch.command, &launch.options),
             Self::Engine(launch) => spec_text(UCI, &launch.command, &launch.options),
             Self::Hosted { text } => format!("{HOSTED}:{text}"),
-        })
+        })?;
+        match self {
+            Self::Bot(launch) | Self::Engine(launch) => {
+                launch.commit.iter().try_for_each(|commit| write!(f, " at commit {commit:.10}"))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

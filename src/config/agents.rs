@@ -35,6 +35,15 @@ const AGENT_KEYS: &[(&[&str], TableKey<ReadKey>)] = &[
     (
         &[EXEC, UCI],
         TableKey::new(
+            "build",
+            "A shell command that builds it in `dir`, or a list of them",
+            || schema::one_or_list(schema::text()),
+            |node, table| node.texts().map(|commands| table.agent.build = commands),
+        ),
+    ),
+    (
+        &[EXEC, UCI],
+        TableKey::new(
             "dir",
             "Where it runs, relative to the config",
             schema::text,
@@ -249,6 +258,7 @@ pub(super) fn sweep(node: &Node) -> Result<Vec<Entrant>> {
     let combination = |index: usize| {
         let (mut entrant, mut swept, mut stride) = (template.clone(), Vec::new(), count);
         entrant.name = node.key.clone();
+        entrant.is_built = Arc::default();
         for Axis { node: axis, option } in &axes {
             stride /= axis.items().len();
             let value = axis.items()[index / stride % axis.items().len()].text()?;
@@ -312,7 +322,7 @@ fn fill(entrant: &mut Entrant, axis: &Node, value: &str) -> Result<()> {
     let key = if entrant.is_hosted() { "text" } else { "command" };
     let (placeholder, mut used) = (format!("{{{}}}", axis.key), false);
     let values = entrant.env.values_mut().chain(entrant.options.values_mut());
-    let values = values.chain([&mut entrant.text]);
+    let values = values.chain([&mut entrant.text]).chain(&mut entrant.build);
     for text in entrant.command.iter_mut().chain(&mut entrant.dir).chain(values) {
         used |= text.contains(&placeholder);
         *text = text.replace(&placeholder, value);

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use serde::{Deserialize, Serialize};
 use topseed_games::{OptionError, Options};
 
 use super::values::is_here;
-use super::{Place, Places, TimeControl, Tunable, split_command};
+use super::{Checkout, Place, Places, TimeControl, Tunable, Version, split_command};
 use crate::base::error::{Error, Result};
 use crate::base::names;
 use crate::base::paths::publishable;
@@ -55,6 +56,18 @@ pub struct Entrant {
     /// Its option `clock`, once that has been read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clock: Option<TimeControl>,
+    /// If it was named as `NAME@REV`. `base` then finds its repository.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<Version>,
+    /// Where that version runs, once it is built.
+    #[serde(skip)]
+    pub checkout: Option<Arc<Checkout>>,
+    /// The shell commands that build it in the working tree. A stored run plays what is there.
+    #[serde(skip)]
+    pub build: Vec<String>,
+    /// Whether they have run for this config, or for a copy of it.
+    #[serde(skip)]
+    pub is_built: Arc<AtomicBool>,
     /// Whether its name is made from its spec.
     #[serde(skip)]
     pub is_unnamed: bool,
@@ -134,7 +147,14 @@ impl Entrant {
 
     /// Where an external bot runs.
     pub fn folder(&self) -> PathBuf {
-        self.base.join(self.dir.as_deref().unwrap_or(""))
+        let base = self.checkout.as_ref().map_or(&self.base, |checkout| &checkout.base);
+        base.join(self.dir.as_deref().unwrap_or(""))
+    }
+
+    /// Its command for a referee, which starts it in the referee's own folder.
+    pub fn launch_words(&self) -> Vec<String> {
+        let launcher = self.checkout.iter().map(|checkout| checkout.launcher.display().to_string());
+        launcher.chain(self.command.iter().cloned()).collect()
     }
 }
 

@@ -26,6 +26,7 @@ mod stored;
 mod suite;
 mod tunable;
 mod values;
+mod version;
 
 use std::time::Duration;
 
@@ -44,6 +45,7 @@ pub use self::margin::{Margin, MarginSize};
 pub use self::node::Node;
 pub use self::place::{Place, Places};
 pub use self::range::Range;
+pub use self::version::{CargoProgram, Checkout, Version};
 pub use self::spec::{Rules, RunSpec};
 pub use self::stored::SECRETS_VARIABLE;
 pub use self::tunable::Tunable;

@@ -52,7 +52,7 @@ impl Config {
         self.game_base = self.game.as_ref().and(self.game_base.as_deref()).map(&change);
         self.book = self.book.as_deref().map(&change);
         self.file = self.file.as_deref().map(&change);
-        let has_files = |agent: &&mut Entrant| agent.is_external() || !agent.files.is_empty();
+        let has_files = |agent: &&mut Entrant| agent.is_external() || !agent.files.is_empty() || agent.version.is_some();
         for agent in self.agents.iter_mut().filter(has_files) {
             agent.base = change(&agent.base);
         }
@@ -142,6 +142,8 @@ impl Entrant {
         self.command = secrets::mask_words(&self.command);
         self.options = masked(&self.options);
         self.text = secrets::mask(&self.text);
+        let builds = self.version.iter_mut().flat_map(|version| &mut version.build);
+        builds.for_each(|command| *command = secrets::mask(command));
     }
 
     /// Its command and its text, and its options and variables as `name=value`.

@@ -31,7 +31,8 @@ const HASHED_BYTES: u64 = 1 << 20;
 /// leaves out the files that their commands name, since those count for their own agent alone.
 pub fn of_agents(agents: &[Entrant]) -> Vec<Sources> {
     let mut groups = BTreeMap::<_, Vec<String>>::new();
-    for agent in agents.iter().filter(|agent| agent.is_external() || agent.is_hosted()) {
+    let in_working_tree = agents.iter().filter(|agent| agent.version.is_none());
+    for agent in in_working_tree.filter(|agent| agent.is_external() || agent.is_hosted()) {
         // A script finds its modules beside it, wherever it runs.
         let homes = agent.files.keys().filter(|file| has_extension(Path::new(file), &SCRIPTS));
         let homes = homes.filter_map(|file| Path::new(file).parent());

@@ -1,8 +1,9 @@
 //! The stages joined up: a config becomes a [`Setup`], is played into a folder, and is published.
 //!
-//! The jobs are `run`, `league`, `tune`, `check` and `train`, and `tournament` is a run from Rust
+//! The jobs are `run`, `league`, `tune`, `check`, `bisect` and `train`, and `tournament` is a run from Rust
 //! code. `publish` makes one run's reports, and `combine` ranks several folders or files together.
 
+pub mod bisect;
 pub mod check;
 mod combine;
 pub mod history;

@@ -15,6 +15,7 @@ use crate::play::registry::{Registry, SEARCHES};
 use crate::play::watched::Files;
 use crate::play::{Arena, Host, Referee};
 use crate::store::Manifest;
+use crate::versions;
 
 /// Within these bounds, a referee's trial reaches into a second deal, so that one bad deal doesn't
 /// stop a run.
@@ -47,7 +48,9 @@ impl Setup {
             let message = "a list of games is a suite, which `run`, `submit` and `check` take; name one game here";
             return Err(config.places.of("game").error(message));
         }
+        versions::pin_all(&mut config)?;
         config.restore_secrets()?;
+        versions::build_all(&mut config.agents)?;
         let find = |name: &String| config.agent(name).map_or(name, |agent| &agent.name).clone();
         config.gauntlet = config.gauntlet.iter().map(find).collect();
         config.input_files.clear();
@@ -66,7 +69,8 @@ impl Setup {
         } else if config.rank_by == Some(RankBy::Wins) {
             return Err(config.refusal("rank_by", "can't be `wins` in a solo game"));
         }
-        for agent in config.agents.iter_mut().filter(|agent| agent.is_external()) {
+        // A version is known by its commit, since two builds of it may differ.
+        for agent in config.agents.iter_mut().filter(|agent| agent.is_external() && agent.version.is_none()) {
             agent.files = fingerprint(&agent.words(), &agent.folder());
         }
         config.sources = if is_stored { sources::of_agents(&config.agents) } else { Vec::new() };
@@ -116,7 +120,7 @@ impl Setup {
         let needs_moves = |needs| matches!(needs, Needs::Moves | Needs::Chess);
         config.refuse_keys("is up to the referee, which plays the game out", needs_moves)?;
         // The referee starts every agent in its own folder, also one that a flag named elsewhere.
-        for agent in &mut config.agents {
+        for agent in config.agents.iter_mut().filter(|agent| agent.version.is_none()) {
             relocate(&mut agent.command, &agent.base, &config.base);
             agent.base.clone_from(&config.base);
         }

@@ -8,10 +8,11 @@ use crate::report::{About, Overview};
 use crate::store::suite::Index;
 use crate::store::{Folder, Orders, Workspace, cant_resume};
 
-/// Gives a suite with no agents those that all its games' default line-ups have.
+/// Gives a suite with no agents those that all its games' default line-ups have. Versions
+/// are pinned here, so that every task has the same.
 pub fn fill_lineup(registry: &Registry, config: &mut Config) -> Result<()> {
     if !config.agents.is_empty() {
-        return Ok(());
+        return crate::versions::pin_all(config);
     }
     let place = config.places.of("game").clone();
     let games = config.suite.iter().map(|game| registry.rules(game, &place));

@@ -43,3 +43,5 @@ mod terminal;
 mod train;
 mod troubles;
 mod tune;
+#[cfg(unix)]
+mod versions;

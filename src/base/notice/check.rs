@@ -22,6 +22,8 @@ pub enum CheckNotice {
     UnknownScores { candidate: String, are_costs: bool },
     /// Without the deals on which the baseline forfeited, the candidate would not pass.
     PassedByForfeits { candidate: String },
+    /// The start of a bisection forfeited many games.
+    UnsoundBaseline { baseline: String, forfeits: u64 },
     /// The candidate fails on the deals that it did not forfeit or cut short.
     FailedOnFinishedDeals,
     /// The referee or host gave no result for these many games.
@@ -145,6 +147,7 @@ impl CheckNotice {
             | Self::SeatsConfounded => Effect::Voids,
             Self::UnknownScores { .. }
             | Self::PassedByForfeits { .. }
+            | Self::UnsoundBaseline { .. }
             | Self::FailedGames { .. }
             | Self::MissingScores { .. }
             | Self::UnfinishedGames { .. }
@@ -195,6 +198,12 @@ impl Display for CheckNotice {
             Self::PassedByForfeits { candidate } => write!(
                 f,
                 "{candidate} would pass only thanks to forfeits. To accept that, add --forfeits count."
+            ),
+            Self::UnsoundBaseline { baseline, forfeits } => write!(
+                f,
+                "{baseline} forfeited {}, which could hide a drop. Start the range at a commit that \
+                 plays its games out.",
+                plural(*forfeits, "game")
             ),
             Self::FailedOnFinishedDeals => {
                 f.write_str("The deals that it played to the end are enough to fail it.")

@@ -7,11 +7,8 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 
 use crate::base::format::{clip, count, one_line, signed};
-use crate::base::invocation;
-use crate::base::shell::command_line;
-use crate::cli::{output, progress};
+use crate::cli::{output, progress, resume_hint};
 use crate::jobs::check::{Finding, Progress, Watcher};
-use crate::jobs::publish;
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
 const CELLS: usize = 9;
@@ -69,27 +66,8 @@ impl Watcher for Gauge {
 
     fn interrupted(&mut self, standing: &Finding, folder: Option<&Path>) {
         output::note(format!("Interrupted. So far, {}", standing.sentence));
-        if let Some(folder) = folder {
-            let saved = format!("The games are in {}.", folder.display());
-            match invocation::is_call() {
-                true => {
-                    output::note(format!("{saved} To go on, give that as --out, with --resume."))
-                }
-                false => output::note(format!("{saved} To go on: {}", resume_command(folder))),
-            }
-        }
+        folder.into_iter().for_each(resume_hint::print);
     }
-}
-
-/// The command as it was typed, changed to go on with the games in `folder`.
-fn resume_command(folder: &Path) -> String {
-    let typed = invocation::arguments().into_iter().skip(1);
-    let mut words = Vec::from_iter(typed.map(|word| word.to_string_lossy().into_owned()));
-    words.retain(|word| word != "--overwrite" && word != "--resume");
-    if !words.iter().any(|word| word == "--out" || word.starts_with("--out=")) {
-        words.extend(["--out".into(), folder.display().to_string()]);
-    }
-    command_line([publish::program()].into_iter().chain(words).chain(["--resume".into()]))
 }
 
 #[cfg(test)]

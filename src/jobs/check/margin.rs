@@ -107,7 +107,7 @@ impl Criteria {
         ]
     }
 
-    pub(super) fn describe(&self, objective: Objective) -> String {
+    pub(crate) fn describe(&self, objective: Objective) -> String {
         let unit = match objective.is_by_wins() {
             true => format!("Elo ({})", self.elo_model.unwrap_or_default().name()),
             false => "in score".into(),

@@ -25,8 +25,10 @@ mod trial;
 mod update;
 mod verdict;
 
+pub use self::audit::Audit;
 pub use self::builder::Check;
-pub use self::request::{Request, validate};
+pub use self::judges::{Comparison, Deal};
+pub use self::request::{Request, comparison_of_duel, duel_setup, validate};
 pub use self::saving::Saving;
 pub use self::trial::{Progress, Watcher};
 pub use self::verdict::{Exhibit, Finding, Outcome, Verdict};

@@ -16,6 +16,7 @@ use crate::base::notice::{BaselineNotice, Notice, Supply};
 use crate::config::{CheckReader, CheckTable, Config, Criteria, Entrant, Floor, Named, Place};
 use crate::jobs::Setup;
 use crate::play::registry::Registry;
+use crate::versions;
 
 const USUAL_BUDGET: u64 = 20_000;
 
@@ -54,7 +55,7 @@ impl Plan {
 
 /// Refuses a tournament whose `[[check]]` tables could not be run.
 pub fn validate(registry: &Registry, setup: &Setup) -> Result<()> {
-    Request::default().table_trials(registry, setup).map(drop)
+    Request::default().table_trials(registry, setup, false).map(drop)
 }
 
 impl Request {
@@ -130,7 +131,7 @@ impl Request {
             Some(path) => self.rematches(registry, &setup, &suite::run_of(path, setup.config()))?,
             None => Plan::default(),
         };
-        plan.trials.extend(self.table_trials(registry, &setup)?);
+        plan.trials.extend(self.table_trials(registry, &setup, true)?);
         if plan.trials.is_empty() {
             return Err(setup.config().places.whole().error(
                 "there is nothing to check; give --candidate and --baseline, or --against, or a config with a [[check]] table",
@@ -139,11 +140,16 @@ impl Request {
         Ok(plan)
     }
 
-    pub(super) fn table_trials(&self, registry: &Registry, setup: &Setup) -> Result<Vec<Trial>> {
+    /// Unless `builds_versions`, leaves out the comparisons that would have to build a `NAME@REV`.
+    pub(super) fn table_trials(&self, registry: &Registry, setup: &Setup, builds_versions: bool) -> Result<Vec<Trial>> {
         let config = setup.config();
         let reader =
             CheckReader { config, seats: setup.manifest.seats, metrics: setup.arena.metrics() };
-        let trials = reader.tables()?.into_iter().map(|table| match table {
+        let is_version = |Named { text, .. }: &Named| text.contains('@') && config.agent(text).is_none();
+        let is_wanted = |table: &CheckTable| {
+            builds_versions || !matches!(table, CheckTable::Comparison { agents, .. } if agents.iter().any(is_version))
+        };
+        let trials = reader.tables()?.into_iter().filter(is_wanted).map(|table| match table {
             CheckTable::Comparison { agents, criteria } => {
                 duel(registry, config, &agents, &self.criteria.or(&criteria))
             }
@@ -235,30 +241,14 @@ fn duel(
     [candidate, baseline]: &[Named; 2],
     criteria: &Criteria,
 ) -> Result<Trial> {
-    let mut agents = vec![
+    let agents = [
         entrant(registry, config, candidate, "candidate")?,
         entrant(registry, config, baseline, "baseline")?,
     ];
-    if agents[0].name == agents[1].name {
-        for (agent, role) in agents.iter_mut().zip(["candidate", "baseline"]) {
-            agent.name = format!("{} ({role})", clip(&agent.name, NAME_CHARACTERS - 20));
-        }
-    }
-    let names = [0, 1].map(|index| agents[index].name.clone());
-    let mut setup =
-        Setup::new(registry, Config { agents, gauntlet: Vec::new(), ..config.clone() })?;
-    let seats = setup.manifest.seats;
-    if seats > 2 {
-        // The candidate takes one seat, and the baseline all the others.
-        setup.manifest.config = setup.manifest.config.with_gauntlet(&names[0]);
-        setup.schedule = Arc::new(setup.manifest.schedule()?);
-    }
-    // A referee that reads its deals from files has only as many as `games` says.
-    let deals = if config.input.is_some() { setup.schedule.deals() } else { u64::MAX };
-    limit(&mut setup, deals, criteria.max_games.or(Some(USUAL_BUDGET)))?;
-    let luck = setup.config().luck(seats);
-    let mut comparison = Comparison::head_to_head(names, criteria, setup.objective(), luck, seats)?;
-    if setup.schedule.deals() == deals {
+    let budget = criteria.max_games.unwrap_or(USUAL_BUDGET);
+    let setup = duel_setup(registry, config, agents, budget)?;
+    let mut comparison = comparison_of_duel(&setup, criteria)?;
+    if config.input.is_some() && setup.schedule.games() + setup.schedule.games_per_deal() <= budget {
         comparison.supply = Supply::Inputs;
     }
     let mut trial = Trial::new(setup, criteria, Duel::new(comparison));
@@ -266,16 +256,50 @@ fn duel(
     Ok(trial)
 }
 
+/// Up to so many games of a candidate against a baseline, in the config's game.
+pub fn duel_setup(
+    registry: &Registry,
+    config: &Config,
+    mut agents: [Entrant; 2],
+    most_games: u64,
+) -> Result<Setup> {
+    if agents[0].name == agents[1].name {
+        for (agent, role) in agents.iter_mut().zip(["candidate", "baseline"]) {
+            agent.name = format!("{} ({role})", clip(&agent.name, NAME_CHARACTERS - 20));
+        }
+    }
+    let candidate = agents[0].name.clone();
+    let duel = Config { agents: agents.into(), gauntlet: Vec::new(), ..config.clone() };
+    let mut setup = Setup::new(registry, duel)?;
+    if setup.manifest.seats > 2 {
+        // The candidate takes one seat, and the baseline all the others.
+        setup.manifest.config = setup.manifest.config.with_gauntlet(&candidate);
+        setup.schedule = Arc::new(setup.manifest.schedule()?);
+    }
+    // A referee that reads its deals from files has only as many as `games` says.
+    let deals = if config.input.is_some() { setup.schedule.deals() } else { u64::MAX };
+    limit(&mut setup, deals, Some(most_games))?;
+    Ok(setup)
+}
+
+pub fn comparison_of_duel(setup: &Setup, criteria: &Criteria) -> Result<Comparison> {
+    let (config, objective) = (setup.config(), setup.objective());
+    let names = [0, 1].map(|role| config.agents[role].name.clone());
+    let luck = config.luck(setup.manifest.seats);
+    Comparison::head_to_head(names, criteria, objective, luck, objective.sides())
+}
+
 /// The config's agent of this name, or else the agent of this spec.
 fn entrant(registry: &Registry, config: &Config, named: &Named, role: &str) -> Result<Entrant> {
     let Named { text, place } = named;
+    let pinned = |mut agent| versions::pin(&mut agent, config).map(|()| agent);
     let is_kind = || {
         let rules = registry.rules_of(config);
         rules.is_ok_and(|rules| rules.agents().iter().any(|(kind, _)| kind == text))
     };
-    let is_spec = || config.agents.is_empty() || text.contains([':', '=']) || is_kind();
+    let is_spec = || config.agents.is_empty() || text.contains([':', '=', '@']) || is_kind();
     if config.agent_index(text).is_some() || !is_spec() {
-        return Ok(config.agents[config.require_agent(text, place)?].clone());
+        return pinned(config.agents[config.require_agent(text, place)?].clone());
     }
     let entrant = match Entrant::parse(text, place.clone()) {
         Err(_) if text.chars().count() > NAME_CHARACTERS => {
@@ -284,5 +308,5 @@ fn entrant(registry: &Registry, config: &Config, named: &Named, role: &str) -> R
         parsed => parsed,
     };
     let base = if matches!(place, Place::Line(..)) { config.base.clone() } else { PathBuf::new() };
-    Ok(Entrant { base, ..entrant? })
+    pinned(Entrant { base, ..entrant? })
 }

@@ -78,7 +78,7 @@ impl Request {
         for (name, config) in runs_to_store(&config) {
             let (folder, _) = workspace.task(&name)?;
             let setup = Setup::new(registry, config)?;
-            self.table_trials(registry, &setup)?;
+            self.table_trials(registry, &setup, false)?;
             self.comparison(&setup, &StoredGames::new(1))?;
             store::baseline::check_replaceable(&folder, overwrite)?;
             setup.require_bots("Try it with `topseed probe`.")?;

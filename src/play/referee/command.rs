@@ -110,7 +110,7 @@ fn value(name: &str, fixture: &Fixture, config: &Config) -> String {
         "seed" => seeds::referee(config.seed, fixture.deal).to_string(),
         _ => {
             let agent = seat_of(name).and_then(|seat| fixture.agents().nth(seat));
-            agent.map(|agent| command_line(&config.agents[agent].command)).unwrap_or_default()
+            agent.map(|agent| command_line(config.agents[agent].launch_words())).unwrap_or_default()
         }
     }
 }
@@ -120,7 +120,10 @@ fn solution_line(agent: &Entrant) -> String {
     let names = agent.env.keys().chain(agent.env_hashes.keys());
     let variables = names.map(|name| format!("{0}=\"${0}\" ", command_line([name])));
     let line = variables.collect::<String>() + &command_line(&agent.command);
-    in_folder(agent.dir.as_deref().unwrap_or_default(), line)
+    match agent.checkout {
+        Some(_) => in_folder(&agent.folder().to_string_lossy(), line),
+        None => in_folder(agent.dir.as_deref().unwrap_or_default(), line),
+    }
 }
 
 fn in_folder(folder: &str, line: String) -> String {

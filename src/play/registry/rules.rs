@@ -158,7 +158,7 @@ impl<G: Game> Typed<G> {
         }
         let files = files_among(options.declared());
         entrant.files = fingerprint(&files, &entrant.folder());
-        if files.is_empty() {
+        if files.is_empty() && entrant.version.is_none() {
             entrant.base.clear();
         }
         Ok(Some(maker))

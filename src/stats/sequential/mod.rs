@@ -1,5 +1,6 @@
 //! The sequential tests. Each keeps a few sums, so a look after every deal costs little.
 
+mod bisection;
 mod clear;
 mod distinct;
 mod likelihood;
@@ -8,6 +9,7 @@ mod paired;
 mod pentanomial;
 mod seat_weights;
 
+pub use self::bisection::{Bisection, CommitState, Location};
 pub use self::distinct::DistinctDeals;
 pub use self::paired::{Hypotheses, Paired};
 pub use self::pentanomial::Pentanomial;

@@ -1,0 +1,183 @@
+//! Finding the first commit of a range at which an agent is weaker than at its start.
+
+mod outcome;
+mod probe;
+mod search;
+mod switch;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+pub use self::outcome::{Answer, Bisected};
+use self::outcome::{CommitRecord, Lead};
+use self::search::{Search, Shared};
+use self::switch::Switch;
+use super::Setup;
+use super::check::{Audit, Comparison, comparison_of_duel, duel_setup};
+use crate::base::error::{Error, Result};
+use crate::base::format::clip;
+use crate::base::interrupt;
+use crate::base::notice::{Effect, Notice, Warning};
+use crate::base::paths::publishable;
+use crate::config::{Config, Criteria, Entrant, Place, Places};
+use crate::play::Arena;
+use crate::play::driver::{self, Settings};
+use crate::play::registry::Registry;
+use crate::report::chart_files;
+use crate::report::charts::Style;
+use crate::stats::sequential::{Bisection, Location};
+use crate::store::{Job, Reuse, Workspace};
+use crate::versions::{self, Commit, abbreviated};
+
+const USUAL_BUDGET: u64 = 100_000;
+/// The games that each commit's run is scheduled for. It is no budget, so that a larger one can
+/// resume it.
+const GAMES_OF_A_COMMIT: u64 = 1_000_000;
+const RESULT_FILE: &str = "bisect.json";
+const CHART_FILES: [&str; 2] = ["charts/commits.svg", "charts/commits.png"];
+
+/// Hears how a bisection is going.
+pub trait Watcher {
+    fn advance(&mut self, games: u64, open_commits: usize);
+    fn skipped(&mut self, commit: &Commit, cause: &Error);
+}
+
+pub struct Bisect<'a> {
+    pub registry: &'a Registry,
+    pub config: Config,
+    pub agent: String,
+    /// The start, and those after it.
+    pub commits: Vec<Commit>,
+    pub criteria: Criteria,
+    pub threads: Option<usize>,
+}
+
+impl Bisect<'_> {
+    /// Plays until it has an answer, or has spent its games. Each commit's go in a folder of `out`.
+    pub fn run(&self, out: Option<&Path>, reuse: Reuse, watcher: &mut dyn Watcher) -> Result<Bisected> {
+        // The start plays itself here, to show that it builds and starts before anything is replaced.
+        let start = self.duel(0)?;
+        let comparison = comparison_of_duel(&start, &self.criteria)?;
+        let mut workspace = Workspace::at(out, "bisect", Job::Checks, reuse)?;
+        workspace.root().check_room(CHART_FILES.iter().chain([&RESULT_FILE]))?;
+        workspace.begin()?;
+        let _deferral = interrupt::defer();
+        let settings = Settings { trial_games: 0, recorded_deals: self.config.record.0, ..start.settings(self.threads) };
+        let switch = Arc::new(Switch::new(start.arena.clone()));
+        let names = [self.agent.clone(), comparison.names[1].clone()];
+        let search = RefCell::new(Search {
+            bisect: self,
+            bisection: Bisection::new(self.commits.len() - 1),
+            probes: BTreeMap::new(),
+            skipped: BTreeMap::new(),
+            audit: Audit::new(names, start.config(), start.objective()),
+            games: 0,
+            arena: switch.clone(),
+            current: None,
+            seated: None,
+            watcher,
+            workspace,
+        });
+        drop(start);
+        let played = driver::run(&mut Shared(&search), &(switch as Arc<dyn Arena>), &mut [&mut Shared(&search)], settings);
+        let mut search = search.into_inner();
+        let bisected = self.conclude(&search, &comparison);
+        for probe in std::mem::take(&mut search.probes).into_values() {
+            probe.writer.close(|_, _| Ok(()))?;
+        }
+        if !interrupt::requested() {
+            played?;
+        }
+        let root = search.workspace.root();
+        root.write(RESULT_FILE, |out| Ok(serde_json::to_writer_pretty(out, &bisected)?))?;
+        if Style::default().draws() {
+            chart_files::add(root, &bisected.chart(), &Style::default())?;
+        }
+        Ok(bisected)
+    }
+
+    pub fn most_games(&self) -> u64 {
+        self.criteria.max_games.unwrap_or(USUAL_BUDGET)
+    }
+
+    /// The agent at one of the commits against itself at the start, both built and known to start.
+    fn duel(&self, commit: usize) -> Result<Setup> {
+        let version = |commit: usize| {
+            let hash = &self.commits[commit].hash;
+            let name = format!("{}@{}", clip(&self.agent, 40), abbreviated(hash));
+            let places = Places::new(Place::named(&name));
+            let mut agent = Entrant { name, kind: format!("{}@{hash}", self.agent), places, ..Entrant::default() };
+            versions::pin(&mut agent, &self.config).map(|()| agent)
+        };
+        // Each commit has deals of its own, so that the start's luck doesn't count for all of them.
+        let luck = u64::from_str_radix(&self.commits[commit].hash[..7], 16).unwrap_or(0);
+        let config = Config { seed: self.config.seed ^ luck, latecomers: Vec::new(), ..self.config.clone() };
+        let setup = duel_setup(self.registry, &config, [version(commit)?, version(0)?], GAMES_OF_A_COMMIT)?;
+        setup.require_bots("Try it with `topseed probe`.")?;
+        Ok(setup)
+    }
+
+    /// `unplayed` is a comparison like those of the commits.
+    fn conclude(&self, search: &Search, unplayed: &Comparison) -> Bisected {
+        let Search { bisection, probes, skipped, audit, .. } = search;
+        let objective = unplayed.objective();
+        let record = |(index, commit): (usize, &Commit)| {
+            let comparison = probes.get(&index).map(|probe| &probe.comparison);
+            CommitRecord {
+                commit: commit.hash.clone(),
+                subject: commit.subject.clone(),
+                games: comparison.map_or(0, |comparison| comparison.games),
+                lead: comparison.and_then(lead).unwrap_or_default(),
+                skipped: skipped.get(&index).map(|cause| publishable(&cause.to_string())),
+            }
+        };
+        let commits: Vec<_> = self.commits[1..].iter().enumerate().map(record).collect();
+        let prices = probes.values().last().map_or(&unplayed.prices, |probe| &probe.comparison.prices);
+        let mut notices = audit.notices(prices, true, false);
+        notices.extend(audit.unsound_baseline());
+        let location = bisection.location();
+        if location.is_none() {
+            notices.extend(probes.values().find_map(|probe| probe.comparison.repeats()));
+        }
+        let notices = Vec::from_iter(notices.into_iter().map(Notice::from));
+        let effect = notices.iter().map(Notice::effect).max().unwrap_or(Effect::Remark);
+        let verdict = match location {
+            Some(Location::NoDrop) if effect < Effect::WithholdsPass => Answer::NoDrop,
+            _ if bisection.has_drop() && effect < Effect::Voids => Answer::Drop,
+            _ => Answer::Inconclusive,
+        };
+        let candidates = bisection.candidates();
+        let known = commits.iter().enumerate().filter(|(_, record)| record.lead.difference.is_some());
+        let weaker = known.clone().find(|(index, _)| verdict == Answer::Drop && Some(index) >= candidates.last());
+        let is_pinned = verdict == Answer::Drop && location.is_some() && candidates.len() == 1;
+        let candidates = Vec::from_iter(candidates.iter().map(|&index| commits[index].commit.clone()));
+        Bisected {
+            verdict,
+            commit: candidates.first().filter(|_| is_pinned).cloned(),
+            candidates,
+            lead: weaker.or(known.clone().next_back()).map(|(_, record)| record.lead).unwrap_or_default(),
+            games: search.games,
+            commits,
+            warnings: notices.iter().map(Warning::from).collect(),
+            start: self.commits[0].hash.clone(),
+            folder: search.workspace.root().path().into(),
+            agent: self.agent.clone(),
+            unit: match objective {
+                _ if objective.is_by_wins() => "Elo",
+                _ if objective.is_by_share() => "in percent of the best",
+                _ => "in mean score",
+            },
+            margin: self.criteria.describe(objective),
+            is_interrupted: interrupt::requested(),
+        }
+    }
+}
+
+fn lead(comparison: &Comparison) -> Option<Lead> {
+    let difference = comparison.difference()?.scaled(comparison.objective().sign());
+    let ends = difference.interval.map(|ends| [ends.low, ends.high]);
+    let [low, high] = ends.map_or([None; 2], |ends| ends.map(|end| end.is_finite().then_some(end)));
+    Some(Lead { difference: Some(difference.lead), low, high })
+}

@@ -1,0 +1,138 @@
+//! The scheduler of a bisection: which commit plays next, and what its games then show.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::probe::Probe;
+use super::switch::Switch;
+use super::{Bisect, Watcher};
+use crate::base::error::{Error, Result};
+use crate::base::interrupt;
+use crate::jobs::Setup;
+use crate::jobs::check::Audit;
+use crate::model::schedule::{Round, Scheduler};
+use crate::play::Played;
+use crate::play::driver::Sink;
+use crate::stats::sequential::{Bisection, CommitState};
+use crate::store::Workspace;
+use crate::versions::abbreviated;
+
+/// The commits after the start are numbered from 0.
+pub struct Search<'a> {
+    pub bisect: &'a Bisect<'a>,
+    pub bisection: Bisection,
+    pub probes: BTreeMap<usize, Probe>,
+    /// Why each skipped commit can't be played.
+    pub skipped: BTreeMap<usize, Error>,
+    /// Of all the commits' games.
+    pub audit: Audit,
+    pub games: u64,
+    pub arena: Arc<Switch>,
+    /// The commit whose round is being played, or was last.
+    pub current: Option<usize>,
+    /// The commit whose programs the arena has.
+    pub seated: Option<usize>,
+    pub watcher: &'a mut dyn Watcher,
+    /// It comes last, to be unlocked once the programs have ended.
+    pub workspace: Workspace,
+}
+
+impl Search<'_> {
+    /// The next games that are not stored, once the last round has been weighed.
+    fn next_games(&mut self) -> Result<Option<Round>> {
+        self.weigh()?;
+        while let Some(commit) = self.bisection.next(self.current).filter(|_| !interrupt::requested() && self.games < self.bisect.most_games()) {
+            if !self.probes.contains_key(&commit) {
+                self.open(commit)?;
+            }
+            let Some(probe) = self.probes.get_mut(&commit) else { continue };
+            let Some(fixtures) = probe.next_round(self.bisect.most_games().saturating_sub(self.games)) else {
+                break;
+            };
+            self.current = Some(commit);
+            if fixtures.is_empty() {
+                self.weigh()?;
+                continue;
+            }
+            if self.seated != Some(commit) {
+                let setup = Setup::unstored(self.bisect.registry, probe.config.clone())?;
+                self.seat(commit, &setup)?;
+            }
+            return Ok(Some(Box::new(fixtures.into_iter())));
+        }
+        Ok(None)
+    }
+
+    /// Builds a commit and gives it a folder, or else skips it.
+    fn open(&mut self, commit: usize) -> Result<()> {
+        let setup = match self.bisect.duel(commit + 1) {
+            Ok(setup) => setup,
+            Err(error) if interrupt::requested() => return Err(error),
+            Err(error) => {
+                self.skip(commit, error);
+                return Ok(());
+            }
+        };
+        let (folder, earlier) = self.workspace.task(abbreviated(&self.bisect.commits[commit + 1].hash))?;
+        self.workspace.begin()?;
+        self.probes.insert(commit, Probe::open(&setup, &self.bisect.criteria, &folder, earlier)?);
+        self.bisection.states[commit] = CommitState::Playing;
+        self.seat(commit, &setup)
+    }
+
+    fn seat(&mut self, commit: usize, setup: &Setup) -> Result<()> {
+        setup.arena.log_to(&self.probes[&commit].writer.folder().logs(setup.config())?);
+        self.arena.set(setup.arena.clone());
+        self.seated = Some(commit);
+        Ok(())
+    }
+
+    fn skip(&mut self, commit: usize, cause: Error) {
+        self.watcher.skipped(&self.bisect.commits[commit + 1], &cause);
+        self.bisection.states[commit] = CommitState::Skipped;
+        self.skipped.insert(commit, cause);
+    }
+
+    fn weigh(&mut self) -> Result<()> {
+        let Some((commit, probe)) = self.current.and_then(|commit| Some((commit, self.probes.get_mut(&commit)?))) else {
+            return Ok(());
+        };
+        probe.writer.flush()?;
+        self.games += probe.weigh_round(&mut self.audit)?;
+        self.audit.objection()?;
+        probe.comparison.objection()?;
+        self.bisection.llrs[commit] = probe.llr();
+        if probe.comparison.observations() == 0 {
+            let cause = probe.failure.clone().unwrap_or("none of its games has a result".into());
+            self.skip(commit, Error::new(cause));
+        } else if probe.is_spent() {
+            self.bisection.states[commit] = CommitState::Spent;
+        }
+        self.watcher.advance(self.games, self.bisection.candidates().len());
+        Ok(())
+    }
+
+    fn playing(&mut self) -> Option<&mut Probe> {
+        self.probes.get_mut(&self.current?)
+    }
+}
+
+/// The driver takes its scheduler and its sinks apart, and calls them in turn.
+pub struct Shared<'s, 'a>(pub &'s RefCell<Search<'a>>);
+
+impl Scheduler for Shared<'_, '_> {
+    fn next_round(&mut self) -> Result<Option<Round>> {
+        self.0.borrow_mut().next_games()
+    }
+}
+
+impl Sink for Shared<'_, '_> {
+    fn take(&mut self, game: &Played) -> Result<()> {
+        self.0.borrow_mut().playing().map_or(Ok(()), |probe| probe.take(game))
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.0.borrow_mut().playing().map_or(Ok(()), |probe| probe.writer.flush())
+    }
+}

@@ -1,0 +1,41 @@
+//! An arena that is another in each round.
+
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
+
+use crate::base::error::Result;
+use crate::base::threads::lock;
+use crate::model::schedule::Fixture;
+use crate::play::{Arena, Played};
+
+/// Holds the arena of the commit that is being played, so that only its programs are running.
+pub struct Switch(Mutex<Arc<dyn Arena>>);
+
+impl Switch {
+    pub fn new(arena: Arc<dyn Arena>) -> Self {
+        Self(Mutex::new(arena))
+    }
+
+    pub fn set(&self, arena: Arc<dyn Arena>) {
+        *lock(&self.0) = arena;
+    }
+
+    fn current(&self) -> Arc<dyn Arena> {
+        lock(&self.0).clone()
+    }
+}
+
+impl Arena for Switch {
+    fn seats(&self) -> usize {
+        self.current().seats()
+    }
+
+    fn log_to(&self, folder: &Path) {
+        self.current().log_to(folder);
+    }
+
+    fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
+        self.current().play(fixture, record, stop)
+    }
+}

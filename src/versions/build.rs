@@ -1,0 +1,50 @@
+//! Running an agent's `build`.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use super::git::GIT_VARIABLES;
+use crate::base::error::{Error, Result, bail};
+use crate::base::secrets;
+
+/// So much of the end of a failed build's output is shown.
+const SHOWN_BYTES: u64 = 8_000;
+
+/// Runs shell commands in a folder, until one fails.
+pub fn run(commands: &[String], folder: &Path, env: &BTreeMap<String, String>) -> Result<()> {
+    for line in commands {
+        let [shell, flag] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
+        let mut command = Command::new(shell);
+        command.args([flag, line]).envs(env);
+        finish(&mut command, folder, line, None)?;
+    }
+    Ok(())
+}
+
+/// Runs a command of a build, which messages call `title`. What it prints is shown only if it fails,
+/// but for standard output that goes to `answer`.
+pub fn finish(command: &mut Command, folder: &Path, title: &str, answer: Option<File>) -> Result<()> {
+    let title = secrets::mask(title);
+    let folder = Path::new(".").join(folder);
+    if !folder.is_dir() {
+        bail!("can't run `{title}`, as its folder {} is missing; check `dir`", folder.display());
+    }
+    GIT_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
+    let run = || {
+        let mut log = tempfile::tempfile()?;
+        command.current_dir(folder).stdin(Stdio::null()).stderr(log.try_clone()?);
+        let status = command.stdout(answer.map_or_else(|| log.try_clone(), Ok)?).status()?;
+        let mut output = Vec::new();
+        log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(SHOWN_BYTES)))?;
+        log.read_to_end(&mut output).map(|_| (status, output))
+    };
+    let (status, output) = run().map_err(|error| Error::new(format!("can't run `{title}`: {error}")))?;
+    if !status.success() {
+        let output = secrets::mask(String::from_utf8_lossy(&output).trim_end());
+        bail!("the build failed: `{title}` ended with {status}\n{output}");
+    }
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! Reading `NAME@REV`: the agent as the config described it at that commit.
+
+use std::path::{Path, PathBuf};
+
+use topseed_games::suggest;
+
+use super::cargo;
+use super::git::{Repository, abbreviated};
+use crate::base::error::{Result, bail};
+use crate::base::files;
+use crate::config::{CLOCK_OPTION, Config, EXEC, Entrant, Places, Version};
+
+/// Splits `NAME@REV` after the longest name of an agent in the config, or else at its first `@`.
+fn split<'a>(text: &'a str, config: &Config) -> Option<(&'a str, &'a str)> {
+    let splits = || text.match_indices('@').map(|(at, _)| (&text[..at], &text[at + 1..]));
+    let is_known = |name: &str| config.agent(name).is_some_and(|agent| agent.kind != text);
+    let known = splits().rfind(|(name, _)| is_known(name));
+    known.or_else(|| splits().next()).filter(|(name, _)| !name.is_empty())
+}
+
+/// If the agent's kind is `NAME@REV`, makes it that version of the config's agent NAME.
+pub fn pin(agent: &mut Entrant, config: &Config) -> Result<()> {
+    let Some((name, revision)) = split(&agent.kind, config) else { return Ok(()) };
+    let place = agent.places.whole().clone();
+    let version = at_revision(name, revision, agent, config).map_err(|error| place.blame(error))?;
+    *agent = Entrant {
+        name: std::mem::take(&mut agent.name),
+        sweep: agent.sweep.take(),
+        places: Places::new(place),
+        is_unnamed: false,
+        tunable: None,
+        ..version
+    };
+    Ok(())
+}
+
+/// The folder from which a config's revisions are looked up.
+pub fn home(config: &Config) -> PathBuf {
+    config.file.as_deref().and_then(Path::parent).unwrap_or(&config.base).into()
+}
+
+/// `asked` may have options, which override those of the config.
+fn at_revision(name: &str, revision: &str, asked: &Entrant, config: &Config) -> Result<Entrant> {
+    if let Some(error) = &asked.unreadable {
+        bail!("{}", error.message);
+    }
+    let home = home(config);
+    let repository = Repository::around(&home)?;
+    let commit = repository.commit(revision)?;
+    let mut agent = described(name, &commit, &repository, config)?;
+    if agent.is_hosted() {
+        bail!("`{name}` is run by today's host, so it has no versions; in Python, use `ts.version`");
+    }
+    if agent.version.is_some() || agent.kind.contains('@') {
+        bail!("`{name}` is itself a version; name the agent that it is a version of");
+    }
+    agent.options.extend(asked.options.clone());
+    let mut version = Version { commit, build: std::mem::take(&mut agent.build), cargo: None };
+    point_into_checkout(&mut agent, &version, &repository)?;
+    if !agent.is_external()
+        && let Some(program) = cargo::this_program(&agent.base)?
+    {
+        let clock = agent.options.remove_entry(CLOCK_OPTION);
+        agent.command = vec![cargo::kept_at(&program), "agent".into(), agent.spec()];
+        (agent.kind, agent.options) = (EXEC.into(), clock.into_iter().collect());
+        version.cargo = Some(program);
+    }
+    Ok(Entrant { version: Some(version), files: Default::default(), ..agent })
+}
+
+/// The agent `name` of the config file at a commit. An agent that no committed config describes is
+/// taken as it is described today, or else as a kind.
+fn described(name: &str, commit: &str, repository: &Repository, config: &Config) -> Result<Entrant> {
+    let today = config.agent(name);
+    let file = config.file.as_deref();
+    let path = file.and_then(Path::file_name).map(|file| repository.prefix.join(file));
+    let text = path.and_then(|path| repository.text(commit, &path));
+    if let Some((file, text)) = file.zip(text) {
+        let old_file = format!("{}@{}", file.display(), abbreviated(commit));
+        let old = Config::parse(text.trim_start_matches('\u{feff}').into(), Path::new(&old_file))?;
+        if let Some(agent) = old.agent(name) {
+            return Ok(agent.clone());
+        }
+        if Config::load(file).is_ok_and(|config| config.agent(name).is_some()) {
+            bail!("{old_file} has no agent `{name}`; {}", suggest(name, &old.agent_names()));
+        }
+    }
+    match today {
+        Some(agent) => Ok(agent.clone()),
+        None => Ok(Entrant { kind: name.into(), base: home(config), ..Entrant::default() }),
+    }
+}
+
+/// Makes absolute paths into the working tree relative, or the version would read today's files.
+/// A path that the commit lacks and no build makes, such as an interpreter's, stays as it is.
+fn point_into_checkout(agent: &mut Entrant, version: &Version, repository: &Repository) -> Result<()> {
+    let root = &repository.root;
+    let real = |path: &Path| Path::new(".").join(path).canonicalize();
+    let Ok(folder) = real(&agent.folder()) else { return Ok(()) };
+    let is_inside = real(root).is_ok_and(|root| folder.starts_with(root));
+    if !is_inside {
+        bail!(
+            "it runs in {}, outside the repository {}; keep its config in the repository that has its code",
+            folder.display(),
+            root.display()
+        );
+    }
+    if agent.dir.as_ref().is_some_and(|dir| Path::new(dir).is_absolute()) {
+        agent.dir = Some(files::relative(&folder, &agent.base).display().to_string());
+    }
+    let (absolute, way) = (root.display().to_string(), Path::new(".").join(files::relative(root, &folder)));
+    let values = agent.options.values_mut().chain(agent.env.values_mut());
+    for word in agent.command.iter_mut().chain(values) {
+        let Some((before, after)) = word.split_once(&absolute) else { continue };
+        let Some(inner) = after.strip_prefix('/').or(after.is_empty().then_some("")) else { continue };
+        if !version.build.is_empty() || repository.has(&version.commit, Path::new(inner)) {
+            *word = format!("{before}{}", way.join(inner).display());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,223 @@
+//! Agents from git: `build`, `NAME@REV` and the cache.
+
+mod bisect;
+mod workflow;
+
+use std::fs;
+use std::process::Command;
+
+use crate::mock::referee;
+use crate::support::{Outcome, Scratch};
+
+/// A solo game, in which the agent scores about what its `strength.txt` says.
+const REFEREE: &str = r#"echo "{\"scores\":[$(( $(eval "$1") + $2 % 7 ))]}""#;
+
+/// A repository in `project/`, with a cache beside it.
+pub struct Project(pub Scratch);
+
+impl Project {
+    pub fn empty() -> Self {
+        let project = Self(Scratch::new());
+        fs::create_dir(project.0.path("project")).unwrap();
+        project.git("init -q -b main");
+        project
+    }
+
+    /// `agent` is the config's value of `mine`.
+    pub fn new(agent: &str) -> Self {
+        let project = Self::empty();
+        project.write("referee.sh", REFEREE);
+        project.write(".gitignore", "/reports/\n/built.txt\n");
+        project.configure(agent);
+        project
+    }
+
+    fn configure(&self, agent: &str) {
+        let game = "referee = 'sh referee.sh {agent} {seed}'\ngames = 4";
+        self.write("topseed.toml", &format!("{game}\n[agents]\nmine = {agent}\n"));
+    }
+
+    pub fn write(&self, path: &str, text: &str) {
+        self.0.write(&format!("project/{path}"), text);
+    }
+
+    #[track_caller]
+    pub fn git(&self, arguments: &str) -> String {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+        git.args(["-c", "protocol.file.allow=always"]).args(shell_words::split(arguments).unwrap());
+        let output = git.current_dir(self.0.path("project")).output().unwrap();
+        Outcome::from(output).exits(0).stdout.trim().into()
+    }
+
+    /// Commits everything, and returns the hash.
+    pub fn commit(&self) -> String {
+        self.git("add -A");
+        self.git("commit -q --allow-empty -m change");
+        self.git("rev-parse HEAD")
+    }
+
+    pub fn commit_strength(&self, strength: u32) -> String {
+        self.write("strength.txt", &strength.to_string());
+        self.commit()
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = self.0.command(arguments);
+        command.current_dir(self.0.path("project")).env("TOPSEED_CACHE", self.0.path("cache"));
+        command
+    }
+
+    #[track_caller]
+    pub fn topseed(&self, arguments: &str) -> Outcome {
+        self.command(arguments).output().unwrap().into()
+    }
+
+    /// Each agent's mean, less what the referee adds to it.
+    #[track_caller]
+    fn strengths(&self, flags: &str) -> Vec<u32> {
+        let summary = self.topseed(&format!("run {flags} --formats none --json")).exits(0).json();
+        let means = summary["standings"].as_array().unwrap().iter();
+        means.map(|standing| standing["mean"].as_f64().unwrap() as u32 / 10 * 10).collect()
+    }
+
+    fn checkouts(&self) -> usize {
+        let entries = fs::read_dir(self.0.path("cache/versions")).unwrap();
+        entries.filter(|entry| entry.as_ref().unwrap().path().is_dir()).count()
+    }
+}
+
+const READER: &str = "'exec:cat strength.txt'";
+/// Notes each build in a file outside the repository.
+fn builder(project: &Project) -> String {
+    let note = format!("echo built >> {}", project.0.path("builds").display());
+    format!("{{ kind = 'exec', command = 'cat built.txt', build = ['cp strength.txt built.txt', '{note}'] }}")
+}
+
+const CHECK: &str = "check topseed.toml --candidate mine --tolerance 40%";
+
+#[test]
+fn a_version_reads_its_own_files_and_the_repository_is_left_as_it_was() {
+    let project = Project::new(READER);
+    project.commit_strength(100);
+    project.write("strength.txt", "20");
+    let state = || ["status --porcelain", "worktree list", "ls-files --stage"].map(|ask| project.git(ask));
+    let before = state();
+    project.topseed(&format!("{CHECK} --baseline mine@main")).exits(1);
+    assert_eq!(state(), before);
+    project.write("strength.txt", "100");
+    let alike = project.topseed(&format!("{CHECK} --baseline mine@main --json")).exits(0).json();
+    assert!(alike["checks"][0]["notices"].to_string().contains("played-alike"));
+}
+
+#[test]
+fn a_version_is_as_its_config_was_and_never_reads_todays_files_by_an_absolute_path() {
+    let project = Project::new(READER);
+    let absolute = project.0.path("project").canonicalize().unwrap().join("strength.txt");
+    project.configure(&format!("'exec:cat {}'", absolute.display()));
+    project.commit_strength(100);
+    project.configure("'exec:echo 50'");
+    project.commit_strength(20);
+    assert_eq!(project.strengths("topseed.toml --agent old=mine@HEAD~1"), [100, 50]);
+}
+
+#[test]
+fn each_content_is_built_once_even_by_two_commands_and_the_working_tree_every_time() {
+    let project = Project::new(READER);
+    project.configure(&builder(&project));
+    project.commit_strength(100);
+    project.commit();
+    let run = |revision| {
+        let command = format!("check topseed.toml --candidate a=mine@{revision} --baseline b=mine@{revision} --max-games 2");
+        project.command(&command).spawn().unwrap()
+    };
+    for child in [run("HEAD"), run("HEAD~1")] {
+        Outcome::from(child.wait_with_output().unwrap()).exits(3);
+    }
+    assert_eq!(project.0.read("builds").lines().count(), 1);
+    for strength in [20, 50] {
+        project.write("strength.txt", &strength.to_string());
+        assert_eq!(project.strengths("topseed.toml --agent mine@main"), [100, strength]);
+    }
+    assert_eq!(project.0.read("builds").lines().count(), 3);
+}
+
+#[test]
+fn a_league_keeps_each_versions_commit_and_builds_it_again_from_that() {
+    let project = Project::new(READER);
+    project.configure(&builder(&project));
+    let first = project.commit_strength(100);
+    let league = "topseed.toml --resume --out ../league";
+    project.strengths(&format!("{league} --agent v1=mine@HEAD"));
+    assert_eq!(project.0.json("league/run.json")["config"]["agents"][1]["version"]["commit"], first);
+    project.write("notes.md", "the same strength");
+    project.commit();
+    project.topseed(&format!("run {league} --agent v1=mine@HEAD")).exits(2).says("`v1` has changed");
+    fs::remove_dir_all(project.0.path("cache")).unwrap();
+    assert_eq!(project.strengths("--resume --out ../league --games 6 --agent v2=mine@HEAD"), [100; 3]);
+}
+
+#[test]
+fn a_built_in_agent_and_a_suite_take_the_options_of_their_revision() {
+    let project = Project::empty();
+    let config = |agent| format!("game = ['tictactoe', 'connect4']\n[agents]\n'a@b' = '{agent}'");
+    project.write("c.toml", &config("mcts:simulations=40"));
+    project.commit();
+    project.write("c.toml", &config("random"));
+    project.topseed("check c.toml --candidate a@b --baseline a@b@main --tolerance 200").exits(1);
+}
+
+#[test]
+fn a_submodule_is_at_the_commit_that_the_version_names() {
+    let library = Project::empty();
+    library.commit_strength(100);
+    let project = Project::new("'exec:cat library/strength.txt'");
+    project.git(&format!("submodule add -q {} library", library.0.path("project").display()));
+    project.commit();
+    project.write("library/strength.txt", "20");
+    project.git("-C library commit -qam weaker");
+    project.commit();
+    assert_eq!(project.strengths("topseed.toml --agent mine@HEAD~1"), [100, 20]);
+    project.git("submodule deinit -q library");
+    project.topseed("check topseed.toml --candidate mine@HEAD --baseline mine@HEAD~1 --tolerance 40%").exits(1);
+}
+
+#[test]
+fn what_cannot_be_built_or_found_is_refused_with_its_fix() {
+    let project = Project::new("{ kind = 'exec', command = 'echo 1', build = 'echo no compiler; false' }");
+    project.commit();
+    project.topseed(&format!("{CHECK} --baseline mine@main")).exits(2).says("no compiler");
+    project.configure(READER);
+    project.commit_strength(100);
+    project.topseed(&format!("{CHECK} --baseline mine@HEAD~1")).exits(2).says("no compiler");
+    assert_eq!(project.checkouts(), 0);
+    project.topseed(&format!("{CHECK} --baseline mine@mian")).exits(2).says("`mian`");
+    project.topseed(&format!("{CHECK} --baseline mine@--all")).exits(2).says("no revision");
+    project.git(&format!("clone -q --depth 1 file://{} shallow", project.0.path("project").display()));
+    let in_clone = "check shallow/topseed.toml --candidate mine --baseline mine@HEAD~1";
+    project.topseed(in_clone).exits(2).says("--unshallow");
+
+    let plain = Scratch::new();
+    let game = referee("agent={agent}");
+    plain.write("c.toml", format!("referee = {game:?}\n[agents]\nmine = 'exec:p 1'"));
+    plain.topseed("check c.toml --candidate mine --baseline mine@main").exits(2).says("git init");
+}
+
+#[test]
+fn the_cache_drops_what_was_used_longest_ago() {
+    let project = Project::new(READER);
+    let commits = [10, 20, 30].map(|strength| {
+        project.write("weights.bin", &"w".repeat(900_000));
+        project.commit_strength(strength)
+    });
+    let has = |strength: &str| {
+        let entries = fs::read_dir(project.0.path("cache/versions")).unwrap();
+        let mut files = entries.map(|entry| fs::read_to_string(entry.unwrap().path().join("tree/strength.txt")));
+        files.any(|text| text.is_ok_and(|text| text == strength))
+    };
+    for commit in [0, 1, 0, 2].map(|index| &commits[index]) {
+        let mut run = project.command(&format!("{CHECK} --baseline mine@{commit} --max-games 2"));
+        Outcome::from(run.env("TOPSEED_CACHE_MB", "2").output().unwrap()).exits(3);
+    }
+    assert_eq!(["10", "20", "30"].map(has), [true, false, true]);
+}
