@@ -55,8 +55,13 @@ impl Args {
             [file, range] => (Some(Path::new(file)), range),
             _ => bail!("give a config and one range of commits, as in topseed.toml v1.0..main"),
         };
-        let Some((start, end)) = range.split_once("..").filter(|(start, end)| !start.is_empty() && !end.starts_with('.')) else {
-            bail!("`{range}` is no range of commits; write OLD..NEW after the config, as in v1.0..main");
+        let Some((start, end)) = range
+            .split_once("..")
+            .filter(|(start, end)| !start.is_empty() && !end.starts_with('.'))
+        else {
+            bail!(
+                "`{range}` is no range of commits; write OLD..NEW after the config, as in v1.0..main"
+            );
         };
         let [agent] = &self.flags.take("agents")[..] else {
             bail!("name the one agent to bisect, as in --agent mine");
@@ -77,14 +82,20 @@ impl Args {
         let bisect = Bisect { registry, config, agent, commits, criteria, threads: self.threads };
         let reuse = Reuse::from_flags(self.resume, self.overwrite);
         let bisected = bisect.run(self.out.as_deref(), reuse, &mut Log(Instant::now()))?;
-        if self.json { output::print_json(&bisected)? } else { output::print(bisected.to_string())? }
+        if self.json {
+            output::print_json(&bisected)?
+        } else {
+            output::print(bisected.to_string())?
+        }
         bisected.warnings.iter().for_each(|warning| output::warn(&warning.message));
         let is_open = bisected.commit.is_none() && bisected.verdict != Answer::NoDrop;
         if bisected.is_interrupted {
             resume_hint::print(&bisected.folder);
         } else if is_open && bisected.games + 16 > bisect.most_games() {
             let folder = bisected.folder.display();
-            output::note(format!("To go on, raise --max-games, and use --out {folder} with --resume."));
+            output::note(format!(
+                "To go on, raise --max-games, and use --out {folder} with --resume."
+            ));
         } else {
             output::note(format!("The games and a chart are in {}.", bisected.folder.display()));
         }

@@ -45,13 +45,13 @@ pub use self::margin::{Margin, MarginSize};
 pub use self::node::Node;
 pub use self::place::{Place, Places};
 pub use self::range::Range;
-pub use self::version::{CargoProgram, Checkout, Version};
 pub use self::spec::{Rules, RunSpec};
 pub use self::stored::SECRETS_VARIABLE;
 pub use self::tunable::Tunable;
 pub use self::values::{
     BookContents, BookOrder, Record, Sources, Stream, Time, rank_by, value, whole_number,
 };
+pub use self::version::{CargoProgram, Checkout, Version};
 use crate::base::error::{Error, Result};
 use crate::base::limits::AGENTS_IN_A_RUN;
 use crate::base::paths::publishable;

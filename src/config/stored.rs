@@ -52,7 +52,9 @@ impl Config {
         self.game_base = self.game.as_ref().and(self.game_base.as_deref()).map(&change);
         self.book = self.book.as_deref().map(&change);
         self.file = self.file.as_deref().map(&change);
-        let has_files = |agent: &&mut Entrant| agent.is_external() || !agent.files.is_empty() || agent.version.is_some();
+        let has_files = |agent: &&mut Entrant| {
+            agent.is_external() || !agent.files.is_empty() || agent.version.is_some()
+        };
         for agent in self.agents.iter_mut().filter(has_files) {
             agent.base = change(&agent.base);
         }

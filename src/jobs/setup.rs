@@ -70,7 +70,9 @@ impl Setup {
             return Err(config.refusal("rank_by", "can't be `wins` in a solo game"));
         }
         // A version is known by its commit, since two builds of it may differ.
-        for agent in config.agents.iter_mut().filter(|agent| agent.is_external() && agent.version.is_none()) {
+        for agent in
+            config.agents.iter_mut().filter(|agent| agent.is_external() && agent.version.is_none())
+        {
             agent.files = fingerprint(&agent.words(), &agent.folder());
         }
         config.sources = if is_stored { sources::of_agents(&config.agents) } else { Vec::new() };

@@ -26,7 +26,12 @@ pub fn run(commands: &[String], folder: &Path, env: &BTreeMap<String, String>) -
 
 /// Runs a command of a build, which messages call `title`. What it prints is shown only if it fails,
 /// but for standard output that goes to `answer`.
-pub fn finish(command: &mut Command, folder: &Path, title: &str, answer: Option<File>) -> Result<()> {
+pub fn finish(
+    command: &mut Command,
+    folder: &Path,
+    title: &str,
+    answer: Option<File>,
+) -> Result<()> {
     let title = secrets::mask(title);
     let folder = Path::new(".").join(folder);
     if !folder.is_dir() {
@@ -41,7 +46,8 @@ pub fn finish(command: &mut Command, folder: &Path, title: &str, answer: Option<
         log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(SHOWN_BYTES)))?;
         log.read_to_end(&mut output).map(|_| (status, output))
     };
-    let (status, output) = run().map_err(|error| Error::new(format!("can't run `{title}`: {error}")))?;
+    let (status, output) =
+        run().map_err(|error| Error::new(format!("can't run `{title}`: {error}")))?;
     if !status.success() {
         let output = secrets::mask(String::from_utf8_lossy(&output).trim_end());
         bail!("the build failed: `{title}` ended with {status}\n{output}");

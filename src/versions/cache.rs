@@ -32,11 +32,15 @@ pub struct CacheEntry {
 
 impl Cache {
     pub fn open() -> Result<Self> {
-        let path = |name: &str| env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
+        let path =
+            |name: &str| env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
         let caches = path("XDG_CACHE_HOME").or_else(|| path("LOCALAPPDATA"));
         let caches = caches.or_else(|| Some(env::home_dir()?.join(".cache")));
-        let Some(folder) = path(FOLDER_VARIABLE).or(caches.map(|caches| caches.join("topseed"))) else {
-            bail!("there is no home folder to build versions in; name a folder in {FOLDER_VARIABLE}");
+        let Some(folder) = path(FOLDER_VARIABLE).or(caches.map(|caches| caches.join("topseed")))
+        else {
+            bail!(
+                "there is no home folder to build versions in; name a folder in {FOLDER_VARIABLE}"
+            );
         };
         let folder = std::path::absolute(folder.join("versions")).unwrap_or(folder);
         files::create_folder(&folder).map_err(|error| error.at(FOLDER_VARIABLE))?;
@@ -84,7 +88,8 @@ impl CacheEntry {
     /// Whether it is whole. If so, this counts as a use.
     fn touch(&self) -> bool {
         let size = File::options().write(true).open(self.folder.with_extension("size"));
-        size.inspect(|file| _ = file.set_modified(SystemTime::now())).is_ok() && self.folder.is_dir()
+        size.inspect(|file| _ = file.set_modified(SystemTime::now())).is_ok()
+            && self.folder.is_dir()
     }
 
     /// Waits until no other command is filling it, and keeps them out while the result lives.

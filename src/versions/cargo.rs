@@ -64,16 +64,23 @@ fn programs_in(folder: &Path) -> Vec<CargoProgram> {
     let mut ask = cargo();
     ask.args(["metadata", "--no-deps", "--offline", "--format-version", "1"]);
     let answer = ask.current_dir(Path::new(".").join(folder)).stdin(Stdio::null()).output();
-    let metadata = answer.ok().and_then(|answer| serde_json::from_slice::<Metadata>(&answer.stdout).ok());
+    let metadata =
+        answer.ok().and_then(|answer| serde_json::from_slice::<Metadata>(&answer.stdout).ok());
     // An unoptimised version would lose on time to an optimised one, and the other way round.
     let path = invocation::executable().unwrap_or_default();
     let is_release = !path.ancestors().take(3).any(|folder| folder.ends_with("debug"));
     let mut programs = Vec::new();
-    for Package { name: package, targets } in metadata.into_iter().flat_map(|found| found.packages) {
+    for Package { name: package, targets } in metadata.into_iter().flat_map(|found| found.packages)
+    {
         for Target { name, kind } in targets {
             let is_example = kind == ["example"];
             if is_example || kind == ["bin"] {
-                programs.push(CargoProgram { package: package.clone(), name, is_example, is_release });
+                programs.push(CargoProgram {
+                    package: package.clone(),
+                    name,
+                    is_example,
+                    is_release,
+                });
             }
         }
     }
@@ -91,7 +98,8 @@ pub fn build(program: &CargoProgram, folder: &Path, target: &Path) -> Result<()>
     let kept = folder.join(kept_at(program));
     let messages = kept.with_file_name("messages.json");
     kept.parent().map_or(Ok(()), files::create_folder)?;
-    let answer = fs::File::create(&messages).map_err(|error| Error::io("write", &messages, &error))?;
+    let answer =
+        fs::File::create(&messages).map_err(|error| Error::io("write", &messages, &error))?;
     let mut command = cargo();
     command.args(["build", "--message-format", "json-render-diagnostics", "--package", package]);
     command.args([if *is_example { "--example" } else { "--bin" }, name]);
@@ -99,6 +107,8 @@ pub fn build(program: &CargoProgram, folder: &Path, target: &Path) -> Result<()>
     build::finish(&mut command, folder, "cargo build", Some(answer))?;
     let messages = fs::read_to_string(&messages).unwrap_or_default();
     let built = messages.lines().rev().find_map(|line| serde_json::from_str::<Artifact>(line).ok());
-    let Some(Artifact { executable }) = built else { bail!("`cargo build` made no program `{name}`") };
+    let Some(Artifact { executable }) = built else {
+        bail!("`cargo build` made no program `{name}`")
+    };
     fs::copy(executable, &kept).map(drop).map_err(|error| Error::io("write", &kept, &error))
 }

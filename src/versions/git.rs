@@ -136,7 +136,8 @@ fn object(commit: &str, path: &Path) -> String {
 /// `working_tree` is where the user has this repository checked out, if anywhere.
 fn export(git_dir: &Path, working_tree: &Path, commit: &str, folder: &Path) -> Result<()> {
     files::create_folder(folder)?;
-    let scratch = tempfile::tempdir_in(folder).map_err(|error| Error::io("write", folder, &error))?;
+    let scratch =
+        tempfile::tempdir_in(folder).map_err(|error| Error::io("write", folder, &error))?;
     let ask = |arguments: &[&str]| {
         let mut git = git(folder);
         git.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", folder);
@@ -161,7 +162,8 @@ fn export(git_dir: &Path, working_tree: &Path, commit: &str, folder: &Path) -> R
         let kept = folder.join(modules).join("modules").join(names.next().unwrap_or(path));
         let inner = working_tree.join(path);
         let checked_out = inner.join(".git").exists().then(|| Repository::around(&inner).ok());
-        let mut sources = checked_out.flatten().map(|found| found.git_dir).into_iter().chain([kept]);
+        let mut sources =
+            checked_out.flatten().map(|found| found.git_dir).into_iter().chain([kept]);
         let has_commit = |source: &PathBuf| {
             let mut git = git(folder);
             git.env("GIT_DIR", source).env("GIT_WORK_TREE", folder);

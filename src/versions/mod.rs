@@ -20,8 +20,8 @@ pub use self::git::{Commit, Repository, abbreviated};
 pub use self::pin::{home, pin};
 use crate::base::error::{Error, Result};
 use crate::base::format::one_line;
-use crate::base::shell::command_line;
 use crate::base::invocation;
+use crate::base::shell::command_line;
 use crate::config::{Checkout, Config, Entrant, Version};
 
 /// The folder of a cache entry that has the commit's files.
@@ -108,7 +108,11 @@ fn write_launcher(path: &Path, prefix: &Path) -> Result<()> {
     let mut options = std::fs::File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o755);
-    let written = options.write(true).create_new(true).open(path).and_then(|mut file| file.write_all(script.as_bytes()));
+    let written = options
+        .write(true)
+        .create_new(true)
+        .open(path)
+        .and_then(|mut file| file.write_all(script.as_bytes()));
     written.map_err(|error| Error::io("write", path, &error))
 }
 

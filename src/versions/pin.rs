@@ -49,7 +49,9 @@ fn at_revision(name: &str, revision: &str, asked: &Entrant, config: &Config) -> 
     let commit = repository.commit(revision)?;
     let mut agent = described(name, &commit, &repository, config)?;
     if agent.is_hosted() {
-        bail!("`{name}` is run by today's host, so it has no versions; in Python, use `ts.version`");
+        bail!(
+            "`{name}` is run by today's host, so it has no versions; in Python, use `ts.version`"
+        );
     }
     if agent.version.is_some() || agent.kind.contains('@') {
         bail!("`{name}` is itself a version; name the agent that it is a version of");
@@ -70,7 +72,12 @@ fn at_revision(name: &str, revision: &str, asked: &Entrant, config: &Config) -> 
 
 /// The agent `name` of the config file at a commit. An agent that no committed config describes is
 /// taken as it is described today, or else as a kind.
-fn described(name: &str, commit: &str, repository: &Repository, config: &Config) -> Result<Entrant> {
+fn described(
+    name: &str,
+    commit: &str,
+    repository: &Repository,
+    config: &Config,
+) -> Result<Entrant> {
     let today = config.agent(name);
     let file = config.file.as_deref();
     let path = file.and_then(Path::file_name).map(|file| repository.prefix.join(file));
@@ -93,7 +100,11 @@ fn described(name: &str, commit: &str, repository: &Repository, config: &Config)
 
 /// Makes absolute paths into the working tree relative, or the version would read today's files.
 /// A path that the commit lacks and no build makes, such as an interpreter's, stays as it is.
-fn point_into_checkout(agent: &mut Entrant, version: &Version, repository: &Repository) -> Result<()> {
+fn point_into_checkout(
+    agent: &mut Entrant,
+    version: &Version,
+    repository: &Repository,
+) -> Result<()> {
     let root = &repository.root;
     let real = |path: &Path| Path::new(".").join(path).canonicalize();
     let Ok(folder) = real(&agent.folder()) else { return Ok(()) };
@@ -108,11 +119,14 @@ fn point_into_checkout(agent: &mut Entrant, version: &Version, repository: &Repo
     if agent.dir.as_ref().is_some_and(|dir| Path::new(dir).is_absolute()) {
         agent.dir = Some(files::relative(&folder, &agent.base).display().to_string());
     }
-    let (absolute, way) = (root.display().to_string(), Path::new(".").join(files::relative(root, &folder)));
+    let (absolute, way) =
+        (root.display().to_string(), Path::new(".").join(files::relative(root, &folder)));
     let values = agent.options.values_mut().chain(agent.env.values_mut());
     for word in agent.command.iter_mut().chain(values) {
         let Some((before, after)) = word.split_once(&absolute) else { continue };
-        let Some(inner) = after.strip_prefix('/').or(after.is_empty().then_some("")) else { continue };
+        let Some(inner) = after.strip_prefix('/').or(after.is_empty().then_some("")) else {
+            continue;
+        };
         if !version.build.is_empty() || repository.has(&version.commit, Path::new(inner)) {
             *word = format!("{before}{}", way.join(inner).display());
         }

@@ -6,7 +6,7 @@ const WORKFLOW: &str = ".github/workflows/topseed.yml";
 
 #[test]
 fn a_workflow_installs_the_pinned_revision_and_never_by_a_registry_name() {
-    for starter in ["bot", "python", "referee", "engine"] {
+    for starter in ["bot", "python", "referee", "engine", "rust"] {
         let scratch = Scratch::new();
         let source = "--git https://example.org/t.git --rev 0123abc";
         scratch.topseed(&format!("init --starter {starter} {source}")).exits(0);
@@ -16,12 +16,13 @@ fn a_workflow_installs_the_pinned_revision_and_never_by_a_registry_name() {
                 .contains("TOPSEED_GIT: \"https://example.org/t.git\"\n  TOPSEED_REV: \"0123abc\"")
         );
         let line = |text| workflow.lines().find(|line| line.contains(text)).unwrap();
-        assert!(
-            line(if starter == "python" { "pip install" } else { "cargo install" })
-                .contains("$TOPSEED_REV")
-        );
+        match starter {
+            "rust" => assert!(scratch.read("Cargo.toml").contains(r#"t.git", rev = "0123abc""#)),
+            "python" => assert!(line("pip install").contains("$TOPSEED_REV")),
+            _ => assert!(line("cargo install").contains("$TOPSEED_REV")),
+        }
         assert!(line("key: ").contains("env.TOPSEED_REV"));
-        assert_eq!(scratch.read(".gitignore"), "/reports/\n");
+        assert!(scratch.read(".gitignore").starts_with("/reports/\n"));
     }
 }
 

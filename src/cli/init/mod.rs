@@ -46,20 +46,26 @@ impl Args {
             // On Windows, `python3` is usually a stub that opens the Store.
             let text =
                 if cfg!(windows) { text.replace("python3", "python") } else { (*text).into() };
-            write_new(&folder.join(name), &text)?;
+            write_new(&folder.join(name), &source.fill(&text))?;
         }
-        write_new(&folder.join(".gitignore"), "/reports/\n")?;
+        write_new(&folder.join(".gitignore"), self.starter.ignored())?;
         if write_new(&folder.join(WORKFLOW), &workflow(self.starter, &source))?
             && source.git.is_empty()
         {
+            let is_rust = matches!(self.starter, Starter::Rust);
+            let manifest = if is_rust { ", and `git` and `rev` in Cargo.toml" } else { "" };
             output::warn(format!(
-                "the workflow will stop until it knows where to install topseed from; set TOPSEED_GIT and TOPSEED_REV in {WORKFLOW}"
+                "the workflow will stop until it knows where to install topseed from; set TOPSEED_GIT and TOPSEED_REV in {WORKFLOW}{manifest}"
             ));
         }
         output::note(match self.starter {
             Starter::Python => {
                 format!("Next, in {}: python rank.py", Path::new(".").join(folder).display())
             }
+            Starter::Rust => format!(
+                "Next, in {}: cargo run --release -- run topseed.toml",
+                Path::new(".").join(folder).display()
+            ),
             _ => format!(
                 "Next: topseed run {}",
                 command_line([folder.join("topseed.toml").to_string_lossy()])
@@ -69,14 +75,20 @@ impl Args {
     }
 }
 
+impl Source {
+    fn fill(&self, text: &str) -> String {
+        text.replace("{git}", &self.git).replace("{rev}", &self.rev)
+    }
+}
+
 fn workflow(starter: Starter, source: &Source) -> String {
-    include_str!("workflow.yml")
+    source
+        .fill(include_str!("workflow.yml"))
         .replace("{starter}", &format!("{starter:?}").to_lowercase())
         .replace("{main_file}", starter.files()[0].0)
         .replace("{install}", &starter.install().replace('\n', STEP_LINE))
         .replace("{check}", &starter.check().replace('\n', STEP_LINE))
-        .replace("{git}", &source.git)
-        .replace("{rev}", &source.rev)
+        .replace("{enable}", starter.enable())
 }
 
 /// Writes a file unless it exists, and says whether it did.

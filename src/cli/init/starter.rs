@@ -18,6 +18,8 @@ pub enum Starter {
     Referee,
     /// A UCI chess engine
     Engine,
+    /// An agent in Rust, in a Cargo project that depends on topseed
+    Rust,
 }
 
 impl Starter {
@@ -39,6 +41,11 @@ impl Starter {
                 ("bots/bot.py", include_str!("referee/bot.py")),
             ],
             Self::Engine => &[("topseed.toml", include_str!("engine/topseed.toml"))],
+            Self::Rust => &[
+                ("topseed.toml", include_str!("rust/topseed.toml")),
+                ("Cargo.toml", include_str!("rust/Cargo.toml.in")),
+                ("src/main.rs", include_str!("rust/main.rs")),
+            ],
         }
     }
 
@@ -46,22 +53,38 @@ impl Starter {
     pub fn install(self) -> &'static str {
         match self {
             Self::Python => INSTALL_PACKAGE,
+            Self::Rust => "cargo build --release --target-dir ~/topseed/target",
             _ => INSTALL_COMMAND,
         }
     }
 
-    /// The workflow's commands that compare the agent with the one in the folder `base`.
+    /// The workflow's commands that let later steps find what was installed.
+    pub fn enable(self) -> &'static str {
+        match self {
+            Self::Rust => r#"echo "CARGO_TARGET_DIR=$HOME/topseed/target" >> "$GITHUB_ENV""#,
+            _ => r#"echo ~/topseed/bin >> "$GITHUB_PATH""#,
+        }
+    }
+
+    /// How topseed is run in this project.
+    fn program(self) -> &'static str {
+        if matches!(self, Self::Rust) { "cargo run --release --" } else { "topseed" }
+    }
+
+    /// The workflow's command that compares the agent with itself at the commit `$BASE`.
     pub fn check(self) -> String {
-        let (build, base) = match self {
-            Self::Python => return "python rank.py base/agent.py".into(),
-            Self::Bot => ("", "exec:python3 base/bots/bot.py"),
-            Self::Referee => ("", "exec:python3 base/bots/bot.py high"),
-            Self::Engine => {
-                ("make && make -C base # or however your engine is built\n", "uci:base/engine")
-            }
-        };
-        format!(
-            "{build}topseed check topseed.toml --candidate mine --baseline \"base={base}\" \\\n  --markdown \"$GITHUB_STEP_SUMMARY\""
-        )
+        // An engine on a clock may lose one game on time on a busy runner.
+        let forfeits = if matches!(self, Self::Engine) { " --forfeits count" } else { "" };
+        match self {
+            Self::Python => r#"python rank.py "$BASE""#.into(),
+            _ => format!(
+                "{} check topseed.toml --candidate mine --baseline \"base=mine@$BASE\"{forfeits} \\\n  --out reports/check --markdown reports/verdict.md",
+                self.program()
+            ),
+        }
+    }
+
+    pub fn ignored(self) -> &'static str {
+        if matches!(self, Self::Rust) { "/reports/\n/target/\n" } else { "/reports/\n" }
     }
 }

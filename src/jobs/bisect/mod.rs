@@ -56,7 +56,12 @@ pub struct Bisect<'a> {
 
 impl Bisect<'_> {
     /// Plays until it has an answer, or has spent its games. Each commit's go in a folder of `out`.
-    pub fn run(&self, out: Option<&Path>, reuse: Reuse, watcher: &mut dyn Watcher) -> Result<Bisected> {
+    pub fn run(
+        &self,
+        out: Option<&Path>,
+        reuse: Reuse,
+        watcher: &mut dyn Watcher,
+    ) -> Result<Bisected> {
         // The start plays itself here, to show that it builds and starts before anything is replaced.
         let start = self.duel(0)?;
         let comparison = comparison_of_duel(&start, &self.criteria)?;
@@ -64,7 +69,11 @@ impl Bisect<'_> {
         workspace.root().check_room(CHART_FILES.iter().chain([&RESULT_FILE]))?;
         workspace.begin()?;
         let _deferral = interrupt::defer();
-        let settings = Settings { trial_games: 0, recorded_deals: self.config.record.0, ..start.settings(self.threads) };
+        let settings = Settings {
+            trial_games: 0,
+            recorded_deals: self.config.record.0,
+            ..start.settings(self.threads)
+        };
         let switch = Arc::new(Switch::new(start.arena.clone()));
         let names = [self.agent.clone(), comparison.names[1].clone()];
         let search = RefCell::new(Search {
@@ -81,7 +90,12 @@ impl Bisect<'_> {
             workspace,
         });
         drop(start);
-        let played = driver::run(&mut Shared(&search), &(switch as Arc<dyn Arena>), &mut [&mut Shared(&search)], settings);
+        let played = driver::run(
+            &mut Shared(&search),
+            &(switch as Arc<dyn Arena>),
+            &mut [&mut Shared(&search)],
+            settings,
+        );
         let mut search = search.into_inner();
         let bisected = self.conclude(&search, &comparison);
         for probe in std::mem::take(&mut search.probes).into_values() {
@@ -108,13 +122,20 @@ impl Bisect<'_> {
             let hash = &self.commits[commit].hash;
             let name = format!("{}@{}", clip(&self.agent, 40), abbreviated(hash));
             let places = Places::new(Place::named(&name));
-            let mut agent = Entrant { name, kind: format!("{}@{hash}", self.agent), places, ..Entrant::default() };
+            let mut agent = Entrant {
+                name,
+                kind: format!("{}@{hash}", self.agent),
+                places,
+                ..Entrant::default()
+            };
             versions::pin(&mut agent, &self.config).map(|()| agent)
         };
         // Each commit has deals of its own, so that the start's luck doesn't count for all of them.
         let luck = u64::from_str_radix(&self.commits[commit].hash[..7], 16).unwrap_or(0);
-        let config = Config { seed: self.config.seed ^ luck, latecomers: Vec::new(), ..self.config.clone() };
-        let setup = duel_setup(self.registry, &config, [version(commit)?, version(0)?], GAMES_OF_A_COMMIT)?;
+        let config =
+            Config { seed: self.config.seed ^ luck, latecomers: Vec::new(), ..self.config.clone() };
+        let setup =
+            duel_setup(self.registry, &config, [version(commit)?, version(0)?], GAMES_OF_A_COMMIT)?;
         setup.require_bots("Try it with `topseed probe`.")?;
         Ok(setup)
     }
@@ -134,7 +155,8 @@ impl Bisect<'_> {
             }
         };
         let commits: Vec<_> = self.commits[1..].iter().enumerate().map(record).collect();
-        let prices = probes.values().last().map_or(&unplayed.prices, |probe| &probe.comparison.prices);
+        let prices =
+            probes.values().last().map_or(&unplayed.prices, |probe| &probe.comparison.prices);
         let mut notices = audit.notices(prices, true, false);
         notices.extend(audit.unsound_baseline());
         let location = bisection.location();
@@ -149,15 +171,22 @@ impl Bisect<'_> {
             _ => Answer::Inconclusive,
         };
         let candidates = bisection.candidates();
-        let known = commits.iter().enumerate().filter(|(_, record)| record.lead.difference.is_some());
-        let weaker = known.clone().find(|(index, _)| verdict == Answer::Drop && Some(index) >= candidates.last());
+        let known =
+            commits.iter().enumerate().filter(|(_, record)| record.lead.difference.is_some());
+        let weaker = known
+            .clone()
+            .find(|(index, _)| verdict == Answer::Drop && Some(index) >= candidates.last());
         let is_pinned = verdict == Answer::Drop && location.is_some() && candidates.len() == 1;
-        let candidates = Vec::from_iter(candidates.iter().map(|&index| commits[index].commit.clone()));
+        let candidates =
+            Vec::from_iter(candidates.iter().map(|&index| commits[index].commit.clone()));
         Bisected {
             verdict,
             commit: candidates.first().filter(|_| is_pinned).cloned(),
             candidates,
-            lead: weaker.or(known.clone().next_back()).map(|(_, record)| record.lead).unwrap_or_default(),
+            lead: weaker
+                .or(known.clone().next_back())
+                .map(|(_, record)| record.lead)
+                .unwrap_or_default(),
             games: search.games,
             commits,
             warnings: notices.iter().map(Warning::from).collect(),

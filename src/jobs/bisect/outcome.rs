@@ -90,7 +90,9 @@ impl Lead {
     }
 
     fn describe(self, unit: &str) -> Option<String> {
-        let ends = |Interval { low, high }| format!(" (95% interval {} to {})", self.show(low), self.show(high));
+        let ends = |Interval { low, high }| {
+            format!(" (95% interval {} to {})", self.show(low), self.show(high))
+        };
         Some(format!("{} {unit}{}", self.value()?, self.interval().map(ends).unwrap_or_default()))
     }
 }
@@ -105,20 +107,29 @@ impl Bisected {
     fn headline(&self) -> String {
         let Self { agent, margin, .. } = self;
         let (start, games) = (abbreviated(&self.start), plural(self.games, "game"));
-        let lead = self.lead.describe(self.unit).map(|lead| format!(", at {lead}")).unwrap_or_default();
-        let blamed = self.commits.iter().find(|record| Some(&record.commit) == self.commit.as_ref());
+        let lead =
+            self.lead.describe(self.unit).map(|lead| format!(", at {lead}")).unwrap_or_default();
+        let blamed =
+            self.commits.iter().find(|record| Some(&record.commit) == self.commit.as_ref());
         one_line(&match (self.verdict, blamed) {
             (Answer::Drop, Some(record)) => {
-                format!("Found: {agent} is first weaker than at {start} in {}{lead}, after {games}.", record.title())
+                format!(
+                    "Found: {agent} is first weaker than at {start} in {}{lead}, after {games}.",
+                    record.title()
+                )
             }
             (Answer::Drop, None) => format!(
                 "Found: {agent} has become weaker than at {start}{lead}, but {games} don't single out a commit."
             ),
             (Answer::NoDrop, _) => {
-                format!("No drop: with {margin}, {agent} is no weaker than at {start}{lead}, after {games}.")
+                format!(
+                    "No drop: with {margin}, {agent} is no weaker than at {start}{lead}, after {games}."
+                )
             }
             (Answer::Inconclusive, _) => {
-                format!("Inconclusive: {games} don't show whether {agent} has become weaker than at {start}.")
+                format!(
+                    "Inconclusive: {games} don't show whether {agent} has become weaker than at {start}."
+                )
             }
         })
     }
@@ -129,9 +140,13 @@ impl Bisected {
         let start = charts::Estimate { text: "0".into(), ..charts::Estimate::default() };
         let played = self.commits.iter().filter_map(|record| {
             let (value, text) = (record.lead.difference?, record.lead.value()?);
-            Some(row(record.title(), charts::Estimate { value, interval: record.lead.interval(), bound: None, text }))
+            Some(row(
+                record.title(),
+                charts::Estimate { value, interval: record.lead.interval(), bound: None, text },
+            ))
         });
-        let rows = [row(format!("{} (start)", abbreviated(&self.start)), start)].into_iter().chain(played);
+        let rows =
+            [row(format!("{} (start)", abbreviated(&self.start)), start)].into_iter().chain(played);
         let axis = Axis::new(format!("Difference from the start ({})", self.unit), Ticks::Linear);
         Chart {
             name: "commits".into(),
@@ -147,14 +162,20 @@ impl Display for Bisected {
         f.write_str(&self.headline())?;
         for record in &self.commits {
             if let Some(cause) = &record.skipped {
-                write!(f, "\n  {}: skipped; {}", record.title(), one_line(cause.lines().next().unwrap_or("")))?;
+                write!(
+                    f,
+                    "\n  {}: skipped; {}",
+                    record.title(),
+                    one_line(cause.lines().next().unwrap_or(""))
+                )?;
             } else if let Some(lead) = record.lead.describe(self.unit) {
                 write!(f, "\n  {}: {lead} over {}", record.title(), plural(record.games, "game"))?;
             }
         }
         if self.commit.is_none() && !self.candidates.is_empty() {
             write!(f, "\nStill open: {}", plural(self.candidates.len() as u64, "commit"))?;
-            let open = self.commits.iter().filter(|record| self.candidates.contains(&record.commit));
+            let open =
+                self.commits.iter().filter(|record| self.candidates.contains(&record.commit));
             open.take(MOST_LISTED).try_for_each(|record| write!(f, "\n  {}", record.title()))?;
         }
         Ok(())

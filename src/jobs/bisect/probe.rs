@@ -31,14 +31,21 @@ pub struct Probe {
 
 impl Probe {
     /// `earlier` is the run in the commit's folder, if that is resumed.
-    pub fn open(setup: &Setup, criteria: &Criteria, folder: &Folder, earlier: Option<Stored>) -> Result<Self> {
+    pub fn open(
+        setup: &Setup,
+        criteria: &Criteria,
+        folder: &Folder,
+        earlier: Option<Stored>,
+    ) -> Result<Self> {
         let mut waiting = BTreeMap::new();
         if let Some(run) = &earlier {
-            check_continues(&run.manifest, &setup.manifest, &[]).map_err(|cause| cant_resume(&run.path, &cause))?;
+            check_continues(&run.manifest, &setup.manifest, &[])
+                .map_err(|cause| cant_resume(&run.path, &cause))?;
             run.rows(|game| drop(waiting.insert(game.id, game.clone())))?;
         }
         let origin = Origin { runs: earlier.as_slice(), redo: &[] };
-        let (writer, _) = Writer::open(folder, setup.manifest.clone(), &setup.arena.metrics(), origin)?;
+        let (writer, _) =
+            Writer::open(folder, setup.manifest.clone(), &setup.arena.metrics(), origin)?;
         Ok(Self {
             config: setup.config().clone(),
             comparison: comparison_of_duel(setup, criteria)?,
@@ -54,8 +61,10 @@ impl Probe {
     /// even one deal fits.
     pub fn next_round(&mut self, budget: u64) -> Option<Vec<Fixture>> {
         let first = self.round.end;
-        let least = self.comparison.paired().map_or(0, |_| Paired::LEAST_DEALS.saturating_sub(first));
-        let deals = Bisection::round_after(first).max(least).min(budget / self.schedule.games_per_deal());
+        let least =
+            self.comparison.paired().map_or(0, |_| Paired::LEAST_DEALS.saturating_sub(first));
+        let deals =
+            Bisection::round_after(first).max(least).min(budget / self.schedule.games_per_deal());
         self.round = first..self.schedule.deals().min(first + deals);
         let fixtures = self.round.clone().flat_map(|deal| self.schedule.fixtures_of(deal));
         let missing = fixtures.filter(|fixture| !self.waiting.contains_key(&fixture.id)).collect();
@@ -99,7 +108,8 @@ impl Probe {
     /// The evidence that the commit is weaker than the start, with each distinct deal counted once.
     pub fn llr(&self) -> f64 {
         let sequential = &self.comparison.sequential;
-        let is_enough = self.comparison.paired().is_none() || sequential.deals.all >= Paired::LEAST_DEALS;
+        let is_enough =
+            self.comparison.paired().is_none() || sequential.deals.all >= Paired::LEAST_DEALS;
         let llr = -sequential.without_repeats().unwrap_or(&sequential.test).llr();
         if is_enough && sequential.deals.are_enough() && llr.is_finite() { llr } else { 0.0 }
     }

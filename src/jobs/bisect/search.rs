@@ -42,12 +42,18 @@ impl Search<'_> {
     /// The next games that are not stored, once the last round has been weighed.
     fn next_games(&mut self) -> Result<Option<Round>> {
         self.weigh()?;
-        while let Some(commit) = self.bisection.next(self.current).filter(|_| !interrupt::requested() && self.games < self.bisect.most_games()) {
+        while let Some(commit) = self
+            .bisection
+            .next(self.current)
+            .filter(|_| !interrupt::requested() && self.games < self.bisect.most_games())
+        {
             if !self.probes.contains_key(&commit) {
                 self.open(commit)?;
             }
             let Some(probe) = self.probes.get_mut(&commit) else { continue };
-            let Some(fixtures) = probe.next_round(self.bisect.most_games().saturating_sub(self.games)) else {
+            let Some(fixtures) =
+                probe.next_round(self.bisect.most_games().saturating_sub(self.games))
+            else {
                 break;
             };
             self.current = Some(commit);
@@ -74,7 +80,8 @@ impl Search<'_> {
                 return Ok(());
             }
         };
-        let (folder, earlier) = self.workspace.task(abbreviated(&self.bisect.commits[commit + 1].hash))?;
+        let (folder, earlier) =
+            self.workspace.task(abbreviated(&self.bisect.commits[commit + 1].hash))?;
         self.workspace.begin()?;
         self.probes.insert(commit, Probe::open(&setup, &self.bisect.criteria, &folder, earlier)?);
         self.bisection.states[commit] = CommitState::Playing;
@@ -95,7 +102,9 @@ impl Search<'_> {
     }
 
     fn weigh(&mut self) -> Result<()> {
-        let Some((commit, probe)) = self.current.and_then(|commit| Some((commit, self.probes.get_mut(&commit)?))) else {
+        let Some((commit, probe)) =
+            self.current.and_then(|commit| Some((commit, self.probes.get_mut(&commit)?)))
+        else {
             return Ok(());
         };
         probe.writer.flush()?;

@@ -89,7 +89,8 @@ impl Audit {
     /// Says so if the baseline forfeits so often that anything would do well against it.
     pub fn unsound_baseline(&self) -> Option<CheckNotice> {
         let (baseline, forfeits) = (self.names[1].clone(), self.forfeits[1]);
-        (forfeits > self.games / GAMES_FOR_A_GUESS).then_some(CheckNotice::UnsoundBaseline { baseline, forfeits })
+        (forfeits > self.games / GAMES_FOR_A_GUESS)
+            .then_some(CheckNotice::UnsoundBaseline { baseline, forfeits })
     }
 
     /// Refuses costs of 0 or -1 among positive ones. If they mark wrong answers, taking them at their

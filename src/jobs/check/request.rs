@@ -141,13 +141,20 @@ impl Request {
     }
 
     /// Unless `builds_versions`, leaves out the comparisons that would have to build a `NAME@REV`.
-    pub(super) fn table_trials(&self, registry: &Registry, setup: &Setup, builds_versions: bool) -> Result<Vec<Trial>> {
+    pub(super) fn table_trials(
+        &self,
+        registry: &Registry,
+        setup: &Setup,
+        builds_versions: bool,
+    ) -> Result<Vec<Trial>> {
         let config = setup.config();
         let reader =
             CheckReader { config, seats: setup.manifest.seats, metrics: setup.arena.metrics() };
-        let is_version = |Named { text, .. }: &Named| text.contains('@') && config.agent(text).is_none();
+        let is_version =
+            |Named { text, .. }: &Named| text.contains('@') && config.agent(text).is_none();
         let is_wanted = |table: &CheckTable| {
-            builds_versions || !matches!(table, CheckTable::Comparison { agents, .. } if agents.iter().any(is_version))
+            builds_versions
+                || !matches!(table, CheckTable::Comparison { agents, .. } if agents.iter().any(is_version))
         };
         let trials = reader.tables()?.into_iter().filter(is_wanted).map(|table| match table {
             CheckTable::Comparison { agents, criteria } => {
@@ -248,7 +255,8 @@ fn duel(
     let budget = criteria.max_games.unwrap_or(USUAL_BUDGET);
     let setup = duel_setup(registry, config, agents, budget)?;
     let mut comparison = comparison_of_duel(&setup, criteria)?;
-    if config.input.is_some() && setup.schedule.games() + setup.schedule.games_per_deal() <= budget {
+    if config.input.is_some() && setup.schedule.games() + setup.schedule.games_per_deal() <= budget
+    {
         comparison.supply = Supply::Inputs;
     }
     let mut trial = Trial::new(setup, criteria, Duel::new(comparison));

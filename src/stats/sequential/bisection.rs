@@ -77,9 +77,13 @@ impl Bisection {
         if probabilities[self.llrs.len()] >= SURE_OF_NO_DROP {
             return Some(Location::NoDrop);
         }
-        let tested = (0..self.llrs.len()).filter(|&commit| self.states[commit] != CommitState::Skipped);
-        let mut groups = tested.scan(0, |first, last| Some(std::mem::replace(first, last + 1)..last + 1));
-        let is_sure = |group: &Range<usize>| probabilities[group.clone()].iter().sum::<f64>() >= SURE_OF_COMMIT;
+        let tested =
+            (0..self.llrs.len()).filter(|&commit| self.states[commit] != CommitState::Skipped);
+        let mut groups =
+            tested.scan(0, |first, last| Some(std::mem::replace(first, last + 1)..last + 1));
+        let is_sure = |group: &Range<usize>| {
+            probabilities[group.clone()].iter().sum::<f64>() >= SURE_OF_COMMIT
+        };
         groups.find(is_sure).filter(|_| self.has_drop()).map(Location::Among)
     }
 
@@ -98,7 +102,8 @@ impl Bisection {
                     spare -= probability;
                     spare < 0.0
                 });
-                let is_open = |&commit: &usize| least.is_some_and(|least| probabilities[commit] >= least);
+                let is_open =
+                    |&commit: &usize| least.is_some_and(|least| probabilities[commit] >= least);
                 (0..probabilities.len()).filter(is_open).collect()
             }
         }
@@ -114,8 +119,10 @@ impl Bisection {
             Some(*sum)
         });
         let is_playable = |state| matches!(state, CommitState::Untried | CommitState::Playing);
-        let splits = weaker.zip(&self.states).enumerate().filter(|(_, (_, state))| is_playable(**state));
-        let splits: Vec<_> = splits.map(|(commit, (weaker, _))| (commit, weaker.min(1.0 - weaker))).collect();
+        let splits =
+            weaker.zip(&self.states).enumerate().filter(|(_, (_, state))| is_playable(**state));
+        let splits: Vec<_> =
+            splits.map(|(commit, (weaker, _))| (commit, weaker.min(1.0 - weaker))).collect();
         let best_of = |is_wanted: &dyn Fn(usize) -> bool| {
             splits.iter().filter(|split| is_wanted(split.0)).max_by(|a, b| a.1.total_cmp(&b.1))
         };
@@ -157,7 +164,8 @@ mod tests {
         fn play(&mut self, commit: usize, test: &mut Pentanomial) {
             let mean = expected_points(if commit >= self.first_weaker { -TOLERANCE } else { 0.0 });
             let luck = [self.rng.fraction(), self.rng.fraction()];
-            let points = luck.map(|luck| if luck < 0.3 { 0.5 } else { f64::from(luck < mean + 0.15) });
+            let points =
+                luck.map(|luck| if luck < 0.3 { 0.5 } else { f64::from(luck < mean + 0.15) });
             test.add(points[0].midpoint(points[1]), 1.0);
             self.games += 2;
         }
@@ -172,7 +180,8 @@ mod tests {
                 let round = Bisection::round_after(*deals);
                 (0..round).for_each(|_| self.play(commit, test));
                 *deals += round;
-                (bisection.llrs[commit], bisection.states[commit]) = (-test.llr(), CommitState::Playing);
+                (bisection.llrs[commit], bisection.states[commit]) =
+                    (-test.llr(), CommitState::Playing);
                 current = Some(commit);
             }
             match bisection.location().unwrap() {
@@ -199,8 +208,13 @@ mod tests {
     }
 
     /// The percentage of right answers, and the mean games.
-    fn measure(runs: u64, first_weaker: fn(u64) -> usize, find: fn(&mut History) -> usize) -> (f64, u64) {
-        let mut histories = Vec::from_iter((0..runs).map(|run| History::new(first_weaker(run), run)));
+    fn measure(
+        runs: u64,
+        first_weaker: fn(u64) -> usize,
+        find: fn(&mut History) -> usize,
+    ) -> (f64, u64) {
+        let mut histories =
+            Vec::from_iter((0..runs).map(|run| History::new(first_weaker(run), run)));
         let right = histories.iter_mut().map(|history| find(history) == history.first_weaker);
         let right = right.filter(|&is_right| is_right).count();
         let games: u64 = histories.iter().map(|history| history.games).sum();
@@ -211,7 +225,8 @@ mod tests {
     fn a_drop_is_pinned_nine_times_in_ten_with_fewer_games_than_checks_take() {
         let anywhere = |run| run as usize % COMMITS;
         let (right, games) = measure(1600, anywhere, History::bisect);
-        let (right_by_checks, games_of_checks) = measure(160, anywhere, History::bisect_with_checks);
+        let (right_by_checks, games_of_checks) =
+            measure(160, anywhere, History::bisect_with_checks);
         println!("{right}% in {games} games; by checks, {right_by_checks}% in {games_of_checks}");
         assert!(right >= 90.0 && games <= games_of_checks, "{right}, {games}, {games_of_checks}");
     }

@@ -43,7 +43,10 @@ fn without_a_drop_nobody_is_blamed() {
 fn a_commit_that_cannot_play_is_skipped_and_stays_a_candidate() {
     let (project, commits) = history(&["0.1", "0.1", "broken", "1", "1"]);
     let bisected = project.topseed(BISECT).exits(1).json();
-    assert_eq!((&bisected["commit"], &bisected["candidates"]), (&json!(null), &json!(commits[2..4])));
+    assert_eq!(
+        (&bisected["commit"], &bisected["candidates"]),
+        (&json!(null), &json!(commits[2..4]))
+    );
     project.topseed(&BISECT.replace("..main", &format!("..{}", commits[2]))).exits(3);
     project.topseed(&BISECT.replace("start..", &format!("{}..", commits[2]))).exits(2);
     project.topseed(&BISECT.replace("start..main", "main..start")).exits(2);

@@ -91,7 +91,9 @@ const READER: &str = "'exec:cat strength.txt'";
 /// Notes each build in a file outside the repository.
 fn builder(project: &Project) -> String {
     let note = format!("echo built >> {}", project.0.path("builds").display());
-    format!("{{ kind = 'exec', command = 'cat built.txt', build = ['cp strength.txt built.txt', '{note}'] }}")
+    format!(
+        "{{ kind = 'exec', command = 'cat built.txt', build = ['cp strength.txt built.txt', '{note}'] }}"
+    )
 }
 
 const CHECK: &str = "check topseed.toml --candidate mine --tolerance 40%";
@@ -101,7 +103,8 @@ fn a_version_reads_its_own_files_and_the_repository_is_left_as_it_was() {
     let project = Project::new(READER);
     project.commit_strength(100);
     project.write("strength.txt", "20");
-    let state = || ["status --porcelain", "worktree list", "ls-files --stage"].map(|ask| project.git(ask));
+    let state =
+        || ["status --porcelain", "worktree list", "ls-files --stage"].map(|ask| project.git(ask));
     let before = state();
     project.topseed(&format!("{CHECK} --baseline mine@main")).exits(1);
     assert_eq!(state(), before);
@@ -128,7 +131,9 @@ fn each_content_is_built_once_even_by_two_commands_and_the_working_tree_every_ti
     project.commit_strength(100);
     project.commit();
     let run = |revision| {
-        let command = format!("check topseed.toml --candidate a=mine@{revision} --baseline b=mine@{revision} --max-games 2");
+        let command = format!(
+            "check topseed.toml --candidate a=mine@{revision} --baseline b=mine@{revision} --max-games 2"
+        );
         project.command(&command).spawn().unwrap()
     };
     for child in [run("HEAD"), run("HEAD~1")] {
@@ -149,12 +154,21 @@ fn a_league_keeps_each_versions_commit_and_builds_it_again_from_that() {
     let first = project.commit_strength(100);
     let league = "topseed.toml --resume --out ../league";
     project.strengths(&format!("{league} --agent v1=mine@HEAD"));
-    assert_eq!(project.0.json("league/run.json")["config"]["agents"][1]["version"]["commit"], first);
+    assert_eq!(
+        project.0.json("league/run.json")["config"]["agents"][1]["version"]["commit"],
+        first
+    );
     project.write("notes.md", "the same strength");
     project.commit();
-    project.topseed(&format!("run {league} --agent v1=mine@HEAD")).exits(2).says("`v1` has changed");
+    project
+        .topseed(&format!("run {league} --agent v1=mine@HEAD"))
+        .exits(2)
+        .says("`v1` has changed");
     fs::remove_dir_all(project.0.path("cache")).unwrap();
-    assert_eq!(project.strengths("--resume --out ../league --games 6 --agent v2=mine@HEAD"), [100; 3]);
+    assert_eq!(
+        project.strengths("--resume --out ../league --games 6 --agent v2=mine@HEAD"),
+        [100; 3]
+    );
 }
 
 #[test]
@@ -179,12 +193,15 @@ fn a_submodule_is_at_the_commit_that_the_version_names() {
     project.commit();
     assert_eq!(project.strengths("topseed.toml --agent mine@HEAD~1"), [100, 20]);
     project.git("submodule deinit -q library");
-    project.topseed("check topseed.toml --candidate mine@HEAD --baseline mine@HEAD~1 --tolerance 40%").exits(1);
+    project
+        .topseed("check topseed.toml --candidate mine@HEAD --baseline mine@HEAD~1 --tolerance 40%")
+        .exits(1);
 }
 
 #[test]
 fn what_cannot_be_built_or_found_is_refused_with_its_fix() {
-    let project = Project::new("{ kind = 'exec', command = 'echo 1', build = 'echo no compiler; false' }");
+    let project =
+        Project::new("{ kind = 'exec', command = 'echo 1', build = 'echo no compiler; false' }");
     project.commit();
     project.topseed(&format!("{CHECK} --baseline mine@main")).exits(2).says("no compiler");
     project.configure(READER);
@@ -193,7 +210,8 @@ fn what_cannot_be_built_or_found_is_refused_with_its_fix() {
     assert_eq!(project.checkouts(), 0);
     project.topseed(&format!("{CHECK} --baseline mine@mian")).exits(2).says("`mian`");
     project.topseed(&format!("{CHECK} --baseline mine@--all")).exits(2).says("no revision");
-    project.git(&format!("clone -q --depth 1 file://{} shallow", project.0.path("project").display()));
+    project
+        .git(&format!("clone -q --depth 1 file://{} shallow", project.0.path("project").display()));
     let in_clone = "check shallow/topseed.toml --candidate mine --baseline mine@HEAD~1";
     project.topseed(in_clone).exits(2).says("--unshallow");
 
@@ -212,7 +230,8 @@ fn the_cache_drops_what_was_used_longest_ago() {
     });
     let has = |strength: &str| {
         let entries = fs::read_dir(project.0.path("cache/versions")).unwrap();
-        let mut files = entries.map(|entry| fs::read_to_string(entry.unwrap().path().join("tree/strength.txt")));
+        let mut files = entries
+            .map(|entry| fs::read_to_string(entry.unwrap().path().join("tree/strength.txt")));
         files.any(|text| text.is_ok_and(|text| text == strength))
     };
     for commit in [0, 1, 0, 2].map(|index| &commits[index]) {
