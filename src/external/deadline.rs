@@ -47,8 +47,18 @@ impl<'a> Deadline<'a> {
 
     /// Whether the machine stood still for long enough to upset another program's clock.
     pub fn was_suspended(&self) -> bool {
+        self.was_suspended_since(Duration::ZERO)
+    }
+
+    /// The same since the moment when it had been [`paused`](Self::paused) for this long.
+    pub fn was_suspended_since(&self, paused: Duration) -> bool {
         self.advance(Instant::now());
-        self.paused.get() >= Duration::from_millis(500)
+        self.paused.get() >= paused + Duration::from_millis(500)
+    }
+
+    /// How long it has stood still so far.
+    pub fn paused(&self) -> Duration {
+        self.paused.get()
     }
 
     /// How long the next wait may be. None once the deadline has passed.

@@ -29,6 +29,10 @@ const START_LIMIT: Duration = Duration::from_secs(30);
 /// How long after a reply a host may work on before it reads the next request.
 const IDLE_LIMIT: Duration = Duration::from_secs(2);
 
+const MOST_IN_FLIGHT: usize = 65_536;
+/// Tells a host that the games in flight are no longer needed.
+pub const CANCEL: &str = "{\"type\":\"cancel\"}\n";
+
 /// The pools that are in use.
 static POOLS: Mutex<Vec<(Program, Weak<ProcessPool>)>> = Mutex::new(Vec::new());
 
@@ -43,6 +47,15 @@ pub struct Ready {
     /// The config's keys that it obeys.
     #[serde(default)]
     pub obeys: Vec<String>,
+    /// How many games it may be sent before it has answered any. 0 if it didn't say.
+    #[serde(default)]
+    pub in_flight: usize,
+    /// Whether it plays those one after another, so that only quick games gain by being sent ahead.
+    #[serde(default)]
+    pub in_turn: bool,
+    /// Whether it understands [`CANCEL`].
+    #[serde(default)]
+    pub cancels: bool,
 }
 
 #[derive(Serialize)]
@@ -228,6 +241,9 @@ fn read_ready(line: &[u8]) -> Result<Ready, BotError> {
     }
     let fix = match Ready::deserialize(Value::Object(reply)) {
         Ok(ready) if !(1..=SEATS).contains(&ready.seats) => format!("use 1 to {SEATS} seats"),
+        Ok(ready) if ready.in_flight > MOST_IN_FLIGHT => {
+            format!("keep `in_flight` within the limit of {MOST_IN_FLIGHT}")
+        }
         Ok(ready) if is_ready => return Ok(ready),
         Err(error) if is_ready => format!("{error}; answer as in {EXPECTED}"),
         _ => format!("answer as in {EXPECTED}"),

@@ -75,6 +75,16 @@ impl Process {
         Ok(())
     }
 
+    /// Writes as many bytes as the pipe takes at once, and says how many. None once it has closed.
+    pub fn send_some(&mut self, bytes: &[u8]) -> Option<usize> {
+        if bytes.is_empty() { Some(0) } else { self.input.as_mut()?.write(bytes, Duration::ZERO) }
+    }
+
+    /// Whether [`line`](Self::line) would return without reading more.
+    pub fn has_line(&self) -> bool {
+        self.arrived[self.taken..].trim_ascii_start().contains(&b'\n')
+    }
+
     /// The next line of output that isn't blank.
     pub fn line(&mut self, deadline: &Deadline) -> Result<&[u8], PipeError> {
         let mut searched = 0;

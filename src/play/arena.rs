@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use super::GameQueue;
 use crate::base::error::Result;
 use crate::base::interrupt;
 use crate::base::notice::GameNotice;
@@ -35,6 +36,14 @@ pub trait Arena: Send + Sync {
     ///
     /// An error ends the run. It is for what is no agent's fault and would spoil other games too.
     fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>>;
+
+    /// Whether the driver's threads are to call [`play_queue`](Self::play_queue) in place of `play`.
+    fn has_games_in_flight(&self) -> bool {
+        false
+    }
+
+    /// Plays games from the queue, as many at once as it likes, until there are no more or `stop`.
+    fn play_queue(&self, _queue: &mut dyn GameQueue, _stop: &AtomicBool) {}
 }
 
 /// What came of one game.

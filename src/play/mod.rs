@@ -7,6 +7,7 @@
 mod arena;
 pub mod driver;
 pub mod host;
+mod queue;
 pub mod referee;
 pub mod registry;
 pub mod rules;
@@ -15,6 +16,7 @@ pub mod watched;
 
 pub use self::arena::{Arena, Details, Played};
 pub use self::host::Host;
+pub use self::queue::{GameQueue, Next, Ticket};
 pub use self::referee::Referee;
 pub use self::referee::retry::LOG_NAME as REFEREE_LOG;
 pub use self::rules::{RulesArena, Session, commentary};

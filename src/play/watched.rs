@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
-use super::{Arena, Played};
+use super::{Arena, GameQueue, Next, Played, Ticket};
 use crate::base::error::{Result, bail};
 use crate::base::notice::GameNotice;
 use crate::base::shell::command_line;
@@ -136,5 +136,46 @@ impl Arena for Watched {
             }
         }
         played
+    }
+
+    fn has_games_in_flight(&self) -> bool {
+        self.arena.has_games_in_flight()
+    }
+
+    fn play_queue(&self, queue: &mut dyn GameQueue, stop: &AtomicBool) {
+        self.arena.play_queue(&mut WatchedQueue { queue, files: &self.files }, stop);
+    }
+}
+
+struct WatchedQueue<'a> {
+    queue: &'a mut dyn GameQueue,
+    files: &'a Files,
+}
+
+impl GameQueue for WatchedQueue<'_> {
+    fn next(&mut self, wait: bool) -> Next {
+        self.queue.next(wait)
+    }
+
+    /// One look at a file serves all the games that end together.
+    fn finish(&mut self, mut games: Vec<(Ticket, Result<Played>)>) {
+        let mut looks = BTreeMap::new();
+        for (ticket, played) in &mut games {
+            for agent in ticket.fixture.agents().map(Some).chain([None]) {
+                let owner = agent.map_or(&self.files.referee, |agent| &self.files.agents[agent]);
+                match (looks.entry(agent).or_insert_with(|| owner.check()), played.as_mut()) {
+                    (Err(error), _) => *played = Err(error.clone()),
+                    (Ok(Some(notice)), Ok(game)) => {
+                        game.details.get_or_insert_default().notices.push(notice.clone());
+                    }
+                    _ => {}
+                }
+            }
+        }
+        self.queue.finish(games);
+    }
+
+    fn widen(&mut self, games: usize) {
+        self.queue.widen(games);
     }
 }

@@ -106,6 +106,35 @@ fn a_hosts_second_answer_is_never_taken_for_another_games_result() {
 }
 
 #[test]
+fn games_in_flight_give_the_same_results_in_any_order_and_after_any_mishap() {
+    let scratch = Scratch::new();
+    let rest = format!("{AGENTS} --games 60 --game-limit 1s --formats none");
+    run(&scratch, "", &format!("{rest} --out whole")).exits(0);
+    let mishaps = ["", "twice=0", "do=crash at=5", "do=chatter at=5", "do=hang at=5 once=once"];
+    for (number, mishap) in mishaps.into_iter().enumerate() {
+        let options = format!("ids=yes flight=16 diary=diary {mishap}");
+        run(&scratch, &options, &format!("{rest} --threads 2 --out {number}")).exits(0);
+        let results = scratch.read(&format!("{number}/results.csv"));
+        assert_eq!(results, scratch.read("whole/results.csv"), "{mishap}");
+        if number == 0 {
+            assert_eq!(heard(&scratch, "game").len(), 60);
+        }
+    }
+    run(&scratch, "flight=16", &format!("{rest} --out none")).exits(2).says("no `id`");
+}
+
+#[test]
+fn a_check_with_games_in_flight_stops_at_the_same_game() {
+    let scratch = Scratch::new();
+    let check = |options| {
+        let agents = "--candidate hosted:2 --baseline hosted:0 --json";
+        let verdict = scratch.topseed(&format!(r#"check --host "{}" {agents}"#, host(options)));
+        verdict.exits(0).json()["checks"][0]["sentence"].clone()
+    };
+    assert_eq!(check("ids=yes flight=5000"), check(""));
+}
+
+#[test]
 fn games_that_fail_twice_are_left_for_resume() {
     let scratch = Scratch::new();
     // A folder, since a file that the command names is taken for its code.

@@ -12,7 +12,7 @@ use crate::base::threads::lock;
 use crate::jobs::recheck::Sampler;
 use crate::model::schedule::{Fixture, Round, Scheduler};
 use crate::model::{AgentId, GameResult, Objective, Prices, points};
-use crate::play::{Arena, Played};
+use crate::play::{Arena, GameQueue, Played};
 use crate::stats::Zeros;
 use crate::stats::adaptive::{Observation, Spsa};
 use crate::store::{SampleGame, TuningLog};
@@ -37,6 +37,14 @@ impl Arena for StepArena {
 
     fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
         self.current().play(fixture, record, stop)
+    }
+
+    fn has_games_in_flight(&self) -> bool {
+        self.current().has_games_in_flight()
+    }
+
+    fn play_queue(&self, queue: &mut dyn GameQueue, stop: &AtomicBool) {
+        self.current().play_queue(queue, stop);
     }
 }
 

@@ -43,8 +43,15 @@ impl Room {
         self.changed.notify_all();
     }
 
+    /// Takes room for one game if there is any. None once no more are to start.
+    pub fn try_take(&self) -> Option<bool> {
+        let mut games = lock(&self.games);
+        let room = games.as_mut()?;
+        Some(std::mem::replace(room, room.saturating_sub(1)) > 0)
+    }
+
     /// Takes room for up to `wanted` games. If there is none, it calls `when_full` and waits.
-    fn take(&self, wanted: usize, when_full: impl Fn()) -> Option<usize> {
+    pub fn take(&self, wanted: usize, when_full: impl Fn()) -> Option<usize> {
         let mut games = lock(&self.games);
         while *games == Some(0) {
             when_full();

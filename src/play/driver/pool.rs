@@ -18,8 +18,8 @@ use super::feed::{Batch, Feed, Room};
 use super::reorder::{Finished, Reorder};
 use crate::base::error::{Error, Result, bail};
 use crate::base::threads::lock;
-use crate::model::schedule::Round;
-use crate::play::Arena;
+use crate::model::schedule::{Fixture, Round};
+use crate::play::{Arena, GameQueue, Next, Played, Ticket};
 
 const TICK: Duration = Duration::from_millis(4);
 /// How long stopped games get to return.
@@ -49,6 +49,7 @@ pub struct Running {
 /// What the threads of a round share.
 struct Workers {
     arena: Arc<dyn Arena>,
+    has_games_in_flight: bool,
     recorded_deals: u32,
     room: Room,
     stop: AtomicBool,
@@ -86,6 +87,7 @@ impl Pool {
         let backlog = if needs_order { ORDERED_BACKLOG } else { BACKLOG };
         let workers = Arc::new(Workers {
             arena: self.arena.clone(),
+            has_games_in_flight: self.arena.has_games_in_flight(),
             recorded_deals: self.recorded_deals,
             room: Room::for_games(backlog + threads),
             stop: AtomicBool::new(false),
@@ -105,12 +107,32 @@ impl Pool {
 
 impl Workers {
     fn play_round(&self, round: Round, signals: &Sender<Signal>) {
-        let mut feed = Feed::new(round);
         let wake_driver = || {
             let _ = signals.send(Signal::BacklogFull);
         };
+        if self.has_games_in_flight {
+            return self.play_queues(round, &wake_driver);
+        }
+        let mut feed = Feed::new(round);
         let batches = std::iter::from_fn(|| feed.next_batch(&self.room, wake_driver));
         batches.par_bridge().for_each(|batch| self.play_batch(&batch));
+    }
+
+    fn play_queues(&self, round: Round, wake_driver: &(dyn Fn() + Sync)) {
+        let games = &Mutex::new((0..).zip(round.fuse()));
+        rayon::scope(|scope| {
+            for Outbox(outbox) in &self.outboxes {
+                let mut queue = ThreadQueue { workers: self, games, outbox, wake_driver };
+                scope.spawn(move |_| {
+                    let play = AssertUnwindSafe(|| self.arena.play_queue(&mut queue, &self.stop));
+                    if let Err(panic) = panic::catch_unwind(play) {
+                        // The other threads could wait for this one's games for ever.
+                        self.room.close();
+                        panic::resume_unwind(panic);
+                    }
+                });
+            }
+        });
     }
 
     fn play_batch(&self, batch: &Batch) {
@@ -133,6 +155,44 @@ impl Workers {
     }
 }
 
+/// One thread's way to the games of a round.
+struct ThreadQueue<'a, Games> {
+    workers: &'a Workers,
+    /// Each fixture with its place.
+    games: &'a Mutex<Games>,
+    outbox: &'a Mutex<Vec<Finished>>,
+    wake_driver: &'a (dyn Fn() + Sync),
+}
+
+impl<Games: Iterator<Item = (u64, Fixture)>> GameQueue for ThreadQueue<'_, Games> {
+    fn next(&mut self, wait: bool) -> Next {
+        let room = &self.workers.room;
+        let has_room =
+            if wait { room.take(1, self.wake_driver).map(|_| true) } else { room.try_take() };
+        if has_room == Some(false) {
+            return Next::NotYet;
+        }
+        let Some((place, fixture)) = has_room.and_then(|_| lock(self.games).next()) else {
+            // Another thread may be waiting for this room, to learn the same.
+            room.add(1);
+            return Next::Over;
+        };
+        Next::Game(Ticket { place, record: fixture.deal < self.workers.recorded_deals, fixture })
+    }
+
+    fn finish(&mut self, games: Vec<(Ticket, Result<Played>)>) {
+        if games.iter().any(|(_, game)| game.is_err()) {
+            self.workers.room.close();
+        }
+        let games = games.into_iter().map(|(ticket, game)| Finished { place: ticket.place, game });
+        lock(self.outbox).extend(games);
+    }
+
+    fn widen(&mut self, games: usize) {
+        self.workers.room.add(games);
+    }
+}
+
 impl Running {
     /// Waits a moment, and says whether the round is over.
     pub fn wait(&self) -> Result<bool> {
@@ -146,6 +206,9 @@ impl Running {
     pub fn collect(&self, reorder: &mut Reorder) {
         for outbox in &self.workers.outboxes {
             let mut games = lock(&outbox.0);
+            if self.workers.has_games_in_flight {
+                games.sort_by_key(|game| game.place);
+            }
             let spare = Vec::with_capacity(games.len());
             reorder.add(std::mem::replace(&mut *games, spare).into());
         }

@@ -2,6 +2,7 @@
 //!
 //! It reads a result, and treats a game without one, as a referee's arena does.
 
+mod flight;
 pub mod record;
 pub mod reply;
 
@@ -12,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use super::referee::report::Report;
 use super::referee::retry::{Failure, Outsider, Retries, Setback};
-use super::{Arena, Played, seeds};
+use super::{Arena, GameQueue, Played, seeds};
 use crate::base::error::Result;
 use crate::base::shell::command_line;
 use crate::base::{interrupt, invocation};
@@ -32,7 +33,7 @@ const OUT_OF_STEP: &str = "it has printed more results than it was asked for, so
 
 pub struct Host {
     pub processes: HostPool,
-    seats: usize,
+    ready: Ready,
     config: Config,
     retries: Retries,
 }
@@ -53,15 +54,13 @@ impl Host {
         }
         config.has_chance = ready.chance;
         let config = config.clone();
-        Ok(Self { processes, seats: ready.seats, config, retries: Retries::default() })
+        Ok(Self { processes, ready, config, retries: Retries::default() })
     }
 
     /// Plays a game with no second try. A forfeit counts as trouble too.
     pub fn play_once(&self, fixture: &Fixture) -> Result<Played, String> {
-        let name =
-            |seat: usize| self.config.agents[usize::from(fixture.agents[seat])].name.as_str();
         let played = match self.attempt(fixture, true, &interrupt::requested) {
-            Ok(report) => report.into_played(fixture, name),
+            Ok(report) => self.played(report, fixture),
             Err(Setback::Failure(Failure { message, stderr, .. })) => {
                 return Err(message + &stderr.quoted("its standard error", 20));
             }
@@ -71,8 +70,18 @@ impl Host {
         played.note().map(String::from).map_or(Ok(played), Err)
     }
 
+    fn played(&self, report: Report, fixture: &Fixture) -> Played {
+        let name = |seat: usize| &*self.config.agents[usize::from(fixture.agents[seat])].name;
+        report.into_played(fixture, name)
+    }
+
+    /// A check asks for every game's record, and a host's pictures can cost more than its games.
+    fn wants_record(&self, fixture: &Fixture, is_asked: bool) -> bool {
+        is_asked && fixture.deal < self.config.record.0
+    }
+
     fn measure(&self) -> Measure {
-        self.config.objective(self.seats).measure()
+        self.config.objective(self.ready.seats).measure()
     }
 }
 
@@ -162,13 +171,16 @@ impl Outsider for Host {
         let line =
             ask(&mut process, request(&self.config, fixture, id, record).as_bytes(), &deadline);
         let reply = line.and_then(|line| {
-            reply::read(&line, self.seats, self.measure()).map_err(BotError::protocol)
+            reply::read(&line, self.ready.seats, self.measure()).map_err(BotError::protocol)
         });
         let reply = match reply {
             Ok(reply) => reply,
             Err(error) => return Err(failure(Some(error.cause), error.ending(process))),
         };
         let is_its_own = match reply.id {
+            None if self.has_games_in_flight() => Err(BotError::protocol(
+                "its reply has no `id`; with `in_flight`, repeat the game's",
+            )),
             None => self.processes.expect_one_reply(&mut process),
             Some(answered) if answered == id => Ok(()),
             Some(other) => Err(BotError::protocol(format!(
@@ -206,7 +218,7 @@ fn failure_to_start(error: BotError) -> Setback {
 
 impl Arena for Host {
     fn seats(&self) -> usize {
-        self.seats
+        self.ready.seats
     }
 
     fn log_to(&self, folder: &Path) {
@@ -215,8 +227,14 @@ impl Arena for Host {
     }
 
     fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
-        // A check asks for every game's record, and a host's pictures can cost more than its games.
-        let record = record && fixture.deal < self.config.record.0;
-        self.retries.play(self, fixture, record, stop)
+        self.retries.play(self, fixture, self.wants_record(fixture, record), stop)
+    }
+
+    fn has_games_in_flight(&self) -> bool {
+        self.ready.in_flight > 1
+    }
+
+    fn play_queue(&self, queue: &mut dyn GameQueue, stop: &AtomicBool) {
+        flight::play_queue(self, queue, stop);
     }
 }

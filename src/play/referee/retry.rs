@@ -151,7 +151,8 @@ impl Retries {
         Ok(None)
     }
 
-    fn failed(&self, outsider: &impl Outsider, fixture: &Fixture, failure: &Failure) -> Played {
+    /// Logs a game that gave no result twice, and returns what the sinks get in its place.
+    pub fn failed(&self, outsider: &impl Outsider, fixture: &Fixture, failure: &Failure) -> Played {
         self.log.write((describe(outsider, fixture, failure, 200) + "\n\n").as_bytes());
         let failure = Some(describe(outsider, fixture, failure, 12));
         let details = Details { failure, ..Details::default() };

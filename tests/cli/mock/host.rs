@@ -4,7 +4,7 @@
 //! fault comes at `at=start`, at `at=N`, the process's game N, or `with=STRENGTH` at the table;
 //! `error=yes` makes that an error reply. With `stubborn=yes` it keeps its first agents. With
 //! `twice=MS` it follows every third result with a wrong one after that time, and `ids=yes` has
-//! it repeat each game's id.
+//! it repeat each game's id. With `flight=N` it takes N games at once, and answers the newest first.
 
 use std::io;
 
@@ -14,7 +14,23 @@ impl Mock {
     pub fn host(&self) {
         let mut agents = String::new();
         let mut games = 0;
-        for line in io::stdin().lines().map(Result::unwrap) {
+        let (sender, lines) = std::sync::mpsc::channel();
+        let mut direct =
+            self.get("flight").is_none().then(|| io::stdin().lines().map(Result::unwrap));
+        if direct.is_none() {
+            std::thread::spawn(move || {
+                io::stdin().lines().try_for_each(|line| sender.send(line.unwrap()))
+            });
+        }
+        let mut waiting = Vec::new();
+        let mut next = || match &mut direct {
+            Some(direct) => direct.next(),
+            None => {
+                waiting.extend(lines.try_iter());
+                waiting.pop().or_else(|| lines.recv().ok())
+            }
+        };
+        while let Some(line) = next() {
             self.note(&line);
             if line.contains(r#""type":"game""#) {
                 self.hosted_game(&line, &agents, games);
@@ -29,7 +45,9 @@ impl Mock {
             }
             let seats = self.get("seats").unwrap_or("2");
             let rank_by = self.get("payoffs").map_or("", |_| r#","rank_by":"score""#);
-            println!(r#"{{"ready":true,"seats":{seats},"obeys":["openings"]{rank_by}}}"#);
+            let flight =
+                self.get("flight").map_or(String::new(), |most| format!(r#","in_flight":{most}"#));
+            println!(r#"{{"ready":true,"seats":{seats},"obeys":["openings"]{rank_by}{flight}}}"#);
         }
     }
 
