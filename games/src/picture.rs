@@ -57,13 +57,19 @@ pub struct Picture {
     pub cells: Vec<Cell>,
     /// What the grid doesn't show, such as the next piece.
     pub caption: String,
+    /// Where each column is a seat's, what each row shows. Otherwise it is empty.
+    #[serde(skip)]
+    pub row_names: Vec<&'static str>,
+    /// Where moves are numbered in pairs, as in chess: the half-moves that came before.
+    #[serde(skip)]
+    pub ply: Option<u32>,
 }
 
 impl Picture {
     /// A grid with no caption.
     pub fn grid(look: Look, columns: usize, cells: impl IntoIterator<Item = Cell>) -> Self {
         let cells = cells.into_iter().collect();
-        Self { look, columns: columns.max(1), cells, caption: String::new() }
+        Self { look, columns: columns.max(1), cells, caption: String::new(), row_names: Vec::new(), ply: None }
     }
 
     /// Text alone.
@@ -74,6 +80,11 @@ impl Picture {
     /// The same grid with this caption.
     pub fn captioned(self, caption: impl Into<String>) -> Self {
         Self { caption: caption.into(), ..self }
+    }
+
+    /// The same picture, saying that each column is a seat's and what each row shows.
+    pub fn by_seat(self, row_names: impl Into<Vec<&'static str>>) -> Self {
+        Self { row_names: row_names.into(), ..self }
     }
 }
 

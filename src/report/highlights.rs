@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::charts::short_names;
 use super::{Recording, Recordings, Report};
-use crate::base::names::shorten;
 use crate::model::{AgentId, End, GameResult};
 
 const MOST_AGENTS: usize = 85;
@@ -29,6 +29,8 @@ enum Extreme {
 struct Field<'a> {
     report: &'a Report,
     rows: BTreeMap<AgentId, usize>,
+    /// Those of the first rows.
+    short_names: Vec<String>,
 }
 
 /// The games to show whatever their length, and then those to show if there is room.
@@ -67,7 +69,9 @@ impl<'r> Field<'r> {
     fn of(report: &'r Report) -> Self {
         let agents = report.summary.standings.iter().map(|s| report.roster.find(&s.agent));
         let rows = agents.enumerate().filter_map(|(row, agent)| Some((agent?, row)));
-        Self { report, rows: rows.collect() }
+        let leaders = report.summary.standings.iter().take(MOST_AGENTS);
+        let short_names = short_names(leaders.map(|standing| &standing.agent), 40);
+        Self { report, rows: rows.collect(), short_names }
     }
 
     fn holds(&self, game: &GameResult) -> bool {
@@ -98,7 +102,7 @@ impl<'r> Field<'r> {
             Extreme::Worst => "Worst",
         };
         let among = if is_of_all { "" } else { " recorded game" };
-        let name = shorten(self.report.roster.name(agent), 40);
+        let name = &self.short_names[self.rows[&agent]];
         let reason = format!("{which}{among} of {name}: ");
         Some(Highlight { game, group: "Best and worst games", reason })
     }

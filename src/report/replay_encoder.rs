@@ -1,4 +1,4 @@
-//! One game's steps as JSON for `html/viewer.js`. Each picture holds only what changed since the
+//! One game's steps as JSON for `render/html/viewer.js`. Each picture holds only what changed since the
 //! last, and each cell and phrase is written once. Whole pictures would take 2 to 8 times the room,
 //! and plain lists of numbers about 1.4 times.
 //!
@@ -29,6 +29,14 @@ pub struct ReplayEncoder {
     end: Option<(String, Vec<usize>)>,
     /// Whether the game goes on after the last step.
     cut: bool,
+    /// Where each column is a seat's, what each row shows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    rows: Vec<&'static str>,
+    /// In chess, the half-moves before the first that is played here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ply: Option<u32>,
+    #[serde(skip)]
+    has_moves: bool,
     #[serde(skip)]
     allowance: usize,
     #[serde(skip)]
@@ -85,6 +93,11 @@ impl ReplayEncoder {
         self.bytes.max(self.cells_seen / CELLS_FOR_A_BYTE)
     }
 
+    /// Whether it is a whole game of chess that its rules would have let go on.
+    pub fn stops_short(&self) -> bool {
+        self.ply.is_some() && self.end.is_none() && !self.cut
+    }
+
     /// Adds a shot, or returns false if there is no room for it.
     pub fn add(&mut self, shot: &Shot) -> bool {
         let step = (!self.cut).then(|| self.step(shot)).flatten();
@@ -92,6 +105,11 @@ impl ReplayEncoder {
         match step.filter(|_| self.spent() <= self.allowance) {
             Some(step) => {
                 self.steps.push(step);
+                self.has_moves |= shot.seat.is_some();
+                if !self.has_moves {
+                    self.rows.clone_from(&shot.picture.row_names);
+                    self.ply = shot.picture.ply;
+                }
                 self.end = shot.end.clone().map(|end| (end.text, end.cells));
             }
             None => self.cut = true,

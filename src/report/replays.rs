@@ -7,10 +7,13 @@ use topseed_games::tokens::Shot;
 
 use super::Report;
 use super::highlights::{Highlight, highlights};
-use super::render::html::script_json;
+use super::charts::short_names;
+use super::render::html::{ShownGame, script_json};
+use super::replay_encoder::ReplayEncoder;
+use super::charts::short_names;
+use super::render::html::{ShownGame, script_json};
 use super::replay_encoder::ReplayEncoder;
 use crate::base::format::{clip, number, short};
-use crate::base::names::shorten;
 use crate::base::shell::command_line;
 use crate::model::{End, GameResult};
 use crate::play::commentary::{self, Openings};
@@ -47,6 +50,7 @@ pub struct Recording {
 /// A game as the viewer reads it.
 #[derive(Serialize)]
 struct Replay {
+    id: u64,
     group: &'static str,
     label: String,
     seats: Vec<String>,
@@ -63,7 +67,7 @@ struct Replay {
 }
 
 /// The chosen games, each as JSON that is safe inside a `<script>`; about `budget` bytes at most.
-pub fn replays(report: &Report, recorded: &Recordings, budget: usize) -> Vec<String> {
+pub fn replays(report: &Report, recorded: &Recordings, budget: usize) -> Vec<ShownGame> {
     let Some(film) = recorded.film else { return Vec::new() };
     let (wanted, others) = highlights(report, recorded);
     let mut left = budget;
@@ -73,7 +77,9 @@ pub fn replays(report: &Report, recorded: &Recordings, budget: usize) -> Vec<Str
         let spent = steps.spent();
         let json = script_json(&describe(report, highlight, &recorded.command, steps));
         left = left.checked_sub(json.len().max(spent))?;
-        Some((json, budget - left))
+        let row = &highlight.game.row;
+        let forfeiters = row.faults().map(|(agent, _)| report.roster.name(agent).to_owned()).collect();
+        Some((ShownGame { id: row.id, forfeiters, json }, budget - left))
     };
     // Short games go first, and leave what they don't need to the long ones.
     let mut by_length: Vec<_> = wanted.iter().enumerate().collect();
@@ -112,13 +118,19 @@ fn describe(
     };
     let id = row.id.to_string();
     let outcome = outcome(row, &seats, !highlight.reason.is_empty());
+    let is_adjudicated = row.end() == End::Over && steps.stops_short();
+    let mut result = commentary::ending(row, &seats, forfeit(row, &seats));
+    if is_adjudicated {
+        result += &adjudication(row, &seats);
+    }
     Replay {
+        id: row.id,
         group: highlight.group,
         label: format!("{}{outcome} (game {id}{end})", highlight.reason),
         moves: row.moves,
         openings: *openings,
-        result: commentary::ending(row, &seats, forfeit(row, &seats)),
-        counted: counted(report, row),
+        result,
+        counted: if is_adjudicated { Some(points(row)) } else { counted(report, row) },
         note: note.as_deref().map(|note| clip(note, 1500)),
         command: (!command.is_empty()).then(|| command_line(command.iter().chain([&id]))),
         seats,
@@ -127,10 +139,11 @@ fn describe(
 }
 
 fn outcome(game: &GameResult, names: &[String], is_named: bool) -> String {
-    let first = shorten(&names[0], 40);
+    let shown = short_names(names, 40);
+    let first = &shown[0];
     let value = game.value(0);
-    match names.get(1).map(|second| shorten(second, 40)) {
-        _ if names.len() > 2 => finishing_order(game, names),
+    match shown.get(1) {
+        _ if names.len() > 2 => finishing_order(game, &short_names(names, 20)),
         Some(second) if value == 0.5 => format!("{first} drew with {second}"),
         Some(second) if value > 0.5 => format!("{first} beat {second}"),
         Some(second) => format!("{first} lost to {second}"),
@@ -146,7 +159,7 @@ fn finishing_order(game: &GameResult, names: &[String]) -> String {
     let mut seats: Vec<_> = (0..names.len()).collect();
     seats.sort_by(|&a, &b| game.value(b).total_cmp(&game.value(a)));
     let places = seats.chunk_by(|&a, &b| game.value(a) == game.value(b)).map(|level| {
-        level.iter().map(|&seat| shorten(&names[seat], 20)).collect::<Vec<_>>().join(" = ")
+        level.iter().map(|&seat| names[seat].as_str()).collect::<Vec<_>>().join(" = ")
     });
     places.collect::<Vec<_>>().join(" > ")
 }
@@ -156,12 +169,24 @@ fn forfeit(game: &GameResult, names: &[String]) -> Option<String> {
     seats.find_map(|(seat, name)| Some(format!("{name} forfeited ({})", seat.fault?.name())))
 }
 
+/// Why a game ended in a position that could be played on.
+fn adjudication(game: &GameResult, names: &[String]) -> String {
+    match (0..names.len()).find(|&seat| game.value(seat) < 0.5) {
+        Some(loser) => format!(": {} resigned, by adjudication", names[loser]),
+        None => ", by adjudication".into(),
+    }
+}
+
+fn points(game: &GameResult) -> Vec<f64> {
+    (0..game.seats.len()).map(|seat| game.value(seat)).collect()
+}
+
 /// A game that was cut short counts for two rated seats as points. Others have no number to show.
 fn counted(report: &Report, game: &GameResult) -> Option<Vec<f64>> {
     match game.seats.len() {
         _ if game.end() == End::Over => None,
         1 => None,
-        2 if report.summary.is_rated() => Some(vec![game.value(0), game.value(1)]),
+        2 if report.summary.is_rated() => Some(points(game)),
         _ => Some(Vec::new()),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::document::{Cell, Content, Level, Section, Table, TableBuilder, shown_of};
+use super::document::{Cell, Content, Level, Link, Section, Table, TableBuilder, shown_of};
 use super::units::Units;
 use super::{Summary, seat_tables};
 use crate::base::format::{count, duration, number, p_value, percent, short};
@@ -65,7 +65,10 @@ fn standings_of(mut table: TableBuilder<'_, Standing>, units: Units) -> TableBui
         table.number("Points", share, |share| percent(share, 1));
     }
     if rows.iter().any(|s| s.faults > 0) {
-        table.count("Forfeits", |s| s.faults).low_is_best(true);
+        table.column("Forfeits", Content::LowIsBest, |s| Cell {
+            links: Vec::from_iter((s.faults > 0).then(|| Link::ForfeitOf(s.agent.clone()))),
+            ..Cell::number(s.faults as f64, count(s.faults))
+        });
     }
     if rows.iter().any(|s| s.capped > 0) {
         table.count("Capped", |s| s.capped).low_is_best(true);

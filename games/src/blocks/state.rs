@@ -44,7 +44,7 @@ impl State {
 
     /// The start of a picture's caption.
     pub(super) fn status(&self) -> String {
-        if self.over { "game over".into() } else { format!("piece {}", letter(self.piece)) }
+        if self.over { "game over".into() } else { format!("to place: {}", letter(self.piece)) }
     }
 
     pub(super) fn write(&self) -> Value {

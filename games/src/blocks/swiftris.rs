@@ -78,7 +78,7 @@ impl SwiftrisState {
     fn canvas(&self) -> Canvas {
         let Self { base, next, level, lines } = self;
         let (status, next) = (base.status(), letter(*next));
-        Canvas::new(format!("{status}, next {next}, level {level}, lines {lines}"))
+        Canvas::new(format!("{status}, then {next}, level {level}, lines {lines}"))
     }
 }
 

@@ -127,7 +127,7 @@ fn a_swiftris_cascade_is_shown_round_by_round() {
         expected.map(|(rows, slides)| (rows.into(), slides))
     );
     let picture = game.picture(&game.read_state(&cascade()).unwrap());
-    assert_eq!(picture.caption, "piece T, next O, level 1, lines 0");
+    assert_eq!(picture.caption, "to place: T, then O, level 1, lines 0");
 }
 
 #[test]

@@ -52,6 +52,8 @@ pub enum Link {
     Section(String),
     /// The page in this run folder.
     Run(PathBuf),
+    /// A game that this agent forfeited, in the viewer.
+    ForfeitOf(String),
 }
 
 impl Table {

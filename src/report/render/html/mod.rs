@@ -26,8 +26,15 @@ const MOST_RECORD_BYTES: usize = 800_000;
 const MOST_REPLAY_BYTES: usize = 3_000_000;
 const PAGE_BYTES: usize = 4_880_000;
 
-/// Gives the recorded games that fit in so many bytes, each as JSON.
-pub type Replays<'a> = &'a dyn Fn(usize) -> Vec<String>;
+/// Gives the recorded games that fit in so many bytes.
+pub type Replays<'a> = &'a dyn Fn(usize) -> Vec<ShownGame>;
+
+/// A game in the viewer.
+pub struct ShownGame {
+    pub id: u64,
+    pub forfeiters: Vec<String>,
+    pub json: String,
+}
 
 #[derive(Template)]
 #[template(path = "page.html", config = "src/report/render/html/askama.toml")]
@@ -39,8 +46,7 @@ struct Page<'a> {
     main: Vec<PageSection>,
     details: Vec<PageSection>,
     figures: Vec<Figure>,
-    /// Each recorded game, as JSON.
-    games: Vec<String>,
+    games: Vec<ShownGame>,
 }
 
 /// As much of a section as the page has room for.
@@ -89,6 +95,10 @@ impl Page<'_> {
     fn address(&self, cell: &Cell) -> Option<String> {
         cell.links.iter().find_map(|link| match link {
             Link::Run(run) => address_of_run(run, self.folder),
+            Link::ForfeitOf(agent) => {
+                let game = self.games.iter().find(|game| game.forfeiters.contains(agent))?;
+                Some(format!("#game={}&move=end", game.id))
+            }
             Link::Section(title) => {
                 let mut sections = self.main.iter().chain(&self.details);
                 let section = sections.find(|section| section.table.title == *title)?;

@@ -6,6 +6,7 @@ const MOVE_MS = 520;
 // Solid figures, which take either side's colour. The selector keeps the pawn from being an emoji.
 const CHESSMEN = { k: "♚", q: "♛", r: "♜", b: "♝", n: "♞", p: "♟\ufe0e" };
 const element = (id) => document.getElementById(id);
+const create = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
 const games = JSON.parse(element("games").textContent);
 const board = element("board");
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
@@ -56,8 +57,13 @@ function unpack({ steps, phrases }) {
 function layOut([look, columns, count]) {
   board.className = look;
   board.hidden = count === 0;
-  board.style.setProperty("--columns", columns);
-  board.style.setProperty("--rows", Math.ceil(count / columns) || 1);
+  const frame = element("frame");
+  frame.style.setProperty("--columns", columns);
+  frame.style.setProperty("--rows", Math.ceil(count / columns) || 1);
+  const [columnNames, rowNames] = look === "chess" ? ["abcdefgh", "87654321"] : game.rows ? [game.seats, game.rows] : [[], []];
+  frame.className = look === "chess" ? "with-coordinates" : game.rows ? "with-names" : "";
+  element("column-names").replaceChildren(...Array.from(columnNames, (name) => create("bdi", name)));
+  element("row-names").replaceChildren(...Array.from(rowNames, (name) => create("bdi", name)));
   const slot = document.createElement("div");
   slot.append(document.createElement("span"));
   board.replaceChildren();
@@ -106,6 +112,37 @@ function moverOf(seat) {
   return position <= book + random ? "a random opening move" : game.seats[seat];
 }
 
+// Chess numbers a move of each side together, as a PGN does.
+const plyOf = (move) => game.ply + move - 1;
+const chessNumber = (move) => Math.floor(plyOf(move) / 2) + 1;
+
+function moveName(move) {
+  const last = moves.length - 1;
+  if (game.ply === undefined) return `Move ${number(move)} of ${number(last)}`;
+  return move === 0 ? "Start" : `Move ${chessNumber(move)} of ${chessNumber(last)}, ${["White", "Black"][plyOf(move) % 2]}`;
+}
+
+function listMoves() {
+  const list = element("move-list");
+  list.hidden = game.ply === undefined;
+  const buttons = (list.hidden ? [] : moves.slice(1)).map(({ words }, index) => {
+    const move = index + 1;
+    const count = plyOf(move) % 2 === 0 ? `${chessNumber(move)}. ` : move === 1 ? `${chessNumber(move)}… ` : "";
+    const button = create("button", count + (words[0] ?? "").replace(/^played /, ""));
+    button.addEventListener("click", () => jump(move));
+    return button;
+  });
+  list.replaceChildren(...buttons);
+}
+
+function markInList() {
+  const list = element("move-list");
+  list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  const button = list.children[position - 1];
+  button?.setAttribute("aria-current", "true");
+  list.scrollTop = button ? button.offsetTop - list.clientHeight / 2 : 0;
+}
+
 function show(move) {
   position = Math.max(0, Math.min(move, moves.length - 1));
   const { seat, words, marked, picture, scores } = moves[position];
@@ -116,7 +153,12 @@ function show(move) {
   highlight("decisive", decisive);
   element("position").value = position;
   const last = seat === null ? "" : `: ${moverOf(seat)} ${words.join("; ")}`;
-  element("status").textContent = `Move ${number(position)} of ${number(moves.length - 1)}${last}`;
+  element("status").textContent = moveName(position) + last;
+  const next = game.seats.length > 1 ? moves[position + 1]?.seat : undefined;
+  element("turn").textContent = next === undefined ? "" : `${game.seats[next]} to move`;
+  // The position's own caption would say that the game goes on.
+  if (isOver && !game.end && game.ply !== undefined) element("caption").textContent = "";
+  markInList();
   element("result").textContent = isOver ? `${game.result}${reason && ": "}${reason}.` : "";
   showSeats(isOver ? (game.counted ?? scores) : scores, isOver);
 }
@@ -170,11 +212,13 @@ function stop() {
 function jump(to) {
   stop();
   show(to);
+  remember();
 }
 
 function next() {
   jump(position);
   advance();
+  remember();
 }
 
 async function togglePlay() {
@@ -187,10 +231,43 @@ async function togglePlay() {
     await advance();
     await pause(0.65 * moveTime());
   }
-  if (own === command) stop();
+  if (own === command) jump(position);
+}
+
+const address = () => `#game=${game.id}&move=${position}`;
+const state = () => ({ index: games.indexOf(game) });
+
+// Keeps the move in the address. A browser may refuse many changes in a row, and then gets the last one later.
+let retry;
+function remember() {
+  clearTimeout(retry);
+  try {
+    history.replaceState(state(), "", address());
+  } catch {
+    // The retry below tries again.
+  }
+  if (location.hash !== address()) retry = setTimeout(remember, 1000);
+}
+
+// Shows what the address names. One that names a section leaves the viewer alone.
+function follow() {
+  clearTimeout(retry);
+  const wanted = new URLSearchParams(location.hash.slice(1));
+  const isWanted = (index) => `${games[index]?.id}` === wanted.get("game");
+  const index = [history.state?.index ?? -1, ...games.keys()].find(isWanted);
+  element("absent").hidden = !wanted.has("game") || index !== undefined;
+  element("absent").textContent = `Game ${wanted.get("game")} is not in this page. topseed replay shows any game.`;
+  if (index !== undefined) {
+    choose(index);
+    show(wanted.get("move") === "end" ? Infinity : Math.floor(wanted.get("move")) || 0);
+  } else if (!game || !location.hash) {
+    choose(0);
+  }
+  if (wanted.has("game")) element("viewer").scrollIntoView();
 }
 
 function choose(index) {
+  stop();
   game = games[index];
   moves = unpack(game);
   drawn = null;
@@ -204,7 +281,8 @@ function choose(index) {
   element("last-words").hidden = !game.note;
   element("command").textContent = game.command;
   element("hint").hidden = !game.command;
-  jump(0);
+  listMoves();
+  show(0);
 }
 
 let group;
@@ -241,10 +319,16 @@ addEventListener("keydown", (event) => {
 });
 element("game").addEventListener("change", (event) => {
   choose(event.target.value);
-  history.replaceState({ game: event.target.value }, "");
+  element("absent").hidden = true;
+  clearTimeout(retry);
+  history.pushState(state(), "", address());
 });
 element("position").addEventListener("input", (event) => jump(Number(event.target.value)));
 // An empty board is not worth its paper.
-addEventListener("beforeprint", () => jump(position || Infinity));
+addEventListener("beforeprint", () => {
+  stop();
+  show(position || Infinity);
+});
+addEventListener("popstate", follow);
 element("viewer").hidden = false;
-choose(history.state?.game in games ? history.state.game : 0);
+follow();
