@@ -18,7 +18,8 @@ use crate::model::{Measure, Results, Roster};
 use crate::play::registry::Registry;
 use crate::play::rules::book::Book;
 use crate::play::{Session, host, referee};
-use crate::report::{About, Report};
+use crate::report::{Provenance, Report, ReportOptions};
+use crate::stats::{self, RankOptions};
 
 static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::new);
 
@@ -43,9 +44,9 @@ pub fn results(bytes: &[u8]) {
     if importer
         .read_from(Path::new("fuzz"), bytes, &mut roster, &mut |row, _| results.push(row))
         .is_ok()
-        && let Ok(report) = Report::new(results, &roster, About::default())
+        && let Ok(ranking) = stats::rank(results, &roster, &RankOptions::default())
     {
-        report.text();
+        Report::new(ranking, &roster, ReportOptions::default(), Provenance::default()).text();
     }
 }
 

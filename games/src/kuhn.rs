@@ -154,7 +154,9 @@ impl Kuhn {
             };
         }
         let caption = format!("pot {}", self.pot(state));
-        Picture::grid(Look::Tiles, self.seats, cards.chain(moves)).captioned(caption).by_seat(["card", "last move"])
+        Picture::grid(Look::Tiles, self.seats, cards.chain(moves))
+            .captioned(caption)
+            .by_seat(["card", "last move"])
     }
 }
 

@@ -69,7 +69,14 @@ impl Picture {
     /// A grid with no caption.
     pub fn grid(look: Look, columns: usize, cells: impl IntoIterator<Item = Cell>) -> Self {
         let cells = cells.into_iter().collect();
-        Self { look, columns: columns.max(1), cells, caption: String::new(), row_names: Vec::new(), ply: None }
+        Self {
+            look,
+            columns: columns.max(1),
+            cells,
+            caption: String::new(),
+            row_names: Vec::new(),
+            ply: None,
+        }
     }
 
     /// Text alone.

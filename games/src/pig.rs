@@ -268,6 +268,8 @@ impl Game for Pig {
                 false => Cell::new(".", 0),
             });
         }
-        Picture::grid(Look::Tiles, self.seats, cells).captioned(format!("first to {}", self.target)).by_seat(["banked", "this turn"])
+        Picture::grid(Look::Tiles, self.seats, cells)
+            .captioned(format!("first to {}", self.target))
+            .by_seat(["banked", "this turn"])
     }
 }

@@ -8,7 +8,7 @@ use crate::base::error::{Result, bail};
 use crate::jobs::{publish, suite};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
-use crate::report::About;
+use crate::report::ReportOptions;
 use crate::store::suite::{Index, task_name};
 use crate::store::{Job, Manifest, Reuse, Stored, Workspace, merge};
 
@@ -82,7 +82,7 @@ impl Args {
             }
         }
         if let Some(index) = &suite {
-            let overview = suite::conclude(workspace.root(), index, About::default())?;
+            let overview = suite::conclude(workspace.root(), index, ReportOptions::default())?;
             output::print_overview(&overview, self.json)?;
         }
         lacking.sort_by_key(|shard| (shard.count, shard.number));

@@ -7,10 +7,11 @@ use super::report_flags::ReportFlags;
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::config;
-use crate::jobs::{Ranked, Wishes, combine, publish};
+use crate::jobs::{Ranked, ReportRequest, combine, publish};
 use crate::model::{RankBy, Scoring};
 use crate::play::registry::Registry;
-use crate::report::{About, History, Normalize, Recordings};
+use crate::report::{History, Normalize, Recordings, ReportOptions};
+use crate::stats::RankOptions;
 use crate::store::suite::Index;
 use crate::store::{Folder, Manifest, Stored, history};
 
@@ -113,7 +114,7 @@ impl Args {
 
     /// Whether the games are to be ranked in another way than a run ranks its own.
     fn reranks(&self) -> bool {
-        self.shown.clone().about().anchor.is_some()
+        self.shown.clone().options().rank.anchor.is_some()
             || !self.only.is_empty()
             || self.rank_by.is_some()
             || self.seats_alike
@@ -123,47 +124,48 @@ impl Args {
             || !self.reading.is_empty()
     }
 
-    fn wishes(&self) -> Result<Wishes> {
-        let about = About {
+    fn request(&self) -> Result<ReportRequest> {
+        let shown = self.shown.clone().options();
+        let rank = RankOptions {
             only: self.only.clone(),
             scoring: self.scoring(),
             rank_by: self.rank_by,
             seats_alike: self.seats_alike,
-            by: self.by.clone(),
-            command: publish::as_typed(),
-            ..self.shown.clone().about()
+            ..shown.rank
         };
+        let options =
+            ReportOptions { by: self.by.clone(), command: publish::as_typed(), rank, ..shown };
         let normalize = self.normalize.as_deref().map(Normalize::parse).transpose()?;
-        Ok(Wishes {
-            about,
+        Ok(ReportRequest {
+            options,
             reading: self.reading.reading()?,
             normalize: normalize.unwrap_or_default(),
         })
     }
 
     fn rank(&self) -> Result<Ranked> {
-        let mut wishes = self.wishes()?;
+        let mut request = self.request()?;
         if self.paths.iter().any(|path| history::is_history(path)) {
-            return self.show_history(&wishes.about);
+            return self.show_history(&request.options);
         }
         if let [folder] = &self.paths[..]
             && let Some(index) = Index::find(folder)?
         {
-            let own = wishes.about.command.filter(|_| self.reranks());
+            let own = request.options.command.filter(|_| self.reranks());
             let commands = index.shown_command().into_iter().chain(own);
-            wishes.about.command =
+            request.options.command =
                 commands.filter(|line| !line.is_empty()).reduce(|a, b| a + "\n" + &b);
         }
-        combine(&self.paths, wishes)
+        combine(&self.paths, request)
     }
 
-    fn show_history(&self, about: &About) -> Result<Ranked> {
+    fn show_history(&self, options: &ReportOptions) -> Result<Ranked> {
         let Self { by, normalize, rank_by, .. } = self;
         let has_settings = by.is_some()
             || normalize.is_some()
             || rank_by.is_some()
             || self.seats_alike
-            || about.anchor.is_some();
+            || options.rank.anchor.is_some();
         if has_settings || !self.reading.is_empty() || self.scoring() != Scoring::default() {
             bail!("a history holds no games to rank again; leave out the flags for that");
         }
@@ -176,12 +178,12 @@ impl Args {
             bail!("--only: the history has no agent `{name}`; name one that it has");
         }
         entries.retain(|entry| self.only.is_empty() || self.only.contains(&entry.agent));
-        Ok(Ranked::Several(Box::new(History::new(entries).report(about))))
+        Ok(Ranked::Several(Box::new(History::new(entries).report(options))))
     }
 
     fn rewrite_run(&self, registry: &Registry, folder: &Path, out: &Folder) -> Result<Ranked> {
         let run = Stored::open(folder)?;
-        let mut asked = self.wishes()?.about;
+        let mut asked = self.request()?.options;
         // A run's own command says enough, unless it is ranked in another way here.
         asked.command = asked.command.filter(|_| self.reranks());
         let (mut report, shown) = publish::rank_stored(&run, run.tally()?, asked)?;

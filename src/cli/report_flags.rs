@@ -1,7 +1,8 @@
 //! The flags that `run` and `report` share, for how results are shown.
 
-use crate::report::About;
+use crate::report::ReportOptions;
 use crate::report::charts::{Format, Style, Theme};
+use crate::stats::RankOptions;
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Reports")]
@@ -27,9 +28,10 @@ pub struct ReportFlags {
 type Formats = Vec<Format>;
 
 impl ReportFlags {
-    pub fn about(self) -> About {
+    pub fn options(self) -> ReportOptions {
         let style = Style { formats: self.formats, theme: self.theme, size: self.size };
-        About { anchor: self.anchor, title: self.title, style, ..About::default() }
+        let rank = RankOptions { anchor: self.anchor, ..RankOptions::default() };
+        ReportOptions { rank, title: self.title, style, ..ReportOptions::default() }
     }
 }
 

@@ -91,7 +91,7 @@ impl Args {
             orders: Orders { redo: self.redo, retire, unretire, budget, focus },
             threads: self.threads,
             skip_broken: self.skip_broken,
-            asked: self.shown.about(),
+            asked: self.shown.options(),
         };
         let mut progress = Progress::new(&run.setups[0]);
         let ended = run.play(registry, &mut workspace, &options, &mut progress)?;

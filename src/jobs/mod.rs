@@ -20,7 +20,7 @@ mod tournament;
 pub mod train;
 pub mod tune;
 
-pub use self::combine::{Ranked, Wishes, combine};
+pub use self::combine::{Ranked, ReportRequest, combine};
 pub use self::lost_deals::input_of;
 pub use self::observer::{Observer, StatusLine};
 pub use self::run::{EndedRun, Run, RunOptions};

@@ -1,10 +1,10 @@
 //! A suite in a folder. Each of its games is an ordinary run, which `run` and `merge` see to.
 
-use super::{Ranked, Wishes, combine};
+use super::{Ranked, ReportRequest, combine};
 use crate::base::error::{Error, Result, bail};
 use crate::config::{Config, Entrant, Place};
 use crate::play::registry::Registry;
-use crate::report::{About, Overview};
+use crate::report::{Overview, ReportOptions};
 use crate::store::suite::Index;
 use crate::store::{Folder, Orders, Workspace, cant_resume};
 
@@ -45,10 +45,11 @@ pub fn check_continues(workspace: &Workspace, index: &Index) -> Result<Option<Or
 }
 
 /// Writes a suite's reports.
-pub fn conclude(root: &Folder, index: &Index, asked: About) -> Result<Overview> {
+pub fn conclude(root: &Folder, index: &Index, asked: ReportOptions) -> Result<Overview> {
     let command = index.shown_command();
-    let wishes = Wishes { about: About { command, ..asked }, ..Wishes::default() };
-    let Ranked::Several(report) = combine(&[root.path().to_owned()], wishes)? else {
+    let request =
+        ReportRequest { options: ReportOptions { command, ..asked }, ..ReportRequest::default() };
+    let Ranked::Several(report) = combine(&[root.path().to_owned()], request)? else {
         bail!("{}: its tasks are all one game; list each game once", root.path().display());
     };
     report.write(root)?;

@@ -1,7 +1,7 @@
 //! What the results support, in words, and no more than that.
 
-use super::Summary;
 use super::units::Units;
+use super::{DealKind, Summary};
 use crate::base::format::{count, list, percent};
 use crate::stats::{Difference, FirstSeat, Pair, Ranking, SeatAdvantage, z_for};
 
@@ -12,13 +12,13 @@ const MOST_GROWTH: f64 = 100.0;
 const UNEVEN: &str =
     "Agents did not share the seats evenly, so this mixes the seat with who sat in it";
 
-pub fn findings(summary: &Summary, ranking: &Ranking) -> Vec<String> {
+pub fn findings(summary: &Summary, ranking: &Ranking, deals: DealKind) -> Vec<String> {
     if summary.games == 0 {
         return vec!["There are no games to rank.".into()];
     }
     let steps = ranking.steps.iter().take(MOST_STEPS).enumerate();
     let mut findings = Vec::from_iter(leader(summary, ranking));
-    findings.extend(steps.filter_map(|(row, &gap)| step(summary, ranking, row, gap)));
+    findings.extend(steps.filter_map(|(row, &gap)| step(summary, ranking, row, gap, deals)));
     findings.extend(adjustment(ranking).map(String::from));
     match summary.first_seat {
         Some(seat) => findings.push(first_seat(summary, seat)),
@@ -82,6 +82,7 @@ fn step(
     ranking: &Ranking,
     row: usize,
     gap: Option<Difference>,
+    deals: DealKind,
 ) -> Option<String> {
     let upper = &summary.standings[row];
     let lower = &summary.standings[row + 1];
@@ -105,7 +106,7 @@ fn step(
             games => format!("{winner} won all {} games against {loser}.", count(games)),
         });
     };
-    let units = Units::of(summary);
+    let units = Units::of(summary).showing(gap.interval);
     let mut size = units.size(gap.lead);
     if summary.is_rated() {
         size += " Elo";
@@ -131,22 +132,38 @@ fn step(
     let outlook = if repeating.any(|who| who == (row, Some(row + 1)) || who == (row, None)) {
         "More games would mostly repeat these.".into()
     } else {
-        outlook(gap, upper.games.min(lower.games))
+        let observations = |row: usize| ranking.observations.get(row).map(|own| own.len() as u64);
+        let games = upper.games.min(lower.games);
+        let counted =
+            observations(row).min(observations(row + 1)).filter(|_| deals != DealKind::Luck);
+        outlook(gap, counted.unwrap_or(games), deals)
     };
     Some(format!("{a} and {b} are not separated{allowance}: the gap is {size}. {outlook}"))
 }
 
-fn outlook(gap: Difference, games: u64) -> String {
+/// What would tell two agents apart, of which each has so many `observations`.
+fn outlook(gap: Difference, observations: u64, deals: DealKind) -> String {
+    let (things, each, fewest) = match deals {
+        DealKind::Luck => ("games", " each", 10.0),
+        DealKind::InputFile => ("inputs", "", 10.0),
+        DealKind::TrainingRun => ("runs", " each", 2.0),
+    };
     let Some(growth) = gap.interval.and(gap.growth) else {
-        return "It takes more deals to tell.".into();
+        return format!(
+            "It takes more {} to tell.",
+            if deals == DealKind::Luck { "deals" } else { things }
+        );
     };
     if growth > MOST_GROWTH {
-        return format!("If it is real, it could take over {MOST_GROWTH} times the games to show.");
+        return format!(
+            "If it is real, it could take over {MOST_GROWTH} times the {things} to show."
+        );
     }
-    let more = ((growth - 1.0) * games as f64).max(games as f64 / 2.0).max(10.0);
-    let step = 10_f64.powf(more.log10().floor() - 1.0);
+    let so_far = observations as f64;
+    let more = ((growth - 1.0) * so_far).max(so_far / 2.0).max(fewest);
+    let step = 10_f64.powf(more.log10().floor() - 1.0).max(1.0);
     let more = count(((more / step).ceil() * step) as u64);
-    format!("If it is real, about {more} more games each would show it.")
+    format!("If it is real, about {more} more {things}{each} would show it.")
 }
 
 fn first_seat(summary: &Summary, seat: FirstSeat) -> String {

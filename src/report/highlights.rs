@@ -42,7 +42,17 @@ pub fn highlights<'a>(
     let mut games: Vec<_> = recordings.games.iter().filter(|game| field.holds(&game.row)).collect();
     games.sort_by_key(|game| game.row.id);
 
-    let mut wanted = Vec::new();
+    let is_shown = |game: &&Recording| recordings.play_again.is_some_and(|play| play(&game.row));
+    let exhibits = report.options.exhibits.iter().filter_map(|&id| {
+        let has_id = |game: &&Recording| game.row.id == id;
+        recordings
+            .games
+            .iter()
+            .find(has_id)
+            .or_else(|| recordings.unrecorded.iter().find(has_id).filter(is_shown))
+    });
+    let mut wanted: Vec<_> =
+        exhibits.map(|game| Highlight::plain(game, "The check's worst games")).collect();
     let leaders = report.summary.standings.iter().take(MOST_AGENTS);
     for agent in leaders.filter_map(|standing| report.roster.find(&standing.agent)) {
         let extremes = [Extreme::Best, Extreme::Worst].into_iter();

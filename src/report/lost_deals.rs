@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Summary;
 use super::document::{Table, TableBuilder};
 use super::units::Units;
-use super::{Observations, Summary};
 use crate::base::format::number;
 use crate::model::Score;
 
@@ -26,7 +26,7 @@ pub struct LostDeal {
 }
 
 /// Each of the top agents against the leader, and the leader against the second.
-pub fn find(summary: &Summary, observations: &Observations) -> Vec<LostDeal> {
+pub fn find(summary: &Summary, observations: &[Vec<Score>]) -> Vec<LostDeal> {
     let agents = observations.len().min(MOST_AGENTS);
     let sign = if summary.ascending() { -1.0 } else { 1.0 };
     let mut lost = Vec::new();

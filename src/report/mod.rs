@@ -1,21 +1,22 @@
 //! Numbers in, tables, charts and pages out.
 //!
-//! A [`Report`] ranks once, into a [`Summary`]. Every output is a pure function of that, so a run,
-//! a merged run and another tool's file all read the same.
+//! A [`Report`] is one ranking, and an [`Overview`] a suite or a history. Each builds a `Document`,
+//! which `render` turns into every format, so a run and another tool's file read the same.
 
 #![cfg_attr(not(feature = "charts"), allow(dead_code))]
 
-mod about;
 pub mod chart_files;
 pub mod charts;
+mod curves;
 mod document;
 mod findings;
 mod highlights;
 mod history;
 mod lost_deals;
+mod options;
 mod overview;
 mod parts;
-mod rank;
+mod provenance;
 mod ranking_page;
 mod render;
 mod replay_encoder;
@@ -23,6 +24,7 @@ mod replays;
 mod seat_tables;
 mod slices;
 mod suite;
+mod summarise;
 mod summary;
 mod summary_json;
 mod tables;
@@ -32,30 +34,37 @@ pub mod tuning;
 mod units;
 pub mod warnings;
 
-pub use about::{About, Sweep, SweepPoint};
+pub use curves::StepRankings;
 pub use history::History;
 pub use lost_deals::LostDeal;
+pub use options::ReportOptions;
 pub use overview::Overview;
-pub use parts::{Observations, Part};
-pub use rank::check_anchor;
+pub use parts::Part;
+pub use provenance::{DealKind, Provenance, Sweep, SweepPoint};
 pub use render::markdown;
 pub use replays::{Recording, Recordings};
-pub use suite::{Normalize, Suite};
+pub use suite::{Normalize, Suite, TaskRankings};
 pub use summary::{Summary, Unranked};
 
 pub use crate::base::notice::Warning;
 
+use self::curves::Curves;
 use self::tuning::TuningResult;
 use crate::base::error::Result;
-use crate::base::format::{count, plural};
-use crate::model::{Results, Roster};
+use crate::base::format::{count, plural, short};
+use crate::model::{Prices, Roster};
+use crate::stats::Ranking;
 use crate::store::Folder;
 
 /// A ranking, ready to print or to write into a folder.
 #[derive(Debug)]
 pub struct Report {
     summary: Summary,
-    about: About,
+    options: ReportOptions,
+    provenance: Provenance,
+    /// What forfeits counted as.
+    prices: Prices,
+    curves: Curves,
     /// The names behind the agents of recorded games.
     roster: Roster,
     /// The search that these games are the test of.
@@ -63,9 +72,27 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(results: Results, roster: &Roster, about: About) -> Result<Self> {
-        let (summary, _) = rank::summarise(results, roster, &about)?;
-        Ok(Self { summary, about, roster: roster.clone(), tuning: None })
+    pub fn new(
+        ranking: Ranking,
+        roster: &Roster,
+        options: ReportOptions,
+        provenance: Provenance,
+    ) -> Self {
+        Self {
+            prices: ranking.prices.clone(),
+            summary: summarise::summarise(ranking, &provenance),
+            options,
+            provenance,
+            curves: Curves::default(),
+            roster: roster.clone(),
+            tuning: None,
+        }
+    }
+
+    pub fn with_curves(mut self, task: Option<&str>, steps: &StepRankings) -> Self {
+        self.curves = Curves::new(task, steps);
+        self.summary.curves.clone_from(&self.curves.points);
+        self
     }
 
     pub fn summary(&self) -> &Summary {
@@ -98,17 +125,22 @@ impl Report {
     }
 
     fn title(&self) -> String {
-        let title = self.about.title.as_ref().or(self.about.game.as_ref());
+        let title = self.options.title.as_ref().or(self.provenance.game.as_ref());
         document::title(title.map_or("Results", String::as_str))
     }
 
     /// How much was played, such as `4 agents, 600 games`.
     fn extent(&self) -> String {
         let Summary { standings, games, missing, game, .. } = &self.summary;
-        let game = game.as_ref().filter(|_| self.about.title.is_some());
+        let game = game.as_ref().filter(|_| self.options.title.is_some());
         let game = game.map(|game| document::title(game) + ", ").unwrap_or_default();
+        let step = self
+            .provenance
+            .step
+            .map(|step| format!(" at step {}", short(step)))
+            .unwrap_or_default();
         let extent = format!(
-            "{game}{}, {}",
+            "{game}{}, {}{step}",
             plural(standings.len() as u64, "agent"),
             plural(*games, "game")
         );

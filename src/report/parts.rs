@@ -6,11 +6,11 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::document::Table;
+use super::summarise::summarise;
 use super::tables;
-use super::{About, Summary, rank};
-use crate::base::error::Result;
+use super::{Provenance, Summary};
 use crate::base::format::one_line;
-use crate::model::{AgentId, RankBy, Results, Roster, Score};
+use crate::stats::Ranking;
 
 /// The pairs that the tasks of a suite list in all, and likewise the slices of a report.
 const MOST_PAIRS: usize = 50_000;
@@ -26,29 +26,11 @@ pub struct Part {
     pub summary: Summary,
 }
 
-/// Each standing's mean on each deal, or with ratings its share of the points there.
-pub type Observations = Vec<Vec<Score>>;
-
 impl Part {
-    /// Ranks the agents that have games here. There is no ranking if none of them is wanted.
-    pub fn rank(
-        results: Results,
-        roster: &Roster,
-        about: &About,
-    ) -> Result<Option<(Self, Observations)>> {
-        let mut only: Vec<_> = players(&results).map(|id| roster.name(id).to_owned()).collect();
-        only.retain(|name| about.only.is_empty() || about.only.contains(name));
-        let is_solo = !results.solo.is_empty();
-        if only.len() < if is_solo { 1 } else { 2 } {
-            return Ok(None);
-        }
-        let is_rated = !is_solo && about.rank_by != Some(RankBy::Score);
-        let anchor = about.anchor.clone().filter(|anchor| is_rated && only.contains(anchor));
-        let about = About { only, anchor, keeps_observations: true, ..about.clone() };
-        let (summary, observations) = rank::summarise(results, roster, &about)?;
-        let folder = about.folder.map(PathBuf::from);
-        Ok((summary.games > 0)
-            .then_some((Self { task: None, value: None, folder, summary }, observations)))
+    /// It has neither a task nor a value yet.
+    pub fn new(ranking: Ranking, provenance: &Provenance) -> Self {
+        let folder = provenance.folder.clone().map(PathBuf::from);
+        Self { task: None, value: None, folder, summary: summarise(ranking, provenance) }
     }
 
     /// Keeps only the pairs with the leader and of neighbours, if so many `parts` of its size would
@@ -76,15 +58,6 @@ impl Part {
         }
         tables
     }
-}
-
-/// The agents that have games.
-fn players(results: &Results) -> impl Iterator<Item = AgentId> {
-    let solo = (0..).zip(&results.solo).filter(|(_, games)| !games.scores.is_empty());
-    let seats = results.versus.games().flat_map(|game| game.seats);
-    let agents = solo.map(|(agent, _)| agent).chain(seats.map(|seat| seat.agent));
-    let mut seen = rustc_hash::FxHashSet::default();
-    agents.filter(move |&agent| seen.insert(agent))
 }
 
 impl Serialize for Part {

@@ -18,15 +18,15 @@ pub fn outline(report: &Report) -> Document {
         extent: report.extent(),
         findings: summary.findings.iter().cloned().chain(unranked(summary)).collect(),
         warnings: summary.warnings.clone(),
-        style: report.about.style.clone(),
-        command: report.about.command.clone(),
+        style: report.options.style.clone(),
+        command: report.options.command.clone(),
         ..Document::default()
     };
     document.add(Level::Main, tables::standings(summary, usize::MAX));
     document.add(Level::Supporting, tables::metrics(summary));
     let level = if summary.standings.len() == 2 { Level::Supporting } else { Level::Detail };
     document.add(level, lost_deals::table(summary));
-    document.add(Level::Supporting, slices::tables(&summary.slices, report.about.by.as_deref()));
+    document.add(Level::Supporting, slices::tables(&summary.slices, report.options.by.as_deref()));
     if let Some(tuning) = &report.tuning {
         tuning.lead(&mut document);
     }

@@ -6,8 +6,8 @@ use serde::Serialize;
 use topseed_games::tokens::Shot;
 
 use super::Report;
-use super::highlights::{Highlight, highlights};
 use super::charts::short_names;
+use super::highlights::{Highlight, highlights};
 use super::render::html::{ShownGame, script_json};
 use super::replay_encoder::ReplayEncoder;
 use crate::base::format::{clip, number, short};
@@ -75,7 +75,8 @@ pub fn replays(report: &Report, recorded: &Recordings, budget: usize) -> Vec<Sho
         let json = script_json(&describe(report, highlight, &recorded.command, steps));
         left = left.checked_sub(json.len().max(spent))?;
         let row = &highlight.game.row;
-        let forfeiters = row.faults().map(|(agent, _)| report.roster.name(agent).to_owned()).collect();
+        let forfeiters =
+            row.faults().map(|(agent, _)| report.roster.name(agent).to_owned()).collect();
         Some((ShownGame { id: row.id, forfeiters, json }, budget - left))
     };
     // Short games go first, and leave what they don't need to the long ones.
@@ -120,6 +121,7 @@ fn describe(
     if is_adjudicated {
         result += &adjudication(row, &seats);
     }
+    result.extend(price(report, row, &seats));
     Replay {
         id: row.id,
         group: highlight.group,
@@ -178,12 +180,26 @@ fn points(game: &GameResult) -> Vec<f64> {
     (0..game.seats.len()).map(|seat| game.value(seat)).collect()
 }
 
-/// A game that was cut short counts for two rated seats as points. Others have no number to show.
+/// What a game that was cut short counted as for each side, where that is not its last score.
 fn counted(report: &Report, game: &GameResult) -> Option<Vec<f64>> {
+    let objective = report.prices.objective();
     match game.seats.len() {
         _ if game.end() == End::Over => None,
-        1 => None,
-        2 if report.summary.is_rated() => Some(points(game)),
-        _ => Some(Vec::new()),
+        2 if objective.is_by_wins() => Some(points(game)),
+        _ if objective.is_by_wins() => Some(Vec::new()),
+        sides => Some(
+            (0..sides)
+                .map(|side| report.prices.value(game, side))
+                .take_while(|value| value.is_finite())
+                .collect(),
+        ),
     }
+}
+
+/// What a forfeit cost, where agents are ranked by score.
+fn price(report: &Report, game: &GameResult, names: &[String]) -> Option<String> {
+    let side = game.seats.iter().position(|seat| seat.fault.is_some())?;
+    let value = Some(report.prices.value(game, side)).filter(|value| value.is_finite())?;
+    (!report.summary.is_rated())
+        .then(|| format!(". It counts as {} for {}", short(value), names[side]))
 }

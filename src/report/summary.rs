@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::curves::CurvePoint;
 use super::{LostDeal, Part};
 use crate::base::notice::Warning;
 use crate::model::{Objective, RankBy, Scoring};
@@ -51,6 +52,8 @@ pub struct Summary {
     pub(crate) slices: Vec<Part>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) worst_deals: Vec<LostDeal>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) curves: Vec<CurvePoint>,
 }
 
 /// An agent that was left out.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
+use super::curves::CurvePoint;
 use super::{LostDeal, Part, Summary, Unranked, Warning};
 use crate::model::RankBy;
 use crate::stats::{FirstSeat, Kind, Pair, SeatAdvantage, Standing};
@@ -37,6 +38,8 @@ struct Written {
     slices: Vec<Part>,
     #[serde(default)]
     worst_deals: Vec<LostDeal>,
+    #[serde(default)]
+    curves: Vec<CurvePoint>,
 }
 
 impl<'de> Deserialize<'de> for Summary {

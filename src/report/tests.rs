@@ -12,8 +12,8 @@ use topseed_games::tokens::Shot;
 use super::*;
 use crate::base::spreadsheet::from_cell;
 use crate::model::{Cause, Effort, End, GameResult, RankBy, Scoring, Trace};
-use crate::stats::Interval;
 use crate::stats::tests::Games;
+use crate::stats::{self, Interval, RankOptions};
 
 const HOSTILE: [&str; 8] =
     ["=1+1", "<script>", "a|b", "a,\"b\"", "../x", "🐙", "</script><img src=x>", "[x](y) *z* &lt;"];
@@ -39,8 +39,27 @@ fn play(names: &[impl AsRef<str>], deals: u32, solo: bool) -> Games {
     games
 }
 
-fn report(games: &Games, about: About) -> Report {
-    Report::new(games.results(), &games.roster, about).unwrap()
+fn report(games: &Games) -> Report {
+    report_as(games, ReportOptions::default(), Provenance::default())
+}
+
+fn report_as(games: &Games, options: ReportOptions, provenance: Provenance) -> Report {
+    let ranking =
+        stats::rank(games.results(), &games.roster, &provenance.rank_options(&options.rank));
+    Report::new(ranking.unwrap(), &games.roster, options, provenance)
+}
+
+fn ranked(rank: RankOptions) -> ReportOptions {
+    ReportOptions { rank, ..ReportOptions::default() }
+}
+
+fn scored(scoring: Scoring) -> ReportOptions {
+    ranked(RankOptions { scoring, ..RankOptions::default() })
+}
+
+fn by_score(games: &Games) -> Report {
+    let rank = RankOptions { rank_by: Some(RankBy::Score), ..RankOptions::default() };
+    report_as(games, ranked(rank), Provenance::default())
 }
 
 fn sized(width: u32, height: u32) -> charts::Style {
@@ -48,7 +67,7 @@ fn sized(width: u32, height: u32) -> charts::Style {
 }
 
 /// Timings and a sweep for everybody, so that every chart is drawn.
-fn everything(names: &[impl AsRef<str>]) -> About {
+fn everything(names: &[impl AsRef<str>]) -> Provenance {
     let agents = || names.iter().map(|name| name.as_ref().to_owned()).zip(1..);
     let effort =
         |(name, n): (String, u64)| (name, Effort { moves: 10, nanos: 500 * n * n, work: n });
@@ -58,15 +77,14 @@ fn everything(names: &[impl AsRef<str>]) -> About {
         value: Some(n as f64),
     };
     let name = names[1 % names.len()].as_ref().to_owned();
-    About {
-        title: Some(name.clone()),
+    Provenance {
         game: Some(name.clone()),
         folder: Some(name.clone()),
         clocked: vec![name.clone()],
         unranked: vec![(format!("{name}2"), name.clone())],
         effort: agents().map(effort).collect(),
         sweeps: vec![Sweep { option: name.clone(), name, points: agents().map(point).collect() }],
-        ..About::default()
+        ..Provenance::default()
     }
 }
 
@@ -141,10 +159,7 @@ fn message<'a>(report: &'a Report, code: &str) -> &'a str {
 #[test]
 fn the_summary_has_the_promised_keys_for_its_kind() {
     let keys = |value: &Value| Vec::from_iter(value.as_object().unwrap().keys().cloned()).join(" ");
-    let json = |solo| {
-        serde_json::to_value(report(&play(&["a", "b"], 9, solo), About::default()).summary())
-            .unwrap()
-    };
+    let json = |solo| serde_json::to_value(report(&play(&["a", "b"], 9, solo)).summary()).unwrap();
     let (solo, versus) = (json(true), json(false));
     assert!(keys(&solo).starts_with("format game kind games standings pairs warnings"));
     assert_eq!([&solo["kind"], &versus["kind"]], ["solo", "versus"]);
@@ -177,10 +192,7 @@ fn the_order_of_rows_changes_no_digit() {
             shuffled.rows.push(row);
         }
         assert_ne!(games.roster.agents(), shuffled.roster.agents());
-        assert_eq!(
-            report(&games, About::default()).summary,
-            report(&shuffled, About::default()).summary
-        );
+        assert_eq!(report(&games).summary, report(&shuffled).summary);
     }
 }
 
@@ -188,7 +200,11 @@ fn the_order_of_rows_changes_no_digit() {
 fn hostile_names_stay_text_in_every_output_and_read_back_unchanged() {
     for solo in [false, true] {
         let games = play(&HOSTILE, 3, solo);
-        let report = report(&games, everything(&HOSTILE));
+        let report = report_as(
+            &games,
+            ReportOptions { title: Some(HOSTILE[1].into()), ..ReportOptions::default() },
+            everything(&HOSTILE),
+        );
         let folder = Folder::of(&report, &recordings(&games));
         let (csv, json) = (folder.read("standings.csv"), folder.read("summary.json"));
         let rows: Vec<_> =
@@ -244,8 +260,12 @@ fn no_games_and_extreme_scores_still_make_a_report() {
             games.solo(Some(deal), "a", score);
             games.solo(Some(deal), "b", score / 100.0);
         }
-        let about = About { solo: true, style: sized(200, 100), ..everything(&["a", "b"]) };
-        let report = report(&games, about);
+        let solo = ranked(RankOptions { solo: true, ..RankOptions::default() });
+        let report = report_as(
+            &games,
+            ReportOptions { style: sized(200, 100), ..solo },
+            everything(&["a", "b"]),
+        );
         let folder = Folder::of(&report, &Recordings::default());
         assert!(report.text().contains("no games"));
         for file in folder.files().iter().filter(|file| !file.ends_with(".png")) {
@@ -253,7 +273,7 @@ fn no_games_and_extreme_scores_still_make_a_report() {
             assert!(!text.contains("NaN") && !text.contains("inf "), "{scores:?} in {file}");
         }
     }
-    assert!(report(&Games::default(), About::default()).text().contains("There are no games"));
+    assert!(report(&Games::default()).text().contains("There are no games"));
 }
 
 #[test]
@@ -273,8 +293,7 @@ fn any_small_ragged_tournament_makes_a_sound_report() {
             row.end_by(rng.pick(&[End::Over, End::Over, End::Cap, End::Forfeit(Cause::Crash)]));
         }
         let scoring = Scoring { relative, lower_is_better: round % 2 == 0, ..Scoring::default() };
-        let about = About { scoring, ..everything(&names) };
-        let report = report(&games, about);
+        let report = report_as(&games, scored(scoring), everything(&names));
         let page = page(&report, &Recordings::default()) + &report.text();
         assert!(!page.contains("NaN") && !page.contains("inf "), "{}", report.text());
         for standing in report.summary.standings.iter().filter(|standing| standing.elo.is_some()) {
@@ -291,13 +310,13 @@ fn findings_say_who_is_ahead_and_what_a_tie_would_take() {
     let mut games = Games::default();
     games.deals("a", "b", &[0.0, 0.5, 1.0, 1.0, 1.0, 1.5, 1.5, 1.5, 2.0, 2.0]);
     assert_eq!(
-        report(&games, About::default()).summary.findings[0],
+        report(&games).summary.findings[0],
         "a and b are not separated: the gap is 70 Elo (95% interval -71 to 212). \
          If it is real, about 150 more games each would show it."
     );
     let mut games = Games::default();
     games.deals("a", "b", &[2.0, 1.5].repeat(20)).deals("b", "c", &[2.0; 10]);
-    let findings = report(&games, About::default()).summary.findings;
+    let findings = report(&games).summary.findings;
     assert!(findings[0].starts_with("a is ahead of b by 338 Elo"), "{findings:?}");
     assert_eq!(findings[1], "b won all 20 games against c.");
 }
@@ -305,8 +324,8 @@ fn findings_say_who_is_ahead_and_what_a_tie_would_take() {
 #[test]
 fn with_costs_the_lower_mean_is_ahead() {
     let scoring = Scoring { lower_is_better: true, ..Scoring::default() };
-    let about = About { scoring, ..About::default() };
-    let report = report(&play(&["cheap", "dear"], 50, true), about);
+    let report =
+        report_as(&play(&["cheap", "dear"], 50, true), scored(scoring), Provenance::default());
     assert!(report.summary.findings[0].starts_with("cheap is ahead of dear by "));
     assert!(!report.summary.findings[0].contains('-') && report.text().contains("Lower is better"));
 }
@@ -321,9 +340,12 @@ fn warnings_name_the_agents_and_the_remedy() {
     games.rows.iter_mut().step_by(2).for_each(|row| row.seats[0].score = 7.0);
     games.rows[0].end_by(End::Forfeit(Cause::Timeout));
     games.rows[1].end_by(End::Cap);
-    let about =
-        About { missing: 5, resume: Some("topseed run --resume".into()), ..About::default() };
-    let report = report(&games, about);
+    let resume = Some("topseed run --resume".into());
+    let report = report_as(
+        &games,
+        ReportOptions::default(),
+        Provenance { missing: 5, resume, ..Provenance::default() },
+    );
     assert!(message(&report, "forfeits").starts_with("a forfeited 1 of 20 games (timeout: 1)"));
     assert!(message(&report, "capped").contains("counts at its score so far"));
     assert!(message(&report, "few-distinct-games").contains("for a (1 distinct game in 20)."));
@@ -339,7 +361,11 @@ fn only_keeps_the_games_among_its_agents_and_self_play_is_left_out() {
     let mut games = play(&["a", "b", "c"], 5, false);
     games.duel(None, "a", "c", 0.0).end_by(End::Forfeit(Cause::Crash));
     games.duel(None, "a", "a", 1.0);
-    let report = report(&games, About { only: vec!["b".into(), "a".into()], ..About::default() });
+    let report = report_as(
+        &games,
+        ranked(RankOptions { only: vec!["b".into(), "a".into()], ..RankOptions::default() }),
+        Provenance::default(),
+    );
     assert_eq!((report.summary.games, report.summary.standings.len()), (10, 2));
     assert_eq!(report.summary.standing("a").unwrap().faults, 0);
     assert!(message(&report, "skipped-rows").contains("1 game of an agent against itself"));
@@ -348,8 +374,8 @@ fn only_keeps_the_games_among_its_agents_and_self_play_is_left_out() {
 #[test]
 fn an_unknown_anchor_gets_the_nearest_name() {
     let games = play(&["mcts", "random"], 5, false);
-    let about = About { anchor: Some("mtcs".into()), ..About::default() };
-    let error = Report::new(games.results(), &games.roster, about).unwrap_err().to_string();
+    let options = RankOptions { anchor: Some("mtcs".into()), ..RankOptions::default() };
+    let error = stats::rank(games.results(), &games.roster, &options).unwrap_err().to_string();
     assert!(error.starts_with("--anchor: unknown agent `mtcs`; did you mean `mcts`?"), "{error}");
 }
 
@@ -360,7 +386,7 @@ fn the_page_shows_each_agents_best_and_worst_game_and_the_forfeits() {
         games.solo(Some(deal), "a", score);
     }
     games.rows[3].end_by(End::Forfeit(Cause::Crash));
-    let replays = Folder::of(&report(&games, About::default()), &recordings(&games)).replays();
+    let replays = Folder::of(&report(&games), &recordings(&games)).replays();
     let labels: Vec<_> = replays.iter().map(|game| &game["label"]).collect();
     assert_eq!(
         labels,
@@ -375,7 +401,7 @@ fn the_page_stays_under_five_megabytes_with_a_thousand_agents_and_endless_games(
         .map(|agent| format!("{agent:\"<200}.")[..196].to_owned() + &agent.to_string())
         .collect();
     let games = play(&names, 3, true);
-    let report = report(&games, everything(&names));
+    let report = report_as(&games, ReportOptions::default(), everything(&names));
     let page = page(&report, &recordings(&games));
     assert!(page.len() < 5_000_000, "{} bytes", page.len());
     assert!(page.contains("Best of"));
@@ -384,14 +410,17 @@ fn the_page_stays_under_five_megabytes_with_a_thousand_agents_and_endless_games(
 #[cfg(feature = "charts")]
 #[test]
 fn a_new_report_removes_its_own_stale_charts_and_no_file_of_the_user() {
-    let about = About { style: sized(640, 480), ..everything(&["a", "b"]) };
-    let folder = Folder::of(&report(&play(&["a", "b"], 5, true), about), &Recordings::default());
+    let options = ReportOptions { style: sized(640, 480), ..ReportOptions::default() };
+    let folder = Folder::of(
+        &report_as(&play(&["a", "b"], 5, true), options, everything(&["a", "b"])),
+        &Recordings::default(),
+    );
     let png = fs::read(folder.0.path().join("charts/sweep-1.png")).unwrap();
     assert_eq!(png[16..24], [640_u32.to_be_bytes(), 480_u32.to_be_bytes()].concat());
     for name in ["charts/mine.png", "charts/sweep-mine.svg", "charts/means.txt"] {
         fs::write(folder.0.path().join(name), "").unwrap();
     }
-    let versus = report(&play(&["a", "b"], 5, false), About::default());
+    let versus = report(&play(&["a", "b"], 5, false));
     versus
         .write(&crate::store::Folder::lock(folder.0.path()).unwrap(), &Recordings::default())
         .unwrap();
@@ -415,8 +444,8 @@ fn a_larger_table_shows_places_and_seats_and_says_when_score_and_wins_disagree()
             games.table(Some(deal), &seats).seats[0].score += 0.5;
         }
     }
-    let by_wins = report(&games, About::default());
-    let by_score = report(&games, About { rank_by: Some(RankBy::Score), ..About::default() });
+    let by_wins = report(&games);
+    let by_score = by_score(&games);
     assert_eq!(by_wins.summary.standings[2].agent, "shark");
     assert_eq!(by_score.summary.standings[0].agent, "shark");
     assert!(message(&by_wins, "rankings-disagree").contains("above shark by wins"));
@@ -440,12 +469,12 @@ fn advice_names_only_flags_that_apply() {
     games.rows.iter_mut().for_each(|row| row.trace = Some(Trace(1)));
     games.rows[0].end_by(End::Forfeit(Cause::Timeout));
     games.rows[1].end_by(End::Cap);
-    for (about, applies) in [
-        (About::default(), true),
-        (About { imported: true, ..About::default() }, false),
-        (About { refereed: true, ..About::default() }, false),
+    for (provenance, applies) in [
+        (Provenance::default(), true),
+        (Provenance { imported: true, ..Provenance::default() }, false),
+        (Provenance { refereed: true, ..Provenance::default() }, false),
     ] {
-        let report = report(&games, about);
+        let report = report_as(&games, ReportOptions::default(), provenance);
         for code in ["forfeits", "capped", "few-distinct-games"] {
             assert_eq!(message(&report, code).contains("--"), applies, "{code}");
         }
@@ -457,12 +486,13 @@ fn a_score_of_0_is_named_with_its_deals_and_can_count_as_a_forfeit() {
     let mut games = play(&["a", "b"], 12, true);
     games.rows[6].seats[0].score = 0.0;
     games.rows[14].seats[0].score = 0.0;
-    let refereed = |scoring| report(&games, About { refereed: true, scoring, ..About::default() });
+    let provenance = Provenance { refereed: true, ..Provenance::default() };
+    let refereed = |scoring| report_as(&games, scored(scoring), provenance.clone());
     let costs = Scoring { lower_is_better: true, ..Scoring::default() };
     let named = "a scored 0 in 2 games (deals 3 and 7)";
     assert!(message(&refereed(Scoring::default()), "zero-score").starts_with(named));
-    let unasked = About { refereed: true, scoring: costs, ..About::default() };
-    let error = Report::new(games.results(), &games.roster, unasked).unwrap_err().to_string();
+    let unasked = provenance.rank_options(&scored(costs).rank);
+    let error = stats::rank(games.results(), &games.roster, &unasked).unwrap_err().to_string();
     assert!([named, "--failure-score=0", "--zero-is-real"].iter().all(|part| error.contains(part)));
     assert!(refereed(Scoring { zero_is_real: true, ..costs }).summary.warnings.is_empty());
     let charged = refereed(Scoring { failure_score: Some(0.0), ..costs });
@@ -479,7 +509,7 @@ fn a_best_game_that_can_not_be_played_again_gives_way_to_the_best_recorded_one()
     let mut recorded = recordings(&games);
     recorded.unrecorded = recorded.games.split_off(2);
     recorded.play_again = Some(&|_| false);
-    let replays = Folder::of(&report(&games, About::default()), &recorded).replays();
+    let replays = Folder::of(&report(&games), &recorded).replays();
     let labels: Vec<_> = replays.iter().map(|game| &game["label"]).collect();
     assert_eq!(labels, ["Best recorded game of a: 5 (game 0)", "Worst of a: 3 (game 1)"]);
 }
@@ -494,7 +524,7 @@ fn the_forfeit_warning_names_the_worst_crashers_first() {
                 .end_by(End::Forfeit(Cause::Crash));
         }
     }
-    let report = report(&games, About::default());
+    let report = report(&games);
     assert!(message(&report, "forfeits").starts_with("g forfeited 7 of 7 games (crash: 7), f "));
 }
 
@@ -508,7 +538,7 @@ fn a_larger_table_has_charts_of_its_places_and_seats_and_by_score_of_its_leads()
             games.table(Some(deal), &seats).seats[0].score += 3.0;
         }
     }
-    let report = report(&games, About { rank_by: Some(RankBy::Score), ..About::default() });
+    let report = by_score(&games);
     let charts = charts::standings::charts(&report);
     let csv = |name: &str| charts.iter().find(|chart| chart.name == name).unwrap().csv();
     assert!(csv("head-to-head").contains("\n1,a,,4,6\n2,b,-4,,2\n"));
@@ -522,7 +552,7 @@ fn a_larger_table_has_charts_of_its_places_and_seats_and_by_score_of_its_leads()
 #[test]
 fn names_stay_text_in_latex() {
     let games = play(&["a_b & 50%", r"\input{x}", "[x]^~"], 3, false);
-    let tex = render::latex::tables(&ranking_page::document(&report(&games, About::default())));
+    let tex = render::latex::tables(&ranking_page::document(&report(&games)));
     for cell in [
         r"& a\_b \& 50\% &",
         r"& \textbackslash{}input\{x\} &",

@@ -3,7 +3,7 @@
 use super::Summary;
 use crate::base::format::{decimals_for, number, signed};
 use crate::model::RankBy;
-use crate::stats::{Bound, Kind, Standing};
+use crate::stats::{Bound, Interval, Kind, Standing};
 
 /// Prints a summary's means or ratings, all with the digits that the narrowest interval earns.
 #[derive(Clone, Copy)]
@@ -39,6 +39,13 @@ impl Units {
             relative: summary.relative,
             decimals,
         }
+    }
+
+    /// With enough digits to tell the ends of this interval apart too.
+    pub fn showing(self, interval: Option<Interval>) -> Self {
+        let width = interval.map_or(0.0, |own| own.high - own.low)
+            * if self.relative { 100.0 } else { 1.0 };
+        Self { decimals: self.decimals.max(decimals_for(10.0 * width).min(8)), ..self }
     }
 
     /// What the agents are ranked by.
@@ -80,7 +87,8 @@ impl Units {
             (Some(value), Some(Bound::Lower)) => format!("> {}", self.value(value)),
             (Some(value), Some(Bound::Upper)) => format!("< {}", self.value(value)),
             (None, _) if standing.games == 0 => "no games".into(),
-            (None, _) => "unrated".into(),
+            (None, _) if self.are_ratings && standing.unplaced => "unrated".into(),
+            (None, _) => "-".into(),
         }
     }
 }

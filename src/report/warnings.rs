@@ -2,28 +2,31 @@
 
 use std::cmp::Reverse;
 
-use super::{About, Warning};
+use super::{Provenance, Warning};
 use crate::base::format::one_line;
 use crate::base::notice::{AgentForfeits, RepeatedDeals};
 use crate::base::notice::{ForfeitPrice, Notice, RankingNotice};
 use crate::model::Cause;
 use crate::stats::{Ranking, Zeros};
 
-pub fn warnings(ranking: &Ranking, about: &About) -> Vec<Warning> {
-    let found = notices(ranking, about).map(|notice| Warning::from(&Notice::from(notice)));
-    let given = about.warnings.iter().map(|(code, text)| (code.as_str(), text));
-    let skipped = about.skipped.iter().map(|sentence| ("skipped-rows", sentence));
+pub fn warnings(ranking: &Ranking, provenance: &Provenance) -> Vec<Warning> {
+    let found = notices(ranking, provenance).map(|notice| Warning::from(&Notice::from(notice)));
+    let given = provenance.warnings.iter().map(|(code, text)| (code.as_str(), text));
+    let skipped = provenance.skipped.iter().map(|sentence| ("skipped-rows", sentence));
     let warning =
         |(code, text): (&str, &String)| Warning { code: code.into(), message: one_line(text) };
     found.chain(given.chain(skipped).map(warning)).collect()
 }
 
-fn notices(ranking: &Ranking, about: &About) -> impl Iterator<Item = RankingNotice> + use<> {
+fn notices(
+    ranking: &Ranking,
+    provenance: &Provenance,
+) -> impl Iterator<Item = RankingNotice> + use<> {
     use RankingNotice as N;
     let name = |row: usize| ranking.standings[row].agent.clone();
     let names = |rows: &[usize]| any(rows.iter().map(|&row| name(row)));
-    let own_loop = about.has_own_loop();
-    let unranked = about.unranked.iter().map(|(agent, _)| agent.clone());
+    let own_loop = provenance.has_own_loop();
+    let unranked = provenance.unranked.iter().map(|(agent, _)| agent.clone());
     let repeats = ranking.repeats.iter().map(|repeat| RepeatedDeals {
         agent: name(repeat.agent),
         opponent: repeat.opponent.map(name),
@@ -36,10 +39,12 @@ fn notices(ranking: &Ranking, about: &About) -> impl Iterator<Item = RankingNoti
     let rings = ranking.cycles.examples.iter().map(|ring| ring.map(name));
     let by_wins = ranking.objective.is_by_wins();
     let notices = [
-        (about.missing > 0)
-            .then(|| N::Incomplete { missing: about.missing, resume: about.resume.clone() }),
+        (provenance.missing > 0).then(|| N::Incomplete {
+            missing: provenance.missing,
+            resume: provenance.resume.clone(),
+        }),
         any(unranked).map(|agents| N::Unranked { agents }),
-        forfeits(ranking, about),
+        forfeits(ranking, provenance),
         any(repeats).map(|cases| N::FewDistinctGames { cases, own_loop }),
         ranking.few_deals.map(|deals| N::FewDeals { deals: deals as u64 }),
         names(&ranking.too_few).map(|agents| N::FewGames { agents }),
@@ -51,8 +56,8 @@ fn notices(ranking: &Ranking, about: &About) -> impl Iterator<Item = RankingNoti
         (pools > 1).then_some(N::NotConnected { pools }),
         any(rings).map(|rings| N::NonTransitive { rings, all: ranking.cycles.count }),
         capped(ranking, own_loop),
-        zeros(ranking, about),
-        any(about.clocked.iter().cloned()).map(|agents| N::NotReproducible { agents }),
+        zeros(ranking, provenance),
+        any(provenance.clocked.iter().cloned()).map(|agents| N::NotReproducible { agents }),
         (ranking.self_play > 0).then_some(N::SelfPlay { games: ranking.self_play }),
     ];
     notices.into_iter().flatten()
@@ -63,7 +68,7 @@ fn any<T>(items: impl Iterator<Item = T>) -> Option<Vec<T>> {
     Some(items.collect::<Vec<_>>()).filter(|items| !items.is_empty())
 }
 
-fn forfeits(ranking: &Ranking, about: &About) -> Option<RankingNotice> {
+fn forfeits(ranking: &Ranking, provenance: &Provenance) -> Option<RankingNotice> {
     // The list is cut short, so the worst come first.
     let mut standings: Vec<_> = ranking.standings.iter().collect();
     standings.sort_by_key(|standing| Reverse(standing.faults));
@@ -76,8 +81,8 @@ fn forfeits(ranking: &Ranking, about: &About) -> Option<RankingNotice> {
     Some(RankingNotice::Forfeits {
         agents: any(agents)?,
         price: ranking.prices.forfeit_price(),
-        folder: about.folder.clone(),
-        times_out: is_slow && about.has_own_loop(),
+        folder: provenance.folder.clone(),
+        times_out: is_slow && provenance.has_own_loop(),
     })
 }
 
@@ -89,7 +94,7 @@ fn capped(ranking: &Ranking, own_loop: bool) -> Option<RankingNotice> {
     (capped > 0).then_some(RankingNotice::Capped { capped, games, price, own_loop })
 }
 
-fn zeros(ranking: &Ranking, about: &About) -> Option<RankingNotice> {
-    let applies = ranking.objective.is_by_share() || about.refereed;
+fn zeros(ranking: &Ranking, provenance: &Provenance) -> Option<RankingNotice> {
+    let applies = ranking.objective.is_by_share() || provenance.refereed;
     Zeros::notice(&ranking.zeros(), ranking.objective).filter(|_| applies)
 }

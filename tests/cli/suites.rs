@@ -55,8 +55,8 @@ fn tasks_are_put_on_one_scale_by_their_range_or_a_file_or_not_at_all() {
         ("", "b", [0.625, 0.5]),
         ("--normalize none", "b", [205.0, 60.0]),
         ("--normalize scales.csv", "a", [0.65, 0.45]),
-        ("--lower-is-better", "a", [0.5, 0.375]),
-        ("--lower-is-better --normalize none", "a", [60.0, 205.0]),
+        ("--lower-is-better --zero-is-real", "a", [0.5, 0.375]),
+        ("--lower-is-better --zero-is-real --normalize none", "a", [60.0, 205.0]),
     ] {
         let summary = scratch.topseed(&format!("report f.csv --json {flags}")).exits(0).json();
         assert_eq!(summary["standings"][0]["agent"], leader, "{flags}");
@@ -114,7 +114,7 @@ fn a_played_suite_equals_its_games_played_apart_resumed_or_in_shards() {
     summary(&format!("{} --out two", run.replace("--game 2048:size=3", "")));
     assert_eq!(figures(&summary("report one two")), figures(&whole));
 
-    summary(&format!("{run} --games 6 --out grown"));
+    summary(&format!("{} --out grown", run.replace("12", "6")));
     let grown = summary("run --resume --out grown --games 12 --formats none");
     assert_eq!(figures(&grown), figures(&whole));
 
@@ -167,7 +167,7 @@ fn case(name: &str, flags: &str) -> Value {
 
 #[test]
 fn without_runs_the_agent_that_leads_every_task_is_first() {
-    for name in ["iqm-zero", "of-wins", "map-column"] {
+    for name in ["iqm-zero", "of-wins", "map-column", "wrong-leader"] {
         let summary = case(name, "");
         let leader = &summary["standings"][0];
         assert_eq!(summary["rank_by"], "mean");
@@ -232,4 +232,23 @@ fn many_slices_of_many_agents_list_only_neighbours_and_pairs_with_the_leader() {
     let summary = scratch.topseed("report f.csv --by size --json").exits(0).json();
     assert_eq!(summary["slices"].as_array().unwrap().len(), 20);
     assert_eq!(summary["slices"][0]["pairs"].as_array().unwrap().len(), 79 + 78);
+}
+
+#[test]
+fn runs_that_diverged_count_as_failures() {
+    let summary = case("diverged-runs", "--column run=seed");
+    assert_eq!(column(&summary["standings"], "agent"), ["stable", "diverges"]);
+    assert_eq!(summary["tasks"][0]["standings"][1]["faults"], 3);
+}
+
+#[test]
+fn a_lead_that_may_be_the_seats_is_not_tested() {
+    let scratch = Scratch::new();
+    let games = (0..200).map(|game| format!("a,b,{},m{}\n", u8::from(game % 5 > 0), game % 2));
+    scratch.write("f.csv", format!("white,black,result,map\n{}", String::from_iter(games)));
+    let p = |flags| {
+        scratch.topseed(&format!("report f.csv --json {flags}")).exits(0).json()["pairs"][0]["p_holm"].as_f64()
+    };
+    assert_eq!(p(""), None);
+    assert!(p("--seats-alike").unwrap() < 0.001);
 }

@@ -8,7 +8,10 @@ use crate::{Cell, Look, Picture, Slide};
 pub fn picture(state: &State) -> Picture {
     let cells = Square::ALL.map(|square| cell(&state.board, square.flip_rank()));
     let ply = 2 * u32::from(state.board.fullmove_number().saturating_sub(1)) + state.seat() as u32;
-    Picture { ply: Some(ply), ..Picture::grid(Look::Chess, File::NUM, cells).captioned(caption(state)) }
+    Picture {
+        ply: Some(ply),
+        ..Picture::grid(Look::Chess, File::NUM, cells).captioned(caption(state))
+    }
 }
 
 pub fn slides(state: &State, action: Move) -> Vec<Slide> {

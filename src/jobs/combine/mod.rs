@@ -1,7 +1,9 @@
 //! One report of several run folders and result files.
 
+mod checkpoints;
 mod deal_features;
 mod overlap;
+mod rankings;
 mod slices;
 mod tasks;
 
@@ -12,21 +14,21 @@ use rustc_hash::FxHashSet;
 use self::deal_features::DealFeatures;
 use self::overlap::{KnownGames, Overlap, Part};
 pub use self::tasks::Ranked;
-use self::tasks::Tasks;
+use self::tasks::{Task, Tasks};
 use super::history::game_name;
-use super::lost_deals;
+use super::{lost_deals, publish};
 use crate::base::error::{Result, bail};
 use crate::base::paths::from_here;
 use crate::import::{Importer, Label, Labels, Reading, is_given_deal};
 use crate::model::{GameResult, Luck, RankBy, Roster, Scoring};
-use crate::report::{About, LostDeal, Normalize};
+use crate::report::{LostDeal, Normalize, ReportOptions};
 use crate::store::suite::{Index, task_folder};
 use crate::store::{Manifest, Stored};
 
-/// What a user has asked of a report.
+/// What a user has asked of a report, and of the reading of its games.
 #[derive(Default)]
-pub struct Wishes {
-    pub about: About,
+pub struct ReportRequest {
+    pub options: ReportOptions,
     pub reading: Reading,
     pub normalize: Normalize,
 }
@@ -38,20 +40,23 @@ struct Combination {
     parts: Vec<Part>,
 }
 
-pub fn combine(paths: &[PathBuf], Wishes { about, reading, normalize }: Wishes) -> Result<Ranked> {
-    let Scoring { lower_is_better, relative, .. } = about.scoring;
-    let (by, by_score) = (about.by.clone(), about.rank_by == Some(RankBy::Score));
+pub fn combine(
+    paths: &[PathBuf],
+    ReportRequest { options, reading, normalize }: ReportRequest,
+) -> Result<Ranked> {
+    let Scoring { lower_is_better, relative, .. } = options.rank.scoring;
+    let (by, by_score) = (options.by.clone(), options.rank.rank_by == Some(RankBy::Score));
     let mut all = Combination {
         importer: Importer::new(Reading { lower_is_better, relative, by, by_score, ..reading }),
         roster: Roster::default(),
-        tasks: Tasks::new(about),
+        tasks: Tasks::new(options),
         parts: Vec::new(),
     };
     let paths = all.expand_suites(paths)?;
     let (folders, files): (Vec<_>, Vec<_>) = distinct(&paths).partition(|path| path.is_dir());
-    all.tasks.about.imported = !files.is_empty();
-    if folders.is_empty() && all.tasks.about.rank_by == Some(RankBy::Score) {
-        all.tasks.about.luck = Luck::Chance;
+    all.tasks.imported = !files.is_empty();
+    if folders.is_empty() && by_score {
+        all.tasks.options.rank.luck = Luck::Chance;
     }
     for runs in by_game(folders)? {
         all.add_task(runs)?;
@@ -62,8 +67,7 @@ pub fn combine(paths: &[PathBuf], Wishes { about, reading, normalize }: Wishes) 
     }
     all.importer.read(&files, &mut all.roster, &mut |row, labels| all.tasks.push(row, labels))?;
     all.importer.reading.check_matched(all.tasks.games)?;
-    all.tasks.about.skipped.extend(all.importer.skipped());
-    let mut ranked = all.tasks.rank(&all.roster, &all.importer.labels, normalize)?;
+    let mut ranked = all.tasks.rank(&all.roster, &all.importer, normalize)?;
     if let Ranked::Game(report) = &mut ranked {
         report.lost_deals().iter_mut().for_each(|lost| locate(lost, &all.parts, &all.importer));
         // A training run stands in for a deal, but is no game to look at.
@@ -152,24 +156,24 @@ impl Combination {
     fn add_task(&mut self, runs: Vec<Stored>) -> Result<()> {
         let task = self.importer.labels.label(&game_name(&runs[0].manifest.config));
         if let [only] = &runs[..] {
-            self.tasks.list(task).about.folder = Some(from_here(&only.path));
+            self.tasks.list(task).provenance.folder = Some(from_here(&only.path));
         }
         let mut overlap = Overlap::default();
         let mut known = KnownGames::default();
         for part in overlap.parts(runs)? {
-            let about = &mut self.tasks.list(task).about;
-            describe(about, &part)?;
+            let own = self.tasks.list(task);
+            describe(own, &part)?;
             // Thinking time is known only of all the games.
             if !self.importer.reading.conditions.is_empty() {
-                about.effort.clear();
+                own.provenance.effort.clear();
             }
             self.add(&part, task, &mut known)?;
             self.parts.push(part);
         }
-        let about = &mut self.tasks.list(task).about;
-        about.missing = overlap.missing;
-        about.warnings.extend(overlap.warnings);
-        about.skipped.extend(known.skipped());
+        let provenance = &mut self.tasks.list(task).provenance;
+        provenance.missing = overlap.missing;
+        provenance.warnings.extend(overlap.warnings);
+        provenance.skipped.extend(known.skipped());
         Ok(())
     }
 
@@ -181,7 +185,7 @@ impl Combination {
         let column = |name| run.roster.metrics.iter().position(|own| own == name);
         let columns: Vec<_> = self.roster.metrics.iter().map(column).collect();
         let picks_games =
-            !self.importer.reading.conditions.is_empty() || self.tasks.about.by.is_some();
+            !self.importer.reading.conditions.is_empty() || self.tasks.options.by.is_some();
         let (mut features, mut forfeits) = (DealFeatures::default(), Vec::new());
         known.each_new(part, |row| {
             let metric = |column: &Option<usize>| column.map_or(f64::NAN, |own| row.metrics[own]);
@@ -215,18 +219,17 @@ impl Combination {
     }
 }
 
-fn describe(about: &mut About, part: &Part) -> Result<()> {
+fn describe(task: &mut Task, part: &Part) -> Result<()> {
     let manifest = &part.run.manifest;
+    task.rank = publish::rank_options(manifest, &task.rank);
+    let provenance = &mut task.provenance;
     for (name, effort) in part.names.iter().zip(part.run.effort()?) {
-        *about.effort.entry(name.clone()).or_default() += effort;
+        *provenance.effort.entry(name.clone()).or_default() += effort;
     }
-    about.game.clone_from(&manifest.config.game);
-    about.solo = manifest.seats == 1;
-    about.refereed = manifest.config.is_refereed();
-    about.scoring = about.scoring.or(manifest.config.scoring());
-    about.luck = manifest.config.luck(manifest.seats);
-    about.rank_by = about.rank_by.or(manifest.config.rank_by);
-    about.warnings.extend(manifest.warnings.clone());
-    add_unseen(&mut about.clocked, &manifest.timed);
+    provenance.game.clone_from(&manifest.config.game);
+    provenance.refereed = manifest.config.is_refereed();
+    provenance.deals = publish::deal_kind(&manifest.config);
+    provenance.warnings.extend(manifest.warnings.clone());
+    add_unseen(&mut provenance.clocked, &manifest.timed);
     Ok(())
 }

@@ -5,13 +5,18 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use topseed_games::suggest;
 
+use super::checkpoints::Checkpoints;
+use super::rankings;
 use super::slices::Slices;
-use crate::base::error::{Result, bail};
+use crate::base::error::{Error, Result, bail};
 use crate::base::format::one_line;
 use crate::base::limits::TASKS;
-use crate::import::{Label, LabelTexts, Labels};
-use crate::model::{AgentId, GameResult, Results, Roster};
-use crate::report::{About, Normalize, Overview, Part, Report, Suite};
+use crate::import::{Importer, Label, LabelTexts, Labels};
+use crate::model::{GameResult, Results, Roster};
+use crate::report::{
+    DealKind, Normalize, Overview, Part, Provenance, Report, ReportOptions, Suite,
+};
+use crate::stats::{self, RankOptions};
 
 pub enum Ranked {
     Game(Box<Report>),
@@ -20,8 +25,9 @@ pub enum Ranked {
 }
 
 pub struct Tasks {
-    /// The user's wishes, and what is true of every task.
-    pub about: About,
+    pub options: ReportOptions,
+    /// Whether some of the games are from a file.
+    pub imported: bool,
     /// The tasks of a suite's folder of which no game has been played.
     pub unplayed: Vec<String>,
     pub games: usize,
@@ -31,16 +37,24 @@ pub struct Tasks {
 }
 
 pub struct Task {
-    pub about: About,
+    pub rank: RankOptions,
+    pub provenance: Provenance,
+    checkpoints: Checkpoints,
     results: Results,
     /// With `--by`, each game and its value. Bands are known only once all are in.
     sliced: Vec<(GameResult, Label)>,
-    first_runs: FxHashMap<AgentId, Label>,
 }
 
 impl Tasks {
-    pub fn new(about: About) -> Self {
-        Self { about, unplayed: Vec::new(), games: 0, tasks: BTreeMap::new(), listed: Vec::new() }
+    pub fn new(options: ReportOptions) -> Self {
+        Self {
+            options,
+            imported: false,
+            unplayed: Vec::new(),
+            games: 0,
+            tasks: BTreeMap::new(),
+            listed: Vec::new(),
+        }
     }
 
     /// The task of some run folders.
@@ -54,10 +68,11 @@ impl Tasks {
     #[inline]
     fn task(&mut self, label: Label) -> &mut Task {
         self.tasks.entry(label).or_insert_with(|| Task {
-            about: self.about.clone(),
+            rank: self.options.rank.clone(),
+            provenance: Provenance { imported: self.imported, ..Provenance::default() },
+            checkpoints: Checkpoints::default(),
             results: Results::default(),
             sliced: Vec::new(),
-            first_runs: FxHashMap::default(),
         })
     }
 
@@ -67,16 +82,14 @@ impl Tasks {
         if self.tasks.len() > TASKS {
             return;
         }
+        let is_sliced = self.options.by.is_some();
         // A file that names no task adds to the games of the folders beside it.
         let task = match self.listed[..] {
             [only] if labels.task == Label::default() => self.task(only),
             _ => self.task(labels.task),
         };
         task.results.push(result);
-        if labels.run != Label::default() {
-            task.see_run(result, labels.run);
-        }
-        if task.about.by.is_some() {
+        if is_sliced {
             task.sliced.push((result.clone(), labels.slice));
         }
     }
@@ -84,7 +97,7 @@ impl Tasks {
     pub fn rank(
         mut self,
         roster: &Roster,
-        texts: &LabelTexts,
+        importer: &Importer,
         normalize: Normalize,
     ) -> Result<Ranked> {
         if self.tasks.len() > TASKS {
@@ -93,26 +106,40 @@ impl Tasks {
                  name their column with --column deal=HEADING"
             );
         }
-        self.tasks.values_mut().for_each(Task::slice_forfeits);
+        let texts = &importer.labels;
+        let mut checkpoints = Checkpoints::by_task(importer.every_step());
+        for (&label, task) in &mut self.tasks {
+            task.slice_forfeits();
+            task.checkpoints = checkpoints.remove(&label).unwrap_or_default();
+            task.provenance.step = importer.ranked_step(label);
+            if importer.has_runs(label) {
+                task.provenance.deals = DealKind::TrainingRun;
+            }
+            task.rank = task.provenance.rank_options(&task.rank);
+        }
         let mut games = BTreeMap::new();
         for (_, value) in self.tasks.values().flat_map(|task| &task.sliced) {
             *games.entry(*value).or_default() += 1;
         }
         let slices = Slices::new(&games, texts)?;
         if self.tasks.len() + self.unplayed.len() > 1 {
-            let suite = self.suite(roster, texts, &slices, normalize)?;
+            let mut suite = self.suite(roster, texts, &slices, normalize)?;
+            suite.skipped = importer.skipped();
             return Ok(Ranked::Several(Box::new(suite.report()?)));
         }
         if !matches!(normalize, Normalize::Range) {
             bail!("--normalize: these games are of one task, which needs no scale; leave it out");
         }
-        let Some(mut task) = self.tasks.into_values().next() else {
+        let Some((label, mut task)) = self.tasks.into_iter().next() else {
             bail!("there is no game to rank; play some first");
         };
-        task.about.skipped.extend(self.about.skipped);
+        task.provenance.skipped.extend(importer.skipped());
         let slices = task.slices(&slices, 1, roster)?;
-        let report = Report::new(task.results, roster, task.about)?;
-        Ok(Ranked::Game(Box::new(report.with_slices(slices))))
+        let ranking = stats::rank(task.results, roster, &task.rank)?;
+        let steps = rankings::of_steps(task.checkpoints, roster, &task.rank)?;
+        let name = (label != Label::default()).then(|| texts.text(label));
+        let report = Report::new(ranking, roster, self.options, task.provenance);
+        Ok(Ranked::Game(Box::new(report.with_slices(slices).with_curves(name, &steps))))
     }
 
     fn suite(
@@ -122,9 +149,9 @@ impl Tasks {
         slices: &Slices,
         normalize: Normalize,
     ) -> Result<Suite> {
-        let Self { about, unplayed, tasks, listed, .. } = self;
-        let named = about.only.iter().map(|name| ("--only", name));
-        for (flag, name) in named.chain(about.anchor.iter().map(|name| ("--anchor", name))) {
+        let Self { options, unplayed, tasks, listed, .. } = self;
+        let named = options.rank.only.iter().map(|name| ("--only", name));
+        for (flag, name) in named.chain(options.rank.anchor.iter().map(|name| ("--anchor", name))) {
             if roster.find(name).is_none() {
                 bail!(
                     "{flag}: unknown agent `{}`; {}",
@@ -139,17 +166,19 @@ impl Tasks {
             (place, natural_order(texts.task(label)))
         });
         let size = tasks.len();
-        let mut suite = Suite::new(about, normalize, size);
+        let mut suite = Suite::new(options, normalize, size);
         suite.unplayed = unplayed;
         for (label, task) in tasks {
             let name = texts.task(label);
             let parts = task.slices(slices, size, roster)?.into_iter();
             suite.slices.extend(parts.map(|part| Part { task: Some(name.into()), ..part }));
-            let has_games = suite
-                .add(name, task.results, roster, &task.about)
-                .map_err(|error| error.at(name))?;
-            if !has_games && task.about.missing > 0 {
-                suite.unplayed.push(name.into());
+            let at_task = |error: Error| error.at(name);
+            match rankings::of_task(task.results, task.checkpoints, roster, &task.rank)
+                .map_err(at_task)?
+            {
+                Some(rankings) => suite.add(name, rankings, &task.provenance).map_err(at_task)?,
+                None if task.provenance.missing > 0 => suite.unplayed.push(name.into()),
+                None => {}
             }
         }
         Ok(suite)
@@ -162,12 +191,6 @@ fn natural_order(name: &str) -> (&str, usize, &str) {
 }
 
 impl Task {
-    /// Notes whether some agent has several training runs.
-    fn see_run(&mut self, result: &GameResult, run: Label) {
-        let first = self.first_runs.entry(result.seats[0].agent).or_insert(run);
-        self.about.has_runs |= *first != run;
-    }
-
     /// Gives each forfeit that has no value the one that the other games of its deal agree on. A
     /// crash reports nothing of its input, and must not escape that input's slice.
     fn slice_forfeits(&mut self) {
@@ -193,10 +216,12 @@ impl Task {
         }
         // Thinking time is known only of the whole run.
         let (skipped, effort, folder) = Default::default();
-        let about = About { skipped, effort, folder, missing: 0, ..self.about.clone() };
+        let provenance =
+            Provenance { skipped, effort, folder, missing: 0, ..self.provenance.clone() };
         let mut parts = Vec::new();
         for (slice, results) in games {
-            if let Some((mut part, _)) = Part::rank(results, roster, &about)? {
+            if let Some(ranking) = rankings::of_players(results, roster, &self.rank)? {
+                let mut part = Part::new(ranking, &provenance);
                 part.value = Some(slices.names[slice].clone());
                 part.limit_pairs(tasks * slices.names.len());
                 parts.push(part);

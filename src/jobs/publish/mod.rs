@@ -4,6 +4,7 @@ pub(super) mod commands;
 mod recordings;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Duration;
 
 use topseed_games::OptionValue;
@@ -18,31 +19,59 @@ use crate::config::{Config, Entrant};
 use crate::model::GameResult;
 use crate::play::registry::Registry;
 use crate::report::tuning::TuningResult;
-use crate::report::{About, Report, Sweep, SweepPoint, check_anchor};
+use crate::report::{DealKind, Provenance, Report, ReportOptions, Sweep, SweepPoint};
+use crate::stats::{self, RankOptions};
 use crate::store::{Manifest, Stored, Tally, TuningLog, Writer};
 
-/// Finds a mistake in the wishes for a run's reports, before it is played.
-pub fn check_wishes(manifest: &Manifest, asked: &About) -> Result<()> {
-    let about =
-        About { solo: manifest.seats == 1, rank_by: manifest.config.rank_by, ..asked.clone() };
-    check_anchor(&manifest.roster()?, &about)
+/// Finds a mistake in the options for a run's reports, before it is played.
+pub fn check_options(manifest: &Manifest, asked: &ReportOptions) -> Result<()> {
+    rank_options(manifest, &asked.rank).check_anchor(&manifest.roster()?)
+}
+
+/// The options that were `asked` for, and the run's own where those say nothing.
+pub(super) fn rank_options(manifest: &Manifest, asked: &RankOptions) -> RankOptions {
+    let config = &manifest.config;
+    RankOptions {
+        solo: manifest.seats == 1,
+        scoring: asked.scoring.or(config.scoring()),
+        rank_by: asked.rank_by.or(config.rank_by),
+        luck: config.luck(manifest.seats),
+        ..asked.clone()
+    }
+}
+
+pub(super) fn deal_kind(config: &Config) -> DealKind {
+    if config.input.is_some() { DealKind::InputFile } else { DealKind::Luck }
 }
 
 /// Closes a run and writes its reports.
 pub fn conclude(registry: &Registry, writer: Writer) -> Result<(Stored, Report)> {
-    conclude_as(registry, writer, About::default())
+    conclude_as(registry, writer, ReportOptions::default())
 }
 
-/// The same, with the user's wishes for the reports.
-pub fn conclude_as(registry: &Registry, writer: Writer, asked: About) -> Result<(Stored, Report)> {
+/// The same, with the user's options for the reports.
+pub fn conclude_as(
+    registry: &Registry,
+    writer: Writer,
+    asked: ReportOptions,
+) -> Result<(Stored, Report)> {
     let folder = writer.folder().clone();
     let (run, (report, shown)) = writer.close(|run, tally| rank_stored(run, tally, asked))?;
     write(registry, &run, &report, shown, &folder)?;
     Ok((run, report))
 }
 
-/// Ranks a tournament, wherever its games are. `asked` has the user's wishes.
-pub fn rank(manifest: &Manifest, tally: Tally, asked: About) -> Result<Report> {
+/// Ranks a tournament that has no folder.
+pub fn rank(manifest: &Manifest, tally: Tally) -> Result<Report> {
+    rank_in(None, manifest, tally, ReportOptions::default())
+}
+
+fn rank_in(
+    folder: Option<&Path>,
+    manifest: &Manifest,
+    tally: Tally,
+    asked: ReportOptions,
+) -> Result<Report> {
     let config = &manifest.config;
     let schedule = manifest.schedule()?;
     let scheduled = schedule.games_in(manifest.shard);
@@ -50,41 +79,44 @@ pub fn rank(manifest: &Manifest, tally: Tally, asked: About) -> Result<Report> {
     let refereed = config.referee.as_ref().map(|_| "Refereed games".into());
     let hosted = config.host.as_ref().map(|_| "Hosted games".into());
     let usual_title = manifest.shard.map(|shard| format!("Shard {shard}")).or(refereed).or(hosted);
-    let about = About {
+    let provenance = Provenance {
         game: config.game.clone(),
-        solo: manifest.seats == 1,
         refereed: config.is_refereed(),
-        title: asked.title.clone().or(usual_title),
-        scoring: asked.scoring.or(config.scoring()),
-        rank_by: asked.rank_by.or(config.rank_by),
-        luck: config.luck(manifest.seats),
+        deals: deal_kind(config),
         effort: config.agents.iter().map(|agent| agent.name.clone()).zip(tally.effort).collect(),
         missing: scheduled.saturating_sub(tally.games),
         sweeps: sweeps(config),
-        command: manifest
-            .commands()
-            .into_iter()
-            .chain(asked.command.clone())
-            .reduce(|a, b| a + "\n" + &b),
         swept: config.agents.iter().filter_map(swept_values).collect(),
+        folder: folder.map(from_here),
+        resume: folder.map(|folder| publishable(&command_line(resume_command(folder)))),
         clocked: manifest.timed.clone(),
         unranked: manifest.unranked.clone(),
         warnings: tally.warnings.into_iter().chain(short_book).collect(),
+        ..Provenance::default()
+    };
+    let options = ReportOptions {
+        title: asked.title.or(usual_title),
+        command: manifest.commands().into_iter().chain(asked.command).reduce(|a, b| a + "\n" + &b),
+        rank: provenance.rank_options(&rank_options(manifest, &asked.rank)),
         ..asked
     };
-    Report::new(tally.results, &tally.roster, about)
+    let ranking = stats::rank(tally.results, &tally.roster, &options.rank)?;
+    Ok(Report::new(ranking, &tally.roster, options, provenance))
 }
 
 /// Ranks a stored run, and returns the games that its viewer may show.
 pub fn rank_stored(
     run: &Stored,
     mut tally: Tally,
-    asked: About,
+    asked: ReportOptions,
 ) -> Result<(Report, BTreeMap<u64, GameResult>)> {
-    let folder = Some(from_here(&run.path));
-    let resume = Some(publishable(&command_line(resume_command(&run.path))));
-    let shown = tally.take_viewable();
-    let mut report = rank(&run.manifest, tally, About { folder, resume, ..asked })?;
+    let mut shown = tally.take_viewable();
+    if asked.exhibits.iter().any(|id| !shown.contains_key(id)) {
+        run.rows(|row| {
+            shown.extend(asked.exhibits.contains(&row.id).then(|| (row.id, row.clone())))
+        })?;
+    }
+    let mut report = rank_in(Some(&run.path), &run.manifest, tally, asked)?;
     for lost in report.lost_deals() {
         if let Some((agent, deal)) = run.manifest.config.agent_index(&lost.agent).zip(lost.deal) {
             super::lost_deals::locate(lost, run, agent, deal);

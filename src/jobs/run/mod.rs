@@ -17,7 +17,7 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::interrupt;
 use crate::base::shell::command_line;
 use crate::play::registry::Registry;
-use crate::report::{About, Overview, Report};
+use crate::report::{Overview, Report, ReportOptions};
 use crate::store::report_files::is_report;
 use crate::store::suite::{Index, task_name};
 use crate::store::{Job, Orders, Reuse, Stored, Workspace};
@@ -36,7 +36,7 @@ pub struct RunOptions {
     pub threads: Option<usize>,
     pub skip_broken: bool,
     /// The user's wishes for the reports.
-    pub asked: About,
+    pub asked: ReportOptions,
 }
 
 /// A run that has stopped, finished or not, and has its reports.

@@ -75,7 +75,7 @@ impl Task {
             let remedy = "Try it with `topseed probe`, or add --skip-broken to rank the others.";
             setup.require_bots(remedy)?;
         }
-        publish::check_wishes(&setup.manifest, &options.asked)?;
+        publish::check_options(&setup.manifest, &options.asked)?;
         let has_played = |name: &str| earlier.iter().any(|run| run.roster.find(name).is_some());
         if let Some((name, reason)) = setup.manifest.unranked.iter().find(|bot| has_played(&bot.0))
         {

@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::config::{Config, Entrant, Place};
 use crate::play::driver::{self, Sink};
 use crate::play::registry::Registry;
-use crate::report::{About, Report, Summary};
+use crate::report::{Report, Summary};
 use crate::store::{Reuse, Stored, Tally};
 
 /// A tournament, described in code. Mistakes are reported by [`run`](Self::run).
@@ -174,5 +174,5 @@ pub(super) fn in_memory(
         &mut [&mut tally, sink],
         setup.settings(threads),
     )?;
-    publish::rank(&setup.manifest, tally, About::default())
+    publish::rank(&setup.manifest, tally)
 }

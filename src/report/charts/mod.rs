@@ -118,6 +118,10 @@ pub enum SeriesKind {
     /// Ringed dots on a line.
     Frontier,
     Line,
+    /// A line, with its points' intervals as a band.
+    Band,
+    /// A dashed line right across, at the height of its one point.
+    Level,
     /// A line that ends in a dot.
     Path,
 }
@@ -145,6 +149,8 @@ pub enum Ticks {
     Linear,
     /// Linear, from zero and at whole numbers.
     Count,
+    /// Linear, with thousands as `k` and millions as `M`.
+    Large,
     /// Linear, with shares as percentages.
     Percent,
     Log,

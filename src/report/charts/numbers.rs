@@ -1,6 +1,6 @@
 //! The numbers that a chart shows, as CSV with a line for each.
 
-use super::{Axis, Chart, Estimate, Plot, Row, Ticks};
+use super::{Axis, Chart, Estimate, Plot, Row, SeriesKind, Ticks};
 use crate::base::spreadsheet::to_cell;
 use crate::stats::Bound;
 
@@ -46,9 +46,13 @@ fn lines(plot: &Plot) -> Vec<Vec<String>> {
             let x = x_heading(&scatter.x);
             lines.push(texts(&["series", "agent", &x, &scatter.y.label, "low", "high", "bound"]));
             for series in &scatter.series {
+                let is_level = series.kind == SeriesKind::Level;
                 for point in &series.points {
-                    let start =
-                        [text(&series.name), text(&point.agent), x_cell(&scatter.x, point.x)];
+                    let start = [
+                        text(&series.name),
+                        text(&point.agent),
+                        if is_level { String::new() } else { x_cell(&scatter.x, point.x) },
+                    ];
                     lines.push(start.into_iter().chain(estimate(Some(&point.y))).collect());
                 }
             }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::base::format::count;
 use crate::report::units::Units;
-use crate::report::{Report, Summary};
+use crate::report::{Report, Summary, curves};
 use crate::stats::{Kind, Standing};
 
 const MOST_TILES: usize = 9;
@@ -26,7 +26,18 @@ pub fn charts(report: &Report) -> Vec<Chart> {
         ],
         Kind::Solo => vec![strength(report), distribution(report), tiles(report)],
     };
-    own.into_iter().flatten().chain(time(report)).chain(sweeps::charts(report)).collect()
+    learning(report)
+        .into_iter()
+        .chain(own.into_iter().flatten())
+        .chain(time(report))
+        .chain(sweeps::charts(report))
+        .collect()
+}
+
+fn learning(report: &Report) -> Option<Chart> {
+    let agents: Vec<_> = played(&report.summary).iter().map(|own| own.agent.as_str()).collect();
+    let (plot, key) = curves::charts::of_task(&report.curves, &report.summary, &agents)?;
+    Some(chart(report, "curves", "Learning curves", &key, plot))
 }
 
 fn strength(report: &Report) -> Option<Chart> {
@@ -139,7 +150,7 @@ fn time(report: &Report) -> Option<Chart> {
 /// A chart headed by what it shows and how to read it, or by the user's title.
 pub fn chart(report: &Report, name: &str, subject: &str, key: &str, plot: Plot) -> Chart {
     let extent = report.extent();
-    let mut note = match (&report.about.title, &report.about.game) {
+    let mut note = match (&report.options.title, &report.provenance.game) {
         (Some(_), _) => format!("{subject}. {extent}. "),
         (None, Some(_)) => format!("{}: {extent}. ", report.title()),
         (None, None) => format!("{extent}. "),
@@ -148,7 +159,7 @@ pub fn chart(report: &Report, name: &str, subject: &str, key: &str, plot: Plot) 
     if agents > MOST_ROWS && has_agents_as_rows(&plot) {
         note += &format!("The first {MOST_ROWS} of {} are shown. ", count(agents as u64));
     }
-    let title = if report.about.title.is_some() { report.title() } else { subject.into() };
+    let title = if report.options.title.is_some() { report.title() } else { subject.into() };
     Chart { name: name.into(), title, note: note + key, plot }
 }
 

@@ -1,16 +1,18 @@
 //! Strength along a swept option. Sweeps of the same option share a chart, a few at a time.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::standings::{chart, played, point, strength_axis};
 use super::{Axis, Chart, Plot, Point, Scatter, Series, SeriesKind, Ticks};
 use crate::base::format::clip;
 use crate::base::names::shorten;
+use crate::report::document::shown_of;
 use crate::report::units::Units;
 use crate::report::{Report, Sweep};
 use crate::store::report_files::{MOST_SWEEP_CHARTS, sweep_name};
 
 const CURVES_ON_A_CHART: usize = 4;
+const MOST_LEVELS: usize = 4;
 const MOST_LABELLED_POINTS: usize = 12;
 
 /// Each agent's point, before it has a place along the option's axis.
@@ -24,7 +26,7 @@ pub fn charts(report: &Report) -> Vec<Chart> {
         points.extend(point(summary, units, row, 0.0).map(|point| (&*standing.agent, point)));
     }
     let mut groups: Vec<Vec<&Sweep>> = Vec::new();
-    for sweep in &report.about.sweeps {
+    for sweep in &report.provenance.sweeps {
         if sweep.points.iter().filter(|swept| points.contains_key(&*swept.agent)).count() < 2 {
             continue;
         }
@@ -50,6 +52,15 @@ fn curves(report: &Report, number: usize, sweeps: &[&Sweep], points: &Points) ->
     if series.len() > 1 {
         series.iter_mut().enumerate().for_each(|(index, curve)| set_apart(curve, index, sweeps));
     }
+    let fixed = fixed_agents(report, points);
+    let key = match fixed.len() {
+        0 => String::new(),
+        count => format!(
+            " Level lines are the agents of no sweep. {}",
+            shown_of(MOST_LEVELS, count, "such agents")
+        ),
+    };
+    series.extend(fixed.into_iter().take(MOST_LEVELS));
     let option = clip(&sweeps[0].option, 60);
     let name = if let [only] = sweeps { Some(&*only.name) } else { family(sweeps) };
     let subject = match name {
@@ -62,7 +73,24 @@ fn curves(report: &Report, number: usize, sweeps: &[&Sweep], points: &Points) ->
         series,
         thresholds: None,
     });
-    chart(report, &sweep_name(number), &subject, "Bars are 95% intervals.", plot)
+    chart(report, &sweep_name(number), &subject, &format!("Bars are 95% intervals.{key}"), plot)
+}
+
+/// A level for each agent that is in no sweep, such as the baselines beside a ladder of checkpoints.
+fn fixed_agents(report: &Report, points: &Points) -> Vec<Series> {
+    let swept = report.provenance.sweeps.iter().flat_map(|sweep| &sweep.points);
+    let swept: FxHashSet<_> = swept.map(|point| &*point.agent).collect();
+    let fixed = played(&report.summary).iter().filter(|standing| !swept.contains(&*standing.agent));
+    let points = fixed.filter_map(|standing| points.get(&*standing.agent));
+    let level = |point: &Point| {
+        let name = if point.y.bound.is_some() {
+            format!("{} ({})", point.agent, point.y.text)
+        } else {
+            point.agent.clone()
+        };
+        Series::new(&name, SeriesKind::Level, vec![point.clone()])
+    };
+    points.map(level).collect()
 }
 
 /// Gives one of several curves its own colour, and drops what all their names start with.

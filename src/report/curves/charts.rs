@@ -19,7 +19,9 @@ pub struct Learner<'a> {
 
 /// A task's plot and how to read it. `agents` decide the colours, which are those of their places.
 pub fn of_task(curves: &Curves, summary: &Summary, agents: &[&str]) -> Option<(Plot, String)> {
-    let learners = agents.iter().map(|&name| Learner { name, score: summary.standing(name).and_then(|own| own.mean) });
+    let learners = agents
+        .iter()
+        .map(|&name| Learner { name, score: summary.standing(name).and_then(|own| own.mean) });
     let direction = if summary.ascending() { " (lower is better)" } else { "" };
     let axis = match summary.is_rated() {
         true => Axis::new("Share of the points", Ticks::Percent),
@@ -39,9 +41,14 @@ pub fn plot(curves: &Curves, agents: &[Learner], y: Axis) -> Option<(Plot, Strin
             colour,
             labels: Vec::new(),
         };
-        let own: Vec<&CurvePoint> = curves.points.iter().filter(|point| point.agent == *name).collect();
+        let own: Vec<&CurvePoint> =
+            curves.points.iter().filter(|point| point.agent == *name).collect();
         if own.is_empty() {
-            levels.extend(score.map(|score| Series::new(name, SeriesKind::Level, vec![point(0.0, score, None)])));
+            levels.extend(
+                score.map(|score| {
+                    Series::new(name, SeriesKind::Level, vec![point(0.0, score, None)])
+                }),
+            );
             continue;
         }
         // Counting from the end keeps the last point.
@@ -59,6 +66,11 @@ pub fn plot(curves: &Curves, agents: &[Learner], y: Axis) -> Option<(Plot, Strin
     ]
     .join(" ");
     let series = lines.into_iter().take(MOST_CURVES).chain(levels.into_iter().take(MOST_LEVELS));
-    let scatter = Scatter { x: Axis::new("Step", Ticks::Large), y, series: series.collect(), thresholds: None };
+    let scatter = Scatter {
+        x: Axis::new("Step", Ticks::Large),
+        y,
+        series: series.collect(),
+        thresholds: None,
+    };
     Some((Plot::Scatter(scatter), key))
 }

@@ -1,13 +1,18 @@
-//! One task's curves. Each step is ranked as the final one is, so a failure costs as much in both.
+//! One task's curves, as numbers.
 
 use serde::{Deserialize, Serialize};
 
-use super::grid::Checkpoints;
-use crate::base::error::Result;
-use crate::model::Roster;
-use crate::report::{About, Observations, Part, Summary};
-use crate::stats::Interval;
 use crate::stats::suite::{Scale, TaskScores};
+use crate::stats::{Interval, Ranking};
+
+/// A task's ranking at each training step.
+#[derive(Default)]
+pub struct StepRankings {
+    /// By rising step.
+    pub rankings: Vec<(f64, Ranking)>,
+    /// Whether a step stands for all those since the one before.
+    pub are_grouped: bool,
+}
 
 /// One of the `curves` of `summary.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,24 +35,12 @@ pub struct Curves {
 }
 
 impl Curves {
-    /// `visit` is given each step's ranking.
-    pub fn new(
-        task: Option<&str>,
-        checkpoints: Checkpoints,
-        roster: &Roster,
-        about: &About,
-        mut visit: impl FnMut(f64, &Summary, Observations),
-    ) -> Result<Self> {
-        let about = About { anchor: None, ..about.clone() };
+    pub fn new(task: Option<&str>, steps: &StepRankings) -> Self {
         let mut points = Vec::new();
-        for (step, results) in checkpoints.results {
-            let Some((Part { summary, .. }, observations)) = Part::rank(results, roster, &about)? else {
-                continue;
-            };
-            let shares = summary.is_rated().then(|| {
-                TaskScores::of_ratings(&summary.standings, &summary.pairs, observations.clone(), Scale::UNIT)
-            });
-            for standing in &summary.standings {
+        for &(step, ref ranking) in &steps.rankings {
+            let shares =
+                ranking.objective.is_by_wins().then(|| TaskScores::new(ranking, Scale::UNIT));
+            for standing in &ranking.standings {
                 let agent = &standing.agent;
                 let (mean, interval) = match &shares {
                     Some(shares) => (shares.score(agent), shares.interval(agent)),
@@ -62,10 +55,9 @@ impl Curves {
                     high: interval.map(|interval| interval.high),
                 }));
             }
-            visit(step, &summary, observations);
         }
         points.sort_by(|a, b| a.agent.cmp(&b.agent));
-        Ok(Self { points, are_grouped: checkpoints.are_grouped })
+        Self { points, are_grouped: steps.are_grouped }
     }
 }
 

@@ -8,7 +8,7 @@ use super::{History, Loss, Series, short};
 use crate::base::format::{clip, decimals_for, list, number, one_line, plural};
 use crate::report::charts::{self, Axis, Chart, Estimate, Plot, Point, Scatter, SeriesKind, Ticks};
 use crate::report::document::{self, Document, Level, Table, TableBuilder, shown_of};
-use crate::report::{About, Overview, markdown};
+use crate::report::{Overview, ReportOptions, markdown};
 use crate::stats::{Bound, Interval};
 use crate::store::history::{Entry, Quantity};
 use crate::store::report_files::{MOST_HISTORY_CHARTS, history_name};
@@ -31,8 +31,8 @@ impl History {
         self.series.chunk_by(|a, b| a.subject() == b.subject())
     }
 
-    pub fn report(&self, about: &About) -> Overview {
-        let mut document = self.document(about.title.as_deref().unwrap_or("History"), FEW_LABELS);
+    pub fn report(&self, options: &ReportOptions) -> Overview {
+        let mut document = self.document(options.title.as_deref().unwrap_or("History"), FEW_LABELS);
         let losses = |is_drift| {
             Vec::from_iter(self.losses.iter().filter(|loss| loss.is_drift() == is_drift))
         };
@@ -48,9 +48,9 @@ impl History {
             "warnings": document.warnings,
             "findings": document.findings,
         });
-        document.charts = self.charts(about.title.as_ref().map(|_| &document.title));
-        document.style = about.style.clone();
-        document.command.clone_from(&about.command);
+        document.charts = self.charts(options.title.as_ref().map(|_| &document.title));
+        document.style = options.style.clone();
+        document.command.clone_from(&options.command);
         Overview::new(summary, document)
     }
 

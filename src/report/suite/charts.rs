@@ -33,7 +33,12 @@ impl RankedSuite {
     pub(super) fn scale_note(&self) -> String {
         let rated = self.tasks().filter(|task| task.summary.is_rated()).count();
         let share = "a task's score is the share of the points that the agent's rating expects against the field";
-        let scale = self.suite.normalize.explanation(self.observation());
+        let mut scale = self.suite.normalize.explanation(self.observation());
+        let has_forfeits =
+            self.tasks().flat_map(|task| &task.summary.standings).any(|own| own.faults > 0);
+        if has_forfeits && matches!(self.suite.normalize, Normalize::Range) {
+            scale += " Forfeits don't set that scale, and can count as less than 0.";
+        }
         match rated {
             0 => scale,
             _ if rated == self.tasks().len()
@@ -45,8 +50,8 @@ impl RankedSuite {
         }
     }
 
-    fn chart(&self, name: &str, subject: &str, key: &str, plot: Plot) -> Chart {
-        let (title, note) = match self.suite.about.title {
+    pub(super) fn chart(&self, name: &str, subject: &str, key: &str, plot: Plot) -> Chart {
+        let (title, note) = match self.suite.options.title {
             Some(_) => (self.title(), format!("{subject}. {}. {key}", self.extent())),
             None => (subject.into(), format!("{}. {key}", self.extent())),
         };
@@ -72,6 +77,14 @@ impl RankedSuite {
         Axis::new(format!("{what}{direction}"), Ticks::Linear)
     }
 
+    pub(super) fn overall_axis(&self) -> Axis {
+        self.score_axis(if self.is_by_runs() {
+            "Interquartile mean"
+        } else {
+            "Mean over the tasks"
+        })
+    }
+
     fn overall_scores(&self) -> Option<Chart> {
         self.ranking.counted.first()?;
         let text = self.score_text();
@@ -84,13 +97,7 @@ impl RankedSuite {
             self.scale_note(),
             self.agents_shown(MOST_ROWS)
         );
-        let axis = if self.is_by_runs() { "Interquartile mean" } else { "Mean over the tasks" };
-        Some(self.chart(
-            "iqm",
-            "Overall scores",
-            &key,
-            Plot::Intervals(self.score_axis(axis), rows),
-        ))
+        Some(self.chart("iqm", "Overall scores", &key, Plot::Intervals(self.overall_axis(), rows)))
     }
 
     fn profile(&self) -> Option<Chart> {

@@ -13,7 +13,8 @@ impl RankedSuite {
     /// The statistic that the suite is ranked by, at each step that an agent has on every counted
     /// task. The scale is that of the standings.
     pub(super) fn overall_curves(&self) -> Curves {
-        let tasks: Vec<_> = self.ranking.counted.iter().map(|&task| &self.suite.tasks[task]).collect();
+        let tasks: Vec<_> =
+            self.ranking.counted.iter().map(|&task| &self.suite.tasks[task]).collect();
         let Some(first) = tasks.first() else { return Curves::default() };
         let sign = if self.are_costs { -1.0 } else { 1.0 };
         let mut points = Vec::new();
@@ -24,9 +25,16 @@ impl RankedSuite {
                     scores.score(agent).map(|_| scores)
                 });
                 let Some(at_step) = at_step.collect::<Option<Vec<_>>>() else { continue };
-                let standing = self.ranking.standing_on(agent, &at_step, first.steps.len());
+                let standing = self.ranking.figures_on(agent, &at_step, first.steps.len());
                 let StandingRow { value, low, high, .. } = StandingRow::new(&standing, sign);
-                points.extend(value.map(|mean| CurvePoint { agent: agent.clone(), task: None, step, mean, low, high }));
+                points.extend(value.map(|mean| CurvePoint {
+                    agent: agent.clone(),
+                    task: None,
+                    step,
+                    mean,
+                    low,
+                    high,
+                }));
             }
         }
         Curves { points, are_grouped: first.curves.are_grouped }
@@ -34,16 +42,33 @@ impl RankedSuite {
 
     pub(super) fn curve_charts(&self, overall: &Curves) -> Vec<Chart> {
         let agents: Vec<_> = self.standings.iter().map(|own| own.agent.as_str()).collect();
-        let tasks: Vec<_> = self.suite.tasks.iter().filter(|task| !task.curves.points.is_empty()).collect();
-        let is_fixed = |name: &str| tasks.iter().flat_map(|task| &task.curves.points).all(|point| point.agent != name);
-        let learners = self.standings.iter().map(|own| Learner { name: &own.agent, score: own.value.filter(|_| is_fixed(&own.agent)) });
-        let whole = charts::plot(overall, &Vec::from_iter(learners), self.overall_axis()).map(|(plot, key)| {
-            let key = format!("{key} {} {}", self.scale_note(), shown_of(MOST_TASKS, tasks.len(), "tasks' own curves"));
-            self.chart("curves", "Learning curves", &key, plot)
+        let tasks: Vec<_> =
+            self.suite.tasks.iter().filter(|task| !task.curves.points.is_empty()).collect();
+        let is_fixed = |name: &str| {
+            tasks.iter().flat_map(|task| &task.curves.points).all(|point| point.agent != name)
+        };
+        let learners = self.standings.iter().map(|own| Learner {
+            name: &own.agent,
+            score: own.value.filter(|_| is_fixed(&own.agent)),
         });
+        let whole = charts::plot(overall, &Vec::from_iter(learners), self.overall_axis()).map(
+            |(plot, key)| {
+                let key = format!(
+                    "{key} {} {}",
+                    self.scale_note(),
+                    shown_of(MOST_TASKS, tasks.len(), "tasks' own curves")
+                );
+                self.chart("curves", "Learning curves", &key, plot)
+            },
+        );
         let own = tasks.iter().zip(1..=MOST_TASKS).filter_map(|(task, number)| {
             let (plot, key) = charts::of_task(&task.curves, &task.part.summary, &agents)?;
-            Some(Chart { name: format!("curves-{number}"), title: task.part.name(), note: format!("Learning curves. {key}"), plot })
+            Some(Chart {
+                name: format!("curves-{number}"),
+                title: task.part.name(),
+                note: format!("Learning curves. {key}"),
+                plot,
+            })
         });
         whole.into_iter().chain(own).collect()
     }

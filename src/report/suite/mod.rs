@@ -1,6 +1,7 @@
 //! The report of a suite: each task's own standings, and a ranking over all the tasks.
 
 mod charts;
+mod curves;
 mod findings;
 mod page;
 mod ranked;
@@ -10,4 +11,4 @@ mod tasks;
 mod warnings;
 
 pub use self::scale::Normalize;
-pub use self::tasks::Suite;
+pub use self::tasks::{Suite, TaskRankings};

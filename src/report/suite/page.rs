@@ -2,10 +2,11 @@
 
 use serde_json::json;
 
-use super::ranked::{PairRow, RankedSuite};
+use super::ranked::{PairRow, RankedSuite, StandingRow};
 use super::tasks::Suite;
 use crate::base::error::Result;
 use crate::base::format::{number, p_value, percent, plural};
+use crate::report::curves::{CurvePoint, Curves};
 use crate::report::document::{Document, Level, Table, TableBuilder};
 use crate::report::tables::MOST_PAIRS;
 use crate::report::{Overview, Part, slices};
@@ -21,7 +22,8 @@ const FEW_PAIRS: usize = 15;
 impl Suite {
     pub fn report(self) -> Result<Overview> {
         let ranked = RankedSuite::new(self)?;
-        let document = ranked.document();
+        let overall = ranked.overall_curves();
+        let document = ranked.document(&overall);
         let mut summary = json!({
             "format": 1,
             "kind": "suite",
@@ -39,21 +41,32 @@ impl Suite {
         if !ranked.suite.slices.is_empty() {
             summary["slices"] = json!(ranked.suite.slices);
         }
+        let curves: Vec<_> =
+            ranked.suite.tasks.iter().flat_map(|task| &task.curves.points).collect();
+        if !curves.is_empty() {
+            summary["curves"] = json!(curves);
+            let statistic = if ranked.is_by_runs() { "iqm" } else { "mean" };
+            let point = |CurvePoint { agent, step, mean, low, high, .. }| json!({ "agent": agent, "step": step, statistic: mean, "low": low, "high": high });
+            summary["overall_curves"] = overall.points.into_iter().map(point).collect();
+        }
         Ok(Overview::new(summary, document))
     }
 }
 
 impl RankedSuite {
-    fn document(&self) -> Document {
-        let Suite { about, slices, records, .. } = &self.suite;
+    fn document(&self, overall: &Curves) -> Document {
+        let Suite { options, slices, records, .. } = &self.suite;
+        let mut charts = self.curve_charts(overall);
+        let place = usize::from(!overall.points.is_empty());
+        charts.splice(place..place, self.charts());
         let mut document = Document {
             title: self.title(),
             extent: self.extent(),
             findings: self.findings(),
             warnings: self.warnings(),
-            charts: self.charts(),
-            style: about.style.clone(),
-            command: about.command.clone(),
+            charts,
+            style: options.style.clone(),
+            command: options.command.clone(),
             ..Document::default()
         };
         let agents: Vec<_> = self.standings.iter().map(|own| own.agent.as_str()).collect();
@@ -63,7 +76,7 @@ impl RankedSuite {
         let level = if self.pairs.len() <= FEW_PAIRS { Level::Main } else { Level::Detail };
         document.add(level, self.improvements());
         document.sections.extend(records.section(&agents));
-        document.add(Level::Supporting, slices::tables(slices, about.by.as_deref()));
+        document.add(Level::Supporting, slices::tables(slices, options.by.as_deref()));
         let rows = MOST_TASK_ROWS / tasks.len().min(MOST_TASKS);
         let is_brief = slices.is_empty() && tasks.len() <= MOST_PRINTED_TASKS;
         let level = if is_brief { Level::Supporting } else { Level::Detail };
@@ -105,6 +118,14 @@ impl RankedSuite {
         }
         if self.standings.iter().any(|s| !s.ties.is_empty()) {
             note += " Agents that share a letter under Ties are not separated.";
+        }
+        let is_tied_apart = |pair: &[StandingRow]| {
+            let ends = pair[0].interval().zip(pair[1].interval());
+            pair[0].ties.chars().any(|letter| pair[1].ties.contains(letter))
+                && ends.is_some_and(|(a, b)| a.low > b.high || b.low > a.high)
+        };
+        if self.is_by_runs() && self.standings.windows(2).any(is_tied_apart) {
+            note += " That test allows for how few the runs are; from five runs on the intervals are rliable's, which don't.";
         }
         Some(table.finish("Overall", note))
     }

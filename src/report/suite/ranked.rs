@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::tasks::Suite;
 use crate::base::error::{Result, bail};
-use crate::base::format::{decimals_for, number, plural};
+use crate::base::format::{decimals_for, number, plural, short};
 use crate::report::{Part, document};
 use crate::stats::suite::{Statistic, SuitePair, SuiteRanking, SuiteStanding};
 use crate::stats::{Difference, Interval};
@@ -82,13 +82,19 @@ impl RankedSuite {
     }
 
     pub fn title(&self) -> String {
-        document::title(self.suite.about.title.as_deref().unwrap_or("Suite"))
+        document::title(self.suite.options.title.as_deref().unwrap_or("Suite"))
     }
 
     pub fn extent(&self) -> String {
         let tasks = plural(self.tasks().len() as u64, "task");
         let agents = plural(self.standings.len() as u64, "agent");
-        format!("{tasks}, {agents}, {}", plural(self.games(), "game"))
+        let mut steps = self.suite.tasks.iter().filter_map(|task| task.step);
+        let step = match steps.next() {
+            Some(first) if steps.all(|step| step == first) => format!(" at step {}", short(first)),
+            Some(_) => " at each task's last step that all agents reached".into(),
+            None => String::new(),
+        };
+        format!("{tasks}, {agents}, {}{step}", plural(self.games(), "game"))
     }
 
     pub fn is_by_runs(&self) -> bool {

@@ -10,8 +10,6 @@ use crate::base::limits::CONFIG_BYTES;
 use crate::base::paths::from_here;
 use crate::base::spreadsheet::from_cell;
 use crate::base::text;
-use crate::model::{RankBy, Results, Roster, Score};
-use crate::report::About;
 use crate::stats::suite::Scale;
 
 #[derive(Clone, Debug, Default)]
@@ -80,30 +78,6 @@ impl Normalize {
             },
         }
     }
-}
-
-/// The scores that give a task its range: each agent's mean on each solo deal or run, or else every
-/// side's score. Failures are left out, or they would squeeze the scale and so lighten the task.
-pub(super) fn finished_scores(results: &Results, roster: &Roster, about: &About) -> Vec<f64> {
-    let is_ranked =
-        |agent| about.only.is_empty() || about.only.iter().any(|name| name == roster.name(agent));
-    let mut finished = Vec::new();
-    for (_, games) in (0..).zip(&results.solo).filter(|&(agent, _)| is_ranked(agent)) {
-        let is_answer = |score: &&Score| {
-            score.value.is_finite() && about.scoring.failure_score != Some(score.value)
-        };
-        let mut scores: Vec<_> = games.finished().filter(is_answer).collect();
-        scores.sort_by(|a, b| a.deal.cmp(&b.deal).then(a.value.total_cmp(&b.value)));
-        let deals = scores.chunk_by(|a, b| a.has_deal() && a.deal == b.deal);
-        finished.extend(
-            deals.map(|own| own.iter().map(|score| score.value).sum::<f64>() / own.len() as f64),
-        );
-    }
-    for game in results.versus.games().filter(|_| about.rank_by == Some(RankBy::Score)) {
-        let sides = (0..game.seats.len()).filter(|&side| is_ranked(game.seats[side].agent));
-        finished.extend(sides.filter_map(|side| game.score(side)));
-    }
-    finished
 }
 
 fn read(path: &Path) -> Result<BTreeMap<String, Scale>> {

@@ -1,15 +1,27 @@
 //! A suite's tasks, each ranked by itself and put on the common scale.
 
 use super::records::Records;
-use super::scale::{self, Normalize};
+use super::scale::Normalize;
 use crate::base::error::{Result, bail};
-use crate::model::{Results, Roster};
-use crate::report::{About, Part};
+use crate::report::curves::{Curves, StepRankings};
+use crate::report::{DealKind, Part, Provenance, ReportOptions};
+use crate::stats::Ranking;
 use crate::stats::suite::{Scale, TaskScores};
+
+pub struct TaskRankings {
+    pub ranking: Ranking,
+    /// The same with no anchor, if it has one. That moves its intervals, and must not move the suite's.
+    pub unanchored: Option<Ranking>,
+    /// The scores that give the task its range.
+    pub finished: Vec<f64>,
+    pub steps: StepRankings,
+}
 
 /// What a suite's report is made of.
 pub struct Suite {
-    pub(super) about: About,
+    pub(super) options: ReportOptions,
+    /// Sentences about rows that were left out.
+    pub skipped: Vec<String>,
     pub(super) normalize: Normalize,
     pub(super) tasks: Vec<Task>,
     pub(super) records: Records,
@@ -27,61 +39,59 @@ pub struct Task {
     pub range: Scale,
     /// Whether each observation only says won, drawn or lost.
     pub has_only_outcomes: bool,
+    /// The training step that it is ranked at.
+    pub step: Option<f64>,
+    pub curves: Curves,
+    /// Its scores at each step of the curves.
+    pub steps: Vec<(f64, TaskScores)>,
 }
 
 impl Suite {
-    pub fn new(about: About, normalize: Normalize, size: usize) -> Self {
-        let (tasks, slices, unplayed) = Default::default();
-        Self { about, normalize, tasks, records: Records::default(), slices, unplayed, size }
+    pub fn new(options: ReportOptions, normalize: Normalize, size: usize) -> Self {
+        let (tasks, records, slices, unplayed, skipped) = Default::default();
+        Self { options, skipped, normalize, tasks, records, slices, unplayed, size }
     }
 
-    /// Ranks a task's games, and says whether any of them is among the agents that are wanted.
     pub fn add(
         &mut self,
         name: &str,
-        results: Results,
-        roster: &Roster,
-        about: &About,
-    ) -> Result<bool> {
-        let finished = scale::finished_scores(&results, roster, about);
-        let unanchored = about.anchor.as_ref().map(|_| results.clone());
-        let Some((mut part, observations)) = Part::rank(results, roster, about)? else {
-            return Ok(false);
-        };
-        // An anchor moves the ratings' intervals, and must not move the suite's.
-        let about_field = About { anchor: None, ..about.clone() };
-        let unanchored = unanchored.filter(|_| part.summary.anchor.is_some());
-        let unanchored = unanchored
-            .map(|results| Part::rank(results, roster, &about_field))
-            .transpose()?
-            .flatten();
-        let (summary, observations) = match &unanchored {
-            Some((part, observations)) => (&part.summary, observations.clone()),
-            None => (&part.summary, observations),
-        };
-
-        let values = observations.iter().flatten().map(|score| score.value);
+        rankings: TaskRankings,
+        provenance: &Provenance,
+    ) -> Result<()> {
+        let TaskRankings { ranking, unanchored, finished, steps } = rankings;
+        let objective = ranking.objective;
+        let values = ranking.observations.iter().flatten().map(|score| score.value);
         let has_only_outcomes = values.clone().all(|value| [-1.0, 0.0, 0.5, 1.0].contains(&value));
-        let are_costs = summary.ascending();
-        let range = match summary.is_rated() || summary.relative {
+        let are_costs = objective.is_by_cost();
+        let range = match objective.is_by_wins() || objective.is_by_share() {
             true => Scale::UNIT,
             false => Scale::of(finished, are_costs)
                 .or(Scale::of(values, are_costs))
                 .unwrap_or(Scale { zero: 0.0, one: 0.0 }),
         };
         let scale = self.normalize.scale(name, range, are_costs)?;
-        let score = if summary.is_rated() { TaskScores::of_ratings } else { TaskScores::of_means };
-        let mut scores = score(&summary.standings, &summary.pairs, observations, scale);
-        scores.has_runs = about.has_runs && summary.seats == 1;
+        let mut scores = TaskScores::new(unanchored.as_ref().unwrap_or(&ranking), scale);
+        scores.has_runs = provenance.deals == DealKind::TrainingRun && objective.is_solo();
         if !scores.is_finite() {
             bail!("its scores are too large to add up; scale them down");
         }
-        self.records.add(summary);
-        part.task = Some(name.into());
+        let mut part = Part { task: Some(name.into()), ..Part::new(ranking, provenance) };
+        self.records.add(&part.summary);
         part.limit_pairs(self.size);
-        let range = Scale { zero: scale.apply(range.zero), one: scale.apply(range.one) };
-        self.tasks.push(Task { part, scores, range, has_only_outcomes });
-        Ok(true)
+        self.tasks.push(Task {
+            part,
+            scores,
+            range: Scale { zero: scale.apply(range.zero), one: scale.apply(range.one) },
+            has_only_outcomes,
+            step: provenance.step,
+            curves: Curves::new(Some(name), &steps),
+            steps: steps
+                .rankings
+                .iter()
+                .map(|(step, ranking)| (*step, TaskScores::new(ranking, scale)))
+                .collect(),
+        });
+        Ok(())
     }
 
     /// Whether the scores are costs that are not normalised.

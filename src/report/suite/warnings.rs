@@ -10,7 +10,7 @@ impl RankedSuite {
     pub(super) fn warnings(&self) -> Vec<Warning> {
         let own = [self.unplayed(), self.unshared(), self.single_observations()];
         let notices = own.into_iter().flatten().chain(self.of_tasks());
-        let skipped = self.suite.about.skipped.iter();
+        let skipped = self.suite.skipped.iter();
         let skipped =
             skipped.map(|text| Warning { code: "skipped-rows".into(), message: one_line(text) });
         notices.map(|notice| Warning::from(&Notice::Suite(notice))).chain(skipped).collect()

@@ -7,6 +7,7 @@
 
 mod bootstrap;
 mod chance;
+mod range;
 mod ranking;
 mod runs;
 mod sum;
@@ -14,6 +15,7 @@ mod task;
 #[cfg(test)]
 mod tests;
 
+pub use self::range::finished_scores;
 pub use self::ranking::{Statistic, SuitePair, SuiteRanking, SuiteStanding};
 pub use self::runs::share_above_level;
 pub use self::task::{Scale, TaskScores, shares_of_points};

@@ -72,8 +72,7 @@ pub struct SuitePair {
 }
 
 impl SuiteRanking {
-    /// `figures` is how many rankings are being made together, whose bootstraps share their time.
-    pub fn without_pairs(tasks: &[&TaskScores], figures: usize) -> Self {
+    fn without_pairs(tasks: &[&TaskScores]) -> Self {
         let agents: BTreeSet<_> = tasks.iter().flat_map(|task| task.scores.keys()).collect();
         let counts =
             |&task: &usize| tasks[task].is_connected && tasks[task].scores.len() == agents.len();
@@ -81,7 +80,7 @@ impl SuiteRanking {
         let has_runs = !counted.is_empty() && counted.iter().all(|&task| tasks[task].has_runs);
         let statistic = if has_runs { Statistic::Iqm } else { Statistic::Mean };
         let mut ranking = Self { statistic, counted, standings: Vec::new(), pairs: Vec::new() };
-        let standings = agents.into_par_iter().map(|agent| ranking.standing(agent, tasks, figures));
+        let standings = agents.into_par_iter().map(|agent| ranking.standing(agent, tasks));
         let mut standings: Vec<_> = standings.collect();
         // Rounded far below any error, so that agents with one IQM are ordered by their means.
         let merit = |value: Option<f64>| value.map_or(0.0, |value| f64::from(value as f32));
@@ -99,7 +98,7 @@ impl SuiteRanking {
     }
 
     pub fn new(tasks: &[&TaskScores]) -> Self {
-        let mut ranking = Self::without_pairs(tasks, 1);
+        let mut ranking = Self::without_pairs(tasks);
         let agents = ranking.standings.len();
         let comparisons =
             Comparisons::new(agents, |a, b| ranking.lead(tasks, [a, b]).map(p_of_lead));
@@ -118,18 +117,25 @@ impl SuiteRanking {
         ranking
     }
 
-    fn standing(&self, agent: &str, tasks: &[&TaskScores], figures: usize) -> SuiteStanding {
+    fn standing(&self, agent: &str, tasks: &[&TaskScores]) -> SuiteStanding {
+        let counted: Vec<_> = self.counted.iter().map(|&task| tasks[task]).collect();
         let played = tasks.iter().filter_map(|task| task.scores.get(agent));
-        let standing = SuiteStanding {
+        SuiteStanding {
             agent: agent.into(),
             tasks: played.clone().count(),
             games: played.map(|score| score.games).sum(),
-            ..SuiteStanding::default()
-        };
-        if self.counted.is_empty() {
-            return standing;
+            ..if counted.is_empty() {
+                SuiteStanding::default()
+            } else {
+                self.figures_on(agent, &counted, 1)
+            }
         }
-        let scores: Vec<_> = self.counted.iter().map(|&task| &tasks[task].scores[agent]).collect();
+    }
+
+    /// An agent's figures on some tasks that it played, by this ranking's statistic. So many
+    /// `figures` share the time of one bootstrap.
+    pub fn figures_on(&self, agent: &str, tasks: &[&TaskScores], figures: usize) -> SuiteStanding {
+        let scores: Vec<_> = tasks.iter().map(|task| &task.scores[agent]).collect();
         let mut values: Vec<_> = scores.iter().map(|score| score.value).collect();
         values.sort_by(f64::total_cmp);
         let cells = scores.iter().map(|score| match self.statistic {
@@ -145,7 +151,7 @@ impl SuiteRanking {
             }
             Statistic::Mean => (mean(&values), interval_of_mean(&scores), None),
         };
-        let is_bounded = self.counted.iter().all(|&task| tasks[task].is_bounded);
+        let is_bounded = tasks.iter().all(|task| task.is_bounded);
         let within_bounds =
             |Interval { low, high }| Interval { low: low.max(0.0), high: high.min(1.0) };
         SuiteStanding {
@@ -157,7 +163,7 @@ impl SuiteRanking {
             is_unplaced: 2 * scores.iter().filter(|score| score.is_unplaced).count() > scores.len(),
             estimate,
             cells,
-            ..standing
+            ..SuiteStanding::default()
         }
     }
 

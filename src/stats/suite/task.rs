@@ -3,12 +3,12 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sum::{mean, sum};
 use crate::model::{Score, VersusGames};
 use crate::stats::fit::{ELO, expected};
-use crate::stats::{Estimate, Interval, LEVEL, Pair, Standing, t_quantile, wilson};
+use crate::stats::{Estimate, Interval, LEVEL, Pair, Ranking, Standing, t_quantile, wilson};
 
 /// Past this many pairs in a task, a lead's error comes from the two agents' own.
 const MOST_LEADS: usize = 5_000;
@@ -52,6 +52,8 @@ pub struct TaskScores {
     pub(super) scores: BTreeMap<String, TaskScore>,
     /// By the rows of the upper agent and the lower, with whether the task separates them.
     leads: FxHashMap<[usize; 2], (Estimate, bool)>,
+    /// The pairs of rows whose strength can't be told from their seats.
+    confounded: FxHashSet<[usize; 2]>,
     pub(super) is_rated: bool,
     pub(super) has_opponents: bool,
     /// Whether an observation is a training run, and says more than won or lost.
@@ -74,8 +76,19 @@ pub struct TaskScore {
 }
 
 impl TaskScores {
-    /// The mean scores of a ranking. `observations` are by standing.
-    pub fn of_means(
+    /// A ranking by wins must have no anchor, and must have kept its observations.
+    pub fn new(ranking: &Ranking, scale: Scale) -> Self {
+        let Ranking { standings, pairs, objective, .. } = ranking;
+        let score = if objective.is_by_wins() { Self::of_ratings } else { Self::of_means };
+        let task = score(standings, pairs, ranking.observations.clone(), scale);
+        Self {
+            has_opponents: !objective.is_solo(),
+            confounded: ranking.confounded.iter().copied().collect(),
+            ..task
+        }
+    }
+
+    fn of_means(
         standings: &[Standing],
         pairs: &[Pair],
         observations: Vec<Vec<Score>>,
@@ -85,7 +98,7 @@ impl TaskScores {
         let is_rate = values.clone().all(|value| value == 0.0 || value == 1.0);
         let worst = values.map(|value| scale.apply(value)).fold(0.0, f64::min);
         let freedoms: Vec<_> = observations.iter().map(|own| own.len() as f64 - 1.0).collect();
-        let mut task = Self::new(standings, false);
+        let mut task = Self::empty(standings, false);
         task.is_bounded = is_rate
             && [0.0, 1.0].map(|end| scale.apply(end)).iter().all(|end| (0.0..=1.0).contains(end));
         for (row, (standing, mut observations)) in standings.iter().zip(observations).enumerate() {
@@ -108,9 +121,9 @@ impl TaskScores {
         task
     }
 
-    /// The share of the points that each rating expects against the whole field. The ratings have
-    /// no anchor, and `observations` are the shares that were really taken.
-    pub fn of_ratings(
+    /// The share of the points that each rating expects against the whole field. The
+    /// `observations` are the shares that were really taken.
+    fn of_ratings(
         standings: &[Standing],
         pairs: &[Pair],
         observations: Vec<Vec<Score>>,
@@ -118,7 +131,7 @@ impl TaskScores {
     ) -> Self {
         let played = standings.iter().take_while(|standing| standing.games > 0).count();
         let field = RatedField::new(&standings[..played], pairs);
-        let mut task = Self::new(standings, true);
+        let mut task = Self::empty(standings, true);
         task.is_bounded = scale.zero == 0.0 && scale.one == 1.0;
         let mut shares: Vec<f64> = Vec::new();
         for (row, (standing, observations)) in
@@ -146,12 +159,13 @@ impl TaskScores {
         task
     }
 
-    fn new(standings: &[Standing], is_rated: bool) -> Self {
+    fn empty(standings: &[Standing], is_rated: bool) -> Self {
         Self {
             scores: BTreeMap::new(),
             leads: FxHashMap::default(),
             is_rated,
-            has_opponents: standings.iter().any(|own| own.wins + own.draws + own.losses > 0),
+            has_opponents: false,
+            confounded: FxHashSet::default(),
             has_runs: false,
             is_bounded: false,
             is_connected: standings.iter().all(|own| own.pool <= Some(1)),
@@ -192,6 +206,11 @@ impl TaskScores {
         self.scores.get(agent).map(|score| score.value)
     }
 
+    pub fn interval(&self, agent: &str) -> Option<Interval> {
+        let [below, above] = self.scores.get(agent)?.errors?;
+        Some(Interval { low: below.value - below.margin(), high: above.value + above.margin() })
+    }
+
     pub fn has_one_observation(&self, agent: &str) -> bool {
         self.scores.get(agent).is_some_and(|score| score.errors.is_none())
     }
@@ -205,7 +224,11 @@ impl TaskScores {
     /// How far `a` is ahead of `b`, if the error of that is known.
     pub(super) fn lead(&self, a: &TaskScore, b: &TaskScore) -> Option<Estimate> {
         let value = a.value - b.value;
-        if let Some((lead, _)) = self.leads.get(&[a.row.min(b.row), a.row.max(b.row)]) {
+        let rows = [a.row.min(b.row), a.row.max(b.row)];
+        if self.confounded.contains(&rows) {
+            return None;
+        }
+        if let Some((lead, _)) = self.leads.get(&rows) {
             return Some(Estimate { value, ..*lead });
         }
         let [own, other] = [a.errors?, b.errors?];

@@ -118,6 +118,10 @@ impl<'a> Axes<'a> {
         self.chart.draw_series(dots).map(drop)
     }
 
+    pub fn polygon(&mut self, corners: Vec<Place>, colour: RGBAColor) -> Drawn {
+        self.chart.draw_series([Polygon::new(corners, colour.filled())]).map(drop)
+    }
+
     pub fn rectangle(&mut self, corners: [Place; 2], inset: i32, colour: RGBAColor) -> Drawn {
         let inset = inset as u32;
         let mut rectangle = Rectangle::new(corners, colour.filled());

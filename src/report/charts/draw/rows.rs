@@ -60,7 +60,7 @@ pub fn intervals<'a>(
     let left = names(&area.margin(0, AXIS_HEIGHT, 0, 0), rows, palette)?;
     let figures: Vec<_> = rows
         .iter()
-        .map(|row| row.data.as_ref().map_or("unrated".into(), |estimate| estimate.text.clone()))
+        .map(|row| row.data.as_ref().map_or("-".into(), |estimate| estimate.text.clone()))
         .collect();
     let figures_width = Font::LABEL.widest(&figures).min((width(area) - left) * 2 / 5);
     let right = figures_width + px(12.0);

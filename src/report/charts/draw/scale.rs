@@ -113,6 +113,13 @@ impl Scale {
         };
         let labelled = values.into_iter().map(|value| match ticks {
             Ticks::Percent => (value, number(100.0 * value, decimals_for(step * 1001.0)) + "%"),
+            Ticks::Large if step >= 100.0 && value != 0.0 => {
+                let (size, unit) = [(1e9, "B"), (1e6, "M")]
+                    .into_iter()
+                    .find(|(size, _)| step >= size / 10.0)
+                    .unwrap_or((1e3, "k"));
+                (value, short(value / size) + unit)
+            }
             _ => (value, number(value, decimals_for(step * 10.01))),
         });
         labelled.collect()

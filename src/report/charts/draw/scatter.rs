@@ -22,13 +22,23 @@ pub fn scatter<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> 
         threshold(&mut axes, good, 1, palette.good)?;
         threshold(&mut axes, bad, -1, palette.bad)?;
     }
+    for series in scatter.series.iter().filter(|series| series.kind == SeriesKind::Band) {
+        let edge =
+            |end: usize| series.points.iter().map(move |point| (point.x, point.y.extent()[end]));
+        if series.points.iter().any(|point| point.y.interval.is_some()) {
+            axes.polygon(
+                edge(0).chain(edge(2).rev()).collect(),
+                colour(series, palette).mix(0.16),
+            )?;
+        }
+    }
     let mut labels = Labels::within(axes.chart.plotting_area().get_pixel_range());
     for (index, series) in scatter.series.iter().enumerate() {
         line(&mut axes, &mut labels, series, index, palette)?;
     }
     for series in scatter.series.iter().rev() {
         let shown = match series.kind {
-            SeriesKind::Line => 0,
+            SeriesKind::Line | SeriesKind::Band | SeriesKind::Level => 0,
             SeriesKind::Path => 1,
             _ => usize::MAX,
         };
@@ -55,7 +65,8 @@ fn key(area: &Area, all: &[Series], palette: &Palette) -> Drawn<i32> {
     let named: Vec<_> =
         all.iter().enumerate().filter(|(_, series)| !series.name.is_empty()).collect();
     let has_frontier = all.iter().any(|series| series.kind == SeriesKind::Frontier);
-    if all.len() < 2 || named.is_empty() || has_frontier {
+    let is_alone = matches!(all, [only] if only.kind != SeriesKind::Band);
+    if is_alone || named.is_empty() || has_frontier {
         return Ok(0);
     }
     let names = Font::NOTE.widest(all.iter().map(|series| &series.name)).min(width(area) / 4);
@@ -66,7 +77,7 @@ fn key(area: &Area, all: &[Series], palette: &Palette) -> Drawn<i32> {
         let y = px(32.0) + pitch * line as i32;
         let ends = vec![(left, y), (left + SAMPLE, y)];
         let style = colour(series, palette).stroke_width(px(2.0) as u32);
-        match dash(index, palette) {
+        match dash(series, index, palette) {
             Some(dash) => area.draw(&DashedPathElement::new(ends, dash, px(4.0), style))?,
             None => area.draw(&PathElement::new(ends, style))?,
         }
@@ -90,13 +101,17 @@ fn colour(series: &Series, palette: &Palette) -> RGBColor {
 }
 
 /// Without colours, the length of its dashes tells a curve from the others.
-fn dash(index: usize, palette: &Palette) -> Option<i32> {
+fn dash(series: &Series, index: usize, palette: &Palette) -> Option<i32> {
+    if series.kind == SeriesKind::Level {
+        return Some(px(if palette.is_grey() { 14.0 - 3.0 * (index % 4) as f64 } else { 6.0 }));
+    }
     (palette.is_grey() && index > 0).then(|| px([10.0, 4.0, 0.5][(index - 1) % 3]))
 }
 
 fn set_up<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> Drawn<Axes<'a>> {
     let points = scatter.series.iter().flat_map(|series| &series.points);
-    let xs: Vec<_> = points.clone().map(|point| point.x).collect();
+    let placed = scatter.series.iter().filter(|series| series.kind != SeriesKind::Level);
+    let xs: Vec<_> = placed.flat_map(|series| &series.points).map(|point| point.x).collect();
     let mut ys: Vec<_> = points.flat_map(|point| point.y.extent()).collect();
     ys.extend(scatter.thresholds.iter().flatten().map(|&(level, _)| level));
     let x = Scale::around(&xs, &scatter.x.ticks).padded(0.03, 0.03);
@@ -140,9 +155,12 @@ fn line(
     if series.kind == SeriesKind::Dots || series.points.is_empty() {
         return Ok(());
     }
-    let places: Vec<_> = series.points.iter().map(place).collect();
+    let places: Vec<_> = match series.kind {
+        SeriesKind::Level => [f64::MIN, f64::MAX].map(|x| (x, series.points[0].y.value)).into(),
+        _ => series.points.iter().map(place).collect(),
+    };
     let colour = colour(series, palette);
-    match dash(index, palette) {
+    match dash(series, index, palette) {
         Some(dash) => axes.dashes(&places, dash, colour)?,
         None => axes.line(&places, if colour == palette.rule { 1.5 } else { 2.0 }, colour)?,
     }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::import::{Label, Labels};
 use crate::model::{AgentId, GameResult, Results};
 
-pub type SteppedGame = (GameResult, Labels);
+type SteppedGame = (GameResult, Labels);
 
 /// With more different steps than this, or runs that don't share them, steps are grouped.
 const MOST_STEPS: usize = 500;
@@ -40,7 +40,8 @@ impl Checkpoints {
             let own = runs.entry(curve).or_default().entry((labels.run, seed)).or_default();
             own.extend(labels.step.map(|step| (step, game)));
         }
-        let mut curves: Vec<_> = runs.into_iter().map(|((task, _), runs)| Runs::new(task, runs)).collect();
+        let mut curves: Vec<_> =
+            runs.into_iter().map(|((task, _), runs)| Runs::new(task, runs)).collect();
         curves.retain(|curve| curve.steps().any(|step| Some(step) != curve.steps().next()));
         let (grid, are_grouped) = grid(&curves);
         let mut tasks = BTreeMap::<Label, BTreeMap<usize, Results>>::new();
@@ -91,7 +92,8 @@ impl<'a> Runs<'a> {
             end = end.min(own.last().copied().unwrap_or(0));
             own.into_iter().for_each(|point| *counts.entry(point).or_default() += 1);
         }
-        let (complete, partial): (Vec<_>, Vec<_>) = counts.range(..=end).partition(|&(_, &runs)| runs == self.runs.len());
+        let (complete, partial): (Vec<_>, Vec<_>) =
+            counts.range(..=end).partition(|&(_, &runs)| runs == self.runs.len());
         (complete.into_iter().map(|(&point, _)| point).collect(), partial.len())
     }
 }
@@ -106,9 +108,10 @@ fn grid(curves: &[Runs]) -> (Vec<f64>, bool) {
     steps.sort_by(f64::total_cmp);
     steps.dedup();
     let will_do = |grid: &[f64]| {
-        curves.iter().map(|curve| curve.points(grid)).all(|(complete, gaps)| {
-            gaps as f64 <= MOST_GAPS * (complete.len() + gaps) as f64
-        })
+        curves
+            .iter()
+            .map(|curve| curve.points(grid))
+            .all(|(complete, gaps)| gaps as f64 <= MOST_GAPS * (complete.len() + gaps) as f64)
     };
     if steps.len() <= MOST_STEPS && will_do(&steps) {
         return (steps, false);

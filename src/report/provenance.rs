@@ -1,43 +1,23 @@
-//! What a report needs to know that the rows don't say.
+//! Where a report's games came from, and what is known of them besides their results.
 
 use std::collections::BTreeMap;
 
-use super::charts::Style;
-use crate::model::{Effort, Luck, RankBy, Scoring};
+use crate::model::Effort;
+use crate::stats::RankOptions;
 
-/// Where results came from, and how to show them.
 #[derive(Clone, Debug, Default)]
-pub struct About {
+pub struct Provenance {
     pub game: Option<String>,
-    /// Decides the kind of ranking when there are no rows.
-    pub solo: bool,
     pub refereed: bool,
     /// Whether some of the games are from a file.
     pub imported: bool,
-    /// Whether each deal is a training run.
-    pub has_runs: bool,
-    pub title: Option<String>,
-    /// The agent whose rating is 0.
-    pub anchor: Option<String>,
-    /// Ranks only these agents, by the games among them.
-    pub only: Vec<String>,
-    /// The column that the games are sliced by.
-    pub by: Option<String>,
-    /// Whether each agent's share of the points on each deal is wanted, as in a suite.
-    pub keeps_observations: bool,
-    pub style: Style,
-    pub scoring: Scoring,
-    /// With several seats, wins unless this says otherwise.
-    pub rank_by: Option<RankBy>,
-    /// The user says that no seat has an advantage.
-    pub seats_alike: bool,
-    pub luck: Luck,
+    pub deals: DealKind,
+    /// The training step that the games are of.
+    pub step: Option<f64>,
     pub effort: BTreeMap<String, Effort>,
     pub sweeps: Vec<Sweep>,
     /// By agent, each swept option with its value as it was written.
     pub swept: BTreeMap<String, Vec<(String, String)>>,
-    /// The commands that reproduce the ranking, a line each.
-    pub command: Option<String>,
     /// The run folder, as `topseed replay` takes it.
     pub folder: Option<String>,
     /// The command that finishes an incomplete run.
@@ -54,7 +34,27 @@ pub struct About {
     pub unranked: Vec<(String, String)>,
 }
 
-impl About {
+/// What a deal stands for, and so what it takes more of to tell two agents apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DealKind {
+    /// A share of luck, of which there are always more.
+    #[default]
+    Luck,
+    InputFile,
+    TrainingRun,
+}
+
+impl Provenance {
+    /// The options that were `asked` for, with what these games add to them.
+    pub fn rank_options(&self, asked: &RankOptions) -> RankOptions {
+        RankOptions {
+            has_outside_scores: !self.has_own_loop(),
+            excluded: self.unranked.iter().map(|(agent, _)| agent.clone()).collect(),
+            is_incomplete: self.missing > 0,
+            ..asked.clone()
+        }
+    }
+
     /// Whether topseed itself played the moves, so that advice on its flags for that applies.
     pub(super) fn has_own_loop(&self) -> bool {
         !self.imported && !self.refereed
