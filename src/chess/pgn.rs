@@ -50,10 +50,9 @@ impl PgnWriter {
     }
 }
 
-/// None for a move that no agent chose.
+/// None for a move without an eval.
 fn comment(note: &MoveNote) -> Option<String> {
-    let seconds = note.ms? / 1e3;
-    let Some(eval) = note.eval else { return Some(format!("{{{seconds:.3}s}}")) };
+    let (eval, seconds) = (note.eval?, note.ms? / 1e3);
     let sign = if eval < 0.0 { '-' } else { '+' };
     let size = match eval.abs() {
         size @ LEAST_MATE..=MATE => format!("M{:.0}", MATE - size),

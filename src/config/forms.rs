@@ -15,6 +15,8 @@ use super::{Node, Record, Time, TimeControl, relocate, schema, value, whole_numb
 use crate::base::error::Result;
 use crate::base::shell::command_line;
 
+const MOST_COLUMNS: usize = 20;
+
 pub trait Form<T> {
     /// `base` is the config's folder.
     fn read(&self, node: &Node, base: &Path) -> Result<T>;
@@ -229,6 +231,43 @@ impl Form<Vec<String>> for Names {
 
     fn schema(&self) -> Value {
         schema::one_or_list(schema::text())
+    }
+}
+
+/// Headings for new columns: a list, or one text with commas.
+pub struct Columns;
+
+impl Form<Vec<String>> for Columns {
+    fn read(&self, node: &Node, _base: &Path) -> Result<Vec<String>> {
+        let texts = node.texts()?;
+        let names: Vec<String> =
+            texts.iter().flat_map(|text| text.split(',')).map(|name| name.trim().into()).collect();
+        let is_bad = |&(place, name): &(usize, &String)| {
+            name.is_empty() || name.contains(char::is_control) || names[..place].contains(name)
+        };
+        match names.iter().enumerate().find(is_bad) {
+            _ if names.len() > MOST_COLUMNS => Err(node.place.error(format!(
+                "`{}` is past the limit of {MOST_COLUMNS} names; use fewer",
+                node.key
+            ))),
+            Some((_, name)) => Err(node.place.error(format!(
+                "`{}` can't have {name:?} there; give each a name of its own",
+                node.key
+            ))),
+            None => Ok(names),
+        }
+    }
+
+    fn show(&self, names: &Vec<String>) -> Option<String> {
+        Names.show(names)
+    }
+
+    fn flag(&self) -> FlagShape {
+        Names.flag()
+    }
+
+    fn schema(&self) -> Value {
+        Names.schema()
     }
 }
 

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::forms::{
-    CLOCK, COUNT_OR_ALL, Choice, Command, File, FlagShape, Form, Names, Optional, PATH_PATTERN,
-    SCORE, SWITCH, SwitchOr, TIME, Tables, Whole,
+    CLOCK, COUNT_OR_ALL, Choice, Columns, Command, File, FlagShape, Form, Names, Optional,
+    PATH_PATTERN, SCORE, SWITCH, SwitchOr, TIME, Tables, Whole,
 };
 use super::values::is_here;
 use super::{
@@ -90,6 +90,9 @@ keys! {
         /// A hash of each deal's `input` file.
         #[serde(skip_serializing_if = "BTreeMap::is_empty")]
         input_files: BTreeMap<String, String>,
+        /// By deal, the values of `features`.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        deal_features: Vec<Vec<f64>>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         sources: Vec<Sources>,
         /// The config file. A run stores it only to find its secrets again.
@@ -157,6 +160,10 @@ keys! {
     zero_is_real: bool = false, SWITCH, Effect::Other, Needs::OneSeat;
     /// The time after which a refereed or hosted game has failed. By default 10m
     game_limit: Option<Time> = None, Optional(TIME), Effect::Other, Needs::RefereeOrHost;
+    /// Names for the first numbers of each `input` file. They are columns for --by and --where
+    features: Vec<String> = Vec::new(), Columns, Effect::Other, Needs::Key("input");
+    /// Keep each solution's answer and standard error, under outputs/
+    keep_outputs: bool = false, SWITCH, Effect::Other, Needs::Key("input");
     /// What `topseed check` tests
     #[serde(skip)]
     check: Vec<Node> = Vec::new(), Tables(checks::schema), Effect::Other, Needs::Nothing;

@@ -169,6 +169,12 @@ impl Config {
         self.clock.is_some() || self.agents.iter().any(|agent| agent.clock.is_some())
     }
 
+    /// Each of a deal's `features`, with its value.
+    pub fn features_of(&self, deal: u32) -> impl Iterator<Item = (&String, f64)> {
+        let values = self.deal_features.get(deal as usize).into_iter().flatten();
+        self.features.iter().zip(values.copied())
+    }
+
     pub fn move_time(&self) -> Option<Duration> {
         self.move_time.map(|time| time.0)
     }

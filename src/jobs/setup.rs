@@ -11,6 +11,7 @@ use crate::model::Objective;
 use crate::model::RankBy;
 use crate::model::schedule::{Fixture, OneRound, Schedule};
 use crate::play::driver::Settings;
+use crate::play::referee::features;
 use crate::play::registry::{Registry, SEARCHES};
 use crate::play::watched::Files;
 use crate::play::{Arena, Host, Referee};
@@ -40,7 +41,7 @@ impl Setup {
 
     /// The same for games that no folder keeps, so that inputs and sources need no hashes.
     pub fn unstored(registry: &Registry, config: Config) -> Result<Self> {
-        Self::build(registry, config, false)
+        Self::build(registry, Config { keep_outputs: false, ..config }, false)
     }
 
     fn build(registry: &Registry, mut config: Config, is_stored: bool) -> Result<Self> {
@@ -54,6 +55,7 @@ impl Setup {
         let find = |name: &String| config.agent(name).map_or(name, |agent| &agent.name).clone();
         config.gauntlet = config.gauntlet.iter().map(find).collect();
         config.input_files.clear();
+        config.deal_features.clear();
         let (arena, plain_game) = match config.rules() {
             Some(Rules::Game) => {
                 let (arena, game) = Self::by_rules(registry, &mut config)?;
@@ -150,11 +152,17 @@ impl Setup {
                 );
                 return Err(config.places.of("input").error(message));
             }
+            if is_stored && !config.features.is_empty() {
+                let values = features::read(&path, &config.features);
+                config
+                    .deal_features
+                    .push(values.map_err(|error| config.places.of("features").blame(error))?);
+            }
             if is_stored && !config.input_files.contains_key(&input) {
                 config.input_files.extend(fingerprint(&[input], &config.base));
             }
         }
-        Ok(Arc::new(referee))
+        Ok(Arc::new(Referee::new(&words, config)?))
     }
 
     fn hosted(words: Vec<String>, config: &mut Config) -> Result<Arc<dyn Arena>> {

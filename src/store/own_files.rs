@@ -13,6 +13,7 @@ use crate::base::files;
 use crate::config::Config;
 use crate::external::{BotPool, host};
 use crate::play::REFEREE_LOG;
+use crate::play::referee::outputs::{self, KEPT_DEALS};
 
 pub const LIST: &str = "topseed-files.txt";
 const HEADING: &str = "# What topseed wrote here. It replaces and removes nothing else.";
@@ -33,7 +34,13 @@ pub fn of_run(run: &Manifest) -> Vec<String> {
     names.extend(Sidecar::of(run).map(Sidecar::file));
     names.extend(run.league.is_some().then_some(league::FILE));
     names.extend((crate::chess::is_played(&run.config) && run.config.record.0 > 0).then_some(PGN));
-    names.into_iter().map(String::from).chain(logs(&run.config)).collect()
+    names.into_iter().map(String::from).chain(logs(&run.config)).chain(kept_outputs(run)).collect()
+}
+
+fn kept_outputs(run: &Manifest) -> impl Iterator<Item = String> {
+    let deals = if run.config.keep_outputs { run.config.games.min(KEPT_DEALS) as u32 } else { 0 };
+    let of_agent = move |name| (0..deals).flat_map(move |deal| outputs::names(name, deal));
+    run.config.agent_names().into_iter().flat_map(of_agent)
 }
 
 /// The logs that the programs of a config may write.

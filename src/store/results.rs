@@ -59,8 +59,12 @@ impl ResultsWriter {
             );
         }
         self.begin_line(result);
-        for column in &source.metrics {
-            self.line.push_field(column.map_or(b"", |column| &source.line[column]));
+        for (column, &metric) in source.metrics.iter().zip(&result.metrics) {
+            let cell = column.map_or(&b""[..], |column| &source.line[column]);
+            // A deal's feature may have been filled in, or corrected.
+            let is_new = !metric.is_nan()
+                && (cell.is_empty() || number(cell).is_some_and(|old: f64| old != metric));
+            if is_new { push_decimal(metric, &mut self.line) } else { self.line.push_field(cell) }
         }
         self.file.append(result.id, &self.line)
     }

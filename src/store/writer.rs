@@ -1,8 +1,10 @@
 //! The sink that writes a run's games as they finish.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use super::layout::metric_heading;
 #[cfg(feature = "chess")]
 use super::pgn::GrowingPgn;
 use super::results::ResultsWriter;
@@ -10,8 +12,8 @@ use super::sidecar::SidecarWriter;
 use super::tally::{add_columns, in_columns};
 use super::{Folder, Manifest, Sidecar, Stored, Tally, folder, own_files, timings};
 use crate::base::error::Result;
-use crate::model::Effort;
 use crate::model::schedule::GameSet;
+use crate::model::{Effort, GameResult};
 use crate::play::Played;
 use crate::play::driver::Sink;
 
@@ -67,6 +69,7 @@ impl Writer {
         let mut run = Stored::with(path, manifest)?;
         run.roster.metrics.clear();
         add_columns(&mut run.roster.metrics, metrics)?;
+        widen(&mut run.roster.metrics, &run.manifest.config.features)?;
         for source in origin.runs {
             widen(&mut run.roster.metrics, &source.roster.metrics)?;
             run.layout.has_scores |= run.layout.keeps_scores && source.layout.has_scores;
@@ -110,8 +113,9 @@ impl Writer {
                 let is_redone = result.agents().any(|agent| origin.redo.contains(&agent.into()));
                 // Two shards' results for one game could conflict.
                 if source.is_own(result) && !is_redone && done.insert(result.id) {
-                    self.results.copy(result, line)?;
-                    self.tally.add(result);
+                    let result = with_features(result, &self.run);
+                    self.results.copy(&result, line)?;
+                    self.tally.add(&result);
                 }
                 Ok(())
             })?;
@@ -251,6 +255,18 @@ impl Sink for Writer {
         }
         Ok(())
     }
+}
+
+/// A stored game with its deal's features, which may have been named since it was played.
+fn with_features<'a>(game: &'a GameResult, run: &Stored) -> Cow<'a, GameResult> {
+    let mut game = Cow::Borrowed(game);
+    for (name, value) in run.manifest.config.features_of(game.deal.unwrap_or(0)) {
+        let column = run.roster.metrics.iter().position(|column| *column == metric_heading(name));
+        if let Some(metric) = column.and_then(|column| game.to_mut().metrics.get_mut(column)) {
+            *metric = value;
+        }
+    }
+    game
 }
 
 /// Adds the columns that these metrics lack, and says whether there were any. The columns are then

@@ -14,12 +14,14 @@ mod identity;
 mod imports;
 mod in_memory;
 mod init;
+mod inputs;
 mod inspect;
 mod large_fields;
 mod laws;
 mod league;
 mod mistakes;
 mod mock;
+mod notes;
 mod overlap;
 #[cfg(feature = "chess")]
 mod pgn;

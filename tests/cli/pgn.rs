@@ -8,7 +8,7 @@ fn a_game_has_its_tags_and_its_moves_in_san() {
     let scratch = Scratch::new();
     let fen = "rnbqkbnr/pppppppp/8/8/8/5P2/PPPPP1PP/RNBQKBNR b KQkq - 0 1";
     scratch.write("book.epd", fen);
-    let engine = engine("line=e7e5/g2g4/d8h4");
+    let engine = engine("line=e7e5/g2g4/d8h4 score=-25");
     let agents = format!(r#"--agent "a \"1\"={engine}" --agent "b={engine}""#);
     let flags = "--book book.epd --clock 60+0.5 --games 2 --out run";
     scratch.topseed(&format!("run --formats none --game chess {agents} {flags}")).exits(0);
@@ -27,11 +27,40 @@ fn a_game_has_its_tags_and_its_moves_in_san() {
 [Termination "normal"]
 [TimeControl "60+0.5"]
 
-1... e5 2. g4 Qh4# {{White is mated}} 0-1
+1... e5 {{-0.25/1 }} 2. g4 {{-0.25/1 }} Qh4# {{-0.25/1 }} {{White is mated}} 0-1
 
 [Event "#
     );
-    assert_eq!(scratch.read("run/games.pgn")[..expected.len()], expected);
+    let pgn = scratch.read("run/games.pgn").replace("\n{", " {");
+    let parts =
+        pgn.split("s}").map(|part| part.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
+    assert_eq!(Vec::from_iter(parts).join("}")[..expected.len()], expected);
+}
+
+#[test]
+fn it_grows_while_the_run_goes_on() {
+    let scratch = Scratch::new();
+    // The bot waits in its second game for as long as this folder exists.
+    std::fs::create_dir(scratch.path("hold")).unwrap();
+    let agents = format!(r#"--agent "a={}" --agent random"#, bot("do=wait while=hold seat=1"));
+    let flags = "--games 2 --threads 1 --max-moves 4 --move-limit 1m --out run";
+    let mut run = scratch
+        .command(&format!("run --formats none --game chess {agents} {flags}"))
+        .spawn()
+        .unwrap();
+    let games = || {
+        std::fs::read_to_string(scratch.path("run/games.pgn"))
+            .unwrap_or_default()
+            .matches("[Result ")
+            .count()
+    };
+    while games() == 0 && run.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    assert_eq!(games(), 1);
+    std::fs::remove_dir(scratch.path("hold")).unwrap();
+    assert!(run.wait().unwrap().success());
+    assert_eq!(games(), 2);
 }
 
 #[test]

@@ -1,22 +1,27 @@
 //! The arena in which another program plays each game out.
 
 mod command;
+pub mod features;
 pub mod output;
+pub mod outputs;
 pub mod report;
 pub mod retry;
 mod solution;
 mod template;
 
+use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use self::command::Command;
+use self::outputs::Outputs;
 use self::report::Report;
 use self::retry::{Failure, Outsider, Retries, Setback};
 use self::solution::Answer;
 use super::{Arena, Played, seeds};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::format::clip;
 use crate::base::notice::GameNotice;
 use crate::config::{Config, Entrant};
@@ -31,6 +36,7 @@ pub struct Referee {
     command: Command,
     config: Config,
     retries: Retries,
+    outputs: Outputs,
 }
 
 /// A program that has been run to its end.
@@ -46,7 +52,15 @@ impl Referee {
     pub fn new(words: &[String], config: &Config) -> Result<Self> {
         let command = Command::parse(words, config)?;
         config.agents.iter().try_for_each(|agent| check_agent(agent, &command))?;
-        Ok(Self { command, config: config.clone(), retries: Retries::default() })
+        if config.keep_outputs && command.seats > 1 {
+            return Err(config.refusal("keep_outputs", "is for solo games"));
+        }
+        Ok(Self {
+            command,
+            config: config.clone(),
+            retries: Retries::default(),
+            outputs: Outputs::default(),
+        })
     }
 
     /// The file that a game's referee reads.
@@ -67,6 +81,10 @@ impl Referee {
         let exists = |&deal: &u32| input(deal).is_some_and(|path| path.exists());
         let after = |count: u32| Some((count..count + GAP_IN_INPUTS).find(exists)? + 1);
         std::iter::successors(after(0), |&count| after(count)).last().map(u64::from)
+    }
+
+    fn solo_agent(&self, fixture: &Fixture) -> &str {
+        &self.config.agents[usize::from(fixture.agents[0])].name
     }
 
     fn open_input(&self, fixture: &Fixture) -> Result<Input, Setback> {
@@ -104,12 +122,21 @@ impl Referee {
         &self,
         fixture: &Fixture,
         answer: &Path,
+        keeps_output: bool,
         stop: &dyn Fn() -> bool,
     ) -> Result<Report, Setback> {
         let program = self.command.program(fixture, answer, &self.config);
         let mut stdout = Tail::default();
         let Exited { fault, stderr, time, was_suspended } =
             self.run(&program, self.open_input(fixture)?, |bytes| stdout.push(bytes), stop)?;
+        if keeps_output {
+            self.outputs.keep(
+                self.solo_agent(fixture),
+                fixture.deal,
+                stdout.text().as_bytes(),
+                &stderr,
+            )?;
+        }
         let report = match fault {
             Some((cause, message)) => {
                 Err(Setback::Failure(Failure { message, cause: Some(cause), ..Failure::default() }))
@@ -188,15 +215,20 @@ impl Outsider for Referee {
     fn attempt(
         &self,
         fixture: &Fixture,
-        _record: bool,
+        record: bool,
         stop: &dyn Fn() -> bool,
     ) -> Result<Report, Setback> {
         if !self.command.scores_answers() {
-            return self.judge(fixture, Path::new(""), stop);
+            return self.judge(fixture, Path::new(""), record, stop);
         }
         let Answer { file, time, forfeit, stderr } = self.solve(fixture, stop)?;
+        if record {
+            let answer = File::open(&file)
+                .map_err(|error| Setback::Fatal(Error::io("read", &file, &error).to_string()))?;
+            self.outputs.keep(self.solo_agent(fixture), fixture.deal, answer, &stderr)?;
+        }
         let is_scored = forfeit.is_none();
-        let mut report = forfeit.map_or_else(|| self.judge(fixture, &file, stop), Ok)?;
+        let mut report = forfeit.map_or_else(|| self.judge(fixture, &file, false, stop), Ok)?;
         if is_scored && (report.is_wrong_answer || report.has_fault()) {
             report.remark += &stderr.words_of("the solution said");
         }
@@ -215,9 +247,25 @@ impl Arena for Referee {
 
     fn log_to(&self, folder: &Path) {
         self.retries.log_to(folder);
+        if let Some(run_folder) = folder.parent().filter(|_| self.config.keep_outputs) {
+            self.outputs.keep_in(run_folder);
+        }
     }
 
-    fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
-        self.retries.play(self, fixture, record, stop)
+    fn play(&self, fixture: &Fixture, _record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
+        let mut played = self.retries.play(self, fixture, self.config.keep_outputs, stop)?;
+        // Here, so that a game that crashed has its deal's features too.
+        if let Some(Played { result, details: Some(details), .. }) = &mut played
+            && let Some(names) = &mut details.metrics
+        {
+            let mut metrics: BTreeMap<_, _> =
+                names.drain(..).zip(result.metrics.iter().copied()).collect();
+            metrics.extend(
+                self.config.features_of(fixture.deal).map(|(name, value)| (name.clone(), value)),
+            );
+            result.metrics = metrics.values().copied().collect();
+            names.extend(metrics.into_keys());
+        }
+        Ok(played)
     }
 }

@@ -237,6 +237,9 @@ impl Mock {
             _ => luck as usize,
         };
         let reply = format!(r#"{{"move":"{}""#, legal[index % legal.len()].trim_matches('"'));
+        // `say=` adds fields to the reply, with a ` for each quote.
+        let reply = reply
+            + &self.get("say").map_or(String::new(), |say| format!(",{}", say.replace('`', "\"")));
         let bytes = self.get("bytes").map_or(0, |bytes| bytes.parse::<usize>().unwrap());
         format!("{reply}{}}}", " ".repeat(bytes.saturating_sub(reply.len() + 1)))
     }

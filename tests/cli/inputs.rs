@@ -1,0 +1,56 @@
+//! Contest inputs: their features, and what solutions printed for them.
+
+use crate::mock::{self, referee};
+use crate::support::Scratch;
+
+/// Four inputs of one number each. The solution `weak` crashes on the third.
+fn contest(scratch: &Scratch, flags: &str) {
+    for (deal, size) in [10, 10, 20, 30].into_iter().enumerate() {
+        scratch.write(&format!("in/{deal}"), size.to_string());
+    }
+    let solution = |options| format!("exec:'{}' solution {options}", mock::program().display());
+    let agents = format!(
+        r#"--agent "strong={}" --agent "weak={}""#,
+        solution("strength=3"),
+        solution("strength=1 do=crash at=20")
+    );
+    let scorer = referee("answer={output} as=stdout");
+    scratch.topseed(&format!(r#"run --referee "{scorer}" {agents} --input in/{{deal}} --formats none --out run {flags}"#)).exits(0);
+}
+
+#[test]
+fn features_belong_to_every_game_of_their_deal_even_if_they_are_named_later() {
+    let scratch = Scratch::new();
+    contest(&scratch, "--games 3");
+    contest(&scratch, "--games 4 --resume --features N");
+    assert_eq!(
+        scratch.column("run/results.csv", "N"),
+        ["10", "10", "10", "10", "20", "20", "30", "30"]
+    );
+    let resumed = scratch.read("run/results.csv");
+    contest(&scratch, "--games 4 --overwrite --features N");
+    assert_eq!(scratch.read("run/results.csv"), resumed);
+    let summary = scratch
+        .topseed("report run --where N>=20 --formats none --out large --json")
+        .exits(0)
+        .json();
+    assert_eq!(
+        (summary["games"].as_u64(), summary["standings"][1]["faults"].as_u64()),
+        (Some(4), Some(1))
+    );
+    scratch.topseed("run --resume --out run --features N,K").exits(2).says("`K`");
+}
+
+#[test]
+fn outputs_are_kept_and_go_with_their_run() {
+    let scratch = Scratch::new();
+    contest(&scratch, "--games 4 --keep-outputs");
+    assert_eq!(scratch.read("run/outputs/strong/0003.txt"), "90");
+    assert!(scratch.read("run/outputs/weak/0002.err").contains("about to crash"));
+    scratch.write("run/outputs/mine.txt", "");
+    contest(&scratch, "--games 4 --overwrite");
+    assert!(
+        !scratch.path("run/outputs/strong").exists()
+            && scratch.path("run/outputs/mine.txt").exists()
+    );
+}
