@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use topseed_games::{Evaluate, Game, OptionError, Options, Rng, Turn, payoff, suggest};
+use topseed_games::{
+    Evaluate, Game, OptionError, Options, Rng, Turn, payoff, suggest, team_scores,
+};
 
 /// Values closer than this are equal: sums of the same probabilities differ by rounding.
 pub const TIE: f64 = 1e-9;
@@ -117,12 +119,16 @@ fn finite(value: f64) -> f64 {
 /// Whether a seat plays for its score, and not to finish ahead of others.
 #[inline]
 pub fn maximises_score<G: Game>(game: &G) -> bool {
-    game.seats() == 1 || game.scores_are_payoffs()
+    game.seats() == 1 || game.scores_are_payoffs() || game.teams().len() == 1
 }
 
-/// A lead in points over each other seat counts by its size, but never for as much as a win.
+/// A lead in points over each other seat or team counts by its size, but never for as much as a win.
 #[inline]
 fn lead<G: Game>(game: &G, state: &G::State, seat: usize) -> f64 {
+    if let Some((own, others)) = team_scores(game, state, seat) {
+        return others.iter().map(|other| squash(own - other, 1.0)).sum::<f64>()
+            / others.len() as f64;
+    }
     let own = game.score(state, seat);
     let over = |other: usize| squash(own - game.score(state, other), 1.0);
     match game.seats() {

@@ -100,6 +100,16 @@ pub trait Game: Send + Sync + 'static {
     /// How many agents take part. Tournaments run games of 1 to 16 seats.
     fn seats(&self) -> usize;
 
+    /// The seats that play together, from 0, with each seat in one team. By default there are none,
+    /// and each seat plays for itself. One team of all the seats makes a co-operative game.
+    ///
+    /// A team's score is the mean of its seats'. Tournaments give all its seats to one agent, and
+    /// the searches play for it. [`evaluate`](Self::evaluate) should value a state for the team too.
+    #[inline]
+    fn teams(&self) -> Vec<Vec<usize>> {
+        Vec::new()
+    }
+
     /// The state in which every game begins.
     fn start(&self) -> Self::State;
 
@@ -347,8 +357,17 @@ pub trait Game: Send + Sync + 'static {
 
 /// What a state is worth to a seat. In a solo game, and where scores are payoffs, that is its score.
 /// Otherwise it is the share of the other seats that it is ahead of, with a level one as a half.
+/// In a game with teams, the same goes for its team.
 #[inline]
 pub fn payoff<G: Game + ?Sized>(game: &G, state: &G::State, seat: usize) -> f64 {
+    if let Some((own, others)) = team_scores(game, state, seat) {
+        return match others.is_empty() || game.scores_are_payoffs() {
+            true => own,
+            false => {
+                others.iter().map(|&other| points(own, other)).sum::<f64>() / others.len() as f64
+            }
+        };
+    }
     let own = game.score(state, seat);
     let against = |other: usize| points(own, game.score(state, other));
     match game.seats() {
@@ -360,6 +379,23 @@ pub fn payoff<G: Game + ?Sized>(game: &G, state: &G::State, seat: usize) -> f64 
             others.map(against).sum::<f64>() / (seats - 1) as f64
         }
     }
+}
+
+/// In a game with teams, the score of a seat's team and those of the others.
+#[doc(hidden)]
+#[inline]
+pub fn team_scores<G: Game + ?Sized>(
+    game: &G,
+    state: &G::State,
+    seat: usize,
+) -> Option<(f64, Vec<f64>)> {
+    let teams = game.teams();
+    let own = teams.iter().position(|team| team.contains(&seat))?;
+    let score = |team: &Vec<usize>| {
+        team.iter().map(|&seat| game.score(state, seat)).sum::<f64>() / team.len() as f64
+    };
+    let mut scores: Vec<_> = teams.iter().map(score).collect();
+    Some((scores.swap_remove(own), scores))
 }
 
 /// 1, 0.5 or 0 for being ahead, level or behind.

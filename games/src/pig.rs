@@ -16,6 +16,8 @@ const WIN: f64 = 10_000.0;
 #[derive(Clone, Copy, Debug)]
 pub struct Pig {
     seats: usize,
+    /// Seat n is in team n modulo this. Without teams, it is the number of seats.
+    sides: usize,
     target: u16,
 }
 
@@ -81,18 +83,30 @@ impl State {
 
 impl Default for Pig {
     fn default() -> Self {
-        Self { seats: 2, target: 100 }
+        Self { seats: 2, sides: 2, target: 100 }
     }
 }
 
 impl Pig {
-    /// The game `pig`, with the options `seats` and `target`.
+    /// The game `pig`, with the options `seats`, `teams` and `target`.
     pub fn new(options: &mut Options) -> Result<Self, OptionError> {
         let usual = Self::default();
-        Ok(Self {
-            seats: options.within("seats", "Players", usual.seats, 2..=MOST_SEATS)?,
-            target: options.within("target", "The points that win", usual.target, 1..=1000)?,
-        })
+        let seats = options.within("seats", "Players", usual.seats, 2..=MOST_SEATS)?;
+        let about = "Teams, which take the seats in turn. A team wins when one of its seats does";
+        let sides = options.within("teams", about, seats, 2..=MOST_SEATS)?;
+        if !seats.is_multiple_of(sides) {
+            let message = format!(
+                "{seats} seats don't make {sides} equal teams; set `seats` to {}",
+                (2 * sides).min(MOST_SEATS / sides * sides)
+            );
+            return Err(OptionError::new("teams", message));
+        }
+        let target = options.within("target", "The points that win", usual.target, 1..=1000)?;
+        Ok(Self { seats, sides, target })
+    }
+
+    fn are_partners(&self, seat: usize, other: usize) -> bool {
+        seat == other || self.sides < self.seats && seat % self.sides == other % self.sides
     }
 
     fn winner(&self, state: &State) -> Option<usize> {
@@ -113,6 +127,12 @@ impl Game for Pig {
     #[inline]
     fn seats(&self) -> usize {
         self.seats
+    }
+
+    #[inline]
+    fn teams(&self) -> Vec<Vec<usize>> {
+        let team = |first| (first..self.seats).step_by(self.sides).collect();
+        if self.sides < self.seats { (0..self.sides).map(team).collect() } else { Vec::new() }
     }
 
     fn start(&self) -> State {
@@ -170,7 +190,7 @@ impl Game for Pig {
 
     #[inline]
     fn score(&self, state: &State, seat: usize) -> f64 {
-        f64::from(self.winner(state) == Some(seat))
+        f64::from(self.winner(state).is_some_and(|winner| self.are_partners(winner, seat)))
     }
 
     fn write_state(&self, state: &State) -> Value {
@@ -195,7 +215,7 @@ impl Game for Pig {
             #[serde(default)]
             rolling: bool,
         }
-        let Self { seats, target } = *self;
+        let Self { seats, target, .. } = *self;
         let Written { banked, turn_points, seat, rolling } =
             notation::fields(json, &self.write_state(&self.start()).to_string())?;
         if banked.len() != seats {
@@ -227,11 +247,14 @@ impl Game for Pig {
 
     fn evaluate(&self, _evaluator: usize, state: &State, seat: usize) -> f64 {
         if let Some(winner) = self.winner(state) {
-            return if winner == seat { WIN } else { -WIN };
+            return if self.are_partners(winner, seat) { WIN } else { -WIN };
         }
-        let others = (0..self.seats).filter(|&other| other != seat);
-        let best_other = others.map(|other| state.expected_points(other)).fold(0.0, f64::max);
-        state.expected_points(seat) - best_other
+        let best = |is_partner: bool| {
+            let seats =
+                (0..self.seats).filter(|&other| self.are_partners(seat, other) == is_partner);
+            seats.map(|seat| state.expected_points(seat)).fold(0.0, f64::max)
+        };
+        best(true) - best(false)
     }
 
     fn describe_move(&self, state: &State, action: Action) -> Remark {

@@ -211,7 +211,12 @@ impl Means {
         let fit =
             adjustment.filter(|all| all.parts.of[a] == all.parts.of[b]).and_then(|all| all.of(a));
         let has_same_deals = [a, b].iter().all(|&agent| self.samples[agent].scores.len() == shared);
+        let gap = self.mean(a).zip(self.mean(b)).map(|(a, b)| a - b);
+        let is_paired_gap = paired
+            .zip(gap)
+            .is_some_and(|(paired, gap)| is_nothing((paired.value - gap).abs(), 1e3 * self.scale));
         let estimate = match (adjustment, fit) {
+            (_, Some(_)) if self.objective.is_solo() && is_paired_gap => paired,
             _ if has_same_deals && (self.objective.is_solo() || adjustment.is_none()) => paired,
             (Some(all), Some((fit, index))) => {
                 if fit.is_confounded(index, Some(all.parts.index[b])) {
@@ -222,12 +227,14 @@ impl Means {
             _ if self.objective.is_solo() => self.welch(a, b),
             _ => None,
         };
-        match estimate {
-            Some(estimate) => {
-                Comparison::Tested(with_unseen(estimate, self.scale), self.p(estimate))
-            }
-            None => Comparison::Untested,
-        }
+        let Some(estimate) = estimate else { return Comparison::Untested };
+        // Equal differences have only the sign test, but samples that lie far apart show more.
+        let has_spread =
+            |agent: usize| !self.samples[agent].is_constant && !self.samples[agent].is_rate;
+        let is_steady = is_nothing(estimate.error, self.scale) && has_spread(a) && has_spread(b);
+        let unpaired = self.welch(a, b).filter(|_| is_steady && self.objective.is_solo());
+        let p = unpaired.map_or(1.0, |unpaired| self.p(unpaired)).min(self.p(estimate));
+        Comparison::Tested(with_unseen(estimate, self.scale), p)
     }
 
     fn welch(&self, a: usize, b: usize) -> Option<Estimate> {

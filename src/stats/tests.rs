@@ -601,7 +601,35 @@ fn an_agent_that_is_better_on_every_shared_deal_ranks_higher_however_others_did(
             games.solo(Some(deal), "partial", 101.0 + f64::from(deal % 2));
         }
     }
-    assert_eq!(order(&games.scored(Scoring::default())), ["partial", "full", "weak"]);
+    let ranking = games.scored(Scoring::default());
+    assert_eq!(order(&ranking), ["partial", "full", "weak"]);
+    assert!(ranking.pairs[0].is_separated());
+}
+
+#[test]
+fn a_ring_of_shared_deals_keeps_the_means_of_least_squares() {
+    let mut games = Games::default();
+    for deal in 0..30 {
+        let pair =
+            [[("a", 100.0), ("b", 98.0)], [("b", 96.0), ("c", 91.0)], [("c", 91.0), ("a", 51.0)]];
+        for (agent, score) in pair[deal as usize % 3] {
+            games.solo(Some(deal), agent, score);
+        }
+    }
+    // Each of the three differences gives up a third of the 47 by which the ring fails to close.
+    let ranking = games.scored(Scoring::default());
+    assert_near(ranking.difference("c", "a").unwrap().lead, 40.0 - 47.0 / 3.0, 1e-6);
+    assert_near(ranking.difference("b", "a").unwrap().lead, 47.0 / 3.0 - 2.0, 1e-6);
+}
+
+#[test]
+fn five_equal_differences_separate_samples_that_lie_far_apart() {
+    let mut games = Games::default();
+    for deal in 0..5 {
+        games.solo(Some(deal), "a", 996.0 + f64::from(deal));
+        games.solo(Some(deal), "b", 11.0 + f64::from(deal));
+    }
+    assert!(games.scored(Scoring::default()).pairs[0].is_separated());
 }
 
 #[test]

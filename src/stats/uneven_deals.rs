@@ -89,23 +89,32 @@ fn fit(agents: usize, deals: &[Vec<BlockScore>]) -> FittedMeans {
 
 /// Least squares can put an agent below one that it beat on every deal that they share, if that one
 /// shines on other deals. Where those deals are all that it played, or too many for luck, it is put
-/// at their own difference instead.
+/// at their own difference instead, unless that would do the same to another pair.
 fn respect_shared_deals(means: &mut [f64], samples: &[&Sample]) {
     let mut order: Vec<_> = (0..means.len()).collect();
-    order.sort_by_key(|&agent| std::cmp::Reverse(samples[agent].scores.len()));
+    // The agents with fewest deals are the least sure, so they give way first.
+    order.sort_by_key(|&agent| samples[agent].scores.len());
     let pairs = (means.len() * (means.len() - 1) / 2) as f64;
     let mut differences = Vec::new();
-    for (place, &agent) in order.iter().enumerate() {
-        for &other in &order[..place] {
-            subtract(&samples[agent].scores, &samples[other].scores, &mut differences);
+    for &agent in &order {
+        let own = &samples[agent].scores;
+        let steady_lead = |&other: &usize| {
+            subtract(own, &samples[other].scores, &mut differences);
             let count = differences.len();
-            let gap = means[agent] - means[other];
-            let is_clear =
-                count == samples[agent].scores.len() || pairs * (1.0 - count as f64).exp2() < LEVEL;
-            if is_clear && differences.iter().all(|difference| difference.value * gap < 0.0) {
-                let total: f64 = differences.iter().map(|difference| difference.value).sum();
-                means[agent] = means[other] + total / count as f64;
-            }
-        }
+            let lead =
+                differences.iter().map(|difference| difference.value).sum::<f64>() / count as f64;
+            let is_clear = count == own.len() || pairs * (1.0 - count as f64).exp2() < LEVEL;
+            let is_steady = differences.iter().all(|difference| difference.value * lead > 0.0);
+            (is_clear && is_steady).then_some((other, lead))
+        };
+        let leads: Vec<_> =
+            order.iter().filter(|&&other| other != agent).filter_map(steady_lead).collect();
+        let respects =
+            |mean: &f64| leads.iter().all(|&(other, lead)| (mean - means[other]) * lead > 0.0);
+        let fitted = means[agent];
+        let moved = leads.iter().map(|&(other, lead)| means[other] + lead);
+        let allowed = [fitted].into_iter().chain(moved).filter(respects);
+        let nearest = allowed.min_by(|a, b| (a - fitted).abs().total_cmp(&(b - fitted).abs()));
+        means[agent] = nearest.unwrap_or(fitted);
     }
 }

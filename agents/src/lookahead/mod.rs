@@ -1,6 +1,7 @@
 //! Minimax and expectimax. They are one search, and differ in what they expect of an opponent.
 //!
-//! With three or more seats, minimax expects all the others to play against it.
+//! With three or more seats, minimax expects all the others to play against it. Both
+//! expect a partner to play for the team.
 
 mod search;
 mod table;

@@ -38,6 +38,8 @@ impl Scope {
 pub struct Search<'a, G: Game> {
     game: &'a G,
     seat: usize,
+    /// The seats of its team, if the game has teams.
+    team: Vec<usize>,
     opponent: Opponent,
     judge: &'a Judge<G>,
     cutoff: f64,
@@ -68,6 +70,7 @@ impl<'a, G: Game> Search<'a, G> {
         Self {
             game,
             seat,
+            team: game.teams().into_iter().find(|team| team.contains(&seat)).unwrap_or_default(),
             opponent,
             judge,
             cutoff: 0.0,
@@ -216,6 +219,12 @@ impl<'a, G: Game> Search<'a, G> {
         self.judge.next_move(self.game, state).inspect(|_| self.estimates += 1)
     }
 
+    /// Whether a seat plays for what the searching seat does.
+    #[inline]
+    fn is_own(&self, seat: usize) -> bool {
+        seat == self.seat || self.team.contains(&seat)
+    }
+
     fn last_move(&mut self, state: &G::State, mover: usize) -> f64 {
         let first = self.actions.len();
         self.game.actions(state, &mut self.actions);
@@ -226,7 +235,7 @@ impl<'a, G: Game> Search<'a, G> {
         self.estimates += 1;
         let values = self.values.iter().copied();
         match self.opponent {
-            _ if mover == self.seat => values.fold(f64::NEG_INFINITY, f64::max),
+            _ if self.is_own(mover) => values.fold(f64::NEG_INFINITY, f64::max),
             Opponent::Best => values.fold(f64::INFINITY, f64::min),
             Opponent::Random => values.sum::<f64>() / self.values.len() as f64,
         }
@@ -237,18 +246,18 @@ impl<'a, G: Game> Search<'a, G> {
         self.game.actions(state, &mut self.actions);
         let listed = first..self.actions.len();
         let mut below = Scope { depth: scope.depth - 1, ..scope };
-        let value = if mover != self.seat && self.opponent == Opponent::Random {
+        let value = if !self.is_own(mover) && self.opponent == Opponent::Random {
             let (count, below) = (listed.len() as f64, Scope::exact(below.depth, below.likelihood));
             listed.map(|index| self.after(state, self.actions[index], below)).sum::<f64>() / count
         } else {
-            let sign = if mover == self.seat { 1.0 } else { -1.0 };
+            let sign = if self.is_own(mover) { 1.0 } else { -1.0 };
             if scope.depth > 2 && self.opponent == Opponent::Best && self.game.seats() > 1 {
                 self.order(state, first, sign);
             }
             let mut best = f64::NEG_INFINITY;
             for index in listed {
                 best = best.max(sign * self.after(state, self.actions[index], below));
-                if mover == self.seat {
+                if self.is_own(mover) {
                     below.alpha = below.alpha.max(best);
                 } else {
                     below.beta = below.beta.min(-best);

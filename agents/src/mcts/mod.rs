@@ -50,7 +50,7 @@ struct KeptTree<G: Game> {
 
 /// Whether one number tells how a game went.
 fn grows_a_tree<G: Game>(game: &G) -> bool {
-    let is_duel = game.seats() == 2 && !game.scores_are_payoffs();
+    let is_duel = game.seats() == 2 && !crate::judge::maximises_score(game);
     (game.seats() == 1 || is_duel) && !game.has_secrets()
 }
 

@@ -5,6 +5,7 @@ mod budgets;
 mod figures;
 mod searches;
 mod seats;
+mod teams;
 
 use topseed_agents::{Agent, Context, Greedy, Lookahead, Mcts, MonteCarlo, Random};
 use topseed_games::tictactoe::TicTacToe;

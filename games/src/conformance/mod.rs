@@ -140,7 +140,7 @@ fn check_state<G: Game>(game: &G, state: &G::State) -> Result<(), String> {
         picture.cells.len().is_multiple_of(picture.columns),
         "the picture's last row is short"
     );
-    if game.seats() == 2 && !game.scores_are_payoffs() {
+    if game.seats() == 2 && !game.scores_are_payoffs() && game.teams().len() != 1 {
         check_sides(game, state)?;
     }
     match game.turn(state) {
