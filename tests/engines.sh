@@ -64,7 +64,7 @@ test -s sprt/games.pgn
 
 # The starter project, on its clock. The margin is for a busy machine.
 "$topseed" init --starter engine
-ln -s "$(command -v ethereal-chess)" engine
+printf 'engine:\n\tln -s %s engine\n' "$(command -v ethereal-chess)" > Makefile
 "$topseed" run topseed.toml --games 2 --time-margin 5s --resign --draw --out clocked
 played_cleanly clocked 2
 

@@ -37,7 +37,7 @@ cp "$root/Cargo.lock" topseed-[0-9]*/
 install --locked "${patches[@]}" --path topseed-[0-9]*/ --root from-crates
 plays from-crates
 
-for starter in bot python referee engine; do
+for starter in bot python referee engine rust; do
   from-git/bin/topseed init "$starter" --starter "$starter" > /dev/null
   grep -q "$(git -C repository rev-parse HEAD)" "$starter/.github/workflows/topseed.yml"
 done

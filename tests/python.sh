@@ -44,5 +44,6 @@ for page in "${pages[@]}"; do
 done
 
 topseed init starter --starter python 2> /dev/null
-(cd starter && python rank.py > /dev/null && python rank.py agent.py)
+(cd starter && python rank.py > /dev/null)
+"$root/tests/versions.sh" "$(command -v topseed)" python
 echo "ok: the Python starter"

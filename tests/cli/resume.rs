@@ -81,7 +81,10 @@ fn a_signal_saves_finished_games_reports_them_and_prints_the_command_that_resume
 pub fn after(preparation: &str, scratch: &Scratch, arguments: &str) -> std::process::Command {
     let mut command = std::process::Command::new("sh");
     let script = format!("{preparation}; exec '{}' {arguments}", crate::support::TOPSEED);
-    command.args(["-c", &script]).current_dir(scratch.path(""));
+    command
+        .args(["-c", &script])
+        .current_dir(scratch.path(""))
+        .env("TOPSEED_CACHE", scratch.path("cache"));
     command.stdout(std::process::Stdio::piped()).stderr(std::process::Stdio::piped());
     command
 }

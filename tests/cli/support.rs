@@ -65,10 +65,31 @@ impl Scratch {
         csv::Reader::from_path(self.path(path)).unwrap().deserialize().map(Result::unwrap).collect()
     }
 
+    /// Makes this folder a repository whose `main` has a commit for each of these texts of `file`.
+    /// The same texts give the same hashes.
+    pub fn commit_versions(&self, file: &str, texts: &[&str]) {
+        let git = |arguments: &[&str]| {
+            let mut git = Command::new("git");
+            git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments);
+            git.envs(
+                ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "2020-01-01T00:00Z")),
+            );
+            Outcome::from(git.current_dir(self.0.path()).output().unwrap()).exits(0);
+        };
+        git(&["init", "-q", "-b", "main"]);
+        git(&["update-ref", "-d", "refs/heads/main"]);
+        for text in texts {
+            self.write(file, text);
+            git(&["add", file]);
+            git(&["commit", "-q", "--allow-empty", "-m", "change"]);
+        }
+    }
+
     /// topseed in this folder, with `arguments` split as a shell would.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(TOPSEED);
         command.args(shell_words::split(arguments).unwrap()).current_dir(self.0.path());
+        command.env("TOPSEED_CACHE", self.path("cache"));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

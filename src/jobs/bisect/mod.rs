@@ -67,6 +67,14 @@ impl Bisect<'_> {
         let comparison = comparison_of_duel(&start, &self.criteria)?;
         let mut workspace = Workspace::at(out, "bisect", Job::Checks, reuse)?;
         workspace.root().check_room(CHART_FILES.iter().chain([&RESULT_FILE]))?;
+        for (index, commit) in self.commits.iter().enumerate().skip(1) {
+            let name = abbreviated(&commit.hash);
+            if workspace.root().path().join(name).exists()
+                && let Ok(setup) = self.duel(index)
+            {
+                workspace.task(name)?.0.check_room_for(&setup.manifest)?;
+            }
+        }
         workspace.begin()?;
         let _deferral = interrupt::defer();
         let settings = Settings {

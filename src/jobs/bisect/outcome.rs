@@ -37,6 +37,7 @@ pub struct Bisected {
     pub commits: Vec<CommitRecord>,
     pub warnings: Vec<Warning>,
     pub start: String,
+    #[serde(skip)]
     pub folder: PathBuf,
     #[serde(skip)]
     pub agent: String,

@@ -8,6 +8,7 @@ use crate::base::error::Result;
 use crate::config::{Config, Criteria};
 use crate::jobs::Setup;
 use crate::jobs::check::{Audit, Comparison, Deal, comparison_of_duel};
+use crate::jobs::recheck::recheck;
 use crate::model::GameResult;
 use crate::model::schedule::{Fixture, Schedule};
 use crate::play::Played;
@@ -36,11 +37,13 @@ impl Probe {
         criteria: &Criteria,
         folder: &Folder,
         earlier: Option<Stored>,
+        threads: Option<usize>,
     ) -> Result<Self> {
         let mut waiting = BTreeMap::new();
         if let Some(run) = &earlier {
             check_continues(&run.manifest, &setup.manifest, &[])
                 .map_err(|cause| cant_resume(&run.path, &cause))?;
+            recheck(setup, run, &[], threads)?;
             run.rows(|game| drop(waiting.insert(game.id, game.clone())))?;
         }
         let origin = Origin { runs: earlier.as_slice(), redo: &[] };

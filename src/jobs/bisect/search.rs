@@ -83,7 +83,10 @@ impl Search<'_> {
         let (folder, earlier) =
             self.workspace.task(abbreviated(&self.bisect.commits[commit + 1].hash))?;
         self.workspace.begin()?;
-        self.probes.insert(commit, Probe::open(&setup, &self.bisect.criteria, &folder, earlier)?);
+        self.probes.insert(
+            commit,
+            Probe::open(&setup, &self.bisect.criteria, &folder, earlier, self.bisect.threads)?,
+        );
         self.bisection.states[commit] = CommitState::Playing;
         self.seat(commit, &setup)
     }

@@ -142,6 +142,25 @@ fn law_3_the_schedule_is_not_strength() {
 }
 
 #[test]
+fn law_3_a_favoured_twin_shows_no_gain_and_the_other_does_not_fail() {
+    let mut errors = Vec::new();
+    for (objective, seed) in each_objective() {
+        let scratch = with_file(favoured_twin(objective, seed).csv(None));
+        let flags = favoured_twin(objective, seed).flags();
+        let margin = if objective.sides == 1 || flags.contains("score") { "3%" } else { "100" };
+        for (question, wrong) in
+            [("a --baseline b --bounds=0,", 0), ("b --baseline a --tolerance ", 1)]
+        {
+            let outcome = scratch
+                .topseed(&format!("check --results r.csv {flags} --candidate {question}{margin}"));
+            assert_ne!(outcome.code, Some(2), "{}", outcome.stderr);
+            errors.extend((outcome.code == Some(wrong)).then_some(outcome.stdout));
+        }
+    }
+    assert!(errors.len() <= 1, "{errors:#?}");
+}
+
+#[test]
 fn law_3_an_agent_that_is_better_on_every_shared_deal_ranks_higher() {
     for (objective, seed) in each_objective().filter(|(objective, _)| objective.sides == 1) {
         let games = Games::even(objective, &[("a", 31.0), ("b", 0.0), ("c", 9.0)], 60, seed);
@@ -335,4 +354,35 @@ fn law_7_the_suggested_games_separate_agents_whose_gap_is_real() {
         advised += 1;
     }
     assert!(advised >= 2, "only {advised} reports gave advice");
+}
+
+#[test]
+fn law_7_the_suggested_games_settle_a_check() {
+    for (objective, seed) in each_objective() {
+        let games = a_over_b(objective, seed);
+        let check = |games: &Games| {
+            let command = format!(
+                "check --results r.csv --candidate a --baseline b {} --json",
+                games.flags()
+            );
+            with_file(games.csv(None)).topseed(&command).json()["checks"][0].take()
+        };
+        let open = check(&games);
+        let [played, more] = ["games", "more_games"].map(|key| open[key].as_u64().unwrap() as u32);
+        // The further games go as these did, on new deals.
+        let again = |round| {
+            games
+                .list
+                .iter()
+                .cloned()
+                .map(move |game| games::Game { deal: game.deal + round * DEALS, ..game })
+        };
+        let list = (0..=more.div_ceil(played)).flat_map(again).collect();
+        assert_eq!(
+            check(&Games { list, ..games.clone() })["verdict"],
+            "pass",
+            "{}: {open}",
+            objective.name
+        );
+    }
 }

@@ -31,7 +31,9 @@ pub struct Outlet {
     pub tell: fn(&Games) -> Story,
 }
 
-pub const OUTLETS: [Outlet; 9] = [
+const STORED_CHECK: &str = "check against a stored run";
+
+pub const OUTLETS: [Outlet; 11] = [
     Outlet { name: "report", reads: true, is_exact: true, tell: report },
     Outlet { name: "slice", reads: true, is_exact: true, tell: slice },
     Outlet { name: "suite", reads: true, is_exact: false, tell: suite },
@@ -41,14 +43,18 @@ pub const OUTLETS: [Outlet; 9] = [
     Outlet { name: "league", reads: false, is_exact: false, tell: league },
     Outlet { name: "live check", reads: false, is_exact: false, tell: live_check },
     Outlet { name: "check of a run", reads: false, is_exact: true, tell: check_of_run },
+    Outlet { name: STORED_CHECK, reads: false, is_exact: true, tell: stored_check },
+    Outlet { name: "check by bisection", reads: false, is_exact: false, tell: bisection },
 ];
 
 impl Outlet {
     /// The mock referee's table has no game with an agent in two seats, no NaN and no cap.
     pub fn takes(&self, games: &Games) -> bool {
         let failures = [None, Some(Failure::Crash), Some(Failure::WrongAnswer)];
+        // With opponents, a stored run has other games than those of the two against each other.
+        let most_sides = if self.name == STORED_CHECK { 1 } else { 2 };
         self.reads
-            || games.objective.sides < 3
+            || games.objective.sides <= most_sides
                 && games.sides().all(|side| failures.contains(&side.failure))
     }
 
@@ -149,6 +155,31 @@ fn live_check(games: &Games) -> Story {
     )
 }
 
+/// The rival is the stored version of the agent.
+fn stored_check(games: &Games) -> Story {
+    let (scratch, referee) = with_referee(games);
+    let command = |agent: &str| {
+        let (deals, tolerance) = (games.deals(), tolerance(games));
+        format!(
+            "check {referee} --agent 'mine=exec:p {agent}' --games {deals} {tolerance} --against base --forfeits count"
+        )
+    };
+    scratch.topseed(&format!("{} --update", command(games.rival))).exits(0);
+    of_check(&scratch.topseed(&format!("{} --json", command(games.agent))), games)
+}
+
+/// The rival is the agent's commit before.
+fn bisection(games: &Games) -> Story {
+    let (scratch, referee) = with_referee(games);
+    let [old, new] =
+        [games.rival, games.agent].map(|agent| format!("[agents]\nmine = 'exec:p {agent}'"));
+    scratch.commit_versions("c.toml", &[&old, &new]);
+    let (limit, tolerance) = (2 * games.deals(), tolerance(games));
+    let flags = format!("{referee} {tolerance} --max-games {limit} --json");
+    let outcome = scratch.topseed(&format!("bisect c.toml --agent mine main~1..main {flags}"));
+    of_verdict(&outcome, &outcome.json(), games)
+}
+
 fn check_of_run(games: &Games) -> Story {
     check_results(&play(games, "").0, "out", games)
 }
@@ -231,7 +262,10 @@ fn of_ranking(summary: &Value, games: &Games) -> Story {
 
 fn of_check(outcome: &Outcome, games: &Games) -> Story {
     assert_ne!(outcome.code, Some(2), "{}", outcome.stderr);
-    let check = &outcome.json()["checks"][0];
+    of_verdict(outcome, &outcome.json()["checks"][0], games)
+}
+
+fn of_verdict(outcome: &Outcome, check: &Value, games: &Games) -> Story {
     // A check gives shares as percentages.
     let unit = if games.objective.flags.contains("relative") { 0.01 } else { 1.0 };
     Story {

@@ -64,7 +64,7 @@ impl Project {
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = self.0.command(arguments);
-        command.current_dir(self.0.path("project")).env("TOPSEED_CACHE", self.0.path("cache"));
+        command.current_dir(self.0.path("project"));
         command
     }
 
