@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::flags::{self, ConfigFlags};
+use super::worker_flags::WorkerFlags;
 use super::{Exit, output, resume_hint};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::plural;
@@ -45,11 +46,14 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    workers: WorkerFlags,
+    #[command(flatten)]
     flags: ConfigFlags,
 }
 
 impl Args {
     pub fn execute(mut self, registry: &Registry) -> Result<Exit> {
+        let registry = &self.workers.apply(registry, self.threads)?;
         let (file, range) = match &self.operands[..] {
             [range] => (None, range),
             [file, range] => (Some(Path::new(file)), range),

@@ -28,6 +28,7 @@ mod train;
 mod tune;
 #[cfg(feature = "tui")]
 mod watch;
+mod worker_flags;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -84,6 +85,9 @@ enum Command {
     Play(play::Args),
     #[cfg(feature = "tui")]
     Watch(watch::Args),
+    /// Play the games that arrive on standard input; --worker and --slurm start this
+    #[command(hide = true)]
+    Worker,
     /// Print a script that completes topseed's commands in a shell
     #[command(after_help = "Example:\n  source <(topseed completions bash)")]
     Completions {
@@ -115,6 +119,7 @@ impl Command {
             Self::Play(args) => args.execute(registry),
             #[cfg(feature = "tui")]
             Self::Watch(args) => args.execute(registry),
+            Self::Worker => jobs::worker::serve(registry).map(|()| Exit::Done),
             Self::Schema => output::print_json(&crate::config::json_schema()).map(|()| Exit::Done),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -6,6 +6,7 @@ use super::flags::{self, ConfigFlags};
 use super::history_flags::HistoryFlags;
 use super::progress::Progress;
 use super::report_flags::ReportFlags;
+use super::worker_flags::WorkerFlags;
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::invocation;
@@ -45,7 +46,7 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["resume", "redo"])]
     overwrite: bool,
     /// List bots that can't start as unranked, and play the rest
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["worker", "slurm"])]
     skip_broken: bool,
     /// Print summary.json in place of the table
     #[arg(long)]
@@ -54,6 +55,8 @@ pub struct Args {
     history: HistoryFlags,
     #[command(flatten)]
     league: LeagueFlags,
+    #[command(flatten)]
+    workers: WorkerFlags,
     #[command(flatten)]
     flags: ConfigFlags,
     #[command(flatten)]
@@ -79,6 +82,7 @@ struct LeagueFlags {
 
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
+        let registry = &self.workers.apply(registry, self.threads)?;
         let mut run = set_up(registry, self.config_path().as_deref(), &self.flags)?;
         if self.shard.is_some() && self.history.is_given() {
             bail!("--history: a shard is only a part of a run; use it on a whole one");
@@ -103,7 +107,7 @@ impl Args {
                 entries.map(|(run, report)| history::of_run(&run.manifest, report.summary()));
             file.append(entries.flatten().collect())?;
         }
-        Ok(sign_off(&ended, shard))
+        Ok(sign_off(&ended, shard, self.workers.words(self.threads)))
     }
 
     fn reuse(&self) -> Reuse {
@@ -211,7 +215,7 @@ fn print(ended: &EndedRun, focus: Option<&str>, json: bool) -> Result<()> {
     Ok(())
 }
 
-fn sign_off(ended: &EndedRun, shard: Option<Shard>) -> Exit {
+fn sign_off(ended: &EndedRun, shard: Option<Shard>, worker_flags: Vec<String>) -> Exit {
     let folder = ended.path.display();
     if ended.is_complete {
         output::note(match shard {
@@ -230,7 +234,7 @@ fn sign_off(ended: &EndedRun, shard: Option<Shard>) -> Exit {
     };
     output::note(format!(
         "{cause}. Finished games are saved. To play the rest:\n  {}",
-        command_line(resume)
+        command_line(resume.into_iter().chain(worker_flags))
     ));
     if ended.is_interrupted { Exit::Interrupted } else { Exit::Undecided }
 }

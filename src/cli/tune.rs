@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use super::flags::{self, ConfigFlags};
 use super::progress::{self, Progress};
+use super::worker_flags::WorkerFlags;
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::format::clip;
@@ -49,6 +50,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    workers: WorkerFlags,
+    #[command(flatten)]
     flags: ConfigFlags,
 }
 
@@ -64,6 +67,7 @@ struct Outcome<'a> {
 
 impl Args {
     pub fn execute(mut self, registry: &Registry) -> Result<Exit> {
+        let registry = &self.workers.apply(registry, self.threads)?;
         let [agent] = &self.flags.take("agents")[..] else {
             bail!("--agent: name one agent to tune, and put its opponents in the config");
         };

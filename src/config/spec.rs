@@ -217,6 +217,35 @@ impl RunSpec {
         refuse_change(name, file.map(|file| format!("{file}, in its folder, is not the same")))
     }
 
+    /// All of it, for a worker's pipe and nowhere else.
+    pub fn to_json_with_secrets(&self) -> serde_json::Value {
+        serde_json::to_value((&self.config, &self.plain_game, self.seats)).unwrap_or_default()
+    }
+
+    pub fn from_json(json: serde_json::Value) -> serde_json::Result<Self> {
+        serde_json::from_value(json).map(|(config, game, seats)| Self::new(config, game, seats))
+    }
+
+    /// What is not as in `wanted`, of which this was built again on another machine.
+    pub fn difference_from(&self, wanted: &Self) -> Option<String> {
+        let mut settings = self.settings().into_iter().zip(wanted.settings());
+        if let Some(((key, is), (_, was))) = settings.find(|(own, other)| own != other) {
+            return Some(format!("its `{key}` is {is}, not {was}"));
+        }
+        let agents =
+            wanted.agents.iter().zip(&self.agents).map(|(was, is)| (&was.files, &is.files));
+        let mut named =
+            agents.chain([(&wanted.files, &self.files), (&wanted.input_files, &self.input_files)]);
+        let in_folder = wanted.sources.iter().find_map(|was| {
+            differing_file(
+                &was.files,
+                &self.sources.iter().find(|is| is.agents == was.agents)?.files,
+            )
+        });
+        let file = named.find_map(|(was, is)| changed_file(was, is)).or(in_folder)?;
+        Some(format!("its file {file} is missing or not the same"))
+    }
+
     /// Says which file of the referee or the host has changed, other than those of `agents`.
     pub fn changed_rules_file(&self, stored: &Self, agents: &[Entrant]) -> Option<String> {
         let owner = match self.rules()? {

@@ -29,4 +29,4 @@ pub use self::pool::{Handshake, ProcessPool};
 pub use self::process::{PipeError, Process};
 pub use self::program::{Input, Program, StartError};
 pub use self::timer::{MoveLimit, MoveTimer};
-pub use self::tree::end_all;
+pub use self::tree::{ProcessTree, end_all};

@@ -1,13 +1,17 @@
 //! Making sure that no process outlives its use.
 //!
 //! Each child leads a process group (a job object on Windows), which ends as one. A descendant can
-//! leave its group, so on Linux it is also found by a tag that it inherits in its environment. A watchdog
-//! ends all that have the tag if this program is killed.
+//! leave its group, so on Linux it is also found by a tag that it inherits in its environment. A
+//! watchdog ends all that have the tag if this program is killed.
+//!
+//! A launcher, such as `ssh` or `srun`, is asked to end before it is killed, since only then does
+//! `srun` give up its place in the queue.
 
 use std::io;
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
+use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
@@ -15,11 +19,14 @@ use super::machine::{self, Activity};
 use crate::base::threads::lock;
 
 const TAG: &str = "TOPSEED_PROCESS";
+/// How long launchers get to end once they are asked.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 type SharedChild = Mutex<Option<Box<dyn ChildWrapper>>>;
 
 /// None once the program is ending, after which nothing may start.
 static LIVE: Mutex<Option<Vec<Weak<SharedChild>>>> = Mutex::new(Some(Vec::new()));
+static LAUNCHERS: Mutex<Vec<Weak<SharedChild>>> = Mutex::new(Vec::new());
 static STARTED: AtomicU64 = AtomicU64::new(0);
 
 /// A child with all its descendants. Dropping it ends them.
@@ -35,12 +42,27 @@ pub struct Pipes {
 }
 
 impl ProcessTree {
-    pub fn spawn(mut command: Command) -> io::Result<(Self, Pipes)> {
-        let tag = format!("{}{}.", tag_prefix(), STARTED.fetch_add(1, Ordering::Relaxed));
+    pub fn spawn(command: Command) -> io::Result<(Self, Pipes)> {
+        Self::start(command, false)
+    }
+
+    /// It has no terminal, so that it fails where it would wait for a password that nobody can type.
+    pub fn spawn_launcher(command: Command) -> io::Result<(Self, Pipes)> {
+        let started = Self::start(command, true)?;
+        lock(&LAUNCHERS).push(Arc::downgrade(&started.0.child));
+        Ok(started)
+    }
+
+    fn start(mut command: Command, is_launcher: bool) -> io::Result<(Self, Pipes)> {
+        let kind = if is_launcher { "launcher" } else { "child" };
+        let tag = format!("{}{kind}{}.", tag_prefix(), STARTED.fetch_add(1, Ordering::Relaxed));
         command.env(TAG, &tag);
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
-        command.wrap(process_wrap::std::ProcessGroup::leader());
+        match is_launcher {
+            true => command.wrap(process_wrap::std::ProcessSession),
+            false => command.wrap(process_wrap::std::ProcessGroup::leader()),
+        };
         #[cfg(windows)]
         command.wrap(process_wrap::std::JobObject);
         // The slot is listed first and stays locked while the child starts, so `end_all` can't miss it.
@@ -65,7 +87,7 @@ impl ProcessTree {
 
     /// How the child itself ended, if it has.
     pub fn status(&self) -> Option<ExitStatus> {
-        lock(&self.child).as_mut()?.inner_mut().try_wait().ok()?
+        status(&self.child)
     }
 
     pub fn is_busy(&self) -> bool {
@@ -76,6 +98,15 @@ impl ProcessTree {
     pub fn activity(&self) -> Activity {
         let leader = lock(&self.child).as_ref().map(|child| child.id());
         leader.map_or(Activity::Unknown, machine::activity)
+    }
+
+    pub fn ask_to_end(&self) {
+        ask_to_end(&self.child);
+    }
+
+    /// Asks launchers to end, and gives them some time to.
+    pub fn end_gently<'a>(launchers: impl Iterator<Item = &'a Self>) {
+        end_gently(&Vec::from_iter(launchers.map(|launcher| launcher.child.clone())));
     }
 
     /// Ends the process group.
@@ -96,6 +127,32 @@ impl Drop for ProcessTree {
     }
 }
 
+fn status(child: &SharedChild) -> Option<ExitStatus> {
+    lock(child).as_mut()?.inner_mut().try_wait().ok()?
+}
+
+fn ask_to_end(child: &SharedChild) {
+    if let Some(child) = lock(child).as_mut() {
+        // A stopped process must go on to hear the signal.
+        #[cfg(unix)]
+        for signal in [signal_hook::consts::SIGTERM, signal_hook::consts::SIGCONT] {
+            let _ = child.signal(signal);
+        }
+        #[cfg(not(unix))]
+        let _ = child.start_kill();
+    }
+}
+
+fn end_gently(children: &[Arc<SharedChild>]) {
+    let is_running = |child: &&Arc<SharedChild>| status(child).is_none() && lock(child).is_some();
+    children.iter().filter(is_running).for_each(|child| ask_to_end(child));
+    let deadline = Instant::now() + PATIENCE;
+    while children.iter().any(|child| is_running(&child)) && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    children.iter().for_each(|child| end_group(child));
+}
+
 fn end_group(child: &SharedChild) {
     if let Some(mut child) = lock(child).take() {
         // These fail only for what has already ended.
@@ -108,6 +165,8 @@ fn end_group(child: &SharedChild) {
 /// Ends everything that this program started. Call it just before exiting.
 pub fn end_all() {
     let live = lock(&LIVE).take();
+    let launchers = Vec::from_iter(lock(&LAUNCHERS).iter().filter_map(Weak::upgrade));
+    end_gently(&launchers);
     for child in live.iter().flatten().filter_map(Weak::upgrade) {
         end_group(&child);
     }
@@ -125,23 +184,26 @@ pub fn end_all() {
 /// The kernel's own signal on a parent's death follows a thread, misses grandchildren, and can't be
 /// asked for without `unsafe`. Where there is no shell, a hung bot outlives a `kill -9`.
 #[cfg(target_os = "linux")]
-static WATCHDOG: std::sync::LazyLock<Mutex<Option<std::process::Child>>> = std::sync::LazyLock::new(
-    || {
+static WATCHDOG: std::sync::LazyLock<Mutex<Option<std::process::Child>>> =
+    std::sync::LazyLock::new(|| {
         use std::os::unix::process::CommandExt;
         use std::process::Stdio;
 
         const SCRIPT: &str = r#"read -r _
-            for round in 1 2 3; do
-                for id in $(grep -lsF "$1" /proc/[0-9]*/environ | cut -d/ -f3); do kill -9 "-$id" "$id"; done
-            done"#;
+            tagged() { grep -lsF "$1" /proc/[0-9]*/environ | cut -d/ -f3; }
+            end() { for id in $(tagged "$1"); do kill -s KILL -- "-$id" "$id"; done; }
+            for id in $(tagged "$1launcher"); do kill -s CONT -- "-$id" && kill -s TERM "$id"; done
+            end "$1child"
+            for second in 1 2 3 4 5; do [ -z "$(tagged "$1launcher")" ] || sleep 1; done
+            end "$1"
+            end "$1""#;
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", SCRIPT, "topseed-watchdog", &format!("{TAG}={}", tag_prefix())]);
         shell.env_clear().env("PATH", "/usr/bin:/bin").current_dir("/").process_group(0);
         Mutex::new(
             shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok(),
         )
-    },
-);
+    });
 
 /// The process id alone could be a dead run's, or one in another container.
 fn tag_prefix() -> String {

@@ -19,6 +19,7 @@ pub mod suite;
 mod tournament;
 pub mod train;
 pub mod tune;
+pub mod worker;
 
 pub use self::combine::{Ranked, ReportRequest, combine};
 pub use self::lost_deals::input_of;

@@ -1,5 +1,6 @@
 //! A config that has been checked and can be played.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -13,6 +14,7 @@ use crate::model::schedule::{Fixture, OneRound, Schedule};
 use crate::play::driver::Settings;
 use crate::play::referee::features;
 use crate::play::registry::{Registry, SEARCHES};
+use crate::play::remote::RemoteArena;
 use crate::play::watched::Files;
 use crate::play::{Arena, Host, Referee};
 use crate::store::Manifest;
@@ -30,6 +32,8 @@ pub struct Setup {
     pub arena: Arc<dyn Arena>,
     /// Those that the arena watches.
     pub(super) files: Arc<Files>,
+    /// The same arena, if workers play its games.
+    pub(super) remote: Option<Arc<RemoteArena>>,
 }
 
 impl Setup {
@@ -41,7 +45,8 @@ impl Setup {
 
     /// The same for games that no folder keeps, so that inputs and sources need no hashes.
     pub fn unstored(registry: &Registry, config: Config) -> Result<Self> {
-        Self::build(registry, Config { keep_outputs: false, ..config }, false)
+        // Workers are judged by those hashes.
+        Self::build(registry, Config { keep_outputs: false, ..config }, registry.workers.is_some())
     }
 
     fn build(registry: &Registry, mut config: Config, is_stored: bool) -> Result<Self> {
@@ -82,8 +87,13 @@ impl Setup {
         let timed = timed.map(|(_, agent)| agent.name.clone()).collect();
         let manifest = Manifest::new(config, plain_game, arena.seats(), timed);
         let files = Files::of(&manifest.config);
-        let arena = files.watch(arena);
-        Ok(Self { schedule: Arc::new(manifest.schedule()?), manifest, arena, files })
+        let on_workers = |fleet| Arc::new(RemoteArena::new(fleet, &manifest.config, arena.clone()));
+        let remote = registry.workers.clone().map(on_workers);
+        let arena = match &remote {
+            Some(remote) => remote.clone(),
+            None => files.watch(arena),
+        };
+        Ok(Self { schedule: Arc::new(manifest.schedule()?), manifest, arena, files, remote })
     }
 
     /// Also returns the game's spec, without the options that change only its look.
@@ -185,7 +195,13 @@ impl Setup {
         manifest.timed = timed.map(|(_, agent)| agent.name.clone()).collect();
         // Tables of three or more seats are drawn from the names.
         let schedule = manifest.schedule().map_or_else(|_| self.schedule.clone(), Arc::new);
-        Self { manifest, schedule, arena: self.arena.clone(), files: self.files.clone() }
+        Self {
+            manifest,
+            schedule,
+            arena: self.arena.clone(),
+            files: self.files.clone(),
+            remote: self.remote.clone(),
+        }
     }
 
     pub fn objective(&self) -> Objective {
@@ -256,6 +272,14 @@ impl Setup {
 
     /// Fails if a bot can't start. `remedy` follows the reasons.
     pub fn require_bots(&self, remedy: &str) -> Result<()> {
+        if let Some(remote) = &self.remote {
+            let mut seated = BTreeSet::new();
+            let debuts = self.schedule.fixtures_of(0).filter(|game| {
+                !game.agents().any(|agent| self.is_retired(agent))
+                    && game.agents().filter(|&agent| seated.insert(agent)).count() > 0
+            });
+            return remote.wait_for_a_worker(&Vec::from_iter(debuts));
+        }
         let explain =
             |(name, reason): &(String, String)| format!("the bot `{name}` can't play: {reason}");
         let broken: Vec<_> = self.broken_bots().iter().map(explain).collect();

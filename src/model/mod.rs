@@ -14,7 +14,9 @@ pub mod scoring;
 mod tally;
 mod trace;
 mod variety;
+mod workers;
 
+pub use self::workers::WorkerTotals;
 pub use counts::{Counts, SeatCount};
 pub use move_note::{LEAST_MATE, MoveNote, largest_swing, read_notes};
 pub use objective::{Objective, RankBy, Scoring, Worth};

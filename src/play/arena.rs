@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::GameQueue;
+use serde::{Deserialize, Serialize};
+
 use crate::base::error::Result;
 use crate::base::interrupt;
 use crate::base::notice::GameNotice;
@@ -56,8 +58,10 @@ pub struct Played {
     pub details: Option<Box<Details>>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Details {
+    /// The worker that played it, if this machine didn't.
+    pub worker: Option<String>,
     /// The game's tokens.
     pub record: Option<String>,
     /// A forfeit's cause and position, on one line.
@@ -77,6 +81,10 @@ pub struct Details {
 impl Played {
     pub fn failure(&self) -> Option<&str> {
         self.details.as_ref()?.failure.as_deref()
+    }
+
+    pub fn worker(&self) -> Option<&str> {
+        self.details.as_ref()?.worker.as_deref()
     }
 
     pub fn note(&self) -> Option<&str> {

@@ -10,6 +10,7 @@ pub mod host;
 mod queue;
 pub mod referee;
 pub mod registry;
+pub mod remote;
 pub mod rules;
 pub mod seeds;
 pub mod watched;

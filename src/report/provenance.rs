@@ -15,6 +15,7 @@ pub struct Provenance {
     /// The training step that the games are of.
     pub step: Option<f64>,
     pub effort: BTreeMap<String, Effort>,
+    pub workers: crate::model::WorkerTotals,
     pub sweeps: Vec<Sweep>,
     /// By agent, each swept option with its value as it was written.
     pub swept: BTreeMap<String, Vec<(String, String)>>,

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::document::{Document, Level, Table};
+use super::document::{Document, Level, Table, TableBuilder};
 use super::{Report, Summary, Unranked, charts, lost_deals, slices, tables};
 use crate::base::format::{clip, count, one_line};
 use crate::stats::Standing;
@@ -27,6 +27,7 @@ pub fn outline(report: &Report) -> Document {
     let level = if summary.standings.len() == 2 { Level::Supporting } else { Level::Detail };
     document.add(level, lost_deals::table(summary));
     document.add(Level::Supporting, slices::tables(&summary.slices, report.options.by.as_deref()));
+    document.add(Level::Detail, workers(summary));
     if let Some(tuning) = &report.tuning {
         tuning.lead(&mut document);
     }
@@ -39,6 +40,15 @@ pub fn document(report: &Report) -> Document {
     document.charts.extend(charts::standings::charts(report));
     document.data = data(&report.summary);
     document
+}
+
+fn workers(summary: &Summary) -> Option<Table> {
+    let mut table = TableBuilder::new(summary.workers.rows());
+    table.text("Worker", |row| &row.worker);
+    table.count("Games", |row| row.games);
+    table.count("Time losses", |row| row.time_losses);
+    let note = "Each worker played whole deals, so its speed affects all agents alike.";
+    (!summary.workers.is_empty()).then(|| table.finish("Workers", note))
 }
 
 /// A sentence for each agent that could not play.

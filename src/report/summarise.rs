@@ -25,6 +25,7 @@ pub fn summarise(mut ranking: Ranking, provenance: &Provenance) -> Summary {
         warnings,
         findings: Vec::new(),
         missing: provenance.missing,
+        workers: provenance.workers.clone(),
         unranked: unranked.map(|(agent, reason)| Unranked { agent, reason }).collect(),
         anchor: ranking.anchor.clone(),
         first_seat: ranking.first_seat,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::curves::CurvePoint;
 use super::{LostDeal, Part};
 use crate::base::notice::Warning;
-use crate::model::{Objective, RankBy, Scoring};
+use crate::model::{Objective, RankBy, Scoring, WorkerTotals};
 use crate::stats::{FirstSeat, Kind, Pair, SeatAdvantage, Standing};
 
 /// A tournament's ranking. It serialises as `summary.json`, and is read back from it with serde.
@@ -52,6 +52,8 @@ pub struct Summary {
     pub(crate) slices: Vec<Part>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) worst_deals: Vec<LostDeal>,
+    #[serde(skip_serializing_if = "WorkerTotals::is_empty")]
+    pub(crate) workers: WorkerTotals,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) curves: Vec<CurvePoint>,
 }

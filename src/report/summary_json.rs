@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::curves::CurvePoint;
 use super::{LostDeal, Part, Summary, Unranked, Warning};
-use crate::model::RankBy;
+use crate::model::{RankBy, WorkerTotals};
 use crate::stats::{FirstSeat, Kind, Pair, SeatAdvantage, Standing};
 
 /// [`Summary`]'s fields. Those with a default came after the first release.
@@ -38,6 +38,8 @@ struct Written {
     slices: Vec<Part>,
     #[serde(default)]
     worst_deals: Vec<LostDeal>,
+    #[serde(default)]
+    workers: WorkerTotals,
     #[serde(default)]
     curves: Vec<CurvePoint>,
 }

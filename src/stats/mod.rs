@@ -43,6 +43,7 @@ pub mod tests;
 pub mod trend;
 mod uneven_deals;
 mod uneven_tables;
+pub mod workers;
 mod zeros;
 
 pub use difference::{Difference, Estimate, LEVEL, Separation};

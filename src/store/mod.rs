@@ -27,6 +27,7 @@ pub mod suite;
 mod tally;
 mod timings;
 mod tuning;
+mod workers;
 mod workspace;
 mod writer;
 
@@ -39,5 +40,6 @@ pub use self::sidecar::Sidecar;
 pub use self::stored::Stored;
 pub use self::tally::Tally;
 pub use self::tuning::{SampleGame, TunedValue, TuningLog};
+pub use self::workers::FILE as WORKERS;
 pub use self::workspace::{Job, Reuse, Workspace, cant_resume};
 pub use self::writer::{Origin, Writer};

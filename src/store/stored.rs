@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::cells::CsvReader;
 use super::layout::Layout;
 use super::results::{self, ResultsReader};
-use super::{Manifest, Tally, timings};
+use super::{Manifest, Tally, timings, workers};
 use crate::base::error::Result;
 use crate::model::schedule::{GameSet, Schedule};
 use crate::model::{Effort, GameResult, Roster};
@@ -95,6 +95,7 @@ impl Stored {
         })?;
         tally.games -= strays;
         tally.effort = self.effort()?;
+        workers::add(&self.path, &mut tally.workers)?;
         tally.counts = self.counts()?;
         Ok(tally)
     }

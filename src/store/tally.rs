@@ -8,7 +8,7 @@ use super::layout::metric_heading;
 use super::move_notes::add_counts;
 use crate::base::error::{Result, bail};
 use crate::base::limits::METRICS_IN_A_FILE;
-use crate::model::{Counts, Effort, GameResult, Results, Roster};
+use crate::model::{Counts, Effort, GameResult, Results, Roster, WorkerTotals};
 use crate::play::Played;
 use crate::play::driver::Sink;
 
@@ -25,6 +25,7 @@ pub struct Tally {
     /// By agent.
     pub counts: Vec<Counts>,
     pub games: u64,
+    pub workers: WorkerTotals,
     /// The first of each code.
     pub warnings: BTreeMap<String, String>,
     /// The metrics that every game has, where stored games have brought others.
@@ -47,6 +48,7 @@ impl Tally {
             roster,
             results: Results::default(),
             games: 0,
+            workers: WorkerTotals::default(),
             warnings: manifest.warnings.clone(),
             usual_metrics: None,
             recorded_deals: manifest.config.record.0,
@@ -86,6 +88,9 @@ impl Sink for Tally {
     fn take(&mut self, game: &Played) -> Result<()> {
         if game.failure().is_some() {
             return Ok(());
+        }
+        if let Some(worker) = game.worker() {
+            self.workers.see(worker, &game.result);
         }
         for (agent, &effort) in game.result.agents().zip(&game.effort) {
             self.effort[usize::from(agent)] += effort;

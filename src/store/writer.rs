@@ -10,7 +10,7 @@ use super::pgn::GrowingPgn;
 use super::results::ResultsWriter;
 use super::sidecar::SidecarWriter;
 use super::tally::{add_columns, in_columns};
-use super::{Folder, Manifest, Sidecar, Stored, Tally, folder, own_files, timings};
+use super::{Folder, Manifest, Sidecar, Stored, Tally, folder, own_files, timings, workers};
 use crate::base::error::Result;
 use crate::model::schedule::GameSet;
 use crate::model::{Effort, GameResult};
@@ -119,6 +119,7 @@ impl Writer {
                 }
                 Ok(())
             })?;
+            workers::add(&source.path, &mut self.tally.workers)?;
             timings::add(&source.path, &source.roster, &mut self.tally.effort)?;
         }
         for &agent in origin.redo {
@@ -168,6 +169,13 @@ impl Writer {
 
     fn save_timings(&self) -> Result<()> {
         self.check_in_place()?;
+        match self.tally.workers.is_empty() {
+            true if !self.folder.own_files().contains(workers::FILE) => {}
+            true => self.folder.remove(|name| name == workers::FILE)?,
+            false => {
+                self.folder.write(workers::FILE, |out| workers::write(&self.tally.workers, out))?
+            }
+        }
         timings::write(&self.run.path, &self.run.roster, &self.tally.effort)
     }
 

@@ -47,3 +47,5 @@ mod troubles;
 mod tune;
 #[cfg(unix)]
 mod versions;
+#[cfg(unix)]
+mod workers;

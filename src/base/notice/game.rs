@@ -3,9 +3,12 @@
 
 use std::fmt::{self, Display};
 
+use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-#[derive(Clone, Debug, PartialEq, IntoStaticStr)]
+use crate::base::format::short;
+
+#[derive(Clone, Debug, PartialEq, IntoStaticStr, Serialize, Deserialize)]
 #[strum(serialize_all = "kebab-case")]
 pub enum GameNotice {
     /// A file of an agent, or else of the referee or host, was written to during the run.
@@ -16,6 +19,8 @@ pub enum GameNotice {
     IgnoredSeed { game: u64, printed: String, given: Option<String> },
     /// The referee printed several results for one game.
     ListOfGames,
+    /// An agent's score, or else the number of time losses, has these means on a worker and on the rest.
+    OddWorker { worker: String, agent: Option<String>, means: [f64; 2] },
     /// The referee's output could have been read as another score.
     TwoScores { taken: f64, other: f64 },
 }
@@ -56,6 +61,17 @@ impl Display for GameNotice {
             Self::ListOfGames => f.write_str(
                 "The referee prints a list of games. Each list counts as one game, with their mean \
                  result, and a fault in any of them forfeits it.",
+            ),
+            Self::OddWorker { worker, agent, means } => write!(
+                f,
+                "The results of the worker `{worker}` stand out: {} {} there and {} elsewhere, which \
+                 luck doesn't explain. It may be slower or busier, or have other libraries. Start \
+                 again without it.",
+                agent.as_ref().map_or("the time losses in a game averaged".into(), |name| format!(
+                    "{name} averaged"
+                )),
+                short(means[0]),
+                short(means[1])
             ),
             Self::TwoScores { taken, other } => write!(
                 f,

@@ -10,6 +10,7 @@ use self::gauge::Gauge;
 use super::flags::{self, ConfigFlags};
 use super::history_flags::HistoryFlags;
 use super::reading_flags::ReadingFlags;
+use super::worker_flags::{self, WorkerFlags};
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::format::{clip, plural};
@@ -94,6 +95,8 @@ pub struct Args {
     #[command(flatten)]
     reading: ReadingFlags,
     #[command(flatten)]
+    workers: WorkerFlags,
+    #[command(flatten)]
     flags: ConfigFlags,
 }
 
@@ -105,6 +108,7 @@ enum Ruling {
 
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
+        let registry = &self.workers.apply(registry, self.threads)?;
         if self.results.is_none() && !self.reading.is_empty() {
             bail!("--column and --where say how to read --results; add that, or leave them out");
         }
@@ -128,6 +132,7 @@ impl Args {
                 request.run(registry, config, &mut Gauge::new())?
             }
         };
+        worker_flags::note_totals(registry);
         self.publish(&verdict)?;
         let history = history_file.map(|file| file.append(verdict.history())).transpose()?;
         if let Some(history) = history.flatten() {

@@ -66,15 +66,8 @@ impl<'a> Jobs<'a> {
     /// Later options win: the user's come after our defaults, and before what the scripts rely on.
     fn job(&self, arguments: &str, log: &str, clusters: Option<&String>) -> Job {
         let mut options = vec!["--job-name=topseed".into(), format!("--output={SLURM_LOGS}/{log}")];
-        for (option, value) in [
-            ("partition", self.args.partition.as_ref()),
-            ("time", self.args.time.as_ref()),
-            ("mem", self.args.mem.as_ref()),
-            ("account", self.args.account.as_ref()),
-            ("clusters", clusters),
-        ] {
-            options.extend(value.map(|value| format!("--{option}={value}")));
-        }
+        options.extend(self.args.resources.options());
+        options.extend(clusters.map(|names| format!("--clusters={names}")));
         options.extend_from_slice(&self.options.for_both);
         options.push(format!("--chdir={}", self.out));
         options.push("--parsable".into());

@@ -14,6 +14,7 @@ use self::jobs::Jobs;
 use self::options::SbatchOptions;
 use self::slurm::{JobId, check_array_size, ranges};
 use super::flags::{self, ConfigFlags};
+use super::worker_flags::SlurmFlags;
 use super::{Exit, output, run};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
@@ -45,18 +46,8 @@ pub struct Args {
     /// Cores, and so threads, for each task
     #[arg(long, alias = "cpus-per-task", value_name = "N", default_value_t = 1, value_parser = flags::threads)]
     threads: usize,
-    /// Slurm's partition
-    #[arg(long, value_name = "NAME")]
-    partition: Option<String>,
-    /// Slurm's time limit for each job
-    #[arg(long, value_name = "TIME")]
-    time: Option<String>,
-    /// Slurm's memory limit for each job
-    #[arg(long, value_name = "SIZE")]
-    mem: Option<String>,
-    /// Slurm's account
-    #[arg(long, value_name = "NAME")]
-    account: Option<String>,
+    #[command(flatten)]
+    resources: SlurmFlags,
     /// Print the scripts and the sbatch commands, and submit nothing
     #[arg(long)]
     dry_run: bool,

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use crate::base::error::Result;
 use crate::base::threads::lock;
 use crate::model::schedule::Fixture;
-use crate::play::{Arena, Played};
+use crate::play::{Arena, GameQueue, Played};
 
 /// Holds the arena of the commit that is being played, so that only its programs are running.
 pub struct Switch(Mutex<Arc<dyn Arena>>);
@@ -37,5 +37,13 @@ impl Arena for Switch {
 
     fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
         self.current().play(fixture, record, stop)
+    }
+
+    fn has_games_in_flight(&self) -> bool {
+        self.current().has_games_in_flight()
+    }
+
+    fn play_queue(&self, queue: &mut dyn GameQueue, stop: &AtomicBool) {
+        self.current().play_queue(queue, stop);
     }
 }

@@ -83,6 +83,7 @@ fn rank_in(
         game: config.game.clone(),
         refereed: config.is_refereed(),
         deals: deal_kind(config),
+        workers: tally.workers,
         effort: config.agents.iter().map(|agent| agent.name.clone()).zip(tally.effort).collect(),
         missing: scheduled.saturating_sub(tally.games),
         sweeps: sweeps(config),

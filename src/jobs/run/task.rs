@@ -12,7 +12,7 @@ use crate::play::driver;
 use crate::play::registry::Registry;
 use crate::report::Report;
 use crate::store::{
-    Budget, Folder, Manifest, Orders, Origin, Stored, Workspace, Writer, cant_resume,
+    self, Budget, Folder, Manifest, Orders, Origin, Stored, Workspace, Writer, cant_resume,
     check_continues,
 };
 
@@ -95,6 +95,7 @@ impl Task {
         }
         setup.list_games(earlier.as_ref())?;
         folder.check_room_for(&setup.manifest)?;
+        folder.check_room(setup.remote.as_ref().map(|_| store::WORKERS))?;
         if let Some(run) = &earlier {
             recheck::recheck(&setup, run, &orders.redo, *threads)?;
         }
@@ -109,7 +110,8 @@ impl Task {
         if self.setup.config().agents.iter().any(|agent| agent.is_external()) {
             let fresh = Setup::new(registry, self.setup.config().clone())?;
             fresh.files.keep_only(self.setup.config());
-            (self.setup.arena, self.setup.files) = (fresh.arena, fresh.files);
+            self.setup =
+                Setup { manifest: self.setup.manifest, schedule: self.setup.schedule, ..fresh };
         }
         Ok(self)
     }

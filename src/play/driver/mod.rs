@@ -12,6 +12,8 @@ mod tests;
 use std::sync::Arc;
 
 use self::pool::Pool;
+pub use self::pool::thread_pool;
+pub use self::reorder::LONGEST_WAIT;
 use self::reorder::Reorder;
 use super::{Arena, Played};
 use crate::base::error::{Result, bail};

@@ -66,19 +66,23 @@ enum Signal {
     RoundOver,
 }
 
+/// Threads to play games on.
+pub fn thread_pool(count: usize) -> Result<ThreadPool> {
+    ThreadPoolBuilder::new()
+        .num_threads(count)
+        .thread_name(|index| format!("player {index}"))
+        .stack_size(STACK_BYTES)
+        // Without a handler, rayon aborts. The driver notices that the round's signals end.
+        .panic_handler(drop)
+        .build()
+        .map_err(|error| {
+            Error::new(format!("can't start {count} threads: {error}; lower --threads"))
+        })
+}
+
 impl Pool {
     pub fn new(arena: Arc<dyn Arena>, settings: Settings) -> Result<Self> {
-        let count = settings.threads.max(1);
-        let threads = ThreadPoolBuilder::new()
-            .num_threads(count)
-            .thread_name(|index| format!("worker {index}"))
-            .stack_size(STACK_BYTES)
-            // Without a handler, rayon aborts. The driver notices that the round's signals end.
-            .panic_handler(drop)
-            .build()
-            .map_err(|error| {
-                Error::new(format!("can't start {count} threads: {error}; lower --threads"))
-            })?;
+        let threads = thread_pool(settings.threads.max(1))?;
         Ok(Self { threads, arena, recorded_deals: settings.recorded_deals })
     }
 

@@ -7,7 +7,7 @@ use crate::base::error::Result;
 use crate::play::Played;
 
 /// How long finished games wait for an earlier one, unless the order must hold.
-const LONGEST_WAIT: Duration = Duration::from_millis(300);
+pub const LONGEST_WAIT: Duration = Duration::from_millis(300);
 
 /// What an arena made of a fixture, with its place in the round.
 pub struct Finished {

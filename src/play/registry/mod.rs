@@ -10,7 +10,7 @@ mod rules;
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use topseed_agents::Agent;
 use topseed_games::{AddedEvaluator, Evaluate, Game, OptionError, Options, suggest};
@@ -21,6 +21,7 @@ pub(crate) use self::rules::{Rules, plain};
 use crate::base::error::{Result, bail};
 use crate::config::{Config, Entrant, Place};
 use crate::play::RulesArena;
+use crate::play::remote::Fleet;
 
 type Build = dyn Fn(&Registry, &GameEntry, &mut Options) -> Result<Box<dyn Rules>, OptionError>
     + Send
@@ -68,6 +69,8 @@ pub struct Registry {
     evaluators: Vec<AddedEvaluator>,
     /// Line-ups whose game has not been added, by its name.
     waiting_lineups: BTreeMap<String, Vec<String>>,
+    /// Those that play every game in place of this machine.
+    pub(crate) workers: Option<Arc<Mutex<Fleet>>>,
 }
 
 impl Default for Registry {
@@ -77,6 +80,10 @@ impl Default for Registry {
 }
 
 impl Registry {
+    pub(crate) fn with_workers(self, fleet: Fleet) -> Self {
+        Self { workers: Some(Arc::new(Mutex::new(fleet))), ..self }
+    }
+
     /// The built-in games and agents.
     pub fn new() -> Self {
         builtin::fill(Self::empty())
@@ -88,6 +95,7 @@ impl Registry {
             agents: Vec::new(),
             evaluators: Vec::new(),
             waiting_lineups: BTreeMap::new(),
+            workers: None,
         }
     }
 

@@ -1,0 +1,232 @@
+//! The workers of a job. They start at its first game, and serve each of its arenas in turn.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use super::link::{Event, Launcher, Link, State};
+use super::message::{self, PlayedMessage, Reply, Request, Serial};
+use crate::base::error::{Error, Result};
+use crate::base::format::clip;
+use crate::base::{files, interrupt, secrets};
+use crate::external::{Log, ProcessTree};
+use crate::model::WorkerTotals;
+
+/// How long workers get to dismiss their bots and send the last of their logs.
+const FAREWELL: Duration = Duration::from_secs(3);
+const QUIET_START: Duration = Duration::from_secs(10);
+const NAMED_CAUSES: usize = 10;
+
+pub struct Fleet {
+    launchers: Vec<Launcher>,
+    warn: fn(&str),
+    pub links: Vec<Link>,
+    /// Of all the job's games, stored or not.
+    pub totals: WorkerTotals,
+    events: Option<Receiver<Event>>,
+    /// Since when no worker has started, until that has been said.
+    waiting: Option<Instant>,
+    next_serial: Serial,
+    arenas: BTreeMap<Serial, ArenaState>,
+}
+
+#[derive(Default)]
+struct ArenaState {
+    /// Whether some worker has started its agents.
+    is_prepared: bool,
+    log_folder: Option<PathBuf>,
+    logs: BTreeMap<String, Log>,
+}
+
+/// A game that a worker has finished.
+pub struct Answer {
+    pub worker: usize,
+    pub game: Serial,
+    pub time: Duration,
+    pub played: PlayedMessage,
+}
+
+impl Fleet {
+    /// `warn` tells the user of a worker that is lost while others go on.
+    pub fn new(launchers: Vec<Launcher>, warn: fn(&str)) -> Self {
+        let (links, arenas) = (Vec::new(), BTreeMap::new());
+        Self {
+            launchers,
+            warn,
+            links,
+            totals: WorkerTotals::default(),
+            events: None,
+            waiting: None,
+            next_serial: 0,
+            arenas,
+        }
+    }
+
+    /// The first of so many new serials.
+    pub fn serials(&mut self, count: usize) -> Serial {
+        self.next_serial += count as Serial;
+        self.next_serial - count as Serial
+    }
+
+    fn start(&mut self) {
+        if self.events.is_none() {
+            let (sender, events) = mpsc::channel();
+            let launchers = std::mem::take(&mut self.launchers).into_iter().enumerate();
+            self.links = launchers.map(|(number, it)| Link::start(number, it, &sender)).collect();
+            (self.events, self.waiting) = (Some(events), Some(Instant::now()));
+        }
+    }
+
+    /// Waits up to `wait` for news, sees to all of it but the finished games, and returns those.
+    pub fn listen(&mut self, wait: Duration) -> Vec<Answer> {
+        let Some(events) = &self.events else { return Vec::new() };
+        let news: Vec<_> = events.recv_timeout(wait).into_iter().chain(events.try_iter()).collect();
+        let answers = news.into_iter().filter_map(|event| self.hear(event)).collect();
+        for worker in 0..self.links.len() {
+            if self.links[worker].has_stalled() {
+                self.lose(worker, "it has stopped answering");
+            }
+        }
+        if self.waiting.take_if(|since| since.elapsed() > QUIET_START).is_some() {
+            (self.warn)("no worker has started yet; play begins when the first one does");
+        }
+        answers
+    }
+
+    fn hear(&mut self, (worker, reply): Event) -> Option<Answer> {
+        let link = &mut self.links[worker];
+        match reply {
+            _ if matches!(link.state, State::Lost(_)) => {}
+            Reply::Hello { build, .. } if build != message::build() => {
+                let own = message::build();
+                self.lose(worker, &format!("its topseed is {build}, but this one is {own}"));
+            }
+            Reply::Hello { cores, .. } => {
+                link.state = State::Ready { threads: link.wanted_threads.unwrap_or(cores).max(1) };
+                let folder = std::env::current_dir().unwrap_or_default();
+                link.send(&Request::Start { threads: link.threads(), folder });
+                self.waiting = None;
+            }
+            Reply::Loaded { arena } => link.loaded.extend(link.asked.get(&arena)),
+            Reply::Prepared { arena } => self.arenas.get_mut(&arena)?.is_prepared = true,
+            Reply::Unloaded { arena } => drop(link.loaded.remove(&arena)),
+            Reply::Pong => link.hear_pong(),
+            Reply::Failed(cause) => self.lose(worker, &cause),
+            Reply::Log { arena, name, bytes } => self.arenas.get_mut(&arena)?.log(name, &bytes),
+            Reply::Output { arena, name, bytes } => {
+                if let Err(error) = self.arenas.get(&arena)?.keep_output(&name, &bytes) {
+                    self.lose(worker, &error.to_string());
+                }
+            }
+            Reply::Played { game, micros, played } => {
+                let time = Duration::from_micros(micros);
+                return Some(Answer { worker, game, time, played: *played });
+            }
+        }
+        None
+    }
+
+    fn lose(&mut self, worker: usize, cause: &str) {
+        let cause = clip(&secrets::scrub(cause), 2000);
+        let link = &mut self.links[worker];
+        link.hang_up();
+        link.process.iter().for_each(ProcessTree::ask_to_end);
+        let warning =
+            format!("the worker `{}` is out, and others play its games: {cause}", link.name);
+        link.state = State::Lost(cause);
+        if self.check_any_left().is_ok() && !interrupt::requested() {
+            (self.warn)(&warning);
+        }
+    }
+
+    /// Fails, with what became of each, if no worker is at work or still to start.
+    pub fn check_any_left(&self) -> Result<()> {
+        let mut causes = Vec::new();
+        for link in &self.links {
+            let State::Lost(cause) = &link.state else { return Ok(()) };
+            causes.push(format!("  `{}`: {cause}", link.name));
+        }
+        causes.truncate(NAMED_CAUSES);
+        Err(Error::new(format!(
+            "no worker is left to play; fix one of these:\n{}",
+            causes.join("\n")
+        )))
+    }
+
+    /// Asks the workers that have joined to load an arena.
+    pub fn load(&mut self, arena: Serial, spec: &serde_json::Value) {
+        self.start();
+        self.arenas.entry(arena).or_default();
+        for link in self.links.iter_mut().filter(|link| link.threads() > 0) {
+            if link.asked.insert(arena) {
+                link.send(&Request::Load { arena, spec: spec.clone() });
+            }
+        }
+    }
+
+    pub fn is_prepared(&self, arena: Serial) -> bool {
+        self.arenas.get(&arena).is_some_and(|state| state.is_prepared)
+    }
+
+    pub fn log_to(&mut self, arena: Serial, folder: &Path) {
+        let state = self.arenas.entry(arena).or_default();
+        state.logs.iter().for_each(|(name, log)| log.attach(folder.join(name)));
+        state.log_folder = Some(folder.into());
+    }
+
+    /// Has the workers end an arena's programs. If it has any, this waits for their last words.
+    pub fn remove_arena(&mut self, arena: Serial, has_programs: bool) {
+        for link in &mut self.links {
+            if link.asked.remove(&arena) {
+                link.send(&Request::Unload { arena });
+            }
+        }
+        let deadline = Instant::now() + FAREWELL;
+        let is_loaded = |links: &[Link]| links.iter().any(|link| link.loaded.contains(&arena));
+        while has_programs && is_loaded(&self.links) && Instant::now() < deadline {
+            self.listen(Duration::from_millis(10));
+        }
+        self.arenas.remove(&arena);
+    }
+}
+
+impl ArenaState {
+    fn keep_output(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let is_inside =
+            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        let run_folder = self.log_folder.as_deref().and_then(Path::parent).filter(|_| is_inside);
+        let Some(path) = run_folder.map(|folder| folder.join(name)) else { return Ok(()) };
+        path.parent().map_or(Ok(()), files::create_folder)?;
+        files::replace(&path, bytes)
+    }
+
+    fn log(&mut self, name: String, bytes: &[u8]) {
+        if Path::new(&name).file_name() != Some(name.as_ref()) {
+            return;
+        }
+        let log = self.logs.entry(name).or_insert_with_key(|name| {
+            let log = Log::default();
+            self.log_folder.iter().for_each(|folder| log.attach(folder.join(name)));
+            log
+        });
+        log.write(bytes);
+    }
+}
+
+impl Drop for Fleet {
+    /// A worker that is at work ends by itself, and tidies up. The rest may still be in a queue.
+    fn drop(&mut self) {
+        self.links.iter_mut().for_each(Link::hang_up);
+        let processes = |is_ready: bool| {
+            let links = self.links.iter().filter(move |link| (link.threads() > 0) == is_ready);
+            links.flat_map(|link| &link.process)
+        };
+        processes(false).for_each(ProcessTree::ask_to_end);
+        let deadline = Instant::now() + FAREWELL;
+        while processes(true).any(|it| it.status().is_none()) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        ProcessTree::end_gently(processes(true).chain(processes(false)));
+    }
+}

@@ -1,0 +1,174 @@
+//! One worker, as its job sees it: a launcher's process, and threads that carry the messages.
+
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::message::{self, Reply, Request, Serial};
+use crate::base::limits::MEGABYTE;
+use crate::base::threads::lock;
+use crate::external::{ProcessTree, Tail};
+
+const PING_EVERY: Duration = Duration::from_secs(1);
+/// Pings are counted in place of seconds, so that a pause of this machine loses no worker.
+const MOST_UNANSWERED_PINGS: u32 = 15;
+/// The longest message holds a file, which JSON makes four times as long.
+const LONGEST_LINE: u64 = 512 * MEGABYTE as u64;
+const THREAD_STACK: usize = 256 << 10;
+/// How long a launcher's last words may take to follow the end of its output.
+const LAST_WORDS: Duration = Duration::from_millis(500);
+
+/// A command that starts a worker, and what reports call that worker.
+pub struct Launcher {
+    pub name: String,
+    pub command: Command,
+    /// None for one on each of its cores.
+    pub threads: Option<usize>,
+}
+
+/// A worker's number, and what it has said. The end of its output is a failure like any other.
+pub type Event = (usize, Reply);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum State {
+    /// It may be waiting in a queue.
+    Starting,
+    Ready {
+        threads: usize,
+    },
+    /// With the cause.
+    Lost(String),
+}
+
+pub struct Link {
+    pub name: String,
+    pub state: State,
+    pub wanted_threads: Option<usize>,
+    /// The arenas that it has been asked to load, and those that it has loaded.
+    pub asked: BTreeSet<Serial>,
+    pub loaded: BTreeSet<Serial>,
+    /// The shortest time that a ping has taken.
+    pub round_trip: Option<Duration>,
+    pub process: Option<ProcessTree>,
+    requests: Option<Sender<String>>,
+    pinged: Option<Instant>,
+    unanswered_pings: u32,
+}
+
+impl Link {
+    pub fn start(number: usize, launcher: Launcher, events: &Sender<Event>) -> Self {
+        let mut link = Self {
+            name: launcher.name,
+            state: State::Starting,
+            wanted_threads: launcher.threads,
+            asked: BTreeSet::new(),
+            loaded: BTreeSet::new(),
+            round_trip: None,
+            process: None,
+            requests: None,
+            pinged: None,
+            unanswered_pings: 0,
+        };
+        let program = launcher.command.get_program().display().to_string();
+        if let Err(error) = link.connect(number, launcher.command, events.clone()) {
+            let _ = events.send((number, Reply::Failed(format!("can't run {program}: {error}"))));
+        }
+        link
+    }
+
+    fn connect(
+        &mut self,
+        number: usize,
+        mut command: Command,
+        events: Sender<Event>,
+    ) -> std::io::Result<()> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (process, pipes) = ProcessTree::spawn_launcher(command)?;
+        self.process = Some(process);
+        let ((mut input, output), mut errors) = pipes
+            .stdin
+            .zip(pipes.stdout)
+            .zip(pipes.stderr)
+            .ok_or(std::io::ErrorKind::BrokenPipe)?;
+        let small = || thread::Builder::new().stack_size(THREAD_STACK);
+        // A worker that has stalled must not hold up the others, so each has a thread that writes.
+        let (requests, lines) = mpsc::channel::<String>();
+        self.requests = Some(requests);
+        small()
+            .spawn(move || lines.iter().try_for_each(|line| input.write_all(line.as_bytes())))?;
+        let words = Arc::new(Mutex::new(Tail::default()));
+        let shared = words.clone();
+        let listener = small().spawn(move || {
+            let mut chunk = [0; 4096];
+            while let Ok(count @ 1..) = errors.read(&mut chunk) {
+                lock(&shared).push(&chunk[..count]);
+            }
+        })?;
+        small().spawn(move || {
+            let cause = pass_on(output, &words, |reply| drop(events.send((number, reply))));
+            let deadline = Instant::now() + LAST_WORDS;
+            while !listener.is_finished() && Instant::now() < deadline {
+                thread::sleep(Duration::from_millis(1));
+            }
+            let _ = events
+                .send((number, Reply::Failed(format!("{cause}{}", lock(&words).last_words()))));
+        })?;
+        Ok(())
+    }
+
+    pub fn send(&self, request: &Request) {
+        if let Some(requests) = &self.requests {
+            // If the launcher has gone, its reader says so.
+            let _ = requests.send(message::encode(request));
+        }
+    }
+
+    pub fn threads(&self) -> usize {
+        if let State::Ready { threads } = self.state { threads } else { 0 }
+    }
+
+    /// Pings a ready worker if that is due, and says whether it has been silent for too long.
+    pub fn has_stalled(&mut self) -> bool {
+        if self.threads() > 0 && self.pinged.is_none_or(|time| time.elapsed() > PING_EVERY) {
+            self.pinged = Some(Instant::now());
+            self.unanswered_pings += 1;
+            self.send(&Request::Ping);
+        }
+        self.unanswered_pings > MOST_UNANSWERED_PINGS
+    }
+
+    pub fn hear_pong(&mut self) {
+        if let Some(time) = self.pinged.filter(|_| self.unanswered_pings == 1) {
+            self.round_trip = Some(time.elapsed().min(self.round_trip.unwrap_or(Duration::MAX)));
+        }
+        self.unanswered_pings = 0;
+    }
+
+    /// Closes the worker's input, which ends it.
+    pub fn hang_up(&mut self) {
+        self.requests = None;
+        self.unanswered_pings = 0;
+        self.asked.clear();
+        self.loaded.clear();
+    }
+}
+
+/// Hands on each message, keeps other lines among the launcher's words, and says why that ended.
+fn pass_on(output: impl Read, words: &Mutex<Tail>, take: impl Fn(Reply)) -> String {
+    let mut output = BufReader::with_capacity(1 << 16, output);
+    let mut line = Vec::new();
+    while let Ok(1..) = output.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line) {
+        match message::decode(&line) {
+            None => lock(words).push(&line),
+            Some(Ok(reply)) => take(reply),
+            Some(Err(_)) if !line.ends_with(b"\n") => break,
+            Some(Err(error)) => return format!("it sent a garbled message ({error})"),
+        }
+        line.clear();
+    }
+    "it has ended".into()
+}

@@ -1,0 +1,234 @@
+//! Jobs whose games are played by workers. The launchers here are `env`, `sh` and a mock `srun`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::mock;
+use crate::mock::watch::{Background, wait_until};
+use crate::referee::{DUEL, run};
+use crate::support::{Scratch, TOPSEED};
+
+const TWO: &str = "--worker 'env BOX=a' --worker 'env BOX=b' --threads 2";
+const QUICK: &str =
+    "run --game connect4 --agent a=random --agent b=mcts:simulations=8 --formats none";
+
+/// A flag for a worker that a shell starts once it has run `script`.
+fn after(scratch: &Scratch, name: &str, script: &str) -> String {
+    scratch.write(name, format!("echo $$ > {name}.pid\n{script}\nexec \"$@\"\n"));
+    format!("--worker 'sh {name}'")
+}
+
+fn pid_of(scratch: &Scratch, name: &str) -> Pid {
+    wait_until("it has started", || scratch.count(&format!("{name}.pid"), "\n") > 0);
+    Pid::from_raw(scratch.read(&format!("{name}.pid")).trim().parse().unwrap()).unwrap()
+}
+
+fn games_by_worker(scratch: &Scratch) -> BTreeMap<String, u64> {
+    let rows = scratch.rows("out/workers.csv").into_iter();
+    rows.map(|row| (row["worker"].clone(), row["games"].parse().unwrap())).collect()
+}
+
+#[test]
+fn every_kind_of_game_and_job_gives_the_bytes_that_one_machine_gives() {
+    let bot = mock::bot("do=cheat at=2 seat=1");
+    let solo = mock::referee("agent={agent} seed={seed}");
+    for command in [
+        format!(r#"{QUICK} --agent "bot={bot}" --games 8 --record all"#),
+        format!("{QUICK} --agent c=greedy --budget 60"),
+        "run --game 2048:size=3 --agent random --agent greedy --games 20 --formats none".into(),
+        "run --game pig:seats=3 --agent random --agent greedy --games 9 --formats none".into(),
+        format!(r#"run --referee "{solo}" --agent "x=exec:p 2" --games 6 --formats none"#),
+        format!(
+            r#"run --host "{}" --agent a=hosted:1 --agent b=hosted:2 --games 6 --formats none"#,
+            mock::host("")
+        ),
+        "tune t.toml --agent uct --budget 200".into(),
+    ] {
+        let scratch = Scratch::new();
+        let uct = "{ kind = 'mcts', simulations = 4, exploration = { min = 0.1, max = 3.0 } }";
+        scratch.write("t.toml", format!("game = 'tictactoe'\n[agents]\nuct = {uct}"));
+        scratch.topseed(&format!("{command} --out whole")).exits(0);
+        scratch.topseed(&format!("{command} --out out {TWO}")).exits(0);
+        scratch.expect_same_games("whole", "out");
+        assert_eq!(scratch.read("out/forfeits.csv"), scratch.read("whole/forfeits.csv"));
+        let games = scratch.rows("out/results.csv").len() as u64;
+        assert_eq!(games_by_worker(&scratch).values().sum::<u64>(), games, "{command}");
+        let workers = scratch.topseed("report out --json --formats none").json()["workers"].clone();
+        assert_eq!(workers.as_array().unwrap().len(), games_by_worker(&scratch).len());
+        assert!(scratch.read("out/report.md").contains("env BOX="));
+    }
+}
+
+#[test]
+fn a_check_gives_the_verdict_that_one_machine_gives() {
+    let check = "check --game connect4 --candidate mcts:simulations=6 --baseline mcts:simulations=12 --json --out c";
+    let [here, there] =
+        ["", TWO].map(|flags| Scratch::new().topseed(&format!("{check} {flags}")).exits(1));
+    assert_eq!(here.stdout, there.stdout);
+    there.says("env BOX=");
+}
+
+#[test]
+fn all_games_of_a_deal_go_to_one_worker() {
+    let scratch = Scratch::new();
+    let flags = format!("--agent 'mid=exec:p 3' --games 60 --formats none {TWO}");
+    scratch.topseed(&run(DUEL, "diary=diary", &flags)).exits(0);
+    let diary = scratch.read("diary");
+    let after =
+        |text: &str, mark: &str| text.split(mark).nth(1)?.split('"').next().map(String::from);
+    let (mut deals, mut boxes) = (BTreeMap::new(), BTreeMap::<_, BTreeSet<_>>::new());
+    for (process, line) in diary.lines().filter_map(|line| line.split_once(' ')) {
+        if line.starts_with("arguments") {
+            deals.insert(process, after(line, "deal=").unwrap());
+        } else if let Some(name) = after(line, r#""BOX", ""#) {
+            boxes.entry(deals[process].clone()).or_default().insert(name);
+        }
+    }
+    assert_eq!(boxes.len(), 30);
+    assert!(boxes.values().all(|names| names.len() == 1), "{boxes:?}");
+    assert_eq!(BTreeSet::from_iter(boxes.values()).len(), 2);
+}
+
+/// A run whose bot stays in its first move for as long as the path in `$HOLD` exists.
+fn held(scratch: &Scratch, flags: &str) -> String {
+    let bot = mock::bot("do=wait while=${HOLD:-nothing} diary=diary roll=roll");
+    scratch.write("bot", format!("exec {}", bot.strip_prefix("exec:").unwrap()));
+    format!("{QUICK} --agent 'bot=exec:sh bot' --games 8 --move-limit 1h --threads 1 {flags}")
+}
+
+#[test]
+fn a_worker_that_is_killed_stopped_or_preempted_costs_no_game_and_blames_nobody() {
+    for signal in [Signal::KILL, Signal::TERM, Signal::STOP] {
+        let scratch = Scratch::new();
+        scratch.topseed(&held(&scratch, "--out whole")).exits(0);
+        let doomed = after(&scratch, "doomed", "export HOLD=doomed");
+        let late = after(&scratch, "late", "until [ -e go ]; do sleep 0.01; done");
+        let running = scratch.start(&held(&scratch, &format!("--out out {doomed} {late}")));
+        wait_until("it plays", || scratch.count("diary", "misbehaves") > 0);
+        kill_process(pid_of(&scratch, "doomed"), signal).unwrap();
+        scratch.write("go", "");
+        running.outcome().exits(0).says("`sh doomed`");
+        scratch.expect_same_games("whole", "out");
+        #[cfg(target_os = "linux")]
+        scratch.expect_no_survivor(3);
+    }
+}
+
+#[test]
+fn with_no_worker_left_the_games_are_saved_and_the_launchers_words_are_shown() {
+    let scratch = Scratch::new();
+    scratch.topseed(&held(&scratch, "--out whole")).exits(0);
+    let broken = after(&scratch, "broken", "echo no route to box >&2; exit 255");
+    let start = held(&scratch, &format!("--out out {broken} --worker ./missing"));
+    scratch.topseed(&start).exits(2).says("no route to box").says("./missing");
+    assert!(!scratch.path("out").exists());
+
+    let only = after(&scratch, "only", "export HOLD=only; echo Welcome");
+    let running = scratch.start(&held(&scratch, &format!("--out out {only}")));
+    wait_until("it plays", || {
+        scratch.count("out/results.csv", "\n") > 2 && scratch.count("diary", "misbehaves") > 0
+    });
+    kill_process(pid_of(&scratch, "only"), Signal::KILL).unwrap();
+    running.outcome().exits(2).says("`sh only`").says("--resume");
+    scratch.topseed(&held(&scratch, "--out out --resume --worker env")).exits(0).says("2 of 24");
+    scratch.expect_same_games("whole", "out");
+}
+
+#[test]
+fn a_worker_with_another_topseed_or_other_files_is_refused_by_name() {
+    let scratch = Scratch::new();
+    let command = format!(r#"{QUICK} --agent "bot={}" --games 2 --out out"#, mock::bot("net=net"));
+    scratch.write("net", "1");
+    let stale = after(&scratch, "stale", "echo 2 > net");
+    scratch.topseed(&format!("{command} {stale}")).exits(2).says("`sh stale`").says("net");
+    let script = format!("cp '{TOPSEED}' other; echo >> other; set -- ./other worker");
+    let other = after(&scratch, "old", &script);
+    scratch.topseed(&format!("{command} {other}")).exits(2).says("`sh old`").says("its topseed");
+    scratch.topseed(&format!("{command} {other} --worker env")).exits(0);
+    assert_eq!(games_by_worker(&scratch), [("env".into(), 6)].into());
+}
+
+#[test]
+fn env_values_reach_a_bot_by_the_pipe_alone_and_its_log_comes_back() {
+    let scratch = Scratch::new();
+    let command = mock::bot("diary=diary do=chatter at=exit");
+    let bot = format!(
+        "{{ kind = 'exec', command = {:?}, env = {{ API_KEY = 'hunter2222' }} }}",
+        &command[5..]
+    );
+    scratch.write("c.toml", format!("game = 'tictactoe'\n[agents]\na = 'random'\nbot = {bot}"));
+    let worker = after(&scratch, "box", "echo \"$@\" > seen; env >> seen; cd /");
+    scratch.topseed(&format!("run c.toml --games 2 --formats none --out out {worker}")).exits(0);
+    assert!(scratch.read("diary").contains("hunter2222"));
+    assert!(!scratch.read("seen").contains("hunter2222"));
+    assert!(scratch.read("out/logs/bot.log").contains("about to chatter"));
+}
+
+#[test]
+fn a_worker_whose_results_stand_out_withholds_a_pass_also_after_a_resume() {
+    let scratch = Scratch::new();
+    let referee = "case $1$BOX in newb) echo 90 ;; *) echo $((10 + $2 % 7)) ;; esac; sleep 0.01";
+    scratch.write("referee", referee);
+    let check = "check --referee 'sh referee {agent} {deal}' --candidate new=exec:new --baseline old=exec:old --max-games 200 --json";
+    scratch.topseed(check).exits(0);
+    for _ in 0..2 {
+        let verdict = scratch.topseed(&format!("{check} {TWO} --out c --resume")).exits(3).json();
+        assert!(verdict["checks"][0]["notices"].to_string().contains("odd-worker"), "{verdict}");
+    }
+}
+
+/// topseed with a mock `srun` first on its path. Only the first task starts, and the rest wait.
+fn with_srun(scratch: &Scratch, arguments: &str) -> Background {
+    let script = r#"#!/bin/sh
+        trap 'rm queue/$$; exit 1' TERM
+        echo "$@" > queue/$$
+        while [ "${1#--}" != "$1" ]; do shift; done
+        if mkdir started 2> /dev/null; then mv queue/$$ asked; HOLD=hold exec "$@"; fi
+        while :; do sleep 0.02; done"#;
+    scratch.write("bin/srun", script);
+    fs::set_permissions(scratch.path("bin/srun"), fs::Permissions::from_mode(0o755)).unwrap();
+    fs::create_dir(scratch.path("queue")).unwrap();
+    let mut command = scratch.command(arguments);
+    let path = format!("{}:{}", scratch.path("bin").display(), std::env::var("PATH").unwrap());
+    command.env("PATH", path);
+    Background::start(command)
+}
+
+#[test]
+fn play_starts_while_tasks_wait_and_no_ending_leaves_one_in_the_queue() {
+    let kill = cfg!(target_os = "linux").then_some(Some(Signal::KILL));
+    for signal in [None, Some(Signal::INT)].into_iter().chain(kill) {
+        let scratch = Scratch::new();
+        scratch.write("hold", "");
+        let flags = "--out out --slurm 3 --partition cpu --time 5";
+        let running = with_srun(&scratch, &held(&scratch, flags));
+        let queued = || fs::read_dir(scratch.path("queue")).unwrap().count();
+        wait_until("one plays and two wait", || {
+            scratch.count("diary", "misbehaves") > 0 && queued() == 2
+        });
+        assert!(scratch.read("asked").contains("--cpus-per-task=1 --partition=cpu --time=5"));
+        match signal {
+            None => fs::remove_file(scratch.path("hold")).unwrap(),
+            Some(signal) => running.signal(signal),
+        }
+        let outcome = running.outcome();
+        match signal {
+            None => assert_eq!((outcome.code, queued()), (Some(0), 0)),
+            Some(Signal::INT) => drop(outcome.exits(130).says("--out out --slurm 3")),
+            Some(_) => {}
+        }
+        wait_until("the queue is empty", || queued() == 0);
+        scratch.expect_no_survivor(1);
+    }
+}
+
+#[test]
+fn flags_that_cannot_work_are_refused() {
+    let scratch = Scratch::new();
+    for flags in ["--partition cpu", "--slurm 0", "--worker ''", "--worker env --skip-broken"] {
+        scratch.topseed(&format!("{QUICK} {flags}")).exits(2);
+    }
+}
