@@ -38,6 +38,11 @@ pub fn interrupt() -> bool {
     crate::base::interrupt::request()
 }
 
+/// From now on, processes whose command has this word live on between calls.
+pub fn keep_processes(mark: String) {
+    external::ProcessPool::keep_between_calls(mark);
+}
+
 /// Ends every program that the calls started.
 pub fn end_programs() {
     external::end_all();

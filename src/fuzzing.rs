@@ -14,7 +14,7 @@ use crate::config::{Config, Entrant, Place};
 use crate::external::protocol::{self, Request};
 use crate::import::{Condition, Importer};
 use crate::model::schedule::Fixture;
-use crate::model::{Measure, Results, Roster};
+use crate::model::{Objective, Results, Roster};
 use crate::play::registry::Registry;
 use crate::play::rules::book::Book;
 use crate::play::{Session, host, referee};
@@ -91,7 +91,8 @@ pub fn replies(bytes: &[u8]) {
 /// A host's reply to a game, with its record.
 pub fn hosts(bytes: &[u8]) {
     for seats in [1, 2, 4] {
-        let reply = host::reply::read(bytes, seats, Measure::Score);
+        let reply =
+            host::reply::read(bytes, seats, Objective::new(seats, None, Default::default()));
         let Ok(report) = reply.and_then(|reply| reply.outcome) else { continue };
         let record = report.record.clone().unwrap_or_default();
         let fixture = Fixture { agents: (0..seats as u16).collect(), ..Fixture::default() };

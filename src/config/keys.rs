@@ -66,7 +66,7 @@ macro_rules! keys {
 
 // Histories hash the keys that decide games in this order, so add a key and move none.
 keys! {
-    structure: [GAME, REFEREE, HOST, AGENTS]
+    structure: [GAME, REFEREE, HOST, HOST_TASKS, AGENTS]
     fields: {
         /// The game's spec, or the first of a suite.
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,6 +74,9 @@ keys! {
         /// Every game of a suite.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         suite: Vec<String>,
+        /// Which of a host's `tasks` this is.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        task: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
         referee: Option<Vec<String>>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -237,6 +240,16 @@ const HOST: Key = Key {
     ..REFEREE
 };
 
+const HOST_TASKS: Key = Key {
+    name: "tasks",
+    help: "A host's games, which make a suite. Each fills {task} in the host's command",
+    effect: Effect::Other,
+    read: read_tasks,
+    show: |config| config.host.as_ref().and(Names.show(&config.suite)),
+    flag: || FlagShape::Repeated("NAME".into()),
+    ..GAME
+};
+
 const AGENTS: Key = Key {
     name: "agents",
     help: "The agents, each as [NAME=]KIND[:key=value,...]. Without any, the game's line-up",
@@ -250,10 +263,20 @@ const AGENTS: Key = Key {
 fn without_rules(config: &mut Config) -> &mut Config {
     (config.game, config.referee, config.host) = (None, None, None);
     config.suite.clear();
+    config.task = None;
     config
 }
 
-fn read_games(node: &Node, config: &mut Config) -> Result<()> {
+fn read_tasks(node: &Node, config: &mut Config) -> Result<()> {
+    config.suite = read_suite(node)?;
+    if !config.is_suite() || !config.host.iter().flatten().any(|word| word.contains("{task}")) {
+        let message = "list two or more `tasks`, below a `host` whose command has {task}";
+        return Err(node.place.error(message));
+    }
+    Ok(())
+}
+
+fn read_suite(node: &Node) -> Result<Vec<String>> {
     let games: Vec<_> = node.texts()?.iter().map(|game| game.trim().to_owned()).collect();
     if !(1..=TASKS).contains(&games.len()) {
         let message = "list at least one game, and no more than the limit of 1,000";
@@ -262,6 +285,11 @@ fn read_games(node: &Node, config: &mut Config) -> Result<()> {
     if let Some(twice) = (1..games.len()).find(|&index| games[..index].contains(&games[index])) {
         return Err(node.place.error(format!("`{}` is listed twice; keep one", games[twice])));
     }
+    Ok(games)
+}
+
+fn read_games(node: &Node, config: &mut Config) -> Result<()> {
+    let games = read_suite(node)?;
     without_rules(config).game = games.first().cloned();
     config.game_base = node.is_from_file().then(|| config.base.clone());
     if games.len() > 1 {
@@ -335,7 +363,7 @@ mod tests {
 
     #[test]
     fn a_key_has_one_value_from_a_file_from_a_flag_and_from_run_json() {
-        for key in KEYS.iter().filter(|key| !["agents", "check"].contains(&key.name)) {
+        for key in KEYS.iter().filter(|key| !["agents", "check", "tasks"].contains(&key.name)) {
             let set = |text: &'static str| {
                 let mut config = Config::default();
                 config.set(key.name, text, Place::Unknown).ok()?;

@@ -43,6 +43,11 @@ impl Log {
         }
     }
 
+    /// Leaves the file, and keeps what comes next for another.
+    pub fn detach(&self) {
+        *lock(&self.0) = Destination::default();
+    }
+
     pub fn write(&self, bytes: &[u8]) {
         lock(&self.0).write(&secrets::scrub_bytes(bytes));
     }

@@ -4,7 +4,9 @@
 //! Only so many are kept, so that a class of forty bots fits on a laptop. Those that were slow to
 //! start are kept beyond that number, for as long as the machine has room.
 
-use std::collections::VecDeque;
+mod shelf;
+
+use std::collections::{BTreeMap, VecDeque};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -70,16 +72,28 @@ pub struct ProcessPool {
 impl ProcessPool {
     /// Programs are known by their place in this list. Each comes with the name of its log.
     pub fn new(programs: impl IntoIterator<Item = (Program, String)>) -> Self {
-        let members = programs
-            .into_iter()
-            .map(|(program, log_name)| Member { program, log: Arc::default(), log_name })
-            .collect();
+        let mut members = Vec::new();
+        let mut idle = VecDeque::new();
+        for (index, (program, log_name)) in programs.into_iter().enumerate() {
+            let (log, kept) = shelf::take(&program);
+            idle.extend(kept.into_iter().map(|process| Idle {
+                program: index,
+                game: None,
+                process,
+            }));
+            members.push(Member { program, log, log_name });
+        }
         Self {
             members,
-            idle: Mutex::default(),
+            idle: Mutex::new(idle),
             most_idle: 12 + 2 * all_cores(),
             is_cramped: AtomicBool::new(false),
         }
+    }
+
+    /// From now on, idle processes whose command has this word outlive their pool, for the next.
+    pub fn keep_between_calls(mark: String) {
+        shelf::keep(mark);
     }
 
     /// From now on, keeps the programs' standard error in this folder.
@@ -176,7 +190,7 @@ impl ProcessPool {
         idle.push_back(newcomer);
         let surplus = self.surplus(&idle).and_then(|place| idle.remove(place));
         drop(idle);
-        dismiss(surplus.into_iter().collect());
+        dismiss(surplus.into_iter().map(|idle| idle.process).collect());
     }
 
     /// The place of the idle process to end, if there are too many.
@@ -194,25 +208,31 @@ impl ProcessPool {
     }
 
     fn dismiss_all(&self) {
-        let all = lock(&self.idle).drain(..).collect();
+        let all = lock(&self.idle).drain(..).map(|idle| idle.process).collect();
         dismiss(all);
     }
 }
 
 impl Drop for ProcessPool {
     fn drop(&mut self) {
-        self.dismiss_all();
+        let mut by_program = BTreeMap::<_, Vec<_>>::new();
+        for idle in lock(&self.idle).drain(..) {
+            by_program.entry(idle.program).or_default().push(idle.process);
+        }
+        let not_kept = by_program.into_iter().flat_map(|(program, idle)| {
+            let Member { program, log, .. } = &self.members[program];
+            shelf::put(program, log, idle)
+        });
+        dismiss(not_kept.collect());
     }
 }
 
 /// Lets programs exit by themselves, as they may have something to save, and then ends what is left.
-fn dismiss(mut dismissed: Vec<Idle>) {
-    for idle in &mut dismissed {
-        idle.process.close_input();
-    }
+fn dismiss(mut dismissed: Vec<Process>) {
+    dismissed.iter_mut().for_each(Process::close_input);
     let deadline = Deadline::new(EXIT_LIMIT, &interrupt::requested);
-    for idle in dismissed {
-        idle.process.exits(&deadline);
-        idle.process.end_thoroughly();
+    for process in dismissed {
+        process.exits(&deadline);
+        process.end_thoroughly();
     }
 }

@@ -97,7 +97,7 @@ impl Request {
         let mut warnings = Vec::new();
         for ((folder, setup), run) in runs.iter().zip(played) {
             store::baseline::write(&run, folder)?;
-            let task = setup.config().game.as_deref().filter(|_| config.is_suite());
+            let task = setup.config().task_name().filter(|_| config.is_suite());
             let advice = self.advice(registry, setup, &Baseline::open(folder.path())?)?;
             warnings.extend(advice.into_iter().map(|advice| Notice::from(advice).on_task(task)));
         }

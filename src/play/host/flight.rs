@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use super::reply::{self, Reply};
-use super::{Host, UNNEEDED_GAME_LIMIT, new_id, request};
+use super::reply::Reply;
+use super::{Host, UNNEEDED_GAME_LIMIT, new_id};
 use crate::base::error::Result;
 use crate::base::interrupt;
 use crate::external::host::CANCEL;
@@ -114,7 +114,7 @@ impl<'a> Flight<'a> {
     fn send(&mut self, ticket: Ticket, is_second_try: bool) {
         let (id, fixture) = (new_id(), &ticket.fixture);
         let record = self.host.wants_record(fixture, ticket.record);
-        self.unsent.extend(request(&self.host.config, fixture, id, record).into_bytes());
+        self.unsent.extend(self.host.request(fixture, id, record).into_bytes());
         let (sent_at, paused_at) = (self.clock.spent(), self.clock.paused());
         self.games.insert(id, SentGame { ticket, sent_at, paused_at, is_second_try });
     }
@@ -140,7 +140,7 @@ impl<'a> Flight<'a> {
         let mut replies = 0;
         while replies == 0 || self.process.has_line() {
             let reply = match self.process.line(&wait) {
-                Ok(line) => reply::read(line, self.host.seats(), self.host.measure()),
+                Ok(line) => self.host.read(line),
                 Err(PipeError::Timeout) => break,
                 Err(_) => return Err(Broken),
             };
@@ -167,7 +167,7 @@ impl<'a> Flight<'a> {
         let game = reply.id.and_then(|id| self.games.remove(&id)).ok_or(Broken)?;
         let fixture = &game.ticket.fixture;
         let was_suspended = self.clock.was_suspended_since(game.paused_at);
-        let played = match reply.outcome {
+        let played = match reply.into_outcome(self.host.wants_record(fixture, game.ticket.record)) {
             _ if is_stopped => return Ok(None),
             Ok(report) if game.is_second_try || !report.has_fault() || !was_suspended => {
                 self.host.played(report, fixture)

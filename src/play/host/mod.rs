@@ -11,6 +11,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use self::reply::Reply;
 use super::referee::report::Report;
 use super::referee::retry::{Failure, Outsider, Retries, Setback};
 use super::{Arena, GameQueue, Played, seeds};
@@ -22,7 +23,7 @@ use crate::external::exchange::ask;
 use crate::external::host::{GameRequest, HostPool, Ready, start_line};
 use crate::external::{BotError, Deadline};
 use crate::model::schedule::Fixture;
-use crate::model::{Cause, Measure};
+use crate::model::{Cause, Objective};
 
 /// How long a game that is no longer needed gets to end. Cutting it short ends its host, which the
 /// next check would have to load again.
@@ -36,6 +37,8 @@ pub struct Host {
     ready: Ready,
     config: Config,
     retries: Retries,
+    /// Whether every game must be recorded, since the host gives its counts only there.
+    counts_need_record: AtomicBool,
 }
 
 impl Host {
@@ -54,7 +57,13 @@ impl Host {
         }
         config.has_chance = ready.chance;
         let config = config.clone();
-        Ok(Self { processes, ready, config, retries: Retries::default() })
+        Ok(Self {
+            processes,
+            ready,
+            config,
+            retries: Retries::default(),
+            counts_need_record: false.into(),
+        })
     }
 
     /// Plays a game with no second try. A forfeit counts as trouble too.
@@ -80,8 +89,24 @@ impl Host {
         is_asked && fixture.deal < self.config.record.0
     }
 
-    fn measure(&self) -> Measure {
-        self.config.objective(self.ready.seats).measure()
+    fn request(&self, fixture: &Fixture, id: u64, record: bool) -> String {
+        request(
+            &self.config,
+            fixture,
+            id,
+            record || self.counts_need_record.load(Ordering::Relaxed),
+        )
+    }
+
+    fn read(&self, line: &[u8]) -> Result<Reply, String> {
+        let seats = self.ready.seats;
+        let reply = reply::read(
+            line,
+            seats,
+            Objective::new(seats, self.config.rank_by, self.config.scoring()),
+        )?;
+        self.counts_need_record.fetch_or(reply.counts_need_record, Ordering::Relaxed);
+        Ok(reply)
     }
 }
 
@@ -168,11 +193,8 @@ impl Outsider for Host {
             || interrupt::requested() || (stop() && stopped_at.elapsed() > UNNEEDED_GAME_LIMIT);
         let deadline = Deadline::new(self.config.game_limit(), &gives_up);
         let id = new_id();
-        let line =
-            ask(&mut process, request(&self.config, fixture, id, record).as_bytes(), &deadline);
-        let reply = line.and_then(|line| {
-            reply::read(&line, self.ready.seats, self.measure()).map_err(BotError::protocol)
-        });
+        let line = ask(&mut process, self.request(fixture, id, record).as_bytes(), &deadline);
+        let reply = line.and_then(|line| self.read(&line).map_err(BotError::protocol));
         let reply = match reply {
             Ok(reply) => reply,
             Err(error) => return Err(failure(Some(error.cause), error.ending(process))),
@@ -192,7 +214,7 @@ impl Outsider for Host {
             return Err(failure(None, error.ending(process)));
         }
         self.processes.put_back(process);
-        match reply.outcome {
+        match reply.into_outcome(record) {
             Ok(report) if report.has_fault() && deadline.was_suspended() => Err(Setback::Suspended),
             Ok(report) => Ok(report),
             Err(message) => Err(Setback::Failure(Failure { message, ..Failure::default() })),

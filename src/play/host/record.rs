@@ -6,10 +6,11 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use topseed_agents::Notes;
 use topseed_games::Picture;
 use topseed_games::tokens::Shot;
 
-use crate::model::GameResult;
+use crate::model::{GameResult, MoveNote, read_notes};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -25,21 +26,33 @@ struct Step {
     picture: Option<String>,
 }
 
-/// The stored form of a reply's `record`. What can't be shown is left out, and spoils no result.
-pub fn to_text(record: &Value, seats: usize) -> Option<String> {
+/// A reply's `record` in its stored form, and a note for each move of a seat if any step has one.
+/// What can't be shown is left out, and spoils no result.
+pub fn read(record: &Value, seats: usize) -> (Option<String>, Vec<MoveNote>) {
     let mut texts = Vec::new();
+    let mut moves = Vec::new();
     let mut next_seat = 0;
-    for written in record.as_array()? {
+    for written in record.as_array().into_iter().flatten() {
         let token = token(if written.is_object() { &written["move"] } else { written });
         let seat = match written.get("seat") {
             Some(seat) => seat.as_u64().map(|seat| seat as usize % seats),
             None => (!token.is_empty()).then_some(next_seat),
         };
         next_seat = seat.map_or(next_seat, |seat| (seat + 1) % seats);
+        moves.extend(seat.filter(|_| !token.is_empty()).map(|seat| move_note(seat, written)));
         let picture = written["picture"].as_str().map(String::from);
-        texts.push(serde_json::to_string(&Step { seat, token, picture }).ok()?);
+        texts.extend(serde_json::to_string(&Step { seat, token, picture }).ok());
     }
-    (!texts.is_empty()).then(|| texts.join(" "))
+    if !moves.iter().any(MoveNote::is_said) {
+        moves.clear();
+    }
+    ((!texts.is_empty()).then(|| texts.join(" ")), moves)
+}
+
+pub fn move_note(seat: usize, step: &Value) -> MoveNote {
+    let mut notes = Notes::default();
+    step.as_object().into_iter().for_each(|step| read_notes(step, &mut notes));
+    MoveNote { ms: step["ms"].as_f64().filter(|ms| *ms >= 0.0), ..MoveNote::new(seat, notes) }
 }
 
 fn token(written: &Value) -> String {

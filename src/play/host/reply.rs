@@ -1,11 +1,13 @@
 //! A host's reply to `game`: a referee's JSON, and what only a host can tell.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::record;
 use crate::external::protocol::{self, end_of};
-use crate::model::{BySeat, Effort, Measure};
+use crate::model::{BySeat, Effort, MoveNote, Objective, SeatCount};
 use crate::play::referee::report::{Report, Written};
 
 /// A year, which is far beyond any game.
@@ -28,21 +30,58 @@ pub struct Reply {
     pub id: Option<u64>,
     /// The game's result, or the host's own account of why there is none.
     pub outcome: Result<Report, String>,
+    /// Whether its counts were only in its record, so that a game without one would have none.
+    pub counts_need_record: bool,
 }
 
-pub fn read(line: &[u8], seats: usize, measure: Measure) -> Result<Reply, String> {
+impl Reply {
+    /// Without a record that was asked for only because of its counts.
+    pub fn into_outcome(self, is_recorded: bool) -> Result<Report, String> {
+        let mut report = self.outcome?;
+        if self.counts_need_record && !is_recorded && !report.has_fault() {
+            (report.record, report.move_notes) = (None, Vec::new());
+        }
+        Ok(report)
+    }
+}
+
+pub fn read(line: &[u8], seats: usize, objective: Objective) -> Result<Reply, String> {
     let json = Value::Object(protocol::object(line, r#"{"scores":[...]}"#)?);
     let malformed = |error| format!("its result is malformed: {error}");
     let extras = Extras::deserialize(&json).map_err(malformed)?;
     if let Some(error) = extras.error.as_deref().filter(|error| !error.is_empty()) {
-        return Ok(Reply { id: extras.id, outcome: Err(end_of(error).into()) });
+        return Ok(Reply {
+            id: extras.id,
+            outcome: Err(end_of(error).into()),
+            counts_need_record: false,
+        });
     }
-    let written = Written::deserialize(&json).map_err(malformed)?;
-    let mut report = Report::from_written(written, seats, measure)?;
+    let mut written = Written::deserialize(&json).map_err(malformed)?;
+    if written.ranks_overrule_scores(objective) {
+        written.drop_scores();
+    }
+    let mut report = Report::from_written(written, seats, objective.measure())?;
     report.effort = extras.effort(seats, report.moves)?;
     report.capped = extras.end == "cap";
-    report.record = record::to_text(&json["record"], seats);
-    Ok(Reply { id: extras.id, outcome: Ok(report) })
+    (report.record, report.move_notes) = record::read(&json["record"], seats);
+    let totals = json["counts"].as_array().map(|by_seat| {
+        let note = |(seat, counts)| record::move_note(seat, &json!({ "counts": counts }));
+        Vec::from_iter(by_seat.iter().take(seats).enumerate().map(note))
+    });
+    report.counts = add_counts(totals.as_ref().unwrap_or(&report.move_notes));
+    MoveNote::fit_to_limits(&mut report.move_notes);
+    let counts_need_record = totals.is_none() && !report.counts.is_empty();
+    Ok(Reply { id: extras.id, outcome: Ok(report), counts_need_record })
+}
+
+fn add_counts(notes: &[MoveNote]) -> Vec<SeatCount> {
+    let mut totals = BTreeMap::new();
+    for MoveNote { seat, counts, .. } in notes {
+        for (name, amount) in counts {
+            *totals.entry((*seat, name)).or_default() += amount;
+        }
+    }
+    totals.into_iter().map(|((seat, name), total)| (seat, name.clone(), total)).collect()
 }
 
 impl Extras {
@@ -72,9 +111,21 @@ impl Extras {
 mod tests {
     use super::*;
 
+    fn by_wins() -> Objective {
+        Objective::new(2, None, Default::default())
+    }
+
+    #[test]
+    fn ranks_overrule_only_scores_that_disagree() {
+        let scores =
+            |line: &str| read(line.as_bytes(), 2, by_wins()).unwrap().outcome.unwrap().scores;
+        assert_eq!(scores(r#"{"ranks":[1,2],"scores":[1,9]}"#), [-1.0, -2.0]);
+        assert_eq!(scores(r#"{"ranks":[2,1],"scores":[1,9]}"#), [1.0, 9.0]);
+    }
+
     fn effort(extras: &str) -> Result<Vec<(u64, u64)>, String> {
         let line = format!(r#"{{"scores":[1,0],{extras}}}"#);
-        let report = read(line.as_bytes(), 2, Measure::Score)?.outcome?;
+        let report = read(line.as_bytes(), 2, by_wins())?.outcome?;
         Ok(report.effort.iter().map(|effort| (effort.moves, effort.nanos)).collect())
     }
 
@@ -83,6 +134,20 @@ mod tests {
         assert_eq!(effort(r#""micros":[1.5,2],"turns":[7,0]"#).unwrap(), [(7, 1500), (0, 2000)]);
         assert_eq!(effort(r#""micros":[1,2],"moves":5"#).unwrap(), [(3, 1000), (2, 2000)]);
         assert_eq!(effort(r#""micros":[1,2]"#).unwrap(), [(1, 1000), (1, 2000)]);
+    }
+
+    #[test]
+    fn steps_have_notes_and_their_counts_add_up_unless_the_totals_are_given() {
+        let steps = r#"[{"seat":null,"move":6},{"seat":1,"move":"a","eval":2,"counts":{"n":3}},"b",{"move":"c","note":"hi","counts":{"n":4}}]"#;
+        let report = |more: &str| {
+            let line = format!(r#"{{"scores":[1,0],"record":{steps}{more}}}"#);
+            read(line.as_bytes(), 2, by_wins()).unwrap().outcome.unwrap()
+        };
+        let notes = report("").move_notes;
+        let notes = Vec::from_iter(notes.iter().map(|note| (note.seat, note.eval, &*note.note)));
+        assert_eq!(notes, [(1, Some(2.0), ""), (0, None, ""), (1, None, "hi")]);
+        assert_eq!(report("").counts, [(1, "n".into(), 7.0)]);
+        assert_eq!(report(r#","counts":[{"n":9},null]"#).counts, [(0, "n".into(), 9.0)]);
     }
 
     #[test]

@@ -7,19 +7,15 @@ use super::report::{Report, Written};
 use super::retry::Setback;
 use crate::base::notice::GameNotice;
 use crate::config::{Config, Stream};
-use crate::model::{Cause, Measure, Objective};
-
-/// What the scores of a game of so many seats are.
-pub fn measure(config: &Config, seats: usize) -> Measure {
-    Objective::new(seats, config.rank_by, config.scoring()).measure()
-}
+use crate::model::{Cause, Objective};
 
 pub fn read(stdout: &str, stderr: &str, seats: usize, config: &Config) -> Result<Report, Setback> {
     let stdout = if config.score_from == Some(Stream::Stderr) { "" } else { stdout };
     let stderr = if config.score_from == Some(Stream::Stdout) { "" } else { stderr };
-    let measure = measure(config, seats);
+    let objective = Objective::new(seats, config.rank_by, config.scoring());
+    let measure = objective.measure();
     let mut report = if let Some(games) = last_results(stdout) {
-        from_games(games, seats, measure)?
+        from_games(games, seats, objective)?
     } else if let Some(score) = solo_score(stdout, stderr, seats)? {
         // Testers mark a wrong answer with 0 and a failed solution with -1. Neither is a low cost.
         let fault = match score {
@@ -81,13 +77,15 @@ fn results_at(output: &str, place: usize) -> Option<Found> {
 }
 
 /// psyleague's scripts may play several games at a time. They count as one, by their mean result.
-fn from_games(games: Vec<Value>, seats: usize, measure: Measure) -> Result<Report, String> {
-    let mut reports = Vec::new();
-    for game in games {
-        let written = Written::deserialize(game)
-            .map_err(|error| format!("its result is malformed: {error}"))?;
-        reports.push(Report::from_written(written, seats, measure)?);
+fn from_games(games: Vec<Value>, seats: usize, objective: Objective) -> Result<Report, String> {
+    let games: Result<Vec<_>, _> = games.into_iter().map(Written::deserialize).collect();
+    let mut games = games.map_err(|error| format!("its result is malformed: {error}"))?;
+    if games.iter().any(|game| game.ranks_overrule_scores(objective)) {
+        games.iter_mut().for_each(Written::drop_scores);
     }
+    let reports =
+        games.into_iter().map(|game| Report::from_written(game, seats, objective.measure()));
+    let mut reports = reports.collect::<Result<Vec<_>, _>>()?;
     let count = reports.len();
     let mut whole = reports.pop().ok_or("its list of games is empty")?;
     if reports.is_empty() {
@@ -209,6 +207,7 @@ mod tests {
             (r#"{"scores":[12,7],"faults":["timeout",null]}"#, (0.0, timeout)),
             (r#"{"ranks":[1,0],"errors":[0,0],"test_data":{}}"#, (0.0, End::Over)),
             (r#"{"ranks":[0,1],"errors":[0,1]}"#, (1.0, crash)),
+            (r#"{"ranks":[0,1],"scores":[1,9]}"#, (1.0, End::Over)),
             ("warming up\r\n3\r\n9\r\nseed=5\r\n", (0.0, End::Over)),
             ("0\n-1\n", (1.0, crash)),
             ("-1000\n12\n", (0.0, End::Over)),

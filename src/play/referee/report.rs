@@ -11,7 +11,7 @@ use crate::base::notice::GameNotice;
 use crate::base::paths::publishable;
 use crate::external::protocol::end_of;
 use crate::model::schedule::Fixture;
-use crate::model::{BySeat, Cause, Effort, Measure, Trace};
+use crate::model::{BySeat, Cause, Effort, Measure, MoveNote, Objective, SeatCount, Trace};
 use crate::play::{Details, Played};
 
 const MOST_METRICS: usize = 100;
@@ -38,6 +38,8 @@ pub struct Report {
     pub trace: Option<Trace>,
     pub effort: BySeat<Effort>,
     pub record: Option<String>,
+    pub move_notes: Vec<MoveNote>,
+    pub counts: Vec<SeatCount>,
     /// The seed that the referee says it used.
     pub seed: Option<String>,
     pub wall_time: Option<Duration>,
@@ -60,6 +62,21 @@ pub struct Written {
     seed: Value,
     #[serde(default)]
     test_data: Value,
+}
+
+impl Written {
+    /// Whether it is rated by wins, and has `ranks` that put the seats in another order than its
+    /// `scores` do. The ranks then decide, as they do in an imported file.
+    pub fn ranks_overrule_scores(&self, objective: Objective) -> bool {
+        let (Some(scores), Some(ranks)) = (&self.scores, &self.ranks) else { return false };
+        let seats = || scores.iter().map(|score| score * objective.sign()).zip(ranks);
+        objective.is_by_wins()
+            && seats().any(|a| seats().any(|b| a.0.partial_cmp(&b.0) != b.1.partial_cmp(a.1)))
+    }
+
+    pub fn drop_scores(&mut self) {
+        self.scores = None;
+    }
 }
 
 impl Report {
@@ -141,6 +158,8 @@ impl Report {
             metrics: Some(self.metrics.into_keys().collect()),
             note,
             record: self.record,
+            moves: self.move_notes,
+            counts: self.counts,
             wall_time: self.wall_time,
             notices: self.notices,
             ..Details::default()
