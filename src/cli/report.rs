@@ -37,8 +37,8 @@ pub struct Args {
     /// Rank solo scores as shares of the best on their deal
     #[arg(long)]
     relative: bool,
-    /// With several seats, rate by wins or rank by mean score [default: as the run did, or wins]
-    #[arg(long, value_name = "wins|score", value_parser = config::rank_by)]
+    /// With several seats, rank by wins, mean score or Nash average [default: as the run did, or wins]
+    #[arg(long, value_name = "wins|score|nash", value_parser = config::rank_by)]
     rank_by: Option<RankBy>,
     /// Count solo games with this score, such as 0 or -1, as forfeits
     #[arg(long, value_name = "SCORE", allow_negative_numbers = true, value_parser = failure_score)]

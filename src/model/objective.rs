@@ -34,6 +34,8 @@ pub enum RankBy {
     Wins,
     /// The mean score.
     Score,
+    /// The expected share of the points against the field's Nash equilibrium.
+    Nash,
 }
 
 /// What the user says about a game's scores. [`Objective::new`] decides what of it applies.
@@ -78,6 +80,8 @@ pub struct Objective {
     sides: usize,
     worth: Worth,
     scoring: Scoring,
+    /// Whether wins are summed up by Nash averaging, and not by ratings.
+    is_by_nash: bool,
 }
 
 impl Default for Objective {
@@ -91,11 +95,11 @@ impl Objective {
     pub fn new(sides: usize, rank_by: Option<RankBy>, scoring: Scoring) -> Self {
         if sides == 1 {
             let worth = if scoring.relative { Worth::Share } else { Worth::Score };
-            return Self { sides, worth, scoring };
+            return Self { sides, worth, scoring, is_by_nash: false };
         }
         let worth = if rank_by == Some(RankBy::Score) { Worth::Score } else { Worth::Wins };
         let scoring = Scoring { lower_is_better: scoring.lower_is_better, ..Scoring::default() };
-        Self { sides, worth, scoring }
+        Self { sides, worth, scoring, is_by_nash: rank_by == Some(RankBy::Nash) }
     }
 
     /// The sides of a game, or of the largest table.
@@ -125,7 +129,11 @@ impl Objective {
     }
 
     pub fn rank_by(self) -> RankBy {
-        if self.is_by_wins() { RankBy::Wins } else { RankBy::Score }
+        match self.worth {
+            Worth::Wins if self.is_by_nash => RankBy::Nash,
+            Worth::Wins => RankBy::Wins,
+            Worth::Score | Worth::Share => RankBy::Score,
+        }
     }
 
     /// Whether a lower *value* is better. It never is of points or shares, even if scores are costs.

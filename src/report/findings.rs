@@ -3,6 +3,7 @@
 use super::units::Units;
 use super::{DealKind, Summary};
 use crate::base::format::{count, list, percent};
+use crate::model::RankBy;
 use crate::stats::{Difference, FirstSeat, Pair, Ranking, SeatAdvantage, z_for};
 
 /// Neighbours further down the table are left to its letters.
@@ -36,7 +37,7 @@ fn adjustment(ranking: &Ranking) -> Option<&'static str> {
             "The agents did not play the same deals, so each mean is what it would have been on all of them."
         }
         objective if objective.is_by_wins() => {
-            "The agents did not share the seats evenly, so the ratings allow for each seat's advantage."
+            "The agents did not share the seats evenly, so the figures allow for each seat's advantage."
         }
         _ => "Opponents or seats were uneven, so each mean is what it would have been against all, in every seat.",
     })
@@ -91,6 +92,9 @@ fn step(
     if lower.unplaced || upper.pool != lower.pool {
         return None;
     }
+    if summary.rank_by == RankBy::Nash && gap.is_some_and(|gap| gap.lead == 0.0) {
+        return Some(format!("{a} and {b} are level against the equilibrium."));
+    }
     let Some(gap) = gap.filter(|gap| gap.p.is_some()) else {
         if gap.is_some() {
             return Some(format!("The gap from {a} down to {b} may come of their seats alone."));
@@ -108,7 +112,9 @@ fn step(
     };
     let units = Units::of(summary).showing(gap.interval);
     let mut size = units.size(gap.lead);
-    if summary.is_rated() {
+    if units.are_nash {
+        size += " of the points against the equilibrium";
+    } else if units.are_ratings {
         size += " Elo";
     } else if summary.relative {
         size += " of the best";

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::document::{Cell, Content, Level, Link, Section, Table, TableBuilder, shown_of};
 use super::units::Units;
 use super::{Summary, seat_tables};
-use crate::base::format::{count, duration, number, p_value, percent, short};
+use crate::base::format::{count, duration, number, p_value, percent, short, signed};
 use crate::stats::{Kind, Pair, Record, Standing, TileRate};
 
 const MOST_TILES: usize = 7;
@@ -48,6 +48,9 @@ fn standings_of(mut table: TableBuilder<'_, Standing>, units: Units) -> TableBui
         .low_is_best(costs);
     table.interval(|s| s.low.zip(s.high), |end| units.value(end));
     table.text("Ties", |s| &s.ties);
+    table.number("Nash", |s| s.nash.filter(|_| !units.are_nash), |share| percent(share, 1));
+    table.number("Weight", |s| s.weight, |weight| percent(weight, 1));
+    table.number("Elo", |s| s.elo.filter(|_| units.are_nash), |elo| signed(elo, 0));
     table.number("Median", |s| s.median, units.scores(rows, |s| s.median)).low_is_best(costs);
     table.number("IQM", |s| s.iqm, |iqm| units.value(iqm)).low_is_best(costs).minor();
     table.number("Min", |s| s.min, units.scores(rows, |s| s.min)).low_is_best(costs).minor();
@@ -60,7 +63,7 @@ fn standings_of(mut table: TableBuilder<'_, Standing>, units: Units) -> TableBui
         table.count("Wins", |s| s.wins);
         table.count("Draws", |s| s.draws);
         table.count("Losses", |s| s.losses).low_is_best(true);
-        let points = |s: &Standing| s.as_first.points() + s.as_second.points();
+        let points = |s: &Standing| s.wins as f64 + s.draws as f64 / 2.0;
         let share = |s: &Standing| (s.games > 0).then(|| points(s) / s.games as f64);
         table.number("Points", share, |share| percent(share, 1));
     }
@@ -87,6 +90,10 @@ fn legend(summary: &Summary) -> String {
         (anchored.is_some(), anchored.as_deref().unwrap_or_default()),
         (summary.relative, "Each score counts as a share of the best on its deal."),
         (summary.seats > 1 && !summary.is_rated(), "A mean score depends on the field."),
+        (
+            any(|s| s.nash.is_some()),
+            "Nash is the share of the points against the mix of agents that none beats, with these weights.",
+        ),
         (summary.ascending(), "Lower is better."),
         (any(|s| !s.ties.is_empty()), "Agents that share a letter under Ties are not separated."),
         (
@@ -98,7 +105,7 @@ fn legend(summary: &Summary) -> String {
             "An agent with no rank is not placed: its games don't say where it stands.",
         ),
         (
-            summary.is_rated() && any(|s| s.unplaced && s.elo.is_none()),
+            Units::of(summary).are_ratings && any(|s| s.unplaced && s.elo.is_none()),
             "No chain of results puts an unrated agent above or below the rated ones.",
         ),
     ];
@@ -174,16 +181,18 @@ fn pairs_table(summary: &Summary, units: Units, mut table: TableBuilder<Pair>) -
             .number("Lead when they met", |pair| pair.head_to_head, value)
             .low_is_best(units.are_costs);
     }
-    let heading = if summary.is_rated() { "Elo gap" } else { "Difference" };
+    let heading = if units.are_ratings { "Elo gap" } else { "Difference" };
     table.number(heading, |pair| pair.difference, value).low_is_best(units.are_costs);
     table.interval(|pair| pair.low.zip(pair.high), value);
     table.number("Adjusted p", |pair| pair.p_holm, p_value).low_is_best(true);
-    let (title, source) = if summary.is_rated() {
+    let (title, source) = if units.are_nash {
+        ("Head to head", "The difference is of their Nash averages, which rest on all games.")
+    } else if units.are_ratings {
         ("Head to head", "The gap is between their ratings, which rest on all games.")
     } else if versus {
         ("Head to head", "The difference is of their mean scores against the field, deal by deal.")
     } else {
-        ("Pair by pair", "Differences are over the deals that both agents played.")
+        ("Pair by pair", "Differences are of their means, deal by deal where they played the same.")
     };
     let note = format!(
         "{source} A pair is separated when p, adjusted for the number of pairs, is below 0.05."

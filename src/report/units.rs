@@ -13,7 +13,9 @@ pub struct Units {
     pub are_ratings: bool,
     /// Whether less is better.
     pub are_costs: bool,
-    relative: bool,
+    /// Whether they are Nash averages.
+    pub are_nash: bool,
+    are_shares: bool,
     decimals: usize,
 }
 
@@ -29,14 +31,16 @@ impl Units {
         let decimals = decimals_for(match summary.rank_by {
             // A tenth of an Elo point matters only once the margin is a few points.
             RankBy::Wins => 4.0 * scale,
+            RankBy::Nash => 100.0 * scale.min(0.05),
             RankBy::Score if summary.relative => 100.0 * scale.min(0.01),
             RankBy::Score => scale,
         });
         Self {
             kind: summary.kind,
-            are_ratings: summary.is_rated(),
+            are_ratings: summary.rank_by == RankBy::Wins,
+            are_nash: summary.rank_by == RankBy::Nash,
             are_costs: summary.ascending(),
-            relative: summary.relative,
+            are_shares: summary.relative || summary.rank_by == RankBy::Nash,
             decimals,
         }
     }
@@ -44,14 +48,15 @@ impl Units {
     /// With enough digits to tell the ends of this interval apart too.
     pub fn showing(self, interval: Option<Interval>) -> Self {
         let width = interval.map_or(0.0, |own| own.high - own.low)
-            * if self.relative { 100.0 } else { 1.0 };
+            * if self.are_shares { 100.0 } else { 1.0 };
         Self { decimals: self.decimals.max(decimals_for(10.0 * width).min(8)), ..self }
     }
 
     /// What the agents are ranked by.
     pub fn heading(self) -> &'static str {
-        match (self.are_ratings, self.relative) {
+        match (self.are_ratings, self.are_shares) {
             (true, _) => "Elo",
+            _ if self.are_nash => "Nash",
             (false, true) => "Mean share",
             (false, false) => "Mean",
         }
@@ -63,7 +68,7 @@ impl Units {
 
     /// A value without a plus sign.
     pub fn size(self, value: f64) -> String {
-        if self.relative {
+        if self.are_shares {
             return format!("{}%", number(100.0 * value, self.decimals));
         }
         number(value, self.decimals)
@@ -76,7 +81,7 @@ impl Units {
         score: fn(&Standing) -> Option<f64>,
     ) -> impl Fn(f64) -> String + use<> {
         let whole =
-            !self.relative && rows.iter().filter_map(score).all(|score| score.fract() == 0.0);
+            !self.are_shares && rows.iter().filter_map(score).all(|score| score.fract() == 0.0);
         move |score| if whole { number(score, 0) } else { self.value(score) }
     }
 

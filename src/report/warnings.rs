@@ -6,7 +6,7 @@ use super::{Provenance, Warning};
 use crate::base::format::one_line;
 use crate::base::notice::{AgentForfeits, RepeatedDeals};
 use crate::base::notice::{ForfeitPrice, Notice, RankingNotice};
-use crate::model::Cause;
+use crate::model::{Cause, RankBy};
 use crate::stats::{Ranking, Zeros};
 
 pub fn warnings(ranking: &Ranking, provenance: &Provenance) -> Vec<Warning> {
@@ -36,7 +36,8 @@ fn notices(
     });
     let constant = ranking.constant.iter().filter(|&&row| ranking.standings[row].faults == 0);
     let pools = ranking.standings.iter().filter_map(|standing| standing.pool).max().unwrap_or(0);
-    let rings = ranking.cycles.examples.iter().map(|ring| ring.map(name));
+    let is_by_nash = ranking.objective.rank_by() == RankBy::Nash;
+    let rings = ranking.cycles.examples.iter().filter(|_| !is_by_nash).map(|ring| ring.map(name));
     let by_wins = ranking.objective.is_by_wins();
     let notices = [
         (provenance.missing > 0).then(|| N::Incomplete {
@@ -47,6 +48,7 @@ fn notices(
         forfeits(ranking, provenance),
         any(repeats).map(|cases| N::FewDistinctGames { cases, own_loop }),
         ranking.few_deals.map(|deals| N::FewDeals { deals: deals as u64 }),
+        names(&ranking.guessed).map(|agents| N::UnknownScores { agents }),
         names(&ranking.too_few).map(|agents| N::FewGames { agents }),
         any(ranking.confounded.iter().map(|pair| pair.map(name)))
             .map(|pairs| N::SeatsConfounded { pairs }),

@@ -37,7 +37,8 @@ pub fn rank_by_score(
     let adjustment = uneven_tables::adjust(games, &links, &samples, &prices, seating);
     let forfeits = forfeits(games, names.len());
     let (mut ranking, order) =
-        Means { objective, luck, scale, samples, forfeits, adjustment }.rank(standings);
+        Means { objective, luck, scale, samples, forfeits, guesses_prices: false, adjustment }
+            .rank(standings);
 
     let row_of = rows(&order);
     let head_to_head = head_to_head(games, &prices);

@@ -57,12 +57,12 @@ pub fn rank_by_wins(
     let listed_rows = pairs.iter().map(|pair| pair.rows);
     let confounded =
         listed_rows.filter(|&[a, b]| ratings.is_confounded(order[a], order[b])).collect();
-    let (cycles, upsets) = cycles(&links, &row_of, ratings.has_seat_terms);
+    let cycles = cycles(&links, &row_of, ratings.has_seat_terms);
     let mut ranking = Ranking {
         games: games.len() as u64,
         objective,
         confounded,
-        upsets,
+        upsets: cycles.upsets(),
         too_few: (0..order.len())
             .filter(|&row| ratings.is_few[order[row]] && standings[row].games > 0)
             .collect(),

@@ -23,6 +23,8 @@ pub struct Means {
     pub scale: f64,
     pub samples: Vec<Sample>,
     pub forfeits: Vec<usize>,
+    /// Whether a forfeit counts as the worst score of any game, which is only a guess.
+    pub guesses_prices: bool,
     pub adjustment: Option<Adjustment>,
 }
 
@@ -51,6 +53,8 @@ impl Means {
             standing.unplaced = is_few[agent] || standing.mean.is_none();
             standing.pool = has_pools.then(|| pool_of[agent] + 1);
         }
+        let guessed = self.leading_on_guesses(&standings);
+        guessed.iter().for_each(|&agent| standings[agent].unplaced = true);
         let order = self.order(&standings);
         let mut ranking = Ranking {
             objective: self.objective,
@@ -64,10 +68,28 @@ impl Means {
             let sample = std::mem::take(&mut self.samples[agent]);
             ranking.heavy_tails.extend(sample.has_heavy_tail.then_some(row));
             ranking.too_few.extend((is_few[agent] && sample.mean.is_some()).then_some(row));
+            ranking.guessed.extend(guessed.contains(&agent).then_some(row));
             ranking.constant.extend(sample.is_constant.then_some(row));
             ranking.observations.push(sample.scores);
         }
         (ranking, order)
+    }
+
+    /// The agents that would stand above one that forfeited far less. The worst score of any game may
+    /// be an ordinary one, and then a crash costs nothing.
+    fn leading_on_guesses(&self, standings: &[Standing]) -> Vec<usize> {
+        const FAR_MORE: f64 = 0.1;
+        let mut placed = self.order(standings);
+        placed.retain(|&agent| {
+            self.guesses_prices && standings[agent].games > 0 && !standings[agent].unplaced
+        });
+        let mut lowest_rate_below = f64::INFINITY;
+        let leading = placed.into_iter().rev().filter(|&agent| {
+            let rate = self.forfeits[agent] as f64 / standings[agent].games as f64;
+            lowest_rate_below = lowest_rate_below.min(rate);
+            rate > lowest_rate_below + FAR_MORE
+        });
+        leading.collect()
     }
 
     /// By agent. Agents that meet are comparable only within a pool, and solo agents always are.

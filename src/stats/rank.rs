@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use topseed_games::suggest;
 
 use super::by_score::{disagreement, rank_by_score};
-use super::by_wins::rank_by_wins;
+use super::by_wins::{distinct_share, rank_by_wins};
+use super::cells::links;
+use super::cycles::Nash;
 use super::ranking::Ranking;
 use super::solo::rank_solo;
 use super::suite::shares_of_points;
@@ -15,6 +17,9 @@ use crate::base::format::one_line;
 use crate::model::{
     AgentId, Cause, Luck, Objective, RankBy, Results, Roster, Scoring, Seating, VersusGames,
 };
+
+/// Among up to so many agents, a ring of wins puts Nash averages beside the ratings.
+const MOST_AGENTS_WITH_BOTH_RANKINGS: usize = 300;
 
 /// How to rank, and what is known of the games besides their results.
 #[derive(Clone, Debug, Default)]
@@ -55,8 +60,8 @@ impl RankOptions {
             bail!("these results mix solo games with games of several seats; report them apart");
         }
         let is_solo = has_solo || self.solo && !has_versus;
-        if is_solo && self.rank_by == Some(RankBy::Wins) {
-            bail!("--rank-by wins: a solo game has no winner; leave it out");
+        if let Some(rank_by) = self.rank_by.filter(|&rank_by| is_solo && rank_by != RankBy::Score) {
+            bail!("--rank-by {rank_by}: a solo game has no winner; leave it out");
         }
         let sides = if is_solo { 1 } else { results.versus.most_seats().max(2) };
         let found = Scoring { lower_is_better: results.versus.has_costs, ..Scoring::default() };
@@ -78,9 +83,9 @@ impl RankOptions {
     fn anchor(&self, roster: &Roster, objective: Objective) -> Result<Option<AgentId>> {
         let Some(name) = &self.anchor else { return Ok(None) };
         let anchor = find(roster, name, "--anchor")?;
-        if !objective.is_by_wins() {
+        if objective.rank_by() != RankBy::Wins {
             bail!(
-                "--anchor: a solo game, or a ranking by score, has no ratings to anchor; leave it out"
+                "--anchor: a solo game, or a ranking by score or by Nash, has no ratings to anchor; leave it out"
             );
         }
         Ok(Some(anchor))
@@ -166,6 +171,22 @@ fn versus(
         ranking.observations = shares_of_points(&games, &names, &ranking.standings);
     }
     ranking.disagreement = disagreement(&games, &names, &ranking);
+    let nash = |ranking: &Ranking| Nash::new(&games, &names, ranking, seating);
+    if objective.rank_by() == RankBy::Nash {
+        match nash(&ranking) {
+            Ok(nash) => nash.rerank(&mut ranking, distinct_share(&links(&games, options.luck))),
+            // A run that was stopped early must still get its reports.
+            Err(_) if options.is_incomplete => {
+                ranking.objective = Objective::new(objective.sides(), None, objective.scoring());
+            }
+            Err(error) => return Err(error),
+        }
+    } else if ranking.cycles.count > 0
+        && names.len() <= MOST_AGENTS_WITH_BOTH_RANKINGS
+        && let Ok(nash) = nash(&ranking)
+    {
+        nash.describe(&mut ranking);
+    }
     if games.seating == Seating::Unrecorded {
         ranking.first_seat = None;
         ranking.by_seat.clear();

@@ -50,6 +50,8 @@ pub struct Ranking {
     pub constant: Vec<usize>,
     /// Agents with too few observations to be placed.
     pub too_few: Vec<usize>,
+    /// Agents that are not placed, since they would lead on what their forfeits are guessed to cost.
+    pub guessed: Vec<usize>,
     /// Solo: by row, the scores that may stand for a wrong answer.
     pub(super) zeros: Vec<Zeros>,
     /// Two agents that the other of wins and score puts the other way round.
@@ -68,6 +70,32 @@ impl Ranking {
         let index = self.pairs.binary_search_by_key(&rows, |pair| pair.rows).ok()?;
         let lead = self.pairs[index].lead(self.objective.sign())?;
         Some(if own < other { lead } else { lead.reversed() })
+    }
+
+    /// Puts the standings of a ranking by wins into this order of their rows.
+    pub(super) fn reorder(&mut self, order: &[usize]) {
+        let row_of = rows(order);
+        let moved = |row: &mut usize| *row = row_of[*row];
+        self.standings =
+            order.iter().map(|&row| std::mem::take(&mut self.standings[row])).collect();
+        if !self.observations.is_empty() {
+            self.observations =
+                order.iter().map(|&row| std::mem::take(&mut self.observations[row])).collect();
+        }
+        for pair in &mut self.pairs {
+            pair.rows.iter_mut().for_each(moved);
+            if pair.rows[0] > pair.rows[1] {
+                *pair = pair.reversed();
+            }
+        }
+        self.pairs.sort_unstable_by_key(|pair| pair.rows);
+        let pairs = [&mut self.confounded, &mut self.cycles.clear_wins].into_iter().flatten();
+        pairs.chain(&mut self.disagreement).flatten().for_each(moved);
+        self.cycles.examples.iter_mut().flatten().chain(&mut self.too_few).for_each(moved);
+        for repeat in &mut self.repeats {
+            [&mut repeat.agent].into_iter().chain(&mut repeat.opponent).for_each(moved);
+        }
+        self.upsets = self.cycles.upsets();
     }
 
     /// Solo: each agent's scores that may stand for a wrong answer.

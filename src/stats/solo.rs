@@ -42,9 +42,11 @@ pub fn rank_solo(
     let mut repeats = repeats(&standings, &samples);
     let games = standings.iter().map(|standing| standing.games).sum();
     let capped = standings.iter().map(|standing| standing.capped).sum();
+    let guesses_prices = !objective.is_by_share() && !prices.keeps_score_so_far();
     let adjustment = uneven_deals::adjust(&samples);
     let (ranking, order) =
-        Means { objective, luck, scale, samples, forfeits, adjustment }.rank(standings);
+        Means { objective, luck, scale, samples, forfeits, guesses_prices, adjustment }
+            .rank(standings);
     let row_of = rows(&order);
     repeats.iter_mut().for_each(|repeat| repeat.agent = row_of[repeat.agent]);
     repeats.sort_unstable_by_key(|repeat| repeat.agent);

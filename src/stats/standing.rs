@@ -51,7 +51,11 @@ pub struct Standing {
     pub mean: Option<f64>,
     /// By wins: its Bradley-Terry rating, or a limit on it if `bound` is set.
     pub elo: Option<f64>,
-    /// The lower end of the 95% interval of `mean` or `elo`.
+    /// By Nash, and by wins if there is a ring: its expected share of the points against the equilibrium.
+    pub nash: Option<f64>,
+    /// Its weight in that equilibrium.
+    pub weight: Option<f64>,
+    /// The lower end of the 95% interval of what it is ranked by.
     pub low: Option<f64>,
     /// The upper end of that interval.
     pub high: Option<f64>,
@@ -113,7 +117,7 @@ pub struct Standing {
 impl Standing {
     /// What the agent is ranked by.
     pub(crate) fn strength(&self) -> Option<f64> {
-        self.mean.or(self.elo)
+        if self.rank_by == RankBy::Nash { self.nash } else { self.mean.or(self.elo) }
     }
 
     /// The share of its seats that took a place, from 0.
@@ -259,6 +263,12 @@ impl Serialize for Standing {
             Kind::Versus if self.rank_by == RankBy::Score => serialize_fields!(serializer, self:
                 rank agent games wins draws losses mean low high faults us_per_move work_per_move
                 capped ties as_first as_second mean_place places by_seat sweep pool unplaced),
+            Kind::Versus if self.rank_by == RankBy::Nash => serialize_fields!(serializer, self:
+                rank agent games wins draws losses nash low high weight elo faults us_per_move
+                work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep),
+            Kind::Versus if self.nash.is_some() => serialize_fields!(serializer, self:
+                rank agent games wins draws losses elo low high bound pool nash weight faults us_per_move
+                work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep),
             Kind::Versus => serialize_fields!(serializer, self:
                 rank agent games wins draws losses elo low high bound pool faults us_per_move
                 work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep),

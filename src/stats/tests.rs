@@ -692,3 +692,56 @@ fn an_agent_that_only_crashes_has_no_mean_by_itself() {
     let standing = &games.scored(Scoring::default()).standings[0];
     assert_eq!((standing.mean, standing.median, standing.faults), (None, None, 5));
 }
+
+/// Each pair's share of 20 games, of which each agent sits first in half.
+fn with_shares(shares: &[(&str, &str, f64)]) -> Games {
+    let mut games = Games::default();
+    for &(a, b, share) in shares {
+        games.deals(
+            a,
+            b,
+            &Vec::from_iter((0..10).map(|deal| 2.0 * f64::from(f64::from(deal) < 10.0 * share))),
+        );
+    }
+    games
+}
+
+fn by_nash(games: &Games) -> Ranking {
+    games.rank(&RankOptions { rank_by: Some(RankBy::Nash), ..RankOptions::default() })
+}
+
+#[test]
+fn nash_averages_solve_a_worked_game_and_ignore_copies() {
+    // Each weight of a ring is in proportion to the margin between the other two.
+    let mut shares =
+        vec![("rock", "scissors", 0.9), ("scissors", "paper", 0.7), ("paper", "rock", 0.7)];
+    shares.extend([("rock", "well", 0.8), ("scissors", "well", 0.4), ("paper", "well", 0.6)]);
+    let once = by_nash(&with_shares(&shares));
+    for (agent, nash, weight) in
+        [("rock", 0.5, 0.25), ("scissors", 0.5, 0.25), ("paper", 0.5, 0.5), ("well", 0.4, 0.0)]
+    {
+        assert_near(of(&once, agent).nash, nash, 1e-5);
+        assert_near(of(&once, agent).weight, weight, 1e-5);
+    }
+    shares.extend([
+        ("rock", "copy", 0.9),
+        ("copy", "paper", 0.7),
+        ("copy", "well", 0.4),
+        ("copy", "scissors", 0.5),
+    ]);
+    let twice = by_nash(&with_shares(&shares));
+    for standing in &once.standings {
+        assert_near(of(&twice, &standing.agent).nash, standing.nash.unwrap(), 1e-5);
+    }
+    assert_near(of(&twice, "copy").weight, 0.125, 1e-4);
+    assert_eq!(order(&twice)[4], "well");
+}
+
+#[test]
+fn a_nash_ranking_needs_every_pair_unless_the_run_is_incomplete() {
+    let games = with_shares(&[("a", "b", 0.7), ("b", "c", 0.7)]);
+    let options = RankOptions { rank_by: Some(RankBy::Nash), ..RankOptions::default() };
+    assert!(rank(games.results(), &games.roster, &options).is_err());
+    let so_far = games.rank(&RankOptions { is_incomplete: true, ..options });
+    assert_eq!(so_far.objective.rank_by(), RankBy::Wins);
+}

@@ -39,6 +39,10 @@ pub enum RankingNotice {
     FewGames {
         agents: Vec<String>,
     },
+    /// Agents that are not placed, since their means rest on what many forfeits are guessed to cost.
+    UnknownScores {
+        agents: Vec<String>,
+    },
     /// Pairs whose strength can't be told from their seats.
     SeatsConfounded {
         pairs: Vec<[String; 2]>,
@@ -172,6 +176,12 @@ impl Display for RankingNotice {
                 "{} played too little to be placed beside the others. A place takes 5 deals or runs.",
                 list(agents)
             ),
+            Self::UnknownScores { agents } => write!(
+                f,
+                "{} forfeited too often to be placed above the others: what those games would have come \
+                 to is unknown, and may be worse than any that was finished.",
+                list(agents)
+            ),
             Self::SeatsConfounded { pairs } => write!(
                 f,
                 "Strength can't be told from the advantage of a seat for {}, so there is no test. \
@@ -212,7 +222,7 @@ impl Display for RankingNotice {
                 if *all > rings.len() as u64 {
                     write!(f, " ({} such cycles in all)", count(*all))?;
                 }
-                f.write_str(". One rating can't describe that: read the head-to-head results.")
+                f.write_str(". One rating can't describe that; Nash averages can, as with report --rank-by nash.")
             }
             Self::Capped { capped, games, price, own_loop } => write!(
                 f,

@@ -18,6 +18,7 @@ use crate::base::error::Result;
 use crate::base::limits::RANGES_OF_AN_AGENT;
 use crate::base::threads::all_cores;
 use crate::config::{Config, Entrant, Place, Range, Tunable};
+use crate::model::RankBy;
 use crate::play::Arena;
 use crate::play::driver::{self, Ending, Settings, Sink};
 use crate::play::registry::Registry;
@@ -67,6 +68,9 @@ impl<'a> Tuning<'a> {
             )));
         }
         config.gauntlet.clear();
+        // Of two agents, a Nash ranking says no more than who won.
+        config.rank_by =
+            config.rank_by.map(|own| if own == RankBy::Nash { RankBy::Wins } else { own });
         let dimensions = tunable.ranges.len();
         let ends = [("lowest", 0.0), ("highest", 1.0)]
             .map(|(name, end)| candidate(&tunable, name, &vec![end; dimensions]));

@@ -60,7 +60,9 @@ fn strength(report: &Report) -> Option<Chart> {
     }
     let rows = rows(summary, |standing| estimate(standing, units));
     let plot = Plot::Intervals(strength_axis(summary, "Mean score"), rows);
-    Some(if summary.is_rated() {
+    Some(if units.are_nash {
+        chart(report, "nash", "Nash averages", &key, plot)
+    } else if units.are_ratings {
         chart(report, "ratings", "Ratings", &key, plot)
     } else {
         chart(report, "means", "Mean scores", &key, plot)
@@ -221,6 +223,9 @@ pub fn point(summary: &Summary, units: Units, row: usize, x: f64) -> Option<Poin
 
 /// An axis for means, scores or ratings; logarithmic where the means span decades.
 pub fn strength_axis(summary: &Summary, what: &str) -> Axis {
+    if Units::of(summary).are_nash {
+        return Axis::new("Share of the points against the equilibrium", Ticks::Percent);
+    }
     if summary.is_rated() {
         return Axis::new("Elo rating", Ticks::Linear);
     }

@@ -3,6 +3,7 @@
 use super::records::Records;
 use super::scale::Normalize;
 use crate::base::error::{Result, bail};
+use crate::model::RankBy;
 use crate::report::curves::{Curves, StepRankings};
 use crate::report::{DealKind, Part, Provenance, ReportOptions};
 use crate::stats::Ranking;
@@ -60,6 +61,11 @@ impl Suite {
     ) -> Result<()> {
         let TaskRankings { ranking, unanchored, finished, steps } = rankings;
         let objective = ranking.objective;
+        if objective.rank_by() == RankBy::Nash {
+            bail!(
+                "a Nash ranking is of one game; report each task by itself, or the suite with --rank-by wins"
+            );
+        }
         let values = ranking.observations.iter().flatten().map(|score| score.value);
         let has_only_outcomes = values.clone().all(|value| [-1.0, 0.0, 0.5, 1.0].contains(&value));
         let are_costs = objective.is_by_cost();

@@ -99,3 +99,35 @@ fn a_run_or_a_tuning_with_a_cost_of_zero_stops_with_its_games_saved() {
     let tune = format!("tune t.toml {referee} --agent a --budget 200");
     scratch.topseed(&tune).exits(2).says("--zero-is-real");
 }
+
+#[test]
+fn an_agent_that_would_lead_on_the_guessed_price_of_its_crashes_has_no_place() {
+    let row = |deal| match deal % 2 {
+        0 => format!("{deal},sound,100,over,\n{deal},crasher,0,forfeit,crash\n"),
+        _ => format!("{deal},sound,101,over,\n{deal},crasher,90,over,\n"),
+    };
+    let scratch = Scratch::new();
+    scratch.write(
+        "r.csv",
+        format!("deal,agent,score,end,fault\n{}", String::from_iter((0..20).map(row))),
+    );
+    let summary = scratch.topseed("report r.csv --lower-is-better --json").exits(0).json();
+    assert_eq!(column(&summary, "agent"), serde_json::json!(["sound", "crasher"]));
+    assert_eq!(column(&summary, "unplaced"), serde_json::json!([false, true]));
+}
+
+#[test]
+fn a_ring_is_level_by_nash_which_a_default_report_shows_beside_the_ratings() {
+    for flags in ["", "--rank-by nash"] {
+        let summary = summary("ranks/non-transitive", flags);
+        assert_eq!(column(&summary, "nash"), serde_json::json!([0.5, 0.5, 0.5]));
+        assert!(!summary["findings"].to_string().contains("rock is ahead of every"));
+    }
+    let summary = summary("ranks/non-transitive", "--rank-by nash");
+    assert_eq!(column(&summary, "ties"), serde_json::json!(["a", "a", "a"]));
+    assert!(
+        summary["standings"].as_array().unwrap().iter().all(|own| own["low"].as_f64() < Some(0.5))
+    );
+    let read: topseed::Summary = serde_json::from_value(summary.clone()).unwrap();
+    assert_eq!(serde_json::to_value(read).unwrap(), summary);
+}

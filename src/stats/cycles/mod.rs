@@ -1,5 +1,10 @@
 //! Rock, paper, scissors: three agents that beat each other in a ring, which no rating describes.
+//! [`Nash`] ranks such a field.
 
+mod equilibrium;
+mod nash;
+
+pub use self::nash::Nash;
 use super::cells::Link;
 use super::comparisons::holm;
 use super::difference::LEVEL;
@@ -13,11 +18,21 @@ pub struct Cycles {
     pub count: u64,
     /// The first few; each agent beats the next.
     pub examples: Vec<[usize; 3]>,
+    /// Each winner and loser of a significant win.
+    pub(super) clear_wins: Vec<[usize; 2]>,
 }
 
-/// Finds the rings, with agents renumbered by `row_of`, and the pairs of rows of which the lower
-/// clearly won. Where `seats_count`, a pairing that did not share them evenly shows neither.
-pub fn cycles(links: &[Link], row_of: &[usize], seats_count: bool) -> (Cycles, Vec<[usize; 2]>) {
+impl Cycles {
+    /// The pairs of rows, the upper first, of which the lower clearly won.
+    pub(super) fn upsets(&self) -> Vec<[usize; 2]> {
+        let upsets = self.clear_wins.iter().filter(|[winner, loser]| winner > loser);
+        upsets.map(|&[winner, loser]| [loser, winner]).collect()
+    }
+}
+
+/// Finds the rings, with agents renumbered by `row_of`. Where `seats_count`, a lead that uneven seats
+/// could explain is no win.
+pub fn cycles(links: &[Link], row_of: &[usize], seats_count: bool) -> Cycles {
     let test = |link: &Link| {
         if seats_count && is_lopsided(link) { f64::NAN } else { head_to_head_p(link) }
     };
@@ -30,7 +45,9 @@ pub fn cycles(links: &[Link], row_of: &[usize], seats_count: bool) -> (Cycles, V
     });
     let mut beaten = vec![Vec::new(); row_of.len()];
     let mut upset_by = vec![Vec::new(); row_of.len()];
+    let mut cycles = Cycles::default();
     for (winner, loser) in decided {
+        cycles.clear_wins.push([winner, loser]);
         beaten[winner].push(loser);
         if winner > loser {
             upset_by[loser].push(winner);
@@ -39,7 +56,6 @@ pub fn cycles(links: &[Link], row_of: &[usize], seats_count: bool) -> (Cycles, V
     beaten.iter_mut().for_each(|losers| losers.sort_unstable());
 
     // Each ring is found once, from its highest row, which loses to a lower one.
-    let mut cycles = Cycles::default();
     for (a, upsets) in upset_by.iter().enumerate() {
         for &c in upsets {
             let closes = |&&b: &&usize| b > a && beaten[b].binary_search(&c).is_ok();
@@ -51,8 +67,7 @@ pub fn cycles(links: &[Link], row_of: &[usize], seats_count: bool) -> (Cycles, V
             }
         }
     }
-    let upsets = upset_by.iter().enumerate();
-    (cycles, upsets.flat_map(|(a, winners)| winners.iter().map(move |&c| [a, c])).collect())
+    cycles
 }
 
 /// Whether one agent had the earlier seat so much more often that this could explain the lead.
