@@ -20,6 +20,7 @@ mod provenance;
 mod ranking_page;
 mod render;
 mod replay_encoder;
+mod replay_notes;
 mod replays;
 mod seat_tables;
 mod slices;

@@ -10,9 +10,10 @@ use super::charts::short_names;
 use super::highlights::{Highlight, highlights};
 use super::render::html::{ShownGame, script_json};
 use super::replay_encoder::ReplayEncoder;
+use super::replay_notes::ReplayNotes;
 use crate::base::format::{clip, number, short};
 use crate::base::shell::command_line;
-use crate::model::{End, GameResult};
+use crate::model::{End, GameResult, MoveNote};
 use crate::play::commentary::{self, Openings};
 
 /// Ordinary games are added while the page is this light.
@@ -32,6 +33,8 @@ pub struct Recordings<'a> {
     /// Tries to get an unrecorded game's moves for `film`, and says whether it did.
     pub play_again: Option<&'a dyn Fn(&GameResult) -> bool>,
     pub film: Option<&'a Film<'a>>,
+    /// Gives what is known of each move of the game with this id.
+    pub move_notes: Option<&'a dyn Fn(u64) -> Vec<MoveNote>>,
     /// The words of `replay` that come before a game's id.
     pub command: Vec<String>,
 }
@@ -61,6 +64,8 @@ struct Replay {
     command: Option<String>,
     #[serde(flatten)]
     steps: ReplayEncoder,
+    #[serde(flatten)]
+    notes: ReplayNotes,
 }
 
 /// The chosen games, each as JSON that is safe inside a `<script>`; about `budget` bytes at most.
@@ -69,10 +74,13 @@ pub fn replays(report: &Report, recorded: &Recordings, budget: usize) -> Vec<Sho
     let (wanted, others) = highlights(report, recorded);
     let mut left = budget;
     let mut encode = |highlight: &Highlight, sharing: usize| {
-        let mut steps = ReplayEncoder::new((left / sharing).min(MOST_BYTES_A_GAME));
+        let allowance = (left / sharing).min(MOST_BYTES_A_GAME);
+        let mut steps = ReplayEncoder::new(allowance);
         film(&highlight.game.row, &mut |shot| steps.add(&shot));
         let spent = steps.spent();
-        let json = script_json(&describe(report, highlight, &recorded.command, steps));
+        let moves = recorded.move_notes.map(|notes| notes(highlight.game.row.id)).unwrap_or_default();
+        let notes = ReplayNotes::new(&moves, allowance.saturating_sub(spent).max(allowance / 4));
+        let json = script_json(&Replay { notes, ..describe(report, highlight, &recorded.command, steps) });
         left = left.checked_sub(json.len().max(spent))?;
         let row = &highlight.game.row;
         let forfeiters =
@@ -134,6 +142,7 @@ fn describe(
         command: (!command.is_empty()).then(|| command_line(command.iter().chain([&id]))),
         seats,
         steps,
+        notes: ReplayNotes::default(),
     }
 }
 

@@ -3,6 +3,7 @@
 //! A move is a JSON list, `[seat, eval, depth, ms, note, counts]`, that ends at its last known value.
 //! A game's counts are a list of `[seat, name, total]`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 
 use serde::ser::{Serialize, SerializeSeq, Serializer};
@@ -64,6 +65,21 @@ impl Stored {
     /// What is known of each move of a game. Empty if nothing is.
     pub fn notes(&self, id: u64) -> Result<Vec<MoveNote>> {
         Ok(self.text(Sidecar::MoveNotes, id)?.map(|cell| read(&cell)).unwrap_or_default())
+    }
+
+    /// The same for some games, in one pass. None if they take more than so many `bytes`.
+    pub fn notes_of(&self, ids: &BTreeSet<u64>, mut bytes: usize) -> Result<Option<BTreeMap<u64, Vec<MoveNote>>>> {
+        let mut found = Some(BTreeMap::new());
+        self.texts(Sidecar::MoveNotes, |id, cell| {
+            if ids.contains(&id) {
+                bytes = bytes.saturating_sub(cell.len());
+                found = found.take().filter(|_| bytes > 0);
+                found.iter_mut().for_each(|found| drop(found.insert(id, read(cell))));
+            }
+            let wants_more = found.as_ref().is_some_and(|found| found.len() < ids.len());
+            Ok(if wants_more { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        })?;
+        Ok(found)
     }
 
     /// Visits the counts of each game that has some, and a result.

@@ -36,8 +36,12 @@ pub fn markdown(verdict: &Verdict) -> String {
     for check in &verdict.checks {
         blocks.push(format!("**{}:** {}", check.outcome.word(), escape(&check.sentence)));
         let exhibits = check.exhibits.iter();
-        let items = check.evidence.iter().chain(exhibits.clone().map(|game| &game.description));
-        blocks.push(items.map(|item| format!("- {}", escape(item))).collect::<Vec<_>>().join("\n"));
+        let games = exhibits.clone().map(|game| match &game.page {
+            Some(page) => format!("{} ({page})", game.description),
+            None => game.description.clone(),
+        });
+        let items = check.evidence.iter().cloned().chain(games);
+        blocks.push(items.map(|item| format!("- {}", escape(&item))).collect::<Vec<_>>().join("\n"));
         let commands: Vec<_> = exhibits.filter_map(|game| game.replay.as_deref()).collect();
         blocks.extend((!commands.is_empty()).then(|| code_block(&commands.join("\n"))));
     }

@@ -12,6 +12,7 @@ use crate::model::schedule::GameSet;
 use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::play::registry::Registry;
+use crate::report::ReportOptions;
 use crate::store::{Folder, Origin, Stored, Writer, cant_resume, check_continues};
 
 /// More games than this wait in a temporary folder, and not in memory.
@@ -130,13 +131,14 @@ impl RunFolder {
     }
 
     /// Makes it a whole run of just the deals that were played, with its reports.
-    pub fn close(self, registry: &Registry, setup: &Setup) -> Result<Folder> {
+    /// Its viewer shows the `exhibits` first.
+    pub fn close(self, registry: &Registry, setup: &Setup, exhibits: Vec<u64>) -> Result<Folder> {
         let (played, ()) = self.writer.close(|_, _| Ok(()))?;
         let mut manifest = setup.manifest.clone();
         manifest.config = manifest.config.with_games(setup.schedule.games_for(self.deals.max(1)));
         let origin = Origin { runs: &[played], redo: &[] };
         let (writer, _) = Writer::open(&self.folder, manifest, &setup.arena.metrics(), origin)?;
-        publish::conclude(registry, writer)?;
+        publish::conclude_as(registry, writer, ReportOptions { exhibits, ..ReportOptions::default() })?;
         Ok(self.folder)
     }
 }

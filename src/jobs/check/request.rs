@@ -205,9 +205,17 @@ fn save(
 ) -> Result<()> {
     let is_needed = !matches!(end, TrialEnd::Judged(finding) if finding.exhibits.is_empty());
     let Some(run) = folders.keep(index, setup, recorder, is_needed)? else { return Ok(()) };
-    let folder = run.close(registry, setup)?;
+    let exhibits = match &*end {
+        TrialEnd::Judged(finding) => finding.exhibits.iter().map(|exhibit| exhibit.id).collect(),
+        _ => Vec::new(),
+    };
+    let folder = run.close(registry, setup, exhibits)?;
     if let TrialEnd::Judged(finding) = end {
         saving::add_replays(finding, folder.path());
+        // A referee keeps its moves to itself.
+        if setup.config().referee.is_none() {
+            saving::add_pages(finding, folder.path());
+        }
         saving::add_chart(finding, &folder)?;
     }
     Ok(())

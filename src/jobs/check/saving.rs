@@ -148,6 +148,14 @@ pub(super) fn add_replays(finding: &mut Finding, folder: &Path) {
     }
 }
 
+/// Gives each exhibit its address in the viewer of the check's own page.
+pub(super) fn add_pages(finding: &mut Finding, folder: &Path) {
+    let page = publishable(&folder.join("report.html").display().to_string());
+    for exhibit in &mut finding.exhibits {
+        exhibit.page = Some(format!("{page}#game={}&move=end", exhibit.id));
+    }
+}
+
 /// Writes the chart of a test's path into a folder's charts.
 pub(super) fn add_chart(finding: &mut Finding, folder: &Folder) -> Result<()> {
     let style = Style::default();

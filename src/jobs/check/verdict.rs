@@ -120,6 +120,8 @@ pub struct Exhibit {
     pub description: String,
     /// The command that shows it, if the games were saved.
     pub replay: Option<String>,
+    /// Its address in the viewer: the path of a `report.html`, and a fragment.
+    pub page: Option<String>,
     /// Its input file, or what a results file calls its deal.
     pub input: Option<String>,
     #[serde(skip)]
@@ -211,9 +213,9 @@ impl Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.headline())?;
         self.evidence.iter().try_for_each(|line| write!(f, "\n  {}", one_line(line)))?;
-        for Exhibit { description, replay, .. } in &self.exhibits {
+        for Exhibit { description, replay, page, .. } in &self.exhibits {
             write!(f, "\n  {}", one_line(description))?;
-            replay.iter().try_for_each(|command| write!(f, "\n    {}", one_line(command)))?;
+            replay.iter().chain(page).try_for_each(|line| write!(f, "\n    {}", one_line(line)))?;
         }
         Ok(())
     }

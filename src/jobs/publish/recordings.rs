@@ -19,6 +19,8 @@ use crate::store::{Folder, Sidecar, Stored};
 
 /// The thinking time that one report may spend on playing games again.
 const SECONDS_TO_PLAY_AGAIN: f64 = 10.0;
+/// Past this, the games' notes are read one game at a time.
+const NOTE_BYTES_AT_ONCE: usize = 4 << 20;
 
 /// Writes a run's reports into `folder`. A game that this registry lacks gets no viewer.
 pub fn write(
@@ -35,6 +37,9 @@ pub fn write(
     }
     let records = RefCell::new(texts(run, Sidecar::Moves, &shown)?);
     let mut notes = texts(run, Sidecar::Forfeits, &shown)?;
+    let recorded = records.borrow().keys().copied().collect();
+    let stored_notes = run.notes_of(&recorded, NOTE_BYTES_AT_ONCE)?;
+    let fresh_notes = RefCell::new(BTreeMap::new());
     let openings = replay::openings(registry, run);
     let games = shown.into_values().map(|row| Recording {
         note: notes.remove(&row.id),
@@ -65,15 +70,23 @@ pub fn write(
             return false;
         };
         seconds_left.set(seconds_left.get() - seconds);
-        let Ok((record, _)) = replay::record(registry, run, row) else { return false };
+        let Ok((record, notes)) = replay::record(registry, run, row) else { return false };
+        fresh_notes.borrow_mut().extend(notes.map(|notes| (row.id, notes)));
         records.insert(row.id, record);
         true
+    };
+    let move_notes = |id: u64| {
+        fresh_notes.borrow().get(&id).cloned().unwrap_or_else(|| match &stored_notes {
+            Some(notes) => notes.get(&id).cloned().unwrap_or_default(),
+            None => run.notes(id).unwrap_or_default(),
+        })
     };
     let recordings = Recordings {
         games,
         unrecorded,
         play_again: Some(&play_again),
         film: Some(&film),
+        move_notes: Some(&move_notes),
         command: vec![program(), "replay".into(), from_here(&run.path)],
     };
     report.write(folder, &recordings)

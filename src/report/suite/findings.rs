@@ -24,7 +24,7 @@ impl RankedSuite {
         for (place, (_, pair)) in steps.take(MOST_STEPS).enumerate() {
             findings.extend(pair.lead.map(|lead| self.step(pair, lead, place == 0)));
             if place == 0 {
-                findings.push(self.chance(pair));
+                findings.extend(pair.low.map(|_| self.chance(pair)));
                 findings.extend(self.lost_tasks(pair));
             }
         }
@@ -76,7 +76,7 @@ impl RankedSuite {
                 format!("{a} and {b} are not separated: the gap in {statistic} is {size}. {more}")
             }
             Separation::Untested => {
-                format!("The gap between {a} and {b} is {size}, and can't be tested. {more}")
+                format!("The gap between {a} and {b} is {size}, and can't be tested.")
             }
         }
     }

@@ -77,7 +77,7 @@ impl Exhibit {
         let deal = row.deal.filter(|&deal| is_given_deal(deal));
         let deal = deal.map(|deal| format!(", deal {deal}")).unwrap_or_default();
         let description = format!("Game {}{deal}: {what}.", row.id);
-        Self { id: row.id, description, replay: None, input: None, deal: row.deal }
+        Self { id: row.id, description, replay: None, page: None, input: None, deal: row.deal }
     }
 }
 

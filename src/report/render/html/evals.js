@@ -1,12 +1,12 @@
 // What the agents said of their moves: the note on the move that is shown, and a graph of each side's evals.
-// It follows viewer.js in one script. Note i is on move i + 1.
+// It follows viewer.js in one script. Note i is on move i + 1, packed as src/report/replay_notes.rs describes.
 
 /* global chessNumber, create, element, game, jump, moves, number, position */
 /* exported drawEvals, showNote */
 
 const GRAPH = { width: 600, height: 70, margin: 6 };
-// In pawns. A mate would flatten the rest of the graph.
-const DECISIVE = 10;
+// An eval of this size is a proven win or loss, which would flatten the rest of the graph.
+const LEAST_MATE = 9000;
 
 const figure = (value) => (Math.abs(value) < 1000 ? `${Number(value.toPrecision(3))}` : number(Math.round(value)));
 const graphX = (move) => GRAPH.margin + ((GRAPH.width - 2 * GRAPH.margin) * move) / Math.max(moves.length - 1, 1);
@@ -20,13 +20,16 @@ function shape(tag, attributes) {
 // A seat's evals, each as its move and its value.
 function evalsOf(seat) {
   const shown = (game.notes ?? []).slice(0, moves.length - 1);
-  return shown.flatMap((note, index) => (note.seat === seat && typeof note.eval === "number" ? [[index + 1, note.eval]] : []));
+  return shown.flatMap(([mover, value], index) => (mover === seat && typeof value === "number" ? [[index + 1, value]] : []));
 }
 
 // Each side has a strip of its own, since their scales may differ.
 function strip(seat, evals) {
   const { width, height, margin } = GRAPH;
-  const limited = (value) => (game.ply === undefined ? value : Math.max(-DECISIVE, Math.min(value, DECISIVE)));
+  const ordinary = evals.map(([, value]) => Math.abs(value)).filter((size) => size < LEAST_MATE);
+  const hasMates = game.seats.length > 1 && Math.abs(evals[0][1]) < LEAST_MATE;
+  const limit = hasMates ? 1.25 * ordinary.reduce((a, b) => Math.max(a, b), 1) : Infinity;
+  const limited = (value) => Math.max(-limit, Math.min(value, limit));
   const values = evals.map(([, value]) => limited(value));
   const [low, high] = [Math.min, Math.max].map((end) => values.reduce((a, b) => end(a, b)));
   const y = (value) => height - margin - (height - 2 * margin) * (high > low ? (limited(value) - low) / (high - low) : 0.5);
@@ -41,7 +44,8 @@ function strip(seat, evals) {
     const x = (width * (clientX - box.left)) / box.width;
     jump(Math.round(((x - margin) / (width - 2 * margin)) * (moves.length - 1)));
   });
-  const heading = create("p", `Evals of ${game.seats[seat]}, from its own side: ${figure(low)} to ${figure(high)}`);
+  const ends = [Math.min, Math.max].map((end) => figure(evals.reduce((most, [, value]) => end(most, value), evals[0][1])));
+  const heading = create("p", `Evals of ${game.seats[seat]}, from its own side: ${ends.join(" to ")}`);
   heading.className = "note";
   return [heading, graph];
 }
@@ -50,26 +54,27 @@ function drawEvals() {
   const sides = game.seats.map((_, seat) => [seat, evalsOf(seat)]).filter(([, evals]) => evals.length > 1);
   element("evals").replaceChildren(...sides.flatMap(([seat, evals]) => strip(seat, evals)));
   const note = game.notes?.[game.swing];
-  const evals = note ? evalsOf(note.seat) : [];
+  const evals = note ? evalsOf(note[0]) : [];
   const place = evals.findIndex(([move]) => move - 1 === game.swing);
+  element("notes-cut").hidden = !game.are_notes_cut;
   element("swing").hidden = place < 1;
   if (place < 1) return;
   const [[, before], [move, after]] = evals.slice(place - 1);
   const where = game.ply === undefined ? number(move) : chessNumber(move);
-  element("swing").textContent = `Largest swing: at move ${where}, ${game.seats[note.seat]} went from ${figure(before)} to ${figure(after)}`;
+  element("swing").textContent = `Largest swing: at move ${where}, ${game.seats[note[0]]} went from ${figure(before)} to ${figure(after)}`;
 }
 
 function showNote() {
   for (const line of element("evals").querySelectorAll(".now")) {
     for (const end of ["x1", "x2"]) line.setAttribute(end, graphX(position));
   }
-  const note = game.notes?.[position - 1] ?? {};
-  const figures = [["eval", note.eval], ["depth", note.depth], ["ms", note.ms], ...Object.entries(note.counts ?? {})];
-  const known = figures.filter(([, value]) => typeof value === "number");
-  element("figures").textContent = known.map(([name, value]) => `${name}: ${figure(value)}`).join(" · ");
+  const [, value, depth, ms, note, counts] = game.notes?.[position - 1] ?? [];
+  const figures = [["eval", value], ["depth", depth], ["ms", ms], ...Object.entries(counts ?? {})];
+  const known = figures.filter(([, amount]) => typeof amount === "number");
+  element("figures").textContent = known.map(([name, amount]) => `${name}: ${figure(amount)}`).join(" · ");
   element("figures").hidden = !game.notes;
-  element("reasoning").textContent = note.note ?? "";
-  element("reasoning").hidden = !note.note;
+  element("reasoning").textContent = note ?? "";
+  element("reasoning").hidden = !note;
 }
 
 element("swing").addEventListener("click", () => jump(game.swing + 1));
