@@ -31,7 +31,9 @@ impl ReplayNotes {
             return Self::default();
         }
         let room = allowance.saturating_sub(BYTES_OF_A_MOVE * moves.len());
-        let fits = |longest: usize| moves.iter().map(|note| note.note.len().min(longest)).sum::<usize>() <= room;
+        let fits = |longest: usize| {
+            moves.iter().map(|note| note.note.len().min(longest)).sum::<usize>() <= room
+        };
         let mut longest = moves.iter().map(|note| note.note.len()).max().unwrap_or(0);
         let mut are_notes_cut = false;
         while longest > SHORTEST_NOTE && !fits(longest) {
@@ -44,11 +46,18 @@ impl ReplayNotes {
             bytes <= allowance
         });
         let notes: Vec<_> = notes.collect();
-        Self { are_notes_cut: are_notes_cut || notes.len() < moves.len(), notes, swing: largest_swing(moves) }
+        Self {
+            are_notes_cut: are_notes_cut || notes.len() < moves.len(),
+            notes,
+            swing: largest_swing(moves),
+        }
     }
 }
 
-fn compact(MoveNote { seat, eval, depth, ms, note, counts }: &MoveNote, longest: usize) -> Vec<Value> {
+fn compact(
+    MoveNote { seat, eval, depth, ms, note, counts }: &MoveNote,
+    longest: usize,
+) -> Vec<Value> {
     let rounded = |value: f64| format!("{value:.4e}").parse::<f64>().ok();
     let mut values = vec![
         json!(seat),
@@ -64,7 +73,8 @@ fn compact(MoveNote { seat, eval, depth, ms, note, counts }: &MoveNote, longest:
 
 #[test]
 fn long_notes_are_cut_short_before_any_move_is_left_out() {
-    let long = MoveNote { eval: Some(0.123_456_789), note: "x".repeat(5000), ..MoveNote::default() };
+    let long =
+        MoveNote { eval: Some(0.123_456_789), note: "x".repeat(5000), ..MoveNote::default() };
     let moves = vec![long; 20];
     assert!(!ReplayNotes::new(&moves, 200_000).are_notes_cut);
     let tight = ReplayNotes::new(&moves, 10_000);

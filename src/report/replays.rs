@@ -78,9 +78,11 @@ pub fn replays(report: &Report, recorded: &Recordings, budget: usize) -> Vec<Sho
         let mut steps = ReplayEncoder::new(allowance);
         film(&highlight.game.row, &mut |shot| steps.add(&shot));
         let spent = steps.spent();
-        let moves = recorded.move_notes.map(|notes| notes(highlight.game.row.id)).unwrap_or_default();
+        let moves =
+            recorded.move_notes.map(|notes| notes(highlight.game.row.id)).unwrap_or_default();
         let notes = ReplayNotes::new(&moves, allowance.saturating_sub(spent).max(allowance / 4));
-        let json = script_json(&Replay { notes, ..describe(report, highlight, &recorded.command, steps) });
+        let json =
+            script_json(&Replay { notes, ..describe(report, highlight, &recorded.command, steps) });
         left = left.checked_sub(json.len().max(spent))?;
         let row = &highlight.game.row;
         let forfeiters =

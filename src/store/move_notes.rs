@@ -68,7 +68,11 @@ impl Stored {
     }
 
     /// The same for some games, in one pass. None if they take more than so many `bytes`.
-    pub fn notes_of(&self, ids: &BTreeSet<u64>, mut bytes: usize) -> Result<Option<BTreeMap<u64, Vec<MoveNote>>>> {
+    pub fn notes_of(
+        &self,
+        ids: &BTreeSet<u64>,
+        mut bytes: usize,
+    ) -> Result<Option<BTreeMap<u64, Vec<MoveNote>>>> {
         let mut found = Some(BTreeMap::new());
         self.texts(Sidecar::MoveNotes, |id, cell| {
             if ids.contains(&id) {

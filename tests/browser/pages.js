@@ -71,7 +71,7 @@ const COMMANDS = {
   crowd: ["run", "--game", "tictactoe", "--games", "2", ...range(22).flatMap((agent) => ["--agent", `mcts:simulations=${agent + 1},exploration=1.4`])],
   check: ["check", "--game", "connect4", "--candidate", BOT, "--baseline", "mcts:simulations=30", "--openings", "0"],
   quitter: ["run", "--game", "2048:size=3", "--games", "2", "--agent", `${BOT} quit`, "--agent", "random"],
-  chess: ["run", "--game", "chess", "--games", "2", "--openings", "0", "--resign=moves=2,score=600", "--agent", "a=uci:node engine.cjs,depth=1", "--agent", "b=uci:node engine.cjs,depth=1"],
+  chess: ["run", "--game", "chess", "--games", "2", "--openings", "0", "--resign", "moves=2,score=600", "--agent", "a=uci:node engine.cjs,depth=1", "--agent", "b=uci:node engine.cjs,depth=1"],
   kuhn: ["run", "--game", "kuhn", "--games", "2", "--agent", "ann=random", "--agent", "bob=random"],
   pig: ["run", "--game", "pig", "--games", "2", "--agent", "ann=random", "--agent", "bob=random"],
   tetris: ["run", "--game", "tetris", "--games", "1", "--max-moves", "5", "--agent", "greedy"],

@@ -1,5 +1,7 @@
 //! Suites: imported tasks, run folders of different games, and `game = [...]`.
 
+mod curves;
+
 use serde_json::Value;
 
 use crate::support::{Scratch, project};

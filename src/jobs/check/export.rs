@@ -41,7 +41,8 @@ pub fn markdown(verdict: &Verdict) -> String {
             None => game.description.clone(),
         });
         let items = check.evidence.iter().cloned().chain(games);
-        blocks.push(items.map(|item| format!("- {}", escape(&item))).collect::<Vec<_>>().join("\n"));
+        blocks
+            .push(items.map(|item| format!("- {}", escape(&item))).collect::<Vec<_>>().join("\n"));
         let commands: Vec<_> = exhibits.filter_map(|game| game.replay.as_deref()).collect();
         blocks.extend((!commands.is_empty()).then(|| code_block(&commands.join("\n"))));
     }

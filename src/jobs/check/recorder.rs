@@ -138,7 +138,11 @@ impl RunFolder {
         manifest.config = manifest.config.with_games(setup.schedule.games_for(self.deals.max(1)));
         let origin = Origin { runs: &[played], redo: &[] };
         let (writer, _) = Writer::open(&self.folder, manifest, &setup.arena.metrics(), origin)?;
-        publish::conclude_as(registry, writer, ReportOptions { exhibits, ..ReportOptions::default() })?;
+        publish::conclude_as(
+            registry,
+            writer,
+            ReportOptions { exhibits, ..ReportOptions::default() },
+        )?;
         Ok(self.folder)
     }
 }
