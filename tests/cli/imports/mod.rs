@@ -1,5 +1,7 @@
 //! The kinds of result files that people have, through `report` and `check --results`.
 
+mod doubts;
+
 use serde_json::Value;
 
 use crate::support::{Outcome, Scratch};

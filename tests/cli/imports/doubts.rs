@@ -1,0 +1,255 @@
+//! Files that could be misread. Each is read exactly, or asks; every command that a question offers
+//! works when pasted, and one of them gives the right result.
+
+use std::fmt::Write;
+
+use serde_json::Value;
+
+use self::Right::{Asks, Reads, Refuses};
+use crate::support::{Outcome, Scratch, project};
+
+/// A result is `oak 2-1-0` for wins, draws and losses, or `oak 6x350` for games and their mean.
+enum Right {
+    Reads(&'static str),
+    /// Part of the right command, and its result.
+    Asks(&'static str, &'static str),
+    /// Part of the cause.
+    Refuses(&'static str),
+}
+
+/// In a suite, the first task's.
+#[track_caller]
+fn assert_has(outcome: Outcome, result: &str, case: &str) {
+    assert_eq!(outcome.code, Some(0), "{case}\n{}", outcome.stderr);
+    let summary = outcome.json();
+    let ranked = if summary["kind"] == "suite" { &summary["tasks"][0] } else { &summary };
+    let results = |s: &Value| {
+        let (agent, mean) = (s["agent"].as_str().unwrap(), s["mean"].as_f64().unwrap_or(f64::NAN));
+        let record = format!("{agent} {}-{}-{}", s["wins"], s["draws"], s["losses"]);
+        let faults = format!("{agent} {} forfeits", s["faults"]);
+        [record, format!("{agent} {}x{mean:.0}", s["games"]), faults]
+    };
+    let all = Vec::from_iter(ranked["standings"].as_array().unwrap().iter().flat_map(results));
+    assert!(all.iter().any(|own| own == result), "{case}\nno {result} in {all:?}");
+}
+
+#[track_caller]
+fn assert_right(scratch: &Scratch, arguments: &str, right: &Right, case: &str) {
+    let outcome = scratch.topseed(&format!("report {arguments} --json"));
+    let case = format!("{case}\n{}", outcome.stderr);
+    if let Reads(result) = right {
+        return assert_has(outcome, result, &case);
+    }
+    assert_eq!(outcome.code, Some(2), "{case}");
+    let commands = outcome.stderr.lines().filter(|line| line.starts_with("  "));
+    let commands = Vec::from_iter(commands.filter_map(|line| Some(&line[line.find(" report ")?..])));
+    match right {
+        Asks(flags, result) => {
+            let right = commands.iter().find(|command| command.contains(flags)).expect(&case);
+            assert_has(scratch.topseed(right), result, &case);
+        }
+        Refuses(cause) => assert!(outcome.stderr.contains(cause), "{case}"),
+        Reads(_) => {}
+    }
+    for command in commands {
+        let pasted = scratch.topseed(command);
+        assert_eq!(pasted.code, Some(0), "{case}{command}\n{}", pasted.stderr);
+    }
+}
+
+/// Tries every case, and fails at the end if any has.
+fn assert_all<T>(cases: &[T], check: impl Fn(&T)) {
+    let fails = |case| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(case)));
+    assert_eq!(cases.iter().filter(|case| fails(case).is_err()).count(), 0);
+}
+
+fn assert_files(cases: &[(String, Right)]) {
+    assert_all(cases, |(file, right)| {
+        let scratch = Scratch::new();
+        scratch.write("f.csv", file);
+        assert_right(&scratch, "f.csv", right, &String::from_iter(file.chars().take(120)));
+    });
+}
+
+/// A table with so many rows.
+fn table(headings: &str, count: usize, row: impl Fn(usize) -> String) -> String {
+    (0..count).fold(format!("{headings}\n"), |text, at| text + &row(at) + "\n")
+}
+
+/// Rows that are written with spaces between them.
+fn rows(text: &str) -> String {
+    text.replace(' ', "\n").replace('~', " ") + "\n"
+}
+
+/// A number below `limit` that looks random.
+fn luck(at: usize, limit: usize) -> usize {
+    ((at as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23).wrapping_mul(0x2545_f491_4f6c_dd1d) >> 40) as usize % limit
+}
+
+#[test]
+fn each_sample_file_is_read_or_asked_about() {
+    let scratch = Scratch::new();
+    scratch.copy(&project("tests/data/import"), ".");
+    let cases = [
+        ("black-first.csv", Asks("first=black", "weak 41-0-159")),
+        ("colour-column-ignored.csv", Reads("birch 36-0-4")),
+        ("rank-beats-result.csv", Reads("fir 7-0-1")),
+        ("mirrored-rows.csv", Asks("--where", "fir 20-0-0")),
+        ("count-column.csv", Asks("games=n", "oak 170-0-11")),
+        ("null-reward-dropped.jsonl", Reads("safe 7-0-3")),
+        ("case-merged.csv", Reads("net-B 30x100")),
+        ("same-name/*/*/*.csv", Reads("alpha 7x200")),
+        ("rival-columns.csv", Asks("score=return", "new 150x70")),
+        ("pooled-step.csv", Reads("slow 30x396")),
+        ("pooled-step.csv --at 500000", Reads("fast 30x299")),
+        ("unknown-run-column.csv", Asks("run=trial", "ppo 300x203")),
+        ("duels-read-as-solo.json", Asks("match=row", "ace 6-0-2")),
+        ("standings-as-games.csv", Refuses("totals need opponents")),
+        ("common-headings.csv", Reads("fir 1-1-1")),
+        ("seat-wins-words.csv", Reads("birch 2-1-1")),
+        ("nested-cases.json", Asks("agent=", "nested-cases 6x350")),
+        ("odd-winner-blocks-file.csv", Asks("winner != CRASHED", "birch 2-0-1")),
+        ("seat-number-result.csv", Asks("winner=result", "fir 4-1-1")),
+        ("blank-first-heading.csv", Asks("deal=", "greedy 5x11")),
+        ("data-row-as-headings.csv", Reads("birch 2-0-1")),
+        ("totals-as-one-game.csv", Asks("first=build1", "r7 225-14-161")),
+        ("totals-fail-seat-rule.csv", Reads("birch 610-90-300")),
+        ("winner-column-as-seat.csv", Reads("birch 150-0-30")),
+        ("cross-table.csv", Refuses("cross table")),
+        ("second-table.csv", Refuses("second table starts at line 6")),
+        ("damaged-pgn.pgn", Refuses("zero bytes")),
+    ];
+    assert_all(&cases, |(arguments, right)| assert_right(&scratch, arguments, right, arguments));
+    for file in ["totals-fail-seat-rule.csv", "winner-column-as-seat.csv"] {
+        scratch.topseed(&format!("check --results {file} --candidate birch --baseline cedar")).exits(0);
+    }
+}
+
+#[test]
+fn whose_result_it_is_is_never_guessed() {
+    assert_files(&[
+        (rows("Black,White,Result oak,elm,1-0 elm,oak,0-1 oak,elm,1-0"), Asks("first=Black", "oak 3-0-0")),
+        (rows("away,home,result oak,elm,W oak,elm,W elm,oak,W"), Asks("first=away", "oak 2-0-1")),
+        (rows("HomeTeam,AwayTeam,FTR oak,elm,H elm,oak,A oak,elm,D"), Asks("=FTR", "oak 2-1-0")),
+        (rows("bot_a,bot_b,a_plays,winner oak,elm,X,X oak,elm,O,O oak,elm,O,X"), Asks("starter=a_plays", "oak 2-0-1")),
+        (rows("agent,opponent,winner oak,elm,black oak,elm,black oak,elm,white"), Asks("first=opponent", "oak 2-0-1")),
+        (rows("agent,opponent,side,result oak,elm,white,1-0 oak,elm,black,0-1"), Asks("starter_result", "oak 2-0-0")),
+        (rows("p1,p2,swapped,result oak,elm,0,1 oak,elm,1,1 oak,elm,1,0"), Asks("first_result", "oak 2-0-1")),
+        (rows("player1,player2,winner oak,elm,0 elm,oak,1 oak,elm,0"), Asks("winner_from_0", "oak 3-0-0")),
+        (rows("p1,p2,result,score1,score2 oak,elm,0,9,2 elm,oak,1,1,5"), Asks("--ignore result", "oak 2-0-0")),
+        (rows("p1,p2,winner oak,elm,oak oak,elm, elm,oak,"), Asks("draws=winner", "oak 1-2-0")),
+        (rows("p1,p2,p1_rank,p2_rank,p1_score,p2_score oak,elm,40,3,2,1 elm,oak,3,40,0,1"), Reads("oak 2-0-0")),
+        (rows("loser,winner,loser_score,winner_score elm,oak,72,68 elm,oak,70,69"), Reads("oak 2-0-0")),
+        (rows("white,black,result oak,elm,+/- elm,oak,-/+ oak,elm,1/2-1/2"), Reads("elm 2 forfeits")),
+        (rows("p1,p2,result oak,elm,Player~2~wins elm,oak,P1~won oak,elm,oak~wins"), Reads("oak 1-0-2")),
+        (rows("p1,p2,p3,score1,score2,score3,winner a,b,c,3,20,9,a b,c,a,9,8,1,a"), Asks("--lower-is-better", "a 0 forfeits")),
+        (rows("candidate,baseline,candidate_pts,baseline_pts oak,elm,3,1 elm,oak,1,2"), Asks("score1=candidate_pts", "oak 2-0-0")),
+        (rows("seed,agent1,agent2,winner 1,2.5,1.5,agent1 2,3.5,1.1,agent1 3,0.5,4.2,agent2 4,6.5,2,agent1 5,7.5,2,agent1"), Asks("match=row", "agent1 4-0-1")),
+    ]);
+}
+
+#[test]
+fn no_game_counts_twice_and_no_count_as_one() {
+    let game = |at| format!("oak,elm,{}", ["1", "0", "1", "0.5"][luck(at, 4)]);
+    let games = table("first,second,result", 40, game);
+    let flipped = |at| format!("elm,oak,{}", ["0", "1", "0", "0.5"][luck(at, 4)]);
+    let record = "oak 20-10-10";
+    assert_files(&[
+        (games.clone(), Reads(record)),
+        (games.repeat(2), Reads(record)),
+        (table("first,second,result", 80, |at| game(at / 2)), Reads(record)),
+        (table("first,second,result", 80, |at| if at < 40 { game(at) } else { flipped(at - 40) }), Asks("--where", record)),
+        (rows("game_id,p1,p2,winner 1,oak,elm,oak 2,oak,elm,oak 2,oak,elm,oak 3,elm,oak,elm"), Reads("oak 2-0-1")),
+        (rows("player,opponent,colour,result oak,elm,white,win elm,oak,black,loss"), Asks("--where", "oak 1-0-0")),
+        (rows("bot,opponent,wins,losses,draws oak,elm,7,2,1 elm,oak,2,7,1"), Asks("--where", "oak 7-1-2")),
+        (rows("p1,p2,winner,tally oak,elm,oak,30 oak,elm,elm,4 oak,elm,draw,6 elm,oak,oak,20"), Asks("games=tally", "oak 50-6-4")),
+        (rows("p1,p2,result,count oak,elm,1,30 oak,elm,0.5,6 oak,elm,0,4"), Reads("oak 30-6-4")),
+        (rows("p1,p2,games,result oak,elm,1,1 oak,elm,2,1 oak,elm,3,0"), Asks("--ignore games", "oak 2-0-1")),
+        (rows("p1,p2,games,win_rate oak,elm,200,62.5%"), Asks("result=win_rate", "oak 125-0-75")),
+        (rows("agent,score,count oak,10,3 oak,20,1 elm,5,4"), Asks("games=count", "oak 4x12")),
+        (rows("p1,p2,wins,losses oak,elm,6,4 oak,elm,13,7 oak,elm,19,11 oak,elm,25,15"), Refuses("last row")),
+    ]);
+}
+
+#[test]
+fn a_failure_is_never_dropped() {
+    assert_files(&[
+        (rows("agent,seed,score,status oak,1,9,OK oak,2,0,TLE elm,1,5,OK elm,2,6,OK"), Reads("oak 1 forfeits")),
+        (rows("agent,seed,score,error oak,1,9, oak,2,,KeyError:~x elm,1,5, elm,2,6,"), Reads("oak 1 forfeits")),
+        (rows("agent,seed,score,error oak,1,9,0.25 oak,2,7,1.5 elm,1,5,0.1"), Reads("oak 0 forfeits")),
+        (rows("agent,seed,score,timed_out oak,1,9,False oak,2,90,True elm,1,5,False"), Asks("status=timed_out", "oak 1 forfeits")),
+        (rows("solver,case,score,verdict oak,1,9,AC oak,2,90,WA elm,1,5,AC"), Asks("status=verdict", "oak 1 forfeits")),
+        (rows("seed,oak,elm 1,9,5 2,timeout,6 3,NaN,7 4,,8"), Reads("oak 2 forfeits")),
+        (rows("p1,p2,score1,score2,status1,status2 oak,elm,9,1,INVALID,DONE oak,elm,2,1,DONE,DONE"), Reads("oak 1-0-1")),
+        (rows("p1,p2,score1,score2 oak,elm,,1 oak,elm,2,1"), Reads("oak 1-0-1")),
+        (rows("p1,p2,winner,status oak,elm,oak,ok oak,elm,,ERROR"), Asks("status != ERROR", "oak 1-0-0")),
+        ("[{\"agent\":\"oak\",\"score\":NaN},\n{\"agent\":\"oak\",\"score\":3}]".into(), Reads("oak 1 forfeits")),
+    ]);
+}
+
+#[test]
+fn runs_versions_and_steps_are_never_pooled() {
+    let score = |at: usize, base: usize| base + at % 2 * 2;
+    assert_files(&[
+        (table("algo,lr,seed,return", 40, |at| format!("ppo,0.{},{},{}", 1 + at / 20, at % 20, score(at, at / 20 * 100))), Asks("agent=algo+lr", "ppo 0.2 20x101")),
+        (table("bot,version,seed,score", 40, |at| format!("oak,v{},{at},{}", at / 20, score(at, at / 20 * 100))), Asks("agent=bot+version", "oak v1 20x101")),
+        (table("agent,job,episode,reward", 60, |at| format!("ppo,j{},{},{}", at / 20, at % 20, score(at, 9))), Asks("run=job", "ppo 60x10")),
+        (table("agent,seed,episode,reward,length", 60, |at| format!("ppo,{},{},{},{}", at / 20, at % 20, score(at, 9), luck(at, 30))), Reads("ppo 60x10")),
+        (table("agent,seed,score,size,seconds", 40, |at| format!("a{},{},{},{},0.{at}", at / 20, at % 20, score(at, 9), at % 4)), Reads("a1 20x10")),
+        (table("algo,run,global_step,return", 30, |at| format!("ppo,{},{},{}", at / 10, at % 10 * 1000 + luck(at, 9), at % 10 * 10)), Reads("ppo 3x90")),
+        (table("agent,iteration,score", 20, |at| format!("oak,{at},{}", score(at, 9))), Asks("--ignore iteration", "oak 20x10")),
+        (table("agent,seed,frames,score", 20, |at| format!("oak,{at},{},{}", luck(at, 900), score(at, 9))), Asks("--ignore frames", "oak 20x10")),
+        (table("epoch,oak,elm", 5, |at| format!("{at},{},3", at * 10)), Reads("oak 1x40")),
+        (rows("agent,seed,step,return random,1,0,5 random,2,0,7 ppo,1,0,5 ppo,1,9,50 ppo,2,0,5 ppo,2,9,70"), Reads("ppo 2x60")),
+        (rows("agent,seed,score oak,1,10 oak,2,20 oak,mean,15 oak,std,7 elm,1,3 elm,2,5 elm,mean,4"), Reads("oak 2x15")),
+        (rows("engine1,engine2,version1,version2,result oak,elm,1,1,1 oak,elm,2,1,0 oak,elm,1,1,1 oak,elm,2,1,0"), Asks("engine1+version1", "oak 2 0-0-2")),
+    ]);
+}
+
+#[test]
+fn a_table_of_another_shape_is_read_or_named() {
+    let seat = |at: usize| (at / 2, ["oak", "elm", "ash"][(at / 2 + at % 2) % 3], 1 - at % 2);
+    let long = |headings| table(headings, 12, |at| format!("{},{},{}", seat(at).0, seat(at).1, seat(at).2));
+    assert_files(&[
+        (long("game_id,player,score"), Asks("match=game_id", "oak 2-0-2")),
+        (long("round,bot,points"), Asks("match=round", "oak 2-0-2")),
+        (long("match,player,rank"), Asks("match=match", "oak 2-0-2")),
+        (rows("seed,N,oak,elm,time 1,9,10,20,0.1 2,7,12,22,0.3"), Asks("--ignore N", "oak 2x11")),
+        (rows("seed,length,kills,time 1,9,10,0.1 2,7,12,0.3"), Refuses("agents are missing")),
+        (rows("Method;Mean~reward;Std oak;1,5;0,2 elm;12,25;1"), Asks("score=Mean reward", "elm 1x12")),
+        (rows("Engine,Games,Wins,Losses,Score oak,10,7,3,70% elm,10,3,7,30%"), Refuses("totals need opponents")),
+        (rows(",oak,elm,Total oak,,3,3 elm,1,,1"), Refuses("cross table")),
+        (rows("agent,score oak,1 elm,2  agent,time oak,50 elm,60"), Refuses("second table")),
+        (rows("white,black,result oak,elm,1 oak,BYE,1"), Reads("oak 1-0-0")),
+        (r#"{"agent":{"0":"oak","1":"oak"},"score":{"0":1,"1":3}}"#.into(), Reads("oak 2x2")),
+        (r#"[{"agent":"oak","scores":[1,2,6]},{"agent":"elm","scores":[1,1,1]}]"#.into(), Reads("oak 3x3")),
+        (r#"{"model":"oak","episodes":[{"seed":1,"reward":4},{"seed":2,"reward":6}]}"#.into(), Reads("oak 2x5")),
+        (r#"{"warmup":[{"bot":"oak","score":1}],"final":[{"bot":"oak","score":9}]}"#.into(), Asks("--records final", "oak 1x9")),
+        (r#"{"players":[{"name":"oak","elo":1}],"games":[{"white":"oak","black":"elm","result":"1-0"}]}"#.into(), Reads("oak 1-0-0")),
+        (rows(r#"{"players":[{"name":"oak","score":3},{"name":"elm","score":1}]} {"players":[{"name":"elm","score":2},{"name":"oak","score":2}]}"#), Reads("oak 1-1-0")),
+    ]);
+}
+
+#[test]
+fn a_path_gives_roles_and_files_never_become_one_agent_unasked() {
+    let scratch = Scratch::new();
+    for (at, folder) in ["ppo/Ant_v2_1", "ppo/Ant_v2_2", "dqn/Ant_v2_1", "dqn/Ant_v2_2"].iter().enumerate() {
+        let mut log = String::from("#{\"t_start\": 1.0, \"env_id\": \"Ant\"}\nr,l,t\n");
+        (0..5).for_each(|episode| writeln!(log, "{},9,1", at * 100 + episode).unwrap());
+        scratch.write(&format!("logs/{folder}/0.monitor.csv"), log);
+    }
+    for (file, base) in [("old.csv", 10), ("new.csv", 50), ("copy.csv", 50)] {
+        scratch.write(file, table("bot,seed,score", 21, |at| format!("mine,{at},{}", base + at)));
+    }
+    let cases = [
+        ("'logs/{agent}/{task}_{run}/0.monitor.csv'", Reads("ppo 10x52")),
+        ("'logs/{algo}/*/*.csv'", Reads("dqn 10x252")),
+        ("'logs/{agnet}/*/*.csv'", Refuses("no role")),
+        ("logs/*/*/0.monitor.csv", Asks("logs/{agent}/{run}", "ppo 10x52")),
+        ("old.csv new.csv", Asks("agent=bot+file", "mine new.csv 21x60")),
+        ("new.csv copy.csv", Reads("mine 21x60")),
+        ("new.csv --ignore sede", Refuses("--ignore")),
+        ("new.csv --at 5", Refuses("--at")),
+    ];
+    assert_all(&cases, |(arguments, right)| assert_right(&scratch, arguments, right, arguments));
+}
