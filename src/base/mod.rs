@@ -5,6 +5,7 @@ pub mod files;
 pub mod format;
 pub mod interrupt;
 pub mod invocation;
+pub mod json_objects;
 pub mod limits;
 pub mod lines;
 pub mod names;

@@ -107,8 +107,8 @@ impl Importer {
         let header = table::csv::find_head(&start, first.map(|(above, _)| above), &intake);
         match (header, first) {
             (Some(header), _) => table::csv::read(text, &start, header, &mut intake)?,
-            (None, Some((above, _))) if !start.lines().any(pgn::is_tag) => {
-                table::json::read(text, &start, above, &mut intake)?;
+            (None, Some(_)) if !start.lines().any(pgn::is_tag) => {
+                table::json::read(text, &mut intake)?
             }
             _ if intake.is_copy("") => {}
             _ => pgn::read(text, &mut intake)?,

@@ -14,7 +14,6 @@ use super::pairing::{self, Clues, Held};
 use super::paths::InputFile;
 use super::question::{Flag, Question};
 use super::reading::Reading;
-use super::role::Role;
 use super::spellings::{Entry, Spellings};
 use super::words::shown;
 use crate::base::error::{Error, Result, bail};
@@ -331,19 +330,13 @@ impl<'a> Intake<'a> {
             return Ok(());
         }
         let (name, deal, other) = (shown(game.names[0]), shown(game.deal), files[file].display());
-        let mut question =
-            Question::new(format!("{name} has another score on deal {deal} in {other}"));
-        for (meaning, role, column) in [
-            ("each file has agents of its own", Role::Agent, format!("{heading}+file")),
-            ("each file is a training run", Role::Run, "file".into()),
-            ("each file is a task", Role::Task, "file".into()),
-        ] {
-            if self.reading.mapping.heading(role).is_none() {
-                question =
-                    question.or(meaning, [Flag::column(role, column.trim_start_matches('+'))]);
-            }
-        }
-        let question = question.or("they are replays of the deal", [Flag::Ignore("file".into())]);
+        let agent = format!("{heading}+file");
+        let roles = [("agent", agent.trim_start_matches('+')), ("run", "file"), ("task", "file")];
+        let free =
+            roles.into_iter().filter(|(role, _)| self.reading.mapping.heading(role).is_none());
+        let question = Question::new(format!("{name} has another score on deal {deal} in {other}"))
+            .or(free.map(|(role, heading)| Flag::column(role, heading)))
+            .or([Flag::new("--ignore", "file", "they are replays of the deal")]);
         Err(question.on([game.line]).error(self.path.display(), |_| None))
     }
 

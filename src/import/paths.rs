@@ -1,6 +1,7 @@
 //! What a file's path says of its games: `logs/{agent}/{task}_{run}/monitor.csv`, or just its name.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use glob::Pattern;
@@ -37,7 +38,7 @@ impl InputFile {
         }
         let mut seen = BTreeSet::new();
         files.retain(|file| file.path.canonicalize().ok().is_none_or(|real| seen.insert(real)));
-        name_apart(&mut files);
+        name_apart(&mut files, paths);
         Ok(files)
     }
 }
@@ -59,8 +60,8 @@ fn parts(path: &Path) -> Vec<String> {
 }
 
 /// Where files of several folders have one name, names them for the part of their paths that
-/// differs. If that could be a run or a task, the user is to say so with a pattern.
-fn name_apart(files: &mut [InputFile]) {
+/// differs. If that could be a run or a task, the user is to say so, in place of the `typed` paths.
+fn name_apart(files: &mut [InputFile], typed: &[&Path]) {
     let all = Vec::from_iter(files.iter().map(|file| parts(&file.path)));
     let names = BTreeSet::from_iter(files.iter().map(|file| &file.agent));
     if names.len() == BTreeSet::from_iter(&all).len() {
@@ -69,57 +70,38 @@ fn name_apart(files: &mut [InputFile]) {
     let is_even = all.iter().all(|parts| parts.len() == all[0].len());
     let differs = |&at: &usize| is_even && all.iter().any(|parts| parts[at] != all[0][at]);
     let varying = Vec::from_iter((0..all[0].len()).filter(differs));
-    let stem = |part: &str| part.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
+    let stem = |part: &str| part.trim_end_matches(char::is_numeric).to_owned();
     let is_numbered = |at: usize| all.iter().all(|parts| stem(&parts[at]) == stem(&all[0][at]));
-    if let [at] = varying[..]
-        && !is_numbered(at)
-    {
-        files.iter_mut().zip(&all).for_each(|(file, parts)| file.agent.clone_from(&parts[at]));
+    if varying.len() == 1 && !is_numbered(varying[0]) {
+        files.iter_mut().zip(&all).for_each(|(file, parts)| file.agent = parts[varying[0]].clone());
         return;
     }
-    let replaces = Vec::from_iter(files.iter().map(|file| file.path.display().to_string()));
-    let mut question = Question::new(
-        "files in several folders would be one agent; say what their paths hold, with a pattern \
-         such as 'logs/{agent}/{task}_{run}/monitor.csv'",
-    );
-    let has_run = |at: usize| {
-        all.iter().all(|parts| stem(&parts[at]).ends_with('_') && !parts[at].ends_with('_'))
-    };
-    for agent in varying.iter().copied().map(Some).chain((varying.len() == 1).then_some(None)) {
-        let mut pattern =
-            Vec::from_iter(files[0].path.iter().map(|part| part.to_string_lossy().into_owned()));
-        if let Some(file) = pattern
-            .last_mut()
-            .filter(|_| files.iter().any(|file| file.path.file_name() != files[0].path.file_name()))
-        {
-            *file = file.replace(
-                |c: char| c.is_ascii_digit() && all[0].last().is_some_and(String::is_empty),
-                "*",
-            );
-        }
-        for &at in &varying {
-            let role = match () {
-                () if Some(at) == agent => "{agent}",
-                () if is_numbered(at) => "{run}",
-                () if has_run(at) => "{task}_{run}",
-                () => "{task}",
-            };
-            pattern[at] = pattern[at].replacen(&all[0][at], role, 1);
-        }
-        let pattern = PathBuf::from_iter(pattern).display().to_string();
-        let meaning = agent.map_or("they are runs of one agent".into(), |at| {
-            format!("`{}` is an agent", all[0][at])
-        });
-        if expand(&pattern).is_ok_and(|found| found.len() == files.len()) {
-            question = question.or(meaning, [Flag::Path { pattern, replaces: replaces.clone() }]);
+    let mut question = Question::new("files in several folders would be one agent");
+    question.paths = typed.iter().map(|path| path.display().to_string()).collect();
+    // `usize::MAX` leaves the agent to the part that all share.
+    for agent in varying.iter().copied().chain([usize::MAX]) {
+        let role = |at: usize| match () {
+            () if at == agent => "{agent}",
+            () if is_numbered(at) => "{run}",
+            () if all.iter().all(|parts| stem(&parts[at]).ends_with('_')) => "{task}_{run}",
+            () => "{task}",
+        };
+        let part = |(at, part): (usize, &OsStr)| match part.to_string_lossy() {
+            part if varying.contains(&at) => part.replacen(&all[0][at], role(at), 1),
+            part if all[0][at].is_empty() => format!("*{}", part.trim_matches(char::is_numeric)),
+            part => part.into(),
+        };
+        let pattern = PathBuf::from_iter(files[0].path.iter().enumerate().map(part));
+        let is_same = |found: Vec<InputFile>| found.len() == files.len();
+        let name = all[0].get(agent).or((varying.len() == 1).then_some(&files[0].agent));
+        if let Some(name) = name.filter(|_| expand(&pattern.to_string_lossy()).is_ok_and(is_same)) {
+            question =
+                question.or([Flag::new("", pattern.display(), format!("`{name}` is an agent"))]);
         }
     }
-    let clash = question.or("each file is an agent", [Flag::column("agent", "file")]);
-    let clash = clash.error(&replaces[0], |_| None);
-    files
-        .iter_mut()
-        .filter(|file| file.fields.is_empty())
-        .for_each(|file| file.clash = Some(clash.clone()));
+    let clash =
+        question.or([Flag::column("agent", "file")]).error(files[0].path.display(), |_| None);
+    files.iter_mut().for_each(|file| file.clash = file.fields.is_empty().then(|| clash.clone()));
 }
 
 /// A piece of a pattern: plain text, and the name in the braces after it. `*` has an empty name.

@@ -4,52 +4,72 @@ use std::fmt::{Display, Write};
 
 use super::condition::Condition;
 use super::reading::Reading;
+use super::words::shown;
 use crate::base::error::Error;
+use crate::base::format::list;
 use crate::base::invocation;
 use crate::base::shell::command_line;
 
 /// With no answers, the doubt has to say what to change in the file.
+#[derive(Default)]
 pub struct Question {
     pub doubt: String,
     /// The lines that show it.
     pub lines: Vec<u64>,
-    pub answers: Vec<Answer>,
+    /// The flags for each possible reading.
+    pub answers: Vec<Vec<Flag>>,
+    /// The words of the command that an answer's pattern replaces.
+    pub paths: Vec<String>,
 }
 
 pub type Asked<T> = Result<T, Question>;
 
-/// One possible reading.
 #[derive(Clone)]
-pub struct Answer {
-    /// What is true if this is the right one.
-    pub meaning: String,
-    pub flags: Vec<Flag>,
-}
-
-#[derive(Clone)]
-pub enum Flag {
-    /// `ROLE=HEADING`.
-    Column(String),
-    Ignore(String),
-    Where(String),
-    Records(String),
-    LowerIsBetter,
-    /// A pattern, in place of the paths that were given.
-    Path {
-        pattern: String,
-        replaces: Vec<String>,
-    },
+pub struct Flag {
+    /// Empty for a path.
+    name: &'static str,
+    value: String,
+    /// What is true if it is the right one.
+    meaning: String,
 }
 
 impl Flag {
+    pub fn new(name: &'static str, value: impl Display, meaning: impl Display) -> Self {
+        Self { name, value: value.to_string(), meaning: meaning.to_string() }
+    }
+
     pub fn column(role: impl Display, heading: &str) -> Self {
-        Self::Column(format!("{role}={heading}"))
+        let column = if heading.is_empty() { "no column".into() } else { shown(heading) };
+        Self::new("--column", format!("{role}={heading}"), format!("{column} is the {role}"))
+    }
+
+    /// Words that explain the flags beside it.
+    pub fn remark(meaning: &str) -> Self {
+        Self::new("", "", meaning)
+    }
+
+    pub fn means(self, meaning: impl Display) -> Self {
+        Self { meaning: meaning.to_string(), ..self }
+    }
+
+    /// Adds it to a reading, unless that has it already.
+    pub fn apply(&self, reading: &mut Reading) -> Option<()> {
+        match self.name {
+            "--column" => reading.mapping.add(&self.value).ok()?,
+            "--ignore" if reading.ignored.contains(&self.value) => return None,
+            "--ignore" => reading.ignored.push(self.value.clone()),
+            "--where" => reading.conditions.push(Condition::parse(&self.value).ok()?),
+            "--lower-is-better" if !reading.lower_is_better => reading.lower_is_better = true,
+            "" => {}
+            _ => return None,
+        }
+        Some(())
     }
 }
 
 impl Question {
-    pub fn new(doubt: impl Into<String>) -> Self {
-        Self { doubt: doubt.into(), lines: Vec::new(), answers: Vec::new() }
+    pub fn new(doubt: impl Display) -> Self {
+        Self { doubt: doubt.to_string(), ..Self::default() }
     }
 
     pub fn on(mut self, lines: impl IntoIterator<Item = u64>) -> Self {
@@ -57,9 +77,15 @@ impl Question {
         self
     }
 
-    pub fn or(mut self, meaning: impl Into<String>, flags: impl IntoIterator<Item = Flag>) -> Self {
-        self.answers.push(Answer { meaning: meaning.into(), flags: Vec::from_iter(flags) });
+    /// Adds an answer of several flags.
+    pub fn or_all(mut self, flags: impl IntoIterator<Item = Flag>) -> Self {
+        self.answers.push(Vec::from_iter(flags));
         self
+    }
+
+    /// Adds an answer for each flag.
+    pub fn or(self, flags: impl IntoIterator<Item = Flag>) -> Self {
+        flags.into_iter().fold(self, |question, flag| question.or_all([flag]))
     }
 
     /// The message. `row` gives the text of a line.
@@ -69,65 +95,27 @@ impl Question {
         for &line in &self.lines {
             row(line).iter().for_each(|row| _ = write!(text, "\n  line {line}: {row}"));
         }
-        for answer in &self.answers {
-            _ = write!(text, "\nIf {}:\n  {}", answer.meaning, answer.command());
+        for flags in &self.answers {
+            let meanings = flags.iter().map(|flag| &flag.meaning).filter(|text| !text.is_empty());
+            _ = write!(text, "\nIf {}:\n  {}", list(meanings), self.command(flags));
         }
         Error::new(text)
+    }
+
+    /// The command that was typed, with these flags. In a script's call, the flags alone.
+    fn command(&self, flags: &[Flag]) -> String {
+        let typed = invocation::arguments().into_iter().filter(|_| !invocation::is_call());
+        let mut words = Vec::from_iter(typed.map(|word| word.to_string_lossy().into_owned()));
+        words.retain(|word| !self.paths.contains(word) || !flags[0].name.is_empty());
+        let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+        let added = flags.iter().flat_map(|flag| [flag.name.to_owned(), flag.value.clone()]);
+        words.splice(end..end, added.filter(|word| !word.is_empty()));
+        command_line(words)
     }
 }
 
 impl From<Error> for Question {
     fn from(error: Error) -> Self {
-        Self::new(error.to_string())
-    }
-}
-
-impl Answer {
-    /// The reading with these flags too. None if they can't be added to it.
-    pub fn applied_to(&self, reading: &Reading) -> Option<Reading> {
-        let mut reading = reading.clone();
-        for flag in &self.flags {
-            match flag {
-                Flag::Column(column) => reading.mapping.add(column).ok()?,
-                Flag::Ignore(heading) if reading.ignored.contains(heading) => return None,
-                Flag::Ignore(heading) => reading.ignored.push(heading.clone()),
-                Flag::Where(condition) => {
-                    reading.conditions.push(Condition::parse(condition).ok()?)
-                }
-                Flag::LowerIsBetter => reading.lower_is_better = true,
-                Flag::Records(_) | Flag::Path { .. } => {}
-            }
-        }
-        Some(reading)
-    }
-
-    /// The command that was typed, with these flags. In a script's call, the flags alone.
-    fn command(&self) -> String {
-        let typed = invocation::arguments().into_iter().filter(|_| !invocation::is_call());
-        let mut words = Vec::from_iter(typed.map(|word| word.to_string_lossy().into_owned()));
-        let paths =
-            words.split_off(words.iter().position(|word| word == "--").unwrap_or(words.len()));
-        let mut words = [words, paths];
-        for flag in &self.flags {
-            let (name, value) = match flag {
-                Flag::Column(column) => ("--column", column),
-                Flag::Ignore(heading) => ("--ignore", heading),
-                Flag::Where(condition) => ("--where", condition),
-                Flag::Records(key) => ("--records", key),
-                Flag::LowerIsBetter => {
-                    words[0].push("--lower-is-better".into());
-                    continue;
-                }
-                Flag::Path { pattern, replaces } => {
-                    words
-                        .iter_mut()
-                        .for_each(|words| words.retain(|word| !replaces.contains(word)));
-                    words[1].push(pattern.clone());
-                    continue;
-                }
-            };
-            words[0].extend([name.into(), value.clone()]);
-        }
-        command_line(words.concat())
+        Self::new(error)
     }
 }

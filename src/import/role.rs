@@ -50,7 +50,7 @@ impl Role {
             Self::Score => "score points finalscore reward return result",
             Self::Rank => "rank place placement",
             Self::Result => "result outcome gameresult",
-            Self::Winner => "winner wonby",
+            Self::Winner => "winner wonby winnername winneragent winningplayer",
             Self::Games => "games numgames ngames gamesplayed totalgames matches count",
             Self::Wins => "wins",
             Self::Draws => "draws ties drawn draw tie isdraw winnertie",
@@ -65,7 +65,7 @@ impl Role {
             }
             Self::Run => "run runid trainingseed trainseed",
             Self::Step => {
-                "step timesteps timestep totaltimesteps globalstep envsteps frames epoch iteration"
+                "step timesteps timestep totaltimesteps globalstep envsteps frames frame epoch iteration"
             }
             Self::Id => "id",
             Self::Moves => "moves plies",

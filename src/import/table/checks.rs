@@ -5,23 +5,27 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::columns::{Columns, Layout};
+use super::columns::Columns;
 use super::noise::GAME_IDS;
 use super::reader::RowGame;
+use super::rivals::row_is_game;
 use super::row::Row;
 use super::sample::{Sample, group};
+use super::status;
+use super::suggestions::STANDINGS;
 use crate::import::question::{Asked, Flag, Question};
-use crate::import::role::{Role, is_among, mentions};
+use crate::import::role::Role::{self, Agent, Deal, Games, Match, Run, Step, Task};
 use crate::import::words;
-use crate::model::{GameResult, Seating};
+use crate::model::{Measure, Seating};
 
 /// Headings of columns that split an agent's games into runs, versions or tasks.
 const RUNS: &str = "trial trials rep repeat repetition replicate replica fold experiment runname";
 const VERSIONS: &str = "version variant config configuration checkpoint ckpt commit build";
-const KINDS: &str =
-    "difficulty scenario benchmark problem dataset opponent opponents mode split phase";
-/// Headings of columns that number the games, and split nothing.
+const KINDS: &str = "difficulty scenario benchmark problem dataset opponent mode split phase";
+/// Headings of columns that number the games, and of those that count them.
 const EPISODES: &str = "episode ep episodeid episodeidx evalepisode game round index idx i id no";
+const COUNTS: &str =
+    "n num number weight freq frequency times total played totalmatches games count";
 
 /// The rows that are studied, and the games that they were read as.
 pub struct Evidence<'a, 'b> {
@@ -29,563 +33,395 @@ pub struct Evidence<'a, 'b> {
     pub sample: Sample<'a>,
     pub games: &'a [(&'b Row, RowGame<'b>)],
     /// The columns that have no role, and are no slice.
-    pub unused: Vec<usize>,
+    pub unused: &'a [usize],
 }
 
 /// Whether a column's heading says that it tells agents, runs, tasks or steps apart.
 pub fn may_split(columns: &Columns, column: usize) -> bool {
-    let key = &columns.headings.keys[column];
-    let has_role = |roles: &[Role]| roles.iter().any(|role| is_among(key, role.keys()));
-    match columns.seats() {
-        Some(seats) => {
-            is_among(key, VERSIONS)
-                || is_among(key, KINDS)
-                || seats.seat_beside(key, VERSIONS).is_some()
+    let key = &columns.keys[column];
+    let is_any = |lists: &[&str]| lists.iter().any(|keys| columns.is(column, keys));
+    is_any(&[VERSIONS, KINDS])
+        || match &columns.seats {
+            Some(seats) => seats.seat_beside(key, VERSIONS).is_some(),
+            None => {
+                key.ends_with("seed") && key != "seed" || is_any(&[RUNS, Agent.keys(), Run.keys()])
+            }
         }
-        None => {
-            [RUNS, VERSIONS, KINDS].iter().any(|words| is_among(key, words))
-                || key.ends_with("seed") && key != "seed"
-                || has_role(&[Role::Agent, Role::Run, Role::Step])
-        }
-    }
 }
 
 /// The question about a column that tells apart games which would be pooled.
 pub fn ask_split(columns: &Columns, column: usize) -> Question {
-    let headings = &columns.headings;
-    let name = headings.shown(column);
-    let mut question =
-        Question::new(format!("{name} tells apart games that would be pooled, and has no role"));
-    let key = &headings.keys[column];
-    let mut roles = vec![
-        (Role::Run, "training runs"),
-        (Role::Agent, "agents"),
-        (Role::Task, "tasks"),
-        (Role::Step, "training steps"),
-    ];
-    roles.sort_by_key(|&(role, _)| {
-        !is_among(
-            key,
-            if role == Role::Agent {
-                VERSIONS
-            } else if role == Role::Task {
-                KINDS
-            } else {
-                role.keys()
-            },
-        )
-    });
-    for (role, meaning) in roles {
-        let is_possible = match role {
-            Role::Agent => matches!(columns.layout, Layout::Solo),
-            Role::Run => columns.seats().is_none(),
-            Role::Step => columns[role].is_none() && !is_among(key, RUNS) && !is_among(key, KINDS),
-            _ => true,
-        };
-        let heading =
-            columns[role].map(|own| format!("{}+", headings.names[own])).unwrap_or_default()
-                + &headings.names[column];
-        if is_possible {
-            question =
-                question.or(format!("its values are {meaning}"), [Flag::column(role, &heading)]);
+    let question =
+        Question::new(columns.shown(&[column]) + " tells apart games that would be pooled");
+    let joined = |role, own: Option<usize>, column: usize| {
+        let names = own.into_iter().chain([column]).map(|at| columns.names[at].as_str());
+        Flag::column(role, &Vec::from_iter(names).join("+"))
+    };
+    let mut roles = match &columns.seats {
+        Some(seats) if let Some(versions) = seats.each_with(columns, VERSIONS) => {
+            let flag = |seat: usize| {
+                joined(["first", "second"][seat].into(), Some(seats.names[seat]), versions[seat])
+            };
+            return question
+                .or_all([0, 1].map(flag))
+                .or_all(versions.iter().map(|&at| columns.ignore(at)));
         }
-    }
-    if let Some(seats) = columns.seats()
-        && let Some(versions) = (0..2)
-            .map(|seat| headings.open(|key| seats.seat_beside(key, VERSIONS) == Some(seat)).next())
-            .collect::<Option<Vec<_>>>()
-    {
-        let joined = |seat: usize| {
-            format!("{}+{}", headings.names[seats.names[seat]], headings.names[versions[seat]])
-        };
-        question.answers.clear();
-        question = question.or(
-            "each version is an agent",
-            [Flag::column("first", &joined(0)), Flag::column("second", &joined(1))],
-        );
-    }
-    question.or("it changes nothing", [headings.ignore(column)])
+        Some(_) => vec![Task],
+        None if columns.is(column, RUNS) => vec![Run, Agent, Task],
+        None => vec![Run, Agent, Task, Step],
+    };
+    roles.retain(|&role| {
+        (role != Agent || columns.is_long()) && (role != Step || columns[Step].is_none())
+    });
+    roles.sort_by_key(|&role| {
+        !columns.is(column, if role == Agent { VERSIONS } else { KINDS }) || role == Run
+    });
+    let flags = roles.into_iter().map(|role| joined(role.to_string(), columns[role], column));
+    question.or(flags).or([columns.ignore(column)])
 }
 
 impl Evidence<'_, '_> {
     pub fn check(&self) -> Asked<()> {
-        if self.columns.is_own() || self.sample.len() == 0 {
-            return Ok(());
-        }
-        self.standings()?;
-        self.steps()?;
-        self.opponents()?;
-        self.counts()?;
-        self.colours()?;
-        self.faults()?;
-        self.contrary_scores()?;
-        self.splits()?;
-        self.mirrors()
+        let checks = [
+            Self::standings,
+            Self::steps,
+            Self::opponents,
+            Self::running_totals,
+            Self::counts,
+            Self::colours,
+            Self::faults,
+            Self::contrary_scores,
+            Self::splits,
+            Self::mirrors,
+        ];
+        let is_settled = self.columns.is_own() || self.sample.len() == 0;
+        checks.iter().filter(|_| !is_settled).find_map(|check| check(self)).map_or(Ok(()), Err)
     }
 
-    /// The columns of the agents' names, and of those of these roles that the table has.
-    fn named_and(&self, roles: &[Role]) -> Vec<usize> {
-        self.columns
-            .names()
-            .iter()
-            .copied()
-            .chain(roles.iter().filter_map(|&role| self.columns[role]))
-            .collect()
+    /// The columns of the agents' names, and those of these roles.
+    fn players_and(&self, roles: &[Role]) -> Vec<usize> {
+        [self.columns.players(), &self.columns.of(roles)].concat()
     }
 
-    fn key(&self, column: usize) -> &str {
-        &self.columns.headings.keys[column]
+    fn has_unused(&self, keys: &str) -> bool {
+        self.unused.iter().any(|&column| self.columns.is(column, keys))
     }
 
-    /// Asks whether an unused column has a role, or changes nothing.
-    fn role_or_nothing(&self, doubt: &str, column: usize, role: Role, meaning: &str) -> Question {
-        let headings = &self.columns.headings;
-        Question::new(format!("{} {doubt}", headings.shown(column)))
-            .or(meaning, [headings.flag(role, column)])
-            .or("it changes nothing", [headings.ignore(column)])
+    /// Asks whether a column has a role, or changes nothing.
+    fn ask(&self, column: usize, doubt: &str, role: Role, meaning: &str) -> Question {
+        let flags = [self.columns.flag(role, column).means(meaning), self.columns.ignore(column)];
+        let question = Question::new(format!("{} {doubt}", self.columns.shown(&[column])));
+        question.or(flags).on(self.sample.contrast(&[], column))
     }
 
     /// Is each row an agent's totals against all its opponents?
-    fn standings(&self) -> Asked<()> {
-        let headings = &self.columns.headings;
-        let has = |keys| self.unused.iter().any(|&column| is_among(self.key(column), keys));
-        let Some(score) = self.columns[Role::Score].filter(|_| !headings.is_given(Role::Score))
-        else {
-            return Ok(());
-        };
-        if !(has("wins won w") && has("losses lost l draws games played")) {
-            return Ok(());
-        }
-        let question = Question::new(super::suggestions::STANDINGS).on(self.sample.lines());
-        Err(match self.sample.distinct(self.columns.names()) < self.sample.len() {
-            true => question.or(
-                format!("{} is a solo score", headings.shown(score)),
-                [headings.flag(Role::Score, score)],
-            ),
-            false => question,
+    fn standings(&self) -> Option<Question> {
+        let score = self.columns[Role::Score].filter(|_| !self.columns.is_given(Role::Score))?;
+        let has_totals =
+            self.has_unused("wins won w") && self.has_unused("losses lost l draws games played");
+        let has_several = self.sample.distinct(self.columns.players()) < self.sample.len();
+        has_totals.then(|| {
+            Question::new(STANDINGS).or(has_several.then(|| self.columns.flag("score", score)))
         })
     }
 
     /// Is the step a game's length, or a count of the games?
-    fn steps(&self) -> Asked<()> {
+    fn steps(&self) -> Option<Question> {
         let Self { columns, sample, .. } = *self;
-        let Some(step) = columns[Role::Step].filter(|_| !columns.headings.is_given(Role::Step))
-        else {
-            return Ok(());
-        };
-        let agents = self.named_and(&[Role::Task]);
-        let points = sample.distinct(&[&agents[..], &[step]].concat());
-        if points == sample.distinct(&agents) {
-            return Ok(());
-        }
-        let series = self.named_and(&[Role::Task, Role::Run, Role::Deal]);
+        let step = columns[Step].filter(|_| !columns.is_given(Step))?;
+        let (points, series) =
+            (self.players_and(&[Task, Step]), self.players_and(&[Task, Run, Deal]));
         let mut latest = FxHashMap::default();
-        let rises = sample.0.iter().all(|row| {
+        let falls = sample.rows().filter(|row| {
             let step = words::number(row.cell(step));
-            latest.insert(group(row, &series), step).is_none_or(|before| before <= step)
+            latest.insert(group(row, &series), step).is_some_and(|before| before > step)
         });
-        let is_log = rises && latest.len() < sample.len()
-            || is_balanced(sample, &[&agents[..], &[step]].concat()) && points < sample.len()
-            || self.key(step) == "step" && latest.len() < sample.len();
-        let may_count = points == sample.len()
-            && (self.key(step) == "iteration" || columns.seats().is_some())
-            && columns.headings.given(Role::Run).is_none();
-        if is_log && !may_count {
-            return Ok(());
-        }
+        let rises = (falls.count() == 0 || columns.is(step, "step")) && latest.len() < sample.len();
+        let is_single = sample.distinct(&points) == sample.len();
+        let may_count = columns.is(step, "iteration") || columns.seats.is_some();
+        let is_log =
+            if is_single { rises && !may_count } else { rises || sample.is_balanced(&points) };
+        let is_fixed = sample.distinct(&points) == sample.distinct(&self.players_and(&[Task]));
         let doubt = "could be the training step, or only a game's number or length";
-        Err(self
-            .role_or_nothing(doubt, step, Role::Step, "it is the training step")
-            .on(sample.contrast(&agents, step)))
+        (!is_log && !is_fixed).then(|| self.ask(step, doubt, Step, "it is the training step"))
     }
 
     /// Are scores that seem solo those of agents who played each other?
-    fn opponents(&self) -> Asked<()> {
-        let Self { columns, sample, games, .. } = *self;
-        let headings = &columns.headings;
-        if columns.seats().is_some() || headings.is_given(Role::Match) {
-            return Ok(());
+    fn opponents(&self) -> Option<Question> {
+        let columns = self.columns;
+        (columns.seats.is_none() && !columns.is_given(Match)).then_some(())?;
+        let ids = [self.unused, &columns.of(&[Deal, Role::Id, Task])].concat();
+        let ids =
+            ids.into_iter().filter(|&at| !columns.is_measure(at) && columns.is_long()).map(Some);
+        let id =
+            ids.chain((!columns.is_long()).then_some(None)).find(|&id| self.may_be_match(id))?;
+        let heading = id.map_or("row", |id| &columns.names[id]);
+        let deal = (columns[Deal].is_none() && (id.is_none() || id != columns[Task]))
+            .then(|| Flag::column(Deal, heading));
+        let question = Question::new(format!(
+            "the agents that share a `{heading}` may have played each other"
+        ));
+        let question = question.or([Flag::column(Match, heading).means("they played each other")]);
+        Some(
+            question.or_all(
+                deal.into_iter().chain([Flag::column(Match, "").means("each played alone")]),
+            ),
+        )
+    }
+
+    /// Whether the scores that share a column's value, or else a row, look like those of one game.
+    fn may_be_match(&self, id: Option<usize>) -> bool {
+        let Self { columns, games, .. } = *self;
+        let shared = [id.as_slice(), &columns.of(&[Task, Step])].concat();
+        let (mut tables, mut scores) =
+            (FxHashMap::<u64, (Vec<&str>, f64)>::default(), FxHashSet::default());
+        for (row, game) in games {
+            let score = game.result.as_ref().map_or(0.0, |result| result.seats[0].score);
+            let table = tables.entry(id.map_or(row.number, |_| group(row, &shared))).or_default();
+            table.0.extend(&game.names);
+            table.1 += score;
+            scores.insert((game.names.first(), score.to_bits()));
         }
-        let agents =
-            FxHashSet::from_iter(games.iter().filter_map(|(_, game)| game.names.first())).len();
-        let has_places = self.unused.iter().any(|&column| {
-            is_among(self.key(column), "rank place placement winner won outcome result")
-        });
-        let labels =
-            [Role::Deal, Role::Id, Role::Task].into_iter().filter_map(|role| columns[role]);
-        let candidates = self
-            .unused
+        let agents = FxHashSet::from_iter(scores.iter().map(|score| score.0)).len();
+        let tables = Vec::from_iter(tables.into_values());
+        let mixed = tables
             .iter()
-            .copied()
-            .chain(labels)
-            .filter(|&column| !headings.is_measure(column));
-        let candidates = if matches!(columns.layout, Layout::Wide(_)) {
-            vec![None]
-        } else {
-            candidates.map(Some).collect()
+            .filter(|(names, _)| names.len() <= 16 && names.iter().any(|name| *name != names[0]));
+        let all = |fits: &dyn Fn(usize, f64) -> bool| {
+            tables.len() > 3 && tables.iter().all(|own| fits(own.0.len(), own.1))
         };
-        for column in candidates {
-            let shared = Vec::from_iter(
-                column.into_iter().chain(columns[Role::Task]).chain(columns[Role::Step]),
-            );
-            let mut tables = FxHashMap::<u64, (Vec<&str>, f64)>::default();
-            for (row, game) in games {
-                let table = tables
-                    .entry(if column.is_some() { group(row, &shared) } else { row.number })
-                    .or_default();
-                table.0.extend(&game.names);
-                table.1 += game.result.as_ref().map_or(0.0, |result| result.seats[0].score);
+        let is_zero_sum = all(&|_, sum| (sum - tables[0].1).abs() < 1e-9) && scores.len() > agents;
+        let is_partial = all(&|seats, _| seats < agents && seats <= 4);
+        let has_places = self.has_unused("rank place placement winner won outcome result");
+        // Where all agents are on every deal, their solo scores compare them rightly either way.
+        let is_suspect = match id {
+            None => {
+                is_partial && all(&|seats, _| seats == 2)
+                    || is_zero_sum && (is_partial || columns[Deal].is_none())
             }
-            let is_table = |(names, _): &&(Vec<&str>, f64)| {
-                (2..=16).contains(&names.len()) && names.iter().any(|name| *name != names[0])
-            };
-            if tables.len() < 2 || 5 * tables.values().filter(is_table).count() < 4 * tables.len() {
-                continue;
+            Some(_) if id == columns[Deal] || id == columns[Task] => is_zero_sum && is_partial,
+            Some(id) => {
+                is_zero_sum
+                    || columns.is(id, GAME_IDS)
+                    || columns.is(id, EPISODES) && (has_places || is_partial)
             }
-            let sum = tables.values().next().map_or(0.0, |table| table.1);
-            let score = |game: &RowGame| game.result.as_ref().map(|result| result.seats[0].score);
-            let is_zero_sum = tables.len() >= 4
-                && tables.values().all(|table| (table.1 - sum).abs() < 1e-9)
-                && FxHashSet::from_iter(
-                    games
-                        .iter()
-                        .map(|(_, game)| (game.names.first(), score(game).map(f64::to_bits))),
-                )
-                .len()
-                    > agents;
-            let is_partial = tables.len() >= 4
-                && tables.values().all(|table| table.0.len() < agents && table.0.len() <= 4);
-            let key = column.map_or("", |column| self.key(column));
-            let is_suspect = match column {
-                None => {
-                    is_partial && tables.values().all(|table| table.0.len() == 2)
-                        || is_zero_sum && (is_partial || columns[Role::Deal].is_none())
-                }
-                Some(_) if column == columns[Role::Deal] || column == columns[Role::Task] => {
-                    is_zero_sum && is_partial
-                }
-                Some(_) => {
-                    is_zero_sum
-                        || is_among(key, GAME_IDS)
-                        || is_among(key, EPISODES) && (has_places || is_partial)
-                }
-            };
-            if is_suspect {
-                let heading = column.map_or("row", |column| &headings.names[column]);
-                let is_deal = columns[Role::Deal].is_none()
-                    && column != columns[Role::Task].or(Some(usize::MAX));
-                let deal = is_deal.then(|| Flag::column(Role::Deal, heading));
-                return Err(Question::new(format!(
-                    "the agents that share a `{heading}` may have played each other"
-                ))
-                .on(sample.lines())
-                .or("they played each other", [Flag::column(Role::Match, heading)])
-                .or("each played alone", deal.into_iter().chain([Flag::column(Role::Match, "")])));
-            }
-        }
-        Ok(())
+        };
+        is_suspect && tables.len() > 1 && 5 * mixed.count() >= 4 * tables.len()
+    }
+
+    /// Does each row of a match's totals include the rows before it?
+    fn running_totals(&self) -> Option<Question> {
+        let Self { columns, sample, games, .. } = *self;
+        let wins = &columns.seats.as_ref().filter(|_| columns[Match].is_none())?.wins;
+        let (mut last, pairing) =
+            (FxHashMap::default(), self.players_and(&[Task, Deal, Run, Step]));
+        let grows = sample.rows().all(|row| {
+            let now = Vec::from_iter(wins.iter().map(|&at| words::number(row.cell(at))));
+            last.insert(group(row, &pairing), now.clone())
+                .is_none_or(|old| old.iter().zip(&now).all(|(a, b)| a <= b))
+        });
+        let has_many = sample.distinct(wins) > 3 && games.iter().any(|(_, game)| game.times > 1);
+        let doubt =
+            "each row's totals seem to include those before it; keep only the last row of a match";
+        (grows && has_many && sample.len() > last.len() + 2)
+            .then(|| Question::new(doubt).or([row_is_game()]))
     }
 
     /// Does a row stand for several games, or for fewer than it seems to?
-    fn counts(&self) -> Asked<()> {
-        const COUNTS: &str = "n num number weight freq frequency times total occurrences played totalmatches matchesplayed";
-        let Self { columns, sample, games, .. } = *self;
-        let headings = &columns.headings;
-        let numbers = |column| {
-            Vec::from_iter(sample.cells(column).map(|cell| words::number(cell).unwrap_or(f64::NAN)))
+    fn counts(&self) -> Option<Question> {
+        let Self { columns, sample, .. } = *self;
+        let has_totals = columns.seats.as_ref().is_some_and(|seats| !seats.wins.is_empty());
+        (!has_totals && !columns.is_given(Games) && columns[Match].is_none()).then_some(())?;
+        let counts_up = |at| {
+            sample.len() > 2 && sample.numbers(at).windows(2).all(|pair| pair[1] == pair[0] + 1.0)
         };
-        let is_sequence = |column| {
-            sample.len() > 2 && numbers(column).windows(2).all(|pair| pair[1] == pair[0] + 1.0)
-        };
-        if headings.is_given(Role::Games) || columns[Role::Match].is_some() {
-            return Ok(());
-        }
-        if let Some(seats) = columns.seats().filter(|seats| !seats.wins.is_empty()) {
-            let mut last = FxHashMap::default();
-            let pairing = self.named_and(&[Role::Task, Role::Deal, Role::Run, Role::Step]);
-            let grows = sample.0.iter().all(|row| {
-                let now =
-                    [0, 1].map(|seat| words::number(row.cell(seats.wins[seat])).unwrap_or(0.0));
-                last.insert(group(row, &pairing), now)
-                    .is_none_or(|before| before[0] <= now[0] && before[1] <= now[1])
-            });
-            let is_constant =
-                games.iter().all(|(_, game)| game.times <= 1) || sample.distinct(&seats.wins) < 4;
-            if grows && !is_constant && sample.len() >= last.len() + 3 {
-                return Err(Question::new("each row's totals seem to include those of the row before; keep only the last row of each match")
-                    .on(sample.lines())
-                    .or("each row is a match of its own", [Flag::column(Role::Match, "row")]));
-            }
-            return Ok(());
-        }
-        if let Some(games) = columns[Role::Games] {
-            let doubt = "counts up by one, so it may number the games";
-            return if is_sequence(games) {
-                Err(self
-                    .role_or_nothing(doubt, games, Role::Games, "it is a row's count of games")
-                    .on(sample.lines()))
-            } else {
-                Ok(())
-            };
-        }
         // A table of counts has each result of a pairing once.
-        let outcomes = Vec::from_iter(columns.roles().into_iter().map(|(_, column)| column));
-        let is_tally = columns.seats().is_some_and(|seats| seats.scores.is_empty())
-            && sample.len() > 3
-            && sample.distinct(&outcomes) == sample.len()
-            && sample.distinct(columns.names()) < sample.len();
-        for &column in &self.unused {
-            let key = self.key(column);
-            let is_named = (is_among(key, COUNTS) || is_among(key, Role::Games.keys()))
-                && (columns.seats().is_some() || sample.varies(column));
-            let is_odd = is_tally
-                && !headings.is_measure(column)
-                && !is_among(key, EPISODES)
-                && !is_among(key, GAME_IDS);
-            let counts = numbers(column);
-            let is_count = counts.iter().all(|count| *count >= 0.0 && count.fract() == 0.0)
-                && counts.iter().any(|&count| count > 1.0);
-            if (is_named || is_odd)
-                && is_count
-                && !is_sequence(column)
-                && columns[Role::Deal].or(columns[Role::Run]).or(columns[Role::Id]).is_none()
-            {
-                let doubt = "may say how many games a row stands for";
-                return Err(self
-                    .role_or_nothing(doubt, column, Role::Games, "it is a row's count of games")
-                    .on(sample.lines()));
+        let used = Vec::from_iter(columns.roles().into_iter().map(|(_, column)| column));
+        let is_tally = columns.seats.as_ref().is_some_and(|seats| seats.scores.is_empty())
+            && sample.distinct(&used) == sample.len().max(4)
+            && sample.distinct(columns.players()) < sample.len();
+        let may_count = |&&at: &&usize| {
+            let is_named = columns.is(at, COUNTS) && (columns.seats.is_some() || sample.varies(at));
+            let is_odd =
+                !columns.is_measure(at) && !columns.is(at, EPISODES) && !columns.is(at, GAME_IDS);
+            (is_named || is_tally && is_odd) && !counts_up(at) && {
+                let counts = sample.numbers(at);
+                counts.iter().all(|n| *n >= 0.0 && n.fract() == 0.0)
+                    && counts.iter().any(|&n| n > 1.0)
             }
-        }
-        Ok(())
+        };
+        let column = match columns[Games] {
+            Some(games) => counts_up(games).then_some(games)?,
+            None => *self
+                .unused
+                .iter()
+                .find(may_count)
+                .filter(|_| columns.of(&[Deal, Run, Role::Id]).is_empty())?,
+        };
+        Some(self.ask(
+            column,
+            "may or may not say how many games a row stands for",
+            Games,
+            "it does",
+        ))
     }
 
     /// Does an unused column say who had which colour?
-    fn colours(&self) -> Asked<()> {
+    fn colours(&self) -> Option<Question> {
         let Self { columns, sample, .. } = *self;
-        let is_open = columns
-            .seats()
-            .is_some_and(|seats| seats.names.len() == 2 && !seats.has_side("white x winner"));
-        let is_colours = |&&column: &&usize| {
-            sample.varies(column)
-                && !mentions(self.key(column), "win won los")
-                && sample.cells(column).all(|cell| words::colour(cell).is_some())
-        };
-        let Some(&column) = self
+        let seats = columns.seats.as_ref().filter(|_| columns[Role::Starter].is_none())?;
+        (seats.names.len() == 2 && !seats.has_side("white x winner")).then_some(())?;
+        let has_colours =
+            |at| sample.varies(at) && sample.cells(at).all(|cell| words::colour(cell).is_some());
+        let column = self
             .unused
             .iter()
-            .find(is_colours)
-            .filter(|_| is_open && columns[Role::Starter].is_none())
-        else {
-            return Ok(());
-        };
-        let meaning = format!("it is the colour of {}", columns.headings.shown(columns.names()[0]));
-        Err(self
-            .role_or_nothing("holds colours, and has no role", column, Role::Starter, &meaning)
-            .on(sample.contrast(&[], column)))
+            .find(|&&at| has_colours(at) && !columns.mentions(at, "win won los"))?;
+        let meaning = format!("it is the colour of {}", columns.shown(&seats.names[..1]));
+        Some(self.ask(*column, "holds colours, and has no role", Role::Starter, &meaning))
     }
 
     /// Does an unused column say that a solo game failed?
-    fn faults(&self) -> Asked<()> {
-        let Self { columns, sample, .. } = *self;
-        if !matches!(columns.layout, Layout::Solo) || columns.headings.is_given(Role::Status) {
-            return Ok(());
-        }
-        let counted = self
-            .games
-            .iter()
-            .filter(|(_, game)| game.result.as_ref().is_some_and(|result| !result.is_forfeit()));
-        for &column in &self.unused {
-            let key = self.key(column);
-            let flags = sample
-                .cells(column)
-                .all(|cell| words::truth(cell).is_some() || matches!(cell, "0" | "1"));
-            let is_fault = |row: &Row| match flags {
-                true if is_among(key, "valid ok legal accepted") => !row.is_set(Some(column)),
-                true => words::fault(key).is_some() && row.is_set(Some(column)),
-                false => row.cell(column).len() < 24 && words::fault(row.cell(column)).is_some(),
-            };
-            let lines = Vec::from_iter(
-                counted
-                    .clone()
-                    .take(5_000)
-                    .filter(|(row, _)| is_fault(row))
-                    .map(|(row, _)| row.line),
-            );
-            if !lines.is_empty() && sample.varies(column) && sample.distinct(&[column]) <= 20 {
-                let doubt = "seems to say that games failed, and has no role";
-                return Err(self
-                    .role_or_nothing(doubt, column, Role::Status, "those games are forfeits")
-                    .on(lines));
-            }
-        }
-        Ok(())
+    fn faults(&self) -> Option<Question> {
+        let Self { columns, sample, games, .. } = *self;
+        (columns.is_long() && !columns.is_given(Role::Status)).then_some(())?;
+        let column = self.unused.iter().find(|&&at| {
+            let is_fault = |row| matches!(status::fault(columns, row, at), Ok(Some(_)));
+            let counted = games
+                .iter()
+                .filter(|(_, game)| game.result.as_ref().is_some_and(|own| !own.is_forfeit()));
+            let is_flag =
+                !sample.is_numeric(at) || sample.numbers(at).iter().all(|n| [0.0, 1.0].contains(n));
+            (2..=20).contains(&sample.distinct(&[at]))
+                && is_flag
+                && counted.take(5_000).any(|(row, _)| is_fault(row))
+        })?;
+        Some(self.ask(
+            *column,
+            "seems to say that games failed",
+            Role::Status,
+            "those games are forfeits",
+        ))
     }
 
-    /// Does a result that is only a number mostly go to the lower score?
-    fn contrary_scores(&self) -> Asked<()> {
-        let Self { columns, games, .. } = *self;
-        let headings = &columns.headings;
-        let Some((seats, result)) = columns.seats().zip(columns[Role::Result]) else {
-            return Ok(());
-        };
-        if seats.scores.len() != 2
-            || headings.is_given(Role::Result)
-            || !self.sample.is_numeric(result)
-            || columns[Role::Games].is_some()
-        {
-            return Ok(());
-        }
-        let decided = Vec::from_iter(games.iter().filter_map(|(row, game)| {
-            Some((row.line, game.result.as_ref().filter(|result| result.value(0) != 0.5)?))
-        }));
-        let contrary = Vec::from_iter(
-            decided
-                .iter()
-                .filter(|(_, result)| result.measure == crate::model::Measure::Order)
-                .map(|&(line, _)| line),
-        );
-        if 2 * contrary.len() <= decided.len()
-            || seats.scores.iter().any(|&score| !self.sample.is_numeric(score))
-        {
-            return Ok(());
-        }
-        let name = headings.shown(result);
-        Err(Question::new(format!("{name} and the scores disagree"))
-            .on(contrary)
-            .or("the higher score wins", [headings.ignore(result)])
-            .or(
-                format!("{name} is for {}", headings.shown(seats.names[0])),
-                [headings.flag(Role::Result, result)],
-            ))
+    /// Do a bare number for a result, or one winner of many seats, mostly go to a worse score?
+    fn contrary_scores(&self) -> Option<Question> {
+        let Self { columns, sample, games, .. } = *self;
+        let seats = columns
+            .seats
+            .as_ref()
+            .filter(|seats| seats.scores.first().is_some_and(|&at| sample.is_numeric(at)))?;
+        let role = if seats.names.len() == 2 { Role::Result } else { Role::Winner };
+        let stated = columns[role].filter(|&at| role == Role::Winner || sample.is_numeric(at))?;
+        let results =
+            games.iter().filter_map(|(_, game)| game.result.as_ref().filter(|_| game.times == 1));
+        let decided = results.filter(|result| result.seats.len() > 2 || result.value(0) != 0.5);
+        let contrary = decided.clone().filter(|result| result.measure == Measure::Order).count();
+        (2 * contrary > decided.count() && !columns.is_given(role) && columns[Games].is_none())
+            .then(|| {
+                let costs = Flag::new("--lower-is-better", "", "the lowest score wins");
+                self.ask(stated, "and the scores disagree", role, "it is right").or([costs])
+            })
     }
 
     /// Does an unused column tell apart games that would be pooled as one agent's, or as one deal's?
-    fn splits(&self) -> Asked<()> {
+    fn splits(&self) -> Option<Question> {
         let Self { columns, sample, .. } = *self;
-        let agents = self.named_and(&[Role::Task]);
-        let cells = self.named_and(&[Role::Task, Role::Run, Role::Step, Role::Deal, Role::Match]);
-        let (rows, agent_count, cell_sizes) =
-            (sample.len(), sample.distinct(&agents), sample.groups(&cells));
-        for &column in self.unused.iter().filter(|&&column| sample.varies(column)) {
-            let with = |others: &[usize]| [others, &[column]].concat();
-            let is_named = may_split(columns, column);
-            let is_other = columns.seats().is_some()
-                || columns.headings.is_measure(column)
-                || [EPISODES, GAME_IDS].iter().any(|words| is_among(self.key(column), words));
-            if !is_named && is_other {
-                continue;
+        let (agents, runs) = (self.players_and(&[Task]), self.players_and(&[Task, Run]));
+        let cells = self.players_and(&[Task, Run, Step, Deal, Match]);
+        let (rows, agent_count, sizes) =
+            (sample.len(), sample.distinct(&agents), sample.sizes(&cells));
+        let splits = |&&at: &&usize| {
+            let with = |others: &[usize]| [others, &[at]].concat();
+            let is_other =
+                columns.is_measure(at) || columns.is(at, EPISODES) || columns.is(at, GAME_IDS);
+            if !sample.varies(at)
+                || (is_other || columns.seats.is_some()) && !may_split(columns, at)
+            {
+                return false;
             }
             let (values, parts) = (sample.distinct(&with(&agents)), sample.distinct(&with(&cells)));
             let recurs = values > agent_count && 2 * values <= rows;
-            let splits_cells = parts > cell_sizes.len();
-            let is_split = if is_named {
+            let is_of =
+                |others: &[usize]| !others.is_empty() && sample.contrast(others, at).is_empty();
+            if may_split(columns, at) {
                 // What is a property of the deal is the same for all agents.
-                let of_deal = columns[Role::Deal].is_some_and(|deal| {
-                    sample.distinct(&[deal, column]) == sample.distinct(&[deal])
-                });
-                recurs && !(of_deal && is_among(self.key(column), KINDS))
-                    || splits_cells && cells.len() > agents.len() && columns.seats().is_none()
-            } else if cells.len() == agents.len() {
-                let blocks = sample
-                    .0
-                    .chunk_by(|a, b| group(a, &with(&agents)) == group(b, &with(&agents)))
-                    .count();
+                let is_of_deal = columns.is(at, KINDS) && is_of(&columns.of(&[Deal]));
+                recurs && !is_of_deal
+                    || parts > sizes.len() && cells != agents && columns.seats.is_none()
+            } else if cells == agents {
+                let blocks =
+                    sample.0.chunk_by(|a, b| group(a, &with(&agents)) == group(b, &with(&agents)));
                 recurs
-                    && (is_balanced(sample, &with(&agents))
-                        || blocks == values && 3 * values <= rows)
-            } else if splits_cells {
-                let most = cell_sizes.values().copied().max().unwrap_or(0);
-                let is_few = values <= 2 * most * agent_count
-                    && sample.distinct(&[column]) <= (rows / 2).max(2);
-                is_few && (parts == rows || recurs && is_balanced(sample, &with(&cells)))
+                    && (sample.is_balanced(&with(&agents))
+                        || blocks.count() == values && 3 * values <= rows)
+            } else if parts > sizes.len() {
+                let is_few = values <= 2 * sizes[sizes.len() - 1] * agent_count
+                    && sample.distinct(&[at]) <= 2.max(rows / 2);
+                is_few && (parts == rows || recurs && sample.is_balanced(&with(&cells)))
             } else {
                 // A setting that several of an agent's runs share.
-                columns[Role::Run].is_some()
+                runs != agents
                     && values > agent_count
-                    && 2 * values <= sample.distinct(&self.named_and(&[Role::Task, Role::Run]))
-                    && sample.distinct(&with(&self.named_and(&[Role::Task, Role::Run])))
-                        == sample.distinct(&self.named_and(&[Role::Task, Role::Run]))
-            };
-            if is_split {
-                return Err(ask_split(columns, column)
-                    .on(sample.contrast(if splits_cells { &cells } else { &agents }, column)));
+                    && 2 * values <= sample.distinct(&runs)
+                    && is_of(&runs)
             }
-        }
-        Ok(())
+        };
+        let &column = self.unused.iter().find(splits)?;
+        let lines = [&cells, &agents].map(|same| sample.contrast(same, column)).concat();
+        Some(ask_split(columns, column).on(lines.into_iter().take(2)))
     }
 
     /// Does every game appear again from the other side?
-    fn mirrors(&self) -> Asked<()> {
-        let Self { columns, games, .. } = *self;
-        let headings = &columns.headings;
-        let Some(seats) = columns
-            .seats()
-            .filter(|seats| seats.names.len() == 2 && columns[Role::Match].is_none())
-        else {
-            return Ok(());
-        };
-        let id = headings
-            .open(|key| is_among(key, GAME_IDS) || is_among(key, "id game episode"))
-            .find(|&id| Some(id) != columns[Role::Task] && self.sample.varies(id));
-        let labels =
-            [Role::Deal, Role::Task, Role::Run, Role::Step, Role::Moves].map(|role| columns[role]);
-        let labels = Vec::from_iter(labels.into_iter().chain([id]).flatten());
-        // For each of the two orders of the names: each game's pairing, its outcome and its line.
-        let mut sides: [Vec<(u64, u64, u64)>; 2] = Default::default();
+    fn mirrors(&self) -> Option<Question> {
+        let Self { columns, sample, games, .. } = *self;
+        let seats = columns
+            .seats
+            .as_ref()
+            .filter(|seats| seats.names.len() == 2 && columns[Match].is_none())?;
+        let id = columns.keyed(GAME_IDS).or(columns.keyed("id game episode"));
+        let id = id.filter(|&id| Some(id) != columns[Task] && sample.varies(id));
+        let labels = [id.as_slice(), &columns.of(&[Deal, Task, Run, Step, Role::Moves])].concat();
+        // For each order of the names: a hash of each game's pairing, and one of all that it says.
+        let mut sides: [Vec<(u64, u64)>; 2] = Default::default();
+        let mut unmatched = FxHashMap::<u64, i64>::default();
         for (row, game) in games.iter().filter(|(_, game)| game.times > 0) {
             let (&[one, other], Some(result)) = (&game.names[..], &game.result) else { continue };
-            let low = usize::from(one > other);
-            let pairing = FxBuildHasher.hash_one((one.min(other), one.max(other)));
-            let scores = [low, 1 - low].map(|seat| GameResult::score(result, seat).to_bits());
-            let outcome = FxBuildHasher.hash_one((
+            let (low, pairing) = (
+                usize::from(one > other),
+                FxBuildHasher.hash_one((one.min(other), one.max(other))),
+            );
+            let scores = [low, 1 - low].map(|seat| result.score(seat).to_bits());
+            let all = (
                 pairing,
                 scores,
                 game.times,
                 group(row, &labels),
                 columns[Role::Starter].map(|_| low),
-            ));
-            sides[low ^ usize::from(game.is_swapped)]
-                .extend((one != other).then_some((pairing, outcome, row.line)));
+            );
+            let (side, all) = (low ^ usize::from(game.is_swapped), FxBuildHasher.hash_one(all));
+            sides[side].extend((one != other).then_some((pairing, all)));
+            *unmatched.entry(all).or_default() += i64::from(one != other) * [1, -1][side];
         }
-        sides.iter_mut().for_each(|side| side.sort_by_key(|game| game.0));
-        let mut unmatched = FxHashMap::<u64, i64>::default();
-        for (side, step) in sides.iter().zip([1, -1]) {
-            side.iter().for_each(|game| *unmatched.entry(game.1).or_default() += step);
-        }
-        let total = sides[0].len() + sides[1].len();
-        let odd: u64 = unmatched.values().map(|count| count.unsigned_abs()).sum();
-        if total == 0 || odd > if id.is_some() { total as u64 / 5 } else { 0 } {
-            return Ok(());
-        }
+        let odd = unmatched.values().map(|count| count.unsigned_abs() as usize).sum::<usize>();
+        (!sides[0].is_empty() && odd <= id.map_or(0, |_| sides[0].len() / 3)).then_some(())?;
         // The stronger of two may well win from either seat, so a likeness has to be beyond chance.
-        let pairings = sides[0].chunk_by(|a, b| a.0 == b.0).count();
-        let is_in_step = sides[0].iter().map(|game| game.1).eq(sides[1].iter().map(|game| game.1));
-        let changes =
-            if is_in_step { sides[0].chunk_by(|a, b| a.1 == b.1).count() } else { unmatched.len() }
-                .saturating_sub(pairings);
-        let is_one_sided = seats.is_opposed() || games.iter().any(|(_, game)| game.times > 1);
-        let is_paired = seats.seating() == Seating::InOrder && columns[Role::Deal].is_some();
-        let has_scores = !seats.scores.is_empty() && changes >= 3;
-        if !is_one_sided && (is_paired || changes < 6 && !has_scores) {
-            return Ok(());
-        }
-        let twin = sides[0].first().and_then(|first| {
-            sides[1]
-                .iter()
-                .find(|game| game.1 == first.1)
-                .map(|twin| [first.2.min(twin.2), first.2.max(twin.2)])
-        });
-        let [first, second] = [0, 1].map(|seat| &headings.names[seats.names[seat]]);
-        Err(Question::new("every game seems to be listed twice, once from each side")
-            .on(twin.into_iter().flatten())
-            .or("each game is listed twice", [Flag::Where(format!("{first} < {second}"))])
-            .or("each row is a game or match of its own", [Flag::column(Role::Match, "row")]))
+        sides.iter_mut().for_each(|side| side.sort_by_key(|game| game.0));
+        let outcomes = if sides[0] == sides[1] {
+            sides[0].chunk_by(PartialEq::eq).count()
+        } else {
+            unmatched.len()
+        };
+        let surprises = outcomes.saturating_sub(sides[0].chunk_by(|a, b| a.0 == b.0).count());
+        let is_paired = seats.seating() == Seating::InOrder && columns[Deal].is_some();
+        let is_odd = !is_paired && surprises >= if seats.scores.is_empty() { 6 } else { 3 };
+        (is_odd || seats.is_opposed() || games.iter().any(|(_, game)| game.times > 1)).then(|| {
+            let one_side =
+                format!("{} < {}", columns.names[seats.names[0]], columns.names[seats.names[1]]);
+            let question =
+                Question::new("every game seems to be listed twice, once from each side");
+            question
+                .or([Flag::new("--where", one_side, "each game is listed twice"), row_is_game()])
+        })
     }
-}
-
-/// Whether nearly all groups are of one size, as in a planned experiment and not by chance.
-fn is_balanced(sample: Sample, columns: &[usize]) -> bool {
-    let mut sizes = Vec::from_iter(sample.groups(columns).into_values());
-    sizes.sort_unstable();
-    sizes.chunk_by(usize::eq).any(|same| 5 * same.len() >= 4 * sizes.len())
 }

@@ -7,7 +7,7 @@ use super::headings::{HeadedRow, TableHead};
 use super::noise;
 use super::plan::{self, Plan};
 use super::row::Row;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, bail};
 use crate::base::format::{clip, one_line};
 use crate::base::limits::{MEGABYTE, METRICS_IN_A_FILE, SEATS};
 use crate::base::notice::SkipReason;
@@ -24,110 +24,83 @@ pub struct Table {
     pub head: TableHead,
     /// The rows above the headings.
     pub above: Vec<Row>,
+    pub plan: Option<Plan>,
     rows: u64,
     /// The first rows, and later those of the match at hand.
     waiting: Vec<Row>,
     waiting_bytes: usize,
-    plan: Option<Plan>,
     is_copy: bool,
     /// Where each of the reader's metrics is in the roster.
     metrics: Vec<usize>,
 }
 
 impl Table {
-    pub fn new(head: TableHead) -> Self {
-        Self { head, ..Self::default() }
-    }
-
-    pub fn is_settled(&self) -> bool {
-        self.plan.is_some()
-    }
-
     #[inline]
     pub fn add(&mut self, row: &mut Row, intake: &mut Intake) -> Result<()> {
         self.rows += 1;
         row.number = self.rows;
-        if self.is_settled() {
+        if self.plan.is_some() {
             return self.pass(row, intake);
         }
         self.waiting_bytes += row.record.as_slice().len() + 8 * row.len();
         self.waiting.push(row.clone());
-        if self.waiting.len() == STUDIED_ROWS || self.waiting_bytes > STUDIED_BYTES {
-            self.settle(intake)?;
-        }
-        Ok(())
+        let is_full = self.waiting.len() == STUDIED_ROWS || self.waiting_bytes > STUDIED_BYTES;
+        if is_full { self.settle(intake) } else { Ok(()) }
     }
 
     pub fn finish(mut self, intake: &mut Intake) -> Result<()> {
-        if !self.is_settled() {
+        if self.plan.is_none() {
             self.settle(intake)?;
         }
-        self.end_match(intake)
+        self.hand_on(&Vec::from_iter(&self.waiting), intake)
     }
 
     fn settle(&mut self, intake: &mut Intake) -> Result<()> {
         let mut rows = mem::take(&mut self.waiting);
-        let plan = Plan::settle(&self.head, &rows, intake.reading)
-            .map_err(|question| self.error(&question, &rows))?;
-        let columns = &plan.reader.columns;
-        let is_unnamed = columns.seats().is_none()
-            && matches!(columns.layout, super::columns::Layout::Solo)
-            && columns[Role::Agent].is_none();
-        if let Some(clash) = self.head.file.clash.as_ref().filter(|_| is_unnamed) {
-            return Err(clash.clone());
-        }
+        let plan = Plan::settle(&self.head, &rows, intake.reading);
+        let plan = plan.map_err(|question| self.error(&question, &Vec::from_iter(&rows)))?;
+        let (reader, file, ignored) = (&plan.reader, &self.head.file, &intake.reading.ignored);
+        let columns = &reader.columns;
+        let agent = (columns.is_long() && columns[Role::Agent].is_none()).then_some(&file.agent);
+        agent.and(file.clash.clone()).map_or(Ok(()), Err)?;
         // Sorting a sheet can move its headings down among the games.
-        let agents = |row: &Row| {
-            Vec::from_iter(columns.names().iter().map(|&name| row.cell(name).to_owned()))
-        };
-        let known = rustc_hash::FxHashSet::from_iter(rows.iter().flat_map(agents));
-        for row in self.above.iter().filter(|row| row.filled().nth(1).is_some()) {
-            if plan.reader.read(&[row]).is_ok_and(|games| {
-                games.iter().any(|game| game.remark.is_none() && game.result.is_some())
-            }) {
-                if agents(row).iter().any(|name| known.contains(name)) {
-                    let question = Question::new(
-                        "this game is above the headings; move the headings to the top",
-                    );
-                    return Err(self.error(&question.on([row.line]), &self.above));
-                }
-                intake.skip(SkipReason::Note, row.line);
+        for above in self.above.iter().filter(|row| row.filled().nth(1).is_some()) {
+            let is_like =
+                |row: &Row| columns.players().iter().any(|&at| row.cell(at) == above.cell(at));
+            let Ok((_, games)) = reader.read(&[above]) else { continue };
+            if games.iter().any(|game| game.result.is_some()) && rows.iter().any(is_like) {
+                let question =
+                    Question::new("this game is above the headings; move them to the top");
+                return Err(self.error(&question.on([above.line]), &[above]));
+            } else if games.iter().any(|game| game.result.is_some() && game.remark.is_none()) {
+                intake.skip(SkipReason::Note, above.line);
             }
         }
-        if plan.reader.metrics.len() > METRICS_IN_A_FILE {
-            return Err(intake.at(
-                self.head.row.line,
-                Error::new("there are more metrics than the limit of 1,000; remove some columns"),
-            ));
-        }
-        let known = &mut intake.roster.metrics;
-        for (_, name) in &plan.reader.metrics {
-            let place = known.iter().position(|known| known == name).unwrap_or(known.len());
-            known.extend((place == known.len()).then(|| name.clone()));
-            self.metrics.push(place);
-        }
-        let ignored = intake
-            .reading
-            .ignored
-            .iter()
-            .filter(|heading| columns.headings.headed(heading).is_some());
-        intake.ledger.ignored.extend(ignored.cloned());
-        let pools_files = columns.is_own()
-            || columns.seats().is_some()
-            || columns[Role::Match].is_some()
-            || intake.reading.ignored.iter().any(|heading| heading == "file");
-        if intake.ledger.has_several_files && !pools_files {
-            intake.shared_agent = Some(
-                columns[Role::Agent]
-                    .map_or(String::new(), |agent| columns.headings.names[agent].clone()),
+        if reader.metrics.len() > METRICS_IN_A_FILE {
+            bail!(
+                "{}: there are more metrics than the limit of 1,000; remove some",
+                file.path.display()
             );
         }
-        let own_name =
-            columns.headings.headed("file").map(|_| intake.path.to_string_lossy().into_owned());
-        self.is_copy = intake.is_copy((is_unnamed.then_some(&self.head.file.agent), own_name));
+        let known = &mut intake.roster.metrics;
+        for (_, name) in &reader.metrics {
+            self.metrics.push(known.iter().position(|known| known == name).unwrap_or(known.len()));
+            known.extend((!known.contains(name)).then(|| name.clone()));
+        }
+        intake
+            .ledger
+            .ignored
+            .extend(ignored.iter().filter(|name| columns.headed(name).is_some()).cloned());
+        let is_solo =
+            columns.seats.is_none() && columns[Role::Match].is_none() && !columns.is_own();
+        if is_solo && intake.ledger.has_several_files && !ignored.contains(&"file".into()) {
+            intake.shared_agent =
+                Some(columns[Role::Agent].map_or("", |at| &columns.names[at]).into());
+        }
+        self.is_copy = intake.is_copy((agent, columns.headed("file").map(|_| &file.path)));
         intake.announce(columns.describe());
-        rows.iter_mut().for_each(|row| columns.headings.complete(row));
-        let rows = plan::by_match(&plan.reader, rows);
+        rows.iter_mut().for_each(|row| columns.complete(row));
+        let rows = plan::by_match(reader, rows);
         self.plan = Some(plan);
         rows.into_iter().try_for_each(|mut row| self.pass(&mut row, intake))
     }
@@ -136,91 +109,74 @@ impl Table {
     fn pass(&mut self, row: &mut Row, intake: &mut Intake) -> Result<()> {
         let Some(Plan { reader, noise, constants, .. }) = &self.plan else { return Ok(()) };
         let columns = &reader.columns;
-        columns.headings.complete(row);
+        columns.complete(row);
         if self.is_copy
             || noise::is_filler(row, &self.head.row)
-            || !intake.admits(&HeadedRow(&columns.headings, row))
+            || !intake.admits(&HeadedRow(columns, row))
         {
             return Ok(());
-        }
-        if let Some(reason) = noise.kind(row, columns) {
+        } else if let Some(reason) = noise.kind(row, columns) {
             intake.skip(reason, row.line);
             return Ok(());
-        }
-        if let Some((column, _)) =
-            constants.iter().find(|(column, value)| row.cell(*column) != value)
-        {
-            return Err(self.error(&checks::ask_split(columns, *column).on([row.line]), [&*row]));
+        } else if let Some((at, _)) = constants.iter().find(|(at, value)| row.cell(*at) != value) {
+            return Err(self.error(&checks::ask_split(columns, *at).on([row.line]), &[row]));
         }
         let Some(own) = reader.match_of(row) else { return self.hand_on(&[row], intake) };
         if self.waiting.first().and_then(|first| reader.match_of(first)) != Some(own) {
-            self.end_match(intake)?;
+            self.hand_on(&Vec::from_iter(&self.waiting), intake)?;
+            self.waiting.clear();
         }
         self.waiting.extend((self.waiting.len() <= SEATS).then(|| row.clone()));
         Ok(())
     }
 
-    fn end_match(&mut self, intake: &mut Intake) -> Result<()> {
-        let rows = mem::take(&mut self.waiting);
-        if rows.is_empty() { Ok(()) } else { self.hand_on(&Vec::from_iter(&rows), intake) }
-    }
-
     /// Gives the games in a row, or in the rows of a match, to the intake.
     #[inline]
     fn hand_on(&self, rows: &[&Row], intake: &mut Intake) -> Result<()> {
-        let Some(Plan { reader, exact_names, .. }) = &self.plan else { return Ok(()) };
-        let (row, columns) = (rows[0], &reader.columns);
-        let refuse = |question: Question| self.error(&question, rows.iter().copied());
-        let step = reader.step(row).map_err(refuse)?;
-        for read in &mut reader.read(rows).map_err(refuse)? {
-            match read.remark {
-                Some(reason) if read.names.is_empty() => {
-                    intake.skip_game(reason, row.line);
-                    continue;
-                }
-                Some(reason @ SkipReason::NoScore) => intake.skip(reason, row.line),
-                _ => {}
+        let (Some(plan), Some(&row)) = (&self.plan, rows.first()) else { return Ok(()) };
+        let (reader, columns) = (&plan.reader, &plan.reader.columns);
+        let (step, mut games) =
+            reader.read(rows).map_err(|question| self.error(&question, rows))?;
+        for read in &mut games {
+            if read.names.is_empty() {
+                intake.skip_game(SkipReason::TableSize, row.line);
+                continue;
             }
+            read.remark.into_iter().for_each(|reason| intake.skip(reason, row.line));
             if let Some(result) = &mut read.result {
                 result.metrics.resize(intake.roster.metrics.len(), f64::NAN);
                 for ((column, _), &place) in reader.metrics.iter().zip(&self.metrics) {
-                    let value = reader
-                        .numbers
-                        .read(row.cell(*column))
-                        .map_err(|error| intake.at(row.line, error))?;
-                    result.metrics[place] = value.unwrap_or(f64::NAN);
+                    let value = reader.numbers.read(row.cell(*column));
+                    result.metrics[place] =
+                        value.map_err(|error| intake.at(row.line, error))?.unwrap_or(f64::NAN);
                 }
             }
             let game = Game {
                 line: row.line,
                 id: row.whole_number(columns[Role::Id]),
                 names: &read.names,
-                exact_names: *exact_names,
+                exact_names: plan.exact_names,
                 deal: row.optional(columns[Role::Deal]),
                 task: columns[Role::Task]
-                    .map_or(self.head.monitor.as_deref().unwrap_or(""), |task| row.cell(task)),
+                    .map(|at| row.cell(at))
+                    .or(self.head.monitor.as_deref())
+                    .unwrap_or(""),
                 run: row.optional(columns[Role::Run]),
                 step,
                 clues: Clues::default(),
-                fields: &HeadedRow(&columns.headings, row),
+                fields: &HeadedRow(columns, row),
             };
             intake.check_room(read.times).map_err(|error| intake.at(row.line, error))?;
-            for _ in 0..read.times {
-                intake.add(&game, read.result.as_mut())?;
-            }
+            (0..read.times).try_for_each(|_| intake.add(&game, read.result.as_mut()))?;
         }
         Ok(())
     }
 
     /// A question's message, with the text of those of `rows` that it points to.
-    fn error<'a>(
-        &self,
-        question: &Question,
-        rows: impl IntoIterator<Item = &'a Row> + Clone,
-    ) -> Error {
+    fn error(&self, question: &Question, rows: &[&Row]) -> Error {
         let separator = char::from(self.head.separator.unwrap_or(b',')).to_string();
         question.error(self.head.file.path.display(), |line| {
-            let row = rows.clone().into_iter().find(|row| row.line == line)?;
+            let row = rows.iter().find(|row| row.line == line)?;
             Some(one_line(&clip(&Vec::from_iter(row.cells()).join(&separator), 120)))
         })
     }

@@ -1,16 +1,25 @@
 //! A table's headings, and which of them a user has given a role.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
 use strum::IntoEnumIterator;
 
 use super::row::Row;
+use crate::base::format::list;
 use crate::import::condition::Fields;
 use crate::import::paths::InputFile;
 use crate::import::question::Flag;
 use crate::import::reading::{Mapping, Reading};
 use crate::import::role::{Role, is_among, is_role, key, mentions};
 use crate::import::words::shown;
+
+/// Words, and parts of words, for what is measured in a game or says when it was played.
+const MEASURES: &str = "len std sd se sem var min max mean avg elo ms sec secs done won win loss \
+                        steps cost date host hour note notes error";
+const MEASURE_PARTS: &str = "time length duration second elapsed move plies turns node memory \
+                             rating score reward return success solved truncated terminated stdev \
+                             stderr comment remark description unnamed";
 
 /// What is known of a table, apart from its rows.
 #[derive(Clone, Default)]
@@ -24,7 +33,6 @@ pub struct TableHead {
 }
 
 /// A column that the file doesn't have.
-#[derive(Clone)]
 enum Added {
     /// A part of the path, or all of it as `file`.
     Text(String),
@@ -34,7 +42,7 @@ enum Added {
     Joined(Vec<usize>),
 }
 
-#[derive(Clone)]
+#[derive(Default)]
 pub struct Headings {
     pub names: Vec<String>,
     /// The headings as they are compared.
@@ -42,90 +50,68 @@ pub struct Headings {
     /// The count of the file's own columns. Those after them are added.
     pub width: usize,
     pub mapping: Mapping,
-    /// Whether a column may still take a role.
+    /// Whether each of the file's columns may still take a role.
     open: Vec<bool>,
     added: Vec<Added>,
 }
 
 impl Headings {
     pub fn new(head: &TableHead, reading: &Reading) -> Self {
-        let name = |(cell, number): (&str, usize)| match cell {
-            "" => format!("column{number}"),
-            cell => cell.to_owned(),
-        };
-        let names = Vec::from_iter(head.row.cells().zip(1..).map(name));
-        let keys = Vec::from_iter(head.row.cells().map(key));
-        let open = keys.iter().map(|key| !key.is_empty()).collect();
-        let mapping = reading.mapping.clone();
-        let mut headings =
-            Self { width: names.len(), names, keys, mapping, open, added: Vec::new() };
+        let (width, mapping) = (head.row.len(), reading.mapping.clone());
+        let mut this = Self { width, mapping, ..Self::default() };
+        for (cell, number) in head.row.cells().zip(1..) {
+            this.names.push(if cell.is_empty() { format!("column{number}") } else { cell.into() });
+            this.keys.push(key(cell));
+            // `--column task=` settles the columns that are headed as tasks.
+            let mut emptied = Role::iter().filter(|&role| this.mapping.heading(role) == Some(""));
+            let is_settled = emptied.any(|role| is_among(&key(cell), role.keys()));
+            this.open.push(!key(cell).is_empty() && !is_settled);
+        }
         for (name, text) in &head.file.fields {
-            let heading = format!("{{{name}}}");
-            let role = is_role(name)
-                .then(|| name.clone())
-                .or(Role::headed(name).map(|role| role.to_string()));
-            role.iter().for_each(|role| headings.mapping.fall_back(role, &heading));
-            headings.add(&heading, Added::Text(text.clone()));
+            let (heading, role) = (format!("{{{name}}}"), Role::headed(name));
+            let role = is_role(name).then(|| name.clone()).or(role.map(|role| role.to_string()));
+            role.iter().for_each(|role| this.mapping.fall_back(role, &heading));
+            this.add(&heading, Added::Text(text.clone()));
         }
         if head.monitor.is_some() {
-            headings.mapping.fall_back(Role::Agent, "");
-            headings.mapping.fall_back(Role::Score, "r");
+            this.mapping.fall_back(Role::Agent, "");
+            this.mapping.fall_back(Role::Score, "r");
         }
-        for heading in reading.columns().chain(&reading.ignored) {
-            headings.provide(heading, &head.file);
-        }
-        let given = headings.mapping.given().map(|(_, heading)| heading).chain(&reading.ignored);
-        for column in Vec::from_iter(given.filter_map(|heading| headings.headed(heading))) {
-            headings.open[column] = false;
-            if let Some(Added::Joined(parts)) =
-                column.checked_sub(headings.width).map(|at| &headings.added[at])
-            {
-                parts.iter().for_each(|&part| headings.open[part] = false);
-            }
-        }
-        // `--column task=` settles the columns that are headed as tasks.
-        for role in Role::iter().filter(|&role| reading.mapping.heading(role) == Some("")) {
-            for column in 0..headings.width {
-                headings.open[column] &= !is_among(&headings.keys[column], role.keys());
-            }
+        reading.columns().for_each(|heading| _ = this.provide(heading, &head.file, false));
+        for heading in this.mapping.clone().given().map(|given| given.1).chain(&reading.ignored) {
+            this.provide(heading, &head.file, true);
         }
         // In topseed's own files, the metrics follow the trace, and may have any name.
-        let own_end = headings.keys.windows(3).position(|keys| keys == ["end", "fault", "trace"]);
-        for column in own_end.filter(|&end| end >= 4).map_or(0..0, |end| end + 3..headings.width) {
-            headings.open[column] &= is_among(&headings.keys[column], "score1 score2");
+        let own_end = this.keys.windows(3).position(|keys| keys == ["end", "fault", "trace"]);
+        for column in own_end.filter(|&end| end >= 4).map_or(0..0, |end| end + 3..width) {
+            this.open[column] &= this.is(column, "score1 score2");
         }
-        headings
+        this
     }
 
-    /// The column that a user means by `heading`, which is added if it can be.
-    fn provide(&mut self, heading: &str, file: &InputFile) -> Option<usize> {
-        if let Some(column) = self.headed(heading) {
-            return Some(column);
-        }
+    /// The column that a user means by `heading`, which is added if it can be. One that is `taken`
+    /// gets no other role.
+    fn provide(&mut self, heading: &str, file: &InputFile, taken: bool) -> Option<usize> {
+        let own = self.headed(heading).filter(|&column| column < self.width);
+        own.into_iter().for_each(|column| self.open[column] &= !taken);
         let added = match heading {
+            _ if own.is_some() => return own,
             "row" => Added::Number,
             "file" => Added::Text(file.path.display().to_string()),
-            _ if heading.contains('+') => Added::Joined(
-                heading
-                    .split('+')
-                    .map(|part| self.provide(part.trim(), file))
-                    .collect::<Option<_>>()?,
-            ),
-            _ => return None,
+            _ if heading.contains('+') => {
+                let parts = heading.split('+').map(|part| self.provide(part.trim(), file, taken));
+                Added::Joined(parts.collect::<Option<_>>()?)
+            }
+            _ => return self.headed(heading),
         };
-        self.add(heading, added);
-        Some(self.names.len() - 1)
+        self.headed(heading).or_else(|| Some(self.add(heading, added)))
     }
 
-    fn add(&mut self, heading: &str, added: Added) {
+    fn add(&mut self, heading: &str, added: Added) -> usize {
         self.names.push(heading.into());
         self.keys.push(key(heading));
-        self.open.push(false);
         self.added.push(added);
-    }
-
-    pub fn has_added(&self) -> bool {
-        !self.added.is_empty()
+        self.names.len() - 1
     }
 
     /// Gives a row its cells of the added columns.
@@ -137,11 +123,10 @@ impl Headings {
                 Added::Text(text) => text.clone(),
                 Added::Number => row.number.to_string(),
                 Added::Joined(parts) => {
-                    let cells = parts.iter().map(|&part| row.cell(part));
-                    Vec::from_iter(cells.filter(|cell| !cell.is_empty())).join(" ")
+                    Vec::from_iter(parts.iter().map(|&at| row.cell(at))).join(" ")
                 }
             };
-            row.added.push((column, cell));
+            row.added.push((column, cell.trim().into()));
         }
     }
 
@@ -150,12 +135,11 @@ impl Headings {
         self.names.iter().position(|name| name == heading).or_else(|| {
             let wanted =
                 Some(key(heading)).filter(|key| !key.is_empty() && !heading.contains('+'))?;
-            let is_nested =
-                |name: &String| name.rsplit_once('.').is_some_and(|(_, last)| key(last) == wanted);
+            let nested = self.names.iter().map(|name| key(name.rsplit('.').next().unwrap_or("")));
             self.keys
                 .iter()
                 .position(|key| *key == wanted)
-                .or_else(|| self.names.iter().position(is_nested))
+                .or({ nested }.position(|key| key == wanted))
         })
     }
 
@@ -169,12 +153,13 @@ impl Headings {
     }
 
     /// The columns that may still take a role, and whose key `fits`.
-    pub fn open(&self, fits: impl Fn(&str) -> bool) -> impl Iterator<Item = usize> {
-        (0..self.width).filter(move |&at| self.open[at] && fits(&self.keys[at]))
+    pub fn open(&self, fits: impl Fn(&str) -> bool) -> Vec<usize> {
+        (0..self.width).filter(|&at| self.open[at] && fits(&self.keys[at])).collect()
     }
 
-    pub fn keyed(&self, wanted: &str) -> Option<usize> {
-        self.open(|key| key == wanted).next()
+    /// The first such column whose key is one of these.
+    pub fn keyed(&self, keys: &str) -> Option<usize> {
+        (0..self.width).find(|&at| self.open[at] && self.is(at, keys))
     }
 
     /// Every column that could have a role, the likeliest first.
@@ -182,37 +167,42 @@ impl Headings {
         if self.is_given(role) {
             return Vec::from_iter(self.given(role));
         }
-        role.keys()
-            .split_ascii_whitespace()
-            .flat_map(|own| self.open(move |key| key == own))
-            .collect()
+        role.keys().split_ascii_whitespace().flat_map(|own| self.open(|key| key == own)).collect()
     }
 
-    /// Whether a heading names something that is measured in a game, or says when it was played.
+    pub fn is(&self, column: usize, keys: &str) -> bool {
+        is_among(&self.keys[column], keys)
+    }
+
+    pub fn mentions(&self, column: usize, words: &str) -> bool {
+        mentions(&self.keys[column], words)
+    }
+
     pub fn is_measure(&self, column: usize) -> bool {
-        const WORDS: &str = "l t len std sd se sem var min max mean avg elo ms sec secs done won win \
-                             loss steps cost date host note notes error";
-        const PARTS: &str = "time length duration second elapsed move plies turns node memory rating \
-                             score reward return success solved truncated terminated stdev stderr \
-                             comment remark description unnamed";
-        let name = self.names[column].to_lowercase();
-        name.split(|c: char| !c.is_alphanumeric())
-            .any(|word| is_among(word, WORDS) && (word.len() > 1 || word == name))
-            || mentions(&self.keys[column], PARTS)
+        let mut words = self.names[column].split(|c: char| !c.is_alphanumeric());
+        words.any(|word| is_among(&key(word), MEASURES))
+            || self.is(column, "l t")
+            || self.mentions(column, MEASURE_PARTS)
     }
 
-    /// A column's heading, for a message.
-    pub fn shown(&self, column: usize) -> String {
-        shown(&self.names[column])
+    /// These columns' headings, for a message.
+    pub fn shown(&self, columns: &[usize]) -> String {
+        list(columns.iter().map(|&column| shown(&self.names[column])))
     }
 
     /// The flag that gives a column a role.
-    pub fn flag(&self, role: impl std::fmt::Display, column: usize) -> Flag {
+    pub fn flag(&self, role: impl Display, column: usize) -> Flag {
         Flag::column(role, &self.names[column])
     }
 
     pub fn ignore(&self, column: usize) -> Flag {
-        Flag::Ignore(self.names[column].clone())
+        Flag::new("--ignore", &self.names[column], self.shown(&[column]) + " changes nothing")
+    }
+
+    /// The flag that leaves out the rows with this cell.
+    pub fn leave_out(&self, row: &Row, column: usize) -> Flag {
+        let condition = format!("{} != {}", self.names[column], row.cell(column));
+        Flag::new("--where", condition.trim_end(), "such rows don't count")
     }
 }
 
@@ -220,14 +210,12 @@ pub struct HeadedRow<'a>(pub &'a Headings, pub &'a Row);
 
 impl Fields for HeadedRow<'_> {
     fn field(&self, name: &str) -> Option<Cow<'_, str>> {
-        let Self(headings, row) = self;
-        let cell = |name: &str| headings.headed(name).map(|column| row.cell(column));
+        let cell = |name: &str| self.0.headed(name).map(|column| self.1.cell(column));
         // A JSON list such as `players` is a column for each item, and stands for their count.
         cell(name).map(Cow::from).or_else(|| {
-            let stem = name.strip_suffix('s')?;
-            let items = Vec::from_iter((1..).map_while(|number| cell(&format!("{stem}{number}"))));
-            let count = items.iter().filter(|item| !item.is_empty()).count();
-            (!items.is_empty()).then(|| count.to_string().into())
+            let stem = name.strip_suffix('s').filter(|stem| cell(&format!("{stem}1")).is_some())?;
+            let items = (1..).map_while(|number| cell(&format!("{stem}{number}")));
+            Some(items.filter(|item| !item.is_empty()).count().to_string().into())
         })
     }
 }

@@ -7,6 +7,7 @@
 mod checks;
 mod columns;
 pub mod csv;
+mod csv_rows;
 mod feed;
 mod headings;
 pub mod json;
@@ -19,5 +20,6 @@ mod rivals;
 mod row;
 mod sample;
 mod seats;
+mod status;
 mod suggestions;
 mod totals;

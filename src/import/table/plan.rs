@@ -1,7 +1,7 @@
 //! Settling how a table is read: one proposal is tested against the first rows, and taken or asked
 //! about. Each answer that a question offers has been tried on the same rows, so it works.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 
 use rustc_hash::FxHashMap;
 use topseed_games::suggest;
@@ -10,18 +10,19 @@ use super::checks::{self, Evidence};
 use super::columns::Columns;
 use super::headings::{HeadedRow, Headings, TableHead};
 use super::noise::{self, Noise};
-use super::numbers;
 use super::reader::Reader;
 use super::row::Row;
 use super::sample::{Sample, group};
 use super::{rivals, suggestions};
-use crate::import::question::{Answer, Asked, Question};
+use crate::import::question::{Asked, Flag, Question};
 use crate::import::reading::Reading;
 use crate::import::role::Role;
 use crate::import::spellings::plain_form;
+use crate::import::words;
 
 const MOST_ANSWERS: usize = 6;
-const MOST_FLAGS: usize = 8;
+/// The questions that one answer may settle in turn.
+const MOST_QUESTIONS: usize = 6;
 /// The rows that may be read, in all, to try answers.
 const ROWS_TRIED: usize = 2_000_000;
 
@@ -37,183 +38,140 @@ pub struct Plan {
 
 impl Plan {
     pub fn settle(head: &TableHead, rows: &[Row], reading: &Reading) -> Asked<Self> {
-        Self::attempt(head, rows, reading).map_err(|mut question| {
-            let mut tries = (ROWS_TRIED / rows.len().max(1)).min(300);
-            question.answers = workable(&question.answers, head, rows, reading, 0, &mut tries);
-            question
+        Self::attempt(head, rows, reading).map_err(|question| {
+            let mut trial = Trial { head, rows, tries: (ROWS_TRIED / rows.len().max(1)).min(300) };
+            let lines = rows.iter().map(|row| row.line).filter(|_| question.lines.is_empty());
+            let lines = Vec::from_iter(lines.take(3));
+            Question { answers: trial.workable(&question.answers, reading, 1), ..question }
+                .on(lines)
         })
     }
 
     fn attempt(head: &TableHead, rows: &[Row], reading: &Reading) -> Asked<Self> {
-        let headings = Headings::new(head, reading);
+        let mut columns = Columns::propose(Headings::new(head, reading));
         if let Some((role, heading)) =
-            headings.mapping.given().find(|(_, heading)| headings.headed(heading).is_none())
+            columns.mapping.given().find(|own| columns.headed(own.1).is_none())
         {
-            let fix = suggest(heading, &headings.names);
+            let fix = suggest(heading, &columns.names);
             return Err(Question::new(format!(
                 "--column {role}={heading}: no column is headed so; {fix}"
             )));
         }
         let mut rows = Cow::Borrowed(rows);
-        if headings.has_added() {
-            rows.to_mut().iter_mut().for_each(|row| headings.complete(row));
+        if columns.names.len() > columns.width {
+            rows.to_mut().iter_mut().for_each(|row| columns.complete(row));
         }
         let is_wanted = |row: &&Row| {
-            !noise::is_filler(row, &head.row) && reading.wants(&HeadedRow(&headings, row))
+            !noise::is_filler(row, &head.row) && reading.wants(&HeadedRow(&columns, row))
         };
-        let mut wanted = Vec::from_iter(rows.iter().filter(is_wanted));
-        if head.separator.is_some() {
-            refuse_second_table(&wanted, head)?;
-        }
-        let mut columns = Columns::propose(headings);
-        let noise = Noise::new(&columns, Sample(&wanted));
-        wanted.retain(|row| noise.kind(row, &columns).is_none());
-        let sample = Sample(&wanted);
+        let mut rows = Vec::from_iter(rows.iter().filter(is_wanted));
+        let noise = Noise::new(&columns, Sample(&rows));
+        rows.retain(|row| {
+            noise.kind(row, &columns).is_none()
+                || head.separator.is_some() && row.filled().count() > 1 && row.len() < columns.width
+        });
+        head.separator.map_or(Ok(()), |_| rivals::refuse_other_tables(&columns, Sample(&rows)))?;
+        rows.retain(|row| noise.kind(row, &columns).is_none());
+        let sample = Sample(&rows);
         rivals::settle(&mut columns, sample)?;
         if !columns.is_complete() {
             return Err(suggestions::ask(&columns, sample).on([head.row.line]));
         }
         let reader = Reader::new(columns, head, sample, reading);
+        let is_one_match = |a: &&Row, b: &&Row| {
+            reader.match_of(a).is_some_and(|own| Some(own) == reader.match_of(b))
+        };
         let mut games = Vec::new();
-        for rows in by_match(&reader, wanted.clone())
-            .chunk_by(|a, b| reader.match_of(a).is_some_and(|own| Some(own) == reader.match_of(b)))
-        {
-            games.extend(reader.read(rows)?.into_iter().map(|game| (rows[0], game)));
-            reader.step(rows[0])?;
+        for rows in by_match(&reader, rows.clone()).chunk_by(is_one_match) {
+            games.extend(reader.read(rows)?.1.into_iter().map(|game| (rows[0], game)));
         }
         let columns = &reader.columns;
-        let slice = reading.by.as_ref().and_then(|heading| columns.headings.headed(heading));
         let mut unused = columns.unused();
-        unused.retain(|&column| Some(column) != slice);
-        let is_watched = |&&column: &&usize| {
-            let is_rival = Role::headed(&columns.headings.names[column]) == Some(Role::Task);
-            (is_rival || checks::may_split(columns, column))
-                && !sample.varies(column)
-                && !columns.is_own()
-        };
-        let constants = unused
-            .iter()
-            .filter(is_watched)
-            .filter_map(|&column| Some((column, wanted.first()?.cell(column).to_owned())));
-        let constants = constants.collect();
-        Evidence { columns, sample, games: &games, unused }.check()?;
-        let has_games = games
+        unused.retain(|&at| Some(at) != reading.by.as_ref().and_then(|by| columns.headed(by)));
+        Evidence { columns, sample, games: &games, unused: &unused }.check()?;
+        let has_games = { games }
             .iter()
             .any(|(_, game)| game.result.is_some() && game.names.get(1) != game.names.first());
+        unused.retain(|&at| {
+            !sample.varies(at)
+                && (columns.is(at, Role::Task.keys()) || checks::may_split(columns, at))
+        });
+        let constants =
+            unused.iter().filter_map(|&at| Some((at, rows.first()?.cell(at).to_owned()))).collect();
         let exact_names =
-            columns.is_own() || columns.names().is_empty() || spellings_meet(columns, sample);
-        drop(games);
+            columns.is_own() || columns.players().is_empty() || spellings_meet(columns, sample);
         Ok(Self { reader, noise, exact_names, constants, has_games })
     }
 }
 
-/// Puts the rows of each match together, in the order of their first rows.
-pub fn by_match<R: std::borrow::Borrow<Row>>(reader: &Reader, mut rows: Vec<R>) -> Vec<R> {
-    if reader.columns[Role::Match].is_some() {
-        let mut firsts = FxHashMap::default();
-        rows.sort_by_cached_key(|row| {
-            let row = row.borrow();
-            reader.match_of(row).map_or(row.number, |own| *firsts.entry(own).or_insert(row.number))
-        });
-    }
+/// Puts the rows of each match together, in the order of their seats.
+pub fn by_match<R: Borrow<Row>>(reader: &Reader, mut rows: Vec<R>) -> Vec<R> {
+    let mut firsts = FxHashMap::default();
+    rows.sort_by_cached_key(|row| {
+        let (row, seat) = (row.borrow(), row.borrow().optional(reader.columns[Role::Starter]));
+        let Some(own) = reader.match_of(row) else { return (row.number, None, None) };
+        (
+            *firsts.entry(own).or_insert(row.number),
+            seat.parse::<i64>().ok(),
+            words::colour(seat).map(|first| !first),
+        )
+    });
     rows
 }
 
-/// The answers that lead to a reading, with the answers to any further question joined to them.
-fn workable(
-    answers: &[Answer],
-    head: &TableHead,
-    rows: &[Row],
-    reading: &Reading,
-    flags: usize,
-    tries: &mut usize,
-) -> Vec<Answer> {
-    let mut found: Vec<Vec<Answer>> = Vec::new();
-    for answer in answers {
-        let flags = flags + answer.flags.len().clamp(1, 2);
-        let Some(reading) =
-            answer.applied_to(reading).filter(|_| flags <= MOST_FLAGS && *tries > 0)
-        else {
-            continue;
-        };
-        *tries -= 1;
-        found.push(match Plan::attempt(head, rows, &reading) {
-            Ok(plan) => Vec::from_iter(plan.has_games.then(|| answer.clone())),
-            Err(further) => {
-                let join = |more: Answer| Answer {
-                    meaning: format!("{}, and {}", answer.meaning, more.meaning),
-                    flags: [answer.flags.clone(), more.flags].concat(),
-                };
-                // Each answer gets its share of the tries.
-                let mut share = (*tries / 2).max(1).min(*tries);
-                *tries -= share;
-                let joined = workable(&further.answers, head, rows, &reading, flags, &mut share);
-                *tries += share;
-                joined.into_iter().map(join).collect()
+struct Trial<'a> {
+    head: &'a TableHead,
+    rows: &'a [Row],
+    tries: usize,
+}
+
+impl Trial<'_> {
+    /// The answers that lead to a reading, with the answers to any further question joined to them.
+    fn workable(
+        &mut self,
+        answers: &[Vec<Flag>],
+        reading: &Reading,
+        depth: usize,
+    ) -> Vec<Vec<Flag>> {
+        let mut found = Vec::new();
+        for flags in answers {
+            let mut reading = reading.clone();
+            if self.tries == 0 || !flags.iter().all(|flag| flag.apply(&mut reading).is_some()) {
+                continue;
             }
-        });
-    }
-    // Every answer is shown before any is shown twice.
-    let mut all = Vec::from_iter(found.into_iter().enumerate().flat_map(|(at, own)| {
-        own.into_iter().enumerate().map(move |(turn, answer)| (turn, at, answer))
-    }));
-    all.sort_by_key(|&(turn, at, _)| (turn, at));
-    all.truncate(MOST_ANSWERS);
-    all.sort_by_key(|&(turn, at, _)| (at, turn));
-    all.into_iter().map(|(.., answer)| answer).collect()
-}
-
-/// Refuses a row of other headings, with rows under it.
-fn refuse_second_table(rows: &[&Row], head: &TableHead) -> Asked<()> {
-    let has_numbers = |row: &Row| row.cells().any(numbers::is_number);
-    for [above, row, below] in rows.array_windows() {
-        let follows_gap =
-            || row.line > above.line + 1 && !above.has_quotes || above.filled().nth(1).is_none();
-        let is_known =
-            |cell: &str| Role::headed(cell).is_some() || head.row.cells().any(|own| own == cell);
-        let known = || row.filled().filter(|cell| is_known(cell)).count();
-        let looks_new = || {
-            !has_numbers(row)
-                && (has_numbers(below) && follows_gap() && known() > 0
-                    || known() == row.filled().count())
-        };
-        if (follows_gap() || row.len() != above.len() || row.cell(0) == head.row.cell(0))
-            && row.filled().nth(1).is_some()
-            && looks_new()
-        {
-            let doubt = format!(
-                "a second table starts at line {}; remove it, or save it as a file of its own",
-                row.line
-            );
-            return Err(Question::new(doubt).on([row.line]));
+            self.tries -= 1;
+            match Plan::attempt(self.head, self.rows, &reading) {
+                Ok(plan) => found.extend(plan.has_games.then(|| (0, flags.clone()))),
+                Err(further) if depth < MOST_QUESTIONS => {
+                    // One answer may take only half of the tries.
+                    let kept = self.tries / 2;
+                    self.tries -= kept;
+                    let more = self.workable(&further.answers, &reading, depth + 1);
+                    found.extend(
+                        more.into_iter().map(|more| [flags.clone(), more].concat()).enumerate(),
+                    );
+                    self.tries += kept;
+                }
+                Err(_) => {}
+            }
         }
+        // Every answer is shown before any is shown twice.
+        found.sort_by_key(|(turn, _)| *turn);
+        found.into_iter().take(MOST_ANSWERS).map(|(_, flags)| flags).collect()
     }
-    Ok(())
 }
 
-/// Whether two spellings of a name played each other, or the same seat of one deal.
+/// Whether two spellings of a name played each other, or one solo deal.
 fn spellings_meet(columns: &Columns, sample: Sample) -> bool {
-    let mut forms = FxHashMap::<&str, String>::default();
-    for name in columns.names().iter().flat_map(|&name| sample.values(Some(name))) {
-        forms.insert(name, plain_form(name));
-    }
-    if forms.len() == rustc_hash::FxHashSet::from_iter(forms.values()).len() {
-        return false;
-    }
-    let labels = Vec::from_iter(
-        [Role::Deal, Role::Run, Role::Match, Role::Task]
-            .into_iter()
-            .filter_map(|role| columns[role]),
-    );
+    let names = columns.players().iter().flat_map(|&name| sample.values(Some(name)));
+    let forms = FxHashMap::from_iter(names.map(|name| (name, plain_form(name))));
     let has_deals =
-        labels.len() > usize::from(columns[Role::Task].is_some()) && columns.seats().is_none();
+        columns.seats.is_none() && !columns.of(&[Role::Deal, Role::Run, Role::Match]).is_empty();
+    let labels = columns.of(&[Role::Deal, Role::Run, Role::Match, Role::Task]);
     let mut met = FxHashMap::default();
-    sample.0.iter().any(|row| {
+    sample.rows().any(|row| {
         let place = if has_deals { group(row, &labels) } else { row.number };
-        columns
-            .names()
-            .iter()
-            .map(|&name| row.cell(name))
-            .any(|name| *met.entry((place, &forms[name])).or_insert(name) != name)
+        let mut names = columns.players().iter().map(|&name| row.cell(name));
+        names.any(|name| *met.entry((place, &forms[name])).or_insert(name) != name)
     })
 }

@@ -1,10 +1,9 @@
 //! Testing each proposed role against its column, and against other columns that claim it.
 
-use super::columns::{Columns, Layout};
-use super::numbers;
+use super::columns::Columns;
+use super::row::Row;
 use super::sample::Sample;
-use super::seats::Seats;
-use crate::base::format::list;
+use super::seats::{self, Seats};
 use crate::base::limits::SEATS;
 use crate::import::question::{Asked, Flag, Question};
 use crate::import::role::{Role, SeatRole, is_among, key};
@@ -12,48 +11,27 @@ use crate::import::words::{self, is_summary};
 
 /// Gives each role to the column whose cells bear it out, or asks.
 pub fn settle(columns: &mut Columns, sample: Sample) -> Asked<()> {
-    refuse_cross_table(columns, sample)?;
-    let headings = &columns.headings;
+    use Role::{Agent, Deal, Games, Run, Score, Status, Step, Task};
     for (_, column) in columns.roles() {
-        if headings.open(|key| key == headings.keys[column]).count() > 1 {
-            let doubt = format!("two columns are headed {}; rename one", headings.shown(column));
-            return Err(Question::new(doubt));
+        if columns.open(|key| key == columns.keys[column]).len() > 1 {
+            let heading = columns.shown(&[column]);
+            return Err(Question::new(format!("two columns are headed {heading}; rename one")));
         }
     }
-    for role in [
-        Role::Agent,
-        Role::Score,
-        Role::Deal,
-        Role::Task,
-        Role::Run,
-        Role::Step,
-        Role::Status,
-        Role::Games,
-    ] {
-        if columns[role].is_some() && !columns.headings.is_given(role) {
+    for role in [Agent, Score, Deal, Task, Run, Step, Status, Games] {
+        if columns[role].is_some() && !columns.is_given(role) {
             columns[role] = choose(columns, role, sample)?;
         }
     }
     if !columns.is_complete() {
         widen(columns, sample)?;
     }
-    if let Some(seats) = columns.seats() {
-        check_names(columns, seats, sample)?;
-    }
-    if let Layout::Seats(seats) = &mut columns.layout {
+    check_players(columns, sample)?;
+    let are_told = columns.is_given("rank1");
+    if let Some(seats) = &mut columns.seats {
         // Players' ranks in the world are no places in a game.
-        let is_place = |cell: &str| {
-            words::number(cell).is_some_and(|rank| (0.0..=seats.names.len() as f64).contains(&rank))
-        };
-        let has_winner = |row: &&super::row::Row| {
-            seats
-                .ranks
-                .iter()
-                .any(|&rank| words::number(row.cell(rank)).is_none_or(|rank| rank <= 1.0))
-        };
-        let are_places = seats.ranks.iter().all(|&rank| sample.cells(rank).all(is_place))
-            && sample.0.iter().all(has_winner);
-        if !are_places && !columns.headings.is_given("rank1") {
+        let most = seats.names.len() as f64;
+        if seats.ranks.iter().any(|&rank| is_metric(sample, rank, most)) && !are_told {
             seats.ranks.clear();
         }
         if seats.statuses.iter().any(|&status| is_metric(sample, status, f64::MAX)) {
@@ -63,9 +41,9 @@ pub fn settle(columns: &mut Columns, sample: Sample) -> Asked<()> {
     Ok(())
 }
 
-/// Whether a column that is headed like a fault holds a measurement, as `error` may.
+/// Whether a column holds a measurement, and no count up to `most`.
 fn is_metric(sample: Sample, column: usize, most: f64) -> bool {
-    sample.cells(column).filter_map(words::number).any(|value| value.fract() != 0.0 || value > most)
+    sample.numbers(column).iter().any(|&value| (2.0 * value).fract() != 0.0 || value > most)
 }
 
 /// Whether a column numbers the games: `1`, `2`, `3`, or `game 1`, `game 2`.
@@ -75,189 +53,124 @@ fn is_counter(sample: Sample, column: usize) -> bool {
 }
 
 fn choose(columns: &Columns, role: Role, sample: Sample) -> Asked<Option<usize>> {
-    let headings = &columns.headings;
-    let mut candidates = headings.candidates(role);
-    let first = candidates[0];
-    candidates.retain(|&column| match role {
-        Role::Task if headings.keys[column] == "game" && is_counter(sample, column) => false,
+    let mut all = columns.candidates(role);
+    all.retain(|&at| match role {
+        Role::Task if columns.is(at, "game") && is_counter(sample, at) => false,
         // With opponents, a map that is new for each game or pair is luck, as a deal is.
-        Role::Task => {
-            columns.seats().is_none() || sample.distinct(&[column]) <= (sample.len() / 3).max(10)
-        }
-        Role::Score => column == first || sample.is_numeric(column),
-        Role::Step => sample.is_numeric(column),
-        Role::Status => !is_metric(sample, column, 1.0),
+        Role::Task => columns.seats.is_none() || sample.distinct(&[at]) <= 10.max(sample.len() / 3),
+        Role::Score | Role::Step => sample.is_numeric(at) || Some(at) == columns[Role::Score],
+        Role::Status => !is_metric(sample, at, 1.0),
         _ => true,
     });
-    candidates.sort_by_key(|&column| {
-        (role == Role::Score && !sample.is_numeric(column), !sample.varies(column))
-    });
-    let Some((&chosen, others)) = candidates.split_first() else { return Ok(None) };
-    let disagrees = |&other: &usize| match role {
+    all.sort_by_key(|&at| (role == Role::Score && !sample.is_numeric(at), !sample.varies(at)));
+    let Some((&chosen, others)) = all.split_first() else { return Ok(None) };
+    let disagrees = |&&other: &&usize| match role {
         Role::Status => false,
-        Role::Score | Role::Games => {
-            !sample.cells(other).map(words::number).eq(sample.cells(chosen).map(words::number))
-        }
-        Role::Agent if headings.keys[chosen] == "agent" => {
-            sample.distinct(&[chosen, other]) > sample.distinct(&[chosen])
-        }
+        Role::Score | Role::Games => sample.numbers(other) != sample.numbers(chosen),
+        _ if columns.is(chosen, "agent") => !sample.contrast(&[chosen], other).is_empty(),
         _ => sample.varies(other) && sample.differs(chosen, other),
     };
-    let Some(other) = others.iter().copied().find(disagrees) else { return Ok(Some(chosen)) };
-    let all = list(candidates.iter().map(|&column| headings.shown(column)));
-    let mut question = Question::new(format!("{all} could each be the {role}, and they disagree"))
-        .on(sample.lines());
-    for &column in &candidates {
-        question = question
-            .or(format!("{} is the {role}", headings.shown(column)), [headings.flag(role, column)]);
-    }
-    if matches!(role, Role::Agent | Role::Task | Role::Deal | Role::Run) {
-        let both = format!("{}+{}", headings.names[chosen], headings.names[other]);
-        question = question.or(format!("the {role} is both together"), [Flag::column(role, &both)]);
-    }
-    Err(question)
+    let Some(&other) = others.iter().find(disagrees) else { return Ok(Some(chosen)) };
+    let both = Flag::column(role, &format!("{}+{}", columns.names[chosen], columns.names[other]));
+    let doubt = format!("{} could each be the {role}, and they disagree", columns.shown(&all));
+    let question = Question::new(doubt).or(all.iter().map(|&at| columns.flag(role, at)));
+    Err(question.or((!matches!(role, Role::Score | Role::Step | Role::Games)).then_some(both)))
 }
 
 /// Reads a table with no column of agents or scores as one with a column for each agent.
 fn widen(columns: &mut Columns, sample: Sample) -> Asked<()> {
-    let headings = &columns.headings;
-    let counter = headings
-        .keyed("game")
-        .filter(|&game| columns[Role::Deal].is_none() && is_counter(sample, game));
-    let labels = [Role::Deal, Role::Task, Role::Run, Role::Step, Role::Match];
+    const ODD: &str = "n size width height best diff delta episode trial index rank";
+    let counter = columns.keyed("game").filter(|&game| is_counter(sample, game));
+    let roles = [Role::Deal, Role::Task, Role::Run, Role::Step, Role::Match];
+    let labels = [columns.of(&roles), Vec::from_iter(counter)].concat();
     let is_long =
-        columns[Role::Agent].or(columns[Role::Score]).is_some() || headings.is_given(Role::Agent);
-    if is_long
-        || headings.given("first").is_some()
-        || counter.is_none() && labels.iter().all(|&role| columns[role].is_none())
-    {
-        return Ok(());
-    }
-    let is_label = |column| {
-        counter == Some(column)
-            || labels.iter().chain(&[Role::Id]).any(|&role| columns[role] == Some(column))
-    };
-    let is_remark = |key: &str| {
-        is_summary(key) || key.starts_with("unnamed") || is_among(key, "date time timestamp")
-    };
-    let agents = headings
-        .open(|key| !is_remark(key))
-        .filter(|&column| !is_label(column) && sample.is_numeric(column));
-    let agents = Vec::from_iter(agents);
-    let is_odd = |&column: &usize| {
-        headings.is_measure(column)
-            || Role::headed(&headings.names[column]).is_some()
-            || is_among(
-                &headings.keys[column],
-                "n size width height best diff delta episode trial index rank",
-            )
-    };
+        columns[Role::Agent].or(columns[Role::Score]).is_some() || columns.is_given("agent");
+    let mut others =
+        columns.open(|key| !is_summary(key) && !key.starts_with("unnamed") && key != "id");
+    others.retain(|column| !labels.contains(column));
+    let is_odd = |&at: &usize| columns.is_measure(at) || columns.is(at, ODD);
+    let is_odd = |&at: &usize| is_odd(&at) || Role::headed(&columns.names[at]).is_some();
+    let (agents, texts): (Vec<_>, Vec<_>) = others.iter().partition(|&&at| sample.is_numeric(at));
+    let has_names = texts.iter().any(|&at| sample.varies(at) && !is_odd(&at));
     let odd = Vec::from_iter(agents.iter().copied().filter(is_odd));
-    let has_names = headings.open(|_| true).any(|column| {
-        !is_label(column)
-            && sample.varies(column)
-            && !sample.is_numeric(column)
-            && !headings.is_measure(column)
-            && Role::headed(&headings.names[column]).is_none()
-    });
-    let is_told = labels.iter().any(|&role| {
-        headings.given(role).is_some_and(|column| column < headings.width)
-            || role == Role::Match && columns[role].is_some()
-    });
-    if agents.len() < 2 || !is_told && (has_names || agents.len() < odd.len() + 2) {
+    let told = roles.iter().filter_map(|&role| columns.given(role));
+    let is_told = { told }.any(|at| !columns.names[at].starts_with('{'));
+    let is_likely = is_told && agents.len() > 1 || !has_names && agents.len() > odd.len() + 1;
+    if is_long || labels.is_empty() || columns.given("first").is_some() || !is_likely {
         return Ok(());
     }
-    if !odd.is_empty() && agents.len() >= odd.len() + 2 && !is_told {
-        let odd_ones = list(odd.iter().map(|&column| headings.shown(column)));
-        let label = labels.into_iter().find_map(|role| Some(headings.flag(role, columns[role]?)));
-        return Err(Question::new(format!(
-            "each column of numbers seems to be an agent, but {odd_ones} may be none"
-        ))
-        .on(sample.lines())
-        .or("only the others are agents", odd.iter().map(|&column| headings.ignore(column)))
-        .or("all are agents", label.or(counter.map(|game| headings.flag(Role::Deal, game)))));
+    if !odd.is_empty() && !is_told {
+        let doubt =
+            format!("each column of numbers is an agent, except perhaps {}", columns.shown(&odd));
+        let role = roles.into_iter().find(|&role| columns[role].is_some()).unwrap_or(Role::Deal);
+        let question = Question::new(doubt).or_all(odd.iter().map(|&at| columns.ignore(at)));
+        return Err(question.or([columns.flag(role, labels[0]).means("all are agents")]));
     }
+    columns.unseat();
     columns[Role::Deal] = columns[Role::Deal].or(counter);
-    columns[Role::Moves] = None;
-    columns.widen(agents);
-    Ok(())
-}
-
-fn refuse_cross_table(columns: &Columns, sample: Sample) -> Asked<()> {
-    let headings = &columns.headings;
-    let is_heading = |name: &str| {
-        headings.names.iter().any(|heading| heading == name) && !numbers::is_number(name)
-    };
-    let has_names = |&column: &usize| {
-        sample.0.iter().all(|row| is_heading(row.cell(column)))
-            && sample.distinct(&[column]) == sample.len()
-    };
-    if sample.len() > 1
-        && columns.seats().is_none()
-        && [0, 1].iter().any(has_names)
-        && columns[Role::Score].is_none_or(|_| sample.len() > 2)
-    {
-        let doubt = "this is a cross table, with the same names across and down, which doesn't say \
-                     how many games a cell stands for; write a row for each pair, under the \
-                     headings first,second,wins,draws,losses";
-        return Err(Question::new(doubt).on(sample.lines()));
-    }
+    (columns[Role::Moves], columns[Role::Status], columns.agents) = (None, None, agents);
     Ok(())
 }
 
 /// Asks if the players' columns hold scores, or if other columns name other players.
-fn check_names(columns: &Columns, seats: &Seats, sample: Sample) -> Asked<()> {
-    let headings = &columns.headings;
-    if seats.names.len() > SEATS {
-        return Err(Question::new(format!(
-            "there are more seats than the limit of {SEATS}; remove some columns"
-        )));
+fn check_players(columns: &Columns, sample: Sample) -> Asked<()> {
+    let names = columns.players();
+    if names.len() > SEATS {
+        return Err(Question::new(
+            "there are more seats than the limit of 16; remove some columns",
+        ));
     }
-    if headings.is_given("first") || columns.is_own() {
+    if names.len() < 2 || columns.is_given("first") || columns.is_own() || !columns.is_complete() {
         return Ok(());
     }
-    let named = |seats: &Seats| list(seats.names.iter().map(|&name| headings.shown(name)));
-    let flags = |seats: &Seats| {
-        Vec::from_iter(
-            seats
-                .names
-                .iter()
-                .enumerate()
-                .map(|(seat, &name)| headings.flag(SeatRole::Seat.name(seat), name)),
-        )
+    let is_rival = |other: &Seats| {
+        let is_known = |row: &Row, name| names.iter().any(|&own| row.cell(own) == row.cell(name));
+        let are_same = |row| other.names.iter().all(|&name| is_known(row, name));
+        let differs = |(&name, &own)| sample.varies(name) && sample.differs(name, own);
+        let has_names = !other.has_side("winner") && !sample.is_numeric(other.names[0]);
+        has_names && !sample.rows().all(are_same) && other.names.iter().zip(names).any(differs)
     };
-    let first = seats.names[0];
-    let are_scores = sample.is_numeric(first)
-        && (is_metric(sample, first, f64::MAX) && sample.distinct(&[first]) > 4
-            || sample.distinct(&[first]) > (sample.len() / 2).max(8));
-    let mut others = Seats::candidates(headings).into_iter().filter(|other| {
-        let same_players = |row: &&super::row::Row| {
-            other
-                .names
-                .iter()
-                .all(|&name| seats.names.iter().any(|&own| row.cell(own) == row.cell(name)))
-        };
-        !other.has_side("winner")
-            && !sample.is_numeric(other.names[0])
-            && !sample.0.iter().all(same_players)
-            && other.names.iter().any(|&name| sample.varies(name))
-            && other.names.iter().zip(&seats.names).any(|(&name, &own)| sample.differs(name, own))
-    });
-    let question = match others.next() {
-        Some(other) => Question::new(format!(
-            "{} could be the players, and so could {}",
-            named(seats),
-            named(&other)
-        ))
-        .or(format!("{} are the players", named(&other)), flags(&other)),
-        None if are_scores && columns.is_complete() => {
-            Question::new(format!("{} hold numbers that may be scores, not names", named(seats)))
-                .or(
-                    "they are agents' scores in one game",
-                    [Flag::column("first", ""), Flag::column(Role::Match, "row")],
-                )
-        }
+    let count = sample.distinct(&names[..1]);
+    let are_many =
+        count > 8.max(sample.len() / 2) || count > 4 && is_metric(sample, names[0], f64::MAX);
+    let scores = Flag::column("first", "").means("they are scores");
+    let other = match Seats::candidates(columns).into_iter().find(is_rival) {
+        Some(other) => seats::flags(columns, SeatRole::Seat, &other.names),
+        None if are_many && sample.is_numeric(names[0]) => vec![scores, row_is_game()],
         None => return Ok(()),
     };
-    Err(question.or(format!("{} are the players", named(seats)), flags(seats)).on(sample.lines()))
+    let question = Question::new(format!("{} may not be the players' names", columns.shown(names)));
+    Err(question.or_all(seats::flags(columns, SeatRole::Seat, names)).or_all(other))
+}
+
+pub fn row_is_game() -> Flag {
+    Flag::column(Role::Match, "row").means("each row is a game or match of its own")
+}
+
+/// Refuses the shapes that hold no games.
+pub fn refuse_other_tables(columns: &Columns, sample: Sample) -> Asked<()> {
+    let has_numbers = |row: &Row| row.cells().any(|cell| words::number(cell).is_some());
+    let is_heading = |cell: &str| columns.names.iter().any(|name| name == cell);
+    let is_known = |cell: &str| Role::headed(cell).is_some() || is_heading(cell);
+    for [above, row, below] in sample.0.array_windows() {
+        let follows_gap =
+            row.line > above.line + 1 && !above.has_quotes || row.len() != above.len();
+        if (follows_gap || row.cell(0) == columns.names[0])
+            && row.filled().nth(1).is_some()
+            && (row.filled().all(is_known) || row.filled().any(is_known) && has_numbers(below))
+            && !has_numbers(row)
+        {
+            let doubt = format!("a second table starts at line {}; remove it", row.line);
+            return Err(Question::new(doubt).on([row.line]));
+        }
+    }
+    let is_name = |cell: &str| is_heading(cell) && words::number(cell).is_none();
+    let has_names = |&at: &usize| sample.rows().all(|row| is_name(row.cell(at)));
+    if sample.len() > 1 && columns.seats.is_none() && [0, 1].iter().any(has_names) {
+        return Err(Question::new(
+            "this is a cross table, which doesn't say how many games a cell stands for; write a \
+             row for each pair, under the headings first,second,wins,draws,losses",
+        ));
+    }
+    Ok(())
 }

@@ -23,37 +23,50 @@ impl<'a> Sample<'a> {
         self.0.len()
     }
 
+    pub fn rows(self) -> impl Iterator<Item = &'a Row> + Clone {
+        self.0.iter().copied()
+    }
+
     /// A column's values, without the missing ones.
     pub fn cells(self, column: usize) -> impl Iterator<Item = &'a str> + Clone {
-        self.0.iter().map(move |row| row.cell(column)).filter(|cell| !words::is_missing(cell))
+        self.rows().map(move |row| row.cell(column)).filter(|cell| !words::is_missing(cell))
+    }
+
+    pub fn numbers(self, column: usize) -> Vec<f64> {
+        self.cells(column).filter_map(words::number).collect()
     }
 
     /// Each value of a column that may not be there, once.
     pub fn values(self, column: Option<usize>) -> FxHashSet<&'a str> {
-        column
-            .into_iter()
-            .flat_map(|column| self.0.iter().map(move |row| row.cell(column)))
-            .collect()
+        self.rows().filter_map(|row| Some(row.cell(column?))).collect()
     }
 
-    /// The count of rows in each [`group`].
-    pub fn groups(self, columns: &[usize]) -> FxHashMap<u64, usize> {
+    /// The sizes of the [groups](group), the smallest first.
+    pub fn sizes(self, columns: &[usize]) -> Vec<usize> {
         let mut sizes = FxHashMap::default();
-        self.0.iter().for_each(|row| *sizes.entry(group(row, columns)).or_default() += 1);
+        self.rows().for_each(|row| *sizes.entry(group(row, columns)).or_default() += 1);
+        let mut sizes = Vec::from_iter(sizes.into_values());
+        sizes.sort_unstable();
         sizes
     }
 
     pub fn distinct(self, columns: &[usize]) -> usize {
-        self.groups(columns).len()
+        self.sizes(columns).len()
+    }
+
+    /// Whether nearly all groups are of one size, as in a planned experiment and not by chance.
+    pub fn is_balanced(self, columns: &[usize]) -> bool {
+        let sizes = self.sizes(columns);
+        sizes.chunk_by(usize::eq).any(|same| 5 * same.len() >= 4 * sizes.len())
     }
 
     pub fn varies(self, column: usize) -> bool {
-        self.0.iter().any(|row| row.cell(column) != self.0[0].cell(column))
+        self.rows().any(|row| row.cell(column) != self.0[0].cell(column))
     }
 
-    /// Whether most of a column's first values are numbers.
+    /// Whether most of a column's first values are numbers, or faults in place of numbers.
     pub fn is_numeric(self, column: usize) -> bool {
-        let cells = self.cells(column).take(200);
+        let cells = self.cells(column).take(200).filter(|cell| words::fault(cell).is_none());
         2 * cells.clone().filter(|cell| numbers::is_number(cell)).count() > cells.count()
     }
 
@@ -62,15 +75,12 @@ impl<'a> Sample<'a> {
         self.distinct(&[column, other]) > self.distinct(&[column]).min(self.distinct(&[other]))
     }
 
-    pub fn lines(self) -> impl Iterator<Item = u64> {
-        self.0.iter().map(|row| row.line)
-    }
-
     /// The lines of two rows that agree in the `same` columns, and not in `column`.
     pub fn contrast(self, same: &[usize], column: usize) -> Vec<u64> {
         let mut firsts = FxHashMap::default();
-        let pairs = self.0.iter().map(|&row| [*firsts.entry(group(row, same)).or_insert(row), row]);
-        let pair = { pairs }.find(|[first, row]| first.cell(column) != row.cell(column));
+        let mut pairs =
+            self.rows().map(|row| [*firsts.entry(group(row, same)).or_insert(row), row]);
+        let pair = pairs.find(|[first, row]| first.cell(column) != row.cell(column));
         pair.into_iter().flatten().map(|row| row.line).collect()
     }
 }

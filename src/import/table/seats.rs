@@ -2,26 +2,19 @@
 
 use super::headings::Headings;
 use crate::base::limits::SEATS;
+use crate::import::question::Flag;
 use crate::import::role::{Role, SeatRole, is_among, key};
 use crate::model::Seating;
 
 /// Ways to tell seats apart. A heading is one of these, alone or beside nouns: `player1_name`.
-const SIDES: [&str; 11] = [
-    "first second third fourth",
-    "white black",
-    "0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16",
-    "1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17",
-    "one two three four",
-    "a b c d",
-    "home away",
-    "x o",
-    "red blue",
-    "left right",
-    "winner loser",
-];
+const SIDES: &str = "first second third fourth, white black, \
+                     0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16, \
+                     1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17, one two three four, a b c d, \
+                     home away, x o, red blue, left right, winner loser";
+const COUNTED: &str = "first 0 1 one a";
 const OPPONENT: &str = "opponent opponentname opp";
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Seats {
     pub names: Vec<usize>,
     /// What the headings call the seats, such as `white` or `1`.
@@ -36,9 +29,8 @@ pub struct Seats {
 
 /// Whether `text` is empty, or made of nouns for a player.
 fn is_nouns(text: &str) -> bool {
-    let mut nouns = SeatRole::Seat.nouns().split_ascii_whitespace();
-    text.is_empty()
-        || text.len() < 24 && nouns.any(|noun| text.strip_prefix(noun).is_some_and(is_nouns))
+    let mut rests = SeatRole::Seat.nouns().split(' ').filter_map(|noun| text.strip_prefix(noun));
+    text.is_empty() || text.len() < 24 && rests.any(is_nouns)
 }
 
 /// What `key` has before and after `word`, for each place that it has it.
@@ -46,114 +38,92 @@ fn around<'a>(key: &'a str, word: &'a str) -> impl Iterator<Item = (&'a str, &'a
     key.match_indices(word).map(move |(at, _)| (&key[..at], &key[at + word.len()..]))
 }
 
-/// Every set of columns whose headings differ only in a side, with those sides. `fits` takes the
-/// rest of the heading.
-pub fn sets(headings: &Headings, fits: impl Fn(&str) -> bool) -> Vec<(Vec<usize>, Vec<String>)> {
+/// Every set of columns whose headings differ only in a side. `fits` takes the rest of a heading,
+/// and its first side.
+pub fn sets(headings: &Headings, fits: impl Fn(&str, &str) -> bool) -> Vec<Vec<usize>> {
     let mut sets = Vec::new();
-    for sides in SIDES.map(|sides| Vec::from_iter(sides.split(' '))) {
-        for first in headings.open(|key| key.contains(char::is_alphabetic)) {
-            for (before, after) in around(&headings.keys[first], sides[0]) {
-                let rest = format!("{before}{after}");
-                // Beside `a` and `b`, a bare `c` is more likely something else.
-                let most = if !fits(&rest) {
-                    0
-                } else if rest.is_empty() && sides[0] == "a" {
-                    2
-                } else {
-                    usize::MAX
-                };
-                let found = sides
-                    .iter()
-                    .take(most)
-                    .map_while(|side| headings.keyed(&format!("{before}{side}{after}")));
-                let columns = Vec::from_iter(found);
-                if columns.len() >= 2 {
-                    let sides = sides.iter().take(columns.len()).map(|&side| side.to_owned());
-                    sets.push((columns.clone(), sides.collect()));
-                }
-            }
+    let firsts = headings.open(|key| key.contains(char::is_alphabetic));
+    for sides in SIDES.split(", ").map(|sides| Vec::from_iter(sides.split(' '))) {
+        let places = firsts.iter().flat_map(|&first| around(&headings.keys[first], sides[0]));
+        for (before, after) in
+            places.filter(|(one, other)| fits(&format!("{one}{other}"), sides[0]))
+        {
+            // Beside `a` and `b`, a bare `c` is more likely something else.
+            let most = if [before, sides[0], after].concat() == "a" { 2 } else { usize::MAX };
+            let keys = sides.iter().take(most).map(|side| [before, side, after].concat());
+            sets.push(Vec::from_iter(keys.map_while(|key| headings.keyed(&key))));
         }
     }
-    sets
+    sets.into_iter().filter(|set| set.len() > 1).take(50).collect()
+}
+
+/// The flags that give a role to a column for each seat.
+pub fn flags(headings: &Headings, role: SeatRole, columns: &[usize]) -> Vec<Flag> {
+    let flag = |(seat, &column)| headings.flag(role.name(seat), column).means("");
+    let mut flags = Vec::from_iter(columns.iter().enumerate().map(flag));
+    let noun = role.to_string().replace("seat", "player").replace("wins", "win");
+    flags[0] = flags[0].clone().means(format!("{} are the {noun}s", headings.shown(columns)));
+    flags
 }
 
 impl Seats {
     /// Each set of columns that could hold the players' names, the likeliest first.
     pub fn candidates(headings: &Headings) -> Vec<Self> {
         let agent = headings.candidates(Role::Agent).first().copied();
-        let opponent = headings.open(|key| is_among(key, OPPONENT)).next();
+        let opponent = headings.keyed(OPPONENT);
+        let mut sets = sets(headings, |rest, _| is_nouns(rest));
+        sets.extend(agent.zip(opponent).map(|pair| <[_; 2]>::from(pair).into()));
         if headings.is_given("first") || headings.is_given("second") {
             let given = |seat| headings.given(SeatRole::Seat.name(seat));
-            let first = given(0)
-                .or(headings.keyed("first").or(agent).filter(|_| !headings.is_given("first")));
-            let second = given(1).or(headings.keyed("second")).or(opponent);
-            let names =
-                [first, second].into_iter().chain((2..SEATS).map(given)).map_while(|name| name);
-            let names = Vec::from_iter(names);
-            return Vec::from_iter(
-                (names.len() > 1).then(|| Self::new(headings, names, Vec::new())),
-            );
+            let first = headings.keyed("first").or(agent).filter(|_| !headings.is_given("first"));
+            let names = [given(0).or(first), given(1).or(headings.keyed("second")).or(opponent)];
+            sets =
+                vec![names.into_iter().chain((2..SEATS).map(given)).map_while(|at| at).collect()];
         }
-        let mut sets = sets(headings, is_nouns);
-        sets.extend(
-            agent.zip(opponent).map(|(agent, opponent)| (vec![agent, opponent], Vec::new())),
-        );
-        let mut all = Vec::from_iter(
-            sets.into_iter().take(20).map(|(names, sides)| Self::new(headings, names, sides)),
-        );
+        let sets = sets.into_iter().filter(|names| names.len() > 1);
+        let mut all = Vec::from_iter(sets.map(|names| Self::new(headings, names)));
         // `score1` is `player1`'s, also where other columns say who was White.
-        all.sort_by_key(|seats| {
-            (seats.has_side("winner"), seats.own_columns(headings, SeatRole::Score).is_none())
-        });
+        let has_scores = |seats: &Self| seats.own_columns(headings, SeatRole::Score).is_some();
+        all.sort_by_key(|seats| (seats.has_side("winner"), !has_scores(seats)));
         all
     }
 
-    fn new(headings: &Headings, names: Vec<usize>, mut sides: Vec<String>) -> Self {
+    fn new(headings: &Headings, names: Vec<usize>) -> Self {
         let keys = Vec::from_iter(names.iter().map(|&name| headings.keys[name].clone()));
-        if sides.is_empty() {
-            sides = sides_of(&keys);
-        }
-        let mut seats = Self { names, sides, keys, ..Self::default() };
+        let mut seats = Self { names, sides: sides_of(&keys), keys, ..Self::default() };
+        let roles = [SeatRole::Score, SeatRole::Rank, SeatRole::Wins, SeatRole::Status];
         [seats.scores, seats.ranks, seats.wins, seats.statuses] =
-            [SeatRole::Score, SeatRole::Rank, SeatRole::Wins, SeatRole::Status]
-                .map(|role| seats.columns(headings, role));
+            roles.map(|role| seats.columns(headings, role).unwrap_or_default());
         seats
     }
 
-    /// A column of a role for each seat, or none.
-    fn columns(&self, headings: &Headings, role: SeatRole) -> Vec<usize> {
-        let count = self.names.len();
+    /// A column of a role for each seat.
+    fn columns(&self, headings: &Headings, role: SeatRole) -> Option<Vec<usize>> {
         if headings.is_given(role.name(0)) {
-            return (0..count)
-                .map(|seat| headings.given(role.name(seat)))
-                .collect::<Option<_>>()
-                .unwrap_or_default();
+            return (0..self.names.len()).map(|seat| headings.given(role.name(seat))).collect();
         }
-        self.own_columns(headings, role).unwrap_or_else(|| {
+        self.own_columns(headings, role).or_else(|| {
+            let nouns = || role.nouns().split(' ');
+            let is_noun =
+                |rest: &str| nouns().filter_map(|noun| rest.strip_suffix(noun)).any(is_nouns);
+            let sets = sets(headings, |rest, side| is_noun(rest) && is_among(side, COUNTED));
+            let mut columns = sets.into_iter().find(|set| set.len() == self.names.len())?;
             // Under `black,white,score1,score2`, the numbers count the columns.
-            let is_noun = |rest: &str| {
-                role.nouns().split(' ').any(|noun| rest.strip_suffix(noun).is_some_and(is_nouns))
-            };
-            let mut sets = sets(headings, is_noun).into_iter();
-            let set = sets.find(|(columns, sides)| columns.len() == count && is_counted(&sides[0]));
-            let mut columns = set.unwrap_or_default().0;
-            if self.is_reversed()
-                && !self.sides.iter().any(|side| is_counted(side))
-                && !headings.is_given("first")
-            {
+            if self.is_reversed() && !self.has_side(COUNTED) && !headings.is_given("first") {
                 columns.reverse();
             }
-            columns
+            Some(columns)
         })
     }
 
     /// The columns whose headings join a role's noun to each seat's own word, as `red_score` does.
     fn own_columns(&self, headings: &Headings, role: SeatRole) -> Option<Vec<usize>> {
-        role.nouns().split(' ').find_map(|noun| {
-            let column =
-                |seat| headings.open(|key| self.seat_beside(key, noun) == Some(seat)).next();
-            (0..self.names.len()).map(column).collect()
-        })
+        role.nouns().split(' ').find_map(|noun| self.each_with(headings, noun))
+    }
+
+    pub fn each_with(&self, headings: &Headings, nouns: &str) -> Option<Vec<usize>> {
+        let columns = |seat| headings.open(|key| self.seat_beside(key, nouns) == Some(seat));
+        (0..self.names.len()).map(|seat| columns(seat).first().copied()).collect()
     }
 
     /// The seat that a key speaks of beside one of `nouns`.
@@ -169,12 +139,11 @@ impl Seats {
     pub fn seat_called(&self, word: &str) -> Option<usize> {
         let word = key(word);
         let fits = |(side, key): (&String, &String)| {
-            *key == word
-                || around(&word, side).any(|(before, after)| {
-                    let is_initial =
-                        before.len() == 1 && key.starts_with(before) && side.len() == 1;
-                    !side.is_empty() && (is_initial || is_nouns(before)) && is_nouns(after)
-                })
+            let is_initial =
+                |text: &str| text.len() == 1 && key.starts_with(text) && side.len() == 1;
+            let fits =
+                |(before, after)| (is_initial(before) || is_nouns(before)) && is_nouns(after);
+            *key == word || !side.is_empty() && around(&word, side).any(fits)
         };
         let is_opponent = self.is_opposed() && is_among(&word, OPPONENT);
         is_opponent.then_some(1).or_else(|| self.sides.iter().zip(&self.keys).position(fits))
@@ -202,35 +171,15 @@ impl Seats {
             () => Seating::InOrder,
         }
     }
-
-    /// The columns of each role.
-    pub fn roles(&self) -> [(SeatRole, &[usize]); 5] {
-        [
-            (SeatRole::Seat, &self.names),
-            (SeatRole::Score, &self.scores),
-            (SeatRole::Rank, &self.ranks),
-            (SeatRole::Wins, &self.wins),
-            (SeatRole::Status, &self.statuses),
-        ]
-    }
 }
 
-fn is_counted(side: &str) -> bool {
-    is_among(side, "first 0 1 one a")
-}
-
-/// The sides in headings that a user has chosen, such as `1` and `2` in `build1` and `build2`.
+/// The sides in some headings, such as `1` and `2` in `build1` and `build2`; or else all of them.
 fn sides_of(keys: &[String]) -> Vec<String> {
-    for sides in SIDES {
-        for (before, after) in sides.split(' ').flat_map(|side| around(&keys[0], side)) {
-            let side = |key: &String| {
-                let side = key.strip_prefix(before)?.strip_suffix(after)?;
-                is_among(side, sides).then(|| side.to_owned())
-            };
-            if let Some(sides) = keys.iter().map(side).collect() {
-                return sides;
-            }
-        }
-    }
-    keys.to_vec()
+    let found = SIDES.split(", ").find_map(|sides| {
+        sides.split(' ').flat_map(|side| around(&keys[0], side)).find_map(|(before, after)| {
+            let own = keys.iter().map(|key| key.strip_prefix(before)?.strip_suffix(after));
+            own.map(|side| side.filter(|side| is_among(side, sides)).map(String::from)).collect()
+        })
+    });
+    found.unwrap_or_else(|| keys.to_vec())
 }

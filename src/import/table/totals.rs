@@ -6,12 +6,11 @@ use super::outcome::Outcome;
 use super::row::Row;
 use super::sample::Sample;
 use crate::import::question::{Asked, Flag, Question};
-use crate::import::role::{Role, mentions};
+use crate::import::role::Role;
 use crate::import::words::{self, shown};
-use crate::model::scoring::DRAW;
 
-/// What the result of a row of several games is.
-#[derive(Clone, Copy, PartialEq)]
+/// What the result in a row of several games is.
+#[derive(Clone, Copy)]
 pub enum MatchResult {
     /// That of each game.
     Each,
@@ -22,29 +21,19 @@ pub enum MatchResult {
 
 impl MatchResult {
     pub fn new(columns: &Columns, sample: Sample) -> Self {
-        let results = sample.values(columns.result());
-        let heading =
-            columns.result().map_or("", |result| &columns.headings.names[result]).to_lowercase();
-        let numbers = Vec::from_iter(
-            results.iter().filter_map(|cell| words::number(cell.trim_end_matches('%'))),
-        );
-        let is_percent = mentions(&heading, "rate pct percent %")
-            || results.iter().any(|cell| cell.ends_with('%'));
+        let Some(result) = columns.result() else { return Self::Each };
+        let numbers = sample.numbers(result);
+        let has_sign = sample.cells(result).any(|cell| cell.ends_with('%'));
+        let is_rate =
+            columns.mentions(result, "rate pct percent") || columns.names[result].contains('%');
+        let is_large = numbers.iter().any(|&number| number > 1.0);
+        let is_each = numbers.iter().all(|number| [-1.0, 0.0, 0.5, 1.0].contains(number))
+            && sample.cells(result).any(|cell| words::number(cell) != Some(0.5));
         match () {
-            () if numbers.iter().any(|&number| number > 1.0) => {
-                if is_percent {
-                    Self::Share(100.0)
-                } else {
-                    Self::Points
-                }
-            }
-            () if numbers.iter().any(|number| ![-1.0, 0.0, DRAW, 1.0].contains(number))
-                || numbers == [DRAW]
-                || is_percent =>
-            {
-                Self::Share(1.0)
-            }
-            () => Self::Each,
+            () if has_sign || is_large && is_rate => Self::Share(100.0),
+            () if is_large => Self::Points,
+            () if is_each && !is_rate => Self::Each,
+            () => Self::Share(1.0),
         }
     }
 }
@@ -52,11 +41,8 @@ impl MatchResult {
 /// A count of games, where `true` is one and nothing is none.
 pub fn count(row: &Row, column: usize, numbers: &Numbers) -> Asked<f64> {
     let cell = row.cell(column);
-    match words::truth(cell)
-        .map(f64::from)
-        .map_or_else(|| numbers.read(cell), |count| Ok(Some(count)))
-    {
-        Ok(Some(count)) if count >= 0.0 && count.fract() == 0.0 => Ok(count),
+    match words::truth(cell).map(f64::from).or(numbers.read(cell).ok().flatten()) {
+        Some(count) if count >= 0.0 && count.fract() == 0.0 => Ok(count),
         _ if cell.is_empty() && column < row.len() => Ok(0.0),
         _ => Err(Question::new(format!(
             "{} is not a count of games; write a whole number",
@@ -68,31 +54,24 @@ pub fn count(row: &Row, column: usize, numbers: &Numbers) -> Asked<f64> {
 /// The first seat's wins, draws and losses, if the row is a match's totals.
 pub fn totals(outcome: Outcome, kind: MatchResult, numbers: &Numbers) -> Asked<Option<[u64; 3]>> {
     let Outcome { columns, seats, row, .. } = outcome;
-    let counted = |role| {
-        columns[role]
-            .filter(|&at| Some(at) != columns.winner())
-            .map(|at| count(row, at, numbers))
-            .transpose()
-    };
-    let games = counted(Role::Games)?;
+    let count = |column| count(row, column, numbers);
+    let number = |column| numbers.read(row.optional(column)).ok().flatten();
+    let games = columns[Role::Games].map(count).transpose()?;
     let [first, second] = match (&seats.wins[..], games, &seats.scores[..]) {
-        (&[first, second], ..) => [count(row, first, numbers)?, count(row, second, numbers)?],
+        (&[first, second], ..) => [count(first)?, count(second)?],
         (_, None | Some(..=1.0), _) => return Ok(None),
-        (_, _, &[first, second]) => [first, second]
-            .map(|score| numbers.read(row.cell(score)).ok().flatten().unwrap_or(f64::NAN)),
-        (_, Some(games), _) => {
-            match (outcome.goals()?, kind, numbers.read(row.optional(columns.result()))) {
-                (Some(goals), ..) => goals,
-                (_, MatchResult::Points, Ok(Some(points))) => [points, games - points],
-                (_, MatchResult::Share(whole), Ok(Some(share))) => {
-                    let points = (2.0 * share / whole * games).round() / 2.0;
-                    [points, games - points]
-                }
-                _ => return Ok(None),
+        (.., &[first, second]) => [first, second].map(|at| number(Some(at)).unwrap_or(f64::NAN)),
+        (_, Some(games), _) => match (outcome.goals()?, kind, number(columns.result())) {
+            (Some(goals), ..) => goals,
+            (_, MatchResult::Points, Some(points)) => [points, games - points],
+            (_, MatchResult::Share(whole), Some(share)) => {
+                let points = (2.0 * share / whole * games).round() / 2.0;
+                [points, games - points]
             }
-        }
+            _ => return Ok(None),
+        },
     };
-    let stated_draws = counted(Role::Draws)?;
+    let stated_draws = columns[Role::Draws].map(count).transpose()?;
     let played = games.unwrap_or(first + second + stated_draws.unwrap_or(0.0));
     // Points add up to the games, and wins fall short of them by the draws.
     let are_points = first + second == played;
@@ -105,11 +84,11 @@ pub fn totals(outcome: Outcome, kind: MatchResult, numbers: &Numbers) -> Asked<O
     let totals = [first - halves, draws, second - halves];
     if totals.iter().any(|&n| n < 0.0 || n.fract() != 0.0) || totals.iter().sum::<f64>() != played {
         let doubt = format!(
-            "this row is the totals of {played} games, but {first} and {second} are not their wins or \
-             points; give `wins`, `draws` and `losses`"
+            "this row is the totals of {played} games, but {first} and {second} are not their \
+             wins or points; give `wins`, `draws` and `losses`"
         );
         return Err(Question::new(doubt)
-            .or("the count of games means something else", [Flag::column(Role::Games, "")]));
+            .or([Flag::column(Role::Games, "").means("no column counts games")]));
     }
     Ok(Some(totals.map(|games| games as u64)))
 }

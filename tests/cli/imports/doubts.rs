@@ -83,7 +83,8 @@ fn rows(text: &str) -> String {
 
 /// A number below `limit` that looks random.
 fn luck(at: usize, limit: usize) -> usize {
-    ((at as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23).wrapping_mul(0x2545_f491_4f6c_dd1d) >> 40) as usize % limit
+    let mix = |x: u64| (x ^ (x >> 31)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mix(mix(mix(at as u64 + 1))) >> 40) as usize % limit
 }
 
 #[test]
@@ -94,15 +95,15 @@ fn each_sample_file_is_read_or_asked_about() {
         ("black-first.csv", Asks("first=black", "weak 41-0-159")),
         ("colour-column-ignored.csv", Reads("birch 36-0-4")),
         ("rank-beats-result.csv", Reads("fir 7-0-1")),
-        ("mirrored-rows.csv", Asks("--where", "fir 20-0-0")),
+        ("mirrored-rows.csv", Asks("--where", "fir 14-0-6")),
         ("count-column.csv", Asks("games=n", "oak 170-0-11")),
         ("null-reward-dropped.jsonl", Reads("safe 7-0-3")),
         ("case-merged.csv", Reads("net-B 30x100")),
         ("same-name/*/*/*.csv", Reads("alpha 7x200")),
-        ("rival-columns.csv", Asks("score=return", "new 150x70")),
+        ("rival-columns.csv", Asks("score=return", "new 150x69")),
         ("pooled-step.csv", Reads("slow 30x396")),
         ("pooled-step.csv --at 500000", Reads("fast 30x299")),
-        ("unknown-run-column.csv", Asks("run=trial", "ppo 300x203")),
+        ("unknown-run-column.csv", Asks("run=trial", "ppo 300x213")),
         ("duels-read-as-solo.json", Asks("match=row", "ace 6-0-2")),
         ("standings-as-games.csv", Refuses("totals need opponents")),
         ("common-headings.csv", Reads("fir 1-1-1")),
@@ -150,10 +151,11 @@ fn whose_result_it_is_is_never_guessed() {
 
 #[test]
 fn no_game_counts_twice_and_no_count_as_one() {
-    let game = |at| format!("oak,elm,{}", ["1", "0", "1", "0.5"][luck(at, 4)]);
+    let results = b"1012011021101201012110021101120102110121";
+    let game = |at: usize| format!("oak,elm,{}", ["0", "1", "0.5"][usize::from(results[at] - b'0')]);
     let games = table("first,second,result", 40, game);
-    let flipped = |at| format!("elm,oak,{}", ["0", "1", "0", "0.5"][luck(at, 4)]);
-    let record = "oak 20-10-10";
+    let flipped = |at: usize| format!("elm,oak,{}", ["1", "0", "0.5"][usize::from(results[at] - b'0')]);
+    let record = "oak 20-8-12";
     assert_files(&[
         (games.clone(), Reads(record)),
         (games.repeat(2), Reads(record)),

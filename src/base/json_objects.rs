@@ -1,0 +1,138 @@
+//! The objects of a JSON file, one at a time, however long it is: those at the top, those in a list
+//! at the top, and those in a chosen list of an object at the top.
+//!
+//! Only brackets and quotes are followed here, to find where each object ends; serde parses it. So
+//! what people's files have beside JSON can be allowed for: remarks between objects, Python's `NaN`,
+//! and a last line that a crash cut short.
+
+use std::io::{BufRead, BufReader, Read};
+use std::mem;
+use std::path::Path;
+
+use serde_json::{Map, Value};
+
+use crate::base::error::{Error, Result};
+use crate::base::limits::MEGABYTE;
+
+pub type Object = Map<String, Value>;
+
+pub enum Found {
+    /// An object at the top, without the items of a chosen list.
+    Top(Object),
+    /// An item of a list.
+    Item(Object),
+    /// The start of a chosen list: its key, and what its object has before it.
+    List(String, Object),
+    /// A last line that ends within its object.
+    Torn,
+}
+
+/// An object whose end has not come yet.
+#[derive(Default)]
+struct Open {
+    text: Vec<u8>,
+    line: u64,
+    /// The brackets that are open around it.
+    depth: usize,
+}
+
+/// Hands `take` each thing that is found, with its line. `is_chosen` takes a list's key.
+pub fn read(
+    path: &Path,
+    text: impl Read,
+    is_chosen: impl Fn(&str) -> bool,
+    mut take: impl FnMut(Found, u64) -> Result<()>,
+) -> Result<()> {
+    let malformed = |line: u64, cause: &str| {
+        let fix = "write an object for each game, a line each or in a list";
+        Error::new(format!("{}:{line}: {cause}; {fix}", path.display()))
+    };
+    let parse = |open: &Open| {
+        serde_json::from_slice::<Object>(&open.text).map_err(|error| {
+            let place = format!(" at line {} column {}", error.line(), error.column());
+            malformed(open.line + error.line() as u64 - 1, &error.to_string().replace(&place, ""))
+        })
+    };
+    // The innermost last. There are two within a chosen list.
+    let mut open: Vec<Open> = Vec::new();
+    let (mut line, mut depth, mut in_list) = (1, 0, false);
+    let (mut in_string, mut is_escaped, mut in_word, mut in_remark) = (false, false, false, false);
+    let mut text = BufReader::new(text);
+    loop {
+        let bytes = text.fill_buf().map_err(|error| Error::io("read", path, &error))?;
+        for &byte in bytes {
+            line += u64::from(byte == b'\n');
+            let is_code = !in_string && !in_remark;
+            in_remark =
+                (in_remark || open.is_empty() && !b"[]{, \t".contains(&byte)) && byte != b'\n';
+            in_string ^= byte == b'"' && !is_escaped && !in_remark;
+            is_escaped = byte == b'\\' && !is_escaped && in_string;
+            let is_between_items = in_list && open.len() == 1;
+            if is_code
+                && byte == b'{'
+                && (open.is_empty() || is_between_items && depth == open[0].depth + 2)
+            {
+                open.push(Open { text: Vec::new(), line, depth });
+            }
+            let is_item = open.len() > 1;
+            let Some(object) = open.last_mut() else {
+                depth = (depth + usize::from(is_code && byte == b'['))
+                    .saturating_sub(usize::from(is_code && byte == b']'));
+                continue;
+            };
+            // `NaN` and `-Infinity` get quotes.
+            let starts_word = is_code && !in_word && b"NI".contains(&byte);
+            if starts_word || in_word && !byte.is_ascii_alphabetic() {
+                let at =
+                    object.text.len() - usize::from(starts_word && object.text.ends_with(b"-"));
+                object.text.insert(at, b'"');
+                in_word = starts_word;
+            }
+            let follows_item =
+                in_list && !is_item && byte == b',' && object.text.trim_ascii_end().ends_with(b"[");
+            if !(follows_item || is_code && byte == b' ') {
+                object.text.push(byte);
+            }
+            if object.text.len() > 16 * MEGABYTE {
+                return Err(malformed(object.line, "this object is past the limit of 16 MB"));
+            }
+            match byte {
+                b'[' if is_code && object.depth == 0 && depth == 1 => {
+                    depth += 1;
+                    let key = object.text.rsplit(|&byte| byte == b'"').nth(1).unwrap_or_default();
+                    let key = String::from_utf8_lossy(key).into_owned();
+                    in_list = is_chosen(&key);
+                    if in_list {
+                        let before = Open { text: [&object.text[..], b"]}"].concat(), ..*object };
+                        take(Found::List(key, parse(&before)?), line)?;
+                    }
+                }
+                b'[' | b'{' if is_code => depth += 1,
+                b']' | b'}' if is_code => {
+                    depth -= 1;
+                    in_list &= depth > 1;
+                    if depth == object.depth {
+                        let (found, line) = (parse(object)?, object.line);
+                        open.pop();
+                        take(
+                            if depth == 0 { Found::Top(found) } else { Found::Item(found) },
+                            line,
+                        )?;
+                    }
+                }
+                _ => {}
+            }
+        }
+        let length = bytes.len();
+        if length == 0 {
+            break;
+        }
+        text.consume(length);
+    }
+    match mem::take(&mut open).pop() {
+        Some(last) if last.line == line && last.depth == 0 => take(Found::Torn, line),
+        Some(last) => parse(&last).map(drop),
+        None if depth > 0 => Err(malformed(line, "the file ends within a list")),
+        None => Ok(()),
+    }
+}
