@@ -51,8 +51,9 @@ impl Importer {
             })?;
         }
         self.held = held;
-        if !files.is_empty() {
-            self.hand_on_held(roster, sink)?;
+        if let Some(file) = files.last() {
+            self.ledger.check_sides(&file.path)?;
+            self.hand_on_held(&file.path, roster, sink)?;
         }
         Ok(())
     }
@@ -117,7 +118,7 @@ impl Importer {
     }
 
     /// Picks each task's step, and makes each run one observation.
-    fn hand_on_held(&mut self, roster: &Roster, sink: Sink) -> Result<()> {
+    fn hand_on_held(&mut self, path: &Path, roster: &Roster, sink: Sink) -> Result<()> {
         let Self { reading, held, ledger, .. } = self;
         if let Some(column) = reading.ignored.iter().find(|&name| !ledger.ignored.contains(name)) {
             bail!("--ignore: no file has a column {}; name one that it has", shown(column));
@@ -126,7 +127,8 @@ impl Importer {
         let mut counts = Vec::new();
         for games in held.chunk_by(|a, b| a.1.task == b.1.task) {
             let task = games[0].1.task;
-            let (step, selected) = steps::select(games, reading.at, roster)?;
+            let (step, selected) = steps::select(games, reading.at, roster)
+                .map_err(|question| question.error(path.display(), |_| None))?;
             counts.extend(selected);
             self.ranked_steps.extend(step.map(|step| (task, step)));
         }

@@ -22,7 +22,7 @@ use crate::base::limits::{
     AGENTS_IN_A_FILE, GAMES_HELD, GAMES_IN_FILES, LINE_BYTES, NAME_CHARACTERS,
 };
 use crate::base::notice::{ImportNotice, SkipReason};
-use crate::model::{AgentId, GameResult, Roster};
+use crate::model::{AgentId, GameResult, Roster, Seating};
 
 const LOOK_ALIKES_NAMED: usize = 5;
 const LINES_NAMED: usize = 3;
@@ -70,6 +70,22 @@ pub struct Ledger {
     /// All the games, and those that are held in memory. A large one counts as several.
     games: [u64; 2],
     announced: FxHashSet<String>,
+    /// In files that are written from one player's side: the players' headings, and by a hash of two
+    /// agents and a result, how often it was told from the side of each.
+    pub sided: Option<[String; 2]>,
+    sides: FxHashMap<u64, [usize; 2]>,
+}
+
+impl Ledger {
+    /// Asks if each player's file lists the games that its opponent's does.
+    pub fn check_sides(&self, file: &Path) -> Result<()> {
+        let odd: usize = self.sides.values().map(|[one, other]| one.abs_diff(*other)).sum();
+        let all: usize = self.sides.values().flatten().sum();
+        let Some([one, other]) = self.sided.as_ref().filter(|_| 20 * odd < all) else {
+            return Ok(());
+        };
+        Err(Question::of_both_sides([one, other]).error(file.display(), |_| None))
+    }
 }
 
 /// The reading of one file.
@@ -218,8 +234,9 @@ impl<'a> Intake<'a> {
         }
         // A file whose first game has a deal needs no pairing, so it is never held.
         let has_deals = self.held.is_empty() && (self.finished > 1 || !game.deal.is_empty());
+        let has_seats = result.as_ref().is_none_or(|result| result.seating != Seating::Unrecorded);
         match (game.names, result) {
-            (&[first, second], result) if self.pair_games && !has_deals => {
+            (&[first, second], result) if self.pair_games && has_seats && !has_deals => {
                 let result = result.as_deref().cloned();
                 self.held.push(Held::new([first, second], game.line, game.clues, labels, result));
             }
@@ -247,7 +264,11 @@ impl<'a> Intake<'a> {
     pub fn check_room(&self, more: u64) -> Result<()> {
         let [all, held] = self.ledger.games;
         let (limit, what) = match () {
-            () if held > GAMES_HELD => (GAMES_HELD, "a check, slices, runs or steps"),
+            () if held.saturating_add(more * u64::from(held > 0 || self.pair_games))
+                > GAMES_HELD =>
+            {
+                (GAMES_HELD, "a check, slices, runs or steps")
+            }
             () if all.saturating_add(more) > GAMES_IN_FILES => (GAMES_IN_FILES, "a report"),
             () => return Ok(()),
         };
@@ -314,7 +335,12 @@ impl<'a> Intake<'a> {
         game: &Game,
         labels: Labels,
     ) -> Result<()> {
-        let Ledger { deals_played, files, .. } = &mut *self.ledger;
+        let Ledger { deals_played, files, sided, sides, .. } = &mut *self.ledger;
+        if let (Some(_), [one, other]) = (sided, &result.seats[..]) {
+            let (low, agents) = (usize::from(one.agent > other.agent), [one.agent, other.agent]);
+            let game = (agents[low], agents[1 - low], result.value(low).to_bits());
+            sides.entry(FxBuildHasher.hash_one(game)).or_default()[low] += 1;
+        }
         let Some((heading, deal)) = self.shared_agent.as_ref().zip(result.deal) else {
             return Ok(());
         };

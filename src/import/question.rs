@@ -43,6 +43,10 @@ impl Flag {
         Self::new("--column", format!("{role}={heading}"), format!("{column} is the {role}"))
     }
 
+    pub fn row_is_game() -> Self {
+        Self::column("match", "row").means("each row is a game or match of its own")
+    }
+
     /// Words that explain the flags beside it.
     pub fn remark(meaning: &str) -> Self {
         Self::new("", "", meaning)
@@ -70,6 +74,13 @@ impl Flag {
 impl Question {
     pub fn new(doubt: impl Display) -> Self {
         Self { doubt: doubt.to_string(), ..Self::default() }
+    }
+
+    /// `names` are the headings of the two players.
+    pub fn of_both_sides(names: [&str; 2]) -> Self {
+        let once = Flag::new("--where", names.join(" < "), "each game is listed twice");
+        let question = Self::new("every game seems to be listed twice, once from each side");
+        question.or([once, Flag::row_is_game()])
     }
 
     pub fn on(mut self, lines: impl IntoIterator<Item = u64>) -> Self {

@@ -65,7 +65,9 @@ impl Role {
             }
             Self::Run => "run runid trainingseed trainseed",
             Self::Step => {
-                "step timesteps timestep totaltimesteps globalstep envsteps frames frame epoch iteration"
+                "step timesteps timestep numtimesteps totaltimesteps timetotaltimesteps totalsteps \
+                 globalstep envstep envsteps trainstep trainingstep trainingsteps frames frame \
+                 epoch iteration generation update"
             }
             Self::Id => "id",
             Self::Moves => "moves plies",

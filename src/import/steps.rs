@@ -1,22 +1,24 @@
 //! Training steps. A log is ranked at one step, since a mean over all of training rewards a quick
 //! start and not a good end.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::labels::Labels;
-use crate::base::error::{Result, bail};
+use super::question::{Asked, Flag, Question};
 use crate::model::{AgentId, BySeat, GameResult, Roster};
 
 /// The step at which a task's games are ranked, and for each game whether it counts.
 ///
 /// That is `at`, or else the last step that all agents reached. Runs are seldom evaluated at just
-/// the same steps, so each counts with its latest games up to there. An agent with one step or none
+/// the same steps, so each counts with the games that are nearest. An agent with one step or none
 /// is a fixed baseline, and always counts.
 pub fn select(
     games: &[(GameResult, Labels)],
     at: Option<f64>,
     roster: &Roster,
-) -> Result<(Option<f64>, Vec<bool>)> {
+) -> Asked<(Option<f64>, Vec<bool>)> {
     let stepped = || games.iter().filter_map(|(game, labels)| Some((game, labels, labels.step?)));
     let mut spans = FxHashMap::<AgentId, [f64; 2]>::default();
     let mut deal_steps = FxHashMap::default();
@@ -33,27 +35,44 @@ pub fn select(
     let Some(target) = at.or(spans.values().map(|span| span[1]).reduce(f64::min)) else {
         return Ok((None, vec![true; games.len()]));
     };
-    let outside = spans.iter().filter(|(_, [first, last])| !(first..=last).contains(&&target));
-    if let Some((&agent, [first, last])) = outside.min_by_key(|&(&agent, _)| agent) {
-        bail!(
-            "`{}` has results from step {first} to {last}, and so none at step {target}; choose a \
-             step with --at, or leave it out with --where",
-            roster.name(agent)
-        );
-    }
     // A seed that comes again at each step is a run of its own.
     let series = |game: &GameResult, labels: &Labels| {
         (players(game), labels.run, game.deal.filter(|_| deals_recur))
     };
-    let mut latest = FxHashMap::default();
-    for (game, labels, step) in stepped().filter(|&(_, _, step)| step <= target) {
-        let latest = latest.entry(series(game, labels)).or_insert(step);
-        *latest = step.max(*latest);
+    let mut steps = BTreeMap::<_, Vec<f64>>::new();
+    stepped()
+        .for_each(|(game, labels, step)| steps.entry(series(game, labels)).or_default().push(step));
+    steps.retain(|(agents, ..), _| agents.iter().any(|agent| spans.contains_key(agent)));
+    let mut nearest = FxHashMap::default();
+    steps.values_mut().for_each(|own| own.sort_by(f64::total_cmp));
+    steps.values_mut().for_each(Vec::dedup);
+    for (series, own) in &steps {
+        let (first, last) = (own[0], own[own.len() - 1]);
+        // A run that died must not count with the score that it had then.
+        let slack = ((last - first) / own.len() as f64 / 2.0).max(target.abs() / 20.0);
+        if !(first - slack..=last + slack).contains(&target) {
+            let agent = roster.name(series.0[0]);
+            let question = Question::new(format!(
+                "a run of `{agent}` has results from step {first} to {last}, and none near step \
+                 {target}; if it failed, add a row for that step with the score NaN"
+            ));
+            let ends = steps.values().map(|own| own[own.len() - 1]);
+            let end = Flag::new(
+                "--at",
+                ends.fold(f64::MAX, f64::min),
+                "the runs are to be compared where all have results",
+            );
+            return Err(question.or((at.is_none() && last < target).then_some(end)));
+        }
+        let distance = |step: &f64| (step - target).abs();
+        nearest.insert(
+            series.clone(),
+            own.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))),
+        );
     }
     let counts = |(game, labels): &(GameResult, Labels)| {
         labels.step.is_none()
-            || game.agents().all(|agent| !spans.contains_key(&agent))
-            || labels.step == latest.get(&series(game, labels)).copied()
+            || nearest.get(&series(game, labels)).is_none_or(|step| *step == labels.step)
     };
     Ok((Some(target), games.iter().map(counts).collect()))
 }

@@ -63,6 +63,12 @@ pub fn is_summary(label: &str) -> bool {
     is_any(label, TOTALS) || is_any(label, STATISTICS)
 }
 
+/// The same, for a label where no agent's name belongs.
+pub fn is_statistic(label: &str) -> bool {
+    label.starts_with(char::is_alphabetic)
+        && (is_summary(label) || is_among(&key(label), "min max stddev sd se sem stderr variance"))
+}
+
 /// The points in a result that names no seat, such as `1`, `1/2-1/2` or `loss`.
 #[inline]
 pub fn points(result: &str) -> Option<f64> {
@@ -125,7 +131,7 @@ pub fn fault(word: &str) -> Option<Cause> {
         (
             Cause::Crash,
             "re mle ce oom dnf dq err",
-            "crash error fail exception abandon disconnect forfeit killed segfault diverged memory",
+            "crash error fail disqualif exception abandon disconnect forfeit killed segfault diverged memory",
         ),
     ];
     let key = key(word);

@@ -1,6 +1,7 @@
 //! Tests of a reading against the rows. Each asks where another reading would fit them as well, and
 //! give other results.
 
+use std::fmt::Display;
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -8,7 +9,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::columns::Columns;
 use super::noise::GAME_IDS;
 use super::reader::RowGame;
-use super::rivals::row_is_game;
 use super::row::Row;
 use super::sample::{Sample, group};
 use super::status;
@@ -38,45 +38,34 @@ pub struct Evidence<'a, 'b> {
 
 /// Whether a column's heading says that it tells agents, runs, tasks or steps apart.
 pub fn may_split(columns: &Columns, column: usize) -> bool {
-    let key = &columns.keys[column];
     let is_any = |lists: &[&str]| lists.iter().any(|keys| columns.is(column, keys));
+    let is_seed = columns.keys[column].ends_with("seed") && !columns.is(column, "seed");
     is_any(&[VERSIONS, KINDS])
-        || match &columns.seats {
-            Some(seats) => seats.seat_beside(key, VERSIONS).is_some(),
-            None => {
-                key.ends_with("seed") && key != "seed" || is_any(&[RUNS, Agent.keys(), Run.keys()])
-            }
-        }
+        || columns.seats.is_none() && (is_seed || is_any(&[RUNS, Agent.keys(), Run.keys()]))
+}
+
+/// The flag that gives a role to some columns together.
+fn join(columns: &Columns, role: impl Display, parts: [Option<usize>; 2]) -> Flag {
+    let names = parts.into_iter().flatten().map(|at| columns.names[at].as_str());
+    Flag::column(role, &Vec::from_iter(names).join("+"))
 }
 
 /// The question about a column that tells apart games which would be pooled.
 pub fn ask_split(columns: &Columns, column: usize) -> Question {
+    let mut roles = vec![Run, Agent, Task, Step];
+    roles.retain(|&role| match role {
+        Run => columns.seats.is_none(),
+        Agent => columns.is_long(),
+        Step => columns[Step].is_none() && !columns.is(column, RUNS),
+        _ => true,
+    });
+    let hints = [(Agent, VERSIONS), (Task, KINDS), (Step, "step iter epoch gen")];
+    roles.sort_by_key(|&role| {
+        !hints.iter().any(|hint| hint.0 == role && columns.mentions(column, hint.1))
+    });
+    let flags = roles.into_iter().map(|role| join(columns, role, [columns[role], Some(column)]));
     let question =
         Question::new(columns.shown(&[column]) + " tells apart games that would be pooled");
-    let joined = |role, own: Option<usize>, column: usize| {
-        let names = own.into_iter().chain([column]).map(|at| columns.names[at].as_str());
-        Flag::column(role, &Vec::from_iter(names).join("+"))
-    };
-    let mut roles = match &columns.seats {
-        Some(seats) if let Some(versions) = seats.each_with(columns, VERSIONS) => {
-            let flag = |seat: usize| {
-                joined(["first", "second"][seat].into(), Some(seats.names[seat]), versions[seat])
-            };
-            return question
-                .or_all([0, 1].map(flag))
-                .or_all(versions.iter().map(|&at| columns.ignore(at)));
-        }
-        Some(_) => vec![Task],
-        None if columns.is(column, RUNS) => vec![Run, Agent, Task],
-        None => vec![Run, Agent, Task, Step],
-    };
-    roles.retain(|&role| {
-        (role != Agent || columns.is_long()) && (role != Step || columns[Step].is_none())
-    });
-    roles.sort_by_key(|&role| {
-        !columns.is(column, if role == Agent { VERSIONS } else { KINDS }) || role == Run
-    });
-    let flags = roles.into_iter().map(|role| joined(role.to_string(), columns[role], column));
     question.or(flags).or([columns.ignore(column)])
 }
 
@@ -84,12 +73,16 @@ impl Evidence<'_, '_> {
     pub fn check(&self) -> Asked<()> {
         let checks = [
             Self::standings,
+            Self::moves,
             Self::steps,
             Self::opponents,
             Self::running_totals,
             Self::counts,
             Self::colours,
             Self::faults,
+            Self::other_outcomes,
+            Self::seat_numbers,
+            Self::settings,
             Self::contrary_scores,
             Self::splits,
             Self::mirrors,
@@ -125,6 +118,26 @@ impl Evidence<'_, '_> {
         })
     }
 
+    /// Is a row one move of a game, and no game?
+    fn moves(&self) -> Option<Question> {
+        let Self { columns, sample, .. } = *self;
+        let id = columns.keyed("game gameid episode episodeid").filter(|&id| sample.varies(id))?;
+        let game = [&self.players_and(&[Task, Run, Deal])[..], &[id]].concat();
+        let pairs =
+            sample.0.windows(2).filter(|pair| group(pair[0], &game) == group(pair[1], &game));
+        let clock = columns.keyed("move ply turn t tick step timestep frame").filter(|&at| {
+            let number = |row: &Row| words::number(row.cell(at));
+            let counts =
+                pairs.clone().filter(|pair| number(pair[0]).map(|n| n + 1.0) == number(pair[1]));
+            2 * counts.count() >= sample.len() && sample.is_numeric(at)
+        })?;
+        let question =
+            Question::new("each row seems to be one move of a game; write a row for each game");
+        let first = format!("{} = {}", columns.names[clock], sample.0[0].cell(clock));
+        let first = Flag::new("--where", first, "the first move's row has the game's result");
+        Some(question.or(columns.seats.as_ref().map(|_| first)).or([columns.ignore(clock)]))
+    }
+
     /// Is the step a game's length, or a count of the games?
     fn steps(&self) -> Option<Question> {
         let Self { columns, sample, .. } = *self;
@@ -137,8 +150,9 @@ impl Evidence<'_, '_> {
             latest.insert(group(row, &series), step).is_some_and(|before| before > step)
         });
         let rises = (falls.count() == 0 || columns.is(step, "step")) && latest.len() < sample.len();
-        let is_single = sample.distinct(&points) == sample.len();
-        let may_count = columns.is(step, "iteration") || columns.seats.is_some();
+        let is_single = 2 * sample.distinct(&points) > sample.len();
+        let may_count = sample.distinct(&points) == sample.len()
+            && (columns.is(step, "iteration") || columns.seats.is_some());
         let is_log =
             if is_single { rises && !may_count } else { rises || sample.is_balanced(&points) };
         let is_fixed = sample.distinct(&points) == sample.distinct(&self.players_and(&[Task]));
@@ -224,7 +238,7 @@ impl Evidence<'_, '_> {
         let doubt =
             "each row's totals seem to include those before it; keep only the last row of a match";
         (grows && has_many && sample.len() > last.len() + 2)
-            .then(|| Question::new(doubt).or([row_is_game()]))
+            .then(|| Question::new(doubt).or([Flag::row_is_game()]))
     }
 
     /// Does a row stand for several games, or for fewer than it seems to?
@@ -304,6 +318,85 @@ impl Evidence<'_, '_> {
         ))
     }
 
+    /// Does an unused column call a game drawn, or name a player now and then, as for a forfeit?
+    fn other_outcomes(&self) -> Option<Question> {
+        let Self { columns, sample, .. } = *self;
+        let seats = columns.seats.as_ref()?;
+        self.unused.iter().find_map(|&at| {
+            let is_player =
+                |row: &&Row| seats.names.iter().any(|&name| row.cell(name) == row.cell(at));
+            let named = sample.rows().filter(is_player).count();
+            let is_odd = named < sample.len() || words::fault(&columns.keys[at]).is_some();
+            if named > 0
+                && named == sample.cells(at).count()
+                && is_odd
+                && !columns.mentions(at, "win")
+            {
+                return Some(self.ask(at, "names a player", Role::Status, "that player forfeited"));
+            }
+            let has_draws = seats.has_side("winner") && sample.cells(at).any(words::is_draw);
+            has_draws.then(|| {
+                self.ask(at, "seems to say that games were drawn", Role::Result, "it does")
+            })
+        })
+    }
+
+    /// Where the seats are `0` and `1`, is a result of `1` the winner's seat?
+    fn seat_numbers(&self) -> Option<Question> {
+        let columns = self.columns;
+        let result = columns[Role::Result].filter(|_| columns.winner().is_none())?;
+        let seats = columns
+            .seats
+            .as_ref()
+            .filter(|seats| seats.has_side("0") && seats.scores.is_empty())?;
+        let first = columns.shown(&seats.names[..1]);
+        let flags = [(Role::FirstResult, 1), (Role::WinnerFrom0, 0)].map(|(role, number)| {
+            columns.flag(role, result).means(format!("{number} means that {first} won"))
+        });
+        let is_unclear = self.sample.cells(result).all(|cell| matches!(cell, "0" | "1"));
+        is_unclear
+            .then(|| Question::new("the result could be points, or the winner's seat").or(flags))
+    }
+
+    /// Does a seat have a version or a setting, such as `p1_depth`, that tells its agents apart?
+    fn settings(&self) -> Option<Question> {
+        let Self { columns, sample, .. } = *self;
+        let seats = columns.seats.as_ref().filter(|seats| seats.names.len() == 2)?;
+        let owner = |at: usize| {
+            let words = Vec::from_iter(columns.names[at].split(['_', ' ', '.', '-']));
+            let ends =
+                (1..words.len()).flat_map(|cut| [words[..cut].concat(), words[cut..].concat()]);
+            { ends }
+                .find_map(|end| seats.seat_called(&end))
+                .or(seats.seat_beside(&columns.keys[at], VERSIONS))
+        };
+        let splits = |&at: &usize| {
+            let Some(name) = owner(at).map(|seat| seats.names[seat]) else { return false };
+            let (agents, parts) = (sample.distinct(&[name]), sample.distinct(&[name, at]));
+            let is_planned =
+                columns.mentions(at, "version depth config") || sample.is_balanced(&[name, at]);
+            !columns.is_measure(at) && is_planned && parts > agents && 2 * parts <= sample.len()
+        };
+        let column = self.unused.iter().copied().find(splits)?;
+        let noun =
+            |at: usize| columns.keys[at].replacen(&seats.sides[owner(at).unwrap_or(0)], "", 1);
+        let own = |seat| {
+            self.unused
+                .iter()
+                .copied()
+                .find(|&at| owner(at) == Some(seat) && noun(at) == noun(column))
+        };
+        let joined = |seat: usize| {
+            join(columns, ["first", "second"][seat], [Some(seats.names[seat]), own(seat)])
+        };
+        let question = Question::new(columns.shown(&[column]) + " tells apart agents of one name");
+        Some(
+            question
+                .or_all([0, 1].map(joined))
+                .or_all((0..2).filter_map(own).map(|at| columns.ignore(at))),
+        )
+    }
+
     /// Do a bare number for a result, or one winner of many seats, mostly go to a worse score?
     fn contrary_scores(&self) -> Option<Question> {
         let Self { columns, sample, games, .. } = *self;
@@ -333,8 +426,10 @@ impl Evidence<'_, '_> {
             (sample.len(), sample.distinct(&agents), sample.sizes(&cells));
         let splits = |&&at: &&usize| {
             let with = |others: &[usize]| [others, &[at]].concat();
-            let is_other =
-                columns.is_measure(at) || columns.is(at, EPISODES) || columns.is(at, GAME_IDS);
+            // What is measured in a game doesn't come out the same for every deal.
+            let is_measure = columns.is_measure(at)
+                && (cells == agents || 2 * sample.distinct(&[at]) > sizes[sizes.len() - 1] * 3);
+            let is_other = is_measure || columns.is(at, EPISODES) || columns.is(at, GAME_IDS);
             if !sample.varies(at)
                 || (is_other || columns.seats.is_some()) && !may_split(columns, at)
             {
@@ -355,10 +450,11 @@ impl Evidence<'_, '_> {
                 recurs
                     && (sample.is_balanced(&with(&agents))
                         || blocks.count() == values && 3 * values <= rows)
-            } else if parts > sizes.len() {
+            } else if parts > sizes.len() || columns.is_measure(at) {
                 let is_few = values <= 2 * sizes[sizes.len() - 1] * agent_count
                     && sample.distinct(&[at]) <= 2.max(rows / 2);
-                is_few && (parts == rows || recurs && sample.is_balanced(&with(&cells)))
+                let is_crossed = recurs && sample.is_balanced(&with(&cells)) && parts > sizes.len();
+                is_few && (parts == rows && !columns.is_measure(at) || is_crossed)
             } else {
                 // A setting that several of an agent's runs share.
                 runs != agents
@@ -404,7 +500,7 @@ impl Evidence<'_, '_> {
             *unmatched.entry(all).or_default() += i64::from(one != other) * [1, -1][side];
         }
         let odd = unmatched.values().map(|count| count.unsigned_abs() as usize).sum::<usize>();
-        (!sides[0].is_empty() && odd <= id.map_or(0, |_| sides[0].len() / 3)).then_some(())?;
+        (!sides[0].is_empty() && odd <= sides[0].len() / id.map_or(10, |_| 3)).then_some(())?;
         // The stronger of two may well win from either seat, so a likeness has to be beyond chance.
         sides.iter_mut().for_each(|side| side.sort_by_key(|game| game.0));
         let outcomes = if sides[0] == sides[1] {
@@ -416,12 +512,8 @@ impl Evidence<'_, '_> {
         let is_paired = seats.seating() == Seating::InOrder && columns[Deal].is_some();
         let is_odd = !is_paired && surprises >= if seats.scores.is_empty() { 6 } else { 3 };
         (is_odd || seats.is_opposed() || games.iter().any(|(_, game)| game.times > 1)).then(|| {
-            let one_side =
-                format!("{} < {}", columns.names[seats.names[0]], columns.names[seats.names[1]]);
-            let question =
-                Question::new("every game seems to be listed twice, once from each side");
-            question
-                .or([Flag::new("--where", one_side, "each game is listed twice"), row_is_game()])
+            let names = [0, 1].map(|seat| columns.names[seats.names[seat]].as_str());
+            Question::of_both_sides(names)
         })
     }
 }

@@ -13,7 +13,7 @@ const WINNERS: [Role; 3] = [Role::Winner, Role::WinnerFrom0, Role::WinnerFrom1];
 
 /// Headings, with their roles. With no `seats` and no `agents`, a row is one agent's score.
 pub struct Columns {
-    headings: Headings,
+    pub headings: Headings,
     pub seats: Option<Seats>,
     /// In a wide table, a column of scores for each agent.
     pub agents: Vec<usize>,

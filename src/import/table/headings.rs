@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+use rustc_hash::FxHashMap;
 use strum::IntoEnumIterator;
 
 use super::row::Row;
@@ -53,6 +54,8 @@ pub struct Headings {
     /// Whether each of the file's columns may still take a role.
     open: Vec<bool>,
     added: Vec<Added>,
+    /// The cells that failed games take from their deals, by [`Row::number`].
+    pub borrowed: FxHashMap<u64, Vec<(usize, String)>>,
 }
 
 impl Headings {
@@ -118,6 +121,7 @@ impl Headings {
     #[inline]
     pub fn complete(&self, row: &mut Row) {
         row.added.clear();
+        row.added.extend(self.borrowed.get(&row.number).into_iter().flatten().cloned());
         for (column, added) in (self.width..).zip(&self.added) {
             let cell = match added {
                 Added::Text(text) => text.clone(),

@@ -62,8 +62,11 @@ impl Noise {
             _ if columns.is_own() => is_summary(label) && columns[Role::Id].is_some(),
             Some(seats) => is_total(label) && seats.names[..2].iter().any(is_blank),
             None => {
-                let labels = [Role::Agent, Role::Deal, Role::Task, Role::Run];
-                is_total(label) || labels.iter().any(|&role| is_total(row.optional(columns[role])))
+                let mut labels =
+                    [Role::Deal, Role::Run].map(|role| row.optional(columns[role])).into_iter();
+                let others =
+                    [label, row.optional(columns[Role::Agent]), row.optional(columns[Role::Task])];
+                others.into_iter().any(is_total) || labels.any(words::is_statistic)
             }
         };
         let outcome = columns[Role::Score].or(columns.result()).or(columns.winner());

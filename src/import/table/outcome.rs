@@ -377,7 +377,7 @@ impl Outcome<'_> {
         Err(self.either_first(Question::new(doubt), "White, X or the home side is always"))
     }
 
-    fn seat_named(&self, name: &str) -> Option<usize> {
+    pub fn seat_named(&self, name: &str) -> Option<usize> {
         let names = self.seats.names.iter().map(|&column| self.row.cell(column));
         let exact = names.clone().position(|cell| cell == name && !cell.is_empty());
         exact.or_else(|| names.clone().position(|cell| !cell.is_empty() && alike(cell, name)))

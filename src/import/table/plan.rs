@@ -10,10 +10,12 @@ use super::checks::{self, Evidence};
 use super::columns::Columns;
 use super::headings::{HeadedRow, Headings, TableHead};
 use super::noise::{self, Noise};
+use super::numbers::is_number;
 use super::reader::Reader;
 use super::row::Row;
 use super::sample::{Sample, group};
 use super::{rivals, suggestions};
+use crate::import::condition::Condition;
 use crate::import::question::{Asked, Flag, Question};
 use crate::import::reading::Reading;
 use crate::import::role::Role;
@@ -57,8 +59,9 @@ impl Plan {
                 "--column {role}={heading}: no column is headed so; {fix}"
             )));
         }
+        lend_features(&mut columns, rows, reading);
         let mut rows = Cow::Borrowed(rows);
-        if columns.names.len() > columns.width {
+        if columns.names.len() > columns.width || !columns.borrowed.is_empty() {
             rows.to_mut().iter_mut().for_each(|row| columns.complete(row));
         }
         let is_wanted = |row: &&Row| {
@@ -66,10 +69,6 @@ impl Plan {
         };
         let mut rows = Vec::from_iter(rows.iter().filter(is_wanted));
         let noise = Noise::new(&columns, Sample(&rows));
-        rows.retain(|row| {
-            noise.kind(row, &columns).is_none()
-                || head.separator.is_some() && row.filled().count() > 1 && row.len() < columns.width
-        });
         head.separator.map_or(Ok(()), |_| rivals::refuse_other_tables(&columns, Sample(&rows)))?;
         rows.retain(|row| noise.kind(row, &columns).is_none());
         let sample = Sample(&rows);
@@ -101,6 +100,35 @@ impl Plan {
         let exact_names =
             columns.is_own() || columns.players().is_empty() || spellings_meet(columns, sample);
         Ok(Self { reader, noise, exact_names, constants, has_games })
+    }
+}
+
+/// A game that crashed may report nothing of its input, and must not escape `--where` for that. So
+/// it takes the values that the other rows of its deal have.
+fn lend_features(columns: &mut Columns, rows: &[Row], reading: &Reading) {
+    let deal = columns.of(&[Role::Deal, Role::Task]);
+    let named = reading
+        .conditions
+        .iter()
+        .flat_map(Condition::columns)
+        .filter_map(|name| columns.headed(name));
+    let used =
+        [columns.roles().into_iter().map(|role| role.1).collect(), Vec::from_iter(columns.fault)]
+            .concat();
+    for at in Vec::from_iter(named.filter(|at| !used.contains(at) && columns[Role::Deal].is_some()))
+    {
+        let (empty, known): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.cell(at).is_empty());
+        let values =
+            FxHashMap::from_iter(known.iter().map(|row| (group(row, &deal), row.cell(at))));
+        for row in empty {
+            let has_failed = columns[Role::Score].is_some_and(|score| !is_number(row.cell(score)))
+                || !words::is_fine(row.optional(columns.fault.or(columns[Role::Status])));
+            let value = values
+                .get(&group(row, &deal))
+                .filter(|_| has_failed)
+                .map(|&value| (at, value.into()));
+            columns.headings.borrowed.entry(row.number).or_default().extend(value);
+        }
     }
 }
 

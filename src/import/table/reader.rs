@@ -269,6 +269,12 @@ impl Reader {
             seats.statuses.get(seat).map_or(Ok(None), |&at| status::fault(columns, row, at))
         };
         let mut faults: BySeat<_> = taken.iter().map(own_fault).collect::<Asked<_>>()?;
+        let culprit = columns[Role::Status].and_then(|at| outcome.seat_named(row.cell(at)));
+        faults
+            .iter_mut()
+            .zip(taken)
+            .filter(|own| Some(*own.1) == culprit)
+            .for_each(|own| *own.0 = Some(Cause::Crash));
         let end = status::own_end(columns, row, &mut faults)?;
         let goals = outcome.goals()?;
         let winner = if goals.is_some() { Ok(None) } else { outcome.winner() };
@@ -338,7 +344,7 @@ impl Reader {
         let fault =
             columns[Role::Status].and_then(|at| Some((at, status::fault(columns, row, at).ok()??)));
         match (fault, winner) {
-            (None, winner) if has_faults => Ok((None, winner.unwrap_or(Some(Winner::Unfinished)))),
+            (_, winner) if has_faults => Ok((None, winner.unwrap_or(Some(Winner::Unfinished)))),
             (None, winner) => Ok((
                 words::is_walkover(row.optional(columns.result())).then_some(Cause::Crash),
                 winner?,

@@ -31,7 +31,9 @@ pub fn settle(columns: &mut Columns, sample: Sample) -> Asked<()> {
     if let Some(seats) = &mut columns.seats {
         // Players' ranks in the world are no places in a game.
         let most = seats.names.len() as f64;
-        if seats.ranks.iter().any(|&rank| is_metric(sample, rank, most)) && !are_told {
+        if seats.ranks.iter().flat_map(|&rank| sample.numbers(rank)).any(|rank| rank > most)
+            && !are_told
+        {
             seats.ranks.clear();
         }
         if seats.statuses.iter().any(|&status| is_metric(sample, status, f64::MAX)) {
@@ -43,7 +45,7 @@ pub fn settle(columns: &mut Columns, sample: Sample) -> Asked<()> {
 
 /// Whether a column holds a measurement, and no count up to `most`.
 fn is_metric(sample: Sample, column: usize, most: f64) -> bool {
-    sample.numbers(column).iter().any(|&value| (2.0 * value).fract() != 0.0 || value > most)
+    sample.numbers(column).iter().any(|&value| value.fract() != 0.0 || value > most)
 }
 
 /// Whether a column numbers the games: `1`, `2`, `3`, or `game 1`, `game 2`.
@@ -136,15 +138,11 @@ fn check_players(columns: &Columns, sample: Sample) -> Asked<()> {
     let scores = Flag::column("first", "").means("they are scores");
     let other = match Seats::candidates(columns).into_iter().find(is_rival) {
         Some(other) => seats::flags(columns, SeatRole::Seat, &other.names),
-        None if are_many && sample.is_numeric(names[0]) => vec![scores, row_is_game()],
+        None if are_many && sample.is_numeric(names[0]) => vec![scores, Flag::row_is_game()],
         None => return Ok(()),
     };
     let question = Question::new(format!("{} may not be the players' names", columns.shown(names)));
     Err(question.or_all(seats::flags(columns, SeatRole::Seat, names)).or_all(other))
-}
-
-pub fn row_is_game() -> Flag {
-    Flag::column(Role::Match, "row").means("each row is a game or match of its own")
 }
 
 /// Refuses the shapes that hold no games.
@@ -165,7 +163,8 @@ pub fn refuse_other_tables(columns: &Columns, sample: Sample) -> Asked<()> {
         }
     }
     let is_name = |cell: &str| is_heading(cell) && words::number(cell).is_none();
-    let has_names = |&at: &usize| sample.rows().all(|row| is_name(row.cell(at)));
+    let has_names =
+        |&at: &usize| 3 * sample.cells(at).filter(|cell| is_name(cell)).count() > 2 * sample.len();
     if sample.len() > 1 && columns.seats.is_none() && [0, 1].iter().any(has_names) {
         return Err(Question::new(
             "this is a cross table, which doesn't say how many games a cell stands for; write a \

@@ -92,6 +92,19 @@ pub fn ask(columns: &Columns, sample: Sample) -> Question {
             question = question.or_all([Flag::remark("each column of numbers is an agent"), label]);
         }
     }
+    // A column for each agent's score, among others for its time or its spread.
+    let is_score = |&at: &usize| {
+        columns.mentions(at, "score reward return") && !columns.mentions(at, "min max std")
+    };
+    let (scores, others): (Vec<_>, Vec<_>) = numbers.iter().partition(|at| is_score(at));
+    let label = [Role::Deal, Role::Step]
+        .into_iter()
+        .find_map(|role| Some(columns.flag(role, columns[role]?)));
+    if let Some(label) = label.filter(|_| scores.len() > 1) {
+        let ignored = others.into_iter().map(|at| columns.ignore(at).means(""));
+        question =
+            question.or_all(ignored.chain([label.means(columns.shown(&scores) + " are agents")]));
+    }
     let is_one = columns[Role::Score].is_some()
         || !hinted.is_empty()
         || numbers.len() == 1 && texts.is_empty();

@@ -115,7 +115,7 @@ fn a_wide_table_has_a_column_for_each_agent() {
     assert_eq!(imported.each(|row| row.deal), [Some(1), Some(1), Some(2)]);
     assert_eq!(import("game,oak,elm\npong,1,2\n").tasks(), ["pong", "pong"]);
     assert_eq!(import("game,oak,elm\n4,1,2\n").each(|row| row.deal), [Some(4); 2]);
-    assert_refused_with("seed,who,value\n1,oak,2\n", &["found deal in `seed`", "--column agent="]);
+    assert_refused_with("seed,who,value\n1,oak,2\n", &["--column agent=who --column score=value"]);
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn a_monitors_log_is_one_agent_on_its_environment() {
 #[test]
 fn a_refusal_says_what_was_found_and_which_flag_reads_the_file() {
     let file = "white,black,opening,white_won,black_won\noak,elm,1,True,0\n";
-    assert_refused_with(file, &["first in `white`", "the result is missing", "--column result="]);
+    assert_refused_with(file, &["the result is missing", "--column result="]);
     for column in ["result=white_won", "result=black_won"] {
         assert_eq!(Imported::mapping(column).read(file).unwrap().games(), ["oak/elm 1"]);
     }

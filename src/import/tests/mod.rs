@@ -5,6 +5,7 @@ mod layouts;
 mod pairs;
 mod pgn;
 mod psyleague;
+mod random_layouts;
 mod records;
 mod table;
 

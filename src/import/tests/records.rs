@@ -37,6 +37,6 @@ fn records_after_the_studied_ones_are_read_too() {
 #[test]
 fn a_mistake_in_a_record_names_its_line() {
     assert_refused(&format!("[\n{OAK},\n{}\n]", ELM.replace("12", "\"x\"")), "f:3: `x` is not a");
-    assert_refused(&format!("[\n{OAK}\n{ELM}\n]"), "f:3: expected `,` or `]`");
+    assert_refused(&format!("[\n{OAK},\n{}\n]", ELM.replace(',', "")), "f:3: expected `,` or `}`");
     assert_refused(r#"{"who": "a", "score": 1}"#, "f:1: can't find results under the headings");
 }

@@ -42,7 +42,8 @@ fn assert_right(scratch: &Scratch, arguments: &str, right: &Right, case: &str) {
     }
     assert_eq!(outcome.code, Some(2), "{case}");
     let commands = outcome.stderr.lines().filter(|line| line.starts_with("  "));
-    let commands = Vec::from_iter(commands.filter_map(|line| Some(&line[line.find(" report ")?..])));
+    let commands =
+        Vec::from_iter(commands.filter_map(|line| Some(&line[line.find(" report ")?..])));
     match right {
         Asks(flags, result) => {
             let right = commands.iter().find(|command| command.contains(flags)).expect(&case);
@@ -122,70 +123,191 @@ fn each_sample_file_is_read_or_asked_about() {
     ];
     assert_all(&cases, |(arguments, right)| assert_right(&scratch, arguments, right, arguments));
     for file in ["totals-fail-seat-rule.csv", "winner-column-as-seat.csv"] {
-        scratch.topseed(&format!("check --results {file} --candidate birch --baseline cedar")).exits(0);
+        scratch
+            .topseed(&format!("check --results {file} --candidate birch --baseline cedar"))
+            .exits(0);
     }
 }
 
 #[test]
 fn whose_result_it_is_is_never_guessed() {
     assert_files(&[
-        (rows("Black,White,Result oak,elm,1-0 elm,oak,0-1 oak,elm,1-0"), Asks("first=Black", "oak 3-0-0")),
+        (
+            rows("Black,White,Result oak,elm,1-0 elm,oak,0-1 oak,elm,1-0"),
+            Asks("first=Black", "oak 3-0-0"),
+        ),
         (rows("away,home,result oak,elm,W oak,elm,W elm,oak,W"), Asks("first=away", "oak 2-0-1")),
         (rows("HomeTeam,AwayTeam,FTR oak,elm,H elm,oak,A oak,elm,D"), Asks("=FTR", "oak 2-1-0")),
-        (rows("bot_a,bot_b,a_plays,winner oak,elm,X,X oak,elm,O,O oak,elm,O,X"), Asks("starter=a_plays", "oak 2-0-1")),
-        (rows("agent,opponent,winner oak,elm,black oak,elm,black oak,elm,white"), Asks("first=opponent", "oak 2-0-1")),
-        (rows("agent,opponent,side,result oak,elm,white,1-0 oak,elm,black,0-1"), Asks("starter_result", "oak 2-0-0")),
-        (rows("p1,p2,swapped,result oak,elm,0,1 oak,elm,1,1 oak,elm,1,0"), Asks("first_result", "oak 2-0-1")),
-        (rows("player1,player2,winner oak,elm,0 elm,oak,1 oak,elm,0"), Asks("winner_from_0", "oak 3-0-0")),
-        (rows("p1,p2,result,score1,score2 oak,elm,0,9,2 elm,oak,1,1,5"), Asks("--ignore result", "oak 2-0-0")),
+        (
+            rows("bot_a,bot_b,a_plays,winner oak,elm,X,X oak,elm,O,O oak,elm,O,X"),
+            Asks("starter=a_plays", "oak 2-0-1"),
+        ),
+        (
+            rows("agent,opponent,winner oak,elm,black oak,elm,black oak,elm,white"),
+            Asks("first=opponent", "oak 2-0-1"),
+        ),
+        (
+            rows("agent,opponent,side,result oak,elm,white,1-0 oak,elm,black,0-1"),
+            Asks("starter_result", "oak 2-0-0"),
+        ),
+        (
+            rows("p1,p2,swapped,result oak,elm,0,1 oak,elm,1,1 oak,elm,1,0"),
+            Asks("first_result", "oak 2-0-1"),
+        ),
+        (
+            rows("player1,player2,winner oak,elm,0 elm,oak,1 oak,elm,0"),
+            Asks("winner_from_0", "oak 3-0-0"),
+        ),
+        (
+            rows("p1,p2,result,score1,score2 oak,elm,0,9,2 elm,oak,1,1,5"),
+            Asks("--ignore result", "oak 2-0-0"),
+        ),
+        (rows("player0,player1,result oak,elm,0 elm,oak,1"), Asks("winner_from_0", "oak 2-0-0")),
+        (rows("winner,loser,reason oak,elm,mate oak,elm,draw"), Asks("result=reason", "oak 1-1-0")),
         (rows("p1,p2,winner oak,elm,oak oak,elm, elm,oak,"), Asks("draws=winner", "oak 1-2-0")),
-        (rows("p1,p2,p1_rank,p2_rank,p1_score,p2_score oak,elm,40,3,2,1 elm,oak,3,40,0,1"), Reads("oak 2-0-0")),
-        (rows("loser,winner,loser_score,winner_score elm,oak,72,68 elm,oak,70,69"), Reads("oak 2-0-0")),
-        (rows("white,black,result oak,elm,+/- elm,oak,-/+ oak,elm,1/2-1/2"), Reads("elm 2 forfeits")),
-        (rows("p1,p2,result oak,elm,Player~2~wins elm,oak,P1~won oak,elm,oak~wins"), Reads("oak 1-0-2")),
-        (rows("p1,p2,p3,score1,score2,score3,winner a,b,c,3,20,9,a b,c,a,9,8,1,a"), Asks("--lower-is-better", "a 0 forfeits")),
-        (rows("candidate,baseline,candidate_pts,baseline_pts oak,elm,3,1 elm,oak,1,2"), Asks("score1=candidate_pts", "oak 2-0-0")),
-        (rows("seed,agent1,agent2,winner 1,2.5,1.5,agent1 2,3.5,1.1,agent1 3,0.5,4.2,agent2 4,6.5,2,agent1 5,7.5,2,agent1"), Asks("match=row", "agent1 4-0-1")),
+        (
+            rows("p1,p2,p1_rank,p2_rank,p1_score,p2_score oak,elm,40,3,2,1 elm,oak,3,40,0,1"),
+            Reads("oak 2-0-0"),
+        ),
+        (
+            rows("loser,winner,loser_score,winner_score elm,oak,72,68 elm,oak,70,69"),
+            Reads("oak 2-0-0"),
+        ),
+        (
+            rows("white,black,result oak,elm,+/- elm,oak,-/+ oak,elm,1/2-1/2"),
+            Reads("elm 2 forfeits"),
+        ),
+        (
+            rows("p1,p2,result oak,elm,Player~2~wins elm,oak,P1~won oak,elm,oak~wins"),
+            Reads("oak 1-0-2"),
+        ),
+        (
+            rows("p1,p2,p3,score1,score2,score3,winner a,b,c,3,20,9,a b,c,a,9,8,1,a"),
+            Asks("--lower-is-better", "a 0 forfeits"),
+        ),
+        (
+            rows("candidate,baseline,candidate_pts,baseline_pts oak,elm,3,1 elm,oak,1,2"),
+            Asks("score1=candidate_pts", "oak 2-0-0"),
+        ),
+        (
+            rows(
+                "seed,agent1,agent2,winner 1,2.5,1.5,agent1 2,3.5,1.1,agent1 3,0.5,4.2,agent2 4,6.5,2,agent1 5,7.5,2,agent1",
+            ),
+            Asks("match=row", "agent1 4-0-1"),
+        ),
     ]);
 }
 
 #[test]
 fn no_game_counts_twice_and_no_count_as_one() {
     let results = b"1012011021101201012110021101120102110121";
-    let game = |at: usize| format!("oak,elm,{}", ["0", "1", "0.5"][usize::from(results[at] - b'0')]);
+    let game =
+        |at: usize| format!("oak,elm,{}", ["0", "1", "0.5"][usize::from(results[at] - b'0')]);
     let games = table("first,second,result", 40, game);
-    let flipped = |at: usize| format!("elm,oak,{}", ["1", "0", "0.5"][usize::from(results[at] - b'0')]);
+    let flipped =
+        |at: usize| format!("elm,oak,{}", ["1", "0", "0.5"][usize::from(results[at] - b'0')]);
     let record = "oak 20-8-12";
     assert_files(&[
         (games.clone(), Reads(record)),
         (games.repeat(2), Reads(record)),
         (table("first,second,result", 80, |at| game(at / 2)), Reads(record)),
-        (table("first,second,result", 80, |at| if at < 40 { game(at) } else { flipped(at - 40) }), Asks("--where", record)),
-        (rows("game_id,p1,p2,winner 1,oak,elm,oak 2,oak,elm,oak 2,oak,elm,oak 3,elm,oak,elm"), Reads("oak 2-0-1")),
-        (rows("player,opponent,colour,result oak,elm,white,win elm,oak,black,loss"), Asks("--where", "oak 1-0-0")),
-        (rows("bot,opponent,wins,losses,draws oak,elm,7,2,1 elm,oak,2,7,1"), Asks("--where", "oak 7-1-2")),
-        (rows("p1,p2,winner,tally oak,elm,oak,30 oak,elm,elm,4 oak,elm,draw,6 elm,oak,oak,20"), Asks("games=tally", "oak 50-6-4")),
+        (
+            table(
+                "first,second,result",
+                80,
+                |at| if at < 40 { game(at) } else { flipped(at - 40) },
+            ),
+            Asks("--where", record),
+        ),
+        (
+            rows("game_id,p1,p2,winner 1,oak,elm,oak 2,oak,elm,oak 2,oak,elm,oak 3,elm,oak,elm"),
+            Reads("oak 2-0-1"),
+        ),
+        (
+            rows("player,opponent,colour,result oak,elm,white,win elm,oak,black,loss"),
+            Asks("--where", "oak 1-0-0"),
+        ),
+        (
+            rows("bot,opponent,wins,losses,draws oak,elm,7,2,1 elm,oak,2,7,1"),
+            Asks("--where", "oak 7-1-2"),
+        ),
+        (
+            rows("p1,p2,winner,tally oak,elm,oak,30 oak,elm,elm,4 oak,elm,draw,6 elm,oak,oak,20"),
+            Asks("games=tally", "oak 50-6-4"),
+        ),
         (rows("p1,p2,result,count oak,elm,1,30 oak,elm,0.5,6 oak,elm,0,4"), Reads("oak 30-6-4")),
-        (rows("p1,p2,games,result oak,elm,1,1 oak,elm,2,1 oak,elm,3,0"), Asks("--ignore games", "oak 2-0-1")),
+        (
+            rows("p1,p2,games,result oak,elm,1,1 oak,elm,2,1 oak,elm,3,0"),
+            Asks("--ignore games", "oak 2-0-1"),
+        ),
         (rows("p1,p2,games,win_rate oak,elm,200,62.5%"), Asks("result=win_rate", "oak 125-0-75")),
+        (
+            rows(
+                "game,ply,p1,p2,result 1,1,oak,elm,1 1,2,oak,elm,1 1,3,oak,elm,1 2,1,oak,elm,0 2,2,oak,elm,0",
+            ),
+            Asks("ply = 1", "oak 1-0-1"),
+        ),
+        (
+            rows("agent,episode,t,reward oak,1,0,1 oak,1,1,1 oak,1,2,1 oak,2,0,1 oak,2,1,1"),
+            Refuses("one move"),
+        ),
+        (
+            table("agent,opponent,result", 79, |at| {
+                if at % 2 == 0 { flipped(at / 2) } else { game(at / 2) }
+            }),
+            Asks("--where", record),
+        ),
         (rows("agent,score,count oak,10,3 oak,20,1 elm,5,4"), Asks("games=count", "oak 4x12")),
-        (rows("p1,p2,wins,losses oak,elm,6,4 oak,elm,13,7 oak,elm,19,11 oak,elm,25,15"), Refuses("last row")),
+        (
+            rows("p1,p2,wins,losses oak,elm,6,4 oak,elm,13,7 oak,elm,19,11 oak,elm,25,15"),
+            Refuses("last row"),
+        ),
     ]);
 }
 
 #[test]
 fn a_failure_is_never_dropped() {
     assert_files(&[
-        (rows("agent,seed,score,status oak,1,9,OK oak,2,0,TLE elm,1,5,OK elm,2,6,OK"), Reads("oak 1 forfeits")),
-        (rows("agent,seed,score,error oak,1,9, oak,2,,KeyError:~x elm,1,5, elm,2,6,"), Reads("oak 1 forfeits")),
-        (rows("agent,seed,score,error oak,1,9,0.25 oak,2,7,1.5 elm,1,5,0.1"), Reads("oak 0 forfeits")),
-        (rows("agent,seed,score,timed_out oak,1,9,False oak,2,90,True elm,1,5,False"), Asks("status=timed_out", "oak 1 forfeits")),
-        (rows("solver,case,score,verdict oak,1,9,AC oak,2,90,WA elm,1,5,AC"), Asks("status=verdict", "oak 1 forfeits")),
+        (
+            rows("agent,seed,score,status oak,1,9,OK oak,2,0,TLE elm,1,5,OK elm,2,6,OK"),
+            Reads("oak 1 forfeits"),
+        ),
+        (
+            rows("agent,seed,score,error oak,1,9, oak,2,,KeyError:~x elm,1,5, elm,2,6,"),
+            Reads("oak 1 forfeits"),
+        ),
+        (
+            rows("agent,seed,score,error oak,1,9,0.25 oak,2,7,1.5 elm,1,5,0.1"),
+            Reads("oak 0 forfeits"),
+        ),
+        (
+            rows("agent,seed,score,timed_out oak,1,9,False oak,2,90,True elm,1,5,False"),
+            Asks("status=timed_out", "oak 1 forfeits"),
+        ),
+        (
+            rows("solver,case,score,verdict oak,1,9,AC oak,2,90,WA elm,1,5,AC"),
+            Asks("status=verdict", "oak 1 forfeits"),
+        ),
         (rows("seed,oak,elm 1,9,5 2,timeout,6 3,NaN,7 4,,8"), Reads("oak 2 forfeits")),
-        (rows("p1,p2,score1,score2,status1,status2 oak,elm,9,1,INVALID,DONE oak,elm,2,1,DONE,DONE"), Reads("oak 1-0-1")),
+        (
+            rows(
+                "p1,p2,score1,score2,status1,status2 oak,elm,9,1,INVALID,DONE oak,elm,2,1,DONE,DONE",
+            ),
+            Reads("oak 1-0-1"),
+        ),
+        (
+            rows("p1,p2,score1,score2,disqualified oak,elm,3,9,elm oak,elm,2,1,"),
+            Asks("status=disq", "oak 2-0-0"),
+        ),
         (rows("p1,p2,score1,score2 oak,elm,,1 oak,elm,2,1"), Reads("oak 1-0-1")),
-        (rows("p1,p2,winner,status oak,elm,oak,ok oak,elm,,ERROR"), Asks("status != ERROR", "oak 1-0-0")),
-        ("[{\"agent\":\"oak\",\"score\":NaN},\n{\"agent\":\"oak\",\"score\":3}]".into(), Reads("oak 1 forfeits")),
+        (
+            rows("p1,p2,winner,status oak,elm,oak,ok oak,elm,,ERROR"),
+            Asks("status != ERROR", "oak 1-0-0"),
+        ),
+        (
+            "[{\"agent\":\"oak\",\"score\":NaN},\n{\"agent\":\"oak\",\"score\":3}]".into(),
+            Reads("oak 1 forfeits"),
+        ),
     ]);
 }
 
@@ -193,25 +315,96 @@ fn a_failure_is_never_dropped() {
 fn runs_versions_and_steps_are_never_pooled() {
     let score = |at: usize, base: usize| base + at % 2 * 2;
     assert_files(&[
-        (table("algo,lr,seed,return", 40, |at| format!("ppo,0.{},{},{}", 1 + at / 20, at % 20, score(at, at / 20 * 100))), Asks("agent=algo+lr", "ppo 0.2 20x101")),
-        (table("bot,version,seed,score", 40, |at| format!("oak,v{},{at},{}", at / 20, score(at, at / 20 * 100))), Asks("agent=bot+version", "oak v1 20x101")),
-        (table("agent,job,episode,reward", 60, |at| format!("ppo,j{},{},{}", at / 20, at % 20, score(at, 9))), Asks("run=job", "ppo 60x10")),
-        (table("agent,seed,episode,reward,length", 60, |at| format!("ppo,{},{},{},{}", at / 20, at % 20, score(at, 9), luck(at, 30))), Reads("ppo 60x10")),
-        (table("agent,seed,score,size,seconds", 40, |at| format!("a{},{},{},{},0.{at}", at / 20, at % 20, score(at, 9), at % 4)), Reads("a1 20x10")),
-        (table("algo,run,global_step,return", 30, |at| format!("ppo,{},{},{}", at / 10, at % 10 * 1000 + luck(at, 9), at % 10 * 10)), Reads("ppo 3x90")),
-        (table("agent,iteration,score", 20, |at| format!("oak,{at},{}", score(at, 9))), Asks("--ignore iteration", "oak 20x10")),
-        (table("agent,seed,frames,score", 20, |at| format!("oak,{at},{},{}", luck(at, 900), score(at, 9))), Asks("--ignore frames", "oak 20x10")),
+        (
+            table("algo,lr,seed,return", 40, |at| {
+                format!("ppo,0.{},{},{}", 1 + at / 20, at % 20, score(at, at / 20 * 100))
+            }),
+            Asks("agent=algo+lr", "ppo 0.2 20x101"),
+        ),
+        (
+            table("bot,version,seed,score", 40, |at| {
+                format!("oak,v{},{at},{}", at / 20, score(at, at / 20 * 100))
+            }),
+            Asks("agent=bot+version", "oak v1 20x101"),
+        ),
+        (
+            table("agent,job,episode,reward", 60, |at| {
+                format!("ppo,j{},{},{}", at / 20, at % 20, score(at, 9))
+            }),
+            Asks("run=job", "ppo 60x10"),
+        ),
+        (
+            table("agent,seed,episode,reward,length", 60, |at| {
+                format!("ppo,{},{},{},{}", at / 20, at % 20, score(at, 9), luck(at, 30))
+            }),
+            Reads("ppo 60x10"),
+        ),
+        (
+            table("agent,seed,score,size,seconds", 40, |at| {
+                format!("a{},{},{},{},0.{at}", at / 20, at % 20, score(at, 9), at % 4)
+            }),
+            Reads("a1 20x10"),
+        ),
+        (
+            table("algo,run,global_step,return", 30, |at| {
+                format!("ppo,{},{},{}", at / 10, at % 10 * 1000 + luck(at, 9), at % 10 * 10)
+            }),
+            Reads("ppo 3x90"),
+        ),
+        (
+            table("agent,iteration,score", 20, |at| format!("oak,{at},{}", score(at, 9))),
+            Asks("--ignore iteration", "oak 20x10"),
+        ),
+        (
+            table("agent,seed,frames,score", 20, |at| {
+                format!("oak,{at},{},{}", luck(at, 900), score(at, 9))
+            }),
+            Asks("--ignore frames", "oak 20x10"),
+        ),
+        (
+            table("agent,seed,secs,return", 20, |at| {
+                format!("oak,{},{},{}", at / 10, at % 10 * 60, at % 10)
+            }),
+            Asks("step=secs", "oak 2x9"),
+        ),
+        (rows("agent,run,step,return ppo,1,1,5 ppo,1,9,50 ppo,2,1,7"), Asks("--at 1", "ppo 2x6")),
+        (
+            rows("agent,run,step,return ppo,1,51,5 ppo,1,99,50 dqn,1,48,7 dqn,1,101,30"),
+            Reads("dqn 1x30"),
+        ),
+        (
+            rows("p1,p1_sims,p2,winner oak,1,elm,elm oak,9,elm,oak oak,1,elm,elm oak,9,elm,oak"),
+            Asks("first=p1+p1_sims", "oak 9 2-0-0"),
+        ),
+        (rows("seed,oak,elm 1,10,1 2,20,1 Max,20,1 Std~dev,7,0"), Reads("oak 2x15")),
         (table("epoch,oak,elm", 5, |at| format!("{at},{},3", at * 10)), Reads("oak 1x40")),
-        (rows("agent,seed,step,return random,1,0,5 random,2,0,7 ppo,1,0,5 ppo,1,9,50 ppo,2,0,5 ppo,2,9,70"), Reads("ppo 2x60")),
-        (rows("agent,seed,score oak,1,10 oak,2,20 oak,mean,15 oak,std,7 elm,1,3 elm,2,5 elm,mean,4"), Reads("oak 2x15")),
-        (rows("engine1,engine2,version1,version2,result oak,elm,1,1,1 oak,elm,2,1,0 oak,elm,1,1,1 oak,elm,2,1,0"), Asks("engine1+version1", "oak 2 0-0-2")),
+        (
+            rows(
+                "agent,seed,step,return random,1,0,5 random,2,0,7 ppo,1,0,5 ppo,1,9,50 ppo,2,0,5 ppo,2,9,70",
+            ),
+            Reads("ppo 2x60"),
+        ),
+        (
+            rows(
+                "agent,seed,score oak,1,10 oak,2,20 oak,mean,15 oak,std,7 elm,1,3 elm,2,5 elm,mean,4",
+            ),
+            Reads("oak 2x15"),
+        ),
+        (
+            rows(
+                "engine1,engine2,version1,version2,result oak,elm,1,1,1 oak,elm,2,1,0 oak,elm,1,1,1 oak,elm,2,1,0",
+            ),
+            Asks("engine1+version1", "oak 2 0-0-2"),
+        ),
     ]);
 }
 
 #[test]
 fn a_table_of_another_shape_is_read_or_named() {
     let seat = |at: usize| (at / 2, ["oak", "elm", "ash"][(at / 2 + at % 2) % 3], 1 - at % 2);
-    let long = |headings| table(headings, 12, |at| format!("{},{},{}", seat(at).0, seat(at).1, seat(at).2));
+    let long = |headings| {
+        table(headings, 12, |at| format!("{},{},{}", seat(at).0, seat(at).1, seat(at).2))
+    };
     assert_files(&[
         (long("game_id,player,score"), Asks("match=game_id", "oak 2-0-2")),
         (long("round,bot,points"), Asks("match=round", "oak 2-0-2")),
@@ -235,7 +428,9 @@ fn a_table_of_another_shape_is_read_or_named() {
 #[test]
 fn a_path_gives_roles_and_files_never_become_one_agent_unasked() {
     let scratch = Scratch::new();
-    for (at, folder) in ["ppo/Ant_v2_1", "ppo/Ant_v2_2", "dqn/Ant_v2_1", "dqn/Ant_v2_2"].iter().enumerate() {
+    for (at, folder) in
+        ["ppo/Ant_v2_1", "ppo/Ant_v2_2", "dqn/Ant_v2_1", "dqn/Ant_v2_2"].iter().enumerate()
+    {
         let mut log = String::from("#{\"t_start\": 1.0, \"env_id\": \"Ant\"}\nr,l,t\n");
         (0..5).for_each(|episode| writeln!(log, "{},9,1", at * 100 + episode).unwrap());
         scratch.write(&format!("logs/{folder}/0.monitor.csv"), log);
@@ -243,7 +438,13 @@ fn a_path_gives_roles_and_files_never_become_one_agent_unasked() {
     for (file, base) in [("old.csv", 10), ("new.csv", 50), ("copy.csv", 50)] {
         scratch.write(file, table("bot,seed,score", 21, |at| format!("mine,{at},{}", base + at)));
     }
+    scratch.write("oak.csv", rows("bot,opponent,result oak,elm,win oak,elm,win oak,elm,loss"));
+    scratch.write("elm.csv", rows("bot,opponent,result elm,oak,loss elm,oak,loss elm,oak,win"));
+    scratch
+        .write("size.csv", rows("bot,seed,size,score oak,1,big,5 oak,2,, elm,1,big,4 elm,2,big,4"));
     let cases = [
+        ("oak.csv elm.csv", Asks("--where", "oak 2-0-1")),
+        ("size.csv --where size=big", Reads("oak 1 forfeits")),
         ("'logs/{agent}/{task}_{run}/0.monitor.csv'", Reads("ppo 10x52")),
         ("'logs/{algo}/*/*.csv'", Reads("dqn 10x252")),
         ("'logs/{agnet}/*/*.csv'", Refuses("no role")),

@@ -118,3 +118,9 @@ fn tasks_are_never_pooled_in_silence() {
     assert_eq!([&report["kind"], &report["standings"][0]["agent"]], ["suite", "old"]);
     assert_eq!(standings(&levels(), "--column task=")[0]["agent"], "new");
 }
+
+#[test]
+fn a_small_file_of_too_many_games_is_refused_at_its_first_row() {
+    let totals = "first,second,wins,losses\nnew,old,1500000,1500000\n";
+    run("check --results f.csv --candidate new --baseline old", totals).exits(2).says("2,000,000");
+}
