@@ -56,6 +56,10 @@ impl Flag {
         Self { meaning: meaning.to_string(), ..self }
     }
 
+    pub fn leaves_rows_out(&self) -> bool {
+        self.name == "--where" && self.value.contains("!=")
+    }
+
     /// Adds it to a reading, unless that has it already.
     pub fn apply(&self, reading: &mut Reading) -> Option<()> {
         match self.name {

@@ -380,6 +380,12 @@ impl Outcome<'_> {
     pub fn seat_named(&self, name: &str) -> Option<usize> {
         let names = self.seats.names.iter().map(|&column| self.row.cell(column));
         let exact = names.clone().position(|cell| cell == name && !cell.is_empty());
-        exact.or_else(|| names.clone().position(|cell| !cell.is_empty() && alike(cell, name)))
+        let alike = || names.clone().position(|cell| !cell.is_empty() && alike(cell, name));
+        // A player of `p1+p1_depth` still goes by its `p1`.
+        let is_start =
+            |cell: &str| cell.strip_prefix(name).is_some_and(|rest| rest.starts_with(' '));
+        let is_joined = self.seats.names.iter().any(|&column| column >= self.columns.width);
+        let is_one = || is_joined && names.clone().filter(|cell| is_start(cell)).count() == 1;
+        exact.or_else(alike).or_else(|| names.clone().position(is_start).filter(|_| is_one()))
     }
 }

@@ -170,7 +170,11 @@ impl Trial<'_> {
             self.tries -= 1;
             match Plan::attempt(self.head, self.rows, &reading) {
                 Ok(plan) => found.extend(plan.has_games.then(|| (0, flags.clone()))),
-                Err(further) if depth < MOST_QUESTIONS => {
+                Err(mut further) if depth < MOST_QUESTIONS => {
+                    // A role that fits only once rows are left out is the wrong one.
+                    further
+                        .answers
+                        .retain(|more| !more[0].leaves_rows_out() || flags[0].leaves_rows_out());
                     // One answer may take only half of the tries.
                     let kept = self.tries / 2;
                     self.tries -= kept;

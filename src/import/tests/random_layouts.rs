@@ -67,9 +67,8 @@ fn duel([one, other]: [&str; 2], points: f64) -> String {
 }
 
 fn solos(rng: &mut Rng, deals: usize) -> (Vec<Column>, Vec<String>) {
-    let scores = Vec::from_iter(
-        (0..4 * deals).map(|_| (rng.below(2000) as f64 / 4.0 - 99.0).to_string()),
-    );
+    let scores =
+        Vec::from_iter((0..4 * deals).map(|_| (rng.below(2000) as f64 / 4.0 - 99.0).to_string()));
     let deal = pick(rng, &["seed", "deal", "instance"]);
     let columns = if rng.below(3) == 0 {
         let agents =

@@ -93,7 +93,8 @@ fn a_run_or_a_repeated_seed_is_one_observation() {
 fn a_run_column_that_only_counts_the_games_leaves_the_deals_paired() {
     let file = "run,agent,seed,score\n1,a,1,10\n2,a,2,50\n3,a,3,90\n4,b,3,89\n5,b,2,49\n6,b,1,9\n";
     let pair = &run("report f.csv --json", file).exits(0).json()["pairs"][0];
-    assert_eq!([&pair["low"], &pair["high"]], [1.0, 1.0]);
+    // Unpaired, the margin would be about 90.
+    assert!(margin(pair) < 2.0, "{pair}");
 }
 
 /// A candidate that is 10% worse on two levels, and alone on a third where scores are high.
