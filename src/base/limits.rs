@@ -19,6 +19,7 @@ pub const ANSWER_BYTES: usize = 100 * MEGABYTE;
 pub const NOTED_MOVES: usize = 10_000;
 pub const NOTE_BYTES_IN_A_GAME: usize = 4 * MEGABYTE;
 pub const COUNTS_OF_AN_AGENT: usize = 32;
+pub const DEALS_IN_A_TABLE: usize = 100_000;
 pub const LOG_BYTES: usize = 10_000_000;
 pub const NAME_CHARACTERS: usize = 200;
 pub const GAMES_IN_FILES: u64 = 20_000_000;

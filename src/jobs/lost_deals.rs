@@ -1,19 +1,39 @@
-//! Where to find the games behind a report's lost deals.
+//! Where a report's deals are: their input files, and the games behind the lost ones.
 
 use super::publish::commands::program;
+use crate::base::limits::DEALS_IN_A_TABLE;
 use crate::base::paths::{from_here, publishable};
 use crate::base::shell::command_line;
 use crate::config::Config;
-use crate::model::schedule::Fixture;
+use crate::model::schedule::{Fixture, Schedule};
 use crate::play::Referee;
-use crate::report::LostDeal;
-use crate::store::Stored;
+use crate::report::{Inputs, LostDeal};
+use crate::store::{Manifest, Stored};
 
 /// The file that a referee reads for a game, if it reads one.
 pub fn input_of(config: &Config, fixture: &Fixture) -> Option<String> {
     let words = config.referee.as_ref().filter(|_| config.input.is_some())?;
     let path = Referee::new(words, config).ok()?.input(fixture)?;
     Some(from_here(&path))
+}
+
+/// A solo run's input files, with its deals numbered from `first_deal`.
+pub fn inputs(run: &Manifest, schedule: &Schedule, first_deal: u32) -> Inputs {
+    let config = &run.config;
+    let words = config.referee.as_ref().filter(|_| config.input.is_some() && run.seats == 1);
+    let Some(referee) = words.and_then(|words| Referee::new(words, config).ok()) else {
+        return Inputs::default();
+    };
+    let file = |deal: u64| {
+        let fixture = schedule.fixtures_of(deal).next()?;
+        let values = config.features_of(fixture.deal).map(|(_, value)| value).collect();
+        Some((
+            fixture.deal.wrapping_add(first_deal),
+            (publishable(&referee.input_name(&fixture)?), values),
+        ))
+    };
+    let files = (0..schedule.deals().min(DEALS_IN_A_TABLE as u64)).filter_map(file).collect();
+    Inputs { features: config.features.clone(), files }
 }
 
 /// Adds the input and the command that replays an agent's deal, if `run` has that game.

@@ -8,6 +8,7 @@
 pub mod chart_files;
 pub mod charts;
 mod curves;
+mod deal_table;
 mod document;
 mod findings;
 mod highlights;
@@ -36,6 +37,7 @@ mod units;
 pub mod warnings;
 
 pub use curves::StepRankings;
+pub use deal_table::{DealTable, Inputs};
 pub use history::History;
 pub use lost_deals::LostDeal;
 pub use options::ReportOptions;
@@ -56,6 +58,7 @@ use crate::base::format::{count, plural, short};
 use crate::model::{Prices, Roster};
 use crate::stats::Ranking;
 use crate::store::Folder;
+use crate::store::report_files::DEALS;
 
 /// A ranking, ready to print or to write into a folder.
 #[derive(Debug)]
@@ -66,6 +69,7 @@ pub struct Report {
     /// What forfeits counted as.
     prices: Prices,
     curves: Curves,
+    deals: DealTable,
     /// The names behind the agents of recorded games.
     roster: Roster,
     /// The search that these games are the test of.
@@ -85,6 +89,7 @@ impl Report {
             options,
             provenance,
             curves: Curves::default(),
+            deals: DealTable::default(),
             roster: roster.clone(),
             tuning: None,
         }
@@ -105,6 +110,10 @@ impl Report {
         self
     }
 
+    pub fn with_deals(self, deals: DealTable) -> Self {
+        Self { deals, ..self }
+    }
+
     pub fn with_tuning(self, tuning: TuningResult) -> Self {
         Self { tuning: Some(tuning), ..self }
     }
@@ -122,7 +131,14 @@ impl Report {
     /// Writes the standings, the reports and the charts, and removes charts that no longer apply.
     pub fn write(&self, dir: &Folder, recorded: &Recordings) -> Result<()> {
         let replays = |budget| replays::replays(self, recorded, budget);
-        render::write(dir, &self.summary, &ranking_page::document(self), &replays)
+        render::write(dir, &self.summary, &ranking_page::document(self), &replays)?;
+        // A file of this name that the user has put there stays.
+        if self.deals.is_empty() || dir.check_room([DEALS]).is_err() {
+            return dir.remove(|name| name == DEALS);
+        }
+        dir.write(DEALS, |out| {
+            self.deals.write_csv(&self.summary.standings, &self.provenance.inputs, out)
+        })
     }
 
     fn title(&self) -> String {

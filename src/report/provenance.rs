@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::Effort;
+use super::Inputs;
+use crate::model::{Counts, Effort};
 use crate::stats::RankOptions;
 
 #[derive(Clone, Debug, Default)]
@@ -16,6 +17,10 @@ pub struct Provenance {
     pub step: Option<f64>,
     pub effort: BTreeMap<String, Effort>,
     pub workers: crate::model::WorkerTotals,
+    pub counts: BTreeMap<String, Counts>,
+    pub inputs: Inputs,
+    /// Whether agents played on a clock.
+    pub has_clocks: bool,
     pub sweeps: Vec<Sweep>,
     /// By agent, each swept option with its value as it was written.
     pub swept: BTreeMap<String, Vec<(String, String)>>,

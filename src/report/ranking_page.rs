@@ -36,6 +36,11 @@ pub fn outline(report: &Report) -> Document {
 
 pub fn document(report: &Report) -> Document {
     let mut document = outline(report);
+    let Summary { standings, lower_is_better, .. } = &report.summary;
+    document.add(
+        Level::Detail,
+        report.deals.of_inputs(standings, &report.provenance.inputs, *lower_is_better),
+    );
     document.sections.extend(tables::pairs(&report.summary));
     document.charts.extend(charts::standings::charts(report));
     document.data = data(&report.summary);

@@ -55,6 +55,9 @@ fn add_swept_values(standing: &mut Standing, provenance: &Provenance) {
 }
 
 fn add_effort(standing: &mut Standing, provenance: &Provenance) {
+    if let Some(counts) = provenance.counts.get(&standing.agent) {
+        standing.counts = counts.per_game(standing.games);
+    }
     if let Some(effort) = provenance.effort.get(&standing.agent).filter(|effort| effort.moves > 0) {
         standing.us_per_move = Some(effort.micros_per_move());
         standing.work_per_move = Some(effort.work as f64 / effort.moves as f64);

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use super::document::{Cell, Content, Level, Link, Section, Table, TableBuilder, shown_of};
 use super::units::Units;
 use super::{Summary, seat_tables};
-use crate::base::format::{count, duration, number, p_value, percent, short, signed};
+use crate::base::format::{count, duration, number, one_line, p_value, percent, short, signed};
 use crate::stats::{Kind, Pair, Record, Standing, TileRate};
 
 const MOST_TILES: usize = 7;
+const MOST_COUNTS: usize = 4;
 const MOST_METRICS: usize = 12;
 pub const MOST_PAIRS: usize = 200;
 /// The rows of all the agents' records, which is about what a page has room for.
@@ -79,6 +80,11 @@ fn standings_of(mut table: TableBuilder<'_, Standing>, units: Units) -> TableBui
     table.number("Time/move", |s| s.us_per_move, duration).low_is_best(true);
     let work = |s: &Standing| s.work_per_move.filter(|&work| work > 0.0);
     table.number("Work/move", work, short).low_is_best(true).minor();
+    let counted: BTreeSet<_> = rows.iter().flat_map(|s| s.counts.keys()).collect();
+    for name in counted.into_iter().take(MOST_COUNTS) {
+        let heading = format!("{}/game", one_line(name));
+        table.number(&heading, |s| s.counts.get(name).copied(), short).low_is_best(true);
+    }
     table
 }
 

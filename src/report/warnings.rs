@@ -84,7 +84,7 @@ fn forfeits(ranking: &Ranking, provenance: &Provenance) -> Option<RankingNotice>
         agents: any(agents)?,
         price: ranking.prices.forfeit_price(),
         folder: provenance.folder.clone(),
-        times_out: is_slow && provenance.has_own_loop(),
+        times_out: is_slow && provenance.has_own_loop() && !provenance.has_clocks,
     })
 }
 

@@ -83,6 +83,8 @@ pub struct Standing {
     pub us_per_move: Option<f64>,
     /// Its mean simulations, playouts or nodes.
     pub work_per_move: Option<f64>,
+    /// The mean for a game of each thing that it counts, such as tokens.
+    pub counts: BTreeMap<String, f64>,
     /// Its games that were stopped at the move limit.
     pub capped: u64,
     /// Agents that share a letter are not separated. Past 26 letters it is a range, as in `x-ab`.
@@ -259,19 +261,19 @@ impl Serialize for Standing {
         match self.kind {
             Kind::Solo => serialize_fields!(serializer, self:
                 rank agent games mean low high median iqm faults us_per_move work_per_move
-                min max capped ties metrics tiles sweep unplaced),
+                min max capped ties metrics tiles sweep unplaced counts),
             Kind::Versus if self.rank_by == RankBy::Score => serialize_fields!(serializer, self:
                 rank agent games wins draws losses mean low high faults us_per_move work_per_move
-                capped ties as_first as_second mean_place places by_seat sweep pool unplaced),
+                capped ties as_first as_second mean_place places by_seat sweep pool unplaced counts),
             Kind::Versus if self.rank_by == RankBy::Nash => serialize_fields!(serializer, self:
                 rank agent games wins draws losses nash low high weight elo faults us_per_move
-                work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep),
+                work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep counts),
             Kind::Versus if self.nash.is_some() => serialize_fields!(serializer, self:
                 rank agent games wins draws losses elo low high bound pool nash weight faults us_per_move
-                work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep),
+                work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep counts),
             Kind::Versus => serialize_fields!(serializer, self:
                 rank agent games wins draws losses elo low high bound pool faults us_per_move
-                work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep),
+                work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep counts),
         }
     }
 }

@@ -48,10 +48,6 @@ pub(super) fn read(cell: &str) -> Vec<MoveNote> {
     if notes.iter().all(|note| note.seat < crate::base::limits::SEATS) { notes } else { Vec::new() }
 }
 
-pub(super) fn read_counts(cell: &str) -> Vec<SeatCount> {
-    serde_json::from_str(cell).unwrap_or_default()
-}
-
 /// Adds a game's counts to the totals of its agents.
 pub(super) fn add_counts(totals: &mut [Counts], game: &GameResult, counts: &[SeatCount]) {
     for (seat, name, amount) in counts {
@@ -86,32 +82,28 @@ impl Stored {
         Ok(found)
     }
 
-    /// Visits the counts of each game that has some, and a result.
-    pub fn each_games_counts(&self, mut visit: impl FnMut(u64, Vec<SeatCount>)) -> Result<()> {
-        let (mut played, mut seen) = (None, GameSet::default());
-        self.texts(Sidecar::Counts, |id, cell| {
-            let played = match &mut played {
-                Some(played) => played,
-                None => {
-                    let mut ids = GameSet::default();
-                    self.rows(|game| {
-                        ids.insert(game.id);
-                    })?;
-                    played.insert(ids)
-                }
-            };
-            if played.contains(id) && seen.insert(id) {
-                visit(id, read_counts(cell));
-            }
-            Ok(ControlFlow::Continue(()))
-        })
-    }
-
-    /// By agent.
+    /// By agent. A line whose game has no result, as after a kill, is left out.
     pub fn counts(&self) -> Result<Vec<Counts>> {
         let mut totals = vec![Counts::default(); self.roster.agents().len()];
-        self.each_games_counts(|id, counts| {
-            add_counts(&mut totals, &self.schedule.fixture(id).result(), &counts)
+        let mut has_any = false;
+        self.texts(Sidecar::Counts, |_, _| {
+            has_any = true;
+            Ok(ControlFlow::Break(()))
+        })?;
+        if !has_any {
+            return Ok(totals);
+        }
+        let (mut played, mut seen) = (GameSet::default(), GameSet::default());
+        self.rows(|game| {
+            played.insert(game.id);
+            game.agents().for_each(|agent| *totals[usize::from(agent)].games.get_or_insert(0) += 1);
+        })?;
+        self.texts(Sidecar::Counts, |id, cell| {
+            if played.contains(id) && seen.insert(id) {
+                let counts: Vec<_> = serde_json::from_str(cell).unwrap_or_default();
+                add_counts(&mut totals, &self.schedule.fixture(id).result(), &counts);
+            }
+            Ok(ControlFlow::Continue(()))
         })?;
         Ok(totals)
     }

@@ -62,7 +62,12 @@ pub fn read(folder: &Path) -> Result<Names> {
     };
     if let Some(run) = &run {
         names.extend([manifest::FILE, results::FILE].map(String::from));
-        let data = of_run(run).into_iter().filter(|name| has_own_start(&folder.join(name)));
+        // Notes, counts and outputs are always listed, and a file of the user's could begin as they do.
+        let is_listed =
+            |name: &str| [Sidecar::MoveNotes, Sidecar::Counts].map(Sidecar::file).contains(&name);
+        let data = of_run(run).into_iter().filter(|name| {
+            !is_listed(name) && !name.starts_with("outputs/") && has_own_start(&folder.join(name))
+        });
         names.extend(data);
     }
     if let Some(index) = suite::Index::find(folder)? {

@@ -6,6 +6,8 @@ use std::path::Path;
 pub const SUMMARY: &str = "summary.json";
 pub const FILES: [&str; 5] =
     [SUMMARY, "standings.csv", "standings.tex", "report.md", "report.html"];
+/// Only a solo game's report has it.
+pub const DEALS: &str = "deals.csv";
 pub const CHART_FOLDER: &str = "charts";
 pub const MOST_SWEEP_CHARTS: usize = 12;
 pub const MOST_HISTORY_CHARTS: usize = 12;
@@ -57,7 +59,7 @@ pub fn is_report_chart(path: &str) -> bool {
 
 /// Whether one of topseed's own files is a part of its report.
 pub fn is_report(path: &str) -> bool {
-    FILES.contains(&path) || is_report_chart(path)
+    FILES.contains(&path) || path == DEALS || is_report_chart(path)
 }
 
 /// Whether a report has been written into a folder, going by the file that it writes first.

@@ -44,6 +44,19 @@ fn a_bots_notes_are_kept_beside_games_that_they_do_not_change() {
         assert_eq!(notes[..3], [json!({ "seat": 0 }), json!({ "seat": 1 }), said]);
     }
     scratch.topseed("replay run 0").exits(0).prints("=blocks <b>");
+    let said =
+        (0..4).flat_map(|id| notes(&scratch, "run", id)).filter(|note| note["note"].is_string());
+    let per_game = json!({ "tokens": 812.0 * said.count() as f64 / 4.0 });
+    scratch.topseed("report run --formats none --out again").exits(0);
+    for folder in ["run", "again"] {
+        let summary = scratch.json(&format!("{folder}/summary.json"));
+        for standing in summary["standings"].as_array().unwrap() {
+            assert_eq!(
+                standing["counts"],
+                if standing["agent"] == "a" { per_game.clone() } else { json!({}) }
+            );
+        }
+    }
 }
 
 #[test]

@@ -163,9 +163,10 @@ impl Combination {
         for part in overlap.parts(runs)? {
             let own = self.tasks.list(task);
             describe(own, &part)?;
-            // Thinking time is known only of all the games.
+            // Thinking time and counts are known only of all the games.
             if !self.importer.reading.conditions.is_empty() {
                 own.provenance.effort.clear();
+                own.provenance.counts.clear();
             }
             self.add(&part, task, &mut known)?;
             self.parts.push(part);
@@ -226,6 +227,15 @@ fn describe(task: &mut Task, part: &Part) -> Result<()> {
     for (name, effort) in part.names.iter().zip(part.run.effort()?) {
         *provenance.effort.entry(name.clone()).or_default() += effort;
     }
+    for (name, counts) in part.names.iter().zip(part.run.counts()?) {
+        provenance.counts.entry(name.clone()).or_default().add_all(&counts);
+    }
+    let inputs = super::lost_deals::inputs(manifest, &part.run.schedule, part.first_deal);
+    if provenance.inputs.features.is_empty() || provenance.inputs.features == inputs.features {
+        provenance.inputs.features = inputs.features;
+        provenance.inputs.files.extend(inputs.files);
+    }
+    provenance.has_clocks |= manifest.config.has_clocks();
     provenance.game.clone_from(&manifest.config.game);
     provenance.refereed = manifest.config.is_refereed();
     provenance.deals = publish::deal_kind(&manifest.config);

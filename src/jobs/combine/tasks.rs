@@ -14,7 +14,7 @@ use crate::base::limits::TASKS;
 use crate::import::{Importer, Label, LabelTexts, Labels};
 use crate::model::{GameResult, Results, Roster};
 use crate::report::{
-    DealKind, Normalize, Overview, Part, Provenance, Report, ReportOptions, Suite,
+    DealKind, DealTable, Normalize, Overview, Part, Provenance, Report, ReportOptions, Suite,
 };
 use crate::stats::{self, RankOptions};
 
@@ -135,10 +135,11 @@ impl Tasks {
         };
         task.provenance.skipped.extend(importer.skipped());
         let slices = task.slices(&slices, 1, roster)?;
+        let deals = DealTable::new(&task.results, roster, task.rank.scoring.failure_score);
         let ranking = stats::rank(task.results, roster, &task.rank)?;
         let steps = rankings::of_steps(task.checkpoints, roster, &task.rank)?;
         let name = (label != Label::default()).then(|| texts.text(label));
-        let report = Report::new(ranking, roster, self.options, task.provenance);
+        let report = Report::new(ranking, roster, self.options, task.provenance).with_deals(deals);
         Ok(Ranked::Game(Box::new(report.with_slices(slices).with_curves(name, &steps))))
     }
 
@@ -215,9 +216,9 @@ impl Task {
             games.entry(slices.of[value]).or_default().push(result);
         }
         // Thinking time is known only of the whole run.
-        let (skipped, effort, folder) = Default::default();
+        let (skipped, effort, counts, folder) = Default::default();
         let provenance =
-            Provenance { skipped, effort, folder, missing: 0, ..self.provenance.clone() };
+            Provenance { skipped, effort, counts, folder, missing: 0, ..self.provenance.clone() };
         let mut parts = Vec::new();
         for (slice, results) in games {
             if let Some(ranking) = rankings::of_players(results, roster, &self.rank)? {

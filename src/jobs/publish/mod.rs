@@ -19,7 +19,7 @@ use crate::config::{Config, Entrant};
 use crate::model::GameResult;
 use crate::play::registry::Registry;
 use crate::report::tuning::TuningResult;
-use crate::report::{DealKind, Provenance, Report, ReportOptions, Sweep, SweepPoint};
+use crate::report::{DealKind, DealTable, Provenance, Report, ReportOptions, Sweep, SweepPoint};
 use crate::stats::{self, RankOptions};
 use crate::store::{Manifest, Stored, Tally, TuningLog, Writer};
 
@@ -85,6 +85,9 @@ fn rank_in(
         deals: deal_kind(config),
         workers: tally.workers,
         effort: config.agents.iter().map(|agent| agent.name.clone()).zip(tally.effort).collect(),
+        counts: config.agents.iter().map(|agent| agent.name.clone()).zip(tally.counts).collect(),
+        inputs: super::lost_deals::inputs(manifest, &schedule, 0),
+        has_clocks: config.has_clocks(),
         missing: scheduled.saturating_sub(tally.games),
         sweeps: sweeps(config),
         swept: config.agents.iter().filter_map(swept_values).collect(),
@@ -101,8 +104,9 @@ fn rank_in(
         rank: provenance.rank_options(&rank_options(manifest, &asked.rank)),
         ..asked
     };
+    let deals = DealTable::new(&tally.results, &tally.roster, options.rank.scoring.failure_score);
     let ranking = stats::rank(tally.results, &tally.roster, &options.rank)?;
-    Ok(Report::new(ranking, &tally.roster, options, provenance))
+    Ok(Report::new(ranking, &tally.roster, options, provenance).with_deals(deals))
 }
 
 /// Ranks a stored run, and returns the games that its viewer may show.
