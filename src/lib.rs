@@ -33,7 +33,9 @@ pub use model::RankBy;
 pub use play::registry::Registry;
 pub use report::{Summary, Unranked, Warning};
 pub use serde_json::{self, Value, json};
-pub use stats::{Bound, FirstSeat, Kind, Pair, Record, SeatAdvantage, Standing, TileRate};
+pub use stats::{
+    Bound, CrossPlay, FirstSeat, Kind, Pair, Record, SeatAdvantage, Standing, TileRate,
+};
 pub use topseed_agents::{Agent, Clock, Context, Event, Fault, Notes, Number};
 pub use topseed_games::{
     Cell, Evaluate, Evaluator, Frame, Game, Look, NoChance, OptionError, OptionValue, Options,

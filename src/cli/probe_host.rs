@@ -37,6 +37,8 @@ pub fn probe(agent: &Entrant, flags: &ConfigFlags) -> Result<Findings> {
     let time = duration(began.elapsed().as_secs_f64() * 1e6);
     let seats = plural(host.seats() as u64, "seat");
     findings.step("start", Status::Ok, format!("ready after {time}, with {seats}"));
+    // Every seat gets an agent of its own here, also in a game of teams.
+    (config.teams, config.cross_play) = (None, false);
     let schedule = config.schedule(host.seats())?;
     findings.ok = findings
         .host_games(&host, &schedule)

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{Exit, output};
 use crate::base::error::{Error, Result};
 use crate::jobs::replay;
-use crate::model::{MoveNote, largest_swing};
+use crate::model::{Measure, MoveNote, largest_swing};
 use crate::play::referee::retry::Outsider;
 use crate::play::registry::Registry;
 use crate::play::{Referee, commentary, host};
@@ -48,7 +48,7 @@ impl Args {
     /// A host's record of the game, or else the command that plays it.
     fn print_refereed(&self, run: &Stored) -> Result<()> {
         let config = &run.manifest.config;
-        let fixture = run.schedule.fixture(self.id);
+        let fixture = config.seated(run.schedule.fixture(self.id));
         let command = match &config.referee {
             Some(words) => Referee::new(words, config)?.command_line(&fixture),
             None => host::game_command(config, &fixture),
@@ -93,7 +93,7 @@ impl Args {
             let scores: Vec<_> = row.seats.iter().map(|seat| seat.score).collect();
             let result = json!({
                 "id": row.id, "deal": row.deal, "agents": agents,
-                "score": row.value(0), "scores": scores,
+                "score": if row.measure == Measure::Shared { row.seats[0].score } else { row.value(0) }, "scores": scores,
                 "end": row.end().cells()[0], "note": note,
                 "trace": row.trace.map(|trace| trace.to_string()),
             });

@@ -14,6 +14,7 @@ use super::values::choice;
 use super::{Node, Record, Time, TimeControl, relocate, schema, value, whole_number};
 use crate::base::error::Result;
 use crate::base::shell::command_line;
+use crate::model::schedule::Teams;
 
 const MOST_COLUMNS: usize = 20;
 
@@ -268,6 +269,34 @@ impl Form<Vec<String>> for Columns {
 
     fn schema(&self) -> Value {
         Names.schema()
+    }
+}
+
+/// Lists of seats, or the same as text, such as `0,2/1,3`.
+pub struct SeatGroups;
+
+impl Form<Teams> for SeatGroups {
+    fn read(&self, node: &Node, _base: &Path) -> Result<Teams> {
+        let Some(teams) = node.list() else { return node.parse(|_, text| text.parse()) };
+        // A flat list is not read as seats that each play alone, which would look like one team.
+        let team = |team: &Node| {
+            Ok(if team.list().is_some() { team.texts()?.join(",") } else { String::new() })
+        };
+        let text = teams.iter().map(team).collect::<Result<Vec<_>>>()?.join("/");
+        text.parse().map_err(|error| node.place.blame(error))
+    }
+
+    fn show(&self, teams: &Teams) -> Option<String> {
+        Some(teams.to_string())
+    }
+
+    fn flag(&self) -> FlagShape {
+        FlagShape::Value("SEATS/SEATS".into())
+    }
+
+    fn schema(&self) -> Value {
+        let seat = json!({ "type": "integer", "minimum": 0 });
+        schema::any_of([schema::list_of(schema::list_of(seat)), schema::text()])
     }
 }
 

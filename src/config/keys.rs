@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::forms::{
     CLOCK, COUNT_OR_ALL, Choice, Columns, Command, File, FlagShape, Form, Names, Optional,
-    PATH_PATTERN, SCORE, SWITCH, SwitchOr, TIME, Tables, Whole,
+    PATH_PATTERN, SCORE, SWITCH, SeatGroups, SwitchOr, TIME, Tables, Whole,
 };
 use super::values::is_here;
 use super::{
@@ -22,6 +22,7 @@ use super::{
 use crate::base::error::Result;
 use crate::base::limits::{GAMES_IN_A_RUN, TASKS};
 use crate::model::RankBy;
+use crate::model::schedule::Teams;
 
 /// Makes [`Config`] and [`KEYS`] from rows of `name: type = default, form, effect, needs;`.
 ///
@@ -154,7 +155,7 @@ keys! {
     record: Record = Record(20), COUNT_OR_ALL, Effect::Other, Needs::Nothing;
     /// Rank solo scores as shares of the best on their deal
     relative: bool = false, SWITCH, Effect::Other, Needs::OneSeat;
-    /// With several seats: rate by who finished ahead, or rank by mean score. By default `wins`,
+    /// With several seats: rank by who finished ahead, mean score or Nash average. By default `wins`,
     /// unless the game's scores are payoffs
     rank_by: Option<RankBy> = None, Optional(Choice::ANY), Effect::Other, Needs::Nothing;
     /// The solo score that marks a wrong answer, such as 0 or -1. Such games count as forfeits
@@ -167,6 +168,11 @@ keys! {
     features: Vec<String> = Vec::new(), Columns, Effect::Other, Needs::Key("input");
     /// Keep each solution's answer and standard error, under outputs/
     keep_outputs: bool = false, SWITCH, Effect::Other, Needs::Key("input");
+    /// The seats that play together, from 0, such as 0,2/1,3. One agent takes all the seats of a team.
+    /// By default, as the game declares
+    teams: Option<Teams> = None, Optional(SeatGroups), Effect::DecidesGames, Needs::Nothing;
+    /// In a co-operative game of two seats, also play each agent with each other one
+    cross_play: bool = false, SWITCH, Effect::Other, Needs::Nothing;
     /// What `topseed check` tests
     #[serde(skip)]
     check: Vec<Node> = Vec::new(), Tables(checks::schema), Effect::Other, Needs::Nothing;

@@ -41,6 +41,8 @@ static POOLS: Mutex<Vec<(Program, Weak<ProcessPool>)>> = Mutex::new(Vec::new());
 pub struct Ready {
     pub seats: usize,
     pub rank_by: Option<RankBy>,
+    /// The seats that play together.
+    pub teams: Option<Vec<Vec<usize>>>,
     /// Whether the game has cards or dice of its own.
     #[serde(default)]
     pub chance: bool,

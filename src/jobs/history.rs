@@ -6,6 +6,7 @@ use crate::base::format::clip;
 use crate::base::paths::publishable;
 use crate::base::shell::command_line;
 use crate::config::{AgentSpec, Config, Entrant, masked};
+use crate::model::RankBy;
 use crate::report::Summary;
 use crate::stats::Bound;
 use crate::store::Manifest;
@@ -24,12 +25,12 @@ pub fn game_name(config: &Config) -> String {
 /// An entry for each agent that has an estimate.
 pub fn of_run(manifest: &Manifest, summary: &Summary) -> Vec<Entry> {
     let config = &manifest.config;
-    let measure = match (summary.is_rated(), summary.objective().is_by_cost()) {
+    let measure = match (summary.rank_by == RankBy::Wins, summary.objective().is_by_cost()) {
         (true, _) => Quantity::Elo,
         (false, false) => Quantity::Score,
         (false, true) => Quantity::Cost,
     };
-    let has_opponents = manifest.seats > 1 || config.relative;
+    let has_opponents = !summary.objective().is_solo() || config.relative;
     let entries = summary.standings.iter().filter_map(|standing| {
         let agent = &config.agents[config.agent_index(&standing.agent)?];
         let others = config.agents.iter().filter(|other| has_opponents && other.name != agent.name);

@@ -9,13 +9,13 @@ use crate::play::commentary::Openings;
 use crate::play::registry::Registry;
 use crate::store::{Sidecar, Stored};
 
-/// The stored result of a game.
+/// The stored result of a game, with an entry for each seat.
 pub fn row(run: &Stored, id: u64) -> Result<GameResult> {
     let (folder, last) = (run.path.display(), run.schedule.games().saturating_sub(1));
     let mut found = None;
     run.rows(|row| found = found.take().or_else(|| (row.id == id).then(|| row.clone())))?;
     match found {
-        Some(row) => Ok(row),
+        Some(row) => Ok(run.manifest.config.spread(row)),
         None if id > last => bail!("{folder}: there is no game {id}; use an id from 0 to {last}"),
         None => bail!(
             "{folder}: game {id} has not been played in this folder; resume the run, or merge its shards"
@@ -64,7 +64,7 @@ pub fn record(
     }
     let rules = registry.rules_of(&config)?;
     let played = rules.arena(registry, &mut config)?.play(
-        &run.schedule.fixture(id),
+        &run.manifest.config.seated(run.schedule.fixture(id)),
         true,
         &AtomicBool::new(false),
     )?;

@@ -16,7 +16,7 @@ use crate::play::referee::features;
 use crate::play::registry::{Registry, SEARCHES};
 use crate::play::remote::RemoteArena;
 use crate::play::watched::Files;
-use crate::play::{Arena, Host, Referee};
+use crate::play::{Arena, Host, Referee, with_teams};
 use crate::store::Manifest;
 use crate::versions;
 
@@ -70,11 +70,15 @@ impl Setup {
             Some(Rules::Host(words)) => (Self::hosted(words.into(), &mut config)?, None),
             None => return Err(config.places.whole().error("no game is named; give a config with `game`, or --game (`topseed list` shows them)")),
         };
+        let arena = with_teams(arena, &config)?;
         config.refuse_lone_keys()?;
-        if arena.seats() > 1 {
+        if !config.is_one_team(arena.seats()) {
             config.refuse_keys("is for solo games", |needs| needs == Needs::OneSeat)?;
-        } else if config.rank_by == Some(RankBy::Wins) {
-            return Err(config.refusal("rank_by", "can't be `wins` in a solo game"));
+        } else if let Some(rank_by) = config.rank_by.filter(|&rank_by| rank_by != RankBy::Score) {
+            return Err(config.refusal(
+                "rank_by",
+                &format!("can't be `{rank_by}` in a solo game, or a co-operative one"),
+            ));
         }
         // A version is known by its commit, since two builds of it may differ.
         for agent in
@@ -110,7 +114,8 @@ impl Setup {
         }
         let needs_a_program = |needs| matches!(needs, Needs::Referee | Needs::RefereeOrHost);
         config.refuse_keys("needs a `referee`", needs_a_program)?;
-        if config.lower_is_better && rules.seats() > 1 {
+        let arena = rules.arena(registry, config)?;
+        if config.lower_is_better && !config.is_one_team(rules.seats()) {
             return Err(config.refusal("lower_is_better", "is for solo games"));
         }
         let mut searches =
@@ -123,7 +128,7 @@ impl Setup {
             );
             return Err(config.places.of("lower_is_better").error(message));
         }
-        Ok((rules.arena(registry, config)?, rules.spec(false)))
+        Ok((arena, rules.spec(false)))
     }
 
     fn refereed(
@@ -140,14 +145,16 @@ impl Setup {
         }
         config.files = fingerprint(&words, &config.base);
         let referee = Referee::new(&words, config)?;
+        config.check_teams(referee.seats())?;
+        let sides = config.sides(referee.seats());
         if config.places.has("input")
             && !config.places.has("games")
             && let Some(inputs) = referee.count_inputs()
         {
-            let games = config.schedule(referee.seats())?.games_for(inputs);
+            let games = config.schedule(sides)?.games_for(inputs);
             config.set("games", &games.to_string(), config.places.of("input").clone())?;
         }
-        let schedule = config.schedule(referee.seats())?;
+        let schedule = config.schedule(sides)?;
         // Reading a great many would delay the start; a later gap is a failed game like any other.
         for deal in 0..schedule.deals().min(100_000) {
             let fixture = schedule.fixtures_of(deal).next();
@@ -205,7 +212,7 @@ impl Setup {
     }
 
     pub fn objective(&self) -> Objective {
-        self.config().objective(self.manifest.seats)
+        self.config().objective(if self.config().cross_play { 1 } else { self.manifest.seats })
     }
 
     pub fn config(&self) -> &Config {

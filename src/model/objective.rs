@@ -179,6 +179,11 @@ impl Objective {
 
     /// Refuses a game that gives only who finished ahead, where scores are needed.
     pub fn check_readable(self, game: &GameResult) -> Result<()> {
+        if game.measure == Measure::Shared {
+            bail!(
+                "these games are of `cross_play`, in which agents share their scores; check games of self-play"
+            );
+        }
         let has_points = game.seats.len() == 2 && !self.is_by_cost();
         if !self.is_solo() && !self.is_by_wins() && game.measure == Measure::Order && !has_points {
             bail!(

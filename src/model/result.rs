@@ -50,6 +50,8 @@ pub enum Measure {
     Cost,
     /// Only the order of the seats is known, and the higher number is ahead.
     Order,
+    /// The one score of a co-operative game, which every seat has.
+    Shared,
 }
 
 /// What the order of a result's seats means.
@@ -118,7 +120,7 @@ impl GameResult {
         let scores = self.seats.iter().map(|seat| seat.score);
         match self.measure {
             Measure::Score => !scores.clone().all(is_points) || scores.sum::<f64>() != WIN,
-            Measure::Cost => true,
+            Measure::Cost | Measure::Shared => true,
             Measure::Order => false,
         }
     }

@@ -13,6 +13,8 @@ pub mod registry;
 pub mod remote;
 pub mod rules;
 pub mod seeds;
+mod shared_scores;
+mod teams;
 pub mod watched;
 
 pub use self::arena::{Arena, Details, Played};
@@ -21,3 +23,4 @@ pub use self::queue::{GameQueue, Next, Ticket};
 pub use self::referee::Referee;
 pub use self::referee::retry::LOG_NAME as REFEREE_LOG;
 pub use self::rules::{RulesArena, Session, commentary};
+pub use self::teams::with_teams;

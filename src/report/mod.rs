@@ -7,6 +7,7 @@
 
 pub mod chart_files;
 pub mod charts;
+mod cross_play;
 mod curves;
 mod deal_table;
 mod document;

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::document::{Document, Level, Table, TableBuilder};
-use super::{Report, Summary, Unranked, charts, lost_deals, slices, tables};
+use super::{Report, Summary, Unranked, charts, cross_play, lost_deals, slices, tables};
 use crate::base::format::{clip, count, one_line};
 use crate::stats::Standing;
 
@@ -23,6 +23,7 @@ pub fn outline(report: &Report) -> Document {
         ..Document::default()
     };
     document.add(Level::Main, tables::standings(summary, usize::MAX));
+    document.add(Level::Supporting, cross_play::table(summary));
     document.add(Level::Supporting, tables::metrics(summary));
     let level = if summary.standings.len() == 2 { Level::Supporting } else { Level::Detail };
     document.add(level, lost_deals::table(summary));
@@ -43,6 +44,7 @@ pub fn document(report: &Report) -> Document {
     );
     document.sections.extend(tables::pairs(&report.summary));
     document.charts.extend(charts::standings::charts(report));
+    document.charts.extend(cross_play::matrix(report));
     document.data = data(&report.summary);
     document
 }

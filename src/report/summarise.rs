@@ -34,6 +34,7 @@ pub fn summarise(mut ranking: Ranking, provenance: &Provenance) -> Summary {
         seats: objective.sides(),
         rank_by: objective.rank_by(),
         by_seat: std::mem::take(&mut ranking.by_seat),
+        cross_play: std::mem::take(&mut ranking.cross_play),
         slices: Vec::new(),
         worst_deals: Vec::new(),
         curves: Vec::new(),

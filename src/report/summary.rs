@@ -6,7 +6,7 @@ use super::curves::CurvePoint;
 use super::{LostDeal, Part};
 use crate::base::notice::Warning;
 use crate::model::{Objective, RankBy, Scoring, WorkerTotals};
-use crate::stats::{FirstSeat, Kind, Pair, SeatAdvantage, Standing};
+use crate::stats::{CrossPlay, FirstSeat, Kind, Pair, SeatAdvantage, Standing};
 
 /// A tournament's ranking. It serialises as `summary.json`, and is read back from it with serde.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -48,6 +48,9 @@ pub struct Summary {
     pub rank_by: RankBy,
     /// Several seats: how each seat did, for each size of table.
     pub by_seat: Vec<SeatAdvantage>,
+    /// With `cross_play`: the score of each agent beside each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cross_play: Vec<CrossPlay>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) slices: Vec<Part>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 use super::curves::CurvePoint;
 use super::{LostDeal, Part, Summary, Unranked, Warning};
 use crate::model::{RankBy, WorkerTotals};
-use crate::stats::{FirstSeat, Kind, Pair, SeatAdvantage, Standing};
+use crate::stats::{CrossPlay, FirstSeat, Kind, Pair, SeatAdvantage, Standing};
 
 /// [`Summary`]'s fields. Those with a default came after the first release.
 #[derive(Deserialize)]
@@ -34,6 +34,8 @@ struct Written {
     rank_by: RankBy,
     #[serde(default)]
     by_seat: Vec<SeatAdvantage>,
+    #[serde(default)]
+    cross_play: Vec<CrossPlay>,
     #[serde(skip)]
     slices: Vec<Part>,
     #[serde(default)]

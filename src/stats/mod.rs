@@ -11,6 +11,7 @@ mod by_score;
 mod by_wins;
 mod cells;
 mod comparisons;
+mod cross_play;
 mod cycles;
 mod difference;
 mod fit;
@@ -46,6 +47,7 @@ mod uneven_tables;
 pub mod workers;
 mod zeros;
 
+pub use cross_play::CrossPlay;
 pub use difference::{Difference, Estimate, LEVEL, Separation};
 pub use intervals::{Interval, t_interval, t_quantile, wilson, z_for};
 pub use rank::{RankOptions, rank};

@@ -7,6 +7,7 @@ use topseed_games::suggest;
 use super::by_score::{disagreement, rank_by_score};
 use super::by_wins::{distinct_share, rank_by_wins};
 use super::cells::links;
+use super::cross_play::cross_play;
 use super::cycles::Nash;
 use super::ranking::Ranking;
 use super::solo::rank_solo;
@@ -54,7 +55,7 @@ impl RankOptions {
     }
 
     fn objective(&self, results: &Results) -> Result<Objective> {
-        let has_solo = !results.solo.is_empty();
+        let has_solo = !results.solo.is_empty() || !results.cross.is_empty();
         let has_versus = !results.versus.is_empty() || results.self_play > 0;
         if has_solo && has_versus {
             bail!("these results mix solo games with games of several seats; report them apart");
@@ -133,7 +134,9 @@ fn solo(
             "a relative ranking compares scores deal by deal, but some games have no deal; add a `deal` column"
         );
     }
-    let ranking = rank_solo(results.solo, roster, field, objective, options.luck);
+    let mut ranking = rank_solo(results.solo, roster, field, objective, options.luck);
+    ranking.cross_play =
+        cross_play(&results.cross, roster, &ranking.standings, &ranking.prices, options.luck);
     if options.has_outside_scores {
         Zeros::check_costs(&ranking.zeros(), objective)?;
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::cross_play::CrossPlay;
 use super::cycles::Cycles;
 use super::difference::Difference;
 use super::repeats::Repeats;
@@ -45,6 +46,7 @@ pub struct Ranking {
     /// The deals that pairings share, if they are few.
     pub few_deals: Option<usize>,
     pub cycles: Cycles,
+    pub cross_play: Vec<CrossPlay>,
     pub heavy_tails: Vec<usize>,
     /// Agents whose mean on every deal is the same.
     pub constant: Vec<usize>,

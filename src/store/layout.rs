@@ -26,10 +26,10 @@ pub struct Layout {
 
 impl Layout {
     /// The layout of a run that has no games yet.
-    pub fn new(seats: usize, lower_is_better: bool, keeps_scores: bool) -> Self {
+    pub fn new(seats: usize, measure: Measure, keeps_scores: bool) -> Self {
         Self {
             seats,
-            measure: if lower_is_better { Measure::Cost } else { Measure::Score },
+            measure,
             keeps_scores: seats > 2 || seats == 2 && keeps_scores,
             has_scores: seats > 2,
         }

@@ -30,7 +30,7 @@ impl Stored {
         let mut roster = manifest.roster()?;
         let headings = CsvReader::open(&path.join(results::FILE))?.headings;
         let layout =
-            Layout::new(manifest.seats, manifest.config.lower_is_better, manifest.keeps_scores);
+            Layout::new(manifest.seats, manifest.config.stored_measure(), manifest.keeps_scores);
         let layout = layout.as_in(&headings);
         roster.metrics = layout.metrics_in(&headings);
         Ok(Self { path: path.to_owned(), schedule: manifest.schedule()?, roster, layout, manifest })

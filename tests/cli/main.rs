@@ -40,6 +40,7 @@ mod stored;
 mod submit;
 mod suites;
 mod support;
+mod teams;
 #[cfg(feature = "tui")]
 mod terminal;
 mod train;

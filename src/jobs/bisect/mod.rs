@@ -140,8 +140,12 @@ impl Bisect<'_> {
         };
         // Each commit has deals of its own, so that the start's luck doesn't count for all of them.
         let luck = u64::from_str_radix(&self.commits[commit].hash[..7], 16).unwrap_or(0);
-        let config =
-            Config { seed: self.config.seed ^ luck, latecomers: Vec::new(), ..self.config.clone() };
+        let config = Config {
+            seed: self.config.seed ^ luck,
+            latecomers: Vec::new(),
+            cross_play: false,
+            ..self.config.clone()
+        };
         let setup =
             duel_setup(self.registry, &config, [version(commit)?, version(0)?], GAMES_OF_A_COMMIT)?;
         setup.require_bots("Try it with `topseed probe`.")?;

@@ -117,6 +117,8 @@ impl Request {
     }
 
     pub(super) fn plan(&self, registry: &Registry, mut config: Config) -> Result<Plan> {
+        // A co-operative game is judged by self-play.
+        config.cross_play = false;
         if config.is_suite() {
             return self.plan_suite(registry, config);
         }

@@ -66,7 +66,7 @@ impl Request {
         overwrite: bool,
         watcher: &mut dyn Watcher,
     ) -> Result<(u64, Vec<Notice>)> {
-        let mut config = Config { latecomers: Vec::new(), ..config };
+        let mut config = Config { latecomers: Vec::new(), cross_play: false, ..config };
         if config.is_suite() {
             fill_lineup(registry, &mut config)?;
         }

@@ -73,6 +73,11 @@ impl Setup {
                 "a league chooses its games from all the results, so it can't be played in shards; merge them first"
             );
         }
+        if self.config().cross_play {
+            return Err(self
+                .config()
+                .refusal("cross_play", "plays every pair, which a league doesn't"));
+        }
         for name in &league.retired {
             self.config().require_agent(name, &Place::named("--retire"))?;
         }

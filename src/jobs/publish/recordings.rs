@@ -44,7 +44,7 @@ pub fn write(
     let games = shown.into_values().map(|row| Recording {
         note: notes.remove(&row.id),
         openings: openings(&row),
-        row,
+        row: config.spread(row),
     });
     let (games, unrecorded) = games.partition(|game| records.borrow().contains_key(&game.row.id));
 

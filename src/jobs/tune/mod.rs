@@ -68,6 +68,7 @@ impl<'a> Tuning<'a> {
             )));
         }
         config.gauntlet.clear();
+        config.cross_play = false;
         // Of two agents, a Nash ranking says no more than who won.
         config.rank_by =
             config.rank_by.map(|own| if own == RankBy::Nash { RankBy::Wins } else { own });

@@ -9,6 +9,7 @@ mod mixed;
 mod scheduler;
 mod shard;
 mod stage;
+mod teams;
 #[cfg(test)]
 mod tests;
 
@@ -18,6 +19,7 @@ pub use self::list::GameList;
 pub use self::scheduler::{OneRound, Round, Scheduler};
 pub use self::shard::Shard;
 use self::stage::Stage;
+pub use self::teams::Teams;
 use crate::model::{AgentId, BySeat, GameResult, SeatResult};
 
 /// A game to be played.
@@ -58,6 +60,8 @@ pub struct Lineup {
     pub latecomers: Vec<AgentId>,
     /// For each agent alone, or each pairing.
     pub games: u64,
+    /// Whether the two seats are partners, so that every agent plays with every agent, itself included.
+    pub is_cross_play: bool,
 }
 
 /// Stage by stage, deal by deal, table by table, and each table in every rotation.
@@ -81,6 +85,9 @@ impl Schedule {
         let mut runs_gauntlet = vec![false; lineup.names.len()];
         lineup.gauntlet.iter().for_each(|&agent| runs_gauntlet[usize::from(agent)] = true);
         let mut stages = match seats {
+            2 if lineup.is_cross_play => {
+                vec![Stage::all_pairs(lineup.names.len() as AgentId, lineup.games)]
+            }
             1 | 2 => vec![Stage::listed(seats, &runs_gauntlet, lineup.games)],
             _ => mixed_stages(lineup, seats, &runs_gauntlet),
         };

@@ -12,7 +12,8 @@ use crate::model::{AgentId, BySeat, GameResult};
 pub struct Stage {
     pub first_id: u64,
     pub deals: u64,
-    seats: u64,
+    /// The games of a table on a deal.
+    rotations: u64,
     games_per_deal: u64,
     tables: Tables,
 }
@@ -43,12 +44,23 @@ impl Stage {
             let pairings = (0..agents).flat_map(|a| (a + 1..agents).map(move |b| (a, b)));
             pairings.filter(meet).flat_map(|(a, b)| [smallvec![a, b], smallvec![b, a]]).collect()
         };
+        Self::repeating(games, seats, games_each)
+    }
+
+    /// Each agent in the first seat with each in the second. Those are different tables, and not rotations.
+    pub fn all_pairs(agents: AgentId, games_each: u64) -> Self {
+        let games = (0..agents).flat_map(|a| (0..agents).map(move |b| smallvec![a, b]));
+        Self::repeating(games.collect(), 1, games_each)
+    }
+
+    /// These `games` on every deal. Each table has so many `rotations` among them.
+    fn repeating(games: Vec<BySeat<AgentId>>, rotations: usize, games_each: u64) -> Self {
         let mut sorted: Vec<_> = (0..games.len() as u32).collect();
         sorted.sort_unstable_by_key(|&game| &games[game as usize]);
         Self {
             first_id: 0,
-            deals: games_each.div_ceil(seats as u64),
-            seats: seats as u64,
+            deals: games_each.div_ceil(rotations as u64),
+            rotations: rotations as u64,
             games_per_deal: games.len() as u64,
             tables: Tables::Listed { games, sorted },
         }
@@ -65,7 +77,7 @@ impl Stage {
         Some(Self {
             first_id: 0,
             deals: tables.deals,
-            seats: seats as u64,
+            rotations: seats as u64,
             games_per_deal: (tables.per_deal() * seats) as u64,
             tables: Tables::Mixed(tables),
         })
@@ -81,7 +93,7 @@ impl Stage {
 
     pub fn games_for(&self, wanted: u64) -> u64 {
         let [games, deals] = match &self.tables {
-            Tables::Listed { .. } => [self.seats, 1],
+            Tables::Listed { .. } => [self.rotations, 1],
             Tables::Mixed(tables) => tables.pace,
         };
         (wanted * games / deals).max((wanted - 1) * games / deals + 1)
@@ -120,17 +132,17 @@ impl Stage {
     /// repeat itself, so that every shard gets the same mix of slow and fast agents.
     #[inline]
     pub fn shard_of(&self, id: u64, count: u32) -> u32 {
-        let turn = (id - self.first_id) / self.seats;
-        let tables = self.games_per_deal / self.seats;
+        let turn = (id - self.first_id) / self.rotations;
+        let tables = self.games_per_deal / self.rotations;
         let period = tables * u64::from(count) / common_divisor(tables, count.into());
         ((turn + turn / period) % u64::from(count)) as u32 + 1
     }
 
     pub fn games_in(&self, Shard { number, count }: Shard) -> u64 {
-        let rounds = self.games() / self.seats / u64::from(count);
-        let rest = rounds * self.seats * u64::from(count)..self.games();
+        let rounds = self.games() / self.rotations / u64::from(count);
+        let rest = rounds * self.rotations * u64::from(count)..self.games();
         let own = rest.filter(|game| self.shard_of(self.first_id + game, count) == number);
-        rounds * self.seats + own.count() as u64
+        rounds * self.rotations + own.count() as u64
     }
 }
 

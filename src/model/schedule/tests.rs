@@ -6,7 +6,7 @@ use crate::model::Trace;
 fn lineup(agents: u16, games: u64, gauntlet: &[&str]) -> Lineup {
     let names = (0..agents).map(|agent| format!("a{agent}")).collect();
     let gauntlet = gauntlet.iter().map(|name| name[1..].parse().unwrap()).collect();
-    Lineup { names, gauntlet, latecomers: Vec::new(), games }
+    Lineup { names, gauntlet, games, ..Lineup::default() }
 }
 
 fn schedule(agents: u16, games: u64, gauntlet: &[&str]) -> Schedule {

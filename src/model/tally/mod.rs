@@ -4,6 +4,7 @@
 //! Everything here is a count, an exact sum or a list that is sorted before use, so the order in
 //! which results arrive leaves no mark.
 
+mod cross;
 mod metric;
 mod solo;
 mod versus;
@@ -14,11 +15,12 @@ use std::num::NonZeroU32;
 
 use rustc_hash::FxHasher;
 
+use self::cross::CrossGames;
 pub use self::metric::Metric;
 pub use self::solo::{Score, SoloGames};
 pub use self::versus::{Deal, Game, Seat, VersusGames};
 use super::objective::WRONG_ANSWER;
-use super::{AgentId, Cause, GameResult, Objective};
+use super::{AgentId, Cause, GameResult, Measure, Objective};
 
 /// Finished games of any number of seats, in any order.
 #[derive(Clone, Debug, Default)]
@@ -26,6 +28,7 @@ pub struct Results {
     /// By [`AgentId`]; agents after the last one with a game are absent.
     pub solo: Vec<SoloGames>,
     pub versus: VersusGames,
+    pub cross: CrossGames,
     /// How often an agent forfeited, by its opponent if it had just one, and by cause.
     pub forfeits: BTreeMap<(AgentId, Option<AgentId>, Cause), u64>,
     /// Games of an agent against itself, which say nothing of its strength.
@@ -38,6 +41,11 @@ impl Results {
         let first = result.seats[0].agent;
         if result.is_solo() {
             self.solo_games(first).push(result);
+        } else if result.is_cross_play() {
+            let agents = [first, result.seats[1].agent];
+            return self.cross.entry(agents).or_default().push(&result.as_solo());
+        } else if result.measure == Measure::Shared {
+            return self.push(&result.as_solo());
         } else if result.agents().any(|agent| agent != first) {
             self.versus.push(result);
         } else {
@@ -53,6 +61,9 @@ impl Results {
 
     /// Counts the solo games that ended in a wrong answer as forfeits.
     pub fn mark_failures(&mut self, objective: Objective) {
+        for games in self.cross.values_mut() {
+            games.mark_failures(objective);
+        }
         for (agent, games) in (0..).zip(&mut self.solo) {
             let marked = games.mark_failures(objective);
             if marked > 0 {

@@ -52,7 +52,8 @@ impl Host {
             config.places.of("host").error(format!("{subject}{}", error.in_full()))
         })?;
         check_obeyed(config, &ready)?;
-        if ready.seats > 1 {
+        config.default_teams(ready.teams.clone().unwrap_or_default())?;
+        if !config.is_one_team(ready.seats) {
             config.rank_by = config.rank_by.or(ready.rank_by);
         }
         config.has_chance = ready.chance;

@@ -69,7 +69,7 @@ impl Written {
     /// `scores` do. The ranks then decide, as they do in an imported file.
     pub fn ranks_overrule_scores(&self, objective: Objective) -> bool {
         let (Some(scores), Some(ranks)) = (&self.scores, &self.ranks) else { return false };
-        let seats = || scores.iter().map(|score| score * objective.sign()).zip(ranks);
+        let seats = || scores.iter().map(|score| score * objective.score_sign()).zip(ranks);
         objective.is_by_wins()
             && seats().any(|a| seats().any(|b| a.0.partial_cmp(&b.0) != b.1.partial_cmp(a.1)))
     }

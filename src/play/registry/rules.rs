@@ -236,6 +236,7 @@ impl<G: Game> Rules for Typed<G> {
         let game_base = config.game_base.take().unwrap_or_default();
         config.files = fingerprint(&files_among(&self.options), &game_base);
         config.game_base = (!config.files.is_empty()).then_some(game_base);
+        config.default_teams(self.game.teams())?;
         if self.seats() > 1 {
             config.has_chance = starts_with_chance(&*self.game);
             config.rank_by =

@@ -142,6 +142,7 @@ enum MeasureName {
     Score,
     Cost,
     Order,
+    Shared,
 }
 
 impl From<Played> for PlayedMessage {

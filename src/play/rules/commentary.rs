@@ -9,7 +9,7 @@ use topseed_games::Turn;
 use super::Session;
 use crate::base::format::{duration, one_line, plural, short};
 use crate::base::limits::NOTED_MOVES;
-use crate::model::{End, GameResult, MoveNote, largest_swing};
+use crate::model::{End, GameResult, Measure, MoveNote, largest_swing};
 
 /// The first moves of a game, which no agent chose: the book's, and then random ones.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -123,8 +123,8 @@ pub fn players(names: &[impl Borrow<str>]) -> String {
 
 /// The result. `note` says why an agent forfeited.
 pub fn ending(game: &GameResult, names: &[String], note: Option<String>) -> String {
-    let result = match game.is_solo() {
-        true => format!("Final score {}", game.value(0)),
+    let result = match game.is_solo() || game.measure == Measure::Shared {
+        true => format!("Final score {}", game.seats[0].score),
         false => winners(game, names) + &scores(game),
     };
     let how = match game.end() {

@@ -40,7 +40,8 @@ pub enum Plot {
     /// Scores as dots over a box, since they often come in clumps that a box alone would hide.
     Distributions(Axis, Vec<Row<Scores>>),
     Heatmap(Heatmap),
-    /// Differences in place of shares, shaded against the largest of them.
+    /// Differences in place of shares, shaded against the largest of them. If the map is not
+    /// diverging they are scores, shaded from the worst to the best.
     Leads {
         map: Heatmap,
         lower_is_better: bool,

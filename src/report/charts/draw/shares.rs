@@ -8,7 +8,7 @@ use super::font::Font;
 use super::palette::Palette;
 use super::scale::Scale;
 use super::{Area, Drawn, height, px, rows, width};
-use crate::base::format::{decimals_for, percent, signed};
+use crate::base::format::{decimals_for, number, percent, signed};
 use crate::report::charts::{Bars, Heatmap, Ticks};
 
 const HEADER: i32 = px(40.0);
@@ -35,6 +35,14 @@ pub fn leads<'a>(
     palette: &'a Palette,
 ) -> Drawn {
     let leads = map.rows.iter().flat_map(|row| &row.data).flatten();
+    if !map.diverging {
+        let [least, most] =
+            [f64::min, f64::max].map(|end| leads.clone().copied().reduce(end).unwrap_or(0.0));
+        let most = if most > least { most } else { least + 1.0 };
+        let ends = if lower_is_better { [most, least] } else { [least, most] };
+        let decimals = decimals_for(most - least);
+        return cells(area, map, &Key { ends, text: &|score| number(score, decimals) }, palette);
+    }
     let largest = leads.map(|lead| lead.abs()).fold(0.0, f64::max);
     let largest = if largest > 0.0 { largest.min(1e300) } else { 1.0 };
     let best = if lower_is_better { -largest } else { largest };

@@ -1,0 +1,135 @@
+//! Teams and co-operative games.
+
+use serde_json::{Value, json};
+
+use crate::mock::referee;
+use crate::support::Scratch;
+
+const PIG: &str = "--game pig:seats=4,teams=2,target=30";
+
+/// Two seats share the first seat's strength plus twice the second's, and the deal's luck.
+fn co_operative(scratch: &Scratch) -> String {
+    let mut table = String::new();
+    for deal in 0..10 {
+        for (first, second) in [10, 20].into_iter().flat_map(|first| [(first, 10), (first, 20)]) {
+            let score = first + 2 * second + deal;
+            table += &format!("{deal} {first} {second}\t{}\n", json!({"scores": [score, score]}));
+        }
+    }
+    scratch.write("table.txt", table);
+    let command = referee("first={first} second={second} deal={deal} table=table.txt deals=10");
+    format!(r#"--referee "{command}""#)
+}
+
+const WEAK: &str = "'weak=exec:p 10'";
+const STRONG: &str = "'strong=exec:p 20'";
+
+fn figures(list: &Value, keys: &[&str]) -> Value {
+    let row = |row: &Value| Value::from_iter(keys.iter().map(|&key| row[key].clone()));
+    list.as_array().unwrap().iter().map(row).collect()
+}
+
+#[test]
+fn a_game_that_declares_teams_gives_each_to_one_agent_and_replays_every_seat() {
+    let scratch = Scratch::new();
+    let run =
+        format!("run {PIG} --agent random --agent expectimax --games 60 --record 1 --formats none");
+    let summary = scratch.topseed(&format!("{run} --out out --json")).exits(0).json();
+    assert_eq!((&summary["seats"], &summary["games"]), (&json!(2), &json!(60)));
+    assert_eq!(summary["standings"][0]["agent"], "expectimax");
+    assert!(summary["pairs"][0]["p_holm"].as_f64().unwrap() < 0.05);
+    for id in [0, 58] {
+        let game = scratch.topseed(&format!("replay out {id} --json")).exits(0).json();
+        assert_eq!(game["agents"], json!(["random", "expectimax", "random", "expectimax"]));
+        scratch.topseed(&format!("replay out {id}")).exits(0).prints("random 3");
+    }
+    scratch.topseed(&format!("{run} --out one --threads 1")).exits(0);
+    assert_eq!(scratch.read("one/results.csv"), scratch.read("out/results.csv"));
+    scratch.topseed("run --resume --out out --games 62 --formats none").exits(0);
+    scratch.topseed("run --resume --out out --teams 0,1/2,3").exits(2).says("`teams`");
+}
+
+#[test]
+fn checks_leagues_and_tunings_play_in_teams() {
+    let scratch = Scratch::new();
+    scratch.topseed(&format!("check {PIG} --candidate random --baseline expectimax")).exits(1);
+    let league = format!("run {PIG} --agent random --agent greedy --agent expectimax --budget 40");
+    let summary = scratch.topseed(&format!("{league} --formats none --json")).exits(0).json();
+    assert_eq!((&summary["seats"], &summary["games"]), (&json!(2), &json!(40)));
+    let agent = "[agents]\nm = { kind = 'montecarlo', playouts = { min = 1, max = 3 } }";
+    scratch.write("t.toml", agent);
+    let tuned = scratch.topseed(&format!("tune t.toml {PIG} --agent m --budget 200 --out tuned"));
+    assert_ne!(tuned.code, Some(2), "{}", tuned.stderr);
+    assert_eq!(scratch.json("tuned/summary.json")["seats"], 2);
+}
+
+#[test]
+fn a_fault_of_one_seat_is_its_teams() {
+    let scratch = Scratch::new();
+    let result = "{`scores`:[9,1,9,1],`faults`:[null,null,`timeout`,null]}";
+    let command = referee(&format!(
+        "first={{seat1}} second={{seat2}} third={{seat3}} fourth={{seat4}} 'say={result}'"
+    ));
+    let run =
+        format!(r#"run --referee "{command}" --teams 0,2/1,3 --agent {WEAK} --agent {STRONG}"#);
+    let summary =
+        scratch.topseed(&format!("{run} --games 4 --formats none --json")).exits(0).json();
+    assert_eq!(figures(&summary["standings"], &["faults", "wins"]), json!([[2, 2], [2, 2]]));
+    assert_eq!(summary["first_seat"]["wins"], 0);
+}
+
+#[test]
+fn seats_that_always_score_alike_stop_a_check_until_their_team_is_named() {
+    let scratch = Scratch::new();
+    let check = format!("check {} --candidate {WEAK} --baseline {STRONG}", co_operative(&scratch));
+    scratch.topseed(&check).exits(2).says("--teams 0,1,").says("--teams 0/1");
+    let verdict = scratch.topseed(&format!("{check} --teams 0,1 --json")).exits(1).json();
+    assert_eq!(verdict["checks"][0]["difference"], -30.0);
+    assert_ne!(scratch.topseed(&format!("{check} --teams 0/1 --max-games 40")).code, Some(2));
+    scratch.topseed(&format!("{check} --teams 0,1 --cross-play")).exits(1);
+
+    let draws =
+        "run --game tictactoe --agent a=minimax --agent b=minimax --games 50 --formats none";
+    scratch.topseed(draws).exits(0);
+}
+
+#[test]
+fn cross_play_ranks_by_self_play_and_gives_every_pair() {
+    let scratch = Scratch::new();
+    let run = format!(
+        "run {} --agent {WEAK} --agent {STRONG} --teams 0,1 --cross-play",
+        co_operative(&scratch)
+    );
+    let summary = scratch
+        .topseed(&format!("{run} --games 10 --out out --formats svg --json"))
+        .exits(0)
+        .json();
+    assert_eq!(
+        figures(&summary["standings"], &["agent", "mean"]),
+        json!([["strong", 64.5], ["weak", 34.5]])
+    );
+    let matrix = json!([
+        ["strong", "strong", 64.5],
+        ["strong", "weak", 44.5],
+        ["weak", "strong", 54.5],
+        ["weak", "weak", 34.5]
+    ]);
+    assert_eq!(figures(&summary["cross_play"], &["a", "b", "mean"]), matrix);
+    assert_eq!(scratch.path("out/charts/cross-play.svg").exists(), cfg!(feature = "charts"));
+    let stored = scratch.topseed("report out --formats none --json").exits(0).json();
+    assert_eq!(stored["cross_play"], summary["cross_play"]);
+    assert_ne!(
+        scratch.topseed("check --results out --candidate weak --baseline strong").code,
+        Some(0)
+    );
+}
+
+#[test]
+fn teams_must_have_each_seat_once() {
+    let scratch = Scratch::new();
+    for teams in ["'0,2'", "[[0, 2], [1]]", "[0, 1, 2, 3]", "[[0, 1], [1, 2, 3]]", "[[]]", "'a'"] {
+        scratch.write("c.toml", format!("game = 'pig:seats=4'\nteams = {teams}"));
+        scratch.topseed("run c.toml").exits(2).says("c.toml:2").says("`teams`");
+    }
+    scratch.topseed(&format!("run {PIG} --cross-play")).exits(2).says("co-operative");
+}
