@@ -46,14 +46,16 @@ fn deals_say_as_much(games: &[(GameResult, Labels)], runs: usize) -> bool {
     runs == games.len() && (!is_solo || BTreeSet::from_iter(deals).len() == runs)
 }
 
-/// Runs with one number are compared with each other. They are matched by name if agents share
-/// names, and else in the order of their names, which is as fair as any.
+/// Runs with one number are compared with each other. They are matched by name if all agents have
+/// the same ones, and in order if each has as many of its own. Otherwise none is matched.
 fn numbers<'a>(runs: &BTreeSet<Run<'a>>) -> BTreeMap<Run<'a>, usize> {
-    let names = Vec::from_iter(BTreeSet::from_iter(runs.iter().map(|&(_, name)| name)));
-    if names.len() < runs.len() {
-        let number = |name| names.partition_point(|&other| other < name);
-        return runs.iter().map(|&run| (run, number(run.1))).collect();
-    }
+    let names = BTreeSet::from_iter(runs.iter().map(|&(_, name)| name)).len();
     let runs = Vec::from_iter(runs.iter().copied());
-    runs.chunk_by(|a, b| a.0 == b.0).flat_map(|own| own.iter().copied().zip(0..)).collect()
+    let by_owner = || runs.chunk_by(|a, b| a.0 == b.0);
+    let owners = by_owner().count();
+    let is_even = by_owner().all(|own| own.len() * owners == runs.len());
+    if is_even && (names == runs.len() || names * owners == runs.len()) {
+        return by_owner().flat_map(|own| own.iter().copied().zip(0..)).collect();
+    }
+    runs.iter().copied().zip(0..).collect()
 }

@@ -125,3 +125,14 @@ fn a_small_file_of_too_many_games_is_refused_at_its_first_row() {
     let totals = "first,second,wins,losses\nnew,old,1500000,1500000\n";
     run("check --results f.csv --candidate new --baseline old", totals).exits(2).says("2,000,000");
 }
+
+#[test]
+fn agents_with_different_runs_keep_their_own_means_and_can_be_checked() {
+    let file =
+        "agent,run,score\nold,0,10\nold,1,12\nold,2,17\nold,3,21\nnew,0,90\nnew,1,91\nnew,2,95\n";
+    let means =
+        Vec::from_iter(standings(file, "").iter().map(|standing| standing["mean"].as_f64()));
+    assert_eq!(means, [Some(92.0), Some(15.0)]);
+    run("check --results f.csv --candidate new --baseline old", file).exits(0);
+    run("check --results f.csv --candidate old --baseline new", file).exits(1);
+}
