@@ -290,3 +290,41 @@ def test_openings_vary_the_games_of_deterministic_agents():
     game = ts.openspiel("connect_four")
     assert run(game, [first, last]).games.trace.nunique() == 2
     assert run(game, [first, last], openings=4).games.trace.nunique() == 20
+
+
+def test_matrix_tensor_and_efg_games_are_rebuilt_in_the_workers():
+    payoffs = [[3, 0], [5, 1]], [[3, 5], [0, 1]]
+    dilemma = pyspiel.create_matrix_game("dilemma", "Dilemma", ["c", "d"], ["c", "d"], *payoffs)
+    games = run(ts.openspiel(dilemma), [first, last], games=2).games
+    assert games[["score1", "score2"]].values.tolist() == [[0, 5], [5, 0]]
+    cube = pyspiel.create_tensor_game(
+        [np.arange(8.0).reshape(2, 2, 2) * seat for seat in (1, 2, 3)]
+    )
+    games = run(ts.openspiel(cube), dict.fromkeys("abc", last), games=3).games
+    assert games[["score1", "score2", "score3"]].values.tolist()[0] == [7, 14, 21]
+    kuhn = pyspiel.load_efg_game(pyspiel.get_kuhn_poker_efg_data())
+    result = run(ts.openspiel(kuhn), {"table": policy.TabularPolicy(kuhn), "last": last})
+    assert_no_forfeits(result)
+    assert {-2, 2} <= set(result.games.score1)
+
+
+def test_a_game_that_the_caller_registered_with_openspiel_is_found():
+    from open_spiel.python.games import kuhn_poker
+
+    fields = [name for name in dir(kuhn_poker._GAME_TYPE) if not name.startswith(("_", "pretty"))]
+    wanted = "long_name dynamics chance_mode information utility reward_model max_num_players"
+    fields = [f for f in fields if f in wanted.split() or f.startswith(("provides", "min_num"))]
+    kind = pyspiel.GameType(
+        short_name="my_poker", **{name: getattr(kuhn_poker._GAME_TYPE, name) for name in fields}
+    )
+
+    class MyPoker(kuhn_poker.KuhnPokerGame):
+        def __init__(self, params=None):
+            pyspiel.Game.__init__(self, kind, kuhn_poker._GAME_INFO, params or {})
+
+    pyspiel.register_game(kind, MyPoker)
+    scores = [
+        list(run(ts.openspiel(name), [ts.random, last]).games.score1)
+        for name in ("my_poker", "kuhn_poker")
+    ]
+    assert scores[0] == scores[1]

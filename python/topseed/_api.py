@@ -6,17 +6,23 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ._environments import Environment
+from . import _checkpoints, _native, _tables
+from ._environments import Environment, as_suite
 from ._errors import Error
 from ._flags import flags
 from ._job import Job
 from ._native import Game
+from ._pool import session, shared_workers
 from ._results import Result, Verdict, read_folder
-from ._session import OUT, session
+from ._session import OUT
 
-AnyGame = Environment | Game | str | Sequence[Game | str]
+AnyGame = Environment | Game | str | Sequence[Environment | Game | str] | Mapping[str, Environment]
 Agents = Mapping[str, Any] | Sequence[Any]
 Folder = str | os.PathLike[str]
+
+# Keywords of `report` that also change how games are played and stored.
+SCORING = ("lower_is_better", "failure_score", "zero_is_real")
+ALL_GAMES = "games.csv"
 
 
 def run(
@@ -27,22 +33,80 @@ def run(
     progress: bool | None = None,
     **options: Any,
 ) -> Result:
-    """Plays a tournament and ranks the agents.
+    """Plays a tournament and ranks the agents. A list of games is a suite.
 
     `options` are the flags of `topseed run`, such as `games`, `seed`, `move_limit`, `threads` and
-    `resume`. Without `out`, nothing is left on disk.
+    `resume`, and `in_flight`, `retry_illegal`, `void_on` and `debug`. Without `out`, nothing is left
+    on disk.
     """
     if out is None and (options.get("resume") or options.get("redo")):
         raise Error("there is nothing to resume without `out`; name the run's folder")
-    with session() as command:
-        job = Job(command.folder, game, options | {"out": out})
-        job.add_all(agents)
+    suite = as_suite(game)
+    named = agents if isinstance(agents, Mapping) else {}
+    has_checkpoints = any(isinstance(agent, _checkpoints.Checkpoints) for agent in named.values())
+    if has_checkpoints and suite and all(task.is_solo for task in suite):
+        return _run_experiment(suite, named, out, progress, options)
+    if len(suite) == 1:
+        options.setdefault("title", suite[0].name)
+    # A suite's own report has the usual scale.
+    is_scaled = options.get("normalize") is not None
+    scale = {"normalize": options.pop("normalize", None)}
+    with session(alone=bool(options.get("debug"))) as command:
         folder = command.folder / OUT if out is None else Path(out)
-        if isinstance(game, Environment):
-            options.setdefault("title", game.name)
-        arguments = ["run", *job.arguments(), *flags("run", options | {"out": folder})]
-        finished = command.execute(arguments, progress)
+        job = Job(command, game, options | {"out": out})
+        job.add_all(agents)
+        finished = job.execute("run", {"out": folder}, progress)
+        if is_scaled:
+            shown = {key: options[key] for key in _native.keywords("report") if key in options}
+            shown |= _tables.with_scale_file(scale, command.folder) | {"out": folder}
+            arguments = ["report", *flags("report", shown), "--", str(folder)]
+            finished = command.execute(arguments, progress=False)
         return Result(read_folder(folder), finished.output)
+
+
+def _run_experiment(
+    suite: list[Environment],
+    agents: Mapping[str, Any],
+    out: Folder | None,
+    progress: bool | None,
+    options: dict[str, Any],
+) -> Result:
+    """Plays each training run on its task, and ranks all their games as one table."""
+    for key in ("redo", "gauntlet", "history", "budget", "retire", "shard"):
+        if options.get(key):
+            raise Error(f"`{key}` can't be used with ts.checkpoints; leave it out")
+    keywords = _native.keywords("report")
+    shown = {key: value for key, value in options.items() if key in keywords}
+    played = {key: value for key, value in options.items() if key not in shown or key in SCORING}
+    rows: list[list[str]] = []
+    kept: dict[str, bytes] = {}
+    with shared_workers():
+        for part in _checkpoints.parts(suite, agents):
+            folder = None if out is None else Path(out, part.folder)
+            result = run(
+                part.game,
+                part.agents,
+                out=folder,
+                progress=progress,
+                formats="none",
+                is_part=True,
+                **played,
+            )
+            rows += part.rows(result)
+            way = Path(part.folder).as_posix()
+            kept |= {f"{way}/{name}": content for name, content in result.files.items()}
+        with session() as command:
+            # A role that no path has, or a task that all share, gets no column.
+            columns = list(zip(_checkpoints.HEADINGS, *rows, strict=True))
+            columns = [column for column in columns if any(column[1:])]
+            columns = [column for column in columns if column[0] != "task" or len(suite) > 1]
+            headings, *table = zip(*columns, strict=True)
+            games = _tables.write(command.folder / ALL_GAMES, headings, table)
+            folder = command.folder / OUT if out is None else Path(out)
+            shown = {"title": suite[0].name if len(suite) == 1 else None} | shown | {"out": folder}
+            shown = _tables.with_scale_file(shown, command.folder)
+            finished = command.execute(["report", *flags("report", shown), str(games)], False)
+            return Result(kept | read_folder(folder) | _games_in(games), finished.output)
 
 
 def check(
@@ -61,22 +125,21 @@ def check(
     Each is an agent, or a name among `agents` or in `results`, which is a DataFrame or a path.
     `options` are the flags of `topseed check`, such as `tolerance`, `max_games` and `against`.
     """
-    with session() as command:
+    if game is None and results is None:
+        raise TypeError("ts.check needs a game to play, or `results` to judge")
+    with session(alone=bool(options.get("debug"))) as command:
         folder = command.folder / OUT if out is None else Path(out)
         roles = {"candidate": candidate, "baseline": baseline}
         if results is not None:
-            arguments = []
-            options |= roles | {"results": _as_path(results, command.folder), "out": out}
-        elif game is None:
-            raise TypeError("ts.check needs a game to play, or `results` to judge")
+            options |= {"results": _tables.results_path(results, command.folder), "out": out}
+            arguments = flags("check", options | roles | {"json": True})
+            finished = command.execute(["check", *arguments], progress)
         else:
-            job = Job(command.folder, game, options | {"out": out})
+            job = Job(command, game, options | {"out": out})
             job.add_all(agents)
-            options |= {role: _enter(job, role, agent) for role, agent in roles.items()}
-            options["out"] = out if options.get("update") else folder
-            arguments = job.arguments()
-        arguments += flags("check", options | {"json": True})
-        finished = command.execute(["check", *arguments], progress)
+            names = {role: job.add_role(role, agent) for role, agent in roles.items()}
+            saving = {"out": out if options.get("update") else folder, "json": True}
+            finished = job.execute("check", names | saving, progress)
         return Verdict(read_folder(folder), json.loads(finished.output), finished.code == 0)
 
 
@@ -84,33 +147,16 @@ def report(source: Any, /, *more: Any, out: Folder | None = None, **options: Any
     """Ranks games that are already played: DataFrames, result files or run folders.
 
     `options` are the flags of `topseed report`, such as `anchor`, `title` and `lower_is_better`.
+    `normalize` may be a dict of each task's `(low, high)`.
     """
     with session() as command:
         folder = command.folder / OUT if out is None else Path(out)
-        paths = [_as_path(one, command.folder) for one in (source, *more)]
-        arguments = [*flags("report", options | {"out": folder}), "--", *map(str, paths)]
+        paths = [_tables.results_path(one, command.folder) for one in (source, *more)]
+        options = _tables.with_scale_file(options, command.folder) | {"out": folder}
+        arguments = [*flags("report", options), "--", *map(str, paths)]
         finished = command.execute(["report", *arguments], progress=False)
         games = {} if more else _games_in(paths[0])
         return Result(read_folder(folder) | games, finished.output)
-
-
-def _enter(job: Job, role: str, agent: Any) -> str | None:
-    """The name or spec by which the command knows the candidate or the baseline."""
-    if agent is None or (isinstance(agent, str) and not (job.is_hosted and agent == "random")):
-        return agent
-    job.add(role, agent)
-    return role
-
-
-def _as_path(source: Any, scratch: Path) -> Path:
-    if isinstance(source, (str, os.PathLike)):
-        return Path(source)
-    if not hasattr(source, "to_csv"):
-        raise TypeError(f"{source!r:.100} holds no games; give a DataFrame or a path")
-    path = scratch / f"frame-{len(list(scratch.iterdir())) + 1}.csv"
-    # An index with a name is a column like the others; one without is the row's number.
-    source.to_csv(path, index=any(name is not None for name in source.index.names))
-    return path
 
 
 def _games_in(source: Path) -> dict[str, bytes]:

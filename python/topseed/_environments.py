@@ -1,13 +1,17 @@
 """Games that are played in Python. A library is imported only when its adapter is asked for."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import Any, Literal
 
 from ._agents import Lazy
+from ._errors import Error
 from ._games.function import Function
 from ._secrets import MASK, is_secret, publishable
+
+LONGEST_NAME = 200
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,32 @@ class Environment:
 
     name: str
     rules: Lazy
+    is_solo: bool = False
+    """Whether it is known to have one seat."""
+
+
+def as_suite(game: Any) -> list[Environment]:
+    """An environment, or a list or a dict of them, as tasks. Empty for built-in games."""
+    if isinstance(game, Environment):
+        return [game]
+    games = list(
+        game.values()
+        if isinstance(game, Mapping)
+        else game
+        if isinstance(game, (list, tuple))
+        else ()
+    )
+    if not games or not all(isinstance(one, Environment) for one in games):
+        return []
+    given = map(str, game) if isinstance(game, Mapping) else (one.name for one in games)
+    # A task's name is also that of a file.
+    names = [re.sub(r'[\\:*?"<>|{}]|\.\.|/(?=/|$)', "-", name.strip()) for name in given]
+    for name in names:
+        if names.count(name) > 1 or not 0 < len(name.encode()) <= LONGEST_NAME:
+            raise Error(
+                f"each game needs a short name of its own, not `{name}`; give a dict by name"
+            )
+    return [replace(one, name=name) for one, name in zip(games, names, strict=True)]
 
 
 def openspiel(
@@ -27,12 +57,13 @@ def openspiel(
     `observe="tensor"` they get the information-state tensor.
     """
     _require("pyspiel", "open_spiel")
-    from ._games.openspiel import OpenSpiel, recipe
+    from ._games.openspiel import OpenSpiel, is_solo, recipe
 
     if observe not in (None, "tensor"):
         raise ValueError(f'`observe` can\'t be {observe!r}; use "tensor", or leave it out')
     name = _with_options(game if isinstance(game, str) else str(game), parameters)
-    return Environment(name, Lazy(OpenSpiel, (recipe(game, parameters), observe)))
+    rules = Lazy(OpenSpiel, (recipe(game, parameters), observe))
+    return Environment(name, rules, is_solo=is_solo(game))
 
 
 def pettingzoo(env: Any, /, **options: Any) -> Environment:
@@ -50,7 +81,7 @@ def gymnasium(env: Any, /, **options: Any) -> Environment:
     from ._games.gymnasium import Gymnasium, recipe
 
     name = _with_options(env if isinstance(env, str) else "Gymnasium", options)
-    return Environment(name, Lazy(Gymnasium, (recipe(env, options),)))
+    return Environment(name, Lazy(Gymnasium, (recipe(env, options),)), is_solo=True)
 
 
 def game(play: Callable[[Sequence[Any], int], Any], seats: int = 2) -> Environment:
@@ -61,7 +92,7 @@ def game(play: Callable[[Sequence[Any], int], Any], seats: int = 2) -> Environme
     if not callable(play):
         raise TypeError(f"ts.game needs a function play(agents, seed), not {play!r}")
     name = getattr(play, "__name__", type(play).__name__)
-    return Environment(name, Lazy(Function, (play, seats)))
+    return Environment(name, Lazy(Function, (play, seats)), is_solo=seats == 1)
 
 
 def _require(module: str, package: str) -> None:

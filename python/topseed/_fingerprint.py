@@ -87,6 +87,8 @@ def _parts(item: Any, with_secrets: bool) -> list[Any]:
         return sorted(fingerprint(member, with_secrets) for member in item)
     if isinstance(item, Mapping):
         return [entry for entry in item.items() if with_secrets or not is_secret(*entry)]
+    if hasattr(type(item), "_topseed_identity"):
+        return [item._topseed_identity()]
     if isinstance(item, ModuleType):
         return [item.__name__]
     if isinstance(item, (type, FunctionType)) and _is_installed(item):

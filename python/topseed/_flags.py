@@ -34,6 +34,9 @@ def _flags(key: str, value: Any, value_name: str) -> list[str]:
         return [flag]
     if isinstance(value, Mapping):
         return [f"{flag}={name}={item}" for name, item in value.items()]
+    if key == "teams" and isinstance(value, (list, tuple)):
+        teams = (team if isinstance(team, (list, tuple, range)) else [team] for team in value)
+        return [f"{flag}={'/'.join(','.join(map(str, team)) for team in teams)}"]
     if isinstance(value, (list, tuple)):
         if key in SEPARATORS:
             return [f"{flag}={SEPARATORS[key].join(map(str, value))}"]

@@ -192,6 +192,23 @@ def read_code(code: CodeType, package: str | None) -> tuple[set[str], set[str], 
     return used, names, imports
 
 
+def keeps_state_in_module(function: Any, containers_too: bool = True) -> bool:
+    """Whether a function's module holds state of its game, which no copy of it would have apart."""
+    function = getattr(function, "__func__", function)
+    if not isinstance(function, FunctionType):
+        return False
+    variables = function.__globals__
+    if variables is not getattr(sys.modules.get(variables.get("__name__", "")), "__dict__", None):
+        return False
+    if any(step.opname == "STORE_GLOBAL" for step in dis.get_instructions(function)):
+        return True
+    used = [variables.get(name) for name in read_code(function.__code__, None)[0]]
+    used = [value for value in used if not isinstance(value, (type, ModuleType))]
+    return any(
+        hasattr(value, "reset") or containers_too and hasattr(value, "clear") for value in used
+    )
+
+
 def find_global(value: Any) -> tuple[str, str] | None:
     """A module of the user's that holds this very object, and its name there."""
     for name, module in sorted(sys.modules.copy().items()):

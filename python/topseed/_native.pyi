@@ -1,4 +1,5 @@
 from os import PathLike
+from pathlib import Path
 from typing import Any, Literal, final
 
 __all__ = ["Game", "State", "__version__", "main"]
@@ -33,6 +34,20 @@ def is_secret_name(name: str) -> bool:
 
 def mask(text: str) -> str:
     """The text without the credentials of its URLs."""
+
+def keep_processes(mark: str) -> None:
+    """From now on, processes whose command has this word live on between calls."""
+
+@final
+class Checkout:
+    """The files at a git revision. They stay in the cache while this lives."""
+
+    def __new__(cls, folder: str, revision: str) -> Checkout: ...
+    @property
+    def commit(self) -> str: ...
+    @property
+    def base(self) -> Path:
+        """Its twin of `folder`."""
 
 @final
 class Game:

@@ -42,6 +42,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             for module_name, name in GENERATORS:
                 if value is getattr(sys.modules.get(module_name), name, None):
                     return _load_global, (module_name, name)
+        if "pyspiel" in sys.modules and (reduced := self._reduce_openspiel(value)):
+            return reduced
         if type(value) is object and (home := find_global(value)):
             # A sentinel is nothing but its identity.
             return _load_global, home
@@ -56,6 +58,12 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
                 cloudpickle.register_pickle_by_value(module)
                 self.by_value.add(module)
         return super().reducer_override(value)
+
+    @staticmethod
+    def _reduce_openspiel(value: Any) -> Any:
+        from ._games.openspiel_data import reduce
+
+        return reduce(value)
 
 
 def _load_code(data: bytes) -> Any:
@@ -104,6 +112,13 @@ class Parcel:
     pickle: bytes
     variables: dict[Variable, SentValue]
 
+    def open(self) -> Any:
+        return pickle.loads(self.pickle)
+
+    def digest(self) -> str:
+        values = sorted(f"{variable}={sent.digest}" for variable, sent in self.variables.items())
+        return _digest(self.pickle + " ".join(values).encode())
+
 
 class Sender:
     """Writes parcels into a folder. A value that several need is written once."""
@@ -125,6 +140,7 @@ class Sender:
             if not (more := self._follow(reach, [])):
                 break
             variables |= more
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / f"{name}.pickle").write_bytes(pickle.dumps(Parcel(data, variables)))
         lazies = [item for item in met if isinstance(item, Lazy)]
         paths = [argument for lazy in lazies for argument in (*lazy.args, *lazy.kwargs.values())]
@@ -162,13 +178,14 @@ class Receiver:
         self._adopted: set[Variable] = set()
         self._values: dict[str, Any] = {}
 
-    def receive(self, name: str) -> Any:
+    def receive(self, name: str) -> Parcel:
+        """Gives this process's modules the caller's values, and returns the parcel to open."""
         parcel: Parcel = pickle.loads((self.folder / f"{name}.pickle").read_bytes())
         for variable, sent in parcel.variables.items():
             if variable not in self._adopted:
                 self._adopt(variable, sent)
                 self._adopted.add(variable)
-        return pickle.loads(parcel.pickle)
+        return parcel
 
     def _adopt(self, variable: Variable, sent: SentValue) -> None:
         own = variable.get()

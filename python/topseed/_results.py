@@ -32,7 +32,7 @@ class Files:
     @cached_property
     def games(self) -> "pandas.DataFrame":
         """A row for each game: `results.csv`. An agent that forfeited a game has no score in it."""
-        games = self._frame("results.csv")
+        games: pandas.DataFrame = self._frame("results.csv")
         if {"deal", "agent", "score", "fault"} <= set(games):
             games["score"] = games["score"].where(games["fault"].isna())
         return games
@@ -40,7 +40,8 @@ class Files:
     @cached_property
     def forfeits(self) -> "pandas.DataFrame":
         """A row for each forfeit, with its traceback: `forfeits.csv`."""
-        return self._frame("forfeits.csv")
+        forfeits: pandas.DataFrame = self._frame("forfeits.csv")
+        return forfeits
 
     @property
     def log(self) -> str:
@@ -57,11 +58,21 @@ class Files:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
 
-    def _frame(self, name: str) -> "pandas.DataFrame":
-        try:
-            import pandas
-        except ImportError:
-            raise ImportError("DataFrames need pandas; run: pip install pandas") from None
+    def _task_name(self, path: str) -> str:
+        config = json.loads(self.files[f"{path.rpartition('/')[0]}/run.json"])["config"]
+        return str(config.get("game") or config.get("task"))
+
+    def _frame(self, name: str) -> Any:
+        """A suite's table is those of its tasks, with a column `task`."""
+        pandas = _pandas()
+        tasks = {path.split("/")[1]: path for path in self.files if path.endswith(f"/{name}")}
+        if name not in self.files and "suite.json" in self.files and tasks:
+            frames = {self._task_name(path): self._frame(path) for path in tasks.values()}
+            return (
+                pandas.concat(frames, names=["task", None])
+                .reset_index("task")
+                .reset_index(drop=True)
+            )
         if name not in self.files:
             raise Error(f"these results have no {name}; see `files` for what they have")
         return pandas.read_csv(
@@ -84,7 +95,32 @@ class Result(Files):
     @cached_property
     def standings(self) -> "pandas.DataFrame":
         """A row for each agent, the best first: `standings.csv`."""
-        return self._frame("standings.csv")
+        standings: pandas.DataFrame = self._frame("standings.csv")
+        return standings
+
+    @cached_property
+    def payoffs(self) -> "pandas.DataFrame":
+        """The share of the points that each row's agent took against each column's.
+
+        It is NaN where they didn't meet. With `cross_play`, it is their mean score as partners.
+        """
+        names = [standing["agent"] for standing in self.summary["standings"]]
+        matrix = _pandas().DataFrame(float("nan"), index=names, columns=names)
+        if partners := self.summary.get("cross_play"):
+            for pair in partners:
+                matrix.loc[pair["a"], pair["b"]] = pair["mean"]
+        elif pairs := [pair for pair in self.summary.get("pairs", ()) if "wins" in pair]:
+            for name in names:
+                matrix.loc[name, name] = 0.5
+            for pair in pairs:
+                if games := pair["wins"] + pair["draws"] + pair["losses"]:
+                    share = (pair["wins"] + pair["draws"] / 2) / games
+                    matrix.loc[pair["a"], pair["b"]] = share
+                    matrix.loc[pair["b"], pair["a"]] = 1 - share
+        else:
+            raise Error("these agents didn't play each other, so they have no payoffs")
+        frame: pandas.DataFrame = matrix
+        return frame
 
     def __repr__(self) -> str:
         return self._table.rstrip()
@@ -119,6 +155,14 @@ class Verdict(Files):
 
     def __repr__(self) -> str:
         return "\n\n".join(map(_describe, self.checks)) or "Stored the games."
+
+
+def _pandas() -> Any:
+    try:
+        import pandas
+    except ImportError:
+        raise ImportError("DataFrames need pandas; run: pip install pandas") from None
+    return pandas
 
 
 def _describe(check: dict[str, Any]) -> str:

@@ -8,15 +8,14 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from . import _native
 from ._errors import Error
-from ._scratch import Scratch
-from ._worker.command import OUTPUT, WIND_UP_SECONDS
+from ._scratch import LOCK, Scratch
+from ._worker.command import OUTPUT, WARNINGS, WIND_UP_SECONDS
 
 # Within a session's folder.
 CONFIG = "topseed.toml"
@@ -32,13 +31,16 @@ class Finished:
 
 
 class Session:
-    def __init__(self) -> None:
+    def __init__(self, keeps_workers: bool) -> None:
+        self.keeps_workers = keeps_workers
+        self.calls = 0
+        self._is_busy = False
         self._scratch = Scratch()
         self.folder = self._scratch.path
         # The current folder leaves the import path, as a file there could hide one of Python's own.
         script = (
             "import sys; sys.path = [*filter(None, sys.path)]; "
-            f"from {__package__}._worker.command import serve; serve(sys.argv[1])"
+            f"from {__package__}._worker.command import serve; serve(sys.argv[1], {keeps_workers})"
         )
         self._child = subprocess.Popen(
             [sys.executable, "-c", script, self.folder],
@@ -50,10 +52,20 @@ class Session:
             start_new_session=True,
         )
 
-    def execute(self, arguments: list[str], progress: bool | None) -> Finished:
-        """Runs a command to its end, showing its warnings and its progress."""
+    @property
+    def is_ready(self) -> bool:
+        """Whether it can run another command."""
+        return not self._is_busy and self._child.poll() is None
+
+    def execute(self, arguments: list[str], progress: bool | None, warns: bool = True) -> Finished:
+        """Runs a command to its end, showing its progress, and its warnings if it `warns`."""
+        self._is_busy = True
         self._send(arguments)
-        code, problem = self._follow(progress)
+        code, problem, warnings = self._follow(progress, warns)
+        self._is_busy = code == INTERRUPTED
+        # A command that left games unplayed has warned of why.
+        for text in [*(warnings if code else ()), *self._workers_warnings()]:
+            print(f"warning: {text}", file=sys.stderr)
         if code == INTERRUPTED:
             raise KeyboardInterrupt
         if code not in (0, 1, 3) or (code and problem):
@@ -61,10 +73,21 @@ class Session:
         output = (self.folder / OUTPUT).read_text(encoding="utf-8", errors="replace")
         return Finished(code, self._without_folder(output))
 
+    def clear(self) -> None:
+        """Removes a call's files. Those of the workers stay, as they do."""
+        for path in self.folder.iterdir():
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            elif not path.name.startswith(("host-", LOCK, OUTPUT)):
+                path.unlink()
+
+    def interrupt(self) -> None:
+        self._send(None)
+
     def close(self) -> None:
         """A command that is still running saves its finished games, and ends its workers."""
         try:
-            self._send(None)
+            self.interrupt()
             self._child.communicate(timeout=WIND_UP_SECONDS + 5)
         except subprocess.TimeoutExpired:
             self._child.kill()
@@ -78,20 +101,30 @@ class Session:
                 self._child.stdin.write(json.dumps(request).encode() + b"\n")
                 self._child.stdin.flush()
 
-    def _follow(self, progress: bool | None) -> tuple[int, str]:
-        """Shows the command's events as they come. Returns its exit code, and its error if any."""
+    def _workers_warnings(self) -> list[str]:
+        """Each worker gives the same ones."""
+        path = self.folder / WARNINGS
+        lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+        path.unlink(missing_ok=True)
+        return list(dict.fromkeys(lines))
+
+    def _follow(self, progress: bool | None, warns: bool) -> tuple[int, str, list[str]]:
+        """Shows the command's events. Returns its exit code, its error, and the unshown warnings."""
         problem: list[str] = []
+        unshown: list[str] = []
         bar: Any = None
         wants_bar = _is_watched() if progress is None else progress
         try:
             for line in self._child.stderr or ():
                 match _event(line.decode(errors="replace")):
                     case {"exit": code}:
-                        return code, "\n".join(problem).strip()
+                        return code, "\n".join(problem).strip(), unshown
                     case {"done": done, "total": total} if wants_bar:
                         bar = _new_bar() if bar is None else bar
                         bar.total = total
                         bar.update(done - bar.n)
+                    case {"warning": text} if not warns:
+                        unshown.append(self._for_caller(text))
                     case {"warning": text}:
                         show = print if bar is None else bar.write
                         show(f"warning: {self._for_caller(text)}", file=sys.stderr)
@@ -100,7 +133,7 @@ class Session:
         finally:
             if bar is not None:
                 bar.close()
-        return self._child.wait() or 2, "\n".join(problem).strip()
+        return self._child.wait() or 2, "\n".join(problem).strip(), unshown
 
     def _for_caller(self, message: str) -> str:
         return _native.with_keywords(self._without_folder(message))
@@ -109,15 +142,6 @@ class Session:
         """The session's folder is gone by the time that anyone could look at it."""
         text = text.replace(str(self.folder / OUT), "result.files")
         return text.replace(f"{self.folder / CONFIG}: ", "").replace(f"{self.folder}{os.sep}", "")
-
-
-@contextmanager
-def session() -> Iterator[Session]:
-    own = Session()
-    try:
-        yield own
-    finally:
-        own.close()
 
 
 def python() -> str:

@@ -142,7 +142,9 @@ pub fn set_up(registry: &Registry, path: Option<&Path>, flags: &ConfigFlags) -> 
     for (game, task) in config.tasks() {
         let setup = set_up_one(task)?;
         let rules = &setup.manifest.rules;
-        if let Some(twin) = setups.iter().position(|other| other.manifest.rules == *rules) {
+        if let Some(twin) =
+            setups.iter().position(|other| rules.is_some() && other.manifest.rules == *rules)
+        {
             bail!("`{}` and `{game}` are one game, listed twice; keep one", config.suite[twin]);
         }
         setups.push(setup);

@@ -105,7 +105,7 @@ impl ProcessPool {
 
     /// Starts a program ahead of the run, to find out early whether it works, and keeps it.
     pub fn prime(&self, program: usize, handshake: &dyn Handshake) -> Result<(), BotError> {
-        let process = self.start(program, handshake, &interrupt::requested)?;
+        let process = self.take(program, handshake, &interrupt::requested)?;
         self.keep(Idle { program, game: handshake.game(), process });
         Ok(())
     }

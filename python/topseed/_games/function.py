@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from .._modules import keeps_state_in_module
 from .._worker.table import Table
 from .rules import Rules
 
@@ -12,6 +13,9 @@ class Function(Rules):
     def __init__(self, play: Callable[[Sequence[Any], int], Any], seats: int) -> None:
         self.function = play
         self.seats = seats
+
+    def shares_state_with(self, other: Any) -> bool:
+        return keeps_state_in_module(self.function, containers_too=False)
 
     def play(self, table: Table, seed: int) -> None:
         agents = [partial(_ask, table, seat) for seat in range(self.seats)]

@@ -9,28 +9,61 @@ from typing import Any
 import pyspiel
 
 from .._agents import Agent, Lazy
-from .._worker.table import Table
+from .._worker.table import Table, new_rng
 from .openspiel_agents import BotAgent, Resident, draw, is_hidden, resident
+from .openspiel_data import rebuild
 from .rules import Rules
 
 CHANCE = int(pyspiel.PlayerId.CHANCE)
 SIMULTANEOUS = int(pyspiel.PlayerId.SIMULTANEOUS)
 TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 
+LIBRARY = ("pyspiel", "open_spiel.")
 SAMPLED_MOVES = 1000
+# Nothing in the API says that partners sit opposite in these.
+PARTNERSHIPS = {"bridge", "euchre", "spades", "tiny_bridge_4p"}
 
 Observer = Callable[[Any, int], Any]
 
 
 def recipe(game: Any, parameters: dict[str, Any]) -> Lazy:
     if isinstance(game, str):
-        return Lazy(_load, (game, parameters))
+        if not _is_registered_from_python(game):
+            return Lazy(_load, (game, parameters))
+        game, parameters = _load(game, parameters), {}
     if not isinstance(game, pyspiel.Game) or parameters:
         raise TypeError("give ts.openspiel a game's name and parameters, or a pyspiel.Game alone")
+    if rebuilt := rebuild(game):
+        return rebuilt
     if type(game).__module__.startswith("pyspiel"):
         return Lazy(_load, (str(game), {}))
     # A game that is written in Python is not registered in a worker.
     return Lazy(type(game), (game.get_parameters(),))
+
+
+def is_solo(game: Any) -> bool:
+    """Whether a game, or every game of a name, has one seat."""
+    if not isinstance(game, str):
+        return bool(game.num_players() == 1)
+    kinds = (kind for kind in pyspiel.registered_games() if kind.max_num_players == 1)
+    return game.partition("(")[0] in {kind.short_name for kind in kinds}
+
+
+def _is_registered_from_python(name: str) -> bool:
+    """Whether this process has a game of that name, which a worker would not find."""
+    if name.partition("(")[0] not in pyspiel.registered_names():
+        return False
+    kinds = [pyspiel.Game]
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+    homes = {kind.__module__ for kind in kinds}
+    # Loading a game can be slow, and need its parameters, so it is tried only if the user has any.
+    if all(home.startswith(LIBRARY) for home in homes):
+        return False
+    try:
+        return not type(pyspiel.load_game(name)).__module__.startswith(LIBRARY)
+    except pyspiel.SpielError:
+        return False
 
 
 def _load(name: str, parameters: dict[str, Any]) -> Any:
@@ -47,6 +80,8 @@ def _load(name: str, parameters: dict[str, Any]) -> Any:
 
 
 class OpenSpiel(Rules):
+    is_stateless = True
+
     def __init__(self, recipe: Lazy, observe: str | None) -> None:
         self.game = game = recipe.build()
         kind = game.get_type()
@@ -54,6 +89,10 @@ class OpenSpiel(Rules):
             raise ValueError(f"{game} is a mean-field game, which has no seats; use another")
         self.seats = game.num_players()
         self.payoffs = not _is_won_or_lost(game)
+        if kind.utility == pyspiel.GameType.Utility.IDENTICAL and self.seats > 1:
+            self.teams = [list(range(self.seats))]
+        elif kind.short_name in PARTNERSHIPS and self.seats == 4:
+            self.teams = [[0, 2], [1, 3]]
         self.observe = _tensor_observer(game) if observe == "tensor" else _observer(game)
         self.chance = kind.chance_mode != pyspiel.GameType.ChanceMode.DETERMINISTIC
         self.hides_luck = kind.chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC
@@ -74,7 +113,7 @@ class OpenSpiel(Rules):
         while (player := state.current_player()) != TERMINAL:
             action: Any
             if player == CHANCE:
-                luck = luck or Random(seed)
+                luck = luck or new_rng(seed)
                 action = draw(state.chance_outcomes(), luck)
                 table.chance(action)
             elif player == SIMULTANEOUS:

@@ -31,6 +31,8 @@ class PettingZoo(Rules):
         }
         # Nothing in the API says what rewards mean, but the poker games' are chips.
         self.payoffs = "holdem" in getattr(env, "metadata", {}).get("name", "")
+        if "cooperative" in getattr(env, "metadata", {}).get("name", ""):
+            self.teams = [list(range(self.seats))]
 
     def play(self, table: Table, seed: int) -> None:
         for actions in self.actions.values():

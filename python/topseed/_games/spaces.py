@@ -1,5 +1,6 @@
 """Action spaces and masks, which Gymnasium and PettingZoo share."""
 
+import itertools
 from copy import deepcopy
 from typing import Any
 
@@ -51,15 +52,17 @@ class Actions:
                 table.refuse(self.seat, action, f"in `legal`: {unmasked!r:.200}")
 
     def _ask_unlisted(self, table: Table, observation: Any) -> Any:
-        turn.space = self.sampled
-        action = table.ask(self.seat, observation, None)
-        try:
-            converted = _convert(action, self.space)
-            if self.space.contains(converted):
-                return converted
-        except (TypeError, ValueError, LookupError, RuntimeError):
-            pass
-        table.refuse(self.seat, action, f"in {self.space}; clip or reshape it to fit")
+        for tries in itertools.count(1):
+            turn.space = self.sampled
+            action = table.ask(self.seat, observation, None)
+            try:
+                converted = _convert(action, self.space)
+                if self.space.contains(converted):
+                    return converted
+            except (TypeError, ValueError, LookupError, RuntimeError):
+                pass
+            if not table.may_take_back(self.seat, action, tries):
+                table.refuse(self.seat, action, f"in {self.space}; clip or reshape it to fit")
 
 
 def _unmasked(actions: list[int], mask: Any) -> list[int]:

@@ -15,12 +15,16 @@ from queue import Empty, SimpleQueue
 from .. import _native
 
 OUTPUT = "output.txt"
+# The workers add theirs to this file.
+WARNINGS = "warnings.txt"
 WIND_UP_SECONDS = 10
 STACK_BYTES = 16 << 20
 POLL_SECONDS = 0.2
 
 
-def serve(folder: str) -> None:
+def serve(folder: str, keeps_workers: bool) -> None:
+    if keeps_workers:
+        _native.keep_processes(__package__)
     requests: SimpleQueue[list[str] | None] = SimpleQueue()
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):

@@ -2,111 +2,181 @@
 
 import faulthandler
 import json
+import math
 import signal
 import sys
+from collections.abc import Callable
+from time import perf_counter
 from typing import Any
 
-from .._agents import Agent
+from .._agents import turn
 from .._games.rules import Rules
-from .process import Channel, JobFolder, explain, seed_libraries
-from .status import MOST_SEATS, OWES_REPLY, Status
-from .table import GameStopped, Limits, Table
+from .channel import Channel, Message
+from .job import Job, JobFolder, StaleWorkerError
+from .lineup import AgentError, Lineup
+from .status import MOST_SEATS, NO_GAME, SLOT, UNANSWERED, Status
+from .streams import seed_libraries
+from .table import GameStopped, Limits, Slot, Table, Waiter
+from .tracebacks import explain
 
 # Added to the deal's seed, so that the global generators don't repeat the deal's luck.
 GLOBAL_STREAM = 1 << 31
 USUAL_MOVE_LIMIT_MS = 10_000
+# Quick games are sent so far ahead, and answered together this often.
+GAMES_AHEAD = 512
+FLUSH_SECONDS = 0.003
 
 
 class Host:
-    def __init__(self, job: JobFolder, game: str, status: Status) -> None:
-        self.game = game
+    def __init__(self, job: Job, game: str, status: Status) -> None:
         self.job = job
+        self.game = game
         self.status = status
-        self.rules: Rules | None = None
-        self.texts: dict[str, str] = {}
-        self.agents: dict[str, Agent] = {}
-        self.limits: Limits | None = None
+        self.is_started = False
+        self.games_at_once = 1
+        """More than 1 if games take turns, each waiting for its batched or async agents."""
+        self.limits = Limits(math.inf)
+        self._slot = Slot(status, 0)
+        self._rules: list[Rules] = []
+        """Those that no game is using."""
+        self._first: Rules | None = None
+        self.unbatchable: set[int] = set()
+        """The ids of batched agents that must be asked about one game at a time."""
+        self._has_failed_batch = False
 
-    def hear(self, request: dict[str, Any]) -> dict[str, Any] | None:
+    def start(self, request: Message) -> Message:
         try:
-            if request["type"] == "game":
-                return self._play(request)
-            if request["type"] == "start":
-                return self._start(request)
-        except AgentError as error:
+            return self._start(request)
+        except (AgentError, StaleWorkerError) as error:
             return {"error": str(error)}
-        except (Exception, SystemExit) as error:  # noqa: BLE001 - agents' errors never get here
-            # The error may have left the environment in any state.
-            self.rules = None
+        except (Exception, SystemExit) as error:
+            if self.job.settings["debug"]:
+                raise
             return {"error": explain(error)}
-        return None
 
-    def _start(self, request: dict[str, Any]) -> dict[str, Any]:
+    def _start(self, request: Message) -> Message:
+        self.is_started = False
         self.status.start.write_text(json.dumps(request))
-        self._read_start()
-        for name in self.texts:
-            self._agent(name)
-        rules = self._rules()
-        return {
+        if self.job.refresh() or not self._first:
+            self._first, self.unbatchable, self._has_failed_batch = None, set(), False
+            rules = self.job.load(self.game)
+            if not 1 <= rules.seats <= MOST_SEATS:
+                raise ValueError(f"the game has {rules.seats} seats; use 1 to {MOST_SEATS}")
+            self.lineup = Lineup(self.job, rules)
+            self._first, self._rules = rules, [rules] * rules.is_sound
+        rules, settings = self._first, self.job.settings
+        self.lineup.enter(request["agents"])
+        move_limit = request.get("move_limit_ms", USUAL_MOVE_LIMIT_MS) / 1000
+        self.limits = Limits(
+            move_seconds=math.inf if settings["debug"] else move_limit,
+            max_moves=request.get("max_moves") or rules.max_moves or sys.maxsize,
+            openings=request.get("openings", 0),
+            retry_illegal=settings["retry_illegal"],
+            void_on=self.job.load("void_on") if settings["voids"] else (),
+            raises=settings["debug"],
+        )
+        self.games_at_once = 1 if settings["debug"] else self._games_at_once(rules)
+        self.is_started = True
+        is_in_turn = self.games_at_once == 1
+        ready = {
             "ready": True,
             "seats": rules.seats,
             "rank_by": "score" if rules.payoffs else None,
             "chance": rules.chance,
             "obeys": ["openings", "max_moves", "move_limit"],
+            "in_flight": GAMES_AHEAD if is_in_turn else self.games_at_once,
+            "in_turn": is_in_turn,
+            "cancels": True,
         }
+        ready |= {"teams": rules.teams} if rules.teams else {}
+        return ready | ({"in_flight": 1} if settings["debug"] else {})
 
-    def _read_start(self) -> Limits:
-        start = json.loads(self.status.start.read_text())
-        self.texts = start["agents"]
-        self.limits = Limits(
-            move_seconds=start.get("move_limit_ms", USUAL_MOVE_LIMIT_MS) / 1000,
-            max_moves=start.get("max_moves") or self._rules().max_moves or sys.maxsize,
-            openings=start.get("openings", 0),
+    def _games_at_once(self, rules: Rules) -> int:
+        games: int = self.job.settings["in_flight"] or self.lineup.games_at_once()
+        if games == 1:
+            return 1
+        obstacle = self.lineup.obstacle()
+        if not rules.is_stateless and rules.shares_state_with(self.job.load(self.game, True)):
+            obstacle = "all games would share one environment (have a function make a new one)"
+        if obstacle:
+            self.job.warn(f"games are played one at a time, because {obstacle}")
+        return 1 if obstacle else games
+
+    def stop_batching(self, agent: Any) -> None:
+        self.unbatchable.add(id(agent))
+        self.job.warn(
+            f"`{self.lineup.name_of(agent)}` draws from a global generator, so it is asked about "
+            "one game at a time, or its games would depend on the batch; draw from `rngs`"
         )
-        return self.limits
 
-    def _rules(self) -> Rules:
-        if self.rules is None:
-            rules: Rules = self.job.load(self.game)
-            if not 1 <= rules.seats <= MOST_SEATS:
-                raise ValueError(f"the game has {rules.seats} seats; use 1 to {MOST_SEATS}")
-            self.rules = rules
-        return self.rules
+    def note_failed_batch(self, agent: Any, why: str) -> None:
+        text = f"a batch of `{self.lineup.name_of(agent)}` failed, and its games were played singly"
+        print(f"{text}: {why}", file=sys.stderr)
+        if not self._has_failed_batch:
+            self.job.warn(f"{text}: {why.splitlines()[0]}")
+        self._has_failed_batch = True
 
-    def _agent(self, name: str) -> Agent:
-        text = self.texts[name]
-        if text not in self.agents:
-            rules = self._rules()
-            try:
-                self.agents[text] = rules.admit(self.job.load(text))
-            except (Exception, SystemExit) as error:
-                raise AgentError(f"the agent `{name}` can't be built: {explain(error)}") from error
-        return self.agents[text]
+    def hear(self, request: Message) -> Message | None:
+        """Answers one request at once."""
+        if request["type"] == "game":
+            return self.play(request, self._slot)
+        return self.start(request) if request["type"] == "start" else None
 
-    def _play(self, request: dict[str, Any]) -> dict[str, Any]:
-        # A host that replaces one that crashed is sent no `start` of its own.
-        limits = self.limits or self._read_start()
-        rules = self._rules()
-        agents = [self._agent(name) for name in request["agents"]]
-        table = Table(agents, request, limits, self.status)
-        seed_libraries(request["seed"] + GLOBAL_STREAM)
+    def play(
+        self,
+        request: Message,
+        slot: Slot,
+        waiter: Waiter | None = None,
+        seat_table: Callable[[Table], None] | None = None,
+    ) -> Message:
         try:
-            for seat, agent in enumerate(agents):
+            reply = self._play(request, slot, waiter, seat_table)
+        except (Exception, SystemExit) as error:
+            if self.limits.raises:
+                raise
+            reply = {"error": explain(error)}
+        slot.clock[SLOT] = NO_GAME
+        turn.seat = None
+        reply["id"] = request["id"]
+        return reply
+
+    def _play(
+        self,
+        request: Message,
+        slot: Slot,
+        waiter: Waiter | None,
+        seat_table: Callable[[Table], None] | None,
+    ) -> Message:
+        rules = self._rules.pop() if self._rules else self._spare_rules()
+        agents = self.lineup.take(request["agents"])
+        table = Table(agents, request, self.limits, slot, waiter)
+        if seat_table:
+            seat_table(table)
+        seed_libraries(request["seed"] + GLOBAL_STREAM)
+        remembers = self.lineup.remembers
+        try:
+            for seat, agent in enumerate(agents) if remembers else ():
                 if hasattr(agent, "new_game"):
                     table.call(seat, _tell_new_game, agent, None, None)
             rules.play(table, request["seed"])
         except (Exception, GameStopped):
-            if not table.stopped:
+            if not table.ending:
+                # The error may have left the environment in any state.
+                rules.is_sound = False
                 raise
+        finally:
+            if remembers:
+                self.lineup.put_back(request["agents"], agents)
+        self._rules.append(rules)
         return table.reply()
 
+    def _spare_rules(self) -> Rules:
+        first = self._first
+        return first if first and first.is_stateless else self.job.load(self.game, is_spare=True)
 
-def _tell_new_game(agent: Any, *_: None) -> None:
-    agent.new_game()
 
-
-class AgentError(Exception):
-    """An agent can't be loaded, so no game of its can begin."""
+def _tell_new_game(agent: Any, *_: None) -> Any:
+    return agent.new_game()
 
 
 def serve(game: str, stem: str) -> None:
@@ -117,9 +187,30 @@ def serve(game: str, stem: str) -> None:
         if sys.platform != "win32":
             faulthandler.register(signal.SIGUSR1, stack, all_threads=False, chain=True)
         host = Host(JobFolder(), game, status)
-        for request in channel:
-            status.clock[OWES_REPLY] = True
-            reply = host.hear(request)
-            status.clock[OWES_REPLY] = False
-            if reply:
-                channel.reply(reply)
+        while channel.read():
+            _answer_all(host, channel)
+
+
+def _answer_all(host: Host, channel: Channel) -> None:
+    requests, clock = channel.requests, host.status.clock
+    flush_at = perf_counter() + FLUSH_SECONDS
+    while requests:
+        clock[UNANSWERED] = len(requests) + len(channel.replies) + bool(channel.partial_line)
+        is_game = requests[0]["type"] == "game"
+        if is_game and not host.is_started:
+            # A host that replaces one that crashed is sent no `start` of its own.
+            ready = host.start(json.loads(host.status.start.read_text()))
+            if "error" in ready:
+                sys.exit(ready["error"])
+        if is_game and host.games_at_once > 1:
+            # greenlet is imported only for agents that need it.
+            from .interleaver import Interleaver
+
+            Interleaver(host, channel).run()
+        elif reply := host.hear(requests.popleft()):
+            channel.replies.append(reply)
+        if perf_counter() > flush_at:
+            channel.flush()
+            flush_at = perf_counter() + FLUSH_SECONDS
+    channel.flush()
+    clock[UNANSWERED] = bool(channel.partial_line)

@@ -1,7 +1,8 @@
 """Answers for a host that an agent has crashed or hung, and starts another.
 
 The host shares this process's pipes, so no message passes through here. It notes in shared memory
-whose code is running, which is how a segfault is charged to one seat.
+whose code is running, which is how a segfault is charged to one seat of one game. If it owed other
+games too, this process ends with it, and topseed asks for those again.
 """
 
 import json
@@ -13,9 +14,8 @@ import time
 from typing import Any
 
 from .._secrets import publishable
-from .process import NOTE_CHARACTERS, PACKAGE
-from .status import DEADLINE, OWES_REPLY, SEAT, SEATS, Status
-from .table import forfeit_reply
+from .status import DEADLINE, GAME_ID, NO_GAME, SEAT, SEATS, SLOT, UNANSWERED, Status, forfeit_reply
+from .tracebacks import NOTE_CHARACTERS, PACKAGE
 
 POLL_SECONDS = 0.02
 # An agent that is only a little late returns by itself, which saves loading the models again.
@@ -27,18 +27,36 @@ def supervise(game: str) -> int:
     status = Status(stem)
     while True:
         status.clock[DEADLINE] = 0
-        status.clock[OWES_REPLY] = False
+        status.clock[UNANSWERED] = 0
+        status.clock[SLOT] = NO_GAME
         host = subprocess.Popen([sys.executable, "-m", __package__, "supervised", game, stem])
         missed_deadline = _watch(host, status)
-        deadline = status.clock[DEADLINE]
-        if missed_deadline and deadline == missed_deadline:
-            _forfeit(status, "timeout", "it was still thinking at `move_limit`")
-        elif deadline and not missed_deadline:
-            _forfeit(status, "crash", f"its process {_fate(host)}")
-        elif status.clock[OWES_REPLY]:
-            _reply({"error": f"the game's process {_fate(host)}{_stack(status)}"})
-        else:
+        if reply := _last_reply(host, status, missed_deadline):
+            print(json.dumps(reply), flush=True)
+        if not reply or status.clock[UNANSWERED] > 1:
             return 1 if host.returncode else 0
+
+
+def _last_reply(
+    host: "subprocess.Popen[bytes]", status: Status, missed_deadline: float | None
+) -> dict[str, Any] | None:
+    """For the game whose code was running when the host ended, if any was."""
+    deadline, slot = status.clock[DEADLINE], int(status.clock[SLOT])
+    failure = f"the game's process {_fate(host)}{_stack(status)}"
+    if slot == NO_GAME:
+        if host.returncode:
+            print(failure, file=sys.stderr)
+        return None
+    header, scores = status.slot(slot)
+    reply: dict[str, Any] = {"id": int(header[GAME_ID])}
+    if missed_deadline and deadline == missed_deadline:
+        cause, note = "timeout", "it was still thinking at `move_limit`"
+    elif deadline and not missed_deadline:
+        cause, note = "crash", f"its process {_fate(host)}"
+    else:
+        return reply | {"error": failure}
+    scores = scores[: int(header[SEATS])].tolist()
+    return reply | forfeit_reply(scores, int(status.clock[SEAT]), cause, note + _stack(status))
 
 
 def _watch(host: "subprocess.Popen[bytes]", status: Status) -> float | None:
@@ -73,12 +91,3 @@ def _stack(status: Status) -> str:
         "\nTraceback (most recent call last):\n"
         + publishable("\n".join(shown[::-1]))[-NOTE_CHARACTERS:]
     )
-
-
-def _forfeit(status: Status, cause: str, note: str) -> None:
-    scores = list(status.scores[: int(status.clock[SEATS])])
-    _reply(forfeit_reply(scores, int(status.clock[SEAT]), cause, note + _stack(status)))
-
-
-def _reply(message: dict[str, Any]) -> None:
-    print(json.dumps(message), flush=True)

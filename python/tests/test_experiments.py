@@ -1,0 +1,131 @@
+"""Suites, checkpoints, logs and versions from git."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from players import constant, first, highest_number, last, load
+
+import topseed as ts
+
+
+def task(scale):
+    return ts.game(lambda agents, seed: scale * agents[0](None, range(10)) + seed % 3, seats=1)
+
+
+TASKS = {"ALE/Pong": task(1), "my_maze": task(100)}
+
+
+def test_a_list_of_environments_is_a_suite_that_resumes_and_is_checked():
+    games = [ts.game(highest_number), ts.openspiel("tic_tac_toe")]
+    agents = {"first": first, "last": last}
+    ts.run(games, agents, games=4, out="suite", formats="none")
+    more = [*games, ts.gymnasium("CartPole-v1")]
+    result = ts.run(more, agents, games=6, out="suite", resume=True, formats="none")
+    names = ["highest_number", "tic_tac_toe", "CartPole-v1"]
+    assert [own["task"] for own in result.summary["tasks"]] == names
+    assert result.games.groupby("task").size()[names].tolist() == [6, 6, 12]
+    assert ts.check(TASKS, candidate=constant(2), baseline=constant(5)).verdict == "fail"
+    with pytest.raises(ts.Error, match="name of its own"):
+        ts.run(list(TASKS.values()), agents)
+
+
+def test_a_suite_takes_a_scale_and_a_stored_baseline():
+    scale = {"ALE/Pong": (0, 10), "my_maze": (0, 1000)}
+    result = ts.run(TASKS, {"a": constant(5), "b": first}, games=9, normalize=scale, formats="none")
+    assert result.summary["standings"][0]["mean"] == pytest.approx(0.55, abs=0.05)
+
+    def check(digit, **options):
+        return ts.check(TASKS, {"mine": constant(digit)}, against="baseline", games=40, **options)
+
+    check(5, update=True)
+    assert [check(5).verdict, check(2).verdict] == ["pass", "fail"]
+
+
+def write_checkpoints():
+    for name, speed in [("ppo", 2), ("dqn", 1)]:
+        for folder in ("ALE-Pong", "my_maze"):
+            for run in (1, 2, 3):
+                Path(f"logs/{name}/{folder}_{run}").mkdir(parents=True)
+                for step in (1, 3):
+                    path = Path(f"logs/{name}/{folder}_{run}/model_{step}000.zip")
+                    path.write_text(str(speed * step + run))
+
+
+def test_checkpoints_give_a_table_and_curves_by_task_run_and_step():
+    write_checkpoints()
+    pattern = "logs/%s/{task}_{run}/model_{step}.zip"
+    agents = {name: ts.checkpoints(load, pattern % name) for name in ("dqn", "ppo")}
+    options = {"games": 3, "threads": 1, "formats": "svg", "out": "paper"}
+    result = ts.run(TASKS, agents | {"idle": first}, **options)
+    assert list(result.standings.agent) == ["ppo", "dqn", "idle"]
+    curves = {(p["agent"], p["task"], p["step"]): p["mean"] for p in result.summary["curves"]}
+    assert curves["ppo", "my_maze", 3000] - curves["dqn", "my_maze", 1000] == pytest.approx(500)
+    assert len(result.games) == 2 * 3 * (2 * 3 * 2 + 1)
+    Path("logs/dqn/ALE-Pong_1/model_1000.zip").write_text("0")
+    with pytest.raises(ts.Error, match="has changed"):
+        ts.run(TASKS, agents, resume=True, **options)
+    with pytest.raises(ts.Error, match="no file is of the task `other`"):
+        ts.run({"other": task(1)}, agents)
+
+
+def test_checkpoints_of_one_run_meet_each_other_in_a_game_of_two():
+    write_checkpoints()
+    net = ts.checkpoints(load, "logs/ppo/my_maze_1/model_{step}.zip")
+    result = ts.run(ts.game(highest_number), {"net": net}, games=40, formats="none")
+    assert list(result.standings.agent) == ["net-3000", "net-1000"]
+    assert result.payoffs.loc["net-3000", "net-1000"] == result.standings.wins[0] / 40
+    assert (result.payoffs + result.payoffs.T == 1).all(axis=None)
+
+
+def test_evaluations_are_ranked_at_their_last_step_on_a_given_scale():
+    for agent, levels in [("fast", [15, 10]), ("slow", [0, 20])]:
+        for name in ("Pong", "Qbert"):
+            for run in range(4):
+                Path(f"logs/{agent}/{name}_{run}").mkdir(parents=True)
+                results = np.array(levels)[:, None] + np.array([-1, 0, 1]) + run / 100
+                path = f"logs/{agent}/{name}_{run}/evaluations.npz"
+                np.savez(path, timesteps=[100, 200], results=results)
+    pattern = "logs/{agent}/{task}_{run}/evaluations.npz"
+    result = ts.report(pattern, normalize={"Pong": (0, 40), "Qbert": (0, 40)}, formats="none")
+    standings = [(row["agent"], round(row["iqm"], 2)) for row in result.summary["standings"]]
+    assert standings == [("slow", 0.5), ("fast", 0.25)]
+    assert {point["step"] for point in result.summary["curves"]} == {100, 200}
+    Path(path).write_bytes(b"PK")
+    with pytest.raises(ts.Error, match="Qbert_3"):
+        ts.report(pattern)
+
+
+AGENT = """
+import helper
+def policy(observation, legal, rng): return helper.BONUS + int(open("weights.txt").read())
+"""
+
+
+def test_a_version_has_its_own_modules_and_files(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    Path("project").mkdir()
+    monkeypatch.chdir("project")
+    monkeypatch.syspath_prepend(Path.cwd())
+    for name, text in [("agent.py", AGENT), ("helper.py", "BONUS = 4"), ("weights.txt", "5")]:
+        Path(name).write_text(text)
+    for words in ("init -q", "add .", "-c user.name=a -c user.email=a@example.org commit -qm one"):
+        subprocess.run(["git", *words.split()], check=True)
+    Path("helper.py").write_text("BONUS = 1")
+    Path("weights.txt").write_text("1")
+    import agent
+
+    try:
+        old = ts.version("HEAD", "agent:policy")
+        verdict = ts.check(task(1), candidate=agent.policy, baseline=old, threads=1)
+    finally:
+        del sys.modules["agent"], sys.modules["helper"]
+    assert verdict.verdict == "fail"
+    means = verdict.games.groupby("agent").score.mean()
+    assert means["baseline"] - means["candidate"] == pytest.approx(7)
+    with pytest.raises(ts.Error, match="nowhere"):
+        ts.version("nowhere", "agent:policy")
+    with pytest.raises(ts.Error, match="plicy"):
+        ts.run(task(1), {"old": ts.version("HEAD", "agent:plicy")})

@@ -1,0 +1,66 @@
+"""What Python can give as results or as a scale, turned into the files that the command reads."""
+
+import csv
+import os
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from . import _patterns
+from ._errors import Error
+
+
+def results_path(source: Any, folder: Path) -> Path:
+    """`source` is a DataFrame or a path. What must be written goes into `folder`."""
+    if isinstance(source, (str, os.PathLike)):
+        if not os.fspath(source).endswith(".npz"):
+            return Path(source)
+        rows = list(_evaluations(os.fspath(source)))
+        return write(_new_file(folder, "evaluations"), list(rows[0]), map(dict.values, rows))
+    if not hasattr(source, "to_csv"):
+        raise TypeError(f"{source!r:.100} holds no games; give a DataFrame or a path")
+    path = _new_file(folder, "frame")
+    # An index with a name is a column like the others; one without is the row's number.
+    source.to_csv(path, index=any(name is not None for name in source.index.names))
+    return path
+
+
+def with_scale_file(options: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The options, with a file in place of a `normalize` that is a dict."""
+    scale = options.get("normalize")
+    if not isinstance(scale, Mapping):
+        return options
+    for task, ends in scale.items():
+        if isinstance(ends, str) or not hasattr(ends, "__len__") or len(ends) != 2:
+            raise Error(f"`normalize` can't have {ends!r:.100} for `{task}`; give it (low, high)")
+    rows = ([task, *ends] for task, ends in scale.items())
+    return options | {"normalize": write(folder / "normalize.csv", ["task", "low", "high"], rows)}
+
+
+def write(path: Path, headings: Sequence[str], rows: Iterable[Iterable[Any]]) -> Path:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([headings, *rows])
+    return path
+
+
+def _new_file(folder: Path, stem: str) -> Path:
+    return folder / f"{stem}-{len(list(folder.glob(f'{stem}-*'))) + 1}.csv"
+
+
+def _evaluations(pattern: str) -> Iterator[dict[str, Any]]:
+    """The episodes in Stable-Baselines3's `evaluations.npz`, which has a row of returns per step."""
+    import numpy as np
+
+    for path, roles in _patterns.find(pattern, ("agent", "task", "run")):
+        try:
+            with np.load(path, allow_pickle=False) as arrays:
+                steps, returns = arrays["timesteps"], arrays["results"].astype(float)
+        except (KeyError, ValueError, OSError, EOFError, TypeError, zipfile.BadZipFile) as error:
+            fix = "give an EvalCallback's file, with `timesteps` and `results`"
+            raise Error(f"{path}: can't read it: {error}; {fix}") from None
+        if steps.ndim != 1 or not returns.size or returns.shape[:1] != steps.shape:
+            raise Error(f"{path}: `results` must have a row of returns for each of `timesteps`")
+        roles = {"agent": Path(path).resolve().parent.name} | roles
+        for step, scores in zip(steps.tolist(), returns.reshape(len(steps), -1), strict=True):
+            yield from (roles | {"step": step, "score": score} for score in scores.tolist())

@@ -1,0 +1,45 @@
+"""What agents have said of their moves, through `ts.eval`, `ts.note` and `ts.count`."""
+
+import math
+from typing import Any
+
+from .._secrets import publishable
+
+# A reply must stay well within the limit of a line, where a character may take twelve bytes.
+MOVE_CHARACTERS = 16_384
+GAME_CHARACTERS = 40_000
+MOST_COUNTS = 32
+
+
+def sendable(said: dict[str, Any], room: int = MOVE_CHARACTERS) -> dict[str, Any]:
+    """Within the limits, and without the numbers that JSON has no form for."""
+    clean = {key: said[key] for key in ("eval", "ms") if math.isfinite(said.get(key, math.nan))}
+    if "note" in said:
+        clean["note"] = publishable(said["note"])[: min(room, MOVE_CHARACTERS)]
+    if counts := list(said.get("counts", {}).items())[:MOST_COUNTS]:
+        clean["counts"] = {name[:60]: n for name, n in counts if math.isfinite(n)}
+    return clean
+
+
+class Notes:
+    """Those of one game."""
+
+    def __init__(self, seats: int) -> None:
+        self.steps: dict[int, dict[str, Any]] = {}
+        self.counts: list[dict[str, float]] = [{} for _ in range(seats)]
+        self._room = GAME_CHARACTERS
+
+    def add(self, seat: int, step: int, said: dict[str, Any]) -> None:
+        """A step has several if its agent was asked again."""
+        said = sendable(said, self._room)
+        own = self.steps.setdefault(step, {})
+        for name, amount in said.pop("counts", {}).items():
+            for totals in (self.counts[seat], own.setdefault("counts", {})):
+                totals[name] = totals.get(name, 0) + amount
+        self._room -= len(said.get("note", ""))
+        if "note" in own and "note" in said:
+            said["note"] = f"{own['note']}\n{said['note']}"
+        own |= said
+
+    def add_illegal(self, seat: int, step: int, move: str) -> None:
+        self.add(seat, step, {"note": f"{move} was illegal", "counts": {"illegal_moves": 1}})
