@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use super::document::{Cell, Content, Table, TableBuilder};
+use super::document::{Cell, Content, Table, TableBuilder, shown_of};
 use crate::base::format::short;
 use crate::base::limits::DEALS_IN_A_TABLE;
 use crate::base::spreadsheet::to_cell;
@@ -145,15 +145,18 @@ impl DealTable {
         };
         for (agent, scores) in columns.iter().take(MOST_AGENTS_IN_A_PAGE) {
             let cell = |&row: &usize| match score(scores, row) {
-                Some(own) => Cell {
-                    aside: if Some(own) == best(row) { "★".into() } else { String::new() },
-                    ..Cell::number(own, short(own))
-                },
+                Some(own) => {
+                    Cell { is_best: Some(own) == best(row), ..Cell::number(own, short(own)) }
+                }
                 None => Cell::text("-"),
             };
             table.column(agent, Content::HighIsBest, cell).low_is_best(are_costs);
         }
-        Some(table.finish("Scores by input", "The best of each input has a star. A dash is no valid score. deals.csv has every input and agent."))
+        let note = format!(
+            "The best of each input is marked. A dash is no valid score. deals.csv has every input and agent. {}",
+            shown_of(MOST_AGENTS_IN_A_PAGE, columns.len(), "agents")
+        );
+        Some(table.finish("Scores by input", note))
     }
 }
 

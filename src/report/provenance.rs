@@ -57,6 +57,8 @@ impl Provenance {
             has_outside_scores: !self.has_own_loop(),
             excluded: self.unranked.iter().map(|(agent, _)| agent.clone()).collect(),
             is_incomplete: self.missing > 0,
+            // Advice counts them.
+            keeps_observations: self.deals != DealKind::Luck,
             ..asked.clone()
         }
     }

@@ -3,7 +3,7 @@
 //   TOPSEED=target/release/topseed node --test tests/browser/pages.js
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, test } from "node:test";
@@ -61,6 +61,11 @@ write("engine.cjs", [
   });`,
 ]);
 
+// A contest: each input is a number, and a solution scores by how near its own is.
+mkdirSync(join(scratch, "in"));
+for (const input of range(3)) write(`in/${input}.txt`, [`${10 * (input + 1)}`]);
+write("judge.cjs", ['console.log("Score = " + (100 - Math.abs(process.argv[2] - require("fs").readFileSync(0, "utf8"))));']);
+
 const BOT = "bot=exec:node bot.cjs";
 const COMMANDS = {
   suite: ["run", "--game", "2048:size=3", "--game", "tictactoe", "--agent", "random", "--agent", "greedy", "--games", "12"],
@@ -72,6 +77,7 @@ const COMMANDS = {
   check: ["check", "--game", "connect4", "--candidate", BOT, "--baseline", "mcts:simulations=30", "--openings", "0"],
   quitter: ["run", "--game", "2048:size=3", "--games", "2", "--agent", `${BOT} quit`, "--agent", "random"],
   chess: ["run", "--game", "chess", "--games", "2", "--openings", "0", "--resign", "moves=2,score=600", "--agent", "a=uci:node engine.cjs,depth=1", "--agent", "b=uci:node engine.cjs,depth=1"],
+  contest: ["run", "--referee", "node judge.cjs {agent}", "--input", "in/{deal}.txt", "--features", "N", "--agent", "low=exec:12", "--agent", "high=exec:27"],
   kuhn: ["run", "--game", "kuhn", "--games", "2", "--agent", "ann=random", "--agent", "bob=random"],
   pig: ["run", "--game", "pig", "--games", "2", "--agent", "ann=random", "--agent", "bob=random"],
   tetris: ["run", "--game", "tetris", "--games", "1", "--max-moves", "5", "--agent", "greedy"],
@@ -217,6 +223,17 @@ reading("quitter", "a forfeit in the standings leads to its game, which says wha
   const [, cost] = (await page.textContent("#result")).match(/bot forfeited \(illegal\)\. It counts as (\d+) for bot/);
   const { min, max } = summary("quitter").standings.find(({ agent }) => agent === "bot");
   assert([min, max].includes(Number(cost)));
+});
+
+reading("quitter", "strength is drawn against what an agent counts", async (page) => {
+  assert((await chartTexts(page, "cost-1")).includes("tokens per game"));
+});
+
+reading("contest", "the inputs sort by a feature, and the best of each is marked", async (page) => {
+  const inputs = section(page, "Scores by input");
+  await inputs.getByRole("button", { name: "N", exact: true }).click();
+  assert.deepEqual(await inputs.locator("td:nth-child(2)").allTextContents(), ["30", "20", "10"]);
+  assert.deepEqual(await inputs.locator(".best").allTextContents(), ["97", "93", "98"]);
 });
 
 reading("check", "a worst game is followed from the verdict to its turning point", async (page) => {

@@ -1,14 +1,18 @@
 //! The charts of a ranking.
 
+use std::collections::BTreeSet;
+
 use super::{
     Axis, Chart, Estimate, Heatmap, MOST_ROWS, Plot, Point, Row, Scatter, Scores, Series,
     SeriesKind, Ticks, short_names, sweeps, versus,
 };
 use crate::base::format::count;
+use crate::report::document::shown_of;
 use crate::report::units::Units;
 use crate::report::{Report, Summary, curves};
 use crate::stats::{Kind, Standing};
 
+const MOST_COSTS: usize = 4;
 const MOST_TILES: usize = 9;
 /// Among more agents than this, only those on the frontier are named.
 const MOST_NAMED: usize = 16;
@@ -30,6 +34,7 @@ pub fn charts(report: &Report) -> Vec<Chart> {
         .into_iter()
         .chain(own.into_iter().flatten())
         .chain(time(report))
+        .chain(costs(report))
         .chain(sweeps::charts(report))
         .collect()
 }
@@ -110,43 +115,67 @@ fn tiles(report: &Report) -> Option<Chart> {
 }
 
 fn time(report: &Report) -> Option<Chart> {
-    let summary = &report.summary;
+    let time = |standing: &Standing| standing.us_per_move.filter(|&time| time > 0.0);
+    let plot = against_cost(&report.summary, Axis::new("Time per move", Ticks::Time), time)?;
+    let key = "Numbers are ranks. Rings mark the frontier: nobody is both faster and stronger.";
+    Some(chart(report, "time", "Strength against time", key, plot))
+}
+
+/// Strength against each thing that agents count, such as tokens. One that counts none spends none.
+fn costs(report: &Report) -> Vec<Chart> {
+    let agents = played(&report.summary);
+    let names: BTreeSet<_> = agents.iter().flat_map(|standing| standing.counts.keys()).collect();
+    let charts = names.iter().zip(1..=MOST_COSTS).filter_map(|(&name, number)| {
+        let cost = |standing: &Standing| Some(standing.counts.get(name).copied().unwrap_or(0.0));
+        let spent = agents.iter().filter_map(cost).filter(|&cost| cost != 0.0);
+        let (least, most) = spent.fold((f64::INFINITY, 0.0), |(least, most), cost| (cost.min(least), cost.max(most)));
+        let ticks = if least > 0.0 && most >= 20.0 * least { Ticks::Log } else { Ticks::Large };
+        let plot = against_cost(&report.summary, Axis::new(format!("{name} per game"), ticks), cost)?;
+        let key = format!(
+            "Numbers are ranks. Rings mark the frontier: nobody is both cheaper and stronger. An agent that counts none is at 0. {}",
+            shown_of(MOST_COSTS, names.len(), "counts")
+        );
+        Some(chart(report, &format!("cost-{number}"), &format!("Strength against {name}"), &key, plot))
+    });
+    charts.collect()
+}
+
+/// A dot for each agent that has a `cost`, if two have.
+fn against_cost(
+    summary: &Summary,
+    x: Axis,
+    cost: impl Fn(&Standing) -> Option<f64>,
+) -> Option<Plot> {
     let units = Units::of(summary);
     let agents = played(summary);
     let names = short_names(agents.iter().map(|standing| &standing.agent), 22);
     let mut frontier = Series::new("frontier", SeriesKind::Frontier, Vec::new());
     let mut others = Series::new("others", SeriesKind::Dots, Vec::new());
     for (row, standing) in agents.iter().enumerate() {
-        let time = standing.us_per_move.filter(|&time| time > 0.0);
-        let Some(mut point) = time.and_then(|time| point(summary, units, row, time)) else {
+        let Some(mut point) = cost(standing).and_then(|cost| point(summary, units, row, cost))
+        else {
             continue;
         };
-        // The best come first, so an agent is on the frontier if it is faster than all before it.
-        let is_faster =
-            !standing.unplaced && frontier.points.last().is_none_or(|fastest| point.x < fastest.x);
+        // The best come first, so an agent is on the frontier if it is cheaper than all before it.
+        let is_cheaper = !standing.unplaced
+            && frontier.points.last().is_none_or(|cheapest| point.x < cheapest.x);
         let rank = rank(summary, standing);
-        if is_faster || agents.len() <= MOST_NAMED {
+        if is_cheaper || agents.len() <= MOST_NAMED {
             point.labels.push(format!("{rank} {}", names[row]));
         }
-        if is_faster || row < MOST_ROWS {
+        if is_cheaper || row < MOST_ROWS {
             point.labels.push(rank);
         }
         if agents.len() > MOST_ROWS {
             point.y.interval = None;
         }
-        if is_faster { frontier.points.push(point) } else { others.points.push(point) }
+        if is_cheaper { frontier.points.push(point) } else { others.points.push(point) }
     }
     if frontier.points.len() + others.points.len() < 2 {
         return None;
     }
-    let plot = Plot::Scatter(Scatter {
-        x: Axis::new("Time per move", Ticks::Time),
-        y: strength_axis(summary, "Mean score"),
-        series: vec![frontier, others],
-        thresholds: None,
-    });
-    let key = "Numbers are ranks. Rings mark the frontier: nobody is both faster and stronger.";
-    Some(chart(report, "time", "Strength against time", key, plot))
+    let y = strength_axis(summary, "Mean score");
+    Some(Plot::Scatter(Scatter { x, y, series: vec![frontier, others], thresholds: None }))
 }
 
 /// A chart headed by what it shows and how to read it, or by the user's title.

@@ -41,6 +41,8 @@ pub struct Cell {
     pub aside: String,
     /// What a column of numbers sorts by.
     pub key: Option<f64>,
+    /// Whether it is marked as the best of its row.
+    pub is_best: bool,
     /// A page follows the first that leads anywhere.
     pub links: Vec<Link>,
 }

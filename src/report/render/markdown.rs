@@ -3,7 +3,7 @@
 use crate::base::format::{clip, one_line};
 use crate::base::notice::Warning;
 use crate::report::charts::{Chart, Format};
-use crate::report::document::{Document, Level, Table};
+use crate::report::document::{Cell, Document, Level, Table};
 
 const MOST_STANDINGS: usize = 100;
 const MOST_DETAILS: usize = 45;
@@ -55,9 +55,14 @@ fn table(table: &Table) -> String {
         columns().map(|column| if column.is_text() { ":--" } else { "--:" }.into()).collect(),
     );
     for row in 0..table.rows() {
-        text += &line(table.row(row).map(|(_, cell)| escape_inline(&cell.in_full())).collect());
+        text += &line(table.row(row).map(|(_, cell)| marked(cell)).collect());
     }
     format!("{text}\n{}", escape(&table.note())).trim_end().to_owned()
+}
+
+fn marked(cell: &Cell) -> String {
+    let text = escape_inline(&cell.in_full());
+    if cell.is_best { format!("**{text}**") } else { text }
 }
 
 /// Text that stays text anywhere in Markdown, also at the start of a line or in a table's cell.

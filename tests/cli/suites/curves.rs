@@ -99,3 +99,43 @@ fn runs_that_log_at_steps_of_their_own_are_grouped() {
     // The runs lie near 0, 100 and 200, so a point that lacked one would be far off.
     assert!(own.iter().all(|point| (100.0..130.0).contains(&number(&point["mean"]))));
 }
+
+#[cfg(feature = "charts")]
+#[test]
+fn a_fixed_agent_is_a_level_beside_the_curves_and_beside_a_sweep() {
+    let scratch = with_suite();
+    let fixed = ["cave,0,,30", "maze,0,,-5", "reef,0,,900"].map(|row| format!("human,{row}\n"));
+    scratch.write("curves.csv", scratch.read("curves.csv") + &fixed.concat());
+    scratch.topseed("report curves.csv --out out --formats csv").exits(0);
+    let level = |file: &str, agent: &str| {
+        let mut rows = scratch.rows(file);
+        rows.retain(|row| row["agent"] == agent);
+        assert_eq!(rows.len(), 1, "{file}");
+        rows.remove(0)
+    };
+    assert_eq!(level("out/charts/curves-1.csv", "human")["Mean score"], "30");
+    assert_eq!(level("out/charts/curves.csv", "human")["Step"], "");
+
+    let agents = "[agents]\nmcts = { kind = \"mcts\", simulations = [2, 8] }\nrandom = { kind = \"random\" }\n";
+    scratch.write("ladder.toml", format!("game = \"tictactoe\"\ngames = 20\n{agents}"));
+    scratch.topseed("run ladder.toml --out ladder --formats csv").exits(0);
+    assert_eq!(level("ladder/charts/sweep-1.csv", "random")["simulations"], "");
+}
+
+#[test]
+fn agents_that_training_runs_do_not_separate_are_told_to_add_runs() {
+    let scratch = Scratch::new();
+    let game = |n: u32| {
+        let (run, has_won) = (n % 3, n / 6 % 10 < 3 + 3 * (n % 3));
+        let seats = if n.is_multiple_of(2) { "a,b" } else { "b,a" };
+        format!("{seats},{run},{n},{}\n", u8::from(has_won == (n.is_multiple_of(2))))
+    };
+    scratch.write(
+        "f.csv",
+        format!("first,second,run,episode,result\n{}", String::from_iter((0..600).map(game))),
+    );
+    let summary = scratch.topseed("report f.csv --json").exits(0).json();
+    let finding = summary["findings"][0].as_str().unwrap();
+    let runs = finding.split(" more runs").next().unwrap().rsplit(' ').next().unwrap();
+    assert!(runs.parse::<u32>().is_ok_and(|runs| runs < 200), "{finding}");
+}

@@ -2,7 +2,6 @@
 // It follows viewer.js in one script. Note i is on move i + 1, packed as src/report/replay_notes.rs describes.
 
 /* global chessNumber, create, element, game, jump, moves, number, position */
-/* exported drawEvals, showNote */
 
 const GRAPH = { width: 600, height: 70, margin: 6 };
 // An eval of this size is a proven win or loss, which would flatten the rest of the graph.
@@ -77,4 +76,6 @@ function showNote() {
   element("reasoning").hidden = !note;
 }
 
+element("viewer").addEventListener("game", drawEvals);
+element("viewer").addEventListener("move", showNote);
 element("swing").addEventListener("click", () => jump(game.swing + 1));

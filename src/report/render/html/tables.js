@@ -67,5 +67,5 @@ for (const heading of document.querySelectorAll("th")) {
 
 for (const script of document.querySelectorAll(".records")) {
   const records = JSON.parse(script.textContent);
-  if (records.length > 1) offerRecords(script.parentElement, records);
+  if (records.length > 1) offerRecords(script.previousElementSibling, records);
 }

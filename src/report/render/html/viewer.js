@@ -1,8 +1,6 @@
 // Steps through recorded games. It knows no rules: a game is pictures, and slides between them,
 // packed as src/report/replay_encoder.rs describes.
 
-/* global drawEvals, showNote */
-
 const ZERO = "=".charCodeAt(0);
 const MOVE_MS = 520;
 // Solid figures, which take either side's colour. The selector keeps the pawn from being an emoji.
@@ -161,7 +159,7 @@ function show(move) {
   // The position's own caption would say that the game goes on.
   if (isOver && !game.end && game.ply !== undefined) element("caption").textContent = "";
   markInList();
-  showNote();
+  element("viewer").dispatchEvent(new Event("move"));
   element("result").textContent = isOver ? `${game.result}${reason && ": "}${reason}.` : "";
   showSeats(isOver ? (game.counted ?? scores) : scores, isOver);
 }
@@ -285,7 +283,7 @@ function choose(index) {
   element("command").textContent = game.command;
   element("hint").hidden = !game.command;
   listMoves();
-  drawEvals();
+  element("viewer").dispatchEvent(new Event("game"));
   show(0);
 }
 
@@ -335,5 +333,5 @@ addEventListener("beforeprint", () => {
 });
 addEventListener("popstate", follow);
 element("viewer").hidden = false;
-// The rest of the script, which draws the evals, must have run first.
+// The rest of the script, which listens for games and moves, must have run first.
 queueMicrotask(follow);
