@@ -33,7 +33,7 @@ use std::time::Duration;
 use topseed_games::suggest;
 
 pub use self::adjudication::{Draw, Resign};
-pub use self::agent_spec::{AgentSpec, changed_file, masked};
+pub use self::agent_spec::{AgentSpec, changed_file, differing_file, masked};
 pub use self::checks::{CheckReader, CheckTable, Floor, Limit, Named};
 pub use self::clock::TimeControl;
 pub use self::command::{relocate, split_command};

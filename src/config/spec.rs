@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::agent_spec::{AgentSpec, changed_file, differing_file};
-use super::{Config, Effect, Entrant, KEYS, Key, RULES_KEYS, Time};
+use super::{Config, Effect, Entrant, KEYS, Key, RULES_KEYS, Sources, Time};
 use crate::base::error::{Result, bail};
 use crate::base::format::plural;
 use crate::base::secrets;
@@ -93,10 +93,11 @@ impl RunSpec {
     }
 
     /// As a baseline keeps it: without the hashes of the candidates' files, which differ from one
-    /// build to the next. A check must notice a change in any other file.
-    pub fn for_baseline(&self) -> Self {
+    /// build to the next. A check must notice a change in any other file, such as those `loaded` by an
+    /// opponent.
+    pub fn for_baseline(&self, loaded: Vec<Sources>) -> Self {
         self.with(|Config { agents, gauntlet, files, referee, host, sources, .. }| {
-            sources.clear();
+            *sources = loaded;
             files.retain(|_, _| referee.is_some() || host.is_some());
             for agent in agents.iter_mut().filter(|agent| agent.is_external() || agent.is_hosted())
             {

@@ -99,7 +99,10 @@ impl Manifest {
 
     /// The run without what differs from one machine or build to the next.
     pub fn portable(self) -> Self {
-        Self { config: self.config.for_baseline(), machine: Value::Null, ..self }
+        let Config { agents, gauntlet, .. } = &*self.config;
+        let is_judged = |agent: usize| gauntlet.is_empty() || gauntlet.contains(&agents[agent].name);
+        let loaded = crate::external::sources::of_opponents_and_rules(&self.config, is_judged);
+        Self { config: self.config.for_baseline(loaded), machine: Value::Null, ..self }
     }
 
     pub fn exists(folder: &Path) -> bool {

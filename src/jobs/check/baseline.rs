@@ -10,8 +10,8 @@ use super::{Finding, Request};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::list;
 use crate::base::notice::{BaselineNotice, Supply};
-use crate::config::{AgentSpec, Config, Entrant, changed_file};
-use crate::external::fingerprint;
+use crate::config::{AgentSpec, Config, Entrant, changed_file, differing_file};
+use crate::external::{fingerprint, sources};
 use crate::jobs::Setup;
 use crate::model::scoring::mean;
 use crate::model::{AgentId, Trace};
@@ -104,10 +104,25 @@ impl Baseline {
             .manifest
             .config
             .changed_rules_file(&self.run.manifest.config, &config.agents[..1]);
-        let cause = config.agents[1..].iter().find_map(of_opponent).or(of_referee)?;
+        let cause = config.agents[1..].iter().find_map(of_opponent).or(of_referee);
+        let cause = cause.or_else(|| changed_module(&self.run.manifest.config, config))?;
         let name = &config.agents[0].name;
         Some(self.error(format!("{cause}, so changed games can't be put down to {name}")))
     }
+}
+
+/// Names a file that an opponent, the referee or the host loads, and that is not the `stored` one.
+fn changed_module(stored: &Config, config: &Config) -> Option<String> {
+    sources::of_opponents_and_rules(config, |agent| agent == usize::from(CANDIDATE)).into_iter().find_map(|today| {
+        // A whole run lists the files of the referee's folder with those of its agents.
+        let name = today.agents.first().unwrap_or(&config.agents[0].name);
+        let mut lists = stored.sources.iter().filter(|was| was.agents == today.agents || was.agents.contains(name));
+        let file = lists.find_map(|was| differing_file(&was.files, &today.files))?;
+        Some(match today.agents.first() {
+            Some(name) => format!("the opponent `{name}` has changed, in its file {file}"),
+            None => format!("{file} has changed, which the referee or host loads"),
+        })
+    })
 }
 
 /// A hash of all the `input` files, as baselines of formats 1 and 2 may have it.

@@ -353,7 +353,7 @@ fn uneven_seats_err_at_most_6_percent() {
         Comparison::head_to_head(Default::default(), &criteria, wins, Luck::Positions, 1).unwrap();
     for games_as_first in [20, 80] {
         let seats = || (0..100).map(|game| usize::from(game >= games_as_first));
-        let weights = seat_weights(seats().map(|seat| [1.0 - 2.0 * seat as f64])).unwrap();
+        let weights = seat_weights(seats().map(|seat| (1.0, [1.0 - 2.0 * seat as f64]))).unwrap();
         let errors = errors_of_one_look(200, |drop, rng| {
             let deals = seats().zip(&weights).map(|(seat, &weight)| {
                 let mean = expected_points(-100.0 * drop) + [0.2, -0.2][seat];

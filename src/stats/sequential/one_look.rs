@@ -43,11 +43,12 @@ pub fn observations_needed(
     })
 }
 
-/// The mean of two or more values.
-pub fn mean_of(values: &[f64]) -> Option<Estimate> {
-    let count = values.len() as f64;
-    let value = values.iter().sum::<f64>() / count;
-    let squares: f64 = values.iter().map(|each| (each - value).powi(2)).sum();
-    let error = (squares / (count - 1.0) / count).sqrt();
+/// The mean of two or more values, each after its weight.
+pub fn mean_of(values: impl Iterator<Item = (f64, f64)> + Clone) -> Option<Estimate> {
+    let count = values.clone().count() as f64;
+    let total: f64 = values.clone().map(|(weight, _)| weight).sum();
+    let value = values.clone().map(|(weight, each)| weight * each).sum::<f64>() / total;
+    let squares: f64 = values.map(|(weight, each)| (weight * (each - value)).powi(2)).sum();
+    let error = (squares * count / (count - 1.0)).sqrt() / total;
     (count >= 2.0).then_some(Estimate { value, error, freedom: count - 1.0 })
 }

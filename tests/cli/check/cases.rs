@@ -49,6 +49,19 @@ fn agents_that_never_changed_seats_neither_pass_nor_fail() {
 }
 
 #[test]
+fn training_runs_with_uneven_seats_show_no_gain_of_the_seat() {
+    let mut file = String::from("run,white,black,result\n");
+    for run in 0..5 {
+        for game in 0..400 {
+            let agents = if game % 10 == 0 { "old,new" } else { "new,old" };
+            writeln!(file, "{run},{agents},{}", u8::from((game / 10 + run) % 4 > 0 || game == 10 * run + 1)).unwrap();
+        }
+    }
+    let check = check_text(&file, &format!("{NEW_AND_OLD} --bounds=0,10"), 1);
+    assert!(figure(&check, "difference").abs() < 2.0, "{check}");
+}
+
+#[test]
 fn files_that_record_no_seats_can_pass() {
     for name in ["totals-fail-seat-rule", "winner-column-as-seat"] {
         check_text(&case(name), "--candidate birch --baseline cedar", 0);

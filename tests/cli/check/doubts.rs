@@ -177,3 +177,28 @@ fn without_games_every_input_is_played_and_a_check_asks_for_inputs() {
     std::fs::remove_file(scratch.path("in/101.txt")).unwrap();
     scratch.topseed(&run).exits(2).says("101.txt");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_module_that_an_opponent_or_referee_loads_is_watched_and_the_candidates_own_is_not() {
+    let scratch = Scratch::new();
+    let agents = "[agents]\nmine = 'exec:sh mine.sh'\nrival = 'exec:sh rival.sh'";
+    let game = "referee = 'sh referee.sh {first} {second}'\ngames = 4\ngauntlet = 'mine'";
+    scratch.write("c.toml", format!("{game}\n{agents}"));
+    scratch.write("referee.sh", ". ./rules.sh; echo $(($($1) + EDGE)); $2");
+    scratch.write("mine.sh", "sh own.sh");
+    scratch.write("rival.sh", "sh lib/outer.sh");
+    scratch.write("lib/outer.sh", "sh lib/inner.sh");
+    let modules = [("own.sh", "echo 5", "echo 7"), ("lib/inner.sh", "echo 6", "echo 4"), ("rules.sh", "EDGE=0", "EDGE=3")];
+    modules.iter().for_each(|(file, old, _)| scratch.write(file, old));
+    scratch.topseed("check c.toml --against base --update").exits(0);
+    scratch.topseed("run c.toml --out whole --formats none").exits(0);
+    for (file, old, new) in modules {
+        scratch.write(file, new);
+        for stored in ["base", "whole"] {
+            let checked = scratch.topseed(&format!("check c.toml --against {stored}"));
+            if file == "own.sh" { checked.exits(3) } else { checked.exits(2).says(file) };
+        }
+        scratch.write(file, old);
+    }
+}

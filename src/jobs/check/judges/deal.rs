@@ -7,9 +7,18 @@ use super::{BASELINE, CANDIDATE};
 use crate::model::scoring::mean;
 use crate::model::{AgentId, End, Fingerprint, GameResult, Objective, Prices};
 
-/// One agent's points or scores on a deal, each with how its game ended for it.
+/// One agent's points or scores on a deal.
 #[derive(Clone, Default)]
-pub struct Scores(SmallVec<[(f64, End); 1]>);
+pub struct Scores(SmallVec<[Score; 1]>);
+
+#[derive(Clone, Copy)]
+struct Score {
+    value: f64,
+    /// How its game ended for the agent.
+    end: End,
+    /// Against the deal's other games.
+    weight: f32,
+}
 
 /// An agent's mean value on a deal.
 #[derive(Clone, Copy)]
@@ -25,14 +34,21 @@ impl Scores {
         agent: AgentId,
         objective: Objective,
     ) -> Self {
-        let of_game = |game: &'a GameResult| {
+        Self::weighted(games.into_iter().map(|game| (1.0, game)), agent, objective)
+    }
+
+    fn weighted<'a>(
+        games: impl Iterator<Item = (f64, &'a GameResult)>,
+        agent: AgentId,
+        objective: Objective,
+    ) -> Self {
+        let of_game = |(weight, game): (f64, &'a GameResult)| {
             game.seats_of(agent).map(move |side| {
-                let score =
-                    if objective.is_by_wins() { game.value(side) } else { game.score(side) };
-                (score, game.end_of(side))
+                let value = if objective.is_by_wins() { game.value(side) } else { game.score(side) };
+                Score { value, end: game.end_of(side), weight: weight as f32 }
             })
         };
-        Self(games.into_iter().flat_map(of_game).collect())
+        Self(games.flat_map(of_game).collect())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -40,12 +56,12 @@ impl Scores {
     }
 
     pub fn has_forfeit(&self) -> bool {
-        self.0.iter().any(|(_, end)| matches!(end, End::Forfeit(_)))
+        self.0.iter().any(|score| matches!(score.end, End::Forfeit(_)))
     }
 
     /// Whether every game was played to its end.
     pub fn are_final(&self) -> bool {
-        self.0.iter().all(|&(_, end)| end == End::Over)
+        self.0.iter().all(|score| score.end == End::Over)
     }
 
     /// Whether a game counts as other than what it scored, or was forfeited.
@@ -56,12 +72,16 @@ impl Scores {
     /// Shares are in percent. NaN if no game shows the price of a failure.
     pub fn mean(&self, deal: Option<u32>, prices: &Prices) -> DealMean {
         let objective = prices.objective();
-        let values = self.0.iter().map(|&(score, end)| match objective {
-            _ if objective.is_by_wins() => score,
-            _ if objective.is_by_share() => 100.0 * prices.value_of_score(deal, score, end),
-            _ => prices.value_of_score(deal, score, end),
+        let values = self.0.iter().map(|&Score { value, end, weight }| {
+            let value = match objective {
+                _ if objective.is_by_wins() => value,
+                _ if objective.is_by_share() => 100.0 * prices.value_of_score(deal, value, end),
+                _ => prices.value_of_score(deal, value, end),
+            };
+            (f64::from(weight), value)
         });
-        DealMean { value: mean(values.clone()), size: mean(values.map(f64::abs)) }
+        let sizes = values.clone().map(|(weight, value)| (weight, value.abs()));
+        DealMean { value: weighted_mean(values), size: weighted_mean(sizes) }
     }
 }
 
@@ -82,20 +102,30 @@ impl Deal {
         games: impl Iterator<Item = &'a GameResult> + Clone,
         objective: Objective,
     ) -> Self {
+        Self::weighted(games.map(|game| (1.0, game)), objective)
+    }
+
+    /// The same, with each game after the weight that takes the seats' advantage out.
+    pub fn weighted<'a>(
+        weighted: impl Iterator<Item = (f64, &'a GameResult)> + Clone,
+        objective: Objective,
+    ) -> Self {
+        let games = weighted.clone().map(|(_, game)| game);
         let scores = if objective.is_by_wins() {
-            let points = mean(games.clone().map(|game| game.points_against(CANDIDATE, BASELINE)));
-            [(CANDIDATE, points), (BASELINE, 1.0 - points)].map(|(role, points)| {
-                let fault =
-                    games.clone().flat_map(GameResult::faults).find(|fault| fault.0 == role);
-                Scores(smallvec![(points, fault.map_or(End::Over, |fault| End::Forfeit(fault.1)))])
+            let points = |(weight, game): (f64, &GameResult)| (weight, game.points_against(CANDIDATE, BASELINE));
+            let points = weighted_mean(weighted.clone().map(points));
+            [(CANDIDATE, points), (BASELINE, 1.0 - points)].map(|(role, value)| {
+                let fault = games.clone().flat_map(GameResult::faults).find(|fault| fault.0 == role);
+                let end = fault.map_or(End::Over, |fault| End::Forfeit(fault.1));
+                Scores(smallvec![Score { value, end, weight: 1.0 }])
             })
         } else {
-            [CANDIDATE, BASELINE].map(|role| Scores::of(games.clone(), role, objective))
+            [CANDIDATE, BASELINE].map(|role| Scores::weighted(weighted.clone(), role, objective))
         };
         Self {
             number: games.clone().next().and_then(|game| game.deal),
             games: games.clone().count() as u32,
-            weight: 1.0,
+            weight: mean(weighted.map(|(weight, _)| weight)),
             fingerprint: fingerprint(games),
             scores,
         }
@@ -123,6 +153,13 @@ impl Deal {
     pub fn means(&self, prices: &Prices) -> [DealMean; 2] {
         self.scores.each_ref().map(|scores| scores.mean(self.number, prices))
     }
+}
+
+/// Of values that each come after their weight. NaN if there are none.
+pub fn weighted_mean(values: impl Iterator<Item = (f64, f64)>) -> f64 {
+    let add = |(sum, total), (weight, value): (f64, f64)| (sum + weight * value, total + weight);
+    let (sum, total) = values.fold((0.0, 0.0), add);
+    sum / total
 }
 
 /// Tells the candidate's games on a deal from those on another, whatever their order.

@@ -1,7 +1,7 @@
 //! What a comparison's deals show: the difference, the decision, and what an open one lacks.
 
 use super::Comparison;
-use super::deal::Deal;
+use super::deal::{Deal, weighted_mean};
 use crate::base::notice::{CheckNotice, Supply};
 use crate::model::scoring::mean;
 use crate::stats::sequential::{Decision, Look, Paired, Test, UNSEEN, elo_of, one_look, roughly};
@@ -14,30 +14,25 @@ impl Comparison {
     /// The mean gain, in points or in score.
     fn gain(&self) -> Option<Estimate> {
         let sign = self.objective().sign();
-        let gain = match self.paired() {
-            _ if self.is_unpaired() => {
-                let gap = Estimate::less(
-                    one_look::mean_of(&self.values(0))?,
-                    one_look::mean_of(&self.values(1))?,
-                );
-                Estimate { value: sign * gap.value, ..gap }
-            }
-            Some(test) => test.estimate()?,
-            None => {
-                let gains = self.values(0).into_iter().map(|points| 2.0 * points - 1.0);
-                one_look::mean_of(&gains.collect::<Vec<_>>())?
-            }
-        };
-        Some(gain)
+        if self.is_unpaired() {
+            let mean = |role| one_look::mean_of(self.values(role).into_iter().map(|value| (1.0, value)));
+            let gap = mean(0)?.less(mean(1)?);
+            return Some(Estimate { value: sign * gap.value, ..gap });
+        }
+        if let Some(test) = self.paired().filter(|_| self.supply != Supply::Runs) {
+            return test.estimate();
+        }
+        let gains = self.deals.iter().map(|deal| {
+            let [candidate, baseline] = deal.means(&self.prices);
+            (deal.weight, sign * (candidate.value - baseline.value))
+        });
+        one_look::mean_of(gains.filter(|(weight, gain)| *weight > 0.0 && !gain.is_nan()))
     }
 
     /// The baseline's mean value, with even seats.
     pub fn baseline_mean(&self) -> f64 {
-        let weighed = self.deals.iter().filter_map(|deal| {
-            let value = deal.scores[1].mean(deal.number, &self.prices).value;
-            (!value.is_nan()).then_some([deal.weight * value, deal.weight])
-        });
-        mean(weighed.clone().map(|[value, _]| value)) / mean(weighed.map(|[_, weight]| weight))
+        let value = |deal: &Deal| (deal.weight, deal.scores[1].mean(deal.number, &self.prices).value);
+        weighted_mean(self.deals.iter().map(value).filter(|(_, value)| !value.is_nan()))
     }
 
     /// The candidate's lead: in Elo if the two played each other for wins, or else in value.

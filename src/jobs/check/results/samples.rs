@@ -56,16 +56,14 @@ impl<'a> Samples<'a> {
     }
 }
 
-/// For each seat, how much more of it the candidate had than the baseline, in the mean game.
-pub fn tilt(sample: &Sample) -> [f64; SEATS] {
+/// For each seat, how much more of it the candidate had than the baseline.
+pub fn tilt(game: &GameResult) -> [f64; SEATS] {
     let mut tilt = [0.0; SEATS];
-    for game in sample.iter().filter(|game| game.seating != Seating::Unrecorded) {
-        for (role, sign) in [(CANDIDATE, 1.0), (BASELINE, -1.0)] {
-            let share = sign / game.seats_of(role).count() as f64;
-            game.seats_of(role).for_each(|seat| tilt[seat] += share);
-        }
+    for (role, sign) in [(CANDIDATE, 1.0), (BASELINE, -1.0)] {
+        let share = sign / game.seats_of(role).count() as f64;
+        game.seats_of(role).for_each(|seat| tilt[seat] += share);
     }
-    tilt.map(|total| total / sample.len() as f64)
+    if game.seating == Seating::Unrecorded { [0.0; SEATS] } else { tilt }
 }
 
 /// Each deal's games: the candidate's solo games or those in which it sat first, and the others.
