@@ -14,7 +14,8 @@ use crate::config::{Config, Entrant, Sources};
 const SCRIPTS: [&str; 13] =
     ["py", "js", "mjs", "cjs", "ts", "sh", "rb", "lua", "jl", "r", "pl", "php", "so"];
 /// A line with one of these words may name a module without its extension.
-const IMPORTS: [&str; 7] = ["import", "from", "require", "require_relative", "include", "use", "using"];
+const IMPORTS: [&str; 7] =
+    ["import", "from", "require", "require_relative", "include", "use", "using"];
 /// They count only through the program that is built from them.
 const COMPILED: [&str; 11] = ["c", "cc", "cpp", "cxx", "h", "hpp", "rs", "go", "zig", "cs", "lock"];
 /// Documents, and what topseed and other tools write about games.
@@ -65,10 +66,13 @@ pub fn of_agents(agents: &[Entrant]) -> Vec<Sources> {
 
 /// The files that the opponents load, and under no agent's name those that the referee or host does.
 pub fn of_opponents_and_rules(config: &Config, is_judged: impl Fn(usize) -> bool) -> Vec<Sources> {
-    let (judged, opponents): (Vec<_>, Vec<_>) = config.agents.iter().enumerate().partition(|(index, _)| is_judged(*index));
+    let (judged, opponents): (Vec<_>, Vec<_>) =
+        config.agents.iter().enumerate().partition(|(index, _)| is_judged(*index));
     let mut of_rules = loaded_by(&config.files, &config.base);
     // A host loads the files that its agents name.
-    of_rules.retain(|file, _| judged.iter().all(|(_, agent)| !agent.is_hosted() || !agent.files.contains_key(file)));
+    of_rules.retain(|file, _| {
+        judged.iter().all(|(_, agent)| !agent.is_hosted() || !agent.files.contains_key(file))
+    });
     let of_opponents = opponents.into_iter().map(|(_, agent)| Sources {
         agents: vec![agent.name.clone()],
         files: loaded_by(&agent.files, &agent.folder()),
@@ -82,17 +86,25 @@ pub fn of_opponents_and_rules(config: &Config, is_judged: impl Fn(usize) -> bool
 fn loaded_by(named: &BTreeMap<String, String>, folder: &Path) -> BTreeMap<String, String> {
     let is_script = |file: &PathBuf| has_extension(file, &SCRIPTS);
     let mut unread: Vec<_> = named.keys().map(PathBuf::from).filter(is_script).collect();
-    let mut others = if unread.is_empty() { Vec::new() } else { hashes(folder, false, &BTreeSet::new()) };
+    let mut others =
+        if unread.is_empty() { Vec::new() } else { hashes(folder, false, &BTreeSet::new()) };
     let mut loaded = BTreeMap::new();
     while let Some(script) = unread.pop() {
         let text = fs::read_to_string(folder.join(script)).unwrap_or_default();
-        let imports = text.lines().filter(|line| IMPORTS.iter().any(|word| words(line).any(|own| own == *word)));
+        let imports = text
+            .lines()
+            .filter(|line| IMPORTS.iter().any(|word| words(line).any(|own| own == *word)));
         let modules: BTreeSet<_> = imports.flat_map(words).collect();
-        let file_names: BTreeSet<_> = text.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)).collect();
+        let file_names: BTreeSet<_> =
+            text.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)).collect();
         let is_loaded = |(file, _): &mut (PathBuf, String)| {
-            let [name, stem] = [file.file_name(), file.file_stem()].map(|part| part.unwrap_or_default().to_string_lossy());
+            let [name, stem] = [file.file_name(), file.file_stem()]
+                .map(|part| part.unwrap_or_default().to_string_lossy());
             // A package is imported by the name of its folder.
-            let package = file.parent().and_then(Path::file_name).filter(|_| ["__init__", "index", "init"].contains(&&*stem));
+            let package = file
+                .parent()
+                .and_then(Path::file_name)
+                .filter(|_| ["__init__", "index", "init"].contains(&&*stem));
             let module = package.map_or(stem, |folder| folder.to_string_lossy());
             file_names.contains(&*name) || is_script(file) && modules.contains(&*module)
         };

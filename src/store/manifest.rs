@@ -100,7 +100,8 @@ impl Manifest {
     /// The run without what differs from one machine or build to the next.
     pub fn portable(self) -> Self {
         let Config { agents, gauntlet, .. } = &*self.config;
-        let is_judged = |agent: usize| gauntlet.is_empty() || gauntlet.contains(&agents[agent].name);
+        let is_judged =
+            |agent: usize| gauntlet.is_empty() || gauntlet.contains(&agents[agent].name);
         let loaded = crate::external::sources::of_opponents_and_rules(&self.config, is_judged);
         Self { config: self.config.for_baseline(loaded), machine: Value::Null, ..self }
     }

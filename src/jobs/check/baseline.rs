@@ -113,16 +113,21 @@ impl Baseline {
 
 /// Names a file that an opponent, the referee or the host loads, and that is not the `stored` one.
 fn changed_module(stored: &Config, config: &Config) -> Option<String> {
-    sources::of_opponents_and_rules(config, |agent| agent == usize::from(CANDIDATE)).into_iter().find_map(|today| {
-        // A whole run lists the files of the referee's folder with those of its agents.
-        let name = today.agents.first().unwrap_or(&config.agents[0].name);
-        let mut lists = stored.sources.iter().filter(|was| was.agents == today.agents || was.agents.contains(name));
-        let file = lists.find_map(|was| differing_file(&was.files, &today.files))?;
-        Some(match today.agents.first() {
-            Some(name) => format!("the opponent `{name}` has changed, in its file {file}"),
-            None => format!("{file} has changed, which the referee or host loads"),
+    sources::of_opponents_and_rules(config, |agent| agent == usize::from(CANDIDATE))
+        .into_iter()
+        .find_map(|today| {
+            // A whole run lists the files of the referee's folder with those of its agents.
+            let name = today.agents.first().unwrap_or(&config.agents[0].name);
+            let mut lists = stored
+                .sources
+                .iter()
+                .filter(|was| was.agents == today.agents || was.agents.contains(name));
+            let file = lists.find_map(|was| differing_file(&was.files, &today.files))?;
+            Some(match today.agents.first() {
+                Some(name) => format!("the opponent `{name}` has changed, in its file {file}"),
+                None => format!("{file} has changed, which the referee or host loads"),
+            })
         })
-    })
 }
 
 /// A hash of all the `input` files, as baselines of formats 1 and 2 may have it.

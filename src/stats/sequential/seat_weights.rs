@@ -55,6 +55,9 @@ mod tests {
     #[test]
     fn agents_that_never_change_seats_have_no_weight() {
         assert_eq!(seat_weights([SECOND; 50].into_iter()), None);
-        assert_eq!(seat_weights([(1.0, [1.0, -1.0, 0.0]), (1.0, [1.0, 0.0, -1.0])].into_iter()), None);
+        assert_eq!(
+            seat_weights([(1.0, [1.0, -1.0, 0.0]), (1.0, [1.0, 0.0, -1.0])].into_iter()),
+            None
+        );
     }
 }

@@ -54,7 +54,12 @@ fn training_runs_with_uneven_seats_show_no_gain_of_the_seat() {
     for run in 0..5 {
         for game in 0..400 {
             let agents = if game % 10 == 0 { "old,new" } else { "new,old" };
-            writeln!(file, "{run},{agents},{}", u8::from((game / 10 + run) % 4 > 0 || game == 10 * run + 1)).unwrap();
+            writeln!(
+                file,
+                "{run},{agents},{}",
+                u8::from((game / 10 + run) % 4 > 0 || game == 10 * run + 1)
+            )
+            .unwrap();
         }
     }
     let check = check_text(&file, &format!("{NEW_AND_OLD} --bounds=0,10"), 1);

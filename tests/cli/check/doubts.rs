@@ -189,7 +189,11 @@ fn a_module_that_an_opponent_or_referee_loads_is_watched_and_the_candidates_own_
     scratch.write("mine.sh", "sh own.sh");
     scratch.write("rival.sh", "sh lib/outer.sh");
     scratch.write("lib/outer.sh", "sh lib/inner.sh");
-    let modules = [("own.sh", "echo 5", "echo 7"), ("lib/inner.sh", "echo 6", "echo 4"), ("rules.sh", "EDGE=0", "EDGE=3")];
+    let modules = [
+        ("own.sh", "echo 5", "echo 7"),
+        ("lib/inner.sh", "echo 6", "echo 4"),
+        ("rules.sh", "EDGE=0", "EDGE=3"),
+    ];
     modules.iter().for_each(|(file, old, _)| scratch.write(file, old));
     scratch.topseed("check c.toml --against base --update").exits(0);
     scratch.topseed("run c.toml --out whole --formats none").exits(0);
@@ -197,7 +201,11 @@ fn a_module_that_an_opponent_or_referee_loads_is_watched_and_the_candidates_own_
         scratch.write(file, new);
         for stored in ["base", "whole"] {
             let checked = scratch.topseed(&format!("check c.toml --against {stored}"));
-            if file == "own.sh" { checked.exits(3) } else { checked.exits(2).says(file) };
+            if file == "own.sh" {
+                checked.exits(3)
+            } else {
+                checked.exits(2).says(file)
+            };
         }
         scratch.write(file, old);
     }

@@ -44,7 +44,8 @@ impl Scores {
     ) -> Self {
         let of_game = |(weight, game): (f64, &'a GameResult)| {
             game.seats_of(agent).map(move |side| {
-                let value = if objective.is_by_wins() { game.value(side) } else { game.score(side) };
+                let value =
+                    if objective.is_by_wins() { game.value(side) } else { game.score(side) };
                 Score { value, end: game.end_of(side), weight: weight as f32 }
             })
         };
@@ -112,10 +113,13 @@ impl Deal {
     ) -> Self {
         let games = weighted.clone().map(|(_, game)| game);
         let scores = if objective.is_by_wins() {
-            let points = |(weight, game): (f64, &GameResult)| (weight, game.points_against(CANDIDATE, BASELINE));
+            let points = |(weight, game): (f64, &GameResult)| {
+                (weight, game.points_against(CANDIDATE, BASELINE))
+            };
             let points = weighted_mean(weighted.clone().map(points));
             [(CANDIDATE, points), (BASELINE, 1.0 - points)].map(|(role, value)| {
-                let fault = games.clone().flat_map(GameResult::faults).find(|fault| fault.0 == role);
+                let fault =
+                    games.clone().flat_map(GameResult::faults).find(|fault| fault.0 == role);
                 let end = fault.map_or(End::Over, |fault| End::Forfeit(fault.1));
                 Scores(smallvec![Score { value, end, weight: 1.0 }])
             })

@@ -15,7 +15,8 @@ impl Comparison {
     fn gain(&self) -> Option<Estimate> {
         let sign = self.objective().sign();
         if self.is_unpaired() {
-            let mean = |role| one_look::mean_of(self.values(role).into_iter().map(|value| (1.0, value)));
+            let mean =
+                |role| one_look::mean_of(self.values(role).into_iter().map(|value| (1.0, value)));
             let gap = mean(0)?.less(mean(1)?);
             return Some(Estimate { value: sign * gap.value, ..gap });
         }
@@ -31,7 +32,8 @@ impl Comparison {
 
     /// The baseline's mean value, with even seats.
     pub fn baseline_mean(&self) -> f64 {
-        let value = |deal: &Deal| (deal.weight, deal.scores[1].mean(deal.number, &self.prices).value);
+        let value =
+            |deal: &Deal| (deal.weight, deal.scores[1].mean(deal.number, &self.prices).value);
         weighted_mean(self.deals.iter().map(value).filter(|(_, value)| !value.is_nan()))
     }
 

@@ -163,7 +163,9 @@ impl Request {
         if self.seats_alike || source.prices.objective().is_solo() || samples.are_pairs {
             return None;
         }
-        let tilts = samples.all.iter().flat_map(|games| games.iter().map(|game| (1.0 / games.len() as f64, samples::tilt(game))));
+        let tilts = samples.all.iter().flat_map(|games| {
+            games.iter().map(|game| (1.0 / games.len() as f64, samples::tilt(game)))
+        });
         let Some(weights) = seat_weights(tilts) else {
             let names_an_order = source.rows.iter().any(|row| row.seating == Seating::InOrder);
             return names_an_order.then_some(CheckNotice::SeatsConfounded);
@@ -171,7 +173,8 @@ impl Request {
         let share = weights.iter().sum::<f64>() / weights.len() as f64;
         let mut weights = weights.into_iter();
         for (deal, games) in deals.iter_mut().zip(&samples.all) {
-            let weighted = Vec::from_iter(weights.by_ref().take(games.len()).zip(games.iter().copied()));
+            let weighted =
+                Vec::from_iter(weights.by_ref().take(games.len()).zip(games.iter().copied()));
             *deal = Deal::weighted(weighted.into_iter(), source.prices.objective());
         }
         let games = source.rows.len() as u64;
