@@ -54,3 +54,14 @@ fn outputs_are_kept_and_go_with_their_run() {
             && scratch.path("run/outputs/mine.txt").exists()
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn outputs_and_features_come_back_from_workers() {
+    let [here, there] = ["", "--worker env --worker env"].map(|flags| {
+        let scratch = Scratch::new();
+        contest(&scratch, &format!("--games 4 --keep-outputs --features N {flags}"));
+        (scratch.snapshot("run/outputs"), scratch.read("run/results.csv"))
+    });
+    assert_eq!(here, there);
+}

@@ -232,3 +232,20 @@ fn flags_that_cannot_work_are_refused() {
         scratch.topseed(&format!("{QUICK} {flags}")).exits(2);
     }
 }
+
+#[test]
+fn a_suite_under_a_clock_is_played_whole_and_its_time_losses_are_counted() {
+    let scratch = Scratch::new();
+    let agents = format!(r#"--agent a=mcts:time=1ms --agent "bot={}""#, mock::bot("do=hang seat=1"));
+    let suite = "run --game tictactoe --game connect4 --games 4 --move-limit 500ms --formats none";
+    scratch.topseed(&format!("{suite} {agents} --out out {TWO}")).exits(0);
+    for task in ["tictactoe", "connect4"] {
+        let timeouts = scratch.count(&format!("out/tasks/{task}/results.csv"), "timeout");
+        let total = |heading| -> usize {
+            let cells = scratch.column(&format!("out/tasks/{task}/workers.csv"), heading);
+            cells.iter().map(|cell| cell.parse::<usize>().unwrap()).sum()
+        };
+        assert!(timeouts >= 2);
+        assert_eq!([total("games"), total("time_losses")], [4, timeouts]);
+    }
+}

@@ -16,6 +16,8 @@ use crate::model::WorkerTotals;
 /// How long workers get to dismiss their bots and send the last of their logs.
 const FAREWELL: Duration = Duration::from_secs(3);
 const QUIET_START: Duration = Duration::from_secs(10);
+#[cfg(unix)]
+const OPEN_FILES_BESIDES: u64 = 200;
 const NAMED_CAUSES: usize = 10;
 
 pub struct Fleet {
@@ -71,6 +73,8 @@ impl Fleet {
 
     fn start(&mut self) {
         if self.events.is_none() {
+            #[cfg(unix)]
+            allow_open_files(OPEN_FILES_BESIDES + 3 * self.launchers.len() as u64);
             let (sender, events) = mpsc::channel();
             let launchers = std::mem::take(&mut self.launchers).into_iter().enumerate();
             self.links = launchers.map(|(number, it)| Link::start(number, it, &sender)).collect();
@@ -188,6 +192,19 @@ impl Fleet {
             self.listen(Duration::from_millis(10));
         }
         self.arenas.remove(&arena);
+    }
+}
+
+/// Each worker takes three pipes, and the usual limit would stop at a few hundred.
+#[cfg(unix)]
+fn allow_open_files(wanted: u64) {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    if current.is_some_and(|current| current < wanted) {
+        let current = Some(maximum.map_or(wanted, |most| most.min(wanted)));
+        // If this fails, the launchers that don't fit say so.
+        let _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
     }
 }
 

@@ -33,6 +33,8 @@ pub const JOBS: &[Job] = &[
     Job::new("check", ONE, CHECK),
     Job::new("suite check", TWO, CHECK),
     Job::new("bisection of checks", ONE, BISECT),
+    #[cfg(unix)]
+    Job::new("run on workers", ONE, "run job.toml --formats csv --worker env --worker env --out"),
     Job { resume: "", replace: "", ..Job::new("baseline", ONE, BASELINE) },
     Job { resume: "", replace: "", ..Job::new("suite baseline", TWO, BASELINE) },
 ];

@@ -74,3 +74,13 @@ fn a_refereed_solo_agent_is_bisected_by_score() {
     let bisected = project.topseed(command).exits(1).json();
     assert_eq!((&bisected["commit"], &bisected["difference"]), (&json!(commits[2]), &json!(-90.0)));
 }
+
+#[cfg(unix)]
+#[test]
+fn workers_find_what_one_machine_finds() {
+    let (project, _) = history(&["0.1", "0.1", "1"]);
+    let [here, there] = ["--out ../here", "--out ../there --worker env --worker env"]
+        .map(|flags| project.topseed(&format!("{BISECT} {flags}")).exits(1).json());
+    assert_eq!(here["commits"], there["commits"]);
+    assert!(project.0.snapshot("there").keys().any(|file| file.ends_with("workers.csv")));
+}
