@@ -1,4 +1,4 @@
-//! How to go on with a check or a bisection that was interrupted.
+//! How to go on with a job that was interrupted.
 
 use std::path::Path;
 
@@ -7,19 +7,35 @@ use crate::base::shell::command_line;
 use crate::base::{invocation, secrets};
 use crate::jobs::publish;
 
+pub const FILL_IN: &str = ", fill in each *** of this command, since no secret is stored";
+
 pub fn print(folder: &Path) {
     let saved = format!("The games are in {}.", folder.display());
     output::note(match invocation::is_call() {
         true => format!("{saved} To go on, give that as --out, with --resume."),
-        false => format!("{saved} To go on: {}", secrets::mask(&command(folder))),
+        false => match with_secrets_masked(folder) {
+            Some(command) => format!("{saved} To go on{FILL_IN}: {command}"),
+            None => format!("{saved} To go on: {}", command(folder)),
+        },
     });
+}
+
+/// The command that goes on, if the typed one had secrets, which the folder then lacks.
+pub fn with_secrets_masked(folder: &Path) -> Option<String> {
+    let command = command(folder);
+    Some(secrets::mask(&command)).filter(|masked| *masked != command && !invocation::is_call())
 }
 
 /// The command as it was typed, changed to go on with the games in `folder`.
 fn command(folder: &Path) -> String {
     let typed = invocation::arguments().into_iter().skip(1);
     let mut words = Vec::from_iter(typed.map(|word| word.to_string_lossy().into_owned()));
-    words.retain(|word| word != "--overwrite" && word != "--resume");
+    // The folder has taken these in already.
+    while let Some(flag) = words.iter().position(|word| word == "--redo") {
+        words.drain(flag..words.len().min(flag + 2));
+    }
+    words
+        .retain(|word| word != "--overwrite" && word != "--resume" && !word.starts_with("--redo="));
     if !words.iter().any(|word| word == "--out" || word.starts_with("--out=")) {
         words.extend(["--out".into(), folder.display().to_string()]);
     }

@@ -7,7 +7,7 @@ use super::history_flags::HistoryFlags;
 use super::progress::Progress;
 use super::report_flags::ReportFlags;
 use super::worker_flags::WorkerFlags;
-use super::{Exit, output};
+use super::{Exit, output, resume_hint};
 use crate::base::error::{Result, bail};
 use crate::base::invocation;
 use crate::base::shell::command_line;
@@ -234,9 +234,12 @@ fn sign_off(ended: &EndedRun, shard: Option<Shard>, worker_flags: Vec<String>) -
         Some(_) => "Games are missing; see the logs of its tasks".into(),
         None => format!("Games are missing; see {folder}/logs"),
     };
+    let (advice, command) = match resume_hint::with_secrets_masked(&ended.path) {
+        Some(command) => (resume_hint::FILL_IN, command),
+        None => ("", command_line(resume.into_iter().chain(worker_flags))),
+    };
     output::note(format!(
-        "{cause}. Finished games are saved. To play the rest:\n  {}",
-        command_line(resume.into_iter().chain(worker_flags))
+        "{cause}. Finished games are saved. To play the rest{advice}:\n  {command}"
     ));
     if ended.is_interrupted { Exit::Interrupted } else { Exit::Undecided }
 }

@@ -180,3 +180,20 @@ fn an_interrupted_suite_goes_on_with_its_budget_or_its_redo_by_either_command() 
         }
     }
 }
+
+#[test]
+fn a_task_that_a_killed_suite_never_reached_plays_only_its_budget() {
+    let scratch = Scratch::new();
+    let bot = mock::bot("do=wait while=hold diary=diary");
+    let suite =
+        "run --game tictactoe --game connect4 --agent random --move-limit 1h --formats none";
+    std::fs::create_dir(scratch.path("hold")).unwrap();
+    let doomed = scratch.start(&format!(r#"{suite} --agent "b={bot}" --budget 8 --out out"#));
+    wait_until("it plays", || scratch.count("diary", "misbehaves") > 0);
+    drop(doomed);
+    std::fs::remove_dir(scratch.path("hold")).unwrap();
+    scratch.topseed("run --resume --out out --formats none").exits(0);
+    for task in ["tictactoe", "connect4"] {
+        assert_eq!(scratch.rows(&format!("out/tasks/{task}/results.csv")).len(), 8);
+    }
+}

@@ -298,3 +298,21 @@ fn a_file_of_the_user_with_one_of_our_names_is_never_replaced() {
         assert_eq!(scratch.snapshot("out").into_values().collect::<Vec<_>>(), [b"mine"]);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn the_printed_command_of_a_run_with_a_secret_resumes_once_that_is_filled_in() {
+    let (scratch, secret) = (Scratch::new(), "hunter2222");
+    let bot = mock::bot(&format!("do=wait while=hold diary=diary --api-key {secret}"));
+    fs::create_dir(scratch.path("hold")).unwrap();
+    let flags = "--games 2 --move-limit 1h --formats none --out out --overwrite";
+    let run = scratch.start(&format!(r#"{DUEL} --agent "bot={bot}" {flags}"#));
+    wait_until("it plays", || scratch.count("diary", "misbehaves") > 0);
+    run.signal(rustix::process::Signal::INT);
+    let stopped = run.outcome().exits(130);
+    assert!(!stopped.stderr.contains(secret));
+    fs::remove_dir(scratch.path("hold")).unwrap();
+    let command = stopped.stderr.lines().last().unwrap().replace("***", secret);
+    scratch.topseed(command.trim().split_once(' ').unwrap().1).exits(0);
+    assert_eq!(scratch.rows("out/results.csv").len(), 6);
+}

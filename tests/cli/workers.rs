@@ -236,7 +236,8 @@ fn flags_that_cannot_work_are_refused() {
 #[test]
 fn a_suite_under_a_clock_is_played_whole_and_its_time_losses_are_counted() {
     let scratch = Scratch::new();
-    let agents = format!(r#"--agent a=mcts:time=1ms --agent "bot={}""#, mock::bot("do=hang seat=1"));
+    let agents =
+        format!(r#"--agent a=mcts:time=1ms --agent "bot={}""#, mock::bot("do=hang seat=1"));
     let suite = "run --game tictactoe --game connect4 --games 4 --move-limit 500ms --formats none";
     scratch.topseed(&format!("{suite} {agents} --out out {TWO}")).exits(0);
     for task in ["tictactoe", "connect4"] {

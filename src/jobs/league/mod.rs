@@ -171,8 +171,9 @@ impl Setup {
     /// The config's games. A league doesn't owe those that its config had before: it chose others.
     /// An agent that is back from retirement is owed the tables that it has never had.
     fn list_new_games(&self, earlier: Option<&Stored>, list: &GameList) -> Result<()> {
-        let league =
-            earlier.map(|run| &run.manifest).filter(|run| run.league.is_some() && list.games() > 0);
+        let league = earlier
+            .map(|run| &run.manifest)
+            .filter(|run| run.league.is_some() && (list.games() > 0 || run.budget().is_some()));
         let before = league.map(|run| run.config.schedule(run.seats)).transpose()?;
         let round = list.next_round();
         let retired = league.and_then(|run| Some(&run.league.as_ref()?.retired));

@@ -100,16 +100,25 @@ pub fn files(scratch: &Scratch, folder: &str) -> BTreeMap<String, Vec<u8>> {
 /// Two folders have the same files, with the same games in them.
 #[track_caller]
 pub fn expect_same_job(scratch: &Scratch, expected: &str, actual: &str) {
-    let [expected, actual] = [expected, actual].map(|folder| files(scratch, folder));
+    // A kill loses the last second's totals, and a time chart needs them.
+    let is_steady = |name: &str| !name.ends_with("workers.csv") && !name.contains("charts/time.");
+    let [expected, actual] = [expected, actual].map(|folder| {
+        let mut files = files(scratch, folder);
+        files.retain(|name, _| is_steady(name));
+        files
+    });
     assert_eq!(Vec::from_iter(actual.keys()), Vec::from_iter(expected.keys()));
+    let lines = |bytes| -> Vec<String> {
+        String::from_utf8_lossy(bytes)
+            .lines()
+            .filter(|line| is_steady(line))
+            .map(Into::into)
+            .collect()
+    };
     let games = ["results.csv", "moves.csv", "choices.csv", "path.csv", "topseed-files.txt"];
     for (name, bytes) in
         expected.iter().filter(|file| games.iter().any(|end| file.0.ends_with(end)))
     {
-        assert_eq!(
-            String::from_utf8_lossy(&actual[name]),
-            String::from_utf8_lossy(bytes),
-            "{name}"
-        );
+        assert_eq!(lines(&actual[name]), lines(bytes), "{name}");
     }
 }
