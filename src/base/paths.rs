@@ -21,6 +21,27 @@ pub fn without_home(text: &str) -> String {
     shorten(&secrets::scrub(&secrets::mask(text)), std::env::home_dir(), "~")
 }
 
+/// What stands for the home folder in a baseline, which is there to be committed.
+const HOME: &str = "<home>";
+
+/// JSON text with a mark in place of the home folder.
+pub fn hide_home(json: &str) -> String {
+    home_in_json().map_or_else(|| json.into(), |home| replace_folder(json, &home, HOME))
+}
+
+/// Undoes [`hide_home`], with the home folder of whoever reads it.
+pub fn restore_home(json: String) -> String {
+    home_in_json()
+        .filter(|_| json.contains(HOME))
+        .map(|home| json.replace(HOME, &home))
+        .unwrap_or(json)
+}
+
+fn home_in_json() -> Option<String> {
+    let home = std::env::home_dir().filter(|home| home.parent().is_some())?;
+    Some(serde_json::to_string(home.to_str()?.trim_end_matches('/')).ok()?.trim_matches('"').into())
+}
+
 fn shorten(text: &str, folder: Option<PathBuf>, short: &str) -> String {
     match folder.filter(|folder| folder.parent().is_some()) {
         Some(folder) => replace_folder(text, folder.to_string_lossy().trim_end_matches('/'), short),

@@ -226,9 +226,12 @@ fn secrets_in(text: &str) -> Vec<Range<usize>> {
 fn credentials_in_urls(text: &str) -> impl Iterator<Item = Range<usize>> {
     text.match_indices("://").filter_map(|(at, separator)| {
         let start = at + separator.len();
-        let authority =
-            text[start..].split(|c: char| c.is_whitespace() || "/?#".contains(c)).next()?;
-        Some(start..start + authority.rfind('@')?)
+        let url = text[start..].split(|c: char| c.is_whitespace() || "\"'".contains(c)).next()?;
+        let authority = url.split(['/', '?', '#']).next()?;
+        // A password may hold any of those, where a host's name could only have a port.
+        let has_password =
+            authority.split_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
+        Some(start..start + authority.rfind('@').or(url.rfind('@').filter(|_| has_password))?)
     })
 }
 
@@ -288,6 +291,12 @@ mod tests {
             assert_eq!(mask_words(&expected), expected);
             assert!(is_masked(&expected) && !is_masked(&words), "{line}");
         }
+    }
+
+    #[test]
+    fn a_password_in_a_url_may_hold_a_slash() {
+        assert_eq!(mask("postgres://me:a/b@host/db"), "postgres://***@host/db");
+        assert_eq!(mask("http://host:80/a@b"), "http://host:80/a@b");
     }
 
     #[test]

@@ -53,7 +53,13 @@ impl PgnWriter {
 /// None for a move without an eval.
 fn comment(note: &MoveNote) -> Option<String> {
     let (eval, seconds) = (note.eval?, note.ms? / 1e3);
-    let sign = if eval < 0.0 { '-' } else { '+' };
+    let sign = if eval < 0.0 {
+        "-"
+    } else if eval > 0.0 {
+        "+"
+    } else {
+        ""
+    };
     let size = match eval.abs() {
         size @ LEAST_MATE..=MATE => format!("M{:.0}", MATE - size),
         size => format!("{size:.2}"),

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::base::error::Result;
 use crate::base::limits::AGENTS_IN_A_RUN;
-use crate::base::names;
+use crate::base::{names, secrets};
 
 const EXAMPLE: &str = r#"{ kind = "mcts", simulations = [100, 1000] }"#;
 
@@ -214,6 +214,21 @@ impl<'a> Axis<'a> {
     fn placeholder(node: &'a Node) -> Self {
         Self { node, option: None }
     }
+
+    fn set(&self, entrant: &mut Entrant, value: &str) -> Result<()> {
+        let Some(option) = &self.option else { return fill(entrant, self.node, value) };
+        entrant.options.insert(option.clone(), value.into());
+        Ok(())
+    }
+
+    /// Whether this value would be masked, and so must stay out of the agent's name.
+    fn gives_a_secret(&self, entrant: &Entrant, value: &str) -> Result<bool> {
+        let [given, masked] = [value, secrets::MASK].map(|value| {
+            let mut entrant = entrant.clone();
+            self.set(&mut entrant, value).map(|()| secrets::mask_words(&entrant.settings()))
+        });
+        Ok(given? == masked? || secrets::mask(value) != value)
+    }
 }
 
 /// One entrant for each combination of the table's lists.
@@ -259,17 +274,18 @@ pub(super) fn sweep(node: &Node) -> Result<Vec<Entrant>> {
         let (mut entrant, mut swept, mut stride) = (template.clone(), Vec::new(), count);
         entrant.name = node.key.clone();
         entrant.is_built = Arc::default();
-        for Axis { node: axis, option } in &axes {
-            stride /= axis.items().len();
-            let value = axis.items()[index / stride % axis.items().len()].text()?;
-            match option {
-                Some(option) => drop(entrant.options.insert(option.clone(), value.to_owned())),
-                None => fill(&mut entrant, axis, value)?,
+        for axis in &axes {
+            let values = axis.node.items();
+            stride /= values.len();
+            let place = index / stride % values.len();
+            let value = values[place].text()?;
+            if axis.node.list().is_some() {
+                let is_secret = axis.gives_a_secret(&entrant, value)?;
+                let label = if is_secret { (place + 1).to_string() } else { value.into() };
+                entrant.name += &format!("-{label}");
+                swept.push((axis.node.key.clone(), label));
             }
-            if axis.list().is_some() {
-                entrant.name += &format!("-{value}");
-                swept.push((axis.key.clone(), value.to_owned()));
-            }
+            axis.set(&mut entrant, value)?;
         }
         names::check(&entrant.name).map_err(|error| node.place.blame(error))?;
         entrant.sweep =

@@ -149,7 +149,7 @@ impl Entrant {
     }
 
     /// Its command and its text, and its options and variables as `name=value`.
-    fn settings(&self) -> Vec<String> {
+    pub(super) fn settings(&self) -> Vec<String> {
         let pairs =
             self.options.iter().chain(&self.env).map(|(name, value)| format!("{name}={value}"));
         pairs.chain([self.text.clone()]).chain(self.command.iter().cloned()).collect()

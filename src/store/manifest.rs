@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::base::limits::{AGENTS_IN_A_RUN, MEGABYTE, SEATS};
 use crate::base::notice::GameNotice;
-use crate::base::paths::publishable;
+use crate::base::paths::{hide_home, publishable, restore_home};
 use crate::base::secrets;
 use crate::base::shell::command_line;
 use crate::base::text;
@@ -138,8 +138,9 @@ impl Manifest {
                 path.display()
             ))
         };
-        let json: Value = serde_json::from_str(&text::read(path, 64 * MEGABYTE, FILE)?)
-            .map_err(|error| damaged(&error))?;
+        let json: Value =
+            serde_json::from_str(&restore_home(text::read(path, 64 * MEGABYTE, FILE)?))
+                .map_err(|error| damaged(&error))?;
         if let Some(format) = json["format"].as_u64().filter(|&format| format > FORMAT) {
             bail!(
                 "{}: the run has format {format}, which is newer than the format {FORMAT} that this topseed knows; upgrade topseed",
@@ -176,8 +177,9 @@ impl Manifest {
             *command = secrets::mask(command);
         }
         files::stage(path, |out| {
-            serde_json::to_writer_pretty(&mut *out, &stored)?;
-            writeln!(out)
+            let json = serde_json::to_string_pretty(&stored)?;
+            let is_baseline = self.machine.is_null();
+            writeln!(out, "{}", if is_baseline { hide_home(&json) } else { json })
         })
     }
 

@@ -60,6 +60,15 @@ fn check_part_of(run: &Stored, part: &Stored) -> Result<()> {
             false => Err(Error::new("its agents are in another order")),
         }
     });
+    let (config, own_config) = (&run.manifest.config, &part.manifest.config);
+    let changed = agents.iter().find_map(|agent| own_config.check_sources(config, agent).err());
+    if let (Ok(()), Some(change)) = (&checked, changed) {
+        bail!(
+            "{} and {} were played with different files: {change}; `run --resume` the older one, which checks that its games still stand, and merge again",
+            run.path.display(),
+            part.path.display()
+        );
+    }
     checked.map_err(|cause| {
         Error::new(format!(
             "{}: this is not a part of the run stored in {}: {cause}; leave one of them out, or if the run has grown, --resume this one",

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Orders;
 use crate::base::error::{Result, bail};
 use crate::base::limits::MEGABYTE;
-use crate::base::paths::publishable;
+use crate::base::paths::{hide_home, publishable, restore_home};
 use crate::base::shell::command_line;
 use crate::base::{files, names, secrets, text};
 use crate::config::{Config, Place};
@@ -59,8 +59,9 @@ impl Index {
         let damaged = |cause: &dyn std::fmt::Display| {
             place.error(format!("this is not topseed's {FILE}: {cause}; restore it"))
         };
-        let json: serde_json::Value = serde_json::from_str(&text::read(path, 64 * MEGABYTE, FILE)?)
-            .map_err(|error| damaged(&error))?;
+        let json: serde_json::Value =
+            serde_json::from_str(&restore_home(text::read(path, 64 * MEGABYTE, FILE)?))
+                .map_err(|error| damaged(&error))?;
         if json["format"].as_u64() > Some(FORMAT) {
             bail!("{}: a newer topseed wrote this suite; upgrade topseed", path.display());
         }
@@ -80,8 +81,9 @@ impl Index {
         files::create_folder(folder)?;
         let stored = Self::new(self.config.stored_in(folder), secrets::mask_words(&self.command));
         files::replace_with(&folder.join(FILE), |out| {
-            serde_json::to_writer_pretty(&mut *out, &stored)?;
-            writeln!(out)
+            let json = serde_json::to_string_pretty(&stored)?;
+            // A baseline has no command.
+            writeln!(out, "{}", if self.command.is_empty() { hide_home(&json) } else { json })
         })
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::mock::{self, bot, host, referee};
-use crate::support::Scratch;
+use crate::support::{Outcome, Scratch};
 
 const KEY: &str = "sesame-1234";
 
@@ -167,4 +167,36 @@ fn the_command_of_a_run_that_has_grown_twice_plays_the_same_games() {
         serde_json::from_value(scratch.json("run/run.json")["command"].take()).unwrap();
     scratch.topseed(&format!("{} --formats none --out again", command[1..].join(" "))).exits(0);
     assert_eq!(scratch.read("again/results.csv"), scratch.read("run/results.csv"));
+}
+
+#[test]
+fn a_swept_secret_is_in_no_name_and_a_baseline_has_no_home_folder() {
+    let scratch = Scratch::new();
+    let home = scratch.path("home").display().to_string();
+    let command =
+        format!("'{}' bot --api-key {{key}} --data {home}/net", mock::program().display());
+    let agent = format!(
+        r#"{{ kind = "exec", command = "{command}", params = {{ key = ["{KEY}a", "{KEY}b"] }} }}"#
+    );
+    scratch.write("c.toml", format!("game = '2048:size=2'\ngames = 2\n[agents]\na = {agent}"));
+    for flags in ["--update", ""] {
+        let mut check = scratch.command(&format!("check c.toml --against base {flags}"));
+        Outcome::from(check.env("HOME", &home).output().unwrap()).exits(0);
+    }
+    assert_eq!(scratch.column("base/results.csv", "agent"), ["a-1", "a-2", "a-1", "a-2"]);
+    assert_eq!([KEY, &home].map(|text| files_with(&scratch.path("base"), text)), [[""; 0]; 2]);
+}
+
+#[test]
+fn shards_from_before_and_after_a_change_to_a_module_are_not_merged_unchecked() {
+    let scratch = Scratch::new();
+    let run = format!(r#"run --formats none --game 2048:size=2 --agent "a={}" --games 4"#, bot(""));
+    for shard in [1, 2] {
+        scratch.write("helper.py", format!("DEPTH = {shard}"));
+        scratch.topseed(&format!("{run} --shard {shard}/2 --out s{shard}")).exits(0);
+    }
+    scratch.topseed("merge s1 s2 --out whole").exits(2).says("helper.py");
+    // Its games are played again, and show that the change is harmless.
+    scratch.topseed("run --formats none --resume --out s1").exits(0);
+    scratch.topseed("merge s1 s2 --formats none --out whole").exits(0);
 }
