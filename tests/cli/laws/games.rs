@@ -10,19 +10,23 @@ pub struct Objective {
     /// For any command.
     pub flags: &'static str,
     pub are_costs: bool,
+    /// Whether each side is a team of two seats, where the games are played.
+    pub has_teams: bool,
 }
 
 const fn objective(name: &'static str, sides: usize, flags: &'static str) -> Objective {
-    Objective { name, sides, flags, are_costs: false }
+    Objective { name, sides, flags, are_costs: false, has_teams: false }
 }
 
-pub const OBJECTIVES: [Objective; 6] = [
+pub const OBJECTIVES: [Objective; 8] = [
     objective("solo", 1, ""),
     Objective { are_costs: true, ..objective("cost", 1, "") },
     objective("share", 1, "--relative"),
     objective("wins", 2, ""),
     objective("score", 2, "--rank-by score"),
     objective("three seats", 3, ""),
+    Objective { has_teams: true, ..objective("teams", 2, "") },
+    Objective { has_teams: true, ..objective("co-operative", 1, "") },
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -166,6 +170,10 @@ impl Games {
     /// What the mock referee reads with `table=`.
     pub fn table(&self) -> String {
         let line = |Game { deal, sides }: &Game| {
+            // Only one seat of a team has its fault.
+            let partners = sides.iter().map(|side| Side { failure: None, ..side.clone() });
+            let partners = partners.filter(|_| self.objective.has_teams);
+            let sides: Vec<_> = partners.chain(sides.iter().cloned()).collect();
             let agents = Vec::from_iter(sides.iter().map(|side| side.agent)).join(" ");
             let scores = Vec::from_iter(sides.iter().map(|side| side.score));
             let fault = |side: &Side| (side.failure == Some(Failure::Crash)).then_some("crash");

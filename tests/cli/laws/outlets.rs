@@ -198,11 +198,17 @@ fn spec(agent: &str) -> String {
 fn with_referee(games: &Games) -> (Scratch, String) {
     let scratch = Scratch::new();
     scratch.write("table.txt", games.table());
-    let seats =
-        if games.objective.sides == 1 { "agent={agent}" } else { "first={first} second={second}" };
+    let (seats, teams) = match (games.objective.sides, games.objective.has_teams) {
+        (1, false) => ("agent={agent}", ""),
+        (1, true) => ("first={first} second={second}", "--teams 0,1"),
+        (_, false) => ("first={first} second={second}", ""),
+        (_, true) => {
+            ("first={seat1} second={seat2} third={seat3} fourth={seat4}", "--teams 0,2/1,3")
+        }
+    };
     let command =
         referee(&format!("{seats} deal={{deal}} table=table.txt deals={}", games.deals()));
-    (scratch, format!(r#"--referee "{command}" {}"#, games.flags()))
+    (scratch, format!(r#"--referee "{command}" {teams} {}"#, games.flags()))
 }
 
 fn play(games: &Games, flags: &str) -> (Scratch, Value) {
