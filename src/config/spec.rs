@@ -144,6 +144,10 @@ impl RunSpec {
             "book" => {
                 book.map(|book| format!("{} ({})", plural(book.openings, "opening"), book.hash))
             }
+            // Seats that each play for themselves are the same game as no teams.
+            "teams" => key
+                .show(self)
+                .filter(|_| self.teams.as_ref().is_some_and(|teams| teams.has_partners())),
             _ => key.show(self),
         };
         let keys = KEYS.iter().filter(|key| key.effect == Effect::DecidesGames);

@@ -6,6 +6,7 @@
 pub mod bisect;
 pub mod check;
 mod combine;
+mod deal_features;
 pub mod history;
 pub mod league;
 mod lost_deals;

@@ -44,6 +44,8 @@ pub enum CheckNotice {
     UnevenSeats { games: u64, worth: u64 },
     /// The agents never changed seats.
     SeatsConfounded,
+    /// The two had the same score in every game of a file, though the scores vary.
+    SharedScores,
     /// These many games had no partner on their deal.
     Unpaired { games: u64 },
     /// The two have no deal in common, so their scores were compared as independent samples.
@@ -144,6 +146,7 @@ impl CheckNotice {
             | Self::StoredForfeit { .. }
             | Self::MissingTask { .. }
             | Self::AllOpening { .. }
+            | Self::SharedScores
             | Self::SeatsConfounded => Effect::Voids,
             Self::UnknownScores { .. }
             | Self::PassedByForfeits { .. }
@@ -259,6 +262,10 @@ impl Display for CheckNotice {
             Self::SeatsConfounded => f.write_str(
                 "The two never changed seats, so strength is mixed up with the seat's advantage. \
                  Play games with the seats swapped, or add --seats-alike if no seat has one.",
+            ),
+            Self::SharedScores => f.write_str(
+                "The two share every score, so they seem to play together. Compare each one's games \
+                 with the same partners, as solo scores.",
             ),
             Self::Unpaired { games } => {
                 write!(f, "Left out for want of a partner: {}.", plural(*games, "game"))

@@ -1,7 +1,6 @@
 //! One report of several run folders and result files.
 
 mod checkpoints;
-mod deal_features;
 mod overlap;
 mod rankings;
 mod slices;
@@ -11,10 +10,10 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use self::deal_features::DealFeatures;
 use self::overlap::{KnownGames, Overlap, Part};
 pub use self::tasks::Ranked;
 use self::tasks::{Task, Tasks};
+use super::deal_features::DealFeatures;
 use super::history::game_name;
 use super::{lost_deals, publish};
 use crate::base::error::{Result, bail};

@@ -202,6 +202,39 @@ fn a_forfeit_does_not_save_a_candidate_that_fails_without_it() {
 }
 
 #[test]
+fn partners_that_share_every_score_are_not_judged() {
+    let games = (0..200)
+        .map(|game| format!("{},{1},{1}\n", ["new,old", "old,new"][game % 2], game * 7 % 23));
+    let file = format!("first,second,score1,score2\n{}", String::from_iter(games));
+    assert!(codes(&check_text(&file, NEW_AND_OLD, 3)).contains(&"shared-scores"));
+}
+
+#[test]
+fn a_crash_does_not_escape_a_selection_of_a_runs_games() {
+    let scratch = Scratch::new();
+    let referee = crate::mock::referee("agent={agent} as=metrics");
+    let agents = "--agent 'new=exec:p 5' --agent 'old=exec:p 5'";
+    scratch
+        .topseed(&format!(r#"run --referee "{referee}" {agents} --games 4 --formats none --out r"#))
+        .exits(0);
+    let mut rows = scratch.rows("r/results.csv");
+    let crashed = rows.iter_mut().find(|row| row["agent"] == "new").unwrap();
+    crashed.extend(
+        [("end", "forfeit"), ("fault", "crash"), ("depth", "")]
+            .map(|(key, value)| (key.into(), value.into())),
+    );
+    let text = scratch.read("r/results.csv");
+    let headings = text.lines().next().unwrap();
+    let lines = rows
+        .iter()
+        .map(|row| Vec::from_iter(headings.split(',').map(|key| &*row[key])).join(",") + "\n");
+    scratch.write("r/results.csv", format!("{headings}\n{}", String::from_iter(lines)));
+    let checked =
+        scratch.topseed(&format!("check --results r {NEW_AND_OLD} --where 'depth < 9' --json"));
+    assert_eq!(checked.json()["checks"][0]["forfeits"], 1);
+}
+
+#[test]
 fn a_cost_of_0_among_positive_ones_is_asked_about() {
     let scratch = Scratch::new();
     scratch.write("r.csv", case("zero-cost"));

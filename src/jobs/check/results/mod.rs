@@ -7,7 +7,7 @@ use std::path::Path;
 
 use self::samples::Samples;
 use self::source::{Source, Tasks};
-use super::judges::{CANDIDATE, Comparison, Deal, Shortlist, offer_games};
+use super::judges::{BASELINE, CANDIDATE, Comparison, Deal, Shortlist, offer_games};
 use super::saving::{self, CheckFolders};
 use super::{Finding, Request, Saving, Verdict};
 use crate::base::error::{Result, bail};
@@ -21,6 +21,8 @@ use crate::store::Reuse;
 
 /// A match that is stopped leaves a few games unfinished: one in so many is no cause for doubt.
 const GAMES_FOR_AN_UNFINISHED: u64 = 50;
+/// Fewer games may all be level by chance.
+const GAMES_OF_PARTNERS: usize = 12;
 /// Seats that cost less of the evidence than this are as good as even.
 const NEARLY_EVEN: f64 = 0.99;
 
@@ -80,6 +82,7 @@ impl Request {
         let mut conclusion = comparison.conclude();
         let is_confounded = seats == Some(CheckNotice::SeatsConfounded);
         conclusion.add(seats);
+        conclusion.add(are_partners(source).then_some(CheckNotice::SharedScores));
         conclusion.add(gaps(source, &samples, &comparison));
         conclusion
             .add(source.notices.iter().filter(|notice| notice.effect() > Effect::Remark).cloned());
@@ -181,6 +184,18 @@ impl Request {
         let worth = (share * games as f64).round() as u64;
         (share < NEARLY_EVEN).then_some(CheckNotice::UnevenSeats { games, worth })
     }
+}
+
+/// Whether the two always share a score that varies. A run has settled that while it was played.
+fn are_partners(source: &Source) -> bool {
+    let finished = source.rows.iter().filter(|game| !game.is_forfeit());
+    let scores = finished
+        .map(|game| [CANDIDATE, BASELINE].map(|role| Some(game.score(game.seat_of(role)?))));
+    let first = scores.clone().next();
+    source.folder.is_none()
+        && scores.clone().count() >= GAMES_OF_PARTNERS
+        && scores.clone().all(|[own, other]| own == other)
+        && scores.clone().any(|scores| Some(scores) != first)
 }
 
 /// Says which games were merged or left out. Those that are missing may be the very ones on which

@@ -14,6 +14,7 @@ use crate::jobs::check::Finding;
 use crate::jobs::check::audit::Audit;
 use crate::jobs::check::conclusion::Conclusion;
 use crate::jobs::check::judges::{BASELINE, CANDIDATE};
+use crate::jobs::deal_features::DealFeatures;
 use crate::jobs::input_of;
 use crate::model::{AgentId, GameResult, Luck, Objective, Prices, Roster};
 use crate::store::Stored;
@@ -107,8 +108,19 @@ impl Tasks {
         if let Some(run) = &run {
             roster = run.roster.clone();
             importer.check_played_columns(&roster.metrics, &[run.manifest.seats])?;
+            // A crash reports no metrics, and must not escape a selection by them.
+            let mut features = DealFeatures::default();
+            if !importer.reading.conditions.is_empty() {
+                run.rows(|row| {
+                    if !row.is_forfeit() {
+                        features.see(row)
+                    }
+                })?;
+            }
             run.rows(|row| {
                 games += 1;
+                let completed = row.is_forfeit().then(|| features.complete(row));
+                let row = completed.as_ref().unwrap_or(row);
                 if let Some(labels) = importer.admit(row, &roster, Label::default()) {
                     keep(row, labels);
                 }
