@@ -155,13 +155,11 @@ impl Importer {
     }
 
     /// The games of all steps, for learning curves. None unless the files have steps.
-    #[allow(dead_code)]
     pub fn every_step(&self) -> &[(GameResult, Labels)] {
         &self.held
     }
 
     /// The step at which a task was ranked.
-    #[allow(dead_code)]
     pub fn ranked_step(&self, task: Label) -> Option<f64> {
         self.ranked_steps.iter().find(|(own, _)| *own == task).map(|&(_, step)| step)
     }

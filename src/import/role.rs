@@ -67,7 +67,7 @@ impl Role {
             Self::Step => {
                 "step timesteps timestep numtimesteps totaltimesteps timetotaltimesteps totalsteps \
                  globalstep envstep envsteps trainstep trainingstep trainingsteps frames frame \
-                 epoch iteration generation update"
+                 epoch iteration generation update xs"
             }
             Self::Id => "id",
             Self::Moves => "moves plies",

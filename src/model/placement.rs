@@ -1,5 +1,4 @@
-//! A result from the ranks and scores that a referee or a file gives, so that a game counts the same
-//! whether it was played or imported.
+//! A result from the ranks and scores that a file gives for its seats.
 
 use super::result::{Cause, GameResult, Measure, SeatResult};
 

@@ -185,3 +185,16 @@ fn a_doubt_that_withheld_a_pass_still_does_after_a_resume() {
         assert_eq!(verdict["checks"][0]["notices"][0]["code"], "two-scores");
     }
 }
+
+#[test]
+fn ranks_and_scores_that_disagree_tell_one_story_refereed_or_imported() {
+    let scratch = Scratch::new();
+    let game = "{`players`:[`a`,`b`],`ranks`:[0,1],`scores`:[3,9]}";
+    scratch.topseed(&run(DUEL, &format!("'say={game}'"), "--games 2")).exits(0);
+    assert_eq!(scratch.column("out/results.csv", "result"), ["1", "1"]);
+    scratch.write("games.jsonl", game.replace('`', "\"") + "\n");
+    for (flags, first) in [("", "a"), ("--rank-by score", "b")] {
+        let imported = scratch.topseed(&format!("report games.jsonl --json {flags}")).exits(0);
+        assert_eq!(imported.json()["standings"][0]["agent"], first);
+    }
+}

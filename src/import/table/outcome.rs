@@ -90,11 +90,12 @@ impl Notation {
         };
         let stated = sample.rows().filter(|row| !words::is_missing(row.optional(starter)));
         let read = |row| Outcome { columns, seats, notation: &this, row }.starter();
-        let Some(starters) = stated.map(read).collect::<Option<Vec<_>>>() else {
+        let starters = Vec::from_iter(stated.map(read));
+        if 2 * starters.iter().flatten().count() < starters.len() {
             columns[Role::Starter] = None;
             return Self::new(columns, sample);
-        };
-        this.has_swaps = starters.contains(&1);
+        }
+        this.has_swaps = starters.contains(&Some(1));
         this
     }
 }
@@ -368,8 +369,17 @@ impl Outcome<'_> {
         let Some(is_first) = colour else { return Ok(initial) };
         // Black moves first in Go, so with its results the first seat may not be White's.
         let is_usual = seats.seating() == Seating::InOrder && go_winner(row.cell(column)).is_none();
-        let is_told =
-            notation.starter_has_colours && self.starter().is_some() || columns.is_given("first");
+        let is_told = notation.starter_has_colours || columns.is_given("first");
+        if let Some(starter) =
+            columns[Role::Starter].filter(|_| notation.has_swaps && self.starter().is_none())
+        {
+            let doubt = format!(
+                "can't tell from {} who played as {}; correct it",
+                shown(row.cell(starter)),
+                shown(word)
+            );
+            return Err(Question::new(doubt).or([columns.leave_out(row, starter)]));
+        }
         if is_told || is_usual && !notation.has_swaps || is_any(word, &["first", "second"]) {
             return Ok(Some(self.starter().unwrap_or(0) ^ usize::from(!is_first)));
         }

@@ -13,7 +13,11 @@ use crate::import::words::{self, is_summary};
 pub fn settle(columns: &mut Columns, sample: Sample) -> Asked<()> {
     use Role::{Agent, Deal, Games, Run, Score, Status, Step, Task};
     for (_, column) in columns.roles() {
-        if columns.open(|key| key == columns.keys[column]).len() > 1 {
+        let twins = columns.open(|key| key == columns.keys[column]);
+        let differs = |&twin: &usize| {
+            sample.differs(column, twin) || sample.numbers(column) != sample.numbers(twin)
+        };
+        if twins.iter().any(differs) {
             let heading = columns.shown(&[column]);
             return Err(Question::new(format!("two columns are headed {heading}; rename one")));
         }

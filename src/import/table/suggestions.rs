@@ -49,7 +49,12 @@ pub fn ask(columns: &Columns, sample: Sample) -> Question {
             ));
         }
         let role = if seats.names.len() > 2 { Role::Winner } else { Role::Result };
-        return question.or(flags(role, &outcomes(&unused)));
+        let mut results = outcomes(&unused);
+        // A share of the games says nothing without their count.
+        results.retain(|&at| {
+            columns[Role::Games].is_some() || !columns.mentions(at, "rate pct percent")
+        });
+        return question.or(flags(role, &results));
     }
     let has_agent = columns[Role::Agent].is_some() || columns.is_given(Role::Agent);
     let is_standings = has_agent && columns.keyed("wins").is_some();
@@ -76,9 +81,9 @@ pub fn ask(columns: &Columns, sample: Sample) -> Question {
     let is_name = |&at: &usize| !columns.is_measure(at) && (sample.varies(at) || texts.len() == 1);
     question =
         question.or(flags(Role::Agent, &Vec::from_iter(texts.iter().copied().filter(is_name))));
-    let agents =
-        numbers.iter().filter(|&&at| !columns.is_measure(at) && !hinted.contains(&at)).count();
-    if columns[Role::Score].is_none() && agents > 1 {
+    let agents = numbers.iter().filter(|&&at| !columns.is_measure(at)).count();
+    if columns[Role::Score].is_none() && agents > 1 && !numbers.iter().any(|at| hinted.contains(at))
+    {
         let has_label = !sample.is_numeric(0) || columns.keys[0].is_empty() || agents > 2;
         let label = [Role::Deal, Role::Task, Role::Run]
             .into_iter()

@@ -38,12 +38,11 @@ impl MatchResult {
     }
 }
 
-/// A count of games, where `true` is one and nothing is none.
+/// A count of games, where `true` is one.
 pub fn count(row: &Row, column: usize, numbers: &Numbers) -> Asked<f64> {
     let cell = row.cell(column);
     match words::truth(cell).map(f64::from).or(numbers.read(cell).ok().flatten()) {
         Some(count) if count >= 0.0 && count.fract() == 0.0 => Ok(count),
-        _ if cell.is_empty() && column < row.len() => Ok(0.0),
         _ => Err(Question::new(format!(
             "{} is not a count of games; write a whole number",
             shown(cell)
@@ -71,7 +70,9 @@ pub fn totals(outcome: Outcome, kind: MatchResult, numbers: &Numbers) -> Asked<O
             _ => return Ok(None),
         },
     };
-    let stated_draws = columns[Role::Draws].map(count).transpose()?;
+    let stated_draws = columns[Role::Draws]
+        .map(|at| if row.cell(at).is_empty() { Ok(0.0) } else { count(at) })
+        .transpose()?;
     let played = games.unwrap_or(first + second + stated_draws.unwrap_or(0.0));
     // Points add up to the games, and wins fall short of them by the draws.
     let are_points = first + second == played;

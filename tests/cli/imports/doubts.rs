@@ -162,6 +162,11 @@ fn whose_result_it_is_is_never_guessed() {
             rows("p1,p2,result,score1,score2 oak,elm,0,9,2 elm,oak,1,1,5"),
             Asks("--ignore result", "oak 2-0-0"),
         ),
+        (
+            rows("p1,p2,p1_color,winner a,b,white,white a,b,black,black a,b,blck,black"),
+            Asks("!= blck", "a 2-0-0"),
+        ),
+        (rows("p1,p2,wins,losses oak,elm,,4"), Refuses("not a count")),
         (rows("player0,player1,result oak,elm,0 elm,oak,1"), Asks("winner_from_0", "oak 2-0-0")),
         (rows("winner,loser,reason oak,elm,mate oak,elm,draw"), Asks("result=reason", "oak 1-1-0")),
         (rows("p1,p2,winner oak,elm,oak oak,elm, elm,oak,"), Asks("draws=winner", "oak 1-2-0")),
