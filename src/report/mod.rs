@@ -7,53 +7,43 @@
 
 pub mod chart_files;
 pub mod charts;
-mod cross_play;
 mod curves;
-mod deal_table;
 mod document;
-mod findings;
-mod highlights;
 mod history;
-mod lost_deals;
 mod options;
 mod overview;
 mod parts;
 mod provenance;
-mod ranking_page;
 mod render;
-mod replay_encoder;
-mod replay_notes;
-mod replays;
-mod seat_tables;
-mod slices;
+mod standings;
 mod suite;
-mod summarise;
 mod summary;
 mod summary_json;
-mod tables;
 #[cfg(test)]
 mod tests;
 pub mod tuning;
-mod units;
-pub mod warnings;
+mod viewer;
 
 pub use curves::StepRankings;
-pub use deal_table::{DealTable, Inputs};
 pub use history::History;
-pub use lost_deals::LostDeal;
 pub use options::ReportOptions;
 pub use overview::Overview;
 pub use parts::Part;
 pub use provenance::{DealKind, Provenance, Sweep, SweepPoint};
 pub use render::markdown;
-pub use replays::{Recording, Recordings};
+pub use standings::deal_table::{DealTable, Inputs};
+pub use standings::lost_deals::LostDeal;
 pub use suite::{Normalize, Suite, TaskRankings};
 pub use summary::{Summary, Unranked};
+pub use viewer::replays::{Recording, Recordings};
 
 pub use crate::base::notice::Warning;
 
 use self::curves::Curves;
+use self::standings::page;
+use self::standings::summarise::summarise;
 use self::tuning::TuningResult;
+use self::viewer::replays;
 use crate::base::error::Result;
 use crate::base::format::{count, plural, short};
 use crate::model::{Prices, Roster};
@@ -86,7 +76,7 @@ impl Report {
     ) -> Self {
         Self {
             prices: ranking.prices.clone(),
-            summary: summarise::summarise(ranking, &provenance),
+            summary: summarise(ranking, &provenance),
             options,
             provenance,
             curves: Curves::default(),
@@ -126,13 +116,13 @@ impl Report {
 
     /// The standings and the findings, without the warnings.
     pub fn text(&self) -> String {
-        render::terminal::text(&ranking_page::outline(self))
+        render::terminal::text(&page::outline(self))
     }
 
     /// Writes the standings, the reports and the charts, and removes charts that no longer apply.
     pub fn write(&self, dir: &Folder, recorded: &Recordings) -> Result<()> {
         let replays = |budget| replays::replays(self, recorded, budget);
-        render::write(dir, &self.summary, &ranking_page::document(self), &replays)?;
+        render::write(dir, &self.summary, &page::document(self), &replays)?;
         // A file of this name that the user has put there stays.
         if self.deals.is_empty() || dir.check_room([DEALS]).is_err() {
             return dir.remove(|name| name == DEALS);

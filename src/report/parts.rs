@@ -6,8 +6,8 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::document::Table;
-use super::summarise::summarise;
-use super::tables;
+use super::standings::summarise::summarise;
+use super::standings::tables;
 use super::{Provenance, Summary};
 use crate::base::format::one_line;
 use crate::stats::Ranking;

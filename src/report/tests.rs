@@ -115,7 +115,7 @@ fn recordings(games: &Games) -> Recordings<'static> {
 
 fn page(report: &Report, recorded: &Recordings) -> String {
     let replays = |budget| replays::replays(report, recorded, budget);
-    render::html::page(&ranking_page::document(report), std::path::Path::new("."), &replays)
+    render::html::page(&standings::page::document(report), std::path::Path::new("."), &replays)
         .unwrap()
 }
 
@@ -552,7 +552,7 @@ fn a_larger_table_has_charts_of_its_places_and_seats_and_by_score_of_its_leads()
 #[test]
 fn names_stay_text_in_latex() {
     let games = play(&["a_b & 50%", r"\input{x}", "[x]^~"], 3, false);
-    let tex = render::latex::tables(&ranking_page::document(&report(&games)));
+    let tex = render::latex::tables(&standings::page::document(&report(&games)));
     for cell in [
         r"& a\_b \& 50\% &",
         r"& \textbackslash{}input\{x\} &",

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::base::format::count;
 use crate::report::document::shown_of;
-use crate::report::units::Units;
+use crate::report::standings::units::Units;
 use crate::report::{Report, Summary, curves};
 use crate::stats::{Kind, Standing};
 

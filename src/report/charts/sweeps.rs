@@ -7,7 +7,7 @@ use super::{Axis, Chart, Plot, Point, Scatter, Series, SeriesKind, Ticks};
 use crate::base::format::clip;
 use crate::base::names::shorten;
 use crate::report::document::shown_of;
-use crate::report::units::Units;
+use crate::report::standings::units::Units;
 use crate::report::{Report, Sweep};
 use crate::store::report_files::{MOST_SWEEP_CHARTS, sweep_name};
 

@@ -4,8 +4,8 @@ use super::standings::{chart, rows, top};
 use super::{Axis, Bars, Chart, Estimate, Heatmap, Plot, Row, Ticks};
 use crate::base::format::percent;
 use crate::report::Report;
-use crate::report::seat_tables::ordinal;
-use crate::report::units::Units;
+use crate::report::standings::seat_tables::ordinal;
+use crate::report::standings::units::Units;
 use crate::stats::{Interval, Pair, Record, SeatAdvantage};
 
 pub fn head_to_head(report: &Report) -> Chart {

@@ -8,8 +8,9 @@ use crate::base::error::Result;
 use crate::base::format::{number, p_value, percent, plural};
 use crate::report::curves::{CurvePoint, Curves};
 use crate::report::document::{Document, Level, Table, TableBuilder};
-use crate::report::tables::MOST_PAIRS;
-use crate::report::{Overview, Part, slices};
+use crate::report::standings::slices;
+use crate::report::standings::tables::MOST_PAIRS;
+use crate::report::{Overview, Part};
 
 /// The tasks that have a table of their own in the pages, and in the terminal.
 const MOST_TASKS: usize = 100;

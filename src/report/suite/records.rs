@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::report::Summary;
 use crate::report::document::{Level, Section, TableBuilder};
-use crate::report::tables::{MOST_PAIRS, MOST_RECORD_ROWS, record_columns};
+use crate::report::standings::tables::{MOST_PAIRS, MOST_RECORD_ROWS, record_columns};
 use crate::stats::Record;
 
 #[derive(Default)]

@@ -1,5 +1,5 @@
 // What the agents said of their moves: the note on the move that is shown, and a graph of each side's evals.
-// It follows viewer.js in one script. Note i is on move i + 1, packed as src/report/replay_notes.rs describes.
+// It follows viewer.js in one script. Note i is on move i + 1, packed as src/report/viewer/notes.rs describes.
 
 /* global chessNumber, create, element, game, jump, moves, number, position */
 

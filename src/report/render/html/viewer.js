@@ -1,5 +1,5 @@
 // Steps through recorded games. It knows no rules: a game is pictures, and slides between them,
-// packed as src/report/replay_encoder.rs describes.
+// packed as src/report/viewer/encoder.rs describes.
 
 const ZERO = "=".charCodeAt(0);
 const MOVE_MS = 520;

@@ -2,9 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use super::document::{Document, Level, Table, TableBuilder};
-use super::{Report, Summary, Unranked, charts, cross_play, lost_deals, slices, tables};
+use super::{cross_play, lost_deals, slices, tables};
 use crate::base::format::{clip, count, one_line};
+use crate::report::document::{Document, Level, Table, TableBuilder};
+use crate::report::{Report, Summary, Unranked, charts};
 use crate::stats::Standing;
 
 /// The agents that could not play and get a sentence each.

@@ -1,9 +1,9 @@
 //! The tables of places and of seats, for games of three or more seats or ranked by score.
 
-use super::Summary;
-use super::document::{Table, TableBuilder};
 use super::units::Units;
 use crate::base::format::percent;
+use crate::report::Summary;
+use crate::report::document::{Table, TableBuilder};
 
 /// How often each agent took each place.
 pub fn places(summary: &Summary) -> Option<Table> {

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Summary;
-use super::document::{Table, TableBuilder};
 use super::units::Units;
 use crate::base::format::number;
 use crate::model::Score;
+use crate::report::Summary;
+use crate::report::document::{Table, TableBuilder};
 
 const DEALS_OF_AN_AGENT: usize = 5;
 const MOST_AGENTS: usize = 10;

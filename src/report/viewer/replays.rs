@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use topseed_games::tokens::Shot;
 
-use super::Report;
-use super::charts::short_names;
+use super::encoder::ReplayEncoder;
 use super::highlights::{Highlight, highlights};
-use super::render::html::{ShownGame, script_json};
-use super::replay_encoder::ReplayEncoder;
-use super::replay_notes::ReplayNotes;
+use super::notes::ReplayNotes;
 use crate::base::format::{clip, number, short};
 use crate::base::shell::command_line;
 use crate::model::{End, GameResult, MoveNote};
 use crate::play::commentary::{self, Openings};
+use crate::report::Report;
+use crate::report::charts::short_names;
+use crate::report::render::html::{ShownGame, script_json};
 
 /// Ordinary games are added while the page is this light.
 const LIGHT_BYTES: usize = 400_000;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::Part;
-use super::document::{Cell, Content, Link, Table, TableBuilder, shown_of};
 use super::units::Units;
 use crate::base::format::one_line;
+use crate::report::Part;
+use crate::report::document::{Cell, Content, Link, Table, TableBuilder, shown_of};
 
 /// With more agents than this, they are the grid's rows, if that makes it narrower.
 const FEW_AGENTS: usize = 10;

@@ -1,9 +1,9 @@
 //! What the results support, in words, and no more than that.
 
 use super::units::Units;
-use super::{DealKind, Summary};
 use crate::base::format::{count, list, percent};
 use crate::model::RankBy;
+use crate::report::{DealKind, Summary};
 use crate::stats::{Difference, FirstSeat, Pair, Ranking, SeatAdvantage, z_for};
 
 /// Neighbours further down the table are left to its letters.

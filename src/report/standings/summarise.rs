@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Provenance, Summary, Unranked, findings, lost_deals, warnings};
+use super::{findings, lost_deals, warnings};
+use crate::report::{Provenance, Summary, Unranked};
 use crate::stats::{Kind, Ranking, Standing};
 
 pub fn summarise(mut ranking: Ranking, provenance: &Provenance) -> Summary {

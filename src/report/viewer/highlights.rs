@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::charts::short_names;
-use super::{Recording, Recordings, Report};
 use crate::model::{AgentId, End, GameResult};
+use crate::report::charts::short_names;
+use crate::report::{Recording, Recordings, Report};
 
 const MOST_AGENTS: usize = 85;
 const MOST_FORFEITS: usize = 30;

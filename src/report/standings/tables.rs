@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::document::{Cell, Content, Level, Link, Section, Table, TableBuilder, shown_of};
+use super::seat_tables;
 use super::units::Units;
-use super::{Summary, seat_tables};
 use crate::base::format::{count, duration, number, one_line, p_value, percent, short, signed};
+use crate::report::Summary;
+use crate::report::document::{Cell, Content, Level, Link, Section, Table, TableBuilder, shown_of};
 use crate::stats::{Kind, Pair, Record, Standing, TileRate};
 
 const MOST_TILES: usize = 7;

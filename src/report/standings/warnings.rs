@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::{Provenance, Warning};
 use crate::base::format::one_line;
 use crate::base::notice::{AgentForfeits, RepeatedDeals};
 use crate::base::notice::{ForfeitPrice, Notice, RankingNotice};
 use crate::model::{Cause, RankBy};
+use crate::report::{Provenance, Warning};
 use crate::stats::{Ranking, Zeros};
 
 pub fn warnings(ranking: &Ranking, provenance: &Provenance) -> Vec<Warning> {

@@ -1,8 +1,8 @@
 //! Means and ratings as text, the same in every table, sentence and chart.
 
-use super::Summary;
 use crate::base::format::{decimals_for, number, signed};
 use crate::model::RankBy;
+use crate::report::Summary;
 use crate::stats::{Bound, Interval, Kind, Standing};
 
 /// Prints a summary's means or ratings, all with the digits that the narrowest interval earns.

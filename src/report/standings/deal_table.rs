@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use super::document::{Cell, Content, Table, TableBuilder, shown_of};
 use crate::base::format::short;
 use crate::base::limits::DEALS_IN_A_TABLE;
 use crate::base::spreadsheet::to_cell;
 use crate::model::{Results, Roster, Score};
+use crate::report::document::{Cell, Content, Table, TableBuilder, shown_of};
 use crate::stats::Standing;
 
 /// More agents than this are left to `deals.csv`.
@@ -69,7 +69,7 @@ impl DealTable {
         Self { scores: columns.collect(), deals }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.deals.is_empty()
     }
 
@@ -78,7 +78,7 @@ impl DealTable {
         standings.iter().filter_map(|standing| self.scores.get_key_value(&standing.agent)).collect()
     }
 
-    pub(super) fn write_csv(
+    pub fn write_csv(
         &self,
         standings: &[Standing],
         inputs: &Inputs,

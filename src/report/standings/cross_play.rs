@@ -1,11 +1,11 @@
 //! The table and the chart of how each agent does beside each other one.
 
-use super::charts::standings::{chart, rows};
-use super::charts::{Chart, Heatmap, Plot};
-use super::document::{Table, TableBuilder};
 use super::tables::MOST_PAIRS;
 use super::units::Units;
-use super::{Report, Summary};
+use crate::report::charts::standings::{chart, rows};
+use crate::report::charts::{Chart, Heatmap, Plot};
+use crate::report::document::{Table, TableBuilder};
+use crate::report::{Report, Summary};
 
 pub fn table(summary: &Summary) -> Option<Table> {
     summary.cross_play.first()?;
