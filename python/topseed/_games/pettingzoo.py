@@ -33,6 +33,7 @@ class PettingZoo(Rules):
         self.payoffs = "holdem" in getattr(env, "metadata", {}).get("name", "")
         if "cooperative" in getattr(env, "metadata", {}).get("name", ""):
             self.teams = [list(range(self.seats))]
+            self.chance = True
 
     def play(self, table: Table, seed: int) -> None:
         for actions in self.actions.values():

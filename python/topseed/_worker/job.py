@@ -28,7 +28,8 @@ class Job:
         self.folder = folder
         self.settings = settings
         self._values = values
-        self._lazy: set[str] = set()
+        self.lazy: set[str] = set()
+        """The names of what has been loaded by building it."""
 
     def refresh(self) -> bool:
         """Says whether another call has begun."""
@@ -36,7 +37,10 @@ class Job:
 
     def load(self, name: str, is_spare: bool = False) -> Any:
         """With `is_spare`, it is never one that was loaded before."""
-        return build(self._values[name])
+        value = self._values[name]
+        if isinstance(value, Lazy):
+            self.lazy.add(name)
+        return build(value)
 
     def copy(self, name: str, agent: Any) -> Any:
         """Another of an agent that remembers its game."""
@@ -82,14 +86,14 @@ class JobFolder(Job):
         loaded = parcel.open()
         if not isinstance(loaded.agent if isinstance(loaded, Batched) else loaded, Lazy):
             return loaded
-        self._lazy.add(name)
+        self.lazy.add(name)
         if is_spare or not self._freshness:
             return build(loaded)
         return self._build_once(parcel, loaded, self._freshness)
 
     def copy(self, name: str, agent: Any) -> Any:
         """Unpickling also copies what a function refers to, which `deepcopy` doesn't."""
-        is_object = name in self._lazy and not hasattr(agent, "__code__")
+        is_object = name in self.lazy and not hasattr(agent, "__code__")
         return super().copy(name, agent) if is_object else self.load(name, is_spare=True)
 
     def _build_once(self, parcel: Parcel, recipe: Any, freshness: Freshness) -> Any:

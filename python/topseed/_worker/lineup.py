@@ -28,6 +28,7 @@ class Lineup:
         self._texts: dict[str, str] = {}
         self._shared: dict[str, Agent] = {}
         self._free: dict[str, list[Agent]] = {}
+        self._twins: dict[tuple[str, int], Agent] = {}
 
     def enter(self, texts: dict[str, str]) -> None:
         self._texts, self._shared, self._free = texts, {}, {}
@@ -51,9 +52,12 @@ class Lineup:
 
     def take(self, names: list[str]) -> list[Agent]:
         shared = self._shared
-        if not self._free:
+        if not self._free and len(set(names)) == len(names):
             return [shared[name] for name in names]
-        return [shared[name] if name in shared else self._take_own(name) for name in names]
+        return [
+            self._twin(name, names[:seat].count(name)) if name in shared else self._take_own(name)
+            for seat, name in enumerate(names)
+        ]
 
     def put_back(self, names: list[str], agents: list[Agent]) -> None:
         for name, agent in zip(names, agents, strict=True):
@@ -77,6 +81,20 @@ class Lineup:
             if keeps_state_in_module(getattr(self._loaded[self._texts[name]], "new_game", None)):
                 return f"`{name}` keeps its memory in a module"
         return None
+
+    def _twin(self, name: str, earlier_seats: int) -> Agent:
+        """Partners must not see each other's cards through an object that they share.
+
+        A lazy or batched agent is one model for every seat.
+        """
+        text, agent = self._texts[name], self._shared[name]
+        if not earlier_seats or text in self._job.lazy or isinstance(agent, Batched):
+            return agent
+        if (text, earlier_seats) not in self._twins:
+            self._twins[text, earlier_seats] = self._rules.admit(
+                self._job.load(text, is_spare=True)
+            )
+        return self._twins[text, earlier_seats]
 
     def _take_own(self, name: str) -> Agent:
         if self._free[name]:
