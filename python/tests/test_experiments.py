@@ -64,6 +64,8 @@ def test_checkpoints_give_a_table_and_curves_by_task_run_and_step():
     curves = {(p["agent"], p["task"], p["step"]): p["mean"] for p in result.summary["curves"]}
     assert curves["ppo", "my_maze", 3000] - curves["dqn", "my_maze", 1000] == pytest.approx(500)
     assert len(result.games) == 2 * 3 * (2 * 3 * 2 + 1)
+    again = ts.run(TASKS, agents, resume=True, **options)
+    assert list(again.standings.agent) == ["ppo", "dqn"]
     Path("logs/dqn/ALE-Pong_1/model_1000.zip").write_text("0")
     with pytest.raises(ts.Error, match="has changed"):
         ts.run(TASKS, agents, resume=True, **options)

@@ -57,7 +57,7 @@ def test_cooperative_pong_fails_a_worse_candidate():
         return 1 if ball.mean() < paddle.mean() else 2
 
     name = next(key for key in pettingzoo.aec_registry if "cooperative_pong" in key)
-    game = ts.pettingzoo(name, max_cycles=120)
+    game = ts.pettingzoo(name, max_cycles=120, render_mode="rgb_array")
     verdict = ts.check(game, candidate=constant(1), baseline=follow, tolerance="25%", max_games=160)
     assert verdict.verdict == "fail", verdict
 

@@ -245,8 +245,7 @@ class Table:
         reply["trace"] = blake2b(course, digest_size=8).hexdigest()
         reply["moves"] = self._moves
         reply["turns"] = self._turns
-        # Whole numbers are much quicker to write than fractions.
-        reply["micros"] = [int(seconds * 1e6 + 0.5) for seconds in self._seconds]
+        reply["micros"] = [int(seconds * 1e7) / 10 for seconds in self._seconds]
         if self.metrics:
             finite = {name: value for name, value in self.metrics.items() if math.isfinite(value)}
             reply["metrics"] = finite
