@@ -1,13 +1,7 @@
 //! Agents' names, which are users' text and must stay text wherever they go.
 
 use crate::base::error::{Result, bail};
-#[allow(unused_imports)]
-pub use crate::base::format::{clip, one_line};
 use crate::base::limits::NAME_CHARACTERS;
-#[allow(unused_imports)]
-pub use crate::base::shell::command_line;
-#[allow(unused_imports)]
-pub use crate::base::spreadsheet::{from_cell, to_cell};
 
 /// Refuses a name that is empty, too long or holds a control character.
 pub fn check(name: &str) -> Result<()> {

@@ -14,7 +14,7 @@ pub fn trim(text: &str) -> &str {
 
 /// A value for a message: short, and harmless on a terminal.
 pub fn shown(value: &str) -> String {
-    use crate::base::names::{clip, one_line};
+    use crate::base::format::{clip, one_line};
     format!("`{}`", one_line(&clip(value, 60)))
 }
 

@@ -198,5 +198,5 @@ fn shards_from_before_and_after_a_change_to_a_module_are_not_merged_unchecked() 
     scratch.topseed("merge s1 s2 --out whole").exits(2).says("helper.py");
     // Its games are played again, and show that the change is harmless.
     scratch.topseed("run --formats none --resume --out s1").exits(0);
-    scratch.topseed("merge s1 s2 --formats none --out whole").exits(0);
+    scratch.topseed("merge s1 s2 --out whole").exits(0);
 }

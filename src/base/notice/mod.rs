@@ -20,7 +20,7 @@ pub use self::history::HistoryNotice;
 pub use self::import::{ImportNotice, SkipReason};
 pub use self::ranking::{AgentForfeits, RankingNotice, RepeatedDeals, ZeroScores};
 pub use self::suite::SuiteNotice;
-use super::names::one_line;
+use super::format::one_line;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Notice {
