@@ -249,9 +249,12 @@ impl Pair {
 }
 
 macro_rules! serialize_fields {
-    ($serializer:ident, $value:ident: $($field:ident)+) => {{
-        let mut map = $serializer.serialize_map(Some([$(stringify!($field)),+].len()))?;
+    ($serializer:ident, $value:ident: $($field:ident)+ $(; $unless_empty:ident)?) => {{
+        let mut map = $serializer.serialize_map(None)?;
         $(map.serialize_entry(stringify!($field), &$value.$field)?;)+
+        $(if !$value.$unless_empty.is_empty() {
+            map.serialize_entry(stringify!($unless_empty), &$value.$unless_empty)?;
+        })?
         map.end()
     }};
 }
@@ -261,19 +264,19 @@ impl Serialize for Standing {
         match self.kind {
             Kind::Solo => serialize_fields!(serializer, self:
                 rank agent games mean low high median iqm faults us_per_move work_per_move
-                min max capped ties metrics tiles sweep unplaced counts),
+                min max capped ties metrics tiles sweep unplaced; counts),
             Kind::Versus if self.rank_by == RankBy::Score => serialize_fields!(serializer, self:
                 rank agent games wins draws losses mean low high faults us_per_move work_per_move
-                capped ties as_first as_second mean_place places by_seat sweep pool unplaced counts),
+                capped ties as_first as_second mean_place places by_seat sweep pool unplaced; counts),
             Kind::Versus if self.rank_by == RankBy::Nash => serialize_fields!(serializer, self:
                 rank agent games wins draws losses nash low high weight elo faults us_per_move
-                work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep counts),
+                work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep; counts),
             Kind::Versus if self.nash.is_some() => serialize_fields!(serializer, self:
                 rank agent games wins draws losses elo low high bound pool nash weight faults us_per_move
-                work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep counts),
+                work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep; counts),
             Kind::Versus => serialize_fields!(serializer, self:
                 rank agent games wins draws losses elo low high bound pool faults us_per_move
-                work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep counts),
+                work_per_move capped ties as_first as_second unplaced mean_place places by_seat sweep; counts),
         }
     }
 }

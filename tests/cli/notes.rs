@@ -53,7 +53,7 @@ fn a_bots_notes_are_kept_beside_games_that_they_do_not_change() {
         for standing in summary["standings"].as_array().unwrap() {
             assert_eq!(
                 standing["counts"],
-                if standing["agent"] == "a" { per_game.clone() } else { json!({}) }
+                if standing["agent"] == "a" { per_game.clone() } else { Value::Null }
             );
         }
     }
