@@ -275,8 +275,9 @@ impl Means {
     }
 }
 
-/// The pairs whose p-values pass Holm's correction.
-pub fn significant(tests: Vec<([usize; 2], f64)>) -> Vec<[usize; 2]> {
+/// The pairs whose p-values pass Holm's correction, in order.
+pub fn significant(mut tests: Vec<([usize; 2], f64)>) -> Vec<[usize; 2]> {
+    tests.sort_unstable_by_key(|&(pair, _)| pair);
     let (pairs, mut p): (Vec<_>, Vec<_>) = tests.into_iter().unzip();
     holm(&mut p);
     pairs.into_iter().zip(p).filter(|&(_, p)| p < LEVEL).map(|(pair, _)| pair).collect()

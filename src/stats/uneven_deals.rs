@@ -88,33 +88,44 @@ fn fit(agents: usize, deals: &[Vec<BlockScore>]) -> FittedMeans {
 }
 
 /// Least squares can put an agent below one that it beat on every deal that they share, if that one
-/// shines on other deals. Where those deals are all that it played, or too many for luck, it is put
-/// at their own difference instead, unless that would do the same to another pair.
+/// shines on other deals. It is then put at their own difference instead. Where such leads form a
+/// ring, no order respects them all, and the fit stands.
 fn respect_shared_deals(means: &mut [f64], samples: &[&Sample]) {
-    let mut order: Vec<_> = (0..means.len()).collect();
+    let leads: Vec<_> = (0..means.len()).map(|agent| steady_leads(agent, samples)).collect();
+    let respects = |agent: usize, mean: f64, means: &[f64]| {
+        leads[agent].iter().all(|&(other, lead)| (mean - means[other]) * lead > 0.0)
+    };
     // The agents with fewest deals are the least sure, so they give way first.
+    let mut order: Vec<_> = (0..means.len()).collect();
     order.sort_by_key(|&agent| samples[agent].scores.len());
-    let pairs = (means.len() * (means.len() - 1) / 2) as f64;
-    let mut differences = Vec::new();
-    for &agent in &order {
-        let own = &samples[agent].scores;
-        let steady_lead = |&other: &usize| {
-            subtract(own, &samples[other].scores, &mut differences);
-            let count = differences.len();
-            let lead =
-                differences.iter().map(|difference| difference.value).sum::<f64>() / count as f64;
-            let is_clear = count == own.len() || pairs * (1.0 - count as f64).exp2() < LEVEL;
-            let is_steady = differences.iter().all(|difference| difference.value * lead > 0.0);
-            (is_clear && is_steady).then_some((other, lead))
-        };
-        let leads: Vec<_> =
-            order.iter().filter(|&&other| other != agent).filter_map(steady_lead).collect();
-        let respects =
-            |mean: &f64| leads.iter().all(|&(other, lead)| (mean - means[other]) * lead > 0.0);
+    let mut moved = means.to_vec();
+    for agent in order {
         let fitted = means[agent];
-        let moved = leads.iter().map(|&(other, lead)| means[other] + lead);
-        let allowed = [fitted].into_iter().chain(moved).filter(respects);
+        let places = leads[agent].iter().map(|&(other, lead)| moved[other] + lead);
+        let allowed =
+            [fitted].into_iter().chain(places).filter(|&mean| respects(agent, mean, &moved));
         let nearest = allowed.min_by(|a, b| (a - fitted).abs().total_cmp(&(b - fitted).abs()));
-        means[agent] = nearest.unwrap_or(fitted);
+        moved[agent] = nearest.unwrap_or(fitted);
     }
+    if (0..means.len()).all(|agent| respects(agent, moved[agent], &moved)) {
+        means.copy_from_slice(&moved);
+    }
+}
+
+/// Each other agent that one is above, or below, on every deal that they share, with its mean lead
+/// there. Those deals must be all that it played, or too many for luck.
+fn steady_leads(agent: usize, samples: &[&Sample]) -> Vec<(usize, f64)> {
+    let pairs = (samples.len() * (samples.len() - 1) / 2) as f64;
+    let own = &samples[agent].scores;
+    let mut differences = Vec::new();
+    let steady_lead = |other: usize| {
+        subtract(own, &samples[other].scores, &mut differences);
+        let count = differences.len();
+        let lead =
+            differences.iter().map(|difference| difference.value).sum::<f64>() / count as f64;
+        let is_clear = count == own.len() || pairs * (1.0 - count as f64).exp2() < LEVEL;
+        let is_steady = differences.iter().all(|difference| difference.value * lead > 0.0);
+        (is_clear && is_steady).then_some((other, lead))
+    };
+    (0..samples.len()).filter_map(steady_lead).collect()
 }

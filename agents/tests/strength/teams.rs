@@ -53,7 +53,7 @@ impl Game for Relay {
 
 #[test]
 fn in_a_co_operative_game_a_search_trusts_its_partner() {
-    for spec in ["minimax:depth=2", "expectimax:depth=2", "mcts:simulations=300"] {
+    for spec in ["minimax:depth=2", "expectimax:depth=2", "mcts:simulations=300,exploration=1"] {
         let make = agent(&Relay, spec);
         assert_eq!(scores(&Relay, &[&make, &make], 3), [3.0; 3], "{spec}");
     }
