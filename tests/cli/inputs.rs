@@ -38,7 +38,8 @@ fn features_belong_to_every_game_of_their_deal_even_if_they_are_named_later() {
         (summary["games"].as_u64(), summary["standings"][1]["faults"].as_u64()),
         (Some(4), Some(1))
     );
-    let deals = "deal,input,N,strong,weak\n0,in/0,10,30,10\n1,in/1,10,30,10\n2,in/2,20,60,\n3,in/3,30,90,30\n";
+    // The solution multiplies its strength by the input, and so does the scorer.
+    let deals = "deal,input,N,strong,weak\n0,in/0,10,300,100\n1,in/1,10,300,100\n2,in/2,20,1200,\n3,in/3,30,2700,900\n";
     assert_eq!(scratch.read("run/deals.csv"), deals);
     assert_eq!(scratch.column("large/deals.csv", "input"), ["in/2", "in/3"]);
     scratch.topseed("run --resume --out run --features N,K").exits(2).says("`K`");
