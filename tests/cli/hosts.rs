@@ -63,6 +63,21 @@ fn the_host_says_how_many_seats_there_are_and_what_to_rank_by() {
 }
 
 #[test]
+fn a_hosts_tasks_are_a_suite() {
+    let scratch = Scratch::new();
+    let rest = format!("{AGENTS} --tasks 1 --tasks 2 --games 4 --formats none --out run");
+    run(&scratch, "seats={task}", &rest).exits(0);
+    assert_eq!(scratch.json("run/summary.json")["tasks"][1]["task"], "2");
+    assert_eq!(
+        [1, 2].map(|task| scratch.json(&format!("run/tasks/{task}/run.json"))["seats"] == task),
+        [true; 2]
+    );
+    scratch.topseed("run --resume --out run --games 6 --formats none").exits(0);
+    assert_eq!(scratch.rows("run/tasks/2/results.csv").len(), 6);
+    run(&scratch, "", &rest).exits(2).says("{task}");
+}
+
+#[test]
 fn params_sweep_a_hosted_agents_text() {
     let scratch = Scratch::new();
     let agent = r#"net = { kind = "hosted", text = "{step}", params = { step = [1, 9] } }"#;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::base::error::{Error, Result, bail};
+use crate::base::invocation;
 use crate::base::limits::CONFIG_BYTES;
 use crate::base::paths::from_here;
 use crate::base::spreadsheet::from_cell;
@@ -47,6 +48,10 @@ impl Normalize {
         match self {
             Self::Range => "range".into(),
             Self::None => "none".into(),
+            // A script's dict is a temporary file, whose folder would say nothing.
+            Self::File(path, _) if invocation::is_call() => {
+                path.file_name().unwrap_or_default().to_string_lossy().into()
+            }
             Self::File(path, _) => from_here(path),
         }
     }
