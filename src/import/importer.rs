@@ -125,10 +125,11 @@ impl Importer {
         }
         held.sort_by_key(|(_, labels)| labels.task);
         let mut counts = Vec::new();
-        for games in held.chunk_by(|a, b| a.1.task == b.1.task) {
+        let selections = steps::select(held, reading.at, roster);
+        let selections = selections.map_err(|question| question.error(path.display(), |_| None))?;
+        for (games, (step, selected)) in held.chunk_by(|a, b| a.1.task == b.1.task).zip(selections)
+        {
             let task = games[0].1.task;
-            let (step, selected) = steps::select(games, reading.at, roster)
-                .map_err(|question| question.error(path.display(), |_| None))?;
             counts.extend(selected);
             self.ranked_steps.extend(step.map(|step| (task, step)));
         }

@@ -9,16 +9,43 @@ use super::labels::Labels;
 use super::question::{Asked, Flag, Question};
 use crate::model::{AgentId, BySeat, GameResult, Roster};
 
+/// A run that has no results near the step to rank at.
+struct Shortfall {
+    doubt: String,
+    /// The last step that all runs of its task reached.
+    end: f64,
+}
+
+/// A task's step, and for each of its games whether it counts.
+type Selection = (Option<f64>, Vec<bool>);
+
+/// The selection in each task, of games that are sorted by task.
+pub fn select(
+    games: &[(GameResult, Labels)],
+    at: Option<f64>,
+    roster: &Roster,
+) -> Asked<Vec<Selection>> {
+    let tasks =
+        |at| games.chunk_by(|a, b| a.1.task == b.1.task).map(move |own| in_task(own, at, roster));
+    tasks(at).collect::<Result<_, _>>().map_err(|shortfall| {
+        let ends = tasks(at).filter_map(|task| task.map_or_else(|own| Some(own.end), |own| own.0));
+        let end = ends.fold(f64::MAX, f64::min);
+        let works = at.is_none() && tasks(Some(end)).all(|task| task.is_ok());
+        let flag = Flag::new("--at", end, "the runs are to be compared where all have results");
+        Question::new(shortfall.doubt).or(works.then_some(flag))
+    })
+}
+
 /// The step at which a task's games are ranked, and for each game whether it counts.
 ///
 /// That is `at`, or else the last step that all agents reached. Runs are seldom evaluated at just
 /// the same steps, so each counts with the games that are nearest. An agent with one step or none
 /// is a fixed baseline, and always counts.
-pub fn select(
+fn in_task(
     games: &[(GameResult, Labels)],
     at: Option<f64>,
     roster: &Roster,
-) -> Asked<(Option<f64>, Vec<bool>)> {
+) -> Result<Selection, Shortfall> {
     let stepped = || games.iter().filter_map(|(game, labels)| Some((game, labels, labels.step?)));
     let mut spans = FxHashMap::<AgentId, [f64; 2]>::default();
     let mut deal_steps = FxHashMap::default();
@@ -52,17 +79,12 @@ pub fn select(
         let slack = ((last - first) / own.len() as f64 / 2.0).max(target.abs() / 20.0);
         if !(first - slack..=last + slack).contains(&target) {
             let agent = roster.name(series.0[0]);
-            let question = Question::new(format!(
+            let doubt = format!(
                 "a run of `{agent}` has results from step {first} to {last}, and none near step \
                  {target}; if it failed, add a row for that step with the score NaN"
-            ));
-            let ends = steps.values().map(|own| own[own.len() - 1]);
-            let end = Flag::new(
-                "--at",
-                ends.fold(f64::MAX, f64::min),
-                "the runs are to be compared where all have results",
             );
-            return Err(question.or((at.is_none() && last < target).then_some(end)));
+            let ends = steps.values().map(|own| own[own.len() - 1]);
+            return Err(Shortfall { doubt, end: ends.fold(f64::MAX, f64::min) });
         }
         let distance = |step: &f64| (step - target).abs();
         nearest.insert(

@@ -372,6 +372,12 @@ fn runs_versions_and_steps_are_never_pooled() {
             }),
             Asks("step=secs", "oak 2x9"),
         ),
+        (
+            rows(
+                "agent,env,run,step,return a,x,1,1,5 a,x,1,5,5 a,x,1,9,5 a,x,2,1,7 a,x,2,5,1 a,y,1,1,1 a,y,1,9,1 a,y,2,1,2",
+            ),
+            Asks("--at 1", "a 2x6"),
+        ),
         (rows("agent,run,step,return ppo,1,1,5 ppo,1,9,50 ppo,2,1,7"), Asks("--at 1", "ppo 2x6")),
         (
             rows("agent,run,step,return ppo,1,51,5 ppo,1,99,50 dqn,1,48,7 dqn,1,101,30"),
