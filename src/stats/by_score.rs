@@ -33,7 +33,11 @@ pub fn rank_by_score(
     standings.iter_mut().for_each(|standing| standing.rank_by = RankBy::Score);
     let scores = scores_by_deal(games, names.len(), &prices);
     let scale = typical_size(scores.iter().flatten().map(|score| score.value));
-    let samples: Vec<_> = scores.into_iter().map(|own| Sample::new(own, scale, luck)).collect();
+    let has_losses =
+        games.games().any(|game| (0..game.seats.len()).any(|seat| game.value(seat, &prices) < 0.0));
+    let samples = scores.into_iter().map(|own| Sample::new(own, scale, luck));
+    let samples: Vec<_> =
+        samples.map(|own| if has_losses { own.not_as_rate() } else { own }).collect();
     let adjustment = uneven_tables::adjust(games, &links, &samples, &prices, seating);
     let forfeits = forfeits(games, names.len());
     let (mut ranking, order) =

@@ -63,6 +63,14 @@ impl Sample {
         }
     }
 
+    /// For a game whose scores can be negative, where means of only 0 and 1 are no rate.
+    pub fn not_as_rate(self) -> Self {
+        let (true, Some(estimate)) = (self.is_rate, self.estimate) else { return self };
+        let interval = Interval::around(estimate.value, estimate.margin());
+        let is_constant = self.scores.iter().all(|score| score.value == estimate.value);
+        Self { interval, is_rate: false, is_constant, ..self }
+    }
+
     /// The observations that are no repeats of each other.
     pub fn distinct(&self) -> usize {
         self.repeats.as_ref().map_or(self.scores.len(), |repeats| repeats.distinct)

@@ -745,3 +745,15 @@ fn a_nash_ranking_needs_every_pair_unless_the_run_is_incomplete() {
     let so_far = games.rank(&RankOptions { is_incomplete: true, ..options });
     assert_eq!(so_far.objective.rank_by(), RankBy::Wins);
 }
+
+#[test]
+fn stakes_that_cancel_on_every_deal_leave_doubt_on_both_sides() {
+    let mut games = Games::default();
+    for deal in 0..30 {
+        games.table(Some(deal), &[("a", 1.0), ("b", -1.0)]);
+        games.table(Some(deal), &[("b", 1.0), ("a", -1.0)]);
+    }
+    let ranking = games.by_score(Luck::Chance);
+    assert_near(of(&ranking, "a").low, -0.1, 1e-9);
+    assert_near(of(&ranking, "a").high, 0.1, 1e-9);
+}
