@@ -15,6 +15,11 @@ played_cleanly() {
   [ "$(grep -c '^\[Result ' "$1/games.pgn")" = "$2" ]
 }
 
+# Argument: a run folder. Prints its PGN, with evals and depths, on one line.
+without_times() {
+  tr '\n' ' ' < "$1/games.pgn" | sed -E 's/ [0-9.]+s\}/}/g'
+}
+
 # Argument: a report's folder.
 standings() {
   python3 -c 'import json, sys
@@ -46,7 +51,8 @@ END
 "$topseed" run depth.toml --out two --threads 2
 "$topseed" run depth.toml --out one --threads 1 > /dev/null
 played_cleanly two 30
-cmp one/games.pgn two/games.pgn
+cmp <(without_times one) <(without_times two)
+grep -qE '\{[+-][0-9.]+/3 [0-9.]+s\}' two/games.pgn
 "$topseed" report two/games.pgn --out read > /dev/null
 standings two > played.txt
 standings read | cmp - played.txt
