@@ -252,5 +252,8 @@ fn a_lead_that_may_be_the_seats_is_not_tested() {
         scratch.topseed(&format!("report f.csv --json {flags}")).exits(0).json()["pairs"][0]["p_holm"].as_f64()
     };
     assert_eq!(p(""), None);
+    let summary = scratch.topseed("report f.csv --json").exits(0).json();
+    assert_eq!(column(&summary["standings"], "low"), [&Value::Null; 2]);
+    assert_eq!(column(&summary["warnings"], "code"), ["seats-confounded"]);
     assert!(p("--seats-alike").unwrap() < 0.001);
 }

@@ -80,7 +80,12 @@ impl TaskScores {
     pub fn new(ranking: &Ranking, scale: Scale) -> Self {
         let Ranking { standings, pairs, objective, .. } = ranking;
         let score = if objective.is_by_wins() { Self::of_ratings } else { Self::of_means };
-        let task = score(standings, pairs, ranking.observations.clone(), scale);
+        let mut task = score(standings, pairs, ranking.observations.clone(), scale);
+        // Where the seat may be all of a score, the task gives no interval, and nor must the suite.
+        let confounded: FxHashSet<_> = ranking.confounded.iter().flatten().collect();
+        for score in task.scores.values_mut().filter(|score| confounded.contains(&score.row)) {
+            score.errors = score.errors.filter(|_| standings[score.row].low.is_some());
+        }
         Self {
             has_opponents: !objective.is_solo(),
             confounded: ranking.confounded.iter().copied().collect(),
@@ -212,7 +217,7 @@ impl TaskScores {
     }
 
     pub fn has_one_observation(&self, agent: &str) -> bool {
-        self.scores.get(agent).is_some_and(|score| score.errors.is_none())
+        self.scores.get(agent).is_some_and(|score| score.observations.len() < 2)
     }
 
     pub fn is_finite(&self) -> bool {
