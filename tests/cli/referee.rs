@@ -79,9 +79,7 @@ fn metrics_are_columns_in_the_same_bytes_however_late_they_appear() {
     let play = |flags: &str| scratch.topseed(&run(SOLO, "seed={seed} as=metrics", flags)).exits(0);
     play("--games 12 --threads 1 --out whole");
     let results = scratch.read("whole/results.csv");
-    assert!(
-        results.lines().next().unwrap().ends_with(r#"trace,"'=early",depth,late,metric_score"#)
-    );
+    assert!(results.lines().next().unwrap().ends_with("trace,'=early,depth,late,metric_score"));
     assert!(results.lines().nth(1).unwrap().ends_with(",,0,,") && results.ends_with(",1,11,,7\n"));
     play("--games 12 --threads 7 --out threads");
     play("--games 2 --out grown");
