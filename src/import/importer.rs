@@ -12,7 +12,7 @@ use super::words::{self, shown};
 use super::{pgn, runs, spellings, steps, table};
 use crate::base::error::{Error, Result, bail};
 use crate::base::limits::{LINE_BYTES, PREAMBLE_LINES};
-use crate::base::notice::Notice;
+use crate::base::notice::{ImportNotice, Notice};
 use crate::base::text;
 use crate::model::{GameResult, Roster};
 
@@ -140,6 +140,9 @@ impl Importer {
             let line = format!("{} at step {step}", self.labels.text(task));
             reading.announce.inspect(|say| say(&format!("Ranked {}.", line.trim_start())));
         }
+        let games = runs::keep_shared_deals(held, &mut counts, &self.labels)
+            .map_err(|error| error.at(path.display()))?;
+        ledger.notices.extend((games > 0).then_some(ImportNotice::UnsharedDeals { games }));
         self.tasks_with_runs = runs::make_deals(held, &self.labels, &mut ledger.deals)?;
         if !self.tasks_with_runs.is_empty() && reading.relative {
             bail!(

@@ -10,6 +10,8 @@ pub enum ImportNotice {
     Rows { file: String, reason: SkipReason, count: u64, lines: Vec<u64> },
     /// A file has the same content as an `earlier` one.
     CopiedFile { file: String, earlier: String },
+    /// So many games of training runs were on deals that not every agent played.
+    UnsharedDeals { games: u64 },
     /// Two names differ only in letter case or spacing.
     LookAlike { file: String, line: u64, names: [String; 2], are_one: bool },
 }
@@ -74,6 +76,11 @@ impl Display for ImportNotice {
                 let lines = Vec::from_iter(lines.iter().map(u64::to_string)).join(", ");
                 write!(f, "{file}: {} ({noun} {lines}{more})", reason.sentence(*count))
             }
+            Self::UnsharedDeals { games } => write!(
+                f,
+                "skipped {} on deals that not every agent played, so that all runs are of the same deals",
+                plural(*games, "game")
+            ),
             Self::CopiedFile { file, earlier } => {
                 write!(f, "{file}: skipped, since it is a copy of {earlier}")
             }

@@ -67,6 +67,19 @@ fn training_runs_with_uneven_seats_show_no_gain_of_the_seat() {
 }
 
 #[test]
+fn training_runs_on_easier_deals_are_no_better() {
+    let mut file = String::from("agent,run,seed,score\n");
+    for (run, seed) in (0..5).flat_map(|run| (0..20).map(move |seed| (run, seed))) {
+        let score = if seed < 6 { 1000 } else { 100 } + run * seed % 5;
+        writeln!(file, "old,{run},{seed},{score}").unwrap();
+        if seed < 8 {
+            writeln!(file, "new,{run},{seed},{}", score - 90 - run).unwrap();
+        }
+    }
+    assert_eq!(figure(&check_text(&file, NEW_AND_OLD, 1), "difference").round(), -92.0);
+}
+
+#[test]
 fn files_that_record_no_seats_can_pass() {
     for name in ["totals-fail-seat-rule", "winner-column-as-seat"] {
         check_text(&case(name), "--candidate birch --baseline cedar", 0);
