@@ -174,6 +174,10 @@ fn versus(
         ranking.observations = shares_of_points(&games, &names, &ranking.standings);
     }
     ranking.disagreement = disagreement(&games, &names, &ranking);
+    if objective.is_by_wins() && shares_every_score(&games) {
+        ranking.has_shared_scores = true;
+        ranking.standings.iter_mut().for_each(|standing| standing.unplaced = standing.games > 0);
+    }
     let nash = |ranking: &Ranking| Nash::new(&games, &names, ranking, seating);
     if objective.rank_by() == RankBy::Nash {
         match nash(&ranking) {
@@ -196,6 +200,22 @@ fn versus(
         ranking.standings.iter_mut().for_each(|standing| standing.forget_seats());
     }
     Ok(ranking)
+}
+
+/// Whether the seats of every finished game have one score, which varies, as partners' do.
+fn shares_every_score(games: &VersusGames) -> bool {
+    const FEWEST: usize = 12;
+    let scores = || {
+        let all = games.games().map(|game| (0..game.seats.len()).map(move |seat| game.score(seat)));
+        all.filter(|seats| seats.clone().all(|score| score.is_some())).map(|mut seats| {
+            let first = seats.next().flatten();
+            first.filter(|_| seats.all(|score| score == first))
+        })
+    };
+    let first = scores().next().flatten();
+    scores().all(|score| score.is_some())
+        && scores().any(|score| score != first)
+        && scores().count() >= FEWEST
 }
 
 fn find(roster: &Roster, name: &str, flag: &str) -> Result<AgentId> {

@@ -45,6 +45,8 @@ pub struct Ranking {
     pub by_seat: Vec<SeatAdvantage>,
     /// The deals that pairings share, if they are few.
     pub few_deals: Option<usize>,
+    /// Whether the seats always scored alike, so that wins place nobody.
+    pub has_shared_scores: bool,
     pub cycles: Cycles,
     pub cross_play: Vec<CrossPlay>,
     pub heavy_tails: Vec<usize>,

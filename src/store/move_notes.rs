@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::{Sidecar, Stored};
 use crate::base::error::Result;
 use crate::model::schedule::GameSet;
-use crate::model::{Counts, GameResult, MoveNote, SeatCount};
+use crate::model::{Counts, GameResult, Measure, MoveNote, SeatCount};
 
 struct Compact<'a>(&'a MoveNote);
 
@@ -48,8 +48,11 @@ pub(super) fn read(cell: &str) -> Vec<MoveNote> {
     if notes.iter().all(|note| note.seat < crate::base::limits::SEATS) { notes } else { Vec::new() }
 }
 
-/// Adds a game's counts to the totals of its agents.
+/// Adds a game's counts to the totals of its agents. The standings of cross-play are of self-play alone.
 pub(super) fn add_counts(totals: &mut [Counts], game: &GameResult, counts: &[SeatCount]) {
+    if game.is_cross_play() {
+        return;
+    }
     for (seat, name, amount) in counts {
         if let Some(seat) = game.seats.get(*seat) {
             totals[usize::from(seat.agent)].add(name, *amount);
@@ -95,8 +98,13 @@ impl Stored {
         }
         let (mut played, mut seen) = (GameSet::default(), GameSet::default());
         self.rows(|game| {
-            played.insert(game.id);
-            game.agents().for_each(|agent| *totals[usize::from(agent)].games.get_or_insert(0) += 1);
+            if !game.is_cross_play() {
+                played.insert(game.id);
+                let sides = if game.measure == Measure::Shared { 1 } else { game.seats.len() };
+                for agent in game.agents().take(sides) {
+                    *totals[usize::from(agent)].games.get_or_insert(0) += 1;
+                }
+            }
         })?;
         self.texts(Sidecar::Counts, |id, cell| {
             if played.contains(id) && seen.insert(id) {

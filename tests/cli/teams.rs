@@ -118,6 +118,8 @@ fn cross_play_ranks_by_self_play_and_gives_every_pair() {
     assert_eq!(scratch.path("out/charts/cross-play.svg").exists(), cfg!(feature = "charts"));
     let stored = scratch.topseed("report out --formats none --json").exits(0).json();
     assert_eq!(stored["cross_play"], summary["cross_play"]);
+    let of_file = scratch.topseed("report out/results.csv --json").exits(0).json();
+    assert_eq!(figures(&of_file["standings"], &["unplaced"]), json!([[true], [true]]));
     assert_ne!(
         scratch.topseed("check --results out --candidate weak --baseline strong").code,
         Some(0)

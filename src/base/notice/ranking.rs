@@ -43,6 +43,8 @@ pub enum RankingNotice {
     UnknownScores {
         agents: Vec<String>,
     },
+    /// The seats of every game had one score, though it varied.
+    SharedScores,
     /// Pairs whose strength can't be told from their seats.
     SeatsConfounded {
         pairs: Vec<[String; 2]>,
@@ -181,6 +183,10 @@ impl Display for RankingNotice {
                 "{} forfeited too often to be placed above the others: what those games would have come \
                  to is unknown, and may be worse than any that was finished.",
                 list(agents)
+            ),
+            Self::SharedScores => f.write_str(
+                "The seats share every score, so they seem to play together, and wins place nobody. Report \
+                 the run's folder if it has `teams`, or each agent's games with itself as solo scores.",
             ),
             Self::SeatsConfounded { pairs } => write!(
                 f,
