@@ -16,6 +16,7 @@ use crate::model::schedule::GameSet;
 use crate::model::{Effort, GameResult};
 use crate::play::Played;
 use crate::play::driver::Sink;
+use crate::play::referee::outputs;
 
 const TIMINGS_EVERY: Duration = Duration::from_secs(1);
 const LOOK_EVERY: Duration = Duration::from_millis(100);
@@ -56,6 +57,10 @@ impl Writer {
         metrics: &[String],
         origin: Origin,
     ) -> Result<(Self, GameSet)> {
+        for &agent in origin.redo {
+            let outputs = outputs::folder_of(&manifest.config.agents[agent].name);
+            folder.remove(|name| name.starts_with(&outputs))?;
+        }
         folder.claim(own_files::of_run(&manifest))?;
         let path = folder.path();
         manifest.keeps_scores &= origin.runs.iter().all(|run| run.manifest.keeps_scores);

@@ -51,6 +51,10 @@ fn outputs_are_kept_and_go_with_their_run() {
     contest(&scratch, "--games 4 --keep-outputs");
     assert_eq!(scratch.read("run/outputs/strong/0003.txt"), "90");
     assert!(scratch.read("run/outputs/weak/0002.err").contains("about to crash"));
+    contest(&scratch, "--games 4 --redo weak");
+    assert!(
+        !scratch.path("run/outputs/weak").exists() && scratch.path("run/outputs/strong").exists()
+    );
     scratch.write("run/outputs/mine.txt", "");
     contest(&scratch, "--games 4 --overwrite");
     assert!(

@@ -12,7 +12,12 @@ pub const KEPT_DEALS: u64 = 100_000;
 
 /// The paths of an agent's answer and its standard error, within a run's folder.
 pub fn names(agent: &str, deal: u32) -> [String; 2] {
-    ["txt", "err"].map(|end| format!("outputs/{}/{deal:04}.{end}", names::to_file_stem(agent)))
+    ["txt", "err"].map(|end| format!("{}{deal:04}.{end}", folder_of(agent)))
+}
+
+/// How those paths begin.
+pub fn folder_of(agent: &str) -> String {
+    format!("outputs/{}/", names::to_file_stem(agent))
 }
 
 /// It keeps nothing until it has a folder.
