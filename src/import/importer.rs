@@ -111,7 +111,7 @@ impl Importer {
             (None, Some(_)) if !start.lines().any(pgn::is_tag) => {
                 table::json::read(text, &mut intake)?
             }
-            _ if intake.is_copy("") => {}
+            _ if intake.is_copy("")? => {}
             _ => pgn::read(text, &mut intake)?,
         }
         intake.finish()

@@ -28,6 +28,7 @@ const LOOK_ALIKES_NAMED: usize = 5;
 const LINES_NAMED: usize = 3;
 /// Files of fewer lines may be alike by chance.
 const LINES_OF_A_COPY: usize = 10;
+const TEXTS_KEPT: usize = 50;
 const DEALS_WATCHED: usize = 1_000_000;
 
 /// Takes each finished game.
@@ -63,6 +64,8 @@ pub struct Ledger {
     files: Vec<PathBuf>,
     /// Each small file, by a hash of its content.
     contents: FxHashMap<u64, PathBuf>,
+    /// The first few such files, each with a hash of the labels from its path, and its text.
+    texts: Vec<(u64, String, PathBuf)>,
     /// By a hash of an agent, a deal and its labels: the first file that has it, and a score there.
     deals_played: FxHashMap<u64, (usize, f64)>,
     /// Whether the first game was solo, and its file.
@@ -168,20 +171,32 @@ impl<'a> Intake<'a> {
         }
     }
 
-    /// Whether an earlier file had the same content, and the same `labels` from its path.
-    pub fn is_copy(&mut self, labels: impl Hash) -> bool {
-        if self.start.len() >= LINE_BYTES || self.start.lines().nth(LINES_OF_A_COPY).is_none() {
-            return false;
+    /// Whether an earlier file had the same content, and the same `labels` from its path. Refuses
+    /// one that starts with all of the other, as a log does with an older copy of itself.
+    pub fn is_copy(&mut self, labels: impl Hash) -> Result<bool> {
+        let start = self.start;
+        if start.len() >= LINE_BYTES || start.lines().nth(LINES_OF_A_COPY).is_none() {
+            return Ok(false);
         }
-        let hash = FxBuildHasher.hash_one((self.start, &self.file.fields, labels));
+        let labels = FxBuildHasher.hash_one((&self.file.fields, labels));
+        let hash = FxBuildHasher.hash_one((start, labels));
         let Some(earlier) = self.ledger.contents.insert(hash, self.path.into()) else {
-            return false;
+            let texts = &mut self.ledger.texts;
+            for (_, text, other) in texts.iter().filter(|own| own.0 == labels) {
+                let (short, long) = if text.len() < start.len() { (&**text, start) } else { (start, &**text) };
+                if long.starts_with(short) && FxHashSet::from_iter(short.lines()).len() > 4 {
+                    let (file, other) = (self.path.display(), other.display());
+                    bail!("{file}: it starts with the same games as {other}; leave out the shorter file");
+                }
+            }
+            texts.extend((texts.len() < TEXTS_KEPT).then(|| (labels, start.into(), self.path.into())));
+            return Ok(false);
         };
         let [file, earlier] = [self.path, &earlier].map(|path| path.display().to_string());
         self.ledger.notices.push(ImportNotice::CopiedFile { file, earlier });
         self.has_unwanted = true;
         self.unseen_columns.clear();
-        true
+        Ok(true)
     }
 
     /// Counts a row that is no game, or is worth a second look.

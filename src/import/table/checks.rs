@@ -73,6 +73,7 @@ impl Evidence<'_, '_> {
     pub fn check(&self) -> Asked<()> {
         let checks = [
             Self::standings,
+            Self::blank_tasks,
             Self::moves,
             Self::steps,
             Self::opponents,
@@ -116,6 +117,14 @@ impl Evidence<'_, '_> {
         has_totals.then(|| {
             Question::new(STANDINGS).or(has_several.then(|| self.columns.flag("score", score)))
         })
+    }
+
+    /// Is the task named only at the top of its rows, as a spreadsheet's merged cells are saved?
+    fn blank_tasks(&self) -> Option<Question> {
+        let task = self.columns[Task].filter(|&task| self.sample.varies(task))?;
+        let blank = self.sample.rows().find(|row| row.cell(task).is_empty())?;
+        let doubt = self.columns.shown(&[task]) + " is empty in some rows; name the task in each";
+        Some(Question::new(doubt).on([blank.line]))
     }
 
     /// Is a row one move of a game, and no game?

@@ -103,7 +103,7 @@ impl Table {
             .filter(|seats| seats.is_opposed() && columns[Role::Match].is_none());
         let sided = sided.map(|seats| [0, 1].map(|seat| columns.names[seats.names[seat]].clone()));
         intake.ledger.sided = sided.filter(|_| intake.ledger.has_several_files);
-        self.is_copy = intake.is_copy((agent, columns.headed("file").map(|_| &file.path)));
+        self.is_copy = intake.is_copy((agent, columns.headed("file").map(|_| &file.path)))?;
         intake.announce(columns.describe());
         rows.iter_mut().for_each(|row| columns.complete(row));
         let rows = plan::by_match(reader, rows);

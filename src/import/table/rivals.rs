@@ -85,7 +85,7 @@ fn choose(columns: &Columns, role: Role, sample: Sample) -> Asked<Option<usize>>
 
 /// Reads a table with no column of agents or scores as one with a column for each agent.
 fn widen(columns: &mut Columns, sample: Sample) -> Asked<()> {
-    const ODD: &str = "n size width height best diff delta episode trial index rank";
+    const ODD: &str = "n best diff delta episode trial index rank";
     let counter = columns.keyed("game").filter(|&game| is_counter(sample, game));
     let roles = [Role::Deal, Role::Task, Role::Run, Role::Step, Role::Match];
     let labels = [columns.of(&roles), Vec::from_iter(counter)].concat();
@@ -94,7 +94,7 @@ fn widen(columns: &mut Columns, sample: Sample) -> Asked<()> {
     let mut others =
         columns.open(|key| !is_summary(key) && !key.starts_with("unnamed") && key != "id");
     others.retain(|column| !labels.contains(column));
-    let is_odd = |&at: &usize| columns.is_measure(at) || columns.is(at, ODD);
+    let is_odd = |&at: &usize| columns.is_measure(at) || columns.is(at, ODD) || columns.mentions(at, "size width height");
     let is_odd = |&at: &usize| is_odd(&at) || Role::headed(&columns.names[at]).is_some();
     let (agents, texts): (Vec<_>, Vec<_>) = others.iter().partition(|&&at| sample.is_numeric(at));
     let has_names = texts.iter().any(|&at| sample.varies(at) && !is_odd(&at));

@@ -387,6 +387,8 @@ fn runs_versions_and_steps_are_never_pooled() {
             rows("p1,p1_sims,p2,winner oak,1,elm,elm oak,9,elm,oak oak,1,elm,elm oak,9,elm,oak"),
             Asks("first=p1+p1_sims", "oak 9 2-0-0"),
         ),
+        (rows("env,agent,score pong,a,1 ,b,2 qbert,a,900 ,b,800"), Refuses("name the task")),
+        (rows("seed,map_size,oak,elm 1,90,5,4 2,190,7,4"), Asks("--ignore map_size", "oak 2x6")),
         (rows("seed,oak,elm 1,10,1 2,20,1 Max,20,1 Std~dev,7,0"), Reads("oak 2x15")),
         (table("epoch,oak,elm", 5, |at| format!("{at},{},3", at * 10)), Reads("oak 1x40")),
         (
@@ -449,6 +451,7 @@ fn a_path_gives_roles_and_files_never_become_one_agent_unasked() {
     for (file, base) in [("old.csv", 10), ("new.csv", 50), ("copy.csv", 50)] {
         scratch.write(file, table("bot,seed,score", 21, |at| format!("mine,{at},{}", base + at)));
     }
+    scratch.write("older.csv", table("bot,seed,score", 15, |at| format!("mine,{at},{}", 50 + at)));
     scratch.write("oak.csv", rows("bot,opponent,result oak,elm,win oak,elm,win oak,elm,loss"));
     scratch.write("elm.csv", rows("bot,opponent,result elm,oak,loss elm,oak,loss elm,oak,win"));
     scratch
@@ -461,6 +464,7 @@ fn a_path_gives_roles_and_files_never_become_one_agent_unasked() {
         ("'logs/{agnet}/*/*.csv'", Refuses("no role")),
         ("logs/*/*/0.monitor.csv", Asks("logs/{agent}/{run}", "ppo 10x52")),
         ("old.csv new.csv", Asks("agent=bot+file", "mine new.csv 21x60")),
+        ("new.csv older.csv", Refuses("shorter file")),
         ("new.csv copy.csv", Reads("mine 21x60")),
         ("new.csv --ignore sede", Refuses("--ignore")),
         ("new.csv --at 5", Refuses("--at")),
