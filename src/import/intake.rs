@@ -183,13 +183,18 @@ impl<'a> Intake<'a> {
         let Some(earlier) = self.ledger.contents.insert(hash, self.path.into()) else {
             let texts = &mut self.ledger.texts;
             for (_, text, other) in texts.iter().filter(|own| own.0 == labels) {
-                let (short, long) = if text.len() < start.len() { (&**text, start) } else { (start, &**text) };
+                let (short, long) =
+                    if text.len() < start.len() { (&**text, start) } else { (start, &**text) };
                 if long.starts_with(short) && FxHashSet::from_iter(short.lines()).len() > 4 {
                     let (file, other) = (self.path.display(), other.display());
-                    bail!("{file}: it starts with the same games as {other}; leave out the shorter file");
+                    bail!(
+                        "{file}: it starts with the same games as {other}; leave out the shorter file"
+                    );
                 }
             }
-            texts.extend((texts.len() < TEXTS_KEPT).then(|| (labels, start.into(), self.path.into())));
+            texts.extend(
+                (texts.len() < TEXTS_KEPT).then(|| (labels, start.into(), self.path.into())),
+            );
             return Ok(false);
         };
         let [file, earlier] = [self.path, &earlier].map(|path| path.display().to_string());

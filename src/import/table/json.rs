@@ -31,6 +31,9 @@ pub fn read(text: impl Read, intake: &mut Intake) -> Result<()> {
     records.table.head.file = intake.file.clone();
     let is_chosen = |key: &str| wanted.map_or(is_among(key, LIST_KEYS), |wanted| wanted == key);
     json_objects::read(path, text, is_chosen, |found, line| records.take(found, line, intake))?;
+    if let Some((object, line)) = records.first.take() {
+        records.take_top(object, line, intake)?;
+    }
     if let Some(wanted) = wanted.filter(|_| records.lists.is_empty()) {
         bail!("{}: --records: there is no list under {}; check it", path.display(), shown(wanted));
     }
@@ -48,10 +51,16 @@ struct Records {
     /// The keys of the lists that hold games, and whether the object at hand has one.
     lists: Vec<String>,
     has_list: bool,
+    /// The first object and its line. It may hold a list of games only if no other follows it.
+    first: Option<(Object, u64)>,
 }
 
 impl Records {
     fn take(&mut self, found: Found, line: u64, intake: &mut Intake) -> Result<()> {
+        if let Some((record, line)) = self.first.take() {
+            self.add(record, line, intake)?;
+        }
+        let may_wait = self.cells.is_empty() && !self.has_list && intake.reading.records.is_none();
         match found {
             Found::Torn => intake.skip(SkipReason::Torn, line),
             Found::List(key, before) => self.list = Some((key, labels(&before))),
@@ -65,6 +74,7 @@ impl Records {
                 }
                 self.add(record, line, intake)?;
             }
+            Found::Top(object) if may_wait => self.first = Some((object, line)),
             Found::Top(object) => self.take_top(object, line, intake)?,
         }
         Ok(())
@@ -77,14 +87,12 @@ impl Records {
         let is_alike = |record: &Object| {
             record.len() > 1 && record.keys().all(|key| self.columns.contains_key(key))
         };
+        let is_seats = |key: &str| is_among(key, "players agents teams player_data");
         others.retain(|(key, items)| match &intake.reading.records {
             Some(wanted) => key == wanted,
             None if self.has_list => items[0].as_object().is_some_and(is_alike),
             // The seats of one game are no list of games, and nor is a list in each of many records.
-            None => {
-                self.cells.is_empty()
-                    && (!is_among(key, "players agents teams") || items.len() > SEATS)
-            }
+            None => self.cells.is_empty() && (!is_seats(key) || items.len() > SEATS),
         });
         let new = Vec::from_iter(
             others.iter().map(|own| own.0.clone()).filter(|key| !self.lists.contains(key)),

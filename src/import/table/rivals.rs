@@ -94,7 +94,9 @@ fn widen(columns: &mut Columns, sample: Sample) -> Asked<()> {
     let mut others =
         columns.open(|key| !is_summary(key) && !key.starts_with("unnamed") && key != "id");
     others.retain(|column| !labels.contains(column));
-    let is_odd = |&at: &usize| columns.is_measure(at) || columns.is(at, ODD) || columns.mentions(at, "size width height");
+    let is_odd = |&at: &usize| {
+        columns.is_measure(at) || columns.is(at, ODD) || columns.mentions(at, "size width height")
+    };
     let is_odd = |&at: &usize| is_odd(&at) || Role::headed(&columns.names[at]).is_some();
     let (agents, texts): (Vec<_>, Vec<_>) = others.iter().partition(|&&at| sample.is_numeric(at));
     let has_names = texts.iter().any(|&at| sample.varies(at) && !is_odd(&at));

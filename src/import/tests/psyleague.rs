@@ -42,3 +42,13 @@ fn games_may_be_in_a_list() {
     let file = format!("[{},{}]", game("0, 1", ""), game("1, 0", ""));
     assert_eq!(import(file).games(), ["a/b 1", "a/b 0"]);
 }
+
+#[test]
+fn a_list_of_objects_within_a_game_is_no_list_of_games() {
+    for list in [r#""player_data": [{}, {}]"#, r#""turns": [{"agent": "a", "score": 1}]"#] {
+        let game = game("0, 1", "").replace('}', &format!(", {list}}}"));
+        assert_eq!(import(game.repeat(2)).games(), ["a/b 1"; 2], "{list}");
+    }
+    let lone = game("0, 1", "").replace('}', r#", "player_data": [{}, {}]}"#);
+    assert_eq!(import(lone).games(), ["a/b 1"]);
+}
