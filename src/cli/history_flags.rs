@@ -1,5 +1,6 @@
 //! `--history` and `--label`, which `run` and `check` share.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
@@ -25,6 +26,8 @@ pub struct HistoryFlags {
 pub struct HistoryFile {
     path: PathBuf,
     label: String,
+    /// Whether the user chose the label. If not, a version from git keeps its own commit.
+    is_chosen: bool,
 }
 
 impl HistoryFlags {
@@ -44,7 +47,7 @@ impl HistoryFlags {
         let label = label.trim().to_owned();
         names::check(&label).map_err(|error| error.at("--label"))?;
         history::prepare(&path)?;
-        Ok(Some(HistoryFile { path, label }))
+        Ok(Some(HistoryFile { path, label, is_chosen: self.label.is_some() }))
     }
 }
 
@@ -73,7 +76,9 @@ impl HistoryFile {
         let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         for entry in &mut entries {
             entry.time.clone_from(&time);
-            entry.label.clone_from(&self.label);
+            if self.is_chosen || entry.label.is_empty() {
+                entry.label.clone_from(&self.label);
+            }
         }
         entries.retain(Entry::is_sound);
         if entries.is_empty() {
@@ -85,7 +90,8 @@ impl HistoryFile {
         }
         history::append(&self.path, &entries)?;
         let history = History::concerning(history::read(&self.path)?, &entries);
-        history.losses_at(&self.label).for_each(output::warn);
+        let labels = BTreeSet::from_iter(entries.iter().map(|entry| &entry.label));
+        labels.into_iter().flat_map(|label| history.losses_at(label)).for_each(output::warn);
         Ok(Some(history))
     }
 }

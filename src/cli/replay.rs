@@ -47,8 +47,13 @@ struct Game<'a> {
 impl Args {
     /// A host's record of the game, or else the command that plays it.
     fn print_refereed(&self, run: &Stored) -> Result<()> {
-        let config = &run.manifest.config;
-        let fixture = config.seated(run.schedule.fixture(self.id));
+        let fixture = run.manifest.config.seated(run.schedule.fixture(self.id));
+        let mut config = run.manifest.config.to_config();
+        // The command of a version names its checkout.
+        for agent in fixture.agents() {
+            crate::versions::build_all(&mut config.agents[agent..=agent])?;
+        }
+        let config = &config;
         let command = match &config.referee {
             Some(words) => Referee::new(words, config)?.command_line(&fixture),
             None => host::game_command(config, &fixture),

@@ -17,6 +17,7 @@ use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
 use crate::store::suite::{FILE as INDEX, Index};
 use crate::store::{MANIFEST, Manifest, Orders, Reuse};
+use crate::versions;
 
 /// Play a tournament, print the standings, and write a run folder
 #[derive(clap::Args)]
@@ -83,7 +84,9 @@ struct LeagueFlags {
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let registry = &self.workers.apply(registry, self.threads)?;
-        let mut run = set_up(registry, self.config_path().as_deref(), &self.flags)?;
+        let mut run = set_up(registry, self.config_path().as_deref(), &self.flags, |config| {
+            self.seat_versions(config)
+        })?;
         if self.shard.is_some() && self.history.is_given() {
             bail!("--history: a shard is only a part of a run; use it on a whole one");
         }
@@ -114,6 +117,34 @@ impl Args {
         Reuse::from_flags(self.resume || !self.redo.is_empty(), self.overwrite)
     }
 
+    /// Lets a league grow by one version at a time. The versions that it has stay, though no config
+    /// lists them. The working tree of the version in focus doesn't join, as it is about to change.
+    fn seat_versions(&self, config: &mut Config) -> Result<()> {
+        let out = self.out.as_ref().filter(|_| self.reuse() == Reuse::Resume);
+        let mut files =
+            out.into_iter().flat_map(|out| [INDEX, MANIFEST].map(|file| out.join(file)));
+        let stored =
+            files.find(|path| path.exists()).map(|path| ConfigFlags::default().config(Some(&path)));
+        let stored = stored.transpose()?.unwrap_or_default();
+        let focus = self.league.focus.as_ref().and_then(|name| config.agent(name));
+        let original = focus.and_then(|agent| versions::original(agent, config)).map(String::from);
+        versions::pin_all(config)?;
+        for version in stored.agents.iter().filter(|agent| agent.version.is_some()) {
+            if config.agent(&version.name).is_none() {
+                config.add_agent(version.clone())?;
+            }
+        }
+        if let Some(name) =
+            original.filter(|name| stored.agent(name).is_none() && !config.gauntlet.contains(name))
+            && config.agents.len() > 2
+        {
+            config.agents.retain(|agent| agent.name != name);
+            // They may name it, and a run plays none of them.
+            config.check.clear();
+        }
+        Ok(())
+    }
+
     /// The config that was named, or else that of the run or the suite that is resumed.
     fn config_path(&self) -> Option<PathBuf> {
         let is_resumed = self.reuse() == Reuse::Resume && !self.flags.names_a_game();
@@ -125,8 +156,14 @@ impl Args {
 }
 
 /// The tournament of each game of a config and flags, with the command that reproduces them.
-pub fn set_up(registry: &Registry, path: Option<&Path>, flags: &ConfigFlags) -> Result<Run> {
+pub fn set_up(
+    registry: &Registry,
+    path: Option<&Path>,
+    flags: &ConfigFlags,
+    amend: impl FnOnce(&mut Config) -> Result<()>,
+) -> Result<Run> {
     let mut config = flags.config(path)?;
+    amend(&mut config)?;
     let command = command(path, flags)?;
     let set_up_one = |config| {
         let mut setup = Setup::new(registry, config)?;

@@ -72,6 +72,7 @@ pub fn matchup<'a>(
     rules.extend(config.failure_score.map(|score| format!("failure_score={score}")));
     rules.extend(config.move_limit.map(|limit| format!("move_limit={}", String::from(limit))));
     Entry {
+        label: agent.version.as_ref().map(|version| version.commit.clone()).unwrap_or_default(),
         agent: agent.name.clone(),
         game: game_name(config),
         against: clip(&Vec::from_iter(opponents.map(|other| other.name.as_str())).join(" "), 100),

@@ -150,6 +150,17 @@ fn export(git_dir: &Path, working_tree: &Path, commit: &str, folder: &Path) -> R
     ask(&["read-tree", "--no-recurse-submodules", commit])?;
     ask(&["checkout-index", "--all", "--force"])?;
     let listing = ask(&["ls-tree", "-r", "-z", commit])?;
+    #[cfg(unix)]
+    for entry in listing.split('\0').filter(|entry| entry.starts_with("120000 ")) {
+        let link = folder.join(entry.split_once('\t').map_or("", |(_, path)| path));
+        // An absolute link into the working tree would lead to today's file.
+        let target = std::fs::read_link(&link).unwrap_or_default();
+        if let Ok(inner) = target.strip_prefix(working_tree) {
+            files::remove(&link)?;
+            std::os::unix::fs::symlink(folder.join(inner), &link)
+                .map_err(|error| Error::io("write", &link, &error))?;
+        }
+    }
     let submodules = listing.split('\0').filter_map(|entry| entry.strip_prefix("160000 commit "));
     for (pinned, path) in submodules.filter_map(|entry| entry.split_once('\t')) {
         // git keeps a submodule under its name, also after it has left the working tree.

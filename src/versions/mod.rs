@@ -17,8 +17,8 @@ use std::sync::atomic::Ordering;
 
 use self::cache::Cache;
 pub use self::git::{Commit, Repository, abbreviated};
-pub use self::pin::{home, pin};
-use crate::base::error::{Error, Result};
+pub use self::pin::{home, original, pin};
+use crate::base::error::{Error, Result, bail};
 use crate::base::format::one_line;
 use crate::base::invocation;
 use crate::base::shell::command_line;
@@ -47,7 +47,8 @@ pub fn build_all(agents: &mut [Entrant]) -> Result<()> {
         let blame = |error: Error| error.at(format!("`{}`", agent.name));
         if let Some(version) = agent.version.as_ref().filter(|_| agent.checkout.is_none()) {
             let dir = Path::new(agent.dir.as_deref().unwrap_or(""));
-            let checkout = check_out(&agent.base, version, dir, &agent.env, &agent.name);
+            let checkout =
+                check_out(&agent.base, version, dir, &agent.env, &agent.command, &agent.name);
             agent.checkout = Some(Arc::new(checkout.map_err(blame)?));
         } else if !agent.build.is_empty() && !agent.is_built.load(Ordering::Relaxed) {
             if built.insert((agent.folder(), agent.build.clone(), agent.env.clone())) {
@@ -66,6 +67,7 @@ fn check_out(
     version: &Version,
     dir: &Path,
     env: &BTreeMap<String, String>,
+    command: &[String],
     name: &str,
 ) -> Result<Checkout> {
     let Version { commit, build, cargo } = version;
@@ -81,7 +83,7 @@ fn check_out(
         write_launcher(&entry.join(LAUNCHER), &repository.prefix)?;
         let Some(program) = cargo else {
             repository.export(commit, &entry.join(TREE))?;
-            return build::run(build, &base.join(dir), env);
+            return keeping_outside_files(command, || build::run(build, &base.join(dir), env));
         };
         // Versions share their compiled dependencies. Cargo takes a source file that is older than
         // its last build for unchanged, so the files are written only once it is our turn.
@@ -96,6 +98,22 @@ fn check_out(
     }
     let launcher = entry.folder.join(LAUNCHER);
     Ok(Checkout { commit: commit.clone(), base, launcher, _lock: entry.lock })
+}
+
+/// Refuses a build that writes a file which the command names by an absolute path. Every version
+/// would share that file.
+fn keeping_outside_files(command: &[String], build: impl FnOnce() -> Result<()>) -> Result<()> {
+    let outside = || command.iter().map(Path::new).filter(|path| path.is_absolute());
+    let written = |path: &Path| path.metadata().ok().filter(|file| file.is_file())?.modified().ok();
+    let before: Vec<_> = outside().map(written).collect();
+    build()?;
+    match outside().zip(before).find(|(path, before)| written(path) != *before) {
+        Some((path, _)) => bail!(
+            "its build wrote {}, outside its checkout, where all versions would share it; build to a relative path",
+            path.display()
+        ),
+        None => Ok(()),
+    }
 }
 
 /// A referee starts every agent in today's folder, so it is given this script before the command.
@@ -127,5 +145,5 @@ fn announce(what: &str) {
 pub fn checkout(folder: &Path, revision: &str) -> Result<Checkout> {
     let commit = Repository::around(folder)?.commit(revision)?;
     let version = Version { commit, ..Version::default() };
-    check_out(folder, &version, Path::new(""), &BTreeMap::new(), revision)
+    check_out(folder, &version, Path::new(""), &BTreeMap::new(), &[], revision)
 }

@@ -18,6 +18,11 @@ fn split<'a>(text: &'a str, config: &Config) -> Option<(&'a str, &'a str)> {
     known.or_else(|| splits().next()).filter(|(name, _)| !name.is_empty())
 }
 
+/// The NAME of an agent whose kind is `NAME@REV`.
+pub fn original<'a>(agent: &'a Entrant, config: &Config) -> Option<&'a str> {
+    Some(split(&agent.kind, config)?.0)
+}
+
 /// If the agent's kind is `NAME@REV`, makes it that version of the config's agent NAME.
 pub fn pin(agent: &mut Entrant, config: &Config) -> Result<()> {
     let Some((name, revision)) = split(&agent.kind, config) else { return Ok(()) };
@@ -119,16 +124,41 @@ fn point_into_checkout(
     if agent.dir.as_ref().is_some_and(|dir| Path::new(dir).is_absolute()) {
         agent.dir = Some(files::relative(&folder, &agent.base).display().to_string());
     }
-    let (absolute, way) =
-        (root.display().to_string(), Path::new(".").join(files::relative(root, &folder)));
+    let (root, way) =
+        (real(root).unwrap_or_default(), Path::new(".").join(files::relative(root, &folder)));
+    let twin = |path: &Path| {
+        // The file itself may be a link out of the repository, as an interpreter is.
+        let path = if path.is_dir() {
+            real(path).ok()?
+        } else {
+            real(path.parent()?).ok()?.join(path.file_name()?)
+        };
+        let inner = path.strip_prefix(&root).ok()?;
+        let is_installed =
+            inner.iter().any(|part| part == "venv" || part.as_encoded_bytes().starts_with(b"."));
+        let is_built = !version.build.is_empty() && !is_installed;
+        (is_built || repository.has(&version.commit, inner))
+            .then(|| way.join(inner).display().to_string())
+    };
+    if let Some(program) =
+        agent.command.first_mut().filter(|word| Path::new(word).iter().count() == 1)
+    {
+        let folders =
+            agent.env.get("PATH").map(Into::into).or(std::env::var_os("PATH")).unwrap_or_default();
+        let found = std::env::split_paths(&folders)
+            .map(|folder| folder.join(&program))
+            .find(|path| path.is_file());
+        *program = found.and_then(|path| twin(&path)).unwrap_or(program.clone());
+    }
     let values = agent.options.values_mut().chain(agent.env.values_mut());
     for word in agent.command.iter_mut().chain(values) {
-        let Some((before, after)) = word.split_once(&absolute) else { continue };
-        let Some(inner) = after.strip_prefix('/').or(after.is_empty().then_some("")) else {
-            continue;
-        };
-        if !version.build.is_empty() || repository.has(&version.commit, Path::new(inner)) {
-            *word = format!("{before}{}", way.join(inner).display());
+        let start = word
+            .find('=')
+            .filter(|_| !Path::new(word).is_absolute())
+            .map_or(0, |equals| equals + 1);
+        let path = Path::new(&word[start..]);
+        if let Some(twin) = Some(path).filter(|path| path.is_absolute()).and_then(twin) {
+            word.replace_range(start.., &twin);
         }
     }
     Ok(())

@@ -90,7 +90,8 @@ impl LastJobs {
 
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
-        let Run { suite, mut setups } = run::set_up(registry, self.config.as_deref(), &self.flags)?;
+        let Run { suite, mut setups } =
+            run::set_up(registry, self.config.as_deref(), &self.flags, |_| Ok(()))?;
         let Some(index) = suite else { return self.submit(setups.remove(0).manifest) };
         let open = || Workspace::open(&self.out, Job::Suite, Reuse::Resume);
         let workspace = (!self.dry_run).then(open).transpose()?;

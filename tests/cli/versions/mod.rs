@@ -240,3 +240,63 @@ fn the_cache_drops_what_was_used_longest_ago() {
     }
     assert_eq!(["10", "20", "30"].map(has), [true, false, true]);
 }
+
+#[test]
+fn no_link_path_or_build_leads_a_version_to_todays_files() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let project = Project::new(READER);
+    let outside = project.0.path("").canonicalize().unwrap();
+    symlink(outside.join("project"), outside.join("alias")).unwrap();
+    symlink(outside.join("project/strength.txt"), outside.join("project/link.txt")).unwrap();
+    project.write("bin/bot", "#!/bin/sh\ncat \"${0%/*}/../strength.txt\"");
+    fs::set_permissions(outside.join("project/bin/bot"), PermissionsExt::from_mode(0o755)).unwrap();
+    let outside = outside.display();
+    let shared = format!(
+        "{{ kind = 'exec', command = 'cat {outside}/out', build = 'cp strength.txt {outside}/out' }}"
+    );
+    project.configure(&format!("'exec:cat link.txt'\nalias = 'exec:cat {outside}/alias/strength.txt'\nfound = 'exec:bot'\nshared = {shared}"));
+    project.commit_strength(100);
+    project.write("strength.txt", "20");
+    for (agent, code) in [("mine", 1), ("alias", 1), ("found", 1), ("shared", 2)] {
+        let mut check = project.command(&format!(
+            "check topseed.toml --candidate {agent} --baseline {agent}@main --tolerance 40%"
+        ));
+        check.env("PATH", format!("{outside}/project/bin:{}", std::env::var("PATH").unwrap()));
+        Outcome::from(check.output().unwrap()).exits(code);
+    }
+}
+
+#[test]
+fn a_replay_and_a_history_are_of_the_version_that_played() {
+    let project = Project::new(READER);
+    let old = project.commit_strength(100);
+    project.commit_strength(20);
+    let agents = "--candidate v=mine@HEAD~1 --baseline mine --max-games 4";
+    project
+        .topseed(&format!("check topseed.toml {agents} --out ../out --history ../h.csv"))
+        .exits(3);
+    assert_eq!(project.0.rows("h.csv")[0]["label"], old);
+    let line = project.topseed("replay ../out 0").exits(0).stdout;
+    let replayed =
+        Command::new("sh").args(["-c", &line]).current_dir(project.0.path("project")).output();
+    let score = &Outcome::from(replayed.unwrap()).json()["scores"][0];
+    assert_eq!(score.to_string(), project.0.rows("out/results.csv")[0]["score"]);
+}
+
+#[test]
+fn a_league_grows_by_one_version_for_each_commit() {
+    let project = Project::new("'exec:cat strength.txt'\nrival = 'exec:echo 10'");
+    for (strength, expected) in [(50, &["v50", "rival"][..]), (100, &["v100", "v50", "rival"])] {
+        project.commit_strength(strength);
+        let version = format!("--agent v{strength}=mine@HEAD --focus v{strength} --budget 12");
+        let league =
+            format!("run topseed.toml --resume --out ../league {version} --formats none --json");
+        let summary = project.topseed(&league).exits(0).json();
+        let standings = summary["standings"].as_array().unwrap().iter();
+        assert_eq!(
+            Vec::from_iter(standings.map(|standing| standing["agent"].as_str().unwrap())),
+            expected
+        );
+    }
+}
