@@ -17,7 +17,8 @@ for section in sections:
     name = section.splitlines()[0]
     table = [line.strip("| ").split(" | ") for line in section.splitlines() if line.startswith("| ")]
     expected = {row["Player"]: row for row in (dict(zip(table[0], cells)) for cells in table[1:])}
-    printed = subprocess.check_output([topseed, "report", folder / name, "--json"])
+    # The reference ratings have no term for the seat.
+    printed = subprocess.check_output([topseed, "report", folder / name, "--json", "--seats-alike"])
     standings = {row["agent"]: row for row in json.loads(printed)["standings"]}
     assert standings.keys() == expected.keys(), name
     for agent, row in expected.items():

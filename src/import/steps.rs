@@ -9,6 +9,9 @@ use super::labels::Labels;
 use super::question::{Asked, Flag, Question};
 use crate::model::{AgentId, BySeat, GameResult, Roster};
 
+/// How far a run's step may be from the ranked one, as a share of it.
+const SLACK: f64 = 0.05;
+
 /// A run that has no results near the step to rank at.
 struct Shortfall {
     doubt: String,
@@ -70,33 +73,44 @@ fn in_task(
     stepped()
         .for_each(|(game, labels, step)| steps.entry(series(game, labels)).or_default().push(step));
     steps.retain(|(agents, ..), _| agents.iter().any(|agent| spans.contains_key(agent)));
-    let mut nearest = FxHashMap::default();
     steps.values_mut().for_each(|own| own.sort_by(f64::total_cmp));
     steps.values_mut().for_each(Vec::dedup);
+    let is_common = |&step: &f64| steps.values().all(|own| near(own, step).is_some());
+    let some = steps.values().next().into_iter().flatten().rev().copied();
+    let common = [target].into_iter().chain(some.filter(|&step| step < target)).find(is_common);
+    // Runs that are tested at other intervals meet a little earlier. But a run that died must not
+    // count with the score that it had then.
+    let all_got_there = steps.values().all(|own| own[own.len() - 1] >= target * (1.0 - SLACK));
+    let target = common
+        .filter(|&step| at.is_none() && all_got_there && 2.0 * step >= target)
+        .unwrap_or(target);
+    let mut nearest = FxHashMap::default();
     for (series, own) in &steps {
-        let (first, last) = (own[0], own[own.len() - 1]);
-        // A run that died must not count with the score that it had then.
-        let slack = ((last - first) / own.len() as f64 / 2.0).max(target.abs() / 20.0);
-        if !(first - slack..=last + slack).contains(&target) {
-            let agent = roster.name(series.0[0]);
+        let Some(step) = near(own, target) else {
+            let (agent, first, last) = (roster.name(series.0[0]), own[0], own[own.len() - 1]);
             let doubt = format!(
                 "a run of `{agent}` has results from step {first} to {last}, and none near step \
-                 {target}; if it failed, add a row for that step with the score NaN"
+                 {target}; test all runs at the same steps, or if it failed, add a row for that \
+                 step with the score NaN"
             );
-            let ends = steps.values().map(|own| own[own.len() - 1]);
-            return Err(Shortfall { doubt, end: ends.fold(f64::MAX, f64::min) });
-        }
-        let distance = |step: &f64| (step - target).abs();
-        nearest.insert(
-            series.clone(),
-            own.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))),
-        );
+            return Err(Shortfall { doubt, end: common.unwrap_or(target) });
+        };
+        nearest.insert(series.clone(), Some(step));
     }
     let counts = |(game, labels): &(GameResult, Labels)| {
         labels.step.is_none()
             || nearest.get(&series(game, labels)).is_none_or(|step| *step == labels.step)
     };
     Ok((Some(target), games.iter().map(counts).collect()))
+}
+
+/// The nearest of some sorted steps, if it is near enough.
+fn near(steps: &[f64], target: f64) -> Option<f64> {
+    let after = steps.partition_point(|&step| step < target);
+    let distance = |step: &f64| (step - target).abs();
+    let both = steps[after.saturating_sub(1)..].iter().copied().take(2);
+    let nearest = both.min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    nearest.filter(|step| distance(step) <= SLACK * target.abs())
 }
 
 fn players(game: &GameResult) -> BySeat<AgentId> {

@@ -390,6 +390,8 @@ fn runs_versions_and_steps_are_never_pooled() {
         (rows("env,agent,score pong,a,1 ,b,2 qbert,a,900 ,b,800"), Refuses("name the task")),
         (rows("seed,map_size,oak,elm 1,90,5,4 2,190,7,4"), Asks("--ignore map_size", "oak 2x6")),
         (rows("seed,oak,elm 1,10,1 2,20,1 Max,20,1 Std~dev,7,0"), Reads("oak 2x15")),
+        (rows("agent,step,score a,100,1 a,200,2 a,300,3 b,100,1 b,200,2 b,400,4"), Reads("a 1x2")),
+        (rows("agent,step,score a,100,1 a,400,4 b,350,3 b,1000,9"), Refuses("same steps")),
         (table("epoch,oak,elm", 5, |at| format!("{at},{},3", at * 10)), Reads("oak 1x40")),
         (
             rows(
