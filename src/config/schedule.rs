@@ -37,11 +37,20 @@ impl Config {
         if self.cross_play { Measure::Shared } else { self.objective(2).measure() }
     }
 
-    /// Takes the teams that a game declares, unless the user has named some.
+    /// Takes the teams that a game declares. Any others would seat partners against each other.
     pub fn default_teams(&mut self, declared: Vec<Vec<usize>>) -> Result<()> {
-        if self.teams.is_none() && !declared.is_empty() {
-            self.teams = Some(Teams::try_from(declared).map_err(|error| error.at("the game"))?);
+        if declared.is_empty() {
+            return Ok(());
         }
+        let declared = Teams::try_from(declared).map_err(|error| error.at("the game"))?;
+        if let Some(given) =
+            self.teams.as_ref().filter(|&given| *given != declared && declared.has_partners())
+        {
+            let message =
+                format!("`teams` is {given}, but the game's own are {declared}; leave it out");
+            return Err(self.places.of("teams").error(message));
+        }
+        self.teams.get_or_insert(declared);
         Ok(())
     }
 

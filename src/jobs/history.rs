@@ -6,7 +6,6 @@ use crate::base::format::clip;
 use crate::base::paths::publishable;
 use crate::base::shell::command_line;
 use crate::config::{AgentSpec, Config, Entrant, masked};
-use crate::model::RankBy;
 use crate::report::Summary;
 use crate::stats::Bound;
 use crate::store::Manifest;
@@ -25,13 +24,14 @@ pub fn game_name(config: &Config) -> String {
 /// An entry for each agent that has an estimate.
 pub fn of_run(manifest: &Manifest, summary: &Summary) -> Vec<Entry> {
     let config = &manifest.config;
-    let measure = match (summary.rank_by == RankBy::Wins, summary.objective().is_by_cost()) {
+    let measure = match (summary.is_rated(), summary.objective().is_by_cost()) {
         (true, _) => Quantity::Elo,
         (false, false) => Quantity::Score,
         (false, true) => Quantity::Cost,
     };
     let has_opponents = !summary.objective().is_solo() || config.relative;
     let entries = summary.standings.iter().filter_map(|standing| {
+        let standing = standing.by_wins.as_deref().unwrap_or(standing);
         let agent = &config.agents[config.agent_index(&standing.agent)?];
         let others = config.agents.iter().filter(|other| has_opponents && other.name != agent.name);
         let estimate = standing.strength()?;

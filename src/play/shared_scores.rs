@@ -20,6 +20,8 @@ pub struct SharedScores {
     /// Most games show at once that no seats are alike, and then cost only this look.
     is_settled: AtomicBool,
     seen: Mutex<Seen>,
+    /// The teams that are played, whose own seats may well score alike.
+    given: Option<Teams>,
 }
 
 struct Seen {
@@ -31,9 +33,9 @@ struct Seen {
 }
 
 impl SharedScores {
-    pub fn new(seats: usize) -> Self {
+    pub fn new(seats: usize, given: Option<Teams>) -> Self {
         let seen = Seen { games: 0, groups: vec![(0..seats).collect()], scores: Vec::new() };
-        Self { is_settled: AtomicBool::new(false), seen: Mutex::new(seen) }
+        Self { is_settled: AtomicBool::new(false), seen: Mutex::new(seen), given }
     }
 
     /// Fails once the games show teams.
@@ -44,10 +46,22 @@ impl SharedScores {
         }
         let mut seen = lock(&self.seen);
         seen.add(game);
-        if seen.groups.len() == game.seats.len() || seen.games > MOST_GAMES {
+        let team = |seat: usize| self.given.as_ref().map_or(seat, |teams| teams.team_of(seat));
+        let has_rivals =
+            |group: &&Vec<usize>| group.iter().any(|&seat| team(seat) != team(group[0]));
+        let mut suspects = seen.groups.iter().filter(has_rivals).peekable();
+        if suspects.peek().is_none() || seen.games > MOST_GAMES {
             self.is_settled.store(true, Ordering::Relaxed);
-        } else if seen.shows_teams() {
+        } else if suspects.any(|group| seen.has_varied(group[0])) {
             let teams = Teams::try_from(seen.groups.clone())?;
+            match &self.given {
+                // Teams that tie are no sign of other teams.
+                Some(_) if teams.count() == 1 => return Ok(()),
+                Some(given) => bail!(
+                    "`teams` is {given}, but the seats that always score alike are {teams}; use --teams {teams}"
+                ),
+                None => {}
+            }
             let apart =
                 Teams::try_from(Vec::from_iter((0..game.seats.len()).map(|seat| vec![seat])))?;
             bail!(
@@ -79,13 +93,7 @@ impl Seen {
         self.groups = parts.map(Vec::from).collect();
     }
 
-    fn shows_teams(&self) -> bool {
-        let varied = |seat: usize| self.scores[seat].1;
-        let mut partners = self.groups.iter().filter(|group| group.len() > 1);
-        partners.any(|group| {
-            EVIDENCE
-                .iter()
-                .any(|&(games, others)| self.games >= games && varied(group[0]) >= others)
-        })
+    fn has_varied(&self, seat: usize) -> bool {
+        EVIDENCE.iter().any(|&(games, others)| self.games >= games && self.scores[seat].1 >= others)
     }
 }

@@ -18,8 +18,10 @@ pub fn with_teams(arena: Arc<dyn Arena>, config: &Config) -> Result<Arc<dyn Aren
     config.check_teams(seats)?;
     let rule = match &config.teams {
         Some(teams) if config.cross_play => Rule::CrossPlay(teams.clone()),
-        Some(teams) if teams.has_partners() => Rule::Teams(teams.clone()),
-        None if seats > 1 => Rule::Undeclared(SharedScores::new(seats)),
+        Some(teams) if teams.has_partners() => {
+            Rule::Teams(teams.clone(), SharedScores::new(seats, Some(teams.clone())))
+        }
+        None if seats > 1 => Rule::Undeclared(SharedScores::new(seats, None)),
         _ => return Ok(arena),
     };
     Ok(Arc::new(TeamArena { arena, rule }))
@@ -31,7 +33,7 @@ struct TeamArena {
 }
 
 enum Rule {
-    Teams(Teams),
+    Teams(Teams, SharedScores),
     /// One team of two, whose seats have an agent each.
     CrossPlay(Teams),
     /// Each seat plays for itself, unless the games show otherwise.
@@ -40,17 +42,17 @@ enum Rule {
 
 impl Rule {
     fn teams(&self) -> Option<&Teams> {
-        if let Self::Teams(teams) = self { Some(teams) } else { None }
+        if let Self::Teams(teams, _) = self { Some(teams) } else { None }
     }
 
     /// Turns a game of the seats into one of the sides.
     #[inline]
     fn conclude(&self, played: &mut Played) -> Result<()> {
-        let teams = match self {
-            Self::Undeclared(_) if played.failure().is_some() => return Ok(()),
-            Self::Undeclared(scores) => return scores.see(&played.result),
-            Self::Teams(teams) | Self::CrossPlay(teams) => teams,
-        };
+        if let (Self::Teams(_, scores) | Self::Undeclared(scores), None) = (self, played.failure())
+        {
+            scores.see(&played.result)?;
+        }
+        let (Self::Teams(teams, _) | Self::CrossPlay(teams)) = self else { return Ok(()) };
         if teams.count() == 1 && played.result.measure == Measure::Order {
             bail!("a co-operative game needs `scores`, as `ranks` can't tell agents apart");
         }

@@ -81,6 +81,7 @@ impl Summary {
     pub(crate) fn published(&self) -> Self {
         let mut summary = self.clone();
         summary.standings.iter_mut().for_each(|standing| standing.spread.clear());
+        summary.standings.iter_mut().for_each(|standing| standing.by_wins = None);
         summary.worst_deals.iter_mut().for_each(|lost| lost.replay = None);
         summary
     }

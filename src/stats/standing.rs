@@ -114,6 +114,9 @@ pub struct Standing {
     /// Sorted scores for a chart: all of them, or evenly spaced ones if there are many.
     #[serde(skip)]
     pub(crate) spread: Vec<f64>,
+    /// By Nash: its standing by wins, for a history. The best Nash average is always a half.
+    #[serde(skip)]
+    pub(crate) by_wins: Option<Box<Standing>>,
 }
 
 impl Standing {

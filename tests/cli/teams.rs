@@ -135,3 +135,37 @@ fn teams_must_have_each_seat_once() {
     }
     scratch.topseed(&format!("run {PIG} --cross-play")).exits(2).says("co-operative");
 }
+
+#[test]
+fn teams_that_part_partners_are_refused() {
+    let scratch = Scratch::new();
+    let check = format!("check {PIG} --teams 0,1/2,3 --candidate random --baseline greedy");
+    scratch.topseed(&check).exits(2).says("0,2/1,3");
+
+    let line =
+        |deal: u32, seats| format!("{deal} {seats}\t{}\n", json!({"scores": [deal, 9, deal, 9]}));
+    let lines = (0..4).flat_map(|deal| [line(deal, "10 10 20 20"), line(deal, "20 20 10 10")]);
+    scratch.write("table.txt", String::from_iter(lines));
+    let seats = "first={seat1} second={seat2} third={seat3} fourth={seat4}";
+    let command = referee(&format!("{seats} deal={{deal}} table=table.txt deals=4"));
+    let roles = format!("--candidate {WEAK} --baseline {STRONG}");
+    let check = format!(r#"check --referee "{command}" --teams 0,1/2,3 {roles}"#);
+    scratch.topseed(&check).exits(2).says("--teams 0,2/1,3");
+}
+
+#[test]
+fn a_history_of_a_nash_ranking_records_ratings() {
+    let scratch = Scratch::new();
+    let run =
+        format!("run {PIG} --agent random --agent expectimax --games 40 --formats none --label v1");
+    for rank_by in ["wins", "nash"] {
+        scratch
+            .topseed(&format!("{run} --rank-by {rank_by} --history {rank_by}.csv --out {rank_by}"))
+            .exits(0);
+    }
+    for column in ["measure", "estimate", "low", "high"] {
+        let cells =
+            |path| Vec::from_iter(scratch.rows(path).into_iter().map(|row| row[column].clone()));
+        assert_eq!(cells("nash.csv"), cells("wins.csv"));
+    }
+}

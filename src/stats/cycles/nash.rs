@@ -124,6 +124,7 @@ impl Nash {
             tie_letters(players.len(), |a, b| comparisons.separated(a, b) == Some(false))
                 .into_iter();
         for (row, standing) in ranking.standings.iter_mut().enumerate() {
+            standing.by_wins = Some(Box::new(standing.clone()));
             let interval =
                 estimate(row, None).and_then(|own| Interval::around(own.value, own.margin()));
             standing.set_interval(
