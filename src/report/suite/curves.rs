@@ -1,6 +1,7 @@
 //! A suite's learning curves: each task's, and the overall score against the step.
 
 use super::ranked::{RankedSuite, StandingRow};
+use super::scale::Normalize;
 use crate::report::charts::Chart;
 use crate::report::curves::charts::{self, Learner};
 use crate::report::curves::{CurvePoint, Curves};
@@ -40,6 +41,14 @@ impl RankedSuite {
         Curves { points, are_grouped: first.curves.are_grouped }
     }
 
+    /// A sentence on why the tasks have curves and the whole suite has none.
+    pub(super) fn missing_curves(&self, overall: &Curves) -> Option<String> {
+        let has_curves = self.suite.tasks.iter().any(|task| !task.curves.points.is_empty());
+        (has_curves && overall.points.is_empty() && !self.ranking.counted.is_empty()).then(|| {
+            "There is no overall learning curve, since the tasks have no step in common.".into()
+        })
+    }
+
     pub(super) fn curve_charts(&self, overall: &Curves) -> Vec<Chart> {
         let agents: Vec<_> = self.standings.iter().map(|own| own.agent.as_str()).collect();
         let tasks: Vec<_> =
@@ -53,8 +62,16 @@ impl RankedSuite {
         });
         let whole = charts::plot(overall, &Vec::from_iter(learners), self.overall_axis()).map(
             |(plot, key)| {
+                let is_beyond = |point: &CurvePoint| !(0.0..=1.0).contains(&point.mean);
+                let is_range = matches!(self.suite.normalize, Normalize::Range);
+                let beyond = match is_range && overall.points.iter().any(is_beyond) {
+                    true => {
+                        " That scale is set at the ranked step, so other steps can lie outside it."
+                    }
+                    false => "",
+                };
                 let key = format!(
-                    "{key} {} {}",
+                    "{key} {}{beyond} {}",
                     self.scale_note(),
                     shown_of(MOST_TASKS, tasks.len(), "tasks' own curves")
                 );

@@ -63,7 +63,7 @@ impl RankedSuite {
         let mut document = Document {
             title: self.title(),
             extent: self.extent(),
-            findings: self.findings(),
+            findings: self.findings().into_iter().chain(self.missing_curves(overall)).collect(),
             warnings: self.warnings(),
             charts,
             style: options.style.clone(),
