@@ -10,6 +10,7 @@ use super::worker_flags::WorkerFlags;
 use super::{Exit, output, resume_hint};
 use crate::base::error::{Result, bail};
 use crate::base::invocation;
+use crate::base::notice::GameNotice;
 use crate::base::shell::command_line;
 use crate::config::{Config, FlagShape, KEYS};
 use crate::jobs::{EndedRun, Run, RunOptions, Setup, history, league, publish, suite};
@@ -105,7 +106,8 @@ impl Args {
         print(&ended, options.orders.focus.as_deref(), self.json)?;
         let shard = ended.tasks[0].0.manifest.shard;
         if let Some(file) = history_file.filter(|_| ended.is_complete && shard.is_none()) {
-            let entries = ended.tasks.iter();
+            let is_sound = |run: &Manifest| !run.warnings.contains_key(GameNotice::ODD_WORKER);
+            let entries = ended.tasks.iter().filter(|(run, _)| is_sound(&run.manifest));
             let entries =
                 entries.map(|(run, report)| history::of_run(&run.manifest, report.summary()));
             file.append(entries.flatten().collect())?;

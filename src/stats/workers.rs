@@ -33,6 +33,8 @@ struct Observations {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Outlier {
     pub worker: usize,
+    /// The only worker that it was compared with, if there was just one.
+    pub other: Option<usize>,
     /// Whose score stands out; none if it is the number of time losses.
     pub agent: Option<AgentId>,
     /// The mean for a deal on that worker, and on the others.
@@ -106,7 +108,9 @@ impl Observations {
         let (&worker, &[count, sum]) =
             workers.max_by(|a, b| self.surprise(*a.0).total_cmp(&self.surprise(*b.0)))?;
         let rest = (self.count * self.mean - sum) / (self.count - count);
-        Some(Outlier { worker, agent, means: [sum / count, rest] })
+        let other = self.by_worker.keys().copied().find(|&other| other != worker);
+        let other = other.filter(|_| self.by_worker.len() == 2);
+        Some(Outlier { worker, other, agent, means: [sum / count, rest] })
     }
 }
 

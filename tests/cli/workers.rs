@@ -168,7 +168,7 @@ fn env_values_reach_a_bot_by_the_pipe_alone_and_its_log_comes_back() {
 }
 
 #[test]
-fn a_worker_whose_results_stand_out_withholds_a_pass_also_after_a_resume() {
+fn a_worker_whose_results_stand_out_withholds_a_pass_a_baseline_and_a_point_of_history() {
     let scratch = Scratch::new();
     let referee = "case $1$BOX in newb) echo 90 ;; *) echo $((10 + $2 % 7)) ;; esac; sleep 0.01";
     scratch.write("referee", referee);
@@ -178,6 +178,14 @@ fn a_worker_whose_results_stand_out_withholds_a_pass_also_after_a_resume() {
         let verdict = scratch.topseed(&format!("{check} {TWO} --out c --resume")).exits(3).json();
         assert!(verdict["checks"][0]["notices"].to_string().contains("odd-worker"), "{verdict}");
     }
+    let game = "--referee 'sh referee {agent} {deal}' --agent exec:new --games 200";
+    let update = scratch.topseed(&format!("check {game} --against base --update {TWO}"));
+    update.exits(2).says("`env BOX=a`").says("`env BOX=b`");
+    assert!(!scratch.path("base").exists());
+    let history = format!("--history h.csv --label v1 {TWO}");
+    scratch.topseed(&format!("run {game} --formats none {history}")).exits(0);
+    scratch.topseed(&format!("{check} {history}")).exits(3);
+    assert!(!scratch.path("h.csv").exists());
 }
 
 /// topseed with a mock `srun` first on its path. Only the first task starts, and the rest wait.

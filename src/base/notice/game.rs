@@ -20,7 +20,8 @@ pub enum GameNotice {
     /// The referee printed several results for one game.
     ListOfGames,
     /// An agent's score, or else the number of time losses, has these means on a worker and on the rest.
-    OddWorker { worker: String, agent: Option<String>, means: [f64; 2] },
+    /// If the rest are one `other` worker, either of the two may be the odd one.
+    OddWorker { worker: String, other: Option<String>, agent: Option<String>, means: [f64; 2] },
     /// The referee's output could have been read as another score.
     TwoScores { taken: f64, other: f64 },
 }
@@ -28,6 +29,8 @@ pub enum GameNotice {
 impl GameNotice {
     /// The code of the notice that makes a run not reproducible.
     pub const CHANGED_FILE: &str = "changed-file";
+    /// The code of the notice that keeps games out of a baseline and a history.
+    pub const ODD_WORKER: &str = "odd-worker";
 
     pub fn code(&self) -> &'static str {
         self.into()
@@ -62,17 +65,20 @@ impl Display for GameNotice {
                 "The referee prints a list of games. Each list counts as one game, with their mean \
                  result, and a fault in any of them forfeits it.",
             ),
-            Self::OddWorker { worker, agent, means } => write!(
-                f,
-                "The results of the worker `{worker}` stand out: {} {} there and {} elsewhere, which \
-                 luck doesn't explain. It may be slower or busier, or have other libraries. Start \
-                 again without it.",
-                agent.as_ref().map_or("the time losses in a game averaged".into(), |name| format!(
-                    "{name} averaged"
-                )),
-                short(means[0]),
-                short(means[1])
-            ),
+            Self::OddWorker { worker, other, agent, means } => {
+                let what = agent.as_deref().unwrap_or("the time losses in a game");
+                let [there, elsewhere] = means.map(short);
+                let (rest, culprit) = match other {
+                    Some(other) => (format!("`{other}`"), "Either"),
+                    None => ("the others".into(), "It"),
+                };
+                write!(
+                    f,
+                    "The worker `{worker}` and {rest} give different results: {what} averaged {there} \
+                     and {elsewhere}, which luck doesn't explain. {culprit} may be slower or busier, or \
+                     have other libraries. Start again without the one that does."
+                )
+            }
             Self::TwoScores { taken, other } => write!(
                 f,
                 "The referee's output has two scores, and {taken} was taken in place of {other}. If \

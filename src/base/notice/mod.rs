@@ -73,7 +73,7 @@ impl Notice {
             Self::Check(notice) => notice.effect(),
             // The score that was taken may be one that the solution printed itself.
             _ if self.code() == "two-scores" => Effect::WithholdsPass,
-            _ if self.code() == "odd-worker" => Effect::WithholdsPass,
+            _ if self.code() == GameNotice::ODD_WORKER => Effect::WithholdsPass,
             _ => Effect::Remark,
         }
     }

@@ -2,6 +2,7 @@
 
 use super::judges::{CANDIDATE, StoredGames};
 use super::{Finding, Verdict};
+use crate::base::notice::GameNotice;
 use crate::jobs::Setup;
 use crate::jobs::history::{hash, matchup};
 use crate::model::{Objective, Prices};
@@ -67,6 +68,9 @@ impl Verdict {
 
 impl Finding {
     fn entry(&self) -> Option<Entry> {
+        if self.notices.iter().any(|notice| notice.code == GameNotice::ODD_WORKER) {
+            return None;
+        }
         let mut entry = Entry { games: self.games, ..*self.matchup.clone()? };
         if entry.measure.is_gap() {
             // A clean sweep has only a bound.

@@ -8,7 +8,7 @@ use super::{Request, Watcher};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::clip;
 use crate::base::interrupt;
-use crate::base::notice::{BaselineNotice, Notice};
+use crate::base::notice::{BaselineNotice, GameNotice, Notice};
 use crate::config::Config;
 use crate::jobs::Setup;
 use crate::jobs::suite::fill_lineup;
@@ -40,6 +40,9 @@ impl Sink for AllFinish<'_> {
             bail!(
                 "nothing was stored, since a baseline must finish every game; fix game {id}: {cause}"
             );
+        }
+        if let Some(notice) = game.notices().iter().find(|it| it.code() == GameNotice::ODD_WORKER) {
+            bail!("nothing was stored. {notice}");
         }
         self.games += 1;
         Ok(())

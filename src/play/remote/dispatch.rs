@@ -213,9 +213,10 @@ impl Dispatch<'_> {
         Some(())
     }
 
-    fn notice(&self, Outlier { worker, agent, means }: Outlier) -> GameNotice {
+    fn notice(&self, Outlier { worker, other, agent, means }: Outlier) -> GameNotice {
         let agent = agent.map(|agent| self.agents[usize::from(agent)].clone());
-        GameNotice::OddWorker { worker: self.fleet.links[worker].name.clone(), agent, means }
+        let name = |worker: usize| self.fleet.links[worker].name.clone();
+        GameNotice::OddWorker { worker: name(worker), other: other.map(name), agent, means }
     }
 
     /// Ends the round with an error, in the place of the first game that has no result.
