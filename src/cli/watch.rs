@@ -150,7 +150,8 @@ fn print(mut live: Live) -> Result<Exit> {
     live.check_rules()?;
     let record = &live.record;
     let start = live.setup.arena.clone().session();
-    let moves = commentary::moves(start, record.tokens(), &record.names, record.openings, &[]);
+    let moves =
+        commentary::moves(start, record.tokens(), &record.names, record.openings, &live.notes);
     let heading = format!("{}: {}", record.title, commentary::players(&record.names));
     output::print_between(&heading, moves.map(|text| text.map_err(Error::new)), &record.outcome())?;
     Ok(Exit::Done)

@@ -14,7 +14,7 @@ use super::Record;
 use crate::base::error::{Error, Result};
 use crate::base::format::one_line;
 use crate::config::Config;
-use crate::model::AgentId;
+use crate::model::{AgentId, MoveNote};
 use crate::play::rules::{Audience, Cue, Shown};
 use crate::play::{RulesArena, commentary};
 
@@ -74,6 +74,8 @@ impl Audience for Screen {
 pub struct Live {
     pub setup: Setup,
     pub record: Record,
+    /// The notes of its moves, once the game has ended.
+    pub notes: Vec<MoveNote>,
     cues: Sender<Cue>,
     news: Receiver<News>,
     is_thinking: bool,
@@ -104,8 +106,15 @@ impl Live {
         }
         let mut record = Record::new(title, setup.names(), start);
         record.openings = setup.arena.openings(deal);
-        let mut live =
-            Self { setup, record, cues: cue_sender, news, is_thinking: false, broken_rules: None };
+        let mut live = Self {
+            setup,
+            record,
+            cues: cue_sender,
+            news,
+            is_thinking: false,
+            notes: Vec::new(),
+            broken_rules: None,
+        };
         live.catch_up(Duration::MAX);
         Ok(live)
     }
@@ -170,7 +179,8 @@ impl Live {
     fn end(&mut self, ending: Result<Option<Shown>>) {
         let names = &self.record.names;
         self.record.ending = Some(match ending {
-            Ok(Some(Shown { result, forfeit })) => {
+            Ok(Some(Shown { result, forfeit, notes })) => {
+                self.notes = notes;
                 let note = forfeit.map(|(seat, fault)| {
                     one_line(&format!("{} forfeited by {fault}", names[seat]))
                 });

@@ -7,7 +7,7 @@ use serde::Serialize;
 use topseed_games::Turn;
 
 use super::Session;
-use crate::base::format::{duration, one_line, plural, short};
+use crate::base::format::{one_line, plural, short};
 use crate::base::limits::NOTED_MOVES;
 use crate::model::{End, GameResult, Measure, MoveNote, largest_swing};
 
@@ -77,12 +77,11 @@ pub fn remarks(notes: &[MoveNote], index: usize, swing: Option<usize>) -> String
     format!(" ({}){}", figures(note, swing == Some(index)), lines.collect::<String>())
 }
 
-/// A move's eval, depth, time and counts, on one line.
-pub fn figures(note: &MoveNote, is_largest_swing: bool) -> String {
+/// A move's eval, depth and counts, on one line. Its time would make the text of equal games differ.
+fn figures(note: &MoveNote, is_largest_swing: bool) -> String {
     let known = [
         note.eval.map(|eval| format!("eval {}", short(eval))),
         note.depth.map(|depth| format!("depth {depth}")),
-        note.ms.map(|ms| duration(ms * 1e3)),
     ];
     let counts =
         note.counts.iter().map(|(name, &amount)| format!("{} {}", one_line(name), short(amount)));

@@ -40,7 +40,7 @@ use crate::chess::uci::{Engine, EngineSettings};
 use crate::config::{Config, Entrant, TimeControl};
 use crate::external::{Bot, BotPool, MoveTimer};
 use crate::model::schedule::Fixture;
-use crate::model::{AgentId, BySeat, GameResult};
+use crate::model::{AgentId, BySeat, GameResult, MoveNote};
 
 /// Makes a fresh agent for each game.
 pub type Maker<G> = Box<dyn Fn() -> Box<dyn Agent<G>> + Send + Sync>;
@@ -58,6 +58,7 @@ pub struct Shown {
     pub result: GameResult,
     /// The seat that forfeited, and why.
     pub forfeit: Option<(usize, Fault)>,
+    pub notes: Vec<MoveNote>,
 }
 
 /// What an arena can do besides, when it has the game's rules.
@@ -241,7 +242,7 @@ impl<G: Game> Arena for TypedArena<G> {
         let mut game = GameLoop::new(self, fixture.deal, &mut seats, stop);
         // Another program's game is kept if it forfeits, and its notes cost little beside its moves.
         if record || self.has_programs {
-            game.notebook = Some(Notebook::default());
+            game.notebook = Some(Notebook::new(self.has_programs));
         }
         let Some(mut result) = game.play(&mut ())? else { return Ok(None) };
         result.id = fixture.id;
@@ -267,8 +268,10 @@ impl<G: Game> RulesArena for TypedArena<G> {
         let mut seated = BySeat::new();
         self.fill(&mut seated, seats.iter().copied(), deal, &never);
         let mut game = GameLoop::new(self, deal, &mut seated, &never);
+        game.notebook = Some(Notebook::new(self.has_programs));
         let result = game.play(audience)?;
-        Ok(result.map(|result| Shown { result, forfeit: game.forfeit.take() }))
+        let notes = game.notebook.take().map(Notebook::close).unwrap_or_default();
+        Ok(result.map(|result| Shown { result, forfeit: game.forfeit.take(), notes }))
     }
 
     fn prime(&self, agent: usize, seat: usize, deal: u32) -> Result<(), String> {

@@ -10,14 +10,19 @@ use crate::model::MoveNote;
 /// A game in which no agent says anything keeps its times only if a move takes this long.
 const TELLING_MS: f64 = 0.1;
 
-#[derive(Default)]
 pub struct Notebook {
+    keeps_all_times: bool,
     moves: Vec<MoveNote>,
     /// The seats of the moves so far, for as long as nothing is known of any.
     silent: Vec<u8>,
 }
 
 impl Notebook {
+    /// With other programs at the table, every move's time is kept.
+    pub fn new(keeps_all_times: bool) -> Self {
+        Self { keeps_all_times, moves: Vec::new(), silent: Vec::new() }
+    }
+
     /// Takes what the mover has said. `time` is None for a move that no agent chose.
     #[inline]
     pub fn add(&mut self, seat: usize, said: Option<&mut Notes>, time: Option<Duration>) {
@@ -26,7 +31,8 @@ impl Notebook {
         }
         let ms = time.map(|time| time.as_micros() as f64 / 1e3);
         let said = said.filter(|notes| **notes != Notes::default());
-        if self.moves.is_empty() && said.is_none() && ms.is_none_or(|ms| ms < TELLING_MS) {
+        let is_telling = self.keeps_all_times || ms.is_some_and(|ms| ms >= TELLING_MS);
+        if self.moves.is_empty() && said.is_none() && !is_telling {
             return self.silent.push(seat as u8);
         }
         let unknown = |seat: u8| MoveNote { seat: seat.into(), ..MoveNote::default() };

@@ -74,7 +74,10 @@ const START: &str = r#"{"type":"start","protocol":1,"game":"tictactoe","seat":0,
 fn a_served_agent_plays_from_any_state_and_ignores_what_it_does_not_know() {
     let request = r#"{"type":"move","state":{"board":["XX.","OO.","..."]}}"#;
     let served = serve("minimax", &format!("{START}\n{{\"type\":\"news\"}}\n\n{request}\n"));
-    assert_eq!(served.exits(0).stdout, "{\"ready\":true}\n{\"move\":\"2\"}\n");
+    assert_eq!(
+        served.exits(0).stdout,
+        "{\"ready\":true}\n{\"move\":\"2\",\"eval\":1.0,\"depth\":10}\n"
+    );
 }
 
 #[test]
