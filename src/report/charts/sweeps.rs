@@ -25,9 +25,10 @@ pub fn charts(report: &Report) -> Vec<Chart> {
     for (row, standing) in played(summary).iter().enumerate() {
         points.extend(point(summary, units, row, 0.0).map(|point| (&*standing.agent, point)));
     }
+    let have_games: FxHashSet<_> = played(summary).iter().map(|standing| &standing.agent).collect();
     let mut groups: Vec<Vec<&Sweep>> = Vec::new();
     for sweep in &report.provenance.sweeps {
-        if sweep.points.iter().filter(|swept| points.contains_key(&*swept.agent)).count() < 2 {
+        if sweep.points.iter().filter(|swept| have_games.contains(&swept.agent)).count() < 2 {
             continue;
         }
         let mut open = groups.iter_mut().filter(|group| group.len() < CURVES_ON_A_CHART);
@@ -53,13 +54,18 @@ fn curves(report: &Report, number: usize, sweeps: &[&Sweep], points: &Points) ->
         series.iter_mut().enumerate().for_each(|(index, curve)| set_apart(curve, index, sweeps));
     }
     let fixed = fixed_agents(report, points);
-    let key = match fixed.len() {
+    let mut key = match fixed.len() {
         0 => String::new(),
         count => format!(
             " Level lines are the agents of no sweep. {}",
             shown_of(MOST_LEVELS, count, "such agents")
         ),
     };
+    let swept: usize = sweeps.iter().map(|sweep| sweep.points.len()).sum();
+    let drawn: usize = series.iter().map(|curve| curve.points.len()).sum();
+    if drawn < swept {
+        key += &format!(" {} of {swept} agents have no figure to draw.", swept - drawn);
+    }
     series.extend(fixed.into_iter().take(MOST_LEVELS));
     let option = clip(&sweeps[0].option, 60);
     let name = if let [only] = sweeps { Some(&*only.name) } else { family(sweeps) };

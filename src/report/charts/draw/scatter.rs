@@ -111,7 +111,10 @@ fn dash(series: &Series, index: usize, palette: &Palette) -> Option<i32> {
 fn set_up<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> Drawn<Axes<'a>> {
     let points = scatter.series.iter().flat_map(|series| &series.points);
     let placed = scatter.series.iter().filter(|series| series.kind != SeriesKind::Level);
-    let xs: Vec<_> = placed.flat_map(|series| &series.points).map(|point| point.x).collect();
+    let mut xs: Vec<_> = placed.flat_map(|series| &series.points).map(|point| point.x).collect();
+    if let Ticks::Named(ticks) = &scatter.x.ticks {
+        xs.extend(ticks.iter().map(|&(place, _)| place));
+    }
     let mut ys: Vec<_> = points.flat_map(|point| point.y.extent()).collect();
     ys.extend(scatter.thresholds.iter().flatten().map(|&(level, _)| level));
     let x = Scale::around(&xs, &scatter.x.ticks).padded(0.03, 0.03);
