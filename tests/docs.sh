@@ -10,6 +10,7 @@ source=$(realpath "${2:-$root}")
 built=${CARGO_TARGET_DIR:-$root/target}/debug
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+export TOPSEED_CACHE=$scratch/cache
 
 # Rust is compiled against this checkout's library, as the tests built it.
 (cd "$root" && cargo build --quiet --lib --examples)
