@@ -47,7 +47,7 @@ fn a_pause_stops_the_clock_and_the_keys_and_resuming_restarts_the_timer() {
 #[test]
 fn the_next_piece_enters_after_the_landing_with_a_whole_tick() {
     let mut rig = play("swiftris");
-    assert!(rig.shows("next").types("  ").wait(49).row() > 15);
+    assert!(rig.shows("then ").types("  ").wait(49).row() > 15);
     assert_eq!(rig.view.live.record.moves(), 1);
     let top = rig.wait(1).row();
     assert!(top < 4);
