@@ -162,6 +162,7 @@ impl MainLine {
         }
     }
 
+    #[cfg(feature = "chess")]
     pub fn is_in_variation(&self) -> bool {
         self.open_variations > 0
     }
