@@ -2,9 +2,8 @@
 
 import sys
 
-from agent import policy
-
 import topseed as ts
+from agent import policy
 
 game = ts.gymnasium("CartPole-v1")
 if len(sys.argv) > 1:
