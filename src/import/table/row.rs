@@ -43,9 +43,11 @@ impl Row {
         column.map_or("", |column| self.cell(column))
     }
 
-    /// As [`cell`](Self::cell), but with any spaces that quotes protect.
+    /// A cell of topseed's own results, where a name may have outer spaces. They are kept, unless
+    /// the row was padded with spaces, which its second cell, a number, would show.
     pub fn exact_cell(&self, column: usize) -> &str {
-        self.record.get(column).filter(|_| self.has_quotes).unwrap_or(self.cell(column))
+        let is_exact = self.has_quotes || self.record.get(1) == Some(self.cell(1));
+        self.record.get(column).filter(|_| is_exact).unwrap_or(self.cell(column))
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &str> {
