@@ -147,7 +147,10 @@ fn a_folder_without_a_list_of_its_files_resumes_and_is_replaced_whole() {
     mine.iter().for_each(|file| scratch.write(file, "mine"));
     let list = scratch.read("out/topseed-files.txt");
     for flag in ["--resume", "--overwrite"] {
-        fs::remove_file(scratch.path("out/topseed-files.txt")).unwrap();
+        // Earlier releases wrote none of these.
+        for file in ["topseed-files.txt", "move-notes.csv", "counts.csv"] {
+            fs::remove_file(scratch.path(&format!("out/{file}"))).unwrap();
+        }
         scratch.topseed(&format!("{command} {flag}")).exits(0);
         assert_eq!(scratch.read("out/topseed-files.txt"), list);
         assert!(mine.iter().all(|file| scratch.read(file) == "mine"));
