@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::format::clip;
 use crate::base::invocation;
 use crate::jobs::{Observer, Setup, StatusLine};
-use crate::model::{AgentId, GameResult, Variety};
+use crate::model::{AgentId, GameResult, Luck, Variety};
 use crate::play::Played;
 use crate::play::driver::Sink;
 
@@ -33,7 +33,8 @@ pub struct Progress {
     shown: BTreeSet<&'static str>,
     /// Until it has been shown.
     short_book: Option<String>,
-    /// Each pairing's early games and their number; None once a repeat has been reported.
+    /// Each pairing's early games and their number; None once a repeat has been reported, and
+    /// where the game's own cards or dice repeat at their true odds.
     early: Option<BTreeMap<Vec<AgentId>, (Variety, u64)>>,
 }
 
@@ -64,7 +65,8 @@ impl Progress {
             have_forfeited: BTreeSet::new(),
             shown: BTreeSet::new(),
             short_book: setup.config().short_book(setup.schedule.deals()),
-            early: Some(BTreeMap::new()),
+            early: (setup.config().luck(setup.manifest.seats) == Luck::Positions)
+                .then(BTreeMap::new),
         }
     }
 
