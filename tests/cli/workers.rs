@@ -183,7 +183,8 @@ fn a_worker_whose_results_stand_out_withholds_a_pass_a_baseline_and_a_point_of_h
     update.exits(2).says("`env BOX=a`").says("`env BOX=b`");
     assert!(!scratch.path("base").exists());
     let history = format!("--history h.csv --label v1 {TWO}");
-    scratch.topseed(&format!("run {game} --formats none {history}")).exits(0);
+    scratch.topseed(&format!("run {game} --formats none --out odd {history}")).exits(0);
+    scratch.topseed(&format!("check {game} --against odd")).exits(2).says("`env BOX=b`");
     scratch.topseed(&format!("{check} {history}")).exits(3);
     assert!(!scratch.path("h.csv").exists());
 }

@@ -9,7 +9,7 @@ use super::trial::Trial;
 use super::{Finding, Request};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::list;
-use crate::base::notice::{BaselineNotice, Supply};
+use crate::base::notice::{BaselineNotice, GameNotice, Supply};
 use crate::config::{AgentSpec, Config, Entrant, changed_file, differing_file};
 use crate::external::{fingerprint, sources};
 use crate::jobs::Setup;
@@ -28,7 +28,11 @@ impl Baseline {
         if !Manifest::exists(path) {
             bail!("{}: there is no stored run here; write one with --update", path.display());
         }
-        Ok(Self { run: Stored::open(path)? })
+        let run = Stored::open(path)?;
+        if let Some(doubt) = run.manifest.warnings.get(GameNotice::ODD_WORKER) {
+            bail!("{}: this run can't be a baseline. {doubt}", path.display());
+        }
+        Ok(Self { run })
     }
 
     fn error(&self, cause: impl std::fmt::Display) -> Error {
