@@ -172,7 +172,8 @@ fn a_worker_whose_results_stand_out_withholds_a_pass_a_baseline_and_a_point_of_h
     let scratch = Scratch::new();
     let referee = "case $1$BOX in newb) echo 90 ;; *) echo $((10 + $2 % 7)) ;; esac; sleep 0.01";
     scratch.write("referee", referee);
-    let check = "check --referee 'sh referee {agent} {deal}' --candidate new=exec:new --baseline old=exec:old --max-games 200 --json";
+    // It takes over 30 deals to tell an odd worker. At the usual alpha, the verdict races that.
+    let check = "check --referee 'sh referee {agent} {deal}' --candidate new=exec:new --baseline old=exec:old --alpha 0.00001 --max-games 2000 --json";
     scratch.topseed(check).exits(0);
     for _ in 0..2 {
         let verdict = scratch.topseed(&format!("{check} {TWO} --out c --resume")).exits(3).json();
