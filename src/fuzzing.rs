@@ -11,7 +11,7 @@ use topseed_games::{Game, Turn};
 
 use crate::chess::uci;
 use crate::config::{Config, Entrant, Place};
-use crate::external::protocol::{self, Request};
+use crate::external::protocol::{self, BotRequest};
 use crate::import::{Condition, Importer};
 use crate::model::schedule::Fixture;
 use crate::model::{Objective, Results, Roster};
@@ -78,7 +78,7 @@ pub fn replies(bytes: &[u8]) {
     let _ = (
         protocol::read_ready(bytes),
         protocol::read_move(bytes, &mut Default::default()),
-        serde_json::from_slice::<Request>(bytes),
+        serde_json::from_slice::<BotRequest>(bytes),
     );
     let text = String::from_utf8_lossy(bytes);
     for seats in [1, 2] {
@@ -104,7 +104,7 @@ pub fn hosts(bytes: &[u8]) {
 
 /// What a chess engine prints.
 pub fn engines(bytes: &[u8]) {
-    let mut search = uci::replies::Search::default();
+    let mut search = uci::replies::SearchInfo::default();
     for line in bytes.split(|&byte| byte == b'\n') {
         search.read(line);
     }

@@ -16,7 +16,7 @@ pub struct Budget {
 
 /// One move's budget.
 #[derive(Clone, Copy)]
-pub enum Limit {
+pub enum MoveBudget {
     Count(u32),
     Deadline(Instant),
 }
@@ -44,14 +44,14 @@ impl Budget {
         self.time.or(move_time.filter(|_| self.given.is_none()))
     }
 
-    pub fn start(&self, context: &Context) -> Limit {
+    pub fn start(&self, context: &Context) -> MoveBudget {
         let deadline =
             self.time(context.move_time).and_then(|time| Instant::now().checked_add(time));
-        deadline.map_or(Limit::Count(self.given.unwrap_or(self.usual)), Limit::Deadline)
+        deadline.map_or(MoveBudget::Count(self.given.unwrap_or(self.usual)), MoveBudget::Deadline)
     }
 }
 
-impl Limit {
+impl MoveBudget {
     pub fn is_deadline(&self) -> bool {
         matches!(self, Self::Deadline(_))
     }

@@ -10,13 +10,13 @@ use topseed_games::{
 pub const TIE: f64 = 1e-9;
 
 /// One of a game's evaluators, one added from outside, or `score`, which every game has.
-pub enum Judge<G: Game> {
+pub enum ChosenEvaluator<G: Game> {
     Score,
     Own(usize),
     Added(Arc<dyn Evaluate<G>>),
 }
 
-impl<G: Game> Clone for Judge<G> {
+impl<G: Game> Clone for ChosenEvaluator<G> {
     fn clone(&self) -> Self {
         match self {
             Self::Score => Self::Score,
@@ -26,7 +26,7 @@ impl<G: Game> Clone for Judge<G> {
     }
 }
 
-impl<G: Game> Judge<G> {
+impl<G: Game> ChosenEvaluator<G> {
     /// Reads the option `eval`, whose default is the game's first evaluator.
     pub fn read(game: &G, options: &mut Options) -> Result<Self, OptionError> {
         let usual = game.evaluators().first().map_or("score", |evaluator| evaluator.name);

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use topseed_games::{Game, OptionError, Options, Rng, tokens};
 
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, MoveBudget};
 use crate::judge::{best, mover};
 use crate::{Agent, Context, Fault};
 
@@ -30,11 +30,11 @@ impl MonteCarlo {
 }
 
 /// The playouts for each move in the next round, after `done` of them since `began`.
-fn next_round(limit: Limit, began: Instant, done: u64) -> u32 {
+fn next_round(limit: MoveBudget, began: Instant, done: u64) -> u32 {
     let wanted = match limit {
-        Limit::Count(count) => u64::from(count) - done,
-        Limit::Deadline(_) if done == 0 => 1,
-        Limit::Deadline(deadline) => {
+        MoveBudget::Count(count) => u64::from(count) - done,
+        MoveBudget::Deadline(_) if done == 0 => 1,
+        MoveBudget::Deadline(deadline) => {
             // Aim short of the deadline, since the pace so far is only an estimate.
             let now = Instant::now();
             let share = (deadline - now).as_secs_f64() / (now - began).as_secs_f64();

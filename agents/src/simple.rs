@@ -5,7 +5,7 @@ use std::sync::Arc;
 use topseed_games::{Evaluate, Game, OptionError, Options};
 
 use crate::guesses::{Guesses, average};
-use crate::judge::{Judge, best, mover};
+use crate::judge::{ChosenEvaluator, best, mover};
 use crate::{Agent, Context, Fault};
 
 /// Plays a uniformly random legal move.
@@ -41,7 +41,7 @@ impl<G: Game> Agent<G> for Random<G> {
 
 /// Plays the move that an evaluator likes best.
 pub struct Greedy<G: Game> {
-    judge: Judge<G>,
+    judge: ChosenEvaluator<G>,
     guesses: Guesses,
     actions: Vec<G::Action>,
     values: Vec<f64>,
@@ -51,7 +51,7 @@ impl<G: Game> Greedy<G> {
     /// The agent `greedy`, with the option `eval`, and `guesses` in a game with secrets.
     pub fn new(game: &G, options: &mut Options) -> Result<Self, OptionError> {
         Ok(Self {
-            judge: Judge::read(game, options)?,
+            judge: ChosenEvaluator::read(game, options)?,
             guesses: Guesses::read(game, options)?,
             actions: Vec::new(),
             values: Vec::new(),
@@ -61,7 +61,7 @@ impl<G: Game> Greedy<G> {
     /// The same agent with this evaluator, whatever its option `eval` was.
     #[must_use]
     pub fn with_evaluator(self, evaluator: impl Evaluate<G>) -> Self {
-        Self { judge: Judge::Added(Arc::new(evaluator)), ..self }
+        Self { judge: ChosenEvaluator::Added(Arc::new(evaluator)), ..self }
     }
 }
 

@@ -54,7 +54,7 @@ impl<G: Game, F: Fn(&G, &G::State, usize) -> f64 + Send + Sync + 'static> Evalua
 }
 
 type Built<G> = Result<Arc<dyn Evaluate<G>>, OptionError>;
-type Build<G> = Box<dyn Fn(&G, &mut Options) -> Built<G> + Send + Sync>;
+type BuildEvaluator<G> = Box<dyn Fn(&G, &mut Options) -> Built<G> + Send + Sync>;
 
 /// A named builder of an evaluator, with its game's type hidden. [`Options`] carry these to any
 /// search that is built from them, even one that another agent wraps.
@@ -72,16 +72,17 @@ impl AddedEvaluator {
         about: &str,
         build: impl Fn(&G, &mut Options) -> Result<E, OptionError> + Send + Sync + 'static,
     ) -> Self {
-        let build: Build<G> = Box::new(move |game, options| Ok(Arc::new(build(game, options)?)));
+        let build: BuildEvaluator<G> =
+            Box::new(move |game, options| Ok(Arc::new(build(game, options)?)));
         Self { name: name.into(), about: about.into(), build: Arc::new(build) }
     }
 
     pub fn is_for<G: Game>(&self) -> bool {
-        self.build.is::<Build<G>>()
+        self.build.is::<BuildEvaluator<G>>()
     }
 
     pub fn build<G: Game>(&self, game: &G, options: &mut Options) -> Built<G> {
-        match self.build.downcast_ref::<Build<G>>() {
+        match self.build.downcast_ref::<BuildEvaluator<G>>() {
             Some(build) => build(game, options),
             None => Err(OptionError::new("eval", format!("`{}` is for another game", self.name))),
         }

@@ -58,14 +58,14 @@ pub fn requested() -> bool {
 }
 
 /// While this lives, its owner watches [`requested`] and winds up by itself.
-pub struct Deferral(());
+pub struct InterruptGuard(());
 
-pub fn defer() -> Deferral {
+pub fn defer() -> InterruptGuard {
     DEFERRALS.fetch_add(1, SeqCst);
-    Deferral(())
+    InterruptGuard(())
 }
 
-impl Drop for Deferral {
+impl Drop for InterruptGuard {
     fn drop(&mut self) {
         DEFERRALS.fetch_sub(1, SeqCst);
     }

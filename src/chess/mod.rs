@@ -12,7 +12,7 @@ pub mod uci;
 use topseed_games::Game;
 
 use crate::base::error::Result;
-use crate::config::{Config, Needs, Record};
+use crate::config::{Config, Needs, RecordedDeals};
 
 /// Whether this config's game is chess.
 pub fn is_played(config: &Config) -> bool {
@@ -25,7 +25,7 @@ pub fn fit(config: &mut Config) -> Result<()> {
         // A book stands in place of Chess960's shuffle.
         config.has_chance &= config.book.is_none();
         if config.record == Config::default().record && !config.places.has("record") {
-            config.record = Record(u32::MAX);
+            config.record = RecordedDeals(u32::MAX);
         }
         return Ok(());
     }

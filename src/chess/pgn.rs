@@ -45,7 +45,7 @@ impl PgnWriter {
             config,
             self.0,
             game,
-            record.and_then(|record| Sheet::replay(self.0, record, comments)),
+            record.and_then(|record| ScoreSheet::replay(self.0, record, comments)),
         )
     }
 }
@@ -68,7 +68,7 @@ fn comment(note: &MoveNote) -> Option<String> {
 }
 
 /// A game's moves, as on a score sheet.
-struct Sheet {
+struct ScoreSheet {
     /// The FEN of a start other than the usual one.
     start: Option<String>,
     /// The moves, each with its number if it needs one, and their comments.
@@ -78,7 +78,7 @@ struct Sheet {
     last_mover_can_mate: bool,
 }
 
-impl Sheet {
+impl ScoreSheet {
     fn replay(
         chess: Chess,
         record: &str,
@@ -113,7 +113,7 @@ fn number(state: &State, is_first: bool) -> String {
     }
 }
 
-fn text(config: &Config, chess: Chess, game: &GameResult, sheet: Option<Sheet>) -> String {
+fn text(config: &Config, chess: Chess, game: &GameResult, sheet: Option<ScoreSheet>) -> String {
     let [white, black] = [0, 1].map(|seat| &config.agents[usize::from(game.seats[seat].agent)]);
     let clocks =
         [white, black].map(|agent| agent.clock.or(config.clock).map_or("-".into(), String::from));
@@ -157,7 +157,7 @@ fn text(config: &Config, chess: Chess, game: &GameResult, sheet: Option<Sheet>) 
 fn ending(
     config: &Config,
     game: &GameResult,
-    sheet: Option<&Sheet>,
+    sheet: Option<&ScoreSheet>,
 ) -> (Option<&'static str>, String) {
     let loser = SIDES[usize::from(game.value(0) == WIN)];
     let (termination, reason) = match (game.end(), sheet.map(|sheet| sheet.ending)) {

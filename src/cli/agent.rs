@@ -11,7 +11,7 @@ use super::Exit;
 use crate::base::error::{Error, Result, bail};
 use crate::base::limits::LINE_BYTES;
 use crate::config::{Config, Entrant, Place};
-use crate::external::protocol::{Request, VERSION};
+use crate::external::protocol::{BotRequest, VERSION};
 use crate::model::MoveNote;
 use crate::play::registry::{Registry, plain};
 use crate::play::{RulesArena, Session};
@@ -20,7 +20,7 @@ use crate::play::{RulesArena, Session};
 #[derive(clap::Args)]
 #[command(after_help = r#"Example:
   topseed run --game connect4 --agent mcts --agent "old=exec:./old/topseed agent mcts""#)]
-pub struct Args {
+pub struct AgentArgs {
     /// The agent, as KIND[:key=value,...]
     spec: String,
 }
@@ -37,7 +37,7 @@ struct Server<'a> {
     seat: usize,
 }
 
-impl Args {
+impl AgentArgs {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let agent = Entrant::parse(&self.spec, Place::named(&self.spec))?;
         let mut kinds: Vec<_> = registry.agents.iter().map(|entry| &entry.name).collect();
@@ -79,27 +79,27 @@ impl Server<'_> {
         match request.map_err(|error| {
             Error::new(format!("this is not a message of the bot protocol: {error}"))
         })? {
-            Request::Start { protocol: VERSION, game, options, seat, seed } => {
+            BotRequest::Start { protocol: VERSION, game, options, seat, seed } => {
                 let mut session = self.arena(game, options)?.session();
                 session.join(0, seat, seed).map_err(|fault| Error::new(fault.to_string()))?;
                 self.session = Some(session);
                 self.seat = seat;
                 Ok(Some(json!({ "ready": true })))
             }
-            Request::Start { protocol, .. } => {
+            BotRequest::Start { protocol, .. } => {
                 bail!("protocol {protocol} is unknown; this topseed speaks protocol {VERSION}")
             }
-            Request::Move { state, last, time_ms, .. } => {
+            BotRequest::Move { state, last, time_ms, .. } => {
                 let time = time_ms
                     .and_then(|time| Duration::try_from_secs_f64(time.as_f64()? / 1000.0).ok());
                 self.choose(&state, &last, time).map(Some)
             }
-            Request::End { scores } => {
+            BotRequest::End { scores } => {
                 let finished = self.session.take().map(|mut session| session.finish(&scores));
                 finished.transpose().map_err(|fault| Error::new(fault.message))?;
                 Ok(None)
             }
-            Request::Other => Ok(None),
+            BotRequest::Other => Ok(None),
         }
     }
 

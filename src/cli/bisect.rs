@@ -9,7 +9,7 @@ use super::{Exit, output, resume_hint};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::plural;
 use crate::config::{Config, Criteria, Place};
-use crate::jobs::bisect::{Answer, Bisect, Watcher};
+use crate::jobs::bisect::{Bisect, BisectVerdict, BisectWatcher};
 use crate::play::registry::Registry;
 use crate::store::Reuse;
 use crate::versions::{self, Commit, Repository, abbreviated};
@@ -20,7 +20,7 @@ const NOTE_EVERY: Duration = Duration::from_secs(10);
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   topseed bisect topseed.toml --agent mine v1.0..main --tolerance 30")]
-pub struct Args {
+pub struct BisectArgs {
     /// A config file, and the range of commits. --agent names the agent
     #[arg(value_name = "[CONFIG] OLD..NEW", required = true)]
     operands: Vec<String>,
@@ -51,7 +51,7 @@ pub struct Args {
     flags: ConfigFlags,
 }
 
-impl Args {
+impl BisectArgs {
     pub fn execute(mut self, registry: &Registry) -> Result<Exit> {
         let registry = &self.workers.apply(registry, self.threads)?;
         let (file, range) = match &self.operands[..] {
@@ -85,14 +85,14 @@ impl Args {
 
         let bisect = Bisect { registry, config, agent, commits, criteria, threads: self.threads };
         let reuse = Reuse::from_flags(self.resume, self.overwrite);
-        let bisected = bisect.run(self.out.as_deref(), reuse, &mut Log(Instant::now()))?;
+        let bisected = bisect.run(self.out.as_deref(), reuse, &mut BisectLog(Instant::now()))?;
         if self.json {
             output::print_json(&bisected)?
         } else {
             output::print(bisected.to_string())?
         }
         bisected.warnings.iter().for_each(|warning| output::warn(&warning.message));
-        let is_open = bisected.commit.is_none() && bisected.verdict != Answer::NoDrop;
+        let is_open = bisected.commit.is_none() && bisected.verdict != BisectVerdict::NoDrop;
         if bisected.is_interrupted {
             resume_hint::print(&bisected.folder);
         } else if is_open && bisected.games + 16 > bisect.most_games() {
@@ -105,9 +105,9 @@ impl Args {
         }
         Ok(match bisected.verdict {
             _ if bisected.is_interrupted => Exit::Interrupted,
-            Answer::Drop => Exit::Failed,
-            Answer::NoDrop => Exit::Done,
-            Answer::Inconclusive => Exit::Undecided,
+            BisectVerdict::Drop => Exit::Failed,
+            BisectVerdict::NoDrop => Exit::Done,
+            BisectVerdict::Inconclusive => Exit::Undecided,
         })
     }
 }
@@ -123,9 +123,9 @@ fn agent_name(text: &str, config: &mut Config) -> Result<String> {
 }
 
 /// When it last gave the standing.
-struct Log(Instant);
+struct BisectLog(Instant);
 
-impl Watcher for Log {
+impl BisectWatcher for BisectLog {
     fn advance(&mut self, games: u64, open_commits: usize) {
         if self.0.elapsed() >= NOTE_EVERY {
             self.0 = Instant::now();

@@ -16,7 +16,7 @@ use crate::play::{Session, seeds};
 #[command(after_help = r#"Examples:
   topseed inspect tictactoe --moves "4 0" --agent mcts --repeat 100
   topseed inspect connect4 --perft 6 --json"#)]
-pub struct Args {
+pub struct InspectArgs {
     /// The game, as NAME[:key=value,...]
     game: String,
     /// Start from this state; for tic-tac-toe, a board of emoji will do
@@ -62,16 +62,16 @@ struct Inspection {
     #[serde(skip_serializing_if = "Option::is_none")]
     perft: Option<u64>,
     #[serde(flatten)]
-    poll: Option<Poll>,
+    poll: Option<AgentChoices>,
 }
 
 #[derive(Serialize)]
-struct Poll {
+struct AgentChoices {
     choices: Map<String, Value>,
     work: u64,
 }
 
-impl Args {
+impl InspectArgs {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let agents =
             self.agent.iter().map(|spec| flags::agent("--agent", spec)).collect::<Result<_>>()?;
@@ -112,7 +112,7 @@ impl Args {
         Ok(Exit::Done)
     }
 
-    fn poll(&self, session: &mut dyn Session) -> Result<Poll> {
+    fn poll(&self, session: &mut dyn Session) -> Result<AgentChoices> {
         let seat = match session.turn() {
             Turn::Seat(seat) => seat,
             Turn::Chance => bail!(
@@ -138,7 +138,10 @@ impl Args {
                 .for_each(|(count, token)| *count += u32::from(*token == choice.token));
         }
         let chosen = legal.into_iter().zip(counts).filter(|(_, count)| *count > 0);
-        Ok(Poll { choices: chosen.map(|(token, count)| (token, count.into())).collect(), work })
+        Ok(AgentChoices {
+            choices: chosen.map(|(token, count)| (token, count.into())).collect(),
+            work,
+        })
     }
 }
 

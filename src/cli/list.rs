@@ -10,12 +10,12 @@ use super::{Exit, output};
 use crate::base::error::Result;
 use crate::chess::uci::EngineSettings;
 use crate::config::{EXEC, Place, UCI};
-use crate::play::registry::{Registry, Rules, plain};
+use crate::play::registry::{AnyGame, Registry, plain};
 
 /// List the games, agents and evaluators, with their options and defaults
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  topseed list\n  topseed list 2048 --json")]
-pub struct Args {
+pub struct ListArgs {
     /// Only this game, with its own defaults for the agents
     game: Option<String>,
     /// Print JSON in place of text
@@ -75,7 +75,7 @@ impl From<&Declared> for OptionItem {
     }
 }
 
-impl Args {
+impl ListArgs {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         registry.verify()?;
         let games = match &self.game {
@@ -100,7 +100,7 @@ impl Args {
     }
 }
 
-fn game_item(registry: &Registry, game: &dyn Rules) -> GameItem {
+fn game_item(registry: &Registry, game: &dyn AnyGame) -> GameItem {
     let evaluators = game.evaluators().into_iter().map(|evaluator| EvaluatorItem {
         name: evaluator.name,
         about: evaluator.about,
@@ -121,7 +121,7 @@ fn game_item(registry: &Registry, game: &dyn Rules) -> GameItem {
     }
 }
 
-fn agent_items(registry: &Registry, games: &[Box<dyn Rules>]) -> Vec<AgentItem> {
+fn agent_items(registry: &Registry, games: &[Box<dyn AnyGame>]) -> Vec<AgentItem> {
     let mut items: Vec<AgentItem> = Vec::new();
     for game in games {
         for (name, options) in game.agents() {

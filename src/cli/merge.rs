@@ -15,7 +15,7 @@ use crate::store::{Job, Manifest, Reuse, Stored, Workspace, merge};
 /// Join the shards of a run into one run folder
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  topseed merge shard-1 shard-2 shard-3 --out reports/league")]
-pub struct Args {
+pub struct MergeArgs {
     /// The shards' folders, in any order, or a folder that holds them
     #[arg(required = true, value_name = "DIR")]
     parts: Vec<PathBuf>,
@@ -33,7 +33,7 @@ pub struct Args {
     json: bool,
 }
 
-impl Args {
+impl MergeArgs {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let paths: Vec<_> = self.parts.iter().flat_map(|path| runs_in(path)).collect();
         let suite = Index::find(&paths[0])?;

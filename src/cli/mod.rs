@@ -62,29 +62,29 @@ enum Exit {
 )]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
-    Run(run::Args),
-    Report(report::Args),
-    Check(Box<check::Args>),
-    Bisect(bisect::Args),
-    Tune(tune::Args),
-    Replay(replay::Args),
-    Inspect(inspect::Args),
-    List(list::Args),
-    Init(init::Args),
-    Probe(probe::Args),
-    Agent(agent::Args),
-    Merge(merge::Args),
-    Submit(submit::Args),
-    Train(train::Args),
+enum CliCommand {
+    Run(run::RunArgs),
+    Report(report::ReportArgs),
+    Check(Box<check::CheckArgs>),
+    Bisect(bisect::BisectArgs),
+    Tune(tune::TuneArgs),
+    Replay(replay::ReplayArgs),
+    Inspect(inspect::InspectArgs),
+    List(list::ListArgs),
+    Init(init::InitArgs),
+    Probe(probe::ProbeArgs),
+    Agent(agent::AgentArgs),
+    Merge(merge::MergeArgs),
+    Submit(submit::SubmitArgs),
+    Train(train::TrainArgs),
     #[cfg(feature = "tui")]
-    Play(play::Args),
+    Play(play::PlayArgs),
     #[cfg(feature = "tui")]
-    Watch(watch::Args),
+    Watch(watch::WatchArgs),
     /// Play the games that arrive on standard input; --worker and --slurm start this
     #[command(hide = true)]
     Worker,
@@ -98,7 +98,7 @@ enum Command {
     Schema,
 }
 
-impl Command {
+impl CliCommand {
     fn execute(self, registry: &Registry) -> Result<Exit> {
         match self {
             Self::Run(args) => args.execute(registry),
@@ -145,7 +145,7 @@ impl Registry {
 
 /// A flag that takes one value is refused a second time, since taking the last would drop the first
 /// in silence. A switch may be repeated.
-fn parse(arguments: Vec<OsString>) -> Result<Command, clap::Error> {
+fn parse(arguments: Vec<OsString>) -> Result<CliCommand, clap::Error> {
     let repeatable = |flag: Arg| {
         let takes_nothing = flag.get_num_args().is_some_and(|count| !count.takes_values());
         let id = flag.get_id().clone();

@@ -13,8 +13,8 @@ use crate::base::shell::command_line;
 use crate::config::Entrant;
 use crate::jobs::publish::program;
 use crate::model::AgentId;
-use crate::play::registry::{Registry, Rules};
-use crate::tui::{self, Live, Play};
+use crate::play::registry::{AnyGame, Registry};
+use crate::tui::{self, Live, PlayView};
 
 const TICTACTOE: &str = "tictactoe";
 const TWENTY48: &str = "2048";
@@ -31,7 +31,7 @@ const ADVISER: AgentId = 0;
   topseed play 2048
   topseed play tictactoe:battle=true --marks 🐱🐶
   topseed play connect4 --agent 'exec:python3 bot.py' --second")]
-pub struct Args {
+pub struct PlayArgs {
     /// The agent in every other seat, or in a solo game the agent that gives hints [default: heuristic in tic-tac-toe, else mcts]
     #[arg(long, value_name = "SPEC", allow_hyphen_values = true)]
     agent: Option<String>,
@@ -54,7 +54,7 @@ pub struct Args {
     game: GameFlags,
 }
 
-impl Args {
+impl PlayArgs {
     pub fn execute(mut self, registry: &Registry) -> Result<Exit> {
         let mut whim = Rng::new(RandomState::new().hash_one(()));
         let is_tictactoe = self.game.rules(registry)?.name() == TICTACTOE;
@@ -85,13 +85,13 @@ impl Args {
             );
         }
         let milestone = (rules.name() == TWENTY48).then_some(TWENTY48);
-        let mut play = Play::new(Live::start(setup)?, ADVISER, milestone, Instant::now());
+        let mut play = PlayView::new(Live::start(setup)?, ADVISER, milestone, Instant::now());
         let exit = show(&mut play)?;
         play.live.check_rules()?;
         output::print(farewell(&play.live, &self.game)).map(|()| exit)
     }
 
-    fn seats(&self, rules: &dyn Rules) -> Result<Vec<Option<AgentId>>> {
+    fn seats(&self, rules: &dyn AnyGame) -> Result<Vec<Option<AgentId>>> {
         let name = rules.name();
         if rules.seats() == 1 && (self.two_players || self.second) {
             bail!("{name} has one seat; leave out --two-players and --second");
@@ -104,7 +104,7 @@ impl Args {
         Ok((1..=rules.seats()).map(|seat| (!is_person(seat)).then_some(ADVISER + 1)).collect())
     }
 
-    fn adviser(&self, rules: &dyn Rules) -> Result<Entrant> {
+    fn adviser(&self, rules: &dyn AnyGame) -> Result<Entrant> {
         match (&self.hint, self.agent.as_ref().filter(|_| rules.seats() == 1)) {
             (Some(_), Some(_)) => {
                 bail!(

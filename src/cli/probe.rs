@@ -10,7 +10,7 @@ use crate::base::error::{Result, bail};
 use crate::base::format::duration;
 use crate::chess::uci::{EngineSettings, stops_on_request};
 use crate::config::{Config, Entrant, Place};
-use crate::external::protocol::Request;
+use crate::external::protocol::BotRequest;
 use crate::external::{BotError, Deadline, Handshake, Process};
 use crate::model::Effort;
 use crate::model::schedule::Schedule;
@@ -30,7 +30,7 @@ const EXIT_LIMIT: Duration = Duration::from_secs(2);
   topseed probe "exec:python3 bots/bot.py" --game connect4
   topseed probe uci:./engine,option.Hash=16 --clock 1+0.01
   topseed probe hosted:new.npz --host "python3 host.py""#)]
-pub struct Args {
+pub struct ProbeArgs {
     /// The bot, as exec:COMMAND, the engine, as uci:COMMAND, or a host's agent, as hosted:TEXT
     spec: String,
     /// The game to try it on [default for an engine: chess]
@@ -64,7 +64,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Status {
+pub(super) enum StepStatus {
     Ok,
     /// Allowed, but worth knowing.
     Note,
@@ -72,21 +72,21 @@ pub(super) enum Status {
 }
 
 #[derive(Serialize)]
-struct Step {
+struct ProbeStep {
     name: &'static str,
-    status: Status,
+    status: StepStatus,
     detail: String,
 }
 
 #[derive(Default, Serialize)]
-pub(super) struct Findings {
+pub(super) struct ProbeReport {
     pub ok: bool,
     pub us_per_move: Option<f64>,
     pub repeatable: Option<bool>,
-    steps: Vec<Step>,
+    steps: Vec<ProbeStep>,
 }
 
-impl Args {
+impl ProbeArgs {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let bot = Entrant::parse(&self.spec, Place::named(&self.spec))?;
         let flags = flags::ConfigFlags::default()
@@ -126,7 +126,7 @@ impl Args {
             ..Config::default()
         })?;
         let arena = rules.arena(registry, &mut config)?;
-        let mut findings = Findings::default();
+        let mut findings = ProbeReport::default();
         findings.ok =
             findings.probe(arena.as_ref(), &config.schedule(rules.seats())?, config.seed).is_some();
         findings.show("The bot", self.json)
@@ -137,26 +137,26 @@ fn explain(error: BotError) -> String {
     format!("{}: {}", error.cause.name(), error.in_full())
 }
 
-impl Findings {
+impl ProbeReport {
     /// Records a step. A fault returns None, since later steps would only repeat it.
     pub fn step(
         &mut self,
         name: &'static str,
-        status: Status,
+        status: StepStatus,
         detail: impl Into<String>,
     ) -> Option<()> {
-        self.steps.push(Step { name, status, detail: detail.into() });
-        (status != Status::Fault).then_some(())
+        self.steps.push(ProbeStep { name, status, detail: detail.into() });
+        (status != StepStatus::Fault).then_some(())
     }
 
     fn probe(&mut self, arena: &dyn RulesArena, schedule: &Schedule, seed: u64) -> Option<()> {
         let began = Instant::now();
         if let Err(reason) = arena.prepare(&schedule.fixture(0), 0) {
-            return self.step("start", Status::Fault, reason);
+            return self.step("start", StepStatus::Fault, reason);
         }
         self.step(
             "start",
-            Status::Ok,
+            StepStatus::Ok,
             format!("ready after {}", duration(began.elapsed().as_secs_f64() * 1e6)),
         )?;
         let games = self.play(arena, schedule)?;
@@ -190,34 +190,36 @@ impl Findings {
         if engine.is_timed() {
             self.speed(games)?;
         } else if self.repeat(arena, schedule, games)? {
-            self.step("repeat", Status::Ok, "it repeats itself at the same limit")?;
+            self.step("repeat", StepStatus::Ok, "it repeats itself at the same limit")?;
         } else {
             let causes = "threads, a book of its own, or tables that outlive `ucinewgame`";
             self.step(
                 "repeat",
-                Status::Note,
+                StepStatus::Note,
                 format!("it doesn't repeat itself; look for {causes}"),
             )?;
         }
         let start = || arena.bots().processes.start(0, engine, &|| false);
         if start().is_ok_and(|mut process| stops_on_request(&mut process)) {
-            self.step("stop", Status::Ok, "it answers `stop` with a move")?;
+            self.step("stop", StepStatus::Ok, "it answers `stop` with a move")?;
         } else {
             let effect = "so it is restarted after a loss on time";
             self.step(
                 "stop",
-                Status::Note,
+                StepStatus::Note,
                 format!("it doesn't answer `stop` with a move, {effect}"),
             )?;
         }
         let mut process = match start() {
             Ok(process) => process,
-            Err(error) => return self.step("exit", Status::Fault, explain(error)),
+            Err(error) => return self.step("exit", StepStatus::Fault, explain(error)),
         };
         process.close_input();
         match process.exits(&Deadline::new(EXIT_LIMIT, &|| false)) {
-            true => self.step("exit", Status::Ok, "it exits on `quit`"),
-            false => self.step("exit", Status::Fault, "it keeps running after `quit`; exit on it"),
+            true => self.step("exit", StepStatus::Ok, "it exits on `quit`"),
+            false => {
+                self.step("exit", StepStatus::Fault, "it keeps running after `quit`; exit on it")
+            }
         }
     }
 
@@ -230,14 +232,14 @@ impl Findings {
     ) -> Option<()> {
         let bots = arena.bots();
         match self.repeat(arena, schedule, games)? {
-            true => self.step("repeat", Status::Ok, "it repeats itself on the same seed")?,
-            false => self.step("repeat", Status::Note, "it doesn't repeat itself on the same seed, so its games can't be reproduced; seed its generator from `seed` at each `start`")?,
+            true => self.step("repeat", StepStatus::Ok, "it repeats itself on the same seed")?,
+            false => self.step("repeat", StepStatus::Note, "it doesn't repeat itself on the same seed, so its games can't be reproduced; seed its generator from `seed` at each `start`")?,
         }
         let seed = seeds::agent(seed, 0, 0);
         let handshake = bots.handshake(0, seed);
         let start = || bots.processes.start(0, &handshake, &|| false);
         let next_game = |mut process: Process, extra: &[u8]| {
-            let end = Request::End { scores: vec![0.5; arena.seats()] }.line();
+            let end = BotRequest::End { scores: vec![0.5; arena.seats()] }.line();
             let _ =
                 process.send(&[extra, &end].concat(), &Deadline::new(bots.move_limit, &|| false));
             match handshake
@@ -249,23 +251,25 @@ impl Findings {
         };
         let mut process = match start().and_then(|process| next_game(process, b"")) {
             Ok(process) => process,
-            Err(error) => return self.step("reuse", Status::Fault, format!("after `end` it must print nothing and await the next `start`, but it gave a {}", explain(error))),
+            Err(error) => return self.step("reuse", StepStatus::Fault, format!("after `end` it must print nothing and await the next `start`, but it gave a {}", explain(error))),
         };
-        self.step("reuse", Status::Ok, "one process plays game after game")?;
+        self.step("reuse", StepStatus::Ok, "one process plays game after game")?;
         match start().and_then(|process| next_game(process, b"{\"type\":\"unknown\"}\n")) {
-            Ok(_) => self.step("unknown", Status::Ok, "it ignores a message of an unknown type")?,
+            Ok(_) => {
+                self.step("unknown", StepStatus::Ok, "it ignores a message of an unknown type")?
+            }
             Err(_) => self.step(
                 "unknown",
-                Status::Note,
+                StepStatus::Note,
                 "it doesn't ignore a message of an unknown type, which a later release may send",
             )?,
         }
         process.close_input();
         match process.exits(&Deadline::new(EXIT_LIMIT, &|| false)) {
-            true => self.step("exit", Status::Ok, "it exits when its input closes"),
+            true => self.step("exit", StepStatus::Ok, "it exits when its input closes"),
             false => self.step(
                 "exit",
-                Status::Fault,
+                StepStatus::Fault,
                 "it keeps running after its input has closed; exit at the end of input",
             ),
         }
@@ -276,11 +280,11 @@ impl Findings {
             let played = match arena.play(&schedule.fixture(id), false, &AtomicBool::new(false)) {
                 Ok(played) => played?,
                 Err(error) => {
-                    return self.step("moves", Status::Fault, error.to_string()).and(None);
+                    return self.step("moves", StepStatus::Fault, error.to_string()).and(None);
                 }
             };
             if let Some(note) = played.note() {
-                self.step("moves", Status::Fault, note)?;
+                self.step("moves", StepStatus::Fault, note)?;
             }
             Some(played)
         };
@@ -294,7 +298,7 @@ impl Findings {
         self.us_per_move = Some(micros);
         self.step(
             "moves",
-            Status::Ok,
+            StepStatus::Ok,
             format!(
                 "{} legal moves in {} games, {} per move",
                 effort.moves,
@@ -314,7 +318,7 @@ impl Findings {
     }
 
     fn text(&self, subject: &str) -> String {
-        let line = |Step { name, status, detail }: &Step| {
+        let line = |ProbeStep { name, status, detail }: &ProbeStep| {
             let detail = output::harmless(detail);
             format!("{:<6} {name:<8} {detail}\n", ["ok", "note", "FAULT"][*status as usize])
         };

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::flags::ConfigFlags;
-use super::probe::{Findings, Status};
+use super::probe::{ProbeReport, StepStatus};
 use crate::base::error::{Result, bail};
 use crate::base::format::{duration, plural};
 use crate::config::{Config, Entrant, Time};
@@ -16,7 +16,7 @@ const GAME_LIMIT: Duration = Duration::from_secs(60);
 const EXIT_LIMIT: Duration = Duration::from_secs(2);
 
 /// Has the host play one agent against itself.
-pub fn probe(agent: &Entrant, flags: &ConfigFlags) -> Result<Findings> {
+pub fn probe(agent: &Entrant, flags: &ConfigFlags) -> Result<ProbeReport> {
     let usual = Config { games: 4, game_limit: Some(Time(GAME_LIMIT)), ..Config::default() };
     let mut config = flags.apply(usual)?;
     if !agent.is_hosted() {
@@ -25,18 +25,18 @@ pub fn probe(agent: &Entrant, flags: &ConfigFlags) -> Result<Findings> {
     config.agents =
         ["one", "other"].map(|name| Entrant { name: name.into(), ..agent.clone() }).into();
     let words = config.host.clone().unwrap_or_default();
-    let mut findings = Findings::default();
+    let mut findings = ProbeReport::default();
     let began = Instant::now();
     let host = match Host::start(&words, &mut config) {
         Ok(host) => host,
         Err(error) => {
-            findings.step("start", Status::Fault, error.to_string());
+            findings.step("start", StepStatus::Fault, error.to_string());
             return Ok(findings);
         }
     };
     let time = duration(began.elapsed().as_secs_f64() * 1e6);
     let seats = plural(host.seats() as u64, "seat");
-    findings.step("start", Status::Ok, format!("ready after {time}, with {seats}"));
+    findings.step("start", StepStatus::Ok, format!("ready after {time}, with {seats}"));
     // Every seat gets an agent of its own here, also in a game of teams.
     (config.teams, config.cross_play) = (None, false);
     let schedule = config.schedule(host.seats())?;
@@ -48,14 +48,14 @@ pub fn probe(agent: &Entrant, flags: &ConfigFlags) -> Result<Findings> {
     Ok(findings)
 }
 
-impl Findings {
+impl ProbeReport {
     fn host_games(&mut self, host: &Host, schedule: &Schedule) -> Option<()> {
         let first = self.host_play(host, 0..schedule.games(), schedule)?;
         // In another order, since a game must not depend on those before it.
         let second = self.host_play(host, (0..schedule.games()).rev(), schedule)?;
         self.step(
             "games",
-            Status::Ok,
+            StepStatus::Ok,
             format!("{} gave results", plural(first.len() as u64, "game")),
         )?;
         let mut effort = Effort::default();
@@ -67,8 +67,8 @@ impl Findings {
         let repeatable = first.iter().zip(second.iter().rev()).all(is_same);
         self.repeatable = Some(repeatable);
         match repeatable {
-            true => self.step("repeat", Status::Ok, "it repeats itself on the same seed"),
-            false => self.step("repeat", Status::Note, "it doesn't repeat itself on the same seed, so its games can't be reproduced; seed the game from `seed`, and each agent from `agent_seeds`"),
+            true => self.step("repeat", StepStatus::Ok, "it repeats itself on the same seed"),
+            false => self.step("repeat", StepStatus::Note, "it doesn't repeat itself on the same seed, so its games can't be reproduced; seed the game from `seed`, and each agent from `agent_seeds`"),
         }
     }
 
@@ -80,7 +80,7 @@ impl Findings {
     ) -> Option<Vec<Played>> {
         let play = |id| match host.play_once(&schedule.fixture(id)) {
             Ok(played) => Some(played),
-            Err(trouble) => self.step("games", Status::Fault, trouble).and(None),
+            Err(trouble) => self.step("games", StepStatus::Fault, trouble).and(None),
         };
         ids.map(play).collect()
     }
@@ -92,10 +92,10 @@ impl Findings {
             Ok(host.play_once(&fixture))
         });
         match played.unwrap_or_else(|error| Err(error.to_string())) {
-            Ok(_) => self.step("agents", Status::Ok, "a second `start` gives it new agents"),
+            Ok(_) => self.step("agents", StepStatus::Ok, "a second `start` gives it new agents"),
             Err(trouble) => {
                 let detail = format!("a second `start` must replace its agents, but {trouble}");
-                self.step("agents", Status::Fault, detail)
+                self.step("agents", StepStatus::Fault, detail)
             }
         }
     }
@@ -103,14 +103,14 @@ impl Findings {
     fn host_exit(&mut self, host: &Host) -> Option<()> {
         let mut process = match host.processes.take(&|| false) {
             Ok(process) => process,
-            Err(error) => return self.step("exit", Status::Fault, error.in_full()),
+            Err(error) => return self.step("exit", StepStatus::Fault, error.in_full()),
         };
         process.close_input();
         match process.exits(&Deadline::new(EXIT_LIMIT, &|| false)) {
-            true => self.step("exit", Status::Ok, "it exits when its input closes"),
+            true => self.step("exit", StepStatus::Ok, "it exits when its input closes"),
             false => self.step(
                 "exit",
-                Status::Fault,
+                StepStatus::Fault,
                 "it keeps running after its input has closed; exit at the end of input",
             ),
         }

@@ -8,7 +8,7 @@ use super::{Exit, output};
 use crate::base::error::{Error, Result};
 use crate::jobs::replay;
 use crate::model::{Measure, MoveNote, largest_swing};
-use crate::play::referee::retry::Outsider;
+use crate::play::referee::retry::ExternalArena;
 use crate::play::registry::Registry;
 use crate::play::{Referee, commentary, host};
 use crate::store::{Sidecar, Stored};
@@ -23,7 +23,7 @@ use crate::tui;
 /// refereed game, or a hosted one without a record, this prints the command that plays it.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  topseed replay reports/league 17")]
-pub struct Args {
+pub struct ReplayArgs {
     /// The run folder
     dir: PathBuf,
     /// The game's id in results.csv
@@ -35,7 +35,7 @@ pub struct Args {
 
 /// What `--json` prints. As JSON values, the moves would take many times the memory.
 #[derive(serde::Serialize)]
-struct Game<'a> {
+struct ReplayJson<'a> {
     #[serde(flatten)]
     result: serde_json::Value,
     moves: &'a [&'a str],
@@ -44,7 +44,7 @@ struct Game<'a> {
     largest_swing: Option<usize>,
 }
 
-impl Args {
+impl ReplayArgs {
     /// A host's record of the game, or else the command that plays it.
     fn print_refereed(&self, run: &Stored) -> Result<()> {
         let fixture = run.manifest.config.seated(run.schedule.fixture(self.id));
@@ -106,7 +106,7 @@ impl Args {
                 notes = commentary::bare_notes(registry.empty_arena(config)?.session(), &tokens);
             }
             let largest_swing = largest_swing(&notes);
-            return output::print_json(&Game {
+            return output::print_json(&ReplayJson {
                 result,
                 moves: &tokens,
                 notes: &notes,
@@ -132,12 +132,15 @@ impl Args {
         };
         #[cfg(feature = "tui")]
         if tui::is_available() {
-            let mut record = tui::Record::new(title, names, arena.session());
+            let mut record = tui::GameRecord::new(title, names, arena.session());
             record.openings = openings;
             tokens.iter().try_for_each(|token| record.push(token, None)).map_err(broken)?;
             record.ending = Some(ending);
             (record.largest_swing, record.notes) = (largest_swing(&notes), notes);
-            return super::watch::show(&mut tui::Watch::stored(record, std::time::Instant::now()));
+            return super::watch::show(&mut tui::WatchView::stored(
+                record,
+                std::time::Instant::now(),
+            ));
         }
         let moves = commentary::moves(arena.session(), tokens, &names, openings, &notes);
         let heading = format!("{title}: {}", commentary::players(&names));

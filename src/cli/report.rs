@@ -21,7 +21,7 @@ use crate::store::{Folder, Manifest, Stored, history};
   topseed report reports/league --anchor random --size 1200x700
   topseed report games.pgn --out reports/chess
   topseed report scores.csv --column score=reward --by map")]
-pub struct Args {
+pub struct ReportArgs {
     /// Run folders or result files. One run folder has its own reports rewritten
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -68,7 +68,7 @@ fn failure_score(text: &str) -> Result<f64> {
     config::value("failure_score", text)
 }
 
-impl Args {
+impl ReportArgs {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let folder = match &self.paths[..] {
             [folder] if folder.is_dir() => Some(folder.as_path()),

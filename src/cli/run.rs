@@ -13,11 +13,11 @@ use crate::base::invocation;
 use crate::base::notice::GameNotice;
 use crate::base::shell::command_line;
 use crate::config::{Config, FlagShape, KEYS};
-use crate::jobs::{EndedRun, Run, RunOptions, Setup, history, league, publish, suite};
+use crate::jobs::{EndedRun, RunOptions, RunRequest, Setup, history, league, publish, suite};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
 use crate::store::suite::{FILE as INDEX, Index};
-use crate::store::{MANIFEST, Manifest, Orders, Reuse};
+use crate::store::{LeagueOptions, MANIFEST, Manifest, Reuse};
 use crate::versions;
 
 /// Play a tournament, print the standings, and write a run folder
@@ -26,7 +26,7 @@ use crate::versions;
   topseed run configs/tictactoe.toml
   topseed run --game 2048 --agent greedy --agent deep=expectimax:depth=2 --games 50
   topseed run --resume --out reports/league --games 400")]
-pub struct Args {
+pub struct RunArgs {
     /// A config file, or a run's run.json
     config: Option<PathBuf>,
     /// The run folder [default: a new one under reports/]
@@ -82,7 +82,7 @@ struct LeagueFlags {
     unretire: Vec<String>,
 }
 
-impl Args {
+impl RunArgs {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let registry = &self.workers.apply(registry, self.threads)?;
         let mut run = set_up(registry, self.config_path().as_deref(), &self.flags, |config| {
@@ -96,7 +96,7 @@ impl Args {
         let mut workspace = run.workspace(self.out.as_deref(), self.reuse())?;
         let LeagueFlags { budget, focus, retire, unretire } = self.league;
         let options = RunOptions {
-            orders: Orders { redo: self.redo, retire, unretire, budget, focus },
+            orders: LeagueOptions { redo: self.redo, retire, unretire, budget, focus },
             threads: self.threads,
             skip_broken: self.skip_broken,
             asked: self.shown.options(),
@@ -163,7 +163,7 @@ pub fn set_up(
     path: Option<&Path>,
     flags: &ConfigFlags,
     amend: impl FnOnce(&mut Config) -> Result<()>,
-) -> Result<Run> {
+) -> Result<RunRequest> {
     let mut config = flags.config(path)?;
     amend(&mut config)?;
     let command = command(path, flags)?;
@@ -174,7 +174,7 @@ pub fn set_up(
         Ok(setup)
     };
     if !config.is_suite() {
-        return set_up_one(config).map(Run::of_one_game);
+        return set_up_one(config).map(RunRequest::of_one_game);
     }
     suite::fill_lineup(registry, &mut config)?;
     let mut setups: Vec<Setup> = Vec::new();
@@ -188,7 +188,7 @@ pub fn set_up(
         }
         setups.push(setup);
     }
-    Ok(Run { suite: Some(Index::new(config, command)), setups })
+    Ok(RunRequest { suite: Some(Index::new(config, command)), setups })
 }
 
 /// The command that plays the config at `path` with these flags.

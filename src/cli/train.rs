@@ -19,7 +19,7 @@ use crate::jobs::train::Training;
   topseed train 2048 --games 10000 --out small.weights
   topseed run --game 2048 --agent greedy:eval=ntuple,weights=small.weights
   topseed train 2048 --network large --games 100000 --checkpoints 5 --out large.weights")]
-pub struct Args {
+pub struct TrainArgs {
     /// The game, which must be 2048 on its usual board
     game: String,
     /// The games to learn from
@@ -29,9 +29,9 @@ pub struct Args {
     /// The weights file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    #[arg(long, value_enum, default_value_t = Network::Small)]
+    #[arg(long, value_enum, default_value_t = NetworkSize::Small)]
     /// The network to train
-    network: Network,
+    network: NetworkSize,
     /// Save the weights N times along the way, beside --out, with a config that ranks them
     #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=AGENTS_IN_A_RUN as u64))]
@@ -48,7 +48,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Network {
+enum NetworkSize {
     /// Five tuples of four cells: trains in seconds
     Small,
     /// Four tuples of six cells: trains in minutes, in up to 800 MB, and plays far better
@@ -61,13 +61,13 @@ struct Save {
     path: PathBuf,
 }
 
-impl Args {
+impl TrainArgs {
     pub fn execute(self) -> Result<Exit> {
         let saves = self.saves();
         self.check(&saves)?;
         let size = match self.network {
-            Network::Small => Size::Small,
-            Network::Large => Size::Large,
+            NetworkSize::Small => Size::Small,
+            NetworkSize::Large => Size::Large,
         };
         let mut training = Training::new(size, self.seed, self.threads.unwrap_or_else(all_cores))?;
         let began = Instant::now();

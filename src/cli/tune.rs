@@ -12,8 +12,8 @@ use super::worker_flags::WorkerFlags;
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::format::clip;
-use crate::jobs::tune::{Found, Gain, Tuning};
-use crate::jobs::{Run, RunOptions};
+use crate::jobs::tune::{FinishedSearch, Gain, Tuning};
+use crate::jobs::{RunOptions, RunRequest};
 use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::play::registry::Registry;
@@ -28,7 +28,7 @@ use crate::store::{Job, Reuse, Workspace};
 )]
 // Here --agent names one of the config's agents, and adds none.
 #[command(mut_arg("agents", |agent| agent.required(true).value_name("NAME").help_heading(None).help("The agent to tune")))]
-pub struct Args {
+pub struct TuneArgs {
     /// A config file
     config: PathBuf,
     /// Games to play in all; a fifth of them test the result
@@ -56,7 +56,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Outcome<'a> {
+struct TuneJson<'a> {
     best: Map<String, Value>,
     games: u64,
     #[serde(flatten)]
@@ -65,7 +65,7 @@ struct Outcome<'a> {
     folder: &'a Path,
 }
 
-impl Args {
+impl TuneArgs {
     pub fn execute(mut self, registry: &Registry) -> Result<Exit> {
         let registry = &self.workers.apply(registry, self.threads)?;
         let [agent] = &self.flags.take("agents")[..] else {
@@ -85,8 +85,12 @@ impl Args {
         let test = tuning.test(&found)?;
         let mut progress = Progress::new(&test);
         let options = RunOptions { threads: self.threads, ..RunOptions::default() };
-        let test =
-            Run::of_one_game(test).play(registry, &mut workspace, &options, &mut progress)?;
+        let test = RunRequest::of_one_game(test).play(
+            registry,
+            &mut workspace,
+            &options,
+            &mut progress,
+        )?;
         if test.is_interrupted {
             return Ok(interrupted(&folder));
         }
@@ -97,7 +101,13 @@ impl Args {
         Ok(if test.is_complete { Exit::Done } else { Exit::Undecided })
     }
 
-    fn print(&self, tuning: &Tuning, found: &Found, gain: &Gain, folder: &Path) -> Result<()> {
+    fn print(
+        &self,
+        tuning: &Tuning,
+        found: &FinishedSearch,
+        gain: &Gain,
+        folder: &Path,
+    ) -> Result<()> {
         let line = tuning.config_line(&found.values);
         if !self.json {
             let advice = match gain.improved {
@@ -111,7 +121,7 @@ impl Args {
             (range.name.clone(), value.to_string().parse().unwrap_or_default())
         });
         let games = tuning.search_games() + gain.test_games;
-        output::print_json(&Outcome { best: best.collect(), games, gain, config: &line, folder })
+        output::print_json(&TuneJson { best: best.collect(), games, gain, config: &line, folder })
     }
 }
 

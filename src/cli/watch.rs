@@ -8,8 +8,8 @@ use crate::base::error::{Error, Result, bail};
 use crate::config::{Entrant, Place};
 use crate::model::AgentId;
 use crate::play::commentary;
-use crate::play::registry::{Registry, Rules};
-use crate::tui::{self, Leaving, Live, SPEEDS, Setup, View, Watch};
+use crate::play::registry::{AnyGame, Registry};
+use crate::tui::{self, ExitReason, Live, LiveSetup, SPEEDS, TerminalView, WatchView};
 
 /// Watch agents play a game in the terminal
 ///
@@ -19,7 +19,7 @@ use crate::tui::{self, Leaving, Live, SPEEDS, Setup, View, Watch};
 #[command(after_help = "Examples:
   topseed watch 2048 --agent expectimax --speed 16
   topseed watch connect4 --agent mcts --agent minimax")]
-pub struct Args {
+pub struct WatchArgs {
     /// An agent, one for each seat; fewer take the seats in turn [default: the last of the game's line-up]
     #[arg(long = "agent", value_name = "SPEC", allow_hyphen_values = true)]
     agents: Vec<String>,
@@ -63,7 +63,7 @@ pub struct GameFlags {
     move_limit: Option<String>,
 }
 
-impl Args {
+impl WatchArgs {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let rules = self.game.rules(registry)?;
         let agents = self.agents.iter().map(|spec| flags::agent("--agent", spec));
@@ -86,7 +86,7 @@ impl Args {
         if !tui::is_available() {
             return print(live);
         }
-        let mut watch = Watch::live(live, self.speed, Instant::now());
+        let mut watch = WatchView::live(live, self.speed, Instant::now());
         let exit = show(&mut watch)?;
         watch.check_rules()?;
         let record = watch.record();
@@ -95,7 +95,7 @@ impl Args {
 }
 
 impl GameFlags {
-    pub fn rules(&self, registry: &Registry) -> Result<Box<dyn Rules>> {
+    pub fn rules(&self, registry: &Registry) -> Result<Box<dyn AnyGame>> {
         let rules = registry.rules(&self.game, &Place::Unknown)?;
         let Some(marks) = &self.marks else { return Ok(rules) };
         let spec = rules.spec(false);
@@ -110,20 +110,20 @@ impl GameFlags {
     pub fn setup(
         &self,
         registry: &Registry,
-        rules: &dyn Rules,
+        rules: &dyn AnyGame,
         flags: ConfigFlags,
         agents: Vec<Entrant>,
         seats: Vec<Option<AgentId>>,
-    ) -> Result<Setup> {
+    ) -> Result<LiveSetup> {
         let mut config = self.with_times(flags).config(None)?;
         config.agents = agents;
         let arena = rules.arena(registry, &mut config)?;
         config.game = Some(rules.spec(false));
-        Ok(Setup { arena, config, deal: self.deal, seats })
+        Ok(LiveSetup { arena, config, deal: self.deal, seats })
     }
 }
 
-pub fn seats_in_words(rules: &dyn Rules) -> String {
+pub fn seats_in_words(rules: &dyn AnyGame) -> String {
     match rules.seats() {
         1 => "one seat".into(),
         2 => "two seats".into(),
@@ -132,14 +132,14 @@ pub fn seats_in_words(rules: &dyn Rules) -> String {
 }
 
 /// A line-up ends with a strong agent.
-pub fn usual_agent(rules: &dyn Rules) -> Result<Entrant> {
+pub fn usual_agent(rules: &dyn AnyGame) -> Result<Entrant> {
     Entrant::parse(rules.lineup().last().map_or("mcts", String::as_str), Place::Unknown)
 }
 
-pub fn show(view: &mut dyn View) -> Result<Exit> {
+pub fn show(view: &mut dyn TerminalView) -> Result<Exit> {
     Ok(match tui::show(view, output::allows_colour())? {
-        Leaving::Quit => Exit::Done,
-        Leaving::Interrupted => Exit::Interrupted,
+        ExitReason::Quit => Exit::Done,
+        ExitReason::Interrupted => Exit::Interrupted,
     })
 }
 

@@ -18,14 +18,14 @@ const EXAMPLE: &str = r#"{ kind = "mcts", simulations = [100, 1000] }"#;
 /// What the table of a bot, an engine or a hosted agent has given so far.
 struct AgentTable<'a> {
     agent: Entrant,
-    options: Vec<Axis<'a>>,
+    options: Vec<SweepAxis<'a>>,
     params: Vec<&'a Node>,
 }
 
-type ReadKey = for<'a> fn(&'a Node, &mut AgentTable<'a>) -> Result<()>;
+type ReadAgentKey = for<'a> fn(&'a Node, &mut AgentTable<'a>) -> Result<()>;
 
 /// The keys of the tables of agents that are not built in, each after the kinds that have it.
-const AGENT_KEYS: &[(&[&str], TableKey<ReadKey>)] = &[
+const AGENT_KEYS: &[(&[&str], TableKey<ReadAgentKey>)] = &[
     (
         &[EXEC, UCI],
         TableKey::new("command", "One line, or a list of words", schema::command, |node, table| {
@@ -83,7 +83,7 @@ const AGENT_KEYS: &[(&[&str], TableKey<ReadKey>)] = &[
         &[UCI],
         TableKey::new("options", "The engine's own options", sweeps_schema, |node, table| {
             let options = node.table("options = { Hash = 16 }")?;
-            table.options.extend(options.iter().map(Axis::engine_option));
+            table.options.extend(options.iter().map(SweepAxis::engine_option));
             Ok(())
         }),
     ),
@@ -99,12 +99,12 @@ const AGENT_KEYS: &[(&[&str], TableKey<ReadKey>)] = &[
     ),
 ];
 
-fn keys_of(kind: &str) -> impl Iterator<Item = &'static TableKey<ReadKey>> + Clone {
+fn keys_of(kind: &str) -> impl Iterator<Item = &'static TableKey<ReadAgentKey>> + Clone {
     AGENT_KEYS.iter().filter(move |(kinds, _)| kinds.contains(&kind)).map(|(_, key)| key)
 }
 
 fn read_option<'a>(node: &'a Node, table: &mut AgentTable<'a>) -> Result<()> {
-    table.options.push(Axis::option(node));
+    table.options.push(SweepAxis::option(node));
     Ok(())
 }
 
@@ -196,13 +196,13 @@ fn refuse_misplaced_key(node: &Node, value: &str) -> Result<()> {
 }
 
 /// A value of an agent's table, which sweeps if it is a list.
-struct Axis<'a> {
+struct SweepAxis<'a> {
     node: &'a Node,
     /// The option that it sets. None if it fills a placeholder.
     option: Option<String>,
 }
 
-impl<'a> Axis<'a> {
+impl<'a> SweepAxis<'a> {
     fn option(node: &'a Node) -> Self {
         Self { node, option: Some(node.key.clone()) }
     }
@@ -255,7 +255,7 @@ pub(super) fn sweep(node: &Node) -> Result<Vec<Entrant>> {
     let axes = if template.is_external() || template.is_hosted() {
         read_keys(others, &mut template)?
     } else {
-        others.map(Axis::option).collect()
+        others.map(SweepAxis::option).collect()
     };
 
     let count =
@@ -299,7 +299,7 @@ pub(super) fn sweep(node: &Node) -> Result<Vec<Entrant>> {
 fn read_keys<'a>(
     entries: impl Iterator<Item = &'a Node>,
     template: &mut Entrant,
-) -> Result<Vec<Axis<'a>>> {
+) -> Result<Vec<SweepAxis<'a>>> {
     let mut table = AgentTable { agent: template.clone(), options: Vec::new(), params: Vec::new() };
     for entry in entries {
         (entry.key_among(keys_of(&template.kind), |key| key.name)?.read)(entry, &mut table)?;
@@ -314,7 +314,7 @@ fn read_keys<'a>(
         return Err(agent.places.whole().error(message));
     }
     check_placeholders(words, &params, agent.places.of(key))?;
-    options.extend(params.into_iter().map(Axis::placeholder));
+    options.extend(params.into_iter().map(SweepAxis::placeholder));
     *template = agent;
     Ok(options)
 }

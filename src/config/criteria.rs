@@ -47,9 +47,9 @@ pub enum ForfeitRule {
     Count,
 }
 
-type ReadKey = fn(&Node, &mut Criteria) -> Result<()>;
+type ReadCriterion = fn(&Node, &mut Criteria) -> Result<()>;
 
-pub(super) const KEYS: &[TableKey<ReadKey>] = &[
+pub(super) const KEYS: &[TableKey<ReadCriterion>] = &[
     TableKey::new(
         "tolerance",
         r#"The drop that must not pass: Elo, points, or a share such as "5%""#,

@@ -11,7 +11,7 @@ use strum::VariantNames;
 use topseed_games::{OptionError, Options};
 
 use super::values::choice;
-use super::{Node, Record, Time, TimeControl, relocate, schema, value, whole_number};
+use super::{Node, RecordedDeals, Time, TimeControl, relocate, schema, value, whole_number};
 use crate::base::error::Result;
 use crate::base::shell::command_line;
 use crate::model::schedule::Teams;
@@ -40,9 +40,9 @@ pub enum FlagShape {
 }
 
 /// Another form, for a key that has no default.
-pub struct Optional<F>(pub F);
+pub struct OptionalForm<F>(pub F);
 
-impl<T, F: Form<T>> Form<Option<T>> for Optional<F> {
+impl<T, F: Form<T>> Form<Option<T>> for OptionalForm<F> {
     fn read(&self, node: &Node, base: &Path) -> Result<Option<T>> {
         self.0.read(node, base).map(Some)
     }
@@ -112,7 +112,7 @@ pub const CLOCK: Scalar<TimeControl> = Scalar {
     schema: || json!({ "type": ["string", "number"] }),
 };
 
-pub const COUNT_OR_ALL: Scalar<Record> = Scalar {
+pub const COUNT_OR_ALL: Scalar<RecordedDeals> = Scalar {
     name: Some("N|all"),
     read: |_, text| text.to_owned().try_into(),
     show: |record| record.0.to_string(),
@@ -120,9 +120,9 @@ pub const COUNT_OR_ALL: Scalar<Record> = Scalar {
 };
 
 /// A whole number from the first of these to the second.
-pub struct Whole<T>(pub T, pub T);
+pub struct WholeForm<T>(pub T, pub T);
 
-impl<T: Copy + Display + Into<u64> + TryFrom<u64>> Form<T> for Whole<T> {
+impl<T: Copy + Display + Into<u64> + TryFrom<u64>> Form<T> for WholeForm<T> {
     fn read(&self, node: &Node, _base: &Path) -> Result<T> {
         let number =
             node.parse(|key, text| whole_number(key, text, self.0.into(), self.1.into()))?;
@@ -143,13 +143,13 @@ impl<T: Copy + Display + Into<u64> + TryFrom<u64>> Form<T> for Whole<T> {
 }
 
 /// One of the variants of an enum.
-pub struct Choice<T>(std::marker::PhantomData<T>);
+pub struct ChoiceForm<T>(std::marker::PhantomData<T>);
 
-impl<T> Choice<T> {
+impl<T> ChoiceForm<T> {
     pub const ANY: Self = Self(std::marker::PhantomData);
 }
 
-impl<T: Display + FromStr + VariantNames> Form<T> for Choice<T> {
+impl<T: Display + FromStr + VariantNames> Form<T> for ChoiceForm<T> {
     fn read(&self, node: &Node, _base: &Path) -> Result<T> {
         node.parse(choice)
     }
@@ -168,9 +168,9 @@ impl<T: Display + FromStr + VariantNames> Form<T> for Choice<T> {
 }
 
 /// A path: relative to the config in a file, and to the current folder in a flag.
-pub struct File;
+pub struct FileForm;
 
-impl Form<PathBuf> for File {
+impl Form<PathBuf> for FileForm {
     fn read(&self, node: &Node, base: &Path) -> Result<PathBuf> {
         let path = node.text()?;
         Ok(if node.is_from_file() { base.join(path) } else { path.trim().into() })
@@ -190,9 +190,9 @@ impl Form<PathBuf> for File {
 }
 
 /// A command, which runs in the config's folder wherever it was typed.
-pub struct Command;
+pub struct CommandForm;
 
-impl Form<Vec<String>> for Command {
+impl Form<Vec<String>> for CommandForm {
     fn read(&self, node: &Node, base: &Path) -> Result<Vec<String>> {
         let mut words = node.command()?;
         if !node.is_from_file() {
@@ -215,9 +215,9 @@ impl Form<Vec<String>> for Command {
 }
 
 /// One name, or a list of them.
-pub struct Names;
+pub struct NamesForm;
 
-impl Form<Vec<String>> for Names {
+impl Form<Vec<String>> for NamesForm {
     fn read(&self, node: &Node, _base: &Path) -> Result<Vec<String>> {
         node.texts()
     }
@@ -236,9 +236,9 @@ impl Form<Vec<String>> for Names {
 }
 
 /// Headings for new columns: a list, or one text with commas.
-pub struct Columns;
+pub struct ColumnsForm;
 
-impl Form<Vec<String>> for Columns {
+impl Form<Vec<String>> for ColumnsForm {
     fn read(&self, node: &Node, _base: &Path) -> Result<Vec<String>> {
         let texts = node.texts()?;
         let names: Vec<String> =
@@ -260,15 +260,15 @@ impl Form<Vec<String>> for Columns {
     }
 
     fn show(&self, names: &Vec<String>) -> Option<String> {
-        Names.show(names)
+        NamesForm.show(names)
     }
 
     fn flag(&self) -> FlagShape {
-        Names.flag()
+        NamesForm.flag()
     }
 
     fn schema(&self) -> Value {
-        Names.schema()
+        NamesForm.schema()
     }
 }
 
@@ -344,9 +344,9 @@ impl<T: Serialize> Form<Option<T>> for SwitchOr<T> {
 }
 
 /// Tables that are kept as written, and read once the game is known.
-pub struct Tables(pub fn() -> Value);
+pub struct TablesForm(pub fn() -> Value);
 
-impl Form<Vec<Node>> for Tables {
+impl Form<Vec<Node>> for TablesForm {
     fn read(&self, node: &Node, _base: &Path) -> Result<Vec<Node>> {
         Ok(node.items().to_vec())
     }

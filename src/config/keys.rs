@@ -11,13 +11,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::forms::{
-    CLOCK, COUNT_OR_ALL, Choice, Columns, Command, File, FlagShape, Form, Names, Optional,
-    PATH_PATTERN, SCORE, SWITCH, SeatGroups, SwitchOr, TIME, Tables, Whole,
+    CLOCK, COUNT_OR_ALL, ChoiceForm, ColumnsForm, CommandForm, FileForm, FlagShape, Form,
+    NamesForm, OptionalForm, PATH_PATTERN, SCORE, SWITCH, SeatGroups, SwitchOr, TIME, TablesForm,
+    WholeForm,
 };
 use super::values::is_here;
 use super::{
-    BookContents, BookOrder, Draw, Entrant, Node, Places, Record, Resign, Sources, Stream, Time,
-    TimeControl, agents, checks, schema,
+    BookContents, BookOrder, Draw, Entrant, Node, Places, RecordedDeals, Resign, Sources, Stream,
+    Time, TimeControl, agents, checks, schema,
 };
 use crate::base::error::Result;
 use crate::base::limits::{GAMES_IN_A_RUN, TASKS};
@@ -116,72 +117,72 @@ keys! {
     }
 
     /// Games for each agent, or with several seats for each pair of agents
-    games: u64 = 100, Whole(1, GAMES_IN_A_RUN), Effect::Other, Needs::Nothing;
+    games: u64 = 100, WholeForm(1, GAMES_IN_A_RUN), KeyEffect::Other, Needs::Nothing;
     /// The seed, which decides every deal
-    seed: u64 = 1, Whole(0, u64::MAX), Effect::DecidesGames, Needs::Nothing;
+    seed: u64 = 1, WholeForm(0, u64::MAX), KeyEffect::DecidesGames, Needs::Nothing;
     /// Play only these agents' pairings with the others
-    gauntlet: Vec<String> = Vec::new(), Names, Effect::Other, Needs::Nothing;
+    gauntlet: Vec<String> = Vec::new(), NamesForm, KeyEffect::Other, Needs::Nothing;
     /// Make the first N moves of each deal random, after the book's
-    openings: u32 = 0, Whole(0, u32::MAX), Effect::DecidesGames, Needs::Moves;
+    openings: u32 = 0, WholeForm(0, u32::MAX), KeyEffect::DecidesGames, Needs::Moves;
     /// End a game after N moves, at its score so far or as a draw
-    max_moves: Option<u32> = None, Optional(Whole(1, u32::MAX)), Effect::DecidesGames, Needs::Moves;
+    max_moves: Option<u32> = None, OptionalForm(WholeForm(1, u32::MAX)), KeyEffect::DecidesGames, Needs::Moves;
     /// The time that bots are told to think, and the budget of searches that name none
-    move_time: Option<Time> = None, Optional(TIME), Effect::DecidesGames, Needs::Moves;
+    move_time: Option<Time> = None, OptionalForm(TIME), KeyEffect::DecidesGames, Needs::Moves;
     /// The time after which an agent forfeits. By default a bot has its clock, or 10s, or
     /// `move_time` plus 1s
-    move_limit: Option<Time> = None, Optional(TIME), Effect::Other, Needs::Moves;
+    move_limit: Option<Time> = None, OptionalForm(TIME), KeyEffect::Other, Needs::Moves;
     /// A file for the referee's standard input, such as in/{deal:04}.txt
-    input: Option<String> = None, Optional(PATH_PATTERN), Effect::DecidesGames, Needs::Referee;
+    input: Option<String> = None, OptionalForm(PATH_PATTERN), KeyEffect::DecidesGames, Needs::Referee;
     /// Scores are costs
-    lower_is_better: bool = false, SWITCH, Effect::DecidesGames, Needs::Nothing;
+    lower_is_better: bool = false, SWITCH, KeyEffect::DecidesGames, Needs::Nothing;
     /// Look for a referee's result on this stream alone
-    score_from: Option<Stream> = None, Optional(Choice::ANY), Effect::DecidesGames, Needs::Referee;
+    score_from: Option<Stream> = None, OptionalForm(ChoiceForm::ANY), KeyEffect::DecidesGames, Needs::Referee;
     /// A file of openings, one for each deal: a line of tokens each, or for chess EPD or PGN
-    book: Option<PathBuf> = None, Optional(File), Effect::DecidesGames, Needs::Moves;
+    book: Option<PathBuf> = None, OptionalForm(FileForm), KeyEffect::DecidesGames, Needs::Moves;
     /// The order in which the book is dealt. The seed decides a random one
-    book_order: BookOrder = BookOrder::Random, Choice::ANY, Effect::DecidesGames, Needs::Key("book");
+    book_order: BookOrder = BookOrder::Random, ChoiceForm::ANY, KeyEffect::DecidesGames, Needs::Key("book");
     /// Use only the first N moves of each opening, counting every seat's
-    book_plies: Option<u32> = None, Optional(Whole(1, u32::MAX)), Effect::DecidesGames, Needs::Key("book");
+    book_plies: Option<u32> = None, OptionalForm(WholeForm(1, u32::MAX)), KeyEffect::DecidesGames, Needs::Key("book");
     /// Each seat's seconds for the game, plus those for each move, such as 10+0.1
-    clock: Option<TimeControl> = None, Optional(CLOCK), Effect::DecidesGames, Needs::Moves;
+    clock: Option<TimeControl> = None, OptionalForm(CLOCK), KeyEffect::DecidesGames, Needs::Moves;
     /// How far a clock may run over before the game is lost
-    time_margin: Option<Time> = None, Optional(TIME), Effect::DecidesGames, Needs::Key("clock");
+    time_margin: Option<Time> = None, OptionalForm(TIME), KeyEffect::DecidesGames, Needs::Key("clock");
     /// In chess, an engine loses once its own scores are hopeless: true, or
     /// moves=3,score=600,both=false
-    resign: Option<Resign> = None, SwitchOr(Resign::new), Effect::DecidesGames, Needs::Chess;
+    resign: Option<Resign> = None, SwitchOr(Resign::new), KeyEffect::DecidesGames, Needs::Chess;
     /// In chess, draw once both engines' scores stay level: true, or after=34,moves=8,score=20
-    draw: Option<Draw> = None, SwitchOr(Draw::new), Effect::DecidesGames, Needs::Chess;
+    draw: Option<Draw> = None, SwitchOr(Draw::new), KeyEffect::DecidesGames, Needs::Chess;
     /// Keep the moves of the first N deals, and of every forfeit
-    record: Record = Record(20), COUNT_OR_ALL, Effect::Other, Needs::Nothing;
+    record: RecordedDeals = RecordedDeals(20), COUNT_OR_ALL, KeyEffect::Other, Needs::Nothing;
     /// Rank solo scores as shares of the best on their deal
-    relative: bool = false, SWITCH, Effect::Other, Needs::OneSeat;
+    relative: bool = false, SWITCH, KeyEffect::Other, Needs::OneSeat;
     /// With several seats: rank by who finished ahead, mean score or Nash average. By default `wins`,
     /// unless the game's scores are payoffs
-    rank_by: Option<RankBy> = None, Optional(Choice::ANY), Effect::Other, Needs::Nothing;
+    rank_by: Option<RankBy> = None, OptionalForm(ChoiceForm::ANY), KeyEffect::Other, Needs::Nothing;
     /// The solo score that marks a wrong answer, such as 0 or -1. Such games count as forfeits
-    failure_score: Option<f64> = None, Optional(SCORE), Effect::Other, Needs::OneSeat;
+    failure_score: Option<f64> = None, OptionalForm(SCORE), KeyEffect::Other, Needs::OneSeat;
     /// Solo scores of 0 and -1 are true scores, and mark no wrong answer
-    zero_is_real: bool = false, SWITCH, Effect::Other, Needs::OneSeat;
+    zero_is_real: bool = false, SWITCH, KeyEffect::Other, Needs::OneSeat;
     /// The time after which a refereed or hosted game has failed. By default 10m
-    game_limit: Option<Time> = None, Optional(TIME), Effect::Other, Needs::RefereeOrHost;
+    game_limit: Option<Time> = None, OptionalForm(TIME), KeyEffect::Other, Needs::RefereeOrHost;
     /// Names for the first numbers of each `input` file. They are columns for --by and --where
-    features: Vec<String> = Vec::new(), Columns, Effect::Other, Needs::Key("input");
+    features: Vec<String> = Vec::new(), ColumnsForm, KeyEffect::Other, Needs::Key("input");
     /// Keep each solution's answer and standard error, under outputs/
-    keep_outputs: bool = false, SWITCH, Effect::Other, Needs::Key("input");
+    keep_outputs: bool = false, SWITCH, KeyEffect::Other, Needs::Key("input");
     /// The seats that play together, from 0, such as 0,2/1,3. One agent takes all the seats of a team.
     /// By default, as the game declares
-    teams: Option<Teams> = None, Optional(SeatGroups), Effect::DecidesGames, Needs::Nothing;
+    teams: Option<Teams> = None, OptionalForm(SeatGroups), KeyEffect::DecidesGames, Needs::Nothing;
     /// In a co-operative game of two seats, also play each agent with each other one
-    cross_play: bool = false, SWITCH, Effect::Other, Needs::Nothing;
+    cross_play: bool = false, SWITCH, KeyEffect::Other, Needs::Nothing;
     /// What `topseed check` tests
     #[serde(skip)]
-    check: Vec<Node> = Vec::new(), Tables(checks::schema), Effect::Other, Needs::Nothing;
+    check: Vec<Node> = Vec::new(), TablesForm(checks::schema), KeyEffect::Other, Needs::Nothing;
 }
 
 pub struct Key {
     pub name: &'static str,
     help: &'static str,
-    pub effect: Effect,
+    pub effect: KeyEffect,
     pub needs: Needs,
     read: fn(&Node, &mut Config) -> Result<()>,
     show: fn(&Config) -> Option<String>,
@@ -190,7 +191,7 @@ pub struct Key {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Effect {
+pub enum KeyEffect {
     /// It decides how a game between given agents goes. Stored games count only under the same value.
     DecidesGames,
     /// It may change when a run is resumed, or has a rule of its own in `identity`.
@@ -216,7 +217,7 @@ pub const RULES_KEYS: [&str; 3] = ["game", "referee", "host"];
 const GAME: Key = Key {
     name: "game",
     help: "The game, as NAME[:key=value,...]. Several make a suite",
-    effect: Effect::DecidesGames,
+    effect: KeyEffect::DecidesGames,
     needs: Needs::Nothing,
     read: read_games,
     show: |config| config.game.clone(),
@@ -228,10 +229,12 @@ const REFEREE: Key = Key {
     name: "referee",
     help: "A program that plays each game out, in place of a game",
     read: |node, config| {
-        Command.read(node, &config.base).map(|words| without_rules(config).referee = Some(words))
+        CommandForm
+            .read(node, &config.base)
+            .map(|words| without_rules(config).referee = Some(words))
     },
-    show: |config| Command.show(config.referee.as_ref()?),
-    flag: || Command.flag(),
+    show: |config| CommandForm.show(config.referee.as_ref()?),
+    flag: || CommandForm.flag(),
     schema: schema::command,
     ..GAME
 };
@@ -240,18 +243,18 @@ const HOST: Key = Key {
     name: "host",
     help: "A program that stays alive and plays the games out, in place of a game",
     read: |node, config| {
-        Command.read(node, &config.base).map(|words| without_rules(config).host = Some(words))
+        CommandForm.read(node, &config.base).map(|words| without_rules(config).host = Some(words))
     },
-    show: |config| Command.show(config.host.as_ref()?),
+    show: |config| CommandForm.show(config.host.as_ref()?),
     ..REFEREE
 };
 
 const HOST_TASKS: Key = Key {
     name: "tasks",
     help: "A host's games, which make a suite. Each fills {task} in the host's command",
-    effect: Effect::Other,
+    effect: KeyEffect::Other,
     read: read_tasks,
-    show: |config| config.host.as_ref().and(Names.show(&config.suite)),
+    show: |config| config.host.as_ref().and(NamesForm.show(&config.suite)),
     flag: || FlagShape::Repeated("NAME".into()),
     ..GAME
 };
@@ -259,7 +262,7 @@ const HOST_TASKS: Key = Key {
 const AGENTS: Key = Key {
     name: "agents",
     help: "The agents, each as [NAME=]KIND[:key=value,...]. Without any, the game's line-up",
-    effect: Effect::Other,
+    effect: KeyEffect::Other,
     read: agents::read,
     show: |_| None,
     schema: agents::schema,

@@ -40,7 +40,7 @@ pub use self::command::{relocate, split_command};
 pub use self::criteria::{Criteria, EloModel, ForfeitRule};
 pub use self::entrant::{CLOCK_OPTION, ENGINE_OPTION, EXEC, Entrant, HOSTED, Sweep, UCI};
 pub use self::forms::FlagShape;
-pub use self::keys::{Config, Effect, KEYS, Key, Needs, RULES_KEYS, json_schema};
+pub use self::keys::{Config, KEYS, Key, KeyEffect, Needs, RULES_KEYS, json_schema};
 pub use self::margin::{Margin, MarginSize};
 pub use self::node::Node;
 pub use self::place::{Place, Places};
@@ -49,7 +49,7 @@ pub use self::spec::{Rules, RunSpec};
 pub use self::stored::SECRETS_VARIABLE;
 pub use self::tunable::Tunable;
 pub use self::values::{
-    BookContents, BookOrder, Record, Sources, Stream, Time, rank_by, value, whole_number,
+    BookContents, BookOrder, RecordedDeals, Sources, Stream, Time, rank_by, value, whole_number,
 };
 pub use self::version::{CargoProgram, Checkout, Version};
 use crate::base::error::{Error, Result};

@@ -15,11 +15,11 @@ use crate::base::error::Result;
 pub struct Node {
     pub key: String,
     pub place: Place,
-    value: Value,
+    value: NodeValue,
 }
 
 #[derive(Clone, Debug)]
-enum Value {
+enum NodeValue {
     /// Any single value, as it would be written on the command line.
     Text(String),
     List(Vec<Node>),
@@ -29,29 +29,29 @@ enum Value {
 impl Node {
     /// A value from a flag or from code.
     pub fn of_text(key: &str, text: &str, place: Place) -> Self {
-        Self { key: key.into(), place, value: Value::Text(text.into()) }
+        Self { key: key.into(), place, value: NodeValue::Text(text.into()) }
     }
 
     /// The values of a repeated flag.
     pub fn of_list(key: &str, items: Vec<Self>, place: Place) -> Self {
-        Self { key: key.into(), place, value: Value::List(items) }
+        Self { key: key.into(), place, value: NodeValue::List(items) }
     }
 
     fn of_toml(key: &str, value: &Spanned<DeValue>, source: &Arc<ConfigFile>) -> Self {
         let place = Place::Line(source.clone(), value.span().start);
         let value = match value.get_ref() {
-            DeValue::Table(table) => Value::Table(Self::entries(table, source)),
+            DeValue::Table(table) => NodeValue::Table(Self::entries(table, source)),
             DeValue::Array(items) => {
-                Value::List(items.iter().map(|item| Self::of_toml(key, item, source)).collect())
+                NodeValue::List(items.iter().map(|item| Self::of_toml(key, item, source)).collect())
             }
-            DeValue::String(text) => Value::Text(text.to_string()),
-            DeValue::Integer(integer) => Value::Text(
+            DeValue::String(text) => NodeValue::Text(text.to_string()),
+            DeValue::Integer(integer) => NodeValue::Text(
                 i128::from_str_radix(integer.as_str(), integer.radix())
                     .map_or_else(|_| integer.to_string(), |number| number.to_string()),
             ),
-            DeValue::Float(float) => Value::Text(float.as_str().to_owned()),
-            DeValue::Boolean(flag) => Value::Text(flag.to_string()),
-            DeValue::Datetime(date) => Value::Text(date.to_string()),
+            DeValue::Float(float) => NodeValue::Text(float.as_str().to_owned()),
+            DeValue::Boolean(flag) => NodeValue::Text(flag.to_string()),
+            DeValue::Datetime(date) => NodeValue::Text(date.to_string()),
         };
         Self { key: key.to_owned(), place, value }
     }
@@ -62,7 +62,7 @@ impl Node {
 
     pub fn text(&self) -> Result<&str> {
         match &self.value {
-            Value::Text(text) => Ok(text),
+            NodeValue::Text(text) => Ok(text),
             _ => Err(self
                 .place
                 .error(format!("`{}` takes one value, not a list or a table", self.key))),
@@ -85,16 +85,16 @@ impl Node {
     }
 
     pub(super) fn set_text(&mut self, text: String) {
-        self.value = Value::Text(text);
+        self.value = NodeValue::Text(text);
     }
 
     pub(super) fn is_table(&self) -> bool {
-        matches!(self.value, Value::Table(_))
+        matches!(self.value, NodeValue::Table(_))
     }
 
     /// A table's entries. Any other value has none.
     pub(super) fn entries_mut(&mut self) -> &mut [Self] {
-        if let Value::Table(entries) = &mut self.value { entries } else { &mut [] }
+        if let NodeValue::Table(entries) = &mut self.value { entries } else { &mut [] }
     }
 
     /// A value that reads back as this one.
@@ -102,14 +102,14 @@ impl Node {
         use toml::Value::{Boolean, Float, Integer};
 
         match &self.value {
-            Value::Text(text) => match text.parse::<toml::Value>() {
+            NodeValue::Text(text) => match text.parse::<toml::Value>() {
                 Ok(plain @ (Integer(_) | Float(_) | Boolean(_))) if plain.to_string() == *text => {
                     plain
                 }
                 _ => text.as_str().into(),
             },
-            Value::List(items) => toml::Value::Array(items.iter().map(Self::to_toml).collect()),
-            Value::Table(entries) => toml::Value::Table(
+            NodeValue::List(items) => toml::Value::Array(items.iter().map(Self::to_toml).collect()),
+            NodeValue::Table(entries) => toml::Value::Table(
                 entries.iter().map(|entry| (entry.key.clone(), entry.to_toml())).collect(),
             ),
         }
@@ -117,14 +117,14 @@ impl Node {
 
     /// A table as `key=value,...`, or a single value as it is.
     pub(super) fn spec(&self) -> Result<String> {
-        let Value::Table(entries) = &self.value else { return self.text().map(String::from) };
+        let NodeValue::Table(entries) = &self.value else { return self.text().map(String::from) };
         let pairs = entries.iter().map(|entry| Ok(format!("{}={}", entry.key, entry.text()?)));
         Ok(pairs.collect::<Result<Vec<_>>>()?.join(","))
     }
 
     /// The items, if this is a list.
     pub fn list(&self) -> Option<&[Self]> {
-        if let Value::List(items) = &self.value { Some(items) } else { None }
+        if let NodeValue::List(items) = &self.value { Some(items) } else { None }
     }
 
     /// The items of a list, or this value alone.
@@ -135,7 +135,7 @@ impl Node {
     /// The entries of a table, in the order written. `example` shows a valid one.
     pub fn table(&self, example: &str) -> Result<&[Self]> {
         match &self.value {
-            Value::Table(entries) => Ok(entries),
+            NodeValue::Table(entries) => Ok(entries),
             _ => Err(self.place.error(format!("`{}` must be a table, as in {example}", self.key))),
         }
     }

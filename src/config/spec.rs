@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::agent_spec::{AgentSpec, changed_file, differing_file};
-use super::{Config, Effect, Entrant, KEYS, Key, RULES_KEYS, Sources, Time};
+use super::{Config, Entrant, KEYS, Key, KeyEffect, RULES_KEYS, Sources, Time};
 use crate::base::error::{Result, bail};
 use crate::base::format::plural;
 use crate::base::secrets;
@@ -150,7 +150,7 @@ impl RunSpec {
                 .filter(|_| self.teams.as_ref().is_some_and(|teams| teams.has_partners())),
             _ => key.show(self),
         };
-        let keys = KEYS.iter().filter(|key| key.effect == Effect::DecidesGames);
+        let keys = KEYS.iter().filter(|key| key.effect == KeyEffect::DecidesGames);
         let mut settings: Vec<_> =
             keys.map(|key| (key.name, value(key).unwrap_or_else(|| "none".into()))).collect();
         settings.insert(RULES_KEYS.len(), ("seats", self.seats.to_string()));

@@ -71,9 +71,9 @@ impl TryFrom<String> for Time {
 
 /// How many of the first deals have their moves kept. `all` is stored as the largest number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Record(pub u32);
+pub struct RecordedDeals(pub u32);
 
-impl TryFrom<String> for Record {
+impl TryFrom<String> for RecordedDeals {
     type Error = Error;
 
     fn try_from(text: String) -> Result<Self> {

@@ -9,7 +9,7 @@ use topseed_agents::{Agent, Cause, Context, Event, Fault, Notes};
 use topseed_games::{Game, tokens};
 
 use super::exchange::{ask, expect_silence};
-use super::protocol::{self, Request, quote};
+use super::protocol::{self, BotRequest, quote};
 use super::{BotError, Deadline, Handshake, MoveTimer, Process, ProcessPool, Program};
 use crate::base::format::clip;
 use crate::base::names;
@@ -67,7 +67,7 @@ impl Handshake for Start<'_> {
         if process.has_answered() {
             expect_silence(process)?;
         }
-        let request = Request::Start {
+        let request = BotRequest::Start {
             protocol: protocol::VERSION,
             game: self.bots.game.clone(),
             options: self.bots.options.clone(),
@@ -129,7 +129,7 @@ impl<G: Game> Agent<G> for Bot {
         let mut process = self.process.take().ok_or_else(|| Fault::new("its process has ended"))?;
         let actions = tokens::legal(game, state);
         let legal: Vec<_> = actions.iter().map(ToString::to_string).collect();
-        let request = Request::Move {
+        let request = BotRequest::Move {
             state: game.view(state, self.seat),
             legal: legal.clone(),
             last: std::mem::take(&mut self.last),
@@ -159,7 +159,7 @@ impl<G: Game> Agent<G> for Bot {
 
     fn finish(&mut self, scores: &[f64]) {
         let Some(mut process) = self.process.take() else { return };
-        let end = Request::End { scores: scores.to_vec() };
+        let end = BotRequest::End { scores: scores.to_vec() };
         let deadline = Deadline::new(self.bots.move_limit, &|| false);
         if process.send(&end.line(), &deadline).is_ok() {
             self.bots.processes.put_back(self.agent, process);
@@ -170,7 +170,7 @@ impl<G: Game> Agent<G> for Bot {
 /// The place of the bot's move in `legal`.
 fn ask_for_move(
     process: &mut Process,
-    request: &Request,
+    request: &BotRequest,
     legal: &[String],
     deadline: &Deadline,
     notes: &mut Notes,

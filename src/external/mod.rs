@@ -27,6 +27,6 @@ pub use self::fingerprint::{Change, WatchedFile, fingerprint};
 pub use self::log::{Log, Tail};
 pub use self::pool::{Handshake, ProcessPool};
 pub use self::process::{PipeError, Process};
-pub use self::program::{Input, Program, StartError};
+pub use self::program::{Program, ProgramInput, StartError};
 pub use self::timer::{MoveLimit, MoveTimer};
 pub use self::tree::{ProcessTree, end_all};

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::{BotError, Deadline, Input, Log, Process, Program, machine};
+use super::{BotError, Deadline, Log, Process, Program, ProgramInput, machine};
 use crate::base::interrupt;
 use crate::base::threads::{all_cores, lock};
 
@@ -47,13 +47,13 @@ pub trait Handshake {
     }
 }
 
-struct Member {
+struct PooledProgram {
     program: Program,
     log: Arc<Log>,
     log_name: String,
 }
 
-struct Idle {
+struct IdleProcess {
     program: usize,
     /// A game that it has begun but not yet played.
     game: Option<u64>,
@@ -61,9 +61,9 @@ struct Idle {
 }
 
 pub struct ProcessPool {
-    members: Vec<Member>,
+    members: Vec<PooledProgram>,
     /// The longest idle first.
-    idle: Mutex<VecDeque<Idle>>,
+    idle: Mutex<VecDeque<IdleProcess>>,
     most_idle: usize,
     /// Set once idle processes may have kept a new one from starting.
     is_cramped: AtomicBool,
@@ -76,12 +76,12 @@ impl ProcessPool {
         let mut idle = VecDeque::new();
         for (index, (program, log_name)) in programs.into_iter().enumerate() {
             let (log, kept) = shelf::take(&program);
-            idle.extend(kept.into_iter().map(|process| Idle {
+            idle.extend(kept.into_iter().map(|process| IdleProcess {
                 program: index,
                 game: None,
                 process,
             }));
-            members.push(Member { program, log, log_name });
+            members.push(PooledProgram { program, log, log_name });
         }
         Self {
             members,
@@ -106,7 +106,7 @@ impl ProcessPool {
     /// Starts a program ahead of the run, to find out early whether it works, and keeps it.
     pub fn prime(&self, program: usize, handshake: &dyn Handshake) -> Result<(), BotError> {
         let process = self.take(program, handshake, &interrupt::requested)?;
-        self.keep(Idle { program, game: handshake.game(), process });
+        self.keep(IdleProcess { program, game: handshake.game(), process });
         Ok(())
     }
 
@@ -140,7 +140,7 @@ impl ProcessPool {
 
     /// Takes back a process whose game has ended.
     pub fn put_back(&self, program: usize, process: Process) {
-        self.keep(Idle { program, game: None, process });
+        self.keep(IdleProcess { program, game: None, process });
     }
 
     /// A new process that is ready for a game.
@@ -169,7 +169,7 @@ impl ProcessPool {
         stop: &dyn Fn() -> bool,
     ) -> Result<Process, BotError> {
         let member = &self.members[program];
-        let mut process = member.program.start(Input::Pipe, member.log.clone())?;
+        let mut process = member.program.start(ProgramInput::Pipe, member.log.clone())?;
         let deadline = Deadline::new(handshake.start_limit(), stop);
         let opened = handshake.open(&mut process, &deadline);
         if let Err(error) = opened.and_then(|()| handshake.new_game(&mut process, &deadline)) {
@@ -185,7 +185,7 @@ impl ProcessPool {
         idle.remove(place).map(|idle| idle.process)
     }
 
-    fn keep(&self, newcomer: Idle) {
+    fn keep(&self, newcomer: IdleProcess) {
         let mut idle = lock(&self.idle);
         idle.push_back(newcomer);
         let surplus = self.surplus(&idle).and_then(|place| idle.remove(place));
@@ -194,7 +194,7 @@ impl ProcessPool {
     }
 
     /// The place of the idle process to end, if there are too many.
-    fn surplus(&self, idle: &VecDeque<Idle>) -> Option<usize> {
+    fn surplus(&self, idle: &VecDeque<IdleProcess>) -> Option<usize> {
         if idle.len() <= self.most_idle {
             return None;
         }
@@ -220,7 +220,7 @@ impl Drop for ProcessPool {
             by_program.entry(idle.program).or_default().push(idle.process);
         }
         let not_kept = by_program.into_iter().flat_map(|(program, idle)| {
-            let Member { program, log, .. } = &self.members[program];
+            let PooledProgram { program, log, .. } = &self.members[program];
             shelf::put(program, log, idle)
         });
         dismiss(not_kept.collect());

@@ -19,13 +19,13 @@ pub struct Program {
     pub env: BTreeMap<String, String>,
 }
 
-pub enum Input {
+pub enum ProgramInput {
     Pipe,
     File(File),
     Nothing,
 }
 
-impl Input {
+impl ProgramInput {
     pub fn open(path: &Path) -> Result<Self, StartError> {
         File::open(path).map(Self::File).map_err(|error| {
             StartError::new(&format!("read its input {}", path.display()), &error, "check `input`")
@@ -76,7 +76,7 @@ impl Program {
     }
 
     /// Starts the program, or says why it can't start and what to do about that.
-    pub fn start(&self, input: Input, log: Arc<Log>) -> Result<Process, StartError> {
+    pub fn start(&self, input: ProgramInput, log: Arc<Log>) -> Result<Process, StartError> {
         let Some((name, arguments)) = self.words.split_first() else {
             return Err(StartError { message: "the command is empty".into(), is_shortage: false });
         };
@@ -86,7 +86,12 @@ impl Program {
         })
     }
 
-    fn command(&self, name: &str, arguments: &[String], input: Input) -> io::Result<Command> {
+    fn command(
+        &self,
+        name: &str,
+        arguments: &[String],
+        input: ProgramInput,
+    ) -> io::Result<Command> {
         // Platforms disagree on which folder a relative program is looked for in.
         let is_path = Path::new(name).components().count() > 1;
         let mut command = match is_path {
@@ -94,9 +99,9 @@ impl Program {
             false => Command::new(name),
         };
         let input = match input {
-            Input::Pipe => Stdio::piped(),
-            Input::File(file) => file.into(),
-            Input::Nothing => Stdio::null(),
+            ProgramInput::Pipe => Stdio::piped(),
+            ProgramInput::File(file) => file.into(),
+            ProgramInput::Nothing => Stdio::null(),
         };
         // Windows looks beside this executable first, unless the child is given a PATH. In a Python
         // virtual environment, that would find the base interpreter.

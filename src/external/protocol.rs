@@ -15,7 +15,7 @@ pub const VERSION: u32 = 1;
 /// What topseed says to a bot.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
-pub enum Request {
+pub enum BotRequest {
     Start {
         protocol: u32,
         game: String,
@@ -66,7 +66,7 @@ impl From<&Clock> for ClockReading {
     }
 }
 
-impl Request {
+impl BotRequest {
     pub fn line(&self) -> Vec<u8> {
         let mut line = Vec::with_capacity(256);
         // These types always serialise.

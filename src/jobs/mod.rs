@@ -25,6 +25,6 @@ pub mod worker;
 pub use self::combine::{Ranked, ReportRequest, combine};
 pub use self::lost_deals::input_of;
 pub use self::observer::{Observer, StatusLine};
-pub use self::run::{EndedRun, Run, RunOptions};
+pub use self::run::{EndedRun, RunOptions, RunRequest};
 pub use self::setup::Setup;
 pub use self::tournament::{PlayedGame, Tournament};

@@ -15,7 +15,7 @@ use crate::config::RunSpec;
 use crate::model::schedule::{Fixture, OneRound};
 use crate::model::{AgentId, Cause, GameResult};
 use crate::play::Played;
-use crate::play::driver::{self, Ending, Settings, Sink};
+use crate::play::driver::{self, DriverSettings, Ending, Sink};
 use crate::store::{SampleGame, Stored, cant_resume};
 
 /// Each agent has up to so many games played again, and at least one however large the field is.
@@ -234,7 +234,7 @@ pub fn rehearse(setup: &Setup, threads: Option<usize>) -> Result<()> {
 fn play(setup: &Setup, fixtures: Vec<Fixture>, threads: Option<usize>) -> Result<Vec<Played>> {
     let mut games = InOrder(Vec::new());
     let threads = setup.settings(threads).threads.min(fixtures.len());
-    let settings = Settings { threads, trial_games: 0, ..setup.settings(None) };
+    let settings = DriverSettings { threads, trial_games: 0, ..setup.settings(None) };
     let mut round = OneRound::of(fixtures.into_iter());
     match driver::run(&mut round, &setup.arena, &mut [&mut games], settings)? {
         Ending::Interrupted => bail!("interrupted before the first game"),

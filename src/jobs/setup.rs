@@ -11,7 +11,7 @@ use crate::external::{fingerprint, sources};
 use crate::model::Objective;
 use crate::model::RankBy;
 use crate::model::schedule::{Fixture, OneRound, Schedule};
-use crate::play::driver::Settings;
+use crate::play::driver::DriverSettings;
 use crate::play::referee::features;
 use crate::play::registry::{Registry, SEARCHES};
 use crate::play::remote::RemoteArena;
@@ -227,13 +227,13 @@ impl Setup {
     }
 
     /// How to play from the first game on, with no moves kept.
-    pub fn settings(&self, threads: Option<usize>) -> Settings {
+    pub fn settings(&self, threads: Option<usize>) -> DriverSettings {
         let games = match &self.manifest.league {
             Some(league) => league.games.promised().max(1),
             None => self.schedule.games_in(self.manifest.shard),
         };
         let trial_games = self.schedule.games_per_deal() + 1;
-        Settings {
+        DriverSettings {
             threads: threads.unwrap_or_else(all_cores).min(games as usize),
             recorded_deals: 0,
             trial_games: trial_games.clamp(FEWEST_TRIAL_GAMES, MOST_TRIAL_GAMES).min(games),

@@ -6,7 +6,7 @@ use crate::config::{Config, Entrant, Place};
 use crate::play::registry::Registry;
 use crate::report::{Overview, ReportOptions};
 use crate::store::suite::Index;
-use crate::store::{Folder, Orders, Workspace, cant_resume};
+use crate::store::{Folder, LeagueOptions, Workspace, cant_resume};
 
 /// Gives a suite with no agents those that all its games' default line-ups have. Versions
 /// are pinned here, so that every task has the same.
@@ -30,7 +30,7 @@ pub fn fill_lineup(registry: &Registry, config: &mut Config) -> Result<()> {
 
 /// Refuses a workspace that can't take this suite. Returns the orders of a command that was killed
 /// before it had handed them to every task.
-pub fn check_continues(workspace: &Workspace, index: &Index) -> Result<Option<Orders>> {
+pub fn check_continues(workspace: &Workspace, index: &Index) -> Result<Option<LeagueOptions>> {
     let root = workspace.root();
     root.check_room_for_reports()?;
     let Some(earlier) = Index::find(root.path())?.filter(|_| workspace.is_resumed()) else {

@@ -23,7 +23,7 @@ use crate::model::schedule::Fixture;
 use crate::play::driver;
 use crate::play::referee::outputs;
 use crate::play::registry::Registry;
-use crate::play::remote::message::{self, GameOrder, Reply, Request, Serial};
+use crate::play::remote::message::{self, GameOrder, Serial, WorkerReply, WorkerRequest};
 use crate::store::own_files::LOGS;
 
 /// When a cluster kills a job, a bot may die first. So a fault is reported only by a worker that
@@ -34,7 +34,7 @@ const TICK: Duration = Duration::from_millis(20);
 const GRACE: Duration = Duration::from_secs(1);
 
 /// An arena that has been loaded.
-struct Loaded {
+struct LoadedArena {
     arena: Serial,
     /// It stands in for the run's folder.
     folder: PathBuf,
@@ -50,9 +50,9 @@ struct LogFolder {
 }
 
 #[derive(Clone)]
-struct Shared {
-    replies: Sender<Reply>,
-    arenas: Arc<Mutex<BTreeMap<Serial, Arc<Loaded>>>>,
+struct WorkerState {
+    replies: Sender<WorkerReply>,
+    arenas: Arc<Mutex<BTreeMap<Serial, Arc<LoadedArena>>>>,
     logs: Arc<Mutex<BTreeMap<Serial, LogFolder>>>,
 }
 
@@ -61,8 +61,8 @@ pub fn serve(registry: &Registry) -> Result<()> {
     let _deferral = interrupt::defer();
     let (replies, outbox) = mpsc::channel();
     thread::spawn(move || write_replies(&outbox));
-    let shared = Shared { replies, arenas: Arc::default(), logs: Arc::default() };
-    shared.reply(Reply::Hello { build: message::build().into(), cores: all_cores() });
+    let shared = WorkerState { replies, arenas: Arc::default(), logs: Arc::default() };
+    shared.reply(WorkerReply::Hello { build: message::build().into(), cores: all_cores() });
     let requests = read_requests();
     // Arenas come and go in order, on a thread that may take its time.
     let (chores, to_do) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
@@ -77,23 +77,25 @@ pub fn serve(registry: &Registry) -> Result<()> {
         };
         let shared = shared.clone();
         match request {
-            Request::Start { threads, folder } => {
+            WorkerRequest::Start { threads, folder } => {
                 // Without that folder, the launcher's choice stands, and the hashes judge it.
                 let _ = std::env::set_current_dir(folder);
                 pool = Some(driver::thread_pool(threads)?);
             }
-            Request::Load { arena, spec } => {
+            WorkerRequest::Load { arena, spec } => {
                 let registry = registry.clone();
                 let _ = chores.send(Box::new(move || {
                     shared.attempt(|| shared.load(&registry, arena, spec).map(Some));
                 }));
             }
-            Request::Unload { arena } => drop(chores.send(Box::new(move || shared.unload(arena)))),
-            Request::Prepare { arena, games } => {
+            WorkerRequest::Unload { arena } => {
+                drop(chores.send(Box::new(move || shared.unload(arena))))
+            }
+            WorkerRequest::Prepare { arena, games } => {
                 let _ =
                     chores.send(Box::new(move || shared.attempt(|| shared.prepare(arena, &games))));
             }
-            Request::Play { arena, games } => {
+            WorkerRequest::Play { arena, games } => {
                 let loaded = lock(&shared.arenas).get(&arena).map(Arc::downgrade);
                 let Some((loaded, pool)) = loaded.zip(pool.as_ref()) else {
                     bail!("games came before their arena; leave `worker` to --worker and --slurm");
@@ -103,9 +105,9 @@ pub fn serve(registry: &Registry) -> Result<()> {
                     pool.spawn_fifo(move || shared.attempt(|| shared.play(&loaded, &game, &stop)));
                 }
             }
-            Request::Cancel => std::mem::take(&mut stop).store(true, Ordering::Relaxed),
-            Request::Ping => {
-                shared.reply(Reply::Pong);
+            WorkerRequest::Cancel => std::mem::take(&mut stop).store(true, Ordering::Relaxed),
+            WorkerRequest::Ping => {
+                shared.reply(WorkerReply::Pong);
                 shared.send_logs();
             }
         }
@@ -115,21 +117,26 @@ pub fn serve(registry: &Registry) -> Result<()> {
     Ok(())
 }
 
-impl Shared {
-    fn reply(&self, reply: Reply) {
+impl WorkerState {
+    fn reply(&self, reply: WorkerReply) {
         let _ = self.replies.send(reply);
     }
 
     /// Replies with what comes of some work. Its error or its panic ends this worker's part.
-    fn attempt(&self, work: impl FnOnce() -> Result<Option<Reply>>) {
+    fn attempt(&self, work: impl FnOnce() -> Result<Option<WorkerReply>>) {
         match panic::catch_unwind(AssertUnwindSafe(work)) {
             Ok(Ok(reply)) => reply.into_iter().for_each(|reply| self.reply(reply)),
-            Ok(Err(error)) => self.reply(Reply::Failed(error.to_string())),
-            Err(_) => self.reply(Reply::Failed("the game's own code panicked".into())),
+            Ok(Err(error)) => self.reply(WorkerReply::Failed(error.to_string())),
+            Err(_) => self.reply(WorkerReply::Failed("the game's own code panicked".into())),
         }
     }
 
-    fn load(&self, registry: &Registry, arena: Serial, spec: serde_json::Value) -> Result<Reply> {
+    fn load(
+        &self,
+        registry: &Registry,
+        arena: Serial,
+        spec: serde_json::Value,
+    ) -> Result<WorkerReply> {
         let wanted = RunSpec::from_json(spec)
             .map_err(|error| Error::new(format!("it can't read the config: {error}")))?;
         let mut config = wanted.to_config();
@@ -147,24 +154,24 @@ impl Shared {
             .map_err(|error| Error::io("create", &std::env::temp_dir(), &error))?;
         setup.arena.log_to(&folder.path().join(LOGS));
         let loaded =
-            Loaded { arena, folder: folder.path().into(), setup, started: Mutex::default() };
+            LoadedArena { arena, folder: folder.path().into(), setup, started: Mutex::default() };
         lock(&self.logs).insert(arena, LogFolder { folder, sent: BTreeMap::new() });
         lock(&self.arenas).insert(arena, Arc::new(loaded));
-        Ok(Reply::Loaded { arena })
+        Ok(WorkerReply::Loaded { arena })
     }
 
-    fn prepare(&self, arena: Serial, games: &[GameOrder]) -> Result<Option<Reply>> {
+    fn prepare(&self, arena: Serial, games: &[GameOrder]) -> Result<Option<WorkerReply>> {
         let Some(loaded) = lock(&self.arenas).get(&arena).cloned() else { return Ok(None) };
         games.iter().try_for_each(|game| loaded.check_agents_start(&game.fixture()))?;
-        Ok(Some(Reply::Prepared { arena }))
+        Ok(Some(WorkerReply::Prepared { arena }))
     }
 
     fn play(
         &self,
-        loaded: &Weak<Loaded>,
+        loaded: &Weak<LoadedArena>,
         order: &GameOrder,
         stop: &AtomicBool,
-    ) -> Result<Option<Reply>> {
+    ) -> Result<Option<WorkerReply>> {
         let Some(loaded) = loaded.upgrade().filter(|_| !stop.load(Ordering::Relaxed)) else {
             return Ok(None);
         };
@@ -178,16 +185,20 @@ impl Shared {
         if loaded.setup.config().keep_outputs {
             self.send_outputs(&loaded, &fixture);
         }
-        Ok(Some(Reply::Played { game: order.serial, micros, played: Box::new(played.into()) }))
+        Ok(Some(WorkerReply::Played {
+            game: order.serial,
+            micros,
+            played: Box::new(played.into()),
+        }))
     }
 
-    fn send_outputs(&self, Loaded { arena, setup, folder, .. }: &Loaded, game: &Fixture) {
+    fn send_outputs(&self, LoadedArena { arena, setup, folder, .. }: &LoadedArena, game: &Fixture) {
         let agents = game.agents().map(|agent| &setup.config().agents[agent].name);
         for name in agents.flat_map(|agent| outputs::names(agent, game.deal)) {
             let path = folder.join(&name);
             let Ok(bytes) = fs::read(&path) else { continue };
             let _ = fs::remove_file(path);
-            self.reply(Reply::Output { arena: *arena, name, bytes });
+            self.reply(WorkerReply::Output { arena: *arena, name, bytes });
         }
     }
 
@@ -203,7 +214,7 @@ impl Shared {
         drop(loaded);
         self.send_logs();
         lock(&self.logs).remove(&arena);
-        self.reply(Reply::Unloaded { arena });
+        self.reply(WorkerReply::Unloaded { arena });
     }
 
     fn send_logs(&self) {
@@ -219,14 +230,14 @@ impl Shared {
                 });
                 *length += bytes.len() as u64;
                 if !bytes.is_empty() {
-                    self.reply(Reply::Log { arena, name, bytes });
+                    self.reply(WorkerReply::Log { arena, name, bytes });
                 }
             }
         }
     }
 }
 
-impl Loaded {
+impl LoadedArena {
     /// A bot that can't start here is this machine's fault, and must forfeit nothing.
     fn check_agents_start(&self, fixture: &Fixture) -> Result<()> {
         for (seat, agent) in fixture.agents().enumerate() {
@@ -244,7 +255,7 @@ impl Loaded {
     }
 }
 
-fn read_requests() -> Receiver<Result<Request>> {
+fn read_requests() -> Receiver<Result<WorkerRequest>> {
     let (sender, requests) = mpsc::channel();
     thread::spawn(move || {
         let garbled = |error| Error::new(format!("a worker was sent a garbled message: {error}"));
@@ -255,13 +266,13 @@ fn read_requests() -> Receiver<Result<Request>> {
     requests
 }
 
-fn write_replies(outbox: &Receiver<Reply>) -> io::Result<()> {
+fn write_replies(outbox: &Receiver<WorkerReply>) -> io::Result<()> {
     let mut delayed = VecDeque::new();
     loop {
         let mut text = String::new();
         for reply in outbox.recv_timeout(TICK).into_iter().chain(outbox.try_iter().take(4096)) {
             match &reply {
-                Reply::Played { played, .. } if played.has_fault() => {
+                WorkerReply::Played { played, .. } if played.has_fault() => {
                     delayed.push_back((Instant::now(), reply))
                 }
                 _ => text += &message::encode(&reply),

@@ -19,12 +19,15 @@ mod workers;
 pub use self::workers::WorkerTotals;
 pub use counts::{Counts, SeatCount};
 pub use move_note::{LEAST_MATE, MoveNote, largest_swing, read_notes};
-pub use objective::{Objective, RankBy, Scoring, Worth};
+pub use objective::{Objective, RankBy, Scoring, ValueKind};
 pub use prices::Prices;
 pub use result::{AgentId, BySeat, Cause, End, GameResult, Measure, SeatResult, Seating};
 pub use roster::Roster;
 pub use scoring::points;
-pub use tally::{Deal, Fingerprint, Game, Metric, Results, Score, Seat, SoloGames, VersusGames};
+pub use tally::{
+    Fingerprint, Metric, Results, Score, SoloGames, TalliedDeal, TalliedGame, TalliedSeat,
+    VersusGames,
+};
 pub use trace::Trace;
 pub use variety::{Luck, Variety};
 

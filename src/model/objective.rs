@@ -64,7 +64,7 @@ impl Scoring {
 
 /// What a side's *value* in a game is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Worth {
+pub enum ValueKind {
     /// Its points against the other sides, from 0 to 1.
     #[default]
     Wins,
@@ -78,7 +78,7 @@ pub enum Worth {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Objective {
     sides: usize,
-    worth: Worth,
+    worth: ValueKind,
     scoring: Scoring,
     /// Whether wins are summed up by Nash averaging, and not by ratings.
     is_by_nash: bool,
@@ -94,10 +94,10 @@ impl Objective {
     /// One side is always ranked by score. Several are ranked by wins, unless `rank_by` says otherwise.
     pub fn new(sides: usize, rank_by: Option<RankBy>, scoring: Scoring) -> Self {
         if sides == 1 {
-            let worth = if scoring.relative { Worth::Share } else { Worth::Score };
+            let worth = if scoring.relative { ValueKind::Share } else { ValueKind::Score };
             return Self { sides, worth, scoring, is_by_nash: false };
         }
-        let worth = if rank_by == Some(RankBy::Score) { Worth::Score } else { Worth::Wins };
+        let worth = if rank_by == Some(RankBy::Score) { ValueKind::Score } else { ValueKind::Wins };
         let scoring = Scoring { lower_is_better: scoring.lower_is_better, ..Scoring::default() };
         Self { sides, worth, scoring, is_by_nash: rank_by == Some(RankBy::Nash) }
     }
@@ -107,7 +107,7 @@ impl Objective {
         self.sides
     }
 
-    pub fn worth(self) -> Worth {
+    pub fn worth(self) -> ValueKind {
         self.worth
     }
 
@@ -121,24 +121,24 @@ impl Objective {
     }
 
     pub fn is_by_wins(self) -> bool {
-        self.worth == Worth::Wins
+        self.worth == ValueKind::Wins
     }
 
     pub fn is_by_share(self) -> bool {
-        self.worth == Worth::Share
+        self.worth == ValueKind::Share
     }
 
     pub fn rank_by(self) -> RankBy {
         match self.worth {
-            Worth::Wins if self.is_by_nash => RankBy::Nash,
-            Worth::Wins => RankBy::Wins,
-            Worth::Score | Worth::Share => RankBy::Score,
+            ValueKind::Wins if self.is_by_nash => RankBy::Nash,
+            ValueKind::Wins => RankBy::Wins,
+            ValueKind::Score | ValueKind::Share => RankBy::Score,
         }
     }
 
     /// Whether a lower *value* is better. It never is of points or shares, even if scores are costs.
     pub fn is_by_cost(self) -> bool {
-        self.worth == Worth::Score && self.scoring.lower_is_better
+        self.worth == ValueKind::Score && self.scoring.lower_is_better
     }
 
     /// 1 where a higher value is better, and -1 where a lower one is.

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::objective::{Objective, Worth};
+use super::objective::{Objective, ValueKind};
 use super::result::{AgentId, End, GameResult};
 use super::scoring::mean;
 use crate::base::notice::ForfeitPrice;
@@ -82,7 +82,7 @@ impl Prices {
     /// shows what that costs.
     pub fn value(&self, game: &GameResult, side: usize) -> f64 {
         match self.objective.worth() {
-            Worth::Wins => game.value(side),
+            ValueKind::Wins => game.value(side),
             _ => self.value_of_score(game.deal, game.score(side), game.end_of(side)),
         }
     }
@@ -122,11 +122,11 @@ impl Prices {
     /// What a forfeit counts as.
     pub fn forfeit_price(&self) -> ForfeitPrice {
         match self.objective.worth() {
-            Worth::Wins => ForfeitPrice::Loss,
-            Worth::Share => ForfeitPrice::NoShare,
-            Worth::Score if self.keeps_score_so_far() => ForfeitPrice::ScoreSoFar,
-            Worth::Score if self.objective.is_by_cost() => ForfeitPrice::WorstCost,
-            Worth::Score => ForfeitPrice::WorstScore,
+            ValueKind::Wins => ForfeitPrice::Loss,
+            ValueKind::Share => ForfeitPrice::NoShare,
+            ValueKind::Score if self.keeps_score_so_far() => ForfeitPrice::ScoreSoFar,
+            ValueKind::Score if self.objective.is_by_cost() => ForfeitPrice::WorstCost,
+            ValueKind::Score => ForfeitPrice::WorstScore,
         }
     }
 

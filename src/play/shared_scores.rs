@@ -19,12 +19,12 @@ const MOST_GAMES: u32 = 2_000;
 pub struct SharedScores {
     /// Most games show at once that no seats are alike, and then cost only this look.
     is_settled: AtomicBool,
-    seen: Mutex<Seen>,
+    seen: Mutex<SeatHistory>,
     /// The teams that are played, whose own seats may well score alike.
     given: Option<Teams>,
 }
 
-struct Seen {
+struct SeatHistory {
     games: u32,
     /// The seats, in groups that have always scored alike.
     groups: Vec<Vec<usize>>,
@@ -34,7 +34,7 @@ struct Seen {
 
 impl SharedScores {
     pub fn new(seats: usize, given: Option<Teams>) -> Self {
-        let seen = Seen { games: 0, groups: vec![(0..seats).collect()], scores: Vec::new() };
+        let seen = SeatHistory { games: 0, groups: vec![(0..seats).collect()], scores: Vec::new() };
         Self { is_settled: AtomicBool::new(false), seen: Mutex::new(seen), given }
     }
 
@@ -75,7 +75,7 @@ impl SharedScores {
     }
 }
 
-impl Seen {
+impl SeatHistory {
     fn add(&mut self, game: &GameResult) {
         let score = |seat: usize| game.seats[seat].score;
         self.games += 1;

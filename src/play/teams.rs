@@ -17,11 +17,11 @@ pub fn with_teams(arena: Arc<dyn Arena>, config: &Config) -> Result<Arc<dyn Aren
     let seats = arena.seats();
     config.check_teams(seats)?;
     let rule = match &config.teams {
-        Some(teams) if config.cross_play => Rule::CrossPlay(teams.clone()),
+        Some(teams) if config.cross_play => TeamRule::CrossPlay(teams.clone()),
         Some(teams) if teams.has_partners() => {
-            Rule::Teams(teams.clone(), SharedScores::new(seats, Some(teams.clone())))
+            TeamRule::Teams(teams.clone(), SharedScores::new(seats, Some(teams.clone())))
         }
-        None if seats > 1 => Rule::Undeclared(SharedScores::new(seats, None)),
+        None if seats > 1 => TeamRule::Undeclared(SharedScores::new(seats, None)),
         _ => return Ok(arena),
     };
     Ok(Arc::new(TeamArena { arena, rule }))
@@ -29,10 +29,10 @@ pub fn with_teams(arena: Arc<dyn Arena>, config: &Config) -> Result<Arc<dyn Aren
 
 struct TeamArena {
     arena: Arc<dyn Arena>,
-    rule: Rule,
+    rule: TeamRule,
 }
 
-enum Rule {
+enum TeamRule {
     Teams(Teams, SharedScores),
     /// One team of two, whose seats have an agent each.
     CrossPlay(Teams),
@@ -40,7 +40,7 @@ enum Rule {
     Undeclared(SharedScores),
 }
 
-impl Rule {
+impl TeamRule {
     fn teams(&self) -> Option<&Teams> {
         if let Self::Teams(teams, _) = self { Some(teams) } else { None }
     }
@@ -126,7 +126,7 @@ impl Arena for TeamArena {
 
 struct TeamQueue<'a> {
     queue: &'a mut dyn GameQueue,
-    rule: &'a Rule,
+    rule: &'a TeamRule,
 }
 
 impl GameQueue for TeamQueue<'_> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::repeats::Repeats;
 use super::standing::Record;
-use crate::model::{AgentId, Deal, Fingerprint, Luck, Seating, VersusGames};
+use crate::model::{AgentId, Fingerprint, Luck, Seating, TalliedDeal, VersusGames};
 
 /// The seats of two agents, at a table of some size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,7 +47,7 @@ pub struct Meeting {
 
 /// Visits each meeting on a deal.
 #[inline]
-pub fn each_meeting(deal: Deal, mut visit: impl FnMut(Meeting)) {
+pub fn each_meeting(deal: TalliedDeal, mut visit: impl FnMut(Meeting)) {
     for game in deal.games() {
         let size = game.seats.len();
         for (seat, own) in game.seats.iter().enumerate() {
@@ -69,7 +69,7 @@ pub fn each_meeting(deal: Deal, mut visit: impl FnMut(Meeting)) {
 
 /// The games of one pairing on one deal.
 #[derive(Clone, Copy, Debug)]
-pub struct Cell {
+pub struct PairingCell {
     /// The lower number first.
     pub agents: [AgentId; 2],
     /// From the side of the first.
@@ -80,7 +80,7 @@ pub struct Cell {
     earlier: u64,
 }
 
-impl Cell {
+impl PairingCell {
     #[inline]
     fn of(Meeting { agents, seats, record, fingerprint }: Meeting) -> Self {
         let earlier = u64::from(seats.own < seats.other);
@@ -103,10 +103,10 @@ impl Cell {
 
 /// Replaces `cells` with those of a deal, in the order of their agents.
 #[inline]
-pub fn gather(deal: Deal, cells: &mut Vec<Cell>) {
+pub fn gather(deal: TalliedDeal, cells: &mut Vec<PairingCell>) {
     cells.clear();
     each_meeting(deal, |meeting| {
-        let cell = Cell::of(meeting);
+        let cell = PairingCell::of(meeting);
         if !cells.last_mut().is_some_and(|last| last.absorb(&cell)) {
             cells.push(cell);
         }

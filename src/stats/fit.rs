@@ -16,9 +16,9 @@ pub fn expected(lead: f64) -> f64 {
 }
 
 /// Two agents, and what their games tell of the difference between them: their weight in the Hessian.
-pub type Weight = (usize, usize, f64);
+pub type PairWeight = (usize, usize, f64);
 
-pub fn weights(links: &[Link], strengths: &DVector<f64>) -> Vec<Weight> {
+pub fn weights(links: &[Link], strengths: &DVector<f64>) -> Vec<PairWeight> {
     let weight = |link: &Link| {
         let lead = strengths[link.a] - strengths[link.b];
         (link.a, link.b, link.record.games() as f64 * expected(lead) * expected(-lead))
@@ -54,7 +54,7 @@ pub fn fit_points(agents: usize, links: &[Link], points: &[f64]) -> DVector<f64>
 }
 
 /// Solves `H x = residual`, where `H` is the Laplacian of the weighted links.
-pub fn solve(weights: &[Weight], mut residual: DVector<f64>) -> DVector<f64> {
+pub fn solve(weights: &[PairWeight], mut residual: DVector<f64>) -> DVector<f64> {
     let agents = residual.len();
     let mut diagonal = DVector::from_element(agents, f64::MIN_POSITIVE);
     for &(a, b, weight) in weights {

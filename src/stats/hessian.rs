@@ -4,7 +4,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::cells::Link;
-use super::fit::{Weight, weights};
+use super::fit::{PairWeight, weights};
 use super::symmetric::Symmetric;
 
 /// What a matrix of covariances says of the difference between two agents.
@@ -17,7 +17,7 @@ pub fn inverse_hessian(strengths: &DVector<f64>, links: &[Link]) -> Symmetric {
 }
 
 /// The pseudo-inverse of the Laplacian of weighted pairs that connect all the agents.
-pub fn inverse_laplacian(agents: usize, weights: &[Weight]) -> Symmetric {
+pub fn inverse_laplacian(agents: usize, weights: &[PairWeight]) -> Symmetric {
     let mut hessian = Symmetric::zeros(agents);
     for &(a, b, weight) in weights {
         hessian.add(a, a, weight);

@@ -10,7 +10,7 @@ use nalgebra::DMatrix;
 
 use super::groups::Partition;
 use super::hessian::contrast;
-use super::scatter::{LARGE_FIELD, Residuals, Scatter, largest_shift};
+use super::scatter::{LARGE_FIELD, Residuals, ScatterMatrix, largest_shift};
 use super::symmetric::Symmetric;
 
 /// One score of a *block*: scores that are compared only with each other, such as a solo deal's.
@@ -89,7 +89,7 @@ impl Equations {
         Solution {
             terms: (0..size).map(term).collect(),
             residuals: Residuals::new(size),
-            scatter: (agents <= LARGE_FIELD).then(|| Scatter::whole(size)),
+            scatter: (agents <= LARGE_FIELD).then(|| ScatterMatrix::whole(size)),
             inverse,
             squares: 0.0,
             scores: 0.0,
@@ -102,7 +102,7 @@ pub struct Solution {
     inverse: Symmetric,
     residuals: Residuals,
     /// None in a large field.
-    scatter: Option<Scatter>,
+    scatter: Option<ScatterMatrix>,
     squares: f64,
     scores: f64,
 }

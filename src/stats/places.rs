@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 
 use super::standing::{Record, Standing};
-use crate::model::{Game, Seat, VersusGames};
+use crate::model::{TalliedGame, TalliedSeat, VersusGames};
 
 /// One agent's totals.
 #[derive(Clone, Default)]
-pub struct Places {
+pub struct PlaceCounts {
     /// Of its games; where it had several seats, the best one counts.
     record: Record,
     by_seat: Vec<Record>,
@@ -17,10 +17,10 @@ pub struct Places {
 }
 
 /// The totals of each of the `agents`, at tables of up to so many `seats`.
-pub fn places(games: &VersusGames, agents: usize, seats: usize) -> Vec<Places> {
+pub fn places(games: &VersusGames, agents: usize, seats: usize) -> Vec<PlaceCounts> {
     let by_seat = vec![Record::default(); seats];
     let finishes = vec![vec![0; seats]; seats];
-    let mut all = vec![Places { by_seat, finishes, ..Places::default() }; agents];
+    let mut all = vec![PlaceCounts { by_seat, finishes, ..PlaceCounts::default() }; agents];
     for game in games.games() {
         for (index, seat) in game.seats.iter().enumerate().filter(|(_, seat)| seat.is_ranked()) {
             all[usize::from(seat.agent)].add(game, index);
@@ -29,10 +29,10 @@ pub fn places(games: &VersusGames, agents: usize, seats: usize) -> Vec<Places> {
     all
 }
 
-impl Places {
+impl PlaceCounts {
     #[inline]
-    fn add(&mut self, game: Game, index: usize) {
-        let Seat { agent, ahead, .. } = game.seats[index];
+    fn add(&mut self, game: TalliedGame, index: usize) {
+        let TalliedSeat { agent, ahead, .. } = game.seats[index];
         let mut level = 0;
         let mut best_rival = u8::MAX;
         let mut is_best_seat = true;

@@ -28,7 +28,7 @@ pub enum Tier {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Position {
+pub struct GroupPosition {
     pub tier: Tier,
     pub bound: Option<Bound>,
     /// The fitted strength, or the bound on it.
@@ -41,7 +41,7 @@ pub struct Position {
 
 /// Games between two groups, from the side of one of them.
 #[derive(Clone, Copy)]
-struct Sweep {
+struct CleanSweep {
     own: usize,
     other: usize,
     cells: f64,
@@ -56,13 +56,14 @@ pub fn positions(
     anchor: Option<usize>,
     strengths: &[f64],
     is_few: &[bool],
-) -> Vec<Position> {
-    let positions = strengths.iter().map(|&strength| Position {
+) -> Vec<GroupPosition> {
+    let positions = strengths.iter().map(|&strength| GroupPosition {
         strength,
         height: strength,
-        ..Position::default()
+        ..GroupPosition::default()
     });
-    let mut table = Table { groups, sweeps: sweeps(groups, links), positions: positions.collect() };
+    let mut table =
+        GroupTable { groups, sweeps: sweeps(groups, links), positions: positions.collect() };
     let mut ends = Vec::new();
     for pool in &pools.members {
         let main = &groups.members[main_group(pool, groups, anchor, is_few)];
@@ -103,23 +104,23 @@ fn main_group(pool: &[usize], groups: &Partition, anchor: Option<usize>, is_few:
 }
 
 /// Each group's games against other groups.
-fn sweeps(groups: &Partition, links: &[Link]) -> Vec<Vec<Sweep>> {
+fn sweeps(groups: &Partition, links: &[Link]) -> Vec<Vec<CleanSweep>> {
     let mut sweeps = vec![Vec::new(); groups.members.len()];
     for link in links.iter().filter(|link| groups.of[link.a] != groups.of[link.b]) {
         let cells = link.distinct_cells() as f64;
-        sweeps[groups.of[link.a]].push(Sweep { own: link.a, other: link.b, cells });
-        sweeps[groups.of[link.b]].push(Sweep { own: link.b, other: link.a, cells });
+        sweeps[groups.of[link.a]].push(CleanSweep { own: link.a, other: link.b, cells });
+        sweeps[groups.of[link.b]].push(CleanSweep { own: link.b, other: link.a, cells });
     }
     sweeps
 }
 
-struct Table<'a> {
+struct GroupTable<'a> {
     groups: &'a Partition,
-    sweeps: Vec<Vec<Sweep>>,
-    positions: Vec<Position>,
+    sweeps: Vec<Vec<CleanSweep>>,
+    positions: Vec<GroupPosition>,
 }
 
-impl Table<'_> {
+impl GroupTable<'_> {
     /// Gives a group this kind of bound, if its games allow. `end` is the strength at that end of
     /// the main group. The comments speak of a lower bound; an upper one is its mirror image.
     fn place(&mut self, group: usize, bound: Bound, end: f64) {
@@ -166,7 +167,7 @@ impl Table<'_> {
     }
 
     /// A group's sweeps of rated agents, and of those that have a lower bound already.
-    fn bases(&self, group: usize, bound: Bound) -> Vec<Sweep> {
+    fn bases(&self, group: usize, bound: Bound) -> Vec<CleanSweep> {
         let bases = self.sweeps[group].iter().filter(|sweep| {
             let other = self.positions[sweep.other];
             let has_won = self.groups.of[sweep.other] > group;

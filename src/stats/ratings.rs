@@ -10,7 +10,7 @@ use super::difference::{Difference, Estimate, LEVEL};
 use super::fit::{ELO, fit};
 use super::groups::Partition;
 use super::intervals::{Interval, p_value, t_quantile, z_for};
-use super::placing::{Position, Tier, positions};
+use super::placing::{GroupPosition, Tier, positions};
 use super::ranking::too_few_to_place;
 use super::sandwich::{Errors, FEW_DEALS, Sandwich};
 use super::scatter::LARGE_FIELD;
@@ -23,8 +23,8 @@ pub struct Ratings {
     pools: Partition,
     groups: Partition,
     /// By group; none for a lone agent.
-    tests: Vec<Option<Tests>>,
-    positions: Vec<Position>,
+    tests: Vec<Option<GroupTests>>,
+    positions: Vec<GroupPosition>,
     anchor: Option<usize>,
     /// By agent, whether it has too few games to place.
     pub is_few: Vec<bool>,
@@ -32,7 +32,7 @@ pub struct Ratings {
     pub has_seat_terms: bool,
 }
 
-struct Tests {
+struct GroupTests {
     errors: Errors,
     strengths: Vec<f64>,
     /// None in a large field, whose millions of pairs are tested as they are asked for. That takes
@@ -79,10 +79,9 @@ impl Ratings {
             sandwiches.push(Some(Sandwich::new(&fitted, links, seats)));
         }
         add_residuals(&mut sandwiches, &homes, games, has_seat_terms);
-        let tests =
-            groups.members.iter().zip(sandwiches).map(|(members, sandwich)| {
-                Some(Tests::new(members, &strengths, sandwich?.finish()))
-            });
+        let tests = groups.members.iter().zip(sandwiches).map(|(members, sandwich)| {
+            Some(GroupTests::new(members, &strengths, sandwich?.finish()))
+        });
         let tests = tests.collect();
         let is_few = too_few_to_place(&deals_played(games, agents), &pools.of);
         let positions = positions(&pools, &groups, links, anchor, &strengths, &is_few);
@@ -114,7 +113,7 @@ impl Ratings {
         if self.pools.members[pool].len() == 1 {
             return;
         }
-        let Position { tier, bound, is_shown, .. } = self.positions[agent];
+        let GroupPosition { tier, bound, is_shown, .. } = self.positions[agent];
         standing.elo = is_shown.then(|| self.elo(agent));
         standing.set_interval(if tier == Tier::Main { self.interval(agent) } else { None });
         standing.bound = bound.filter(|_| is_shown);
@@ -144,7 +143,7 @@ impl Ratings {
     }
 
     /// Agents in different groups have no test.
-    fn tests_of(&self, a: usize, b: usize) -> Option<&Tests> {
+    fn tests_of(&self, a: usize, b: usize) -> Option<&GroupTests> {
         let group = self.groups.of[a];
         self.tests[group].as_ref().filter(|_| group == self.groups.of[b])
     }
@@ -176,7 +175,7 @@ impl Ratings {
     }
 }
 
-impl Tests {
+impl GroupTests {
     fn new(members: &[usize], strengths: &[f64], errors: Errors) -> Self {
         let strengths = members.iter().map(|&agent| strengths[agent]).collect();
         let least_t = z_for(LEVEL / pairs_among(members.len()) as f64);
@@ -231,12 +230,12 @@ fn rounded_elo(strength: f64) -> f64 {
 }
 
 /// For each pairing within a group: that group, and the index of its link there.
-type Homes = FxHashMap<[AgentId; 2], (usize, usize)>;
+type PairingIndex = FxHashMap<[AgentId; 2], (usize, usize)>;
 
 /// Each group's own links, with the agents numbered within it.
-fn split(groups: &Partition, links: &[Link]) -> (Vec<Vec<Link>>, Homes) {
+fn split(groups: &Partition, links: &[Link]) -> (Vec<Vec<Link>>, PairingIndex) {
     let mut parts = vec![Vec::new(); groups.members.len()];
-    let mut homes = Homes::default();
+    let mut homes = PairingIndex::default();
     for link in links.iter().filter(|link| groups.of[link.a] == groups.of[link.b]) {
         let group = groups.of[link.a];
         homes.insert([link.a as AgentId, link.b as AgentId], (group, parts[group].len()));
@@ -264,7 +263,11 @@ fn deals_played(games: &VersusGames, agents: usize) -> Vec<usize> {
 }
 
 /// By group, each pairing's record in each pair of seats.
-fn seated_records(games: &VersusGames, homes: &Homes, groups: usize) -> Vec<Vec<SeatedRecord>> {
+fn seated_records(
+    games: &VersusGames,
+    homes: &PairingIndex,
+    groups: usize,
+) -> Vec<Vec<SeatedRecord>> {
     let mut records = BTreeMap::<_, Record>::new();
     for deal in games.deals() {
         each_meeting(deal, |meeting| {
@@ -282,7 +285,7 @@ fn seated_records(games: &VersusGames, homes: &Homes, groups: usize) -> Vec<Vec<
 
 fn add_residuals(
     sandwiches: &mut [Option<Sandwich>],
-    homes: &Homes,
+    homes: &PairingIndex,
     games: &VersusGames,
     has_seat_terms: bool,
 ) {

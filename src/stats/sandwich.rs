@@ -7,10 +7,10 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::cells::{Cell, Link, Meeting};
+use super::cells::{Link, Meeting, PairingCell};
 use super::fit::expected;
 use super::hessian::inverse_hessian;
-use super::scatter::{Covariance, Residuals, Scatter, largest_shift};
+use super::scatter::{Covariance, Residuals, ScatterMatrix, largest_shift};
 use super::seat_model::SeatModel;
 use super::symmetric::Symmetric;
 
@@ -24,7 +24,7 @@ pub struct Sandwich {
     links: Vec<Link>,
     /// For each link, the points expected of a game and that game's leverage.
     per_game: Vec<(f64, f64)>,
-    scatter: Scatter,
+    scatter: ScatterMatrix,
     /// If the seats were uneven. The residuals of its terms follow the agents'.
     seats: Option<SeatModel>,
     residuals: Residuals,
@@ -47,7 +47,11 @@ impl Sandwich {
             per_game: per_game.collect(),
             model,
             links,
-            scatter: if terms > agents { Scatter::whole(terms) } else { Scatter::new(agents) },
+            scatter: if terms > agents {
+                ScatterMatrix::whole(terms)
+            } else {
+                ScatterMatrix::new(agents)
+            },
             residuals: Residuals::new(terms),
             seats,
             known_deals: 0,
@@ -59,7 +63,7 @@ impl Sandwich {
     /// Adds a cell of the present deal, which belongs to the link with this index. Its `meetings`
     /// are needed only if the seats were uneven.
     #[inline]
-    pub fn add(&mut self, index: usize, cell: &Cell, meetings: &[Meeting]) {
+    pub fn add(&mut self, index: usize, cell: &PairingCell, meetings: &[Meeting]) {
         let Link { a, b, ref repeats, .. } = self.links[index];
         let repetition = repeats.as_ref().map(|repeats| repeats.weight(cell.fingerprint).sqrt());
         let corrected = |surprise: f64, leverage: f64| {

@@ -47,7 +47,7 @@ impl Residuals {
 }
 
 /// The sum of `v vᵀ` over the deals, where `v` holds each agent's residuals on a deal.
-pub enum Scatter {
+pub enum ScatterMatrix {
     Whole(DMatrix<f64>),
     Sparse {
         /// Two agents alone on a deal have opposite residuals. Their squares add up.
@@ -62,7 +62,7 @@ pub enum Covariance {
     Scaled(Vec<f64>),
 }
 
-impl Scatter {
+impl ScatterMatrix {
     pub fn new(agents: usize) -> Self {
         if agents > LARGE_FIELD {
             Self::Sparse { duels: BTreeMap::new(), others: Vec::new() }
@@ -167,8 +167,8 @@ fn a_large_fields_variances_are_exact_and_its_gaps_errors_close() {
     const AGENTS: usize = 150;
     let mut rng = topseed_games::Rng::new(1);
     let mut model = Symmetric::zeros(AGENTS);
-    let mut sparse = Scatter::new(LARGE_FIELD + 1);
-    let mut whole = Scatter::new(AGENTS);
+    let mut sparse = ScatterMatrix::new(LARGE_FIELD + 1);
+    let mut whole = ScatterMatrix::new(AGENTS);
     for game in 0..20 * AGENTS {
         let [a, b, c] =
             [0, 1 + rng.below(40), 41 + rng.below(40)].map(|step| (game + step) % AGENTS);

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use nalgebra::{DMatrix, DVector};
 
 use super::cells::{Link, SeatPair};
-use super::fit::{Weight, expected, fit_points, solve};
+use super::fit::{PairWeight, expected, fit_points, solve};
 use super::hessian::inverse_laplacian;
 use super::scatter::LARGE_FIELD;
 use super::standing::Record;
@@ -59,7 +59,7 @@ struct Fit<'a> {
 
 /// The likelihood's slope and curvature, with the strengths solved out of the seat terms' part.
 struct Curvature {
-    weights: Vec<Weight>,
+    weights: Vec<PairWeight>,
     gradient: DVector<f64>,
     term_gradient: DVector<f64>,
     /// By agent and term: how far the best strength falls as the term rises.
@@ -94,7 +94,7 @@ impl SeatModel {
 /// Each link's expected points over all seatings, and their slopes in the strengths and the terms.
 struct EvenSeats {
     points: Vec<f64>,
-    weights: Vec<Weight>,
+    weights: Vec<PairWeight>,
     term_slopes: DMatrix<f64>,
 }
 
@@ -214,7 +214,7 @@ impl<'a> Fit<'a> {
     }
 }
 
-fn solve_columns(weights: &[Weight], columns: &DMatrix<f64>) -> DMatrix<f64> {
+fn solve_columns(weights: &[PairWeight], columns: &DMatrix<f64>) -> DMatrix<f64> {
     let solved = columns.column_iter().map(|column| {
         let solution = solve(weights, column.into_owned());
         solution.add_scalar(-solution.mean())
@@ -222,7 +222,7 @@ fn solve_columns(weights: &[Weight], columns: &DMatrix<f64>) -> DMatrix<f64> {
     DMatrix::from_columns(&solved.collect::<Vec<_>>())
 }
 
-fn laplacian_times(weights: &[Weight], columns: &DMatrix<f64>) -> DMatrix<f64> {
+fn laplacian_times(weights: &[PairWeight], columns: &DMatrix<f64>) -> DMatrix<f64> {
     let mut product = DMatrix::zeros(columns.nrows(), columns.ncols());
     for (column, mut image) in columns.column_iter().zip(product.column_iter_mut()) {
         for &(a, b, weight) in weights {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::intervals::{Interval, t_quantile};
 use super::standing::Record;
-use crate::model::{Game, Prices, VersusGames};
+use crate::model::{Prices, TalliedGame, VersusGames};
 
 /// How the first of two seats did, whoever sat in it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,7 +53,7 @@ struct Sums {
 
 /// The games at tables of one size.
 #[derive(Clone, Default)]
-struct Tables {
+struct TableSums {
     by_seat: Vec<Sums>,
     /// Of the present deal.
     totals: Vec<f64>,
@@ -84,7 +84,7 @@ pub fn by_score(
     distinct: f64,
     prices: &Prices,
 ) -> Vec<SeatAdvantage> {
-    let score = move |game: Game, seat| game.value(seat, prices);
+    let score = move |game: TalliedGame, seat| game.value(seat, prices);
     let leads = sums(games, seats, move |game, seat| {
         let table = 0..game.seats.len();
         score(game, seat)
@@ -104,7 +104,7 @@ pub fn by_score(
 
 /// A seat's points against all the others.
 #[inline]
-fn points(game: Game, seat: usize) -> f64 {
+fn points(game: TalliedGame, seat: usize) -> f64 {
     let own = game.seats[seat].ahead;
     let halves =
         game.seats.iter().map(|other| u32::from(own < other.ahead) + u32::from(own <= other.ahead));
@@ -116,9 +116,9 @@ fn points(game: Game, seat: usize) -> f64 {
 fn sums(
     games: &VersusGames,
     most_seats: usize,
-    value: impl Fn(Game, usize) -> f64,
+    value: impl Fn(TalliedGame, usize) -> f64,
 ) -> impl Iterator<Item = (usize, usize, Sums)> {
-    let mut by_size: Vec<_> = (0..=most_seats).map(Tables::new).collect();
+    let mut by_size: Vec<_> = (0..=most_seats).map(TableSums::new).collect();
     for deal in games.deals() {
         for game in deal.games() {
             let tables = &mut by_size[game.seats.len()];
@@ -127,7 +127,7 @@ fn sums(
                 *total += value(game, seat);
             }
         }
-        by_size.iter_mut().filter(|tables| tables.games > 0.0).for_each(Tables::close_deal);
+        by_size.iter_mut().filter(|tables| tables.games > 0.0).for_each(TableSums::close_deal);
     }
     let all = by_size.into_iter().enumerate().flat_map(|(seats, tables)| {
         (1..).zip(tables.by_seat).map(move |(seat, sums)| (seats, seat, sums))
@@ -135,7 +135,7 @@ fn sums(
     all.filter(|(.., sums)| sums.games > 0.0)
 }
 
-impl Tables {
+impl TableSums {
     fn new(seats: usize) -> Self {
         Self { by_seat: vec![Sums::default(); seats], totals: vec![0.0; seats], games: 0.0 }
     }

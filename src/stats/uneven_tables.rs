@@ -11,7 +11,7 @@ use super::groups::Partition;
 use super::least_squares::{Adjustment, BlockScore, Equations, FittedMeans, Solution, block_mean};
 use super::sample::Sample;
 use super::scatter::LARGE_FIELD;
-use crate::model::{Game, Prices, Seating, VersusGames};
+use crate::model::{Prices, Seating, TalliedGame, VersusGames};
 
 /// None if the games are one even round robin.
 pub fn adjust(
@@ -33,7 +33,7 @@ pub fn adjust(
         let has_seat_terms = Link::need_seat_terms(links.iter().copied(), seating);
         let is_priced = parts.members[pool].iter().all(|&agent| samples[agent].mean.is_some());
         (!links.is_empty() && is_priced)
-            .then(|| Pool::new(games, prices, &parts, pool, has_seat_terms).fit())
+            .then(|| PoolGames::new(games, prices, &parts, pool, has_seat_terms).fit())
     });
     let fits = fits.collect();
     Some(Adjustment {
@@ -64,7 +64,7 @@ fn is_even(
 }
 
 /// The games of one pool. Its terms are the agents' leads, then the seats', then the levels of tables.
-struct Pool<'a> {
+struct PoolGames<'a> {
     games: &'a VersusGames,
     prices: &'a Prices,
     parts: &'a Partition,
@@ -85,7 +85,7 @@ enum Levels {
     Common,
 }
 
-impl<'a> Pool<'a> {
+impl<'a> PoolGames<'a> {
     fn new(
         games: &'a VersusGames,
         prices: &'a Prices,
@@ -124,7 +124,7 @@ impl<'a> Pool<'a> {
     }
 
     /// Replaces `block` with a game's scores, which are none if it is another pool's.
-    fn read(&self, game: Game, block: &mut Vec<BlockScore>) {
+    fn read(&self, game: TalliedGame, block: &mut Vec<BlockScore>) {
         block.clear();
         let first_term = self.first_seat_terms.get(&game.seats.len());
         for (index, seat) in game.seats.iter().enumerate().filter(|(_, seat)| seat.is_ranked()) {

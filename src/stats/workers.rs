@@ -13,7 +13,7 @@ const RISK: f64 = 0.001;
 
 /// What is compared. Results depend on the opponents, so each table has its own.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Quantity {
+struct WorkerQuantity {
     table: BySeat<AgentId>,
     /// None for the table's time losses.
     agent: Option<AgentId>,
@@ -42,12 +42,12 @@ pub struct Outlier {
 }
 
 #[derive(Default)]
-pub struct WorkerComparison(BTreeMap<Quantity, Observations>);
+pub struct WorkerComparison(BTreeMap<WorkerQuantity, Observations>);
 
 impl WorkerComparison {
     /// Adds a worker's games of one deal, and returns the worker that now stands out, if one does.
     pub fn see(&mut self, worker: usize, deal: &[GameResult]) -> Option<Outlier> {
-        let mut totals = BTreeMap::<Quantity, [f64; 2]>::new();
+        let mut totals = BTreeMap::<WorkerQuantity, [f64; 2]>::new();
         for game in deal {
             let mut table: BySeat<_> = game.agents().collect();
             table.sort_unstable();
@@ -57,7 +57,7 @@ impl WorkerComparison {
             for (agent, value) in values.chain([(None, time_losses as f64)]) {
                 if value.is_finite() {
                     let [count, sum] =
-                        totals.entry(Quantity { table: table.clone(), agent }).or_default();
+                        totals.entry(WorkerQuantity { table: table.clone(), agent }).or_default();
                     (*count, *sum) = (*count + 1.0, *sum + value);
                 }
             }

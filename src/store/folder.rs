@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::own_files::{self, LOGS, Names};
+use super::own_files::{self, LOGS, OwnFiles};
 use super::report_files::{self, CHART_FOLDER};
 use super::{Manifest, manifest, results, suite};
 use crate::base::error::{Error, Result, bail};
@@ -29,7 +29,7 @@ struct LockedFolder {
 }
 
 struct FileList {
-    names: Names,
+    names: OwnFiles,
     /// Whether this process has written the list. Until then it has changed nothing.
     is_written: bool,
 }
@@ -45,7 +45,7 @@ impl Folder {
     }
 
     fn lock_new(path: &Path, created: Vec<PathBuf>) -> Result<Self> {
-        let list = Mutex::new(FileList { names: Names::new(), is_written: false });
+        let list = Mutex::new(FileList { names: OwnFiles::new(), is_written: false });
         let locked = LockedFolder { path: path.into(), lock: take_lock(path)?, created, list };
         lock(&locked.list).names = own_files::read(path)?;
         for folder in [path, &path.join(CHART_FOLDER)] {
@@ -88,7 +88,7 @@ impl Folder {
     }
 
     /// The files here that topseed wrote, or is about to.
-    pub fn own_files(&self) -> Names {
+    pub fn own_files(&self) -> OwnFiles {
         lock(&self.0.list).names.clone()
     }
 
@@ -185,7 +185,7 @@ impl Folder {
     /// Removes the list, from a folder that holds no more than a run's or a suite's own file names.
     pub(super) fn drop_list(&self) -> Result<()> {
         lock(&self.0.list).is_written = false;
-        own_files::write(self.path(), &Names::new())
+        own_files::write(self.path(), &OwnFiles::new())
     }
 }
 

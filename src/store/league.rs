@@ -21,7 +21,7 @@ pub struct League {
     pub retired: Vec<String>,
     /// It stays until every task of the job has spent it and the reports are written, so that a
     /// command that was cut short can be repeated.
-    pub budget: Option<Budget>,
+    pub budget: Option<LeagueBudget>,
     /// The commands that have played it, in order.
     pub commands: Vec<String>,
     #[serde(skip)]
@@ -29,7 +29,7 @@ pub struct League {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Budget {
+pub struct LeagueBudget {
     pub games: u64,
     pub focus: Option<String>,
     /// The games that the league had when it was given.
@@ -38,7 +38,7 @@ pub struct Budget {
 
 /// What a command asks of each task of a run, beyond playing its config.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Orders {
+pub struct LeagueOptions {
     /// The agents whose games are played again.
     pub redo: Vec<String>,
     pub retire: Vec<String>,
@@ -47,7 +47,7 @@ pub struct Orders {
     pub focus: Option<String>,
 }
 
-impl Orders {
+impl LeagueOptions {
     /// Adds what an earlier command asked, where this one says nothing against it.
     pub fn add_earlier(&mut self, earlier: Self) {
         let is_open = |name: &String| {
@@ -64,7 +64,7 @@ impl Orders {
     }
 }
 
-impl Budget {
+impl LeagueBudget {
     /// Whether the same flags gave both.
     pub fn is_like(&self, other: &Self) -> bool {
         (self.games, &self.focus) == (other.games, &other.focus)

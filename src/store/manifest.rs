@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Budget, League};
+use super::{League, LeagueBudget};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::base::limits::{AGENTS_IN_A_RUN, MEGABYTE, SEATS};
@@ -205,7 +205,7 @@ impl Manifest {
     }
 
     /// The budget of the league's last command, until that command has ended.
-    pub fn budget(&self) -> Option<&Budget> {
+    pub fn budget(&self) -> Option<&LeagueBudget> {
         self.league.as_ref()?.budget.as_ref()
     }
 

@@ -34,7 +34,7 @@ mod writer;
 pub use self::continuity::{check_continues, check_same_games, keeps_pairings};
 pub use self::folder::Folder;
 pub use self::layout::metric_heading;
-pub use self::league::{Budget, League, Orders};
+pub use self::league::{League, LeagueBudget, LeagueOptions};
 pub use self::manifest::{FILE as MANIFEST, Manifest};
 pub use self::sidecar::Sidecar;
 pub use self::stored::Stored;

@@ -26,7 +26,7 @@ pub const PGN: &str = "games.pgn";
 
 /// Paths within a folder, with `/` between their parts. One that ends in `/` is a task's folder,
 /// which has a list of its own.
-pub type Names = BTreeSet<String>;
+pub type OwnFiles = BTreeSet<String>;
 
 /// The files of a run, but for its reports.
 pub fn of_run(run: &Manifest) -> Vec<String> {
@@ -53,7 +53,7 @@ pub fn logs(config: &Config) -> Vec<String> {
 }
 
 /// Topseed's files in a folder. A run or a suite that this build can't read is an error.
-pub fn read(folder: &Path) -> Result<Names> {
+pub fn read(folder: &Path) -> Result<OwnFiles> {
     let run = Manifest::exists(folder).then(|| Manifest::read_file(&folder.join(manifest::FILE)));
     let run = run.transpose()?;
     let mut names = match read_list(folder)? {
@@ -79,7 +79,7 @@ pub fn read(folder: &Path) -> Result<Names> {
 }
 
 /// An empty list leaves no file.
-pub fn write(folder: &Path, names: &Names) -> Result<()> {
+pub fn write(folder: &Path, names: &OwnFiles) -> Result<()> {
     let path = folder.join(LIST);
     if names.is_empty() {
         return files::remove(&path);
@@ -90,7 +90,7 @@ pub fn write(folder: &Path, names: &Names) -> Result<()> {
     })
 }
 
-fn read_list(folder: &Path) -> Result<Option<Names>> {
+fn read_list(folder: &Path) -> Result<Option<OwnFiles>> {
     let path = folder.join(LIST);
     if !path.exists() {
         return Ok(None);
@@ -108,8 +108,8 @@ fn read_list(folder: &Path) -> Result<Option<Names>> {
 }
 
 /// The reports and logs of a folder that has no list, since an earlier release wrote it.
-fn unlisted_output(folder: &Path, run: Option<&Manifest>) -> Names {
-    let mut names = Names::new();
+fn unlisted_output(folder: &Path, run: Option<&Manifest>) -> OwnFiles {
+    let mut names = OwnFiles::new();
     let charts = report_files::charts_in(folder);
     let tuning = Manifest::read_file(&folder.join(TUNING_CONFIG)).ok();
     if report_files::is_written_in(folder) {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Orders;
+use super::LeagueOptions;
 use crate::base::error::{Result, bail};
 use crate::base::limits::MEGABYTE;
 use crate::base::paths::{hide_home, publishable, restore_home};
@@ -27,7 +27,7 @@ pub struct Index {
     pub config: Config,
     /// What the last command asked, until every task has it in its own folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub pending: Option<Orders>,
+    pub pending: Option<LeagueOptions>,
 }
 
 /// Where the run of one of a suite's games is.

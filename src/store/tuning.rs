@@ -18,7 +18,7 @@ use crate::stats::adaptive::Observation;
 const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Content {
+struct TuningJson {
     format: u32,
     ranges: Vec<String>,
     budget: u64,
@@ -59,7 +59,7 @@ pub struct SampleGame {
 
 pub struct TuningLog {
     folder: Folder,
-    content: Content,
+    content: TuningJson,
 }
 
 impl TuningLog {
@@ -68,7 +68,7 @@ impl TuningLog {
         folder.check_room([FILE, CONFIG_FILE])?;
         Ok(Self {
             folder,
-            content: Content {
+            content: TuningJson {
                 format: FORMAT,
                 ranges,
                 budget,
@@ -102,7 +102,12 @@ impl TuningLog {
         self.save()
     }
 
-    fn check_same(&self, stored: &Content, earlier: &Manifest, manifest: &Manifest) -> Result<()> {
+    fn check_same(
+        &self,
+        stored: &TuningJson,
+        earlier: &Manifest,
+        manifest: &Manifest,
+    ) -> Result<()> {
         if stored.budget != self.content.budget {
             bail!("the stored tuning has a --budget of {}", stored.budget);
         }
@@ -152,8 +157,8 @@ impl TuningLog {
     }
 }
 
-fn read(path: &Path) -> Result<Content> {
-    match serde_json::from_str::<Content>(&text::read(path, 16 * MEGABYTE, FILE)?) {
+fn read(path: &Path) -> Result<TuningJson> {
+    match serde_json::from_str::<TuningJson>(&text::read(path, 16 * MEGABYTE, FILE)?) {
         Ok(content) if content.format <= FORMAT => Ok(content),
         Ok(_) => bail!("{}: a newer topseed wrote it; upgrade topseed", path.display()),
         Err(error) => {

@@ -10,15 +10,15 @@ use std::time::Duration;
 
 use topseed_games::Turn;
 
-use super::Record;
+use super::GameRecord;
 use crate::base::error::{Error, Result};
 use crate::base::format::one_line;
 use crate::config::Config;
 use crate::model::{AgentId, MoveNote};
-use crate::play::rules::{Audience, Cue, Shown};
+use crate::play::rules::{Audience, NextMover, PresentedGame};
 use crate::play::{RulesArena, commentary};
 
-pub struct Setup {
+pub struct LiveSetup {
     pub arena: Arc<dyn RulesArena>,
     pub config: Config,
     pub deal: u32,
@@ -26,7 +26,7 @@ pub struct Setup {
     pub seats: Vec<Option<AgentId>>,
 }
 
-impl Setup {
+impl LiveSetup {
     fn name(&self, agent: Option<AgentId>) -> &str {
         agent.map_or("Player", |agent| &self.config.agents[usize::from(agent)].name)
     }
@@ -48,43 +48,43 @@ impl Setup {
 }
 
 /// What the game loop tells the screen.
-enum News {
+enum LiveEvent {
     Token(String, Option<Duration>),
     AwaitingCue,
-    Ended(Result<Option<Shown>>),
+    Ended(Result<Option<PresentedGame>>),
 }
 
 /// The screen, as the game loop sees it.
 struct Screen {
-    cues: Receiver<Cue>,
-    news: Sender<News>,
+    cues: Receiver<NextMover>,
+    news: Sender<LiveEvent>,
 }
 
 impl Audience for Screen {
-    fn cue(&mut self) -> Cue {
-        let _ = self.news.send(News::AwaitingCue);
-        self.cues.recv().unwrap_or(Cue::Abandon)
+    fn cue(&mut self) -> NextMover {
+        let _ = self.news.send(LiveEvent::AwaitingCue);
+        self.cues.recv().unwrap_or(NextMover::Abandon)
     }
 
     fn see(&mut self, token: &dyn Display, time: Option<Duration>) {
-        let _ = self.news.send(News::Token(token.to_string(), time));
+        let _ = self.news.send(LiveEvent::Token(token.to_string(), time));
     }
 }
 
 pub struct Live {
-    pub setup: Setup,
-    pub record: Record,
+    pub setup: LiveSetup,
+    pub record: GameRecord,
     /// The notes of its moves, once the game has ended.
     pub notes: Vec<MoveNote>,
-    cues: Sender<Cue>,
-    news: Receiver<News>,
+    cues: Sender<NextMover>,
+    news: Receiver<LiveEvent>,
     is_thinking: bool,
     broken_rules: Option<Error>,
 }
 
 impl Live {
     /// Fails if an external bot can't start.
-    pub fn start(setup: Setup) -> Result<Self> {
+    pub fn start(setup: LiveSetup) -> Result<Self> {
         setup.start_bots()?;
         let (cue_sender, cues) = mpsc::channel();
         let (news_sender, news) = mpsc::channel();
@@ -96,7 +96,7 @@ impl Live {
             let ending = arena.show(deal, &seats, &mut screen);
             // The screen must be the last to hold the arena, whose end dismisses its bots.
             drop(arena);
-            let _ = screen.news.send(News::Ended(ending));
+            let _ = screen.news.send(LiveEvent::Ended(ending));
         });
         let game = setup.config.game.as_deref().unwrap_or_default();
         let title = format!("{game}, seed {}, deal {deal}", setup.config.seed);
@@ -104,7 +104,7 @@ impl Live {
         if let Some(person) = setup.seats.iter().position(Option::is_none) {
             start.look_from(person);
         }
-        let mut record = Record::new(title, setup.names(), start);
+        let mut record = GameRecord::new(title, setup.names(), start);
         record.openings = setup.arena.openings(deal);
         let mut live = Self {
             setup,
@@ -133,7 +133,7 @@ impl Live {
 
     /// Plays a person's move, which must be legal.
     pub fn play(&mut self, token: &str) {
-        let _ = self.cues.send(Cue::Person(token.into()));
+        let _ = self.cues.send(NextMover::Person(token.into()));
         self.catch_up(Duration::MAX);
     }
 
@@ -143,7 +143,7 @@ impl Live {
             return false;
         }
         if !self.is_thinking {
-            let _ = self.cues.send(Cue::Agent);
+            let _ = self.cues.send(NextMover::Agent);
         }
         let moves = self.record.moves();
         self.catch_up(wait);
@@ -160,13 +160,13 @@ impl Live {
         self.is_thinking = false;
         loop {
             match self.news.recv_timeout(wait) {
-                Ok(News::Token(token, time)) => {
+                Ok(LiveEvent::Token(token, time)) => {
                     if let Err(cause) = self.record.push(&token, time) {
                         return self.end(Err(Error::new(cause)));
                     }
                 }
-                Ok(News::AwaitingCue) => return,
-                Ok(News::Ended(ending)) => return self.end(ending),
+                Ok(LiveEvent::AwaitingCue) => return,
+                Ok(LiveEvent::Ended(ending)) => return self.end(ending),
                 Err(RecvTimeoutError::Timeout) => return self.is_thinking = true,
                 Err(RecvTimeoutError::Disconnected) => {
                     return self.end(Err(Error::new("the game's own code panicked")));
@@ -176,10 +176,10 @@ impl Live {
         }
     }
 
-    fn end(&mut self, ending: Result<Option<Shown>>) {
+    fn end(&mut self, ending: Result<Option<PresentedGame>>) {
         let names = &self.record.names;
         self.record.ending = Some(match ending {
-            Ok(Some(Shown { result, forfeit, notes })) => {
+            Ok(Some(PresentedGame { result, forfeit, notes })) => {
                 self.notes = notes;
                 let note = forfeit.map(|(seat, fault)| {
                     one_line(&format!("{} forfeited by {fault}", names[seat]))

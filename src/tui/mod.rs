@@ -1,6 +1,6 @@
 //! The terminal UI: playing a game, and watching one live or from a run.
 //!
-//! Only `terminal` touches the terminal. A [`View`] is given keys and the time,
+//! Only `terminal` touches the terminal. A [`TerminalView`] is given keys and the time,
 //! and answers with a [`Scene`], so tests drive it with a clock of their own. Views hold no rules:
 //! they draw pictures and send tokens.
 
@@ -23,15 +23,15 @@ use std::time::Instant;
 
 use ratatui::crossterm::event::KeyCode;
 
-pub use self::live::{Live, Setup};
-pub use self::play::Play;
-pub use self::record::Record;
+pub use self::live::{Live, LiveSetup};
+pub use self::play::PlayView;
+pub use self::record::GameRecord;
 use self::scene::Scene;
-pub use self::terminal::{Leaving, is_available, show};
-pub use self::watch::{SPEEDS, Watch};
+pub use self::terminal::{ExitReason, is_available, show};
+pub use self::watch::{SPEEDS, WatchView};
 
 /// What fills the screen.
-pub trait View {
+pub trait TerminalView {
     fn key(&mut self, key: KeyCode, now: Instant);
     /// Does what has come due. It is called many times a second.
     fn tick(&mut self, now: Instant);

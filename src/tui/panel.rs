@@ -7,8 +7,8 @@ use ratatui::text::{Line, Span};
 use topseed_games::blocks::Piece;
 use topseed_games::{Look, Picture, Turn};
 
-use super::record::Clock;
-use super::{Record, board};
+use super::record::ThinkingTime;
+use super::{GameRecord, board};
 use crate::base::format::{clip, count, duration, one_line, short};
 use crate::play::Session;
 
@@ -17,7 +17,7 @@ const LONGEST_NOTICE: usize = 160;
 
 /// The game after so many moves.
 pub fn describe(
-    record: &Record,
+    record: &GameRecord,
     moves: usize,
     speed: Option<String>,
     picture: &Picture,
@@ -60,7 +60,7 @@ fn fact(label: &str, value: &str) -> Line<'static> {
 }
 
 /// Each seat with its piece and its times, and then the scores.
-fn seats_in_full(record: &Record, moves: usize, look: Look) -> Vec<Line<'static>> {
+fn seats_in_full(record: &GameRecord, moves: usize, look: Look) -> Vec<Line<'static>> {
     let mut lines = Vec::new();
     for (seat, name) in record.names.iter().enumerate() {
         let piece = record.pieces[seat].as_ref().map(|cell| board::badge(look, cell));
@@ -73,7 +73,7 @@ fn seats_in_full(record: &Record, moves: usize, look: Look) -> Vec<Line<'static>
 }
 
 /// A line for each seat, with its score, and then the times of the one that moved last.
-fn seats_in_brief(record: &Record, moves: usize) -> Vec<Line<'static>> {
+fn seats_in_brief(record: &GameRecord, moves: usize) -> Vec<Line<'static>> {
     let scores = scores(record.after(moves));
     let mut lines = Vec::new();
     for (seat, name) in record.names.iter().enumerate() {
@@ -98,7 +98,7 @@ fn scores(position: &dyn Session) -> Option<Vec<String>> {
 }
 
 /// What the agent said about a move.
-fn notes(record: &Record, index: usize) -> Vec<Line<'static>> {
+fn notes(record: &GameRecord, index: usize) -> Vec<Line<'static>> {
     let Some(note) = record.notes.get(index) else { return Vec::new() };
     let mark = if record.largest_swing == Some(index) { " (largest swing)" } else { "" };
     let mut lines = Vec::from_iter(note.eval.map(|eval| fact("eval", &(short(eval) + mark))));
@@ -110,7 +110,7 @@ fn notes(record: &Record, index: usize) -> Vec<Line<'static>> {
     lines
 }
 
-fn times(clock: Clock) -> Vec<Line<'static>> {
+fn times(clock: ThinkingTime) -> Vec<Line<'static>> {
     let words = |time: Duration| duration(time.as_secs_f64() * 1e6);
     let Some(mean) = clock.total.checked_div(clock.moves) else { return Vec::new() };
     vec![fact("time", &words(clock.last)), fact("mean", &words(mean))]

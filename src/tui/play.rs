@@ -10,7 +10,7 @@ use super::animation::{Animation, Pose};
 use super::controls::Controls;
 use super::scene::{Keys, Scene};
 use super::steering::Steering;
-use super::{Live, View, panel};
+use super::{Live, TerminalView, panel};
 use crate::model::AgentId;
 
 enum Hint {
@@ -20,7 +20,7 @@ enum Hint {
     Failed(String),
 }
 
-pub struct Play {
+pub struct PlayView {
     pub live: Live,
     /// The agent that gives hints, by its index in the config.
     adviser: AgentId,
@@ -36,7 +36,7 @@ pub struct Play {
     is_ready: bool,
 }
 
-impl Play {
+impl PlayView {
     pub fn new(
         live: Live,
         adviser: AgentId,
@@ -145,7 +145,7 @@ impl Play {
     }
 }
 
-impl View for Play {
+impl TerminalView for PlayView {
     fn key(&mut self, key: KeyCode, now: Instant) {
         let Some(seat) = self.live.mover().filter(|_| self.is_ready) else { return };
         if key == KeyCode::Char('h') && !self.is_paused() {

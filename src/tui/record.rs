@@ -11,31 +11,31 @@ use crate::play::Session;
 use crate::play::commentary::Openings;
 
 /// A move and the chance outcomes that follow it. Step 0 has only chance.
-pub struct Step {
+pub struct GameStep {
     before: Box<dyn Session>,
     pub seat: Option<usize>,
     tokens: Vec<String>,
     /// The tokens, with a question mark for each that the viewer may not see.
     pub seen: Vec<String>,
     /// By seat, up to and with this move.
-    pub clocks: BySeat<Clock>,
+    pub clocks: BySeat<ThinkingTime>,
 }
 
-impl Step {
-    fn new(before: Box<dyn Session>, seat: Option<usize>, clocks: BySeat<Clock>) -> Self {
+impl GameStep {
+    fn new(before: Box<dyn Session>, seat: Option<usize>, clocks: BySeat<ThinkingTime>) -> Self {
         Self { before, seat, tokens: Vec::new(), seen: Vec::new(), clocks }
     }
 }
 
 /// The time that an agent has thought.
 #[derive(Clone, Copy, Default)]
-pub struct Clock {
+pub struct ThinkingTime {
     pub last: Duration,
     pub total: Duration,
     pub moves: u32,
 }
 
-pub struct Record {
+pub struct GameRecord {
     pub title: String,
     /// By seat.
     pub names: Vec<String>,
@@ -48,15 +48,15 @@ pub struct Record {
     pub notes: Vec<MoveNote>,
     /// A place in `notes`.
     pub largest_swing: Option<usize>,
-    steps: Vec<Step>,
+    steps: Vec<GameStep>,
     now: Box<dyn Session>,
 }
 
-impl Record {
+impl GameRecord {
     pub fn new(title: String, names: Vec<String>, start: Box<dyn Session>) -> Self {
         let pieces = (0..names.len()).map(|seat| piece_of(seat, start.fork())).collect();
-        let clocks = names.iter().map(|_| Clock::default()).collect();
-        let steps = vec![Step::new(start.fork(), None, clocks)];
+        let clocks = names.iter().map(|_| ThinkingTime::default()).collect();
+        let steps = vec![GameStep::new(start.fork(), None, clocks)];
         Self {
             title,
             names,
@@ -75,10 +75,10 @@ impl Record {
         if let Turn::Seat(seat) = self.now.turn() {
             let mut clocks = self.steps[self.moves()].clocks.clone();
             if let Some(last) = time {
-                let Clock { total, moves, .. } = clocks[seat];
-                clocks[seat] = Clock { last, total: total + last, moves: moves + 1 };
+                let ThinkingTime { total, moves, .. } = clocks[seat];
+                clocks[seat] = ThinkingTime { last, total: total + last, moves: moves + 1 };
             }
-            self.steps.push(Step::new(self.now.fork(), Some(seat), clocks));
+            self.steps.push(GameStep::new(self.now.fork(), Some(seat), clocks));
         }
         let last = self.moves();
         self.steps[last].tokens.push(token.into());
@@ -100,7 +100,7 @@ impl Record {
         }
     }
 
-    pub fn step(&self, number: usize) -> &Step {
+    pub fn step(&self, number: usize) -> &GameStep {
         &self.steps[number]
     }
 
@@ -119,7 +119,7 @@ impl Record {
 
     /// What a viewer shows for each token of a step.
     pub fn film(&self, number: usize) -> Vec<Shot> {
-        let Step { before, tokens, .. } = &self.steps[number];
+        let GameStep { before, tokens, .. } = &self.steps[number];
         let mut session = before.fork();
         tokens.iter().filter_map(|token| session.film(token).ok()).collect()
     }

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Widget, Wrap};
 
 use super::animation::Pose;
-use super::board::{Board, Choices};
+use super::board::{BoardWidget, Choices};
 use super::panel::printable;
 
 const GAP: u16 = 3;
@@ -68,7 +68,7 @@ impl Scene {
     pub fn draw(&self, screen: &mut Buffer, colour: bool) -> bool {
         let fits = self.arrange(screen, colour).is_some();
         if !fits {
-            let least = Board::smallest(&self.pose.picture);
+            let least = BoardWidget::smallest(&self.pose.picture);
             let width = least.width.saturating_add(GAP + NARROWEST_PANEL);
             let height = least.height.max(LOWEST_PANEL + self.keys.lines(width).len() as u16);
             let text =
@@ -91,7 +91,7 @@ impl Scene {
         if height < LOWEST_PANEL {
             return None;
         }
-        let fitted = |height| Board::fit(&self.pose, Size::new(width, height), colour);
+        let fitted = |height| BoardWidget::fit(&self.pose, Size::new(width, height), colour);
         // A well of 24 rows has full-size squares in a window of 24 only with the keys beside it.
         let (board, keys_beside) = match (fitted(height), fitted(window.height)) {
             (Some(board), Some(taller)) if board.is_cramped() && !taller.is_cramped() => {

@@ -11,14 +11,14 @@ use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 use ratatui::crossterm::{cursor, execute, terminal};
 
-use super::View;
+use super::TerminalView;
 use crate::base::error::{Error, Result};
 use crate::base::interrupt;
 
 const FRAME: Duration = Duration::from_millis(15);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Leaving {
+pub enum ExitReason {
     Quit,
     Interrupted,
 }
@@ -29,7 +29,7 @@ pub fn is_available() -> bool {
 }
 
 /// Shows a view until the person leaves it.
-pub fn show(view: &mut dyn View, colour: bool) -> Result<Leaving> {
+pub fn show(view: &mut dyn TerminalView, colour: bool) -> Result<ExitReason> {
     let _deferral = interrupt::defer();
     restore_before_a_panic_prints();
     let left = take_over().and_then(|()| run(view, colour));
@@ -63,7 +63,7 @@ fn restore_before_a_panic_prints() {
     }));
 }
 
-fn run(view: &mut dyn View, colour: bool) -> io::Result<Leaving> {
+fn run(view: &mut dyn TerminalView, colour: bool) -> io::Result<ExitReason> {
     // Dropping it would panic if the terminal has been closed. `restore` does that work.
     let mut terminal = ManuallyDrop::new(Terminal::new(CrosstermBackend::new(io::stdout()))?);
     let (events, mut drawn, mut fits) = (events(), None, true);
@@ -84,7 +84,7 @@ fn run(view: &mut dyn View, colour: bool) -> io::Result<Leaving> {
                 let code = code.map_or(key.code, KeyCode::Char);
                 match (code, key.modifiers.contains(KeyModifiers::CONTROL)) {
                     (KeyCode::Char('c'), true) => break,
-                    (KeyCode::Char('q'), _) => return Ok(Leaving::Quit),
+                    (KeyCode::Char('q'), _) => return Ok(ExitReason::Quit),
                     (_, false) if fits => view.key(code, Instant::now()),
                     _ => {}
                 }
@@ -92,7 +92,7 @@ fn run(view: &mut dyn View, colour: bool) -> io::Result<Leaving> {
             _ => {}
         }
     }
-    Ok(Leaving::Interrupted)
+    Ok(ExitReason::Interrupted)
 }
 
 /// Reading has a thread of its own because it never returns once the terminal has been closed.

@@ -7,7 +7,7 @@ use ratatui::crossterm::event::KeyCode;
 
 use super::animation::{Animation, Pose};
 use super::scene::{Keys, Scene};
-use super::{Live, Record, View, panel};
+use super::{GameRecord, Live, TerminalView, panel};
 use crate::base::error::Result;
 use crate::base::format::{count, short};
 
@@ -20,13 +20,13 @@ const BLURRED_SPEED: f64 = 30.0;
 /// The longest that one tick waits for agents, in all.
 const PATIENCE: Duration = Duration::from_millis(10);
 
-enum Source {
-    Stored(Record),
+enum WatchSource {
+    Stored(GameRecord),
     Live(Box<Live>),
 }
 
-pub struct Watch {
-    source: Source,
+pub struct WatchView {
+    source: WatchSource,
     /// The moves shown so far.
     shown: usize,
     /// The move to go to, as soon as it has been played.
@@ -40,16 +40,16 @@ pub struct Watch {
     animation: Animation,
 }
 
-impl Watch {
+impl WatchView {
     pub fn live(live: Live, speed: Option<f64>, now: Instant) -> Self {
-        Self::new(Source::Live(Box::new(live)), speed, now)
+        Self::new(WatchSource::Live(Box::new(live)), speed, now)
     }
 
-    pub fn stored(record: Record, now: Instant) -> Self {
-        Self::new(Source::Stored(record), None, now)
+    pub fn stored(record: GameRecord, now: Instant) -> Self {
+        Self::new(WatchSource::Stored(record), None, now)
     }
 
-    fn new(source: Source, speed: Option<f64>, now: Instant) -> Self {
+    fn new(source: WatchSource, speed: Option<f64>, now: Instant) -> Self {
         let usual = if source.record().names.len() == 1 { EASY_SPEED } else { 1.0 };
         let (speed, animation) = (speed.unwrap_or(usual), Animation::none(now));
         Self {
@@ -64,15 +64,15 @@ impl Watch {
         }
     }
 
-    pub fn record(&self) -> &Record {
+    pub fn record(&self) -> &GameRecord {
         self.source.record()
     }
 
     /// Fails if a live game stopped because its rules are broken.
     pub fn check_rules(&self) -> Result<()> {
         match &self.source {
-            Source::Stored(_) => Ok(()),
-            Source::Live(live) => live.check_rules(),
+            WatchSource::Stored(_) => Ok(()),
+            WatchSource::Live(live) => live.check_rules(),
         }
     }
 
@@ -82,7 +82,7 @@ impl Watch {
 
     /// Shows the wanted move, or as much as the agents have played on the way to it.
     fn catch_up(&mut self, now: Instant) {
-        if let Source::Live(live) = &mut self.source {
+        if let WatchSource::Live(live) = &mut self.source {
             let began = Instant::now();
             while live.record.moves() < self.wanted
                 && PATIENCE.checked_sub(began.elapsed()).is_some_and(|left| live.advance(left))
@@ -126,8 +126,8 @@ impl Watch {
     }
 }
 
-impl Source {
-    fn record(&self) -> &Record {
+impl WatchSource {
+    fn record(&self) -> &GameRecord {
         match self {
             Self::Stored(record) => record,
             Self::Live(live) => &live.record,
@@ -135,7 +135,7 @@ impl Source {
     }
 }
 
-impl View for Watch {
+impl TerminalView for WatchView {
     fn key(&mut self, key: KeyCode, now: Instant) {
         let leap = (self.record().moves() / 10).max(10);
         match (key, self.typed.take()) {

@@ -11,11 +11,11 @@ use std::time::Duration;
 
 use topseed_games::{Evaluate, Game, OptionError, Options, tokens};
 
-use self::search::{Opponent, Search};
-use self::table::Table;
-use crate::budget::{Budget, Limit};
+use self::search::{DepthFirstSearch, Opponent};
+use self::table::TranspositionTable;
+use crate::budget::{Budget, MoveBudget};
 use crate::guesses::Guesses;
-use crate::judge::{Judge, best, mover};
+use crate::judge::{ChosenEvaluator, best, mover};
 use crate::{Agent, Context, Fault};
 
 const DEEPEST: u32 = 100;
@@ -24,11 +24,11 @@ const DEEPEST: u32 = 100;
 pub struct Lookahead<G: Game> {
     opponent: Opponent,
     budget: Budget,
-    judge: Judge<G>,
+    judge: ChosenEvaluator<G>,
     guesses: Guesses,
     /// None leaves it to the game.
     cutoff: Option<f64>,
-    table: Table<G::State>,
+    table: TranspositionTable<G::State>,
 }
 
 impl<G: Game> Lookahead<G> {
@@ -39,10 +39,10 @@ impl<G: Game> Lookahead<G> {
         Ok(Self {
             opponent: Opponent::Best,
             budget: Budget::read(options, "depth", about, game.search_depth(), DEEPEST)?,
-            judge: Judge::read(game, options)?,
+            judge: ChosenEvaluator::read(game, options)?,
             guesses: Guesses::read(game, options)?,
             cutoff: Some(0.0),
-            table: Table::default(),
+            table: TranspositionTable::default(),
         })
     }
 
@@ -59,13 +59,13 @@ impl<G: Game> Lookahead<G> {
     /// The same agent with this evaluator, whatever its option `eval` was.
     #[must_use]
     pub fn with_evaluator(self, evaluator: impl Evaluate<G>) -> Self {
-        Self { judge: Judge::Added(Arc::new(evaluator)), ..self }
+        Self { judge: ChosenEvaluator::Added(Arc::new(evaluator)), ..self }
     }
 }
 
 impl<G: Game> Clone for Lookahead<G> {
     fn clone(&self) -> Self {
-        Self { judge: self.judge.clone(), table: Table::default(), ..*self }
+        Self { judge: self.judge.clone(), table: TranspositionTable::default(), ..*self }
     }
 }
 
@@ -84,14 +84,21 @@ impl<G: Game> Agent<G> for Lookahead<G> {
         let seat = mover(game, state);
         let states = self.guesses.deal(game, state, &mut context.rng);
         self.table.next_move(seat);
-        let mut search =
-            Search::new(game, seat, self.opponent, &self.judge, &mut self.table, limit, context);
+        let mut search = DepthFirstSearch::new(
+            game,
+            seat,
+            self.opponent,
+            &self.judge,
+            &mut self.table,
+            limit,
+            context,
+        );
         let cutoff = |depth| self.cutoff.unwrap_or_else(|| game.search_cutoff(depth));
         let found = match limit {
-            Limit::Count(depth) => {
+            MoveBudget::Count(depth) => {
                 search.root(&states, &actions, depth, cutoff(self.budget.given)).zip(Some(depth))
             }
-            Limit::Deadline(_) => {
+            MoveBudget::Deadline(_) => {
                 let mut deepest = None;
                 for depth in 1..=DEEPEST {
                     let Some(values) = search.root(&states, &actions, depth, cutoff(Some(depth)))

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use topseed_games::{Game, Turn};
 
-use super::table::{Entry, TO_THE_END, Table};
+use super::table::{TO_THE_END, Transposition, TranspositionTable};
 use crate::Context;
-use crate::budget::Limit;
+use crate::budget::MoveBudget;
 use crate::guesses::average;
-use crate::judge::{Judge, TIE};
+use crate::judge::{ChosenEvaluator, TIE};
 
 const NODES_BETWEEN_CHECKS: u32 = 32;
 
@@ -35,16 +35,16 @@ impl Scope {
     }
 }
 
-pub struct Search<'a, G: Game> {
+pub struct DepthFirstSearch<'a, G: Game> {
     game: &'a G,
     seat: usize,
     /// The seats of its team, if the game has teams.
     team: Vec<usize>,
     opponent: Opponent,
-    judge: &'a Judge<G>,
+    judge: &'a ChosenEvaluator<G>,
     cutoff: f64,
-    table: &'a mut Table<G::State>,
-    limit: Limit,
+    table: &'a mut TranspositionTable<G::State>,
+    limit: MoveBudget,
     context: &'a Context<'a>,
     // Stacks that all levels share, so that a node doesn't allocate.
     actions: Vec<G::Action>,
@@ -57,14 +57,14 @@ pub struct Search<'a, G: Game> {
     abandoned: bool,
 }
 
-impl<'a, G: Game> Search<'a, G> {
+impl<'a, G: Game> DepthFirstSearch<'a, G> {
     pub fn new(
         game: &'a G,
         seat: usize,
         opponent: Opponent,
-        judge: &'a Judge<G>,
-        table: &'a mut Table<G::State>,
-        limit: Limit,
+        judge: &'a ChosenEvaluator<G>,
+        table: &'a mut TranspositionTable<G::State>,
+        limit: MoveBudget,
         context: &'a Context<'a>,
     ) -> Self {
         Self {
@@ -168,7 +168,7 @@ impl<'a, G: Game> Search<'a, G> {
         scope: Scope,
         search: impl FnOnce(&mut Self) -> f64,
     ) -> f64 {
-        if let Some(Entry { depth, at_least, at_most }) = self.table.get(state, scope.depth)
+        if let Some(Transposition { depth, at_least, at_most }) = self.table.get(state, scope.depth)
             && (at_least == at_most || at_least >= scope.beta || at_most <= scope.alpha)
         {
             self.estimates += u64::from(depth != TO_THE_END);
@@ -178,7 +178,7 @@ impl<'a, G: Game> Search<'a, G> {
         let value = search(self);
         // Only a node that an opponent's cut-off can reach gives a mere bound.
         let exact = self.opponent == Opponent::Random || self.game.turn(state) == Turn::Chance;
-        let entry = Entry {
+        let entry = Transposition {
             depth: if self.estimates == estimates { TO_THE_END } else { scope.depth },
             at_least: if exact || value > scope.alpha { value } else { f64::NEG_INFINITY },
             at_most: if exact || value < scope.beta { value } else { f64::INFINITY },

@@ -13,25 +13,25 @@ pub const TO_THE_END: u32 = u32::MAX;
 
 /// What a search of some depth proved about a value.
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct Transposition {
     pub depth: u32,
     pub at_least: f64,
     pub at_most: f64,
 }
 
-pub struct Table<S> {
+pub struct TranspositionTable<S> {
     /// Whose values these are.
     seat: usize,
-    entries: FxHashMap<S, Entry>,
+    entries: FxHashMap<S, Transposition>,
 }
 
-impl<S> Default for Table<S> {
+impl<S> Default for TranspositionTable<S> {
     fn default() -> Self {
         Self { seat: 0, entries: FxHashMap::default() }
     }
 }
 
-impl<S: Clone + Eq + Hash> Table<S> {
+impl<S: Clone + Eq + Hash> TranspositionTable<S> {
     /// Keeps only what holds at any depth, and nothing if that would leave little room.
     pub fn next_move(&mut self, seat: usize) {
         if seat == self.seat && self.entries.len() < CAPACITY {
@@ -43,12 +43,12 @@ impl<S: Clone + Eq + Hash> Table<S> {
     }
 
     #[inline]
-    pub fn get(&self, state: &S, depth: u32) -> Option<Entry> {
+    pub fn get(&self, state: &S, depth: u32) -> Option<Transposition> {
         self.entries.get(state).copied().filter(|entry| entry.depth >= depth)
     }
 
     #[inline]
-    pub fn put(&mut self, state: &S, entry: Entry) {
+    pub fn put(&mut self, state: &S, entry: Transposition) {
         if self.entries.len() < CAPACITY {
             self.entries.insert(state.clone(), entry);
         }

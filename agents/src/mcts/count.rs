@@ -3,13 +3,13 @@
 use std::time::Instant;
 
 use crate::Context;
-use crate::budget::Limit;
+use crate::budget::MoveBudget;
 
 /// Under a deadline, the most that are begun before their pace is known.
 const FIRST_SIMULATIONS: u32 = 64;
 
 pub struct SimulationCount {
-    limit: Limit,
+    limit: MoveBudget,
     began: Instant,
     done: u32,
     /// Under a deadline, an estimate that each look at the clock renews.
@@ -20,8 +20,8 @@ pub struct SimulationCount {
 
 impl SimulationCount {
     #[inline]
-    pub fn new(limit: Limit) -> Self {
-        let most = if let Limit::Count(count) = limit { count } else { FIRST_SIMULATIONS };
+    pub fn new(limit: MoveBudget) -> Self {
+        let most = if let MoveBudget::Count(count) = limit { count } else { FIRST_SIMULATIONS };
         Self { limit, began: Instant::now(), done: 0, most, next_look: 1 }
     }
 
@@ -44,7 +44,7 @@ impl SimulationCount {
         let each = (now - self.began).as_secs_f64().max(1e-9) / f64::from(self.done);
         if context.should_stop() {
             self.most = self.done;
-        } else if let Limit::Deadline(deadline) = self.limit {
+        } else if let MoveBudget::Deadline(deadline) = self.limit {
             // By rounding, slow simulations end as often before the deadline as after it.
             let room = ((deadline - now).as_secs_f64() / each).round() as u32;
             self.most = self.done.saturating_add(room);

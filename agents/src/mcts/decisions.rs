@@ -10,14 +10,14 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 use topseed_games::{Game, PLAYOUT_LIMIT, Rng, Turn, payoff};
 
-use crate::judge::{Judge, maximises_score, mover, squash};
+use crate::judge::{ChosenEvaluator, maximises_score, mover, squash};
 
 /// Past this many decisions, or moves in them, the search goes on without adding more.
 const MOST_DECISIONS: usize = 50_000;
 const MOST_MOVES: usize = 1_000_000;
 
 #[derive(PartialEq, Eq, Hash)]
-enum Decision<S> {
+enum InformationSet<S> {
     Open(S),
     Seen { seat: usize, view: Value },
 }
@@ -38,11 +38,11 @@ impl MoveRecord {
     }
 }
 
-pub struct Decisions<'a, G: Game> {
-    judge: Option<&'a Judge<G>>,
+pub struct InformationSets<'a, G: Game> {
+    judge: Option<&'a ChosenEvaluator<G>>,
     exploration: f64,
     /// Where each decision's moves are in `moves`, in the order of its legal actions.
-    table: FxHashMap<Decision<G::State>, Range<usize>>,
+    table: FxHashMap<InformationSet<G::State>, Range<usize>>,
     moves: Vec<MoveRecord>,
     /// The moves of the decision that is searched, which is the first to be added.
     root: Range<usize>,
@@ -58,8 +58,8 @@ pub struct Decisions<'a, G: Game> {
     rewards: Vec<f64>,
 }
 
-impl<'a, G: Game> Decisions<'a, G> {
-    pub fn new(judge: Option<&'a Judge<G>>, exploration: f64) -> Self {
+impl<'a, G: Game> InformationSets<'a, G> {
+    pub fn new(judge: Option<&'a ChosenEvaluator<G>>, exploration: f64) -> Self {
         Self {
             judge,
             exploration,
@@ -128,8 +128,8 @@ impl<'a, G: Game> Decisions<'a, G> {
         self.actions.clear();
         game.actions(state, &mut self.actions);
         let moves = self.find_or_add(match game.has_secrets() {
-            true => Decision::Seen { seat, view: game.view(state, seat) },
-            false => Decision::Open(state.clone()),
+            true => InformationSet::Seen { seat, view: game.view(state, seat) },
+            false => InformationSet::Open(state.clone()),
         })?;
         assert_eq!(moves.len(), self.actions.len(), "one `view` has two sets of legal actions");
         let chosen = self.most_urgent(&self.moves[moves.clone()], rng);
@@ -140,7 +140,7 @@ impl<'a, G: Game> Decisions<'a, G> {
         Some(self.moves[index].visits == 1)
     }
 
-    fn find_or_add(&mut self, decision: Decision<G::State>) -> Option<Range<usize>> {
+    fn find_or_add(&mut self, decision: InformationSet<G::State>) -> Option<Range<usize>> {
         if let Some(moves) = self.table.get(&decision) {
             return Some(moves.clone());
         }
@@ -181,7 +181,7 @@ impl<'a, G: Game> Decisions<'a, G> {
             Some(judge) => judge.state(game, state, seat),
             None => payoff(game, state, seat),
         }));
-        if judge.is_some_and(Judge::is_evaluator) && !maximises_score(game) {
+        if judge.is_some_and(ChosenEvaluator::is_evaluator) && !maximises_score(game) {
             self.squash_rewards();
         }
         for &reward in &self.rewards {

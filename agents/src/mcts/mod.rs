@@ -1,7 +1,7 @@
 //! Monte Carlo tree search: UCT with chance nodes and a solver.
 //!
 //! One number tells how a game went only if it is solo, or a win or a loss between two seats that
-//! see everything. Those games grow a [`Tree`]. All others grow [`Decisions`].
+//! see everything. Those games grow a [`Tree`]. All others grow [`InformationSets`].
 
 mod count;
 mod decisions;
@@ -15,12 +15,12 @@ use std::time::Duration;
 use topseed_games::{Evaluate, Game, OptionError, Options, tokens};
 
 use self::count::SimulationCount;
-use self::decisions::Decisions;
+use self::decisions::InformationSets;
 use self::rewards::Rewards;
-use self::search::{Batch, Search};
+use self::search::{BatchShape, TreeSearch};
 use self::tree::{ROOT, Tree};
-use crate::budget::{Budget, Limit};
-use crate::judge::{Judge, best, mover};
+use crate::budget::{Budget, MoveBudget};
+use crate::judge::{ChosenEvaluator, best, mover};
 use crate::{Agent, Context, Event, Fault};
 
 const LARGEST_BATCH: u32 = 65_536;
@@ -34,7 +34,7 @@ pub struct Mcts<G: Game> {
     /// None leaves it to the game.
     batch: Option<u32>,
     solver: bool,
-    judge: Option<Judge<G>>,
+    judge: Option<ChosenEvaluator<G>>,
     tree: Tree<G>,
     /// Only under a time budget is the tree kept for the next move.
     kept: Option<KeptTree<G>>,
@@ -80,7 +80,7 @@ impl<G: Game> Mcts<G> {
             exploration,
             batch,
             solver: solver && game.seats() == 2,
-            judge: eval.map(|name| Judge::named(game, &name, options)).transpose()?,
+            judge: eval.map(|name| ChosenEvaluator::named(game, &name, options)).transpose()?,
             tree: Tree::default(),
             kept: None,
         })
@@ -89,7 +89,7 @@ impl<G: Game> Mcts<G> {
     /// The same agent with this evaluator in place of playouts, and so with no `batch`.
     #[must_use]
     pub fn with_evaluator(self, evaluator: impl Evaluate<G>) -> Self {
-        Self { judge: Some(Judge::Added(Arc::new(evaluator))), ..self }
+        Self { judge: Some(ChosenEvaluator::Added(Arc::new(evaluator))), ..self }
     }
 
     /// The best action, from a search of the tree.
@@ -113,7 +113,7 @@ impl<G: Game> Mcts<G> {
         let batch = self.batch(game, limit, actions.len());
         let origin = if game.seats() == 1 { rewards.origin } else { 0.0 };
         let mut search =
-            Search::new(game, state, &mut self.tree, rewards, self.exploration, self.solver);
+            TreeSearch::new(game, state, &mut self.tree, rewards, self.exploration, self.solver);
         while count.left() > 0 && !search.is_solved() {
             let done = match batch {
                 Some(batch) => search.simulate_batch(batch.within(count.left()), &mut context.rng),
@@ -134,16 +134,16 @@ impl<G: Game> Mcts<G> {
     }
 
     /// None runs one simulation at a time.
-    fn batch(&self, game: &G, limit: Limit, actions: usize) -> Option<Batch> {
+    fn batch(&self, game: &G, limit: MoveBudget, actions: usize) -> Option<BatchShape> {
         let batching = game.batching();
         let usual = batching.filter(|_| limit.is_deadline()).map(|batching| batching.playouts);
         let playouts = self.batch.or(usual).filter(|&count| count > 1 && self.judge.is_none())?;
         let mut per_leaf = batching.map_or(1, |batching| batching.per_leaf.min(playouts));
-        if let Limit::Count(simulations) = limit {
+        if let MoveBudget::Count(simulations) = limit {
             per_leaf =
                 per_leaf.min(simulations / (FEWEST_LEAVES_FOR_A_MOVE * actions as u32)).max(1);
         }
-        Some(Batch { leaves: playouts / per_leaf, per_leaf })
+        Some(BatchShape { leaves: playouts / per_leaf, per_leaf })
     }
 
     /// Starts from what the last move's tree knows of `state`, if anything.
@@ -174,7 +174,7 @@ impl<G: Game> Mcts<G> {
     /// The place of the best action, from a search of every seat's decisions.
     fn search_decisions(&self, game: &G, state: &G::State, context: &mut Context) -> usize {
         let mut count = SimulationCount::new(self.budget.start(context));
-        let mut decisions = Decisions::new(self.judge.as_ref(), self.exploration.into());
+        let mut decisions = InformationSets::new(self.judge.as_ref(), self.exploration.into());
         while count.left() > 0 {
             decisions.simulate(game, state, &mut context.rng);
             count.add(1, context);

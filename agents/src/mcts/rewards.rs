@@ -5,12 +5,12 @@
 
 use topseed_games::{Game, Rng, Turn, payoff};
 
-use crate::judge::{Judge, squash};
+use crate::judge::{ChosenEvaluator, squash};
 
 pub struct Rewards<G: Game> {
     pub seat: usize,
     /// None plays out at random.
-    judge: Option<Judge<G>>,
+    judge: Option<ChosenEvaluator<G>>,
     solo: bool,
     /// Solo values count from here, which keeps large scores precise.
     pub origin: f64,
@@ -27,11 +27,11 @@ impl<G: Game> Rewards<G> {
         root: &G::State,
         seat: usize,
         actions: &[G::Action],
-        judge: Option<Judge<G>>,
+        judge: Option<ChosenEvaluator<G>>,
     ) -> Self {
         let solo = game.seats() == 1;
         let (low, high) = if solo { (f64::INFINITY, f64::NEG_INFINITY) } else { (0.0, 1.0) };
-        let origin = judge.as_ref().unwrap_or(&Judge::Score).state(game, root, seat);
+        let origin = judge.as_ref().unwrap_or(&ChosenEvaluator::Score).state(game, root, seat);
         let has_judge = judge.is_some();
         let mut rewards =
             Self { seat, judge, solo, origin, low, high, scale: 0.0, value: Vec::new() };
@@ -109,7 +109,7 @@ impl<G: Game> Rewards<G> {
 
     fn evaluate(&mut self, game: &G, state: &G::State, action: G::Action) -> f64 {
         self.value.clear();
-        self.judge.as_ref().unwrap_or(&Judge::Score).moves(
+        self.judge.as_ref().unwrap_or(&ChosenEvaluator::Score).moves(
             game,
             state,
             self.seat,
@@ -125,7 +125,7 @@ impl<G: Game> Rewards<G> {
             let reward = value - self.origin;
             (self.low, self.high) = (self.low.min(reward), self.high.max(reward));
             reward
-        } else if let Some(Judge::Score) = self.judge {
+        } else if let Some(ChosenEvaluator::Score) = self.judge {
             value
         } else {
             squash(value, self.scale.max(f64::MIN_POSITIVE))

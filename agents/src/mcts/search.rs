@@ -21,12 +21,12 @@ enum Leaf<G: Game> {
 
 /// The shape of the playouts that run at once.
 #[derive(Clone, Copy)]
-pub struct Batch {
+pub struct BatchShape {
     pub leaves: u32,
     pub per_leaf: u32,
 }
 
-impl Batch {
+impl BatchShape {
     /// As much of it as fits in some playouts, which are at least one.
     #[inline]
     pub fn within(self, playouts: u32) -> Self {
@@ -35,7 +35,7 @@ impl Batch {
     }
 }
 
-pub struct Search<'a, G: Game> {
+pub struct TreeSearch<'a, G: Game> {
     game: &'a G,
     root: &'a G::State,
     tree: &'a mut Tree<G>,
@@ -46,17 +46,17 @@ pub struct Search<'a, G: Game> {
     path: Vec<(usize, Turn)>,
     /// The leaves of a batch.
     starts: Vec<G::State>,
-    waiting: Vec<Waiting>,
+    waiting: Vec<PendingVisit>,
 }
 
 /// A visit to a node that waits for the playouts of a leaf.
-struct Waiting {
+struct PendingVisit {
     node: usize,
     leaf: usize,
     expected: f64,
 }
 
-impl<'a, G: Game> Search<'a, G> {
+impl<'a, G: Game> TreeSearch<'a, G> {
     pub fn new(
         game: &'a G,
         root: &'a G::State,
@@ -106,8 +106,8 @@ impl<'a, G: Game> Search<'a, G> {
     /// Gathers leaves, plays them out together, and tells the nodes on the way their means.
     /// Returns the simulations that were run: a leaf that needs no playout is one.
     #[inline]
-    pub fn simulate_batch(&mut self, batch: Batch, rng: &mut Rng) -> u32 {
-        let Batch { leaves, per_leaf } = batch;
+    pub fn simulate_batch(&mut self, batch: BatchShape, rng: &mut Rng) -> u32 {
+        let BatchShape { leaves, per_leaf } = batch;
         self.starts.clear();
         self.waiting.clear();
         let mut known = 0;
@@ -127,7 +127,7 @@ impl<'a, G: Game> Search<'a, G> {
         for reward in &mut rewards {
             *reward = self.rewards.of_payoff(*reward / f64::from(per_leaf));
         }
-        for &Waiting { node, leaf, expected } in &self.waiting {
+        for &PendingVisit { node, leaf, expected } in &self.waiting {
             self.tree.correct(node, rewards[leaf] - expected);
         }
         known + self.starts.len() as u32 * per_leaf
@@ -159,7 +159,7 @@ impl<'a, G: Game> Search<'a, G> {
         for &(node, _) in &self.path {
             expected = self.tree.mean(node).unwrap_or(expected);
             self.tree.record(node, expected);
-            self.waiting.push(Waiting { node, leaf: self.starts.len(), expected });
+            self.waiting.push(PendingVisit { node, leaf: self.starts.len(), expected });
         }
         self.starts.push(state);
         None

@@ -24,7 +24,7 @@ fn root_of_log(visits: u32) -> f32 {
 }
 
 /// Rewards are the searching seat's throughout, so seats need not alternate.
-struct Node<G: Game> {
+struct TreeNode<G: Game> {
     /// What leads here from the parent.
     event: Event<G>,
     probability: f32,
@@ -39,15 +39,15 @@ struct Node<G: Game> {
     doubt: f32,
 }
 
-impl<G: Game> Clone for Node<G> {
+impl<G: Game> Clone for TreeNode<G> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<G: Game> Copy for Node<G> {}
+impl<G: Game> Copy for TreeNode<G> {}
 
-impl<G: Game> Node<G> {
+impl<G: Game> TreeNode<G> {
     #[inline]
     fn new(event: Event<G>, probability: f32) -> Self {
         Self {
@@ -75,9 +75,9 @@ impl<G: Game> Node<G> {
 }
 
 pub struct Tree<G: Game> {
-    nodes: Vec<Node<G>>,
+    nodes: Vec<TreeNode<G>>,
     /// Room for the part that is kept for the next move.
-    spare: Vec<Node<G>>,
+    spare: Vec<TreeNode<G>>,
     actions: Vec<G::Action>,
     chances: Vec<(G::Chance, f64)>,
 }
@@ -92,7 +92,7 @@ impl<G: Game> Tree<G> {
     /// Leaves a bare root. Nothing leads to it, so any action will do as its event.
     pub fn reset(&mut self, any: G::Action) {
         self.nodes.clear();
-        self.nodes.push(Node::new(Event::Action(any), 1.0));
+        self.nodes.push(TreeNode::new(Event::Action(any), 1.0));
     }
 
     /// Keeps only what is below `root`, with `shift` added to each reward.
@@ -150,13 +150,14 @@ impl<G: Game> Tree<G> {
         if turn == Turn::Chance {
             game.chances(state, &mut self.chances);
             let child =
-                |(chance, probability)| Node::new(Event::Chance(chance), probability as f32);
+                |(chance, probability)| TreeNode::new(Event::Chance(chance), probability as f32);
             self.nodes.extend(self.chances.drain(..).map(child));
         } else {
             self.actions.clear();
             game.actions(state, &mut self.actions);
-            self.nodes
-                .extend(self.actions.iter().map(|&action| Node::new(Event::Action(action), 1.0)));
+            self.nodes.extend(
+                self.actions.iter().map(|&action| TreeNode::new(Event::Action(action), 1.0)),
+            );
         }
         self.nodes[node].first_child = first as u32;
         self.nodes[node].children = (self.nodes.len() - first) as u32;
@@ -228,7 +229,7 @@ impl<G: Game> Tree<G> {
     pub fn prove(&mut self, path: &[(usize, Turn)], ending: f64, searcher: usize) {
         for &(node, turn) in path.iter().rev() {
             let children = &self.nodes[self.nodes[node].children()];
-            let proofs = || children.iter().filter_map(Node::proof);
+            let proofs = || children.iter().filter_map(TreeNode::proof);
             let all_proven = proofs().count() == children.len();
             let proof = match turn {
                 Turn::Over => Some(ending as f32),
@@ -250,7 +251,8 @@ impl<G: Game> Tree<G> {
     /// Unless `by_visits`, visits only settle ties.
     pub fn merit(&self, action: G::Action, rewards: &Rewards<G>, by_visits: bool) -> f64 {
         let root = &self.nodes[ROOT];
-        let is_it = |child: &&Node<G>| matches!(child.event, Event::Action(own) if own == action);
+        let is_it =
+            |child: &&TreeNode<G>| matches!(child.event, Event::Action(own) if own == action);
         let Some(child) = self.nodes[root.children()].iter().find(is_it) else { return 0.0 };
         match child.proof() {
             proof if root.proof().is_some() => proof.map_or(-1.0, f64::from),

@@ -72,13 +72,13 @@ pub trait Falling: Send {
 }
 
 /// What a piece falls into.
-pub(super) enum Field {
+pub(super) enum Playfield {
     Well(Gravity),
     Turning(Shells),
 }
 
 pub(super) struct FallingPiece {
-    field: Field,
+    field: Playfield,
     canvas: Canvas,
     level: u64,
     /// The state's board after `turns` quarter turns.
@@ -89,7 +89,7 @@ pub(super) struct FallingPiece {
 
 impl FallingPiece {
     pub fn enter(
-        field: Field,
+        field: Playfield,
         state: &State,
         level: u64,
         canvas: Canvas,
@@ -144,8 +144,8 @@ impl FallingPiece {
         }
         self.placed = self.resting();
         Reaction::Play(match self.field {
-            Field::Well(_) => placement.to_string(),
-            Field::Turning(_) => TurnedPlacement { turns: self.turns, placement }.to_string(),
+            Playfield::Well(_) => placement.to_string(),
+            Playfield::Turning(_) => TurnedPlacement { turns: self.turns, placement }.to_string(),
         })
     }
 
@@ -198,7 +198,7 @@ impl Falling for FallingPiece {
     }
 
     fn can_turn(&self) -> bool {
-        matches!(self.field, Field::Turning(_))
+        matches!(self.field, Playfield::Turning(_))
     }
 
     fn picture(&self) -> Picture {
@@ -208,8 +208,10 @@ impl Falling for FallingPiece {
     fn frames(&self) -> Vec<Frame> {
         let Placed { piece, placement, .. } = self.placed;
         match &self.field {
-            Field::Well(gravity) => gravity.frames(&self.canvas, &self.board, piece, placement),
-            Field::Turning(shells) => shells.frames(&self.canvas, &self.board, piece, placement),
+            Playfield::Well(gravity) => gravity.frames(&self.canvas, &self.board, piece, placement),
+            Playfield::Turning(shells) => {
+                shells.frames(&self.canvas, &self.board, piece, placement)
+            }
         }
     }
 }

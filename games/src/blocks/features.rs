@@ -17,11 +17,11 @@ pub(super) const EVALUATORS: &[Evaluator] = &[
 ];
 
 /// The weights of each of [`EVALUATORS`].
-pub(super) const WEIGHTS: [Weights; 4] = [
-    Weights::hundredths([-100, 100, -100, -100, -400, -100, 0, 0, 0]),
-    Weights::hundredths([-1263, 660, -922, -1977, -1308, -1049, -161, -2404, 0]),
-    Weights::hundredths([-218, 242, -217, -331, 95, -222, -81, -965, 127]),
-    Weights::hundredths([-268, 138, -241, -632, 203, -271, -43, -948, 89]),
+pub(super) const WEIGHTS: [FeatureWeights; 4] = [
+    FeatureWeights::hundredths([-100, 100, -100, -100, -400, -100, 0, 0, 0]),
+    FeatureWeights::hundredths([-1263, 660, -922, -1977, -1308, -1049, -161, -2404, 0]),
+    FeatureWeights::hundredths([-218, 242, -217, -331, 95, -222, -81, -965, 127]),
+    FeatureWeights::hundredths([-268, 138, -241, -632, 203, -271, -43, -948, 89]),
 ];
 
 /// A sum of weights as the value that searches see.
@@ -37,7 +37,7 @@ pub(super) fn evaluate(evaluator: usize, state: &State) -> f64 {
 
 /// What one more of each feature adds to a sum.
 #[derive(Clone, Copy)]
-pub(super) struct Weights {
+pub(super) struct FeatureWeights {
     half_row_of_landing: i32,
     eroded_cell: i32,
     pub row_transition: i32,
@@ -49,7 +49,7 @@ pub(super) struct Weights {
     pub pattern: i32,
 }
 
-impl Weights {
+impl FeatureWeights {
     const fn hundredths(weights: [i32; 9]) -> Self {
         Self {
             half_row_of_landing: weights[0],

@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::board::{WIDEST, below, count, height_of};
 use super::canvas::Canvas;
-use super::falling::{Falling, FallingPiece, Field};
+use super::falling::{Falling, FallingPiece, Playfield};
 use super::shells::{Shells, misses};
-use super::state::Fields;
+use super::state::StateFields;
 use super::{Board, Event, LOST, Piece, Placement, State, remarks};
 use crate::{Evaluator, Frame, Game, OptionError, Options, Picture, Remark, Turn};
 
@@ -138,7 +138,7 @@ impl Game for Rotatris {
     }
 
     fn read_state(&self, json: &Value) -> Result<State, String> {
-        let state = State::read(&Fields::new(json, &State::FIELDS)?, self.shells.core())?;
+        let state = State::read(&StateFields::new(json, &State::FIELDS)?, self.shells.core())?;
         if !self.shells.is_complete(&state.board, 0) {
             return Err("`board` lacks part of the core; fill its four middle cells".into());
         }
@@ -238,7 +238,7 @@ impl Game for Rotatris {
     }
 
     fn falling(&self, state: &State) -> Option<Box<dyn Falling>> {
-        let field = Field::Turning(self.shells.clone());
+        let field = Playfield::Turning(self.shells.clone());
         FallingPiece::enter(field, state, 1, self.canvas(state))
     }
 }

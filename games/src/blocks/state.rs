@@ -57,7 +57,7 @@ impl State {
     }
 
     /// Reads the shared fields. `start` is the default board, and gives the size.
-    pub(super) fn read(fields: &Fields, start: Board) -> Result<Self, String> {
+    pub(super) fn read(fields: &StateFields, start: Board) -> Result<Self, String> {
         let board = fields.0.get("board");
         Ok(Self {
             board: board
@@ -79,9 +79,9 @@ pub(super) fn write_piece(piece: Option<Piece>) -> Value {
 }
 
 /// A state's JSON object, in which every field has a default.
-pub(super) struct Fields<'a>(&'a Map<String, Value>);
+pub(super) struct StateFields<'a>(&'a Map<String, Value>);
 
-impl<'a> Fields<'a> {
+impl<'a> StateFields<'a> {
     pub fn new(json: &'a Value, known: &[&str]) -> Result<Self, String> {
         let fields = json.as_object().ok_or_else(|| {
             format!("the state is not a JSON object; write one with any of: {}", known.join(", "))

@@ -7,7 +7,7 @@
 use multiversion::multiversion;
 
 use super::board::{Board, below, count, height_of};
-use super::features::{WALL_HEIGHT, WEIGHTS, Weights, patterns, step, value, well_sum};
+use super::features::{FeatureWeights, WALL_HEIGHT, WEIGHTS, patterns, step, value, well_sum};
 use super::piece::{Piece, Placement, Shape};
 use super::well::{Gravity, WIDEST_WELL};
 
@@ -36,7 +36,7 @@ pub(super) fn evaluate_placements(
 
 #[inline(always)]
 fn evaluate_with<const EXTENDED: bool>(
-    weights: &Weights,
+    weights: &FeatureWeights,
     gravity: Gravity,
     board: &Board,
     piece: Piece,
@@ -84,7 +84,7 @@ struct Surface<const EXTENDED: bool> {
 
 impl<const EXTENDED: bool> Surface<EXTENDED> {
     #[inline(always)]
-    fn new(weights: &Weights, board: &Board) -> Self {
+    fn new(weights: &FeatureWeights, board: &Board) -> Self {
         let rows = board.height() as i32;
         let mut surface = Self {
             rows,
@@ -140,7 +140,7 @@ impl<const EXTENDED: bool> Surface<EXTENDED> {
     #[inline(always)]
     fn with<const WIDTH: usize>(
         &self,
-        weights: &Weights,
+        weights: &FeatureWeights,
         shape: &Shape,
         slot: usize,
     ) -> Option<i32> {

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::canvas::Canvas;
-use super::falling::{Falling, FallingPiece, Field};
-use super::state::{Fields, letter, write_piece};
+use super::falling::{Falling, FallingPiece, Playfield};
+use super::state::{StateFields, letter, write_piece};
 use super::surface::evaluate_placements;
 use super::well::{Gravity, MAX_MOVES, WIDEST_WELL, Well};
 use super::{Board, Piece, Placement, State, features, remarks};
@@ -141,7 +141,7 @@ impl Game for Swiftris {
 
     fn read_state(&self, json: &Value) -> Result<SwiftrisState, String> {
         let known = ["board", "piece", "next", "score", "level", "lines", "over"];
-        let fields = Fields::new(json, &known)?;
+        let fields = StateFields::new(json, &known)?;
         let (base, next) = (self.well.read_state(&fields)?, fields.piece("next")?);
         if base.piece.is_none() && next.is_some() {
             return Err("`next` is given without `piece`; add `piece`, or remove `next`".into());
@@ -239,6 +239,11 @@ impl Game for Swiftris {
 
     fn falling(&self, state: &SwiftrisState) -> Option<Box<dyn Falling>> {
         state.next?;
-        FallingPiece::enter(Field::Well(Gravity::Squares), &state.base, state.level, state.canvas())
+        FallingPiece::enter(
+            Playfield::Well(Gravity::Squares),
+            &state.base,
+            state.level,
+            state.canvas(),
+        )
     }
 }

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::canvas::Canvas;
-use super::falling::{Falling, FallingPiece, Field};
-use super::state::Fields;
+use super::falling::{Falling, FallingPiece, Playfield};
+use super::state::StateFields;
 use super::surface::evaluate_placements;
 use super::well::{Gravity, MAX_MOVES, Well};
 use super::{Piece, Placement, State, features, remarks};
@@ -66,7 +66,7 @@ impl Game for Tetris {
     }
 
     fn read_state(&self, json: &Value) -> Result<State, String> {
-        self.well.read_state(&Fields::new(json, &State::FIELDS)?)
+        self.well.read_state(&StateFields::new(json, &State::FIELDS)?)
     }
 
     fn chances(&self, _state: &State, out: &mut Vec<(Piece, f64)>) {
@@ -143,7 +143,7 @@ impl Game for Tetris {
     }
 
     fn falling(&self, state: &State) -> Option<Box<dyn Falling>> {
-        FallingPiece::enter(Field::Well(Gravity::Rows), state, 1, canvas(state))
+        FallingPiece::enter(Playfield::Well(Gravity::Rows), state, 1, canvas(state))
     }
 }
 

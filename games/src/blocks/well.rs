@@ -6,7 +6,7 @@
 use super::board::{Board, below, count, height_of, rows_of};
 use super::canvas::Canvas;
 use super::piece::{Piece, Placed, Placement};
-use super::state::{Fields, State};
+use super::state::{State, StateFields};
 use crate::{Frame, OptionError, Options};
 
 /// The most columns of a well.
@@ -104,7 +104,7 @@ impl Well {
         piece.map_or(&[], |piece| &self.placements[piece as usize])
     }
 
-    pub fn read_state(&self, fields: &Fields) -> Result<State, String> {
+    pub fn read_state(&self, fields: &StateFields) -> Result<State, String> {
         let state = State::read(fields, self.empty)?;
         match rows_of(state.board.full_rows()).last() {
             None => Ok(state),

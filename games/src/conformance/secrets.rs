@@ -23,7 +23,7 @@ struct Unseen {
 
 /// What the random games have shown so far.
 #[derive(Default)]
-struct Evidence {
+struct SecretEvidence {
     /// Whether the viewer's next view ever left it in doubt about the event. Once is enough, since
     /// a hidden move may at times give itself away, as by stepping out of a fog.
     kept_secret: BTreeMap<Unseen, bool>,
@@ -34,7 +34,7 @@ pub fn check<G: Game>(game: &G) -> Result<(), String> {
     if !game.has_secrets() {
         return visit(game, GAMES, TOKENS_PER_GAME, |state, _| check_open(game, state));
     }
-    let mut evidence = Evidence::default();
+    let mut evidence = SecretEvidence::default();
     visit(game, GAMES, TOKENS_PER_GAME, |state, _| {
         evidence.note_unseen_events(game, state);
         match game.turn(state) {
@@ -57,7 +57,7 @@ fn check_open<G: Game>(game: &G, state: &G::State) -> Result<(), String> {
     Ok(())
 }
 
-impl Evidence {
+impl SecretEvidence {
     fn note_unseen_events<G: Game>(&mut self, game: &G, state: &G::State) {
         let mover = if let Turn::Seat(seat) = game.turn(state) { Some(seat) } else { None };
         let successors = successors(game, state);

@@ -15,10 +15,10 @@ pub(super) enum Pending {
 
 /// The outcome of a chance event in battle mode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Outcome(Effect);
+pub struct Outcome(AttackEffect);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Effect {
+enum AttackEffect {
     FillMine,
     FillTheirs,
     Corners,
@@ -31,30 +31,32 @@ enum Effect {
 }
 
 /// Each attack with its weight out of 40.
-const ATTACKS: [(Effect, f64); 8] = [
-    (Effect::FillMine, 2.0),
-    (Effect::FillTheirs, 2.0),
-    (Effect::Corners, 4.0),
-    (Effect::Edges, 4.0),
-    (Effect::Swap, 7.0),
-    (Effect::Centre, 7.0),
-    (Effect::Scramble, 7.0),
-    (Effect::Wipe, 7.0),
+const ATTACKS: [(AttackEffect, f64); 8] = [
+    (AttackEffect::FillMine, 2.0),
+    (AttackEffect::FillTheirs, 2.0),
+    (AttackEffect::Corners, 4.0),
+    (AttackEffect::Edges, 4.0),
+    (AttackEffect::Swap, 7.0),
+    (AttackEffect::Centre, 7.0),
+    (AttackEffect::Scramble, 7.0),
+    (AttackEffect::Wipe, 7.0),
 ];
 
 impl Outcome {
     /// The cells of a scramble need no words of their own.
     pub(super) fn in_words(self) -> &'static str {
         match self.0 {
-            Effect::FillMine => "the attack took every open cell",
-            Effect::FillTheirs => "the attack backfired, and gave every open cell to the opponent",
-            Effect::Corners => "the attack took the four corners",
-            Effect::Edges => "the attack took the four edges",
-            Effect::Swap => "the attack swapped the two sides' marks",
-            Effect::Centre => "the attack took the centre",
-            Effect::Scramble => "the attack scrambled the board",
-            Effect::Wipe => "the attack wiped the board",
-            Effect::Fill { .. } => "",
+            AttackEffect::FillMine => "the attack took every open cell",
+            AttackEffect::FillTheirs => {
+                "the attack backfired, and gave every open cell to the opponent"
+            }
+            AttackEffect::Corners => "the attack took the four corners",
+            AttackEffect::Edges => "the attack took the four edges",
+            AttackEffect::Swap => "the attack swapped the two sides' marks",
+            AttackEffect::Centre => "the attack took the centre",
+            AttackEffect::Scramble => "the attack scrambled the board",
+            AttackEffect::Wipe => "the attack wiped the board",
+            AttackEffect::Fill { .. } => "",
         }
     }
 }
@@ -62,15 +64,15 @@ impl Outcome {
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.0 {
-            Effect::FillMine => "fill-mine",
-            Effect::FillTheirs => "fill-theirs",
-            Effect::Corners => "corners",
-            Effect::Edges => "edges",
-            Effect::Swap => "swap",
-            Effect::Centre => "centre",
-            Effect::Scramble => "scramble",
-            Effect::Wipe => "wipe",
-            Effect::Fill { cell, owner } => {
+            AttackEffect::FillMine => "fill-mine",
+            AttackEffect::FillTheirs => "fill-theirs",
+            AttackEffect::Corners => "corners",
+            AttackEffect::Edges => "edges",
+            AttackEffect::Swap => "swap",
+            AttackEffect::Centre => "centre",
+            AttackEffect::Scramble => "scramble",
+            AttackEffect::Wipe => "wipe",
+            AttackEffect::Fill { cell, owner } => {
                 return write!(f, "{}@{cell}", notation::letter(owner.map(usize::from)));
             }
         })
@@ -84,7 +86,7 @@ pub(super) fn outcomes(state: &State, out: &mut Vec<(Outcome, f64)>) {
         }
         Some(Pending::Scramble(cell)) => out.extend(
             [Some(0), Some(1), None]
-                .map(|owner| (Outcome(Effect::Fill { cell, owner }), 1.0 / 3.0)),
+                .map(|owner| (Outcome(AttackEffect::Fill { cell, owner }), 1.0 / 3.0)),
         ),
         None => {}
     }
@@ -94,20 +96,20 @@ pub(super) fn resolve(state: &mut State, Outcome(effect): Outcome) {
     let State { mover: mine, waiter: theirs, .. } = *state;
     let take = |cells: u16| (mine | cells, theirs & !cells);
     (state.mover, state.waiter) = match effect {
-        Effect::FillMine => take(state.open()),
-        Effect::FillTheirs => (mine, theirs | state.open()),
-        Effect::Corners => take(CORNERS),
-        Effect::Edges => take(EDGES),
-        Effect::Centre => take(CENTRE),
-        Effect::Swap => (theirs, mine),
-        Effect::Scramble | Effect::Wipe => (0, 0),
-        Effect::Fill { owner: None, .. } => (mine, theirs),
-        Effect::Fill { cell, owner: Some(seat) } if seat == state.seat => take(1 << cell),
-        Effect::Fill { cell, .. } => (mine, theirs | 1 << cell),
+        AttackEffect::FillMine => take(state.open()),
+        AttackEffect::FillTheirs => (mine, theirs | state.open()),
+        AttackEffect::Corners => take(CORNERS),
+        AttackEffect::Edges => take(EDGES),
+        AttackEffect::Centre => take(CENTRE),
+        AttackEffect::Swap => (theirs, mine),
+        AttackEffect::Scramble | AttackEffect::Wipe => (0, 0),
+        AttackEffect::Fill { owner: None, .. } => (mine, theirs),
+        AttackEffect::Fill { cell, owner: Some(seat) } if seat == state.seat => take(1 << cell),
+        AttackEffect::Fill { cell, .. } => (mine, theirs | 1 << cell),
     };
     state.pending = match effect {
-        Effect::Scramble => Some(Pending::Scramble(0)),
-        Effect::Fill { cell: cell @ 0..8, .. } => Some(Pending::Scramble(cell + 1)),
+        AttackEffect::Scramble => Some(Pending::Scramble(0)),
+        AttackEffect::Fill { cell: cell @ 0..8, .. } => Some(Pending::Scramble(cell + 1)),
         _ => None,
     };
     if state.pending.is_none() {

@@ -9,7 +9,7 @@ use crate::notation::{self, LETTERS};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct TicTacToeJson {
     board: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     turn: Option<String>,
@@ -27,7 +27,7 @@ pub fn write(game: &TicTacToe, state: &State) -> Value {
         Some(Pending::Attack) => (Some("attack".into()), None),
         Some(Pending::Scramble(cell)) => (Some("scramble".into()), Some(cell)),
     };
-    json!(Written {
+    json!(TicTacToeJson {
         board: notation::write_board(3, 3, |row, column| state.owner((3 * row + column) as u8)),
         turn: game.battle.then(|| LETTERS[state.seat()].into()),
         attacks: game.battle.then(|| state.attacks.map(u8::from)),
@@ -37,7 +37,7 @@ pub fn write(game: &TicTacToe, state: &State) -> Value {
 }
 
 pub fn read(game: &TicTacToe, json: &Value) -> Result<State, String> {
-    let written: Written = notation::fields(json, &write(game, &game.start()).to_string())?;
+    let written: TicTacToeJson = notation::fields(json, &write(game, &game.start()).to_string())?;
     if !game.battle && json.as_object().is_some_and(|fields| fields.len() > 1) {
         return Err("only `board` belongs to plain tic-tac-toe; use tictactoe:battle=true".into());
     }
@@ -46,10 +46,14 @@ pub fn read(game: &TicTacToe, json: &Value) -> Result<State, String> {
 
 /// The state with these owners of its cells, when nothing else is known about it.
 pub fn from_board(game: &TicTacToe, owners: &[Option<usize>]) -> Result<State, String> {
-    assemble(game, owners, &Written::default())
+    assemble(game, owners, &TicTacToeJson::default())
 }
 
-fn assemble(game: &TicTacToe, owners: &[Option<usize>], rest: &Written) -> Result<State, String> {
+fn assemble(
+    game: &TicTacToe,
+    owners: &[Option<usize>],
+    rest: &TicTacToeJson,
+) -> Result<State, String> {
     let marks = [0, 1].map(|seat| {
         owners.iter().rev().fold(0u16, |bits, &owner| bits << 1 | u16::from(owner == Some(seat)))
     });

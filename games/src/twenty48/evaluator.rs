@@ -33,13 +33,13 @@ impl Weights {
 
 /// One kind of line's weights, with the powers of every rank worked out.
 #[derive(Clone, Debug)]
-struct Line {
+struct LineWeights {
     /// What a cell adds by its rank, and what it adds if the tile before it is the same.
     cell: [[f64; 2]; 64],
     height: [f64; 64],
 }
 
-impl Line {
+impl LineWeights {
     fn new([empty, merge, disorder, disorder_power, mass, mass_power]: [f64; 6]) -> Self {
         let curve =
             |weight: f64, power| std::array::from_fn(|rank| weight * libm::pow(rank as f64, power));
@@ -70,15 +70,15 @@ impl Line {
 const KINDS: [usize; 4] = [0, 1, 1, 0];
 
 #[derive(Clone, Debug)]
-pub struct Lines {
-    kinds: [Line; 2],
+pub struct LinesEvaluator {
+    kinds: [LineWeights; 2],
     /// Built on first use, which keeps start-up quick.
     table: OnceLock<RowTable<[i32; 2]>>,
 }
 
-impl Lines {
+impl LinesEvaluator {
     pub fn new(Weights(weights): Weights) -> Self {
-        Self { kinds: weights.map(Line::new), table: OnceLock::new() }
+        Self { kinds: weights.map(LineWeights::new), table: OnceLock::new() }
     }
 
     #[inline]
@@ -189,7 +189,8 @@ impl Lines {
     pub fn after_next_move(&self, board: Packed) -> f64 {
         let (table, slides) = (self.table(), &**SLIDES);
         let slide = |row: u16| slides[usize::from(row)].rows;
-        let axes = [board, board.transposed()].map(|board| Axis::new(table, board.rows(), slide));
+        let axes =
+            [board, board.transposed()].map(|board| AxisMoves::new(table, board.rows(), slide));
         let (mut empty, mut cells, mut totals) = (board.empty_cells(), 0.0, [0.0; 2]);
         while empty != 0 {
             let cell = empty.trailing_zeros() as usize;
@@ -221,7 +222,7 @@ fn upright(row: u16) -> u64 {
 }
 
 /// The two moves along a board's rows.
-struct Axis {
+struct AxisMoves {
     rows: [u16; 4],
     /// For each move and each row, what the other three rows come to.
     others: [[Others; 4]; 2],
@@ -235,7 +236,7 @@ struct Others {
     moved: bool,
 }
 
-impl Axis {
+impl AxisMoves {
     #[inline(always)]
     fn new(table: &[[i32; 2]; 1 << 16], rows: [u16; 4], slide: impl Fn(u16) -> [u16; 2]) -> Self {
         let mut others = [[Others::default(); 4]; 2];

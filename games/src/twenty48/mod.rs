@@ -19,7 +19,7 @@ use serde_json::Value;
 
 #[doc(hidden)]
 pub use self::evaluator::Weights;
-use self::evaluator::{Lines, lost};
+use self::evaluator::{LinesEvaluator, lost};
 use self::grid::{Grid, with_size};
 use self::packed::Packed;
 use crate::game::playouts_one_by_one;
@@ -32,7 +32,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Twenty48 {
     size: u8,
-    lines: Lines,
+    lines: LinesEvaluator,
 }
 
 /// A move in 2048.
@@ -112,12 +112,12 @@ impl fmt::Display for Spawn {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Board {
+enum AnyBoard {
     Packed(Packed),
     Grid(Grid),
 }
 
-impl Board {
+impl AnyBoard {
     fn new(grid: Grid) -> Self {
         Packed::from_grid(&grid).map_or(Self::Grid(grid), Self::Packed)
     }
@@ -142,7 +142,7 @@ impl Board {
 /// A position in 2048.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct State {
-    board: Board,
+    board: AnyBoard,
     score: u64,
     spawns: u8,
 }
@@ -158,13 +158,13 @@ impl State {
     /// is 32768.
     #[inline]
     pub fn bitboard(&self) -> Option<u64> {
-        if let Board::Packed(packed) = self.board { Some(packed.0) } else { None }
+        if let AnyBoard::Packed(packed) = self.board { Some(packed.0) } else { None }
     }
 
     /// The bitboard of a state that follows a move and awaits its spawn.
     #[inline]
     fn packed_after_move(&self) -> Option<Packed> {
-        if let (Board::Packed(packed), 1) = (&self.board, self.spawns) {
+        if let (AnyBoard::Packed(packed), 1) = (&self.board, self.spawns) {
             Some(*packed)
         } else {
             None
@@ -205,7 +205,7 @@ impl Twenty48 {
     /// The 4×4 game with other weights in its evaluator, for tuning them.
     #[doc(hidden)]
     pub fn with_weights(weights: Weights) -> Self {
-        Self { size: 4, lines: Lines::new(weights) }
+        Self { size: 4, lines: LinesEvaluator::new(weights) }
     }
 }
 
@@ -220,14 +220,14 @@ impl Game for Twenty48 {
     }
 
     fn start(&self) -> State {
-        State { board: Board::new(Grid::new(self.size, [])), score: 0, spawns: 2 }
+        State { board: AnyBoard::new(Grid::new(self.size, [])), score: 0, spawns: 2 }
     }
 
     #[inline]
     fn turn(&self, state: &State) -> Turn {
         let can_move = || match &state.board {
-            Board::Packed(packed) => packed.can_move(),
-            Board::Grid(grid) => grid.legal().contains(&true),
+            AnyBoard::Packed(packed) => packed.can_move(),
+            AnyBoard::Grid(grid) => grid.legal().contains(&true),
         };
         if state.spawns > 0 {
             Turn::Chance
@@ -241,8 +241,8 @@ impl Game for Twenty48 {
     #[inline]
     fn actions(&self, state: &State, out: &mut Vec<Direction>) {
         let legal = match &state.board {
-            Board::Packed(packed) => packed.legal(),
-            Board::Grid(grid) => grid.legal(),
+            AnyBoard::Packed(packed) => packed.legal(),
+            AnyBoard::Grid(grid) => grid.legal(),
         };
         out.extend(Direction::ALL.into_iter().filter(|&direction| legal[direction as usize]));
     }
@@ -250,13 +250,13 @@ impl Game for Twenty48 {
     #[inline]
     fn play(&self, state: &mut State, direction: Direction) {
         let points = match &mut state.board {
-            Board::Packed(packed) => packed.slide(direction),
-            Board::Grid(grid) => grid.slide(direction),
+            AnyBoard::Packed(packed) => packed.slide(direction),
+            AnyBoard::Grid(grid) => grid.slide(direction),
         };
-        if let Board::Packed(packed) = state.board
+        if let AnyBoard::Packed(packed) = state.board
             && packed.is_outgrown()
         {
-            state.board = Board::Grid(packed.grid());
+            state.board = AnyBoard::Grid(packed.grid());
         }
         state.score = state.score.saturating_add(points);
         state.spawns = 1;
@@ -279,8 +279,8 @@ impl Game for Twenty48 {
     #[inline]
     fn resolve(&self, state: &mut State, Spawn { cell, rank }: Spawn) {
         match &mut state.board {
-            Board::Packed(packed) => *packed = packed.with(cell, rank),
-            Board::Grid(grid) => grid.put(cell.into(), rank),
+            AnyBoard::Packed(packed) => *packed = packed.with(cell, rank),
+            AnyBoard::Grid(grid) => grid.put(cell.into(), rank),
         }
         state.spawns -= 1;
     }
@@ -315,8 +315,8 @@ impl Game for Twenty48 {
     fn evaluate(&self, _evaluator: usize, state: &State, _seat: usize) -> f64 {
         match &state.board {
             _ if self.turn(state) == Turn::Over => lost(self.size.into()),
-            Board::Packed(packed) => self.lines.of_packed(*packed),
-            Board::Grid(grid) => self.lines.of_grid(grid),
+            AnyBoard::Packed(packed) => self.lines.of_packed(*packed),
+            AnyBoard::Grid(grid) => self.lines.of_grid(grid),
         }
     }
 
@@ -324,8 +324,8 @@ impl Game for Twenty48 {
     fn evaluate_next_move(&self, _evaluator: usize, state: &State) -> Option<f64> {
         match &state.board {
             _ if state.spawns != 1 => None,
-            Board::Packed(packed) => Some(self.lines.after_next_move(*packed)),
-            Board::Grid(grid) => self.lines.after_next_move_on_grid(grid),
+            AnyBoard::Packed(packed) => Some(self.lines.after_next_move(*packed)),
+            AnyBoard::Grid(grid) => self.lines.after_next_move_on_grid(grid),
         }
     }
 
@@ -345,15 +345,15 @@ impl Game for Twenty48 {
     }
 
     fn playout(&self, state: &mut State, rng: &mut Rng) {
-        if let Board::Packed(packed) = &mut state.board {
+        if let AnyBoard::Packed(packed) = &mut state.board {
             let points = packed.playout(&mut state.spawns, rng);
             state.score = state.score.saturating_add(points);
             if !packed.is_outgrown() {
                 return;
             }
-            state.board = Board::Grid(packed.grid());
+            state.board = AnyBoard::Grid(packed.grid());
         }
-        if let Board::Grid(grid) = &mut state.board {
+        if let AnyBoard::Grid(grid) = &mut state.board {
             let spawns = &mut state.spawns;
             let points = with_size!(grid.size(), N => playout(grid.rows_mut::<N>(), spawns, rng));
             state.score = state.score.saturating_add(points);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Board, Grid, State};
+use super::{AnyBoard, Grid, State};
 use crate::notation;
 
 /// Below this sum of tiles, no merge can overflow 64 bits.
@@ -11,7 +11,7 @@ const TILE_SUM_LIMIT: u128 = 1 << 62;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct Twenty48Json {
     board: Vec<Vec<u64>>,
     #[serde(default)]
     score: u64,
@@ -20,7 +20,7 @@ struct Written {
 }
 
 pub fn write(size: u8, state: &State) -> Value {
-    json!(Written {
+    json!(Twenty48Json {
         board: state.tiles().chunks(size.into()).map(<[u64]>::to_vec).collect(),
         score: state.score,
         spawns: (state.spawns > 0).then_some(state.spawns),
@@ -29,7 +29,7 @@ pub fn write(size: u8, state: &State) -> Value {
 
 pub fn read(size: u8, json: &Value) -> Result<State, String> {
     let example = r#"{"board":[[0,2,0,0],[0,0,0,0],[0,0,4,0],[0,0,0,0]],"score":0}"#;
-    let Written { board, score, spawns } = notation::fields(json, example)?;
+    let Twenty48Json { board, score, spawns } = notation::fields(json, example)?;
     if board.len() != usize::from(size) || board.iter().any(|row| row.len() != board.len()) {
         return Err(format!(
             "`board` must be {size} rows of {size} numbers; for another size, use 2048:size=N"
@@ -47,5 +47,5 @@ pub fn read(size: u8, json: &Value) -> Result<State, String> {
     if u32::from(spawns) > room {
         return Err(format!("`spawns` can't be {spawns} on this board; use at most {room}"));
     }
-    Ok(State { board: Board::new(grid), score, spawns })
+    Ok(State { board: AnyBoard::new(grid), score, spawns })
 }

@@ -12,7 +12,7 @@ use std::time::Duration;
 use topseed_agents::{Agent, Cause, Context, Event, Fault};
 use topseed_games::{Game, tokens};
 
-use self::replies::Search;
+use self::replies::SearchInfo;
 pub use self::settings::EngineSettings;
 use self::settings::expect;
 use crate::external::exchange::ask_until;
@@ -72,7 +72,7 @@ impl<G: Game> Engine<G> {
         &self,
         process: &mut Process,
         position: &str,
-        search: &mut Search,
+        search: &mut SearchInfo,
         context: &Context,
     ) -> Result<String, BotError> {
         let stop = || context.should_stop();
@@ -114,13 +114,13 @@ pub fn stops_on_request(process: &mut Process) -> bool {
 
 fn stops(process: &mut Process) -> bool {
     let deadline = Deadline::new(STOP_LIMIT, &crate::base::interrupt::requested);
-    ask_until(process, b"stop\n", &deadline, |line| Search::default().read(line)).is_ok()
+    ask_until(process, b"stop\n", &deadline, |line| SearchInfo::default().read(line)).is_ok()
 }
 
 /// A second `bestmove` would be taken for the next move.
 fn expect_no_move(process: &mut Process) -> Result<(), BotError> {
     let mut lines = process.unread().split(|&byte| byte == b'\n');
-    match lines.find(|line| Search::default().read(line).is_some()) {
+    match lines.find(|line| SearchInfo::default().read(line).is_some()) {
         Some(line) => Err(BotError::protocol(format!(
             "it printed {} unasked; answer each `go` with one `bestmove`",
             quote(line)
@@ -148,7 +148,7 @@ impl<G: Game> Agent<G> for Engine<G> {
     ) -> Result<G::Action, Fault> {
         let mut process = self.process.take().ok_or_else(|| Fault::new("its process has ended"))?;
         let position = self.position(game);
-        let mut search = Search::default();
+        let mut search = SearchInfo::default();
         let reply = self.ask_for_move(&mut process, &position, &mut search, context);
         context.work = context.work.saturating_add(search.nodes);
         let notes = context.notes();

@@ -7,21 +7,21 @@ use crate::model::LEAST_MATE;
 pub const MATE: f64 = 10_000.0;
 
 #[derive(Default)]
-pub struct Search {
+pub struct SearchInfo {
     pub nodes: u64,
     depth: u32,
-    score: Option<Score>,
+    score: Option<EngineScore>,
     /// A score that the search has only bounded, which serves where there is no exact one.
-    bound: Option<Score>,
+    bound: Option<EngineScore>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Score {
+pub struct EngineScore {
     pub pawns: f64,
     pub depth: u32,
 }
 
-impl Search {
+impl SearchInfo {
     /// Takes a line, and returns the move if it is the `bestmove`. Other lines are no fault.
     pub fn read(&mut self, line: &[u8]) -> Option<String> {
         let line = String::from_utf8_lossy(line);
@@ -50,13 +50,13 @@ impl Search {
             }
         }
         if let Some(pawns) = score.filter(|_| is_best_line) {
-            let score = Some(Score { pawns, depth: self.depth });
+            let score = Some(EngineScore { pawns, depth: self.depth });
             *(if is_bound { &mut self.bound } else { &mut self.score }) = score;
         }
     }
 
     /// The engine's last score for itself.
-    pub fn score(&self) -> Option<Score> {
+    pub fn score(&self) -> Option<EngineScore> {
         self.score.or(self.bound)
     }
 }
@@ -76,7 +76,7 @@ fn mate(moves: i32) -> f64 {
 
 #[test]
 fn the_score_is_the_last_exact_one_of_the_best_line() {
-    let mut search = Search::default();
+    let mut search = SearchInfo::default();
     for (line, pawns) in [
         ("Engine 1.0 by its authors", None),
         ("info depth 1 score cp 90 lowerbound", Some(0.9)),

@@ -28,7 +28,7 @@ use crate::store::{MANIFEST, suite};
   topseed check league.toml --against baseline            # compare with them
   topseed check league.toml                               # its [[check]] tables
   topseed check --results games.pgn --candidate dev --baseline main --bounds=0,5")]
-pub struct Args {
+pub struct CheckArgs {
     /// A config file
     config: Option<PathBuf>,
     /// The agent on trial: a spec, or a name in the config or the results
@@ -72,7 +72,7 @@ pub struct Args {
     max_games: Option<String>,
     /// The exit code of an inconclusive check, in place of 3
     #[arg(long, value_name = "pass|fail", hide_possible_values = true)]
-    inconclusive: Option<Ruling>,
+    inconclusive: Option<InconclusiveAs>,
     /// Games to play at once [default: one for each core]
     #[arg(long, value_name = "N", value_parser = flags::threads)]
     threads: Option<usize>,
@@ -101,12 +101,12 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Ruling {
+enum InconclusiveAs {
     Pass,
     Fail,
 }
 
-impl Args {
+impl CheckArgs {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let registry = &self.workers.apply(registry, self.threads)?;
         if self.results.is_none() && !self.reading.is_empty() {
@@ -217,8 +217,10 @@ impl Args {
     /// A check's outcome as the exit code counts it.
     fn counted(&self, check: &Finding) -> Outcome {
         match (check.outcome, self.inconclusive) {
-            (Outcome::Inconclusive, Some(Ruling::Pass)) if !check.is_withheld => Outcome::Pass,
-            (Outcome::Inconclusive, Some(Ruling::Fail)) => Outcome::Fail,
+            (Outcome::Inconclusive, Some(InconclusiveAs::Pass)) if !check.is_withheld => {
+                Outcome::Pass
+            }
+            (Outcome::Inconclusive, Some(InconclusiveAs::Fail)) => Outcome::Fail,
             (outcome, _) => outcome,
         }
     }

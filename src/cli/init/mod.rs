@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use self::source::Source;
+use self::source::InstallSource;
 use self::starter::Starter;
 use super::{Exit, output};
 use crate::base::error::{Error, Result};
@@ -23,7 +23,7 @@ const STEP_LINE: &str = "\n          ";
 #[command(after_help = "Examples:
   topseed init && topseed run topseed.toml
   topseed init mine --starter referee --git https://example.org/topseed.git --rev 1a2b3c4")]
-pub struct Args {
+pub struct InitArgs {
     /// Where to write it [default: the current folder]
     dir: Option<PathBuf>,
     /// What kind of agent you have
@@ -37,11 +37,11 @@ pub struct Args {
     rev: Option<String>,
 }
 
-impl Args {
+impl InitArgs {
     pub fn execute(self) -> Result<Exit> {
         let folder = self.dir.unwrap_or_default();
-        let given = self.git.zip(self.rev).map(|(git, rev)| Source { git, rev });
-        let source = given.or_else(Source::of_this_build).unwrap_or_default();
+        let given = self.git.zip(self.rev).map(|(git, rev)| InstallSource { git, rev });
+        let source = given.or_else(InstallSource::of_this_build).unwrap_or_default();
         for (name, text) in self.starter.files() {
             // On Windows, `python3` is usually a stub that opens the Store.
             let text =
@@ -75,13 +75,13 @@ impl Args {
     }
 }
 
-impl Source {
+impl InstallSource {
     fn fill(&self, text: &str) -> String {
         text.replace("{git}", &self.git).replace("{rev}", &self.rev)
     }
 }
 
-fn workflow(starter: Starter, source: &Source) -> String {
+fn workflow(starter: Starter, source: &InstallSource) -> String {
     source
         .fill(include_str!("workflow.yml"))
         .replace("{starter}", &format!("{starter:?}").to_lowercase())

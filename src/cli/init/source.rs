@@ -4,13 +4,13 @@ use std::path::Path;
 use std::process::Command;
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Source {
+pub struct InstallSource {
     /// Empty if it is not known, like `rev`.
     pub git: String,
     pub rev: String,
 }
 
-impl Source {
+impl InstallSource {
     /// Where this program came from, as `cargo install` noted it beside its `bin` folder.
     pub fn of_this_build() -> Option<Self> {
         let program = std::env::current_exe().ok()?;
@@ -69,15 +69,16 @@ pub fn revision(text: &str) -> Result<String, String> {
 mod tests {
     use super::*;
 
-    fn noted(origin: &str) -> Option<Source> {
-        Source::noted_in(&format!(
+    fn noted(origin: &str) -> Option<InstallSource> {
+        InstallSource::noted_in(&format!(
             "[v1]\n\"other 1.0.0 (git+x)\" = []\n\"topseed 0.1.0 ({origin})\" = []"
         ))
     }
 
     #[test]
     fn an_install_from_git_gives_its_address_and_revision_but_never_a_token() {
-        let source = Source { git: "https://example.org/t.git".into(), rev: "0123abcd".into() };
+        let source =
+            InstallSource { git: "https://example.org/t.git".into(), rev: "0123abcd".into() };
         assert_eq!(noted("git+https://example.org/t.git?branch=main#0123abcd"), Some(source));
         assert_eq!(noted("git+https://token@example.org/t.git#0123abcd"), None);
         assert_eq!(noted("registry+https://example.org/index"), None);

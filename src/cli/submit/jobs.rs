@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use super::options::SbatchOptions;
-use super::slurm::{Job, JobId, ranges};
-use super::{Args, FROZEN_CONFIG, SHARDS, SLURM_LOGS};
+use super::slurm::{JobId, SlurmJob, ranges};
+use super::{FROZEN_CONFIG, SHARDS, SLURM_LOGS, SubmitArgs};
 use crate::base::error::{Error, Result};
 use crate::base::invocation;
 use crate::base::shell::command_line;
 
 pub struct Jobs<'a> {
-    args: &'a Args,
+    args: &'a SubmitArgs,
     /// The run folder's absolute path.
     out: String,
     /// This program, quoted for a script.
@@ -19,7 +19,7 @@ pub struct Jobs<'a> {
 }
 
 impl<'a> Jobs<'a> {
-    pub fn new(args: &'a Args, out: &Path, options: SbatchOptions) -> Result<Self> {
+    pub fn new(args: &'a SubmitArgs, out: &Path, options: SbatchOptions) -> Result<Self> {
         let topseed = invocation::executable()
             .map_err(|error| Error::io("find", Path::new("this program"), &error))?;
         let topseed = command_line([topseed.to_string_lossy()]);
@@ -36,8 +36,8 @@ impl<'a> Jobs<'a> {
         format!("{}\n{}", self.array(shards).text(), self.merge(Some(&array)).text())
     }
 
-    pub fn array(&self, shards: &[u32]) -> Job {
-        let Args { shards: count, threads, .. } = self.args;
+    pub fn array(&self, shards: &[u32]) -> SlurmJob {
+        let SubmitArgs { shards: count, threads, .. } = self.args;
         let throttle = self.options.throttle.map(|tasks| format!("%{tasks}")).unwrap_or_default();
         // The count is a literal: Slurm's own count shrinks when only some tasks are submitted again.
         let shard = format!(
@@ -50,7 +50,7 @@ impl<'a> Jobs<'a> {
         job
     }
 
-    pub fn merge(&self, array: Option<&JobId>) -> Job {
+    pub fn merge(&self, array: Option<&JobId>) -> SlurmJob {
         // A job can wait only for one of its own cluster.
         let cluster = array.and_then(|array| array.cluster.as_ref());
         let cluster = cluster.or(self.options.clusters.as_ref());
@@ -64,7 +64,7 @@ impl<'a> Jobs<'a> {
     }
 
     /// Later options win: the user's come after our defaults, and before what the scripts rely on.
-    fn job(&self, arguments: &str, log: &str, clusters: Option<&String>) -> Job {
+    fn job(&self, arguments: &str, log: &str, clusters: Option<&String>) -> SlurmJob {
         let mut options = vec!["--job-name=topseed".into(), format!("--output={SLURM_LOGS}/{log}")];
         options.extend(self.args.resources.options());
         options.extend(clusters.map(|names| format!("--clusters={names}")));
@@ -74,6 +74,6 @@ impl<'a> Jobs<'a> {
         let folder = command_line([&self.out]);
         let script =
             format!("#!/bin/sh\ncd {folder} || exit 2\nexec {} {arguments}\n", self.topseed);
-        Job { options, script }
+        SlurmJob { options, script }
     }
 }

@@ -19,7 +19,7 @@ use super::{Exit, output, run};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::base::shell::command_line;
-use crate::jobs::{Run, publish, suite};
+use crate::jobs::{RunRequest, publish, suite};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
 use crate::store::suite::{Index, task_folder};
@@ -34,7 +34,7 @@ const SLURM_LOGS: &str = "slurm";
 #[derive(clap::Args, Clone)]
 #[command(after_help = "Example:
   topseed submit configs/2048.toml --shards 20 --out big --partition cpu --time 2:00:00 -- --qos=low")]
-pub struct Args {
+pub struct SubmitArgs {
     /// A config file
     config: Option<PathBuf>,
     /// The tasks to split the run into
@@ -88,9 +88,9 @@ impl LastJobs {
     }
 }
 
-impl Args {
+impl SubmitArgs {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
-        let Run { suite, mut setups } =
+        let RunRequest { suite, mut setups } =
             run::set_up(registry, self.config.as_deref(), &self.flags, |_| Ok(()))?;
         let Some(index) = suite else { return self.submit(setups.remove(0).manifest) };
         let open = || Workspace::open(&self.out, Job::Suite, Reuse::Resume);

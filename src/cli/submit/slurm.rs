@@ -10,7 +10,7 @@ use crate::base::shell::command_line;
 use crate::config::SECRETS_VARIABLE;
 
 /// A batch script, and the options that `sbatch` gets with it.
-pub struct Job {
+pub struct SlurmJob {
     pub options: Vec<String>,
     pub script: String,
 }
@@ -67,7 +67,7 @@ fn max_array_size() -> Option<u32> {
     size.trim_start_matches([' ', '=']).trim().parse().ok()
 }
 
-impl Job {
+impl SlurmJob {
     /// The command and the script, as a dry run shows them.
     pub fn text(&self) -> String {
         format!("# sbatch {}\n{}", command_line(&self.options), self.script)

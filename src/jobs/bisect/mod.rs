@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use self::outcome::{Answer, Bisected};
+pub use self::outcome::{BisectResult, BisectVerdict};
 use self::outcome::{CommitRecord, Lead};
-use self::search::{Search, Shared};
+use self::search::{BisectScheduler, SharedScheduler};
 use self::switch::Switch;
 use super::Setup;
 use super::check::{Audit, Comparison, comparison_of_duel, duel_setup};
@@ -23,7 +23,7 @@ use crate::base::notice::{Effect, Notice, Warning};
 use crate::base::paths::publishable;
 use crate::config::{Config, Criteria, Entrant, Place, Places};
 use crate::play::Arena;
-use crate::play::driver::{self, Settings};
+use crate::play::driver::{self, DriverSettings};
 use crate::play::registry::Registry;
 use crate::report::chart_files;
 use crate::report::charts::Style;
@@ -39,7 +39,7 @@ const RESULT_FILE: &str = "bisect.json";
 const CHART_FILES: [&str; 2] = ["charts/commits.svg", "charts/commits.png"];
 
 /// Hears how a bisection is going.
-pub trait Watcher {
+pub trait BisectWatcher {
     fn advance(&mut self, games: u64, open_commits: usize);
     fn skipped(&mut self, commit: &Commit, cause: &Error);
 }
@@ -60,8 +60,8 @@ impl Bisect<'_> {
         &self,
         out: Option<&Path>,
         reuse: Reuse,
-        watcher: &mut dyn Watcher,
-    ) -> Result<Bisected> {
+        watcher: &mut dyn BisectWatcher,
+    ) -> Result<BisectResult> {
         // The start plays itself here, to show that it builds and starts before anything is replaced.
         let start = self.duel(0)?;
         let comparison = comparison_of_duel(&start, &self.criteria)?;
@@ -77,14 +77,14 @@ impl Bisect<'_> {
         }
         workspace.begin()?;
         let _deferral = interrupt::defer();
-        let settings = Settings {
+        let settings = DriverSettings {
             trial_games: 0,
             recorded_deals: self.config.record.0,
             ..start.settings(self.threads)
         };
         let switch = Arc::new(Switch::new(start.arena.clone()));
         let names = [self.agent.clone(), comparison.names[1].clone()];
-        let search = RefCell::new(Search {
+        let search = RefCell::new(BisectScheduler {
             bisect: self,
             bisection: Bisection::new(self.commits.len() - 1),
             probes: BTreeMap::new(),
@@ -99,9 +99,9 @@ impl Bisect<'_> {
         });
         drop(start);
         let played = driver::run(
-            &mut Shared(&search),
+            &mut SharedScheduler(&search),
             &(switch as Arc<dyn Arena>),
-            &mut [&mut Shared(&search)],
+            &mut [&mut SharedScheduler(&search)],
             settings,
         );
         let mut search = search.into_inner();
@@ -153,8 +153,8 @@ impl Bisect<'_> {
     }
 
     /// `unplayed` is a comparison like those of the commits.
-    fn conclude(&self, search: &Search, unplayed: &Comparison) -> Bisected {
-        let Search { bisection, probes, skipped, audit, .. } = search;
+    fn conclude(&self, search: &BisectScheduler, unplayed: &Comparison) -> BisectResult {
+        let BisectScheduler { bisection, probes, skipped, audit, .. } = search;
         let objective = unplayed.objective();
         let record = |(index, commit): (usize, &Commit)| {
             let comparison = probes.get(&index).map(|probe| &probe.comparison);
@@ -178,20 +178,21 @@ impl Bisect<'_> {
         let notices = Vec::from_iter(notices.into_iter().map(Notice::from));
         let effect = notices.iter().map(Notice::effect).max().unwrap_or(Effect::Remark);
         let verdict = match location {
-            Some(Location::NoDrop) if effect < Effect::WithholdsPass => Answer::NoDrop,
-            _ if bisection.has_drop() && effect < Effect::Voids => Answer::Drop,
-            _ => Answer::Inconclusive,
+            Some(Location::NoDrop) if effect < Effect::WithholdsPass => BisectVerdict::NoDrop,
+            _ if bisection.has_drop() && effect < Effect::Voids => BisectVerdict::Drop,
+            _ => BisectVerdict::Inconclusive,
         };
         let candidates = bisection.candidates();
         let known =
             commits.iter().enumerate().filter(|(_, record)| record.lead.difference.is_some());
         let weaker = known
             .clone()
-            .find(|(index, _)| verdict == Answer::Drop && Some(index) >= candidates.last());
-        let is_pinned = verdict == Answer::Drop && location.is_some() && candidates.len() == 1;
+            .find(|(index, _)| verdict == BisectVerdict::Drop && Some(index) >= candidates.last());
+        let is_pinned =
+            verdict == BisectVerdict::Drop && location.is_some() && candidates.len() == 1;
         let candidates =
             Vec::from_iter(candidates.iter().map(|&index| commits[index].commit.clone()));
-        Bisected {
+        BisectResult {
             verdict,
             commit: candidates.first().filter(|_| is_pinned).cloned(),
             candidates,

@@ -16,15 +16,15 @@ const MOST_LISTED: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Answer {
+pub enum BisectVerdict {
     Drop,
     NoDrop,
     Inconclusive,
 }
 
 #[derive(Serialize)]
-pub struct Bisected {
-    pub verdict: Answer,
+pub struct BisectResult {
+    pub verdict: BisectVerdict,
     /// The first weaker commit, if it is known.
     pub commit: Option<String>,
     /// The commits that are not ruled out as that one.
@@ -104,7 +104,7 @@ impl CommitRecord {
     }
 }
 
-impl Bisected {
+impl BisectResult {
     fn headline(&self) -> String {
         let Self { agent, margin, .. } = self;
         let (start, games) = (abbreviated(&self.start), plural(self.games, "game"));
@@ -113,21 +113,21 @@ impl Bisected {
         let blamed =
             self.commits.iter().find(|record| Some(&record.commit) == self.commit.as_ref());
         one_line(&match (self.verdict, blamed) {
-            (Answer::Drop, Some(record)) => {
+            (BisectVerdict::Drop, Some(record)) => {
                 format!(
                     "Found: {agent} is first weaker than at {start} in {}{lead}, after {games}.",
                     record.title()
                 )
             }
-            (Answer::Drop, None) => format!(
+            (BisectVerdict::Drop, None) => format!(
                 "Found: {agent} has become weaker than at {start}{lead}, but {games} don't single out a commit."
             ),
-            (Answer::NoDrop, _) => {
+            (BisectVerdict::NoDrop, _) => {
                 format!(
                     "No drop: with {margin}, {agent} is no weaker than at {start}{lead}, after {games}."
                 )
             }
-            (Answer::Inconclusive, _) => {
+            (BisectVerdict::Inconclusive, _) => {
                 format!(
                     "Inconclusive: {games} don't show whether {agent} has become weaker than at {start}."
                 )
@@ -158,7 +158,7 @@ impl Bisected {
     }
 }
 
-impl Display for Bisected {
+impl Display for BisectResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.headline())?;
         for record in &self.commits {

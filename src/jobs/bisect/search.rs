@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::probe::Probe;
 use super::switch::Switch;
-use super::{Bisect, Watcher};
+use super::{Bisect, BisectWatcher};
 use crate::base::error::{Error, Result};
 use crate::base::interrupt;
 use crate::jobs::Setup;
@@ -19,7 +19,7 @@ use crate::store::Workspace;
 use crate::versions::abbreviated;
 
 /// The commits after the start are numbered from 0.
-pub struct Search<'a> {
+pub struct BisectScheduler<'a> {
     pub bisect: &'a Bisect<'a>,
     pub bisection: Bisection,
     pub probes: BTreeMap<usize, Probe>,
@@ -33,12 +33,12 @@ pub struct Search<'a> {
     pub current: Option<usize>,
     /// The commit whose programs the arena has.
     pub seated: Option<usize>,
-    pub watcher: &'a mut dyn Watcher,
+    pub watcher: &'a mut dyn BisectWatcher,
     /// It comes last, to be unlocked once the programs have ended.
     pub workspace: Workspace,
 }
 
-impl Search<'_> {
+impl BisectScheduler<'_> {
     /// The next games that are not stored, once the last round has been weighed.
     fn next_games(&mut self) -> Result<Option<Round>> {
         self.weigh()?;
@@ -131,15 +131,15 @@ impl Search<'_> {
 }
 
 /// The driver takes its scheduler and its sinks apart, and calls them in turn.
-pub struct Shared<'s, 'a>(pub &'s RefCell<Search<'a>>);
+pub struct SharedScheduler<'s, 'a>(pub &'s RefCell<BisectScheduler<'a>>);
 
-impl Scheduler for Shared<'_, '_> {
+impl Scheduler for SharedScheduler<'_, '_> {
     fn next_round(&mut self) -> Result<Option<Round>> {
         self.0.borrow_mut().next_games()
     }
 }
 
-impl Sink for Shared<'_, '_> {
+impl Sink for SharedScheduler<'_, '_> {
     fn take(&mut self, game: &Played) -> Result<()> {
         self.0.borrow_mut().playing().map_or(Ok(()), |probe| probe.take(game))
     }

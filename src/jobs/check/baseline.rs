@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::audit::Audit;
 use super::judges::{BASELINE, CANDIDATE, Comparison, Rematch, StoredGames};
-use super::request::{Plan, gauntlet, limit, opponents};
+use super::request::{CheckPlan, gauntlet, limit, opponents};
 use super::trial::Trial;
 use super::{Finding, Request};
 use crate::base::error::{Error, Result, bail};
@@ -167,7 +167,7 @@ impl Request {
         registry: &Registry,
         whole: &Setup,
         path: &Path,
-    ) -> Result<Plan> {
+    ) -> Result<CheckPlan> {
         let baseline = Baseline::open(path)?;
         let whole = &whole.named_as_in(&baseline.run.manifest);
         let config = whole.config();
@@ -176,7 +176,7 @@ impl Request {
         let is_stored = |agent: &Entrant| baseline.agent(&agent.name).is_some();
         let judged = judged(whole);
         let mut parts = Vec::new();
-        let mut plan = Plan::default();
+        let mut plan = CheckPlan::default();
         for (index, agent) in config.agents.iter().enumerate() {
             let name = &agent.name;
             match (is_stored(agent), judged.contains(&index)) {

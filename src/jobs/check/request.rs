@@ -36,14 +36,14 @@ pub struct Request {
 
 /// The checks that answer a request.
 #[derive(Default)]
-pub(super) struct Plan {
+pub(super) struct CheckPlan {
     pub trials: Vec<Trial>,
     /// The findings that need no game.
     pub unplayed: Vec<Finding>,
     pub notices: Vec<Notice>,
 }
 
-impl Plan {
+impl CheckPlan {
     /// Holds the risk of a false fail for the whole, however many comparisons there are.
     fn share_risk(&mut self) {
         let comparisons = self.trials.iter_mut().filter_map(|trial| trial.judge.comparison());
@@ -76,7 +76,7 @@ impl Request {
             );
         }
         // Bound after the folders, so that the agents end before their logs are unlocked.
-        let Plan { trials, unplayed, mut notices } = plan;
+        let CheckPlan { trials, unplayed, mut notices } = plan;
         for (index, trial) in trials.iter().enumerate() {
             folders.admit(index, &trial.setup, trial.is_resumable, self.threads)?;
         }
@@ -116,7 +116,7 @@ impl Request {
         Ok(Verdict::new(checks, notices.iter().map(ToString::to_string).collect()))
     }
 
-    pub(super) fn plan(&self, registry: &Registry, mut config: Config) -> Result<Plan> {
+    pub(super) fn plan(&self, registry: &Registry, mut config: Config) -> Result<CheckPlan> {
         // A co-operative game is judged by self-play.
         config.cross_play = false;
         if config.is_suite() {
@@ -126,12 +126,12 @@ impl Request {
         config.latecomers.clear();
         if let Some(agents) = &self.agents {
             let trial = duel(registry, &config, agents, &self.criteria)?;
-            return Ok(Plan { trials: vec![trial], ..Plan::default() });
+            return Ok(CheckPlan { trials: vec![trial], ..CheckPlan::default() });
         }
         let setup = Setup::new(registry, config)?;
         let mut plan = match &self.against {
             Some(path) => self.rematches(registry, &setup, &suite::run_of(path, setup.config()))?,
-            None => Plan::default(),
+            None => CheckPlan::default(),
         };
         plan.trials.extend(self.table_trials(registry, &setup, true)?);
         if plan.trials.is_empty() {

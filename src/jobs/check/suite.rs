@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::request::Plan;
+use super::request::CheckPlan;
 use super::{Finding, Request};
 use crate::base::error::{Result, bail};
 use crate::base::notice::BaselineNotice;
@@ -13,12 +13,12 @@ use crate::store::Manifest;
 use crate::store::suite::{Index, task_folder};
 
 impl Request {
-    pub(super) fn plan_suite(&self, registry: &Registry, mut config: Config) -> Result<Plan> {
+    pub(super) fn plan_suite(&self, registry: &Registry, mut config: Config) -> Result<CheckPlan> {
         if self.agents.is_none() {
             fill_lineup(registry, &mut config)?;
         }
         let stored = self.against.as_deref().map(stored_games).transpose()?;
-        let mut plan = Plan::default();
+        let mut plan = CheckPlan::default();
         for (game, task) in config.tasks() {
             let is_stored = stored.as_ref().is_some_and(|games| games.contains(&game));
             if stored.is_some() && !is_stored {
@@ -37,7 +37,7 @@ impl Request {
     }
 }
 
-impl Plan {
+impl CheckPlan {
     fn add_task(&mut self, game: &str, plan: Self) {
         for mut trial in plan.trials {
             trial.task = Some(game.into());

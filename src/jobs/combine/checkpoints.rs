@@ -28,12 +28,12 @@ pub struct Checkpoints {
 /// Whose curve a game is part of: a solo agent's, or else everybody's.
 type Curve = (Label, Option<AgentId>);
 /// A training run, or else a seed that comes again at each step.
-type Run = (Label, Option<u32>);
+type TrainingRun = (Label, Option<u32>);
 
 impl Checkpoints {
     /// Every task's, on one grid. Agents with a single step or none are fixed, and are left out.
     pub fn by_task(games: &[SteppedGame]) -> BTreeMap<Label, Self> {
-        let mut runs = BTreeMap::<Curve, BTreeMap<Run, Vec<(f64, &GameResult)>>>::new();
+        let mut runs = BTreeMap::<Curve, BTreeMap<TrainingRun, Vec<(f64, &GameResult)>>>::new();
         for (game, labels) in games {
             let curve = (labels.task, game.is_solo().then(|| game.seats[0].agent));
             let seed = game.deal.filter(|_| labels.run == Label::default());
@@ -41,7 +41,7 @@ impl Checkpoints {
             own.extend(labels.step.map(|step| (step, game)));
         }
         let mut curves: Vec<_> =
-            runs.into_iter().map(|((task, _), runs)| Runs::new(task, runs)).collect();
+            runs.into_iter().map(|((task, _), runs)| CurveRuns::new(task, runs)).collect();
         curves.retain(|curve| curve.steps().any(|step| Some(step) != curve.steps().next()));
         let (grid, are_grouped) = grid(&curves);
         let mut tasks = BTreeMap::<Label, BTreeMap<usize, Results>>::new();
@@ -63,13 +63,13 @@ impl Checkpoints {
 }
 
 /// The games of one curve, by run, each with its step.
-struct Runs<'a> {
+struct CurveRuns<'a> {
     task: Label,
     runs: Vec<Vec<(f64, &'a GameResult)>>,
 }
 
-impl<'a> Runs<'a> {
-    fn new(task: Label, runs: BTreeMap<Run, Vec<(f64, &'a GameResult)>>) -> Self {
+impl<'a> CurveRuns<'a> {
+    fn new(task: Label, runs: BTreeMap<TrainingRun, Vec<(f64, &'a GameResult)>>) -> Self {
         let has_names = runs.keys().any(|&(name, _)| name != Label::default());
         let mut runs: Vec<_> = runs.into_values().filter(|games| !games.is_empty()).collect();
         let recurs = |games: &Vec<(f64, _)>| games.iter().any(|&(step, _)| step != games[0].0);
@@ -103,8 +103,8 @@ fn point_of(step: f64, grid: &[f64]) -> usize {
 }
 
 /// The steps themselves if they will do, and else the finest even grid that does.
-fn grid(curves: &[Runs]) -> (Vec<f64>, bool) {
-    let mut steps: Vec<_> = curves.iter().flat_map(Runs::steps).collect();
+fn grid(curves: &[CurveRuns]) -> (Vec<f64>, bool) {
+    let mut steps: Vec<_> = curves.iter().flat_map(CurveRuns::steps).collect();
     steps.sort_by(f64::total_cmp);
     steps.dedup();
     let will_do = |grid: &[f64]| {

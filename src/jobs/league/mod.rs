@@ -18,7 +18,7 @@ use crate::config::Place;
 use crate::model::schedule::{Fixture, GameList, GameSet};
 use crate::model::{AgentId, GameResult, RankBy};
 use crate::stats::adaptive::Field;
-use crate::store::{Budget, Manifest, Orders, Stored, keeps_pairings};
+use crate::store::{LeagueBudget, LeagueOptions, Manifest, Stored, keeps_pairings};
 
 impl Setup {
     pub(super) fn is_retired(&self, agent: usize) -> bool {
@@ -31,7 +31,7 @@ impl Setup {
     pub(super) fn continue_league(
         &mut self,
         earlier: Option<&Manifest>,
-        orders: &Orders,
+        orders: &LeagueOptions,
     ) -> Result<()> {
         for name in &orders.unretire {
             self.config().require_agent(name, &Place::named("--unretire"))?;
@@ -99,7 +99,7 @@ impl Setup {
         Ok(())
     }
 
-    fn field(&self, budget: &Budget) -> Field {
+    fn field(&self, budget: &LeagueBudget) -> Field {
         let config = self.config();
         Field {
             seats: self.manifest.seats,
@@ -127,11 +127,11 @@ impl Setup {
         }
         league.budget = match (league.budget, unspent) {
             (Some(asked), Some(unspent)) if asked.is_like(&unspent) => Some(unspent),
-            (Some(asked), _) => Some(Budget { after: league.games.games(), ..asked }),
+            (Some(asked), _) => Some(LeagueBudget { after: league.games.games(), ..asked }),
             (None, unspent) => {
                 let stored = league.games.games();
                 self.list_new_games(earlier, &league.games)?;
-                unspent.map(|budget| Budget {
+                unspent.map(|budget| LeagueBudget {
                     after: budget.after + league.games.games() - stored,
                     ..budget
                 })

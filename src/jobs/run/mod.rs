@@ -11,7 +11,7 @@ mod task;
 
 use std::path::{Path, PathBuf};
 
-use self::task::Task;
+use self::task::RunTask;
 use super::{Observer, Setup, publish, suite};
 use crate::base::error::{Error, Result, bail};
 use crate::base::interrupt;
@@ -20,10 +20,10 @@ use crate::play::registry::Registry;
 use crate::report::{Overview, Report, ReportOptions};
 use crate::store::report_files::is_report;
 use crate::store::suite::{Index, task_name};
-use crate::store::{Job, Orders, Reuse, Stored, Workspace};
+use crate::store::{Job, LeagueOptions, Reuse, Stored, Workspace};
 
 /// What to play.
-pub struct Run {
+pub struct RunRequest {
     /// None for a single game.
     pub suite: Option<Index>,
     /// One for each game, in order.
@@ -32,7 +32,7 @@ pub struct Run {
 
 #[derive(Clone, Debug, Default)]
 pub struct RunOptions {
-    pub orders: Orders,
+    pub orders: LeagueOptions,
     pub threads: Option<usize>,
     pub skip_broken: bool,
     /// The user's wishes for the reports.
@@ -50,7 +50,7 @@ pub struct EndedRun {
     pub is_interrupted: bool,
 }
 
-impl Run {
+impl RunRequest {
     pub fn of_one_game(setup: Setup) -> Self {
         Self { suite: None, setups: vec![setup] }
     }
@@ -86,7 +86,7 @@ impl Run {
         }
         let mut tasks = Vec::new();
         for (name, setup) in names.iter().zip(setups) {
-            tasks.push(Task::open(workspace, name, setup)?);
+            tasks.push(RunTask::open(workspace, name, setup)?);
         }
         task::hand_out(&mut tasks, &options.orders, is_stored);
         for (number, task) in std::mem::take(&mut tasks).into_iter().enumerate() {
@@ -103,7 +103,7 @@ impl Run {
         if let Some(index) = &mut suite {
             index.pending = Some(options.orders.clone());
             workspace.write_index(index)?;
-            tasks.iter().try_for_each(Task::store)?;
+            tasks.iter().try_for_each(RunTask::store)?;
             index.pending = None;
             workspace.write_index(index)?;
         }
@@ -115,7 +115,7 @@ fn play_tasks(
     registry: &Registry,
     workspace: &Workspace,
     suite: Option<&Index>,
-    tasks: Vec<Task>,
+    tasks: Vec<RunTask>,
     options: &RunOptions,
     observer: &mut dyn Observer,
 ) -> Result<EndedRun> {

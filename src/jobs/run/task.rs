@@ -12,11 +12,11 @@ use crate::play::driver;
 use crate::play::registry::Registry;
 use crate::report::Report;
 use crate::store::{
-    self, Budget, Folder, Manifest, Orders, Origin, Stored, Workspace, Writer, cant_resume,
-    check_continues,
+    self, Folder, LeagueBudget, LeagueOptions, Manifest, Origin, Stored, Workspace, Writer,
+    cant_resume, check_continues,
 };
 
-pub struct Task {
+pub struct RunTask {
     setup: Setup,
     folder: Folder,
     /// The run whose games are kept.
@@ -27,13 +27,14 @@ pub struct Task {
 
 /// Gives each task its part of a command's orders. `is_stored` is false if a kill came before all
 /// the tasks had those of the last command.
-pub fn hand_out(tasks: &mut [Task], orders: &Orders, is_stored: bool) {
+pub fn hand_out(tasks: &mut [RunTask], orders: &LeagueOptions, is_stored: bool) {
     let leagues = tasks.iter().filter_map(|task| task.earlier.as_ref()?.manifest.league.as_ref());
     let unspent = leagues.clone().find_map(|league| league.budget.clone());
     let retired = leagues.map(|league| league.retired.clone()).next().unwrap_or_default();
-    let asked = orders.budget.map(|games| Budget { games, focus: orders.focus.clone(), after: 0 });
+    let asked =
+        orders.budget.map(|games| LeagueBudget { games, focus: orders.focus.clone(), after: 0 });
     let is_repeat = is_stored && unspent.iter().any(|old| asked.iter().any(|new| old.is_like(new)));
-    for Task { setup, earlier, .. } in tasks {
+    for RunTask { setup, earlier, .. } in tasks {
         let (budget, inherited) = match earlier {
             None => (asked.clone().or(unspent.clone()), &retired[..]),
             // The command that is repeated had finished with this task.
@@ -50,7 +51,7 @@ pub fn hand_out(tasks: &mut [Task], orders: &Orders, is_stored: bool) {
     }
 }
 
-impl Task {
+impl RunTask {
     pub fn open(workspace: &mut Workspace, name: &str, setup: Setup) -> Result<Self> {
         let (folder, earlier) = workspace.task(name)?;
         Ok(Self { setup, folder, earlier, redo: Vec::new() })

@@ -62,12 +62,12 @@ impl PlayedGame {
 }
 
 /// The sink that keeps every game.
-pub struct GameList {
+pub struct GameCollector {
     roster: Roster,
     games: Vec<PlayedGame>,
 }
 
-impl GameList {
+impl GameCollector {
     pub fn new(roster: Roster) -> Self {
         Self { roster, games: Vec::new() }
     }
@@ -84,7 +84,7 @@ impl GameList {
     }
 }
 
-impl Sink for GameList {
+impl Sink for GameCollector {
     fn take(&mut self, game: &Played) -> Result<()> {
         if game.failure().is_none() {
             let own: Option<Vec<_>> = game

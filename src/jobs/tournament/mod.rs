@@ -4,9 +4,9 @@ mod games;
 
 use std::path::{Path, PathBuf};
 
-use self::games::GameList;
+use self::games::GameCollector;
 pub use self::games::PlayedGame;
-use super::{Run, RunOptions, Setup, publish};
+use super::{RunOptions, RunRequest, Setup, publish};
 use crate::base::error::Result;
 use crate::config::{Config, Entrant, Place};
 use crate::play::driver::{self, Sink};
@@ -140,9 +140,10 @@ impl Tournament {
         let setup = Setup::new(&registry, config?)?;
         if let Some(out) = out {
             let (run, report) = in_folder(&registry, setup, &out, reuse, threads)?;
-            return Ok((report.summary().published(), GameList::read(&run)?.in_order()));
+            return Ok((report.summary().published(), GameCollector::read(&run)?.in_order()));
         }
-        let mut games = GameList::new(Tally::new(&setup.manifest, &setup.arena.metrics())?.roster);
+        let mut games =
+            GameCollector::new(Tally::new(&setup.manifest, &setup.arena.metrics())?.roster);
         let report = in_memory(&setup, threads, &mut games)?;
         Ok((report.summary().published(), games.in_order()))
     }
@@ -155,7 +156,7 @@ fn in_folder(
     reuse: Reuse,
     threads: Option<usize>,
 ) -> Result<(Stored, Report)> {
-    let run = Run::of_one_game(setup);
+    let run = RunRequest::of_one_game(setup);
     let mut workspace = run.workspace(Some(out), reuse)?;
     let options = RunOptions { threads, ..RunOptions::default() };
     Ok(run.play(registry, &mut workspace, &options, &mut ())?.tasks.remove(0))

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{START, TUNED};
 use crate::base::format::{decimals_for, plural, signed};
-use crate::model::Worth;
+use crate::model::ValueKind;
 use crate::report::Summary;
 use crate::stats::Bound;
 
@@ -25,9 +25,9 @@ impl Gain {
     pub fn of(test: &Summary) -> Self {
         let objective = test.objective();
         let unit = match objective.worth() {
-            Worth::Wins => "Elo",
-            Worth::Share => "in the mean share of the best score",
-            Worth::Score => "in mean score",
+            ValueKind::Wins => "Elo",
+            ValueKind::Share => "in the mean share of the best score",
+            ValueKind::Score => "in mean score",
         };
         let mut gain = Self { unit, test_games: test.games, ..Self::default() };
         if let Some(pair) = test.pairs.first()

@@ -11,8 +11,8 @@ mod tests;
 use std::sync::{Arc, Mutex};
 
 pub use self::gain::Gain;
-use self::plan::Plan;
-use self::search::{Search, StepArena};
+use self::plan::TuningPlan;
+use self::search::{StepArena, TuningScheduler};
 use super::{Setup, recheck};
 use crate::base::error::Result;
 use crate::base::limits::RANGES_OF_AN_AGENT;
@@ -20,7 +20,7 @@ use crate::base::threads::all_cores;
 use crate::config::{Config, Entrant, Place, Range, Tunable};
 use crate::model::RankBy;
 use crate::play::Arena;
-use crate::play::driver::{self, Ending, Settings, Sink};
+use crate::play::driver::{self, DriverSettings, Ending, Sink};
 use crate::play::registry::Registry;
 use crate::report::tuning;
 use crate::stats::adaptive::Spsa;
@@ -36,13 +36,13 @@ pub struct Tuning<'a> {
     config: Config,
     tunable: Tunable,
     budget: u64,
-    plan: Plan,
+    plan: TuningPlan,
     /// While one arena lives, the others use its host's processes.
     _first_arena: Arc<dyn Arena>,
 }
 
 /// A search that has ended.
-pub struct Found {
+pub struct FinishedSearch {
     /// By range, as the agent is given them.
     pub values: Vec<f64>,
 }
@@ -82,7 +82,7 @@ impl<'a> Tuning<'a> {
         let seats = ends.manifest.seats;
         let inputs = config.input.is_some().then(|| ends.schedule.deals());
         let has_opponents = seats > 1 && !config.agents.is_empty();
-        let plan = Plan::new(budget, seats, Spsa::pairs(dimensions), has_opponents, inputs)?;
+        let plan = TuningPlan::new(budget, seats, Spsa::pairs(dimensions), has_opponents, inputs)?;
         config.agents.retain(|_| has_opponents);
         config.agents.insert(0, start);
         config.rank_by = ends.config().rank_by;
@@ -196,13 +196,15 @@ impl<'a> Tuning<'a> {
         log: Option<TuningLog>,
         threads: Option<usize>,
         sink: &mut dyn Sink,
-    ) -> Result<Option<Found>> {
+    ) -> Result<Option<FinishedSearch>> {
         let first =
             self.step_setup(0, &[vec![0.0; self.ranges().len()], vec![1.0; self.ranges().len()]])?;
-        let settings =
-            Settings { threads: threads.unwrap_or_else(all_cores), ..first.settings(threads) };
+        let settings = DriverSettings {
+            threads: threads.unwrap_or_else(all_cores),
+            ..first.settings(threads)
+        };
         let arena = Arc::new(StepArena(Mutex::new(first.arena)));
-        let mut search = Search::new(self, arena.clone(), log);
+        let mut search = TuningScheduler::new(self, arena.clone(), log);
         if driver::run(&mut search, &(arena as Arc<dyn Arena>), &mut [sink], settings)?
             == Ending::Interrupted
         {
@@ -214,7 +216,7 @@ impl<'a> Tuning<'a> {
             tuning::write_path(log.folder(), &found)?;
             log.conclude(found)?;
         }
-        Ok(Some(Found { values }))
+        Ok(Some(FinishedSearch { values }))
     }
 
     /// Each range with its value, and the `path` of positions that led to it.
@@ -239,7 +241,7 @@ impl<'a> Tuning<'a> {
     }
 
     /// The values that were found against the start, on deals that the search never saw.
-    pub fn test(&self, found: &Found) -> Result<Setup> {
+    pub fn test(&self, found: &FinishedSearch) -> Result<Setup> {
         self.test_of(&found.values)
     }
 

@@ -14,7 +14,7 @@ const CYCLE: u64 = 8;
 
 /// A step's agents are the probes, pair by pair, then the centre, and then an opponent.
 #[derive(Clone, Copy)]
-pub struct Plan {
+pub struct TuningPlan {
     pub seats: usize,
     pub pairs: usize,
     has_opponents: bool,
@@ -27,13 +27,13 @@ pub struct Plan {
 
 /// Two agents on one deal. They meet in every rotation, or in a solo game each plays alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Comparison {
+pub struct PlannedPair {
     pub deal: u32,
     pub probe: AgentId,
     pub other: AgentId,
 }
 
-impl Plan {
+impl TuningPlan {
     pub fn new(
         budget: u64,
         seats: usize,
@@ -104,12 +104,12 @@ impl Plan {
         (self.test_deals + fresh) as u32
     }
 
-    pub fn comparisons(&self, turn: u64) -> Vec<Comparison> {
+    pub fn comparisons(&self, turn: u64) -> Vec<PlannedPair> {
         let deal = self.deal(turn);
         let probes = 0..self.centre();
         let pairs =
-            probes.clone().step_by(2).map(|probe| Comparison { deal, probe, other: probe + 1 });
-        let against = |other| probes.clone().map(move |probe| Comparison { deal, probe, other });
+            probes.clone().step_by(2).map(|probe| PlannedPair { deal, probe, other: probe + 1 });
+        let against = |other| probes.clone().map(move |probe| PlannedPair { deal, probe, other });
         match turn % CYCLE {
             _ if self.seats == 1 => against(self.centre()).collect(),
             1 => against(self.centre()).collect(),
@@ -124,7 +124,7 @@ impl Plan {
             return (0..=self.centre()).map(|agent| BySeat::from_slice(&[agent])).collect();
         }
         let mut games = Vec::new();
-        for Comparison { probe, other, .. } in self.comparisons(turn) {
+        for PlannedPair { probe, other, .. } in self.comparisons(turn) {
             let mut table: BySeat<_> = (0..self.seats)
                 .map(|seat| if seat < self.seats / 2 { probe } else { other })
                 .collect();
@@ -144,7 +144,7 @@ mod tests {
     #[test]
     fn a_plan_spends_nearly_all_of_its_budget_and_never_searches_on_a_test_deal() {
         for (seats, inputs) in [(1, None), (1, Some(50)), (2, None), (5, None)] {
-            let plan = Plan::new(3_000, seats, 3, true, inputs).unwrap();
+            let plan = TuningPlan::new(3_000, seats, 3, true, inputs).unwrap();
             let turns = (0..plan.steps()).flat_map(|step| plan.turns(step));
             let games: u64 = turns.clone().map(|turn| plan.games(turn).len() as u64).sum();
             assert_eq!(games, plan.games_before(plan.steps()));

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use super::Tuning;
-use super::plan::{Comparison, Plan};
+use super::plan::{PlannedPair, TuningPlan};
 use crate::base::error::Result;
 use crate::base::threads::lock;
 use crate::jobs::recheck::Sampler;
@@ -48,7 +48,7 @@ impl Arena for StepArena {
     }
 }
 
-pub struct Search<'a> {
+pub struct TuningScheduler<'a> {
     tuning: &'a Tuning<'a>,
     arena: Arc<StepArena>,
     pub log: Option<TuningLog>,
@@ -60,7 +60,7 @@ pub struct Search<'a> {
     zeros: Zeros,
 }
 
-impl<'a> Search<'a> {
+impl<'a> TuningScheduler<'a> {
     /// Goes on from the steps in `log`.
     pub fn new(tuning: &'a Tuning, arena: Arc<StepArena>, log: Option<TuningLog>) -> Self {
         let mut spsa = tuning.new_spsa();
@@ -85,7 +85,7 @@ impl<'a> Search<'a> {
             let margins = comparisons.iter().map(|&comparison| scores.margin(comparison));
             // Half a deal would favour the probes whose games finished.
             let Some(margins) = margins.collect::<Option<Vec<_>>>() else { continue };
-            for (Comparison { probe, other, .. }, margin) in comparisons.into_iter().zip(margins) {
+            for (PlannedPair { probe, other, .. }, margin) in comparisons.into_iter().zip(margins) {
                 let side = if probe % 2 == 0 { 1.0 } else { -1.0 };
                 seen.differences[usize::from(probe / 2)] += side * margin;
                 if other == plan.centre() {
@@ -134,7 +134,7 @@ impl<'a> Search<'a> {
     }
 }
 
-impl Scheduler for Search<'_> {
+impl Scheduler for TuningScheduler<'_> {
     fn next_round(&mut self) -> Result<Option<Round>> {
         if let Some(results) = self.results.take() {
             self.conclude_step(&results)?;
@@ -148,7 +148,7 @@ impl Scheduler for Search<'_> {
     }
 }
 
-fn fixtures(plan: Plan, step: usize) -> Round {
+fn fixtures(plan: TuningPlan, step: usize) -> Round {
     let games = plan.turns(step).flat_map(move |turn| {
         plan.games(turn).into_iter().map(move |agents| (plan.deal(turn), agents))
     });
@@ -188,7 +188,7 @@ impl StepScores {
     }
 
     /// How much better the probe did; none if a referee failed, or every game did.
-    fn margin(&self, Comparison { deal, probe, other }: Comparison) -> Option<f64> {
+    fn margin(&self, PlannedPair { deal, probe, other }: PlannedPair) -> Option<f64> {
         Some(self.mean(deal, probe, other)? - self.mean(deal, other, probe)?)
     }
 }

@@ -12,10 +12,10 @@ use crate::model::{AgentId, BySeat, GameResult};
 
 /// Games in the order in which they were chosen. Clones share one list, which only grows.
 #[derive(Clone, Debug, Default)]
-pub struct GameList(Arc<Mutex<Games>>);
+pub struct GameList(Arc<Mutex<ListedGames>>);
 
 #[derive(Debug, Default)]
-struct Games {
+struct ListedGames {
     /// By id, each with the round that chose it.
     chosen: Vec<(u32, Fixture)>,
     ids: FxHashMap<(u32, BySeat<AgentId>), u64>,

@@ -15,11 +15,11 @@ pub struct Stage {
     /// The games of a table on a deal.
     rotations: u64,
     games_per_deal: u64,
-    tables: Tables,
+    tables: StageTables,
 }
 
 #[derive(Clone, Debug)]
-enum Tables {
+enum StageTables {
     /// With one or two seats, every deal has every table.
     Listed {
         /// Who plays each game of a deal.
@@ -62,7 +62,7 @@ impl Stage {
             deals: games_each.div_ceil(rotations as u64),
             rotations: rotations as u64,
             games_per_deal: games.len() as u64,
-            tables: Tables::Listed { games, sorted },
+            tables: StageTables::Listed { games, sorted },
         }
     }
 
@@ -79,7 +79,7 @@ impl Stage {
             deals: tables.deals,
             rotations: seats as u64,
             games_per_deal: (tables.per_deal() * seats) as u64,
-            tables: Tables::Mixed(tables),
+            tables: StageTables::Mixed(tables),
         })
     }
 
@@ -93,8 +93,8 @@ impl Stage {
 
     pub fn games_for(&self, wanted: u64) -> u64 {
         let [games, deals] = match &self.tables {
-            Tables::Listed { .. } => [self.rotations, 1],
-            Tables::Mixed(tables) => tables.pace,
+            StageTables::Listed { .. } => [self.rotations, 1],
+            StageTables::Mixed(tables) => tables.pace,
         };
         (wanted * games / deals).max((wanted - 1) * games / deals + 1)
     }
@@ -109,8 +109,8 @@ impl Stage {
         let deal = ((id - self.first_id) / self.games_per_deal) as u32;
         let game = ((id - self.first_id) % self.games_per_deal) as usize;
         let agents = match &self.tables {
-            Tables::Listed { games, .. } => BySeat::from_slice(&games[game]),
-            Tables::Mixed(tables) => tables.game(deal, game).collect(),
+            StageTables::Listed { games, .. } => BySeat::from_slice(&games[game]),
+            StageTables::Mixed(tables) => tables.game(deal, game).collect(),
         };
         Fixture { id, deal, agents }
     }
@@ -118,11 +118,11 @@ impl Stage {
     pub fn id_of(&self, result: &GameResult) -> Option<u64> {
         let deal = result.deal.filter(|&deal| u64::from(deal) < self.deals)?;
         let game = match &self.tables {
-            Tables::Listed { games, sorted } => {
+            StageTables::Listed { games, sorted } => {
                 let order = |&game: &u32| games[game as usize].iter().copied().cmp(result.agents());
                 sorted[sorted.binary_search_by(order).ok()?].into()
             }
-            Tables::Mixed(tables) => (0..self.games_per_deal)
+            StageTables::Mixed(tables) => (0..self.games_per_deal)
                 .find(|&game| tables.game(deal, game as usize).eq(result.agents()))?,
         };
         Some(self.first_id + u64::from(deal) * self.games_per_deal + game)

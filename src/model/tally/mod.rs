@@ -18,7 +18,7 @@ use rustc_hash::FxHasher;
 use self::cross::CrossGames;
 pub use self::metric::Metric;
 pub use self::solo::{Score, SoloGames};
-pub use self::versus::{Deal, Game, Seat, VersusGames};
+pub use self::versus::{TalliedDeal, TalliedGame, TalliedSeat, VersusGames};
 use super::objective::WRONG_ANSWER;
 use super::{AgentId, Cause, GameResult, Measure, Objective};
 

@@ -9,8 +9,8 @@ use crate::model::{AgentId, Cause, End, GameResult, Measure, Objective, Prices, 
 
 #[derive(Clone, Debug, Default)]
 pub struct VersusGames {
-    entries: Vec<Entry>,
-    seats: Vec<Seat>,
+    entries: Vec<PackedGame>,
+    seats: Vec<TalliedSeat>,
     /// Beside `seats`, as far as the last score that doesn't fit into its seat.
     scores: Vec<f64>,
     /// Whether some game's scores say more than who won.
@@ -26,7 +26,7 @@ pub struct VersusGames {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Entry {
+struct PackedGame {
     has_deal: bool,
     /// Without a deal, any number that puts the games in a fixed order.
     deal: u32,
@@ -38,7 +38,7 @@ struct Entry {
 
 /// How one seat did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Seat {
+pub struct TalliedSeat {
     pub agent: AgentId,
     /// The number of seats that finished ahead of it.
     pub ahead: u8,
@@ -48,20 +48,20 @@ pub struct Seat {
 
 /// The games that shared their luck. A game whose deal is unknown is one by itself.
 #[derive(Clone, Copy)]
-pub struct Deal<'a> {
+pub struct TalliedDeal<'a> {
     all: &'a VersusGames,
-    entries: &'a [Entry],
+    entries: &'a [PackedGame],
 }
 
 #[derive(Clone, Copy)]
-pub struct Game<'a> {
-    pub seats: &'a [Seat],
+pub struct TalliedGame<'a> {
+    pub seats: &'a [TalliedSeat],
     pub fingerprint: Option<Fingerprint>,
     pub capped: bool,
     scores: &'a [f64],
 }
 
-impl Seat {
+impl TalliedSeat {
     /// Stands for an agent that is not ranked.
     pub const OUTSIDER: AgentId = AgentId::MAX;
     const FORFEITED: i8 = i8::MIN;
@@ -75,7 +75,7 @@ impl Seat {
 impl VersusGames {
     #[inline]
     pub(super) fn push(&mut self, result: &GameResult) {
-        self.entries.push(Entry {
+        self.entries.push(PackedGame {
             has_deal: result.deal.is_some(),
             deal: result.deal.unwrap_or_default(),
             fingerprint: Fingerprint::of(result),
@@ -93,12 +93,12 @@ impl VersusGames {
             let short_score = match seat.fault {
                 Some(_) => {
                     self.forfeited_scores.push((seat.agent, result.score(index)));
-                    Seat::FORFEITED
+                    TalliedSeat::FORFEITED
                 }
                 None if is_order => (2.0 * result.value(index)) as i8,
                 None => self.keep_score(seat.score),
             };
-            self.seats.push(Seat { agent: seat.agent, ahead: ahead as u8, short_score });
+            self.seats.push(TalliedSeat { agent: seat.agent, ahead: ahead as u8, short_score });
         }
     }
 
@@ -107,12 +107,14 @@ impl VersusGames {
     fn keep_score(&mut self, score: f64) -> i8 {
         self.has_scores |= !is_points(score);
         let short = (2.0 * score) as i8;
-        if f64::from(short) == 2.0 * score && ![Seat::FORFEITED, Seat::LISTED].contains(&short) {
+        if f64::from(short) == 2.0 * score
+            && ![TalliedSeat::FORFEITED, TalliedSeat::LISTED].contains(&short)
+        {
             return short;
         }
         self.scores.resize(self.seats.len(), f64::NAN);
         self.scores.push(score);
-        Seat::LISTED
+        TalliedSeat::LISTED
     }
 
     pub fn len(&self) -> usize {
@@ -136,14 +138,15 @@ impl VersusGames {
     /// Numbers the agents by their place in `field`, keeps the games in which two of them met, and
     /// sorts those by deal.
     pub fn arrange(&mut self, field: &[AgentId]) {
-        let mut numbers = vec![Seat::OUTSIDER; usize::from(AgentId::MAX) + 1];
+        let mut numbers = vec![TalliedSeat::OUTSIDER; usize::from(AgentId::MAX) + 1];
         for (number, &agent) in (0..).zip(field) {
             numbers[usize::from(agent)] = number;
         }
         for seat in &mut self.seats {
             seat.agent = numbers[usize::from(seat.agent)];
         }
-        self.forfeited_scores.retain(|&(agent, _)| numbers[usize::from(agent)] != Seat::OUTSIDER);
+        self.forfeited_scores
+            .retain(|&(agent, _)| numbers[usize::from(agent)] != TalliedSeat::OUTSIDER);
         let mut entries = std::mem::take(&mut self.entries);
         entries.retain_mut(|entry| {
             let game = self.game(entry);
@@ -153,7 +156,7 @@ impl VersusGames {
             game.is_contested()
         });
         if self.scores.is_empty() {
-            entries.sort_unstable_by_key(Entry::order);
+            entries.sort_unstable_by_key(PackedGame::order);
         } else {
             // Sums of such scores are rounded, so their order within a deal matters too.
             entries.sort_unstable_by(|a, b| {
@@ -188,7 +191,7 @@ impl VersusGames {
     pub fn prices(&self, objective: Objective) -> Prices {
         let mut prices = Prices::new(objective);
         for &(_, score) in &self.forfeited_scores {
-            prices.see_score(None, score, Game::FORFEIT);
+            prices.see_score(None, score, TalliedGame::FORFEIT);
         }
         for game in self.games() {
             for (score, end) in (0..game.seats.len()).map(|seat| game.outcome(seat)) {
@@ -199,19 +202,19 @@ impl VersusGames {
     }
 
     /// The deals in turn, once the games are [arranged](Self::arrange).
-    pub fn deals(&self) -> impl Iterator<Item = Deal<'_>> {
+    pub fn deals(&self) -> impl Iterator<Item = TalliedDeal<'_>> {
         let deals = self.entries.chunk_by(|a, b| a.has_deal && b.has_deal && a.deal == b.deal);
-        deals.map(|entries| Deal { all: self, entries })
+        deals.map(|entries| TalliedDeal { all: self, entries })
     }
 
-    pub fn games(&self) -> impl Iterator<Item = Game<'_>> {
+    pub fn games(&self) -> impl Iterator<Item = TalliedGame<'_>> {
         self.entries.iter().map(|entry| self.game(entry))
     }
 
     #[inline]
-    fn game(&self, entry: &Entry) -> Game<'_> {
+    fn game(&self, entry: &PackedGame) -> TalliedGame<'_> {
         let seats = entry.seats();
-        Game {
+        TalliedGame {
             scores: self.scores.get(seats.start..).unwrap_or_default(),
             seats: &self.seats[seats],
             fingerprint: entry.fingerprint,
@@ -220,7 +223,7 @@ impl VersusGames {
     }
 }
 
-impl Entry {
+impl PackedGame {
     fn seats(&self) -> Range<usize> {
         let first = self.first_seat as usize;
         first..first + usize::from(self.seats)
@@ -232,18 +235,18 @@ impl Entry {
     }
 }
 
-impl<'a> Deal<'a> {
+impl<'a> TalliedDeal<'a> {
     pub fn is_known(self) -> bool {
         self.entries[0].has_deal
     }
 
     #[inline]
-    pub fn games(self) -> impl Iterator<Item = Game<'a>> {
+    pub fn games(self) -> impl Iterator<Item = TalliedGame<'a>> {
         self.entries.iter().map(move |entry| self.all.game(entry))
     }
 }
 
-impl Game<'_> {
+impl TalliedGame<'_> {
     /// The cause of a forfeit is not kept, since it doesn't change the price.
     const FORFEIT: End = End::Forfeit(Cause::Crash);
 
@@ -266,8 +269,8 @@ impl Game<'_> {
     #[inline]
     pub fn score(self, seat: usize) -> Option<f64> {
         match self.seats[seat].short_score {
-            Seat::FORFEITED => None,
-            Seat::LISTED => Some(self.scores[seat]),
+            TalliedSeat::FORFEITED => None,
+            TalliedSeat::LISTED => Some(self.scores[seat]),
             short => Some(f64::from(short) / 2.0),
         }
     }

@@ -11,7 +11,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use self::pool::Pool;
+use self::pool::GameThreads;
 pub use self::pool::thread_pool;
 pub use self::reorder::LONGEST_WAIT;
 use self::reorder::Reorder;
@@ -50,7 +50,7 @@ impl Sink for () {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Settings {
+pub struct DriverSettings {
     pub threads: usize,
     /// The moves of the deals below this are kept.
     pub recorded_deals: u32,
@@ -70,10 +70,10 @@ pub fn run(
     scheduler: &mut dyn Scheduler,
     arena: &Arc<dyn Arena>,
     sinks: &mut [&mut dyn Sink],
-    settings: Settings,
+    settings: DriverSettings,
 ) -> Result<Ending> {
     let _deferral = interrupt::defer();
-    let pool = Pool::new(arena.clone(), settings)?;
+    let pool = GameThreads::new(arena.clone(), settings)?;
     let mut driver =
         Driver { scheduler, sinks, trial_games: settings.trial_games, has_enough: false };
     let ending = driver.play_rounds(&pool);
@@ -91,7 +91,7 @@ struct Driver<'a, 'sink> {
 }
 
 impl Driver<'_, '_> {
-    fn play_rounds(&mut self, pool: &Pool) -> Result<Ending> {
+    fn play_rounds(&mut self, pool: &GameThreads) -> Result<Ending> {
         while let Some(round) = self.scheduler.next_round()? {
             match self.play_round(pool, round)? {
                 Ending::Finished => {}
@@ -101,7 +101,7 @@ impl Driver<'_, '_> {
         Ok(Ending::Finished)
     }
 
-    fn play_round(&mut self, pool: &Pool, round: Round) -> Result<Ending> {
+    fn play_round(&mut self, pool: &GameThreads, round: Round) -> Result<Ending> {
         let needs_order = self.sinks.iter().any(|sink| sink.needs_order());
         let running = pool.start(round, needs_order);
         let mut reorder = Reorder::new(needs_order);

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::Settings;
+use super::DriverSettings;
 use super::feed::{Batch, Feed, Room};
 use super::reorder::{Finished, Reorder};
 use crate::base::error::{Error, Result, bail};
@@ -34,20 +34,20 @@ const STACK_BYTES: usize = 16 << 20;
 const PANICKED: &str =
     "the game's own code panicked, as shown above; `conformance::check` can help to find why";
 
-pub struct Pool {
+pub struct GameThreads {
     threads: ThreadPool,
     arena: Arc<dyn Arena>,
     recorded_deals: u32,
 }
 
 /// A round that is being played. Dropping it stops the round.
-pub struct Running {
-    workers: Arc<Workers>,
+pub struct RunningRound {
+    workers: Arc<SharedRound>,
     signals: Receiver<Signal>,
 }
 
 /// What the threads of a round share.
-struct Workers {
+struct SharedRound {
     arena: Arc<dyn Arena>,
     has_games_in_flight: bool,
     recorded_deals: u32,
@@ -80,16 +80,16 @@ pub fn thread_pool(count: usize) -> Result<ThreadPool> {
         })
 }
 
-impl Pool {
-    pub fn new(arena: Arc<dyn Arena>, settings: Settings) -> Result<Self> {
+impl GameThreads {
+    pub fn new(arena: Arc<dyn Arena>, settings: DriverSettings) -> Result<Self> {
         let threads = thread_pool(settings.threads.max(1))?;
         Ok(Self { threads, arena, recorded_deals: settings.recorded_deals })
     }
 
-    pub fn start(&self, round: Round, needs_order: bool) -> Running {
+    pub fn start(&self, round: Round, needs_order: bool) -> RunningRound {
         let threads = self.threads.current_num_threads();
         let backlog = if needs_order { ORDERED_BACKLOG } else { BACKLOG };
-        let workers = Arc::new(Workers {
+        let workers = Arc::new(SharedRound {
             arena: self.arena.clone(),
             has_games_in_flight: self.arena.has_games_in_flight(),
             recorded_deals: self.recorded_deals,
@@ -105,11 +105,11 @@ impl Pool {
             drop(shared);
             let _ = sender.send(Signal::RoundOver);
         });
-        Running { workers, signals }
+        RunningRound { workers, signals }
     }
 }
 
-impl Workers {
+impl SharedRound {
     fn play_round(&self, round: Round, signals: &Sender<Signal>) {
         let wake_driver = || {
             let _ = signals.send(Signal::BacklogFull);
@@ -161,7 +161,7 @@ impl Workers {
 
 /// One thread's way to the games of a round.
 struct ThreadQueue<'a, Games> {
-    workers: &'a Workers,
+    workers: &'a SharedRound,
     /// Each fixture with its place.
     games: &'a Mutex<Games>,
     outbox: &'a Mutex<Vec<Finished>>,
@@ -197,7 +197,7 @@ impl<Games: Iterator<Item = (u64, Fixture)>> GameQueue for ThreadQueue<'_, Games
     }
 }
 
-impl Running {
+impl RunningRound {
     /// Waits a moment, and says whether the round is over.
     pub fn wait(&self) -> Result<bool> {
         match self.signals.recv_timeout(TICK) {
@@ -224,7 +224,7 @@ impl Running {
     }
 }
 
-impl Drop for Running {
+impl Drop for RunningRound {
     fn drop(&mut self) {
         self.workers.stop.store(true, Ordering::Relaxed);
         self.workers.room.close();

@@ -58,7 +58,12 @@ fn drive(
     game: impl Fn(u64) + Send + Sync + 'static,
 ) -> Result<Ending> {
     let arena: Arc<dyn Arena> = Arc::new(Scripted(game));
-    run(scheduler, &arena, &mut [sink], Settings { threads: 3, recorded_deals: 0, trial_games: 0 })
+    run(
+        scheduler,
+        &arena,
+        &mut [sink],
+        DriverSettings { threads: 3, recorded_deals: 0, trial_games: 0 },
+    )
 }
 
 #[test]

@@ -15,7 +15,7 @@ use crate::base::interrupt;
 use crate::external::host::CANCEL;
 use crate::external::{Deadline, PipeError, Process};
 use crate::play::arena::is_stopped;
-use crate::play::referee::retry::Failure;
+use crate::play::referee::retry::FailedAttempt;
 use crate::play::{Arena, GameQueue, Next, Played, Ticket};
 
 /// A host that plays its games in turn is sent about so much work ahead. With more, other threads
@@ -48,7 +48,7 @@ struct Flight<'a> {
 }
 
 /// The process can't be trusted with its games any longer.
-struct Broken;
+struct BrokenHost;
 
 /// Plays a queue's games until it has no more.
 pub fn play_queue(host: &Host, queue: &mut dyn GameQueue, stop: &AtomicBool) {
@@ -132,7 +132,7 @@ impl<'a> Flight<'a> {
         &mut self,
         finished: &mut Vec<(Ticket, Result<Played>)>,
         is_stopped: bool,
-    ) -> Result<(), Broken> {
+    ) -> Result<(), BrokenHost> {
         // A process that has died may still have left replies.
         let written = self.process.send_some(&self.unsent).unwrap_or(0);
         self.unsent.drain(..written);
@@ -142,9 +142,9 @@ impl<'a> Flight<'a> {
             let reply = match self.process.line(&wait) {
                 Ok(line) => self.host.read(line),
                 Err(PipeError::Timeout) => break,
-                Err(_) => return Err(Broken),
+                Err(_) => return Err(BrokenHost),
             };
-            finished.extend(self.receive(reply.map_err(|_| Broken)?, is_stopped)?);
+            finished.extend(self.receive(reply.map_err(|_| BrokenHost)?, is_stopped)?);
             replies += 1;
         }
         let now = self.clock.spent();
@@ -154,7 +154,7 @@ impl<'a> Flight<'a> {
             self.window = fitting.clamp(1, self.host.ready.in_flight.min(2 * self.window));
         }
         match self.games.values().next() {
-            Some(oldest) if now - oldest.sent_at > self.host.config.game_limit() => Err(Broken),
+            Some(oldest) if now - oldest.sent_at > self.host.config.game_limit() => Err(BrokenHost),
             _ => Ok(()),
         }
     }
@@ -163,8 +163,8 @@ impl<'a> Flight<'a> {
         &mut self,
         reply: Reply,
         is_stopped: bool,
-    ) -> Result<Option<(Ticket, Result<Played>)>, Broken> {
-        let game = reply.id.and_then(|id| self.games.remove(&id)).ok_or(Broken)?;
+    ) -> Result<Option<(Ticket, Result<Played>)>, BrokenHost> {
+        let game = reply.id.and_then(|id| self.games.remove(&id)).ok_or(BrokenHost)?;
         let fixture = &game.ticket.fixture;
         let was_suspended = self.clock.was_suspended_since(game.paused_at);
         let played = match reply.into_outcome(self.host.wants_record(fixture, game.ticket.record)) {
@@ -173,7 +173,7 @@ impl<'a> Flight<'a> {
                 self.host.played(report, fixture)
             }
             Err(message) if game.is_second_try => {
-                let failure = Failure { message, ..Failure::default() };
+                let failure = FailedAttempt { message, ..FailedAttempt::default() };
                 self.host.retries.failed(self.host, fixture, &failure)
             }
             _ => {

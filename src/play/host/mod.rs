@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use self::reply::Reply;
 use super::referee::report::Report;
-use super::referee::retry::{Failure, Outsider, Retries, Setback};
+use super::referee::retry::{AttemptError, ExternalArena, FailedAttempt, Retries};
 use super::{Arena, GameQueue, Played, seeds};
 use crate::base::error::Result;
 use crate::base::shell::command_line;
@@ -71,11 +71,11 @@ impl Host {
     pub fn play_once(&self, fixture: &Fixture) -> Result<Played, String> {
         let played = match self.attempt(fixture, true, &interrupt::requested) {
             Ok(report) => self.played(report, fixture),
-            Err(Setback::Failure(Failure { message, stderr, .. })) => {
+            Err(AttemptError::Failure(FailedAttempt { message, stderr, .. })) => {
                 return Err(message + &stderr.quoted("its standard error", 20));
             }
-            Err(Setback::Fatal(message)) => return Err(message),
-            Err(Setback::Suspended) => return self.play_once(fixture),
+            Err(AttemptError::Fatal(message)) => return Err(message),
+            Err(AttemptError::Suspended) => return self.play_once(fixture),
         };
         played.note().map(String::from).map_or(Ok(played), Err)
     }
@@ -172,7 +172,7 @@ pub fn game_command(config: &Config, fixture: &Fixture) -> String {
     }
 }
 
-impl Outsider for Host {
+impl ExternalArena for Host {
     const ROLE: &str = "host";
 
     fn config(&self) -> &Config {
@@ -184,10 +184,10 @@ impl Outsider for Host {
         fixture: &Fixture,
         record: bool,
         stop: &dyn Fn() -> bool,
-    ) -> Result<Report, Setback> {
+    ) -> Result<Report, AttemptError> {
         let mut process = self.processes.take(stop).map_err(failure_to_start)?;
         if self.processes.is_out_of_step() {
-            return Err(Setback::Fatal(OUT_OF_STEP.into()));
+            return Err(AttemptError::Fatal(OUT_OF_STEP.into()));
         }
         let stopped_at = LazyCell::new(Instant::now);
         let gives_up =
@@ -216,9 +216,13 @@ impl Outsider for Host {
         }
         self.processes.put_back(process);
         match reply.into_outcome(record) {
-            Ok(report) if report.has_fault() && deadline.was_suspended() => Err(Setback::Suspended),
+            Ok(report) if report.has_fault() && deadline.was_suspended() => {
+                Err(AttemptError::Suspended)
+            }
             Ok(report) => Ok(report),
-            Err(message) => Err(Setback::Failure(Failure { message, ..Failure::default() })),
+            Err(message) => {
+                Err(AttemptError::Failure(FailedAttempt { message, ..FailedAttempt::default() }))
+            }
         }
     }
 
@@ -227,16 +231,18 @@ impl Outsider for Host {
     }
 }
 
-fn failure(cause: Option<Cause>, BotError { message, stderr, .. }: BotError) -> Setback {
-    Setback::Failure(Failure { message, cause, stderr, ..Failure::default() })
+fn failure(cause: Option<Cause>, BotError { message, stderr, .. }: BotError) -> AttemptError {
+    AttemptError::Failure(FailedAttempt { message, cause, stderr, ..FailedAttempt::default() })
 }
 
 /// No agent is the cause, since the game had not begun.
-fn failure_to_start(error: BotError) -> Setback {
+fn failure_to_start(error: BotError) -> AttemptError {
     let BotError { message, stderr, start_error, .. } = error;
     let message = format!("it didn't start again: {message}");
-    start_error
-        .map_or(Setback::Failure(Failure { message, stderr, ..Failure::default() }), Setback::from)
+    start_error.map_or(
+        AttemptError::Failure(FailedAttempt { message, stderr, ..FailedAttempt::default() }),
+        AttemptError::from,
+    )
 }
 
 impl Arena for Host {

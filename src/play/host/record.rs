@@ -14,7 +14,7 @@ use crate::model::{GameResult, MoveNote, read_notes};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Step {
+struct RecordStep {
     /// None for chance.
     #[serde(skip_serializing_if = "Option::is_none")]
     seat: Option<usize>,
@@ -41,7 +41,7 @@ pub fn read(record: &Value, seats: usize) -> (Option<String>, Vec<MoveNote>) {
         next_seat = seat.map_or(next_seat, |seat| (seat + 1) % seats);
         moves.extend(seat.filter(|_| !token.is_empty()).map(|seat| move_note(seat, written)));
         let picture = written["picture"].as_str().map(String::from);
-        texts.extend(serde_json::to_string(&Step { seat, token, picture }).ok());
+        texts.extend(serde_json::to_string(&RecordStep { seat, token, picture }).ok());
     }
     if !moves.iter().any(MoveNote::is_said) {
         moves.clear();
@@ -63,7 +63,7 @@ fn token(written: &Value) -> String {
     }
 }
 
-fn steps(text: &str) -> impl Iterator<Item = Step> {
+fn steps(text: &str) -> impl Iterator<Item = RecordStep> {
     serde_json::Deserializer::from_str(text).into_iter().map_while(Result::ok)
 }
 
@@ -87,7 +87,7 @@ pub fn shots(text: &str, game: &GameResult) -> Vec<Shot> {
 /// The game as plain text. `names` are by seat.
 pub fn commentary(text: &str, names: &[String]) -> String {
     let mut lines = String::new();
-    for Step { seat, token, picture } in steps(text) {
+    for RecordStep { seat, token, picture } in steps(text) {
         let _ = match seat.and_then(|seat| names.get(seat)) {
             _ if token.is_empty() => Ok(()),
             Some(name) => writeln!(lines, "{name} plays {token}"),

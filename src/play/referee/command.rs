@@ -13,13 +13,13 @@ use crate::play::seeds;
 /// Where a command for pasting keeps a solution's answer.
 const PASTED_ANSWER: &str = "answer.txt";
 
-pub struct Command {
+pub struct RefereeCommand {
     words: Vec<Template>,
     input: Option<Template>,
     pub seats: usize,
 }
 
-impl Command {
+impl RefereeCommand {
     pub fn parse(words: &[String], config: &Config) -> Result<Self> {
         let place = config.places.of("referee");
         let words = words.iter().map(|word| Template::parse(word, place)).collect::<Result<_>>()?;

@@ -15,17 +15,17 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use self::command::Command;
+use self::command::RefereeCommand;
 use self::outputs::Outputs;
 use self::report::Report;
-use self::retry::{Failure, Outsider, Retries, Setback};
-use self::solution::Answer;
+use self::retry::{AttemptError, ExternalArena, FailedAttempt, Retries};
+use self::solution::SolutionOutput;
 use super::{Arena, Played, seeds};
 use crate::base::error::{Error, Result};
 use crate::base::format::clip;
 use crate::base::notice::GameNotice;
 use crate::config::{Config, Entrant};
-use crate::external::{Deadline, Input, Program, Tail};
+use crate::external::{Deadline, Program, ProgramInput, Tail};
 use crate::model::schedule::Fixture;
 use crate::model::{Cause, Objective};
 
@@ -33,7 +33,7 @@ use crate::model::{Cause, Objective};
 const GAP_IN_INPUTS: u32 = 1000;
 
 pub struct Referee {
-    command: Command,
+    command: RefereeCommand,
     config: Config,
     retries: Retries,
     outputs: Outputs,
@@ -50,7 +50,7 @@ struct Exited {
 
 impl Referee {
     pub fn new(words: &[String], config: &Config) -> Result<Self> {
-        let command = Command::parse(words, config)?;
+        let command = RefereeCommand::parse(words, config)?;
         config.agents.iter().try_for_each(|agent| check_agent(agent, &command))?;
         if config.keep_outputs && command.seats > 1 {
             return Err(config.refusal("keep_outputs", "is for solo games"));
@@ -87,17 +87,19 @@ impl Referee {
         &self.config.agents[usize::from(fixture.agents[0])].name
     }
 
-    fn open_input(&self, fixture: &Fixture) -> Result<Input, Setback> {
-        Ok(self.input(fixture).map_or(Ok(Input::Nothing), |path| Input::open(&path))?)
+    fn open_input(&self, fixture: &Fixture) -> Result<ProgramInput, AttemptError> {
+        Ok(self
+            .input(fixture)
+            .map_or(Ok(ProgramInput::Nothing), |path| ProgramInput::open(&path))?)
     }
 
     fn run(
         &self,
         program: &Program,
-        input: Input,
+        input: ProgramInput,
         stdout: impl FnMut(&[u8]),
         stop: &dyn Fn() -> bool,
-    ) -> Result<Exited, Setback> {
+    ) -> Result<Exited, AttemptError> {
         let limit = self.config.game_limit();
         let began = Instant::now();
         let deadline = Deadline::new(limit, stop);
@@ -124,7 +126,7 @@ impl Referee {
         answer: &Path,
         keeps_output: bool,
         stop: &dyn Fn() -> bool,
-    ) -> Result<Report, Setback> {
+    ) -> Result<Report, AttemptError> {
         let program = self.command.program(fixture, answer, &self.config);
         let mut stdout = Tail::default();
         let Exited { fault, stderr, time, was_suspended } =
@@ -138,15 +140,17 @@ impl Referee {
             )?;
         }
         let report = match fault {
-            Some((cause, message)) => {
-                Err(Setback::Failure(Failure { message, cause: Some(cause), ..Failure::default() }))
-            }
+            Some((cause, message)) => Err(AttemptError::Failure(FailedAttempt {
+                message,
+                cause: Some(cause),
+                ..FailedAttempt::default()
+            })),
             None => output::read(&stdout.text(), &stderr.text(), self.seats(), &self.config),
         };
         match report {
             // A referee that times its agents has charged them for the pause.
-            Ok(report) if was_suspended && report.has_fault() => Err(Setback::Suspended),
-            Err(Setback::Failure(_)) if was_suspended => Err(Setback::Suspended),
+            Ok(report) if was_suspended && report.has_fault() => Err(AttemptError::Suspended),
+            Err(AttemptError::Failure(_)) if was_suspended => Err(AttemptError::Suspended),
             Ok(mut report) => {
                 let objective = Objective::new(self.seats(), None, self.config.scoring());
                 report.is_wrong_answer =
@@ -162,8 +166,8 @@ impl Referee {
                 report.notices.extend(self.doubt_seed(fixture, &report));
                 Ok(report)
             }
-            Err(Setback::Failure(failure)) => {
-                Err(Setback::Failure(Failure { stdout, stderr, ..failure }))
+            Err(AttemptError::Failure(failure)) => {
+                Err(AttemptError::Failure(FailedAttempt { stdout, stderr, ..failure }))
             }
             Err(setback) => Err(setback),
         }
@@ -184,7 +188,7 @@ impl Referee {
     }
 }
 
-fn check_agent(agent: &Entrant, command: &Command) -> Result<()> {
+fn check_agent(agent: &Entrant, command: &RefereeCommand) -> Result<()> {
     if agent.is_engine() {
         let message = "the referee starts this engine, so write it as exec:COMMAND";
         return Err(agent.places.of("kind").error(message));
@@ -205,7 +209,7 @@ fn check_agent(agent: &Entrant, command: &Command) -> Result<()> {
     Ok(())
 }
 
-impl Outsider for Referee {
+impl ExternalArena for Referee {
     const ROLE: &str = "referee";
 
     fn config(&self) -> &Config {
@@ -217,14 +221,15 @@ impl Outsider for Referee {
         fixture: &Fixture,
         record: bool,
         stop: &dyn Fn() -> bool,
-    ) -> Result<Report, Setback> {
+    ) -> Result<Report, AttemptError> {
         if !self.command.scores_answers() {
             return self.judge(fixture, Path::new(""), record, stop);
         }
-        let Answer { file, time, forfeit, stderr } = self.solve(fixture, stop)?;
+        let SolutionOutput { file, time, forfeit, stderr } = self.solve(fixture, stop)?;
         if record {
-            let answer = File::open(&file)
-                .map_err(|error| Setback::Fatal(Error::io("read", &file, &error).to_string()))?;
+            let answer = File::open(&file).map_err(|error| {
+                AttemptError::Fatal(Error::io("read", &file, &error).to_string())
+            })?;
             self.outputs.keep(self.solo_agent(fixture), fixture.deal, answer, &stderr)?;
         }
         let is_scored = forfeit.is_none();

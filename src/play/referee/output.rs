@@ -4,12 +4,17 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::report::{Report, Written};
-use super::retry::Setback;
+use super::retry::AttemptError;
 use crate::base::notice::GameNotice;
 use crate::config::{Config, Stream};
 use crate::model::{Cause, Objective};
 
-pub fn read(stdout: &str, stderr: &str, seats: usize, config: &Config) -> Result<Report, Setback> {
+pub fn read(
+    stdout: &str,
+    stderr: &str,
+    seats: usize,
+    config: &Config,
+) -> Result<Report, AttemptError> {
     let stdout = if config.score_from == Some(Stream::Stderr) { "" } else { stdout };
     let stderr = if config.score_from == Some(Stream::Stdout) { "" } else { stderr };
     let objective = Objective::new(seats, config.rank_by, config.scoring());
@@ -60,20 +65,20 @@ fn last_results(output: &str) -> Option<Vec<Value>> {
         .map(|found| found.games)
 }
 
-struct Found {
+struct FoundResult {
     games: Vec<Value>,
     /// Where it ends in the output. A list ends after the results in it.
     end: usize,
 }
 
-fn results_at(output: &str, place: usize) -> Option<Found> {
+fn results_at(output: &str, place: usize) -> Option<FoundResult> {
     let mut values = serde_json::Deserializer::from_str(&output[place..]).into_iter::<Value>();
     let games = match values.next()?.ok()? {
         Value::Array(games) => games,
         game => vec![game],
     };
     let are_results = games.iter().all(|game| game.get("scores").or(game.get("ranks")).is_some());
-    are_results.then(|| Found { games, end: place + values.byte_offset() })
+    are_results.then(|| FoundResult { games, end: place + values.byte_offset() })
 }
 
 /// psyleague's scripts may play several games at a time. They count as one, by their mean result.
@@ -110,10 +115,10 @@ fn from_games(games: Vec<Value>, seats: usize, objective: Objective) -> Result<R
 }
 
 /// The last `Score = 1234`, on which the two streams must agree.
-fn solo_score(stdout: &str, stderr: &str, seats: usize) -> Result<Option<f64>, Setback> {
+fn solo_score(stdout: &str, stderr: &str, seats: usize) -> Result<Option<f64>, AttemptError> {
     match [stdout, stderr].map(|output| labelled_scores(output).next_back()) {
         _ if seats > 1 => Ok(None),
-        [Some(one), Some(other)] if one != other => Err(Setback::Fatal(format!(
+        [Some(one), Some(other)] if one != other => Err(AttemptError::Fatal(format!(
             "it printed `Score = {one}` on standard output but `Score = {other}` on standard error, and one may be the solution's own; say where the scorer prints, with --score-from stdout or --score-from stderr"
         ))),
         [one, other] => Ok(one.or(other)),
@@ -152,7 +157,7 @@ mod tests {
     use crate::model::End;
     use crate::model::schedule::Fixture;
 
-    fn plainly(stdout: &str, stderr: &str, seats: usize) -> Result<Report, Setback> {
+    fn plainly(stdout: &str, stderr: &str, seats: usize) -> Result<Report, AttemptError> {
         read(stdout, stderr, seats, &Config::default())
     }
 
@@ -165,7 +170,7 @@ mod tests {
 
     #[test]
     fn two_scores_are_never_chosen_between_in_silence() {
-        assert!(matches!(plainly("Score = 0", "Score = 900", 1), Err(Setback::Fatal(_))));
+        assert!(matches!(plainly("Score = 0", "Score = 900", 1), Err(AttemptError::Fatal(_))));
         assert_eq!(plainly("Score = 7", "Score = 7", 1).unwrap().notices, []);
         for (stdout, stderr) in [("0", "Score = 900"), ("", "Score = 0\nScore = 900")] {
             let notices = plainly(stdout, stderr, 1).unwrap().notices;

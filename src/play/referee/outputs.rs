@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::retry::Setback;
+use super::retry::AttemptError;
 use crate::base::{files, names, secrets};
 use crate::external::Tail;
 
@@ -35,7 +35,7 @@ impl Outputs {
         deal: u32,
         mut answer: impl Read,
         stderr: &Tail,
-    ) -> Result<(), Setback> {
+    ) -> Result<(), AttemptError> {
         let Some(folder) = self.0.get().filter(|_| u64::from(deal) < KEPT_DEALS) else {
             return Ok(());
         };
@@ -45,6 +45,6 @@ impl Outputs {
                 files::replace_with(&answer_path, |out| io::copy(&mut answer, out).map(drop))
             })
             .and_then(|()| files::replace(&stderr_path, secrets::scrub(&stderr.text())))
-            .map_err(|error| Setback::Fatal(error.to_string()))
+            .map_err(|error| AttemptError::Fatal(error.to_string()))
     }
 }

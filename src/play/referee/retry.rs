@@ -25,7 +25,7 @@ use crate::play::{Details, Played};
 pub const LOG_NAME: &str = "referee.failures.log";
 
 /// A program that plays games out.
-pub trait Outsider {
+pub trait ExternalArena {
     /// `referee` or `host`.
     const ROLE: &str;
 
@@ -36,7 +36,7 @@ pub trait Outsider {
         fixture: &Fixture,
         record: bool,
         stop: &dyn Fn() -> bool,
-    ) -> Result<Report, Setback>;
+    ) -> Result<Report, AttemptError>;
 
     /// How to play this game by hand.
     fn command_line(&self, fixture: &Fixture) -> String;
@@ -44,8 +44,8 @@ pub trait Outsider {
 
 /// Why an attempt gave no result.
 #[derive(Debug)]
-pub enum Setback {
-    Failure(Failure),
+pub enum AttemptError {
+    Failure(FailedAttempt),
     /// Other games would go wrong too, so the run ends.
     Fatal(String),
     /// The machine stood still, so the game's own clocks can't be trusted.
@@ -53,7 +53,7 @@ pub enum Setback {
 }
 
 #[derive(Debug, Default)]
-pub struct Failure {
+pub struct FailedAttempt {
     pub message: String,
     /// What it counts as if the agent turns out to be the cause. None if it can't be.
     pub cause: Option<Cause>,
@@ -61,17 +61,23 @@ pub struct Failure {
     pub stderr: Tail,
 }
 
-impl From<String> for Setback {
+impl From<String> for AttemptError {
     fn from(message: String) -> Self {
-        Self::Failure(Failure { message, cause: Some(Cause::Crash), ..Failure::default() })
+        Self::Failure(FailedAttempt {
+            message,
+            cause: Some(Cause::Crash),
+            ..FailedAttempt::default()
+        })
     }
 }
 
-impl From<StartError> for Setback {
+impl From<StartError> for AttemptError {
     fn from(error: StartError) -> Self {
         match error.is_shortage {
             true => Self::Fatal(error.message),
-            false => Self::Failure(Failure { message: error.message, ..Failure::default() }),
+            false => {
+                Self::Failure(FailedAttempt { message: error.message, ..FailedAttempt::default() })
+            }
         }
     }
 }
@@ -88,7 +94,7 @@ impl Retries {
         self.log.attach(folder.join(LOG_NAME));
     }
 
-    pub fn play<O: Outsider>(
+    pub fn play<O: ExternalArena>(
         &self,
         outsider: &O,
         fixture: &Fixture,
@@ -113,7 +119,7 @@ impl Retries {
         let agents = &outsider.config().agents;
         let report = match (outcome, witness) {
             (Ok(report), _) => report,
-            (Err(Failure { cause: Some(cause), message, stderr, .. }), Some(witness)) => {
+            (Err(FailedAttempt { cause: Some(cause), message, stderr, .. }), Some(witness)) => {
                 let note = format!(
                     "the {} plays this deal for {}, but twice gave no result for this agent: {message}{}",
                     O::ROLE,
@@ -132,7 +138,7 @@ impl Retries {
     /// The first other agent for which a solo game's deal gives a result.
     fn witness(
         &self,
-        outsider: &impl Outsider,
+        outsider: &impl ExternalArena,
         fixture: &Fixture,
         stop: &AtomicBool,
     ) -> Result<Option<usize>> {
@@ -152,7 +158,12 @@ impl Retries {
     }
 
     /// Logs a game that gave no result twice, and returns what the sinks get in its place.
-    pub fn failed(&self, outsider: &impl Outsider, fixture: &Fixture, failure: &Failure) -> Played {
+    pub fn failed(
+        &self,
+        outsider: &impl ExternalArena,
+        fixture: &Fixture,
+        failure: &FailedAttempt,
+    ) -> Played {
         self.log.write((describe(outsider, fixture, failure, 200) + "\n\n").as_bytes());
         let failure = Some(describe(outsider, fixture, failure, 12));
         let details = Details { failure, ..Details::default() };
@@ -161,18 +172,18 @@ impl Retries {
 }
 
 /// One attempt, not counting the first few that a suspend spoils.
-fn attempt<O: Outsider>(
+fn attempt<O: ExternalArena>(
     outsider: &O,
     fixture: &Fixture,
     record: bool,
     stop: &AtomicBool,
-) -> Result<Result<Report, Failure>> {
+) -> Result<Result<Report, FailedAttempt>> {
     for _ in 0..3 {
         match outsider.attempt(fixture, record, &|| is_stopped(stop)) {
             Ok(report) => return Ok(Ok(report)),
-            Err(Setback::Failure(failure)) => return Ok(Err(failure)),
-            Err(Setback::Suspended) => {}
-            Err(Setback::Fatal(cause)) => bail!(
+            Err(AttemptError::Failure(failure)) => return Ok(Err(failure)),
+            Err(AttemptError::Suspended) => {}
+            Err(AttemptError::Fatal(cause)) => bail!(
                 "the {}, in game {}: {cause}\n  command: {}",
                 O::ROLE,
                 fixture.id,
@@ -180,13 +191,16 @@ fn attempt<O: Outsider>(
             ),
         }
     }
-    Ok(Err(Failure { message: "the machine kept standing still".into(), ..Failure::default() }))
+    Ok(Err(FailedAttempt {
+        message: "the machine kept standing still".into(),
+        ..FailedAttempt::default()
+    }))
 }
 
-fn describe<O: Outsider>(
+fn describe<O: ExternalArena>(
     outsider: &O,
     fixture: &Fixture,
-    failure: &Failure,
+    failure: &FailedAttempt,
     lines: usize,
 ) -> String {
     let (role, id, message) = (O::ROLE, fixture.id, &failure.message);

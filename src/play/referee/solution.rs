@@ -9,14 +9,14 @@ use smallvec::smallvec;
 use tempfile::{NamedTempFile, TempPath};
 
 use super::report::Report;
-use super::retry::Setback;
+use super::retry::AttemptError;
 use super::{Exited, Referee};
 use crate::base::limits::ANSWER_BYTES;
 use crate::external::{Program, Tail};
 use crate::model::schedule::Fixture;
 use crate::model::{Cause, Effort};
 
-pub struct Answer {
+pub struct SolutionOutput {
     pub file: TempPath,
     pub time: Duration,
     pub stderr: Tail,
@@ -29,7 +29,7 @@ impl Referee {
         &self,
         fixture: &Fixture,
         stop: &dyn Fn() -> bool,
-    ) -> Result<Answer, Setback> {
+    ) -> Result<SolutionOutput, AttemptError> {
         let agent = &self.config.agents[usize::from(fixture.agents[0])];
         let mut file = NamedTempFile::with_prefix("topseed-answer-").map_err(unsaved)?;
         let mut bytes = 0;
@@ -46,14 +46,14 @@ impl Referee {
             return Err(unsaved(error));
         }
         if was_suspended && fault.is_some() {
-            return Err(Setback::Suspended);
+            return Err(AttemptError::Suspended);
         }
         if bytes > ANSWER_BYTES {
             fault = Some((Cause::Protocol, "it printed more than the limit of 100 MB".into()));
         }
         let forfeit =
             fault.map(|(cause, note)| Report::forfeit(cause, note + &stderr.last_words()));
-        Ok(Answer { file: file.into_temp_path(), time, stderr, forfeit })
+        Ok(SolutionOutput { file: file.into_temp_path(), time, stderr, forfeit })
     }
 }
 
@@ -63,8 +63,8 @@ pub fn timed(report: Report, time: Duration) -> Report {
     Report { wall_time: Some(time), effort: smallvec![effort], ..report }
 }
 
-fn unsaved(error: io::Error) -> Setback {
-    Setback::Fatal(format!(
+fn unsaved(error: io::Error) -> AttemptError {
+    AttemptError::Fatal(format!(
         "can't keep the solution's answer in {}: {error}; make room there, or set TMPDIR",
         std::env::temp_dir().display()
     ))

@@ -23,13 +23,13 @@ pub fn seat_of(name: &str) -> Option<usize> {
     }
 }
 
-enum Piece {
+enum TemplatePart {
     Text(String),
     /// A placeholder, padded with zeros to a width.
     Slot(&'static str, usize),
 }
 
-pub struct Template(Vec<Piece>);
+pub struct Template(Vec<TemplatePart>);
 
 impl Template {
     /// Reads `{name}` and `{name:04}`. `{{name}}` is the text `{name}`, and other braces are text.
@@ -41,30 +41,30 @@ impl Template {
                 .or_else(|| after.split_once('}'))
                 .filter(|(inside, _)| is_placeholder(inside));
             let Some((inside, rest)) = inside else {
-                pieces.push(Piece::Text(format!("{before}{{")));
+                pieces.push(TemplatePart::Text(format!("{before}{{")));
                 text = after;
                 continue;
             };
-            pieces.push(Piece::Text(before.into()));
+            pieces.push(TemplatePart::Text(before.into()));
             pieces.push(if escaped.is_some() {
-                Piece::Text(format!("{{{inside}}}"))
+                TemplatePart::Text(format!("{{{inside}}}"))
             } else {
                 slot(inside, place)?
             });
             text = rest;
         }
-        pieces.push(Piece::Text(text.into()));
+        pieces.push(TemplatePart::Text(text.into()));
         Ok(Self(pieces))
     }
 
     pub fn uses(&self, name: &str) -> bool {
-        self.0.iter().any(|piece| matches!(piece, Piece::Slot(own, _) if *own == name))
+        self.0.iter().any(|piece| matches!(piece, TemplatePart::Slot(own, _) if *own == name))
     }
 
     pub fn fill(&self, value: impl Fn(&str) -> String) -> String {
-        let text = |piece: &Piece| match piece {
-            Piece::Text(text) => text.clone(),
-            Piece::Slot(name, width) => format!("{:0>width$}", value(name)),
+        let text = |piece: &TemplatePart| match piece {
+            TemplatePart::Text(text) => text.clone(),
+            TemplatePart::Slot(name, width) => format!("{:0>width$}", value(name)),
         };
         self.0.iter().map(text).collect()
     }
@@ -75,7 +75,7 @@ fn is_placeholder(inside: &str) -> bool {
         && inside.chars().all(|c| c.is_alphanumeric() || "_:".contains(c))
 }
 
-fn slot(inside: &str, place: &Place) -> Result<Piece> {
+fn slot(inside: &str, place: &Place) -> Result<TemplatePart> {
     let (name, width) = inside.split_once(':').unwrap_or((inside, "0"));
     let Some(name) = NAMES.into_iter().chain(SEAT_NAMES).find(|known| *known == name) else {
         let fix = match name.starts_with("seat") {
@@ -88,7 +88,7 @@ fn slot(inside: &str, place: &Place) -> Result<Piece> {
         Ok(digits @ 0..=20)
             if width.starts_with('0') && (digits == 0 || matches!(name, "seed" | "deal")) =>
         {
-            Ok(Piece::Slot(name, digits))
+            Ok(TemplatePart::Slot(name, digits))
         }
         _ => Err(place
             .error(format!("can't fill {{{inside}}}; pad a number with zeros as in {{deal:04}}"))),

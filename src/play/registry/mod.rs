@@ -16,14 +16,14 @@ use topseed_agents::Agent;
 use topseed_games::{AddedEvaluator, Evaluate, Game, OptionError, Options, suggest};
 
 pub(crate) use self::builtin::SEARCHES;
-use self::rules::{Kind, Typed};
-pub(crate) use self::rules::{Rules, plain};
+use self::rules::{AgentKind, TypedGame};
+pub(crate) use self::rules::{AnyGame, plain};
 use crate::base::error::{Result, bail};
 use crate::config::{Config, Entrant, Place};
 use crate::play::RulesArena;
 use crate::play::remote::Fleet;
 
-type Build = dyn Fn(&Registry, &GameEntry, &mut Options) -> Result<Box<dyn Rules>, OptionError>
+type BuildGame = dyn Fn(&Registry, &GameEntry, &mut Options) -> Result<Box<dyn AnyGame>, OptionError>
     + Send
     + Sync;
 
@@ -32,14 +32,14 @@ pub(crate) struct GameEntry {
     pub name: String,
     pub about: String,
     pub lineup: Vec<String>,
-    build: Arc<Build>,
+    build: Arc<BuildGame>,
 }
 
 #[derive(Clone)]
 pub(crate) struct AgentEntry {
     pub name: String,
     pub about: String,
-    /// A `Kind<G>`, for the one game type that it plays.
+    /// A `AgentKind<G>`, for the one game type that it plays.
     kind: Arc<dyn Any + Send + Sync>,
 }
 
@@ -108,10 +108,10 @@ impl Registry {
         about: &str,
         build: impl Fn(&mut Options) -> Result<G, OptionError> + Send + Sync + 'static,
     ) -> Self {
-        let build: Arc<Build> = Arc::new(move |registry, entry, options| {
+        let build: Arc<BuildGame> = Arc::new(move |registry, entry, options| {
             let game = build(options)?;
             options.finish()?;
-            Ok(Box::new(Typed::new(game, entry, options, registry)))
+            Ok(Box::new(TypedGame::new(game, entry, options, registry)))
         });
         self.games.retain(|game| game.name != name);
         let usual = ["random", "montecarlo", "mcts"].map(String::from).into();
@@ -135,11 +135,11 @@ impl Registry {
         about: &str,
         build: impl Fn(&G, &mut Options) -> Result<A, OptionError> + Send + Sync + 'static,
     ) -> Self {
-        let make: Kind<G> = Arc::new(move |game, options| {
+        let make: AgentKind<G> = Arc::new(move |game, options| {
             let original = build(game, options)?;
             Ok(Box::new(move || Box::new(original.clone())))
         });
-        self.agents.retain(|agent| agent.name != kind || !agent.kind.is::<Kind<G>>());
+        self.agents.retain(|agent| agent.name != kind || !agent.kind.is::<AgentKind<G>>());
         self.agents.push(AgentEntry {
             name: kind.into(),
             about: about.into(),
@@ -205,12 +205,12 @@ impl Registry {
     }
 
     /// Builds the game of a spec, `NAME[:key=value,...]`.
-    pub(crate) fn rules(&self, spec: &str, place: &Place) -> Result<Box<dyn Rules>> {
+    pub(crate) fn rules(&self, spec: &str, place: &Place) -> Result<Box<dyn AnyGame>> {
         self.rules_in(PathBuf::new(), spec, place)
     }
 
     /// Builds a config's game, whose files are beside the config.
-    pub(crate) fn rules_of(&self, config: &Config) -> Result<Box<dyn Rules>> {
+    pub(crate) fn rules_of(&self, config: &Config) -> Result<Box<dyn AnyGame>> {
         let folder = config.game_base.clone().unwrap_or_default();
         self.rules_in(folder, config.game.as_deref().unwrap_or_default(), config.places.of("game"))
     }
@@ -220,7 +220,7 @@ impl Registry {
         self.rules_of(config)?.arena(self, &mut Config::default())
     }
 
-    fn rules_in(&self, folder: PathBuf, spec: &str, place: &Place) -> Result<Box<dyn Rules>> {
+    fn rules_in(&self, folder: PathBuf, spec: &str, place: &Place) -> Result<Box<dyn AnyGame>> {
         let (name, options) = spec.split_once(':').unwrap_or((spec, ""));
         let options = Options::parse(options).map_err(|error| place.error(error))?;
         self.rules_with(name.trim(), options.written_in(folder), place)
@@ -236,7 +236,7 @@ impl Registry {
         name: &str,
         mut options: Options,
         place: &Place,
-    ) -> Result<Box<dyn Rules>> {
+    ) -> Result<Box<dyn AnyGame>> {
         self.verify()?;
         let Some(entry) = self.games.iter().find(|entry| entry.name == name) else {
             return Err(place.error(self.unknown_game(name)));
@@ -246,9 +246,9 @@ impl Registry {
     }
 
     /// The kinds of agent that play `G`.
-    fn kinds<G: Game>(&self) -> Vec<(String, Kind<G>)> {
+    fn kinds<G: Game>(&self) -> Vec<(String, AgentKind<G>)> {
         let fitting = |agent: &AgentEntry| {
-            Some((agent.name.clone(), agent.kind.downcast_ref::<Kind<G>>()?.clone()))
+            Some((agent.name.clone(), agent.kind.downcast_ref::<AgentKind<G>>()?.clone()))
         };
         self.agents.iter().filter_map(fitting).collect()
     }

@@ -12,9 +12,10 @@ use crate::base::limits::SEATS;
 use crate::config::{CLOCK_OPTION, Config, EXEC, Entrant, TimeControl, UCI};
 use crate::external::fingerprint;
 use crate::model::RankBy;
-use crate::play::rules::{GameInfo, Maker, RulesArena, TypedArena};
+use crate::play::rules::{AgentFactory, GameInfo, RulesArena, TypedArena};
 
-pub type Kind<G> = Arc<dyn Fn(&G, &mut Options) -> Result<Maker<G>, OptionError> + Send + Sync>;
+pub type AgentKind<G> =
+    Arc<dyn Fn(&G, &mut Options) -> Result<AgentFactory<G>, OptionError> + Send + Sync>;
 
 pub struct EvaluatorInfo {
     pub name: String,
@@ -22,7 +23,7 @@ pub struct EvaluatorInfo {
     pub options: Vec<Declared>,
 }
 
-pub trait Rules {
+pub trait AnyGame {
     fn name(&self) -> &str;
     fn seats(&self) -> usize;
     /// The game's options, with the values that it was built with.
@@ -82,16 +83,16 @@ fn starts_with_chance<G: Game>(game: &G) -> bool {
     catch_unwind(probe).unwrap_or(false)
 }
 
-pub struct Typed<G: Game> {
+pub struct TypedGame<G: Game> {
     game: Arc<G>,
     name: String,
     lineup: Vec<String>,
     options: Vec<Declared>,
-    kinds: Vec<(String, Kind<G>)>,
+    kinds: Vec<(String, AgentKind<G>)>,
     evaluators: Vec<AddedEvaluator>,
 }
 
-impl<G: Game> Typed<G> {
+impl<G: Game> TypedGame<G> {
     pub(super) fn new(game: G, entry: &GameEntry, options: &Options, registry: &Registry) -> Self {
         let evaluators = registry.evaluators.iter().filter(|added| added.is_for::<G>());
         Self {
@@ -104,7 +105,7 @@ impl<G: Game> Typed<G> {
         }
     }
 
-    fn maker(&self, registry: &Registry, entrant: &mut Entrant) -> Result<Option<Maker<G>>> {
+    fn maker(&self, registry: &Registry, entrant: &mut Entrant) -> Result<Option<AgentFactory<G>>> {
         if entrant.is_external() {
             read_clock(entrant)?;
             return Ok(None);
@@ -165,7 +166,7 @@ impl<G: Game> Typed<G> {
     }
 }
 
-impl<G: Game> Rules for Typed<G> {
+impl<G: Game> AnyGame for TypedGame<G> {
     fn name(&self) -> &str {
         &self.name
     }
@@ -212,7 +213,7 @@ impl<G: Game> Rules for Typed<G> {
     }
 
     fn agents(&self) -> Vec<(String, Vec<Declared>)> {
-        let describe = |(name, build): &(String, Kind<G>)| {
+        let describe = |(name, build): &(String, AgentKind<G>)| {
             let mut options = Options::default();
             // An agent may insist on an option; what it declared until then is still worth listing.
             let _ = build(&self.game, &mut options);

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::fleet::{Answer, Fleet};
-use super::link::Link;
-use super::message::{GameOrder, Request, Serial};
+use super::fleet::{Fleet, WorkerResult};
+use super::link::WorkerLink;
+use super::message::{GameOrder, Serial, WorkerRequest};
 use crate::base::error::Error;
 use crate::base::notice::GameNotice;
 use crate::model::GameResult;
@@ -25,7 +25,7 @@ const MOST_AHEAD_OF_A_THREAD: u128 = 512;
 
 /// What an arena knows of its workers, from round to round.
 #[derive(Default)]
-pub struct History {
+pub struct WorkerHistory {
     /// By worker, a running mean.
     game_times: BTreeMap<usize, Duration>,
     /// The worker of each deal that may have more games.
@@ -35,7 +35,7 @@ pub struct History {
 }
 
 /// Games of one deal, at one worker.
-struct Batch {
+struct DealBatch {
     /// None once a game's result has come.
     games: Vec<Option<Ticket>>,
     /// Under a clock, results wait for the rest, so that a deal is never split by a lost worker.
@@ -44,9 +44,9 @@ struct Batch {
 }
 
 #[derive(Default)]
-struct Load {
+struct WorkerLoad {
     /// By the serial of their first games.
-    batches: BTreeMap<Serial, Batch>,
+    batches: BTreeMap<Serial, DealBatch>,
     games: usize,
 }
 
@@ -54,7 +54,7 @@ pub struct Dispatch<'a> {
     pub arena: Serial,
     pub is_timed: bool,
     pub agents: &'a [String],
-    pub history: &'a mut History,
+    pub history: &'a mut WorkerHistory,
     pub fleet: &'a mut Fleet,
     pub queue: &'a mut dyn GameQueue,
     pub round: RoundState,
@@ -63,7 +63,7 @@ pub struct Dispatch<'a> {
 #[derive(Default)]
 pub struct RoundState {
     /// By worker.
-    loads: BTreeMap<usize, Load>,
+    loads: BTreeMap<usize, WorkerLoad>,
     /// The batches of lost workers, which go first.
     returned: VecDeque<Vec<Ticket>>,
     /// The game that was found to begin the next batch.
@@ -127,12 +127,12 @@ impl Dispatch<'_> {
             });
         }
         for (worker, games) in orders {
-            self.fleet.links[worker].send(&Request::Play { arena: self.arena, games });
+            self.fleet.links[worker].send(&WorkerRequest::Play { arena: self.arena, games });
         }
     }
 
     /// How many games a worker should have in hand.
-    fn window(&self, worker: usize, link: &Link) -> usize {
+    fn window(&self, worker: usize, link: &WorkerLink) -> usize {
         let lead = 2 * link.round_trip.unwrap_or_default() + SLACK;
         let threads = link.threads() as u128;
         let game_time = self.history.game_times.get(&worker);
@@ -178,12 +178,15 @@ impl Dispatch<'_> {
         let load = self.round.loads.entry(worker).or_default();
         load.games += games.len();
         let games = games.into_iter().map(Some).collect();
-        load.batches.insert(first, Batch { games, held: Vec::new(), results: Vec::new() });
+        load.batches.insert(first, DealBatch { games, held: Vec::new(), results: Vec::new() });
         orders
     }
 
     /// None for a game of a round that was stopped.
-    pub fn take(&mut self, Answer { worker, game: serial, time, played }: Answer) -> Option<()> {
+    pub fn take(
+        &mut self,
+        WorkerResult { worker, game: serial, time, played }: WorkerResult,
+    ) -> Option<()> {
         let load = self.round.loads.get_mut(&worker)?;
         let (&first, batch) = load.batches.range_mut(..=serial).next_back()?;
         let game = batch.games.get_mut((serial - first) as usize)?.take()?;
@@ -234,7 +237,7 @@ impl Dispatch<'_> {
     /// Has the workers drop the games that they still have.
     pub fn cancel(&self) {
         for (&worker, _) in self.round.loads.iter().filter(|(_, load)| load.games > 0) {
-            self.fleet.links[worker].send(&Request::Cancel);
+            self.fleet.links[worker].send(&WorkerRequest::Cancel);
         }
     }
 }

@@ -5,8 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use super::link::{Event, Launcher, Link, State};
-use super::message::{self, PlayedMessage, Reply, Request, Serial};
+use super::link::{Launcher, LinkState, WorkerEvent, WorkerLink};
+use super::message::{self, PlayedMessage, Serial, WorkerReply, WorkerRequest};
 use crate::base::error::{Error, Result};
 use crate::base::format::clip;
 use crate::base::{files, interrupt, secrets};
@@ -23,10 +23,10 @@ const NAMED_CAUSES: usize = 10;
 pub struct Fleet {
     launchers: Vec<Launcher>,
     warn: fn(&str),
-    pub links: Vec<Link>,
+    pub links: Vec<WorkerLink>,
     /// Of all the job's games, stored or not.
     pub totals: WorkerTotals,
-    events: Option<Receiver<Event>>,
+    events: Option<Receiver<WorkerEvent>>,
     /// Since when no worker has started, until that has been said.
     waiting: Option<Instant>,
     next_serial: Serial,
@@ -42,7 +42,7 @@ struct ArenaState {
 }
 
 /// A game that a worker has finished.
-pub struct Answer {
+pub struct WorkerResult {
     pub worker: usize,
     pub game: Serial,
     pub time: Duration,
@@ -77,13 +77,14 @@ impl Fleet {
             allow_open_files(OPEN_FILES_BESIDES + 3 * self.launchers.len() as u64);
             let (sender, events) = mpsc::channel();
             let launchers = std::mem::take(&mut self.launchers).into_iter().enumerate();
-            self.links = launchers.map(|(number, it)| Link::start(number, it, &sender)).collect();
+            self.links =
+                launchers.map(|(number, it)| WorkerLink::start(number, it, &sender)).collect();
             (self.events, self.waiting) = (Some(events), Some(Instant::now()));
         }
     }
 
     /// Waits up to `wait` for news, sees to all of it but the finished games, and returns those.
-    pub fn listen(&mut self, wait: Duration) -> Vec<Answer> {
+    pub fn listen(&mut self, wait: Duration) -> Vec<WorkerResult> {
         let Some(events) = &self.events else { return Vec::new() };
         let news: Vec<_> = events.recv_timeout(wait).into_iter().chain(events.try_iter()).collect();
         let answers = news.into_iter().filter_map(|event| self.hear(event)).collect();
@@ -98,34 +99,37 @@ impl Fleet {
         answers
     }
 
-    fn hear(&mut self, (worker, reply): Event) -> Option<Answer> {
+    fn hear(&mut self, (worker, reply): WorkerEvent) -> Option<WorkerResult> {
         let link = &mut self.links[worker];
         match reply {
-            _ if matches!(link.state, State::Lost(_)) => {}
-            Reply::Hello { build, .. } if build != message::build() => {
+            _ if matches!(link.state, LinkState::Lost(_)) => {}
+            WorkerReply::Hello { build, .. } if build != message::build() => {
                 let own = message::build();
                 self.lose(worker, &format!("its topseed is {build}, but this one is {own}"));
             }
-            Reply::Hello { cores, .. } => {
-                link.state = State::Ready { threads: link.wanted_threads.unwrap_or(cores).max(1) };
+            WorkerReply::Hello { cores, .. } => {
+                link.state =
+                    LinkState::Ready { threads: link.wanted_threads.unwrap_or(cores).max(1) };
                 let folder = std::env::current_dir().unwrap_or_default();
-                link.send(&Request::Start { threads: link.threads(), folder });
+                link.send(&WorkerRequest::Start { threads: link.threads(), folder });
                 self.waiting = None;
             }
-            Reply::Loaded { arena } => link.loaded.extend(link.asked.get(&arena)),
-            Reply::Prepared { arena } => self.arenas.get_mut(&arena)?.is_prepared = true,
-            Reply::Unloaded { arena } => drop(link.loaded.remove(&arena)),
-            Reply::Pong => link.hear_pong(),
-            Reply::Failed(cause) => self.lose(worker, &cause),
-            Reply::Log { arena, name, bytes } => self.arenas.get_mut(&arena)?.log(name, &bytes),
-            Reply::Output { arena, name, bytes } => {
+            WorkerReply::Loaded { arena } => link.loaded.extend(link.asked.get(&arena)),
+            WorkerReply::Prepared { arena } => self.arenas.get_mut(&arena)?.is_prepared = true,
+            WorkerReply::Unloaded { arena } => drop(link.loaded.remove(&arena)),
+            WorkerReply::Pong => link.hear_pong(),
+            WorkerReply::Failed(cause) => self.lose(worker, &cause),
+            WorkerReply::Log { arena, name, bytes } => {
+                self.arenas.get_mut(&arena)?.log(name, &bytes)
+            }
+            WorkerReply::Output { arena, name, bytes } => {
                 if let Err(error) = self.arenas.get(&arena)?.keep_output(&name, &bytes) {
                     self.lose(worker, &error.to_string());
                 }
             }
-            Reply::Played { game, micros, played } => {
+            WorkerReply::Played { game, micros, played } => {
                 let time = Duration::from_micros(micros);
-                return Some(Answer { worker, game, time, played: *played });
+                return Some(WorkerResult { worker, game, time, played: *played });
             }
         }
         None
@@ -138,7 +142,7 @@ impl Fleet {
         link.process.iter().for_each(ProcessTree::ask_to_end);
         let warning =
             format!("the worker `{}` is out, and others play its games: {cause}", link.name);
-        link.state = State::Lost(cause);
+        link.state = LinkState::Lost(cause);
         if self.check_any_left().is_ok() && !interrupt::requested() {
             (self.warn)(&warning);
         }
@@ -148,7 +152,7 @@ impl Fleet {
     pub fn check_any_left(&self) -> Result<()> {
         let mut causes = Vec::new();
         for link in &self.links {
-            let State::Lost(cause) = &link.state else { return Ok(()) };
+            let LinkState::Lost(cause) = &link.state else { return Ok(()) };
             causes.push(format!("  `{}`: {cause}", link.name));
         }
         causes.truncate(NAMED_CAUSES);
@@ -164,7 +168,7 @@ impl Fleet {
         self.arenas.entry(arena).or_default();
         for link in self.links.iter_mut().filter(|link| link.threads() > 0) {
             if link.asked.insert(arena) {
-                link.send(&Request::Load { arena, spec: spec.clone() });
+                link.send(&WorkerRequest::Load { arena, spec: spec.clone() });
             }
         }
     }
@@ -183,11 +187,12 @@ impl Fleet {
     pub fn remove_arena(&mut self, arena: Serial, has_programs: bool) {
         for link in &mut self.links {
             if link.asked.remove(&arena) {
-                link.send(&Request::Unload { arena });
+                link.send(&WorkerRequest::Unload { arena });
             }
         }
         let deadline = Instant::now() + FAREWELL;
-        let is_loaded = |links: &[Link]| links.iter().any(|link| link.loaded.contains(&arena));
+        let is_loaded =
+            |links: &[WorkerLink]| links.iter().any(|link| link.loaded.contains(&arena));
         while has_programs && is_loaded(&self.links) && Instant::now() < deadline {
             self.listen(Duration::from_millis(10));
         }
@@ -234,7 +239,7 @@ impl ArenaState {
 impl Drop for Fleet {
     /// A worker that is at work ends by itself, and tidies up. The rest may still be in a queue.
     fn drop(&mut self) {
-        self.links.iter_mut().for_each(Link::hang_up);
+        self.links.iter_mut().for_each(WorkerLink::hang_up);
         let processes = |is_ready: bool| {
             let links = self.links.iter().filter(move |link| (link.threads() > 0) == is_ready);
             links.flat_map(|link| &link.process)

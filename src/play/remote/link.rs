@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::message::{self, Reply, Request, Serial};
+use super::message::{self, Serial, WorkerReply, WorkerRequest};
 use crate::base::limits::MEGABYTE;
 use crate::base::threads::lock;
 use crate::external::{ProcessTree, Tail};
@@ -31,10 +31,10 @@ pub struct Launcher {
 }
 
 /// A worker's number, and what it has said. The end of its output is a failure like any other.
-pub type Event = (usize, Reply);
+pub type WorkerEvent = (usize, WorkerReply);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum LinkState {
     /// It may be waiting in a queue.
     Starting,
     Ready {
@@ -44,9 +44,9 @@ pub enum State {
     Lost(String),
 }
 
-pub struct Link {
+pub struct WorkerLink {
     pub name: String,
-    pub state: State,
+    pub state: LinkState,
     pub wanted_threads: Option<usize>,
     /// The arenas that it has been asked to load, and those that it has loaded.
     pub asked: BTreeSet<Serial>,
@@ -59,11 +59,11 @@ pub struct Link {
     unanswered_pings: u32,
 }
 
-impl Link {
-    pub fn start(number: usize, launcher: Launcher, events: &Sender<Event>) -> Self {
+impl WorkerLink {
+    pub fn start(number: usize, launcher: Launcher, events: &Sender<WorkerEvent>) -> Self {
         let mut link = Self {
             name: launcher.name,
-            state: State::Starting,
+            state: LinkState::Starting,
             wanted_threads: launcher.threads,
             asked: BTreeSet::new(),
             loaded: BTreeSet::new(),
@@ -75,7 +75,8 @@ impl Link {
         };
         let program = launcher.command.get_program().display().to_string();
         if let Err(error) = link.connect(number, launcher.command, events.clone()) {
-            let _ = events.send((number, Reply::Failed(format!("can't run {program}: {error}"))));
+            let _ =
+                events.send((number, WorkerReply::Failed(format!("can't run {program}: {error}"))));
         }
         link
     }
@@ -84,7 +85,7 @@ impl Link {
         &mut self,
         number: usize,
         mut command: Command,
-        events: Sender<Event>,
+        events: Sender<WorkerEvent>,
     ) -> std::io::Result<()> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let (process, pipes) = ProcessTree::spawn_launcher(command)?;
@@ -114,13 +115,15 @@ impl Link {
             while !listener.is_finished() && Instant::now() < deadline {
                 thread::sleep(Duration::from_millis(1));
             }
-            let _ = events
-                .send((number, Reply::Failed(format!("{cause}{}", lock(&words).last_words()))));
+            let _ = events.send((
+                number,
+                WorkerReply::Failed(format!("{cause}{}", lock(&words).last_words())),
+            ));
         })?;
         Ok(())
     }
 
-    pub fn send(&self, request: &Request) {
+    pub fn send(&self, request: &WorkerRequest) {
         if let Some(requests) = &self.requests {
             // If the launcher has gone, its reader says so.
             let _ = requests.send(message::encode(request));
@@ -128,7 +131,7 @@ impl Link {
     }
 
     pub fn threads(&self) -> usize {
-        if let State::Ready { threads } = self.state { threads } else { 0 }
+        if let LinkState::Ready { threads } = self.state { threads } else { 0 }
     }
 
     /// Pings a ready worker if that is due, and says whether it has been silent for too long.
@@ -136,7 +139,7 @@ impl Link {
         if self.threads() > 0 && self.pinged.is_none_or(|time| time.elapsed() > PING_EVERY) {
             self.pinged = Some(Instant::now());
             self.unanswered_pings += 1;
-            self.send(&Request::Ping);
+            self.send(&WorkerRequest::Ping);
         }
         self.unanswered_pings > MOST_UNANSWERED_PINGS
     }
@@ -158,7 +161,7 @@ impl Link {
 }
 
 /// Hands on each message, keeps other lines among the launcher's words, and says why that ended.
-fn pass_on(output: impl Read, words: &Mutex<Tail>, take: impl Fn(Reply)) -> String {
+fn pass_on(output: impl Read, words: &Mutex<Tail>, take: impl Fn(WorkerReply)) -> String {
     let mut output = BufReader::with_capacity(1 << 16, output);
     let mut line = Vec::new();
     while let Ok(1..) = output.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line) {

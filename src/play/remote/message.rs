@@ -19,7 +19,7 @@ const MARK: &str = "@topseed ";
 pub type Serial = u64;
 
 #[derive(Serialize, Deserialize)]
-pub enum Request {
+pub enum WorkerRequest {
     Start {
         threads: usize,
         folder: PathBuf,
@@ -46,7 +46,7 @@ pub enum Request {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Reply {
+pub enum WorkerReply {
     /// Every release must keep this one's form, so that another build is refused by name.
     Hello {
         build: String,

@@ -14,10 +14,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use self::dispatch::{Dispatch, History, RoundState};
+use self::dispatch::{Dispatch, RoundState, WorkerHistory};
 pub use self::fleet::Fleet;
 pub use self::link::Launcher;
-use self::message::{GameOrder, Request, Serial};
+use self::message::{GameOrder, Serial, WorkerRequest};
 use super::arena::is_stopped;
 use super::{Arena, GameQueue, Next, Played, Ticket, driver};
 use crate::base::error::{Result, bail};
@@ -38,7 +38,7 @@ pub struct RemoteArena {
     local: Arc<dyn Arena>,
     agents: Vec<String>,
     has_programs: bool,
-    history: Mutex<History>,
+    history: Mutex<WorkerHistory>,
     /// Whether the fleet knows of it. Many an arena is built only to check a config.
     is_used: AtomicBool,
 }
@@ -78,7 +78,7 @@ impl RemoteArena {
             for (worker, link) in fleet.links.iter().enumerate() {
                 if link.loaded.contains(&arena) && asked.insert(worker) {
                     let games = games.iter().map(|game| GameOrder::new(0, game, false)).collect();
-                    link.send(&Request::Prepare { arena, games });
+                    link.send(&WorkerRequest::Prepare { arena, games });
                 }
             }
         }

@@ -22,8 +22,8 @@ use crate::play::seeds;
 /// Follows a game as it is played, and moves for the seats that people have.
 pub trait Audience {
     /// Says who makes the move that is due. It may keep the game waiting.
-    fn cue(&mut self) -> Cue {
-        Cue::Agent
+    fn cue(&mut self) -> NextMover {
+        NextMover::Agent
     }
 
     /// Sees each token, with the time that an agent took to choose it.
@@ -34,7 +34,7 @@ pub trait Audience {
 impl Audience for () {}
 
 #[cfg_attr(not(feature = "tui"), expect(dead_code, reason = "only the terminal has people"))]
-pub enum Cue {
+pub enum NextMover {
     Agent,
     /// A person plays this token.
     Person(String),
@@ -280,7 +280,11 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
 
     /// A seat's move, with the time that an agent took for it.
     #[inline(always)]
-    fn choose(&mut self, index: usize, cue: Cue) -> Result<(Event<G>, Option<Duration>), Stop> {
+    fn choose(
+        &mut self,
+        index: usize,
+        cue: NextMover,
+    ) -> Result<(Event<G>, Option<Duration>), Stop> {
         let game = &*self.arena.game;
         let config = &self.arena.config;
         self.legal.clear();
@@ -289,17 +293,17 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
             return Err(Stop::NoAction(index));
         }
         match (cue, &mut self.seats[index]) {
-            (Cue::Person(token), _) => {
+            (NextMover::Person(token), _) => {
                 let action = tokens::action(game, &self.state, &token);
                 Ok((Event::Action(action.ok_or(Stop::Abandoned)?), None))
             }
-            (Cue::Abandon, _) | (Cue::Agent, None) => Err(Stop::Abandoned),
-            (Cue::Agent, _) if self.moves < self.opening_moves => {
+            (NextMover::Abandon, _) | (NextMover::Agent, None) => Err(Stop::Abandoned),
+            (NextMover::Agent, _) if self.moves < self.opening_moves => {
                 let opening =
                     self.opening.get_or_insert_with(|| seeds::opening(config.seed, self.deal));
                 Ok((Event::Action(opening.pick(&self.legal)), None))
             }
-            (Cue::Agent, Some(seat)) => {
+            (NextMover::Agent, Some(seat)) => {
                 let choice = match &mut self.arbiter {
                     None => seat.choose(game, &self.state, &self.legal),
                     Some(arbiter) => arbiter.choose(index, seat, game, &self.state, &self.legal),

@@ -23,9 +23,9 @@ use self::arbiter::Arbiter;
 use self::book::Book;
 use self::commentary::Openings;
 pub use self::game_loop::Audience;
-#[cfg(feature = "tui")]
-pub use self::game_loop::Cue;
 use self::game_loop::GameLoop;
+#[cfg(feature = "tui")]
+pub use self::game_loop::NextMover;
 use self::notebook::Notebook;
 use self::pace::Pace;
 use self::seat::{Seat, catch_panics_quietly};
@@ -43,7 +43,7 @@ use crate::model::schedule::Fixture;
 use crate::model::{AgentId, BySeat, GameResult, MoveNote};
 
 /// Makes a fresh agent for each game.
-pub type Maker<G> = Box<dyn Fn() -> Box<dyn Agent<G>> + Send + Sync>;
+pub type AgentFactory<G> = Box<dyn Fn() -> Box<dyn Agent<G>> + Send + Sync>;
 
 /// A game's name and the value of every option that shapes its rules, as bots are told them.
 #[derive(Clone, Debug)]
@@ -54,7 +54,7 @@ pub struct GameInfo {
 
 /// A game that was shown to an audience, to its end.
 #[cfg_attr(not(feature = "tui"), expect(dead_code, reason = "only the terminal shows games"))]
-pub struct Shown {
+pub struct PresentedGame {
     pub result: GameResult,
     /// The seat that forfeited, and why.
     pub forfeit: Option<(usize, Fault)>,
@@ -73,7 +73,7 @@ pub trait RulesArena: Arena {
         deal: u32,
         seats: &[Option<AgentId>],
         audience: &mut dyn Audience,
-    ) -> Result<Option<Shown>>;
+    ) -> Result<Option<PresentedGame>>;
 
     /// Starts an external agent ahead of a game, or says why it can't start.
     fn prime(&self, agent: usize, seat: usize, deal: u32) -> Result<(), String>;
@@ -91,7 +91,7 @@ pub struct TypedArena<G: Game> {
     game: Arc<G>,
     config: Config,
     /// By agent. None is an external bot.
-    makers: Vec<Option<Maker<G>>>,
+    makers: Vec<Option<AgentFactory<G>>>,
     /// By agent.
     engines: Vec<Option<Arc<EngineSettings>>>,
     paces: Vec<Pace>,
@@ -107,7 +107,7 @@ impl<G: Game> TypedArena<G> {
         game: Arc<G>,
         info: GameInfo,
         config: &mut Config,
-        makers: Vec<Option<Maker<G>>>,
+        makers: Vec<Option<AgentFactory<G>>>,
     ) -> Result<Self> {
         catch_panics_quietly();
         chess::fit(config)?;
@@ -263,7 +263,7 @@ impl<G: Game> RulesArena for TypedArena<G> {
         deal: u32,
         seats: &[Option<AgentId>],
         audience: &mut dyn Audience,
-    ) -> Result<Option<Shown>> {
+    ) -> Result<Option<PresentedGame>> {
         let never = AtomicBool::new(false);
         let mut seated = BySeat::new();
         self.fill(&mut seated, seats.iter().copied(), deal, &never);
@@ -271,7 +271,7 @@ impl<G: Game> RulesArena for TypedArena<G> {
         game.notebook = Some(Notebook::new(self.has_programs));
         let result = game.play(audience)?;
         let notes = game.notebook.take().map(Notebook::close).unwrap_or_default();
-        Ok(result.map(|result| Shown { result, forfeit: game.forfeit.take(), notes }))
+        Ok(result.map(|result| PresentedGame { result, forfeit: game.forfeit.take(), notes }))
     }
 
     fn prime(&self, agent: usize, seat: usize, deal: u32) -> Result<(), String> {

@@ -16,7 +16,7 @@ use crate::model::AgentId;
 
 /// What an agent would play.
 #[derive(Clone, Debug)]
-pub struct Choice {
+pub struct AgentChoice {
     pub token: String,
     pub work: u64,
     pub notes: Notes,
@@ -58,7 +58,7 @@ pub trait Session: Send {
     fn join(&mut self, agent: AgentId, seat: usize, seed: u64) -> Result<(), Fault>;
     /// Asks the agent whose turn it is, and leaves the move unplayed. `move_time` overrides the
     /// config's.
-    fn choose(&mut self, move_time: Option<Duration>) -> Result<Choice, Fault>;
+    fn choose(&mut self, move_time: Option<Duration>) -> Result<AgentChoice, Fault>;
     /// Tells the seated agents the scores, and unseats them.
     fn finish(&mut self, scores: &[f64]) -> Result<(), Fault>;
 }
@@ -229,7 +229,7 @@ impl<G: Game> Session for TypedSession<G> {
         Ok(())
     }
 
-    fn choose(&mut self, move_time: Option<Duration>) -> Result<Choice, Fault> {
+    fn choose(&mut self, move_time: Option<Duration>) -> Result<AgentChoice, Fault> {
         let seated =
             if let Turn::Seat(seat) = self.turn() { self.seats.get_mut(seat) } else { None };
         let seated = seated
@@ -242,7 +242,7 @@ impl<G: Game> Session for TypedSession<G> {
         let action = seat
             .choose(game, &self.state, &tokens::legal(game, &self.state))
             .map_err(|fault| *fault)?;
-        Ok(Choice {
+        Ok(AgentChoice {
             token: action.to_string(),
             work: seat.context.work.saturating_sub(work_before),
             notes: std::mem::take(seat.context.notes()),

@@ -5,21 +5,21 @@
 
 /// The deals in which the candidate took these points per game.
 #[derive(Clone, Copy, Debug)]
-pub struct Cell {
+pub struct OutcomeCount {
     pub points: f64,
     pub deals: f64,
 }
 
 /// The log-likelihood that is lost by insisting that the mean is `mean`.
-pub fn misfit_of_mean(cells: &[Cell], mean: f64) -> f64 {
+pub fn misfit_of_mean(cells: &[OutcomeCount], mean: f64) -> f64 {
     let excess = |points| points - mean;
     misfit(cells, excess, multiplier(cells, excess))
 }
 
 /// The log-likelihood that is lost by insisting that (mean - 1/2) / deviation is `t`. That is no
 /// linear constraint, so it is made linear around the last fit until the fit stays put.
-pub fn misfit_of_t(cells: &[Cell], t: f64) -> f64 {
-    let mut fit = moments(cells.iter().map(|cell| Cell { deals: 1.0, ..*cell }));
+pub fn misfit_of_t(cells: &[OutcomeCount], t: f64) -> f64 {
+    let mut fit = moments(cells.iter().map(|cell| OutcomeCount { deals: 1.0, ..*cell }));
     let mut lost = f64::INFINITY;
     for _ in 0..100 {
         let (mean, variance) = fit;
@@ -33,26 +33,26 @@ pub fn misfit_of_t(cells: &[Cell], t: f64) -> f64 {
             break;
         }
         lost = now;
-        let weighed = |cell: &Cell| cell.deals / (1.0 + x * excess(cell.points));
-        fit = moments(cells.iter().map(|cell| Cell { deals: weighed(cell), ..*cell }));
+        let weighed = |cell: &OutcomeCount| cell.deals / (1.0 + x * excess(cell.points));
+        fit = moments(cells.iter().map(|cell| OutcomeCount { deals: weighed(cell), ..*cell }));
     }
     lost
 }
 
 /// The mean and the variance.
-pub fn moments(cells: impl Iterator<Item = Cell> + Clone) -> (f64, f64) {
+pub fn moments(cells: impl Iterator<Item = OutcomeCount> + Clone) -> (f64, f64) {
     let deals: f64 = cells.clone().map(|cell| cell.deals).sum();
     let mean = cells.clone().map(|cell| cell.deals * cell.points).sum::<f64>() / deals;
     let squares: f64 = cells.map(|cell| cell.deals * (cell.points - mean).powi(2)).sum();
     (mean, squares / deals)
 }
 
-fn misfit(cells: &[Cell], excess: impl Fn(f64) -> f64, x: f64) -> f64 {
+fn misfit(cells: &[OutcomeCount], excess: impl Fn(f64) -> f64, x: f64) -> f64 {
     cells.iter().map(|cell| cell.deals * (x * excess(cell.points)).ln_1p()).sum()
 }
 
 /// The x for which weights of 1 / (1 + x · excess) make the mean excess 0; NaN if there is none.
-fn multiplier(cells: &[Cell], excess: impl Fn(f64) -> f64) -> f64 {
+fn multiplier(cells: &[OutcomeCount], excess: impl Fn(f64) -> f64) -> f64 {
     let excesses = cells.iter().map(|cell| excess(cell.points));
     let mut low = -1.0 / excesses.clone().fold(f64::MIN, f64::max);
     let mut high = -1.0 / excesses.fold(f64::MAX, f64::min);

@@ -75,7 +75,7 @@ pub struct Observation {
 
 /// Whether more deals may follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Look {
+pub enum LookKind {
     Interim,
     Last,
 }
@@ -112,7 +112,7 @@ impl Test {
         }
     }
 
-    fn decision(&self, risks: Risks, look: Look) -> Option<Decision> {
+    fn decision(&self, risks: Risks, look: LookKind) -> Option<Decision> {
         match self {
             Self::Points(test) => risks.decide(test.llr()),
             Self::Scores(test) => test.decision(risks, look),
@@ -159,7 +159,7 @@ impl Sequential {
         self.without_repeats.as_ref().filter(|_| !self.deals.repeat_by_chance())
     }
 
-    pub fn decision(&self, look: Look) -> Option<Decision> {
+    pub fn decision(&self, look: LookKind) -> Option<Decision> {
         let decision = self.test.decision(self.risks, look).filter(|_| self.deals.are_enough())?;
         let agrees = |test: &Test| test.decision(self.risks, look) == Some(decision);
         self.without_repeats().is_none_or(agrees).then_some(decision)
@@ -168,8 +168,9 @@ impl Sequential {
     /// Whether repeats are what keeps it from a decision.
     pub fn is_held_by_repeats(&self) -> bool {
         self.without_repeats().is_some()
-            && self.decision(Look::Last).is_none()
-            && (self.deals.repeat_notably() || self.test.decision(self.risks, Look::Last).is_some())
+            && self.decision(LookKind::Last).is_none()
+            && (self.deals.repeat_notably()
+                || self.test.decision(self.risks, LookKind::Last).is_some())
     }
 
     pub fn deals_to_go(&self) -> Option<f64> {

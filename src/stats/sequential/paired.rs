@@ -1,7 +1,7 @@
 //! The sequential test on two scores of the same deal.
 
 use super::clear::{Bet, SHARE_OF_RISK};
-use super::{Decision, Look, Observation, Risks, elo_of, expected_points, one_look};
+use super::{Decision, LookKind, Observation, Risks, elo_of, expected_points, one_look};
 use crate::stats::Estimate;
 
 /// Stands for rare failures not seen yet. Without it, two nearly identical agents would pass
@@ -163,13 +163,13 @@ impl Paired {
     }
 
     /// By the LLR, or else by the rule for clear cases if the LLR leans the same way.
-    pub fn decision(&self, risks: Risks, look: Look) -> Option<Decision> {
+    pub fn decision(&self, risks: Risks, look: LookKind) -> Option<Decision> {
         let llr = self.llr();
         let leaning = Decision::leaning(llr);
         let (bet, risk) = self.bet(leaning, risks);
         let clear_case = (llr != 0.0 && bet.is_won(risk)).then_some(leaning);
         let decision = risks.decide(llr).or(clear_case).filter(|_| self.may_decide());
-        decision.or_else(|| (look == Look::Last).then(|| self.last_resort(risks))?)
+        decision.or_else(|| (look == LookKind::Last).then(|| self.last_resort(risks))?)
     }
 
     /// Two rules that would err too often if they were tried after every deal.
@@ -336,7 +336,7 @@ mod tests {
             let mut test = Paired::new(Hypotheses::Fractions([-0.05, 0.0]), are_costs);
             (0..50).for_each(|_| test.add(deal(80.0, 0.0)));
             assert_eq!(50.0 + test.deals_to_go(Risks::default()).ceil(), at_last);
-            for (look, deals) in [(Look::Last, at_last), (Look::Interim, in_play)] {
+            for (look, deals) in [(LookKind::Last, at_last), (LookKind::Interim, in_play)] {
                 while test.decision(Risks::default(), look).is_none() {
                     test.add(deal(80.0, 0.0));
                 }
@@ -349,16 +349,16 @@ mod tests {
     fn scores_that_are_all_0_pass_no_tolerance() {
         let mut test = Paired::new(Hypotheses::Points([-0.001, 0.0]), false);
         (0..2000).for_each(|_| test.add(deal(0.0, 0.0)));
-        assert_eq!(test.decision(Risks::default(), Look::Last), None);
+        assert_eq!(test.decision(Risks::default(), LookKind::Last), None);
         test.add(deal(1.0, 0.0));
-        assert_eq!(test.decision(Risks::default(), Look::Interim), None);
+        assert_eq!(test.decision(Risks::default(), LookKind::Interim), None);
     }
 
     #[test]
     fn identical_scores_midway_between_the_hypotheses_have_no_forecast() {
         let mut test = Paired::new(Hypotheses::Points([-1.0, 1.0]), false);
         (0..2000).for_each(|_| test.add(deal(80.0, 0.0)));
-        assert_eq!(test.decision(Risks::default(), Look::Last), None);
+        assert_eq!(test.decision(Risks::default(), LookKind::Last), None);
         assert_eq!(test.deals_to_go(Risks::default()), f64::INFINITY);
     }
 }

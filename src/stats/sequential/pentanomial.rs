@@ -6,7 +6,7 @@ use std::f64::consts::LN_10;
 
 use smallvec::SmallVec;
 
-use super::likelihood::{Cell, misfit_of_mean, misfit_of_t, moments};
+use super::likelihood::{OutcomeCount, misfit_of_mean, misfit_of_t, moments};
 use super::{Decision, Risks, elo_of, expected_points};
 use crate::stats::{Interval, t_quantile};
 
@@ -22,7 +22,7 @@ const NORMALIZED_ELO: f64 = 800.0 / LN_10;
 #[derive(Clone, Debug)]
 pub struct Pentanomial {
     /// By points.
-    cells: Vec<Cell>,
+    cells: Vec<OutcomeCount>,
     deals: f64,
     games_per_deal: f64,
     /// The Elo that fails, and the Elo that passes.
@@ -33,7 +33,7 @@ pub struct Pentanomial {
 impl Pentanomial {
     pub fn logistic(elo: [f64; 2], games_per_deal: usize) -> Self {
         Self {
-            cells: PAIRS.map(|points| Cell { points, deals: 0.0 }).into(),
+            cells: PAIRS.map(|points| OutcomeCount { points, deals: 0.0 }).into(),
             deals: 0.0,
             games_per_deal: games_per_deal as f64,
             elo,
@@ -51,20 +51,21 @@ impl Pentanomial {
         let place = self.cells.partition_point(|cell| cell.points < points);
         match self.cells.get_mut(place).filter(|cell| cell.points == points) {
             Some(cell) => cell.deals += weight,
-            None => self.cells.insert(place, Cell { points, deals: weight }),
+            None => self.cells.insert(place, OutcomeCount { points, deals: weight }),
         }
         self.deals += weight;
     }
 
     /// The pairs by the candidate's points, worst first, if the deals are pairs of games.
     pub fn counts(&self) -> Option<[u64; 5]> {
-        let cells = <[Cell; 5]>::try_from(&self.cells[..]).ok()?;
+        let cells = <[OutcomeCount; 5]>::try_from(&self.cells[..]).ok()?;
         (self.games_per_deal == 2.0).then(|| cells.map(|cell| cell.deals.round() as u64))
     }
 
     pub fn llr(&self) -> f64 {
-        let filled = |cell: &Cell| Cell { deals: cell.deals.max(EMPTY_CELL), ..*cell };
-        let cells: SmallVec<[Cell; 16]> = self.cells.iter().map(filled).collect();
+        let filled =
+            |cell: &OutcomeCount| OutcomeCount { deals: cell.deals.max(EMPTY_CELL), ..*cell };
+        let cells: SmallVec<[OutcomeCount; 16]> = self.cells.iter().map(filled).collect();
         let [failing, passing] = self.elo.map(|elo| match self.is_normalized {
             true => misfit_of_t(&cells, self.t_of(elo)),
             false => misfit_of_mean(&cells, expected_points(elo)),

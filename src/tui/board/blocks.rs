@@ -5,7 +5,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Style};
 
-use super::Board;
+use super::BoardWidget;
 
 /// The seven pieces, a square that has landed, and Rotatris's core.
 const COLOURS: [u8; 9] = [44, 220, 135, 77, 203, 33, 208, 246, 240];
@@ -15,7 +15,7 @@ pub fn block_colour(shade: u8) -> Color {
     Color::Indexed(COLOURS[usize::from(shade).clamp(1, COLOURS.len()) - 1])
 }
 
-impl Board<'_> {
+impl BoardWidget<'_> {
     pub(super) fn draw_blocks(&self, area: Rect, screen: &mut Buffer) {
         let (cells, side) = (&self.pose.picture.cells, self.pitch.width);
         let (width, height) = (area.width - 2, self.corner(cells.len() - 1).1 + side);

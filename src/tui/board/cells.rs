@@ -9,7 +9,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use topseed_games::{Cell, Look};
 
-use super::{Board, Choices};
+use super::{BoardWidget, Choices};
 use crate::tui::panel::printable;
 
 /// From the tile 2 upward, as the background and the text.
@@ -59,7 +59,7 @@ pub fn label(text: Span, style: Style, area: Rect, screen: &mut Buffer) {
     Line::from(text).centered().render(middle, screen);
 }
 
-impl Board<'_> {
+impl BoardWidget<'_> {
     pub(super) fn draw_tiles(&self, area: Rect, screen: &mut Buffer) {
         let (across, down) = (tile_gap(self.pitch.height), u16::from(self.pitch.height > 1));
         let (width, height) = (self.pitch.width - across, self.pitch.height - down);

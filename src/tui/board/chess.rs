@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Style};
 
-use super::Board;
+use super::BoardWidget;
 use super::cells::label;
 use crate::tui::panel::printable;
 
@@ -16,7 +16,7 @@ const SQUARES: [Color; 2] = [Color::Indexed(180), Color::Indexed(137)];
 const WHITE: Color = Color::Indexed(231);
 const BLACK: Color = Color::Indexed(16);
 
-impl Board<'_> {
+impl BoardWidget<'_> {
     pub(super) fn draw_chess(&self, area: Rect, screen: &mut Buffer) {
         let cells = &self.pose.picture.cells;
         let pitch = self.pitch;

@@ -26,7 +26,7 @@ pub struct Choices {
     pub cursor: usize,
 }
 
-pub struct Board<'a> {
+pub struct BoardWidget<'a> {
     pose: &'a Pose,
     /// From one cell to the next: columns, and rows or for blocks half rows.
     pitch: Size,
@@ -34,7 +34,7 @@ pub struct Board<'a> {
     colour: bool,
 }
 
-impl<'a> Board<'a> {
+impl<'a> BoardWidget<'a> {
     /// The largest drawing that fits in `room`.
     pub fn fit(pose: &'a Pose, room: Size, colour: bool) -> Option<Self> {
         let fits = |size: Size| size.width <= room.width && size.height <= room.height;

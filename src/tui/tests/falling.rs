@@ -1,6 +1,6 @@
 use super::*;
 
-impl Rig<Play> {
+impl Rig<PlayView> {
     /// The falling piece's highest row, from the top.
     fn row(&self) -> usize {
         let picture = self.view.scene(self.now).pose.picture;
@@ -62,7 +62,7 @@ fn the_tick_shortens_with_the_level() {
     }
     live.setup.seats = vec![None];
     let now = Instant::now();
-    let mut rig = Rig { view: Play::new(live, 0, None, now), now };
+    let mut rig = Rig { view: PlayView::new(live, 0, None, now), now };
     let top = rig.row();
     assert_eq!([499, 1].map(|millis| rig.wait(millis).row() - top), [0, 1]);
 }

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use topseed_agents::{Agent, Context, Fault};
 use topseed_games::{Game, NoChance, Turn};
 
-use super::{Live, Play, Setup, View, Watch};
+use super::{Live, LiveSetup, PlayView, TerminalView, WatchView};
 use crate::config::{Config, Entrant, Place};
 use crate::play::registry::Registry;
 
@@ -95,7 +95,7 @@ fn live(game: &str, agent: &str, is_seated: [bool; 2]) -> Live {
     let arena = rules.arena(&registry, &mut config).unwrap();
     let seats = is_seated.into_iter().chain(std::iter::repeat(true)).take(rules.seats());
     let seats = seats.map(|seated| seated.then_some(0)).collect();
-    Live::start(Setup { arena, config, deal: 0, seats }).unwrap()
+    Live::start(LiveSetup { arena, config, deal: 0, seats }).unwrap()
 }
 
 struct Rig<V> {
@@ -103,21 +103,21 @@ struct Rig<V> {
     now: Instant,
 }
 
-fn play(game: &str) -> Rig<Play> {
+fn play(game: &str) -> Rig<PlayView> {
     play_against(game, "greedy", [false; 2])
 }
 
-fn play_against(game: &str, agent: &str, is_seated: [bool; 2]) -> Rig<Play> {
+fn play_against(game: &str, agent: &str, is_seated: [bool; 2]) -> Rig<PlayView> {
     let now = Instant::now();
-    Rig { view: Play::new(live(game, agent, is_seated), 0, Some("16"), now), now }
+    Rig { view: PlayView::new(live(game, agent, is_seated), 0, Some("16"), now), now }
 }
 
-fn watch(game: &str, agent: &str) -> Rig<Watch> {
+fn watch(game: &str, agent: &str) -> Rig<WatchView> {
     let now = Instant::now();
-    Rig { view: Watch::live(live(game, agent, [true; 2]), None, now), now }
+    Rig { view: WatchView::live(live(game, agent, [true; 2]), None, now), now }
 }
 
-impl<V: View> Rig<V> {
+impl<V: TerminalView> Rig<V> {
     fn press(&mut self, key: KeyCode) -> &mut Self {
         self.view.key(key, self.now);
         self

@@ -2,7 +2,7 @@ use super::*;
 
 const ARROWS: [KeyCode; 4] = [KeyCode::Left, KeyCode::Down, KeyCode::Right, KeyCode::Up];
 
-fn record(rig: &Rig<Play>) -> String {
+fn record(rig: &Rig<PlayView>) -> String {
     rig.view.live.record.tokens().collect::<Vec<_>>().join(" ")
 }
 

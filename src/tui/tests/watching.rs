@@ -1,14 +1,14 @@
 use super::*;
-use crate::tui::Record;
+use crate::tui::GameRecord;
 
 /// A stored game of tic-tac-toe, which needs no other thread.
-fn replay() -> Rig<Watch> {
+fn replay() -> Rig<WatchView> {
     let start = Registry::new().arena("tictactoe", Vec::new()).unwrap().session();
-    let mut record = Record::new("title".into(), vec!["a".into(), "b".into()], start);
+    let mut record = GameRecord::new("title".into(), vec!["a".into(), "b".into()], start);
     "4 0 3 2 5".split(' ').for_each(|token| record.push(token, None).unwrap());
     record.ending = Some("a wins".into());
     let now = Instant::now();
-    Rig { view: Watch::stored(record, now), now }
+    Rig { view: WatchView::stored(record, now), now }
 }
 
 #[test]

@@ -131,11 +131,11 @@ impl<R: Read> WordReader<R> {
 }
 
 /// A file as it is now: its path, its length and when it was written.
-type Version = (PathBuf, u64, Option<SystemTime>);
+type FileVersion = (PathBuf, u64, Option<SystemTime>);
 
 /// The network in a file. Agents that name one file share it, as in a sweep of depths.
 pub fn load(path: &Path) -> Result<Arc<Network>, String> {
-    static LOADED: Mutex<Vec<(Version, Weak<Network>)>> = Mutex::new(Vec::new());
+    static LOADED: Mutex<Vec<(FileVersion, Weak<Network>)>> = Mutex::new(Vec::new());
     let file = File::open(path).map_err(unreadable)?;
     let metadata = file.metadata().map_err(unreadable)?;
     let path = fs::canonicalize(path).map_err(unreadable)?;

@@ -14,7 +14,7 @@ use self::lookup::{add_points_to_come, points_by_next_move};
 pub use self::training::{Episode, Trainer};
 use self::tuples::{Large, Small, Tuples};
 use super::packed::Packed;
-use super::{Board, Direction, State, Twenty48};
+use super::{AnyBoard, Direction, State, Twenty48};
 use crate::{Evaluate, Game, OptionError, Options, Turn, tokens};
 
 /// Which tuples a network has.
@@ -76,8 +76,8 @@ impl NTuple {
 #[inline]
 fn packed(state: &State) -> Packed {
     match &state.board {
-        Board::Packed(packed) => *packed,
-        Board::Grid(grid) => Packed::clamped(grid),
+        AnyBoard::Packed(packed) => *packed,
+        AnyBoard::Grid(grid) => Packed::clamped(grid),
     }
 }
 

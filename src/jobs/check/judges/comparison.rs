@@ -8,7 +8,7 @@ use crate::config::Criteria;
 use crate::model::scoring::mean;
 use crate::model::{Cause, End, GameResult, Luck, Objective, Prices};
 use crate::stats::Difference;
-use crate::stats::sequential::{Look, Observation, Paired, Sequential, Test};
+use crate::stats::sequential::{LookKind, Observation, Paired, Sequential, Test};
 
 const PATH_POINTS: usize = 800;
 
@@ -213,7 +213,7 @@ impl Comparison {
 
     /// Whether more games would be wasted.
     pub fn is_settled(&self) -> bool {
-        self.sequential.decision(Look::Interim).is_some()
+        self.sequential.decision(LookKind::Interim).is_some()
             || self.sequential.deals.are_exhausted()
             || self.paired().is_some_and(|test| test.is_meaningless(false))
     }

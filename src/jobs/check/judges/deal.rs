@@ -9,10 +9,10 @@ use crate::model::{AgentId, End, Fingerprint, GameResult, Objective, Prices};
 
 /// One agent's points or scores on a deal.
 #[derive(Clone, Default)]
-pub struct Scores(SmallVec<[Score; 1]>);
+pub struct Scores(SmallVec<[RecordedScore; 1]>);
 
 #[derive(Clone, Copy)]
-struct Score {
+struct RecordedScore {
     value: f64,
     /// How its game ended for the agent.
     end: End,
@@ -46,7 +46,7 @@ impl Scores {
             game.seats_of(agent).map(move |side| {
                 let value =
                     if objective.is_by_wins() { game.value(side) } else { game.score(side) };
-                Score { value, end: game.end_of(side), weight: weight as f32 }
+                RecordedScore { value, end: game.end_of(side), weight: weight as f32 }
             })
         };
         Self(games.flat_map(of_game).collect())
@@ -73,7 +73,7 @@ impl Scores {
     /// Shares are in percent. NaN if no game shows the price of a failure.
     pub fn mean(&self, deal: Option<u32>, prices: &Prices) -> DealMean {
         let objective = prices.objective();
-        let values = self.0.iter().map(|&Score { value, end, weight }| {
+        let values = self.0.iter().map(|&RecordedScore { value, end, weight }| {
             let value = match objective {
                 _ if objective.is_by_wins() => value,
                 _ if objective.is_by_share() => 100.0 * prices.value_of_score(deal, value, end),
@@ -121,7 +121,7 @@ impl Deal {
                 let fault =
                     games.clone().flat_map(GameResult::faults).find(|fault| fault.0 == role);
                 let end = fault.map_or(End::Over, |fault| End::Forfeit(fault.1));
-                Scores(smallvec![Score { value, end, weight: 1.0 }])
+                Scores(smallvec![RecordedScore { value, end, weight: 1.0 }])
             })
         } else {
             [CANDIDATE, BASELINE].map(|role| Scores::weighted(weighted.clone(), role, objective))

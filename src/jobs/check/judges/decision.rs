@@ -4,7 +4,9 @@ use super::Comparison;
 use super::deal::{Deal, weighted_mean};
 use crate::base::notice::{CheckNotice, Supply};
 use crate::model::scoring::mean;
-use crate::stats::sequential::{Decision, Look, Paired, Test, UNSEEN, elo_of, one_look, roughly};
+use crate::stats::sequential::{
+    Decision, LookKind, Paired, Test, UNSEEN, elo_of, one_look, roughly,
+};
 use crate::stats::{Difference, Estimate, Interval};
 
 /// Fewer training runs say too little about their spread.
@@ -116,7 +118,7 @@ impl Comparison {
     /// What these deals decide, if no more follow.
     fn decision_as_counted(&self) -> Option<Decision> {
         let Some(gains @ [failing, _]) = self.gains_of_runs() else {
-            return self.sequential.decision(Look::Last);
+            return self.sequential.decision(LookKind::Last);
         };
         let gain = self.gain().filter(|_| self.observations() >= LEAST_RUNS)?;
         let is_blind = self.are_runs_alike()

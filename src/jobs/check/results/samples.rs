@@ -7,10 +7,10 @@ use crate::jobs::check::judges::{BASELINE, CANDIDATE};
 use crate::model::{GameResult, Prices, Seating};
 
 /// Games that shared their luck.
-pub type Sample<'a> = Vec<&'a GameResult>;
+pub type GameCluster<'a> = Vec<&'a GameResult>;
 
 pub struct Samples<'a> {
-    pub all: Vec<Sample<'a>>,
+    pub all: Vec<GameCluster<'a>>,
     /// Whether each game with two seats has a partner with the seats swapped.
     pub are_pairs: bool,
     /// The deals of the baseline's solo games that the candidate has no score for.
@@ -34,7 +34,7 @@ impl<'a> Samples<'a> {
         let may_pair = objective.sides() == 2 && has_seats && !are_runs;
         let pairs = if may_pair { pairs(rows) } else { Vec::new() };
         let are_pairs = 2 * pairs.iter().map(Vec::len).sum::<usize>() > rows.len();
-        let is_shared = |games: &[Sample; 2]| has_both(games) && games[0][0].deal.is_some();
+        let is_shared = |games: &[GameCluster; 2]| has_both(games) && games[0][0].deal.is_some();
         let is_matched = objective.is_solo()
             && if are_runs {
                 deals(rows).all(|games| is_shared(&games))
@@ -50,7 +50,8 @@ impl<'a> Samples<'a> {
         if !objective.is_by_wins() {
             shuffle(&mut all, prices);
         }
-        let is_unanswered = |[own, other]: &[Sample; 2]| own.is_empty() && other[0].deal.is_some();
+        let is_unanswered =
+            |[own, other]: &[GameCluster; 2]| own.is_empty() && other[0].deal.is_some();
         let unanswered = if is_matched { deals(rows).filter(is_unanswered).count() } else { 0 };
         Self { all, are_pairs, unanswered: unanswered as u64 }
     }
@@ -67,23 +68,23 @@ pub fn tilt(game: &GameResult) -> [f64; SEATS] {
 }
 
 /// Each deal's games: the candidate's solo games or those in which it sat first, and the others.
-fn deals(rows: &[GameResult]) -> impl Iterator<Item = [Sample<'_>; 2]> {
+fn deals(rows: &[GameResult]) -> impl Iterator<Item = [GameCluster<'_>; 2]> {
     rows.chunk_by(|a, b| a.deal == b.deal).map(|games| {
         [CANDIDATE, BASELINE]
             .map(|agent| games.iter().filter(|row| row.seats[0].agent == agent).collect())
     })
 }
 
-fn zipped<'a>([own, other]: [Sample<'a>; 2]) -> impl Iterator<Item = Sample<'a>> {
+fn zipped<'a>([own, other]: [GameCluster<'a>; 2]) -> impl Iterator<Item = GameCluster<'a>> {
     own.into_iter().zip(other).map(|(own, other)| vec![own, other])
 }
 
-fn has_both(games: &[Sample; 2]) -> bool {
+fn has_both(games: &[GameCluster; 2]) -> bool {
     games.iter().all(|games| !games.is_empty())
 }
 
 /// The solo deals that both played. Games without a deal are independent, so any partner will do.
-fn matched(rows: &[GameResult]) -> Vec<Sample<'_>> {
+fn matched(rows: &[GameResult]) -> Vec<GameCluster<'_>> {
     let samples = deals(rows).filter(has_both).flat_map(|games| match games[0][0].deal {
         Some(_) => vec![games.concat()],
         None => zipped(games).collect(),
@@ -92,7 +93,7 @@ fn matched(rows: &[GameResult]) -> Vec<Sample<'_>> {
 }
 
 /// Each agent's solo deals by themselves.
-fn unmatched(rows: &[GameResult]) -> Vec<Sample<'_>> {
+fn unmatched(rows: &[GameResult]) -> Vec<GameCluster<'_>> {
     let own = deals(rows).flatten().filter(|games| !games.is_empty());
     let samples = own.flat_map(|games| match games[0].deal {
         Some(_) => vec![games],
@@ -102,19 +103,19 @@ fn unmatched(rows: &[GameResult]) -> Vec<Sample<'_>> {
 }
 
 /// Of each deal, as many games from one seat as from the other.
-fn pairs(rows: &[GameResult]) -> Vec<Sample<'_>> {
+fn pairs(rows: &[GameResult]) -> Vec<GameCluster<'_>> {
     let deals = deals(rows).filter(|games| has_both(games) && games[0][0].deal.is_some());
     deals.map(|games| zipped(games).flatten().collect()).collect()
 }
 
 /// A game without a deal is one by itself.
-fn whole_deals(rows: &[GameResult]) -> Vec<Sample<'_>> {
+fn whole_deals(rows: &[GameResult]) -> Vec<GameCluster<'_>> {
     rows.chunk_by(|a, b| a.deal.is_some() && a.deal == b.deal).map(Vec::from_iter).collect()
 }
 
 /// The rule for clear cases takes deals one by one, so their order must not follow the file's, nor
 /// their numbers, which may run from easy to hard.
-fn shuffle(samples: &mut [Sample], prices: &Prices) {
+fn shuffle(samples: &mut [GameCluster], prices: &Prices) {
     samples.sort_by_cached_key(|games| {
         [BASELINE, CANDIDATE].map(|agent| prices.mean(games.iter().copied(), agent).abs().to_bits())
     });
