@@ -6,6 +6,7 @@ use topseed_games::{OptionError, Options};
 
 use crate::Context;
 
+/// A search's limit for each move, as its options give it.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     /// The user's count, if they gave one.

@@ -1,4 +1,4 @@
-//! Guesses at what a seat can't see, for the agents that value whole states.
+//! Determinization: sampling the hidden parts of a state, for agents that evaluate whole states.
 
 use std::borrow::Cow;
 
@@ -6,7 +6,7 @@ use topseed_games::{Game, OptionError, Options, Rng};
 
 use crate::judge::mover;
 
-/// How many guesses a move's value is averaged over.
+/// How many sampled states a move's value is averaged over.
 #[derive(Clone, Copy, Debug)]
 pub struct Guesses(u32);
 

@@ -1,4 +1,4 @@
-//! What the games of X and O share in their written states.
+//! Reading and writing boards of X and O, for tic-tac-toe and connect four.
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;

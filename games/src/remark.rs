@@ -1,4 +1,4 @@
-//! What viewers say about a move or an ending.
+//! A viewer's description of a move or an ending.
 
 use std::fmt::Display;
 

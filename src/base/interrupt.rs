@@ -57,7 +57,8 @@ pub fn requested() -> bool {
     REQUESTED.load(SeqCst)
 }
 
-/// While this lives, its owner watches [`requested`] and winds up by itself.
+/// While this exists, a signal doesn't end the process. The owner polls [`requested`] and stops by
+/// itself.
 pub struct InterruptGuard(());
 
 pub fn defer() -> InterruptGuard {

@@ -1,4 +1,4 @@
-//! What every other module needs, and that knows nothing of games.
+//! Helpers that every other module uses. None depends on a game.
 
 pub mod error;
 pub mod files;

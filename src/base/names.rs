@@ -1,4 +1,4 @@
-//! Agents' names, which are users' text and must stay text wherever they go.
+//! Validating agents' names.
 
 use crate::base::error::{Result, bail};
 use crate::base::limits::NAME_CHARACTERS;

@@ -1,4 +1,4 @@
-//! Users' text in a CSV file, where a spreadsheet must never run it as a formula.
+//! Escaping users' text in a CSV file, so that a spreadsheet never runs it as a formula.
 
 use std::borrow::Cow;
 

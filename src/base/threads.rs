@@ -1,4 +1,4 @@
-//! What everything that shares work between threads needs.
+//! Small helpers for threads: the number of cores, and locks.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -1,4 +1,4 @@
-//! Whether a side has the pieces to mate with. If it hasn't, its opponent's loss on time is a draw.
+//! Insufficient material. A loss on time is a draw if the other side has too few pieces to mate.
 
 /// Whether any series of legal moves could end with `seat` giving mate.
 pub fn can_mate(fen: &str, seat: usize) -> bool {

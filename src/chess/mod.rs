@@ -1,5 +1,5 @@
-//! All that the harness knows of chess beyond its rules: UCI engines, adjudication, books in EPD
-//! and PGN, games as PGN, and losses on time.
+//! The chess-specific parts of the harness: UCI engines, adjudication, books in EPD and PGN, PGN
+//! output, and losses on time.
 
 pub mod adjudicator;
 #[cfg(feature = "chess")]

@@ -1,4 +1,4 @@
-//! `topseed agent`: the other end of the bot protocol.
+//! `topseed agent`: serves a built-in agent over the bot protocol.
 
 use std::io::{self, BufRead, Read, Write};
 use std::sync::Arc;

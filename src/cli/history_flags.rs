@@ -22,7 +22,7 @@ pub struct HistoryFlags {
     label: Option<String>,
 }
 
-/// A history that is known to take more lines.
+/// A history file that has been checked and can be appended to.
 pub struct HistoryFile {
     path: PathBuf,
     label: String,

@@ -45,7 +45,7 @@ use crate::play::registry::Registry;
 
 pub static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| Keywords::new(&Cli::command()));
 
-/// How a command that did its job ends. One that couldn't returns an error, which is code 2.
+/// The exit code of a command that ran. One that couldn't run returns an error, which is code 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Exit {
     Done = 0,

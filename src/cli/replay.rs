@@ -33,7 +33,8 @@ pub struct ReplayArgs {
     json: bool,
 }
 
-/// What `--json` prints. As JSON values, the moves would take many times the memory.
+/// What `--json` prints. It is a struct because a `Value` for each move would take many times the
+/// memory.
 #[derive(serde::Serialize)]
 struct ReplayJson<'a> {
     #[serde(flatten)]

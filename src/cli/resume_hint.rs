@@ -1,4 +1,4 @@
-//! How to go on with a job that was interrupted.
+//! The command that resumes an interrupted job.
 
 use std::path::Path;
 

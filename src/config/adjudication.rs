@@ -1,4 +1,4 @@
-//! When chess engines' own scores end a game early.
+//! The settings of chess adjudication, which ends a game early by the engines' scores.
 
 use serde::{Deserialize, Serialize};
 use topseed_games::{OptionError, Options};

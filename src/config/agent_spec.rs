@@ -1,5 +1,6 @@
-//! What makes an agent the agent that it is. No secret is part of that, so a rotated key changes
-//! nothing, and all of it may be stored and shown.
+//! An agent's identity: all that must match for stored games to count as this agent's. Passwords
+//! and API keys are no part of it, so changing one changes nothing, and all of it may be stored and
+//! shown.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};

@@ -1,4 +1,4 @@
-//! A config's `[agents]` table, in which a list sweeps.
+//! Reading a config's `[agents]` table. A list of values makes a sweep: one agent for each value.
 
 use std::sync::Arc;
 

@@ -112,6 +112,7 @@ pub struct Named {
     pub place: Place,
 }
 
+/// A limit on one agent's own figures, such as `min_mean`.
 #[derive(Clone, Debug)]
 pub enum Floor {
     Mean(Limit),

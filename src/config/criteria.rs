@@ -1,4 +1,5 @@
-//! How a comparison is judged. Flags, `[[check]]` tables and code all go through one setter.
+//! A check's criteria, such as its tolerance and error rates. Flags, `[[check]]` tables and code
+//! all go through one setter.
 
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
@@ -11,7 +12,7 @@ use crate::base::limits::GAMES_IN_A_RUN;
 const LEAST_RISK: f64 = 1e-9;
 const MOST_RISK: f64 = 0.4;
 
-/// What a user has said; the rest is left to the defaults.
+/// The criteria that a user has set. The others have defaults.
 #[derive(Clone, Debug, Default)]
 pub struct Criteria {
     pub margin: Margin,

@@ -190,6 +190,7 @@ pub struct Key {
     schema: fn() -> Value,
 }
 
+/// Whether stored games depend on a key.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum KeyEffect {
     /// It decides how a game between given agents goes. Stored games count only under the same value.
@@ -198,7 +199,7 @@ pub enum KeyEffect {
     Other,
 }
 
-/// What a key has no meaning without. It is refused there.
+/// What a key requires, such as a referee. Without that, the key is refused.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Needs {
     Nothing,

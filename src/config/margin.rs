@@ -1,4 +1,4 @@
-//! How much weaker is too weak, as users write it.
+//! Parsing `tolerance` and `bounds`.
 
 use topseed_games::OptionValue;
 

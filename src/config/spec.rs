@@ -1,5 +1,5 @@
-//! What is played, once a config has been checked: the one judge of "is this the same game, and the
-//! same agent?".
+//! A validated config. Only this module decides whether two runs have the same game and the same
+//! agents.
 
 use std::ops::Deref;
 use std::path::Path;
@@ -27,7 +27,7 @@ pub struct RunSpec {
     seats: usize,
 }
 
-/// What decides how a game goes, apart from its agents.
+/// The settings that affect how a game goes, apart from its agents.
 #[derive(Clone, Copy)]
 pub enum Rules<'a> {
     /// A game of the registry.

@@ -1,4 +1,4 @@
-//! A time limit that stands still while the machine does.
+//! A deadline that doesn't count time in which the machine was suspended.
 //!
 //! Waits are made of short slices. One that takes far longer than it should means that topseed
 //! itself wasn't running, as in a suspend, and then the program that it waits for wasn't either.

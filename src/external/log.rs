@@ -1,4 +1,4 @@
-//! What a program prints beside its answers: a file of bounded size, and its last words.
+//! A program's standard error: a log file of bounded size, and the last lines for error messages.
 
 use std::fs::{self, File};
 use std::io::Write;

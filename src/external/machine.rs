@@ -1,4 +1,4 @@
-//! What Linux tells about the machine's state. Elsewhere its files are missing, and all seems well.
+//! Load and memory figures from Linux's `/proc`. On other systems, no shortage is ever reported.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! Child processes between games, whatever protocol they speak.
+//! A pool of child processes that are kept between games, whatever protocol they speak.
 //!
 //! Starting a process costs far more than most games, so one is kept for its program's next game.
 //! Only so many are kept, so that a class of forty bots fits on a laptop. Those that were slow to

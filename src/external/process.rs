@@ -1,4 +1,4 @@
-//! A running program that can hang, flood or die without harming its caller.
+//! A child process. Its caller is protected from a hang, endless output or a crash.
 
 use std::io::{self, ErrorKind, Read};
 use std::process::{ChildStderr, Command, ExitStatus};

@@ -44,7 +44,7 @@ pub enum BotRequest {
     Other,
 }
 
-/// What a `move` has besides, in a game with a clock.
+/// The clock fields of a `move` message.
 #[derive(Debug, Serialize)]
 pub struct ClockReading {
     time_left_ms: u128,

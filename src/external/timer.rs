@@ -1,4 +1,4 @@
-//! The time of a move by another program, which keeps to a deadline of its own.
+//! Timing a move by a bot or an engine, which enforces its own deadline.
 
 use std::sync::Mutex;
 use std::time::Duration;

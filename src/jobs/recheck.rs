@@ -1,4 +1,4 @@
-//! Playing a few games before a job changes its folder.
+//! Playing a few trial games before a job changes its folder.
 //!
 //! No hash covers all that an agent depends on, such as a module that it imports. So a resumed job
 //! plays some stored games again, and refuses to go on if they now go another way. An agent that

@@ -1,4 +1,4 @@
-//! A suite in a folder. Each of its games is an ordinary run, which `run` and `merge` see to.
+//! A suite's folder. Each of its tasks is an ordinary run, which `run` and `merge` handle.
 
 use super::{Ranked, ReportRequest, combine};
 use crate::base::error::{Error, Result, bail};

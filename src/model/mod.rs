@@ -1,4 +1,4 @@
-//! The words that every stage shares: games to be played, finished games, and what they are worth.
+//! The types that every stage shares: games to be played, finished games, and what they are worth.
 //!
 //! Results are streamed, never collected, so that each consumer keeps only what it needs.
 

@@ -38,7 +38,7 @@ pub enum RankBy {
     Nash,
 }
 
-/// What the user says about a game's scores. [`Objective::new`] decides what of it applies.
+/// The user's settings about scores. [`Objective::new`] decides which of them apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Scoring {
     pub lower_is_better: bool,
@@ -62,7 +62,7 @@ impl Scoring {
     }
 }
 
-/// What a side's *value* in a game is.
+/// What is compared in a game: points, scores or fractions of the best score.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ValueKind {
     /// Its points against the other sides, from 0 to 1.

@@ -1,4 +1,4 @@
-//! The value of each result among a set of games, with failures priced so that they never pay.
+//! What a forfeit counts as (its *price*), so that failing never improves an agent's result.
 //!
 //! A failure's price depends on the other games: where playing on loses points or runs up costs,
 //! stopping early must count as the worst of them.

@@ -1,4 +1,5 @@
-//! The names behind the numbers in a [`GameResult`](super::GameResult).
+//! The names of the agents and metrics that a [`GameResult`](super::GameResult) refers to by
+//! number.
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,4 @@
-//! Telling games apart without keeping their moves.
+//! A hash of a game's moves, which tells games apart without storing them.
 
 use std::fmt;
 

@@ -1,4 +1,4 @@
-//! Whether games differ, or are the same few over and over.
+//! Detecting runs in which the same few games repeat.
 
 use super::Trace;
 

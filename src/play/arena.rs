@@ -1,4 +1,4 @@
-//! A way to play one game, and what comes of it.
+//! The [`Arena`] trait, which plays one game, and the result that it returns.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,6 +13,7 @@ use crate::base::notice::GameNotice;
 use crate::model::schedule::Fixture;
 use crate::model::{AgentId, BySeat, Effort, GameResult, MoveNote, SeatCount};
 
+/// Plays games: by a game's rules, through a referee or a host, or on workers.
 pub trait Arena: Send + Sync {
     fn seats(&self) -> usize;
 
@@ -48,7 +49,7 @@ pub trait Arena: Send + Sync {
     fn play_queue(&self, _queue: &mut dyn GameQueue, _stop: &AtomicBool) {}
 }
 
-/// What came of one game.
+/// One game's result, with the agents' times and any details.
 #[derive(Clone, Debug, Default)]
 pub struct Played {
     pub result: GameResult,

@@ -1,4 +1,4 @@
-//! Notices teams that nobody has declared: seats that always score alike while their scores vary.
+//! Detecting undeclared teams: seats that always score alike while their scores vary.
 //!
 //! Agents in such seats share every score, so they would be ranked level and any candidate would pass.
 

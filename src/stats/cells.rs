@@ -67,7 +67,7 @@ pub fn each_meeting(deal: TalliedDeal, mut visit: impl FnMut(Meeting)) {
     }
 }
 
-/// The games of one pairing on one deal.
+/// A *cell*: the games of one pairing on one deal.
 #[derive(Clone, Copy, Debug)]
 pub struct PairingCell {
     /// The lower number first.
@@ -117,7 +117,7 @@ pub fn gather(deal: TalliedDeal, cells: &mut Vec<PairingCell>) {
     }
 }
 
-/// A pairing's totals, from the side of `a`.
+/// A *link*: a pairing's totals, from the side of `a`.
 #[derive(Clone, Debug, Default)]
 pub struct Link {
     pub a: usize,

@@ -1,4 +1,4 @@
-//! The inverse of the likelihood's curvature, which turns surprises in points into shifts of
+//! The inverse Hessian of the log-likelihood, which turns residuals in points into changes of
 //! strength.
 
 use nalgebra::{DMatrix, DVector};

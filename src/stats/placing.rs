@@ -1,4 +1,5 @@
-//! Where the agents stand that a sweep leaves without a rating.
+//! Placing the agents that have no finite rating because of a clean sweep, in which one side won
+//! every game.
 //!
 //! Each pool has a main group, which is rated. A group that swept its way to it gets a lower
 //! bound, and one that was swept an upper bound. A bound need not settle a place: one win over the

@@ -1,4 +1,4 @@
-//! The uncertainty of ratings, from how far each deal's results stray from the fit.
+//! Cluster-robust (sandwich) standard errors of the ratings. Each deal is one cluster.
 //!
 //! The model's own variance assumes independent games without draws, and is wrong for draws, for
 //! paired seats and for the pairs of one game. A sandwich estimator is right, and takes one pass

@@ -1,4 +1,5 @@
-//! Cluster-robust (sandwich) covariances. Each deal is one cluster.
+//! The scatter matrix of the deals' residuals, and the cluster-robust covariances that come from
+//! it.
 //!
 //! In a large field, all the covariances would cost four times the fit's inverse. There each
 //! rating's own variance is exact, and the correlations between ratings are the model's.

@@ -26,7 +26,8 @@ pub enum Kind {
     Versus,
 }
 
-/// What a rating means when a sweep leaves only one side of it known.
+/// Whether a rating is a lower or an upper bound, for an agent that won or lost every game against
+/// the rated ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Bound {

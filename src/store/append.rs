@@ -26,7 +26,8 @@ pub struct AppendCsv {
     is_sorted: bool,
 }
 
-/// Writes to its file only on `flush`, so that the caller decides which file is written first.
+/// A buffer that writes to its file only on `flush`, so that the caller decides which file is
+/// written first.
 struct HeldBack {
     file: File,
     bytes: Vec<u8>,

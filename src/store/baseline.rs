@@ -1,4 +1,5 @@
-//! A run that is cut down to be committed: `run.json` and `results.csv`, the same bytes anywhere.
+//! A baseline: a run cut down to `run.json` and `results.csv` so that it can be committed. Its
+//! bytes are the same on any machine.
 
 use std::fs::File;
 

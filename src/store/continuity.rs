@@ -1,4 +1,4 @@
-//! Whether stored games are among those that another run schedules.
+//! Checking that a new config still schedules every stored game, so that the run can be resumed.
 
 use super::Manifest;
 use crate::base::error::{Result, bail};

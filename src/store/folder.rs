@@ -1,4 +1,4 @@
-//! A folder that this process alone may write to, and in which it touches only its own files.
+//! A locked output folder, in which topseed changes only the files that it wrote.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};

@@ -1,4 +1,5 @@
-//! The files that hold one text for some of a run's games.
+//! CSV files beside `results.csv` that hold one text for some of the games, such as `moves.csv` and
+//! `forfeits.csv`.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

@@ -1,4 +1,4 @@
-//! Taking over the folder of a job, which has one task or several.
+//! Locking and preparing the folder of a job, which has one task or several.
 //!
 //! A job first opens its workspace and each task's folder, which locks them and changes nothing.
 //! Only when it is known to start does it call [`Workspace::begin`].
@@ -14,7 +14,7 @@ use crate::base::error::{Error, Result, bail};
 /// Where a job goes that was given no folder.
 const DEFAULT_PARENT: &str = "reports";
 
-/// What may happen to the job that is already in a folder.
+/// Whether a job that is already in the folder is resumed, replaced or an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Reuse {
     #[default]
@@ -33,7 +33,7 @@ impl Reuse {
     }
 }
 
-/// What a folder can hold.
+/// The kinds of job that a folder can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Job {
     /// A run of one game, a league, a single check or a baseline.

@@ -38,7 +38,7 @@ pub struct Writer {
     looked: Instant,
 }
 
-/// What a folder's games are rebuilt from.
+/// The stored runs whose games a folder starts with.
 #[derive(Default)]
 pub struct Origin<'a> {
     pub runs: &'a [Stored],

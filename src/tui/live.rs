@@ -54,7 +54,7 @@ enum LiveEvent {
     Ended(Result<Option<PresentedGame>>),
 }
 
-/// The screen, as the game loop sees it.
+/// The game loop's channel to the screen.
 struct Screen {
     cues: Receiver<NextMover>,
     news: Sender<LiveEvent>,

@@ -30,7 +30,7 @@ use self::scene::Scene;
 pub use self::terminal::{ExitReason, is_available, show};
 pub use self::watch::{SPEEDS, WatchView};
 
-/// What fills the screen.
+/// A full-screen view, such as playing or watching.
 pub trait TerminalView {
     fn key(&mut self, key: KeyCode, now: Instant);
     /// Does what has come due. It is called many times a second.

@@ -1,4 +1,4 @@
-//! The words beside the board.
+//! The text panel beside the board.
 
 use std::time::Duration;
 

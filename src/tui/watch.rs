@@ -1,4 +1,5 @@
-//! Watching a game, live or stored. Both are a record and a place in it; a live record also grows.
+//! Watching a game, live or stored. Either is a [`GameRecord`] and a position in it; a live record
+//! also grows.
 
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};

@@ -11,7 +11,7 @@ const CAPACITY: usize = 400_000;
 /// The depth of a value that was searched to the end of the game.
 pub const TO_THE_END: u32 = u32::MAX;
 
-/// What a search of some depth proved about a value.
+/// A position's value, or a bound on it, from a search of some depth.
 #[derive(Clone, Copy)]
 pub struct Transposition {
     pub depth: u32,

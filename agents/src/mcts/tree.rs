@@ -23,7 +23,7 @@ fn root_of_log(visits: u32) -> f32 {
     KNOWN.get(visits as usize).copied().unwrap_or_else(|| compute(visits as usize))
 }
 
-/// Rewards are the searching seat's throughout, so seats need not alternate.
+/// A node of the tree. Its rewards are always the searching seat's, so seats need not alternate.
 struct TreeNode<G: Game> {
     /// What leads here from the parent.
     event: Event<G>,

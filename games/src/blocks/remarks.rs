@@ -1,4 +1,4 @@
-//! A dropped piece in words.
+//! Describing a dropped piece in words.
 
 use super::canvas::is_piece;
 use super::{Piece, Placement};

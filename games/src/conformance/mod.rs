@@ -1,4 +1,4 @@
-//! One check for every game: that it keeps the promises of the [`Game`] trait.
+//! The conformance check: tests that a game follows the rules of the [`Game`] trait.
 
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -1,4 +1,4 @@
-//! That a game's own ways to draw and to play out agree with its plain rules.
+//! Checks that a game's fast `draw` and playouts agree with its plain rules.
 
 use crate::game::plain_playout;
 use crate::tokens::outcomes;

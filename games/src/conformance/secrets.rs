@@ -1,4 +1,4 @@
-//! That no seat is shown what it may not see.
+//! Checks that no seat is shown hidden information.
 //!
 //! A game says what is hidden in three ways: by `view`, by `redeal` and by `sees`. A leak in one of
 //! them shows as a disagreement with the others.

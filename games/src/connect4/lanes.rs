@@ -1,4 +1,4 @@
-//! Careful playouts, eight at once.
+//! Heuristic playouts, eight at once.
 //!
 //! A seat wins if it can, else blocks, and else moves at random, but not under a cell where the other
 //! would win. Every step is arithmetic on arrays with no branch, which the compiler makes vectors of.

@@ -1,4 +1,4 @@
-//! What a check leaves out, and what a stored baseline won't be able to show.
+//! Notices about a stored baseline: what a check leaves out, and what the baseline can't show.
 
 use std::fmt::{self, Display};
 

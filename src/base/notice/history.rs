@@ -1,4 +1,4 @@
-//! What a history warns of.
+//! Notices about a history file.
 
 use std::fmt::{self, Display};
 

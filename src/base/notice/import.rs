@@ -1,4 +1,4 @@
-//! What reading another tool's file left out.
+//! Notices about an imported file, such as the rows that were skipped.
 
 use std::fmt::{self, Display};
 

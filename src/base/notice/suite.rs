@@ -1,4 +1,4 @@
-//! Reasons to doubt a suite's figures.
+//! Notices about a suite's figures.
 
 use std::fmt::{self, Display};
 

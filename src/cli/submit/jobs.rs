@@ -1,4 +1,4 @@
-//! The scripts and options of the two jobs.
+//! The scripts and options of the two Slurm jobs: the array that plays, and the merge.
 
 use std::path::Path;
 

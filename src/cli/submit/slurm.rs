@@ -1,4 +1,4 @@
-//! Slurm's own commands.
+//! Running Slurm's commands, such as `sbatch` and `squeue`.
 
 use std::io::{self, Write};
 use std::process::{Command, Output, Stdio};

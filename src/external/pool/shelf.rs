@@ -1,4 +1,4 @@
-//! Idle processes that outlive their pool, for a script's next call.
+//! Idle processes that outlive their pool, so that a script's next call can reuse them.
 //!
 //! Only a program that knows it is kept may be, since it must notice for itself what has changed.
 

@@ -1,4 +1,4 @@
-//! The path of a sequential test between its bounds.
+//! The chart of a sequential test's log-likelihood ratio (LLR) between its bounds.
 
 use super::Finding;
 use crate::base::format::{clip, signed};

@@ -1,9 +1,10 @@
-//! The one rule by which notices change what the statistics decided.
+//! Applying notices to a test's decision. A notice can turn a pass into inconclusive, void the
+//! check, or fail it.
 
 use super::{Finding, Outcome};
 use crate::base::notice::{CheckNotice, Effect, Notice, Warning};
 
-/// What a check's statistics found, and the notices that have yet to be weighed.
+/// A test's decision, and the notices that have yet to be applied to it.
 pub struct Conclusion {
     /// Who is on trial.
     candidate: String,

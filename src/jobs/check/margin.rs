@@ -1,4 +1,4 @@
-//! What a user's criteria mean in a game, for a test and in words.
+//! Turning `tolerance` or `bounds` into a test's hypotheses for a given game, and into words.
 
 use crate::base::error::{Error, Result};
 use crate::base::format::{short, signed};

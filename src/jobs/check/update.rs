@@ -1,4 +1,4 @@
-//! Storing a baseline, and saying what it won't be able to show.
+//! `--update`: storing a baseline, with warnings about what it can't show.
 
 use std::path::Path;
 

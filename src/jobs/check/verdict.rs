@@ -110,7 +110,7 @@ pub struct Finding {
     pub(crate) matchup: Option<Box<Entry>>,
 }
 
-/// A game worth a look.
+/// A game that a finding points to, such as the candidate's worst.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Exhibit {

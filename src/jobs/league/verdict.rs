@@ -1,4 +1,4 @@
-//! Where a newcomer stands.
+//! The sentence that gives the rank of the agent of `--focus`.
 
 use crate::base::format::{list, plural};
 use crate::report::Summary;

@@ -1,4 +1,4 @@
-//! The name of one part of a run.
+//! `--shard I/N`.
 
 use std::fmt;
 use std::str::FromStr;

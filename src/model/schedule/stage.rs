@@ -1,4 +1,4 @@
-//! A run of deals that each have the same number of tables.
+//! A stage of a schedule: consecutive deals that each have the same number of tables.
 
 use std::ops::Range;
 

@@ -1,5 +1,5 @@
-//! What the statistics need of a stream of results: 16 bytes of a game, and 4 more for each seat
-//! if it has several.
+//! A compact record of the results, for the statistics: 16 bytes for a game, and 4 more for each
+//! seat if it has several.
 //!
 //! Everything here is a count, an exact sum or a list that is sorted before use, so the order in
 //! which results arrive leaves no mark.

@@ -46,7 +46,7 @@ pub struct TalliedSeat {
     short_score: i8,
 }
 
-/// The games that shared their luck. A game whose deal is unknown is one by itself.
+/// The games of one deal. A game whose deal is unknown is a deal by itself.
 #[derive(Clone, Copy)]
 pub struct TalliedDeal<'a> {
     all: &'a VersusGames,

@@ -19,7 +19,7 @@ pub struct Batch {
     pub fixtures: Vec<Fixture>,
 }
 
-/// How many more games may start. It bounds the results that wait behind a slow game.
+/// How many more games may start. It limits the results that wait behind a slow game.
 pub struct Room {
     /// None once no more are to start.
     games: Mutex<Option<usize>>,

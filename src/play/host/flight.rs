@@ -47,7 +47,7 @@ struct Flight<'a> {
     answered_at: Duration,
 }
 
-/// The process can't be trusted with its games any longer.
+/// The host's process has failed, so its unanswered games must be played again.
 struct BrokenHost;
 
 /// Plays a queue's games until it has no more.

@@ -1,4 +1,4 @@
-//! The arena in which a program that stays alive plays the games out.
+//! The arena of a host: a long-lived program that plays whole games.
 //!
 //! It reads a result, and treats a game without one, as a referee's arena does.
 

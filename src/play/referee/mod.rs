@@ -1,4 +1,4 @@
-//! The arena in which another program plays each game out.
+//! The arena of a referee: a program that is started for each game, plays it and prints the result.
 
 mod command;
 pub mod features;

@@ -20,7 +20,7 @@ pub fn folder_of(agent: &str) -> String {
     format!("outputs/{}/", names::to_file_stem(agent))
 }
 
-/// It keeps nothing until it has a folder.
+/// Writes those files. It writes nothing until it is given a folder.
 #[derive(Default)]
 pub struct Outputs(OnceLock<PathBuf>);
 

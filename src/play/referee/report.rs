@@ -46,7 +46,7 @@ pub struct Report {
     pub notices: Vec<GameNotice>,
 }
 
-/// The JSON form. Keys that only some programs mean our way are read leniently.
+/// The JSON form. Keys that some programs use with another meaning are read leniently.
 #[derive(Deserialize)]
 pub struct Written {
     scores: Option<Vec<f64>>,

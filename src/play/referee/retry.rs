@@ -24,7 +24,7 @@ use crate::play::{Details, Played};
 /// Where failed games' output is kept, within a run's logs.
 pub const LOG_NAME: &str = "referee.failures.log";
 
-/// A program that plays games out.
+/// A referee or a host: another program that plays whole games.
 pub trait ExternalArena {
     /// `referee` or `host`.
     const ROLE: &str;

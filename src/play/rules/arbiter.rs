@@ -1,5 +1,5 @@
-//! What oversees a game that has a clock, a move limit or adjudication. Other games have none, and
-//! pay nothing for it.
+//! Enforcing clocks, move limits and adjudication. A game with none of these has no arbiter, and no
+//! overhead.
 
 use std::time::{Duration, Instant};
 

@@ -33,6 +33,7 @@ pub trait Audience {
 /// Nobody watches.
 impl Audience for () {}
 
+/// Who makes the next move.
 #[cfg_attr(not(feature = "tui"), expect(dead_code, reason = "only the terminal has people"))]
 pub enum NextMover {
     Agent,

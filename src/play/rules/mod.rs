@@ -1,4 +1,4 @@
-//! The arena for every game that topseed has the rules of: a game with its agents.
+//! The arena for games whose rules are compiled in, through the `Game` trait.
 
 mod arbiter;
 pub mod book;
@@ -61,7 +61,7 @@ pub struct PresentedGame {
     pub notes: Vec<MoveNote>,
 }
 
-/// What an arena can do besides, when it has the game's rules.
+/// What else an arena can do when it has the game's rules, such as replay a game.
 pub trait RulesArena: Arena {
     /// A game at its start, with nobody seated.
     fn session(self: Arc<Self>) -> Box<dyn Session>;

@@ -1,4 +1,4 @@
-//! The notes of one game's moves, as they are made.
+//! Collecting the evals, notes and times of one game's moves.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! An agent in its seat, guarded: whatever it does wrong comes back as a fault.
+//! An agent in its seat. A panic, an illegal move or an error comes back as a fault.
 //!
 //! Agents are reached only through here, so this is also where a game's secrets are kept.
 

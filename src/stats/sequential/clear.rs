@@ -1,4 +1,5 @@
-//! A second rule for scores, which decides the clear cases that the LLR's guard hides.
+//! A betting test (an e-process) for scores. It decides clear cases early, where the main test's
+//! cautious variance would wait.
 //!
 //! It bets on each deal's evidence. Unless the evidence is positive on average, the chance that the
 //! winnings ever multiply by 100 is at most 1%, however many looks are taken.

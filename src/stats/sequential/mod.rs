@@ -19,7 +19,7 @@ use crate::model::{Fingerprint, Luck};
 /// What was not seen in n deals happens in fewer than so many in n, at 95%.
 pub const UNSEEN: f64 = 3.0;
 
-/// How often a test may err.
+/// The allowed rates of false passes and false fails.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Risks {
     pub false_pass: f64,
@@ -59,7 +59,7 @@ impl Decision {
     }
 }
 
-/// What one deal says.
+/// One deal's result, as a test takes it.
 #[derive(Clone, Copy, Debug)]
 pub struct Observation {
     /// How much better the candidate did than the baseline.
@@ -73,7 +73,7 @@ pub struct Observation {
     pub fingerprint: Option<Fingerprint>,
 }
 
-/// Whether more deals may follow.
+/// Whether this is an interim look at the data, or the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LookKind {
     Interim,

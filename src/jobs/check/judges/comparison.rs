@@ -1,4 +1,4 @@
-//! A candidate against a baseline, wherever their games come from, and when to stop.
+//! The sequential comparison of a candidate with a baseline, wherever their games come from.
 
 use super::deal::{Deal, DealMean};
 use crate::base::error::Result;

@@ -1,5 +1,5 @@
-//! What a comparison keeps of a deal. Scores stay as they were recorded, since the price of a
-//! failure depends on games that may come later.
+//! One deal's scores in a comparison. They stay as they were recorded, since what a forfeit counts
+//! as depends on games that may come later.
 
 use smallvec::{SmallVec, smallvec};
 

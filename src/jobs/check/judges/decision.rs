@@ -1,4 +1,4 @@
-//! What a comparison's deals show: the difference, the decision, and what an open one lacks.
+//! A comparison's result: the difference, the decision, and what an inconclusive one still needs.
 
 use super::Comparison;
 use super::deal::{Deal, weighted_mean};

@@ -1,4 +1,4 @@
-//! Against a stored run: today's games beside those that were played on the same deals.
+//! `--against`: compares today's games with the stored games of the same deals.
 
 use super::{CANDIDATE, Comparison, Conclusion, Deal, Judge, Shortlist, StoredGames, rows};
 use crate::base::error::{Error, Result};

@@ -6,7 +6,7 @@ use crate::base::limits::SEATS;
 use crate::jobs::check::judges::{BASELINE, CANDIDATE};
 use crate::model::{GameResult, Prices, Seating};
 
-/// Games that shared their luck.
+/// Games that are not independent, such as those of one deal.
 pub type GameCluster<'a> = Vec<&'a GameResult>;
 
 pub struct Samples<'a> {
