@@ -16,7 +16,7 @@ impl Guesses {
         if !game.has_secrets() {
             return Ok(Self(1));
         }
-        let about = "Random deals of the unseen parts to average over";
+        let about = "Samples of the hidden information to average over";
         options.within("guesses", about, 32, 1..=10_000).map(Self)
     }
 

@@ -1,4 +1,4 @@
-//! Validating agents' names.
+//! Agents' names: validating them, shortening them, and making file names of them.
 
 use crate::base::error::{Result, bail};
 use crate::base::limits::NAME_CHARACTERS;

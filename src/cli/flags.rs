@@ -31,10 +31,10 @@ fn argument(key: &'static Key) -> Option<Arg> {
     };
     // clap keeps names for as long as the program runs.
     let keep = |text: String| &*text.leak();
-    let rivals =
+    let conflicts =
         RULES_KEYS.into_iter().filter(|&other| RULES_KEYS.contains(&key.name) && other != key.name);
     let flag = Arg::new(key.name).long(keep(key.flag())).help(help).help_heading(HEADING);
-    let flag = flag.conflicts_with_all(rivals);
+    let flag = flag.conflicts_with_all(conflicts);
     // An agent's name may begin with a dash, and a clock that does should get its own error.
     let takes_dashes = ["agents", "gauntlet", "clock"].contains(&key.name);
     let valued = |flag: Arg, name| {

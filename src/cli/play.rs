@@ -56,10 +56,10 @@ pub struct PlayArgs {
 
 impl PlayArgs {
     pub fn execute(mut self, registry: &Registry) -> Result<Exit> {
-        let mut whim = Rng::new(RandomState::new().hash_one(()));
+        let mut unseeded = Rng::new(RandomState::new().hash_one(()));
         let is_tictactoe = self.game.rules(registry)?.name() == TICTACTOE;
         if is_tictactoe && !self.game.game.contains("marks") {
-            self.game.marks.get_or_insert_with(|| random_marks(&mut whim));
+            self.game.marks.get_or_insert_with(|| random_marks(&mut unseeded));
         }
         let rules = self.game.rules(registry)?;
         let seats = self.seats(&*rules)?;
@@ -68,12 +68,12 @@ impl PlayArgs {
             let usual = if is_tictactoe { "heuristic" } else { "mcts" };
             agents.push(flags::agent("--agent", self.agent.as_deref().unwrap_or(usual))?);
         }
-        let seed = self.seed.unwrap_or_else(|| whim.below(1_000_000) as u64);
+        let seed = self.seed.unwrap_or_else(|| unseeded.below(1_000_000) as u64);
         let flags = ConfigFlags::default().with("seed", [seed.to_string()]);
         let mut setup = self.game.setup(registry, &*rules, flags, agents, seats)?;
         if self.two_players && setup.arena.clone().session().has_secrets() {
             bail!(
-                "{} has secrets, which one screen can't keep from two people; leave out --two-players",
+                "{} has hidden information, which one screen can't keep from two people; leave out --two-players",
                 rules.name()
             );
         }
@@ -139,7 +139,7 @@ fn farewell(Live { setup, record, .. }: &Live, flags: &GameFlags) -> String {
     words.extend(flags.with_times(ConfigFlags::default()).words());
     words.extend(["--seed".into(), config.seed.to_string(), "--deal".into(), deal.to_string()]);
     format!(
-        "{}\n{}\nThis was seed {}, deal {deal}. To watch an agent on the same luck:\n  {}",
+        "{}\n{}\nThis was seed {}, deal {deal}. To watch an agent on the same deal:\n  {}",
         record.now().still().picture,
         record.outcome(),
         config.seed,

@@ -190,14 +190,10 @@ impl ProbeReport {
         if engine.is_timed() {
             self.speed(games)?;
         } else if self.repeat(arena, schedule, games)? {
-            self.step("repeat", StepStatus::Ok, "it repeats itself at the same limit")?;
+            self.step("repeat", StepStatus::Ok, "it plays the same moves at the same limit")?;
         } else {
             let causes = "threads, a book of its own, or tables that outlive `ucinewgame`";
-            self.step(
-                "repeat",
-                StepStatus::Note,
-                format!("it doesn't repeat itself; look for {causes}"),
-            )?;
+            self.step("repeat", StepStatus::Note, format!("its moves vary; look for {causes}"))?;
         }
         let start = || arena.bots().processes.start(0, engine, &|| false);
         if start().is_ok_and(|mut process| stops_on_request(&mut process)) {
@@ -232,8 +228,8 @@ impl ProbeReport {
     ) -> Option<()> {
         let bots = arena.bots();
         match self.repeat(arena, schedule, games)? {
-            true => self.step("repeat", StepStatus::Ok, "it repeats itself on the same seed")?,
-            false => self.step("repeat", StepStatus::Note, "it doesn't repeat itself on the same seed, so its games can't be reproduced; seed its generator from `seed` at each `start`")?,
+            true => self.step("repeat", StepStatus::Ok, "it plays the same moves on the same seed")?,
+            false => self.step("repeat", StepStatus::Note, "its moves vary on the same seed, so its games can't be reproduced; seed its generator from `seed` at each `start`")?,
         }
         let seed = seeds::agent(seed, 0, 0);
         let handshake = bots.handshake(0, seed);
@@ -249,7 +245,7 @@ impl ProbeReport {
                 Err(error) => Err(error.ending(process)),
             }
         };
-        let mut process = match start().and_then(|process| next_game(process, b"")) {
+        let process = match start().and_then(|process| next_game(process, b"")) {
             Ok(process) => process,
             Err(error) => return self.step("reuse", StepStatus::Fault, format!("after `end` it must print nothing and await the next `start`, but it gave a {}", explain(error))),
         };
@@ -264,6 +260,10 @@ impl ProbeReport {
                 "it doesn't ignore a message of an unknown type, which a later release may send",
             )?,
         }
+        self.exit_on_closed_input(process)
+    }
+
+    pub(super) fn exit_on_closed_input(&mut self, mut process: Process) -> Option<()> {
         process.close_input();
         match process.exits(&Deadline::new(EXIT_LIMIT, &|| false)) {
             true => self.step("exit", StepStatus::Ok, "it exits when its input closes"),

@@ -7,13 +7,11 @@ use super::probe::{ProbeReport, StepStatus};
 use crate::base::error::{Result, bail};
 use crate::base::format::{duration, plural};
 use crate::config::{Config, Entrant, Time};
-use crate::external::Deadline;
 use crate::model::Effort;
 use crate::model::schedule::Schedule;
 use crate::play::{Arena, Host, Played};
 
 const GAME_LIMIT: Duration = Duration::from_secs(60);
-const EXIT_LIMIT: Duration = Duration::from_secs(2);
 
 /// Has the host play one agent against itself.
 pub fn probe(agent: &Entrant, flags: &ConfigFlags) -> Result<ProbeReport> {
@@ -67,8 +65,8 @@ impl ProbeReport {
         let repeatable = first.iter().zip(second.iter().rev()).all(is_same);
         self.repeatable = Some(repeatable);
         match repeatable {
-            true => self.step("repeat", StepStatus::Ok, "it repeats itself on the same seed"),
-            false => self.step("repeat", StepStatus::Note, "it doesn't repeat itself on the same seed, so its games can't be reproduced; seed the game from `seed`, and each agent from `agent_seeds`"),
+            true => self.step("repeat", StepStatus::Ok, "it plays the same games on the same seed"),
+            false => self.step("repeat", StepStatus::Note, "its games vary on the same seed, so they can't be reproduced; seed the game from `seed`, and each agent from `agent_seeds`"),
         }
     }
 
@@ -101,18 +99,9 @@ impl ProbeReport {
     }
 
     fn host_exit(&mut self, host: &Host) -> Option<()> {
-        let mut process = match host.processes.take(&|| false) {
-            Ok(process) => process,
-            Err(error) => return self.step("exit", StepStatus::Fault, error.in_full()),
-        };
-        process.close_input();
-        match process.exits(&Deadline::new(EXIT_LIMIT, &|| false)) {
-            true => self.step("exit", StepStatus::Ok, "it exits when its input closes"),
-            false => self.step(
-                "exit",
-                StepStatus::Fault,
-                "it keeps running after its input has closed; exit at the end of input",
-            ),
+        match host.processes.take(&|| false) {
+            Ok(process) => self.exit_on_closed_input(process),
+            Err(error) => self.step("exit", StepStatus::Fault, error.in_full()),
         }
     }
 }

@@ -12,7 +12,7 @@ pub const FILL_IN: &str = ", fill in each *** of this command, since no secret i
 pub fn print(folder: &Path) {
     let saved = format!("The games are in {}.", folder.display());
     output::note(match invocation::is_call() {
-        true => format!("{saved} To go on, give that as --out, with --resume."),
+        true => format!("{saved} To continue, give that folder as --out, with --resume."),
         false => match with_secrets_masked(folder) {
             Some(command) => format!("{saved} To go on{FILL_IN}: {command}"),
             None => format!("{saved} To go on: {}", command(folder)),

@@ -86,7 +86,7 @@ impl TrainArgs {
             }
             training.save(path)?;
             let mean = training.recent_mean();
-            let line = format!("{}: {games} games, lately a mean of {mean:.0}", path.display());
+            let line = format!("{}: {games} games, recent mean {mean:.0}", path.display());
             bar.suspend(|| output::note(line));
             saved.push(path.as_path());
         }

@@ -112,7 +112,7 @@ impl TuneArgs {
         if !self.json {
             let advice = match gain.improved {
                 true => "Paste this under [agents]:",
-                false => "Keep the start, or try a larger --budget. The search ended at:",
+                false => "Keep the starting values, or try a larger --budget. The search ended at:",
             };
             return output::print(format!("{}\n{advice}\n\n{line}", gain.sentence()));
         }
@@ -127,7 +127,7 @@ impl TuneArgs {
 
 fn interrupted(folder: &Path) -> Exit {
     output::note(format!(
-        "Interrupted. To go on, repeat the command with --resume --out {}",
+        "Interrupted. To continue, repeat the command with --resume --out {}",
         folder.display()
     ));
     Exit::Interrupted

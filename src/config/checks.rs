@@ -247,7 +247,7 @@ fn named(table: &Node, entries: &[Node], key: &str) -> Result<Named> {
 
 fn criteria(entries: &[Node]) -> Result<Criteria> {
     if let (Some(_), Some(entry)) = (find(entries, "tolerance"), find(entries, "bounds")) {
-        return Err(entry.place.error("`bounds` stands in place of `tolerance`; keep one"));
+        return Err(entry.place.error("`bounds` and `tolerance` can't be combined; keep one"));
     }
     let mut criteria = Criteria::default();
     for entry in entries.iter().filter(|entry| Criteria::has_key(&entry.key)) {

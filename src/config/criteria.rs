@@ -67,7 +67,7 @@ pub(super) const KEYS: &[TableKey<ReadCriterion>] = &[
     ),
     TableKey::new(
         "elo_model",
-        "What `tolerance` and `bounds` are in, with two seats",
+        "The Elo scale of `tolerance` and `bounds`, with two seats",
         schema::choice::<EloModel>,
         |node, to| node.parse(choice).map(|model| to.elo_model = Some(model)),
     ),

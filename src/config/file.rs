@@ -36,7 +36,7 @@ impl Config {
         };
         for node in Node::entries(table.get_ref(), &source) {
             if RULES_KEYS.contains(&node.key.as_str()) && config.rules().is_some() {
-                let message = "a `host` or a `referee` stands in place of `game`; keep one";
+                let message = "a `host` or a `referee` replaces `game`; keep one";
                 return Err(node.place.error(message));
             }
             config.take(&node)?;

@@ -228,7 +228,7 @@ const GAME: Key = Key {
 
 const REFEREE: Key = Key {
     name: "referee",
-    help: "A program that plays each game out, in place of a game",
+    help: "A program that plays one whole game and prints its result, in place of a game",
     read: |node, config| {
         CommandForm
             .read(node, &config.base)
@@ -242,7 +242,7 @@ const REFEREE: Key = Key {
 
 const HOST: Key = Key {
     name: "host",
-    help: "A program that stays alive and plays the games out, in place of a game",
+    help: "A program that stays alive and plays whole games, in place of a game",
     read: |node, config| {
         CommandForm.read(node, &config.base).map(|words| without_rules(config).host = Some(words))
     },

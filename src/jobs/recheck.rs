@@ -172,7 +172,7 @@ pub fn replay(
         let redo = suspects.iter().flat_map(|name| ["--redo", name]);
         let names = list(suspects.iter().map(|name| format!("`{name}`")));
         bail!(
-            "the stored game {} now goes another way, so the game or the code of {names} has changed (in a run, `{}` plays those games again)",
+            "the stored game {} now plays out differently, so the game or the code of {names} has changed (in a run, `{}` plays those games again)",
             was.id,
             command_line(redo)
         );
@@ -223,7 +223,7 @@ pub fn rehearse(setup: &Setup, threads: Option<usize>) -> Result<()> {
     }
     match troubles.iter().find(|(agent, _)| untried.contains(*agent)) {
         Some((&agent, trouble)) => bail!(
-            "`{}` got through none of its first games, so the stored ones stay; fix it, or use another folder\n{trouble}",
+            "`{}` finished none of its trial games, so the stored games were kept; fix it, or use another folder\n{trouble}",
             setup.config().agents[agent].name
         ),
         None => Ok(()),

@@ -37,7 +37,7 @@ pub trait Arena: Send + Sync {
 
     /// Plays one game, and keeps its moves if `record`. None if `stop` cut it short.
     ///
-    /// An error ends the run. It is for what is no agent's fault and would spoil other games too.
+    /// An error ends the run. It is for what is no agent's fault and would affect other games too.
     fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>>;
 
     /// Whether the driver's threads are to call [`play_queue`](Self::play_queue) in place of `play`.

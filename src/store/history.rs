@@ -117,7 +117,7 @@ pub fn read(path: &Path) -> Result<Vec<Entry>> {
         };
         let Some(entry) = parse(line, usual).or_else(|| parse(line, b',')) else {
             bail!(
-                "{}:{number}: this line doesn't fit the headings; mend or remove it",
+                "{}:{number}: this line doesn't fit the headings; fix or remove it",
                 path.display()
             );
         };

@@ -240,7 +240,7 @@ fn mistakes_are_named_before_any_game() {
 fn probe_passes_a_good_host_and_names_a_bad_ones_fault() {
     let scratch = Scratch::new();
     let probe = |options| scratch.topseed(&format!(r#"probe hosted:1 --host "{}""#, host(options)));
-    probe("").exits(0).prints("it repeats itself").prints("The host follows the protocol.");
+    probe("").exits(0).prints("it plays the same games").prints("The host follows the protocol.");
     probe("do=crash at=1").exits(1).prints("about to crash");
     probe("stubborn=yes").exits(1).prints("a second `start` must replace its agents");
 }

@@ -83,7 +83,7 @@ impl EngineSettings {
         })?;
         let move_limit = config.move_limit_for(limits.move_time.or(config.move_time()));
         if limits.move_time.is_some() && engine.clock.is_some() {
-            let message = "`move_time` stands in place of a `clock`; keep one";
+            let message = "`move_time` and `clock` can't be combined; keep one";
             return Err(engine.places.of(CLOCK_OPTION).error(message));
         }
         if limits.move_time.is_none() && !limits.has_count() && engine.clock.is_none() {

@@ -20,9 +20,23 @@ use crate::play::registry::Registry;
 use crate::store::Reuse;
 use crate::store::{MANIFEST, suite};
 
+const USES: &str =
+    "topseed check CONFIG --candidate NAME --baseline NAME@REV     # two versions in git
+       topseed check [CONFIG] --candidate SPEC --baseline SPEC       # two agents side by side
+       topseed check [CONFIG] --against DIR [--update]               # against a stored run
+       topseed check CONFIG                                          # its [[check]] tables
+       topseed check --results FILE --candidate NAME --baseline NAME # games played elsewhere";
+
+const HEAD_TO_HEAD: &str = "Two agents, or two versions in git";
+const STORED_RUN: &str = "Against a stored run";
+const ELSEWHERE: &str = "Games played elsewhere";
+const TEST: &str = "The test (each overrides the config's [[check]] tables)";
+const OUTPUT: &str = "Output";
+
 /// Gate a change: exit 0 if no agent is weaker, 1 if one is, 3 if the games can't tell
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(override_usage = USES, after_help = "Examples:
+  topseed check topseed.toml --candidate mine --baseline mine@main
   topseed check --game connect4 --candidate 'exec:./new-bot' --baseline 'exec:./old-bot'
   topseed check league.toml --against baseline --update   # store today's games
   topseed check league.toml --against baseline            # compare with them
@@ -31,69 +45,81 @@ use crate::store::{MANIFEST, suite};
 pub struct CheckArgs {
     /// A config file
     config: Option<PathBuf>,
-    /// The agent on trial: a spec, or a name in the config or the results
-    #[arg(long, value_name = "SPEC", requires = "baseline", allow_hyphen_values = true)]
-    candidate: Option<String>,
-    /// The agent that it must be no weaker than
-    #[arg(long, value_name = "SPEC", requires = "candidate", allow_hyphen_values = true)]
-    baseline: Option<String>,
-    /// Compare each agent with itself in this stored run
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["candidate", "baseline"])]
-    against: Option<PathBuf>,
-    /// Write the stored run, in place of checking against it
-    #[arg(long, requires = "against", conflicts_with_all = ["candidate", "out", "max_games", "history"])]
-    update: bool,
-    /// Judge the finished games in a CSV, PGN or psyleague file, or in a run folder
-    #[arg(long, value_name = "FILE", requires = "candidate", conflicts_with = "against")]
-    results: Option<PathBuf>,
-    /// With --results: no seat has an advantage, so who sat where doesn't matter
-    #[arg(long, requires = "results")]
-    seats_alike: bool,
-    /// The drop that must not pass: Elo, or by score points or a share [default: 20 Elo, or 5%]
-    #[arg(long, value_name = "N|N%", allow_hyphen_values = true)]
-    tolerance: Option<String>,
-    /// Test for a gain: LOW should fail, and HIGH pass. Elo, or by score points or shares
-    #[arg(long, value_name = "LOW,HIGH", conflicts_with = "tolerance", allow_hyphen_values = true)]
-    bounds: Option<String>,
-    /// What --tolerance and --bounds are in, with two seats [default: logistic]
-    #[arg(long, value_name = "logistic|normalized")]
-    elo_model: Option<String>,
-    /// The rate of false passes [default: 0.05]
-    #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
-    alpha: Option<String>,
-    /// The rate of false fails, for all the comparisons together [default: 0.05]
-    #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
-    beta: Option<String>,
-    /// Whether a forfeit ends the check, or counts as a lost game [default: fail]
-    #[arg(long, value_name = "fail|count")]
-    forfeits: Option<String>,
-    /// The games after which a check is inconclusive [default: 20,000 for a comparison]
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    max_games: Option<String>,
-    /// The exit code of an inconclusive check, in place of 3
-    #[arg(long, value_name = "pass|fail", hide_possible_values = true)]
-    inconclusive: Option<InconclusiveAs>,
     /// Games to play at once [default: one for each core]
     #[arg(long, value_name = "N", value_parser = flags::threads)]
     threads: Option<usize>,
+
+    /// The agent to test: a spec, NAME@REV, or a name in the config or the results
+    #[arg(help_heading = HEAD_TO_HEAD)]
+    #[arg(long, value_name = "SPEC", requires = "baseline", allow_hyphen_values = true)]
+    candidate: Option<String>,
+    /// The agent that it must be no weaker than
+    #[arg(help_heading = HEAD_TO_HEAD)]
+    #[arg(long, value_name = "SPEC", requires = "candidate", allow_hyphen_values = true)]
+    baseline: Option<String>,
+
+    /// Compare each agent with itself in this stored run
+    #[arg(help_heading = STORED_RUN)]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["candidate", "baseline"])]
+    against: Option<PathBuf>,
+    /// Write the stored run, in place of checking against it
+    #[arg(help_heading = STORED_RUN)]
+    #[arg(long, requires = "against", conflicts_with_all = ["candidate", "out", "max_games", "history"])]
+    update: bool,
+
+    /// Judge the finished games in a CSV, JSON or PGN file, or in a run folder
+    #[arg(help_heading = ELSEWHERE)]
+    #[arg(long, value_name = "FILE", requires = "candidate", conflicts_with = "against")]
+    results: Option<PathBuf>,
+    /// No seat has an advantage, so who sat where doesn't matter
+    #[arg(help_heading = ELSEWHERE, long, requires = "results")]
+    seats_alike: bool,
+    #[command(flatten, next_help_heading = ELSEWHERE)]
+    reading: ReadingFlags,
+
+    /// The drop that must not pass: Elo, or with scores, points or a percentage [default: 20 Elo, or 5%]
+    #[arg(help_heading = TEST, long, value_name = "N|N%", allow_hyphen_values = true)]
+    tolerance: Option<String>,
+    /// Test for a gain: LOW should fail, and HIGH pass. In the units of --tolerance
+    #[arg(help_heading = TEST)]
+    #[arg(long, value_name = "LOW,HIGH", conflicts_with = "tolerance", allow_hyphen_values = true)]
+    bounds: Option<String>,
+    /// The Elo scale of --tolerance and --bounds, with two seats [default: logistic]
+    #[arg(help_heading = TEST, long, value_name = "logistic|normalized")]
+    elo_model: Option<String>,
+    /// The rate of false passes [default: 0.05]
+    #[arg(help_heading = TEST, long, value_name = "RATE", allow_negative_numbers = true)]
+    alpha: Option<String>,
+    /// The rate of false fails, for all the comparisons together [default: 0.05]
+    #[arg(help_heading = TEST, long, value_name = "RATE", allow_negative_numbers = true)]
+    beta: Option<String>,
+    /// Whether a forfeit ends the check, or counts as a lost game [default: fail]
+    #[arg(help_heading = TEST, long, value_name = "fail|count")]
+    forfeits: Option<String>,
+    /// The games after which a check is inconclusive [default: 20,000 for a comparison]
+    #[arg(help_heading = TEST, long, value_name = "N", allow_negative_numbers = true)]
+    max_games: Option<String>,
+
+    /// The exit code of an inconclusive check, in place of 3
+    #[arg(help_heading = OUTPUT, long, value_name = "pass|fail", hide_possible_values = true)]
+    inconclusive: Option<InconclusiveAs>,
     /// Save the games and the test's chart here [default: under reports/, if one is worth a look]
-    #[arg(long, value_name = "DIR")]
+    #[arg(help_heading = OUTPUT, long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Replace a run that is in --out, or that --update finds
-    #[arg(long)]
+    #[arg(help_heading = OUTPUT, long)]
     overwrite: bool,
-    /// Go on with the interrupted or inconclusive check that is in --out
-    #[arg(long, requires = "out", conflicts_with_all = ["overwrite", "results"])]
+    /// Continue the interrupted or inconclusive check that is in --out
+    #[arg(help_heading = OUTPUT, long, requires = "out", conflicts_with_all = ["overwrite", "results"])]
     resume: bool,
-    #[command(flatten)]
-    exports: Exports,
     /// Print the verdict as JSON
-    #[arg(long)]
+    #[arg(help_heading = OUTPUT, long)]
     json: bool,
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = OUTPUT)]
+    exports: Exports,
+    #[command(flatten, next_help_heading = OUTPUT)]
     history: HistoryFlags,
-    #[command(flatten)]
-    reading: ReadingFlags,
+
     #[command(flatten)]
     workers: WorkerFlags,
     #[command(flatten)]

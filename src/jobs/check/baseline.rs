@@ -111,7 +111,7 @@ impl Baseline {
         let cause = config.agents[1..].iter().find_map(of_opponent).or(of_referee);
         let cause = cause.or_else(|| changed_module(&self.run.manifest.config, config))?;
         let name = &config.agents[0].name;
-        Some(self.error(format!("{cause}, so changed games can't be put down to {name}")))
+        Some(self.error(format!("{cause}, so changed games can't be attributed to {name}")))
     }
 }
 

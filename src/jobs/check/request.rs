@@ -104,7 +104,7 @@ impl Request {
                 }
                 (TrialEnd::Refused(error), Some(folder)) => {
                     bail!(
-                        "{error} To go on from the saved games, use --out {} with --resume.",
+                        "{error} To continue from the saved games, use --out {} with --resume.",
                         folder.display()
                     )
                 }

@@ -35,7 +35,7 @@ pub struct RunOptions {
     pub orders: LeagueOptions,
     pub threads: Option<usize>,
     pub skip_broken: bool,
-    /// The user's wishes for the reports.
+    /// The reports' options.
     pub asked: ReportOptions,
 }
 

@@ -81,7 +81,7 @@ impl RunTask {
         if let Some((name, reason)) = setup.manifest.unranked.iter().find(|bot| has_played(&bot.0))
         {
             bail!(
-                "the bot `{name}` is in the stored run, so it can't be skipped; mend it: {reason}"
+                "the bot `{name}` is in the stored run, so it can't be skipped; fix it: {reason}"
             );
         }
         let agent = |name: &String| setup.config().require_agent(name, &Place::named("--redo"));

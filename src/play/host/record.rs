@@ -27,7 +27,7 @@ struct RecordStep {
 }
 
 /// A reply's `record` in its stored form, and a note for each move of a seat if any step has one.
-/// What can't be shown is left out, and spoils no result.
+/// What can't be shown is left out, and doesn't affect the result.
 pub fn read(record: &Value, seats: usize) -> (Option<String>, Vec<MoveNote>) {
     let mut texts = Vec::new();
     let mut moves = Vec::new();

@@ -96,27 +96,27 @@ impl Retries {
 
     pub fn play<O: ExternalArena>(
         &self,
-        outsider: &O,
+        arena: &O,
         fixture: &Fixture,
         record: bool,
         stop: &AtomicBool,
     ) -> Result<Option<Played>> {
-        let mut outcome = attempt(outsider, fixture, record, stop)?;
+        let mut outcome = attempt(arena, fixture, record, stop)?;
         let mut witness = None;
         if let Err(failure) = &outcome
             && !is_stopped(stop)
         {
             // Between the two attempts, so that a passing outage can't look like the agent's doing.
             if failure.cause.is_some() && fixture.agents.len() == 1 {
-                witness = self.witness(outsider, fixture, stop)?;
+                witness = self.witness(arena, fixture, stop)?;
             }
-            outcome = attempt(outsider, fixture, record, stop)?;
+            outcome = attempt(arena, fixture, record, stop)?;
         }
         // The signal that stops a run may have ended the referee's bots too.
         if is_stopped(stop) {
             return Ok(None);
         }
-        let agents = &outsider.config().agents;
+        let agents = &arena.config().agents;
         let report = match (outcome, witness) {
             (Ok(report), _) => report,
             (Err(FailedAttempt { cause: Some(cause), message, stderr, .. }), Some(witness)) => {
@@ -128,7 +128,7 @@ impl Retries {
                 );
                 Report::forfeit(cause, note)
             }
-            (Err(failure), _) => return Ok(Some(self.failed(outsider, fixture, &failure))),
+            (Err(failure), _) => return Ok(Some(self.failed(arena, fixture, &failure))),
         };
         Ok(Some(
             report.into_played(fixture, |seat| &agents[usize::from(fixture.agents[seat])].name),
@@ -138,18 +138,18 @@ impl Retries {
     /// The first other agent for which a solo game's deal gives a result.
     fn witness(
         &self,
-        outsider: &impl ExternalArena,
+        arena: &impl ExternalArena,
         fixture: &Fixture,
         stop: &AtomicBool,
     ) -> Result<Option<usize>> {
         if lock(&self.unplayable).contains(&fixture.deal) {
             return Ok(None);
         }
-        let agents = 0..outsider.config().agents.len();
+        let agents = 0..arena.config().agents.len();
         for other in agents.filter(|&other| other != usize::from(fixture.agents[0])) {
             let mut trial = fixture.clone();
             trial.agents[0] = other as AgentId;
-            if !is_stopped(stop) && attempt(outsider, &trial, false, stop)?.is_ok() {
+            if !is_stopped(stop) && attempt(arena, &trial, false, stop)?.is_ok() {
                 return Ok(Some(other));
             }
         }
@@ -160,26 +160,26 @@ impl Retries {
     /// Logs a game that gave no result twice, and returns what the sinks get in its place.
     pub fn failed(
         &self,
-        outsider: &impl ExternalArena,
+        arena: &impl ExternalArena,
         fixture: &Fixture,
         failure: &FailedAttempt,
     ) -> Played {
-        self.log.write((describe(outsider, fixture, failure, 200) + "\n\n").as_bytes());
-        let failure = Some(describe(outsider, fixture, failure, 12));
+        self.log.write((describe(arena, fixture, failure, 200) + "\n\n").as_bytes());
+        let failure = Some(describe(arena, fixture, failure, 12));
         let details = Details { failure, ..Details::default() };
         Played { result: fixture.result(), details: Some(Box::new(details)), ..Played::default() }
     }
 }
 
-/// One attempt, not counting the first few that a suspend spoils.
+/// One attempt, not counting the first few during which the machine was suspended.
 fn attempt<O: ExternalArena>(
-    outsider: &O,
+    arena: &O,
     fixture: &Fixture,
     record: bool,
     stop: &AtomicBool,
 ) -> Result<Result<Report, FailedAttempt>> {
     for _ in 0..3 {
-        match outsider.attempt(fixture, record, &|| is_stopped(stop)) {
+        match arena.attempt(fixture, record, &|| is_stopped(stop)) {
             Ok(report) => return Ok(Ok(report)),
             Err(AttemptError::Failure(failure)) => return Ok(Err(failure)),
             Err(AttemptError::Suspended) => {}
@@ -187,7 +187,7 @@ fn attempt<O: ExternalArena>(
                 "the {}, in game {}: {cause}\n  command: {}",
                 O::ROLE,
                 fixture.id,
-                outsider.command_line(fixture)
+                arena.command_line(fixture)
             ),
         }
     }
@@ -198,7 +198,7 @@ fn attempt<O: ExternalArena>(
 }
 
 fn describe<O: ExternalArena>(
-    outsider: &O,
+    arena: &O,
     fixture: &Fixture,
     failure: &FailedAttempt,
     lines: usize,
@@ -209,7 +209,7 @@ fn describe<O: ExternalArena>(
         true => format!("game {id} failed: {message}"),
         false => format!(
             "the {role} gave no result for game {id}: {message}\n  command: {}",
-            outsider.command_line(fixture)
+            arena.command_line(fixture)
         ),
     };
     without_home(&format!(

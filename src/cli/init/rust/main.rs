@@ -7,7 +7,7 @@ use topseed::{Agent, Context, Fault, Registry, tokens};
 #[derive(Clone)]
 struct Corner;
 
-const WISHES: [Direction; 3] = [Direction::Down, Direction::Left, Direction::Right];
+const ORDER: [Direction; 3] = [Direction::Down, Direction::Left, Direction::Right];
 
 impl Agent<Twenty48> for Corner {
     fn choose(
@@ -17,7 +17,7 @@ impl Agent<Twenty48> for Corner {
         _: &mut Context,
     ) -> Result<Direction, Fault> {
         let legal = tokens::legal(game, state);
-        Ok(WISHES.into_iter().find(|wish| legal.contains(wish)).unwrap_or(legal[0]))
+        Ok(ORDER.into_iter().find(|direction| legal.contains(direction)).unwrap_or(legal[0]))
     }
 }
 
