@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use topseed_games::{
-    Evaluate, Game, OptionError, Options, Rng, Turn, payoff, suggest, team_scores,
-};
+use topseed_games::{Evaluate, Game, OptionError, Options, Rng, Turn, payoff, suggest, team_means};
+
+use crate::teams::GivenTeams;
 
 /// Values closer than this are equal: sums of the same probabilities differ by rounding.
 pub const TIE: f64 = 1e-9;
@@ -14,6 +14,8 @@ pub enum ChosenEvaluator<G: Game> {
     Score,
     Own(usize),
     Added(Arc<dyn Evaluate<G>>),
+    /// Another judge, added up over a team.
+    Team(GivenTeams, Box<Self>),
 }
 
 impl<G: Game> Clone for ChosenEvaluator<G> {
@@ -22,6 +24,7 @@ impl<G: Game> Clone for ChosenEvaluator<G> {
             Self::Score => Self::Score,
             Self::Own(index) => Self::Own(*index),
             Self::Added(evaluator) => Self::Added(Arc::clone(evaluator)),
+            Self::Team(teams, judge) => Self::Team(teams.clone(), judge.clone()),
         }
     }
 }
@@ -34,8 +37,16 @@ impl<G: Game> ChosenEvaluator<G> {
         Self::named(game, &name, options)
     }
 
-    /// An added evaluator reads its own options from among the agent's.
     pub fn named(game: &G, name: &str, options: &mut Options) -> Result<Self, OptionError> {
+        let judge = Self::of_a_seat(game, name, options)?;
+        Ok(match GivenTeams::read(game, options) {
+            Some(teams) => Self::Team(teams, Box::new(judge)),
+            None => judge,
+        })
+    }
+
+    /// An added evaluator reads its own options from among the agent's.
+    fn of_a_seat(game: &G, name: &str, options: &mut Options) -> Result<Self, OptionError> {
         if let Some(added) = options.evaluators().iter().find(|added| added.name == name) {
             return added.clone().build(game, options).map(Self::Added);
         }
@@ -55,7 +66,16 @@ impl<G: Game> ChosenEvaluator<G> {
     /// Whether its values are on a scale of its own, and not that of payoffs.
     #[inline]
     pub fn is_evaluator(&self) -> bool {
-        !matches!(self, Self::Score)
+        match self {
+            Self::Team(_, judge) => !matches!(**judge, Self::Score),
+            judge => !matches!(judge, Self::Score),
+        }
+    }
+
+    /// The seats that play for the same as `seat`, if it has partners.
+    pub fn team_of(&self, game: &G, seat: usize) -> Vec<usize> {
+        let teams = if let Self::Team(teams, _) = self { teams.0.to_vec() } else { game.teams() };
+        teams.into_iter().find(|team| team.contains(&seat)).unwrap_or_default()
     }
 
     #[inline]
@@ -64,9 +84,22 @@ impl<G: Game> ChosenEvaluator<G> {
             Self::Score if maximises_score(game) || game.turn(state) == Turn::Over => {
                 payoff(game, state, seat)
             }
-            Self::Score => lead(game, state, seat),
+            Self::Score => lead(game, &game.teams(), state, seat),
             Self::Own(index) => game.evaluate(*index, state, seat),
             Self::Added(evaluator) => finite(evaluator.evaluate(game, state, seat)),
+            Self::Team(teams, judge) => judge.for_team(teams, game, state, seat),
+        }
+    }
+
+    #[cold]
+    fn for_team(&self, teams: &GivenTeams, game: &G, state: &G::State, seat: usize) -> f64 {
+        let is_for_score = teams.are_cooperative() || game.scores_are_payoffs();
+        match self {
+            Self::Score if is_for_score || game.turn(state) == Turn::Over => {
+                teams.payoff(game, state, seat)
+            }
+            Self::Score => lead(game, &teams.0, state, seat),
+            _ => teams.value(game, seat, |seat| self.state(game, state, seat)),
         }
     }
 
@@ -90,7 +123,7 @@ impl<G: Game> ChosenEvaluator<G> {
                     finite(value);
                 }
             }
-            Self::Score => out.extend(actions.iter().map(|&action| {
+            Self::Score | Self::Team(..) => out.extend(actions.iter().map(|&action| {
                 let mut after = state.clone();
                 game.play(&mut after, action);
                 self.state(game, &after, seat)
@@ -102,7 +135,7 @@ impl<G: Game> ChosenEvaluator<G> {
     #[inline]
     pub fn next_move(&self, game: &G, state: &G::State) -> Option<f64> {
         match self {
-            Self::Score => None,
+            Self::Score | Self::Team(..) => None,
             Self::Own(index) => game.evaluate_next_move(*index, state),
             Self::Added(evaluator) => evaluator.evaluate_next_move(game, state).map(finite),
         }
@@ -124,8 +157,8 @@ pub fn maximises_score<G: Game>(game: &G) -> bool {
 
 /// A lead in points over each other seat or team counts by its size, but never for as much as a win.
 #[inline]
-fn lead<G: Game>(game: &G, state: &G::State, seat: usize) -> f64 {
-    if let Some((own, others)) = team_scores(game, state, seat) {
+fn lead<G: Game>(game: &G, teams: &[Vec<usize>], state: &G::State, seat: usize) -> f64 {
+    if let Some((own, others)) = team_means(teams, seat, |seat| game.score(state, seat)) {
         return others.iter().map(|other| squash(own - other, 1.0)).sum::<f64>()
             / others.len() as f64;
     }

@@ -15,6 +15,7 @@ mod mcts;
 mod montecarlo;
 mod notes;
 mod simple;
+mod teams;
 
 pub use agent::{Agent, Cause, Event, Fault};
 pub use clock::Clock;

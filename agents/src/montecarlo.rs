@@ -6,6 +6,7 @@ use topseed_games::{Game, OptionError, Options, Rng, tokens};
 
 use crate::budget::{Budget, MoveBudget};
 use crate::judge::{best, mover};
+use crate::teams::GivenTeams;
 use crate::{Agent, Context, Fault};
 
 /// Playouts for each move between looks at the stop flag.
@@ -17,15 +18,17 @@ pub struct MonteCarlo {
     budget: Budget,
     /// None uses the vector kernel under a time budget.
     vector: Option<bool>,
+    teams: Option<GivenTeams>,
 }
 
 impl MonteCarlo {
     /// The agent `montecarlo`, with the options `playouts`, `time` and `vector`.
-    pub fn new<G: Game>(_game: &G, options: &mut Options) -> Result<Self, OptionError> {
+    pub fn new<G: Game>(game: &G, options: &mut Options) -> Result<Self, OptionError> {
         let about = "Playouts for each legal move";
         let budget = Budget::read(options, "playouts", about, 100, 1_000_000_000)?;
         let about = "Vector playouts on other 2048 boards than 4x4; on by default under `time`";
-        Ok(Self { budget, vector: options.optional("vector", about)? })
+        let vector = options.optional("vector", about)?;
+        Ok(Self { budget, vector, teams: GivenTeams::read(game, options) })
     }
 }
 
@@ -69,7 +72,10 @@ impl<G: Game> Agent<G> for MonteCarlo {
             for (start, &action) in starts.iter_mut().zip(&actions) {
                 game.play(start, action);
             }
-            let sums = playouts(game, &starts, seat, count, rng);
+            let sums = match &self.teams {
+                Some(teams) => teams.playouts(game, &starts, seat, count, rng),
+                None => playouts(game, &starts, seat, count, rng),
+            };
             totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
         };
         let mut done = 0;

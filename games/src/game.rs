@@ -360,13 +360,8 @@ pub trait Game: Send + Sync + 'static {
 /// In a game with teams, the same goes for its team.
 #[inline]
 pub fn payoff<G: Game + ?Sized>(game: &G, state: &G::State, seat: usize) -> f64 {
-    if let Some((own, others)) = team_scores(game, state, seat) {
-        return match others.is_empty() || game.scores_are_payoffs() {
-            true => own,
-            false => {
-                others.iter().map(|&other| points(own, other)).sum::<f64>() / others.len() as f64
-            }
-        };
+    if let Some(payoff) = team_payoff(game, &game.teams(), state, seat) {
+        return payoff;
     }
     let own = game.score(state, seat);
     let against = |other: usize| points(own, game.score(state, other));
@@ -381,21 +376,35 @@ pub fn payoff<G: Game + ?Sized>(game: &G, state: &G::State, seat: usize) -> f64 
     }
 }
 
-/// In a game with teams, the score of a seat's team and those of the others.
+/// The [`payoff`] of a seat's team, if it is in one of these.
 #[doc(hidden)]
 #[inline]
-pub fn team_scores<G: Game + ?Sized>(
+pub fn team_payoff<G: Game + ?Sized>(
     game: &G,
+    teams: &[Vec<usize>],
     state: &G::State,
     seat: usize,
+) -> Option<f64> {
+    let (own, others) = team_means(teams, seat, |seat| game.score(state, seat))?;
+    Some(match others.is_empty() || game.scores_are_payoffs() {
+        true => own,
+        false => others.iter().map(|&other| points(own, other)).sum::<f64>() / others.len() as f64,
+    })
+}
+
+/// The mean `value` of the seats of a seat's team, and that of each other team.
+#[doc(hidden)]
+#[inline]
+pub fn team_means(
+    teams: &[Vec<usize>],
+    seat: usize,
+    value: impl Fn(usize) -> f64,
 ) -> Option<(f64, Vec<f64>)> {
-    let teams = game.teams();
     let own = teams.iter().position(|team| team.contains(&seat))?;
-    let score = |team: &Vec<usize>| {
-        team.iter().map(|&seat| game.score(state, seat)).sum::<f64>() / team.len() as f64
-    };
-    let mut scores: Vec<_> = teams.iter().map(score).collect();
-    Some((scores.swap_remove(own), scores))
+    let mean =
+        |team: &Vec<usize>| team.iter().map(|&seat| value(seat)).sum::<f64>() / team.len() as f64;
+    let mut means: Vec<_> = teams.iter().map(mean).collect();
+    Some((means.swap_remove(own), means))
 }
 
 /// 1, 0.5 or 0 for being ahead, level or behind.

@@ -19,7 +19,9 @@ pub mod tokens;
 pub mod twenty48;
 
 pub use evaluate::{AddedEvaluator, Evaluate};
-pub use game::{Batching, Evaluator, Game, NoChance, PLAYOUT_LIMIT, Turn, payoff, team_scores};
+pub use game::{
+    Batching, Evaluator, Game, NoChance, PLAYOUT_LIMIT, Turn, payoff, team_means, team_payoff,
+};
 pub use options::{Declared, OptionError, OptionValue, Options, suggest};
 pub use picture::{Cell, Frame, Look, Picture, Slide};
 pub use remark::Remark;

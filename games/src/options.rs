@@ -148,6 +148,8 @@ pub struct Options {
     folder: PathBuf,
     /// What `eval` may name, besides the game's own evaluators.
     evaluators: Vec<AddedEvaluator>,
+    /// The seats that the tournament has play together.
+    teams: Vec<Vec<usize>>,
 }
 
 impl Options {
@@ -277,6 +279,16 @@ impl Options {
     #[doc(hidden)]
     pub fn evaluators(&self) -> &[AddedEvaluator] {
         &self.evaluators
+    }
+
+    #[doc(hidden)]
+    pub fn with_teams(self, teams: Vec<Vec<usize>>) -> Self {
+        Self { teams, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn teams(&self) -> &[Vec<usize>] {
+        &self.teams
     }
 
     #[doc(hidden)]

@@ -64,7 +64,10 @@ impl Progress {
             all_opening: 0,
             have_forfeited: BTreeSet::new(),
             shown: BTreeSet::new(),
-            short_book: setup.config().short_book(setup.schedule.deals()),
+            short_book: setup
+                .config()
+                .short_book(setup.schedule.deals())
+                .map(|notice| notice.to_string()),
             early: (setup.config().luck(setup.manifest.seats) == Luck::Positions)
                 .then(BTreeMap::new),
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Inputs;
+use crate::base::notice::Notice;
 use crate::model::{Counts, Effort};
 use crate::stats::RankOptions;
 
@@ -32,10 +33,8 @@ pub struct Provenance {
     pub missing: u64,
     /// Agents on time budgets.
     pub clocked: Vec<String>,
-    /// Sentences about rows that were left out.
-    pub skipped: Vec<String>,
-    /// Warnings that only the source could give, by code.
-    pub warnings: BTreeMap<String, String>,
+    /// Those that only the source could give, such as of rows that were left out.
+    pub notices: Vec<Notice>,
     /// Broken bots, each with the reason.
     pub unranked: Vec<(String, String)>,
 }

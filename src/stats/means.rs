@@ -124,7 +124,7 @@ impl Means {
         let fitted = self.estimate(agent)?;
         let (own, interval) = (sample.estimate?, sample.interval?);
         // The sample's own interval knows of skew and of rates, so it lends its shape.
-        let is_skewed = sample.has_heavy_tail || sample.is_rate && self.objective.is_solo();
+        let is_skewed = sample.is_skewed || sample.is_rate && self.objective.is_solo();
         let stretch = |end: f64| {
             if is_skewed { ((end - own.value).abs() / own.margin()).max(1.0) } else { 1.0 }
         };

@@ -54,5 +54,5 @@ pub use rank::{RankOptions, rank};
 pub use ranking::Ranking;
 pub use seats::{FirstSeat, SeatAdvantage};
 pub use standing::{Bound, Kind, Pair, Record, Standing, TileRate};
-pub use tails::is_heavy_tailed;
+pub use tails::{is_heavy_tailed, is_skewed, widened_for_skew};
 pub use zeros::Zeros;

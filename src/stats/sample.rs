@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::difference::Estimate;
 use super::intervals::{Interval, t_interval, t_quantile, wilson};
 use super::repeats::Repeats;
-use super::tails::{is_heavy_tailed, widened_for_skew};
+use super::tails::{is_heavy_tailed, is_skewed, widened_for_skew};
 use crate::model::{Fingerprint, Luck, Score};
 
 /// An agent's mean on each deal, and its games without one.
@@ -20,6 +20,8 @@ pub struct Sample {
     pub estimate: Option<Estimate>,
     /// Whether every observation is 0 or 1.
     pub is_rate: bool,
+    /// Whether the interval is widened for skew.
+    pub is_skewed: bool,
     pub has_heavy_tail: bool,
     /// Whether several observations were all the same.
     pub is_constant: bool,
@@ -38,7 +40,7 @@ impl Sample {
         let (mean, student) = t_interval(&sorted);
         let is_rate = sorted.iter().all(|&value| value == 0.0 || value == 1.0);
         let is_constant = !is_rate && student.is_some() && sorted.first() == sorted.last();
-        let has_heavy_tail = !is_rate && is_heavy_tailed(&sorted);
+        let is_skewed = !is_rate && is_skewed(&sorted);
         let estimate = estimate(&scores, repeats.as_ref()).map(|own| with_unseen(own, scale));
         let interval = if is_rate && student.is_some() {
             let worth = repeats.as_ref().map_or(sorted.len(), |repeats| repeats.distinct) as f64;
@@ -52,13 +54,14 @@ impl Sample {
         };
         let widened = |interval| widened_for_skew(interval, mean, &sorted);
         Self {
-            interval: if has_heavy_tail { interval.map(widened) } else { interval },
+            interval: if is_skewed { interval.map(widened) } else { interval },
             mean: mean.is_finite().then_some(mean),
             scores,
             repeats,
             estimate,
             is_rate,
-            has_heavy_tail,
+            is_skewed,
+            has_heavy_tail: is_skewed && is_heavy_tailed(&sorted),
             is_constant,
         }
     }

@@ -4,8 +4,8 @@ use topseed_games::Rng;
 
 use super::fit::{ELO, expected};
 use super::tests::{Games, normal};
-use super::{Ranking, Standing};
-use crate::model::{Luck, Scoring, Trace};
+use super::{RankOptions, Ranking, Standing};
+use crate::model::{Luck, RankBy, Scoring, Trace};
 
 const NAMES: [&str; 12] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"];
 /// The standard error of a coverage near 95% is then about half a point.
@@ -302,6 +302,57 @@ const UNEVEN: [Case; 3] = [
     },
 ];
 
+/// Agents whose shares of the points against each other are known, on 60 deals. Those in the
+/// equilibrium have a half in nearly any sample, so only the intervals of the others count.
+fn by_nash(
+    agents: usize,
+    share: fn(usize, usize) -> f64,
+    outside: usize,
+    rng: &mut Rng,
+) -> Ranking {
+    let mut games = Games::default();
+    for deal in 0..60 {
+        for (a, name) in NAMES[..agents].iter().enumerate() {
+            for b in (0..agents).filter(|&b| b != a) {
+                games.duel(Some(deal), name, NAMES[b], win(share(a, b), rng));
+            }
+        }
+    }
+    let mut ranking =
+        games.rank(&RankOptions { rank_by: Some(RankBy::Nash), ..RankOptions::default() });
+    ranking.standings.retain(|standing| NAMES[..outside].contains(&standing.agent.as_str()));
+    ranking
+}
+
+/// Each agent takes 10% more of the points for each place that it is above another.
+fn ladder(a: usize, b: usize) -> f64 {
+    0.5 + 0.1 * (a as f64 - b as f64)
+}
+
+/// The last three of six agents beat each other in a ring. Each of the first three takes 50%, 35% and
+/// 20% from them.
+fn ring(a: usize, b: usize) -> f64 {
+    match (a < 3, b < 3) {
+        (true, true) => 0.5,
+        (true, false) => [0.5, 0.35, 0.2][(a + b) % 3],
+        (false, true) => 1.0 - ring(b, a),
+        (false, false) => [0.5, 0.8, 0.2][(3 + a - b) % 3],
+    }
+}
+
+const NASH: [Case; 2] = [
+    Case {
+        label: "Nash averages below the leader, 4 agents, 60 deals",
+        rank: |rng| by_nash(4, ladder, 3, rng),
+        truth: |agent, _| ladder(agent, 3),
+    },
+    Case {
+        label: "Nash averages below a ring, 6 agents, 60 deals",
+        rank: |rng| by_nash(6, ring, 3, rng),
+        truth: |_, _| 0.35,
+    },
+];
+
 const HEAVY_TAILS: [Case; 4] = [
     Case {
         label: "Solo, lognormal with σ = 1, 30 deals",
@@ -359,21 +410,38 @@ fn uneven_schedules_cover_the_truth_93_to_97_times_in_100() {
 }
 
 #[test]
-fn with_a_heavy_tail_the_widened_interval_covers_nearly_as_often() {
-    for (case, least) in HEAVY_TAILS.iter().zip([88.5, 92.0, 84.0, 87.0]) {
+fn nash_averages_cover_the_truth_93_to_97_times_in_100() {
+    for case in &NASH {
+        let coverage = case.measure(QUICK / 4);
+        assert!((93.0..=97.0).contains(&coverage.covered), "{}: {coverage:?}", case.label);
+    }
+}
+
+/// What Hall's interval covers in each of the [`HEAVY_TAILS`], to the nearest percent.
+const HALL: [f64; 4] = [94.0, 95.0, 86.0, 89.0];
+
+/// The least that so many intervals may cover of a rounded percentage: two standard errors less.
+fn least_of(percent: f64, intervals: usize) -> f64 {
+    percent - 0.5 - 2.0 * (percent * (100.0 - percent) / intervals as f64).sqrt()
+}
+
+#[test]
+fn with_a_heavy_tail_an_interval_covers_as_often_as_halls() {
+    for (case, percent) in HEAVY_TAILS.iter().zip(HALL) {
         let coverage = case.measure(QUICK);
-        assert!((least..=97.0).contains(&coverage.covered), "{}: {coverage:?}", case.label);
+        let is_sound = (least_of(percent, QUICK)..=97.0).contains(&coverage.covered);
+        assert!(is_sound, "{}: {coverage:?}", case.label);
     }
 }
 
 #[test]
 #[ignore = "the table in docs/methods.md, which takes a minute"]
 fn coverage_of_every_case() {
-    let sound = [&RATINGS[..], &FEW_DEALS, &TABLES, &MEANS, &UNEVEN].into_iter().flatten();
-    for (case, least) in
-        sound.map(|case| (case, 93.0)).chain(HEAVY_TAILS.iter().map(|case| (case, 84.0)))
-    {
-        let Coverage { covered, .. } = case.measure(10_000);
+    const INTERVALS: usize = 10_000;
+    let sound = [&RATINGS[..], &FEW_DEALS, &TABLES, &MEANS, &UNEVEN, &NASH].into_iter().flatten();
+    let heavy = HEAVY_TAILS.iter().zip(HALL.map(|percent| least_of(percent, INTERVALS)));
+    for (case, least) in sound.map(|case| (case, 93.0)).chain(heavy) {
+        let Coverage { covered, .. } = case.measure(INTERVALS);
         println!("| {} | {covered:.1} |", case.label);
         assert!((least..=97.0).contains(&covered));
     }

@@ -8,12 +8,25 @@ const FEWEST: usize = 10;
 /// lognormal one with σ = 2. Unlike the usual skewness, it is large also in the samples that
 /// happen to lack the largest values, which are those whose intervals miss.
 const LOPSIDED: f64 = 0.42;
+/// The samples of a milder tail that miss have less than that. Their intervals are widened from
+/// three standard errors of a normal sample's L-skewness, which is this over √n.
+const SKEWED: f64 = 1.3;
 /// With this many scores for each unit of squared skewness, a mean is normal enough after all.
 const AMPLE: f64 = 50.0;
 
+/// Whether the tail is worth a warning.
 pub fn is_heavy_tailed(sorted: &[f64]) -> bool {
+    leans(sorted, LOPSIDED)
+}
+
+/// Whether the mean needs an interval that is [widened for skew](widened_for_skew).
+pub fn is_skewed(sorted: &[f64]) -> bool {
+    leans(sorted, SKEWED / (sorted.len() as f64).sqrt())
+}
+
+fn leans(sorted: &[f64], least: f64) -> bool {
     sorted.len() >= FEWEST
-        && l_skewness(sorted).abs() > LOPSIDED
+        && l_skewness(sorted).abs() > least
         && (sorted.len() as f64) < AMPLE * skewness(sorted).powi(2)
 }
 

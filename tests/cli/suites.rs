@@ -21,7 +21,18 @@ fn figures(summary: &Value) -> [&Value; 3] {
     [&summary["games"], &summary["standings"], &summary["pairs"]]
 }
 
-/// The expected figures are rliable 1.2.0's, with 8,000 and 1,500 resamples for the intervals.
+/// A figure with the ends of its interval at the bootstrap's plain percentiles.
+fn unstretched(figure: &Value, centre: &str, stretch: &str) -> Value {
+    let (centre, stretch) = (figure[centre].as_f64().unwrap(), stretch.parse::<f64>().unwrap());
+    let mut plain = figure.clone();
+    for end in ["low", "high"] {
+        plain[end] = (centre + (figure[end].as_f64().unwrap() - centre) / stretch).into();
+    }
+    plain
+}
+
+/// The expected figures are rliable 1.2.0's, with 8,000 and 1,500 resamples for the intervals, which
+/// are compared without the `stretch` that docs/methods.md gives them.
 #[test]
 fn the_iqm_and_the_probability_of_improvement_agree_with_rliable() {
     let scratch = Scratch::new();
@@ -39,6 +50,9 @@ fn the_iqm_and_the_probability_of_improvement_agree_with_rliable() {
             let mut rows = summary[list].as_array().unwrap().iter();
             let ours = rows.find(|row| names.iter().all(|&key| row[key] == expected[key])).unwrap();
             expected.retain(|key, _| !names.contains(&key.as_str()));
+            let stretch = expected.remove("stretch").unwrap();
+            let centre = if list == "pairs" { "p_improve" } else { "iqm" };
+            let ours = unstretched(ours, centre, &stretch);
             for (key, value) in expected {
                 let allowed = if key == "low" || key == "high" { resampling } else { 1e-9 };
                 let error = ours[&key].as_f64().unwrap() - value.parse::<f64>().unwrap();

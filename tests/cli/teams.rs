@@ -169,3 +169,45 @@ fn a_history_of_a_nash_ranking_records_ratings() {
         assert_eq!(cells("nash.csv"), cells("wins.csv"));
     }
 }
+
+#[test]
+fn a_suite_ranks_teams_by_wins_or_by_nash_as_its_tasks_do() {
+    let scratch = Scratch::new();
+    let games = "--game pig:seats=4,target=20 --game kuhn:seats=4 --teams 0,2/1,3";
+    let run = format!("run {games} --agent random --agent greedy --games 100 --formats none");
+    for rank_by in ["wins", "nash"] {
+        let summary = scratch.topseed(&format!("{run} --rank-by {rank_by} --json")).exits(0).json();
+        let share = |task: usize, agent: &Value| {
+            let standings = summary["tasks"][task]["standings"].as_array().unwrap();
+            let own = standings.iter().find(|own| own["agent"] == *agent).unwrap();
+            let [wins, draws] = ["wins", "draws"].map(|key| own[key].as_f64().unwrap());
+            assert_eq!(own["games"], 100);
+            own["nash"].as_f64().unwrap_or((wins + draws / 2.0) / 100.0)
+        };
+        for standing in summary["standings"].as_array().unwrap() {
+            let mean = share(0, &standing["agent"]).midpoint(share(1, &standing["agent"]));
+            assert!((standing["mean"].as_f64().unwrap() - mean).abs() < 1e-6, "{summary}");
+            assert!(standing["low"].as_f64() < Some(mean), "{standing}");
+        }
+    }
+}
+
+/// In one team, both seats of tic-tac-toe get the mean of a win and a loss, whatever they play.
+#[test]
+fn the_searches_play_for_teams_that_only_the_key_sets() {
+    let evals_in = |game: &str, agent: &str| {
+        let scratch = Scratch::new();
+        let run = format!("run --game {game} --agent a={agent} --agent b={agent} --games 2");
+        scratch.topseed(&format!("{run} --formats none --out out")).exits(0);
+        let game = scratch.topseed("replay out 0 --json").exits(0).json();
+        Vec::from_iter(
+            game["notes"].as_array().unwrap().iter().filter_map(|note| note["eval"].as_f64()),
+        )
+    };
+    for agent in
+        ["greedy:eval=score", "minimax:eval=score", "expectimax:eval=score", "montecarlo", "mcts"]
+    {
+        let evals = evals_in("tictactoe --teams 0,1", agent);
+        assert!(evals.len() > 3 && evals.iter().all(|&eval| eval == 0.5), "{agent}: {evals:?}");
+    }
+}

@@ -38,7 +38,7 @@ impl Scope {
 pub struct DepthFirstSearch<'a, G: Game> {
     game: &'a G,
     seat: usize,
-    /// The seats of its team, if the game has teams.
+    /// The seats of its team, if there are teams.
     team: Vec<usize>,
     opponent: Opponent,
     judge: &'a ChosenEvaluator<G>,
@@ -70,7 +70,7 @@ impl<'a, G: Game> DepthFirstSearch<'a, G> {
         Self {
             game,
             seat,
-            team: game.teams().into_iter().find(|team| team.contains(&seat)).unwrap_or_default(),
+            team: judge.team_of(game, seat),
             opponent,
             judge,
             cutoff: 0.0,

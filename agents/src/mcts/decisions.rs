@@ -11,6 +11,7 @@ use serde_json::Value;
 use topseed_games::{Game, PLAYOUT_LIMIT, Rng, Turn, payoff};
 
 use crate::judge::{ChosenEvaluator, maximises_score, mover, squash};
+use crate::teams::GivenTeams;
 
 /// Past this many decisions, or moves in them, the search goes on without adding more.
 const MOST_DECISIONS: usize = 50_000;
@@ -40,6 +41,7 @@ impl MoveRecord {
 
 pub struct InformationSets<'a, G: Game> {
     judge: Option<&'a ChosenEvaluator<G>>,
+    teams: Option<&'a GivenTeams>,
     exploration: f64,
     /// Where each decision's moves are in `moves`, in the order of its legal actions.
     table: FxHashMap<InformationSet<G::State>, Range<usize>>,
@@ -59,9 +61,14 @@ pub struct InformationSets<'a, G: Game> {
 }
 
 impl<'a, G: Game> InformationSets<'a, G> {
-    pub fn new(judge: Option<&'a ChosenEvaluator<G>>, exploration: f64) -> Self {
+    pub fn new(
+        judge: Option<&'a ChosenEvaluator<G>>,
+        teams: Option<&'a GivenTeams>,
+        exploration: f64,
+    ) -> Self {
         Self {
             judge,
+            teams,
             exploration,
             table: FxHashMap::default(),
             moves: Vec::new(),
@@ -177,11 +184,14 @@ impl<'a, G: Game> InformationSets<'a, G> {
         }
         let judge = self.judge.filter(|_| game.turn(state) != Turn::Over);
         self.rewards.clear();
-        self.rewards.extend((0..game.seats()).map(|seat| match judge {
-            Some(judge) => judge.state(game, state, seat),
-            None => payoff(game, state, seat),
+        self.rewards.extend((0..game.seats()).map(|seat| match (judge, self.teams) {
+            (Some(judge), _) => judge.state(game, state, seat),
+            (None, Some(teams)) => teams.payoff(game, state, seat),
+            (None, None) => payoff(game, state, seat),
         }));
-        if judge.is_some_and(ChosenEvaluator::is_evaluator) && !maximises_score(game) {
+        let is_for_score =
+            maximises_score(game) || self.teams.is_some_and(GivenTeams::are_cooperative);
+        if judge.is_some_and(ChosenEvaluator::is_evaluator) && !is_for_score {
             self.squash_rewards();
         }
         for &reward in &self.rewards {

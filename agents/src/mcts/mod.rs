@@ -21,6 +21,7 @@ use self::search::{BatchShape, TreeSearch};
 use self::tree::{ROOT, Tree};
 use crate::budget::{Budget, MoveBudget};
 use crate::judge::{ChosenEvaluator, best, mover};
+use crate::teams::GivenTeams;
 use crate::{Agent, Context, Event, Fault};
 
 const LARGEST_BATCH: u32 = 65_536;
@@ -35,6 +36,7 @@ pub struct Mcts<G: Game> {
     batch: Option<u32>,
     solver: bool,
     judge: Option<ChosenEvaluator<G>>,
+    teams: Option<GivenTeams>,
     tree: Tree<G>,
     /// Only under a time budget is the tree kept for the next move.
     kept: Option<KeptTree<G>>,
@@ -81,6 +83,7 @@ impl<G: Game> Mcts<G> {
             batch,
             solver: solver && game.seats() == 2,
             judge: eval.map(|name| ChosenEvaluator::named(game, &name, options)).transpose()?,
+            teams: GivenTeams::read(game, options),
             tree: Tree::default(),
             kept: None,
         })
@@ -174,7 +177,8 @@ impl<G: Game> Mcts<G> {
     /// The place of the best action, from a search of every seat's decisions.
     fn search_decisions(&self, game: &G, state: &G::State, context: &mut Context) -> usize {
         let mut count = SimulationCount::new(self.budget.start(context));
-        let mut decisions = InformationSets::new(self.judge.as_ref(), self.exploration.into());
+        let mut decisions =
+            InformationSets::new(self.judge.as_ref(), self.teams.as_ref(), self.exploration.into());
         while count.left() > 0 {
             decisions.simulate(game, state, &mut context.rng);
             count.add(1, context);
@@ -187,7 +191,8 @@ impl<G: Game> Mcts<G> {
 
 impl<G: Game> Clone for Mcts<G> {
     fn clone(&self) -> Self {
-        Self { judge: self.judge.clone(), tree: Tree::default(), kept: None, ..*self }
+        let (judge, teams) = (self.judge.clone(), self.teams.clone());
+        Self { judge, teams, tree: Tree::default(), kept: None, ..*self }
     }
 }
 
@@ -202,7 +207,7 @@ impl<G: Game> Agent<G> for Mcts<G> {
         if let [only] = actions[..] {
             return Ok(only);
         }
-        Ok(if grows_a_tree(game) {
+        Ok(if grows_a_tree(game) && self.teams.is_none() {
             self.search_tree(game, state, &actions, context)
         } else {
             actions[self.search_decisions(game, state, context)]

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use strum::IntoStaticStr;
 
 use super::Effect;
-use crate::base::format::{count, list, plural, signed};
+use crate::base::format::{count, decimals_for, list, plural, signed};
 
 #[derive(Clone, Debug, PartialEq, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -50,6 +50,10 @@ pub enum CheckNotice {
     Unpaired { games: u64 },
     /// The two have no deal in common, so their scores were compared as independent samples.
     NoCommonDeals,
+    /// With the other agents' games, a report gives the candidate this lead, in Elo or else in score.
+    OtherGames { lead: f64, interval: Option<[f64; 2]>, is_in_elo: bool },
+    /// That report has the candidate clearly behind, and by more than a pass allows.
+    BehindInStandings { baseline: String },
     /// Several games make one observation.
     Averaged { games: u64, observations: u64 },
     /// The two agents made the same moves, or got the same results, in every game.
@@ -151,6 +155,7 @@ impl CheckNotice {
             Self::UnknownScores { .. }
             | Self::PassedByForfeits { .. }
             | Self::UnsoundBaseline { .. }
+            | Self::BehindInStandings { .. }
             | Self::FailedGames { .. }
             | Self::MissingScores { .. }
             | Self::UnfinishedGames { .. }
@@ -273,6 +278,24 @@ impl Display for CheckNotice {
             Self::NoCommonDeals => f.write_str(
                 "The two were not measured on the same deals or runs, so their scores are compared \
                  as independent samples.",
+            ),
+            Self::OtherGames { lead, interval, is_in_elo } => {
+                let decimals = decimals_for(interval.map_or(*lead, |[low, high]| (high - low) / 2.0));
+                let show = |value| signed(value, decimals);
+                let range = interval.map(|[low, high]| format!(" (95% interval {} to {})", show(low), show(high)));
+                write!(
+                    f,
+                    "This compares the two directly. Counting the other agents' games too, the \
+                     standings of `report` have it at {}{}{}.",
+                    show(*lead),
+                    if *is_in_elo { " Elo" } else { "" },
+                    range.unwrap_or_default()
+                )
+            }
+            Self::BehindInStandings { baseline } => write!(
+                f,
+                "Against the whole field it is clearly weaker than {baseline}. To judge only the two \
+                 against each other, leave out the others' games with --where."
             ),
             Self::Averaged { games, observations } => write!(
                 f,

@@ -9,6 +9,7 @@ mod import;
 mod ranking;
 mod suite;
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
@@ -53,6 +54,15 @@ pub enum Effect {
 }
 
 impl Notice {
+    /// The code of the notices of rows that were left out.
+    pub const SKIPPED_ROWS: &str = "skipped-rows";
+
+    /// Those that a run folder keeps, by code.
+    pub fn stored(messages: &BTreeMap<String, String>) -> Vec<Self> {
+        let messages = messages.clone().into_iter();
+        messages.map(|(code, message)| Self::Stored(Warning { code, message })).collect()
+    }
+
     /// A name for scripts, such as `forfeits`.
     pub fn code(&self) -> &str {
         match self {

@@ -90,6 +90,23 @@ pub enum RankingNotice {
     SelfPlay {
         games: u64,
     },
+    /// Games that two run folders hold.
+    #[strum(serialize = "skipped-rows")]
+    HeldTwice {
+        games: u64,
+    },
+    /// Run folders give each of these names to different agents.
+    SameName {
+        names: Vec<String>,
+    },
+    /// Each run's folder, with the shards that it lacks.
+    MissingShards {
+        gaps: Vec<(String, Vec<String>)>,
+    },
+    ShortBook {
+        openings: u64,
+        deals: u64,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -264,6 +281,35 @@ impl Display for RankingNotice {
                 f,
                 "Left out {} of an agent against itself. To rate both sides, name them apart.",
                 plural(*games, "game")
+            ),
+            Self::HeldTwice { games } => write!(
+                f,
+                "Left out {} that another of these runs holds too. For more games, use another \
+                 seed, or other `input` files.",
+                plural(*games, "game")
+            ),
+            Self::SameName { names } => write!(
+                f,
+                "These runs give one name to different agents ({}), so each is ranked apart, with \
+                 its folder after its name. Their options, commands or files differ.",
+                list(names)
+            ),
+            Self::MissingShards { gaps } => {
+                let gaps =
+                    gaps.iter().map(|(folder, shards)| format!("{} of the run in {folder}", list(shards)));
+                write!(
+                    f,
+                    "A shard is missing or unfinished: {}. Add its folder, or finish it with --resume.",
+                    Vec::from_iter(gaps).join("; ")
+                )
+            }
+            Self::ShortBook { openings, deals } => write!(
+                f,
+                "The book has only {} for {}, so they are played again, and agents that repeat \
+                 themselves repeat their games. Use a longer book, or add random moves to each \
+                 opening with --openings.",
+                plural(*openings, "opening"),
+                plural(*deals, "deal")
             ),
         }
     }

@@ -2,13 +2,13 @@
 
 use super::judges::CANDIDATE;
 use crate::base::error::Result;
-use crate::base::notice::{CheckNotice, ForfeitPrice};
+use crate::base::notice::{CheckNotice, ForfeitPrice, RankingNotice};
 use crate::config::Config;
 use crate::model::{AgentId, GameResult, Objective, Prices};
 use crate::stats::Zeros;
 
 /// Where a forfeit's true score is a guess, even `--forfeits count` trusts only one in so many games.
-const GAMES_FOR_A_GUESS: u64 = 10;
+pub const GAMES_FOR_A_GUESS: u64 = 10;
 
 #[derive(Clone)]
 pub struct Audit {
@@ -100,8 +100,8 @@ impl Audit {
     }
 
     /// Names the scores that may mark wrong answers.
-    pub fn zeros(&self) -> Option<String> {
-        Zeros::notice(&self.named_zeros(), self.objective).map(|notice| notice.to_string())
+    pub fn zeros(&self) -> Option<RankingNotice> {
+        Zeros::notice(&self.named_zeros(), self.objective)
     }
 
     fn named_zeros(&self) -> Vec<(&str, &Zeros)> {

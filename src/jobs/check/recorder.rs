@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tempfile::TempDir;
 
 use crate::base::error::{Error, Result, bail};
-use crate::base::notice::{Notice, Warning};
+use crate::base::notice::Notice;
 use crate::jobs::{Setup, publish};
 use crate::model::GameResult;
 use crate::model::schedule::GameSet;
@@ -46,8 +46,7 @@ impl Recorder {
     /// What the games of an earlier check gave rise to, which their rows don't say.
     pub fn earlier_notices(&self) -> Vec<Notice> {
         let Self::OnDisk(run) = self else { return Vec::new() };
-        let stored = run.writer.manifest().warnings.clone().into_iter();
-        stored.map(|(code, message)| Notice::Stored(Warning { code, message })).collect()
+        Notice::stored(&run.writer.manifest().warnings)
     }
 
     /// The games that an earlier check has played, by id.

@@ -318,9 +318,9 @@ impl<'a> CheckProgress<'a> {
         }
         conclusion.add(audit.notices(judge.prices(), true, is_unchanged));
         conclusion.add(notices.values().filter(|notice| notice.effect() > Effect::Remark).cloned());
+        conclusion.add(audit.zeros());
+        conclusion.add(setup.config().short_book(self.deals));
         let mut finding = conclusion.weigh();
-        finding.evidence.extend(audit.zeros());
-        finding.evidence.extend(setup.config().short_book(self.deals));
         finding.exhibits = std::mem::take(&mut self.shortlist).exhibits(finding.outcome);
         finding
     }

@@ -17,6 +17,7 @@ use super::deal_features::DealFeatures;
 use super::history::game_name;
 use super::{lost_deals, publish};
 use crate::base::error::{Result, bail};
+use crate::base::notice::Notice;
 use crate::base::paths::from_here;
 use crate::import::{Importer, Label, Labels, Reading, is_given_deal};
 use crate::model::{GameResult, Luck, RankBy, Roster, Scoring};
@@ -172,8 +173,9 @@ impl Combination {
         }
         let provenance = &mut self.tasks.list(task).provenance;
         provenance.missing = overlap.missing;
-        provenance.warnings.extend(overlap.warnings);
-        provenance.skipped.extend(known.skipped());
+        provenance
+            .notices
+            .extend(overlap.notices.into_iter().chain(known.notice()).map(Notice::from));
         Ok(())
     }
 
@@ -238,7 +240,11 @@ fn describe(task: &mut Task, part: &Part) -> Result<()> {
     provenance.game.clone_from(&manifest.config.game);
     provenance.refereed = manifest.config.is_refereed();
     provenance.deals = publish::deal_kind(&manifest.config);
-    provenance.warnings.extend(manifest.warnings.clone());
+    for notice in Notice::stored(&manifest.warnings) {
+        if provenance.notices.iter().all(|earlier| earlier.code() != notice.code()) {
+            provenance.notices.push(notice);
+        }
+    }
     add_unseen(&mut provenance.clocked, &manifest.timed);
     Ok(())
 }

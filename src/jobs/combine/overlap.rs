@@ -6,7 +6,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::error::Result;
-use crate::base::format::{clip, list, plural};
+use crate::base::format::clip;
+use crate::base::notice::RankingNotice;
 use crate::base::paths::from_here;
 use crate::config::Entrant;
 use crate::model::schedule::GameSet;
@@ -29,8 +30,7 @@ pub struct Part {
 pub struct Overlap {
     /// The games that their schedules have and they lack.
     pub missing: u64,
-    /// By code.
-    pub warnings: BTreeMap<String, String>,
+    pub notices: Vec<RankingNotice>,
 }
 
 impl Overlap {
@@ -61,12 +61,8 @@ impl Overlap {
         }
         bearers.retain(|_, agents| agents.len() > 1);
         if !bearers.is_empty() {
-            let message = format!(
-                "These runs give one name to different agents ({}), so each is ranked apart, with \
-                 its folder after its name. Their options, commands or files differ.",
-                list(bearers.keys().copied())
-            );
-            self.warnings.insert("same-name".into(), message);
+            let names = bearers.keys().map(ToString::to_string).collect();
+            self.notices.push(RankingNotice::SameName { names });
         }
         let name = |agent: &Entrant| {
             let mut namesakes = bearers.get(agent.name.as_str()).into_iter().flatten();
@@ -96,16 +92,12 @@ impl Overlap {
             self.missing += runs[0].schedule.games() - games;
             let lacking = merge::lacking(runs.iter().copied(), &done);
             if !lacking.is_empty() {
-                let shards = list(lacking.iter().map(ToString::to_string));
-                gaps.push(format!("{shards} of the run in {}", runs[0].path.display()));
+                let shards = lacking.iter().map(ToString::to_string).collect();
+                gaps.push((runs[0].path.display().to_string(), shards));
             }
         }
         if !gaps.is_empty() {
-            let message = format!(
-                "A shard is missing or unfinished: {}. Add its folder, or finish it with --resume.",
-                gaps.join("; ")
-            );
-            self.warnings.insert("missing-shards".into(), message);
+            self.notices.push(RankingNotice::MissingShards { gaps });
         }
         Ok(())
     }
@@ -182,15 +174,9 @@ impl KnownGames {
         Ok(agrees)
     }
 
-    /// A sentence on the games that were left out.
-    pub fn skipped(&self) -> Option<String> {
-        (self.repeats > 0).then(|| {
-            format!(
-                "Left out {} that another of these runs holds too. For more games, use another \
-                 seed, or other `input` files.",
-                plural(self.repeats, "game")
-            )
-        })
+    /// Says how many games were left out.
+    pub fn notice(&self) -> Option<RankingNotice> {
+        (self.repeats > 0).then_some(RankingNotice::HeldTwice { games: self.repeats })
     }
 }
 

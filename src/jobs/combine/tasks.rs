@@ -11,6 +11,7 @@ use super::slices::Slices;
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::one_line;
 use crate::base::limits::TASKS;
+use crate::base::notice::Notice;
 use crate::import::{Importer, Label, LabelTexts, Labels};
 use crate::model::{GameResult, Results, Roster};
 use crate::report::{
@@ -124,7 +125,7 @@ impl Tasks {
         let slices = Slices::new(&games, texts)?;
         if self.tasks.len() + self.unplayed.len() > 1 {
             let mut suite = self.suite(roster, texts, &slices, normalize)?;
-            suite.skipped = importer.skipped();
+            suite.notices = importer.notices();
             return Ok(Ranked::Several(Box::new(suite.report()?)));
         }
         if !matches!(normalize, Normalize::Range) {
@@ -133,7 +134,7 @@ impl Tasks {
         let Some((label, mut task)) = self.tasks.into_iter().next() else {
             bail!("there is no game to rank; play some first");
         };
-        task.provenance.skipped.extend(importer.skipped());
+        task.provenance.notices.extend(importer.notices());
         let slices = task.slices(&slices, 1, roster)?;
         let deals = DealTable::new(&task.results, roster, task.rank.scoring.failure_score);
         let ranking = stats::rank(task.results, roster, &task.rank)?;
@@ -216,9 +217,10 @@ impl Task {
             games.entry(slices.of[value]).or_default().push(result);
         }
         // Thinking time is known only of the whole run.
-        let (skipped, effort, counts, folder) = Default::default();
-        let provenance =
-            Provenance { skipped, effort, counts, folder, missing: 0, ..self.provenance.clone() };
+        let (effort, counts, folder) = Default::default();
+        let mut provenance =
+            Provenance { effort, counts, folder, missing: 0, ..self.provenance.clone() };
+        provenance.notices.retain(|notice| notice.code() != Notice::SKIPPED_ROWS);
         let mut parts = Vec::new();
         for (slice, results) in games {
             if let Some(ranking) = rankings::of_players(results, roster, &self.rank)? {

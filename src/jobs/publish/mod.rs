@@ -13,6 +13,7 @@ pub use self::commands::{as_typed, program, resume_command};
 pub use self::recordings::write;
 use super::tune::Gain;
 use crate::base::error::Result;
+use crate::base::notice::Notice;
 use crate::base::paths::{from_here, publishable};
 use crate::base::shell::command_line;
 use crate::config::{Config, Entrant};
@@ -75,7 +76,7 @@ fn rank_in(
     let config = &manifest.config;
     let schedule = manifest.schedule()?;
     let scheduled = schedule.games_in(manifest.shard);
-    let short_book = config.short_book(schedule.deals()).map(|text| ("short-book".into(), text));
+    let short_book = config.short_book(schedule.deals());
     let refereed = config.referee.as_ref().map(|_| "Refereed games".into());
     let hosted = config.host.as_ref().map(|_| "Hosted games".into());
     let usual_title = manifest.shard.map(|shard| format!("Shard {shard}")).or(refereed).or(hosted);
@@ -95,7 +96,7 @@ fn rank_in(
         resume: folder.map(|folder| publishable(&command_line(resume_command(folder)))),
         clocked: manifest.timed.clone(),
         unranked: manifest.unranked.clone(),
-        warnings: tally.warnings.into_iter().chain(short_book).collect(),
+        notices: Notice::stored(&tally.warnings).into_iter().chain(short_book).collect(),
         ..Provenance::default()
     };
     let options = ReportOptions {

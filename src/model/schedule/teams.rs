@@ -19,6 +19,12 @@ use crate::model::{BySeat, GameResult, Measure, SeatResult};
 #[serde(try_from = "Vec<Vec<usize>>")]
 pub struct Teams(Vec<Vec<usize>>);
 
+impl From<Teams> for Vec<Vec<usize>> {
+    fn from(teams: Teams) -> Self {
+        teams.0
+    }
+}
+
 impl Teams {
     pub fn count(&self) -> usize {
         self.0.len()

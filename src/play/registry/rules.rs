@@ -105,7 +105,12 @@ impl<G: Game> TypedGame<G> {
         }
     }
 
-    fn maker(&self, registry: &Registry, entrant: &mut Entrant) -> Result<Option<AgentFactory<G>>> {
+    fn maker(
+        &self,
+        registry: &Registry,
+        entrant: &mut Entrant,
+        teams: &[Vec<usize>],
+    ) -> Result<Option<AgentFactory<G>>> {
         if entrant.is_external() {
             read_clock(entrant)?;
             return Ok(None);
@@ -134,7 +139,8 @@ impl<G: Game> TypedGame<G> {
         }
         let mut options = Options::new(entrant.options.clone())
             .written_in(entrant.folder())
-            .with_evaluators(self.evaluators.clone());
+            .with_evaluators(self.evaluators.clone())
+            .with_teams(teams.into());
         let mut has_clock = false;
         let built = build(&self.game, &mut options).and_then(|maker| {
             // An agent from outside may have an option of this name itself.
@@ -231,7 +237,9 @@ impl<G: Game> AnyGame for TypedGame<G> {
             );
             return Err(config.places.of("game").error(message));
         }
-        let makers = config.agents.iter_mut().map(|entrant| self.maker(registry, entrant));
+        let teams = config.teams.clone().filter(|teams| teams.has_partners());
+        let teams = teams.map(Vec::from).unwrap_or_default();
+        let makers = config.agents.iter_mut().map(|entrant| self.maker(registry, entrant, &teams));
         let makers = makers.collect::<Result<_>>()?;
         config.game = Some(self.spec(true));
         let game_base = config.game_base.take().unwrap_or_default();

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 
-use crate::base::format::one_line;
 use crate::base::notice::{AgentForfeits, RepeatedDeals};
 use crate::base::notice::{ForfeitPrice, Notice, RankingNotice};
 use crate::model::{Cause, RankBy};
@@ -10,12 +9,8 @@ use crate::report::{Provenance, Warning};
 use crate::stats::{Ranking, Zeros};
 
 pub fn warnings(ranking: &Ranking, provenance: &Provenance) -> Vec<Warning> {
-    let found = notices(ranking, provenance).map(|notice| Warning::from(&Notice::from(notice)));
-    let given = provenance.warnings.iter().map(|(code, text)| (code.as_str(), text));
-    let skipped = provenance.skipped.iter().map(|sentence| ("skipped-rows", sentence));
-    let warning =
-        |(code, text): (&str, &String)| Warning { code: code.into(), message: one_line(text) };
-    found.chain(given.chain(skipped).map(warning)).collect()
+    let all = notices(ranking, provenance).map(Notice::from).chain(provenance.notices.clone());
+    all.map(|notice| Warning::from(&notice)).collect()
 }
 
 fn notices(

@@ -3,6 +3,7 @@
 use super::ranked::{RankedSuite, StandingRow};
 use super::scale::Normalize;
 use crate::base::format::percent;
+use crate::model::RankBy;
 use crate::report::Part;
 use crate::report::charts::{
     Axis, Chart, Estimate, Heatmap, MOST_ROWS, Plot, Point, Row, Scatter, Series, SeriesKind,
@@ -32,7 +33,14 @@ impl RankedSuite {
     /// What a normalised score means.
     pub(super) fn scale_note(&self) -> String {
         let rated = self.tasks().filter(|task| task.summary.is_rated()).count();
-        let share = "a task's score is the share of the points that the agent's rating expects against the field";
+        let share = match self.tasks().any(|task| task.summary.rank_by == RankBy::Nash) {
+            true => {
+                "a task's score is the share of the points that the agent expects against the task's Nash equilibrium"
+            }
+            false => {
+                "a task's score is the share of the points that the agent's rating expects against the field"
+            }
+        };
         let mut scale = self.suite.normalize.explanation(self.observation());
         let has_forfeits =
             self.tasks().flat_map(|task| &task.summary.standings).any(|own| own.faults > 0);

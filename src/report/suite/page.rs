@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::ranked::{PairRow, RankedSuite, StandingRow};
+use super::ranked::{PairRow, RankedSuite};
 use super::tasks::Suite;
 use crate::base::error::Result;
 use crate::base::format::{number, p_value, percent, plural};
@@ -119,14 +119,6 @@ impl RankedSuite {
         }
         if self.standings.iter().any(|s| !s.ties.is_empty()) {
             note += " Agents that share a letter under Ties are not separated.";
-        }
-        let is_tied_apart = |pair: &[StandingRow]| {
-            let ends = pair[0].interval().zip(pair[1].interval());
-            pair[0].ties.chars().any(|letter| pair[1].ties.contains(letter))
-                && ends.is_some_and(|(a, b)| a.low > b.high || b.low > a.high)
-        };
-        if self.is_by_runs() && self.standings.windows(2).any(is_tied_apart) {
-            note += " That test allows for how few the runs are; from five runs on the intervals are rliable's, which don't.";
         }
         Some(table.finish("Overall", note))
     }

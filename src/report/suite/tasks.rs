@@ -3,7 +3,7 @@
 use super::records::Records;
 use super::scale::Normalize;
 use crate::base::error::{Result, bail};
-use crate::model::RankBy;
+use crate::base::notice::Notice;
 use crate::report::curves::{Curves, StepRankings};
 use crate::report::{DealKind, Part, Provenance, ReportOptions};
 use crate::stats::Ranking;
@@ -21,8 +21,8 @@ pub struct TaskRankings {
 /// What a suite's report is made of.
 pub struct Suite {
     pub(super) options: ReportOptions,
-    /// Sentences about rows that were left out.
-    pub skipped: Vec<String>,
+    /// Those of reading its files.
+    pub notices: Vec<Notice>,
     pub(super) normalize: Normalize,
     pub(super) tasks: Vec<Task>,
     pub(super) records: Records,
@@ -49,8 +49,8 @@ pub struct Task {
 
 impl Suite {
     pub fn new(options: ReportOptions, normalize: Normalize, size: usize) -> Self {
-        let (tasks, records, slices, unplayed, skipped) = Default::default();
-        Self { options, skipped, normalize, tasks, records, slices, unplayed, size }
+        let (tasks, records, slices, unplayed, notices) = Default::default();
+        Self { options, notices, normalize, tasks, records, slices, unplayed, size }
     }
 
     pub fn add(
@@ -61,11 +61,6 @@ impl Suite {
     ) -> Result<()> {
         let TaskRankings { ranking, unanchored, finished, steps } = rankings;
         let objective = ranking.objective;
-        if objective.rank_by() == RankBy::Nash {
-            bail!(
-                "a Nash ranking is of one game; report each task by itself, or the suite with --rank-by wins"
-            );
-        }
         let values = ranking.observations.iter().flatten().map(|score| score.value);
         let has_only_outcomes = values.clone().all(|value| [-1.0, 0.0, 0.5, 1.0].contains(&value));
         let are_costs = objective.is_by_cost();

@@ -3,17 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::ranked::RankedSuite;
-use crate::base::format::one_line;
 use crate::base::notice::{Notice, SuiteNotice, Warning};
 
 impl RankedSuite {
     pub(super) fn warnings(&self) -> Vec<Warning> {
         let own = [self.unplayed(), self.unshared(), self.single_observations()];
         let notices = own.into_iter().flatten().chain(self.of_tasks());
-        let skipped = self.suite.skipped.iter();
-        let skipped =
-            skipped.map(|text| Warning { code: "skipped-rows".into(), message: one_line(text) });
-        notices.map(|notice| Warning::from(&Notice::Suite(notice))).chain(skipped).collect()
+        let notices = notices.map(Notice::Suite).chain(self.suite.notices.iter().cloned());
+        notices.map(|notice| Warning::from(&notice)).collect()
     }
 
     fn unplayed(&self) -> Option<SuiteNotice> {

@@ -97,11 +97,9 @@ impl Nash {
     pub fn rerank(&self, ranking: &mut Ranking, distinct: f64) {
         self.describe(ranking);
         let mut order: Vec<_> = (0..ranking.standings.len()).collect();
-        let merit = |row: usize| {
-            [ranking.standings[row].nash, ranking.standings[row].weight]
-                .map(|value| value.unwrap_or(-1.0))
-        };
-        order.sort_by(|&a, &b| merit(b).partial_cmp(&merit(a)).unwrap_or(a.cmp(&b)));
+        // Level agents keep the order of their ratings. Losing a game can raise a weight.
+        let merit = |row: usize| ranking.standings[row].nash.unwrap_or(-1.0);
+        order.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
         let players: Vec<_> =
             order.iter().filter_map(|row| self.rows.binary_search(row).ok()).collect();
         ranking.reorder(&order);

@@ -4,7 +4,7 @@
 
 use topseed_games::Rng;
 
-use crate::stats::Interval;
+use crate::stats::{Interval, LEVEL, t_quantile, z_for};
 
 const MOST_RESAMPLES: usize = 10_000;
 const FEWEST_RESAMPLES: usize = 400;
@@ -19,6 +19,8 @@ pub struct Bootstrap {
     pub value: f64,
     /// In rising order.
     resampled: Vec<f64>,
+    /// A resample of n cells has only (n - 1) / n of their variance. This undoes that in a deviation.
+    correction: f64,
 }
 
 impl Bootstrap {
@@ -41,19 +43,24 @@ impl Bootstrap {
             resampled.push(statistic(&counts));
         }
         resampled.sort_by(f64::total_cmp);
-        Self { value, resampled }
+        let fewest = tasks.iter().map(|cells| cells.len()).min().unwrap_or(0) as f64;
+        Self { value, resampled, correction: (fewest / (fewest - 1.0)).sqrt() }
     }
 
-    /// The middle 95% of the resamples, unless they are all alike.
-    pub fn percentiles(&self) -> Option<Interval> {
+    /// The middle 95% of the resamples, unless they are all alike. Those alone cover too seldom, so
+    /// they are stretched by what resampling loses, and by Student's t with this `freedom`.
+    pub fn interval(&self, freedom: f64) -> Option<Interval> {
+        let stretch = self.correction * t_quantile(freedom) / z_for(LEVEL);
         let tail = self.resampled.len() / 40;
-        let [low, high] = [tail, self.resampled.len() - 1 - tail].map(|at| self.resampled[at]);
+        let [low, high] = [tail, self.resampled.len() - 1 - tail]
+            .map(|at| self.value + stretch * (self.resampled[at] - self.value));
         (high - low > self.rounding()).then_some(Interval { low, high })
     }
 
-    pub fn deviation(&self) -> f64 {
+    /// The statistic's standard error.
+    pub fn error(&self) -> f64 {
         let deviation = super::sum::variance(&self.resampled).sqrt();
-        if deviation > self.rounding() { deviation } else { 0.0 }
+        if deviation > self.rounding() { self.correction * deviation } else { 0.0 }
     }
 
     fn rounding(&self) -> f64 {

@@ -4,7 +4,7 @@ use super::bootstrap::{Bootstrap, Cells};
 use super::sum::{sum, variance};
 use crate::stats::{Estimate, Interval};
 
-/// With fewer runs to a task, the percentiles of a bootstrap are far too close together.
+/// With fewer runs to a task, a bootstrap has too few values for percentiles.
 pub const FEW_RUNS: usize = 5;
 
 /// The mean of the cells without the top and bottom quarters.
@@ -29,11 +29,11 @@ impl Iqm {
             let runs = cells.len() as f64;
             Estimate { value: 0.0, error: (variance(cells) / runs).sqrt(), freedom: runs - 1.0 }
         });
-        // A resample of n cells has only (n - 1) / n of their variance.
-        let error = bootstrap.deviation() * (fewest as f64 / (fewest - 1) as f64).sqrt();
+        let error = bootstrap.error();
         let estimate = Estimate { value, error, ..sum(&Vec::from_iter(spreads)) };
-        let widened = Interval::around(value, estimate.margin()).filter(|_| error > 0.0);
-        let interval = if fewest < FEW_RUNS { widened } else { bootstrap.percentiles() };
+        let student = Interval::around(value, estimate.margin()).filter(|_| error > 0.0);
+        let interval =
+            if fewest < FEW_RUNS { student } else { bootstrap.interval(estimate.freedom) };
         Self { value, interval, estimate: Some(estimate) }
     }
 }

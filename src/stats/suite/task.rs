@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sum::{mean, sum};
-use crate::model::{Score, VersusGames};
+use crate::model::{RankBy, Score, VersusGames};
 use crate::stats::fit::{ELO, expected};
 use crate::stats::{Estimate, Interval, LEVEL, Pair, Ranking, Standing, t_quantile, wilson};
 
@@ -79,7 +79,11 @@ impl TaskScores {
     /// A ranking by wins must have no anchor, and must have kept its observations.
     pub fn new(ranking: &Ranking, scale: Scale) -> Self {
         let Ranking { standings, pairs, objective, .. } = ranking;
-        let score = if objective.is_by_wins() { Self::of_ratings } else { Self::of_means };
+        let score = match objective.rank_by() {
+            RankBy::Score => Self::of_means,
+            RankBy::Wins => Self::of_ratings,
+            RankBy::Nash => Self::of_nash_averages,
+        };
         let mut task = score(standings, pairs, ranking.observations.clone(), scale);
         // Where the seat may be all of a score, the task gives no interval, and nor must the suite.
         let confounded: FxHashSet<_> = ranking.confounded.iter().flatten().collect();
@@ -160,6 +164,29 @@ impl TaskScores {
                 _ => (field.share(upper, 1.0) - field.share(upper, 0.0)) * field.centring(),
             };
             task.add_lead(pair, f64::INFINITY, |margin| scale.stretch(slope * margin).abs());
+        }
+        task
+    }
+
+    /// The share of the points that each agent expects against the task's equilibrium.
+    fn of_nash_averages(
+        standings: &[Standing],
+        pairs: &[Pair],
+        observations: Vec<Vec<Score>>,
+        scale: Scale,
+    ) -> Self {
+        let mut task = Self::empty(standings, true);
+        task.is_bounded = scale.zero == 0.0 && scale.one == 1.0;
+        for (row, (standing, observations)) in standings.iter().zip(observations).enumerate() {
+            let Some(value) = standing.nash.map(|share| scale.apply(share)) else { continue };
+            let errors = standing.interval().and_then(|Interval { low, high }| {
+                let [low, high] = [low, high].map(|share| scale.apply(share));
+                errors(value, Interval { low: low.min(high), high: low.max(high) }, f64::INFINITY)
+            });
+            task.add(standing, row, observations, value, errors);
+        }
+        for pair in pairs.iter().filter(|_| pairs.len() <= MOST_LEADS) {
+            task.add_lead(pair, f64::INFINITY, |margin| scale.stretch(margin).abs());
         }
         task
     }

@@ -1,5 +1,8 @@
+use topseed_games::Rng;
+
 use super::bootstrap::Cells;
 use super::runs::{Iqm, iqm, probability_of_improvement, share_above_level};
+use crate::stats::Interval;
 
 #[test]
 fn a_task_weighs_the_same_however_many_cells_it_has() {
@@ -26,20 +29,45 @@ fn one_run_of_a_task_or_runs_that_are_all_alike_give_no_interval() {
     }
 }
 
-/// Five tasks with uniform scores, whose IQM is their middle.
+/// Five tasks with uniform scores, whose IQM is 0.7 plus `shift`.
+fn draw(runs: usize, shift: f64, rng: &mut Rng) -> Vec<Vec<f64>> {
+    let cells = |task| {
+        let mut cells =
+            Vec::from_iter((0..runs).map(|_| shift + f64::from(task) / 10.0 + rng.fraction()));
+        cells.sort_by(f64::total_cmp);
+        cells
+    };
+    (0..5).map(cells).collect()
+}
+
+/// The percentage of 1,000 intervals that hold the `truth`.
+fn coverage(truth: f64, interval: impl Fn(&mut Rng) -> Option<Interval>) -> f64 {
+    let mut rng = Rng::new(1);
+    let intervals = (0..1000).filter_map(|_| interval(&mut rng));
+    intervals.filter(|ends| (ends.low..ends.high).contains(&truth)).count() as f64 / 10.0
+}
+
+fn borrowed(tasks: &[Vec<f64>]) -> Vec<Cells<'_>> {
+    tasks.iter().map(Vec::as_slice).collect()
+}
+
 #[test]
-fn the_interval_of_two_to_four_runs_covers_the_true_iqm() {
-    let mut rng = topseed_games::Rng::new(1);
-    for runs in 2..=4 {
-        let covers = |_: &usize| {
-            let mut cells =
-                |task| Vec::from_iter((0..runs).map(|_| f64::from(task) / 10.0 + rng.fraction()));
-            let tasks: Vec<_> = (0..5).map(&mut cells).collect();
-            let interval =
-                Iqm::of(&Vec::from_iter(tasks.iter().map(Vec::as_slice)), 10_000).interval.unwrap();
-            (interval.low..interval.high).contains(&0.7)
-        };
-        let covered = (0..300).filter(covers).count();
-        assert!(covered >= 279, "{covered} of 300 with {runs} runs");
+fn the_interval_of_an_iqm_covers_it_93_to_97_times_in_100() {
+    for runs in [2, 3, 4, 5, 10] {
+        let covered =
+            coverage(0.7, |rng| Iqm::of(&borrowed(&draw(runs, 0.0, rng)), 10_000).interval);
+        println!("{runs} runs: {covered}");
+        let most = if runs == 2 { 99.0 } else { 97.0 };
+        assert!((93.0..=most).contains(&covered), "{covered}% with {runs} runs");
     }
+}
+
+#[test]
+fn the_interval_of_a_probability_of_improvement_covers_it_93_to_97_times_in_100() {
+    let covered = coverage(1.0 - 0.8 * 0.8 / 2.0, |rng| {
+        let [a, b] = [0.2, 0.0].map(|shift| draw(5, shift, rng));
+        probability_of_improvement(&borrowed(&a), &borrowed(&b), 10_000).interval(f64::INFINITY)
+    });
+    println!("5 runs: {covered}");
+    assert!((93.0..=97.0).contains(&covered), "{covered}%");
 }

@@ -18,7 +18,7 @@ const fn objective(name: &'static str, sides: usize, flags: &'static str) -> Obj
     Objective { name, sides, flags, are_costs: false, has_teams: false }
 }
 
-pub const OBJECTIVES: [Objective; 8] = [
+pub const OBJECTIVES: [Objective; 9] = [
     objective("solo", 1, ""),
     Objective { are_costs: true, ..objective("cost", 1, "") },
     objective("share", 1, "--relative"),
@@ -27,6 +27,7 @@ pub const OBJECTIVES: [Objective; 8] = [
     objective("three seats", 3, ""),
     Objective { has_teams: true, ..objective("teams", 2, "") },
     Objective { has_teams: true, ..objective("co-operative", 1, "") },
+    objective("nash", 2, "--rank-by nash"),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,6 +4,7 @@
 //! intervals and verdicts err are measured in the library's own `simulation` modules.
 
 mod cases;
+mod floors;
 mod games;
 mod outlets;
 
@@ -11,7 +12,7 @@ use serde_json::Value;
 use topseed::Rng;
 
 use self::games::{Failure, Games, OBJECTIVES, Objective};
-use self::outlets::{OUTLETS, Outlet, Story, width, with_file};
+use self::outlets::{FIXED_SUITE, OUTLETS, Outlet, Story, width, with_file};
 
 const DEALS: u32 = 12;
 
@@ -52,8 +53,7 @@ fn law_1_every_outlet_tells_one_story() {
                 story.lead > Some(0.0) && !story.is_behind && story.row.unwrap_or(0) == 0,
                 "{case}"
             );
-            // At a larger table, a check looks only at the two agents that it compares.
-            if outlet.is_exact && !(outlet.judges() && objective.sides > 2) {
+            if outlet.has_the_lead_of_a_report(objective) {
                 assert!((story.lead.unwrap() - lead).abs() < 1e-6, "{case} for {lead}");
             }
         }
@@ -75,6 +75,54 @@ fn law_1_every_file_of_a_report_has_the_same_order() {
             assert!(places.is_sorted(), "{}: {text}", objective.name);
         }
     }
+}
+
+/// `a` is just ahead of `b` when they meet, but far worse than `b` against the others.
+#[test]
+fn law_1_a_check_of_two_among_many_gives_the_standings_and_passes_nothing_against_them() {
+    for (objective, seed) in
+        each_objective().filter(|(objective, _)| objective.sides == 2 && objective.name != "nash")
+    {
+        let mut games =
+            Games::even(objective, &[("a", 5.0), ("b", 0.0), ("c", 0.0), ("d", 0.0)], 100, seed);
+        for game in
+            games.list.iter_mut().filter(|game| game.sides.iter().any(|side| side.agent > "b"))
+        {
+            game.sides
+                .iter_mut()
+                .filter(|side| side.agent == "b")
+                .for_each(|side| side.score += 25.0);
+        }
+        let lead = (OUTLETS[0].tell)(&games).lead.unwrap();
+        let scratch = with_file(games.csv(None));
+        let check =
+            format!("check --results r.csv --candidate a --baseline b {} --json", games.flags());
+        let verdict = scratch.topseed(&check).exits(3).json();
+        let notices = verdict["checks"][0]["notices"].as_array().unwrap();
+        assert_eq!(notices[0]["code"], "behind-in-standings");
+        let figure = notices.iter().find(|notice| notice["code"] == "other-games").unwrap();
+        let words = figure["message"].as_str().unwrap().split(' ');
+        let said: f64 = words.filter_map(|word| word.parse().ok()).next().unwrap();
+        assert!((said / lead - 1.0).abs() < 0.01, "{figure} for {lead}");
+        let others = ["seat1!=c", "seat1!=d", "seat2!=c", "seat2!=d"].join(" --where ");
+        scratch.topseed(&format!("{check} --where {others}")).exits(0);
+    }
+}
+
+#[test]
+fn law_2_forfeiting_the_best_game_of_a_task_lifts_no_other() {
+    let mean = |end: &str| {
+        let mut rows =
+            format!("agent,task,deal,score,end,fault\na,x,9,900,{end}\nb,x,9,10,over,\n");
+        for (task, deal) in
+            ["x", "y"].into_iter().flat_map(|task| (0..9).map(move |deal| (task, deal)))
+        {
+            rows += &format!("a,{task},{deal},{},over,\nb,{task},{deal},{deal},over,\n", 5 + deal);
+        }
+        with_file(rows).topseed("report r.csv --json").exits(0).json()["standings"][0]["mean"]
+            .as_f64()
+    };
+    assert_eq!(mean("forfeit,crash"), mean("over,"));
 }
 
 #[test]
@@ -100,7 +148,8 @@ fn law_2_failing_never_pays() {
                     objective.name, outlet.name
                 );
                 assert!(after.row >= before.row && after.is_ahead <= before.is_ahead, "{case}");
-                assert!(!outlet.is_exact || after.lead <= before.lead, "{case}");
+                let has_fixed_units = outlet.is_exact || outlet.name == FIXED_SUITE;
+                assert!(!has_fixed_units || after.lead <= before.lead, "{case}");
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::games::{Failure, Games, Objective};
+use super::games::{Failure, Game, Games, Objective, Side};
 use crate::mock::referee;
 use crate::support::{Outcome, Scratch};
 
@@ -32,15 +32,20 @@ pub struct Outlet {
 }
 
 const STORED_CHECK: &str = "check against a stored run";
+const FEATURE_SLICE: &str = "slice by a feature of the inputs";
+pub const FIXED_SUITE: &str = "suite on a fixed scale";
 
-pub const OUTLETS: [Outlet; 11] = [
+pub const OUTLETS: [Outlet; 14] = [
     Outlet { name: "report", reads: true, is_exact: true, tell: report },
     Outlet { name: "slice", reads: true, is_exact: true, tell: slice },
     Outlet { name: "suite", reads: true, is_exact: false, tell: suite },
+    Outlet { name: FIXED_SUITE, reads: true, is_exact: false, tell: suite_on_a_fixed_scale },
     Outlet { name: "check of a file", reads: true, is_exact: true, tell: check_of_file },
     Outlet { name: "run", reads: false, is_exact: true, tell: run },
     Outlet { name: "history", reads: false, is_exact: true, tell: history },
     Outlet { name: "league", reads: false, is_exact: false, tell: league },
+    Outlet { name: FEATURE_SLICE, reads: false, is_exact: true, tell: slice_by_feature },
+    Outlet { name: "tuning", reads: false, is_exact: false, tell: tuning },
     Outlet { name: "live check", reads: false, is_exact: false, tell: live_check },
     Outlet { name: "check of a run", reads: false, is_exact: true, tell: check_of_run },
     Outlet { name: STORED_CHECK, reads: false, is_exact: true, tell: stored_check },
@@ -56,6 +61,13 @@ impl Outlet {
         self.reads
             || games.objective.sides <= most_sides
                 && games.sides().all(|side| failures.contains(&side.failure))
+    }
+
+    /// Whether its lead is the report's of these games. At a larger table, a check looks only at the
+    /// two agents that it compares. Checks and histories give Elo in place of Nash averages.
+    pub fn has_the_lead_of_a_report(&self, Objective { sides, name, .. }: Objective) -> bool {
+        let gives_elo = self.judges() || self.name == "history";
+        self.is_exact && !(self.judges() && sides > 2 || gives_elo && name == "nash")
     }
 
     /// Whether it gives a verdict, and not a ranking.
@@ -88,12 +100,38 @@ fn slice(games: &Games) -> Story {
     of_ranking(&summary.exits(0).json()["slices"][0], games)
 }
 
-/// Odd and even deals are two tasks.
+/// The same as a run, whose input files have a 1 for these games and a 2 for the others.
+fn slice_by_feature(games: &Games) -> Story {
+    let agents = Vec::from_iter(
+        games.agents().into_iter().map(|agent| (agent, 40.0 * f64::from(agent == games.rival))),
+    );
+    let mut all = Games::even(games.objective, &agents, 4, 0);
+    all.list.iter_mut().for_each(|game| game.deal += games.deals());
+    all.list.extend(games.list.iter().cloned());
+    let (scratch, referee) = with_referee(&all);
+    for deal in 0..all.deals() {
+        scratch.write(&format!("in/{deal}"), if deal < games.deals() { "1" } else { "2" });
+    }
+    play_in(&scratch, &referee, &all, "--input in/{deal} --features N");
+    let summary = scratch.topseed("report out --by N --formats none --json");
+    of_ranking(&summary.exits(0).json()["slices"][0], games)
+}
+
 fn suite(games: &Games) -> Story {
+    suite_with(games, "")
+}
+
+fn suite_on_a_fixed_scale(games: &Games) -> Story {
+    suite_with(games, "--normalize scales.csv")
+}
+
+/// Odd and even deals are two tasks.
+fn suite_with(games: &Games, flags: &str) -> Story {
     let task = |deal: u32| ["cave", "maze"][deal as usize % 2].to_owned();
     let scratch = with_file(games.csv(Some(("task", &task))));
+    scratch.write("scales.csv", "task,low,high\ncave,0,1\nmaze,0,2");
     let summary =
-        scratch.topseed(&format!("report r.csv {} --json", games.flags())).exits(0).json();
+        scratch.topseed(&format!("report r.csv {} {flags} --json", games.flags())).exits(0).json();
     let [own, other] =
         [games.agent, games.rival].map(|agent| &summary["standings"][row(&summary, agent)]);
     let lead = own["mean"].as_f64().zip(other["mean"].as_f64()).map(|(own, other)| own - other);
@@ -141,6 +179,32 @@ fn history(games: &Games) -> Story {
 
 fn league(games: &Games) -> Story {
     of_ranking(&play(games, &format!("--budget {}", games.list.len())).1, games)
+}
+
+/// The rival is the start, and the agent is the only other value. Twins draw.
+fn tuning(games: &Games) -> Story {
+    let agent = games.agent;
+    let mut values =
+        games.clone().changed(|_, side| side.agent = if side.agent == agent { "1" } else { "0" });
+    for (deal, agent) in (0..games.deals()).flat_map(|deal| [(deal, "0"), (deal, "1")]) {
+        let twins = vec![Side { agent, score: 100.0, failure: None }; 2];
+        values.list.extend((games.objective.sides == 2).then_some(Game { deal, sides: twins }));
+    }
+    let (scratch, referee) = with_referee(&values);
+    let range = "n = { min = 0, max = 1, start = 0 }";
+    scratch.write(
+        "t.toml",
+        format!("[agents]\nm = {{ kind = 'exec', command = 'p {{n}}', params = {{ {range} }} }}"),
+    );
+    let tune = format!("tune t.toml {referee} --agent m --budget {} --json", 5 * games.deals());
+    let gain = scratch.topseed(&tune).exits(0).json();
+    Story {
+        lead: gain["difference"].as_f64().or(gain["low"].as_f64()),
+        width: width(&gain),
+        is_ahead: gain["improved"] == true,
+        is_behind: gain["high"].as_f64().is_some_and(|high| high < 0.0),
+        row: None,
+    }
 }
 
 fn live_check(games: &Games) -> Story {
@@ -213,13 +277,17 @@ fn with_referee(games: &Games) -> (Scratch, String) {
 
 fn play(games: &Games, flags: &str) -> (Scratch, Value) {
     let (scratch, referee) = with_referee(games);
+    let summary = play_in(&scratch, &referee, games, flags);
+    (scratch, summary)
+}
+
+fn play_in(scratch: &Scratch, referee: &str, games: &Games, flags: &str) -> Value {
     let agents: String =
         games.agents().iter().map(|agent| format!(" --agent {}", spec(agent))).collect();
     let each = games.deals() as usize * games.objective.sides;
     let each = if flags.contains("--budget") { String::new() } else { format!("--games {each}") };
     let arguments = format!("run {referee}{agents} {each} {flags} --out out --formats none --json");
-    let summary = scratch.topseed(&arguments).exits(0).json();
-    (scratch, summary)
+    scratch.topseed(&arguments).exits(0).json()
 }
 
 /// Turns a difference of means or ratings into a lead.
@@ -242,7 +310,8 @@ fn of_ranking(summary: &Value, games: &Games) -> Story {
     let [own, other] = [games.agent, games.rival].map(|agent| row(summary, agent));
     let figure = |row: usize| {
         let standing = &summary["standings"][row];
-        standing["mean"].as_f64().or(standing["elo"].as_f64())
+        let key = if games.objective.name == "nash" { "nash" } else { "elo" };
+        standing["mean"].as_f64().or(standing[key].as_f64())
     };
     let lead = figure(own).zip(figure(other)).map(|(own, other)| sign(games) * (own - other));
     let names = [games.agent, games.rival].map(Value::from);

@@ -35,6 +35,7 @@ fn the_overall_curves_agree_with_rliable() {
         let own = points(&summary["overall_curves"], &row["agent"]);
         let point =
             own.iter().find(|point| number(&point["step"]).to_string() == row["step"]).unwrap();
+        let point = super::unstretched(point, "iqm", &row["stretch"]);
         for (key, allowed) in [("iqm", 1e-9), ("low", 0.006), ("high", 0.006)] {
             let error = number(&point[key]) - row[key].parse::<f64>().unwrap();
             assert!(error.abs() < allowed, "{key} of {point} should be {}", row[key]);

@@ -9,12 +9,13 @@ use crate::base::error::Result;
 use crate::base::format::{count, duration, percent, plural, short};
 use crate::base::notice::{CheckNotice, Supply};
 use crate::config::{Floor, Limit};
+use crate::jobs::check::audit::GAMES_FOR_A_GUESS;
 use crate::jobs::check::{Finding, Outcome};
-use crate::model::scoring::LOSS;
+use crate::model::scoring::{LOSS, mean};
 use crate::model::{Effort, GameResult, Luck, Objective, Prices, Scoring};
 use crate::play::Played;
 use crate::stats::sequential::{DistinctDeals, UNSEEN, roughly};
-use crate::stats::{Interval, t_interval, wilson};
+use crate::stats::{Interval, is_skewed, t_interval, widened_for_skew, wilson};
 
 const LEAST_DEALS: f64 = 30.0;
 
@@ -58,8 +59,10 @@ struct Hits {
     games: u64,
     /// The sum over the deals of the square of their hits.
     squares: u64,
-    /// The games that lack the floor's metric.
+    /// The games that lack the floor's metric, or were forfeited short of its level.
     unknown: u64,
+    /// The games that have the metric.
+    reported: u64,
 }
 
 pub struct Floors {
@@ -73,8 +76,10 @@ pub struct Floors {
     /// Those of each deal.
     scores: Vec<Scores>,
     effort: Effort,
-    /// By name, the mean on each deal of each count that has a floor.
-    counts: BTreeMap<String, Vec<f64>>,
+    /// The games that the agent forfeited.
+    forfeits: u64,
+    /// Each count that has a floor, by name and deal: each game's amount, and whether it was forfeited.
+    counts: BTreeMap<String, Vec<Vec<(f64, bool)>>>,
     deals: DistinctDeals,
 }
 
@@ -99,6 +104,7 @@ impl Floors {
             games: 0,
             scores: Vec::new(),
             effort: Effort::default(),
+            forfeits: 0,
             counts: BTreeMap::new(),
             deals: DistinctDeals::new(luck),
         }
@@ -123,7 +129,23 @@ impl Floors {
             true => UNSEEN * mean.abs() / worth,
             false => (interval.high - mean) * inflation.sqrt(),
         });
-        (mean, margin.and_then(|margin| Interval::around(mean, margin)))
+        let interval = margin.and_then(|margin| Interval::around(mean, margin));
+        let mut sorted = values.to_vec();
+        sorted.sort_unstable_by(f64::total_cmp);
+        let widened = |interval| widened_for_skew(interval, mean, values);
+        (mean, if is_skewed(&sorted) { interval.map(widened) } else { interval })
+    }
+
+    /// A count's mean on each deal. Against an upper limit, a forfeit counts as the most of any game,
+    /// since giving up must not save anything.
+    fn counted(&self, name: &str, limit: Limit) -> Vec<f64> {
+        let deals = &self.counts[name];
+        let most = deals.iter().flatten().map(|&(amount, _)| amount).fold(f64::MIN, f64::max);
+        let priced = |&(amount, is_forfeit): &(f64, bool)| match limit {
+            Limit::AtMost(_) if is_forfeit => most,
+            _ => amount,
+        };
+        deals.iter().map(|games| mean(games.iter().map(priced))).collect()
     }
 
     /// A ruling must hold whatever the games that lack its metric would have said.
@@ -131,7 +153,7 @@ impl Floors {
         let mut ruling = self.rule_as_counted(floor, hits);
         if hits.unknown > 0 {
             let otherwise = Hits { games: hits.games + hits.unknown, ..hits };
-            ruling.claim += &format!(", with none reported in {}", plural(hits.unknown, "game"));
+            ruling.claim += &format!(", with no final figure in {}", plural(hits.unknown, "game"));
             if self.rule_as_counted(floor, otherwise).outcome != ruling.outcome {
                 (ruling.outcome, ruling.growth) = (Outcome::Inconclusive, None);
             }
@@ -156,7 +178,7 @@ impl Floors {
         match floor {
             Floor::Mean(limit) => self.rule_on_mean(&self.values(), "", *limit),
             Floor::Count { name, limit, .. } => {
-                self.rule_on_mean(&self.counts[name], &format!(" {name} a game"), *limit)
+                self.rule_on_mean(&self.counted(name, *limit), &format!(" {name} a game"), *limit)
             }
             Floor::Rate { metric, level, limit, .. } => {
                 let reached = format!("reached a {metric} of {}", short(*level));
@@ -290,14 +312,17 @@ impl Judge for Floors {
             if let Floor::Count { name, .. } = floor { Some(name) } else { None }
         });
         for name in BTreeSet::from_iter(names) {
-            let total: f64 = deal.iter().filter_map(|played| count_of(played, name)).sum();
-            self.counts.entry(name.clone()).or_default().push(total / deal.len() as f64);
+            let games = deal.iter().map(|played| {
+                (count_of(played, name).unwrap_or(0.0), played.result.forfeited_by(CANDIDATE))
+            });
+            self.counts.entry(name.clone()).or_default().push(games.collect());
         }
         let before: Vec<_> = self.floors.iter().map(|(_, hits)| hits.games).collect();
         for played in deal {
             let row = &played.result;
             let score = self.prices.mean([row], CANDIDATE);
             self.games += 1;
+            self.forfeits += u64::from(row.forfeited_by(CANDIDATE));
             self.effort += played.effort_of(CANDIDATE);
             let mut regret = 0.0;
             for (floor, hits) in &mut self.floors {
@@ -306,7 +331,12 @@ impl Judge for Floors {
                     Floor::Rate { metric, level, limit, .. } => {
                         let value = measure(played, &self.metrics, metric, &self.prices);
                         let reached = value.is_some_and(|value| value >= *level);
-                        hits.unknown += u64::from(value.is_none());
+                        // A game that was given up might have gone on to reach the level.
+                        let is_open = matches!(limit, Limit::AtMost(_))
+                            && !reached
+                            && row.forfeited_by(CANDIDATE);
+                        hits.unknown += u64::from(value.is_none() || is_open);
+                        hits.reported += u64::from(value.is_some());
                         hits.games += u64::from(reached);
                         regret += f64::from(reached == matches!(limit, Limit::AtMost(_)));
                     }
@@ -346,7 +376,7 @@ impl Judge for Floors {
             return Conclusion::new(agent, Finding { sentence, ..finding }, Vec::new());
         };
         let line = |ruling: &Ruling| format!("{}: it {}.", ruling.outcome.word(), ruling.claim);
-        let mut evidence: Vec<_> = others.iter().map(line).collect();
+        let evidence = others.iter().map(line).collect();
         let mut notices = Vec::new();
         if worst.outcome == Outcome::Inconclusive && self.deals.repeat_notably() {
             let (distinct, deals) = (self.deals.distinct, self.deals.all);
@@ -358,15 +388,20 @@ impl Judge for Floors {
             let supply = if games < self.planned_games { Supply::Budget } else { Supply::Config };
             notices.extend(more.map(|more| CheckNotice::NeedsMore { has: games, more, supply }));
         }
-        if self.floors.iter().any(|(floor, _)| matches!(floor, Floor::Mean(_))) {
-            evidence.extend(heavy_tails([(agent, &self.values())].into_iter()));
-        }
         let sentence = format!("{agent} {}.", worst.claim);
-        Conclusion::new(
-            agent,
-            Finding { outcome: worst.outcome, sentence, evidence, ..finding },
-            notices,
-        )
+        let finding = Finding { outcome: worst.outcome, sentence, evidence, ..finding };
+        let mut conclusion = Conclusion::new(agent, finding, notices);
+        if self.floors.iter().any(|(floor, _)| matches!(floor, Floor::Mean(_))) {
+            conclusion.add(heavy_tails([(agent, &self.values())].into_iter()));
+        }
+        let is_most = |floor: &Floor| matches!(floor, Floor::Count { limit: Limit::AtMost(_), .. });
+        if self.forfeits > games / GAMES_FOR_A_GUESS
+            && self.floors.iter().any(|(floor, _)| is_most(floor))
+        {
+            conclusion
+                .add([CheckNotice::UnknownScores { candidate: agent.clone(), are_costs: true }]);
+        }
+        conclusion
     }
 
     fn objection(&self) -> Result<()> {
@@ -379,7 +414,7 @@ impl Judge for Floors {
             }
         }
         match self.floors.iter().find(|(floor, hits)| {
-            matches!(floor, Floor::Rate { .. }) && hits.unknown == self.games && self.games > 0
+            matches!(floor, Floor::Rate { .. }) && hits.reported == 0 && self.games > 0
         }) {
             Some((Floor::Rate { metric, place, .. }, _)) => Err(place.error(format!(
                 "the referee never reported `{metric}`; use one of its metrics, or `score`"

@@ -52,7 +52,9 @@ fn rows(deal: &[Played]) -> impl ExactSizeIterator<Item = &GameResult> + Clone {
 }
 
 /// Warns of the agents whose scores have a heavy tail.
-fn heavy_tails<'a>(agents: impl Iterator<Item = (&'a String, &'a Vec<f64>)>) -> Option<String> {
+fn heavy_tails<'a>(
+    agents: impl Iterator<Item = (&'a String, &'a Vec<f64>)>,
+) -> Option<RankingNotice> {
     let is_heavy = |scores: &[f64]| {
         let mut sorted = scores.to_vec();
         sorted.sort_unstable_by(f64::total_cmp);
@@ -60,7 +62,7 @@ fn heavy_tails<'a>(agents: impl Iterator<Item = (&'a String, &'a Vec<f64>)>) -> 
     };
     let heavy = agents.filter(|(_, scores)| is_heavy(scores));
     let agents: Vec<_> = heavy.map(|(name, _)| name.clone()).collect();
-    (!agents.is_empty()).then(|| RankingNotice::HeavyTail { agents }.to_string())
+    (!agents.is_empty()).then_some(RankingNotice::HeavyTail { agents })
 }
 
 /// Where the candidate sat.

@@ -53,11 +53,12 @@ impl Comparison {
         };
         finding.sentence = format!("{claim}, at {estimate} over {}.", plural(self.games, "game"));
         self.describe_test(&mut finding);
+        let mut conclusion = Conclusion::new(candidate, finding, notices);
         if self.paired().is_some() {
             let values = [0, 1].map(|role| self.values(role));
-            finding.evidence.extend(heavy_tails(self.names.iter().zip(&values)));
+            conclusion.add(heavy_tails(self.names.iter().zip(&values)));
         }
-        Conclusion::new(candidate, finding, notices)
+        conclusion
     }
 
     fn describe_test(&self, finding: &mut Finding) {

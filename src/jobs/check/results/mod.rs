@@ -6,7 +6,7 @@ mod source;
 use std::path::Path;
 
 use self::samples::Samples;
-use self::source::{Source, Tasks};
+use self::source::{Source, Tasks, tallied};
 use super::judges::{BASELINE, CANDIDATE, Comparison, Deal, Shortlist, offer_games};
 use super::saving::{self, CheckFolders};
 use super::{Finding, Request, Saving, Verdict};
@@ -14,8 +14,8 @@ use crate::base::error::{Result, bail};
 use crate::base::notice::{CheckNotice, Effect, Supply};
 use crate::config::{Config, ForfeitRule, Named};
 use crate::import::Reading;
-use crate::model::{Results, Roster, Seating};
-use crate::stats::sequential::seat_weights;
+use crate::model::{RankBy, Results, Roster, Seating};
+use crate::stats::sequential::{Decision, expected_points, seat_weights};
 use crate::stats::{Difference, RankOptions, rank};
 use crate::store::Reuse;
 
@@ -83,11 +83,12 @@ impl Request {
         let is_confounded = seats == Some(CheckNotice::SeatsConfounded);
         conclusion.add(seats);
         conclusion.add(are_partners(source).then_some(CheckNotice::SharedScores));
+        conclusion.add(self.against_the_field(source, &comparison));
         conclusion.add(gaps(source, &samples, &comparison));
         conclusion
             .add(source.notices.iter().filter(|notice| notice.effect() > Effect::Remark).cloned());
         conclusion.finding.forfeits = audit.forfeits();
-        conclusion.finding.evidence.extend(audit.zeros());
+        conclusion.add(audit.zeros());
         if self.criteria.forfeits == Some(ForfeitRule::Fail) && audit.forfeits() > 0 {
             let is_own = rows.iter().any(|row| row.forfeited_by(CANDIDATE));
             conclusion.add([audit.fatal_forfeit(&names[usize::from(!is_own)])]);
@@ -137,23 +138,62 @@ impl Request {
         Ok(comparison)
     }
 
-    /// The candidate's lead in a report of the two agents' games, in the units of a verdict.
+    /// The candidate's lead in a report of the two agents' games.
     fn lead_as_ranked(&self, source: &Source) -> Option<Difference> {
-        let objective =
-            Some(source.prices.objective()).filter(|objective| objective.sides() <= 2)?;
-        let (mut results, mut roster) = (Results::default(), Roster::default());
-        source.rows.iter().for_each(|row| results.push(row));
+        let mut roster = Roster::default();
         source.names.iter().try_for_each(|name| roster.enter(name).map(drop)).ok()?;
+        let is_of_two = source.prices.objective().sides() <= 2;
+        is_of_two.then(|| self.lead_in(tallied(&source.rows), &roster, source))?
+    }
+
+    /// The candidate's lead in a report of some games, in the units of a verdict.
+    fn lead_in(&self, results: Results, roster: &Roster, source: &Source) -> Option<Difference> {
+        let objective = source.prices.objective();
         let options = RankOptions {
             scoring: objective.scoring(),
-            rank_by: Some(objective.rank_by()),
+            rank_by: (!objective.is_by_wins()).then_some(RankBy::Score),
             luck: source.luck,
             seats_alike: self.seats_alike,
             ..RankOptions::default()
         };
         let [candidate, baseline] = &source.names;
-        let lead = rank(results, &roster, &options).ok()?.difference(candidate, baseline)?;
+        let lead = rank(results, roster, &options).ok()?.difference(candidate, baseline)?;
         Some(lead.scaled(if objective.is_by_share() { 100.0 } else { 1.0 }))
+    }
+
+    /// A check compares two agents, and a report all of them. Says what the report makes of the two,
+    /// where that is another figure, and keeps a pass from contradicting it.
+    fn against_the_field(&self, source: &Source, comparison: &Comparison) -> Vec<CheckNotice> {
+        let objective = comparison.objective();
+        let own = comparison.difference().map_or(f64::NAN, |own| own.lead);
+        let ranked = source
+            .field
+            .as_ref()
+            .and_then(|(all, roster)| self.lead_in(all.clone(), roster, source));
+        let Some(ranked) =
+            ranked.filter(|ranked| (ranked.lead - own).abs() > 1e-4 * own.abs() + 1e-9)
+        else {
+            return Vec::new();
+        };
+        let shown = ranked.scaled(objective.sign());
+        let mut notices = vec![CheckNotice::OtherGames {
+            lead: shown.lead,
+            interval: shown.interval.map(|ends| [ends.low, ends.high]),
+            is_in_elo: objective.is_by_wins(),
+        }];
+        let gain = if objective.is_by_wins() {
+            2.0 * expected_points(ranked.lead) - 1.0
+        } else {
+            ranked.lead
+        };
+        let baseline = comparison.paired().map_or(0.0, |test| test.baseline);
+        let failing =
+            comparison.sequential.test.gains(baseline).map_or(0.0, |[failing, _]| failing);
+        let is_behind = gain < failing && ranked.interval.is_some_and(|ends| ends.high < 0.0);
+        if is_behind && comparison.decide().0 == Some(Decision::Pass) {
+            notices.push(CheckNotice::BehindInStandings { baseline: source.names[1].clone() });
+        }
+        notices
     }
 
     /// Weighs the deals so that no seat's advantage counts as strength.

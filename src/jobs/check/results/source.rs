@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use topseed_games::suggest;
 
 use super::samples;
 use crate::base::error::{Result, bail};
-use crate::base::notice::{BaselineNotice, CheckNotice, Notice, Warning};
+use crate::base::notice::{BaselineNotice, CheckNotice, Notice};
 use crate::config::{Config, Named};
 use crate::import::{Importer, Label, Labels, Reading};
 use crate::jobs::check::Finding;
@@ -16,7 +17,7 @@ use crate::jobs::check::conclusion::Conclusion;
 use crate::jobs::check::judges::{BASELINE, CANDIDATE};
 use crate::jobs::deal_features::DealFeatures;
 use crate::jobs::input_of;
-use crate::model::{AgentId, GameResult, Luck, Objective, Prices, Roster};
+use crate::model::{AgentId, GameResult, Luck, Objective, Prices, Results, Roster};
 use crate::store::Stored;
 use crate::store::suite::{Index, task_folder};
 
@@ -43,6 +44,8 @@ pub struct Source {
     pub names: [String; 2],
     /// With the agents numbered by their roles, wrong answers marked, and in the order of their deals.
     pub rows: Vec<GameResult>,
+    /// All the games of the task, if other agents have some.
+    pub field: Option<(Results, Rc<Roster>)>,
     /// From all the games of the task, as in its report.
     pub prices: Prices,
     pub luck: Luck,
@@ -133,9 +136,9 @@ impl Tasks {
 
         let names = agents.clone().map(|agent| agent.text);
         let [candidate, baseline] = &names;
-        let stored = run.iter().flat_map(|run| run.manifest.warnings.clone());
-        let stored_notices: Vec<_> =
-            stored.map(|(code, message)| Notice::Stored(Warning { code, message })).collect();
+        let stored_notices =
+            Vec::from_iter(run.iter().flat_map(|run| Notice::stored(&run.manifest.warnings)));
+        let roster = Rc::new(roster);
         let is_suite = tasks.len() > 1;
         let mut sources = Vec::new();
         let mut unplayed = Vec::new();
@@ -144,6 +147,9 @@ impl Tasks {
             let task = is_suite.then(|| importer.labels.task(label).to_owned());
             let sides = rows.iter().map(|row| row.seats.len()).max().unwrap_or(1);
             let prices = Prices::of(Objective::new(sides, config.rank_by, config.scoring()), &rows);
+            let is_other = |agent| !names.iter().any(|name| name == roster.name(agent));
+            let has_others = rows.iter().flat_map(GameResult::agents).any(is_other);
+            let field = has_others.then(|| (tallied(&rows), roster.clone()));
             let [has_candidate, has_baseline] = select(&mut rows, &roster, agents)?;
             if is_suite && has_baseline && !has_candidate {
                 unplayed.push(missing_task(&names).on_task(task.as_deref()));
@@ -157,7 +163,7 @@ impl Tasks {
                 source.audit.failed = run.as_ref().map_or(0, |run| failed(run, games, &source));
                 source.folder = run.as_ref().map(|run| run.path.clone());
                 source.inputs = inputs(&source.rows, run.as_ref(), &importer);
-                sources.push(Source { task, ..source });
+                sources.push(Source { task, field, ..source });
             }
         }
         if sources.is_empty() {
@@ -175,6 +181,12 @@ impl Tasks {
         }
         Ok(Self { sources, unplayed, warnings })
     }
+}
+
+pub fn tallied(rows: &[GameResult]) -> Results {
+    let mut results = Results::default();
+    rows.iter().for_each(|row| results.push(row));
+    results
 }
 
 fn inputs(rows: &[GameResult], run: Option<&Stored>, importer: &Importer) -> BTreeMap<u32, String> {
@@ -214,6 +226,7 @@ impl Source {
             task: None,
             names,
             rows,
+            field: None,
             luck: config.luck(objective.sides()),
             prices,
             audit,
