@@ -127,6 +127,18 @@ fn a_scorer_is_given_the_answer_of_a_solution_that_topseed_runs() {
 }
 
 #[test]
+fn a_solution_that_never_stops_printing_forfeits_without_waiting_for_the_game_limit() {
+    let scratch = Scratch::new();
+    let scorer = mock::referee("answer={output} as=stdout");
+    let endless = format!("exec:'{}' solution do=ramble", mock::program().display());
+    let keys = "input = 'in'\ngames = 1\ngame_limit = '10days'";
+    scratch.write("a.toml", format!("referee = {scorer:?}\n{keys}\nagents = [{endless:?}]"));
+    scratch.write("in", "1");
+    scratch.topseed("run a.toml --out out --formats none").exits(0).says("limit of 100 MB");
+    assert_eq!(scratch.column("out/results.csv", "fault"), ["protocol"]);
+}
+
+#[test]
 fn mistakes_with_input_and_output_are_named() {
     for (seats, mistake) in [
         ("{input} {output}", "{input} needs the key `input`"),

@@ -163,18 +163,18 @@ impl Referee {
                     stderr.last_words()
                 );
                 report.wall_time = Some(time);
-                report.notices.extend(self.doubt_seed(fixture, &report));
+                report.notices.extend(self.seed_notice(fixture, &report));
                 Ok(report)
             }
             Err(AttemptError::Failure(failure)) => {
                 Err(AttemptError::Failure(FailedAttempt { stdout, stderr, ..failure }))
             }
-            Err(setback) => Err(setback),
+            Err(error) => Err(error),
         }
     }
 
     /// A warning if the referee says that it played another seed than the deal's.
-    fn doubt_seed(&self, fixture: &Fixture, report: &Report) -> Option<GameNotice> {
+    fn seed_notice(&self, fixture: &Fixture, report: &Report) -> Option<GameNotice> {
         let printed = clip(report.seed.as_ref()?, 40);
         let given = seeds::referee(self.config.seed, fixture.deal).to_string();
         let knows_deal = self.command.uses("deal") || self.config.input.is_some();

@@ -2,6 +2,7 @@
 //!
 //! topseed starts the agent itself here, so it knows whose fault a crash or a timeout is.
 
+use std::cell::Cell;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -32,15 +33,17 @@ impl Referee {
     ) -> Result<SolutionOutput, AttemptError> {
         let agent = &self.config.agents[usize::from(fixture.agents[0])];
         let mut file = NamedTempFile::with_prefix("topseed-answer-").map_err(unsaved)?;
-        let mut bytes = 0;
+        let bytes = Cell::new(0);
+        let is_too_long = || bytes.get() > ANSWER_BYTES;
         let mut write_error = None;
         let save = |chunk: &[u8]| {
-            bytes += chunk.len();
-            if bytes <= ANSWER_BYTES && write_error.is_none() {
+            bytes.set(bytes.get() + chunk.len());
+            if !is_too_long() && write_error.is_none() {
                 write_error = file.write_all(chunk).err();
             }
         };
-        let exited = self.run(&Program::of(agent), self.open_input(fixture)?, save, stop)?;
+        let stop = || stop() || is_too_long();
+        let exited = self.run(&Program::of(agent), self.open_input(fixture)?, save, &stop)?;
         let Exited { mut fault, stderr, time, was_suspended } = exited;
         if let Some(error) = write_error {
             return Err(unsaved(error));
@@ -48,7 +51,7 @@ impl Referee {
         if was_suspended && fault.is_some() {
             return Err(AttemptError::Suspended);
         }
-        if bytes > ANSWER_BYTES {
+        if is_too_long() {
             fault = Some((Cause::Protocol, "it printed more than the limit of 100 MB".into()));
         }
         let forfeit =
