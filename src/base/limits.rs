@@ -27,6 +27,7 @@ pub const GAMES_IN_FILES: u64 = 20_000_000;
 pub const GAMES_HELD: u64 = 2_000_000;
 /// Titles, comments and export details, above a file's results.
 pub const PREAMBLE_LINES: usize = 200;
+pub const CHECKS_IN_A_CONFIG: usize = 1_000;
 pub const TASKS: usize = 1_000;
 pub const SLICES: usize = 1_000;
 pub const HISTORY_BYTES: usize = 16 * MEGABYTE;

@@ -8,6 +8,7 @@ use topseed_games::suggest;
 use super::schema::{self, TableKey};
 use super::{Config, Criteria, Node, Place, criteria, value, whole_number};
 use crate::base::error::Result;
+use crate::base::limits::CHECKS_IN_A_CONFIG;
 use crate::model::RankBy;
 
 const RATE: &str = "{ max_tile = 2048, rate = 0.75 }";
@@ -149,6 +150,11 @@ pub struct CheckReader<'a> {
 
 impl CheckReader<'_> {
     pub fn tables(&self) -> Result<Vec<CheckTable>> {
+        if let Some(table) = self.config.check.get(CHECKS_IN_A_CONFIG) {
+            let message =
+                "there are more [[check]] tables than the limit of 1,000; split the config";
+            return Err(table.place.error(message));
+        }
         self.config.check.iter().map(|table| self.table(table)).collect()
     }
 

@@ -17,8 +17,10 @@ fn a_mistake_in_a_config_shows_its_line() {
         "[agents]\nm = {{ kind = 'mcts', simulations = {0}, exploration = {0} }}",
         list(32)
     );
+    let checks = "[[check]]\nagent = 'random'\nmax_losses = 0\n".repeat(1001);
     for (lines, words) in [
-        ("gmes = 5", &["c.toml:2", "did you mean `games`", "2 | gmes = 5"][..]),
+        (&*checks, &["c.toml:3002", "limit of 1,000"][..]),
+        ("gmes = 5", &["c.toml:2", "did you mean `games`", "2 | gmes = 5"]),
         ("games = 0", &["c.toml:2", "from 1"]),
         ("games = 2.5", &["c.toml:2", "whole number"]),
         ("games = [1]", &["c.toml:2", "one value"]),

@@ -240,7 +240,7 @@ pub(super) fn gauntlet(whole: &Config, agent: usize, opponents: &[usize]) -> Con
     let agents = [agent].into_iter().chain(opponents.iter().copied());
     let agents: Vec<_> = agents.map(|agent| whole.agents[agent].clone()).collect();
     let gauntlet = opponents.first().map(|_| agents[0].name.clone()).into_iter().collect();
-    Config { agents, gauntlet, ..whole.clone() }
+    Config { agents, gauntlet, check: Vec::new(), ..whole.clone() }
 }
 
 /// Schedules these many deals, or as many as fit into `max_games`.
@@ -287,7 +287,8 @@ pub fn duel_setup(
         }
     }
     let candidate = agents[0].name.clone();
-    let duel = Config { agents: agents.into(), gauntlet: Vec::new(), ..config.clone() };
+    let duel =
+        Config { agents: agents.into(), gauntlet: Vec::new(), check: Vec::new(), ..config.clone() };
     let mut setup = Setup::new(registry, duel)?;
     if setup.manifest.seats > 2 {
         // The candidate takes one seat, and the baseline all the others.
