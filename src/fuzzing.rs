@@ -5,21 +5,27 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use topseed_agents::Notes;
 use topseed_games::connect4::Connect4;
 use topseed_games::twenty48::ntuple;
 use topseed_games::{Game, Turn};
 
 use crate::chess::uci;
-use crate::config::{Config, Entrant, Place};
+use crate::config::{CheckReader, Config, Entrant, Place, RunSpec};
 use crate::external::protocol::{self, BotRequest};
 use crate::import::{Condition, Importer};
-use crate::model::schedule::Fixture;
-use crate::model::{Objective, Results, Roster};
+use crate::model::schedule::{Fixture, Teams};
+use crate::model::{MoveNote, Objective, Results, Roster, largest_swing};
 use crate::play::registry::Registry;
+use crate::play::remote::message::{self, WorkerReply, WorkerRequest};
 use crate::play::rules::book::Book;
-use crate::play::{Session, host, referee};
+use crate::play::{Session, commentary, host, referee};
 use crate::report::{Provenance, Report, ReportOptions};
 use crate::stats::{self, RankOptions};
+use crate::store::move_notes;
+use crate::versions;
 
 static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::new);
 
@@ -34,6 +40,85 @@ pub fn specs(bytes: &[u8]) {
     if let Ok(config) = Config::parse(text.into(), Path::new("fuzz.toml")) {
         let _ = crate::play::Referee::new(config.referee.as_deref().unwrap_or_default(), &config);
     }
+}
+
+/// A config, as TOML or else as a `key=value` flag on each line. Whatever is read must survive
+/// being stored.
+pub fn configs(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let config = Config::parse(text.to_string(), Path::new("fuzz.toml")).unwrap_or_else(|_| {
+        let mut config = Config::default();
+        for (key, value) in text.lines().filter_map(|line| line.split_once('=')) {
+            let _ = config.set(key, value, Place::Unknown);
+        }
+        config
+    });
+    for agent in &config.agents {
+        assert!(versions::original(agent, &config).is_none_or(|name| agent.kind.starts_with(name)));
+    }
+    let _ = (config.refuse_lone_keys(), config.tasks());
+    for seats in [1, 2, 4] {
+        let _ = CheckReader { config: &config, seats, metrics: Vec::new() }.tables();
+        if config.check_teams(seats).is_ok() {
+            let _ = config.schedule(config.sides(seats));
+        }
+    }
+    let spec = RunSpec::new(config, None, 2);
+    let stored = RunSpec::from_json(spec.to_json_with_secrets()).unwrap();
+    assert_eq!(stored.settings(), spec.settings());
+    assert_eq!(stored.to_json_with_secrets(), spec.to_json_with_secrets());
+}
+
+/// The value of `teams`. Whatever is read must print as itself, and seat a game.
+pub fn teams(bytes: &[u8]) {
+    let Ok(teams) = String::from_utf8_lossy(bytes).parse::<Teams>() else { return };
+    assert_eq!(teams.to_string().parse::<Teams>().unwrap(), teams);
+    let game = fixture(teams.count());
+    assert!(teams.joined(teams.seated(&game).result()).agents().eq(game.agents));
+}
+
+/// A game with its own agent in each seat.
+fn fixture(seats: usize) -> Fixture {
+    Fixture { agents: (0..seats as u16).collect(), ..Fixture::default() }
+}
+
+/// A line between a job and a worker, in either direction.
+pub fn workers(bytes: &[u8]) {
+    fn read<T: Serialize + DeserializeOwned>(line: &[u8]) -> Option<T> {
+        let sent = message::encode(&message::decode::<T>(line)?.ok()?);
+        let received = message::decode(sent.as_bytes()).unwrap().unwrap();
+        assert_eq!(message::encode(&received), sent);
+        Some(received)
+    }
+    match read(bytes) {
+        Some(WorkerRequest::Load { spec, .. }) => {
+            let _ =
+                RunSpec::from_json(spec).map(|spec| assert_eq!(spec.difference_from(&spec), None));
+        }
+        Some(WorkerRequest::Play { games, .. }) => {
+            games.iter().for_each(|game| drop(game.fixture()))
+        }
+        _ => {}
+    }
+    if let Some(WorkerReply::Played { played, .. }) = read(bytes) {
+        show(played.played(&fixture(2)).moves());
+    }
+}
+
+/// A cell of `move-notes.csv`, and a bot's reply with notes, which must survive being stored.
+pub fn notes(bytes: &[u8]) {
+    show(&move_notes::read(&String::from_utf8_lossy(bytes)));
+    let mut notes = Notes::default();
+    if protocol::read_move(bytes, &mut notes).is_ok() {
+        let moves = [MoveNote::new(0, notes)];
+        assert_eq!(move_notes::read(&move_notes::write(&moves).unwrap()), moves);
+        show(&moves);
+    }
+}
+
+fn show(moves: &[MoveNote]) {
+    let swing = largest_swing(moves);
+    (0..moves.len()).for_each(|index| drop(commentary::remarks(moves, index, swing)));
 }
 
 /// Another tool's results, in any format. Whatever is read must rank.
@@ -82,21 +167,23 @@ pub fn replies(bytes: &[u8]) {
     );
     let text = String::from_utf8_lossy(bytes);
     for seats in [1, 2] {
-        let fixture = Fixture { agents: (0..seats as u16).collect(), ..Fixture::default() };
+        let fixture = fixture(seats);
         let _ = referee::output::read(&text, &text, seats, &Config::default())
             .map(|report| report.into_played(&fixture, |_| "agent"));
     }
 }
 
-/// A host's reply to a game, with its record.
+/// A host's reply to `start`, or to a game, with its id, record and notes.
 pub fn hosts(bytes: &[u8]) {
+    let _ = crate::external::host::read_ready(bytes);
     for seats in [1, 2, 4] {
         let reply =
             host::reply::read(bytes, seats, Objective::new(seats, None, Default::default()));
         let Ok(report) = reply.and_then(|reply| reply.outcome) else { continue };
         let record = report.record.clone().unwrap_or_default();
-        let fixture = Fixture { agents: (0..seats as u16).collect(), ..Fixture::default() };
+        let fixture = fixture(seats);
         let played = report.into_played(&fixture, |_| "agent");
+        show(played.moves());
         host::record::shots(&record, &played.result);
         host::record::commentary(&record, &["agent".into()]);
     }
@@ -137,6 +224,10 @@ pub fn weights(bytes: &[u8]) {
 fn no_mutation_of_a_valid_input_panics() {
     let targets = [
         ("specs", specs as fn(&[u8])),
+        ("configs", configs),
+        ("teams", teams),
+        ("workers", workers),
+        ("notes", notes),
         ("results", results),
         ("states", states),
         ("replies", replies),

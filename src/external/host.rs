@@ -234,7 +234,7 @@ impl Handshake for HostPool {
     }
 }
 
-fn read_ready(line: &[u8]) -> Result<Ready, BotError> {
+pub fn read_ready(line: &[u8]) -> Result<Ready, BotError> {
     const EXPECTED: &str = r#"{"ready":true,"seats":2}"#;
     let mut reply = protocol::object(line, EXPECTED).map_err(BotError::protocol)?;
     let is_ready = reply.swap_remove("ready") == Some(Value::Bool(true));

@@ -1,6 +1,6 @@
 //! What is known of each move of a recorded game, beside its token.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -77,11 +77,12 @@ pub fn read_notes(reply: &Map<String, Value>, notes: &mut Notes) {
 /// Each seat's evals are squashed on their own scale. So two agents compare, and a game that goes
 /// from lost to mated has not turned.
 pub fn largest_swing(moves: &[MoveNote]) -> Option<usize> {
-    let seats = moves.iter().map(|note| note.seat).max()? + 1;
-    let swings = (0..seats).flat_map(|seat| {
+    let seats = BTreeSet::from_iter(moves.iter().map(|note| note.seat));
+    let is_solo = *seats.last()? == 0;
+    let swings = seats.into_iter().flat_map(|seat| {
         let own = moves.iter().enumerate().filter(|(_, note)| note.seat == seat);
         let evals: Vec<_> = own.filter_map(|(index, note)| Some((index, note.eval?))).collect();
-        let squash = squasher(&evals, seats == 1);
+        let squash = squasher(&evals, is_solo);
         let swing =
             |pair: &[(usize, f64)]| (pair[1].0, (squash(pair[1].1) - squash(pair[0].1)).abs());
         evals.windows(2).map(swing).collect::<Vec<_>>()

@@ -15,7 +15,7 @@ mod layout;
 mod league;
 mod manifest;
 pub mod merge;
-mod move_notes;
+pub mod move_notes;
 pub mod own_files;
 #[cfg(feature = "chess")]
 mod pgn;

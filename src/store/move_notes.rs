@@ -35,13 +35,13 @@ impl Serialize for Compact<'_> {
 }
 
 /// None for a game without notes.
-pub(super) fn write(moves: &[MoveNote]) -> Option<String> {
+pub fn write(moves: &[MoveNote]) -> Option<String> {
     let moves: Vec<_> = moves.iter().map(Compact).collect();
     (!moves.is_empty()).then(|| serde_json::to_string(&moves).ok())?
 }
 
 /// A cell that has been damaged has no notes.
-pub(super) fn read(cell: &str) -> Vec<MoveNote> {
+pub fn read(cell: &str) -> Vec<MoveNote> {
     let moves: Vec<Value> = serde_json::from_str(cell).unwrap_or_default();
     let notes = moves.into_iter().map(serde_json::from_value::<MoveNote>);
     let notes = notes.collect::<Result<Vec<_>, _>>().unwrap_or_default();
