@@ -2,7 +2,7 @@
 //!
 //! Each child leads a process group (a job object on Windows), which ends as one. A descendant can
 //! leave its group, so on Linux it is also found by a tag that it inherits in its environment. A
-//! watchdog ends all that have the tag if this program is killed.
+//! watchdog ends those groups, and all that have the tag, if this program is killed.
 //!
 //! A launcher, such as `ssh` or `srun`, is asked to end before it is killed, since only then does
 //! `srun` give up its place in the queue.
@@ -76,6 +76,7 @@ impl ProcessTree {
         #[cfg(target_os = "linux")]
         std::sync::LazyLock::force(&WATCHDOG);
         let started = slot.insert(command.spawn()?);
+        tell_watchdog(started.id());
         let pipes = Pipes {
             stdin: started.stdin().take(),
             stdout: started.stdout().take(),
@@ -158,6 +159,7 @@ fn end_group(child: &SharedChild) {
         // These fail only for what has already ended.
         let _ = child.start_kill();
         let _ = child.inner_mut().start_kill();
+        tell_watchdog(child.id());
         let _ = child.inner_mut().wait();
     }
 }
@@ -189,12 +191,19 @@ static WATCHDOG: std::sync::LazyLock<Mutex<Option<std::process::Child>>> =
         use std::os::unix::process::CommandExt;
         use std::process::Stdio;
 
-        const SCRIPT: &str = r#"read -r _
+        const SCRIPT: &str = r#"groups=' '
+            while read -r id; do
+                case $groups in
+                    *" $id "*) groups="${groups%%" $id "*} ${groups#*" $id "}" ;;
+                    *) groups="$groups$id " ;;
+                esac
+            done
             tagged() { grep -lsF "$1" /proc/[0-9]*/environ | cut -d/ -f3; }
             end() { for id in $(tagged "$1"); do kill -s KILL -- "-$id" "$id"; done; }
             for id in $(tagged "$1launcher"); do kill -s CONT -- "-$id" && kill -s TERM "$id"; done
             end "$1child"
             for second in 1 2 3 4 5; do [ -z "$(tagged "$1launcher")" ] || sleep 1; done
+            for id in $groups; do kill -s KILL -- "-$id"; done
             end "$1"
             end "$1""#;
         let mut shell = Command::new("/bin/sh");
@@ -204,6 +213,14 @@ static WATCHDOG: std::sync::LazyLock<Mutex<Option<std::process::Child>>> =
             shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok(),
         )
     });
+
+/// Names a process group as it starts, and again as it ends. Its members may have dropped the tag.
+fn tell_watchdog(_group: u32) {
+    #[cfg(target_os = "linux")]
+    if let Some(input) = lock(&WATCHDOG).as_mut().and_then(|shell| shell.stdin.as_mut()) {
+        let _ = io::Write::write_all(input, format!("{_group}\n").as_bytes());
+    }
+}
 
 /// The process id alone could be a dead run's, or one in another container.
 fn tag_prefix() -> String {

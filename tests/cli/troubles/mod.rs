@@ -164,3 +164,15 @@ fn no_bot_outlives_a_job_that_is_killed() {
         scratch.expect_no_survivor(3);
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn nor_does_a_bot_that_has_no_environment() {
+    let scratch = JOBS[0].scratch("");
+    let bot = mock::bot("do=hang roll=roll diary=diary").replace("exec:", "exec:env -i ");
+    JOBS[0].configure(&scratch, &bot);
+    let doomed = scratch.start(&JOBS[0].line("out", ""));
+    wait_until("it hangs", || scratch.count("diary", "misbehaves") > 0);
+    drop(doomed);
+    scratch.expect_no_survivor(1);
+}
