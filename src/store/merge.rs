@@ -1,14 +1,18 @@
 //! Joining the shards of one run.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io;
 
 use rustc_hash::FxHashMap;
 
 use super::{Folder, Origin, Stored, Writer, check_continues};
 use crate::base::error::{Error, Result, bail};
+use crate::base::files;
 use crate::model::schedule::{GameSet, Shard};
 use crate::model::{BySeat, GameResult};
+use crate::play::referee::outputs;
 
 /// No more of the shards that lack games are looked for.
 pub const MOST_LACKING: usize = 200;
@@ -95,7 +99,27 @@ pub fn join(parts: &[Stored], folder: &Folder) -> Result<(Writer, Vec<Shard>)> {
         &parts[0].roster.metrics,
         Origin { runs: parts, redo: &[] },
     )?;
+    parts.iter().try_for_each(|part| copy_outputs(part, folder))?;
     Ok((writer, lacking(parts.iter(), &done)))
+}
+
+/// Copies what `keep_outputs` has kept of a part's games.
+fn copy_outputs(part: &Stored, folder: &Folder) -> Result<()> {
+    let config = &part.manifest.config;
+    if !config.keep_outputs || part.path == folder.path() {
+        return Ok(());
+    }
+    part.try_rows(|game| {
+        let agent = &config.agents[usize::from(game.seats[0].agent)].name;
+        for name in outputs::names(agent, game.deal.unwrap_or(0)) {
+            let Ok(mut kept) = File::open(part.path.join(&name)) else { continue };
+            // The run has claimed all these names.
+            let path = folder.path().join(name);
+            path.parent().map_or(Ok(()), files::create_folder)?;
+            files::replace_with(&path, |out| io::copy(&mut kept, out).map(drop))?;
+        }
+        Ok(())
+    })
 }
 
 /// The shards with a game that is not `done`, if any of these parts of one run is a shard.

@@ -63,6 +63,20 @@ fn outputs_are_kept_and_go_with_their_run() {
     );
 }
 
+#[test]
+fn a_merged_run_has_the_outputs_of_its_shards() {
+    let scratch = Scratch::new();
+    for shard in [1, 2] {
+        contest(&scratch, &format!("--games 4 --keep-outputs --shard {shard}/2"));
+        std::fs::rename(scratch.path("run"), scratch.path(&format!("part-{shard}"))).unwrap();
+    }
+    contest(&scratch, "--games 4 --keep-outputs");
+    let whole = scratch.snapshot("run/outputs");
+    scratch.topseed("merge part-1 --out run --overwrite").exits(3);
+    scratch.topseed("merge part-2 --out run --resume").exits(0);
+    assert_eq!(scratch.snapshot("run/outputs"), whole);
+}
+
 #[cfg(unix)]
 #[test]
 fn outputs_and_features_come_back_from_workers() {

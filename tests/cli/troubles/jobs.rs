@@ -18,6 +18,8 @@ pub struct Job {
 
 const ONE: &str = "'tictactoe'";
 const TWO: &str = "['tictactoe', 'connect4']";
+/// In place of a game: inputs, solutions whose outputs are kept, and a scorer.
+const CONTEST: &str = "";
 const RUN: &str = "run job.toml --formats csv --out";
 const LEAGUE: &str = "run job.toml --formats csv --budget 24 --out";
 const CHECK: &str = "check job.toml --candidate bot --baseline rival --max-games 8 --out";
@@ -27,6 +29,7 @@ const BASELINE: &str = "check job.toml --gauntlet bot --update --against";
 pub const JOBS: &[Job] = &[
     Job::new("run", ONE, RUN),
     Job::new("suite", TWO, RUN),
+    Job::new("run with outputs", CONTEST, RUN),
     Job::new("league", ONE, LEAGUE),
     Job::new("suite league", TWO, LEAGUE),
     Job::new("tune", ONE, "tune job.toml --agent uct --budget 200 --out"),
@@ -53,6 +56,9 @@ impl Job {
     }
 
     pub fn configure(&self, scratch: &Scratch, bot: &str) {
+        if self.games == CONTEST {
+            return configure_contest(scratch, bot);
+        }
         // A version runs in a checkout of its own.
         let absolute =
             |bot: String, key| bot.replace(key, &format!("{key}{}", scratch.path("").display()));
@@ -90,6 +96,17 @@ impl Job {
     }
 }
 
+/// The agent `bot` is the mock solution with that bot's options.
+fn configure_contest(scratch: &Scratch, bot: &str) {
+    (0..3).for_each(|deal| scratch.write(&format!("in/{deal}"), (deal + 1).to_string()));
+    let [bot, rival] =
+        [bot, &mock::bot("")].map(|it| it.replace("' bot ", "' solution strength=2 "));
+    let scorer = mock::referee("answer={output} as=stdout");
+    let keys = "input = 'in/{deal}'\nkeep_outputs = true\ngame_limit = '1h'";
+    let agents = format!("[agents]\nrival = {rival:?}\nbot = {bot:?}");
+    scratch.write("job.toml", format!("referee = {scorer:?}\n{keys}\n{agents}"));
+}
+
 /// Every file of a folder that may not exist, by its path within.
 pub fn files(scratch: &Scratch, folder: &str) -> BTreeMap<String, Vec<u8>> {
     let all =
@@ -115,7 +132,7 @@ pub fn expect_same_job(scratch: &Scratch, expected: &str, actual: &str) {
             .map(Into::into)
             .collect()
     };
-    let games = ["results.csv", "moves.csv", "choices.csv", "path.csv", "topseed-files.txt"];
+    let games = ["results.csv", "moves.csv", "choices.csv", "path.csv", ".txt", ".err"];
     for (name, bytes) in
         expected.iter().filter(|file| games.iter().any(|end| file.0.ends_with(end)))
     {
