@@ -1,10 +1,11 @@
 //! Keeping keys and passwords out of everything that is stored or shown.
 //!
-//! A secret is known by the name of its option or variable, or by its place in a URL. A program may
-//! print its own key, so the values that a run uses are remembered too.
+//! A secret is known by the name of its option or variable, by its place in a URL, by its issuer's
+//! prefix, or as the value of such a variable. A program may print its own key, so the values that a
+//! run uses are remembered too.
 
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use crate::base::threads::lock;
 
@@ -13,6 +14,33 @@ pub const MASK: &str = "***";
 
 /// A shorter value could be part of any text.
 const SHORTEST_REMEMBERED: usize = 6;
+
+/// How the keys of well-known services begin, and how long the rest of one is at least.
+const KEY_PREFIXES: [&str; 14] = [
+    "sk-",
+    "sk_",
+    "key-",
+    "hf_",
+    "gsk_",
+    "xai-",
+    "pplx-",
+    "r8_",
+    "AIza",
+    "ghp_",
+    "gho_",
+    "github_pat_",
+    "glpat-",
+    "lip_",
+];
+const SHORTEST_KEY: usize = 20;
+
+/// The keys in this program's environment, which a shell may have put anywhere in a command.
+static INHERITED: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let variables = std::env::vars_os()
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    let keys = variables.filter(|(name, value)| is_secret_name(name) && is_like_a_key(value));
+    keys.map(|(_, value)| value).collect()
+});
 
 static REMEMBERED: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
@@ -158,7 +186,9 @@ fn masked(text: &str, mut secrets: Vec<Range<usize>>) -> String {
         }
         done = done.max(secret.end);
     }
-    result + &text[done..]
+    // With a prefix, the mask is known for one wherever it stands.
+    let hide = |text: String, key: &String| text.replace(key, &format!("key-{MASK}"));
+    INHERITED.iter().fold(result + &text[done..], hide)
 }
 
 fn secrets_in_words(words: &[String]) -> impl Iterator<Item = (&str, Vec<Range<usize>>)> {
@@ -198,6 +228,15 @@ fn could_be_secret(value: &str) -> bool {
     !(is_small_number || is_placeholder || is_variable || ["", "true", "false"].contains(&value))
 }
 
+/// Unlike the name of a model or a file, a key has a long run of letters and digits, and no dot.
+fn is_like_a_key(text: &str) -> bool {
+    let is_random = |run: &str| run.len() >= 12 && !run.chars().all(|c| c.is_ascii_lowercase());
+    text.len() >= SHORTEST_KEY
+        && !text.contains(['.', ' '])
+        && !text.starts_with('/')
+        && text.split(['-', '_']).any(is_random)
+}
+
 fn is_in_name(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || "-_.".contains(letter)
 }
@@ -213,7 +252,12 @@ fn secrets_in(text: &str) -> Vec<Range<usize>> {
         let start = end + gap;
         end = text[start..].find(|letter| !is_in_name(letter)).map_or(text.len(), |at| start + at);
         let name = &text[start..end];
-        if is_secret_name(name)
+        let key = KEY_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
+        if key == Some("") && text[end..].starts_with(MASK) {
+            secrets.push(end..end + MASK.len());
+        } else if let Some(key) = key.filter(|key| is_like_a_key(key)) {
+            secrets.push(end - key.len()..end);
+        } else if is_secret_name(name)
             && let Some(value) = value_after(name, &text[end..])
         {
             secrets.push(end + value.start..end + value.end);
@@ -291,6 +335,17 @@ mod tests {
             assert_eq!(mask_words(&expected), expected);
             assert!(is_masked(&expected) && !is_masked(&words), "{line}");
         }
+    }
+
+    #[test]
+    fn a_key_with_no_name_is_known_by_its_prefix() {
+        let key = "0aB".repeat(8);
+        let words = ["bot", "-k", &format!("sk-ant-{key}"), &format!("hf_{key}")].map(String::from);
+        let masked = mask_words(&words);
+        assert_eq!(masked, ["bot", "-k", "sk-***", "hf_***"]);
+        assert!(is_masked(&masked) && !is_masked(&words) && mask_words(&masked) == masked);
+        let names = "bot sk-learn-random-forest-200-trees hf_checkpoint000120000000.bin";
+        assert_eq!(mask(names), names);
     }
 
     #[test]

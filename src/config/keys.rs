@@ -73,7 +73,10 @@ keys! {
         /// The game's spec, or the first of a suite.
         #[serde(skip_serializing_if = "Option::is_none")]
         game: Option<String>,
-        /// Every game of a suite.
+        /// Every game of a suite, with its secrets. A run stores none.
+        #[serde(skip)]
+        suite_specs: Vec<String>,
+        /// The same without them, which is what the games are called.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         suite: Vec<String>,
         /// Which of a host's `tasks` this is.
@@ -273,6 +276,7 @@ const AGENTS: Key = Key {
 fn without_rules(config: &mut Config) -> &mut Config {
     (config.game, config.referee, config.host) = (None, None, None);
     config.suite.clear();
+    config.suite_specs.clear();
     config.task = None;
     config
 }
@@ -303,7 +307,8 @@ fn read_games(node: &Node, config: &mut Config) -> Result<()> {
     without_rules(config).game = games.first().cloned();
     config.game_base = node.is_from_file().then(|| config.base.clone());
     if games.len() > 1 {
-        config.suite = games;
+        config.suite = games.iter().map(|game| crate::base::secrets::mask(game)).collect();
+        config.suite_specs = games;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use super::agent_spec::{AgentSpec, env_hashes, masked};
-use super::{Config, Entrant, Place, Places};
+use super::{Config, Entrant, Place, Places, Rules};
 use crate::base::error::Result;
 use crate::base::{files, secrets};
 
@@ -22,6 +22,8 @@ impl Config {
         for words in [&mut stored.referee, &mut stored.host].into_iter().flatten() {
             *words = secrets::mask_words(words);
         }
+        stored.game = stored.game.as_deref().map(secrets::mask);
+        stored.suite_specs.clear();
         if !stored.lacks_secrets() {
             stored.file = None;
         }
@@ -65,7 +67,10 @@ impl Config {
     }
 
     fn lacks_secrets(&self) -> bool {
-        secrets::is_masked(self.rules_command()) || self.agents.iter().any(Entrant::lacks_secrets)
+        let games = Vec::from_iter(self.game.iter().chain(&self.suite).cloned());
+        secrets::is_masked(self.rules_command())
+            || secrets::is_masked(&games)
+            || self.agents.iter().any(Entrant::lacks_secrets)
     }
 
     /// The value of [`SECRETS_VARIABLE`], if there are any.
@@ -78,6 +83,7 @@ impl Config {
         let agents = self.agents.iter().filter(has_secrets).cloned().collect();
         let holders = Self {
             agents,
+            game: self.game.clone(),
             referee: self.referee.clone(),
             host: self.host.clone(),
             ..Self::default()
@@ -98,15 +104,20 @@ impl Config {
             let in_file = self.file.as_deref().and_then(|file| Self::load(file).ok());
             handed.iter().chain(&in_file).for_each(|source| self.take_secrets(source));
         }
-        if secrets::is_masked(self.rules_command()) {
-            let key = if self.host.is_some() { "host" } else { "referee" };
+        let rules = [self.rules_command(), self.game.as_slice()].concat();
+        if secrets::is_masked(&rules) {
+            let key = match self.rules() {
+                Some(Rules::Host(_)) => "host",
+                Some(Rules::Referee(_)) => "referee",
+                _ => "game",
+            };
             let fix = format!("give the config or --{key} again, with the real value");
             return Err(self
                 .places
                 .of(key)
                 .error(format!("`{key}` lacks a secret, as {NOT_STORED}; {fix}")));
         }
-        secrets::remember(self.rules_command());
+        secrets::remember(&rules);
         self.agents.iter().for_each(|agent| secrets::remember(&agent.settings()));
         let inherited = std::env::vars_os()
             .filter_map(|(name, value)| Some(format!("{}={}", name.to_str()?, value.to_str()?)));
@@ -115,6 +126,10 @@ impl Config {
     }
 
     fn take_secrets(&mut self, source: &Self) {
+        if let Some(game) = &mut self.game {
+            let originals = source.game.iter().chain(&source.suite_specs);
+            *game = originals.fold(game.clone(), |game, original| with_secrets_of(game, original));
+        }
         for words in [&mut self.referee, &mut self.host].into_iter().flatten() {
             if secrets::is_masked(words) && secrets::mask_words(source.rules_command()) == *words {
                 *words = source.rules_command().into();
@@ -134,6 +149,21 @@ impl Config {
                 (agent.command, agent.options, agent.text) = (command, options, text);
             }
         }
+    }
+}
+
+/// A game's stored spec, with the real options of the `original` if that is the same game. The
+/// stored one may list them in another order.
+fn with_secrets_of(stored: String, original: &str) -> String {
+    match original.split_once(':').zip(stored.split_once(':')) {
+        Some(((game, real), (own, options))) if game.trim() == own => {
+            let is_it = |real: &&str, option| secrets::mask(real) == option;
+            let restore = |option| {
+                real.split(',').map(str::trim).find(|real| is_it(real, option)).unwrap_or(option)
+            };
+            format!("{own}:{}", Vec::from_iter(options.split(',').map(restore)).join(","))
+        }
+        _ => stored,
     }
 }
 
@@ -167,4 +197,22 @@ impl Entrant {
             format!("{NOT_STORED}, and no config has this agent's; give its config or its --agent again, with the real values")
         })
     }
+}
+
+#[test]
+fn a_stored_suite_has_no_secret_of_its_games_and_takes_them_back_from_its_config() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("a.toml");
+    std::fs::write(&file, "game = ['near', 'far:size=2,api_key=sesame-1234']").unwrap();
+    let json =
+        serde_json::to_string(&Config::load(&file).unwrap().stored_in(folder.path())).unwrap();
+    assert!(!json.contains("sesame"), "{json}");
+    let stored = serde_json::from_str::<Config>(&json).unwrap();
+    let (name, mut task) =
+        stored.read_from(&folder.path().join("suite.json"), &[]).tasks().remove(1);
+    task.restore_secrets().unwrap();
+    assert_eq!(
+        [name, task.game.unwrap()],
+        ["***", "sesame-1234"].map(|key| format!("far:size=2,api_key={key}"))
+    );
 }

@@ -16,7 +16,6 @@ pub fn game_name(config: &Config) -> String {
     let command = config.referee.as_ref().or(config.host.as_ref());
     config
         .task_name()
-        .map(String::from)
         .or(command.map(|words| publishable(&command_line(words))))
         .unwrap_or_default()
 }

@@ -65,6 +65,7 @@ pub struct Manifest {
 
 impl Manifest {
     pub fn new(config: Config, rules: Option<String>, seats: usize, timed: Vec<String>) -> Self {
+        let rules = rules.as_deref().map(secrets::mask);
         Self {
             format: if seats <= 2 { 1 } else { FORMAT },
             version: env!("CARGO_PKG_VERSION").into(),

@@ -200,3 +200,16 @@ fn shards_from_before_and_after_a_change_to_a_module_are_not_merged_unchecked() 
     scratch.topseed("run --formats none --resume --out s1").exits(0);
     scratch.topseed("merge s1 s2 --out whole").exits(0);
 }
+
+#[test]
+fn a_key_with_no_name_is_masked_if_its_prefix_or_the_environment_gives_it_away() {
+    let scratch = Scratch::new();
+    let [issued, exported] = ["sk-Sesame0123456789abcdefgh", "Barley0123456789abcdefgh"];
+    config(&scratch, "", &format!("{issued} {exported}"));
+    for flags in ["project/c.toml", "--resume --games 3"] {
+        let mut run = scratch.command(&format!("run {flags} --formats none --out out"));
+        Outcome::from(run.env("MODEL_API_KEY", exported).output().unwrap()).exits(0);
+    }
+    assert_eq!([issued, exported].map(|key| files_with(&scratch.path("out"), key)), [[""; 0]; 2]);
+    assert!(!scratch.read("diary").contains("***"));
+}

@@ -67,6 +67,6 @@ fn stored_games(folder: &Path) -> Result<Vec<String>> {
 
 /// Where the run of one game is: in `folder`, or among its tasks if it holds a suite with that game.
 pub(super) fn run_of(folder: &Path, config: &Config) -> PathBuf {
-    let task = config.task_name().map(|game| task_folder(folder, game));
+    let task = config.task_name().map(|game| task_folder(folder, &game));
     task.filter(|task| Index::exists(folder) && Manifest::exists(task)).unwrap_or(folder.into())
 }

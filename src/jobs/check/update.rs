@@ -102,7 +102,9 @@ impl Request {
             store::baseline::write(&run, folder)?;
             let task = setup.config().task_name().filter(|_| config.is_suite());
             let advice = self.advice(registry, setup, &Baseline::open(folder.path())?)?;
-            warnings.extend(advice.into_iter().map(|advice| Notice::from(advice).on_task(task)));
+            warnings.extend(
+                advice.into_iter().map(|advice| Notice::from(advice).on_task(task.as_deref())),
+            );
         }
         if config.is_suite() {
             store::baseline::write_index(&Index::new(config, Vec::new()), workspace.root())?;
