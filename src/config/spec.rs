@@ -138,7 +138,7 @@ impl RunSpec {
             |words: &Option<Vec<String>>| Some(command_line(secrets::mask_words(words.as_ref()?)));
         let book = self.book_contents.as_ref();
         let value = |key: &Key| match key.name {
-            "game" => self.plain_game.clone(),
+            "game" => self.plain_game.as_deref().map(secrets::mask),
             "referee" => masked(&self.referee),
             "host" => masked(&self.host),
             "book" => {
@@ -215,11 +215,32 @@ impl RunSpec {
     /// Refuses an agent whose folder has a changed file. This is for agents that can't show that
     /// they are unchanged by playing their games again.
     pub fn check_sources(&self, stored: &Self, name: &str) -> Result<()> {
-        let [was, is] = [stored, self].map(|spec| {
-            spec.sources.iter().find(|sources| sources.agents.iter().any(|agent| agent == name))
-        });
+        let [was, is] = [stored, self].map(|spec| spec.sources_of(name));
         let file = was.zip(is).and_then(|(was, is)| differing_file(&was.files, &is.files));
         refuse_change(name, file.map(|file| format!("{file}, in its folder, is not the same")))
+    }
+
+    fn sources_of(&self, name: &str) -> Option<&Sources> {
+        self.sources.iter().find(|sources| sources.agents.iter().any(|agent| agent == name))
+    }
+
+    /// Whether another stored run has the same agent under this one's name, down to the files that
+    /// it loads. A program that is no script may load any that no script in its folder does.
+    pub fn has_same_agent(&self, agent: &Entrant, other: &Self) -> bool {
+        let loads_alike = |(own, others): (&Sources, &Sources)| {
+            let scripts = Vec::from_iter(agent.files.keys().filter_map(|it| own.loaded.get(it)));
+            let mut files = own.files.clone();
+            files.retain(|file, _| match scripts.is_empty() {
+                true => own.loaded.values().all(|loaded| !loaded.contains(file)),
+                false => scripts.iter().any(|loaded| loaded.contains(file)),
+            });
+            differing_file(&files, &others.files).is_none()
+        };
+        other.agent(&agent.name).is_some_and(|namesake| agent.is_same_as(namesake))
+            && self
+                .sources_of(&agent.name)
+                .zip(other.sources_of(&agent.name))
+                .is_none_or(loads_alike)
     }
 
     /// All of it, for a worker's pipe and nowhere else.

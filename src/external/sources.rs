@@ -33,34 +33,48 @@ const HASHED_BYTES: u64 = 1 << 20;
 /// The sources of the agents that are other programs. Agents in one folder share a list, which
 /// leaves out the files that their commands name, since those count for their own agent alone.
 pub fn of_agents(agents: &[Entrant]) -> Vec<Sources> {
-    let mut groups = BTreeMap::<_, Vec<String>>::new();
+    let mut groups = BTreeMap::<_, Vec<&Entrant>>::new();
     let in_working_tree = agents.iter().filter(|agent| agent.version.is_none());
     for agent in in_working_tree.filter(|agent| agent.is_external() || agent.is_hosted()) {
         // A script finds its modules beside it, wherever it runs.
-        let homes = agent.files.keys().filter(|file| has_extension(Path::new(file), &SCRIPTS));
+        let homes = agent.files.keys().filter(|file| is_script(Path::new(file)));
         let homes = homes.filter_map(|file| Path::new(file).parent());
         let outside = homes.filter(|home| home.is_absolute() || home.starts_with(".."));
         let program = agent.command.first().filter(|program| agent.files.contains_key(*program));
         let is_built = agent.is_engine()
             || program.is_some_and(|file| is_compiled(&agent.folder().join(file)));
         let group = (agent.folder(), BTreeSet::from_iter(outside), is_built);
-        groups.entry(group).or_default().push(agent.name.clone());
+        groups.entry(group).or_default().push(agent);
     }
     let named =
         agents.iter().flat_map(|agent| agent.files.keys().map(|file| agent.folder().join(file)));
     let named: BTreeSet<_> = named.filter_map(|file| file.canonicalize().ok()).collect();
-    let list =
-        |((folder, outside, is_built), agents): ((PathBuf, BTreeSet<&Path>, bool), _)| {
-            let mut files = BTreeMap::new();
-            for way in [Path::new("")].into_iter().chain(outside) {
-                let hashes = hashes(&folder.join(way), is_built, &named).into_iter();
-                let way = files::relative(&folder.join(way), &folder);
-                files.extend(hashes.map(|(file, hash)| {
+    let list = |((folder, outside, is_built), agents): (
+        (PathBuf, BTreeSet<&Path>, bool),
+        Vec<&Entrant>,
+    )| {
+        let mut files = BTreeMap::new();
+        for way in [Path::new("")].into_iter().chain(outside) {
+            let hashes = hashes(&folder.join(way), is_built, &named).into_iter();
+            let way = files::relative(&folder.join(way), &folder);
+            files.extend(
+                hashes.map(|(file, hash)| {
                     (way.join(file).to_string_lossy().replace('\\', "/"), hash)
-                }));
-            }
-            Sources { agents, files }
-        };
+                }),
+            );
+        }
+        let named = BTreeSet::from_iter(agents.iter().flat_map(|agent| agent.files.keys()));
+        let scripts = named.into_iter().filter(|file| is_script(Path::new(file)));
+        let loaded = scripts.map(|script| {
+            let others = files.iter().map(|(file, hash)| (file.into(), hash.clone())).collect();
+            (
+                script.clone(),
+                loaded_among(others, vec![script.into()], &folder).into_keys().collect(),
+            )
+        });
+        let loaded = loaded.collect();
+        Sources { agents: agents.iter().map(|agent| agent.name.clone()).collect(), files, loaded }
+    };
     groups.into_iter().map(list).filter(|sources| !sources.files.is_empty()).collect()
 }
 
@@ -76,18 +90,30 @@ pub fn of_opponents_and_rules(config: &Config, is_judged: impl Fn(usize) -> bool
     let of_opponents = opponents.into_iter().map(|(_, agent)| Sources {
         agents: vec![agent.name.clone()],
         files: loaded_by(&agent.files, &agent.folder()),
+        loaded: BTreeMap::new(),
     });
-    let all = of_opponents.chain([Sources { agents: Vec::new(), files: of_rules }]);
+    let all = of_opponents.chain([Sources {
+        agents: Vec::new(),
+        files: of_rules,
+        loaded: BTreeMap::new(),
+    }]);
     all.filter(|sources| !sources.files.is_empty()).collect()
 }
 
 /// The files of a folder that the `named` scripts load, and those that these load in turn, with their
 /// hashes. Unlike all the folder's sources, they leave out what only another program there loads.
 fn loaded_by(named: &BTreeMap<String, String>, folder: &Path) -> BTreeMap<String, String> {
-    let is_script = |file: &PathBuf| has_extension(file, &SCRIPTS);
-    let mut unread: Vec<_> = named.keys().map(PathBuf::from).filter(is_script).collect();
-    let mut others =
-        if unread.is_empty() { Vec::new() } else { hashes(folder, false, &BTreeSet::new()) };
+    let scripts: Vec<_> = named.keys().map(PathBuf::from).filter(|file| is_script(file)).collect();
+    let all = if scripts.is_empty() { Vec::new() } else { hashes(folder, false, &BTreeSet::new()) };
+    loaded_among(all, scripts, folder)
+}
+
+/// The same of the `unread` scripts, among `others` whose hashes are known.
+fn loaded_among(
+    mut others: Vec<(PathBuf, String)>,
+    mut unread: Vec<PathBuf>,
+    folder: &Path,
+) -> BTreeMap<String, String> {
     let mut loaded = BTreeMap::new();
     while let Some(script) = unread.pop() {
         let text = fs::read_to_string(folder.join(script)).unwrap_or_default();
@@ -142,7 +168,7 @@ fn hashes(folder: &Path, is_built: bool, named: &BTreeSet<PathBuf>) -> Vec<(Path
     };
     let paths: BTreeSet<_> = tracked(&folder).into_iter().chain(scripts(&folder)).collect();
     let mut paths: Vec<_> = paths.into_iter().filter(|path| may_be_read(path)).collect();
-    paths.sort_by_key(|path| !has_extension(path, &SCRIPTS));
+    paths.sort_by_key(|path| !is_script(path));
     let entry = |path: PathBuf| {
         let file = folder.join(&path);
         let hash = format!("{}-{}", hash(&file, HASHED_BYTES)?, fs::metadata(&file).ok()?.len());
@@ -179,7 +205,7 @@ fn scripts(folder: &Path) -> Vec<PathBuf> {
             let name = entry.file_name();
             let path = inner.join(&name);
             if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                found.extend(has_extension(&path, &SCRIPTS).then_some(path));
+                found.extend(is_script(&path).then_some(path));
             } else if !is_hidden(&name)
                 && !LIBRARY_FOLDERS.iter().any(|library| name == *library)
                 && !is_run(&entry.path())
@@ -189,6 +215,10 @@ fn scripts(folder: &Path) -> Vec<PathBuf> {
         }
     }
     found
+}
+
+fn is_script(file: &Path) -> bool {
+    has_extension(file, &SCRIPTS)
 }
 
 fn is_run(folder: &Path) -> bool {

@@ -85,20 +85,34 @@ impl Stored {
         Ok(found)
     }
 
-    /// By agent. A line whose game has no result, as after a kill, is left out.
+    /// By agent.
     pub fn counts(&self) -> Result<Vec<Counts>> {
-        let mut totals = vec![Counts::default(); self.roster.agents().len()];
+        Ok(self.counts_by(|_| Some(()))?.remove(&()).unwrap_or_else(|| self.no_counts()))
+    }
+
+    fn no_counts(&self) -> Vec<Counts> {
+        vec![Counts::default(); self.roster.agents().len()]
+    }
+
+    /// The same for each group of games, given the group of a game's id. A line whose game has no
+    /// result, as after a kill, is left out.
+    pub fn counts_by<G: Ord>(
+        &self,
+        group_of: impl Fn(u64) -> Option<G>,
+    ) -> Result<BTreeMap<G, Vec<Counts>>> {
+        let mut groups = BTreeMap::new();
         let mut has_any = false;
         self.texts(Sidecar::Counts, |_, _| {
             has_any = true;
             Ok(ControlFlow::Break(()))
         })?;
         if !has_any {
-            return Ok(totals);
+            return Ok(groups);
         }
         let (mut played, mut seen) = (GameSet::default(), GameSet::default());
         self.rows(|game| {
-            if !game.is_cross_play() {
+            if let Some(group) = group_of(game.id).filter(|_| !game.is_cross_play()) {
+                let totals = groups.entry(group).or_insert_with(|| self.no_counts());
                 played.insert(game.id);
                 let sides = if game.measure == Measure::Shared { 1 } else { game.seats.len() };
                 for agent in game.agents().take(sides) {
@@ -107,12 +121,15 @@ impl Stored {
             }
         })?;
         self.texts(Sidecar::Counts, |id, cell| {
-            if played.contains(id) && seen.insert(id) {
+            if played.contains(id)
+                && seen.insert(id)
+                && let Some(totals) = group_of(id).and_then(|group| groups.get_mut(&group))
+            {
                 let counts: Vec<_> = serde_json::from_str(cell).unwrap_or_default();
-                add_counts(&mut totals, &self.schedule.fixture(id).result(), &counts);
+                add_counts(totals, &self.schedule.fixture(id).result(), &counts);
             }
             Ok(ControlFlow::Continue(()))
         })?;
-        Ok(totals)
+        Ok(groups)
     }
 }

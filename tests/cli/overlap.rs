@@ -36,6 +36,23 @@ fn a_bot_whose_file_differs_between_runs_is_two_agents() {
     assert_eq!(agents(&both), ["high", "low", "x (a)", "x (b)"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn so_is_one_whose_module_differs_but_not_its_rival_in_the_same_folder() {
+    let scratch = Scratch::new();
+    scratch.write("x.sh", ". ./strength.sh");
+    scratch.write("y.sh", "echo 5");
+    for (seed, out) in [(1, "a"), (2, "b")] {
+        scratch.write("strength.sh", format!("echo {seed}"));
+        scratch.write("train.sh", out);
+        let agents = "--agent 'x=exec:sh x.sh' --agent 'y=exec:sh y.sh' --formats none --games 2";
+        let run = format!("run --referee 'sh -c {{agent}}' {agents} --seed {seed} --out {out}");
+        scratch.topseed(&run).exits(0);
+    }
+    let both = scratch.topseed("report a b --json").exits(0).json();
+    assert_eq!(agents(&both), ["x (a)", "x (b)", "y"]);
+}
+
 #[test]
 fn a_missing_shard_is_named_and_counted() {
     let scratch = Scratch::new();

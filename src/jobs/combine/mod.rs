@@ -8,7 +8,7 @@ mod tasks;
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::overlap::{KnownGames, Overlap, Part};
 pub use self::tasks::Ranked;
@@ -163,10 +163,9 @@ impl Combination {
         for part in overlap.parts(runs)? {
             let own = self.tasks.list(task);
             describe(own, &part)?;
-            // Thinking time and counts are known only of all the games.
+            // Thinking time is known only of all the games.
             if !self.importer.reading.conditions.is_empty() {
                 own.provenance.effort.clear();
-                own.provenance.counts.clear();
             }
             self.add(&part, task, &mut known)?;
             self.parts.push(part);
@@ -189,6 +188,7 @@ impl Combination {
         let picks_games =
             !self.importer.reading.conditions.is_empty() || self.tasks.options.by.is_some();
         let (mut features, mut forfeits) = (DealFeatures::default(), Vec::new());
+        let mut slices = FxHashMap::default();
         known.each_new(part, |row| {
             let metric = |column: &Option<usize>| column.map_or(f64::NAN, |own| row.metrics[own]);
             let mut row =
@@ -203,11 +203,21 @@ impl Combination {
                 features.see(&row);
             }
             let labels = self.importer.admit(&row, &self.roster, task);
+            slices.extend(labels.filter(|_| picks_games).map(|labels| (row.id, labels.slice)));
             self.push(row, labels, part);
         })?;
         for row in forfeits {
             let labels = self.importer.admit(&features.complete(&row), &self.roster, task);
+            slices.extend(labels.map(|labels| (row.id, labels.slice)));
             self.push(row, labels, part);
+        }
+        let slice_of =
+            |id| if picks_games { slices.get(&id).copied() } else { Some(Label::default()) };
+        let task = self.tasks.list(task);
+        for counts in run.counts_by(slice_of)?.into_values() {
+            for (name, counts) in part.names.iter().zip(counts) {
+                task.provenance.counts.entry(name.clone()).or_default().add_all(&counts);
+            }
         }
         Ok(())
     }
@@ -227,9 +237,6 @@ fn describe(task: &mut Task, part: &Part) -> Result<()> {
     let provenance = &mut task.provenance;
     for (name, effort) in part.names.iter().zip(part.run.effort()?) {
         *provenance.effort.entry(name.clone()).or_default() += effort;
-    }
-    for (name, counts) in part.names.iter().zip(part.run.counts()?) {
-        provenance.counts.entry(name.clone()).or_default().add_all(&counts);
     }
     let inputs = super::lost_deals::inputs(manifest, &part.run.schedule, part.first_deal);
     if provenance.inputs.features.is_empty() || provenance.inputs.features == inputs.features {

@@ -50,12 +50,15 @@ impl Overlap {
 
     /// Where different agents have one name, each gets that of the first folder that has it too.
     fn name_apart(&mut self, runs: &[Stored]) -> Vec<Vec<String>> {
-        let mut bearers = BTreeMap::<&str, Vec<(&Entrant, &Stored)>>::new();
+        let is_same = |agent: &Entrant, run: &Stored, other: &Stored| {
+            run.manifest.config.has_same_agent(agent, &other.manifest.config)
+        };
+        let mut bearers = BTreeMap::<&str, Vec<&Stored>>::new();
         for run in runs {
             for agent in &run.manifest.config.agents {
                 let known = bearers.entry(&agent.name).or_default();
-                if !known.iter().any(|(other, _)| Entrant::is_same_as(agent, other)) {
-                    known.push((agent, run));
+                if !known.iter().any(|other| is_same(agent, run, other)) {
+                    known.push(run);
                 }
             }
         }
@@ -64,14 +67,16 @@ impl Overlap {
             let names = bearers.keys().map(ToString::to_string).collect();
             self.notices.push(RankingNotice::SameName { names });
         }
-        let name = |agent: &Entrant| {
+        let name = |agent: &Entrant, run: &Stored| {
             let mut namesakes = bearers.get(agent.name.as_str()).into_iter().flatten();
-            match namesakes.find(|(other, _)| Entrant::is_same_as(agent, other)) {
-                Some((_, run)) => format!("{} ({})", clip(&agent.name, 90), end_of_path(run)),
+            match namesakes.find(|other| is_same(agent, run, other)) {
+                Some(run) => format!("{} ({})", clip(&agent.name, 90), end_of_path(run)),
                 None => agent.name.clone(),
             }
         };
-        runs.iter().map(|run| run.manifest.config.agents.iter().map(name).collect()).collect()
+        runs.iter()
+            .map(|run| run.manifest.config.agents.iter().map(|agent| name(agent, run)).collect())
+            .collect()
     }
 
     /// Folders of one tournament, such as its shards, make up for each other's gaps.
