@@ -3,6 +3,7 @@
 # must fail, though it ruins only a data file or a module, and not in its last commit.
 # Usage: tests/versions.sh TOPSEED STARTER...
 # `referee` needs a C compiler, `engine` that and Stockfish, and `python` the Python package.
+# `package` is the `bot` starter, installed with pip.
 set -euo pipefail
 
 root=$(realpath "$(dirname "$0")/..")
@@ -107,8 +108,21 @@ prepare_rust() {
 }
 ruin_rust() { sed -i 's/Down, Direction::Left, Direction::Right/Left, Direction::Right, Direction::Up/' src/wishes.rs; }
 
+# A bot that is a package, which the workflow has installed from the working tree.
+prepare_package() {
+  mkdir -p src/mybot
+  echo 'AGENT = "montecarlo:playouts=5"' > src/mybot/__init__.py
+  printf '%s\n' 'import os, mybot' 'os.execvp("topseed", ["topseed", "agent", mybot.AGENT])' > bots/bot.py
+  printf '%s\n' '[project]' 'name = "mybot"' 'version = "1"' > pyproject.toml
+  printf '%s\n' /.venv/ /build/ '*.egg-info' >> .gitignore
+  python3 -m venv .venv
+  .venv/bin/pip install --quiet --disable-pip-version-check --editable .
+  PATH=$PWD/.venv/bin:$PATH
+}
+ruin_package() { echo 'AGENT = "random"' > src/mybot/__init__.py; }
+
 for starter in "$@"; do
-  topseed init "$scratch/$starter" --starter "$starter" --git https://example.org/topseed.git --rev 0123abc &> /dev/null
+  topseed init "$scratch/$starter" --starter "${starter/package/bot}" --git https://example.org/topseed.git --rev 0123abc &> /dev/null
   cd "$scratch/$starter"
   git init --quiet --initial-branch main
   echo __pycache__/ >> .gitignore

@@ -6,6 +6,14 @@ pub fn command_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String 
     quoted.collect::<Vec<_>>().join(" ")
 }
 
+/// A command line that is run in a folder, and leaves the shell where it was.
+pub fn in_folder(folder: &str, line: String) -> String {
+    match folder {
+        "" | "." => line,
+        folder => format!("(cd {} && {line})", command_line([folder])),
+    }
+}
+
 /// Only what needs quotes gets them, since some referees split an agent's command at spaces alone.
 fn quote(word: &str, windows: bool) -> String {
     let plain = |c: char| c.is_alphanumeric() || "-_./:=,@%+".contains(c) || windows && c == '\\';

@@ -27,7 +27,7 @@ pub struct BisectArgs {
     /// The drop to look for: Elo, or by score points or a share [default: 20 Elo, or 5%]
     #[arg(long, value_name = "N|N%", allow_hyphen_values = true)]
     tolerance: Option<String>,
-    /// The games after which it stops, over all commits [default: 100,000]
+    /// The games after which it stops, over all commits of one game [default: 100,000]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     max_games: Option<String>,
     /// Games to play at once [default: one for each core]
@@ -71,9 +71,6 @@ impl BisectArgs {
             bail!("name the one agent to bisect, as in --agent mine");
         };
         let mut config = self.flags.config(file)?;
-        if config.is_suite() {
-            bail!("a bisection plays one game; choose it with --game");
-        }
         let agent = agent_name(agent, &mut config)?;
         let mut criteria = Criteria::default();
         for (key, text) in [("tolerance", &self.tolerance), ("max_games", &self.max_games)] {
@@ -83,7 +80,15 @@ impl BisectArgs {
         let end = if end.is_empty() { "HEAD" } else { end };
         let commits = Repository::around(&versions::home(&config))?.line_of_commits(start, end)?;
 
-        let bisect = Bisect { registry, config, agent, commits, criteria, threads: self.threads };
+        let bisect = Bisect {
+            registry,
+            config,
+            task: None,
+            agent,
+            commits,
+            criteria,
+            threads: self.threads,
+        };
         let reuse = Reuse::from_flags(self.resume, self.overwrite);
         let bisected = bisect.run(self.out.as_deref(), reuse, &mut BisectLog(Instant::now()))?;
         if self.json {

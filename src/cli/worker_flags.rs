@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 
 use super::output;
 use crate::base::error::{Error, Result, bail};
@@ -10,12 +11,15 @@ use crate::base::invocation;
 use crate::base::paths::publishable;
 use crate::base::shell::command_line;
 use crate::base::threads::lock;
-use crate::config::split_command;
+use crate::config::{Time, split_command};
 use crate::play::registry::Registry;
 use crate::play::remote::{Fleet, Launcher};
 
 /// Each takes three pipes and three threads here.
 const MOST_WORKERS: u32 = 1000;
+const USUAL_WAIT: Duration = Duration::from_secs(30);
+/// Launchers that wait in a cluster's queue, for as long as that takes.
+const QUEUEING: [&str; 4] = ["srun", "salloc", "qrsh", "bsub"];
 /// `srun` reads these as options, and they would alter or divert a worker's messages.
 const SRUN_STREAM_VARIABLES: [&str; 5] = [
     "SLURM_LABELIO",
@@ -34,6 +38,9 @@ pub struct WorkerFlags {
     /// Play on N Slurm tasks, each started with srun and given --threads cores [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_WORKERS.into()))]
     slurm: Option<u32>,
+    /// How long to wait for a worker while none is at work [default: 30s, and no limit with srun]
+    #[arg(long, value_name = "TIME", value_parser = |text: &str| Time::try_from(text.to_owned()))]
+    worker_wait: Option<Time>,
     #[command(flatten)]
     resources: SlurmFlags,
 }
@@ -78,22 +85,34 @@ impl WorkerFlags {
             bail!("{option}: this is for Slurm; add --slurm N, or leave it out");
         }
         if !self.is_given() {
+            if self.worker_wait.is_some() {
+                bail!(
+                    "--worker-wait: this is for workers; add --worker or --slurm, or leave it out"
+                );
+            }
             return Ok(registry.clone());
         }
         let topseed = invocation::executable()
             .map_err(|error| Error::io("find", Path::new("this program"), &error))?;
-        let mut launchers = Vec::new();
+        let (mut launchers, wait) = (Vec::new(), self.worker_wait.map(|time| time.0));
         for (number, text) in self.worker.iter().enumerate() {
             let mut name = publishable(text.trim());
             if self.worker.iter().filter(|other| other.trim() == text.trim()).count() > 1 {
                 name += &format!(" #{}", number + 1);
             }
-            launchers.push(Launcher { name, command: launcher(text, &topseed)?, threads });
+            let may_queue = text.split([' ', '/', '"', '\'']).any(|word| QUEUEING.contains(&word));
+            let patience = wait.or((!may_queue).then_some(USUAL_WAIT));
+            launchers.push(Launcher {
+                name,
+                command: launcher(text, &topseed)?,
+                threads,
+                patience,
+            });
         }
         let cores = threads.unwrap_or(1);
         for number in 1..=self.slurm.unwrap_or(0) {
             let (name, command) = (format!("Slurm task {number}"), self.srun(cores, &topseed));
-            launchers.push(Launcher { name, command, threads: Some(cores) });
+            launchers.push(Launcher { name, command, threads: Some(cores), patience: wait });
         }
         Ok(registry.clone().with_workers(Fleet::new(launchers, |text| output::warn(text))))
     }
@@ -105,6 +124,9 @@ impl WorkerFlags {
         words
             .extend(self.slurm.into_iter().flat_map(|tasks| ["--slurm".into(), tasks.to_string()]));
         words.extend(threads.filter(|_| self.is_given()).map(|count| format!("--threads={count}")));
+        words.extend(
+            self.worker_wait.map(|time| format!("--worker-wait={}s", time.0.as_secs_f64())),
+        );
         [words, self.resources.options()].concat()
     }
 

@@ -34,7 +34,15 @@ pub struct Checkout {
     pub commit: String,
     /// Its twin of the folder that it was asked for from.
     pub base: PathBuf,
-    /// A script that runs its arguments in `base`.
+    /// The folder that has all its files.
+    pub root: PathBuf,
+    /// The root of the working tree that it was asked for from.
+    pub working_tree: PathBuf,
+    /// A script that runs its arguments in `base`, with `python_path`.
     pub launcher: PathBuf,
+    /// The folder that, first on PYTHONPATH, has Python import from here and not from the working tree.
+    pub python_path: PathBuf,
+    /// Whether this command has built it.
+    pub is_new: bool,
     pub(crate) _lock: File,
 }

@@ -10,6 +10,8 @@ use std::sync::Arc;
 use super::{Log, Process};
 use crate::config::Entrant;
 
+const PYTHON_PATH: &str = "PYTHONPATH";
+
 /// A command and where it runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
@@ -68,7 +70,15 @@ fn shortage(error: &io::Error) -> Option<&'static str> {
 
 impl Program {
     pub fn of(agent: &Entrant) -> Self {
-        Self { words: agent.command.clone(), folder: agent.folder(), env: agent.env.clone() }
+        let mut env = agent.env.clone();
+        if let Some(checkout) = &agent.checkout {
+            let given = env.remove(PYTHON_PATH).or(std::env::var(PYTHON_PATH).ok());
+            let own = checkout.python_path.display().to_string();
+            let folders = [own].into_iter().chain(given.filter(|given| !given.is_empty()));
+            let separator = if cfg!(windows) { ";" } else { ":" };
+            env.insert(PYTHON_PATH.into(), Vec::from_iter(folders).join(separator));
+        }
+        Self { words: agent.command.clone(), folder: agent.folder(), env }
     }
 
     fn folder(&self) -> &Path {

@@ -34,6 +34,7 @@ pub struct Setup {
     pub(super) files: Arc<Files>,
     /// The same arena, if workers play its games.
     pub(super) remote: Option<Arc<RemoteArena>>,
+    pub(super) registry: Registry,
 }
 
 impl Setup {
@@ -97,7 +98,8 @@ impl Setup {
             Some(remote) => remote.clone(),
             None => files.watch(arena),
         };
-        Ok(Self { schedule: Arc::new(manifest.schedule()?), manifest, arena, files, remote })
+        let (schedule, registry) = (Arc::new(manifest.schedule()?), registry.clone());
+        Ok(Self { schedule, manifest, arena, files, remote, registry })
     }
 
     /// Also returns the game's spec, without the options that change only its look.
@@ -208,6 +210,7 @@ impl Setup {
             arena: self.arena.clone(),
             files: self.files.clone(),
             remote: self.remote.clone(),
+            registry: self.registry.clone(),
         }
     }
 
@@ -279,6 +282,7 @@ impl Setup {
 
     /// Fails if a bot can't start. `remedy` follows the reasons.
     pub fn require_bots(&self, remedy: &str) -> Result<()> {
+        self.check_versions_are_isolated()?;
         if let Some(remote) = &self.remote {
             let mut seated = BTreeSet::new();
             let debuts = self.schedule.fixtures_of(0).filter(|game| {
@@ -298,6 +302,7 @@ impl Setup {
 
     /// The same tournament without the bots that can't start, which are listed as unranked.
     pub fn without_broken_bots(self, registry: &Registry) -> Result<Self> {
+        self.check_versions_are_isolated()?;
         let broken = self.broken_bots();
         if broken.is_empty() {
             return Ok(self);

@@ -14,6 +14,7 @@ pub mod remote;
 pub mod rules;
 pub mod seeds;
 mod shared_scores;
+mod switch;
 mod teams;
 pub mod watched;
 
@@ -23,4 +24,5 @@ pub use self::queue::{GameQueue, Next, Ticket};
 pub use self::referee::Referee;
 pub use self::referee::retry::LOG_NAME as REFEREE_LOG;
 pub use self::rules::{RulesArena, Session, commentary};
+pub use self::switch::SwitchingArena;
 pub use self::teams::with_teams;

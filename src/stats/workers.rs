@@ -10,6 +10,8 @@ use crate::model::{AgentId, BySeat, Cause, GameResult};
 
 /// The chance of a false alarm at one look. Looks follow each deal, so the bound's slack is needed.
 const RISK: f64 = 0.001;
+/// Fewer deals of the other workers say too little about one.
+const LEAST_OTHER_DEALS: f64 = 16.0;
 
 /// What is compared. Results depend on the opponents, so each table has its own.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,6 +19,9 @@ struct WorkerQuantity {
     table: BySeat<AgentId>,
     /// None for the table's time losses.
     agent: Option<AgentId>,
+    /// Whether it is the agent's lead over the other, where two play a deal alone. The deal's luck
+    /// cancels in that, as it does in a check.
+    is_lead: bool,
 }
 
 #[derive(Default)]
@@ -37,6 +42,8 @@ pub struct Outlier {
     pub other: Option<usize>,
     /// Whose score stands out; none if it is the number of time losses.
     pub agent: Option<AgentId>,
+    /// Whether it is that agent's lead, and not its score.
+    pub is_lead: bool,
     /// The mean for a deal on that worker, and on the others.
     pub means: [f64; 2],
 }
@@ -56,25 +63,48 @@ impl WorkerComparison {
             let values = game.agents().enumerate().map(|(seat, id)| (Some(id), game.value(seat)));
             for (agent, value) in values.chain([(None, time_losses as f64)]) {
                 if value.is_finite() {
-                    let [count, sum] =
-                        totals.entry(WorkerQuantity { table: table.clone(), agent }).or_default();
+                    let quantity = WorkerQuantity { table: table.clone(), agent, is_lead: false };
+                    let [count, sum] = totals.entry(quantity).or_default();
                     (*count, *sum) = (*count + 1.0, *sum + value);
                 }
             }
         }
+        totals.extend(lead(deal).map(|(quantity, lead)| (quantity, [1.0, lead])));
         let quantities = self.0.len().max(totals.len());
         let mut outlier = None;
         for (quantity, [count, sum]) in totals {
-            let agent = quantity.agent;
+            let (agent, is_lead) = (quantity.agent, quantity.is_lead);
             let seen = self.0.entry(quantity).or_default();
             seen.add(worker, sum / count);
             let tests = 2 * quantities * seen.by_worker.len();
             if seen.surprise(worker) > (tests as f64 / RISK).ln() {
-                outlier = outlier.or(seen.oddest(agent));
+                outlier = outlier.or(seen.oddest(agent, is_lead));
             }
         }
         outlier
     }
+
+    /// Whether a verdict on the first agent, reached in so many `deals`, may be one worker's doing.
+    /// It takes more deals to show an odd worker than it takes that worker to sway a verdict.
+    pub fn is_in_doubt(&self, deals: u64) -> bool {
+        let has_lead = self.0.keys().any(|quantity| quantity.is_lead);
+        let judged = self.0.iter().filter(|(it, _)| it.agent == Some(0) && it.is_lead == has_lead);
+        self.0.is_empty() || judged.into_iter().any(|(_, seen)| seen.is_in_doubt(deals as f64))
+    }
+}
+
+/// The sizes of the rounds that may follow a verdict on so many `deals`, while it is in doubt.
+pub fn further_rounds(deals: u64) -> impl Iterator<Item = u64> {
+    std::iter::repeat_n((deals / 4).max(8), 28)
+}
+
+/// The first agent's lead on a deal that two have played alone.
+fn lead(deal: &[GameResult]) -> Option<(WorkerQuantity, f64)> {
+    let [first, second] = deal else { return None };
+    let table: BySeat<_> = first.agents().chain(second.agents()).collect();
+    let lead = first.value(0) - second.value(0);
+    let quantity = WorkerQuantity { agent: Some(table[0]), table, is_lead: true };
+    (quantity.table.len() == 2 && lead.is_finite()).then_some((quantity, lead))
 }
 
 impl Observations {
@@ -102,15 +132,30 @@ impl Observations {
         excess * excess / (2.0 * (variance + reach * excess / 3.0))
     }
 
+    /// Whether some worker has too few deals beside it, or differs from the rest by over a standard
+    /// error and moves the mean by over a standard error of so many `deals`.
+    fn is_in_doubt(&self, deals: f64) -> bool {
+        let variance = self.squares / (self.count - 1.0);
+        self.by_worker.values().any(|&[count, sum]| {
+            let (others, excess) = (self.count - count, sum - count * self.mean);
+            // A sum of equal scores is off by its rounding.
+            let varies = self.range.is_some_and(|[low, high]| low < high);
+            others < deals.min(LEAST_OTHER_DEALS)
+                || varies
+                    && excess.powi(2) > variance * count * others / self.count
+                    && (excess / others).powi(2) > variance / deals
+        })
+    }
+
     /// One odd worker makes all the others differ from the rest too, but by less.
-    fn oddest(&self, agent: Option<AgentId>) -> Option<Outlier> {
+    fn oddest(&self, agent: Option<AgentId>, is_lead: bool) -> Option<Outlier> {
         let workers = self.by_worker.iter();
         let (&worker, &[count, sum]) =
             workers.max_by(|a, b| self.surprise(*a.0).total_cmp(&self.surprise(*b.0)))?;
         let rest = (self.count * self.mean - sum) / (self.count - count);
         let other = self.by_worker.keys().copied().find(|&other| other != worker);
         let other = other.filter(|_| self.by_worker.len() == 2);
-        Some(Outlier { worker, other, agent, means: [sum / count, rest] })
+        Some(Outlier { worker, other, agent, is_lead, means: [sum / count, rest] })
     }
 }
 
@@ -120,6 +165,7 @@ mod tests {
 
     use super::*;
     use crate::model::End;
+    use crate::stats::sequential::{Pentanomial, expected_points};
 
     /// The first outlier among solo deals, which go to the workers in turn.
     fn first_outlier(
@@ -147,6 +193,63 @@ mod tests {
         }
         println!("{alarms} false alarms in 600 jobs");
         assert!(alarms <= 3, "{alarms}");
+    }
+
+    /// Whether a check of two games a deal passes, and the deals that it took without and with those
+    /// that follow a pass. The candidate wins at its worker's rate, and the tolerance is 20 Elo.
+    fn check(seed: u64, rates: &[f64]) -> (bool, [u64; 2]) {
+        let (mut rng, mut comparison) = (Rng::new(seed), WorkerComparison::default());
+        let (mut test, mut deals, mut is_odd) = (Pentanomial::logistic([-20.0, 0.0], 2), 0, false);
+        let mut play = |comparison: &mut WorkerComparison| {
+            let worker = (rng.word() % rates.len() as u64) as usize;
+            let points =
+                [0, 1].map(|_| f64::from(rng.fraction() < rates[worker]) / 2.0).iter().sum();
+            let deal = [GameResult::stated([0], points, End::Over)];
+            (points, comparison.see(worker, &deal).is_some())
+        };
+        while deals < 8 || test.llr().abs() < 19_f64.ln() {
+            let (points, stands_out) = play(&mut comparison);
+            test.add(points, 1.0);
+            (deals, is_odd) = (deals + 1, is_odd || stands_out);
+        }
+        let mut all = deals;
+        for round in further_rounds(deals) {
+            if test.llr() > 0.0 && !is_odd && comparison.is_in_doubt(deals) {
+                (0..round).for_each(|_| is_odd |= play(&mut comparison).1);
+                all += round;
+            }
+        }
+        (test.llr() > 0.0 && !is_odd, [deals, all])
+    }
+
+    #[test]
+    fn an_odd_worker_seldom_passes_a_weaker_candidate_and_equal_ones_cost_few_deals() {
+        let weaker = expected_points(-20.0);
+        for (rates, most_passes) in
+            [([1.0, weaker], 2), ([0.8, weaker], 4), ([0.6, weaker], 10), ([0.53, weaker], 40)]
+        {
+            let passes = (0..200).filter(|&seed| check(seed, &rates).0).count();
+            println!("{passes} of 200 pass at {rates:?}");
+            assert!(passes <= most_passes, "{rates:?}: {passes}");
+        }
+        for (workers, most_percent) in [(2, 35), (8, 10)] {
+            let checks = Vec::from_iter((0..100).map(|seed| check(seed, &vec![0.5; workers])));
+            let [own, all] = [0, 1].map(|it| checks.iter().map(|check| check.1[it]).sum::<u64>());
+            println!("{workers} equal workers play {all} deals for {own}");
+            assert!(100 * (all - own) <= most_percent * own, "{workers}: {all} for {own}");
+        }
+    }
+
+    #[test]
+    fn a_small_lead_on_one_worker_shows_through_the_luck_of_the_deals() {
+        let (mut rng, mut comparison) = (Rng::new(1), WorkerComparison::default());
+        let outlier = (0..60).find_map(|deal| {
+            let luck = 1000.0 * rng.fraction();
+            let scores = [(0, luck + (deal % 2) as f64), (1, luck)];
+            let games = scores.map(|(agent, score)| GameResult::stated([agent], score, End::Over));
+            comparison.see(deal % 2, &games)
+        });
+        assert!(outlier.is_some_and(|outlier| outlier.is_lead));
     }
 
     #[test]

@@ -96,6 +96,11 @@ impl Repository {
         self.ask(["rev-parse", &format!("{}^{{tree}}", self.commit(commit)?)])
     }
 
+    /// Whether the working tree's tracked files are known to be those of a commit.
+    pub fn is_at(&self, commit: &str) -> bool {
+        self.ask(["diff-index", "--quiet", commit, "--"]).is_ok()
+    }
+
     /// `path` is from the root.
     pub fn has(&self, commit: &str, path: &Path) -> bool {
         self.ask(["cat-file", "-e", &object(commit, path)]).is_ok()

@@ -7,7 +7,9 @@ mod build;
 mod cache;
 mod cargo;
 mod git;
+mod launcher;
 mod pin;
+pub mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
@@ -21,12 +23,10 @@ pub use self::pin::{home, original, pin};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::one_line;
 use crate::base::invocation;
-use crate::base::shell::command_line;
 use crate::config::{Checkout, Config, Entrant, Version};
 
 /// The folder of a cache entry that has the commit's files.
 const TREE: &str = "tree";
-const LAUNCHER: &str = if cfg!(windows) { "launch.cmd" } else { "launch.sh" };
 
 /// Turns each `NAME@REV` among a config's agents into a commit, so that it can't move.
 pub fn pin_all(config: &mut Config) -> Result<()> {
@@ -42,23 +42,35 @@ pub fn pin_all(config: &mut Config) -> Result<()> {
 
 /// Builds the agents that need it: the versions in the cache, and the others in the working tree.
 pub fn build_all(agents: &mut [Entrant]) -> Result<()> {
+    let blame = |name: &str, error: Error| error.at(format!("`{name}`"));
+    let mut has_installed = false;
+    for agent in agents.iter_mut().filter(|agent| agent.checkout.is_none()) {
+        let Some(version) = &agent.version else { continue };
+        let dir = Path::new(agent.dir.as_deref().unwrap_or(""));
+        let checkout =
+            check_out(&agent.base, version, dir, &agent.env, &agent.command, &agent.name)
+                .map_err(|error| blame(&agent.name, error))?;
+        has_installed |= checkout.is_new && version.build.iter().any(|line| installs(line));
+        agent.checkout = Some(Arc::new(checkout));
+    }
+    // The working tree comes last, so that what is installed in the end is today's.
     let mut built = BTreeSet::new();
-    for agent in agents {
-        let blame = |error: Error| error.at(format!("`{}`", agent.name));
-        if let Some(version) = agent.version.as_ref().filter(|_| agent.checkout.is_none()) {
-            let dir = Path::new(agent.dir.as_deref().unwrap_or(""));
-            let checkout =
-                check_out(&agent.base, version, dir, &agent.env, &agent.command, &agent.name);
-            agent.checkout = Some(Arc::new(checkout.map_err(blame)?));
-        } else if !agent.build.is_empty() && !agent.is_built.load(Ordering::Relaxed) {
-            if built.insert((agent.folder(), agent.build.clone(), agent.env.clone())) {
-                announce(&agent.name);
-                build::run(&agent.build, &agent.folder(), &agent.env).map_err(blame)?;
-            }
-            agent.is_built.store(true, Ordering::Relaxed);
+    for agent in agents.iter().filter(|agent| !agent.build.is_empty()) {
+        if (has_installed || !agent.is_built.load(Ordering::Relaxed))
+            && built.insert((agent.folder(), &agent.build, &agent.env))
+        {
+            announce(&agent.name);
+            build::run(&agent.build, &agent.folder(), &agent.env)
+                .map_err(|error| blame(&agent.name, error))?;
         }
+        agent.is_built.store(true, Ordering::Relaxed);
     }
     Ok(())
+}
+
+/// Whether a line of a build is like `pip install -e .`, whose effect all versions share.
+fn installs(line: &str) -> bool {
+    line.split_whitespace().any(|word| ["install", "develop", "sync"].contains(&word))
 }
 
 /// The version, built in `dir`, of the repository around `folder`.
@@ -80,7 +92,6 @@ fn check_out(
         if !build.is_empty() || cargo.is_some() {
             announce(&format!("{name}, at {}", abbreviated(commit)));
         }
-        write_launcher(&entry.join(LAUNCHER), &repository.prefix)?;
         let Some(program) = cargo else {
             repository.export(commit, &entry.join(TREE))?;
             return keeping_outside_files(command, || build::run(build, &base.join(dir), env));
@@ -96,8 +107,17 @@ fn check_out(
     if is_new {
         cache.trim();
     }
-    let launcher = entry.folder.join(LAUNCHER);
-    Ok(Checkout { commit: commit.clone(), base, launcher, _lock: entry.lock })
+    let (launcher, python_path) = launcher::write(&entry.folder, &repository)?;
+    Ok(Checkout {
+        commit: commit.clone(),
+        base,
+        root: entry.folder.join(TREE),
+        working_tree: repository.root,
+        launcher,
+        python_path,
+        is_new,
+        _lock: entry.lock,
+    })
 }
 
 /// Refuses a build that writes a file which the command names by an absolute path. Every version
@@ -114,24 +134,6 @@ fn keeping_outside_files(command: &[String], build: impl FnOnce() -> Result<()>)
         ),
         None => Ok(()),
     }
-}
-
-/// A referee starts every agent in today's folder, so it is given this script before the command.
-fn write_launcher(path: &Path, prefix: &Path) -> Result<()> {
-    let way = Path::new(TREE).join(prefix).display().to_string();
-    let script = match cfg!(windows) {
-        true => format!("@cd /d \"%~dp0{way}\" && %*\r\n"),
-        false => format!("#!/bin/sh\ncd \"${{0%/*}}\"/{} && exec \"$@\"\n", command_line([way])),
-    };
-    let mut options = std::fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o755);
-    let written = options
-        .write(true)
-        .create_new(true)
-        .open(path)
-        .and_then(|mut file| file.write_all(script.as_bytes()));
-    written.map_err(|error| Error::io("write", path, &error))
 }
 
 /// A build may take minutes, and prints nothing unless it fails.

@@ -69,6 +69,10 @@ fn a_check_gives_the_verdict_that_one_machine_gives() {
         ["", TWO].map(|flags| Scratch::new().topseed(&format!("{check} {flags}")).exits(1));
     assert_eq!(here.stdout, there.stdout);
     there.says("env BOX=");
+    let check = check.replace("=6", "=60") + " --tolerance 100";
+    let [here, there] =
+        ["", TWO].map(|flags| Scratch::new().topseed(&format!("{check} {flags}")).exits(0));
+    assert_eq!(here.stdout, there.stdout);
 }
 
 #[test]
@@ -167,13 +171,67 @@ fn env_values_reach_a_bot_by_the_pipe_alone_and_its_log_comes_back() {
     assert!(scratch.read("out/logs/bot.log").contains("about to chatter"));
 }
 
+/// A referee that gives no result on one worker until the other has a game too.
+fn odd_referee(scratch: &Scratch, script: &str) {
+    let both = "until [ -z \"$BOX\" ] || [ -e box-a -a -e box-b ]; do sleep 0.01; done";
+    scratch.write("referee", format!(": > box-$BOX; {both}; {script}"));
+}
+
+#[test]
+fn no_check_is_too_short_to_show_the_worker_that_passed_it() {
+    for (score, limit) in [
+        ("1000 + $2 % 7", ""),
+        ("1000 + $2 % 7", "--max-games 44"),
+        ("1000 + $2 * 7919 % 500", ""),
+        ("1000 + $$ % 7", ""),
+    ] {
+        let scratch = Scratch::new();
+        let gain = "case $1$BOX in newb) gain=900 ;; new*) gain=-150 ;; esac";
+        odd_referee(&scratch, &format!("{gain}; echo $(({score} + gain))"));
+        let check = format!(
+            "check --referee 'sh referee {{agent}} {{deal}}' --candidate new=exec:new --baseline old=exec:old {limit}"
+        );
+        scratch.topseed(&check).exits(1);
+        let outcome = scratch.topseed(&format!("{check} {TWO}"));
+        assert!(matches!(outcome.code, Some(1 | 3)), "{outcome:?}");
+    }
+}
+
+#[test]
+fn a_launcher_that_hangs_is_given_up_unless_another_worker_plays() {
+    let scratch = Scratch::new();
+    let hung = after(&scratch, "hung", "echo Connecting >&2; sleep 1000");
+    let run = format!("{QUICK} --games 2 --out out {hung}");
+    scratch
+        .topseed(&format!("{run} --worker-wait 1s"))
+        .exits(2)
+        .says("`sh hung`")
+        .says("Connecting");
+    assert!(!scratch.path("out").exists());
+    scratch.topseed(&format!("{run} --worker env")).exits(0);
+}
+
+#[test]
+fn a_lost_worker_is_started_again_while_another_is_left() {
+    let scratch = Scratch::new();
+    scratch.topseed(&held(&scratch, "--out whole")).exits(0);
+    let once = after(&scratch, "once", "mkdir started && export HOLD=once");
+    let never = after(&scratch, "never", "sleep 1000");
+    let flags = format!("--out out {once} {never} --worker-wait 1h");
+    let running = scratch.start(&held(&scratch, &flags));
+    wait_until("it plays", || {
+        scratch.count("out/results.csv", "\n") > 2 && scratch.count("diary", "misbehaves") > 0
+    });
+    kill_process(pid_of(&scratch, "once"), Signal::KILL).unwrap();
+    running.outcome().exits(0);
+    scratch.expect_same_games("whole", "out");
+}
+
 #[test]
 fn a_worker_whose_results_stand_out_withholds_a_pass_a_baseline_and_a_point_of_history() {
     let scratch = Scratch::new();
-    let referee = "case $1$BOX in newb) echo 90 ;; *) echo $((10 + $2 % 7)) ;; esac; sleep 0.01";
-    scratch.write("referee", referee);
-    // It takes over 30 deals to tell an odd worker. At the usual alpha, the verdict races that.
-    let check = "check --referee 'sh referee {agent} {deal}' --candidate new=exec:new --baseline old=exec:old --alpha 0.00001 --max-games 2000 --json";
+    odd_referee(&scratch, "case $1$BOX in newb) echo 90 ;; *) echo $((10 + $2 % 7)) ;; esac");
+    let check = "check --referee 'sh referee {agent} {deal}' --candidate new=exec:new --baseline old=exec:old --max-games 2000 --json";
     scratch.topseed(check).exits(0);
     for _ in 0..2 {
         let verdict = scratch.topseed(&format!("{check} {TWO} --out c --resume")).exits(3).json();
@@ -238,7 +296,13 @@ fn play_starts_while_tasks_wait_and_no_ending_leaves_one_in_the_queue() {
 #[test]
 fn flags_that_cannot_work_are_refused() {
     let scratch = Scratch::new();
-    for flags in ["--partition cpu", "--slurm 0", "--worker ''", "--worker env --skip-broken"] {
+    for flags in [
+        "--partition cpu",
+        "--worker-wait 1s",
+        "--slurm 0",
+        "--worker ''",
+        "--worker env --skip-broken",
+    ] {
         scratch.topseed(&format!("{QUICK} {flags}")).exits(2);
     }
 }

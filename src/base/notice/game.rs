@@ -19,9 +19,15 @@ pub enum GameNotice {
     IgnoredSeed { game: u64, printed: String, given: Option<String> },
     /// The referee printed several results for one game.
     ListOfGames,
-    /// An agent's score, or else the number of time losses, has these means on a worker and on the rest.
+    /// An agent's score or lead, or else the number of time losses, has these means on a worker and on the rest.
     /// If the rest are one `other` worker, either of the two may be the odd one.
-    OddWorker { worker: String, other: Option<String>, agent: Option<String>, means: [f64; 2] },
+    OddWorker {
+        worker: String,
+        other: Option<String>,
+        agent: Option<String>,
+        is_lead: bool,
+        means: [f64; 2],
+    },
     /// The referee's output could have been read as another score.
     TwoScores { taken: f64, other: f64 },
 }
@@ -65,7 +71,8 @@ impl Display for GameNotice {
                 "The referee prints a list of games. Each list counts as one game, with their mean \
                  result, and a fault in any of them forfeits it.",
             ),
-            Self::OddWorker { worker, other, agent, means } => {
+            Self::OddWorker { worker, other, agent, is_lead, means } => {
+                let lead = if *is_lead { "the lead of " } else { "" };
                 let what = agent.as_deref().unwrap_or("the time losses in a game");
                 let [there, elsewhere] = means.map(short);
                 let (rest, culprit) = match other {
@@ -74,7 +81,7 @@ impl Display for GameNotice {
                 };
                 write!(
                     f,
-                    "The worker `{worker}` and {rest} give different results: {what} averaged {there} \
+                    "The worker `{worker}` and {rest} give different results: {lead}{what} averaged {there} \
                      and {elsewhere}, which luck doesn't explain. {culprit} may be slower or busier, or \
                      have other libraries. Start again without the one that does."
                 )

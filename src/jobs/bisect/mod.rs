@@ -3,7 +3,6 @@
 mod outcome;
 mod probe;
 mod search;
-mod switch;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -13,7 +12,6 @@ use std::sync::Arc;
 pub use self::outcome::{BisectResult, BisectVerdict};
 use self::outcome::{CommitRecord, Lead};
 use self::search::{BisectScheduler, SharedScheduler};
-use self::switch::Switch;
 use super::Setup;
 use super::check::{Audit, Comparison, comparison_of_duel, duel_setup};
 use crate::base::error::{Error, Result};
@@ -22,12 +20,13 @@ use crate::base::interrupt;
 use crate::base::notice::{Effect, Notice, Warning};
 use crate::base::paths::publishable;
 use crate::config::{Config, Criteria, Entrant, Place, Places};
-use crate::play::Arena;
 use crate::play::driver::{self, DriverSettings};
 use crate::play::registry::Registry;
+use crate::play::{Arena, SwitchingArena};
 use crate::report::chart_files;
 use crate::report::charts::Style;
 use crate::stats::sequential::{Bisection, Location};
+use crate::store::suite::task_name;
 use crate::store::{Job, Reuse, Workspace};
 use crate::versions::{self, Commit, abbreviated};
 
@@ -44,9 +43,12 @@ pub trait BisectWatcher {
     fn skipped(&mut self, commit: &Commit, cause: &Error);
 }
 
+#[derive(Clone)]
 pub struct Bisect<'a> {
     pub registry: &'a Registry,
     pub config: Config,
+    /// The game, if this is one of a suite's.
+    pub task: Option<String>,
     pub agent: String,
     /// The start, and those after it.
     pub commits: Vec<Commit>,
@@ -62,27 +64,66 @@ impl Bisect<'_> {
         reuse: Reuse,
         watcher: &mut dyn BisectWatcher,
     ) -> Result<BisectResult> {
+        let of_task = |(game, config)| Self { config, task: Some(game), ..self.clone() };
+        let tasks = match self.config.is_suite() {
+            true => self.config.tasks().into_iter().map(of_task).collect(),
+            false => vec![self.clone()],
+        };
         // The start plays itself here, to show that it builds and starts before anything is replaced.
-        let start = self.duel(0)?;
-        let comparison = comparison_of_duel(&start, &self.criteria)?;
+        let start = |task: &Self| {
+            let start = task.duel(0)?;
+            Ok((comparison_of_duel(&start, &self.criteria)?, start))
+        };
+        let starts: Vec<_> = tasks.iter().map(start).collect::<Result<_>>()?;
         let mut workspace = Workspace::at(out, "bisect", Job::Checks, reuse)?;
         workspace.root().check_room(CHART_FILES.iter().chain([&RESULT_FILE]))?;
-        for (index, commit) in self.commits.iter().enumerate().skip(1) {
-            let name = abbreviated(&commit.hash);
-            if workspace.root().path().join(name).exists()
-                && let Ok(setup) = self.duel(index)
-            {
-                workspace.task(name)?.0.check_room_for(&setup.manifest)?;
-            }
-        }
+        tasks.iter().try_for_each(|task| task.check_room(&mut workspace))?;
         workspace.begin()?;
         let _deferral = interrupt::defer();
+        let results = tasks.iter().zip(starts).map(|(task, (comparison, start))| {
+            task.search(start, &comparison, &mut workspace, watcher)
+        });
+        let bisected = BisectResult::of_tasks(results.collect::<Result<_>>()?);
+        let root = workspace.root();
+        root.write(RESULT_FILE, |out| Ok(serde_json::to_writer_pretty(out, &bisected)?))?;
+        if Style::default().draws() {
+            chart_files::add(root, &bisected.chart(), &Style::default())?;
+        }
+        Ok(bisected)
+    }
+
+    /// Where a commit's games go, within the workspace.
+    fn folder_of(&self, commit: usize) -> String {
+        let task = self.task.as_ref().map(|game| task_name(game) + "/");
+        task.unwrap_or_default() + abbreviated(&self.commits[commit].hash)
+    }
+
+    fn check_room(&self, workspace: &mut Workspace) -> Result<()> {
+        for commit in 1..self.commits.len() {
+            let name = self.folder_of(commit);
+            if workspace.root().path().join(&name).exists()
+                && let Ok(setup) = self.duel(commit)
+            {
+                workspace.task(&name)?.0.check_room_for(&setup.manifest)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Bisects one game. `comparison` is of the `start` with itself.
+    fn search(
+        &self,
+        start: Setup,
+        comparison: &Comparison,
+        workspace: &mut Workspace,
+        watcher: &mut dyn BisectWatcher,
+    ) -> Result<BisectResult> {
         let settings = DriverSettings {
             trial_games: 0,
             recorded_deals: self.config.record.0,
             ..start.settings(self.threads)
         };
-        let switch = Arc::new(Switch::new(start.arena.clone()));
+        let switch = Arc::new(SwitchingArena::new(start.arena.clone()));
         let names = [self.agent.clone(), comparison.names[1].clone()];
         let search = RefCell::new(BisectScheduler {
             bisect: self,
@@ -105,17 +146,13 @@ impl Bisect<'_> {
             settings,
         );
         let mut search = search.into_inner();
-        let bisected = self.conclude(&search, &comparison);
+        let doubts = played.and_then(|_| search.doubts());
+        let bisected = self.conclude(&search, comparison, doubts.clone().unwrap_or_default());
         for probe in std::mem::take(&mut search.probes).into_values() {
             probe.writer.close(|_, _| Ok(()))?;
         }
         if !interrupt::requested() {
-            played?;
-        }
-        let root = search.workspace.root();
-        root.write(RESULT_FILE, |out| Ok(serde_json::to_writer_pretty(out, &bisected)?))?;
-        if Style::default().draws() {
-            chart_files::add(root, &bisected.chart(), &Style::default())?;
+            doubts?;
         }
         Ok(bisected)
     }
@@ -153,7 +190,12 @@ impl Bisect<'_> {
     }
 
     /// `unplayed` is a comparison like those of the commits.
-    fn conclude(&self, search: &BisectScheduler, unplayed: &Comparison) -> BisectResult {
+    fn conclude(
+        &self,
+        search: &BisectScheduler,
+        unplayed: &Comparison,
+        doubts: Vec<Notice>,
+    ) -> BisectResult {
         let BisectScheduler { bisection, probes, skipped, audit, .. } = search;
         let objective = unplayed.objective();
         let record = |(index, commit): (usize, &Commit)| {
@@ -175,7 +217,7 @@ impl Bisect<'_> {
         if location.is_none() {
             notices.extend(probes.values().find_map(|probe| probe.comparison.repeats()));
         }
-        let notices = Vec::from_iter(notices.into_iter().map(Notice::from));
+        let notices = Vec::from_iter(notices.into_iter().map(Notice::from).chain(doubts));
         let effect = notices.iter().map(Notice::effect).max().unwrap_or(Effect::Remark);
         let verdict = match location {
             Some(Location::NoDrop) if effect < Effect::WithholdsPass => BisectVerdict::NoDrop,
@@ -194,6 +236,8 @@ impl Bisect<'_> {
             Vec::from_iter(candidates.iter().map(|&index| commits[index].commit.clone()));
         BisectResult {
             verdict,
+            task: self.task.clone(),
+            tasks: Vec::new(),
             commit: candidates.first().filter(|_| is_pinned).cloned(),
             candidates,
             lead: weaker

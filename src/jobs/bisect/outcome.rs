@@ -14,15 +14,15 @@ use crate::versions::abbreviated;
 /// More candidates than this are counted, and not listed.
 const MOST_LISTED: usize = 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum BisectVerdict {
     Drop,
-    NoDrop,
     Inconclusive,
+    NoDrop,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct BisectResult {
     pub verdict: BisectVerdict,
     /// The first weaker commit, if it is known.
@@ -37,6 +37,12 @@ pub struct BisectResult {
     pub commits: Vec<CommitRecord>,
     pub warnings: Vec<Warning>,
     pub start: String,
+    /// In a suite, the game that all this is of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
+    /// The results of all a suite's games.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<Self>,
     #[serde(skip)]
     pub folder: PathBuf,
     #[serde(skip)]
@@ -51,7 +57,7 @@ pub struct BisectResult {
     pub is_interrupted: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct CommitRecord {
     pub commit: String,
     pub subject: String,
@@ -105,8 +111,22 @@ impl CommitRecord {
 }
 
 impl BisectResult {
+    /// The result of a suite is that of the game with the earliest drop, or else of an open one.
+    pub fn of_tasks(mut tasks: Vec<Self>) -> Self {
+        tasks.sort_by_key(|task| {
+            let is_open = |record: &CommitRecord| task.candidates.contains(&record.commit);
+            (task.verdict, task.commits.iter().position(is_open), task.candidates.len())
+        });
+        let is_interrupted = tasks.iter().any(|task| task.is_interrupted);
+        let warnings = tasks.iter().flat_map(|task| task.warnings.clone()).collect();
+        let first = tasks[0].clone();
+        tasks.retain(|task| task.task.is_some());
+        Self { tasks, warnings, is_interrupted, ..first }
+    }
+
     fn headline(&self) -> String {
-        let Self { agent, margin, .. } = self;
+        let on_task = self.task.as_ref().map(|game| format!(" on {game}")).unwrap_or_default();
+        let (agent, margin) = (self.agent.clone() + &on_task, &self.margin);
         let (start, games) = (abbreviated(&self.start), plural(self.games, "game"));
         let lead =
             self.lead.describe(self.unit).map(|lead| format!(", at {lead}")).unwrap_or_default();
@@ -179,6 +199,6 @@ impl Display for BisectResult {
                 self.commits.iter().filter(|record| self.candidates.contains(&record.commit));
             open.take(MOST_LISTED).try_for_each(|record| write!(f, "\n  {}", record.title()))?;
         }
-        Ok(())
+        self.tasks.iter().skip(1).try_for_each(|task| write!(f, "\n{task}"))
     }
 }

@@ -5,18 +5,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::probe::Probe;
-use super::switch::Switch;
 use super::{Bisect, BisectWatcher};
 use crate::base::error::{Error, Result};
 use crate::base::interrupt;
+use crate::base::notice::{Effect, Notice};
 use crate::jobs::Setup;
 use crate::jobs::check::Audit;
 use crate::model::schedule::{Round, Scheduler};
-use crate::play::Played;
 use crate::play::driver::Sink;
-use crate::stats::sequential::{Bisection, CommitState};
+use crate::play::{Played, SwitchingArena};
+use crate::stats::sequential::{Bisection, CommitState, Location};
 use crate::store::Workspace;
-use crate::versions::abbreviated;
 
 /// The commits after the start are numbered from 0.
 pub struct BisectScheduler<'a> {
@@ -28,14 +27,13 @@ pub struct BisectScheduler<'a> {
     /// Of all the commits' games.
     pub audit: Audit,
     pub games: u64,
-    pub arena: Arc<Switch>,
+    pub arena: Arc<SwitchingArena>,
     /// The commit whose round is being played, or was last.
     pub current: Option<usize>,
     /// The commit whose programs the arena has.
-    pub seated: Option<usize>,
+    pub seated: Option<(usize, Setup)>,
     pub watcher: &'a mut dyn BisectWatcher,
-    /// It comes last, to be unlocked once the programs have ended.
-    pub workspace: Workspace,
+    pub workspace: &'a mut Workspace,
 }
 
 impl BisectScheduler<'_> {
@@ -61,9 +59,9 @@ impl BisectScheduler<'_> {
                 self.weigh()?;
                 continue;
             }
-            if self.seated != Some(commit) {
+            if self.seated.as_ref().is_none_or(|(seated, _)| *seated != commit) {
                 let setup = Setup::unstored(self.bisect.registry, probe.config.clone())?;
-                self.seat(commit, &setup)?;
+                self.seat(commit, setup)?;
             }
             return Ok(Some(Box::new(fixtures.into_iter())));
         }
@@ -80,21 +78,20 @@ impl BisectScheduler<'_> {
                 return Ok(());
             }
         };
-        let (folder, earlier) =
-            self.workspace.task(abbreviated(&self.bisect.commits[commit + 1].hash))?;
+        let (folder, earlier) = self.workspace.task(&self.bisect.folder_of(commit + 1))?;
         self.workspace.begin()?;
         self.probes.insert(
             commit,
             Probe::open(&setup, &self.bisect.criteria, &folder, earlier, self.bisect.threads)?,
         );
         self.bisection.states[commit] = CommitState::Playing;
-        self.seat(commit, &setup)
+        self.seat(commit, setup)
     }
 
-    fn seat(&mut self, commit: usize, setup: &Setup) -> Result<()> {
+    fn seat(&mut self, commit: usize, setup: Setup) -> Result<()> {
         setup.arena.log_to(&self.probes[&commit].writer.folder().logs(setup.config())?);
         self.arena.set(setup.arena.clone());
-        self.seated = Some(commit);
+        self.seated = Some((commit, setup));
         Ok(())
     }
 
@@ -123,6 +120,21 @@ impl BisectScheduler<'_> {
         }
         self.watcher.advance(self.games, self.bisection.candidates().len());
         Ok(())
+    }
+
+    /// What the games have shown that stands in the way of finding no drop.
+    pub fn doubts(&self) -> Result<Vec<Notice>> {
+        let runs = self.probes.values().map(|probe| probe.writer.manifest());
+        let warnings = BTreeMap::from_iter(runs.flat_map(|run| run.warnings.clone()));
+        let mut doubts = Vec::from_iter(Notice::stored(&warnings));
+        doubts.retain(|notice| notice.effect() > Effect::Remark);
+        if let Some((commit, setup)) = self.seated.as_ref().filter(|_| doubts.is_empty())
+            && self.bisection.location() == Some(Location::NoDrop)
+        {
+            let deals = self.probes[commit].comparison.observations();
+            doubts.extend(setup.find_odd_worker(deals)?.map(Notice::from));
+        }
+        Ok(doubts)
     }
 
     fn playing(&mut self) -> Option<&mut Probe> {

@@ -11,10 +11,11 @@ use super::audit::Audit;
 use super::conclusion::Conclusion;
 use super::judges::{Judge, Shortlist};
 use super::recorder::Recorder;
-use super::{Exhibit, Finding};
+use super::{Exhibit, Finding, Outcome};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::clip;
-use crate::base::notice::{CheckNotice, Effect, Notice};
+use crate::base::interrupt;
+use crate::base::notice::{CheckNotice, Effect, GameNotice, Notice};
 use crate::config::Criteria;
 use crate::jobs::{Setup, input_of};
 use crate::model::{AgentId, GameResult};
@@ -114,7 +115,7 @@ impl Trial {
             false => driver::run(&mut games, &arena, &mut [&mut progress], settings),
         });
         progress.watcher.end();
-        if ending? == Ending::Interrupted {
+        if ending? == Ending::Interrupted || progress.look_for_odd_worker()? {
             return Ok(TrialEnd::Interrupted(progress.conclude()));
         }
         if progress.forfeit.is_none() {
@@ -297,6 +298,23 @@ impl<'a> CheckProgress<'a> {
             self.recorder.add(game, &self.trial.setup)?;
         }
         Ok(())
+    }
+
+    /// Holds a pass until the workers are known to agree. Says whether a signal cut that short.
+    fn look_for_odd_worker(&mut self) -> Result<bool> {
+        let Trial { setup, judge, notices, .. } = &mut *self.trial;
+        if setup.remote.is_none() || self.forfeit.is_some() {
+            return Ok(false);
+        }
+        let Finding { outcome, unchanged, .. } = judge.conclude().finding;
+        if outcome != Outcome::Pass || unchanged || notices.contains_key(GameNotice::ODD_WORKER) {
+            return Ok(false);
+        }
+        if let Some(notice) = setup.find_odd_worker(self.deals)? {
+            setup.manifest.add_warnings(&[(notice.code().into(), notice.to_string())].into());
+            notices.insert(notice.code().into(), notice.into());
+        }
+        Ok(interrupt::requested())
     }
 
     /// The judge's conclusion, weighed against all that the games have shown.

@@ -8,20 +8,20 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 pub use self::gain::Gain;
 use self::plan::TuningPlan;
-use self::search::{StepArena, TuningScheduler};
+use self::search::TuningScheduler;
 use super::{Setup, recheck};
 use crate::base::error::Result;
 use crate::base::limits::RANGES_OF_AN_AGENT;
 use crate::base::threads::all_cores;
 use crate::config::{Config, Entrant, Place, Range, Tunable};
 use crate::model::RankBy;
-use crate::play::Arena;
 use crate::play::driver::{self, DriverSettings, Ending, Sink};
 use crate::play::registry::Registry;
+use crate::play::{Arena, SwitchingArena};
 use crate::report::tuning;
 use crate::stats::adaptive::Spsa;
 use crate::store::{TunedValue, TuningLog, Workspace, cant_resume, own_files};
@@ -203,7 +203,7 @@ impl<'a> Tuning<'a> {
             threads: threads.unwrap_or_else(all_cores),
             ..first.settings(threads)
         };
-        let arena = Arc::new(StepArena(Mutex::new(first.arena)));
+        let arena = Arc::new(SwitchingArena::new(first.arena));
         let mut search = TuningScheduler::new(self, arena.clone(), log);
         if driver::run(&mut search, &(arena as Arc<dyn Arena>), &mut [sink], settings)?
             == Ending::Interrupted

@@ -1,56 +1,22 @@
 //! The scheduler of a tuning: a round for each step, with new candidates on new deals.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::Tuning;
 use super::plan::{PlannedPair, TuningPlan};
 use crate::base::error::Result;
-use crate::base::threads::lock;
 use crate::jobs::recheck::Sampler;
 use crate::model::schedule::{Fixture, Round, Scheduler};
 use crate::model::{AgentId, GameResult, Objective, Prices, points};
-use crate::play::{Arena, GameQueue, Played};
+use crate::play::SwitchingArena;
 use crate::stats::Zeros;
 use crate::stats::adaptive::{Observation, Spsa};
 use crate::store::{SampleGame, TuningLog};
 
-/// The arena of the step that is being played. Each step has its own, since its agents are new.
-pub struct StepArena(pub Mutex<Arc<dyn Arena>>);
-
-impl StepArena {
-    fn current(&self) -> Arc<dyn Arena> {
-        lock(&self.0).clone()
-    }
-}
-
-impl Arena for StepArena {
-    fn seats(&self) -> usize {
-        self.current().seats()
-    }
-
-    fn log_to(&self, folder: &Path) {
-        self.current().log_to(folder);
-    }
-
-    fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
-        self.current().play(fixture, record, stop)
-    }
-
-    fn has_games_in_flight(&self) -> bool {
-        self.current().has_games_in_flight()
-    }
-
-    fn play_queue(&self, queue: &mut dyn GameQueue, stop: &AtomicBool) {
-        self.current().play_queue(queue, stop);
-    }
-}
-
 pub struct TuningScheduler<'a> {
     tuning: &'a Tuning<'a>,
-    arena: Arc<StepArena>,
+    arena: Arc<SwitchingArena>,
     pub log: Option<TuningLog>,
     pub spsa: Spsa,
     /// Of the step that is being played, if one is.
@@ -62,7 +28,7 @@ pub struct TuningScheduler<'a> {
 
 impl<'a> TuningScheduler<'a> {
     /// Goes on from the steps in `log`.
-    pub fn new(tuning: &'a Tuning, arena: Arc<StepArena>, log: Option<TuningLog>) -> Self {
+    pub fn new(tuning: &'a Tuning, arena: Arc<SwitchingArena>, log: Option<TuningLog>) -> Self {
         let mut spsa = tuning.new_spsa();
         for observation in log.iter().flat_map(TuningLog::steps) {
             spsa.step(&tuning.least_distances(spsa.centre()), observation);
@@ -128,7 +94,7 @@ impl<'a> TuningScheduler<'a> {
             setup.arena.log_to(&log.folder().logs(setup.config())?);
         }
         self.sampler = Some(Sampler::new(&setup));
-        *lock(&self.arena.0) = setup.arena;
+        self.arena.set(setup.arena);
         self.results = Some(Vec::new());
         Ok(fixtures(self.tuning.plan, step))
     }

@@ -16,7 +16,7 @@ use super::referee::report::Report;
 use super::referee::retry::{AttemptError, ExternalArena, FailedAttempt, Retries};
 use super::{Arena, GameQueue, Played, seeds};
 use crate::base::error::Result;
-use crate::base::shell::command_line;
+use crate::base::shell::{command_line, in_folder};
 use crate::base::{interrupt, invocation};
 use crate::config::Config;
 use crate::external::exchange::ask;
@@ -61,8 +61,8 @@ impl Host {
         Ok(Self {
             processes,
             ready,
+            retries: Retries::new(&config),
             config,
-            retries: Retries::default(),
             counts_need_record: false.into(),
         })
     }
@@ -166,18 +166,11 @@ pub fn game_command(config: &Config, fixture: &Fixture) -> String {
         command_line([start_line(&alone).trim_end(), request(config, fixture, 1, true).trim_end()]),
         command_line(config.host.iter().flatten())
     );
-    match config.base.to_string_lossy().as_ref() {
-        "" | "." => line,
-        folder => format!("(cd {} && {line})", command_line([folder])),
-    }
+    in_folder(&config.base.to_string_lossy(), line)
 }
 
 impl ExternalArena for Host {
     const ROLE: &str = "host";
-
-    fn config(&self) -> &Config {
-        &self.config
-    }
 
     fn attempt(
         &self,

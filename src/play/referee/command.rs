@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::template::{SEAT_NAMES, Template, seat_of};
 use crate::base::error::Result;
-use crate::base::shell::command_line;
+use crate::base::shell::{command_line, in_folder};
 use crate::config::{Config, Entrant};
 use crate::external::Program;
 use crate::model::schedule::Fixture;
@@ -120,15 +120,13 @@ fn solution_line(agent: &Entrant) -> String {
     let names = agent.env.keys().chain(agent.env_hashes.keys());
     let variables = names.map(|name| format!("{0}=\"${0}\" ", command_line([name])));
     let line = variables.collect::<String>() + &command_line(&agent.command);
-    match agent.checkout {
-        Some(_) => in_folder(&agent.folder().to_string_lossy(), line),
+    match &agent.checkout {
+        Some(checkout) => {
+            let imports = command_line([checkout.python_path.to_string_lossy()]);
+            let path = format!("export PYTHONPATH={imports}${{PYTHONPATH:+:$PYTHONPATH}}");
+            let line = format!("{path} && {line}");
+            in_folder(&agent.folder().to_string_lossy(), line)
+        }
         None => in_folder(agent.dir.as_deref().unwrap_or_default(), line),
-    }
-}
-
-fn in_folder(folder: &str, line: String) -> String {
-    match folder {
-        "" | "." => line,
-        folder => format!("(cd {} && {line})", command_line([folder])),
     }
 }

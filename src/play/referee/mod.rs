@@ -58,7 +58,7 @@ impl Referee {
         Ok(Self {
             command,
             config: config.clone(),
-            retries: Retries::default(),
+            retries: Retries::new(config),
             outputs: Outputs::default(),
         })
     }
@@ -211,10 +211,6 @@ fn check_agent(agent: &Entrant, command: &RefereeCommand) -> Result<()> {
 
 impl ExternalArena for Referee {
     const ROLE: &str = "referee";
-
-    fn config(&self) -> &Config {
-        &self.config
-    }
 
     fn attempt(
         &self,

@@ -29,8 +29,6 @@ pub trait ExternalArena {
     /// `referee` or `host`.
     const ROLE: &str;
 
-    fn config(&self) -> &Config;
-
     fn attempt(
         &self,
         fixture: &Fixture,
@@ -82,14 +80,20 @@ impl From<StartError> for AttemptError {
     }
 }
 
-#[derive(Default)]
 pub struct Retries {
+    /// The agents' names.
+    agents: Vec<String>,
     log: Log,
     /// The deals that failed for every agent, which need not all be tried for each.
     unplayable: Mutex<BTreeSet<u32>>,
 }
 
 impl Retries {
+    pub fn new(config: &Config) -> Self {
+        let agents = config.agents.iter().map(|agent| agent.name.clone()).collect();
+        Self { agents, log: Log::default(), unplayable: Mutex::default() }
+    }
+
     pub fn log_to(&self, folder: &Path) {
         self.log.attach(folder.join(LOG_NAME));
     }
@@ -116,23 +120,21 @@ impl Retries {
         if is_stopped(stop) {
             return Ok(None);
         }
-        let agents = &arena.config().agents;
+        let agents = &self.agents;
         let report = match (outcome, witness) {
             (Ok(report), _) => report,
             (Err(FailedAttempt { cause: Some(cause), message, stderr, .. }), Some(witness)) => {
                 let note = format!(
                     "the {} plays this deal for {}, but twice gave no result for this agent: {message}{}",
                     O::ROLE,
-                    agents[witness].name,
+                    agents[witness],
                     stderr.last_words()
                 );
                 Report::forfeit(cause, note)
             }
             (Err(failure), _) => return Ok(Some(self.failed(arena, fixture, &failure))),
         };
-        Ok(Some(
-            report.into_played(fixture, |seat| &agents[usize::from(fixture.agents[seat])].name),
-        ))
+        Ok(Some(report.into_played(fixture, |seat| &agents[usize::from(fixture.agents[seat])])))
     }
 
     /// The first other agent for which a solo game's deal gives a result.
@@ -145,7 +147,7 @@ impl Retries {
         if lock(&self.unplayable).contains(&fixture.deal) {
             return Ok(None);
         }
-        let agents = 0..arena.config().agents.len();
+        let agents = 0..self.agents.len();
         for other in agents.filter(|&other| other != usize::from(fixture.agents[0])) {
             let mut trial = fixture.clone();
             trial.agents[0] = other as AgentId;

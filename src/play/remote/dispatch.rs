@@ -29,9 +29,9 @@ pub struct WorkerHistory {
     /// By worker, a running mean.
     game_times: BTreeMap<usize, Duration>,
     /// The worker of each deal that may have more games.
-    owners: FxHashMap<u32, usize>,
-    comparison: WorkerComparison,
-    outlier: Option<GameNotice>,
+    pub owners: FxHashMap<u32, usize>,
+    pub comparison: WorkerComparison,
+    pub outlier: Option<GameNotice>,
 }
 
 /// Games of one deal, at one worker.
@@ -194,8 +194,9 @@ impl Dispatch<'_> {
         let mean = self.history.game_times.entry(worker).or_insert(time);
         *mean = (*mean * 7 + time) / 8;
         let mut played = played.played(&game.fixture);
-        played.details.get_or_insert_default().worker = Some(self.fleet.links[worker].name.clone());
-        self.fleet.totals.see(&self.fleet.links[worker].name, &played.result);
+        played.details.get_or_insert_default().worker =
+            Some(self.fleet.links[worker].name().to_owned());
+        self.fleet.totals.see(self.fleet.links[worker].name(), &played.result);
         batch.results.extend(played.failure().is_none().then(|| played.result.clone()));
         batch.held.push((game, played));
         let is_whole = batch.games.iter().all(Option::is_none);
@@ -216,10 +217,16 @@ impl Dispatch<'_> {
         Some(())
     }
 
-    fn notice(&self, Outlier { worker, other, agent, means }: Outlier) -> GameNotice {
+    fn notice(&self, Outlier { worker, other, agent, is_lead, means }: Outlier) -> GameNotice {
         let agent = agent.map(|agent| self.agents[usize::from(agent)].clone());
-        let name = |worker: usize| self.fleet.links[worker].name.clone();
-        GameNotice::OddWorker { worker: name(worker), other: other.map(name), agent, means }
+        let name = |worker: usize| self.fleet.links[worker].name().to_owned();
+        GameNotice::OddWorker {
+            worker: name(worker),
+            other: other.map(name),
+            agent,
+            is_lead,
+            means,
+        }
     }
 
     /// Ends the round with an error, in the place of the first game that has no result.

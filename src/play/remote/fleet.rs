@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use super::link::{Launcher, LinkState, WorkerEvent, WorkerLink};
 use super::message::{self, PlayedMessage, Serial, WorkerReply, WorkerRequest};
 use crate::base::error::{Error, Result};
 use crate::base::format::clip;
+use crate::base::threads::lock;
 use crate::base::{files, interrupt, secrets};
 use crate::external::{Log, ProcessTree};
 use crate::model::WorkerTotals;
@@ -16,6 +17,8 @@ use crate::model::WorkerTotals;
 /// How long workers get to dismiss their bots and send the last of their logs.
 const FAREWELL: Duration = Duration::from_secs(3);
 const QUIET_START: Duration = Duration::from_secs(10);
+/// How long after its loss a worker is started again.
+const RESTART_AFTER: Duration = Duration::from_secs(10);
 #[cfg(unix)]
 const OPEN_FILES_BESIDES: u64 = 200;
 const NAMED_CAUSES: usize = 10;
@@ -26,7 +29,9 @@ pub struct Fleet {
     pub links: Vec<WorkerLink>,
     /// Of all the job's games, stored or not.
     pub totals: WorkerTotals,
-    events: Option<Receiver<WorkerEvent>>,
+    events: Option<(Sender<WorkerEvent>, Receiver<WorkerEvent>)>,
+    /// Since when no worker has been at work.
+    idle_since: Instant,
     /// Since when no worker has started, until that has been said.
     waiting: Option<Instant>,
     next_serial: Serial,
@@ -59,6 +64,7 @@ impl Fleet {
             links,
             totals: WorkerTotals::default(),
             events: None,
+            idle_since: Instant::now(),
             waiting: None,
             next_serial: 0,
             arenas,
@@ -77,26 +83,56 @@ impl Fleet {
             allow_open_files(OPEN_FILES_BESIDES + 3 * self.launchers.len() as u64);
             let (sender, events) = mpsc::channel();
             let launchers = std::mem::take(&mut self.launchers).into_iter().enumerate();
-            self.links =
-                launchers.map(|(number, it)| WorkerLink::start(number, it, &sender)).collect();
-            (self.events, self.waiting) = (Some(events), Some(Instant::now()));
+            self.links = launchers
+                .map(|(number, it)| WorkerLink::start(number, it.into(), &sender))
+                .collect();
+            self.idle_since = Instant::now();
+            (self.events, self.waiting) = (Some((sender, events)), Some(Instant::now()));
         }
     }
 
     /// Waits up to `wait` for news, sees to all of it but the finished games, and returns those.
     pub fn listen(&mut self, wait: Duration) -> Vec<WorkerResult> {
-        let Some(events) = &self.events else { return Vec::new() };
+        let Some((_, events)) = &self.events else { return Vec::new() };
         let news: Vec<_> = events.recv_timeout(wait).into_iter().chain(events.try_iter()).collect();
         let answers = news.into_iter().filter_map(|event| self.hear(event)).collect();
-        for worker in 0..self.links.len() {
-            if self.links[worker].has_stalled() {
-                self.lose(worker, "it has stopped answering");
-            }
+        if self.at_work() > 0 {
+            self.idle_since = Instant::now();
         }
+        (0..self.links.len()).for_each(|worker| self.look_after(worker));
         if self.waiting.take_if(|since| since.elapsed() > QUIET_START).is_some() {
             (self.warn)("no worker has started yet; play begins when the first one does");
         }
         answers
+    }
+
+    pub fn at_work(&self) -> usize {
+        self.links.iter().filter(|link| link.threads() > 0).count()
+    }
+
+    /// Gives up on a worker that is silent or never starts, and starts a lost one again.
+    fn look_after(&mut self, worker: usize) {
+        let link = &mut self.links[worker];
+        if link.has_stalled() {
+            self.lose(worker, "it has stopped answering");
+        } else if link.state == LinkState::Starting
+            && let Some(patience) = link.launcher.patience
+            && self.idle_since.elapsed() > patience
+        {
+            let cause = format!(
+                "it has not started within {}; if it waits in a queue, raise --worker-wait{}",
+                humantime::format_duration(patience),
+                lock(&link.words).last_words()
+            );
+            self.lose(worker, &cause);
+        } else if link.restart.take_if(|time| *time < Instant::now()).is_some()
+            && let Some((sender, _)) = &self.events
+        {
+            link.process = None;
+            // It has a new number, so that nothing of the old one is taken for its own.
+            let launcher = link.launcher.clone();
+            self.links.push(WorkerLink::start(self.links.len(), launcher, sender));
+        }
     }
 
     fn hear(&mut self, (worker, reply): WorkerEvent) -> Option<WorkerResult> {
@@ -109,7 +145,7 @@ impl Fleet {
             }
             WorkerReply::Hello { cores, .. } => {
                 link.state =
-                    LinkState::Ready { threads: link.wanted_threads.unwrap_or(cores).max(1) };
+                    LinkState::Ready { threads: link.launcher.threads.unwrap_or(cores).max(1) };
                 let folder = std::env::current_dir().unwrap_or_default();
                 link.send(&WorkerRequest::Start { threads: link.threads(), folder });
                 self.waiting = None;
@@ -128,6 +164,7 @@ impl Fleet {
                 }
             }
             WorkerReply::Played { game, micros, played } => {
+                link.has_played = true;
                 let time = Duration::from_micros(micros);
                 return Some(WorkerResult { worker, game, time, played: *played });
             }
@@ -141,9 +178,13 @@ impl Fleet {
         link.hang_up();
         link.process.iter().for_each(ProcessTree::ask_to_end);
         let warning =
-            format!("the worker `{}` is out, and others play its games: {cause}", link.name);
+            format!("the worker `{}` is out, and others play its games: {cause}", link.name());
         link.state = LinkState::Lost(cause);
-        if self.check_any_left().is_ok() && !interrupt::requested() {
+        // One that never got as far as a game would only fail again.
+        link.restart = link.has_played.then(|| Instant::now() + RESTART_AFTER);
+        if self.check_any_left().is_err() {
+            self.links.iter_mut().for_each(|link| link.restart = None);
+        } else if !interrupt::requested() {
             (self.warn)(&warning);
         }
     }
@@ -153,7 +194,7 @@ impl Fleet {
         let mut causes = Vec::new();
         for link in &self.links {
             let LinkState::Lost(cause) = &link.state else { return Ok(()) };
-            causes.push(format!("  `{}`: {cause}", link.name));
+            causes.push(format!("  `{}`: {cause}", link.name()));
         }
         causes.truncate(NAMED_CAUSES);
         Err(Error::new(format!(

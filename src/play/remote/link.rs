@@ -28,6 +28,23 @@ pub struct Launcher {
     pub command: Command,
     /// None for one on each of its cores.
     pub threads: Option<usize>,
+    /// How long it is waited for while no worker is at work. None for one that waits in a queue.
+    pub patience: Option<Duration>,
+}
+
+impl Launcher {
+    /// A copy of the command, since starting one uses it up.
+    fn command(&self) -> Command {
+        let mut command = Command::new(self.command.get_program());
+        command.args(self.command.get_args());
+        for (name, value) in self.command.get_envs() {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        command
+    }
 }
 
 /// A worker's number, and what it has said. The end of its output is a failure like any other.
@@ -45,9 +62,13 @@ pub enum LinkState {
 }
 
 pub struct WorkerLink {
-    pub name: String,
+    pub launcher: Arc<Launcher>,
     pub state: LinkState,
-    pub wanted_threads: Option<usize>,
+    pub has_played: bool,
+    /// When a worker is to be started in place of this lost one.
+    pub restart: Option<Instant>,
+    /// What the launcher has printed, apart from messages.
+    pub words: Arc<Mutex<Tail>>,
     /// The arenas that it has been asked to load, and those that it has loaded.
     pub asked: BTreeSet<Serial>,
     pub loaded: BTreeSet<Serial>,
@@ -60,11 +81,13 @@ pub struct WorkerLink {
 }
 
 impl WorkerLink {
-    pub fn start(number: usize, launcher: Launcher, events: &Sender<WorkerEvent>) -> Self {
+    pub fn start(number: usize, launcher: Arc<Launcher>, events: &Sender<WorkerEvent>) -> Self {
         let mut link = Self {
-            name: launcher.name,
+            launcher: launcher.clone(),
             state: LinkState::Starting,
-            wanted_threads: launcher.threads,
+            has_played: false,
+            restart: None,
+            words: Arc::default(),
             asked: BTreeSet::new(),
             loaded: BTreeSet::new(),
             round_trip: None,
@@ -74,7 +97,7 @@ impl WorkerLink {
             unanswered_pings: 0,
         };
         let program = launcher.command.get_program().display().to_string();
-        if let Err(error) = link.connect(number, launcher.command, events.clone()) {
+        if let Err(error) = link.connect(number, launcher.command(), events.clone()) {
             let _ =
                 events.send((number, WorkerReply::Failed(format!("can't run {program}: {error}"))));
         }
@@ -101,7 +124,7 @@ impl WorkerLink {
         self.requests = Some(requests);
         small()
             .spawn(move || lines.iter().try_for_each(|line| input.write_all(line.as_bytes())))?;
-        let words = Arc::new(Mutex::new(Tail::default()));
+        let words = self.words.clone();
         let shared = words.clone();
         let listener = small().spawn(move || {
             let mut chunk = [0; 4096];
@@ -128,6 +151,10 @@ impl WorkerLink {
             // If the launcher has gone, its reader says so.
             let _ = requests.send(message::encode(request));
         }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.launcher.name
     }
 
     pub fn threads(&self) -> usize {

@@ -22,6 +22,7 @@ use super::arena::is_stopped;
 use super::{Arena, GameQueue, Next, Played, Ticket, driver};
 use crate::base::error::{Result, bail};
 use crate::base::interrupt;
+use crate::base::notice::GameNotice;
 use crate::base::threads::lock;
 use crate::config::RunSpec;
 use crate::model::schedule::Fixture;
@@ -61,6 +62,24 @@ impl RemoteArena {
     fn fleet(&self) -> MutexGuard<'_, Fleet> {
         self.is_used.store(true, Ordering::Relaxed);
         lock(&self.fleet)
+    }
+
+    /// The worker whose results stand out, if one's do.
+    pub fn odd_worker(&self) -> Option<GameNotice> {
+        lock(&self.history).outlier.clone()
+    }
+
+    /// Whether more deals could yet show that a verdict on so many `deals` is one worker's doing.
+    pub fn is_in_doubt(&self, deals: u64) -> bool {
+        let history = lock(&self.history);
+        history.outlier.is_none()
+            && history.comparison.is_in_doubt(deals)
+            && self.fleet().at_work() > 1
+    }
+
+    /// Lets any worker have a deal that one has had before.
+    pub fn free_deals(&self) {
+        lock(&self.history).owners.clear();
     }
 
     /// Waits until some worker has the right files, and has started the agents of these games.

@@ -84,3 +84,36 @@ fn workers_find_what_one_machine_finds() {
     assert_eq!(here["commits"], there["commits"]);
     assert!(project.0.snapshot("there").keys().any(|file| file.ends_with("workers.csv")));
 }
+
+#[test]
+fn a_suite_is_blamed_on_the_earliest_drop_in_any_of_its_games() {
+    let project = Project::empty();
+    let commit = |agent| {
+        let games = "game = ['connect4', 'tictactoe']\nopenings = 2";
+        project.write("c.toml", &format!("{games}\n[agents]\nmine = '{agent}'"));
+        project.commit()
+    };
+    let commits = ["minimax:depth=2", "minimax:depth=2", "random", "random"].map(commit);
+    project.git(&format!("tag start {}", commits[0]));
+    let bisected = project.topseed(&format!("{BISECT} --out ../out")).exits(1).json();
+    assert_eq!(bisected["commit"], commits[2]);
+    assert_eq!(bisected["tasks"].as_array().unwrap().len(), 2);
+    let again = project.topseed(&format!("{BISECT} --out ../out --resume")).exits(1).json();
+    assert_eq!(again, bisected);
+    project.topseed(&BISECT.replace("..main", "..main~2")).exits(0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_worker_that_hides_a_drop_is_found_out() {
+    let project = Project::new(super::READER);
+    let both = "until [ -e ../box-a -a -e ../box-b ]; do sleep 0.01; done";
+    let score = r#"own=$(eval "$1"); [ "$own$BOX" = 80b ] && own=900; echo $((own + $2 % 7))"#;
+    project.write("referee.sh", &format!(": > ../box-$BOX; {both}; {score}"));
+    for strength in [100, 80] {
+        project.commit_strength(strength);
+    }
+    let workers = "--worker 'env BOX=a' --worker 'env BOX=b' --threads 1";
+    let outcome = project.topseed(&format!("bisect topseed.toml --agent mine HEAD~1.. {workers}"));
+    assert!(matches!(outcome.code, Some(1 | 3)), "{outcome:?}");
+}

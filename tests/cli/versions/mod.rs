@@ -7,7 +7,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::mock::referee;
-use crate::support::{Outcome, Scratch};
+use crate::support::{Outcome, Scratch, TOPSEED};
 
 /// A solo game, in which the agent scores about what its `strength.txt` says.
 const REFEREE: &str = r#"echo "{\"scores\":[$(( $(eval "$1") + $2 % 7 ))]}""#;
@@ -299,4 +299,42 @@ fn a_league_grows_by_one_version_for_each_commit() {
             expected
         );
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_version_that_reads_a_changed_file_of_the_working_tree_is_refused() {
+    let project = Project::new(READER);
+    let root = project.0.path("project").canonicalize().unwrap().display().to_string();
+    project.write("inner.sh", &format!("cd {root}; cat strength.txt"));
+    project.0.write("outer.sh", "cat \"${0%/*}/project/strength.txt\"");
+    let agents = format!(
+        "'exec:sh inner.sh'\nouter = 'exec:sh {root}/../outer.sh'\n\
+         string = \"exec:sh -c 'cat {root}/strength.txt'\"\nbot = {:?}",
+        format!("exec:sh -c \"exec '{TOPSEED}' agent $(cat {root}/kind.txt)\"")
+    );
+    project.configure(&agents);
+    project.write("kind.txt", "mcts:simulations=9");
+    project.commit_strength(100);
+    let check = |agent| format!("check topseed.toml --candidate {agent} --baseline {agent}@main");
+    project.write("inner.sh", "# Reworded\ncat strength.txt");
+    project.topseed(&format!("{} --tolerance 40%", check("mine"))).exits(0);
+    project.write("strength.txt", "20");
+    for agent in ["mine", "outer", "string"] {
+        project.topseed(&check(agent)).exits(2).says("strength.txt");
+    }
+    project.write("kind.txt", "random");
+    project.topseed(&format!("{} --game tictactoe", check("bot"))).exits(2).says("kind.txt");
+    project.commit();
+    project.topseed("bisect topseed.toml --agent mine HEAD~1..").exits(2).says("strength.txt");
+    project.topseed("run topseed.toml --agent mine@HEAD~1").exits(2).says("strength.txt");
+}
+
+#[test]
+fn a_referee_may_read_the_changed_file_of_which_a_version_reads_its_own() {
+    let project = Project::new(READER);
+    project.write("referee.sh", &format!("cat strength.txt > /dev/null; {REFEREE}"));
+    project.commit_strength(100);
+    project.write("strength.txt", "100\n");
+    project.topseed(&format!("{CHECK} --baseline mine@main")).exits(0);
 }

@@ -4,15 +4,15 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
+use super::{Arena, GameQueue, Played};
 use crate::base::error::Result;
 use crate::base::threads::lock;
 use crate::model::schedule::Fixture;
-use crate::play::{Arena, GameQueue, Played};
 
-/// Holds the arena of the commit that is being played, so that only its programs are running.
-pub struct Switch(Mutex<Arc<dyn Arena>>);
+/// For a job whose agents change between rounds. Only the current round's programs are running.
+pub struct SwitchingArena(Mutex<Arc<dyn Arena>>);
 
-impl Switch {
+impl SwitchingArena {
     pub fn new(arena: Arc<dyn Arena>) -> Self {
         Self(Mutex::new(arena))
     }
@@ -26,7 +26,7 @@ impl Switch {
     }
 }
 
-impl Arena for Switch {
+impl Arena for SwitchingArena {
     fn seats(&self) -> usize {
         self.current().seats()
     }

@@ -1,0 +1,47 @@
+//! Making sure that a pass is not the doing of one worker.
+//!
+//! A check may be decided before its games can show an odd worker. So while there is a doubt, the
+//! workers play on. Those games count for nothing else, so the verdict is that of one machine.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use super::Setup;
+use crate::base::error::Result;
+use crate::base::interrupt;
+use crate::base::notice::GameNotice;
+use crate::model::schedule::OneRound;
+use crate::play::driver::{self, DriverSettings};
+use crate::stats::workers::further_rounds;
+
+impl Setup {
+    /// The worker that stands out, if one does, after a pass on the first so many `deals`.
+    pub fn find_odd_worker(&self, deals: u64) -> Result<Option<GameNotice>> {
+        let Some(remote) = &self.remote else { return Ok(None) };
+        let settings = DriverSettings { trial_games: 0, ..self.settings(Some(1)) };
+        let mut first = deals;
+        for size in further_rounds(deals) {
+            if interrupt::requested() || !remote.is_in_doubt(deals) {
+                break;
+            }
+            remote.free_deals();
+            let round = self.further_deals(first, size).into_iter();
+            let games = Vec::from_iter(round.flat_map(|deal| self.schedule.fixtures_of(deal)));
+            driver::run(&mut OneRound::of(games.into_iter()), &self.arena, &mut [], settings)?;
+            first += size;
+        }
+        Ok(remote.odd_worker())
+    }
+
+    /// Up to so many deals from `first` on. Once the schedule has run out, they are earlier ones,
+    /// shuffled so that they go to other workers.
+    fn further_deals(&self, first: u64, size: u64) -> Vec<u64> {
+        if first + size <= self.schedule.deals() {
+            return Vec::from_iter(first..first + size);
+        }
+        let mut deals = Vec::from_iter(0..self.schedule.deals());
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        deals.sort_by_cached_key(|&deal| hasher.hash_one((first, deal)));
+        deals.truncate(size as usize);
+        deals
+    }
+}
