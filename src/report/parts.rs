@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::document::Table;
+use super::document::{Link, Table};
 use super::standings::summarise::summarise;
 use super::standings::tables;
 use super::{Provenance, Summary};
@@ -55,6 +55,12 @@ impl Part {
             let pool =
                 if table.title.is_empty() { String::new() } else { format!(": {}", table.title) };
             table.title = format!("{heading} {}{pool}", self.name());
+            table.run.clone_from(&self.folder);
+            // The games of this page's viewer, if it has any, are not those of the part.
+            let cells = table.columns.iter_mut().flat_map(|column| &mut column.cells);
+            for cell in cells.filter(|cell| !cell.links.is_empty()) {
+                cell.links = Vec::from_iter(self.folder.clone().map(Link::Run));
+            }
         }
         tables
     }

@@ -19,9 +19,7 @@ impl TuningResult {
     /// Puts the result before all that the test's own document has.
     pub(super) fn lead(&self, document: &mut Document) {
         document.findings.insert(0, self.gain.clone());
-        document
-            .sections
-            .insert(0, Section { level: Level::Main, table: self.table(), records: Vec::new() });
+        document.sections.insert(0, Section::new(Level::Main, self.table()));
         document.charts.splice(..0, self.values.iter().enumerate().map(chart));
     }
 
@@ -66,14 +64,21 @@ fn chart((index, value): (usize, &TunedValue)) -> Chart {
     let plot = Plot::Scatter(Scatter {
         x: Axis::new("Games", Ticks::Count),
         y: Axis::new(name, if value.is_log { Ticks::Log } else { Ticks::Linear }),
-        series: vec![Series::new("", SeriesKind::Path, points.collect())],
+        series: vec![
+            Series::new("", SeriesKind::Line, points.collect()),
+            Series::new(
+                "found",
+                SeriesKind::Level,
+                vec![Point { colour: 1, ..Point::at(0.0, *found) }],
+            ),
+        ],
         thresholds: None,
     });
     Chart {
         name: format!("path-{}", index + 1),
         title: format!("The path of {name}"),
         note: format!(
-            "Searched from {min} to {max}. The result, {found}, is the mean of the last quarter."
+            "Searched from {min} to {max}. The value found, {found}, is the mean of the last quarter."
         ),
         plot,
     }

@@ -3,7 +3,7 @@
 //   TOPSEED=target/release/topseed node --test tests/browser/pages.js
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, test } from "node:test";
@@ -25,6 +25,13 @@ const TASKS = range(26).map((task) => `Environment-${task}-v4`);
 write("wide.csv", [
   "agent,env,run,return",
   ...range(50).flatMap((agent) => TASKS.flatMap((task, place) => range(2).map((run) => `"${longName(agent)}",${task},${run},${agent + ((place * 7 + run * 3) % 11)}`))),
+]);
+write("curves.csv", [
+  "agent,env,run,step,return",
+  ...range(60).flatMap((task) => [
+    `human,task-${task},0,,50`,
+    ...range(8).flatMap((agent) => range(200).map((row) => `"${longName(agent)}",task-${task},${row % 2},${1000 * (1 + (row >> 1))},${(agent * row) / 7 + (row % 2)}`)),
+  ]),
 ]);
 write("maps.csv", [
   "first,second,result,map,game",
@@ -70,6 +77,8 @@ const BOT = "bot=exec:node bot.cjs";
 const COMMANDS = {
   suite: ["run", "--game", "2048:size=3", "--game", "tictactoe", "--agent", "random", "--agent", "greedy", "--games", "12"],
   wide: ["report", "wide.csv"],
+  curves: ["report", "curves.csv"],
+  field: ["run", "--game", "connect4", "--game", "tictactoe", "--games", "2", ...range(11).flatMap((agent) => ["--agent", `r${agent}=random`])],
   maps: ["report", "maps.csv"],
   history: ["report", "history.csv"],
   tuning: ["tune", "tune.toml", "--agent", "uct", "--budget", "200"],
@@ -123,6 +132,27 @@ reading("suite", "links lead to a task's page and back", async (page) => {
   assert.equal(await page.textContent("h1"), "Suite");
 });
 
+reading("field", "with more agents than tasks, a task's table leads to its page", async (page) => {
+  await section(page, "Task connect4").getByRole("link").click();
+  assert.equal(await page.textContent("h1"), "connect4");
+});
+
+reading("suite", "a slice has no time for a move", async (page) => {
+  execFileSync(topseed, ["report", "suite/tasks/tictactoe", "--by", "first", "--formats", "none", "--out", "sliced"], { cwd: scratch, stdio: "pipe" });
+  await page.goto(page.url().replace("/suite/", "/sliced/"));
+  const isTimed = async (heading) => (await section(page, heading).locator("th").allTextContents()).includes("Time/move");
+  assert.deepEqual([await isTimed("Standings"), await isTimed("By first: greedy")], [true, false]);
+});
+
+reading("curves", "a page of many curves stays under 5 MB, names them in full, and says what it left out", async (page) => {
+  assert(statSync(join(scratch, "curves", "report.html")).size < 5_000_000);
+  assert(await page.getByText("Some charts don't fit").isVisible());
+  for (const layout of ["wide", "narrow"]) {
+    const texts = await chartTexts(page, "curves", layout);
+    assert.deepEqual([...range(8).map(longName), "human"].filter((name) => !texts.includes(name)), []);
+  }
+});
+
 reading("maps", "a league on several maps has head-to-head records", async (page) => {
   await page.selectOption("#agent", { label: "bot0" });
   const games = await page.$$eval("#pairs tbody td:nth-child(n + 3):nth-child(-n + 5)", (cells) => cells.reduce((sum, cell) => sum + Number(cell.textContent), 0));
@@ -137,13 +167,15 @@ reading("tuning", "the page has the gain, the value found and its path", async (
 });
 
 reading("history", "the largest drop comes first, and every label has its date", async (page) => {
-  assert.match(await page.textContent("#answer"), /by 140 .* at v61/);
+  assert.match(await page.textContent("#answer"), /by 140 .* at v61 \(2026-03-03\)/);
+  const texts = await chartTexts(page, "history-1");
+  assert(["v21", "v61", "Label, 2026-01-01 to 2026-03-21"].every((text) => texts.includes(text)), `${texts}`);
   assert.equal(await section(page, "dev on connect4").locator("td", { hasText: /^2026-/ }).count(), 80);
 });
 
 reading("wide", "every pair and agent is shown, and labels stay apart", async (page) => {
   assert.equal(await section(page, "Probability of improvement").locator("tbody tr").count(), summary("wide").pairs.length);
-  assert.equal(await section(page, "Agents by task").locator("th").count(), 50 + 3);
+  assert.equal(await section(page, "Agents by task").locator("th").count(), 50 + 2);
   for (const layout of ["wide", "narrow"]) {
     const texts = await chartTexts(page, "tasks", layout);
     assert.deepEqual(TASKS.filter((task) => !texts.includes(task)), []);
@@ -151,6 +183,23 @@ reading("wide", "every pair and agent is shown, and labels stay apart", async (p
     assert.match(texts.join(" "), /first 40 of 50 agents/);
     assert.equal(new Set((await chartTexts(page, "profile", layout)).filter((text) => text.startsWith("mcts"))).size, 8);
   }
+});
+
+reading("wide", "on a phone, the grid shows a figure beside the task", async (page) => {
+  const { x, width } = await section(page, "Agents by task").locator("td").nth(1).boundingBox();
+  assert(x + width < 375);
+}, PHONE);
+
+reading("wide", "on paper, the grid is whole and in type that can be read", async (page) => {
+  const grid = section(page, "Agents by task");
+  const cells = await grid.locator("td:not(.text)").allTextContents();
+  await grid.evaluate((own) => own.parentElement.replaceChildren(own));
+  const input = await page.pdf({ format: "A4" });
+  const words = execFileSync("pdftotext", ["-bbox", "-", "-"], { input, encoding: "utf8", maxBuffer: 1e8 });
+  const signs = [...words.matchAll(/yMin="([\d.]+)" xMax="[\d.]+" yMax="([\d.]+)">±</g)];
+  // The table's note has one more.
+  assert.equal(signs.length, cells.filter((text) => text.includes("±")).length + 1);
+  assert(signs.every(([, top, bottom]) => bottom - top > 7));
 });
 
 reading("crowd", "the note under the pairs is that of the rows shown", async (page) => {
@@ -185,7 +234,7 @@ reading("crowd", "on a phone, the opponent stays in view", async (page) => {
 reading("crowd", "a printed table has its headings on each sheet", async (page) => {
   const input = await page.pdf({ format: "A4" });
   const sheets = execFileSync("pdftotext", ["-layout", "-", "-"], { input, encoding: "utf8" }).split("\f");
-  const withPairs = sheets.filter((sheet) => /^\s*mcts\S+ +mcts/m.test(sheet));
+  const withPairs = sheets.filter((sheet) => /^\s*mcts\S+ +mcts\S+ +\d/m.test(sheet));
   assert(withPairs.length > 2 && withPairs.every((sheet) => /Agent +Against/.test(sheet)));
 });
 
@@ -252,7 +301,7 @@ reading("chess", "moves are listed and numbered as in a PGN, and a resignation i
   assert.deepEqual(await page.locator("#move-list button").allTextContents(), ["1. Nf3", "Nf6", "2. Ng1", "Ng8"]);
   await page.locator("#move-list button").last().click();
   assert.match(await page.textContent("#status"), /^Move 2 of 2, Black/);
-  assert.match(await page.textContent("#result"), /resigned/);
+  assert.match(await page.textContent("#result"), /after 2 moves: . resigned/);
   assert.match(await page.textContent("#seats"), /: 1.*: 0$/);
   assert.equal(await page.textContent("#caption"), "");
   assert.match(await page.locator("#chosen").innerText(), / (beat|lost to) /);

@@ -105,7 +105,7 @@ pub struct Scatter {
 }
 
 pub struct Series {
-    /// Written in a key beside the plot, if there are several curves or paths.
+    /// Written in a key, if there are several curves or paths.
     pub name: String,
     pub kind: SeriesKind,
     pub points: Vec<Point>,

@@ -32,6 +32,8 @@ pub struct Section {
     pub table: Table,
     /// In a table of pairs, each agent's rows from its own side. A page shows one on request.
     pub records: Vec<(String, Table)>,
+    /// The agents that would have a record with no limit.
+    pub agents: usize,
 }
 
 /// How important a section is, which decides the formats that show it.
@@ -45,11 +47,15 @@ pub enum Level {
     Detail,
 }
 
+impl Section {
+    pub fn new(level: Level, table: Table) -> Self {
+        Self { level, table, records: Vec::new(), agents: 0 }
+    }
+}
+
 impl Document {
     pub fn add(&mut self, level: Level, tables: impl IntoIterator<Item = Table>) {
-        let sections =
-            tables.into_iter().map(|table| Section { level, table, records: Vec::new() });
-        self.sections.extend(sections);
+        self.sections.extend(tables.into_iter().map(|table| Section::new(level, table)));
     }
 
     /// None if the style or the build draws none.

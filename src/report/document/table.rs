@@ -11,6 +11,8 @@ pub struct Table {
     /// Empty for the standings of one game, which need none.
     pub title: String,
     pub columns: Vec<Column>,
+    /// The run folder whose page has more on it.
+    pub run: Option<PathBuf>,
     /// How to read it.
     note: String,
     /// The rows that there would be with no limit.
@@ -97,7 +99,37 @@ impl Table {
             ..*column
         });
         let [title, note] = [&self.title, &self.note].map(String::clone);
-        Self { title, columns: columns.collect(), note, all_rows: self.all_rows }
+        Self { title, columns: columns.collect(), run: self.run.clone(), note, ..*self }
+    }
+
+    /// The columns' indices in groups that fit in `room`, for a format that can't scroll. Each group
+    /// starts with the columns that name the rows. A column of no `width` is left out.
+    pub fn column_groups(&self, room: usize, width: impl Fn(&Column) -> usize) -> Vec<Vec<usize>> {
+        let widths: Vec<_> = self.columns.iter().map(width).collect();
+        let first = self.columns.iter().position(Column::is_text).unwrap_or(0);
+        let names =
+            first + self.columns[first..].iter().take(2).take_while(|own| own.is_text()).count();
+        // However long the names are, the figures get some room.
+        let room = room.saturating_sub(widths[..names].iter().sum()).max(room / 3);
+        let mut groups = Vec::new();
+        let mut group = Vec::from_iter(0..names);
+        let mut used = 0;
+        for (place, &width) in
+            widths.iter().enumerate().skip(names).filter(|(_, width)| **width > 0)
+        {
+            if used > 0 && used + width > room {
+                groups.push(std::mem::replace(&mut group, Vec::from_iter(0..names)));
+                used = 0;
+            }
+            group.push(place);
+            used += width;
+        }
+        groups.push(group);
+        groups
+    }
+
+    pub fn add_note(&mut self, sentence: &str) {
+        self.note = format!("{} {sentence}", self.note).trim().into();
     }
 
     /// How to read it, and how many rows are left out.
@@ -117,6 +149,11 @@ pub fn shown_of(most: usize, all: usize, things: &str) -> String {
 impl Column {
     pub fn is_text(&self) -> bool {
         self.content == Content::Text
+    }
+
+    /// The characters of its longest cell.
+    pub fn longest(&self) -> usize {
+        self.cells.iter().map(|cell| cell.in_full().chars().count()).max().unwrap_or(0)
     }
 
     pub fn low_is_best(&mut self, is_so: bool) -> &mut Self {

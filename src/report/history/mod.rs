@@ -186,7 +186,13 @@ impl Loss {
 
 fn drop_sentence(from: &Entry, to: &Entry, amount: &str) -> String {
     let [before, after] = [from, to].map(|entry| short(&entry.label));
-    format!("{} dropped by {amount} at {after}, after {before}.", name(to))
+    let day = if to.time.is_empty() { String::new() } else { format!(" ({})", date(to)) };
+    format!("{} dropped by {amount} at {after}{day}, after {before}.", name(to))
+}
+
+/// The day of an entry's time.
+fn date(entry: &Entry) -> &str {
+    entry.time.get(..10).unwrap_or(&entry.time)
 }
 
 fn name(entry: &Entry) -> String {

@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{History, Loss, Series, short};
+use super::{History, Loss, Series, date, short};
 use crate::base::format::{clip, decimals_for, list, number, one_line, plural};
 use crate::report::charts::{self, Axis, Chart, Estimate, Plot, Point, Scatter, SeriesKind, Ticks};
-use crate::report::document::{self, Document, Level, Table, TableBuilder, shown_of};
+use crate::report::document::{
+    self, Cell, Content, Document, Level, Link, Table, TableBuilder, shown_of,
+};
 use crate::report::{Overview, ReportOptions, markdown};
 use crate::stats::{Bound, Interval};
 use crate::store::history::{Entry, Quantity};
@@ -22,6 +24,8 @@ const MOST_DROPS: usize = 30;
 const ROWS_IN_A_VERDICT: usize = 10;
 const AGENTS_ON_A_CHART: usize = 6;
 const LABELS_ON_A_CHART: usize = 200;
+/// With more labels on a chart, their bars would run together, so the intervals are bands.
+const MOST_BARS: usize = 25;
 
 /// All the series of one agent on one game, oldest first.
 type Subject<'a> = &'a [Series];
@@ -82,14 +86,10 @@ impl History {
 
     /// Such as `12 labels, 2026-03-01 to 2026-04-09`.
     fn extent(&self) -> String {
-        let dates =
-            self.series.iter().flat_map(|series| &series.points).map(|(_, entry)| date(entry));
+        let points = self.series.iter().flat_map(|series| &series.points);
         let labels = plural(self.labels.len() as u64, "label");
-        match dates.clone().min().zip(dates.max()) {
-            Some((first, last)) if first != last => format!("{labels}, {first} to {last}"),
-            Some((only, _)) => format!("{labels}, {only}"),
-            None => labels,
-        }
+        let dates = dates(points.map(|(_, entry)| entry));
+        if dates.is_empty() { labels } else { format!("{labels}, {dates}") }
     }
 
     /// The losses, from the largest.
@@ -120,18 +120,21 @@ impl History {
         });
         let latest: Vec<_> = latest.collect();
         let mut table = TableBuilder::new(&latest);
-        table.text("Agent", |(entry, ..)| &entry.agent);
+        table.column("Agent", Content::Text, |(entry, ..)| Cell {
+            links: vec![Link::Section(table_title(entry))],
+            ..Cell::text(&entry.agent)
+        });
         table.text("Game", |(entry, ..)| &entry.game);
-        table.text("Label", |(_, label, _)| label);
-        table.text("Date", |(entry, ..)| date(entry));
-        table.text("Measure", |(entry, ..)| heading(entry.measure));
         table.keyed("Estimate", |(entry, _, text)| {
             Some((entry.estimate, estimate(entry, text).text))
         });
         table.keyed("95% interval", |(entry, _, text)| {
             Some((entry.low?, format!("{} to {}", text(entry.low?), text(entry.high?))))
         });
+        table.text("Measure", |(entry, ..)| heading(entry.measure));
         table.count("Drops", |(entry, ..)| self.drops_of(entry).count() as u64).low_is_best(true);
+        table.text("Label", |(_, label, _)| label);
+        table.text("Date", |(entry, ..)| date(entry));
         let tables = shown_of(MOST_TABLES, subjects.len(), "agents' own tables");
         table.finish("Latest", tables)
     }
@@ -140,6 +143,10 @@ impl History {
     fn drops_of(&self, entry: &Entry) -> impl Iterator<Item = &Loss> {
         let drops = self.losses.iter().filter(|loss| !loss.is_drift());
         drops.filter(move |loss| loss.agent == entry.agent && loss.game == entry.game)
+    }
+
+    fn has_dropped(&self, entry: &Entry) -> bool {
+        self.drops_of(entry).any(|loss| loss.to == entry.label)
     }
 
     /// An agent's points, from the latest.
@@ -162,14 +169,10 @@ impl History {
         if own.len() > 1 {
             table.count("Series", |(_, series, _)| *series as u64 + 1);
         }
-        table.text("Note", |(.., entry)| {
-            if self.drops_of(entry).any(|loss| loss.to == entry.label) { "dropped" } else { "" }
-        });
-        let place =
-            if first.game.is_empty() { String::new() } else { format!(" on {}", first.game) };
+        table.text("Note", |(.., entry)| if self.has_dropped(entry) { "dropped" } else { "" });
         let note =
             if own.len() > 1 { "Only the points of one series can be compared." } else { "" };
-        table.finish(one_line(&format!("{}{place}", first.agent)), note)
+        table.finish(table_title(first), note)
     }
 
     fn charts(&self, title: Option<&String>) -> Vec<Chart> {
@@ -188,8 +191,13 @@ impl History {
             };
             let game =
                 if first.game.is_empty() { String::new() } else { clip(&first.game, 100) + ". " };
+            let scatter = self.scatter(subjects);
+            let key = match scatter.series.iter().any(|own| own.kind == SeriesKind::Band) {
+                true => "Bands and bars are 95% intervals, and a named point is a drop.",
+                false => "Bars are 95% intervals.",
+            };
             let mut note =
-                game + "Bars are 95% intervals. A line joins only points that were measured alike.";
+                format!("{game}{key} A line joins only points that were measured alike.");
             if self.labels.len() > LABELS_ON_A_CHART {
                 note += &format!(" The last {LABELS_ON_A_CHART} labels are shown.");
             }
@@ -200,7 +208,7 @@ impl History {
                 name: history_name(number),
                 title: title.cloned().unwrap_or(subject),
                 note,
-                plot: Plot::Scatter(self.scatter(subjects)),
+                plot: Plot::Scatter(scatter),
             }
         });
         charts.collect()
@@ -212,23 +220,32 @@ impl History {
         labels.sort_unstable();
         labels.dedup();
         let labels = &labels[labels.len().saturating_sub(LABELS_ON_A_CHART)..];
+        let is_long = labels.len() > MOST_BARS;
         let mut curves = Vec::new();
         for (colour, own) in subjects.iter().enumerate() {
             for (number, series) in own.iter().enumerate() {
                 let points = series.points.iter().filter_map(|(label, entry)| {
                     let x = labels.binary_search(label).ok()? as f64;
                     let y = estimate(entry, value_text(own));
-                    Some(Point { x, y, agent: entry.agent.clone(), colour, labels: Vec::new() })
+                    let is_named = is_long && self.has_dropped(entry);
+                    let labels = Vec::from_iter(is_named.then(|| short(&entry.label)));
+                    Some(Point { x, y, agent: entry.agent.clone(), colour, labels })
                 });
+                let points: Vec<_> = points.collect();
+                let has_band = points.len() > 2 && points.iter().all(|own| own.y.bound.is_none());
+                let kind = if is_long && has_band { SeriesKind::Band } else { SeriesKind::Curve };
                 let name = if number + 1 == own.len() { &series.first().agent } else { "" };
-                curves.push(charts::Series::new(name, SeriesKind::Curve, points.collect()));
+                curves.push(charts::Series::new(name, kind, points));
             }
         }
         curves.retain(|curve| !curve.points.is_empty());
         let ticks =
             labels.iter().zip(0..).map(|(&label, x)| (f64::from(x), short(&self.labels[label])));
+        let shown = subjects.iter().flat_map(|own| points(own));
+        let shown = shown.filter(|(label, ..)| labels.binary_search(label).is_ok());
+        let dates = dates(shown.map(|(.., entry)| entry));
         Scatter {
-            x: Axis::new("Label", Ticks::Named(ticks.collect())),
+            x: Axis::new(format!("Label, {dates}"), Ticks::Named(ticks.collect())),
             y: Axis::new(heading(subjects[0][0].first().measure), Ticks::Linear),
             series: curves,
             thresholds: None,
@@ -246,9 +263,15 @@ fn points(own: Subject<'_>) -> Vec<(usize, usize, &Entry)> {
     points
 }
 
-/// The day of an entry's time.
-fn date(entry: &Entry) -> &str {
-    entry.time.get(..10).unwrap_or(&entry.time)
+fn table_title(Entry { agent, game, .. }: &Entry) -> String {
+    one_line(&if game.is_empty() { agent.clone() } else { format!("{agent} on {game}") })
+}
+
+/// Such as `2026-03-01 to 2026-04-09`.
+fn dates<'a>(entries: impl Iterator<Item = &'a Entry>) -> String {
+    let dates = BTreeSet::from_iter(entries.map(date));
+    let ends = BTreeSet::from_iter(dates.first().into_iter().chain(dates.last()).copied());
+    Vec::from_iter(ends).join(" to ")
 }
 
 fn series_json(series: &Series) -> Value {
@@ -276,7 +299,9 @@ fn value_text(own: Subject) -> impl Fn(f64) -> String + Copy + use<> {
     let entries = own.iter().flat_map(|series| &series.points).map(|(_, entry)| entry);
     let mut margins = entries.filter_map(|entry| Some((entry.high? - entry.low?) / 2.0));
     let margin = margins.rfind(|&margin| margin > 0.0);
-    let decimals = decimals_for(margin.unwrap_or(own[0].first().estimate / 100.0));
+    let Entry { measure, estimate, .. } = own[0].first();
+    let is_elo = matches!(measure, Quantity::Elo | Quantity::EloGap);
+    let decimals = decimals_for(margin.unwrap_or(if is_elo { 100.0 } else { estimate / 100.0 }));
     move |value| number(value, decimals)
 }
 

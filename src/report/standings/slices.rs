@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 use super::units::Units;
 use crate::base::format::one_line;
 use crate::report::Part;
+use crate::report::charts::short_names;
 use crate::report::document::{Cell, Content, Link, Table, TableBuilder, shown_of};
 
 /// With more agents than this, they are the grid's rows, if that makes it narrower.
 const FEW_AGENTS: usize = 10;
 const MOST_COLUMNS: usize = 50;
+const LONGEST_HEADING: usize = 24;
 /// The slices that have a table of their own.
 const MOST_TABLES: usize = 20;
 const MOST_STANDINGS: usize = 30;
@@ -26,6 +28,7 @@ pub fn tables(slices: &[Part], column: Option<&str>) -> Vec<Table> {
     let standings = slices.iter().flat_map(|slice| &slice.summary.standings);
     let agents: Vec<_> =
         standings.map(|s| s.agent.as_str()).filter(|&agent| seen.insert(agent)).collect();
+    let column = if slices[0].task.is_some() { format!("Task and {column}") } else { column };
     tables.push(grid(&column, &heading, &Vec::from_iter(slices), &agents));
     tables
 }
@@ -35,12 +38,16 @@ pub fn tables(slices: &[Part], column: Option<&str>) -> Vec<Table> {
 pub fn grid(column: &str, heading: &str, parts: &[&Part], agents: &[&str]) -> Table {
     let parts: Vec<_> = parts.iter().map(|&part| (part, Units::of(&part.summary))).collect();
     let title = format!("Agents by {}", column.to_lowercase());
-    let key = "After ± is the wider side of the 95% interval.";
+    let measures = BTreeSet::from_iter(parts.iter().map(|(_, units)| units.heading()));
+    let common = measures.first().filter(|_| measures.len() == 1);
+    let key = key(common.copied(), &parts);
     if agents.len() > FEW_AGENTS && parts.len() <= FEW_AGENTS {
         let mut table = TableBuilder::new(agents);
         table.text("Agent", |agent| agent);
         for &(part, units) in &parts {
-            let heading = format!("{} ({})", part.name(), units.heading());
+            let measure =
+                if common.is_some() { "".into() } else { format!(" ({})", units.heading()) };
+            let heading = part.name() + &measure;
             let cell = |agent: &&str| cell(part, units, agent);
             table.column(&heading, Content::HighIsBest, cell).low_is_best(units.are_costs);
         }
@@ -52,12 +59,24 @@ pub fn grid(column: &str, heading: &str, parts: &[&Part], agents: &[&str]) -> Ta
         let links = part.folder.clone().map(Link::Run).into_iter().chain([own_table]);
         Cell { links: links.collect(), ..Cell::text(part.name()) }
     });
-    table.text("Measure", |(_, units)| units.heading());
-    for agent in agents.iter().take(MOST_COLUMNS) {
-        table.column(agent, Content::HighIsBest, |&(part, units)| cell(part, units, agent));
+    table.text("Measure", |(_, units)| if common.is_some() { "" } else { units.heading() });
+    let shown: Vec<_> = agents.iter().take(MOST_COLUMNS).map(|&agent| agent.to_owned()).collect();
+    for (agent, heading) in shown.iter().zip(short_names(&shown, LONGEST_HEADING)) {
+        table.column(&heading, Content::HighIsBest, |&(part, units)| cell(part, units, agent));
     }
     table.count("Games", |(part, _)| part.summary.games);
     table.finish(title, format!("{key} {}", shown_of(MOST_COLUMNS, agents.len(), "agents")))
+}
+
+/// How to read the cells, which are all of the same `measure` if one is given.
+fn key(measure: Option<&str>, parts: &[(&Part, Units)]) -> String {
+    let mut standings = parts.iter().flat_map(|(part, _)| &part.summary.standings);
+    let mut key =
+        format!("{} ± the wider side of its 95% interval.", measure.unwrap_or("The measure"));
+    if standings.any(|standing| standing.bound.is_some()) {
+        key += " After > or < is a 95% bound.";
+    }
+    key
 }
 
 fn cell(part: &Part, units: Units, agent: &str) -> Cell {

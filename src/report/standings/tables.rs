@@ -159,7 +159,7 @@ fn metric_means(standings: &[Standing]) -> Table {
 /// The pairs, and each agent's record against the others.
 pub fn pairs(summary: &Summary) -> Option<Section> {
     let units = Units::of(summary);
-    let table = pairs_table(summary, units, TableBuilder::first(MOST_PAIRS, &summary.pairs))?;
+    let mut table = pairs_table(summary, units, TableBuilder::first(MOST_PAIRS, &summary.pairs))?;
     let mut records = Vec::new();
     let mut rows = 0;
     for (row, standing) in summary.standings.iter().enumerate() {
@@ -174,7 +174,11 @@ pub fn pairs(summary: &Summary) -> Option<Section> {
         let record = pairs_table(summary, units, TableBuilder::new(&pairs));
         records.extend(record.map(|record| (standing.agent.clone(), record)));
     }
-    Some(Section { level: Level::Detail, table, records })
+    let agents = BTreeSet::from_iter(summary.pairs.iter().flat_map(|pair| pair.rows)).len();
+    if !units.are_ratings && 2 * summary.pairs.len() < agents * agents.saturating_sub(1) {
+        table.add_note("Not every pair is compared.");
+    }
+    Some(Section { level: Level::Detail, table, records, agents })
 }
 
 fn pairs_table(summary: &Summary, units: Units, mut table: TableBuilder<Pair>) -> Option<Table> {

@@ -59,9 +59,12 @@ impl RankedSuite {
         }
         let is_one_sided = pair.low > Some(0.5) || pair.high.is_some_and(|high| high < 0.5);
         let more = match self.observation() {
-            "run" => "It takes more runs to tell; more episodes of these runs would not.",
-            _ => "It takes more deals to tell.",
+            _ if !is_top => "",
+            "run" => " It takes more runs to tell; more episodes of these runs would not.",
+            _ => " It takes more deals to tell.",
         };
+        let is_clear_alone = lead.interval.is_some_and(|own| own.low > 0.0 || own.high < 0.0);
+        let among = if is_clear_alone { " once all the comparisons are allowed for" } else { "" };
         match lead.separation() {
             Separation::Ahead | Separation::Behind if is_top => {
                 format!("{best}, and is ahead of {b} by {size}.")
@@ -69,14 +72,16 @@ impl RankedSuite {
             Separation::Ahead | Separation::Behind => format!("{a} is ahead of {b} by {size}."),
             Separation::NotSeparated if is_one_sided => {
                 format!(
-                    "The gap between the {statistic}s of {a} and {b} could be luck: it is {size}. {more}"
+                    "The gap between the {statistic}s of {a} and {b} could be luck{among}: it is {size}.{more}"
                 )
             }
             Separation::NotSeparated => {
-                format!("{a} and {b} are not separated: the gap in {statistic} is {size}. {more}")
+                format!(
+                    "{a} and {b} are not separated{among}: the gap in {statistic} is {size}.{more}"
+                )
             }
             Separation::Untested => {
-                format!("The gap between {a} and {b} is {size}, and can't be tested.")
+                format!("{best}: {size} better{versus}. That gap can't be tested.")
             }
         }
     }

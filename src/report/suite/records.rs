@@ -60,6 +60,7 @@ impl Records {
             level: Level::Detail,
             table: table(MOST_PAIRS, &pairs),
             records: records.collect(),
+            agents: agents.len(),
         })
     }
 }

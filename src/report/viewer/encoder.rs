@@ -93,6 +93,11 @@ impl ReplayEncoder {
         self.bytes.max(self.cells_seen / CELLS_FOR_A_BYTE)
     }
 
+    /// So many `moves` as the viewer numbers them. In chess, a move of each side counts as one.
+    pub fn numbered(&self, moves: u32) -> u32 {
+        self.ply.filter(|_| moves > 0).map_or(moves, |ply| (ply + moves).div_ceil(2))
+    }
+
     /// Whether it is a whole game of chess that its rules would have let go on.
     pub fn stops_short(&self) -> bool {
         self.ply.is_some() && self.end.is_none() && !self.cut

@@ -127,7 +127,9 @@ fn describe(
     let id = row.id.to_string();
     let outcome = outcome(row, &seats, !highlight.reason.is_empty());
     let is_adjudicated = row.end() == End::Over && steps.stops_short();
-    let mut result = commentary::ending(row, &seats, forfeit(row, &seats));
+    let numbered =
+        GameResult { moves: row.moves.map(|moves| steps.numbered(moves)), ..row.clone() };
+    let mut result = commentary::ending(&numbered, &seats, forfeit(row, &seats));
     if is_adjudicated {
         result += &adjudication(row, &seats);
     }

@@ -5,6 +5,7 @@
 mod axes;
 mod convert;
 mod font;
+mod key;
 mod labels;
 mod palette;
 mod rows;
@@ -18,6 +19,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use self::font::Font;
+use self::key::Legend;
 use self::palette::Palette;
 use super::{Chart, Format, Plot, Style, Theme};
 use crate::base::error::{Error, Result};
@@ -112,7 +114,10 @@ fn plot_height(plot: &Plot, theme: Theme, width: i32) -> i32 {
             rows::height(map.rows.len()) + shares::header(map, width) + shares::LEGEND
         }
         Plot::Bars(bars) => rows::height(bars.rows.len()) + shares::PANEL_HEADER + shares::LEGEND,
-        Plot::Scatter(_) => px(if theme == Theme::Print { 300.0 } else { 400.0 }),
+        Plot::Scatter(scatter) => {
+            let key = Legend::of(&scatter.series, width).map_or(0, |key| key.height());
+            key + px(if theme == Theme::Print { 300.0 } else { 400.0 })
+        }
     }
 }
 

@@ -27,7 +27,7 @@ pub fn scale(rows: usize) -> Scale {
 pub fn names<T>(area: &Area, rows: &[Row<T>], palette: &Palette) -> Drawn<i32> {
     let ranks = Font::NOTE.widest(rows.iter().map(|row| &row.rank));
     // A name with no rank beside it has nothing else to tell it by.
-    let tenths = if rows.iter().any(Row::is_agent) { 3 } else { 4 };
+    let tenths = if rows.iter().any(Row::is_agent) { 3 } else { 5 };
     let names = Font::LABEL.widest(rows.iter().map(|row| &row.name)).min(width(area) * tenths / 10);
     let has_dots = !palette.is_grey() && rows.iter().any(Row::is_agent);
     let start = ranks + px(if has_dots { 22.0 } else { 8.0 });

@@ -6,6 +6,7 @@ use plotters::style::text_anchor::HPos;
 
 use super::axes::{self, ARROW, AXIS_HEIGHT, Along, Axes, Place};
 use super::font::Font;
+use super::key::{GAP, Legend, SAMPLE};
 use super::labels::Labels;
 use super::palette::Palette;
 use super::scale::Scale;
@@ -16,19 +17,23 @@ use crate::stats::Bound;
 const LONGEST_LABEL: i32 = px(185.0);
 
 pub fn scatter<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> Drawn {
-    let key_width = key(area, &scatter.series, palette)?;
-    let mut axes = set_up(&area.margin(0, 0, 0, key_width), scatter, palette)?;
+    let mut axes = set_up(&key(area, &scatter.series, palette)?, scatter, palette)?;
     if let Some([good, bad]) = &scatter.thresholds {
         threshold(&mut axes, good, 1, palette.good)?;
         threshold(&mut axes, bad, -1, palette.bad)?;
     }
-    for series in scatter.series.iter().filter(|series| series.kind == SeriesKind::Band) {
+    // Grey bands that overlap would soon be as dark as their curves.
+    let bands = scatter.series.iter().filter(|series| series.kind == SeriesKind::Band).count();
+    let opacity = if palette.is_grey() { 0.32 / bands.max(2) as f64 } else { 0.16 };
+    for (index, series) in scatter.series.iter().enumerate() {
         let edge =
             |end: usize| series.points.iter().map(move |point| (point.x, point.y.extent()[end]));
-        if series.points.iter().any(|point| point.y.interval.is_some()) {
+        if series.kind == SeriesKind::Band
+            && series.points.iter().any(|point| point.y.interval.is_some())
+        {
             axes.polygon(
                 edge(0).chain(edge(2).rev()).collect(),
-                colour(series, palette).mix(0.16),
+                colour(series, index, palette).mix(opacity),
             )?;
         }
     }
@@ -57,42 +62,27 @@ pub fn scatter<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> 
     Ok(())
 }
 
-/// Names several curves down the right of `area`, and returns how much of its width that took.
-/// Curves may meet or cross, so names beside them would mislead.
-fn key(area: &Area, all: &[Series], palette: &Palette) -> Drawn<i32> {
-    const SAMPLE: i32 = px(22.0);
-    const GAP: i32 = px(6.0);
-    let named: Vec<_> =
-        all.iter().enumerate().filter(|(_, series)| !series.name.is_empty()).collect();
-    let has_frontier = all.iter().any(|series| series.kind == SeriesKind::Frontier);
-    let is_alone = matches!(all, [only] if only.kind != SeriesKind::Band);
-    if is_alone || named.is_empty() || has_frontier {
-        return Ok(0);
-    }
-    let names = Font::NOTE.widest(all.iter().map(|series| &series.name)).min(width(area) / 4);
-    let fitted = Font::NOTE.fit_apart(named.iter().map(|(_, series)| &series.name), names);
-    let left = width(area) - Font::NOTE.widest(&fitted) - GAP - SAMPLE;
-    let pitch = Font::NOTE.line().min((height(area) - AXIS_HEIGHT) / named.len() as i32);
-    for (line, (index, series)) in named.into_iter().enumerate() {
-        let y = px(32.0) + pitch * line as i32;
-        let ends = vec![(left, y), (left + SAMPLE, y)];
-        let style = colour(series, palette).stroke_width(px(2.0) as u32);
-        match dash(series, index, palette) {
+/// Draws the key, if there is one, and returns the rest of `area`.
+fn key<'a>(area: &Area<'a>, all: &[Series], palette: &Palette) -> Drawn<Area<'a>> {
+    let Some(key) = Legend::of(all, width(area)) else { return Ok(area.clone()) };
+    let (places, rest) = key.lay_out(area);
+    for ((index, name), (x, y)) in key.entries.iter().zip(places) {
+        let ends = vec![(x, y), (x + SAMPLE, y)];
+        let style = colour(&all[*index], *index, palette).stroke_width(px(2.0) as u32);
+        match dash(&all[*index], *index, palette) {
             Some(dash) => area.draw(&DashedPathElement::new(ends, dash, px(4.0), style))?,
             None => area.draw(&PathElement::new(ends, style))?,
         }
-        area.draw_text(
-            &fitted[line],
-            &Font::NOTE.style(palette.ink, HPos::Left),
-            (left + SAMPLE + GAP, y),
-        )?;
+        area.draw_text(name, &Font::NOTE.style(palette.ink, HPos::Left), (x + SAMPLE + GAP, y))?;
     }
-    Ok(width(area) - left + 2 * GAP)
+    Ok(rest)
 }
 
-/// The colour of a series' points, if they all have the same.
-fn colour(series: &Series, palette: &Palette) -> RGBColor {
+/// The colour of a series' points, if they all have the same. Without colours, the dashes repeat
+/// after four curves, so the later ones are lighter.
+fn colour(series: &Series, index: usize, palette: &Palette) -> RGBColor {
     match &series.points[..] {
+        _ if palette.is_grey() && index % 8 >= 4 => palette.rule,
         [first, rest @ ..] if rest.iter().all(|point| point.colour == first.colour) => {
             palette.agent(first.colour)
         }
@@ -105,7 +95,7 @@ fn dash(series: &Series, index: usize, palette: &Palette) -> Option<i32> {
     if series.kind == SeriesKind::Level {
         return Some(px(if palette.is_grey() { 14.0 - 3.0 * (index % 4) as f64 } else { 6.0 }));
     }
-    (palette.is_grey() && index > 0).then(|| px([10.0, 4.0, 0.5][(index - 1) % 3]))
+    [None, Some(10.0), Some(4.0), Some(0.5)][index % 4].filter(|_| palette.is_grey()).map(px)
 }
 
 fn set_up<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> Drawn<Axes<'a>> {
@@ -162,7 +152,7 @@ fn line(
         SeriesKind::Level => [f64::MIN, f64::MAX].map(|x| (x, series.points[0].y.value)).into(),
         _ => series.points.iter().map(place).collect(),
     };
-    let colour = colour(series, palette);
+    let colour = colour(series, index, palette);
     match dash(series, index, palette) {
         Some(dash) => axes.dashes(&places, dash, colour)?,
         None => axes.line(&places, if colour == palette.rule { 1.5 } else { 2.0 }, colour)?,

@@ -12,15 +12,18 @@ use serde_json::json;
 use crate::base::error::{Error, Result};
 use crate::base::format::clip;
 use crate::report::charts::{self, Chart, Format, Style};
-use crate::report::document::{Cell, Content, Document, Level, Link, Table, shown_of};
+use crate::report::document::{Cell, Column, Content, Document, Level, Link, Table, shown_of};
 use crate::store::suite::Index;
 
 const MOST_ROWS: usize = 1000;
-/// Links to the sections below the charts. A suite's tasks are linked from their table too.
+/// Links at the top to the sections below the charts.
 const MOST_LINKS: usize = 12;
+/// Across a sheet of A4, more would make the type smaller than 5 points.
+const MOST_PRINTED_CHARACTERS: usize = 160;
 const MOST_WARNINGS: usize = 100;
 const MOST_TABLE_BYTES: usize = 1_800_000;
-const MOST_CHART_BYTES: usize = 1_600_000;
+/// The tables and the charts together.
+const MOST_STATIC_BYTES: usize = 4_200_000;
 const MOST_CSV_BYTES: usize = 300_000;
 const MOST_RECORD_BYTES: usize = 800_000;
 const MOST_REPLAY_BYTES: usize = 3_000_000;
@@ -55,6 +58,8 @@ struct PageSection {
     table: Table,
     /// Each agent's record, as JSON.
     records: Vec<String>,
+    /// The agents that have a record, whether or not it is among these.
+    agents: usize,
     is_first_of_pairs: bool,
 }
 
@@ -74,9 +79,11 @@ pub fn page(document: &Document, folder: &Path, replays: Replays) -> Result<Stri
         is_task: is_task(folder),
         main,
         details,
-        figures: figures(document.drawn_charts(), &document.style)?,
+        figures: Vec::new(),
         games: Vec::new(),
     };
+    let room = MOST_STATIC_BYTES.saturating_sub(page.text()?.len());
+    page.figures = figures(document.drawn_charts(), &document.style, room)?;
     let text = page.text()?;
     page.games = replays(PAGE_BYTES.saturating_sub(text.len()).min(MOST_REPLAY_BYTES));
     if page.games.is_empty() { Ok(text) } else { page.text() }
@@ -90,6 +97,22 @@ impl Page<'_> {
     /// The main section that the findings follow: a game's standings, or else the first.
     fn place_of_findings(&self) -> usize {
         self.main.iter().position(|section| section.table.title.is_empty()).unwrap_or(0)
+    }
+
+    /// The sections below the charts that no table's cell leads to.
+    fn unlinked_details(&self) -> impl Iterator<Item = &PageSection> {
+        let columns = self.main.iter().chain(&self.details).flat_map(|own| &own.table.columns);
+        let links = columns.flat_map(|column| &column.cells).flat_map(|cell| &cell.links);
+        let titles = links.filter_map(|link| match link {
+            Link::Section(title) => Some(title),
+            _ => None,
+        });
+        let titles: BTreeSet<_> = titles.collect();
+        self.details.iter().filter(move |section| !titles.contains(&section.table.title))
+    }
+
+    fn address_of_own_page(&self, table: &Table) -> Option<String> {
+        address_of_run(table.run.as_ref()?, self.folder)
     }
 
     fn address(&self, cell: &Cell) -> Option<String> {
@@ -149,6 +172,7 @@ fn sections(document: &Document) -> (Vec<PageSection>, Vec<PageSection>) {
             anchor,
             table: table.first(taken.len()),
             records: records.collect(),
+            agents: section.agents,
             is_first_of_pairs: first_of_pairs == Some(place),
         });
     }
@@ -162,15 +186,17 @@ fn spend(room: &mut usize, bytes: usize) -> bool {
 
 /// At most about so many bytes of the page.
 fn row_bytes(table: &Table, row: usize) -> usize {
-    let escaped = |text: &str| text.len() + 4 * text.matches(['"', '\'', '<', '>', '&']).count();
     let cells =
-        table.row(row).map(|(_, cell)| 42 + escaped(&cell.in_full()) + 40 * cell.links.len());
+        table.row(row).map(|(_, cell)| 42 + escaped_bytes(&cell.in_full()) + 40 * cell.links.len());
     cells.sum()
 }
 
-fn figures(charts: &[Chart], style: &Style) -> Result<Vec<Figure>> {
+fn escaped_bytes(text: &str) -> usize {
+    text.len() + 4 * text.matches(['"', '\'', '<', '>', '&']).count()
+}
+
+fn figures(charts: &[Chart], style: &Style, mut room: usize) -> Result<Vec<Figure>> {
     let mut figures = Vec::new();
-    let mut bytes = 0;
     let natural = Style { size: None, ..style.clone() };
     for chart in charts {
         let figure = Figure {
@@ -179,10 +205,8 @@ fn figures(charts: &[Chart], style: &Style) -> Result<Vec<Figure>> {
             narrow: chart.narrow_svg(style.theme)?,
             csv: Some(chart.csv()).filter(|csv| csv.len() <= MOST_CSV_BYTES),
         };
-        let size =
-            figure.wide.len() + figure.narrow.len() + figure.csv.as_ref().map_or(0, String::len);
-        if bytes + size <= MOST_CHART_BYTES {
-            bytes += size;
+        let csv = figure.csv.as_deref().map_or(0, escaped_bytes);
+        if spend(&mut room, figure.wide.len() + figure.narrow.len() + csv) {
             figures.push(figure);
         }
     }
@@ -211,12 +235,22 @@ fn anchor(heading: &str) -> String {
     format!("table-{words}")
 }
 
-/// About how many characters wide a table is, which decides its type size on paper.
-fn characters(table: &Table) -> usize {
-    let widths = table.columns.iter().map(|column| {
-        let words = column.heading.split(' ');
-        let texts = column.cells.iter().map(Cell::in_full).chain(words.map(String::from));
-        2 + texts.map(|text| text.chars().count()).max().unwrap_or(0).min(28)
-    });
-    widths.sum()
+/// About how many characters wide a column is on paper, where its heading and long names wrap.
+fn printed_width(column: &Column) -> usize {
+    let words = column.heading.split(' ').map(|word| word.chars().count());
+    2 + words.max().unwrap_or(0).max(column.longest().min(40))
+}
+
+/// The groups of columns that a table is printed in, as JSON, and the characters across each,
+/// which decide its type size.
+fn printed(table: &Table) -> (Option<String>, usize) {
+    let characters = table.columns.iter().map(printed_width).sum();
+    if characters <= MOST_PRINTED_CHARACTERS {
+        return (None, characters);
+    }
+    let room = MOST_PRINTED_CHARACTERS * 4 / 5;
+    let groups = table.column_groups(room, printed_width);
+    let width =
+        |group: &Vec<usize>| group.iter().map(|&at| printed_width(&table.columns[at])).sum();
+    (Some(script_json(&groups)), groups.iter().map(width).max().unwrap_or(room))
 }

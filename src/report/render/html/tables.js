@@ -1,4 +1,5 @@
 // Sorts a table by the column whose heading is pressed, and shows one agent's record on request.
+// For paper, it cuts a table that is too wide into pieces.
 
 // The first press puts the best first. Empty cells go last either way.
 function sortBy(heading) {
@@ -39,7 +40,7 @@ function recordBody({ agent, columns }, headings) {
   return body;
 }
 
-function offerRecords(section, records) {
+function offerRecords(section, records, limit) {
   const table = section.querySelector("table");
   const note = section.querySelector(".note");
   const headings = [...table.tHead.rows[0].cells];
@@ -48,6 +49,7 @@ function offerRecords(section, records) {
   if (section.id === "pairs") choice.id = "agent";
   choice.ariaLabel = "Whose record to show";
   choice.append(new Option("All agents", ""), ...records.map(({ agent }, index) => new Option(agent, index)));
+  if (limit) choice.append(Object.assign(new Option(limit), { disabled: true }));
   choice.addEventListener("change", () => {
     const record = records[choice.value];
     table.tBodies[0].replaceWith(record ? recordBody(record, headings) : all.body);
@@ -67,5 +69,21 @@ for (const heading of document.querySelectorAll("th")) {
 
 for (const script of document.querySelectorAll(".records")) {
   const records = JSON.parse(script.textContent);
-  if (records.length > 1) offerRecords(script.previousElementSibling, records);
+  if (records.length > 1) offerRecords(script.previousElementSibling, records, script.dataset.note);
 }
+
+// A copy of the table with only these columns.
+function piece(table, columns) {
+  const copy = table.cloneNode(true);
+  copy.removeAttribute("data-printed");
+  copy.className = "piece";
+  for (const row of copy.rows) row.replaceChildren(...columns.map((column) => row.cells[column]));
+  return copy;
+}
+
+addEventListener("beforeprint", () => {
+  for (const table of document.querySelectorAll("[data-printed]")) {
+    table.parentElement.replaceChildren(table, ...JSON.parse(table.dataset.printed).map((columns) => piece(table, columns)));
+  }
+});
+addEventListener("afterprint", () => document.querySelectorAll(".piece").forEach((table) => table.remove()));

@@ -274,6 +274,7 @@ function choose(index) {
   drawn = null;
   element("game").value = index;
   element("chosen").textContent = game.label;
+  element("chosen").className = game.label.length <= 50 ? "short" : "";
   element("position").max = moves.length - 1;
   const total = game.moves === null ? "" : ` of ${number(game.moves)}`;
   element("cut").textContent = `Only the first ${number(moves.length - 1)}${total} moves fit in this page. ${game.result}.`;
