@@ -13,7 +13,7 @@ pub struct ReadingFlags {
     columns: Vec<String>,
     /// Use only the games that match, as in 'moves >= 20' or 'map = maze'; repeat for more
     #[arg(long = "where", value_name = "COLUMN OP VALUE")]
-    conditions: Vec<String>,
+    pub conditions: Vec<String>,
     /// This column of a file changes nothing: pool over it. Repeat for more
     #[arg(long = "ignore", value_name = "HEADING", allow_hyphen_values = true)]
     ignored: Vec<String>,

@@ -133,8 +133,14 @@ impl ReportArgs {
             seats_alike: self.seats_alike,
             ..shown.rank
         };
-        let options =
-            ReportOptions { by: self.by.clone(), command: publish::as_typed(), rank, ..shown };
+        let conditions = self.reading.conditions.clone();
+        let options = ReportOptions {
+            by: self.by.clone(),
+            conditions,
+            command: publish::as_typed(),
+            rank,
+            ..shown
+        };
         let normalize = self.normalize.as_deref().map(Normalize::parse).transpose()?;
         Ok(ReportRequest {
             options,

@@ -74,9 +74,10 @@ impl Report {
         options: ReportOptions,
         provenance: Provenance,
     ) -> Self {
+        let curves = Curves::of_ladders(&ranking, &provenance.sweeps).points;
         Self {
             prices: ranking.prices.clone(),
-            summary: summarise(ranking, &provenance),
+            summary: Summary { curves, ..summarise(ranking, &provenance) },
             options,
             provenance,
             curves: Curves::default(),
@@ -148,9 +149,10 @@ impl Report {
             .map(|step| format!(" at step {}", short(step)))
             .unwrap_or_default();
         let extent = format!(
-            "{game}{}, {}{step}",
+            "{game}{}, {}{}{step}",
             plural(standings.len() as u64, "agent"),
-            plural(*games, "game")
+            plural(*games, "game"),
+            self.options.selection()
         );
         if *missing == 0 {
             extent

@@ -56,8 +56,9 @@ impl Provenance {
             has_outside_scores: !self.has_own_loop(),
             excluded: self.unranked.iter().map(|(agent, _)| agent.clone()).collect(),
             is_incomplete: self.missing > 0,
-            // Advice counts them.
-            keeps_observations: self.deals != DealKind::Luck,
+            // Advice counts them, and the curve of a ladder needs them.
+            keeps_observations: self.deals != DealKind::Luck
+                || self.sweeps.iter().any(Sweep::is_ladder),
             ..asked.clone()
         }
     }
@@ -74,6 +75,13 @@ pub struct Sweep {
     pub name: String,
     pub option: String,
     pub points: Vec<SweepPoint>,
+}
+
+impl Sweep {
+    /// Whether its agents are the checkpoints of one training.
+    pub fn is_ladder(&self) -> bool {
+        ["step", "checkpoint", "weights"].contains(&self.option.as_str())
+    }
 }
 
 /// One agent of a [`Sweep`].

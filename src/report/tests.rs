@@ -562,3 +562,36 @@ fn names_stay_text_in_latex() {
         assert!(tex.contains(cell), "no {cell} in {tex}");
     }
 }
+
+#[test]
+fn a_played_ladder_of_checkpoints_is_a_curve_in_the_summary() {
+    for (solo, numbered) in [(true, true), (false, true), (true, false)] {
+        let games = play(&["random", "early", "late"], 40, solo);
+        let point = |(agent, step): (&str, f64)| SweepPoint {
+            agent: agent.into(),
+            label: step.to_string(),
+            value: numbered.then_some(step),
+        };
+        let summary = |option: &str| {
+            let points = [("early", 100.0), ("late", 500.0)].map(point).into();
+            let sweeps = vec![Sweep { name: "net".into(), option: option.into(), points }];
+            report_as(
+                &games,
+                ReportOptions::default(),
+                Provenance { sweeps, ..Provenance::default() },
+            )
+            .summary
+        };
+        assert!(summary("depth").curves.is_empty());
+        let summary = summary("step");
+        let steps: Vec<_> = summary.curves.iter().map(|point| point.step).collect();
+        assert_eq!(steps, if numbered { [100.0, 500.0] } else { [1.0, 2.0] });
+        for (point, agent) in summary.curves.iter().zip(["early", "late"]) {
+            let own = summary.standing(agent).unwrap();
+            let share = (own.wins as f64 + own.draws as f64 / 2.0) / own.games as f64;
+            let mean = own.mean.unwrap_or(share);
+            assert!(point.agent == "net" && (point.mean - mean).abs() < 0.005, "{point:?}");
+            assert!(point.low.unwrap() < mean && mean < point.high.unwrap(), "{point:?}");
+        }
+    }
+}

@@ -180,6 +180,7 @@ reading("wide", "every pair and agent is shown, and labels stay apart", async (p
     const texts = await chartTexts(page, "tasks", layout);
     assert.deepEqual(TASKS.filter((task) => !texts.includes(task)), []);
     assert.equal(new Set(texts.filter((text) => text.startsWith("mcts"))).size, 40);
+    assert((await chartTexts(page, "improvement", layout)).includes("50%"));
     assert.match(texts.join(" "), /first 40 of 50 agents/);
     assert.equal(new Set((await chartTexts(page, "profile", layout)).filter((text) => text.startsWith("mcts"))).size, 8);
   }
@@ -286,6 +287,7 @@ reading("contest", "the inputs sort by a feature, and the best of each is marked
 });
 
 reading("check", "a worst game is followed from the verdict to its turning point", async (page) => {
+  assert(printed.check.startsWith(await page.textContent("#answer")));
   const [address] = printed.check.match(/#game=\d+&move=end/);
   await page.goto(page.url() + address);
   assert.match(await page.textContent("#result"), /^mcts.* wins/);

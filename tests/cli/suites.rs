@@ -225,7 +225,7 @@ fn latex_has_the_ranked_figure_and_a_column_for_an_agent_of_any_name() {
     scratch.write("f.csv", TASKS.replace("\na,", "\nMax,"));
     scratch.topseed("report f.csv --out out --formats none").exits(0);
     let tex = scratch.read("out/standings.tex");
-    for part in ["Agent & IQM & 95\\% interval", "Measure & b & Max & Games", "$\\pm$"] {
+    for part in ["Agent & IQM & 95\\% interval", "Task & b & Max & Games", "$\\pm$"] {
         assert!(tex.contains(part), "no {part} in {tex}");
     }
 }
@@ -237,6 +237,13 @@ fn a_played_suite_links_to_its_tasks_and_they_link_back() {
     let page = scratch.read("out/report.html");
     assert!(page.contains("href=\"tasks/tictactoe/report.html\"") && page.contains("Head to head"));
     assert!(scratch.read("out/tasks/tictactoe/report.html").contains("href=\"../../report.html\""));
+
+    // The tasks' pages are of all the games, so a selection says what it is and has no such link.
+    scratch
+        .topseed("report out --where deal<2 --formats none --out some")
+        .exits(0)
+        .prints("games where deal<2");
+    assert!(!scratch.read("some/report.html").contains("/report.html"));
 }
 
 #[test]

@@ -154,6 +154,8 @@ pub enum Ticks {
     Large,
     /// Linear, with shares as percentages.
     Percent,
+    /// Percentages, with a line at a half.
+    Chance,
     Log,
     /// Logarithmic, with microseconds in the unit that suits them.
     Time,

@@ -17,7 +17,14 @@ pub fn outline(report: &Report) -> Document {
     let mut document = Document {
         title: report.title(),
         extent: report.extent(),
-        findings: summary.findings.iter().cloned().chain(unranked(summary)).collect(),
+        findings: report
+            .options
+            .verdict
+            .iter()
+            .chain(&summary.findings)
+            .cloned()
+            .chain(unranked(summary))
+            .collect(),
         warnings: summary.warnings.clone(),
         style: report.options.style.clone(),
         command: report.options.command.clone(),

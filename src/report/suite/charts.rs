@@ -148,10 +148,10 @@ impl RankedSuite {
                 value: pair.p_improve,
                 interval: pair.low.zip(pair.high).map(|(low, high)| Interval { low, high }),
                 bound: None,
-                text: percent(pair.p_improve, 0),
+                text: percent(pair.p_improve, 1),
             }),
         });
-        let axis = Axis::new("Chance of the better score", Ticks::Percent);
+        let axis = Axis::new("Chance of the better score", Ticks::Chance);
         let pairs = shown_of(MOST_PAIRS, self.pairs.len(), "pairs");
         let key = format!("Equal agents are at 50%. Bars are 95% intervals. {pairs}");
         let plot = Plot::Intervals(axis, rows.collect());
@@ -178,7 +178,7 @@ impl RankedSuite {
                 tasks.iter().map(|task| share(task).map(|share| share.clamp(0.0, 1.0))).collect()
             }),
         });
-        self.chart("tasks", "Agents by tasks", &key, plot)
+        self.chart("tasks", "Agents by task", &key, plot)
     }
 
     fn head_to_head(&self) -> Option<Chart> {

@@ -94,7 +94,8 @@ impl RankedSuite {
             Some(_) => " at each task's last step that all agents reached".into(),
             None => String::new(),
         };
-        format!("{tasks}, {agents}, {}{step}", plural(self.games(), "game"))
+        let selection = self.suite.options.selection();
+        format!("{tasks}, {agents}, {}{selection}{step}", plural(self.games(), "game"))
     }
 
     pub fn is_by_runs(&self) -> bool {

@@ -77,6 +77,8 @@ impl Suite {
             bail!("its scores are too large to add up; scale them down");
         }
         let mut part = Part { task: Some(name.into()), ..Part::new(ranking, provenance) };
+        // The page in its folder is of all its games.
+        part.folder.take_if(|_| !self.options.conditions.is_empty());
         self.records.add(&part.summary);
         part.limit_pairs(self.size);
         self.tasks.push(Task {

@@ -8,7 +8,7 @@ use super::font::Font;
 use super::palette::Palette;
 use super::scale::Scale;
 use super::{Area, Drawn, px, width};
-use crate::report::charts::{Axis, Estimate, Row, Scores};
+use crate::report::charts::{Axis, Estimate, Row, Scores, Ticks};
 use crate::stats::Bound;
 
 /// More rows than this are set closer.
@@ -76,6 +76,9 @@ pub fn intervals<'a>(
     let mut y = scale(rows.len());
     y.ticks = (0..rows.len()).map(|row| (row as f64, String::new())).collect();
     let mut axes = Axes::with_grid(&plot, axis, x, y, 0, palette)?;
+    if matches!(axis.ticks, Ticks::Chance) {
+        axes.dashes(&[(0.5, f64::MIN), (0.5, f64::MAX)], px(4.0), palette.muted)?;
+    }
 
     let style = Font::LABEL.style(palette.ink, HPos::Right);
     for (index, (row, figure)) in rows.iter().zip(&figures).enumerate() {

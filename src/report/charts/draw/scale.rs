@@ -39,6 +39,7 @@ impl Scale {
             Ticks::Log | Ticks::Time => Self::logarithmic(values),
             Ticks::Named(_) if least > 0.0 && most >= 16.0 * least => Self::logarithmic(values),
             Ticks::Count => Self::linear(0.0, most.max(10.0)),
+            Ticks::Chance => Self::linear(least.min(0.5), most.max(0.5)),
             _ => Self::linear(least, most),
         }
     }
@@ -112,7 +113,9 @@ impl Scale {
             self.end - self.start
         };
         let labelled = values.into_iter().map(|value| match ticks {
-            Ticks::Percent => (value, number(100.0 * value, decimals_for(step * 1001.0)) + "%"),
+            Ticks::Percent | Ticks::Chance => {
+                (value, number(100.0 * value, decimals_for(step * 1001.0)) + "%")
+            }
             Ticks::Large if step >= 100.0 && value != 0.0 => {
                 let (size, unit) = [(1e9, "B"), (1e6, "M")]
                     .into_iter()
