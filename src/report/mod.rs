@@ -12,10 +12,10 @@ mod document;
 mod history;
 mod options;
 mod overview;
-mod parts;
 mod provenance;
 mod render;
 mod standings;
+mod subset;
 mod suite;
 mod summary;
 mod summary_json;
@@ -28,11 +28,11 @@ pub use curves::StepRankings;
 pub use history::History;
 pub use options::ReportOptions;
 pub use overview::Overview;
-pub use parts::Part;
 pub use provenance::{DealKind, Provenance, Sweep, SweepPoint};
 pub use render::markdown;
 pub use standings::deal_table::{DealTable, Inputs};
 pub use standings::lost_deals::LostDeal;
+pub use subset::SubsetRanking;
 pub use suite::{Normalize, Suite, TaskRankings};
 pub use summary::{Summary, Unranked};
 pub use viewer::replays::{Recording, Recordings};
@@ -97,7 +97,7 @@ impl Report {
         &self.summary
     }
 
-    pub fn with_slices(mut self, slices: Vec<Part>) -> Self {
+    pub fn with_slices(mut self, slices: Vec<SubsetRanking>) -> Self {
         self.summary.slices = slices;
         self
     }

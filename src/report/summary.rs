@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::curves::CurvePoint;
-use super::{LostDeal, Part};
+use super::{LostDeal, SubsetRanking};
 use crate::base::notice::Warning;
 use crate::model::{Objective, RankBy, Scoring, WorkerTotals};
 use crate::stats::{CrossPlay, FirstSeat, Kind, Pair, SeatAdvantage, Standing};
@@ -52,7 +52,7 @@ pub struct Summary {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cross_play: Vec<CrossPlay>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) slices: Vec<Part>,
+    pub(crate) slices: Vec<SubsetRanking>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) worst_deals: Vec<LostDeal>,
     #[serde(skip_serializing_if = "WorkerTotals::is_empty")]

@@ -6,14 +6,14 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::curves::CurvePoint;
-use super::{LostDeal, Part, Summary, Unranked, Warning};
+use super::{LostDeal, SubsetRanking, Summary, Unranked, Warning};
 use crate::model::{RankBy, WorkerTotals};
 use crate::stats::{CrossPlay, FirstSeat, Kind, Pair, SeatAdvantage, Standing};
 
 /// [`Summary`]'s fields. Those with a default came after the first release.
 #[derive(Deserialize)]
 #[serde(remote = "Summary")]
-struct Written {
+struct SummaryFields {
     format: u32,
     game: Option<String>,
     kind: Kind,
@@ -37,7 +37,7 @@ struct Written {
     #[serde(default)]
     cross_play: Vec<CrossPlay>,
     #[serde(skip)]
-    slices: Vec<Part>,
+    slices: Vec<SubsetRanking>,
     #[serde(default)]
     worst_deals: Vec<LostDeal>,
     #[serde(default)]
@@ -48,7 +48,7 @@ struct Written {
 
 impl<'de> Deserialize<'de> for Summary {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut summary = Written::deserialize(deserializer)?;
+        let mut summary = SummaryFields::deserialize(deserializer)?;
         if summary.format != 1 {
             let format = summary.format;
             return Err(Error::custom(format!("the summary has format {format}; upgrade topseed")));

@@ -119,9 +119,9 @@ fn page(report: &Report, recorded: &Recordings) -> String {
         .unwrap()
 }
 
-struct Folder(TempDir);
+struct ReportFolder(TempDir);
 
-impl Folder {
+impl ReportFolder {
     fn of(report: &Report, recorded: &Recordings) -> Self {
         let folder = Self(TempDir::new().unwrap());
         report.write(&crate::store::Folder::lock(folder.0.path()).unwrap(), recorded).unwrap();
@@ -205,7 +205,7 @@ fn hostile_names_stay_text_in_every_output_and_read_back_unchanged() {
             ReportOptions { title: Some(HOSTILE[1].into()), ..ReportOptions::default() },
             everything(&HOSTILE),
         );
-        let folder = Folder::of(&report, &recordings(&games));
+        let folder = ReportFolder::of(&report, &recordings(&games));
         let (csv, json) = (folder.read("standings.csv"), folder.read("summary.json"));
         let rows: Vec<_> =
             csv::Reader::from_reader(csv.as_bytes()).records().map(Result::unwrap).collect();
@@ -266,7 +266,7 @@ fn no_games_and_extreme_scores_still_make_a_report() {
             ReportOptions { style: sized(200, 100), ..solo },
             everything(&["a", "b"]),
         );
-        let folder = Folder::of(&report, &Recordings::default());
+        let folder = ReportFolder::of(&report, &Recordings::default());
         assert!(report.text().contains("no games"));
         for file in folder.files().iter().filter(|file| !file.ends_with(".png")) {
             let text = folder.read(file);
@@ -350,7 +350,7 @@ fn warnings_name_the_agents_and_the_remedy() {
     assert!(message(&report, "capped").contains("counts at its score so far"));
     assert!(message(&report, "few-distinct-games").contains("for a (1 distinct game in 20)."));
     assert!(message(&report, "incomplete").ends_with("topseed run --resume"));
-    let folder = Folder::of(&report, &Recordings::default());
+    let folder = ReportFolder::of(&report, &Recordings::default());
     for text in [report.text(), folder.read("report.md"), folder.read("report.html")] {
         assert!(text.contains("incomplete: 5 missing"));
     }
@@ -386,7 +386,7 @@ fn the_page_shows_each_agents_best_and_worst_game_and_the_forfeits() {
         games.solo(Some(deal), "a", score);
     }
     games.rows[3].end_by(End::Forfeit(Cause::Crash));
-    let replays = Folder::of(&report(&games), &recordings(&games)).replays();
+    let replays = ReportFolder::of(&report(&games), &recordings(&games)).replays();
     let labels: Vec<_> = replays.iter().map(|game| &game["label"]).collect();
     assert_eq!(
         labels,
@@ -411,7 +411,7 @@ fn the_page_stays_under_five_megabytes_with_a_thousand_agents_and_endless_games(
 #[test]
 fn a_new_report_removes_its_own_stale_charts_and_no_file_of_the_user() {
     let options = ReportOptions { style: sized(640, 480), ..ReportOptions::default() };
-    let folder = Folder::of(
+    let folder = ReportFolder::of(
         &report_as(&play(&["a", "b"], 5, true), options, everything(&["a", "b"])),
         &Recordings::default(),
     );
@@ -451,7 +451,7 @@ fn a_larger_table_shows_places_and_seats_and_says_when_score_and_wins_disagree()
     assert!(message(&by_wins, "rankings-disagree").contains("above shark by wins"));
     assert!(message(&by_score, "rankings-disagree").contains("shark is above"));
     for report in [&by_wins, &by_score] {
-        let folder = Folder::of(report, &Recordings::default());
+        let folder = ReportFolder::of(report, &Recordings::default());
         for text in [report.text(), folder.read("report.md"), folder.read("report.html")] {
             for part in ["Mean place", "3rd", "3 of 3", "Seat 1 of 3 has an advantage"] {
                 assert!(text.contains(part), "no {part} in {text}");
@@ -509,7 +509,7 @@ fn a_best_game_that_can_not_be_played_again_gives_way_to_the_best_recorded_one()
     let mut recorded = recordings(&games);
     recorded.unrecorded = recorded.games.split_off(2);
     recorded.play_again = Some(&|_| false);
-    let replays = Folder::of(&report(&games), &recorded).replays();
+    let replays = ReportFolder::of(&report(&games), &recorded).replays();
     let labels: Vec<_> = replays.iter().map(|game| &game["label"]).collect();
     assert_eq!(labels, ["Best recorded game of a: 5 (game 0)", "Worst of a: 3 (game 1)"]);
 }

@@ -2,7 +2,7 @@
 
 use super::chart_files;
 use super::charts::{Axis, Chart, Plot, Point, Scatter, Series, SeriesKind, Style, Ticks};
-use super::document::{Document, Level, Section, Table, TableBuilder};
+use super::document::{Document, Importance, Section, Table, TableBuilder};
 use crate::base::error::Result;
 use crate::base::spreadsheet::to_cell;
 use crate::store::own_files::TUNING_PATH;
@@ -19,7 +19,7 @@ impl TuningResult {
     /// Puts the result before all that the test's own document has.
     pub(super) fn lead(&self, document: &mut Document) {
         document.findings.insert(0, self.gain.clone());
-        document.sections.insert(0, Section::new(Level::Main, self.table()));
+        document.sections.insert(0, Section::new(Importance::Main, self.table()));
         document.charts.splice(..0, self.values.iter().enumerate().map(chart));
     }
 

@@ -15,7 +15,8 @@ use crate::base::notice::Notice;
 use crate::import::{Importer, Label, LabelTexts, Labels};
 use crate::model::{GameResult, Results, Roster};
 use crate::report::{
-    DealKind, DealTable, Normalize, Overview, Part, Provenance, Report, ReportOptions, Suite,
+    DealKind, DealTable, Normalize, Overview, Provenance, Report, ReportOptions, SubsetRanking,
+    Suite,
 };
 use crate::stats::{self, RankOptions};
 
@@ -173,7 +174,9 @@ impl Tasks {
         for (label, task) in tasks {
             let name = texts.task(label);
             let parts = task.slices(slices, size, roster)?.into_iter();
-            suite.slices.extend(parts.map(|part| Part { task: Some(name.into()), ..part }));
+            suite
+                .slices
+                .extend(parts.map(|part| SubsetRanking { task: Some(name.into()), ..part }));
             let at_task = |error: Error| error.at(name);
             match rankings::of_task(task.results, task.checkpoints, roster, &task.rank)
                 .map_err(at_task)?
@@ -211,7 +214,7 @@ impl Task {
     }
 
     /// Its slices, as one of so many `tasks`.
-    fn slices(&self, slices: &Slices, tasks: usize, roster: &Roster) -> Result<Vec<Part>> {
+    fn slices(&self, slices: &Slices, tasks: usize, roster: &Roster) -> Result<Vec<SubsetRanking>> {
         let mut games = BTreeMap::<usize, Results>::new();
         for (result, value) in &self.sliced {
             games.entry(slices.of[value]).or_default().push(result);
@@ -224,7 +227,7 @@ impl Task {
         let mut parts = Vec::new();
         for (slice, results) in games {
             if let Some(ranking) = rankings::of_players(results, roster, &self.rank)? {
-                let mut part = Part::new(ranking, &provenance);
+                let mut part = SubsetRanking::new(ranking, &provenance);
                 part.value = Some(slices.names[slice].clone());
                 part.limit_pairs(tasks * slices.names.len());
                 parts.push(part);

@@ -38,7 +38,7 @@ pub enum Plot {
     /// An estimate in each row.
     Intervals(Axis, Vec<Row<Option<Estimate>>>),
     /// Scores as dots over a box, since they often come in clumps that a box alone would hide.
-    Distributions(Axis, Vec<Row<Scores>>),
+    Distributions(Axis, Vec<Row<ScoreSpread>>),
     Heatmap(Heatmap),
     /// Differences in place of shares, shaded against the largest of them. If the map is not
     /// diverging they are scores, shaded from the worst to the best.
@@ -69,7 +69,7 @@ pub struct Estimate {
     pub text: String,
 }
 
-pub struct Scores {
+pub struct ScoreSpread {
     /// Not empty.
     pub sorted: Vec<f64>,
     pub median: f64,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Axis, Chart, Estimate, Heatmap, MOST_ROWS, Plot, Point, Row, Scatter, Scores, Series,
+    Axis, Chart, Estimate, Heatmap, MOST_ROWS, Plot, Point, Row, Scatter, ScoreSpread, Series,
     SeriesKind, Ticks, short_names, sweeps, versus,
 };
 use crate::base::format::count;
@@ -84,7 +84,7 @@ fn distribution(report: &Report) -> Option<Chart> {
         "Dots are games at evenly spaced ranks"
     };
     let key = format!("{dots}; the box holds the middle half, and the bar is the median.");
-    let rows = rows(summary, |standing| Scores {
+    let rows = rows(summary, |standing| ScoreSpread {
         sorted: standing.spread.clone(),
         median: standing.median.unwrap_or_default(),
     });

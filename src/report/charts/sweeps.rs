@@ -16,12 +16,12 @@ const MOST_LEVELS: usize = 4;
 const MOST_LABELLED_POINTS: usize = 12;
 
 /// Each agent's point, before it has a place along the option's axis.
-type Points<'a> = FxHashMap<&'a str, Point>;
+type PointsByAgent<'a> = FxHashMap<&'a str, Point>;
 
 pub fn charts(report: &Report) -> Vec<Chart> {
     let summary = &report.summary;
     let units = Units::of(summary);
-    let mut points = Points::default();
+    let mut points = PointsByAgent::default();
     for (row, standing) in played(summary).iter().enumerate() {
         points.extend(point(summary, units, row, 0.0).map(|point| (&*standing.agent, point)));
     }
@@ -41,7 +41,7 @@ pub fn charts(report: &Report) -> Vec<Chart> {
     numbered.map(|(number, sweeps)| curves(report, number, &sweeps, &points)).collect()
 }
 
-fn curves(report: &Report, number: usize, sweeps: &[&Sweep], points: &Points) -> Chart {
+fn curves(report: &Report, number: usize, sweeps: &[&Sweep], points: &PointsByAgent) -> Chart {
     let mut ticks = places(sweeps);
     let mut series: Vec<_> = sweeps.iter().map(|sweep| curve(sweep, &ticks, points)).collect();
     ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -83,7 +83,7 @@ fn curves(report: &Report, number: usize, sweeps: &[&Sweep], points: &Points) ->
 }
 
 /// A level for each agent that is in no sweep, such as the baselines beside a ladder of checkpoints.
-fn fixed_agents(report: &Report, points: &Points) -> Vec<Series> {
+fn fixed_agents(report: &Report, points: &PointsByAgent) -> Vec<Series> {
     let swept = report.provenance.sweeps.iter().flat_map(|sweep| &sweep.points);
     let swept: FxHashSet<_> = swept.map(|point| &*point.agent).collect();
     let fixed = played(&report.summary).iter().filter(|standing| !swept.contains(&*standing.agent));
@@ -128,7 +128,7 @@ fn places(sweeps: &[&Sweep]) -> Vec<(f64, String)> {
     places
 }
 
-fn curve(sweep: &Sweep, places: &[(f64, String)], points: &Points) -> Series {
+fn curve(sweep: &Sweep, places: &[(f64, String)], points: &PointsByAgent) -> Series {
     let placed = sweep.points.iter().filter_map(|swept| {
         let &(x, _) = places.iter().find(|(_, label)| *label == swept.label)?;
         Some(Point { x, ..points.get(&*swept.agent)?.clone() })

@@ -11,7 +11,7 @@ const MOST_LEVELS: usize = 4;
 const MOST_POINTS: usize = 100;
 
 /// An agent, in the order of the standings.
-pub struct Learner<'a> {
+pub struct CurveAgent<'a> {
     pub name: &'a str,
     /// Its score in the standings, which is drawn if it has no curve.
     pub score: Option<f64>,
@@ -21,7 +21,7 @@ pub struct Learner<'a> {
 pub fn of_task(curves: &Curves, summary: &Summary, agents: &[&str]) -> Option<(Plot, String)> {
     let learners = agents
         .iter()
-        .map(|&name| Learner { name, score: summary.standing(name).and_then(|own| own.mean) });
+        .map(|&name| CurveAgent { name, score: summary.standing(name).and_then(|own| own.mean) });
     let direction = if summary.ascending() { " (lower is better)" } else { "" };
     let axis = match summary.is_rated() {
         true => Axis::new("Share of the points", Ticks::Percent),
@@ -30,10 +30,10 @@ pub fn of_task(curves: &Curves, summary: &Summary, agents: &[&str]) -> Option<(P
     plot(curves, &Vec::from_iter(learners), axis)
 }
 
-pub fn plot(curves: &Curves, agents: &[Learner], y: Axis) -> Option<(Plot, String)> {
+pub fn plot(curves: &Curves, agents: &[CurveAgent], y: Axis) -> Option<(Plot, String)> {
     curves.points.first()?;
     let (mut lines, mut levels) = (Vec::new(), Vec::new());
-    for (colour, Learner { name, score }) in agents.iter().enumerate() {
+    for (colour, CurveAgent { name, score }) in agents.iter().enumerate() {
         let point = |x, value, interval| Point {
             x,
             y: Estimate { value, interval, ..Estimate::default() },

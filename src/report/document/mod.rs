@@ -5,7 +5,7 @@
 
 mod table;
 
-pub use self::table::{Cell, Column, Content, Link, Table, TableBuilder, shown_of};
+pub use self::table::{CellLink, Column, ColumnKind, Table, TableBuilder, TableCell, shown_of};
 use super::charts::{Chart, Style};
 use crate::base::format::{clip, one_line};
 use crate::base::notice::Warning;
@@ -28,7 +28,7 @@ pub struct Document {
 }
 
 pub struct Section {
-    pub level: Level,
+    pub level: Importance,
     pub table: Table,
     /// In a table of pairs, each agent's rows from its own side. A page shows one on request.
     pub records: Vec<(String, Table)>,
@@ -38,7 +38,7 @@ pub struct Section {
 
 /// How important a section is, which decides the formats that show it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
+pub enum Importance {
     /// In every format, above the charts.
     Main,
     /// In the terminal, and in the pages below the charts.
@@ -48,13 +48,13 @@ pub enum Level {
 }
 
 impl Section {
-    pub fn new(level: Level, table: Table) -> Self {
+    pub fn new(level: Importance, table: Table) -> Self {
         Self { level, table, records: Vec::new(), agents: 0 }
     }
 }
 
 impl Document {
-    pub fn add(&mut self, level: Level, tables: impl IntoIterator<Item = Table>) {
+    pub fn add(&mut self, level: Importance, tables: impl IntoIterator<Item = Table>) {
         self.sections.extend(tables.into_iter().map(|table| Section::new(level, table)));
     }
 
@@ -64,7 +64,7 @@ impl Document {
     }
 
     pub fn main_tables(&self) -> impl Iterator<Item = &Table> {
-        self.sections.iter().filter(|own| own.level == Level::Main).map(|own| &own.table)
+        self.sections.iter().filter(|own| own.level == Importance::Main).map(|own| &own.table)
     }
 }
 

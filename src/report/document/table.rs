@@ -22,14 +22,14 @@ pub struct Table {
 #[derive(Clone)]
 pub struct Column {
     pub heading: String,
-    pub content: Content,
+    pub content: ColumnKind,
     /// Whether it is left out where room is short, as in a paper.
     pub is_minor: bool,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<TableCell>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Content {
+pub enum ColumnKind {
     Text,
     /// Numbers, of which the highest is the best.
     HighIsBest,
@@ -37,7 +37,7 @@ pub enum Content {
 }
 
 #[derive(Clone, Default)]
-pub struct Cell {
+pub struct TableCell {
     pub text: String,
     /// What follows the text where there is room, such as its 95% interval.
     pub aside: String,
@@ -46,12 +46,12 @@ pub struct Cell {
     /// Whether it is marked as the best of its row.
     pub is_best: bool,
     /// A page follows the first that leads anywhere.
-    pub links: Vec<Link>,
+    pub links: Vec<CellLink>,
 }
 
 /// Where a cell of a page leads.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Link {
+pub enum CellLink {
     /// The section with this title.
     Section(String),
     /// The page in this run folder.
@@ -67,11 +67,11 @@ impl Table {
             let values = objects.iter().map(|object| object.get(field).unwrap_or(&Value::Null));
             let is_text = values.clone().any(Value::is_string);
             let cells = values.map(|value| match value {
-                Value::Null => Cell::default(),
-                Value::String(text) => Cell::text(text),
-                other => Cell::text(other.to_string()),
+                Value::Null => TableCell::default(),
+                Value::String(text) => TableCell::text(text),
+                other => TableCell::text(other.to_string()),
             });
-            let content = if is_text { Content::Text } else { Content::HighIsBest };
+            let content = if is_text { ColumnKind::Text } else { ColumnKind::HighIsBest };
             Column { heading: field.into(), content, is_minor: false, cells: cells.collect() }
         };
         let columns = fields.iter().map(column).collect();
@@ -87,7 +87,7 @@ impl Table {
         self.columns.first().map_or(0, |column| column.cells.len())
     }
 
-    pub fn row(&self, row: usize) -> impl Iterator<Item = (&Column, &Cell)> {
+    pub fn row(&self, row: usize) -> impl Iterator<Item = (&Column, &TableCell)> {
         self.columns.iter().map(move |column| (column, &column.cells[row]))
     }
 
@@ -148,7 +148,7 @@ pub fn shown_of(most: usize, all: usize, things: &str) -> String {
 
 impl Column {
     pub fn is_text(&self) -> bool {
-        self.content == Content::Text
+        self.content == ColumnKind::Text
     }
 
     /// The characters of its longest cell.
@@ -157,7 +157,7 @@ impl Column {
     }
 
     pub fn low_is_best(&mut self, is_so: bool) -> &mut Self {
-        self.content = if is_so { Content::LowIsBest } else { Content::HighIsBest };
+        self.content = if is_so { ColumnKind::LowIsBest } else { ColumnKind::HighIsBest };
         self
     }
 
@@ -167,7 +167,7 @@ impl Column {
     }
 }
 
-impl Cell {
+impl TableCell {
     pub fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
@@ -211,8 +211,8 @@ impl<'a, T> TableBuilder<'a, T> {
     pub fn column(
         &mut self,
         heading: &str,
-        content: Content,
-        cell: impl Fn(&T) -> Cell,
+        content: ColumnKind,
+        cell: impl Fn(&T) -> TableCell,
     ) -> &mut Column {
         let cells = self.items.iter().map(cell).collect();
         let place = self.table.columns.len();
@@ -226,7 +226,7 @@ impl<'a, T> TableBuilder<'a, T> {
     }
 
     pub fn text(&mut self, heading: &str, text: impl Fn(&T) -> &str) -> &mut Column {
-        self.column(heading, Content::Text, |item| Cell::text(text(item)))
+        self.column(heading, ColumnKind::Text, |item| TableCell::text(text(item)))
     }
 
     /// Numbers, each as what it sorts by and its text.
@@ -235,8 +235,8 @@ impl<'a, T> TableBuilder<'a, T> {
         heading: &str,
         cell: impl Fn(&T) -> Option<(f64, String)>,
     ) -> &mut Column {
-        self.column(heading, Content::HighIsBest, |item| {
-            cell(item).map(|(key, text)| Cell::number(key, text)).unwrap_or_default()
+        self.column(heading, ColumnKind::HighIsBest, |item| {
+            cell(item).map(|(key, text)| TableCell::number(key, text)).unwrap_or_default()
         })
     }
 
@@ -256,7 +256,7 @@ impl<'a, T> TableBuilder<'a, T> {
         show: impl Fn(f64) -> String,
     ) -> &mut Column {
         let low_is_best =
-            self.table.columns.last().map(|own| own.content) == Some(Content::LowIsBest);
+            self.table.columns.last().map(|own| own.content) == Some(ColumnKind::LowIsBest);
         let cell = |(low, high)| (low, format!("{} to {}", show(low), show(high)));
         self.keyed("95% interval", |item| ends(item).map(cell)).low_is_best(low_is_best)
     }

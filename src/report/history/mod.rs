@@ -17,19 +17,19 @@ use crate::store::history::{Entry, Quantity};
 pub struct History {
     /// Oldest first.
     labels: Vec<String>,
-    series: Vec<Series>,
-    losses: Vec<Loss>,
+    series: Vec<HistorySeries>,
+    losses: Vec<StrengthLoss>,
 }
 
 /// One agent's estimates against the same opponents, by the same rules.
-struct Series {
+struct HistorySeries {
     /// Oldest first, each with the number of its label.
     points: Vec<(usize, Entry)>,
 }
 
 /// A drop from one label to the next, or a drift over several.
 #[derive(Serialize)]
-struct Loss {
+struct StrengthLoss {
     agent: String,
     game: String,
     from: String,
@@ -57,10 +57,11 @@ impl History {
             let series = grouped.entry((game, measure, agent, settings, opponents)).or_default();
             series.insert(number, entry);
         }
-        let series = grouped.into_values().map(|points| Series { points: Vec::from_iter(points) });
+        let series =
+            grouped.into_values().map(|points| HistorySeries { points: Vec::from_iter(points) });
         let mut series: Vec<_> = series.collect();
         series.sort_by(|a, b| (a.subject(), a.points[0].0).cmp(&(b.subject(), b.points[0].0)));
-        let mut losses: Vec<_> = series.iter().flat_map(Series::losses).collect();
+        let mut losses: Vec<_> = series.iter().flat_map(HistorySeries::losses).collect();
         losses.extend(series.chunk_by(|a, b| a.subject() == b.subject()).filter_map(summed_loss));
         Self { labels, series, losses }
     }
@@ -92,7 +93,7 @@ fn subject(entry: &Entry) -> (&str, Quantity, &str) {
     (&entry.game, entry.measure, &entry.agent)
 }
 
-impl Series {
+impl HistorySeries {
     fn first(&self) -> &Entry {
         &self.points[0].1
     }
@@ -101,14 +102,15 @@ impl Series {
         subject(self.first())
     }
 
-    fn losses(&self) -> Vec<Loss> {
+    fn losses(&self) -> Vec<StrengthLoss> {
         let entries: Vec<_> = self.points.iter().map(|(_, entry)| entry).collect();
         let (known, points): (Vec<_>, Vec<_>) =
             entries.iter().filter_map(|&entry| Some((entry, measured(entry)?))).unzip();
         let Trend { drops, drifts } = Trend::of(&points);
-        let drops = drops.into_iter().map(|fall| Loss::drop(&known, fall));
-        let drifts = drifts.into_iter().map(|fall| Loss::drift(&known, fall, false));
-        let past_bounds = entries.windows(2).filter_map(|step| Loss::past_bound(step[0], step[1]));
+        let drops = drops.into_iter().map(|fall| StrengthLoss::drop(&known, fall));
+        let drifts = drifts.into_iter().map(|fall| StrengthLoss::drift(&known, fall, false));
+        let past_bounds =
+            entries.windows(2).filter_map(|step| StrengthLoss::past_bound(step[0], step[1]));
         drops.chain(past_bounds).chain(drifts).collect()
     }
 }
@@ -120,7 +122,7 @@ fn measured(entry: &Entry) -> Option<Measured> {
 
 /// The drift along an agent's latest chain of checks, in which each baseline was an earlier
 /// candidate. A candidate that was thrown away is not in it.
-fn summed_loss(own: &[Series]) -> Option<Loss> {
+fn summed_loss(own: &[HistorySeries]) -> Option<StrengthLoss> {
     let mut points: Vec<_> = own.iter().flat_map(|series| &series.points).collect();
     points.sort_by_key(|(label, _)| label);
     let mut chain: Vec<&Entry> = Vec::new();
@@ -133,10 +135,10 @@ fn summed_loss(own: &[Series]) -> Option<Loss> {
     }
     chain.reverse();
     let steps: Vec<_> = chain.iter().filter_map(|entry| measured(entry)).collect();
-    Some(Loss::drift(&chain, summed_fall(&steps)?, true))
+    Some(StrengthLoss::drift(&chain, summed_fall(&steps)?, true))
 }
 
-impl Loss {
+impl StrengthLoss {
     fn new(from: &Entry, to: &Entry, size: f64) -> Self {
         Self {
             agent: to.agent.clone(),

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{History, Loss, Series, date, short};
+use super::{History, HistorySeries, StrengthLoss, date, short};
 use crate::base::format::{clip, decimals_for, list, number, one_line, plural};
 use crate::report::charts::{self, Axis, Chart, Estimate, Plot, Point, Scatter, SeriesKind, Ticks};
 use crate::report::document::{
-    self, Cell, Content, Document, Level, Link, Table, TableBuilder, shown_of,
+    self, CellLink, ColumnKind, Document, Importance, Table, TableBuilder, TableCell, shown_of,
 };
 use crate::report::{Overview, ReportOptions, markdown};
 use crate::stats::{Bound, Interval};
@@ -28,10 +28,10 @@ const LABELS_ON_A_CHART: usize = 200;
 const MOST_BARS: usize = 25;
 
 /// All the series of one agent on one game, oldest first.
-type Subject<'a> = &'a [Series];
+type AgentHistory<'a> = &'a [HistorySeries];
 
 impl History {
-    fn subjects(&self) -> impl Iterator<Item = Subject<'_>> {
+    fn subjects(&self) -> impl Iterator<Item = AgentHistory<'_>> {
         self.series.chunk_by(|a, b| a.subject() == b.subject())
     }
 
@@ -75,11 +75,11 @@ impl History {
         let subjects: Vec<_> = self.subjects().collect();
         let rows = MOST_ROWS / subjects.len().clamp(1, MOST_TABLES);
         let level = match subjects.len() {
-            many if many > FEW_SUBJECTS => Level::Detail,
-            _ if self.labels.len() > few_labels => Level::Supporting,
-            _ => Level::Main,
+            many if many > FEW_SUBJECTS => Importance::Detail,
+            _ if self.labels.len() > few_labels => Importance::Supporting,
+            _ => Importance::Main,
         };
-        document.add(Level::Main, (level != Level::Main).then(|| self.latest(&subjects)));
+        document.add(Importance::Main, (level != Importance::Main).then(|| self.latest(&subjects)));
         document.add(level, subjects.iter().take(MOST_TABLES).map(|own| self.table(own, rows)));
         document
     }
@@ -113,16 +113,16 @@ impl History {
     }
 
     /// Each agent's latest point on each game.
-    fn latest(&self, subjects: &[Subject]) -> Table {
+    fn latest(&self, subjects: &[AgentHistory]) -> Table {
         let latest = subjects.iter().filter_map(|&own| {
             let (.., entry) = points(own).pop()?;
             Some((entry, short(&entry.label), value_text(own)))
         });
         let latest: Vec<_> = latest.collect();
         let mut table = TableBuilder::new(&latest);
-        table.column("Agent", Content::Text, |(entry, ..)| Cell {
-            links: vec![Link::Section(table_title(entry))],
-            ..Cell::text(&entry.agent)
+        table.column("Agent", ColumnKind::Text, |(entry, ..)| TableCell {
+            links: vec![CellLink::Section(table_title(entry))],
+            ..TableCell::text(&entry.agent)
         });
         table.text("Game", |(entry, ..)| &entry.game);
         table.keyed("Estimate", |(entry, _, text)| {
@@ -140,7 +140,7 @@ impl History {
     }
 
     /// The drops of this entry's agent on its game.
-    fn drops_of(&self, entry: &Entry) -> impl Iterator<Item = &Loss> {
+    fn drops_of(&self, entry: &Entry) -> impl Iterator<Item = &StrengthLoss> {
         let drops = self.losses.iter().filter(|loss| !loss.is_drift());
         drops.filter(move |loss| loss.agent == entry.agent && loss.game == entry.game)
     }
@@ -150,7 +150,7 @@ impl History {
     }
 
     /// An agent's points, from the latest.
-    fn table(&self, own: Subject, most: usize) -> Table {
+    fn table(&self, own: AgentHistory, most: usize) -> Table {
         let all = points(own).into_iter().rev();
         let labelled: Vec<_> =
             all.map(|(_, series, entry)| (short(&entry.label), series, entry)).collect();
@@ -214,7 +214,7 @@ impl History {
         charts.collect()
     }
 
-    fn scatter(&self, subjects: &[Subject]) -> Scatter {
+    fn scatter(&self, subjects: &[AgentHistory]) -> Scatter {
         let mut labels: Vec<_> =
             subjects.iter().flat_map(|own| points(own)).map(|(label, ..)| label).collect();
         labels.sort_unstable();
@@ -254,7 +254,7 @@ impl History {
 }
 
 /// An agent's points by label, each with the numbers of its label and its series.
-fn points(own: Subject<'_>) -> Vec<(usize, usize, &Entry)> {
+fn points(own: AgentHistory<'_>) -> Vec<(usize, usize, &Entry)> {
     let mut points = Vec::new();
     for (number, series) in own.iter().enumerate() {
         points.extend(series.points.iter().map(|(label, entry)| (*label, number, entry)));
@@ -274,7 +274,7 @@ fn dates<'a>(entries: impl Iterator<Item = &'a Entry>) -> String {
     Vec::from_iter(ends).join(" to ")
 }
 
-fn series_json(series: &Series) -> Value {
+fn series_json(series: &HistorySeries) -> Value {
     let Entry { agent, game, measure, against, .. } = series.first();
     let points = series.points.iter().map(|(_, Entry { label, time, estimate, low, high, games, .. })| {
         json!({ "label": label, "time": time, "estimate": estimate, "low": low, "high": high, "games": games })
@@ -295,7 +295,7 @@ fn heading(quantity: Quantity) -> &'static str {
 }
 
 /// An estimate, with the digits that the latest interval earns.
-fn value_text(own: Subject) -> impl Fn(f64) -> String + Copy + use<> {
+fn value_text(own: AgentHistory) -> impl Fn(f64) -> String + Copy + use<> {
     let entries = own.iter().flat_map(|series| &series.points).map(|(_, entry)| entry);
     let mut margins = entries.filter_map(|entry| Some((entry.high? - entry.low?) / 2.0));
     let margin = margins.rfind(|&margin| margin > 0.0);

@@ -1,7 +1,7 @@
 //! `standings.tex`: the standings as booktabs tables, to `\input` into a paper.
 
 use crate::base::format::one_line;
-use crate::report::document::{Cell, Column, Document, Table};
+use crate::report::document::{Column, Document, Table, TableCell};
 
 /// The points across and the rows that fit on a page of 18 cm by 23, in type of 10 points.
 const PAGE_WIDTH: usize = 500;
@@ -35,7 +35,7 @@ fn width(column: &Column) -> usize {
         // It may be set as its code point.
         _ => 45.0,
     };
-    let texts = column.cells.iter().map(Cell::in_full).chain([column.heading.clone()]);
+    let texts = column.cells.iter().map(TableCell::in_full).chain([column.heading.clone()]);
     let widest = texts.map(|text| text.chars().map(character).sum()).fold(0.0, f64::max);
     if column.is_minor { 0 } else { 12 + widest as usize }
 }

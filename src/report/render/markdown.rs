@@ -3,7 +3,7 @@
 use crate::base::format::{clip, one_line};
 use crate::base::notice::Warning;
 use crate::report::charts::{Chart, Format};
-use crate::report::document::{Cell, Document, Level, Table};
+use crate::report::document::{Document, Importance, Table, TableCell};
 
 const MOST_STANDINGS: usize = 100;
 const MOST_DETAILS: usize = 45;
@@ -19,7 +19,7 @@ pub fn page(document: &Document) -> String {
         blocks.push("## Charts".into());
         blocks.extend(charts.iter().map(|chart| link(chart, document.style.formats[0])));
     }
-    let details = document.sections.iter().filter(|section| section.level != Level::Main);
+    let details = document.sections.iter().filter(|section| section.level != Importance::Main);
     blocks.extend(details.map(|section| table(&section.table.first(MOST_DETAILS))));
     if let Some(command) = &document.command {
         blocks.push(format!("## Reproduce\n\n{}", code_block(&clip(command, 10_000))));
@@ -60,7 +60,7 @@ fn table(table: &Table) -> String {
     format!("{text}\n{}", escape(&table.note())).trim_end().to_owned()
 }
 
-fn marked(cell: &Cell) -> String {
+fn marked(cell: &TableCell) -> String {
     let text = escape_inline(&cell.in_full());
     if cell.is_best { format!("**{text}**") } else { text }
 }

@@ -4,7 +4,7 @@ use comfy_table::{CellAlignment, presets};
 use unicode_width::UnicodeWidthStr;
 
 use crate::base::format::one_line;
-use crate::report::document::{Column, Document, Level, Table};
+use crate::report::document::{Column, Document, Importance, Table};
 
 const LINE: usize = 100;
 /// A table of more characters across is printed in pieces.
@@ -13,7 +13,7 @@ const WIDEST_TABLE: usize = 200;
 /// The findings come last, next to the prompt. The warnings are left to the caller.
 pub fn text(document: &Document) -> String {
     let mut blocks = vec![format!("{}: {}", document.title, document.extent)];
-    let shown = document.sections.iter().filter(|section| section.level != Level::Detail);
+    let shown = document.sections.iter().filter(|section| section.level != Importance::Detail);
     blocks.extend(shown.map(|section| table(&section.table)));
     blocks.push(Vec::from_iter(document.findings.iter().map(|text| one_line(text))).join("\n"));
     blocks.retain(|block| !block.is_empty());

@@ -7,7 +7,7 @@ use crate::base::format::short;
 use crate::base::limits::DEALS_IN_A_TABLE;
 use crate::base::spreadsheet::to_cell;
 use crate::model::{Results, Roster, Score};
-use crate::report::document::{Cell, Content, Table, TableBuilder, shown_of};
+use crate::report::document::{ColumnKind, Table, TableBuilder, TableCell, shown_of};
 use crate::stats::Standing;
 
 /// More agents than this are left to `deals.csv`.
@@ -126,8 +126,8 @@ impl DealTable {
         let rows = Vec::from_iter(0..self.deals.len());
         let input = |row: usize| inputs.files.get(&self.deals[row]);
         let mut table = TableBuilder::first(MOST_ROWS_IN_A_PAGE, &rows);
-        table.column("Input", Content::Text, |&row| {
-            Cell::text(
+        table.column("Input", ColumnKind::Text, |&row| {
+            TableCell::text(
                 input(row)
                     .map_or_else(|| format!("deal {}", self.deals[row]), |(path, _)| path.clone()),
             )
@@ -145,12 +145,13 @@ impl DealTable {
         };
         for (agent, scores) in columns.iter().take(MOST_AGENTS_IN_A_PAGE) {
             let cell = |&row: &usize| match score(scores, row) {
-                Some(own) => {
-                    Cell { is_best: Some(own) == best(row), ..Cell::number(own, short(own)) }
-                }
-                None => Cell::text("-"),
+                Some(own) => TableCell {
+                    is_best: Some(own) == best(row),
+                    ..TableCell::number(own, short(own))
+                },
+                None => TableCell::text("-"),
             };
-            table.column(agent, Content::HighIsBest, cell).low_is_best(are_costs);
+            table.column(agent, ColumnKind::HighIsBest, cell).low_is_best(are_costs);
         }
         let note = format!(
             "The best of each input is marked. A dash is no valid score. deals.csv has every input and agent. {}",

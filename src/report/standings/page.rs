@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::{cross_play, lost_deals, slices, tables};
 use crate::base::format::{clip, count, one_line};
-use crate::report::document::{Document, Level, Table, TableBuilder};
+use crate::report::document::{Document, Importance, Table, TableBuilder};
 use crate::report::{Report, Summary, Unranked, charts};
 use crate::stats::Standing;
 
@@ -30,13 +30,15 @@ pub fn outline(report: &Report) -> Document {
         command: report.options.command.clone(),
         ..Document::default()
     };
-    document.add(Level::Main, tables::standings(summary, usize::MAX));
-    document.add(Level::Supporting, cross_play::table(summary));
-    document.add(Level::Supporting, tables::metrics(summary));
-    let level = if summary.standings.len() == 2 { Level::Supporting } else { Level::Detail };
+    document.add(Importance::Main, tables::standings(summary, usize::MAX));
+    document.add(Importance::Supporting, cross_play::table(summary));
+    document.add(Importance::Supporting, tables::metrics(summary));
+    let level =
+        if summary.standings.len() == 2 { Importance::Supporting } else { Importance::Detail };
     document.add(level, lost_deals::table(summary));
-    document.add(Level::Supporting, slices::tables(&summary.slices, report.options.by.as_deref()));
-    document.add(Level::Detail, workers(summary));
+    document
+        .add(Importance::Supporting, slices::tables(&summary.slices, report.options.by.as_deref()));
+    document.add(Importance::Detail, workers(summary));
     if let Some(tuning) = &report.tuning {
         tuning.lead(&mut document);
     }
@@ -47,7 +49,7 @@ pub fn document(report: &Report) -> Document {
     let mut document = outline(report);
     let Summary { standings, lower_is_better, .. } = &report.summary;
     document.add(
-        Level::Detail,
+        Importance::Detail,
         report.deals.of_inputs(standings, &report.provenance.inputs, *lower_is_better),
     );
     document.sections.extend(tables::pairs(&report.summary));

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::units::Units;
 use crate::base::format::one_line;
-use crate::report::Part;
+use crate::report::SubsetRanking;
 use crate::report::charts::short_names;
-use crate::report::document::{Cell, Content, Link, Table, TableBuilder, shown_of};
+use crate::report::document::{CellLink, ColumnKind, Table, TableBuilder, TableCell, shown_of};
 
 /// With more agents than this, they are the grid's rows, if that makes it narrower.
 const FEW_AGENTS: usize = 10;
@@ -17,7 +17,7 @@ const MOST_TABLES: usize = 20;
 const MOST_STANDINGS: usize = 30;
 
 /// Each slice's standings, and then all side by side.
-pub fn tables(slices: &[Part], column: Option<&str>) -> Vec<Table> {
+pub fn tables(slices: &[SubsetRanking], column: Option<&str>) -> Vec<Table> {
     let Some(column) = column.map(one_line).filter(|_| !slices.is_empty()) else {
         return Vec::new();
     };
@@ -35,7 +35,7 @@ pub fn tables(slices: &[Part], column: Option<&str>) -> Vec<Table> {
 
 /// Each agent's mean or rating in each part, with the margin of its 95% interval. The titles of
 /// the parts' own tables start with `heading`.
-pub fn grid(column: &str, heading: &str, parts: &[&Part], agents: &[&str]) -> Table {
+pub fn grid(column: &str, heading: &str, parts: &[&SubsetRanking], agents: &[&str]) -> Table {
     let parts: Vec<_> = parts.iter().map(|&part| (part, Units::of(&part.summary))).collect();
     let title = format!("Agents by {}", column.to_lowercase());
     let measures = BTreeSet::from_iter(parts.iter().map(|(_, units)| units.heading()));
@@ -49,27 +49,27 @@ pub fn grid(column: &str, heading: &str, parts: &[&Part], agents: &[&str]) -> Ta
                 if common.is_some() { "".into() } else { format!(" ({})", units.heading()) };
             let heading = part.name() + &measure;
             let cell = |agent: &&str| cell(part, units, agent);
-            table.column(&heading, Content::HighIsBest, cell).low_is_best(units.are_costs);
+            table.column(&heading, ColumnKind::HighIsBest, cell).low_is_best(units.are_costs);
         }
         return table.finish(title, key);
     }
     let mut table = TableBuilder::new(&parts);
-    table.column(column, Content::Text, |(part, _)| {
-        let own_table = Link::Section(format!("{heading} {}", part.name()));
-        let links = part.folder.clone().map(Link::Run).into_iter().chain([own_table]);
-        Cell { links: links.collect(), ..Cell::text(part.name()) }
+    table.column(column, ColumnKind::Text, |(part, _)| {
+        let own_table = CellLink::Section(format!("{heading} {}", part.name()));
+        let links = part.folder.clone().map(CellLink::Run).into_iter().chain([own_table]);
+        TableCell { links: links.collect(), ..TableCell::text(part.name()) }
     });
     table.text("Measure", |(_, units)| if common.is_some() { "" } else { units.heading() });
     let shown: Vec<_> = agents.iter().take(MOST_COLUMNS).map(|&agent| agent.to_owned()).collect();
     for (agent, heading) in shown.iter().zip(short_names(&shown, LONGEST_HEADING)) {
-        table.column(&heading, Content::HighIsBest, |&(part, units)| cell(part, units, agent));
+        table.column(&heading, ColumnKind::HighIsBest, |&(part, units)| cell(part, units, agent));
     }
     table.count("Games", |(part, _)| part.summary.games);
     table.finish(title, format!("{key} {}", shown_of(MOST_COLUMNS, agents.len(), "agents")))
 }
 
 /// How to read the cells, which are all of the same `measure` if one is given.
-fn key(measure: Option<&str>, parts: &[(&Part, Units)]) -> String {
+fn key(measure: Option<&str>, parts: &[(&SubsetRanking, Units)]) -> String {
     let mut standings = parts.iter().flat_map(|(part, _)| &part.summary.standings);
     let mut key =
         format!("{} ± the wider side of its 95% interval.", measure.unwrap_or("The measure"));
@@ -79,11 +79,14 @@ fn key(measure: Option<&str>, parts: &[(&Part, Units)]) -> String {
     key
 }
 
-fn cell(part: &Part, units: Units, agent: &str) -> Cell {
-    let Some(standing) = part.summary.standing(agent) else { return Cell::default() };
+fn cell(part: &SubsetRanking, units: Units, agent: &str) -> TableCell {
+    let Some(standing) = part.summary.standing(agent) else { return TableCell::default() };
     let strength = standing.strength();
     let margin = strength.zip(standing.interval()).map(|(centre, interval)| {
         format!(" ± {}", units.size(f64::max(centre - interval.low, interval.high - centre)))
     });
-    Cell { key: strength, ..Cell::text(units.strength(standing) + &margin.unwrap_or_default()) }
+    TableCell {
+        key: strength,
+        ..TableCell::text(units.strength(standing) + &margin.unwrap_or_default())
+    }
 }

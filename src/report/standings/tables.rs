@@ -6,7 +6,9 @@ use super::seat_tables;
 use super::units::Units;
 use crate::base::format::{count, duration, number, one_line, p_value, percent, short, signed};
 use crate::report::Summary;
-use crate::report::document::{Cell, Content, Level, Link, Section, Table, TableBuilder, shown_of};
+use crate::report::document::{
+    CellLink, ColumnKind, Importance, Section, Table, TableBuilder, TableCell, shown_of,
+};
 use crate::stats::{Kind, Pair, Record, Standing, TileRate};
 
 const MOST_TILES: usize = 7;
@@ -43,9 +45,9 @@ fn standings_of(mut table: TableBuilder<'_, Standing>, units: Units) -> TableBui
     table.text("Agent", |s| &s.agent);
     // A bound can lie below the rating of an agent that ranks lower, so the ranks give the order.
     table
-        .column(units.heading(), Content::HighIsBest, |s| Cell {
+        .column(units.heading(), ColumnKind::HighIsBest, |s| TableCell {
             key: (s.games > 0).then_some(if costs { s.rank as f64 } else { -(s.rank as f64) }),
-            ..Cell::text(units.strength(s))
+            ..TableCell::text(units.strength(s))
         })
         .low_is_best(costs);
     table.interval(|s| s.low.zip(s.high), |end| units.value(end));
@@ -70,9 +72,9 @@ fn standings_of(mut table: TableBuilder<'_, Standing>, units: Units) -> TableBui
         table.number("Points", share, |share| percent(share, 1));
     }
     if rows.iter().any(|s| s.faults > 0) {
-        table.column("Forfeits", Content::LowIsBest, |s| Cell {
-            links: Vec::from_iter((s.faults > 0).then(|| Link::ForfeitOf(s.agent.clone()))),
-            ..Cell::number(s.faults as f64, count(s.faults))
+        table.column("Forfeits", ColumnKind::LowIsBest, |s| TableCell {
+            links: Vec::from_iter((s.faults > 0).then(|| CellLink::ForfeitOf(s.agent.clone()))),
+            ..TableCell::number(s.faults as f64, count(s.faults))
         });
     }
     if rows.iter().any(|s| s.capped > 0) {
@@ -133,14 +135,14 @@ fn tiles(standings: &[Standing]) -> Table {
     table.text("Agent", |s| &s.agent);
     let reached = standings.iter().flat_map(|s| &s.tiles).map(|rate| rate.tile);
     for &tile in reached.collect::<BTreeSet<_>>().iter().rev().take(MOST_TILES).rev() {
-        table.column(&tile.to_string(), Content::HighIsBest, |s| {
+        table.column(&tile.to_string(), ColumnKind::HighIsBest, |s| {
             let Some(&TileRate { rate, low, high, .. }) =
                 s.tiles.iter().find(|rate| rate.tile == tile)
             else {
-                return Cell::default();
+                return TableCell::default();
             };
             let aside = format!("({:.0}–{:.0})", (100.0 * low).floor(), (100.0 * high).ceil());
-            Cell { aside, ..Cell::number(rate, percent(rate, 0)) }
+            TableCell { aside, ..TableCell::number(rate, percent(rate, 0)) }
         });
     }
     table.finish("Games that reached each tile", "")
@@ -178,7 +180,7 @@ pub fn pairs(summary: &Summary) -> Option<Section> {
     if !units.are_ratings && 2 * summary.pairs.len() < agents * agents.saturating_sub(1) {
         table.add_note("Not every pair is compared.");
     }
-    Some(Section { level: Level::Detail, table, records, agents })
+    Some(Section { level: Importance::Detail, table, records, agents })
 }
 
 fn pairs_table(summary: &Summary, units: Units, mut table: TableBuilder<Pair>) -> Option<Table> {

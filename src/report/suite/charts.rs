@@ -4,7 +4,7 @@ use super::ranked::{RankedSuite, StandingRow};
 use super::scale::Normalize;
 use crate::base::format::percent;
 use crate::model::RankBy;
-use crate::report::Part;
+use crate::report::SubsetRanking;
 use crate::report::charts::{
     Axis, Chart, Estimate, Heatmap, MOST_ROWS, Plot, Point, Row, Scatter, Series, SeriesKind,
     Ticks, short_names,
@@ -168,11 +168,11 @@ impl RankedSuite {
         );
         let plot = Plot::Heatmap(Heatmap {
             heading: "Task",
-            columns: self.tasks().take(MOST_COLUMNS).map(Part::name).collect(),
+            columns: self.tasks().take(MOST_COLUMNS).map(SubsetRanking::name).collect(),
             short_columns: None,
             diverging: false,
             rows: self.rows(|standing| {
-                let share = |task: &super::tasks::Task| {
+                let share = |task: &super::tasks::SuiteTask| {
                     Some(task.range.apply(task.scores.score(&standing.agent)?))
                 };
                 tasks.iter().map(|task| share(task).map(|share| share.clamp(0.0, 1.0))).collect()

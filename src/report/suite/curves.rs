@@ -3,7 +3,7 @@
 use super::ranked::{RankedSuite, StandingRow};
 use super::scale::Normalize;
 use crate::report::charts::Chart;
-use crate::report::curves::charts::{self, Learner};
+use crate::report::curves::charts::{self, CurveAgent};
 use crate::report::curves::{CurvePoint, Curves};
 use crate::report::document::shown_of;
 
@@ -56,7 +56,7 @@ impl RankedSuite {
         let is_fixed = |name: &str| {
             tasks.iter().flat_map(|task| &task.curves.points).all(|point| point.agent != name)
         };
-        let learners = self.standings.iter().map(|own| Learner {
+        let learners = self.standings.iter().map(|own| CurveAgent {
             name: &own.agent,
             score: own.value.filter(|_| is_fixed(&own.agent)),
         });

@@ -7,10 +7,10 @@ use super::tasks::Suite;
 use crate::base::error::Result;
 use crate::base::format::{number, p_value, percent, plural};
 use crate::report::curves::{CurvePoint, Curves};
-use crate::report::document::{Document, Level, Table, TableBuilder, shown_of};
+use crate::report::document::{Document, Importance, Table, TableBuilder, shown_of};
 use crate::report::standings::slices;
 use crate::report::standings::tables::MOST_PAIRS;
-use crate::report::{Overview, Part};
+use crate::report::{Overview, SubsetRanking};
 
 /// The tasks that have a table of their own in the pages, and in the terminal.
 const MOST_TASKS: usize = 100;
@@ -71,18 +71,19 @@ impl RankedSuite {
             ..Document::default()
         };
         let agents: Vec<_> = self.standings.iter().map(|own| own.agent.as_str()).collect();
-        let tasks: Vec<&Part> = self.tasks().collect();
-        document.add(Level::Main, self.overall());
+        let tasks: Vec<&SubsetRanking> = self.tasks().collect();
+        document.add(Importance::Main, self.overall());
         let mut grid = slices::grid("Task", "Task", &tasks, &agents);
         grid.add_note(&shown_of(MOST_TASKS, tasks.len(), "tasks' own tables"));
-        document.add(Level::Main, [grid]);
-        let level = if self.pairs.len() <= FEW_PAIRS { Level::Main } else { Level::Detail };
+        document.add(Importance::Main, [grid]);
+        let level =
+            if self.pairs.len() <= FEW_PAIRS { Importance::Main } else { Importance::Detail };
         document.add(level, self.improvements());
         document.sections.extend(records.section(&agents));
-        document.add(Level::Supporting, slices::tables(slices, options.by.as_deref()));
+        document.add(Importance::Supporting, slices::tables(slices, options.by.as_deref()));
         let rows = MOST_TASK_ROWS / tasks.len().min(MOST_TASKS);
         let is_brief = slices.is_empty() && tasks.len() <= MOST_PRINTED_TASKS;
-        let level = if is_brief { Level::Supporting } else { Level::Detail };
+        let level = if is_brief { Importance::Supporting } else { Importance::Detail };
         document
             .add(level, tasks.iter().take(MOST_TASKS).flat_map(|task| task.tables("Task", rows)));
         document

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::tasks::Suite;
 use crate::base::error::{Result, bail};
 use crate::base::format::{decimals_for, number, plural, short};
-use crate::report::{Part, document};
+use crate::report::{SubsetRanking, document};
 use crate::stats::suite::{Statistic, SuitePair, SuiteRanking, SuiteStanding};
 use crate::stats::{Difference, Interval};
 
@@ -73,7 +73,7 @@ impl RankedSuite {
         Ok(Self { suite, ranking, standings, pairs, are_costs })
     }
 
-    pub fn tasks(&self) -> impl ExactSizeIterator<Item = &Part> + Clone {
+    pub fn tasks(&self) -> impl ExactSizeIterator<Item = &SubsetRanking> + Clone {
         self.suite.tasks.iter().map(|task| &task.part)
     }
 

@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 
 use crate::report::Summary;
-use crate::report::document::{Level, Section, TableBuilder};
+use crate::report::document::{Importance, Section, TableBuilder};
 use crate::report::standings::tables::{MOST_PAIRS, MOST_RECORD_ROWS, record_columns};
 use crate::stats::Record;
 
 #[derive(Default)]
-pub struct Records {
+pub struct HeadToHead {
     /// By agent and opponent, from both sides.
     all: BTreeMap<String, BTreeMap<String, Record>>,
     seats: usize,
 }
 
-impl Records {
+impl HeadToHead {
     pub fn add(&mut self, task: &Summary) {
         self.seats = self.seats.max(task.seats);
         for pair in task.pairs.iter().filter(|pair| pair.record().games() > 0) {
@@ -57,7 +57,7 @@ impl Records {
         let records = with_records
             .map(|place| (agents[place].into(), table(usize::MAX, &rows(place, &agents))));
         Some(Section {
-            level: Level::Detail,
+            level: Importance::Detail,
             table: table(MOST_PAIRS, &pairs),
             records: records.collect(),
             agents: agents.len(),

@@ -24,7 +24,7 @@ pub enum Normalize {
 }
 
 #[derive(Deserialize)]
-struct Line {
+struct ScaleRow {
     task: String,
     low: f64,
     high: f64,
@@ -98,7 +98,7 @@ fn read(path: &Path) -> Result<BTreeMap<String, Scale>> {
     let mut scales = BTreeMap::new();
     for (number, line) in (2..).zip(reader.deserialize()) {
         let refuse = |cause: &str| Error::new(format!("{}:{number}: {cause}", path.display()));
-        let Ok(Line { task, low, high }) = line else {
+        let Ok(ScaleRow { task, low, high }) = line else {
             return Err(refuse("write a task and two numbers, under the headings task,low,high"));
         };
         if !(high - low).is_normal() {

@@ -1,11 +1,11 @@
 //! A suite's tasks, each ranked by itself and put on the common scale.
 
-use super::records::Records;
+use super::records::HeadToHead;
 use super::scale::Normalize;
 use crate::base::error::{Result, bail};
 use crate::base::notice::Notice;
 use crate::report::curves::{Curves, StepRankings};
-use crate::report::{DealKind, Part, Provenance, ReportOptions};
+use crate::report::{DealKind, Provenance, ReportOptions, SubsetRanking};
 use crate::stats::Ranking;
 use crate::stats::suite::{Scale, TaskScores};
 
@@ -24,17 +24,17 @@ pub struct Suite {
     /// Those of reading its files.
     pub notices: Vec<Notice>,
     pub(super) normalize: Normalize,
-    pub(super) tasks: Vec<Task>,
-    pub(super) records: Records,
-    pub slices: Vec<Part>,
+    pub(super) tasks: Vec<SuiteTask>,
+    pub(super) records: HeadToHead,
+    pub slices: Vec<SubsetRanking>,
     /// The tasks of which no game has been played.
     pub unplayed: Vec<String>,
     /// How many tasks there will be.
     size: usize,
 }
 
-pub struct Task {
-    pub part: Part,
+pub struct SuiteTask {
+    pub part: SubsetRanking,
     pub scores: TaskScores,
     /// Its scores on the common scale that are its worst and its best.
     pub range: Scale,
@@ -76,12 +76,13 @@ impl Suite {
         if !scores.is_finite() {
             bail!("its scores are too large to add up; scale them down");
         }
-        let mut part = Part { task: Some(name.into()), ..Part::new(ranking, provenance) };
+        let mut part =
+            SubsetRanking { task: Some(name.into()), ..SubsetRanking::new(ranking, provenance) };
         // The page in its folder is of all its games.
         part.folder.take_if(|_| !self.options.conditions.is_empty());
         self.records.add(&part.summary);
         part.limit_pairs(self.size);
-        self.tasks.push(Task {
+        self.tasks.push(SuiteTask {
             part,
             scores,
             range: Scale { zero: scale.apply(range.zero), one: scale.apply(range.one) },

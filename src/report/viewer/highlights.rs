@@ -26,7 +26,7 @@ enum Extreme {
 }
 
 /// The ranked agents, each with its row of the standings.
-struct Field<'a> {
+struct RankedAgents<'a> {
     report: &'a Report,
     rows: BTreeMap<AgentId, usize>,
     /// Those of the first rows.
@@ -38,7 +38,7 @@ pub fn highlights<'a>(
     report: &Report,
     recordings: &'a Recordings,
 ) -> (Vec<Highlight<'a>>, Vec<Highlight<'a>>) {
-    let field = Field::of(report);
+    let field = RankedAgents::of(report);
     let mut games: Vec<_> = recordings.games.iter().filter(|game| field.holds(&game.row)).collect();
     games.sort_by_key(|game| game.row.id);
 
@@ -75,7 +75,7 @@ impl<'a> Highlight<'a> {
     }
 }
 
-impl<'r> Field<'r> {
+impl<'r> RankedAgents<'r> {
     fn of(report: &'r Report) -> Self {
         let agents = report.summary.standings.iter().map(|s| report.roster.find(&s.agent));
         let rows = agents.enumerate().filter_map(|(row, agent)| Some((agent?, row)));

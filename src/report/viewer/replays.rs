@@ -21,7 +21,7 @@ const LIGHT_BYTES: usize = 400_000;
 const MOST_BYTES_A_GAME: usize = 600_000;
 
 /// Replays a game shot by shot, until the callback returns false.
-pub type Film<'a> = dyn Fn(&GameResult, &mut dyn FnMut(Shot) -> bool) + 'a;
+pub type ReplayFn<'a> = dyn Fn(&GameResult, &mut dyn FnMut(Shot) -> bool) + 'a;
 
 /// The games that the viewer may show.
 #[derive(Default)]
@@ -32,7 +32,7 @@ pub struct Recordings<'a> {
     pub unrecorded: Vec<Recording>,
     /// Tries to get an unrecorded game's moves for `film`, and says whether it did.
     pub play_again: Option<&'a dyn Fn(&GameResult) -> bool>,
-    pub film: Option<&'a Film<'a>>,
+    pub film: Option<&'a ReplayFn<'a>>,
     /// Gives what is known of each move of the game with this id.
     pub move_notes: Option<&'a dyn Fn(u64) -> Vec<MoveNote>>,
     /// The words of `replay` that come before a game's id.

@@ -5,7 +5,7 @@ use plotters::style::text_anchor::HPos;
 
 use super::font::Font;
 use super::palette::Palette;
-use super::scale::Scale;
+use super::scale::AxisScale;
 use super::{Area, Drawn, MARGIN, px, width};
 use crate::report::charts::{Axis, Estimate};
 use crate::stats::Bound;
@@ -16,12 +16,12 @@ pub const AXIS_HEIGHT: i32 = px(42.0);
 pub const ARROW: i32 = px(22.0);
 
 /// A place in the data's units.
-pub type Place = (f64, f64);
+pub type DataPoint = (f64, f64);
 /// A place or a distance in the layout's units.
 pub type Pixel = (i32, i32);
 
 pub struct Axes<'a> {
-    pub chart: ChartContext<'a, SVGBackend<'a>, Cartesian2d<Scale, Scale>>,
+    pub chart: ChartContext<'a, SVGBackend<'a>, Cartesian2d<AxisScale, AxisScale>>,
     palette: &'a Palette,
 }
 
@@ -33,7 +33,7 @@ pub enum Along {
 }
 
 impl Along {
-    fn place(self, value: f64) -> Place {
+    fn place(self, value: f64) -> DataPoint {
         match self {
             Self::Row(y) => (value, y),
             Self::Column(x) => (x, value),
@@ -53,8 +53,8 @@ impl<'a> Axes<'a> {
     /// Axes with no mesh yet. `builder` has the room for their labels.
     pub fn new(
         builder: &mut ChartBuilder<SVGBackend<'a>>,
-        x: Scale,
-        y: Scale,
+        x: AxisScale,
+        y: AxisScale,
         palette: &'a Palette,
     ) -> Drawn<Self> {
         Ok(Self { chart: builder.build_cartesian_2d(x, y)?, palette })
@@ -64,8 +64,8 @@ impl<'a> Axes<'a> {
     pub fn with_grid(
         area: &Area<'a>,
         below: &Axis,
-        x: Scale,
-        y: Scale,
+        x: AxisScale,
+        y: AxisScale,
         left: i32,
         palette: &'a Palette,
     ) -> Drawn<Self> {
@@ -97,39 +97,45 @@ impl<'a> Axes<'a> {
             .draw()
     }
 
-    pub fn pixel(&self, place: Place) -> Pixel {
+    pub fn pixel(&self, place: DataPoint) -> Pixel {
         self.chart.backend_coord(&place)
     }
 
-    pub fn line(&mut self, places: &[Place], width: f64, colour: RGBColor) -> Drawn {
+    pub fn line(&mut self, places: &[DataPoint], width: f64, colour: RGBColor) -> Drawn {
         let style = colour.stroke_width(px(width) as u32);
         self.chart.draw_series(LineSeries::new(places.iter().copied(), style)).map(drop)
     }
 
-    pub fn dashes(&mut self, places: &[Place], dash: i32, colour: RGBColor) -> Drawn {
+    pub fn dashes(&mut self, places: &[DataPoint], dash: i32, colour: RGBColor) -> Drawn {
         let style = colour.stroke_width(px(1.5) as u32);
         self.chart
             .draw_series(DashedLineSeries::new(places.to_vec(), dash, px(4.0), style))
             .map(drop)
     }
 
-    pub fn dots(&mut self, places: &[Place], radius: f64, colour: RGBAColor) -> Drawn {
+    pub fn dots(&mut self, places: &[DataPoint], radius: f64, colour: RGBAColor) -> Drawn {
         let dots = places.iter().map(|&place| Circle::new(place, px(radius), colour.filled()));
         self.chart.draw_series(dots).map(drop)
     }
 
-    pub fn polygon(&mut self, corners: Vec<Place>, colour: RGBAColor) -> Drawn {
+    pub fn polygon(&mut self, corners: Vec<DataPoint>, colour: RGBAColor) -> Drawn {
         self.chart.draw_series([Polygon::new(corners, colour.filled())]).map(drop)
     }
 
-    pub fn rectangle(&mut self, corners: [Place; 2], inset: i32, colour: RGBAColor) -> Drawn {
+    pub fn rectangle(&mut self, corners: [DataPoint; 2], inset: i32, colour: RGBAColor) -> Drawn {
         let inset = inset as u32;
         let mut rectangle = Rectangle::new(corners, colour.filled());
         rectangle.set_margin(inset, inset, inset, inset);
         self.chart.draw_series([rectangle]).map(drop)
     }
 
-    pub fn text(&mut self, place: Place, offset: Pixel, text: &str, style: &TextStyle) -> Drawn {
+    pub fn text(
+        &mut self,
+        place: DataPoint,
+        offset: Pixel,
+        text: &str,
+        style: &TextStyle,
+    ) -> Drawn {
         let text = Text::new(text.to_owned(), offset, style);
         self.chart.draw_series([EmptyElement::at(place) + text]).map(drop)
     }
@@ -137,7 +143,7 @@ impl<'a> Axes<'a> {
     /// A line whose points are offsets from `place`.
     pub fn symbol(
         &mut self,
-        place: Place,
+        place: DataPoint,
         shape: Vec<Pixel>,
         width: f64,
         colour: RGBColor,
@@ -182,6 +188,6 @@ impl<'a> Axes<'a> {
     }
 }
 
-pub fn label(axis: &Axis, scale: &Scale) -> String {
+pub fn label(axis: &Axis, scale: &AxisScale) -> String {
     if scale.log { format!("{}, log scale", axis.label) } else { axis.label.clone() }
 }

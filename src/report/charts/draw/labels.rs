@@ -8,7 +8,7 @@ use super::px;
 const HEIGHT: i32 = px(14.0);
 
 /// What is on a plot so far.
-pub struct Labels {
+pub struct LabelPlacer {
     across: Range<i32>,
     down: Range<i32>,
     marks: Vec<Pixel>,
@@ -18,7 +18,7 @@ pub struct Labels {
 }
 
 /// Where a label goes, as offsets from its mark.
-pub struct Label {
+pub struct PlacedLabel {
     pub centre: Pixel,
     /// The line to a label that is not beside its mark.
     pub leader: Option<[Pixel; 2]>,
@@ -44,7 +44,7 @@ impl Rect {
     }
 }
 
-impl Labels {
+impl LabelPlacer {
     pub fn within((across, down): (Range<i32>, Range<i32>)) -> Self {
         Self { across, down, marks: Vec::new(), taken: Vec::new(), lines: Vec::new() }
     }
@@ -69,7 +69,7 @@ impl Labels {
 
     /// Takes a place for a label of this width: beside its `mark` where no other is as near, or else
     /// further off, with a line to it.
-    pub fn place(&mut self, mark: Pixel, width: i32) -> Option<Label> {
+    pub fn place(&mut self, mark: Pixel, width: i32) -> Option<PlacedLabel> {
         let is_own = |place: Rect| self.rivals(place, mark) <= 1;
         let is_clear =
             |place: Rect| self.marks.iter().all(|&other| place.distance(other) > px(10.0));
@@ -88,7 +88,7 @@ impl Labels {
         if leader.is_some() {
             self.avoid_line(mark, (mark.0 + end.0, mark.1 + end.1));
         }
-        Some(Label { centre, leader })
+        Some(PlacedLabel { centre, leader })
     }
 
     /// Of the free places round a mark, with this `gap` more than the least, the one that crosses

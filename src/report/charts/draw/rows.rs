@@ -6,9 +6,9 @@ use plotters::style::text_anchor::HPos;
 use super::axes::{ARROW, AXIS_HEIGHT, Along, Axes};
 use super::font::Font;
 use super::palette::Palette;
-use super::scale::Scale;
+use super::scale::AxisScale;
 use super::{Area, Drawn, px, width};
-use crate::report::charts::{Axis, Estimate, Row, Scores, Ticks};
+use crate::report::charts::{Axis, Estimate, Row, ScoreSpread, Ticks};
 use crate::stats::Bound;
 
 /// More rows than this are set closer.
@@ -19,8 +19,8 @@ pub fn height(rows: usize) -> i32 {
 }
 
 /// A scale on which each row is at its index, from the top.
-pub fn scale(rows: usize) -> Scale {
-    Scale::between(rows as f64 - 0.5, -0.5)
+pub fn scale(rows: usize) -> AxisScale {
+    AxisScale::between(rows as f64 - 0.5, -0.5)
 }
 
 /// Names the rows down the left of `area`, and returns how much of its width that took.
@@ -72,7 +72,7 @@ pub fn intervals<'a>(
         let has_arrow = estimates.clone().any(|estimate| estimate.bound == Some(bound));
         if has_arrow { 1.2 * f64::from(ARROW) / f64::from(width(&plot)) } else { 0.0 }
     });
-    let x = Scale::around(&values, &axis.ticks).padded(before, after);
+    let x = AxisScale::around(&values, &axis.ticks).padded(before, after);
     let mut y = scale(rows.len());
     y.ticks = (0..rows.len()).map(|row| (row as f64, String::new())).collect();
     let mut axes = Axes::with_grid(&plot, axis, x, y, 0, palette)?;
@@ -95,19 +95,19 @@ pub fn intervals<'a>(
 pub fn distributions<'a>(
     area: &Area<'a>,
     axis: &Axis,
-    rows: &[Row<Scores>],
+    rows: &[Row<ScoreSpread>],
     palette: &'a Palette,
 ) -> Drawn {
     /// Half the height of a box, in rows.
     const HALF: f64 = 0.36;
     let left = names(&area.margin(0, AXIS_HEIGHT, 0, 0), rows, palette)?;
     let values: Vec<_> = rows.iter().flat_map(|row| row.data.sorted.clone()).collect();
-    let x = Scale::around(&values, &axis.ticks);
+    let x = AxisScale::around(&values, &axis.ticks);
     let plot = area.margin(0, 0, left, 0);
     let mut axes = Axes::with_grid(&plot, axis, x, scale(rows.len()), 0, palette)?;
     let radius = if rows.len() > FEW_ROWS || palette.is_grey() { 1.5 } else { 2.0 };
     for (index, row) in rows.iter().enumerate() {
-        let Scores { sorted, median } = &row.data;
+        let ScoreSpread { sorted, median } = &row.data;
         let y = index as f64;
         let colour = if palette.is_grey() { palette.muted } else { palette.agent(index) };
         let quarter = sorted.len() / 4;

@@ -16,7 +16,7 @@ use crate::report::charts::Ticks;
 type Tick = (f64, String);
 
 #[derive(Clone)]
-pub struct Scale {
+pub struct AxisScale {
     /// The ends; if `log`, as powers of ten.
     start: f64,
     end: f64,
@@ -26,7 +26,7 @@ pub struct Scale {
     pub ticks: Vec<Tick>,
 }
 
-impl Scale {
+impl AxisScale {
     pub fn between(start: f64, end: f64) -> Self {
         Self { start, end, log: false, zero: None, ticks: Vec::new() }
     }
@@ -149,7 +149,7 @@ impl Scale {
     }
 }
 
-impl Ranged for Scale {
+impl Ranged for AxisScale {
     type FormatOption = DefaultFormatting;
     type ValueType = f64;
 

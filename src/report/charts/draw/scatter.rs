@@ -4,12 +4,12 @@ use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::axes::{self, ARROW, AXIS_HEIGHT, Along, Axes, Place};
+use super::axes::{self, ARROW, AXIS_HEIGHT, Along, Axes, DataPoint};
 use super::font::Font;
 use super::key::{GAP, Legend, SAMPLE};
-use super::labels::Labels;
+use super::labels::LabelPlacer;
 use super::palette::Palette;
-use super::scale::Scale;
+use super::scale::AxisScale;
 use super::{Area, Drawn, height, px, width};
 use crate::report::charts::{Axis, Point, Scatter, Series, SeriesKind, Ticks};
 use crate::stats::Bound;
@@ -37,7 +37,7 @@ pub fn scatter<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> 
             )?;
         }
     }
-    let mut labels = Labels::within(axes.chart.plotting_area().get_pixel_range());
+    let mut labels = LabelPlacer::within(axes.chart.plotting_area().get_pixel_range());
     for (index, series) in scatter.series.iter().enumerate() {
         line(&mut axes, &mut labels, series, index, palette)?;
     }
@@ -107,8 +107,8 @@ fn set_up<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> Drawn
     }
     let mut ys: Vec<_> = points.flat_map(|point| point.y.extent()).collect();
     ys.extend(scatter.thresholds.iter().flatten().map(|&(level, _)| level));
-    let x = Scale::around(&xs, &scatter.x.ticks).padded(0.03, 0.03);
-    let y = Scale::around(&ys, &scatter.y.ticks).padded(0.05, 0.05);
+    let x = AxisScale::around(&xs, &scatter.x.ticks).padded(0.03, 0.03);
+    let y = AxisScale::around(&ys, &scatter.y.ticks).padded(0.05, 0.05);
 
     // Level text reads better than an axis's label on its side.
     let heading = Font::LABEL.fit(&axes::label(&scatter.y, &y), width(area));
@@ -140,7 +140,7 @@ fn threshold(axes: &mut Axes, (level, name): &(f64, String), side: i32, colour: 
 
 fn line(
     axes: &mut Axes,
-    labels: &mut Labels,
+    labels: &mut LabelPlacer,
     series: &Series,
     index: usize,
     palette: &Palette,
@@ -167,7 +167,7 @@ fn line(
     Ok(())
 }
 
-fn mark(axes: &mut Axes, labels: &mut Labels, point: &Point, palette: &Palette) -> Drawn {
+fn mark(axes: &mut Axes, labels: &mut LabelPlacer, point: &Point, palette: &Palette) -> Drawn {
     let [low, centre, high] = point.y.extent().map(|y| axes.pixel((point.x, y)));
     labels.avoid_line(low, high);
     labels.avoid_mark(centre);
@@ -181,8 +181,8 @@ fn mark(axes: &mut Axes, labels: &mut Labels, point: &Point, palette: &Palette) 
 /// Writes the first of the `texts` that there is room for near its point.
 fn label(
     axes: &mut Axes,
-    labels: &mut Labels,
-    point: Place,
+    labels: &mut LabelPlacer,
+    point: DataPoint,
     texts: &[String],
     palette: &Palette,
 ) -> Drawn {
@@ -202,6 +202,6 @@ fn label(
     Ok(())
 }
 
-fn place(point: &Point) -> Place {
+fn place(point: &Point) -> DataPoint {
     (point.x, point.y.value)
 }

@@ -6,7 +6,7 @@ use plotters::style::text_anchor::HPos;
 use super::axes::Axes;
 use super::font::Font;
 use super::palette::Palette;
-use super::scale::Scale;
+use super::scale::AxisScale;
 use super::{Area, Drawn, height, px, rows, width};
 use crate::base::format::{decimals_for, number, percent, signed};
 use crate::report::charts::{Bars, Heatmap, Ticks};
@@ -18,14 +18,14 @@ pub const LEGEND: i32 = px(28.0);
 const SWATCH: i32 = px(12.0);
 
 /// How a heatmap's values are shown.
-struct Key<'a> {
+struct Shading<'a> {
     /// The values at the worst and the best end of the shades.
     ends: [f64; 2],
     text: &'a dyn Fn(f64) -> String,
 }
 
 pub fn heatmap<'a>(area: &Area<'a>, map: &Heatmap, palette: &'a Palette) -> Drawn {
-    cells(area, map, &Key { ends: [0.0, 1.0], text: &|share| percent(share, 0) }, palette)
+    cells(area, map, &Shading { ends: [0.0, 1.0], text: &|share| percent(share, 0) }, palette)
 }
 
 pub fn leads<'a>(
@@ -41,13 +41,23 @@ pub fn leads<'a>(
         let most = if most > least { most } else { least + 1.0 };
         let ends = if lower_is_better { [most, least] } else { [least, most] };
         let decimals = decimals_for(most - least);
-        return cells(area, map, &Key { ends, text: &|score| number(score, decimals) }, palette);
+        return cells(
+            area,
+            map,
+            &Shading { ends, text: &|score| number(score, decimals) },
+            palette,
+        );
     }
     let largest = leads.map(|lead| lead.abs()).fold(0.0, f64::max);
     let largest = if largest > 0.0 { largest.min(1e300) } else { 1.0 };
     let best = if lower_is_better { -largest } else { largest };
     let decimals = decimals_for(largest);
-    cells(area, map, &Key { ends: [-best, best], text: &|lead| signed(lead, decimals) }, palette)
+    cells(
+        area,
+        map,
+        &Shading { ends: [-best, best], text: &|lead| signed(lead, decimals) },
+        palette,
+    )
 }
 
 /// The length of the columns' names, if they must stand upright in a plot of this `width`.
@@ -63,7 +73,7 @@ pub fn header(map: &Heatmap, width: i32) -> i32 {
     upright_length(map, width).map_or(HEADER, |length| length + px(28.0))
 }
 
-fn cells<'a>(area: &Area<'a>, map: &Heatmap, key: &Key, palette: &'a Palette) -> Drawn {
+fn cells<'a>(area: &Area<'a>, map: &Heatmap, key: &Shading, palette: &'a Palette) -> Drawn {
     let [worst, best] = key.ends;
     let header = header(map, width(area));
     let left = rows::names(&area.margin(header, LEGEND, 0, 0), &map.rows, palette)?;
@@ -76,7 +86,7 @@ fn cells<'a>(area: &Area<'a>, map: &Heatmap, key: &Key, palette: &'a Palette) ->
     let font = Font::plain(shrunk.clamp(px(9.0), Font::NOTE.size));
     let level = font.fit_apart(headings.iter().filter(|_| upright.is_none()), pitch.max(px(32.0)));
     let ticks = Ticks::Named((0..).map(f64::from).zip(level).collect());
-    let x = Scale::between(-0.5, map.columns.len() as f64 - 0.5);
+    let x = AxisScale::between(-0.5, map.columns.len() as f64 - 0.5);
     let x = x.ticked_across(&ticks, width(&plot), font, px(2.0));
 
     let mut builder = ChartBuilder::on(&plot);
@@ -138,7 +148,7 @@ pub fn bars<'a>(area: &Area<'a>, bars: &Bars, palette: &'a Palette) -> Drawn {
         let length = width(panel) - gap;
         let mut builder = ChartBuilder::on(panel);
         builder.top_x_label_area_size(PANEL_HEADER).margin_right(gap);
-        let x = Scale::between(0.0, 1.0);
+        let x = AxisScale::between(0.0, 1.0);
         let mut axes = Axes::new(&mut builder, x, rows::scale(bars.rows.len()), palette)?;
         axes.mesh(&Font::LABEL.fit(heading, length), Font::NOTE, false)?;
         for (y, row) in (0..).map(f64::from).zip(&bars.rows) {

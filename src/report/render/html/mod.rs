@@ -12,7 +12,9 @@ use serde_json::json;
 use crate::base::error::{Error, Result};
 use crate::base::format::clip;
 use crate::report::charts::{self, Chart, Format, Style};
-use crate::report::document::{Cell, Column, Content, Document, Level, Link, Table, shown_of};
+use crate::report::document::{
+    CellLink, Column, ColumnKind, Document, Importance, Table, TableCell, shown_of,
+};
 use crate::store::suite::Index;
 
 const MOST_ROWS: usize = 1000;
@@ -104,7 +106,7 @@ impl Page<'_> {
         let columns = self.main.iter().chain(&self.details).flat_map(|own| &own.table.columns);
         let links = columns.flat_map(|column| &column.cells).flat_map(|cell| &cell.links);
         let titles = links.filter_map(|link| match link {
-            Link::Section(title) => Some(title),
+            CellLink::Section(title) => Some(title),
             _ => None,
         });
         let titles: BTreeSet<_> = titles.collect();
@@ -115,14 +117,14 @@ impl Page<'_> {
         address_of_run(table.run.as_ref()?, self.folder)
     }
 
-    fn address(&self, cell: &Cell) -> Option<String> {
+    fn address(&self, cell: &TableCell) -> Option<String> {
         cell.links.iter().find_map(|link| match link {
-            Link::Run(run) => address_of_run(run, self.folder),
-            Link::ForfeitOf(agent) => {
+            CellLink::Run(run) => address_of_run(run, self.folder),
+            CellLink::ForfeitOf(agent) => {
                 let game = self.games.iter().find(|game| game.forfeiters.contains(agent))?;
                 Some(format!("#game={}&move=end", game.id))
             }
-            Link::Section(title) => {
+            CellLink::Section(title) => {
                 let mut sections = self.main.iter().chain(&self.details);
                 let section = sections.find(|section| section.table.title == *title)?;
                 Some(format!("#{}", section.anchor))
@@ -168,13 +170,15 @@ fn sections(document: &Document) -> (Vec<PageSection>, Vec<PageSection>) {
         if !anchors.insert(anchor.clone()) {
             anchor = format!("{anchor}_{place}");
         }
-        if section.level == Level::Main { &mut main } else { &mut details }.push(PageSection {
-            anchor,
-            table: table.first(taken.len()),
-            records: records.collect(),
-            agents: section.agents,
-            is_first_of_pairs: first_of_pairs == Some(place),
-        });
+        if section.level == Importance::Main { &mut main } else { &mut details }.push(
+            PageSection {
+                anchor,
+                table: table.first(taken.len()),
+                records: records.collect(),
+                agents: section.agents,
+                is_first_of_pairs: first_of_pairs == Some(place),
+            },
+        );
     }
     (main, details)
 }

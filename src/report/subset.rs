@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::document::{Link, Table};
+use super::document::{CellLink, Table};
 use super::standings::summarise::summarise;
 use super::standings::tables;
 use super::{Provenance, Summary};
@@ -16,7 +16,7 @@ use crate::stats::Ranking;
 const MOST_PAIRS: usize = 50_000;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Part {
+pub struct SubsetRanking {
     /// Its task, in a suite.
     pub task: Option<String>,
     /// The value or the band of the column of `--by`, in a slice.
@@ -26,7 +26,7 @@ pub struct Part {
     pub summary: Summary,
 }
 
-impl Part {
+impl SubsetRanking {
     /// It has neither a task nor a value yet.
     pub fn new(ranking: Ranking, provenance: &Provenance) -> Self {
         let folder = provenance.folder.clone().map(PathBuf::from);
@@ -59,14 +59,14 @@ impl Part {
             // The games of this page's viewer, if it has any, are not those of the part.
             let cells = table.columns.iter_mut().flat_map(|column| &mut column.cells);
             for cell in cells.filter(|cell| !cell.links.is_empty()) {
-                cell.links = Vec::from_iter(self.folder.clone().map(Link::Run));
+                cell.links = Vec::from_iter(self.folder.clone().map(CellLink::Run));
             }
         }
         tables
     }
 }
 
-impl Serialize for Part {
+impl Serialize for SubsetRanking {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let summary = &self.summary;
         let mut map = serializer.serialize_map(None)?;
