@@ -1,4 +1,4 @@
-//! Valuing positions, and choosing among valued moves.
+//! Evaluating positions, and choosing the best of the evaluated moves.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! The [`Agent`] trait and the built-in agents. This crate knows no file and no thread.
+//! The [`Agent`] trait and the built-in agents. This crate does no I/O and starts no threads.
 //!
 //! Each agent is built from a game and its [`Options`](topseed_games::Options), and a tournament
 //! clones it for every game. The searches are written once and name no game.

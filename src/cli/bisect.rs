@@ -39,7 +39,7 @@ pub struct BisectArgs {
     /// Replace the bisection that is in --out
     #[arg(long)]
     overwrite: bool,
-    /// Go on with the bisection that is in --out
+    /// Continue the bisection that is in --out
     #[arg(long, requires = "out", conflicts_with = "overwrite")]
     resume: bool,
     /// Print the result as JSON
@@ -64,7 +64,7 @@ impl BisectArgs {
             .filter(|(start, end)| !start.is_empty() && !end.starts_with('.'))
         else {
             bail!(
-                "`{range}` is no range of commits; write OLD..NEW after the config, as in v1.0..main"
+                "`{range}` is not a range of commits; write OLD..NEW after the config, as in v1.0..main"
             );
         };
         let [agent] = &self.flags.take("agents")[..] else {
@@ -103,7 +103,7 @@ impl BisectArgs {
         } else if is_open && bisected.games + 16 > bisect.most_games() {
             let folder = bisected.folder.display();
             output::note(format!(
-                "To go on, raise --max-games, and use --out {folder} with --resume."
+                "To continue, raise --max-games, and use --out {folder} with --resume."
             ));
         } else {
             output::note(format!("The games and a chart are in {}.", bisected.folder.display()));
@@ -127,7 +127,7 @@ fn agent_name(text: &str, config: &mut Config) -> Result<String> {
     Ok(config.agents[config.require_agent(text, &Place::named("--agent"))?].name.clone())
 }
 
-/// When it last gave the standing.
+/// Prints a bisection's progress now and then. It holds the time of the last line.
 struct BisectLog(Instant);
 
 impl BisectWatcher for BisectLog {

@@ -1,4 +1,4 @@
-//! What a person sees while a run goes on: a bar with the time left, and trouble as it appears.
+//! A run's progress: a bar with the time left, and warnings as they arise.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};

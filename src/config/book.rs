@@ -1,4 +1,4 @@
-//! What a config knows of its opening book.
+//! The warning that an opening book is too short for a run.
 
 use super::Config;
 use crate::base::notice::{Notice, RankingNotice};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-/// All that it takes to build the agent again, given its repository.
+/// An agent at a commit: all that it takes to build it again, given its repository.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Version {

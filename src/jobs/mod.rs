@@ -1,4 +1,5 @@
-//! The stages joined up: a config becomes a [`Setup`], is played into a folder, and is published.
+//! Whole jobs: a config becomes a [`Setup`], its games are played into a folder, and reports are
+//! written.
 //!
 //! The jobs are `run`, `league`, `tune`, `check`, `bisect` and `train`, and `tournament` is a run from Rust
 //! code. `publish` makes one run's reports, and `combine` ranks several folders or files together.

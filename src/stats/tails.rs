@@ -1,4 +1,5 @@
-//! Whether a few huge scores carry a mean, so that its t interval is too narrow.
+//! Detecting heavy tails: a few huge scores that dominate a mean, and make its t interval too
+//! narrow.
 
 use super::intervals::{Interval, t_quantile};
 

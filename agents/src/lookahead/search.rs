@@ -12,6 +12,7 @@ use crate::judge::{ChosenEvaluator, TIE};
 
 const NODES_BETWEEN_CHECKS: u32 = 32;
 
+/// How the search expects the other seats to play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Opponent {
     Best,

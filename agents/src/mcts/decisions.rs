@@ -1,4 +1,4 @@
-//! UCT in which every seat plays for its own reward, on what it knows.
+//! Information-set MCTS, in which each seat maximises its own reward from what it can see.
 //!
 //! Statistics belong to a decision: a position as its mover sees it. Each simulation deals the
 //! unseen parts anew, and no seat in it can tell apart two states that look the same to it. This is

@@ -42,7 +42,7 @@ pub struct Mcts<G: Game> {
     kept: Option<KeptTree<G>>,
 }
 
-/// What the tree was grown for, and what has happened since.
+/// The last move's tree and the events since, so that the next search can reuse a subtree.
 struct KeptTree<G: Game> {
     root: G::State,
     seat: usize,

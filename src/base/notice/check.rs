@@ -1,4 +1,5 @@
-//! What qualifies a check's statistics or outranks them, and what an open check lacks.
+//! Notices about a check: those that qualify or overrule its test, and what an inconclusive check
+//! still needs.
 
 use std::fmt::{self, Display};
 
@@ -96,7 +97,7 @@ pub enum Unit {
     Run,
 }
 
-/// Where more evidence would come from, which decides what it is counted in.
+/// What an inconclusive check needs more of, such as games, inputs or training runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Supply {
     /// Games, up to a comparison's budget.
@@ -210,7 +211,7 @@ impl Display for CheckNotice {
             Self::UnsoundBaseline { baseline, forfeits } => write!(
                 f,
                 "{baseline} forfeited {}, which could hide a drop. Start the range at a commit that \
-                 plays its games out.",
+                 finishes its games.",
                 plural(*forfeits, "game")
             ),
             Self::FailedOnFinishedDeals => {
@@ -273,7 +274,7 @@ impl Display for CheckNotice {
                  with the same partners, as solo scores.",
             ),
             Self::Unpaired { games } => {
-                write!(f, "Left out for want of a partner: {}.", plural(*games, "game"))
+                write!(f, "Left out, as they have no game with the seats swapped: {}.", plural(*games, "game"))
             }
             Self::NoCommonDeals => f.write_str(
                 "The two were not measured on the same deals or runs, so their scores are compared \

@@ -1,4 +1,4 @@
-//! Reasons to doubt a game that another program played or took part in. The first of each code is
+//! Notices about a game that another program played or took part in. Only the first of each code is
 //! shown.
 
 use std::fmt::{self, Display};

@@ -1,5 +1,5 @@
-//! Doubts and warnings, as data. A [`Notice`] has a code for scripts and an effect on a verdict, and
-//! becomes words only in this folder. Each source of notices has a file.
+//! Warnings, as data. A [`Notice`] has a code for scripts and an effect on a verdict, and is worded
+//! only in this folder. Each source of notices has a file.
 
 mod baseline;
 mod check;

@@ -37,7 +37,7 @@ const GAMES_OF_A_COMMIT: u64 = 1_000_000;
 const RESULT_FILE: &str = "bisect.json";
 const CHART_FILES: [&str; 2] = ["charts/commits.svg", "charts/commits.png"];
 
-/// Hears how a bisection is going.
+/// Is told of a bisection's progress.
 pub trait BisectWatcher {
     fn advance(&mut self, games: u64, open_commits: usize);
     fn skipped(&mut self, commit: &Commit, cause: &Error);

@@ -68,8 +68,8 @@ pub struct CommitRecord {
     pub skipped: Option<String>,
 }
 
-/// A commit less the start, with its 95% interval. After a clean sweep it is a bound, and one end
-/// is missing.
+/// A commit's strength minus that of the range's start, with its 95% interval. If one side won
+/// every game, it is only a bound, and one end is missing.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Lead {
     pub difference: Option<f64>,

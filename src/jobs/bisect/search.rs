@@ -17,7 +17,7 @@ use crate::play::{Played, SwitchingArena};
 use crate::stats::sequential::{Bisection, CommitState, Location};
 use crate::store::Workspace;
 
-/// The commits after the start are numbered from 0.
+/// The state of a bisection. The commits after the start are numbered from 0.
 pub struct BisectScheduler<'a> {
     pub bisect: &'a Bisect<'a>,
     pub bisection: Bisection,
@@ -142,7 +142,7 @@ impl BisectScheduler<'_> {
     }
 }
 
-/// The driver takes its scheduler and its sinks apart, and calls them in turn.
+/// Lets one [`BisectScheduler`] be both the driver's scheduler and one of its sinks.
 pub struct SharedScheduler<'s, 'a>(pub &'s RefCell<BisectScheduler<'a>>);
 
 impl Scheduler for SharedScheduler<'_, '_> {

@@ -1,4 +1,5 @@
-//! What a check's games show apart from their scores, wherever they were played.
+//! Notices from a check's games, such as forfeits and capped games. It serves played and imported
+//! games alike.
 
 use super::judges::CANDIDATE;
 use crate::base::error::Result;

@@ -26,7 +26,7 @@ use crate::store::history::Entry;
 /// If a referee fails in each of this many first deals, it would in the rest too.
 const FIRST_DEALS: u64 = 4;
 
-/// Hears how a check is going.
+/// Is told of a check's progress.
 pub trait Watcher {
     fn begin(&mut self, _name: &str, _most_games: u64) {}
     fn advance(&mut self, _games: u64, _progress: Option<Progress>) {}

@@ -25,7 +25,7 @@ pub struct Part {
     pub shares_deals: bool,
 }
 
-/// What is to be said of the folders as a whole.
+/// Notices about the folders as a whole, such as repeated games or a missing shard.
 #[derive(Default)]
 pub struct Overlap {
     /// The games that their schedules have and they lack.

@@ -23,7 +23,7 @@ const LARGEST_BATCH: usize = 256;
 const SLACK: Duration = Duration::from_millis(20);
 const MOST_AHEAD_OF_A_THREAD: u128 = 512;
 
-/// What an arena knows of its workers, from round to round.
+/// What is remembered about the workers from round to round.
 #[derive(Default)]
 pub struct WorkerHistory {
     /// By worker, a running mean.

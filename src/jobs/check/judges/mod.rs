@@ -1,4 +1,5 @@
-//! From deals to findings. A judge is shown whole deals in order, and says when it has seen enough.
+//! Judges turn a check's games into a finding. A judge is given whole deals in order, and says when
+//! to stop.
 
 mod comparison;
 mod deal;
