@@ -44,6 +44,6 @@ for page in "${pages[@]}"; do
 done
 
 topseed init starter --starter python 2> /dev/null
-(cd starter && python rank.py > /dev/null)
+(cd starter && mypy --strict --cache-dir "$scratch/mypy-starter" agent.py rank.py && python rank.py > /dev/null)
 "$root/tests/versions.sh" "$(command -v topseed)" python
 echo "ok: the Python starter"
