@@ -31,3 +31,4 @@ pub const CHECKS_IN_A_CONFIG: usize = 1_000;
 pub const TASKS: usize = 1_000;
 pub const SLICES: usize = 1_000;
 pub const HISTORY_BYTES: usize = 16 * MEGABYTE;
+pub const ESTIMATES_IN_A_HISTORY: usize = 150_000;

@@ -10,7 +10,7 @@ use crate::base::error::{Result, bail};
 use crate::base::names;
 use crate::model::Trace;
 use crate::report::History;
-use crate::store::history::{self, Entry};
+use crate::store::history::{self, HistoryEntry};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct HistoryFlags {
@@ -72,7 +72,7 @@ fn git_label(history: &Path) -> Option<String> {
 
 impl HistoryFile {
     /// Appends entries, warns of what they show to be lost, and returns their agents' history.
-    pub fn append(&self, mut entries: Vec<Entry>) -> Result<Option<History>> {
+    pub fn append(&self, mut entries: Vec<HistoryEntry>) -> Result<Option<History>> {
         let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         for entry in &mut entries {
             entry.time.clone_from(&time);
@@ -80,7 +80,7 @@ impl HistoryFile {
                 entry.label.clone_from(&self.label);
             }
         }
-        entries.retain(Entry::is_sound);
+        entries.retain(HistoryEntry::is_sound);
         if entries.is_empty() {
             output::warn(format!(
                 "there is no finished estimate to add to {}",

@@ -9,7 +9,7 @@ use crate::config::{AgentSpec, Config, Entrant, masked};
 use crate::report::Summary;
 use crate::stats::Bound;
 use crate::store::Manifest;
-use crate::store::history::{Entry, Quantity};
+use crate::store::history::{HistoryEntry, Quantity};
 
 /// The name of a run's game, or else the command that plays it.
 pub fn game_name(config: &Config) -> String {
@@ -21,7 +21,7 @@ pub fn game_name(config: &Config) -> String {
 }
 
 /// An entry for each agent that has an estimate.
-pub fn of_run(manifest: &Manifest, summary: &Summary) -> Vec<Entry> {
+pub fn of_run(manifest: &Manifest, summary: &Summary) -> Vec<HistoryEntry> {
     let config = &manifest.config;
     let measure = match (summary.is_rated(), summary.objective().is_by_cost()) {
         (true, _) => Quantity::Elo,
@@ -36,7 +36,7 @@ pub fn of_run(manifest: &Manifest, summary: &Summary) -> Vec<Entry> {
         let estimate = standing.strength()?;
         let bound = |side| (standing.bound == Some(side)).then_some(estimate);
         let entry = matchup(manifest, agent, others);
-        Some(Entry {
+        Some(HistoryEntry {
             measure,
             estimate,
             low: standing.low.or(bound(Bound::Lower)),
@@ -57,7 +57,7 @@ pub fn matchup<'a>(
     manifest: &Manifest,
     agent: &Entrant,
     opponents: impl Iterator<Item = &'a Entrant> + Clone,
-) -> Entry {
+) -> HistoryEntry {
     let config = &manifest.config;
     let mut builds: Vec<_> = opponents.clone().map(build).collect();
     builds.sort();
@@ -70,7 +70,7 @@ pub fn matchup<'a>(
     rules.extend(config.relative.then(|| "relative".into()));
     rules.extend(config.failure_score.map(|score| format!("failure_score={score}")));
     rules.extend(config.move_limit.map(|limit| format!("move_limit={}", String::from(limit))));
-    Entry {
+    HistoryEntry {
         label: agent.version.as_ref().map(|version| version.commit.clone()).unwrap_or_default(),
         agent: agent.name.clone(),
         game: game_name(config),
@@ -82,7 +82,7 @@ pub fn matchup<'a>(
             several => hash(several),
         },
         settings: hash(rules),
-        ..Entry::default()
+        ..HistoryEntry::default()
     }
 }
 

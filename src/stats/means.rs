@@ -29,7 +29,7 @@ pub struct Means {
 }
 
 /// The first agent's mean less the second's.
-enum Comparison {
+enum MeanDifference {
     Tested(Estimate, f64),
     Untested,
     /// Their strength can't be told from their seats.
@@ -179,7 +179,7 @@ impl Means {
                 contrary.push(([a, b], self.p(paired)));
             }
             let comparison = self.compare(pair, paired, differences.len());
-            let p = if let Comparison::Tested(_, p) = comparison { Some(p) } else { None };
+            let p = if let MeanDifference::Tested(_, p) = comparison { Some(p) } else { None };
             if agents <= ALL_PAIRS_UP_TO || a == 0 || a + 1 == b {
                 listed.push(([a, b], comparison));
             }
@@ -190,16 +190,16 @@ impl Means {
             let [upper, lower] = [a, b].map(|row| &ranking.standings[row]);
             let gap = upper.mean.zip(lower.mean).map(|(upper, lower)| upper - lower);
             let difference = match comparison {
-                Comparison::Tested(estimate, _) => {
+                MeanDifference::Tested(estimate, _) => {
                     // Means that were kept within 0 and 1 differ by less than their fit.
                     let value = gap.filter(|_| ranking.is_adjusted).unwrap_or(estimate.value);
                     Some(comparisons.difference(a, b, Estimate { value, ..estimate }))
                 }
-                Comparison::Confounded => {
+                MeanDifference::Confounded => {
                     ranking.confounded.push([a, b]);
                     gap.map(|gap| Difference::untested(gap, None))
                 }
-                Comparison::Untested => None,
+                MeanDifference::Untested => None,
             };
             let lead = difference.map(|difference| difference.scaled(sign));
             ranking.pairs.push(Pair::new(&ranking.standings, [a, b], lead, sign));
@@ -228,7 +228,12 @@ impl Means {
         estimate(differences, repeats.as_ref())
     }
 
-    fn compare(&self, [a, b]: [usize; 2], paired: Option<Estimate>, shared: usize) -> Comparison {
+    fn compare(
+        &self,
+        [a, b]: [usize; 2],
+        paired: Option<Estimate>,
+        shared: usize,
+    ) -> MeanDifference {
         let adjustment = self.adjustment.as_ref();
         let fit =
             adjustment.filter(|all| all.parts.of[a] == all.parts.of[b]).and_then(|all| all.of(a));
@@ -242,21 +247,21 @@ impl Means {
             _ if has_same_deals && (self.objective.is_solo() || adjustment.is_none()) => paired,
             (Some(all), Some((fit, index))) => {
                 if fit.is_confounded(index, Some(all.parts.index[b])) {
-                    return Comparison::Confounded;
+                    return MeanDifference::Confounded;
                 }
                 self.fitted(a, Some(b)).or_else(|| self.welch(a, b))
             }
             _ if self.objective.is_solo() => self.welch(a, b),
             _ => None,
         };
-        let Some(estimate) = estimate else { return Comparison::Untested };
+        let Some(estimate) = estimate else { return MeanDifference::Untested };
         // Equal differences have only the sign test, but samples that lie far apart show more.
         let has_spread =
             |agent: usize| !self.samples[agent].is_constant && !self.samples[agent].is_rate;
         let is_steady = is_nothing(estimate.error, self.scale) && has_spread(a) && has_spread(b);
         let unpaired = self.welch(a, b).filter(|_| is_steady && self.objective.is_solo());
         let p = unpaired.map_or(1.0, |unpaired| self.p(unpaired)).min(self.p(estimate));
-        Comparison::Tested(with_unseen(estimate, self.scale), p)
+        MeanDifference::Tested(with_unseen(estimate, self.scale), p)
     }
 
     fn welch(&self, a: usize, b: usize) -> Option<Estimate> {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::one_line;
-use crate::base::limits::HISTORY_BYTES;
+use crate::base::limits::{ESTIMATES_IN_A_HISTORY, HISTORY_BYTES};
 use crate::base::spreadsheet::{from_cell, to_cell};
 use crate::base::{files, text};
 
@@ -18,7 +18,7 @@ const HEADINGS: &str =
     "time,label,agent,game,measure,estimate,low,high,games,against,build,opponents,settings";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct HistoryEntry {
     /// In UTC, as RFC 3339 writes it.
     pub time: String,
     pub label: String,
@@ -63,7 +63,7 @@ impl Quantity {
     }
 }
 
-impl Entry {
+impl HistoryEntry {
     fn map_texts(mut self, change: impl Fn(&str) -> String) -> Self {
         for text in [&mut self.label, &mut self.agent, &mut self.game, &mut self.against] {
             *text = change(text);
@@ -99,7 +99,7 @@ fn is_content(line: &str) -> bool {
 }
 
 /// The entries of a history, in the order of the file.
-pub fn read(path: &Path) -> Result<Vec<Entry>> {
+pub fn read(path: &Path) -> Result<Vec<HistoryEntry>> {
     let text = text::read(path, HISTORY_BYTES, "a history")?;
     let mut entries = Vec::new();
     let mut usual = None;
@@ -121,19 +121,25 @@ pub fn read(path: &Path) -> Result<Vec<Entry>> {
                 path.display()
             );
         };
+        if entries.len() == ESTIMATES_IN_A_HISTORY {
+            bail!(
+                "{}:{number}: the history is past the limit of 150,000 lines; remove its oldest",
+                path.display()
+            );
+        }
         entries.push(entry.map_texts(|text| from_cell(text).into()));
     }
     Ok(entries)
 }
 
-fn parse(line: &str, separator: u8) -> Option<Entry> {
+fn parse(line: &str, separator: u8) -> Option<HistoryEntry> {
     let mut reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .delimiter(separator)
         .from_reader(line.as_bytes());
     let record = reader.records().next()?.ok()?;
     let is_whole = record.len() == HEADINGS.split(',').count();
-    record.deserialize(None).ok().filter(|entry| is_whole && Entry::is_sound(entry))
+    record.deserialize(None).ok().filter(|entry| is_whole && HistoryEntry::is_sound(entry))
 }
 
 /// The last line, if a kill or a full disk cut it short.
@@ -163,7 +169,7 @@ pub fn prepare(path: &Path) -> Result<()> {
         .map_err(|error| Error::io("write", path, &error))
 }
 
-pub fn append(path: &Path, entries: &[Entry]) -> Result<()> {
+pub fn append(path: &Path, entries: &[HistoryEntry]) -> Result<()> {
     let failed = |error| Error::io("write", path, &error);
     let mut file = open_locked(path).map_err(failed)?;
     let mut bytes = Vec::new();
@@ -206,7 +212,7 @@ fn open_locked(path: &Path) -> io::Result<File> {
 }
 
 /// What adds these entries to a history's text.
-fn lines_after(text: &str, entries: &[Entry]) -> io::Result<Vec<u8>> {
+fn lines_after(text: &str, entries: &[HistoryEntry]) -> io::Result<Vec<u8>> {
     let start = match text.ends_with('\n') {
         _ if text.trim().is_empty() => format!("{HEADINGS}\n"),
         true => String::new(),

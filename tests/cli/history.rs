@@ -134,6 +134,16 @@ fn a_played_checks_baseline_is_known_for_the_candidate_before() {
 }
 
 #[test]
+fn a_history_of_too_many_lines_is_refused_at_the_first_one_too_many() {
+    let scratch = Scratch::new();
+    let headings =
+        "time,label,agent,game,measure,estimate,low,high,games,against,build,opponents,settings\n";
+    let line = "2020-01-01T00:00:00Z,v,a,g,elo,1,0,2,9,b,h,h,h\n";
+    scratch.write("h.csv", headings.to_owned() + &line.repeat(150_001));
+    scratch.topseed("report h.csv").exits(2).says("h.csv:150002").says("limit of 150,000");
+}
+
+#[test]
 fn checks_against_a_stored_run_stay_one_series_when_it_is_stored_anew() {
     let scratch = Scratch::new();
     let check = "check --game 2048:size=3 --games 300 --against base";

@@ -8,7 +8,7 @@ use indicatif::ProgressBar;
 
 use crate::base::format::{clip, count, one_line, signed};
 use crate::cli::{output, progress, resume_hint};
-use crate::jobs::check::{Finding, Progress, Watcher};
+use crate::jobs::check::{Finding, TestProgress, Watcher};
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
 const CELLS: usize = 9;
@@ -32,7 +32,9 @@ impl Gauge {
 }
 
 /// As in `LLR +1.02 [-----#---], Elo +12 ± 20, pairs 3/41/97/52/7, `.
-fn describe(Progress { llr, bounds: [fails, passes], estimate, pentanomial }: Progress) -> String {
+fn describe(
+    TestProgress { llr, bounds: [fails, passes], estimate, pentanomial }: TestProgress,
+) -> String {
     let share = ((llr - fails) / (passes - fails)).clamp(0.0, 1.0);
     let place = (share * (CELLS - 1) as f64).round() as usize;
     let track: String = (0..CELLS).map(|cell| if cell == place { '#' } else { '-' }).collect();
@@ -47,7 +49,7 @@ impl Watcher for Gauge {
         *self = Self { bar, name: clip(&one_line(name), 120), most_games, shown: Instant::now() };
     }
 
-    fn advance(&mut self, games: u64, progress: Option<Progress>) {
+    fn advance(&mut self, games: u64, progress: Option<TestProgress>) {
         self.bar.set_position(games);
         let live = !self.bar.is_hidden() && stderr().is_terminal();
         if self.shown.elapsed() < if live { Duration::from_millis(50) } else { LOG_EVERY } {
@@ -76,7 +78,7 @@ mod tests {
 
     #[test]
     fn progress_shows_the_llr_between_its_bounds_the_elo_and_the_pairs() {
-        let progress = Progress {
+        let progress = TestProgress {
             llr: 1.0,
             bounds: [-5.0, 3.0],
             estimate: "Elo +12 ± 20".into(),

@@ -7,25 +7,25 @@ use crate::jobs::Setup;
 use crate::jobs::history::{hash, matchup};
 use crate::model::{Objective, Prices};
 use crate::stats::t_interval;
-use crate::store::history::{Entry, Quantity};
+use crate::store::history::{HistoryEntry, Quantity};
 
 /// A candidate against the other agents of its tournament.
-pub fn of_duel(setup: &Setup) -> Entry {
+pub fn of_duel(setup: &Setup) -> HistoryEntry {
     let config = setup.config();
     let entry = matchup(&setup.manifest, &config.agents[0], config.agents[1..].iter());
-    Entry { measure: quantity(setup.objective()), ..entry }
+    HistoryEntry { measure: quantity(setup.objective()), ..entry }
 }
 
 /// The stored level of an agent, to which its check adds the change. A level, unlike a change,
 /// means the same after the run is stored anew.
-pub fn of_rematch(setup: &Setup, stored: &StoredGames) -> Option<Entry> {
+pub fn of_rematch(setup: &Setup, stored: &StoredGames) -> Option<HistoryEntry> {
     let objective = setup.objective();
     let mut prices = Prices::new(objective);
     stored.deals().flatten().for_each(|game| prices.see(&game));
     let means: Vec<_> = stored.deals().map(|games| prices.mean(&games, CANDIDATE)).collect();
     let (estimate, interval) = t_interval(&means);
     // A share of the better of two scores has no level.
-    (!objective.is_by_share()).then(|| Entry {
+    (!objective.is_by_share()).then(|| HistoryEntry {
         measure: if objective.is_by_cost() { Quantity::Cost } else { Quantity::Score },
         estimate,
         low: interval.map(|interval| interval.low),
@@ -39,15 +39,15 @@ pub fn of_results(
     [candidate, baseline]: &[String; 2],
     task: Option<&str>,
     objective: Objective,
-) -> Entry {
-    Entry {
+) -> HistoryEntry {
+    HistoryEntry {
         agent: candidate.clone(),
         game: task.unwrap_or_default().into(),
         measure: quantity(objective),
         against: baseline.clone(),
         opponents: hash([baseline]),
         settings: hash([objective.sides().to_string(), objective.is_by_share().to_string()]),
-        ..Entry::default()
+        ..HistoryEntry::default()
     }
 }
 
@@ -61,17 +61,17 @@ fn quantity(objective: Objective) -> Quantity {
 
 impl Verdict {
     /// An entry for each comparison that has an estimate.
-    pub(crate) fn history(&self) -> Vec<Entry> {
+    pub(crate) fn history(&self) -> Vec<HistoryEntry> {
         self.checks.iter().filter_map(Finding::entry).collect()
     }
 }
 
 impl Finding {
-    fn entry(&self) -> Option<Entry> {
+    fn entry(&self) -> Option<HistoryEntry> {
         if self.notices.iter().any(|notice| notice.code == GameNotice::ODD_WORKER) {
             return None;
         }
-        let mut entry = Entry { games: self.games, ..*self.matchup.clone()? };
+        let mut entry = HistoryEntry { games: self.games, ..*self.matchup.clone()? };
         if entry.measure.is_gap() {
             // A clean sweep has only a bound.
             entry.estimate = self.difference.or(self.low).or(self.high)?;

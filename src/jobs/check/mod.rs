@@ -30,5 +30,5 @@ pub use self::builder::Check;
 pub use self::judges::{Comparison, Deal};
 pub use self::request::{Request, comparison_of_duel, duel_setup, validate};
 pub use self::saving::Saving;
-pub use self::trial::{Progress, Watcher};
+pub use self::trial::{TestProgress, Watcher};
 pub use self::verdict::{Exhibit, Finding, Outcome, Verdict};

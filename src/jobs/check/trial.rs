@@ -21,7 +21,7 @@ use crate::jobs::{Setup, input_of};
 use crate::model::{AgentId, GameResult};
 use crate::play::Played;
 use crate::play::driver::{self, Ending, Sink};
-use crate::store::history::Entry;
+use crate::store::history::HistoryEntry;
 
 /// If a referee fails in each of this many first deals, it would in the rest too.
 const FIRST_DEALS: u64 = 4;
@@ -29,7 +29,7 @@ const FIRST_DEALS: u64 = 4;
 /// Is told of a check's progress.
 pub trait Watcher {
     fn begin(&mut self, _name: &str, _most_games: u64) {}
-    fn advance(&mut self, _games: u64, _progress: Option<Progress>) {}
+    fn advance(&mut self, _games: u64, _progress: Option<TestProgress>) {}
     fn end(&mut self) {}
     /// A signal has stopped a check that stood like this. Its games are in `folder`.
     fn interrupted(&mut self, _standing: &Finding, _folder: Option<&Path>) {}
@@ -38,7 +38,7 @@ pub trait Watcher {
 impl Watcher for () {}
 
 /// Where a comparison stands.
-pub struct Progress {
+pub struct TestProgress {
     pub llr: f64,
     /// The LLR that fails, and the one that passes.
     pub bounds: [f64; 2],
@@ -68,7 +68,7 @@ pub struct Trial {
     /// Whether the judge needs no more of a game than a run folder keeps.
     pub is_resumable: bool,
     /// What a history would say of it, if it is a comparison.
-    pub matchup: Option<Box<Entry>>,
+    pub matchup: Option<Box<HistoryEntry>>,
     counts_forfeits: bool,
 }
 
@@ -109,7 +109,7 @@ impl Trial {
         }
         let name = self.judge.conclude().finding.on_task(self.task.as_deref()).name;
         watcher.begin(&name, self.setup.schedule.games());
-        let mut progress = CheckProgress::new(self, earlier, recorder, watcher);
+        let mut progress = DealCollector::new(self, earlier, recorder, watcher);
         let ending = progress.catch_up().and_then(|()| match progress.is_settled {
             true => Ok(Ending::Stopped),
             false => driver::run(&mut games, &arena, &mut [&mut progress], settings),
@@ -143,7 +143,7 @@ impl Trial {
 }
 
 /// The sink that gathers games into deals for the judge.
-struct CheckProgress<'a> {
+struct DealCollector<'a> {
     trial: &'a mut Trial,
     recorder: &'a mut Recorder,
     watcher: &'a mut dyn Watcher,
@@ -160,7 +160,7 @@ struct CheckProgress<'a> {
     is_settled: bool,
 }
 
-impl Sink for CheckProgress<'_> {
+impl Sink for DealCollector<'_> {
     fn take(&mut self, game: &Played) -> Result<()> {
         self.add(game.clone())?;
         self.catch_up()
@@ -181,7 +181,7 @@ impl Sink for CheckProgress<'_> {
     }
 }
 
-impl<'a> CheckProgress<'a> {
+impl<'a> DealCollector<'a> {
     fn new(
         trial: &'a mut Trial,
         earlier: BTreeMap<u64, GameResult>,

@@ -9,7 +9,7 @@ use crate::base::format::{list, one_line};
 use crate::base::notice::Warning;
 use crate::stats::Difference;
 use crate::stats::sequential::Decision;
-use crate::store::history::Entry;
+use crate::store::history::HistoryEntry;
 
 /// The answer to a check. They are ordered from best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -107,7 +107,7 @@ pub struct Finding {
     pub(crate) is_withheld: bool,
     /// Who was compared with whom, for a history.
     #[serde(skip)]
-    pub(crate) matchup: Option<Box<Entry>>,
+    pub(crate) matchup: Option<Box<HistoryEntry>>,
 }
 
 /// A game that a finding points to, such as the candidate's worst.

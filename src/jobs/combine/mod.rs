@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::overlap::{KnownGames, Overlap, Part};
+use self::overlap::{CombinedRun, KnownGames, Overlap};
 pub use self::tasks::Ranked;
-use self::tasks::{Task, Tasks};
+use self::tasks::{GamesByTask, TaskGames};
 use super::deal_features::DealFeatures;
 use super::history::game_name;
 use super::{lost_deals, publish};
@@ -36,8 +36,8 @@ pub struct ReportRequest {
 struct Combination {
     importer: Importer,
     roster: Roster,
-    tasks: Tasks,
-    parts: Vec<Part>,
+    tasks: GamesByTask,
+    parts: Vec<CombinedRun>,
 }
 
 pub fn combine(
@@ -49,7 +49,7 @@ pub fn combine(
     let mut all = Combination {
         importer: Importer::new(Reading { lower_is_better, relative, by, by_score, ..reading }),
         roster: Roster::default(),
-        tasks: Tasks::new(options),
+        tasks: GamesByTask::new(options),
         parts: Vec::new(),
     };
     let paths = all.expand_suites(paths)?;
@@ -116,7 +116,7 @@ fn add_unseen(list: &mut Vec<String>, names: &[String]) {
 }
 
 /// Says where a lost deal is: in a run folder, or under its name in a file.
-fn locate(lost: &mut LostDeal, parts: &[Part], importer: &Importer) {
+fn locate(lost: &mut LostDeal, parts: &[CombinedRun], importer: &Importer) {
     let Some(deal) = lost.deal else { return };
     if !is_given_deal(deal) {
         lost.deal = None;
@@ -178,7 +178,7 @@ impl Combination {
         Ok(())
     }
 
-    fn add(&mut self, part: &Part, task: Label, known: &mut KnownGames) -> Result<()> {
+    fn add(&mut self, part: &CombinedRun, task: Label, known: &mut KnownGames) -> Result<()> {
         let run = &part.run;
         let agents = part.names.iter().map(|name| self.roster.enter(name));
         let agents: Vec<_> = agents.collect::<Result<_>>()?;
@@ -223,7 +223,7 @@ impl Combination {
     }
 
     /// A game with no labels is not wanted.
-    fn push(&mut self, mut row: GameResult, labels: Option<Labels>, part: &Part) {
+    fn push(&mut self, mut row: GameResult, labels: Option<Labels>, part: &CombinedRun) {
         if let Some(labels) = labels {
             row.deal = row.deal.map(|deal| deal.wrapping_add(part.first_deal));
             self.tasks.push(&row, labels);
@@ -231,7 +231,7 @@ impl Combination {
     }
 }
 
-fn describe(task: &mut Task, part: &Part) -> Result<()> {
+fn describe(task: &mut TaskGames, part: &CombinedRun) -> Result<()> {
     let manifest = &part.run.manifest;
     task.rank = publish::rank_options(manifest, &task.rank);
     let provenance = &mut task.provenance;

@@ -15,7 +15,7 @@ use crate::model::{BySeat, GameResult};
 use crate::store::{Stored, merge};
 
 /// A run folder among others.
-pub struct Part {
+pub struct CombinedRun {
     pub run: Stored,
     /// By agent, a name that no different agent of any run has.
     pub names: Vec<String>,
@@ -34,7 +34,7 @@ pub struct Overlap {
 }
 
 impl Overlap {
-    pub fn parts(&mut self, runs: Vec<Stored>) -> Result<Vec<Part>> {
+    pub fn parts(&mut self, runs: Vec<Stored>) -> Result<Vec<CombinedRun>> {
         let first_deals = first_deals(&runs);
         let sources: Vec<_> = runs.iter().map(source_of_luck).collect();
         let names = self.name_apart(&runs);
@@ -42,7 +42,7 @@ impl Overlap {
         for (run, names) in runs.into_iter().zip(names) {
             let source = source_of_luck(&run);
             let shares_deals = sources.iter().filter(|&&other| other == source).count() > 1;
-            parts.push(Part { run, names, first_deal: first_deals[&source], shares_deals });
+            parts.push(CombinedRun { run, names, first_deal: first_deals[&source], shares_deals });
         }
         self.count_missing(&parts)?;
         Ok(parts)
@@ -80,9 +80,9 @@ impl Overlap {
     }
 
     /// Folders of one tournament, such as its shards, make up for each other's gaps.
-    fn count_missing(&mut self, parts: &[Part]) -> Result<()> {
+    fn count_missing(&mut self, parts: &[CombinedRun]) -> Result<()> {
         let mut tournaments = BTreeMap::<_, Vec<&Stored>>::new();
-        for Part { run, names, .. } in parts {
+        for CombinedRun { run, names, .. } in parts {
             let config = &run.manifest.config;
             let key = (config.seed, names, &config.gauntlet, run.schedule.games());
             tournaments.entry(key).or_default().push(run);
@@ -148,7 +148,11 @@ pub struct KnownGames {
 
 impl KnownGames {
     /// Visits the games of a part that no earlier part holds.
-    pub fn each_new(&mut self, part: &Part, mut visit: impl FnMut(&GameResult)) -> Result<()> {
+    pub fn each_new(
+        &mut self,
+        part: &CombinedRun,
+        mut visit: impl FnMut(&GameResult),
+    ) -> Result<()> {
         if !part.shares_deals {
             return part.run.rows(visit);
         }
@@ -168,7 +172,7 @@ impl KnownGames {
 
     /// With no trace, one equal result may be another game's, and to drop it would bias the rest.
     /// But a run that agrees on every game that it shares is a copy.
-    fn agrees_with(&self, part: &Part) -> Result<bool> {
+    fn agrees_with(&self, part: &CombinedRun) -> Result<bool> {
         let mut agrees = true;
         if !self.untraced.is_empty() {
             part.run.rows(|row| {
@@ -185,7 +189,7 @@ impl KnownGames {
     }
 }
 
-fn identity(part: &Part, row: &GameResult) -> u64 {
+fn identity(part: &CombinedRun, row: &GameResult) -> u64 {
     let names: BySeat<_> = row.agents().map(|agent| &part.names[usize::from(agent)]).collect();
     hash((part.first_deal, row.deal, names))
 }

@@ -26,19 +26,19 @@ pub enum Ranked {
     Several(Box<Overview>),
 }
 
-pub struct Tasks {
+pub struct GamesByTask {
     pub options: ReportOptions,
     /// Whether some of the games are from a file.
     pub imported: bool,
     /// The tasks of a suite's folder of which no game has been played.
     pub unplayed: Vec<String>,
     pub games: usize,
-    tasks: BTreeMap<Label, Task>,
+    tasks: BTreeMap<Label, TaskGames>,
     /// The tasks of run folders, which keep the order that they were named in.
     listed: Vec<Label>,
 }
 
-pub struct Task {
+pub struct TaskGames {
     pub rank: RankOptions,
     pub provenance: Provenance,
     checkpoints: Checkpoints,
@@ -47,7 +47,7 @@ pub struct Task {
     sliced: Vec<(GameResult, Label)>,
 }
 
-impl Tasks {
+impl GamesByTask {
     pub fn new(options: ReportOptions) -> Self {
         Self {
             options,
@@ -60,7 +60,7 @@ impl Tasks {
     }
 
     /// The task of some run folders.
-    pub fn list(&mut self, label: Label) -> &mut Task {
+    pub fn list(&mut self, label: Label) -> &mut TaskGames {
         if !self.listed.contains(&label) {
             self.listed.push(label);
         }
@@ -68,8 +68,8 @@ impl Tasks {
     }
 
     #[inline]
-    fn task(&mut self, label: Label) -> &mut Task {
-        self.tasks.entry(label).or_insert_with(|| Task {
+    fn task(&mut self, label: Label) -> &mut TaskGames {
+        self.tasks.entry(label).or_insert_with(|| TaskGames {
             rank: self.options.rank.clone(),
             provenance: Provenance { imported: self.imported, ..Provenance::default() },
             checkpoints: Checkpoints::default(),
@@ -195,7 +195,7 @@ fn natural_order(name: &str) -> (&str, usize, &str) {
     (name.trim_end_matches(|c: char| c.is_ascii_digit()), name.len(), name)
 }
 
-impl Task {
+impl TaskGames {
     /// Gives each forfeit that has no value the one that the other games of its deal agree on. A
     /// crash reports nothing of its input, and must not escape that input's slice.
     fn slice_forfeits(&mut self) {

@@ -12,7 +12,7 @@ use crate::base::format::{clip, decimals_for, number};
 use crate::base::notice::{HistoryNotice, Notice, Warning};
 use crate::stats::trend::{Fall, Measured, Trend, summed_fall};
 use crate::stats::z_for;
-use crate::store::history::{Entry, Quantity};
+use crate::store::history::{HistoryEntry, Quantity};
 
 pub struct History {
     /// Oldest first.
@@ -24,7 +24,7 @@ pub struct History {
 /// One agent's estimates against the same opponents, by the same rules.
 struct HistorySeries {
     /// Oldest first, each with the number of its label.
-    points: Vec<(usize, Entry)>,
+    points: Vec<(usize, HistoryEntry)>,
 }
 
 /// A drop from one label to the next, or a drift over several.
@@ -43,17 +43,17 @@ struct StrengthLoss {
 
 impl History {
     /// Where a label was measured again in the same way, the later estimate counts.
-    pub fn new(mut entries: Vec<Entry>) -> Self {
+    pub fn new(mut entries: Vec<HistoryEntry>) -> Self {
         entries.sort_by(|a, b| a.time.cmp(&b.time));
         let mut labels = Vec::new();
         let mut numbers = BTreeMap::new();
-        let mut grouped = BTreeMap::<_, BTreeMap<usize, Entry>>::new();
+        let mut grouped = BTreeMap::<_, BTreeMap<usize, HistoryEntry>>::new();
         for entry in entries {
             let number = *numbers.entry(entry.label.clone()).or_insert_with(|| {
                 labels.push(entry.label.clone());
                 labels.len() - 1
             });
-            let Entry { game, measure, agent, settings, opponents, .. } = entry.clone();
+            let HistoryEntry { game, measure, agent, settings, opponents, .. } = entry.clone();
             let series = grouped.entry((game, measure, agent, settings, opponents)).or_default();
             series.insert(number, entry);
         }
@@ -67,7 +67,7 @@ impl History {
     }
 
     /// The history of only those agents and games that `entries` are of.
-    pub fn concerning(mut all: Vec<Entry>, entries: &[Entry]) -> Self {
+    pub fn concerning(mut all: Vec<HistoryEntry>, entries: &[HistoryEntry]) -> Self {
         all.retain(|old| entries.iter().any(|new| subject(old) == subject(new)));
         Self::new(all)
     }
@@ -89,12 +89,12 @@ impl History {
     }
 }
 
-fn subject(entry: &Entry) -> (&str, Quantity, &str) {
+fn subject(entry: &HistoryEntry) -> (&str, Quantity, &str) {
     (&entry.game, entry.measure, &entry.agent)
 }
 
 impl HistorySeries {
-    fn first(&self) -> &Entry {
+    fn first(&self) -> &HistoryEntry {
         &self.points[0].1
     }
 
@@ -115,7 +115,7 @@ impl HistorySeries {
     }
 }
 
-fn measured(entry: &Entry) -> Option<Measured> {
+fn measured(entry: &HistoryEntry) -> Option<Measured> {
     let error = (entry.high? - entry.low?) / 2.0 / z_for(0.05);
     Some(Measured { value: entry.measure.sign() * entry.estimate, error })
 }
@@ -125,10 +125,10 @@ fn measured(entry: &Entry) -> Option<Measured> {
 fn summed_loss(own: &[HistorySeries]) -> Option<StrengthLoss> {
     let mut points: Vec<_> = own.iter().flat_map(|series| &series.points).collect();
     points.sort_by_key(|(label, _)| label);
-    let mut chain: Vec<&Entry> = Vec::new();
+    let mut chain: Vec<&HistoryEntry> = Vec::new();
     for (_, entry) in points.into_iter().rev().filter(|(_, entry)| entry.measure.is_gap()) {
         let leads_to =
-            |next: &&Entry| entry.build == next.opponents && entry.settings == next.settings;
+            |next: &&HistoryEntry| entry.build == next.opponents && entry.settings == next.settings;
         if measured(entry).is_some() && chain.last().is_none_or(leads_to) {
             chain.push(entry);
         }
@@ -139,7 +139,7 @@ fn summed_loss(own: &[HistorySeries]) -> Option<StrengthLoss> {
 }
 
 impl StrengthLoss {
-    fn new(from: &Entry, to: &Entry, size: f64) -> Self {
+    fn new(from: &HistoryEntry, to: &HistoryEntry, size: f64) -> Self {
         Self {
             agent: to.agent.clone(),
             game: to.game.clone(),
@@ -151,21 +151,21 @@ impl StrengthLoss {
         }
     }
 
-    fn drop(entries: &[&Entry], fall: Fall) -> Self {
+    fn drop(entries: &[&HistoryEntry], fall: Fall) -> Self {
         let [from, to] = [entries[fall.from], entries[fall.to]];
         let sentence = drop_sentence(from, to, &amount(fall.size, to.measure));
         Self { sentence, ..Self::new(from, to, fall.size.value) }
     }
 
     /// A clean sweep leaves only a bound, which can still lie clear of its neighbour's interval.
-    fn past_bound(from: &Entry, to: &Entry) -> Option<Self> {
+    fn past_bound(from: &HistoryEntry, to: &HistoryEntry) -> Option<Self> {
         let has_bound = from.high.is_none() || to.low.is_none();
         let gap = from.low? - to.high?;
         let sentence = drop_sentence(from, to, &format!("at least {} Elo", number(gap, 0)));
         (has_bound && gap > 0.0).then(|| Self { sentence, ..Self::new(from, to, gap) })
     }
 
-    fn drift(entries: &[&Entry], fall: Fall, is_summed: bool) -> Self {
+    fn drift(entries: &[&HistoryEntry], fall: Fall, is_summed: bool) -> Self {
         let [from, to] = [entries[fall.from], entries[fall.to]];
         let notice = HistoryNotice::Drift {
             subject: name(to),
@@ -186,18 +186,18 @@ impl StrengthLoss {
     }
 }
 
-fn drop_sentence(from: &Entry, to: &Entry, amount: &str) -> String {
+fn drop_sentence(from: &HistoryEntry, to: &HistoryEntry, amount: &str) -> String {
     let [before, after] = [from, to].map(|entry| short(&entry.label));
     let day = if to.time.is_empty() { String::new() } else { format!(" ({})", date(to)) };
     format!("{} dropped by {amount} at {after}{day}, after {before}.", name(to))
 }
 
 /// The day of an entry's time.
-fn date(entry: &Entry) -> &str {
+fn date(entry: &HistoryEntry) -> &str {
     entry.time.get(..10).unwrap_or(&entry.time)
 }
 
-fn name(entry: &Entry) -> String {
+fn name(entry: &HistoryEntry) -> String {
     match entry.game.as_str() {
         "" => entry.agent.clone(),
         game => format!("On {game}, {}", entry.agent),

@@ -12,7 +12,7 @@ use crate::report::document::{
 };
 use crate::report::{Overview, ReportOptions, markdown};
 use crate::stats::{Bound, Interval};
-use crate::store::history::{Entry, Quantity};
+use crate::store::history::{HistoryEntry, Quantity};
 use crate::store::report_files::{MOST_HISTORY_CHARTS, history_name};
 
 const FEW_LABELS: usize = 15;
@@ -140,12 +140,12 @@ impl History {
     }
 
     /// The drops of this entry's agent on its game.
-    fn drops_of(&self, entry: &Entry) -> impl Iterator<Item = &StrengthLoss> {
+    fn drops_of(&self, entry: &HistoryEntry) -> impl Iterator<Item = &StrengthLoss> {
         let drops = self.losses.iter().filter(|loss| !loss.is_drift());
         drops.filter(move |loss| loss.agent == entry.agent && loss.game == entry.game)
     }
 
-    fn has_dropped(&self, entry: &Entry) -> bool {
+    fn has_dropped(&self, entry: &HistoryEntry) -> bool {
         self.drops_of(entry).any(|loss| loss.to == entry.label)
     }
 
@@ -254,7 +254,7 @@ impl History {
 }
 
 /// An agent's points by label, each with the numbers of its label and its series.
-fn points(own: AgentHistory<'_>) -> Vec<(usize, usize, &Entry)> {
+fn points(own: AgentHistory<'_>) -> Vec<(usize, usize, &HistoryEntry)> {
     let mut points = Vec::new();
     for (number, series) in own.iter().enumerate() {
         points.extend(series.points.iter().map(|(label, entry)| (*label, number, entry)));
@@ -263,20 +263,20 @@ fn points(own: AgentHistory<'_>) -> Vec<(usize, usize, &Entry)> {
     points
 }
 
-fn table_title(Entry { agent, game, .. }: &Entry) -> String {
+fn table_title(HistoryEntry { agent, game, .. }: &HistoryEntry) -> String {
     one_line(&if game.is_empty() { agent.clone() } else { format!("{agent} on {game}") })
 }
 
 /// Such as `2026-03-01 to 2026-04-09`.
-fn dates<'a>(entries: impl Iterator<Item = &'a Entry>) -> String {
+fn dates<'a>(entries: impl Iterator<Item = &'a HistoryEntry>) -> String {
     let dates = BTreeSet::from_iter(entries.map(date));
     let ends = BTreeSet::from_iter(dates.first().into_iter().chain(dates.last()).copied());
     Vec::from_iter(ends).join(" to ")
 }
 
 fn series_json(series: &HistorySeries) -> Value {
-    let Entry { agent, game, measure, against, .. } = series.first();
-    let points = series.points.iter().map(|(_, Entry { label, time, estimate, low, high, games, .. })| {
+    let HistoryEntry { agent, game, measure, against, .. } = series.first();
+    let points = series.points.iter().map(|(_, HistoryEntry { label, time, estimate, low, high, games, .. })| {
         json!({ "label": label, "time": time, "estimate": estimate, "low": low, "high": high, "games": games })
     });
     let points: Vec<_> = points.collect();
@@ -299,13 +299,13 @@ fn value_text(own: AgentHistory) -> impl Fn(f64) -> String + Copy + use<> {
     let entries = own.iter().flat_map(|series| &series.points).map(|(_, entry)| entry);
     let mut margins = entries.filter_map(|entry| Some((entry.high? - entry.low?) / 2.0));
     let margin = margins.rfind(|&margin| margin > 0.0);
-    let Entry { measure, estimate, .. } = own[0].first();
+    let HistoryEntry { measure, estimate, .. } = own[0].first();
     let is_elo = matches!(measure, Quantity::Elo | Quantity::EloGap);
     let decimals = decimals_for(margin.unwrap_or(if is_elo { 100.0 } else { estimate / 100.0 }));
     move |value| number(value, decimals)
 }
 
-fn estimate(entry: &Entry, text: impl Fn(f64) -> String) -> Estimate {
+fn estimate(entry: &HistoryEntry, text: impl Fn(f64) -> String) -> Estimate {
     let (bound, sign) = match (entry.low, entry.high) {
         (Some(_), None) => (Some(Bound::Lower), "> "),
         (None, Some(_)) => (Some(Bound::Upper), "< "),

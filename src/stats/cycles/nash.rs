@@ -28,7 +28,7 @@ const FEW_CONTENDERS: f64 = 30.0;
 pub struct Nash {
     /// Each player's row in the ranking by wins.
     rows: Vec<usize>,
-    deals: Vec<Vec<Points>>,
+    deals: Vec<Vec<PairPoints>>,
     /// Each pair's share of the points, less a half.
     payoffs: DMatrix<f64>,
     weights: DVector<f64>,
@@ -38,7 +38,7 @@ pub struct Nash {
 
 /// The points of a player that sat before another in one game.
 #[derive(Clone, Copy)]
-struct Points {
+struct PairPoints {
     earlier: u16,
     later: u16,
     points: f32,
@@ -146,7 +146,7 @@ impl Nash {
     }
 
     /// A bootstrap over the deals.
-    fn errors(&self, distinct: f64) -> Errors {
+    fn errors(&self, distinct: f64) -> ResampleShifts {
         let gains = &self.payoffs * &self.weights;
         // Those that a resample could well give weight to.
         let reach = 1.0
@@ -169,7 +169,7 @@ impl Nash {
         };
         let (fixed, solved): (Vec<_>, Vec<_>) =
             (0..RESAMPLES).into_par_iter().map(resample).unzip();
-        Errors {
+        ResampleShifts {
             shifts: [fixed, solved.into_iter().flatten().collect()],
             deals: self.fewest_deals as f64 * distinct,
             distinct,
@@ -179,13 +179,13 @@ impl Nash {
 
 /// How far each resample moves each player's average: against the same equilibrium, and against its
 /// own. Those in an equilibrium always get a half against it, so the second alone would show no doubt.
-struct Errors {
+struct ResampleShifts {
     shifts: [Vec<DVector<f64>>; 2],
     deals: f64,
     distinct: f64,
 }
 
-impl Errors {
+impl ResampleShifts {
     /// Of a player's average, or of its difference from another's.
     fn estimate(&self, value: f64, player: usize, other: Option<usize>) -> Estimate {
         let variance = |shifts: &Vec<DVector<f64>>| {
@@ -206,7 +206,7 @@ fn points_by_deal(
     players: &[Option<u16>],
     count: usize,
     seating: Seating,
-) -> (Vec<Vec<Points>>, usize) {
+) -> (Vec<Vec<PairPoints>>, usize) {
     let mut deals = Vec::new();
     let mut played = vec![(0, usize::MAX); count];
     for deal in games.deals() {
@@ -218,8 +218,8 @@ fn points_by_deal(
             let points = meeting.record.points() as f32;
             all.push(
                 match seating == Seating::Unrecorded || meeting.seats.own < meeting.seats.other {
-                    true => Points { earlier: a, later: b, points },
-                    false => Points { earlier: b, later: a, points: 1.0 - points },
+                    true => PairPoints { earlier: a, later: b, points },
+                    false => PairPoints { earlier: b, later: a, points: 1.0 - points },
                 },
             );
             for player in [a, b] {
@@ -236,11 +236,11 @@ fn points_by_deal(
 /// each was played. NaN where a pair has no games.
 fn payoffs<'a>(
     players: usize,
-    deals: impl Iterator<Item = (&'a Vec<Points>, f64)>,
+    deals: impl Iterator<Item = (&'a Vec<PairPoints>, f64)>,
 ) -> DMatrix<f64> {
     let mut totals = DMatrix::from_element(players, players, [0.0; 2]);
     for (deal, times) in deals.filter(|&(_, times)| times > 0.0) {
-        for &Points { earlier, later, points } in deal {
+        for &PairPoints { earlier, later, points } in deal {
             let [lead, games] = &mut totals[(usize::from(earlier), usize::from(later))];
             *lead += times * (f64::from(points) - 0.5);
             *games += times;

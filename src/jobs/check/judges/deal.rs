@@ -9,7 +9,7 @@ use crate::model::{AgentId, End, Fingerprint, GameResult, Objective, Prices};
 
 /// One agent's points or scores on a deal.
 #[derive(Clone, Default)]
-pub struct Scores(SmallVec<[RecordedScore; 1]>);
+pub struct DealScores(SmallVec<[RecordedScore; 1]>);
 
 #[derive(Clone, Copy)]
 struct RecordedScore {
@@ -28,7 +28,7 @@ pub struct DealMean {
     pub size: f64,
 }
 
-impl Scores {
+impl DealScores {
     pub fn of<'a>(
         games: impl IntoIterator<Item = &'a GameResult>,
         agent: AgentId,
@@ -94,7 +94,7 @@ pub struct Deal {
     pub weight: f64,
     pub fingerprint: Option<Fingerprint>,
     /// The candidate's and the baseline's. Where the two share no deal, one of them is empty.
-    pub scores: [Scores; 2],
+    pub scores: [DealScores; 2],
 }
 
 impl Deal {
@@ -121,10 +121,11 @@ impl Deal {
                 let fault =
                     games.clone().flat_map(GameResult::faults).find(|fault| fault.0 == role);
                 let end = fault.map_or(End::Over, |fault| End::Forfeit(fault.1));
-                Scores(smallvec![RecordedScore { value, end, weight: 1.0 }])
+                DealScores(smallvec![RecordedScore { value, end, weight: 1.0 }])
             })
         } else {
-            [CANDIDATE, BASELINE].map(|role| Scores::weighted(weighted.clone(), role, objective))
+            [CANDIDATE, BASELINE]
+                .map(|role| DealScores::weighted(weighted.clone(), role, objective))
         };
         Self {
             number: games.clone().next().and_then(|game| game.deal),
@@ -148,8 +149,8 @@ impl Deal {
             weight: 1.0,
             fingerprint: Fingerprint::join(fingerprint(today.clone()), then),
             scores: [
-                Scores::of(today, CANDIDATE, objective),
-                Scores::of(stored, CANDIDATE, objective),
+                DealScores::of(today, CANDIDATE, objective),
+                DealScores::of(stored, CANDIDATE, objective),
             ],
         }
     }

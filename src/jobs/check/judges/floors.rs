@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::deal::{Scores, fingerprint};
+use super::deal::{DealScores, fingerprint};
 use super::{CANDIDATE, Conclusion, Judge, Shortlist, heavy_tails, rows, seat_name};
 use crate::base::error::Result;
 use crate::base::format::{count, duration, percent, plural, short};
@@ -45,7 +45,7 @@ impl Limit {
 }
 
 /// What one floor makes of the games.
-struct Ruling {
+struct FloorResult {
     outcome: Outcome,
     /// Follows the agent's name.
     claim: String,
@@ -74,7 +74,7 @@ pub struct Floors {
     planned_games: u64,
     games: u64,
     /// Those of each deal.
-    scores: Vec<Scores>,
+    scores: Vec<DealScores>,
     effort: Effort,
     /// The games that the agent forfeited.
     forfeits: u64,
@@ -149,7 +149,7 @@ impl Floors {
     }
 
     /// A ruling must hold whatever the games that lack its metric would have said.
-    fn rule(&self, floor: &Floor, hits: Hits) -> Ruling {
+    fn rule(&self, floor: &Floor, hits: Hits) -> FloorResult {
         let mut ruling = self.rule_as_counted(floor, hits);
         if hits.unknown > 0 {
             let otherwise = Hits { games: hits.games + hits.unknown, ..hits };
@@ -172,7 +172,7 @@ impl Floors {
         }
     }
 
-    fn rule_as_counted(&self, floor: &Floor, counted: Hits) -> Ruling {
+    fn rule_as_counted(&self, floor: &Floor, counted: Hits) -> FloorResult {
         let hits = counted.games;
         let (games, over) = (self.games as f64, plural(self.games, "game"));
         match floor {
@@ -203,7 +203,7 @@ impl Floors {
             }
             Floor::TimePerMove(_) if self.effort.moves == 0 => {
                 let claim = format!("had no move timed in {over}; a host must report `micros`");
-                Ruling { outcome: Outcome::Inconclusive, claim, growth: None }
+                FloorResult { outcome: Outcome::Inconclusive, claim, growth: None }
             }
             Floor::TimePerMove(most) => {
                 let mean = self.effort.micros_per_move();
@@ -211,13 +211,13 @@ impl Floors {
                 let outcome = if mean <= most { Outcome::Pass } else { Outcome::Fail };
                 let (mean, most) = (duration(mean), duration(most));
                 let claim = format!("took {mean} a move over {over}, and may take {most}");
-                Ruling { outcome, claim, growth: None }
+                FloorResult { outcome, claim, growth: None }
             }
         }
     }
 
     /// `values` are the deals' means.
-    fn rule_on_mean(&self, values: &[f64], unit: &str, limit: Limit) -> Ruling {
+    fn rule_on_mean(&self, values: &[f64], unit: &str, limit: Limit) -> FloorResult {
         let (mean, interval) = self.mean(values);
         let worth = self.scores.len() as f64 / self.deals.inflation();
         let claim = format!("has a mean of {}{unit}", short(mean));
@@ -239,13 +239,13 @@ impl Floors {
         interval: Option<Interval>,
         limit: Limit,
         show: &dyn Fn(f64) -> String,
-    ) -> Ruling {
+    ) -> FloorResult {
         let range =
             |Interval { low, high }| format!(" (95% interval {} to {})", show(low), show(high));
         let (range, over) = (interval.map(range).unwrap_or_default(), plural(self.games, "game"));
         let varied = interval.filter(|_| self.deals.are_enough());
         let growth = |Interval { low, high }| ((high - low) / 2.0 / limit.shortfall(value)).powi(2);
-        Ruling {
+        FloorResult {
             outcome: varied.map_or(Outcome::Inconclusive, |interval| limit.judge(interval)),
             claim: format!("{claim}{range} over {over}, and needs {}", limit.describe(show)),
             growth: varied.map(growth).filter(|growth| growth.is_finite()),
@@ -253,7 +253,7 @@ impl Floors {
     }
 
     /// A claim about the games played, since no sample proves "never".
-    fn tally(&self, mut claim: String, slips: u64, allowed: u64) -> Ruling {
+    fn tally(&self, mut claim: String, slips: u64, allowed: u64) -> FloorResult {
         let outcome = match slips > allowed {
             true => Outcome::Fail,
             false if self.games < self.planned_games => Outcome::Inconclusive,
@@ -263,7 +263,7 @@ impl Floors {
             let limit = 1.0 - 0.05_f64.powf(1.0 / self.games as f64);
             claim += &format!(" (at 95%, exceptions are rarer than {})", percent(limit, 1));
         }
-        Ruling { outcome, claim, growth: Some(self.planned_games as f64 / self.games as f64) }
+        FloorResult { outcome, claim, growth: Some(self.planned_games as f64 / self.games as f64) }
     }
 }
 
@@ -306,7 +306,7 @@ fn describe(agent: &str, row: &GameResult, prices: &Prices) -> String {
 impl Judge for Floors {
     fn see(&mut self, deal: &[Played], shortlist: &mut Shortlist) -> bool {
         rows(deal).for_each(|game| self.prices.see(game));
-        self.scores.push(Scores::of(rows(deal), CANDIDATE, self.prices.objective()));
+        self.scores.push(DealScores::of(rows(deal), CANDIDATE, self.prices.objective()));
         self.deals.see(fingerprint(rows(deal)));
         let names = self.floors.iter().filter_map(|(floor, _)| {
             if let Floor::Count { name, .. } = floor { Some(name) } else { None }
@@ -375,7 +375,8 @@ impl Judge for Floors {
             let sentence = format!("{agent} finished no deal.");
             return Conclusion::new(agent, Finding { sentence, ..finding }, Vec::new());
         };
-        let line = |ruling: &Ruling| format!("{}: it {}.", ruling.outcome.word(), ruling.claim);
+        let line =
+            |ruling: &FloorResult| format!("{}: it {}.", ruling.outcome.word(), ruling.claim);
         let evidence = others.iter().map(line).collect();
         let mut notices = Vec::new();
         if worst.outcome == Outcome::Inconclusive && self.deals.repeat_notably() {

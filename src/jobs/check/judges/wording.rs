@@ -2,7 +2,7 @@
 
 use super::{Comparison, Conclusion, heavy_tails};
 use crate::base::format::{count, decimals_for, number, percent, plural, short, signed};
-use crate::jobs::check::{Finding, Outcome, Progress};
+use crate::jobs::check::{Finding, Outcome, TestProgress};
 use crate::stats::sequential::{Decision, Paired, Pentanomial, Test};
 use crate::stats::{Difference, Interval};
 
@@ -12,7 +12,7 @@ impl Comparison {
         [Decision::Fail, Decision::Pass].map(|decision| self.sequential.risks.bound(decision))
     }
 
-    pub fn progress(&self) -> Option<Progress> {
+    pub fn progress(&self) -> Option<TestProgress> {
         if self.observations() == 0 {
             return None;
         }
@@ -23,7 +23,7 @@ impl Comparison {
             }
         };
         let llr = self.sequential.test.llr();
-        Some(Progress { llr, bounds: self.bounds(), estimate, pentanomial })
+        Some(TestProgress { llr, bounds: self.bounds(), estimate, pentanomial })
     }
 
     pub fn conclude(&self) -> Conclusion {
