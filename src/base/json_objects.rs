@@ -37,15 +37,15 @@ struct Open {
 }
 
 /// Hands `take` each thing that is found, with its line. `is_chosen` takes a list's key.
-pub fn read(
+pub fn read<E: From<Error>>(
     path: &Path,
     text: impl Read,
     is_chosen: impl Fn(&str) -> bool,
-    mut take: impl FnMut(Found, u64) -> Result<()>,
-) -> Result<()> {
+    mut take: impl FnMut(Found, u64) -> Result<(), E>,
+) -> Result<(), E> {
     let malformed = |line: u64, cause: &str| {
         let fix = "write an object for each game, a line each or in a list";
-        Error::new(format!("{}:{line}: {cause}; {fix}", path.display()))
+        E::from(Error::new(format!("{}:{line}: {cause}; {fix}", path.display())))
     };
     let parse = |open: &Open| {
         serde_json::from_slice::<Object>(&open.text).map_err(|error| {

@@ -1,6 +1,5 @@
 //! `--where "COLUMN OP VALUE"`: a test of one of a game's columns or metrics.
 
-use std::borrow::Cow;
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 use std::fmt;
 
@@ -17,12 +16,6 @@ const OPERATORS: [(&str, &[Ordering]); 7] = [
     ("<", &[Less]),
     (">", &[Greater]),
 ];
-
-/// A game's columns, tags or keys.
-pub trait Fields {
-    /// None if the game has no field of this name.
-    fn field(&self, name: &str) -> Option<Cow<'_, str>>;
-}
 
 #[derive(Clone, Debug)]
 pub struct Condition {
@@ -45,32 +38,23 @@ impl Condition {
             );
         };
         let value = rest[sign.len()..].trim().trim_matches(['"', '\'']);
-        let number = words::number(value);
-        Ok(Self {
-            column: column.trim().to_owned(),
-            sign,
-            accepted,
-            value: value.to_owned(),
-            number,
-        })
+        let (column, number) = (column.trim().to_owned(), words::number(value));
+        Ok(Self { column, sign, accepted, value: value.to_owned(), number })
     }
 
-    /// After `<` or `>`, what is no number is another column.
-    fn other_column(&self) -> Option<&String> {
-        (self.sign.starts_with(['<', '>']) && self.number.is_none()).then_some(&self.value)
-    }
-
+    /// The columns that it tests. After `<` or `>`, what is no number is a second one.
     pub(super) fn columns(&self) -> impl Iterator<Item = &String> {
-        [&self.column].into_iter().chain(self.other_column())
+        let is_column = self.sign.starts_with(['<', '>']) && self.number.is_none();
+        [&self.column].into_iter().chain(is_column.then_some(&self.value))
     }
 
-    pub(super) fn admits(&self, game: &dyn Fields) -> bool {
-        let cell = game.field(&self.column).unwrap_or_default();
-        let Some(other) = self.other_column() else { return self.holds(&cell) };
-        let other = game.field(other).unwrap_or_default();
-        let by_value =
-            words::number(&cell).zip(words::number(&other)).map(|(a, b)| a.total_cmp(&b));
-        self.accepted.contains(&by_value.unwrap_or(cell.cmp(&other)))
+    /// Takes a game's cell in each of the [columns](Self::columns).
+    pub(super) fn admits<T: AsRef<str>>(&self, mut cells: impl Iterator<Item = T>) -> bool {
+        let [cell, other] = [cells.next(), cells.next()];
+        let cell = cell.as_ref().map_or("", T::as_ref);
+        let Some(other) = other.as_ref().map(T::as_ref) else { return self.holds(cell) };
+        let by_value = words::number(cell).zip(words::number(other)).map(|(a, b)| a.total_cmp(&b));
+        self.accepted.contains(&by_value.unwrap_or(cell.cmp(other)))
     }
 
     /// Numbers compare by value and other text by its spelling, in any letter case.

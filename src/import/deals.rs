@@ -32,28 +32,15 @@ impl Deals {
     /// The number of the deal that a file calls `name`, if that names one.
     #[inline]
     pub fn number(&mut self, name: &str) -> Result<Option<u32>> {
-        match name.parse() {
-            Ok(number) if number < FIRST_INVENTED => Ok(Some(number)),
-            _ => self.number_for_text(name),
-        }
-    }
-
-    fn number_for_text(&mut self, name: &str) -> Result<Option<u32>> {
-        if words::is_missing(name) {
+        if let Some(number) = name.parse().ok().filter(|&number| is_given(number)) {
+            return Ok(Some(number));
+        } else if name.is_empty() || words::is_missing(name) {
             return Ok(None);
-        }
-        // Not `.000`: `1.000` may be a thousand.
-        let name = [".0", ",0", ".00", ",00"]
-            .iter()
-            .find_map(|zero| name.strip_suffix(zero).filter(|whole| whole.parse::<i128>().is_ok()))
-            .unwrap_or(name);
-        if let Some(number) = name.parse().ok().filter(|&number| number < FIRST_INVENTED) {
+        } else if let Some(whole) = without_zeros(name) {
+            return self.number(whole);
+        } else if let Some(number) = in_exponent_form(name) {
             return Ok(Some(number));
-        }
-        if let Some(number) = in_exponent_form(name) {
-            return Ok(Some(number));
-        }
-        if is_rounded(name) {
+        } else if is_rounded(name) {
             bail!(
                 "the deal {} has been rounded, so different deals may look alike; export that \
                  column as text, or remove it",
@@ -84,6 +71,12 @@ impl Deals {
         self.invented += 1;
         Ok(number)
     }
+}
+
+/// A whole number written as `7.0`. Not as `1.000`, which may be a thousand.
+fn without_zeros(name: &str) -> Option<&str> {
+    let (whole, zeros) = name.split_once(['.', ','])?;
+    (matches!(zeros, "0" | "00") && whole.parse::<i128>().is_ok()).then_some(whole)
 }
 
 /// A small whole number written as `1.2E+01`. Without its `+`, that could be hexadecimal.

@@ -1,13 +1,15 @@
 //! Results from files: topseed's own, other tools' and people's spreadsheets.
 //!
-//! A format's reader ([`table`], [`pgn`]) hands each game to an [`intake`], which does what all
-//! formats share: names, deals, pairs and counting what was left out. A file is read with
-//! certainty, or stops with a [`question`].
+//! Each format ([`csv`], [`json`], [`pgn`]) is read as a [`table`], whose games go through an
+//! [`intake`] to the caller. A file is read with certainty, or stops with a [`question`], whose
+//! answers have each had a [`trial`].
 
 mod condition;
+mod csv;
 mod deals;
 mod importer;
 mod intake;
+mod json;
 mod labels;
 mod pairing;
 mod paths;
@@ -15,6 +17,7 @@ mod pgn;
 mod played;
 mod question;
 mod reading;
+mod repeats;
 mod role;
 mod runs;
 mod spellings;
@@ -22,11 +25,15 @@ mod steps;
 mod table;
 #[cfg(test)]
 mod tests;
+mod trial;
 mod words;
 
 pub use self::condition::Condition;
 pub use self::deals::is_given as is_given_deal;
 pub use self::importer::Importer;
 pub use self::labels::{Label, LabelTexts, Labels};
+use self::paths::InputFile;
+use self::question::{Answer, Asked, Question, question};
 pub use self::reading::{Mapping, Reading};
+use self::role::Role;
 pub use self::words::number;

@@ -2,12 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{Cursor, Read};
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
+use std::sync::Arc;
 
 use glob::Pattern;
 
-use super::question::{Flag, Question};
+use super::{Answer, Question};
 use crate::base::error::{Error, Result, bail};
+use crate::base::limits::MEGABYTE;
+use crate::base::text;
+
+/// A pipe of this size is kept, to be read again.
+const PIPE_BYTES: usize = 16 * MEGABYTE;
 
 #[derive(Clone, Default)]
 pub struct InputFile {
@@ -17,7 +25,10 @@ pub struct InputFile {
     /// The agent, if the file holds one and doesn't name it.
     pub agent: String,
     /// Why that name won't do: other files have it too.
-    pub clash: Option<Error>,
+    pub clash: Option<Arc<Question>>,
+    /// What has been taken from a pipe, and the rest of it if there is more.
+    pub content: Option<Arc<[u8]>>,
+    pub rest: Option<Arc<File>>,
 }
 
 impl InputFile {
@@ -38,8 +49,23 @@ impl InputFile {
         }
         let mut seen = BTreeSet::new();
         files.retain(|file| file.path.canonicalize().ok().is_none_or(|real| seen.insert(real)));
-        name_apart(&mut files, paths);
+        for file in files.iter_mut().filter(|file| !file.path.is_file()) {
+            let (pipe, mut content) = (text::open(&file.path)?, Vec::new());
+            let read = (&pipe).take(PIPE_BYTES as u64).read_to_end(&mut content);
+            let length = read.map_err(|error| Error::io("read", &file.path, &error))?;
+            file.rest = (length == PIPE_BYTES).then(|| pipe.into());
+            file.content = Some(content.into());
+        }
+        name_apart(&mut files);
         Ok(files)
+    }
+
+    pub fn text(&self) -> Result<Box<dyn Read + '_>> {
+        match (self.content.as_ref().map(Cursor::new), self.rest.as_deref()) {
+            (Some(content), Some(rest)) => text::decode(&self.path, content.chain(rest)),
+            (Some(content), None) => text::decode(&self.path, content),
+            (None, _) => text::decode(&self.path, text::open(&self.path)?),
+        }
     }
 }
 
@@ -60,8 +86,8 @@ fn parts(path: &Path) -> Vec<String> {
 }
 
 /// Where files of several folders have one name, names them for the part of their paths that
-/// differs. If that could be a run or a task, the user is to say so, in place of the `typed` paths.
-fn name_apart(files: &mut [InputFile], typed: &[&Path]) {
+/// differs. If that could be a run or a task, the user is to say so.
+fn name_apart(files: &mut [InputFile]) {
     let all = Vec::from_iter(files.iter().map(|file| parts(&file.path)));
     let names = BTreeSet::from_iter(files.iter().map(|file| &file.agent));
     if names.len() == BTreeSet::from_iter(&all).len() {
@@ -77,7 +103,6 @@ fn name_apart(files: &mut [InputFile], typed: &[&Path]) {
         return;
     }
     let mut question = Question::new("files in several folders would be one agent");
-    question.paths = typed.iter().map(|path| path.display().to_string()).collect();
     // `usize::MAX` leaves the agent to the part that all share.
     for agent in varying.iter().copied().chain([usize::MAX]) {
         let role = |at: usize| match () {
@@ -92,15 +117,11 @@ fn name_apart(files: &mut [InputFile], typed: &[&Path]) {
             part => part.into(),
         };
         let pattern = PathBuf::from_iter(files[0].path.iter().enumerate().map(part));
-        let is_same = |found: Vec<InputFile>| found.len() == files.len();
         let name = all[0].get(agent).or((varying.len() == 1).then_some(&files[0].agent));
-        if let Some(name) = name.filter(|_| expand(&pattern.to_string_lossy()).is_ok_and(is_same)) {
-            question =
-                question.or([Flag::new("", pattern.display(), format!("`{name}` is an agent"))]);
-        }
+        let answer = |name| Answer::new("", pattern.display(), format!("`{name}` is an agent"));
+        question.answers.extend(name.map(answer));
     }
-    let clash =
-        question.or([Flag::column("agent", "file")]).error(files[0].path.display(), |_| None);
+    let clash = Arc::new(question.or([Answer::column("agent", "file")]));
     files.iter_mut().for_each(|file| file.clash = file.fields.is_empty().then(|| clash.clone()));
 }
 

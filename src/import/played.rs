@@ -1,13 +1,9 @@
 //! The games of a run folder, as `--by` and `--where` see them.
 
-use std::borrow::Cow;
-
 use topseed_games::suggest;
 
-use super::condition::Fields;
-use super::importer::Importer;
-use super::labels::{Label, Labels};
 use super::words::shown;
+use super::{Importer, Label, Labels};
 use crate::base::error::{Result, bail};
 use crate::model::{GameResult, Roster};
 
@@ -15,31 +11,21 @@ const COLUMNS: [&str; 5] = ["id", "deal", "moves", "end", "task"];
 const SOLO_COLUMNS: [&str; 2] = ["agent", "score"];
 const SEATED_COLUMNS: [&str; 3] = ["first", "second", "result"];
 
-struct PlayedGame<'a> {
-    result: &'a GameResult,
-    roster: &'a Roster,
-    task: &'a str,
-}
-
-impl Fields for PlayedGame<'_> {
-    fn field(&self, name: &str) -> Option<Cow<'_, str>> {
-        let Self { result, roster, task } = *self;
-        if let Some(metric) = roster.metrics.iter().position(|metric| metric == name) {
-            let value = result.metrics.get(metric).filter(|value| !value.is_nan())?;
-            return Some(value.to_string().into());
-        }
-        Some(match name {
-            "id" => result.id.to_string().into(),
-            "deal" => result.deal?.to_string().into(),
-            "moves" => result.moves?.to_string().into(),
-            "end" => result.end().cells()[0].into(),
-            "task" => task.into(),
-            "agent" | "first" => roster.name(result.seats[0].agent).into(),
-            "second" => roster.name(result.seats.get(1)?.agent).into(),
-            "score" | "result" => result.value(0).to_string().into(),
-            _ => return None,
-        })
+fn cell(result: &GameResult, roster: &Roster, task: &str, column: &str) -> Option<String> {
+    if let Some(metric) = roster.metrics.iter().position(|metric| metric == column) {
+        return result.metrics.get(metric).filter(|value| !value.is_nan()).map(f64::to_string);
     }
+    Some(match column {
+        "id" => result.id.to_string(),
+        "deal" => result.deal?.to_string(),
+        "moves" => result.moves?.to_string(),
+        "end" => result.end().cells()[0].into(),
+        "task" => task.into(),
+        "agent" | "first" => roster.name(result.seats[0].agent).into(),
+        "second" => roster.name(result.seats.get(1)?.agent).into(),
+        "score" | "result" => result.value(0).to_string(),
+        _ => return None,
+    })
 }
 
 impl Importer {
@@ -65,9 +51,11 @@ impl Importer {
 
     /// The labels of a run folder's game, unless `--where` leaves it out.
     pub fn admit(&mut self, result: &GameResult, roster: &Roster, task: Label) -> Option<Labels> {
-        let game = PlayedGame { result, roster, task: self.labels.text(task) };
-        self.reading.wants(&game).then_some(())?;
-        let slice = self.reading.slice_of(&game).into_owned();
+        let name = self.labels.text(task);
+        let cell = |column: &String| cell(result, roster, name, column).unwrap_or_default();
+        let mut conditions = self.reading.conditions.iter();
+        conditions.all(|condition| condition.admits(condition.columns().map(cell))).then_some(())?;
+        let slice = self.reading.by.as_ref().map(cell).unwrap_or_default();
         Some(Labels { task, slice: self.labels.label(&slice), ..Labels::default() })
     }
 }

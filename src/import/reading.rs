@@ -1,13 +1,11 @@
 //! What a user has said of how to read results.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use strum::IntoEnumIterator;
 use topseed_games::suggest;
 
-use super::condition::{Condition, Fields};
-use super::role::{Role, is_role};
+use super::Condition;
+use super::role::{Role, Slot};
 use crate::base::error::{Result, bail};
 use crate::base::format::list;
 
@@ -41,16 +39,6 @@ impl Reading {
         conditions.chain(&self.by).chain(self.mapping.given().map(|(_, heading)| heading))
     }
 
-    #[inline]
-    pub(super) fn wants(&self, game: &dyn Fields) -> bool {
-        self.conditions.iter().all(|condition| condition.admits(game))
-    }
-
-    #[inline]
-    pub(super) fn slice_of<'a>(&self, game: &'a dyn Fields) -> Cow<'a, str> {
-        self.by.as_ref().and_then(|column| game.field(column)).unwrap_or_default()
-    }
-
     /// Refuses a selection that has left no game.
     pub fn check_matched(&self, games: usize) -> Result<()> {
         if games == 0 && !self.conditions.is_empty() {
@@ -63,7 +51,7 @@ impl Reading {
 
 /// `--column ROLE=HEADING`: headings by role. An empty one says that no column has the role.
 #[derive(Clone, Debug, Default)]
-pub struct Mapping(BTreeMap<String, String>);
+pub struct Mapping(pub(super) BTreeMap<Slot, String>);
 
 impl Mapping {
     pub fn parse(flags: &[String]) -> Result<Self> {
@@ -83,28 +71,20 @@ impl Mapping {
             "seat2" => "second",
             role => role,
         };
-        if !is_role(role) {
-            let mut known = Vec::from_iter(Role::iter().map(|role| role.to_string()));
+        let Some(slot) = Role::named(role) else {
+            let mut known = Vec::from_iter(Role::public().map(|role| role.to_string()));
             known.extend(["first", "second", "score1"].map(String::from));
             bail!("unknown role `{role}`; {}", suggest(role, &known));
-        }
-        if self.0.insert(role.to_owned(), heading.trim().to_owned()).is_some() {
+        };
+        if self.0.insert(slot, heading.trim().to_owned()).is_some() {
             bail!("`{role}` is given twice; keep one");
         }
         Ok(())
     }
 
-    pub(super) fn heading(&self, role: impl ToString) -> Option<&str> {
-        self.0.get(&role.to_string()).map(String::as_str)
-    }
-
-    /// Each role that was given a column, with its heading.
-    pub(super) fn given(&self) -> impl Iterator<Item = (&String, &String)> {
-        self.0.iter().filter(|(_, heading)| !heading.is_empty())
-    }
-
-    /// Gives `role` a heading, unless it has one.
-    pub(super) fn fall_back(&mut self, role: impl ToString, heading: &str) {
-        self.0.entry(role.to_string()).or_insert_with(|| heading.to_owned());
+    /// The name of each role that was given a column, with its heading.
+    pub(super) fn given(&self) -> impl Iterator<Item = (String, &String)> {
+        let given = self.0.iter().filter(|(_, heading)| !heading.is_empty());
+        given.map(|(&(role, seat), heading)| (role.name(seat), heading))
     }
 }

@@ -2,16 +2,18 @@
 
 use strum::{Display, EnumCount, EnumIter, IntoEnumIterator};
 
+use super::words::{is_among, key};
 use crate::base::limits::SEATS;
 
-/// A role that one column has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumCount, EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumCount, EnumIter)]
 #[strum(serialize_all = "snake_case")]
 pub enum Role {
+    // These five may have a column for each seat.
     Agent,
     Score,
-    /// An agent's place, where a row is one seat of a match.
     Rank,
+    Wins,
+    Status,
     Result,
     /// A result that is the first column's, whoever moved first.
     FirstResult,
@@ -25,10 +27,8 @@ pub enum Role {
     /// Who moved first, or which colour a player had.
     Starter,
     Games,
-    Wins,
     Draws,
     Losses,
-    Status,
     /// Rows that share it are the seats of one game.
     Match,
     Deal,
@@ -37,7 +37,14 @@ pub enum Role {
     Step,
     Id,
     Moves,
+    // These are topseed's own, and `--column` doesn't know them.
+    Ending,
+    Fault,
+    Trace,
 }
+
+/// A role, and the seat that it is for, if any.
+pub type Slot = (Role, Option<usize>);
 
 impl Role {
     /// The [keys](key) of the headings that stand for it.
@@ -70,71 +77,52 @@ impl Role {
                  epoch iteration generation update xs"
             }
             Self::Id => "id",
-            Self::Moves => "moves plies",
+            Self::Moves => "moves plies plycount",
+            Self::Ending => "end",
+            Self::Fault => "fault",
+            Self::Trace => "trace",
             _ => "",
-        }
-    }
-
-    /// The first role that a heading stands for.
-    pub fn headed(heading: &str) -> Option<Self> {
-        let key = key(heading);
-        Self::iter().find(|role| is_among(&key, role.keys()))
-    }
-}
-
-/// A role that has a column for each seat.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter)]
-#[strum(serialize_all = "snake_case")]
-pub enum SeatRole {
-    Seat,
-    Score,
-    Rank,
-    Wins,
-    Status,
-}
-
-impl SeatRole {
-    /// Its name in `--column`, such as `second` or `score2` for seat 1.
-    pub fn name(self, seat: usize) -> String {
-        match (self, seat) {
-            (Self::Seat, 0) => "first".into(),
-            (Self::Seat, 1) => "second".into(),
-            _ => format!("{self}{}", seat + 1),
         }
     }
 
     /// The words that stand for it in a heading, beside a seat.
     pub fn nouns(self) -> &'static str {
         match self {
-            Self::Seat => {
+            Self::Agent => {
                 "name player agent bot engine team model algo algorithm strategy ai seat p id"
             }
             Self::Score => "score points goals reward return finalscore",
             Self::Rank => "rank place",
             Self::Wins => "wins winner",
             Self::Status => "status error crashed",
+            _ => "",
         }
     }
-}
 
-/// Whether `--column` knows a role of this name.
-pub fn is_role(name: &str) -> bool {
-    Role::iter().any(|role| role.to_string() == name)
-        || SeatRole::iter().any(|role| (0..SEATS).any(|seat| role.name(seat) == name))
-}
+    /// Its name in `--column`, such as `second` or `score2` for seat 1.
+    pub fn name(self, seat: Option<usize>) -> String {
+        match (self, seat) {
+            (_, None) => self.to_string(),
+            (Self::Agent, Some(seat @ ..2)) => ["first", "second"][seat].into(),
+            (Self::Agent, Some(seat)) => format!("seat{}", seat + 1),
+            (_, Some(seat)) => format!("{self}{}", seat + 1),
+        }
+    }
 
-/// A heading without its letter case, spaces, punctuation or unit.
-pub fn key(heading: &str) -> String {
-    let words = heading.split(['(', '[']).next().unwrap_or(heading);
-    words.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
+    /// Undoes [`name`](Self::name).
+    pub fn named(name: &str) -> Option<Slot> {
+        let seats = |role: Self| (0..SEATS).filter(move |_| role <= Self::Status).map(Some);
+        let slots = |role| seats(role).chain([None]).map(move |seat| (role, seat));
+        Self::public().flat_map(slots).find(|&(role, seat)| role.name(seat) == name)
+    }
 
-/// Whether `key` is one of these words.
-pub fn is_among(key: &str, words: &str) -> bool {
-    words.split_ascii_whitespace().any(|word| word == key)
-}
+    /// The first role that a heading stands for.
+    pub fn headed(heading: &str) -> Option<Self> {
+        let key = key(heading);
+        Self::public().find(|role| is_among(&key, role.keys()))
+    }
 
-/// Whether `key` holds one of these words.
-pub fn mentions(key: &str, words: &str) -> bool {
-    words.split_ascii_whitespace().any(|word| key.contains(word))
+    pub fn public() -> impl Iterator<Item = Self> {
+        Self::iter().filter(|&role| role < Self::Ending)
+    }
 }

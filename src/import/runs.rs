@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::deals::Deals;
-use super::labels::{Label, LabelTexts, Labels};
+use super::{LabelTexts, Labels};
 use crate::base::error::{Result, bail};
 use crate::model::{AgentId, GameResult};
 
@@ -13,81 +13,56 @@ type Run<'a> = (Option<AgentId>, &'a str);
 /// Agents that share fewer than one deal in so many have met on them by chance.
 const DEALS_FOR_A_CHANCE_MATCH: usize = 10;
 
-/// A run's mean is of whichever deals it had, so the agent with the easier ones would lead. Where
-/// agents with runs share some deals but not all, this takes the others out of those that `count`.
-/// Returns how many games that leaves out. The games are sorted by task.
-pub fn keep_shared_deals(
-    games: &[(GameResult, Labels)],
-    count: &mut [bool],
-    texts: &LabelTexts,
-) -> Result<u64> {
-    let (mut left_out, mut rest) = (0, count);
-    for games in games.chunk_by(|a, b| a.1.task == b.1.task) {
-        let count;
-        (count, rest) = rest.split_at_mut(games.len());
-        if !games[0].0.is_solo() || runs_in(games, texts).is_none() {
-            continue;
-        }
-        let mut played = BTreeMap::<AgentId, BTreeSet<u32>>::new();
-        for ((game, _), _) in games.iter().zip(&*count).filter(|(_, counts)| **counts) {
-            if let Some(deal) = game.deal {
-                played.entry(game.seats[0].agent).or_default().insert(deal);
-            }
-        }
-        let mut players = BTreeMap::<u32, usize>::new();
-        played.values().flatten().for_each(|&deal| *players.entry(deal).or_default() += 1);
-        let fewest = played.values().map(BTreeSet::len).min().unwrap_or(0);
-        let are_shared_by = |agents: usize| {
-            DEALS_FOR_A_CHANCE_MATCH * players.values().filter(|&&own| own >= agents).count()
-                >= fewest
-        };
-        if !are_shared_by(2) {
-            continue;
-        }
-        if !are_shared_by(played.len()) {
-            bail!(
-                "the agents' runs were measured on different deals, and hardly any is common to all; \
-                 compare fewer agents with --where, or ignore the runs with --column run="
-            );
-        }
-        for ((game, _), counts) in games.iter().zip(count).filter(|(_, counts)| **counts) {
-            *counts = game.deal.is_none_or(|deal| players[&deal] == played.len());
-            left_out += u64::from(!*counts);
-        }
-    }
-    Ok(left_out)
-}
-
-/// The runs of a task, if some agent has several.
-fn runs_in<'a>(games: &[(GameResult, Labels)], texts: &'a LabelTexts) -> Option<BTreeSet<Run<'a>>> {
-    let runs: BTreeSet<_> =
-        games.iter().map(|(game, labels)| run_of(game, labels.run, texts)).collect();
-    let owners: BTreeSet<_> = runs.iter().map(|&(owner, _)| owner).collect();
-    (runs.len() > owners.len() && !deals_say_as_much(games, runs.len())).then_some(runs)
-}
-
-/// Gives each run's games one deal, in the tasks that have several runs, which it returns. The games
-/// are sorted by task.
+/// Gives each run of a task one deal, if some agent has several. Returns how many games were then
+/// left out of those that `count`.
 pub fn make_deals(
     games: &mut [(GameResult, Labels)],
+    count: &mut [bool],
     texts: &LabelTexts,
     deals: &mut Deals,
-) -> Result<Vec<Label>> {
-    let mut tasks = Vec::new();
-    for games in games.chunk_by_mut(|a, b| a.1.task == b.1.task) {
-        let Some(runs) = runs_in(games, texts) else { continue };
-        let numbers = numbers(&runs);
-        let invented: Vec<_> = runs.iter().map(|_| deals.invent()).collect::<Result<_>>()?;
-        tasks.push(games[0].1.task);
-        for (game, labels) in games {
-            game.deal = Some(invented[numbers[&run_of(game, labels.run, texts)]]);
-        }
+) -> Result<Option<u64>> {
+    let run_of = |(game, labels): &(GameResult, Labels)| {
+        (game.is_solo().then(|| game.seats[0].agent), texts.text(labels.run))
+    };
+    let runs = BTreeSet::from_iter(games.iter().map(run_of));
+    let owners = BTreeSet::from_iter(runs.iter().map(|&(owner, _)| owner));
+    if runs.len() == owners.len() || deals_say_as_much(games, runs.len()) {
+        return Ok(None);
     }
-    Ok(tasks)
+    let left_out = if games[0].0.is_solo() { keep_shared_deals(games, count)? } else { 0 };
+    let numbers = numbers(&runs);
+    let invented: Vec<_> = runs.iter().map(|_| deals.invent()).collect::<Result<_>>()?;
+    games.iter_mut().for_each(|game| game.0.deal = Some(invented[numbers[&run_of(game)]]));
+    Ok(Some(left_out))
 }
 
-fn run_of<'a>(game: &GameResult, run: Label, texts: &'a LabelTexts) -> Run<'a> {
-    (game.is_solo().then(|| game.seats[0].agent), texts.text(run))
+/// A run's mean is of whichever deals it had, so the agent with the easier ones would lead. Where
+/// agents share some deals but not all, this takes the others out of those that `count`.
+fn keep_shared_deals(games: &[(GameResult, Labels)], count: &mut [bool]) -> Result<u64> {
+    let mut played = BTreeMap::<AgentId, BTreeSet<u32>>::new();
+    for ((game, _), _) in games.iter().zip(&*count).filter(|(_, counts)| **counts) {
+        game.deal.inspect(|&deal| _ = played.entry(game.seats[0].agent).or_default().insert(deal));
+    }
+    let mut players = BTreeMap::<u32, usize>::new();
+    played.values().flatten().for_each(|&deal| *players.entry(deal).or_default() += 1);
+    let fewest = played.values().map(BTreeSet::len).min().unwrap_or(0);
+    let are_shared_by = |agents: usize| {
+        DEALS_FOR_A_CHANCE_MATCH * players.values().filter(|&&own| own >= agents).count() >= fewest
+    };
+    if !are_shared_by(2) {
+        return Ok(0);
+    } else if !are_shared_by(played.len()) {
+        bail!(
+            "the agents' runs were measured on different deals, and hardly any is common to all; \
+             compare fewer agents with --where, or ignore the runs with --column run="
+        );
+    }
+    let mut left_out = 0;
+    for ((game, _), counts) in games.iter().zip(count).filter(|(_, counts)| **counts) {
+        *counts = game.deal.is_none_or(|deal| players[&deal] == played.len());
+        left_out += u64::from(!*counts);
+    }
+    Ok(left_out)
 }
 
 /// Whether the runs only count the games, as a spreadsheet's `run` often does.

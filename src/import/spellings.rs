@@ -15,27 +15,17 @@ pub struct Spellings {
     aliases: FxHashMap<String, AgentId>,
 }
 
-/// What became of a name that the roster doesn't have.
-pub enum Entry {
-    Plain(AgentId),
-    /// A new spelling, read as this agent.
-    Merged(AgentId),
-    /// A new agent, and an older one whose name is much the same.
-    Apart(AgentId, AgentId),
-}
-
 impl Spellings {
-    /// A name that resembles an older one is that agent, unless names are `exact` or the older
-    /// one is among its `opponents`.
+    /// The agent of a name that the roster doesn't have, and the agent of an older name that is
+    /// much the same, the first time that one is met. They are one, unless names are `exact`.
     pub fn enter(
         &mut self,
         name: &str,
         exact: bool,
-        opponents: &[AgentId],
         roster: &mut Roster,
-    ) -> Result<Entry> {
+    ) -> Result<(AgentId, Option<AgentId>)> {
         if let Some(&agent) = self.aliases.get(name).filter(|_| !exact) {
-            return Ok(Entry::Plain(agent));
+            return Ok((agent, None));
         }
         names::check(name)?;
         if !exact && is_garbled(name) {
@@ -46,23 +36,16 @@ impl Spellings {
         // Accents are composed as a keyboard types them, so that `--anchor` finds the name.
         let usual: String = if exact { name.into() } else { name.nfc().collect() };
         let form = plain_form(name);
-        let entry = match self.by_plain_form.get(&form).copied() {
-            None => Entry::Plain(*self.by_plain_form.entry(form).or_insert(roster.enter(&usual)?)),
-            Some(older) if roster.name(older) == usual => Entry::Plain(older),
-            Some(older) if exact || opponents.contains(&older) => {
-                Entry::Apart(roster.enter(name)?, older)
-            }
-            Some(older) => Entry::Merged(older),
-        };
-        if let Entry::Plain(agent) | Entry::Merged(agent) = entry
-            && roster.name(agent) != name
-        {
+        let older = self.by_plain_form.get(&form).copied();
+        let agent = older.filter(|_| !exact).map_or_else(|| roster.enter(&usual), Ok)?;
+        self.by_plain_form.entry(form).or_insert(agent);
+        if roster.name(agent) != name {
             if self.aliases.len() == AGENTS_IN_A_FILE {
                 bail!("there are more spellings of names than the limit of 5,000; use one each");
             }
             self.aliases.insert(name.to_owned(), agent);
         }
-        Ok(entry)
+        Ok((agent, older.filter(|&older| roster.name(older) != usual)))
     }
 }
 

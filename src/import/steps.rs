@@ -5,50 +5,35 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::labels::Labels;
-use super::question::{Asked, Flag, Question};
+use super::{Answer, Asked, Labels, question};
 use crate::model::{AgentId, BySeat, GameResult, Roster};
 
 /// How far a run's step may be from the ranked one, as a share of it.
 const SLACK: f64 = 0.05;
 
-/// A run that has no results near the step to rank at.
-struct Shortfall {
-    doubt: String,
-    /// The last step that all runs of its task reached.
-    end: f64,
-}
-
-/// A task's step, and for each of its games whether it counts.
-type Selection = (Option<f64>, Vec<bool>);
-
-/// The selection in each task, of games that are sorted by task.
+/// The step at which each task is ranked, and for each of its games whether it counts. The games
+/// are sorted by task.
 pub fn select(
     games: &[(GameResult, Labels)],
     at: Option<f64>,
     roster: &Roster,
-) -> Asked<Vec<Selection>> {
-    let tasks =
-        |at| games.chunk_by(|a, b| a.1.task == b.1.task).map(move |own| in_task(own, at, roster));
-    tasks(at).collect::<Result<_, _>>().map_err(|shortfall| {
-        let ends = tasks(at).filter_map(|task| task.map_or_else(|own| Some(own.end), |own| own.0));
-        let end = ends.fold(f64::MAX, f64::min);
-        let works = at.is_none() && tasks(Some(end)).all(|task| task.is_ok());
-        let flag = Flag::new("--at", end, "the runs are to be compared where all have results");
-        Question::new(shortfall.doubt).or(works.then_some(flag))
-    })
+) -> Asked<Vec<(Option<f64>, Vec<bool>)>> {
+    let tasks = games.chunk_by(|a, b| a.1.task == b.1.task);
+    let mut end = f64::MAX;
+    let selections = Vec::from_iter(tasks.map(|own| in_task(own, at, roster, &mut end)));
+    let answer = Answer::new("--at", end, "the runs are to be compared where all have results");
+    selections.into_iter().collect::<Asked<_>>().map_err(|question| question.or([answer]))
 }
 
-/// The step at which a task's games are ranked, and for each game whether it counts.
-///
-/// That is `at`, or else the last step that all agents reached. Runs are seldom evaluated at just
+/// A task is ranked at `at`, or else the last step that all agents reached. Runs are seldom evaluated at just
 /// the same steps, so each counts with the games that are nearest. An agent with one step or none
-/// is a fixed baseline, and always counts.
+/// is a fixed baseline, and always counts. `end` is lowered to the last step that all runs reached.
 fn in_task(
     games: &[(GameResult, Labels)],
     at: Option<f64>,
     roster: &Roster,
-) -> Result<Selection, Shortfall> {
+    end: &mut f64,
+) -> Asked<(Option<f64>, Vec<bool>)> {
     let stepped = || games.iter().filter_map(|(game, labels)| Some((game, labels, labels.step?)));
     let mut spans = FxHashMap::<AgentId, [f64; 2]>::default();
     let mut deal_steps = FxHashMap::default();
@@ -84,16 +69,16 @@ fn in_task(
     let target = common
         .filter(|&step| at.is_none() && all_got_there && 2.0 * step >= target)
         .unwrap_or(target);
+    *end = end.min(common.unwrap_or(target));
     let mut nearest = FxHashMap::default();
     for (series, own) in &steps {
         let Some(step) = near(own, target) else {
             let (agent, first, last) = (roster.name(series.0[0]), own[0], own[own.len() - 1]);
-            let doubt = format!(
+            return Err(question!(
                 "a run of `{agent}` has results from step {first} to {last}, and none near step \
                  {target}; test all runs at the same steps, or if it failed, add a row for that \
                  step with the score NaN"
-            );
-            return Err(Shortfall { doubt, end: common.unwrap_or(target) });
+            ));
         };
         nearest.insert(series.clone(), Some(step));
     }

@@ -1,6 +1,6 @@
-//! How people spell results, and how a message quotes what they wrote.
+//! How people spell headings and results, and how a message quotes what they wrote.
 
-use super::role::{is_among, key, mentions};
+use crate::base::format::{clip, one_line};
 use crate::model::Cause;
 
 /// Text without the padding around it. Files joined end to end have byte-order marks in the middle.
@@ -14,13 +14,38 @@ pub fn trim(text: &str) -> &str {
 
 /// A value for a message: short, and harmless on a terminal.
 pub fn shown(value: &str) -> String {
-    use crate::base::format::{clip, one_line};
     format!("`{}`", one_line(&clip(value, 60)))
 }
 
 #[inline]
 pub fn is_any(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// A heading without its letter case, spaces, punctuation or unit.
+pub fn key(heading: &str) -> String {
+    let words = heading.split(['(', '[']).next().unwrap_or(heading);
+    words.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether `key` is one of these words.
+pub fn is_among(key: &str, words: &str) -> bool {
+    words.split_ascii_whitespace().any(|word| word == key)
+}
+
+/// Whether `key` holds one of these words.
+pub fn mentions(key: &str, words: &str) -> bool {
+    words.split_ascii_whitespace().any(|word| key.contains(word))
+}
+
+/// Whether a heading counts things, as `lines` and `holes` do, and `atlas` and `mcts` don't.
+pub fn is_plural(heading: &str) -> bool {
+    let is_plural = |word: &str| {
+        let stem = word.strip_suffix('s').filter(|stem| stem.len() > 3 && !stem.ends_with("mct"));
+        stem.is_some_and(|stem| !stem.ends_with(['a', 'i', 'o', 'u', 's']))
+    };
+    heading.to_lowercase().split([' ', '_', '.']).any(is_plural)
+        && !heading.contains(char::is_numeric)
 }
 
 /// Whether a value says that there is none.
@@ -31,21 +56,9 @@ pub fn is_missing(value: &str) -> bool {
 }
 
 pub fn is_unfinished(value: &str) -> bool {
-    is_any(
-        value,
-        &[
-            "*",
-            "unfinished",
-            "aborted",
-            "pending",
-            "ongoing",
-            "running",
-            "cancelled",
-            "skipped",
-            "0-0",
-            "-/-",
-        ],
-    )
+    const WORDS: &[&str] =
+        &["unfinished", "aborted", "pending", "ongoing", "running", "cancelled", "skipped"];
+    matches!(value, "*" | "0-0" | "-/-") || is_any(value, WORDS)
 }
 
 pub fn is_draw(word: &str) -> bool {
@@ -69,30 +82,31 @@ pub fn is_statistic(label: &str) -> bool {
         && (is_summary(label) || is_among(&key(label), "min max stddev sd se sem stderr variance"))
 }
 
-/// The points in a result that names no seat, such as `1`, `1/2-1/2` or `loss`.
 #[inline]
-pub fn points(result: &str) -> Option<f64> {
+pub fn usual_points(result: &str) -> Option<f64> {
     match result {
-        "1" | "1-0" | "1.0" | "+/-" => Some(1.0),
-        "0" | "0-1" | "0.0" | "-/+" => Some(0.0),
+        "1" | "1-0" | "1.0" => Some(1.0),
+        "0" | "0-1" | "0.0" => Some(0.0),
         "0.5" | "1/2-1/2" | "0,5" => Some(0.5),
-        _ => unusual_points(result),
+        _ => None,
     }
 }
 
-fn unusual_points(result: &str) -> Option<f64> {
+/// The points in a result that names no seat, such as `1`, `1/2-1/2` or `loss`.
+pub fn points(result: &str) -> Option<f64> {
     // An apostrophe keeps a spreadsheet from making `1-0` a date: January 2000.
     let result = result.trim_start_matches('\'');
-    if is_any(result, &["win", "won", "w", "victory", "jan-00", "jan 00"]) {
+    if is_any(result, &["win", "won", "w", "victory", "jan-00", "jan 00", "+/-"]) {
         return Some(1.0);
-    } else if is_any(result, &["loss", "lose", "lost", "l", "defeat"]) {
+    } else if is_any(result, &["loss", "lose", "lost", "l", "defeat", "-/+"]) {
         return Some(0.0);
     }
     let both_seats = || {
         let (first, second) = result.split_once(['-', '–', '—', '−', ':'])?;
         share(first).filter(|first| share(second) == Some(1.0 - first))
     };
-    is_draw(result).then_some(0.5).or_else(|| share(result)).or_else(both_seats)
+    let plain = usual_points(result).or_else(|| is_draw(result).then_some(0.5));
+    plain.or_else(|| share(result)).or_else(both_seats)
 }
 
 /// One seat's share of the point.
@@ -104,11 +118,6 @@ fn share(text: &str) -> Option<f64> {
         text => number(text)?,
     };
     [0.0, 0.5, 1.0].into_iter().find(|&share| share == value)
-}
-
-/// Whether a result says that the loser didn't play.
-pub fn is_walkover(result: &str) -> bool {
-    matches!(result, "+/-" | "-/+")
 }
 
 pub fn truth(answer: &str) -> Option<bool> {
@@ -126,7 +135,7 @@ pub fn colour(word: &str) -> Option<bool> {
 /// The fault that a word such as `TIMEOUT` or `Wrong Answer` names.
 pub fn fault(word: &str) -> Option<Cause> {
     const FAULTS: [(Cause, &str, &str); 3] = [
-        (Cause::Timeout, "tle", "timeout timedout timelimit timeforfeit outoftime stalled"),
+        (Cause::Timeout, "tle time", "timeout timedout timelimit timeforfeit outoftime stalled"),
         (Cause::Illegal, "wa", "invalid illegal wrong infraction"),
         (
             Cause::Crash,
@@ -150,15 +159,20 @@ pub fn is_fine(word: &str) -> bool {
 
 /// A plain number, with either decimal mark.
 pub fn number(text: &str) -> Option<f64> {
-    let number =
-        text.parse().ok().or_else(|| text.replace(',', ".").replace('−', "-").parse().ok());
-    number.filter(|number: &f64| number.is_finite())
+    let plain = || text.contains([',', '−']).then(|| text.replace(',', ".").replace('−', "-"));
+    text.parse().ok().or_else(|| plain()?.parse().ok()).filter(|number: &f64| number.is_finite())
 }
 
 /// Both seats' scores, from a result such as `2-1`.
 pub fn goals(result: &str) -> Option<[f64; 2]> {
     let (first, second) = result.trim_start_matches('\'').split_once(['-', '–', '—', ':'])?;
     Some([number(trim(first))?, number(trim(second)).filter(|&goals| goals >= 0.0)?])
+}
+
+/// The colour that won, from a result such as `B+R` or `W+3.5`.
+pub fn go_winner(result: &str) -> Option<&'static str> {
+    let (colour, _) = result.split_once('+')?;
+    ["white", "black"].into_iter().find(|name| is_any(colour, &[name, &name[..1]]))
 }
 
 /// Whether text is the start of a result, and no more.

@@ -1,194 +1,182 @@
 //! The proposal: a table's layout and a role for each column, from its headings alone.
 
-use std::ops::{Deref, Index, IndexMut};
+use std::ops::{Index, IndexMut};
 
-use strum::{EnumCount, IntoEnumIterator};
+use strum::IntoEnumIterator;
 
-use super::headings::Headings;
-use super::seats::Seats;
-use crate::import::role::{Role, SeatRole, is_among, mentions};
+use super::{Columns, Head, Seats};
+use crate::import::Reading;
+use crate::import::Role::{self, *};
+use crate::import::words::{is_among, mentions};
 
-const RESULTS: [Role; 3] = [Role::Result, Role::FirstResult, Role::StarterResult];
-const WINNERS: [Role; 3] = [Role::Winner, Role::WinnerFrom0, Role::WinnerFrom1];
-
-/// Headings, with their roles. With no `seats` and no `agents`, a row is one agent's score.
-pub struct Columns {
-    pub headings: Headings,
-    pub seats: Option<Seats>,
-    /// In a wide table, a column of scores for each agent.
-    pub agents: Vec<usize>,
-    roles: [Option<usize>; Role::COUNT],
-    /// These are only in topseed's own files; elsewhere `end` may be a time.
-    pub end: Option<usize>,
-    pub fault: Option<usize>,
-    pub trace: Option<usize>,
-}
-
-impl Deref for Columns {
-    type Target = Headings;
-
-    fn deref(&self) -> &Headings {
-        &self.headings
-    }
-}
+/// Headings of columns that may tell one game from another.
+pub const GAME_IDS: &str = "match matchid gameid gameno gameidx battle battleid duel table uuid";
 
 impl Index<Role> for Columns {
-    type Output = Option<usize>;
+    type Output = Vec<usize>;
 
-    fn index(&self, role: Role) -> &Option<usize> {
+    fn index(&self, role: Role) -> &Vec<usize> {
         &self.roles[role as usize]
     }
 }
 
 impl IndexMut<Role> for Columns {
-    fn index_mut(&mut self, role: Role) -> &mut Option<usize> {
+    fn index_mut(&mut self, role: Role) -> &mut Vec<usize> {
         &mut self.roles[role as usize]
     }
 }
 
 impl Columns {
-    pub fn propose(headings: Headings) -> Self {
-        let [end, fault, trace] = ["end", "fault", "trace"].map(|key| headings.keyed(key));
-        let (end, roles) = (fault.or(trace).and(end), [None; Role::COUNT]);
-        let seats = Seats::candidates(&headings).into_iter().next();
-        let mut this = Self { headings, seats: None, agents: Vec::new(), roles, end, fault, trace };
-        Role::iter().for_each(|role| this[role] = this.candidates(role).first().copied());
-        match seats.filter(|seats| !this.are_settings(seats)) {
+    pub fn propose(head: &Head, reading: &Reading) -> Self {
+        let mut this = Self::new(head, reading);
+        Role::iter().for_each(|role| this.set(role, this.candidates(role).first().copied()));
+        if !this.has(Ending) || !this.has(Fault) && !this.has(Trace) {
+            // Elsewhere than in topseed's own files, `end` may be a time.
+            this.clear(&[Ending, Fault]);
+        }
+        match Seats::candidates(&this).into_iter().next().filter(|own| !this.are_settings(own)) {
             Some(seats) => this.seat(seats),
             None => this.unseat(),
         }
         this
     }
 
+    pub fn set(&mut self, role: Role, column: Option<usize>) {
+        self[role] = Vec::from_iter(column);
+    }
+
+    pub fn clear(&mut self, roles: &[Role]) {
+        roles.iter().for_each(|&role| self[role].clear());
+    }
+
     /// Beside `agent` and `score`, columns such as `a` and `b` are settings, not seats.
     fn are_settings(&self, seats: &Seats) -> bool {
-        let has_outcome = self.result().or(self.winner()).is_some() || !seats.scores.is_empty();
-        let has_agent = self[Role::Agent].is_some_and(|agent| !seats.names.contains(&agent));
-        let is_told = self.is_given(Role::Agent) && !self.is_given("first") && !seats.is_opposed();
-        is_told || has_agent && self[Role::Score].is_some() && !has_outcome
+        let has_outcome =
+            self.has(Result) || self.has(Winner) || !seats.columns(self, Score).is_empty();
+        let has_agent = self.one(Agent).is_some_and(|agent| !seats.names.contains(&agent));
+        let is_told = self.is_given(Agent) && !self.are_given(Agent) && !seats.is_opposed();
+        is_told || has_agent && self.has(Score) && !has_outcome
     }
 
     /// Takes away the roles that only games of several seats have.
     pub fn unseat(&mut self) {
-        self.seats = None;
-        for role in [RESULTS, WINNERS, [Role::Wins, Role::Draws, Role::Losses]].concat() {
-            self[role] = None;
-        }
-        self[Role::Games] = self.given(Role::Games);
-        let seat = self.given(Role::Starter).or(self.keyed("seat side color colour"));
-        self[Role::Starter] = self[Role::Match].and(seat);
-        self[Role::Rank] = self[Role::Match].and(self[Role::Rank]);
+        self.seats = Seats::default();
+        self.clear(&[Result, Winner, Wins, Draws, Losses]);
+        self.set(Games, self.given(Games, None));
+        let seat = self.given(Starter, None).or(self.keyed("seat side color colour"));
+        self.set(Starter, self.one(Match).and(seat));
+        self.set(Rank, self.one(Match).and(self.one(Rank)));
     }
 
-    fn seat(&mut self, mut seats: Seats) {
-        let is_told = [RESULTS, WINNERS].concat().iter().any(|&role| self.given(role).is_some());
-        let has_told_numbers = self.given("score1").or(self.given("rank1")).is_some();
-        for role in [Role::Result, Role::Winner] {
-            let is_name = self[role].is_some_and(|column| seats.names.contains(&column));
-            let is_overruled = is_told || has_told_numbers && role == Role::Result;
-            self[role] = self[role].filter(|_| !is_name && (!is_overruled || self.is_given(role)));
-        }
-        if let (Some(wins), Some(losses)) = (self[Role::Wins].take(), self[Role::Losses].take()) {
-            seats.wins = vec![wins, losses];
-        }
-        let is_stated = self.result().or(self.winner()).is_some() || seats.has_side("winner");
-        if is_stated && self[Role::Games].is_none() {
+    fn seat(&mut self, seats: Seats) {
+        let told = |roles: [Role; 3]| roles.into_iter().find_map(|role| self.given(role, None));
+        let result = told([Result, FirstResult, StarterResult]);
+        let winner = told([Winner, WinnerFrom0, WinnerFrom1]);
+        let has_told_numbers = self.given(Score, Some(0)).or(self.given(Rank, Some(0))).is_some();
+        let is_free = |at: &usize| result.or(winner).is_none() && !seats.names.contains(at);
+        self.set(Result, result.or(self.one(Result).filter(|at| is_free(at) && !has_told_numbers)));
+        self.set(Winner, winner.or(self.one(Winner).filter(is_free)));
+        let (score, status) = (
+            self.one(Score),
+            self.one(Status).or(self.keyed("termination").filter(|_| self.is_pgn)),
+        );
+        let totals = self.of(&[Wins, Losses]);
+        [Score, Rank, Wins, Status]
+            .into_iter()
+            .for_each(|role| self[role] = seats.columns(self, role));
+        (self[Agent], self[Losses], self.seats) = (seats.names.clone(), Vec::new(), seats);
+        let is_stated = self.has(Result) || self.has(Winner) || self.seats.has_side("winner");
+        if is_stated && !self.has(Games) {
             // Beside each game's result, wins are a running total.
-            seats.wins.clear();
+            self[Wins].clear();
+        } else if totals.len() == 2 {
+            self[Wins] = totals;
         }
-        let has_numbers = seats.scores.len() + seats.ranks.len() + seats.wins.len() > 0;
-        if !(is_stated || has_numbers || self.is_given(Role::Result)) || self.is_given(Role::Score)
-        {
-            self[Role::Result] = self[Role::Score].or(self[Role::Result]);
+        let has_numbers = !self.of(&[Score, Rank, Wins]).is_empty();
+        if !(is_stated || has_numbers || self.is_given(Result)) || self.is_given(Score) {
+            self.set(Result, score.or(self.one(Result)));
         }
-        if !self.is_given(Role::Starter) && seats.names.len() == 2 && !seats.has_side("white") {
-            let mut starters = self.open(|key| is_starter(key, &seats)).into_iter();
-            self[Role::Starter] = starters.find(|column| !seats.names.contains(column));
+        if !self.is_given(Starter) && self[Agent].len() == 2 && !self.seats.has_side("white") {
+            let mut starters = self.open(|key| is_starter(key, &self.seats)).into_iter();
+            self.set(Starter, starters.find(|column| !self[Agent].contains(column)));
         }
-        self[Role::Status] = self[Role::Status].filter(|_| seats.statuses.is_empty());
-        [Role::Agent, Role::Score, Role::Rank].into_iter().for_each(|role| self[role] = None);
-        self.seats = Some(seats);
+        if !self.has(Status) {
+            self.set(Status, status);
+        }
+    }
+
+    /// The column of a role, if it has just one.
+    #[inline]
+    pub fn one(&self, role: Role) -> Option<usize> {
+        if let [only] = self[role][..] { Some(only) } else { None }
     }
 
     #[inline]
-    pub fn result(&self) -> Option<usize> {
-        RESULTS.into_iter().find_map(|role| self[role])
+    pub fn has(&self, role: Role) -> bool {
+        !self[role].is_empty()
     }
 
-    #[inline]
-    pub fn winner(&self) -> Option<usize> {
-        WINNERS.into_iter().find_map(|role| self[role])
-    }
-
-    /// The columns of the agents' names.
-    #[inline]
-    pub fn players(&self) -> &[usize] {
-        self.seats.as_ref().map_or(self[Role::Agent].as_slice(), |seats| &seats.names)
-    }
-
-    /// The columns of those of these roles that have one.
+    /// The columns of these roles.
     pub fn of(&self, roles: &[Role]) -> Vec<usize> {
-        roles.iter().filter_map(|&role| self[role]).collect()
+        roles.iter().flat_map(|&role| self[role].iter().copied()).collect()
+    }
+
+    /// Whether a row names the players of a game of several seats.
+    #[inline]
+    pub fn is_seated(&self) -> bool {
+        self[Agent].len() > 1
     }
 
     /// Whether a row is one agent's score.
+    #[inline]
     pub fn is_long(&self) -> bool {
-        self.seats.is_none() && self.agents.is_empty()
+        !self.is_seated() && self[Score].len() < 2
     }
 
     /// Whether topseed wrote the file.
+    #[inline]
     pub fn is_own(&self) -> bool {
-        self.end.is_some()
+        self.has(Ending)
     }
 
     /// Whether the headings give both the players and how they did.
     pub fn is_complete(&self) -> bool {
-        let Some(seats) = &self.seats else {
-            let has_agent = self[Role::Agent].is_some() || self.is_given(Role::Agent);
-            return has_agent && self[Role::Score].or(self[Role::Rank]).is_some()
-                || !self.is_long();
-        };
-        let is_stated =
-            self.result().is_some() || !seats.wins.is_empty() || seats.has_side("winner");
-        let has_numbers = seats.scores.len() + seats.ranks.len() > 0;
-        self.winner().is_some() || has_numbers || is_stated && seats.names.len() == 2
+        let has_numbers = self.has(Score) || self.has(Rank);
+        if !self.is_seated() {
+            return has_numbers && (self.has(Agent) || self.is_given(Agent) || !self.is_long());
+        }
+        let is_stated = self.has(Result) || self.has(Wins) || self.seats.has_side("winner");
+        self.has(Winner) || has_numbers || is_stated && self[Agent].len() == 2
     }
 
-    /// Each role that has a column.
-    pub fn roles(&self) -> Vec<(String, usize)> {
-        let lists =
-            self.seats.iter().flat_map(|s| [&s.names, &s.scores, &s.ranks, &s.wins, &s.statuses]);
-        let mut roles = Vec::new();
-        for (role, columns) in SeatRole::iter().zip(lists) {
-            roles.extend(
-                columns.iter().enumerate().map(|(seat, &column)| (role.name(seat), column)),
-            );
-        }
-        roles.extend(Role::iter().filter_map(|role| Some((role.to_string(), self[role]?))));
-        roles
+    /// A column that may number the games.
+    pub fn game_id(&self) -> Option<usize> {
+        self.keyed(GAME_IDS).or(self.keyed("id game episode")).filter(|id| !self[Task].contains(id))
     }
 
     /// The columns that have no role, and that no flag has named.
     pub fn unused(&self) -> Vec<usize> {
-        let mut used = Vec::from_iter(self.roles().into_iter().map(|(_, column)| column));
-        used.extend([self.end, self.fault, self.trace].iter().flatten().chain(&self.agents));
-        self.open(|_| true).into_iter().filter(|column| !used.contains(column)).collect()
+        let is_unused = |&at: &usize| !self.roles.concat().contains(&at) && Some(at) != self.by;
+        self.open(|_| true).into_iter().filter(is_unused).collect()
     }
 
     /// The reading, in one line.
     pub fn describe(&self) -> String {
-        let mut parts = vec![match &self.seats {
-            _ if self.is_own() => return "topseed's own results".into(),
-            Some(seats) if seats.wins.is_empty() => "games with opponents".into(),
-            Some(_) => "match totals".into(),
-            None if !self.is_long() => format!("a column each for {}", self.shown(&self.agents)),
-            None if self[Role::Match].is_some() => "a row for each seat".into(),
-            None => "solo games".into(),
-        }];
-        parts.extend(self.roles().iter().map(|(role, at)| format!("{role}={}", self.names[*at])));
+        let mut line = String::from(match () {
+            () if self.is_own() => return "topseed's own results".into(),
+            () if self.is_pgn => return "PGN".into(),
+            () if self.has(Wins) => "match totals",
+            () if self.is_seated() => "games with opponents",
+            () if !self.is_long() => "a column for each agent",
+            () if self.has(Match) => "a row for each seat",
+            () => "solo games",
+        });
+        for role in Role::public().filter(|&role| self.has(role)) {
+            let headings = Vec::from_iter(self[role].iter().map(|&at| self.names[at].as_str()));
+            line += &format!(", {role}={}", headings.join("/"));
+        }
         let unused = self.unused();
-        parts.extend(unused.first().map(|_| format!("ignoring {}", self.shown(&unused))));
-        parts.join(", ")
+        if unused.is_empty() { line } else { format!("{line}, ignoring {}", self.shown(&unused)) }
     }
 }
 

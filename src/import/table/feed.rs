@@ -1,189 +1,211 @@
-//! A table being read: its first rows wait until the [`Plan`] is settled, and the rest pass through.
+//! A table being read, a block of rows at a time. The first block settles the reading. A later one
+//! is studied beside it if it brings news: a new value in a column that had few.
 
+use std::hash::BuildHasher;
 use std::mem;
 
-use super::checks;
-use super::headings::{HeadedRow, TableHead};
-use super::noise;
-use super::plan::{self, Plan};
-use super::row::Row;
-use crate::base::error::{Error, Result, bail};
-use crate::base::format::{clip, one_line};
-use crate::base::limits::{MEGABYTE, METRICS_IN_A_FILE, SEATS};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::matches::Matches;
+use super::sieve::{self, Features};
+use super::study::{retell, study};
+use super::{Columns, Head, Reader, Row, Sample};
+use crate::base::limits::{MEGABYTE, METRICS_IN_A_FILE};
 use crate::base::notice::SkipReason;
-use crate::import::intake::{Game, Intake};
-use crate::import::pairing::Clues;
-use crate::import::question::Question;
-use crate::import::role::Role;
+use crate::import::intake::Intake;
+use crate::import::repeats::twice;
+use crate::import::{Asked, Role, question};
 
-const STUDIED_ROWS: usize = 50_000;
-const STUDIED_BYTES: usize = 8 * MEGABYTE;
+const STUDIED_ROWS: usize = 20_000;
+const STUDIED_BYTES: usize = 6 * MEGABYTE;
+/// A block with no news is small, to stay in the processor's cache.
+const BLOCK_ROWS: usize = 256;
+const FEW_VALUES: usize = 20;
 
-#[derive(Default)]
-pub struct Table {
-    pub head: TableHead,
+pub struct Feed<'a> {
+    pub intake: Intake<'a>,
+    pub head: Head,
     /// The rows above the headings.
     pub above: Vec<Row>,
-    pub plan: Option<Plan>,
-    rows: u64,
-    /// The first rows, and later those of the match at hand.
-    waiting: Vec<Row>,
-    waiting_bytes: usize,
-    is_copy: bool,
-    /// Where each of the reader's metrics is in the roster.
-    metrics: Vec<usize>,
+    /// The row at hand for [`add`](Self::add), or its cells for [`add_cells`](Self::add_cells).
+    pub row: Row,
+    pub cells: Vec<String>,
+    state: FeedState,
 }
 
-impl Table {
+#[derive(Default)]
+struct FeedState {
+    columns: FxHashMap<String, usize>,
+    /// The `first` block, then the present one up to `end`, then rows whose memory is used again.
+    rows: Vec<Row>,
+    first: usize,
+    end: usize,
+    bytes: usize,
+    count: u64,
+    /// The columns that have had few values, with hashes of those; and how many columns there are.
+    watched: Vec<(usize, FxHashSet<u64>)>,
+    width: usize,
+    /// The place of the first row with news.
+    news: Option<usize>,
+    reader: Option<Reader>,
+    is_copy: bool,
+    features: Features,
+    ids: FxHashSet<u64>,
+    matches: Matches,
+    /// A byte for each game's row.
+    hashes: Vec<u8>,
+}
+
+impl<'a> Feed<'a> {
+    pub fn new(intake: Intake<'a>) -> Self {
+        let head = Head { file: intake.file.clone(), ..Head::default() };
+        let (above, row, cells, state) = Default::default();
+        Self { intake, head, above, row, cells, state }
+    }
+
+    /// Where a row names its own columns, the place of one that may be new. None past the limit.
+    pub fn column(&mut self, heading: &str) -> Option<usize> {
+        let column = self.state.columns.get(heading).copied().unwrap_or(self.cells.len());
+        if column == self.cells.len() && column < METRICS_IN_A_FILE {
+            self.head.row.record.push_field(heading);
+            self.state.columns.insert(heading.into(), column);
+            self.cells.push(String::new());
+        }
+        (column < self.cells.len()).then_some(column)
+    }
+
     #[inline]
-    pub fn add(&mut self, row: &mut Row, intake: &mut Intake) -> Result<()> {
-        self.rows += 1;
-        row.number = self.rows;
-        if self.plan.is_some() {
-            return self.pass(row, intake);
+    pub fn add_cells(&mut self, line: u64) -> Asked<()> {
+        self.row.record.clear();
+        self.row.record.extend(&self.cells);
+        self.cells.iter_mut().for_each(String::clear);
+        self.row.line = line;
+        if self.state.count == 0 {
+            self.head.row.line = line;
         }
-        self.waiting_bytes += row.record.as_slice().len() + 8 * row.len();
-        self.waiting.push(row.clone());
-        let is_full = self.waiting.len() == STUDIED_ROWS || self.waiting_bytes > STUDIED_BYTES;
-        if is_full { self.settle(intake) } else { Ok(()) }
+        self.add()
     }
 
-    pub fn finish(mut self, intake: &mut Intake) -> Result<()> {
-        if self.plan.is_none() {
-            self.settle(intake)?;
+    #[inline]
+    pub fn add(&mut self) -> Asked<()> {
+        let Self { state, row, .. } = self;
+        state.count += 1;
+        row.number = state.count;
+        state.bytes += row.record.as_slice().len() + 8 * row.len();
+        while state.width < self.head.row.len() {
+            state.watched.push((state.width, FxHashSet::default()));
+            state.width += 1;
         }
-        self.hand_on(&Vec::from_iter(&self.waiting), intake)
-    }
-
-    fn settle(&mut self, intake: &mut Intake) -> Result<()> {
-        let mut rows = mem::take(&mut self.waiting);
-        let plan = Plan::settle(&self.head, &rows, intake.reading);
-        let plan = plan.map_err(|question| self.error(&question, &Vec::from_iter(&rows)))?;
-        let (reader, file, ignored) = (&plan.reader, &self.head.file, &intake.reading.ignored);
-        let columns = &reader.columns;
-        let agent = (columns.is_long() && columns[Role::Agent].is_none()).then_some(&file.agent);
-        agent.and(file.clash.clone()).map_or(Ok(()), Err)?;
-        // Sorting a sheet can move its headings down among the games.
-        for above in self.above.iter().filter(|row| row.filled().nth(1).is_some()) {
-            let is_like =
-                |row: &Row| columns.players().iter().any(|&at| row.cell(at) == above.cell(at));
-            let Ok((_, games)) = reader.read(&[above]) else { continue };
-            if games.iter().any(|game| game.result.is_some()) && rows.iter().any(is_like) {
-                let question =
-                    Question::new("this game is above the headings; move them to the top");
-                return Err(self.error(&question.on([above.line]), &[above]));
-            } else if games.iter().any(|game| game.result.is_some() && game.remark.is_none()) {
-                intake.skip(SkipReason::Note, above.line);
+        for (at, values) in &mut state.watched {
+            if values.len() <= FEW_VALUES && values.insert(row.group(&[*at])) {
+                state.news.get_or_insert(state.end);
             }
         }
-        if reader.metrics.len() > METRICS_IN_A_FILE {
-            bail!(
-                "{}: there are more metrics than the limit of 1,000; remove some",
-                file.path.display()
-            );
+        match state.rows.get_mut(state.end) {
+            Some(spare) => mem::swap(spare, row),
+            None => state.rows.push(row.clone()),
         }
-        let known = &mut intake.roster.metrics;
-        for (_, name) in &reader.metrics {
-            self.metrics.push(known.iter().position(|known| known == name).unwrap_or(known.len()));
-            known.extend((!known.contains(name)).then(|| name.clone()));
-        }
-        intake
-            .ledger
-            .ignored
-            .extend(ignored.iter().filter(|name| columns.headed(name).is_some()).cloned());
-        let is_solo =
-            columns.seats.is_none() && columns[Role::Match].is_none() && !columns.is_own();
-        if is_solo && intake.ledger.has_several_files && !ignored.contains(&"file".into()) {
-            intake.shared_agent =
-                Some(columns[Role::Agent].map_or("", |at| &columns.names[at]).into());
-        }
-        let sided = columns
-            .seats
-            .as_ref()
-            .filter(|seats| seats.is_opposed() && columns[Role::Match].is_none());
-        let sided = sided.map(|seats| [0, 1].map(|seat| columns.names[seats.names[seat]].clone()));
-        intake.ledger.sided = sided.filter(|_| intake.ledger.has_several_files);
-        self.is_copy = intake.is_copy((agent, columns.headed("file").map(|_| &file.path)))?;
-        intake.announce(columns.describe());
-        rows.iter_mut().for_each(|row| columns.complete(row));
-        let rows = plan::by_match(reader, rows);
-        self.plan = Some(plan);
-        rows.into_iter().try_for_each(|mut row| self.pass(&mut row, intake))
+        state.end += 1;
+        let most = if state.news.is_some() { STUDIED_ROWS } else { BLOCK_ROWS };
+        let is_full = state.end - state.first >= most || state.bytes > STUDIED_BYTES;
+        if is_full { self.end_block(false) } else { Ok(()) }
     }
 
-    #[inline]
-    fn pass(&mut self, row: &mut Row, intake: &mut Intake) -> Result<()> {
-        let Some(Plan { reader, noise, constants, .. }) = &self.plan else { return Ok(()) };
-        let columns = &reader.columns;
-        columns.complete(row);
-        if self.is_copy
-            || noise::is_filler(row, &self.head.row)
-            || !intake.admits(&HeadedRow(columns, row))
-        {
-            return Ok(());
-        } else if let Some(reason) = noise.kind(row, columns) {
-            intake.skip(reason, row.line);
-            return Ok(());
-        } else if let Some((at, _)) = constants.iter().find(|(at, value)| row.cell(*at) != value) {
-            return Err(self.error(&checks::ask_split(columns, *at).on([row.line]), &[row]));
+    pub fn finish(mut self) -> Asked<()> {
+        let importer = &mut *self.intake.importer;
+        let columns = Columns::new(&self.head, &importer.reading);
+        columns.check_headed(importer.reading.columns())?;
+        let ignored = importer.reading.ignored.iter().filter(|own| columns.headed(own).is_some());
+        importer.ignored.extend(ignored.cloned());
+        self.intake.tally.has_unwanted |= !columns.conditions.is_empty();
+        let is_long = self.state.reader.is_some();
+        self.end_block(true)?;
+        if is_long && twice(&self.state.hashes).is_some() {
+            return Err(question!("every row is there twice; remove the copies"));
         }
-        let Some(own) = reader.match_of(row) else { return self.hand_on(&[row], intake) };
-        if self.waiting.first().and_then(|first| reader.match_of(first)) != Some(own) {
-            self.hand_on(&Vec::from_iter(&self.waiting), intake)?;
-            self.waiting.clear();
+        self.intake.finish(self.state.reader.as_ref())
+    }
+
+    fn end_block(&mut self, is_last: bool) -> Asked<()> {
+        let is_first = self.state.reader.is_none();
+        self.intake.importer.rows += (self.state.end - self.state.first) as u64;
+        if let Some(news) = self.state.news.take().or(is_first.then_some(0)) {
+            self.settle(news, is_first && is_last)?;
         }
-        self.waiting.extend((self.waiting.len() <= SEATS).then(|| row.clone()));
+        self.hand_on(is_first, is_last)?;
+        let state = &mut self.state;
+        match state.reader {
+            Some(_) if is_first => state.first = state.end,
+            Some(_) => {}
+            None => state.news = Some(0),
+        }
+        // Long rows leave large buffers behind.
+        state.rows.truncate(state.first + if state.bytes > MEGABYTE { 0 } else { BLOCK_ROWS });
+        (state.end, state.bytes) = (state.first, 0);
         Ok(())
     }
 
-    /// Gives the games in a row, or in the rows of a match, to the intake.
-    #[inline]
-    fn hand_on(&self, rows: &[&Row], intake: &mut Intake) -> Result<()> {
-        let (Some(plan), Some(&row)) = (&self.plan, rows.first()) else { return Ok(()) };
-        let (reader, columns) = (&plan.reader, &plan.reader.columns);
-        let (step, mut games) =
-            reader.read(rows).map_err(|question| self.error(&question, rows))?;
-        for read in &mut games {
-            if read.names.is_empty() {
-                intake.skip_game(SkipReason::TableSize, row.line);
-                continue;
-            }
-            read.remark.into_iter().for_each(|reason| intake.skip(reason, row.line));
-            if let Some(result) = &mut read.result {
-                result.metrics.resize(intake.roster.metrics.len(), f64::NAN);
-                for ((column, _), &place) in reader.metrics.iter().zip(&self.metrics) {
-                    let value = reader.numbers.read(row.cell(*column));
-                    result.metrics[place] =
-                        value.map_err(|error| intake.at(row.line, error))?.unwrap_or(f64::NAN);
-                }
-            }
-            let game = Game {
-                line: row.line,
-                id: row.whole_number(columns[Role::Id]),
-                names: &read.names,
-                exact_names: plan.exact_names,
-                deal: row.optional(columns[Role::Deal]),
-                task: columns[Role::Task]
-                    .map(|at| row.cell(at))
-                    .or(self.head.monitor.as_deref())
-                    .unwrap_or(""),
-                run: row.optional(columns[Role::Run]),
-                step,
-                clues: Clues::default(),
-                fields: &HeadedRow(columns, row),
-            };
-            intake.check_room(read.times).map_err(|error| intake.at(row.line, error))?;
-            (0..read.times).try_for_each(|_| intake.add(&game, read.result.as_mut()))?;
+    /// Settles the reading. The row with the `news` must not change that of the first block.
+    fn settle(&mut self, news: usize, is_whole: bool) -> Asked<()> {
+        let Self { state, intake, .. } = self;
+        let (rows, first) = (&mut state.rows[..state.end], ..state.first);
+        let old = state.reader.as_ref().map(|old| retell(old, &rows[first]));
+        let reader = study(&self.head, rows, is_whole, intake).map_err(|mut question| {
+            question.rows.retain(|_| old.is_none());
+            question.on(&rows[news..])
+        });
+        let Some(reader) = reader? else { return Ok(()) };
+        if old.is_some_and(|old| old != retell(&reader, &rows[first])) {
+            let question = question!("this row changes how those above are read; put it first");
+            return Err(question.on([&rows[news]]));
         }
+        let columns = &reader.columns;
+        let mut telling = [columns.roles.concat(), columns.unused()].concat();
+        telling
+            .retain(|at| !columns[Role::Score].contains(at) && !columns.seats.names.contains(at));
+        state.watched.retain(|(at, values)| values.len() <= FEW_VALUES && telling.contains(at));
+        state.reader = Some(reader);
         Ok(())
     }
 
-    /// A question's message, with the text of those of `rows` that it points to.
-    fn error(&self, question: &Question, rows: &[&Row]) -> Error {
-        let separator = char::from(self.head.separator.unwrap_or(b',')).to_string();
-        question.error(self.head.file.path.display(), |line| {
-            let row = rows.iter().find(|row| row.line == line)?;
-            Some(one_line(&clip(&Vec::from_iter(row.cells()).join(&separator), 120)))
-        })
+    /// Gives the block's games to the intake.
+    fn hand_on(&mut self, is_first: bool, is_last: bool) -> Asked<()> {
+        let Self { state, intake, .. } = self;
+        let Some(reader) = state.reader.as_ref().filter(|_| !state.is_copy) else { return Ok(()) };
+        let (columns, block) = (&reader.columns, &mut state.rows[state.first..state.end]);
+        block.iter_mut().for_each(|row| columns.complete(row));
+        let mut rows = sieve::select(columns, block, &mut state.features);
+        let mut above = mem::take(&mut self.above).into_iter();
+        above.try_for_each(|row| check_above(&row, reader, &rows, intake))?;
+        rows.retain(|row| {
+            let reason = reader.noise.sift(row, columns, &mut state.ids);
+            reason.inspect(|&reason| intake.skip(reason, row.line)).is_none()
+        });
+        let hash = |row: &&Row| FxBuildHasher.hash_one((row.record.as_slice(), row.trace)) as u8;
+        state.hashes.extend(rows.iter().map(hash));
+        state.is_copy = is_first && !intake.start(reader, &state.hashes, is_last)?;
+        let take = |rows: &[&Row]| {
+            let read = reader.read(rows, |game| intake.add(reader, rows[0], game));
+            read.map_err(|question| question.on(rows.iter().copied()))
+        };
+        match &reader.match_columns {
+            _ if state.is_copy => Ok(()),
+            Some(own) => state.matches.gather(&rows, [own, &columns[Role::Starter]], is_last, take),
+            None => rows.chunks(1).try_for_each(take),
+        }
     }
+}
+
+/// Sorting a sheet can move its headings down among the games, and so a game above them.
+fn check_above(row: &Row, reader: &Reader, below: &[&Row], intake: &mut Intake) -> Asked<()> {
+    let (names, mut is_game) = (&reader.columns[Role::Agent], false);
+    reader.each_game(Sample(&[row]), |_, game| {
+        is_game |= game.result.is_some() && game.remark.is_none() && row.filled().count() > 1;
+    });
+    if is_game && below.iter().any(|own| names.iter().any(|&at| own.cell(at) == row.cell(at))) {
+        return Err(question!("this game is above the headings; move them to the top").on([row]));
+    } else if is_game {
+        intake.skip(SkipReason::Note, row.line);
+    }
+    Ok(())
 }

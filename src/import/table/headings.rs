@@ -1,19 +1,12 @@
 //! A table's headings, and which of them a user has given a role.
 
-use std::borrow::Cow;
-use std::fmt::Display;
+use strum::{EnumCount, IntoEnumIterator};
+use topseed_games::suggest;
 
-use rustc_hash::FxHashMap;
-use strum::IntoEnumIterator;
-
-use super::row::Row;
+use super::{Row, Seats};
 use crate::base::format::list;
-use crate::import::condition::Fields;
-use crate::import::paths::InputFile;
-use crate::import::question::Flag;
-use crate::import::reading::{Mapping, Reading};
-use crate::import::role::{Role, is_among, is_role, key, mentions};
-use crate::import::words::shown;
+use crate::import::words::{is_among, key, mentions, shown};
+use crate::import::{Answer, Asked, Condition, InputFile, Mapping, Reading, Role, question};
 
 /// Words, and parts of words, for what is measured in a game or says when it was played.
 const MEASURES: &str = "len std sd se sem var min max mean avg elo ms sec secs done won win loss \
@@ -21,99 +14,119 @@ const MEASURES: &str = "len std sd se sem var min max mean avg elo ms sec secs d
 const MEASURE_PARTS: &str = "time length duration second elapsed move plies turns node memory \
                              rating score reward return success solved truncated terminated stdev \
                              stderr comment remark description unnamed";
+/// The tags of PGN that have a role without a flag.
+const PGN_ROLES: &str = "white black result deal plycount termination";
 
 /// What is known of a table, apart from its rows.
 #[derive(Clone, Default)]
-pub struct TableHead {
+pub struct Head {
     pub file: InputFile,
     pub row: Row,
-    /// None in JSON.
-    pub separator: Option<u8>,
+    pub is_pgn: bool,
     /// The environment, if the file is a log of Stable-Baselines3's `Monitor`.
     pub monitor: Option<String>,
 }
 
-/// A column that the file doesn't have.
-enum Added {
-    /// A part of the path, or all of it as `file`.
-    Text(String),
-    /// `row`.
-    Number,
-    /// `algo+lr`.
-    Joined(Vec<usize>),
-}
+/// Makes a row's cell in a column that the file doesn't have.
+type AddedCell = Box<dyn Fn(&Row) -> String>;
 
 #[derive(Default)]
-pub struct Headings {
+pub struct Columns {
     pub names: Vec<String>,
     /// The headings as they are compared.
     pub keys: Vec<String>,
     /// The count of the file's own columns. Those after them are added.
     pub width: usize,
     pub mapping: Mapping,
+    /// The columns of each role: none, one, or one for each seat. A wide table has a score for each
+    /// agent.
+    pub roles: [Vec<usize>; Role::COUNT],
+    pub seats: Seats,
+    /// Each `--where` with its columns, and the column of `--by`.
+    pub conditions: Vec<(Condition, Vec<Option<usize>>)>,
+    pub by: Option<usize>,
+    pub is_pgn: bool,
     /// Whether each of the file's columns may still take a role.
-    open: Vec<bool>,
-    added: Vec<Added>,
-    /// The cells that failed games take from their deals, by [`Row::number`].
-    pub borrowed: FxHashMap<u64, Vec<(usize, String)>>,
+    is_open: Vec<bool>,
+    added: Vec<AddedCell>,
 }
 
-impl Headings {
-    pub fn new(head: &TableHead, reading: &Reading) -> Self {
-        let (width, mapping) = (head.row.len(), reading.mapping.clone());
-        let mut this = Self { width, mapping, ..Self::default() };
+impl Columns {
+    /// With no roles yet.
+    pub fn new(head: &Head, reading: &Reading) -> Self {
+        let (width, mapping, is_pgn) = (head.row.len(), reading.mapping.clone(), head.is_pgn);
+        let mut this = Self { width, mapping, is_pgn, ..Self::default() };
+        // `--column task=` settles the columns that are headed as tasks.
+        let emptied = Vec::from_iter(Role::iter().filter(|&role| this.heading(role) == Some("")));
         for (cell, number) in head.row.cells().zip(1..) {
+            let key = key(cell);
+            let is_settled = emptied.iter().any(|role| is_among(&key, role.keys()));
+            this.is_open
+                .push(!key.is_empty() && !is_settled && (!is_pgn || is_among(&key, PGN_ROLES)));
             this.names.push(if cell.is_empty() { format!("column{number}") } else { cell.into() });
-            this.keys.push(key(cell));
-            // `--column task=` settles the columns that are headed as tasks.
-            let mut emptied = Role::iter().filter(|&role| this.mapping.heading(role) == Some(""));
-            let is_settled = emptied.any(|role| is_among(&key(cell), role.keys()));
-            this.open.push(!key(cell).is_empty() && !is_settled);
+            this.keys.push(key);
         }
-        for (name, text) in &head.file.fields {
-            let (heading, role) = (format!("{{{name}}}"), Role::headed(name));
-            let role = is_role(name).then(|| name.clone()).or(role.map(|role| role.to_string()));
-            role.iter().for_each(|role| this.mapping.fall_back(role, &heading));
-            this.add(&heading, Added::Text(text.clone()));
+        for (name, text) in head.file.fields.clone() {
+            let heading = format!("{{{name}}}");
+            let slot = Role::named(&name).or(Role::headed(&name).map(|role| (role, None)));
+            slot.map(|slot| this.mapping.0.entry(slot).or_insert(heading.clone()));
+            this.add(&heading, Box::new(move |_| text.clone()));
         }
         if head.monitor.is_some() {
-            this.mapping.fall_back(Role::Agent, "");
-            this.mapping.fall_back(Role::Score, "r");
+            this.mapping.0.entry((Role::Agent, None)).or_default();
+            this.mapping.0.entry((Role::Score, None)).or_insert("r".into());
         }
-        reading.columns().for_each(|heading| _ = this.provide(heading, &head.file, false));
         for heading in this.mapping.clone().given().map(|given| given.1).chain(&reading.ignored) {
             this.provide(heading, &head.file, true);
+        }
+        this.by = reading.by.as_ref().and_then(|by| this.provide(by, &head.file, false));
+        for condition in &reading.conditions {
+            let own =
+                condition.columns().map(|name| this.provide(name, &head.file, false)).collect();
+            this.conditions.push((condition.clone(), own));
         }
         // In topseed's own files, the metrics follow the trace, and may have any name.
         let own_end = this.keys.windows(3).position(|keys| keys == ["end", "fault", "trace"]);
         for column in own_end.filter(|&end| end >= 4).map_or(0..0, |end| end + 3..width) {
-            this.open[column] &= this.is(column, "score1 score2");
+            this.is_open[column] &= this.is(column, "score1 score2");
         }
         this
     }
 
-    /// The column that a user means by `heading`, which is added if it can be. One that is `taken`
-    /// gets no other role.
+    /// The column that a user means by `heading`, which is added if it can be: `row`, `file`,
+    /// `algo+lr`, or `players` for the length of that JSON list. One that is `taken` gets no other role.
     fn provide(&mut self, heading: &str, file: &InputFile, taken: bool) -> Option<usize> {
-        let own = self.headed(heading).filter(|&column| column < self.width);
-        own.into_iter().for_each(|column| self.open[column] &= !taken);
-        let added = match heading {
-            _ if own.is_some() => return own,
-            "row" => Added::Number,
-            "file" => Added::Text(file.path.display().to_string()),
+        if let Some(column) = self.headed(heading) {
+            self.is_open.get_mut(column).into_iter().for_each(|is_open| *is_open &= !taken);
+            return Some(column);
+        }
+        let path = file.path.display().to_string();
+        let cell: AddedCell = match heading {
+            "row" => Box::new(|row| row.number.to_string()),
+            "file" => Box::new(move |_| path.clone()),
             _ if heading.contains('+') => {
                 let parts = heading.split('+').map(|part| self.provide(part.trim(), file, taken));
-                Added::Joined(parts.collect::<Option<_>>()?)
+                let parts: Vec<_> = parts.collect::<Option<_>>()?;
+                Box::new(move |row| {
+                    Vec::from_iter(parts.iter().map(|&at| row.cell(at))).join(" ").trim().into()
+                })
             }
-            _ => return self.headed(heading),
+            _ => {
+                let stem = heading.strip_suffix('s')?;
+                let items = Vec::from_iter((1..).map_while(|n| self.headed(&format!("{stem}{n}"))));
+                items.first()?;
+                Box::new(move |row| {
+                    items.iter().filter(|&&at| !row.cell(at).is_empty()).count().to_string()
+                })
+            }
         };
-        self.headed(heading).or_else(|| Some(self.add(heading, added)))
+        Some(self.add(heading, cell))
     }
 
-    fn add(&mut self, heading: &str, added: Added) -> usize {
+    fn add(&mut self, heading: &str, cell: AddedCell) -> usize {
         self.names.push(heading.into());
         self.keys.push(key(heading));
-        self.added.push(added);
+        self.added.push(cell);
         self.names.len() - 1
     }
 
@@ -121,17 +134,7 @@ impl Headings {
     #[inline]
     pub fn complete(&self, row: &mut Row) {
         row.added.clear();
-        row.added.extend(self.borrowed.get(&row.number).into_iter().flatten().cloned());
-        for (column, added) in (self.width..).zip(&self.added) {
-            let cell = match added {
-                Added::Text(text) => text.clone(),
-                Added::Number => row.number.to_string(),
-                Added::Joined(parts) => {
-                    Vec::from_iter(parts.iter().map(|&at| row.cell(at))).join(" ")
-                }
-            };
-            row.added.push((column, cell.trim().into()));
-        }
+        (self.width..).zip(&self.added).for_each(|(at, cell)| row.added.push((at, cell(row))));
     }
 
     /// The column that a user means by `heading`. `size` will do for `test_data.size`.
@@ -139,37 +142,55 @@ impl Headings {
         self.names.iter().position(|name| name == heading).or_else(|| {
             let wanted =
                 Some(key(heading)).filter(|key| !key.is_empty() && !heading.contains('+'))?;
-            let nested = self.names.iter().map(|name| key(name.rsplit('.').next().unwrap_or("")));
+            let is_nested =
+                |name: &String| name.rsplit('.').next().is_some_and(|end| key(end) == wanted);
             self.keys
                 .iter()
                 .position(|key| *key == wanted)
-                .or({ nested }.position(|key| key == wanted))
+                .or(self.names.iter().position(is_nested))
         })
     }
 
-    /// Whether `--column` or the path says which column has a role, or that none has.
-    pub fn is_given(&self, role: impl ToString) -> bool {
-        self.mapping.heading(role).is_some()
+    /// Refuses a heading that a user has named, and that the table doesn't have.
+    pub fn check_headed<'a>(&self, mut names: impl Iterator<Item = &'a String>) -> Asked<()> {
+        let Some(name) = names.find(|name| self.headed(name).is_none()) else { return Ok(()) };
+        Err(question!("no column is headed {}; {}", shown(name), suggest(name, &self.names)))
     }
 
-    pub fn given(&self, role: impl ToString) -> Option<usize> {
-        self.headed(self.mapping.heading(role).filter(|heading| !heading.is_empty())?)
+    /// What `--column` or the path says a role's heading is. An empty one means no column.
+    #[inline]
+    fn heading(&self, role: Role) -> Option<&str> {
+        self.mapping.0.get(&(role, None)).map(String::as_str)
+    }
+
+    #[inline]
+    pub fn is_given(&self, role: Role) -> bool {
+        self.heading(role).is_some()
+    }
+
+    /// Whether the first seat's column of a role is given, as by `first=` or `score1=`.
+    pub fn are_given(&self, role: Role) -> bool {
+        self.mapping.0.contains_key(&(role, Some(0)))
+    }
+
+    pub fn given(&self, role: Role, seat: Option<usize>) -> Option<usize> {
+        self.headed(self.mapping.0.get(&(role, seat)).filter(|heading| !heading.is_empty())?)
     }
 
     /// The columns that may still take a role, and whose key `fits`.
     pub fn open(&self, fits: impl Fn(&str) -> bool) -> Vec<usize> {
-        (0..self.width).filter(|&at| self.open[at] && fits(&self.keys[at])).collect()
+        (0..self.width).filter(|&at| self.is_open[at] && fits(&self.keys[at])).collect()
     }
 
     /// The first such column whose key is one of these.
     pub fn keyed(&self, keys: &str) -> Option<usize> {
-        (0..self.width).find(|&at| self.open[at] && self.is(at, keys))
+        (0..self.width).find(|&at| self.is_open[at] && self.is(at, keys))
     }
 
     /// Every column that could have a role, the likeliest first.
     pub fn candidates(&self, role: Role) -> Vec<usize> {
         if self.is_given(role) {
-            return Vec::from_iter(self.given(role));
+            return Vec::from_iter(self.given(role, None));
         }
         role.keys().split_ascii_whitespace().flat_map(|own| self.open(|key| key == own)).collect()
     }
@@ -194,32 +215,32 @@ impl Headings {
         list(columns.iter().map(|&column| shown(&self.names[column])))
     }
 
-    /// The flag that gives a column a role.
-    pub fn flag(&self, role: impl Display, column: usize) -> Flag {
-        Flag::column(role, &self.names[column])
+    /// The answer that gives a column a role.
+    pub fn flag(&self, role: Role, column: usize) -> Answer {
+        Answer::column(role, &self.names[column])
     }
 
-    pub fn ignore(&self, column: usize) -> Flag {
-        Flag::new("--ignore", &self.names[column], self.shown(&[column]) + " changes nothing")
+    /// The same, with a column for each seat.
+    pub fn flags(&self, role: Role, columns: &[usize]) -> Answer {
+        let flag =
+            |(seat, &at): (_, &usize)| Answer::column(role.name(Some(seat)), &self.names[at]);
+        let meaning = format!("{} are each seat's {role}", self.shown(columns));
+        Answer::all(columns.iter().enumerate().map(flag)).means(meaning)
     }
 
-    /// The flag that leaves out the rows with this cell.
-    pub fn leave_out(&self, row: &Row, column: usize) -> Flag {
+    /// The answer that adds a heading to the column that a role has.
+    pub fn join(&self, role: Role, heading: &str) -> Answer {
+        let own = self.one(role).map(|at| self.names[at].clone() + "+");
+        Answer::column(role, &(own.unwrap_or_default() + heading))
+    }
+
+    pub fn ignore(&self, column: usize) -> Answer {
+        Answer::new("--ignore", &self.names[column], self.shown(&[column]) + " changes nothing")
+    }
+
+    /// The answer that leaves out the rows with this cell.
+    pub fn leave_out(&self, row: &Row, column: usize) -> Answer {
         let condition = format!("{} != {}", self.names[column], row.cell(column));
-        Flag::new("--where", condition.trim_end(), "such rows don't count")
-    }
-}
-
-pub struct HeadedRow<'a>(pub &'a Headings, pub &'a Row);
-
-impl Fields for HeadedRow<'_> {
-    fn field(&self, name: &str) -> Option<Cow<'_, str>> {
-        let cell = |name: &str| self.0.headed(name).map(|column| self.1.cell(column));
-        // A JSON list such as `players` is a column for each item, and stands for their count.
-        cell(name).map(Cow::from).or_else(|| {
-            let stem = name.strip_suffix('s').filter(|stem| cell(&format!("{stem}1")).is_some())?;
-            let items = (1..).map_while(|number| cell(&format!("{stem}{number}")));
-            Some(items.filter(|item| !item.is_empty()).count().to_string().into())
-        })
+        Answer::new("--where", condition.trim_end(), "such rows don't count")
     }
 }

@@ -1,25 +1,32 @@
-//! Tables of results, from [`csv`] or [`json`]. The first rows settle how a table is read:
+//! A table of results, from a file of any format.
 //!
 //! 1. [`columns`] and [`seats`] propose a role for each column, from the [`headings`] alone.
-//! 2. [`rivals`] and [`checks`] test that against the rows, which [`reader`] turns into games.
-//! 3. The table is read, or else [`plan`] asks, with each answer that it has found to work.
+//! 2. [`rivals`] and [`checks`] test that against the rows, or ask.
+//! 3. The [`reader`] turns the rows that pass the [`sieve`] into games.
+//!
+//! The first two are a [`study`], which the [`feed`] repeats whenever later rows bring news.
 
 mod checks;
 mod columns;
-pub mod csv;
-mod csv_rows;
+mod faults;
 mod feed;
 mod headings;
-pub mod json;
-mod noise;
+mod matches;
 mod numbers;
 mod outcome;
-mod plan;
 mod reader;
 mod rivals;
 mod row;
 mod sample;
 mod seats;
-mod status;
+mod sieve;
+mod study;
 mod suggestions;
-mod totals;
+
+pub use self::feed::Feed;
+pub use self::headings::{Columns, Head};
+pub use self::numbers::is_number;
+pub use self::reader::{Reader, RowGame};
+pub use self::row::Row;
+use self::sample::Sample;
+use self::seats::Seats;

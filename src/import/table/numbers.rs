@@ -7,6 +7,7 @@ use crate::base::error::{Result, bail};
 use crate::import::words::{self, shown};
 
 /// What a file's numbers have shown of its decimal mark.
+#[derive(Default)]
 pub struct Numbers {
     decimal: Option<char>,
     /// In a comma-separated file, `1.234` needs no more proof.
@@ -88,15 +89,8 @@ fn reading(cell: &str, decimal: char) -> Option<f64> {
     if is_grouped && (!well_grouped || tail.contains(['e', 'E'])) {
         return None;
     }
-    let mut plain = String::from_iter(groups());
-    if !plain.bytes().all(|byte| byte.is_ascii_digit()) {
-        return None;
-    }
-    if let Some(fraction) = tail.strip_prefix(decimal) {
-        plain.extend([".", fraction]);
-    } else {
-        plain.push_str(tail);
-    }
-    let size: f64 = plain.parse().ok()?;
+    let whole =
+        Some(String::from_iter(groups())).filter(|own| own.bytes().all(|b| b.is_ascii_digit()));
+    let size: f64 = (whole? + &tail.replacen(decimal, ".", 1)).parse().ok()?;
     size.is_finite().then_some(if negative.is_some() { -size } else { size })
 }

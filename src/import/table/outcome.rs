@@ -1,14 +1,11 @@
 //! Who won a game, and who moved first, from the cells of its row. Seats are in the order of the
 //! columns of names.
 
-use super::columns::Columns;
-use super::row::Row;
-use super::sample::Sample;
-use super::seats::Seats;
-use crate::import::question::{Asked, Question};
-use crate::import::role::{Role, key, mentions};
+use super::{Reader, Row, Sample};
+use crate::import::Role::{self, *};
 use crate::import::spellings::alike;
-use crate::import::words::{self, is_any, shown};
+use crate::import::words::{self, go_winner, is_any, key, mentions, shown};
+use crate::import::{Answer, Asked, Question, question};
 use crate::model::Seating;
 use crate::model::scoring::{DRAW, LOSS, WIN};
 
@@ -19,7 +16,14 @@ const RESULT_NOUNS: &str = "result outcome wins winner won win score points rewa
 const STARTER_NOUNS: &str =
     "color colour side mark symbol seat iswhite isblack isfirst white black first starts started";
 
-/// How a table writes its results, as its first rows show.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Winner {
+    Seat(usize),
+    Nobody,
+    Unfinished,
+}
+
+/// How a table writes its results.
 #[derive(Default)]
 pub struct Notation {
     /// `1`, `0` and `-1`, or `B+R`, where 0 is a draw.
@@ -32,160 +36,180 @@ pub struct Notation {
     has_draws: bool,
     /// Whether `1-0` is White's wherever White's column is.
     is_chess: bool,
+    /// In a row of several games, whether a result is their points, or else a share out of this.
+    has_match_points: bool,
+    whole_share: Option<f64>,
     /// The number that `winner` gives the first seat, and whether its numbers are names.
     first_number: Option<f64>,
     has_numbered_names: bool,
+    /// The seat whose column is headed `winner`.
+    winner: Option<usize>,
     /// The seats that the result's heading and the starter's name, as `black_won` and `p2_color` do.
     owner: Option<usize>,
     starter_seat: usize,
     starter_has_colours: bool,
-    starter_has_zero: bool,
+    starter_counts_from_0: bool,
     /// Whether the second column's player ever moved first.
     has_swaps: bool,
+    plain_result: Option<usize>,
 }
 
 impl Notation {
-    /// Also takes the starter's role from a column that doesn't tell one.
-    pub fn new(columns: &mut Columns, sample: Sample) -> Self {
-        let Some(seats) = &columns.seats else { return Self::default() };
-        let (result, winner, starter) =
-            (columns.result(), columns.winner(), columns[Role::Starter]);
-        let [results, winners, starters] = [result, winner, starter].map(|at| sample.values(at));
-        let key_of = |column: Option<usize>| column.map_or("", |column| &columns.keys[column]);
-        let has = |number| winners.iter().any(|cell| words::number(cell) == Some(number as f64));
-        let is_signed =
-            |cell: &&str| words::number(cell) == Some(-1.0) || go_winner(cell).is_some();
-        let is_draw = |cell: &&str| words::points(cell) == Some(DRAW);
-        let is_named = |row: &Row| {
-            let cell = row.optional(winner);
-            words::number(cell).is_none() || seats.names.iter().any(|&at| row.cell(at) == cell)
-        };
-        let mut this = Self {
-            zero_is_draw: results.iter().any(is_signed),
-            has_goals: results
-                .iter()
-                .filter_map(|cell| words::goals(cell))
-                .any(|[a, b]| a + b > 1.0),
-            has_initials: results.iter().any(|cell| is_any(cell, &["b"])),
-            has_draws: results.iter().chain(&winners).any(is_draw)
-                || columns[Role::Draws].is_some(),
-            is_chess: results.contains("1/2-1/2")
-                || columns.keyed("eco fen pgn whiteelo").is_some(),
-            first_number: match (seats.sides[0].as_str(), has(seats.names.len())) {
-                _ if columns[Role::WinnerFrom0].is_some() => Some(0.0),
-                _ if columns[Role::WinnerFrom1].is_some() => Some(1.0),
-                ("0", has_top) => (!has_top).then_some(0.0),
-                (side, true) if side == "1" || !has(0) || columns.is_given("winner") => Some(1.0),
-                _ => None,
-            },
-            has_numbered_names: columns[Role::Winner].is_some() && sample.rows().all(is_named),
-            owner: seats
-                .seat_beside(key_of(result), RESULT_NOUNS)
-                .filter(|_| key_of(result) != "result"),
-            starter_seat: seats.seat_beside(key_of(starter), STARTER_NOUNS).unwrap_or(0).min(1),
-            starter_has_colours: mentions(key_of(starter), "white black")
-                || starters.iter().any(|cell| words::colour(cell).is_some()),
-            starter_has_zero: starters.contains("0"),
-            has_swaps: false,
-        };
-        let stated = sample.rows().filter(|row| !words::is_missing(row.optional(starter)));
-        let read = |row| Outcome { columns, seats, notation: &this, row }.starter();
-        let starters = Vec::from_iter(stated.map(read));
-        if 2 * starters.iter().flatten().count() < starters.len() {
-            columns[Role::Starter] = None;
-            return Self::new(columns, sample);
-        }
-        this.has_swaps = starters.contains(&Some(1));
-        this
+    /// The first seat's points from a `result` of so many games. None if it is that of each game.
+    pub fn points_of_match(&self, result: f64, games: f64) -> Option<f64> {
+        let points = self.whole_share.map(|whole| (2.0 * result / whole * games).round() / 2.0);
+        points.or(self.has_match_points.then_some(result))
     }
 }
 
-/// The colour that won, from a result such as `B+R` or `W+3.5`.
-fn go_winner(result: &str) -> Option<&'static str> {
-    let (colour, _) = result.split_once('+')?;
-    ["white", "black"].into_iter().find(|name| is_any(colour, &[name, &name[..1]]))
-}
+impl Reader {
+    /// Also takes the starter's role from a column that doesn't tell one.
+    pub fn learn_notation(&mut self, sample: Sample) {
+        let (columns, seats) = (&self.columns, &self.columns.seats);
+        let Some(side) = seats.sides.first() else { return };
+        let roles = [Role::Result, Role::Winner, Starter];
+        let [results, winners, starters] = roles.map(|role| sample.values(&columns[role]));
+        let [result, _, starter] =
+            roles.map(|role| columns.one(role).map_or("", |at| &columns.names[at]));
+        let (is_rate, result, starter) = (result.contains('%'), key(result), key(starter));
+        let numbers = Vec::from_iter(results.iter().filter_map(|cell| words::number(cell)));
+        let has = |number| winners.iter().any(|cell| words::number(cell) == Some(number as f64));
+        let is_named = |row: &Row| {
+            let cell = row.of(&columns[Role::Winner]);
+            words::number(cell).is_none() || self.seat_named(row, cell).is_some()
+        };
+        let is_rate = is_rate || mentions(&result, "rate pct percent");
+        let is_large = numbers.iter().any(|&number| number > 1.0);
+        let is_each = numbers.iter().all(|number| [-1.0, 0.0, 0.5, 1.0].contains(number))
+            && results.iter().any(|cell| words::number(cell) != Some(0.5));
+        let is_percent = is_large && is_rate || results.iter().any(|cell| cell.ends_with('%'));
+        let mut goals = results.iter().filter_map(|cell| words::goals(cell));
+        self.notation = Notation {
+            zero_is_draw: numbers.contains(&-1.0)
+                || results.iter().any(|cell| go_winner(cell).is_some()),
+            has_goals: !columns.is_pgn && goals.any(|[one, other]| one + other > 1.0),
+            has_initials: results.iter().any(|cell| is_any(cell, &["b"])),
+            has_draws: columns.has(Draws)
+                || results.union(&winners).any(|cell| words::points(cell) == Some(DRAW)),
+            is_chess: results.contains("1/2-1/2")
+                || columns.keyed("eco fen pgn whiteelo").is_some(),
+            has_match_points: is_large,
+            whole_share: if is_percent {
+                Some(100.0)
+            } else {
+                (!is_large && (is_rate || !is_each)).then_some(1.0)
+            },
+            first_number: match (side.as_str(), has(seats.names.len())) {
+                _ if columns.has(WinnerFrom0) => Some(0.0),
+                _ if columns.has(WinnerFrom1) => Some(1.0),
+                ("0", has_top) => (!has_top).then_some(0.0),
+                (side, true) if side == "1" || !has(0) || columns.is_given(Role::Winner) => {
+                    Some(1.0)
+                }
+                _ => None,
+            },
+            has_numbered_names: columns.of(&[WinnerFrom0, WinnerFrom1]).is_empty()
+                && sample.rows().all(is_named),
+            winner: seats.sides.iter().position(|side| side == "winner"),
+            owner: seats.seat_beside(&result, RESULT_NOUNS).filter(|_| result != "result"),
+            starter_seat: seats.seat_beside(&starter, STARTER_NOUNS).unwrap_or(0).min(1),
+            starter_has_colours: mentions(&starter, "white black")
+                || starters.iter().any(|cell| words::colour(cell).is_some()),
+            starter_counts_from_0: starters.contains("0")
+                && mentions(&starter, "player move starter seat side colo"),
+            ..Notation::default()
+        };
+        let Notation { zero_is_draw, has_goals, winner, owner, .. } = self.notation;
+        let others = [Score, Rank, Wins, Status, Role::Winner, Starter, Games, Draws, Ending];
+        let is_plain = columns.of(&others).is_empty() && seats.names.len() == 2;
+        if is_plain
+            && !(zero_is_draw || has_goals || seats.is_reversed())
+            && winner.or(owner).is_none()
+        {
+            self.notation.plain_result = columns.one(Role::Result);
+        }
+        let stated = sample.rows().filter(|row| !words::is_missing(row.of(&columns[Starter])));
+        let starters = Vec::from_iter(stated.map(|row| self.starter(row)));
+        self.notation.has_swaps = starters.contains(&Some(1));
+        if 2 * starters.iter().flatten().count() < starters.len() {
+            self.columns[Starter].clear();
+            self.learn_notation(sample);
+        }
+    }
 
-/// One row, being read.
-#[derive(Clone, Copy)]
-pub struct Outcome<'a> {
-    pub columns: &'a Columns,
-    pub seats: &'a Seats,
-    pub notation: &'a Notation,
-    pub row: &'a Row,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Winner {
-    Seat(usize),
-    Nobody,
-    Unfinished,
-}
-
-impl Outcome<'_> {
     /// The seat that moved first, or had White. None if the row doesn't say.
-    pub fn starter(&self) -> Option<usize> {
-        let Self { columns, seats, notation, row } = *self;
-        let column = columns[Role::Starter]?;
+    #[inline]
+    pub fn starter(&self, row: &Row) -> Option<usize> {
+        let Self { columns, notation, .. } = self;
+        let column = columns.one(Starter)?;
         let (cell, about) = (row.cell(column), notation.starter_seat);
         let seat_if = |starts: bool| about ^ usize::from(!starts);
-        let counts_from_0 = || {
-            notation.starter_has_zero
-                && columns.mentions(column, "player move starter seat side colo")
-        };
         let number = words::number(cell).filter(|number| [-1.0, 0.0, 1.0, 2.0].contains(number));
-        let yes = words::truth(cell).or(number.map(|number| number == f64::from(!counts_from_0())));
-        let seat = match (self.seat_named(cell), words::colour(cell), seats.seat_called(cell)) {
-            (None, Some(is_first), called) if called.is_none() || about > 0 => {
+        let yes = words::truth(cell)
+            .or(number.map(|own| own == f64::from(!notation.starter_counts_from_0)));
+        let called = || columns.seats.seat_called(cell);
+        let seat = match (self.seat_named(row, cell), words::colour(cell)) {
+            (None, Some(is_first)) if about > 0 || called().is_none() => {
                 return Some(seat_if(is_first));
             }
-            (named, _, called) => named.or(yes.map(seat_if)).or(called).filter(|&seat| seat < 2)?,
+            (named, _) => named.or(yes.map(seat_if)).or_else(called).filter(|&seat| seat < 2)?,
         };
         Some(seat ^ usize::from(columns.mentions(column, "black swap revers")))
     }
 
+    /// The short way to the first seat's points, where a usual result is all that a row says.
+    #[inline]
+    pub fn plain_result(&self, row: &Row) -> Option<f64> {
+        words::usual_points(row.cell(self.notation.plain_result?))
+    }
+
     /// What `result` and `winner` say. None if the table has neither.
     #[inline]
-    pub fn winner(&self) -> Asked<Option<Winner>> {
-        let Self { columns, seats, row, .. } = *self;
-        let result = columns.result().filter(|_| seats.names.len() == 2);
-        let has_draw = row.is_set(columns[Role::Draws]) && columns[Role::Draws] != columns.winner();
-        Ok(Some(match (result, columns.winner()) {
-            _ if has_draw => Winner::Nobody,
-            _ if let Some(seat) = seats.sides.iter().position(|side| side == "winner") => {
-                let is_draw = words::points(row.optional(result)) == Some(DRAW);
-                if is_draw { Winner::Nobody } else { Winner::Seat(seat) }
+    pub fn winner(&self, row: &Row) -> Asked<Option<Winner>> {
+        let columns = &self.columns;
+        let result = columns.one(Role::Result).filter(|_| columns[Agent].len() == 2);
+        let is_drawn = |at| {
+            is_any(row.cell(at), &["1", "1.0", "true", "yes"]) && columns[Role::Winner] != [at]
+        };
+        if columns.one(Draws).is_some_and(is_drawn) {
+            return Ok(Some(Winner::Nobody));
+        } else if let Some(seat) = self.notation.winner {
+            let is_draw = words::points(row.of(result.as_slice())) == Some(DRAW);
+            return Ok(Some(if is_draw { Winner::Nobody } else { Winner::Seat(seat) }));
+        }
+        let Some(winner) = columns.one(Role::Winner) else {
+            return result.map(|at| self.by_result(row, at)).transpose();
+        };
+        // Either column may hold something else, such as `checkmate`.
+        match (result.map(|at| (at, self.by_result(row, at))), self.by_winner(row, winner)) {
+            (Some((result, Ok(one))), Ok(other))
+                if one != other && ![one, other].contains(&Winner::Unfinished) =>
+            {
+                let answers =
+                    [columns.flag(Role::Winner, winner), columns.flag(Role::Result, result)];
+                Err(question!("{} disagree", columns.shown(&[result, winner])).or(answers))
             }
-            (Some(result), None) => self.result(result)?,
-            (None, Some(winner)) => self.named_winner(winner)?,
-            (None, None) => return Ok(None),
-            // Either column may hold something else, such as `checkmate`.
-            (Some(result), Some(winner)) => {
-                match (self.result(result), self.named_winner(winner)) {
-                    (Err(_) | Ok(Winner::Unfinished), Ok(other)) => other,
-                    (Ok(one), Ok(other)) if one != other && other != Winner::Unfinished => {
-                        let flags =
-                            [columns.flag("winner", winner), columns.flag("result", result)];
-                        return Err(
-                            Question::new(columns.shown(&[result, winner]) + " disagree").or(flags)
-                        );
-                    }
-                    (one, _) => one?,
-                }
+            (None, named) | (Some((_, Err(_) | Ok(Winner::Unfinished))), named @ Ok(_)) => {
+                named.map(Some)
             }
-        }))
+            (Some((_, stated)), _) => stated.map(Some),
+        }
     }
 
     /// Both seats' scores, from a result such as `2-1`.
-    pub fn goals(&self) -> Asked<Option<[f64; 2]>> {
-        let Self { columns, seats, notation, row } = *self;
-        let column = columns.result().filter(|_| notation.has_goals && columns.winner().is_none());
-        let goals = column.zip(words::goals(row.optional(column)));
-        let Some((column, [one, other])) = goals.filter(|_| !seats.has_side("winner")) else {
+    #[inline]
+    pub fn goals(&self, row: &Row) -> Asked<Option<[f64; 2]>> {
+        let Self { columns, notation, .. } = self;
+        let is_used = notation.has_goals && !columns.has(Role::Winner) && notation.winner.is_none();
+        let column = columns.one(Role::Result).filter(|_| is_used);
+        let Some((column, [one, other])) =
+            column.and_then(|at| Some((at, words::goals(row.cell(at))?)))
+        else {
             return Ok(None);
         };
-        let is_in_columns = seats.is_reversed() && !notation.is_chess && !columns.is_given("first");
-        Ok(Some(if is_in_columns || self.owner(column)? == 1 {
+        let is_in_columns =
+            columns.seats.is_reversed() && !notation.is_chess && !columns.are_given(Agent);
+        Ok(Some(if is_in_columns || self.owner(row, column)? == 1 {
             [other, one]
         } else {
             [one, other]
@@ -193,8 +217,8 @@ impl Outcome<'_> {
     }
 
     #[inline]
-    fn result(&self, column: usize) -> Asked<Winner> {
-        let Self { columns, notation, row, .. } = *self;
+    fn by_result(&self, row: &Row, column: usize) -> Asked<Winner> {
+        let Self { columns, notation, .. } = self;
         let cell = row.cell(column);
         let points = match notation.zero_is_draw.then(|| words::number(cell)).flatten() {
             Some(0.0) => Some(DRAW),
@@ -205,110 +229,108 @@ impl Outcome<'_> {
         };
         let winner = match points {
             Some(DRAW) => Winner::Nobody,
-            Some(points) => Winner::Seat(self.owner(column)? ^ usize::from(points != WIN)),
-            None => self.unusual_result(column)?,
+            Some(points) => Winner::Seat(self.owner(row, column)? ^ usize::from(points != WIN)),
+            None => self.by_unusual_result(row, column)?,
         };
         if cell.starts_with(char::is_alphabetic)
-            && let Some(seat) = self.seat_named(cell)
+            && let Some(seat) = self.seat_named(row, cell)
             && (winner != Winner::Seat(seat)
-                || matches!(self.seat_coloured(cell, column), Ok(Some(other)) if other != seat))
+                || matches!(self.seat_coloured(row, cell, column), Ok(Some(other)) if other != seat))
         {
-            let doubt =
-                format!("the result {} is also a player's name; write 1, 0.5 or 0", shown(cell));
-            return Err(Question::new(doubt).or([columns.flag(Role::Winner, column)]));
+            let question =
+                question!("the result {} is also a player's name; write 1, 0.5 or 0", shown(cell));
+            return Err(question.or([columns.flag(Role::Winner, column)]));
         }
         Ok(winner)
     }
 
     /// The seat whose result a `1` or a `win` is.
     #[inline]
-    fn owner(&self, column: usize) -> Asked<usize> {
-        let Self { columns, seats, notation, row } = *self;
-        let is_plain = !notation.has_swaps && !seats.is_reversed();
-        if is_plain || notation.owner.is_some() || columns[Role::FirstResult].is_some() {
+    fn owner(&self, row: &Row, column: usize) -> Asked<usize> {
+        let (Self { columns, notation, .. }, seats) = (self, &self.columns.seats);
+        if !notation.has_swaps && !seats.is_reversed()
+            || notation.owner.is_some()
+            || columns.has(FirstResult)
+        {
             return Ok(notation.owner.unwrap_or(0).min(1));
         }
         let is_pair = words::goals(row.cell(column)).is_some();
-        let question =
-            || Question::new(format!("can't tell whose result {} is", columns.shown(&[column])));
-        let Some(starter) = columns[Role::Starter].filter(|_| notation.has_swaps) else {
-            let is_clear = notation.is_chess && is_pair || columns.is_given("first");
+        let question = || question!("can't tell whose result {} is", columns.shown(&[column]));
+        let Some(starter) = columns.one(Starter).filter(|_| notation.has_swaps) else {
+            let is_clear = notation.is_chess && is_pair || columns.are_given(Agent);
             let is_clear = is_clear || !seats.has_side("white home x red");
-            return is_clear.then_some(0).ok_or_else(|| self.either_first(question(), "it is for"));
+            return is_clear
+                .then_some(0)
+                .ok_or_else(|| question().or(self.either_first("it is for")));
         };
         let is_whites = is_pair && columns.is(starter, "white black whiteplayer");
-        match self.starter() {
-            Some(seat) if is_whites || columns[Role::StarterResult].is_some() => Ok(seat),
+        match self.starter(row) {
+            Some(seat) if is_whites || columns.has(Role::StarterResult) => Ok(seat),
             _ if seats.is_opposed() && row.cell(column).starts_with(char::is_alphabetic) => Ok(0),
-            _ => Err(question().or([
-                columns
-                    .flag(Role::FirstResult, column)
-                    .means(format!("it is for {}", columns.shown(&seats.names[..1]))),
-                columns
-                    .flag(Role::StarterResult, column)
-                    .means("it is for White, or whoever moved first"),
-            ])),
+            _ => {
+                let first = format!("it is for {}", columns.shown(&seats.names[..1]));
+                let white = "it is for White, or whoever moved first";
+                let first = columns.flag(FirstResult, column).means(first);
+                Err(question().or([first, columns.flag(Role::StarterResult, column).means(white)]))
+            }
         }
     }
 
-    /// Adds an answer for each of the two columns as the first seat.
-    fn either_first(&self, question: Question, meaning: &str) -> Question {
-        let (columns, names) = (self.columns, &self.seats.names);
-        let flags = |first: usize, second| {
-            let meaning = format!("{meaning} {}", columns.shown(&[first]));
-            [columns.flag("first", first).means(meaning), columns.flag("second", second).means("")]
-        };
+    /// An answer for each of the two columns as the first seat.
+    fn either_first(&self, meaning: &str) -> [Answer; 2] {
+        let (columns, names) = (&self.columns, &self.columns[Agent]);
         let (left, right) = (names[0].min(names[1]), names[0].max(names[1]));
-        question.or_all(flags(left, right)).or_all(flags(right, left))
+        let meaning = |first| format!("{meaning} {}", columns.shown(&[first]));
+        [[left, right], [right, left]].map(|own| columns.flags(Agent, &own).means(meaning(own[0])))
     }
 
-    fn unusual_result(&self, column: usize) -> Asked<Winner> {
-        let Self { columns, seats, notation, row } = *self;
-        let cell = row.cell(column);
-        let cause = if words::is_date(cell) { ", which looks like a date" } else { "" };
+    /// The answers that a column numbers the winner's seat from 1, by this role, or from 0.
+    pub fn seat_numbers(&self, from_one: Role, column: usize) -> [Answer; 2] {
+        let first = self.columns.shown(&self.columns[Agent][..1]);
+        let meaning = |number| format!("{number} means that {first} won");
+        [(from_one, 1), (WinnerFrom0, 0)]
+            .map(|(role, n)| self.columns.flag(role, column).means(meaning(n)))
+    }
+
+    fn by_unusual_result(&self, row: &Row, column: usize) -> Asked<Winner> {
+        let (columns, seats, cell) = (&self.columns, &self.columns.seats, row.cell(column));
         let question = || {
+            let cause = if words::is_date(cell) { ", which looks like a date" } else { "" };
             let fix = "write 1, 0.5 or 0, or 1-0, 1/2-1/2 or 0-1, or win, draw or loss";
-            Question::new(format!("can't read the result {}{cause}; {fix}", shown(cell)))
+            question!("can't read the result {}{cause}; {fix}", shown(cell))
         };
-        match words::goals(cell) {
+        match words::goals(cell).filter(|_| !columns.is_pgn) {
             // In chess, `0-0` is a game that neither player came to.
-            Some([0.0, 0.0]) if seats.has_side("white") || notation.has_draws => {
+            Some([0.0, 0.0]) if seats.has_side("white") || self.notation.has_draws => {
                 Ok(Winner::Unfinished)
             }
             Some([one, other]) if one == other => Ok(Winner::Nobody),
-            Some([one, other]) => Ok(Winner::Seat(self.owner(column)? ^ usize::from(one < other))),
+            Some([one, other]) => {
+                Ok(Winner::Seat(self.owner(row, column)? ^ usize::from(one < other)))
+            }
             None if words::is_missing(cell) => Ok(Winner::Unfinished),
             None if words::number(cell).is_some() => {
                 let task = seats.is_opposed().then(|| columns.flag(Role::Task, seats.names[1]));
-                Err(self.or_seat_numbers(question(), Role::Winner, column).or(task))
+                Err(question().or(self.seat_numbers(Role::Winner, column)).or(task))
             }
-            None => {
-                self.by_word(column)?.ok_or_else(|| question().or([columns.leave_out(row, column)]))
-            }
+            None => self.by_word(row, column, question),
         }
     }
 
-    fn or_seat_numbers(&self, question: Question, from_one: Role, column: usize) -> Question {
-        let first = self.columns.shown(&self.seats.names[..1]);
-        question.or([(from_one, 1), (Role::WinnerFrom0, 0)].map(|(role, number)| {
-            self.columns.flag(role, column).means(format!("{number} means that {first} won"))
-        }))
-    }
-
-    fn named_winner(&self, column: usize) -> Asked<Winner> {
-        let Self { columns, notation, seats, row } = *self;
-        let (cell, count) = (row.cell(column), seats.names.len() as f64);
+    #[inline]
+    fn by_winner(&self, row: &Row, column: usize) -> Asked<Winner> {
+        let Self { columns, notation, .. } = self;
+        let (cell, count) = (row.cell(column), columns[Agent].len() as f64);
         let number = words::number(cell);
         let question = || {
             let fix = "give a name, `first`, `second` or `draw`, or `*` for an unfinished game";
-            Question::new(format!("the winner {} is neither player; {fix}", shown(cell)))
+            question!("the winner {} is neither player; {fix}", shown(cell))
         };
-        let scores = || seats.scores.iter().map(|&score| words::number(row.cell(score)));
-        let is_level = || {
-            scores().count() > 0
-                && scores().all(|own| own.is_some() && Some(own) == scores().next())
+        let is_level = |&at: &usize| {
+            words::number(row.cell(at))
+                .is_some_and(|own| Some(own) == words::number(row.of(&columns[Score])))
         };
-        match (self.seat_named(cell), number.zip(notation.first_number)) {
+        match (self.seat_named(row, cell), number.zip(notation.first_number)) {
             (Some(seat), _) if number.is_none() || notation.has_numbered_names => {
                 Ok(Winner::Seat(seat))
             }
@@ -321,28 +343,31 @@ impl Outcome<'_> {
             _ if number.is_some() => {
                 let result =
                     columns.flag(Role::Result, column).means("it is the first seat's points");
-                Err(self.or_seat_numbers(question(), Role::WinnerFrom1, column).or([result]))
+                Err(question().or(self.seat_numbers(WinnerFrom1, column)).or([result]))
             }
             _ if !words::is_missing(cell) && !is_any(cell, NOBODY) => {
-                self.by_word(column)?.ok_or_else(|| question().or([columns.leave_out(row, column)]))
+                self.by_word(row, column, question)
             }
-            _ if columns[Role::Draws] == Some(column) => Ok(Winner::Nobody),
+            _ if columns[Draws] == [column] => Ok(Winner::Nobody),
             _ if notation.has_draws || words::is_unfinished(cell) => Ok(Winner::Unfinished),
-            _ if is_any(cell, NOBODY) || is_level() => Ok(Winner::Nobody),
+            _ if is_any(cell, NOBODY)
+                || columns.has(Score) && columns[Score].iter().all(is_level) =>
+            {
+                Ok(Winner::Nobody)
+            }
             _ => {
-                let keep = columns[Role::Winner].filter(|_| !columns.is_given(Role::Winner));
-                let keep = keep.map(|winner| columns.flag(Role::Winner, winner).means(""));
-                let draws = columns.flag(Role::Draws, column).means("such games are draws");
+                let keep =
+                    (!columns.is_given(Role::Winner)).then(|| columns.flag(Role::Winner, column));
+                let draws = keep.unwrap_or_default().and(columns.flag(Draws, column));
                 Err(question()
-                    .or_all(keep.into_iter().chain([draws]))
-                    .or([columns.leave_out(row, column)]))
+                    .or([draws.means("such games are draws"), columns.leave_out(row, column)]))
             }
         }
     }
 
     /// The winner in words such as `oak`, `x_win`, `White wins`, `B+R` or `tie (both bad)`.
-    fn by_word(&self, column: usize) -> Asked<Option<Winner>> {
-        let cell = self.row.cell(column);
+    fn by_word(&self, row: &Row, column: usize, question: impl Fn() -> Question) -> Asked<Winner> {
+        let cell = row.cell(column);
         let word = go_winner(cell).unwrap_or(words::trim(cell.split('(').next().unwrap_or(cell)));
         let without = |verb: &str| {
             let (who, end) = word.split_at_checked(word.len().checked_sub(verb.len())?)?;
@@ -351,17 +376,20 @@ impl Outcome<'_> {
         let word = ["wins", "win", "won"].into_iter().find_map(without).unwrap_or(word);
         // Beside a column of colours, `B` is Black even where the seats are `a` and `b`.
         let is_black = self.notation.starter_has_colours && is_any(word, &["b"]);
-        let called = || self.seats.seat_called(word).filter(|_| !is_black);
-        match self.seat_named(cell).or_else(|| self.seat_named(word)).or_else(called) {
-            Some(seat) => Ok(Some(Winner::Seat(seat))),
-            None if words::is_draw(word) => Ok(Some(Winner::Nobody)),
-            None => Ok(self.seat_coloured(word, column)?.map(Winner::Seat)),
-        }
+        let called = || self.columns.seats.seat_called(word).filter(|_| !is_black);
+        let seat =
+            match self.seat_named(row, cell).or_else(|| self.seat_named(row, word)).or_else(called)
+            {
+                None if words::is_draw(word) => return Ok(Winner::Nobody),
+                None => self.seat_coloured(row, word, column)?,
+                seat => seat,
+            };
+        seat.map(Winner::Seat).ok_or_else(|| question().or([self.columns.leave_out(row, column)]))
     }
 
     /// The seat that had a colour or a mark, or that a letter such as `H` for `home` stands for.
-    fn seat_coloured(&self, word: &str, column: usize) -> Asked<Option<usize>> {
-        let Self { columns, seats, notation, row } = *self;
+    fn seat_coloured(&self, row: &Row, word: &str, column: usize) -> Asked<Option<usize>> {
+        let (Self { columns, notation, .. }, seats) = (self, &self.columns.seats);
         let has_initial =
             |side: &String| words::colour(side).is_some() && side.get(..1) == Some(&key(word));
         let initial = seats.sides.iter().position(has_initial);
@@ -369,33 +397,32 @@ impl Outcome<'_> {
         let Some(is_first) = colour else { return Ok(initial) };
         // Black moves first in Go, so with its results the first seat may not be White's.
         let is_usual = seats.seating() == Seating::InOrder && go_winner(row.cell(column)).is_none();
-        let is_told = notation.starter_has_colours || columns.is_given("first");
-        if let Some(starter) =
-            columns[Role::Starter].filter(|_| notation.has_swaps && self.starter().is_none())
+        let is_told = notation.starter_has_colours || columns.are_given(Agent);
+        if let Some(at) =
+            columns.one(Starter).filter(|_| notation.has_swaps && self.starter(row).is_none())
         {
-            let doubt = format!(
-                "can't tell from {} who played as {}; correct it",
-                shown(row.cell(starter)),
-                shown(word)
-            );
-            return Err(Question::new(doubt).or([columns.leave_out(row, starter)]));
+            let [starter, word] = [row.cell(at), word].map(shown);
+            let question = question!("can't tell from {starter} who played as {word}; correct it");
+            Err(question.or([columns.leave_out(row, at)]))
+        } else if is_told || is_usual && !notation.has_swaps || is_any(word, &["first", "second"]) {
+            Ok(Some(self.starter(row).unwrap_or(0) ^ usize::from(!is_first)))
+        } else {
+            let question = question!("no column says who played as {}", shown(word));
+            Err(question.or(self.either_first("White, X or the home side is always")))
         }
-        if is_told || is_usual && !notation.has_swaps || is_any(word, &["first", "second"]) {
-            return Ok(Some(self.starter().unwrap_or(0) ^ usize::from(!is_first)));
-        }
-        let doubt = format!("no column says who played as {}", shown(word));
-        Err(self.either_first(Question::new(doubt), "White, X or the home side is always"))
     }
 
-    pub fn seat_named(&self, name: &str) -> Option<usize> {
-        let names = self.seats.names.iter().map(|&column| self.row.cell(column));
-        let exact = names.clone().position(|cell| cell == name && !cell.is_empty());
-        let alike = || names.clone().position(|cell| !cell.is_empty() && alike(cell, name));
+    #[inline]
+    pub fn seat_named(&self, row: &Row, name: &str) -> Option<usize> {
+        let names = || self.columns[Agent].iter().map(|&column| row.cell(column));
         // A player of `p1+p1_depth` still goes by its `p1`.
         let is_start =
             |cell: &str| cell.strip_prefix(name).is_some_and(|rest| rest.starts_with(' '));
-        let is_joined = self.seats.names.iter().any(|&column| column >= self.columns.width);
-        let is_one = || is_joined && names.clone().filter(|cell| is_start(cell)).count() == 1;
-        exact.or_else(alike).or_else(|| names.clone().position(is_start).filter(|_| is_one()))
+        let is_joined = self.columns[Agent].iter().any(|&column| column >= self.columns.width);
+        let is_one = || is_joined && names().filter(|cell| is_start(cell)).count() == 1;
+        let seat = names().position(|cell| cell == name);
+        let seat = seat.or_else(|| names().position(|cell| alike(cell, name)));
+        seat.or_else(|| names().position(is_start).filter(|_| is_one()))
+            .filter(|_| !name.is_empty())
     }
 }

@@ -1,8 +1,14 @@
-//! One row of a table, from CSV or from a JSON record.
+//! One row of a table: a line of CSV, a JSON record or the tags of a PGN game.
+
+use std::hash::{Hash, Hasher};
 
 use csv::StringRecord;
+use rustc_hash::FxHasher;
 
-use crate::import::words::{is_any, trim};
+use crate::base::format::{clip, one_line};
+use crate::import::pairing::Clues;
+use crate::import::words::trim;
+use crate::model::Trace;
 
 #[derive(Clone, Default)]
 pub struct Row {
@@ -13,17 +19,18 @@ pub struct Row {
     pub line: u64,
     /// Its place among the rows.
     pub number: u64,
+    /// None unless it is from CSV.
+    pub separator: Option<u8>,
     /// Whether the file ends in this row with no line end, so that it may have been cut short.
     pub is_unended: bool,
     /// Whether any cell was in quotes, which protect its outer spaces.
     pub has_quotes: bool,
+    /// These are from the moves and tags of PGN.
+    pub trace: Option<Trace>,
+    pub clues: Clues,
 }
 
 impl Row {
-    pub fn of(cells: impl IntoIterator<Item = impl AsRef<str>>, line: u64) -> Self {
-        Self { record: cells.into_iter().collect(), line, ..Self::default() }
-    }
-
     pub fn len(&self) -> usize {
         self.record.len()
     }
@@ -37,10 +44,10 @@ impl Row {
         }
     }
 
-    /// The cell of a column that the table may not have.
+    /// The cell of a role, which may have no column.
     #[inline]
-    pub fn optional(&self, column: Option<usize>) -> &str {
-        column.map_or("", |column| self.cell(column))
+    pub fn of(&self, columns: &[usize]) -> &str {
+        columns.first().map_or("", |&column| self.cell(column))
     }
 
     /// A cell of topseed's own results, where a name may have outer spaces. They are kept, unless
@@ -58,28 +65,24 @@ impl Row {
         self.cells().filter(|cell| !cell.is_empty())
     }
 
-    /// The first cell that holds anything.
-    pub fn label(&self) -> &str {
-        self.filled().next().unwrap_or("")
-    }
-
-    /// Nothing, a ruled line, or the fence around a table copied from Markdown.
+    /// The same number for rows that agree in these columns.
     #[inline]
-    pub fn is_decoration(&self) -> bool {
-        let is_rule =
-            |cell: &str| cell.starts_with("```") || cell.chars().all(|c| "-=:_".contains(c));
-        !self.record.as_slice().starts_with(char::is_alphanumeric) && self.cells().all(is_rule)
+    pub fn group(&self, columns: &[usize]) -> u64 {
+        let mut hasher = FxHasher::default();
+        columns.iter().for_each(|&column| self.cell(column).hash(&mut hasher));
+        hasher.finish()
     }
 
     /// A count of moves, or an `id`. Other tools use those headings for other things.
     #[inline]
-    pub fn whole_number<T: std::str::FromStr>(&self, column: Option<usize>) -> Option<T> {
-        let cell = self.cell(column?);
-        cell.parse().ok().or_else(|| cell.strip_suffix(".0")?.parse().ok())
+    pub fn whole_number<T: std::str::FromStr>(&self, columns: &[usize]) -> Option<T> {
+        let cell = self.cell(*columns.first()?);
+        cell.strip_suffix(".0").unwrap_or(cell).parse().ok()
     }
 
-    /// Whether a column says yes, as `1` or `true` does.
-    pub fn is_set(&self, column: Option<usize>) -> bool {
-        column.is_some_and(|column| is_any(self.cell(column), &["1", "1.0", "true", "yes"]))
+    /// As a message shows it.
+    pub fn text(&self) -> String {
+        let separator = char::from(self.separator.unwrap_or(b',')).to_string();
+        one_line(&clip(&Vec::from_iter(self.cells()).join(&separator), 120))
     }
 }

@@ -1,22 +1,12 @@
-//! The first rows of a table, against which a reading is tested.
+//! The rows of a table against which a reading is tested.
 
-use std::hash::{Hash, Hasher};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
-
-use super::numbers;
-use super::row::Row;
+use super::{Row, is_number};
 use crate::import::words;
 
 #[derive(Clone, Copy)]
 pub struct Sample<'a>(pub &'a [&'a Row]);
-
-/// The same number for rows that agree in these columns.
-pub fn group(row: &Row, columns: &[usize]) -> u64 {
-    let mut hasher = FxHasher::default();
-    columns.iter().for_each(|&column| row.cell(column).hash(&mut hasher));
-    hasher.finish()
-}
 
 impl<'a> Sample<'a> {
     pub fn len(self) -> usize {
@@ -36,15 +26,15 @@ impl<'a> Sample<'a> {
         self.cells(column).filter_map(words::number).collect()
     }
 
-    /// Each value of a column that may not be there, once.
-    pub fn values(self, column: Option<usize>) -> FxHashSet<&'a str> {
-        self.rows().filter_map(|row| Some(row.cell(column?))).collect()
+    /// Each value in these columns, once.
+    pub fn values(self, columns: &[usize]) -> FxHashSet<&'a str> {
+        self.rows().flat_map(|row| columns.iter().map(|&column| row.cell(column))).collect()
     }
 
-    /// The sizes of the [groups](group), the smallest first.
+    /// The sizes of the [groups](Row::group), the smallest first.
     pub fn sizes(self, columns: &[usize]) -> Vec<usize> {
         let mut sizes = FxHashMap::default();
-        self.rows().for_each(|row| *sizes.entry(group(row, columns)).or_default() += 1);
+        self.rows().for_each(|row| *sizes.entry(row.group(columns)).or_default() += 1);
         let mut sizes = Vec::from_iter(sizes.into_values());
         sizes.sort_unstable();
         sizes
@@ -67,7 +57,12 @@ impl<'a> Sample<'a> {
     /// Whether most of a column's first values are numbers, or faults in place of numbers.
     pub fn is_numeric(self, column: usize) -> bool {
         let cells = self.cells(column).take(200).filter(|cell| words::fault(cell).is_none());
-        2 * cells.clone().filter(|cell| numbers::is_number(cell)).count() > cells.count()
+        2 * cells.clone().filter(|cell| is_number(cell)).count() > cells.count()
+    }
+
+    /// Whether a column holds a measurement, and no count up to `most`.
+    pub fn is_metric(self, column: usize, most: f64) -> bool {
+        self.numbers(column).iter().any(|&value| value.fract() != 0.0 || value > most)
     }
 
     /// Whether `other` groups the rows in another way than `column` does.
@@ -75,12 +70,11 @@ impl<'a> Sample<'a> {
         self.distinct(&[column, other]) > self.distinct(&[column]).min(self.distinct(&[other]))
     }
 
-    /// The lines of two rows that agree in the `same` columns, and not in `column`.
-    pub fn contrast(self, same: &[usize], column: usize) -> Vec<u64> {
+    /// Two rows that agree in the `same` columns, and not in `column`.
+    pub fn contrast(self, same: &[usize], column: usize) -> Vec<&'a Row> {
         let mut firsts = FxHashMap::default();
-        let mut pairs =
-            self.rows().map(|row| [*firsts.entry(group(row, same)).or_insert(row), row]);
+        let mut pairs = self.rows().map(|row| [*firsts.entry(row.group(same)).or_insert(row), row]);
         let pair = pairs.find(|[first, row]| first.cell(column) != row.cell(column));
-        pair.into_iter().flatten().map(|row| row.line).collect()
+        pair.map(Vec::from).unwrap_or_default()
     }
 }

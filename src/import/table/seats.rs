@@ -1,9 +1,9 @@
 //! The columns of a game of several seats: a name for each seat, and what else each has.
 
-use super::headings::Headings;
+use super::Columns;
 use crate::base::limits::SEATS;
-use crate::import::question::Flag;
-use crate::import::role::{Role, SeatRole, is_among, key};
+use crate::import::Role;
+use crate::import::words::{is_among, key};
 use crate::model::Seating;
 
 /// Ways to tell seats apart. A heading is one of these, alone or beside nouns: `player1_name`.
@@ -20,16 +20,11 @@ pub struct Seats {
     /// What the headings call the seats, such as `white` or `1`.
     pub sides: Vec<String>,
     keys: Vec<String>,
-    /// These have a column for each seat, or none.
-    pub scores: Vec<usize>,
-    pub ranks: Vec<usize>,
-    pub wins: Vec<usize>,
-    pub statuses: Vec<usize>,
 }
 
 /// Whether `text` is empty, or made of nouns for a player.
 fn is_nouns(text: &str) -> bool {
-    let mut rests = SeatRole::Seat.nouns().split(' ').filter_map(|noun| text.strip_prefix(noun));
+    let mut rests = Role::Agent.nouns().split(' ').filter_map(|noun| text.strip_prefix(noun));
     text.is_empty() || text.len() < 24 && rests.any(is_nouns)
 }
 
@@ -40,7 +35,7 @@ fn around<'a>(key: &'a str, word: &'a str) -> impl Iterator<Item = (&'a str, &'a
 
 /// Every set of columns whose headings differ only in a side. `fits` takes the rest of a heading,
 /// and its first side.
-pub fn sets(headings: &Headings, fits: impl Fn(&str, &str) -> bool) -> Vec<Vec<usize>> {
+pub fn sets(headings: &Columns, fits: impl Fn(&str, &str) -> bool) -> Vec<Vec<usize>> {
     let mut sets = Vec::new();
     let firsts = headings.open(|key| key.contains(char::is_alphabetic));
     for sides in SIDES.split(", ").map(|sides| Vec::from_iter(sides.split(' '))) {
@@ -57,73 +52,56 @@ pub fn sets(headings: &Headings, fits: impl Fn(&str, &str) -> bool) -> Vec<Vec<u
     sets.into_iter().filter(|set| set.len() > 1).take(50).collect()
 }
 
-/// The flags that give a role to a column for each seat.
-pub fn flags(headings: &Headings, role: SeatRole, columns: &[usize]) -> Vec<Flag> {
-    let flag = |(seat, &column)| headings.flag(role.name(seat), column).means("");
-    let mut flags = Vec::from_iter(columns.iter().enumerate().map(flag));
-    let noun = role.to_string().replace("seat", "player").replace("wins", "win");
-    flags[0] = flags[0].clone().means(format!("{} are the {noun}s", headings.shown(columns)));
-    flags
-}
-
 impl Seats {
     /// Each set of columns that could hold the players' names, the likeliest first.
-    pub fn candidates(headings: &Headings) -> Vec<Self> {
+    pub fn candidates(headings: &Columns) -> Vec<Self> {
         let agent = headings.candidates(Role::Agent).first().copied();
         let opponent = headings.keyed(OPPONENT);
         let mut sets = sets(headings, |rest, _| is_nouns(rest));
         sets.extend(agent.zip(opponent).map(|pair| <[_; 2]>::from(pair).into()));
-        if headings.is_given("first") || headings.is_given("second") {
-            let given = |seat| headings.given(SeatRole::Seat.name(seat));
-            let first = headings.keyed("first").or(agent).filter(|_| !headings.is_given("first"));
+        let given = |seat| headings.given(Role::Agent, Some(seat));
+        if headings.are_given(Role::Agent) || given(1).is_some() {
+            let first =
+                headings.keyed("first").or(agent).filter(|_| !headings.are_given(Role::Agent));
             let names = [given(0).or(first), given(1).or(headings.keyed("second")).or(opponent)];
             sets =
                 vec![names.into_iter().chain((2..SEATS).map(given)).map_while(|at| at).collect()];
         }
-        let sets = sets.into_iter().filter(|names| names.len() > 1);
-        let mut all = Vec::from_iter(sets.map(|names| Self::new(headings, names)));
+        let seats = |names: Vec<usize>| {
+            let keys = Vec::from_iter(names.iter().map(|&name| headings.keys[name].clone()));
+            Self { names, sides: sides_of(&keys), keys }
+        };
+        let mut all = Vec::from_iter(sets.into_iter().filter(|names| names.len() > 1).map(seats));
         // `score1` is `player1`'s, also where other columns say who was White.
-        let has_scores = |seats: &Self| seats.own_columns(headings, SeatRole::Score).is_some();
-        all.sort_by_key(|seats| (seats.has_side("winner"), !has_scores(seats)));
+        all.sort_by_key(|own| (own.has_side("winner"), own.named(headings, Role::Score).is_none()));
         all
     }
 
-    fn new(headings: &Headings, names: Vec<usize>) -> Self {
-        let keys = Vec::from_iter(names.iter().map(|&name| headings.keys[name].clone()));
-        let mut seats = Self { names, sides: sides_of(&keys), keys, ..Self::default() };
-        let roles = [SeatRole::Score, SeatRole::Rank, SeatRole::Wins, SeatRole::Status];
-        [seats.scores, seats.ranks, seats.wins, seats.statuses] =
-            roles.map(|role| seats.columns(headings, role).unwrap_or_default());
-        seats
-    }
-
-    /// A column of a role for each seat.
-    fn columns(&self, headings: &Headings, role: SeatRole) -> Option<Vec<usize>> {
-        if headings.is_given(role.name(0)) {
-            return (0..self.names.len()).map(|seat| headings.given(role.name(seat))).collect();
-        }
-        self.own_columns(headings, role).or_else(|| {
+    /// A column of a role for each seat, or none.
+    pub fn columns(&self, headings: &Columns, role: Role) -> Vec<usize> {
+        let numbered = || {
             let nouns = || role.nouns().split(' ');
             let is_noun =
                 |rest: &str| nouns().filter_map(|noun| rest.strip_suffix(noun)).any(is_nouns);
             let sets = sets(headings, |rest, side| is_noun(rest) && is_among(side, COUNTED));
             let mut columns = sets.into_iter().find(|set| set.len() == self.names.len())?;
             // Under `black,white,score1,score2`, the numbers count the columns.
-            if self.is_reversed() && !self.has_side(COUNTED) && !headings.is_given("first") {
+            if self.is_reversed() && !self.has_side(COUNTED) && !headings.are_given(Role::Agent) {
                 columns.reverse();
             }
             Some(columns)
-        })
+        };
+        let given = (0..self.names.len()).map(|seat| headings.given(role, Some(seat))).collect();
+        let own = || self.named(headings, role).or_else(numbered);
+        if headings.are_given(role) { given } else { own() }.unwrap_or_default()
     }
 
     /// The columns whose headings join a role's noun to each seat's own word, as `red_score` does.
-    fn own_columns(&self, headings: &Headings, role: SeatRole) -> Option<Vec<usize>> {
-        role.nouns().split(' ').find_map(|noun| self.each_with(headings, noun))
-    }
-
-    pub fn each_with(&self, headings: &Headings, nouns: &str) -> Option<Vec<usize>> {
-        let columns = |seat| headings.open(|key| self.seat_beside(key, nouns) == Some(seat));
-        (0..self.names.len()).map(|seat| columns(seat).first().copied()).collect()
+    fn named(&self, headings: &Columns, role: Role) -> Option<Vec<usize>> {
+        role.nouns().split(' ').find_map(|noun| {
+            let columns = |seat| headings.open(|key| self.seat_beside(key, noun) == Some(seat));
+            (0..self.names.len()).map(|seat| columns(seat).first().copied()).collect()
+        })
     }
 
     /// The seat that a key speaks of beside one of `nouns`.
@@ -155,18 +133,18 @@ impl Seats {
 
     /// Whether a row is written from one player's side, as under `agent,opponent`.
     pub fn is_opposed(&self) -> bool {
-        is_among(&self.keys[1], OPPONENT)
+        self.keys.get(1).is_some_and(|key| is_among(key, OPPONENT))
     }
 
     /// Whether the second seat's column is left of the first's.
     pub fn is_reversed(&self) -> bool {
-        self.names[1] < self.names[0]
+        self.names.len() > 1 && self.names[1] < self.names[0]
     }
 
     /// What the headings say of the order of play.
     pub fn seating(&self) -> Seating {
         match () {
-            () if self.has_side("winner") => Seating::Unrecorded,
+            () if self.names.is_empty() || self.has_side("winner") => Seating::Unrecorded,
             () if self.is_opposed() || self.has_side("a left") => Seating::AsListed,
             () => Seating::InOrder,
         }

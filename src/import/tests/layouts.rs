@@ -146,7 +146,7 @@ fn two_columns_for_one_role_are_never_chosen_between_in_silence() {
     assert_refused_with("agent,reward,return\na,1,2\n", &["--column score=return"]);
     assert_refused_with("p1,p2,result,winner\na,b,1,b\n", &["disagree", "--column winner=winner"]);
     let late = format!("agent,env,level,score\n{}a,y,1,1\n", "a,x,1,1\na,x,2,1\n".repeat(25_000));
-    assert_refused_with(&late, &["f:50002", "--column task=level+env"]);
+    assert_refused_with(&late, &["f:50002", "--column task=env+level"]);
 }
 
 #[test]

@@ -84,5 +84,5 @@ fn an_unclosed_comment_never_hides_a_game() {
 #[test]
 fn a_broken_tag_or_result_is_refused() {
     assert_refused(&format!("{WIN}[White a]\n"), "f:4: can't read this tag");
-    assert_refused(&WIN.replace("1-0", "2-0"), "f:1: this game's result is `2-0`");
+    assert_refused(&WIN.replace("1-0", "2-0"), "f:1: can't read the result `2-0`");
 }

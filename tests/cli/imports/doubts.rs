@@ -473,3 +473,156 @@ fn a_path_gives_roles_and_files_never_become_one_agent_unasked() {
     ];
     assert_all(&cases, |(arguments, right)| assert_right(&scratch, arguments, right, arguments));
 }
+
+/// A JSON object for each row of a table, a line each.
+fn json_lines(table: &str) -> String {
+    let mut lines = table.lines().map(|line| line.split(','));
+    let headings = lines.next().unwrap();
+    let cell = |cell: &str| serde_json::from_str(cell).unwrap_or(Value::from(cell));
+    let record = |cells| Value::from_iter(headings.clone().zip(Iterator::map(cells, cell)));
+    String::from_iter(lines.map(|cells| format!("{}\n", record(cells))))
+}
+
+fn pgn(count: usize, game: impl Fn(usize) -> ([&'static str; 3], String)) -> String {
+    String::from_iter((0..count).map(game).map(|([white, black, result], rest)| {
+        format!("[White \"{white}\"]\n[Black \"{black}\"]\n[Result \"{result}\"]\n{rest}\n\n")
+    }))
+}
+
+#[test]
+fn a_measurement_is_no_agent_and_a_mean_is_no_game() {
+    assert_files(&[
+        (
+            rows("seed,lines,pieces,holes 1,40,110,7 2,60,170,3"),
+            Asks("agent= --column score=lines", "f 2x50"),
+        ),
+        (rows("seed,kills,deaths 1,4,1 2,6,3"), Asks("score=kills", "f 2x5")),
+        (rows("seed,oak,elm,rounds 1,4,1,30 2,6,3,41"), Asks("--ignore rounds", "oak 2x5")),
+        (rows("seed,mcts,ismcts,atlas,bfs 1,4,1,2,2 2,6,3,2,2"), Reads("mcts 2x5")),
+        (rows("agent,games,score oak,100,51 elm,100,40"), Refuses("write a row for each game")),
+        (
+            rows("agent,seed,n_episodes,reward oak,1,50,4 oak,2,50,6 elm,1,50,3 elm,2,50,1"),
+            Asks("--ignore n_episodes", "oak 2x5"),
+        ),
+        (rows("agent,run,episodes,reward oak,1,50,4 oak,2,50,6"), Reads("oak 2x5")),
+    ]);
+}
+
+#[test]
+fn a_trap_is_the_same_in_any_format() {
+    let duel = |at: usize| {
+        let names = [["oak", "elm"], ["oak", "ash"], ["elm", "ash"]][at % 3];
+        (names, usize::from(at % 3 > 0 || !at.is_multiple_of(4)) ^ usize::from(at % 5 == 4))
+    };
+    let sorted_sides = table("home,away,result", 120, |at| {
+        let ([one, other], won) = duel(at % 60);
+        if at < 60 { format!("{one},{other},{won}") } else { format!("{other},{one},{}", 1 - won) }
+    });
+    let tables = [
+        (rows("black,white,outcome oak,elm,win oak,elm,win"), Asks("first=black", "oak 2-0-0")),
+        (
+            rows("bot1,bot2,bot1_side,winner oak,elm,O,O oak,elm,X,X oak,elm,O,X"),
+            Reads("oak 2-0-1"),
+        ),
+        (rows("p1,p2,result,freq oak,elm,1,9 oak,elm,0,2"), Asks("games=freq", "oak 9-0-2")),
+        (rows("agent,seed,score,reward a,1,1,7 a,2,2,9"), Asks("score=reward", "a 2x8")),
+        (rows("bot,seed,score Net,1,4 net,1,90 Net,2,6 net,2,70"), Reads("Net 2x5")),
+        (rows("team,won,drawn,lost,points oak,7,1,2,22 elm,2,1,7,7"), Refuses("")),
+        (rows("player,wins,losses,score oak,7,3,7 elm,3,7,3"), Refuses("totals need opponents")),
+        (rows("loser,winner,loser_rank,winner_rank elm,oak,1,2 elm,oak,1,2"), Reads("oak 2-0-0")),
+        (
+            table("model,rep,episode,return", 40, |at| format!("a,{},{},4", at / 20, at % 20)),
+            Asks("run=rep", "a 40x4"),
+        ),
+        (
+            table("agent,seed,epoch,return", 12, |at| {
+                format!("a,{},{},{}", at / 4, at % 4, at % 4)
+            }),
+            Reads("a 3x3"),
+        ),
+        (sorted_sides, Asks("--where", "oak 29-0-11")),
+    ];
+    assert_all(&tables, |(table, right)| {
+        let lines = json_lines(table);
+        let list = format!("{{\"results\": [{}]}}", lines.trim().replace('\n', ",\n"));
+        for file in [table.clone(), table.replace(',', ";"), lines, list] {
+            let scratch = Scratch::new();
+            scratch.write("f", &file);
+            assert_right(&scratch, "f", right, &String::from_iter(file.chars().take(120)));
+        }
+    });
+}
+
+#[test]
+fn pgn_is_checked_as_a_table_is() {
+    let result = |at: usize| ["1-0", "0-1"][usize::from(at % 4 == 3)];
+    let games = pgn(12, |at| (["oak", "elm", result(at)], format!("1. a{at}")));
+    let ended = |why: &'static str, result: &'static str| {
+        pgn(1, |_| (["oak", "elm", result], format!("[Termination \"{why}\"]")))
+    };
+    assert_files(&[
+        (games.repeat(2), Reads("oak 9-0-3")),
+        (games.clone() + &ended("time forfeit", "0-1"), Reads("oak 1 forfeits")),
+        (games.clone() + &ended("abandoned", "*"), Reads("oak 9-0-3")),
+        (games.clone() + &ended("Failsafe won by resignation", "0-1"), Reads("oak 0 forfeits")),
+        (games.clone() + &ended("", "-/+"), Reads("oak 1 forfeits")),
+        (games.clone() + &ended("", "void"), Asks("Result != void", "oak 9-0-3")),
+        (games.clone() + &pgn(1, |_| (["Oak", "oak", "1-0"], String::new())), Reads("Oak 1-0-0")),
+    ]);
+}
+
+#[test]
+fn a_doubt_that_shows_late_in_a_long_file_is_not_missed() {
+    const LONG: usize = 60_000;
+    let won = |at: usize| usize::from(luck(at, 3) > 0);
+    let game = |at: usize| format!("oak,elm,{}", won(at));
+    let seat = |game: usize, seat: usize| format!("{game},{},{}", ["oak", "elm"][seat], 1 - seat);
+    let late = |at: usize, usual: &'static str, odd: &'static str| [usual, odd][at / LONG];
+    assert_files(&[
+        (
+            table("agent,seed,score,verdict", LONG + 1, |at| {
+                format!("a,{at},4,{}", late(at, "AC", "TLE"))
+            }),
+            Asks("status=verdict", "a 1 forfeits"),
+        ),
+        (
+            table("agent,score,version", LONG + 2, |at| format!("a,4,{}", late(at, "v1", "v2"))),
+            Asks("agent=agent+version", "a v2 2x4"),
+        ),
+        (
+            table("p1,p2,result", LONG + 1, |at| {
+                format!("a,b,{}", late(at, ["1", "0"][won(at)], "-1"))
+            }),
+            Refuses("f.csv:60002: this row changes"),
+        ),
+        (
+            table("p1,p2,result", LONG, |at| match at.checked_sub(LONG / 2) {
+                Some(at) => format!("elm,oak,{}", 1 - won(at)),
+                None => game(at),
+            }),
+            Refuses("once from each side"),
+        ),
+        (table("p1,p2,result", LONG, |at| game(at % (LONG / 2))), Refuses("there twice")),
+        (
+            table("game_id,p1,p2,result", LONG + 9, |at| format!("{},oak,elm,1", at % LONG)),
+            Reads("oak 60000-0-0"),
+        ),
+        (
+            table("match,bot,score", LONG, |at| seat(at / 2, at % 2)),
+            Asks("match=match", "oak 30000-0-0"),
+        ),
+        (
+            json_lines(&table("agent,score", LONG, |_| "a,4".into()))
+                + r#"{"agent":"a","error":"crash"}"#,
+            Reads("a 1 forfeits"),
+        ),
+        // Chance alone makes the two sides of many games much alike.
+        (
+            table("p1,p2,result", LONG, |at| {
+                let (one, gap) = (luck(at, 5), 1 + luck(at + LONG, 4));
+                format!("a{one},a{},{}", (one + gap) % 5, luck(at + 2 * LONG, 2))
+            }),
+            Reads("a0 0 forfeits"),
+        ),
+    ]);
+}

@@ -1,0 +1,192 @@
+//! JSON records, as the table whose headings are their keys.
+
+use std::collections::BTreeSet;
+use std::io::Read;
+
+use serde_json::Value;
+
+use super::table::Feed;
+use super::words::{self, is_among, key, shown};
+use super::{Answer, Asked, Role, question};
+use crate::base::json_objects::{self, Found, Object};
+use crate::base::limits::SEATS;
+use crate::base::notice::SkipReason;
+
+/// Keys under which an object may hold its games.
+const LIST_KEYS: &str = "games results records matches episodes rows data cases";
+
+/// Whether JSON starts on this line.
+pub fn starts(line: &str) -> bool {
+    let inside = words::trim(line).strip_prefix(['{', '[']).map(str::trim_start);
+    inside.is_some_and(|inside| inside.is_empty() || inside.starts_with(['"', '{', '[', ']']))
+}
+
+pub fn read(text: impl Read, feed: &mut Feed) -> Asked<()> {
+    let (file, wanted) = (feed.intake.file, feed.intake.importer.reading.records.clone());
+    let is_chosen = |key: &str| wanted.as_ref().map_or(is_among(key, LIST_KEYS), |own| own == key);
+    let mut lists = Lists { wanted: wanted.clone(), ..Lists::default() };
+    json_objects::read(&file.path, text, is_chosen, |found, line| lists.take(found, line, feed))?;
+    lists.first.take().map_or(Ok(()), |(object, line)| lists.take_top(object, line, feed))?;
+    match wanted.filter(|_| lists.keys.is_empty()) {
+        Some(key) => Err(question!("--records: there is no list under {}; check it", shown(&key))),
+        None => Ok(()),
+    }
+}
+
+/// Finds which of a file's objects are its records.
+#[derive(Default)]
+struct Lists {
+    /// The key of `--records`.
+    wanted: Option<String>,
+    /// The key of the list at hand, and what its object says of all its games, such as their `agent`.
+    list: Option<(String, Object)>,
+    /// The keys of the lists that hold games, and whether the object at hand has one.
+    keys: BTreeSet<String>,
+    has_list: bool,
+    /// The first object and its line. It may hold a list of games only if no other follows it.
+    first: Option<(Object, u64)>,
+}
+
+impl Lists {
+    fn take(&mut self, found: Found, line: u64, feed: &mut Feed) -> Asked<()> {
+        self.first.take().map_or(Ok(()), |(record, line)| add(record, line, feed))?;
+        let may_wait = feed.head.row.len() == 0 && !self.has_list && self.wanted.is_none();
+        match found {
+            Found::Torn => feed.intake.skip(SkipReason::Torn, line),
+            Found::List(key, before) => self.list = Some((key, labels(&before))),
+            Found::Item(mut record) => {
+                if let Some((key, shared)) = self.list.clone() {
+                    shared
+                        .into_iter()
+                        .for_each(|(key, value)| _ = record.entry(key).or_insert(value));
+                    self.keys.insert(key);
+                    self.has_list = true;
+                }
+                add(record, line, feed)?;
+            }
+            Found::Top(object) if may_wait => self.first = Some((object, line)),
+            Found::Top(object) => self.take_top(object, line, feed)?,
+        }
+        Ok(())
+    }
+
+    /// An object at the top is a record, unless it holds a list of them.
+    fn take_top(&mut self, object: Object, line: u64, feed: &mut Feed) -> Asked<()> {
+        let (mut others, headings) = (Vec::new(), &feed.head.row);
+        find_lists("", &object, &mut others);
+        let is_known = |key: &String| headings.cells().any(|heading| heading == key);
+        let is_alike = |record: &Object| record.len() > 1 && record.keys().all(is_known);
+        let is_seats = |key: &str| is_among(key, "players agents teams player_data");
+        others.retain(|(key, items)| match &self.wanted {
+            Some(wanted) => key == wanted,
+            None if self.has_list => items[0].as_object().is_some_and(is_alike),
+            // The seats of one game are no list of games, and nor is a list in each of many records.
+            None => headings.len() == 0 && (!is_seats(key) || items.len() > SEATS),
+        });
+        self.keys.extend(others.iter().map(|(key, _)| key.clone()));
+        if self.keys.len() > 1 {
+            let answer =
+                |key: &String| Answer::new("--records", key, shown(key) + " holds the games");
+            return Err(
+                question!("there are several lists of records").or(self.keys.iter().map(answer))
+            );
+        } else if let [(key, items)] = &others[..] {
+            self.list = Some((key.clone(), labels(&object)));
+            for record in items.iter().filter_map(Value::as_object) {
+                self.take(Found::Item(record.clone()), line, feed)?;
+            }
+        } else if !self.has_list {
+            add(object, line, feed)?;
+        }
+        (self.list, self.has_list) = (None, false);
+        Ok(())
+    }
+}
+
+fn add(mut record: Object, line: u64, feed: &mut Feed) -> Asked<()> {
+    let length = column_length(&mut record);
+    for at in 0..length.unwrap_or(1) {
+        for (key, value) in &record {
+            match value.as_array().zip(length) {
+                None => flatten(key, value, feed),
+                Some((items, length)) if items.len() != length => {}
+                Some(_) if Role::headed(singular(key)).is_none() => flatten(key, &value[at], feed),
+                Some(_) => flatten(singular(key), &value[at], feed),
+            }
+        }
+        feed.add_cells(line)?;
+    }
+    Ok(())
+}
+
+/// `{"a": {"b": 1}}` has the heading `a.b`, and `{"scores": [3, 4]}` has `score1` and `score2`.
+fn flatten(heading: &str, value: &Value, feed: &mut Feed) {
+    match value {
+        Value::Object(fields) => {
+            fields
+                .iter()
+                .for_each(|(key, value)| flatten(&format!("{heading}.{key}"), value, feed));
+        }
+        Value::Array(items) => {
+            for (value, number) in items.iter().filter(|_| items.len() <= SEATS).zip(1..) {
+                flatten(&format!("{}{number}", singular(heading)), value, feed);
+            }
+        }
+        _ => {
+            let Some(column) = feed.column(heading) else { return };
+            feed.cells[column] = match value {
+                Value::Null => if key(heading) == "winner" { "None" } else { "" }.into(),
+                Value::String(text) => text.clone(),
+                other => other.to_string(),
+            };
+        }
+    }
+}
+
+/// What an object says of the agent, the task and the run.
+fn labels(object: &Object) -> Object {
+    let is_label = |key| matches!(Role::headed(key), Some(Role::Agent | Role::Task | Role::Run));
+    let labels = object.iter().filter(|(key, value)| value.is_string() && is_label(key));
+    labels.map(|(key, value)| (key.clone(), value.clone())).collect()
+}
+
+fn singular(plural: &str) -> &str {
+    let stem = plural.strip_suffix("es").filter(|stem| stem.ends_with("us"));
+    stem.or(plural.strip_suffix('s').filter(|stem| !stem.ends_with('u'))).unwrap_or(plural)
+}
+
+/// How many rows a record holds, if its lists are columns and not seats: one agent's `scores`, or a
+/// whole table as pandas writes it.
+fn column_length(record: &mut Object) -> Option<usize> {
+    if record.values().all(|value| value.get("0").is_some()) {
+        let cells = |value: &Value| {
+            value.as_object().into_iter().flat_map(Object::values).cloned().collect()
+        };
+        record.values_mut().for_each(|value| *value = cells(value));
+    }
+    let length = |value: &Value| value.as_array().map(Vec::len);
+    let first = record.values().find_map(length)?;
+    if record.values().all(|value| length(value) == Some(first)) {
+        return (first > SEATS || record.keys().all(|key| singular(key) == key)).then_some(first);
+    }
+    let has_names =
+        record.values().any(|value| value[0].is_string()) || record.contains_key("opponent");
+    let scores = record
+        .iter()
+        .filter(|(key, _)| !has_names && Role::headed(singular(key)) == Some(Role::Score));
+    let length = { scores }.find_map(|(_, value)| length(value))?;
+    labels(record).keys().any(|key| Role::headed(key) == Some(Role::Agent)).then_some(length)
+}
+
+/// Each list of objects in an object, under its dotted key.
+fn find_lists<'a>(prefix: &str, object: &'a Object, lists: &mut Vec<(String, &'a [Value])>) {
+    for (key, value) in object {
+        match value {
+            Value::Array(items) if value[0].is_object() => {
+                lists.push((format!("{prefix}{key}"), items))
+            }
+            Value::Object(inner) => find_lists(&format!("{prefix}{key}."), inner, lists),
+            _ => {}
+        }
+    }
+}
