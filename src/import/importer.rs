@@ -28,8 +28,8 @@ pub struct Importer {
     pub pair_games: bool,
     pub labels: LabelTexts,
     pub(super) files: Vec<InputFile>,
-    /// Whether the games are read only to see that they can be.
-    pub(super) is_trial: bool,
+    /// Whether the games are only counted, to see that they are within the limits.
+    pub(super) only_counts: bool,
     pub(super) deals: Deals,
     pub(super) spellings: Spellings,
     pub(super) ledger: Ledger,
@@ -159,9 +159,14 @@ impl Importer {
         self.deals.name(deal)
     }
 
-    /// What was left out, or not taken at its word, as sentences.
+    /// What was left out, or not taken at its word.
+    pub fn notices(&self) -> Vec<Notice> {
+        self.notices.iter().cloned().map(Notice::from).collect()
+    }
+
+    /// The [notices](Self::notices), as sentences.
     pub fn skipped(&self) -> Vec<String> {
-        self.notices.iter().map(|notice| Notice::from(notice.clone()).to_string()).collect()
+        self.notices().iter().map(Notice::to_string).collect()
     }
 
     /// How many of an agent's games were left out as unfinished.

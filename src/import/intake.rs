@@ -18,8 +18,9 @@ use crate::model::{AgentId, GameResult, Roster, Seating, Trace};
 
 const LOOK_ALIKES_NAMED: usize = 5;
 const LINES_NAMED: usize = 3;
-/// More games than this in a few megabytes may unpack to more than the limit.
-const PACKED_GAMES: u64 = 1_000_000;
+/// Files of 2 MB that have more games than this may unpack to more than the limit.
+const PACKED_GAMES: u64 = 500_000;
+const TOO_MANY: &str = "there are more games than the limit";
 
 /// Takes each finished game.
 pub type GameSink<'a> = &'a mut dyn FnMut(&GameResult, Labels);
@@ -93,6 +94,10 @@ impl Intake<'_> {
             return Ok(());
         }
         self.count(game, labels)?;
+        if self.importer.only_counts {
+            self.tally.finished += 1;
+            return Ok(());
+        }
         self.fill_in(reader, row, game)?;
         self.importer.ledger.see(reader, row, game, labels)?;
         let has_seats = game.result.as_ref().is_none_or(|own| own.seating != Seating::Unrecorded);
@@ -139,24 +144,22 @@ impl Intake<'_> {
         let (limit, what) = match importer.games {
             [_, held] if held > GAMES_HELD => (GAMES_HELD, "a check, slices, runs or steps"),
             [all, _] if all > GAMES_IN_FILES => (GAMES_IN_FILES, "a report"),
-            [all, 0] if before <= PACKED_GAMES && all > PACKED_GAMES => return self.look_ahead(),
+            [all, _] if before <= PACKED_GAMES && all > PACKED_GAMES => return self.look_ahead(),
             _ => return Ok(()),
         };
-        let limit = count(limit);
-        Err(question!(
-            "there are more games than the limit of {limit} for {what}; pick some with --where"
-        ))
+        Err(question!("{TOO_MANY} of {} for {what}; pick some with --where", count(limit)))
     }
 
-    /// Reads small files of many games to their end, before those games take up memory.
+    /// Counts the games of small files to their end, before those games take up memory.
     fn look_ahead(&self) -> Asked<()> {
         let bytes = |file: &InputFile| file.path.metadata().map_or(0, |file| file.len() as usize);
         let files = &self.importer.files;
-        let is_packed = files.iter().map(bytes).sum::<usize>() < 4 * MEGABYTE
+        let is_packed = files.iter().map(bytes).sum::<usize>() < 2 * MEGABYTE
             && files.iter().all(|file| file.rest.is_none())
-            && !self.importer.is_trial;
-        let trial = self.importer.with(&Answer::default()).filter(|_| is_packed);
-        trial.map_or(Ok(()), |mut trial| trial.rehearse().map(drop))
+            && !self.importer.only_counts;
+        let counter = self.importer.with(&Answer::default()).filter(|_| is_packed);
+        let stop = counter.and_then(|own| Importer { only_counts: true, ..own }.rehearse().err());
+        stop.filter(|question| question.doubt.starts_with(TOO_MANY)).map_or(Ok(()), Err)
     }
 
     /// Gives a finished game its agents, deal and metrics, and counts an unfinished one.

@@ -80,7 +80,7 @@ impl Importer {
         }
         reading.announce = None;
         let is_same = files.len() == self.files.len();
-        is_same.then(|| Self { files, is_trial: true, ..Self::new(reading) })
+        is_same.then(|| Self { files, pair_games: self.pair_games, ..Self::new(reading) })
     }
 
     /// Reads the files and keeps nothing. Says whether they have any game.

@@ -153,7 +153,7 @@ impl Evidence<'_> {
         };
         let heading = id.map_or("row", |id| &columns.names[id]);
         let needs_deal = !columns.has(Deal) && (id.is_none() || id != columns.one(Task));
-        let deal = needs_deal.then(|| Answer::column(Deal, heading)).unwrap_or_default();
+        let deal = if needs_deal { Answer::column(Deal, heading) } else { Answer::default() };
         let alone = deal.and(Answer::column(Match, "").means("each played alone"));
         let question = question!("the agents that share a `{heading}` may have played each other");
         Some(question.or([Answer::column(Match, heading).means("they played each other"), alone]))

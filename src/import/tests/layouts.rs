@@ -197,3 +197,13 @@ fn a_file_says_whether_its_columns_are_seats() {
         assert_eq!(import(file).rows[0].seating, seating, "{file}");
     }
 }
+
+#[test]
+fn a_small_file_of_too_many_games_is_refused_before_most_are_kept() {
+    let file = format!("p1,p2,wins,losses\n{}", "a,b,300000,0\n".repeat(70));
+    let (path, mut kept) = (std::path::Path::new("f"), 0);
+    let Imported { mut importer, mut roster, .. } = Imported::default();
+    let read = importer.read_from(path, file.as_bytes(), &mut roster, &mut |_, _| kept += 1);
+    assert!(read.unwrap_err().to_string().contains("limit of 20,000,000"));
+    assert_eq!(kept, 300_000);
+}

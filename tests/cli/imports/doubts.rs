@@ -512,7 +512,10 @@ fn a_measurement_is_no_agent_and_a_mean_is_no_game() {
 fn a_trap_is_the_same_in_any_format() {
     let duel = |at: usize| {
         let names = [["oak", "elm"], ["oak", "ash"], ["elm", "ash"]][at % 3];
-        (names, usize::from(at % 3 > 0 || !at.is_multiple_of(4)) ^ usize::from(at % 5 == 4))
+        (
+            names,
+            usize::from(!at.is_multiple_of(3) || !at.is_multiple_of(4)) ^ usize::from(at % 5 == 4),
+        )
     };
     let sorted_sides = table("home,away,result", 120, |at| {
         let ([one, other], won) = duel(at % 60);
@@ -573,7 +576,8 @@ fn pgn_is_checked_as_a_table_is() {
 
 #[test]
 fn a_doubt_that_shows_late_in_a_long_file_is_not_missed() {
-    const LONG: usize = 60_000;
+    // More rows than are studied at first.
+    const LONG: usize = 21_000;
     let won = |at: usize| usize::from(luck(at, 3) > 0);
     let game = |at: usize| format!("oak,elm,{}", won(at));
     let seat = |game: usize, seat: usize| format!("{game},{},{}", ["oak", "elm"][seat], 1 - seat);
@@ -593,23 +597,23 @@ fn a_doubt_that_shows_late_in_a_long_file_is_not_missed() {
             table("p1,p2,result", LONG + 1, |at| {
                 format!("a,b,{}", late(at, ["1", "0"][won(at)], "-1"))
             }),
-            Refuses("f.csv:60002: this row changes"),
+            Refuses("f.csv:21002: this row changes"),
         ),
         (
-            table("p1,p2,result", LONG, |at| match at.checked_sub(LONG / 2) {
+            table("p1,p2,result", 2 * LONG, |at| match at.checked_sub(LONG) {
                 Some(at) => format!("elm,oak,{}", 1 - won(at)),
                 None => game(at),
             }),
             Refuses("once from each side"),
         ),
-        (table("p1,p2,result", LONG, |at| game(at % (LONG / 2))), Refuses("there twice")),
+        (table("p1,p2,result", 2 * LONG, |at| game(at % LONG)), Refuses("there twice")),
         (
             table("game_id,p1,p2,result", LONG + 9, |at| format!("{},oak,elm,1", at % LONG)),
-            Reads("oak 60000-0-0"),
+            Reads("oak 21000-0-0"),
         ),
         (
             table("match,bot,score", LONG, |at| seat(at / 2, at % 2)),
-            Asks("match=match", "oak 30000-0-0"),
+            Asks("match=match", "oak 10500-0-0"),
         ),
         (
             json_lines(&table("agent,score", LONG, |_| "a,4".into()))
