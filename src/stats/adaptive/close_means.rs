@@ -1,5 +1,8 @@
 //! A solo league: more deals for the agents whose means are still close to another's.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use super::{Field, Matchmaker};
 use crate::model::{End, GameResult, Objective, Prices};
 
@@ -86,14 +89,18 @@ impl Matchmaker for CloseMeans {
         let closeness: Vec<_> =
             agents.iter().map(|&agent| self.closeness(agent, &scores)).collect();
         let mut deals: Vec<_> = agents.iter().map(|&agent| scores[agent].count).collect();
+        // Positive numbers are in the order of their bits.
+        let turn = |place: usize, deals: f64| {
+            Reverse((((deals + 1.0) / closeness[place]).to_bits(), place))
+        };
+        let mut turns: BinaryHeap<_> =
+            deals.iter().enumerate().map(|(place, &deals)| turn(place, deals)).collect();
         let mut chosen = Vec::new();
-        for _ in 0..tables {
-            let excess = |place: usize| (deals[place] + 1.0) / closeness[place];
-            let Some(place) = (0..agents.len()).min_by(|&a, &b| excess(a).total_cmp(&excess(b)))
-            else {
-                break;
-            };
+        while chosen.len() < tables
+            && let Some(Reverse((_, place))) = turns.pop()
+        {
             deals[place] += 1.0;
+            turns.push(turn(place, deals[place]));
             chosen.push(vec![agents[place]]);
         }
         chosen

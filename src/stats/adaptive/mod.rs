@@ -1,11 +1,14 @@
 //! Spending games where they teach most. These estimates only steer play: every figure that is
 //! reported comes from the usual rankings.
 
+mod band;
 mod close_means;
 mod pairing;
 mod spsa;
 #[cfg(test)]
 mod tests;
+
+use nalgebra::DVector;
 
 pub use self::close_means::CloseMeans;
 pub use self::pairing::Pairing;
@@ -29,6 +32,12 @@ pub struct Field {
 impl Field {
     fn active(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.is_active.len()).filter(|&agent| self.is_active[agent])
+    }
+
+    fn strongest_first(&self, strengths: &DVector<f64>) -> Vec<usize> {
+        let mut order: Vec<_> = self.active().collect();
+        order.sort_by(|&a, &b| strengths[b].total_cmp(&strengths[a]));
+        order
     }
 
     fn has_focus(&self, agents: &[usize]) -> bool {

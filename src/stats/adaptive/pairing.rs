@@ -1,49 +1,31 @@
-//! A league of several seats: the tables that most narrow the gaps that are still open.
+//! A league of several seats: rough ratings of everybody, and who chooses opponents among whom.
 //!
-//! The ratings so far are taken as a normal distribution. A pairing is worth the variance that its
-//! games would take off the gaps between neighbours, and each choice allows for those before it.
+//! Choosing tables takes time in the cube of the number of agents. So a large field is cut into
+//! bands of like strength, anew in each round, and each band chooses its share of the tables.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::f64::consts::PI;
+use std::collections::BTreeMap;
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DVector;
+use topseed_games::Rng;
 
+use super::band::Band;
 use super::{Field, Matchmaker};
 use crate::model::GameResult;
 use crate::model::scoring::{LOSS, WIN};
 use crate::stats::Record;
 use crate::stats::cells::Link;
-use crate::stats::fit::{ELO, expected, fit};
-use crate::stats::hessian::{contrast, inverse_hessian};
+use crate::stats::fit::{ELO, fit, weights};
 
-/// One table in so many goes to the pairing that has met least, so that cycles can show.
-const FAR_EVERY: u64 = 12;
-/// The opponents nearest in strength that are considered for each agent.
-const NEAREST: usize = 8;
-/// A larger round repeats its choices, since each takes time.
-const MOST_CHOICES: usize = 64;
-/// The weight of a settled gap between neighbours, where a dead heat adds 1.
-const SETTLED_WEIGHT: f64 = 0.5;
+/// A field of up to so many agents is one band.
+const WHOLE_FIELD: usize = 128;
+/// The most agents in a band of a larger field, besides the focus and the gauntlet.
+const BAND: usize = 64;
 
 pub struct Pairing {
     field: Field,
     /// From the side of the agent with the lower number.
     records: BTreeMap<[usize; 2], Record>,
     games: u64,
-}
-
-/// Two agents whose difference is wanted, and how much.
-struct Gap {
-    agents: [usize; 2],
-    weight: f64,
-}
-
-/// What is known of the strengths, if the tables chosen so far are played.
-struct Belief {
-    strengths: DVector<f64>,
-    covariance: DMatrix<f64>,
-    gaps: Vec<Gap>,
-    meetings: BTreeMap<[usize; 2], u64>,
 }
 
 impl Pairing {
@@ -64,69 +46,35 @@ impl Pairing {
             .collect()
     }
 
-    fn order(&self, strengths: &DVector<f64>) -> Vec<usize> {
-        let mut order: Vec<_> = self.field.active().collect();
-        order.sort_by(|&a, &b| strengths[b].total_cmp(&strengths[a]));
-        order
-    }
-
-    fn belief(&self) -> Belief {
-        let links = self.links();
-        let strengths = fit(self.field.is_active.len() + 1, &links);
-        let covariance = inverse_hessian(&strengths, &links).columns(0..strengths.len());
-        let order = self.order(&strengths);
-        let reach = if self.field.focus.is_some() { order.len() } else { 2 };
-        let mut gaps = Vec::new();
-        for (place, &a) in order.iter().enumerate() {
-            for (between, &b) in order[place + 1..].iter().take(reach).enumerate() {
-                if self.field.has_focus(&[a, b]) {
-                    let squared_errors =
-                        (strengths[a] - strengths[b]).powi(2) / contrast(&covariance, a, b);
-                    let least = if between == 0 { SETTLED_WEIGHT } else { 0.0 };
-                    gaps.push(Gap {
-                        agents: [a, b],
-                        weight: least + (-squared_errors / 2.0).exp(),
-                    });
-                }
-            }
+    /// The agents of each band, in no order of strength.
+    fn bands(&self, strengths: &DVector<f64>) -> Vec<Vec<usize>> {
+        let Field { is_active, gauntlet, focus, is_even, .. } = &self.field;
+        if is_active.len() <= WHOLE_FIELD {
+            return vec![(0..is_active.len()).collect()];
         }
-        let meetings =
-            self.records.iter().map(|(&agents, record)| (agents, record.games())).collect();
-        Belief { strengths, covariance, gaps, meetings }
-    }
-
-    /// Each agent with its nearest opponents, at most so many.
-    fn pairs(&self, strengths: &DVector<f64>, most: usize) -> BTreeSet<[usize; 2]> {
-        let mut pairs = BTreeSet::new();
-        for a in self.field.active() {
-            let distance = |b: usize| (strengths[a] - strengths[b]).abs();
-            let mut opponents: Vec<_> =
-                self.field.active().filter(|&b| self.field.may_meet(a, b)).collect();
-            opponents.sort_by(|&b, &c| distance(b).total_cmp(&distance(c)));
-            pairs.extend(opponents.into_iter().take(most).map(|b| sorted(a, b)));
+        let mut rng = Rng::new(self.games);
+        let is_in_every_band = |agent: &usize| gauntlet.contains(agent) || Some(*agent) == *focus;
+        let (everywhere, mut others): (Vec<_>, Vec<_>) =
+            self.field.active().partition(is_in_every_band);
+        rng.shuffle(&mut others);
+        if !is_even {
+            let from_focus = |own: f64| focus.map_or(own, |focus| (own - strengths[focus]).abs());
+            others.sort_by(|&a, &b| from_focus(strengths[a]).total_cmp(&from_focus(strengths[b])));
         }
-        pairs
-    }
-
-    /// The pair that is worth most, and then for each other seat the agent that adds most.
-    fn best_table(
-        &self,
-        pairs: &BTreeSet<[usize; 2]>,
-        worth: impl Fn(usize, usize) -> f64,
-    ) -> Option<Vec<usize>> {
-        let mut table = best(pairs.iter().map(|&[a, b]| ([a, b], worth(a, b))))?.to_vec();
-        while table.len() < self.field.seats {
-            let is_free =
-                |agent: &usize| !table.contains(agent) && !self.field.gauntlet.contains(agent);
-            let added = |agent: usize| table.iter().map(|&seated| worth(seated, agent)).sum();
-            let Some(agent) =
-                best(self.field.active().filter(is_free).map(|agent| (agent, added(agent))))
-            else {
-                break;
-            };
-            table.push(agent);
+        if focus.is_some() {
+            others.truncate(BAND);
         }
-        Some(table)
+        // Their number varies, so that neighbours are not always cut apart.
+        let fewest = others.len().div_ceil(BAND).max(1);
+        let count = fewest + if fewest > 1 { rng.below(3) } else { 0 };
+        let band = |number: usize| {
+            let mut own = others[part(others.len(), number, count)].to_vec();
+            rng.shuffle(&mut own);
+            [&everywhere[..], &own].concat()
+        };
+        let mut bands: Vec<_> = (0..count).map(band).collect();
+        rng.shuffle(&mut bands);
+        bands
     }
 }
 
@@ -146,76 +94,31 @@ impl Matchmaker for Pairing {
     }
 
     fn choose(&self, tables: usize) -> Vec<Vec<usize>> {
-        let mut belief = self.belief();
-        let near = self.pairs(&belief.strengths, NEAREST);
-        let all = self.pairs(&belief.strengths, usize::MAX);
-        let repeats = if self.field.is_even { 1 } else { tables.div_ceil(MOST_CHOICES).max(1) };
+        let links = self.links();
+        let strengths = fit(self.field.is_active.len() + 1, &links);
+        let weights = weights(&links, &strengths);
+        let bands = self.bands(&strengths);
         let mut chosen = Vec::new();
-        for turn in (self.games / self.field.seats as u64..).take(tables.div_ceil(repeats)) {
-            let table = if self.field.is_even || turn % FAR_EVERY == FAR_EVERY - 1 {
-                self.best_table(&all, |a, b| -(belief.meetings(a, b) as f64))
-            } else {
-                self.best_table(&near, |a, b| belief.worth(a, b))
-            };
-            let Some(table) = table else { break };
-            belief.expect(&table, (repeats * self.field.seats) as u64);
-            chosen.extend(std::iter::repeat_n(table, repeats));
+        for (number, agents) in bands.iter().enumerate() {
+            let share = part(tables, number, bands.len()).len();
+            if share > 0 {
+                let band = Band::new(&self.field, agents, &links, &weights, &strengths);
+                let tables = band.choose(share, self.games / self.field.seats as u64);
+                let renumbered = |table: Vec<usize>| table.iter().map(|&own| agents[own]).collect();
+                chosen.extend(tables.into_iter().map(renumbered));
+            }
         }
-        chosen.truncate(tables);
         chosen
     }
 
     fn standings(&self) -> Vec<(usize, f64)> {
         let strengths = fit(self.field.is_active.len() + 1, &self.links());
-        self.order(&strengths).into_iter().map(|agent| (agent, ELO * strengths[agent])).collect()
+        let order = self.field.strongest_first(&strengths);
+        order.into_iter().map(|agent| (agent, ELO * strengths[agent])).collect()
     }
 }
 
-impl Belief {
-    fn meetings(&self, a: usize, b: usize) -> u64 {
-        self.meetings.get(&sorted(a, b)).copied().unwrap_or(0)
-    }
-
-    /// What one game would tell of two agents' difference. Doubt about the gap flattens its odds.
-    fn information(&self, a: usize, b: usize) -> f64 {
-        let flattening = (1.0 + PI * contrast(&self.covariance, a, b) / 8.0).sqrt();
-        let lead = (self.strengths[a] - self.strengths[b]) / flattening;
-        expected(lead) * expected(-lead) / flattening
-    }
-
-    /// The share of a surprise in so many games that the belief would take in.
-    fn gain(&self, a: usize, b: usize, games: u64) -> f64 {
-        let information = games as f64 * self.information(a, b);
-        information / (1.0 + information * contrast(&self.covariance, a, b))
-    }
-
-    /// The weighted variance that a deal between two agents would take off the gaps.
-    fn worth(&self, a: usize, b: usize) -> f64 {
-        let pull = |agent: usize| self.covariance[(agent, a)] - self.covariance[(agent, b)];
-        let gaps = self
-            .gaps
-            .iter()
-            .map(|Gap { agents, weight }| weight * (pull(agents[0]) - pull(agents[1])).powi(2));
-        self.gain(a, b, 2) * gaps.sum::<f64>()
-    }
-
-    /// Allows for a table's games, whose results are not known yet.
-    fn expect(&mut self, table: &[usize], games: u64) {
-        for (place, &a) in table.iter().enumerate() {
-            for &b in &table[place + 1..] {
-                let pull = self.covariance.column(a) - self.covariance.column(b);
-                self.covariance.ger(-self.gain(a, b, games), &pull, &pull, 1.0);
-                *self.meetings.entry(sorted(a, b)).or_default() += games;
-            }
-        }
-    }
-}
-
-fn sorted(a: usize, b: usize) -> [usize; 2] {
-    [a.min(b), a.max(b)]
-}
-
-/// The first of the choices that are worth most.
-fn best<T>(choices: impl Iterator<Item = (T, f64)>) -> Option<T> {
-    choices.min_by(|a, b| b.1.total_cmp(&a.1)).map(|(choice, _)| choice)
+/// One of `count` nearly equal parts of `0..whole`.
+fn part(whole: usize, number: usize, count: usize) -> std::ops::Range<usize> {
+    whole * number / count..whole * (number + 1) / count
 }

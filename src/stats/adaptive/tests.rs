@@ -133,6 +133,40 @@ fn half_the_games_place_a_new_best_agent_as_well_and_its_interval_still_covers()
 }
 
 #[test]
+fn a_large_field_is_ordered_by_its_bands_and_everybody_plays() {
+    const MANY: usize = 200;
+    // Strength has nothing to do with the agents' numbers.
+    let strength = |agent: usize| (agent * 77 % MANY) as f64 / 40.0;
+    let field = Field { seats: 2, is_active: vec![true; MANY], ..Field::default() };
+    let mut pairing = Pairing::new(field.clone());
+    let mut rng = Rng::new(1);
+    let mut games = [0; MANY];
+    let mut tables = 0;
+    while tables < 25 * MANY {
+        let chosen = pairing.choose((tables / 3).max(4));
+        assert_eq!(chosen.len(), (tables / 3).max(4));
+        tables += chosen.len();
+        for [a, b] in chosen.iter().flat_map(|table| [[table[0], table[1]], [table[1], table[0]]]) {
+            let wins = rng.fraction() < expected(strength(a) - strength(b));
+            let agents = [a as AgentId, b as AgentId];
+            pairing.see(&GameResult::stated(agents, if wins { WIN } else { LOSS }, End::Over));
+            games[a] += 1;
+        }
+    }
+    assert!(games.iter().all(|&games| games >= 5), "{games:?}");
+    let standings = pairing.standings().into_iter().enumerate();
+    let misplaced =
+        standings.map(|(place, (agent, _))| place.abs_diff(MANY - 1 - agent * 77 % MANY));
+    // A random order is out by a third of the field.
+    assert!(misplaced.sum::<usize>() / MANY < MANY / 12);
+
+    for (focus, gauntlet) in [(Some(7), vec![]), (None, vec![7])] {
+        let chosen = Pairing::new(Field { focus, gauntlet, ..field.clone() }).choose(30);
+        assert!(chosen.len() == 30 && chosen.iter().all(|table| table.contains(&7)));
+    }
+}
+
+#[test]
 fn a_solo_league_spends_its_games_on_the_agents_that_are_close() {
     let means = [100.0, 99.0, 50.0, 0.0];
     let field = Field { seats: 1, is_active: vec![true; 4], ..Field::default() };
