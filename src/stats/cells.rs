@@ -3,6 +3,8 @@
 //! In each pair of seats one is ahead, or they are level. The games of one pairing on one deal
 //! share their luck, so they count as one *cell*. A pairing's totals are its *link*.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::repeats::Repeats;
@@ -126,7 +128,7 @@ pub struct Link {
     pub cells: u64,
     /// The sum over the cells of the square of `a`'s points above an even score.
     pub squares: f64,
-    pub repeats: Option<Box<Repeats>>,
+    pub repeats: Option<Arc<Repeats>>,
     /// The sum of its meetings' [`SeatPair::imbalance`].
     pub imbalance: u64,
     /// The meetings in which `a` had the earlier seat.
@@ -169,21 +171,22 @@ impl Link {
 pub fn links(games: &VersusGames, luck: Luck) -> Vec<Link> {
     let mut found = FxHashMap::<[AgentId; 2], (Link, Vec<Fingerprint>)>::default();
     let mut cells = Vec::new();
-    for deal in games.deals() {
+    for (deal, copies) in games.counted_deals() {
         gather(deal, &mut cells);
         for cell in &cells {
             let (link, fingerprints) = found.entry(cell.agents).or_default();
-            link.record += cell.record;
-            link.cells += 1;
-            link.imbalance = link.imbalance.wrapping_add(cell.imbalance);
-            link.earlier += cell.earlier;
-            link.squares += cell.record.lead().powi(2);
+            link.record += cell.record.times(copies);
+            link.cells += copies;
+            link.imbalance = link.imbalance.wrapping_add(cell.imbalance.wrapping_mul(copies));
+            link.earlier += cell.earlier * copies;
+            link.squares += cell.record.lead().powi(2) * copies as f64;
             fingerprints.extend(cell.fingerprint);
         }
     }
     let mut links = Vec::with_capacity(found.len());
     for ([a, b], (link, fingerprints)) in found {
-        let repeats = Repeats::among(fingerprints, link.cells as usize, luck).map(Box::new);
+        let repeats = Repeats::among(fingerprints.clone(), link.cells as usize, luck);
+        let repeats = repeats.map(|repeats| Arc::new(repeats.in_turn(fingerprints)));
         links.push(Link { a: a.into(), b: b.into(), repeats, ..link });
     }
     links.sort_unstable_by_key(|link| (link.a, link.b));

@@ -1,7 +1,5 @@
 //! Each agent's wins and places, in games of several seats.
 
-use std::cmp::Ordering;
-
 use super::standing::{Record, Standing};
 use crate::model::{TalliedGame, TalliedSeat, VersusGames};
 
@@ -21,9 +19,9 @@ pub fn places(games: &VersusGames, agents: usize, seats: usize) -> Vec<PlaceCoun
     let by_seat = vec![Record::default(); seats];
     let finishes = vec![vec![0; seats]; seats];
     let mut all = vec![PlaceCounts { by_seat, finishes, ..PlaceCounts::default() }; agents];
-    for game in games.games() {
+    for (game, copies) in games.counted_games() {
         for (index, seat) in game.seats.iter().enumerate().filter(|(_, seat)| seat.is_ranked()) {
-            all[usize::from(seat.agent)].add(game, index);
+            all[usize::from(seat.agent)].add(game, index, copies);
         }
     }
     all
@@ -31,7 +29,7 @@ pub fn places(games: &VersusGames, agents: usize, seats: usize) -> Vec<PlaceCoun
 
 impl PlaceCounts {
     #[inline]
-    fn add(&mut self, game: TalliedGame, index: usize) {
+    fn add(&mut self, game: TalliedGame, index: usize, copies: u64) {
         let TalliedSeat { agent, ahead, .. } = game.seats[index];
         let mut level = 0;
         let mut best_rival = u8::MAX;
@@ -44,13 +42,13 @@ impl PlaceCounts {
                 best_rival = best_rival.min(seat.ahead);
             }
         }
-        let outcome: Ordering = best_rival.cmp(&ahead);
-        self.by_seat[index] += Record::of_one(outcome);
+        let record = Record::of_one(best_rival.cmp(&ahead)).times(copies);
+        self.by_seat[index] += record;
         if is_best_seat {
-            self.record += Record::of_one(outcome);
-            self.capped += u64::from(game.capped);
+            self.record += record;
+            self.capped += u64::from(game.capped) * copies;
         }
-        self.finishes[usize::from(ahead)][level - 1] += 1;
+        self.finishes[usize::from(ahead)][level - 1] += copies;
     }
 
     /// How often it took each place. Level seats share theirs.

@@ -1,7 +1,5 @@
 //! Everybody's rating: each group is rated on its own games, and then placed against the others.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
 
 use super::cells::{Link, each_meeting, gather};
@@ -252,11 +250,12 @@ fn split(groups: &Partition, links: &[Link]) -> (Vec<Vec<Link>>, PairingIndex) {
 fn deals_played(games: &VersusGames, agents: usize) -> Vec<usize> {
     let mut counts = vec![0; agents];
     let mut last_deals = vec![usize::MAX; agents];
-    for (number, deal) in games.deals().enumerate() {
+    for (number, (deal, copies)) in games.counted_deals().enumerate() {
         for seat in deal.games().flat_map(|game| game.seats).filter(|seat| seat.is_ranked()) {
             let agent = usize::from(seat.agent);
-            counts[agent] +=
-                usize::from(std::mem::replace(&mut last_deals[agent], number) != number);
+            if std::mem::replace(&mut last_deals[agent], number) != number {
+                counts[agent] += copies as usize;
+            }
         }
     }
     counts
@@ -268,14 +267,16 @@ fn seated_records(
     homes: &PairingIndex,
     groups: usize,
 ) -> Vec<Vec<SeatedRecord>> {
-    let mut records = BTreeMap::<_, Record>::new();
-    for deal in games.deals() {
+    let mut records = FxHashMap::<_, Record>::default();
+    for (deal, copies) in games.counted_deals() {
         each_meeting(deal, |meeting| {
             if let Some(&home) = homes.get(&meeting.agents) {
-                *records.entry((home, meeting.seats)).or_default() += meeting.record;
+                *records.entry((home, meeting.seats)).or_default() += meeting.record.times(copies);
             }
         });
     }
+    let mut records = Vec::from_iter(records);
+    records.sort_unstable_by_key(|&(key, _)| key);
     let mut by_group: Vec<_> = (0..groups).map(|_| Vec::new()).collect();
     for (((group, link), seats), record) in records {
         by_group[group].push(SeatedRecord { link, seats, record });
@@ -292,7 +293,7 @@ fn add_residuals(
     let mut cells = Vec::new();
     let mut meetings = Vec::new();
     let mut present = Vec::new();
-    for deal in games.deals() {
+    for (deal, copies) in games.counted_deals() {
         gather(deal, &mut cells);
         if has_seat_terms {
             meetings.clear();
@@ -313,7 +314,7 @@ fn add_residuals(
         }
         for group in present.drain(..) {
             if let Some(sandwich) = &mut sandwiches[group] {
-                sandwich.close_deal(deal.is_known());
+                sandwich.close_deal(deal.is_known(), copies);
             }
         }
     }

@@ -20,6 +20,8 @@ pub const FEWEST_DISTINCT: usize = 5;
 pub struct Repeats {
     /// Of the deals that came up more than once.
     copies: FxHashMap<Fingerprint, u32>,
+    /// The copies of each deal that has a fingerprint, in the order of play: see [`Self::in_turn`].
+    copies_in_turn: Vec<u32>,
     pub deals: usize,
     pub distinct: usize,
 }
@@ -31,9 +33,20 @@ impl Repeats {
         let distinct = deals - fingerprints.windows(2).filter(|pair| pair[0] == pair[1]).count();
         let repeated = fingerprints.chunk_by(PartialEq::eq).filter(|same| same.len() > 1);
         let copies = repeated.map(|same| (same[0], same.len() as u32)).collect();
-        let repeats = Self { copies, deals, distinct };
+        let repeats = Self { copies, copies_in_turn: Vec::new(), deals, distinct };
         let is_excused = luck == Luck::Chance && distinct >= FEWEST_DISTINCT;
         (repeats.inflation() >= NEGLIGIBLE && !is_excused).then_some(repeats)
+    }
+
+    /// Looks up all the deals' copies at once, for [`weight_in_turn`](Self::weight_in_turn). Among
+    /// millions of deals that is several times as fast, since the look-ups wait for memory together.
+    pub fn in_turn(mut self, fingerprints: Vec<Fingerprint>) -> Self {
+        self.copies_in_turn = fingerprints.into_iter().map(|own| self.copies_of(own)).collect();
+        self
+    }
+
+    fn copies_of(&self, fingerprint: Fingerprint) -> u32 {
+        self.copies.get(&fingerprint).copied().unwrap_or(1)
     }
 
     /// The deals for each distinct one.
@@ -48,7 +61,15 @@ impl Repeats {
     /// What a deal's squared residual counts: as if all the deals were spread evenly over the
     /// distinct ones, plus the luck of how often each came up, and never less than once.
     pub fn weight(&self, fingerprint: Option<Fingerprint>) -> f64 {
-        let copies = fingerprint.and_then(|own| self.copies.get(&own).copied()).unwrap_or(1);
+        self.weight_of(fingerprint.map_or(1, |own| self.copies_of(own)))
+    }
+
+    /// The same for the deal with this number among those that have a fingerprint.
+    pub fn weight_in_turn(&self, number: Option<usize>) -> f64 {
+        self.weight_of(number.map_or(1, |number| self.copies_in_turn[number]))
+    }
+
+    fn weight_of(&self, copies: u32) -> f64 {
         let inflation = self.inflation();
         (inflation * inflation / f64::from(copies) + 1.0 - 1.0 / inflation).max(1.0)
     }

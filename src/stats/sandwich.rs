@@ -24,6 +24,8 @@ pub struct Sandwich {
     links: Vec<Link>,
     /// For each link, the points expected of a game and that game's leverage.
     per_game: Vec<(f64, f64)>,
+    /// For each link, its cells so far that had a fingerprint.
+    fingerprinted: Vec<usize>,
     scatter: ScatterMatrix,
     /// If the seats were uneven. The residuals of its terms follow the agents'.
     seats: Option<SeatModel>,
@@ -45,6 +47,7 @@ impl Sandwich {
         let terms = agents + seat_terms.map_or(0, |seats| seats.seat_shifts.ncols());
         Self {
             per_game: per_game.collect(),
+            fingerprinted: vec![0; links.len()],
             model,
             links,
             scatter: if terms > agents {
@@ -65,7 +68,9 @@ impl Sandwich {
     #[inline]
     pub fn add(&mut self, index: usize, cell: &PairingCell, meetings: &[Meeting]) {
         let Link { a, b, ref repeats, .. } = self.links[index];
-        let repetition = repeats.as_ref().map(|repeats| repeats.weight(cell.fingerprint).sqrt());
+        let number = cell.fingerprint.map(|_| self.fingerprinted[index]);
+        self.fingerprinted[index] += usize::from(number.is_some());
+        let repetition = repeats.as_ref().map(|repeats| repeats.weight_in_turn(number).sqrt());
         let corrected = |surprise: f64, leverage: f64| {
             let residual = surprise / (1.0 - leverage).max(0.1).sqrt();
             repetition.map_or(residual, |factor| residual * factor)
@@ -92,17 +97,20 @@ impl Sandwich {
         }
     }
 
-    /// Ends the present deal, if it has any cells.
+    /// Ends the present deal, if it has any cells. It stands for so many `copies`.
     #[inline]
-    pub fn close_deal(&mut self, is_known: bool) {
+    pub fn close_deal(&mut self, is_known: bool, copies: u64) {
         let present = self.residuals.present();
         if present.is_empty() {
             return;
         }
-        self.deals += 1;
+        self.deals += copies as usize;
         self.known_deals += usize::from(is_known);
         self.is_shared |= present.iter().filter(|(term, _)| *term < self.model.size()).count() > 2;
-        self.scatter.add(present);
+        if copies > 1 {
+            self.residuals.scale((copies as f64).sqrt());
+        }
+        self.scatter.add(self.residuals.present());
         self.residuals.clear();
     }
 

@@ -35,6 +35,10 @@ impl Residuals {
         self.present[place].1 += residual;
     }
 
+    pub fn scale(&mut self, factor: f64) {
+        self.present.iter_mut().for_each(|(_, residual)| *residual *= factor);
+    }
+
     pub fn present(&self) -> &[(usize, f64)] {
         &self.present
     }

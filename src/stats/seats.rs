@@ -119,7 +119,7 @@ fn sums(
     value: impl Fn(TalliedGame, usize) -> f64,
 ) -> impl Iterator<Item = (usize, usize, Sums)> {
     let mut by_size: Vec<_> = (0..=most_seats).map(TableSums::new).collect();
-    for deal in games.deals() {
+    for (deal, copies) in games.counted_deals() {
         for game in deal.games() {
             let tables = &mut by_size[game.seats.len()];
             tables.games += 1.0;
@@ -127,7 +127,9 @@ fn sums(
                 *total += value(game, seat);
             }
         }
-        by_size.iter_mut().filter(|tables| tables.games > 0.0).for_each(TableSums::close_deal);
+        for tables in by_size.iter_mut().filter(|tables| tables.games > 0.0) {
+            tables.close_deal(copies as f64);
+        }
     }
     let all = by_size.into_iter().enumerate().flat_map(|(seats, tables)| {
         (1..).zip(tables.by_seat).map(move |(seat, sums)| (seats, seat, sums))
@@ -141,16 +143,16 @@ impl TableSums {
     }
 
     #[inline]
-    fn close_deal(&mut self) {
+    fn close_deal(&mut self, copies: f64) {
         let games = std::mem::take(&mut self.games);
         for (sums, total) in self.by_seat.iter_mut().zip(&mut self.totals) {
             let total = std::mem::take(total);
-            sums.deals += 1.0;
-            sums.games += games;
-            sums.total += total;
-            sums.total_squared += total * total;
-            sums.products += total * games;
-            sums.games_squared += games * games;
+            sums.deals += copies;
+            sums.games += copies * games;
+            sums.total += copies * total;
+            sums.total_squared += copies * total * total;
+            sums.products += copies * total * games;
+            sums.games_squared += copies * games * games;
         }
     }
 }

@@ -321,6 +321,11 @@ impl Record {
         }
     }
 
+    #[inline]
+    pub(super) fn times(self, copies: u64) -> Self {
+        Self { wins: self.wins * copies, draws: self.draws * copies, losses: self.losses * copies }
+    }
+
     pub(crate) fn games(self) -> u64 {
         self.wins + self.draws + self.losses
     }

@@ -298,6 +298,34 @@ fn repeated(points: &[f64], rounds: usize) -> Games {
 }
 
 #[test]
+fn bare_results_that_are_merged_rank_as_they_do_one_by_one_and_in_any_order() {
+    let mut rng = Rng::new(1);
+    let mut games = Games::default();
+    for _ in 0..6000 {
+        let (first, second) = [("a", "b"), ("a", "b"), ("b", "a"), ("b", "c")][rng.below(4)];
+        match rng.below(10) {
+            0 => games.table(None, &[("a", 1.0), ("b", rng.below(3) as f64), ("c", 0.0)]),
+            _ => games.duel(None, first, second, rng.pick(&[0.0, 0.5, 1.0, 1.0])),
+        };
+    }
+    let merged = games.rated(None);
+    rng.shuffle(&mut games.rows);
+    assert_eq!(games.rated(None).standings, merged.standings);
+    // Games whose moves differ are never merged.
+    games.rows.iter_mut().for_each(|row| row.trace = Some(Trace(rng.word())));
+    let apart = games.rated(None);
+    assert_eq!((merged.games, apart.games), (6000, 6000));
+    for (merged, apart) in merged.standings.iter().zip(&apart.standings) {
+        assert_eq!((&merged.places, &merged.by_seat), (&apart.places, &apart.by_seat));
+        assert_near(merged.low, apart.low.unwrap(), 1e-6);
+        assert_near(merged.high, apart.high.unwrap(), 1e-6);
+    }
+    for (merged, apart) in merged.by_seat.iter().zip(&apart.by_seat) {
+        assert_near(merged.low, apart.low.unwrap(), 1e-9);
+    }
+}
+
+#[test]
 fn repeating_the_same_deals_narrows_no_interval() {
     let points = [0.0, 0.5, 1.0, 1.0, 1.0, 1.5, 1.5, 1.5, 2.0, 2.0];
     let once = repeated(&points, 1).rated(Some("b"));

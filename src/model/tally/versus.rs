@@ -1,11 +1,17 @@
 //! Games of two or more seats: one list of the games, and one of all their seats.
 
 use std::cmp::Ordering;
+use std::iter::repeat_n;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::Fingerprint;
 use crate::model::scoring::{LOSS, is_points};
 use crate::model::{AgentId, Cause, End, GameResult, Measure, Objective, Prices, Seating};
+
+/// The kinds of duel that are merged as they come. Any others are merged once they are sorted.
+const MOST_KINDS_OF_DUEL: usize = 100_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct VersusGames {
@@ -23,6 +29,8 @@ pub struct VersusGames {
     pub seating: Seating,
     /// The scores at which seats were forfeited, each with its agent.
     forfeited_scores: Vec<(AgentId, f64)>,
+    /// For some kinds of anonymous duel, the entry that takes its next copies.
+    latest_duels: FxHashMap<(u64, bool), u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +42,8 @@ struct PackedGame {
     first_seat: u32,
     seats: u8,
     capped: bool,
+    /// How many games it stands for. Only those without a deal or a fingerprint are merged.
+    copies: u8,
 }
 
 /// How one seat did.
@@ -67,6 +77,12 @@ impl TalliedSeat {
     const FORFEITED: i8 = i8::MIN;
     const LISTED: i8 = i8::MAX;
 
+    #[inline]
+    fn bits(self) -> u32 {
+        let [low, high] = self.agent.to_le_bytes();
+        u32::from_le_bytes([self.ahead, low, high, self.short_score as u8])
+    }
+
     pub fn is_ranked(self) -> bool {
         self.agent != Self::OUTSIDER
     }
@@ -82,6 +98,7 @@ impl VersusGames {
             first_seat: self.seats.len() as u32,
             seats: result.seats.len() as u8,
             capped: result.capped && !result.is_forfeit(),
+            copies: 1,
         });
         self.seating = self.seating.max(result.seating);
         let is_order = result.measure == Measure::Order;
@@ -99,6 +116,26 @@ impl VersusGames {
                 None => self.keep_score(seat.score),
             };
             self.seats.push(TalliedSeat { agent: seat.agent, ahead: ahead as u8, short_score });
+        }
+        if result.deal.is_none() && result.trace.is_none() && self.scores.is_empty() {
+            self.merge_last_duel();
+        }
+    }
+
+    /// Makes the last game a copy of an earlier one, if it is a duel and there is one like it.
+    fn merge_last_duel(&mut self) {
+        let last = self.entries.len() - 1;
+        let entry = self.entries[last];
+        let &[first, second] = &self.seats[entry.seats()] else { return };
+        let kind = (u64::from(first.bits()) << 32 | u64::from(second.bits()), entry.capped);
+        match self.latest_duels.get(&kind).map(|&index| &mut self.entries[index as usize]) {
+            Some(earlier) if earlier.copies < u8::MAX => {
+                earlier.copies += 1;
+                self.entries.truncate(last);
+                self.seats.truncate(entry.first_seat as usize);
+            }
+            None if self.latest_duels.len() >= MOST_KINDS_OF_DUEL => {}
+            _ => _ = self.latest_duels.insert(kind, last as u32),
         }
     }
 
@@ -118,7 +155,7 @@ impl VersusGames {
     }
 
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.entries.iter().map(|entry| usize::from(entry.copies)).sum()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -147,6 +184,7 @@ impl VersusGames {
         }
         self.forfeited_scores
             .retain(|&(agent, _)| numbers[usize::from(agent)] != TalliedSeat::OUTSIDER);
+        self.latest_duels = FxHashMap::default();
         let mut entries = std::mem::take(&mut self.entries);
         entries.retain_mut(|entry| {
             let game = self.game(entry);
@@ -163,6 +201,15 @@ impl VersusGames {
                 a.order().cmp(&b.order()).then_with(|| self.game(a).compare(self.game(b)))
             });
         }
+        entries.dedup_by(|entry, kept| {
+            let are_alike = kept.is_anonymous()
+                && (entry.order(), entry.capped) == (kept.order(), kept.capped)
+                && self.game(entry).compare(self.game(kept)).is_eq();
+            let moved = if are_alike { entry.copies.min(u8::MAX - kept.copies) } else { 0 };
+            kept.copies += moved;
+            entry.copies -= moved;
+            entry.copies == 0
+        });
         self.entries = entries;
         if !self.entries.is_sorted_by_key(|entry| entry.first_seat) {
             self.gather_seats();
@@ -171,7 +218,7 @@ impl VersusGames {
 
     /// Puts the seats in the order of their games, since every later pass would else miss the cache.
     fn gather_seats(&mut self) {
-        let mut seats = Vec::with_capacity(self.seats.len());
+        let mut seats = Vec::with_capacity(2 * self.entries.len());
         let mut scores = Vec::new();
         for entry in &mut self.entries {
             let old = entry.seats();
@@ -203,12 +250,23 @@ impl VersusGames {
 
     /// The deals in turn, once the games are [arranged](Self::arrange).
     pub fn deals(&self) -> impl Iterator<Item = TalliedDeal<'_>> {
+        self.counted_deals().flat_map(|(deal, copies)| repeat_n(deal, copies as usize))
+    }
+
+    /// The same, but a deal that is like the ones after it comes once, with their number. A file of
+    /// a million bare results has only some thousands that differ.
+    pub fn counted_deals(&self) -> impl Iterator<Item = (TalliedDeal<'_>, u64)> {
         let deals = self.entries.chunk_by(|a, b| a.has_deal && b.has_deal && a.deal == b.deal);
-        deals.map(|entries| TalliedDeal { all: self, entries })
+        deals.map(|entries| (TalliedDeal { all: self, entries }, entries[0].copies.into()))
     }
 
     pub fn games(&self) -> impl Iterator<Item = TalliedGame<'_>> {
-        self.entries.iter().map(|entry| self.game(entry))
+        self.counted_games().flat_map(|(game, copies)| repeat_n(game, copies as usize))
+    }
+
+    /// As [`counted_deals`](Self::counted_deals).
+    pub fn counted_games(&self) -> impl Iterator<Item = (TalliedGame<'_>, u64)> {
+        self.entries.iter().map(|entry| (self.game(entry), entry.copies.into()))
     }
 
     #[inline]
@@ -227,6 +285,10 @@ impl PackedGame {
     fn seats(&self) -> Range<usize> {
         let first = self.first_seat as usize;
         first..first + usize::from(self.seats)
+    }
+
+    fn is_anonymous(&self) -> bool {
+        !self.has_deal && self.fingerprint.is_none()
     }
 
     /// The games of a deal sort alike, so a run's games are in order as they come.
@@ -282,9 +344,8 @@ impl TalliedGame<'_> {
     }
 
     fn sort_key(self) -> u32 {
-        self.seats.iter().fold(0, |key: u32, seat| {
-            let seat = u32::from(seat.agent) * 16 + u32::from(seat.ahead);
-            key.wrapping_mul(0x9e37_79b1).wrapping_add(seat)
+        self.seats.iter().fold(self.capped.into(), |key: u32, seat| {
+            key.wrapping_mul(0x9e37_79b1).wrapping_add(seat.bits())
         })
     }
 
