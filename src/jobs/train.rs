@@ -10,7 +10,9 @@ use crate::base::error::{Error, Result};
 use crate::base::files;
 
 /// Short enough for a progress bar and a signal, and long enough to keep the threads busy.
-const GAMES_FOR_A_THREAD: u64 = 64;
+const GAMES_FOR_A_THREAD: u64 = 256;
+/// A thread overlaps the games of a batch.
+const GAMES_IN_A_BATCH: u64 = 16;
 const RECENT_GAMES: usize = 1000;
 
 pub struct Training {
@@ -27,21 +29,22 @@ impl Training {
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
                 Error::new(format!("can't start {threads} threads: {error}; lower --threads"))
             })?;
-        Ok(Self {
-            trainer: Trainer::new(size, seed),
-            pool,
-            games: 0,
-            moves: 0,
-            recent_scores: VecDeque::new(),
-        })
+        let trainer = Trainer::new(size, seed).map_err(|error| {
+            Error::new(format!("no memory for the network: {error}; use --network small"))
+        })?;
+        Ok(Self { trainer, pool, games: 0, moves: 0, recent_scores: VecDeque::new() })
     }
 
     /// Learns from some more games, but not past `most` in all. One thread takes them in order.
     pub fn play_a_round(&mut self, most: u64) {
         let round = GAMES_FOR_A_THREAD * self.pool.current_num_threads() as u64;
-        let games = self.games..most.min(self.games + round);
-        let episodes: Vec<Episode> =
-            self.pool.install(|| games.par_bridge().map(|game| self.trainer.train(game)).collect());
+        let end = most.min(self.games + round);
+        let batches = (self.games..end).step_by(GAMES_IN_A_BATCH as usize);
+        let batches = batches.map(|first| first..end.min(first + GAMES_IN_A_BATCH));
+        let trainer = self.trainer.shared();
+        let episodes: Vec<Episode> = self
+            .pool
+            .install(|| batches.par_bridge().flat_map_iter(|games| trainer.train(games)).collect());
         for Episode { score, moves } in episodes {
             self.games += 1;
             self.moves += moves;

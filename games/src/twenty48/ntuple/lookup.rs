@@ -54,9 +54,9 @@ pub fn sum<T: Tuples>(weights: &[impl Weight], indices: &Indices) -> i64 {
     sum.into()
 }
 
-/// The best move, and its points with those to come. None if the game is over.
+/// The moves on a board, of which the first so many are legal.
 #[inline(always)]
-pub fn best_move<T: Tuples>(weights: &[impl Weight], before: Packed) -> Option<(Step, i64)> {
+pub fn legal_steps(before: Packed) -> ([Step; 4], usize) {
     let mut steps = [Step { points: 0, board: before }; 4];
     let mut legal = 0;
     for direction in Direction::ALL {
@@ -64,14 +64,20 @@ pub fn best_move<T: Tuples>(weights: &[impl Weight], before: Packed) -> Option<(
         steps[legal] = Step { points: board.slide(direction), board };
         legal += usize::from(board != before);
     }
+    (steps, legal)
+}
+
+/// The best of one or more moves, and its points with those `to_come` after it.
+#[inline(always)]
+pub fn best_step(steps: &[Step], to_come: impl Fn(usize) -> i64) -> (Step, i64) {
     let mut best = 0;
     let mut highest = i64::MIN;
-    for (index, step) in steps[..legal].iter().enumerate() {
-        let value = step.points as i64 * POINT + sum::<T>(weights, &T::indices(step.board));
+    for (index, step) in steps.iter().enumerate() {
+        let value = step.points as i64 * POINT + to_come(index);
         best = std::hint::select_unpredictable(value > highest, index, best);
         highest = highest.max(value);
     }
-    (legal > 0).then(|| (steps[best], highest))
+    (steps[best], highest)
 }
 
 /// Adds the points to come after each of up to four boards, which await their spawns, to its value.
@@ -95,7 +101,14 @@ pub fn points_by_next_move<T: Tuples>(weights: &[i32], board: Packed) -> f64 {
     while empty != 0 {
         for (total, rank) in totals.iter_mut().zip([1, 2]) {
             let spawned = board.with(empty.trailing_zeros() as u8, rank);
-            *total += best_move::<T>(weights, spawned).map_or(0, |(_, value)| value);
+            if let (steps, legal @ 1..) = legal_steps(spawned) {
+                *total += best_step(
+                    &steps[..legal],
+                    #[inline(always)]
+                    |step| sum::<T>(weights, &T::indices(steps[step].board)),
+                )
+                .1;
+            }
         }
         empty &= empty - 1;
     }

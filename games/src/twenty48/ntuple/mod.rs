@@ -11,7 +11,7 @@ mod tuples;
 use std::sync::Arc;
 
 use self::lookup::{add_points_to_come, points_by_next_move};
-pub use self::training::{Episode, Trainer};
+pub use self::training::{Episode, SharedTrainer, Trainer};
 use self::tuples::{Large, Small, Tuples};
 use super::packed::Packed;
 use super::{AnyBoard, Direction, State, Twenty48};
@@ -135,8 +135,8 @@ mod tests {
     use crate::Rng;
 
     fn trained(size: Size, games: u64) -> NTuple {
-        let mut trainer = Trainer::new(size, 1);
-        (0..games).for_each(|game| _ = trainer.train(game));
+        let mut trainer = Trainer::new(size, 1).unwrap();
+        assert_eq!(trainer.shared().train(0..games).len() as u64, games);
         let mut bytes = Vec::new();
         trainer.write(&mut bytes).unwrap();
         NTuple(Arc::new(file::read(&bytes[..]).unwrap()))

@@ -5,29 +5,46 @@
 //! coherence, as in Jaśkowski, "Mastering 2048 with delayed temporal coherence learning" (2018).
 //!
 //! Threads share the weights without locks. An update that is lost now and then does no harm.
+//!
+//! The large network waits mostly for memory. So a thread plays two games in turn, and fetches the
+//! weights of one's next move while it makes the other's.
 
 use std::io::{self, Write};
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI32, AtomicU64};
 
+use memmap2::MmapMut;
 use multiversion::multiversion;
+use prefetch_index::prefetch_index;
+use zerocopy::{FromBytes, IntoBytes, KnownLayout};
 
 use super::super::Spawn;
 use super::super::packed::Packed;
-use super::lookup::{POINT, Step, best_move, sum};
+use super::lookup::{POINT, Step, best_step, legal_steps, sum};
 use super::tuples::{Indices, Large, MOST_LOOKUPS, Small, Tuples};
 use super::{Size, file};
 use crate::Rng;
 
 /// Keeps the deals of training apart from those of any tournament.
 const STREAM: u64 = u64::from_le_bytes(*b"training");
+/// While one board is learnt, the weights of the board so many moves before it are fetched.
+const FETCH_AHEAD: usize = 4;
 
 /// A network that is being trained.
 pub struct Trainer {
     size: Size,
-    weights: Vec<AtomicI32>,
+    weights: MmapMut,
+    errors: MmapMut,
+    seed: u64,
+}
+
+/// A trainer's tables, for any number of threads to train at once.
+pub struct SharedTrainer<'a> {
+    size: Size,
+    weights: &'a [AtomicI32],
     /// For each weight, the sum of its errors and the sum of their sizes, as the bits of two `f32`s.
-    errors: Vec<AtomicU64>,
+    errors: &'a [AtomicU64],
     seed: u64,
 }
 
@@ -41,67 +58,112 @@ pub struct Episode {
 }
 
 impl Trainer {
-    /// A network that knows nothing.
-    pub fn new(size: Size, seed: u64) -> Self {
-        // An optimised build converts these in place, so memory is only taken once it is written to.
-        Self {
-            size,
-            weights: vec![0; size.weights()].into_iter().map(AtomicI32::new).collect(),
-            errors: vec![0; size.weights()].into_iter().map(AtomicU64::new).collect(),
-            seed,
-        }
+    /// A network that knows nothing. It fails if there is too little memory.
+    pub fn new(size: Size, seed: u64) -> io::Result<Self> {
+        let weights = MmapMut::map_anon(size.weights() * size_of::<AtomicI32>())?;
+        // Huge pages are found sooner. Where they are turned off, this does nothing.
+        #[cfg(target_os = "linux")]
+        let _ = weights.advise(memmap2::Advice::HugePage);
+        let errors = MmapMut::map_anon(size.weights() * size_of::<AtomicU64>())?;
+        Ok(Self { size, weights, errors, seed })
     }
 
     /// Writes what has been learnt so far, as a weights file.
     pub fn write(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        file::write(&self.weights, out)
+        file::write(self.shared().weights, out)
     }
 
-    /// Plays the game with this number, and learns from it.
-    pub fn train(&self, game: u64) -> Episode {
-        let rng = &mut Rng::keyed([self.seed, game, STREAM, STREAM]);
+    /// The handle that trains it.
+    pub fn shared(&mut self) -> SharedTrainer<'_> {
+        let Self { size, weights, errors, seed } = self;
+        SharedTrainer { size: *size, weights: cells(weights), errors: cells(errors), seed: *seed }
+    }
+}
+
+fn cells<T: FromBytes + IntoBytes + KnownLayout>(memory: &mut MmapMut) -> &[T] {
+    <[T]>::mut_from_bytes(memory).unwrap_or_else(|_| unreachable!("pages are aligned and whole"))
+}
+
+/// A game of training, before a move.
+struct GameInPlay {
+    rng: Rng,
+    played: Vec<Step>,
+    /// The first `legal` of these are its next moves, with the indices of their weights.
+    steps: [Step; 4],
+    indices: [Indices; 4],
+    legal: usize,
+}
+
+impl SharedTrainer<'_> {
+    /// Plays the games with these numbers, and learns from each as it ends.
+    pub fn train(&self, games: Range<u64>) -> Vec<Episode> {
         match self.size {
-            Size::Small => train::<Small>(self, rng),
-            Size::Large => train::<Large>(self, rng),
+            Size::Small => train::<Small>(self, games),
+            Size::Large => train::<Large>(self, games),
         }
     }
 
-    /// Plays until the game ends, or a tile outgrows the bitboard.
     #[inline(always)]
-    fn play<T: Tuples>(&self, rng: &mut Rng) -> Vec<Step> {
-        let mut steps = Vec::new();
-        let mut board = with_spawn(Packed(0), rng);
-        while !board.is_outgrown()
-            && let Some((step, _)) = best_move::<T>(&self.weights, with_spawn(board, rng))
-        {
-            steps.push(step);
-            board = step.board;
+    fn begin<T: Tuples>(&self, number: u64) -> GameInPlay {
+        let mut rng = Rng::keyed([self.seed, number, STREAM, STREAM]);
+        let board = with_spawn(Packed(0), &mut rng);
+        let (steps, indices) = ([Step { points: 0, board }; 4], [[0; MOST_LOOKUPS]; 4]);
+        let mut game = GameInPlay { rng, played: Vec::new(), steps, indices, legal: 0 };
+        self.spawn::<T>(&mut game, board);
+        game
+    }
+
+    /// Adds a tile to the board, and lists the next moves. There are none once a tile has outgrown
+    /// the bitboard.
+    #[inline(always)]
+    fn spawn<T: Tuples>(&self, game: &mut GameInPlay, board: Packed) {
+        (game.steps, game.legal) = legal_steps(with_spawn(board, &mut game.rng));
+        if board.is_outgrown() {
+            game.legal = 0;
         }
-        steps
+        for (indices, step) in game.indices.iter_mut().zip(&game.steps[..game.legal]) {
+            *indices = T::indices(step.board);
+            fetch::<T, _>(self.weights, indices);
+        }
     }
 
     #[inline(always)]
     fn learn<T: Tuples>(&self, steps: &[Step]) {
+        let mut coming = [[0; MOST_LOOKUPS]; FETCH_AHEAD];
+        for number in steps.len().saturating_sub(FETCH_AHEAD)..steps.len() {
+            coming[number % FETCH_AHEAD] = self.fetch_to_learn::<T>(steps[number].board);
+        }
         let mut target = 0;
-        for step in steps.iter().rev() {
-            let indices = T::indices(step.board);
-            let errors = self.errors_of::<T>(&indices);
-            let value = sum::<T>(&self.weights, &indices);
+        for (number, step) in steps.iter().enumerate().rev() {
+            let indices = &coming[number % FETCH_AHEAD];
+            let errors = self.errors_of::<T>(indices);
+            let value = sum::<T>(self.weights, indices);
             // A game that outgrew the bitboard isn't lost, so its last board keeps its value.
             if step.board.is_outgrown() {
                 target = value;
             }
-            let learnt = self.update::<T>(&indices, errors, (target - value) as f32);
+            let learnt = self.update::<T>(indices, errors, (target - value) as f32);
             // λ is a half.
             target = step.points as i64 * POINT + (target + value + learnt) / 2;
+            if let Some(earlier) = number.checked_sub(FETCH_AHEAD) {
+                coming[earlier % FETCH_AHEAD] = self.fetch_to_learn::<T>(steps[earlier].board);
+            }
         }
+    }
+
+    #[inline(always)]
+    fn fetch_to_learn<T: Tuples>(&self, board: Packed) -> Indices {
+        let indices = T::indices(board);
+        fetch::<T, _>(self.weights, &indices);
+        fetch::<T, _>(self.errors, &indices);
+        indices
     }
 
     #[inline(always)]
     fn errors_of<T: Tuples>(&self, indices: &Indices) -> [u64; MOST_LOOKUPS] {
         let mut errors = [0; MOST_LOOKUPS];
         for (errors, &index) in errors.iter_mut().zip(&indices[..T::LOOKUPS]) {
-            *errors = self.errors[index as usize].load(Relaxed);
+            *errors = self.errors[..T::WEIGHTS][T::within(index)].load(Relaxed);
         }
         errors
     }
@@ -123,13 +185,14 @@ impl Trainer {
             *errors = u64::from((sum + error).to_bits())
                 | u64::from((size + error.abs()).to_bits()) << 32;
         }
+        let (weights, all_errors) = (&self.weights[..T::WEIGHTS], &self.errors[..T::WEIGHTS]);
         let mut learnt = 0;
         for lookup in 0..T::LOOKUPS {
-            let index = indices[lookup] as usize;
+            let index = T::within(indices[lookup]);
             let change = changes[lookup] as i32;
-            let weight = &self.weights[index];
+            let weight = &weights[index];
             weight.store(weight.load(Relaxed).wrapping_add(change), Relaxed);
-            self.errors[index].store(errors[lookup], Relaxed);
+            all_errors[index].store(errors[lookup], Relaxed);
             learnt += i64::from(change);
         }
         learnt
@@ -137,10 +200,45 @@ impl Trainer {
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn train<T: Tuples>(trainer: &Trainer, rng: &mut Rng) -> Episode {
-    let steps = trainer.play::<T>(rng);
-    trainer.learn::<T>(&steps);
-    Episode { score: steps.iter().map(|step| step.points).sum(), moves: steps.len() as u64 }
+fn train<T: Tuples>(trainer: &SharedTrainer, mut numbers: Range<u64>) -> Vec<Episode> {
+    let at_once = if T::FITS_THE_CACHE { 1 } else { 2 };
+    let mut games = Vec::new();
+    let mut episodes = Vec::new();
+    loop {
+        while games.len() < at_once
+            && let Some(number) = numbers.next()
+        {
+            games.push(trainer.begin::<T>(number));
+        }
+        if games.is_empty() {
+            return episodes;
+        }
+        let ended = loop {
+            if let Some(ended) = games.iter().position(|game| game.legal == 0) {
+                break games.remove(ended).played;
+            }
+            for game in &mut games {
+                let (step, _) = best_step(
+                    &game.steps[..game.legal],
+                    #[inline(always)]
+                    |step| sum::<T>(trainer.weights, &game.indices[step]),
+                );
+                game.played.push(step);
+                trainer.spawn::<T>(game, step.board);
+            }
+        };
+        trainer.learn::<T>(&ended);
+        let score = ended.iter().map(|step| step.points).sum();
+        episodes.push(Episode { score, moves: ended.len() as u64 });
+    }
+}
+
+/// Starts to load a board's entries of a table into the cache.
+#[inline(always)]
+fn fetch<T: Tuples, Entry>(table: &[Entry], indices: &Indices) {
+    if !T::FITS_THE_CACHE {
+        indices[..T::LOOKUPS].iter().for_each(|&index| prefetch_index(table, index as usize));
+    }
 }
 
 #[inline(always)]

@@ -16,6 +16,13 @@ pub trait Tuples {
     const TABLE: usize;
     const WEIGHTS: usize = Self::COUNT * Self::TABLE;
     const LOOKUPS: usize = 8 * Self::COUNT;
+    const FITS_THE_CACHE: bool = Self::WEIGHTS < 1 << 20;
+
+    /// The same index, in a form that shows the compiler that it is within the weights.
+    #[inline(always)]
+    fn within(index: u32) -> usize {
+        index as usize % Self::WEIGHTS.next_power_of_two()
+    }
 
     /// The ranks in a tuple's cells, side by side, from the top two rows or the middle two.
     fn ranks(top: u32, middle: u32, tuple: usize) -> u32;
