@@ -1,5 +1,7 @@
 //! Actions and chance outcomes as text. A token is valid if something legal prints as it.
 
+use std::fmt::{self, Display, Write};
+
 use crate::{Frame, Game, Picture, Remark, Turn};
 
 /// The legal actions of the seat to move; none when no seat is.
@@ -22,13 +24,26 @@ pub fn outcomes<G: Game>(game: &G, state: &G::State) -> Vec<(G::Chance, f64)> {
 
 /// The legal action that `token` names.
 pub fn action<G: Game>(game: &G, state: &G::State, token: &str) -> Option<G::Action> {
-    legal(game, state).into_iter().find(|action| action.to_string() == token)
+    legal(game, state).into_iter().find(|action| prints_as(action, token))
+}
+
+/// Whether a value prints as `token`. It stops at the first difference, and allocates nothing.
+fn prints_as(value: &impl Display, token: &str) -> bool {
+    struct Rest<'a>(&'a [u8]);
+    impl Write for Rest<'_> {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            self.0 = self.0.strip_prefix(text.as_bytes()).ok_or(fmt::Error)?;
+            Ok(())
+        }
+    }
+    let mut rest = Rest(token.as_bytes());
+    write!(rest, "{value}").is_ok() && rest.0.is_empty()
 }
 
 /// The possible chance outcome that `token` names.
 pub fn chance<G: Game>(game: &G, state: &G::State, token: &str) -> Option<G::Chance> {
     let mut possible = outcomes(game, state).into_iter().map(|(chance, _)| chance);
-    possible.find(|chance| chance.to_string() == token)
+    possible.find(|chance| prints_as(chance, token))
 }
 
 /// Applies an action or a chance outcome, or says which tokens would do.

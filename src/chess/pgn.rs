@@ -180,12 +180,16 @@ fn ending(
 }
 
 fn wrap(words: impl Iterator<Item = String>) -> String {
-    let mut lines: Vec<String> = Vec::new();
+    let mut text = String::new();
+    let mut line_start = 0;
     for word in words {
-        match lines.last_mut().filter(|line| line.len() + word.len() < LINE_LENGTH) {
-            Some(line) => *line += &format!(" {word}"),
-            None => lines.push(word),
+        if text.len() - line_start + word.len() >= LINE_LENGTH {
+            text.push('\n');
+            line_start = text.len();
+        } else if !text.is_empty() {
+            text.push(' ');
         }
+        text += &word;
     }
-    lines.join("\n")
+    text
 }

@@ -53,13 +53,23 @@ pub struct GrowingPgn {
     writer: PgnWriter,
     /// Opened for the first new game.
     file: Option<File>,
+    /// The id of the next game, while the file holds a new run's games in order, all with moves.
+    next_in_order: Option<u64>,
 }
 
 impl GrowingPgn {
     /// Starts it with the games that the run has. None for a run that has no such file.
     pub fn open(run: &Stored) -> Result<Option<Self>> {
         write(run)?;
-        Ok(PgnWriter::of(&run.manifest.config).map(|writer| Self { writer, file: None }))
+        let next_in_order = (!run.path.join(PGN).exists()).then_some(0);
+        let writer = PgnWriter::of(&run.manifest.config);
+        Ok(writer.map(|writer| Self { writer, file: None, next_in_order }))
+    }
+
+    /// Makes the file anew, unless it is whole and in order already.
+    pub fn close(self, run: &Stored) -> Result<()> {
+        let is_in_place = self.file.is_some_and(|file| files::is_at(&file, &run.path.join(PGN)));
+        if is_in_place && self.next_in_order.is_some() { Ok(()) } else { write(run) }
     }
 
     /// Each game is one write, so that a reader never sees half of one.
@@ -72,6 +82,8 @@ impl GrowingPgn {
                 .file
                 .insert(File::options().create(true).append(true).open(&path).map_err(failed)?),
         };
+        let is_next = |&id: &u64| id == game.result.id && game.record().is_some();
+        self.next_in_order = self.next_in_order.filter(is_next).map(|id| id + 1);
         let text =
             self.writer.text(&run.manifest.config, &game.result, game.record(), game.moves());
         file.write_all(text.as_bytes()).map_err(failed)

@@ -193,7 +193,7 @@ impl Writer {
         self.flush()?;
         self.save_timings()?;
         #[cfg(feature = "chess")]
-        drop(self.pgn.take());
+        let pgn = self.pgn.take();
         let Self { mut run, sidecars, results, mut tally, .. } = self;
         // As rounded in the file, so that a later report is the same.
         tally.effort = run.effort()?;
@@ -207,7 +207,7 @@ impl Writer {
         sidecars.into_iter().try_for_each(|sidecar| sidecar.close(&run))?;
         run.manifest.write(&run.path)?;
         #[cfg(feature = "chess")]
-        super::pgn::write(&run)?;
+        pgn.map_or(Ok(()), |pgn| pgn.close(&run))?;
         Ok((run, summary?))
     }
 }
