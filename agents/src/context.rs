@@ -42,6 +42,17 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Becomes a new context where it lies, which is quicker than replacing it. `rng` is the unused
+    /// stream of `seed`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn restart(&mut self, seed: u64, rng: &Rng) {
+        let Self { rng: own, seed: key, move_time, clock, work, notes, stop, stop_at } = self;
+        own.clone_from(rng);
+        (*key, *work, *notes) = (seed, 0, Notes::default());
+        (*move_time, *clock, *stop, *stop_at) = (None, None, None, None);
+    }
+
     /// Says how good the position is for this agent after its move: the higher the better, on any
     /// scale. A recorded game keeps it, and the viewer draws it.
     #[inline]

@@ -40,6 +40,12 @@ pub trait Arena: Send + Sync {
     /// An error ends the run. It is for what is no agent's fault and would affect other games too.
     fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>>;
 
+    /// Plays quick games one after another, and hands each to `finish`, until `stop` or an error. An
+    /// arena can then set up once for all of them.
+    fn play_batch(&self, batch: GameBatch, finish: Finish) -> Result<()> {
+        batch.play(|fixture, record| self.play(fixture, record, batch.stop), finish)
+    }
+
     /// Whether the driver's threads are to call [`play_queue`](Self::play_queue) in place of `play`.
     fn has_games_in_flight(&self) -> bool {
         false
@@ -47,6 +53,34 @@ pub trait Arena: Send + Sync {
 
     /// Plays games from the queue, as many at once as it likes, until there are no more or `stop`.
     fn play_queue(&self, _queue: &mut dyn GameQueue, _stop: &AtomicBool) {}
+}
+
+/// Games for one thread to play in a row.
+#[derive(Clone, Copy)]
+pub struct GameBatch<'a> {
+    pub fixtures: &'a [Fixture],
+    /// The moves of the deals below this are kept.
+    pub recorded_deals: u32,
+    pub stop: &'a AtomicBool,
+}
+
+/// Takes a finished game of a batch.
+pub type Finish<'a> = &'a mut dyn FnMut(Played) -> Result<()>;
+
+impl GameBatch<'_> {
+    /// `play` is as [`Arena::play`].
+    #[inline]
+    pub fn play(
+        self,
+        mut play: impl FnMut(&Fixture, bool) -> Result<Option<Played>>,
+        finish: Finish,
+    ) -> Result<()> {
+        for fixture in self.fixtures {
+            let Some(game) = play(fixture, fixture.deal < self.recorded_deals)? else { break };
+            finish(game)?;
+        }
+        Ok(())
+    }
 }
 
 /// One game's result, with the agents' times and any details.

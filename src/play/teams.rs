@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::arena::{Arena, Played};
+use super::arena::{Arena, Finish, GameBatch, Played};
 use super::queue::{GameQueue, Next, Ticket};
 use super::shared_scores::SharedScores;
 use crate::base::error::{Result, bail};
@@ -113,6 +113,16 @@ impl Arena for TeamArena {
             self.rule.conclude(played)?;
         }
         played
+    }
+
+    fn play_batch(&self, batch: GameBatch, finish: Finish) -> Result<()> {
+        let seated = |teams: &Teams| batch.fixtures.iter().map(|game| teams.seated(game)).collect();
+        let seated: Option<Vec<_>> = self.rule.teams().map(seated);
+        let batch = GameBatch { fixtures: seated.as_deref().unwrap_or(batch.fixtures), ..batch };
+        self.arena.play_batch(batch, &mut |mut played| {
+            self.rule.conclude(&mut played)?;
+            finish(played)
+        })
     }
 
     fn has_games_in_flight(&self) -> bool {

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
+use super::arena::{Finish, GameBatch};
 use super::{Arena, GameQueue, Next, Played, Ticket};
 use crate::base::error::{Result, bail};
 use crate::base::notice::GameNotice;
@@ -136,6 +137,10 @@ impl Arena for Watched {
             }
         }
         played
+    }
+
+    fn play_batch(&self, batch: GameBatch, finish: Finish) -> Result<()> {
+        batch.play(|fixture, record| self.play(fixture, record, batch.stop), finish)
     }
 
     fn has_games_in_flight(&self) -> bool {

@@ -105,11 +105,14 @@ impl Driver<'_, '_> {
         let needs_order = self.sinks.iter().any(|sink| sink.needs_order());
         let running = pool.start(round, needs_order);
         let mut reorder = Reorder::new(needs_order);
+        let mut is_idle = false;
         loop {
-            let is_finished = running.wait()?;
+            let is_finished = running.wait(is_idle)?;
             let is_interrupted = interrupt::requested();
             running.collect(&mut reorder);
-            running.make_room(reorder.hand_on(is_interrupted, |game| self.deliver(game))?);
+            let delivered = reorder.hand_on(is_interrupted, |game| self.deliver(game))?;
+            running.make_room(delivered);
+            is_idle = delivered == 0;
             if self.has_enough {
                 return Ok(Ending::Stopped);
             }

@@ -19,9 +19,12 @@ use super::reorder::{Finished, Reorder};
 use crate::base::error::{Error, Result, bail};
 use crate::base::threads::lock;
 use crate::model::schedule::{Fixture, Round};
+use crate::play::arena::GameBatch;
 use crate::play::{Arena, GameQueue, Next, Played, Ticket};
 
 const TICK: Duration = Duration::from_millis(4);
+/// The wait after one in which no game ended. Waking up costs as much as a chess engine's move.
+const IDLE_TICK: Duration = Duration::from_millis(20);
 /// How long stopped games get to return.
 const GRACE: Duration = Duration::from_millis(500);
 /// The finished games that may wait for the sinks.
@@ -143,13 +146,14 @@ impl SharedRound {
         let outbox = &self.outboxes[rayon::current_thread_index().unwrap_or(0)].0;
         let mut place = batch.first;
         let play = AssertUnwindSafe(|| {
-            for fixture in &batch.fixtures {
-                let record = fixture.deal < self.recorded_deals;
-                let Some(game) = self.arena.play(fixture, record, &self.stop)? else { break };
+            let Self { arena, recorded_deals, stop, .. } = self;
+            let games =
+                GameBatch { fixtures: &batch.fixtures, recorded_deals: *recorded_deals, stop };
+            arena.play_batch(games, &mut |game| {
                 lock(outbox).push(Finished { place, game: Ok(game) });
                 place += 1;
-            }
-            Ok(())
+                Ok(())
+            })
         });
         // An error waits for its turn like a result, so it ends a run at the same game on any threads.
         if let Err(error) = panic::catch_unwind(play).unwrap_or_else(|_| bail!("{PANICKED}")) {
@@ -199,8 +203,8 @@ impl<Games: Iterator<Item = (u64, Fixture)>> GameQueue for ThreadQueue<'_, Games
 
 impl RunningRound {
     /// Waits a moment, and says whether the round is over.
-    pub fn wait(&self) -> Result<bool> {
-        match self.signals.recv_timeout(TICK) {
+    pub fn wait(&self, is_idle: bool) -> Result<bool> {
+        match self.signals.recv_timeout(if is_idle { IDLE_TICK } else { TICK }) {
             Ok(Signal::RoundOver) => Ok(true),
             Ok(Signal::BacklogFull) | Err(RecvTimeoutError::Timeout) => Ok(false),
             Err(RecvTimeoutError::Disconnected) => bail!("the scheduler panicked, as shown above"),
@@ -213,7 +217,7 @@ impl RunningRound {
             if self.workers.has_games_in_flight {
                 games.sort_by_key(|game| game.place);
             }
-            let spare = Vec::with_capacity(games.len());
+            let spare = Vec::with_capacity(2 * games.len());
             reorder.add(std::mem::replace(&mut *games, spare).into());
         }
     }

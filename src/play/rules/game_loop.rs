@@ -13,6 +13,7 @@ use super::arbiter::Arbiter;
 use super::book::Opening;
 use super::notebook::Notebook;
 use super::seat::{Seat, sees};
+use super::table::Table;
 use crate::base::error::{Error, Result};
 use crate::model::scoring::DRAW;
 use crate::model::{AgentId, BySeat, Effort, GameResult, MoveNote, SeatCount, SeatResult, Trace};
@@ -67,7 +68,7 @@ pub struct GameLoop<'a, 's, G: Game> {
     /// The moves that are the book's or random.
     opening_moves: u32,
     arbiter: Option<Box<Arbiter<'a>>>,
-    legal: Vec<G::Action>,
+    legal: &'s mut Vec<G::Action>,
     /// Keyed when first needed, since that takes as long as a short game's move.
     chance: Option<Rng>,
     opening: Option<Rng>,
@@ -82,7 +83,7 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
     pub fn new(
         arena: &'a TypedArena<G>,
         deal: u32,
-        seats: &'s mut [Option<Seat<'a, G>>],
+        Table { seats, legal, .. }: &'s mut Table<'a, G>,
         stop: &'a AtomicBool,
     ) -> Self {
         Self {
@@ -99,7 +100,7 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
             events: SmallVec::new(),
             moves: 0,
             opening_moves: arena.config.openings,
-            legal: Vec::with_capacity(16),
+            legal,
             chance: None,
             opening: None,
             notebook: None,
@@ -289,7 +290,7 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
         let game = &*self.arena.game;
         let config = &self.arena.config;
         self.legal.clear();
-        game.actions(&self.state, &mut self.legal);
+        game.actions(&self.state, self.legal);
         if self.legal.is_empty() {
             return Err(Stop::NoAction(index));
         }
@@ -302,12 +303,12 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
             (NextMover::Agent, _) if self.moves < self.opening_moves => {
                 let opening =
                     self.opening.get_or_insert_with(|| seeds::opening(config.seed, self.deal));
-                Ok((Event::Action(opening.pick(&self.legal)), None))
+                Ok((Event::Action(opening.pick(self.legal)), None))
             }
             (NextMover::Agent, Some(seat)) => {
                 let choice = match &mut self.arbiter {
-                    None => seat.choose(game, &self.state, &self.legal),
-                    Some(arbiter) => arbiter.choose(index, seat, game, &self.state, &self.legal),
+                    None => seat.choose(game, &self.state, self.legal),
+                    Some(arbiter) => arbiter.choose(index, seat, game, &self.state, self.legal),
                 };
                 match choice {
                     Ok(action) => Ok((Event::Action(action), Some(seat.last_time()))),

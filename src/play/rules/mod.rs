@@ -9,6 +9,7 @@ mod notebook;
 mod pace;
 mod seat;
 mod session;
+mod table;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -31,6 +32,8 @@ use self::pace::Pace;
 use self::seat::{Seat, catch_panics_quietly};
 pub use self::session::Session;
 use self::session::TypedSession;
+use self::table::Table;
+use super::arena::{Finish, GameBatch};
 use super::{Arena, Details, Played, seeds};
 use crate::base::error::Result;
 use crate::base::format::{clip, one_line};
@@ -40,7 +43,7 @@ use crate::chess::uci::{Engine, EngineSettings};
 use crate::config::{Config, Entrant, TimeControl};
 use crate::external::{Bot, BotPool, MoveTimer};
 use crate::model::schedule::Fixture;
-use crate::model::{AgentId, BySeat, GameResult, MoveNote};
+use crate::model::{AgentId, GameResult, MoveNote};
 
 /// Makes a fresh agent for each game.
 pub type AgentFactory<G> = Box<dyn Fn() -> Box<dyn Agent<G>> + Send + Sync>;
@@ -165,27 +168,57 @@ impl<G: Game> TypedArena<G> {
         self.config.agents[agent].clock.or(self.config.clock).filter(|_| has_clock)
     }
 
-    /// Seats fresh agents for a deal, and nobody for a person. A seat is large, so it is built in place.
+    /// Seats fresh agents for a deal, and nobody for a person.
     #[inline(always)]
     fn fill<'a>(
         &self,
-        seats: &mut BySeat<Option<Seat<'a, G>>>,
+        table: &mut Table<'a, G>,
         agents: impl ExactSizeIterator<Item = Option<AgentId>>,
         deal: u32,
         stop: &'a AtomicBool,
     ) {
-        seats.resize_with(agents.len(), || None);
-        for (index, (place, agent)) in seats.iter_mut().zip(agents).enumerate() {
+        table.seats.resize_with(agents.len(), || None);
+        let streams = table.streams.of(self.config.seed, deal, agents.len());
+        for ((place, agent), (seed, rng)) in table.seats.iter_mut().zip(agents).zip(streams) {
             let Some(agent) = agent else { continue };
-            let seat = place.get_or_insert_with(|| {
-                self.seat(agent, seeds::agent(self.config.seed, deal, index))
-            });
+            let make = self.makers[usize::from(agent)].as_ref();
+            let seat = match (place, make) {
+                (Some(seat), Some(make)) => {
+                    seat.hand_over(agent, make());
+                    seat.context.restart(*seed, rng);
+                    seat.context.move_time = self.config.move_time();
+                    seat
+                }
+                (place, _) => place.insert(self.seat(agent, *seed)),
+            };
             seat.context.stop_on(stop);
             let pace = &self.paces[usize::from(agent)];
-            seat.assumed_time = pace.assumed(deal).filter(|_| !self.needs_arbiter);
-            seat.times_observing = (pace.times_observing(deal) || self.needs_arbiter)
-                && self.makers[usize::from(agent)].is_some();
+            seat.timing.assumed_time = pace.assumed(deal).filter(|_| !self.needs_arbiter);
+            seat.timing.times_observing =
+                (pace.times_observing(deal) || self.needs_arbiter) && make.is_some();
         }
+    }
+
+    #[inline(always)]
+    fn play_at<'a>(
+        &'a self,
+        table: &mut Table<'a, G>,
+        fixture: &Fixture,
+        record: bool,
+        stop: &'a AtomicBool,
+    ) -> Result<Option<Played>> {
+        self.fill(table, fixture.agents.iter().copied().map(Some), fixture.deal, stop);
+        let mut game = GameLoop::new(self, fixture.deal, table, stop);
+        // Another program's game is kept if it forfeits, and its notes cost little beside its moves.
+        if record || self.has_programs {
+            game.notebook = Some(Notebook::new(self.has_programs));
+        }
+        let Some(mut result) = game.play(&mut ())? else { return Ok(None) };
+        result.id = fixture.id;
+        let is_kept = record || game.forfeit.is_some();
+        let has_details = is_kept || self.has_programs || game.has_counts();
+        let details = has_details.then(|| Box::new(self.details(&mut game, fixture, is_kept)));
+        Ok(Some(Played { result, effort: game.effort(), details }))
     }
 
     fn details(&self, game: &mut GameLoop<G>, fixture: &Fixture, is_kept: bool) -> Details {
@@ -237,19 +270,27 @@ impl<G: Game> Arena for TypedArena<G> {
     }
 
     fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
-        let mut seats = BySeat::new();
-        self.fill(&mut seats, fixture.agents.iter().copied().map(Some), fixture.deal, stop);
-        let mut game = GameLoop::new(self, fixture.deal, &mut seats, stop);
-        // Another program's game is kept if it forfeits, and its notes cost little beside its moves.
-        if record || self.has_programs {
-            game.notebook = Some(Notebook::new(self.has_programs));
-        }
-        let Some(mut result) = game.play(&mut ())? else { return Ok(None) };
-        result.id = fixture.id;
-        let is_kept = record || game.forfeit.is_some();
-        let has_details = is_kept || self.has_programs || game.has_counts();
-        let details = has_details.then(|| Box::new(self.details(&mut game, fixture, is_kept)));
-        Ok(Some(Played { result, effort: game.effort(), details }))
+        let mut played = None;
+        let recorded_deals = if record { u32::MAX } else { 0 };
+        let batch = GameBatch { fixtures: std::slice::from_ref(fixture), recorded_deals, stop };
+        self.play_batch(batch, &mut |game| {
+            played = Some(game);
+            Ok(())
+        })?;
+        Ok(played)
+    }
+
+    fn play_batch(&self, batch: GameBatch, finish: Finish) -> Result<()> {
+        let mut table = Table::default();
+        let play = |fixture: &Fixture, record| {
+            let played = self.play_at(&mut table, fixture, record, batch.stop);
+            if self.has_programs {
+                // That frees their processes for the next game.
+                table.seats.clear();
+            }
+            played
+        };
+        batch.play(play, finish)
     }
 }
 
@@ -265,7 +306,7 @@ impl<G: Game> RulesArena for TypedArena<G> {
         audience: &mut dyn Audience,
     ) -> Result<Option<PresentedGame>> {
         let never = AtomicBool::new(false);
-        let mut seated = BySeat::new();
+        let mut seated = Table::default();
         self.fill(&mut seated, seats.iter().copied(), deal, &never);
         let mut game = GameLoop::new(self, deal, &mut seated, &never);
         game.notebook = Some(Notebook::new(self.has_programs));

@@ -57,6 +57,12 @@ pub struct Seat<'a, G: Game> {
     pub context: Context<'a>,
     /// Only for another program.
     pub timer: Option<Arc<MoveTimer>>,
+    pub timing: MoveTimes,
+}
+
+/// How a seat's moves are timed in one game, and what they have taken.
+#[derive(Default)]
+pub struct MoveTimes {
     /// The nanoseconds to charge for a move in place of timing it.
     pub assumed_time: Option<u64>,
     pub times_observing: bool,
@@ -71,19 +77,13 @@ pub struct Seat<'a, G: Game> {
 impl<'a, G: Game> Seat<'a, G> {
     #[inline(always)]
     pub fn new(id: AgentId, agent: Box<dyn Agent<G>>, context: Context<'a>) -> Self {
-        Self {
-            id,
-            agent,
-            context,
-            timer: None,
-            assumed_time: None,
-            times_observing: false,
-            observed_slowly: false,
-            moves: 0,
-            nanos: 0,
-            last_nanos: 0,
-            owed_nanos: 0,
-        }
+        Self { id, agent, context, timer: None, timing: MoveTimes::default() }
+    }
+
+    /// Gives the seat to a fresh agent that is no program. Its context is left to the caller.
+    #[inline(always)]
+    pub fn hand_over(&mut self, id: AgentId, agent: Box<dyn Agent<G>>) {
+        (self.id, self.agent, self.timer, self.timing) = (id, agent, None, MoveTimes::default());
     }
 
     #[inline(always)]
@@ -108,12 +108,12 @@ impl<'a, G: Game> Seat<'a, G> {
     ) -> Result<G::Action, Box<Fault>> {
         let guess = self.guess(game, state);
         let state = guess.as_ref().unwrap_or(state);
-        let began = self.assumed_time.is_none().then(Instant::now);
+        let began = self.timing.assumed_time.is_none().then(Instant::now);
         let choice = guarded(|| self.agent.choose(game, state, &mut self.context));
         let measured = began.map(|began| self.charge(began));
-        self.last_nanos = measured.or(self.assumed_time).unwrap_or(0);
-        self.nanos += self.last_nanos;
-        self.moves += 1;
+        self.timing.last_nanos = measured.or(self.timing.assumed_time).unwrap_or(0);
+        self.timing.nanos += self.timing.last_nanos;
+        self.timing.moves += 1;
         let action = choice?;
         // No early exit: a scan of a few moves is cheaper than a mispredicted branch.
         if legal.iter().fold(false, |found, &known| found | (known == action)) {
@@ -127,7 +127,7 @@ impl<'a, G: Game> Seat<'a, G> {
     fn charge(&mut self, began: Instant) -> u64 {
         let time = self.timer.as_ref().and_then(|timer| timer.take_spent());
         let time = time.unwrap_or_else(|| began.elapsed());
-        time.as_nanos() as u64 + std::mem::take(&mut self.owed_nanos)
+        time.as_nanos() as u64 + std::mem::take(&mut self.timing.owed_nanos)
     }
 
     /// In a game with secrets, what the agent gets in place of the true state.
@@ -145,17 +145,25 @@ impl<'a, G: Game> Seat<'a, G> {
 
     #[inline(always)]
     pub fn last_time(&self) -> Duration {
-        Duration::from_nanos(self.last_nanos)
+        Duration::from_nanos(self.timing.last_nanos)
     }
 
     #[inline(always)]
     pub fn effort(&self) -> Effort {
-        Effort { moves: self.moves, nanos: self.nanos + self.owed_nanos, work: self.context.work }
+        Effort {
+            moves: self.timing.moves,
+            nanos: self.timing.nanos + self.timing.owed_nanos,
+            work: self.context.work,
+        }
     }
 
     #[inline(always)]
     pub fn observe(&mut self, event: Event<G>) -> Result<(), Box<Fault>> {
-        if self.times_observing { self.observe_timed(event) } else { self.observe_untimed(event) }
+        if self.timing.times_observing {
+            self.observe_timed(event)
+        } else {
+            self.observe_untimed(event)
+        }
     }
 
     #[inline(always)]
@@ -172,8 +180,8 @@ impl<'a, G: Game> Seat<'a, G> {
         let observed = self.observe_untimed(event);
         // A shorter time is mostly that of reading the clock.
         if let nanos @ QUICK_NANOS.. = began.elapsed().as_nanos() as u64 {
-            self.owed_nanos += nanos;
-            self.observed_slowly = true;
+            self.timing.owed_nanos += nanos;
+            self.timing.observed_slowly = true;
         }
         observed
     }
@@ -181,11 +189,11 @@ impl<'a, G: Game> Seat<'a, G> {
     /// Passes on what was measured in this game, for later ones.
     #[inline(always)]
     pub fn note_pace(&self, pace: &Pace) {
-        if self.assumed_time.is_none() {
+        if self.timing.assumed_time.is_none() {
             pace.measured(self.effort());
         }
-        if self.times_observing {
-            pace.observed(self.observed_slowly);
+        if self.timing.times_observing {
+            pace.observed(self.timing.observed_slowly);
         }
     }
 
