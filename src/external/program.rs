@@ -85,6 +85,16 @@ impl Program {
         if self.folder.as_os_str().is_empty() { Path::new(".") } else { &self.folder }
     }
 
+    /// The file that its first word names, if there is one.
+    pub fn file(&self) -> Option<PathBuf> {
+        let name = Path::new(self.words.first()?);
+        let folders = match name.components().count() {
+            1 => self.env.get("PATH").map(Into::into).or(std::env::var_os("PATH"))?,
+            _ => return Some(self.folder().join(name)).filter(|path| path.is_file()),
+        };
+        std::env::split_paths(&folders).map(|folder| folder.join(name)).find(|path| path.is_file())
+    }
+
     /// Starts the program, or says why it can't start and what to do about that.
     pub fn start(&self, input: ProgramInput, log: Arc<Log>) -> Result<Process, StartError> {
         let Some((name, arguments)) = self.words.split_first() else {

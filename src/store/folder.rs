@@ -12,6 +12,7 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::base::threads::lock;
 use crate::config::Config;
+use crate::play::referee::outputs;
 
 const LOCK: &str = ".lock";
 
@@ -48,7 +49,9 @@ impl Folder {
         let list = Mutex::new(FileList { names: OwnFiles::new(), is_written: false });
         let locked = LockedFolder { path: path.into(), lock: take_lock(path)?, created, list };
         lock(&locked.list).names = own_files::read(path)?;
-        for folder in [path, &path.join(CHART_FOLDER)] {
+        let outputs = fs::read_dir(path.join(outputs::FOLDER)).into_iter().flatten().flatten();
+        let outputs = outputs.map(|agent| agent.path());
+        for folder in outputs.chain([path.into(), path.join(CHART_FOLDER)]) {
             for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
                 if entry.file_name().to_string_lossy().starts_with(files::UNFINISHED_PREFIX) {
                     files::remove(&entry.path())?;

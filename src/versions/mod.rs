@@ -13,7 +13,7 @@ pub mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -24,6 +24,7 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::format::one_line;
 use crate::base::invocation;
 use crate::config::{Checkout, Config, Entrant, Version};
+use crate::external::Program;
 
 /// The folder of a cache entry that has the commit's files.
 const TREE: &str = "tree";
@@ -94,7 +95,7 @@ fn check_out(
         }
         let Some(program) = cargo else {
             repository.export(commit, &entry.join(TREE))?;
-            return keeping_outside_files(command, || build::run(build, &base.join(dir), env));
+            return keeping_outside_files(command, env, || build::run(build, &base.join(dir), env));
         };
         // Versions share their compiled dependencies. Cargo takes a source file that is older than
         // its last build for unchanged, so the files are written only once it is our turn.
@@ -120,15 +121,34 @@ fn check_out(
     })
 }
 
-/// Refuses a build that writes a file which the command names by an absolute path. Every version
-/// would share that file.
-fn keeping_outside_files(command: &[String], build: impl FnOnce() -> Result<()>) -> Result<()> {
-    let outside = || command.iter().map(Path::new).filter(|path| path.is_absolute());
-    let written = |path: &Path| path.metadata().ok().filter(|file| file.is_file())?.modified().ok();
-    let before: Vec<_> = outside().map(written).collect();
+/// Refuses a build that writes a file which the command names by an absolute path, or finds on PATH.
+/// Every version would share that file.
+fn keeping_outside_files(
+    command: &[String],
+    env: &BTreeMap<String, String>,
+    build: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let written = || {
+        let program = Program { words: command.into(), folder: PathBuf::new(), env: env.clone() };
+        // The script that pip writes for a package is the same for every version of it.
+        let is_of_pip = |path: &PathBuf| {
+            std::fs::read_to_string(path)
+                .is_ok_and(|text| text.len() < 1000 && text.contains("sys.exit("))
+        };
+        let program = program.file().filter(|path| !is_of_pip(path));
+        let outside = command
+            .iter()
+            .map(PathBuf::from)
+            .chain(program)
+            .filter(|path| path.is_absolute() && path.is_file());
+        BTreeSet::from_iter(
+            outside.filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path))),
+        )
+    };
+    let before = written();
     build()?;
-    match outside().zip(before).find(|(path, before)| written(path) != *before) {
-        Some((path, _)) => bail!(
+    match written().difference(&before).next() {
+        Some((_, path)) => bail!(
             "its build wrote {}, outside its checkout, where all versions would share it; build to a relative path",
             path.display()
         ),

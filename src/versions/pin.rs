@@ -9,6 +9,7 @@ use super::git::{Repository, abbreviated};
 use crate::base::error::{Result, bail};
 use crate::base::files;
 use crate::config::{CLOCK_OPTION, Config, EXEC, Entrant, Places, Version};
+use crate::external::Program;
 
 /// Splits `NAME@REV` after the longest name of an agent in the config, or else at its first `@`.
 fn split<'a>(text: &'a str, config: &Config) -> Option<(&'a str, &'a str)> {
@@ -140,14 +141,10 @@ fn point_into_checkout(
         (is_built || repository.has(&version.commit, inner))
             .then(|| way.join(inner).display().to_string())
     };
+    let found = Program::of(agent).file();
     if let Some(program) =
         agent.command.first_mut().filter(|word| Path::new(word).iter().count() == 1)
     {
-        let folders =
-            agent.env.get("PATH").map(Into::into).or(std::env::var_os("PATH")).unwrap_or_default();
-        let found = std::env::split_paths(&folders)
-            .map(|folder| folder.join(&program))
-            .find(|path| path.is_file());
         *program = found.and_then(|path| twin(&path)).unwrap_or(program.clone());
     }
     let values = agent.options.values_mut().chain(agent.env.values_mut());

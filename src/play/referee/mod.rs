@@ -246,6 +246,17 @@ impl Arena for Referee {
         self.command.seats
     }
 
+    /// A solution is started only if it seems not to exist, to learn whether and why it can't be.
+    fn prepare(&self, fixture: &Fixture, seat: usize) -> Result<(), String> {
+        let program = Program::of(&self.config.agents[usize::from(fixture.agents[seat])]);
+        if self.command.scores_answers() && program.file().is_none() {
+            program
+                .start(ProgramInput::Nothing, Default::default())
+                .map_err(|error| error.message)?;
+        }
+        Ok(())
+    }
+
     fn log_to(&self, folder: &Path) {
         self.retries.log_to(folder);
         if let Some(run_folder) = folder.parent().filter(|_| self.config.keep_outputs) {

@@ -8,6 +8,7 @@ use super::retry::AttemptError;
 use crate::base::{files, names, secrets};
 use crate::external::Tail;
 
+pub const FOLDER: &str = "outputs";
 pub const KEPT_DEALS: u64 = 100_000;
 
 /// The paths of an agent's answer and its standard error, within a run's folder.
@@ -17,7 +18,7 @@ pub fn names(agent: &str, deal: u32) -> [String; 2] {
 
 /// How those paths begin.
 pub fn folder_of(agent: &str) -> String {
-    format!("outputs/{}/", names::to_file_stem(agent))
+    format!("{FOLDER}/{}/", names::to_file_stem(agent))
 }
 
 /// Writes those files. It writes nothing until it is given a folder.

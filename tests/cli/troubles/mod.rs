@@ -114,7 +114,14 @@ fn no_file_of_the_user_is_replaced_or_removed() {
         for (number, name) in own.keys().enumerate() {
             let folder = format!("taken-{number}");
             scratch.write(&format!("{folder}/{name}"), "mine");
-            scratch.topseed(&job.line(&folder, job.replace)).exits(2);
+            let outcome = scratch.topseed(&job.line(&folder, job.replace));
+            // A report does without this one.
+            if name == "deals.csv" {
+                outcome.exits(0);
+                assert_eq!(scratch.read(&format!("{folder}/{name}")), "mine");
+                continue;
+            }
+            outcome.exits(2);
             assert_eq!(files(&scratch, &folder), [(name.clone(), b"mine".into())].into());
         }
         let folders = own.keys().filter_map(|name| name.strip_suffix("run.json")).chain([""]);

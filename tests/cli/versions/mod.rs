@@ -255,15 +255,24 @@ fn no_link_path_or_build_leads_a_version_to_todays_files() {
     let shared = format!(
         "{{ kind = 'exec', command = 'cat {outside}/out', build = 'cp strength.txt {outside}/out' }}"
     );
+    let install = format!("mkdir -p {outside}/tools; cp bin/bot {outside}/tools/installed");
+    let shared = format!(
+        "{shared}\ninstalled = {{ kind = 'exec', command = 'installed', build = '{install}' }}"
+    );
     project.configure(&format!("'exec:cat link.txt'\nalias = 'exec:cat {outside}/alias/strength.txt'\nfound = 'exec:bot'\nshared = {shared}"));
     project.commit_strength(100);
     project.write("strength.txt", "20");
-    for (agent, code) in [("mine", 1), ("alias", 1), ("found", 1), ("shared", 2)] {
+    for (agent, code) in [("mine", 1), ("alias", 1), ("found", 1), ("shared", 2), ("installed", 2)]
+    {
         let mut check = project.command(&format!(
             "check topseed.toml --candidate {agent} --baseline {agent}@main --tolerance 40%"
         ));
-        check.env("PATH", format!("{outside}/project/bin:{}", std::env::var("PATH").unwrap()));
-        Outcome::from(check.output().unwrap()).exits(code);
+        check.env(
+            "PATH",
+            format!("{outside}/project/bin:{outside}/tools:{}", std::env::var("PATH").unwrap()),
+        );
+        let outcome = Outcome::from(check.output().unwrap()).exits(code);
+        assert_eq!(outcome.stderr.contains("outside its checkout"), code == 2);
     }
 }
 
