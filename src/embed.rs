@@ -1,7 +1,7 @@
 //! What the Python package needs of this crate. It may change in any release.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use serde_json::Value;
@@ -20,16 +20,16 @@ use crate::{cli, external};
 
 /// Runs the command line, and returns its exit code. The process must end afterwards.
 pub fn main(arguments: Vec<OsString>) -> u8 {
-    invocation::embed(Embedding { arguments, is_call: false });
+    invocation::embed(Embedding { arguments, scratch: None });
     cli::main(&Registry::new())
 }
 
 /// Runs a command for a script, and returns its exit code. Others may follow, until [`interrupt`].
 ///
 /// Standard error has a JSON object on each line: a `note`, a `warning`, an `error`, or the games
-/// that are `done` of a `total`.
-pub fn call(arguments: Vec<OsString>) -> u8 {
-    invocation::embed(Embedding { arguments, is_call: true });
+/// that are `done` of a `total`. The caller removes `scratch` afterwards.
+pub fn call(arguments: Vec<OsString>, scratch: PathBuf) -> u8 {
+    invocation::embed(Embedding { arguments, scratch: Some(scratch) });
     cli::call(&Registry::new())
 }
 

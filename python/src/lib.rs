@@ -18,8 +18,8 @@ fn run_command(python: Python<'_>, arguments: Vec<OsString>) -> u8 {
 }
 
 #[pyfunction]
-fn call(python: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    python.detach(|| embed::call(arguments))
+fn call(python: Python<'_>, arguments: Vec<OsString>, scratch: PathBuf) -> u8 {
+    python.detach(|| embed::call(arguments, scratch))
 }
 
 #[pyfunction]

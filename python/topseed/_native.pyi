@@ -8,7 +8,7 @@ __version__: str
 def main(arguments: list[str]) -> int:
     """Runs the command line, and returns its exit code. The process must end afterwards."""
 
-def call(arguments: list[str]) -> int:
+def call(arguments: list[str], scratch: str) -> int:
     """Runs a command for a script, with its events as JSON lines on standard error."""
 
 def interrupt() -> bool:

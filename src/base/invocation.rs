@@ -3,7 +3,7 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::threads::lock;
@@ -11,8 +11,8 @@ use super::threads::lock;
 pub struct Embedding {
     /// The command line, with the program first.
     pub arguments: Vec<OsString>,
-    /// Whether a script's call made the command line, which nobody typed or could type again.
-    pub is_call: bool,
+    /// If a script's call made the command line, the temporary folder that goes with the call.
+    pub scratch: Option<PathBuf>,
 }
 
 static EMBEDDING: Mutex<Option<Embedding>> = Mutex::new(None);
@@ -44,6 +44,16 @@ pub fn is_embedded() -> bool {
     lock(&EMBEDDING).is_some()
 }
 
+/// Whether a script's call made the command line, which nobody typed or could type again.
 pub fn is_call() -> bool {
-    lock(&EMBEDDING).as_ref().is_some_and(|embedding| embedding.is_call)
+    scratch().is_some()
+}
+
+/// Whether a path will be gone when the script's call returns.
+pub fn is_temporary(path: &Path) -> bool {
+    scratch().is_some_and(|scratch| path.starts_with(scratch))
+}
+
+fn scratch() -> Option<PathBuf> {
+    lock(&EMBEDDING).as_ref()?.scratch.clone()
 }

@@ -1,9 +1,8 @@
 //! Where a report's deals are: their input files, and the games behind the lost ones.
 
-use super::publish::commands::program;
+use super::publish::commands::replay_command;
 use crate::base::limits::DEALS_IN_A_TABLE;
 use crate::base::paths::{from_here, publishable};
-use crate::base::shell::command_line;
 use crate::config::Config;
 use crate::model::schedule::{Fixture, Schedule};
 use crate::play::Referee;
@@ -46,14 +45,7 @@ pub fn locate(lost: &mut LostDeal, run: &Stored, agent: usize, deal: u32) {
     if !run.schedule.is_in(fixture.id, run.manifest.shard) {
         return;
     }
-    let folder = run.path.display().to_string();
-    let folder = if folder.starts_with('-') { format!("./{folder}") } else { folder };
     lost.deal = Some(fixture.deal);
     lost.input = input_of(&run.manifest.config, &fixture);
-    lost.replay = Some(publishable(&command_line([
-        program(),
-        "replay".into(),
-        folder,
-        fixture.id.to_string(),
-    ])));
+    lost.replay = replay_command(&run.path, fixture.id);
 }

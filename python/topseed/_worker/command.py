@@ -66,7 +66,7 @@ def _run(arguments: list[str], folder: str) -> None:
     try:
         with open(os.path.join(folder, OUTPUT), "wb") as output:
             os.dup2(output.fileno(), 1)
-        code = _native.call(["topseed", *arguments])
+        code = _native.call(["topseed", *arguments], folder)
     finally:
         with suppress(OSError):
             os.write(2, b'{"exit":%d}\n' % code)

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use tempfile::TempDir;
 
+use super::saving::chart_style;
 use crate::base::error::{Error, Result, bail};
 use crate::base::notice::Notice;
 use crate::jobs::{Setup, publish};
@@ -140,7 +141,11 @@ impl RunFolder {
         publish::conclude_as(
             registry,
             writer,
-            ReportOptions { exhibits, ..ReportOptions::default() },
+            ReportOptions {
+                exhibits,
+                style: chart_style(&self.folder),
+                ..ReportOptions::default()
+            },
         )?;
         Ok(self.folder)
     }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use super::Finding;
 use super::recorder::{self, Recorder, RunFolder};
 use crate::base::error::Result;
+use crate::base::invocation;
 use crate::base::paths::publishable;
-use crate::base::shell::command_line;
 use crate::jobs::{Setup, publish, recheck};
 use crate::report::chart_files;
-use crate::report::charts::Style;
+use crate::report::charts::{Format, Style};
 use crate::store::{Folder, Job, Reuse, Workspace};
 
 /// Where games are saved. With several checks, each has a numbered folder there.
@@ -139,26 +139,34 @@ fn task_name(check: usize, checks: usize) -> String {
 
 /// Gives each exhibit the command that shows it.
 pub(super) fn add_replays(finding: &mut Finding, folder: &Path) {
-    let folder = folder.display().to_string();
-    let folder = if folder.starts_with('-') { format!("./{folder}") } else { folder };
     for exhibit in &mut finding.exhibits {
-        let id = exhibit.id.to_string();
-        exhibit.replay =
-            Some(publishable(&command_line([&publish::program(), "replay", &folder, &id])));
+        exhibit.replay = publish::commands::replay_command(folder, exhibit.id);
     }
 }
 
 /// Gives each exhibit its address in the viewer of the check's own page.
 pub(super) fn add_pages(finding: &mut Finding, folder: &Path) {
+    if invocation::is_temporary(folder) {
+        return;
+    }
     let page = publishable(&folder.join("report.html").display().to_string());
     for exhibit in &mut finding.exhibits {
         exhibit.page = Some(format!("{page}#game={}&move=end", exhibit.id));
     }
 }
 
+/// A script's check that is not saved gets no PNG files, which would take most of its time.
+pub(super) fn chart_style(folder: &Folder) -> Style {
+    let mut style = Style::default();
+    if invocation::is_temporary(folder.path()) {
+        style.formats.retain(|&format| format != Format::Png);
+    }
+    style
+}
+
 /// Writes the chart of a test's path into a folder's charts.
 pub(super) fn add_chart(finding: &mut Finding, folder: &Folder) -> Result<()> {
-    let style = Style::default();
+    let style = chart_style(folder);
     if finding.path.is_empty() || !style.draws() {
         // An earlier check's chart would pass for this one's.
         return folder.remove(|name| CHART_FILES.contains(&name));

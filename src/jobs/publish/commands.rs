@@ -1,5 +1,6 @@
 //! The commands that reports and messages print.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use crate::base::invocation;
@@ -18,6 +19,14 @@ pub fn as_typed() -> Option<String> {
     let arguments = arguments.map(|word| word.to_string_lossy().into_owned());
     (!invocation::is_call())
         .then(|| publishable(&command_line([program()].into_iter().chain(arguments))))
+}
+
+/// The command that shows a game of a run, unless the run's folder is about to be removed.
+pub fn replay_command(folder: &Path, game: impl Display) -> Option<String> {
+    let name = folder.display().to_string();
+    let name = if name.starts_with('-') { format!("./{name}") } else { name };
+    (!invocation::is_temporary(folder))
+        .then(|| publishable(&command_line([program(), "replay".into(), name, game.to_string()])))
 }
 
 pub fn resume_command(folder: &Path) -> [String; 5] {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::record;
@@ -23,6 +24,10 @@ struct Extras {
     turns: Option<Vec<u32>>,
     #[serde(default)]
     end: Value,
+    #[serde(default)]
+    record: Value,
+    #[serde(default)]
+    counts: Value,
 }
 
 pub struct Reply {
@@ -46,9 +51,7 @@ impl Reply {
 }
 
 pub fn read(line: &[u8], seats: usize, objective: Objective) -> Result<Reply, String> {
-    let json = Value::Object(protocol::object(line, r#"{"scores":[...]}"#)?);
-    let malformed = |error| format!("its result is malformed: {error}");
-    let extras = Extras::deserialize(&json).map_err(malformed)?;
+    let extras: Extras = parse(line)?;
     if let Some(error) = extras.error.as_deref().filter(|error| !error.is_empty()) {
         return Ok(Reply {
             id: extras.id,
@@ -56,15 +59,15 @@ pub fn read(line: &[u8], seats: usize, objective: Objective) -> Result<Reply, St
             counts_need_record: false,
         });
     }
-    let mut written = Written::deserialize(&json).map_err(malformed)?;
+    let mut written: Written = parse(line)?;
     if written.ranks_overrule_scores(objective) {
         written.drop_scores();
     }
     let mut report = Report::from_written(written, seats, objective.measure())?;
     report.effort = extras.effort(seats, report.moves)?;
     report.capped = extras.end == "cap";
-    (report.record, report.move_notes) = record::read(&json["record"], seats);
-    let totals = json["counts"].as_array().map(|by_seat| {
+    (report.record, report.move_notes) = record::read(&extras.record, seats);
+    let totals = extras.counts.as_array().map(|by_seat| {
         let note = |(seat, counts)| record::move_note(seat, &json!({ "counts": counts }));
         Vec::from_iter(by_seat.iter().take(seats).enumerate().map(note))
     });
@@ -72,6 +75,15 @@ pub fn read(line: &[u8], seats: usize, objective: Objective) -> Result<Reply, St
     MoveNote::fit_to_limits(&mut report.move_notes);
     let counts_need_record = totals.is_none() && !report.counts.is_empty();
     Ok(Reply { id: extras.id, outcome: Ok(report), counts_need_record })
+}
+
+/// Going by way of a `Value` is several times slower, but says better what is wrong with a line.
+fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, String> {
+    if let (Some(b'{'), Ok(parsed)) = (line.first(), serde_json::from_slice(line)) {
+        return Ok(parsed);
+    }
+    let json = Value::Object(protocol::object(line, r#"{"scores":[...]}"#)?);
+    T::deserialize(json).map_err(|error| format!("its result is malformed: {error}"))
 }
 
 fn add_counts(notes: &[MoveNote]) -> Vec<SeatCount> {
