@@ -5,7 +5,6 @@ run folder and its reports. For Linux. Usage: python benches/python_loop.py [PAR
 """
 
 import asyncio
-import csv
 import ctypes
 import json
 import os
@@ -199,8 +198,9 @@ def play(game, agents, games, threads):
 
     with tempfile.TemporaryDirectory() as out:
         result = ts.run(game, agents, games=games, threads=threads, out=out)
-    rows = csv.DictReader(result.files["results.csv"].decode().splitlines())
-    return sum(int(row["moves"]) for row in rows)
+    headings, *rows = result.files["results.csv"].splitlines()
+    moves = headings.split(b",").index(b"moves")
+    return sum(int(row.split(b",")[moves]) for row in rows)
 
 
 def with_topseed(name, threads):

@@ -103,10 +103,12 @@ def test_evaluations_are_ranked_at_their_last_step_on_a_given_scale():
 AGENT = """
 import helper
 def policy(observation, legal, rng): return helper.BONUS + int(open("weights.txt").read())
+def net(observations, legals, rngs): return [rng.choice(legal) for legal, rng in zip(legals, rngs)]
 """
 
 
-def test_a_version_has_its_own_modules_and_files(tmp_path, monkeypatch):
+@pytest.fixture
+def project(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     Path("project").mkdir()
     monkeypatch.chdir("project")
@@ -115,6 +117,9 @@ def test_a_version_has_its_own_modules_and_files(tmp_path, monkeypatch):
         Path(name).write_text(text)
     for words in ("init -q", "add .", "-c user.name=a -c user.email=a@example.org commit -qm one"):
         subprocess.run(["git", *words.split()], check=True)
+
+
+def test_a_version_has_its_own_modules_and_files(project):
     Path("helper.py").write_text("BONUS = 1")
     Path("weights.txt").write_text("1")
     import agent
@@ -131,3 +136,43 @@ def test_a_version_has_its_own_modules_and_files(tmp_path, monkeypatch):
         ts.version("nowhere", "agent:policy")
     with pytest.raises(ts.Error, match="plicy"):
         ts.run(task(1), {"old": ts.version("HEAD", "agent:plicy")})
+
+
+def test_a_version_may_be_batched(project):
+    old = ts.batched(ts.version("HEAD", "agent:net"))
+    games = [ts.run(task(1), {"a": agent}, games=9, threads=1).games for agent in (old, ts.random)]
+    assert games[0].equals(games[1])
+
+
+def test_a_version_that_would_play_todays_code_is_refused(project, tmp_path, monkeypatch):
+    installed = tmp_path / "site-packages"
+    installed.mkdir()
+    (installed / "packaged.py").write_text(AGENT)
+    monkeypatch.syspath_prepend(installed)
+    monkeypatch.syspath_prepend(tmp_path)
+    for module in ("packaged", "project.agent"):
+        with pytest.raises(ts.Error, match=f"`{module}` is not the commit's"):
+            ts.run(task(1), {"old": ts.version("HEAD", f"{module}:policy")})
+
+
+def test_evaluations_are_named_for_the_folders_that_have_no_role():
+    for agent, level in [("ppo", 9), ("dqn", 1)]:
+        for run in (1, 2):
+            Path(f"{agent}/Pong_{run}").mkdir(parents=True)
+            np.savez(f"{agent}/Pong_{run}/evaluations.npz", timesteps=[1], results=[[level, run]])
+
+    def ranked(path):
+        result = ts.report(f"ppo/{path}", f"dqn/{path}", formats="none")
+        return list(result.standings.agent)
+
+    assert ranked("{task}_{run}/evaluations.npz") == ["ppo", "dqn"]
+    assert ranked("Pong_1/evaluations.npz") == ["ppo/Pong_1", "dqn/Pong_1"]
+
+
+def test_the_forfeits_of_checkpoints_have_their_roles():
+    write_checkpoints()
+    Path("logs/ppo/my_maze_2/model_3000.zip").write_text("77")
+    ppo = ts.checkpoints(load, "logs/ppo/{task}_{run}/model_{step}.zip")
+    result = ts.run({"my_maze": task(1)}, {"ppo": ppo}, games=2, threads=1, formats="none")
+    assert result.forfeits[["run", "step", "deal"]].values.tolist() == [[2, 3000, 0], [2, 3000, 1]]
+    assert result.games.score.isna().sum() == 2

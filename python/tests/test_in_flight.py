@@ -4,6 +4,7 @@ import asyncio
 import ctypes
 import os
 import random
+import threading
 import time
 
 import numpy as np
@@ -40,9 +41,8 @@ def largest_batch(result):
 
 
 def global_luck(observation, legal, rng):
-    return legal[
-        (random.randrange(99) + np.random.randint(99) + int(random.gauss(9, 3))) % len(legal)
-    ]
+    normal = random.gauss(99, 9) + np.random.normal(99, 9)
+    return legal[(random.randrange(99) + np.random.randint(99) + int(normal)) % len(legal)]
 
 
 class Remembers:
@@ -127,10 +127,11 @@ def test_waiting_games_share_one_process_and_a_slow_one_times_out_alone():
     assert list(result.games.fault.dropna()) == ["timeout"]
 
 
-def test_batched_and_async_agents_play_built_in_games_too():
+def test_batched_and_async_agents_play_built_in_games_too(capsys):
     agents = {"a": in_batches(last), "b": awaiting(ts.random)}
     plain = run("tictactoe", {"a": last, "b": lambda *turn: ts.random(*turn)}, games=4)
     assert run("tictactoe", agents, games=4).games.equals(plain.games)
+    assert "`a` gets batches of one" in capsys.readouterr().err
 
 
 def test_a_check_stops_at_the_same_game_with_a_batched_candidate():
@@ -152,3 +153,75 @@ def test_games_that_would_share_an_environment_are_played_one_at_a_time(capsys):
     shared = run(ts.gymnasium(make), {"a": in_batches(ts.random)}, games=10)
     assert "one at a time" in capsys.readouterr().err
     assert shared.games.equals(run(ts.gymnasium("CartPole-v1"), {"a": ts.random}, games=10).games)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda turn: np.random.normal(),
+        lambda turn: np.random.normal() if turn > 2 else 0,
+        lambda turn: random.gauss(0, 1) if turn % 3 == 2 else 0,
+        lambda turn: np.random.random(311).sum() + sum(random.random() for _ in range(312)),
+    ],
+)
+def test_a_games_own_draws_from_the_global_generators_do_not_depend_on_the_batch(draw):
+    def play(agents, seed):
+        return sum(agents[0](None, [1]) * (turn + 1) * draw(turn) for turn in range(7))
+
+    game = ts.game(play, seats=1)
+    plain = run(game, {"a": first}, games=12).games
+    assert run(game, {"a": in_batches(first, size=5)}, games=12).games.equals(plain)
+
+
+class CountsItsMoves:
+    """It has no `new_game`, and knows a game's start by its observation."""
+
+    def __call__(self, turn, legal, rng):
+        self.moves = self.moves + 1 if turn else 0
+        return self.moves
+
+
+def five_turns(agents, seed):
+    moves = [[agent(turn, range(999)) for agent in agents] for turn in range(5)]
+    return [sum(own) for own in zip(*moves, strict=True)]
+
+
+@pytest.mark.parametrize("wrap", [in_batches, awaiting])
+def test_an_agent_with_a_memory_and_no_new_game_does_not_mix_up_games(wrap, capsys):
+    game = ts.game(five_turns)
+    games = run(game, {"a": wrap(first), "b": CountsItsMoves()}).games
+    assert "`b` changes as it plays" in capsys.readouterr().err
+    assert games.equals(run(game, {"a": first, "b": CountsItsMoves()}).games)
+
+
+def test_an_async_batched_agent_plays_beside_an_async_one(capsys):
+    async def batch(observations, legals, rngs):
+        await asyncio.sleep(0.003)
+        return [legal[-1] for legal in legals]
+
+    game = ts.game(five_turns)
+    games = run(game, {"a": ts.batched(batch, size=4), "b": awaiting(ts.random)}).games
+    assert "`a`" not in capsys.readouterr().err
+    assert games.equals(run(game, {"a": last, "b": ts.random}).games)
+
+
+def test_blocking_clients_do_not_queue_for_a_thread():
+    def build():
+        everyone = threading.Barrier(48)
+
+        async def model(observation, legal, rng):
+            await asyncio.to_thread(everyone.wait, 8)
+            return legal[0]
+
+        return model
+
+    game = ts.game(lambda agents, seed: agents[0](seed, [0, 1]), seats=1)
+    assert run(game, {"model": ts.lazy(build)}, games=48, in_flight=48).forfeits.empty
+
+
+def test_a_run_is_resumed_with_another_batch_size():
+    def agents(size):
+        return {"a": in_batches(ts.random, size), "b": first}
+
+    run(GAME, agents(16), games=10, out="run")
+    assert run(GAME, agents(3), out="run", resume=True).games.equals(run(GAME, agents(16)).games)

@@ -164,3 +164,15 @@ def test_a_run_that_the_last_release_stored_is_resumed():
     game, agents = ts.openspiel("kuhn_poker"), {"a": ts.random, "B": ts.random}
     resumed = ts.run(game, agents, games=12, out="run", resume=True, formats="none")
     assert resumed.games.equals(ts.run(game, agents, games=12, formats="none").games)
+
+
+def test_numpy_is_seeded_though_it_is_imported_only_as_the_agent_is_built():
+    def build():
+        import numpy as np
+
+        weights = np.random.randint(10, size=8)
+        return lambda observation, legal, rng: rng.choice(weights)
+
+    agents = {"net": ts.lazy(build)}
+    one, again = (ts.run(GAME, agents, games=20, threads=1, formats="none") for _ in range(2))
+    assert one.games.equals(again.games)

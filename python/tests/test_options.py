@@ -123,3 +123,43 @@ def test_notes_reach_the_replay_and_counts_the_standings(game, agent):
 def test_a_bad_value_is_named(options):
     with pytest.raises(ts.Error, match=f"`{next(iter(options))}`"):
         run(GAME, [first, last], **options)
+
+
+@pytest.mark.parametrize("options", [{"worker": "false"}, {"worker": ["false"]}, {"slurm": 2}])
+def test_other_machines_are_refused(options, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    for call in (ts.run, ts.check):
+        with pytest.raises(ts.Error, match=f"`{next(iter(options))}` can't be used from Python"):
+            call(GAME, [first, last], **options)
+
+
+def test_shards_are_ranked_as_one_run():
+    for part in "12":
+        run(GAME, [first, ts.random], games=20, shard=f"{part}/2", out=part)
+    whole = run(GAME, [first, ts.random], games=20).standings
+    assert list(ts.report("1", "2", formats="none").standings.wins) == list(whole.wins)
+
+
+def test_nothing_points_to_a_folder_that_is_gone(capsys):
+    solo = ts.game(lambda agents, seed: agents[0](None, range(10)), seats=1)
+    agents = {"a": ts.random, "b": lambda _, legal, rng: rng.randrange(13)}
+    assert "topseed replay kept" in repr(run(solo, agents, games=20, out="kept"))
+    result = run(solo, agents, games=20)
+    suite = run({"one": solo, "two": solo}, agents, games=20)
+    verdict = ts.check(solo, candidate=agents["b"], baseline=agents["a"])
+    text = f"{result} {suite} {verdict} {capsys.readouterr().err}"
+    assert "replay" not in text
+    assert "topseed-" not in text
+    assert {(game["replay"], game["page"]) for game in verdict.checks[0]["exhibits"]} == {
+        (None, None)
+    }
+
+
+@pytest.mark.parametrize("key", ["move_time", "move_limit", "time_margin"])
+def test_a_time_is_a_number_of_seconds(key):
+    def stored(time):
+        options = {key: time} | ({"clock": 10} if key == "time_margin" else {})
+        result = run("tictactoe", ["random", "mcts:simulations=1"], **options)
+        return json.loads(result.files["run.json"])["config"][key]
+
+    assert stored(0.25) == stored("250ms")

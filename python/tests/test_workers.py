@@ -1,6 +1,7 @@
 """`ts.workers` keeps processes and models, and never a stale one."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -68,3 +69,33 @@ def test_calls_go_on_after_a_mistake_a_verdict_and_a_change_of_environment(monke
             monkeypatch.setenv("MOVE", move)
             result = ts.run(SOLO, {"a": lambda *_: int(os.environ["MOVE"])}, games=2)
             assert set(result.games.score) == {int(move)}
+
+
+# C code opens a file unheard, and so does another process.
+RUNTIME = """
+import subprocess
+def read(path): return int(subprocess.check_output(["cat", path]))
+"""
+
+
+def from_a_library(name):
+    import runtime
+
+    move = runtime.read(f"{name}.onnx")
+    return lambda *_: move
+
+
+def from_a_constant(_):
+    return constant(int(subprocess.check_output(["cat", "net.onnx"])))
+
+
+@pytest.mark.parametrize("build", [from_a_library, from_a_constant])
+def test_a_model_that_python_does_not_open_is_loaded_again_too(build, tmp_path, monkeypatch):
+    Path("site-packages").mkdir()
+    Path("site-packages/runtime.py").write_text(RUNTIME)
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    with ts.workers(1):
+        for move in (3, 4):
+            Path("net.onnx").write_text(str(move))
+            result = ts.run(SOLO, {"a": ts.lazy(build, "net")}, games=2, formats="none")
+            assert set(result.games.score) == {move}

@@ -7,42 +7,18 @@
 `run`, `check` and `report` drive the `topseed` command, which schedules, stores and rates the games.
 """
 
-from ._agents import Agent, Lazy, batched, bot, count, eval, lazy, note, random, seat
-from ._api import check, report, run
-from ._checkpoints import checkpoints
-from ._environments import Environment, game, gymnasium, openspiel, pettingzoo
-from ._errors import Error
-from ._native import Game, State, __version__
-from ._pool import workers
-from ._results import Result, Verdict
-from ._versions import version
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Agent",
-    "Environment",
-    "Error",
-    "Game",
-    "Lazy",
-    "Result",
-    "State",
-    "Verdict",
-    "__version__",
-    "batched",
-    "bot",
-    "check",
-    "checkpoints",
-    "count",
-    "eval",
-    "game",
-    "gymnasium",
-    "lazy",
-    "note",
-    "openspiel",
-    "pettingzoo",
-    "random",
-    "report",
-    "run",
-    "seat",
-    "version",
-    "workers",
-]
+if TYPE_CHECKING:
+    from ._public import *
+else:
+    # The names are loaded on first use, since each call starts processes that need none of them.
+    def __getattr__(name):
+        if name.startswith("_") and name not in ("__all__", "__version__"):
+            raise AttributeError(f"module 'topseed' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module("._public", __name__), name)
+        return value
+
+    def __dir__():
+        return __getattr__("__all__")

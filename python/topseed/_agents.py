@@ -9,7 +9,7 @@ from random import Random
 from types import CoroutineType
 from typing import Any
 
-MOST_IN_FLIGHT = 4096
+from ._limits import MOST_IN_FLIGHT
 
 Agent = Callable[[Any, Any, Random], Any]
 """`agent(observation, legal, rng)` returns one of `legal`, which is None for a continuous space."""
@@ -26,6 +26,9 @@ class Lazy:
     def build(self) -> Any:
         return self.factory(*self.args, **self.kwargs)
 
+    def in_batches(self, size: int) -> "Batched | Lazy":
+        return Batched(self, size)
+
 
 def lazy(factory: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Lazy:
     """The agent that `factory(*args, **kwargs)` returns, built once in each worker."""
@@ -40,6 +43,10 @@ class Batched:
 
     agent: Any
     size: int
+
+    def _topseed_identity(self) -> Any:
+        """The size changes no game, so a run may be resumed with another."""
+        return self.agent
 
     def __call__(self, observation: Any, legal: Any, rng: Random) -> Any:
         """Its move in one game."""
@@ -68,7 +75,7 @@ def listed(moves: Any, games: int) -> list[Any]:
     return list(moves)
 
 
-def batched(agent: Any, /, size: int = 256) -> Batched:
+def batched(agent: Any, /, size: int = 256) -> "Batched | Lazy":
     """An agent `f(observations, legals, rngs)` that returns a move for each of up to `size` games.
 
     `agent` may be a `ts.lazy` that builds such a function.
@@ -79,7 +86,7 @@ def batched(agent: Any, /, size: int = 256) -> Batched:
         raise TypeError("a batched agent is in many games at once; keep its memory by each `rng`")
     if not isinstance(size, int) or not 1 <= size <= MOST_IN_FLIGHT:
         raise ValueError(f"`size` can't be {size!r}; use a whole number from 1 to {MOST_IN_FLIGHT}")
-    return Batched(agent, size)
+    return agent.in_batches(size) if isinstance(agent, Lazy) else Batched(agent, size)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ Folder = str | os.PathLike[str]
 # Keywords of `report` that also change how games are played and stored.
 SCORING = ("lower_is_better", "failure_score", "zero_is_real")
 ALL_GAMES = "games.csv"
+FORFEITS = "forfeits.csv"
 
 
 def run(
@@ -79,6 +80,7 @@ def _run_experiment(
     shown = {key: value for key, value in options.items() if key in keywords}
     played = {key: value for key, value in options.items() if key not in shown or key in SCORING}
     rows: list[list[str]] = []
+    forfeits: list[list[str]] = []
     kept: dict[str, bytes] = {}
     with shared_workers():
         for part in _checkpoints.parts(suite, agents):
@@ -93,6 +95,7 @@ def _run_experiment(
                 **played,
             )
             rows += part.rows(result)
+            forfeits += part.forfeits(result)
             way = Path(part.folder).as_posix()
             kept |= {f"{way}/{name}": content for name, content in result.files.items()}
         with session() as command:
@@ -106,6 +109,8 @@ def _run_experiment(
             shown = {"title": suite[0].name if len(suite) == 1 else None} | shown | {"out": folder}
             shown = _tables.with_scale_file(shown, command.folder)
             finished = command.execute(["report", *flags("report", shown), str(games)], False)
+            notes = _tables.write(command.folder / FORFEITS, _checkpoints.NOTE_HEADINGS, forfeits)
+            kept[FORFEITS] = notes.read_bytes()
             return Result(kept | read_folder(folder) | _games_in(games), finished.output)
 
 
@@ -131,7 +136,7 @@ def check(
         folder = command.folder / OUT if out is None else Path(out)
         roles = {"candidate": candidate, "baseline": baseline}
         if results is not None:
-            options |= {"results": _tables.results_path(results, command.folder), "out": out}
+            options |= {"results": _tables.results_paths([results], command.folder)[0], "out": out}
             arguments = flags("check", options | roles | {"json": True})
             finished = command.execute(["check", *arguments], progress)
         else:
@@ -151,7 +156,7 @@ def report(source: Any, /, *more: Any, out: Folder | None = None, **options: Any
     """
     with session() as command:
         folder = command.folder / OUT if out is None else Path(out)
-        paths = [_tables.results_path(one, command.folder) for one in (source, *more)]
+        paths = _tables.results_paths([source, *more], command.folder)
         options = _tables.with_scale_file(options, command.folder) | {"out": folder}
         arguments = [*flags("report", options), "--", *map(str, paths)]
         finished = command.execute(["report", *arguments], progress=False)
@@ -163,5 +168,5 @@ def _games_in(source: Path) -> dict[str, bytes]:
     """A report has no games of its own, so they are those of its run folder or table."""
     if source.suffix == ".csv" and source.is_file():
         return {"results.csv": source.read_bytes()}
-    tables = [source / "results.csv", source / "forfeits.csv"]
+    tables = [source / "results.csv", source / FORFEITS]
     return {table.name: table.read_bytes() for table in tables if table.is_file()}

@@ -14,7 +14,9 @@ from ._environments import Environment
 from ._errors import Error
 from ._results import Result
 
-HEADINGS = ["agent", "task", "run", "step", "deal", "score", "status"]
+ROLES = ["agent", "task", "run", "step", "deal"]
+HEADINGS = [*ROLES, "score", "status"]
+NOTE_HEADINGS = [*ROLES, "note"]
 
 
 @dataclass(frozen=True)
@@ -83,13 +85,21 @@ class Part:
 
     def rows(self, played: Result) -> Iterator[list[str]]:
         """Its games, under `HEADINGS`."""
+        for roles, game in self._read(played.files["results.csv"]):
+            yield [*roles, "", "ERROR"] if game["fault"] else [*roles, game["score"], "OK"]
+
+    def forfeits(self, played: Result) -> list[list[str]]:
+        """Under `NOTE_HEADINGS`."""
+        return [[*roles, game["note"]] for roles, game in self._read(played.files["forfeits.csv"])]
+
+    def _read(self, table: bytes) -> Iterator[tuple[list[str], dict[str, str]]]:
+        """Each row of a table, after its `ROLES`."""
         steps = {self._name(step): step for step in self.by_step}
         only = next(iter(self.by_step)) if len(steps) == 1 else None
-        for game in csv.DictReader(io.StringIO(played.files["results.csv"].decode())):
+        for game in csv.DictReader(io.StringIO(table.decode())):
             # A name that a spreadsheet would take for a formula is stored behind a quote.
             step = steps[game["agent"].removeprefix("'")] if only is None else only
-            outcome = ["", "ERROR"] if game["fault"] else [game["score"], "OK"]
-            yield [self.agent, self.game.name, self.run, step, game["deal"], *outcome]
+            yield [self.agent, self.game.name, self.run, step, game["deal"]], game
 
     def _name(self, step: str) -> str:
         return f"{self.agent}-{step}" if step else self.agent

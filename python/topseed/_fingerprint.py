@@ -5,16 +5,23 @@ A pickle won't do: it differs with line numbers, paths and addresses.
 
 import os
 import sys
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from hashlib import blake2b
 from importlib.machinery import PathFinder
-from types import CodeType, FunctionType, MethodType, ModuleType
+from itertools import islice
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
+from ._agents import Batched, Lazy
 from ._modules import LIBRARIES, is_library_file, read_code
 from ._secrets import is_secret, secrets_in_environment, without_secrets
+
+# `plain_values` looks no further, so that it is quick for any model.
+MOST_VALUES = 20_000
+LARGEST_ARRAY_BYTES = 1 << 18
 
 
 def fingerprint(value: Any, with_secrets: bool = False) -> str:
@@ -53,6 +60,34 @@ def fingerprint_sources(modules: Iterable[str], paths: Iterable[Any]) -> dict[st
                 found[path] = f"{package}/{os.path.basename(path)}", fingerprint(code)
                 waiting += filter(None, map(_find_source, read_code(code, package)[2]))
     return dict(sorted(found.values()))
+
+
+def plain_values(value: Any) -> list[Any]:
+    """The numbers, strings and small arrays that an agent holds, outside any library's objects."""
+    waiting, seen, found = [value], set(), []
+    for item in islice(waiting, MOST_VALUES):
+        if isinstance(item, (str, bytes, int, os.PathLike, type(None))):
+            found.append(item)
+        elif isinstance(item, float):
+            # A NaN equals nothing, but its text does.
+            found.append(repr(item))
+        elif id(item) not in seen:
+            seen.add(id(item))
+            with suppress(Exception):
+                waiting += _own_parts(item)
+    return found
+
+
+def _own_parts(item: Any) -> list[Any]:
+    if isinstance(item, (list, tuple, deque, set)):
+        return [len(item), *islice(item, MOST_VALUES)]
+    if isinstance(item, dict):
+        return [len(item), *islice(item.items(), MOST_VALUES)]
+    if hasattr(type(item), "__array__"):
+        return [_data(item)] if item.nbytes <= LARGEST_ARRAY_BYTES else []
+    kinds = (FunctionType, MethodType, CodeType, partial, type, SimpleNamespace, Lazy, Batched)
+    is_own = isinstance(item, kinds) or not _is_installed(type(item))
+    return _parts(item, with_secrets=True) if is_own else []
 
 
 def _find_source(module: str) -> tuple[str, str] | None:

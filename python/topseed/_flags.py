@@ -10,11 +10,17 @@ from . import _native
 from ._errors import Error
 
 SEPARATORS = {"bounds": ",", "formats": ",", "size": "x"}
+LAUNCHERS = ("worker", "slurm")
 
 
 def flags(command: str, options: Mapping[str, Any]) -> list[str]:
     keywords = _native.keywords(command)
     for key in options:
+        if key in LAUNCHERS and options[key]:
+            raise Error(
+                f"`{key}` can't be used from Python, whose agents are sent only to processes on "
+                "this machine; leave it out, or give each machine a `shard` of a run"
+            )
         if key not in keywords:
             similar = get_close_matches(key, keywords, n=1)
             fix = (

@@ -26,6 +26,7 @@ from ._session import CONFIG, Finished, Session, python
 STORING = ("out", "against", "history")
 # Under `debug`, a person may be stepping through a move.
 NO_LIMIT = "30days"
+NO_BATCHES = "gets batches of one in a built-in game; for full ones, use the game from ts.openspiel"
 
 
 class Job:
@@ -37,7 +38,7 @@ class Job:
         self.play, self.options = _play_options.split(options)
         self.suite = as_suite(game)
         self.is_hosted = bool(self.suite)
-        self.has_first_names = _has_first_names(options)
+        self.is_old_folder = _is_old_folder(options)
         self.has_async_agent = False
         self.sender = Sender(self.folder)
         self.values: dict[str, Any] = {}
@@ -127,6 +128,8 @@ class Job:
         elif agent is _agents.random and not self.is_hosted:
             self._enter(name, "random")
         else:
+            if isinstance(agent, _agents.Batched) and not self.is_hosted:
+                print(f"warning: `{name}` {NO_BATCHES}", file=sys.stderr)
             self._save(self._stem(name), agent, f"the agent `{name}`")
             self._enter(name, self._entry(self._stem(name)))
 
@@ -166,10 +169,10 @@ class Job:
             self.settings["host"] = [*_worker("host"), "rules-{task}"]
             self.settings["tasks"] = [game.name for game in self.suite]
         else:
-            stem = "game" if self.has_first_names else "rules"
+            stem = "game" if self.is_old_folder else "rules"
             self._save(stem, first.rules, "the game")
             self.settings["host"] = [*_worker("host"), stem, first.name]
-        # Said outright, it also gives the workers that long to load their models.
+        # When it is set, this is also the time that the workers have to load their models.
         self.settings["game_limit"] = NO_LIMIT if self.play.debug else "10m"
 
     def _add_unnamed(self, agent: Any) -> None:
@@ -234,7 +237,7 @@ class Job:
             raise Error(f"{what} can't be sent to the workers: {error}{fix}") from error
         # topseed hashes the files that a config names, so this one stands for the code.
         retries = f" {self.play.retry_illegal} retries" if self.play.retry_illegal else ""
-        if self.has_first_names:
+        if self.is_old_folder:
             text = fingerprint(value, with_secrets=True) if self.options.get("out") else ""
             (self.folder / stem).write_text(text + retries)
         elif is_stored:
@@ -242,7 +245,7 @@ class Job:
 
     def _stem(self, name: str) -> str:
         """A file name that no other agent has, even where case is ignored."""
-        prefix = "agent" if self.has_first_names else "code"
+        prefix = "agent" if self.is_old_folder else "code"
         plain = re.sub(r"[^a-z0-9]", "", name.lower())[:40]
         if plain == name:
             return f"{prefix}_{plain}"
@@ -255,7 +258,7 @@ def _worker(role: str) -> list[str]:
     return [python(), "-m", f"{__package__}._worker", role]
 
 
-def _has_first_names(options: Mapping[str, Any]) -> bool:
+def _is_old_folder(options: Mapping[str, Any]) -> bool:
     """Whether the call goes on from a folder of release 0.1.1, whose fingerprints left modules out.
 
     Such a folder is known by the names that it has for its agents' files.

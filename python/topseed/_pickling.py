@@ -5,6 +5,7 @@ import pickle
 import random
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
@@ -111,8 +112,13 @@ class Parcel:
 
     pickle: bytes
     variables: dict[Variable, SentValue]
+    libraries: list[str]
+    """Those with a global generator that its code imports as it runs: too late to be seeded."""
 
     def open(self) -> Any:
+        for library in self.libraries:
+            with suppress(ImportError):
+                import_module(library)
         return pickle.loads(self.pickle)
 
     def digest(self) -> str:
@@ -141,7 +147,8 @@ class Sender:
                 break
             variables |= more
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.folder / f"{name}.pickle").write_bytes(pickle.dumps(Parcel(data, variables)))
+        parcel = Parcel(data, variables, sorted(reach.imports & {"numpy", "torch"}))
+        (self.folder / f"{name}.pickle").write_bytes(pickle.dumps(parcel))
         lazies = [item for item in met if isinstance(item, Lazy)]
         paths = [argument for lazy in lazies for argument in (*lazy.args, *lazy.kwargs.values())]
         return lambda: fingerprint([value, used, fingerprint_sources(imports, paths)])

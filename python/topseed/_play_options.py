@@ -3,8 +3,8 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from ._agents import MOST_IN_FLIGHT
 from ._errors import Error
+from ._limits import MOST_IN_FLIGHT
 
 MOST_RETRIES = 100
 

@@ -5,6 +5,7 @@ There the command owns its workers, and nothing that goes wrong can harm the cal
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -140,8 +141,14 @@ class Session:
 
     def _without_folder(self, text: str) -> str:
         """The session's folder is gone by the time that anyone could look at it."""
-        text = text.replace(str(self.folder / OUT), "result.files")
-        return text.replace(f"{self.folder / CONFIG}: ", "").replace(f"{self.folder}{os.sep}", "")
+        if self.folder.name not in text:
+            return text
+        text = text.replace(str(self.folder), self.folder.name)
+        # The path to it may be relative, and in JSON a backslash is doubled.
+        folder = rf"[^\s\"'`(]*{re.escape(self.folder.name)}[/\\]+"
+        text = re.sub(rf"{folder}{OUT}/([\w/-]+\.\w+)", r"result.files['\1']", text)
+        text = re.sub(rf"{folder}{OUT}\b", "result.files", text)
+        return re.sub(rf"{folder}({CONFIG}: )?", "", text)
 
 
 def python() -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -9,15 +10,39 @@ from typing import Any
 
 from . import _patterns
 from ._errors import Error
+from ._secrets import publishable
 
 
-def results_path(source: Any, folder: Path) -> Path:
-    """`source` is a DataFrame or a path. What must be written goes into `folder`."""
-    if isinstance(source, (str, os.PathLike)):
-        if not os.fspath(source).endswith(".npz"):
-            return Path(source)
-        rows = list(_evaluations(os.fspath(source)))
+def results_paths(sources: Sequence[Any], folder: Path) -> list[Path]:
+    """Each source is a DataFrame or a path. What must be written goes into `folder`."""
+    agents = _agent_names([os.fspath(source) for source in sources if _is_npz(source)])
+    return [_results_path(source, folder, agents) for source in sources]
+
+
+def _is_npz(source: Any) -> bool:
+    return isinstance(source, (str, os.PathLike)) and os.fspath(source).endswith(".npz")
+
+
+def _agent_names(patterns: list[str]) -> dict[str, str]:
+    """For paths without `{agent}`: the last folder that has no role, or all if that is not enough."""
+    folders = {
+        pattern: [part for part in Path(pattern).parent.parts if not re.search(r"[{*]", part)]
+        or [Path.cwd().name]
+        for pattern in patterns
+    }
+    is_enough = len({own[-1] for own in folders.values()}) == len(set(map(tuple, folders.values())))
+    return {
+        pattern: own[-1] if is_enough else publishable(os.path.join(*own))
+        for pattern, own in folders.items()
+    }
+
+
+def _results_path(source: Any, folder: Path, agents: dict[str, str]) -> Path:
+    if _is_npz(source):
+        rows = list(_evaluations(os.fspath(source), agents[os.fspath(source)]))
         return write(_new_file(folder, "evaluations"), list(rows[0]), map(dict.values, rows))
+    if isinstance(source, (str, os.PathLike)):
+        return Path(source)
     if not hasattr(source, "to_csv"):
         raise TypeError(f"{source!r:.100} holds no games; give a DataFrame or a path")
     path = _new_file(folder, "frame")
@@ -48,7 +73,7 @@ def _new_file(folder: Path, stem: str) -> Path:
     return folder / f"{stem}-{len(list(folder.glob(f'{stem}-*'))) + 1}.csv"
 
 
-def _evaluations(pattern: str) -> Iterator[dict[str, Any]]:
+def _evaluations(pattern: str, agent: str) -> Iterator[dict[str, Any]]:
     """The episodes in Stable-Baselines3's `evaluations.npz`, which has a row of returns per step."""
     import numpy as np
 
@@ -61,6 +86,6 @@ def _evaluations(pattern: str) -> Iterator[dict[str, Any]]:
             raise Error(f"{path}: can't read it: {error}; {fix}") from None
         if steps.ndim != 1 or not returns.size or returns.shape[:1] != steps.shape:
             raise Error(f"{path}: `results` must have a row of returns for each of `timesteps`")
-        roles = {"agent": Path(path).resolve().parent.name} | roles
+        roles = {"agent": agent} | roles
         for step, scores in zip(steps.tolist(), returns.reshape(len(steps), -1), strict=True):
             yield from (roles | {"step": step, "score": score} for score in scores.tolist())

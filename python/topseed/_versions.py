@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -23,7 +24,13 @@ def version(revision: str, target: str, /, *arguments: Any) -> Lazy:
     """
     if not isinstance(target, str) or not all(target.partition(":")):
         raise Error(f'ts.version can\'t find {target!r}; write "module:name", as in "agent:policy"')
-    return Lazy(_start, (Files(revision), target, arguments))
+    return Version(_start, (Files(revision), target, arguments))
+
+
+class Version(Lazy):
+    def in_batches(self, size: int) -> Lazy:
+        """Its process is asked about one game at a time, as a batch of one."""
+        return replace(self, kwargs={"is_batched": True})
 
 
 class Files:
@@ -35,6 +42,7 @@ class Files:
         self.commit, self.folder = checkout.commit, str(checkout.base)
         root = next((up for up in (here, *here.parents) if (up / ".git").exists()), here)
         self.root = str(root)
+        self.old_root = self._twin(self.root)
         self.path = [self._twin(entry) for entry in sys.path] + [self.folder]
 
     def _twin(self, entry: str) -> str:
@@ -54,9 +62,13 @@ class Files:
 
 
 class OldAgent:
-    def __init__(self, files: Files, target: str, arguments: tuple[Any, ...]) -> None:
+    """Passes each question to the process in which the old agent runs."""
+
+    has_own_process = True
+
+    def __init__(self, files: Files, recipe: tuple[Any, ...]) -> None:
         self._folder = files.folder
-        self._recipe = target, arguments, files.path, files.root
+        self._recipe = *recipe, files.path, files.root, files.old_root
         self._process: subprocess.Popen[bytes] | None = None
         if self._begin():
             self.new_game = lambda: self._ask("new_game", random.getrandbits(32))
@@ -116,5 +128,5 @@ class OldAgent:
         raise error if isinstance(error, Exception) else RuntimeError(text)
 
 
-def _start(files: Files, target: str, arguments: tuple[Any, ...]) -> OldAgent:
-    return OldAgent(files, target, arguments)
+def _start(files: Files, target: str, arguments: tuple[Any, ...], is_batched: bool = False) -> Any:
+    return OldAgent(files, (target, arguments, is_batched))

@@ -20,7 +20,7 @@ class Function(Rules):
     def play(self, table: Table, seed: int) -> None:
         agents = [partial(_ask, table, seat) for seat in range(self.seats)]
         # Its luck may show in no move, so each seed counts as another game.
-        table.witness(seed)
+        table.add_to_trace(seed)
         result = self.function(agents, seed)
         if isinstance(result, Mapping) and "scores" in result:
             metrics = result.get("metrics", {})

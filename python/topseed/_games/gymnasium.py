@@ -34,20 +34,20 @@ class Gymnasium(Rules):
         if not isinstance(self.env, gymnasium.Env):
             raise TypeError(f"{self.env!r} is no gymnasium.Env; give ts.gymnasium a single one")
         self.actions = Actions(0, self.env.action_space, has_hints=True)
-        self.wrappers = Wrappers(self.env)
         if self.env.spec is None or self.env.spec.max_episode_steps is None:
             self.max_moves = ENDLESS_EPISODE
+        self.wrappers = Wrappers(self.env)
 
     def play(self, table: Table, seed: int) -> None:
         env = self.env
         ask = self.actions.ask
         scores = table.scores
-        filming = table.recording and env.render_mode == "ansi"
+        renders = table.recording and env.render_mode == "ansi"
         true_return = self.wrappers.true_return
         self.wrappers.forget()
         self.actions.seed(seed)
         observation, info = env.reset(seed=seed)
-        table.witness(observation)
+        table.add_to_trace(observation)
         score = 0.0
         terminated = truncated = False
         while not (terminated or truncated):
@@ -62,12 +62,12 @@ class Gymnasium(Rules):
             if terminated and self.wrappers.has_another_life():
                 terminated = False
                 observation, info = env.reset()
-            if filming:
+            if renders:
                 table.show(env.render())
         if not true_return and isinstance(info.get("episode"), dict):
             # A recorder of the user's own may stand below a wrapper that changes the rewards.
             recorded = float(np.sum(info["episode"].get("r", score)))
             scores[0] = score if math.isclose(recorded, score, abs_tol=1e-5) else recorded
-        table.witness(observation)
+        table.add_to_trace(observation)
         if "is_success" in info:
             table.metrics = {"is_success": float(info["is_success"])}

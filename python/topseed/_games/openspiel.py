@@ -1,16 +1,19 @@
 """OpenSpiel: chance, simultaneous moves and hidden information, for any number of seats."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 from importlib import import_module
+from itertools import tee
 from random import Random
 from typing import Any
 
 import pyspiel
 
 from .._agents import Agent, Lazy
-from .._worker.table import Table, new_rng
-from .openspiel_agents import BotAgent, Resident, draw, is_hidden, resident
+from .._worker.streams import new_rng
+from .._worker.table import Table
+from .openspiel_agents import BotAgent, StateAgent, draw, is_hidden, state_agent
 from .openspiel_data import rebuild
 from .rules import Rules
 
@@ -24,6 +27,7 @@ SAMPLED_MOVES = 1000
 PARTNERSHIPS = {"bridge", "euchre", "spades", "tiny_bridge_4p"}
 
 Observer = Callable[[Any, int], Any]
+Bots = Sequence[tuple[int, BotAgent]]
 
 
 def recipe(game: Any, parameters: dict[str, Any]) -> Lazy:
@@ -81,6 +85,7 @@ def _load(name: str, parameters: dict[str, Any]) -> Any:
 
 class OpenSpiel(Rules):
     is_stateless = True
+    _has_state_agents = False
 
     def __init__(self, recipe: Lazy, observe: str | None) -> None:
         self.game = game = recipe.build()
@@ -101,43 +106,58 @@ class OpenSpiel(Rules):
             raise ValueError(f"{game} draws its own luck and has no `rng_seed` to deal it by")
 
     def admit(self, agent: Any) -> Agent:
-        return resident(agent, self.game) or super().admit(agent)
+        own = state_agent(agent, self.game)
+        self._has_state_agents |= bool(own)
+        return own or super().admit(agent)
 
     def play(self, table: Table, seed: int) -> None:
         game = self._reloaded(seed) if self.hides_luck else self.game
-        bots = {seat: bot for seat, bot in enumerate(table.agents) if isinstance(bot, BotAgent)}
-        for seat, bot in bots.items():
-            table.call(seat, bot.begin, game, seat, table.rngs[seat])
+        bots = self._seat_bots(table, game) if self._has_state_agents else ()
+        is_watched = bots or table.recording or self.pays_early
         state = game.new_initial_state()
         luck = None
         while (player := state.current_player()) != TERMINAL:
             action: Any
             if player == CHANCE:
-                luck = luck or new_rng(seed)
-                action = draw(state.chance_outcomes(), luck)
+                luck = luck or _luck(seed).__copy__()
+                action = draw(state.chance_outcomes(), next(luck))
                 table.chance(action)
             elif player == SIMULTANEOUS:
                 action = [self._ask_or_skip(table, state, seat) for seat in range(self.seats)]
             else:
                 action = self._ask(table, state, player, state.legal_actions())
-            for seat, bot in bots.items():
-                table.call(seat, bot.inform, seat, state, action)
-            if table.recording and player != SIMULTANEOUS:
-                table.name_move(state.action_to_string(player, action))
-            if player == SIMULTANEOUS:
-                state.apply_actions(action)
+            if is_watched or player == SIMULTANEOUS:
+                self._apply_and_tell(table, state, player, action, bots)
             else:
                 state.apply_action(action)
-            if table.recording:
-                table.show(str(state))
-            if self.pays_early:
-                _keep_scores(table, state)
         _keep_scores(table, state)
         if self.hides_luck:
-            table.witness(seed)
+            table.add_to_trace(seed)
+
+    def _seat_bots(self, table: Table, game: Any) -> Bots:
+        bots = [(seat, bot) for seat, bot in enumerate(table.agents) if isinstance(bot, BotAgent)]
+        for seat, bot in bots:
+            table.call(seat, bot.begin, game, seat, table.rngs[seat])
+        return bots
+
+    def _apply_and_tell(
+        self, table: Table, state: Any, player: int, action: Any, bots: Bots
+    ) -> None:
+        for seat, bot in bots:
+            table.call(seat, bot.inform, seat, state, action)
+        if player == SIMULTANEOUS:
+            state.apply_actions(action)
+        else:
+            if table.recording:
+                table.name_move(state.action_to_string(player, action))
+            state.apply_action(action)
+        if table.recording:
+            table.show(str(state))
+        if self.pays_early:
+            _keep_scores(table, state)
 
     def _ask(self, table: Table, state: Any, seat: int, legal: list[int]) -> Any:
-        if isinstance(table.agents[seat], Resident):
+        if self._has_state_agents and isinstance(table.agents[seat], StateAgent):
             return table.ask(seat, state.clone(), legal)
         return table.ask(seat, self.observe(state, seat), legal)
 
@@ -148,6 +168,12 @@ class OpenSpiel(Rules):
     def _reloaded(self, seed: int) -> Any:
         parameters = _with_seed(self.game.get_parameters(), seed)
         return pyspiel.load_game(self.game.get_type().short_name, parameters)
+
+
+@lru_cache(1)
+def _luck(seed: int) -> Any:
+    """A deal's random numbers. Its games each read a copy, as seeding costs more than a short game."""
+    return tee(iter(new_rng(seed).random, None), 1)[0]
 
 
 def _keep_scores(table: Table, state: Any) -> None:
@@ -183,7 +209,7 @@ def _has_graded_payoffs(game: Any) -> bool:
                 return True
             state = game.new_initial_state()
         elif state.is_chance_node():
-            state.apply_action(draw(state.chance_outcomes(), rng))
+            state.apply_action(draw(state.chance_outcomes(), rng.random()))
         elif state.is_simultaneous_node():
             legals = map(state.legal_actions, range(game.num_players()))
             state.apply_actions([rng.choice(legal or [pyspiel.INVALID_ACTION]) for legal in legals])

@@ -16,9 +16,8 @@ def is_hidden(game: Any) -> bool:
     return bool(game.get_type().information != pyspiel.GameType.Information.PERFECT_INFORMATION)
 
 
-def draw(outcomes: Iterable[tuple[int, float]], rng: Random) -> int:
-    """Takes one number from the stream, so that agents who move differently get the same luck."""
-    left = rng.random()
+def draw(outcomes: Iterable[tuple[int, float]], left: float) -> int:
+    """The outcome that a uniform number in [0, 1) stands for."""
     last = None
     for outcome, probability in outcomes:
         if probability > 0:
@@ -31,26 +30,26 @@ def draw(outcomes: Iterable[tuple[int, float]], rng: Random) -> int:
     return last
 
 
-class Resident:
-    """An agent that is given the state itself, whatever is hidden."""
+class StateAgent:
+    """An agent that is given the true state, with all that it hides."""
 
     def __call__(self, state: Any, legal: list[int], rng: Random) -> Any:
         raise NotImplementedError
 
 
-class PolicyAgent(Resident):
+class PolicyAgent(StateAgent):
     def __init__(self, policy: Any) -> None:
         self.policy = policy
 
     def __call__(self, state: Any, legal: list[int], rng: Random) -> int:
         if not isinstance(self.policy, pyspiel.Policy):
-            return draw(self.policy.action_probabilities(state, seat()).items(), rng)
+            return draw(self.policy.action_probabilities(state, seat()).items(), rng.random())
         # A subclass may hide the forms of this method that take a state.
         whose = [seat()] if state.is_simultaneous_node() else []
-        return draw(pyspiel.Policy.get_state_policy(self.policy, state, *whose), rng)
+        return draw(pyspiel.Policy.get_state_policy(self.policy, state, *whose), rng.random())
 
 
-class BotAgent(Resident):
+class BotAgent(StateAgent):
     """A bot may be bound to a seat, and `restart` doesn't reseed it, so each game gets new ones."""
 
     def __init__(self, maker: BotMaker, game: Any) -> None:
@@ -86,7 +85,7 @@ class BotAgent(Resident):
             self.bots[seat].inform_action(state.clone(), state.current_player(), action)
 
 
-def resident(agent: Any, game: Any) -> Resident | None:
+def state_agent(agent: Any, game: Any) -> StateAgent | None:
     """The agent for a policy or a bot, or None for anything else."""
     if hasattr(agent, "action_probabilities"):
         return PolicyAgent(agent)

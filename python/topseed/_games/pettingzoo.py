@@ -38,13 +38,13 @@ class PettingZoo(Rules):
     def play(self, table: Table, seed: int) -> None:
         for actions in self.actions.values():
             actions.seed(seed)
-        filming = table.recording and getattr(self.env, "render_mode", None) == "ansi"
+        renders = table.recording and getattr(self.env, "render_mode", None) == "ansi"
         if isinstance(self.env, pettingzoo.ParallelEnv):
-            self._play_at_once(table, seed, filming)
+            self._play_at_once(table, seed, renders)
         else:
-            self._play_in_turns(table, seed, filming)
+            self._play_in_turns(table, seed, renders)
 
-    def _play_in_turns(self, table: Table, seed: int, filming: bool) -> None:
+    def _play_in_turns(self, table: Table, seed: int, renders: bool) -> None:
         env = self.env
         env.reset(seed=seed)
         for name in env.agent_iter():
@@ -52,17 +52,17 @@ class PettingZoo(Rules):
             actions = self.actions[name]
             table.scores[actions.seat] += float(reward)
             if terminated or truncated:
-                table.witness(observation)
+                table.add_to_trace(observation)
                 env.step(None)
                 continue
             env.step(actions.ask(table, observation, info))
-            if filming:
+            if renders:
                 table.show(env.render())
 
-    def _play_at_once(self, table: Table, seed: int, filming: bool) -> None:
+    def _play_at_once(self, table: Table, seed: int, renders: bool) -> None:
         env = self.env
         observations, infos = env.reset(seed=seed)
-        table.witness(observations)
+        table.add_to_trace(observations)
         while env.agents:
             moves = {
                 name: self.actions[name].ask(table, observations[name], infos.get(name, {}))
@@ -71,6 +71,6 @@ class PettingZoo(Rules):
             observations, rewards, _, _, infos = env.step(moves)
             for name, reward in rewards.items():
                 table.scores[self.actions[name].seat] += float(reward)
-            if filming:
+            if renders:
                 table.show(env.render())
-        table.witness(observations)
+        table.add_to_trace(observations)

@@ -66,7 +66,9 @@ class Actions:
 
 
 def _unmasked(actions: list[int], mask: Any) -> list[int]:
-    return [actions[index] for index in np.asarray(mask).nonzero()[0].tolist()]
+    allowed = np.asarray(mask).nonzero()[0].tolist()
+    is_from_zero = not actions[0] and len(mask) <= len(actions)
+    return allowed if is_from_zero else [actions[index] for index in allowed]
 
 
 def _convert(action: Any, space: Any) -> Any:

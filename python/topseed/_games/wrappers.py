@@ -5,6 +5,7 @@ from copy import deepcopy
 from typing import Any
 
 import gymnasium
+from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker
 
 # By name, so that Stable-Baselines3's count without importing it.
 RECORDERS = {"RecordEpisodeStatistics", "Monitor"}
@@ -33,6 +34,7 @@ class TrueReturn(gymnasium.Wrapper[Any, Any, Any, Any]):
 
 class Wrappers:
     def __init__(self, env: Any) -> None:
+        _skip_checkers(env)
         layers = list(_layers(env))
         self.true_return = _measure_below(layers)
         """None if no wrapper changes the rewards."""
@@ -51,6 +53,13 @@ class Wrappers:
 
     def has_another_life(self) -> bool:
         return self.lives is not None and not self.lives.was_real_done
+
+
+def _skip_checkers(env: Any) -> None:
+    """`gymnasium.make` adds wrappers that only catch a caller's mistakes, and slow each step."""
+    for layer in _layers(env):
+        while type(layer.env) in (PassiveEnvChecker, OrderEnforcing):
+            layer.env = layer.env.env
 
 
 def _measure_below(layers: list[Any]) -> TrueReturn | None:

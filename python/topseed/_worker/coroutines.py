@@ -4,6 +4,8 @@ import sys
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from .._limits import MOST_IN_FLIGHT
+
 if TYPE_CHECKING:
     import asyncio
 
@@ -11,8 +13,12 @@ if TYPE_CHECKING:
 @cache
 def event_loop() -> "asyncio.AbstractEventLoop":
     import asyncio
+    from concurrent.futures import ThreadPoolExecutor
 
-    return asyncio.new_event_loop()
+    loop = asyncio.new_event_loop()
+    # With the usual few threads, a move in `asyncio.to_thread` would lose its time in their queue.
+    loop.set_default_executor(ThreadPoolExecutor(MOST_IN_FLIGHT))
+    return loop
 
 
 def complete(coroutine: Any) -> Any:

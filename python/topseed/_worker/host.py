@@ -11,18 +11,17 @@ from typing import Any
 
 from .._agents import turn
 from .._games.rules import Rules
+from .._limits import MOST_SEATS
 from .channel import Channel, Message
 from .job import Job, JobFolder, StaleWorkerError
 from .lineup import AgentError, Lineup
-from .status import MOST_SEATS, NO_GAME, SLOT, UNANSWERED, Status
-from .streams import seed_libraries
+from .status import NO_GAME, SLOT, UNANSWERED, Status
+from .streams import GLOBAL_STREAM, seed_libraries
 from .table import GameStopped, Limits, Slot, Table, Waiter
 from .tracebacks import explain
 
-# Added to the deal's seed, so that the global generators don't repeat the deal's luck.
-GLOBAL_STREAM = 1 << 31
 USUAL_MOVE_LIMIT_MS = 10_000
-# Quick games are sent so far ahead, and answered together this often.
+# Up to this many quick games are requested in advance, and their replies are sent together.
 GAMES_AHEAD = 512
 FLUSH_SECONDS = 0.003
 
@@ -36,7 +35,6 @@ class Host:
         self.games_at_once = 1
         """More than 1 if games take turns, each waiting for its batched or async agents."""
         self.limits = Limits(math.inf)
-        self._slot = Slot(status, 0)
         self._rules: list[Rules] = []
         """Those that no game is using."""
         self._first: Rules | None = None
@@ -65,6 +63,8 @@ class Host:
             self.lineup = Lineup(self.job, rules)
             self._first, self._rules = rules, [rules] * rules.is_sound
         rules, settings = self._first, self.job.settings
+        self.seats = rules.seats
+        self._slot = Slot(self.status, 0, rules.seats)
         self.lineup.enter(request["agents"])
         move_limit = request.get("move_limit_ms", USUAL_MOVE_LIMIT_MS) / 1000
         self.limits = Limits(
@@ -99,8 +99,14 @@ class Host:
         if not rules.is_stateless and rules.shares_state_with(self.job.load(self.game, True)):
             obstacle = "all games would share one environment (have a function make a new one)"
         if obstacle:
-            self.job.warn(f"games are played one at a time, because {obstacle}")
-        return 1 if obstacle else games
+            self.play_singly(obstacle)
+            return 1
+        self.lineup.watch()
+        return games
+
+    def play_singly(self, why: str) -> None:
+        self.games_at_once = 1
+        self.job.warn(f"games are played one at a time, because {why}")
 
     def stop_batching(self, agent: Any) -> None:
         self.unbatchable.add(id(agent))

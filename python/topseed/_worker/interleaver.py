@@ -1,4 +1,4 @@
-"""Many games in one process, each on a greenlet that rests while its agent's move is pending.
+"""Many games in one process, each on a greenlet that is suspended while its agent's move is pending.
 
 A game goes exactly as it would alone. It has its own environment and its own global generators, and
 a batch that goes wrong is not charged to any game: those in it begin again, and ask one at a time.
@@ -12,11 +12,12 @@ from typing import Any, Protocol
 
 from greenlet import getcurrent, greenlet
 
-from .._agents import Batched, Turn, listed, own_turn, turn
+from .._agents import Batched, Turn, is_async, listed, own_turn, turn
 from .channel import Channel, Message
 from .coroutines import complete, event_loop
+from .lineup import Lineup
 from .status import DEADLINE, NO_GAME, SEAT, SLOT, UNANSWERED, Status
-from .streams import Streams, Tripwire
+from .streams import GLOBAL_STREAM, Streams, Tripwire
 from .table import Answer, Limits, Slot, Table
 from .tracebacks import explain
 
@@ -32,9 +33,12 @@ class Player(Protocol):
 
     status: Status
     limits: Limits
+    seats: int
     games_at_once: int
+    lineup: Lineup
     unbatchable: set[int]
 
+    def play_singly(self, why: str) -> None: ...
     def play(self, request: Message, slot: Slot, waiter: Any, seat_table: Any) -> Message: ...
     def stop_batching(self, agent: Batched) -> None: ...
     def note_failed_batch(self, agent: Batched, why: str) -> None: ...
@@ -46,7 +50,6 @@ class Game:
     def __init__(self, interleaver: "Interleaver", slot: Slot) -> None:
         self.interleaver = interleaver
         self.slot = slot
-        self.streams = Streams()
         self.greenlet = greenlet()
         self.request: Message = {}
         self.table: Table | None = None
@@ -54,7 +57,7 @@ class Game:
 
     def begin(self, request: Message) -> Message | None:
         self.request, self.table = request, None
-        self.streams.begin()
+        self.streams = Streams(request["seed"] + GLOBAL_STREAM)
         self.greenlet = greenlet(self.interleaver.host.play)
         reply: Message | None = self.greenlet.switch(request, self.slot, self, self._seat_table)
         return reply
@@ -78,6 +81,7 @@ class Game:
         return self._wait()
 
     def finish(self, seat: int, move: Any) -> Answer:
+        self.interleaver.host.lineup.stop_watching(self.request["agents"][seat])
         self.task = event_loop().create_task(self.interleaver.think(self, seat, move, turn.space))
         self.interleaver.thinking.add(self)
         return self._wait()
@@ -118,6 +122,7 @@ class Interleaver:
                 self._see(game, game.resume(answer))
             self.clock[SLOT] = NO_GAME
             self.channel.flush()
+            self._stop_if_memories_mix()
             self._count_unanswered()
             if len(self._free) == len(self._games):
                 return
@@ -132,17 +137,30 @@ class Interleaver:
             raise SystemExit
         self._count_unanswered()
         while channel.requests and channel.requests[0]["type"] != "start":
+            if self.host.games_at_once == 1:
+                return
             if channel.requests[0]["type"] == "cancel":
                 channel.requests.popleft()
-                self._cancel()
+                self._end_all(CANCELLED)
                 continue
             if not self._free and len(self._games) < self.host.games_at_once:
-                self._games.append(Game(self, Slot(self.host.status, len(self._games))))
+                slot = Slot(self.host.status, len(self._games), self.host.seats)
+                self._games.append(Game(self, slot))
                 self._free.append(self._games[-1])
             if not self._free:
                 return
             game = self._free.pop()
             self._see(game, game.begin(channel.requests.popleft()))
+
+    def _stop_if_memories_mix(self) -> None:
+        waiting = (game for game in self._games if game.greenlet)
+        seated = (name for game in waiting for name in game.request["agents"])
+        if name := self.host.lineup.find_memory(seated):
+            self.host.play_singly(
+                f"`{name}` changes as it plays; give it a `new_game` method, and each game "
+                "in flight gets a copy"
+            )
+            self._end_all(AGAIN)
 
     def _count_unanswered(self) -> None:
         channel = self.channel
@@ -151,14 +169,18 @@ class Interleaver:
 
     def _see(self, game: Game, reply: Message | None) -> None:
         if reply and reply.get("error") == AGAIN:
+            if self.host.games_at_once == 1:
+                self.channel.requests.appendleft(game.request)
+                self._free.append(game)
+                return
             reply = game.begin(game.request | {"alone": True})
         if reply:
             self.channel.replies.append(reply)
             self._free.append(game)
 
-    def _cancel(self) -> None:
+    def _end_all(self, why: str) -> None:
         for game in self._games:
-            game.end(CANCELLED)
+            game.end(why)
         for game in self.thinking:
             game.task.cancel()
         if self.thinking:
@@ -170,7 +192,11 @@ class Interleaver:
 
     def _run_batches(self) -> None:
         batches, self.batches = self.batches, {}
-        for agent, asks in batches.values():
+        for key, (agent, asks) in batches.items():
+            if self.thinking and is_async(agent.agent):
+                # It needs the event loop to itself.
+                self.batches[key] = agent, asks
+                continue
             for first in range(0, len(asks), agent.size):
                 self._run_batch(agent, asks[first : first + agent.size])
 

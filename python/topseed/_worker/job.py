@@ -5,13 +5,14 @@ import os
 import sys
 from copy import deepcopy
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from .._agents import Agent, Batched, Lazy
 from .._pickling import Parcel, Receiver
 from .command import WARNINGS
-from .freshness import Freshness, Stamps, are_unchanged
+from .freshness import Freshness, Sources
 from .streams import seed_libraries
 
 CALLER = "caller.json"
@@ -59,8 +60,10 @@ class JobFolder(Job):
 
     def __init__(self) -> None:
         super().__init__(Path.cwd(), {}, {})
+        # Or else an agent's first `ts.seat()` would import it, on the clock.
+        import_module(".._public", __package__)
         self._freshness: Freshness | None = None
-        self._built: dict[str, tuple[Any, Stamps]] = {}
+        self._built: dict[str, tuple[Any, Sources]] = {}
         """By its parcel's digest, what this call has built, and the files that it was built from."""
         self._built_before = self._built
         self.refresh()
@@ -99,7 +102,7 @@ class JobFolder(Job):
     def _build_once(self, parcel: Parcel, recipe: Any, freshness: Freshness) -> Any:
         key = parcel.digest()
         kept = self._built_before.pop(key, None)
-        if not kept or not are_unchanged(kept[1]):
+        if not kept or not freshness.are_current(kept[1]):
             # The old model's memory is freed first.
             del kept
             with freshness.reading_for(recipe) as files:

@@ -1,9 +1,12 @@
 """The agents of a call, ready to be seated."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from .._agents import MOST_IN_FLIGHT, Agent, Batched, is_async
+from .._agents import Agent, Batched, is_async
+from .._fingerprint import plain_values
 from .._games.rules import Rules
+from .._limits import MOST_IN_FLIGHT
 from .._modules import keeps_state_in_module
 from .job import Job
 from .tracebacks import explain
@@ -11,6 +14,8 @@ from .tracebacks import explain
 USUAL_ASYNC_GAMES = 16
 # Each game in flight has an environment of its own.
 USUAL_MOST_GAMES = 1024
+# An agent is watched for so many rounds of moves, to see if it has a memory.
+WATCHED_ROUNDS = 8
 
 
 class AgentError(Exception):
@@ -29,6 +34,8 @@ class Lineup:
         self._shared: dict[str, Agent] = {}
         self._free: dict[str, list[Agent]] = {}
         self._twins: dict[tuple[str, int], Agent] = {}
+        self._watched: dict[str, tuple[list[Any], int]] = {}
+        """By name, what an agent held before it played, and for how many more rounds to look."""
 
     def enter(self, texts: dict[str, str]) -> None:
         self._texts, self._shared, self._free = texts, {}, {}
@@ -45,15 +52,12 @@ class Lineup:
                 self._free[name] = [agent]
             else:
                 self._shared[name] = agent
-
-    @property
-    def remembers(self) -> bool:
-        return bool(self._free)
+        self.remembers = bool(self._free)
 
     def take(self, names: list[str]) -> list[Agent]:
         shared = self._shared
-        if not self._free and len(set(names)) == len(names):
-            return [shared[name] for name in names]
+        if not self._free and len({*names}) == len(names):
+            return [*map(shared.__getitem__, names)]
         return [
             self._twin(name, names[:seat].count(name)) if name in shared else self._take_own(name)
             for seat, name in enumerate(names)
@@ -68,7 +72,7 @@ class Lineup:
         return next((name for name, own in self._shared.items() if own is agent), "")
 
     def games_at_once(self) -> int:
-        """How many the agents gain by. 1 if none is batched or async."""
+        """How many games to keep in flight: 1 if no agent is batched or async."""
         agents = [self._loaded[text] for text in self._texts.values()]
         sizes = [agent.size for agent in agents if isinstance(agent, Batched)]
         if sizes:
@@ -76,10 +80,33 @@ class Lineup:
         return USUAL_ASYNC_GAMES if any(map(is_async, agents)) else 1
 
     def obstacle(self) -> str | None:
-        """Why games can't take turns, if they can't."""
+        """Why several games can't be in flight, if they can't."""
         for name in self._free:
             if keeps_state_in_module(getattr(self._loaded[self._texts[name]], "new_game", None)):
                 return f"`{name}` keeps its memory in a module"
+            if getattr(self._loaded[self._texts[name]], "has_own_process", False):
+                return f"`{name}` would need a process for each game"
+        return None
+
+    def watch(self) -> None:
+        """Notes what the agents hold that were written for one game at a time."""
+        self._watched = {
+            name: (plain_values(agent), WATCHED_ROUNDS)
+            for name, agent in self._shared.items()
+            if self._rules.seats > 1 and not isinstance(agent, Batched) and not is_async(agent)
+        }
+
+    def stop_watching(self, name: str) -> None:
+        self._watched.pop(name, None)
+
+    def find_memory(self, seated: Iterable[str]) -> str | None:
+        """One of these agents that changes as it plays, and so would mix up the games in flight."""
+        for name in self._watched.keys() & seated if self._watched else ():
+            held, rounds = self._watched.pop(name)
+            if plain_values(self._shared[name]) != held:
+                return name
+            if rounds > 1:
+                self._watched[name] = held, rounds - 1
         return None
 
     def _twin(self, name: str, earlier_seats: int) -> Agent:

@@ -4,9 +4,7 @@ import mmap
 from pathlib import Path
 from typing import Any
 
-from .._agents import MOST_IN_FLIGHT
-
-MOST_SEATS = 16
+from .._limits import MOST_IN_FLIGHT, MOST_SEATS
 
 # Places in `Status.clock`.
 DEADLINE = 0
@@ -35,7 +33,9 @@ class Status:
         """The last `start` message, for a host that takes over."""
         size = 8 * (CLOCK_SIZE + MOST_IN_FLIGHT * SLOT_SIZE)
         with open(f"{stem}.status", "a+b") as file:
-            file.truncate(size)
+            # Windows can't resize a file that the supervisor has mapped.
+            if file.tell() < size:
+                file.truncate(size)
             self._numbers = memoryview(mmap.mmap(file.fileno(), size)).cast("d")
         self.clock = self._numbers[:CLOCK_SIZE]
 

@@ -7,7 +7,10 @@ from typing import Any
 
 # The C methods, which take and give the bare state.
 GENERATOR: Any = random._inst
+NEW = _random.Random.__new__
 SEED, GET, SET = _random.Random.seed, _random.Random.getstate, _random.Random.setstate
+# Added to the deal's seed, so that the global generators don't repeat the deal's luck.
+GLOBAL_STREAM = 1 << 31
 
 
 def seed_libraries(seed: int) -> None:
@@ -19,39 +22,61 @@ def seed_libraries(seed: int) -> None:
         torch.manual_seed(seed)
 
 
+def new_rng(seed: int) -> Any:
+    """The same as `Random(seed)`, without its two layers of Python."""
+    rng: Any = NEW(random.Random)
+    SEED(rng, seed)
+    rng.gauss_next = None
+    return rng
+
+
 class Streams:
-    """One game's own states of those generators, while games take turns in a process."""
+    """One game's own states of those generators, while games take turns in a process.
 
-    def __init__(self) -> None:
-        self._numpy: Any = sys.modules.get("numpy")
+    Reading and writing a state is slow, and most games never draw from it. So `save` draws one
+    word to see if a generator has moved, and until it has, `restore` only seeds it again.
+    """
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._numpy: Any = getattr(sys.modules.get("numpy"), "random", None)
         self._torch: Any = sys.modules.get("torch")
-        self._bits = self._numpy and self._numpy.random.MT19937(0)
         self._state: Any = None
-        self._next_word = -1
         self._gauss: float | None = None
+        self._numpy_state: Any = None
         self._torch_state: Any = None
-
-    def begin(self) -> None:
-        """Before a game seeds the generators."""
-        self._next_word = -1
+        seed_libraries(seed)
+        self._next_word = GENERATOR.getrandbits(32)
         if self._numpy:
-            self._numpy.random.set_bit_generator(self._bits)
+            self._draw_numpy_word = self._numpy.get_bit_generator().random_raw
+            self._next_numpy_word = self._draw_numpy_word()
 
     def save(self) -> None:
-        """Reading Python's state is slow, so one word is drawn to see if it has moved at all."""
         word = GENERATOR.getrandbits(32)
         if word != self._next_word:
             *words, position = GET(GENERATOR)
             self._state, self._next_word = (*words, position - 1), word
         self._gauss = GENERATOR.gauss_next
+        if self._numpy:
+            word = self._draw_numpy_word()
+            # A normal value that is left from a pair is used without moving the generator.
+            if word != self._next_numpy_word or self._numpy_state and self._numpy_state[3]:
+                kind, words, position, *spare_normal = self._numpy.get_state()
+                self._numpy_state = kind, words.tolist(), position - 1, *spare_normal
+                self._next_numpy_word = word
         if self._torch:
             self._torch_state = self._torch.get_rng_state()
 
     def restore(self) -> None:
-        SET(GENERATOR, self._state)
+        if self._state:
+            SET(GENERATOR, self._state)
+        else:
+            SEED(GENERATOR, self._seed)
         GENERATOR.gauss_next = self._gauss
-        if self._numpy:
-            self._numpy.random.set_bit_generator(self._bits)
+        if self._numpy_state:
+            self._numpy.set_state(self._numpy_state)
+        elif self._numpy:
+            self._numpy.seed(self._seed % 2**32)
         if self._torch:
             self._torch.set_rng_state(self._torch_state)
 
@@ -60,20 +85,17 @@ class Tripwire:
     """Notices whether some code draws from a global generator."""
 
     def __init__(self) -> None:
-        self._streams = Streams()
-        self._expected = self._seed_and_draw()
+        self._numpy: Any = sys.modules.get("numpy")
+        self._torch: Any = sys.modules.get("torch")
+        self.set()
+        self._expected = self._draw()
 
     def set(self) -> None:
-        self._streams.begin()
         seed_libraries(0)
 
     def is_tripped(self) -> bool:
         return self._draw() != self._expected
 
-    def _seed_and_draw(self) -> list[Any]:
-        self.set()
-        return self._draw()
-
     def _draw(self) -> list[Any]:
-        numpy, torch = self._streams._numpy, self._streams._torch
+        numpy, torch = self._numpy, self._torch
         return [random.random(), numpy and numpy.random.random(), torch and torch.rand(1).item()]

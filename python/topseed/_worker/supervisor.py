@@ -1,4 +1,4 @@
-"""Answers for a host that an agent has crashed or hung, and starts another.
+"""Watches a host. If an agent crashes or hangs it, this sends the forfeit and starts another.
 
 The host shares this process's pipes, so no message passes through here. It notes in shared memory
 whose code is running, which is how a segfault is charged to one seat of one game. If it owed other

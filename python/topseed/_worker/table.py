@@ -5,10 +5,10 @@ import math
 import re
 import sys
 import zlib
+from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import blake2b
-from random import Random
 from time import perf_counter
 from types import CoroutineType
 from typing import Any, NoReturn, Protocol
@@ -17,7 +17,7 @@ from .._agents import Agent, Batched, random, turn
 from .coroutines import complete
 from .notes import Notes
 from .status import DEADLINE, GAME_ID, SEAT, SEATS, SLOT, Status, forfeit_reply
-from .streams import SEED
+from .streams import new_rng
 from .tracebacks import explain
 
 # Added to the deal's seed, which is below 2^31, to make a stream of its own.
@@ -43,17 +43,25 @@ class Limits:
 
 
 class Slot:
-    """A place for a game in flight, where the supervisor can see it."""
+    """The shared memory of one game in flight, which the supervisor reads after a crash."""
 
-    def __init__(self, status: Status, index: int) -> None:
+    def __init__(self, status: Status, index: int, seats: int) -> None:
         self.index = index
         self.clock = status.clock
-        self.header, self.scores = status.slot(index)
+        self._header, scores = status.slot(index)
+        self._header[SEATS] = seats
+        self.scores = scores[:seats]
+        self._zeros = array("d", [0.0] * seats)
+
+    def begin(self, game_id: int) -> None:
+        self._header[GAME_ID] = game_id
+        self.scores[:] = self._zeros
+        self.clock[SLOT] = self.index
 
 
 @dataclass(slots=True)
 class Answer:
-    """What came of a move that a game has waited for."""
+    """An agent's move, or its error, with the time that it took."""
 
     action: Any
     seconds: float
@@ -88,14 +96,18 @@ class Table:
         self.agents = agents
         self.rngs = [*map(new_rng, request["agent_seeds"])]
         self.recording: bool = request.get("record", False)
-        self.scores = scores = slot.scores
+        self.scores = slot.scores
         self.metrics: dict[str, float] = {}
         self.ending: dict[str, Any] | None = None
         """The reply, if the game was stopped."""
         self._limits = limits
         self._clock = slot.clock
         self._waiter = waiter
-        self._opening = Random(request["seed"] + OPENING_STREAM) if limits.openings else None
+        self._move_seconds = limits.move_seconds
+        self._openings = limits.openings
+        self._opening_rng: Any = limits.openings and new_rng(request["seed"] + OPENING_STREAM)
+        self._tries = 0
+        """The illegal moves of this turn."""
         self._moves = 0
         self._max_moves = limits.max_moves
         self._steps: list[int | str] = []
@@ -108,11 +120,7 @@ class Table:
         self._room = RECORDED_CHARACTERS
         self._seconds = [0.0] * seats
         self._turns = [0] * seats
-        slot.header[GAME_ID] = request["id"]
-        slot.header[SEATS] = seats
-        slot.clock[SLOT] = slot.index
-        for seat in range(seats):
-            scores[seat] = 0.0
+        slot.begin(request["id"])
 
     def ask(
         self, seat: int, observation: Any, legal: list[Any] | None, allowed: list[Any] | None = None
@@ -123,31 +131,33 @@ class Table:
             self.stop({"scores": self._scores(), "end": "cap"})
         if not legal and legal is not None:
             raise ValueError(f"seat {seat} is to move, but has no legal move")
-        tries = 0
-        while True:
-            if self._opening and moves < self._limits.openings:
-                action = random(observation, legal, self._opening)
-            else:
-                # The agent gets a copy, which it may shuffle or empty.
-                choices = legal and [*legal]
-                action = self.call(seat, self.agents[seat], observation, choices, self.rngs[seat])
-                self._turns[seat] += 1
-            if not (choices := allowed or legal):
-                break
+        if moves < self._openings:
+            action = random(observation, legal, self._opening_rng)
+        else:
+            # The agent gets a copy, which it may shuffle or empty.
+            choices = legal and legal.copy()
+            action = self.call(seat, self.agents[seat], observation, choices, self.rngs[seat])
+            self._turns[seat] += 1
+        if choices := allowed or legal:
             try:
                 action = choices[choices.index(action)]
-                break
             except (ValueError, TypeError, RuntimeError):
-                tries += 1
-            if not self.may_retry(seat, action, tries):
-                self.refuse(seat, action, f"in `legal`: {choices!r:.200}")
+                return self._ask_again(seat, action, observation, legal, allowed)
         self._moves = moves + 1
         self._movers.append(seat)
         self._steps.append(action if type(action) is int else _text(action))
         return action
 
+    def _ask_again(self, seat: int, action: Any, observation: Any, legal: Any, allowed: Any) -> Any:
+        self._tries += 1
+        if not self.may_retry(seat, action, self._tries):
+            self.refuse(seat, action, f"in `legal`: {allowed or legal!r:.200}")
+        action = self.ask(seat, observation, legal, allowed)
+        self._tries = 0
+        return action
+
     def call(self, seat: int, function: Callable[..., Any], a: Any, b: Any, c: Any) -> Any:
-        """Runs code that belongs to a seat's agent, which answers for whatever goes wrong in it.
+        """Runs code that belongs to a seat's agent, which forfeits if the code raises or is late.
 
         The arguments are always three, since `*arguments` would slow every move.
         """
@@ -159,20 +169,20 @@ class Table:
         ):
             return self._accept(seat, answer)
         clock = self._clock
-        limit = self._limits.move_seconds
+        limit = self._move_seconds
         clock[SEAT] = turn.seat = seat
         began = perf_counter()
         clock[DEADLINE] = began + limit
         try:
             result = function(a, b, c)
-            if type(result) is CoroutineType and not waiter:
+            if (is_pending := type(result) is CoroutineType) and not waiter:
                 result = complete(result)
         except BaseException as error:  # noqa: BLE001 - even `sys.exit` costs only this game
             clock[DEADLINE] = 0.0
             return self._accept(seat, Answer(None, 0.0, turn.take_notes(), error))
         clock[DEADLINE] = 0.0
         seconds = perf_counter() - began
-        if waiter and type(result) is CoroutineType:
+        if is_pending and waiter:
             self._accept(seat, Answer(None, seconds, turn.take_notes()))
             return self._accept(seat, waiter.finish(seat, result))
         if seconds > limit or turn.notes:
@@ -220,8 +230,8 @@ class Table:
         self._movers.append(None)
         self._steps.append(int(outcome))
 
-    def witness(self, observation: Any) -> None:
-        """Tells games apart whose moves are the same, and whose luck is not."""
+    def add_to_trace(self, observation: Any) -> None:
+        """Adds to the trace, so that games with the same moves but other luck don't count as repeats."""
         self._seen.append(_digest(observation))
 
     def name_move(self, name: str) -> None:
@@ -241,8 +251,8 @@ class Table:
         if "error" in reply:
             return reply
         # In version 2, equal values have equal bytes. It is several times as quick as `repr`.
-        course = marshal.dumps((self._steps, self._seen, reply["scores"]), 2)
-        reply["trace"] = blake2b(course, digest_size=8).hexdigest()
+        history = marshal.dumps((self._steps, self._seen, reply["scores"]), 2)
+        reply["trace"] = blake2b(history, digest_size=8).hexdigest()
         reply["moves"] = self._moves
         reply["turns"] = self._turns
         reply["micros"] = [int(seconds * 1e7) / 10 for seconds in self._seconds]
@@ -276,21 +286,13 @@ class Table:
         return step | self._notes.steps.get(index, {}) if self._notes else step
 
     def _scores(self) -> list[float]:
-        scores: list[float] = self.scores[: len(self.agents)].tolist()
-        if not all(map(math.isfinite, scores)):
+        scores: list[float] = self.scores.tolist()
+        if not math.isfinite(sum(scores)):
             raise ValueError(f"the scores are {scores}; they must be finite")
         return scores
 
     def _forfeit(self, seat: int, cause: str, note: str) -> NoReturn:
         self.stop(forfeit_reply(self._scores(), seat, cause, note))
-
-
-def new_rng(seed: int) -> Any:
-    """The same as `Random(seed)`, without its two layers of Python."""
-    rng: Any = Random.__new__(Random)
-    SEED(rng, seed)
-    rng.gauss_next = None
-    return rng
 
 
 def _text(value: Any) -> str:

@@ -11,7 +11,7 @@ from random import Random
 from types import CoroutineType
 from typing import Any
 
-from .._agents import turn
+from .._agents import Batched, turn
 from .._modules import is_library_file
 from .channel import take_pipes
 from .coroutines import complete
@@ -39,21 +39,38 @@ def serve() -> None:
 
 
 class Player:
-    def load(self, target: str, arguments: tuple[Any, ...], path: list[str], root: str) -> bool:
-        """Returns whether the agent has a `new_game`."""
+    def load(
+        self,
+        target: str,
+        arguments: tuple[Any, ...],
+        is_batched: bool,
+        path: list[str],
+        root: str,
+        old_root: str,
+    ) -> bool:
+        """Returns whether the agent has a `new_game`. `old_root` is the commit's copy of `root`."""
         sys.path[:] = path
+        self._root, self._old_root = root + os.sep, old_root + os.sep
+        self._module_count = 0
         seed_libraries(0)
         found = pkgutil.resolve_name(target)
-        self.agent: Any = require_callable(build(found(*arguments) if arguments else found))
-        for name, module in list(sys.modules.items()):
-            file = os.path.realpath(getattr(module, "__file__", None) or os.sep)
-            is_todays = file.startswith(root + os.sep) and not is_library_file(file)
-            if is_todays and not file.startswith(tuple(path)) and not name.startswith("topseed"):
-                raise ImportError(
-                    f"`{name}` came from the working tree, and not from the commit; put its folder "
-                    "on sys.path, in place of an editable install"
-                )
+        module = target.partition(":")[0]
+        if not _file_of(module).startswith(self._old_root):
+            raise _not_from_commit(module)
+        agent = require_callable(build(found(*arguments) if arguments else found))
+        self.agent: Any = Batched(agent, 1) if is_batched else agent
+        self._refuse_todays_modules()
         return hasattr(self.agent, "new_game")
+
+    def _refuse_todays_modules(self) -> None:
+        if len(sys.modules) == self._module_count:
+            return
+        for name in list(sys.modules):
+            file = _file_of(name)
+            is_todays = file.startswith(self._root) and not file.startswith(self._old_root)
+            if is_todays and not is_library_file(file):
+                raise _not_from_commit(name)
+        self._module_count = len(sys.modules)
 
     def new_game(self, seed: int) -> None:
         seed_libraries(seed)
@@ -68,7 +85,20 @@ class Player:
         turn.seat, turn.space, turn.notes = seat, space, None
         action = self.agent(observation, legal, rng)
         action = complete(action) if type(action) is CoroutineType else action
+        self._refuse_todays_modules()
         return action, rng.getstate(), turn.take_notes()
+
+
+def _file_of(module: str) -> str:
+    namespace = getattr(sys.modules.get(module), "__dict__", {})
+    return os.path.realpath(namespace.get("__file__") or os.sep)
+
+
+def _not_from_commit(module: str) -> ImportError:
+    return ImportError(
+        f"`{module}` is not the commit's, but today's; put the folder that holds it in the "
+        "repository on sys.path, in place of installing it"
+    )
 
 
 def _end_with(parent: int) -> None:
