@@ -39,6 +39,12 @@ impl HistoryFlags {
         self.history.as_ref()
     }
 
+    /// As they would be typed again.
+    pub fn words(&self) -> Vec<String> {
+        let history = self.history.iter().map(|path| format!("--history={}", path.display()));
+        history.chain(self.label.iter().map(|label| format!("--label={label}"))).collect()
+    }
+
     pub fn open(&self) -> Result<Option<HistoryFile>> {
         let Some(path) = self.history.clone() else { return Ok(None) };
         let Some(label) = self.label.clone().or_else(|| git_label(&path)) else {

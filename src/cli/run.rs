@@ -112,7 +112,11 @@ impl RunArgs {
                 entries.map(|(run, report)| history::of_run(&run.manifest, report.summary()));
             file.append(entries.flatten().collect())?;
         }
-        Ok(sign_off(&ended, shard, self.workers.words(self.threads)))
+        Ok(sign_off(
+            &ended,
+            shard,
+            [self.workers.words(self.threads), self.history.words()].concat(),
+        ))
     }
 
     fn reuse(&self) -> Reuse {
@@ -256,7 +260,8 @@ fn print(ended: &EndedRun, focus: Option<&str>, json: bool) -> Result<()> {
     Ok(())
 }
 
-fn sign_off(ended: &EndedRun, shard: Option<Shard>, worker_flags: Vec<String>) -> Exit {
+/// `flags` are those that a resumed run needs again.
+fn sign_off(ended: &EndedRun, shard: Option<Shard>, flags: Vec<String>) -> Exit {
     let folder = ended.path.display();
     if ended.is_complete {
         output::note(match shard {
@@ -275,7 +280,7 @@ fn sign_off(ended: &EndedRun, shard: Option<Shard>, worker_flags: Vec<String>) -
     };
     let (advice, command) = match resume_hint::with_secrets_masked(&ended.path) {
         Some(command) => (resume_hint::FILL_IN, command),
-        None => ("", command_line(resume.into_iter().chain(worker_flags))),
+        None => ("", command_line(resume.into_iter().chain(flags))),
     };
     output::note(format!(
         "{cause}. Finished games are saved. To play the rest{advice}:\n  {command}"

@@ -271,7 +271,7 @@ fn play_starts_while_tasks_wait_and_no_ending_leaves_one_in_the_queue() {
     for signal in [None, Some(Signal::INT)].into_iter().chain(kill) {
         let scratch = Scratch::new();
         scratch.write("hold", "");
-        let flags = "--out out --slurm 3 --partition cpu --time 5";
+        let flags = "--out out --slurm 3 --partition cpu --time 5 --history h.csv --label v1";
         let running = with_srun(&scratch, &held(&scratch, flags));
         let queued = || fs::read_dir(scratch.path("queue")).unwrap().count();
         wait_until("one plays and two wait", || {
@@ -285,7 +285,9 @@ fn play_starts_while_tasks_wait_and_no_ending_leaves_one_in_the_queue() {
         let outcome = running.outcome();
         match signal {
             None => assert_eq!((outcome.code, queued()), (Some(0), 0)),
-            Some(Signal::INT) => drop(outcome.exits(130).says("--out out --slurm 3")),
+            Some(Signal::INT) => drop(
+                outcome.exits(130).says("--out out --slurm 3").says("--history=h.csv --label=v1"),
+            ),
             Some(_) => {}
         }
         wait_until("the queue is empty", || queued() == 0);
