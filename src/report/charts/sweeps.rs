@@ -57,8 +57,8 @@ fn curves(report: &Report, number: usize, sweeps: &[&Sweep], points: &PointsByAg
     let mut key = match fixed.len() {
         0 => String::new(),
         count => format!(
-            " Level lines are the agents of no sweep. {}",
-            shown_of(MOST_LEVELS, count, "such agents")
+            " Horizontal lines are the other agents. {}",
+            shown_of(MOST_LEVELS, count, "other agents")
         ),
     };
     let swept: usize = sweeps.iter().map(|sweep| sweep.points.len()).sum();

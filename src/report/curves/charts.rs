@@ -59,10 +59,10 @@ pub fn plot(curves: &Curves, agents: &[CurveAgent], y: Axis) -> Option<(Plot, St
     let has_bands = curves.points.iter().any(|point| point.low.is_some());
     let key = [
         if has_bands { "Bands are 95% intervals." } else { "" },
-        if levels.is_empty() { "" } else { "Level lines are fixed agents." },
+        if levels.is_empty() { "" } else { "Horizontal lines are fixed baselines." },
         if curves.are_grouped { "A point is of all the results since the one before." } else { "" },
         &shown_of(MOST_CURVES, lines.len(), "curves"),
-        &shown_of(MOST_LEVELS, levels.len(), "fixed agents"),
+        &shown_of(MOST_LEVELS, levels.len(), "baselines"),
     ]
     .join(" ");
     let series = lines.into_iter().take(MOST_CURVES).chain(levels.into_iter().take(MOST_LEVELS));

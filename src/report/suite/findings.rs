@@ -81,7 +81,8 @@ impl RankedSuite {
                 )
             }
             Separation::Untested => {
-                format!("{best}: {size} better{versus}. That gap can't be tested.")
+                let over = if is_top { format!(" over {b}") } else { String::new() };
+                format!("{best}, by {size}{over}. That gap can't be tested.")
             }
         }
     }
