@@ -19,7 +19,8 @@ use crate::model::{
     AgentId, Cause, Luck, Objective, RankBy, Results, Roster, Scoring, Seating, VersusGames,
 };
 
-/// Among up to so many agents, a ring of wins puts Nash averages beside the ratings.
+/// Among up to so many agents, a second ranking is cheap: by Nash where wins form a ring, or by the
+/// other of wins and score where the two seem to disagree.
 const MOST_AGENTS_WITH_BOTH_RANKINGS: usize = 300;
 
 /// How to rank, and what is known of the games besides their results.
@@ -43,6 +44,8 @@ pub struct RankOptions {
     pub excluded: Vec<String>,
     /// Whether games are still to be played, which may give the anchor its first.
     pub is_incomplete: bool,
+    /// Whether the games are a league's, whose pairs may meet later.
+    pub is_league: bool,
     /// Whether a ranking by wins keeps each agent's share of the points on each deal.
     pub keeps_observations: bool,
 }
@@ -165,15 +168,24 @@ fn versus(
     let objective = Objective::new(games.most_seats().max(2), options.rank_by, objective.scoring());
     let seating = if options.seats_alike { Seating::Unrecorded } else { games.seating };
     let names: Vec<_> = field.iter().map(|&id| roster.name(id)).collect();
-    let mut ranking = if objective.is_by_wins() {
-        rank_by_wins(&games, &names, anchor, objective, seating, options.luck)
-    } else {
-        rank_by_score(&games, &names, objective, seating, options.luck)
+    let rank_by_objective = |objective: Objective, anchor| match objective.is_by_wins() {
+        true => rank_by_wins(&games, &names, anchor, objective, seating, options.luck),
+        false => rank_by_score(&games, &names, objective, seating, options.luck),
     };
+    let mut ranking = rank_by_objective(objective, anchor);
     if options.keeps_observations && objective.is_by_wins() {
         ranking.observations = shares_of_points(&games, &names, &ranking.standings);
     }
-    ranking.disagreement = disagreement(&games, &names, &ranking);
+    ranking.disagreement = disagreement(&games, &names, &ranking).filter(|&rows| {
+        // That is a quick look, in which an uneven schedule counts as strength.
+        let rank_by = objective.is_by_wins().then_some(RankBy::Score);
+        let other = Objective::new(objective.sides(), rank_by, objective.scoring());
+        names.len() > MOST_AGENTS_WITH_BOTH_RANKINGS || {
+            let other = rank_by_objective(other, None);
+            let [upper, lower] = rows.map(|row| other.row(&ranking.standings[row].agent));
+            lower < upper
+        }
+    });
     if objective.is_by_wins() && shares_every_score(&games) {
         ranking.has_shared_scores = true;
         ranking.standings.iter_mut().for_each(|standing| standing.unplaced = standing.games > 0);
@@ -182,8 +194,9 @@ fn versus(
     if objective.rank_by() == RankBy::Nash {
         match nash(&ranking) {
             Ok(nash) => nash.rerank(&mut ranking, distinct_share(&links(&games, options.luck))),
-            // A run that was stopped early must still get its reports.
-            Err(_) if options.is_incomplete => {
+            // A run that was stopped early must still get its reports, and so must a league.
+            Err(error) if options.is_incomplete || options.is_league => {
+                ranking.why_not_by_nash = Some(error.to_string());
                 ranking.objective = Objective::new(objective.sides(), None, objective.scoring());
             }
             Err(error) => return Err(error),

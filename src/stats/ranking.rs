@@ -48,6 +48,8 @@ pub struct Ranking {
     /// Whether the seats always scored alike, so that wins place nobody.
     pub has_shared_scores: bool,
     pub cycles: Cycles,
+    /// Where Nash averages were asked for, and ratings stand in for them.
+    pub why_not_by_nash: Option<String>,
     pub cross_play: Vec<CrossPlay>,
     pub heavy_tails: Vec<usize>,
     /// Agents whose mean on every deal is the same.

@@ -439,11 +439,9 @@ mod error_rates {
     #[test]
     #[ignore = "slow"]
     fn with_more_seats() {
-        let by_score = |seats| Scenario::new(Model::Stakes(seats), &[("tolerance", "0.1")], 0.1);
         print([
             ("Three seats | 20 Elo", Scenario::new(Model::Table(3), &[], 20.0)),
             ("Four seats | 20 Elo", Scenario::new(Model::Table(4), &[], 20.0)),
-            ("Four seats by score | 0.1", by_score(4)),
         ]);
     }
 
@@ -451,11 +449,21 @@ mod error_rates {
     #[ignore = "slow"]
     fn alone() {
         let solo = |model| Scenario::new(model, &[], 5.0);
-        let gain = Scenario::new(Model::Clustered, &[("bounds", "0,10%")], 0.0);
         print([
             ("Solo, like 2048 | 5%", solo(Model::Clustered)),
             ("Solo, like a contest | 5%", solo(Model::Contest)),
             ("Solo, 10% solved | 5%", solo(Model::Sparse(0.1))),
+        ]);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn by_other_scores() {
+        let solo = |model| Scenario::new(model, &[], 5.0);
+        let by_score = |seats| Scenario::new(Model::Stakes(seats), &[("tolerance", "0.1")], 0.1);
+        let gain = Scenario::new(Model::Clustered, &[("bounds", "0,10%")], 0.0);
+        print([
+            ("Four seats by score | 0.1", by_score(4)),
             (
                 "Solo, lognormal with σ = 2 | 30%",
                 Scenario::new(Model::HeavyTail(2.0), &[("tolerance", "30%")], 30.0),

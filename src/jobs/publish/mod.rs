@@ -17,7 +17,7 @@ use crate::base::notice::Notice;
 use crate::base::paths::{from_here, publishable};
 use crate::base::shell::command_line;
 use crate::config::{Config, Entrant};
-use crate::model::GameResult;
+use crate::model::{GameResult, RankBy};
 use crate::play::registry::Registry;
 use crate::report::tuning::TuningResult;
 use crate::report::{DealKind, DealTable, Provenance, Report, ReportOptions, Sweep, SweepPoint};
@@ -26,7 +26,14 @@ use crate::store::{Manifest, Stored, Tally, TuningLog, Writer};
 
 /// Finds a mistake in the options for a run's reports, before it is played.
 pub fn check_options(manifest: &Manifest, asked: &ReportOptions) -> Result<()> {
-    rank_options(manifest, &asked.rank).check_anchor(&manifest.roster()?)
+    let (config, options) = (&manifest.config, rank_options(manifest, &asked.rank));
+    let parts_pairs = !config.gauntlet.is_empty() && manifest.seats == 2 && config.agents.len() > 2;
+    if parts_pairs && options.rank_by == Some(RankBy::Nash) {
+        let cause =
+            "a Nash ranking needs the games of every pair; leave out `gauntlet`, or rank by wins";
+        return Err(config.places.of("gauntlet").error(cause));
+    }
+    options.check_anchor(&manifest.roster()?)
 }
 
 /// The options that were `asked` for, and the run's own where those say nothing.
@@ -34,6 +41,7 @@ pub(super) fn rank_options(manifest: &Manifest, asked: &RankOptions) -> RankOpti
     let config = &manifest.config;
     RankOptions {
         solo: manifest.seats == 1,
+        is_league: manifest.league.is_some(),
         scoring: asked.scoring.or(config.scoring()),
         rank_by: asked.rank_by.or(config.rank_by),
         luck: config.luck(manifest.seats),

@@ -184,7 +184,7 @@ impl SuiteRanking {
     /// None if the two can't be tested against each other.
     fn lead(&self, tasks: &[&TaskScores], rows: [usize; 2]) -> Option<Estimate> {
         let [a, b] = rows.map(|row| &self.standings[row]);
-        let value = a.value? - b.value?;
+        let value = a.value.filter(|_| !a.is_unplaced && !b.is_unplaced)? - b.value?;
         let lead = match self.statistic {
             Statistic::Iqm => sum(&[a.estimate?, b.estimate?]),
             Statistic::Mean => {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sum::{mean, sum};
-use crate::model::{RankBy, Score, VersusGames};
+use crate::model::{RankBy, Score, VersusGames, scoring};
 use crate::stats::fit::{ELO, expected};
 use crate::stats::{Estimate, Interval, LEVEL, Pair, Ranking, Standing, t_quantile, wilson};
 
@@ -78,13 +78,13 @@ pub struct TaskScore {
 impl TaskScores {
     /// A ranking by wins must have no anchor, and must have kept its observations.
     pub fn new(ranking: &Ranking, scale: Scale) -> Self {
-        let Ranking { standings, pairs, objective, .. } = ranking;
+        let Ranking { standings, objective, .. } = ranking;
         let score = match objective.rank_by() {
             RankBy::Score => Self::of_means,
             RankBy::Wins => Self::of_ratings,
             RankBy::Nash => Self::of_nash_averages,
         };
-        let mut task = score(standings, pairs, ranking.observations.clone(), scale);
+        let mut task = score(ranking, scale);
         // Where the seat may be all of a score, the task gives no interval, and nor must the suite.
         let confounded: FxHashSet<_> = ranking.confounded.iter().flatten().collect();
         for score in task.scores.values_mut().filter(|score| confounded.contains(&score.row)) {
@@ -97,12 +97,9 @@ impl TaskScores {
         }
     }
 
-    fn of_means(
-        standings: &[Standing],
-        pairs: &[Pair],
-        observations: Vec<Vec<Score>>,
-        scale: Scale,
-    ) -> Self {
+    fn of_means(ranking: &Ranking, scale: Scale) -> Self {
+        let Ranking { standings, pairs, .. } = ranking;
+        let observations = ranking.observations.clone();
         let values = observations.iter().flatten().map(|score| score.value);
         let is_rate = values.clone().all(|value| value == 0.0 || value == 1.0);
         let worst = values.map(|value| scale.apply(value)).fold(0.0, f64::min);
@@ -132,14 +129,11 @@ impl TaskScores {
 
     /// The share of the points that each rating expects against the whole field. The
     /// `observations` are the shares that were really taken.
-    fn of_ratings(
-        standings: &[Standing],
-        pairs: &[Pair],
-        observations: Vec<Vec<Score>>,
-        scale: Scale,
-    ) -> Self {
+    fn of_ratings(ranking: &Ranking, scale: Scale) -> Self {
+        let Ranking { standings, pairs, .. } = ranking;
+        let observations = ranking.observations.clone();
         let played = standings.iter().take_while(|standing| standing.games > 0).count();
-        let field = RatedField::new(&standings[..played], pairs);
+        let field = RatedField::new(&standings[..played], pairs, &ranking.too_few);
         let mut task = Self::empty(standings, true);
         task.is_bounded = scale.zero == 0.0 && scale.one == 1.0;
         let mut shares: Vec<f64> = Vec::new();
@@ -169,16 +163,15 @@ impl TaskScores {
     }
 
     /// The share of the points that each agent expects against the task's equilibrium.
-    fn of_nash_averages(
-        standings: &[Standing],
-        pairs: &[Pair],
-        observations: Vec<Vec<Score>>,
-        scale: Scale,
-    ) -> Self {
+    fn of_nash_averages(ranking: &Ranking, scale: Scale) -> Self {
+        let Ranking { standings, pairs, .. } = ranking;
+        let observations = ranking.observations.clone();
         let mut task = Self::empty(standings, true);
         task.is_bounded = scale.zero == 0.0 && scale.one == 1.0;
         for (row, (standing, observations)) in standings.iter().zip(observations).enumerate() {
-            let Some(value) = standing.nash.map(|share| scale.apply(share)) else { continue };
+            // An agent with too few games has no average, and only the share that it took.
+            let taken = || mean(&Vec::from_iter(observations.iter().map(|score| score.value)));
+            let value = scale.apply(standing.nash.unwrap_or_else(|| taken().min(0.5)));
             let errors = standing.interval().and_then(|Interval { low, high }| {
                 let [low, high] = [low, high].map(|share| scale.apply(share));
                 errors(value, Interval { low: low.min(high), high: low.max(high) }, f64::INFINITY)
@@ -213,6 +206,8 @@ impl TaskScores {
         errors: Option<[Estimate; 2]>,
     ) {
         let Standing { games, unplaced: is_unplaced, .. } = *standing;
+        // One deal shows nothing of its luck.
+        let errors = errors.filter(|_| observations.len() != 1);
         if games > 0 {
             let score = TaskScore { row, value, errors, observations, games, is_unplaced };
             self.scores.insert(standing.agent.clone(), score);
@@ -310,12 +305,14 @@ fn errors(value: f64, interval: Interval, freedom: f64) -> Option<[Estimate; 2]>
 /// The agents of a ranking by wins.
 struct RatedField<'a> {
     standings: &'a [Standing],
+    /// The rows whose ratings rest on too few games to measure others by.
+    too_few: &'a [usize],
     /// The share of the points in each pairing that has no finite difference, by its rows.
     sweeps: FxHashMap<[usize; 2], f64>,
 }
 
 impl<'a> RatedField<'a> {
-    fn new(standings: &'a [Standing], pairs: &[Pair]) -> Self {
+    fn new(standings: &'a [Standing], pairs: &[Pair], too_few: &'a [usize]) -> Self {
         let is_sweep = |pair: &&Pair| {
             !pair.low.zip(pair.high).is_some_and(|(low, high)| (high - low).is_finite())
         };
@@ -325,6 +322,7 @@ impl<'a> RatedField<'a> {
             pairs.iter().filter(is_sweep).filter(|pair| !pair.rows.into_iter().all(has_rating));
         Self {
             standings,
+            too_few: if standings.len() > too_few.len() + 1 { too_few } else { &[] },
             sweeps: sweeps.filter_map(|pair| Some((pair.rows, pair.share()?))).collect(),
         }
     }
@@ -338,8 +336,9 @@ impl<'a> RatedField<'a> {
             let ratings = self.standings[row].elo.zip(self.standings[other].elo);
             ratings.map_or(0.5, |(own, other)| expected((own + gain - other) / ELO))
         };
-        let others = (0..self.standings.len()).filter(|&other| other != row);
-        others.map(against).sum::<f64>() / (self.standings.len() as f64 - 1.0)
+        let others = (0..self.standings.len())
+            .filter(|other| *other != row && !self.too_few.contains(other));
+        scoring::mean(others.map(against))
     }
 
     /// A rating's interval is about the mean rating, which it is part of. This makes it one about

@@ -131,3 +131,43 @@ fn a_ring_is_level_by_nash_which_a_default_report_shows_beside_the_ratings() {
     let read: topseed::Summary = serde_json::from_value(summary.clone()).unwrap();
     assert_eq!(serde_json::to_value(read).unwrap(), summary);
 }
+
+#[test]
+fn one_draw_on_each_task_of_a_suite_earns_no_figures_and_moves_no_others() {
+    let game =
+        |task, deal| format!("pro,mid,1,{task},{deal}\nmid,pro,{},{task},{deal}\n", deal % 2);
+    let games = String::from_iter((0..40).map(|deal| game(deal / 20, deal)));
+    for flags in ["", "--rank-by nash"] {
+        let [without, with] = ["", "amy,pro,0.5,0,0\namy,pro,0.5,1,20\n"].map(|draws| {
+            let scratch = Scratch::new();
+            scratch.write("r.csv", format!("first,second,result,task,deal\n{games}{draws}"));
+            scratch.topseed(&format!("report r.csv {flags} --json")).exits(0).json()
+        });
+        let amy = &with["standings"][2];
+        assert!(amy["agent"] == "amy" && amy["rank"].is_null() && amy["low"].is_null(), "{amy}");
+        assert_eq!(amy["ties"], "");
+        let [without, with] =
+            [without, with].map(|all| all["standings"][1]["mean"].as_f64().unwrap());
+        assert!((with - without).abs() < 1e-6, "{with} for {without}");
+    }
+}
+
+#[test]
+fn a_check_passes_an_agent_that_clearly_beats_the_leader_of_a_ring() {
+    let scratch = Scratch::new();
+    scratch.write("r.csv", std::fs::read(project("tests/data/ranks/non-transitive.csv")).unwrap());
+    scratch.topseed("check --results r.csv --candidate scissors --baseline paper").exits(0);
+    let check = "check --results r.csv --candidate paper --baseline rock --tolerance 200";
+    scratch.topseed(check).exits(0).prints("the standings of `report` have it at -34");
+}
+
+#[test]
+fn pairs_that_never_meet_refuse_a_nash_gauntlet_at_once_and_leave_a_league_its_ratings() {
+    let agents = String::from_iter((0..8).map(|agent| format!(" --agent r{agent}=random")));
+    let run = format!("run --game tictactoe{agents} --rank-by nash --formats none --out out");
+    let scratch = Scratch::new();
+    scratch.topseed(&format!("{run} --gauntlet r0")).exits(2).says("`gauntlet`");
+    assert!(!scratch.path("out").exists());
+    let summary = scratch.topseed(&format!("{run} --budget 32 --json")).exits(0).json();
+    assert_eq!(summary["rank_by"], "wins");
+}

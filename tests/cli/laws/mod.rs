@@ -77,14 +77,14 @@ fn law_1_every_file_of_a_report_has_the_same_order() {
     }
 }
 
-/// `a` is just ahead of `b` when they meet, but far worse than `b` against the others.
+/// `a` is level with `b` when they meet, but far worse than `b` against the others.
 #[test]
 fn law_1_a_check_of_two_among_many_gives_the_standings_and_passes_nothing_against_them() {
     for (objective, seed) in
         each_objective().filter(|(objective, _)| objective.sides == 2 && objective.name != "nash")
     {
         let mut games =
-            Games::even(objective, &[("a", 5.0), ("b", 0.0), ("c", 0.0), ("d", 0.0)], 100, seed);
+            Games::even(objective, &["a", "b", "c", "d"].map(|agent| (agent, 0.0)), 100, seed);
         for game in
             games.list.iter_mut().filter(|game| game.sides.iter().any(|side| side.agent > "b"))
         {
@@ -97,6 +97,8 @@ fn law_1_a_check_of_two_among_many_gives_the_standings_and_passes_nothing_agains
         let scratch = with_file(games.csv(None));
         let check =
             format!("check --results r.csv --candidate a --baseline b {} --json", games.flags());
+        let check =
+            check + if objective.name == "score" { " --tolerance 6" } else { " --tolerance 100" };
         let verdict = scratch.topseed(&check).exits(3).json();
         let notices = verdict["checks"][0]["notices"].as_array().unwrap();
         assert_eq!(notices[0]["code"], "behind-in-standings");

@@ -165,7 +165,8 @@ impl Request {
     /// where that is another figure, and keeps a pass from contradicting it.
     fn against_the_field(&self, source: &Source, comparison: &Comparison) -> Vec<CheckNotice> {
         let objective = comparison.objective();
-        let own = comparison.difference().map_or(f64::NAN, |own| own.lead);
+        let direct = comparison.difference();
+        let own = direct.map_or(f64::NAN, |own| own.lead);
         let ranked = source
             .field
             .as_ref()
@@ -190,7 +191,9 @@ impl Request {
         let failing =
             comparison.sequential.test.gains(baseline).map_or(0.0, |[failing, _]| failing);
         let is_behind = gain < failing && ranked.interval.is_some_and(|ends| ends.high < 0.0);
-        if is_behind && comparison.decide().0 == Some(Decision::Pass) {
+        // In a ring, the standings put an agent below one that it clearly beats.
+        let is_ahead = direct.and_then(|own| own.interval).is_some_and(|ends| ends.low > 0.0);
+        if is_behind && !is_ahead && comparison.decide().0 != Some(Decision::Fail) {
             notices.push(CheckNotice::BehindInStandings { baseline: source.names[1].clone() });
         }
         notices
