@@ -74,7 +74,7 @@ impl TuneArgs {
         let reuse = Reuse::from_flags(self.resume, self.overwrite);
         // It outlives the tuning, whose host writes its log there.
         let mut workspace = Workspace::at(self.out.as_deref(), "tune", Job::Tuning, reuse)?;
-        let tuning =
+        let mut tuning =
             Tuning::new(registry, self.flags.config(Some(&self.config))?, agent, self.budget)?;
         let log = tuning.begin(&mut workspace, self.threads)?;
         let folder = workspace.root().path().to_owned();

@@ -120,17 +120,26 @@ impl Setup {
         if config.lower_is_better && !config.is_one_team(rules.seats()) {
             return Err(config.refusal("lower_is_better", "is for solo games"));
         }
+        Ok((arena, rules.spec(false)))
+    }
+
+    /// Refuses the built-in searches where scores are costs, since they would play their worst. Those
+    /// that a `stored` run already has may play on.
+    pub fn refuse_searches_for_costs(&self, stored: Option<&Manifest>) -> Result<()> {
+        let config = self.config();
+        let is_stored = |name| stored.is_some_and(|run| run.config.agent(name).is_some());
         let mut searches =
             config.agents.iter().filter(|agent| SEARCHES.contains(&agent.kind.as_str()));
-        if let Some(agent) = searches.next().filter(|_| config.lower_is_better) {
-            let message = format!(
-                "`{}` plays for the highest score, which under `lower_is_better` is the worst; have the \
-                 game score a cost as its negative and leave that key out, or play other agents",
-                agent.kind
-            );
-            return Err(config.places.of("lower_is_better").error(message));
+        match searches.find(|agent| !is_stored(&agent.name)) {
+            Some(agent) if config.lower_is_better && !config.is_refereed() => {
+                Err(config.places.of("lower_is_better").error(format!(
+                    "`{}` plays for the highest score, which under `lower_is_better` is the worst; have the \
+                     game score a cost as its negative and leave that key out, or play other agents",
+                    agent.kind
+                )))
+            }
+            _ => Ok(()),
         }
-        Ok((arena, rules.spec(false)))
     }
 
     fn refereed(

@@ -15,7 +15,7 @@ use crate::base::text;
 use crate::model::AgentId;
 use crate::stats::adaptive::Observation;
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct TuningJson {
@@ -122,6 +122,11 @@ impl TuningLog {
 
     pub fn folder(&self) -> &Folder {
         &self.folder
+    }
+
+    /// Format 1 gives the opponents other turns, which its search must keep to.
+    pub fn takes_opponents_by_step(&self) -> bool {
+        self.content.format == 1
     }
 
     pub fn steps(&self) -> &[Observation] {

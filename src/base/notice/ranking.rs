@@ -103,6 +103,10 @@ pub enum RankingNotice {
     MissingShards {
         gaps: Vec<(String, Vec<String>)>,
     },
+    /// Ratings stand in for the Nash averages that were asked for, for this `cause`.
+    NotByNash {
+        cause: String,
+    },
     ShortBook {
         openings: u64,
         deals: u64,
@@ -303,6 +307,7 @@ impl Display for RankingNotice {
                     Vec::from_iter(gaps).join("; ")
                 )
             }
+            Self::NotByNash { cause } => write!(f, "These standings are by wins, since {cause}."),
             Self::ShortBook { openings, deals } => write!(
                 f,
                 "The book has only {} for {}, so they are played again, and agents that repeat \

@@ -92,6 +92,9 @@ impl SubmitArgs {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let RunRequest { suite, mut setups } =
             run::set_up(registry, self.config.as_deref(), &self.flags, |_| Ok(()))?;
+        if !self.out.exists() {
+            setups.iter().try_for_each(|setup| setup.refuse_searches_for_costs(None))?;
+        }
         let Some(index) = suite else { return self.submit(setups.remove(0).manifest) };
         let open = || Workspace::open(&self.out, Job::Suite, Reuse::Resume);
         let workspace = (!self.dry_run).then(open).transpose()?;

@@ -67,6 +67,11 @@ impl Request {
         watcher: &mut dyn Watcher,
     ) -> Result<Verdict> {
         let mut plan = self.plan(registry, config)?;
+        if self.against.is_none()
+            && !matches!(self.saving, Saving::In(_, crate::store::Reuse::Resume))
+        {
+            plan.trials.iter().try_for_each(|trial| trial.setup.refuse_searches_for_costs(None))?;
+        }
         plan.share_risk();
         let mut folders = CheckFolders::open(&self.saving, plan.trials.len())?;
         if let Some(against) = self.against.as_ref().filter(|path| folders.contains(path)) {

@@ -77,6 +77,10 @@ impl RunTask {
             setup.require_bots(remedy)?;
         }
         publish::check_options(&setup.manifest, &options.asked)?;
+        // A tuning has answered for the agents of its test.
+        if store::TuningLog::found_in(folder.path()).is_none() || replaces_a_job {
+            setup.refuse_searches_for_costs(earlier.as_ref().map(|run| &run.manifest))?;
+        }
         let has_played = |name: &str| earlier.iter().any(|run| run.roster.find(name).is_some());
         if let Some((name, reason)) = setup.manifest.unranked.iter().find(|bot| has_played(&bot.0))
         {

@@ -167,6 +167,7 @@ pub(super) fn in_memory(
     threads: Option<usize>,
     sink: &mut dyn Sink,
 ) -> Result<Report> {
+    setup.refuse_searches_for_costs(None)?;
     setup.require_bots("Try it with `topseed probe`.")?;
     let mut tally = Tally::new(&setup.manifest, &setup.arena.metrics())?;
     driver::run(

@@ -121,7 +121,7 @@ impl<'a> Tuning<'a> {
     }
 
     fn opponent_of(&self, step: usize) -> Option<usize> {
-        Some(1 + step.checked_rem(self.config.agents.len() - 1)?)
+        Some(1 + self.plan.opponents_before(step).checked_rem(self.config.agents.len() - 1)?)
     }
 
     /// Refuses a log whose games now go another way.
@@ -153,7 +153,11 @@ impl<'a> Tuning<'a> {
     }
 
     /// Finds every reason not to start, and then opens the log of the search in the workspace.
-    pub fn begin(&self, workspace: &mut Workspace, threads: Option<usize>) -> Result<TuningLog> {
+    pub fn begin(
+        &mut self,
+        workspace: &mut Workspace,
+        threads: Option<usize>,
+    ) -> Result<TuningLog> {
         let twin = Entrant { name: "its twin".into(), ..self.config.agents[0].clone() };
         let agents = [self.config.agents.clone(), vec![twin]].concat();
         let setup = Setup::new(self.registry, Config { agents, ..self.config.clone() })?;
@@ -168,14 +172,16 @@ impl<'a> Tuning<'a> {
         folder.check_room(tuning::files(self.ranges().len()))?;
         let ranges = self.ranges().iter().map(ToString::to_string).collect();
         let mut log = TuningLog::new(folder.clone(), ranges, self.budget)?;
-        if workspace.is_resumed()
-            && let Some(earlier) = log.resume(&setup.manifest)?
-        {
+        let earlier = if workspace.is_resumed() { log.resume(&setup.manifest)? } else { None };
+        self.plan.takes_opponents_by_step = log.takes_opponents_by_step();
+        if let Some(earlier) = earlier {
             let checked = self.recheck(&log, threads).and_then(|is_unchanged| {
                 let doubted = setup.config().agent_names().into_iter().filter(|_| !is_unchanged);
                 recheck::check_sources(&setup.manifest.config, &earlier.config, doubted)
             });
             checked.map_err(|cause| cant_resume(folder.path(), &cause))?;
+        } else {
+            setup.refuse_searches_for_costs(None)?;
         }
         if workspace.replaces_a_job() {
             recheck::rehearse(&setup, threads)?;

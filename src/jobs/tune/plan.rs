@@ -11,6 +11,7 @@ const MOST_STEPS: u64 = 60;
 const FEWEST_STEPS: u64 = 4;
 /// Of so many deals, one compares the probes with the centre, and one with an opponent.
 const CYCLE: u64 = 8;
+const OPPONENTS_TURN: u64 = 5;
 
 /// A step's agents are the probes, pair by pair, then the centre, and then an opponent.
 #[derive(Clone, Copy)]
@@ -18,6 +19,8 @@ pub struct TuningPlan {
     pub seats: usize,
     pub pairs: usize,
     has_opponents: bool,
+    /// Whether a step that plays no opponent still passes one over, as in a tuning of format 1.
+    pub takes_opponents_by_step: bool,
     /// The first deals test the result, and the search never plays them.
     pub test_deals: u64,
     search_deals: u64,
@@ -46,7 +49,15 @@ impl TuningPlan {
                 "tuning keeps some `input` files for its test, so it needs at least 4; raise `games`"
             );
         }
-        let mut plan = Self { seats, pairs, has_opponents, test_deals: 0, search_deals: 0, inputs };
+        let mut plan = Self {
+            seats,
+            pairs,
+            has_opponents,
+            takes_opponents_by_step: false,
+            test_deals: 0,
+            search_deals: 0,
+            inputs,
+        };
         let test_deals = budget / TEST_SHARE / plan.games_of_a_test_deal();
         plan.test_deals = inputs.map_or(test_deals, |inputs| test_deals.min(inputs / 2));
         let left = budget - plan.test_games();
@@ -91,6 +102,12 @@ impl TuningPlan {
         self.search_deals * step as u64 / self.steps() as u64
     }
 
+    /// How many earlier steps had an opponent. With a small budget, most steps have none.
+    pub fn opponents_before(&self, step: usize) -> usize {
+        let turns = (self.first_turn(step) + CYCLE - 1 - OPPONENTS_TURN) / CYCLE;
+        if self.takes_opponents_by_step { step } else { step.min(turns as usize) }
+    }
+
     pub fn turns(&self, step: usize) -> Range<u64> {
         self.first_turn(step)..self.first_turn(step + 1)
     }
@@ -113,7 +130,7 @@ impl TuningPlan {
         match turn % CYCLE {
             _ if self.seats == 1 => against(self.centre()).collect(),
             1 => against(self.centre()).collect(),
-            5 if self.has_opponents => against(self.centre() + 1).collect(),
+            OPPONENTS_TURN if self.has_opponents => against(self.centre() + 1).collect(),
             _ => pairs.collect(),
         }
     }
@@ -151,6 +168,17 @@ mod tests {
             assert!((2_970..=3_000).contains(&(games + plan.test_games())), "{games}");
             let allowed = plan.test_deals..inputs.unwrap_or(u64::MAX);
             assert!(turns.map(|turn| plan.deal(turn)).all(|deal| allowed.contains(&deal.into())));
+        }
+    }
+
+    #[test]
+    fn the_steps_that_have_an_opponent_take_each_in_turn_on_any_budget() {
+        for budget in [100, 200, 400, 1_000, 2_000, 20_000] {
+            let plan = TuningPlan::new(budget, 2, 1, true, None).unwrap();
+            let plays = |turn| plan.comparisons(turn)[0].other > plan.centre();
+            let steps = (0..plan.steps()).filter(|&step| plan.turns(step).any(plays));
+            let counts = Vec::from_iter(steps.map(|step| plan.opponents_before(step)));
+            assert!(counts.len() > 1 && counts.iter().copied().eq(0..counts.len()), "{counts:?}");
         }
     }
 }

@@ -47,10 +47,18 @@ impl Bootstrap {
         Self { value, resampled, correction: (fewest / (fewest - 1.0)).sqrt() }
     }
 
-    /// The middle 95% of the resamples, unless they are all alike. Those alone cover too seldom, so
-    /// they are stretched by what resampling loses, and by Student's t with this `freedom`.
+    /// The middle 95% of the resamples, unless they are all alike.
+    pub fn percentiles(&self) -> Option<Interval> {
+        self.stretched(1.0)
+    }
+
+    /// For a statistic such as a mean, whose percentiles cover too seldom. They are stretched by what
+    /// resampling loses, and by Student's t with this `freedom`.
     pub fn interval(&self, freedom: f64) -> Option<Interval> {
-        let stretch = self.correction * t_quantile(freedom) / z_for(LEVEL);
+        self.stretched(self.correction * t_quantile(freedom) / z_for(LEVEL))
+    }
+
+    fn stretched(&self, stretch: f64) -> Option<Interval> {
         let tail = self.resampled.len() / 40;
         let [low, high] = [tail, self.resampled.len() - 1 - tail]
             .map(|at| self.value + stretch * (self.resampled[at] - self.value));

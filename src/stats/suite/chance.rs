@@ -17,9 +17,8 @@ pub fn of_improvement(tasks: &[Meeting], figures: usize) -> (f64, Option<Interva
         let cells: Vec<_> = tasks.iter().map(|(_, a, b)| [a.cells(), b.cells()]).collect();
         let [a, b] = [0, 1].map(|side| Vec::from_iter(cells.iter().map(|own| &own[side][..])));
         let bootstrap = runs::probability_of_improvement(&a, &b, figures);
-        // Ranks have a spread that is all but known, so they need no allowance for estimating it.
-        if let Some(Interval { low, high }) = bootstrap.interval(f64::INFINITY) {
-            return (bootstrap.value, Some(Interval { low: low.max(0.0), high: high.min(1.0) }));
+        if let Some(interval) = bootstrap.percentiles() {
+            return (bootstrap.value, Some(interval));
         }
     }
     let chance = average(&Vec::from_iter(tasks.iter().map(on_task)));

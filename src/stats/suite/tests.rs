@@ -66,7 +66,7 @@ fn the_interval_of_an_iqm_covers_it_93_to_97_times_in_100() {
 fn the_interval_of_a_probability_of_improvement_covers_it_93_to_97_times_in_100() {
     let covered = coverage(1.0 - 0.8 * 0.8 / 2.0, |rng| {
         let [a, b] = [0.2, 0.0].map(|shift| draw(5, shift, rng));
-        probability_of_improvement(&borrowed(&a), &borrowed(&b), 10_000).interval(f64::INFINITY)
+        probability_of_improvement(&borrowed(&a), &borrowed(&b), 10_000).percentiles()
     });
     println!("5 runs: {covered}");
     assert!((93.0..=97.0).contains(&covered), "{covered}%");

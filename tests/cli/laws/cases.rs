@@ -78,6 +78,24 @@ fn searches_that_would_play_for_the_highest_cost_are_refused() {
     let run = "run --game 2048:size=3 --lower-is-better --games 2 --formats none --agent random";
     Scratch::new().topseed(&format!("{run} --agent mcts")).exits(2).says("`mcts`");
     Scratch::new().topseed(run).exits(0);
+    let check = "check --game 2048:size=3 --lower-is-better --candidate greedy --baseline random";
+    Scratch::new().topseed(check).exits(2).says("`greedy`");
+}
+
+/// Release 0.1.1 played such runs, and stored the games that they have without `lower_is_better`.
+#[test]
+fn a_stored_run_of_such_searches_resumes_but_takes_no_new_one() {
+    let scratch = Scratch::new();
+    let run = "run --game 2048:size=3 --agent random --agent greedy --formats none";
+    scratch.topseed(&format!("{run} --games 4 --out whole")).exits(0);
+    scratch.topseed(&format!("{run} --games 2 --out out")).exits(0);
+    let mut stored = scratch.json("out/run.json");
+    stored["config"]["lower_is_better"] = true.into();
+    scratch.write("out/run.json", stored.to_string());
+    let resume = "run --resume --out out --formats none";
+    scratch.topseed(&format!("{resume} --agent mcts")).exits(2).says("`mcts`");
+    scratch.topseed(&format!("{resume} --games 4")).exits(0);
+    assert_eq!(scratch.read("out/results.csv"), scratch.read("whole/results.csv"));
 }
 
 #[test]

@@ -98,7 +98,7 @@ fn law_1_a_check_of_two_among_many_gives_the_standings_and_passes_nothing_agains
         let check =
             format!("check --results r.csv --candidate a --baseline b {} --json", games.flags());
         let check =
-            check + if objective.name == "score" { " --tolerance 6" } else { " --tolerance 100" };
+            check + if objective.name == "score" { " --tolerance 12" } else { " --tolerance 100" };
         let verdict = scratch.topseed(&check).exits(3).json();
         let notices = verdict["checks"][0]["notices"].as_array().unwrap();
         assert_eq!(notices[0]["code"], "behind-in-standings");
