@@ -434,15 +434,36 @@ fn with_a_heavy_tail_an_interval_covers_as_often_as_halls() {
     }
 }
 
-#[test]
-#[ignore = "the table in docs/methods.md, which takes a minute"]
-fn coverage_of_every_case() {
+/// The table in `docs/methods.md`, which takes some minutes.
+mod coverage_table {
+    use super::*;
+
     const INTERVALS: usize = 10_000;
-    let sound = [&RATINGS[..], &FEW_DEALS, &TABLES, &MEANS, &UNEVEN, &NASH].into_iter().flatten();
-    let heavy = HEAVY_TAILS.iter().zip(HALL.map(|percent| least_of(percent, INTERVALS)));
-    for (case, least) in sound.map(|case| (case, 93.0)).chain(heavy) {
+
+    fn print(case: &Case, least: f64) {
         let Coverage { covered, .. } = case.measure(INTERVALS);
         println!("| {} | {covered:.1} |", case.label);
         assert!((least..=97.0).contains(&covered));
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn of_ratings_and_means() {
+        let cases = [&RATINGS[..], &FEW_DEALS, &TABLES, &MEANS, &UNEVEN].into_iter().flatten();
+        cases.for_each(|case| print(case, 93.0));
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn of_nash_averages() {
+        NASH.iter().for_each(|case| print(case, 93.0));
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn of_heavy_tails() {
+        for (case, percent) in HEAVY_TAILS.iter().zip(HALL) {
+            print(case, least_of(percent, INTERVALS));
+        }
     }
 }

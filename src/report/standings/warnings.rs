@@ -44,6 +44,7 @@ fn notices(
         any(repeats).map(|cases| N::FewDistinctGames { cases, own_loop }),
         ranking.few_deals.map(|deals| N::FewDeals { deals: deals as u64 }),
         names(&ranking.guessed).map(|agents| N::UnknownScores { agents }),
+        ranking.why_not_by_nash.clone().map(|cause| N::NotByNash { cause }),
         ranking.has_shared_scores.then_some(N::SharedScores),
         names(&ranking.too_few).map(|agents| N::FewGames { agents }),
         any(ranking.confounded.iter().map(|pair| pair.map(name)))

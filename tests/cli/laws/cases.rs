@@ -188,4 +188,5 @@ fn pairs_that_never_meet_refuse_a_nash_gauntlet_at_once_and_leave_a_league_its_r
     assert!(!scratch.path("out").exists());
     let summary = scratch.topseed(&format!("{run} --budget 32 --json")).exits(0).json();
     assert_eq!(summary["rank_by"], "wins");
+    assert!(summary["warnings"].as_array().unwrap().iter().any(|own| own["code"] == "not-by-nash"));
 }
