@@ -160,6 +160,8 @@ def test_games_that_would_share_an_environment_are_played_one_at_a_time(capsys):
     [
         lambda turn: np.random.normal(),
         lambda turn: np.random.normal() if turn > 2 else 0,
+        lambda turn: random.random() if turn == 5 else 0,
+        lambda turn: np.random.random() if turn == 6 else 0,
         lambda turn: random.gauss(0, 1) if turn % 3 == 2 else 0,
         lambda turn: np.random.random(311).sum() + sum(random.random() for _ in range(312)),
     ],

@@ -23,6 +23,8 @@ from .tracebacks import explain
 
 # How long async agents run before new requests are looked for.
 POLL_SECONDS = 0.02
+# Games that have not drawn from a global generator by this round are expected not to.
+ROUNDS_TO_FIND_DRAWS = 4
 CANCELLED = "the game was no longer needed"
 AGAIN = "the game begins again"
 NOTHING = Answer(None, 0.0)
@@ -64,7 +66,8 @@ class Game:
 
     def resume(self, answer: Answer) -> Message | None:
         """Plays on to the next wait, or to the reply."""
-        self.streams.restore()
+        if self.interleaver.swaps_streams:
+            self.streams.restore()
         self.slot.clock[SLOT] = self.slot.index
         reply: Message | None = self.greenlet.switch(answer)
         return reply
@@ -82,6 +85,7 @@ class Game:
 
     def finish(self, seat: int, move: Any) -> Answer:
         self.interleaver.host.lineup.stop_watching(self.request["agents"][seat])
+        self.interleaver.has_async_agent = True
         self.task = event_loop().create_task(self.interleaver.think(self, seat, move, turn.space))
         self.interleaver.thinking.add(self)
         return self._wait()
@@ -90,7 +94,8 @@ class Game:
         self.table = table
 
     def _wait(self) -> Answer:
-        self.streams.save()
+        if self.interleaver.swaps_streams:
+            self.streams.save()
         answer: Answer = self.interleaver.greenlet.switch(None)
         return answer
 
@@ -105,6 +110,11 @@ class Interleaver:
         """By agent, the games that wait for it, each with its seat and its question."""
         self.thinking: set[Game] = set()
         """The games that wait for an async agent."""
+        self.swaps_streams = True
+        self.has_async_agent = False
+        """Its moves may cost money, so no game is restarted to save time."""
+        self._expects_draws = True
+        self._rounds = 0
         self._answered: deque[tuple[Game, Answer]] = deque()
         self._games: list[Game] = []
         self._free: list[Game] = []
@@ -117,6 +127,11 @@ class Interleaver:
         while True:
             began = perf_counter()
             self._take_requests()
+            self._rounds += 1
+            if self._rounds == ROUNDS_TO_FIND_DRAWS:
+                self._expects_draws = any(game.streams.has_moved() for game in self._games)
+            if not self._expects_draws and not self.has_async_agent:
+                self._resume_without_streams()
             while self._answered:
                 game, answer = self._answered.popleft()
                 self._see(game, game.resume(answer))
@@ -130,6 +145,20 @@ class Interleaver:
             self._busy += perf_counter() - began
             if self.thinking:
                 self._run_event_loop()
+
+    def _resume_without_streams(self) -> None:
+        """Swapping generators costs as much as a quick step. If a game draws after all, all restart."""
+        answered, self._answered = self._answered, deque()
+        self.swaps_streams = False
+        self._tripwire.set()
+        replies = [(game, game.resume(answer)) for game, answer in answered]
+        self.swaps_streams = True
+        if self._tripwire.is_tripped():
+            self._expects_draws = True
+            self._end_all(AGAIN)
+            replies = [(game, reply and {"error": AGAIN}) for game, reply in replies]
+        for game, reply in replies:
+            self._see(game, reply)
 
     def _take_requests(self) -> None:
         channel = self.channel

@@ -44,12 +44,16 @@ class Streams:
         self._state: Any = None
         self._gauss: float | None = None
         self._numpy_state: Any = None
-        self._torch_state: Any = None
         seed_libraries(seed)
+        self._torch_state = self._first_torch_state = self._torch and self._torch.get_rng_state()
         self._next_word = GENERATOR.getrandbits(32)
         if self._numpy:
             self._draw_numpy_word = self._numpy.get_bit_generator().random_raw
             self._next_numpy_word = self._draw_numpy_word()
+
+    def has_moved(self) -> bool:
+        has_torch_moved = self._torch and not self._torch_state.equal(self._first_torch_state)
+        return bool(self._state or self._numpy_state or has_torch_moved)
 
     def save(self) -> None:
         word = GENERATOR.getrandbits(32)

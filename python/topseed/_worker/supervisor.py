@@ -10,6 +10,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from typing import Any
 
@@ -17,7 +18,7 @@ from .._secrets import publishable
 from .status import DEADLINE, GAME_ID, NO_GAME, SEAT, SEATS, SLOT, UNANSWERED, Status, forfeit_reply
 from .tracebacks import NOTE_CHARACTERS, PACKAGE
 
-POLL_SECONDS = 0.02
+POLL_SECONDS = 0.1
 # An agent that is only a little late returns by itself, which saves loading the models again.
 GRACE_SECONDS = 0.25
 
@@ -61,17 +62,19 @@ def _last_reply(
 
 def _watch(host: "subprocess.Popen[bytes]", status: Status) -> float | None:
     """Waits until the host has ended. Returns the deadline that it was ended for, if any."""
-    while host.poll() is None:
+    waiter = threading.Thread(target=host.wait, daemon=True)
+    waiter.start()
+    while waiter.is_alive():
         deadline = status.clock[DEADLINE]
         if deadline and time.perf_counter() > deadline + GRACE_SECONDS:
             if sys.platform != "win32":
                 # The fault handler writes the stack before this signal ends the process.
                 host.send_signal(signal.SIGUSR1)
-                time.sleep(5 * POLL_SECONDS)
+                waiter.join(POLL_SECONDS)
             host.kill()
-            host.wait()
+            waiter.join()
             return deadline
-        time.sleep(POLL_SECONDS)
+        waiter.join(POLL_SECONDS)
     return None
 
 
