@@ -45,7 +45,8 @@ class Streams:
         self._gauss: float | None = None
         self._numpy_state: Any = None
         seed_libraries(seed)
-        self._torch_state = self._first_torch_state = self._torch and self._torch.get_rng_state()
+        self._torch_state: Any = self._torch and self._torch.get_rng_state()
+        self._first_torch_state = self._torch_state
         self._next_word = GENERATOR.getrandbits(32)
         if self._numpy:
             self._draw_numpy_word = self._numpy.get_bit_generator().random_raw
