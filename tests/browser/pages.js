@@ -287,6 +287,7 @@ reading("contest", "the inputs sort by a feature, and the best of each is marked
 });
 
 reading("check", "a worst game is followed from the verdict to its turning point", async (page) => {
+  assert.equal(await page.textContent("#answer"), printed.check.split("\n")[0]);
   const [address] = printed.check.match(/#game=\d+&move=end/);
   await page.goto(page.url() + address);
   assert.match(await page.textContent("#result"), /^mcts.* wins/);

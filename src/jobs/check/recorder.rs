@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use tempfile::TempDir;
 
+use super::Finding;
 use super::saving::chart_style;
 use crate::base::error::{Error, Result, bail};
 use crate::base::notice::Notice;
@@ -131,18 +132,25 @@ impl RunFolder {
     }
 
     /// Makes it a whole run of just the deals that were played, with its reports.
-    /// Its viewer shows the `exhibits` first.
-    pub fn close(self, registry: &Registry, setup: &Setup, exhibits: Vec<u64>) -> Result<Folder> {
+    /// They open with the `finding`, and their viewer with its games.
+    pub fn close(
+        self,
+        registry: &Registry,
+        setup: &Setup,
+        finding: Option<&Finding>,
+    ) -> Result<Folder> {
         let (played, ()) = self.writer.close(|_, _| Ok(()))?;
         let mut manifest = setup.manifest.clone();
         manifest.config = manifest.config.with_games(setup.schedule.games_for(self.deals.max(1)));
         let origin = Origin { runs: &[played], redo: &[] };
         let (writer, _) = Writer::open(&self.folder, manifest, &setup.arena.metrics(), origin)?;
+        let exhibits = finding.iter().flat_map(|finding| &finding.exhibits);
         publish::conclude_as(
             registry,
             writer,
             ReportOptions {
-                exhibits,
+                exhibits: exhibits.map(|exhibit| exhibit.id).collect(),
+                verdict: finding.map(Finding::headline),
                 style: chart_style(&self.folder),
                 ..ReportOptions::default()
             },

@@ -212,11 +212,8 @@ fn save(
 ) -> Result<()> {
     let is_needed = !matches!(end, TrialEnd::Judged(finding) if finding.exhibits.is_empty());
     let Some(run) = folders.keep(index, setup, recorder, is_needed)? else { return Ok(()) };
-    let exhibits = match &*end {
-        TrialEnd::Judged(finding) => finding.exhibits.iter().map(|exhibit| exhibit.id).collect(),
-        _ => Vec::new(),
-    };
-    let folder = run.close(registry, setup, exhibits)?;
+    let finding = if let TrialEnd::Judged(finding) = &*end { Some(finding) } else { None };
+    let folder = run.close(registry, setup, finding)?;
     if let TrialEnd::Judged(finding) = end {
         saving::add_replays(finding, folder.path());
         // A referee keeps its moves to itself.

@@ -98,6 +98,7 @@ impl AxisScale {
             Ticks::Named(named) => vec![named.clone()],
             Ticks::Log => self.log_choices(short),
             Ticks::Time => self.log_choices(duration),
+            Ticks::Chance => [1, 2, 5, 10, 25, 50].map(|step| self.percent_ticks(step)).into(),
             _ => [11, 8, 5, 3].map(|most| self.linear_ticks(most, ticks)).into(),
         }
     }
@@ -113,9 +114,7 @@ impl AxisScale {
             self.end - self.start
         };
         let labelled = values.into_iter().map(|value| match ticks {
-            Ticks::Percent | Ticks::Chance => {
-                (value, number(100.0 * value, decimals_for(step * 1001.0)) + "%")
-            }
+            Ticks::Percent => (value, number(100.0 * value, decimals_for(step * 1001.0)) + "%"),
             Ticks::Large if step >= 100.0 && value != 0.0 => {
                 let (size, unit) = [(1e9, "B"), (1e6, "M")]
                     .into_iter()
@@ -126,6 +125,11 @@ impl AxisScale {
             _ => (value, number(value, decimals_for(step * 10.01))),
         });
         labelled.collect()
+    }
+
+    fn percent_ticks(&self, step: usize) -> Vec<Tick> {
+        let all = (0..=100).step_by(step).map(|n| (f64::from(n) / 100.0, format!("{n}%")));
+        all.filter(|(share, _)| (self.start..=self.end).contains(share)).collect()
     }
 
     fn log_choices(&self, show: fn(f64) -> String) -> Vec<Vec<Tick>> {
