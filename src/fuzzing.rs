@@ -135,6 +135,13 @@ pub fn results(bytes: &[u8]) {
     }
 }
 
+/// A path with roles in it, such as `{agent}/{task}_{run}/monitor.csv`, within `fuzz/logs`.
+pub fn paths(bytes: &[u8]) {
+    let pattern = String::from_utf8_lossy(bytes).replace("..", "");
+    let path = format!("{}/fuzz/logs/{pattern}", env!("CARGO_MANIFEST_DIR"));
+    let _ = Importer::default().read(&[Path::new(&path)], &mut Roster::default(), &mut |_, _| ());
+}
+
 /// A game's spec, then a state as JSON or emoji. Whatever is read must round-trip and play on.
 pub fn states(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
@@ -229,6 +236,7 @@ fn no_mutation_of_a_valid_input_panics() {
         ("workers", workers),
         ("notes", notes),
         ("results", results),
+        ("paths", paths),
         ("states", states),
         ("replies", replies),
         ("hosts", hosts),
