@@ -503,3 +503,26 @@ fn a_game_s_file_is_beside_the_config_and_a_changed_one_is_not_resumed() {
     let error = tournament.set("game", "mapped:map=map.txt").run().unwrap_err().to_string();
     assert!(error.contains("there is no file map.txt"), "{error}");
 }
+
+#[test]
+fn a_secret_in_a_game_s_options_reaches_the_game_and_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let registry = Registry::new().game("remote", "", |options| {
+        let key = options.get("api_key", "", String::from("sesame-0"))?;
+        assert!(key.starts_with("sesame-"), "{key}");
+        Twenty48::new(&mut Options::parse("size=2")?)
+    });
+    let [config, out] = ["a.toml", "run"].map(|name| folder.path().join(name));
+    for (key, games) in [("sesame-1234", 2), ("sesame-5678", 3)] {
+        std::fs::write(&config, format!("game = 'remote:api_key={key}'\nagents = ['random']"))
+            .unwrap();
+        let tournament = Tournament::load(&config).registry(registry.clone());
+        assert_eq!(tournament.games(games).out(&out).resume().run().unwrap().games, games);
+    }
+    let mut paths = vec![out];
+    while let Some(path) = paths.pop() {
+        paths.extend(path.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()));
+        let text = std::fs::read_to_string(&path).unwrap_or_default();
+        assert!(!text.contains("sesame"), "{path:?}");
+    }
+}

@@ -46,6 +46,7 @@ use self::tuning::TuningResult;
 use self::viewer::replays;
 use crate::base::error::Result;
 use crate::base::format::{count, plural, short};
+use crate::base::secrets;
 use crate::model::{Prices, Roster};
 use crate::stats::Ranking;
 use crate::store::Folder;
@@ -72,8 +73,9 @@ impl Report {
         ranking: Ranking,
         roster: &Roster,
         options: ReportOptions,
-        provenance: Provenance,
+        mut provenance: Provenance,
     ) -> Self {
+        provenance.game = provenance.game.as_deref().map(secrets::mask);
         let curves = Curves::of_ladders(&ranking, &provenance.sweeps).points;
         Self {
             prices: ranking.prices.clone(),

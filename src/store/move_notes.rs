@@ -90,6 +90,15 @@ impl Stored {
         Ok(self.counts_by(|_| Some(()))?.remove(&()).unwrap_or_else(|| self.no_counts()))
     }
 
+    pub fn has_counts(&self) -> Result<bool> {
+        let mut has_any = false;
+        self.texts(Sidecar::Counts, |_, _| {
+            has_any = true;
+            Ok(ControlFlow::Break(()))
+        })?;
+        Ok(has_any)
+    }
+
     fn no_counts(&self) -> Vec<Counts> {
         vec![Counts::default(); self.roster.agents().len()]
     }
@@ -101,12 +110,7 @@ impl Stored {
         group_of: impl Fn(u64) -> Option<G>,
     ) -> Result<BTreeMap<G, Vec<Counts>>> {
         let mut groups = BTreeMap::new();
-        let mut has_any = false;
-        self.texts(Sidecar::Counts, |_, _| {
-            has_any = true;
-            Ok(ControlFlow::Break(()))
-        })?;
-        if !has_any {
+        if !self.has_counts()? {
             return Ok(groups);
         }
         let (mut played, mut seen) = (GameSet::default(), GameSet::default());

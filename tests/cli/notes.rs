@@ -105,3 +105,30 @@ fn a_checks_worst_games_have_their_notes() {
     let worst = verdict["checks"][0]["exhibits"][0]["id"].as_u64().unwrap();
     assert!(notes(&scratch, "c", worst as u32).iter().any(|note| note["eval"].is_number()));
 }
+
+#[test]
+fn a_slice_and_a_selection_have_the_counts_of_their_own_games() {
+    let scratch = Scratch::new();
+    let run = format!(r#"run --game 2048:size=3 --agent "a={}" --games 12"#, bot(SAYS));
+    scratch.topseed(&format!("{run} --formats none --out run")).exits(0);
+    let rows = scratch.rows("run/results.csv");
+    let report = |flags: &str| {
+        scratch
+            .topseed(&format!("report run {flags} --formats none --json --out part"))
+            .exits(0)
+            .json()
+    };
+    let sliced = report("--by max_tile");
+    let slices = sliced["slices"].as_array().unwrap();
+    assert!(slices.len() > 1);
+    for slice in slices {
+        let tile = slice["value"].as_str().unwrap();
+        let own = rows.iter().filter(|row| row["max_tile"] == tile);
+        let moves = Vec::from_iter(own.map(|row| row["moves"].parse::<f64>().unwrap()));
+        let expected = 812.0 * moves.iter().sum::<f64>() / moves.len() as f64;
+        for summary in [slice, &report(&format!("--where max_tile={tile}"))] {
+            let tokens = summary["standings"][0]["counts"]["tokens"].as_f64().unwrap();
+            assert!((tokens - expected).abs() < 0.01, "{tokens} for {expected}");
+        }
+    }
+}

@@ -188,7 +188,7 @@ impl Combination {
         let picks_games =
             !self.importer.reading.conditions.is_empty() || self.tasks.options.by.is_some();
         let (mut features, mut forfeits) = (DealFeatures::default(), Vec::new());
-        let mut slices = FxHashMap::default();
+        let (mut slices, picks_counts) = (FxHashMap::default(), picks_games && run.has_counts()?);
         known.each_new(part, |row| {
             let metric = |column: &Option<usize>| column.map_or(f64::NAN, |own| row.metrics[own]);
             let mut row =
@@ -203,20 +203,21 @@ impl Combination {
                 features.see(&row);
             }
             let labels = self.importer.admit(&row, &self.roster, task);
-            slices.extend(labels.filter(|_| picks_games).map(|labels| (row.id, labels.slice)));
+            slices.extend(labels.filter(|_| picks_counts).map(|labels| (row.id, labels.slice)));
             self.push(row, labels, part);
         })?;
         for row in forfeits {
             let labels = self.importer.admit(&features.complete(&row), &self.roster, task);
-            slices.extend(labels.map(|labels| (row.id, labels.slice)));
+            slices.extend(labels.filter(|_| picks_counts).map(|labels| (row.id, labels.slice)));
             self.push(row, labels, part);
         }
         let slice_of =
             |id| if picks_games { slices.get(&id).copied() } else { Some(Label::default()) };
         let task = self.tasks.list(task);
-        for counts in run.counts_by(slice_of)?.into_values() {
+        for (slice, counts) in run.counts_by(slice_of)? {
             for (name, counts) in part.names.iter().zip(counts) {
                 task.provenance.counts.entry(name.clone()).or_default().add_all(&counts);
+                task.sliced_counts.push((slice, name.clone(), counts));
             }
         }
         Ok(())

@@ -13,7 +13,7 @@ use crate::base::format::one_line;
 use crate::base::limits::TASKS;
 use crate::base::notice::Notice;
 use crate::import::{Importer, Label, LabelTexts, Labels};
-use crate::model::{GameResult, Results, Roster};
+use crate::model::{Counts, GameResult, Results, Roster};
 use crate::report::{
     DealKind, DealTable, Normalize, Overview, Provenance, Report, ReportOptions, SubsetRanking,
     Suite,
@@ -45,6 +45,8 @@ pub struct TaskGames {
     results: Results,
     /// With `--by`, each game and its value. Bands are known only once all are in.
     sliced: Vec<(GameResult, Label)>,
+    /// An agent's counts over the games that have one value.
+    pub sliced_counts: Vec<(Label, String, Counts)>,
 }
 
 impl GamesByTask {
@@ -75,6 +77,7 @@ impl GamesByTask {
             checkpoints: Checkpoints::default(),
             results: Results::default(),
             sliced: Vec::new(),
+            sliced_counts: Vec::new(),
         })
     }
 
@@ -225,7 +228,13 @@ impl TaskGames {
             Provenance { effort, counts, folder, missing: 0, ..self.provenance.clone() };
         provenance.notices.retain(|notice| notice.code() != Notice::SKIPPED_ROWS);
         let mut parts = Vec::new();
+        let mut counts = BTreeMap::<_, BTreeMap<String, Counts>>::new();
+        for (value, agent, own) in &self.sliced_counts {
+            let of_slice = counts.entry(slices.of.get(value).copied()).or_default();
+            of_slice.entry(agent.clone()).or_default().add_all(own);
+        }
         for (slice, results) in games {
+            provenance.counts = counts.remove(&Some(slice)).unwrap_or_default();
             if let Some(ranking) = rankings::of_players(results, roster, &self.rank)? {
                 let mut part = SubsetRanking::new(ranking, &provenance);
                 part.value = Some(slices.names[slice].clone());
