@@ -54,7 +54,8 @@ impl Condition {
         let cell = cell.as_ref().map_or("", T::as_ref);
         let Some(other) = other.as_ref().map(T::as_ref) else { return self.holds(cell) };
         let by_value = words::number(cell).zip(words::number(other)).map(|(a, b)| a.total_cmp(&b));
-        self.accepted.contains(&by_value.unwrap_or(cell.cmp(other)))
+        let by_text = || (cell.to_lowercase(), cell).cmp(&(other.to_lowercase(), other));
+        self.accepted.contains(&by_value.unwrap_or_else(by_text))
     }
 
     /// Numbers compare by value and other text by its spelling, in any letter case.

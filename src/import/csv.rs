@@ -28,7 +28,8 @@ pub fn find_head(start: &str, other_format: Option<usize>, feed: &Feed) -> Optio
             let is_like = |below: Row| below.len() == row.len() && below.cells().any(is_number);
             let below = lines[above + 1..].iter().take(3);
             let has_rows = below.filter(|line| is_like(split(line, 0, separator))).count() == 3;
-            let (filled, is_text) = (row.filled().count(), !row.cells().any(is_number));
+            let filled = row.cells().filter(|cell| cell.contains(char::is_alphanumeric)).count();
+            let is_text = !row.cells().any(is_number);
             let has_role = row.cells().any(|cell| Role::headed(cell).is_some());
             let width = filled + usize::from(has_rows && row.cell(0).is_empty());
             let head = Head { row, monitor: monitor.clone(), ..feed.head.clone() };
@@ -106,7 +107,7 @@ fn next(records: &mut csv::Reader<Source<impl Read>>, row: &mut Row) -> Asked<bo
             return Err(question!("{UNCLOSED}; close or remove it").on_line(row.line));
         }
     }
-    if text.as_bytes().contains(&b'"') {
+    if memchr::memchr(b'"', text.as_bytes()).is_some() {
         let unclosed = || question!("{UNCLOSED}; close it, and remove the space before it");
         let joined = join_padded_quotes(&row.record, source.separator.into());
         row.record = joined.ok_or_else(|| unclosed().on_line(row.line))?;

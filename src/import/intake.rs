@@ -227,16 +227,7 @@ impl Intake<'_> {
     }
 
     pub fn finish(mut self, reader: Option<&Reader>) -> Asked<()> {
-        if let Some(reader) = reader {
-            let (importer, how) = (&mut *self.importer, reader.columns.describe());
-            importer.ledger.check_sides(reader)?;
-            let line = format!("Read {} as {how}.", self.file.path.display());
-            importer
-                .reading
-                .announce
-                .filter(|_| importer.announced.insert(how))
-                .inspect(|say| say(&line));
-        }
+        reader.map_or(Ok(()), |reader| self.importer.ledger.check_sides(reader))?;
         let mut games = std::mem::take(&mut self.tally.unpaired);
         for (reason, line) in pairing::pair(&mut games, &mut self.importer.deals)? {
             self.skip(reason, line);
@@ -253,7 +244,13 @@ impl Intake<'_> {
                 "there is no game to rank; give a file with finished games{why}"
             ));
         }
-        self.importer.notices.extend(notices);
+        let Importer { notices: all, announced, reading, .. } = self.importer;
+        all.extend(notices);
+        if let Some((how, say)) = reader.map(|own| own.columns.describe()).zip(reading.announce)
+            && announced.insert(how.clone())
+        {
+            say(&format!("Read {} as {how}.", self.file.path.display()));
+        }
         Ok(())
     }
 }

@@ -24,9 +24,11 @@ pub struct LabelTexts {
 impl LabelTexts {
     #[inline]
     pub fn label(&mut self, text: &str) -> Label {
-        if text.is_empty() {
-            return Label::default();
-        }
+        if text.is_empty() { Label::default() } else { self.enter(text) }
+    }
+
+    #[inline(never)]
+    fn enter(&mut self, text: &str) -> Label {
         if let Some(&label) = self.labels.get(text) {
             return label;
         }

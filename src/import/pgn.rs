@@ -27,25 +27,25 @@ const TAGS: [&str; 10] = [
     "Termination",
 ];
 
-/// The column of each of [`TAGS`], once a game has had it.
-type TagColumns = [Option<usize>; TAGS.len()];
-
 pub fn read(text: Box<dyn Read + '_>, feed: &mut Feed) -> Asked<()> {
     let (mut lines, mut game) = (Lines::new(&feed.intake.file.path, text), PgnGame::default());
     let unclosed = |comment: OpenComment| Question::from(comment.error()).on_line(comment.line);
-    let (mut lexer, mut columns) = (Lexer::default(), TagColumns::default());
+    let mut lexer = Lexer::default();
     feed.head.is_pgn = true;
-    (0..3).for_each(|tag| columns[tag] = feed.column(TAGS[tag]));
+    TAGS[..3].iter().for_each(|tag| _ = feed.column(tag));
     while let Some(line) = lines.next()? {
         let mut rest = words::trim(line.text);
+        if let Some((tag, value)) = usual_tag(rest).filter(|_| lexer.open_comment().is_none()) {
+            game.meet(Some(tag), line, feed)?;
+            feed.cells[tag].push_str(value);
+            continue;
+        }
         while !rest.is_empty() {
             match lexer.next(&mut rest, line.number).map_err(unclosed)? {
-                Some(Piece::Tag { name, value }) => {
-                    game.tag(name, value, line, &mut columns, feed)?
-                }
+                Some(Piece::Tag { name, value }) => game.tag(name, value, line, feed)?,
                 Some(Piece::Movetext(moves)) => game.moves(moves),
                 Some(Piece::Comment(text)) if text.trim_ascii_start().starts_with("book") => {
-                    game.book = game.trace;
+                    game.clues.opening = game.trace;
                 }
                 Some(Piece::Comment(_)) | None => {}
             }
@@ -53,8 +53,20 @@ pub fn read(text: Box<dyn Read + '_>, feed: &mut Feed) -> Asked<()> {
     }
     match lexer.open_comment() {
         Some(comment) if comment.holds_tags => Err(unclosed(comment)),
-        _ => game.end(&columns, feed),
+        _ => game.end(feed),
     }
+}
+
+/// The short way through the tags that every game has, where they are written as usual.
+#[inline]
+fn usual_tag(line: &str) -> Option<(usize, &str)> {
+    let line = line.strip_suffix("\"]")?;
+    let (tag, value) = match line.as_bytes().get(1)? {
+        b'W' => (0, line.strip_prefix("[White \"")?),
+        b'B' => (1, line.strip_prefix("[Black \"")?),
+        _ => (2, line.strip_prefix("[Result \"")?),
+    };
+    value.bytes().all(|byte| byte != b'"' && byte != b'\\').then_some((tag, value))
 }
 
 #[derive(Default)]
@@ -67,44 +79,49 @@ struct PgnGame {
     main_line: MainLine,
     /// A hash of the moves. None until there is one.
     trace: Option<Trace>,
-    /// A hash of the moves up to the last that is marked `{book}`.
-    book: Option<Trace>,
+    /// The opening is a hash of the moves up to the last that is marked `{book}`.
+    clues: Clues,
+    /// The column of its starting position, if it has one.
+    fen: Option<usize>,
 }
 
 impl PgnGame {
-    /// A tag starts a new game if it follows moves, or repeats where there are none.
-    #[inline]
-    fn tag(
-        &mut self,
-        name: &str,
-        value: Option<&str>,
-        line: Line,
-        columns: &mut TagColumns,
-        feed: &mut Feed,
-    ) -> Asked<()> {
-        let known = TAGS.iter().position(|&tag| tag == name);
-        let known = known.or_else(|| TAGS.iter().position(|tag| tag.eq_ignore_ascii_case(name)));
+    fn tag(&mut self, name: &str, value: Option<&str>, line: Line, feed: &mut Feed) -> Asked<()> {
+        let known = TAGS.iter().position(|tag| tag.eq_ignore_ascii_case(name));
         if value.is_none() && line.ended {
             let question = question!("can't read this tag; write it as [{name} \"...\"]");
             return known.map_or(Ok(()), |_| Err(question.on_line(line.number)));
-        } else if self.has_moves || known.is_some_and(|tag| self.has_tags[tag]) {
-            self.end(columns, feed)?;
         }
-        self.line.get_or_insert(line.number);
+        self.meet(known, line, feed)?;
         self.is_torn |= value.is_none();
-        if let Some(tag) = known {
-            (self.has_tags[tag], columns[tag]) =
-                (true, columns[tag].or_else(|| feed.column(TAGS[tag])));
-        }
-        if let Some((at, value)) =
-            known.map_or_else(|| feed.column(name), |tag| columns[tag]).zip(value)
-        {
+        if let Some((at, value)) = feed.column(known.map_or(name, |tag| TAGS[tag])).zip(value) {
+            // `3.1` and `3.2` are games of round 3.
+            match known.map(|tag| TAGS[tag]) {
+                Some("Round") => {
+                    self.clues.round =
+                        value.split('.').next().and_then(|own| own.trim().parse().ok())
+                }
+                Some("Opening") => self.clues.name = FxBuildHasher.hash_one(value),
+                Some("FEN") => self.fen = Some(at).filter(|_| !value.is_empty()),
+                _ => {}
+            }
             // A backslash that escapes nothing stays.
-            match value.bytes().any(|byte| byte == b'\\') {
+            match value.contains('\\') {
                 true => feed.cells[at] = value.replace("\\\"", "\"").replace("\\\\", "\\"),
                 false => value.clone_into(&mut feed.cells[at]),
             }
         }
+        Ok(())
+    }
+
+    /// A tag starts a new game if it follows moves, or repeats where there are none.
+    #[inline]
+    fn meet(&mut self, known: Option<usize>, line: Line, feed: &mut Feed) -> Asked<()> {
+        if self.has_moves || known.is_some_and(|tag| self.has_tags[tag]) {
+            self.end(feed)?;
+        }
+        self.line.get_or_insert(line.number);
+        known.inspect(|&tag| self.has_tags[tag] = true);
         Ok(())
     }
 
@@ -119,23 +136,17 @@ impl PgnGame {
         }
     }
 
-    fn end(&mut self, columns: &TagColumns, feed: &mut Feed) -> Asked<()> {
-        let Self { line, is_torn, mut trace, mut book, .. } = std::mem::take(self);
+    fn end(&mut self, feed: &mut Feed) -> Asked<()> {
+        let Self { line, is_torn, mut trace, mut clues, fen, .. } = std::mem::take(self);
         let Some(line) = line else { return Ok(()) };
         if is_torn {
             feed.intake.skip(SkipReason::Torn, line);
             return Ok(());
+        } else if let Some(fen) = fen.map(|at| feed.cells[at].as_bytes()) {
+            trace.iter_mut().for_each(|trace| trace.extend(fen));
+            clues.opening.get_or_insert(Trace::EMPTY).extend(fen);
         }
-        let [round, fen, opening] =
-            [3, 4, 5].map(|tag| columns[tag].map_or("", |at| &feed.cells[at]));
-        if !fen.is_empty() {
-            trace.iter_mut().for_each(|trace| trace.extend(fen.as_bytes()));
-            book.get_or_insert(Trace::EMPTY).extend(fen.as_bytes());
-        }
-        // `3.1` and `3.2` are games of round 3.
-        let round = round[..round.bytes().take_while(u8::is_ascii_digit).count()].parse().ok();
-        feed.row.clues = Clues { round, opening: book, name: FxBuildHasher.hash_one(opening) };
-        feed.row.trace = trace;
+        (feed.row.clues, feed.row.trace) = (clues, trace);
         feed.add_cells(line)
     }
 }

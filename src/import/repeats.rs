@@ -34,12 +34,12 @@ pub struct Ledger {
 
 /// Whether a list is two copies of an irregular one, in turn or item by item. Returns the period at
 /// which originals and copies take turns.
-pub fn twice<T: Eq + Copy>(items: &[T]) -> Option<usize> {
-    // Many items differ from both their neighbours, and no pattern repeats.
+pub fn twice<T: Eq + Copy>(items: &[T], streak: usize) -> Option<usize> {
+    // Many streaks of equal items are no longer than `streak`, and no pattern repeats.
     let is_irregular = |items: &[T]| {
         let is_periodic = |period: usize| items[period..] == items[..items.len() - period];
-        let lone = items.chunk_by(T::eq).filter(|same| same.len() == 1).count();
-        lone >= 8 && !(1..=1_000.min(items.len() / 2)).any(is_periodic)
+        let short = items.chunk_by(T::eq).filter(|same| same.len() <= streak).count();
+        short >= 8 && !(1..=1_000.min(items.len() / 2)).any(is_periodic)
     };
     let (first, second) = items.split_at(items.len() / 2);
     let is_doubled = items.chunks(2).all(|pair| pair.get(1) == pair.first())
@@ -148,7 +148,7 @@ impl Ledger {
         let variety = self.sides.len() - pairings.len();
         let is_exact = found == 0.0 && by_chance >= 30.0;
         let is_odd = variety >= if is_exact || !columns[Role::Score].is_empty() { 3 } else { 6 }
-            || variety > 0 && twice(&self.order).is_some();
+            || variety > 0 && twice(&self.order, usize::MAX).is_some();
         let is_paired = columns.seats.seating() == Seating::InOrder && columns.has(Role::Deal);
         let is_sided = columns.seats.is_opposed();
         let has_totals = columns.has(Role::Wins) || columns.has(Role::Games);

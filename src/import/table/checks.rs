@@ -55,7 +55,7 @@ pub fn spellings_meet(columns: &Columns, sample: Sample) -> bool {
     let names = sample.values(&columns[Agent]).into_iter();
     let forms = FxHashMap::from_iter(names.map(|name| (name, plain_form(name))));
     let has_deals = !columns.is_seated() && !columns.of(&[Deal, Run, Match]).is_empty();
-    let (labels, mut met) = (columns.of(&[Deal, Run, Match, Task]), FxHashMap::default());
+    let (labels, mut met) = (columns.of(&[Deal, Run, Match, Task, Step]), FxHashMap::default());
     FxHashSet::from_iter(forms.values()).len() < forms.len()
         && sample.rows().any(|row| {
             let place = if has_deals { row.group(&labels) } else { row.number };

@@ -4,6 +4,7 @@
 use std::hash::BuildHasher;
 use std::mem;
 
+use csv::StringRecord;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::matches::Matches;
@@ -43,7 +44,7 @@ struct FeedState {
     bytes: usize,
     count: u64,
     /// The columns that have had few values, with hashes of those; and how many columns there are.
-    watched: Vec<(usize, FxHashSet<u64>)>,
+    watched: Vec<(usize, Vec<u64>)>,
     width: usize,
     /// The place of the first row with news.
     news: Option<usize>,
@@ -93,18 +94,21 @@ impl<'a> Feed<'a> {
         row.number = state.count;
         state.bytes += row.record.as_slice().len() + 8 * row.len();
         while state.width < self.head.row.len() {
-            state.watched.push((state.width, FxHashSet::default()));
+            state.watched.push((state.width, Vec::new()));
             state.width += 1;
         }
         for (at, values) in &mut state.watched {
-            if values.len() <= FEW_VALUES && values.insert(row.group(&[*at])) {
+            let value = row.group(&[*at]);
+            if values.len() <= FEW_VALUES && !values.contains(&value) {
+                values.push(value);
                 state.news.get_or_insert(state.end);
             }
         }
-        match state.rows.get_mut(state.end) {
-            Some(spare) => mem::swap(spare, row),
-            None => state.rows.push(row.clone()),
+        if state.end == state.rows.len() {
+            let record = StringRecord::with_capacity(row.record.as_slice().len() + 16, row.len());
+            state.rows.push(Row { record, ..Row::default() });
         }
+        mem::swap(&mut state.rows[state.end], row);
         state.end += 1;
         let most = if state.news.is_some() { STUDIED_ROWS } else { BLOCK_ROWS };
         let is_full = state.end - state.first >= most || state.bytes > STUDIED_BYTES;
@@ -120,7 +124,7 @@ impl<'a> Feed<'a> {
         self.intake.tally.has_unwanted |= !columns.conditions.is_empty();
         let is_long = self.state.reader.is_some();
         self.end_block(true)?;
-        if is_long && twice(&self.state.hashes).is_some() {
+        if is_long && twice(&self.state.hashes, 1).is_some() {
             return Err(question!("every row is there twice; remove the copies"));
         }
         self.intake.finish(self.state.reader.as_ref())
@@ -140,7 +144,7 @@ impl<'a> Feed<'a> {
             None => state.news = Some(0),
         }
         // Long rows leave large buffers behind.
-        state.rows.truncate(state.first + if state.bytes > MEGABYTE { 0 } else { BLOCK_ROWS });
+        state.rows.truncate(state.first + if state.bytes > 1 << 16 { 0 } else { BLOCK_ROWS });
         (state.end, state.bytes) = (state.first, 0);
         Ok(())
     }

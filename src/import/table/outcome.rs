@@ -51,6 +51,8 @@ pub struct Notation {
     starter_counts_from_0: bool,
     /// Whether the second column's player ever moved first.
     has_swaps: bool,
+    /// Whether a column may say so, in words that are not known.
+    has_odd_starter: bool,
     plain_result: Option<usize>,
 }
 
@@ -132,8 +134,10 @@ impl Reader {
         let starters = Vec::from_iter(stated.map(|row| self.starter(row)));
         self.notation.has_swaps = starters.contains(&Some(1));
         if 2 * starters.iter().flatten().count() < starters.len() {
+            let varies = sample.distinct(&self.columns[Starter]) > 1;
             self.columns[Starter].clear();
             self.learn_notation(sample);
+            self.notation.has_odd_starter = varies;
         }
     }
 
@@ -404,7 +408,10 @@ impl Reader {
             let [starter, word] = [row.cell(at), word].map(shown);
             let question = question!("can't tell from {starter} who played as {word}; correct it");
             Err(question.or([columns.leave_out(row, at)]))
-        } else if is_told || is_usual && !notation.has_swaps || is_any(word, &["first", "second"]) {
+        } else if is_told
+            || is_usual && !notation.has_swaps && !notation.has_odd_starter
+            || is_any(word, &["first", "second"])
+        {
             Ok(Some(self.starter(row).unwrap_or(0) ^ usize::from(!is_first)))
         } else {
             let question = question!("no column says who played as {}", shown(word));

@@ -90,7 +90,9 @@ impl Reader {
             }
             let scores = if columns.has(Score) { &columns[Score] } else { &columns[Rank] };
             for (&column, agent) in scores.iter().zip(&self.agents) {
-                let name = columns.one(Agent).map_or(Ok(&**agent), |at| self.name(row, at))?;
+                let name = columns
+                    .one(Agent)
+                    .map_or(Ok(&**agent), |at| self.name(row, at, row.cell(at)))?;
                 let Some(mut game) = self.solo(name, row, column)? else { continue };
                 if columns.has(Match) { solos.push(game) } else { take(&mut game)? }
             }
@@ -99,8 +101,8 @@ impl Reader {
     }
 
     #[inline]
-    fn name<'a>(&self, row: &'a Row, column: usize) -> Asked<&'a str> {
-        let name = if self.columns.is_own() { row.exact_cell(column) } else { row.cell(column) };
+    fn name<'a>(&self, row: &'a Row, column: usize, cell: &'a str) -> Asked<&'a str> {
+        let name = if self.columns.is_own() { row.exact_cell(column) } else { cell };
         let doubt = "an agent's name is missing; fill it in, or remove the row";
         let missing = || Question::new(doubt).or([self.columns.leave_out(row, column)]);
         Some(from_cell(name)).filter(|name| !name.is_empty()).ok_or_else(missing)
@@ -110,7 +112,8 @@ impl Reader {
     #[inline]
     fn count(&self, row: &Row, column: Option<usize>) -> Asked<f64> {
         let Some(cell) = column.map(|column| row.cell(column)) else { return Ok(1.0) };
-        let count = words::truth(cell).map(f64::from).or(self.numbers.read(cell).ok().flatten());
+        let count =
+            words::truth(cell).map_or(self.numbers.read(cell), |yes| Ok(Some(yes.into())))?;
         let question =
             || question!("{} is not a count of games; write a whole number", shown(cell));
         count.filter(|count| *count >= 0.0 && count.fract() == 0.0).ok_or_else(question)
@@ -188,8 +191,8 @@ impl Reader {
                 "" | "?" if columns.is_pgn => SkipReason::Nameless,
                 "" if row.separator.is_none() => SkipReason::TableSize,
                 name if is_any(name, &["bye"]) && !columns.is_own() => SkipReason::TableSize,
-                _ => {
-                    game.names.push(self.name(row, column)?);
+                name => {
+                    game.names.push(self.name(row, column, name)?);
                     seats.push(seat);
                     continue;
                 }

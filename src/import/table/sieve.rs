@@ -101,7 +101,7 @@ impl Noise {
         };
         if columns.open(|key| key == "id" || is_among(key, GAME_IDS)).iter().any(is_id) {
             this.id_columns = all;
-        } else if let Some(period) = twice(&whole) {
+        } else if let Some(period) = twice(&whole, 1) {
             this.copies =
                 rows.chunks(period).skip(1).step_by(2).flatten().map(|row| row.number).collect();
         }
@@ -127,10 +127,17 @@ impl Noise {
 
     #[inline]
     fn kind(&self, row: &Row, columns: &Columns) -> Option<SkipReason> {
-        let label = row.filled().next().filter(|_| !columns.is_pgn)?;
-        if columns.is_seated() && !row.is_unended && self.agents.contains(label) {
+        let is_name =
+            |&at: &usize| row.cell(at).as_bytes().first().is_some_and(u8::is_ascii_alphabetic);
+        let is_whole = !row.is_unended
+            && row.len() == columns.width
+            && !row.record.as_slice().starts_with('#');
+        if columns.is_pgn
+            || columns.is_seated() && is_whole && columns[Agent][..2].iter().all(is_name)
+        {
             return None;
         }
+        let label = row.filled().next()?;
         let is_total = |cell: &str| is_summary(cell) && !self.agents.contains(cell);
         let is_blank = |&name: &usize| row.cell(name).is_empty() || is_number(row.cell(name));
         let cell = |role| row.of(&columns[role]);

@@ -166,7 +166,12 @@ fn whose_result_it_is_is_never_guessed() {
             rows("p1,p2,p1_color,winner a,b,white,white a,b,black,black a,b,blck,black"),
             Asks("!= blck", "a 2-0-0"),
         ),
+        (
+            rows("p1,p2,p1_color,winner a,b,weiss,white a,b,schwarz,black"),
+            Refuses("who played as `white`"),
+        ),
         (rows("p1,p2,wins,losses oak,elm,,4"), Refuses("not a count")),
+        (rows("p1;p2;wins;losses oak;elm;1,200;4"), Refuses("thousands separators")),
         (rows("player0,player1,result oak,elm,0 elm,oak,1"), Asks("winner_from_0", "oak 2-0-0")),
         (rows("winner,loser,reason oak,elm,mate oak,elm,draw"), Asks("result=reason", "oak 1-1-0")),
         (rows("p1,p2,winner oak,elm,oak oak,elm, elm,oak,"), Asks("draws=winner", "oak 1-2-0")),
@@ -239,6 +244,10 @@ fn no_game_counts_twice_and_no_count_as_one() {
         (
             rows("p1,p2,winner,tally oak,elm,oak,30 oak,elm,elm,4 oak,elm,draw,6 elm,oak,oak,20"),
             Asks("games=tally", "oak 50-6-4"),
+        ),
+        (
+            rows("bot,opponent,result oak,elm,win elm,oak,loss Oak,elm,win elm,Oak,loss"),
+            Asks("--where", "oak 2-0-0"),
         ),
         (rows("p1,p2,result,count oak,elm,1,30 oak,elm,0.5,6 oak,elm,0,4"), Reads("oak 30-6-4")),
         (
@@ -389,6 +398,8 @@ fn runs_versions_and_steps_are_never_pooled() {
         ),
         (rows("env,agent,score pong,a,1 ,b,2 qbert,a,900 ,b,800"), Refuses("name the task")),
         (rows("seed,map_size,oak,elm 1,90,5,4 2,190,7,4"), Asks("--ignore map_size", "oak 2x6")),
+        (rows("seed,oak,elm -,-,- 1,10,1 2,20,1 3,30,1"), Reads("oak 3x20")),
+        (rows("agent,run,step,score a,1,1,5 A,1,2,7 a,2,1,5 a,2,2,9"), Reads("a 2x8")),
         (rows("seed,oak,elm 1,10,1 2,20,1 Max,20,1 Std~dev,7,0"), Reads("oak 2x15")),
         (rows("agent,step,score a,100,1 a,200,2 a,300,3 b,100,1 b,200,2 b,400,4"), Reads("a 1x2")),
         (rows("agent,step,score a,100,1 a,400,4 b,350,3 b,1000,9"), Refuses("same steps")),
