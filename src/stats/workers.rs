@@ -12,6 +12,8 @@ use crate::model::{AgentId, BySeat, Cause, GameResult};
 const RISK: f64 = 0.001;
 /// Fewer deals of the other workers say too little about one.
 const LEAST_OTHER_DEALS: f64 = 16.0;
+/// In deals.
+const LONG_CHECK: f64 = 750.0;
 
 /// What is compared. Results depend on the opponents, so each table has its own.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,7 +97,7 @@ impl WorkerComparison {
 
 /// The sizes of the rounds that may follow a verdict on so many `deals`, while it is in doubt.
 pub fn further_rounds(deals: u64) -> impl Iterator<Item = u64> {
-    std::iter::repeat_n((deals / 4).max(8), 28)
+    std::iter::repeat_n((deals / 4).max(8), 60)
 }
 
 /// The first agent's lead on a deal that two have played alone.
@@ -135,7 +137,8 @@ impl Observations {
     /// Whether some worker has too few deals beside it, or differs from the rest by over a standard
     /// error and moves the mean by over a standard error of so many `deals`.
     fn is_in_doubt(&self, deals: f64) -> bool {
-        let variance = self.squares / (self.count - 1.0);
+        // A short check is cheap to prolong, so there half a standard error is enough.
+        let variance = (deals / LONG_CHECK).clamp(0.25, 1.0) * self.squares / (self.count - 1.0);
         self.by_worker.values().any(|&[count, sum]| {
             let (others, excess) = (self.count - count, sum - count * self.mean);
             // A sum of equal scores is off by its rounding.
@@ -225,19 +228,16 @@ mod tests {
     #[test]
     fn an_odd_worker_seldom_passes_a_weaker_candidate_and_equal_ones_cost_few_deals() {
         let weaker = expected_points(-20.0);
-        for (rates, most_passes) in
-            [([1.0, weaker], 2), ([0.8, weaker], 4), ([0.6, weaker], 10), ([0.53, weaker], 40)]
-        {
-            let passes = (0..200).filter(|&seed| check(seed, &rates).0).count();
-            println!("{passes} of 200 pass at {rates:?}");
-            assert!(passes <= most_passes, "{rates:?}: {passes}");
-        }
-        for (workers, most_percent) in [(2, 35), (8, 10)] {
-            let checks = Vec::from_iter((0..100).map(|seed| check(seed, &vec![0.5; workers])));
+        let passes = [1.0, 0.8, 0.6, 0.53]
+            .map(|odd| (0..200).filter(|&seed| check(seed, &[odd, weaker]).0).count());
+        let percent_more = [2, 8].map(|workers| {
+            let checks = Vec::from_iter((0..200).map(|seed| check(seed, &vec![0.5; workers])));
             let [own, all] = [0, 1].map(|it| checks.iter().map(|check| check.1[it]).sum::<u64>());
-            println!("{workers} equal workers play {all} deals for {own}");
-            assert!(100 * (all - own) <= most_percent * own, "{workers}: {all} for {own}");
-        }
+            100 * (all - own) / own
+        });
+        println!("{passes:?} of 200 pass; equal workers play {percent_more:?}% more deals");
+        assert!(passes.iter().zip([2, 4, 10, 50]).all(|(&passes, most)| passes <= most));
+        assert!(percent_more[0] <= 50 && percent_more[1] <= 10);
     }
 
     #[test]
