@@ -82,8 +82,8 @@ impl MergeArgs {
             }
         }
         if let Some(index) = &suite {
-            let overview = suite::conclude(workspace.root(), index, ReportOptions::default())?;
-            output::print_overview(&overview, self.json)?;
+            let combined = suite::conclude(workspace.root(), index, ReportOptions::default())?;
+            output::print_combined(&combined, self.json)?;
         }
         lacking.sort_by_key(|shard| (shard.count, shard.number));
         lacking.dedup();

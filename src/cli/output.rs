@@ -11,7 +11,7 @@ use super::events;
 use crate::base::error::{Error, Result};
 use crate::base::invocation;
 use crate::base::secrets;
-use crate::report::{Overview, Report};
+use crate::report::{CombinedReport, Report};
 
 fn write(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
@@ -69,7 +69,7 @@ pub fn print_report(report: &Report, json: bool) -> Result<()> {
     Ok(())
 }
 
-pub fn print_overview(report: &Overview, json: bool) -> Result<()> {
+pub fn print_combined(report: &CombinedReport, json: bool) -> Result<()> {
     if json {
         print_json(&report.summary)?
     } else {

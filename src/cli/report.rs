@@ -7,7 +7,7 @@ use super::report_flags::ReportFlags;
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::config;
-use crate::jobs::{Ranked, ReportRequest, combine, publish};
+use crate::jobs::{AnyReport, ReportRequest, combine, publish};
 use crate::model::{RankBy, Scoring};
 use crate::play::registry::Registry;
 use crate::report::{History, Normalize, Recordings, ReportOptions};
@@ -84,18 +84,18 @@ impl ReportArgs {
             _ => {
                 let ranked = self.rank()?;
                 match (&ranked, out) {
-                    (Ranked::Game(report), Some(out)) => {
+                    (AnyReport::Game(report), Some(out)) => {
                         report.write(out, &Recordings::default())?
                     }
-                    (Ranked::Several(report), Some(out)) => report.write(out)?,
+                    (AnyReport::Combined(report), Some(out)) => report.write(out)?,
                     (_, None) => {}
                 }
                 ranked
             }
         };
         match ranked {
-            Ranked::Game(report) => output::print_report(&report, self.json)?,
-            Ranked::Several(report) => output::print_overview(&report, self.json)?,
+            AnyReport::Game(report) => output::print_report(&report, self.json)?,
+            AnyReport::Combined(report) => output::print_combined(&report, self.json)?,
         }
         if let Some(out) = out {
             output::note(format!("Charts and report.html are in {}", out.path().display()));
@@ -149,7 +149,7 @@ impl ReportArgs {
         })
     }
 
-    fn rank(&self) -> Result<Ranked> {
+    fn rank(&self) -> Result<AnyReport> {
         let mut request = self.request()?;
         if self.paths.iter().any(|path| history::is_history(path)) {
             return self.show_history(&request.options);
@@ -165,7 +165,7 @@ impl ReportArgs {
         combine(&self.paths, request)
     }
 
-    fn show_history(&self, options: &ReportOptions) -> Result<Ranked> {
+    fn show_history(&self, options: &ReportOptions) -> Result<AnyReport> {
         let Self { by, normalize, rank_by, .. } = self;
         let has_settings = by.is_some()
             || normalize.is_some()
@@ -184,22 +184,22 @@ impl ReportArgs {
             bail!("--only: the history has no agent `{name}`; name one that it has");
         }
         entries.retain(|entry| self.only.is_empty() || self.only.contains(&entry.agent));
-        Ok(Ranked::Several(Box::new(History::new(entries).report(options))))
+        Ok(AnyReport::Combined(Box::new(History::new(entries).report(options))))
     }
 
-    fn rewrite_run(&self, registry: &Registry, folder: &Path, out: &Folder) -> Result<Ranked> {
+    fn rewrite_run(&self, registry: &Registry, folder: &Path, out: &Folder) -> Result<AnyReport> {
         let run = Stored::open(folder)?;
         let mut asked = self.request()?.options;
         // A run's own command says enough, unless it is ranked in another way here.
         asked.command = asked.command.filter(|_| self.reranks());
         let (mut report, shown) = publish::rank_stored(&run, run.tally()?, asked)?;
         if (self.by.is_some() || self.normalize.is_some())
-            && let Ranked::Game(sliced) = self.rank()?
+            && let AnyReport::Game(sliced) = self.rank()?
         {
             report = report.with_slices(sliced.summary().slices.clone());
         }
         publish::write(registry, &run, &report, shown, out)?;
-        Ok(Ranked::Game(Box::new(report)))
+        Ok(AnyReport::Game(Box::new(report)))
     }
 }
 

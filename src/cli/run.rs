@@ -247,8 +247,8 @@ fn extended_command(
 }
 
 fn print(ended: &EndedRun, focus: Option<&str>, json: bool) -> Result<()> {
-    if let Some(overview) = &ended.overview {
-        return output::print_overview(overview, json);
+    if let Some(combined) = &ended.combined {
+        return output::print_combined(combined, json);
     }
     let (_, report) = &ended.tasks[0];
     output::print_report(report, json)?;
@@ -273,7 +273,7 @@ fn sign_off(ended: &EndedRun, shard: Option<Shard>, flags: Vec<String>) -> Exit 
     // As it was typed, since this program may not be on PATH.
     let mut resume = publish::resume_command(&ended.path);
     resume[0] = invocation::program().to_string_lossy().into();
-    let cause = match &ended.overview {
+    let cause = match &ended.combined {
         _ if ended.is_interrupted => "Interrupted".into(),
         Some(_) => "Games are missing; see the logs of its tasks".into(),
         None => format!("Games are missing; see {folder}/logs"),

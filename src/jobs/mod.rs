@@ -25,7 +25,7 @@ pub mod train;
 pub mod tune;
 pub mod worker;
 
-pub use self::combine::{Ranked, ReportRequest, combine};
+pub use self::combine::{AnyReport, ReportRequest, combine};
 pub use self::lost_deals::input_of;
 pub use self::observer::{Observer, StatusLine};
 pub use self::run::{EndedRun, RunOptions, RunRequest};

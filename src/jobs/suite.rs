@@ -1,10 +1,10 @@
 //! A suite's folder. Each of its tasks is an ordinary run, which `run` and `merge` handle.
 
-use super::{Ranked, ReportRequest, combine};
+use super::{AnyReport, ReportRequest, combine};
 use crate::base::error::{Error, Result, bail};
 use crate::config::{Config, Entrant, Place};
 use crate::play::registry::Registry;
-use crate::report::{Overview, ReportOptions};
+use crate::report::{CombinedReport, ReportOptions};
 use crate::store::suite::Index;
 use crate::store::{Folder, LeagueOptions, Workspace, cant_resume};
 
@@ -45,11 +45,11 @@ pub fn check_continues(workspace: &Workspace, index: &Index) -> Result<Option<Le
 }
 
 /// Writes a suite's reports.
-pub fn conclude(root: &Folder, index: &Index, asked: ReportOptions) -> Result<Overview> {
+pub fn conclude(root: &Folder, index: &Index, asked: ReportOptions) -> Result<CombinedReport> {
     let command = index.shown_command();
     let request =
         ReportRequest { options: ReportOptions { command, ..asked }, ..ReportRequest::default() };
-    let Ranked::Several(report) = combine(&[root.path().to_owned()], request)? else {
+    let AnyReport::Combined(report) = combine(&[root.path().to_owned()], request)? else {
         bail!("{}: its tasks are all one game; list each game once", root.path().display());
     };
     report.write(root)?;

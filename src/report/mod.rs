@@ -1,17 +1,17 @@
 //! Numbers in, tables, charts and pages out.
 //!
-//! A [`Report`] is one ranking, and an [`Overview`] a suite or a history. Each builds a `Document`,
+//! A [`Report`] is one ranking, and a [`CombinedReport`] a suite or a history. Each builds a `Document`,
 //! which `render` turns into every format, so a run and another tool's file read the same.
 
 #![cfg_attr(not(feature = "charts"), allow(dead_code))]
 
 pub mod chart_files;
 pub mod charts;
+mod combined;
 mod curves;
 mod document;
 mod history;
 mod options;
-mod overview;
 mod provenance;
 mod render;
 mod standings;
@@ -24,10 +24,10 @@ mod tests;
 pub mod tuning;
 mod viewer;
 
+pub use combined::CombinedReport;
 pub use curves::StepRankings;
 pub use history::History;
 pub use options::ReportOptions;
-pub use overview::Overview;
 pub use provenance::{DealKind, Provenance, Sweep, SweepPoint};
 pub use render::markdown;
 pub use standings::deal_table::{DealTable, Inputs};

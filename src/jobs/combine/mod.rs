@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::overlap::{CombinedRun, KnownGames, Overlap};
-pub use self::tasks::Ranked;
+pub use self::tasks::AnyReport;
 use self::tasks::{GamesByTask, TaskGames};
 use super::deal_features::DealFeatures;
 use super::history::game_name;
@@ -43,7 +43,7 @@ struct Combination {
 pub fn combine(
     paths: &[PathBuf],
     ReportRequest { options, reading, normalize }: ReportRequest,
-) -> Result<Ranked> {
+) -> Result<AnyReport> {
     let Scoring { lower_is_better, relative, .. } = options.rank.scoring;
     let (by, by_score) = (options.by.clone(), options.rank.rank_by == Some(RankBy::Score));
     let mut all = Combination {
@@ -68,7 +68,7 @@ pub fn combine(
     all.importer.read(&files, &mut all.roster, &mut |row, labels| all.tasks.push(row, labels))?;
     all.importer.reading.check_matched(all.tasks.games)?;
     let mut ranked = all.tasks.rank(&all.roster, &all.importer, normalize)?;
-    if let Ranked::Game(report) = &mut ranked {
+    if let AnyReport::Game(report) = &mut ranked {
         report.lost_deals().iter_mut().for_each(|lost| locate(lost, &all.parts, &all.importer));
         // A training run stands in for a deal, but is no game to look at.
         report.lost_deals().retain(|lost| lost.deal.is_some() || lost.input.is_some());

@@ -15,15 +15,15 @@ use crate::base::notice::Notice;
 use crate::import::{Importer, Label, LabelTexts, Labels};
 use crate::model::{Counts, GameResult, Results, Roster};
 use crate::report::{
-    DealKind, DealTable, Normalize, Overview, Provenance, Report, ReportOptions, SubsetRanking,
-    Suite,
+    CombinedReport, DealKind, DealTable, Normalize, Provenance, Report, ReportOptions,
+    SubsetRanking, Suite,
 };
 use crate::stats::{self, RankOptions};
 
-pub enum Ranked {
+pub enum AnyReport {
     Game(Box<Report>),
     /// A suite's report, or a history's.
-    Several(Box<Overview>),
+    Combined(Box<CombinedReport>),
 }
 
 pub struct GamesByTask {
@@ -104,7 +104,7 @@ impl GamesByTask {
         roster: &Roster,
         importer: &Importer,
         normalize: Normalize,
-    ) -> Result<Ranked> {
+    ) -> Result<AnyReport> {
         if self.tasks.len() > TASKS {
             bail!(
                 "there are more tasks than the limit of 1,000; if they are inputs of one game, \
@@ -130,7 +130,7 @@ impl GamesByTask {
         if self.tasks.len() + self.unplayed.len() > 1 {
             let mut suite = self.suite(roster, texts, &slices, normalize)?;
             suite.notices = importer.notices();
-            return Ok(Ranked::Several(Box::new(suite.report()?)));
+            return Ok(AnyReport::Combined(Box::new(suite.report()?)));
         }
         if !matches!(normalize, Normalize::Range) {
             bail!("--normalize: these games are of one task, which needs no scale; leave it out");
@@ -145,7 +145,7 @@ impl GamesByTask {
         let steps = rankings::of_steps(task.checkpoints, roster, &task.rank)?;
         let name = (label != Label::default()).then(|| texts.text(label));
         let report = Report::new(ranking, roster, self.options, task.provenance).with_deals(deals);
-        Ok(Ranked::Game(Box::new(report.with_slices(slices).with_curves(name, &steps))))
+        Ok(AnyReport::Game(Box::new(report.with_slices(slices).with_curves(name, &steps))))
     }
 
     fn suite(

@@ -17,7 +17,7 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::interrupt;
 use crate::base::shell::command_line;
 use crate::play::registry::Registry;
-use crate::report::{Overview, Report, ReportOptions};
+use crate::report::{CombinedReport, Report, ReportOptions};
 use crate::store::report_files::is_report;
 use crate::store::suite::{Index, task_name};
 use crate::store::{Job, LeagueOptions, Reuse, Stored, Workspace};
@@ -45,7 +45,7 @@ pub struct EndedRun {
     /// Those that were reached, of which there is at least one.
     pub tasks: Vec<(Stored, Report)>,
     /// A suite's own report.
-    pub overview: Option<Overview>,
+    pub combined: Option<CombinedReport>,
     pub is_complete: bool,
     pub is_interrupted: bool,
 }
@@ -136,10 +136,10 @@ fn play_tasks(
         }
     }
     let conclude = |index| suite::conclude(workspace.root(), index, options.asked.clone());
-    let overview = match suite.map(conclude).transpose() {
+    let combined = match suite.map(conclude).transpose() {
         // There may be no game to rank yet.
         Err(_) if interrupt::requested() => workspace.root().remove(is_report).map(|()| None)?,
-        overview => overview.map_err(saved)?,
+        combined => combined.map_err(saved)?,
     };
     let is_complete = ended.iter().filter(|(run, _)| run.manifest.complete).count() == count;
     for (run, _) in ended.iter_mut().filter(|_| is_complete) {
@@ -148,5 +148,5 @@ fn play_tasks(
         }
     }
     let is_interrupted = interrupt::requested() && !is_complete;
-    Ok(EndedRun { path, tasks: ended, overview, is_complete, is_interrupted })
+    Ok(EndedRun { path, tasks: ended, combined, is_complete, is_interrupted })
 }

@@ -10,7 +10,7 @@ use crate::report::charts::{self, Axis, Chart, Estimate, Plot, Point, Scatter, S
 use crate::report::document::{
     self, CellLink, ColumnKind, Document, Importance, Table, TableBuilder, TableCell, shown_of,
 };
-use crate::report::{Overview, ReportOptions, markdown};
+use crate::report::{CombinedReport, ReportOptions, markdown};
 use crate::stats::{Bound, Interval};
 use crate::store::history::{HistoryEntry, Quantity};
 use crate::store::report_files::{MOST_HISTORY_CHARTS, history_name};
@@ -35,7 +35,7 @@ impl History {
         self.series.chunk_by(|a, b| a.subject() == b.subject())
     }
 
-    pub fn report(&self, options: &ReportOptions) -> Overview {
+    pub fn report(&self, options: &ReportOptions) -> CombinedReport {
         let mut document = self.document(options.title.as_deref().unwrap_or("History"), FEW_LABELS);
         let losses = |is_drift| {
             Vec::from_iter(self.losses.iter().filter(|loss| loss.is_drift() == is_drift))
@@ -55,7 +55,7 @@ impl History {
         document.charts = self.charts(options.title.as_ref().map(|_| &document.title));
         document.style = options.style.clone();
         document.command.clone_from(&options.command);
-        Overview::new(summary, document)
+        CombinedReport::new(summary, document)
     }
 
     /// The section that follows a verdict in a job's summary.

@@ -10,7 +10,7 @@ use crate::report::curves::{CurvePoint, Curves};
 use crate::report::document::{Document, Importance, Table, TableBuilder, shown_of};
 use crate::report::standings::slices;
 use crate::report::standings::tables::MOST_PAIRS;
-use crate::report::{Overview, SubsetRanking};
+use crate::report::{CombinedReport, SubsetRanking};
 
 /// The tasks that have a table of their own in the pages, and in the terminal.
 const MOST_TASKS: usize = 100;
@@ -21,7 +21,7 @@ const MOST_TASK_ROWS: usize = 2_000;
 const FEW_PAIRS: usize = 15;
 
 impl Suite {
-    pub fn report(self) -> Result<Overview> {
+    pub fn report(self) -> Result<CombinedReport> {
         let ranked = RankedSuite::new(self)?;
         let overall = ranked.overall_curves();
         let document = ranked.document(&overall);
@@ -50,7 +50,7 @@ impl Suite {
             let point = |CurvePoint { agent, step, mean, low, high, .. }| json!({ "agent": agent, "step": step, statistic: mean, "low": low, "high": high });
             summary["overall_curves"] = overall.points.into_iter().map(point).collect();
         }
-        Ok(Overview::new(summary, document))
+        Ok(CombinedReport::new(summary, document))
     }
 }
 

@@ -8,13 +8,13 @@ use crate::base::error::Result;
 use crate::base::notice::Warning;
 use crate::store::Folder;
 
-pub struct Overview {
+pub struct CombinedReport {
     /// What `summary.json` holds.
     pub summary: Value,
     document: Document,
 }
 
-impl Overview {
+impl CombinedReport {
     /// The summary's `standings` become the document's data.
     pub(super) fn new(summary: Value, mut document: Document) -> Self {
         let standings = summary["standings"].as_array().into_iter().flatten();
