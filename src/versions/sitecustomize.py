@@ -29,7 +29,9 @@ def installed_from(library):
     """The source folders of the projects that were installed into a library from this machine."""
     for name in os.listdir(library) if library.endswith("-packages") else []:
         try:
-            with open(os.path.join(library, name, "direct_url.json"), encoding="utf-8") as file:
+            with open(
+                os.path.join(library, name, "direct_url.json"), encoding="utf-8"
+            ) as file:
                 text = file.read()
         except OSError:
             continue
@@ -45,11 +47,16 @@ def installed_from(library):
 def redirected(entry):
     """An entry of the import path, after the checkout's twins of what it leads to."""
     sources = [entry, *installed_from(entry)] if os.path.isdir(entry) else [entry]
-    return [folder for folder in map(twin, sources) if folder and os.path.isdir(folder)] + [entry]
+    return [
+        folder for folder in map(twin, sources) if folder and os.path.isdir(folder)
+    ] + [entry]
 
 
 sys.path[:] = [
-    folder for entry in sys.path if os.path.realpath(entry) != HERE for folder in redirected(entry)
+    folder
+    for entry in sys.path
+    if os.path.realpath(entry) != HERE
+    for folder in redirected(entry)
 ]
 
 # This file hides any other of its name, which must still run.

@@ -7,7 +7,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::mock::referee;
-use crate::support::{Outcome, Scratch, TOPSEED};
+use crate::support::{Outcome, Scratch};
 
 /// A solo game, in which the agent scores about what its `strength.txt` says.
 const REFEREE: &str = r#"echo "{\"scores\":[$(( $(eval "$1") + $2 % 7 ))]}""#;
@@ -313,6 +313,8 @@ fn a_league_grows_by_one_version_for_each_commit() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_version_that_reads_a_changed_file_of_the_working_tree_is_refused() {
+    use crate::support::TOPSEED;
+
     let project = Project::new(READER);
     let root = project.0.path("project").canonicalize().unwrap().display().to_string();
     project.write("inner.sh", &format!("cd {root}; cat strength.txt"));
