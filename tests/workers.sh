@@ -73,7 +73,7 @@ scancel "$(basename "$(find held -type f | head -n 1)")"
 wait_until are_held 3
 rm hold
 wait "$judge"
-grep -q 'the worker .Slurm task [123]. is out' cancelled.log
+grep -q 'the worker .Slurm task [123]. was dropped' cancelled.log
 cmp local/results.csv cancelled/results.csv
 grep -q 'a token of 21 letters' cancelled/logs/bot.log
 grep -q 'Slurm task' cancelled/report.md

@@ -1,4 +1,5 @@
-//! Where a report's deals are: their input files, and the games behind the lost ones.
+//! For a solo report: each deal's input file, and the games of the deals that an agent lost by
+//! most.
 
 use super::publish::commands::replay_command;
 use crate::base::limits::DEALS_IN_A_TABLE;

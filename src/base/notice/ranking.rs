@@ -1,5 +1,5 @@
-//! Reasons to doubt a ranking, each with its remedy. There is one notice for each cause, however
-//! many agents it touches.
+//! Notices about a ranking, each with its fix. There is one notice for each cause, however many
+//! agents it affects.
 
 use std::fmt::{self, Display};
 
@@ -206,7 +206,7 @@ impl Display for RankingNotice {
                 list(agents)
             ),
             Self::SharedScores => f.write_str(
-                "The seats share every score, so they seem to play together, and wins place nobody. Report \
+                "The seats share every score, so they seem to play together, and wins can't rank them. Report \
                  the run's folder if it has `teams`, or each agent's games with itself as solo scores.",
             ),
             Self::SeatsConfounded { pairs } => write!(

@@ -135,7 +135,7 @@ impl BisectResult {
         one_line(&match (self.verdict, blamed) {
             (BisectVerdict::Drop, Some(record)) => {
                 format!(
-                    "Found: {agent} is first weaker than at {start} in {}{lead}, after {games}.",
+                    "Found: {agent} has been weaker than at {start} since {}{lead}, after {games}.",
                     record.title()
                 )
             }

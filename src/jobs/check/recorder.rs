@@ -60,7 +60,7 @@ impl Recorder {
     }
 }
 
-/// Games of which it is not yet known whether they are worth saving.
+/// Games that are held back until it is known whether the check will save them.
 #[derive(Default)]
 pub(super) struct Reserve {
     games: Vec<Played>,

@@ -41,7 +41,7 @@ pub struct Tuning<'a> {
     _first_arena: Arc<dyn Arena>,
 }
 
-/// A search that has ended.
+/// The values that a finished search found.
 pub struct FinishedSearch {
     /// By range, as the agent is given them.
     pub values: Vec<f64>,

@@ -1,4 +1,4 @@
-//! A host's reply to `game`: a referee's JSON, and what only a host can tell.
+//! A host's reply to `game`: a referee's JSON, plus times, counts and the game's record.
 
 use std::collections::BTreeMap;
 

@@ -178,7 +178,7 @@ impl Fleet {
         link.hang_up();
         link.process.iter().for_each(ProcessTree::ask_to_end);
         let warning =
-            format!("the worker `{}` is out, and others play its games: {cause}", link.name());
+            format!("the worker `{}` was dropped, and others play its games: {cause}", link.name());
         link.state = LinkState::Lost(cause);
         // One that never got as far as a game would only fail again.
         link.restart = link.has_played.then(|| Instant::now() + RESTART_AFTER);

@@ -1,5 +1,5 @@
-//! Spending games where they teach most. These estimates only steer play: every figure that is
-//! reported comes from the usual rankings.
+//! Adaptive choice of the most informative games, for leagues and tunings. These estimates only
+//! steer play: every figure that is reported comes from the usual rankings.
 
 mod band;
 mod close_means;

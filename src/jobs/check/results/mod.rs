@@ -1,4 +1,4 @@
-//! One look at games that were played elsewhere.
+//! `check --results`: a single test on games that were played elsewhere.
 
 mod samples;
 mod source;
