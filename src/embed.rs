@@ -81,9 +81,9 @@ pub fn config_text(json: &str) -> Result<String, String> {
 }
 
 /// A state of a built-in game, whose type is known only at run time. Threads may share it.
-pub struct Position(Mutex<Box<dyn Session>>);
+pub struct AnyState(Mutex<Box<dyn Session>>);
 
-impl Position {
+impl AnyState {
     pub fn start(spec: &str) -> Result<Self> {
         Ok(Self(Mutex::new(Registry::new().arena(spec, Vec::new())?.session())))
     }
@@ -131,7 +131,7 @@ impl Position {
     }
 }
 
-impl Clone for Position {
+impl Clone for AnyState {
     fn clone(&self) -> Self {
         Self(Mutex::new(lock(&self.0).fork()))
     }

@@ -6,7 +6,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
-use topseed::embed::Position;
+use topseed::embed::AnyState;
 use topseed::{Turn, serde_json};
 
 pyo3::import_exception!(topseed, Error);
@@ -16,21 +16,21 @@ pyo3::import_exception!(topseed, Error);
 pub struct Game {
     #[pyo3(get)]
     spec: String,
-    start: Position,
+    start: AnyState,
 }
 
 /// A position of a built-in game. It never changes.
 #[pyclass(frozen, module = "topseed")]
 pub struct State {
     game: Py<Game>,
-    position: Position,
+    position: AnyState,
 }
 
 #[pymethods]
 impl Game {
     #[new]
     fn new(spec: String) -> PyResult<Self> {
-        let start = Position::start(&spec).map_err(|error| Error::new_err(error.to_string()))?;
+        let start = AnyState::start(&spec).map_err(|error| Error::new_err(error.to_string()))?;
         Ok(Self { spec, start })
     }
 

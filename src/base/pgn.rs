@@ -8,7 +8,7 @@ use memchr::{memchr2, memchr3};
 use crate::base::error::Error;
 use crate::base::limits::LINE_BYTES;
 
-pub enum Piece<'a> {
+pub enum PgnPart<'a> {
     /// `[name "value"]`. The value still has its escapes, and is None if the tag is broken.
     Tag { name: &'a str, value: Option<&'a str> },
     /// The beginning of a comment, with the rest of its line.
@@ -38,7 +38,7 @@ impl Lexer {
         &mut self,
         rest: &mut &'a str,
         line: u64,
-    ) -> Result<Option<Piece<'a>>, OpenComment> {
+    ) -> Result<Option<PgnPart<'a>>, OpenComment> {
         if let Some(comment) = &mut self.comment {
             let after = comment.skip(rest)?;
             self.comment.take_if(|_| after.is_some());
@@ -50,18 +50,18 @@ impl Lexer {
             Some(b'[') => {
                 let (name, after_name) = split_name(&text[1..]);
                 let (value, after) = split_value(after_name).unzip();
-                (Some(Piece::Tag { name, value }), after.unwrap_or(""))
+                (Some(PgnPart::Tag { name, value }), after.unwrap_or(""))
             }
             Some(b'{') => {
                 let bytes = usize::from(text.len() == 1);
                 self.comment = Some(OpenComment { line, holds_tags: false, bytes });
-                (Some(Piece::Comment(&text[1..])), &text[1..])
+                (Some(PgnPart::Comment(&text[1..])), &text[1..])
             }
             Some(_) => {
                 // A tag follows moves on one line where files were joined without a line end.
                 let end = memchr3(b'{', b';', b'[', text.as_bytes());
                 let (moves, after) = text.split_at(end.unwrap_or(text.len()));
-                (Some(Piece::Movetext(moves)), after)
+                (Some(PgnPart::Movetext(moves)), after)
             }
         };
         *rest = after;

@@ -5,7 +5,7 @@ use std::any::Any;
 use topseed_games::Game;
 use topseed_games::chess::{Chess, Move, State};
 
-use crate::base::pgn::{Lexer, MainLine, Piece, Word};
+use crate::base::pgn::{Lexer, MainLine, PgnPart, Word};
 
 /// The number of Chess960's start that is the usual one.
 const USUAL_SHUFFLE: u16 = 518;
@@ -68,18 +68,18 @@ fn scan<'a>(text: &'a str, mut see: impl FnMut(usize, Token<'a>) -> bool) {
         while !rest.is_empty() {
             let start = offset(rest);
             let goes_on = match lexer.next(&mut rest, 0) {
-                Ok(None | Some(Piece::Comment(_))) => true,
-                Ok(Some(Piece::Tag { name, value })) if !main_line.is_in_variation() => {
+                Ok(None | Some(PgnPart::Comment(_))) => true,
+                Ok(Some(PgnPart::Tag { name, value })) if !main_line.is_in_variation() => {
                     let is_fen = name.eq_ignore_ascii_case("FEN");
                     let bracket = text[..offset(name)].rfind('[').unwrap_or(start);
                     see(bracket, Token::Tag(is_fen.then(|| value.unwrap_or(""))))
                 }
-                Ok(Some(Piece::Movetext(mut moves))) => {
+                Ok(Some(PgnPart::Movetext(mut moves))) => {
                     let mut words =
                         std::iter::from_fn(|| Some((offset(moves), main_line.next(&mut moves)?)));
                     words.all(|(start, word)| see(start, Token::Word(word)))
                 }
-                Ok(Some(Piece::Tag { .. })) | Err(_) => {
+                Ok(Some(PgnPart::Tag { .. })) | Err(_) => {
                     see(start, Token::Unclosed);
                     false
                 }

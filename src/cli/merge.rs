@@ -10,7 +10,7 @@ use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
 use crate::report::ReportOptions;
 use crate::store::suite::{Index, task_name};
-use crate::store::{Job, Manifest, Reuse, Stored, Workspace, merge};
+use crate::store::{JobKind, Manifest, Reuse, StoredRun, Workspace, merge};
 
 /// Join the shards of a run into one run folder
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ impl MergeArgs {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let paths: Vec<_> = self.parts.iter().flat_map(|path| runs_in(path)).collect();
         let suite = Index::find(&paths[0])?;
-        let job = if suite.is_some() { Job::Suite } else { Job::Run };
+        let job = if suite.is_some() { JobKind::Suite } else { JobKind::Run };
         let reuse = Reuse::from_flags(self.resume, self.overwrite);
         let mut workspace = Workspace::open(&self.out, job, reuse)?;
         if let Some(part) = paths.iter().find(|part| !self.resume && workspace.contains(part)) {
@@ -59,7 +59,8 @@ impl MergeArgs {
                 |path: &PathBuf| if name.is_empty() { path.clone() } else { path.join(name) };
             let begun =
                 paths.iter().map(within).filter(|part| name.is_empty() || Manifest::exists(part));
-            let mut parts: Vec<_> = begun.map(|part| Stored::open(&part)).collect::<Result<_>>()?;
+            let mut parts: Vec<_> =
+                begun.map(|part| StoredRun::open(&part)).collect::<Result<_>>()?;
             let (folder, earlier) = workspace.task(name)?;
             parts.extend(earlier);
             if !parts.is_empty() {

@@ -11,14 +11,14 @@ use crate::base::error::Result;
 use crate::base::format::clip;
 use crate::base::invocation;
 use crate::jobs::{Observer, Setup, StatusLine};
-use crate::model::{AgentId, GameResult, Luck, Variety};
+use crate::model::{AgentId, GameResult, Variety, VarietySource};
 use crate::play::Played;
 use crate::play::driver::Sink;
 
 /// Trouble repeats itself, and the report sums it up.
 const MOST_WARNINGS: usize = 10;
 
-pub struct Progress {
+pub struct RunProgress {
     bar: ProgressBar,
     names: Vec<String>,
     /// Dropped when the games begin, which calls off the note about slow bots.
@@ -38,7 +38,7 @@ pub struct Progress {
     early: Option<BTreeMap<Vec<AgentId>, (Variety, u64)>>,
 }
 
-impl Progress {
+impl RunProgress {
     pub fn new(setup: &Setup) -> Self {
         let (starting, begun) = mpsc::channel();
         if setup.config().agents.iter().any(|agent| agent.is_external()) {
@@ -68,7 +68,7 @@ impl Progress {
                 .config()
                 .short_book(setup.schedule.deals())
                 .map(|notice| notice.to_string()),
-            early: (setup.config().luck(setup.manifest.seats) == Luck::Positions)
+            early: (setup.config().luck(setup.manifest.seats) == VarietySource::Positions)
                 .then(BTreeMap::new),
         }
     }
@@ -113,7 +113,7 @@ pub fn bar(length: u64, template: &str) -> ProgressBar {
     bar
 }
 
-impl Sink for Progress {
+impl Sink for RunProgress {
     fn take(&mut self, game: &Played) -> Result<()> {
         let result = &game.result;
         self.games += 1;
@@ -150,7 +150,7 @@ impl Sink for Progress {
     }
 }
 
-impl Observer for Progress {
+impl Observer for RunProgress {
     fn announce(&mut self, number: usize, tasks: usize, game: &str) {
         output::note(format!("Task {number} of {tasks}: {game}"));
     }

@@ -11,7 +11,7 @@ use crate::model::{Measure, MoveNote, largest_swing};
 use crate::play::referee::retry::ExternalArena;
 use crate::play::registry::Registry;
 use crate::play::{Referee, commentary, host};
-use crate::store::{Sidecar, Stored};
+use crate::store::{Sidecar, StoredRun};
 #[cfg(feature = "tui")]
 use crate::tui;
 
@@ -47,7 +47,7 @@ struct ReplayJson<'a> {
 
 impl ReplayArgs {
     /// A host's record of the game, or else the command that plays it.
-    fn print_refereed(&self, run: &Stored) -> Result<()> {
+    fn print_refereed(&self, run: &StoredRun) -> Result<()> {
         let fixture = run.manifest.config.seated(run.schedule.fixture(self.id));
         let mut config = run.manifest.config.to_config();
         // The command of a version names its checkout.
@@ -79,7 +79,7 @@ impl ReplayArgs {
     }
 
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
-        let run = Stored::open(&self.dir)?;
+        let run = StoredRun::open(&self.dir)?;
         let config = &run.manifest.config;
         if config.is_refereed() && self.id < run.schedule.games() {
             return self.print_refereed(&run).map(|()| Exit::Done);

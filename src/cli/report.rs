@@ -13,7 +13,7 @@ use crate::play::registry::Registry;
 use crate::report::{History, Normalize, Recordings, ReportOptions};
 use crate::stats::RankOptions;
 use crate::store::suite::Index;
-use crate::store::{Folder, Manifest, Stored, history};
+use crate::store::{Folder, Manifest, StoredRun, history};
 
 /// Rank run folders or other tools' result files (CSV, JSON, PGN), or show a history, and write reports
 #[derive(clap::Args)]
@@ -188,7 +188,7 @@ impl ReportArgs {
     }
 
     fn rewrite_run(&self, registry: &Registry, folder: &Path, out: &Folder) -> Result<AnyReport> {
-        let run = Stored::open(folder)?;
+        let run = StoredRun::open(folder)?;
         let mut asked = self.request()?.options;
         // A run's own command says enough, unless it is ranked in another way here.
         asked.command = asked.command.filter(|_| self.reranks());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::flags::{self, ConfigFlags};
 use super::history_flags::HistoryFlags;
-use super::progress::Progress;
+use super::progress::RunProgress;
 use super::report_flags::ReportFlags;
 use super::worker_flags::WorkerFlags;
 use super::{Exit, output, resume_hint};
@@ -101,7 +101,7 @@ impl RunArgs {
             skip_broken: self.skip_broken,
             asked: self.shown.options(),
         };
-        let mut progress = Progress::new(&run.setups[0]);
+        let mut progress = RunProgress::new(&run.setups[0]);
         let ended = run.play(registry, &mut workspace, &options, &mut progress)?;
         print(&ended, options.orders.focus.as_deref(), self.json)?;
         let shard = ended.tasks[0].0.manifest.shard;

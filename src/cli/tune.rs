@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::flags::{self, ConfigFlags};
-use super::progress::{self, Progress};
+use super::progress::{self, RunProgress};
 use super::worker_flags::WorkerFlags;
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
@@ -17,7 +17,7 @@ use crate::jobs::{RunOptions, RunRequest};
 use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::play::registry::Registry;
-use crate::store::{Job, Reuse, Workspace};
+use crate::store::{JobKind, Reuse, Workspace};
 
 /// Search the ranges among an agent's options, and test the result on fresh deals
 ///
@@ -73,7 +73,7 @@ impl TuneArgs {
         };
         let reuse = Reuse::from_flags(self.resume, self.overwrite);
         // It outlives the tuning, whose host writes its log there.
-        let mut workspace = Workspace::at(self.out.as_deref(), "tune", Job::Tuning, reuse)?;
+        let mut workspace = Workspace::at(self.out.as_deref(), "tune", JobKind::Tuning, reuse)?;
         let mut tuning =
             Tuning::new(registry, self.flags.config(Some(&self.config))?, agent, self.budget)?;
         let log = tuning.begin(&mut workspace, self.threads)?;
@@ -83,7 +83,7 @@ impl TuneArgs {
         progress.bar.finish_and_clear();
         let Some(found) = found? else { return Ok(interrupted(&folder)) };
         let test = tuning.test(&found)?;
-        let mut progress = Progress::new(&test);
+        let mut progress = RunProgress::new(&test);
         let options = RunOptions { threads: self.threads, ..RunOptions::default() };
         let test = RunRequest::of_one_game(test).play(
             registry,

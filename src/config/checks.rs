@@ -20,22 +20,22 @@ type ReadFloor = fn(&CheckReader, &Node) -> Result<Vec<Floor>>;
 /// The keys that go with `agent`.
 const FLOORS: &[TableKey<ReadFloor>] = &[
     TableKey::new("min_mean", "The least mean score", schema::number, |reader, node| {
-        reader.mean(node, Limit::AtLeast).map(|floor| vec![floor])
+        reader.mean(node, FloorLimit::AtLeast).map(|floor| vec![floor])
     }),
     TableKey::new("max_mean", "The greatest mean score", schema::number, |reader, node| {
-        reader.mean(node, Limit::AtMost).map(|floor| vec![floor])
+        reader.mean(node, FloorLimit::AtMost).map(|floor| vec![floor])
     }),
     TableKey::new(
         "min_rate",
         "How often a metric must reach a level",
         rate_schema,
-        |reader, node| reader.rate(node, Limit::AtLeast).map(|floor| vec![floor]),
+        |reader, node| reader.rate(node, FloorLimit::AtLeast).map(|floor| vec![floor]),
     ),
     TableKey::new(
         "max_rate",
         "How often a metric may reach a level",
         rate_schema,
-        |reader, node| reader.rate(node, Limit::AtMost).map(|floor| vec![floor]),
+        |reader, node| reader.rate(node, FloorLimit::AtMost).map(|floor| vec![floor]),
     ),
     TableKey::new("max_losses", "The games that it may lose", schema::count, |reader, node| {
         reader.losses(node).map(|floor| vec![floor])
@@ -47,13 +47,13 @@ const FLOORS: &[TableKey<ReadFloor>] = &[
         "min_count",
         "The least mean of each count for a game",
         counts_schema,
-        |_, node| counts(node, Limit::AtLeast),
+        |_, node| counts(node, FloorLimit::AtLeast),
     ),
     TableKey::new(
         "max_count",
         "The greatest mean of each count for a game",
         counts_schema,
-        |_, node| counts(node, Limit::AtMost),
+        |_, node| counts(node, FloorLimit::AtMost),
     ),
 ];
 
@@ -61,7 +61,7 @@ fn counts_schema() -> Value {
     schema::map_of(schema::number())
 }
 
-fn counts(entry: &Node, limit: fn(f64) -> Limit) -> Result<Vec<Floor>> {
+fn counts(entry: &Node, limit: fn(f64) -> FloorLimit) -> Result<Vec<Floor>> {
     let floor = |count: &Node| {
         Ok(Floor::Count {
             name: count.key.clone(),
@@ -116,18 +116,18 @@ pub struct Named {
 /// A limit on one agent's own figures, such as `min_mean`.
 #[derive(Clone, Debug)]
 pub enum Floor {
-    Mean(Limit),
+    Mean(FloorLimit),
     /// Of the games in which a metric, the score or the moves reach a level.
     Rate {
         metric: String,
         level: f64,
-        limit: Limit,
+        limit: FloorLimit,
         place: Place,
     },
     /// Of a count's mean for a game.
     Count {
         name: String,
-        limit: Limit,
+        limit: FloorLimit,
         place: Place,
     },
     Losses(u64),
@@ -135,7 +135,7 @@ pub enum Floor {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Limit {
+pub enum FloorLimit {
     AtLeast(f64),
     AtMost(f64),
 }
@@ -184,7 +184,7 @@ impl CheckReader<'_> {
         Ok(CheckTable::Floors { agent, floors })
     }
 
-    fn mean(&self, entry: &Node, limit: fn(f64) -> Limit) -> Result<Floor> {
+    fn mean(&self, entry: &Node, limit: fn(f64) -> FloorLimit) -> Result<Floor> {
         let has_scores = self.seats == 1 || self.config.rank_by == Some(RankBy::Score);
         let mean = entry.parse(value)?;
         if !has_scores && !(0.0..=1.0).contains(&mean) {
@@ -210,7 +210,7 @@ impl CheckReader<'_> {
         entry.parse(value).map(Floor::TimePerMove)
     }
 
-    fn rate(&self, entry: &Node, limit: fn(f64) -> Limit) -> Result<Floor> {
+    fn rate(&self, entry: &Node, limit: fn(f64) -> FloorLimit) -> Result<Floor> {
         let place = entry.place.clone();
         let (rate, metric) = match entry.table(RATE)? {
             [rate, metric] | [metric, rate] if rate.key == "rate" => (rate, metric),

@@ -34,7 +34,7 @@ use topseed_games::suggest;
 
 pub use self::adjudication::{Draw, Resign};
 pub use self::agent_spec::{AgentSpec, changed_file, differing_file, masked};
-pub use self::checks::{CheckReader, CheckTable, Floor, Limit, Named};
+pub use self::checks::{CheckReader, CheckTable, Floor, FloorLimit, Named};
 pub use self::clock::TimeControl;
 pub use self::command::{relocate, split_command};
 pub use self::criteria::{Criteria, EloModel, ForfeitRule};
@@ -55,7 +55,7 @@ pub use self::version::{CargoProgram, Checkout, Version};
 use crate::base::error::{Error, Result};
 use crate::base::limits::AGENTS_IN_A_RUN;
 use crate::base::paths::publishable;
-use crate::model::{Luck, Objective, RankBy, Scoring};
+use crate::model::{Objective, RankBy, Scoring, VarietySource};
 
 impl Config {
     /// Sets a key to one value, written as on the command line.
@@ -154,13 +154,13 @@ impl Config {
     }
 
     /// Where the differences between the deals of a game with these many `seats` come from.
-    pub fn luck(&self, seats: usize) -> Luck {
+    pub fn luck(&self, seats: usize) -> VarietySource {
         let is_solo_game = seats == 1 && self.game.is_some();
         let has_stakes = seats > 1 && self.rank_by == Some(RankBy::Score);
         if self.has_chance || self.openings == 0 && (is_solo_game || has_stakes) {
-            Luck::Chance
+            VarietySource::Chance
         } else {
-            Luck::Positions
+            VarietySource::Positions
         }
     }
 

@@ -38,7 +38,7 @@ pub struct Unpaired {
 }
 
 /// A game, with its place among all.
-type Placed<'a> = (usize, &'a Unpaired);
+type PlacedGame<'a> = (usize, &'a Unpaired);
 
 impl Unpaired {
     pub fn new(names: [&str; 2], row: &Row, labels: Labels, result: Option<GameResult>) -> Self {
@@ -78,7 +78,7 @@ pub fn pair(games: &mut [Unpaired], deals: &mut Deals) -> Result<Vec<(SkipReason
 }
 
 fn find_partners(games: &[Unpaired]) {
-    let setting = |(_, Unpaired { players, clues, labels, .. }): &Placed| {
+    let setting = |(_, Unpaired { players, clues, labels, .. }): &PlacedGame| {
         (*players, labels.task, labels.run, labels.step.map(f64::to_bits), clues.opening)
     };
     let mut games = Vec::from_iter(games.iter().enumerate());
@@ -96,7 +96,7 @@ fn find_partners(games: &[Unpaired]) {
 }
 
 /// Among games of one opening, any two with opposite colours are a fair pair.
-fn by_colour(group: &[Placed]) {
+fn by_colour(group: &[PlacedGame]) {
     let free = group.iter().filter(|(_, game)| game.partner.get().is_err());
     let (swapped, straight): (Vec<_>, Vec<_>) = free.partition(|(_, game)| game.swapped);
     swapped.into_iter().zip(straight).for_each(|(one, other)| join(&[one, other]));
@@ -104,11 +104,11 @@ fn by_colour(group: &[Placed]) {
 
 /// Trusts the openings' names only if each was played equally often from either side. Otherwise
 /// pairs neighbours, unless a game is out of place: all after it would get the wrong partner.
-fn by_name_or_order(group: &[Placed]) {
+fn by_name_or_order(group: &[PlacedGame]) {
     let mut sorted = group.to_vec();
     sorted.sort_by_key(|(_, game)| game.clues.name);
     let named = || sorted.chunk_by(|a, b| a.1.clues.name == b.1.clues.name);
-    let swapped = |same: &[Placed]| same.iter().filter(|(_, game)| game.swapped).count();
+    let swapped = |same: &[PlacedGame]| same.iter().filter(|(_, game)| game.swapped).count();
     let (pairs, odd_one) = group.as_chunks::<2>();
     // With an odd count, the game that is missing must be the last.
     let is_steady = group.iter().step_by(2).all(|(_, game)| game.swapped == group[0].1.swapped);
@@ -121,7 +121,7 @@ fn by_name_or_order(group: &[Placed]) {
     }
 }
 
-fn join([one, other]: &[Placed; 2]) {
+fn join([one, other]: &[PlacedGame; 2]) {
     one.1.partner.set(Ok(other.0));
     other.1.partner.set(Ok(one.0));
 }

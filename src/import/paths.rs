@@ -126,12 +126,12 @@ fn name_apart(files: &mut [InputFile]) {
 }
 
 /// A piece of a pattern: plain text, and the name in the braces after it. `*` has an empty name.
-type Piece<'a> = (&'a str, Option<&'a str>);
+type PatternPart<'a> = (&'a str, Option<&'a str>);
 
 fn expand(pattern: &str) -> Result<Vec<InputFile>> {
     let plain = PathBuf::from_iter(Path::new(pattern.trim_start_matches("./")).components());
     let plain = plain.to_string_lossy().replace('*', "{}");
-    let mut pieces: Vec<Piece> = Vec::new();
+    let mut pieces: Vec<PatternPart> = Vec::new();
     for piece in plain.split_inclusive('}') {
         match piece.strip_suffix('}').and_then(|piece| piece.rsplit_once('{')) {
             Some(("", _)) if !pieces.is_empty() => {
@@ -159,7 +159,7 @@ fn expand(pattern: &str) -> Result<Vec<InputFile>> {
 
 /// Matches a path with a pattern. Earlier names take all that they can, so `{task}_{run}` splits
 /// `Ant_v2_1` at its last `_`. A name that comes twice has the same text.
-fn capture(pieces: &[Piece], path: &str, fields: &mut Vec<(String, String)>) -> bool {
+fn capture(pieces: &[PatternPart], path: &str, fields: &mut Vec<(String, String)>) -> bool {
     let Some((&(text, name), later)) = pieces.split_first() else { return path.is_empty() };
     let Some(path) = path.strip_prefix(text) else { return false };
     let Some(name) = name else { return capture(later, path, fields) };

@@ -10,7 +10,7 @@ use super::table::Feed;
 use super::{Asked, Question, question, words};
 use crate::base::lines::{Line, Lines};
 use crate::base::notice::SkipReason;
-use crate::base::pgn::{Lexer, MainLine, OpenComment, Piece, Word};
+use crate::base::pgn::{Lexer, MainLine, OpenComment, PgnPart, Word};
 use crate::model::Trace;
 
 /// The tags that are known in any letter case, and come once in a game.
@@ -42,12 +42,12 @@ pub fn read(text: Box<dyn Read + '_>, feed: &mut Feed) -> Asked<()> {
         }
         while !rest.is_empty() {
             match lexer.next(&mut rest, line.number).map_err(unclosed)? {
-                Some(Piece::Tag { name, value }) => game.tag(name, value, line, feed)?,
-                Some(Piece::Movetext(moves)) => game.moves(moves),
-                Some(Piece::Comment(text)) if text.trim_ascii_start().starts_with("book") => {
+                Some(PgnPart::Tag { name, value }) => game.tag(name, value, line, feed)?,
+                Some(PgnPart::Movetext(moves)) => game.moves(moves),
+                Some(PgnPart::Comment(text)) if text.trim_ascii_start().starts_with("book") => {
                     game.clues.opening = game.trace;
                 }
-                Some(Piece::Comment(_)) | None => {}
+                Some(PgnPart::Comment(_)) | None => {}
             }
         }
     }

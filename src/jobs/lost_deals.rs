@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::model::schedule::{Fixture, Schedule};
 use crate::play::Referee;
 use crate::report::{Inputs, LostDeal};
-use crate::store::{Manifest, Stored};
+use crate::store::{Manifest, StoredRun};
 
 /// The file that a referee reads for a game, if it reads one.
 pub fn input_of(config: &Config, fixture: &Fixture) -> Option<String> {
@@ -37,7 +37,7 @@ pub fn inputs(run: &Manifest, schedule: &Schedule, first_deal: u32) -> Inputs {
 }
 
 /// Adds the input and the command that replays an agent's deal, if `run` has that game.
-pub fn locate(lost: &mut LostDeal, run: &Stored, agent: usize, deal: u32) {
+pub fn locate(lost: &mut LostDeal, run: &StoredRun, agent: usize, deal: u32) {
     let is_own = |fixture: &Fixture| fixture.agents().eq([agent]);
     let deal = Some(u64::from(deal)).filter(|&deal| deal < run.schedule.deals());
     let Some(fixture) = deal.and_then(|deal| run.schedule.fixtures_of(deal).find(is_own)) else {

@@ -15,8 +15,8 @@ use crate::config::RunSpec;
 use crate::model::schedule::{Fixture, OneRound};
 use crate::model::{AgentId, Cause, GameResult};
 use crate::play::Played;
-use crate::play::driver::{self, DriverSettings, Ending, Sink};
-use crate::store::{SampleGame, Stored, cant_resume};
+use crate::play::driver::{self, DriverEnd, DriverSettings, Sink};
+use crate::store::{SampleGame, StoredRun, cant_resume};
 
 /// Each agent has up to so many games played again, and at least one however large the field is.
 const GAMES_OF_AN_AGENT: usize = 4;
@@ -27,7 +27,7 @@ const STEADY_GAMES: usize = 10;
 /// Refuses a stored run whose agents, apart from those in `redo`, now play other games.
 pub fn recheck(
     setup: &Setup,
-    earlier: &Stored,
+    earlier: &StoredRun,
     redo: &[String],
     threads: Option<usize>,
 ) -> Result<()> {
@@ -237,7 +237,7 @@ fn play(setup: &Setup, fixtures: Vec<Fixture>, threads: Option<usize>) -> Result
     let settings = DriverSettings { threads, trial_games: 0, ..setup.settings(None) };
     let mut round = OneRound::of(fixtures.into_iter());
     match driver::run(&mut round, &setup.arena, &mut [&mut games], settings)? {
-        Ending::Interrupted => bail!("interrupted before the first game"),
+        DriverEnd::Interrupted => bail!("interrupted before the first game"),
         _ => Ok(games.0),
     }
 }

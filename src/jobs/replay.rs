@@ -7,10 +7,10 @@ use crate::config::Config;
 use crate::model::{GameResult, MoveNote};
 use crate::play::commentary::Openings;
 use crate::play::registry::Registry;
-use crate::store::{Sidecar, Stored};
+use crate::store::{Sidecar, StoredRun};
 
 /// The stored result of a game, with an entry for each seat.
-pub fn row(run: &Stored, id: u64) -> Result<GameResult> {
+pub fn row(run: &StoredRun, id: u64) -> Result<GameResult> {
     let (folder, last) = (run.path.display(), run.schedule.games().saturating_sub(1));
     let mut found = None;
     run.rows(|row| found = found.take().or_else(|| (row.id == id).then(|| row.clone())))?;
@@ -24,7 +24,7 @@ pub fn row(run: &Stored, id: u64) -> Result<GameResult> {
 }
 
 /// Tells which moves of a game no agent chose. That needs the run's book, as it was then.
-pub fn openings(registry: &Registry, run: &Stored) -> impl Fn(&GameResult) -> Openings + use<> {
+pub fn openings(registry: &Registry, run: &StoredRun) -> impl Fn(&GameResult) -> Openings + use<> {
     let stored = &run.manifest.config;
     let arena = stored.book.as_ref().and_then(|_| {
         let mut config = Config { agents: Vec::new(), ..stored.to_config() };
@@ -42,7 +42,7 @@ pub fn openings(registry: &Registry, run: &Stored) -> impl Fn(&GameResult) -> Op
 /// A game's tokens. If it had to be played again for them, its notes come too.
 pub fn record(
     registry: &Registry,
-    run: &Stored,
+    run: &StoredRun,
     row: &GameResult,
 ) -> Result<(String, Option<Vec<MoveNote>>)> {
     if let Some(record) = run.text(Sidecar::Moves, row.id)? {

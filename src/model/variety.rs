@@ -4,7 +4,7 @@ use super::Trace;
 
 /// Where the differences between deals come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Luck {
+pub enum VarietySource {
     /// From openings, from the agents, or from who knows where. Other positions remain untried.
     #[default]
     Positions,

@@ -28,7 +28,7 @@ pub use combined::CombinedReport;
 pub use curves::StepRankings;
 pub use history::History;
 pub use options::ReportOptions;
-pub use provenance::{DealKind, Provenance, Sweep, SweepPoint};
+pub use provenance::{DealKind, Provenance, SweepCurve, SweepPoint};
 pub use render::markdown;
 pub use standings::deal_table::{DealTable, Inputs};
 pub use standings::lost_deals::LostDeal;

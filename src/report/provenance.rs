@@ -22,7 +22,7 @@ pub struct Provenance {
     pub inputs: Inputs,
     /// Whether agents played on a clock.
     pub has_clocks: bool,
-    pub sweeps: Vec<Sweep>,
+    pub sweeps: Vec<SweepCurve>,
     /// By agent, each swept option with its value as it was written.
     pub swept: BTreeMap<String, Vec<(String, String)>>,
     /// The run folder, as `topseed replay` takes it.
@@ -58,7 +58,7 @@ impl Provenance {
             is_incomplete: self.missing > 0,
             // Advice counts them, and the curve of a ladder needs them.
             keeps_observations: self.deals != DealKind::Luck
-                || self.sweeps.iter().any(Sweep::is_ladder),
+                || self.sweeps.iter().any(SweepCurve::is_ladder),
             ..asked.clone()
         }
     }
@@ -71,20 +71,20 @@ impl Provenance {
 
 /// Agents that differ in one option: one curve on a chart.
 #[derive(Clone, Debug, Default)]
-pub struct Sweep {
+pub struct SweepCurve {
     pub name: String,
     pub option: String,
     pub points: Vec<SweepPoint>,
 }
 
-impl Sweep {
+impl SweepCurve {
     /// Whether its agents are the checkpoints of one training.
     pub fn is_ladder(&self) -> bool {
         ["step", "checkpoint", "weights"].contains(&self.option.as_str())
     }
 }
 
-/// One agent of a [`Sweep`].
+/// One agent of a [`SweepCurve`].
 #[derive(Clone, Debug, Default)]
 pub struct SweepPoint {
     pub agent: String,

@@ -83,7 +83,11 @@ fn everything(names: &[impl AsRef<str>]) -> Provenance {
         clocked: vec![name.clone()],
         unranked: vec![(format!("{name}2"), name.clone())],
         effort: agents().map(effort).collect(),
-        sweeps: vec![Sweep { option: name.clone(), name, points: agents().map(point).collect() }],
+        sweeps: vec![SweepCurve {
+            option: name.clone(),
+            name,
+            points: agents().map(point).collect(),
+        }],
         ..Provenance::default()
     }
 }
@@ -574,7 +578,7 @@ fn a_played_ladder_of_checkpoints_is_a_curve_in_the_summary() {
         };
         let summary = |option: &str| {
             let points = [("early", 100.0), ("late", 500.0)].map(point).into();
-            let sweeps = vec![Sweep { name: "net".into(), option: option.into(), points }];
+            let sweeps = vec![SweepCurve { name: "net".into(), option: option.into(), points }];
             report_as(
                 &games,
                 ReportOptions::default(),

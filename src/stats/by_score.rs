@@ -11,11 +11,11 @@ use super::intervals::p_value;
 use super::means::{Means, significant};
 use super::places::places;
 use super::ranking::{Ranking, rows};
-use super::sample::{Sample, typical_size};
+use super::sample::{AgentSample, typical_size};
 use super::standing::Pair;
 use super::{seats, uneven_tables};
 use crate::model::{
-    AgentId, Fingerprint, Luck, Objective, Prices, RankBy, Score, Seating, VersusGames,
+    AgentId, Fingerprint, Objective, Prices, RankBy, Score, Seating, VarietySource, VersusGames,
 };
 
 /// Ranks the agents with these `names`, in games that are arranged for them.
@@ -24,7 +24,7 @@ pub fn rank_by_score(
     names: &[&str],
     objective: Objective,
     seating: Seating,
-    luck: Luck,
+    luck: VarietySource,
 ) -> Ranking {
     let prices = games.prices(objective);
     let links = links(games, luck);
@@ -35,7 +35,7 @@ pub fn rank_by_score(
     let scale = typical_size(scores.iter().flatten().map(|score| score.value));
     let has_losses =
         games.games().any(|game| (0..game.seats.len()).any(|seat| game.value(seat, &prices) < 0.0));
-    let samples = scores.into_iter().map(|own| Sample::new(own, scale, luck));
+    let samples = scores.into_iter().map(|own| AgentSample::new(own, scale, luck));
     let samples: Vec<_> =
         samples.map(|own| if has_losses { own.not_as_rate() } else { own }).collect();
     let adjustment = uneven_tables::adjust(games, &links, &samples, &prices, seating);
@@ -192,7 +192,7 @@ fn mean_scores(games: &VersusGames, agents: usize, by_wins: Objective) -> Vec<f6
 /// Strengths by wins, if the games connect everybody. A draw more for each pairing keeps those of
 /// agents that swept others finite.
 fn strengths(games: &VersusGames, agents: usize) -> Option<Vec<f64>> {
-    let mut links = links(games, Luck::Chance);
+    let mut links = links(games, VarietySource::Chance);
     links.iter_mut().for_each(|link| link.record.draws += 1);
     let pools = Partition::pools(agents, &links);
     if pools.members.iter().filter(|pool| pool.len() > 1).count() != 1 {

@@ -1,6 +1,6 @@
 //! Standings of games with several seats, by who finished ahead.
 
-use super::cells::{Link, links};
+use super::cells::{PairingTotals, links};
 use super::comparisons::tie_letters;
 use super::cycles::cycles;
 use super::places::places;
@@ -8,7 +8,7 @@ use super::ranking::{Ranking, Repeat, number_within_pools, rows};
 use super::ratings::Ratings;
 use super::seats::{self, FirstSeat};
 use super::standing::{Pair, Record};
-use crate::model::{Luck, Objective, Seating, VersusGames};
+use crate::model::{Objective, Seating, VarietySource, VersusGames};
 
 /// Past this many pairs, only those among the best agents, with the leader or of neighbours are
 /// listed. All count in the ratings.
@@ -22,7 +22,7 @@ pub fn rank_by_wins(
     anchor: Option<usize>,
     objective: Objective,
     seating: Seating,
-    luck: Luck,
+    luck: VarietySource,
 ) -> Ranking {
     let links = links(games, luck);
     let ratings = Ratings::new(names.len(), &links, games, anchor, seating);
@@ -83,14 +83,14 @@ pub fn rank_by_wins(
 }
 
 /// A link's rows, the upper first, and its record from that side.
-pub(super) fn from_above(link: &Link, row_of: &[usize]) -> ([usize; 2], Record) {
+pub(super) fn from_above(link: &PairingTotals, row_of: &[usize]) -> ([usize; 2], Record) {
     let a = row_of[link.a];
     let b = row_of[link.b];
     if a < b { ([a, b], link.record) } else { ([b, a], link.record.reversed()) }
 }
 
 /// The pairings whose repeats the reader should hear of.
-pub(super) fn repeats(links: &[Link], row_of: &[usize]) -> Vec<Repeat> {
+pub(super) fn repeats(links: &[PairingTotals], row_of: &[usize]) -> Vec<Repeat> {
     let repeats = links.iter().filter_map(|link| {
         let repeats = link.repeats.as_ref().filter(|repeats| repeats.is_notable())?;
         let ([agent, opponent], record) = from_above(link, row_of);
@@ -102,9 +102,9 @@ pub(super) fn repeats(links: &[Link], row_of: &[usize]) -> Vec<Repeat> {
 }
 
 /// The share of the cells that are no repeats.
-pub(super) fn distinct_share(links: &[Link]) -> f64 {
+pub(super) fn distinct_share(links: &[PairingTotals]) -> f64 {
     let cells: u64 = links.iter().map(|link| link.cells).sum();
-    links.iter().map(Link::distinct_cells).sum::<u64>() as f64 / cells as f64
+    links.iter().map(PairingTotals::distinct_cells).sum::<u64>() as f64 / cells as f64
 }
 
 fn first_seat(ranking: &Ranking) -> Option<FirstSeat> {

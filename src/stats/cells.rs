@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::repeats::Repeats;
 use super::standing::Record;
-use crate::model::{AgentId, Fingerprint, Luck, Seating, TalliedDeal, VersusGames};
+use crate::model::{AgentId, Fingerprint, Seating, TalliedDeal, VarietySource, VersusGames};
 
 /// The seats of two agents, at a table of some size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,7 +40,7 @@ impl SeatPair {
 
 /// Two ranked agents in one game, from the side of the lower number.
 #[derive(Clone, Copy)]
-pub struct Meeting {
+pub struct PairInGame {
     pub agents: [AgentId; 2],
     pub seats: SeatPair,
     pub record: Record,
@@ -49,13 +49,13 @@ pub struct Meeting {
 
 /// Visits each meeting on a deal.
 #[inline]
-pub fn each_meeting(deal: TalliedDeal, mut visit: impl FnMut(Meeting)) {
+pub fn each_meeting(deal: TalliedDeal, mut visit: impl FnMut(PairInGame)) {
     for game in deal.games() {
         let size = game.seats.len();
         for (seat, own) in game.seats.iter().enumerate() {
             for (other, rival) in game.seats.iter().enumerate() {
                 if own.agent < rival.agent && rival.is_ranked() {
-                    visit(Meeting {
+                    visit(PairInGame {
                         agents: [own.agent, rival.agent],
                         seats: SeatPair { size: size as u8, own: seat as u8, other: other as u8 },
                         record: Record::of_one(rival.ahead.cmp(&own.ahead)),
@@ -84,7 +84,7 @@ pub struct PairingCell {
 
 impl PairingCell {
     #[inline]
-    fn of(Meeting { agents, seats, record, fingerprint }: Meeting) -> Self {
+    fn of(PairInGame { agents, seats, record, fingerprint }: PairInGame) -> Self {
         let earlier = u64::from(seats.own < seats.other);
         Self { agents, record, fingerprint, imbalance: seats.imbalance(), earlier }
     }
@@ -121,7 +121,7 @@ pub fn gather(deal: TalliedDeal, cells: &mut Vec<PairingCell>) {
 
 /// A *link*: a pairing's totals, from the side of `a`.
 #[derive(Clone, Debug, Default)]
-pub struct Link {
+pub struct PairingTotals {
     pub a: usize,
     pub b: usize,
     pub record: Record,
@@ -135,7 +135,7 @@ pub struct Link {
     pub earlier: u64,
 }
 
-impl Link {
+impl PairingTotals {
     pub fn is_seated_evenly(&self) -> bool {
         self.imbalance == 0
     }
@@ -168,8 +168,8 @@ impl Link {
 }
 
 /// The pairings that met, in the order of their agents.
-pub fn links(games: &VersusGames, luck: Luck) -> Vec<Link> {
-    let mut found = FxHashMap::<[AgentId; 2], (Link, Vec<Fingerprint>)>::default();
+pub fn links(games: &VersusGames, luck: VarietySource) -> Vec<PairingTotals> {
+    let mut found = FxHashMap::<[AgentId; 2], (PairingTotals, Vec<Fingerprint>)>::default();
     let mut cells = Vec::new();
     for (deal, copies) in games.counted_deals() {
         gather(deal, &mut cells);
@@ -187,7 +187,7 @@ pub fn links(games: &VersusGames, luck: Luck) -> Vec<Link> {
     for ([a, b], (link, fingerprints)) in found {
         let repeats = Repeats::among(fingerprints.clone(), link.cells as usize, luck);
         let repeats = repeats.map(|repeats| Arc::new(repeats.in_turn(fingerprints)));
-        links.push(Link { a: a.into(), b: b.into(), repeats, ..link });
+        links.push(PairingTotals { a: a.into(), b: b.into(), repeats, ..link });
     }
     links.sort_unstable_by_key(|link| (link.a, link.b));
     links

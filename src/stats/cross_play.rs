@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::sample::{Sample, typical_size};
+use super::sample::{AgentSample, typical_size};
 use super::standing::Standing;
-use crate::model::{AgentId, Luck, Prices, Roster, Score, SoloGames};
+use crate::model::{AgentId, Prices, Roster, Score, SoloGames, VarietySource};
 
 /// The score of two agents that played together.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,7 +32,7 @@ pub fn cross_play(
     roster: &Roster,
     standings: &[Standing],
     prices: &Prices,
-    luck: Luck,
+    luck: VarietySource,
 ) -> Vec<CrossPlay> {
     if pairs.is_empty() {
         return Vec::new();
@@ -64,7 +64,8 @@ pub fn cross_play(
                     value: prices.value_of_score(None, score.value, games.end(game)),
                     ..score
                 });
-                let Sample { mean, interval, .. } = Sample::new(values.collect(), scale, luck);
+                let AgentSample { mean, interval, .. } =
+                    AgentSample::new(values.collect(), scale, luck);
                 let (low, high) = interval.map(|interval| (interval.low, interval.high)).unzip();
                 all.push(CrossPlay { a, b, games: games.scores.len() as u64, mean, low, high });
             }

@@ -5,7 +5,7 @@
 
 use nalgebra::DVector;
 
-use super::cells::Link;
+use super::cells::PairingTotals;
 
 /// Elo points per unit of strength.
 pub const ELO: f64 = 400.0 / std::f64::consts::LN_10;
@@ -18,8 +18,8 @@ pub fn expected(lead: f64) -> f64 {
 /// Two agents, and what their games tell of the difference between them: their weight in the Hessian.
 pub type PairWeight = (usize, usize, f64);
 
-pub fn weights(links: &[Link], strengths: &DVector<f64>) -> Vec<PairWeight> {
-    let weight = |link: &Link| {
+pub fn weights(links: &[PairingTotals], strengths: &DVector<f64>) -> Vec<PairWeight> {
+    let weight = |link: &PairingTotals| {
         let lead = strengths[link.a] - strengths[link.b];
         (link.a, link.b, link.record.games() as f64 * expected(lead) * expected(-lead))
     };
@@ -27,12 +27,12 @@ pub fn weights(links: &[Link], strengths: &DVector<f64>) -> Vec<PairWeight> {
 }
 
 /// The strengths of agents that have all taken points from each other, directly or not.
-pub fn fit(agents: usize, links: &[Link]) -> DVector<f64> {
+pub fn fit(agents: usize, links: &[PairingTotals]) -> DVector<f64> {
     fit_points(agents, links, &links.iter().map(|link| link.record.points()).collect::<Vec<_>>())
 }
 
 /// The same, with these `points` in place of the links' own.
-pub fn fit_points(agents: usize, links: &[Link], points: &[f64]) -> DVector<f64> {
+pub fn fit_points(agents: usize, links: &[PairingTotals], points: &[f64]) -> DVector<f64> {
     let mut strengths = DVector::zeros(agents);
     for _ in 0..500 {
         let mut gradient = DVector::zeros(agents);

@@ -10,7 +10,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use petgraph::unionfind::UnionFind;
 
-use super::cells::Link;
+use super::cells::PairingTotals;
 
 /// A division of agents into parts.
 pub struct Partition {
@@ -24,7 +24,7 @@ pub struct Partition {
 
 impl Partition {
     /// The pools, largest first.
-    pub fn pools(agents: usize, links: &[Link]) -> Self {
+    pub fn pools(agents: usize, links: &[PairingTotals]) -> Self {
         Self::connected(agents, links.iter().map(|link| [link.a, link.b]))
     }
 
@@ -42,10 +42,10 @@ impl Partition {
     }
 
     /// The groups, each before all those that it swept.
-    pub fn groups(agents: usize, links: &[Link]) -> Self {
+    pub fn groups(agents: usize, links: &[PairingTotals]) -> Self {
         let mut took_points = DiGraph::<(), ()>::new();
         let nodes: Vec<_> = (0..agents).map(|_| took_points.add_node(())).collect();
-        for &Link { a, b, record, .. } in links {
+        for &PairingTotals { a, b, record, .. } in links {
             if record.points() > 0.0 {
                 took_points.add_edge(nodes[a], nodes[b], ());
             }

@@ -3,7 +3,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::cells::Link;
+use super::cells::PairingTotals;
 use super::fit::{PairWeight, weights};
 use super::symmetric::Symmetric;
 
@@ -12,7 +12,7 @@ pub fn contrast(matrix: &DMatrix<f64>, a: usize, b: usize) -> f64 {
     matrix[(a, a)] + matrix[(b, b)] - 2.0 * matrix[(a, b)]
 }
 
-pub fn inverse_hessian(strengths: &DVector<f64>, links: &[Link]) -> Symmetric {
+pub fn inverse_hessian(strengths: &DVector<f64>, links: &[PairingTotals]) -> Symmetric {
     inverse_laplacian(strengths.len(), &weights(links, strengths))
 }
 

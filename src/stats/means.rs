@@ -8,9 +8,9 @@ use super::difference::{Difference, Estimate, LEVEL};
 use super::intervals::{Interval, p_value};
 use super::least_squares::Adjustment;
 use super::ranking::{Ranking, number_within_pools, too_few_to_place};
-use super::sample::{Sample, estimate, is_nothing, repeats_among, subtract, with_unseen};
+use super::sample::{AgentSample, estimate, is_nothing, repeats_among, subtract, with_unseen};
 use super::standing::{Pair, Standing};
-use crate::model::{Luck, Objective, Score};
+use crate::model::{Objective, Score, VarietySource};
 
 /// Past this many agents, only pairs with the leader or of neighbours are listed. All are tested.
 const ALL_PAIRS_UP_TO: usize = 200;
@@ -18,10 +18,10 @@ const ALL_PAIRS_UP_TO: usize = 200;
 /// A field's observations. Each list is by agent.
 pub struct Means {
     pub objective: Objective,
-    pub luck: Luck,
+    pub luck: VarietySource,
     /// The typical size of a score.
     pub scale: f64,
-    pub samples: Vec<Sample>,
+    pub samples: Vec<AgentSample>,
     pub forfeits: Vec<usize>,
     /// Whether a forfeit counts as the worst score of any game, which is only a guess.
     pub guesses_prices: bool,
@@ -102,7 +102,7 @@ impl Means {
 
     /// Whether every mean lies from 0 to 1.
     fn is_bounded(&self) -> bool {
-        let is_rate = |sample: &Sample| sample.is_rate || sample.scores.is_empty();
+        let is_rate = |sample: &AgentSample| sample.is_rate || sample.scores.is_empty();
         self.objective.is_by_share() || self.samples.iter().all(is_rate)
     }
 

@@ -7,7 +7,7 @@
 
 use std::cmp::Reverse;
 
-use super::cells::Link;
+use super::cells::PairingTotals;
 use super::difference::LEVEL;
 use super::fit::expected;
 use super::groups::Partition;
@@ -53,7 +53,7 @@ struct CleanSweep {
 pub fn positions(
     pools: &Partition,
     groups: &Partition,
-    links: &[Link],
+    links: &[PairingTotals],
     anchor: Option<usize>,
     strengths: &[f64],
     is_few: &[bool],
@@ -105,7 +105,7 @@ fn main_group(pool: &[usize], groups: &Partition, anchor: Option<usize>, is_few:
 }
 
 /// Each group's games against other groups.
-fn sweeps(groups: &Partition, links: &[Link]) -> Vec<Vec<CleanSweep>> {
+fn sweeps(groups: &Partition, links: &[PairingTotals]) -> Vec<Vec<CleanSweep>> {
     let mut sweeps = vec![Vec::new(); groups.members.len()];
     for link in links.iter().filter(|link| groups.of[link.a] != groups.of[link.b]) {
         let cells = link.distinct_cells() as f64;

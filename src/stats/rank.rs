@@ -16,7 +16,8 @@ use super::zeros::Zeros;
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::one_line;
 use crate::model::{
-    AgentId, Cause, Luck, Objective, RankBy, Results, Roster, Scoring, Seating, VersusGames,
+    AgentId, Cause, Objective, RankBy, Results, Roster, Scoring, Seating, VarietySource,
+    VersusGames,
 };
 
 /// Among up to so many agents, a second ranking is cheap: by Nash where wins form a ring, or by the
@@ -31,7 +32,7 @@ pub struct RankOptions {
     pub rank_by: Option<RankBy>,
     /// Decides the kind of ranking when there are no games.
     pub solo: bool,
-    pub luck: Luck,
+    pub luck: VarietySource,
     /// The user says that no seat has an advantage.
     pub seats_alike: bool,
     /// Whether another program gave the scores, so that 0 or -1 may mark a wrong answer.

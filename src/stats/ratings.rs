@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::cells::{Link, each_meeting, gather};
+use super::cells::{PairingTotals, each_meeting, gather};
 use super::comparisons::Comparisons;
 use super::difference::{Difference, Estimate, LEVEL};
 use super::fit::{ELO, fit};
@@ -43,7 +43,7 @@ struct GroupTests {
 impl Ratings {
     pub fn new(
         agents: usize,
-        links: &[Link],
+        links: &[PairingTotals],
         games: &VersusGames,
         anchor: Option<usize>,
         seating: Seating,
@@ -51,8 +51,10 @@ impl Ratings {
         let pools = Partition::pools(agents, links);
         let groups = Partition::groups(agents, links);
         let (own_links, homes) = split(&groups, links);
-        let is_uneven: Vec<_> =
-            own_links.iter().map(|links| Link::need_seat_terms(links.iter(), seating)).collect();
+        let is_uneven: Vec<_> = own_links
+            .iter()
+            .map(|links| PairingTotals::need_seat_terms(links.iter(), seating))
+            .collect();
         let has_seat_terms = is_uneven.contains(&true);
         let seated = if has_seat_terms {
             seated_records(games, &homes, own_links.len())
@@ -231,13 +233,13 @@ fn rounded_elo(strength: f64) -> f64 {
 type PairingIndex = FxHashMap<[AgentId; 2], (usize, usize)>;
 
 /// Each group's own links, with the agents numbered within it.
-fn split(groups: &Partition, links: &[Link]) -> (Vec<Vec<Link>>, PairingIndex) {
+fn split(groups: &Partition, links: &[PairingTotals]) -> (Vec<Vec<PairingTotals>>, PairingIndex) {
     let mut parts = vec![Vec::new(); groups.members.len()];
     let mut homes = PairingIndex::default();
     for link in links.iter().filter(|link| groups.of[link.a] == groups.of[link.b]) {
         let group = groups.of[link.a];
         homes.insert([link.a as AgentId, link.b as AgentId], (group, parts[group].len()));
-        parts[group].push(Link {
+        parts[group].push(PairingTotals {
             a: groups.index[link.a],
             b: groups.index[link.b],
             ..link.clone()

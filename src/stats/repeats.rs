@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{Fingerprint, Luck};
+use crate::model::{Fingerprint, VarietySource};
 
 /// Fewer repeats than this, for each distinct deal, widen an interval by under 5%.
 const NEGLIGIBLE: f64 = 1.1;
@@ -28,13 +28,17 @@ pub struct Repeats {
 
 impl Repeats {
     /// None if there are too few to matter. Those of the `deals` without a fingerprint are distinct.
-    pub fn among(mut fingerprints: Vec<Fingerprint>, deals: usize, luck: Luck) -> Option<Self> {
+    pub fn among(
+        mut fingerprints: Vec<Fingerprint>,
+        deals: usize,
+        luck: VarietySource,
+    ) -> Option<Self> {
         fingerprints.sort_unstable();
         let distinct = deals - fingerprints.windows(2).filter(|pair| pair[0] == pair[1]).count();
         let repeated = fingerprints.chunk_by(PartialEq::eq).filter(|same| same.len() > 1);
         let copies = repeated.map(|same| (same[0], same.len() as u32)).collect();
         let repeats = Self { copies, copies_in_turn: Vec::new(), deals, distinct };
-        let is_excused = luck == Luck::Chance && distinct >= FEWEST_DISTINCT;
+        let is_excused = luck == VarietySource::Chance && distinct >= FEWEST_DISTINCT;
         (repeats.inflation() >= NEGLIGIBLE && !is_excused).then_some(repeats)
     }
 

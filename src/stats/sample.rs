@@ -6,11 +6,11 @@ use super::difference::Estimate;
 use super::intervals::{Interval, t_interval, t_quantile, wilson};
 use super::repeats::Repeats;
 use super::tails::{is_heavy_tailed, is_skewed, widened_for_skew};
-use crate::model::{Fingerprint, Luck, Score};
+use crate::model::{Fingerprint, Score, VarietySource};
 
 /// An agent's mean on each deal, and its games without one.
 #[derive(Default)]
-pub struct Sample {
+pub struct AgentSample {
     /// By deal.
     pub scores: Vec<Score>,
     pub repeats: Option<Repeats>,
@@ -27,9 +27,9 @@ pub struct Sample {
     pub is_constant: bool,
 }
 
-impl Sample {
+impl AgentSample {
     /// Averages the games of each deal. `scale` is the [`typical_size`] of all agents' scores.
-    pub fn new(mut scores: Vec<Score>, scale: f64, luck: Luck) -> Self {
+    pub fn new(mut scores: Vec<Score>, scale: f64, luck: VarietySource) -> Self {
         scores.retain(|score| !score.value.is_nan());
         if scores.is_empty() {
             return Self::default();
@@ -125,7 +125,7 @@ fn average_deals(scores: &mut Vec<Score>) {
     scores.dedup_by(|a, b| a.has_deal() && a.deal == b.deal);
 }
 
-pub fn repeats_among(scores: &[Score], luck: Luck) -> Option<Repeats> {
+pub fn repeats_among(scores: &[Score], luck: VarietySource) -> Option<Repeats> {
     let fingerprints = scores.iter().filter_map(|score| score.fingerprint).collect();
     Repeats::among(fingerprints, scores.len(), luck)
 }

@@ -7,7 +7,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::cells::{Link, Meeting, PairingCell};
+use super::cells::{PairInGame, PairingCell, PairingTotals};
 use super::fit::expected;
 use super::hessian::inverse_hessian;
 use super::scatter::{Covariance, Residuals, ScatterMatrix, largest_shift};
@@ -21,7 +21,7 @@ pub const FEW_DEALS: usize = 10;
 pub struct Sandwich {
     /// The Hessian's pseudo-inverse.
     model: Symmetric,
-    links: Vec<Link>,
+    links: Vec<PairingTotals>,
     /// For each link, the points expected of a game and that game's leverage.
     per_game: Vec<(f64, f64)>,
     /// For each link, its cells so far that had a fingerprint.
@@ -36,7 +36,11 @@ pub struct Sandwich {
 }
 
 impl Sandwich {
-    pub fn new(strengths: &DVector<f64>, links: Vec<Link>, seats: Option<SeatModel>) -> Self {
+    pub fn new(
+        strengths: &DVector<f64>,
+        links: Vec<PairingTotals>,
+        seats: Option<SeatModel>,
+    ) -> Self {
         let agents = strengths.len();
         let model = inverse_hessian(strengths, &links);
         let per_game = links.iter().map(|link| {
@@ -66,8 +70,8 @@ impl Sandwich {
     /// Adds a cell of the present deal, which belongs to the link with this index. Its `meetings`
     /// are needed only if the seats were uneven.
     #[inline]
-    pub fn add(&mut self, index: usize, cell: &PairingCell, meetings: &[Meeting]) {
-        let Link { a, b, ref repeats, .. } = self.links[index];
+    pub fn add(&mut self, index: usize, cell: &PairingCell, meetings: &[PairInGame]) {
+        let PairingTotals { a, b, ref repeats, .. } = self.links[index];
         let number = cell.fingerprint.map(|_| self.fingerprinted[index]);
         self.fingerprinted[index] += usize::from(number.is_some());
         let repetition = repeats.as_ref().map(|repeats| repeats.weight_in_turn(number).sqrt());
@@ -121,7 +125,8 @@ impl Sandwich {
         let units = shared_deals.into_iter().chain(distinct_deals).min();
 
         let cells = self.links.iter().map(|link| link.cells).sum::<u64>() as f64;
-        let distinct_cells = self.links.iter().map(Link::distinct_cells).sum::<u64>() as f64;
+        let distinct_cells =
+            self.links.iter().map(PairingTotals::distinct_cells).sum::<u64>() as f64;
         let games = self.links.iter().map(|link| link.record.games()).sum::<u64>() as f64;
         let mut factor = 1.0;
         if let Some(units @ 2..FEW_DEALS) = units {

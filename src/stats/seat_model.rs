@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use nalgebra::{DMatrix, DVector};
 
-use super::cells::{Link, SeatPair};
+use super::cells::{PairingTotals, SeatPair};
 use super::fit::{PairWeight, expected, fit_points, solve};
 use super::hessian::inverse_laplacian;
 use super::scatter::LARGE_FIELD;
@@ -49,7 +49,7 @@ pub struct SeatedGame {
 
 /// The strengths and seat terms, as they are fitted.
 struct Fit<'a> {
-    links: &'a [Link],
+    links: &'a [PairingTotals],
     records: &'a [SeatedRecord],
     /// By size of table, the index of its second seat's term. The first seat's term is 0.
     first_terms: BTreeMap<u8, usize>,
@@ -68,7 +68,7 @@ struct Curvature {
 }
 
 impl SeatModel {
-    pub fn new(agents: usize, links: &[Link], records: &[SeatedRecord]) -> Self {
+    pub fn new(agents: usize, links: &[PairingTotals], records: &[SeatedRecord]) -> Self {
         let mut fit = Fit::new(agents, links, records);
         let curvature = fit.maximise();
         let EvenSeats { points, weights, term_slopes } = fit.with_even_seats();
@@ -99,7 +99,7 @@ struct EvenSeats {
 }
 
 impl<'a> Fit<'a> {
-    fn new(agents: usize, links: &'a [Link], records: &'a [SeatedRecord]) -> Self {
+    fn new(agents: usize, links: &'a [PairingTotals], records: &'a [SeatedRecord]) -> Self {
         let mut first_terms = BTreeMap::new();
         let mut terms = 0;
         for record in records {
@@ -122,7 +122,7 @@ impl<'a> Fit<'a> {
     }
 
     fn share(&self, link: usize, seats: SeatPair) -> f64 {
-        let Link { a, b, .. } = self.links[link];
+        let PairingTotals { a, b, .. } = self.links[link];
         let edge: f64 = self.signed_terms(seats).map(|(term, sign)| sign * self.terms[term]).sum();
         expected(self.strengths[a] - self.strengths[b] + edge)
     }
@@ -153,7 +153,7 @@ impl<'a> Fit<'a> {
         let mut mixed = DMatrix::zeros(agents, terms);
         let mut among_terms = DMatrix::from_diagonal_element(terms, terms, RIDGE);
         for &SeatedRecord { link, seats, record } in self.records {
-            let Link { a, b, .. } = self.links[link];
+            let PairingTotals { a, b, .. } = self.links[link];
             let share = self.share(link, seats);
             let surprise = record.points() - record.games() as f64 * share;
             let weight = record.games() as f64 * share * (1.0 - share);
@@ -187,7 +187,7 @@ impl<'a> Fit<'a> {
             term_slopes: DMatrix::zeros(self.strengths.len(), self.terms.len()),
         };
         for ((link, size), games) in games_by_size {
-            let Link { a, b, .. } = self.links[link];
+            let PairingTotals { a, b, .. } = self.links[link];
             let each = games as f64 / (f64::from(size) * f64::from(size - 1));
             for seats in SeatPair::all(size) {
                 let share = self.share(link, seats);
@@ -204,7 +204,7 @@ impl<'a> Fit<'a> {
     }
 
     fn describe(&self, record: &SeatedRecord, at: &Curvature, inverse: &Symmetric) -> SeatedGame {
-        let Link { a, b, .. } = self.links[record.link];
+        let PairingTotals { a, b, .. } = self.links[record.link];
         let mut seat_weights = (at.coupling.row(b) - at.coupling.row(a)).transpose();
         self.signed_terms(record.seats).for_each(|(term, sign)| seat_weights[term] += sign);
         let variance =

@@ -5,7 +5,7 @@ use topseed_games::Rng;
 use super::fit::{ELO, expected};
 use super::tests::{Games, normal};
 use super::{RankOptions, Ranking, Standing};
-use crate::model::{Luck, RankBy, Scoring, Trace};
+use crate::model::{RankBy, Scoring, Trace, VarietySource};
 
 const NAMES: [&str; 12] = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"];
 /// The standard error of a coverage near 95% is then about half a point.
@@ -233,7 +233,7 @@ const TABLES: [Case; 5] = [
     },
     Case {
         label: "Four seats by score, 8 agents, 60 deals",
-        rank: |rng| league(8, &[4], 60, rng).by_score(Luck::Chance),
+        rank: |rng| league(8, &[4], 60, rng).by_score(VarietySource::Chance),
         truth: |agent, agents| elo(agent, agents) / ELO + SEAT_BONUS / 4.0,
     },
 ];
@@ -289,7 +289,7 @@ fn uneven_opponents(rng: &mut Rng) -> Ranking {
         let stake = elo(a, 4) - elo(b, 4) + 50.0 + 100.0 * normal(rng);
         games.table(None, &[(NAMES[a], stake), (NAMES[b], -stake)]);
     }
-    games.by_score(Luck::Chance)
+    games.by_score(VarietySource::Chance)
 }
 
 const UNEVEN: [Case; 3] = [

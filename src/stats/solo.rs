@@ -3,11 +3,11 @@
 use super::intervals::wilson;
 use super::means::Means;
 use super::ranking::{Ranking, Repeat, rows};
-use super::sample::{Sample, sorted_values, typical_size};
+use super::sample::{AgentSample, sorted_values, typical_size};
 use super::standing::{Kind, Standing, TileRate};
 use super::uneven_deals;
 use super::zeros::Zeros;
-use crate::model::{AgentId, Luck, Metric, Objective, Prices, RankBy, Roster, SoloGames};
+use crate::model::{AgentId, Metric, Objective, Prices, RankBy, Roster, SoloGames, VarietySource};
 
 /// The metric whose powers of two get rates.
 const TILE_METRIC: &str = "max_tile";
@@ -19,7 +19,7 @@ pub fn rank_solo(
     roster: &Roster,
     field: &[AgentId],
     objective: Objective,
-    luck: Luck,
+    luck: VarietySource,
 ) -> Ranking {
     games.resize_with(roster.agents().len(), SoloGames::default);
     let mut all: Vec<_> =
@@ -33,7 +33,7 @@ pub fn rank_solo(
     let mut samples = Vec::new();
     for (&id, games) in field.iter().zip(all) {
         let mut standing = describe(roster.name(id), &games);
-        let sample = Sample::new(games.scores, scale, luck);
+        let sample = AgentSample::new(games.scores, scale, luck);
         let worth = sample.distinct().max(1) as f64 / standing.games as f64;
         add_metrics(&mut standing, &games.metrics, &roster.metrics, &tiles, worth);
         standings.push(standing);
@@ -86,7 +86,7 @@ fn finite(value: f64) -> Option<f64> {
 }
 
 /// By agent, not yet by row.
-fn repeats(standings: &[Standing], samples: &[Sample]) -> Vec<Repeat> {
+fn repeats(standings: &[Standing], samples: &[AgentSample]) -> Vec<Repeat> {
     let repeats = samples.iter().enumerate().filter_map(|(agent, sample)| {
         let repeats = sample.repeats.as_ref().filter(|repeats| repeats.is_notable())?;
         Some(Repeat::new(agent, None, repeats, standings[agent].games))

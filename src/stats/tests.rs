@@ -8,7 +8,8 @@ use super::comparisons::{holm, tie_letters};
 use super::intervals::p_value;
 use super::*;
 use crate::model::{
-    Cause, End, GameResult, Luck, RankBy, Results, Roster, Scoring, SeatResult, Seating, Trace,
+    Cause, End, GameResult, RankBy, Results, Roster, Scoring, SeatResult, Seating, Trace,
+    VarietySource,
 };
 
 /// Games entered by the agents' names.
@@ -73,7 +74,7 @@ impl Games {
         self.rank(&RankOptions { anchor: anchor.map(String::from), ..RankOptions::default() })
     }
 
-    pub(super) fn by_score(&self, luck: Luck) -> Ranking {
+    pub(super) fn by_score(&self, luck: VarietySource) -> Ranking {
         self.rank(&RankOptions { rank_by: Some(RankBy::Score), luck, ..RankOptions::default() })
     }
 
@@ -349,8 +350,8 @@ fn one_deal_over_and_over_gives_no_interval_and_repeats_raise_no_bound() {
 #[test]
 fn hands_that_repeat_by_chance_all_count() {
     let games = repeated(&[0.0, 0.5, 1.0, 1.5, 2.0, 2.0], 200);
-    assert!(!games.by_score(Luck::Positions).pairs[0].is_separated());
-    assert!(games.by_score(Luck::Chance).pairs[0].is_separated());
+    assert!(!games.by_score(VarietySource::Positions).pairs[0].is_separated());
+    assert!(games.by_score(VarietySource::Chance).pairs[0].is_separated());
 }
 
 #[test]
@@ -394,7 +395,7 @@ fn giving_up_never_pays_whether_or_not_deals_are_known() {
     let mut games = Games::default();
     games.table(None, &[("a quitter", 0.0), ("honest", 0.0)]).seats[0].fault = Some(Cause::Crash);
     games.table(None, &[("honest", -2.0), ("shark", 2.0)]);
-    assert_eq!(order(&games.by_score(Luck::Chance)), ["shark", "honest", "a quitter"]);
+    assert_eq!(order(&games.by_score(VarietySource::Chance)), ["shark", "honest", "a quitter"]);
 }
 
 fn ladder() -> Games {
@@ -471,7 +472,7 @@ fn by_score_an_observation_is_the_mean_over_a_deals_games() {
         games.table(Some(deal), &[("b", 1.0), ("a", -1.0)]);
         means.push((stake - 1.0) / 2.0);
     }
-    let ranking = games.by_score(Luck::Chance);
+    let ranking = games.by_score(VarietySource::Chance);
     let (mean, interval) = t_interval(&means);
     assert_near(of(&ranking, "a").mean, mean, 1e-12);
     assert_near(of(&ranking, "a").low, interval.unwrap().low, 1e-9);
@@ -691,7 +692,7 @@ fn by_score_a_game_missing_from_a_round_robin_hardly_moves_the_means() {
         }
     }
     games.rows.pop();
-    let ranking = games.by_score(Luck::Chance);
+    let ranking = games.by_score(VarietySource::Chance);
     assert!(ranking.is_adjusted);
     assert_near(of(&ranking, "dove").mean, 3.0, 1e-6);
     assert_near(of(&ranking, "hawk").mean, 1.0, 1e-6);
@@ -781,7 +782,7 @@ fn stakes_that_cancel_on_every_deal_leave_doubt_on_both_sides() {
         games.table(Some(deal), &[("a", 1.0), ("b", -1.0)]);
         games.table(Some(deal), &[("b", 1.0), ("a", -1.0)]);
     }
-    let ranking = games.by_score(Luck::Chance);
+    let ranking = games.by_score(VarietySource::Chance);
     assert_near(of(&ranking, "a").low, -0.1, 1e-9);
     assert_near(of(&ranking, "a").high, 0.1, 1e-9);
 }

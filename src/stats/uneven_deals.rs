@@ -6,11 +6,11 @@
 use super::difference::LEVEL;
 use super::groups::Partition;
 use super::least_squares::{Adjustment, BlockScore, Equations, FittedMeans, block_mean};
-use super::sample::{Sample, subtract};
+use super::sample::{AgentSample, subtract};
 use crate::model::Score;
 
 /// None if there is nothing to adjust.
-pub fn adjust(samples: &[Sample]) -> Option<Adjustment> {
+pub fn adjust(samples: &[AgentSample]) -> Option<Adjustment> {
     let mut played = samples.iter().filter(|sample| !sample.scores.is_empty());
     let first = played.next()?;
     if played.all(|sample| has_same_deals(first, sample)) {
@@ -52,7 +52,7 @@ pub fn adjust(samples: &[Sample]) -> Option<Adjustment> {
     fits.iter().any(Option::is_some).then_some(Adjustment { parts, fits, deals: shared })
 }
 
-fn has_same_deals(one: &Sample, other: &Sample) -> bool {
+fn has_same_deals(one: &AgentSample, other: &AgentSample) -> bool {
     one.scores.iter().map(|score| score.deal).eq(other.scores.iter().map(|score| score.deal))
 }
 
@@ -90,7 +90,7 @@ fn fit(agents: usize, deals: &[Vec<BlockScore>]) -> FittedMeans {
 /// Least squares can put an agent below one that it beat on every deal that they share, if that one
 /// shines on other deals. It is then put at their own difference instead. Where such leads form a
 /// ring, no order respects them all, and the fit stands.
-fn respect_shared_deals(means: &mut [f64], samples: &[&Sample]) {
+fn respect_shared_deals(means: &mut [f64], samples: &[&AgentSample]) {
     let leads: Vec<_> = (0..means.len()).map(|agent| steady_leads(agent, samples)).collect();
     let respects = |agent: usize, mean: f64, means: &[f64]| {
         leads[agent].iter().all(|&(other, lead)| (mean - means[other]) * lead > 0.0)
@@ -114,7 +114,7 @@ fn respect_shared_deals(means: &mut [f64], samples: &[&Sample]) {
 
 /// Each other agent that one is above, or below, on every deal that they share, with its mean lead
 /// there. Those deals must be all that it played, or too many for luck.
-fn steady_leads(agent: usize, samples: &[&Sample]) -> Vec<(usize, f64)> {
+fn steady_leads(agent: usize, samples: &[&AgentSample]) -> Vec<(usize, f64)> {
     let pairs = (samples.len() * (samples.len() - 1) / 2) as f64;
     let own = &samples[agent].scores;
     let mut differences = Vec::new();

@@ -6,18 +6,18 @@
 
 use std::collections::BTreeMap;
 
-use super::cells::Link;
+use super::cells::PairingTotals;
 use super::groups::Partition;
 use super::least_squares::{Adjustment, BlockScore, Equations, FittedMeans, Solution, block_mean};
-use super::sample::Sample;
+use super::sample::AgentSample;
 use super::scatter::LARGE_FIELD;
 use crate::model::{Prices, Seating, TalliedGame, VersusGames};
 
 /// None if the games are one even round robin.
 pub fn adjust(
     games: &VersusGames,
-    links: &[Link],
-    samples: &[Sample],
+    links: &[PairingTotals],
+    samples: &[AgentSample],
     prices: &Prices,
     seating: Seating,
 ) -> Option<Adjustment> {
@@ -30,7 +30,7 @@ pub fn adjust(
         return None;
     }
     let fits = own_links.iter().enumerate().map(|(pool, links)| {
-        let has_seat_terms = Link::need_seat_terms(links.iter().copied(), seating);
+        let has_seat_terms = PairingTotals::need_seat_terms(links.iter().copied(), seating);
         let is_priced = parts.members[pool].iter().all(|&agent| samples[agent].mean.is_some());
         (!links.is_empty() && is_priced)
             .then(|| PoolGames::new(games, prices, &parts, pool, has_seat_terms).fit())
@@ -48,8 +48,8 @@ pub fn adjust(
 fn is_even(
     games: &VersusGames,
     members: &[usize],
-    links: &[Link],
-    samples: &[Sample],
+    links: &[PairingTotals],
+    samples: &[AgentSample],
     seating: Seating,
 ) -> bool {
     let deals = games.deals().count();
@@ -60,7 +60,7 @@ fn is_even(
     members.iter().all(|&agent| samples[agent].scores.len() == deals)
         && links.len() == members.len() * (members.len() - 1) / 2
         && most - fewest <= slack
-        && !Link::need_seat_terms(links.iter(), seating)
+        && !PairingTotals::need_seat_terms(links.iter(), seating)
 }
 
 /// The games of one pool. Its terms are the agents' leads, then the seats', then the levels of tables.

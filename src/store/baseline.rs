@@ -4,7 +4,7 @@
 use std::fs::File;
 
 use super::suite::{self, Index};
-use super::{Folder, Stored, manifest, report_files, results};
+use super::{Folder, StoredRun, manifest, report_files, results};
 use crate::base::error::{Result, bail};
 use crate::base::files;
 
@@ -25,7 +25,7 @@ pub fn check_replaceable(folder: &Folder, overwrite: bool) -> Result<()> {
 }
 
 /// Both files are written before either replaces its old one, so a full disk leaves the old baseline.
-pub fn write(run: &Stored, folder: &Folder) -> Result<()> {
+pub fn write(run: &StoredRun, folder: &Folder) -> Result<()> {
     folder.claim([manifest::FILE, results::FILE])?;
     let path = folder.path();
     let games = files::stage(&path.join(results::FILE), |out| {

@@ -7,7 +7,7 @@ use std::io;
 
 use rustc_hash::FxHashMap;
 
-use super::{Folder, Origin, Stored, Writer, check_continues};
+use super::{Folder, Origin, StoredRun, Writer, check_continues};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::model::schedule::{GameSet, Shard};
@@ -19,7 +19,7 @@ pub const MOST_LACKING: usize = 200;
 
 /// Refuses parts that are not of one run, or that disagree about a game. Returns those that hold a
 /// game which the ones before them lack, so that a repeated shard's time isn't counted twice.
-pub fn check(mut parts: Vec<Stored>) -> Result<Vec<Stored>> {
+pub fn check(mut parts: Vec<StoredRun>) -> Result<Vec<StoredRun>> {
     parts.sort_by_key(|part| {
         (!part.manifest.complete, part.manifest.shard.map_or(u32::MAX, |shard| shard.number))
     });
@@ -56,7 +56,7 @@ pub fn check(mut parts: Vec<Stored>) -> Result<Vec<Stored>> {
     Ok(useful)
 }
 
-fn check_part_of(run: &Stored, part: &Stored) -> Result<()> {
+fn check_part_of(run: &StoredRun, part: &StoredRun) -> Result<()> {
     let (agents, own) = (run.roster.agents(), part.roster.agents());
     let checked = check_continues(&run.manifest, &part.manifest, &[]).and_then(|()| {
         match agents == own || agents.len() != own.len() {
@@ -90,7 +90,7 @@ pub fn fingerprint(row: &GameResult) -> u32 {
 }
 
 /// Writes checked parts into `folder` as one run. Returns it with the shards that still lack games.
-pub fn join(parts: &[Stored], folder: &Folder) -> Result<(Writer, Vec<Shard>)> {
+pub fn join(parts: &[StoredRun], folder: &Folder) -> Result<(Writer, Vec<Shard>)> {
     let mut manifest = parts[0].manifest.clone();
     (manifest.shard, manifest.complete) = (None, false);
     let (writer, done) = Writer::open(
@@ -104,7 +104,7 @@ pub fn join(parts: &[Stored], folder: &Folder) -> Result<(Writer, Vec<Shard>)> {
 }
 
 /// Copies what `keep_outputs` has kept of a part's games.
-fn copy_outputs(part: &Stored, folder: &Folder) -> Result<()> {
+fn copy_outputs(part: &StoredRun, folder: &Folder) -> Result<()> {
     let config = &part.manifest.config;
     if !config.keep_outputs || part.path == folder.path() {
         return Ok(());
@@ -123,7 +123,7 @@ fn copy_outputs(part: &Stored, folder: &Folder) -> Result<()> {
 }
 
 /// The shards with a game that is not `done`, if any of these parts of one run is a shard.
-pub fn lacking<'a>(parts: impl Iterator<Item = &'a Stored>, done: &GameSet) -> Vec<Shard> {
+pub fn lacking<'a>(parts: impl Iterator<Item = &'a StoredRun>, done: &GameSet) -> Vec<Shard> {
     let shards = parts.filter_map(|part| Some((part.manifest.shard?.count, &part.schedule)));
     let Some((count, schedule)) = shards.max_by_key(|&(count, _)| count) else { return Vec::new() };
     let mut numbers = BTreeSet::new();

@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use serde::ser::{Serialize, SerializeSeq, Serializer};
 use serde_json::Value;
 
-use super::{Sidecar, Stored};
+use super::{Sidecar, StoredRun};
 use crate::base::error::Result;
 use crate::model::schedule::GameSet;
 use crate::model::{Counts, GameResult, Measure, MoveNote, SeatCount};
@@ -60,7 +60,7 @@ pub(super) fn add_counts(totals: &mut [Counts], game: &GameResult, counts: &[Sea
     }
 }
 
-impl Stored {
+impl StoredRun {
     /// What is known of each move of a game. Empty if nothing is.
     pub fn notes(&self, id: u64) -> Result<Vec<MoveNote>> {
         Ok(self.text(Sidecar::MoveNotes, id)?.map(|cell| read(&cell)).unwrap_or_default())

@@ -7,14 +7,14 @@ use std::io::{BufWriter, Write};
 use std::ops::ControlFlow;
 
 use super::own_files::PGN;
-use super::{Sidecar, Stored, move_notes};
+use super::{Sidecar, StoredRun, move_notes};
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Replacement};
 use crate::chess::pgn::PgnWriter;
 use crate::play::Played;
 
 /// Writes the file, if the run has one. Games whose moves were not recorded have only tags.
-pub fn write(run: &Stored) -> Result<()> {
+pub fn write(run: &StoredRun) -> Result<()> {
     let config = &run.manifest.config;
     let Some(writer) = PgnWriter::of(config) else { return Ok(()) };
     let path = run.path.join(PGN);
@@ -59,7 +59,7 @@ pub struct GrowingPgn {
 
 impl GrowingPgn {
     /// Starts it with the games that the run has. None for a run that has no such file.
-    pub fn open(run: &Stored) -> Result<Option<Self>> {
+    pub fn open(run: &StoredRun) -> Result<Option<Self>> {
         write(run)?;
         let next_in_order = (!run.path.join(PGN).exists()).then_some(0);
         let writer = PgnWriter::of(&run.manifest.config);
@@ -67,13 +67,13 @@ impl GrowingPgn {
     }
 
     /// Makes the file anew, unless it is whole and in order already.
-    pub fn close(self, run: &Stored) -> Result<()> {
+    pub fn close(self, run: &StoredRun) -> Result<()> {
         let is_in_place = self.file.is_some_and(|file| files::is_at(&file, &run.path.join(PGN)));
         if is_in_place && self.next_in_order.is_some() { Ok(()) } else { write(run) }
     }
 
     /// Each game is one write, so that a reader never sees half of one.
-    pub fn append(&mut self, run: &Stored, game: &Played) -> Result<()> {
+    pub fn append(&mut self, run: &StoredRun, game: &Played) -> Result<()> {
         let path = run.path.join(PGN);
         let failed = |error| Error::io("write", &path, &error);
         let file = match &mut self.file {

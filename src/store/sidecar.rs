@@ -10,7 +10,7 @@ use csv::ByteRecord;
 use super::append::AppendCsv;
 use super::cells::{CsvReader, text_of};
 use super::identity::{self, IdentityReader, IdentityWriter};
-use super::{Manifest, Stored};
+use super::{Manifest, StoredRun};
 use crate::base::error::Result;
 use crate::base::spreadsheet::to_cell;
 use crate::model::{Cause, GameResult};
@@ -77,7 +77,7 @@ impl Sidecar {
     }
 }
 
-impl Stored {
+impl StoredRun {
     /// Visits each game's id and text in one of the sidecar files, until `visit` has seen enough.
     pub fn texts(
         &self,
@@ -137,7 +137,7 @@ pub struct SidecarWriter {
 
 impl SidecarWriter {
     /// Begins a run's file anew.
-    pub fn replacing(sidecar: Sidecar, run: &Stored) -> Result<Self> {
+    pub fn replacing(sidecar: Sidecar, run: &StoredRun) -> Result<Self> {
         let mut headings = identity::headings(run.manifest.seats);
         headings.push(sidecar.column().into());
         let file = AppendCsv::replacing(run.path.join(sidecar.file()), &headings)?;
@@ -151,7 +151,7 @@ impl SidecarWriter {
         self.file.append(result.id, &line)
     }
 
-    pub fn close(self, run: &Stored) -> Result<()> {
+    pub fn close(self, run: &StoredRun) -> Result<()> {
         let identity = IdentityReader::leading(run.manifest.seats);
         self.file.close(|line| run.id_on(line, &identity))
     }

@@ -12,7 +12,7 @@ use crate::model::{Effort, GameResult, Roster};
 
 /// A run on disk.
 #[derive(Clone)]
-pub struct Stored {
+pub struct StoredRun {
     pub path: PathBuf,
     pub manifest: Manifest,
     pub schedule: Schedule,
@@ -20,7 +20,7 @@ pub struct Stored {
     pub(super) layout: Layout,
 }
 
-impl Stored {
+impl StoredRun {
     pub fn open(path: &Path) -> Result<Self> {
         Self::with(path, Manifest::read(path)?)
     }

@@ -13,7 +13,7 @@ use crate::base::error::{Result, bail};
 use crate::base::limits::MEGABYTE;
 use crate::base::text;
 use crate::model::AgentId;
-use crate::stats::adaptive::Observation;
+use crate::stats::adaptive::StepResult;
 
 const FORMAT: u32 = 2;
 
@@ -22,7 +22,7 @@ struct TuningJson {
     format: u32,
     ranges: Vec<String>,
     budget: u64,
-    steps: Vec<Observation>,
+    steps: Vec<StepResult>,
     #[serde(default)]
     samples: BTreeMap<usize, Vec<SampleGame>>,
     /// Empty until the search has ended.
@@ -129,7 +129,7 @@ impl TuningLog {
         self.content.format == 1
     }
 
-    pub fn steps(&self) -> &[Observation] {
+    pub fn steps(&self) -> &[StepResult] {
         &self.content.steps
     }
 
@@ -138,7 +138,7 @@ impl TuningLog {
         &self.content.samples
     }
 
-    pub fn add(&mut self, step: Observation, samples: Option<Vec<SampleGame>>) -> Result<()> {
+    pub fn add(&mut self, step: StepResult, samples: Option<Vec<SampleGame>>) -> Result<()> {
         self.content.samples.extend(samples.map(|games| (self.content.steps.len(), games)));
         self.content.steps.push(step);
         self.save()

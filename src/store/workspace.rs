@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 
 use super::own_files::TUNING;
-use super::{Folder, Manifest, Stored, manifest, suite};
+use super::{Folder, Manifest, StoredRun, manifest, suite};
 use crate::base::error::{Error, Result, bail};
 
 /// Where a job goes that was given no folder.
@@ -35,7 +35,7 @@ impl Reuse {
 
 /// The kinds of job that a folder can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-pub enum Job {
+pub enum JobKind {
     /// A run of one game, a league, a single check or a baseline.
     #[strum(to_string = "a run")]
     Run,
@@ -59,7 +59,7 @@ pub struct Workspace {
 
 impl Workspace {
     /// Locks the folder for a job, unless what it holds forbids that.
-    pub fn open(path: &Path, job: Job, reuse: Reuse) -> Result<Self> {
+    pub fn open(path: &Path, job: JobKind, reuse: Reuse) -> Result<Self> {
         let root = Folder::lock(path)?;
         admit(&root, job, reuse)?;
         let mut replaced = BTreeMap::new();
@@ -76,7 +76,7 @@ impl Workspace {
     }
 
     /// The folder at `path`, or else a fresh one.
-    pub fn at(path: Option<&Path>, label: &str, job: Job, reuse: Reuse) -> Result<Self> {
+    pub fn at(path: Option<&Path>, label: &str, job: JobKind, reuse: Reuse) -> Result<Self> {
         path.map_or_else(|| Self::fresh(label), |path| Self::open(path, job, reuse))
     }
 
@@ -102,18 +102,18 @@ impl Workspace {
 
     /// Locks a task's folder, which is the root if `name` is empty. Returns it with the run that is
     /// to be continued there.
-    pub fn task(&mut self, name: &str) -> Result<(Folder, Option<Stored>)> {
+    pub fn task(&mut self, name: &str) -> Result<(Folder, Option<StoredRun>)> {
         let folder = match self.tasks.get(name).or(self.replaced.get(name)) {
             _ if name.is_empty() => self.root.clone(),
             Some(locked) => locked.clone(),
             None => Folder::lock(&self.root.path().join(name))?,
         };
         if !name.is_empty() {
-            admit(&folder, Job::Run, self.reuse)?;
+            admit(&folder, JobKind::Run, self.reuse)?;
             self.tasks.insert(name.into(), folder.clone());
         }
         let has_earlier = self.is_resumed() && Manifest::exists(folder.path());
-        let earlier = has_earlier.then(|| Stored::open(folder.path())).transpose()?;
+        let earlier = has_earlier.then(|| StoredRun::open(folder.path())).transpose()?;
         Ok((folder, earlier))
     }
 
@@ -153,21 +153,23 @@ fn task_names(root: &Folder) -> impl Iterator<Item = String> {
     root.own_files().into_iter().filter_map(|name| Some(name.strip_suffix('/')?.to_owned()))
 }
 
-fn job_in(folder: &Folder) -> Option<Job> {
+fn job_in(folder: &Folder) -> Option<JobKind> {
     let own = folder.own_files();
-    let marks = [(TUNING, Job::Tuning), (suite::FILE, Job::Suite), (manifest::FILE, Job::Run)];
+    let marks =
+        [(TUNING, JobKind::Tuning), (suite::FILE, JobKind::Suite), (manifest::FILE, JobKind::Run)];
     let marked = marks.into_iter().find(|(file, _)| own.contains(*file)).map(|(_, job)| job);
     let has_run = |name: String| Manifest::exists(&folder.path().join(name));
-    marked.or_else(|| task_names(folder).any(has_run).then_some(Job::Checks))
+    marked.or_else(|| task_names(folder).any(has_run).then_some(JobKind::Checks))
 }
 
-fn admit(folder: &Folder, job: Job, reuse: Reuse) -> Result<()> {
+fn admit(folder: &Folder, job: JobKind, reuse: Reuse) -> Result<()> {
     let Some(earlier) = job_in(folder) else { return Ok(()) };
     let path = folder.path().display();
     // A tuning's test is an ordinary run.
-    let is_test = (earlier, job) == (Job::Tuning, Job::Run) && Manifest::exists(folder.path());
+    let is_test =
+        (earlier, job) == (JobKind::Tuning, JobKind::Run) && Manifest::exists(folder.path());
     match reuse {
-        Reuse::Overwrite if (earlier == Job::Suite) == (job == Job::Suite) => Ok(()),
+        Reuse::Overwrite if (earlier == JobKind::Suite) == (job == JobKind::Suite) => Ok(()),
         _ if earlier != job && !is_test => {
             bail!("{path}: it holds {earlier}, which can't become {job}; use another folder")
         }

@@ -10,7 +10,7 @@ use super::pgn::GrowingPgn;
 use super::results::ResultsWriter;
 use super::sidecar::SidecarWriter;
 use super::tally::{add_columns, in_columns};
-use super::{Folder, Manifest, Sidecar, Stored, Tally, folder, own_files, timings, workers};
+use super::{Folder, Manifest, Sidecar, StoredRun, Tally, folder, own_files, timings, workers};
 use crate::base::error::Result;
 use crate::model::schedule::GameSet;
 use crate::model::{Effort, GameResult};
@@ -24,7 +24,7 @@ const SYNC_EVERY: Duration = Duration::from_secs(10);
 
 pub struct Writer {
     folder: Folder,
-    run: Stored,
+    run: StoredRun,
     /// Before `results`, so that they are also written first when the writer is dropped.
     sidecars: Vec<SidecarWriter>,
     results: ResultsWriter,
@@ -41,7 +41,7 @@ pub struct Writer {
 /// The stored runs whose games a folder starts with.
 #[derive(Default)]
 pub struct Origin<'a> {
-    pub runs: &'a [Stored],
+    pub runs: &'a [StoredRun],
     /// The agents whose games are dropped, to be played again.
     pub redo: &'a [usize],
 }
@@ -71,7 +71,7 @@ impl Writer {
         if let Some(league) = &manifest.league {
             league.save(path, &manifest.roster()?, manifest.seats)?;
         }
-        let mut run = Stored::with(path, manifest)?;
+        let mut run = StoredRun::with(path, manifest)?;
         run.roster.metrics.clear();
         add_columns(&mut run.roster.metrics, metrics)?;
         widen(&mut run.roster.metrics, &run.manifest.config.features)?;
@@ -110,7 +110,7 @@ impl Writer {
     /// Takes over the games of earlier runs, and returns their ids.
     fn copy(&mut self, origin: &Origin) -> Result<GameSet> {
         let sources =
-            origin.runs.iter().map(|run| Stored { path: run.path.clone(), ..self.run.clone() });
+            origin.runs.iter().map(|run| StoredRun { path: run.path.clone(), ..self.run.clone() });
         let sources: Vec<_> = sources.collect();
         let mut done = GameSet::default();
         for source in &sources {
@@ -188,8 +188,8 @@ impl Writer {
     /// that they are out of memory before the sort needs its index.
     pub fn close<T>(
         mut self,
-        summarise: impl FnOnce(&Stored, Tally) -> Result<T>,
-    ) -> Result<(Stored, T)> {
+        summarise: impl FnOnce(&StoredRun, Tally) -> Result<T>,
+    ) -> Result<(StoredRun, T)> {
         self.flush()?;
         self.save_timings()?;
         #[cfg(feature = "chess")]
@@ -271,7 +271,7 @@ impl Sink for Writer {
 }
 
 /// A stored game with its deal's features, which may have been named since it was played.
-fn with_features<'a>(game: &'a GameResult, run: &Stored) -> Cow<'a, GameResult> {
+fn with_features<'a>(game: &'a GameResult, run: &StoredRun) -> Cow<'a, GameResult> {
     let mut game = Cow::Borrowed(game);
     for (name, value) in run.manifest.config.features_of(game.deal.unwrap_or(0)) {
         let column = run.roster.metrics.iter().position(|column| *column == metric_heading(name));

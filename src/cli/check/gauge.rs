@@ -8,7 +8,7 @@ use indicatif::ProgressBar;
 
 use crate::base::format::{clip, count, one_line, signed};
 use crate::cli::{output, progress, resume_hint};
-use crate::jobs::check::{Finding, TestProgress, Watcher};
+use crate::jobs::check::{CheckWatcher, Finding, TestProgress};
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
 const CELLS: usize = 9;
@@ -43,7 +43,7 @@ fn describe(
     format!("LLR {} [{track}], {estimate}, {pairs}", signed(llr, 2))
 }
 
-impl Watcher for Gauge {
+impl CheckWatcher for Gauge {
     fn begin(&mut self, name: &str, most_games: u64) {
         let bar = progress::bar(most_games, "{wide_msg}");
         *self = Self { bar, name: clip(&one_line(name), 120), most_games, shown: Instant::now() };

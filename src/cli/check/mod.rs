@@ -15,7 +15,7 @@ use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::format::{clip, plural};
 use crate::config::{Config, Criteria, Named, Place};
-use crate::jobs::check::{Finding, Outcome, Request, Saving, Verdict};
+use crate::jobs::check::{CheckRequest, Finding, Outcome, SaveOptions, Verdict};
 use crate::play::registry::Registry;
 use crate::store::Reuse;
 use crate::store::{MANIFEST, suite};
@@ -171,20 +171,23 @@ impl CheckArgs {
         })
     }
 
-    fn request(&self) -> Result<Request> {
+    fn request(&self) -> Result<CheckRequest> {
         let named = |flag: &str, text: &Option<String>| {
             let text = text.clone()?;
             Some(Named { place: Place::named(format!("{flag} {}", clip(&text, 80))), text })
         };
         let agents = named("--candidate", &self.candidate).zip(named("--baseline", &self.baseline));
         let reuse = Reuse::from_flags(self.resume, self.overwrite);
-        Ok(Request {
+        Ok(CheckRequest {
             agents: agents.map(Into::into),
             against: self.against.clone(),
             criteria: self.criteria()?,
             seats_alike: self.seats_alike,
             threads: self.threads,
-            saving: self.out.clone().map_or(Saving::IfNeeded, |out| Saving::In(out, reuse)),
+            saving: self
+                .out
+                .clone()
+                .map_or(SaveOptions::IfNeeded, |out| SaveOptions::In(out, reuse)),
         })
     }
 
@@ -218,7 +221,7 @@ impl CheckArgs {
     fn store(
         &self,
         registry: &Registry,
-        request: &Request,
+        request: &CheckRequest,
         config: Config,
         path: &Path,
     ) -> Result<Exit> {

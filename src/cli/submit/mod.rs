@@ -23,7 +23,7 @@ use crate::jobs::{RunRequest, publish, suite};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
 use crate::store::suite::{Index, task_folder};
-use crate::store::{Job, Manifest, Reuse, Stored, Workspace, check_continues};
+use crate::store::{JobKind, Manifest, Reuse, StoredRun, Workspace, check_continues};
 
 const SHARDS: &str = "shards";
 const FROZEN_CONFIG: &str = "shards/config.json";
@@ -96,7 +96,7 @@ impl SubmitArgs {
             setups.iter().try_for_each(|setup| setup.refuse_searches_for_costs(None))?;
         }
         let Some(index) = suite else { return self.submit(setups.remove(0).manifest) };
-        let open = || Workspace::open(&self.out, Job::Suite, Reuse::Resume);
+        let open = || Workspace::open(&self.out, JobKind::Suite, Reuse::Resume);
         let workspace = (!self.dry_run).then(open).transpose()?;
         if let Some(workspace) = &workspace {
             suite::check_continues(workspace, &index)?;
@@ -249,8 +249,8 @@ impl SubmitArgs {
 
 /// Whether a folder holds all its games of the wanted run, which may have grown since.
 fn is_played(folder: &Path, wanted: &Manifest) -> bool {
-    Stored::open(folder).is_ok_and(|run| {
-        let Stored { manifest, schedule, .. } = &run;
+    StoredRun::open(folder).is_ok_and(|run| {
+        let StoredRun { manifest, schedule, .. } = &run;
         manifest.complete
             && check_continues(wanted, manifest, &[]).is_ok()
             && run.games() == Ok(schedule.games_in(manifest.shard))

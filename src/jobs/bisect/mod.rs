@@ -27,7 +27,7 @@ use crate::report::chart_files;
 use crate::report::charts::Style;
 use crate::stats::sequential::{Bisection, Location};
 use crate::store::suite::task_name;
-use crate::store::{Job, Reuse, Workspace};
+use crate::store::{JobKind, Reuse, Workspace};
 use crate::versions::{self, Commit, abbreviated};
 
 const USUAL_BUDGET: u64 = 100_000;
@@ -75,7 +75,7 @@ impl Bisect<'_> {
             Ok((comparison_of_duel(&start, &self.criteria)?, start))
         };
         let starts: Vec<_> = tasks.iter().map(start).collect::<Result<_>>()?;
-        let mut workspace = Workspace::at(out, "bisect", Job::Checks, reuse)?;
+        let mut workspace = Workspace::at(out, "bisect", JobKind::Checks, reuse)?;
         workspace.root().check_room(CHART_FILES.iter().chain([&RESULT_FILE]))?;
         tasks.iter().try_for_each(|task| task.check_room(&mut workspace))?;
         workspace.begin()?;

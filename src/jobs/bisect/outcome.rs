@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::base::format::{clip, decimals_for, one_line, plural, signed};
 use crate::base::notice::Warning;
-use crate::report::charts::{self, Axis, Chart, Plot, Row, Ticks};
+use crate::report::charts::{self, Axis, Chart, ChartRow, Plot, Ticks};
 use crate::stats::Interval;
 use crate::versions::abbreviated;
 
@@ -157,13 +157,19 @@ impl BisectResult {
 
     /// Each played commit's strength against the start.
     pub fn chart(&self) -> Chart {
-        let row = |name, data| Row { rank: String::new(), name, group: None, data: Some(data) };
-        let start = charts::Estimate { text: "0".into(), ..charts::Estimate::default() };
+        let row =
+            |name, data| ChartRow { rank: String::new(), name, group: None, data: Some(data) };
+        let start = charts::ChartEstimate { text: "0".into(), ..charts::ChartEstimate::default() };
         let played = self.commits.iter().filter_map(|record| {
             let (value, text) = (record.lead.difference?, record.lead.value()?);
             Some(row(
                 record.title(),
-                charts::Estimate { value, interval: record.lead.interval(), bound: None, text },
+                charts::ChartEstimate {
+                    value,
+                    interval: record.lead.interval(),
+                    bound: None,
+                    text,
+                },
             ))
         });
         let rows =

@@ -7,14 +7,14 @@ use std::sync::Arc;
 use crate::base::error::Result;
 use crate::config::{Config, Criteria};
 use crate::jobs::Setup;
-use crate::jobs::check::{Audit, Comparison, Deal, comparison_of_duel};
+use crate::jobs::check::{Audit, ComparedDeal, Comparison, comparison_of_duel};
 use crate::jobs::recheck::recheck;
 use crate::model::GameResult;
 use crate::model::schedule::{Fixture, Schedule};
 use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::stats::sequential::{Bisection, Paired};
-use crate::store::{Folder, Origin, Stored, Writer, cant_resume, check_continues};
+use crate::store::{Folder, Origin, StoredRun, Writer, cant_resume, check_continues};
 
 pub struct Probe {
     /// With both versions built.
@@ -36,7 +36,7 @@ impl Probe {
         setup: &Setup,
         criteria: &Criteria,
         folder: &Folder,
-        earlier: Option<Stored>,
+        earlier: Option<StoredRun>,
         threads: Option<usize>,
     ) -> Result<Self> {
         let mut waiting = BTreeMap::new();
@@ -97,7 +97,8 @@ impl Probe {
                 audit.see(game);
             }
             if games.len() as u64 == per_deal {
-                self.comparison.add(Deal::head_to_head(games.iter(), objective), games.iter());
+                self.comparison
+                    .add(ComparedDeal::head_to_head(games.iter(), objective), games.iter());
             }
         }
         // A commit with no whole deal is skipped, which says as much.

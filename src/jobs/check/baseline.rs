@@ -6,7 +6,7 @@ use super::audit::Audit;
 use super::judges::{BASELINE, CANDIDATE, Comparison, Rematch, StoredGames};
 use super::request::{CheckPlan, gauntlet, limit, opponents};
 use super::trial::Trial;
-use super::{Finding, Request};
+use super::{CheckRequest, Finding};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::list;
 use crate::base::notice::{BaselineNotice, GameNotice, Supply};
@@ -17,10 +17,10 @@ use crate::model::scoring::mean;
 use crate::model::{AgentId, Trace};
 use crate::play::Referee;
 use crate::play::registry::Registry;
-use crate::store::{Manifest, Stored, check_same_games};
+use crate::store::{Manifest, StoredRun, check_same_games};
 
 pub(super) struct Baseline {
-    run: Stored,
+    run: StoredRun,
 }
 
 impl Baseline {
@@ -28,7 +28,7 @@ impl Baseline {
         if !Manifest::exists(path) {
             bail!("{}: there is no stored run here; write one with --update", path.display());
         }
-        let run = Stored::open(path)?;
+        let run = StoredRun::open(path)?;
         if let Some(doubt) = run.manifest.warnings.get(GameNotice::ODD_WORKER) {
             bail!("{}: this run can't be a baseline. {doubt}", path.display());
         }
@@ -160,7 +160,7 @@ pub(super) fn judged(setup: &Setup) -> Vec<usize> {
     (0..config.agents.len()).filter(is_judged).collect()
 }
 
-impl Request {
+impl CheckRequest {
     /// The trials against the run at `path`, and a finding for each agent that it lacks.
     pub(super) fn rematches(
         &self,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Request, Saving, Verdict};
+use super::{CheckRequest, SaveOptions, Verdict};
 use crate::base::error::{Result, bail};
 use crate::config::{Criteria, Named, Place};
 use crate::jobs::Tournament;
@@ -24,14 +24,14 @@ use crate::store::Reuse;
 #[must_use]
 pub struct Check {
     tournament: Tournament,
-    request: Result<Request>,
+    request: Result<CheckRequest>,
 }
 
 /// A check of a tournament's agents, by name or against a stored run. It leaves the tournament's
 /// `out` folder alone.
 impl From<Tournament> for Check {
     fn from(tournament: Tournament) -> Self {
-        Self { tournament, request: Ok(Request::default()) }
+        Self { tournament, request: Ok(CheckRequest::default()) }
     }
 }
 
@@ -46,7 +46,7 @@ impl Check {
         Tournament::load(path).into()
     }
 
-    fn change(self, change: impl FnOnce(Request) -> Result<Request>) -> Self {
+    fn change(self, change: impl FnOnce(CheckRequest) -> Result<CheckRequest>) -> Self {
         Self { request: self.request.and_then(change), ..self }
     }
 
@@ -55,13 +55,13 @@ impl Check {
     pub fn compare(self, candidate: &str, baseline: &str) -> Self {
         let named = |text: &str| Named { text: text.into(), place: Place::named(text) };
         self.change(|request| {
-            Ok(Request { agents: Some([candidate, baseline].map(named)), ..request })
+            Ok(CheckRequest { agents: Some([candidate, baseline].map(named)), ..request })
         })
     }
 
     /// Asks whether each agent is no weaker than in the run that `check --update` stored here.
     pub fn against(self, folder: impl Into<PathBuf>) -> Self {
-        self.change(|request| Ok(Request { against: Some(folder.into()), ..request }))
+        self.change(|request| Ok(CheckRequest { against: Some(folder.into()), ..request }))
     }
 
     /// The drop that must not pass: Elo in a ranking by wins (20 unless set), and otherwise points
@@ -83,8 +83,8 @@ impl Check {
 
     /// Saves the games and the chart of the test in this folder, in place of any run that is there.
     pub fn out(self, folder: impl Into<PathBuf>) -> Self {
-        let saving = Saving::In(folder.into(), Reuse::Overwrite);
-        self.change(|request| Ok(Request { saving, ..request }))
+        let saving = SaveOptions::In(folder.into(), Reuse::Overwrite);
+        self.change(|request| Ok(CheckRequest { saving, ..request }))
     }
 
     /// Sets any key of a config file that takes one value, such as `seed` or `openings`, or of a
@@ -112,7 +112,7 @@ impl Check {
     /// Plays until every check is decided or has spent its games.
     pub fn run(self) -> Result<Verdict> {
         let Tournament { config, registry, threads, .. } = self.tournament;
-        let request = Request { threads, ..self.request? };
+        let request = CheckRequest { threads, ..self.request? };
         if request.agents.is_some() && request.against.is_some() {
             bail!("`compare` and `against` each name a baseline; keep one");
         }

@@ -1,6 +1,6 @@
 //! The CI gate: did a change make an agent weaker?
 //!
-//! A [`Request`] becomes a list of trials. Each `trial` plays its games on every core and shows
+//! A [`CheckRequest`] becomes a list of trials. Each `trial` plays its games on every core and shows
 //! them, in deal order, to one of the `judges`, which turn the numbers of `stats` into a
 //! [`Finding`]. Judges and statistics do no I/O, so a simulation can drive the very code that
 //! decides. Notices then qualify or overrule it, in `conclusion`. `docs/methods.md` explains the methods.
@@ -27,8 +27,8 @@ mod verdict;
 
 pub use self::audit::Audit;
 pub use self::builder::Check;
-pub use self::judges::{Comparison, Deal};
-pub use self::request::{Request, comparison_of_duel, duel_setup, validate};
-pub use self::saving::Saving;
-pub use self::trial::{TestProgress, Watcher};
+pub use self::judges::{ComparedDeal, Comparison};
+pub use self::request::{CheckRequest, comparison_of_duel, duel_setup, validate};
+pub use self::saving::SaveOptions;
+pub use self::trial::{CheckWatcher, TestProgress};
 pub use self::verdict::{Exhibit, Finding, Outcome, Verdict};

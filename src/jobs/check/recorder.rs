@@ -15,7 +15,7 @@ use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::play::registry::Registry;
 use crate::report::ReportOptions;
-use crate::store::{Folder, Origin, Stored, Writer, cant_resume, check_continues};
+use crate::store::{Folder, Origin, StoredRun, Writer, cant_resume, check_continues};
 
 /// More games than this wait in a temporary folder, and not in memory.
 const GAMES_IN_MEMORY: usize = 50_000;
@@ -24,7 +24,7 @@ const NOTES_IN_MEMORY: usize = 32 * crate::base::limits::MEGABYTE;
 
 pub(super) enum Recorder {
     Nowhere,
-    InReserve(Box<Reserve>),
+    InReserve(Box<PendingGames>),
     OnDisk(Box<RunFolder>),
 }
 
@@ -62,13 +62,13 @@ impl Recorder {
 
 /// Games that are held back until it is known whether the check will save them.
 #[derive(Default)]
-pub(super) struct Reserve {
+pub(super) struct PendingGames {
     games: Vec<Played>,
     note_bytes: usize,
     spill: Option<(RunFolder, TempDir)>,
 }
 
-impl Reserve {
+impl PendingGames {
     fn add(&mut self, game: Played, setup: &Setup) -> Result<()> {
         self.note_bytes +=
             game.moves().iter().map(|note| size_of_val(note) + note.note.len()).sum::<usize>();
@@ -109,7 +109,7 @@ pub(super) struct RunFolder {
 
 impl RunFolder {
     /// A folder that starts with the games of these `runs`.
-    fn open(folder: Folder, setup: &Setup, runs: &[Stored]) -> Result<Self> {
+    fn open(folder: Folder, setup: &Setup, runs: &[StoredRun]) -> Result<Self> {
         let origin = Origin { runs, redo: &[] };
         let (writer, done) =
             Writer::open(&folder, setup.manifest.clone(), &setup.arena.metrics(), origin)?;
@@ -117,9 +117,9 @@ impl RunFolder {
     }
 
     /// The folder of a check that is about to be played. `earlier` is its run, if that is to be continued.
-    pub fn begin(folder: Folder, setup: &Setup, earlier: Option<Stored>) -> Result<Self> {
+    pub fn begin(folder: Folder, setup: &Setup, earlier: Option<StoredRun>) -> Result<Self> {
         let mut run = Self::open(folder, setup, earlier.as_slice())?;
-        Stored::open(run.folder.path())?
+        StoredRun::open(run.folder.path())?
             .rows(|game| drop(run.earlier_games.insert(game.id, game.clone())))?;
         run.deals = run.earlier_games.values().map(deals_up_to).max().unwrap_or(0);
         setup.arena.log_to(&run.folder.logs(setup.config())?);
@@ -164,7 +164,7 @@ fn deals_up_to(game: &GameResult) -> u64 {
 }
 
 /// The run in a folder, if it has games for `setup` to go on from.
-pub(super) fn resumable(run: Stored, setup: &Setup) -> Result<Option<Stored>> {
+pub(super) fn resumable(run: StoredRun, setup: &Setup) -> Result<Option<StoredRun>> {
     if run.games()? == 0 {
         return Ok(None);
     }

@@ -7,7 +7,7 @@ use super::judges::{Comparison, Duel, Floors};
 use super::recorder::Recorder;
 use super::saving::{self, CheckFolders};
 use super::trial::{Trial, TrialEnd};
-use super::{Finding, Saving, Verdict, Watcher, suite};
+use super::{CheckWatcher, Finding, SaveOptions, Verdict, suite};
 use crate::base::error::{Result, bail};
 use crate::base::format::clip;
 use crate::base::interrupt;
@@ -21,7 +21,7 @@ use crate::versions;
 const USUAL_BUDGET: u64 = 20_000;
 
 #[derive(Clone, Debug, Default)]
-pub struct Request {
+pub struct CheckRequest {
     /// The candidate and the baseline, to be compared in place of the config's own checks.
     pub agents: Option<[Named; 2]>,
     /// A stored run.
@@ -31,7 +31,7 @@ pub struct Request {
     /// Whether no seat has an advantage in games that were played elsewhere.
     pub seats_alike: bool,
     pub threads: Option<usize>,
-    pub saving: Saving,
+    pub saving: SaveOptions,
 }
 
 /// The checks that answer a request.
@@ -55,20 +55,20 @@ impl CheckPlan {
 
 /// Refuses a tournament whose `[[check]]` tables could not be run.
 pub fn validate(registry: &Registry, setup: &Setup) -> Result<()> {
-    Request::default().table_trials(registry, setup, false).map(drop)
+    CheckRequest::default().table_trials(registry, setup, false).map(drop)
 }
 
-impl Request {
+impl CheckRequest {
     /// Plays every check. Mistakes in any of them are reported before the first game.
     pub fn run(
         &self,
         registry: &Registry,
         config: Config,
-        watcher: &mut dyn Watcher,
+        watcher: &mut dyn CheckWatcher,
     ) -> Result<Verdict> {
         let mut plan = self.plan(registry, config)?;
         if self.against.is_none()
-            && !matches!(self.saving, Saving::In(_, crate::store::Reuse::Resume))
+            && !matches!(self.saving, SaveOptions::In(_, crate::store::Reuse::Resume))
         {
             plan.trials.iter().try_for_each(|trial| trial.setup.refuse_searches_for_costs(None))?;
         }
@@ -94,7 +94,7 @@ impl Request {
             let mut end = trial.play(self.threads, &mut recorder, watcher)?;
             match save(&mut folders, index, registry, &trial.setup, recorder, &mut end) {
                 // Nobody asked for these games, so the verdict matters more.
-                Err(error) if matches!(self.saving, Saving::IfNeeded) => {
+                Err(error) if matches!(self.saving, SaveOptions::IfNeeded) => {
                     notices.push(BaselineNotice::NotSaved { cause: error.to_string() }.into());
                 }
                 saved => saved?,

@@ -10,11 +10,11 @@ use crate::base::paths::publishable;
 use crate::jobs::{Setup, publish, recheck};
 use crate::report::chart_files;
 use crate::report::charts::{Format, Style};
-use crate::store::{Folder, Job, Reuse, Workspace};
+use crate::store::{Folder, JobKind, Reuse, Workspace};
 
 /// Where games are saved. With several checks, each has a numbered folder there.
 #[derive(Clone, Debug, Default)]
-pub enum Saving {
+pub enum SaveOptions {
     #[default]
     Nowhere,
     /// In a new folder under `reports/`, and only those of checks that have a game to show.
@@ -27,7 +27,7 @@ const CHART_FILES: [&str; 2] = ["charts/llr.svg", "charts/llr.png"];
 
 /// The folders of a request's checks.
 pub(super) struct CheckFolders {
-    saving: Saving,
+    saving: SaveOptions,
     checks: usize,
     /// Without `--out`, there is none until a check has games to save.
     workspace: Option<Workspace>,
@@ -35,10 +35,10 @@ pub(super) struct CheckFolders {
 
 impl CheckFolders {
     /// Locks the folders of so many `checks`, and changes nothing.
-    pub fn open(saving: &Saving, checks: usize) -> Result<Self> {
-        let job = if checks == 1 { Job::Run } else { Job::Checks };
+    pub fn open(saving: &SaveOptions, checks: usize) -> Result<Self> {
+        let job = if checks == 1 { JobKind::Run } else { JobKind::Checks };
         let workspace = match saving {
-            Saving::In(root, reuse) => Some(Workspace::open(root, job, *reuse)?),
+            SaveOptions::In(root, reuse) => Some(Workspace::open(root, job, *reuse)?),
             _ => None,
         };
         Ok(Self { saving: saving.clone(), checks, workspace })
@@ -98,8 +98,8 @@ impl CheckFolders {
         is_resumable: bool,
     ) -> Result<Recorder> {
         let workspace = match (&self.saving, &mut self.workspace) {
-            (Saving::In(..), Some(workspace)) => workspace,
-            (Saving::IfNeeded, _) => return Ok(Recorder::in_reserve()),
+            (SaveOptions::In(..), Some(workspace)) => workspace,
+            (SaveOptions::IfNeeded, _) => return Ok(Recorder::in_reserve()),
             _ => return Ok(Recorder::Nowhere),
         };
         let (folder, earlier) = workspace.task(&task_name(check, self.checks))?;

@@ -5,12 +5,12 @@ use topseed_games::Rng;
 
 use super::Outcome;
 use super::judges::{
-    BASELINE, CANDIDATE, Comparison, Deal, Duel, Judge, Rematch, Shortlist, StoredGames,
+    BASELINE, CANDIDATE, ComparedDeal, Comparison, Duel, Judge, Rematch, Shortlist, StoredGames,
 };
 use crate::base::notice::Supply;
 use crate::config::{Criteria, Place};
 use crate::model::{
-    BySeat, End, GameResult, Luck, Objective, Prices, RankBy, Scoring, SeatResult, Trace,
+    BySeat, End, GameResult, Objective, Prices, RankBy, Scoring, SeatResult, Trace, VarietySource,
 };
 use crate::play::Played;
 use crate::stats::sequential::{elo_of, expected_points, seat_weights};
@@ -176,7 +176,7 @@ impl Scenario {
     }
 
     fn judge(self, check: u64, rng: &mut Rng) -> Box<dyn Judge> {
-        let (objective, luck) = (self.model.objective(), Luck::Positions);
+        let (objective, luck) = (self.model.objective(), VarietySource::Positions);
         let mut criteria = Criteria::default();
         for (key, text) in self.keys {
             criteria.set(key, text, Place::Unknown).unwrap();
@@ -318,7 +318,8 @@ fn errors_of_one_look(checks: u64, outcome: impl Fn(f64, &mut Rng) -> Outcome) -
 fn a_few_training_runs_err_at_most_6_percent() {
     let (solo, criteria) = (Model::Contest.objective(), Criteria::default());
     let mut fresh =
-        Comparison::head_to_head(Default::default(), &criteria, solo, Luck::Positions, 1).unwrap();
+        Comparison::head_to_head(Default::default(), &criteria, solo, VarietySource::Positions, 1)
+            .unwrap();
     fresh.supply = Supply::Runs;
     for runs in [[3, 3], [5, 5], [3, 10]] {
         let errors = errors_of_one_look(3000, |drop, rng| {
@@ -332,10 +333,12 @@ fn a_few_training_runs_err_at_most_6_percent() {
                 true => Vec::from_iter(
                     own.iter()
                         .zip(other)
-                        .map(|(a, b)| Deal::head_to_head([a, b].into_iter(), solo)),
+                        .map(|(a, b)| ComparedDeal::head_to_head([a, b].into_iter(), solo)),
                 ),
                 false => Vec::from_iter(
-                    own.iter().chain(other).map(|run| Deal::head_to_head([run].into_iter(), solo)),
+                    own.iter()
+                        .chain(other)
+                        .map(|run| ComparedDeal::head_to_head([run].into_iter(), solo)),
                 ),
             };
             fresh.with_deals(deals).decide().0.into()
@@ -350,7 +353,8 @@ fn uneven_seats_err_at_most_6_percent() {
     criteria.set("tolerance", "100", Place::Unknown).unwrap();
     let wins = EVEN.objective();
     let fresh =
-        Comparison::head_to_head(Default::default(), &criteria, wins, Luck::Positions, 1).unwrap();
+        Comparison::head_to_head(Default::default(), &criteria, wins, VarietySource::Positions, 1)
+            .unwrap();
     for games_as_first in [20, 80] {
         let seats = || (0..100).map(|game| usize::from(game >= games_as_first));
         let weights = seat_weights(seats().map(|seat| (1.0, [1.0 - 2.0 * seat as f64]))).unwrap();
@@ -362,7 +366,7 @@ fn uneven_seats_err_at_most_6_percent() {
                     f64::from(rng.fraction() < mean),
                     End::Over,
                 );
-                Deal { weight, ..Deal::head_to_head([&game].into_iter(), wins) }
+                ComparedDeal { weight, ..ComparedDeal::head_to_head([&game].into_iter(), wins) }
             });
             fresh.with_deals(deals.collect()).decide().0.into()
         });

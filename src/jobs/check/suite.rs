@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::request::CheckPlan;
-use super::{Finding, Request};
+use super::{CheckRequest, Finding};
 use crate::base::error::{Result, bail};
 use crate::base::notice::BaselineNotice;
 use crate::config::Config;
@@ -12,7 +12,7 @@ use crate::play::registry::Registry;
 use crate::store::Manifest;
 use crate::store::suite::{Index, task_folder};
 
-impl Request {
+impl CheckRequest {
     pub(super) fn plan_suite(&self, registry: &Registry, mut config: Config) -> Result<CheckPlan> {
         if self.agents.is_none() {
             fill_lineup(registry, &mut config)?;

@@ -20,14 +20,14 @@ use crate::config::Criteria;
 use crate::jobs::{Setup, input_of};
 use crate::model::{AgentId, GameResult};
 use crate::play::Played;
-use crate::play::driver::{self, Ending, Sink};
+use crate::play::driver::{self, DriverEnd, Sink};
 use crate::store::history::HistoryEntry;
 
 /// If a referee fails in each of this many first deals, it would in the rest too.
 const FIRST_DEALS: u64 = 4;
 
 /// Is told of a check's progress.
-pub trait Watcher {
+pub trait CheckWatcher {
     fn begin(&mut self, _name: &str, _most_games: u64) {}
     fn advance(&mut self, _games: u64, _progress: Option<TestProgress>) {}
     fn end(&mut self) {}
@@ -35,7 +35,7 @@ pub trait Watcher {
     fn interrupted(&mut self, _standing: &Finding, _folder: Option<&Path>) {}
 }
 
-impl Watcher for () {}
+impl CheckWatcher for () {}
 
 /// Where a comparison stands.
 pub struct TestProgress {
@@ -93,7 +93,7 @@ impl Trial {
         &mut self,
         threads: Option<usize>,
         recorder: &mut Recorder,
-        watcher: &mut dyn Watcher,
+        watcher: &mut dyn CheckWatcher,
     ) -> Result<TrialEnd> {
         let arena = self.setup.arena.clone();
         self.notices
@@ -111,11 +111,11 @@ impl Trial {
         watcher.begin(&name, self.setup.schedule.games());
         let mut progress = DealCollector::new(self, earlier, recorder, watcher);
         let ending = progress.catch_up().and_then(|()| match progress.is_settled {
-            true => Ok(Ending::Stopped),
+            true => Ok(DriverEnd::Stopped),
             false => driver::run(&mut games, &arena, &mut [&mut progress], settings),
         });
         progress.watcher.end();
-        if ending? == Ending::Interrupted || progress.look_for_odd_worker()? {
+        if ending? == DriverEnd::Interrupted || progress.look_for_odd_worker()? {
             return Ok(TrialEnd::Interrupted(progress.conclude()));
         }
         if progress.forfeit.is_none() {
@@ -146,7 +146,7 @@ impl Trial {
 struct DealCollector<'a> {
     trial: &'a mut Trial,
     recorder: &'a mut Recorder,
-    watcher: &'a mut dyn Watcher,
+    watcher: &'a mut dyn CheckWatcher,
     /// The games of an earlier check whose turn has not come, by id.
     earlier: BTreeMap<u64, GameResult>,
     /// The games so far of the deal that is coming in.
@@ -186,7 +186,7 @@ impl<'a> DealCollector<'a> {
         trial: &'a mut Trial,
         earlier: BTreeMap<u64, GameResult>,
         recorder: &'a mut Recorder,
-        watcher: &'a mut dyn Watcher,
+        watcher: &'a mut dyn CheckWatcher,
     ) -> Self {
         Self {
             trial,

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::baseline::{Baseline, judged};
-use super::judges::{Comparison, Deal, StoredGames};
-use super::{Request, Watcher};
+use super::judges::{ComparedDeal, Comparison, StoredGames};
+use super::{CheckRequest, CheckWatcher};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::clip;
 use crate::base::interrupt;
@@ -15,15 +15,15 @@ use crate::jobs::suite::fill_lineup;
 use crate::model::Objective;
 use crate::model::scoring::mean;
 use crate::play::Played;
-use crate::play::driver::{self, Ending, Sink};
+use crate::play::driver::{self, DriverEnd, Sink};
 use crate::play::registry::Registry;
 use crate::stats::sequential::roughly;
 use crate::store::suite::{Index, task_name};
-use crate::store::{self, Folder, Job, Origin, Reuse, Stored, Workspace, Writer};
+use crate::store::{self, Folder, JobKind, Origin, Reuse, StoredRun, Workspace, Writer};
 
 /// The sink that insists on a result for every game.
 struct AllFinish<'a> {
-    watcher: &'a mut dyn Watcher,
+    watcher: &'a mut dyn CheckWatcher,
     objective: Objective,
     counts_forfeits: bool,
     games: u64,
@@ -59,7 +59,7 @@ impl Sink for AllFinish<'_> {
     }
 }
 
-impl Request {
+impl CheckRequest {
     /// Plays the config and stores it at `path`. Returns the number of games, and warnings.
     pub fn update(
         &self,
@@ -67,14 +67,14 @@ impl Request {
         config: Config,
         path: &Path,
         overwrite: bool,
-        watcher: &mut dyn Watcher,
+        watcher: &mut dyn CheckWatcher,
     ) -> Result<(u64, Vec<Notice>)> {
         let mut config = Config { latecomers: Vec::new(), cross_play: false, ..config };
         if config.is_suite() {
             fill_lineup(registry, &mut config)?;
         }
         // It never begins: the old baseline stays until the new one is whole.
-        let job = if config.is_suite() { Job::Suite } else { Job::Run };
+        let job = if config.is_suite() { JobKind::Suite } else { JobKind::Run };
         let mut workspace = Workspace::open(path, job, Reuse::Overwrite)?;
         store::baseline::check_replaceable(workspace.root(), overwrite)?;
         let mut runs = Vec::new();
@@ -112,7 +112,12 @@ impl Request {
         Ok((runs.iter().map(|(_, setup)| setup.schedule.games()).sum(), warnings))
     }
 
-    fn play_into(&self, path: &Path, setup: &Setup, watcher: &mut dyn Watcher) -> Result<Stored> {
+    fn play_into(
+        &self,
+        path: &Path,
+        setup: &Setup,
+        watcher: &mut dyn CheckWatcher,
+    ) -> Result<StoredRun> {
         let folder = Folder::lock(path)?;
         let (mut writer, _) = Writer::open(
             &folder,
@@ -129,7 +134,7 @@ impl Request {
         let sinks: &mut [&mut dyn Sink] = &mut [&mut all_finish, &mut writer];
         let settings = setup.settings(self.threads);
         if driver::run(&mut setup.games(|_| true), &setup.arena, sinks, settings)?
-            == Ending::Interrupted
+            == DriverEnd::Interrupted
         {
             bail!("interrupted; nothing was stored");
         }
@@ -153,7 +158,7 @@ impl Request {
             comparison.share_risk(judged.len());
             for games in stored.deals() {
                 comparison.add(
-                    Deal::against_stored(games.iter(), &games, setup.objective()),
+                    ComparedDeal::against_stored(games.iter(), &games, setup.objective()),
                     games.iter(),
                 );
             }

@@ -20,10 +20,10 @@ use crate::base::error::{Result, bail};
 use crate::base::notice::Notice;
 use crate::base::paths::from_here;
 use crate::import::{Importer, Label, Labels, Reading, is_given_deal};
-use crate::model::{GameResult, Luck, RankBy, Roster, Scoring};
+use crate::model::{GameResult, RankBy, Roster, Scoring, VarietySource};
 use crate::report::{LostDeal, Normalize, ReportOptions};
 use crate::store::suite::{Index, task_folder};
-use crate::store::{Manifest, Stored};
+use crate::store::{Manifest, StoredRun};
 
 /// What a user has asked of a report, and of the reading of its games.
 #[derive(Default)]
@@ -56,7 +56,7 @@ pub fn combine(
     let (folders, files): (Vec<_>, Vec<_>) = distinct(&paths).partition(|path| path.is_dir());
     all.tasks.imported = !files.is_empty();
     if folders.is_empty() && by_score {
-        all.tasks.options.rank.luck = Luck::Chance;
+        all.tasks.options.rank.luck = VarietySource::Chance;
     }
     for runs in by_game(folders)? {
         all.add_task(runs)?;
@@ -84,11 +84,12 @@ fn distinct(paths: &[PathBuf]) -> impl Iterator<Item = &Path> {
 }
 
 /// The runs of each game, or of each program that plays one.
-fn by_game(folders: Vec<&Path>) -> Result<Vec<Vec<Stored>>> {
-    let game = |run: &Stored| run.manifest.rules.clone().unwrap_or(game_name(&run.manifest.config));
-    let mut tasks: Vec<Vec<Stored>> = Vec::new();
+fn by_game(folders: Vec<&Path>) -> Result<Vec<Vec<StoredRun>>> {
+    let game =
+        |run: &StoredRun| run.manifest.rules.clone().unwrap_or(game_name(&run.manifest.config));
+    let mut tasks: Vec<Vec<StoredRun>> = Vec::new();
     for folder in folders {
-        let run = Stored::open(folder)?;
+        let run = StoredRun::open(folder)?;
         match tasks.iter_mut().find(|runs| game(&runs[0]) == game(&run)) {
             Some(runs) => {
                 check_alike(&runs[0], &run)?;
@@ -101,7 +102,7 @@ fn by_game(folders: Vec<&Path>) -> Result<Vec<Vec<Stored>>> {
 }
 
 /// Runs on other seeds are more games of the same kind.
-fn check_alike(first: &Stored, run: &Stored) -> Result<()> {
+fn check_alike(first: &StoredRun, run: &StoredRun) -> Result<()> {
     let reseeded = run.manifest.config.with_seed(first.manifest.config.seed);
     if let Err(cause) = reseeded.check_same_game(&first.manifest.config) {
         let (run, first) = (run.path.display(), first.path.display());
@@ -153,7 +154,7 @@ impl Combination {
         Ok(expanded)
     }
 
-    fn add_task(&mut self, runs: Vec<Stored>) -> Result<()> {
+    fn add_task(&mut self, runs: Vec<StoredRun>) -> Result<()> {
         let task = self.importer.labels.label(&game_name(&runs[0].manifest.config));
         if let [only] = &runs[..] {
             self.tasks.list(task).provenance.folder = Some(from_here(&only.path));

@@ -12,11 +12,11 @@ use crate::base::paths::from_here;
 use crate::config::Entrant;
 use crate::model::schedule::GameSet;
 use crate::model::{BySeat, GameResult};
-use crate::store::{Stored, merge};
+use crate::store::{StoredRun, merge};
 
 /// A run folder among others.
 pub struct CombinedRun {
-    pub run: Stored,
+    pub run: StoredRun,
     /// By agent, a name that no different agent of any run has.
     pub names: Vec<String>,
     /// Where its deals begin among those of all the runs.
@@ -34,7 +34,7 @@ pub struct Overlap {
 }
 
 impl Overlap {
-    pub fn parts(&mut self, runs: Vec<Stored>) -> Result<Vec<CombinedRun>> {
+    pub fn parts(&mut self, runs: Vec<StoredRun>) -> Result<Vec<CombinedRun>> {
         let first_deals = first_deals(&runs);
         let sources: Vec<_> = runs.iter().map(source_of_luck).collect();
         let names = self.name_apart(&runs);
@@ -49,11 +49,11 @@ impl Overlap {
     }
 
     /// Where different agents have one name, each gets that of the first folder that has it too.
-    fn name_apart(&mut self, runs: &[Stored]) -> Vec<Vec<String>> {
-        let is_same = |agent: &Entrant, run: &Stored, other: &Stored| {
+    fn name_apart(&mut self, runs: &[StoredRun]) -> Vec<Vec<String>> {
+        let is_same = |agent: &Entrant, run: &StoredRun, other: &StoredRun| {
             run.manifest.config.has_same_agent(agent, &other.manifest.config)
         };
-        let mut bearers = BTreeMap::<&str, Vec<&Stored>>::new();
+        let mut bearers = BTreeMap::<&str, Vec<&StoredRun>>::new();
         for run in runs {
             for agent in &run.manifest.config.agents {
                 let known = bearers.entry(&agent.name).or_default();
@@ -67,7 +67,7 @@ impl Overlap {
             let names = bearers.keys().map(ToString::to_string).collect();
             self.notices.push(RankingNotice::SameName { names });
         }
-        let name = |agent: &Entrant, run: &Stored| {
+        let name = |agent: &Entrant, run: &StoredRun| {
             let mut namesakes = bearers.get(agent.name.as_str()).into_iter().flatten();
             match namesakes.find(|other| is_same(agent, run, other)) {
                 Some(run) => format!("{} ({})", clip(&agent.name, 90), end_of_path(run)),
@@ -81,7 +81,7 @@ impl Overlap {
 
     /// Folders of one tournament, such as its shards, make up for each other's gaps.
     fn count_missing(&mut self, parts: &[CombinedRun]) -> Result<()> {
-        let mut tournaments = BTreeMap::<_, Vec<&Stored>>::new();
+        let mut tournaments = BTreeMap::<_, Vec<&StoredRun>>::new();
         for CombinedRun { run, names, .. } in parts {
             let config = &run.manifest.config;
             let key = (config.seed, names, &config.gauntlet, run.schedule.games());
@@ -109,20 +109,20 @@ impl Overlap {
 }
 
 /// As much of a run's path as fits into a name.
-fn end_of_path(run: &Stored) -> String {
+fn end_of_path(run: &StoredRun) -> String {
     let path = from_here(&run.path);
     path[path.ceil_char_boundary(path.len().saturating_sub(100))..].to_owned()
 }
 
 /// The seed, or none where a deal is an input file, which is the same whatever the seed.
-fn source_of_luck(run: &Stored) -> Option<u64> {
+fn source_of_luck(run: &StoredRun) -> Option<u64> {
     let config = &run.manifest.config;
     let input = config.input.as_deref().unwrap_or_default();
     (!input.contains("{deal") || input.contains("{seed")).then_some(config.seed)
 }
 
 /// Where each source's deals begin: a deal's number means the same luck only within one.
-fn first_deals(runs: &[Stored]) -> BTreeMap<Option<u64>, u32> {
+fn first_deals(runs: &[StoredRun]) -> BTreeMap<Option<u64>, u32> {
     let mut deals = BTreeMap::<_, u32>::new();
     for run in runs {
         let most = deals.entry(source_of_luck(run)).or_default();

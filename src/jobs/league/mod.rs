@@ -17,8 +17,8 @@ use crate::base::shell::command_line;
 use crate::config::Place;
 use crate::model::schedule::{Fixture, GameList, GameSet};
 use crate::model::{AgentId, GameResult, RankBy};
-use crate::stats::adaptive::Field;
-use crate::store::{LeagueBudget, LeagueOptions, Manifest, Stored, keeps_pairings};
+use crate::stats::adaptive::LeagueField;
+use crate::store::{LeagueBudget, LeagueOptions, Manifest, StoredRun, keeps_pairings};
 
 impl Setup {
     pub(super) fn is_retired(&self, agent: usize) -> bool {
@@ -99,9 +99,9 @@ impl Setup {
         Ok(())
     }
 
-    fn field(&self, budget: &LeagueBudget) -> Field {
+    fn field(&self, budget: &LeagueBudget) -> LeagueField {
         let config = self.config();
-        Field {
+        LeagueField {
             seats: self.manifest.seats,
             is_active: (0..config.agents.len()).map(|agent| !self.is_retired(agent)).collect(),
             gauntlet: config.gauntlet.iter().filter_map(|name| config.agent_index(name)).collect(),
@@ -112,7 +112,7 @@ impl Setup {
     }
 
     /// Lists a league's games: the stored ones, and without a budget those that the config adds.
-    pub(super) fn list_games(&mut self, earlier: Option<&Stored>) -> Result<()> {
+    pub(super) fn list_games(&mut self, earlier: Option<&StoredRun>) -> Result<()> {
         let Some(mut league) = self.manifest.league.clone() else { return Ok(()) };
         league.games = GameList::default();
         league.commands = earlier.map(commands_into).unwrap_or_default();
@@ -147,7 +147,7 @@ impl Setup {
     }
 
     /// The games that were played, and those that a league chose and still needs.
-    fn list_stored_games(&self, earlier: &Stored, list: &GameList) -> Result<()> {
+    fn list_stored_games(&self, earlier: &StoredRun, list: &GameList) -> Result<()> {
         let mut played = GameSet::default();
         earlier.rows(|result| {
             played.insert(result.id);
@@ -170,7 +170,7 @@ impl Setup {
 
     /// The config's games. A league doesn't owe those that its config had before: it chose others.
     /// An agent that is back from retirement is owed the tables that it has never had.
-    fn list_new_games(&self, earlier: Option<&Stored>, list: &GameList) -> Result<()> {
+    fn list_new_games(&self, earlier: Option<&StoredRun>, list: &GameList) -> Result<()> {
         let league = earlier
             .map(|run| &run.manifest)
             .filter(|run| run.league.is_some() && (list.games() > 0 || run.budget().is_some()));
@@ -197,7 +197,7 @@ impl Setup {
 }
 
 /// The commands that would put a run into its folder again.
-fn commands_into(run: &Stored) -> Vec<String> {
+fn commands_into(run: &StoredRun) -> Vec<String> {
     let mut commands = run.manifest.commands();
     if let (None, [command]) = (&run.manifest.league, &mut commands[..]) {
         *command += &format!(" --out {}", command_line([run.path.to_string_lossy()]));

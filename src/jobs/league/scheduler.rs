@@ -8,8 +8,8 @@ use crate::base::format::{clip, short};
 use crate::jobs::{Setup, StatusLine};
 use crate::model::schedule::{Fixture, GameSet, Round, Scheduler};
 use crate::model::{AgentId, BySeat, GameResult};
-use crate::stats::adaptive::{CloseMeans, Field, Matchmaker, Pairing};
-use crate::store::{Folder, League, Manifest, Stored};
+use crate::stats::adaptive::{CloseMeans, LeagueField, Matchmaker, Pairing};
+use crate::store::{Folder, League, Manifest, StoredRun};
 
 /// A round has this many tables, or a third of those that the budget has had so far. Early rounds
 /// are small, to find a newcomer's level; later ones keep more threads busy.
@@ -21,7 +21,7 @@ pub struct LeagueScheduler {
     manifest: Manifest,
     league: League,
     missing: Option<Round>,
-    field: Field,
+    field: LeagueField,
     matchmaker: Box<dyn Matchmaker>,
     /// The matchmaker sees them in the order of their ids, which a kill doesn't change.
     unseen: Vec<GameResult>,
@@ -62,7 +62,7 @@ impl LeagueScheduler {
             league,
         };
         scheduler.league.games.since(0).for_each(|(_, game)| scheduler.note_deal(&game));
-        Stored::with(folder.path(), setup.manifest.clone())?
+        StoredRun::with(folder.path(), setup.manifest.clone())?
             .rows(|result| scheduler.see(result))?;
         Ok(scheduler)
     }

@@ -20,9 +20,11 @@ use crate::config::{Config, Entrant};
 use crate::model::{GameResult, RankBy};
 use crate::play::registry::Registry;
 use crate::report::tuning::TuningResult;
-use crate::report::{DealKind, DealTable, Provenance, Report, ReportOptions, Sweep, SweepPoint};
+use crate::report::{
+    DealKind, DealTable, Provenance, Report, ReportOptions, SweepCurve, SweepPoint,
+};
 use crate::stats::{self, RankOptions};
-use crate::store::{Manifest, Stored, Tally, TuningLog, Writer};
+use crate::store::{Manifest, StoredRun, Tally, TuningLog, Writer};
 
 /// Finds a mistake in the options for a run's reports, before it is played.
 pub fn check_options(manifest: &Manifest, asked: &ReportOptions) -> Result<()> {
@@ -54,7 +56,7 @@ pub(super) fn deal_kind(config: &Config) -> DealKind {
 }
 
 /// Closes a run and writes its reports.
-pub fn conclude(registry: &Registry, writer: Writer) -> Result<(Stored, Report)> {
+pub fn conclude(registry: &Registry, writer: Writer) -> Result<(StoredRun, Report)> {
     conclude_as(registry, writer, ReportOptions::default())
 }
 
@@ -63,7 +65,7 @@ pub fn conclude_as(
     registry: &Registry,
     writer: Writer,
     asked: ReportOptions,
-) -> Result<(Stored, Report)> {
+) -> Result<(StoredRun, Report)> {
     let folder = writer.folder().clone();
     let (run, (report, shown)) = writer.close(|run, tally| rank_stored(run, tally, asked))?;
     write(registry, &run, &report, shown, &folder)?;
@@ -120,7 +122,7 @@ fn rank_in(
 
 /// Ranks a stored run, and returns the games that its viewer may show.
 pub fn rank_stored(
-    run: &Stored,
+    run: &StoredRun,
     mut tally: Tally,
     asked: ReportOptions,
 ) -> Result<(Report, BTreeMap<u64, GameResult>)> {
@@ -150,8 +152,8 @@ fn swept_values(agent: &Entrant) -> Option<(String, Vec<(String, String)>)> {
 }
 
 /// A curve along each sweep's first list, for each combination of its other lists.
-fn sweeps(config: &Config) -> Vec<Sweep> {
-    let mut curves: Vec<Sweep> = Vec::new();
+fn sweeps(config: &Config) -> Vec<SweepCurve> {
+    let mut curves: Vec<SweepCurve> = Vec::new();
     for Entrant { name: agent, sweep, .. } in &config.agents {
         let Some((sweep, ((option, label), others))) =
             sweep.as_ref().and_then(|sweep| Some((sweep, sweep.values.split_first()?)))
@@ -166,7 +168,7 @@ fn sweeps(config: &Config) -> Vec<Sweep> {
         let point = SweepPoint { agent: agent.clone(), label: label.clone(), value };
         match curves.iter_mut().find(|curve| curve.name == name) {
             Some(curve) => curve.points.push(point),
-            None => curves.push(Sweep { name, option: option.clone(), points: vec![point] }),
+            None => curves.push(SweepCurve { name, option: option.clone(), points: vec![point] }),
         }
     }
     curves

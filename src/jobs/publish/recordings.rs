@@ -15,7 +15,7 @@ use crate::model::GameResult;
 use crate::play::host;
 use crate::play::registry::Registry;
 use crate::report::{Recording, Recordings, Report};
-use crate::store::{Folder, Sidecar, Stored};
+use crate::store::{Folder, Sidecar, StoredRun};
 
 /// The thinking time that one report may spend on playing games again.
 const SECONDS_TO_PLAY_AGAIN: f64 = 10.0;
@@ -25,7 +25,7 @@ const NOTE_BYTES_AT_ONCE: usize = 4 << 20;
 /// Writes a run's reports into `folder`. A game that this registry lacks gets no viewer.
 pub fn write(
     registry: &Registry,
-    run: &Stored,
+    run: &StoredRun,
     report: &Report,
     shown: BTreeMap<u64, GameResult>,
     folder: &Folder,
@@ -93,7 +93,7 @@ pub fn write(
 }
 
 /// None if a report should not play this game again. It never starts another program.
-fn seconds_to_play_again(run: &Stored, report: &Report, game: &GameResult) -> Option<f64> {
+fn seconds_to_play_again(run: &StoredRun, report: &Report, game: &GameResult) -> Option<f64> {
     let config = &run.manifest.config;
     if config.is_refereed()
         || config.record.0 == 0
@@ -112,7 +112,7 @@ fn seconds_to_play_again(run: &Stored, report: &Report, game: &GameResult) -> Op
 
 /// The texts of these games, up to several times what a page can hold.
 fn texts(
-    run: &Stored,
+    run: &StoredRun,
     sidecar: Sidecar,
     games: &BTreeMap<u64, GameResult>,
 ) -> Result<BTreeMap<u64, String>> {

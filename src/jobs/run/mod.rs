@@ -20,7 +20,7 @@ use crate::play::registry::Registry;
 use crate::report::{CombinedReport, Report, ReportOptions};
 use crate::store::report_files::is_report;
 use crate::store::suite::{Index, task_name};
-use crate::store::{Job, LeagueOptions, Reuse, Stored, Workspace};
+use crate::store::{JobKind, LeagueOptions, Reuse, StoredRun, Workspace};
 
 /// What to play.
 pub struct RunRequest {
@@ -43,7 +43,7 @@ pub struct RunOptions {
 pub struct EndedRun {
     pub path: PathBuf,
     /// Those that were reached, of which there is at least one.
-    pub tasks: Vec<(Stored, Report)>,
+    pub tasks: Vec<(StoredRun, Report)>,
     /// A suite's own report.
     pub combined: Option<CombinedReport>,
     pub is_complete: bool,
@@ -61,8 +61,8 @@ impl RunRequest {
         let program = if config.host.is_some() { "host" } else { "referee" };
         let game = config.game.as_ref().and_then(|game| game.split(':').next());
         match self.suite {
-            Some(_) => Workspace::at(out, "suite", Job::Suite, reuse),
-            None => Workspace::at(out, game.unwrap_or(program), Job::Run, reuse),
+            Some(_) => Workspace::at(out, "suite", JobKind::Suite, reuse),
+            None => Workspace::at(out, game.unwrap_or(program), JobKind::Run, reuse),
         }
     }
 

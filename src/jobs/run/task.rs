@@ -12,7 +12,7 @@ use crate::play::driver;
 use crate::play::registry::Registry;
 use crate::report::Report;
 use crate::store::{
-    self, Folder, LeagueBudget, LeagueOptions, Manifest, Origin, Stored, Workspace, Writer,
+    self, Folder, LeagueBudget, LeagueOptions, Manifest, Origin, StoredRun, Workspace, Writer,
     cant_resume, check_continues,
 };
 
@@ -20,7 +20,7 @@ pub struct RunTask {
     setup: Setup,
     folder: Folder,
     /// The run whose games are kept.
-    earlier: Option<Stored>,
+    earlier: Option<StoredRun>,
     /// The agents whose stored games are not.
     redo: Vec<usize>,
 }
@@ -139,9 +139,9 @@ impl RunTask {
         is_stored: bool,
         observer: &mut dyn Observer,
         saved: impl Fn(Error) -> Error,
-    ) -> Result<(Stored, Report)> {
+    ) -> Result<(StoredRun, Report)> {
         if is_stored {
-            self.earlier = Some(Stored::open(self.folder.path())?);
+            self.earlier = Some(StoredRun::open(self.folder.path())?);
         }
         let setup = &self.setup;
         setup.arena.log_to(&self.folder.logs(setup.config())?);

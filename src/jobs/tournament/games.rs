@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::model::{GameResult, Roster};
 use crate::play::Played;
 use crate::play::driver::Sink;
-use crate::store::{Stored, metric_heading};
+use crate::store::{StoredRun, metric_heading};
 
 /// One game of a [`Tournament`](crate::Tournament): a line of `results.csv`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -72,7 +72,7 @@ impl GameCollector {
         Self { roster, games: Vec::new() }
     }
 
-    pub fn read(run: &Stored) -> Result<Self> {
+    pub fn read(run: &StoredRun) -> Result<Self> {
         let mut games = Vec::new();
         run.rows(|result| games.push(PlayedGame::new(result, &run.roster, &run.roster.metrics)))?;
         Ok(Self { roster: run.roster.clone(), games })

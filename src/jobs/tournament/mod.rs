@@ -12,7 +12,7 @@ use crate::config::{Config, Entrant, Place};
 use crate::play::driver::{self, Sink};
 use crate::play::registry::Registry;
 use crate::report::{Report, Summary};
-use crate::store::{Reuse, Stored, Tally};
+use crate::store::{Reuse, StoredRun, Tally};
 
 /// A tournament, described in code. Mistakes are reported by [`run`](Self::run).
 ///
@@ -155,7 +155,7 @@ fn in_folder(
     out: &Path,
     reuse: Reuse,
     threads: Option<usize>,
-) -> Result<(Stored, Report)> {
+) -> Result<(StoredRun, Report)> {
     let run = RunRequest::of_one_game(setup);
     let mut workspace = run.workspace(Some(out), reuse)?;
     let options = RunOptions { threads, ..RunOptions::default() };

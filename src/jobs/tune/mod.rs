@@ -19,7 +19,7 @@ use crate::base::limits::RANGES_OF_AN_AGENT;
 use crate::base::threads::all_cores;
 use crate::config::{Config, Entrant, Place, Range, Tunable};
 use crate::model::RankBy;
-use crate::play::driver::{self, DriverSettings, Ending, Sink};
+use crate::play::driver::{self, DriverEnd, DriverSettings, Sink};
 use crate::play::registry::Registry;
 use crate::play::{Arena, SwitchingArena};
 use crate::report::tuning;
@@ -212,7 +212,7 @@ impl<'a> Tuning<'a> {
         let arena = Arc::new(SwitchingArena::new(first.arena));
         let mut search = TuningScheduler::new(self, arena.clone(), log);
         if driver::run(&mut search, &(arena as Arc<dyn Arena>), &mut [sink], settings)?
-            == Ending::Interrupted
+            == DriverEnd::Interrupted
         {
             return Ok(None);
         }

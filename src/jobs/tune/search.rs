@@ -11,7 +11,7 @@ use crate::model::schedule::{Fixture, Round, Scheduler};
 use crate::model::{AgentId, GameResult, Objective, Prices, points};
 use crate::play::SwitchingArena;
 use crate::stats::Zeros;
-use crate::stats::adaptive::{Observation, Spsa};
+use crate::stats::adaptive::{Spsa, StepResult};
 use crate::store::{SampleGame, TuningLog};
 
 pub struct TuningScheduler<'a> {
@@ -45,7 +45,7 @@ impl<'a> TuningScheduler<'a> {
         let samples = self.samples(results);
         let plan = &self.tuning.plan;
         let scores = StepScores::new(results, objective);
-        let mut seen = Observation { differences: vec![0.0; plan.pairs], ..Observation::default() };
+        let mut seen = StepResult { differences: vec![0.0; plan.pairs], ..StepResult::default() };
         for turn in plan.turns(self.spsa.steps_taken()) {
             let comparisons = plan.comparisons(turn);
             let margins = comparisons.iter().map(|&comparison| scores.margin(comparison));

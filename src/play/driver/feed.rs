@@ -64,7 +64,7 @@ impl Room {
     }
 }
 
-pub struct Feed {
+pub struct FixtureFeed {
     round: Round,
     began: Instant,
     games: u64,
@@ -72,7 +72,7 @@ pub struct Feed {
     deals: u32,
 }
 
-impl Feed {
+impl FixtureFeed {
     pub fn new(round: Round) -> Self {
         Self { round, began: Instant::now(), games: 0, first_deal: None, deals: 0 }
     }

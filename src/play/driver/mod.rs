@@ -59,7 +59,7 @@ pub struct DriverSettings {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum DriverEnd {
     Finished,
     /// A sink had enough.
     Stopped,
@@ -71,7 +71,7 @@ pub fn run(
     arena: &Arc<dyn Arena>,
     sinks: &mut [&mut dyn Sink],
     settings: DriverSettings,
-) -> Result<Ending> {
+) -> Result<DriverEnd> {
     let _deferral = interrupt::defer();
     let pool = GameThreads::new(arena.clone(), settings)?;
     let mut driver =
@@ -91,17 +91,17 @@ struct Driver<'a, 'sink> {
 }
 
 impl Driver<'_, '_> {
-    fn play_rounds(&mut self, pool: &GameThreads) -> Result<Ending> {
+    fn play_rounds(&mut self, pool: &GameThreads) -> Result<DriverEnd> {
         while let Some(round) = self.scheduler.next_round()? {
             match self.play_round(pool, round)? {
-                Ending::Finished => {}
+                DriverEnd::Finished => {}
                 early => return Ok(early),
             }
         }
-        Ok(Ending::Finished)
+        Ok(DriverEnd::Finished)
     }
 
-    fn play_round(&mut self, pool: &GameThreads, round: Round) -> Result<Ending> {
+    fn play_round(&mut self, pool: &GameThreads, round: Round) -> Result<DriverEnd> {
         let needs_order = self.sinks.iter().any(|sink| sink.needs_order());
         let running = pool.start(round, needs_order);
         let mut reorder = Reorder::new(needs_order);
@@ -114,13 +114,13 @@ impl Driver<'_, '_> {
             running.make_room(delivered);
             is_idle = delivered == 0;
             if self.has_enough {
-                return Ok(Ending::Stopped);
+                return Ok(DriverEnd::Stopped);
             }
             if is_interrupted {
-                return Ok(Ending::Interrupted);
+                return Ok(DriverEnd::Interrupted);
             }
             if is_finished {
-                return Ok(Ending::Finished);
+                return Ok(DriverEnd::Finished);
             }
             self.flush()?;
         }

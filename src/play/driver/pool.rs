@@ -14,7 +14,7 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::DriverSettings;
-use super::feed::{Batch, Feed, Room};
+use super::feed::{Batch, FixtureFeed, Room};
 use super::reorder::{Finished, Reorder};
 use crate::base::error::{Error, Result, bail};
 use crate::base::threads::lock;
@@ -120,7 +120,7 @@ impl SharedRound {
         if self.has_games_in_flight {
             return self.play_queues(round, &wake_driver);
         }
-        let mut feed = Feed::new(round);
+        let mut feed = FixtureFeed::new(round);
         let batches = std::iter::from_fn(|| feed.next_batch(&self.room, wake_driver));
         batches.par_bridge().for_each(|batch| self.play_batch(&batch));
     }

@@ -56,7 +56,7 @@ fn drive(
     scheduler: &mut dyn Scheduler,
     sink: &mut Ids,
     game: impl Fn(u64) + Send + Sync + 'static,
-) -> Result<Ending> {
+) -> Result<DriverEnd> {
     let arena: Arc<dyn Arena> = Arc::new(Scripted(game));
     run(
         scheduler,
@@ -70,7 +70,7 @@ fn drive(
 fn games_arrive_in_order_on_many_threads() {
     let mut sink = Ids { needs_order: true, ..Ids::default() };
     let ending = drive(&mut OneRound::of(fixtures(0..50_000)), &mut sink, |_| {});
-    assert_eq!(ending, Ok(Ending::Finished));
+    assert_eq!(ending, Ok(DriverEnd::Finished));
     assert!(sink.ids.into_iter().eq(0..50_000));
 }
 
@@ -84,7 +84,7 @@ fn a_game_that_hangs_holds_back_no_finished_game_and_is_left_behind() {
         }
     };
     let ending = drive(&mut OneRound::of(fixtures(0..50_000)), &mut sink, hang);
-    assert_eq!(ending, Ok(Ending::Stopped));
+    assert_eq!(ending, Ok(DriverEnd::Stopped));
     sink.ids.sort_unstable();
     assert!(sink.ids.iter().copied().take_while(|&id| id <= 5_001).eq(0..5_001));
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use super::reply::Reply;
+use super::reply::HostReply;
 use super::{Host, UNNEEDED_GAME_LIMIT, new_id};
 use crate::base::error::Result;
 use crate::base::interrupt;
@@ -161,7 +161,7 @@ impl<'a> Flight<'a> {
 
     fn receive(
         &mut self,
-        reply: Reply,
+        reply: HostReply,
         is_stopped: bool,
     ) -> Result<Option<(Ticket, Result<Played>)>, BrokenHost> {
         let game = reply.id.and_then(|id| self.games.remove(&id)).ok_or(BrokenHost)?;

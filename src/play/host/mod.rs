@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use self::reply::Reply;
+use self::reply::HostReply;
 use super::referee::report::Report;
 use super::referee::retry::{AttemptError, ExternalArena, FailedAttempt, Retries};
 use super::{Arena, GameQueue, Played, seeds};
@@ -99,7 +99,7 @@ impl Host {
         )
     }
 
-    fn read(&self, line: &[u8]) -> Result<Reply, String> {
+    fn read(&self, line: &[u8]) -> Result<HostReply, String> {
         let seats = self.ready.seats;
         let reply = reply::read(
             line,

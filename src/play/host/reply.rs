@@ -30,7 +30,7 @@ struct Extras {
     counts: Value,
 }
 
-pub struct Reply {
+pub struct HostReply {
     /// That of the game which it answers, if the host repeats ids.
     pub id: Option<u64>,
     /// The game's result, or the host's own account of why there is none.
@@ -39,7 +39,7 @@ pub struct Reply {
     pub counts_need_record: bool,
 }
 
-impl Reply {
+impl HostReply {
     /// Without a record that was asked for only because of its counts.
     pub fn into_outcome(self, is_recorded: bool) -> Result<Report, String> {
         let mut report = self.outcome?;
@@ -50,10 +50,10 @@ impl Reply {
     }
 }
 
-pub fn read(line: &[u8], seats: usize, objective: Objective) -> Result<Reply, String> {
+pub fn read(line: &[u8], seats: usize, objective: Objective) -> Result<HostReply, String> {
     let extras: Extras = parse(line)?;
     if let Some(error) = extras.error.as_deref().filter(|error| !error.is_empty()) {
-        return Ok(Reply {
+        return Ok(HostReply {
             id: extras.id,
             outcome: Err(end_of(error).into()),
             counts_need_record: false,
@@ -74,7 +74,7 @@ pub fn read(line: &[u8], seats: usize, objective: Objective) -> Result<Reply, St
     report.counts = add_counts(totals.as_ref().unwrap_or(&report.move_notes));
     MoveNote::fit_to_limits(&mut report.move_notes);
     let counts_need_record = totals.is_none() && !report.counts.is_empty();
-    Ok(Reply { id: extras.id, outcome: Ok(report), counts_need_record })
+    Ok(HostReply { id: extras.id, outcome: Ok(report), counts_need_record })
 }
 
 /// Going by way of a `Value` is several times slower, but says better what is wrong with a line.

@@ -13,7 +13,7 @@ use super::arbiter::Arbiter;
 use super::book::Opening;
 use super::notebook::Notebook;
 use super::seat::{Seat, sees};
-use super::table::Table;
+use super::table::SeatedAgents;
 use crate::base::error::{Error, Result};
 use crate::model::scoring::DRAW;
 use crate::model::{AgentId, BySeat, Effort, GameResult, MoveNote, SeatCount, SeatResult, Trace};
@@ -83,7 +83,7 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
     pub fn new(
         arena: &'a TypedArena<G>,
         deal: u32,
-        Table { seats, legal, .. }: &'s mut Table<'a, G>,
+        SeatedAgents { seats, legal, .. }: &'s mut SeatedAgents<'a, G>,
         stop: &'a AtomicBool,
     ) -> Self {
         Self {

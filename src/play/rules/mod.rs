@@ -32,7 +32,7 @@ use self::pace::Pace;
 use self::seat::{Seat, catch_panics_quietly};
 pub use self::session::Session;
 use self::session::TypedSession;
-use self::table::Table;
+use self::table::SeatedAgents;
 use super::arena::{Finish, GameBatch};
 use super::{Arena, Details, Played, seeds};
 use crate::base::error::Result;
@@ -172,7 +172,7 @@ impl<G: Game> TypedArena<G> {
     #[inline(always)]
     fn fill<'a>(
         &self,
-        table: &mut Table<'a, G>,
+        table: &mut SeatedAgents<'a, G>,
         agents: impl ExactSizeIterator<Item = Option<AgentId>>,
         deal: u32,
         stop: &'a AtomicBool,
@@ -202,7 +202,7 @@ impl<G: Game> TypedArena<G> {
     #[inline(always)]
     fn play_at<'a>(
         &'a self,
-        table: &mut Table<'a, G>,
+        table: &mut SeatedAgents<'a, G>,
         fixture: &Fixture,
         record: bool,
         stop: &'a AtomicBool,
@@ -281,7 +281,7 @@ impl<G: Game> Arena for TypedArena<G> {
     }
 
     fn play_batch(&self, batch: GameBatch, finish: Finish) -> Result<()> {
-        let mut table = Table::default();
+        let mut table = SeatedAgents::default();
         let play = |fixture: &Fixture, record| {
             let played = self.play_at(&mut table, fixture, record, batch.stop);
             if self.has_programs {
@@ -306,7 +306,7 @@ impl<G: Game> RulesArena for TypedArena<G> {
         audience: &mut dyn Audience,
     ) -> Result<Option<PresentedGame>> {
         let never = AtomicBool::new(false);
-        let mut seated = Table::default();
+        let mut seated = SeatedAgents::default();
         self.fill(&mut seated, seats.iter().copied(), deal, &never);
         let mut game = GameLoop::new(self, deal, &mut seated, &never);
         game.notebook = Some(Notebook::new(self.has_programs));

@@ -5,7 +5,7 @@ use topseed_games::{Game, Rng};
 use super::seat::Seat;
 use crate::play::seeds;
 
-pub struct Table<'a, G: Game> {
+pub struct SeatedAgents<'a, G: Game> {
     /// None for a person. Each game has fresh agents.
     pub seats: Vec<Option<Seat<'a, G>>>,
     pub streams: SeatStreams,
@@ -13,7 +13,7 @@ pub struct Table<'a, G: Game> {
     pub legal: Vec<G::Action>,
 }
 
-impl<G: Game> Default for Table<'_, G> {
+impl<G: Game> Default for SeatedAgents<'_, G> {
     fn default() -> Self {
         Self { seats: Vec::new(), streams: SeatStreams::default(), legal: Vec::new() }
     }

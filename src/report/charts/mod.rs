@@ -36,9 +36,9 @@ pub struct Chart {
 
 pub enum Plot {
     /// An estimate in each row.
-    Intervals(Axis, Vec<Row<Option<Estimate>>>),
+    Intervals(Axis, Vec<ChartRow<Option<ChartEstimate>>>),
     /// Scores as dots over a box, since they often come in clumps that a box alone would hide.
-    Distributions(Axis, Vec<Row<ScoreSpread>>),
+    Distributions(Axis, Vec<ChartRow<ScoreSpread>>),
     Heatmap(Heatmap),
     /// Differences in place of shares, shaded against the largest of them. If the map is not
     /// diverging they are scores, shaded from the worst to the best.
@@ -51,7 +51,7 @@ pub enum Plot {
 }
 
 /// A named row of a chart. Its colour goes by its position.
-pub struct Row<T> {
+pub struct ChartRow<T> {
     /// Empty if the row is not an agent's. It then has no colour of its own.
     pub rank: String,
     pub name: String,
@@ -61,7 +61,7 @@ pub struct Row<T> {
 }
 
 #[derive(Clone, Default)]
-pub struct Estimate {
+pub struct ChartEstimate {
     pub value: f64,
     pub interval: Option<Interval>,
     pub bound: Option<Bound>,
@@ -84,7 +84,7 @@ pub struct Heatmap {
     pub short_columns: Option<Vec<String>>,
     /// Whether a half is even, with good above it and bad below.
     pub diverging: bool,
-    pub rows: Vec<Row<Vec<Option<f64>>>>,
+    pub rows: Vec<ChartRow<Vec<Option<f64>>>>,
 }
 
 /// Counts as stacked bars of one length, in panels side by side.
@@ -93,7 +93,7 @@ pub struct Bars {
     /// What is counted, from the best to the worst.
     pub parts: Vec<String>,
     /// Counts by panel and part.
-    pub rows: Vec<Row<Vec<Vec<u64>>>>,
+    pub rows: Vec<ChartRow<Vec<Vec<u64>>>>,
 }
 
 pub struct Scatter {
@@ -130,7 +130,7 @@ pub enum SeriesKind {
 #[derive(Clone, Default)]
 pub struct Point {
     pub x: f64,
-    pub y: Estimate,
+    pub y: ChartEstimate,
     pub agent: String,
     /// The row whose colour it has.
     pub colour: usize,
@@ -169,7 +169,7 @@ impl Chart {
     }
 }
 
-impl<T> Row<T> {
+impl<T> ChartRow<T> {
     fn is_agent(&self) -> bool {
         !self.rank.is_empty()
     }
@@ -181,7 +181,7 @@ impl Axis {
     }
 }
 
-impl Estimate {
+impl ChartEstimate {
     /// The value and the ends of its interval.
     fn extent(&self) -> [f64; 3] {
         match self.interval {
@@ -200,6 +200,6 @@ impl Series {
 impl Point {
     /// A point with no interval and no label.
     pub fn at(x: f64, y: f64) -> Self {
-        Self { x, y: Estimate { value: y, ..Estimate::default() }, ..Self::default() }
+        Self { x, y: ChartEstimate { value: y, ..ChartEstimate::default() }, ..Self::default() }
     }
 }

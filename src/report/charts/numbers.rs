@@ -1,6 +1,6 @@
 //! The numbers that a chart shows, as CSV with a line for each.
 
-use super::{Axis, Chart, Estimate, Plot, Row, SeriesKind, Ticks};
+use super::{Axis, Chart, ChartEstimate, ChartRow, Plot, SeriesKind, Ticks};
 use crate::base::spreadsheet::to_cell;
 use crate::stats::Bound;
 
@@ -61,12 +61,14 @@ fn lines(plot: &Plot) -> Vec<Vec<String>> {
     lines
 }
 
-fn line<T>(row: &Row<T>, numbers: impl IntoIterator<Item = String>) -> Vec<String> {
+fn line<T>(row: &ChartRow<T>, numbers: impl IntoIterator<Item = String>) -> Vec<String> {
     [row.rank.clone(), text(&row.name)].into_iter().chain(numbers).collect()
 }
 
-fn estimate(estimate: Option<&Estimate>) -> [String; 4] {
-    let Some(Estimate { value, interval, bound, .. }) = estimate else { return Default::default() };
+fn estimate(estimate: Option<&ChartEstimate>) -> [String; 4] {
+    let Some(ChartEstimate { value, interval, bound, .. }) = estimate else {
+        return Default::default();
+    };
     let bound = match bound {
         Some(Bound::Lower) => "lower",
         Some(Bound::Upper) => "upper",

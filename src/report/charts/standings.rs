@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Axis, Chart, Estimate, Heatmap, MOST_ROWS, Plot, Point, Row, Scatter, ScoreSpread, Series,
-    SeriesKind, Ticks, short_names, sweeps, versus,
+    Axis, Chart, ChartEstimate, ChartRow, Heatmap, MOST_ROWS, Plot, Point, Scatter, ScoreSpread,
+    Series, SeriesKind, Ticks, short_names, sweeps, versus,
 };
 use crate::base::format::count;
 use crate::report::document::shown_of;
@@ -197,7 +197,7 @@ pub fn chart(report: &Report, name: &str, subject: &str, key: &str, plot: Plot) 
 fn has_agents_as_rows(plot: &Plot) -> bool {
     match plot {
         Plot::Scatter(_) => false,
-        Plot::Intervals(_, rows) => rows.iter().all(Row::is_agent),
+        Plot::Intervals(_, rows) => rows.iter().all(ChartRow::is_agent),
         _ => true,
     }
 }
@@ -214,8 +214,8 @@ pub fn top(summary: &Summary) -> &[Standing] {
 }
 
 /// A row for each of the top agents.
-pub fn rows<T>(summary: &Summary, data: impl Fn(&Standing) -> T) -> Vec<Row<T>> {
-    let rows = top(summary).iter().map(|standing| Row {
+pub fn rows<T>(summary: &Summary, data: impl Fn(&Standing) -> T) -> Vec<ChartRow<T>> {
+    let rows = top(summary).iter().map(|standing| ChartRow {
         rank: rank(summary, standing),
         name: standing.agent.clone(),
         group: standing.pool.map(|pool| 2 * pool + usize::from(standing.unplaced)),
@@ -234,8 +234,8 @@ fn rank(summary: &Summary, standing: &Standing) -> String {
     }
 }
 
-pub fn estimate(standing: &Standing, units: Units) -> Option<Estimate> {
-    Some(Estimate {
+pub fn estimate(standing: &Standing, units: Units) -> Option<ChartEstimate> {
+    Some(ChartEstimate {
         value: standing.strength()?,
         interval: standing.interval(),
         bound: standing.bound,

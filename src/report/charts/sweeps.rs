@@ -8,7 +8,7 @@ use crate::base::format::clip;
 use crate::base::names::shorten;
 use crate::report::document::shown_of;
 use crate::report::standings::units::Units;
-use crate::report::{Report, Sweep};
+use crate::report::{Report, SweepCurve};
 use crate::store::report_files::{MOST_SWEEP_CHARTS, sweep_name};
 
 const CURVES_ON_A_CHART: usize = 4;
@@ -26,7 +26,7 @@ pub fn charts(report: &Report) -> Vec<Chart> {
         points.extend(point(summary, units, row, 0.0).map(|point| (&*standing.agent, point)));
     }
     let have_games: FxHashSet<_> = played(summary).iter().map(|standing| &standing.agent).collect();
-    let mut groups: Vec<Vec<&Sweep>> = Vec::new();
+    let mut groups: Vec<Vec<&SweepCurve>> = Vec::new();
     for sweep in &report.provenance.sweeps {
         if sweep.points.iter().filter(|swept| have_games.contains(&swept.agent)).count() < 2 {
             continue;
@@ -41,7 +41,7 @@ pub fn charts(report: &Report) -> Vec<Chart> {
     numbered.map(|(number, sweeps)| curves(report, number, &sweeps, &points)).collect()
 }
 
-fn curves(report: &Report, number: usize, sweeps: &[&Sweep], points: &PointsByAgent) -> Chart {
+fn curves(report: &Report, number: usize, sweeps: &[&SweepCurve], points: &PointsByAgent) -> Chart {
     let mut ticks = places(sweeps);
     let mut series: Vec<_> = sweeps.iter().map(|sweep| curve(sweep, &ticks, points)).collect();
     ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -100,7 +100,7 @@ fn fixed_agents(report: &Report, points: &PointsByAgent) -> Vec<Series> {
 }
 
 /// Gives one of several curves its own colour, and drops what all their names start with.
-fn set_apart(curve: &mut Series, colour: usize, sweeps: &[&Sweep]) {
+fn set_apart(curve: &mut Series, colour: usize, sweeps: &[&SweepCurve]) {
     curve.points.iter_mut().for_each(|point| point.colour = colour);
     if let Some((_, options)) = curve.name.split_once(", ").filter(|_| family(sweeps).is_some()) {
         curve.name = options.into();
@@ -108,14 +108,14 @@ fn set_apart(curve: &mut Series, colour: usize, sweeps: &[&Sweep]) {
 }
 
 /// The agent that all these curves are sweeps of, if there is one.
-fn family<'a>(sweeps: &[&'a Sweep]) -> Option<&'a str> {
+fn family<'a>(sweeps: &[&'a SweepCurve]) -> Option<&'a str> {
     let mut names = sweeps.iter().filter_map(|sweep| sweep.name.split(", ").next());
     let first = names.next()?;
     names.all(|name| name == first).then_some(first)
 }
 
 /// Where each value goes. Values that aren't all numbers stand side by side, in the order written.
-fn places(sweeps: &[&Sweep]) -> Vec<(f64, String)> {
+fn places(sweeps: &[&SweepCurve]) -> Vec<(f64, String)> {
     let all = sweeps.iter().flat_map(|sweep| &sweep.points);
     let numeric = all.clone().all(|swept| swept.value.is_some_and(f64::is_finite));
     let mut places: Vec<(f64, String)> = Vec::new();
@@ -128,7 +128,7 @@ fn places(sweeps: &[&Sweep]) -> Vec<(f64, String)> {
     places
 }
 
-fn curve(sweep: &Sweep, places: &[(f64, String)], points: &PointsByAgent) -> Series {
+fn curve(sweep: &SweepCurve, places: &[(f64, String)], points: &PointsByAgent) -> Series {
     let placed = sweep.points.iter().filter_map(|swept| {
         let &(x, _) = places.iter().find(|(_, label)| *label == swept.label)?;
         Some(Point { x, ..points.get(&*swept.agent)?.clone() })

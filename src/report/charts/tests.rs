@@ -8,8 +8,8 @@ const BLUE: [u8; 3] = [0x00, 0x72, 0xb2];
 const GREEN: [u8; 3] = [0x01, 0x73, 0x6a];
 const ORANGE: [u8; 3] = [0xe6, 0x9f, 0x00];
 
-fn row<T>(name: &str, data: T) -> Row<T> {
-    Row { rank: "1".into(), name: name.into(), group: None, data }
+fn row<T>(name: &str, data: T) -> ChartRow<T> {
+    ChartRow { rank: "1".into(), name: name.into(), group: None, data }
 }
 
 fn chart(plot: Plot) -> Chart {
@@ -20,7 +20,10 @@ fn chart(plot: Plot) -> Chart {
 fn intervals(name: &str) -> Chart {
     let rows = [(name, 80.0, 100.0), ("weak", 0.0, 40.0)].map(|(name, low, high)| {
         let interval = Some(Interval { low, high });
-        row(name, Some(Estimate { value: low.midpoint(high), interval, ..Estimate::default() }))
+        row(
+            name,
+            Some(ChartEstimate { value: low.midpoint(high), interval, ..ChartEstimate::default() }),
+        )
     });
     chart(Plot::Intervals(Axis::new("Score", Ticks::Linear), rows.into()))
 }

@@ -1,7 +1,7 @@
 //! The charts of games with several seats: who beat whom, the places, and the seats.
 
 use super::standings::{chart, rows, top};
-use super::{Axis, Bars, Chart, Estimate, Heatmap, Plot, Row, Ticks};
+use super::{Axis, Bars, Chart, ChartEstimate, ChartRow, Heatmap, Plot, Ticks};
 use crate::base::format::percent;
 use crate::report::Report;
 use crate::report::standings::seat_tables::ordinal;
@@ -79,11 +79,11 @@ fn outcomes(record: Record) -> Vec<u64> {
 fn seat_advantages(report: &Report) -> Chart {
     let summary = &report.summary;
     let units = Units::of(summary);
-    let row = |seat: &SeatAdvantage| Row {
+    let row = |seat: &SeatAdvantage| ChartRow {
         rank: String::new(),
         name: format!("Seat {} of {}", seat.seat, seat.seats),
         group: Some(seat.seats),
-        data: Some(Estimate {
+        data: Some(ChartEstimate {
             value: seat.score,
             interval: seat.low.zip(seat.high).map(|(low, high)| Interval { low, high }),
             bound: None,

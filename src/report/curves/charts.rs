@@ -3,7 +3,7 @@
 
 use super::points::{CurvePoint, Curves};
 use crate::report::Summary;
-use crate::report::charts::{Axis, Estimate, Plot, Point, Scatter, Series, SeriesKind, Ticks};
+use crate::report::charts::{Axis, ChartEstimate, Plot, Point, Scatter, Series, SeriesKind, Ticks};
 use crate::report::document::shown_of;
 
 const MOST_CURVES: usize = 8;
@@ -36,7 +36,7 @@ pub fn plot(curves: &Curves, agents: &[CurveAgent], y: Axis) -> Option<(Plot, St
     for (colour, CurveAgent { name, score }) in agents.iter().enumerate() {
         let point = |x, value, interval| Point {
             x,
-            y: Estimate { value, interval, ..Estimate::default() },
+            y: ChartEstimate { value, interval, ..ChartEstimate::default() },
             agent: (*name).into(),
             colour,
             labels: Vec::new(),

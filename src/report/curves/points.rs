@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::report::Sweep;
+use crate::report::SweepCurve;
 use crate::stats::suite::{Scale, TaskScores};
 use crate::stats::{Interval, Ranking};
 
@@ -46,7 +46,7 @@ impl Curves {
 
     /// A curve for each ladder of checkpoints that played in one tournament. Checkpoints that are not
     /// named by a number count from 1.
-    pub fn of_ladders(ranking: &Ranking, sweeps: &[Sweep]) -> Self {
+    pub fn of_ladders(ranking: &Ranking, sweeps: &[SweepCurve]) -> Self {
         let mut points = Vec::new();
         for ladder in sweeps.iter().filter(|sweep| sweep.is_ladder()) {
             let agents = at_step(None, 0.0, ranking);

@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 
 use super::{History, HistorySeries, StrengthLoss, date, short};
 use crate::base::format::{clip, decimals_for, list, number, one_line, plural};
-use crate::report::charts::{self, Axis, Chart, Estimate, Plot, Point, Scatter, SeriesKind, Ticks};
+use crate::report::charts::{
+    self, Axis, Chart, ChartEstimate, Plot, Point, Scatter, SeriesKind, Ticks,
+};
 use crate::report::document::{
     self, CellLink, ColumnKind, Document, Importance, Table, TableBuilder, TableCell, shown_of,
 };
@@ -305,13 +307,13 @@ fn value_text(own: AgentHistory) -> impl Fn(f64) -> String + Copy + use<> {
     move |value| number(value, decimals)
 }
 
-fn estimate(entry: &HistoryEntry, text: impl Fn(f64) -> String) -> Estimate {
+fn estimate(entry: &HistoryEntry, text: impl Fn(f64) -> String) -> ChartEstimate {
     let (bound, sign) = match (entry.low, entry.high) {
         (Some(_), None) => (Some(Bound::Lower), "> "),
         (None, Some(_)) => (Some(Bound::Upper), "< "),
         _ => (None, ""),
     };
-    Estimate {
+    ChartEstimate {
         value: entry.estimate,
         interval: entry.low.zip(entry.high).map(|(low, high)| Interval { low, high }),
         bound,

@@ -6,8 +6,8 @@ use crate::base::format::percent;
 use crate::model::RankBy;
 use crate::report::SubsetRanking;
 use crate::report::charts::{
-    Axis, Chart, Estimate, Heatmap, MOST_ROWS, Plot, Point, Row, Scatter, Series, SeriesKind,
-    Ticks, short_names,
+    Axis, Chart, ChartEstimate, ChartRow, Heatmap, MOST_ROWS, Plot, Point, Scatter, Series,
+    SeriesKind, Ticks, short_names,
 };
 use crate::report::document::shown_of;
 use crate::stats::Interval;
@@ -66,8 +66,8 @@ impl RankedSuite {
         Chart { name: name.into(), title, note, plot }
     }
 
-    fn rows<T>(&self, data: impl Fn(&StandingRow) -> T) -> Vec<Row<T>> {
-        let rows = self.standings.iter().take(MOST_ROWS).map(|standing| Row {
+    fn rows<T>(&self, data: impl Fn(&StandingRow) -> T) -> Vec<ChartRow<T>> {
+        let rows = self.standings.iter().take(MOST_ROWS).map(|standing| ChartRow {
             rank: standing.rank.map_or("-".into(), |rank| rank.to_string()),
             name: standing.agent.clone(),
             group: None,
@@ -98,7 +98,12 @@ impl RankedSuite {
         let text = self.score_text();
         let rows = self.rows(|standing| {
             let value = standing.value.filter(|value| value.is_finite())?;
-            Some(Estimate { value, interval: standing.interval(), bound: None, text: text(value) })
+            Some(ChartEstimate {
+                value,
+                interval: standing.interval(),
+                bound: None,
+                text: text(value),
+            })
         });
         let key = format!(
             "Bars are 95% intervals. {} {}",
@@ -140,11 +145,11 @@ impl RankedSuite {
         self.pairs.first()?;
         let names = short_names(self.standings.iter().map(|standing| &standing.agent), 18);
         let pairs = self.pairs.iter().zip(self.ranking.pairs.iter().map(|pair| pair.rows));
-        let rows = pairs.take(MOST_PAIRS).map(|(pair, [a, b])| Row {
+        let rows = pairs.take(MOST_PAIRS).map(|(pair, [a, b])| ChartRow {
             rank: String::new(),
             name: format!("{} over {}", names[a], names[b]),
             group: None,
-            data: Some(Estimate {
+            data: Some(ChartEstimate {
                 value: pair.p_improve,
                 interval: pair.low.zip(pair.high).map(|(low, high)| Interval { low, high }),
                 bound: None,

@@ -7,8 +7,8 @@ use std::f64::consts::PI;
 
 use nalgebra::{DMatrix, DVector};
 
-use super::Field;
-use crate::stats::cells::Link;
+use super::LeagueField;
+use crate::stats::cells::PairingTotals;
 use crate::stats::fit::{PairWeight, expected};
 use crate::stats::hessian::{contrast, inverse_laplacian};
 
@@ -23,7 +23,7 @@ const SETTLED_WEIGHT: f64 = 0.5;
 
 /// Some agents, numbered from 0, and what is known of them if the tables chosen so far are played.
 pub struct Band {
-    field: Field,
+    field: LeagueField,
     strengths: DVector<f64>,
     covariance: DMatrix<f64>,
     gaps: Vec<Gap>,
@@ -40,9 +40,9 @@ struct Gap {
 impl Band {
     /// `weights` are those of the `links`. The ratings of agents outside the band are taken as known.
     pub fn new(
-        whole: &Field,
+        whole: &LeagueField,
         agents: &[usize],
-        links: &[Link],
+        links: &[PairingTotals],
         weights: &[PairWeight],
         strengths: &DVector<f64>,
     ) -> Self {
@@ -58,7 +58,7 @@ impl Band {
             }
         }
         let mut band = Self {
-            field: Field {
+            field: LeagueField {
                 is_active: agents.iter().map(|&agent| whole.is_active[agent]).collect(),
                 gauntlet: whole.gauntlet.iter().map(|&agent| numbers[agent]).collect(),
                 focus: whole.focus.map(|agent| numbers[agent]),

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{Field, Matchmaker};
+use super::{LeagueField, Matchmaker};
 use crate::model::{End, GameResult, Objective, Prices};
 
 /// Fewer deals say too little about an agent's variance.
@@ -12,7 +12,7 @@ const FIRST_DEALS: f64 = 10.0;
 const SETTLED: f64 = 3.0;
 
 pub struct CloseMeans {
-    field: Field,
+    field: LeagueField,
     prices: Prices,
     /// By agent: each game's deal, score and end. A later game can change the price of any.
     games: Vec<Vec<(Option<u32>, f64, End)>>,
@@ -39,7 +39,7 @@ impl Moments {
 }
 
 impl CloseMeans {
-    pub fn new(field: Field, objective: Objective) -> Self {
+    pub fn new(field: LeagueField, objective: Objective) -> Self {
         Self {
             games: vec![Vec::new(); field.is_active.len()],
             prices: Prices::new(objective),

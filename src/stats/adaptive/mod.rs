@@ -12,12 +12,12 @@ use nalgebra::DVector;
 
 pub use self::close_means::CloseMeans;
 pub use self::pairing::Pairing;
-pub use self::spsa::{Observation, Spsa};
+pub use self::spsa::{Spsa, StepResult};
 use crate::model::GameResult;
 
 /// Who may play in a league. Agents are numbered as in the config.
 #[derive(Clone, Debug, Default)]
-pub struct Field {
+pub struct LeagueField {
     pub seats: usize,
     /// By agent: whether it still plays.
     pub is_active: Vec<bool>,
@@ -29,7 +29,7 @@ pub struct Field {
     pub is_even: bool,
 }
 
-impl Field {
+impl LeagueField {
     fn active(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.is_active.len()).filter(|&agent| self.is_active[agent])
     }

@@ -9,11 +9,11 @@ use nalgebra::DVector;
 use topseed_games::Rng;
 
 use super::band::Band;
-use super::{Field, Matchmaker};
+use super::{LeagueField, Matchmaker};
 use crate::model::GameResult;
 use crate::model::scoring::{LOSS, WIN};
 use crate::stats::Record;
-use crate::stats::cells::Link;
+use crate::stats::cells::PairingTotals;
 use crate::stats::fit::{ELO, fit, weights};
 
 /// A field of up to so many agents is one band.
@@ -22,33 +22,33 @@ const WHOLE_FIELD: usize = 128;
 const BAND: usize = 64;
 
 pub struct Pairing {
-    field: Field,
+    field: LeagueField,
     /// From the side of the agent with the lower number.
     records: BTreeMap<[usize; 2], Record>,
     games: u64,
 }
 
 impl Pairing {
-    pub fn new(field: Field) -> Self {
+    pub fn new(field: LeagueField) -> Self {
         Self { field, records: BTreeMap::new(), games: 0 }
     }
 
     /// The games so far, and for each agent a draw with an imaginary one, the last. That gives a
     /// rating to a newcomer and to one that has never lost.
-    fn links(&self) -> Vec<Link> {
+    fn links(&self) -> Vec<PairingTotals> {
         let imaginary = self.field.is_active.len();
         let draws = (0..imaginary)
             .map(|agent| ([agent, imaginary], Record { draws: 1, ..Record::default() }));
         let records = self.records.iter().map(|(&agents, &record)| (agents, record));
         records
             .chain(draws)
-            .map(|([a, b], record)| Link { a, b, record, ..Link::default() })
+            .map(|([a, b], record)| PairingTotals { a, b, record, ..PairingTotals::default() })
             .collect()
     }
 
     /// The agents of each band, in no order of strength.
     fn bands(&self, strengths: &DVector<f64>) -> Vec<Vec<usize>> {
-        let Field { is_active, gauntlet, focus, is_even, .. } = &self.field;
+        let LeagueField { is_active, gauntlet, focus, is_even, .. } = &self.field;
         if is_active.len() <= WHOLE_FIELD {
             return vec![(0..is_active.len()).collect()];
         }

@@ -21,7 +21,7 @@ const MEMORY: f64 = 0.8;
 
 /// What a step's games showed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Observation {
+pub struct StepResult {
     /// By pair, how much better its first probe did than its second.
     pub differences: Vec<f64>,
     /// The deals on which the centre was compared with a probe, and the points that it took.
@@ -84,7 +84,7 @@ impl Spsa {
     }
 
     /// Takes the step whose [`probes`](Self::probes) gave this.
-    pub fn step(&mut self, least: &[f64], seen: &Observation) {
+    pub fn step(&mut self, least: &[f64], seen: &StepResult) {
         let pairs = seen.differences.len() as f64;
         let square =
             seen.differences.iter().map(|difference| difference * difference).sum::<f64>() / pairs;
@@ -102,7 +102,7 @@ impl Spsa {
         self.adapt_radius(seen);
     }
 
-    fn adapt_radius(&mut self, seen: &Observation) {
+    fn adapt_radius(&mut self, seen: &StepResult) {
         let deals = seen.centre_deals as f64;
         if deals > 0.0 {
             let trust = (deals.sqrt() / 3.0).min(2.0);

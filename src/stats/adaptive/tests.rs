@@ -36,7 +36,8 @@ impl Ladder {
     /// Spends a budget among the first agents, in rounds as a league's.
     fn spend(&mut self, agents: usize, focus: Option<usize>, games: usize) {
         let is_active = (0..=AGENTS).map(|agent| agent < agents).collect();
-        let mut pairing = Pairing::new(Field { seats: 2, is_active, focus, ..Field::default() });
+        let mut pairing =
+            Pairing::new(LeagueField { seats: 2, is_active, focus, ..LeagueField::default() });
         let mut seen = 0;
         let mut tables = 0;
         while tables < games / 2 {
@@ -137,7 +138,7 @@ fn a_large_field_is_ordered_by_its_bands_and_everybody_plays() {
     const MANY: usize = 200;
     // Strength has nothing to do with the agents' numbers.
     let strength = |agent: usize| (agent * 77 % MANY) as f64 / 40.0;
-    let field = Field { seats: 2, is_active: vec![true; MANY], ..Field::default() };
+    let field = LeagueField { seats: 2, is_active: vec![true; MANY], ..LeagueField::default() };
     let mut pairing = Pairing::new(field.clone());
     let mut rng = Rng::new(1);
     let mut games = [0; MANY];
@@ -161,7 +162,7 @@ fn a_large_field_is_ordered_by_its_bands_and_everybody_plays() {
     assert!(misplaced.sum::<usize>() / MANY < MANY / 12);
 
     for (focus, gauntlet) in [(Some(7), vec![]), (None, vec![7])] {
-        let chosen = Pairing::new(Field { focus, gauntlet, ..field.clone() }).choose(30);
+        let chosen = Pairing::new(LeagueField { focus, gauntlet, ..field.clone() }).choose(30);
         assert!(chosen.len() == 30 && chosen.iter().all(|table| table.contains(&7)));
     }
 }
@@ -169,7 +170,7 @@ fn a_large_field_is_ordered_by_its_bands_and_everybody_plays() {
 #[test]
 fn a_solo_league_spends_its_games_on_the_agents_that_are_close() {
     let means = [100.0, 99.0, 50.0, 0.0];
-    let field = Field { seats: 1, is_active: vec![true; 4], ..Field::default() };
+    let field = LeagueField { seats: 1, is_active: vec![true; 4], ..LeagueField::default() };
     let mut league = CloseMeans::new(field, Objective::new(1, None, Scoring::default()));
     let mut rng = Rng::new(1);
     let mut games = [0; 4];

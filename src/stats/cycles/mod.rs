@@ -5,7 +5,7 @@ mod equilibrium;
 mod nash;
 
 pub use self::nash::Nash;
-use super::cells::Link;
+use super::cells::PairingTotals;
 use super::comparisons::holm;
 use super::difference::LEVEL;
 use super::intervals::p_value;
@@ -32,8 +32,8 @@ impl Cycles {
 
 /// Finds the rings, with agents renumbered by `row_of`. Where `seats_count`, a lead that uneven seats
 /// could explain is no win.
-pub fn cycles(links: &[Link], row_of: &[usize], seats_count: bool) -> Cycles {
-    let test = |link: &Link| {
+pub fn cycles(links: &[PairingTotals], row_of: &[usize], seats_count: bool) -> Cycles {
+    let test = |link: &PairingTotals| {
         if seats_count && is_lopsided(link) { f64::NAN } else { head_to_head_p(link) }
     };
     let mut p: Vec<_> = links.iter().map(test).collect();
@@ -71,12 +71,12 @@ pub fn cycles(links: &[Link], row_of: &[usize], seats_count: bool) -> Cycles {
 }
 
 /// Whether one agent had the earlier seat so much more often that this could explain the lead.
-fn is_lopsided(link: &Link) -> bool {
+fn is_lopsided(link: &PairingTotals) -> bool {
     !link.is_seated_evenly() && link.seat_surplus() > link.record.lead().abs() / 2.0
 }
 
 /// Tests whether a pairing's own games are even; NaN with a single cell.
-fn head_to_head_p(link: &Link) -> f64 {
+fn head_to_head_p(link: &PairingTotals) -> f64 {
     if link.cells < 2 {
         return f64::NAN;
     }

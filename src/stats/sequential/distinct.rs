@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::model::{Fingerprint, Luck};
+use crate::model::{Fingerprint, VarietySource};
 use crate::stats::repeats::{FEWEST_DISTINCT, NOTABLE};
 
 /// After so many repeats in a row, and five for each distinct deal, nothing new is to be expected.
@@ -12,13 +12,13 @@ const REPEATS_IN_A_ROW: u64 = 100;
 pub struct DistinctDeals {
     pub all: u64,
     pub distinct: u64,
-    luck: Luck,
+    luck: VarietySource,
     seen: FxHashSet<Fingerprint>,
     repeats_in_a_row: u64,
 }
 
 impl DistinctDeals {
-    pub fn new(luck: Luck) -> Self {
+    pub fn new(luck: VarietySource) -> Self {
         Self { all: 0, distinct: 0, luck, seen: FxHashSet::default(), repeats_in_a_row: 0 }
     }
 
@@ -38,7 +38,7 @@ impl DistinctDeals {
 
     /// Whether repeats are only the game's few hands, which come up at their true odds.
     pub fn repeat_by_chance(&self) -> bool {
-        self.luck == Luck::Chance && self.are_enough()
+        self.luck == VarietySource::Chance && self.are_enough()
     }
 
     /// The deals for each independent one.

@@ -14,7 +14,7 @@ pub use self::distinct::DistinctDeals;
 pub use self::paired::{Hypotheses, Paired};
 pub use self::pentanomial::Pentanomial;
 pub use self::seat_weights::seat_weights;
-use crate::model::{Fingerprint, Luck};
+use crate::model::{Fingerprint, VarietySource};
 
 /// What was not seen in n deals happens in fewer than so many in n, at 95%.
 pub const UNSEEN: f64 = 3.0;
@@ -61,7 +61,7 @@ impl Decision {
 
 /// One deal's result, as a test takes it.
 #[derive(Clone, Copy, Debug)]
-pub struct Observation {
+pub struct DealObservation {
     /// How much better the candidate did than the baseline.
     pub gain: f64,
     /// The baseline's score, or whatever else a tolerance in percent is a share of.
@@ -89,7 +89,7 @@ pub enum Test {
 }
 
 impl Test {
-    fn add(&mut self, deal: Observation) {
+    fn add(&mut self, deal: DealObservation) {
         match self {
             Self::Points(test) => test.add(deal.baseline + deal.gain, deal.weight),
             Self::Scores(test) => test.add(deal),
@@ -140,11 +140,11 @@ pub struct Sequential {
 }
 
 impl Sequential {
-    pub fn new(test: Test, risks: Risks, luck: Luck) -> Self {
+    pub fn new(test: Test, risks: Risks, luck: VarietySource) -> Self {
         Self { test, risks, deals: DistinctDeals::new(luck), without_repeats: None }
     }
 
-    pub fn add(&mut self, deal: Observation) {
+    pub fn add(&mut self, deal: DealObservation) {
         let is_new = self.deals.see(deal.fingerprint);
         match &mut self.without_repeats {
             Some(test) if is_new => test.add(deal),

@@ -1,7 +1,7 @@
 //! The sequential test on two scores of the same deal.
 
 use super::clear::{Bet, SHARE_OF_RISK};
-use super::{Decision, LookKind, Observation, Risks, elo_of, expected_points, one_look};
+use super::{DealObservation, Decision, LookKind, Risks, elo_of, expected_points, one_look};
 use crate::stats::Estimate;
 
 /// Stands for rare failures not seen yet. Without it, two nearly identical agents would pass
@@ -99,7 +99,7 @@ impl Paired {
         }
     }
 
-    pub fn add(&mut self, Observation { baseline, gain, sizes, weight, .. }: Observation) {
+    pub fn add(&mut self, DealObservation { baseline, gain, sizes, weight, .. }: DealObservation) {
         if weight == 0.0 {
             return;
         }
@@ -301,9 +301,9 @@ impl Terms {
 mod tests {
     use super::*;
 
-    fn deal(baseline: f64, gain: f64) -> Observation {
+    fn deal(baseline: f64, gain: f64) -> DealObservation {
         let sizes = [(baseline + gain).abs(), baseline.abs()];
-        Observation { gain, baseline, sizes, weight: 1.0, fingerprint: None }
+        DealObservation { gain, baseline, sizes, weight: 1.0, fingerprint: None }
     }
 
     #[test]

@@ -80,8 +80,8 @@ pub fn probability_of_improvement(a: &[Cells], b: &[Cells], figures: usize) -> B
 }
 
 fn share_above(a: Cells, counts_of_a: &[u32], b: Cells, counts_of_b: &[u32]) -> f64 {
-    let mut below = Passed::default();
-    let mut not_above = Passed::default();
+    let mut below = WalkPosition::default();
+    let mut not_above = WalkPosition::default();
     let mut half_points = 0;
     for (&value, &count) in a.iter().zip(counts_of_a) {
         below.advance(b, counts_of_b, |other| other < value);
@@ -93,12 +93,12 @@ fn share_above(a: Cells, counts_of_a: &[u32], b: Cells, counts_of_b: &[u32]) -> 
 
 /// How far a walk up some cells has come.
 #[derive(Default)]
-struct Passed {
+struct WalkPosition {
     next: usize,
     count: u64,
 }
 
-impl Passed {
+impl WalkPosition {
     fn advance(&mut self, cells: Cells, counts: &[u32], passes: impl Fn(f64) -> bool) {
         while cells.get(self.next).is_some_and(|&cell| passes(cell)) {
             self.count += u64::from(counts[self.next]);

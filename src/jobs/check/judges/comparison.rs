@@ -1,14 +1,14 @@
 //! The sequential comparison of a candidate with a baseline, wherever their games come from.
 
-use super::deal::{Deal, DealMean};
+use super::deal::{ComparedDeal, DealMean};
 use crate::base::error::Result;
 use crate::base::format::short;
 use crate::base::notice::Supply;
 use crate::config::Criteria;
 use crate::model::scoring::mean;
-use crate::model::{Cause, End, GameResult, Luck, Objective, Prices};
+use crate::model::{Cause, End, GameResult, Objective, Prices, VarietySource};
 use crate::stats::Difference;
-use crate::stats::sequential::{LookKind, Observation, Paired, Sequential, Test};
+use crate::stats::sequential::{DealObservation, LookKind, Paired, Sequential, Test};
 
 const PATH_POINTS: usize = 800;
 
@@ -26,7 +26,7 @@ pub struct Comparison {
     /// The games so far and the LLR, at intervals.
     pub path: Vec<(u64, f64)>,
     pub games: u64,
-    pub deals: Vec<Deal>,
+    pub deals: Vec<ComparedDeal>,
     /// The candidate's lead in a report of the same games, where they are all at hand.
     pub as_ranked: Option<Difference>,
     /// The test before its first deal.
@@ -43,7 +43,7 @@ impl Comparison {
         names: [String; 2],
         criteria: &Criteria,
         objective: Objective,
-        luck: Luck,
+        luck: VarietySource,
         games_per_deal: usize,
     ) -> Result<Self> {
         let test = match objective.is_by_wins() {
@@ -58,7 +58,7 @@ impl Comparison {
         name: &str,
         criteria: &Criteria,
         objective: Objective,
-        luck: Luck,
+        luck: VarietySource,
         points: &[f64],
     ) -> Result<Self> {
         let test = match objective.is_by_wins() {
@@ -107,7 +107,11 @@ impl Comparison {
 
     /// Adds a deal that was just played, and the `games` that it came from. Returns the candidate's
     /// and the baseline's means on it.
-    pub fn add<'a>(&mut self, deal: Deal, games: impl Iterator<Item = &'a GameResult>) -> [f64; 2] {
+    pub fn add<'a>(
+        &mut self,
+        deal: ComparedDeal,
+        games: impl Iterator<Item = &'a GameResult>,
+    ) -> [f64; 2] {
         let before = self.has_unfinished.then(|| self.failure_prices());
         games.for_each(|game| self.prices.see(game));
         let means = deal.means(&self.prices);
@@ -129,7 +133,7 @@ impl Comparison {
     }
 
     /// The same comparison of other deals, whose games the prices have seen.
-    pub fn with_deals(&self, deals: Vec<Deal>) -> Self {
+    pub fn with_deals(&self, deals: Vec<ComparedDeal>) -> Self {
         let (names, fresh) = (self.names.clone(), self.fresh.clone());
         let mut other = Self {
             prices: self.prices.clone(),
@@ -150,11 +154,11 @@ impl Comparison {
     }
 
     /// Independent scores may be paired in any way. The agent with more of them has several in a pair.
-    fn observe_unpaired(&mut self, deals: &[Deal]) {
+    fn observe_unpaired(&mut self, deals: &[ComparedDeal]) {
         self.games = deals.iter().map(|deal| u64::from(deal.games)).sum();
         let means = [0, 1].map(|role| means_of(deals, role, &self.prices).collect::<Vec<_>>());
         let pairs = means[0].len().min(means[1].len());
-        let unknown = Deal { fingerprint: None, ..deals[0].clone() };
+        let unknown = ComparedDeal { fingerprint: None, ..deals[0].clone() };
         for pair in 0..pairs {
             let pooled = means.each_ref().map(|means| {
                 let own = means[pair..].iter().step_by(pairs);
@@ -167,13 +171,13 @@ impl Comparison {
         }
     }
 
-    fn observe(&mut self, [candidate, baseline]: [DealMean; 2], deal: &Deal, games: u64) {
+    fn observe(&mut self, [candidate, baseline]: [DealMean; 2], deal: &ComparedDeal, games: u64) {
         let objective = self.objective();
         let gain = objective.sign() * (candidate.value - baseline.value);
         if gain.is_nan() {
             return;
         }
-        self.sequential.add(Observation {
+        self.sequential.add(DealObservation {
             gain,
             // Where one seat's gain is another's loss, a mean near 0 says nothing of the scale.
             baseline: if objective.is_solo() { baseline.value } else { baseline.size },
@@ -230,11 +234,15 @@ impl Comparison {
     }
 }
 
-fn are_unpaired(deals: &[Deal]) -> bool {
+fn are_unpaired(deals: &[ComparedDeal]) -> bool {
     deals.first().is_some_and(|deal| deal.scores.iter().any(|scores| scores.is_empty()))
 }
 
-fn means_of(deals: &[Deal], role: usize, prices: &Prices) -> impl Iterator<Item = DealMean> {
+fn means_of(
+    deals: &[ComparedDeal],
+    role: usize,
+    prices: &Prices,
+) -> impl Iterator<Item = DealMean> {
     let means = deals.iter().map(move |deal| deal.scores[role].mean(deal.number, prices));
     means.filter(|mean| !mean.value.is_nan())
 }

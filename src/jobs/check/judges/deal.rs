@@ -87,7 +87,7 @@ impl DealScores {
 }
 
 #[derive(Clone)]
-pub struct Deal {
+pub struct ComparedDeal {
     pub number: Option<u32>,
     pub games: u32,
     /// 1, unless the seats were uneven.
@@ -97,7 +97,7 @@ pub struct Deal {
     pub scores: [DealScores; 2],
 }
 
-impl Deal {
+impl ComparedDeal {
     /// The games of the candidate and the baseline on one deal, alone or against each other.
     pub fn head_to_head<'a>(
         games: impl Iterator<Item = &'a GameResult> + Clone,

@@ -1,7 +1,7 @@
 //! A comparison's result: the difference, the decision, and what an inconclusive one still needs.
 
 use super::Comparison;
-use super::deal::{Deal, weighted_mean};
+use super::deal::{ComparedDeal, weighted_mean};
 use crate::base::notice::{CheckNotice, Supply};
 use crate::model::scoring::mean;
 use crate::stats::sequential::{
@@ -34,8 +34,9 @@ impl Comparison {
 
     /// The baseline's mean value, with even seats.
     pub fn baseline_mean(&self) -> f64 {
-        let value =
-            |deal: &Deal| (deal.weight, deal.scores[1].mean(deal.number, &self.prices).value);
+        let value = |deal: &ComparedDeal| {
+            (deal.weight, deal.scores[1].mean(deal.number, &self.prices).value)
+        };
         weighted_mean(self.deals.iter().map(value).filter(|(_, value)| !value.is_nan()))
     }
 
@@ -132,7 +133,10 @@ impl Comparison {
     }
 
     /// The decision on the deals that are not `left_out`, if any are.
-    fn decision_without(&self, left_out: impl Fn(&Deal) -> bool) -> Option<Option<Decision>> {
+    fn decision_without(
+        &self,
+        left_out: impl Fn(&ComparedDeal) -> bool,
+    ) -> Option<Option<Decision>> {
         self.deals.iter().any(&left_out).then(|| {
             let rest = self.deals.iter().filter(|deal| !left_out(deal)).cloned();
             self.with_deals(rest.collect()).decision_as_counted()
@@ -143,7 +147,7 @@ impl Comparison {
     pub fn decide(&self) -> (Option<Decision>, Vec<CheckNotice>) {
         let decision = self.decision_as_counted();
         // A failure adds to the spread, which must not save a candidate that fails without it.
-        let has_failure = |deal: &Deal| deal.scores[0].has_failure(&self.prices);
+        let has_failure = |deal: &ComparedDeal| deal.scores[0].has_failure(&self.prices);
         if decision != Some(Decision::Fail)
             && self.decision_without(has_failure) == Some(Some(Decision::Fail))
         {

@@ -1,6 +1,8 @@
 //! Head to head: the candidate and the baseline both play every deal.
 
-use super::{BASELINE, CANDIDATE, Comparison, Conclusion, Deal, Judge, Shortlist, rows, seat_name};
+use super::{
+    BASELINE, CANDIDATE, ComparedDeal, Comparison, Conclusion, Judge, Shortlist, rows, seat_name,
+};
 use crate::base::error::Result;
 use crate::base::format::short;
 use crate::base::notice::CheckNotice;
@@ -66,7 +68,7 @@ pub fn offer_games<'a>(
 impl Judge for Duel {
     fn see(&mut self, games: &[Played], shortlist: &mut Shortlist) -> bool {
         self.is_alike = self.is_alike && are_alike(games);
-        let deal = Deal::head_to_head(rows(games), self.comparison.objective());
+        let deal = ComparedDeal::head_to_head(rows(games), self.comparison.objective());
         let means = self.comparison.add(deal, rows(games));
         offer_games(&self.comparison, rows(games), means, shortlist);
         self.comparison.is_settled()

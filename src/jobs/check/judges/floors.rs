@@ -8,18 +8,18 @@ use super::{CANDIDATE, Conclusion, Judge, Shortlist, heavy_tails, rows, seat_nam
 use crate::base::error::Result;
 use crate::base::format::{count, duration, percent, plural, short};
 use crate::base::notice::{CheckNotice, Supply};
-use crate::config::{Floor, Limit};
+use crate::config::{Floor, FloorLimit};
 use crate::jobs::check::audit::GAMES_FOR_A_GUESS;
 use crate::jobs::check::{Finding, Outcome};
 use crate::model::scoring::{LOSS, mean};
-use crate::model::{Effort, GameResult, Luck, Objective, Prices, Scoring};
+use crate::model::{Effort, GameResult, Objective, Prices, Scoring, VarietySource};
 use crate::play::Played;
 use crate::stats::sequential::{DistinctDeals, UNSEEN, roughly};
 use crate::stats::{Interval, is_skewed, t_interval, widened_for_skew, wilson};
 
 const LEAST_DEALS: f64 = 30.0;
 
-impl Limit {
+impl FloorLimit {
     /// How far a value is on the wrong side.
     fn shortfall(self, value: f64) -> f64 {
         match self {
@@ -88,7 +88,7 @@ impl Floors {
         agent: &str,
         floors: &[Floor],
         objective: Objective,
-        luck: Luck,
+        luck: VarietySource,
         metrics: Vec<String>,
         planned_games: u64,
     ) -> Self {
@@ -138,11 +138,11 @@ impl Floors {
 
     /// A count's mean on each deal. Against an upper limit, a forfeit counts as the most of any game,
     /// since giving up must not save anything.
-    fn counted(&self, name: &str, limit: Limit) -> Vec<f64> {
+    fn counted(&self, name: &str, limit: FloorLimit) -> Vec<f64> {
         let deals = &self.counts[name];
         let most = deals.iter().flatten().map(|&(amount, _)| amount).fold(f64::MIN, f64::max);
         let priced = |&(amount, is_forfeit): &(f64, bool)| match limit {
-            Limit::AtMost(_) if is_forfeit => most,
+            FloorLimit::AtMost(_) if is_forfeit => most,
             _ => amount,
         };
         deals.iter().map(|games| mean(games.iter().map(priced))).collect()
@@ -184,10 +184,10 @@ impl Floors {
                 let reached = format!("reached a {metric} of {}", short(*level));
                 let claim = format!("{reached} in {} of {over}", count(hits));
                 match *limit {
-                    Limit::AtLeast(1.0) => {
+                    FloorLimit::AtLeast(1.0) => {
                         self.tally(claim + ", and must in all", self.games - hits, 0)
                     }
-                    Limit::AtMost(0.0) => self.tally(claim + ", and must in none", hits, 0),
+                    FloorLimit::AtMost(0.0) => self.tally(claim + ", and must in none", hits, 0),
                     limit => {
                         let (rate, show) = (hits as f64 / games, |rate| percent(rate, 1));
                         let claim = format!("{reached} at a rate of {}", show(rate));
@@ -217,7 +217,7 @@ impl Floors {
     }
 
     /// `values` are the deals' means.
-    fn rule_on_mean(&self, values: &[f64], unit: &str, limit: Limit) -> FloorResult {
+    fn rule_on_mean(&self, values: &[f64], unit: &str, limit: FloorLimit) -> FloorResult {
         let (mean, interval) = self.mean(values);
         let worth = self.scores.len() as f64 / self.deals.inflation();
         let claim = format!("has a mean of {}{unit}", short(mean));
@@ -237,7 +237,7 @@ impl Floors {
         claim: String,
         value: f64,
         interval: Option<Interval>,
-        limit: Limit,
+        limit: FloorLimit,
         show: &dyn Fn(f64) -> String,
     ) -> FloorResult {
         let range =
@@ -332,13 +332,13 @@ impl Judge for Floors {
                         let value = measure(played, &self.metrics, metric, &self.prices);
                         let reached = value.is_some_and(|value| value >= *level);
                         // A game that was given up might have gone on to reach the level.
-                        let is_open = matches!(limit, Limit::AtMost(_))
+                        let is_open = matches!(limit, FloorLimit::AtMost(_))
                             && !reached
                             && row.forfeited_by(CANDIDATE);
                         hits.unknown += u64::from(value.is_none() || is_open);
                         hits.reported += u64::from(value.is_some());
                         hits.games += u64::from(reached);
-                        regret += f64::from(reached == matches!(limit, Limit::AtMost(_)));
+                        regret += f64::from(reached == matches!(limit, FloorLimit::AtMost(_)));
                     }
                     Floor::Losses(_) => {
                         hits.games += u64::from(seats_ahead(row) > 0);
@@ -395,7 +395,8 @@ impl Judge for Floors {
         if self.floors.iter().any(|(floor, _)| matches!(floor, Floor::Mean(_))) {
             conclusion.add(heavy_tails([(agent, &self.values())].into_iter()));
         }
-        let is_most = |floor: &Floor| matches!(floor, Floor::Count { limit: Limit::AtMost(_), .. });
+        let is_most =
+            |floor: &Floor| matches!(floor, Floor::Count { limit: FloorLimit::AtMost(_), .. });
         if self.forfeits > games / GAMES_FOR_A_GUESS
             && self.floors.iter().any(|(floor, _)| is_most(floor))
         {
@@ -432,11 +433,11 @@ mod tests {
     use crate::model::Trace;
 
     /// Judges a rate of `mem` over deals, each with the value in each of its games.
-    fn judge(limit: Limit, deals: impl Iterator<Item = Vec<Option<f64>>>) -> Outcome {
+    fn judge(limit: FloorLimit, deals: impl Iterator<Item = Vec<Option<f64>>>) -> Outcome {
         let floor = Floor::Rate { metric: "mem".into(), level: 1.0, limit, place: Place::Unknown };
         let solo = Objective::new(1, None, Scoring::default());
         let mut floors =
-            Floors::new("mine", &[floor], solo, Luck::Positions, vec!["mem".into()], 0);
+            Floors::new("mine", &[floor], solo, VarietySource::Positions, vec!["mem".into()], 0);
         for (values, deal) in deals.zip(0..) {
             let game = |value: Option<f64>| {
                 let (metrics, trace) = (Vec::from_iter(value), Some(Trace(deal)));
@@ -458,14 +459,14 @@ mod tests {
     fn games_that_go_the_same_way_on_a_deal_count_as_one() {
         let alike = (0..40).map(|deal| vec![Some(f64::from(deal % 2)); 16]);
         let mixed = (0..40).map(|_| [Some(0.0), Some(1.0)].repeat(8));
-        assert_eq!(judge(Limit::AtLeast(0.4), alike), Outcome::Inconclusive);
-        assert_eq!(judge(Limit::AtLeast(0.4), mixed), Outcome::Pass);
+        assert_eq!(judge(FloorLimit::AtLeast(0.4), alike), Outcome::Inconclusive);
+        assert_eq!(judge(FloorLimit::AtLeast(0.4), mixed), Outcome::Pass);
     }
 
     #[test]
     fn a_metric_that_is_mostly_missing_proves_no_rate() {
         let known_in = |games| (0..100).map(move |deal| vec![(deal < games).then_some(0.0)]);
-        assert_eq!(judge(Limit::AtMost(0.1), known_in(2)), Outcome::Inconclusive);
-        assert_eq!(judge(Limit::AtMost(0.1), known_in(99)), Outcome::Pass);
+        assert_eq!(judge(FloorLimit::AtMost(0.1), known_in(2)), Outcome::Inconclusive);
+        assert_eq!(judge(FloorLimit::AtMost(0.1), known_in(99)), Outcome::Pass);
     }
 }

@@ -11,7 +11,7 @@ mod stored_games;
 mod wording;
 
 pub use self::comparison::Comparison;
-pub use self::deal::Deal;
+pub use self::deal::ComparedDeal;
 pub use self::duel::{Duel, offer_games};
 pub use self::floors::Floors;
 pub use self::rematch::Rematch;

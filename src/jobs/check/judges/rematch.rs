@@ -1,6 +1,6 @@
 //! `--against`: compares today's games with the stored games of the same deals.
 
-use super::{CANDIDATE, Comparison, Conclusion, Deal, Judge, Shortlist, StoredGames, rows};
+use super::{CANDIDATE, ComparedDeal, Comparison, Conclusion, Judge, Shortlist, StoredGames, rows};
 use crate::base::error::{Error, Result};
 use crate::base::format::{count, plural, short};
 use crate::base::notice::CheckNotice;
@@ -115,7 +115,7 @@ impl Judge for Rematch {
         let Some(comparison) = &mut self.comparison else {
             return self.changed > 0 || self.forfeit.is_some();
         };
-        let both = Deal::against_stored(rows(deal), &stored, objective);
+        let both = ComparedDeal::against_stored(rows(deal), &stored, objective);
         let [today, then] = comparison.add(both, rows(deal).chain(&stored));
         let regret = objective.sign() * (then - today);
         let merit = |game| objective.sign() * comparison.prices.mean([game], CANDIDATE);

@@ -5,11 +5,11 @@ mod source;
 
 use std::path::Path;
 
-use self::samples::Samples;
-use self::source::{Source, Tasks, tallied};
-use super::judges::{BASELINE, CANDIDATE, Comparison, Deal, Shortlist, offer_games};
+use self::samples::GameClusters;
+use self::source::{ResultsSource, SharedTasks, tallied};
+use super::judges::{BASELINE, CANDIDATE, ComparedDeal, Comparison, Shortlist, offer_games};
 use super::saving::{self, CheckFolders};
-use super::{Finding, Request, Saving, Verdict};
+use super::{CheckRequest, Finding, SaveOptions, Verdict};
 use crate::base::error::{Result, bail};
 use crate::base::notice::{CheckNotice, Effect, Supply};
 use crate::config::{Config, ForfeitRule, Named};
@@ -26,7 +26,7 @@ const GAMES_OF_PARTNERS: usize = 12;
 /// Seats that cost less of the evidence than this are as good as even.
 const NEARLY_EVEN: f64 = 0.99;
 
-impl Request {
+impl CheckRequest {
     /// Judges a results file or a run folder. `config` says only how scores are read.
     pub fn judge_results(
         &self,
@@ -35,11 +35,12 @@ impl Request {
         agents: &[Named; 2],
         config: &Config,
     ) -> Result<Verdict> {
-        let Tasks { sources, unplayed, warnings } = Tasks::read(path, reading, agents, config)?;
+        let SharedTasks { sources, unplayed, warnings } =
+            SharedTasks::read(path, reading, agents, config)?;
         let tasks = sources.len();
         // Only charts are written, so nothing that is there has to go.
         let saving = match &self.saving {
-            Saving::In(root, _) => Saving::In(root.clone(), Reuse::Resume),
+            SaveOptions::In(root, _) => SaveOptions::In(root.clone(), Reuse::Resume),
             other => other.clone(),
         };
         let mut folders = CheckFolders::open(&saving, tasks)?;
@@ -61,15 +62,15 @@ impl Request {
     }
 
     /// One of so many `tasks`.
-    fn judge_source(&self, source: &Source, tasks: usize) -> Result<Finding> {
-        let Source { place, names, rows, prices, audit, .. } = source;
+    fn judge_source(&self, source: &ResultsSource, tasks: usize) -> Result<Finding> {
+        let ResultsSource { place, names, rows, prices, audit, .. } = source;
         let objective = prices.objective();
         audit.objection().map_err(|error| error.at(place))?;
-        let samples = Samples::of(rows, prices, source.has_runs);
+        let samples = GameClusters::of(rows, prices, source.has_runs);
         let mut deals: Vec<_> = samples
             .all
             .iter()
-            .map(|games| Deal::head_to_head(games.iter().copied(), objective))
+            .map(|games| ComparedDeal::head_to_head(games.iter().copied(), objective))
             .collect();
         let seats = self.allow_for_seats(source, &samples, &mut deals);
         let mut comparison = self.comparison_of(source, &samples, tasks)?.with_deals(deals);
@@ -111,8 +112,8 @@ impl Request {
 
     fn comparison_of(
         &self,
-        source: &Source,
-        samples: &Samples,
+        source: &ResultsSource,
+        samples: &GameClusters,
         tasks: usize,
     ) -> Result<Comparison> {
         let objective = source.prices.objective();
@@ -139,7 +140,7 @@ impl Request {
     }
 
     /// The candidate's lead in a report of the two agents' games.
-    fn lead_as_ranked(&self, source: &Source) -> Option<Difference> {
+    fn lead_as_ranked(&self, source: &ResultsSource) -> Option<Difference> {
         let mut roster = Roster::default();
         source.names.iter().try_for_each(|name| roster.enter(name).map(drop)).ok()?;
         let is_of_two = source.prices.objective().sides() <= 2;
@@ -147,7 +148,12 @@ impl Request {
     }
 
     /// The candidate's lead in a report of some games, in the units of a verdict.
-    fn lead_in(&self, results: Results, roster: &Roster, source: &Source) -> Option<Difference> {
+    fn lead_in(
+        &self,
+        results: Results,
+        roster: &Roster,
+        source: &ResultsSource,
+    ) -> Option<Difference> {
         let objective = source.prices.objective();
         let options = RankOptions {
             scoring: objective.scoring(),
@@ -163,7 +169,11 @@ impl Request {
 
     /// A check compares two agents, and a report all of them. Says what the report makes of the two,
     /// where that is another figure, and keeps a pass from contradicting it.
-    fn against_the_field(&self, source: &Source, comparison: &Comparison) -> Vec<CheckNotice> {
+    fn against_the_field(
+        &self,
+        source: &ResultsSource,
+        comparison: &Comparison,
+    ) -> Vec<CheckNotice> {
         let objective = comparison.objective();
         let direct = comparison.difference();
         let own = direct.map_or(f64::NAN, |own| own.lead);
@@ -202,9 +212,9 @@ impl Request {
     /// Weighs the deals so that no seat's advantage counts as strength.
     fn allow_for_seats(
         &self,
-        source: &Source,
-        samples: &Samples,
-        deals: &mut [Deal],
+        source: &ResultsSource,
+        samples: &GameClusters,
+        deals: &mut [ComparedDeal],
     ) -> Option<CheckNotice> {
         if self.seats_alike || source.prices.objective().is_solo() || samples.are_pairs {
             return None;
@@ -221,7 +231,7 @@ impl Request {
         for (deal, games) in deals.iter_mut().zip(&samples.all) {
             let weighted =
                 Vec::from_iter(weights.by_ref().take(games.len()).zip(games.iter().copied()));
-            *deal = Deal::weighted(weighted.into_iter(), source.prices.objective());
+            *deal = ComparedDeal::weighted(weighted.into_iter(), source.prices.objective());
         }
         let games = source.rows.len() as u64;
         let worth = (share * games as f64).round() as u64;
@@ -230,7 +240,7 @@ impl Request {
 }
 
 /// Whether the two always share a score that varies. A run has settled that while it was played.
-fn are_partners(source: &Source) -> bool {
+fn are_partners(source: &ResultsSource) -> bool {
     let finished = source.rows.iter().filter(|game| !game.is_forfeit());
     let scores = finished
         .map(|game| [CANDIDATE, BASELINE].map(|role| Some(game.score(game.seat_of(role)?))));
@@ -243,7 +253,11 @@ fn are_partners(source: &Source) -> bool {
 
 /// Says which games were merged or left out. Those that are missing may be the very ones on which
 /// the candidate broke.
-fn gaps(source: &Source, samples: &Samples, comparison: &Comparison) -> Vec<CheckNotice> {
+fn gaps(
+    source: &ResultsSource,
+    samples: &GameClusters,
+    comparison: &Comparison,
+) -> Vec<CheckNotice> {
     let [candidate, baseline] = source.names.clone();
     let (objective, games) = (comparison.objective(), comparison.games);
     let mut notices = Vec::new();

@@ -9,7 +9,7 @@ use crate::model::{GameResult, Prices, Seating};
 /// Games that are not independent, such as those of one deal.
 pub type GameCluster<'a> = Vec<&'a GameResult>;
 
-pub struct Samples<'a> {
+pub struct GameClusters<'a> {
     pub all: Vec<GameCluster<'a>>,
     /// Whether each game with two seats has a partner with the seats swapped.
     pub are_pairs: bool,
@@ -26,7 +26,7 @@ pub fn arrange(rows: &mut [GameResult]) {
     rows.chunk_by_mut(|a, b| a.deal == b.deal).for_each(|deal| rng.shuffle(deal));
 }
 
-impl<'a> Samples<'a> {
+impl<'a> GameClusters<'a> {
     /// Of rows that are [arranged](arrange). With `are_runs`, each deal is a training run.
     pub fn of(rows: &'a [GameResult], prices: &Prices, are_runs: bool) -> Self {
         let objective = prices.objective();

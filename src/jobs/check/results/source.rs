@@ -17,8 +17,8 @@ use crate::jobs::check::conclusion::Conclusion;
 use crate::jobs::check::judges::{BASELINE, CANDIDATE};
 use crate::jobs::deal_features::DealFeatures;
 use crate::jobs::input_of;
-use crate::model::{AgentId, GameResult, Luck, Objective, Prices, Results, Roster};
-use crate::store::Stored;
+use crate::model::{AgentId, GameResult, Objective, Prices, Results, Roster, VarietySource};
+use crate::store::StoredRun;
 use crate::store::suite::{Index, task_folder};
 
 /// Any agent but the two, at a table of three or more.
@@ -26,14 +26,14 @@ const BYSTANDER: AgentId = 2;
 
 /// The tasks that both agents played. Most results are of one.
 #[derive(Default)]
-pub struct Tasks {
-    pub sources: Vec<Source>,
+pub struct SharedTasks {
+    pub sources: Vec<ResultsSource>,
     /// The tasks that only the baseline played.
     pub unplayed: Vec<Finding>,
     pub warnings: Vec<String>,
 }
 
-pub struct Source {
+pub struct ResultsSource {
     /// The file or folder, for messages.
     pub place: String,
     /// Where its games can be replayed from.
@@ -48,7 +48,7 @@ pub struct Source {
     pub field: Option<(Results, Rc<Roster>)>,
     /// From all the games of the task, as in its report.
     pub prices: Prices,
-    pub luck: Luck,
+    pub luck: VarietySource,
     pub audit: Audit,
     /// Whether each deal is a training run.
     pub has_runs: bool,
@@ -60,7 +60,7 @@ pub struct Source {
     pub unscored: u64,
 }
 
-impl Tasks {
+impl SharedTasks {
     pub fn read(
         path: &Path,
         reading: Reading,
@@ -73,7 +73,7 @@ impl Tasks {
         let mut all = Self::default();
         for game in &suite.config.suite {
             let one = Self::read_one(&task_folder(path, game), reading.clone(), agents, asked)?;
-            let named = |source| Source { task: Some(game.clone()), ..source };
+            let named = |source| ResultsSource { task: Some(game.clone()), ..source };
             all.sources.extend(one.sources.into_iter().map(named));
             all.warnings.extend(one.warnings.iter().map(|warning| format!("on {game}, {warning}")));
         }
@@ -87,7 +87,7 @@ impl Tasks {
         agents: &[Named; 2],
         asked: &Config,
     ) -> Result<Self> {
-        let run = path.is_dir().then(|| Stored::open(path)).transpose()?;
+        let run = path.is_dir().then(|| StoredRun::open(path)).transpose()?;
         let mut config =
             run.as_ref().map(|run| run.manifest.config.to_config()).unwrap_or_default();
         config.lower_is_better |= asked.lower_is_better;
@@ -156,14 +156,14 @@ impl Tasks {
             } else if is_suite && (rows.is_empty() || !has_baseline) {
                 unshared.extend(task);
             } else if !rows.is_empty() {
-                let mut source = Source::new(path, names.clone(), rows, prices, &config)?;
+                let mut source = ResultsSource::new(path, names.clone(), rows, prices, &config)?;
                 source.has_runs = importer.has_runs(label);
                 source.notices.clone_from(&stored_notices);
                 source.unscored = importer.unscored(candidate);
                 source.audit.failed = run.as_ref().map_or(0, |run| failed(run, games, &source));
                 source.folder = run.as_ref().map(|run| run.path.clone());
                 source.inputs = inputs(&source.rows, run.as_ref(), &importer);
-                sources.push(Source { task, field, ..source });
+                sources.push(ResultsSource { task, field, ..source });
             }
         }
         if sources.is_empty() {
@@ -189,7 +189,11 @@ pub fn tallied(rows: &[GameResult]) -> Results {
     results
 }
 
-fn inputs(rows: &[GameResult], run: Option<&Stored>, importer: &Importer) -> BTreeMap<u32, String> {
+fn inputs(
+    rows: &[GameResult],
+    run: Option<&StoredRun>,
+    importer: &Importer,
+) -> BTreeMap<u32, String> {
     let firsts = rows.chunk_by(|a, b| a.deal == b.deal).map(|games| &games[0]);
     let inputs = firsts.filter_map(|row| {
         let input = match run {
@@ -201,7 +205,7 @@ fn inputs(rows: &[GameResult], run: Option<&Stored>, importer: &Importer) -> BTr
     inputs.collect()
 }
 
-impl Source {
+impl ResultsSource {
     fn new(
         path: &Path,
         names: [String; 2],
@@ -239,7 +243,7 @@ impl Source {
 }
 
 /// The games for which a referee gave no result, in a run that holds these many `games`.
-fn failed(run: &Stored, games: u64, source: &Source) -> u64 {
+fn failed(run: &StoredRun, games: u64, source: &ResultsSource) -> u64 {
     if !run.manifest.config.is_refereed() || run.manifest.complete {
         return 0;
     }

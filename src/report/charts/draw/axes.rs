@@ -7,7 +7,7 @@ use super::font::Font;
 use super::palette::Palette;
 use super::scale::AxisScale;
 use super::{Area, Drawn, MARGIN, px, width};
-use crate::report::charts::{Axis, Estimate};
+use crate::report::charts::{Axis, ChartEstimate};
 use crate::stats::Bound;
 
 /// The height of a level axis's ticks and label.
@@ -153,7 +153,7 @@ impl<'a> Axes<'a> {
     }
 
     /// A dot on its interval, or for a bound an open dot with an arrow.
-    pub fn estimate(&mut self, along: Along, estimate: &Estimate, colour: RGBColor) -> Drawn {
+    pub fn estimate(&mut self, along: Along, estimate: &ChartEstimate, colour: RGBColor) -> Drawn {
         if let Some(interval) = estimate.interval {
             self.interval(along, interval.low, interval.high, colour)?;
         }

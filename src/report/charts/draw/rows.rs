@@ -8,7 +8,7 @@ use super::font::Font;
 use super::palette::Palette;
 use super::scale::AxisScale;
 use super::{Area, Drawn, px, width};
-use crate::report::charts::{Axis, Estimate, Row, ScoreSpread, Ticks};
+use crate::report::charts::{Axis, ChartEstimate, ChartRow, ScoreSpread, Ticks};
 use crate::stats::Bound;
 
 /// More rows than this are set closer.
@@ -24,12 +24,12 @@ pub fn scale(rows: usize) -> AxisScale {
 }
 
 /// Names the rows down the left of `area`, and returns how much of its width that took.
-pub fn names<T>(area: &Area, rows: &[Row<T>], palette: &Palette) -> Drawn<i32> {
+pub fn names<T>(area: &Area, rows: &[ChartRow<T>], palette: &Palette) -> Drawn<i32> {
     let ranks = Font::NOTE.widest(rows.iter().map(|row| &row.rank));
     // A name with no rank beside it has nothing else to tell it by.
-    let tenths = if rows.iter().any(Row::is_agent) { 3 } else { 5 };
+    let tenths = if rows.iter().any(ChartRow::is_agent) { 3 } else { 5 };
     let names = Font::LABEL.widest(rows.iter().map(|row| &row.name)).min(width(area) * tenths / 10);
-    let has_dots = !palette.is_grey() && rows.iter().any(Row::is_agent);
+    let has_dots = !palette.is_grey() && rows.iter().any(ChartRow::is_agent);
     let start = ranks + px(if has_dots { 22.0 } else { 8.0 });
     let fitted = Font::LABEL.fit_apart(rows.iter().map(|row| &row.name), names);
     for (index, (row, strip)) in rows.iter().zip(area.split_evenly((rows.len(), 1))).enumerate() {
@@ -54,7 +54,7 @@ pub fn names<T>(area: &Area, rows: &[Row<T>], palette: &Palette) -> Drawn<i32> {
 pub fn intervals<'a>(
     area: &Area<'a>,
     axis: &Axis,
-    rows: &[Row<Option<Estimate>>],
+    rows: &[ChartRow<Option<ChartEstimate>>],
     palette: &'a Palette,
 ) -> Drawn {
     let left = names(&area.margin(0, AXIS_HEIGHT, 0, 0), rows, palette)?;
@@ -67,7 +67,7 @@ pub fn intervals<'a>(
     let plot = area.margin(0, 0, left, right);
 
     let estimates = rows.iter().filter_map(|row| row.data.as_ref());
-    let values: Vec<_> = estimates.clone().flat_map(Estimate::extent).collect();
+    let values: Vec<_> = estimates.clone().flat_map(ChartEstimate::extent).collect();
     let [before, after] = [Bound::Upper, Bound::Lower].map(|bound| {
         let has_arrow = estimates.clone().any(|estimate| estimate.bound == Some(bound));
         if has_arrow { 1.2 * f64::from(ARROW) / f64::from(width(&plot)) } else { 0.0 }
@@ -95,7 +95,7 @@ pub fn intervals<'a>(
 pub fn distributions<'a>(
     area: &Area<'a>,
     axis: &Axis,
-    rows: &[Row<ScoreSpread>],
+    rows: &[ChartRow<ScoreSpread>],
     palette: &'a Palette,
 ) -> Drawn {
     /// Half the height of a box, in rows.
