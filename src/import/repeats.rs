@@ -28,18 +28,18 @@ pub struct Ledger {
     sides: FxHashMap<u64, ([u16; 2], [u32; 2])>,
     /// Of many games, only those are followed whose hash starts with so many zeros.
     zeros: u32,
-    /// A byte of that hash for each game.
-    order: Vec<u8>,
+    /// The games from each side, each as a short hash of its agents and a byte of that one.
+    order: [Vec<(u16, u8)>; 2],
 }
 
 /// Whether a list is two copies of an irregular one, in turn or item by item. Returns the period at
 /// which originals and copies take turns.
-pub fn twice<T: Eq + Copy>(items: &[T], streak: usize) -> Option<usize> {
-    // Many streaks of equal items are no longer than `streak`, and no pattern repeats.
+pub fn twice<T: Eq + Copy>(items: &[T]) -> Option<usize> {
+    // Many items differ from both their neighbours, and no pattern repeats.
     let is_irregular = |items: &[T]| {
         let is_periodic = |period: usize| items[period..] == items[..items.len() - period];
-        let short = items.chunk_by(T::eq).filter(|same| same.len() <= streak).count();
-        short >= 8 && !(1..=1_000.min(items.len() / 2)).any(is_periodic)
+        let lone = items.chunk_by(T::eq).filter(|same| same.len() == 1).count();
+        lone >= 8 && !(1..=1_000.min(items.len() / 2)).any(is_periodic)
     };
     let (first, second) = items.split_at(items.len() / 2);
     let is_doubled = items.chunks(2).all(|pair| pair.get(1) == pair.first())
@@ -91,10 +91,11 @@ impl Ledger {
                 starter,
                 row.group(shared),
             ));
-            self.order.push(key as u8);
+            let side = low ^ usize::from(game.is_swapped);
+            self.order[side].push((FxBuildHasher.hash_one(agents) as u16, key as u8));
             if key.leading_zeros() >= self.zeros {
                 let (_, counts) = self.sides.entry(key).or_insert((agents, [0; 2]));
-                counts[low ^ usize::from(game.is_swapped)] += 1;
+                counts[side] += 1;
             }
             if self.sides.len() > GAMES_FOLLOWED {
                 self.zeros += 1;
@@ -145,15 +146,21 @@ impl Ledger {
             found += f64::from(one.abs_diff(*other)).powi(2);
             by_chance += all * (1.0 - all / pairings[agents]);
         }
-        let variety = self.sides.len() - pairings.len();
-        let is_exact = found == 0.0 && by_chance >= 30.0;
-        let is_odd = variety >= if is_exact || !columns[Role::Score].is_empty() { 3 } else { 6 }
-            || variety > 0 && twice(&self.order, usize::MAX).is_some();
+        let leeway = if columns.game_id().is_some() { 6.0 } else { 20.0 };
+        let is_mirrored = !self.sides.is_empty() && leeway * found <= by_chance;
+        // The evidence is each further result of a pairing; or each change of result, if both sides
+        // have them in one order.
+        let mut surprises = self.sides.len() - pairings.len();
+        if is_mirrored {
+            self.order.iter_mut().for_each(|side| side.sort_by_key(|game| game.0));
+            let [one, other] = &self.order;
+            let changes = one.array_windows().filter(|[a, b]| a.0 == b.0 && a.1 != b.1);
+            surprises = if one == other { changes.count() } else { surprises };
+        }
+        let is_odd = surprises >= if columns.has(Role::Score) { 3 } else { 6 };
         let is_paired = columns.seats.seating() == Seating::InOrder && columns.has(Role::Deal);
         let is_sided = columns.seats.is_opposed();
         let has_totals = columns.has(Role::Wins) || columns.has(Role::Games);
-        let leeway = if columns.game_id().is_some() { 6.0 } else { 20.0 };
-        let is_mirrored = !self.sides.is_empty() && leeway * found <= by_chance;
         if reader.mirror_columns.is_some()
             && is_mirrored
             && (is_odd && !is_paired || is_sided || has_totals)

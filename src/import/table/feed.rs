@@ -124,7 +124,7 @@ impl<'a> Feed<'a> {
         self.intake.tally.has_unwanted |= !columns.conditions.is_empty();
         let is_long = self.state.reader.is_some();
         self.end_block(true)?;
-        if is_long && twice(&self.state.hashes, 1).is_some() {
+        if is_long && twice(&self.state.hashes).is_some() {
             return Err(question!("every row is there twice; remove the copies"));
         }
         self.intake.finish(self.state.reader.as_ref())

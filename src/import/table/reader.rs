@@ -14,7 +14,7 @@ use crate::model::scoring::{DRAW, LOSS, WIN};
 use crate::model::{BySeat, Cause, End, GameResult, Measure, Seating};
 
 /// A game that a row holds, so many times.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct RowGame<'a> {
     /// In seat order.
     pub names: BySeat<&'a str>,

@@ -101,7 +101,7 @@ impl Noise {
         };
         if columns.open(|key| key == "id" || is_among(key, GAME_IDS)).iter().any(is_id) {
             this.id_columns = all;
-        } else if let Some(period) = twice(&whole, 1) {
+        } else if let Some(period) = twice(&whole) {
             this.copies =
                 rows.chunks(period).skip(1).step_by(2).flatten().map(|row| row.number).collect();
         }

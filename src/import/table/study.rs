@@ -1,5 +1,9 @@
 //! Settling how a table is read: one proposal is tested against some rows, and taken or asked about.
 
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
 use super::numbers::Numbers;
 use super::sieve::{Noise, select};
 use super::{Columns, Head, Reader, Row, Sample, checks, rivals, suggestions};
@@ -93,12 +97,15 @@ fn metrics(
     Ok(metrics)
 }
 
-/// All that a reader makes of some rows, to compare two readings by.
-pub fn retell(reader: &Reader, rows: &[Row]) -> Vec<String> {
-    let (mut games, labels) = (Vec::new(), reader.columns.of(&[Deal, Task, Run, Step]));
+/// A hash of what a reader makes of some rows, to compare two readings by.
+pub fn retell(reader: &Reader, rows: &[Row]) -> u64 {
+    let (mut hasher, labels) = (FxHasher::default(), reader.columns.of(&[Deal, Task, Run, Step]));
     let rows = select(&reader.columns, rows, &mut Default::default());
     reader.each_game(Sample(&rows), |row, game| {
-        games.push(format!("{game:?} {}", row.group(&labels)))
+        (&game.names, game.times, row.group(&labels)).hash(&mut hasher);
+        for seat in game.result.iter().flat_map(|result| &result.seats) {
+            (seat.score.to_bits().swap_bytes(), seat.fault.is_some()).hash(&mut hasher);
+        }
     });
-    games
+    hasher.finish()
 }

@@ -249,6 +249,16 @@ fn no_game_counts_twice_and_no_count_as_one() {
             rows("bot,opponent,result oak,elm,win elm,oak,loss Oak,elm,win elm,Oak,loss"),
             Asks("--where", "oak 2-0-0"),
         ),
+        // An even split between the seats, in a file that is sorted by result, is no copy.
+        (
+            table("first,second,result", 120, |at| {
+                let [one, other] = [["oak", "elm"], ["oak", "ash"], ["elm", "ash"]][at / 40];
+                let won = usize::from(at % 40 < 30);
+                [format!("{one},{other},{won}"), format!("{other},{one},{}", 1 - won)][at % 2]
+                    .clone()
+            }),
+            Reads("oak 60-0-20"),
+        ),
         (rows("p1,p2,result,count oak,elm,1,30 oak,elm,0.5,6 oak,elm,0,4"), Reads("oak 30-6-4")),
         (
             rows("p1,p2,games,result oak,elm,1,1 oak,elm,2,1 oak,elm,3,0"),
