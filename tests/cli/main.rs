@@ -27,6 +27,7 @@ mod overlap;
 mod pgn;
 mod referee;
 mod referee_doubts;
+mod release_0_2;
 mod report;
 mod report_flags;
 mod resume;
