@@ -51,6 +51,10 @@ impl Answer {
         Self::column("match", "row").means("each row is a game or match of its own")
     }
 
+    pub fn lowest_wins() -> Self {
+        Self::new("--lower-is-better", "", "the lowest score wins")
+    }
+
     pub fn means(self, meaning: impl Display) -> Self {
         Self { meanings: vec![meaning.to_string()], ..self }
     }

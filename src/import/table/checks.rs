@@ -220,7 +220,7 @@ impl Evidence<'_> {
             let decided = game.result.iter().filter(|own| role == Winner || own.value(0) != 0.5);
             decided.for_each(|own| contrary += if own.measure == Measure::Order { 1 } else { -1 });
         });
-        let costs = Answer::new("--lower-is-better", "", "the lowest score wins");
+        let costs = Answer::lowest_wins();
         (contrary > 0)
             .then(|| self.ask(stated, "and the scores disagree", role, "it is right").or([costs]))
     }

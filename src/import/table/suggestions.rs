@@ -13,6 +13,7 @@ pub const STANDINGS: &str = "these are standings: the opponent is missing, and t
 const TRIED: usize = 4;
 const OUTCOMES: &str =
     "result outcome win won victor score reward return point pts mean value cost success";
+const COSTS: &str = "cost loss error penalty regret time length distance gap";
 
 /// Each answer supplies one missing part. Those that lead to no reading are dropped later.
 pub fn ask(columns: &Columns, sample: Sample) -> Question {
@@ -55,7 +56,12 @@ pub fn ask(columns: &Columns, sample: Sample) -> Question {
         scores
             .retain(|&at| !columns.is(at, "episode game rank place round index") && Some(at) != id);
         let question = ask("the score is missing; name it with --column score=HEADING").or(pairs);
-        return question.or(id.map(|id| columns.flag(Match, id))).or(each(Score, scores));
+        let as_cost = |&at: &usize| {
+            let answer = columns.flag(Score, at).and(Answer::lowest_wins());
+            columns.mentions(at, COSTS).then_some(answer)
+        };
+        let costs = Vec::from_iter(scores.iter().take(TRIED).filter_map(as_cost));
+        return question.or(id.map(|id| columns.flag(Match, id))).or(costs).or(each(Score, scores));
     }
     let question = ask("the agents are missing; name them with --column agent=HEADING");
     if !pairs.is_empty() {

@@ -651,3 +651,9 @@ fn a_doubt_that_shows_late_in_a_long_file_is_not_missed() {
         ),
     ]);
 }
+
+#[test]
+fn a_column_of_costs_is_offered_with_the_flag_that_ranks_the_lowest_first() {
+    let file = "solver,instance,cost\noak,1,10\nelm,1,30\noak,2,20\nelm,2,50\n";
+    assert_files(&[(file.into(), Asks("score=cost --lower-is-better", "oak 2x15"))]);
+}
