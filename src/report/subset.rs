@@ -44,7 +44,8 @@ impl SubsetRanking {
     }
 
     pub fn name(&self) -> String {
-        let names: Vec<_> = self.task.iter().chain(&self.value).map(String::as_str).collect();
+        let mut names: Vec<_> = self.task.iter().chain(&self.value).map(String::as_str).collect();
+        names.dedup();
         one_line(&names.join(", "))
     }
 

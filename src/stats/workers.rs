@@ -2,7 +2,8 @@
 //!
 //! Deals go to workers whatever their results will be, so a worker's deals are a random sample of
 //! all. Bernstein's inequality bounds how far such a sample's sum strays, whatever the distribution,
-//! so a rare large score raises no alarm.
+//! so a rare large score raises no alarm. Input files are the exception, since they may be sorted by
+//! size while a worker joins late. There each deal counts by its step from the one before.
 
 use std::collections::BTreeMap;
 
@@ -21,8 +22,8 @@ struct WorkerQuantity {
     table: BySeat<AgentId>,
     /// None for the table's time losses.
     agent: Option<AgentId>,
-    /// Whether it is the agent's lead over the other, where two play a deal alone. The deal's luck
-    /// cancels in that, as it does in a check.
+    /// Whether it is the agent's lead in a solo game, over the other agent or its own stored game.
+    /// The deal's luck cancels in that, as it does in a check.
     is_lead: bool,
 }
 
@@ -35,6 +36,9 @@ struct Observations {
     range: Option<[f64; 2]>,
     /// By worker: the count and the sum.
     by_worker: BTreeMap<usize, [f64; 2]>,
+    /// By worker, the sum of the values as they were played.
+    plain_sums: BTreeMap<usize, f64>,
+    latest: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,7 +55,13 @@ pub struct Outlier {
 }
 
 #[derive(Default)]
-pub struct WorkerComparison(BTreeMap<WorkerQuantity, Observations>);
+pub struct WorkerComparison {
+    seen: BTreeMap<WorkerQuantity, Observations>,
+    /// Whether later deals may be unlike earlier ones.
+    pub has_ordered_deals: bool,
+    /// By deal, the score of the stored game that a solo game is checked against.
+    pub stored: BTreeMap<u32, f64>,
+}
 
 impl WorkerComparison {
     /// Adds a worker's games of one deal, and returns the worker that now stands out, if one does.
@@ -71,13 +81,16 @@ impl WorkerComparison {
                 }
             }
         }
-        totals.extend(lead(deal).map(|(quantity, lead)| (quantity, [1.0, lead])));
-        let quantities = self.0.len().max(totals.len());
+        totals.extend(self.lead(deal).map(|(quantity, lead)| (quantity, [1.0, lead])));
+        let quantities = self.seen.len().max(totals.len());
         let mut outlier = None;
         for (quantity, [count, sum]) in totals {
             let (agent, is_lead) = (quantity.agent, quantity.is_lead);
-            let seen = self.0.entry(quantity).or_default();
-            seen.add(worker, sum / count);
+            let seen = self.seen.entry(quantity).or_default();
+            let value = sum / count;
+            let before = seen.latest.replace(value).unwrap_or(value);
+            *seen.plain_sums.entry(worker).or_default() += value;
+            seen.add(worker, if self.has_ordered_deals { value - before } else { value });
             let tests = 2 * quantities * seen.by_worker.len();
             if seen.surprise(worker) > (tests as f64 / RISK).ln() {
                 outlier = outlier.or(seen.oddest(agent, is_lead));
@@ -89,24 +102,29 @@ impl WorkerComparison {
     /// Whether a verdict on the first agent, reached in so many `deals`, may be one worker's doing.
     /// It takes more deals to show an odd worker than it takes that worker to sway a verdict.
     pub fn is_in_doubt(&self, deals: u64) -> bool {
-        let has_lead = self.0.keys().any(|quantity| quantity.is_lead);
-        let judged = self.0.iter().filter(|(it, _)| it.agent == Some(0) && it.is_lead == has_lead);
-        self.0.is_empty() || judged.into_iter().any(|(_, seen)| seen.is_in_doubt(deals as f64))
+        let has_lead = self.seen.keys().any(|quantity| quantity.is_lead);
+        let judged =
+            self.seen.iter().filter(|(it, _)| it.agent == Some(0) && it.is_lead == has_lead);
+        self.seen.is_empty() || judged.into_iter().any(|(_, seen)| seen.is_in_doubt(deals as f64))
+    }
+
+    /// The first agent's lead on a solo deal that has two games, or one and a stored one.
+    fn lead(&self, deal: &[GameResult]) -> Option<(WorkerQuantity, f64)> {
+        let other = match deal {
+            [only] => *self.stored.get(&only.deal?)?,
+            [_, second] => second.value(0),
+            _ => return None,
+        };
+        let table: BySeat<_> = deal.iter().flat_map(GameResult::agents).collect();
+        let lead = deal[0].value(0) - other;
+        let quantity = WorkerQuantity { agent: Some(table[0]), table, is_lead: true };
+        (quantity.table.len() == deal.len() && lead.is_finite()).then_some((quantity, lead))
     }
 }
 
 /// The sizes of the rounds that may follow a verdict on so many `deals`, while it is in doubt.
 pub fn further_rounds(deals: u64) -> impl Iterator<Item = u64> {
     std::iter::repeat_n((deals / 4).max(8), 60)
-}
-
-/// The first agent's lead on a deal that two have played alone.
-fn lead(deal: &[GameResult]) -> Option<(WorkerQuantity, f64)> {
-    let [first, second] = deal else { return None };
-    let table: BySeat<_> = first.agents().chain(second.agents()).collect();
-    let lead = first.value(0) - second.value(0);
-    let quantity = WorkerQuantity { agent: Some(table[0]), table, is_lead: true };
-    (quantity.table.len() == 2 && lead.is_finite()).then_some((quantity, lead))
 }
 
 impl Observations {
@@ -153,9 +171,10 @@ impl Observations {
     /// One odd worker makes all the others differ from the rest too, but by less.
     fn oddest(&self, agent: Option<AgentId>, is_lead: bool) -> Option<Outlier> {
         let workers = self.by_worker.iter();
-        let (&worker, &[count, sum]) =
+        let (&worker, &[count, _]) =
             workers.max_by(|a, b| self.surprise(*a.0).total_cmp(&self.surprise(*b.0)))?;
-        let rest = (self.count * self.mean - sum) / (self.count - count);
+        let sum = self.plain_sums[&worker];
+        let rest = (self.plain_sums.values().sum::<f64>() - sum) / (self.count - count);
         let other = self.by_worker.keys().copied().find(|&other| other != worker);
         let other = other.filter(|_| self.by_worker.len() == 2);
         Some(Outlier { worker, other, agent, is_lead, means: [sum / count, rest] })
@@ -250,6 +269,24 @@ mod tests {
             comparison.see(deal % 2, &games)
         });
         assert!(outlier.is_some_and(|outlier| outlier.is_lead));
+    }
+
+    #[test]
+    fn a_late_worker_stands_out_on_sorted_inputs_only_if_it_is_odd() {
+        let alarms = [0.0, 100.0].map(|gain| {
+            let has_alarm = |seed: &u64| {
+                let mut rng = Rng::new(*seed);
+                let mut comparison =
+                    WorkerComparison { has_ordered_deals: true, ..Default::default() };
+                (0..600).any(|deal| {
+                    let worker = usize::from(deal > 200 && rng.fraction() < 0.5);
+                    let score = f64::from(deal) + 100.0 * rng.fraction() + gain * worker as f64;
+                    comparison.see(worker, &[GameResult::stated([0], score, End::Over)]).is_some()
+                })
+            };
+            (0..50).filter(has_alarm).count()
+        });
+        assert_eq!(alarms, [0, 50]);
     }
 
     #[test]

@@ -106,6 +106,21 @@ impl Repository {
         self.ask(["cat-file", "-e", &object(commit, path)]).is_ok()
     }
 
+    /// The working tree's files that git doesn't track, but for libraries and hidden ones.
+    pub fn untracked(&self) -> Vec<PathBuf> {
+        let libraries = [".*", "node_modules", "site-packages", "__pycache__", "target"];
+        let excluded = libraries.into_iter().flat_map(|pattern| ["--exclude", pattern]);
+        let listing = self.ask(["ls-files", "-z", "--others"].into_iter().chain(excluded));
+        listing.unwrap_or_default().split_terminator('\0').map(PathBuf::from).collect()
+    }
+
+    /// Those of some words that a commit's code or configs have, a line for each time.
+    pub fn mentions<'a>(&self, commit: &'a str, words: impl Iterator<Item = &'a str>) -> String {
+        let grep = ["grep", "-IFhow", "--no-color", "--no-line-number", "--no-column"].into_iter();
+        let places = [commit, "--", ":!*.md", ":!.*", ":!*/.*"];
+        self.ask(grep.chain(words.flat_map(|word| ["-e", word])).chain(places)).unwrap_or_default()
+    }
+
     /// The text of a file, by its path from the root. None if the commit lacks it.
     pub fn text(&self, commit: &str, path: &Path) -> Option<String> {
         self.ask(["cat-file", "blob", &object(commit, path)]).ok()

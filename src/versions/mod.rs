@@ -52,6 +52,7 @@ pub fn build_all(agents: &mut [Entrant]) -> Result<()> {
             check_out(&agent.base, version, dir, &agent.env, &agent.command, &agent.name)
                 .map_err(|error| blame(&agent.name, error))?;
         has_installed |= checkout.is_new && version.build.iter().any(|line| installs(line));
+        pin::settle_paths(agent, &checkout)?;
         agent.checkout = Some(Arc::new(checkout));
     }
     // The working tree comes last, so that what is installed in the end is today's.
@@ -67,6 +68,17 @@ pub fn build_all(agents: &mut [Entrant]) -> Result<()> {
         agent.is_built.store(true, Ordering::Relaxed);
     }
     Ok(())
+}
+
+/// Whether a folder is a virtual environment, Python's or conda's.
+fn is_environment(folder: &Path) -> bool {
+    ["pyvenv.cfg", "conda-meta"].iter().any(|mark| folder.join(mark).exists())
+}
+
+/// Whether a path from `folder` leads into such an environment, which versions may share.
+fn is_installed(folder: &Path, path: &Path) -> bool {
+    let mut ways = path.ancestors().filter(|way| way.file_name().is_some());
+    ways.any(|way| is_environment(&folder.join(way)))
 }
 
 /// Whether a line of a build is like `pip install -e .`, whose effect all versions share.

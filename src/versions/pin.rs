@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use topseed_games::suggest;
 
-use super::cargo;
 use super::git::{Repository, abbreviated};
+use super::{cargo, is_installed};
 use crate::base::error::{Result, bail};
 use crate::base::files;
-use crate::config::{CLOCK_OPTION, Config, EXEC, Entrant, Places, Version};
+use crate::config::{CLOCK_OPTION, Checkout, Config, EXEC, Entrant, Places, Version};
 use crate::external::Program;
 
 /// Splits `NAME@REV` after the longest name of an agent in the config, or else at its first `@`.
@@ -64,7 +64,9 @@ fn at_revision(name: &str, revision: &str, asked: &Entrant, config: &Config) -> 
     }
     agent.options.extend(asked.options.clone());
     let mut version = Version { commit, build: std::mem::take(&mut agent.build), cargo: None };
-    point_into_checkout(&mut agent, &version, &repository)?;
+    point_into_checkout(&mut agent, &repository.root, |path| {
+        repository.has(&version.commit, path)
+    })?;
     if !agent.is_external()
         && let Some(program) = cargo::this_program(&agent.base)?
     {
@@ -104,14 +106,36 @@ fn described(
     }
 }
 
+/// Settles the paths that only a finished checkout can: to what its build made, and to an interpreter.
+pub fn settle_paths(agent: &mut Entrant, checkout: &Checkout) -> Result<()> {
+    let Checkout { root, working_tree, .. } = checkout;
+    let today = std::path::absolute(Path::new(".").join(agent.folder())).unwrap_or_default();
+    let own = checkout.base.join(agent.dir.as_deref().unwrap_or(""));
+    if let Some(program) = agent.command.first_mut()
+        && !own.join(&program).exists()
+        && is_installed(&today, Path::new(program))
+    {
+        *program = today.join(&program).display().to_string();
+    }
+    if agent.version.as_ref().is_none_or(|version| version.build.is_empty()) {
+        return Ok(());
+    }
+    // A program that the build should have made is never taken from today.
+    let program = Program::of(agent).file().and_then(|path| path.canonicalize().ok());
+    point_into_checkout(agent, working_tree, |path| {
+        let is_hidden = path.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
+        let is_program = !is_hidden && Some(working_tree.join(path)) == program;
+        !is_installed(working_tree, path) && (is_program || root.join(path).exists())
+    })
+}
+
 /// Makes absolute paths into the working tree relative, or the version would read today's files.
-/// A path that the commit lacks and no build makes, such as an interpreter's, stays as it is.
+/// A path that is not the version's own, such as an interpreter's or a large model's, stays as it is.
 fn point_into_checkout(
     agent: &mut Entrant,
-    version: &Version,
-    repository: &Repository,
+    root: &Path,
+    is_own: impl Fn(&Path) -> bool,
 ) -> Result<()> {
-    let root = &repository.root;
     let real = |path: &Path| Path::new(".").join(path).canonicalize();
     let Ok(folder) = real(&agent.folder()) else { return Ok(()) };
     let is_inside = real(root).is_ok_and(|root| folder.starts_with(root));
@@ -135,11 +159,7 @@ fn point_into_checkout(
             real(path.parent()?).ok()?.join(path.file_name()?)
         };
         let inner = path.strip_prefix(&root).ok()?;
-        let is_installed =
-            inner.iter().any(|part| part == "venv" || part.as_encoded_bytes().starts_with(b"."));
-        let is_built = !version.build.is_empty() && !is_installed;
-        (is_built || repository.has(&version.commit, inner))
-            .then(|| way.join(inner).display().to_string())
+        is_own(inner).then(|| way.join(inner).display().to_string())
     };
     let found = Program::of(agent).file();
     if let Some(program) =

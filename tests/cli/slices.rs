@@ -29,6 +29,14 @@ fn a_files_games_are_sliced_and_selected_by_any_column() {
 }
 
 #[test]
+fn a_slice_by_task_has_its_name_once() {
+    let scratch = Scratch::new();
+    scratch.write("f.csv", SIZES.replace("size", "task"));
+    let text = scratch.topseed("report f.csv --by task").exits(0).stdout;
+    assert!(text.contains("By task: 19\n"), "{text}");
+}
+
+#[test]
 fn psyleagues_test_data_are_columns() {
     let scratch = Scratch::new();
     let game = |ranks: &str, size: u32| {

@@ -198,6 +198,30 @@ fn no_check_is_too_short_to_show_the_worker_that_passed_it() {
 }
 
 #[test]
+fn the_luck_of_the_deals_hides_no_odd_worker_in_a_check_against_stored_games() {
+    let scratch = Scratch::new();
+    let gain = "case $(cat state)$BOX in newb) gain=300 ;; new*) gain=-150 ;; esac";
+    odd_referee(&scratch, &format!("{gain}; echo $((1000 + $2 * $2 * 7919 % 10007 + gain))"));
+    let check = "check --referee 'sh referee {agent} {deal}' --agent exec:mine --games 200 --against base --tolerance 50";
+    scratch.write("state", "old");
+    scratch.topseed(&format!("{check} --update")).exits(0);
+    scratch.write("state", "new");
+    scratch.topseed(check).exits(1);
+    let outcome = scratch.topseed(&format!("{check} --json {TWO}"));
+    assert!(outcome.code == Some(1) || outcome.stdout.contains("odd-worker"), "{outcome:?}");
+}
+
+#[test]
+fn equal_workers_that_take_turns_are_not_told_apart_by_a_pattern_in_the_deals() {
+    let scratch = Scratch::new();
+    odd_referee(&scratch, "sleep 0.03; echo $((5 + $2 % 2 * 100))");
+    let run = "run --referee 'sh referee {agent} {deal}' --agent exec:a --games 160 --formats none";
+    let workers = TWO.replace("--threads 2", "--threads 1");
+    let summary = scratch.topseed(&format!("{run} --json {workers}")).exits(0).stdout;
+    assert!(!summary.contains("odd-worker"), "{summary}");
+}
+
+#[test]
 fn a_launcher_that_hangs_is_given_up_unless_another_worker_plays() {
     let scratch = Scratch::new();
     let hung = after(&scratch, "hung", "echo Connecting >&2; sleep 1000");

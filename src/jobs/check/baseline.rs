@@ -234,6 +234,10 @@ impl CheckRequest {
         if let Some(comparison) = comparison.as_mut().filter(|_| setup.schedule.deals() < deals) {
             comparison.supply = Supply::Budget;
         }
+        if let Some(remote) = setup.remote.as_ref().filter(|_| setup.objective().is_solo()) {
+            let games = stored.deals().flatten();
+            remote.compare_with(games.filter_map(|game| Some((game.deal?, game.value(0)))));
+        }
         let matchup = super::history::of_rematch(&setup, &stored).filter(|_| !is_round_robin);
         let names = [setup.config().agents[0].name.clone(), "its stored run".into()];
         let mut audit = Audit::new(names, setup.config(), setup.objective());

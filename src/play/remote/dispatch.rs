@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
+use topseed_games::Rng;
 
 use super::fleet::{Fleet, WorkerResult};
 use super::link::WorkerLink;
@@ -64,8 +65,8 @@ pub struct Dispatch<'a> {
 pub struct RoundState {
     /// By worker.
     loads: BTreeMap<usize, WorkerLoad>,
-    /// The batches of lost workers, which go first.
-    returned: VecDeque<Vec<Ticket>>,
+    /// Batches that have left the queue and have no worker, or have lost theirs.
+    waiting: VecDeque<Vec<Ticket>>,
     /// The game that was found to begin the next batch.
     peeked: Option<Ticket>,
     is_over: bool,
@@ -76,8 +77,8 @@ pub struct RoundState {
 impl Dispatch<'_> {
     pub fn is_finished(&mut self) -> bool {
         self.peek();
-        let RoundState { loads, returned, is_over, .. } = &self.round;
-        *is_over && returned.is_empty() && loads.values().all(|load| load.games == 0)
+        let RoundState { loads, waiting, is_over, .. } = &self.round;
+        *is_over && waiting.is_empty() && loads.values().all(|load| load.games == 0)
     }
 
     fn peek(&mut self) -> Option<&Ticket> {
@@ -99,7 +100,7 @@ impl Dispatch<'_> {
             let held = batch.held.into_iter().map(|(game, _)| game);
             let mut games: Vec<_> = held.chain(batch.games.into_iter().flatten()).collect();
             games.sort_by_key(|game| game.place);
-            self.round.returned.push_back(games);
+            self.round.waiting.push_back(games);
         }
     }
 
@@ -114,11 +115,12 @@ impl Dispatch<'_> {
         if backlog > self.round.widened {
             self.queue.widen(backlog - std::mem::replace(&mut self.round.widened, backlog));
         }
+        let workers = hungry.len();
         let mut orders = BTreeMap::<usize, Vec<GameOrder>>::new();
         while !hungry.is_empty() {
             hungry.retain(|&(worker, window)| {
                 let has_room = self.round.loads.get(&worker).is_none_or(|load| load.games < window);
-                let Some(games) = has_room.then(|| self.next_batch()).flatten() else {
+                let Some(games) = has_room.then(|| self.next_batch(workers)).flatten() else {
                     return false;
                 };
                 let worker = self.owner(&games, worker);
@@ -141,10 +143,19 @@ impl Dispatch<'_> {
         (threads + ahead.min(threads * MOST_AHEAD_OF_A_THREAD)) as usize
     }
 
-    fn next_batch(&mut self) -> Option<Vec<Ticket>> {
-        if let Some(games) = self.round.returned.pop_front() {
-            return Some(games);
+    /// Equal workers take turns, so one of two might get just the even deals, and seem odd for it.
+    /// So batches are shuffled, as many at a time as there are `workers`.
+    fn next_batch(&mut self, workers: usize) -> Option<Vec<Ticket>> {
+        if self.round.waiting.is_empty() {
+            let mut batches =
+                Vec::from_iter(std::iter::from_fn(|| self.read_batch()).take(workers));
+            Rng::new(self.fleet.serials(0)).shuffle(&mut batches);
+            self.round.waiting.extend(batches);
         }
+        self.round.waiting.pop_front()
+    }
+
+    fn read_batch(&mut self) -> Option<Vec<Ticket>> {
         let deal = self.peek()?.fixture.deal;
         let mut games = Vec::new();
         while (self.is_timed || games.len() < LARGEST_BATCH)
@@ -161,8 +172,8 @@ impl Dispatch<'_> {
         let is_at_work = |worker: &usize| self.fleet.links[*worker].loaded.contains(&self.arena);
         let worker = self.history.owners.remove(&deal).filter(is_at_work).unwrap_or(asked);
         // A full backlog may have cut the deal short, and a league may come back to it.
-        let is_cut =
-            self.round.peeked.is_none() && !self.round.is_over && games.len() < LARGEST_BATCH;
+        let may_go_on = self.round.peeked.as_ref().is_none_or(|next| next.fixture.deal == deal);
+        let is_cut = may_go_on && !self.round.is_over && games.len() < LARGEST_BATCH;
         if self.is_timed || is_cut {
             self.history.owners.insert(deal, worker);
         }
@@ -231,8 +242,8 @@ impl Dispatch<'_> {
 
     /// Ends the round with an error, in the place of the first game that has no result.
     pub fn fail(&mut self, error: Error) {
-        let RoundState { returned, peeked, .. } = &mut self.round;
-        let unplayed = returned.drain(..).flatten().chain(peeked.take());
+        let RoundState { waiting, peeked, .. } = &mut self.round;
+        let unplayed = waiting.drain(..).flatten().chain(peeked.take());
         let first =
             unplayed.min_by_key(|game| game.place).or_else(|| match self.queue.next(true) {
                 Next::Game(game) => Some(game),

@@ -47,6 +47,8 @@ pub struct RemoteArena {
 impl RemoteArena {
     pub fn new(fleet: Arc<Mutex<Fleet>>, spec: &RunSpec, local: Arc<dyn Arena>) -> Self {
         static ARENAS: AtomicU64 = AtomicU64::new(0);
+        let mut history = WorkerHistory::default();
+        history.comparison.has_ordered_deals = spec.input.is_some();
         Self {
             fleet,
             serial: ARENAS.fetch_add(1, Ordering::Relaxed),
@@ -54,7 +56,7 @@ impl RemoteArena {
             local,
             agents: spec.agents.iter().map(|agent| agent.name.clone()).collect(),
             has_programs: spec.is_refereed() || spec.agents.iter().any(|agent| agent.is_external()),
-            history: Mutex::default(),
+            history: Mutex::new(history),
             is_used: AtomicBool::new(false),
         }
     }
@@ -67,6 +69,11 @@ impl RemoteArena {
     /// The worker whose results stand out, if one's do.
     pub fn odd_worker(&self) -> Option<GameNotice> {
         lock(&self.history).outlier.clone()
+    }
+
+    /// Has the workers compared by their lead over a solo game's stored scores, which are by deal.
+    pub fn compare_with(&self, stored: impl Iterator<Item = (u32, f64)>) {
+        lock(&self.history).comparison.stored = stored.collect();
     }
 
     /// Whether more deals could yet show that a verdict on so many `deals` is one worker's doing.

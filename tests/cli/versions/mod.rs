@@ -349,3 +349,116 @@ fn a_referee_may_read_the_changed_file_of_which_a_version_reads_its_own() {
     project.write("strength.txt", "100\n");
     project.topseed(&format!("{CHECK} --baseline mine@main")).exits(0);
 }
+
+/// A project whose `bot.sh` scores 1 without `models/net.bin`, which git doesn't have, and has been
+/// made weaker since `main`. `ROOT` stands for the working tree.
+fn with_untracked_model(agent: &str, model: &str) -> Project {
+    let project = Project::new(READER);
+    let root = project.0.path("project").canonicalize().unwrap().display().to_string();
+    let bot = |divisor| format!("echo $(( $(cat {model} || echo {divisor}) / {divisor} ))");
+    project.configure(&agent.replace("ROOT", &root));
+    project.write("bot.sh", &bot(1).replace("ROOT", &root));
+    project.commit();
+    project.write("models/net.bin", "100");
+    project.write("bot.sh", &bot(5).replace("ROOT", &root));
+    project
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_version_never_plays_without_an_untracked_file_that_it_needs() {
+    let check = format!("{CHECK} --baseline mine@main");
+    for (agent, model) in
+        [("'exec:sh bot.sh models/net.bin'", "$1"), ("'exec:sh bot.sh'", "models/net.bin")]
+    {
+        with_untracked_model(agent, model).topseed(&check).exits(2).says("models/net.bin");
+    }
+    let past = with_untracked_model("'exec:sh bot.sh ./models/net.bin'", "$1");
+    past.git("commit -qam weaker");
+    past.topseed("bisect topseed.toml --agent mine HEAD~1..").exits(2).says("models/net.bin");
+    with_untracked_model("'exec:sh bot.sh'", "ROOT/models/net.bin").topseed(&check).exits(1);
+    let unread = with_untracked_model("'exec:sh bot.sh models/net.bin'", "strength.txt");
+    unread.commit_strength(100);
+    unread.git("rm -q --cached models/net.bin");
+    unread.git("commit -qm untrack");
+    unread.topseed(&check).exits(0);
+}
+
+#[test]
+fn absolute_paths_lead_to_what_a_versions_build_made_and_else_to_a_shared_model() {
+    let agent = "{ kind = 'exec', command = 'sh ROOT/built.txt ROOT/models/net.bin', build = 'cp bot.sh built.txt' }";
+    let project = with_untracked_model(agent, "$1");
+    for games in [4, 6] {
+        let run = format!("topseed.toml --agent mine@main --games {games} --resume --out ../out");
+        assert_eq!(project.strengths(&run), [100, 20]);
+    }
+    project.topseed(&format!("{CHECK} --baseline mine@main --worker env")).exits(1);
+}
+
+#[test]
+fn a_version_shares_the_virtual_environment_of_the_working_tree() {
+    let project = Project::new("'exec:env/bin/python strength.txt'");
+    project.commit_strength(100);
+    project.write("env/pyvenv.cfg", "");
+    fs::create_dir(project.0.path("project/env/bin")).unwrap();
+    project.write("env/bin/python", "#!/bin/sh\ncat $1");
+    let mode = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    fs::set_permissions(project.0.path("project/env/bin/python"), mode).unwrap();
+    project.write("strength.txt", "20");
+    for games in [4, 6] {
+        let run = format!("topseed.toml --agent mine@main --games {games} --resume --out ../out");
+        assert_eq!(project.strengths(&run), [100, 20]);
+    }
+}
+
+#[test]
+fn a_version_is_given_todays_inputs_though_they_have_changed() {
+    let project = Project::empty();
+    project.write("referee.sh", r#"eval "$1" < $2"#);
+    let game = "referee = 'sh referee.sh {agent} {input}'\ninput = 'in/{deal}.txt'\ngames = 2";
+    project.write("topseed.toml", &format!("{game}\n[agents]\nmine = 'exec:cat'"));
+    project.write("in/0.txt", "10");
+    project.write("in/1.txt", "50");
+    project.commit();
+    project.write("in/0.txt", "50");
+    assert_eq!(project.strengths("topseed.toml --agent mine@main"), [50, 50]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_version_never_plays_without_its_node_packages() {
+    let project = Project::new("'exec:sh bot.sh'");
+    project.write("package.json", r#"{"dependencies": {"net": "1"}}"#);
+    project.write("bot.sh", "cat node_modules/*/*.json || echo 1");
+    project.commit();
+    project.write("node_modules/net/package.json", "100");
+    project.topseed(&format!("{CHECK} --baseline mine@main")).exits(2).says("node_modules");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn another_reader_of_a_changed_file_neither_hides_a_versions_read_nor_counts_as_one() {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    let project = Project::new("'exec:cat strength.txt'\nleaky = 'exec:sh bot.sh'");
+    let file = project.0.path("project").canonicalize().unwrap().join("strength.txt");
+    project.write("bot.sh", &format!("cat {}", file.display()));
+    project.commit_strength(100);
+    project.write("strength.txt", "20");
+    let is_over = AtomicBool::new(false);
+    let codes = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while !is_over.load(Ordering::Relaxed) {
+                let _ = fs::read(&file);
+                std::thread::sleep(std::time::Duration::from_millis(1));
+            }
+        });
+        let codes = ["mine", "leaky"].map(|agent| {
+            let check = CHECK.replace("mine", agent);
+            project.topseed(&format!("{check} --baseline {agent}@main")).code
+        });
+        is_over.store(true, Ordering::Relaxed);
+        codes
+    });
+    assert_eq!(codes, [Some(1), Some(2)]);
+}
