@@ -78,3 +78,18 @@ fn a_stored_tuning_ends_where_it_did_and_can_be_replaced() {
         assert_eq!(files.map(|file| scratch.read(file)), stored);
     }
 }
+
+/// The release wrote `path.csv` and the whole search, of which the first steps are kept.
+#[test]
+fn a_stored_tuning_takes_its_two_opponents_in_the_order_that_it_began_with() {
+    let scratch = Scratch::new();
+    scratch.copy(&project("tests/data/tuning-format-1/opponents"), ".");
+    let mut log = scratch.json("out/tune.json");
+    log["steps"].as_array_mut().unwrap().truncate(3);
+    scratch.write("out/tune.json", log.to_string());
+    let tune = "tune tune.toml --agent uct --budget 300 --resume --out";
+    scratch.topseed(&format!("{tune} out")).exits(0);
+    assert_eq!(scratch.read("out/path.csv"), scratch.read("path.csv"));
+    scratch.topseed(&format!("{tune} fresh")).exits(0);
+    assert_ne!(scratch.read("fresh/path.csv"), scratch.read("path.csv"));
+}
