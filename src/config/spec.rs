@@ -161,7 +161,9 @@ impl RunSpec {
     /// same deals. The agents may differ, and so may the build of a referee or a host.
     pub fn check_same_game(&self, stored: &Self) -> Result<()> {
         for ((key, was), (_, is)) in stored.settings().into_iter().zip(self.settings()) {
-            if was != is {
+            // A run that two scores stopped is told to add this key.
+            let is_added = key == "score_from" && stored.score_from.is_none();
+            if was != is && !is_added {
                 bail!("`{key}` is {was} in the stored run, but {is} here");
             }
         }

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::hash::Hasher;
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use siphasher::sip::SipHasher13;
 
+use super::sources::is_script;
 use crate::base::secrets;
 
 /// A hash for each word of a command, or value of a `--flag=value`, that is a file in `folder`.
@@ -34,7 +35,11 @@ pub(super) fn hash(path: &Path, bytes: u64) -> Option<String> {
     while let count @ 1.. = file.read(&mut chunk).ok()? {
         hasher.write(&chunk[..count]);
     }
-    Some(format!("{:016x}", hasher.finish()))
+    Some(digits(&hasher))
+}
+
+fn digits(hasher: &SipHasher13) -> String {
+    format!("{:016x}", hasher.finish())
 }
 
 /// A file whose hash is known. It is read again only when its size or its time has changed.
@@ -44,12 +49,14 @@ pub struct WatchedFile {
     stamp: Stamp,
     /// Whether it has come through a game unchanged.
     is_steady: bool,
+    /// Whether it went in the first game, as a lock file does. It is watched in case it comes back.
+    was_removed: bool,
     change: Option<Change>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
-    /// It changed in the first game or has only grown, like a file that the program writes.
+    /// It is the program's own, such as a log.
     Written,
     Replaced,
 }
@@ -70,14 +77,25 @@ impl Stamp {
 impl WatchedFile {
     /// None if there is no such file.
     pub fn new(path: PathBuf, hash: String) -> Option<Self> {
-        Some(Self { stamp: Stamp::of(&path)?, path, hash, is_steady: false, change: None })
+        Some(Self {
+            stamp: Stamp::of(&path)?,
+            path,
+            hash,
+            is_steady: false,
+            was_removed: false,
+            change: None,
+        })
     }
 
     /// To be asked after each game. Once a file has changed, the answer stays.
     pub fn change(&mut self) -> Option<Change> {
-        self.change = self.change.or_else(|| self.look());
+        self.was_removed |= !self.is_steady && !self.path.exists();
+        let is_gone = self.was_removed && !self.path.exists();
+        if !is_gone {
+            self.change = self.change.or_else(|| self.look());
+        }
         self.is_steady = true;
-        self.change
+        self.change.or(is_gone.then_some(Change::Written))
     }
 
     fn look(&mut self) -> Option<Change> {
@@ -92,9 +110,30 @@ impl WatchedFile {
                 self.stamp = stamp;
                 None
             }
-            _ if begins_alike || !self.is_steady => Some(Change::Written),
+            _ if self.is_log(begins_alike || self.has_gained_lines()) => Some(Change::Written),
             _ => Some(Change::Replaced),
         }
+    }
+
+    /// Whether its first lines are the file that was hashed. A host is started between the hash and the
+    /// stamp, and may have added to it by then.
+    fn has_gained_lines(&self) -> bool {
+        let Ok(file) = File::open(&self.path) else { return false };
+        let mut hasher = SipHasher13::new();
+        BufReader::new(file).split(b'\n').map_while(Result::ok).any(|line| {
+            let is_same = digits(&hasher) == self.hash;
+            hasher.write(&line);
+            hasher.write(b"\n");
+            is_same
+        })
+    }
+
+    /// A changed file counts as a log on two of three signs. Any one of them also fits an edit.
+    fn is_log(&self, has_only_grown: bool) -> bool {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_named_so = name.split(|it: char| !it.is_alphabetic()).any(|word| word == "log");
+        let signs = [has_only_grown, !self.is_steady, is_named_so];
+        !is_script(&self.path) && signs.into_iter().filter(|&sign| sign).count() >= 2
     }
 }
 
@@ -102,9 +141,9 @@ impl WatchedFile {
 mod tests {
     use super::*;
 
-    fn change(has_played: bool, edit: impl Fn(&Path)) -> Option<Change> {
+    fn change(name: &str, has_played: bool, edit: impl Fn(&Path)) -> Option<Change> {
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("bot");
+        let path = folder.path().join(name);
         fs::write(&path, "one").unwrap();
         File::options()
             .write(true)
@@ -119,12 +158,34 @@ mod tests {
     }
 
     #[test]
-    fn only_new_content_in_a_file_that_was_steady_counts_as_replaced() {
+    fn a_file_may_go_in_the_first_game_but_not_come_back_changed() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("net");
+        fs::write(&path, "one").unwrap();
+        let mut file = WatchedFile::new(path.clone(), hash(&path, u64::MAX).unwrap()).unwrap();
+        fs::remove_file(&path).unwrap();
+        assert_eq!([file.change(), file.change()], [Some(Change::Written); 2]);
+        fs::write(&path, "other").unwrap();
+        assert_eq!(file.change(), Some(Change::Replaced));
+    }
+
+    #[test]
+    fn only_a_log_may_change() {
         let write = |text: &'static str| move |path: &Path| fs::write(path, text).unwrap();
-        assert_eq!(change(true, write("one")), None);
-        assert_eq!(change(true, write("two")), Some(Change::Replaced));
-        assert_eq!(change(true, |path| fs::remove_file(path).unwrap()), Some(Change::Replaced));
-        assert_eq!(change(true, write("one more")), Some(Change::Written));
-        assert_eq!(change(false, write("two")), Some(Change::Written));
+        let remove = |path: &Path| fs::remove_file(path).unwrap();
+        assert_eq!(change("bot", true, write("one")), None);
+        assert_eq!(change("bot", true, remove), Some(Change::Replaced));
+        for (name, has_played, text, expected) in [
+            ("bot", true, "two", Change::Replaced),
+            ("net.bin", false, "two", Change::Replaced),
+            ("settings", true, "one more", Change::Replaced),
+            ("bot.py", false, "one more", Change::Replaced),
+            ("logistic.bin", false, "two", Change::Replaced),
+            ("diary", false, "one more", Change::Written),
+            ("bot.log", false, "two", Change::Written),
+            ("log.txt", true, "one more", Change::Written),
+        ] {
+            assert_eq!(change(name, has_played, write(text)), Some(expected), "{name}");
+        }
     }
 }

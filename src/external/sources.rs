@@ -217,7 +217,7 @@ fn scripts(folder: &Path) -> Vec<PathBuf> {
     found
 }
 
-fn is_script(file: &Path) -> bool {
+pub(super) fn is_script(file: &Path) -> bool {
     has_extension(file, &SCRIPTS)
 }
 

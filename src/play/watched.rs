@@ -68,7 +68,7 @@ impl Owner {
         Self { agent, files: Mutex::new(files.collect()) }
     }
 
-    /// Fails if a file was replaced. One that the program may have written itself gives a warning.
+    /// Fails if a file was replaced. A log gives a warning.
     fn check(&self) -> Result<Option<GameNotice>> {
         let mut notice = None;
         for (name, file) in lock(&self.files).iter_mut() {
@@ -79,7 +79,7 @@ impl Owner {
                     notice = Some(GameNotice::ChangedFile { file, agent });
                 }
                 Some(Change::Replaced) => bail!(
-                    "the file {name} of {} was changed or removed during the run, so no later game of it counts; put it back, or {}. To edit or rebuild while a run goes on, run a copy",
+                    "the file {name} of {} was changed or removed during the run, so no later game of it counts; put it back, or {}. To edit or rebuild while a run goes on, run a copy. If the program writes that file itself, remove it before a run",
                     self.title(),
                     self.remedy()
                 ),

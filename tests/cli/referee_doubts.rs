@@ -188,14 +188,28 @@ fn a_wrong_answer_leaves_the_words_of_the_scorer_and_the_solution() {
 
 #[cfg(unix)]
 #[test]
-fn a_doubt_that_withheld_a_pass_still_does_after_a_resume() {
+fn a_second_score_on_one_stream_stops_a_run_and_the_suggested_flag_resumes_it() {
     let scratch = Scratch::new();
-    scratch.write("referee", "echo Score = 900; echo Score = $((100 * $1 + $2 % 7))");
-    let check = "check --referee 'sh referee {agent} {deal}' --candidate exec:5 --baseline exec:2 --max-games 80 --out c --resume --json";
-    for _ in 0..2 {
-        let verdict = scratch.topseed(check).exits(3).json();
-        assert_eq!(verdict["checks"][0]["notices"][0]["code"], "two-scores");
-    }
+    scratch.write("referee", "test $2 -lt 3 || echo Score = 900; echo Score = $((100 * $1 + $2))");
+    let run = "run --referee 'sh referee {agent} {deal}' --agent exec:5 --games 5 --threads 1 --formats none --out out --resume";
+    scratch.topseed(run).exits(2).says("`Score = 900`").says("--score-from stdout");
+    scratch.topseed(&format!("{run} --score-from stderr")).exits(2).says("no result");
+    scratch.topseed(&format!("{run} --score-from stdout")).exits(0);
+    assert_eq!(scratch.column("out/results.csv", "score"), ["500", "501", "502", "503", "504"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stored_doubt_withholds_a_pass_after_a_resume() {
+    let scratch = Scratch::new();
+    scratch.write("referee", "echo Score = $((100 * $1 + $2 % 7))");
+    let check = "check --referee 'sh referee {agent} {deal}' --candidate exec:5 --baseline exec:2 --out c --resume --json";
+    scratch.topseed(&format!("{check} --max-games 4")).exits(3);
+    let mut stored = scratch.json("c/run.json");
+    stored["warnings"] = serde_json::json!({"two-scores": "The referee's output has two scores."});
+    scratch.write("c/run.json", stored.to_string());
+    let verdict = scratch.topseed(&format!("{check} --max-games 80")).exits(3).json();
+    assert_eq!(verdict["checks"][0]["notices"][0]["code"], "two-scores");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::base::format::short;
 #[derive(Clone, Debug, PartialEq, IntoStaticStr, Serialize, Deserialize)]
 #[strum(serialize_all = "kebab-case")]
 pub enum GameNotice {
-    /// A file of an agent, or else of the referee or host, was written to during the run.
+    /// A file of an agent, or else of the referee or host, was written to as a log is.
     ChangedFile { file: String, agent: Option<String> },
     /// A game has more metrics than the `limit`, and `first` is the first that is left out.
     DroppedMetrics { limit: usize, first: String },
@@ -28,8 +28,6 @@ pub enum GameNotice {
         is_lead: bool,
         means: [f64; 2],
     },
-    /// The referee's output could have been read as another score.
-    TwoScores { taken: f64, other: f64 },
 }
 
 impl GameNotice {
@@ -48,8 +46,8 @@ impl Display for GameNotice {
         match self {
             Self::ChangedFile { file, agent } => write!(
                 f,
-                "The file {file} of {} changed during the run, so these games may mix two versions, \
-                 and can't be reproduced. If the program writes that file itself, remove it before a run.",
+                "The file {file} of {} changed during the run, and is taken for the program's own, \
+                 such as a log. To have the run count as reproducible, remove that file before it.",
                 agent.as_ref().map_or("the referee or host".into(), |name| format!("`{name}`"))
             ),
             Self::DroppedMetrics { limit, first } => write!(
@@ -86,12 +84,6 @@ impl Display for GameNotice {
                      have other libraries. Start again without the one that does."
                 )
             }
-            Self::TwoScores { taken, other } => write!(
-                f,
-                "The referee's output has two scores, and {taken} was taken in place of {other}. If \
-                 the solution prints one of its own, remove that. With --score-from stdout or \
-                 stderr, the last one on that stream counts."
-            ),
         }
     }
 }

@@ -81,7 +81,7 @@ impl Notice {
     pub fn effect(&self) -> Effect {
         match self {
             Self::Check(notice) => notice.effect(),
-            // The score that was taken may be one that the solution printed itself.
+            // Stored by release 0.1.1, which may have taken a score that the solution printed itself.
             _ if self.code() == "two-scores" => Effect::WithholdsPass,
             _ if self.code() == GameNotice::ODD_WORKER => Effect::WithholdsPass,
             _ => Effect::Remark,

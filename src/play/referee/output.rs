@@ -21,7 +21,7 @@ pub fn read(
     let measure = objective.measure();
     let mut report = if let Some(games) = last_results(stdout) {
         from_games(games, seats, objective)?
-    } else if let Some(score) = solo_score(stdout, stderr, seats)? {
+    } else if let Some(score) = solo_score(stdout, stderr, seats, config)? {
         // Testers mark a wrong answer with 0 and a failed solution with -1. Neither is a low cost.
         let fault = match score {
             0.0 => Some(Cause::Illegal),
@@ -43,9 +43,6 @@ pub fn read(
         return Err(format!("it printed no result; end its output with {example}{or_label}").into());
     };
     report = report.checked(seats)?;
-    if seats == 1 && config.score_from.is_none() {
-        report.notices.extend(other_score(stdout, stderr, report.scores[0]));
-    }
     let seed = stdout.lines().rev().find_map(|line| line.trim().strip_prefix("seed="));
     report.seed =
         report.seed.or(seed.and_then(|rest| rest.split_whitespace().next()).map(String::from));
@@ -114,14 +111,23 @@ fn from_games(games: Vec<Value>, seats: usize, objective: Objective) -> Result<R
     })
 }
 
-/// The last `Score = 1234`, on which the two streams must agree.
-fn solo_score(stdout: &str, stderr: &str, seats: usize) -> Result<Option<f64>, AttemptError> {
-    match [stdout, stderr].map(|output| labelled_scores(output).next_back()) {
-        _ if seats > 1 => Ok(None),
-        [Some(one), Some(other)] if one != other => Err(AttemptError::Fatal(format!(
-            "it printed `Score = {one}` on standard output but `Score = {other}` on standard error, and one may be the solution's own; say where the scorer prints, with --score-from stdout or --score-from stderr"
+/// The last `Score = 1234`. Unless `score_from` says where to look, any other score must agree.
+fn solo_score(
+    stdout: &str,
+    stderr: &str,
+    seats: usize,
+    config: &Config,
+) -> Result<Option<f64>, AttemptError> {
+    let labelled = |output, stream| labelled_scores(output).map(move |score| (score, stream));
+    let mut scores = labelled(stdout, "output").chain(labelled(stderr, "error"));
+    let Some((last, stream)) = scores.next_back().filter(|_| seats == 1) else { return Ok(None) };
+    let others = scores.rev().map(|(score, stream)| (score, "Score = ", stream));
+    let bare = integers(stdout, 1).map(|scores| (scores[0], "", "output"));
+    match others.chain(bare).find(|&(score, ..)| score != last && config.score_from.is_none()) {
+        Some((other, label, place)) => Err(AttemptError::Fatal(format!(
+            "it printed `{label}{other}` on standard {place} but `Score = {last}` on standard {stream}, and one may be the solution's own; remove that one, or take the last `Score = ` of the scorer's stream with --score-from stdout or --score-from stderr"
         ))),
-        [one, other] => Ok(one.or(other)),
+        None => Ok(Some(last)),
     }
 }
 
@@ -130,14 +136,6 @@ fn labelled_scores(output: &str) -> impl DoubleEndedIterator<Item = f64> {
         let value = line.trim().strip_prefix("Score")?.trim_start().strip_prefix('=')?;
         value.split_whitespace().next()?.trim_end_matches(',').parse().ok()
     })
-}
-
-/// A warning if the output could have been read as another score.
-fn other_score(stdout: &str, stderr: &str, taken: f64) -> Option<GameNotice> {
-    let bare = integers(stdout, 1).into_iter().flatten();
-    let mut scores = labelled_scores(stdout).chain(labelled_scores(stderr)).chain(bare);
-    let other = scores.find(|&score| score != taken)?;
-    Some(GameNotice::TwoScores { taken, other })
 }
 
 /// One integer for each seat. CodinGame's referees follow them with lines such as `seed=1`.
@@ -170,15 +168,22 @@ mod tests {
 
     #[test]
     fn two_scores_are_never_chosen_between_in_silence() {
-        assert!(matches!(plainly("Score = 0", "Score = 900", 1), Err(AttemptError::Fatal(_))));
-        assert_eq!(plainly("Score = 7", "Score = 7", 1).unwrap().notices, []);
-        for (stdout, stderr) in [("0", "Score = 900"), ("", "Score = 0\nScore = 900")] {
-            let notices = plainly(stdout, stderr, 1).unwrap().notices;
-            assert_eq!(notices, [GameNotice::TwoScores { taken: 900.0, other: 0.0 }]);
+        for (stdout, stderr) in [
+            ("Score = 0", "Score = 900"),
+            ("0", "Score = 900"),
+            ("", "Score = 0\nScore = 900"),
+            ("Score = 900\n0", ""),
+        ] {
+            assert!(matches!(plainly(stdout, stderr, 1), Err(AttemptError::Fatal(_))), "{stdout}");
         }
+        assert_eq!(plainly("Score = 7\n7", "Score = 7", 1).unwrap().scores, [7.0]);
+        assert_eq!(plainly(r#"{"scores":[7]}"#, "Score = 900", 1).unwrap().scores, [7.0]);
         for (stream, score) in [(Stream::Stdout, 0.0), (Stream::Stderr, 900.0)] {
             let config = Config { score_from: Some(stream), ..Config::default() };
-            assert_eq!(read("Score = 0", "Score = 900", 1, &config).unwrap().scores, [score]);
+            assert_eq!(
+                read("Score = 0", "Score = 1\nScore = 900", 1, &config).unwrap().scores,
+                [score]
+            );
         }
     }
 
@@ -220,10 +225,7 @@ mod tests {
         ] {
             assert_eq!(outcome(stdout, "Score = 3", 2, false), expected, "{stdout}");
         }
-        assert_eq!(
-            outcome("4\n", "Score = 1\nScore = 1234\ndone\n", 1, false),
-            (1234.0, End::Over)
-        );
+        assert_eq!(outcome("4 5\n", "Score = 1234\ndone\n", 1, false), (1234.0, End::Over));
         assert_eq!(outcome("Score = 0.25\n", "", 1, true), (0.25, End::Over));
     }
 
