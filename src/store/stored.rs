@@ -8,7 +8,7 @@ use super::results::{self, ResultsReader};
 use super::{Manifest, Tally, timings, workers};
 use crate::base::error::Result;
 use crate::model::schedule::{GameSet, Schedule};
-use crate::model::{Effort, GameResult, Roster};
+use crate::model::{Effort, GameResult, Roster, Scoring};
 
 /// A run on disk.
 #[derive(Clone)]
@@ -23,6 +23,16 @@ pub struct StoredRun {
 impl StoredRun {
     pub fn open(path: &Path) -> Result<Self> {
         Self::with(path, Manifest::read(path)?)
+    }
+
+    /// The folder in place of its `results.csv`, if that alone doesn't say how its scores count.
+    pub fn in_place_of(path: &Path) -> &Path {
+        let folder = path.parent().filter(|_| path.ends_with(results::FILE));
+        let folder = folder.map(|it| if it.as_os_str().is_empty() { Path::new(".") } else { it });
+        let has_rules = |Manifest { config, .. }: Manifest| {
+            config.scoring() != Scoring::default() || config.cross_play || config.rank_by.is_some()
+        };
+        folder.filter(|folder| Manifest::read(folder).is_ok_and(has_rules)).unwrap_or(path)
     }
 
     /// The folder's games as games of `manifest`, which may describe a run that has grown.

@@ -118,12 +118,44 @@ fn cross_play_ranks_by_self_play_and_gives_every_pair() {
     assert_eq!(scratch.path("out/charts/cross-play.svg").exists(), cfg!(feature = "charts"));
     let stored = scratch.topseed("report out --formats none --json").exits(0).json();
     assert_eq!(stored["cross_play"], summary["cross_play"]);
-    let of_file = scratch.topseed("report out/results.csv --json").exits(0).json();
+    scratch.write("copy.csv", scratch.read("out/results.csv"));
+    let of_file = scratch.topseed("report copy.csv --json").exits(0).json();
     assert_eq!(figures(&of_file["standings"], &["unplaced"]), json!([[true], [true]]));
-    assert_ne!(
-        scratch.topseed("check --results out --candidate weak --baseline strong").code,
-        Some(0)
-    );
+    for path in ["out", "out/results.csv"] {
+        let check = format!("check --results {path} --candidate weak --baseline strong --json");
+        assert_eq!(scratch.topseed(&check).exits(1).json()["checks"][0]["difference"], -30.0);
+    }
+}
+
+#[test]
+fn stored_games_in_which_the_two_were_partners_pass_nobody() {
+    let scratch = Scratch::new();
+    let check = |path: &str| {
+        scratch
+            .topseed(&format!("check --results {path} --candidate a --baseline b --tolerance 300"))
+    };
+    let write = |tables: [&str; 2]| {
+        let game = |deal: usize| {
+            let [one, other] = [deal % 3, deal % 5];
+            tables.map(|table| format!("{deal},{table},{one},{other},{one},{other}\n")).concat()
+        };
+        let headings = "deal,seat1,seat2,seat3,seat4,score1,score2,score3,score4\n";
+        scratch.write("r.csv", headings.to_owned() + &String::from_iter((0..60).map(game)));
+    };
+    write(["a,a,b,b", "b,b,a,a"]);
+    check("r.csv").exits(3).prints("seem to play together");
+    write(["a,b,a,b", "b,a,b,a"]);
+    check("r.csv").exits(0);
+
+    let agents = "--agent 'a=exec:p 10' --agent 'b=exec:p 20' --teams 0/1 --games 20";
+    let run = format!("run {} {agents} --formats none --out out", co_operative(&scratch));
+    scratch.topseed(&run).exits(0);
+    check("out").exits(0);
+    // A run that was stored without the key may never have been looked at for teams.
+    let mut stored = scratch.json("out/run.json");
+    stored["config"].as_object_mut().unwrap().remove("teams");
+    scratch.write("out/run.json", stored.to_string());
+    check("out").exits(3).prints("seem to play together");
 }
 
 #[test]

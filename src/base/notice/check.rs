@@ -270,8 +270,8 @@ impl Display for CheckNotice {
                  Play games with the seats swapped, or add --seats-alike if no seat has one.",
             ),
             Self::SharedScores => f.write_str(
-                "The two share every score, so they seem to play together. Compare each one's games \
-                 with the same partners, as solo scores.",
+                "The two sat in seats that share every score, so they seem to play together. Give each \
+                 a whole team, or compare each one's games with the same partners, as solo scores.",
             ),
             Self::Unpaired { games } => {
                 write!(f, "Left out, as they have no game with the seats swapped: {}.", plural(*games, "game"))

@@ -13,6 +13,8 @@ pub enum SuiteNotice {
     UnsharedTasks { agents: Vec<String>, tasks: Vec<String> },
     /// These agents have one run, or one deal, of some task.
     SingleObservations { agents: Vec<String>, are_runs: bool },
+    /// Each of these agents leads the one beside it only if its failed games would not have widened a range.
+    UnknownRange { pairs: Vec<[String; 2]> },
     /// A `task` has this warning, and the `others` have one with the same code.
     OfTasks { task: String, warning: Warning, others: Vec<String> },
 }
@@ -23,6 +25,7 @@ impl SuiteNotice {
             Self::Unplayed { .. } => "incomplete",
             Self::UnsharedTasks { .. } => "unshared-tasks",
             Self::SingleObservations { .. } => "few-runs",
+            Self::UnknownRange { .. } => "unknown-range",
             Self::OfTasks { warning, .. } => &warning.code,
         }
     }
@@ -55,6 +58,13 @@ impl Display for SuiteNotice {
                  its luck. Add deals, or if the tasks are inputs of one game, name their column \
                  with --column deal=HEADING.",
                 list(agents)
+            ),
+            Self::UnknownRange { pairs } => write!(
+                f,
+                "The order of {} is open, so they share a rank. The first leads through tasks on which \
+                 it failed games, whose scores are missing from those tasks' ranges. Fix the failures, \
+                 or give `report` each task's scale with --normalize FILE.",
+                list(pairs.iter().map(|[a, b]| format!("{a} against {b}")))
             ),
             Self::OfTasks { task, warning, others } => {
                 write!(f, "On {task}: {}", warning.message)?;

@@ -138,7 +138,7 @@ impl Combination {
         let mut played = Vec::new();
         for path in paths {
             let Some(index) = Index::find(path)? else {
-                expanded.push(path.clone());
+                expanded.push(StoredRun::in_place_of(path).into());
                 continue;
             };
             add_unseen(&mut self.tasks.unplayed, &index.config.suite);

@@ -6,7 +6,7 @@ use super::checkpoints::Checkpoints;
 use crate::base::error::Result;
 use crate::model::{AgentId, RankBy, Results, Roster};
 use crate::report::{StepRankings, TaskRankings};
-use crate::stats::suite::finished_scores;
+use crate::stats::suite::RangeScores;
 use crate::stats::{self, RankOptions, Ranking};
 
 /// Ranks the agents that have games here. There is no ranking if none of them is wanted.
@@ -34,7 +34,7 @@ pub fn of_task(
     roster: &Roster,
     options: &RankOptions,
 ) -> Result<Option<TaskRankings>> {
-    let finished = finished_scores(&results, roster, options);
+    let range_scores = RangeScores::new(&results, roster, options);
     let copy = options.anchor.as_ref().map(|_| results.clone());
     let Some(ranking) = of_players(results, roster, options)? else { return Ok(None) };
     let unanchored = match copy.filter(|_| ranking.anchor.is_some()) {
@@ -42,7 +42,7 @@ pub fn of_task(
         None => None,
     };
     let steps = of_steps(checkpoints, roster, options)?;
-    Ok(Some(TaskRankings { ranking, unanchored, finished, steps }))
+    Ok(Some(TaskRankings { ranking, unanchored, range_scores, steps }))
 }
 
 /// Each step is ranked as the last one is, so that a failure costs as much in a curve as in a table.

@@ -7,14 +7,13 @@ use crate::base::notice::Notice;
 use crate::report::curves::{Curves, StepRankings};
 use crate::report::{DealKind, Provenance, ReportOptions, SubsetRanking};
 use crate::stats::Ranking;
-use crate::stats::suite::{Scale, TaskScores};
+use crate::stats::suite::{RangeScores, Scale, TaskScores};
 
 pub struct TaskRankings {
     pub ranking: Ranking,
     /// The same with no anchor, if it has one. That moves its intervals, and must not move the suite's.
     pub unanchored: Option<Ranking>,
-    /// The scores that give the task its range.
-    pub finished: Vec<f64>,
+    pub range_scores: RangeScores,
     pub steps: StepRankings,
 }
 
@@ -59,20 +58,25 @@ impl Suite {
         rankings: TaskRankings,
         provenance: &Provenance,
     ) -> Result<()> {
-        let TaskRankings { ranking, unanchored, finished, steps } = rankings;
+        let TaskRankings { ranking, unanchored, range_scores, steps } = rankings;
         let objective = ranking.objective;
         let values = ranking.observations.iter().flatten().map(|score| score.value);
         let has_only_outcomes = values.clone().all(|value| [-1.0, 0.0, 0.5, 1.0].contains(&value));
         let are_costs = objective.is_by_cost();
-        let range = match objective.is_by_wins() || objective.is_by_share() {
+        let is_share = objective.is_by_wins() || objective.is_by_share();
+        let range = match is_share {
             true => Scale::UNIT,
-            false => Scale::of(finished, are_costs)
+            false => range_scores
+                .range(are_costs)
                 .or(Scale::of(values, are_costs))
                 .unwrap_or(Scale { zero: 0.0, one: 0.0 }),
         };
         let scale = self.normalize.scale(name, range, are_costs)?;
         let mut scores = TaskScores::new(unanchored.as_ref().unwrap_or(&ranking), scale);
         scores.has_runs = provenance.deals == DealKind::TrainingRun && objective.is_solo();
+        if matches!(self.normalize, Normalize::Range) && !is_share && !has_only_outcomes {
+            scores.wider_ranges = range_scores.wider_ranges(are_costs);
+        }
         if !scores.is_finite() {
             bail!("its scores are too large to add up; scale them down");
         }

@@ -7,7 +7,8 @@ use crate::base::notice::{Notice, SuiteNotice, Warning};
 
 impl RankedSuite {
     pub(super) fn warnings(&self) -> Vec<Warning> {
-        let own = [self.unplayed(), self.unshared(), self.single_observations()];
+        let own =
+            [self.unplayed(), self.unshared(), self.single_observations(), self.unknown_range()];
         let notices = own.into_iter().flatten().chain(self.of_tasks());
         let notices = notices.map(Notice::Suite).chain(self.suite.notices.iter().cloned());
         notices.map(|notice| Warning::from(&notice)).collect()
@@ -35,6 +36,15 @@ impl RankedSuite {
         let agents: Vec<_> = agents.cloned().collect();
         (!agents.is_empty())
             .then_some(SuiteNotice::SingleObservations { agents, are_runs: self.is_by_runs() })
+    }
+
+    fn unknown_range(&self) -> Option<SuiteNotice> {
+        let standings = &self.ranking.standings;
+        let pairs = standings.iter().filter_map(|own| {
+            Some([own, &standings[*own.might_trail.last()?]].map(|own| own.agent.clone()))
+        });
+        let pairs: Vec<_> = pairs.collect();
+        (!pairs.is_empty()).then_some(SuiteNotice::UnknownRange { pairs })
     }
 
     /// The first task's warning of each kind, and which other tasks have one.

@@ -15,7 +15,7 @@ mod task;
 #[cfg(test)]
 mod tests;
 
-pub use self::range::finished_scores;
+pub use self::range::RangeScores;
 pub use self::ranking::{Statistic, SuitePair, SuiteRanking, SuiteStanding};
 pub use self::runs::share_above_level;
 pub use self::task::{Scale, TaskScores, shares_of_points};

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::chance::{self, Meeting};
 use super::runs::{Iqm, iqm};
 use super::sum::{average, mean, sum};
-use super::task::{TaskScore, TaskScores};
+use super::task::{Scale, TaskScore, TaskScores};
 use crate::stats::comparisons::{Comparisons, tie_letters};
 use crate::stats::intervals::p_value;
 use crate::stats::{Difference, Estimate, Interval};
@@ -39,8 +39,11 @@ pub struct SuiteRanking {
 #[derive(Default)]
 pub struct SuiteStanding {
     pub agent: String,
-    /// None if no task counts, or if most of them don't place it.
+    /// None if no task counts, or if most of them don't place it. Agents whose order is open share
+    /// the lowest of their ranks.
     pub rank: Option<usize>,
+    /// The rows below it that might lead it, had its failed games widened their tasks' ranges.
+    pub might_trail: Vec<usize>,
     /// The statistic that it is ranked by.
     pub value: Option<f64>,
     pub interval: Option<Interval>,
@@ -90,8 +93,17 @@ impl SuiteRanking {
             let exactly = || b.value.partial_cmp(&a.value).unwrap_or(std::cmp::Ordering::Equal);
             a.is_unplaced.cmp(&b.is_unplaced).then(by_value).then_with(by_mean).then_with(exactly)
         });
-        for (standing, rank) in standings.iter_mut().zip(1..) {
-            standing.rank = standing.value.filter(|_| !standing.is_unplaced).map(|_| rank);
+        let placed = standings.iter().take_while(|own| own.value.is_some() && !own.is_unplaced);
+        let placed = &standings[..placed.count()];
+        let counted: Vec<_> = ranking.counted.iter().map(|&task| tasks[task]).collect();
+        let open = (0..placed.len())
+            .into_par_iter()
+            .map(|row| might_trail(placed, row, &counted, statistic));
+        let open: Vec<_> = open.collect();
+        let mut lowest = 0;
+        for (row, (standing, open)) in standings.iter_mut().zip(open).enumerate() {
+            lowest = lowest.max(*open.last().unwrap_or(&row));
+            (standing.rank, standing.might_trail) = (Some(lowest + 1), open);
         }
         ranking.standings = standings;
         ranking
@@ -184,7 +196,8 @@ impl SuiteRanking {
     /// None if the two can't be tested against each other.
     fn lead(&self, tasks: &[&TaskScores], rows: [usize; 2]) -> Option<Estimate> {
         let [a, b] = rows.map(|row| &self.standings[row]);
-        let value = a.value.filter(|_| !a.is_unplaced && !b.is_unplaced)? - b.value?;
+        let is_open = a.might_trail.contains(&rows[1]) || b.might_trail.contains(&rows[0]);
+        let value = a.value.filter(|_| !a.is_unplaced && !b.is_unplaced && !is_open)? - b.value?;
         let lead = match self.statistic {
             Statistic::Iqm => sum(&[a.estimate?, b.estimate?]),
             Statistic::Mean => {
@@ -208,13 +221,63 @@ impl SuiteRanking {
         let difference = a.zip(b).map(|(a, b)| match self.lead(tasks, rows) {
             Some(lead) => {
                 let tested = comparisons.difference(rows[0], rows[1], lead);
-                Difference { interval: tested.interval.filter(|_| lead.error > 0.0), ..tested }
+                let is_bounded = meetings.iter().all(|(task, ..)| task.is_bounded);
+                let most = if is_bounded { 1.0 } else { f64::INFINITY };
+                let interval = tested.interval.filter(|_| lead.error > 0.0);
+                let interval = interval.map(|Interval { low, high }| Interval {
+                    low: low.max(-most),
+                    high: high.min(most),
+                });
+                Difference { interval, ..tested }
             }
             None => Difference::untested(a - b, None),
         });
         let (p_improve, p_interval) = chance::of_improvement(&meetings, figures.div_ceil(10));
         Some(SuitePair { rows, difference, p_improve, p_interval, tasks: meetings.len() })
     }
+}
+
+/// A failed game is missing from its task's range. Had it widened that, a lead on the task would count
+/// for less. These are the rows below `row` that would then pass it.
+fn might_trail(
+    standings: &[SuiteStanding],
+    row: usize,
+    tasks: &[&TaskScores],
+    statistic: Statistic,
+) -> Vec<usize> {
+    let own = &standings[row];
+    let ranges: Vec<_> = tasks.iter().map(|task| task.wider_ranges.get(&own.agent)).collect();
+    if ranges.iter().all(Option::is_none) {
+        return Vec::new();
+    }
+    // The worst case of a mean is the widest range of each task that it leads. An IQM has no known
+    // one, since a range also decides which runs are cut, so several are tried.
+    let (tops, choices): (&[f64], &[bool]) = match statistic {
+        Statistic::Mean => (&[f64::INFINITY], &[false]),
+        Statistic::Iqm => (&[1.25, 2.0, 4.0, f64::INFINITY], &[false, true]),
+    };
+    let passes = |other: &SuiteStanding, top: f64, widens_all: bool| {
+        let range = |task: usize| {
+            let is_widened = widens_all || mean(&own.cells[task]) > mean(&other.cells[task]);
+            let range = ranges[task].filter(|_| is_widened).unwrap_or(&Scale::UNIT);
+            Scale { one: range.one.min(top), ..*range }
+        };
+        let figure = |standing: &SuiteStanding| {
+            let tasks = standing.cells.iter().zip((0..).map(range));
+            let tasks =
+                tasks.map(|(cells, range)| cells.iter().map(move |&cell| range.apply(cell)));
+            let tasks: Vec<Vec<_>> = tasks.map(Iterator::collect).collect();
+            match statistic {
+                Statistic::Iqm => iqm(&Vec::from_iter(tasks.iter().map(Vec::as_slice))),
+                Statistic::Mean => mean(&tasks.concat()),
+            }
+        };
+        figure(other) > figure(own) + 1e-9
+    };
+    let might_pass = |&other: &usize| {
+        tops.iter().any(|&top| choices.iter().any(|&all| passes(&standings[other], top, all)))
+    };
+    (row + 1..standings.len()).filter(might_pass).collect()
 }
 
 /// Each side of the tasks' own intervals, added up as variances are (Zou and Donner 2008).

@@ -62,6 +62,8 @@ pub struct TaskScores {
     pub(super) is_bounded: bool,
     /// Whether its games compare every agent with every other, directly or not.
     pub is_connected: bool,
+    /// By agent, the range that the task might have had if that agent had not failed.
+    pub wider_ranges: BTreeMap<String, Scale>,
 }
 
 pub struct TaskScore {
@@ -105,6 +107,7 @@ impl TaskScores {
         let worst = values.map(|value| scale.apply(value)).fold(0.0, f64::min);
         let freedoms: Vec<_> = observations.iter().map(|own| own.len() as f64 - 1.0).collect();
         let mut task = Self::empty(standings, false);
+        task.is_connected &= standings.iter().any(|own| own.mean.is_some_and(f64::is_finite));
         task.is_bounded = is_rate
             && [0.0, 1.0].map(|end| scale.apply(end)).iter().all(|end| (0.0..=1.0).contains(end));
         for (row, (standing, mut observations)) in standings.iter().zip(observations).enumerate() {
@@ -193,6 +196,7 @@ impl TaskScores {
             confounded: FxHashSet::default(),
             has_runs: false,
             is_bounded: false,
+            wider_ranges: BTreeMap::new(),
             is_connected: standings.iter().all(|own| own.pool <= Some(1)),
         }
     }

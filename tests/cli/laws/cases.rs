@@ -82,20 +82,52 @@ fn searches_that_would_play_for_the_highest_cost_are_refused() {
     Scratch::new().topseed(check).exits(2).says("`greedy`");
 }
 
-/// Release 0.1.1 played such runs, and stored the games that they have without `lower_is_better`.
 #[test]
-fn a_stored_run_of_such_searches_resumes_but_takes_no_new_one() {
+fn a_released_run_of_such_searches_resumes_but_takes_no_new_one() {
     let scratch = Scratch::new();
     let run = "run --game 2048:size=3 --agent random --agent greedy --formats none";
-    scratch.topseed(&format!("{run} --games 4 --out whole")).exits(0);
-    scratch.topseed(&format!("{run} --games 2 --out out")).exits(0);
-    let mut stored = scratch.json("out/run.json");
-    stored["config"]["lower_is_better"] = true.into();
-    scratch.write("out/run.json", stored.to_string());
+    scratch.topseed(&format!("{run} --games 6 --out whole")).exits(0);
+    scratch.copy(&project("tests/data/costs-format-1"), "out");
     let resume = "run --resume --out out --formats none";
     scratch.topseed(&format!("{resume} --agent mcts")).exits(2).says("`mcts`");
-    scratch.topseed(&format!("{resume} --games 4")).exits(0);
+    scratch.topseed(&format!("{resume} --games 6")).exits(0).says("8 of 12");
     assert_eq!(scratch.read("out/results.csv"), scratch.read("whole/results.csv"));
+}
+
+#[test]
+fn the_results_file_of_a_run_of_costs_tells_the_story_of_its_folder() {
+    let scratch = Scratch::new();
+    scratch.copy(&project("tests/data/costs-format-1"), "out");
+    let summary = scratch.topseed("report out/results.csv --json").exits(0).json();
+    assert_eq!(column(&summary, "agent"), serde_json::json!(["random", "greedy"]));
+    let check = "check --results out/results.csv --candidate greedy --baseline random";
+    scratch.topseed(check).prints("lower is better");
+}
+
+#[test]
+fn a_crash_at_0_sets_no_range_of_negative_scores_and_alone_earns_no_mean() {
+    let scratch = Scratch::new();
+    let game = |task, deal: i32| {
+        format!("crash,{task},{deal},0,forfeit,crash\nok,{task},{deal},{},over,\n", -100 - deal)
+    };
+    let games =
+        String::from_iter((0..10).map(|game_number| game(game_number / 5, game_number % 5)));
+    scratch.write("r.csv", format!("agent,task,deal,score,end,fault\n{games}"));
+    let means = |flags: &str| {
+        column(&scratch.topseed(&format!("report r.csv --json {flags}")).exits(0).json(), "mean")
+    };
+    assert_eq!(means(""), serde_json::json!([0.5, 0.0]));
+    assert_eq!(means("--only crash"), serde_json::json!([null]));
+}
+
+#[test]
+fn a_suites_gap_in_shares_never_passes_the_whole() {
+    let scratch = Scratch::new();
+    let game = |deal: u32| format!("a,b,{},{},{deal}\nb,a,0,{1},{deal}\n", deal.min(1), deal % 2);
+    let games = String::from_iter((0..12).map(game));
+    scratch.write("r.csv", format!("first,second,result,task,deal\n{games}"));
+    let summary = scratch.topseed("report r.csv --json").exits(0).json();
+    assert_eq!(summary["pairs"][0]["difference_high"], 1.0);
 }
 
 #[test]

@@ -127,6 +127,40 @@ fn law_2_forfeiting_the_best_game_of_a_task_lifts_no_other() {
     assert_eq!(mean("forfeit,crash"), mean("over,"));
 }
 
+/// `a` is far ahead on x, but its best game there is so good that x counts for little. `b` leads on y.
+#[test]
+fn law_2_losing_the_score_that_set_a_range_wins_no_rank() {
+    let standing = |column: &str, flags: &str, best: &str| {
+        let mut rows = format!("agent,task,{column},score,end,fault\na,x,0,{best}\n");
+        let [good, bad] = if flags.contains("lower") { [1000, 1100] } else { [1100, 1000] };
+        for deal in 0..30 {
+            let own = format!("a,x,{deal},{},over,\n", good + deal);
+            rows += if deal > 0 { &own } else { "" };
+            rows += &format!("b,x,{deal},{},over,\n", bad + deal);
+            let (near, luck) = ((good + bad) / 2, 10 * deal);
+            rows +=
+                &format!("a,y,{deal},{},over,\nb,y,{deal},{},over,\n", near + luck, good + luck);
+        }
+        let scratch = with_file(rows);
+        scratch.write("scales.csv", "task,low,high\nx,1000,1130\ny,0,9000");
+        let summary = scratch.topseed(&format!("report r.csv {flags} --json")).exits(0).json();
+        let mut standings = summary["standings"].as_array().unwrap().iter();
+        let rank = standings.find(|own| own["agent"] == "a").unwrap()["rank"].as_u64();
+        (rank, summary["pairs"][0]["p_holm"].is_number())
+    };
+    for (flags, best, failures) in [
+        ("--failure-score=0", "90000,over,", ["NaN,over,", "0,over,", "0,forfeit,crash"]),
+        ("--lower-is-better", "1,over,", ["NaN,over,", "1,cap,", "1,forfeit,crash"]),
+    ] {
+        assert_eq!(standing("deal", flags, best), (Some(2), true), "{flags}");
+        for failure in failures {
+            assert_eq!(standing("deal", flags, failure), (Some(2), false), "{flags} {failure}");
+            assert!(standing("run", flags, failure).0 >= standing("run", flags, best).0);
+        }
+    }
+    assert_eq!(standing("deal", "--normalize scales.csv", "NaN,over,").0, Some(1));
+}
+
 #[test]
 fn law_2_failing_never_pays() {
     for (objective, seed) in each_objective() {

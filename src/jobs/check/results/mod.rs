@@ -239,16 +239,20 @@ impl CheckRequest {
     }
 }
 
-/// Whether the two always share a score that varies. A run has settled that while it was played.
+/// Whether the two sat together in seats that always share a score, which varies.
 fn are_partners(source: &ResultsSource) -> bool {
-    let finished = source.rows.iter().filter(|game| !game.is_forfeit());
-    let scores = finished
-        .map(|game| [CANDIDATE, BASELINE].map(|role| Some(game.score(game.seat_of(role)?))));
-    let first = scores.clone().next();
-    source.folder.is_none()
-        && scores.clone().count() >= GAMES_OF_PARTNERS
-        && scores.clone().all(|[own, other]| own == other)
-        && scores.clone().any(|scores| Some(scores) != first)
+    let finished = Vec::from_iter(source.rows.iter().filter(|game| !game.is_forfeit()));
+    let seats = finished.iter().map(|game| game.seats.len()).min().unwrap_or(0);
+    let mut pairs = (0..seats).flat_map(|one| (0..seats).map(move |other| [one, other]));
+    !source.has_teams
+        && finished.len() >= GAMES_OF_PARTNERS
+        && pairs.any(|pair @ [one, other]| {
+            let mut games = finished.iter();
+            games.clone().all(|game| game.score(one) == game.score(other))
+                && games.clone().any(|game| game.score(one) != finished[0].score(one))
+                && games
+                    .any(|game| pair.map(|seat| game.seats[seat].agent) == [CANDIDATE, BASELINE])
+        })
 }
 
 /// Says which games were merged or left out. Those that are missing may be the very ones on which

@@ -52,6 +52,8 @@ pub struct ResultsSource {
     pub audit: Audit,
     /// Whether each deal is a training run.
     pub has_runs: bool,
+    /// Whether a run says which seats play together, so that nothing need be guessed.
+    pub has_teams: bool,
     /// Those that a run folder keeps of its games.
     pub notices: Vec<Notice>,
     /// By deal, its input file or its name.
@@ -68,7 +70,7 @@ impl SharedTasks {
         asked: &Config,
     ) -> Result<Self> {
         let Some(suite) = Index::find(path)? else {
-            return Self::read_one(path, reading, agents, asked);
+            return Self::read_one(StoredRun::in_place_of(path), reading, agents, asked);
         };
         let mut all = Self::default();
         for game in &suite.config.suite {
@@ -124,6 +126,11 @@ impl SharedTasks {
                 games += 1;
                 let completed = row.is_forfeit().then(|| features.complete(row));
                 let row = completed.as_ref().unwrap_or(row);
+                if row.is_cross_play() {
+                    return;
+                }
+                let self_play = config.cross_play.then(|| row.as_solo());
+                let row = self_play.as_ref().unwrap_or(row);
                 if let Some(labels) = importer.admit(row, &roster, Label::default()) {
                     keep(row, labels);
                 }
@@ -235,6 +242,7 @@ impl ResultsSource {
             prices,
             audit,
             has_runs: false,
+            has_teams: config.teams.is_some(),
             notices: Vec::new(),
             unscored: 0,
             inputs: BTreeMap::new(),
