@@ -39,6 +39,11 @@ impl Reading {
         conditions.chain(&self.by).chain(self.mapping.given().map(|(_, heading)| heading))
     }
 
+    /// Whether the user has given a column a role, as only a file's can be.
+    pub fn has_roles(&self) -> bool {
+        self.mapping.given().next().is_some()
+    }
+
     /// Refuses a selection that has left no game.
     pub fn check_matched(&self, games: usize) -> Result<()> {
         if games == 0 && !self.conditions.is_empty() {

@@ -138,7 +138,8 @@ impl Combination {
         let mut played = Vec::new();
         for path in paths {
             let Some(index) = Index::find(path)? else {
-                expanded.push(StoredRun::in_place_of(path).into());
+                let is_plain = self.importer.reading.has_roles();
+                expanded.push(if is_plain { path } else { StoredRun::in_place_of(path) }.into());
                 continue;
             };
             add_unseen(&mut self.tasks.unplayed, &index.config.suite);

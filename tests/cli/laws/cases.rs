@@ -102,6 +102,7 @@ fn the_results_file_of_a_run_of_costs_tells_the_story_of_its_folder() {
     assert_eq!(column(&summary, "agent"), serde_json::json!(["random", "greedy"]));
     let check = "check --results out/results.csv --candidate greedy --baseline random";
     scratch.topseed(check).prints("lower is better");
+    scratch.topseed("report out/results.csv --column score=moves").exits(0);
 }
 
 #[test]

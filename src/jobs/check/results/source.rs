@@ -70,7 +70,8 @@ impl SharedTasks {
         asked: &Config,
     ) -> Result<Self> {
         let Some(suite) = Index::find(path)? else {
-            return Self::read_one(StoredRun::in_place_of(path), reading, agents, asked);
+            let path = if reading.has_roles() { path } else { StoredRun::in_place_of(path) };
+            return Self::read_one(path, reading, agents, asked);
         };
         let mut all = Self::default();
         for game in &suite.config.suite {
