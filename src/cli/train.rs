@@ -18,7 +18,7 @@ use crate::jobs::train::Training;
 #[command(after_help = "Examples:
   topseed train 2048 --games 10000 --out small.weights
   topseed run --game 2048 --agent greedy:eval=ntuple,weights=small.weights
-  topseed train 2048 --network large --games 100000 --checkpoints 5 --out large.weights")]
+  topseed train 2048 --network large --games 30000 --restarts 10 --checkpoints 5 --out large.weights")]
 pub struct TrainArgs {
     /// The game, which must be 2048 on its usual board
     game: String,
@@ -32,6 +32,11 @@ pub struct TrainArgs {
     #[arg(long, value_enum, default_value_t = NetworkSize::Small)]
     /// The network to train
     network: NetworkSize,
+    /// Play each game on from its middle up to N times. With 10, the large network learns far more
+    /// in the same time
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=100))]
+    restarts: u32,
     /// Save the weights N times along the way, beside --out, with a config that ranks them
     #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=AGENTS_IN_A_RUN as u64))]
@@ -39,7 +44,7 @@ pub struct TrainArgs {
     /// Decides every deal
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// By default, one for each core. With 1, the same seed gives the same weights
+    /// By default, one for each core. With 1, the same command gives the same weights
     #[arg(long, value_parser = flags::threads)]
     threads: Option<usize>,
     /// Replace files that are already there
@@ -69,7 +74,8 @@ impl TrainArgs {
             NetworkSize::Small => Size::Small,
             NetworkSize::Large => Size::Large,
         };
-        let mut training = Training::new(size, self.seed, self.threads.unwrap_or_else(all_cores))?;
+        let mut training =
+            Training::new(size, self.seed, self.restarts, self.threads.unwrap_or_else(all_cores))?;
         let began = Instant::now();
         let template = "{wide_bar} {human_pos}/{human_len} games, mean {msg}, {eta} left";
         let bar = progress::bar(self.games, template);

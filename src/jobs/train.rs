@@ -10,13 +10,14 @@ use crate::base::error::{Error, Result};
 use crate::base::files;
 
 /// Short enough for a progress bar and a signal, and long enough to keep the threads busy.
-const GAMES_FOR_A_THREAD: u64 = 256;
+const GAMES_FOR_A_THREAD: u64 = 128;
 /// A thread overlaps the games of a batch.
 const GAMES_IN_A_BATCH: u64 = 16;
 const RECENT_GAMES: usize = 1000;
 
 pub struct Training {
     trainer: Trainer,
+    restarts: u32,
     pool: rayon::ThreadPool,
     pub games: u64,
     pub moves: u64,
@@ -24,7 +25,7 @@ pub struct Training {
 }
 
 impl Training {
-    pub fn new(size: Size, seed: u64, threads: usize) -> Result<Self> {
+    pub fn new(size: Size, seed: u64, restarts: u32, threads: usize) -> Result<Self> {
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
                 Error::new(format!("can't start {threads} threads: {error}; lower --threads"))
@@ -32,7 +33,7 @@ impl Training {
         let trainer = Trainer::new(size, seed).map_err(|error| {
             Error::new(format!("no memory for the network: {error}; use --network small"))
         })?;
-        Ok(Self { trainer, pool, games: 0, moves: 0, recent_scores: VecDeque::new() })
+        Ok(Self { trainer, restarts, pool, games: 0, moves: 0, recent_scores: VecDeque::new() })
     }
 
     /// Learns from some more games, but not past `most` in all. One thread takes them in order.
@@ -42,9 +43,12 @@ impl Training {
         let batches = (self.games..end).step_by(GAMES_IN_A_BATCH as usize);
         let batches = batches.map(|first| first..end.min(first + GAMES_IN_A_BATCH));
         let trainer = self.trainer.shared();
-        let episodes: Vec<Episode> = self
-            .pool
-            .install(|| batches.par_bridge().flat_map_iter(|games| trainer.train(games)).collect());
+        let episodes: Vec<Episode> = self.pool.install(|| {
+            batches
+                .par_bridge()
+                .flat_map_iter(|games| trainer.train(games, self.restarts))
+                .collect()
+        });
         for Episode { score, moves } in episodes {
             self.games += 1;
             self.moves += moves;

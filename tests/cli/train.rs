@@ -104,3 +104,21 @@ fn a_signal_keeps_what_has_been_learnt() {
     let agent = "greedy:eval=ntuple,weights=w-interrupted";
     scratch.topseed(&format!("inspect 2048 --moves '2@0 2@1' --agent {agent}")).exits(0);
 }
+
+#[test]
+fn restarts_learn_more_from_as_many_games_and_repeat_on_one_thread() {
+    let scratch = Scratch::new();
+    for (name, restarts) in [("plain", 0), ("restarted", 10), ("again", 10)] {
+        let train =
+            format!("train 2048 --games 300 --threads 1 --restarts {restarts} --out {name}");
+        scratch.topseed(&train).exits(0).prints("300 games");
+    }
+    let [restarted, again] =
+        ["restarted", "again"].map(|name| fs::read(scratch.path(name)).unwrap());
+    assert!(restarted == again);
+    let agents = ["plain", "restarted"]
+        .map(|name| format!("--agent {name}=greedy:eval=ntuple,weights={name}"));
+    let run = format!("run --game 2048 --games 100 --formats none --json {}", agents.join(" "));
+    let summary = scratch.topseed(&run).exits(0).json();
+    assert!(mean(&summary, "restarted") > 1.2 * mean(&summary, "plain"), "{summary}");
+}

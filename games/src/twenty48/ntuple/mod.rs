@@ -136,7 +136,7 @@ mod tests {
 
     fn trained(size: Size, games: u64) -> NTuple {
         let mut trainer = Trainer::new(size, 1).unwrap();
-        assert_eq!(trainer.shared().train(0..games).len() as u64, games);
+        assert_eq!(trainer.shared().train(0..games, 0).len() as u64, games);
         let mut bytes = Vec::new();
         trainer.write(&mut bytes).unwrap();
         NTuple(Arc::new(file::read(&bytes[..]).unwrap()))

@@ -30,6 +30,7 @@ use crate::Rng;
 const STREAM: u64 = u64::from_le_bytes(*b"training");
 /// While one board is learnt, the weights of the board so many moves before it are fetched.
 const FETCH_AHEAD: usize = 4;
+const FEWEST_MOVES_TO_RESTART: usize = 20;
 
 /// A network that is being trained.
 pub struct Trainer {
@@ -51,9 +52,9 @@ pub struct SharedTrainer<'a> {
 /// How a game of training went.
 #[derive(Clone, Copy, Debug)]
 pub struct Episode {
-    /// Its points.
+    /// Its points, before any restart.
     pub score: u64,
-    /// Its length.
+    /// Its length, with its restarts.
     pub moves: u64,
 }
 
@@ -92,14 +93,18 @@ struct GameInPlay {
     steps: [Step; 4],
     indices: [Indices; 4],
     legal: usize,
+    /// Once it has ended for the first time.
+    episode: Option<Episode>,
+    restarts: u32,
 }
 
 impl SharedTrainer<'_> {
-    /// Plays the games with these numbers, and learns from each as it ends.
-    pub fn train(&self, games: Range<u64>) -> Vec<Episode> {
+    /// Plays the games with these numbers, and learns from each as it ends. A game that has ended
+    /// goes on from its middle, up to `restarts` times, so that more is learnt of late positions.
+    pub fn train(&self, games: Range<u64>, restarts: u32) -> Vec<Episode> {
         match self.size {
-            Size::Small => train::<Small>(self, games),
-            Size::Large => train::<Large>(self, games),
+            Size::Small => train::<Small>(self, games, restarts),
+            Size::Large => train::<Large>(self, games, restarts),
         }
     }
 
@@ -108,7 +113,15 @@ impl SharedTrainer<'_> {
         let mut rng = Rng::keyed([self.seed, number, STREAM, STREAM]);
         let board = with_spawn(Packed(0), &mut rng);
         let (steps, indices) = ([Step { points: 0, board }; 4], [[0; MOST_LOOKUPS]; 4]);
-        let mut game = GameInPlay { rng, played: Vec::new(), steps, indices, legal: 0 };
+        let mut game = GameInPlay {
+            rng,
+            played: Vec::new(),
+            steps,
+            indices,
+            legal: 0,
+            episode: None,
+            restarts: 0,
+        };
         self.spawn::<T>(&mut game, board);
         game
     }
@@ -200,7 +213,11 @@ impl SharedTrainer<'_> {
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn train<T: Tuples>(trainer: &SharedTrainer, mut numbers: Range<u64>) -> Vec<Episode> {
+fn train<T: Tuples>(
+    trainer: &SharedTrainer,
+    mut numbers: Range<u64>,
+    restarts: u32,
+) -> Vec<Episode> {
     let at_once = if T::FITS_THE_CACHE { 1 } else { 2 };
     let mut games = Vec::new();
     let mut episodes = Vec::new();
@@ -213,9 +230,9 @@ fn train<T: Tuples>(trainer: &SharedTrainer, mut numbers: Range<u64>) -> Vec<Epi
         if games.is_empty() {
             return episodes;
         }
-        let ended = loop {
+        let mut ended = loop {
             if let Some(ended) = games.iter().position(|game| game.legal == 0) {
-                break games.remove(ended).played;
+                break games.remove(ended);
             }
             for game in &mut games {
                 let (step, _) = best_step(
@@ -227,9 +244,18 @@ fn train<T: Tuples>(trainer: &SharedTrainer, mut numbers: Range<u64>) -> Vec<Epi
                 trainer.spawn::<T>(game, step.board);
             }
         };
-        trainer.learn::<T>(&ended);
-        let score = ended.iter().map(|step| step.points).sum();
-        episodes.push(Episode { score, moves: ended.len() as u64 });
+        let played = std::mem::take(&mut ended.played);
+        trainer.learn::<T>(&played);
+        let score = played.iter().map(|step| step.points).sum();
+        let episode = ended.episode.get_or_insert(Episode { score, moves: 0 });
+        episode.moves += played.len() as u64;
+        if ended.restarts < restarts && played.len() > FEWEST_MOVES_TO_RESTART {
+            ended.restarts += 1;
+            trainer.spawn::<T>(&mut ended, played[played.len() / 2].board);
+            games.push(ended);
+        } else {
+            episodes.push(*episode);
+        }
     }
 }
 
