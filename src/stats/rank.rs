@@ -16,8 +16,8 @@ use super::zeros::Zeros;
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::one_line;
 use crate::model::{
-    AgentId, Cause, Objective, RankBy, Results, Roster, Scoring, Seating, VarietySource,
-    VersusGames,
+    AgentId, Cause, Objective, RankBy, Results, Roster, Scoring, Seating, TalliedGame,
+    VarietySource, VersusGames,
 };
 
 /// Among up to so many agents, a second ranking is cheap: by Nash where wins form a ring, or by the
@@ -187,7 +187,7 @@ fn versus(
             lower < upper
         }
     });
-    if objective.is_by_wins() && shares_every_score(&games) {
+    if objective.is_by_wins() && has_partners(&games) {
         ranking.has_shared_scores = true;
         ranking.standings.iter_mut().for_each(|standing| standing.unplaced = standing.games > 0);
     }
@@ -216,20 +216,20 @@ fn versus(
     Ok(ranking)
 }
 
-/// Whether the seats of every finished game have one score, which varies, as partners' do.
-fn shares_every_score(games: &VersusGames) -> bool {
+/// Whether different agents sat in two seats that always have one score, which varies, as partners' do.
+fn has_partners(games: &VersusGames) -> bool {
     const FEWEST: usize = 12;
-    let scores = || {
-        let all = games.games().map(|game| (0..game.seats.len()).map(move |seat| game.score(seat)));
-        all.filter(|seats| seats.clone().all(|score| score.is_some())).map(|mut seats| {
-            let first = seats.next().flatten();
-            first.filter(|_| seats.all(|score| score == first))
-        })
-    };
-    let first = scores().next().flatten();
-    scores().all(|score| score.is_some())
-        && scores().any(|score| score != first)
-        && scores().count() >= FEWEST
+    let is_finished =
+        |game: &TalliedGame| (0..game.seats.len()).all(|seat| game.score(seat).is_some());
+    let finished = || games.games().filter(is_finished);
+    let Some(first) = finished().next() else { return false };
+    let mut pairs = (0..first.seats.len()).flat_map(|one| (0..one).map(move |other| (one, other)));
+    pairs.any(|(one, other)| {
+        finished().all(|game| one < game.seats.len() && game.score(one) == game.score(other))
+            && finished().any(|game| game.score(one) != first.score(one))
+            && finished().any(|game| game.seats[one].agent != game.seats[other].agent)
+            && finished().count() >= FEWEST
+    })
 }
 
 fn find(roster: &Roster, name: &str, flag: &str) -> Result<AgentId> {

@@ -327,6 +327,21 @@ fn bare_results_that_are_merged_rank_as_they_do_one_by_one_and_in_any_order() {
 }
 
 #[test]
+fn agents_that_were_partners_at_a_table_of_four_are_not_placed() {
+    let has_partners = |names: [&'static str; 4]| {
+        let mut games = Games::default();
+        for deal in 0..20 {
+            let won = f64::from(deal % 3 == 0);
+            let scores = [won, 1.0 - won, won, 1.0 - won];
+            games.table(Some(deal), &Vec::from_iter(names.into_iter().zip(scores)));
+        }
+        games.rated(None).has_shared_scores
+    };
+    assert!(has_partners(["a", "a", "b", "b"]));
+    assert!(!has_partners(["a", "b", "a", "b"]));
+}
+
+#[test]
 fn repeating_the_same_deals_narrows_no_interval() {
     let points = [0.0, 0.5, 1.0, 1.0, 1.0, 1.5, 1.5, 1.5, 2.0, 2.0];
     let once = repeated(&points, 1).rated(Some("b"));

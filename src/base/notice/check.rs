@@ -219,7 +219,7 @@ impl Display for CheckNotice {
             }
             Self::FailedGames { games, first } => write!(
                 f,
-                "The referee gave no result for {}, which could hide a fault of the candidate. \
+                "There is no result for {}, which could hide a fault of the candidate. \
                  Those deals were left out.{}",
                 plural(*games, "game"),
                 first.as_ref().map(|first| format!(" First: {first}")).unwrap_or_default()

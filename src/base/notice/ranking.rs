@@ -206,7 +206,7 @@ impl Display for RankingNotice {
                 list(agents)
             ),
             Self::SharedScores => f.write_str(
-                "The seats share every score, so they seem to play together, and wins can't rank them. Report \
+                "Some seats share every score, so they seem to play together, and wins can't rank their agents. Report \
                  the run's folder if it has `teams`, or each agent's games with itself as solo scores.",
             ),
             Self::SeatsConfounded { pairs } => write!(

@@ -186,6 +186,11 @@ impl PlayedMessage {
     }
 
     pub fn played(self, fixture: &Fixture) -> Played {
+        if !self.seats.iter().map(|seat| seat.0).eq(fixture.agents.iter().copied()) {
+            let failure = Some("its worker sent the result of other agents".into());
+            let details = Some(Box::new(Details { failure, ..Details::default() }));
+            return Played { result: fixture.result(), details, ..Played::default() };
+        }
         let seat = |(agent, score, fault): (_, _, Option<String>)| SeatResult {
             agent,
             score: f64::from_bits(score),
@@ -203,5 +208,16 @@ impl PlayedMessage {
         let effort =
             self.effort.into_iter().map(|[moves, nanos, work]| Effort { moves, nanos, work });
         Played { result, effort: effort.collect(), details: self.details }
+    }
+}
+
+#[test]
+fn a_result_with_other_seats_than_its_games_is_a_failed_game() {
+    let game = |agents: &[AgentId]| Fixture { id: 0, deal: 0, agents: agents.into() };
+    let sent =
+        |agents| PlayedMessage::from(Played { result: game(agents).result(), ..Played::default() });
+    assert_eq!(sent(&[0, 1]).played(&game(&[0, 1])).failure(), None);
+    for agents in [&[][..], &[1, 0], &[0, 1, 7]] {
+        assert!(sent(agents).played(&game(&[0, 1])).failure().is_some());
     }
 }
