@@ -116,24 +116,29 @@ def write_files(games):
     """Writes the same made-up games among 100 agents in each format, and solo scores."""
     random = Random(1)
     strengths = [random.gauss(0, 1) for _ in range(100)]
-    names = ["games.csv", "games.jsonl", "games.pgn", "scores.csv"]
-    files = [Path(name).open("w") for name in names]
-    table, records, pgn, scores = files
-    table.write("first,second,result\n")
-    scores.write("agent,seed,score\n")
-    for game in range(games):
-        a, b = random.sample(range(100), 2)
-        wins = random.random() * (1 + math.exp(strengths[b] - strengths[a])) < 1
-        result = "1/2-1/2" if random.random() < 0.2 else "1-0" if wins else "0-1"
-        table.write(f"bot{a},bot{b},{result}\n")
-        records.write(f'{{"white":"bot{a}","black":"bot{b}","result":"{result}"}}\n')
-        pgn.write(f'[White "bot{a}"]\n[Black "bot{b}"]\n[Result "{result}"]\n\n{result}\n\n')
-        scores.write(f"bot{game % 100},{game // 100},{random.gauss(strengths[game % 100]):.3f}\n")
-    for file in files:
-        file.close()
+    with (
+        Path("games.csv").open("w") as table,
+        Path("games.jsonl").open("w") as records,
+        Path("games.pgn").open("w") as pgn,
+    ):
+        table.write("first,second,result\n")
+        for _ in range(games):
+            a, b = random.sample(range(100), 2)
+            wins = random.random() * (1 + math.exp(strengths[b] - strengths[a])) < 1
+            result = "1/2-1/2" if random.random() < 0.2 else "1-0" if wins else "0-1"
+            table.write(f"bot{a},bot{b},{result}\n")
+            records.write(f'{{"white":"bot{a}","black":"bot{b}","result":"{result}"}}\n')
+            pgn.write(f'[White "bot{a}"]\n[Black "bot{b}"]\n[Result "{result}"]\n\n{result}\n\n')
+    with Path("scores.csv").open("w") as scores:
+        scores.write("agent,seed,score\n")
+        scores.writelines(
+            f"bot{agent},{deal},{random.gauss(strength):.3f}\n"
+            for deal in range(games // 100)
+            for agent, strength in enumerate(strengths)
+        )
     with Path("games.csv").open("rb") as plain, gzip.open("games.csv.gz", "wb", 1) as packed:
         shutil.copyfileobj(plain, packed)
-    return [*names, "games.csv.gz"]
+    return ["games.csv", "games.csv.gz", "games.jsonl", "games.pgn", "scores.csv"]
 
 
 def files():
