@@ -22,8 +22,8 @@ impl Agent<Twenty48> for Corner {
         if context.rng.fraction() < self.noise {
             return Ok(context.rng.pick(&legal));
         }
-        let wishes = [Direction::Down, Direction::Left, Direction::Right];
-        Ok(wishes.into_iter().find(|wish| legal.contains(wish)).unwrap_or(Direction::Up))
+        let order = [Direction::Down, Direction::Left, Direction::Right];
+        Ok(order.into_iter().find(|step| legal.contains(step)).unwrap_or(Direction::Up))
     }
 }
 

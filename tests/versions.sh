@@ -103,10 +103,10 @@ prepare_rust() {
   sed -i "s|^topseed = .*|topseed = { path = \"$root\", default-features = false }|" Cargo.toml
   cp "$root/Cargo.lock" .
   cargo update --quiet --workspace
-  { echo 'use super::Direction;' && grep '^const WISHES' src/main.rs | sed 's/^/pub /'; } > src/wishes.rs
-  sed -i 's/^const WISHES.*/mod wishes;\nuse wishes::WISHES;/' src/main.rs
+  { echo 'use super::Direction;' && grep '^const ORDER' src/main.rs | sed 's/^/pub /'; } > src/order.rs
+  sed -i 's/^const ORDER.*/mod order;\nuse order::ORDER;/' src/main.rs
 }
-ruin_rust() { sed -i 's/Down, Direction::Left, Direction::Right/Left, Direction::Right, Direction::Up/' src/wishes.rs; }
+ruin_rust() { sed -i 's/Down, Direction::Left, Direction::Right/Left, Direction::Right, Direction::Up/' src/order.rs; }
 
 # A bot that is a package, which the workflow has installed from the working tree.
 prepare_package() {
