@@ -30,12 +30,23 @@ impl Iqm {
             Estimate { value: 0.0, error: (variance(cells) / runs).sqrt(), freedom: runs - 1.0 }
         });
         let error = bootstrap.error();
-        let estimate = Estimate { value, error, ..sum(&Vec::from_iter(spreads)) };
-        let student = Interval::around(value, estimate.margin()).filter(|_| error > 0.0);
+        let spreads = Vec::from_iter(spreads);
+        let estimate = Estimate { value, error, ..sum(&spreads) };
+        let freedom = if fewest == 2 { unbiased_freedom(&spreads) } else { estimate.freedom };
+        let margin = Estimate { freedom, ..estimate }.margin();
+        let student = Interval::around(value, margin).filter(|_| error > 0.0);
         let interval =
             if fewest < FEW_RUNS { student } else { bootstrap.interval(estimate.freedom) };
         Self { value, interval, estimate: Some(estimate) }
     }
+}
+
+/// Welch's (1947) degrees of freedom of a sum. With two runs of a task, Satterthwaite's are about
+/// half the true number, and the interval is needlessly wide.
+fn unbiased_freedom(terms: &[Estimate]) -> f64 {
+    let raised = terms.iter().map(|term| Estimate { freedom: term.freedom + 2.0, ..*term });
+    let most: f64 = terms.iter().map(|term| term.freedom).sum();
+    (sum(&Vec::from_iter(raised)).freedom - 2.0).clamp(1.0, most)
 }
 
 pub fn iqm(tasks: &[Cells]) -> f64 {

@@ -57,8 +57,7 @@ fn the_interval_of_an_iqm_covers_it_93_to_97_times_in_100() {
         let covered =
             coverage(0.7, |rng| Iqm::of(&borrowed(&draw(runs, 0.0, rng)), 10_000).interval);
         println!("{runs} runs: {covered}");
-        let most = if runs == 2 { 99.0 } else { 97.0 };
-        assert!((93.0..=most).contains(&covered), "{covered}% with {runs} runs");
+        assert!((93.0..=97.0).contains(&covered), "{covered}% with {runs} runs");
     }
 }
 
