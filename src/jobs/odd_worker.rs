@@ -11,25 +11,32 @@ use crate::base::interrupt;
 use crate::base::notice::GameNotice;
 use crate::model::schedule::OneRound;
 use crate::play::driver::{self, DriverSettings};
+use crate::play::remote::WorkerAudit;
 use crate::stats::workers::further_rounds;
 
 impl Setup {
-    /// The worker that stands out, if one does, after a pass on the first so many `deals`.
-    pub fn find_odd_worker(&self, deals: u64) -> Result<Option<GameNotice>> {
-        let Some(remote) = &self.remote else { return Ok(None) };
-        let settings = DriverSettings { trial_games: 0, ..self.settings(Some(1)) };
+    /// The worker that stands out, if one does, after a pass on the first so many `deals`, which the
+    /// `audit` has seen.
+    pub fn find_odd_worker(
+        &self,
+        audit: &mut WorkerAudit,
+        deals: u64,
+        threads: Option<usize>,
+    ) -> Result<Option<GameNotice>> {
+        let settings = DriverSettings { trial_games: 0, ..self.settings(threads) };
         let mut first = deals;
         for size in further_rounds(deals) {
-            if interrupt::requested() || !remote.is_in_doubt(deals) {
+            let at_work = self.remote.as_ref().map(|remote| remote.at_work()).unwrap_or_default();
+            if interrupt::requested() || !audit.is_in_doubt(deals, &at_work) {
                 break;
             }
-            remote.free_deals();
+            self.remote.iter().for_each(|remote| remote.free_deals());
             let round = self.further_deals(first, size).into_iter();
             let games = Vec::from_iter(round.flat_map(|deal| self.schedule.fixtures_of(deal)));
-            driver::run(&mut OneRound::of(games.into_iter()), &self.arena, &mut [], settings)?;
+            driver::run(&mut OneRound::of(games.into_iter()), &self.arena, &mut [audit], settings)?;
             first += size;
         }
-        Ok(remote.odd_worker())
+        Ok(audit.odd_worker())
     }
 
     /// Up to so many deals from `first` on. Once the schedule has run out, they are earlier ones,

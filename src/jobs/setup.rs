@@ -90,7 +90,8 @@ impl Setup {
         config.sources = if is_stored { sources::of_agents(&config.agents) } else { Vec::new() };
         let timed = config.agents.iter().enumerate().filter(|(index, _)| arena.is_timed(*index));
         let timed = timed.map(|(_, agent)| agent.name.clone()).collect();
-        let manifest = Manifest::new(config, plain_game, arena.seats(), timed);
+        let mut manifest = Manifest::new(config, plain_game, arena.seats(), timed);
+        manifest.has_workers = registry.workers.is_some();
         let files = Files::of(&manifest.config);
         let on_workers = |fleet| Arc::new(RemoteArena::new(fleet, &manifest.config, arena.clone()));
         let remote = registry.workers.clone().map(on_workers);

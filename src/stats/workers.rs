@@ -99,13 +99,13 @@ impl WorkerComparison {
         outlier
     }
 
-    /// Whether a verdict on the first agent, reached in so many `deals`, may be one worker's doing.
+    /// The workers that may have swayed a verdict on the first agent, reached in so many `deals`.
     /// It takes more deals to show an odd worker than it takes that worker to sway a verdict.
-    pub fn is_in_doubt(&self, deals: u64) -> bool {
+    pub fn in_doubt(&self, deals: u64) -> impl Iterator<Item = usize> {
         let has_lead = self.seen.keys().any(|quantity| quantity.is_lead);
         let judged =
-            self.seen.iter().filter(|(it, _)| it.agent == Some(0) && it.is_lead == has_lead);
-        self.seen.is_empty() || judged.into_iter().any(|(_, seen)| seen.is_in_doubt(deals as f64))
+            self.seen.iter().filter(move |(it, _)| it.agent == Some(0) && it.is_lead == has_lead);
+        judged.flat_map(move |(_, seen)| seen.in_doubt(deals as f64))
     }
 
     /// The first agent's lead on a solo deal that has two games, or one and a stored one.
@@ -152,12 +152,12 @@ impl Observations {
         excess * excess / (2.0 * (variance + reach * excess / 3.0))
     }
 
-    /// Whether some worker has too few deals beside it, or differs from the rest by over a standard
-    /// error and moves the mean by over a standard error of so many `deals`.
-    fn is_in_doubt(&self, deals: f64) -> bool {
+    /// The workers that have too few deals beside them, or differ from the rest by over a standard
+    /// error and move the mean by over a standard error of so many `deals`.
+    fn in_doubt(&self, deals: f64) -> impl Iterator<Item = usize> {
         // A short check is cheap to prolong, so there half a standard error is enough.
         let variance = (deals / LONG_CHECK).clamp(0.25, 1.0) * self.squares / (self.count - 1.0);
-        self.by_worker.values().any(|&[count, sum]| {
+        let doubted = self.by_worker.iter().filter(move |&(_, &[count, sum])| {
             let (others, excess) = (self.count - count, sum - count * self.mean);
             // A sum of equal scores is off by its rounding.
             let varies = self.range.is_some_and(|[low, high]| low < high);
@@ -165,7 +165,8 @@ impl Observations {
                 || varies
                     && excess.powi(2) > variance * count * others / self.count
                     && (excess / others).powi(2) > variance / deals
-        })
+        });
+        doubted.map(|(&worker, _)| worker)
     }
 
     /// One odd worker makes all the others differ from the rest too, but by less.
@@ -236,7 +237,7 @@ mod tests {
         }
         let mut all = deals;
         for round in further_rounds(deals) {
-            if test.llr() > 0.0 && !is_odd && comparison.is_in_doubt(deals) {
+            if test.llr() > 0.0 && !is_odd && comparison.in_doubt(deals).next().is_some() {
                 (0..round).for_each(|_| is_odd |= play(&mut comparison).1);
                 all += round;
             }

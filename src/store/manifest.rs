@@ -43,6 +43,9 @@ pub struct Manifest {
     /// of the first release have only results.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keeps_scores: bool,
+    /// Whether workers have played any of its games.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_workers: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -75,6 +78,7 @@ impl Manifest {
             seats,
             inputs: None,
             keeps_scores: seats == 2,
+            has_workers: false,
             shard: None,
             league: None,
             machine: serde_json::json!({
@@ -104,7 +108,8 @@ impl Manifest {
         let is_judged =
             |agent: usize| gauntlet.is_empty() || gauntlet.contains(&agents[agent].name);
         let loaded = crate::external::sources::of_opponents_and_rules(&self.config, is_judged);
-        Self { config: self.config.for_baseline(loaded), machine: Value::Null, ..self }
+        let config = self.config.for_baseline(loaded);
+        Self { config, machine: Value::Null, has_workers: false, ..self }
     }
 
     pub fn exists(folder: &Path) -> bool {

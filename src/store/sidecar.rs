@@ -28,19 +28,22 @@ pub enum Sidecar {
     MoveNotes,
     /// The counts of each game that has any.
     Counts,
+    /// The worker of each game that this machine didn't play.
+    Workers,
 }
 
 impl Sidecar {
-    pub const ALL: [Self; 5] =
-        [Self::Moves, Self::Forfeits, Self::Times, Self::MoveNotes, Self::Counts];
+    pub const ALL: [Self; 6] =
+        [Self::Moves, Self::Forfeits, Self::Times, Self::MoveNotes, Self::Counts, Self::Workers];
 
     /// Those that a run has.
     pub(super) fn of(run: &Manifest) -> impl Iterator<Item = Self> + use<> {
-        let is_refereed = run.config.referee.is_some();
+        let (is_refereed, has_workers) = (run.config.referee.is_some(), run.has_workers);
         Self::ALL.into_iter().filter(move |&sidecar| match sidecar {
             Self::Moves | Self::Forfeits => true,
             Self::Times => is_refereed,
             Self::MoveNotes | Self::Counts => !is_refereed,
+            Self::Workers => has_workers,
         })
     }
 
@@ -51,6 +54,7 @@ impl Sidecar {
             Self::Times => "wall-times.csv",
             Self::MoveNotes => "move-notes.csv",
             Self::Counts => "counts.csv",
+            Self::Workers => "played-by.csv",
         }
     }
 
@@ -61,6 +65,7 @@ impl Sidecar {
             Self::Times => "seconds",
             Self::MoveNotes => "notes",
             Self::Counts => "counts",
+            Self::Workers => "worker",
         }
     }
 
@@ -73,6 +78,7 @@ impl Sidecar {
             Self::MoveNotes => super::move_notes::write(game.moves()).map(Cow::from),
             Self::Counts if game.counts().is_empty() => None,
             Self::Counts => serde_json::to_string(game.counts()).ok().map(Cow::from),
+            Self::Workers => game.worker().map(Cow::from),
         }
     }
 }

@@ -1,17 +1,60 @@
-//! `workers.csv`: what each worker has played, which adds up across resumes and shards.
+//! What each worker has played. The totals in `workers.csv` add up across resumes and shards.
 
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use csv::ByteRecord;
+use rustc_hash::FxHashMap;
 
 use super::cells::{CsvReader, number, text_of};
+use super::{Sidecar, StoredRun};
 use crate::base::error::Result;
 use crate::base::spreadsheet::to_cell;
 use crate::model::WorkerTotals;
+use crate::play::remote::WorkerAudit;
 
 pub const FILE: &str = "workers.csv";
 const HEADINGS: [&str; 3] = ["worker", "games", "time_losses"];
+
+/// Which worker played each game of a stored run.
+#[derive(Default)]
+pub struct GameWorkers {
+    names: Vec<String>,
+    by_game: FxHashMap<u32, u32>,
+}
+
+impl GameWorkers {
+    pub fn of(&self, game: u64) -> Option<&str> {
+        Some(&self.names[*self.by_game.get(&(game as u32))? as usize])
+    }
+}
+
+impl StoredRun {
+    pub fn game_workers(&self) -> Result<GameWorkers> {
+        let mut workers = GameWorkers::default();
+        if self.manifest.has_workers {
+            let GameWorkers { names, by_game } = &mut workers;
+            self.texts(Sidecar::Workers, |id, name| {
+                let known = names.iter().position(|known| known == name);
+                by_game.insert(id as u32, known.unwrap_or(names.len()) as u32);
+                names.extend(known.is_none().then(|| name.into()));
+                Ok(ControlFlow::Continue(()))
+            })?;
+        }
+        Ok(workers)
+    }
+
+    /// An audit that has seen all the games, if the run had workers.
+    pub fn audit_workers(&self) -> Result<WorkerAudit> {
+        let mut audit = WorkerAudit::new(&self.manifest.config);
+        if self.manifest.has_workers {
+            let workers = self.game_workers()?;
+            self.rows(|game| audit.see(workers.of(game.id), game))?;
+        }
+        Ok(audit)
+    }
+}
 
 pub fn add(folder: &Path, totals: &mut WorkerTotals) -> Result<()> {
     let mut file = CsvReader::open(&folder.join(FILE))?;

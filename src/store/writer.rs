@@ -61,10 +61,11 @@ impl Writer {
             let outputs = outputs::folder_of(&manifest.config.agents[agent].name);
             folder.remove(|name| name.starts_with(&outputs))?;
         }
-        folder.claim(own_files::of_run(&manifest))?;
         let path = folder.path();
         manifest.keeps_scores &= origin.runs.iter().all(|run| run.manifest.keeps_scores);
+        manifest.has_workers |= origin.runs.iter().any(|run| run.manifest.has_workers);
         origin.runs.iter().for_each(|run| manifest.add_warnings(&run.manifest.warnings));
+        folder.claim(own_files::of_run(&manifest))?;
         if !Manifest::exists(path) {
             manifest.write(path)?;
         }
@@ -152,6 +153,11 @@ impl Writer {
         &self.run.manifest
     }
 
+    /// The games that have been flushed.
+    pub fn run(&self) -> &StoredRun {
+        &self.run
+    }
+
     /// The games so far.
     pub fn games(&self) -> u64 {
         self.tally.games
@@ -198,6 +204,10 @@ impl Writer {
         // As rounded in the file, so that a later report is the same.
         tally.effort = run.effort()?;
         tally.counts = run.counts()?;
+        if let Some(notice) = run.audit_workers()?.odd_worker() {
+            tally.warnings.entry(notice.code().into()).or_insert(notice.to_string());
+            run.manifest.add_warnings(&tally.warnings);
+        }
         run.manifest.complete = tally.games == run.schedule.games_in(run.manifest.shard);
         let summary = summarise(&run, tally);
         if !results.file.is_in_place() {

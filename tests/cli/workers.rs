@@ -272,6 +272,42 @@ fn a_worker_whose_results_stand_out_withholds_a_pass_a_baseline_and_a_point_of_h
     assert!(!scratch.path("h.csv").exists());
 }
 
+#[test]
+fn an_odd_worker_from_before_a_resume_is_compared_with_whoever_plays_on() {
+    let referee = "--referee 'sh referee {agent} {deal}'";
+    let check = format!("check {referee} --candidate new=exec:new --baseline old=exec:old --json");
+    let run = format!("run {referee} --agent exec:new --formats none --json");
+    for later in ["--worker 'env BOX=a'", ""] {
+        let scratch = Scratch::new();
+        let gain = "case $1$BOX in newb) gain=900 ;; new*) gain=-60 ;; esac";
+        // Games that never repeat, so that playing a stored one again shows nothing.
+        scratch.write("referee", format!("{gain}; echo $((1000 + $$ % 97 + gain))"));
+        let odd = "--worker 'env BOX=b'";
+        scratch.topseed(&format!("{check} --out c --max-games 20 {odd}")).exits(3);
+        let verdict = scratch.topseed(&format!("{check} --out c --resume {later}")).exits(3).json();
+        assert!(verdict["checks"][0]["notices"].to_string().contains("odd-worker"), "{verdict}");
+
+        let first = scratch.topseed(&format!("{run} --out r --games 40 {odd}")).exits(0);
+        assert!(!first.stdout.contains("odd-worker"));
+        let both = scratch.topseed(&format!("{run} --out r --games 80 --resume {later}")).exits(0);
+        assert!(both.stdout.contains("odd-worker") && both.stdout.contains("env BOX=b"));
+    }
+}
+
+#[test]
+fn shards_of_unlike_workers_are_compared_when_they_are_merged() {
+    let scratch = Scratch::new();
+    scratch.write("referee", "case $BOX in b) echo 90 ;; *) echo $((10 + $2 % 7)) ;; esac");
+    let run =
+        "run --referee 'sh referee {agent} {deal}' --agent exec:new --games 80 --formats none";
+    for (shard, name) in [(1, "a"), (2, "b")] {
+        let flags = format!("--shard {shard}/2 --out {name} --worker 'env BOX={name}'");
+        scratch.topseed(&format!("{run} {flags}")).exits(0);
+    }
+    scratch.topseed("merge a b --out whole").exits(0);
+    assert!(scratch.read("whole/summary.json").contains("odd-worker"));
+}
+
 /// topseed with a mock `srun` first on its path. Only the first task starts, and the rest wait.
 fn with_srun(scratch: &Scratch, arguments: &str) -> Background {
     let script = r#"#!/bin/sh

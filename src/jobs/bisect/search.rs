@@ -128,11 +128,20 @@ impl BisectScheduler<'_> {
         let warnings = BTreeMap::from_iter(runs.flat_map(|run| run.warnings.clone()));
         let mut doubts = Vec::from_iter(Notice::stored(&warnings));
         doubts.retain(|notice| notice.effect() > Effect::Remark);
-        if let Some((commit, setup)) = self.seated.as_ref().filter(|_| doubts.is_empty())
-            && self.bisection.location() == Some(Location::NoDrop)
-        {
-            let deals = self.probes[commit].comparison.observations();
-            doubts.extend(setup.find_odd_worker(deals)?.map(Notice::from));
+        let is_no_drop = self.bisection.location() == Some(Location::NoDrop);
+        for (commit, probe) in &self.probes {
+            let mut audit = probe.writer.run().audit_workers()?;
+            let odd_worker = match &self.seated {
+                Some((seated, setup)) if seated == commit && is_no_drop && doubts.is_empty() => {
+                    let deals = probe.comparison.observations();
+                    setup.find_odd_worker(&mut audit, deals, self.bisect.threads)?
+                }
+                _ => audit.odd_worker(),
+            };
+            if let Some(notice) = odd_worker {
+                doubts.retain(|doubt| doubt.code() != notice.code());
+                doubts.push(notice.into());
+            }
         }
         Ok(doubts)
     }

@@ -17,6 +17,7 @@ use crate::model::scoring::mean;
 use crate::model::{AgentId, Trace};
 use crate::play::Referee;
 use crate::play::registry::Registry;
+use crate::play::remote::WorkerAudit;
 use crate::store::{Manifest, StoredRun, check_same_games};
 
 pub(super) struct Baseline {
@@ -234,9 +235,10 @@ impl CheckRequest {
         if let Some(comparison) = comparison.as_mut().filter(|_| setup.schedule.deals() < deals) {
             comparison.supply = Supply::Budget;
         }
-        if let Some(remote) = setup.remote.as_ref().filter(|_| setup.objective().is_solo()) {
+        let mut workers = WorkerAudit::new(setup.config());
+        if setup.objective().is_solo() {
             let games = stored.deals().flatten();
-            remote.compare_with(games.filter_map(|game| Some((game.deal?, game.value(0)))));
+            workers.compare_with(games.filter_map(|game| Some((game.deal?, game.value(0)))));
         }
         let matchup = super::history::of_rematch(&setup, &stored).filter(|_| !is_round_robin);
         let names = [setup.config().agents[0].name.clone(), "its stored run".into()];
@@ -248,7 +250,7 @@ impl CheckRequest {
         judge.counts_forfeits = criteria.counts_forfeits();
         judge.confounder = baseline.confounder(&setup).filter(|_| !is_round_robin);
         let mut trial = Trial::new(setup, criteria, judge);
-        (trial.audit, trial.matchup) = (audit, matchup.map(Box::new));
+        (trial.audit, trial.workers, trial.matchup) = (audit, workers, matchup.map(Box::new));
         Ok(trial)
     }
 

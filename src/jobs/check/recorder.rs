@@ -15,7 +15,7 @@ use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::play::registry::Registry;
 use crate::report::ReportOptions;
-use crate::store::{Folder, Origin, StoredRun, Writer, cant_resume, check_continues};
+use crate::store::{Folder, GameWorkers, Origin, StoredRun, Writer, cant_resume, check_continues};
 
 /// More games than this wait in a temporary folder, and not in memory.
 const GAMES_IN_MEMORY: usize = 50_000;
@@ -49,6 +49,16 @@ impl Recorder {
     pub fn earlier_notices(&self) -> Vec<Notice> {
         let Self::OnDisk(run) = self else { return Vec::new() };
         Notice::stored(&run.writer.manifest().warnings)
+    }
+
+    /// Who played the games of an earlier check. None if no game, earlier or to come, has a worker.
+    pub fn earlier_workers(&self, setup: &Setup) -> Result<Option<GameWorkers>> {
+        match self {
+            Self::OnDisk(run) if run.writer.manifest().has_workers => {
+                run.writer.run().game_workers().map(Some)
+            }
+            _ => Ok(setup.manifest.has_workers.then(GameWorkers::default)),
+        }
     }
 
     /// The games that an earlier check has played, by id.

@@ -21,6 +21,8 @@ use crate::jobs::{Setup, input_of};
 use crate::model::{AgentId, GameResult};
 use crate::play::Played;
 use crate::play::driver::{self, DriverEnd, Sink};
+use crate::play::remote::WorkerAudit;
+use crate::store::GameWorkers;
 use crate::store::history::HistoryEntry;
 
 /// If a referee fails in each of this many first deals, it would in the rest too.
@@ -63,6 +65,7 @@ pub struct Trial {
     /// Its game, in a suite.
     pub task: Option<String>,
     pub audit: Audit,
+    pub workers: WorkerAudit,
     /// The first notice of each kind that a game gave, by code.
     pub notices: BTreeMap<String, Notice>,
     /// Whether the judge needs no more of a game than a run folder keeps.
@@ -78,6 +81,7 @@ impl Trial {
         let names = judge.comparison().map_or(alone, |comparison| comparison.names.clone());
         Self {
             audit: Audit::new(names, setup.config(), setup.objective()),
+            workers: WorkerAudit::new(setup.config()),
             notices: BTreeMap::new(),
             setup,
             judge: Box::new(judge),
@@ -109,13 +113,13 @@ impl Trial {
         }
         let name = self.judge.conclude().finding.on_task(self.task.as_deref()).name;
         watcher.begin(&name, self.setup.schedule.games());
-        let mut progress = DealCollector::new(self, earlier, recorder, watcher);
+        let mut progress = DealCollector::new(self, earlier, recorder, watcher)?;
         let ending = progress.catch_up().and_then(|()| match progress.is_settled {
             true => Ok(DriverEnd::Stopped),
             false => driver::run(&mut games, &arena, &mut [&mut progress], settings),
         });
         progress.watcher.end();
-        if ending? == DriverEnd::Interrupted || progress.look_for_odd_worker()? {
+        if ending? == DriverEnd::Interrupted || progress.look_for_odd_worker(threads)? {
             return Ok(TrialEnd::Interrupted(progress.conclude()));
         }
         if progress.forfeit.is_none() {
@@ -149,6 +153,8 @@ struct DealCollector<'a> {
     watcher: &'a mut dyn CheckWatcher,
     /// The games of an earlier check whose turn has not come, by id.
     earlier: BTreeMap<u64, GameResult>,
+    /// None if this machine plays every game.
+    earlier_workers: Option<GameWorkers>,
     /// The games so far of the deal that is coming in.
     deal: Vec<Played>,
     deals: u64,
@@ -187,8 +193,9 @@ impl<'a> DealCollector<'a> {
         earlier: BTreeMap<u64, GameResult>,
         recorder: &'a mut Recorder,
         watcher: &'a mut dyn CheckWatcher,
-    ) -> Self {
-        Self {
+    ) -> Result<Self> {
+        Ok(Self {
+            earlier_workers: recorder.earlier_workers(&trial.setup)?,
             trial,
             recorder,
             watcher,
@@ -200,7 +207,7 @@ impl<'a> DealCollector<'a> {
             has_whole_deal: false,
             forfeit: None,
             is_settled: false,
-        }
+        })
     }
 
     /// Takes the games of an earlier check for as long as they are next in line.
@@ -268,6 +275,9 @@ impl<'a> DealCollector<'a> {
             return;
         }
         audit.see(&game.result);
+        if let Some(earlier) = &self.earlier_workers {
+            self.trial.workers.see(game.worker().or(earlier.of(game.result.id)), &game.result);
+        }
         let faults = game.result.faults();
         let Some((agent, cause)) = faults.min_by_key(|&(agent, _)| agent) else { return };
         let outranks =
@@ -301,16 +311,17 @@ impl<'a> DealCollector<'a> {
     }
 
     /// Holds a pass until the workers are known to agree. Says whether a signal cut that short.
-    fn look_for_odd_worker(&mut self) -> Result<bool> {
-        let Trial { setup, judge, notices, .. } = &mut *self.trial;
-        if setup.remote.is_none() || self.forfeit.is_some() {
+    fn look_for_odd_worker(&mut self, threads: Option<usize>) -> Result<bool> {
+        let Trial { setup, judge, notices, workers, .. } = &mut *self.trial;
+        if self.earlier_workers.is_none() || notices.contains_key(GameNotice::ODD_WORKER) {
             return Ok(false);
         }
         let Finding { outcome, unchanged, .. } = judge.conclude().finding;
-        if outcome != Outcome::Pass || unchanged || notices.contains_key(GameNotice::ODD_WORKER) {
-            return Ok(false);
-        }
-        if let Some(notice) = setup.find_odd_worker(self.deals)? {
+        let odd_worker = match outcome == Outcome::Pass && !unchanged && self.forfeit.is_none() {
+            true => setup.find_odd_worker(workers, self.deals, threads)?,
+            false => workers.odd_worker(),
+        };
+        if let Some(notice) = odd_worker {
             setup.manifest.add_warnings(&[(notice.code().into(), notice.to_string())].into());
             notices.insert(notice.code().into(), notice.into());
         }

@@ -41,9 +41,6 @@ impl Sink for AllFinish<'_> {
                 "nothing was stored, since a baseline must finish every game; fix game {id}: {cause}"
             );
         }
-        if let Some(notice) = game.notices().iter().find(|it| it.code() == GameNotice::ODD_WORKER) {
-            bail!("nothing was stored. {notice}");
-        }
         self.games += 1;
         Ok(())
     }
@@ -95,7 +92,11 @@ impl CheckRequest {
             watcher.begin("the baseline", setup.schedule.games());
             let run = self.play_into(&scratch.path().join(number.to_string()), setup, watcher);
             watcher.end();
-            played.push(run?);
+            let run = run?;
+            if let Some(notice) = run.manifest.warnings.get(GameNotice::ODD_WORKER) {
+                bail!("nothing was stored. {notice}");
+            }
+            played.push(run);
         }
         let mut warnings = Vec::new();
         for ((folder, setup), run) in runs.iter().zip(played) {

@@ -12,11 +12,8 @@ use super::fleet::{Fleet, WorkerResult};
 use super::link::WorkerLink;
 use super::message::{GameOrder, Serial, WorkerRequest};
 use crate::base::error::Error;
-use crate::base::notice::GameNotice;
-use crate::model::GameResult;
 use crate::play::Played;
 use crate::play::{GameQueue, Next, Ticket};
-use crate::stats::workers::{Outlier, WorkerComparison};
 
 /// Where no clock is involved, a larger deal is split, so that a large field has work for all.
 const LARGEST_BATCH: usize = 256;
@@ -31,8 +28,6 @@ pub struct WorkerHistory {
     game_times: BTreeMap<usize, Duration>,
     /// The worker of each deal that may have more games.
     pub owners: FxHashMap<u32, usize>,
-    pub comparison: WorkerComparison,
-    pub outlier: Option<GameNotice>,
 }
 
 /// Games of one deal, at one worker.
@@ -41,7 +36,6 @@ struct DealBatch {
     games: Vec<Option<Ticket>>,
     /// Under a clock, results wait for the rest, so that a deal is never split by a lost worker.
     held: Vec<(Ticket, Played)>,
-    results: Vec<GameResult>,
 }
 
 #[derive(Default)]
@@ -54,7 +48,6 @@ struct WorkerLoad {
 pub struct Dispatch<'a> {
     pub arena: Serial,
     pub is_timed: bool,
-    pub agents: &'a [String],
     pub history: &'a mut WorkerHistory,
     pub fleet: &'a mut Fleet,
     pub queue: &'a mut dyn GameQueue,
@@ -189,7 +182,7 @@ impl Dispatch<'_> {
         let load = self.round.loads.entry(worker).or_default();
         load.games += games.len();
         let games = games.into_iter().map(Some).collect();
-        load.batches.insert(first, DealBatch { games, held: Vec::new(), results: Vec::new() });
+        load.batches.insert(first, DealBatch { games, held: Vec::new() });
         orders
     }
 
@@ -208,36 +201,15 @@ impl Dispatch<'_> {
         played.details.get_or_insert_default().worker =
             Some(self.fleet.links[worker].name().to_owned());
         self.fleet.totals.see(self.fleet.links[worker].name(), &played.result);
-        batch.results.extend(played.failure().is_none().then(|| played.result.clone()));
         batch.held.push((game, played));
         let is_whole = batch.games.iter().all(Option::is_none);
-        let mut ready =
+        let ready =
             if is_whole || !self.is_timed { std::mem::take(&mut batch.held) } else { Vec::new() };
         if is_whole {
-            let results = load.batches.remove(&first)?.results;
-            if self.history.outlier.is_none() {
-                self.history.outlier =
-                    self.history.comparison.see(worker, &results).map(|it| self.notice(it));
-            }
-        }
-        for (_, played) in &mut ready {
-            // Every later game has it, since a check may stop before it has taken the first.
-            played.details.get_or_insert_default().notices.extend(self.history.outlier.clone());
+            load.batches.remove(&first);
         }
         self.queue.finish(ready.into_iter().map(|(game, played)| (game, Ok(played))).collect());
         Some(())
-    }
-
-    fn notice(&self, Outlier { worker, other, agent, is_lead, means }: Outlier) -> GameNotice {
-        let agent = agent.map(|agent| self.agents[usize::from(agent)].clone());
-        let name = |worker: usize| self.fleet.links[worker].name().to_owned();
-        GameNotice::OddWorker {
-            worker: name(worker),
-            other: other.map(name),
-            agent,
-            is_lead,
-            means,
-        }
     }
 
     /// Ends the round with an error, in the place of the first game that has no result.

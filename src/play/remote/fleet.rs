@@ -96,7 +96,7 @@ impl Fleet {
         let Some((_, events)) = &self.events else { return Vec::new() };
         let news: Vec<_> = events.recv_timeout(wait).into_iter().chain(events.try_iter()).collect();
         let answers = news.into_iter().filter_map(|event| self.hear(event)).collect();
-        if self.at_work() > 0 {
+        if self.at_work().next().is_some() {
             self.idle_since = Instant::now();
         }
         (0..self.links.len()).for_each(|worker| self.look_after(worker));
@@ -106,8 +106,8 @@ impl Fleet {
         answers
     }
 
-    pub fn at_work(&self) -> usize {
-        self.links.iter().filter(|link| link.threads() > 0).count()
+    pub fn at_work(&self) -> impl Iterator<Item = &WorkerLink> {
+        self.links.iter().filter(|link| link.threads() > 0)
     }
 
     /// Gives up on a worker that is silent or never starts, and starts a lost one again.

@@ -1,8 +1,10 @@
 //! An arena whose games are played by workers: topseed itself, started through a launcher such as
 //! `ssh` or `srun`, and speaking on its standard input and output.
 //!
-//! The `fleet` is a job's workers, and a `link` is one of them. `dispatch` hands them a round's games.
+//! The `fleet` is a job's workers, and a `link` is one of them. `dispatch` hands them a round's games,
+//! and `audit` compares their results.
 
+mod audit;
 mod dispatch;
 mod fleet;
 mod link;
@@ -14,6 +16,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+pub use self::audit::WorkerAudit;
 use self::dispatch::{Dispatch, RoundState, WorkerHistory};
 pub use self::fleet::Fleet;
 pub use self::link::Launcher;
@@ -22,7 +25,6 @@ use super::arena::is_stopped;
 use super::{Arena, GameQueue, Next, Played, Ticket, driver};
 use crate::base::error::{Result, bail};
 use crate::base::interrupt;
-use crate::base::notice::GameNotice;
 use crate::base::threads::lock;
 use crate::config::RunSpec;
 use crate::model::schedule::Fixture;
@@ -37,7 +39,7 @@ pub struct RemoteArena {
     spec: serde_json::Value,
     /// It plays nothing, and says what the game is like.
     local: Arc<dyn Arena>,
-    agents: Vec<String>,
+    agents: usize,
     has_programs: bool,
     history: Mutex<WorkerHistory>,
     /// Whether the fleet knows of it. Many an arena is built only to check a config.
@@ -47,16 +49,14 @@ pub struct RemoteArena {
 impl RemoteArena {
     pub fn new(fleet: Arc<Mutex<Fleet>>, spec: &RunSpec, local: Arc<dyn Arena>) -> Self {
         static ARENAS: AtomicU64 = AtomicU64::new(0);
-        let mut history = WorkerHistory::default();
-        history.comparison.has_ordered_deals = spec.input.is_some();
         Self {
             fleet,
             serial: ARENAS.fetch_add(1, Ordering::Relaxed),
             spec: spec.to_json_with_secrets(),
             local,
-            agents: spec.agents.iter().map(|agent| agent.name.clone()).collect(),
+            agents: spec.agents.len(),
             has_programs: spec.is_refereed() || spec.agents.iter().any(|agent| agent.is_external()),
-            history: Mutex::new(history),
+            history: Mutex::default(),
             is_used: AtomicBool::new(false),
         }
     }
@@ -66,22 +66,9 @@ impl RemoteArena {
         lock(&self.fleet)
     }
 
-    /// The worker whose results stand out, if one's do.
-    pub fn odd_worker(&self) -> Option<GameNotice> {
-        lock(&self.history).outlier.clone()
-    }
-
-    /// Has the workers compared by their lead over a solo game's stored scores, which are by deal.
-    pub fn compare_with(&self, stored: impl Iterator<Item = (u32, f64)>) {
-        lock(&self.history).comparison.stored = stored.collect();
-    }
-
-    /// Whether more deals could yet show that a verdict on so many `deals` is one worker's doing.
-    pub fn is_in_doubt(&self, deals: u64) -> bool {
-        let history = lock(&self.history);
-        history.outlier.is_none()
-            && history.comparison.is_in_doubt(deals)
-            && self.fleet().at_work() > 1
+    /// The names of the workers that are ready to play.
+    pub fn at_work(&self) -> Vec<String> {
+        self.fleet().at_work().map(|link| link.name().to_owned()).collect()
     }
 
     /// Lets any worker have a deal that one has had before.
@@ -144,8 +131,7 @@ impl Arena for RemoteArena {
     fn play_queue(&self, queue: &mut dyn GameQueue, stop: &AtomicBool) {
         let mut dispatch = Dispatch {
             arena: self.serial,
-            is_timed: (0..self.agents.len()).any(|agent| self.is_timed(agent)),
-            agents: &self.agents,
+            is_timed: (0..self.agents).any(|agent| self.is_timed(agent)),
             history: &mut lock(&self.history),
             fleet: &mut self.fleet(),
             queue,
