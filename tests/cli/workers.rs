@@ -279,7 +279,7 @@ fn an_odd_worker_from_before_a_resume_is_compared_with_whoever_plays_on() {
     let run = format!("run {referee} --agent exec:new --formats none --json");
     for later in ["--worker 'env BOX=a'", ""] {
         let scratch = Scratch::new();
-        let gain = "case $1$BOX in newb) gain=900 ;; new*) gain=-60 ;; esac";
+        let gain = "case $1$BOX in newb) gain=900 ;; new*) gain=-30 ;; esac";
         // Games that never repeat, so that playing a stored one again shows nothing.
         scratch.write("referee", format!("{gain}; echo $((1000 + $$ % 97 + gain))"));
         let odd = "--worker 'env BOX=b'";

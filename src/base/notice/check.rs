@@ -274,7 +274,7 @@ impl Display for CheckNotice {
                  a whole team, or compare each one's games with the same partners, as solo scores.",
             ),
             Self::Unpaired { games } => {
-                write!(f, "Left out, as they have no game with the seats swapped: {}.", plural(*games, "game"))
+                write!(f, "Left out, as the other games of their deals are missing: {}.", plural(*games, "game"))
             }
             Self::NoCommonDeals => f.write_str(
                 "The two were not measured on the same deals or runs, so their scores are compared \

@@ -73,13 +73,13 @@ impl Display for GameNotice {
                 let lead = if *is_lead { "the lead of " } else { "" };
                 let what = agent.as_deref().unwrap_or("the time losses in a game");
                 let [there, elsewhere] = means.map(short);
-                let (rest, culprit) = match other {
-                    Some(other) => (format!("`{other}`"), "Either"),
-                    None => ("the others".into(), "It"),
+                let (workers, culprit) = match other {
+                    Some(other) => (format!("workers `{worker}` and `{other}`"), "Either"),
+                    None => (format!("worker `{worker}` and the others"), "It"),
                 };
                 write!(
                     f,
-                    "The worker `{worker}` and {rest} give different results: {lead}{what} averaged {there} \
+                    "The {workers} give different results: {lead}{what} averaged {there} \
                      and {elsewhere}, which luck doesn't explain. {culprit} may be slower or busier, or \
                      have other libraries. Start again without the one that does."
                 )
