@@ -1,7 +1,9 @@
 // The Chromium on PATH, and pages that fail their test if they reach out or log an error.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
+import { after } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -11,6 +13,18 @@ export function launch() {
   const executablePath = paths.find((path) => existsSync(path));
   assert(executablePath, `none of ${names.join(", ")} is on PATH; install one`);
   return chromium.launch({ executablePath });
+}
+
+// What a file of tests needs: the binary, a scratch folder and a browser. They are cleaned up after its last test.
+export async function setUp() {
+  const topseed = resolve(process.env.TOPSEED ?? "target/release/topseed");
+  const scratch = mkdtempSync(join(tmpdir(), "topseed-"));
+  const browser = await launch();
+  after(async () => {
+    await browser.close();
+    rmSync(scratch, { recursive: true });
+  });
+  return { topseed, scratch, browser };
 }
 
 // Returns the page, and a list that grows with each request, error or dialog.

@@ -3,19 +3,12 @@
 //   TOPSEED=target/release/topseed node --test tests/browser/pages.js
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { after, test } from "node:test";
-import { launch, open } from "./browser.js";
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { open, setUp } from "./browser.js";
 
-const topseed = resolve(process.env.TOPSEED ?? "target/release/topseed");
-const scratch = mkdtempSync(join(tmpdir(), "topseed-"));
-const browser = await launch();
-after(async () => {
-  await browser.close();
-  rmSync(scratch, { recursive: true });
-});
+const { topseed, scratch, browser } = await setUp();
 
 const range = (count) => [...Array(count).keys()];
 const write = (name, lines) => writeFileSync(join(scratch, name), lines.join("\n") + "\n");
