@@ -1,4 +1,4 @@
-//! What the Python package needs of this crate. It may change in any release.
+//! The internal API for the Python package. It may change in any release.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! How long a search may go on: for a count, which is reproducible, or for a time, which isn't.
+//! A search's budget: a fixed count, which is reproducible, or a time, which isn't.
 
 use std::time::{Duration, Instant};
 

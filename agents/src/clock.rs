@@ -1,4 +1,4 @@
-//! What an agent is told of a game's clocks.
+//! A game's clocks, as an agent sees them.
 
 use std::time::Duration;
 

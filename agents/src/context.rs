@@ -1,4 +1,4 @@
-//! What an agent is given while it thinks, and what it can say about its move.
+//! The context of a move: the agent's random stream, its time, and its annotations.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};

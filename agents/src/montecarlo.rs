@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use topseed_games::{Game, OptionError, Options, Rng, tokens};
+use topseed_games::{Game, OptionError, Options, Rng, playouts_one_by_one, tokens};
 
 use crate::budget::{Budget, MoveBudget};
 use crate::judge::{best, mover};
@@ -73,7 +73,9 @@ impl<G: Game> Agent<G> for MonteCarlo {
                 game.play(start, action);
             }
             let sums = match &self.teams {
-                Some(teams) => teams.playouts(game, &starts, seat, count, rng),
+                Some(teams) => playouts_one_by_one(game, &starts, count, rng, |end| {
+                    teams.payoff(game, end, seat)
+                }),
                 None => playouts(game, &starts, seat, count, rng),
             };
             totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use topseed_games::{Game, Options, Rng, team_means, team_payoff};
+use topseed_games::{Game, Options, team_means, team_payoff};
 
 /// Each team's seats.
 #[derive(Clone, Debug)]
@@ -23,23 +23,6 @@ impl GivenTeams {
     /// What a state is worth to a seat's team.
     pub fn payoff<G: Game>(&self, game: &G, state: &G::State, seat: usize) -> f64 {
         team_payoff(game, &self.0, state, seat).unwrap_or_default()
-    }
-
-    /// For each of `starts`, the sum of the team's payoffs over `count` playouts.
-    pub fn playouts<G: Game>(
-        &self,
-        game: &G,
-        starts: &[G::State],
-        seat: usize,
-        count: u32,
-        rng: &mut Rng,
-    ) -> Vec<f64> {
-        let mut once = |start: &G::State| {
-            let mut state = start.clone();
-            game.playout(&mut state, rng);
-            self.payoff(game, &state, seat)
-        };
-        starts.iter().map(|start| (0..count).map(|_| once(start)).sum()).collect()
     }
 
     /// The mean of an evaluator's `value` over a team's seats. Where the team plays to finish ahead,

@@ -53,8 +53,8 @@ impl<G: Game, F: Fn(&G, &G::State, usize) -> f64 + Send + Sync + 'static> Evalua
     }
 }
 
-type Built<G> = Result<Arc<dyn Evaluate<G>>, OptionError>;
-type BuildEvaluator<G> = Box<dyn Fn(&G, &mut Options) -> Built<G> + Send + Sync>;
+type BuiltEvaluator<G> = Result<Arc<dyn Evaluate<G>>, OptionError>;
+type BuildEvaluator<G> = Box<dyn Fn(&G, &mut Options) -> BuiltEvaluator<G> + Send + Sync>;
 
 /// A named builder of an evaluator, with its game's type hidden. [`Options`] carry these to any
 /// search that is built from them, even one that another agent wraps.
@@ -81,7 +81,7 @@ impl AddedEvaluator {
         self.build.is::<BuildEvaluator<G>>()
     }
 
-    pub fn build<G: Game>(&self, game: &G, options: &mut Options) -> Built<G> {
+    pub fn build<G: Game>(&self, game: &G, options: &mut Options) -> BuiltEvaluator<G> {
         match self.build.downcast_ref::<BuildEvaluator<G>>() {
             Some(build) => build(game, options),
             None => Err(OptionError::new("eval", format!("`{}` is for another game", self.name))),

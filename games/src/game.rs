@@ -1,4 +1,4 @@
-//! The rules of a game, as a value apart from its states.
+//! The [`Game`] trait: a game's rules, as a type separate from its states.
 //!
 //! Chance is an explicit turn, and a state holds no generator and no clock. An agent can therefore
 //! copy a state and still cannot see the future. Simultaneous moves are turns in a row that the
@@ -258,7 +258,7 @@ pub trait Game: Send + Sync + 'static {
     /// For each of `starts`, the sum of the [`payoff`] to `seat` over `count` playouts. It takes a
     /// whole batch so that a vector path can fill its lanes.
     fn playouts(&self, starts: &[Self::State], seat: usize, count: u32, rng: &mut Rng) -> Vec<f64> {
-        playouts_one_by_one(self, starts, seat, count, rng)
+        playouts_one_by_one(self, starts, count, rng, |end| payoff(self, end, seat))
     }
 
     /// [`playouts`](Self::playouts) on a vector kernel wherever the game has one, even where that
@@ -430,17 +430,18 @@ pub(crate) fn plain_playout<G: Game + ?Sized>(game: &G, state: &mut G::State, rn
     }
 }
 
-pub(crate) fn playouts_one_by_one<G: Game + ?Sized>(
+/// For each of `starts`, the sum of `payoff` over the final states of `count` playouts.
+pub fn playouts_one_by_one<G: Game + ?Sized>(
     game: &G,
     starts: &[G::State],
-    seat: usize,
     count: u32,
     rng: &mut Rng,
+    payoff: impl Fn(&G::State) -> f64,
 ) -> Vec<f64> {
     let mut once = |start: &G::State| {
         let mut state = start.clone();
         game.playout(&mut state, rng);
-        payoff(game, &state, seat)
+        payoff(&state)
     };
     starts.iter().map(|start| (0..count).map(|_| once(start)).sum()).collect()
 }

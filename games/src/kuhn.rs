@@ -226,11 +226,11 @@ impl Game for Kuhn {
     fn read_state(&self, json: &Value) -> Result<State, String> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
-        struct Written {
+        struct KuhnJson {
             cards: Vec<u8>,
             history: Vec<Action>,
         }
-        let Written { cards, history } =
+        let KuhnJson { cards, history } =
             notation::fields(json, r#"{"cards":[2,0],"history":["pass"]}"#)?;
         if cards.len() > self.seats {
             return Err(format!("`cards` has too many; give one for each of {} seats", self.seats));

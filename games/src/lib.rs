@@ -20,9 +20,10 @@ pub mod twenty48;
 
 pub use evaluate::{AddedEvaluator, Evaluate};
 pub use game::{
-    Batching, Evaluator, Game, NoChance, PLAYOUT_LIMIT, Turn, payoff, team_means, team_payoff,
+    Batching, Evaluator, Game, NoChance, PLAYOUT_LIMIT, Turn, payoff, playouts_one_by_one,
+    team_means, team_payoff,
 };
-pub use options::{Declared, OptionError, OptionValue, Options, suggest};
+pub use options::{DeclaredOption, OptionError, OptionValue, Options, suggest};
 pub use picture::{Cell, Frame, Look, Picture, Slide};
 pub use remark::Remark;
 pub use rng::Rng;

@@ -1,7 +1,7 @@
 //! The `key=value` options of a game or an agent.
 //!
-//! Asking for an option also declares it. One constructor is then the source of the parsing, of
-//! `topseed list` and of the suggestions for a mistyped key.
+//! Reading an option also declares it. So a constructor alone defines the parsing, the entry in
+//! `topseed list`, and the suggestions for a mistyped key.
 
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
@@ -121,7 +121,7 @@ impl OptionValue for Duration {
 /// An option that a constructor asked for.
 #[doc(hidden)]
 #[derive(Clone, Debug)]
-pub struct Declared {
+pub struct DeclaredOption {
     pub name: &'static str,
     pub about: String,
     pub default: Value,
@@ -143,7 +143,7 @@ pub struct Declared {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     given: Vec<(String, String)>,
-    declared: Vec<Declared>,
+    declared: Vec<DeclaredOption>,
     /// What files are relative to.
     folder: PathBuf,
     /// What `eval` may name, besides the game's own evaluators.
@@ -297,7 +297,7 @@ impl Options {
     }
 
     #[doc(hidden)]
-    pub fn declared(&self) -> &[Declared] {
+    pub fn declared(&self) -> &[DeclaredOption] {
         &self.declared
     }
 
@@ -317,7 +317,7 @@ impl Options {
         let given = self.given.iter().find(|(key, _)| key == name).map(read).transpose()?;
         let value = given.as_ref().map_or_else(|| default.clone(), T::json);
         let (about, cosmetic, is_file) = (about.into(), false, false);
-        self.declared.push(Declared { name, about, default, value, cosmetic, is_file });
+        self.declared.push(DeclaredOption { name, about, default, value, cosmetic, is_file });
         Ok(given)
     }
 }

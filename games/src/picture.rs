@@ -1,4 +1,4 @@
-//! What viewers draw. Rules describe a state as a grid of cells, and views hold no rules.
+//! A [`Picture`] of a state: a grid of cells, which viewers draw without knowing the rules.
 
 use std::fmt;
 

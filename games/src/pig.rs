@@ -208,7 +208,7 @@ impl Game for Pig {
     fn read_state(&self, json: &Value) -> Result<State, String> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
-        struct Written {
+        struct PigJson {
             banked: Vec<u16>,
             turn_points: u16,
             seat: u8,
@@ -216,7 +216,7 @@ impl Game for Pig {
             rolling: bool,
         }
         let Self { seats, target, .. } = *self;
-        let Written { banked, turn_points, seat, rolling } =
+        let PigJson { banked, turn_points, seat, rolling } =
             notation::fields(json, &self.write_state(&self.start()).to_string())?;
         if banked.len() != seats {
             return Err(format!("`banked` must have {seats} numbers, one for each seat"));

@@ -1,4 +1,5 @@
-//! Actions and chance outcomes as text. A token is valid if something legal prints as it.
+//! Tokens: actions and chance outcomes as text. A token is parsed by finding the legal action or
+//! outcome that prints as it.
 
 use std::fmt::{self, Display, Write};
 
@@ -29,14 +30,14 @@ pub fn action<G: Game>(game: &G, state: &G::State, token: &str) -> Option<G::Act
 
 /// Whether a value prints as `token`. It stops at the first difference, and allocates nothing.
 fn prints_as(value: &impl Display, token: &str) -> bool {
-    struct Rest<'a>(&'a [u8]);
-    impl Write for Rest<'_> {
+    struct UnmatchedText<'a>(&'a [u8]);
+    impl Write for UnmatchedText<'_> {
         fn write_str(&mut self, text: &str) -> fmt::Result {
             self.0 = self.0.strip_prefix(text.as_bytes()).ok_or(fmt::Error)?;
             Ok(())
         }
     }
-    let mut rest = Rest(token.as_bytes());
+    let mut rest = UnmatchedText(token.as_bytes());
     write!(rest, "{value}").is_ok() && rest.0.is_empty()
 }
 
@@ -104,7 +105,7 @@ pub fn perft<G: Game>(game: &G, state: &G::State, depth: u32) -> u64 {
 #[doc(hidden)]
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Shot {
+pub struct Snapshot {
     /// The action or chance outcome; empty for the start.
     pub token: String,
     /// The seat that played it; none for chance and the start.
@@ -121,7 +122,7 @@ pub struct Shot {
     pub end: Option<Remark>,
 }
 
-impl Shot {
+impl Snapshot {
     /// A picture from elsewhere than a game's rules, with no scores.
     pub fn new(token: String, seat: Option<usize>, picture: Picture) -> Self {
         let remark = match seat {

@@ -1,5 +1,5 @@
-//! How this program was started. Inside another program, such as Python, the process's own
-//! arguments and executable are that program's.
+//! The command that started topseed, and its executable. When topseed is embedded, as in Python,
+//! the process's own arguments belong to the embedding program.
 
 use std::ffi::OsString;
 use std::io;

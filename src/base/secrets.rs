@@ -1,8 +1,8 @@
 //! Keeping keys and passwords out of everything that is stored or shown.
 //!
-//! A secret is known by the name of its option or variable, by its place in a URL, by its issuer's
-//! prefix, or as the value of such a variable. A program may print its own key, so the values that a
-//! run uses are remembered too.
+//! A secret is recognised by the name of its option or variable, by its place in a URL, by a known
+//! prefix, or by matching such a variable's value. A program may print its own key, so the values
+//! that a run uses are redacted from output too.
 
 use std::ops::Range;
 use std::sync::{LazyLock, Mutex};

@@ -1,5 +1,5 @@
-//! Text files as people save them: in the encoding that a byte-order mark or chardetng names, and
-//! with any line ends. Out come UTF-8 and `\n`.
+//! Decoding text files to UTF-8 with `\n` line ends. The encoding comes from a byte-order mark, or
+//! is guessed by chardetng.
 //!
 //! Nothing here seeks or asks for a file's size, so a pipe reads like a file.
 

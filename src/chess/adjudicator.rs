@@ -1,12 +1,12 @@
 //! Ending a game of chess early, when the engines' scores say how it will end.
 
-use crate::config::{Config, Draw, Resign};
+use crate::config::{Config, DrawRule, ResignRule};
 use crate::model::scoring::{DRAW, LOSS, WIN};
 
 #[derive(Default)]
 pub struct Adjudicator {
-    resign: Option<Resign>,
-    draw: Option<Draw>,
+    resign: Option<ResignRule>,
+    draw: Option<DrawRule>,
     /// By seat, its moves in a row with a score past that for resigning.
     behind: [u32; 2],
     ahead: [u32; 2],
@@ -33,14 +33,14 @@ impl Adjudicator {
     }
 
     fn resigns(&mut self, seat: usize, centipawns: Option<i32>) -> bool {
-        let Some(Resign { moves, score, both }) = self.resign else { return false };
+        let Some(ResignRule { moves, score, both }) = self.resign else { return false };
         extend(&mut self.behind[seat], centipawns.is_some_and(|own| own <= -(score as i32)));
         extend(&mut self.ahead[seat], centipawns.is_some_and(|own| own >= score as i32));
         self.behind[seat] >= moves && (!both || self.ahead[1 - seat] >= moves)
     }
 
     fn is_drawn(&mut self, centipawns: Option<i32>, fen: &str) -> bool {
-        let Some(Draw { after, moves, score }) = self.draw else { return false };
+        let Some(DrawRule { after, moves, score }) = self.draw else { return false };
         let counter = |field| fen.split(' ').nth(field).and_then(|count| count.parse::<u32>().ok());
         let is_progress = counter(4) == Some(0);
         if is_progress {
@@ -70,18 +70,18 @@ mod tests {
 
     #[test]
     fn an_engine_resigns_after_a_streak_of_its_own_scores() {
-        let resign = Resign { moves: 2, score: 600, both: false };
+        let resign = ResignRule { moves: 2, score: 600, both: false };
         let mut config = Config { resign: Some(resign), ..Config::default() };
         let scores = [0, -600, 0, -599, 0, -600, 600, -900, 700, -900];
         assert_eq!(ruling(&config, &scores, 0), Some((8, [WIN, LOSS])));
-        config.resign = Some(Resign { both: true, ..resign });
+        config.resign = Some(ResignRule { both: true, ..resign });
         assert_eq!(ruling(&config, &scores, 0), Some((10, [WIN, LOSS])));
         assert_eq!(ruling(&config, &[-700; 9], 0), None);
     }
 
     #[test]
     fn a_draw_waits_for_its_move_and_starts_again_after_a_pawn_move() {
-        let draw = Draw { after: 3, moves: 2, score: 20 };
+        let draw = DrawRule { after: 3, moves: 2, score: 20 };
         let config = Config { draw: Some(draw), ..Config::default() };
         assert_eq!(ruling(&config, &[-20; 12], 0), Some((6, [DRAW; 2])));
         assert_eq!(ruling(&config, &[20; 12], 5), Some((8, [DRAW; 2])));

@@ -28,7 +28,7 @@ pub struct AgentArgs {
 /// A game's name and options, as `start` gives them.
 type GameKey = (String, Map<String, Value>);
 
-struct Server<'a> {
+struct AgentServer<'a> {
     registry: &'a Registry,
     agent: Entrant,
     /// The table that was built for the last game.
@@ -46,7 +46,7 @@ impl AgentArgs {
         if !kinds.contains(&&agent.kind) {
             bail!("no built-in agent is called `{}`; {}", agent.kind, suggest(&agent.kind, &kinds));
         }
-        let mut server = Server { registry, agent, table: None, session: None, seat: 0 };
+        let mut server = AgentServer { registry, agent, table: None, session: None, seat: 0 };
         let (mut input, mut line) = (io::stdin().lock(), Vec::new());
         for number in 1u64.. {
             line.clear();
@@ -67,7 +67,7 @@ impl AgentArgs {
     }
 }
 
-impl Server<'_> {
+impl AgentServer<'_> {
     fn hear(&mut self, line: &[u8]) -> Result<Option<Value>> {
         if line.len() > LINE_BYTES {
             bail!("the line is past the limit of 1 MB; send one message on each line");

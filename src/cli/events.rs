@@ -1,4 +1,4 @@
-//! Messages and progress as JSON lines on standard error, for a script that has called a command.
+//! Messages and progress as JSON lines on standard error, for the Python package.
 
 use std::io::{self, Write};
 use std::time::Duration;

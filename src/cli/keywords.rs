@@ -1,4 +1,4 @@
-//! The commands' flags as a Python call spells them. Messages name flags, and become keywords here.
+//! Rewriting the flags in a message as Python keywords, such as `--max-games` as `max_games`.
 
 use clap::{Arg, Command};
 

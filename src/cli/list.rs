@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde::Serialize;
 use serde_json::Value;
-use topseed_games::Declared;
+use topseed_games::DeclaredOption;
 
 use super::{Exit, output};
 use crate::base::error::Result;
@@ -64,8 +64,8 @@ struct OptionItem {
     depends_on_game: bool,
 }
 
-impl From<&Declared> for OptionItem {
-    fn from(option: &Declared) -> Self {
+impl From<&DeclaredOption> for OptionItem {
+    fn from(option: &DeclaredOption) -> Self {
         Self {
             name: option.name,
             about: option.about.clone(),

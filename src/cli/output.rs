@@ -1,4 +1,5 @@
-//! Results go to standard output, everything else to standard error. A closed pipe is no crash.
+//! Printing: results to standard output, and everything else to standard error. A closed pipe is
+//! not an error.
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};

@@ -14,7 +14,7 @@ use crate::config::Entrant;
 use crate::jobs::publish::program;
 use crate::model::AgentId;
 use crate::play::registry::{AnyGame, Registry};
-use crate::tui::{self, Live, PlayView};
+use crate::tui::{self, LiveGame, PlayView};
 
 const TICTACTOE: &str = "tictactoe";
 const TWENTY48: &str = "2048";
@@ -85,7 +85,7 @@ impl PlayArgs {
             );
         }
         let milestone = (rules.name() == TWENTY48).then_some(TWENTY48);
-        let mut play = PlayView::new(Live::start(setup)?, ADVISER, milestone, Instant::now());
+        let mut play = PlayView::new(LiveGame::start(setup)?, ADVISER, milestone, Instant::now());
         let exit = show(&mut play)?;
         play.live.check_rules()?;
         output::print(farewell(&play.live, &self.game)).map(|()| exit)
@@ -126,7 +126,7 @@ fn random_marks(rng: &mut Rng) -> String {
 }
 
 /// The last board, the result, and the command that puts an agent in the person's place.
-fn farewell(Live { setup, record, .. }: &Live, flags: &GameFlags) -> String {
+fn farewell(LiveGame { setup, record, .. }: &LiveGame, flags: &GameFlags) -> String {
     let (config, deal) = (&setup.config, setup.deal);
     let mut words = vec![program(), "watch".into()];
     words.extend(config.game.clone());

@@ -6,7 +6,7 @@ use super::flags::ConfigFlags;
 use super::probe::{ProbeReport, StepStatus};
 use crate::base::error::{Result, bail};
 use crate::base::format::{duration, plural};
-use crate::config::{Config, Entrant, Time};
+use crate::config::{Config, Entrant, WrittenDuration};
 use crate::model::Effort;
 use crate::model::schedule::Schedule;
 use crate::play::{Arena, Host, Played};
@@ -15,7 +15,8 @@ const GAME_LIMIT: Duration = Duration::from_secs(60);
 
 /// Has the host play one agent against itself.
 pub fn probe(agent: &Entrant, flags: &ConfigFlags) -> Result<ProbeReport> {
-    let usual = Config { games: 4, game_limit: Some(Time(GAME_LIMIT)), ..Config::default() };
+    let usual =
+        Config { games: 4, game_limit: Some(WrittenDuration(GAME_LIMIT)), ..Config::default() };
     let mut config = flags.apply(usual)?;
     if !agent.is_hosted() {
         bail!("`{}` is not one of a host's agents; write hosted:TEXT", agent.name);

@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::format::clip;
 use crate::base::invocation;
 use crate::jobs::{Observer, Setup, StatusLine};
-use crate::model::{AgentId, GameResult, Variety, VarietySource};
+use crate::model::{AgentId, DistinctGames, GameResult, VarietySource};
 use crate::play::Played;
 use crate::play::driver::Sink;
 
@@ -35,7 +35,7 @@ pub struct RunProgress {
     short_book: Option<String>,
     /// Each pairing's early games and their number; None once a repeat has been reported, and
     /// where the game's own cards or dice repeat at their true odds.
-    early: Option<BTreeMap<Vec<AgentId>, (Variety, u64)>>,
+    early: Option<BTreeMap<Vec<AgentId>, (DistinctGames, u64)>>,
 }
 
 impl RunProgress {
@@ -118,7 +118,7 @@ impl Sink for RunProgress {
         let result = &game.result;
         self.games += 1;
         self.all_opening += u64::from(result.is_all_opening(self.openings));
-        if result.deal < Some(Variety::TELLING_DEALS) {
+        if result.deal < Some(DistinctGames::TELLING_DEALS) {
             self.watch_for_repeats(result);
         }
         if let Some(failure) = game.failure() {
@@ -162,7 +162,7 @@ impl Observer for RunProgress {
             output::note(format!("Resuming: {done} of {games} games are already played."));
         }
         // A short run's report says it soon enough, and a vast one has too many pairings to follow.
-        if setup.schedule.deals() <= Variety::TELLING_DEALS.into()
+        if setup.schedule.deals() <= DistinctGames::TELLING_DEALS.into()
             || setup.schedule.games_per_deal() > 10_000
         {
             self.early = None;

@@ -61,7 +61,7 @@ enum NetworkSize {
 }
 
 /// A file to write once so many games are played.
-struct Save {
+struct PlannedSave {
     games: u64,
     path: PathBuf,
 }
@@ -81,7 +81,7 @@ impl TrainArgs {
         let bar = progress::bar(self.games, template);
         let _deferral = interrupt::defer();
         let mut saved = Vec::new();
-        for Save { games, path } in &saves {
+        for PlannedSave { games, path } in &saves {
             while training.games < *games && !interrupt::requested() {
                 training.play_a_round(*games);
                 bar.set_position(training.games);
@@ -127,13 +127,13 @@ impl TrainArgs {
     }
 
     /// The checkpoints, evenly spaced, the last of which is `--out`.
-    fn saves(&self) -> Vec<Save> {
+    fn saves(&self) -> Vec<PlannedSave> {
         let count = self.checkpoints.unwrap_or(1).min(self.games);
         let save = |number: u64| {
             let games = self.games * number / count;
             let path =
                 if number == count { self.out.clone() } else { self.beside(&games.to_string()) };
-            Save { games, path }
+            PlannedSave { games, path }
         };
         (1..=count).map(save).collect()
     }
@@ -152,7 +152,7 @@ impl TrainArgs {
     }
 
     /// Finds now what would otherwise lose the training at its end.
-    fn check(&self, saves: &[Save]) -> Result<()> {
+    fn check(&self, saves: &[PlannedSave]) -> Result<()> {
         if !["2048", "2048:size=4"].contains(&self.game.trim()) {
             bail!("`{}` can't be trained; use 2048, on its board of size 4", self.game);
         }

@@ -9,7 +9,7 @@ use crate::config::{Entrant, Place};
 use crate::model::AgentId;
 use crate::play::commentary;
 use crate::play::registry::{AnyGame, Registry};
-use crate::tui::{self, ExitReason, Live, LiveSetup, SPEEDS, TerminalView, WatchView};
+use crate::tui::{self, ExitReason, LiveGame, LiveSetup, SPEEDS, TerminalView, WatchView};
 
 /// Watch agents play a game in the terminal
 ///
@@ -82,7 +82,7 @@ impl WatchArgs {
             .with("clock", self.clock)
             .with("openings", self.openings)
             .with("max_moves", self.max_moves);
-        let live = Live::start(self.game.setup(registry, &*rules, flags, agents, seats)?)?;
+        let live = LiveGame::start(self.game.setup(registry, &*rules, flags, agents, seats)?)?;
         if !tui::is_available() {
             return print(live);
         }
@@ -143,7 +143,7 @@ pub fn show(view: &mut dyn TerminalView) -> Result<Exit> {
     })
 }
 
-fn print(mut live: Live) -> Result<Exit> {
+fn print(mut live: LiveGame) -> Result<Exit> {
     while live.mover().is_some() {
         live.advance(Duration::from_secs(1));
     }

@@ -11,7 +11,7 @@ use crate::base::invocation;
 use crate::base::paths::publishable;
 use crate::base::shell::command_line;
 use crate::base::threads::lock;
-use crate::config::{Time, split_command};
+use crate::config::{WrittenDuration, split_command};
 use crate::play::registry::Registry;
 use crate::play::remote::{Fleet, Launcher};
 
@@ -39,8 +39,8 @@ pub struct WorkerFlags {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_WORKERS.into()))]
     slurm: Option<u32>,
     /// How long to wait for a worker while none is at work [default: 30s, and no limit with srun]
-    #[arg(long, value_name = "TIME", value_parser = |text: &str| Time::try_from(text.to_owned()))]
-    worker_wait: Option<Time>,
+    #[arg(long, value_name = "TIME", value_parser = |text: &str| WrittenDuration::try_from(text.to_owned()))]
+    worker_wait: Option<WrittenDuration>,
     #[command(flatten)]
     resources: SlurmFlags,
 }

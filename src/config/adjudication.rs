@@ -7,20 +7,20 @@ const MOST_MOVES: u32 = 10_000;
 const MOST_CENTIPAWNS: u32 = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Resign {
+pub struct ResignRule {
     pub moves: u32,
     pub score: u32,
     pub both: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Draw {
+pub struct DrawRule {
     pub after: u32,
     pub moves: u32,
     pub score: u32,
 }
 
-impl Resign {
+impl ResignRule {
     pub fn new(options: &mut Options) -> Result<Self, OptionError> {
         let behind = "an engine has seen itself this many centipawns behind, or more";
         Ok(Self {
@@ -31,7 +31,7 @@ impl Resign {
     }
 }
 
-impl Draw {
+impl DrawRule {
     pub fn new(options: &mut Options) -> Result<Self, OptionError> {
         let streak = "and for this many moves each in a row, with no capture or pawn move,";
         let level = "both engines' scores have been within this many centipawns of 0";

@@ -1,6 +1,5 @@
-//! An agent's identity: all that must match for stored games to count as this agent's. Passwords
-//! and API keys are no part of it, so changing one changes nothing, and all of it may be stored and
-//! shown.
+//! An agent's identity: the settings that must match for stored games to count as this agent's. It
+//! excludes passwords and API keys, so it is safe to store and show.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
@@ -11,14 +10,14 @@ use super::{EXEC, Entrant, HOSTED, UCI};
 use crate::base::secrets::{self, MASK};
 use crate::base::shell::command_line;
 
-type Values = BTreeMap<String, String>;
+type SpecOptions = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum AgentSpec {
     /// An agent of the registry.
     BuiltIn {
         kind: String,
-        options: Values,
+        options: SpecOptions,
     },
     Bot(Launch),
     Engine(Launch),
@@ -31,9 +30,9 @@ pub enum AgentSpec {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Launch {
     command: Vec<String>,
-    options: Values,
+    options: SpecOptions,
     dir: Option<String>,
-    env_hashes: Values,
+    env_hashes: SpecOptions,
     commit: Option<String>,
 }
 
@@ -87,7 +86,7 @@ impl Display for AgentSpec {
 }
 
 /// `KIND[:COMMAND,key=value,...]`.
-fn spec_text(kind: &str, command: &[String], options: &Values) -> String {
+fn spec_text(kind: &str, command: &[String], options: &SpecOptions) -> String {
     let command = (!command.is_empty()).then(|| command_line(command));
     let options = options.iter().map(|(key, value)| format!("{key}={value}"));
     let rest = command.into_iter().chain(options).collect::<Vec<_>>().join(",");
@@ -95,12 +94,12 @@ fn spec_text(kind: &str, command: &[String], options: &Values) -> String {
 }
 
 /// Options or variables without their secrets.
-pub fn masked(values: &Values) -> Values {
+pub fn masked(values: &SpecOptions) -> SpecOptions {
     values.iter().map(|(name, value)| (name.clone(), secrets::mask_value(name, value))).collect()
 }
 
 /// What is stored of `env`: enough to notice a changed setting, and nothing of a secret.
-pub fn env_hashes(agent: &Entrant) -> Values {
+pub fn env_hashes(agent: &Entrant) -> SpecOptions {
     if agent.env.is_empty() {
         return agent.env_hashes.clone();
     }
@@ -136,12 +135,12 @@ impl Entrant {
 }
 
 /// A file that has changed or gone. One that didn't exist at first is the program's own output.
-pub fn changed_file<'a>(was: &'a Values, is: &Values) -> Option<&'a str> {
+pub fn changed_file<'a>(was: &'a SpecOptions, is: &SpecOptions) -> Option<&'a str> {
     was.iter().find(|(file, hash)| is.get(*file) != Some(hash)).map(|(file, _)| file.as_str())
 }
 
 /// A file that both have, with other contents.
-pub fn differing_file<'a>(one: &'a Values, other: &Values) -> Option<&'a str> {
+pub fn differing_file<'a>(one: &'a SpecOptions, other: &SpecOptions) -> Option<&'a str> {
     let differs =
         |(file, hash): &(&String, &String)| other.get(*file).is_some_and(|own| own != *hash);
     one.iter().find(differs).map(|(file, _)| file.as_str())

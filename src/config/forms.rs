@@ -1,5 +1,5 @@
-//! The forms that a key's value can take. Each says how the value is read, shown, given as a flag
-//! and described in the schema.
+//! The types of config values. Each says how a value is parsed, printed, given as a flag and
+//! described in the schema.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,9 @@ use strum::VariantNames;
 use topseed_games::{OptionError, Options};
 
 use super::values::choice;
-use super::{Node, RecordedDeals, Time, TimeControl, relocate, schema, value, whole_number};
+use super::{
+    Node, RecordedDeals, TimeControl, WrittenDuration, relocate, schema, value, whole_number,
+};
 use crate::base::error::Result;
 use crate::base::shell::command_line;
 use crate::model::schedule::Teams;
@@ -98,9 +100,9 @@ pub const SCORE: Scalar<f64> =
 pub const PATH_PATTERN: Scalar<String> =
     Scalar { name: Some("PATH"), read: value, show: String::clone, schema: schema::text };
 
-pub const TIME: Scalar<Time> = Scalar {
+pub const TIME: Scalar<WrittenDuration> = Scalar {
     name: Some("TIME"),
-    read: |key, text| value(key, text).map(Time),
+    read: |key, text| value(key, text).map(WrittenDuration),
     show: |&time| time.into(),
     schema: schema::time,
 };

@@ -17,8 +17,8 @@ use super::forms::{
 };
 use super::values::is_here;
 use super::{
-    BookContents, BookOrder, Draw, Entrant, Node, Places, RecordedDeals, Resign, Sources, Stream,
-    Time, TimeControl, agents, checks, schema,
+    BookContents, BookOrder, DrawRule, Entrant, Node, Places, RecordedDeals, ResignRule, Sources,
+    Stream, TimeControl, WrittenDuration, agents, checks, schema,
 };
 use crate::base::error::Result;
 use crate::base::limits::{GAMES_IN_A_RUN, TASKS};
@@ -130,10 +130,10 @@ keys! {
     /// End a game after N moves, at its score so far or as a draw
     max_moves: Option<u32> = None, OptionalForm(WholeForm(1, u32::MAX)), KeyEffect::DecidesGames, Needs::Moves;
     /// The time that bots are told to think, and the budget of searches that name none
-    move_time: Option<Time> = None, OptionalForm(TIME), KeyEffect::DecidesGames, Needs::Moves;
+    move_time: Option<WrittenDuration> = None, OptionalForm(TIME), KeyEffect::DecidesGames, Needs::Moves;
     /// The time after which an agent forfeits. By default a bot has its clock, or 10s, or
     /// `move_time` plus 1s
-    move_limit: Option<Time> = None, OptionalForm(TIME), KeyEffect::Other, Needs::Moves;
+    move_limit: Option<WrittenDuration> = None, OptionalForm(TIME), KeyEffect::Other, Needs::Moves;
     /// A file for the referee's standard input, such as in/{deal:04}.txt
     input: Option<String> = None, OptionalForm(PATH_PATTERN), KeyEffect::DecidesGames, Needs::Referee;
     /// Scores are costs
@@ -149,12 +149,12 @@ keys! {
     /// Each seat's seconds for the game, plus those for each move, such as 10+0.1
     clock: Option<TimeControl> = None, OptionalForm(CLOCK), KeyEffect::DecidesGames, Needs::Moves;
     /// How far a clock may run over before the game is lost
-    time_margin: Option<Time> = None, OptionalForm(TIME), KeyEffect::DecidesGames, Needs::Key("clock");
+    time_margin: Option<WrittenDuration> = None, OptionalForm(TIME), KeyEffect::DecidesGames, Needs::Key("clock");
     /// In chess, an engine loses once its own scores are hopeless: true, or
     /// moves=3,score=600,both=false
-    resign: Option<Resign> = None, SwitchOr(Resign::new), KeyEffect::DecidesGames, Needs::Chess;
+    resign: Option<ResignRule> = None, SwitchOr(ResignRule::new), KeyEffect::DecidesGames, Needs::Chess;
     /// In chess, draw once both engines' scores stay level: true, or after=34,moves=8,score=20
-    draw: Option<Draw> = None, SwitchOr(Draw::new), KeyEffect::DecidesGames, Needs::Chess;
+    draw: Option<DrawRule> = None, SwitchOr(DrawRule::new), KeyEffect::DecidesGames, Needs::Chess;
     /// Keep the moves of the first N deals, and of every forfeit
     record: RecordedDeals = RecordedDeals(20), COUNT_OR_ALL, KeyEffect::Other, Needs::Nothing;
     /// Rank solo scores as shares of the best on their deal
@@ -167,7 +167,7 @@ keys! {
     /// Solo scores of 0 and -1 are true scores, and mark no wrong answer
     zero_is_real: bool = false, SWITCH, KeyEffect::Other, Needs::OneSeat;
     /// The time after which a refereed or hosted game has failed. By default 10m
-    game_limit: Option<Time> = None, OptionalForm(TIME), KeyEffect::Other, Needs::RefereeOrHost;
+    game_limit: Option<WrittenDuration> = None, OptionalForm(TIME), KeyEffect::Other, Needs::RefereeOrHost;
     /// Names for the first numbers of each `input` file. They are columns for --by and --where
     features: Vec<String> = Vec::new(), ColumnsForm, KeyEffect::Other, Needs::Key("input");
     /// Keep each solution's answer and standard error, under outputs/

@@ -1,4 +1,4 @@
-//! What to play: a config from a file, from flags or from code.
+//! The config of a job, from a file, from flags or from code.
 //!
 //! `keys` defines each key once. Every source goes through that table, so they all accept the same
 //! values and give the same errors.
@@ -32,7 +32,7 @@ use std::time::Duration;
 
 use topseed_games::suggest;
 
-pub use self::adjudication::{Draw, Resign};
+pub use self::adjudication::{DrawRule, ResignRule};
 pub use self::agent_spec::{AgentSpec, changed_file, differing_file, masked};
 pub use self::checks::{CheckReader, CheckTable, Floor, FloorLimit, Named};
 pub use self::clock::TimeControl;
@@ -49,7 +49,8 @@ pub use self::spec::{Rules, RunSpec};
 pub use self::stored::SECRETS_VARIABLE;
 pub use self::tunable::Tunable;
 pub use self::values::{
-    BookContents, BookOrder, RecordedDeals, Sources, Stream, Time, rank_by, value, whole_number,
+    BookContents, BookOrder, RecordedDeals, Sources, Stream, WrittenDuration, rank_by, value,
+    whole_number,
 };
 pub use self::version::{CargoProgram, Checkout, Version};
 use crate::base::error::{Error, Result};

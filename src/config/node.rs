@@ -1,4 +1,4 @@
-//! A value as a user wrote it, in a config file or in a flag.
+//! An unparsed value, from a config file or a flag.
 
 use std::sync::Arc;
 

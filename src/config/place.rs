@@ -1,4 +1,4 @@
-//! Where a value came from, so that an error found much later can still point at it.
+//! The source location of a config value, so that a later error can point at it.
 
 use std::fmt::Display;
 use std::sync::Arc;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::agent_spec::{AgentSpec, changed_file, differing_file};
-use super::{Config, Entrant, KEYS, Key, KeyEffect, RULES_KEYS, Sources, Time};
+use super::{Config, Entrant, KEYS, Key, KeyEffect, RULES_KEYS, Sources, WrittenDuration};
 use crate::base::error::{Result, bail};
 use crate::base::format::plural;
 use crate::base::secrets;
@@ -208,7 +208,7 @@ impl RunSpec {
             return Ok(());
         }
         let [was, is] = [stored, self]
-            .map(|spec| limit(spec).map_or("none".into(), |it| String::from(Time(it))));
+            .map(|spec| limit(spec).map_or("none".into(), |it| String::from(WrittenDuration(it))));
         bail!(
             "`move_limit` is {was} in the stored run, but {is} here (to change it, --redo the agents that it affects)"
         );

@@ -1,5 +1,5 @@
-//! An agent's table with ranges in it. Filling them in gives a table like any other, so every kind
-//! of agent can be tuned.
+//! An agent's config table with ranges to tune. Filling in values gives an ordinary table, so every
+//! kind of agent can be tuned.
 
 use std::path::PathBuf;
 

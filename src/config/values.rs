@@ -1,4 +1,4 @@
-//! The small types that keys hold, and reading them from text.
+//! The small types of config values, and their parsers.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -53,15 +53,15 @@ pub enum Stream {
 /// A duration, stored as users write it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct Time(pub Duration);
+pub struct WrittenDuration(pub Duration);
 
-impl From<Time> for String {
-    fn from(time: Time) -> Self {
+impl From<WrittenDuration> for String {
+    fn from(time: WrittenDuration) -> Self {
         humantime::format_duration(time.0).to_string()
     }
 }
 
-impl TryFrom<String> for Time {
+impl TryFrom<String> for WrittenDuration {
     type Error = Error;
 
     fn try_from(text: String) -> Result<Self> {

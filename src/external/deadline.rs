@@ -1,7 +1,7 @@
 //! A deadline that doesn't count time in which the machine was suspended.
 //!
-//! Waits are made of short slices. One that takes far longer than it should means that topseed
-//! itself wasn't running, as in a suspend, and then the program that it waits for wasn't either.
+//! It waits in short slices. A slice that takes far too long means that the machine was suspended,
+//! so the program being waited for wasn't running either.
 
 use std::cell::Cell;
 use std::time::{Duration, Instant};

@@ -1,4 +1,4 @@
-//! What went wrong with a program, and who is to blame.
+//! Errors from an external program, and whether the program or the machine caused them.
 
 use topseed_agents::{Cause, Fault};
 

@@ -1,4 +1,5 @@
-//! A request to a program and its reply, with what went wrong put in words for its author.
+//! Sending a request to a program and reading its reply, with error messages for the program's
+//! author.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;

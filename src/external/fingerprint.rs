@@ -46,28 +46,28 @@ fn digits(hasher: &SipHasher13) -> String {
 pub struct WatchedFile {
     path: PathBuf,
     hash: String,
-    stamp: Stamp,
+    stamp: FileStamp,
     /// Whether it has come through a game unchanged.
     is_steady: bool,
     /// Whether it went in the first game, as a lock file does. It is watched in case it comes back.
     was_removed: bool,
-    change: Option<Change>,
+    change: Option<FileChange>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum FileChange {
     /// It is the program's own, such as a log.
     Written,
     Replaced,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Stamp {
+struct FileStamp {
     bytes: u64,
     modified: Option<SystemTime>,
 }
 
-impl Stamp {
+impl FileStamp {
     fn of(path: &Path) -> Option<Self> {
         let file = fs::metadata(path).ok()?;
         Some(Self { bytes: file.len(), modified: file.modified().ok() })
@@ -78,7 +78,7 @@ impl WatchedFile {
     /// None if there is no such file.
     pub fn new(path: PathBuf, hash: String) -> Option<Self> {
         Some(Self {
-            stamp: Stamp::of(&path)?,
+            stamp: FileStamp::of(&path)?,
             path,
             hash,
             is_steady: false,
@@ -88,18 +88,18 @@ impl WatchedFile {
     }
 
     /// To be asked after each game. Once a file has changed, the answer stays.
-    pub fn change(&mut self) -> Option<Change> {
+    pub fn change(&mut self) -> Option<FileChange> {
         self.was_removed |= !self.is_steady && !self.path.exists();
         let is_gone = self.was_removed && !self.path.exists();
         if !is_gone {
             self.change = self.change.or_else(|| self.look());
         }
         self.is_steady = true;
-        self.change.or(is_gone.then_some(Change::Written))
+        self.change.or(is_gone.then_some(FileChange::Written))
     }
 
-    fn look(&mut self) -> Option<Change> {
-        let stamp = Stamp::of(&self.path);
+    fn look(&mut self) -> Option<FileChange> {
+        let stamp = FileStamp::of(&self.path);
         if stamp == Some(self.stamp) {
             return None;
         }
@@ -110,8 +110,8 @@ impl WatchedFile {
                 self.stamp = stamp;
                 None
             }
-            _ if self.is_log(begins_alike || self.has_gained_lines()) => Some(Change::Written),
-            _ => Some(Change::Replaced),
+            _ if self.is_log(begins_alike || self.has_gained_lines()) => Some(FileChange::Written),
+            _ => Some(FileChange::Replaced),
         }
     }
 
@@ -141,7 +141,7 @@ impl WatchedFile {
 mod tests {
     use super::*;
 
-    fn change(name: &str, has_played: bool, edit: impl Fn(&Path)) -> Option<Change> {
+    fn change(name: &str, has_played: bool, edit: impl Fn(&Path)) -> Option<FileChange> {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join(name);
         fs::write(&path, "one").unwrap();
@@ -164,9 +164,9 @@ mod tests {
         fs::write(&path, "one").unwrap();
         let mut file = WatchedFile::new(path.clone(), hash(&path, u64::MAX).unwrap()).unwrap();
         fs::remove_file(&path).unwrap();
-        assert_eq!([file.change(), file.change()], [Some(Change::Written); 2]);
+        assert_eq!([file.change(), file.change()], [Some(FileChange::Written); 2]);
         fs::write(&path, "other").unwrap();
-        assert_eq!(file.change(), Some(Change::Replaced));
+        assert_eq!(file.change(), Some(FileChange::Replaced));
     }
 
     #[test]
@@ -174,16 +174,16 @@ mod tests {
         let write = |text: &'static str| move |path: &Path| fs::write(path, text).unwrap();
         let remove = |path: &Path| fs::remove_file(path).unwrap();
         assert_eq!(change("bot", true, write("one")), None);
-        assert_eq!(change("bot", true, remove), Some(Change::Replaced));
+        assert_eq!(change("bot", true, remove), Some(FileChange::Replaced));
         for (name, has_played, text, expected) in [
-            ("bot", true, "two", Change::Replaced),
-            ("net.bin", false, "two", Change::Replaced),
-            ("settings", true, "one more", Change::Replaced),
-            ("bot.py", false, "one more", Change::Replaced),
-            ("logistic.bin", false, "two", Change::Replaced),
-            ("diary", false, "one more", Change::Written),
-            ("bot.log", false, "two", Change::Written),
-            ("log.txt", true, "one more", Change::Written),
+            ("bot", true, "two", FileChange::Replaced),
+            ("net.bin", false, "two", FileChange::Replaced),
+            ("settings", true, "one more", FileChange::Replaced),
+            ("bot.py", false, "one more", FileChange::Replaced),
+            ("logistic.bin", false, "two", FileChange::Replaced),
+            ("diary", false, "one more", FileChange::Written),
+            ("bot.log", false, "two", FileChange::Written),
+            ("log.txt", true, "one more", FileChange::Written),
         ] {
             assert_eq!(change(name, has_played, write(text)), Some(expected), "{name}");
         }

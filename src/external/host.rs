@@ -1,7 +1,7 @@
 //! The host protocol, and the processes that speak it.
 //!
-//! A process belongs to a command and not to a set of agents: one that last played for other
-//! agents is sent `start` again. So a check or a tuning loads a slow host once for each thread.
+//! Processes are pooled by command, whatever the agents: one is sent `start` again when its agents
+//! change. So a check or a tuning loads a slow host only once for each thread.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;

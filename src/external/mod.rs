@@ -1,4 +1,4 @@
-//! Other programs: starting them, talking to them, and making sure that they end.
+//! External programs: starting them, talking to them, and making sure that they end.
 //!
 //! A `program` starts a `process`, and the `pool` keeps processes between games. Bots, engines and
 //! hosts all use that pool, and differ in their [`Handshake`] and in what they are asked.
@@ -23,7 +23,7 @@ mod tree;
 pub use self::bot::{Bot, BotPool};
 pub use self::deadline::Deadline;
 pub use self::error::BotError;
-pub use self::fingerprint::{Change, WatchedFile, fingerprint};
+pub use self::fingerprint::{FileChange, WatchedFile, fingerprint};
 pub use self::log::{Log, Tail};
 pub use self::pool::{Handshake, ProcessPool};
 pub use self::process::{PipeError, Process};

@@ -1,4 +1,4 @@
-//! Reading from and writing to a child without ever waiting on it for long.
+//! Reading from and writing to a child process, with timeouts.
 //!
 //! Unix polls the pipe, so a move costs no hand-over to another thread. Elsewhere a thread for each
 //! pipe does the blocking.

@@ -1,8 +1,8 @@
 //! A pool of child processes that are kept between games, whatever protocol they speak.
 //!
-//! Starting a process costs far more than most games, so one is kept for its program's next game.
-//! Only so many are kept, so that a class of forty bots fits on a laptop. Those that were slow to
-//! start are kept beyond that number, for as long as the machine has room.
+//! Starting a process costs far more than most games, so it is reused for its program's next game.
+//! The number of idle processes is limited, so that forty bots fit on a laptop. Those that were
+//! slow to start may exceed the limit while the machine has memory to spare.
 
 mod shelf;
 

@@ -1,4 +1,4 @@
-//! Making sure that no process outlives its use.
+//! Ending a child process together with all its descendants.
 //!
 //! Each child leads a process group (a job object on Windows), which ends as one. A descendant can
 //! leave its group, so on Linux it is also found by a tag that it inherits in its environment. A

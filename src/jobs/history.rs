@@ -1,4 +1,5 @@
-//! What a run or a check adds to a history, with hashes that tell which estimates compare.
+//! The entries that a run or a check adds to a history file. Their hashes tell which estimates are
+//! comparable.
 
 use siphasher::sip::SipHasher13;
 

@@ -1,5 +1,4 @@
-//! For a solo report: each deal's input file, and the games of the deals that an agent lost by
-//! most.
+//! For a solo report: each deal's input file, and the games in which an agent fell furthest behind.
 
 use super::publish::commands::replay_command;
 use crate::base::limits::DEALS_IN_A_TABLE;
@@ -7,7 +6,7 @@ use crate::base::paths::{from_here, publishable};
 use crate::config::Config;
 use crate::model::schedule::{Fixture, Schedule};
 use crate::play::Referee;
-use crate::report::{Inputs, LostDeal};
+use crate::report::{DealInputs, LostDeal};
 use crate::store::{Manifest, StoredRun};
 
 /// The file that a referee reads for a game, if it reads one.
@@ -18,11 +17,11 @@ pub fn input_of(config: &Config, fixture: &Fixture) -> Option<String> {
 }
 
 /// A solo run's input files, with its deals numbered from `first_deal`.
-pub fn inputs(run: &Manifest, schedule: &Schedule, first_deal: u32) -> Inputs {
+pub fn inputs(run: &Manifest, schedule: &Schedule, first_deal: u32) -> DealInputs {
     let config = &run.config;
     let words = config.referee.as_ref().filter(|_| config.input.is_some() && run.seats == 1);
     let Some(referee) = words.and_then(|words| Referee::new(words, config).ok()) else {
-        return Inputs::default();
+        return DealInputs::default();
     };
     let file = |deal: u64| {
         let fixture = schedule.fixtures_of(deal).next()?;
@@ -33,7 +32,7 @@ pub fn inputs(run: &Manifest, schedule: &Schedule, first_deal: u32) -> Inputs {
         ))
     };
     let files = (0..schedule.deals().min(DEALS_IN_A_TABLE as u64)).filter_map(file).collect();
-    Inputs { features: config.features.clone(), files }
+    DealInputs { features: config.features.clone(), files }
 }
 
 /// Adds the input and the command that replays an agent's deal, if `run` has that game.

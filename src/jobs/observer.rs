@@ -1,4 +1,4 @@
-//! Showing how a run is going.
+//! The [`Observer`] trait, which is told of a run's progress.
 
 use super::Setup;
 use crate::play::driver::Sink;

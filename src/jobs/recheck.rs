@@ -1,8 +1,8 @@
 //! Playing a few trial games before a job changes its folder.
 //!
 //! No hash covers all that an agent depends on, such as a module that it imports. So a resumed job
-//! plays some stored games again, and refuses to go on if they now go another way. An agent that
-//! doesn't repeat its games is judged by the files in its folder.
+//! plays some stored games again, and refuses to go on if they differ. For an agent that isn't
+//! reproducible, the files in its folder are compared instead.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;

@@ -1,4 +1,4 @@
-//! What agents count besides their time, such as tokens or dollars.
+//! Counts that agents report, such as tokens or dollars spent.
 
 use std::collections::BTreeMap;
 

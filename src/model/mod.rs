@@ -29,7 +29,7 @@ pub use tally::{
     VersusGames,
 };
 pub use trace::Trace;
-pub use variety::{Variety, VarietySource};
+pub use variety::{DistinctGames, VarietySource};
 
 /// What an agent spent on its moves, in total.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,4 +1,4 @@
-//! What is known of each move of a recorded game, beside its token.
+//! The annotations of a recorded move: its eval, depth, time, note and counts.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,4 @@
-//! What agents are compared by: wins, scores or shares, and in which direction.
+//! The objective of a ranking: wins, scores or relative scores, and whether higher is better.
 //!
 //! Standings, checks, leagues and tunings all ask one [`Objective`], so they can't disagree.
 //! [`Prices`] applies it to a set of games.

@@ -1,7 +1,7 @@
 //! What a forfeit counts as (its *price*), so that failing never improves an agent's result.
 //!
-//! A failure's price depends on the other games: where playing on loses points or runs up costs,
-//! stopping early must count as the worst of them.
+//! The price depends on the other games. If playing on can lose points or add to a cost, a forfeit
+//! must count as the worst score of any game.
 
 use rustc_hash::FxHashMap;
 

@@ -14,12 +14,12 @@ pub enum VarietySource {
 
 /// Counts different games, but only until there are enough to draw a conclusion from.
 #[derive(Clone, Debug, Default)]
-pub struct Variety {
+pub struct DistinctGames {
     traces: Vec<Trace>,
     untraced: bool,
 }
 
-impl Variety {
+impl DistinctGames {
     pub const ENOUGH: usize = 10;
     /// The deals after which too few different games call for a warning.
     pub const TELLING_DEALS: u32 = 20;

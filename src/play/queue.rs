@@ -1,4 +1,4 @@
-//! A round's games, for an arena that has many in flight on one thread.
+//! A queue of a round's games, for an arena that plays many at once on one thread.
 
 use super::Played;
 use crate::base::error::Result;

@@ -1,4 +1,4 @@
-//! An arena that is another in each round.
+//! An arena that can be replaced between rounds.
 
 use std::path::Path;
 use std::sync::atomic::AtomicBool;

@@ -1,4 +1,4 @@
-//! An arena that notices when a file of a bot or a referee changes under a run.
+//! An arena wrapper that notices when a file of a bot or a referee changes during a run.
 //!
 //! A process may read its files at any time, so a game counts only if they are unchanged at its end.
 
@@ -14,7 +14,7 @@ use crate::base::notice::GameNotice;
 use crate::base::shell::command_line;
 use crate::base::threads::lock;
 use crate::config::Config;
-use crate::external::{Change, WatchedFile};
+use crate::external::{FileChange, WatchedFile};
 use crate::model::schedule::Fixture;
 
 /// The files that a config's commands name.
@@ -56,7 +56,7 @@ impl Files {
         if owners.all(|owner| lock(&owner.files).is_empty()) {
             return arena;
         }
-        Arc::new(Watched { arena, files: self.clone() })
+        Arc::new(WatchedArena { arena, files: self.clone() })
     }
 }
 
@@ -74,11 +74,11 @@ impl Owner {
         for (name, file) in lock(&self.files).iter_mut() {
             match file.change() {
                 None => {}
-                Some(Change::Written) => {
+                Some(FileChange::Written) => {
                     let (file, agent) = (name.clone(), self.agent.clone());
                     notice = Some(GameNotice::ChangedFile { file, agent });
                 }
-                Some(Change::Replaced) => bail!(
+                Some(FileChange::Replaced) => bail!(
                     "the file {name} of {} was changed or removed during the run, so no later game of it counts; put it back, or {}. To edit or rebuild while a run goes on, run a copy. If the program writes that file itself, remove it before a run",
                     self.title(),
                     self.remedy()
@@ -100,13 +100,13 @@ impl Owner {
     }
 }
 
-struct Watched {
+struct WatchedArena {
     arena: Arc<dyn Arena>,
     files: Arc<Files>,
 }
 
 #[deny(clippy::missing_trait_methods, reason = "a default would hide the inner arena's method")]
-impl Arena for Watched {
+impl Arena for WatchedArena {
     fn seats(&self) -> usize {
         self.arena.seats()
     }

@@ -1,4 +1,4 @@
-//! Numbers in, tables, charts and pages out.
+//! Turning rankings into tables, charts and pages.
 //!
 //! A [`Report`] is one ranking, and a [`CombinedReport`] a suite or a history. Each builds a `Document`,
 //! which `render` turns into every format, so a run and another tool's file read the same.
@@ -30,7 +30,7 @@ pub use history::History;
 pub use options::ReportOptions;
 pub use provenance::{DealKind, Provenance, SweepCurve, SweepPoint};
 pub use render::markdown;
-pub use standings::deal_table::{DealTable, Inputs};
+pub use standings::deal_table::{DealInputs, DealTable};
 pub use standings::lost_deals::LostDeal;
 pub use subset::SubsetRanking;
 pub use suite::{Normalize, Suite, TaskRankings};

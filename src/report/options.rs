@@ -1,4 +1,4 @@
-//! What a user has asked of a report.
+//! The user's options for a report.
 
 use super::charts::Style;
 use super::document;

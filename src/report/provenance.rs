@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Inputs;
+use super::DealInputs;
 use crate::base::notice::Notice;
 use crate::model::{Counts, Effort};
 use crate::stats::RankOptions;
@@ -19,7 +19,7 @@ pub struct Provenance {
     pub effort: BTreeMap<String, Effort>,
     pub workers: crate::model::WorkerTotals,
     pub counts: BTreeMap<String, Counts>,
-    pub inputs: Inputs,
+    pub inputs: DealInputs,
     /// Whether agents played on a clock.
     pub has_clocks: bool,
     pub sweeps: Vec<SweepCurve>,

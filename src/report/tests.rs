@@ -1,4 +1,4 @@
-//! Reports as a reader meets them: the files of a folder, and the text.
+//! Tests of a report's files and text.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -7,7 +7,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 use topseed_games::Rng;
 use topseed_games::tictactoe::TicTacToe;
-use topseed_games::tokens::Shot;
+use topseed_games::tokens::Snapshot;
 
 use super::*;
 use crate::base::spreadsheet::from_cell;
@@ -93,9 +93,9 @@ fn everything(names: &[impl AsRef<str>]) -> Provenance {
 }
 
 /// Shots without end, each unlike the last.
-fn endless(_: &GameResult, show: &mut dyn FnMut(Shot) -> bool) {
+fn endless(_: &GameResult, show: &mut dyn FnMut(Snapshot) -> bool) {
     let game = TicTacToe::default();
-    let mut shot = Shot::still(&game, &topseed_games::Game::start(&game));
+    let mut shot = Snapshot::still(&game, &topseed_games::Game::start(&game));
     for step in 0.. {
         shot.picture.caption = format!("</script>{step:0200}");
         if !show(shot.clone()) {

@@ -116,13 +116,13 @@ fn scores_by_deal(games: &VersusGames, agents: usize, prices: &Prices) -> Vec<Ve
 
 /// One agent's score less another's, where they met. Each deal is one observation.
 #[derive(Default)]
-struct HeadToHead {
+struct PairLead {
     deals: f64,
     total: f64,
     squares: f64,
 }
 
-impl HeadToHead {
+impl PairLead {
     /// Tests whether their own games are even.
     fn p(&self) -> f64 {
         let scatter = (self.squares - self.total * self.total / self.deals).max(0.0);
@@ -133,8 +133,8 @@ impl HeadToHead {
 }
 
 /// By pair of agents, from the side of the lower number.
-fn head_to_head(games: &VersusGames, prices: &Prices) -> FxHashMap<[AgentId; 2], HeadToHead> {
-    let mut all = FxHashMap::<_, HeadToHead>::default();
+fn head_to_head(games: &VersusGames, prices: &Prices) -> FxHashMap<[AgentId; 2], PairLead> {
+    let mut all = FxHashMap::<_, PairLead>::default();
     let mut leads = Vec::new();
     for deal in games.deals() {
         leads.clear();

@@ -1,4 +1,4 @@
-//! Which agents are separated: a test for every pair, corrected for their number by Holm's method.
+//! Significance tests for every pair of agents, with Holm's correction for their number.
 
 use super::difference::{Difference, Estimate, LEVEL};
 

@@ -1,4 +1,4 @@
-//! How each agent does beside each other one in a co-operative game.
+//! Cross-play: each agent's mean score with each partner in a co-operative game.
 
 use std::collections::BTreeMap;
 

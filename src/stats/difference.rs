@@ -1,4 +1,4 @@
-//! How far one agent is ahead of another: the one result of every way of comparing two.
+//! [`Difference`]: how far one agent is ahead of another. Every method of comparison returns it.
 
 use super::intervals::{Interval, t_quantile, z_for};
 

@@ -1,4 +1,4 @@
-//! Who can be compared with whom.
+//! Splitting the agents into those that can be compared.
 //!
 //! A *pool* is agents connected by games. A *group* is agents that have all taken points from each
 //! other, directly or not; only within one does the likelihood have a maximum. Between groups every

@@ -1,4 +1,4 @@
-//! Results in, numbers out. Nothing here does I/O or knows a game.
+//! The statistics. Nothing here does I/O or knows a game.
 //!
 //! [`rank`] makes one of three rankings: `solo`, `by_wins` or `by_score`. The first and the last rest
 //! on `means`, and the second on `ratings`. `sequential` has the tests of the gate.
@@ -55,4 +55,4 @@ pub use ranking::Ranking;
 pub use seats::{FirstSeat, SeatAdvantage};
 pub use standing::{Bound, Kind, Pair, Record, Standing, TileRate};
 pub use tails::{is_heavy_tailed, is_skewed, widened_for_skew};
-pub use zeros::Zeros;
+pub use zeros::ZeroScoreCounts;

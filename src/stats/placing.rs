@@ -1,9 +1,8 @@
-//! Placing the agents that have no finite rating because of a clean sweep, in which one side won
-//! every game.
+//! Ranking agents that have no finite rating because they won or lost every game against the rest.
 //!
-//! Each pool has a main group, which is rated. A group that swept its way to it gets a lower
-//! bound, and one that was swept an upper bound. A bound need not settle a place: one win over the
-//! weakest agent says next to nothing.
+//! Each pool has a main group, which is rated. A group that won every game against it gets a lower
+//! bound, and one that lost every game an upper bound. A bound need not give a rank: one win over
+//! the weakest agent says next to nothing.
 
 use std::cmp::Reverse;
 

@@ -12,7 +12,7 @@ use super::cycles::Nash;
 use super::ranking::Ranking;
 use super::solo::rank_solo;
 use super::suite::shares_of_points;
-use super::zeros::Zeros;
+use super::zeros::ZeroScoreCounts;
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::one_line;
 use crate::model::{
@@ -142,9 +142,9 @@ fn solo(
     ranking.cross_play =
         cross_play(&results.cross, roster, &ranking.standings, &ranking.prices, options.luck);
     if options.has_outside_scores {
-        Zeros::check_costs(&ranking.zeros(), objective)?;
+        ZeroScoreCounts::check_costs(&ranking.zeros(), objective)?;
     }
-    Zeros::check_shares(&ranking.zeros(), objective)?;
+    ZeroScoreCounts::check_shares(&ranking.zeros(), objective)?;
     Ok(ranking)
 }
 

@@ -8,7 +8,7 @@ use super::difference::Difference;
 use super::repeats::Repeats;
 use super::seats::{FirstSeat, SeatAdvantage};
 use super::standing::{Pair, Standing};
-use super::zeros::Zeros;
+use super::zeros::ZeroScoreCounts;
 use crate::model::{Cause, Objective, Prices, Score};
 
 /// A `usize` here is a *row*: an index into `standings`.
@@ -59,7 +59,7 @@ pub struct Ranking {
     /// Agents that are not placed, since they would lead on what their forfeits are guessed to cost.
     pub guessed: Vec<usize>,
     /// Solo: by row, the scores that may stand for a wrong answer.
-    pub(super) zeros: Vec<Zeros>,
+    pub(super) zeros: Vec<ZeroScoreCounts>,
     /// Two agents that the other of wins and score puts the other way round.
     pub disagreement: Option<[usize; 2]>,
 }
@@ -105,7 +105,7 @@ impl Ranking {
     }
 
     /// Solo: each agent's scores that may stand for a wrong answer.
-    pub fn zeros(&self) -> Vec<(&str, &Zeros)> {
+    pub fn zeros(&self) -> Vec<(&str, &ZeroScoreCounts)> {
         self.standings.iter().map(|standing| standing.agent.as_str()).zip(&self.zeros).collect()
     }
 }

@@ -10,7 +10,7 @@ use super::groups::Partition;
 use super::intervals::{Interval, p_value, t_quantile, z_for};
 use super::placing::{GroupPosition, Tier, positions};
 use super::ranking::too_few_to_place;
-use super::sandwich::{Errors, FEW_DEALS, Sandwich};
+use super::sandwich::{FEW_DEALS, Sandwich, StandardErrors};
 use super::scatter::LARGE_FIELD;
 use super::seat_model::{SeatModel, SeatedRecord};
 use super::standing::{Record, Standing};
@@ -31,7 +31,7 @@ pub struct Ratings {
 }
 
 struct GroupTests {
-    errors: Errors,
+    errors: StandardErrors,
     strengths: Vec<f64>,
     /// None in a large field, whose millions of pairs are tested as they are asked for. That takes
     /// Bonferroni's correction, which is a little stricter than Holm's.
@@ -176,7 +176,7 @@ impl Ratings {
 }
 
 impl GroupTests {
-    fn new(members: &[usize], strengths: &[f64], errors: Errors) -> Self {
+    fn new(members: &[usize], strengths: &[f64], errors: StandardErrors) -> Self {
         let strengths = members.iter().map(|&agent| strengths[agent]).collect();
         let least_t = z_for(LEVEL / pairs_among(members.len()) as f64);
         let tests = Self { errors, strengths, comparisons: None, least_t };

@@ -1,8 +1,7 @@
 //! Deals whose games repeat another deal's, move for move.
 //!
-//! Two deterministic agents with seven openings play the same seven deals for ever. That says
-//! exactly how they do in those positions, and no more about others than seven deals do. So an
-//! interval is as wide as it would be with each distinct deal counted once.
+//! Two deterministic agents with seven openings play the same seven games over and over, which is
+//! no more evidence than seven deals. So intervals count each distinct deal once.
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,4 @@
-//! One agent's independent observations, and what they say of its mean.
+//! One agent's independent observations, and the estimate of its mean.
 
 use std::cmp::Ordering;
 

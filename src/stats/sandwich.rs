@@ -118,7 +118,7 @@ impl Sandwich {
         self.residuals.clear();
     }
 
-    pub fn finish(self) -> Errors {
+    pub fn finish(self) -> StandardErrors {
         let deals = if self.known_deals >= FEW_DEALS { self.known_deals } else { self.deals };
         let shared_deals = self.is_shared.then_some(deals);
         let distinct_deals = self.distinct_deals();
@@ -142,7 +142,7 @@ impl Sandwich {
             model: self.model.get(agent, agent),
             sandwich: covariance.get(&self.model, agent, agent),
         });
-        Errors {
+        StandardErrors {
             variances: variances.collect(),
             covariance,
             seat_shifts: self.seats.map(|seats| seats.seat_shifts),
@@ -171,7 +171,7 @@ impl Sandwich {
 }
 
 /// The standard errors of one group's strengths.
-pub struct Errors {
+pub struct StandardErrors {
     model: Symmetric,
     covariance: Covariance,
     /// The diagonals of those two, which in a large field are slow to reach there.
@@ -191,7 +191,7 @@ struct Variance {
     sandwich: f64,
 }
 
-impl Errors {
+impl StandardErrors {
     /// Whether the games can't tell the seats from an agent's strength, around the mean or another's.
     pub fn is_confounded(&self, agent: usize, other: Option<usize>) -> bool {
         // Only the ridge on the seats' terms gives a shift so large.

@@ -42,7 +42,7 @@ pub struct SeatAdvantage {
 
 /// A deal may favour a seat in all its games, so each deal is one observation.
 #[derive(Clone, Copy, Default)]
-struct Sums {
+struct SeatSums {
     deals: f64,
     games: f64,
     total: f64,
@@ -54,7 +54,7 @@ struct Sums {
 /// The games at tables of one size.
 #[derive(Clone, Default)]
 struct TableSums {
-    by_seat: Vec<Sums>,
+    by_seat: Vec<SeatSums>,
     /// Of the present deal.
     totals: Vec<f64>,
     games: f64,
@@ -117,7 +117,7 @@ fn sums(
     games: &VersusGames,
     most_seats: usize,
     value: impl Fn(TalliedGame, usize) -> f64,
-) -> impl Iterator<Item = (usize, usize, Sums)> {
+) -> impl Iterator<Item = (usize, usize, SeatSums)> {
     let mut by_size: Vec<_> = (0..=most_seats).map(TableSums::new).collect();
     for (deal, copies) in games.counted_deals() {
         for game in deal.games() {
@@ -139,7 +139,7 @@ fn sums(
 
 impl TableSums {
     fn new(seats: usize) -> Self {
-        Self { by_seat: vec![Sums::default(); seats], totals: vec![0.0; seats], games: 0.0 }
+        Self { by_seat: vec![SeatSums::default(); seats], totals: vec![0.0; seats], games: 0.0 }
     }
 
     #[inline]
@@ -157,7 +157,7 @@ impl TableSums {
     }
 }
 
-impl Sums {
+impl SeatSums {
     fn mean(self) -> f64 {
         self.total / self.games
     }

@@ -1,4 +1,4 @@
-//! How often the standings' intervals hold the truth, in made-up tournaments.
+//! Measuring the coverage of the standings' intervals, in simulated tournaments.
 
 use topseed_games::Rng;
 

@@ -6,7 +6,7 @@ use super::ranking::{Ranking, Repeat, rows};
 use super::sample::{AgentSample, sorted_values, typical_size};
 use super::standing::{Kind, Standing, TileRate};
 use super::uneven_deals;
-use super::zeros::Zeros;
+use super::zeros::ZeroScoreCounts;
 use crate::model::{AgentId, Metric, Objective, Prices, RankBy, Roster, SoloGames, VarietySource};
 
 /// The metric whose powers of two get rates.
@@ -95,8 +95,8 @@ fn repeats(standings: &[Standing], samples: &[AgentSample]) -> Vec<Repeat> {
 }
 
 /// Each agent's scores that may stand for a wrong answer.
-fn zeros(all: &[SoloGames], objective: Objective) -> Vec<Zeros> {
-    let mut found = vec![Zeros::default(); all.len()];
+fn zeros(all: &[SoloGames], objective: Objective) -> Vec<ZeroScoreCounts> {
+    let mut found = vec![ZeroScoreCounts::default(); all.len()];
     for (zeros, games) in found.iter_mut().zip(all) {
         for score in games.finished() {
             zeros.see(score.known_deal(), score.value, objective);

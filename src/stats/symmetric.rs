@@ -1,4 +1,4 @@
-//! A symmetric matrix that keeps only its lower half, and is inverted where it lies.
+//! A symmetric matrix that stores only its lower half, and is inverted in place.
 //!
 //! Among 5,000 agents a whole matrix takes 200 MB, and inverting one takes several more. Here the
 //! columns are cut into strips, so that nearly all the work is matrix products, which nalgebra does

@@ -1,4 +1,4 @@
-//! Where a series of estimates fell: in one step, or in a drift that no step shows.
+//! Detecting drops in a series of estimates: in one step, or as a slow drift.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ const SHORTEST_DRIFT: usize = 5;
 
 /// An estimate in which more is better, with its standard error.
 #[derive(Clone, Copy, Debug)]
-pub struct Measured {
+pub struct TrendPoint {
     pub value: f64,
     pub error: f64,
 }
@@ -20,7 +20,7 @@ pub struct Measured {
 pub struct Fall {
     pub from: usize,
     pub to: usize,
-    pub size: Measured,
+    pub size: TrendPoint,
 }
 
 #[derive(Debug, Default)]
@@ -31,13 +31,13 @@ pub struct Trend {
 
 impl Trend {
     /// A drift is sought between the clear steps, so that a drop is not reported twice.
-    pub fn of(points: &[Measured]) -> Self {
+    pub fn of(points: &[TrendPoint]) -> Self {
         let mut trend = Self::default();
         let mut stretches = Vec::new();
         let mut start = 0;
         for to in 1..points.len() {
             let value = points[to - 1].value - points[to].value;
-            let size = Measured { value, error: points[to - 1].error.hypot(points[to].error) };
+            let size = TrendPoint { value, error: points[to - 1].error.hypot(points[to].error) };
             if value.abs() > threshold(points.len() - 1) * size.error {
                 trend.drops.extend((value > 0.0).then_some(Fall { from: to - 1, to, size }));
                 stretches.push(start..to);
@@ -58,12 +58,12 @@ impl Trend {
 }
 
 /// The loss over some `steps`, each of which was measured against the one before.
-pub fn summed_fall(steps: &[Measured]) -> Option<Fall> {
+pub fn summed_fall(steps: &[TrendPoint]) -> Option<Fall> {
     let falls = windows(0..steps.len(), 2).map(|window| {
         let own = &steps[window.clone()];
         let value = -own.iter().map(|step| step.value).sum::<f64>();
         let error = own.iter().map(|step| step.error.powi(2)).sum::<f64>().sqrt();
-        Fall { from: window.start, to: window.end - 1, size: Measured { value, error } }
+        Fall { from: window.start, to: window.end - 1, size: TrendPoint { value, error } }
     });
     clearest(falls.collect())
 }
@@ -89,18 +89,18 @@ fn clearest(mut falls: Vec<Fall>) -> Option<Fall> {
 
 /// How far the least-squares line falls. Its error is that of the points, or of their scatter
 /// about the line if that is more.
-fn fitted_fall(points: &[Measured]) -> Measured {
+fn fitted_fall(points: &[TrendPoint]) -> TrendPoint {
     let n = points.len() as f64;
     let placed = || points.iter().enumerate().map(|(x, point)| (x as f64 - (n - 1.0) / 2.0, point));
     let spread: f64 = placed().map(|(x, _)| x * x).sum();
     // Measuring from the first keeps rounding from giving equal values a slope.
-    let height = |point: &Measured| point.value - points[0].value;
+    let height = |point: &TrendPoint| point.value - points[0].value;
     let mean = points.iter().map(height).sum::<f64>() / n;
     let slope = placed().map(|(x, point)| x * height(point)).sum::<f64>() / spread;
     let stated = placed().map(|(x, point)| (x * point.error / spread).powi(2)).sum::<f64>();
     let misfit: f64 = placed().map(|(x, point)| (height(point) - mean - slope * x).powi(2)).sum();
     let error = stated.max(misfit / (n - 2.0) / spread).sqrt();
-    Measured { value: -slope * (n - 1.0), error: error * (n - 1.0) }
+    TrendPoint { value: -slope * (n - 1.0), error: error * (n - 1.0) }
 }
 
 #[cfg(test)]
@@ -110,14 +110,14 @@ mod tests {
     use super::*;
 
     /// Elo ratings from this many games against one opponent, one for each true strength.
-    fn history(strengths: impl Iterator<Item = f64>, games: u32, rng: &mut Rng) -> Vec<Measured> {
+    fn history(strengths: impl Iterator<Item = f64>, games: u32, rng: &mut Rng) -> Vec<TrendPoint> {
         const ELO: f64 = 400.0 / std::f64::consts::LN_10;
         let measure = |strength: f64| {
             let chance = 1.0 / (1.0 + (-strength / ELO).exp());
             let wins = (0..games).filter(|_| rng.fraction() < chance).count() as f64;
             let losses = f64::from(games) - wins;
             let error = ELO * (1.0 / wins + 1.0 / losses).sqrt();
-            Measured { value: ELO * (wins / losses).ln(), error }
+            TrendPoint { value: ELO * (wins / losses).ln(), error }
         };
         strengths.map(measure).collect()
     }
@@ -158,7 +158,7 @@ mod tests {
 
     #[test]
     fn small_steps_against_the_last_version_add_up() {
-        let steps = [Measured { value: -10.0, error: 10.0 }; 20];
+        let steps = [TrendPoint { value: -10.0, error: 10.0 }; 20];
         assert_eq!(summed_fall(&steps).map(|fall| fall.size.value), Some(200.0));
         assert!(summed_fall(&steps[..3]).is_none());
     }

@@ -79,7 +79,7 @@ struct PoolGames<'a> {
 
 /// What a table's mean score is fitted from.
 #[derive(Clone, Copy, PartialEq)]
-enum Levels {
+enum TableMeanModel {
     ByAgent,
     /// As in a gauntlet, whose games can't tell who lifts a table.
     Common,
@@ -140,10 +140,10 @@ impl<'a> PoolGames<'a> {
     }
 
     fn fit(&self) -> FittedMeans {
-        let by_agent = (self.agents <= LARGE_FIELD).then(|| self.solve(Levels::ByAgent));
+        let by_agent = (self.agents <= LARGE_FIELD).then(|| self.solve(TableMeanModel::ByAgent));
         let (levels, mut solution) = match by_agent.filter(|fit| self.tells_levels(fit)) {
-            Some(solution) => (Levels::ByAgent, solution),
-            None => (Levels::Common, self.solve(Levels::Common)),
+            Some(solution) => (TableMeanModel::ByAgent, solution),
+            None => (TableMeanModel::Common, self.solve(TableMeanModel::Common)),
         };
         let mut block = Vec::new();
         for deal in self.games.deals() {
@@ -166,8 +166,9 @@ impl<'a> PoolGames<'a> {
         solution.finish(|terms| self.means(terms, levels), self.agents..self.first_level)
     }
 
-    fn solve(&self, levels: Levels) -> Solution {
-        let terms = self.first_level + if levels == Levels::ByAgent { self.agents } else { 1 };
+    fn solve(&self, levels: TableMeanModel) -> Solution {
+        let terms =
+            self.first_level + if levels == TableMeanModel::ByAgent { self.agents } else { 1 };
         let mut equations = Equations::new(self.agents, terms);
         let mut block = Vec::new();
         for game in self.games.games() {
@@ -178,32 +179,32 @@ impl<'a> PoolGames<'a> {
                 equations.add_row(&self.level_row(&block, levels), level, block.len() as f64);
             }
         }
-        let uncertain = if levels == Levels::ByAgent { terms } else { self.first_level };
+        let uncertain = if levels == TableMeanModel::ByAgent { terms } else { self.first_level };
         (self.agents..uncertain).for_each(|term| equations.add_ridge(term));
         equations.solve()
     }
 
-    fn level_row(&self, block: &[BlockScore], levels: Levels) -> Vec<(usize, f64)> {
+    fn level_row(&self, block: &[BlockScore], levels: TableMeanModel) -> Vec<(usize, f64)> {
         let share = 1.0 / block.len() as f64;
         match levels {
-            Levels::ByAgent => {
+            TableMeanModel::ByAgent => {
                 block.iter().map(|score| (self.first_level + score.agent, share)).collect()
             }
-            Levels::Common => vec![(self.first_level, 1.0)],
+            TableMeanModel::Common => vec![(self.first_level, 1.0)],
         }
     }
 
     /// Whether the games tell each agent's level about as well as its lead.
     fn tells_levels(&self, solution: &Solution) -> bool {
         let largest_shift = |first: usize| {
-            let means = |terms: &[f64]| self.means(terms, Levels::ByAgent);
+            let means = |terms: &[f64]| self.means(terms, TableMeanModel::ByAgent);
             let shifts = (first..first + self.agents).flat_map(|term| solution.shifts(term, means));
             shifts.fold(0.0, |largest: f64, shift| largest.max(shift.abs()))
         };
         self.agents > 2 && largest_shift(self.first_level) <= 10.0 * largest_shift(0).min(1e3)
     }
 
-    fn means(&self, terms: &[f64], levels: Levels) -> Vec<f64> {
+    fn means(&self, terms: &[f64], levels: TableMeanModel) -> Vec<f64> {
         // An agent's own term, less the mean of the others'.
         let leads = |first: usize| {
             let own = &terms[first..first + self.agents];
@@ -212,8 +213,10 @@ impl<'a> PoolGames<'a> {
         };
         let own_leads = leads(0).map(|lead| self.opposition * lead);
         match levels {
-            Levels::Common => own_leads.map(|lead| terms[self.first_level] + lead).collect(),
-            Levels::ByAgent => {
+            TableMeanModel::Common => {
+                own_leads.map(|lead| terms[self.first_level] + lead).collect()
+            }
+            TableMeanModel::ByAgent => {
                 let own_levels = terms[self.first_level..].iter().zip(leads(self.first_level));
                 let tables = own_levels.map(|(level, lead)| level - self.opposition * lead);
                 tables.zip(own_leads).map(|(table, lead)| table + lead).collect()

@@ -12,7 +12,7 @@ const NAMED: usize = 5;
 
 /// What one agent's solo games show of such scores.
 #[derive(Clone, Debug, Default)]
-pub struct Zeros {
+pub struct ZeroScoreCounts {
     games: u64,
     /// The first few.
     deals: BTreeSet<u32>,
@@ -25,7 +25,7 @@ pub struct Zeros {
     has_amount: bool,
 }
 
-impl Zeros {
+impl ZeroScoreCounts {
     /// Takes in a game that was not forfeited.
     #[inline]
     pub fn see(&mut self, deal: Option<u32>, score: f64, objective: Objective) {

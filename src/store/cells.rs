@@ -1,7 +1,7 @@
 //! Reading the CSV files of a run folder.
 //!
-//! A line counts only once its newline is on disk, so a torn one is never read as a result. A file
-//! that a spreadsheet has saved is whole, whatever its line ends and its encoding.
+//! A line counts only once its newline is on disk, so a half-written one is never read as a result.
+//! A file that a spreadsheet has saved counts as complete, whatever its line ends and its encoding.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};

@@ -1,4 +1,4 @@
-//! What makes a run a league: its part of `run.json`, and `choices.csv`, which lists its games.
+//! A league's stored state: its part of `run.json`, and `choices.csv`, which lists its games.
 
 use std::path::Path;
 

@@ -14,9 +14,9 @@ use crate::base::error::Result;
 use crate::model::schedule::GameSet;
 use crate::model::{Counts, GameResult, Measure, MoveNote, SeatCount};
 
-struct Compact<'a>(&'a MoveNote);
+struct NoteAsList<'a>(&'a MoveNote);
 
-impl Serialize for Compact<'_> {
+impl Serialize for NoteAsList<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let MoveNote { seat, eval, depth, ms, note, counts } = self.0;
         let mut list = serializer.serialize_seq(None)?;
@@ -36,7 +36,7 @@ impl Serialize for Compact<'_> {
 
 /// None for a game without notes.
 pub fn write(moves: &[MoveNote]) -> Option<String> {
-    let moves: Vec<_> = moves.iter().map(Compact).collect();
+    let moves: Vec<_> = moves.iter().map(NoteAsList).collect();
     (!moves.is_empty()).then(|| serde_json::to_string(&moves).ok())?
 }
 

@@ -1,6 +1,7 @@
-//! What a tuning keeps of its search, so that it can go on after a kill.
+//! A tuning's stored state, from which it can be resumed.
 //!
-//! Each step's observation is enough: the candidates follow from those before.
+//! Only each step's result is stored, since the candidates can be computed from the earlier
+//! results.
 
 use std::collections::BTreeMap;
 use std::path::Path;

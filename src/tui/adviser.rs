@@ -4,15 +4,15 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 
 use topseed_agents::{Cause, Fault};
 
-use super::Live;
+use super::LiveGame;
 use crate::model::AgentId;
 use crate::play::{Session, seeds};
 
-pub struct Adviser(Receiver<Result<String, Fault>>);
+pub struct HintSearch(Receiver<Result<String, Fault>>);
 
-impl Adviser {
+impl HintSearch {
     /// Seats an agent in the person's place, and shows it the game so far.
-    pub fn ask(live: &Live, agent: AgentId, seat: usize) -> Self {
+    pub fn ask(live: &LiveGame, agent: AgentId, seat: usize) -> Self {
         let mut session = live.setup.arena.clone().session();
         let seed = seeds::agent(live.setup.config.seed, live.setup.deal, seat);
         let tokens: Vec<_> = live.record.tokens().map(String::from).collect();

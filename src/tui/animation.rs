@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use topseed_games::blocks::falling::FRAME_TIME;
-use topseed_games::tokens::Shot;
+use topseed_games::tokens::Snapshot;
 use topseed_games::{Frame, Look, Picture, Slide};
 
 const SLIDE_TIME: Duration = Duration::from_millis(100);
@@ -50,7 +50,7 @@ impl Animation {
     }
 
     /// A move and its chance outcomes, up to but without the picture that they end in.
-    pub fn of_shots(shots: Vec<Shot>, haste: f64, now: Instant) -> Self {
+    pub fn of_shots(shots: Vec<Snapshot>, haste: f64, now: Instant) -> Self {
         let (mut poses, count) = (Vec::new(), shots.len());
         for (shot, number) in shots.into_iter().zip(1..) {
             let slides = shot.frames.iter().flat_map(|frame| &frame.slides);

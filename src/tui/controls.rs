@@ -1,5 +1,5 @@
-//! How a person picks a move in a game of turns. The picture and the legal tokens decide, so a game
-//! needs no controls of its own.
+//! The keys with which a person picks a move in a turn-based game. They follow from the picture and
+//! the legal moves, so a game needs no controls of its own.
 
 use ratatui::crossterm::event::KeyCode;
 use topseed_games::{Look, Picture};
@@ -15,7 +15,7 @@ const DIRECTIONS: [(KeyCode, &str); 4] = [
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Scheme {
+enum ControlScheme {
     /// An arrow key is a move.
     Directions,
     /// Moves are the numbers of `count` cells or columns, with `columns` of them in a row.
@@ -27,7 +27,7 @@ enum Scheme {
 }
 
 pub struct Controls {
-    scheme: Scheme,
+    scheme: ControlScheme,
     legal: Vec<String>,
     cursor: usize,
 }
@@ -37,8 +37,10 @@ impl Controls {
     pub fn new(picture: &Picture, legal: Vec<String>, previous: Option<&Self>) -> Self {
         let scheme = scheme(picture, &legal);
         let cursor = match (scheme, previous) {
-            (Scheme::Grid { .. }, Some(previous)) if previous.scheme == scheme => previous.cursor,
-            (Scheme::Grid { count, .. }, _) => count / 2,
+            (ControlScheme::Grid { .. }, Some(previous)) if previous.scheme == scheme => {
+                previous.cursor
+            }
+            (ControlScheme::Grid { count, .. }, _) => count / 2,
             _ => 0,
         };
         Self { scheme, legal, cursor }
@@ -47,13 +49,17 @@ impl Controls {
     /// Returns the legal move that the key picks, if any.
     pub fn key(&mut self, key: KeyCode) -> Option<String> {
         let token = match (self.scheme, key) {
-            (Scheme::Directions, _) => DIRECTIONS.iter().find(|(arrow, _)| *arrow == key)?.1.into(),
-            (Scheme::Grid { .. }, KeyCode::Enter | KeyCode::Char(' ')) => self.cursor.to_string(),
-            (Scheme::Grid { .. }, KeyCode::Char(digit @ '0'..='9')) => digit.into(),
-            (Scheme::Grid { .. }, KeyCode::Char(letter)) => {
+            (ControlScheme::Directions, _) => {
+                DIRECTIONS.iter().find(|(arrow, _)| *arrow == key)?.1.into()
+            }
+            (ControlScheme::Grid { .. }, KeyCode::Enter | KeyCode::Char(' ')) => {
+                self.cursor.to_string()
+            }
+            (ControlScheme::Grid { .. }, KeyCode::Char(digit @ '0'..='9')) => digit.into(),
+            (ControlScheme::Grid { .. }, KeyCode::Char(letter)) => {
                 words(&self.legal).find(|word| word.starts_with(letter))?.clone()
             }
-            (Scheme::List, KeyCode::Enter | KeyCode::Char(' ')) => {
+            (ControlScheme::List, KeyCode::Enter | KeyCode::Char(' ')) => {
                 self.legal.get(self.cursor)?.clone()
             }
             _ => {
@@ -69,27 +75,27 @@ impl Controls {
 
     pub fn point_at(&mut self, token: &str) {
         let place = match self.scheme {
-            Scheme::Grid { .. } => token.parse().ok(),
+            ControlScheme::Grid { .. } => token.parse().ok(),
             _ => self.legal.iter().position(|known| known == token),
         };
         self.cursor = place.unwrap_or(self.cursor);
     }
 
     pub fn choices(&self) -> Option<Choices> {
-        matches!(self.scheme, Scheme::Grid { .. })
+        matches!(self.scheme, ControlScheme::Grid { .. })
             .then(|| Choices { open: numbers(&self.legal).collect(), cursor: self.cursor })
     }
 
     pub fn menu(&self) -> Option<Menu> {
-        (self.scheme == Scheme::List)
+        (self.scheme == ControlScheme::List)
             .then(|| Menu { moves: self.legal.clone(), cursor: self.cursor })
     }
 
     pub fn keys(&self) -> Keys {
         match self.scheme {
-            Scheme::Directions => Keys::of(&[("←↑↓→", "slide")]),
-            Scheme::List => Keys::of(&[("↑↓", "choose"), ("enter", "play")]),
-            Scheme::Grid { columns, count } => {
+            ControlScheme::Directions => Keys::of(&[("←↑↓→", "slide")]),
+            ControlScheme::List => Keys::of(&[("↑↓", "choose"), ("enter", "play")]),
+            ControlScheme::Grid { columns, count } => {
                 let arrows = if count > columns { "←↑↓→" } else { "←→" };
                 let digits = format!("enter 0-{}", count.min(10) - 1);
                 let keys = Keys::of(&[(arrows, "choose"), (&digits, "play")]);
@@ -100,7 +106,7 @@ impl Controls {
 
     fn moved(&self, key: KeyCode) -> Option<usize> {
         let (columns, count) = match self.scheme {
-            Scheme::Grid { columns, count } => (columns, count),
+            ControlScheme::Grid { columns, count } => (columns, count),
             _ => (1, self.legal.len()),
         };
         let (at, last) = (self.cursor, count.checked_sub(1)?);
@@ -119,7 +125,7 @@ impl Controls {
     }
 }
 
-fn scheme(picture: &Picture, legal: &[String]) -> Scheme {
+fn scheme(picture: &Picture, legal: &[String]) -> ControlScheme {
     let Picture { look, columns, cells, .. } = picture;
     let is_direction = |token: &String| DIRECTIONS.iter().any(|(_, name)| name == token);
     let is_open = |number: usize| cells.get(number).is_some_and(|cell| cell.shade == 0);
@@ -131,12 +137,12 @@ fn scheme(picture: &Picture, legal: &[String]) -> Scheme {
         && words(legal).count() <= 1
         && words(legal).all(has_a_key);
     match look {
-        Look::Tiles if legal.iter().all(is_direction) => Scheme::Directions,
+        Look::Tiles if legal.iter().all(is_direction) => ControlScheme::Directions,
         Look::Discs if is_grid && numbers(legal).all(|number| number < *columns) => {
-            Scheme::Grid { columns: *columns, count: *columns }
+            ControlScheme::Grid { columns: *columns, count: *columns }
         }
-        Look::Marks if is_grid => Scheme::Grid { columns: *columns, count: cells.len() },
-        _ => Scheme::List,
+        Look::Marks if is_grid => ControlScheme::Grid { columns: *columns, count: cells.len() },
+        _ => ControlScheme::List,
     }
 }
 

@@ -71,7 +71,7 @@ impl Audience for Screen {
     }
 }
 
-pub struct Live {
+pub struct LiveGame {
     pub setup: LiveSetup,
     pub record: GameRecord,
     /// The notes of its moves, once the game has ended.
@@ -82,7 +82,7 @@ pub struct Live {
     broken_rules: Option<Error>,
 }
 
-impl Live {
+impl LiveGame {
     /// Fails if an external bot can't start.
     pub fn start(setup: LiveSetup) -> Result<Self> {
         setup.start_bots()?;

@@ -23,7 +23,7 @@ use std::time::Instant;
 
 use ratatui::crossterm::event::KeyCode;
 
-pub use self::live::{Live, LiveSetup};
+pub use self::live::{LiveGame, LiveSetup};
 pub use self::play::PlayView;
 pub use self::record::GameRecord;
 use self::scene::Scene;

@@ -5,23 +5,23 @@ use std::time::{Duration, Instant};
 use ratatui::crossterm::event::KeyCode;
 use topseed_games::{Cell, Picture};
 
-use super::adviser::Adviser;
+use super::adviser::HintSearch;
 use super::animation::{Animation, Pose};
 use super::controls::Controls;
 use super::scene::{Keys, Scene};
 use super::steering::Steering;
-use super::{Live, TerminalView, panel};
+use super::{LiveGame, TerminalView, panel};
 use crate::model::AgentId;
 
 enum Hint {
     Unasked,
-    Awaited(Adviser),
+    Awaited(HintSearch),
     Given(String),
     Failed(String),
 }
 
 pub struct PlayView {
-    pub live: Live,
+    pub live: LiveGame,
     /// The agent that gives hints, by its index in the config.
     adviser: AgentId,
     /// The text of a tile that earns a notice.
@@ -38,7 +38,7 @@ pub struct PlayView {
 
 impl PlayView {
     pub fn new(
-        live: Live,
+        live: LiveGame,
         adviser: AgentId,
         milestone: Option<&'static str>,
         now: Instant,
@@ -150,7 +150,7 @@ impl TerminalView for PlayView {
         let Some(seat) = self.live.mover().filter(|_| self.is_ready) else { return };
         if key == KeyCode::Char('h') && !self.is_paused() {
             if !matches!(self.hint, Hint::Awaited(_)) {
-                self.hint = Hint::Awaited(Adviser::ask(&self.live, self.adviser, seat));
+                self.hint = Hint::Awaited(HintSearch::ask(&self.live, self.adviser, seat));
             }
             return;
         }

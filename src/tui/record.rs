@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use topseed_games::tokens::Shot;
+use topseed_games::tokens::Snapshot;
 use topseed_games::{Cell, Look, Turn};
 
 use crate::base::format::plural;
@@ -118,7 +118,7 @@ impl GameRecord {
     }
 
     /// What a viewer shows for each token of a step.
-    pub fn film(&self, number: usize) -> Vec<Shot> {
+    pub fn film(&self, number: usize) -> Vec<Snapshot> {
         let GameStep { before, tokens, .. } = &self.steps[number];
         let mut session = before.fork();
         tokens.iter().filter_map(|token| session.film(token).ok()).collect()

@@ -1,4 +1,4 @@
-//! What is on the screen, as a value, and how it is laid out in a window of any size.
+//! The content of the screen, and its layout in a window of any size.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect, Size};

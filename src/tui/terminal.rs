@@ -1,4 +1,4 @@
-//! The real terminal and the real clock, and giving the terminal back on every way out.
+//! The event loop on the real terminal, which is restored on every kind of exit.
 
 use std::io::{self, IsTerminal};
 use std::mem::ManuallyDrop;

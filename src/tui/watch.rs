@@ -8,7 +8,7 @@ use ratatui::crossterm::event::KeyCode;
 
 use super::animation::{Animation, Pose};
 use super::scene::{Keys, Scene};
-use super::{GameRecord, Live, TerminalView, panel};
+use super::{GameRecord, LiveGame, TerminalView, panel};
 use crate::base::error::Result;
 use crate::base::format::{count, short};
 
@@ -23,7 +23,7 @@ const PATIENCE: Duration = Duration::from_millis(10);
 
 enum WatchSource {
     Stored(GameRecord),
-    Live(Box<Live>),
+    Live(Box<LiveGame>),
 }
 
 pub struct WatchView {
@@ -42,7 +42,7 @@ pub struct WatchView {
 }
 
 impl WatchView {
-    pub fn live(live: Live, speed: Option<f64>, now: Instant) -> Self {
+    pub fn live(live: LiveGame, speed: Option<f64>, now: Instant) -> Self {
         Self::new(WatchSource::Live(Box::new(live)), speed, now)
     }
 

@@ -1,4 +1,4 @@
-//! Minimax and expectimax. They are one search, and differ in what they expect of an opponent.
+//! Minimax and expectimax. They share one search, and differ in how they model an opponent.
 //!
 //! With three or more seats, minimax expects all the others to play against it. Both
 //! expect a partner to play for the team.

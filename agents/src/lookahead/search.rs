@@ -21,7 +21,7 @@ pub enum Opponent {
 
 /// What is left to search below a node.
 #[derive(Clone, Copy)]
-struct Scope {
+struct SearchHorizon {
     depth: u32,
     /// The probability of the chance outcomes on the way here.
     likelihood: f64,
@@ -29,7 +29,7 @@ struct Scope {
     beta: f64,
 }
 
-impl Scope {
+impl SearchHorizon {
     /// A term of an average needs its exact value.
     fn exact(depth: u32, likelihood: f64) -> Self {
         Self { depth, likelihood, alpha: f64::NEG_INFINITY, beta: f64::INFINITY }
@@ -106,7 +106,7 @@ impl<'a, G: Game> DepthFirstSearch<'a, G> {
                 self.judge.moves(self.game, state, self.seat, actions, &mut values);
                 continue;
             }
-            let mut scope = Scope::exact(depth - 1, 1.0);
+            let mut scope = SearchHorizon::exact(depth - 1, 1.0);
             for &action in actions {
                 let value = self.after(state, action, scope);
                 // A mean needs every term exact.
@@ -127,13 +127,13 @@ impl<'a, G: Game> DepthFirstSearch<'a, G> {
     }
 
     #[inline]
-    fn after(&mut self, state: &G::State, action: G::Action, scope: Scope) -> f64 {
+    fn after(&mut self, state: &G::State, action: G::Action, scope: SearchHorizon) -> f64 {
         let mut after = state.clone();
         self.game.play(&mut after, action);
         self.value(&after, scope)
     }
 
-    fn value(&mut self, state: &G::State, scope: Scope) -> f64 {
+    fn value(&mut self, state: &G::State, scope: SearchHorizon) -> f64 {
         self.nodes += 1;
         if self.must_stop() {
             return 0.0;
@@ -166,7 +166,7 @@ impl<'a, G: Game> DepthFirstSearch<'a, G> {
     fn remembered(
         &mut self,
         state: &G::State,
-        scope: Scope,
+        scope: SearchHorizon,
         search: impl FnOnce(&mut Self) -> f64,
     ) -> f64 {
         if let Some(Transposition { depth, at_least, at_most }) = self.table.get(state, scope.depth)
@@ -190,7 +190,7 @@ impl<'a, G: Game> DepthFirstSearch<'a, G> {
         value
     }
 
-    fn chance(&mut self, state: &G::State, scope: Scope) -> f64 {
+    fn chance(&mut self, state: &G::State, scope: SearchHorizon) -> f64 {
         if scope.depth == 1
             && let Some(value) = self.shortcut(state)
         {
@@ -207,7 +207,10 @@ impl<'a, G: Game> DepthFirstSearch<'a, G> {
                 let mut after = state.clone();
                 self.game.resolve(&mut after, chance);
                 probability
-                    * self.value(&after, Scope::exact(scope.depth, scope.likelihood * probability))
+                    * self.value(
+                        &after,
+                        SearchHorizon::exact(scope.depth, scope.likelihood * probability),
+                    )
             };
             (first..last).map(weighted).sum()
         });
@@ -242,13 +245,14 @@ impl<'a, G: Game> DepthFirstSearch<'a, G> {
         }
     }
 
-    fn moves(&mut self, state: &G::State, mover: usize, scope: Scope) -> f64 {
+    fn moves(&mut self, state: &G::State, mover: usize, scope: SearchHorizon) -> f64 {
         let first = self.actions.len();
         self.game.actions(state, &mut self.actions);
         let listed = first..self.actions.len();
-        let mut below = Scope { depth: scope.depth - 1, ..scope };
+        let mut below = SearchHorizon { depth: scope.depth - 1, ..scope };
         let value = if !self.is_own(mover) && self.opponent == Opponent::Random {
-            let (count, below) = (listed.len() as f64, Scope::exact(below.depth, below.likelihood));
+            let (count, below) =
+                (listed.len() as f64, SearchHorizon::exact(below.depth, below.likelihood));
             listed.map(|index| self.after(state, self.actions[index], below)).sum::<f64>() / count
         } else {
             let sign = if self.is_own(mover) { 1.0 } else { -1.0 };

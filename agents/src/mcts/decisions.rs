@@ -1,8 +1,8 @@
 //! Information-set MCTS, in which each seat maximises its own reward from what it can see.
 //!
-//! Statistics belong to a decision: a position as its mover sees it. Each simulation deals the
-//! unseen parts anew, and no seat in it can tell apart two states that look the same to it. This is
-//! information-set MCTS. The table is only ever looked up, so no result depends on a hash function.
+//! Statistics are kept for each information set: a position as its mover sees it. Each simulation
+//! samples the hidden parts anew. The table is never iterated over, so no result depends on a hash
+//! function.
 
 use std::ops::Range;
 

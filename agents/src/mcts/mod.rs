@@ -1,7 +1,7 @@
 //! Monte Carlo tree search: UCT with chance nodes and a solver.
 //!
-//! One number tells how a game went only if it is solo, or a win or a loss between two seats that
-//! see everything. Those games grow a [`Tree`]. All others grow [`InformationSets`].
+//! Solo games, and two-seat games of perfect information that are won or lost, have a single reward
+//! and use a [`Tree`]. All others use [`InformationSets`].
 
 mod count;
 mod decisions;

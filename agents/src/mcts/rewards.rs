@@ -1,4 +1,4 @@
-//! What a simulation is worth to the searching seat.
+//! The reward of a simulation, for the searching seat.
 //!
 //! UCT needs rewards on a known scale. Two-seat rewards run from 0 to 1. Solo rewards are scaled by
 //! the range seen so far, since unscaled scores would drown exploration.

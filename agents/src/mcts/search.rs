@@ -1,7 +1,8 @@
 //! One move's search of the tree: a simulation at a time, or in batches.
 //!
-//! A batch walks down to several leaves before any is played out. Each walk is recorded at once with
-//! the reward that its nodes expect, which sends the next walk elsewhere, and is corrected afterwards.
+//! A batch selects several leaves before any playout runs. Each selection is backed up at once with
+//! its expected reward, like a virtual loss, so that the next takes another path. The true reward
+//! replaces it afterwards.
 
 use topseed_games::{Game, Rng, Turn, tokens};
 

@@ -1,7 +1,7 @@
 //! Real-time play: one piece on its way down, steered by a person.
 //!
-//! This is a state machine with no clock. A front end owns the timer and the pause, sends inputs,
-//! and plays the token that comes out, so a person has no placement that an agent lacks.
+//! This is a state machine with no clock. A front end owns the timer, sends inputs, and plays the
+//! move that comes out. So a person has the same placements as an agent.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! What the states of all three games hold, and its JSON.
+//! The state that all three games share, and its JSON form.
 
 use serde_json::{Map, Value, json};
 

@@ -1,4 +1,4 @@
-//! Values all the placements of a piece, which is where a tournament spends its time.
+//! Fast evaluation of all the placements of a piece, which is where a tournament spends its time.
 //!
 //! Most placements clear nothing, and change the features only in their own columns and the two
 //! beside them. So the board is measured once, and each such placement adds its difference. The few

@@ -1,4 +1,5 @@
-//! Positions as text. Books are looser than `cozy-chess` allows, and it lets a few errors through.
+//! Parsing FEN. Opening books use forms that `cozy-chess` refuses, and it accepts a few invalid
+//! ones.
 
 use cozy_chess::{Board, Color, FenParseError, File, Piece, Rank, get_king_moves};
 

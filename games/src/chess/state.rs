@@ -1,4 +1,4 @@
-//! A position with as much of its past as the rules need, and the ways a game ends.
+//! A position, with the history that the repetition rule needs, and the ways a game ends.
 
 use std::fmt;
 

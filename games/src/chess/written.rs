@@ -1,4 +1,4 @@
-//! A state as JSON: its FEN, and the past that a FEN leaves out but repetition needs.
+//! A state as JSON: its FEN, and the earlier moves that the repetition rule needs.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -1,7 +1,7 @@
 //! Heuristic playouts, eight at once.
 //!
-//! A seat wins if it can, else blocks, and else moves at random, but not under a cell where the other
-//! would win. Every step is arithmetic on arrays with no branch, which the compiler makes vectors of.
+//! A seat wins if it can, else blocks, and else moves at random, but not under a cell where the
+//! other would win. Every step is branch-free arithmetic on arrays, which the compiler vectorises.
 
 use multiversion::multiversion;
 

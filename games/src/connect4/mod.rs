@@ -157,10 +157,10 @@ impl Game for Connect4 {
     fn read_state(&self, json: &Value) -> Result<State, String> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
-        struct Written {
+        struct Connect4Json {
             board: Vec<String>,
         }
-        let Written { board } =
+        let Connect4Json { board } =
             notation::fields(json, &self.write_state(&self.start()).to_string())?;
         let mut pieces = [0; 2];
         for (cell, owner) in notation::read_board(&board, COLUMNS, ROWS)?.into_iter().enumerate() {

@@ -1,4 +1,4 @@
-//! What chance does to the board after an attack.
+//! Battle mode: the random effects of an attack.
 
 use std::fmt;
 
@@ -15,7 +15,7 @@ pub(super) enum Pending {
 
 /// The outcome of a chance event in battle mode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Outcome(AttackEffect);
+pub struct BattleChance(AttackEffect);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum AttackEffect {
@@ -42,7 +42,7 @@ const ATTACKS: [(AttackEffect, f64); 8] = [
     (AttackEffect::Wipe, 7.0),
 ];
 
-impl Outcome {
+impl BattleChance {
     /// The cells of a scramble need no words of their own.
     pub(super) fn in_words(self) -> &'static str {
         match self.0 {
@@ -61,7 +61,7 @@ impl Outcome {
     }
 }
 
-impl fmt::Display for Outcome {
+impl fmt::Display for BattleChance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.0 {
             AttackEffect::FillMine => "fill-mine",
@@ -79,20 +79,20 @@ impl fmt::Display for Outcome {
     }
 }
 
-pub(super) fn outcomes(state: &State, out: &mut Vec<(Outcome, f64)>) {
+pub(super) fn outcomes(state: &State, out: &mut Vec<(BattleChance, f64)>) {
     match state.pending {
         Some(Pending::Attack) => {
-            out.extend(ATTACKS.map(|(effect, weight)| (Outcome(effect), weight / 40.0)));
+            out.extend(ATTACKS.map(|(effect, weight)| (BattleChance(effect), weight / 40.0)));
         }
         Some(Pending::Scramble(cell)) => out.extend(
             [Some(0), Some(1), None]
-                .map(|owner| (Outcome(AttackEffect::Fill { cell, owner }), 1.0 / 3.0)),
+                .map(|owner| (BattleChance(AttackEffect::Fill { cell, owner }), 1.0 / 3.0)),
         ),
         None => {}
     }
 }
 
-pub(super) fn resolve(state: &mut State, Outcome(effect): Outcome) {
+pub(super) fn resolve(state: &mut State, BattleChance(effect): BattleChance) {
     let State { mover: mine, waiter: theirs, .. } = *state;
     let take = |cells: u16| (mine | cells, theirs & !cells);
     (state.mover, state.waiter) = match effect {

@@ -8,7 +8,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-pub use self::battle::Outcome;
+pub use self::battle::BattleChance;
 use self::battle::Pending;
 use self::marks::Marks;
 use crate::game::plain_playout;
@@ -176,7 +176,7 @@ impl TicTacToe {
 impl Game for TicTacToe {
     type State = State;
     type Action = Action;
-    type Chance = Outcome;
+    type Chance = BattleChance;
 
     #[inline]
     fn seats(&self) -> usize {
@@ -224,12 +224,12 @@ impl Game for TicTacToe {
         }
     }
 
-    fn chances(&self, state: &State, out: &mut Vec<(Outcome, f64)>) {
+    fn chances(&self, state: &State, out: &mut Vec<(BattleChance, f64)>) {
         battle::outcomes(state, out);
     }
 
     #[inline]
-    fn resolve(&self, state: &mut State, outcome: Outcome) {
+    fn resolve(&self, state: &mut State, outcome: BattleChance) {
         battle::resolve(state, outcome);
     }
 
@@ -276,7 +276,7 @@ impl Game for TicTacToe {
         }
     }
 
-    fn describe_chance(&self, state: &State, outcome: Outcome) -> Remark {
+    fn describe_chance(&self, state: &State, outcome: BattleChance) -> Remark {
         let mut after = *state;
         self.resolve(&mut after, outcome);
         Remark::new(outcome.in_words()).marking_changes(&self.picture(state), &self.picture(&after))

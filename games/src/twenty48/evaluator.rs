@@ -225,11 +225,11 @@ fn upright(row: u16) -> u64 {
 struct AxisMoves {
     rows: [u16; 4],
     /// For each move and each row, what the other three rows come to.
-    others: [[Others; 4]; 2],
+    others: [[OtherRows; 4]; 2],
 }
 
 #[derive(Clone, Copy, Default)]
-struct Others {
+struct OtherRows {
     /// The slid rows, transposed.
     columns: u64,
     value: i32,
@@ -239,7 +239,7 @@ struct Others {
 impl AxisMoves {
     #[inline(always)]
     fn new(table: &[[i32; 2]; 1 << 16], rows: [u16; 4], slide: impl Fn(u16) -> [u16; 2]) -> Self {
-        let mut others = [[Others::default(); 4]; 2];
+        let mut others = [[OtherRows::default(); 4]; 2];
         for (way, others) in others.iter_mut().enumerate() {
             let (mut columns, mut values, mut moved) = (0, [0; 4], 0u8);
             for line in 0..4 {
@@ -249,7 +249,7 @@ impl AxisMoves {
                 moved |= u8::from(slid != rows[line]) << line;
             }
             for line in 0..4 {
-                others[line] = Others {
+                others[line] = OtherRows {
                     columns: columns & !(upright(u16::MAX) << (4 * line)),
                     value: values.iter().sum::<i32>() - values[line],
                     moved: moved & !(1 << line) != 0,

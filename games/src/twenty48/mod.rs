@@ -22,7 +22,7 @@ pub use self::evaluator::Weights;
 use self::evaluator::{LinesEvaluator, lost};
 use self::grid::{Grid, with_size};
 use self::packed::Packed;
-use crate::game::playouts_one_by_one;
+use crate::game::{payoff, playouts_one_by_one};
 use crate::{
     Batching, Cell, Evaluator, Frame, Game, Look, OptionError, Options, PLAYOUT_LIMIT, Picture,
     Remark, Rng, Slide, Turn,
@@ -364,7 +364,7 @@ impl Game for Twenty48 {
         if starts.iter().all(|start| start.packed_after_move().is_some()) {
             self.vector_playouts(starts, seat, count, rng)
         } else {
-            playouts_one_by_one(self, starts, seat, count, rng)
+            playouts_one_by_one(self, starts, count, rng, |end| payoff(self, end, seat))
         }
     }
 
@@ -377,7 +377,7 @@ impl Game for Twenty48 {
     ) -> Vec<f64> {
         let boards: Vec<_> = starts.iter().map(|start| start.board.grid()).collect();
         if starts.iter().any(|start| start.spawns != 1) || !lanes::suit(&boards, count) {
-            return playouts_one_by_one(self, starts, seat, count, rng);
+            return playouts_one_by_one(self, starts, count, rng, |end| payoff(self, end, seat));
         }
         let total =
             |(start, points): (&State, u64)| start.score as f64 * f64::from(count) + points as f64;

@@ -4,14 +4,14 @@ use topseed_games::blocks::{Rotatris, Swiftris, Tetris};
 use topseed_games::connect4::Connect4;
 use topseed_games::kuhn::Kuhn;
 use topseed_games::tictactoe::TicTacToe;
-use topseed_games::tokens::{self, Shot};
+use topseed_games::tokens::{self, Snapshot};
 use topseed_games::{Game, Remark};
 
 use super::options;
 
-fn last_shot<G: Game>(game: &G, record: &str) -> Shot {
+fn last_shot<G: Game>(game: &G, record: &str) -> Snapshot {
     let (earlier, last) = record.rsplit_once(' ').unwrap();
-    Shot::of(game, &mut tokens::replay(game, earlier).unwrap(), last).unwrap()
+    Snapshot::of(game, &mut tokens::replay(game, earlier).unwrap(), last).unwrap()
 }
 
 #[test]

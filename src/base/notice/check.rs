@@ -66,9 +66,9 @@ pub enum CheckNotice {
     /// Too few deals differ. `llr` counts each of them once.
     RepeatedGames { distinct: u64, deals: u64, llr: Option<f64> },
     /// Only the allowance for rare failures holds back a pass.
-    RareFailuresOpen { observations: u64, unit: Unit },
+    RareFailuresOpen { observations: u64, unit: ObservationUnit },
     /// There are fewer observations than the `least` that a test needs.
-    TooFew { observations: u64, least: u64, unit: Unit },
+    TooFew { observations: u64, least: u64, unit: ObservationUnit },
     /// Every score is 0, so nothing shows how large scores can be.
     OnlyZeros,
     /// More deals like these would move the test neither way.
@@ -91,7 +91,7 @@ pub enum ForfeitPrice {
 
 /// What one independent observation is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unit {
+pub enum ObservationUnit {
     Deal,
     Input,
     Run,
@@ -116,20 +116,20 @@ pub enum Supply {
 }
 
 impl Supply {
-    pub fn unit(self) -> Unit {
+    pub fn unit(self) -> ObservationUnit {
         match self {
-            Self::Inputs => Unit::Input,
-            Self::Runs => Unit::Run,
-            _ => Unit::Deal,
+            Self::Inputs => ObservationUnit::Input,
+            Self::Runs => ObservationUnit::Run,
+            _ => ObservationUnit::Deal,
         }
     }
 
     pub fn is_of_games(self) -> bool {
-        self.unit() == Unit::Deal
+        self.unit() == ObservationUnit::Deal
     }
 }
 
-impl Unit {
+impl ObservationUnit {
     fn noun(self) -> &'static str {
         match self {
             Self::Deal => "deal",

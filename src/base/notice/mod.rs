@@ -1,5 +1,5 @@
-//! Warnings, as data. A [`Notice`] has a code for scripts and an effect on a verdict, and is worded
-//! only in this folder. Each source of notices has a file.
+//! Warnings, as data. A [`Notice`] has a code for scripts, a message, and an effect on a check's
+//! verdict. All their messages are in this folder.
 
 mod baseline;
 mod check;

@@ -1,4 +1,4 @@
-//! An engine's options. Engines ignore a setting that they can't take, so each is checked first.
+//! Validating UCI options. Engines silently ignore an invalid one, so each is checked first.
 
 use topseed_games::suggest;
 

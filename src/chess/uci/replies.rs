@@ -1,4 +1,4 @@
-//! What an engine prints while it searches.
+//! Parsing an engine's `info` and `bestmove` lines.
 
 use crate::model::LEAST_MATE;
 

@@ -1,10 +1,10 @@
-//! What an engine is told: its options when it starts, and the limits of each search.
+//! An engine's settings: its UCI options, and the limits of each search.
 
 use std::fmt::Write;
 use std::time::Duration;
 
 use topseed_agents::{Cause, Clock};
-use topseed_games::{Declared, OptionError, Options};
+use topseed_games::{DeclaredOption, OptionError, Options};
 
 use super::options::{self, EngineOption};
 use crate::base::error::Result;
@@ -94,7 +94,7 @@ impl EngineSettings {
     }
 
     /// The options of the agent, as against those of the engine.
-    pub fn declared() -> Vec<Declared> {
+    pub fn declared() -> Vec<DeclaredOption> {
         let mut options = Options::default();
         let _ = Limits::read(&mut options);
         options.declared().to_vec()

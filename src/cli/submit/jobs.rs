@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::invocation;
 use crate::base::shell::command_line;
 
-pub struct Jobs<'a> {
+pub struct SlurmScripts<'a> {
     args: &'a SubmitArgs,
     /// The run folder's absolute path.
     out: String,
@@ -18,7 +18,7 @@ pub struct Jobs<'a> {
     pub options: SbatchOptions,
 }
 
-impl<'a> Jobs<'a> {
+impl<'a> SlurmScripts<'a> {
     pub fn new(args: &'a SubmitArgs, out: &Path, options: SbatchOptions) -> Result<Self> {
         let topseed = invocation::executable()
             .map_err(|error| Error::io("find", Path::new("this program"), &error))?;

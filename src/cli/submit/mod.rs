@@ -1,6 +1,6 @@
 //! `topseed submit`: a run as a Slurm job array and a merge job.
 //!
-//! The config is frozen beside the shards, so a job that starts tomorrow plays what was asked today.
+//! A copy of the config is stored beside the shards, so editing it doesn't affect queued jobs.
 
 mod jobs;
 mod options;
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use self::jobs::Jobs;
+use self::jobs::SlurmScripts;
 use self::options::SbatchOptions;
 use self::slurm::{JobId, check_array_size, ranges};
 use super::flags::{self, ConfigFlags};
@@ -127,7 +127,7 @@ impl SubmitArgs {
         manifest.shard = Some(Shard { number: 1, count: self.shards });
         let out = std::path::absolute(&self.out)
             .map_err(|error| Error::io("create", &self.out, &error))?;
-        let jobs = Jobs::new(self, &out, SbatchOptions::read(&self.sbatch, self.shards)?)?;
+        let jobs = SlurmScripts::new(self, &out, SbatchOptions::read(&self.sbatch, self.shards)?)?;
         self.check_folder(&out, &manifest)?;
         if is_played(&out, &manifest) {
             let folder = self.out.display();
@@ -152,7 +152,7 @@ impl SubmitArgs {
 
     fn submit_array(
         &self,
-        jobs: &Jobs,
+        jobs: &SlurmScripts,
         out: &Path,
         manifest: &Manifest,
         missing: &[u32],
@@ -194,7 +194,7 @@ impl SubmitArgs {
         Ok(array)
     }
 
-    fn submit_merge(&self, jobs: &Jobs, out: &Path, array: Option<JobId>) -> Result<Exit> {
+    fn submit_merge(&self, jobs: &SlurmScripts, out: &Path, array: Option<JobId>) -> Result<Exit> {
         files::create_folder(&out.join(SLURM_LOGS))?;
         let receipt = jobs.merge(array.as_ref()).submit(None).map_err(|error| match &array {
             Some(_) => Error::new(format!("{error}, which will add only the merge job")),

@@ -1,4 +1,4 @@
-//! The user's own options for `sbatch`. Most suit both jobs; this sorts out those that don't.
+//! The user's own options for `sbatch`. Most go to both jobs; this handles the exceptions.
 
 use crate::base::error::{Result, bail};
 

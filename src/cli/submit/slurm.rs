@@ -24,13 +24,13 @@ pub struct JobId {
 }
 
 /// What sbatch says of a job that it took.
-pub struct Receipt {
+pub struct SbatchReply {
     job: Option<JobId>,
     /// With `--wait`, the job's own.
     pub exit_code: Option<i32>,
 }
 
-impl Receipt {
+impl SbatchReply {
     pub fn job(&self) -> Result<JobId> {
         self.job.clone().ok_or_else(|| {
             Error::new(
@@ -74,7 +74,7 @@ impl SlurmJob {
     }
 
     /// Queues the job, with a run's secrets in its environment. An error means that it certainly isn't queued.
-    pub fn submit(&self, secrets: Option<String>) -> Result<Receipt> {
+    pub fn submit(&self, secrets: Option<String>) -> Result<SbatchReply> {
         let output = self.run_sbatch(secrets).map_err(|error| {
             Error::new(format!(
                 "can't run sbatch: {error}; submit from a Slurm login node, or see the scripts with --dry-run"
@@ -87,7 +87,7 @@ impl SlurmJob {
                 String::from_utf8_lossy(&output.stderr).trim()
             );
         }
-        Ok(Receipt { job, exit_code: output.status.code() })
+        Ok(SbatchReply { job, exit_code: output.status.code() })
     }
 
     fn run_sbatch(&self, secrets: Option<String>) -> io::Result<Output> {

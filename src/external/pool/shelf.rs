@@ -1,15 +1,16 @@
-//! Idle processes that outlive their pool, so that a script's next call can reuse them.
+//! Idle processes that outlive their pool, so that the next call from Python can reuse them.
 //!
-//! Only a program that knows it is kept may be, since it must notice for itself what has changed.
+//! A program must opt in, since it then has to notice changed code for itself.
 
 use std::sync::{Arc, Mutex};
 
 use crate::base::threads::{all_cores, lock};
 use crate::external::{Log, Process, Program, machine};
 
-static SHELF: Mutex<Shelf> = Mutex::new(Shelf { mark: None, processes: Vec::new() });
+static SHELF: Mutex<KeptProcesses> =
+    Mutex::new(KeptProcesses { mark: None, processes: Vec::new() });
 
-struct Shelf {
+struct KeptProcesses {
     /// The word in a command that says that its processes may be kept.
     mark: Option<String>,
     /// The longest idle first. Those of one program share their log.
@@ -22,7 +23,7 @@ pub(super) fn keep(mark: String) {
 
 /// Keeps a pool's idle processes if they may be kept. Returns those that are to end.
 pub(super) fn put(program: &Program, log: &Arc<Log>, idle: Vec<Process>) -> Vec<Process> {
-    let Shelf { mark, processes } = &mut *lock(&SHELF);
+    let KeptProcesses { mark, processes } = &mut *lock(&SHELF);
     let has_other_log =
         processes.iter().any(|kept| kept.0 == *program && !Arc::ptr_eq(&kept.1, log));
     if has_other_log || mark.as_ref().is_none_or(|mark| !program.words.contains(mark)) {

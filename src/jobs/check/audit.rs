@@ -1,12 +1,12 @@
-//! Notices from a check's games, such as forfeits and capped games. It serves played and imported
-//! games alike.
+//! Finding the notices that a check's games call for, such as forfeits and capped games, whether
+//! they were played or imported.
 
 use super::judges::CANDIDATE;
 use crate::base::error::Result;
 use crate::base::notice::{CheckNotice, ForfeitPrice, RankingNotice};
 use crate::config::Config;
 use crate::model::{AgentId, GameResult, Objective, Prices};
-use crate::stats::Zeros;
+use crate::stats::ZeroScoreCounts;
 
 /// Where a forfeit's true score is a guess, even `--forfeits count` trusts only one in so many games.
 pub const GAMES_FOR_A_GUESS: u64 = 10;
@@ -28,7 +28,7 @@ pub struct Audit {
     /// The games that an agent on trial forfeited, and those that only others did.
     forfeits: [u64; 2],
     /// By role, where another program gives solo scores.
-    zeros: Option<[Zeros; 2]>,
+    zeros: Option<[ZeroScoreCounts; 2]>,
 }
 
 impl Audit {
@@ -97,15 +97,15 @@ impl Audit {
     /// Refuses costs of 0 or -1 among positive ones. If they mark wrong answers, taking them at their
     /// word would favour whoever gave them.
     pub fn objection(&self) -> Result<()> {
-        Zeros::check_costs(&self.named_zeros(), self.objective)
+        ZeroScoreCounts::check_costs(&self.named_zeros(), self.objective)
     }
 
     /// Names the scores that may mark wrong answers.
     pub fn zeros(&self) -> Option<RankingNotice> {
-        Zeros::notice(&self.named_zeros(), self.objective)
+        ZeroScoreCounts::notice(&self.named_zeros(), self.objective)
     }
 
-    fn named_zeros(&self) -> Vec<(&str, &Zeros)> {
+    fn named_zeros(&self) -> Vec<(&str, &ZeroScoreCounts)> {
         self.names.iter().map(String::as_str).zip(self.zeros.iter().flatten()).collect()
     }
 

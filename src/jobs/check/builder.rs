@@ -1,4 +1,4 @@
-//! Running the gate from code.
+//! [`Check`]: running a check from Rust code.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! What a check adds to a history.
+//! The entries that a check adds to a history file.
 
 use super::judges::{CANDIDATE, StoredGames};
 use super::{Finding, Verdict};

@@ -4,7 +4,7 @@ use crate::base::error::{Error, Result};
 use crate::base::format::{short, signed};
 use crate::config::{Criteria, EloModel, MarginSize};
 use crate::model::Objective;
-use crate::stats::sequential::{Hypotheses, Pentanomial, Risks};
+use crate::stats::sequential::{ErrorRates, Hypotheses, Pentanomial};
 
 const USUAL_ELO: f64 = 20.0;
 const USUAL_PERCENT: f64 = 5.0;
@@ -13,9 +13,9 @@ const MOST_ELO: f64 = 1000.0;
 const MOST_NORMALIZED_ELO: f64 = 100.0;
 
 impl Criteria {
-    pub(super) fn risks(&self) -> Risks {
-        let usual = Risks::default();
-        Risks {
+    pub(super) fn risks(&self) -> ErrorRates {
+        let usual = ErrorRates::default();
+        ErrorRates {
             false_pass: self.alpha.unwrap_or(usual.false_pass),
             false_fail: self.beta.unwrap_or(usual.false_fail),
         }

@@ -1,4 +1,4 @@
-//! What a user asks of the gate, and the trials that answer it.
+//! A [`CheckRequest`], and how it is split into trials: one for each comparison or set of floors.
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! Where a request's games and charts go.
+//! Choosing the folders for a check's games and charts.
 
 use std::path::{Path, PathBuf};
 

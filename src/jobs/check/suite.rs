@@ -1,4 +1,4 @@
-//! A suite's checks are those of each of its games.
+//! Checking a suite: each of its games is checked separately.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! What the gate found, for people and for programs.
+//! The result of a check, as text and as JSON.
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};

@@ -1,4 +1,4 @@
-//! The steps at which curves have points.
+//! Choosing the training steps at which learning curves have points.
 //!
 //! A point needs a result from every run of its agent. Otherwise it would jump as runs come and go,
 //! and a run that died early would drop out of the mean.

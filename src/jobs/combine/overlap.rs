@@ -1,4 +1,4 @@
-//! What run folders that are ranked together have in common: agents, deals, games and shards.
+//! Finding the agents, deals, games and shards that several run folders share.
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};

@@ -1,4 +1,5 @@
-//! Leagues: runs whose games are chosen as they go, and whose agents come and go.
+//! Leagues: runs in which each round's pairings are chosen from the results so far, and agents can
+//! join and retire.
 //!
 //! Any run becomes one with `--budget`, `--retire` or another gauntlet. Its stored games stay.
 

@@ -1,4 +1,4 @@
-//! From a stored run to its reports.
+//! Writing the reports of a stored run.
 
 pub(super) mod commands;
 mod recordings;

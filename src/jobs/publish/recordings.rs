@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use topseed_games::tokens::Shot;
+use topseed_games::tokens::Snapshot;
 
 use super::commands::program;
 use crate::base::error::Result;
@@ -48,7 +48,7 @@ pub fn write(
     });
     let (games, unrecorded) = games.partition(|game| records.borrow().contains_key(&game.row.id));
 
-    let film = |row: &GameResult, show: &mut dyn FnMut(Shot) -> bool| {
+    let film = |row: &GameResult, show: &mut dyn FnMut(Snapshot) -> bool| {
         let records = records.borrow();
         let Some(arena) = &arena else {
             host::record::shots(&records[&row.id], row).into_iter().all(show);

@@ -1,7 +1,7 @@
 //! Playing a run or a league into a workspace. A single game is a suite of one task.
 //!
-//! There are three steps, and every task takes each before any takes the next. So a mistake in the
-//! last task removes nothing, and an interrupted job's tasks all know what is left to play.
+//! There are three steps, and all tasks finish one before any starts the next. So an error in the
+//! last task removes nothing, and an interrupted job has stored what each task still has to play.
 //!
 //! 1. Prepare: find every reason to refuse, and change nothing.
 //! 2. Store: write what each task is to play.

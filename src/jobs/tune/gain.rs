@@ -1,4 +1,4 @@
-//! What the test of a tuning showed.
+//! The gain of the tuned values over the starting ones, as the final test measured it.
 
 use serde::Serialize;
 

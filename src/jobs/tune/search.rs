@@ -10,7 +10,7 @@ use crate::jobs::recheck::Sampler;
 use crate::model::schedule::{Fixture, Round, Scheduler};
 use crate::model::{AgentId, GameResult, Objective, Prices, points};
 use crate::play::SwitchingArena;
-use crate::stats::Zeros;
+use crate::stats::ZeroScoreCounts;
 use crate::stats::adaptive::{Spsa, StepResult};
 use crate::store::{SampleGame, TuningLog};
 
@@ -23,7 +23,7 @@ pub struct TuningScheduler<'a> {
     results: Option<Vec<GameResult>>,
     sampler: Option<Sampler>,
     /// The candidates' scores that may mark wrong answers.
-    zeros: Zeros,
+    zeros: ZeroScoreCounts,
 }
 
 impl<'a> TuningScheduler<'a> {
@@ -33,7 +33,15 @@ impl<'a> TuningScheduler<'a> {
         for observation in log.iter().flat_map(TuningLog::steps) {
             spsa.step(&tuning.least_distances(spsa.centre()), observation);
         }
-        Self { tuning, arena, log, spsa, results: None, sampler: None, zeros: Zeros::default() }
+        Self {
+            tuning,
+            arena,
+            log,
+            spsa,
+            results: None,
+            sampler: None,
+            zeros: ZeroScoreCounts::default(),
+        }
     }
 
     fn conclude_step(&mut self, results: &[GameResult]) -> Result<()> {
@@ -71,7 +79,7 @@ impl<'a> TuningScheduler<'a> {
                 self.zeros.see(game.deal, game.score(0), objective);
             }
         }
-        Zeros::check_costs(&[("the candidates", &self.zeros)], objective)
+        ZeroScoreCounts::check_costs(&[("the candidates", &self.zeros)], objective)
     }
 
     /// Some games of the step that has ended, if it is the first or an opponent's first.

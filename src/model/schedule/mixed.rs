@@ -1,7 +1,7 @@
-//! Tables of three or more seats. There are too many to play them all, so each deal seats every
-//! agent anew, with those that it has met least.
+//! Seating agents at tables of three or more. There are too many possible tables to play them all,
+//! so each deal seats every agent with those that it has met least.
 //!
-//! Stored runs are read by their schedule, so the tables that come of this must never change.
+//! Stored runs are read by their schedule, so this algorithm's output must never change.
 
 use topseed_games::Rng;
 
@@ -50,7 +50,7 @@ impl MixedTables {
             return None;
         }
         let deals = games.saturating_mul(pairs).div_ceil(met_per_deal);
-        let mut mixer = Mixer::new(field.len(), group_size, challengers.is_empty());
+        let mut mixer = TableMixer::new(field.len(), group_size, challengers.is_empty());
         Some(Self {
             deals,
             pace: [met_per_deal, pairs],
@@ -87,7 +87,7 @@ impl MixedTables {
 }
 
 /// Splits a field into groups, deal after deal.
-struct Mixer {
+struct TableMixer {
     group_size: usize,
     /// Whether a group is a whole table.
     is_table: bool,
@@ -98,7 +98,7 @@ struct Mixer {
     rng: Rng,
 }
 
-impl Mixer {
+impl TableMixer {
     fn new(agents: usize, group_size: usize, is_table: bool) -> Self {
         let mut meetings = vec![vec![0; agents]; agents];
         (0..agents).for_each(|agent| meetings[agent][agent] = ITSELF);

@@ -1,8 +1,8 @@
 //! The numbered list of a tournament's games, as a pure function of its line-up. Only a
 //! league lists its games.
 //!
-//! Threads, shards, resuming and the gate are all ways of choosing among these games. A game's
-//! identity is its deal and its agents in seat order; its id moves when a run grows.
+//! Threads, shards, resuming and checks all select from this list. A game is identified by its deal
+//! and its agents in seat order; its id changes when a run grows.
 
 mod list;
 mod mixed;

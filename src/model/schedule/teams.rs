@@ -1,7 +1,7 @@
 //! Seats that play together. One agent takes all the seats of a team.
 //!
-//! Only an arena deals in seats. Schedules, stored results and rankings have one entry for each team,
-//! so a game of teams is a game of that many seats to them, and a co-operative game is a solo game.
+//! Only an arena sees single seats. Schedules, stored results and rankings treat each team as one
+//! seat, so to them a co-operative game is a solo game.
 
 use std::fmt::{self, Display};
 use std::str::FromStr;

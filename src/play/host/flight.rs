@@ -1,7 +1,7 @@
-//! Keeping many games in flight on one of a host's processes.
+//! Playing many games at once on one host process.
 //!
-//! If the process dies or hangs, nobody can tell which game was the cause. So those that it owed are
-//! played again one at a time, which finds the game and leaves the others unharmed.
+//! If the process dies or hangs, it is unknown which game caused that. So its unfinished games are
+//! played again one at a time, and only the game at fault fails.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -33,7 +33,7 @@ struct SentGame {
     is_second_try: bool,
 }
 
-struct Flight<'a> {
+struct GamesInFlight<'a> {
     host: &'a Host,
     process: Process,
     /// By id, so the oldest is first.
@@ -55,7 +55,7 @@ pub fn play_queue(host: &Host, queue: &mut dyn GameQueue, stop: &AtomicBool) {
     queue.widen(host.ready.in_flight);
     while let Next::Game(first) = queue.next(true) {
         let lost = match host.processes.take(&|| is_stopped(stop)) {
-            Ok(process) => Flight::new(host, process).fly(first, queue, stop),
+            Ok(process) => GamesInFlight::new(host, process).fly(first, queue, stop),
             Err(_) => vec![first],
         };
         for ticket in lost {
@@ -66,7 +66,7 @@ pub fn play_queue(host: &Host, queue: &mut dyn GameQueue, stop: &AtomicBool) {
     }
 }
 
-impl<'a> Flight<'a> {
+impl<'a> GamesInFlight<'a> {
     fn new(host: &'a Host, process: Process) -> Self {
         Self {
             host,

@@ -1,6 +1,6 @@
 //! The arena of a host: a long-lived program that plays whole games.
 //!
-//! It reads a result, and treats a game without one, as a referee's arena does.
+//! Results and failed games are handled as for a referee.
 
 mod flight;
 pub mod record;

@@ -1,4 +1,5 @@
-//! A hosted game's record: steps that say what to show, since topseed doesn't know the rules.
+//! A hosted game's record: what the viewer shows at each step, since topseed doesn't know the
+//! rules.
 //!
 //! It is stored as JSON objects with spaces between them, so that a part of it can still be read.
 
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use topseed_agents::Notes;
 use topseed_games::Picture;
-use topseed_games::tokens::Shot;
+use topseed_games::tokens::Snapshot;
 
 use crate::model::{GameResult, MoveNote, read_notes};
 
@@ -68,7 +69,7 @@ fn steps(text: &str) -> impl Iterator<Item = RecordStep> {
 }
 
 /// What the viewer shows, from the start of the game.
-pub fn shots(text: &str, game: &GameResult) -> Vec<Shot> {
+pub fn shots(text: &str, game: &GameResult) -> Vec<Snapshot> {
     let mut steps = steps(text).peekable();
     let start = steps.next_if(|step| step.token.is_empty()).unwrap_or_default();
     let mut picture = String::new();
@@ -76,7 +77,7 @@ pub fn shots(text: &str, game: &GameResult) -> Vec<Shot> {
     for step in [start].into_iter().chain(steps) {
         picture = step.picture.unwrap_or(picture);
         let seat = step.seat.filter(|&seat| seat < game.seats.len());
-        shots.push(Shot::new(step.token, seat, Picture::text(&picture)));
+        shots.push(Snapshot::new(step.token, seat, Picture::text(&picture)));
     }
     if let Some(last) = shots.last_mut() {
         last.scores = game.seats.iter().map(|seat| seat.score).collect();

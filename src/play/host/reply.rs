@@ -9,13 +9,13 @@ use serde_json::{Value, json};
 use super::record;
 use crate::external::protocol::{self, end_of};
 use crate::model::{BySeat, Effort, MoveNote, Objective, SeatCount};
-use crate::play::referee::report::{Report, Written};
+use crate::play::referee::report::{ExternalResultJson, Report};
 
 /// A year, which is far beyond any game.
 const MOST_MICROS: f64 = 3.2e13;
 
 #[derive(Deserialize)]
-struct Extras {
+struct HostFields {
     id: Option<u64>,
     error: Option<String>,
     /// By seat, the time of all its moves.
@@ -51,7 +51,7 @@ impl HostReply {
 }
 
 pub fn read(line: &[u8], seats: usize, objective: Objective) -> Result<HostReply, String> {
-    let extras: Extras = parse(line)?;
+    let extras: HostFields = parse(line)?;
     if let Some(error) = extras.error.as_deref().filter(|error| !error.is_empty()) {
         return Ok(HostReply {
             id: extras.id,
@@ -59,7 +59,7 @@ pub fn read(line: &[u8], seats: usize, objective: Objective) -> Result<HostReply
             counts_need_record: false,
         });
     }
-    let mut written: Written = parse(line)?;
+    let mut written: ExternalResultJson = parse(line)?;
     if written.ranks_overrule_scores(objective) {
         written.drop_scores();
     }
@@ -96,7 +96,7 @@ fn add_counts(notes: &[MoveNote]) -> Vec<SeatCount> {
     totals.into_iter().map(|((seat, name), total)| (seat, name.clone(), total)).collect()
 }
 
-impl Extras {
+impl HostFields {
     /// Without `turns`, the seats are taken to have moved in turn.
     fn effort(&self, seats: usize, moves: Option<u32>) -> Result<BySeat<Effort>, String> {
         let Some(micros) = &self.micros else { return Ok(BySeat::new()) };

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::report::{Report, Written};
+use super::report::{ExternalResultJson, Report};
 use super::retry::AttemptError;
 use crate::base::notice::GameNotice;
 use crate::config::{Config, Stream};
@@ -80,10 +80,10 @@ fn results_at(output: &str, place: usize) -> Option<FoundResult> {
 
 /// psyleague's scripts may play several games at a time. They count as one, by their mean result.
 fn from_games(games: Vec<Value>, seats: usize, objective: Objective) -> Result<Report, String> {
-    let games: Result<Vec<_>, _> = games.into_iter().map(Written::deserialize).collect();
+    let games: Result<Vec<_>, _> = games.into_iter().map(ExternalResultJson::deserialize).collect();
     let mut games = games.map_err(|error| format!("its result is malformed: {error}"))?;
     if games.iter().any(|game| game.ranks_overrule_scores(objective)) {
-        games.iter_mut().for_each(Written::drop_scores);
+        games.iter_mut().for_each(ExternalResultJson::drop_scores);
     }
     let reports =
         games.into_iter().map(|game| Report::from_written(game, seats, objective.measure()));

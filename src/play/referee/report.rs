@@ -48,7 +48,7 @@ pub struct Report {
 
 /// The JSON form. Keys that some programs use with another meaning are read leniently.
 #[derive(Deserialize)]
-pub struct Written {
+pub struct ExternalResultJson {
     scores: Option<Vec<f64>>,
     ranks: Option<Vec<f64>>,
     #[serde(alias = "errors")]
@@ -64,7 +64,7 @@ pub struct Written {
     test_data: Value,
 }
 
-impl Written {
+impl ExternalResultJson {
     /// Whether it is rated by wins, and has `ranks` that put the seats in another order than its
     /// `scores` do. The ranks then decide, as they do in an imported file.
     pub fn ranks_overrule_scores(&self, objective: Objective) -> bool {
@@ -86,7 +86,11 @@ impl Report {
     }
 
     /// `measure` is what the game's own scores are.
-    pub fn from_written(written: Written, seats: usize, measure: Measure) -> Result<Self, String> {
+    pub fn from_written(
+        written: ExternalResultJson,
+        seats: usize,
+        measure: Measure,
+    ) -> Result<Self, String> {
         let (scores, measure) = match (written.scores, written.ranks) {
             (Some(scores), _) => (scores, measure),
             (None, Some(ranks)) if seats > 1 => {

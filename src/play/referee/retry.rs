@@ -1,8 +1,8 @@
-//! What becomes of a game for which a referee or a host gives no result.
+//! Retrying a game for which a referee or a host gives no result.
 //!
-//! It is tried again. If a solo game fails again although its deal works for another agent, the
-//! agent is the cause, and forfeits. The other agent plays then and there, so the verdict depends
-//! on neither the order of the games nor the shard.
+//! If a solo game fails twice, another agent plays its deal at once. If that works, the first agent
+//! is the cause, and forfeits. So the outcome depends on neither the order of the games nor the
+//! shard.
 
 use std::collections::BTreeSet;
 use std::path::Path;

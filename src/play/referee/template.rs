@@ -1,5 +1,5 @@
-//! Placeholders in one argument of a referee's command. What fills them is never read again, so an
-//! agent's command can hold any text.
+//! Placeholders in one argument of a referee's command. Substituted text is not expanded again, so
+//! an agent's command can hold any text.
 
 use topseed_games::suggest;
 

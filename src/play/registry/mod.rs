@@ -1,8 +1,8 @@
-//! Names for games and agents.
+//! The [`Registry`], which builds games and agents from their names.
 //!
-//! This is the one place where generic code becomes dynamic, once for each game played and never
-//! for a node searched. The command line is a function of a registry, so a user's own binary with
-//! one more game or agent has every command.
+//! This is the only place where generic code becomes dynamic dispatch, so searches pay nothing for
+//! it. The command line takes a registry, so a user's binary with an added game or agent has every
+//! command.
 
 mod builtin;
 mod rules;

@@ -1,10 +1,12 @@
-//! A game built from its spec, with its type hidden.
+//! A type-erased game, built from its spec.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use serde_json::Value;
-use topseed_games::{AddedEvaluator, Declared, Game, OptionError, Options, Turn, suggest, tokens};
+use topseed_games::{
+    AddedEvaluator, DeclaredOption, Game, OptionError, Options, Turn, suggest, tokens,
+};
 
 use super::{GameEntry, Registry};
 use crate::base::error::Result;
@@ -20,20 +22,20 @@ pub type AgentKind<G> =
 pub struct EvaluatorInfo {
     pub name: String,
     pub about: String,
-    pub options: Vec<Declared>,
+    pub options: Vec<DeclaredOption>,
 }
 
 pub trait AnyGame {
     fn name(&self) -> &str;
     fn seats(&self) -> usize;
     /// The game's options, with the values that it was built with.
-    fn options(&self) -> &[Declared];
+    fn options(&self) -> &[DeclaredOption];
     /// The default first.
     fn evaluators(&self) -> Vec<EvaluatorInfo>;
     /// The specs of the default line-up.
     fn lineup(&self) -> &[String];
     /// Each kind of agent that plays this game, with its options.
-    fn agents(&self) -> Vec<(String, Vec<Declared>)>;
+    fn agents(&self) -> Vec<(String, Vec<DeclaredOption>)>;
     /// Seats the config's agents at this game. It also writes each value in the config in its one
     /// standard spelling, so that equal configs compare equal.
     fn arena(&self, registry: &Registry, config: &mut Config) -> Result<Arc<dyn RulesArena>>;
@@ -58,7 +60,7 @@ pub fn plain(value: &Value) -> String {
 }
 
 /// The paths that options name, as they were written.
-fn files_among(options: &[Declared]) -> Vec<String> {
+fn files_among(options: &[DeclaredOption]) -> Vec<String> {
     let files = options.iter().filter(|option| option.is_file);
     files.filter_map(|file| file.value.as_str()).map(String::from).collect()
 }
@@ -87,7 +89,7 @@ pub struct TypedGame<G: Game> {
     game: Arc<G>,
     name: String,
     lineup: Vec<String>,
-    options: Vec<Declared>,
+    options: Vec<DeclaredOption>,
     kinds: Vec<(String, AgentKind<G>)>,
     evaluators: Vec<AddedEvaluator>,
 }
@@ -181,7 +183,7 @@ impl<G: Game> AnyGame for TypedGame<G> {
         self.game.seats()
     }
 
-    fn options(&self) -> &[Declared] {
+    fn options(&self) -> &[DeclaredOption] {
         &self.options
     }
 
@@ -218,7 +220,7 @@ impl<G: Game> AnyGame for TypedGame<G> {
         &self.lineup
     }
 
-    fn agents(&self) -> Vec<(String, Vec<Declared>)> {
+    fn agents(&self) -> Vec<(String, Vec<DeclaredOption>)> {
         let describe = |(name, build): &(String, AgentKind<G>)| {
             let mut options = Options::default();
             // An agent may insist on an option; what it declared until then is still worth listing.

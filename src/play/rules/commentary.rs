@@ -1,4 +1,4 @@
-//! A game in plain words.
+//! Describing a game's moves and its result in words.
 
 use std::borrow::Borrow;
 use std::fmt::Write;

@@ -1,8 +1,8 @@
 //! Timing agents whose moves take less time than reading the clock does.
 //!
-//! Such an agent is timed on one deal in 64, and its other games are charged at that pace.
-//! Every other agent, and every agent early in a run, is timed on each move.
-//! The same goes for `observe`, in which most agents do nothing at all.
+//! Such an agent is timed on one deal in 64, and its other games are estimated from that. Every
+//! other agent, and every agent early in a run, is timed on each move. The same goes for `observe`,
+//! in which most agents do nothing at all.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 

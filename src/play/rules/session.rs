@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 use topseed_agents::{Event, Fault, Notes};
 use topseed_games::blocks::falling::Falling;
-use topseed_games::tokens::{self, Shot};
+use topseed_games::tokens::{self, Snapshot};
 use topseed_games::{Game, Picture, Rng, Turn};
 
 use super::TypedArena;
@@ -47,9 +47,9 @@ pub trait Session: Send {
     /// Applies a token, and tells the seated agents that may see it.
     fn apply(&mut self, token: &str) -> Result<(), String>;
     /// Like `apply`, and returns what a viewer shows for it.
-    fn film(&mut self, token: &str) -> Result<Shot, String>;
+    fn film(&mut self, token: &str) -> Result<Snapshot, String>;
     /// What a viewer shows now.
-    fn still(&self) -> Shot;
+    fn still(&self) -> Snapshot;
     /// The piece to steer, in a falling-block game.
     fn falling(&self) -> Option<Box<dyn Falling>>;
     /// The same position, with nobody seated.
@@ -100,11 +100,11 @@ impl<G: Game> TypedSession<G> {
 }
 
 /// What is shown when a game's own code for its picture has panicked. That must not cost a report.
-fn blank_shot<G: Game>(game: &G, state: &G::State, panic: &Fault) -> Shot {
+fn blank_shot<G: Game>(game: &G, state: &G::State, panic: &Fault) -> Snapshot {
     static WARNING: Once = Once::new();
     let text = one_line(&format!("the game can't be drawn: its code {}", panic.message));
     WARNING.call_once(|| eprintln!("warning: {text}"));
-    Shot::showing(Picture::text(text), tokens::scores(game, state))
+    Snapshot::showing(Picture::text(text), tokens::scores(game, state))
 }
 
 impl<G: Game> Session for TypedSession<G> {
@@ -175,7 +175,7 @@ impl<G: Game> Session for TypedSession<G> {
         tokens::apply(&*self.arena.game, &mut self.state, token)
     }
 
-    fn film(&mut self, token: &str) -> Result<Shot, String> {
+    fn film(&mut self, token: &str) -> Result<Snapshot, String> {
         if self.is_veiled() {
             // An animation is of the true state.
             return self.apply(token).map(|()| self.still());
@@ -183,7 +183,7 @@ impl<G: Game> Session for TypedSession<G> {
         self.announce(token);
         let game = &*self.arena.game;
         let before = self.state.clone();
-        guarded(|| Ok(Shot::of(game, &mut self.state, token))).unwrap_or_else(|panic| {
+        guarded(|| Ok(Snapshot::of(game, &mut self.state, token))).unwrap_or_else(|panic| {
             self.state = before;
             let mover =
                 if let Turn::Seat(seat) = game.turn(&self.state) { Some(seat) } else { None };
@@ -195,9 +195,9 @@ impl<G: Game> Session for TypedSession<G> {
         })
     }
 
-    fn still(&self) -> Shot {
+    fn still(&self) -> Snapshot {
         let shot = guarded(|| {
-            let mut shot = Shot::still(self.game(), &self.state);
+            let mut shot = Snapshot::still(self.game(), &self.state);
             if let Some(seat) = self.viewer {
                 shot.picture = self.game().seat_picture(&self.state, seat);
             }

@@ -1,4 +1,4 @@
-//! What stands in for `draw` in a build without the feature `charts`.
+//! The replacement for `draw` in a build without the feature `charts`.
 
 use super::{Chart, Format, Style, Theme};
 use crate::base::error::{Result, bail};

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::base::format::count;
 use crate::report::document::shown_of;
-use crate::report::standings::units::Units;
+use crate::report::standings::units::FigureFormat;
 use crate::report::{Report, Summary, curves};
 use crate::stats::{Kind, Standing};
 
@@ -47,7 +47,7 @@ fn learning(report: &Report) -> Option<Chart> {
 
 fn strength(report: &Report) -> Option<Chart> {
     let summary = &report.summary;
-    let units = Units::of(summary);
+    let units = FigureFormat::of(summary);
     let agents = top(summary);
     agents.iter().find_map(Standing::strength)?;
     let mut key = String::new();
@@ -146,7 +146,7 @@ fn against_cost(
     x: Axis,
     cost: impl Fn(&Standing) -> Option<f64>,
 ) -> Option<Plot> {
-    let units = Units::of(summary);
+    let units = FigureFormat::of(summary);
     let agents = played(summary);
     let names = short_names(agents.iter().map(|standing| &standing.agent), 22);
     let mut frontier = Series::new("frontier", SeriesKind::Frontier, Vec::new());
@@ -234,7 +234,7 @@ fn rank(summary: &Summary, standing: &Standing) -> String {
     }
 }
 
-pub fn estimate(standing: &Standing, units: Units) -> Option<ChartEstimate> {
+pub fn estimate(standing: &Standing, units: FigureFormat) -> Option<ChartEstimate> {
     Some(ChartEstimate {
         value: standing.strength()?,
         interval: standing.interval(),
@@ -244,7 +244,7 @@ pub fn estimate(standing: &Standing, units: Units) -> Option<ChartEstimate> {
 }
 
 /// The strength of the agent in `row`, if it is on the same scale as the leader's.
-pub fn point(summary: &Summary, units: Units, row: usize, x: f64) -> Option<Point> {
+pub fn point(summary: &Summary, units: FigureFormat, row: usize, x: f64) -> Option<Point> {
     let standing = summary.standings.get(row).filter(|standing| standing.pool <= Some(1))?;
     let y = estimate(standing, units)?;
     Some(Point { x, y, agent: standing.agent.clone(), colour: row, labels: Vec::new() })
@@ -252,7 +252,7 @@ pub fn point(summary: &Summary, units: Units, row: usize, x: f64) -> Option<Poin
 
 /// An axis for means, scores or ratings; logarithmic where the means span decades.
 pub fn strength_axis(summary: &Summary, what: &str) -> Axis {
-    if Units::of(summary).are_nash {
+    if FigureFormat::of(summary).are_nash {
         return Axis::new("Share of the points against the equilibrium", Ticks::Percent);
     }
     if summary.is_rated() {

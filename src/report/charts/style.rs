@@ -1,4 +1,4 @@
-//! What a user can ask of the charts' files.
+//! The options for charts: theme, size and file formats.
 
 #[derive(Clone, Debug)]
 pub struct Style {

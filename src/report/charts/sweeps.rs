@@ -7,7 +7,7 @@ use super::{Axis, Chart, Plot, Point, Scatter, Series, SeriesKind, Ticks};
 use crate::base::format::clip;
 use crate::base::names::shorten;
 use crate::report::document::shown_of;
-use crate::report::standings::units::Units;
+use crate::report::standings::units::FigureFormat;
 use crate::report::{Report, SweepCurve};
 use crate::store::report_files::{MOST_SWEEP_CHARTS, sweep_name};
 
@@ -20,7 +20,7 @@ type PointsByAgent<'a> = FxHashMap<&'a str, Point>;
 
 pub fn charts(report: &Report) -> Vec<Chart> {
     let summary = &report.summary;
-    let units = Units::of(summary);
+    let units = FigureFormat::of(summary);
     let mut points = PointsByAgent::default();
     for (row, standing) in played(summary).iter().enumerate() {
         points.extend(point(summary, units, row, 0.0).map(|point| (&*standing.agent, point)));

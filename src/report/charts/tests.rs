@@ -1,4 +1,4 @@
-//! What the charts' files hold, down to the pixel.
+//! Tests of the chart files, down to their pixels.
 
 use resvg::tiny_skia::Pixmap;
 

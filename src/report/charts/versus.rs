@@ -5,7 +5,7 @@ use super::{Axis, Bars, Chart, ChartEstimate, ChartRow, Heatmap, Plot, Ticks};
 use crate::base::format::percent;
 use crate::report::Report;
 use crate::report::standings::seat_tables::ordinal;
-use crate::report::standings::units::Units;
+use crate::report::standings::units::FigureFormat;
 use crate::stats::{Interval, Pair, Record, SeatAdvantage};
 
 pub fn head_to_head(report: &Report) -> Chart {
@@ -78,7 +78,7 @@ fn outcomes(record: Record) -> Vec<u64> {
 
 fn seat_advantages(report: &Report) -> Chart {
     let summary = &report.summary;
-    let units = Units::of(summary);
+    let units = FigureFormat::of(summary);
     let row = |seat: &SeatAdvantage| ChartRow {
         rank: String::new(),
         name: format!("Seat {} of {}", seat.seat, seat.seats),

@@ -1,5 +1,5 @@
-//! Learning curves as a plot: a line in a band for each agent that learns, and a level for each
-//! that is fixed.
+//! The plot of learning curves: a line with a confidence band for each agent, and a horizontal line
+//! for each fixed baseline.
 
 use super::points::{CurvePoint, Curves};
 use crate::report::Summary;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::report::SweepCurve;
-use crate::stats::suite::{Scale, TaskScores};
+use crate::stats::suite::{TaskScale, TaskScores};
 use crate::stats::{Interval, Ranking};
 
 /// A task's ranking at each training step.
@@ -65,7 +65,7 @@ impl Curves {
 
 /// A point for each agent that has a score in the `ranking`.
 fn at_step(task: Option<&str>, step: f64, ranking: &Ranking) -> Vec<CurvePoint> {
-    let shares = ranking.objective.is_by_wins().then(|| TaskScores::new(ranking, Scale::UNIT));
+    let shares = ranking.objective.is_by_wins().then(|| TaskScores::new(ranking, TaskScale::UNIT));
     let points = ranking.standings.iter().filter_map(|standing| {
         let agent = &standing.agent;
         let (mean, interval) = match &shares {

@@ -1,4 +1,4 @@
-//! What a report says, apart from any format.
+//! A report's content, independent of its format.
 //!
 //! A ranking, a suite, a tuning and a history each build one [`Document`]. The terminal, Markdown,
 //! HTML, LaTeX and CSV only render it, so they can't disagree.

@@ -1,4 +1,4 @@
-//! Tables whose columns say what they hold, so that no renderer goes by a heading's text.
+//! Tables with typed columns, so that no renderer depends on a heading's text.
 
 use std::path::PathBuf;
 

@@ -1,6 +1,7 @@
 //! The report of a history: each agent's strength, label by label.
 //!
-//! Only estimates that were measured alike form a series, and nothing compares two series.
+//! A series holds only estimates from the same rules and opponents. Different series are never
+//! compared.
 
 mod page;
 
@@ -10,7 +11,7 @@ use serde::Serialize;
 
 use crate::base::format::{clip, decimals_for, number};
 use crate::base::notice::{HistoryNotice, Notice, Warning};
-use crate::stats::trend::{Fall, Measured, Trend, summed_fall};
+use crate::stats::trend::{Fall, Trend, TrendPoint, summed_fall};
 use crate::stats::z_for;
 use crate::store::history::{HistoryEntry, Quantity};
 
@@ -115,9 +116,9 @@ impl HistorySeries {
     }
 }
 
-fn measured(entry: &HistoryEntry) -> Option<Measured> {
+fn measured(entry: &HistoryEntry) -> Option<TrendPoint> {
     let error = (entry.high? - entry.low?) / 2.0 / z_for(0.05);
-    Some(Measured { value: entry.measure.sign() * entry.estimate, error })
+    Some(TrendPoint { value: entry.measure.sign() * entry.estimate, error })
 }
 
 /// The drift along an agent's latest chain of checks, in which each baseline was an earlier
@@ -204,7 +205,7 @@ fn name(entry: &HistoryEntry) -> String {
     }
 }
 
-fn amount(size: Measured, quantity: Quantity) -> String {
+fn amount(size: TrendPoint, quantity: Quantity) -> String {
     let margin = z_for(0.05) * size.error;
     let decimals = decimals_for(if margin > 0.0 { margin } else { size.value });
     let unit = if matches!(quantity, Quantity::Elo | Quantity::EloGap) { " Elo" } else { "" };

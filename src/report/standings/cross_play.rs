@@ -1,7 +1,7 @@
-//! The table and the chart of how each agent does beside each other one.
+//! The table and the chart of how each agent does with each partner.
 
 use super::tables::MOST_PAIRS;
-use super::units::Units;
+use super::units::FigureFormat;
 use crate::report::charts::standings::{chart, rows};
 use crate::report::charts::{Chart, Heatmap, Plot};
 use crate::report::document::{Table, TableBuilder};
@@ -9,7 +9,7 @@ use crate::report::{Report, Summary};
 
 pub fn table(summary: &Summary) -> Option<Table> {
     summary.cross_play.first()?;
-    let units = Units::of(summary);
+    let units = FigureFormat::of(summary);
     let value = |value| units.value(value);
     let mut table = TableBuilder::first(MOST_PAIRS, &summary.cross_play);
     table.text("First seat", |pair| &pair.a);

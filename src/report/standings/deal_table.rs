@@ -16,7 +16,7 @@ const MOST_ROWS_IN_A_PAGE: usize = 1_000;
 
 /// The files that some deals were read from.
 #[derive(Clone, Debug, Default)]
-pub struct Inputs {
+pub struct DealInputs {
     pub features: Vec<String>,
     /// By deal: its path, and its value of each feature.
     pub files: BTreeMap<u32, (String, Vec<f64>)>,
@@ -81,7 +81,7 @@ impl DealTable {
     pub fn write_csv(
         &self,
         standings: &[Standing],
-        inputs: &Inputs,
+        inputs: &DealInputs,
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(out);
@@ -117,7 +117,7 @@ impl DealTable {
     pub(super) fn of_inputs(
         &self,
         standings: &[Standing],
-        inputs: &Inputs,
+        inputs: &DealInputs,
         are_costs: bool,
     ) -> Option<Table> {
         if self.is_empty() || inputs.files.is_empty() {

@@ -1,6 +1,6 @@
-//! What the results support, in words, and no more than that.
+//! A ranking's findings: sentences that claim only what is statistically supported.
 
-use super::units::Units;
+use super::units::FigureFormat;
 use crate::base::format::{count, list, percent};
 use crate::model::RankBy;
 use crate::report::{DealKind, Summary};
@@ -110,7 +110,7 @@ fn step(
             games => format!("{winner} won all {} games against {loser}.", count(games)),
         });
     };
-    let units = Units::of(summary).showing(gap.interval);
+    let units = FigureFormat::of(summary).showing(gap.interval);
     let mut size = units.size(gap.lead);
     if units.are_nash {
         size += " of the points against the equilibrium";
@@ -213,7 +213,7 @@ fn best_seat(summary: &Summary, seats: &[SeatAdvantage]) -> Option<String> {
         let [score, low, high] = figures.map(|share| percent(share, 1));
         format!("{verdict} finished ahead of {score} of the others (95% interval {low} to {high}).")
     } else {
-        let [score, low, high] = figures.map(|score| Units::of(summary).value(score));
+        let [score, low, high] = figures.map(|score| FigureFormat::of(summary).value(score));
         format!("{verdict} scored {score} a game (95% interval {low} to {high}).")
     })
 }

@@ -1,8 +1,8 @@
-//! The solo deals on which an agent lost most against another: where to look for its faults.
+//! The solo deals on which an agent fell furthest behind another.
 
 use serde::{Deserialize, Serialize};
 
-use super::units::Units;
+use super::units::FigureFormat;
 use crate::base::format::number;
 use crate::model::Score;
 use crate::report::Summary;
@@ -67,7 +67,7 @@ fn largest_losses(own: &[Score], others: &[Score], sign: f64) -> Vec<(Score, Sco
 pub fn table(summary: &Summary) -> Option<Table> {
     let deals = &summary.worst_deals;
     deals.first()?;
-    let units = Units::of(summary);
+    let units = FigureFormat::of(summary);
     let are_whole = deals.iter().all(|lost| lost.score.fract() + lost.other_score.fract() == 0.0);
     let text =
         |score| if are_whole && !summary.relative { number(score, 0) } else { units.size(score) };

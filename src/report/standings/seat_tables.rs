@@ -1,6 +1,6 @@
 //! The tables of places and of seats, for games of three or more seats or ranked by score.
 
-use super::units::Units;
+use super::units::FigureFormat;
 use crate::base::format::percent;
 use crate::report::Summary;
 use crate::report::document::{Table, TableBuilder};
@@ -27,7 +27,7 @@ pub fn seats(summary: &Summary) -> Option<Table> {
     if summary.by_seat.is_empty() || summary.first_seat.is_some() {
         return None;
     }
-    let units = Units::of(summary);
+    let units = FigureFormat::of(summary);
     let show = |score| if summary.is_rated() { percent(score, 1) } else { units.value(score) };
     let mut table = TableBuilder::new(&summary.by_seat);
     table.keyed("Seat", |seat| {

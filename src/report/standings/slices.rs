@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::units::Units;
+use super::units::FigureFormat;
 use crate::base::format::one_line;
 use crate::report::SubsetRanking;
 use crate::report::charts::short_names;
@@ -36,7 +36,7 @@ pub fn tables(slices: &[SubsetRanking], column: Option<&str>) -> Vec<Table> {
 /// Each agent's mean or rating in each part, with the margin of its 95% interval. The titles of
 /// the parts' own tables start with `heading`.
 pub fn grid(column: &str, heading: &str, parts: &[&SubsetRanking], agents: &[&str]) -> Table {
-    let parts: Vec<_> = parts.iter().map(|&part| (part, Units::of(&part.summary))).collect();
+    let parts: Vec<_> = parts.iter().map(|&part| (part, FigureFormat::of(&part.summary))).collect();
     let title = format!("Agents by {}", column.to_lowercase());
     let measures = BTreeSet::from_iter(parts.iter().map(|(_, units)| units.heading()));
     let common = measures.first().filter(|_| measures.len() == 1);
@@ -69,7 +69,7 @@ pub fn grid(column: &str, heading: &str, parts: &[&SubsetRanking], agents: &[&st
 }
 
 /// How to read the cells, which are all of the same `measure` if one is given.
-fn key(measure: Option<&str>, parts: &[(&SubsetRanking, Units)]) -> String {
+fn key(measure: Option<&str>, parts: &[(&SubsetRanking, FigureFormat)]) -> String {
     let mut standings = parts.iter().flat_map(|(part, _)| &part.summary.standings);
     let mut key =
         format!("{} ± the wider side of its 95% interval.", measure.unwrap_or("The measure"));
@@ -79,7 +79,7 @@ fn key(measure: Option<&str>, parts: &[(&SubsetRanking, Units)]) -> String {
     key
 }
 
-fn cell(part: &SubsetRanking, units: Units, agent: &str) -> TableCell {
+fn cell(part: &SubsetRanking, units: FigureFormat, agent: &str) -> TableCell {
     let Some(standing) = part.summary.standing(agent) else { return TableCell::default() };
     let strength = standing.strength();
     let margin = strength.zip(standing.interval()).map(|(centre, interval)| {

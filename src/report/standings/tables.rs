@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::seat_tables;
-use super::units::Units;
+use super::units::FigureFormat;
 use crate::base::format::{count, duration, number, one_line, p_value, percent, short, signed};
 use crate::report::Summary;
 use crate::report::document::{
@@ -20,7 +20,7 @@ pub const MOST_RECORD_ROWS: usize = 8_000;
 
 /// The standings, in a table for each pool, of at most so many rows.
 pub fn standings(summary: &Summary, most: usize) -> Vec<Table> {
-    let (units, pools) = (Units::of(summary), summary.pools());
+    let (units, pools) = (FigureFormat::of(summary), summary.pools());
     let parts: Vec<_> = summary.standings.chunk_by(|a, b| pools < 2 || a.pool == b.pool).collect();
     let tables = parts.iter().zip(1..).map(|(rows, place)| {
         let title = match rows[0].pool {
@@ -34,7 +34,10 @@ pub fn standings(summary: &Summary, most: usize) -> Vec<Table> {
     tables.collect()
 }
 
-fn standings_of(mut table: TableBuilder<'_, Standing>, units: Units) -> TableBuilder<'_, Standing> {
+fn standings_of(
+    mut table: TableBuilder<'_, Standing>,
+    units: FigureFormat,
+) -> TableBuilder<'_, Standing> {
     let rows = table.items();
     let costs = units.are_costs;
     let rank = |s: &Standing| {
@@ -114,7 +117,7 @@ fn legend(summary: &Summary) -> String {
             "An agent with no rank is not placed: its games don't say where it stands.",
         ),
         (
-            Units::of(summary).are_ratings && any(|s| s.unplaced && s.elo.is_none()),
+            FigureFormat::of(summary).are_ratings && any(|s| s.unplaced && s.elo.is_none()),
             "No chain of results puts an unrated agent above or below the rated ones.",
         ),
     ];
@@ -160,7 +163,7 @@ fn metric_means(standings: &[Standing]) -> Table {
 
 /// The pairs, and each agent's record against the others.
 pub fn pairs(summary: &Summary) -> Option<Section> {
-    let units = Units::of(summary);
+    let units = FigureFormat::of(summary);
     let mut table = pairs_table(summary, units, TableBuilder::first(MOST_PAIRS, &summary.pairs))?;
     let mut records = Vec::new();
     let mut rows = 0;
@@ -183,7 +186,11 @@ pub fn pairs(summary: &Summary) -> Option<Section> {
     Some(Section { level: Importance::Detail, table, records, agents })
 }
 
-fn pairs_table(summary: &Summary, units: Units, mut table: TableBuilder<Pair>) -> Option<Table> {
+fn pairs_table(
+    summary: &Summary,
+    units: FigureFormat,
+    mut table: TableBuilder<Pair>,
+) -> Option<Table> {
     let versus = summary.kind == Kind::Versus;
     let value = |value| units.value(value);
     table.text("Agent", |pair| &pair.a);

@@ -7,7 +7,7 @@ use crate::stats::{Bound, Interval, Kind, Standing};
 
 /// Prints a summary's means or ratings, all with the digits that the narrowest interval earns.
 #[derive(Clone, Copy)]
-pub struct Units {
+pub struct FigureFormat {
     pub kind: Kind,
     /// Whether the numbers are ratings, and not means.
     pub are_ratings: bool,
@@ -19,7 +19,7 @@ pub struct Units {
     decimals: usize,
 }
 
-impl Units {
+impl FigureFormat {
     pub fn of(summary: &Summary) -> Self {
         let margins = summary.standings.iter().filter_map(|s| Some((s.high? - s.low?) / 2.0));
         let means = summary.standings.iter().filter_map(|standing| standing.mean);

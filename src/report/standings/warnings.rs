@@ -1,4 +1,4 @@
-//! Which notices a ranking calls for.
+//! Finding the warnings that apply to a ranking.
 
 use std::cmp::Reverse;
 
@@ -6,7 +6,7 @@ use crate::base::notice::{AgentForfeits, RepeatedDeals};
 use crate::base::notice::{ForfeitPrice, Notice, RankingNotice};
 use crate::model::{Cause, RankBy};
 use crate::report::{Provenance, Warning};
-use crate::stats::{Ranking, Zeros};
+use crate::stats::{Ranking, ZeroScoreCounts};
 
 pub fn warnings(ranking: &Ranking, provenance: &Provenance) -> Vec<Warning> {
     let all = notices(ranking, provenance).map(Notice::from).chain(provenance.notices.clone());
@@ -95,5 +95,5 @@ fn capped(ranking: &Ranking, own_loop: bool) -> Option<RankingNotice> {
 
 fn zeros(ranking: &Ranking, provenance: &Provenance) -> Option<RankingNotice> {
     let applies = ranking.objective.is_by_share() || provenance.refereed;
-    Zeros::notice(&ranking.zeros(), ranking.objective).filter(|_| applies)
+    ZeroScoreCounts::notice(&ranking.zeros(), ranking.objective).filter(|_| applies)
 }

@@ -1,4 +1,4 @@
-//! What a suite's results support, in words.
+//! A suite's findings, as sentences.
 
 use super::ranked::{PairRow, RankedSuite};
 use crate::base::format::{count, list, percent, plural};

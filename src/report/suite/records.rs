@@ -8,13 +8,13 @@ use crate::report::standings::tables::{MOST_PAIRS, MOST_RECORD_ROWS, record_colu
 use crate::stats::Record;
 
 #[derive(Default)]
-pub struct HeadToHead {
+pub struct SuiteRecords {
     /// By agent and opponent, from both sides.
     all: BTreeMap<String, BTreeMap<String, Record>>,
     seats: usize,
 }
 
-impl HeadToHead {
+impl SuiteRecords {
     pub fn add(&mut self, task: &Summary) {
         self.seats = self.seats.max(task.seats);
         for pair in task.pairs.iter().filter(|pair| pair.record().games() > 0) {

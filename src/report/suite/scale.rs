@@ -11,7 +11,7 @@ use crate::base::limits::CONFIG_BYTES;
 use crate::base::paths::from_here;
 use crate::base::spreadsheet::from_cell;
 use crate::base::text;
-use crate::stats::suite::Scale;
+use crate::stats::suite::TaskScale;
 
 #[derive(Clone, Debug, Default)]
 pub enum Normalize {
@@ -20,7 +20,7 @@ pub enum Normalize {
     Range,
     None,
     /// Each task's scores that count as 0 and 1.
-    File(PathBuf, BTreeMap<String, Scale>),
+    File(PathBuf, BTreeMap<String, TaskScale>),
 }
 
 #[derive(Deserialize)]
@@ -68,14 +68,15 @@ impl Normalize {
     }
 
     /// A task's scale, given that of its range. More is better on it, so raw costs are negated.
-    pub(super) fn scale(&self, task: &str, range: Scale, are_costs: bool) -> Result<Scale> {
+    pub(super) fn scale(&self, task: &str, range: TaskScale, are_costs: bool) -> Result<TaskScale> {
         match self {
             Self::Range => Ok(range),
-            Self::None => Ok(Scale { zero: 0.0, one: if are_costs { -1.0 } else { 1.0 } }),
+            Self::None => Ok(TaskScale { zero: 0.0, one: if are_costs { -1.0 } else { 1.0 } }),
             Self::File(path, scales) => match scales.get(task) {
-                Some(scale) if are_costs => {
-                    Ok(Scale { zero: scale.zero.max(scale.one), one: scale.zero.min(scale.one) })
-                }
+                Some(scale) if are_costs => Ok(TaskScale {
+                    zero: scale.zero.max(scale.one),
+                    one: scale.zero.min(scale.one),
+                }),
                 Some(&scale) => Ok(scale),
                 None => {
                     bail!("{}: the task `{task}` is missing; add a line for it", path.display())
@@ -85,7 +86,7 @@ impl Normalize {
     }
 }
 
-fn read(path: &Path) -> Result<BTreeMap<String, Scale>> {
+fn read(path: &Path) -> Result<BTreeMap<String, TaskScale>> {
     let text = text::read(path, CONFIG_BYTES, "a file of scales")?;
     let first_line = text.lines().next().unwrap_or_default();
     let separator = b";\t".iter().copied().find(|&other| first_line.contains(char::from(other)));
@@ -104,7 +105,7 @@ fn read(path: &Path) -> Result<BTreeMap<String, Scale>> {
         if !(high - low).is_normal() {
             return Err(refuse("`low` and `high` must be two different numbers"));
         }
-        if scales.insert(from_cell(&task).into(), Scale { zero: low, one: high }).is_some() {
+        if scales.insert(from_cell(&task).into(), TaskScale { zero: low, one: high }).is_some() {
             return Err(refuse("this task is listed twice; keep one line"));
         }
     }

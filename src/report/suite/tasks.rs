@@ -1,13 +1,13 @@
 //! A suite's tasks, each ranked by itself and put on the common scale.
 
-use super::records::HeadToHead;
+use super::records::SuiteRecords;
 use super::scale::Normalize;
 use crate::base::error::{Result, bail};
 use crate::base::notice::Notice;
 use crate::report::curves::{Curves, StepRankings};
 use crate::report::{DealKind, Provenance, ReportOptions, SubsetRanking};
 use crate::stats::Ranking;
-use crate::stats::suite::{RangeScores, Scale, TaskScores};
+use crate::stats::suite::{RangeScores, TaskScale, TaskScores};
 
 pub struct TaskRankings {
     pub ranking: Ranking,
@@ -24,7 +24,7 @@ pub struct Suite {
     pub notices: Vec<Notice>,
     pub(super) normalize: Normalize,
     pub(super) tasks: Vec<SuiteTask>,
-    pub(super) records: HeadToHead,
+    pub(super) records: SuiteRecords,
     pub slices: Vec<SubsetRanking>,
     /// The tasks of which no game has been played.
     pub unplayed: Vec<String>,
@@ -36,7 +36,7 @@ pub struct SuiteTask {
     pub part: SubsetRanking,
     pub scores: TaskScores,
     /// Its scores on the common scale that are its worst and its best.
-    pub range: Scale,
+    pub range: TaskScale,
     /// Whether each observation only says won, drawn or lost.
     pub has_only_outcomes: bool,
     /// The training step that it is ranked at.
@@ -65,11 +65,11 @@ impl Suite {
         let are_costs = objective.is_by_cost();
         let is_share = objective.is_by_wins() || objective.is_by_share();
         let range = match is_share {
-            true => Scale::UNIT,
+            true => TaskScale::UNIT,
             false => range_scores
                 .range(are_costs)
-                .or(Scale::of(values, are_costs))
-                .unwrap_or(Scale { zero: 0.0, one: 0.0 }),
+                .or(TaskScale::of(values, are_costs))
+                .unwrap_or(TaskScale { zero: 0.0, one: 0.0 }),
         };
         let scale = self.normalize.scale(name, range, are_costs)?;
         let mut scores = TaskScores::new(unanchored.as_ref().unwrap_or(&ranking), scale);
@@ -89,7 +89,7 @@ impl Suite {
         self.tasks.push(SuiteTask {
             part,
             scores,
-            range: Scale { zero: scale.apply(range.zero), one: scale.apply(range.one) },
+            range: TaskScale { zero: scale.apply(range.zero), one: scale.apply(range.one) },
             has_only_outcomes,
             step: provenance.step,
             curves: Curves::new(Some(name), &steps),

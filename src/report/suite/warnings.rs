@@ -1,4 +1,4 @@
-//! Finding the reasons to doubt a suite's figures.
+//! Finding the warnings that apply to a suite.
 
 use std::collections::BTreeMap;
 

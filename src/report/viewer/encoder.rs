@@ -12,7 +12,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::{Value, json};
-use topseed_games::tokens::Shot;
+use topseed_games::tokens::Snapshot;
 use topseed_games::{Cell, Look, Picture};
 
 /// The character for 0. It comes after `"` and `<`, which would need escapes.
@@ -22,8 +22,8 @@ const CELLS_FOR_A_BYTE: usize = 4;
 
 #[derive(Default, Serialize)]
 pub struct ReplayEncoder {
-    kinds: Numbered<Cell>,
-    phrases: Numbered<String>,
+    kinds: Interner<Cell>,
+    phrases: Interner<String>,
     steps: Vec<Value>,
     /// Why the game is over, and the cells that show it.
     end: Option<(String, Vec<usize>)>,
@@ -58,19 +58,19 @@ struct LastPicture {
 /// Different values, numbered in the order in which they came.
 #[derive(Serialize)]
 #[serde(transparent)]
-struct Numbered<T> {
+struct Interner<T> {
     values: Vec<T>,
     #[serde(skip)]
     numbers: FxHashMap<T, usize>,
 }
 
-impl<T> Default for Numbered<T> {
+impl<T> Default for Interner<T> {
     fn default() -> Self {
         Self { values: Vec::new(), numbers: FxHashMap::default() }
     }
 }
 
-impl<T: Clone + Eq + Hash + Serialize> Numbered<T> {
+impl<T: Clone + Eq + Hash + Serialize> Interner<T> {
     /// A new value's size is added to `bytes`.
     fn number(&mut self, value: &T, bytes: &mut usize) -> usize {
         if let Some(&number) = self.numbers.get(value) {
@@ -104,7 +104,7 @@ impl ReplayEncoder {
     }
 
     /// Adds a shot, or returns false if there is no room for it.
-    pub fn add(&mut self, shot: &Shot) -> bool {
+    pub fn add(&mut self, shot: &Snapshot) -> bool {
         let step = (!self.cut).then(|| self.step(shot)).flatten();
         self.bytes += step.as_ref().map_or(0, |step| step.to_string().len() + 1);
         match step.filter(|_| self.spent() <= self.allowance) {
@@ -123,7 +123,7 @@ impl ReplayEncoder {
     }
 
     /// None if a number is too large to pack.
-    fn step(&mut self, shot: &Shot) -> Option<Value> {
+    fn step(&mut self, shot: &Snapshot) -> Option<Value> {
         let scores = if shot.scores == self.last.scores { json!(0) } else { json!(shot.scores) };
         self.last.scores.clone_from(&shot.scores);
         let phrase = self.phrases.number(&shot.remark.text, &mut self.bytes);
@@ -183,7 +183,7 @@ mod tests {
     fn a_step_holds_only_what_changed_and_a_full_encoder_takes_no_more() {
         let game = Twenty48::default();
         let picture = |cells: [Cell; 2]| Picture::grid(Look::Tiles, 2, cells);
-        let mut shot = Shot::still(&game, &game.start());
+        let mut shot = Snapshot::still(&game, &game.start());
         shot.picture = picture([Cell::new(".", 0), Cell::new("2", 1)]);
         let mut encoder = ReplayEncoder::new(140);
         assert!(encoder.add(&shot));

@@ -1,4 +1,4 @@
-//! What the agents said of a game's moves, as JSON for `render/html/evals.js`.
+//! A game's move annotations, as JSON for `render/html/evals.js`.
 //!
 //! A move is `[seat, eval, depth, ms, note, counts]`, and ends at its last known value.
 

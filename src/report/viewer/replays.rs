@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use topseed_games::tokens::Shot;
+use topseed_games::tokens::Snapshot;
 
 use super::encoder::ReplayEncoder;
 use super::highlights::{Highlight, highlights};
@@ -21,7 +21,7 @@ const LIGHT_BYTES: usize = 400_000;
 const MOST_BYTES_A_GAME: usize = 600_000;
 
 /// Replays a game shot by shot, until the callback returns false.
-pub type ReplayFn<'a> = dyn Fn(&GameResult, &mut dyn FnMut(Shot) -> bool) + 'a;
+pub type ReplayFn<'a> = dyn Fn(&GameResult, &mut dyn FnMut(Snapshot) -> bool) + 'a;
 
 /// The games that the viewer may show.
 #[derive(Default)]

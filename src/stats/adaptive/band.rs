@@ -1,7 +1,8 @@
-//! Choosing the tables that most narrow the open gaps among some agents of a league.
+//! Choosing a league's next games within one band of agents of similar strength.
 //!
-//! The ratings so far are taken as a normal distribution. A pairing is worth the variance that its
-//! games would take off the gaps between neighbours, and each choice allows for those before it.
+//! The ratings so far are taken as normally distributed. The best pairing is the one that most
+//! reduces the variance of the gaps between neighbours in the standings. Each choice allows for
+//! those before it.
 
 use std::f64::consts::PI;
 
@@ -26,13 +27,13 @@ pub struct Band {
     field: LeagueField,
     strengths: DVector<f64>,
     covariance: DMatrix<f64>,
-    gaps: Vec<Gap>,
+    gaps: Vec<WantedGap>,
     /// Above the diagonal, the games of each pair.
     meetings: DMatrix<u64>,
 }
 
 /// Two agents whose difference is wanted, and how much.
-struct Gap {
+struct WantedGap {
     agents: [usize; 2],
     weight: f64,
 }
@@ -73,7 +74,7 @@ impl Band {
         band
     }
 
-    fn open_gaps(&self) -> Vec<Gap> {
+    fn open_gaps(&self) -> Vec<WantedGap> {
         let order = self.field.strongest_first(&self.strengths);
         let reach = if self.field.focus.is_some() { order.len() } else { 2 };
         let mut gaps = Vec::new();
@@ -84,7 +85,7 @@ impl Band {
                         / contrast(&self.covariance, a, b);
                     let least = if between == 0 { SETTLED_WEIGHT } else { 0.0 };
                     let weight = least + (-squared_errors / 2.0).exp();
-                    gaps.push(Gap { agents: [a, b], weight });
+                    gaps.push(WantedGap { agents: [a, b], weight });
                 }
             }
         }
@@ -167,10 +168,9 @@ impl Band {
         let size = self.covariance.nrows();
         let [of_a, of_b] = [a, b].map(|agent| &self.covariance.as_slice()[agent * size..][..size]);
         let pull = |agent: usize| of_a[agent] - of_b[agent];
-        let gaps = self
-            .gaps
-            .iter()
-            .map(|Gap { agents, weight }| weight * (pull(agents[0]) - pull(agents[1])).powi(2));
+        let gaps = self.gaps.iter().map(|WantedGap { agents, weight }| {
+            weight * (pull(agents[0]) - pull(agents[1])).powi(2)
+        });
         self.gain(a, b, 2) * gaps.sum::<f64>()
     }
 

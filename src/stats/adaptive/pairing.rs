@@ -1,4 +1,4 @@
-//! A league of several seats: rough ratings of everybody, and who chooses opponents among whom.
+//! Choosing the next games of a league with opponents, from rough ratings.
 //!
 //! Choosing tables takes time in the cube of the number of agents. So a large field is cut into
 //! bands of like strength, anew in each round, and each band chooses its share of the tables.

@@ -1,4 +1,5 @@
-//! Simultaneous perturbation (SPSA) in the unit cube, with nothing left for a user to set.
+//! Simultaneous perturbation stochastic approximation (SPSA) in the unit cube, with automatic step
+//! sizes.
 //!
 //! A step compares pairs of probes on opposite sides of the centre, and moves towards the winners.
 //! Differences count in units of their own spread, so the scale of the scores doesn't matter. The

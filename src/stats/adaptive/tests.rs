@@ -1,4 +1,4 @@
-//! Leagues and searches on made-up games, whose true strengths are known.
+//! Tests on simulated games, whose true strengths are known.
 
 use topseed_games::Rng;
 

@@ -18,7 +18,7 @@ const LEVEL: f64 = 1e-6;
 pub fn equilibrium(payoffs: &DMatrix<f64>, likely: &[usize]) -> Option<DVector<f64>> {
     let mut players = likely.to_vec();
     loop {
-        let mut problem = Problem::mixing(payoffs, &players);
+        let mut problem = ConicProblem::mixing(payoffs, &players);
         problem.bound_gains(&players, NonnegativeConeT);
         problem.rows(players.len(), NonnegativeConeT, |row| (vec![(row, -1.0)], 0.0));
         let weights = problem.solve(&vec![0.0; players.len()])?;
@@ -46,7 +46,7 @@ pub fn most_even_equilibrium(payoffs: &DMatrix<f64>) -> Option<DVector<f64>> {
 
     // A second variable for each weight p is at most -p ln p.
     let size = support.len();
-    let mut problem = Problem::mixing(payoffs, &support);
+    let mut problem = ConicProblem::mixing(payoffs, &support);
     problem.bound_gains(&support, ZeroConeT);
     problem.bound_gains(&others, NonnegativeConeT);
     for weight in 0..size {
@@ -61,7 +61,7 @@ pub fn most_even_equilibrium(payoffs: &DMatrix<f64>) -> Option<DVector<f64>> {
 
 /// Constraints of the form that `bounds - matrix · x` lies in `cones`. The first variables are the
 /// weights of the `players`.
-struct Problem<'a> {
+struct ConicProblem<'a> {
     payoffs: &'a DMatrix<f64>,
     players: &'a [usize],
     entries: (Vec<usize>, Vec<usize>, Vec<f64>),
@@ -69,7 +69,7 @@ struct Problem<'a> {
     cones: Vec<SupportedConeT<f64>>,
 }
 
-impl<'a> Problem<'a> {
+impl<'a> ConicProblem<'a> {
     /// The weights add up to 1.
     fn mixing(payoffs: &'a DMatrix<f64>, players: &'a [usize]) -> Self {
         let (entries, bounds, cones) = Default::default();

@@ -1,5 +1,5 @@
-//! Rock, paper, scissors: three agents that beat each other in a ring, which no rating describes.
-//! [`Nash`] ranks such a field.
+//! Detecting cycles: three agents that beat each other as in rock-paper-scissors, which ratings
+//! can't describe. [`Nash`] ranks such a field.
 
 mod equilibrium;
 mod nash;

@@ -145,13 +145,13 @@ mod tests {
     const TOLERANCE: f64 = 40.0;
 
     /// Made-up games of commits, of which those from `first_weaker` on have lost the tolerance.
-    struct History {
+    struct SimulatedCommits {
         first_weaker: usize,
         rng: Rng,
         games: u64,
     }
 
-    impl History {
+    impl SimulatedCommits {
         fn new(first_weaker: usize, seed: u64) -> Self {
             Self { first_weaker, rng: Rng::new(seed), games: 0 }
         }
@@ -211,10 +211,10 @@ mod tests {
     fn measure(
         runs: u64,
         first_weaker: fn(u64) -> usize,
-        find: fn(&mut History) -> usize,
+        find: fn(&mut SimulatedCommits) -> usize,
     ) -> (f64, u64) {
         let mut histories =
-            Vec::from_iter((0..runs).map(|run| History::new(first_weaker(run), run)));
+            Vec::from_iter((0..runs).map(|run| SimulatedCommits::new(first_weaker(run), run)));
         let right = histories.iter_mut().map(|history| find(history) == history.first_weaker);
         let right = right.filter(|&is_right| is_right).count();
         let games: u64 = histories.iter().map(|history| history.games).sum();
@@ -224,16 +224,16 @@ mod tests {
     #[test]
     fn a_drop_is_pinned_nine_times_in_ten_with_fewer_games_than_checks_take() {
         let anywhere = |run| run as usize % COMMITS;
-        let (right, games) = measure(1600, anywhere, History::bisect);
+        let (right, games) = measure(1600, anywhere, SimulatedCommits::bisect);
         let (right_by_checks, games_of_checks) =
-            measure(160, anywhere, History::bisect_with_checks);
+            measure(160, anywhere, SimulatedCommits::bisect_with_checks);
         println!("{right}% in {games} games; by checks, {right_by_checks}% in {games_of_checks}");
         assert!(right >= 90.0 && games <= games_of_checks, "{right}, {games}, {games_of_checks}");
     }
 
     #[test]
     fn without_a_drop_a_commit_is_blamed_at_most_one_time_in_twenty() {
-        let (right, games) = measure(1600, |_| COMMITS, History::bisect);
+        let (right, games) = measure(1600, |_| COMMITS, SimulatedCommits::bisect);
         println!("{right}% in {games} games");
         assert!(right >= 95.0, "{right}");
     }

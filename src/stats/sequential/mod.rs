@@ -21,18 +21,18 @@ pub const UNSEEN: f64 = 3.0;
 
 /// The allowed rates of false passes and false fails.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Risks {
+pub struct ErrorRates {
     pub false_pass: f64,
     pub false_fail: f64,
 }
 
-impl Default for Risks {
+impl Default for ErrorRates {
     fn default() -> Self {
         Self { false_pass: 0.05, false_fail: 0.05 }
     }
 }
 
-impl Risks {
+impl ErrorRates {
     /// The log-likelihood ratio that leads to a decision.
     pub fn bound(self, decision: Decision) -> f64 {
         match decision {
@@ -112,7 +112,7 @@ impl Test {
         }
     }
 
-    fn decision(&self, risks: Risks, look: LookKind) -> Option<Decision> {
+    fn decision(&self, risks: ErrorRates, look: LookKind) -> Option<Decision> {
         match self {
             Self::Points(test) => risks.decide(test.llr()),
             Self::Scores(test) => test.decision(risks, look),
@@ -120,7 +120,7 @@ impl Test {
     }
 
     /// About how many more deals a decision takes. None if more of the same would bring none.
-    fn deals_to_go(&self, risks: Risks) -> Option<f64> {
+    fn deals_to_go(&self, risks: ErrorRates) -> Option<f64> {
         let deals = match self {
             Self::Points(test) => test.deals_to_go(risks),
             Self::Scores(test) => test.deals_to_go(risks),
@@ -133,14 +133,14 @@ impl Test {
 #[derive(Clone, Debug)]
 pub struct Sequential {
     pub test: Test,
-    pub risks: Risks,
+    pub risks: ErrorRates,
     pub deals: DistinctDeals,
     /// None until a deal repeats.
     without_repeats: Option<Test>,
 }
 
 impl Sequential {
-    pub fn new(test: Test, risks: Risks, luck: VarietySource) -> Self {
+    pub fn new(test: Test, risks: ErrorRates, luck: VarietySource) -> Self {
         Self { test, risks, deals: DistinctDeals::new(luck), without_repeats: None }
     }
 

@@ -1,6 +1,6 @@
 //! One-sided t tests of an estimated gain, for evidence that is looked at once.
 
-use super::{Decision, Risks};
+use super::{Decision, ErrorRates};
 use crate::stats::Estimate;
 use crate::stats::intervals::p_value;
 
@@ -19,7 +19,7 @@ pub fn is_below(gain: Estimate, level: f64, risk: f64) -> bool {
 
 /// Passes a gain that is shown to be above the one that must fail, and fails one that is shown to
 /// be below the one that must pass. If both are shown, the nearer one decides.
-pub fn decide(gain: Estimate, [failing, passing]: [f64; 2], risks: Risks) -> Option<Decision> {
+pub fn decide(gain: Estimate, [failing, passing]: [f64; 2], risks: ErrorRates) -> Option<Decision> {
     match (is_above(gain, failing, risks.false_pass), is_below(gain, passing, risks.false_fail)) {
         (true, true) => Some(Decision::leaning(gain.value - failing.midpoint(passing))),
         (true, false) => Some(Decision::Pass),
@@ -33,7 +33,7 @@ pub fn observations_needed(
     gain: Estimate,
     observations: f64,
     gains: [f64; 2],
-    risks: Risks,
+    risks: ErrorRates,
 ) -> Option<f64> {
     let counts = std::iter::successors(Some(observations), |count| Some((count * 1.02).ceil()));
     counts.take_while(|&count| count < MOST_OBSERVATIONS).find(|&count| {

@@ -1,7 +1,7 @@
 //! The sequential test on two scores of the same deal.
 
 use super::clear::{Bet, SHARE_OF_RISK};
-use super::{DealObservation, Decision, LookKind, Risks, elo_of, expected_points, one_look};
+use super::{DealObservation, Decision, ErrorRates, LookKind, elo_of, expected_points, one_look};
 use crate::stats::Estimate;
 
 /// Stands for rare failures not seen yet. Without it, two nearly identical agents would pass
@@ -69,7 +69,7 @@ pub struct Paired {
 }
 
 /// The parts of the LLR. Its statistic is the gain beyond the middle of the two hypotheses.
-struct Terms {
+struct LlrTerms {
     /// Between the hypotheses.
     gap: f64,
     mean: f64,
@@ -163,7 +163,7 @@ impl Paired {
     }
 
     /// By the LLR, or else by the rule for clear cases if the LLR leans the same way.
-    pub fn decision(&self, risks: Risks, look: LookKind) -> Option<Decision> {
+    pub fn decision(&self, risks: ErrorRates, look: LookKind) -> Option<Decision> {
         let llr = self.llr();
         let leaning = Decision::leaning(llr);
         let (bet, risk) = self.bet(leaning, risks);
@@ -173,7 +173,7 @@ impl Paired {
     }
 
     /// Two rules that would err too often if they were tried after every deal.
-    fn last_resort(&self, risks: Risks) -> Option<Decision> {
+    fn last_resort(&self, risks: ErrorRates) -> Option<Decision> {
         let [failing, _] = self.hypotheses.gains(self.baseline.max(0.0), Decision::Fail);
         if one_look::is_below(self.estimate()?, failing, SHARE_OF_RISK * risks.false_fail) {
             return Some(Decision::Fail);
@@ -183,7 +183,7 @@ impl Paired {
 
     /// The deals without a shortfall that rule out failures which would add up to the tolerance.
     /// Infinite once there has been a shortfall.
-    fn flawless_deals(&self, risks: Risks) -> f64 {
+    fn flawless_deals(&self, risks: ErrorRates) -> f64 {
         let rate = self.terms(Decision::Pass).gap / self.disaster();
         match self.never_short && rate > 0.0 {
             true => (risks.false_pass.ln() / (-rate.min(0.5)).ln_1p()).ceil(),
@@ -192,13 +192,13 @@ impl Paired {
     }
 
     /// Whether it would pass but for the allowance for failures that have not been seen.
-    pub fn is_held_by_guard(&self, risks: Risks) -> bool {
-        let unguarded = Terms { scale: 0.0, ..self.terms(Decision::Pass) };
+    pub fn is_held_by_guard(&self, risks: ErrorRates) -> bool {
+        let unguarded = LlrTerms { scale: 0.0, ..self.terms(Decision::Pass) };
         self.may_decide() && unguarded.llr(self.deals) >= risks.bound(Decision::Pass)
     }
 
     /// The bet on a decision, and the risk that may be taken with it.
-    fn bet(&self, on: Decision, risks: Risks) -> (&Bet, f64) {
+    fn bet(&self, on: Decision, risks: ErrorRates) -> (&Bet, f64) {
         match on {
             Decision::Pass => (&self.on_passing, risks.false_pass),
             Decision::Fail => (&self.on_failing, risks.false_fail),
@@ -217,7 +217,7 @@ impl Paired {
         self.products.map(|sum| sum / (self.deals - 1.0).max(1.0))
     }
 
-    fn terms(&self, toward: Decision) -> Terms {
+    fn terms(&self, toward: Decision) -> LlrTerms {
         let [of_baseline, shared, of_gain] = self.covariances();
         let [failing, passing] = self.hypotheses.gains(self.baseline.max(0.0), toward);
         let gap = passing - failing;
@@ -232,7 +232,7 @@ impl Paired {
                 (of_gain, self.baseline.max(of_baseline.sqrt()).max(5.0 * gap))
             }
         };
-        Terms { gap, mean, variance, scale }
+        LlrTerms { gap, mean, variance, scale }
     }
 
     pub fn llr(&self) -> f64 {
@@ -255,7 +255,7 @@ impl Paired {
 
     /// The deals still needed at the pace so far, or at either hypothesis's if that is quicker.
     /// Deals that all end alike can only keep their pace.
-    pub fn deals_to_go(&self, risks: Risks) -> f64 {
+    pub fn deals_to_go(&self, risks: ErrorRates) -> f64 {
         let leaning = Decision::leaning(self.llr());
         let terms = self.terms(leaning);
         let so_far = terms.mean.abs();
@@ -273,14 +273,14 @@ impl Paired {
 
     /// The deals that it takes to pass an equal candidate whose luck has nothing in common with
     /// the baseline's, where the baseline's scores have this `variance`.
-    pub fn deals_for_a_harmless_change(&self, variance: f64, risks: Risks) -> f64 {
-        let terms = Terms { variance: AMPLE * 2.0 * variance, ..self.terms(Decision::Pass) };
+    pub fn deals_for_a_harmless_change(&self, variance: f64, risks: ErrorRates) -> f64 {
+        let terms = LlrTerms { variance: AMPLE * 2.0 * variance, ..self.terms(Decision::Pass) };
         let deals = terms.deals_to_reach(risks.bound(Decision::Pass), terms.gap / 2.0, 0.0);
         deals.max(Self::LEAST_DEALS as f64)
     }
 }
 
-impl Terms {
+impl LlrTerms {
     fn guard(&self) -> f64 {
         GUARD * self.scale * self.scale
     }
@@ -335,9 +335,9 @@ mod tests {
         for (are_costs, at_last, in_play) in [(false, 59.0, 106.0), (true, 179.0, 243.0)] {
             let mut test = Paired::new(Hypotheses::Fractions([-0.05, 0.0]), are_costs);
             (0..50).for_each(|_| test.add(deal(80.0, 0.0)));
-            assert_eq!(50.0 + test.deals_to_go(Risks::default()).ceil(), at_last);
+            assert_eq!(50.0 + test.deals_to_go(ErrorRates::default()).ceil(), at_last);
             for (look, deals) in [(LookKind::Last, at_last), (LookKind::Interim, in_play)] {
-                while test.decision(Risks::default(), look).is_none() {
+                while test.decision(ErrorRates::default(), look).is_none() {
                     test.add(deal(80.0, 0.0));
                 }
                 assert_eq!(test.deals, deals);
@@ -349,16 +349,16 @@ mod tests {
     fn scores_that_are_all_0_pass_no_tolerance() {
         let mut test = Paired::new(Hypotheses::Points([-0.001, 0.0]), false);
         (0..2000).for_each(|_| test.add(deal(0.0, 0.0)));
-        assert_eq!(test.decision(Risks::default(), LookKind::Last), None);
+        assert_eq!(test.decision(ErrorRates::default(), LookKind::Last), None);
         test.add(deal(1.0, 0.0));
-        assert_eq!(test.decision(Risks::default(), LookKind::Interim), None);
+        assert_eq!(test.decision(ErrorRates::default(), LookKind::Interim), None);
     }
 
     #[test]
     fn identical_scores_midway_between_the_hypotheses_have_no_forecast() {
         let mut test = Paired::new(Hypotheses::Points([-1.0, 1.0]), false);
         (0..2000).for_each(|_| test.add(deal(80.0, 0.0)));
-        assert_eq!(test.decision(Risks::default(), LookKind::Last), None);
-        assert_eq!(test.deals_to_go(Risks::default()), f64::INFINITY);
+        assert_eq!(test.decision(ErrorRates::default(), LookKind::Last), None);
+        assert_eq!(test.deals_to_go(ErrorRates::default()), f64::INFINITY);
     }
 }

@@ -7,7 +7,7 @@ use std::f64::consts::LN_10;
 use smallvec::SmallVec;
 
 use super::likelihood::{OutcomeCount, misfit_of_mean, misfit_of_t, moments};
-use super::{Decision, Risks, elo_of, expected_points};
+use super::{Decision, ErrorRates, elo_of, expected_points};
 use crate::stats::{Interval, t_quantile};
 
 /// The candidate's points per game in each kind of pair.
@@ -112,7 +112,7 @@ impl Pentanomial {
 
     /// The deals still needed at the pace so far, or at either hypothesis's if that is quicker.
     /// Deals that all end alike can only keep their pace.
-    pub fn deals_to_go(&self, risks: Risks) -> f64 {
+    pub fn deals_to_go(&self, risks: ErrorRates) -> f64 {
         let llr = self.llr();
         let variance = self.moments().1;
         let usual = if variance == 0.0 {
@@ -199,7 +199,7 @@ mod tests {
     fn level_pairs_are_forecast_at_their_own_pace() {
         let to_go = |elo| {
             let test = with_pairs(Pentanomial::logistic(elo, 2), [0, 0, 20, 0, 0]);
-            test.deals_to_go(Risks::default())
+            test.deals_to_go(ErrorRates::default())
         };
         assert_eq!(to_go([-20.0, 0.0]).round(), 30.0);
         assert!(to_go([-5.0, 5.0]) > 1e9);

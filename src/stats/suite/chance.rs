@@ -8,11 +8,11 @@ use crate::model::Score;
 use crate::stats::{Estimate, Interval, LEVEL, wilson, z_for};
 
 /// A task, and the scores of the two agents on it.
-pub type Meeting<'a> = (&'a TaskScores, &'a TaskScore, &'a TaskScore);
+pub type TaskPair<'a> = (&'a TaskScores, &'a TaskScore, &'a TaskScore);
 
 /// The probability and its interval. `figures` is how many are being worked out together.
-pub fn of_improvement(tasks: &[Meeting], figures: usize) -> (f64, Option<Interval>) {
-    let fewest = |&(_, a, b): &Meeting| a.observations.len().min(b.observations.len());
+pub fn of_improvement(tasks: &[TaskPair], figures: usize) -> (f64, Option<Interval>) {
+    let fewest = |&(_, a, b): &TaskPair| a.observations.len().min(b.observations.len());
     if tasks.iter().all(|task| task.0.has_runs && fewest(task) >= FEW_RUNS) {
         let cells: Vec<_> = tasks.iter().map(|(_, a, b)| [a.cells(), b.cells()]).collect();
         let [a, b] = [0, 1].map(|side| Vec::from_iter(cells.iter().map(|own| &own[side][..])));
@@ -35,7 +35,7 @@ pub fn of_improvement(tasks: &[Meeting], figures: usize) -> (f64, Option<Interva
 }
 
 /// Its error is NaN if it is not known.
-fn on_task(&(task, a, b): &Meeting) -> Estimate {
+fn on_task(&(task, a, b): &TaskPair) -> Estimate {
     if task.is_rated {
         // Of two games against the field, each won or lost, a's is the better so often.
         let value = 0.5 + (a.value - b.value) / 2.0;

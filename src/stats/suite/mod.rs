@@ -18,4 +18,4 @@ mod tests;
 pub use self::range::RangeScores;
 pub use self::ranking::{Statistic, SuitePair, SuiteRanking, SuiteStanding};
 pub use self::runs::share_above_level;
-pub use self::task::{Scale, TaskScores, shares_of_points};
+pub use self::task::{TaskScale, TaskScores, shares_of_points};

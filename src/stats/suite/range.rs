@@ -1,10 +1,10 @@
-//! The scores that give a task its range. Failures are left out, or they would squeeze the scale
-//! and so make the task count for less. But points that were scored before a forfeit still set its
-//! top, so that forfeiting the best game lifts no other.
+//! The lowest and highest score of a task, for normalising. Forfeits don't set the lowest, or they
+//! would widen the range and make the task count for less. They can set the highest, so that
+//! forfeiting the best game doesn't raise the other scores.
 
 use std::collections::BTreeMap;
 
-use super::Scale;
+use super::TaskScale;
 use crate::model::{End, RankBy, Results, Roster, Score};
 use crate::stats::RankOptions;
 
@@ -61,18 +61,18 @@ impl RangeScores {
     }
 
     /// None unless two finished scores differ.
-    pub fn range(&self, are_costs: bool) -> Option<Scale> {
-        Scale::of(self.finished.iter().copied(), are_costs)
+    pub fn range(&self, are_costs: bool) -> Option<TaskScale> {
+        TaskScale::of(self.finished.iter().copied(), are_costs)
     }
 
     /// By agent, how far the range might have reached had it not failed, on the range's own scale. A
     /// lost score could have been of any size, but a cost no better than 0.
-    pub fn wider_ranges(&self, are_costs: bool) -> BTreeMap<String, Scale> {
+    pub fn wider_ranges(&self, are_costs: bool) -> BTreeMap<String, TaskScale> {
         let Some(range) = self.range(are_costs) else { return BTreeMap::new() };
         let best = if range.apply(0.0) >= 1.0 { range.apply(0.0) } else { f64::INFINITY };
         let wider = self.failed.iter().filter_map(|(agent, games)| {
             let ends = games.iter().map(|points| points.map_or(best, |points| range.apply(points)));
-            Some((agent.clone(), Scale::of(ends.chain([0.0, 1.0]), false)?))
+            Some((agent.clone(), TaskScale::of(ends.chain([0.0, 1.0]), false)?))
         });
         wider.collect()
     }

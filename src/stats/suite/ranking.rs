@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::chance::{self, Meeting};
+use super::chance::{self, TaskPair};
 use super::runs::{Iqm, iqm};
 use super::sum::{average, mean, sum};
-use super::task::{Scale, TaskScore, TaskScores};
+use super::task::{TaskScale, TaskScore, TaskScores};
 use crate::stats::comparisons::{Comparisons, tie_letters};
 use crate::stats::intervals::p_value;
 use crate::stats::{Difference, Estimate, Interval};
@@ -180,7 +180,7 @@ impl SuiteRanking {
     }
 
     /// The tasks on which two agents are compared.
-    fn meetings<'a>(&self, tasks: &[&'a TaskScores], rows: [usize; 2]) -> Vec<Meeting<'a>> {
+    fn meetings<'a>(&self, tasks: &[&'a TaskScores], rows: [usize; 2]) -> Vec<TaskPair<'a>> {
         let [a, b] = rows.map(|row| &self.standings[row].agent);
         let meeting = |task: &'a TaskScores| Some((task, task.scores.get(a)?, task.scores.get(b)?));
         match &self.counted[..] {
@@ -259,8 +259,8 @@ fn might_trail(
     let passes = |other: &SuiteStanding, top: f64, widens_all: bool| {
         let range = |task: usize| {
             let is_widened = widens_all || mean(&own.cells[task]) > mean(&other.cells[task]);
-            let range = ranges[task].filter(|_| is_widened).unwrap_or(&Scale::UNIT);
-            Scale { one: range.one.min(top), ..*range }
+            let range = ranges[task].filter(|_| is_widened).unwrap_or(&TaskScale::UNIT);
+            TaskScale { one: range.one.min(top), ..*range }
         };
         let figure = |standing: &SuiteStanding| {
             let tasks = standing.cells.iter().zip((0..).map(range));

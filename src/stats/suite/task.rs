@@ -1,5 +1,5 @@
-//! Each agent's score on one task. It is what the task's own standings say, so the two agree, and
-//! the schedule counts for as little here as there.
+//! Each agent's score on one task. It comes from the task's own standings, so the two agree, and it
+//! has the same corrections for an uneven schedule.
 
 use std::collections::BTreeMap;
 
@@ -15,12 +15,12 @@ const MOST_LEADS: usize = 5_000;
 
 /// The scores that count as 0 and 1.
 #[derive(Clone, Copy, Debug)]
-pub struct Scale {
+pub struct TaskScale {
     pub zero: f64,
     pub one: f64,
 }
 
-impl Scale {
+impl TaskScale {
     /// Changes nothing.
     pub const UNIT: Self = Self { zero: 0.0, one: 1.0 };
 
@@ -63,7 +63,7 @@ pub struct TaskScores {
     /// Whether its games compare every agent with every other, directly or not.
     pub is_connected: bool,
     /// By agent, the range that the task might have had if that agent had not failed.
-    pub wider_ranges: BTreeMap<String, Scale>,
+    pub wider_ranges: BTreeMap<String, TaskScale>,
 }
 
 pub struct TaskScore {
@@ -79,7 +79,7 @@ pub struct TaskScore {
 
 impl TaskScores {
     /// A ranking by wins must have no anchor, and must have kept its observations.
-    pub fn new(ranking: &Ranking, scale: Scale) -> Self {
+    pub fn new(ranking: &Ranking, scale: TaskScale) -> Self {
         let Ranking { standings, objective, .. } = ranking;
         let score = match objective.rank_by() {
             RankBy::Score => Self::of_means,
@@ -99,7 +99,7 @@ impl TaskScores {
         }
     }
 
-    fn of_means(ranking: &Ranking, scale: Scale) -> Self {
+    fn of_means(ranking: &Ranking, scale: TaskScale) -> Self {
         let Ranking { standings, pairs, .. } = ranking;
         let observations = ranking.observations.clone();
         let values = observations.iter().flatten().map(|score| score.value);
@@ -132,7 +132,7 @@ impl TaskScores {
 
     /// The share of the points that each rating expects against the whole field. The
     /// `observations` are the shares that were really taken.
-    fn of_ratings(ranking: &Ranking, scale: Scale) -> Self {
+    fn of_ratings(ranking: &Ranking, scale: TaskScale) -> Self {
         let Ranking { standings, pairs, .. } = ranking;
         let observations = ranking.observations.clone();
         let played = standings.iter().take_while(|standing| standing.games > 0).count();
@@ -166,7 +166,7 @@ impl TaskScores {
     }
 
     /// The share of the points that each agent expects against the task's equilibrium.
-    fn of_nash_averages(ranking: &Ranking, scale: Scale) -> Self {
+    fn of_nash_averages(ranking: &Ranking, scale: TaskScale) -> Self {
         let Ranking { standings, pairs, .. } = ranking;
         let observations = ranking.observations.clone();
         let mut task = Self::empty(standings, true);

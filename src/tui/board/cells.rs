@@ -1,4 +1,4 @@
-//! Tiles, marks and discs: looks whose cells are large enough for text.
+//! Drawing tiles, marks and discs, whose cells are large enough for text.
 //!
 //! Colours are from the palette of 256, which every terminal has.
 

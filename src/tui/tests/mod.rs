@@ -1,4 +1,4 @@
-//! The views, on ratatui's test back end and a clock that moves only when told.
+//! Tests of the views, on ratatui's test back end and a simulated clock.
 
 mod falling;
 mod turns;
@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use topseed_agents::{Agent, Context, Fault};
 use topseed_games::{Game, NoChance, Turn};
 
-use super::{Live, LiveSetup, PlayView, TerminalView, WatchView};
+use super::{LiveGame, LiveSetup, PlayView, TerminalView, WatchView};
 use crate::config::{Config, Entrant, Place};
 use crate::play::registry::Registry;
 
@@ -86,7 +86,7 @@ const GAMES: [&str; 13] = [
 ];
 
 /// A game of one agent, which sits wherever `is_seated` says, and in any further seats.
-fn live(game: &str, agent: &str, is_seated: [bool; 2]) -> Live {
+fn live(game: &str, agent: &str, is_seated: [bool; 2]) -> LiveGame {
     let registry = Registry::new().game("sum", "", |_| Ok(Sum));
     let registry = registry.agent("panicky", "", |_: &Sum, _| Ok(Panicky));
     let agents = vec![Entrant::parse(agent, Place::Unknown).unwrap()];
@@ -95,7 +95,7 @@ fn live(game: &str, agent: &str, is_seated: [bool; 2]) -> Live {
     let arena = rules.arena(&registry, &mut config).unwrap();
     let seats = is_seated.into_iter().chain(std::iter::repeat(true)).take(rules.seats());
     let seats = seats.map(|seated| seated.then_some(0)).collect();
-    Live::start(LiveSetup { arena, config, deal: 0, seats }).unwrap()
+    LiveGame::start(LiveSetup { arena, config, deal: 0, seats }).unwrap()
 }
 
 struct Rig<V> {

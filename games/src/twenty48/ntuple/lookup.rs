@@ -1,7 +1,7 @@
 //! Valuing boards and moves by a table of weights.
 //!
-//! A large table is slow for its cache misses. So the indices of several boards are worked out
-//! first, and the loads then wait for memory all at once.
+//! Cache misses dominate with a large table. So the indices of several boards are computed first,
+//! and their loads then overlap.
 
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;

@@ -1,13 +1,13 @@
 //! Learning by temporal differences on afterstates.
 //!
-//! A game is played one move ahead, and then learnt from its end to its start, towards λ-returns.
-//! Each weight has its own learning rate, which falls as its errors come to cancel out: temporal
+//! A game is played greedily, and then learnt from its end to its start, towards λ-returns. Each
+//! weight has its own learning rate, which falls as its errors come to cancel out: temporal
 //! coherence, as in Jaśkowski, "Mastering 2048 with delayed temporal coherence learning" (2018).
 //!
 //! Threads share the weights without locks. An update that is lost now and then does no harm.
 //!
-//! The large network waits mostly for memory. So a thread plays two games in turn, and fetches the
-//! weights of one's next move while it makes the other's.
+//! The large network is limited by memory latency. So a thread interleaves two games, and
+//! prefetches the weights for one while it moves in the other.
 
 use std::io::{self, Write};
 use std::ops::Range;

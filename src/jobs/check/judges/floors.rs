@@ -1,5 +1,5 @@
-//! Limits on one agent's figures. They are judged once, after a number of deals that is fixed
-//! beforehand, since looking again and again would inflate the errors.
+//! Floors: limits on one agent's own results. They are tested once, after a fixed number of deals,
+//! since repeated tests would inflate the error rates.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -55,7 +55,7 @@ struct FloorResult {
 
 /// The games that count for a floor.
 #[derive(Clone, Copy, Default)]
-struct Hits {
+struct FloorCounts {
     games: u64,
     /// The sum over the deals of the square of their hits.
     squares: u64,
@@ -68,7 +68,7 @@ struct Hits {
 pub struct Floors {
     agent: String,
     prices: Prices,
-    floors: Vec<(Floor, Hits)>,
+    floors: Vec<(Floor, FloorCounts)>,
     /// The metrics that every game has.
     metrics: Vec<String>,
     planned_games: u64,
@@ -98,7 +98,7 @@ impl Floors {
         Self {
             agent: agent.into(),
             prices: Prices::new(objective),
-            floors: floors.iter().map(|floor| (floor.clone(), Hits::default())).collect(),
+            floors: floors.iter().map(|floor| (floor.clone(), FloorCounts::default())).collect(),
             metrics,
             planned_games,
             games: 0,
@@ -149,10 +149,10 @@ impl Floors {
     }
 
     /// A ruling must hold whatever the games that lack its metric would have said.
-    fn rule(&self, floor: &Floor, hits: Hits) -> FloorResult {
+    fn rule(&self, floor: &Floor, hits: FloorCounts) -> FloorResult {
         let mut ruling = self.rule_as_counted(floor, hits);
         if hits.unknown > 0 {
-            let otherwise = Hits { games: hits.games + hits.unknown, ..hits };
+            let otherwise = FloorCounts { games: hits.games + hits.unknown, ..hits };
             ruling.claim += &format!(", with no final figure in {}", plural(hits.unknown, "game"));
             if self.rule_as_counted(floor, otherwise).outcome != ruling.outcome {
                 (ruling.outcome, ruling.growth) = (Outcome::Inconclusive, None);
@@ -162,7 +162,7 @@ impl Floors {
     }
 
     /// How many independent games a rate is worth. The games of a deal tend to go the same way.
-    fn independent_games(&self, hits: Hits) -> f64 {
+    fn independent_games(&self, hits: FloorCounts) -> f64 {
         let (games, deals) = (self.games as f64, self.scores.len() as f64);
         let rate = hits.games as f64 / games;
         let scatter = hits.squares as f64 - (hits.games as f64).powi(2) / deals;
@@ -172,7 +172,7 @@ impl Floors {
         }
     }
 
-    fn rule_as_counted(&self, floor: &Floor, counted: Hits) -> FloorResult {
+    fn rule_as_counted(&self, floor: &Floor, counted: FloorCounts) -> FloorResult {
         let hits = counted.games;
         let (games, over) = (self.games as f64, plural(self.games, "game"));
         match floor {

@@ -1,4 +1,4 @@
-//! What a comparison has found, in words.
+//! The sentences that report a comparison's result.
 
 use super::{Comparison, Conclusion, heavy_tails};
 use crate::base::format::{count, decimals_for, number, percent, plural, short, signed};

@@ -6,7 +6,7 @@ use plotters::style::text_anchor::HPos;
 use super::font::Font;
 use super::palette::Palette;
 use super::scale::AxisScale;
-use super::{Area, Drawn, MARGIN, px, width};
+use super::{Area, DrawResult, MARGIN, px, width};
 use crate::report::charts::{Axis, ChartEstimate};
 use crate::stats::Bound;
 
@@ -27,12 +27,12 @@ pub struct Axes<'a> {
 
 /// The direction in which an estimate's values grow, and where it stands on the other axis.
 #[derive(Clone, Copy)]
-pub enum Along {
+pub enum Orientation {
     Row(f64),
     Column(f64),
 }
 
-impl Along {
+impl Orientation {
     fn place(self, value: f64) -> DataPoint {
         match self {
             Self::Row(y) => (value, y),
@@ -56,7 +56,7 @@ impl<'a> Axes<'a> {
         x: AxisScale,
         y: AxisScale,
         palette: &'a Palette,
-    ) -> Drawn<Self> {
+    ) -> DrawResult<Self> {
         Ok(Self { chart: builder.build_cartesian_2d(x, y)?, palette })
     }
 
@@ -68,7 +68,7 @@ impl<'a> Axes<'a> {
         y: AxisScale,
         left: i32,
         palette: &'a Palette,
-    ) -> Drawn<Self> {
+    ) -> DrawResult<Self> {
         let length = width(area) - left;
         let label = Font::LABEL.fit(&label(below, &x), length + 2 * MARGIN);
         let x = x.ticked_across(&below.ticks, length, Font::NOTE, px(16.0));
@@ -80,7 +80,7 @@ impl<'a> Axes<'a> {
     }
 
     /// Draws the ticks' labels and the level axis's, and if `ruled` the grid and the axes' lines.
-    pub fn mesh(&mut self, label: &str, font: Font, ruled: bool) -> Drawn {
+    pub fn mesh(&mut self, label: &str, font: Font, ruled: bool) -> DrawResult {
         let x = self.chart.as_coord_spec().x_spec().clone();
         let y = self.chart.as_coord_spec().y_spec().clone();
         let opacity = if ruled { 1.0 } else { 0.0 };
@@ -101,28 +101,33 @@ impl<'a> Axes<'a> {
         self.chart.backend_coord(&place)
     }
 
-    pub fn line(&mut self, places: &[DataPoint], width: f64, colour: RGBColor) -> Drawn {
+    pub fn line(&mut self, places: &[DataPoint], width: f64, colour: RGBColor) -> DrawResult {
         let style = colour.stroke_width(px(width) as u32);
         self.chart.draw_series(LineSeries::new(places.iter().copied(), style)).map(drop)
     }
 
-    pub fn dashes(&mut self, places: &[DataPoint], dash: i32, colour: RGBColor) -> Drawn {
+    pub fn dashes(&mut self, places: &[DataPoint], dash: i32, colour: RGBColor) -> DrawResult {
         let style = colour.stroke_width(px(1.5) as u32);
         self.chart
             .draw_series(DashedLineSeries::new(places.to_vec(), dash, px(4.0), style))
             .map(drop)
     }
 
-    pub fn dots(&mut self, places: &[DataPoint], radius: f64, colour: RGBAColor) -> Drawn {
+    pub fn dots(&mut self, places: &[DataPoint], radius: f64, colour: RGBAColor) -> DrawResult {
         let dots = places.iter().map(|&place| Circle::new(place, px(radius), colour.filled()));
         self.chart.draw_series(dots).map(drop)
     }
 
-    pub fn polygon(&mut self, corners: Vec<DataPoint>, colour: RGBAColor) -> Drawn {
+    pub fn polygon(&mut self, corners: Vec<DataPoint>, colour: RGBAColor) -> DrawResult {
         self.chart.draw_series([Polygon::new(corners, colour.filled())]).map(drop)
     }
 
-    pub fn rectangle(&mut self, corners: [DataPoint; 2], inset: i32, colour: RGBAColor) -> Drawn {
+    pub fn rectangle(
+        &mut self,
+        corners: [DataPoint; 2],
+        inset: i32,
+        colour: RGBAColor,
+    ) -> DrawResult {
         let inset = inset as u32;
         let mut rectangle = Rectangle::new(corners, colour.filled());
         rectangle.set_margin(inset, inset, inset, inset);
@@ -135,7 +140,7 @@ impl<'a> Axes<'a> {
         offset: Pixel,
         text: &str,
         style: &TextStyle,
-    ) -> Drawn {
+    ) -> DrawResult {
         let text = Text::new(text.to_owned(), offset, style);
         self.chart.draw_series([EmptyElement::at(place) + text]).map(drop)
     }
@@ -147,13 +152,18 @@ impl<'a> Axes<'a> {
         shape: Vec<Pixel>,
         width: f64,
         colour: RGBColor,
-    ) -> Drawn {
+    ) -> DrawResult {
         let path = PathElement::new(shape, colour.stroke_width(px(width) as u32));
         self.chart.draw_series([EmptyElement::at(place) + path]).map(drop)
     }
 
     /// A dot on its interval, or for a bound an open dot with an arrow.
-    pub fn estimate(&mut self, along: Along, estimate: &ChartEstimate, colour: RGBColor) -> Drawn {
+    pub fn estimate(
+        &mut self,
+        along: Orientation,
+        estimate: &ChartEstimate,
+        colour: RGBColor,
+    ) -> DrawResult {
         if let Some(interval) = estimate.interval {
             self.interval(along, interval.low, interval.high, colour)?;
         }
@@ -168,13 +178,19 @@ impl<'a> Axes<'a> {
     }
 
     /// A line with a bar across each end, or an arrowhead where it runs off a log scale.
-    fn interval(&mut self, along: Along, low: f64, high: f64, colour: RGBColor) -> Drawn {
+    fn interval(
+        &mut self,
+        along: Orientation,
+        low: f64,
+        high: f64,
+        colour: RGBColor,
+    ) -> DrawResult {
         const BAR: [Pixel; 2] = [(0, -px(4.0)), (0, px(4.0))];
         const ARROWHEAD: [Pixel; 3] = [(px(6.0), -px(4.0)), (0, 0), (px(6.0), px(4.0))];
         let scales = self.chart.as_coord_spec();
         let is_whole = match along {
-            Along::Row(_) => scales.x_spec().holds(low),
-            Along::Column(_) => scales.y_spec().holds(low),
+            Orientation::Row(_) => scales.x_spec().holds(low),
+            Orientation::Column(_) => scales.y_spec().holds(low),
         };
         let ends = [along.place(low), along.place(high)];
         self.line(&ends, 2.0, colour)?;

@@ -1,4 +1,4 @@
-//! Where the names of a plot's curves go. Curves may meet or cross, so names beside them would mislead.
+//! Placing a plot's legend. Curves may meet or cross, so names beside them would mislead.
 
 use super::axes::{AXIS_HEIGHT, Pixel};
 use super::font::Font;

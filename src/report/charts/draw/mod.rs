@@ -26,7 +26,7 @@ use crate::base::error::{Error, Result};
 use crate::base::format::one_line;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn<T = ()> = std::result::Result<T, DrawingAreaErrorKind<std::io::Error>>;
+type DrawResult<T = ()> = std::result::Result<T, DrawingAreaErrorKind<std::io::Error>>;
 
 const MARGIN: i32 = px(18.0);
 const WIDE: u32 = 800;
@@ -127,7 +127,7 @@ fn draw<'a>(
     note: &[String],
     plot: &Plot,
     palette: &'a Palette,
-) -> Drawn {
+) -> DrawResult {
     root.fill(&palette.paper)?;
     let mut area = root.margin(MARGIN - px(4.0), MARGIN, MARGIN, MARGIN);
     for (lines, font, colour) in

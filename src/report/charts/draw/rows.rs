@@ -3,11 +3,11 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::axes::{ARROW, AXIS_HEIGHT, Along, Axes};
+use super::axes::{ARROW, AXIS_HEIGHT, Axes, Orientation};
 use super::font::Font;
 use super::palette::Palette;
 use super::scale::AxisScale;
-use super::{Area, Drawn, px, width};
+use super::{Area, DrawResult, px, width};
 use crate::report::charts::{Axis, ChartEstimate, ChartRow, ScoreSpread, Ticks};
 use crate::stats::Bound;
 
@@ -24,7 +24,7 @@ pub fn scale(rows: usize) -> AxisScale {
 }
 
 /// Names the rows down the left of `area`, and returns how much of its width that took.
-pub fn names<T>(area: &Area, rows: &[ChartRow<T>], palette: &Palette) -> Drawn<i32> {
+pub fn names<T>(area: &Area, rows: &[ChartRow<T>], palette: &Palette) -> DrawResult<i32> {
     let ranks = Font::NOTE.widest(rows.iter().map(|row| &row.rank));
     // A name with no rank beside it has nothing else to tell it by.
     let tenths = if rows.iter().any(ChartRow::is_agent) { 3 } else { 5 };
@@ -56,7 +56,7 @@ pub fn intervals<'a>(
     axis: &Axis,
     rows: &[ChartRow<Option<ChartEstimate>>],
     palette: &'a Palette,
-) -> Drawn {
+) -> DrawResult {
     let left = names(&area.margin(0, AXIS_HEIGHT, 0, 0), rows, palette)?;
     let figures: Vec<_> = rows
         .iter()
@@ -86,7 +86,7 @@ pub fn intervals<'a>(
         axes.text((f64::INFINITY, index as f64), (right, 0), &figure, &style)?;
         if let Some(estimate) = &row.data {
             let colour = if row.is_agent() { palette.agent(index) } else { palette.ink };
-            axes.estimate(Along::Row(index as f64), estimate, colour)?;
+            axes.estimate(Orientation::Row(index as f64), estimate, colour)?;
         }
     }
     Ok(())
@@ -97,7 +97,7 @@ pub fn distributions<'a>(
     axis: &Axis,
     rows: &[ChartRow<ScoreSpread>],
     palette: &'a Palette,
-) -> Drawn {
+) -> DrawResult {
     /// Half the height of a box, in rows.
     const HALF: f64 = 0.36;
     let left = names(&area.margin(0, AXIS_HEIGHT, 0, 0), rows, palette)?;

@@ -1,4 +1,5 @@
-//! The one kind of range that plotters is given, so that its charts are compiled once.
+//! An axis range for plotters. All charts use this one type, so that plotters' generic code is
+//! compiled once.
 //!
 //! Unlike plotters' own, it gives zero a place on a log axis, and has only as many ticks as there is
 //! room to label.

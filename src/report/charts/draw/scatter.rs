@@ -4,19 +4,19 @@ use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::axes::{self, ARROW, AXIS_HEIGHT, Along, Axes, DataPoint};
+use super::axes::{self, ARROW, AXIS_HEIGHT, Axes, DataPoint, Orientation};
 use super::font::Font;
 use super::key::{GAP, Legend, SAMPLE};
 use super::labels::LabelPlacer;
 use super::palette::Palette;
 use super::scale::AxisScale;
-use super::{Area, Drawn, height, px, width};
+use super::{Area, DrawResult, height, px, width};
 use crate::report::charts::{Axis, Point, Scatter, Series, SeriesKind, Ticks};
 use crate::stats::Bound;
 
 const LONGEST_LABEL: i32 = px(185.0);
 
-pub fn scatter<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> Drawn {
+pub fn scatter<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> DrawResult {
     let mut axes = set_up(&key(area, &scatter.series, palette)?, scatter, palette)?;
     if let Some([good, bad]) = &scatter.thresholds {
         threshold(&mut axes, good, 1, palette.good)?;
@@ -63,7 +63,7 @@ pub fn scatter<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> 
 }
 
 /// Draws the key, if there is one, and returns the rest of `area`.
-fn key<'a>(area: &Area<'a>, all: &[Series], palette: &Palette) -> Drawn<Area<'a>> {
+fn key<'a>(area: &Area<'a>, all: &[Series], palette: &Palette) -> DrawResult<Area<'a>> {
     let Some(key) = Legend::of(all, width(area)) else { return Ok(area.clone()) };
     let (places, rest) = key.lay_out(area);
     for ((index, name), (x, y)) in key.entries.iter().zip(places) {
@@ -98,7 +98,7 @@ fn dash(series: &Series, index: usize, palette: &Palette) -> Option<i32> {
     [None, Some(10.0), Some(4.0), Some(0.5)][index % 4].filter(|_| palette.is_grey()).map(px)
 }
 
-fn set_up<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> Drawn<Axes<'a>> {
+fn set_up<'a>(area: &Area<'a>, scatter: &Scatter, palette: &'a Palette) -> DrawResult<Axes<'a>> {
     let points = scatter.series.iter().flat_map(|series| &series.points);
     let placed = scatter.series.iter().filter(|series| series.kind != SeriesKind::Level);
     let mut xs: Vec<_> = placed.flat_map(|series| &series.points).map(|point| point.x).collect();
@@ -131,7 +131,12 @@ fn with_short_names(axis: &Axis, length: i32) -> Axis {
 }
 
 /// A named level, and a zone on the `side` of it that is 1 for above and -1 for below.
-fn threshold(axes: &mut Axes, (level, name): &(f64, String), side: i32, colour: RGBColor) -> Drawn {
+fn threshold(
+    axes: &mut Axes,
+    (level, name): &(f64, String),
+    side: i32,
+    colour: RGBColor,
+) -> DrawResult {
     let left = (f64::MIN, *level);
     axes.rectangle([left, (f64::MAX, f64::from(side) * f64::MAX)], 0, colour.mix(0.1))?;
     axes.line(&[left, (f64::MAX, *level)], 1.5, colour)?;
@@ -144,7 +149,7 @@ fn line(
     series: &Series,
     index: usize,
     palette: &Palette,
-) -> Drawn {
+) -> DrawResult {
     if series.kind == SeriesKind::Dots || series.points.is_empty() {
         return Ok(());
     }
@@ -167,7 +172,7 @@ fn line(
     Ok(())
 }
 
-fn mark(axes: &mut Axes, labels: &mut LabelPlacer, point: &Point, palette: &Palette) -> Drawn {
+fn mark(axes: &mut Axes, labels: &mut LabelPlacer, point: &Point, palette: &Palette) -> DrawResult {
     let [low, centre, high] = point.y.extent().map(|y| axes.pixel((point.x, y)));
     labels.avoid_line(low, high);
     labels.avoid_mark(centre);
@@ -175,7 +180,7 @@ fn mark(axes: &mut Axes, labels: &mut LabelPlacer, point: &Point, palette: &Pale
         let down = if bound == Bound::Lower { -ARROW } else { ARROW };
         labels.keep_clear((centre.0, centre.1 + down / 2), px(10.0), ARROW);
     }
-    axes.estimate(Along::Column(point.x), &point.y, palette.agent(point.colour))
+    axes.estimate(Orientation::Column(point.x), &point.y, palette.agent(point.colour))
 }
 
 /// Writes the first of the `texts` that there is room for near its point.
@@ -185,7 +190,7 @@ fn label(
     point: DataPoint,
     texts: &[String],
     palette: &Palette,
-) -> Drawn {
+) -> DrawResult {
     for text in texts {
         if let Some(label) = labels.place(axes.pixel(point), Font::NOTE.width(text)) {
             if let Some(line) = label.leader {

@@ -7,7 +7,7 @@ use super::axes::Axes;
 use super::font::Font;
 use super::palette::Palette;
 use super::scale::AxisScale;
-use super::{Area, Drawn, height, px, rows, width};
+use super::{Area, DrawResult, height, px, rows, width};
 use crate::base::format::{decimals_for, number, percent, signed};
 use crate::report::charts::{Bars, Heatmap, Ticks};
 
@@ -24,7 +24,7 @@ struct Shading<'a> {
     text: &'a dyn Fn(f64) -> String,
 }
 
-pub fn heatmap<'a>(area: &Area<'a>, map: &Heatmap, palette: &'a Palette) -> Drawn {
+pub fn heatmap<'a>(area: &Area<'a>, map: &Heatmap, palette: &'a Palette) -> DrawResult {
     cells(area, map, &Shading { ends: [0.0, 1.0], text: &|share| percent(share, 0) }, palette)
 }
 
@@ -33,7 +33,7 @@ pub fn leads<'a>(
     map: &Heatmap,
     lower_is_better: bool,
     palette: &'a Palette,
-) -> Drawn {
+) -> DrawResult {
     let leads = map.rows.iter().flat_map(|row| &row.data).flatten();
     if !map.diverging {
         let [least, most] =
@@ -73,7 +73,7 @@ pub fn header(map: &Heatmap, width: i32) -> i32 {
     upright_length(map, width).map_or(HEADER, |length| length + px(28.0))
 }
 
-fn cells<'a>(area: &Area<'a>, map: &Heatmap, key: &Shading, palette: &'a Palette) -> Drawn {
+fn cells<'a>(area: &Area<'a>, map: &Heatmap, key: &Shading, palette: &'a Palette) -> DrawResult {
     let [worst, best] = key.ends;
     let header = header(map, width(area));
     let left = rows::names(&area.margin(header, LEGEND, 0, 0), &map.rows, palette)?;
@@ -133,7 +133,7 @@ fn cell_figure(figure: String, width: i32) -> Option<(String, Font)> {
     (width >= px(22.0) && font.width(&figure) < width).then_some((figure, font))
 }
 
-pub fn bars<'a>(area: &Area<'a>, bars: &Bars, palette: &'a Palette) -> Drawn {
+pub fn bars<'a>(area: &Area<'a>, bars: &Bars, palette: &'a Palette) -> DrawResult {
     /// Half the height of a bar, in rows.
     const HALF: f64 = 0.39;
     let left = rows::names(&area.margin(PANEL_HEADER, LEGEND, 0, 0), &bars.rows, palette)?;
@@ -178,7 +178,13 @@ pub fn bars<'a>(area: &Area<'a>, bars: &Bars, palette: &'a Palette) -> Drawn {
 }
 
 /// A legend that names only its ends.
-fn ramp(area: &Area, first: &str, fills: Vec<RGBAColor>, last: &str, palette: &Palette) -> Drawn {
+fn ramp(
+    area: &Area,
+    first: &str,
+    fills: Vec<RGBAColor>,
+    last: &str,
+    palette: &Palette,
+) -> DrawResult {
     let mut entries = vec![(TRANSPARENT, first)];
     entries.extend(fills.into_iter().map(|fill| (fill, "")));
     entries.push((TRANSPARENT, last));
@@ -186,7 +192,7 @@ fn ramp(area: &Area, first: &str, fills: Vec<RGBAColor>, last: &str, palette: &P
 }
 
 /// Swatches and their names, centred along the bottom of `area`.
-fn legend(area: &Area, entries: Vec<(RGBAColor, &str)>, palette: &Palette) -> Drawn {
+fn legend(area: &Area, entries: Vec<(RGBAColor, &str)>, palette: &Palette) -> DrawResult {
     let widths = entries.iter().map(|&(fill, name)| {
         let swatch = if fill.alpha() > 0.0 { SWATCH + px(1.0) } else { 0 };
         let text = if name.is_empty() { 0 } else { Font::NOTE.width(name) + px(10.0) };

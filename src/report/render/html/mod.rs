@@ -1,6 +1,6 @@
-//! `report.html`: one file that needs no network, and reads without its scripts too.
+//! `report.html`: one file that needs no network, and can be read without JavaScript.
 //!
-//! Each part has a limit on its size, and the recorded games get what the others leave of 5 MB.
+//! The page is at most 5 MB. Each part has a size limit, and the recorded games get the rest.
 
 use std::collections::BTreeSet;
 use std::path::Path;
