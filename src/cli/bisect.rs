@@ -24,7 +24,7 @@ pub struct BisectArgs {
     /// A config file, and the range of commits. --agent names the agent
     #[arg(value_name = "[CONFIG] OLD..NEW", required = true)]
     operands: Vec<String>,
-    /// The drop to look for: Elo, or by score points or a share [default: 20 Elo, or 5%]
+    /// The drop to look for: Elo, or with scores, points or a percentage [default: 20 Elo, or 5%]
     #[arg(long, value_name = "N|N%", allow_hyphen_values = true)]
     tolerance: Option<String>,
     /// The games after which it stops, over all commits of one game [default: 100,000]

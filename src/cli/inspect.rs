@@ -37,10 +37,10 @@ pub struct InspectArgs {
     /// Ask this agent for its move
     #[arg(long, value_name = "SPEC")]
     agent: Option<String>,
-    /// Ask N fresh agents, each on a stream of its own
+    /// Ask N fresh agents, each with other random numbers
     #[arg(long, value_name = "N", default_value_t = 1, requires = "agent", value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,
-    /// The seed of the agents' streams
+    /// The seed of the agents' random numbers
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
     /// Print JSON in place of text

@@ -14,7 +14,7 @@ pub struct ReadingFlags {
     /// Use only the games that match, as in 'moves >= 20' or 'map = maze'; repeat for more
     #[arg(long = "where", value_name = "COLUMN OP VALUE")]
     pub conditions: Vec<String>,
-    /// This column of a file changes nothing: pool over it. Repeat for more
+    /// Ignore this column of a file, and rank all its values together. Repeat for more
     #[arg(long = "ignore", value_name = "HEADING", allow_hyphen_values = true)]
     ignored: Vec<String>,
     /// Where a JSON file keeps its games, if it has several lists

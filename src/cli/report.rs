@@ -43,10 +43,10 @@ pub struct ReportArgs {
     /// Count solo games with this score, such as 0 or -1, as forfeits
     #[arg(long, value_name = "SCORE", allow_negative_numbers = true, value_parser = failure_score)]
     failure_score: Option<f64>,
-    /// Solo scores of 0 and -1 are true scores, and mark no wrong answer
+    /// Solo scores of 0 and -1 are real scores, and don't mean a wrong answer
     #[arg(long)]
     zero_is_real: bool,
-    /// No seat has an advantage, so uneven seats need no allowance
+    /// No seat has an advantage, so don't correct for uneven seats
     #[arg(long)]
     seats_alike: bool,
     /// Give standings for each value of this column or metric

@@ -68,7 +68,7 @@ pub struct RunArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Leagues")]
 struct LeagueFlags {
-    /// Play N more games in all, in the pairings that teach most, in place of a round robin
+    /// Play N more games in all, in the most informative pairings, in place of a round robin
     #[arg(long, value_name = "N", value_parser = flags::budget)]
     budget: Option<u64>,
     /// With --budget: play only this agent's games

@@ -38,7 +38,7 @@ pub struct WorkerFlags {
     /// Play on N Slurm tasks, each started with srun and given --threads cores [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_WORKERS.into()))]
     slurm: Option<u32>,
-    /// How long to wait for a worker while none is at work [default: 30s, and no limit with srun]
+    /// How long to wait for a worker while none is running [default: 30s, and no limit with srun]
     #[arg(long, value_name = "TIME", value_parser = |text: &str| WrittenDuration::try_from(text.to_owned()))]
     worker_wait: Option<WrittenDuration>,
     #[command(flatten)]

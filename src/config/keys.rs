@@ -121,7 +121,7 @@ keys! {
 
     /// Games for each agent, or with several seats for each pair of agents
     games: u64 = 100, WholeForm(1, GAMES_IN_A_RUN), KeyEffect::Other, Needs::Nothing;
-    /// The seed, which decides every deal
+    /// The seed, which decides every deal: the dice, cards or opening that all agents get
     seed: u64 = 1, WholeForm(0, u64::MAX), KeyEffect::DecidesGames, Needs::Nothing;
     /// Play only these agents' pairings with the others
     gauntlet: Vec<String> = Vec::new(), NamesForm, KeyEffect::Other, Needs::Nothing;
@@ -129,7 +129,7 @@ keys! {
     openings: u32 = 0, WholeForm(0, u32::MAX), KeyEffect::DecidesGames, Needs::Moves;
     /// End a game after N moves, at its score so far or as a draw
     max_moves: Option<u32> = None, OptionalForm(WholeForm(1, u32::MAX)), KeyEffect::DecidesGames, Needs::Moves;
-    /// The time that bots are told to think, and the budget of searches that name none
+    /// The time that bots are told to think, and the budget of searches that have none
     move_time: Option<WrittenDuration> = None, OptionalForm(TIME), KeyEffect::DecidesGames, Needs::Moves;
     /// The time after which an agent forfeits. By default a bot has its clock, or 10s, or
     /// `move_time` plus 1s
@@ -164,7 +164,7 @@ keys! {
     rank_by: Option<RankBy> = None, OptionalForm(ChoiceForm::ANY), KeyEffect::Other, Needs::Nothing;
     /// The solo score that marks a wrong answer, such as 0 or -1. Such games count as forfeits
     failure_score: Option<f64> = None, OptionalForm(SCORE), KeyEffect::Other, Needs::OneSeat;
-    /// Solo scores of 0 and -1 are true scores, and mark no wrong answer
+    /// Solo scores of 0 and -1 are real scores, and don't mean a wrong answer
     zero_is_real: bool = false, SWITCH, KeyEffect::Other, Needs::OneSeat;
     /// The time after which a refereed or hosted game has failed. By default 10m
     game_limit: Option<WrittenDuration> = None, OptionalForm(TIME), KeyEffect::Other, Needs::RefereeOrHost;
@@ -265,7 +265,7 @@ const HOST_TASKS: Key = Key {
 
 const AGENTS: Key = Key {
     name: "agents",
-    help: "The agents, each as [NAME=]KIND[:key=value,...]. Without any, the game's line-up",
+    help: "The agents, each as [NAME=]KIND[:key=value,...]. Without any, the game's default agents",
     effect: KeyEffect::Other,
     read: agents::read,
     show: |_| None,

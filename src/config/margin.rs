@@ -30,14 +30,14 @@ impl Margin {
             }
             None => positive(text).map(MarginSize::Amount),
         };
-        let fix = "use Elo or points above 0, such as 20, or a share below 100%, such as 5%";
+        let fix = "use Elo or points above 0, such as 20, or a percentage below 100%, such as 5%";
         let size =
             size.ok_or_else(|| place.error(format!("`tolerance` can't be `{text}`; {fix}")))?;
         Ok(Self { size, place })
     }
 
     pub fn bounds(text: &str, place: Place) -> Result<Self> {
-        let fix = "use two differences, the lower first: Elo or points, such as 0,5, or shares within 100%, such as 0%,2%";
+        let fix = "use two differences, the lower first: Elo or points, such as 0,5, or percentages within 100%, such as 0%,2%";
         let size = bounds(text)
             .ok_or_else(|| place.error(format!("`bounds` can't be `{text}`; {fix}")))?;
         Ok(Self { size, place })

@@ -53,7 +53,7 @@ pub fn record(
     let fix = "use `record = \"all\"` to keep every game";
     let mut names = row.agents().map(|agent| run.roster.name(agent));
     if let Some(name) = names.find(|name| run.manifest.timed.iter().any(|timed| timed == name)) {
-        bail!("{unrecorded} it can't be played again, since `{name}` plays by the clock; {fix}");
+        bail!("{unrecorded} it can't be played again, since `{name}` has a time budget; {fix}");
     }
     let mut config = run.manifest.config.to_config();
     config.restore_secrets()?;

@@ -53,8 +53,8 @@ impl Display for BaselineNotice {
             }
             Self::Unhashed { agents } => write!(
                 f,
-                "the stored run has no hashes of the files of {}, so a change there would be put \
-                 down to the candidate; store it again with --update",
+                "the stored run has no hashes of the files of {}, so a change there would be blamed \
+                 on the candidate; store it again with --update",
                 list(agents)
             ),
             Self::OtherGames { games } => write!(
@@ -84,7 +84,7 @@ impl Display for BaselineNotice {
             Self::NotReproducible { agents } => write!(
                 f,
                 "the games of {} depend on the clock, so they will never be unchanged, and another \
-                 machine will shift their scores; use a count budget",
+                 machine will shift their scores; use a fixed budget, such as simulations or depth",
                 list(agents)
             ),
             Self::NotSaved { cause } => {

@@ -342,7 +342,7 @@ impl Display for CheckNotice {
                 f.write_str("Every score is 0, so nothing shows what the candidate could have lost.")
             }
             Self::NoProgress => f.write_str(
-                "Every deal has ended alike, which moves the LLR neither way, so more of them would \
+                "Every deal has had the same result, which doesn't move the LLR, so more of them would \
                  decide nothing.",
             ),
             Self::NeedsMore { has, more, supply } => {

@@ -54,15 +54,15 @@ impl Display for SuiteNotice {
             ),
             Self::SingleObservations { agents, are_runs: false } => write!(
                 f,
-                "There is no overall interval or test for {}: one deal of a task shows nothing of \
-                 its luck. Add deals, or if the tasks are inputs of one game, name their column \
+                "There is no overall interval or test for {}: one deal of a task can't show how \
+                 much of a score is luck. Add deals, or if the tasks are inputs of one game, name their column \
                  with --column deal=HEADING.",
                 list(agents)
             ),
             Self::UnknownRange { pairs } => write!(
                 f,
-                "The order of {} is open, so they share a rank. The first leads through tasks on which \
-                 it failed games, whose scores are missing from those tasks' ranges. Fix the failures, \
+                "The order of {} is unknown, so they share a rank. The first forfeited games whose true scores \
+                 could have changed their tasks' ranges, and so its lead. Fix the forfeits, \
                  or give `report` each task's scale with --normalize FILE.",
                 list(pairs.iter().map(|[a, b]| format!("{a} against {b}")))
             ),

@@ -103,7 +103,7 @@ pub struct CheckArgs {
     /// The exit code of an inconclusive check, in place of 3
     #[arg(help_heading = OUTPUT, long, value_name = "pass|fail", hide_possible_values = true)]
     inconclusive: Option<InconclusiveAs>,
-    /// Save the games and the test's chart here [default: under reports/, if one is worth a look]
+    /// Save the games and the test's chart here [default: under reports/, if a check names any games]
     #[arg(help_heading = OUTPUT, long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Replace a run that is in --out, or that --update finds

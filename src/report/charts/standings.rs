@@ -132,7 +132,7 @@ fn costs(report: &Report) -> Vec<Chart> {
         let ticks = if least > 0.0 && most >= 20.0 * least { Ticks::Log } else { Ticks::Large };
         let plot = against_cost(&report.summary, Axis::new(format!("{name} per game"), ticks), cost)?;
         let key = format!(
-            "Numbers are ranks. Rings mark the frontier: nobody is both cheaper and stronger. An agent that counts none is at 0. {}",
+            "Numbers are ranks. Rings mark the frontier: nobody is both cheaper and stronger. An agent that reports no such count is at 0. {}",
             shown_of(MOST_COSTS, names.len(), "counts")
         );
         Some(chart(report, &format!("cost-{number}"), &format!("Strength against {name}"), &key, plot))

@@ -154,7 +154,7 @@ impl DealTable {
             table.column(agent, ColumnKind::HighIsBest, cell).low_is_best(are_costs);
         }
         let note = format!(
-            "The best of each input is marked. A dash is no valid score. deals.csv has every input and agent. {}",
+            "The best of each input is marked. A dash means no valid score. deals.csv has every input and agent. {}",
             shown_of(MOST_AGENTS_IN_A_PAGE, columns.len(), "agents")
         );
         Some(table.finish("Scores by input", note))

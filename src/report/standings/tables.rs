@@ -110,7 +110,7 @@ fn legend(summary: &Summary) -> String {
         (any(|s| !s.ties.is_empty()), "Agents that share a letter under Ties are not separated."),
         (
             any(|s| s.bound.is_some()),
-            "A rating after > or < is a 95% bound: a clean sweep can't show how wide a gap is.",
+            "A rating after > or < is a 95% bound: winning or losing every game can't show how wide a gap is.",
         ),
         (
             any(|s| s.unplaced),
@@ -212,7 +212,7 @@ fn pairs_table(
     } else if versus {
         ("Head to head", "The difference is of their mean scores against the field, deal by deal.")
     } else {
-        ("Pair by pair", "Differences are of their means, deal by deal where they played the same.")
+        ("Pair by pair", "Differences are of their means, deal by deal where they played the same deals.")
     };
     let note = format!(
         "{source} A pair is separated when p, adjusted for the number of pairs, is below 0.05."

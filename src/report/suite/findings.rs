@@ -31,7 +31,7 @@ impl RankedSuite {
         let unplaced = list(self.standings[placed..].iter().map(|standing| &standing.agent));
         if !unplaced.is_empty() {
             findings.push(format!(
-                "There is no rank for {unplaced}, whose games settle no place on most tasks."
+                "There is no rank for {unplaced}, whose games give no rank on most tasks."
             ));
         }
         findings
