@@ -38,7 +38,7 @@ pub fn interrupt() -> bool {
     crate::base::interrupt::request()
 }
 
-/// From now on, processes whose command has this word live on between calls.
+/// From now on, processes whose command has this word are kept alive between calls.
 pub fn keep_processes(mark: String) {
     external::ProcessPool::keep_between_calls(mark);
 }

@@ -42,7 +42,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Becomes a new context where it lies, which is quicker than replacing it. `rng` is the unused
+    /// Resets the context in place, which is quicker than making a new one. `rng` is the unused
     /// stream of `seed`.
     #[doc(hidden)]
     #[inline]
@@ -53,7 +53,7 @@ impl<'a> Context<'a> {
         (*move_time, *clock, *stop, *stop_at) = (None, None, None, None);
     }
 
-    /// Says how good the position is for this agent after its move: the higher the better, on any
+    /// Records the agent's evaluation of the position after its move: higher is better, on any
     /// scale. A recorded game keeps it, and the viewer draws it.
     #[inline]
     pub fn eval(&mut self, value: impl Number) {
@@ -76,7 +76,7 @@ impl<'a> Context<'a> {
         self.notes.add_count(name, amount.to_f64());
     }
 
-    /// What the agent has said since the notes were last taken.
+    /// The annotations added since the notes were last taken.
     #[inline]
     pub fn notes(&mut self) -> &mut Notes {
         &mut self.notes

@@ -11,7 +11,7 @@ use crate::judge::mover;
 pub struct Guesses(u32);
 
 impl Guesses {
-    /// Reads the option `guesses`, which only games with secrets have.
+    /// Reads the option `guesses`, which only games with hidden information have.
     pub fn read<G: Game>(game: &G, options: &mut Options) -> Result<Self, OptionError> {
         if !game.has_secrets() {
             return Ok(Self(1));
@@ -20,7 +20,8 @@ impl Guesses {
         options.within("guesses", about, 32, 1..=10_000).map(Self)
     }
 
-    /// The guesses of the seat to move, or the state itself if nothing is hidden.
+    /// Sampled states that look the same to the seat to move, or the state itself if nothing is
+    /// hidden.
     #[inline]
     pub fn deal<'a, G: Game>(
         self,

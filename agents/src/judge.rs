@@ -72,7 +72,7 @@ impl<G: Game> ChosenEvaluator<G> {
         }
     }
 
-    /// The seats that play for the same as `seat`, if it has partners.
+    /// The seats of `seat`'s team, if it has partners.
     pub fn team_of(&self, game: &G, seat: usize) -> Vec<usize> {
         let teams = if let Self::Team(teams, _) = self { teams.0.to_vec() } else { game.teams() };
         teams.into_iter().find(|team| team.contains(&seat)).unwrap_or_default()

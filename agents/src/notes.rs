@@ -6,7 +6,8 @@ const NOTE_BYTES: usize = 16_384;
 const COUNTS: usize = 32;
 const NAME_BYTES: usize = 60;
 
-/// What an agent has said through its [`Context`](crate::Context). No other seat ever sees it.
+/// The annotations that an agent has added through its [`Context`](crate::Context). No other seat
+/// ever sees them.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Notes {

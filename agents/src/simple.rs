@@ -48,7 +48,7 @@ pub struct Greedy<G: Game> {
 }
 
 impl<G: Game> Greedy<G> {
-    /// The agent `greedy`, with the option `eval`, and `guesses` in a game with secrets.
+    /// The agent `greedy`, with the option `eval`, and `guesses` with hidden information.
     pub fn new(game: &G, options: &mut Options) -> Result<Self, OptionError> {
         Ok(Self {
             judge: ChosenEvaluator::read(game, options)?,

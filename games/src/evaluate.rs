@@ -56,8 +56,8 @@ impl<G: Game, F: Fn(&G, &G::State, usize) -> f64 + Send + Sync + 'static> Evalua
 type BuiltEvaluator<G> = Result<Arc<dyn Evaluate<G>>, OptionError>;
 type BuildEvaluator<G> = Box<dyn Fn(&G, &mut Options) -> BuiltEvaluator<G> + Send + Sync>;
 
-/// A named builder of an evaluator, with its game's type hidden. [`Options`] carry these to any
-/// search that is built from them, even one that another agent wraps.
+/// A named, type-erased builder of an evaluator. [`Options`] pass these to any search that is built
+/// from them, even one inside another agent.
 #[doc(hidden)]
 #[derive(Clone, Debug)]
 pub struct AddedEvaluator {

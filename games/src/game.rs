@@ -26,7 +26,7 @@ pub enum Turn {
     Over,
 }
 
-/// The [`Game::Chance`] of a game without luck.
+/// The [`Game::Chance`] of a game without chance.
 pub type NoChance = std::convert::Infallible;
 
 /// The name of one way to value positions.
@@ -58,8 +58,8 @@ pub struct Batching {
 
 /// The rules of a game.
 ///
-/// Eight methods are required. A game with luck also writes [`chances`](Self::chances) and
-/// [`resolve`](Self::resolve), and one with hidden information writes
+/// Eight methods are required. A game with chance also adds [`chances`](Self::chances) and
+/// [`resolve`](Self::resolve), and one with hidden information adds
 /// [`has_secrets`](Self::has_secrets) and the methods named there. The others add metrics,
 /// evaluators, pictures or speed, and [`conformance::check`](crate::conformance::check) verifies
 /// that they agree with the rules.
@@ -146,7 +146,7 @@ pub trait Game: Send + Sync + 'static {
         false
     }
 
-    /// Whether a seat may not see all of a state. Such a game also writes [`view`](Self::view),
+    /// Whether the game has hidden information. Such a game also implements [`view`](Self::view),
     /// [`read_view`](Self::read_view) and [`sees`](Self::sees). Its agents never get the true
     /// state, only one that [`redeal`](Self::redeal) makes.
     fn has_secrets(&self) -> bool {
@@ -171,8 +171,9 @@ pub trait Game: Send + Sync + 'static {
         true
     }
 
-    /// The state with all that `seat`, which is to move, can't see dealt again at random. By default
-    /// it reads the seat's view back. Override it for speed, but let nothing unseen affect the result.
+    /// A copy of the state in which everything hidden from `seat`, which is to move, is sampled
+    /// anew. By default it reads the seat's view back. Override it for speed, but let nothing
+    /// hidden affect the result.
     fn redeal(&self, state: &Self::State, seat: usize, rng: &mut Rng) -> Self::State {
         let view = self.view(state, seat);
         self.read_view(&view, seat, rng)
@@ -297,7 +298,7 @@ pub trait Game: Send + Sync + 'static {
         Picture::text(self.write_state(state).to_string())
     }
 
-    /// What a person who plays in `seat` is shown. In a game with secrets it is by default the
+    /// What a person who plays in `seat` is shown. With hidden information it is by default the
     /// JSON of the seat's [`view`](Self::view).
     fn seat_picture(&self, state: &Self::State, seat: usize) -> Picture {
         if self.has_secrets() {
@@ -355,9 +356,9 @@ pub trait Game: Send + Sync + 'static {
     }
 }
 
-/// What a state is worth to a seat. In a solo game, and where scores are payoffs, that is its score.
-/// Otherwise it is the share of the other seats that it is ahead of, with a level one as a half.
-/// In a game with teams, the same goes for its team.
+/// The value of a state to a seat. In a solo game, and where scores are payoffs, that is its score.
+/// Otherwise it is the share of the other seats that it is ahead of, with a tie as a half. In a
+/// game with teams, it is the same for the seat's team.
 #[inline]
 pub fn payoff<G: Game + ?Sized>(game: &G, state: &G::State, seat: usize) -> f64 {
     if let Some(payoff) = team_payoff(game, &game.teams(), state, seat) {

@@ -254,7 +254,8 @@ impl Options {
         }
     }
 
-    /// Refuses any given key that nothing asked for. A registry calls it after each constructor.
+    /// Fails if the user gave a key that was never read. A registry calls it after each
+    /// constructor.
     pub fn finish(&self) -> Result<(), OptionError> {
         let known: Vec<_> = self.declared.iter().map(|option| option.name).collect();
         let Some((key, _)) = self.given.iter().find(|(key, _)| !known.contains(&key.as_str()))
@@ -322,7 +323,7 @@ impl Options {
     }
 }
 
-/// The fix for an unknown name: the nearest of the known ones, and the list of them.
+/// Advice for an unknown name: the most similar known name, and the list of them all.
 #[doc(hidden)]
 pub fn suggest(unknown: &str, known: &[impl AsRef<str>]) -> String {
     const MOST_LISTED: usize = 24;

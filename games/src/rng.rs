@@ -53,8 +53,8 @@ impl Rng {
         Self { chacha: chacha(words), block: [0; BLOCK], next: BLOCK }
     }
 
-    /// Becomes [`Rng::new`] of `seed`, with its first numbers worked out, so that its clones needn't
-    /// each do that.
+    /// Resets to [`Rng::new`] of `seed`, and computes the first block now, so that its clones
+    /// needn't each do that.
     #[doc(hidden)]
     #[inline]
     pub fn reseed(&mut self, seed: u64) {

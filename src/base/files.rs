@@ -96,7 +96,7 @@ fn identity(file: &fs::Metadata) -> impl PartialEq {
     (file.created().ok(), file.len())
 }
 
-/// The way to `path` from the folder `from`; an absolute path if they share only the root.
+/// The path of `path` relative to the folder `from`; an absolute path if they share only the root.
 pub fn relative(path: &Path, from: &Path) -> PathBuf {
     let real = |path: &Path| fs::canonicalize(Path::new(".").join(path));
     let (Ok(path), Ok(from)) = (real(path), real(from)) else { return path.to_owned() };

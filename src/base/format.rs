@@ -1,6 +1,6 @@
 //! Numbers, lists and text as people read them.
 
-/// Text on one line, with nothing that a terminal would act on or XML would refuse.
+/// Text on one line, without control characters that a terminal would act on or XML would refuse.
 pub fn one_line(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
 }
@@ -13,7 +13,7 @@ pub fn clip(text: &str, characters: usize) -> String {
     }
 }
 
-/// A number with this many decimals and its thousands apart: `14,208.4`.
+/// A number with this many decimals and thousands separators: `14,208.4`.
 pub fn number(value: f64, decimals: usize) -> String {
     if value.abs() >= 1e15 || (decimals > 8 && value != 0.0) {
         return format!("{value:.3e}");

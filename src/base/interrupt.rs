@@ -47,7 +47,8 @@ fn on_signal(act: impl Fn() + Send + 'static) {
     let _ = ctrlc::set_handler(act);
 }
 
-/// Asks all work to stop. Says whether some is [deferring](defer) that, and will wind up by itself.
+/// Asks all work to stop. Returns whether some work is [deferring](defer) the exit, and will stop
+/// by itself.
 pub fn request() -> bool {
     REQUESTED.store(true, SeqCst);
     DEFERRALS.load(SeqCst) > 0

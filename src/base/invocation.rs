@@ -44,7 +44,7 @@ pub fn is_embedded() -> bool {
     lock(&EMBEDDING).is_some()
 }
 
-/// Whether a script's call made the command line, which nobody typed or could type again.
+/// Whether the command line came from a Python call, so that the user can't type it again.
 pub fn is_call() -> bool {
     scratch().is_some()
 }

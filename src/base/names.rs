@@ -32,7 +32,8 @@ pub fn to_file_stem(name: &str) -> String {
     format!("{}.{:08x}", stem.replace('-', "_"), hash as u32)
 }
 
-/// At most so many characters of a name, from both its ends, since names often differ at the last.
+/// Shortens a name to at most so many characters. It keeps both ends, since names often differ only
+/// at the end.
 pub fn shorten(name: &str, characters: usize) -> String {
     let length = name.chars().count();
     if length <= characters {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::base::{files, secrets};
 
-/// A command, a spec, a path or a message as anyone may see it: with no secret, and no path from
-/// the root to the current folder or the home folder.
+/// Text that is safe to publish: without secrets, and without the absolute paths of the current and
+/// the home folder.
 pub fn publishable(text: &str) -> String {
     without_home(&shorten(text, std::env::current_dir().ok(), "."))
 }

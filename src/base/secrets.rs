@@ -133,7 +133,7 @@ pub fn mask_words(words: &[String]) -> Vec<String> {
     secrets_in_words(words).map(|(word, secrets)| masked(word, secrets)).collect()
 }
 
-/// Whether a mask stands where this command had a secret.
+/// Whether a secret in this command has been replaced by a mask.
 pub fn is_masked(words: &[String]) -> bool {
     let is_mask = |word: &str, secret: &Range<usize>| word[secret.clone()] == *MASK;
     secrets_in_words(words).any(|(word, secrets)| secrets.iter().any(|at| is_mask(word, at)))
@@ -169,7 +169,7 @@ pub fn scrub_bytes(bytes: &[u8]) -> Vec<u8> {
     bytes
 }
 
-/// How many of the last bytes may be the beginning of a secret whose rest is still to come.
+/// How many trailing bytes could be the start of a secret that continues in the next chunk.
 pub fn unfinished(bytes: &[u8]) -> usize {
     let begun = |secret: &String| {
         (1..secret.len()).rev().find(|&length| bytes.ends_with(&secret.as_bytes()[..length]))

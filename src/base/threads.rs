@@ -7,7 +7,7 @@ pub fn all_cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// Locks a mutex even if a thread has panicked with it, so that one panic doesn't become many.
+/// Locks a mutex even if it is poisoned, so that one panic doesn't cause more.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -19,7 +19,8 @@ pub fn is_played(config: &Config) -> bool {
     config.game.as_ref().is_some_and(|spec| spec.split(':').next() == Some("chess"))
 }
 
-/// Refuses what only chess has in another game. Chess keeps every game's moves, for its PGN.
+/// Refuses chess-only settings in another game. In chess, makes `record` default to every game, for
+/// the PGN.
 pub fn fit(config: &mut Config) -> Result<()> {
     if is_played(config) {
         // A book stands in place of Chess960's shuffle.

@@ -77,7 +77,8 @@ fn git_label(history: &Path) -> Option<String> {
 }
 
 impl HistoryFile {
-    /// Appends entries, warns of what they show to be lost, and returns their agents' history.
+    /// Appends entries, warns of any drop or drift that they show, and returns their agents'
+    /// history.
     pub fn append(&self, mut entries: Vec<HistoryEntry>) -> Result<Option<History>> {
         let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         for entry in &mut entries {

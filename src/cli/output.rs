@@ -80,7 +80,7 @@ pub fn print_combined(report: &CombinedReport, json: bool) -> Result<()> {
     Ok(())
 }
 
-/// A line for the person watching. Users' text may be in it, so it can't steer the terminal.
+/// Prints a line to standard error. Control characters are removed, since it may hold users' text.
 pub fn note(text: impl Display) {
     labelled("note", "", &text);
 }
@@ -97,7 +97,7 @@ pub fn allows_colour() -> bool {
     std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-/// Lines with nothing in them that a terminal would act on.
+/// The lines without control characters that a terminal would act on.
 pub fn harmless(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', " ")
 }

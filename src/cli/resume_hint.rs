@@ -20,7 +20,8 @@ pub fn print(folder: &Path) {
     });
 }
 
-/// The command that goes on, if the typed one had secrets, which the folder then lacks.
+/// The command that resumes the job, if the typed one had secrets. The folder doesn't store those,
+/// so the user must give them again.
 pub fn with_secrets_masked(folder: &Path) -> Option<String> {
     let command = command(folder);
     Some(secrets::mask(&command)).filter(|masked| *masked != command && !invocation::is_call())

@@ -19,7 +19,7 @@ use crate::play::driver::Sink;
 use crate::play::registry::Registry;
 use crate::store::{JobKind, Reuse, Workspace};
 
-/// Search the ranges among an agent's options, and test the result on fresh deals
+/// Search for the best values of an agent's options, and test the result on fresh deals
 ///
 /// Write a range in the config in place of a value, as in exploration = { min = 0.1, max = 5.0 }.
 #[derive(clap::Args)]

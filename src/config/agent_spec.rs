@@ -126,8 +126,8 @@ impl Entrant {
         AgentSpec::of(self).change_from(&AgentSpec::of(was)).or_else(file)
     }
 
-    /// Whether two stored runs have the same agent. A baseline has no hashes of its candidate's
-    /// files, so only those that both have can tell.
+    /// Whether two stored runs have the same agent. File hashes are compared only where both have
+    /// them, since a baseline has none for its candidate.
     pub fn is_same_as(&self, other: &Self) -> bool {
         AgentSpec::of(self) == AgentSpec::of(other)
             && differing_file(&self.files, &other.files).is_none()

@@ -114,7 +114,7 @@ impl Criteria {
         (node.key_among(KEYS, |key| key.name)?.read)(node, self)
     }
 
-    /// These criteria, and the `other` ones where these say nothing.
+    /// These criteria, with unset ones taken from `other`.
     pub fn or(&self, other: &Self) -> Self {
         Self {
             margin: self.margin.or(&other.margin).clone(),

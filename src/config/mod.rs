@@ -71,12 +71,13 @@ impl Config {
         Ok(())
     }
 
-    /// Whether another program plays the games out: a referee or a host.
+    /// Whether a referee or a host runs the games.
     pub fn is_refereed(&self) -> bool {
         self.referee.is_some() || self.host.is_some()
     }
 
-    /// The keys that only the program which asks for the moves can obey, and whether each is given.
+    /// The keys that apply only where topseed or a host asks for the moves, and whether each is
+    /// given.
     pub fn move_rules(&self) -> Vec<(&'static str, bool)> {
         let keys = KEYS.iter().filter(|key| matches!(key.needs, Needs::Moves | Needs::Chess));
         keys.map(|key| (key.name, key.is_given(self))).collect()
@@ -154,7 +155,7 @@ impl Config {
         }
     }
 
-    /// Where the differences between the deals of a game with these many `seats` come from.
+    /// What makes the deals of a game with this many `seats` differ from each other.
     pub fn luck(&self, seats: usize) -> VarietySource {
         let is_solo_game = seats == 1 && self.game.is_some();
         let has_stakes = seats > 1 && self.rank_by == Some(RankBy::Score);

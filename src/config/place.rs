@@ -33,7 +33,7 @@ impl Place {
         self.blame(Error::new(message.to_string()))
     }
 
-    /// Puts the place before an error, and shows the line if there is one.
+    /// Prefixes an error with this location, and shows the source line if there is one.
     pub fn blame(&self, error: Error) -> Error {
         match self {
             Self::Unknown => error,

@@ -123,7 +123,7 @@ impl Range {
         rounded.clamp(self.min, self.max) + 0.0
     }
 
-    /// The distance to either side of a position within which the value must change.
+    /// The smallest step to either side of a position that changes the value.
     pub fn least_distance(&self, position: f64) -> f64 {
         if self.is_whole { 0.6 / self.slope_at(position) } else { 0.0 }
     }

@@ -12,7 +12,7 @@ impl Config {
         self.teams.as_ref().filter(|teams| teams.has_partners() && !self.cross_play)
     }
 
-    /// The agents that a scheduled game of so many `seats` has.
+    /// The number of sides in a game of this many `seats`: one for each seat, or for each team.
     pub fn sides(&self, seats: usize) -> usize {
         self.joined_teams().map_or(seats, Teams::count)
     }

@@ -14,8 +14,8 @@ use crate::base::format::plural;
 use crate::base::secrets;
 use crate::base::shell::command_line;
 
-/// A config with its defaults filled in and its files hashed. It reads like one, but can't be
-/// edited: each way in which one run follows from another is a method.
+/// A config with its defaults filled in and its files hashed. It is read-only: each way to derive
+/// one run from another is a method.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct RunSpec {
@@ -87,14 +87,13 @@ impl RunSpec {
         self.with(|config| config.gauntlet = vec![agent.into()])
     }
 
-    /// With an agent as a stored run has it, since it plays no more.
+    /// Replaces a retired agent with its stored form, so that later changes to it don't matter.
     pub fn with_retired(&self, agent: usize, stored: &Entrant) -> Self {
         self.with(|config| config.agents[agent] = stored.clone())
     }
 
-    /// As a baseline keeps it: without the hashes of the candidates' files, which differ from one
-    /// build to the next. A check must notice a change in any other file, such as those `loaded` by an
-    /// opponent.
+    /// The form that a baseline stores. It has no hashes of the candidates' files, which change
+    /// with each build. It keeps those of all other files, such as those `loaded` by an opponent.
     pub fn for_baseline(&self, loaded: Vec<Sources>) -> Self {
         self.with(|Config { agents, gauntlet, files, referee, host, sources, .. }| {
             *sources = loaded;
@@ -108,7 +107,8 @@ impl RunSpec {
         })
     }
 
-    /// As the continuation of an `earlier` run, whose games stay, but for those of `redo`.
+    /// This spec as the continuation of an `earlier` run, whose games are kept except those of the
+    /// agents in `redo`.
     pub fn continuing(&self, earlier: &Self, redo: &[String]) -> Self {
         self.with(|config| {
             if self.seats > 2 {
@@ -126,8 +126,8 @@ impl RunSpec {
         })
     }
 
-    /// With the names that an `earlier` run gave to the agents that are named by their specs. Such
-    /// a name depends on the current folder, since it leaves out the way there.
+    /// Gives unnamed agents the names that they had in an `earlier` run. A default name has paths
+    /// relative to the current folder, so it may have changed.
     pub fn named_as_in(&self, earlier: &Self) -> Self {
         self.with(|config| config.name_agents_as_in(earlier))
     }
@@ -214,8 +214,8 @@ impl RunSpec {
         );
     }
 
-    /// Refuses an agent whose folder has a changed file. This is for agents that can't show that
-    /// they are unchanged by playing their games again.
+    /// Refuses an agent whose folder has a changed file. It is for agents that aren't reproducible,
+    /// and so can't be checked by replaying their games.
     pub fn check_sources(&self, stored: &Self, name: &str) -> Result<()> {
         let [was, is] = [stored, self].map(|spec| spec.sources_of(name));
         let file = was.zip(is).and_then(|(was, is)| differing_file(&was.files, &is.files));
@@ -226,8 +226,9 @@ impl RunSpec {
         self.sources.iter().find(|sources| sources.agents.iter().any(|agent| agent == name))
     }
 
-    /// Whether another stored run has the same agent under this one's name, down to the files that
-    /// it loads. A program that is no script may load any that no script in its folder does.
+    /// Whether another stored run has the same agent under this name, including the files that it
+    /// loads. A compiled program is assumed to load every file of its folder that no script there
+    /// does.
     pub fn has_same_agent(&self, agent: &Entrant, other: &Self) -> bool {
         let loads_alike = |(own, others): (&Sources, &Sources)| {
             let scripts = Vec::from_iter(agent.files.keys().filter_map(|it| own.loaded.get(it)));
@@ -245,7 +246,7 @@ impl RunSpec {
                 .is_none_or(loads_alike)
     }
 
-    /// All of it, for a worker's pipe and nowhere else.
+    /// The whole spec, secrets included. Send it only to a worker's pipe.
     pub fn to_json_with_secrets(&self) -> serde_json::Value {
         serde_json::to_value((&self.config, &self.plain_game, self.seats)).unwrap_or_default()
     }
@@ -254,7 +255,7 @@ impl RunSpec {
         serde_json::from_value(json).map(|(config, game, seats)| Self::new(config, game, seats))
     }
 
-    /// What is not as in `wanted`, of which this was built again on another machine.
+    /// How this spec, rebuilt on a worker, differs from the `wanted` one.
     pub fn difference_from(&self, wanted: &Self) -> Option<String> {
         let mut settings = self.settings().into_iter().zip(wanted.settings());
         if let Some(((key, is), (_, was))) = settings.find(|(own, other)| own != other) {

@@ -94,9 +94,9 @@ impl Config {
             .then(|| serde_json::to_string(&holders).ok())?
     }
 
-    /// Takes back what a stored run lacks, and keeps all the secrets out of what programs print.
-    /// An agent that still lacks some may be one that plays no more, so [`Entrant::unplayable`]
-    /// is left to tell.
+    /// Restores the secrets that a stored run lacks, and registers them for removal from programs'
+    /// output. Missing ones are no error here, since their agent may be retired;
+    /// [`Entrant::unplayable`] reports them.
     pub fn restore_secrets(&mut self) -> Result<()> {
         if self.lacks_secrets() {
             let handed = std::env::var(SECRETS_VARIABLE).ok();

@@ -12,7 +12,7 @@ use topseed_games::OptionValue;
 use crate::base::error::{Error, Result, bail};
 use crate::model::RankBy;
 
-/// Reads the value of `key`, or says what would do.
+/// Parses the value of `key`. The error says what is valid.
 pub fn value<T: OptionValue>(key: &str, text: &str) -> Result<T> {
     T::read(text)
         .ok_or_else(|| Error::new(format!("`{key}` can't be `{text}`; use {}", T::EXPECTED)))

@@ -45,7 +45,7 @@ impl<'a> Deadline<'a> {
         self.spent.get()
     }
 
-    /// Whether the machine stood still for long enough to upset another program's clock.
+    /// Whether the machine was suspended for long enough to affect another program's clock.
     pub fn was_suspended(&self) -> bool {
         self.was_suspended_since(Duration::ZERO)
     }

@@ -23,7 +23,7 @@ impl BotError {
         Self::new(Cause::Protocol, message)
     }
 
-    /// Ends the process that failed, so that a late answer can't be taken for the next one.
+    /// Ends the process that failed, so that its late reply can't be read as the next one.
     pub fn ending(self, process: Process) -> Self {
         Self { stderr: process.end_thoroughly(), ..self }
     }

@@ -100,7 +100,7 @@ fn crowding(programs: usize, own: usize, cores: usize) -> String {
     format!("{programs} programs were sharing {cores}, so {fix}; ")
 }
 
-/// Refuses output that no request called for, which would be taken for the next reply.
+/// Fails if the program has printed anything unasked, which would be read as its next reply.
 pub fn expect_silence(process: &mut Process) -> Result<(), BotError> {
     match process.unread() {
         [] => Ok(()),

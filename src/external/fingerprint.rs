@@ -87,7 +87,8 @@ impl WatchedFile {
         })
     }
 
-    /// To be asked after each game. Once a file has changed, the answer stays.
+    /// How the file has changed, if it has. Call it after each game. A change is reported from then
+    /// on, even if it is undone.
     pub fn change(&mut self) -> Option<FileChange> {
         self.was_removed |= !self.is_steady && !self.path.exists();
         let is_gone = self.was_removed && !self.path.exists();

@@ -145,7 +145,7 @@ impl HostPool {
         self.processes.log_to(folder);
     }
 
-    /// Tells one process of the agents, and returns what it says of its game.
+    /// Sends `start` with the agents to one process, and returns its description of the game.
     pub fn introduce(&self, stop: &dyn Fn() -> bool) -> Result<Ready, BotError> {
         self.put_back(self.take(stop)?);
         self.ready.get().cloned().ok_or_else(|| BotError::protocol("it didn't answer `start`"))
@@ -180,7 +180,7 @@ impl HostPool {
         Ok(())
     }
 
-    /// Whether a spare result has turned up too late to tell which game's result was wrong.
+    /// Whether the host has printed an extra result, too late to tell which game got the wrong one.
     pub fn is_out_of_step(&self) -> bool {
         self.is_out_of_step.load(Relaxed)
     }

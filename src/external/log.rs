@@ -101,7 +101,7 @@ impl Tail {
         lines
     }
 
-    /// The last lines, as the end of a one-line note; nothing if there are none.
+    /// The last lines of output, to append to a one-line message. Empty if there are none.
     pub fn last_words(&self) -> String {
         self.words_of("last words")
     }

@@ -91,7 +91,7 @@ impl ProcessPool {
         }
     }
 
-    /// From now on, idle processes whose command has this word outlive their pool, for the next.
+    /// From now on, idle processes whose command has this word are kept for the next pool.
     pub fn keep_between_calls(mark: String) {
         shelf::keep(mark);
     }

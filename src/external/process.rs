@@ -183,7 +183,7 @@ impl Process {
         self.tree.is_busy()
     }
 
-    /// Waits until it prints something or stops working, and says what it is doing then.
+    /// Waits until the program prints something or goes idle, and returns what it is doing then.
     pub(super) fn settle(&mut self, deadline: &Deadline) -> Activity {
         let mut pause = Duration::from_micros(10);
         loop {

@@ -44,7 +44,8 @@ pub struct StartError {
 }
 
 impl StartError {
-    /// A failure to do something, which `fix` mends unless it is a shortage.
+    /// An error with its `fix`. If the machine ran out of a resource, it gets the fix for that
+    /// instead.
     pub fn new(action: &str, error: &io::Error, fix: &str) -> Self {
         let (fix, is_shortage) = match shortage(error) {
             Some(remedy) => (format!("use fewer --threads, or {remedy}"), true),
@@ -95,7 +96,7 @@ impl Program {
         std::env::split_paths(&folders).map(|folder| folder.join(name)).find(|path| path.is_file())
     }
 
-    /// Starts the program, or says why it can't start and what to do about that.
+    /// Starts the program. An error says why it can't start, and what to do.
     pub fn start(&self, input: ProgramInput, log: Arc<Log>) -> Result<Process, StartError> {
         let Some((name, arguments)) = self.words.split_first() else {
             return Err(StartError { message: "the command is empty".into(), is_shortage: false });

@@ -118,7 +118,7 @@ pub fn read_error(line: &[u8]) -> Option<String> {
     Some(end_of(error.as_str()?).to_owned())
 }
 
-/// The last 4 kB of a program's own account of a failure, where a traceback has its cause.
+/// The last 4 kB of a program's error text, which is where a traceback has its cause.
 pub fn end_of(text: &str) -> &str {
     text[text.ceil_char_boundary(text.len().saturating_sub(4096))..].trim()
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::Deadline;
 use crate::base::threads::lock;
 
-/// Shared by a seat and its bot or engine: the seat sets the limit, and the agent says what its
-/// program took, without topseed's own work or a suspend.
+/// A timer shared by a seat and its bot or engine. The seat sets the limit, and the agent records
+/// its program's time, without topseed's overhead or any suspend.
 #[derive(Default)]
 pub struct MoveTimer {
     limit: Mutex<Option<MoveLimit>>,

@@ -46,7 +46,8 @@ impl ProcessTree {
         Self::start(command, false)
     }
 
-    /// It has no terminal, so that it fails where it would wait for a password that nobody can type.
+    /// Starts a launcher such as `ssh` without a terminal, so that it fails instead of waiting for
+    /// a password.
     pub fn spawn_launcher(command: Command) -> io::Result<(Self, Pipes)> {
         let started = Self::start(command, true)?;
         lock(&LAUNCHERS).push(Arc::downgrade(&started.0.child));
@@ -105,7 +106,7 @@ impl ProcessTree {
         ask_to_end(&self.child);
     }
 
-    /// Asks launchers to end, and gives them some time to.
+    /// Asks launchers to exit, and waits a moment for them.
     pub fn end_gently<'a>(launchers: impl Iterator<Item = &'a Self>) {
         end_gently(&Vec::from_iter(launchers.map(|launcher| launcher.child.clone())));
     }
@@ -115,7 +116,7 @@ impl ProcessTree {
         end_group(&self.child);
     }
 
-    /// Ends descendants that left the group, too. That takes a look at every process.
+    /// Also ends descendants that left the process group, which takes a scan of all processes.
     pub fn end_thoroughly(&self) {
         self.end();
         end_tagged(&self.tag);

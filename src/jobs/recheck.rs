@@ -131,8 +131,8 @@ fn agree(one: Option<&SampleGame>, other: Option<&SampleGame>) -> bool {
         && one.scores.iter().zip(&other.scores).all(is_close)
 }
 
-/// Plays these games again. A difference counts only among agents that repeat themselves.
-/// Returns the agents that have shown themselves unchanged.
+/// Plays these games again. A different result counts only if its agents are reproducible. Returns
+/// the agents whose games were unchanged.
 pub fn replay(
     setup: &Setup,
     stored: &[SampleGame],

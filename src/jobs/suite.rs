@@ -28,8 +28,8 @@ pub fn fill_lineup(registry: &Registry, config: &mut Config) -> Result<()> {
     Ok(())
 }
 
-/// Refuses a workspace that can't take this suite. Returns the orders of a command that was killed
-/// before it had handed them to every task.
+/// Refuses a workspace that can't hold this suite. Returns the league options of a command that was
+/// killed before every task had stored them.
 pub fn check_continues(workspace: &Workspace, index: &Index) -> Result<Option<LeagueOptions>> {
     let root = workspace.root();
     root.check_room_for_reports()?;

@@ -12,7 +12,8 @@ use crate::base::secrets;
 /// An eval of this size or more may be a proven win or loss, and not on the scale of the others.
 pub const LEAST_MATE: f64 = 9_000.0;
 
-/// A game has one for each move of a seat, in order. A book's move has only its seat.
+/// The annotations of one move. A game has one for each move of a seat, in order. A book move's has
+/// only its seat.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct MoveNote {
@@ -72,10 +73,10 @@ pub fn read_notes(reply: &Map<String, Value>, notes: &mut Notes) {
     }
 }
 
-/// The move whose eval differs most from its seat's eval before it: the game's turning point.
+/// The move whose eval differs most from its seat's previous eval: the game's turning point.
 ///
-/// Each seat's evals are squashed on their own scale. So two agents compare, and a game that goes
-/// from lost to mated has not turned.
+/// Each seat's evals are compressed on their own scale. So different agents can be compared, and a
+/// step from a lost position to a forced mate counts for little.
 pub fn largest_swing(moves: &[MoveNote]) -> Option<usize> {
     let seats = BTreeSet::from_iter(moves.iter().map(|note| note.seat));
     let is_solo = *seats.last()? == 0;

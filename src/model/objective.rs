@@ -51,7 +51,7 @@ pub struct Scoring {
 }
 
 impl Scoring {
-    /// These settings, and the `other` ones where these say nothing.
+    /// These settings, with unset ones taken from `other`.
     pub fn or(self, other: Self) -> Self {
         Self {
             lower_is_better: self.lower_is_better || other.lower_is_better,
@@ -156,14 +156,14 @@ impl Objective {
         if self.scoring.lower_is_better && !self.is_solo() { Measure::Cost } else { Measure::Score }
     }
 
-    /// Whether a solo score marks a wrong answer, and so says nothing of how far the agent got.
+    /// Whether a solo score marks a wrong answer.
     #[inline]
     pub fn is_failure(self, score: f64) -> bool {
         !score.is_finite() || self.scoring.failure_score == Some(score)
     }
 
-    /// As in the contests that rank by shares, a score that is not positive earns none. A cost of 0
-    /// does, if the user says that it is real.
+    /// Whether a score earns a share of the best. As in contests, it must be positive, or be a cost
+    /// of 0 that the user says is real.
     pub fn earns_share(self, score: f64) -> bool {
         score > 0.0 || score == 0.0 && self.scoring.lower_is_better && self.scoring.zero_is_real
     }

@@ -10,7 +10,8 @@ use super::result::{AgentId, End, GameResult};
 use super::scoring::mean;
 use crate::base::notice::ForfeitPrice;
 
-/// What an [`Objective`] needs to know of a set of games to value each of them.
+/// The extremes of a set of games, which an [`Objective`] needs to value forfeits and relative
+/// scores.
 #[derive(Clone, Debug)]
 pub struct Prices {
     objective: Objective,
@@ -78,8 +79,8 @@ impl Prices {
         }
     }
 
-    /// A side's points, score or share in a game that has been seen. NaN if it failed, and no game
-    /// shows what that costs.
+    /// A side's points, score or share in a game that has been seen. NaN for a forfeit, if no game
+    /// has a score that it could count as.
     pub fn value(&self, game: &GameResult, side: usize) -> f64 {
         match self.objective.worth() {
             ValueKind::Wins => game.value(side),
@@ -136,8 +137,8 @@ impl Prices {
         self.objective.is_solo() && self.worst >= 0.0
     }
 
-    /// Whether a game that the move cap stopped counts as a forfeit does, since playing on could
-    /// only have cost more. Where the cap stops every game, it is the game's length.
+    /// Whether a game that `max_moves` stopped counts like a forfeit, since playing on could only
+    /// have cost more. It doesn't if every game is stopped.
     pub fn caps_hide_losses(&self) -> bool {
         self.has_finished_game && self.best <= 0.0 && self.worst < 0.0
     }

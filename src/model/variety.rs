@@ -2,7 +2,7 @@
 
 use super::Trace;
 
-/// Where the differences between deals come from.
+/// What makes one deal differ from another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum VarietySource {
     /// From openings, from the agents, or from who knows where. Other positions remain untried.

@@ -11,7 +11,7 @@ pub struct WorkerTotal {
     pub time_losses: u64,
 }
 
-/// In the order of the workers' names, in which `task 9` comes before `task 10`.
+/// Each worker's totals, in the natural order of their names: `task 9` comes before `task 10`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct WorkerTotals(Vec<WorkerTotal>);

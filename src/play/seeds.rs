@@ -6,7 +6,8 @@
 use siphasher::sip::SipHasher24;
 use topseed_games::Rng;
 
-/// Each chance event takes one word, so agents that move differently get the same luck.
+/// The deal's chance stream. Each chance event takes one word, so agents that move differently get
+/// the same luck.
 pub fn chance(seed: u64, deal: u32) -> Rng {
     Rng::keyed([seed, deal.into(), 1, 0])
 }

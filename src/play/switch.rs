@@ -9,7 +9,8 @@ use crate::base::error::Result;
 use crate::base::threads::lock;
 use crate::model::schedule::Fixture;
 
-/// For a job whose agents change between rounds. Only the current round's programs are running.
+/// An arena for a job whose agents change between rounds. Only the current round's programs are
+/// running.
 pub struct SwitchingArena(Mutex<Arc<dyn Arena>>);
 
 impl SwitchingArena {

@@ -112,7 +112,8 @@ impl Report {
         Self { tuning: Some(tuning), ..self }
     }
 
-    /// The deals that agents lost by most, for the caller to say where their games are.
+    /// The deals on which agents fell furthest behind, so that the caller can add where their games
+    /// are.
     pub fn lost_deals(&mut self) -> &mut Vec<LostDeal> {
         &mut self.summary.worst_deals
     }

@@ -39,7 +39,7 @@ pub struct Provenance {
     pub unranked: Vec<(String, String)>,
 }
 
-/// What a deal stands for, and so what it takes more of to tell two agents apart.
+/// What a deal stands for, such as an input file or a training run. Reports ask for more of these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DealKind {
     /// A share of luck, of which there are always more.
@@ -63,7 +63,8 @@ impl Provenance {
         }
     }
 
-    /// Whether topseed itself played the moves, so that advice on its flags for that applies.
+    /// Whether topseed ran the game loop itself, so that advice on flags such as `--openings`
+    /// applies.
     pub(super) fn has_own_loop(&self) -> bool {
         !self.imported && !self.refereed
     }

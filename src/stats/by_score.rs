@@ -162,8 +162,8 @@ fn head_to_head(games: &VersusGames, prices: &Prices) -> FxHashMap<[AgentId; 2],
     all
 }
 
-/// Two rows that the other way of ranking puts the other way round: the first such pair that
-/// holds the leader, or that this ranking separates.
+/// Two rows that wins and score put in opposite orders: the first such pair that includes the
+/// leader, or that this ranking separates.
 pub fn disagreement(games: &VersusGames, names: &[&str], ranking: &Ranking) -> Option<[usize; 2]> {
     if !games.has_scores || games.has_bare_order {
         return None;

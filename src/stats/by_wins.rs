@@ -89,7 +89,7 @@ pub(super) fn from_above(link: &PairingTotals, row_of: &[usize]) -> ([usize; 2],
     if a < b { ([a, b], link.record) } else { ([b, a], link.record.reversed()) }
 }
 
-/// The pairings whose repeats the reader should hear of.
+/// The pairings whose games repeat enough for a warning.
 pub(super) fn repeats(links: &[PairingTotals], row_of: &[usize]) -> Vec<Repeat> {
     let repeats = links.iter().filter_map(|link| {
         let repeats = link.repeats.as_ref().filter(|repeats| repeats.is_notable())?;

@@ -64,7 +64,8 @@ impl Difference {
         Self { lead, interval, p: None, growth: None }
     }
 
-    /// `undecided` counts the pairs that share the chance of a false separation.
+    /// A lead with its test. `undecided` is the number of pairs that the correction for multiple
+    /// tests covers.
     pub fn tested(lead: Estimate, p: f64, undecided: usize) -> Self {
         let errors_needed = z_for(LEVEL / undecided as f64) + z_for(0.4);
         let growth = (errors_needed * lead.error / lead.value).powi(2);

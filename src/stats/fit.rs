@@ -15,7 +15,8 @@ pub fn expected(lead: f64) -> f64 {
     1.0 / (1.0 + (-lead).exp())
 }
 
-/// Two agents, and what their games tell of the difference between them: their weight in the Hessian.
+/// Two agents, and the information that their games give on their difference: their weight in the
+/// Hessian.
 pub type PairWeight = (usize, usize, f64);
 
 pub fn weights(links: &[PairingTotals], strengths: &DVector<f64>) -> Vec<PairWeight> {

@@ -41,7 +41,7 @@ impl Partition {
         Self::new(agents, members)
     }
 
-    /// The groups, each before all those that it swept.
+    /// The groups, each before those against which it won every game.
     pub fn groups(agents: usize, links: &[PairingTotals]) -> Self {
         let mut took_points = DiGraph::<(), ()>::new();
         let nodes: Vec<_> = (0..agents).map(|_| took_points.add_node(())).collect();

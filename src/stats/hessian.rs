@@ -7,7 +7,7 @@ use super::cells::PairingTotals;
 use super::fit::{PairWeight, weights};
 use super::symmetric::Symmetric;
 
-/// What a matrix of covariances says of the difference between two agents.
+/// The variance of the difference between two agents, from a covariance matrix.
 pub fn contrast(matrix: &DMatrix<f64>, a: usize, b: usize) -> f64 {
     matrix[(a, a)] + matrix[(b, b)] - 2.0 * matrix[(a, b)]
 }

@@ -28,8 +28,8 @@ impl Interval {
     }
 }
 
-/// The 97.5% point of Student's t. With infinite `freedom` it is the normal distribution's.
-/// Without any, nothing is known of the spread.
+/// The 97.5% quantile of Student's t, with these degrees of `freedom`: the normal distribution's if
+/// they are infinite. With none, the spread is unknown.
 pub fn t_quantile(freedom: f64) -> f64 {
     if freedom < 1.0 {
         return f64::INFINITY;
@@ -80,7 +80,7 @@ pub fn t_interval(values: &[f64]) -> (f64, Option<Interval>) {
     (mean, Interval::around(mean, t_quantile(n - 1.0) * (variance / n).sqrt()))
 }
 
-/// Wilson's interval for a rate, which keeps its width at no and at all successes. `n` is positive.
+/// Wilson's interval for a rate, which has a width even at 0% and 100%. `n` is positive.
 pub fn wilson(successes: f64, n: f64) -> Interval {
     let square = Z95 * Z95;
     let margin = Z95 * (successes * (n - successes) / n + square / 4.0).sqrt();

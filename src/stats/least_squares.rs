@@ -76,7 +76,7 @@ impl Equations {
         }
     }
 
-    /// Keeps a term finite if the games can't tell it, and hardly moves it if they can.
+    /// Adds a small ridge penalty, which keeps a term finite if the games don't determine it.
     pub fn add_ridge(&mut self, term: usize) {
         self.normal.add(term, term, 1e-7 + 1e-12 * self.normal.get(term, term));
     }
@@ -108,7 +108,7 @@ pub struct Solution {
 }
 
 impl Solution {
-    /// What the terms say of a score, up to a constant of its block.
+    /// The fitted value of a score, up to a constant of its block.
     pub fn fitted(&self, score: &BlockScore) -> f64 {
         score.terms().map(|term| self.terms[term]).sum()
     }
@@ -187,7 +187,7 @@ impl FittedMeans {
         Some(variance.sqrt().max(least))
     }
 
-    /// Whether the games can't tell that figure from the seats.
+    /// Whether that figure is confounded with the seats' advantage.
     pub fn is_confounded(&self, agent: usize, other: Option<usize>) -> bool {
         largest_shift(&self.seat_shifts, agent, other) > Self::UNTOLD
     }

@@ -47,8 +47,8 @@ struct CleanSweep {
     cells: f64,
 }
 
-/// Every agent's position, from its strength within its group. Agents with too few games to
-/// place set no mark for the others.
+/// Every agent's position, from its strength within its group. Agents with too few games for a rank
+/// don't affect the others'.
 pub fn positions(
     pools: &Partition,
     groups: &Partition,

@@ -11,7 +11,8 @@ use super::standing::{Pair, Standing};
 use super::zeros::ZeroScoreCounts;
 use crate::model::{Cause, Objective, Prices, Score};
 
-/// A `usize` here is a *row*: an index into `standings`.
+/// The standings and pairs of one ranking, and the facts behind its warnings. A `usize` here is a
+/// *row*: an index into `standings`.
 #[derive(Debug, Default)]
 pub struct Ranking {
     pub objective: Objective,

@@ -153,7 +153,7 @@ impl Ratings {
         self.tests_of(a, b)?.separated(index[a], index[b])
     }
 
-    /// Whether the games can't tell the difference between two agents from their seats.
+    /// Whether the difference between two agents is confounded with the seats' advantage.
     pub fn is_confounded(&self, a: usize, b: usize) -> bool {
         let index = &self.groups.index;
         self.tests_of(a, b)

@@ -61,8 +61,8 @@ impl Repeats {
         self.inflation() >= NOTABLE
     }
 
-    /// What a deal's squared residual counts: as if all the deals were spread evenly over the
-    /// distinct ones, plus the luck of how often each came up, and never less than once.
+    /// The weight of a deal's squared residual: as if all the deals were spread evenly over the
+    /// distinct ones, plus the variance of how often each came up. It is at least 1.
     pub fn weight(&self, fingerprint: Option<Fingerprint>) -> f64 {
         self.weight_of(fingerprint.map_or(1, |own| self.copies_of(own)))
     }

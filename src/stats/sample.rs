@@ -66,7 +66,8 @@ impl AgentSample {
         }
     }
 
-    /// For a game whose scores can be negative, where means of only 0 and 1 are no rate.
+    /// Marks the sample as not a rate, even if all its means are 0 or 1. It is for games whose
+    /// scores can be negative.
     pub fn not_as_rate(self) -> Self {
         let (true, Some(estimate)) = (self.is_rate, self.estimate) else { return self };
         let interval = Interval::around(estimate.value, estimate.margin());
@@ -74,7 +75,7 @@ impl AgentSample {
         Self { interval, is_rate: false, is_constant, ..self }
     }
 
-    /// The observations that are no repeats of each other.
+    /// The observations, with repeats counted once.
     pub fn distinct(&self) -> usize {
         self.repeats.as_ref().map_or(self.scores.len(), |repeats| repeats.distinct)
     }
@@ -88,14 +89,14 @@ pub fn typical_size(values: impl Iterator<Item = f64>) -> f64 {
     Some(squares / sizes).filter(|size: &f64| size.is_normal()).unwrap_or(1.0)
 }
 
-/// Whether a spread is no more than rounding, among values of this size.
+/// Whether a spread is only rounding error, among values of this size.
 pub fn is_nothing(spread: f64, size: f64) -> bool {
     spread <= 1e-12 * size.abs()
 }
 
-/// Gives observations that were all the same the doubt that is left. By the rule of three, n of
-/// them don't rule out another value on 3 deals in n. That is taken to differ by as much as the
-/// value itself, or by `scale` if the value is 0.
+/// Gives a non-zero error to observations that were all equal. By the rule of three, n of them
+/// don't rule out another value on 3 deals in n. That value is taken to differ by as much as the
+/// observed one, or by `scale` if that is 0.
 pub fn with_unseen(estimate: Estimate, scale: f64) -> Estimate {
     let Estimate { value, error, freedom } = estimate;
     if !is_nothing(error, value.abs().max(scale)) || freedom < 1.0 {

@@ -192,7 +192,8 @@ struct Variance {
 }
 
 impl StandardErrors {
-    /// Whether the games can't tell the seats from an agent's strength, around the mean or another's.
+    /// Whether an agent's strength, relative to the mean or to another's, is confounded with the
+    /// seats' advantage.
     pub fn is_confounded(&self, agent: usize, other: Option<usize>) -> bool {
         // Only the ridge on the seats' terms gives a shift so large.
         self.seat_shift(agent, other) > 1e3

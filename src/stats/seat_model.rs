@@ -39,7 +39,7 @@ pub struct SeatModel {
     pub point_shifts: Option<DMatrix<f64>>,
 }
 
-/// What the model says of a game of one pairing in one pair of seats.
+/// The model's prediction for a game of one pairing in one pair of seats.
 pub struct SeatedGame {
     pub share: f64,
     pub leverage: f64,

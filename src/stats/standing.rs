@@ -52,7 +52,7 @@ pub struct Standing {
     pub mean: Option<f64>,
     /// By wins: its Bradley-Terry rating, or a limit on it if `bound` is set.
     pub elo: Option<f64>,
-    /// By Nash, and by wins if there is a ring: its expected share of the points against the equilibrium.
+    /// By Nash, and by wins if there is a cycle: its expected share of the points against the equilibrium.
     pub nash: Option<f64>,
     /// Its weight in that equilibrium.
     pub weight: Option<f64>,

@@ -49,7 +49,7 @@ impl Symmetric {
         self.strips.iter_mut().for_each(|strip| strip.add_scalar_mut(value));
     }
 
-    /// What a matrix of covariances says of the difference between two agents.
+    /// The variance of the difference between two agents, if this is a covariance matrix.
     #[inline]
     pub fn contrast(&self, a: usize, b: usize) -> f64 {
         self.get(a, a) + self.get(b, b) - 2.0 * self.get(a, b)

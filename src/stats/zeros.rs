@@ -10,7 +10,7 @@ use crate::model::{Objective, Score};
 /// The deals that a message names.
 const NAMED: usize = 5;
 
-/// What one agent's solo games show of such scores.
+/// One agent's solo scores that may mark a wrong answer.
 #[derive(Clone, Debug, Default)]
 pub struct ZeroScoreCounts {
     games: u64,
@@ -49,8 +49,8 @@ impl ZeroScoreCounts {
         }
     }
 
-    /// Names the scores of these agents that earn no share, or that look like marks beside the others.
-    /// Among negative scores 0 and -1 are scores like any other, and beside 1 they are a loss.
+    /// A notice of these agents' scores that earn no share, or that may mark a wrong answer. 0 and
+    /// -1 are not suspect among negative scores, or where the others are 1.
     pub fn notice(agents: &[(&str, &Self)], objective: Objective) -> Option<RankingNotice> {
         let any = |has: fn(&Self) -> bool| agents.iter().any(|(_, zeros)| has(zeros));
         let found = agents.iter().filter(|(_, zeros)| zeros.games > 0);
@@ -67,7 +67,7 @@ impl ZeroScoreCounts {
         are_marks.then_some(RankingNotice::ZeroScore { cases })
     }
 
-    /// Refuses to take what may be wrong answers as the best of costs.
+    /// Fails if the best costs may be marks for wrong answers.
     pub fn check_costs(agents: &[(&str, &Self)], objective: Objective) -> Result<()> {
         match Self::notice(agents, objective) {
             Some(notice) if objective.is_by_cost() => {

@@ -16,7 +16,7 @@ use crate::play::referee::outputs;
 
 const LOCK: &str = ".lock";
 
-/// Clones share the lock, which ends with the last of them.
+/// A locked folder. Clones share the lock, which ends with the last of them.
 #[derive(Clone)]
 pub struct Folder(Arc<LockedFolder>);
 
@@ -110,7 +110,7 @@ impl Folder {
         Ok(())
     }
 
-    /// The same for all that a report writes. Where there is one, it has its charts already.
+    /// The same for all the files that a report writes. An existing report already owns its charts.
     pub fn check_room_for_reports(&self) -> Result<()> {
         self.check_room(report_files::FILES)?;
         let mut charts = report_files::charts_in(self.path());

@@ -155,7 +155,7 @@ fn torn_end(text: &str) -> &str {
     if is_torn { last } else { "" }
 }
 
-/// Finds out before the games, not after them, that a history can't go here.
+/// Fails before any game is played if a history can't be written here.
 pub fn prepare(path: &Path) -> Result<()> {
     path.parent().map_or(Ok(()), files::create_folder)?;
     if !path.exists() {

@@ -7,7 +7,7 @@ const FORMAT_1: [&str; 11] =
     ["id", "deal", "agent", "first", "second", "score", "result", "moves", "end", "fault", "trace"];
 const METRIC_PREFIX: &str = "metric_";
 
-/// A metric's name, kept clear of the headings of format 1.
+/// A metric's column heading, changed if it would clash with a fixed column of format 1.
 pub fn metric_heading(name: &str) -> String {
     if FORMAT_1.contains(&name) { format!("{METRIC_PREFIX}{name}") } else { name.into() }
 }

@@ -48,7 +48,7 @@ pub struct LeagueOptions {
 }
 
 impl LeagueOptions {
-    /// Adds what an earlier command asked, where this one says nothing against it.
+    /// Adds the options of an earlier command, unless this one overrides them.
     pub fn add_earlier(&mut self, earlier: Self) {
         let is_open = |name: &String| {
             [&self.redo, &self.retire, &self.unretire].iter().all(|names| !names.contains(name))
@@ -70,7 +70,7 @@ impl LeagueBudget {
         (self.games, &self.focus) == (other.games, &other.focus)
     }
 
-    /// The league's games once it is spent, on whole tables.
+    /// The number of games that the league has once this budget is spent on whole tables.
     pub fn until(&self, seats: usize) -> u64 {
         self.after.saturating_add(self.games - self.games % seats as u64)
     }

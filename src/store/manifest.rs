@@ -102,7 +102,7 @@ impl Manifest {
         self.reproducible &= !self.warnings.contains_key(GameNotice::CHANGED_FILE);
     }
 
-    /// The run without what differs from one machine or build to the next.
+    /// The manifest without the fields that differ between machines or builds.
     pub fn portable(self) -> Self {
         let Config { agents, gauntlet, .. } = &*self.config;
         let is_judged =

@@ -1,4 +1,5 @@
-//! The folders of jobs. A [`Workspace`] takes one over, and each of its tasks is a run in a [`Folder`].
+//! Storing jobs on disk. A [`Workspace`] is a job's whole output folder, and each of its tasks is a
+//! run in a [`Folder`].
 //!
 //! `run.json` says what the run is. Games are appended to CSV files as they finish, and are known
 //! by their identity, never by their id. Whatever is rewritten is replaced atomically.

@@ -25,7 +25,8 @@ impl StoredRun {
         Self::with(path, Manifest::read(path)?)
     }
 
-    /// The folder in place of its `results.csv`, if that alone doesn't say how its scores count.
+    /// The run folder, if a path is its `results.csv` and that file alone doesn't say how its
+    /// scores count.
     pub fn in_place_of(path: &Path) -> &Path {
         let folder = path.parent().filter(|_| path.ends_with(results::FILE));
         let folder = folder.map(|it| if it.as_os_str().is_empty() { Path::new(".") } else { it });
@@ -91,7 +92,8 @@ impl StoredRun {
         Ok(games)
     }
 
-    /// More agents move games between shards, so a shard's folder may hold another's.
+    /// Whether a game belongs to this shard. Adding agents moves games between shards, so a folder
+    /// may hold another shard's.
     pub(super) fn is_own(&self, result: &GameResult) -> bool {
         self.schedule.is_in(result.id, self.manifest.shard)
     }

@@ -125,7 +125,8 @@ impl TuningLog {
         &self.folder
     }
 
-    /// Format 1 gives the opponents other turns, which its search must keep to.
+    /// Whether the search picks opponents by step number, as one stored in format 1 must go on
+    /// doing.
     pub fn takes_opponents_by_step(&self) -> bool {
         self.content.format == 1
     }

@@ -163,7 +163,8 @@ impl Writer {
         self.tally.games
     }
 
-    /// Comes before each write by path, where another run may have begun since.
+    /// Fails if the folder has been replaced. Call it before each write by path, since another run
+    /// may have begun there.
     pub fn check_in_place(&self) -> Result<()> {
         if self.results.file.is_in_place() { Ok(()) } else { Err(folder::lost(&self.run.path)) }
     }

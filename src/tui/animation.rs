@@ -49,7 +49,7 @@ impl Animation {
         Self { poses: frames.into_iter().map(Pose::of).collect(), began: now, haste: 1.0 }
     }
 
-    /// A move and its chance outcomes, up to but without the picture that they end in.
+    /// The animation of a move and its chance outcomes, without the final picture.
     pub fn of_shots(shots: Vec<Snapshot>, haste: f64, now: Instant) -> Self {
         let (mut poses, count) = (Vec::new(), shots.len());
         for (shot, number) in shots.into_iter().zip(1..) {

@@ -43,7 +43,7 @@ impl Steering {
         self.send(input, now)
     }
 
-    /// Like `key`, for the timer. Late ticks are never made up.
+    /// Like `key`, for a tick of the timer. Missed ticks are skipped.
     pub fn tick(&mut self, now: Instant) -> Option<String> {
         self.due.filter(|&due| now >= due)?;
         self.send(Input::Tick, now)

@@ -33,7 +33,7 @@ pub struct Lookahead<G: Game> {
 
 impl<G: Game> Lookahead<G> {
     /// The agent `minimax`: alpha-beta that averages over chance. Its options are `depth`, `time`
-    /// and `eval`, and `guesses` in a game with secrets.
+    /// and `eval`, and with hidden information `guesses`.
     pub fn minimax(game: &G, options: &mut Options) -> Result<Self, OptionError> {
         let about = "Moves to look ahead, by any seat";
         Ok(Self {

@@ -32,7 +32,8 @@ impl<S> Default for TranspositionTable<S> {
 }
 
 impl<S: Clone + Eq + Hash> TranspositionTable<S> {
-    /// Keeps only what holds at any depth, and nothing if that would leave little room.
+    /// Prepares for the next move. It keeps the entries that hold at any depth, unless they would
+    /// nearly fill the table.
     pub fn next_move(&mut self, seat: usize) {
         if seat == self.seat && self.entries.len() < CAPACITY {
             self.entries.retain(|_, entry| entry.depth == TO_THE_END);

@@ -82,7 +82,8 @@ impl<'a, G: Game> InformationSets<'a, G> {
         }
     }
 
-    /// Plays on from `root` until a move is new, values what follows, and tells the moves on the way.
+    /// Runs one simulation: selects from `root` until a move is new, evaluates it, and backs up the
+    /// result.
     pub fn simulate(&mut self, game: &G, root: &G::State, rng: &mut Rng) {
         let searcher = mover(game, root);
         let mut state =

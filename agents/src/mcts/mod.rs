@@ -28,7 +28,7 @@ const LARGEST_BATCH: u32 = 65_536;
 /// A small budget gives each leaf fewer playouts, so as to have this many leaves.
 const FEWEST_LEAVES_FOR_A_MOVE: u32 = 8;
 
-/// Grows a tree towards the moves that have done best so far.
+/// Monte Carlo tree search (UCT), with chance nodes and a solver.
 pub struct Mcts<G: Game> {
     budget: Budget,
     exploration: f32,

@@ -88,7 +88,7 @@ impl<'a, G: Game> TreeSearch<'a, G> {
         self.tree.merit(action, &self.rewards, by_visits)
     }
 
-    /// Walks down to a move not yet tried, values it, and tells the nodes on the way.
+    /// Runs one simulation: selects an untried move, evaluates it, and backs up the result.
     #[inline]
     pub fn simulate(&mut self, rng: &mut Rng) {
         let mut state = self.root.clone();
@@ -104,8 +104,8 @@ impl<'a, G: Game> TreeSearch<'a, G> {
         self.record(reward);
     }
 
-    /// Gathers leaves, plays them out together, and tells the nodes on the way their means.
-    /// Returns the simulations that were run: a leaf that needs no playout is one.
+    /// Selects several leaves, runs their playouts together, and backs up the means. Returns the
+    /// number of simulations; a leaf that needs no playout counts as one.
     #[inline]
     pub fn simulate_batch(&mut self, batch: BatchShape, rng: &mut Rng) -> u32 {
         let BatchShape { leaves, per_leaf } = batch;

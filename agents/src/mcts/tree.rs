@@ -89,7 +89,7 @@ impl<G: Game> Default for Tree<G> {
 }
 
 impl<G: Game> Tree<G> {
-    /// Leaves a bare root. Nothing leads to it, so any action will do as its event.
+    /// Empties the tree down to its root. The root's event is never read, so any action will do.
     pub fn reset(&mut self, any: G::Action) {
         self.nodes.clear();
         self.nodes.push(TreeNode::new(Event::Action(any), 1.0));

@@ -80,7 +80,7 @@ impl Shells {
         complete.fold(0, |bits, shell| bits | 1 << shell)
     }
 
-    /// Locks a piece, then clears and collapses until no shell is complete, telling `event` of each
+    /// Locks a piece, then clears and collapses until no shell is complete. Calls `event` with each
     /// step and the board before it. Returns the points, or `None` if the piece sticks out.
     pub fn settle(
         &self,

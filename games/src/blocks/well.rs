@@ -25,7 +25,7 @@ pub(super) enum Gravity {
 }
 
 impl Gravity {
-    /// Locks a piece and clears rows until none is full, telling `round` of each board that has
+    /// Locks a piece and clears rows until none is full. Calls `round` with each board that has
     /// full rows. Returns whether the game goes on; if not, the board is of no further use.
     #[inline(always)]
     pub fn settle(

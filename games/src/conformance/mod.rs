@@ -23,11 +23,11 @@ macro_rules! require {
 mod sampling;
 mod secrets;
 
-/// Plays seeded random games and returns the first broken promise, with the moves that lead to it.
+/// Plays seeded random games and returns the first broken rule, with the moves that lead to it.
 ///
 /// It checks that tokens are distinct, JSON round-trips, probabilities sum to 1, a live seat has a
-/// move, the rules repeat themselves, games end, no seat is shown what it may not see, evaluators
-/// take the right side, and every overridden fast path agrees with the plain rules.
+/// move, the rules are deterministic, games end, no seat is shown what it may not see, evaluators
+/// have the right sign, and every overridden fast path agrees with the plain rules.
 ///
 /// ```
 /// # use topseed_games::{conformance, connect4::Connect4};

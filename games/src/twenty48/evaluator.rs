@@ -107,8 +107,8 @@ impl LinesEvaluator {
         std::array::from_fn(|index| self.of_line::<N>(index, lines[index]))
     }
 
-    /// [`after_next_move`](Self::after_next_move) for a grid, summed in the order of the plain rules
-    /// so that it gives their very number. None if every spawn ends the game, which is no estimate.
+    /// [`after_next_move`](Self::after_next_move) for a grid. It sums in the same order as the
+    /// plain rules, so the result is identical. None if every spawn ends the game.
     pub fn after_next_move_on_grid(&self, grid: &Grid) -> Option<f64> {
         with_size!(grid.size(), N => {
             let rows = grid.rows::<N>();

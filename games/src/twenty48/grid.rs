@@ -68,8 +68,7 @@ pub fn legal<const N: usize>(rows: [u64; N]) -> [bool; 4] {
     [up, right, down, left].map(|lines| lines != 0)
 }
 
-/// Makes a move and returns its points. It selects where it could branch, since nothing predicts
-/// the direction.
+/// Makes a move and returns its points. It has no branches, since the direction is unpredictable.
 #[inline(always)]
 pub fn slide<const N: usize>(rows: &mut [u64; N], direction: Direction) -> u64 {
     let choose = |is_chosen: bool, chosen: [u64; N], other: [u64; N]| {

@@ -4,8 +4,8 @@ use std::ops::{BitAnd, BitOr, Not};
 
 use crate::Slide;
 
-/// Pushes a line toward its first cell and returns the points. `moved` hears of every tile, and
-/// `merged` marks the one that runs into another.
+/// Slides a line toward its first cell and returns the points. `moved` is called for every tile,
+/// with `merged` set for one that runs into another.
 pub fn slide_line(line: &mut [u8], mut moved: impl FnMut(Slide)) -> u64 {
     // `open` is the rank of the last tile placed, for as long as another may merge into it.
     let (mut points, mut placed, mut open) = (0, 0, None);
@@ -95,7 +95,8 @@ fn close_up<R: Ranks, const N: usize>(cells: &mut [R; N], dropped: usize, mask: 
     cells[N - 1] = cells[N - 1] & !mask;
 }
 
-/// Lines that can be pushed toward their start, and toward their end, are not zero.
+/// Two masks, which are non-zero for the lines that can slide toward their start, and toward their
+/// end.
 #[inline(always)]
 pub fn can_slide<R: Ranks, const N: usize>(cells: [R; N]) -> [R; 2] {
     let none = cells[0] & !cells[0];

@@ -93,14 +93,14 @@ impl EngineSettings {
         Ok(Self { options, limits, move_limit })
     }
 
-    /// The options of the agent, as against those of the engine.
+    /// topseed's options for a `uci` agent, as opposed to the engine's UCI options.
     pub fn declared() -> Vec<DeclaredOption> {
         let mut options = Options::default();
         let _ = Limits::read(&mut options);
         options.declared().to_vec()
     }
 
-    /// An engine that is told how long to think has no say in its time, and so no clock.
+    /// Whether the engine manages its own clock. One with a fixed time for each move does not.
     pub fn manages_its_time(&self) -> bool {
         self.limits.move_time.is_none()
     }

@@ -19,8 +19,8 @@ pub struct Exports {
 }
 
 impl Exports {
-    /// Finds out before the games, not after them, that a file can't be written, or would spoil one
-    /// of the user's. `others` are the files that the check reads or writes besides.
+    /// Fails before any game is played if a file can't be written, or would overwrite one of the
+    /// user's. `others` are the other files that the check reads or writes.
     pub fn check_room<'a>(&'a self, others: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
         let mut taken: Vec<_> = others.map(|path| real(path)).collect();
         for path in self.junit.iter().chain(&self.markdown) {

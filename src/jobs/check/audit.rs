@@ -87,15 +87,15 @@ impl Audit {
         }
     }
 
-    /// Says so if the baseline forfeits so often that anything would do well against it.
+    /// A notice, if the baseline forfeits so often that any candidate would pass.
     pub fn unsound_baseline(&self) -> Option<CheckNotice> {
         let (baseline, forfeits) = (self.names[1].clone(), self.forfeits[1]);
         (forfeits > self.games / GAMES_FOR_A_GUESS)
             .then_some(CheckNotice::UnsoundBaseline { baseline, forfeits })
     }
 
-    /// Refuses costs of 0 or -1 among positive ones. If they mark wrong answers, taking them at their
-    /// word would favour whoever gave them.
+    /// Refuses costs of 0 or -1 among positive ones. They may mark wrong answers, which would then
+    /// count as the best results.
     pub fn objection(&self) -> Result<()> {
         ZeroScoreCounts::check_costs(&self.named_zeros(), self.objective)
     }

@@ -152,7 +152,7 @@ fn hash_of_inputs(setup: &Setup) -> Result<Option<String>> {
     Ok(Some(hash.to_string()))
 }
 
-/// The agents that are compared with their stored selves. A round robin has none.
+/// The agents that are compared with their stored games. A round robin has none.
 pub(super) fn judged(setup: &Setup) -> Vec<usize> {
     let config = setup.config();
     let is_judged = |&agent: &usize| {

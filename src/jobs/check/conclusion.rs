@@ -34,7 +34,8 @@ impl Conclusion {
         self.notices.extend(notices.into_iter().map(Into::into));
     }
 
-    /// The notice with the strongest effect rules, and the others join the evidence.
+    /// Applies the notices. The one with the strongest effect decides, and the others are added to
+    /// the evidence.
     pub fn weigh(self) -> Finding {
         let Self { candidate, mut finding, mut notices } = self;
         let effect = notices.iter().map(Notice::effect).max().unwrap_or(Effect::Remark);

@@ -9,15 +9,15 @@ use crate::model::{Objective, Prices};
 use crate::stats::t_interval;
 use crate::store::history::{HistoryEntry, Quantity};
 
-/// A candidate against the other agents of its tournament.
+/// The entry for a candidate that played the other agents of its tournament.
 pub fn of_duel(setup: &Setup) -> HistoryEntry {
     let config = setup.config();
     let entry = matchup(&setup.manifest, &config.agents[0], config.agents[1..].iter());
     HistoryEntry { measure: quantity(setup.objective()), ..entry }
 }
 
-/// The stored level of an agent, to which its check adds the change. A level, unlike a change,
-/// means the same after the run is stored anew.
+/// The entry for a check against a stored run: the stored mean, to which the check adds the change.
+/// So the series continues after `--update`.
 pub fn of_rematch(setup: &Setup, stored: &StoredGames) -> Option<HistoryEntry> {
     let objective = setup.objective();
     let mut prices = Prices::new(objective);
@@ -34,7 +34,7 @@ pub fn of_rematch(setup: &Setup, stored: &StoredGames) -> Option<HistoryEntry> {
     })
 }
 
-/// Of agents that played elsewhere, only the names are known.
+/// The entry for games played elsewhere, where only the agents' names are known.
 pub fn of_results(
     [candidate, baseline]: &[String; 2],
     task: Option<&str>,

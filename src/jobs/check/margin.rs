@@ -38,7 +38,7 @@ impl Criteria {
         }
     }
 
-    /// For a stored run that had these points per game against each opponent.
+    /// The hypotheses for a stored run that had these points per game against each opponent.
     pub(super) fn against_opponents(&self, points: &[f64]) -> Result<Hypotheses> {
         self.require_logistic()?;
         if matches!(self.margin.size, MarginSize::Bounds(_)) {
@@ -88,7 +88,7 @@ impl Criteria {
         }
     }
 
-    /// What a pass and a failure say of the candidate, up to the baseline's name.
+    /// The wording of a pass and of a fail, up to where the baseline's name follows.
     pub(super) fn claims(&self, objective: Objective) -> [String; 2] {
         let (ends, unit) = match (self.margin.size, self.elo_model) {
             (MarginSize::PercentBounds(ends), _) => (ends, "%"),
@@ -124,7 +124,7 @@ impl Criteria {
         }
     }
 
-    /// Whether the margin is a share of the baseline's scores, where it is one of scores.
+    /// Whether a margin on scores is a percentage of the baseline's, and not in points.
     pub(super) fn is_share(&self) -> bool {
         !matches!(self.margin.size, MarginSize::Amount(_) | MarginSize::Bounds(_))
     }

@@ -53,7 +53,7 @@ impl CheckFolders {
         self.workspace.as_ref().is_some_and(|workspace| workspace.contains(path))
     }
 
-    /// Refuses, before any game is played or removed, a folder that a check can't use.
+    /// Fails if a check can't use its folder. It runs before any game is played or removed.
     pub fn admit(
         &mut self,
         check: usize,
@@ -155,7 +155,8 @@ pub(super) fn add_pages(finding: &mut Finding, folder: &Path) {
     }
 }
 
-/// A script's check that is not saved gets no PNG files, which would take most of its time.
+/// The charts' style. An unsaved check from Python gets no PNG files, which would take most of its
+/// time.
 pub(super) fn chart_style(folder: &Folder) -> Style {
     let mut style = Style::default();
     if invocation::is_temporary(folder.path()) {

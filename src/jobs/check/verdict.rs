@@ -176,7 +176,7 @@ impl Verdict {
 }
 
 impl Finding {
-    /// Takes the figures of a difference. A clean sweep has only a bound.
+    /// Copies the figures of a difference. If one side won every game, there is only a bound.
     pub(super) fn set_difference(&mut self, Difference { lead, interval, .. }: Difference) {
         let ends = interval.map(|interval| [interval.low, interval.high]);
         [self.low, self.high] =

@@ -31,7 +31,8 @@ type Curve = (Label, Option<AgentId>);
 type TrainingRun = (Label, Option<u32>);
 
 impl Checkpoints {
-    /// Every task's, on one grid. Agents with a single step or none are fixed, and are left out.
+    /// The steps of every task, on one grid. Agents with one step or none are fixed baselines, and
+    /// are left out.
     pub fn by_task(games: &[SteppedGame]) -> BTreeMap<Label, Self> {
         let mut runs = BTreeMap::<Curve, BTreeMap<TrainingRun, Vec<(f64, &GameResult)>>>::new();
         for (game, labels) in games {

@@ -136,7 +136,7 @@ fn first_deals(runs: &[StoredRun]) -> BTreeMap<Option<u64>, u32> {
     deals
 }
 
-/// The games of the parts so far, so that one which two of them hold counts once.
+/// The games of the folders read so far, so that a game in two of them counts once.
 #[derive(Default)]
 pub struct KnownGames {
     /// A hash of each game that has a trace.

@@ -13,7 +13,7 @@ pub fn program() -> String {
     Path::new(&path).file_stem().map_or("topseed".into(), |name| name.to_string_lossy().into())
 }
 
-/// The command that started this process, unless a script's call made it up.
+/// The command that started this process, unless it was a call from Python.
 pub fn as_typed() -> Option<String> {
     let arguments = invocation::arguments().into_iter().skip(1);
     let arguments = arguments.map(|word| word.to_string_lossy().into_owned());

@@ -38,7 +38,7 @@ pub fn check_options(manifest: &Manifest, asked: &ReportOptions) -> Result<()> {
     options.check_anchor(&manifest.roster()?)
 }
 
-/// The options that were `asked` for, and the run's own where those say nothing.
+/// The options that were `asked` for, with unset ones taken from the run.
 pub(super) fn rank_options(manifest: &Manifest, asked: &RankOptions) -> RankOptions {
     let config = &manifest.config;
     RankOptions {

@@ -25,8 +25,8 @@ pub struct RunTask {
     redo: Vec<usize>,
 }
 
-/// Gives each task its part of a command's orders. `is_stored` is false if a kill came before all
-/// the tasks had those of the last command.
+/// Gives each task its part of a command's league options. `is_stored` is false if the last command
+/// was killed before all tasks had stored theirs.
 pub fn hand_out(tasks: &mut [RunTask], orders: &LeagueOptions, is_stored: bool) {
     let leagues = tasks.iter().filter_map(|task| task.earlier.as_ref()?.manifest.league.as_ref());
     let unspent = leagues.clone().find_map(|league| league.budget.clone());
@@ -110,7 +110,7 @@ impl RunTask {
         Ok(Self { setup, folder, earlier, redo })
     }
 
-    /// The same task with no process running, since its turn may be hours away.
+    /// Ends the task's processes, since it may not be played for hours.
     pub fn with_bots_dismissed(mut self, registry: &Registry) -> Result<Self> {
         if self.setup.config().agents.iter().any(|agent| agent.is_external()) {
             let fresh = Setup::new(registry, self.setup.config().clone())?;
@@ -131,7 +131,8 @@ impl RunTask {
         Writer::open(&self.folder, manifest.clone(), &arena.metrics(), origin)
     }
 
-    /// Plays the missing games, and writes the reports. `saved` adds to an error how to go on.
+    /// Plays the missing games, and writes the reports. `saved` adds advice on resuming to an
+    /// error.
     pub fn play(
         mut self,
         registry: &Registry,

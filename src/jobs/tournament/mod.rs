@@ -102,8 +102,8 @@ impl Tournament {
         self
     }
 
-    /// Plays only the games that the run in [`out`](Self::out) lacks. A few stored games are
-    /// played again first, and it is an error if they now go another way.
+    /// Plays only the games that the run in [`out`](Self::out) lacks. A few stored games are played
+    /// again first, and it is an error if they now differ.
     pub fn resume(mut self) -> Self {
         self.reuse = Reuse::Resume;
         self

@@ -246,7 +246,8 @@ impl<'a> Tuning<'a> {
         described.collect()
     }
 
-    /// The values that were found against the start, on deals that the search never saw.
+    /// The final test: the tuned values against the starting ones, on deals that the search never
+    /// saw.
     pub fn test(&self, found: &FinishedSearch) -> Result<Setup> {
         self.test_of(&found.values)
     }

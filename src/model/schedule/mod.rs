@@ -37,7 +37,7 @@ impl Fixture {
         self.agents.iter().map(|&agent| usize::from(agent))
     }
 
-    /// The game's result, before anything is known of it.
+    /// An empty result for this game, to be filled in.
     #[inline]
     pub fn result(&self) -> GameResult {
         let seats = self.agents.iter().map(|&agent| SeatResult { agent, ..SeatResult::default() });
@@ -196,7 +196,7 @@ fn mixed_stages(lineup: &Lineup, seats: usize, runs_gauntlet: &[bool]) -> Vec<St
     stages
 }
 
-/// A set of game ids: a bit for each, in words that exist only where there is an id.
+/// A set of game ids, as a sparse bit set.
 #[derive(Clone, Debug, Default)]
 pub struct GameSet(FxHashMap<u64, u64>);
 

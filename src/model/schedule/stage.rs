@@ -66,7 +66,8 @@ impl Stage {
         }
     }
 
-    /// The field among itself, or each challenger against it. None if nobody has an opponent.
+    /// A stage of mixed tables: everyone together, or each gauntlet agent against the rest. None if
+    /// nobody has an opponent.
     pub fn mixed(
         seats: usize,
         challengers: &[AgentId],
@@ -128,8 +129,8 @@ impl Stage {
         Some(self.first_id + u64::from(deal) * self.games_per_deal + game)
     }
 
-    /// Each table's deals go round the shards in turn. The round moves on by one whenever it would
-    /// repeat itself, so that every shard gets the same mix of slow and fast agents.
+    /// The shard of a game. Each table's deals go to the shards in turn, with an offset that keeps
+    /// the pattern from repeating, so every shard gets the same mix of slow and fast agents.
     #[inline]
     pub fn shard_of(&self, id: u64, count: u32) -> u32 {
         let turn = (id - self.first_id) / self.rotations;

@@ -40,7 +40,7 @@ pub struct HostReply {
 }
 
 impl HostReply {
-    /// Without a record that was asked for only because of its counts.
+    /// Converts the reply. A record that was requested only for its counts is dropped.
     pub fn into_outcome(self, is_recorded: bool) -> Result<Report, String> {
         let mut report = self.outcome?;
         if self.counts_need_record && !is_recorded && !report.has_fault() {

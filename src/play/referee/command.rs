@@ -38,7 +38,7 @@ impl RefereeCommand {
         self.words.iter().any(|word| word.uses(name))
     }
 
-    /// Whether topseed runs the agent, and the referee only scores what that printed.
+    /// Whether topseed runs the agent itself, and the referee only scores its output.
     pub fn scores_answers(&self) -> bool {
         self.uses("output")
     }

@@ -21,7 +21,7 @@ pub fn folder_of(agent: &str) -> String {
     format!("{FOLDER}/{}/", names::to_file_stem(agent))
 }
 
-/// Writes those files. It writes nothing until it is given a folder.
+/// The writer of the kept outputs. It writes nothing until it is given a folder.
 #[derive(Default)]
 pub struct Outputs(OnceLock<PathBuf>);
 

@@ -191,7 +191,7 @@ impl Registry {
         self
     }
 
-    /// Reports a mistake in building the registry, whose methods can't.
+    /// Returns any error from building the registry, since the builder methods can't return one.
     pub(crate) fn verify(&self) -> Result<()> {
         if let Some(game) = self.waiting_lineups.keys().next() {
             bail!("Registry::lineup: {}", self.unknown_game(game));

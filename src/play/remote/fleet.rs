@@ -91,7 +91,8 @@ impl Fleet {
         }
     }
 
-    /// Waits up to `wait` for news, sees to all of it but the finished games, and returns those.
+    /// Waits up to `wait` for messages from the workers. Returns the finished games, and handles
+    /// the rest itself.
     pub fn listen(&mut self, wait: Duration) -> Vec<WorkerResult> {
         let Some((_, events)) = &self.events else { return Vec::new() };
         let news: Vec<_> = events.recv_timeout(wait).into_iter().chain(events.try_iter()).collect();
@@ -189,7 +190,7 @@ impl Fleet {
         }
     }
 
-    /// Fails, with what became of each, if no worker is at work or still to start.
+    /// Fails if no worker is running or still starting. The error says what happened to each.
     pub fn check_any_left(&self) -> Result<()> {
         let mut causes = Vec::new();
         for link in &self.links {
@@ -224,7 +225,7 @@ impl Fleet {
         state.log_folder = Some(folder.into());
     }
 
-    /// Has the workers end an arena's programs. If it has any, this waits for their last words.
+    /// Has the workers end an arena's programs, and waits for their final output.
     pub fn remove_arena(&mut self, arena: Serial, has_programs: bool) {
         for link in &mut self.links {
             if link.asked.remove(&arena) {

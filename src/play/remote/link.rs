@@ -47,7 +47,7 @@ impl Launcher {
     }
 }
 
-/// A worker's number, and what it has said. The end of its output is a failure like any other.
+/// A worker's number, and a message from it. The end of its output counts as a failure.
 pub type WorkerEvent = (usize, WorkerReply);
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -40,7 +40,7 @@ impl<'a> Arbiter<'a> {
         Box::new(Self { config, clocks, adjudicator, claim: None, flagged: None })
     }
 
-    /// Asks a seat for its move, and holds it to its time.
+    /// Asks a seat for its move, and enforces its time limit.
     #[cold]
     pub fn choose<G: Game>(
         &mut self,

@@ -30,7 +30,8 @@ impl Clocks {
         Self { seats: controls.map(|control| control.map(start)).collect(), margin }
     }
 
-    /// What the seat to move is told. To it, a seat without a clock has the same time as its own.
+    /// The clocks as the seat to move is told them. A seat without a clock is shown with the
+    /// mover's time.
     pub fn reading(&self, seat: usize) -> Option<Clock> {
         let own = self.seats[seat]?;
         let all = self.seats.iter().map(|clock| clock.unwrap_or(own));

@@ -30,7 +30,7 @@ impl Default for Pace {
 }
 
 impl Pace {
-    /// The time to charge for each move on this deal, if the clock is to be spared.
+    /// The estimated time for each move on this deal, if the deal is not to be timed.
     #[inline]
     pub fn assumed(&self, deal: u32) -> Option<u64> {
         let nanos = self.nanos_per_move.load(Ordering::Relaxed);

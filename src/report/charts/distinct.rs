@@ -13,9 +13,8 @@ pub fn short_names<'a>(
     shorten_apart(&names, |name| shorten(name, characters))
 }
 
-/// Each name as `fit` shortens it. But long names that start with the same word lose what they have
-/// in common instead: whole options if that is enough, or else all but the values. Names that
-/// still look alike are numbered.
+/// Shortens each name with `fit`, and keeps them distinct. Long names that start with the same word
+/// lose their common options, or else all but the values. Names that still look alike are numbered.
 pub fn shorten_apart(names: &[&str], fit: impl Fn(&str) -> String) -> Vec<String> {
     let mut short: Vec<_> = names.iter().map(|name| fit(name)).collect();
     let clashing = clashes(names, &short);

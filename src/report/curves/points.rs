@@ -44,8 +44,8 @@ impl Curves {
         Self { points, are_grouped: steps.are_grouped }
     }
 
-    /// A curve for each ladder of checkpoints that played in one tournament. Checkpoints that are not
-    /// named by a number count from 1.
+    /// A curve for each sweep of checkpoints in one tournament. Checkpoints that are not named by a
+    /// number count from 1.
     pub fn of_ladders(ranking: &Ranking, sweeps: &[SweepCurve]) -> Self {
         let mut points = Vec::new();
         for ladder in sweeps.iter().filter(|sweep| sweep.is_ladder()) {

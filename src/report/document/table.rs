@@ -138,7 +138,7 @@ impl Table {
     }
 }
 
-/// The sentence that owns up to a limit, or nothing if all of the `things` are shown.
+/// A sentence that says how many of the `things` are shown. Empty if all are.
 pub fn shown_of(most: usize, all: usize, things: &str) -> String {
     if all <= most {
         return String::new();

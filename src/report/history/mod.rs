@@ -73,7 +73,7 @@ impl History {
         Self::new(all)
     }
 
-    /// The sentences about what was lost by this label.
+    /// The sentences about the drops and drifts that end at this label.
     pub fn losses_at(&self, label: &str) -> impl Iterator<Item = &String> {
         self.losses.iter().filter(move |loss| loss.to == label).map(|loss| &loss.sentence)
     }

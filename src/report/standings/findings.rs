@@ -10,8 +10,7 @@ use crate::stats::{Difference, FirstSeat, Pair, Ranking, SeatAdvantage, z_for};
 const MOST_STEPS: usize = 8;
 /// Past this factor, an estimate of the games needed is mostly noise.
 const MOST_GROWTH: f64 = 100.0;
-const UNEVEN: &str =
-    "Agents did not share the seats evenly, so this mixes the seat's advantage with the agents' strength";
+const UNEVEN: &str = "Agents did not share the seats evenly, so this mixes the seat's advantage with the agents' strength";
 
 pub fn findings(summary: &Summary, ranking: &Ranking, deals: DealKind) -> Vec<String> {
     if summary.games == 0 {

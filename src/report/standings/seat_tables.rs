@@ -22,7 +22,7 @@ pub fn places(summary: &Summary) -> Option<Table> {
     (summary.seats > 2 && summary.games > 0).then(|| table.finish("Places", note))
 }
 
-/// Each seat's advantage. Of two seats by wins, a finding says it all.
+/// The table of each seat's advantage. With two seats by wins, a finding gives it instead.
 pub fn seats(summary: &Summary) -> Option<Table> {
     if summary.by_seat.is_empty() || summary.first_seat.is_some() {
         return None;

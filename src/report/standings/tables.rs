@@ -212,7 +212,10 @@ fn pairs_table(
     } else if versus {
         ("Head to head", "The difference is of their mean scores against the field, deal by deal.")
     } else {
-        ("Pair by pair", "Differences are of their means, deal by deal where they played the same deals.")
+        (
+            "Pair by pair",
+            "Differences are of their means, deal by deal where they played the same deals.",
+        )
     };
     let note = format!(
         "{source} A pair is separated when p, adjusted for the number of pairs, is below 0.05."

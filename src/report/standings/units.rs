@@ -5,7 +5,8 @@ use crate::model::RankBy;
 use crate::report::Summary;
 use crate::stats::{Bound, Interval, Kind, Standing};
 
-/// Prints a summary's means or ratings, all with the digits that the narrowest interval earns.
+/// Formats a summary's means or ratings, all with as many digits as the narrowest interval
+/// justifies.
 #[derive(Clone, Copy)]
 pub struct FigureFormat {
     pub kind: Kind,

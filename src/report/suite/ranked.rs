@@ -112,7 +112,7 @@ impl RankedSuite {
         if self.suite.tasks.iter().all(|task| task.scores.has_runs) { "run" } else { "deal" }
     }
 
-    /// A normalised score, with the digits that the narrowest interval earns.
+    /// A normalised score, with as many digits as the narrowest interval justifies.
     pub fn score_text(&self) -> impl Fn(f64) -> String + Copy + use<> {
         let values = self.standings.iter().filter_map(|own| own.value);
         let largest = values.fold(0.0, |most, value| value.abs().max(most));

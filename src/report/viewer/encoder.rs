@@ -98,12 +98,13 @@ impl ReplayEncoder {
         self.ply.filter(|_| moves > 0).map_or(moves, |ply| (ply + moves).div_ceil(2))
     }
 
-    /// Whether it is a whole game of chess that its rules would have let go on.
+    /// Whether this game of chess was ended early, in a position that the rules would have played
+    /// on.
     pub fn stops_short(&self) -> bool {
         self.ply.is_some() && self.end.is_none() && !self.cut
     }
 
-    /// Adds a shot, or returns false if there is no room for it.
+    /// Adds a snapshot, or returns false if there is no room for it.
     pub fn add(&mut self, shot: &Snapshot) -> bool {
         let step = (!self.cut).then(|| self.step(shot)).flatten();
         self.bytes += step.as_ref().map_or(0, |step| step.to_string().len() + 1);

@@ -20,7 +20,7 @@ use crate::report::render::html::{ShownGame, script_json};
 const LIGHT_BYTES: usize = 400_000;
 const MOST_BYTES_A_GAME: usize = 600_000;
 
-/// Replays a game shot by shot, until the callback returns false.
+/// Replays a game one snapshot at a time, until the callback returns false.
 pub type ReplayFn<'a> = dyn Fn(&GameResult, &mut dyn FnMut(Snapshot) -> bool) + 'a;
 
 /// The games that the viewer may show.

@@ -22,7 +22,8 @@ const MOST_CHOICES: usize = 64;
 /// The weight of a settled gap between neighbours, where a dead heat adds 1.
 const SETTLED_WEIGHT: f64 = 0.5;
 
-/// Some agents, numbered from 0, and what is known of them if the tables chosen so far are played.
+/// A band of agents, numbered from 0, with the uncertainty that remains once the tables chosen so
+/// far are played.
 pub struct Band {
     field: LeagueField,
     strengths: DVector<f64>,

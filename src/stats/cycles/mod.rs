@@ -12,7 +12,7 @@ use super::intervals::p_value;
 
 const EXAMPLES: usize = 3;
 
-/// The rings of three in which every win is significant.
+/// The cycles of three agents in which every win is significant.
 #[derive(Debug, Default)]
 pub struct Cycles {
     pub count: u64,
@@ -30,8 +30,8 @@ impl Cycles {
     }
 }
 
-/// Finds the rings, with agents renumbered by `row_of`. Where `seats_count`, a lead that uneven seats
-/// could explain is no win.
+/// Finds the cycles, with agents renumbered by `row_of`. With `seats_count`, a lead that uneven
+/// seats could explain is not a win.
 pub fn cycles(links: &[PairingTotals], row_of: &[usize], seats_count: bool) -> Cycles {
     let test = |link: &PairingTotals| {
         if seats_count && is_lopsided(link) { f64::NAN } else { head_to_head_p(link) }

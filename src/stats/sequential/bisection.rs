@@ -28,7 +28,7 @@ pub enum CommitState {
     Skipped,
 }
 
-/// What is known of the commits after the start, in order.
+/// The evidence on each commit after the start, in order.
 pub struct Bisection {
     pub states: Vec<CommitState>,
     /// For "weaker than the start by the tolerance" against "equal to it".

@@ -34,7 +34,8 @@ impl Bet {
         self.highest_sum >= goal(risk)
     }
 
-    /// At the pace so far; infinite if that leads nowhere, or is not known yet.
+    /// The deals still needed at the rate so far. Infinite if that rate never decides, or is not
+    /// known yet.
     pub fn deals_to_go(&self, risk: f64) -> f64 {
         if self.sum <= 0.0 || self.deals < 3.0 * FIRST_DEALS {
             return f64::INFINITY;

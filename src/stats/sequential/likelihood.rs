@@ -10,14 +10,14 @@ pub struct OutcomeCount {
     pub deals: f64,
 }
 
-/// The log-likelihood that is lost by insisting that the mean is `mean`.
+/// The loss in log-likelihood from constraining the mean to `mean`.
 pub fn misfit_of_mean(cells: &[OutcomeCount], mean: f64) -> f64 {
     let excess = |points| points - mean;
     misfit(cells, excess, multiplier(cells, excess))
 }
 
-/// The log-likelihood that is lost by insisting that (mean - 1/2) / deviation is `t`. That is no
-/// linear constraint, so it is made linear around the last fit until the fit stays put.
+/// The loss in log-likelihood from constraining (mean - 1/2) / deviation to `t`. That constraint is
+/// not linear, so it is linearised round the last fit until the fit converges.
 pub fn misfit_of_t(cells: &[OutcomeCount], t: f64) -> f64 {
     let mut fit = moments(cells.iter().map(|cell| OutcomeCount { deals: 1.0, ..*cell }));
     let mut lost = f64::INFINITY;

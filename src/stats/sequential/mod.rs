@@ -154,7 +154,7 @@ impl Sequential {
         self.test.add(deal);
     }
 
-    /// The test of the distinct deals, if it has a say.
+    /// The test on the distinct deals alone, unless the repeats come from the game's own chance.
     pub fn without_repeats(&self) -> Option<&Test> {
         self.without_repeats.as_ref().filter(|_| !self.deals.repeat_by_chance())
     }
@@ -188,7 +188,7 @@ pub fn elo_of(points: f64) -> f64 {
     400.0 * (points / (1.0 - points)).log10()
 }
 
-/// A guess, rounded up to the two digits that it deserves.
+/// An estimate, rounded up to two significant digits.
 pub fn roughly(count: f64) -> u64 {
     let step = 10_f64.powf((count.log10().floor() - 1.0).max(1.0));
     ((count / step).ceil().max(1.0) * step) as u64

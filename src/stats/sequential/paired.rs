@@ -205,8 +205,8 @@ impl Paired {
         }
     }
 
-    /// Whether the hypotheses are fractions of a mean that isn't positive: for good, or so far if
-    /// the games have `ended`.
+    /// Whether the hypotheses are fractions of a mean that isn't positive. Unless the games have
+    /// `ended`, that must be certain.
     pub fn is_meaningless(&self, ended: bool) -> bool {
         let settled =
             if ended { self.deals > 0.0 } else { self.always_negative && self.may_decide() };
@@ -271,8 +271,8 @@ impl Paired {
         by_llr.min(bet.deals_to_go(risk)).min(flawless).max(Self::LEAST_DEALS as f64 - self.deals)
     }
 
-    /// The deals that it takes to pass an equal candidate whose luck has nothing in common with
-    /// the baseline's, where the baseline's scores have this `variance`.
+    /// The deals needed to pass an equal candidate whose scores are uncorrelated with the
+    /// baseline's, which have this `variance`.
     pub fn deals_for_a_harmless_change(&self, variance: f64, risks: ErrorRates) -> f64 {
         let terms = LlrTerms { variance: AMPLE * 2.0 * variance, ..self.terms(Decision::Pass) };
         let deals = terms.deals_to_reach(risks.bound(Decision::Pass), terms.gap / 2.0, 0.0);

@@ -88,8 +88,8 @@ impl Pentanomial {
         moments(self.cells.iter().copied())
     }
 
-    /// The candidate's Elo and its interval, as the standings would give them. A clean sweep has
-    /// no interval, and its Elo is the least that would make such a sweep plausible.
+    /// The candidate's Elo and its interval, as the standings would give them. If one side won
+    /// every game, there is no interval, and the Elo is a bound.
     pub fn elo(&self) -> (f64, Option<Interval>) {
         let (mean, variance) = self.moments();
         if mean == 0.0 || mean == 1.0 {

@@ -52,8 +52,8 @@ impl Bootstrap {
         self.stretched(1.0)
     }
 
-    /// For a statistic such as a mean, whose percentiles cover too seldom. They are stretched by what
-    /// resampling loses, and by Student's t with this `freedom`.
+    /// The interval of a statistic such as a mean, for which plain percentiles cover too seldom.
+    /// They are widened for the bootstrap's low variance, and by Student's t with this `freedom`.
     pub fn interval(&self, freedom: f64) -> Option<Interval> {
         self.stretched(self.correction * t_quantile(freedom) / z_for(LEVEL))
     }

@@ -24,7 +24,7 @@ impl TaskScale {
     /// Changes nothing.
     pub const UNIT: Self = Self { zero: 0.0, one: 1.0 };
 
-    /// From the worst of some scores to the best. None unless two of them differ.
+    /// The scale from the worst of some scores to the best. None unless two of them differ.
     pub fn of(scores: impl IntoIterator<Item = f64>, are_costs: bool) -> Option<Self> {
         let widen = |(low, high): (f64, f64), score: f64| (low.min(score), high.max(score));
         let (low, high) = scores.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen);
@@ -290,7 +290,8 @@ impl TaskScore {
         cells
     }
 
-    /// What an uneven schedule took from its mean. Mere rounding is none, or it would break ties.
+    /// The correction to its mean for an uneven schedule. A rounding error counts as 0, so that it
+    /// breaks no ties.
     pub(super) fn shift(&self) -> f64 {
         let values: Vec<_> = self.observations.iter().map(|score| score.value).collect();
         let shift = self.value - mean(&values);

@@ -59,7 +59,7 @@ pub struct Episode {
 }
 
 impl Trainer {
-    /// A network that knows nothing. It fails if there is too little memory.
+    /// An untrained network. It fails if there is too little memory.
     pub fn new(size: Size, seed: u64) -> io::Result<Self> {
         let weights = MmapMut::map_anon(size.weights() * size_of::<AtomicI32>())?;
         // Huge pages are found sooner. Where they are turned off, this does nothing.

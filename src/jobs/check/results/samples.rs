@@ -17,8 +17,8 @@ pub struct GameClusters<'a> {
     pub unanswered: u64,
 }
 
-/// Sorts by deal. Within one, or without one, the order is a fixed shuffle and not the file's:
-/// neighbours in a file that is sorted by score are anything but independent.
+/// Sorts the rows by deal. Rows of the same deal, or without one, get a fixed shuffle: in a file
+/// that is sorted by score, neighbours are not independent.
 pub fn arrange(rows: &mut [GameResult]) {
     let content = |row: &GameResult| (row.seats[0].agent, row.value(0).to_bits(), row.trace);
     rows.sort_by_cached_key(|row| (row.deal, content(row)));
@@ -57,7 +57,7 @@ impl<'a> GameClusters<'a> {
     }
 }
 
-/// For each seat, how much more of it the candidate had than the baseline.
+/// For each seat, how much more often the candidate had it than the baseline.
 pub fn tilt(game: &GameResult) -> [f64; SEATS] {
     let mut tilt = [0.0; SEATS];
     for (role, sign) in [(CANDIDATE, 1.0), (BASELINE, -1.0)] {

@@ -90,7 +90,7 @@ impl Palette {
         }
     }
 
-    /// Ink or paper, whichever stands out more on this fill.
+    /// The text colour, dark or light, with the most contrast on this fill.
     pub fn text_on(&self, fill: RGBAColor) -> RGBColor {
         let paper = brightness(self.paper.rgb());
         let from_paper = (brightness(fill.rgb()) - paper).abs() * fill.alpha();

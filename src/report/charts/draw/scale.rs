@@ -71,7 +71,8 @@ impl AxisScale {
         !self.log || value > 0.0 || value == 0.0 && self.zero.is_some()
     }
 
-    /// Gives a level axis the most round ticks whose labels fit in `length`, with `gap` between them.
+    /// Gives a horizontal axis as many round ticks as fit in `length`, with `gap` between their
+    /// labels.
     pub fn ticked_across(self, ticks: &Ticks, length: i32, font: Font, gap: i32) -> Self {
         self.ticked(ticks, length, &|label| font.width(label) + gap)
     }
