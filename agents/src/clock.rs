@@ -15,7 +15,7 @@ pub struct Clock {
     pub seats: Vec<Duration>,
     /// What is added after each move.
     pub increment: Duration,
-    /// The same for every seat, since agents may have clocks of their own.
+    /// Each seat's increment, since agents may have clocks of their own.
     pub increments: Vec<Duration>,
     /// The moves until the game's time is added again, in a time control such as `40/60`.
     pub moves_to_go: Option<u32>,

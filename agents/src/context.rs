@@ -11,9 +11,9 @@ use crate::{Clock, Notes, Number};
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Context<'a> {
-    /// The agent's own random stream. Use no other, and its games can be played again.
+    /// The agent's own random stream. Use no other, so that its games can be reproduced.
     pub rng: Rng,
-    /// The number that keys [`rng`](Self::rng). It tells nothing about the deal.
+    /// The seed of [`rng`](Self::rng). It reveals nothing about the deal.
     pub seed: u64,
     /// The time that the tournament suggests for this move: its `move_time`, or a share of the clock.
     pub move_time: Option<Duration>,

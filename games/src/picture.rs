@@ -57,7 +57,7 @@ pub struct Picture {
     pub cells: Vec<Cell>,
     /// What the grid doesn't show, such as the next piece.
     pub caption: String,
-    /// Where each column is a seat's, what each row shows. Otherwise it is empty.
+    /// A name for each row, if each column belongs to a seat. Otherwise it is empty.
     #[serde(skip)]
     pub row_names: Vec<&'static str>,
     /// Where moves are numbered in pairs, as in chess: the half-moves that came before.

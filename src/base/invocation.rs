@@ -11,7 +11,7 @@ use super::threads::lock;
 pub struct Embedding {
     /// The command line, with the program first.
     pub arguments: Vec<OsString>,
-    /// If a script's call made the command line, the temporary folder that goes with the call.
+    /// For a call from Python, the temporary folder that is removed when it returns.
     pub scratch: Option<PathBuf>,
 }
 

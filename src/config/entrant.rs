@@ -18,7 +18,7 @@ use crate::base::paths::publishable;
 pub const EXEC: &str = "exec";
 /// The kind of a chess engine.
 pub const UCI: &str = "uci";
-/// How the keys begin that are an engine's own options, among an entrant's.
+/// The prefix of the keys that are an engine's UCI options.
 pub const ENGINE_OPTION: &str = "option.";
 /// The option that gives an agent of any kind a clock of its own.
 pub const CLOCK_OPTION: &str = "clock";
@@ -71,7 +71,7 @@ pub struct Entrant {
     /// Whether its name is made from its spec.
     #[serde(skip)]
     pub is_unnamed: bool,
-    /// Why its options can't be read. That is the mistake to name only if its kind exists.
+    /// Why its options can't be parsed. This is reported only if its kind exists.
     #[serde(skip)]
     pub unreadable: Option<OptionError>,
     #[serde(skip)]

@@ -108,7 +108,7 @@ pub struct BookContents {
 pub struct Sources {
     pub agents: Vec<String>,
     pub files: BTreeMap<String, String>,
-    /// By each script that the agents' commands name, those of the files that it is seen to load.
+    /// For each script that the agents' commands name, the files that it is known to load.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub loaded: BTreeMap<String, Vec<String>>,
 }

@@ -10,7 +10,7 @@ pub struct BotError {
     pub message: String,
     /// The end of its standard error, once its process has been ended.
     pub stderr: Tail,
-    /// Set if topseed couldn't even start it, which is no move of the program's.
+    /// Set if topseed couldn't start the program at all.
     pub start_error: Option<StartError>,
 }
 

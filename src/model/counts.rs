@@ -11,7 +11,7 @@ pub type SeatCount = (usize, String, f64);
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Counts {
     totals: BTreeMap<String, f64>,
-    /// The games that they are of, where a ranking may leave some out.
+    /// The games that the totals cover, if a ranking may leave some out.
     pub games: Option<u64>,
 }
 

@@ -21,7 +21,7 @@ pub struct DistinctGames {
 
 impl DistinctGames {
     pub const ENOUGH: usize = 10;
-    /// The deals after which too few different games call for a warning.
+    /// The number of deals after which too few different games cause a warning.
     pub const TELLING_DEALS: u32 = 20;
 
     #[inline]

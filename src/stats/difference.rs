@@ -2,7 +2,7 @@
 
 use super::intervals::{Interval, t_quantile, z_for};
 
-/// The share of comparisons in which equal agents may be called different.
+/// The significance level: how often equal agents may be called different.
 pub const LEVEL: f64 = 0.05;
 
 /// An estimated mean or lead, with its standard error.
@@ -50,7 +50,7 @@ pub enum Separation {
 pub struct Difference {
     /// In the objective's units: Elo, score or share.
     pub lead: f64,
-    /// The 95% interval of `lead`. After a sweep one end is infinite, and the other is a bound.
+    /// The 95% interval of `lead`. If one side won every game, one end is infinite.
     pub interval: Option<Interval>,
     /// The p-value, adjusted for the number of pairs compared; none if there was no test.
     pub p: Option<f64>,

@@ -33,7 +33,8 @@ pub struct GroupPosition {
     pub bound: Option<Bound>,
     /// The fitted strength, or the bound on it.
     pub strength: f64,
-    /// Whether `strength` says anything. A bound below an agent that it swept does not.
+    /// Whether `strength` is worth showing. A lower bound that is below an agent that it always
+    /// beat is not.
     pub is_shown: bool,
     /// What orders the tier.
     pub height: f64,

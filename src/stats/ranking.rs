@@ -57,11 +57,11 @@ pub struct Ranking {
     pub constant: Vec<usize>,
     /// Agents with too few observations to be placed.
     pub too_few: Vec<usize>,
-    /// Agents that are not placed, since they would lead on what their forfeits are guessed to cost.
+    /// Agents without a rank, since they would lead only on the guessed scores of their forfeits.
     pub guessed: Vec<usize>,
     /// Solo: by row, the scores that may stand for a wrong answer.
     pub(super) zeros: Vec<ZeroScoreCounts>,
-    /// Two agents that the other of wins and score puts the other way round.
+    /// Two agents that wins and score put in opposite orders.
     pub disagreement: Option<[usize; 2]>,
 }
 

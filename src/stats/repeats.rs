@@ -11,7 +11,7 @@ use crate::model::{Fingerprint, VarietySource};
 const NEGLIGIBLE: f64 = 1.1;
 /// From this many on, the reader should hear of it.
 pub const NOTABLE: f64 = 1.5;
-/// Fewer distinct deals than this are no sample of a game's luck.
+/// Fewer distinct deals than this are too small a sample of a game's randomness.
 pub const FEWEST_DISTINCT: usize = 5;
 
 /// The repeats among the deals of an agent or a pairing.

@@ -19,8 +19,8 @@ pub const FILE: &str = "choices.csv";
 pub struct League {
     /// The agents that play no more.
     pub retired: Vec<String>,
-    /// It stays until every task of the job has spent it and the reports are written, so that a
-    /// command that was cut short can be repeated.
+    /// The budget is kept until every task has spent it and the reports are written, so that an
+    /// interrupted command can be repeated.
     pub budget: Option<LeagueBudget>,
     /// The commands that have played it, in order.
     pub commands: Vec<String>,

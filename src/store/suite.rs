@@ -25,7 +25,7 @@ pub struct Index {
     pub command: Vec<String>,
     /// As it was written, since the games fill in different defaults.
     pub config: Config,
-    /// What the last command asked, until every task has it in its own folder.
+    /// The last command's league options, until every task has stored them in its own folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pending: Option<LeagueOptions>,
 }

@@ -8,7 +8,8 @@ use crate::config::Config;
 use crate::model::{AgentId, GameResult, Objective, Prices};
 use crate::stats::ZeroScoreCounts;
 
-/// Where a forfeit's true score is a guess, even `--forfeits count` trusts only one in so many games.
+/// Where a forfeit's true score is unknown, even `--forfeits count` allows only one in this many
+/// games.
 pub const GAMES_FOR_A_GUESS: u64 = 10;
 
 #[derive(Clone)]

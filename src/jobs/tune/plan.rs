@@ -19,7 +19,7 @@ pub struct TuningPlan {
     pub seats: usize,
     pub pairs: usize,
     has_opponents: bool,
-    /// Whether a step that plays no opponent still passes one over, as in a tuning of format 1.
+    /// Whether opponents are picked by step number, as in a tuning of format 1, and not in turn.
     pub takes_opponents_by_step: bool,
     /// The first deals test the result, and the search never plays them.
     pub test_deals: u64,

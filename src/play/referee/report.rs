@@ -30,7 +30,7 @@ pub struct Report {
     /// Whether the score is the one that marks a wrong answer. That is no fault in the results,
     /// since `failure_score` may be changed for a later report.
     pub is_wrong_answer: bool,
-    /// The end of a note on any fault, such as the referee's last words.
+    /// Text to append to the note of any fault, such as the referee's last output.
     pub remark: String,
     pub metrics: BTreeMap<String, f64>,
     pub capped: bool,

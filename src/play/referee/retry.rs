@@ -53,7 +53,7 @@ pub enum AttemptError {
 #[derive(Debug, Default)]
 pub struct FailedAttempt {
     pub message: String,
-    /// What it counts as if the agent turns out to be the cause. None if it can't be.
+    /// The fault to record if the agent turns out to be the cause. None if it can't be.
     pub cause: Option<Cause>,
     pub stdout: Tail,
     pub stderr: Tail,

@@ -28,7 +28,7 @@ pub struct Launcher {
     pub command: Command,
     /// None for one on each of its cores.
     pub threads: Option<usize>,
-    /// How long it is waited for while no worker is at work. None for one that waits in a queue.
+    /// How long to wait for it while no worker is running. None for one that waits in a queue.
     pub patience: Option<Duration>,
 }
 

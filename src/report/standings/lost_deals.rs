@@ -20,7 +20,7 @@ pub struct LostDeal {
     pub score: f64,
     pub other_score: f64,
     pub input: Option<String>,
-    /// It names the folder, which the rest of a summary is independent of.
+    /// The command that replays it. Unlike the rest of a summary, it depends on the folder.
     #[serde(skip)]
     pub replay: Option<String>,
 }

@@ -31,7 +31,8 @@ pub enum CommitState {
 /// The evidence on each commit after the start, in order.
 pub struct Bisection {
     pub states: Vec<CommitState>,
-    /// For "weaker than the start by the tolerance" against "equal to it".
+    /// Each commit's log-likelihood ratio of "weaker than the start by the tolerance" against
+    /// "equal to it".
     pub llrs: Vec<f64>,
 }
 

@@ -16,7 +16,7 @@ pub use self::pentanomial::Pentanomial;
 pub use self::seat_weights::seat_weights;
 use crate::model::{Fingerprint, VarietySource};
 
-/// What was not seen in n deals happens in fewer than so many in n, at 95%.
+/// The rule of three: an event not seen in n deals has a rate below this over n, at 95% confidence.
 pub const UNSEEN: f64 = 3.0;
 
 /// The allowed rates of false passes and false fails.

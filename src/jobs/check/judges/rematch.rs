@@ -20,7 +20,7 @@ pub struct Rematch {
     prices: Prices,
     /// Whether a stored forfeit is a lost game like any other.
     pub counts_forfeits: bool,
-    /// Why changed games can't be put down to the candidate, if something else has changed too.
+    /// Something else that has changed too, so that changed games can't be blamed on the candidate.
     pub confounder: Option<Error>,
     deals: u64,
     games: u64,
