@@ -17,9 +17,10 @@ const SCRIPTS: [&str; 13] =
 const IMPORTS: [&str; 7] =
     ["import", "from", "require", "require_relative", "include", "use", "using"];
 /// They count only through the program that is built from them.
-const COMPILED: [&str; 11] = ["c", "cc", "cpp", "cxx", "h", "hpp", "rs", "go", "zig", "cs", "lock"];
+pub const COMPILED: [&str; 11] =
+    ["c", "cc", "cpp", "cxx", "h", "hpp", "rs", "go", "zig", "cs", "lock"];
 /// Documents, and what topseed and other tools write about games.
-const UNREAD: [&str; 11] =
+pub const UNREAD: [&str; 11] =
     ["md", "rst", "html", "svg", "png", "jpg", "pdf", "tex", "log", "pgn", "xml"];
 const LIBRARY_FOLDERS: [&str; 5] =
     ["node_modules", "target", "venv", "site-packages", "__pycache__"];
@@ -217,7 +218,7 @@ fn scripts(folder: &Path) -> Vec<PathBuf> {
     found
 }
 
-pub(super) fn is_script(file: &Path) -> bool {
+pub fn is_script(file: &Path) -> bool {
     has_extension(file, &SCRIPTS)
 }
 
@@ -229,7 +230,7 @@ fn is_hidden(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
 }
 
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension()
         .is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }

@@ -97,7 +97,7 @@ impl Setup {
         let remote = registry.workers.clone().map(on_workers);
         let arena = match &remote {
             Some(remote) => remote.clone(),
-            None => files.watch(arena),
+            None => super::isolation::guard(files.watch(arena), registry, &manifest),
         };
         let (schedule, registry) = (Arc::new(manifest.schedule()?), registry.clone());
         Ok(Self { schedule, manifest, arena, files, remote, registry })

@@ -18,7 +18,7 @@ mod switch;
 mod teams;
 pub mod watched;
 
-pub use self::arena::{Arena, Details, Played};
+pub use self::arena::{Arena, Details, Played, is_stopped};
 pub use self::host::Host;
 pub use self::queue::{GameQueue, Next, Ticket};
 pub use self::referee::Referee;

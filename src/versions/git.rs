@@ -1,6 +1,7 @@
 //! Reading a repository through the `git` command. Nothing here writes to it.
 
 use std::ffi::OsStr;
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -96,29 +97,46 @@ impl Repository {
         self.ask(["rev-parse", &format!("{}^{{tree}}", self.commit(commit)?)])
     }
 
-    /// Whether the working tree's tracked files are known to be those of a commit.
-    pub fn is_at(&self, commit: &str) -> bool {
-        self.ask(["diff-index", "--quiet", commit, "--"]).is_ok()
-    }
-
     /// `path` is from the root.
     pub fn has(&self, commit: &str, path: &Path) -> bool {
         self.ask(["cat-file", "-e", &object(commit, path)]).is_ok()
     }
 
-    /// The working tree's files that git doesn't track, but for libraries and hidden ones.
-    pub fn untracked(&self) -> Vec<PathBuf> {
-        let libraries = [".*", "node_modules", "site-packages", "__pycache__", "target"];
-        let excluded = libraries.into_iter().flat_map(|pattern| ["--exclude", pattern]);
-        let listing = self.ask(["ls-files", "-z", "--others"].into_iter().chain(excluded));
-        listing.unwrap_or_default().split_terminator('\0').map(PathBuf::from).collect()
+    /// The paths that a command lists. Here and below, they are from the root.
+    fn list(&self, arguments: &[&str]) -> Vec<PathBuf> {
+        paths(self.ask(arguments))
     }
 
-    /// Those of some words that a commit's code or configs have, a line for each time.
-    pub fn mentions<'a>(&self, commit: &'a str, words: impl Iterator<Item = &'a str>) -> String {
-        let grep = ["grep", "-IFhow", "--no-color", "--no-line-number", "--no-column"].into_iter();
-        let places = [commit, "--", ":!*.md", ":!.*", ":!*/.*"];
-        self.ask(grep.chain(words.flat_map(|word| ["-e", word])).chain(places)).unwrap_or_default()
+    /// A commit's files and submodules.
+    pub fn files(&self, commit: &str) -> Vec<PathBuf> {
+        self.list(&["ls-tree", "-r", "-z", "--name-only", commit])
+    }
+
+    /// The working tree's files that git tracks.
+    pub fn tracked(&self) -> Vec<PathBuf> {
+        self.list(&["ls-files", "-z", "--recurse-submodules"])
+    }
+
+    /// The files and submodules that differ from a commit's, and those that were only touched.
+    pub fn maybe_changed(&self, commit: &str) -> Vec<PathBuf> {
+        self.list(&["diff-index", "-z", "--name-only", commit, "--"])
+    }
+
+    /// Those of some `files` that a checkout's own `.gitignore` files leave out.
+    pub fn ignored_in(&self, checkout: &Path, files: &[PathBuf]) -> Vec<PathBuf> {
+        let ask = || {
+            let mut list = tempfile::tempfile()?;
+            // git can't see in the checkout that a path is a folder's, and looks beyond no link.
+            for file in files {
+                let is_folder = self.root.join(file).is_dir() && !checkout.join(file).is_symlink();
+                write!(list, "{}{}\0", file.display(), if is_folder { "/" } else { "" })?;
+            }
+            list.rewind()?;
+            let mut git = git(checkout);
+            git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", checkout).stdin(list);
+            io::Result::Ok(answer(git.args(["check-ignore", "-z", "--stdin", "--no-index"])))
+        };
+        ask().map(paths).unwrap_or_default()
     }
 
     /// The text of a file, by its path from the root. None if the commit lacks it.
@@ -147,6 +165,10 @@ impl Repository {
     pub fn export(&self, commit: &str, folder: &Path) -> Result<()> {
         export(&self.git_dir, &self.root, commit, folder)
     }
+}
+
+fn paths(listing: Result<String>) -> Vec<PathBuf> {
+    listing.unwrap_or_default().split_terminator('\0').map(PathBuf::from).collect()
 }
 
 fn object(commit: &str, path: &Path) -> String {

@@ -1,11 +1,14 @@
 //! Agents from git: `build`, and `NAME@REV`.
 //!
 //! A version is built once, in a checkout of its own in the cache, and runs there. So it reads its
-//! own modules and data, and never today's.
+//! own modules and data, and not "today's", those of the working tree. `watch`, `decoys` and `compare`
+//! show a job when it doesn't.
 
 mod build;
 mod cache;
 mod cargo;
+pub mod compare;
+pub mod decoys;
 mod git;
 mod launcher;
 mod pin;

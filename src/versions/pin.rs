@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use topseed_games::suggest;
 
 use super::git::{Repository, abbreviated};
-use super::{cargo, is_installed};
+use super::{cargo, decoys, is_installed};
 use crate::base::error::{Result, bail};
 use crate::base::files;
 use crate::config::{CLOCK_OPTION, Checkout, Config, EXEC, Entrant, Places, Version};
@@ -112,7 +112,7 @@ pub fn settle_paths(agent: &mut Entrant, checkout: &Checkout) -> Result<()> {
     let today = std::path::absolute(Path::new(".").join(agent.folder())).unwrap_or_default();
     let own = checkout.base.join(agent.dir.as_deref().unwrap_or(""));
     if let Some(program) = agent.command.first_mut()
-        && !own.join(&program).exists()
+        && !decoys::has(&own, Path::new(program))
         && is_installed(&today, Path::new(program))
     {
         *program = today.join(&program).display().to_string();
@@ -125,7 +125,7 @@ pub fn settle_paths(agent: &mut Entrant, checkout: &Checkout) -> Result<()> {
     point_into_checkout(agent, working_tree, |path| {
         let is_hidden = path.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
         let is_program = !is_hidden && Some(working_tree.join(path)) == program;
-        !is_installed(working_tree, path) && (is_program || root.join(path).exists())
+        !is_installed(working_tree, path) && (is_program || decoys::has(root, path))
     })
 }
 

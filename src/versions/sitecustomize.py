@@ -44,12 +44,21 @@ def installed_from(library):
             yield from (os.path.join(project, "src"), project)
 
 
+def is_own(folder):
+    """Whether the checkout has a folder. A link dated 1 is a decoy, and must not be followed."""
+    way = CHECKOUT
+    for name in os.path.relpath(folder, CHECKOUT).split(os.sep):
+        way = os.path.join(way, name)
+        if os.path.islink(way) and os.lstat(way).st_mtime == 1:
+            return False
+    return os.path.isdir(folder)
+
+
 def redirected(entry):
     """An entry of the import path, after the checkout's twins of what it leads to."""
     sources = [entry, *installed_from(entry)] if os.path.isdir(entry) else [entry]
-    return [
-        folder for folder in map(twin, sources) if folder and os.path.isdir(folder)
-    ] + [entry]
+    twins = filter(None, map(twin, sources))
+    return [*filter(is_own, twins), entry]
 
 
 sys.path[:] = [

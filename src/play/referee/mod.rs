@@ -83,6 +83,13 @@ impl Referee {
         std::iter::successors(after(0), |&count| after(count)).last().map(u64::from)
     }
 
+    /// Plays a game, and doesn't try again if that gives no result.
+    pub fn play_once(&self, fixture: &Fixture, stop: &AtomicBool) -> Option<Played> {
+        let report = self.attempt(fixture, false, &|| super::is_stopped(stop)).ok()?;
+        let name = |seat: usize| &*self.config.agents[usize::from(fixture.agents[seat])].name;
+        Some(report.into_played(fixture, name))
+    }
+
     fn solo_agent(&self, fixture: &Fixture) -> &str {
         &self.config.agents[usize::from(fixture.agents[0])].name
     }

@@ -1,6 +1,8 @@
 //! Agents from git: `build`, `NAME@REV` and the cache.
 
 mod bisect;
+#[cfg(target_os = "linux")]
+mod isolation;
 mod workflow;
 
 use std::fs;
