@@ -15,10 +15,12 @@ use crate::store::history::{HistoryEntry, Quantity};
 /// The name of a run's game, or else the command that plays it.
 pub fn game_name(config: &Config) -> String {
     let command = config.referee.as_ref().or(config.host.as_ref());
-    config
-        .task_name()
-        .or(command.map(|words| publishable(&command_line(words))))
-        .unwrap_or_default()
+    let of_command = |words: &Vec<String>| match &words[..] {
+        // The Python package's host is given its game's name.
+        [_, _, module, _, _, name] if module == "topseed._worker" => name.clone(),
+        _ => publishable(&command_line(words)),
+    };
+    config.task_name().or(command.map(of_command)).unwrap_or_default()
 }
 
 /// An entry for each agent that has an estimate.

@@ -266,12 +266,12 @@ impl Display for RankingNotice {
                 describe(cases)
             ),
             Self::ZeroScore { cases } => {
-                let is_zero = cases.iter().any(|case| case.has_zero);
-                let (score, testers) = if is_zero { (0, "AtCoder") } else { (-1, "Topcoder") };
+                let score = if cases.iter().any(|case| case.has_zero) { 0 } else { -1 };
                 write!(
                     f,
-                    "{}. That is how {testers}'s testers mark a wrong answer. Add --failure-score={score} \
-                     to count such games as forfeits, or --zero-is-real if it is a true score.",
+                    "{}. Some programs give that score for a wrong answer or a failed game. Add \
+                     --failure-score={score} to count such games as forfeits, or --zero-is-real if \
+                     it is a true score.",
                     describe(cases)
                 )
             }
