@@ -227,3 +227,29 @@ def test_a_run_is_resumed_with_another_batch_size():
 
     run(GAME, agents(16), games=10, out="run")
     assert run(GAME, agents(3), out="run", resume=True).games.equals(run(GAME, agents(16)).games)
+
+
+def drawing_agents():
+    """Each reaches the global generator of `random` by another way."""
+
+    def with_an_attribute(*_):
+        return with_an_attribute.draw()
+
+    with_an_attribute.draw = random.random
+    table = {"draw": random.random}
+    return {
+        "attribute": with_an_attribute,
+        "default": lambda *_, draw=random.random: draw(),
+        "table": lambda *_: table["draw"](),
+        "import": lambda *_: __import__("random").random(),
+        "eval": lambda *_: eval("__import__('random').random()"),
+    }
+
+
+@pytest.mark.parametrize("draw", drawing_agents().values(), ids=drawing_agents())
+def test_the_global_generators_are_seeded_however_an_agent_reaches_them(draw):
+    def play(draw):
+        agents = {"a": lambda _, legal, rng: legal[draw() < 0.5], "b": first}
+        return run(ts.openspiel("kuhn_poker"), agents).games
+
+    assert play(draw).equals(play(lambda: random.random()))

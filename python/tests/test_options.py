@@ -1,5 +1,6 @@
 """`debug`, `retry_illegal`, `void_on`, and notes on moves."""
 
+import csv
 import json
 import os
 import random
@@ -163,3 +164,35 @@ def test_a_time_is_a_number_of_seconds(key):
         return json.loads(result.files["run.json"])["config"][key]
 
     assert stored(0.25) == stored("250ms")
+
+
+def test_messages_and_histories_speak_of_the_python_call(capsys):
+    lake, pole = ts.gymnasium("FrozenLake-v1"), ts.gymnasium("CartPole-v1")
+    ts.run(lake, [ts.random], games=4, history="history.csv", label="v1", formats="none")
+    (entry,) = csv.DictReader(Path("history.csv").read_text().splitlines())
+    assert entry["game"] == "FrozenLake-v1"
+    ts.check(lake, [ts.random], games=4, against="baseline", update=True)
+    with pytest.raises(ts.Error, match="the game is FrozenLake-v1 in the stored run, but CartPole"):
+        ts.check(pole, [ts.random], against="baseline")
+    with pytest.raises(ts.Error, match="debug=True"):
+        ts.check("connect4", candidate=ts.lazy(open, "missing"), baseline="random")
+    with pytest.raises(ts.Error, match="did you mean `in_flight`"):
+        ts.run(pole, [ts.random], inflight=4)
+    ts.run(ts.game(lambda _, seed: 1 / (seed % 7), seats=1), [ts.random], games=30, formats="none")
+    assert "Only a run with `out` can be resumed" in capsys.readouterr().err
+
+
+def test_an_episode_that_earns_nothing_is_not_taken_for_a_failure(capsys):
+    def make():
+        import gymnasium
+
+        class Doubled(gymnasium.Wrapper):
+            def step(self, action):
+                seen, reward, *rest = self.env.step(action)
+                return seen, 2 * reward, *rest
+
+        return Doubled(gymnasium.make("FrozenLake-v1"))
+
+    result = ts.run(ts.gymnasium(make), [ts.random], games=400, formats="none")
+    assert set(result.games.score) == {0, 2}
+    assert "zero_is_real" not in capsys.readouterr().err

@@ -1,10 +1,13 @@
 """`ts.workers` keeps processes and models, and never a stale one."""
 
 import os
+import sqlite3
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
+import numpy as np
 import pytest
 from players import constant, first, highest_number
 
@@ -99,3 +102,164 @@ def test_a_model_that_python_does_not_open_is_loaded_again_too(build, tmp_path, 
             Path("net.onnx").write_text(str(move))
             result = ts.run(SOLO, {"a": ts.lazy(build, "net")}, games=2, formats="none")
             assert set(result.games.score) == {move}
+
+
+# `read` leaves no trace: it raises no audit event, and maps the file only for a moment.
+EXTENSION = """
+#include <Python.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+
+static PyObject *mapped(PyObject *self, PyObject *path) {
+    int file = open(PyUnicode_AsUTF8(path), O_RDONLY);
+    char *text = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, file, 0);
+    long digit = *text - '0';
+    munmap(text, 1);
+    close(file);
+    return PyLong_FromLong(digit);
+}
+
+static PyObject *once(PyObject *self, PyObject *path) {
+    static PyObject *first;
+    return Py_NewRef(first = first ? first : mapped(self, path));
+}
+
+static PyObject *stream(PyObject *self, PyObject *path) {
+    FILE *file = fopen(PyUnicode_AsUTF8(path), "r");
+    long digit = fgetc(file) - '0';
+    fclose(file);
+    return PyLong_FromLong(digit);
+}
+
+static PyMethodDef functions[] = {
+    {"read", mapped, METH_O}, {"read_once", once, METH_O}, {"stream", stream, METH_O}, {NULL}};
+static PyModuleDef module = {PyModuleDef_HEAD_INIT, "engine", NULL, -1, functions};
+PyMODINIT_FUNC PyInit_engine(void) { return PyModule_Create(&module); }
+"""
+# A library in pure Python that finds its model by itself, at the first move.
+WRAPPER = """
+class Net:
+    move = None
+
+    def __call__(self, *_):
+        if self.move is None:
+            import engine
+            self.move = engine.stream("net" + ".bin")
+        return self.move
+"""
+# Each is the module `brain`, whose `build` returns an agent.
+BRAINS = {
+    "built": "def build(): return constant(engine.read(path()))",
+    "renamed": "from engine import read\ndef build(): return constant(read(path()))",
+    "threaded": "def build(): return constant(Pool().submit(later).result())\n"
+    "def later(): return engine.read(path())",
+    "imported": "MOVE = engine.read(path())\ndef build(): return constant(MOVE)",
+    "imported by a function": "def read(): return engine.read(path())\nMOVE = read()\n"
+    "def build(): return constant(MOVE)",
+    "played": "def build():\n held = []\n"
+    " return lambda *_: (held or held.append(engine.read(path())) or held)[0]",
+    "cached": "@cache\ndef read(): return engine.read(path())\ndef build(): return lambda *_: read()",
+    "cached from Python": "@cache\ndef build(): return constant(int(open(path()).read()))",
+    "kept in the module": "KEPT = {}\n"
+    "def build(): return lambda *_: KEPT.setdefault(path(), engine.read(path()))",
+    "by a library": "import wrapper\ndef build(): return wrapper.Net()",
+    "by ctypes": "import ctypes\ndef build():\n c, text = ctypes.CDLL(None), ctypes.c_byte()\n"
+    " c.read(c.open(path().encode(), 0), ctypes.byref(text), 1)\n return constant(text.value - 48)",
+    "opened to write too": "def build(): return constant(int(open(path(), 'r+').read()))",
+}
+BRAIN = """
+from concurrent.futures import ThreadPoolExecutor as Pool
+from functools import cache
+import engine
+from players import constant
+def path(): return ".".join(["net", "bin"])
+"""
+
+
+@pytest.fixture(scope="module")
+def libraries(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed") / "site-packages"
+    folder.mkdir()
+    (folder / "engine.c").write_text(EXTENSION)
+    (folder / "wrapper.py").write_text(WRAPPER)
+    flags = ["-shared", "-fPIC", "-I", sysconfig.get_path("include")]
+    subprocess.run(["cc", *flags, "engine.c", "-o", "engine.so"], cwd=folder, check=True)
+    return folder
+
+
+def build_from_brain():
+    import brain
+
+    return brain.build()
+
+
+def played(factory, *arguments):
+    result = ts.run(SOLO, {"a": ts.lazy(factory, *arguments)}, games=2, formats="none")
+    (score,) = set(result.games.score)
+    return score
+
+
+def assert_follows_its_file(brain, monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
+    Path("brain.py").write_text(BRAIN + brain)
+    with ts.workers(1):
+        for move in (3, 4, 5):
+            Path("net.bin").write_text(str(move))
+            assert played(build_from_brain) == move
+
+
+@pytest.mark.parametrize("brain", BRAINS.values(), ids=BRAINS)
+def test_a_file_that_native_code_reads_is_never_stale(brain, libraries, monkeypatch):
+    monkeypatch.syspath_prepend(libraries)
+    assert_follows_its_file(brain, monkeypatch)
+
+
+def test_a_file_that_the_users_own_extension_remembers_is_never_stale(libraries, monkeypatch):
+    Path("engine.so").write_bytes((libraries / "engine.so").read_bytes())
+    assert_follows_its_file("def build(): return constant(engine.read_once(path()))", monkeypatch)
+
+
+def test_a_model_follows_a_database_and_a_file_that_it_only_looks_for():
+    def from_a_database():
+        (move,) = sqlite3.connect("moves" + os.extsep).execute("select move from moves").fetchone()
+        return constant(move)
+
+    with ts.workers(1):
+        for move in (3, 4):
+            with sqlite3.connect("moves" + os.extsep) as moves:
+                moves.executescript(
+                    f"drop table if exists moves; create table moves as select {move} move"
+                )
+            assert played(from_a_database) == move
+        for exists in (0, 1):
+            assert played(lambda: constant(int(Path("net").with_suffix(".pt").exists()))) == exists
+            Path("net.pt").touch()
+
+
+def test_a_model_that_changed_as_it_played_starts_each_call_anew():
+    def build():
+        moves = []
+        return lambda *_: moves.append(0) or int(len(moves) > 3)
+
+    with ts.workers(1):
+        assert [played(build) for _ in range(3)] == [0, 0, 0]
+
+
+def from_numpy(stem):
+    with open("builds", "a") as builds:
+        print(stem, os.getpid(), file=builds)
+    weights = np.load(f"{stem}.npz")["weights"] + np.load(f"{stem}.npy")
+    return lambda observations, *_: [int(weights.argmax())] * len(observations)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells what the games read")
+def test_a_numpy_model_is_kept_until_its_file_changes():
+    np.savez("net.npz", weights=np.zeros(5000))
+    agents = {"a": ts.batched(ts.lazy(from_numpy, "net"))}
+    with ts.workers(1):
+        for move in (3, 4):
+            np.save("net.npy", np.arange(5000) == move)
+            for _ in range(3):
+                result = ts.run(ts.gymnasium("Taxi-v4"), agents, games=2, formats="none")
+                assert set(result.games.score) == {-200 if move == 3 else -2000}
+    assert len(builds()) == 2

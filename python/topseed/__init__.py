@@ -8,7 +8,9 @@
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+
+# As `typing` has it. The processes that each call starts don't all need that module.
+TYPE_CHECKING = False
 
 if TYPE_CHECKING:
     from ._public import *
@@ -17,7 +19,10 @@ else:
     def __getattr__(name):
         if name.startswith("_") and name not in ("__all__", "__version__"):
             raise AttributeError(f"module 'topseed' has no attribute {name!r}")
-        value = globals()[name] = getattr(import_module("._public", __name__), name)
+        # An agent calls these on its clock, and a worker has loaded their module already.
+        is_for_agents = name in ("count", "eval", "note", "random", "seat")
+        home = import_module("._agents" if is_for_agents else "._public", __name__)
+        value = globals()[name] = getattr(home, name)
         return value
 
     def __dir__():

@@ -45,7 +45,7 @@ class Batched:
     size: int
 
     def _topseed_identity(self) -> Any:
-        """The size changes no game, so a run may be resumed with another."""
+        """What is fingerprinted. The size changes no game, so a run may resume with another."""
         return self.agent
 
     def __call__(self, observation: Any, legal: Any, rng: Random) -> Any:
@@ -157,7 +157,7 @@ def count(name: str, amount: Any = 1) -> None:
 
 
 def _by_game(value: Any) -> list[tuple[dict[str, Any], Any]]:
-    """Outside a game there are none, so that an agent runs unchanged in a training loop."""
+    """Each game's notes, with its part of `value`. Outside a game, as in training, none."""
     moving = own_turn.get()
     if moving.seat is None:
         return []

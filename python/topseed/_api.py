@@ -9,12 +9,12 @@ from typing import Any
 from . import _checkpoints, _native, _tables
 from ._environments import Environment, as_suite
 from ._errors import Error
+from ._files import OUT
 from ._flags import flags
 from ._job import Job
 from ._native import Game
 from ._pool import session, shared_workers
 from ._results import Result, Verdict, read_folder
-from ._session import OUT
 
 AnyGame = Environment | Game | str | Sequence[Environment | Game | str] | Mapping[str, Environment]
 Agents = Mapping[str, Any] | Sequence[Any]
@@ -43,6 +43,7 @@ def run(
     if out is None and (options.get("resume") or options.get("redo")):
         raise Error("there is nothing to resume without `out`; name the run's folder")
     suite = as_suite(game)
+    options = _with_real_zeros(options) if _has_episodes(suite) else options
     named = agents if isinstance(agents, Mapping) else {}
     has_checkpoints = any(isinstance(agent, _checkpoints.Checkpoints) for agent in named.values())
     if has_checkpoints and suite and all(task.is_solo for task in suite):
@@ -63,6 +64,16 @@ def run(
             arguments = ["report", *flags("report", shown), "--", str(folder)]
             finished = command.execute(arguments, progress=False)
         return Result(read_folder(folder), finished.output)
+
+
+def _has_episodes(suite: list[Environment]) -> bool:
+    return bool(suite) and all(task.is_solo and task.has_returns for task in suite)
+
+
+def _with_real_zeros(options: dict[str, Any]) -> dict[str, Any]:
+    """The options for episodes. One that earns 0 has not failed, so no warning should say so."""
+    is_asked = options.get("failure_score") is not None or options.get("lower_is_better")
+    return options if is_asked else {"zero_is_real": True} | options
 
 
 def _run_experiment(
@@ -140,6 +151,7 @@ def check(
             arguments = flags("check", options | roles | {"json": True})
             finished = command.execute(["check", *arguments], progress)
         else:
+            options = _with_real_zeros(options) if _has_episodes(as_suite(game)) else options
             job = Job(command, game, options | {"out": out})
             job.add_all(agents)
             names = {role: job.add_role(role, agent) for role, agent in roles.items()}
@@ -157,6 +169,8 @@ def report(source: Any, /, *more: Any, out: Folder | None = None, **options: Any
     with session() as command:
         folder = command.folder / OUT if out is None else Path(out)
         paths = _tables.results_paths([source, *more], command.folder)
+        if all(map(_tables.is_npz, [source, *more])):
+            options = _with_real_zeros(options)
         options = _tables.with_scale_file(options, command.folder) | {"out": folder}
         arguments = [*flags("report", options), "--", *map(str, paths)]
         finished = command.execute(["report", *arguments], progress=False)
@@ -165,7 +179,7 @@ def report(source: Any, /, *more: Any, out: Folder | None = None, **options: Any
 
 
 def _games_in(source: Path) -> dict[str, bytes]:
-    """A report has no games of its own, so they are those of its run folder or table."""
+    """The games and forfeits of a report's run folder or table. A report stores none."""
     if source.suffix == ".csv" and source.is_file():
         return {"results.csv": source.read_bytes()}
     tables = [source / "results.csv", source / FORFEITS]

@@ -43,7 +43,7 @@ class Checkpoints:
         return runs
 
     def as_sweep(self, task: str) -> Any:
-        """Where agents meet each other, each checkpoint is an agent of one tournament."""
+        """One run's checkpoints by step, as the agents of one tournament."""
         (_, by_step), *others = self.by_run(task).items()
         if others:
             raise Error(
@@ -89,7 +89,7 @@ class Part:
             yield [*roles, "", "ERROR"] if game["fault"] else [*roles, game["score"], "OK"]
 
     def forfeits(self, played: Result) -> list[list[str]]:
-        """Under `NOTE_HEADINGS`."""
+        """Its forfeits, under `NOTE_HEADINGS`."""
         return [[*roles, game["note"]] for roles, game in self._read(played.files["forfeits.csv"])]
 
     def _read(self, table: bytes) -> Iterator[tuple[list[str], dict[str, str]]]:
@@ -106,7 +106,7 @@ class Part:
 
 
 def parts(games: list[Environment], agents: Mapping[str, Any]) -> list[Part]:
-    """An agent that is no set of checkpoints, such as a random one, has neither runs nor steps."""
+    """Each training run on each task. Any other agent is one part, with no run or step."""
     found = []
     for game in games:
         for name, agent in agents.items():

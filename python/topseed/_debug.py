@@ -85,7 +85,7 @@ def _listening(session: Session, requests: "SimpleQueue[Any]") -> Iterator[None]
 
 @contextmanager
 def _own_generators() -> Iterator[None]:
-    """Each game seeds the global generators, which the caller's training also draws from."""
+    """Puts back the caller's global generators, which each game seeds."""
     restore = _save_generators()
     try:
         yield
@@ -94,7 +94,7 @@ def _own_generators() -> Iterator[None]:
 
 
 def _save_generators() -> Callable[[], None]:
-    """Returns what puts them back."""
+    """Returns a function that puts the global generators back as they are now."""
     numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
     python_state = random.getstate()
     numpy_state = numpy and numpy.random.get_state()

@@ -22,6 +22,8 @@ class Environment:
     rules: Lazy
     is_solo: bool = False
     """Whether it is known to have one seat."""
+    has_returns: bool = True
+    """Whether its scores are sums of rewards, so that 0 or -1 never marks a failed game."""
 
 
 def as_suite(game: Any) -> list[Environment]:
@@ -92,7 +94,7 @@ def game(play: Callable[[Sequence[Any], int], Any], seats: int = 2) -> Environme
     if not callable(play):
         raise TypeError(f"ts.game needs a function play(agents, seed), not {play!r}")
     name = getattr(play, "__name__", type(play).__name__)
-    return Environment(name, Lazy(Function, (play, seats)), is_solo=seats == 1)
+    return Environment(name, Lazy(Function, (play, seats)), is_solo=seats == 1, has_returns=False)
 
 
 def _require(module: str, package: str) -> None:
@@ -101,7 +103,7 @@ def _require(module: str, package: str) -> None:
 
 
 def _with_options(name: str, options: dict[str, Any]) -> str:
-    """Only plain values are shown, since the name must be the same in every run."""
+    """A game's name with its options. Only plain values are shown, so that it never varies."""
     plain = (str, int, float, list, tuple)
     shown = [
         f"{key}={value}"

@@ -19,13 +19,14 @@ from ._agents import Batched, Lazy
 from ._modules import LIBRARIES, is_library_file, read_code
 from ._secrets import is_secret, secrets_in_environment, without_secrets
 
-# `plain_values` looks no further, so that it is quick for any model.
+PLAIN = (str, bytes, int, float, os.PathLike, type(None))
+# `held_values` looks no further, so that it is quick for any model.
 MOST_VALUES = 20_000
 LARGEST_ARRAY_BYTES = 1 << 18
 
 
 def fingerprint(value: Any, with_secrets: bool = False) -> str:
-    """Secrets are left out, since an agent whose key was rotated is still the same agent."""
+    """A hash of a value. Secrets are left out, since a new key makes no new agent."""
     digest = blake2b(digest_size=16)
     # Each object is kept, so that its id is not used again.
     seen: dict[int, Any] = {}
@@ -47,7 +48,7 @@ def fingerprint(value: Any, with_secrets: bool = False) -> str:
 
 
 def fingerprint_sources(modules: Iterable[str], paths: Iterable[Any]) -> dict[str, str]:
-    """Of the user's modules and scripts that an agent loads as it runs, and all that they import."""
+    """Hashes of the user's modules and scripts that an agent loads, and of their imports."""
     scripts = [os.fspath(path) for path in paths if isinstance(path, (str, os.PathLike))]
     waiting = [(path, "") for path in scripts if path.endswith(".py") and os.path.isfile(path)]
     waiting += filter(None, map(_find_source, modules))
@@ -64,22 +65,24 @@ def fingerprint_sources(modules: Iterable[str], paths: Iterable[Any]) -> dict[st
 
 def plain_values(value: Any) -> list[Any]:
     """The numbers, strings and small arrays that an agent holds, outside any library's objects."""
-    waiting, seen, found = [value], set(), []
-    for item in islice(waiting, MOST_VALUES):
-        if isinstance(item, (str, bytes, int, os.PathLike, type(None))):
-            found.append(item)
-        elif isinstance(item, float):
-            # A NaN equals nothing, but its text does.
-            found.append(repr(item))
-        elif id(item) not in seen:
+    # A NaN equals nothing, but its text does.
+    values = (item for item in held_values(value) if isinstance(item, PLAIN))
+    return [repr(item) if isinstance(item, float) else item for item in values]
+
+
+def held_values(value: Any) -> list[Any]:
+    """All that an agent holds or its code names. A library's objects are not looked into."""
+    found, seen = [value], set()
+    for item in islice(found, MOST_VALUES):
+        if not isinstance(item, PLAIN) and id(item) not in seen:
             seen.add(id(item))
             with suppress(Exception):
-                waiting += _own_parts(item)
-    return found
+                found += _own_parts(item)
+    return found[:MOST_VALUES]
 
 
 def _own_parts(item: Any) -> list[Any]:
-    if isinstance(item, (list, tuple, deque, set)):
+    if isinstance(item, (list, tuple, deque, set, frozenset)):
         return [len(item), *islice(item, MOST_VALUES)]
     if isinstance(item, dict):
         return [len(item), *islice(item.items(), MOST_VALUES)]
@@ -171,7 +174,7 @@ def _names(code: CodeType) -> list[str]:
 
 
 def _is_installed(item: Any) -> bool:
-    """A library's code is known by its name alone."""
+    """Whether a class or a function is a library's, which is then known by its name alone."""
     if item.__module__ == "__main__":
         return False
     module = sys.modules.get(item.__module__)

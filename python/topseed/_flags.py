@@ -11,6 +11,9 @@ from ._errors import Error
 
 SEPARATORS = {"bounds": ",", "formats": ",", "size": "x"}
 LAUNCHERS = ("worker", "slurm")
+PLAY_KEYWORDS = ("debug", "in_flight", "retry_illegal", "void_on")
+# Flags that no message should suggest to a Python caller.
+UNUSABLE = {*LAUNCHERS, "account", "agent", "game", "host", "json", "mem", "partition", "time"}
 
 
 def flags(command: str, options: Mapping[str, Any]) -> list[str]:
@@ -22,12 +25,9 @@ def flags(command: str, options: Mapping[str, Any]) -> list[str]:
                 "this machine; leave it out, or give each machine a `shard` of a run"
             )
         if key not in keywords:
-            similar = get_close_matches(key, keywords, n=1)
-            fix = (
-                f"did you mean `{similar[0]}`?"
-                if similar
-                else f"use: {', '.join(sorted(keywords))}"
-            )
+            known = {*keywords, *(PLAY_KEYWORDS if command != "report" else ())} - UNUSABLE
+            similar = get_close_matches(key, known, n=1)
+            fix = f"did you mean `{similar[0]}`?" if similar else f"use: {', '.join(sorted(known))}"
             raise Error(f"ts.{command} has no keyword `{key}`; {fix}")
     return [flag for key, value in options.items() for flag in _flags(key, value, keywords[key])]
 

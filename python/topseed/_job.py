@@ -16,11 +16,12 @@ from . import _agents, _native, _play_options, _sweeps
 from ._checkpoints import Checkpoints
 from ._environments import as_suite
 from ._errors import Error
+from ._files import CALLER, CONFIG
 from ._fingerprint import fingerprint
 from ._flags import flags
 from ._native import Game
 from ._pool import worker_count
-from ._session import CONFIG, Finished, Session, python
+from ._session import Finished, Session, python
 
 # Options under which a later call compares its agents and its game with this call's.
 STORING = ("out", "against", "history")
@@ -137,7 +138,7 @@ class Job:
         """Writes the config if one is needed, and returns the arguments that name it."""
         if not self.settings and not self.agents:
             return []
-        (self.folder / "caller.json").write_text(json.dumps(settings_of_workers))
+        (self.folder / CALLER).write_text(json.dumps(settings_of_workers))
         keys = json.dumps(self.settings | {"agents": self.agents}, default=_plain)
         try:
             (self.folder / CONFIG).write_text(_native.config_text(keys), encoding="utf-8")

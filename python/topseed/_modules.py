@@ -92,7 +92,7 @@ class Reach:
                 self.see(sys.modules[name])
 
     def take_new(self) -> list[Variable]:
-        """Those found since the last call."""
+        """The variables that were found since this was last asked."""
         for owner in self._owners:
             for name, value in list(vars(owner).items()):
                 if name in self._names and not name.startswith("__") and _is_data(owner, value):
@@ -234,7 +234,7 @@ def is_library_file(path: str) -> bool:
 
 
 def is_importable(module: ModuleType) -> bool:
-    """pytest, for one, can load a module that no worker could import."""
+    """Whether a worker could import a module. pytest, for one, loads some that it couldn't."""
     if not str(getattr(module, "__file__", "")).endswith(".py"):
         return True
     return any(finder.find_spec(_package(module.__name__), None) for finder in sys.meta_path)

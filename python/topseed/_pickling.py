@@ -100,7 +100,7 @@ class SentValue:
     """The caller's value of a module's variable."""
 
     digest: str
-    """Of its pickle. If it has none, its fingerprint."""
+    """The hash of its pickle. If it has none, its fingerprint."""
     file: str | None = None
     problem: str = ""
     """Why it has no pickle."""
@@ -113,7 +113,7 @@ class Parcel:
     pickle: bytes
     variables: dict[Variable, SentValue]
     libraries: list[str]
-    """Those with a global generator that its code imports as it runs: too late to be seeded."""
+    """Libraries with a global generator that its code imports in play, too late for seeding."""
 
     def open(self) -> Any:
         for library in self.libraries:
@@ -193,6 +193,10 @@ class Receiver:
                 self._adopt(variable, sent)
                 self._adopted.add(variable)
         return parcel
+
+    def modules(self) -> set[str]:
+        """The modules that have been given the caller's values."""
+        return {variable.module for variable in self._adopted}
 
     def _adopt(self, variable: Variable, sent: SentValue) -> None:
         own = variable.get()

@@ -19,7 +19,7 @@ class _Pool:
         self._started_in: object = None
 
     def session(self) -> Session:
-        """Workers have the folder and the environment that they started with."""
+        """The shared session: a new one if the current folder or the environment has changed."""
         surroundings = os.getcwd(), dict(os.environ)
         if self._session and (surroundings != self._started_in or not self._session.is_ready):
             self.close()
@@ -55,7 +55,7 @@ def workers(count: int | None = None) -> Iterator[None]:
 
 @contextmanager
 def shared_workers() -> Iterator[None]:
-    """Those of an enclosing `workers`, or else new ones."""
+    """Uses the workers of an enclosing `workers`, or else new ones."""
     if _current.get():
         yield
     else:
@@ -70,7 +70,7 @@ def worker_count() -> int | None:
 
 @contextmanager
 def session(alone: bool = False) -> Iterator[Session]:
-    """For one call: that of the enclosing `workers` if it is free, or else one of its own."""
+    """A call's session: that of the enclosing `workers` if it is free, or else a new one."""
     pool = _current.get()
     if alone or not pool or pool.process != os.getpid() or not pool.lock.acquire(blocking=False):
         own = Session(keeps_workers=False)

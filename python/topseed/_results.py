@@ -20,7 +20,7 @@ HEADLINES = {"pass": "Passed", "fail": "Failed", "inconclusive": "Inconclusive"}
 
 
 def read_folder(folder: Path) -> dict[str, bytes]:
-    """Only what topseed wrote there. The rest is the user's, and may be large or secret."""
+    """The files that topseed wrote in a folder. The user's own may be large or secret."""
     return {name: (folder / name).read_bytes() for name in sorted(_native.own_files(folder))}
 
 
@@ -63,7 +63,7 @@ class Files:
         return str(config.get("game") or config.get("task"))
 
     def _frame(self, name: str) -> Any:
-        """A suite's table is those of its tasks, with a column `task`."""
+        """A CSV file as a DataFrame. For a suite, those of its tasks, with a column `task`."""
         pandas = _pandas()
         tasks = {path.split("/")[1]: path for path in self.files if path.endswith(f"/{name}")}
         if name not in self.files and "suite.json" in self.files and tasks:

@@ -11,7 +11,7 @@ LOCK = "session.lock"
 
 
 class Scratch:
-    """The caller and the command's process each remove it when the other has gone.
+    """A temporary folder. The caller and the command each remove it when the other has gone.
 
     If both are killed at once, the next session finds its lock free, and removes it.
     """

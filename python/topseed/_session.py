@@ -15,14 +15,17 @@ from typing import Any
 
 from . import _native
 from ._errors import Error
+from ._files import CONFIG, OUT, OUTPUT, WARNINGS
 from ._scratch import LOCK, Scratch
-from ._worker.command import OUTPUT, WARNINGS, WIND_UP_SECONDS
-
-# Within a session's folder.
-CONFIG = "topseed.toml"
-OUT = "out"
+from ._worker.command import WIND_UP_SECONDS
 
 INTERRUPTED = 130
+HOST_COMMAND = r"\S+ -m topseed\._worker host \S+ "
+REWORDINGS = [
+    (rf"`host` is {HOST_COMMAND}(.*), but {HOST_COMMAND}", r"the game is \1, but "),
+    (r"Try it with `topseed probe`", "Find the cause with debug=True"),
+    (r'Finish it with: resume=True, out="result.files"', "Only a run with `out` can be resumed."),
+]
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ class Session:
         return Finished(code, self._without_folder(output))
 
     def clear(self) -> None:
-        """Removes a call's files. Those of the workers stay, as they do."""
+        """Removes a call's files, but not those that the workers still use."""
         for path in self.folder.iterdir():
             if path.is_dir():
                 shutil.rmtree(path, ignore_errors=True)
@@ -86,7 +89,7 @@ class Session:
         self._send(None)
 
     def close(self) -> None:
-        """A command that is still running saves its finished games, and ends its workers."""
+        """Ends the session. A command that is still running first saves its finished games."""
         try:
             self.interrupt()
             self._child.communicate(timeout=WIND_UP_SECONDS + 5)
@@ -103,7 +106,7 @@ class Session:
                 self._child.stdin.flush()
 
     def _workers_warnings(self) -> list[str]:
-        """Each worker gives the same ones."""
+        """Takes the workers' warnings, each once."""
         path = self.folder / WARNINGS
         lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
         path.unlink(missing_ok=True)
@@ -137,10 +140,14 @@ class Session:
         return self._child.wait() or 2, "\n".join(problem).strip(), unshown
 
     def _for_caller(self, message: str) -> str:
-        return _native.with_keywords(self._without_folder(message))
+        """A message of the command's, in the terms of a Python call."""
+        message = _native.with_keywords(self._without_folder(message))
+        for pattern, replacement in REWORDINGS:
+            message = re.sub(pattern, replacement, message)
+        return message
 
     def _without_folder(self, text: str) -> str:
-        """The session's folder is gone by the time that anyone could look at it."""
+        """Removes the session's folder from paths, as it is gone before anyone can look."""
         if self.folder.name not in text:
             return text
         text = text.replace(str(self.folder), self.folder.name)
@@ -167,7 +174,7 @@ def _environment() -> dict[str, str]:
 
 
 def _event(line: str) -> Any:
-    """A line that is no event is from a panic."""
+    """A line of the command's standard error. One that is not JSON is from a panic."""
     try:
         return json.loads(line)
     except ValueError:

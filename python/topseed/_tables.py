@@ -14,17 +14,17 @@ from ._secrets import publishable
 
 
 def results_paths(sources: Sequence[Any], folder: Path) -> list[Path]:
-    """Each source is a DataFrame or a path. What must be written goes into `folder`."""
-    agents = _agent_names([os.fspath(source) for source in sources if _is_npz(source)])
+    """A file for each DataFrame or path. Those that must be written go into `folder`."""
+    agents = _agent_names([os.fspath(source) for source in sources if is_npz(source)])
     return [_results_path(source, folder, agents) for source in sources]
 
 
-def _is_npz(source: Any) -> bool:
+def is_npz(source: Any) -> bool:
     return isinstance(source, (str, os.PathLike)) and os.fspath(source).endswith(".npz")
 
 
 def _agent_names(patterns: list[str]) -> dict[str, str]:
-    """For paths without `{agent}`: the last folder that has no role, or all if that is not enough."""
+    """Names for paths without `{agent}`: the last folder with no role, or all if two clash."""
     folders = {
         pattern: [part for part in Path(pattern).parent.parts if not re.search(r"[{*]", part)]
         or [Path.cwd().name]
@@ -38,7 +38,7 @@ def _agent_names(patterns: list[str]) -> dict[str, str]:
 
 
 def _results_path(source: Any, folder: Path, agents: dict[str, str]) -> Path:
-    if _is_npz(source):
+    if is_npz(source):
         rows = list(_evaluations(os.fspath(source), agents[os.fspath(source)]))
         return write(_new_file(folder, "evaluations"), list(rows[0]), map(dict.values, rows))
     if isinstance(source, (str, os.PathLike)):

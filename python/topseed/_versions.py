@@ -54,7 +54,7 @@ class Files:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        """The caller alone holds the checkout in the cache."""
+        """Leaves out the checkout, which only the caller holds in the cache."""
         return {name: value for name, value in vars(self).items() if name != "_checkout"}
 
     def _topseed_identity(self) -> str:

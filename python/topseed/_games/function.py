@@ -51,5 +51,5 @@ def _has_length(value: Any) -> bool:
 def _ask(
     table: Table, seat: int, observation: Any = None, legal: Any = None, rng: Any = None
 ) -> Any:
-    """The agent draws from its own stream whatever `rng` is, so it can't disturb the deal."""
+    """Asks for a move. `rng` is ignored, so that the agent's draws can't disturb the deal."""
     return table.ask(seat, observation, None if legal is None else list(legal))

@@ -40,7 +40,7 @@ class Gymnasium(Rules):
 
     def play(self, table: Table, seed: int) -> None:
         env = self.env
-        ask = self.actions.ask
+        ask, legal = self.actions.ask, self.actions.all
         scores = table.scores
         renders = table.recording and env.render_mode == "ansi"
         true_return = self.wrappers.true_return
@@ -48,10 +48,14 @@ class Gymnasium(Rules):
         self.actions.seed(seed)
         observation, info = env.reset(seed=seed)
         table.add_to_trace(observation)
-        score = 0.0
+        score, array = 0.0, np.ndarray
         terminated = truncated = False
         while not (terminated or truncated):
-            action = ask(table, observation, info)
+            if legal and not info and type(observation) is array:
+                # There is no mask to look for.
+                action = table.ask(0, observation, legal)
+            else:
+                action = ask(table, observation, info)
             try:
                 observation, reward, terminated, truncated, info = env.step(action)
             except Exception:

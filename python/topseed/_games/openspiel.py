@@ -57,10 +57,7 @@ def _is_registered_from_python(name: str) -> bool:
     """Whether this process has a game of that name, which a worker would not find."""
     if name.partition("(")[0] not in pyspiel.registered_names():
         return False
-    kinds = [pyspiel.Game]
-    for kind in kinds:
-        kinds += kind.__subclasses__()
-    homes = {kind.__module__ for kind in kinds}
+    homes = {kind.__module__ for kind in _game_classes()}
     # Loading a game can be slow, and need its parameters, so it is tried only if the user has any.
     if all(home.startswith(LIBRARY) for home in homes):
         return False
@@ -68,6 +65,13 @@ def _is_registered_from_python(name: str) -> bool:
         return not type(pyspiel.load_game(name)).__module__.startswith(LIBRARY)
     except pyspiel.SpielError:
         return False
+
+
+def _game_classes() -> list[type]:
+    kinds = [pyspiel.Game]
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+    return kinds
 
 
 def _load(name: str, parameters: dict[str, Any]) -> Any:
@@ -99,6 +103,8 @@ class OpenSpiel(Rules):
         elif kind.short_name in PARTNERSHIPS and self.seats == 4:
             self.teams = [[0, 2], [1, 3]]
         self.observe = _tensor_observer(game) if observe == "tensor" else _observer(game)
+        # A game in C++ may wrap one in Python.
+        self.may_draw = any(not own.__module__.startswith("pyspiel") for own in _game_classes())
         self.chance = kind.chance_mode != pyspiel.GameType.ChanceMode.DETERMINISTIC
         self.hides_luck = kind.chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC
         self.pays_early = kind.reward_model == pyspiel.GameType.RewardModel.REWARDS
@@ -114,6 +120,7 @@ class OpenSpiel(Rules):
         game = self._reloaded(seed) if self.hides_luck else self.game
         bots = self._seat_bots(table, game) if self._has_state_agents else ()
         is_watched = bots or table.recording or self.pays_early
+        observe = None if self._has_state_agents else self.observe
         state = game.new_initial_state()
         luck = None
         while (player := state.current_player()) != TERMINAL:
@@ -124,6 +131,8 @@ class OpenSpiel(Rules):
                 table.chance(action)
             elif player == SIMULTANEOUS:
                 action = [self._ask_or_skip(table, state, seat) for seat in range(self.seats)]
+            elif observe:
+                action = table.ask(player, observe(state, player), state.legal_actions())
             else:
                 action = self._ask(table, state, player, state.legal_actions())
             if is_watched or player == SIMULTANEOUS:
@@ -182,7 +191,7 @@ def _keep_scores(table: Table, state: Any) -> None:
 
 
 def _with_seed(parameters: dict[str, Any], seed: int) -> dict[str, Any]:
-    """A game that wraps another has that one's parameters among its own."""
+    """Sets each `rng_seed`, also in the parameters of a game that this one wraps."""
     seeded = {
         key: _with_seed(value, seed) if isinstance(value, dict) else value
         for key, value in parameters.items()

@@ -50,7 +50,7 @@ class PolicyAgent(StateAgent):
 
 
 class BotAgent(StateAgent):
-    """A bot may be bound to a seat, and `restart` doesn't reseed it, so each game gets new ones."""
+    """Builds a bot for each game and seat, since `restart` neither reseeds nor moves one."""
 
     def __init__(self, maker: BotMaker, game: Any) -> None:
         self.make = maker.make

@@ -20,6 +20,8 @@ class Rules(ABC):
     """The seats that play together, where the game says."""
     is_stateless = False
     """Whether one of these can play many games at once."""
+    may_draw = True
+    """Whether it might draw from a global generator."""
     is_sound = True
     """False once the game has raised, which may leave it in any state."""
 

@@ -45,7 +45,7 @@ class Actions:
         return table.ask(self.seat, observation, unmasked)
 
     def refuse_if_masked(self, table: Table, action: Any, info: dict[str, Any]) -> None:
-        """For an action at which the environment raised: then its mask was no mere hint."""
+        """After the environment has raised, forfeits the game if the action was masked."""
         if self.all and info.get("action_mask") is not None:
             unmasked = _unmasked(self.all, info["action_mask"])
             if action not in unmasked:

@@ -56,14 +56,14 @@ class Wrappers:
 
 
 def _skip_checkers(env: Any) -> None:
-    """`gymnasium.make` adds wrappers that only catch a caller's mistakes, and slow each step."""
+    """Removes the wrappers of `gymnasium.make` that only catch a caller's mistakes, for speed."""
     for layer in _layers(env):
         while type(layer.env) in (PassiveEnvChecker, OrderEnforcing):
             layer.env = layer.env.env
 
 
 def _measure_below(layers: list[Any]) -> TrueReturn | None:
-    """A recorder of episodes marks the rewards that count. Without one, they are the game's own."""
+    """Adds a `TrueReturn` below the recorder of episodes, or below all that change rewards."""
     has_recorder = any(_is(layer, RECORDERS) for layer in layers)
     marks = RECORDERS | FOR_TRAINING if has_recorder else RESHAPERS
     innermost = next((layer for layer in reversed(layers) if _is(layer, marks)), None)
@@ -74,7 +74,7 @@ def _measure_below(layers: list[Any]) -> TrueReturn | None:
 
 
 def _layers(env: Any) -> Iterator[Any]:
-    """The outermost first."""
+    """An environment's wrappers, the outermost first."""
     while isinstance(env, gymnasium.Wrapper):
         yield env
         env = env.env

@@ -27,7 +27,7 @@ class Bot:
         self.seat = 0
         self.rng = Random(0)
         self.secrets = Random(0)
-        """Deals what the agent can't see."""
+        """The generator that deals what the agent can't see."""
         self.has_begun = False
 
     def hear(self, request: Message) -> Message | None:
@@ -40,7 +40,8 @@ class Bot:
             self.agent = require_callable(self.job.load(self.name))
         self.spec = _spec(request["game"], request["options"])
         if self.spec not in self.games:
-            self.games[self.spec] = Game(self.spec)
+            with self.job.loading():
+                self.games[self.spec] = Game(self.spec)
         self.rng = Random(request["seed"])
         self.secrets = Random(request["seed"] + 2)
         self.has_begun = False

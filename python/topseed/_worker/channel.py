@@ -1,4 +1,4 @@
-"""A worker's line to topseed."""
+"""A worker's pipes to topseed."""
 
 import json
 import os
@@ -7,6 +7,8 @@ from collections import deque
 from typing import Any
 
 Message = dict[str, Any]
+# Stands between replies while they are encoded. No reply has such a list.
+LINE_END: list[Any] = [[[[]]], ""]
 
 
 def take_pipes() -> tuple[int, int]:
@@ -21,19 +23,23 @@ def take_pipes() -> tuple[int, int]:
 class Channel:
     """JSON lines, read and written many at a time."""
 
+    bytes_read = 0
+    """The bytes of all the requests so far. A process has one channel."""
+
     def __init__(self) -> None:
         self._input, output = take_pipes()
         self._output = os.fdopen(output, "wb")
         self._encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
         self.requests: deque[Message] = deque()
-        """Those that have been read, and not yet taken."""
+        """Requests that have been read, and not yet taken."""
         self.replies: list[Message] = []
-        """Those that `flush` will send."""
+        """Replies that `flush` will send."""
         self.partial_line = b""
 
     def read(self) -> bool:
         """Waits for more input. False if it has closed."""
         data = os.read(self._input, 1 << 16)
+        Channel.bytes_read += len(data)
         *lines, self.partial_line = (self.partial_line + data).split(b"\n")
         self.requests += json.loads(b"[%b]" % b",".join(lines))
         return bool(data)
@@ -54,6 +60,9 @@ class Channel:
 
     def flush(self) -> None:
         if self.replies:
-            self._output.write("\n".join(map(self._encode, self.replies)).encode() + b"\n")
+            # One call to the encoder takes half the time of one for each reply.
+            spaced = [part for reply in self.replies for part in (reply, LINE_END)]
+            text = self._encode(spaced)[1:-1] + ","
+            self._output.write(text.replace(f",{self._encode(LINE_END)},", "\n").encode())
             self._output.flush()
             self.replies.clear()

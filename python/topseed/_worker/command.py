@@ -13,10 +13,8 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 from .. import _native
+from .._files import OUTPUT
 
-OUTPUT = "output.txt"
-# The workers add theirs to this file.
-WARNINGS = "warnings.txt"
 WIND_UP_SECONDS = 10
 STACK_BYTES = 16 << 20
 POLL_SECONDS = 0.2
@@ -46,7 +44,7 @@ def serve(folder: str, keeps_workers: bool) -> None:
 
 
 def _read(requests: "SimpleQueue[list[str] | None]") -> None:
-    """The input closes when the caller ends, even if it is killed."""
+    """Queues the caller's requests. The input closes when it ends, even if it is killed."""
     with suppress(OSError, ValueError), open(0, "rb") as lines:
         for line in lines:
             requests.put(json.loads(line))
@@ -54,7 +52,7 @@ def _read(requests: "SimpleQueue[list[str] | None]") -> None:
 
 
 def _next(requests: "SimpleQueue[list[str] | None]", caller: int) -> list[str] | None:
-    """A process that the caller forked may hold the input open after the caller has gone."""
+    """The next request. None once the caller has gone, even if a fork of it holds the input."""
     while os.getppid() == caller:
         with suppress(Empty):
             return requests.get(timeout=POLL_SECONDS)

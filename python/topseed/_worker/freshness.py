@@ -1,144 +1,229 @@
-"""Which files a worker that lives on between calls has read, so that it never plays a stale model."""
+"""Decides what a worker in `ts.workers` may keep for the next call, so that no model is stale.
+
+A file that Python opens raises an audit event, and is watched from then on. A file that native code
+opens raises none, so nothing is kept that may have read one:
+
+- Builds, and imports of the user's modules, are traced to see which packages they use.
+- Tracing would slow the games, so there the process's count of bytes read must add up.
+"""
 
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import dataclass
 from pathlib import Path
-from types import FrameType
+from threading import get_ident
+from types import FrameType, ModuleType
 from typing import Any
 
-from .._agents import Batched, Lazy
-from .._fingerprint import plain_values
+from .._fingerprint import held_values, plain_values
 from .._modules import is_library_file
+from .._pickling import CACHED_FUNCTION
+from .channel import Channel
+from .native import NativeCode, names_of, package_of
+from .sources import Sources, stamp
 
-Stamps = dict[str, Any]
-NOT_DATA = ("/proc/", "/sys/", "/dev/")
-MOST_PATHS = 1000
+# Audit events after which data can arrive from anywhere.
+ESCAPES = {
+    "os.fork",
+    "os.posix_spawn",
+    "os.system",
+    "socket.connect",
+    "sqlite3.connect",
+    "subprocess.Popen",
+}
 
 
 @dataclass
-class Sources:
-    """The files that a lazy agent was built from."""
+class Model:
+    """What a `Lazy` has built: an agent, or a game."""
 
-    opened: Stamps = field(default_factory=dict)
-    named: Stamps = field(default_factory=dict)
-    """Python sees no file that C code opens, so a path that the build handles counts as read."""
-
-    def name(self, paths: Iterable[Any]) -> None:
-        for path in map(os.path.abspath, paths):
-            self.named.setdefault(path, _stamp(path))
+    value: Any
+    sources: Sources
+    contents: list[Any]
+    """Its `plain_values` before it played."""
 
 
 class Freshness:
     def __init__(self, job_folder: Path) -> None:
-        self._ignored = (str(job_folder), *NOT_DATA)
+        self._job_folder = str(job_folder)
         self._began = time.time_ns()
-        self._of_process: Stamps = {}
-        self._of_build: Sources | None = None
+        self._thread = get_ident()
+        self._native = NativeCode()
         self._written: set[str] = set()
+        self._of_process = Sources()
+        """What was read outside any build. Only a new process can read it again."""
+        self._imported: dict[str, tuple[dict[str, Any], list[Any]]] = {}
+        """By name, the variables of the user's modules, and what they held after the import."""
+        self._stack: list[tuple[Sources | None, Any]] = []
+        """The loads, builds and imports in progress, each with the tracer from before it.
+
+        It is empty during play. Only builds and the user's imports have sources.
+        """
+        self._awaits_import = False
+        """Whether the next frame is that of the import at the top of the stack."""
+        self._explained_bytes = 0
+        self._unexplained_bytes = self._count_unexplained_bytes()
+        self._has_unseen_reads = False
         sys.addaudithook(self._hear)
 
     @contextmanager
-    def reading_for(self, recipe: Any) -> Iterator[Sources]:
-        """Collects the sources of what is built within this block."""
-        self._of_build = sources = Sources()
-        sources.name(_paths_in(recipe))
-        texts = (value for value in plain_values(recipe) if isinstance(value, (str, os.PathLike)))
-        sources.name(filter(os.path.isfile, texts))
-
-        def see_call(frame: FrameType, *_: Any) -> None:
-            if frame.f_back and _is_users(frame.f_back) and _is_librarys(frame):
-                sources.name(_paths_in(list(frame.f_locals.values())))
-
-        tracer = sys.gettrace()
-        sys.settrace(see_call)
+    def loading(self, sources: Sources | None = None) -> Iterator[None]:
+        """What is read within this block is not read by a game."""
+        self._push(sources)
         try:
-            yield sources
+            yield
         finally:
-            sys.settrace(tracer)
-            self._of_build = None
+            self._pop()
 
-    def are_current(self, sources: Sources) -> bool:
-        """A named file that this process writes is a log, and no model."""
-        named = {path: stamp for path, stamp in sources.named.items() if path not in self._written}
-        return _are_unchanged(named) and _are_unchanged(sources.opened)
+    def build(self, build: Callable[[Any], Any], recipe: Any) -> Model:
+        sources = Sources()
+        sources.add_recipe(recipe)
+        with self.loading(sources):
+            sys.settrace(self._see_call)
+            value = build(recipe)
+        sources.names.update(names_of(held_values([recipe, value])))
+        return Model(value, sources, plain_values(value))
 
-    def holds(self) -> bool:
-        """Whether the modules, and the files that were read outside any build, are as they were."""
-        files = [vars(module).get("__file__") for module in list(sys.modules.values()) if module]
-        own = [file for file in files if isinstance(file, str) and not is_library_file(file)]
-        stamps = map(_stamp, own)
-        is_edited = any(stamp and stamp[0] > self._began for stamp in stamps)
-        return not is_edited and _are_unchanged(self._of_process)
+    def is_current(self, model: Model) -> bool:
+        """Whether building it again would give the same model."""
+        return self._are_current(model.sources) and plain_values(model.value) == model.contents
+
+    def begin_call(self, sent_modules: set[str]) -> bool:
+        """Empties the caches of the user's functions. False if only a new process will do.
+
+        Each call sets the variables of `sent_modules` anew. No other module may have changed its own.
+        """
+        for name, (variables, contents) in self._imported.items():
+            if name not in sent_modules and _contents(variables) != contents:
+                return False
+        for module in _users_modules():
+            changed = stamp(str(module.__file__))
+            if changed and changed[0] > self._began:
+                return False
+            _clear_caches(module)
+        # The user's own native code may remember a file where nothing can be emptied.
+        return not self._native.has_users_own() and self._are_current(self._of_process)
+
+    def take_unseen_reads(self) -> bool:
+        """Whether games may have read a file natively since this was last asked."""
+        has_unseen_reads, self._has_unseen_reads = self._has_unseen_reads, False
+        return has_unseen_reads
+
+    def _are_current(self, sources: Sources) -> bool:
+        if sources.has_escaped or self._native.is_among(sources.names):
+            return False
+        # A named file that this process writes is a log, and no model.
+        named = [file for file in sources.named.items() if file[0] not in self._written]
+        return all(stamp(path) == was for path, was in [*named, *sources.opened.items()])
+
+    def _count_unexplained_bytes(self) -> int | None:
+        """Bytes read, less topseed's requests and Python's files. None where Linux doesn't tell."""
+        with suppress(OSError, ValueError, IndexError), open("/proc/self/io", "rb") as file:
+            counts = file.read()
+            unexplained = int(counts.split()[1]) - Channel.bytes_read - self._explained_bytes
+            self._explained_bytes += len(counts)
+            return unexplained
+        return None
+
+    def _sources(self) -> Sources | None:
+        return self._stack[-1][0] if self._stack else None
+
+    def _push(self, sources: Sources | None) -> None:
+        if not self._stack:
+            count = self._count_unexplained_bytes()
+            self._has_unseen_reads |= count is None or count != self._unexplained_bytes
+        self._stack.append((sources, sys.gettrace()))
+
+    def _pop(self) -> None:
+        sys.settrace(self._stack.pop()[1])
+        if not self._stack:
+            self._unexplained_bytes = self._count_unexplained_bytes()
+
+    def _see_call(self, frame: FrameType, *_: Any) -> Any:
+        if self._awaits_import:
+            self._awaits_import = frame.f_trace_lines = False
+            return self._see_import_end
+        if sources := self._sources():
+            sources.add_call(frame)
+        return None
+
+    def _see_import_end(self, frame: FrameType, event: str, _: Any) -> None:
+        if event == "return":
+            if sources := self._sources():
+                sources.add_module(frame)
+                variables = frame.f_globals
+                self._imported[variables.get("__name__", "")] = variables, _contents(variables)
+            self._pop()
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in ("open", "os.listdir", "os.scandir"):
-            return
-        if not isinstance(arguments[0], (str, bytes, os.PathLike)):
-            return
-        path = os.path.abspath(os.fsdecode(arguments[0]))
-        if path.startswith(self._ignored) or is_library_file(path):
-            return
-        if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
+        if event in ("open", "os.listdir", "os.scandir"):
+            if isinstance(arguments[0], (str, bytes, os.PathLike)):
+                flags = arguments[2] if event == "open" else None
+                self._see_file(os.path.abspath(os.fsdecode(arguments[0])), flags, sys._getframe(1))
+        elif event == "import" and arguments[1] is None:
+            self._see_import(None)
+        elif event == "exec" and _is_importer(sys._getframe(1)):
+            file = arguments[0].co_filename
+            is_users = not file.startswith("<") and not is_library_file(file)
+            self._see_import(self._of_process if is_users else None)
+        elif event == "ctypes.dlopen":
+            frame = sys._getframe(1)
+            while frame.f_back and package_of(frame) == "ctypes":
+                frame = frame.f_back
+            self._native.add_shared_library(frame)
+        elif event in ESCAPES and (sources := self._sources()):
+            sources.has_escaped = True
+
+    def _see_import(self, sources: Sources | None) -> None:
+        """`sources` is None for a library, and while a module is only being looked for."""
+        if get_ident() != self._thread:
+            self._of_process.has_escaped |= sources is not None
+        elif sources or self._sources() or not self._stack:
+            self._push(sources)
+            self._awaits_import = True
+            sys.settrace(self._see_call)
+
+    def _see_file(self, path: str, flags: int | None, opener: FrameType) -> None:
+        """`flags` is None for a folder that is listed."""
+        if flags and flags & (os.O_WRONLY | os.O_RDWR):
             self._written.add(path)
-            return
-        caller = sys._getframe(1)
-        if caller.f_code.co_filename.startswith("<frozen importlib"):
-            return
-        if self._of_build is not None and not _is_importing(caller):
-            self._of_build.opened.setdefault(path, _stamp(path))
-        elif event == "open":
-            self._of_process.setdefault(path, _stamp(path))
+            if flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
+                return
+        found = stamp(path)
+        if found and flags is not None:
+            self._explained_bytes += found[1]
+        is_device = path.startswith(("/proc/", "/sys/", "/dev/")) and "/shm/" not in path
+        is_fixed = is_device or path.startswith(self._job_folder) or is_library_file(path)
+        sources = self._sources()
+        if not is_fixed and not _is_importer(opener) and (sources or flags is not None):
+            (sources or self._of_process).opened.setdefault(path, found)
 
 
-def _are_unchanged(files: Stamps) -> bool:
-    return all(_stamp(path) == stamp for path, stamp in files.items())
+def _is_importer(frame: FrameType) -> bool:
+    return frame.f_code.co_filename.startswith("<frozen importlib")
 
 
-def _stamp(path: str) -> tuple[int, ...] | None:
-    try:
-        file = os.stat(path)
-    except (OSError, ValueError):
-        return None
-    return max(file.st_ctime_ns, file.st_mtime_ns), file.st_size, file.st_ino
+def _contents(variables: dict[str, Any]) -> list[Any]:
+    """Submodules are left out, since importing one adds it to its package."""
+    own = (item for item in variables.items() if not item[0].startswith("__"))
+    return plain_values([item for item in own if not isinstance(item[1], ModuleType)])
 
 
-def _paths_in(value: Any, depth: int = 4) -> Iterator[str]:
-    """The files and folders among some arguments, and what those folders hold."""
-    inner: Iterable[Any] = ()
-    if isinstance(value, Batched):
-        inner = [value.agent]
-    elif isinstance(value, Lazy):
-        inner = [*value.args, *value.kwargs.values()]
-    elif isinstance(value, (list, tuple)):
-        inner = value
-    elif isinstance(value, dict):
-        inner = value.values()
-    elif isinstance(value, (str, os.PathLike)) and os.path.exists(value):
-        yield os.fspath(value)
-        with suppress(OSError):
-            yield from map(str, Path(value).iterdir())
-    for item in islice(inner, MOST_PATHS if depth else 0):
-        yield from _paths_in(item, depth - 1)
+def _users_modules() -> Iterator[ModuleType]:
+    for module in list(sys.modules.values()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if isinstance(file, str) and not is_library_file(file):
+            yield module
 
 
-def _is_users(frame: FrameType) -> bool:
-    file = frame.f_code.co_filename
-    return not file.startswith("<frozen") and not is_library_file(file)
-
-
-def _is_librarys(frame: FrameType) -> bool:
-    """Python's own functions take many a path that they don't open, as `os.path.join` does."""
-    package = str(frame.f_globals.get("__name__")).partition(".")[0]
-    return package not in sys.stdlib_module_names and not _is_users(frame)
-
-
-def _is_importing(frame: FrameType | None) -> bool:
-    """What a module reads as it is imported stays with the process, whatever is built again."""
-    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
-        frame = frame.f_back
-    return frame is not None
+def _clear_caches(module: ModuleType) -> None:
+    """A function under `functools.cache` may hold a model that it loaded in an earlier call."""
+    values = list(vars(module).values())
+    classes = [value for value in values if issubclass(type(value), type)]
+    for value in values + [member for kind in classes for member in vars(kind).values()]:
+        function = value.__func__ if type(value) in (classmethod, staticmethod) else value
+        if type(function) is CACHED_FUNCTION:
+            function.cache_clear()

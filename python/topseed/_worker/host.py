@@ -36,7 +36,7 @@ class Host:
         """More than 1 if games take turns, each waiting for its batched or async agents."""
         self.limits = Limits(math.inf)
         self._rules: list[Rules] = []
-        """Those that no game is using."""
+        """Copies of the rules, each with its environment, that no game is using."""
         self._first: Rules | None = None
         self.unbatchable: set[int] = set()
         """The ids of batched agents that must be asked about one game at a time."""
@@ -64,7 +64,7 @@ class Host:
             self._first, self._rules = rules, [rules] * rules.is_sound
         rules, settings = self._first, self.job.settings
         self.seats = rules.seats
-        self._slot = Slot(self.status, 0, rules.seats)
+        self.slot = Slot(self.status, 0, rules.seats)
         self.lineup.enter(request["agents"])
         move_limit = request.get("move_limit_ms", USUAL_MOVE_LIMIT_MS) / 1000
         self.limits = Limits(
@@ -125,7 +125,7 @@ class Host:
     def hear(self, request: Message) -> Message | None:
         """Answers one request at once."""
         if request["type"] == "game":
-            return self.play(request, self._slot)
+            return self.play(request, self.slot)
         return self.start(request) if request["type"] == "start" else None
 
     def play(
@@ -158,7 +158,8 @@ class Host:
         table = Table(agents, request, self.limits, slot, waiter)
         if seat_table:
             seat_table(table)
-        seed_libraries(request["seed"] + GLOBAL_STREAM)
+        if self.lineup.may_draw:
+            seed_libraries(request["seed"] + GLOBAL_STREAM)
         remembers = self.lineup.remembers
         try:
             for seat, agent in enumerate(agents) if remembers else ():
@@ -199,9 +200,8 @@ def serve(game: str, stem: str) -> None:
 
 def _answer_all(host: Host, channel: Channel) -> None:
     requests, clock = channel.requests, host.status.clock
-    flush_at = perf_counter() + FLUSH_SECONDS
     while requests:
-        clock[UNANSWERED] = len(requests) + len(channel.replies) + bool(channel.partial_line)
+        clock[UNANSWERED] = len(requests) + bool(channel.partial_line)
         is_game = requests[0]["type"] == "game"
         if is_game and not host.is_started:
             # A host that replaces one that crashed is sent no `start` of its own.
@@ -213,10 +213,19 @@ def _answer_all(host: Host, channel: Channel) -> None:
             from .interleaver import Interleaver
 
             Interleaver(host, channel).run()
+        elif is_game:
+            _play_for_a_moment(host, channel)
         elif reply := host.hear(requests.popleft()):
             channel.replies.append(reply)
-        if perf_counter() > flush_at:
-            channel.flush()
-            flush_at = perf_counter() + FLUSH_SECONDS
-    channel.flush()
+        channel.flush()
     clock[UNANSWERED] = bool(channel.partial_line)
+
+
+def _play_for_a_moment(host: Host, channel: Channel) -> None:
+    """Plays one game after another, until their replies are due."""
+    requests, replies, slot = channel.requests, channel.replies, host.slot
+    due = perf_counter() + FLUSH_SECONDS
+    while True:
+        replies.append(host.play(requests.popleft(), slot))
+        if not requests or requests[0]["type"] != "game" or perf_counter() > due:
+            return

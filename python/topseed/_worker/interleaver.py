@@ -6,6 +6,7 @@ a batch that goes wrong is not charged to any game: those in it begin again, and
 
 from collections import deque
 from collections.abc import Generator
+from itertools import repeat
 from time import perf_counter
 from types import CoroutineType
 from typing import Any, Protocol
@@ -31,7 +32,7 @@ NOTHING = Answer(None, 0.0)
 
 
 class Player(Protocol):
-    """What is needed of the host."""
+    """What the interleaver needs of the host."""
 
     status: Status
     limits: Limits
@@ -47,7 +48,7 @@ class Player(Protocol):
 
 
 class Game:
-    """A slot, and the game that is in it. To its table, it is the `Waiter`."""
+    """A place for one game in flight. It is the `Waiter` of that game's table."""
 
     def __init__(self, interleaver: "Interleaver", slot: Slot) -> None:
         self.interleaver = interleaver
@@ -76,11 +77,13 @@ class Game:
         if self.table:
             self.table.end({"error": why})
 
-    def batch(self, seat: int, agent: Batched, *question: Any) -> Answer | None:
-        interleaver = self.interleaver
-        if "alone" in self.request or id(agent) in interleaver.host.unbatchable:
+    def batch(self, seat: int, agent: Batched, seen: Any, legal: Any, rng: Any) -> Answer | None:
+        batches, key = self.interleaver.batches, id(agent)
+        if "alone" in self.request or key in self.interleaver.host.unbatchable:
             return None
-        interleaver.batches.setdefault(id(agent), (agent, []))[1].append((self, seat, *question))
+        if key not in batches:
+            batches[key] = agent, []
+        batches[key][1].append((self, seat, seen, legal, rng))
         return self._wait()
 
     def finish(self, seat: int, move: Any) -> Answer:
@@ -112,7 +115,7 @@ class Interleaver:
         """The games that wait for an async agent."""
         self.swaps_streams = True
         self.has_async_agent = False
-        """Its moves may cost money, so no game is restarted to save time."""
+        """If so, its moves may cost money, and no game is restarted to save time."""
         self._expects_draws = True
         self._rounds = 0
         self._answered: deque[tuple[Game, Answer]] = deque()
@@ -147,7 +150,7 @@ class Interleaver:
                 self._run_event_loop()
 
     def _resume_without_streams(self) -> None:
-        """Swapping generators costs as much as a quick step. If a game draws after all, all restart."""
+        """Resumes games without swapping the global generators. If one draws, they all restart."""
         answered, self._answered = self._answered, deque()
         self.swaps_streams = False
         self._tripwire.set()
@@ -158,7 +161,8 @@ class Interleaver:
             self._end_all(AGAIN)
             replies = [(game, reply and {"error": AGAIN}) for game, reply in replies]
         for game, reply in replies:
-            self._see(game, reply)
+            if reply:
+                self._see(game, reply)
 
     def _take_requests(self) -> None:
         channel = self.channel
@@ -250,9 +254,8 @@ class Interleaver:
         if self._tripwire.is_tripped():
             self.host.stop_batching(agent)
         elif trouble is None and seconds <= limit:
-            each = seconds / len(games)
-            for index, game in enumerate(games):
-                self._answered.append((game, Answer(moves[index], each, notes and [notes[index]])))
+            said = ([own] for own in notes) if notes else repeat(None)
+            self._answered += zip(games, map(Answer, moves, repeat(seconds / len(games)), said))
             return
         elif len(games) == 1:
             self._answered.append((games[0], Answer(None, seconds, notes, trouble)))

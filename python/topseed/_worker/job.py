@@ -3,23 +3,23 @@
 import json
 import os
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._agents import Agent, Batched, Lazy
+from .._files import CALLER, WARNINGS
 from .._pickling import Parcel, Receiver
-from .command import WARNINGS
-from .freshness import Freshness, Sources
 from .streams import seed_libraries
 
-CALLER = "caller.json"
+if TYPE_CHECKING:
+    from .freshness import Freshness, Model
 
 
 class StaleWorkerError(Exception):
-    """A file that this process has loaded has changed, so only a new one can play this call."""
+    """A file that this process has loaded may have changed, so only a new one can play this call."""
 
 
 class Job:
@@ -30,21 +30,25 @@ class Job:
         self.settings = settings
         self._values = values
         self.lazy: set[str] = set()
-        """The names of what has been loaded by building it."""
+        """The names of the lazy agents and games that have been loaded."""
 
     def refresh(self) -> bool:
         """Says whether another call has begun."""
         return False
 
+    def loading(self) -> AbstractContextManager[None]:
+        """What is read within this block is not read by a game."""
+        return nullcontext()
+
     def load(self, name: str, is_spare: bool = False) -> Any:
-        """With `is_spare`, it is never one that was loaded before."""
+        """The agent or game of this name. With `is_spare`, never one that was loaded before."""
         value = self._values[name]
         if isinstance(value, Lazy):
             self.lazy.add(name)
         return build(value)
 
     def copy(self, name: str, agent: Any) -> Any:
-        """Another of an agent that remembers its game."""
+        """A copy of an agent that remembers its game."""
         try:
             return deepcopy(agent)
         except Exception:  # noqa: BLE001 - it holds a connection, say
@@ -60,20 +64,22 @@ class JobFolder(Job):
 
     def __init__(self) -> None:
         super().__init__(Path.cwd(), {}, {})
-        # Or else an agent's first `ts.seat()` would import it, on the clock.
-        import_module(".._public", __package__)
+        self._receiver = Receiver(self.folder)
         self._freshness: Freshness | None = None
-        self._built: dict[str, tuple[Any, Sources]] = {}
-        """By its parcel's digest, what this call has built, and the files that it was built from."""
+        self._built: dict[str, Model] = {}
+        """What this call has built, by its parcel's digest."""
         self._built_before = self._built
         self.refresh()
 
     def refresh(self) -> bool:
-        settings = json.loads((self.folder / CALLER).read_bytes())
+        with self.loading():
+            settings = json.loads((self.folder / CALLER).read_bytes())
         if settings["call"] == self.settings.get("call"):
             return False
-        if self._freshness and not self._freshness.holds():
-            raise StaleWorkerError("a module or a file that this worker had loaded has changed")
+        if self._freshness and not self._freshness.begin_call(self._receiver.modules()):
+            raise StaleWorkerError("a module or a file that this worker loaded may have changed")
+        if self._freshness and self._freshness.take_unseen_reads():
+            self._built = {}
         self.settings = settings
         sys.path[:] = settings["path"]
         sys.argv[:] = settings["argv"]
@@ -81,10 +87,19 @@ class JobFolder(Job):
         self._receiver = Receiver(self.folder)
         self._built_before, self._built = self._built, {}
         if settings["is_kept"] and not self._freshness:
+            from .freshness import Freshness
+
             self._freshness = Freshness(self.folder)
         return True
 
     def load(self, name: str, is_spare: bool = False) -> Any:
+        with self.loading():
+            return self._load(name, is_spare)
+
+    def loading(self) -> AbstractContextManager[None]:
+        return self._freshness.loading() if self._freshness else super().loading()
+
+    def _load(self, name: str, is_spare: bool) -> Any:
         parcel = self._receiver.receive(name)
         loaded = parcel.open()
         if not isinstance(loaded.agent if isinstance(loaded, Batched) else loaded, Lazy):
@@ -95,20 +110,19 @@ class JobFolder(Job):
         return self._build_once(parcel, loaded, self._freshness)
 
     def copy(self, name: str, agent: Any) -> Any:
-        """Unpickling also copies what a function refers to, which `deepcopy` doesn't."""
+        """Loads a function again, since `deepcopy` would share what it refers to."""
         is_object = name in self.lazy and not hasattr(agent, "__code__")
         return super().copy(name, agent) if is_object else self.load(name, is_spare=True)
 
-    def _build_once(self, parcel: Parcel, recipe: Any, freshness: Freshness) -> Any:
+    def _build_once(self, parcel: Parcel, recipe: Any, freshness: "Freshness") -> Any:
         key = parcel.digest()
         kept = self._built_before.pop(key, None)
-        if not kept or not freshness.are_current(kept[1]):
+        if not kept or not freshness.is_current(kept):
             # The old model's memory is freed first.
             del kept
-            with freshness.reading_for(recipe) as files:
-                kept = build(recipe), files
+            kept = freshness.build(build, recipe)
         self._built[key] = kept
-        return kept[0]
+        return kept.value
 
 
 def build(loaded: Any) -> Any:

@@ -9,6 +9,7 @@ from .._games.rules import Rules
 from .._limits import MOST_IN_FLIGHT
 from .._modules import keeps_state_in_module
 from .job import Job
+from .streams import may_draw
 from .tracebacks import explain
 
 USUAL_ASYNC_GAMES = 16
@@ -16,6 +17,7 @@ USUAL_ASYNC_GAMES = 16
 USUAL_MOST_GAMES = 1024
 # An agent is watched for so many rounds of moves, to see if it has a memory.
 WATCHED_ROUNDS = 8
+MOST_SEATINGS = 1000
 
 
 class AgentError(Exception):
@@ -23,22 +25,23 @@ class AgentError(Exception):
 
 
 class Lineup:
-    """An agent with a `new_game` method remembers its game, so each seat in play has its own."""
+    """Hands out agents. Each seat in play gets its own copy of one with a `new_game` method."""
 
     def __init__(self, job: Job, rules: Rules) -> None:
         self._job = job
         self._rules = rules
         self._loaded: dict[str, Any] = {}
-        """By text, as the user gave them."""
+        """The agents as the user gave them, by the names of their files."""
         self._texts: dict[str, str] = {}
         self._shared: dict[str, Agent] = {}
         self._free: dict[str, list[Agent]] = {}
+        self._seatings: dict[tuple[str, ...], list[Agent]] = {}
         self._twins: dict[tuple[str, int], Agent] = {}
         self._watched: dict[str, tuple[list[Any], int]] = {}
         """By name, what an agent held before it played, and for how many more rounds to look."""
 
     def enter(self, texts: dict[str, str]) -> None:
-        self._texts, self._shared, self._free = texts, {}, {}
+        self._texts, self._shared, self._free, self._seatings = texts, {}, {}, {}
         for name, text in texts.items():
             try:
                 if text not in self._loaded:
@@ -53,15 +56,22 @@ class Lineup:
             else:
                 self._shared[name] = agent
         self.remembers = bool(self._free)
+        self.may_draw = (
+            self._rules.may_draw or self.remembers or any(map(may_draw, self._shared.values()))
+        )
+        """Whether the global generators must be seeded for each game."""
 
     def take(self, names: list[str]) -> list[Agent]:
         shared = self._shared
-        if not self._free and len({*names}) == len(names):
-            return [*map(shared.__getitem__, names)]
-        return [
+        if seated := self._seatings.get(key := tuple(names)):
+            return seated
+        seated = [
             self._twin(name, names[:seat].count(name)) if name in shared else self._take_own(name)
             for seat, name in enumerate(names)
         ]
+        if not self._free and len(self._seatings) < MOST_SEATINGS:
+            self._seatings[key] = seated
+        return seated
 
     def put_back(self, names: list[str], agents: list[Agent]) -> None:
         for name, agent in zip(names, agents, strict=True):
@@ -89,7 +99,7 @@ class Lineup:
         return None
 
     def watch(self) -> None:
-        """Notes what the agents hold that were written for one game at a time."""
+        """Notes the contents of each plain agent, so that `find_memory` can see them change."""
         self._watched = {
             name: (plain_values(agent), WATCHED_ROUNDS)
             for name, agent in self._shared.items()
@@ -110,7 +120,7 @@ class Lineup:
         return None
 
     def _twin(self, name: str, earlier_seats: int) -> Agent:
-        """Partners must not see each other's cards through an object that they share.
+        """A copy for an agent's further seats, so that partners can't share their cards.
 
         A lazy or batched agent is one model for every seat.
         """

@@ -12,7 +12,7 @@ MOST_COUNTS = 32
 
 
 def sendable(said: dict[str, Any], room: int = MOVE_CHARACTERS) -> dict[str, Any]:
-    """Within the limits, and without the numbers that JSON has no form for."""
+    """A move's notes, cut to the limits and without the numbers that JSON has no form for."""
     clean = {key: said[key] for key in ("eval", "ms") if math.isfinite(said.get(key, math.nan))}
     if "note" in said:
         clean["note"] = publishable(said["note"])[: min(room, MOVE_CHARACTERS)]
@@ -22,7 +22,7 @@ def sendable(said: dict[str, Any], room: int = MOVE_CHARACTERS) -> dict[str, Any
 
 
 class Notes:
-    """Those of one game."""
+    """The notes and counts of one game."""
 
     def __init__(self, seats: int) -> None:
         self.steps: dict[int, dict[str, Any]] = {}
@@ -30,7 +30,7 @@ class Notes:
         self._room = GAME_CHARACTERS
 
     def add(self, seat: int, step: int, said: dict[str, Any]) -> None:
-        """A step has several if its agent was asked again."""
+        """Adds notes to a step, which has several if its agent was asked again."""
         said = sendable(said, self._room)
         own = self.steps.setdefault(step, {})
         for name, amount in said.pop("counts", {}).items():

@@ -8,10 +8,10 @@ from .._limits import MOST_IN_FLIGHT, MOST_SEATS
 
 # Places in `Status.clock`.
 DEADLINE = 0
-"""0 unless an agent's code is running."""
+"""When the running agent's time is up. 0 if no agent's code is running."""
 SEAT = 1
 SLOT = 2
-"""That of the game whose code is running, or else NO_GAME."""
+"""The slot of the game whose code is running, or else NO_GAME."""
 UNANSWERED = 3
 """The requests that the host has read, and not answered."""
 CLOCK_SIZE = 4

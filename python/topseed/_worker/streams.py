@@ -1,9 +1,15 @@
 """The global generators of `random`, NumPy and PyTorch, for code that doesn't draw from its `rng`."""
 
 import _random
+import math
 import random
 import sys
+from types import CodeType, FunctionType
 from typing import Any
+
+from .._agents import random as random_agent
+from .._fingerprint import MOST_VALUES, held_values
+from .._modules import is_installed, read_code
 
 # The C methods, which take and give the bare state.
 GENERATOR: Any = random._inst
@@ -11,6 +17,27 @@ NEW = _random.Random.__new__
 SEED, GET, SET = _random.Random.seed, _random.Random.getstate, _random.Random.setstate
 # Added to the deal's seed, so that the global generators don't repeat the deal's luck.
 GLOBAL_STREAM = 1 << 31
+DATA = {bool, bytes, dict, float, frozenset, int, list, range, set, str, tuple, type(None)}
+# Built-in functions through which code can reach what it doesn't name.
+INDIRECT = {"breakpoint", "eval", "exec", "getattr", "globals", "help", "locals", "open", "vars"}
+
+
+def may_draw(agent: Any) -> bool:
+    """False only for plain functions and data that use no module, and so no global generator.
+
+    Seeding takes as long as a whole move of such an agent.
+    """
+    values = [] if agent is random_agent else held_values(agent)
+    return len(values) >= MOST_VALUES or not all(map(_is_self_contained, values))
+
+
+def _is_self_contained(value: Any) -> bool:
+    if type(value) is FunctionType:
+        return not vars(value) and not is_installed(value.__module__)
+    if type(value) is CodeType:
+        is_indirect = any(name in INDIRECT or name.startswith("__") for name in value.co_names)
+        return not is_indirect and not read_code(value, None)[2]
+    return type(value) in DATA or value is math
 
 
 def seed_libraries(seed: int) -> None:

@@ -14,9 +14,7 @@ import threading
 import time
 from typing import Any
 
-from .._secrets import publishable
 from .status import DEADLINE, GAME_ID, NO_GAME, SEAT, SEATS, SLOT, UNANSWERED, Status, forfeit_reply
-from .tracebacks import NOTE_CHARACTERS, PACKAGE
 
 POLL_SECONDS = 0.1
 # An agent that is only a little late returns by itself, which saves loading the models again.
@@ -32,6 +30,8 @@ def supervise(game: str) -> int:
         status.clock[SLOT] = NO_GAME
         host = subprocess.Popen([sys.executable, "-m", __package__, "supervised", game, stem])
         missed_deadline = _watch(host, status)
+        if not host.returncode and status.clock[SLOT] == NO_GAME:
+            return 0
         if reply := _last_reply(host, status, missed_deadline):
             print(json.dumps(reply), flush=True)
         if not reply or status.clock[UNANSWERED] > 1:
@@ -41,12 +41,11 @@ def supervise(game: str) -> int:
 def _last_reply(
     host: "subprocess.Popen[bytes]", status: Status, missed_deadline: float | None
 ) -> dict[str, Any] | None:
-    """For the game whose code was running when the host ended, if any was."""
+    """The reply for the game whose code was running when the host ended, if any was."""
     deadline, slot = status.clock[DEADLINE], int(status.clock[SLOT])
     failure = f"the game's process {_fate(host)}{_stack(status)}"
     if slot == NO_GAME:
-        if host.returncode:
-            print(failure, file=sys.stderr)
+        print(failure, file=sys.stderr)
         return None
     header, scores = status.slot(slot)
     reply: dict[str, Any] = {"id": int(header[GAME_ID])}
@@ -85,6 +84,9 @@ def _fate(host: "subprocess.Popen[bytes]") -> str:
 
 
 def _stack(status: Status) -> str:
+    from .._secrets import publishable
+    from .tracebacks import NOTE_CHARACTERS, PACKAGE
+
     lines = status.stack.read_text(errors="replace").splitlines() if status.stack.exists() else []
     frames = [line for line in lines if line.startswith("  File ")]
     shown = [line for line in frames if PACKAGE not in line and "runpy" not in line]

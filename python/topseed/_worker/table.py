@@ -6,7 +6,7 @@ import re
 import sys
 import zlib
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from hashlib import blake2b
 from time import perf_counter
@@ -25,6 +25,7 @@ OPENING_STREAM = 1 << 32
 # A reply must stay well within the limit of a line.
 RECORDED_STEPS = 2000
 RECORDED_CHARACTERS = 100_000
+EMPTY_TRACE = blake2b(digest_size=8)
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 # The viewer shows plain text, and Gymnasium's grids mark the player by colour alone.
 HIGHLIGHTED_CELL = re.compile(r"\x1b\[4\d(;\d+)*m.\x1b\[0m")
@@ -72,7 +73,7 @@ class Answer:
 class Waiter(Protocol):
     """Lets other games go on while one waits for a move."""
 
-    def batch(self, seat: int, agent: Batched, *question: Any) -> Answer | None:
+    def batch(self, seat: int, agent: Batched, seen: Any, legal: Any, rng: Any) -> Answer | None:
         """None if the agent must be asked about this game alone."""
 
     def finish(self, seat: int, move: Any) -> Answer:
@@ -84,6 +85,15 @@ class GameStopped(BaseException):
 
 
 class Table:
+    # Few games change these, and setting each would slow the shortest games.
+    metrics: Mapping[str, float] = {}
+    ending: dict[str, Any] | None = None
+    """The reply, if the game was stopped."""
+    _tries = 0
+    """The illegal moves of this turn."""
+    _notes: Notes | None = None
+    _room = RECORDED_CHARACTERS
+
     def __init__(
         self,
         agents: list[Agent],
@@ -97,27 +107,20 @@ class Table:
         self.rngs = [*map(new_rng, request["agent_seeds"])]
         self.recording: bool = request.get("record", False)
         self.scores = slot.scores
-        self.metrics: dict[str, float] = {}
-        self.ending: dict[str, Any] | None = None
-        """The reply, if the game was stopped."""
         self._limits = limits
         self._clock = slot.clock
         self._waiter = waiter
         self._move_seconds = limits.move_seconds
         self._openings = limits.openings
         self._opening_rng: Any = limits.openings and new_rng(request["seed"] + OPENING_STREAM)
-        self._tries = 0
-        """The illegal moves of this turn."""
         self._moves = 0
         self._max_moves = limits.max_moves
         self._steps: list[int | str] = []
         self._movers: list[int | None] = []
-        """By step. None is chance."""
+        """The seat that made each step. None is chance."""
         self._seen: list[Any] = []
         self._names: dict[int, str] = {}
         self._pictures: dict[int, str] = {}
-        self._notes: Notes | None = None
-        self._room = RECORDED_CHARACTERS
         self._seconds = [0.0] * seats
         self._turns = [0] * seats
         slot.begin(request["id"])
@@ -170,7 +173,8 @@ class Table:
             return self._accept(seat, answer)
         clock = self._clock
         limit = self._move_seconds
-        clock[SEAT] = turn.seat = seat
+        if waiter or turn.seat is not seat:
+            clock[SEAT] = turn.seat = seat
         began = perf_counter()
         clock[DEADLINE] = began + limit
         try:
@@ -198,11 +202,11 @@ class Table:
         if answer.notes:
             said = answer.notes[0] | {"ms": answer.seconds * 1e3}
             self._own_notes().add(seat, len(self._steps), said)
-        if answer.error and isinstance(answer.error, limits.void_on):
-            self.stop({"error": explain(answer.error)})
-        if answer.error and limits.raises:
-            raise answer.error
         if answer.error:
+            if isinstance(answer.error, limits.void_on):
+                self.stop({"error": explain(answer.error)})
+            if limits.raises:
+                raise answer.error
             self._forfeit(seat, "crash", explain(answer.error))
         if answer.seconds > limits.move_seconds:
             took = f"it took {answer.seconds:.3g} s, and `move_limit` is {limits.move_seconds:g} s"
@@ -217,7 +221,7 @@ class Table:
         return True
 
     def may_take_back(self, seat: int, action: Any, tries: int) -> bool:
-        """The same for the last move, which only the game could tell was illegal."""
+        """As `may_retry`, for a move that was accepted and then found illegal. Undoes it."""
         if tries <= self._limits.retry_illegal:
             self._moves -= 1
             del self._movers[-1], self._steps[-1]
@@ -251,11 +255,12 @@ class Table:
         if "error" in reply:
             return reply
         # In version 2, equal values have equal bytes. It is several times as quick as `repr`.
-        history = marshal.dumps((self._steps, self._seen, reply["scores"]), 2)
-        reply["trace"] = blake2b(history, digest_size=8).hexdigest()
+        trace = EMPTY_TRACE.copy()
+        trace.update(marshal.dumps((self._steps, self._seen, reply["scores"]), 2))
+        reply["trace"] = trace.hexdigest()
         reply["moves"] = self._moves
         reply["turns"] = self._turns
-        reply["micros"] = [int(seconds * 1e7) / 10 for seconds in self._seconds]
+        reply["micros"] = [seconds * 1e7 // 1 / 10 for seconds in self._seconds]
         if self.metrics:
             finite = {name: value for name, value in self.metrics.items() if math.isfinite(value)}
             reply["metrics"] = finite
@@ -266,7 +271,7 @@ class Table:
         return reply
 
     def end(self, ending: dict[str, Any]) -> None:
-        """The first ending stands, even if the game catches `GameStopped` and plays on."""
+        """Ends the game. The first ending stands, even if `GameStopped` is caught."""
         self.ending = self.ending or ending
         self._max_moves = 0
 

@@ -102,7 +102,7 @@ def _not_from_commit(module: str) -> ImportError:
 
 
 def _end_with(parent: int) -> None:
-    """A worker that is killed for this agent's hang must not leave it running."""
+    """Exits once the worker has gone, as when it is killed for this agent's hang."""
     while os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)

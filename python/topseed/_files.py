@@ -1,0 +1,11 @@
+"""The files in a session's folder that several processes use."""
+
+CALLER = "caller.json"
+"""The settings of the current call, for its workers."""
+CONFIG = "topseed.toml"
+OUT = "out"
+"""The run folder, if the call names none."""
+OUTPUT = "output.txt"
+"""What the command printed."""
+WARNINGS = "warnings.txt"
+"""The workers' warnings, one on each line."""
