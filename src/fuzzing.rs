@@ -32,7 +32,7 @@ static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::new);
 /// A game's spec and an agent's on two lines, a whole config, or a `--where`.
 pub fn specs(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    let _ = Condition::parse(&text).map(|condition| condition.holds("1.5"));
+    let _ = Condition::parse(&text).map(|condition| condition.admits(["1.5"]));
     let (game, agent) = text.split_once('\n').unwrap_or(("2048", &text));
     if let Ok(agent) = Entrant::parse(agent, Place::Unknown) {
         let _ = REGISTRY.arena(game, vec![agent]);

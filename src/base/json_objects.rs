@@ -14,6 +14,8 @@ use serde_json::{Map, Value};
 use crate::base::error::{Error, Result};
 use crate::base::limits::MEGABYTE;
 
+const DEEPEST: usize = 100;
+
 pub type Object = Map<String, Value>;
 
 pub enum Found {
@@ -106,6 +108,10 @@ pub fn read<E: From<Error>>(
                         let before = Open { text: [&object.text[..], b"]}"].concat(), ..*object };
                         take(Found::List(key, parse(&before)?), line)?;
                     }
+                }
+                b'[' | b'{' if is_code && depth >= DEEPEST => {
+                    let cause = "lists and objects are nested deeper than the limit of 100";
+                    return Err(malformed(line, cause));
                 }
                 b'[' | b'{' if is_code => depth += 1,
                 b']' | b'}' if is_code => {

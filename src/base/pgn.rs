@@ -113,7 +113,7 @@ pub enum Word<'a> {
     Ellipsis,
     /// Without its `!` and `?`.
     Move(&'a str),
-    Result,
+    Result(&'a str),
 }
 
 /// The words of a game's moves, without its variations and annotations.
@@ -172,7 +172,7 @@ impl MainLine {
 #[inline]
 fn move_or_result(word: &str) -> Option<Word<'_>> {
     match word.trim_end_matches(['!', '?']) {
-        "*" | "1-0" | "0-1" | "1/2-1/2" | "½-½" => Some(Word::Result),
+        result @ ("*" | "1-0" | "0-1" | "1/2-1/2" | "½-½") => Some(Word::Result(result)),
         "--" => Some(Word::Move(word)),
         "e.p." => None,
         word => word.bytes().any(|byte| byte.is_ascii_alphanumeric()).then_some(Word::Move(word)),

@@ -108,7 +108,7 @@ fn find_games(text: &str, found: &mut dyn FnMut(usize) -> bool) {
         };
         let is_first_number = matches!(token, Token::Word(Word::Number("1") | Word::Move("1")));
         restart = (is_first_number && has_moves && !has_ended).then_some(offset);
-        has_ended = matches!(token, Token::Word(Word::Result));
+        has_ended = matches!(token, Token::Word(Word::Result(_)));
         has_moves = matches!(token, Token::Word(_));
         start.is_none_or(&mut *found)
     });

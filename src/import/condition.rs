@@ -1,27 +1,18 @@
 //! `--where "COLUMN OP VALUE"`: a test of one of a game's columns or metrics.
 
-use std::cmp::Ordering::{self, Equal, Greater, Less};
+use std::cmp::Ordering::{Equal, Greater, Less};
 use std::fmt;
 
 use super::words;
 use crate::base::error::{Result, bail};
 
 /// The longer signs come first, since they start with the shorter.
-const OPERATORS: [(&str, &[Ordering]); 7] = [
-    ("<=", &[Less, Equal]),
-    (">=", &[Greater, Equal]),
-    ("!=", &[Less, Greater]),
-    ("==", &[Equal]),
-    ("=", &[Equal]),
-    ("<", &[Less]),
-    (">", &[Greater]),
-];
+const SIGNS: [&str; 7] = ["<=", ">=", "!=", "==", "=", "<", ">"];
 
 #[derive(Clone, Debug)]
 pub struct Condition {
     column: String,
     sign: &'static str,
-    accepted: &'static [Ordering],
     value: String,
     /// The value, if it is a number.
     number: Option<f64>,
@@ -30,8 +21,8 @@ pub struct Condition {
 impl Condition {
     pub fn parse(text: &str) -> Result<Self> {
         let (column, rest) = text.split_at(text.find(['<', '>', '=', '!']).unwrap_or(0));
-        let operator = OPERATORS.iter().find(|(sign, _)| rest.starts_with(sign));
-        let Some(&(sign, accepted)) = operator.filter(|_| !column.trim().is_empty()) else {
+        let sign = SIGNS.into_iter().find(|sign| rest.starts_with(sign));
+        let Some(sign) = sign.filter(|_| !column.trim().is_empty()) else {
             bail!(
                 "--where {text}: write a column, one of = != < <= > >=, and a value, as in \
                  --where 'moves >= 20'"
@@ -39,7 +30,7 @@ impl Condition {
         };
         let value = rest[sign.len()..].trim().trim_matches(['"', '\'']);
         let (column, number) = (column.trim().to_owned(), words::number(value));
-        Ok(Self { column, sign, accepted, value: value.to_owned(), number })
+        Ok(Self { column, sign, value: value.to_owned(), number })
     }
 
     /// The columns that it tests. After `<` or `>`, what is no number is a second one.
@@ -48,23 +39,25 @@ impl Condition {
         [&self.column].into_iter().chain(is_column.then_some(&self.value))
     }
 
-    /// Takes a game's cell in each of the [columns](Self::columns).
-    pub(super) fn admits<T: AsRef<str>>(&self, mut cells: impl Iterator<Item = T>) -> bool {
-        let [cell, other] = [cells.next(), cells.next()];
-        let cell = cell.as_ref().map_or("", T::as_ref);
-        let Some(other) = other.as_ref().map(T::as_ref) else { return self.holds(cell) };
-        let by_value = words::number(cell).zip(words::number(other)).map(|(a, b)| a.total_cmp(&b));
-        let by_text = || (cell.to_lowercase(), cell).cmp(&(other.to_lowercase(), other));
-        self.accepted.contains(&by_value.unwrap_or_else(by_text))
-    }
-
-    /// Numbers compare by value and other text by its spelling, in any letter case.
-    pub fn holds(&self, cell: &str) -> bool {
-        match words::number(cell).zip(self.number) {
-            Some((cell, value)) => {
-                cell.partial_cmp(&value).is_some_and(|order| self.accepted.contains(&order))
+    /// Takes a game's cell in each of the [columns](Self::columns). Numbers compare by value, and
+    /// other text by its spelling, in any letter case.
+    pub fn admits<T: AsRef<str>>(&self, cells: impl IntoIterator<Item = T>) -> bool {
+        let mut cells = cells.into_iter();
+        let cells = [cells.next(), cells.next()];
+        let [cell, other] = cells.each_ref().map(|cell| cell.as_ref().map(T::as_ref));
+        let cell = cell.unwrap_or_default();
+        let order = match (words::number(cell).zip(other.map_or(self.number, words::number)), other)
+        {
+            (Some((cell, value)), _) => cell.partial_cmp(&value),
+            (_, Some(other)) => {
+                Some((cell.to_lowercase(), cell).cmp(&(other.to_lowercase(), other)))
             }
-            None if cell.eq_ignore_ascii_case(&self.value) => self.accepted.contains(&Equal),
+            _ => cell.eq_ignore_ascii_case(&self.value).then_some(Equal),
+        };
+        match order {
+            Some(Less) => self.sign.starts_with(['<', '!']),
+            Some(Greater) => self.sign.starts_with(['>', '!']),
+            Some(Equal) => self.sign.ends_with('=') && self.sign != "!=",
             None => self.sign == "!=",
         }
     }
@@ -88,7 +81,7 @@ fn a_condition_compares_numbers_by_value_and_text_by_spelling() {
         ("map != maze", "cave", true),
         ("map != maze", "maze", false),
     ] {
-        assert_eq!(Condition::parse(condition).unwrap().holds(cell), holds, "{condition}");
+        assert_eq!(Condition::parse(condition).unwrap().admits([cell]), holds, "{condition}");
     }
     for wrong in ["size", "= 3", "size ! 3"] {
         assert!(Condition::parse(wrong).is_err(), "{wrong}");

@@ -6,16 +6,21 @@ use std::io::{self, Read};
 use csv::{ReaderBuilder, StringRecord};
 use serde_json::Value;
 
-use super::table::{Columns, Feed, Head, Row, is_number};
+use super::table::{Columns, RowWriter, TableHeader, TableRow, is_number};
 use super::words::trim;
-use super::{Asked, Role, question};
+use super::{Asked, InputFile, Reading, Role, question};
 use crate::base::limits::{LINE_BYTES, PREAMBLE_LINES};
 
 const UNCLOSED: &str = "this line's quote is never closed";
 
 /// The headings of the table in a file's `start`. If another format begins after so many lines,
 /// there are none unless they are above it, and say what the table holds.
-pub fn find_head(start: &str, other_format: Option<usize>, feed: &Feed) -> Option<Head> {
+pub fn find_head(
+    start: &str,
+    other_format: Option<usize>,
+    file: &InputFile,
+    reading: &Reading,
+) -> Option<TableHeader> {
     let lines = Vec::from_iter(start.lines().take(other_format.unwrap_or(PREAMBLE_LINES)));
     let declared = start.trim_start_matches('"').strip_prefix("sep=");
     let declared = declared.and_then(|rest| rest.bytes().next()).filter(u8::is_ascii);
@@ -25,16 +30,22 @@ pub fn find_head(start: &str, other_format: Option<usize>, feed: &Feed) -> Optio
         let is_used = |&byte: &u8| byte == b',' || line.as_bytes().contains(&byte);
         for separator in declared.into_iter().chain(*b",;\t|").filter(is_used) {
             let row = split(line, above, separator);
-            let is_like = |below: Row| below.len() == row.len() && below.cells().any(is_number);
+            let is_like =
+                |below: TableRow| below.len() == row.len() && below.cells().any(is_number);
             let below = lines[above + 1..].iter().take(3);
             let has_rows = below.filter(|line| is_like(split(line, 0, separator))).count() == 3;
             let filled = row.cells().filter(|cell| cell.contains(char::is_alphanumeric)).count();
             let is_text = !row.cells().any(is_number);
             let has_role = row.cells().any(|cell| Role::headed(cell).is_some());
             let width = filled + usize::from(has_rows && row.cell(0).is_empty());
-            let head = Head { row, monitor: monitor.clone(), ..feed.head.clone() };
+            let head = TableHeader {
+                row,
+                file: file.clone(),
+                monitor: monitor.clone(),
+                ..TableHeader::default()
+            };
             let is_table = has_rows && is_text && filled > 2 && other_format.is_none();
-            if is_table || Columns::propose(&head, &feed.intake.importer.reading).is_complete() {
+            if is_table || Columns::propose(&head, reading).is_complete() {
                 return Some(head);
             }
             heads.push(((filled > 1, is_text || has_role, width, has_role, Reverse(above)), head));
@@ -52,39 +63,45 @@ fn monitor(start: &str) -> Option<String> {
 }
 
 /// The row on a line that has so many lines above it.
-fn split(line: &str, above: usize, separator: u8) -> Row {
-    let mut row = Row::default();
+fn split(line: &str, above: usize, separator: u8) -> TableRow {
+    let mut row = TableRow::default();
     _ = next(&mut records(line.as_bytes(), separator, above), &mut row);
-    Row { is_unended: false, ..row }
+    TableRow { is_unended: false, ..row }
 }
 
-pub fn read(mut text: impl Read, start: &str, head: Head, feed: &mut Feed) -> Asked<()> {
+pub fn read(
+    mut text: impl Read,
+    start: &str,
+    head: TableHeader,
+    rows: &mut RowWriter,
+) -> Asked<()> {
     let separator = head.row.separator.unwrap_or(b',');
     let above = Vec::from_iter(start.split_inclusive('\n').take(head.row.line as usize - 1));
     // This part is in memory.
     _ = text.read_exact(&mut vec![0; above.concat().len()]);
-    feed.above = above.iter().enumerate().map(|(at, line)| split(line, at, separator)).collect();
     let mut records = records(text, separator, above.len());
-    feed.head = head;
-    next(&mut records, &mut feed.head.row)?;
-    while next(&mut records, &mut feed.row)? {
-        if feed.row.has_quotes && swallows_rows(&feed.row, separator, feed.head.row.len()) {
+    let above = above.iter().enumerate().map(|(at, line)| split(line, at, separator)).collect();
+    rows.batch.head = TableHeader { above, ..head };
+    next(&mut records, &mut rows.batch.head.row)?;
+    while next(&mut records, &mut rows.row)? {
+        if rows.row.has_quotes && swallows_rows(&rows.row, separator, rows.batch.head.row.len()) {
             let question = question!("{UNCLOSED}, and hides the rows below; close or remove it");
-            return Err(question.on_line(feed.row.line));
+            return Err(question.on_line(rows.row.line));
         }
-        feed.add()?;
+        rows.add()?;
     }
     Ok(())
 }
 
-fn records<R: Read>(text: R, separator: u8, above: usize) -> csv::Reader<Source<R>> {
-    let source = Source { text, separator, above: above as u64, bytes_of_row: 0, has_ended: false };
+fn records<R: Read>(text: R, separator: u8, above: usize) -> csv::Reader<LimitedText<R>> {
+    let source =
+        LimitedText { text, separator, above: above as u64, bytes_of_row: 0, has_ended: false };
     ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(source)
 }
 
 /// The `csv` crate's next record, with its line.
 #[inline]
-fn next(records: &mut csv::Reader<Source<impl Read>>, row: &mut Row) -> Asked<bool> {
+fn next(records: &mut csv::Reader<LimitedText<impl Read>>, row: &mut TableRow) -> Asked<bool> {
     let (before, source) = (records.position().clone(), records.get_mut());
     (row.line, row.separator) = (source.above + before.line(), Some(source.separator));
     source.bytes_of_row = 0;
@@ -137,7 +154,7 @@ fn join_padded_quotes(record: &StringRecord, separator: char) -> Option<StringRe
 
 /// After a stray quote, the `csv` crate takes the rows up to the next quote for one cell. Each of
 /// their lines then has just the `width` of the table.
-fn swallows_rows(row: &Row, separator: u8, width: usize) -> bool {
+fn swallows_rows(row: &TableRow, separator: u8, width: usize) -> bool {
     row.record.as_slice().contains('\n') && width > 1 && {
         let text = Vec::from_iter(&row.record).join(&char::from(separator).to_string());
         let whole = text.lines().filter(|line| line.split(char::from(separator)).count() == width);
@@ -146,7 +163,7 @@ fn swallows_rows(row: &Row, separator: u8, width: usize) -> bool {
 }
 
 /// Text that starts so many lines down a file, and whose rows are within the limit.
-struct Source<R> {
+struct LimitedText<R> {
     text: R,
     separator: u8,
     above: u64,
@@ -154,7 +171,7 @@ struct Source<R> {
     has_ended: bool,
 }
 
-impl<R: Read> Read for Source<R> {
+impl<R: Read> Read for LimitedText<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.bytes_of_row > LINE_BYTES {
             let cause = "the row is past the limit of 1 MB; shorten it, or close its quote";

@@ -20,7 +20,7 @@ pub fn is_given(deal: u32) -> bool {
 }
 
 #[derive(Default)]
-pub struct Deals {
+pub struct DealNumbers {
     /// By a hash of the text, so that a long name takes no more room than a short one.
     named: FxHashMap<u64, u32>,
     /// The first few texts, for a report to show.
@@ -28,7 +28,7 @@ pub struct Deals {
     invented: u32,
 }
 
-impl Deals {
+impl DealNumbers {
     /// The number of the deal that a file calls `name`, if that names one.
     #[inline]
     pub fn number(&mut self, name: &str) -> Result<Option<u32>> {

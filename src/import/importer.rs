@@ -5,11 +5,11 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::deals::Deals;
-use super::intake::{FileTally, GameSink, Intake};
-use super::repeats::Ledger;
+use super::deals::DealNumbers;
+use super::file_import::{FileImport, FileTally, GameSink};
+use super::repeats::SeenGames;
 use super::spellings::{Spellings, alike};
-use super::table::Feed;
+use super::table::{self, RowWriter};
 use super::{
     Answer, Asked, InputFile, Label, LabelTexts, Labels, Question, Reading, Role, question,
 };
@@ -30,9 +30,9 @@ pub struct Importer {
     pub(super) files: Vec<InputFile>,
     /// Whether the games are only counted, to see that they are within the limits.
     pub(super) only_counts: bool,
-    pub(super) deals: Deals,
+    pub(super) deals: DealNumbers,
     pub(super) spellings: Spellings,
-    pub(super) ledger: Ledger,
+    pub(super) seen: SeenGames,
     pub(super) notices: Vec<ImportNotice>,
     /// The count of games with no result, by name.
     pub(super) unfinished: FxHashMap<String, u64>,
@@ -89,12 +89,14 @@ impl Importer {
         let files = self.files.clone();
         for (file, number) in files.iter().zip(1..) {
             let tally = FileTally::default();
-            let mut read = read_file(Intake { importer: self, file, roster, sink, tally });
+            let reading = self.reading.clone();
+            let import = FileImport { importer: self, file, roster, sink, tally };
+            let mut read = table::read(import, |rows| parse(file, &reading, rows));
             if number == files.len() {
                 read = read.and_then(|()| self.hand_on_held(roster, sink));
             }
             // An error in decoding has its place already.
-            let path = file.path.display().to_string();
+            let path = file.name();
             let place = |doubt: &str| (!doubt.starts_with(&format!("{path}:"))).then_some(path);
             read.map_err(|question| Question { file: place(&question.doubt), ..question })?;
         }
@@ -175,10 +177,9 @@ impl Importer {
     }
 }
 
-/// Tells a file's format from its first megabyte, and reads it.
-fn read_file(intake: Intake) -> Asked<()> {
-    let (file, mut head) = (intake.file, Vec::new());
-    let mut rest = file.text()?;
+/// Tells a file's format from its first megabyte, and writes its rows.
+fn parse(file: &InputFile, reading: &Reading, rows: &mut RowWriter) -> Asked<()> {
+    let (mut head, mut rest) = (Vec::new(), file.text()?);
     let read = rest.by_ref().take(LINE_BYTES as u64).read_to_end(&mut head);
     read.map_err(|error| Error::io("read", &file.path, &error))?;
     let (start, text) = (String::from_utf8_lossy(&head), Cursor::new(&head).chain(rest));
@@ -192,13 +193,11 @@ fn read_file(intake: Intake) -> Asked<()> {
         return Err(question!("the file is empty; give one that holds results"));
     }
     // The first line that belongs to a format decides.
-    let mut feed = Feed::new(intake);
     let lines = || start.lines().take(PREAMBLE_LINES);
     let other = lines().position(|line| is_tag(line) || json::starts(line));
-    match csv::find_head(&start, other, &feed) {
-        Some(head) => csv::read(text, &start, head, &mut feed)?,
-        None if other.is_some() && !start.lines().any(is_tag) => json::read(text, &mut feed)?,
-        None => pgn::read(Box::new(text), &mut feed)?,
+    match csv::find_head(&start, other, file, reading) {
+        Some(head) => csv::read(text, &start, head, rows),
+        None if other.is_some() && !start.lines().any(is_tag) => json::read(text, reading, rows),
+        None => pgn::read(Box::new(text), reading, rows),
     }
-    feed.finish()
 }

@@ -5,9 +5,9 @@ use std::io::Read;
 
 use serde_json::Value;
 
-use super::table::Feed;
+use super::table::RowWriter;
 use super::words::{self, is_among, key, shown};
-use super::{Answer, Asked, Role, question};
+use super::{Answer, Asked, Reading, Role, question};
 use crate::base::json_objects::{self, Found, Object};
 use crate::base::limits::SEATS;
 use crate::base::notice::SkipReason;
@@ -21,12 +21,12 @@ pub fn starts(line: &str) -> bool {
     inside.is_some_and(|inside| inside.is_empty() || inside.starts_with(['"', '{', '[', ']']))
 }
 
-pub fn read(text: impl Read, feed: &mut Feed) -> Asked<()> {
-    let (file, wanted) = (feed.intake.file, feed.intake.importer.reading.records.clone());
+pub fn read(text: impl Read, reading: &Reading, rows: &mut RowWriter) -> Asked<()> {
+    let (file, wanted) = (rows.batch.head.file.clone(), reading.records.clone());
     let is_chosen = |key: &str| wanted.as_ref().map_or(is_among(key, LIST_KEYS), |own| own == key);
-    let mut lists = Lists { wanted: wanted.clone(), ..Lists::default() };
-    json_objects::read(&file.path, text, is_chosen, |found, line| lists.take(found, line, feed))?;
-    lists.first.take().map_or(Ok(()), |(object, line)| lists.take_top(object, line, feed))?;
+    let mut lists = RecordFinder { wanted: wanted.clone(), ..RecordFinder::default() };
+    json_objects::read(&file.path, text, is_chosen, |found, line| lists.take(found, line, rows))?;
+    lists.first.take().map_or(Ok(()), |(object, line)| lists.take_top(object, line, rows))?;
     match wanted.filter(|_| lists.keys.is_empty()) {
         Some(key) => Err(question!("--records: there is no list under {}; check it", shown(&key))),
         None => Ok(()),
@@ -35,7 +35,7 @@ pub fn read(text: impl Read, feed: &mut Feed) -> Asked<()> {
 
 /// Finds which of a file's objects are its records.
 #[derive(Default)]
-struct Lists {
+struct RecordFinder {
     /// The key of `--records`.
     wanted: Option<String>,
     /// The key of the list at hand, and what its object says of all its games, such as their `agent`.
@@ -47,32 +47,30 @@ struct Lists {
     first: Option<(Object, u64)>,
 }
 
-impl Lists {
-    fn take(&mut self, found: Found, line: u64, feed: &mut Feed) -> Asked<()> {
-        self.first.take().map_or(Ok(()), |(record, line)| add(record, line, feed))?;
-        let may_wait = feed.head.row.len() == 0 && !self.has_list && self.wanted.is_none();
+impl RecordFinder {
+    fn take(&mut self, found: Found, line: u64, rows: &mut RowWriter) -> Asked<()> {
+        self.first.take().map_or(Ok(()), |(record, line)| add(record, line, rows))?;
+        let may_wait = rows.batch.head.row.len() == 0 && !self.has_list && self.wanted.is_none();
         match found {
-            Found::Torn => feed.intake.skip(SkipReason::Torn, line),
+            Found::Torn => rows.skip(SkipReason::Torn, line)?,
             Found::List(key, before) => self.list = Some((key, labels(&before))),
             Found::Item(mut record) => {
-                if let Some((key, shared)) = self.list.clone() {
-                    shared
-                        .into_iter()
-                        .for_each(|(key, value)| _ = record.entry(key).or_insert(value));
-                    self.keys.insert(key);
+                if let Some((key, shared)) = &self.list {
+                    record = with_labels(record, shared);
+                    self.keys.extend((!self.keys.contains(key)).then(|| key.clone()));
                     self.has_list = true;
                 }
-                add(record, line, feed)?;
+                add(record, line, rows)?;
             }
             Found::Top(object) if may_wait => self.first = Some((object, line)),
-            Found::Top(object) => self.take_top(object, line, feed)?,
+            Found::Top(object) => self.take_top(object, line, rows)?,
         }
         Ok(())
     }
 
     /// An object at the top is a record, unless it holds a list of them.
-    fn take_top(&mut self, object: Object, line: u64, feed: &mut Feed) -> Asked<()> {
-        let (mut others, headings) = (Vec::new(), &feed.head.row);
+    fn take_top(&mut self, object: Object, line: u64, rows: &mut RowWriter) -> Asked<()> {
+        let (mut others, headings) = (Vec::new(), &rows.batch.head.row);
         find_lists("", &object, &mut others);
         let is_known = |key: &String| headings.cells().any(|heading| heading == key);
         let is_alike = |record: &Object| record.len() > 1 && record.keys().all(is_known);
@@ -93,48 +91,58 @@ impl Lists {
         } else if let [(key, items)] = &others[..] {
             self.list = Some((key.clone(), labels(&object)));
             for record in items.iter().filter_map(Value::as_object) {
-                self.take(Found::Item(record.clone()), line, feed)?;
+                self.take(Found::Item(record.clone()), line, rows)?;
             }
         } else if !self.has_list {
-            add(object, line, feed)?;
+            add(object, line, rows)?;
         }
         (self.list, self.has_list) = (None, false);
         Ok(())
     }
 }
 
-fn add(mut record: Object, line: u64, feed: &mut Feed) -> Asked<()> {
+fn add(mut record: Object, line: u64, rows: &mut RowWriter) -> Asked<()> {
+    // An agent's games may be a list within its record, unless that has a result of its own.
+    let is_games = |key: &&String| record[*key][0].is_object() && is_among(key, LIST_KEYS);
+    if let Some(key) = record.keys().find(is_games)
+        && has_role(&record, Role::Agent)
+        && !has_role(&record, Role::Score)
+    {
+        let shared = labels(&record);
+        let games = record[key].as_array().into_iter().flatten().filter_map(Value::as_object);
+        return { games }.try_for_each(|game| add(with_labels(game.clone(), &shared), line, rows));
+    }
     let length = column_length(&mut record);
     for at in 0..length.unwrap_or(1) {
         for (key, value) in &record {
             match value.as_array().zip(length) {
-                None => flatten(key, value, feed),
+                None => flatten(key, value, rows),
                 Some((items, length)) if items.len() != length => {}
-                Some(_) if Role::headed(singular(key)).is_none() => flatten(key, &value[at], feed),
-                Some(_) => flatten(singular(key), &value[at], feed),
+                Some(_) if Role::headed(singular(key)).is_none() => flatten(key, &value[at], rows),
+                Some(_) => flatten(singular(key), &value[at], rows),
             }
         }
-        feed.add_cells(line)?;
+        rows.add_cells(line)?;
     }
     Ok(())
 }
 
 /// `{"a": {"b": 1}}` has the heading `a.b`, and `{"scores": [3, 4]}` has `score1` and `score2`.
-fn flatten(heading: &str, value: &Value, feed: &mut Feed) {
+fn flatten(heading: &str, value: &Value, rows: &mut RowWriter) {
     match value {
         Value::Object(fields) => {
             fields
                 .iter()
-                .for_each(|(key, value)| flatten(&format!("{heading}.{key}"), value, feed));
+                .for_each(|(key, value)| flatten(&format!("{heading}.{key}"), value, rows));
         }
         Value::Array(items) => {
             for (value, number) in items.iter().filter(|_| items.len() <= SEATS).zip(1..) {
-                flatten(&format!("{}{number}", singular(heading)), value, feed);
+                flatten(&format!("{}{number}", singular(heading)), value, rows);
             }
         }
         _ => {
-            let Some(column) = feed.column(heading) else { return };
-            feed.cells[column] = match value {
+            let Some(column) = rows.column(heading) else { return };
+            rows.cells[column] = match value {
                 Value::Null => if key(heading) == "winner" { "None" } else { "" }.into(),
                 Value::String(text) => text.clone(),
                 other => other.to_string(),
@@ -143,11 +151,25 @@ fn flatten(heading: &str, value: &Value, feed: &mut Feed) {
     }
 }
 
-/// What an object says of the agent, the task and the run.
+fn has_role(object: &Object, role: Role) -> bool {
+    object.iter().any(|(key, value)| !value.is_array() && Role::headed(key) == Some(role))
+}
+
+/// What an object says of all its games: the agent, the task and the run. Its other values may tell
+/// an agent's runs apart, and so are columns with no role, such as `outer.seed`.
 fn labels(object: &Object) -> Object {
-    let is_label = |key| matches!(Role::headed(key), Some(Role::Agent | Role::Task | Role::Run));
-    let labels = object.iter().filter(|(key, value)| value.is_string() && is_label(key));
-    labels.map(|(key, value)| (key.clone(), value.clone())).collect()
+    let has_agent = has_role(object, Role::Agent);
+    let label = |(key, value): (&String, &Value)| match Role::headed(key) {
+        _ if value.is_array() || value.is_object() => None,
+        Some(Role::Agent | Role::Task | Role::Run) if value.is_string() => Some(key.clone()),
+        _ => has_agent.then(|| format!("outer.{key}")),
+    };
+    object.iter().filter_map(|field| Some((label(field)?, field.1.clone()))).collect()
+}
+
+fn with_labels(mut record: Object, shared: &Object) -> Object {
+    shared.iter().for_each(|(key, value)| _ = record.entry(key).or_insert(value.clone()));
+    record
 }
 
 fn singular(plural: &str) -> &str {
@@ -175,7 +197,7 @@ fn column_length(record: &mut Object) -> Option<usize> {
         .iter()
         .filter(|(key, _)| !has_names && Role::headed(singular(key)) == Some(Role::Score));
     let length = { scores }.find_map(|(_, value)| length(value))?;
-    labels(record).keys().any(|key| Role::headed(key) == Some(Role::Agent)).then_some(length)
+    has_role(record, Role::Agent).then_some(length)
 }
 
 /// Each list of objects in an object, under its dotted key.

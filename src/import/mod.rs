@@ -1,14 +1,15 @@
 //! Results from files: topseed's own, other tools' and people's spreadsheets.
 //!
-//! Each format ([`csv`], [`json`], [`pgn`]) is read as a [`table`], whose games go through an
-//! [`intake`] to the caller. A file is read with certainty, or stops with a [`question`], whose
-//! answers have each had a [`trial`].
+//! Each format ([`csv`], [`json`], [`pgn`]) is read as a [`table`], whose games go through
+//! [`file_import`] to the caller. A file is read with certainty, or stops with a [`question`], whose
+//! [`answers`] have each been tried.
 
+mod answers;
 mod condition;
 mod csv;
 mod deals;
+mod file_import;
 mod importer;
-mod intake;
 mod json;
 mod labels;
 mod pairing;
@@ -25,7 +26,6 @@ mod steps;
 mod table;
 #[cfg(test)]
 mod tests;
-mod trial;
 mod words;
 
 pub use self::condition::Condition;

@@ -60,6 +60,10 @@ impl InputFile {
         Ok(files)
     }
 
+    pub fn name(&self) -> String {
+        self.path.display().to_string()
+    }
+
     pub fn text(&self) -> Result<Box<dyn Read + '_>> {
         match (self.content.as_ref().map(Cursor::new), self.rest.as_deref()) {
             (Some(content), Some(rest)) => text::decode(&self.path, content.chain(rest)),

@@ -5,9 +5,9 @@ use std::io::Read;
 
 use rustc_hash::FxBuildHasher;
 
-use super::pairing::Clues;
-use super::table::Feed;
-use super::{Asked, Question, question, words};
+use super::pairing::PairingKeys;
+use super::table::RowWriter;
+use super::{Asked, Question, Reading, question, words};
 use crate::base::lines::{Line, Lines};
 use crate::base::notice::SkipReason;
 use crate::base::pgn::{Lexer, MainLine, OpenComment, PgnPart, Word};
@@ -26,24 +26,32 @@ const TAGS: [&str; 10] = [
     "Deal",
     "Termination",
 ];
+const RESULT: usize = 2;
+/// The column of the result that ends the moves.
+const MOVETEXT: &str = "Movetext";
 
-pub fn read(text: Box<dyn Read + '_>, feed: &mut Feed) -> Asked<()> {
-    let (mut lines, mut game) = (Lines::new(&feed.intake.file.path, text), PgnGame::default());
+pub fn read(text: Box<dyn Read + '_>, reading: &Reading, rows: &mut RowWriter) -> Asked<()> {
+    let path = rows.batch.head.file.path.clone();
+    let (mut lines, mut game) = (Lines::new(&path, text), PgnGame::default());
     let unclosed = |comment: OpenComment| Question::from(comment.error()).on_line(comment.line);
     let mut lexer = Lexer::default();
-    feed.head.is_pgn = true;
-    TAGS[..3].iter().for_each(|tag| _ = feed.column(tag));
+    rows.batch.head.is_pgn = true;
+    TAGS[..=RESULT].iter().for_each(|tag| _ = rows.column(tag));
+    // This column is made only where it is needed, as nearly every file agrees with itself.
+    if reading.columns().any(|name| name.eq_ignore_ascii_case(MOVETEXT)) {
+        rows.column(MOVETEXT);
+    }
     while let Some(line) = lines.next()? {
         let mut rest = words::trim(line.text);
         if let Some((tag, value)) = usual_tag(rest).filter(|_| lexer.open_comment().is_none()) {
-            game.meet(Some(tag), line, feed)?;
-            feed.cells[tag].push_str(value);
+            game.meet(Some(tag), line, rows)?;
+            rows.cells[tag].push_str(value);
             continue;
         }
         while !rest.is_empty() {
             match lexer.next(&mut rest, line.number).map_err(unclosed)? {
-                Some(PgnPart::Tag { name, value }) => game.tag(name, value, line, feed)?,
-                Some(PgnPart::Movetext(moves)) => game.moves(moves),
+                Some(PgnPart::Tag { name, value }) => game.tag(name, value, line, rows)?,
+                Some(PgnPart::Movetext(moves)) => game.moves(moves, line.number, rows)?,
                 Some(PgnPart::Comment(text)) if text.trim_ascii_start().starts_with("book") => {
                     game.clues.opening = game.trace;
                 }
@@ -53,7 +61,7 @@ pub fn read(text: Box<dyn Read + '_>, feed: &mut Feed) -> Asked<()> {
     }
     match lexer.open_comment() {
         Some(comment) if comment.holds_tags => Err(unclosed(comment)),
-        _ => game.end(feed),
+        _ => game.end(rows),
     }
 }
 
@@ -64,7 +72,7 @@ fn usual_tag(line: &str) -> Option<(usize, &str)> {
     let (tag, value) = match line.as_bytes().get(1)? {
         b'W' => (0, line.strip_prefix("[White \"")?),
         b'B' => (1, line.strip_prefix("[Black \"")?),
-        _ => (2, line.strip_prefix("[Result \"")?),
+        _ => (RESULT, line.strip_prefix("[Result \"")?),
     };
     value.bytes().all(|byte| byte != b'"' && byte != b'\\').then_some((tag, value))
 }
@@ -75,26 +83,35 @@ struct PgnGame {
     line: Option<u64>,
     has_tags: [bool; TAGS.len()],
     has_moves: bool,
+    has_ended: bool,
+    /// The result at the end of the moves, if it is not the tag's.
+    other_result: Option<String>,
     is_torn: bool,
     main_line: MainLine,
     /// A hash of the moves. None until there is one.
     trace: Option<Trace>,
     /// The opening is a hash of the moves up to the last that is marked `{book}`.
-    clues: Clues,
+    clues: PairingKeys,
     /// The column of its starting position, if it has one.
     fen: Option<usize>,
 }
 
 impl PgnGame {
-    fn tag(&mut self, name: &str, value: Option<&str>, line: Line, feed: &mut Feed) -> Asked<()> {
+    fn tag(
+        &mut self,
+        name: &str,
+        value: Option<&str>,
+        line: Line,
+        rows: &mut RowWriter,
+    ) -> Asked<()> {
         let known = TAGS.iter().position(|tag| tag.eq_ignore_ascii_case(name));
         if value.is_none() && line.ended {
             let question = question!("can't read this tag; write it as [{name} \"...\"]");
             return known.map_or(Ok(()), |_| Err(question.on_line(line.number)));
         }
-        self.meet(known, line, feed)?;
+        self.meet(known, line, rows)?;
         self.is_torn |= value.is_none();
-        if let Some((at, value)) = feed.column(known.map_or(name, |tag| TAGS[tag])).zip(value) {
+        if let Some((at, value)) = rows.column(known.map_or(name, |tag| TAGS[tag])).zip(value) {
             // `3.1` and `3.2` are games of round 3.
             match known.map(|tag| TAGS[tag]) {
                 Some("Round") => {
@@ -107,8 +124,8 @@ impl PgnGame {
             }
             // A backslash that escapes nothing stays.
             match value.contains('\\') {
-                true => feed.cells[at] = value.replace("\\\"", "\"").replace("\\\\", "\\"),
-                false => value.clone_into(&mut feed.cells[at]),
+                true => rows.cells[at] = value.replace("\\\"", "\"").replace("\\\\", "\\"),
+                false => value.clone_into(&mut rows.cells[at]),
             }
         }
         Ok(())
@@ -116,37 +133,56 @@ impl PgnGame {
 
     /// A tag starts a new game if it follows moves, or repeats where there are none.
     #[inline]
-    fn meet(&mut self, known: Option<usize>, line: Line, feed: &mut Feed) -> Asked<()> {
+    fn meet(&mut self, known: Option<usize>, line: Line, rows: &mut RowWriter) -> Asked<()> {
         if self.has_moves || known.is_some_and(|tag| self.has_tags[tag]) {
-            self.end(feed)?;
+            self.end(rows)?;
         }
         self.line.get_or_insert(line.number);
         known.inspect(|&tag| self.has_tags[tag] = true);
         Ok(())
     }
 
-    fn moves(&mut self, mut text: &str) {
+    fn moves(&mut self, mut text: &str, line: u64, rows: &mut RowWriter) -> Asked<()> {
         self.has_moves = true;
         while let Some(word) = self.main_line.next(&mut text) {
-            if let Word::Move(played) = word {
-                let trace = self.trace.get_or_insert(Trace::EMPTY);
-                trace.extend(played.as_bytes());
-                trace.extend(b" ");
+            match word {
+                Word::Move(played) => {
+                    let trace = self.trace.get_or_insert(Trace::EMPTY);
+                    trace.extend(played.as_bytes());
+                    trace.extend(b" ");
+                }
+                // The moves of another game, which has no tags.
+                Word::Result(_) if self.has_ended => rows.skip(SkipReason::Nameless, line)?,
+                Word::Result(result) if self.line.is_some() => {
+                    self.has_ended = true;
+                    if rows.cells[RESULT].is_empty() {
+                        rows.cells[RESULT].push_str(result);
+                    } else if rows.cells[RESULT] != result {
+                        self.other_result = Some(result.into());
+                    }
+                }
+                _ => {}
             }
         }
+        Ok(())
     }
 
-    fn end(&mut self, feed: &mut Feed) -> Asked<()> {
-        let Self { line, is_torn, mut trace, mut clues, fen, .. } = std::mem::take(self);
+    fn end(&mut self, rows: &mut RowWriter) -> Asked<()> {
+        let Self { line, is_torn, mut trace, mut clues, fen, other_result, .. } =
+            std::mem::take(self);
         let Some(line) = line else { return Ok(()) };
         if is_torn {
-            feed.intake.skip(SkipReason::Torn, line);
-            return Ok(());
-        } else if let Some(fen) = fen.map(|at| feed.cells[at].as_bytes()) {
+            return rows.skip(SkipReason::Torn, line);
+        } else if let Some(fen) = fen.map(|at| rows.cells[at].as_bytes()) {
             trace.iter_mut().for_each(|trace| trace.extend(fen));
             clues.opening.get_or_insert(Trace::EMPTY).extend(fen);
         }
-        (feed.row.clues, feed.row.trace) = (clues, trace);
-        feed.add_cells(line)
+        if (other_result.is_some() || rows.batch.head.row.cell(RESULT + 1) == MOVETEXT)
+            && let Some(at) = rows.column(MOVETEXT)
+        {
+            rows.cells[at] = other_result.unwrap_or_else(|| rows.cells[RESULT].clone());
+        }
+        (rows.row.clues, rows.row.trace) = (clues, trace);
+        rows.add_cells(line)
     }
 }

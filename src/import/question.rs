@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write};
 use std::path::Path;
 
-use super::table::Row;
+use super::table::TableRow;
 use super::words::shown;
 use crate::base::error::Error;
 use crate::base::format::list;
@@ -90,7 +90,7 @@ impl Question {
     }
 
     /// Points to the first of these rows, unless it points to some already.
-    pub fn on<'a>(mut self, rows: impl IntoIterator<Item = &'a Row>) -> Self {
+    pub fn on<'a>(mut self, rows: impl IntoIterator<Item = &'a TableRow>) -> Self {
         if self.rows.is_empty() {
             self.rows.extend(rows.into_iter().take(3).map(|row| (row.line, row.text())));
         }
@@ -98,7 +98,7 @@ impl Question {
     }
 
     pub fn on_line(self, line: u64) -> Self {
-        self.on([&Row { line, ..Row::default() }])
+        self.on([&TableRow { line, ..TableRow::default() }])
     }
 
     pub fn or(mut self, answers: impl IntoIterator<Item = Answer>) -> Self {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use topseed_games::suggest;
 
 use super::Condition;
-use super::role::{Role, Slot};
+use super::role::{Role, RoleAndSeat};
 use crate::base::error::{Result, bail};
 use crate::base::format::list;
 
@@ -56,7 +56,7 @@ impl Reading {
 
 /// `--column ROLE=HEADING`: headings by role. An empty one says that no column has the role.
 #[derive(Clone, Debug, Default)]
-pub struct Mapping(pub(super) BTreeMap<Slot, String>);
+pub struct Mapping(pub(super) BTreeMap<RoleAndSeat, String>);
 
 impl Mapping {
     pub fn parse(flags: &[String]) -> Result<Self> {

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::table::{Reader, Row, RowGame};
+use super::table::{RowGame, RowReader, TableRow};
 use super::words::shown;
 use super::{Answer, Asked, Labels, Role, question};
 use crate::model::{GameResult, Seating};
@@ -17,7 +17,7 @@ const GAMES_FOLLOWED: usize = 3_000;
 const DEALS_FOLLOWED: usize = 500_000;
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct SeenGames {
     /// Each file's name, a hash of the labels from its path, and a byte for each of its first rows.
     files: Vec<(String, u64, Vec<u8>)>,
     /// Whether a solo deal that two files have would be a doubt.
@@ -47,7 +47,7 @@ pub fn twice<T: Eq + Copy>(items: &[T]) -> Option<usize> {
     (first == second && is_irregular(first)).then_some(first.len()).or(is_doubled.then_some(1))
 }
 
-impl Ledger {
+impl SeenGames {
     /// Starts a file with these first `rows`. If they are all of it, returns an earlier file that
     /// has the same. Refuses one that starts as another does, as a log does with its older copy.
     pub fn start(
@@ -74,7 +74,13 @@ impl Ledger {
     }
 
     #[inline]
-    pub fn see(&mut self, reader: &Reader, row: &Row, game: &RowGame, labels: Labels) -> Asked<()> {
+    pub fn see(
+        &mut self,
+        reader: &RowReader,
+        row: &TableRow,
+        game: &RowGame,
+        labels: Labels,
+    ) -> Asked<()> {
         let Some(result) = &game.result else { return Ok(()) };
         if let (Some(shared), [one, other]) = (&reader.mirror_columns, &result.seats[..]) {
             let low = usize::from(one.agent > other.agent);
@@ -110,8 +116,8 @@ impl Ledger {
     /// Asks about an agent that has one deal in two files, with different scores.
     fn compare_files(
         &mut self,
-        reader: &Reader,
-        row: &Row,
+        reader: &RowReader,
+        row: &TableRow,
         result: &GameResult,
         labels: Labels,
     ) -> Asked<()> {
@@ -132,7 +138,7 @@ impl Ledger {
     }
 
     /// At the end of a file, asks if every game has appeared again from the other side.
-    pub fn check_sides(&mut self, reader: &Reader) -> Asked<()> {
+    pub fn check_sides(&mut self, reader: &RowReader) -> Asked<()> {
         let columns = &reader.columns;
         let mut pairings = FxHashMap::<_, f64>::default();
         for (agents, [one, other]) in self.sides.values() {

@@ -44,7 +44,7 @@ pub enum Role {
 }
 
 /// A role, and the seat that it is for, if any.
-pub type Slot = (Role, Option<usize>);
+pub type RoleAndSeat = (Role, Option<usize>);
 
 impl Role {
     /// The [keys](key) of the headings that stand for it.
@@ -56,7 +56,7 @@ impl Role {
             }
             Self::Score => "score points finalscore reward return result",
             Self::Rank => "rank place placement",
-            Self::Result => "result outcome gameresult",
+            Self::Result => "result outcome gameresult movetext",
             Self::Winner => "winner wonby winnername winneragent winningplayer",
             Self::Games => "games numgames ngames gamesplayed totalgames matches count",
             Self::Wins => "wins",
@@ -110,7 +110,7 @@ impl Role {
     }
 
     /// Undoes [`name`](Self::name).
-    pub fn named(name: &str) -> Option<Slot> {
+    pub fn named(name: &str) -> Option<RoleAndSeat> {
         let seats = |role: Self| (0..SEATS).filter(move |_| role <= Self::Status).map(Some);
         let slots = |role| seats(role).chain([None]).map(move |seat| (role, seat));
         Self::public().flat_map(slots).find(|&(role, seat)| role.name(seat) == name)

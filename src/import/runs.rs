@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::deals::Deals;
+use super::deals::DealNumbers;
 use super::{LabelTexts, Labels};
 use crate::base::error::{Result, bail};
 use crate::model::{AgentId, GameResult};
 
 /// A run's name, and whose it is. A run of games with several seats is everybody's.
-type Run<'a> = (Option<AgentId>, &'a str);
+type RunName<'a> = (Option<AgentId>, &'a str);
 
 /// Agents that share fewer than one deal in so many have met on them by chance.
 const DEALS_FOR_A_CHANCE_MATCH: usize = 10;
@@ -19,7 +19,7 @@ pub fn make_deals(
     games: &mut [(GameResult, Labels)],
     count: &mut [bool],
     texts: &LabelTexts,
-    deals: &mut Deals,
+    deals: &mut DealNumbers,
 ) -> Result<Option<u64>> {
     let run_of = |(game, labels): &(GameResult, Labels)| {
         (game.is_solo().then(|| game.seats[0].agent), texts.text(labels.run))
@@ -74,7 +74,7 @@ fn deals_say_as_much(games: &[(GameResult, Labels)], runs: usize) -> bool {
 
 /// Runs with one number are compared with each other. They are matched by name if all agents have
 /// the same ones, and in order if each has as many of its own. Otherwise none is matched.
-fn numbers<'a>(runs: &BTreeSet<Run<'a>>) -> BTreeMap<Run<'a>, usize> {
+fn numbers<'a>(runs: &BTreeSet<RunName<'a>>) -> BTreeMap<RunName<'a>, usize> {
     let names = BTreeSet::from_iter(runs.iter().map(|&(_, name)| name)).len();
     let runs = Vec::from_iter(runs.iter().copied());
     let by_owner = || runs.chunk_by(|a, b| a.0 == b.0);

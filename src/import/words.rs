@@ -38,14 +38,9 @@ pub fn mentions(key: &str, words: &str) -> bool {
     words.split_ascii_whitespace().any(|word| key.contains(word))
 }
 
-/// Whether a heading counts things, as `lines` and `holes` do, and `atlas` and `mcts` don't.
-pub fn is_plural(heading: &str) -> bool {
-    let is_plural = |word: &str| {
-        let stem = word.strip_suffix('s').filter(|stem| stem.len() > 3 && !stem.ends_with("mct"));
-        stem.is_some_and(|stem| !stem.ends_with(['a', 'i', 'o', 'u', 's']))
-    };
-    heading.to_lowercase().split([' ', '_', '.']).any(is_plural)
-        && !heading.contains(char::is_numeric)
+/// Whether a cell is a word or two, as a status is and a file's name or a sentence is not.
+pub fn is_word(cell: &str) -> bool {
+    cell.len() < 24 && !cell.bytes().any(|byte| byte.is_ascii_digit())
 }
 
 /// Whether a value says that there is none.
@@ -123,6 +118,10 @@ fn share(text: &str) -> Option<f64> {
 pub fn truth(answer: &str) -> Option<bool> {
     let is_yes = is_any(answer, &["true", "yes"]);
     (is_yes || is_any(answer, &["false", "no"])).then_some(is_yes)
+}
+
+pub fn is_yes(answer: &str) -> bool {
+    truth(answer).unwrap_or(number(answer) == Some(1.0))
 }
 
 /// Whether the player with this colour or mark has the first seat.

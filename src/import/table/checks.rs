@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::columns::GAME_IDS;
 use super::suggestions::STANDINGS;
-use super::{Columns, Reader, Row, Sample};
+use super::{Columns, RowGame, RowReader, SampleRows, TableRow, seats};
 use crate::import::Role::{self, *};
 use crate::import::spellings::plain_form;
 use crate::import::{Answer, Asked, Question, question, words};
@@ -14,36 +14,45 @@ use crate::model::Measure;
 /// Headings of columns that split an agent's games into runs, versions or tasks.
 const RUNS: &str = "trial trials rep repeat repetition replicate replica fold experiment runname";
 const VERSIONS: &str = "version variant config configuration checkpoint ckpt commit build";
-const KINDS: &str = "difficulty scenario benchmark problem dataset opponent mode split phase";
+const KINDS: &str = "difficulty scenario benchmark problem dataset opponent mode split phase \
+                     handicap iseval istrain istraining istest";
 /// Headings of columns that number the games, of those that count them, and of those that may.
 const EPISODES: &str = "episode ep episodeid episodeidx evalepisode game round index idx i id no";
 const TOTALS: &str = "games numgames ngames gamesplayed episodes nepisodes numepisodes";
 const COUNTS: &str = "n num number weight freq frequency times total played totalmatches count";
+const VOID: &str = "void voided discarded";
 
 /// A reading, and the rows that it is tested against.
 #[derive(Clone, Copy)]
-struct Evidence<'a> {
-    reader: &'a Reader,
+struct SampleCheck<'a> {
+    reader: &'a RowReader,
     columns: &'a Columns,
-    sample: Sample<'a>,
+    sample: SampleRows<'a>,
     unused: &'a [usize],
 }
 
-pub fn check(reader: &Reader, sample: Sample) -> Asked<()> {
+pub fn check(reader: &RowReader, sample: SampleRows) -> Asked<()> {
     let (columns, unused) = (&reader.columns, &reader.columns.unused());
-    if columns.is_own() || columns.is_pgn || sample.len() == 0 {
+    if columns.is_own() || sample.len() == 0 {
         return Ok(());
     }
-    let this = Evidence { reader, columns, sample, unused };
+    let this = SampleCheck { reader, columns, sample, unused };
     let of_rows = [
-        Evidence::totals,
-        Evidence::moves,
-        Evidence::steps,
-        Evidence::opponents,
-        Evidence::numbered_result,
+        SampleCheck::totals,
+        SampleCheck::moves,
+        SampleCheck::steps,
+        SampleCheck::opponents,
+        SampleCheck::numbered_result,
+        SampleCheck::wide_winner,
     ];
     of_rows.iter().find_map(|check| check(this)).map_or(Ok(()), Err)?;
-    for check in [Evidence::count, Evidence::role, Evidence::setting, Evidence::split] {
+    for check in [
+        SampleCheck::count,
+        SampleCheck::failures,
+        SampleCheck::role,
+        SampleCheck::setting,
+        SampleCheck::split,
+    ] {
         let mut doubts = unused.iter().filter_map(|&at| check(this, at));
         doubts.next().map_or(Ok(()), Err)?;
     }
@@ -51,20 +60,25 @@ pub fn check(reader: &Reader, sample: Sample) -> Asked<()> {
 }
 
 /// Whether two spellings of a name played each other, or one solo deal.
-pub fn spellings_meet(columns: &Columns, sample: Sample) -> bool {
+pub fn spellings_meet(columns: &Columns, sample: SampleRows) -> bool {
     let names = sample.values(&columns[Agent]).into_iter();
     let forms = FxHashMap::from_iter(names.map(|name| (name, plain_form(name))));
     let has_deals = !columns.is_seated() && !columns.of(&[Deal, Run, Match]).is_empty();
     let (labels, mut met) = (columns.of(&[Deal, Run, Match, Task, Step]), FxHashMap::default());
     FxHashSet::from_iter(forms.values()).len() < forms.len()
         && sample.rows().any(|row| {
-            let place = if has_deals { row.group(&labels) } else { row.number };
+            let place = if has_deals { row.group(&labels) } else { row.place };
             let mut names = columns[Agent].iter().map(|&name| row.cell(name));
             names.any(|name| *met.entry((place, &forms[name])).or_insert(name) != name)
         })
 }
 
-impl Evidence<'_> {
+impl<'a> SampleCheck<'a> {
+    fn games(self) -> impl Iterator<Item = (&'a TableRow, RowGame<'a>)> {
+        let games = move |row| self.reader.games(row).into_iter().map(move |game| (row, game));
+        self.sample.rows().flat_map(games)
+    }
+
     fn has_unused(self, keys: &str) -> bool {
         self.unused.iter().any(|&column| self.columns.is(column, keys))
     }
@@ -87,17 +101,19 @@ impl Evidence<'_> {
                 Question::new(STANDINGS).or(has_several.then(|| columns.flag(Score, score))),
             );
         }
-        (columns.has(Wins) && !columns.has(Match)).then_some(())?;
+        let is_stated = !columns.of(&[Result, Winner, Rank]).is_empty();
+        let totals = if columns.has(Wins) || is_stated { &columns[Wins] } else { &columns[Score] };
+        (columns.is_seated() && !totals.is_empty() && !columns.has(Match)).then_some(())?;
         let (mut last, pairing) =
             (FxHashMap::default(), columns.of(&[Agent, Task, Deal, Run, Step]));
         let grows = sample.rows().all(|row| {
-            let now = [0, 1].map(|seat| words::number(row.cell(columns[Wins][seat])));
+            let now = [0, 1].map(|seat| row.number(totals[seat]));
             last.insert(row.group(&pairing), now)
                 .is_none_or(|old| old[0] <= now[0] && old[1] <= now[1])
         });
         let doubt =
             "each row's totals seem to include those before it; keep only the last row of a match";
-        (grows && sample.distinct(&columns[Wins]) > 3 && sample.len() > last.len() + 2)
+        (grows && sample.distinct(totals) > 3 && sample.len() > last.len() + 2)
             .then(|| Question::new(doubt).or([Answer::row_is_game()]))
     }
 
@@ -107,10 +123,9 @@ impl Evidence<'_> {
         let id = columns.keyed("game gameid episode episodeid").filter(|&id| sample.varies(id))?;
         let clock = columns.keyed("move ply turn t tick step timestep frame")?;
         let game = [columns.of(&[Agent, Task, Run, Deal]), vec![id]].concat();
-        let number = |row: &Row| words::number(row.cell(clock));
         let ticks = sample.0.array_windows().filter(|[one, next]| {
             one.group(&game) == next.group(&game)
-                && number(one).is_some_and(|n| Some(n + 1.0) == number(next))
+                && one.number(clock).is_some_and(|n| Some(n + 1.0) == next.number(clock))
         });
         let first = format!("{} = {}", columns.names[clock], sample.0[0].cell(clock));
         let first = Answer::new("--where", first, "the first move's row has the game's result");
@@ -129,7 +144,7 @@ impl Evidence<'_> {
             (columns.of(&[Agent, Task, Step]), columns.of(&[Agent, Task, Run, Deal]));
         let (points, mut latest) = (sample.distinct(&point), FxHashMap::default());
         let falls = sample.rows().filter(|row| {
-            let step = words::number(row.cell(step));
+            let step = row.number(step);
             latest.insert(row.group(&series), step).is_some_and(|before| before > step)
         });
         let rises = (falls.count() == 0 || columns.is(step, "step")) && latest.len() < sample.len();
@@ -161,18 +176,18 @@ impl Evidence<'_> {
 
     /// Whether the scores that share a column's value, or else a row, look like those of one game.
     fn may_be_match(self, id: Option<usize>) -> bool {
-        let Self { columns, reader, .. } = self;
+        let columns = self.columns;
         let shared = [id.as_slice(), &columns.of(&[Task, Step])].concat();
         let (mut tables, mut scores) =
             (FxHashMap::<_, (Vec<_>, f64)>::default(), FxHashSet::default());
-        reader.each_game(self.sample, |row, game| {
+        for (row, game) in self.games() {
             let score = game.result.as_ref().map_or(0.0, |result| result.seats[0].score);
             let (names, sum) =
-                tables.entry(id.map_or(row.number, |_| row.group(&shared))).or_default();
+                tables.entry(id.map_or(row.place, |_| row.group(&shared))).or_default();
             names.push(game.names[0]);
             *sum += score;
             scores.insert((game.names[0], score.to_bits()));
-        });
+        }
         let agents = FxHashSet::from_iter(scores.iter().map(|score| score.0)).len();
         let tables = Vec::from_iter(tables.into_values());
         let mixed = tables
@@ -215,14 +230,27 @@ impl Evidence<'_> {
         // A bare number, or one winner of many seats, should mostly go to the better score.
         let is_bare = role == Winner || sample.is_numeric(stated);
         (is_bare && sample.is_numeric(columns[Score][0]) && !columns.has(Games)).then_some(())?;
-        let mut contrary = 0;
-        reader.each_game(sample, |_, game| {
-            let decided = game.result.iter().filter(|own| role == Winner || own.value(0) != 0.5);
-            decided.for_each(|own| contrary += if own.measure == Measure::Order { 1 } else { -1 });
-        });
+        let results = self.games().filter_map(|(_, game)| game.result);
+        let decided = results.filter(|own| role == Winner || own.value(0) != 0.5);
+        let contrary: i64 =
+            decided.map(|own| if own.measure == Measure::Order { 1 } else { -1 }).sum();
         let costs = Answer::lowest_wins();
         (contrary > 0)
             .then(|| self.ask(stated, "and the scores disagree", role, "it is right").or([costs]))
+    }
+
+    /// Does a wide table name as its winners the agents that others outscored?
+    fn wide_winner(self) -> Option<Question> {
+        let Self { columns, sample, reader, .. } = self;
+        let winner = columns.keyed("winner best").filter(|_| !columns.has(Agent))?;
+        let sign = if reader.measure == Measure::Cost { -1.0 } else { 1.0 };
+        let is_outscored = |row: &TableRow| {
+            let own = sign * row.number(columns.headed(row.cell(winner))?)?;
+            columns[Score].iter().filter_map(|&at| row.number(at)).find(|other| sign * other > own)
+        };
+        let question = question!("{} and the scores disagree", columns.shown(&[winner]));
+        (2 * sample.rows().filter_map(is_outscored).count() > sample.len())
+            .then(|| question.or([Answer::lowest_wins(), columns.ignore(winner)]))
     }
 
     /// Does a row stand for several games, or for fewer than it seems to?
@@ -259,25 +287,37 @@ impl Evidence<'_> {
         (is_bare && (is_named || is_tally)).then(ask)
     }
 
-    /// Does an unused column hold colours, faults or draws, or name a player now and then?
-    fn role(self, at: usize) -> Option<Question> {
+    /// Does an unused column say that games failed, which were read as if they had not?
+    fn failures(self, at: usize) -> Option<Question> {
         let Self { columns, sample, reader, .. } = self;
+        let is_flag =
+            !sample.is_numeric(at) || sample.numbers(at).iter().all(|n| [0.0, 1.0].contains(n));
+        (is_flag && sample.varies(at) && !columns.is_given(Status)).then_some(())?;
+        let is_few = sample.distinct(&[at]) <= 20;
+        let has_failed = |row: &&TableRow| match (row.cell(at), reader.fault(row, at)) {
+            (cell, _) if columns.is(at, VOID) => words::is_yes(cell),
+            (_, Err(_) | Ok(None)) => false,
+            (cell, _) if columns.is_long() => is_few || words::is_word(cell),
+            // A stated result has taken account of a fault.
+            (cell, _) => words::is_yes(cell) && columns.of(&[Result, Winner]).is_empty(),
+        };
+        let is_counted = |game: &RowGame| game.result.iter().any(|own| !own.is_forfeit());
+        let mut failed = sample.rows().filter(has_failed);
+        let row = failed.find(|row| reader.games(row).iter().any(is_counted))?;
+        let by_seat = seats::sets(columns, |_, _| true).into_iter().find(|set| set.contains(&at));
+        let status = by_seat.map_or(columns.flag(Status, at), |set| columns.flags(Status, &set));
+        let forfeits = (!columns.is(at, VOID)).then(|| status.means("those games are forfeits"));
+        let doubt = "seems to say that games failed; put faults, and nothing else, under `status`";
+        let question = question!("{} {doubt}", columns.shown(&[at])).on([row]).or(forfeits);
+        Some(question.or([columns.leave_out(row, at), columns.ignore(at)]))
+    }
+
+    /// Does an unused column hold colours or draws, or name a player now and then?
+    fn role(self, at: usize) -> Option<Question> {
+        let Self { columns, sample, .. } = self;
         let (seats, is_of_winner) = (&columns.seats, columns.mentions(at, "win won los"));
-        if columns.is_long() && !columns.is_given(Status) {
-            let is_flag =
-                !sample.is_numeric(at) || sample.numbers(at).iter().all(|n| [0.0, 1.0].contains(n));
-            (is_flag && (2..=20).contains(&sample.distinct(&[at]))).then_some(())?;
-            let failed = Vec::from_iter(
-                sample.rows().filter(|row| matches!(reader.fault(row, at), Ok(Some(_)))),
-            );
-            let mut is_counted = false;
-            reader.each_game(Sample(&failed), |_, game| {
-                is_counted |= game.result.iter().any(|own| !own.is_forfeit())
-            });
-            let doubt = "seems to say that games failed";
-            return is_counted.then(|| self.ask(at, doubt, Status, "those games are forfeits"));
-        }
-        let is_player = |row: &&Row| seats.names.iter().any(|&name| row.cell(name) == row.cell(at));
+        let is_player =
+            |row: &&TableRow| seats.names.iter().any(|&name| row.cell(name) == row.cell(at));
         let named = sample.rows().filter(is_player).count();
         let is_odd = named < sample.len() || words::fault(&columns.keys[at]).is_some();
         let has_no_colours =

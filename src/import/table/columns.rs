@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use strum::IntoEnumIterator;
 
-use super::{Columns, Head, Seats};
+use super::{Columns, SeatColumns, TableHeader};
 use crate::import::Reading;
 use crate::import::Role::{self, *};
 use crate::import::words::{is_among, mentions};
@@ -27,14 +27,18 @@ impl IndexMut<Role> for Columns {
 }
 
 impl Columns {
-    pub fn propose(head: &Head, reading: &Reading) -> Self {
+    pub fn propose(head: &TableHeader, reading: &Reading) -> Self {
         let mut this = Self::new(head, reading);
         Role::iter().for_each(|role| this.set(role, this.candidates(role).first().copied()));
         if !this.has(Ending) || !this.has(Fault) && !this.has(Trace) {
             // Elsewhere than in topseed's own files, `end` may be a time.
             this.clear(&[Ending, Fault]);
         }
-        match Seats::candidates(&this).into_iter().next().filter(|own| !this.are_settings(own)) {
+        match SeatColumns::candidates(&this)
+            .into_iter()
+            .next()
+            .filter(|own| !this.are_settings(own))
+        {
             Some(seats) => this.seat(seats),
             None => this.unseat(),
         }
@@ -50,7 +54,7 @@ impl Columns {
     }
 
     /// Beside `agent` and `score`, columns such as `a` and `b` are settings, not seats.
-    fn are_settings(&self, seats: &Seats) -> bool {
+    fn are_settings(&self, seats: &SeatColumns) -> bool {
         let has_outcome =
             self.has(Result) || self.has(Winner) || !seats.columns(self, Score).is_empty();
         let has_agent = self.one(Agent).is_some_and(|agent| !seats.names.contains(&agent));
@@ -60,7 +64,7 @@ impl Columns {
 
     /// Takes away the roles that only games of several seats have.
     pub fn unseat(&mut self) {
-        self.seats = Seats::default();
+        self.seats = SeatColumns::default();
         self.clear(&[Result, Winner, Wins, Draws, Losses]);
         self.set(Games, self.given(Games, None));
         let seat = self.given(Starter, None).or(self.keyed("seat side color colour"));
@@ -68,7 +72,7 @@ impl Columns {
         self.set(Rank, self.one(Match).and(self.one(Rank)));
     }
 
-    fn seat(&mut self, seats: Seats) {
+    fn seat(&mut self, seats: SeatColumns) {
         let told = |roles: [Role; 3]| roles.into_iter().find_map(|role| self.given(role, None));
         let result = told([Result, FirstResult, StarterResult]);
         let winner = told([Winner, WinnerFrom0, WinnerFrom1]);
@@ -181,7 +185,7 @@ impl Columns {
 }
 
 /// Whether a heading may say who moved first, or which colour a player had.
-fn is_starter(key: &str, seats: &Seats) -> bool {
+fn is_starter(key: &str, seats: &SeatColumns) -> bool {
     const KEYS: &str = "firstplayer firstmover firstmove starter startingplayer startplayer \
                         whiteplayer swap swapped reversed seat";
     let mut endings = "white black first starts started color colour side".split(' ');

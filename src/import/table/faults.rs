@@ -1,15 +1,15 @@
 //! Faults in a row: a `status` or `error` column, or `end` and `fault` in topseed's own files.
 
 use super::outcome::Winner;
-use super::{Reader, Row};
+use super::{RowReader, TableRow};
 use crate::import::words::{self, shown};
 use crate::import::{Asked, Role, question};
 use crate::model::{Cause, End};
 
-impl Reader {
+impl RowReader {
     /// The fault that a cell names, with the help of its heading: `TIMEOUT`, or `true` under
     /// `crashed`. The error is a word that may or may not be one.
-    pub fn fault(&self, row: &Row, column: usize) -> Asked<Option<Cause>> {
+    pub fn fault(&self, row: &TableRow, column: usize) -> Asked<Option<Cause>> {
         let (columns, cell) = (&self.columns, row.cell(column));
         let yes = words::truth(cell).or(words::number(cell).map(|count| count != 0.0));
         if yes.is_none() && words::is_fine(cell) {
@@ -34,7 +34,7 @@ impl Reader {
     #[inline]
     pub fn shared_fault(
         &self,
-        row: &Row,
+        row: &TableRow,
         winner: &Asked<Option<Winner>>,
         seats: usize,
     ) -> Asked<Option<Cause>> {
@@ -61,7 +61,7 @@ impl Reader {
     /// How a game in one of topseed's own files ended. With three seats or more, `fault` names
     /// them, as in `seat1:crash seat3:illegal`, and they get their `faults`.
     #[inline]
-    pub fn own_end(&self, row: &Row, faults: &mut [Option<Cause>]) -> Asked<End> {
+    pub fn own_end(&self, row: &TableRow, faults: &mut [Option<Cause>]) -> Asked<End> {
         let [end, mut fault] = [Role::Ending, Role::Fault].map(|role| row.of(&self.columns[role]));
         if end == "over" || end.is_empty() && fault.is_empty() {
             return Ok(End::Over);

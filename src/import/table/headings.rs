@@ -3,7 +3,7 @@
 use strum::{EnumCount, IntoEnumIterator};
 use topseed_games::suggest;
 
-use super::{Row, Seats};
+use super::{SeatColumns, TableRow};
 use crate::base::format::list;
 use crate::import::words::{is_among, key, mentions, shown};
 use crate::import::{Answer, Asked, Condition, InputFile, Mapping, Reading, Role, question};
@@ -15,20 +15,22 @@ const MEASURE_PARTS: &str = "time length duration second elapsed move plies turn
                              rating score reward return success solved truncated terminated stdev \
                              stderr comment remark description unnamed";
 /// The tags of PGN that have a role without a flag.
-const PGN_ROLES: &str = "white black result deal plycount termination";
+const PGN_ROLES: &str = "white black result movetext deal plycount termination variant";
 
 /// What is known of a table, apart from its rows.
 #[derive(Clone, Default)]
-pub struct Head {
+pub struct TableHeader {
     pub file: InputFile,
-    pub row: Row,
+    pub row: TableRow,
+    /// The rows above the headings.
+    pub above: Vec<TableRow>,
     pub is_pgn: bool,
     /// The environment, if the file is a log of Stable-Baselines3's `Monitor`.
     pub monitor: Option<String>,
 }
 
 /// Makes a row's cell in a column that the file doesn't have.
-type AddedCell = Box<dyn Fn(&Row) -> String>;
+type AddedCell = Box<dyn Fn(&TableRow) -> String>;
 
 #[derive(Default)]
 pub struct Columns {
@@ -41,11 +43,13 @@ pub struct Columns {
     /// The columns of each role: none, one, or one for each seat. A wide table has a score for each
     /// agent.
     pub roles: [Vec<usize>; Role::COUNT],
-    pub seats: Seats,
+    pub seats: SeatColumns,
     /// Each `--where` with its columns, and the column of `--by`.
     pub conditions: Vec<(Condition, Vec<Option<usize>>)>,
     pub by: Option<usize>,
     pub is_pgn: bool,
+    /// Whether a role could have gone to another column, which agrees so far.
+    pub has_rivals: bool,
     /// Whether each of the file's columns may still take a role.
     is_open: Vec<bool>,
     added: Vec<AddedCell>,
@@ -53,7 +57,7 @@ pub struct Columns {
 
 impl Columns {
     /// With no roles yet.
-    pub fn new(head: &Head, reading: &Reading) -> Self {
+    pub fn new(head: &TableHeader, reading: &Reading) -> Self {
         let (width, mapping, is_pgn) = (head.row.len(), reading.mapping.clone(), head.is_pgn);
         let mut this = Self { width, mapping, is_pgn, ..Self::default() };
         // `--column task=` settles the columns that are headed as tasks.
@@ -72,7 +76,9 @@ impl Columns {
             slot.map(|slot| this.mapping.0.entry(slot).or_insert(heading.clone()));
             this.add(&heading, Box::new(move |_| text.clone()));
         }
-        if head.monitor.is_some() {
+        if let Some(environment) = head.monitor.clone() {
+            this.mapping.0.entry((Role::Task, None)).or_insert("env_id".into());
+            this.add("env_id", Box::new(move |_| environment.clone()));
             this.mapping.0.entry((Role::Agent, None)).or_default();
             this.mapping.0.entry((Role::Score, None)).or_insert("r".into());
         }
@@ -102,7 +108,7 @@ impl Columns {
         }
         let path = file.path.display().to_string();
         let cell: AddedCell = match heading {
-            "row" => Box::new(|row| row.number.to_string()),
+            "row" => Box::new(|row| row.place.to_string()),
             "file" => Box::new(move |_| path.clone()),
             _ if heading.contains('+') => {
                 let parts = heading.split('+').map(|part| self.provide(part.trim(), file, taken));
@@ -132,7 +138,7 @@ impl Columns {
 
     /// Gives a row its cells of the added columns.
     #[inline]
-    pub fn complete(&self, row: &mut Row) {
+    pub fn complete(&self, row: &mut TableRow) {
         row.added.clear();
         (self.width..).zip(&self.added).for_each(|(at, cell)| row.added.push((at, cell(row))));
     }
@@ -239,7 +245,7 @@ impl Columns {
     }
 
     /// The answer that leaves out the rows with this cell.
-    pub fn leave_out(&self, row: &Row, column: usize) -> Answer {
+    pub fn leave_out(&self, row: &TableRow, column: usize) -> Answer {
         let condition = format!("{} != {}", self.names[column], row.cell(column));
         Answer::new("--where", condition.trim_end(), "such rows don't count")
     }

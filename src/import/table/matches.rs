@@ -2,31 +2,31 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Row;
+use super::TableRow;
 use crate::base::limits::SEATS;
 use crate::import::{Asked, question, words};
 
 #[derive(Default)]
-pub struct Matches {
+pub struct MatchRows {
     ended: FxHashSet<u64>,
     /// The rows of the last match, which may go on in the next block.
-    open: Vec<Row>,
+    open: Vec<TableRow>,
 }
 
-impl Matches {
+impl MatchRows {
     /// Hands `take` the rows that agree in the `shared` columns, in the order of their `seats`.
     pub fn gather(
         &mut self,
-        rows: &[&Row],
+        rows: &[&TableRow],
         [shared, seats]: [&[usize]; 2],
         is_last: bool,
-        mut take: impl FnMut(&[&Row]) -> Asked<()>,
+        mut take: impl FnMut(&[&TableRow]) -> Asked<()>,
     ) -> Asked<()> {
         let (open, mut firsts) = (std::mem::take(&mut self.open), FxHashMap::default());
         let mut rows = Vec::from_iter(open.iter().chain(rows.iter().copied()));
         rows.sort_by_cached_key(|row| {
             let (first, seat) =
-                (*firsts.entry(row.group(shared)).or_insert(row.number), row.of(seats));
+                (*firsts.entry(row.group(shared)).or_insert(row.place), row.of(seats));
             (first, seat.parse::<i64>().ok(), words::colour(seat).map(|is_first| !is_first))
         });
         let mut matches = rows.chunk_by(|a, b| a.group(shared) == b.group(shared));

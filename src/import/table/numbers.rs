@@ -8,7 +8,7 @@ use crate::import::words::{self, shown};
 
 /// What a file's numbers have shown of its decimal mark.
 #[derive(Default)]
-pub struct Numbers {
+pub struct NumberFormat {
     decimal: Option<char>,
     /// In a comma-separated file, `1.234` needs no more proof.
     point_is_usual: bool,
@@ -22,7 +22,7 @@ fn readings(cell: &str) -> [Option<f64>; 2] {
     ['.', ','].map(|decimal| reading(cell, decimal))
 }
 
-impl Numbers {
+impl NumberFormat {
     /// Learns the decimal mark from the first of these cells that shows it.
     pub fn new<'a>(separator: Option<u8>, cells: impl Iterator<Item = &'a str>) -> Self {
         let decimal =

@@ -1,16 +1,18 @@
 //! Who won a game, and who moved first, from the cells of its row. Seats are in the order of the
 //! columns of names.
 
-use super::{Reader, Row, Sample};
+use super::{RowReader, SampleRows, TableRow};
 use crate::import::Role::{self, *};
 use crate::import::spellings::alike;
-use crate::import::words::{self, go_winner, is_any, key, mentions, shown};
+use crate::import::words::{self, go_winner, is_among, is_any, key, mentions, shown};
 use crate::import::{Answer, Asked, Question, question};
 use crate::model::Seating;
 use crate::model::scoring::{DRAW, LOSS, WIN};
 
 /// Python's `None` and its like, under `winner`.
 const NOBODY: &[&str] = &["none", "null", "nobody", "neither", "no winner"];
+/// Headings of results that say who lost.
+const LOSERS: &str = "loser lost";
 /// Words that a heading may put beside a seat.
 const RESULT_NOUNS: &str = "result outcome wins winner won win score points reward";
 const STARTER_NOUNS: &str =
@@ -25,11 +27,11 @@ pub enum Winner {
 
 /// How a table writes its results.
 #[derive(Default)]
-pub struct Notation {
+pub struct ResultNotation {
     /// `1`, `0` and `-1`, or `B+R`, where 0 is a draw.
     zero_is_draw: bool,
-    /// Each seat's score, as in `2-1`.
-    has_goals: bool,
+    /// The column of results, if it decides games by each seat's score, as in `2-1`.
+    goals: Option<usize>,
     /// `W` is White, and no win.
     has_initials: bool,
     /// Whether the table has a way to write a draw, other than by naming no winner or no goals.
@@ -56,7 +58,7 @@ pub struct Notation {
     plain_result: Option<usize>,
 }
 
-impl Notation {
+impl ResultNotation {
     /// The first seat's points from a `result` of so many games. None if it is that of each game.
     pub fn points_of_match(&self, result: f64, games: f64) -> Option<f64> {
         let points = self.whole_share.map(|whole| (2.0 * result / whole * games).round() / 2.0);
@@ -64,9 +66,9 @@ impl Notation {
     }
 }
 
-impl Reader {
+impl RowReader {
     /// Also takes the starter's role from a column that doesn't tell one.
-    pub fn learn_notation(&mut self, sample: Sample) {
+    pub fn learn_notation(&mut self, sample: SampleRows) {
         let (columns, seats) = (&self.columns, &self.columns.seats);
         let Some(side) = seats.sides.first() else { return };
         let roles = [Role::Result, Role::Winner, Starter];
@@ -76,7 +78,7 @@ impl Reader {
         let (is_rate, result, starter) = (result.contains('%'), key(result), key(starter));
         let numbers = Vec::from_iter(results.iter().filter_map(|cell| words::number(cell)));
         let has = |number| winners.iter().any(|cell| words::number(cell) == Some(number as f64));
-        let is_named = |row: &Row| {
+        let is_named = |row: &TableRow| {
             let cell = row.of(&columns[Role::Winner]);
             words::number(cell).is_none() || self.seat_named(row, cell).is_some()
         };
@@ -86,21 +88,20 @@ impl Reader {
             && results.iter().any(|cell| words::number(cell) != Some(0.5));
         let is_percent = is_large && is_rate || results.iter().any(|cell| cell.ends_with('%'));
         let mut goals = results.iter().filter_map(|cell| words::goals(cell));
-        self.notation = Notation {
+        let has_goals = !columns.is_pgn && goals.any(|[one, other]| one + other > 1.0);
+        let has_winner = columns.has(Role::Winner) || seats.has_side("winner");
+        let whole_share = (!is_large && (is_rate || !is_each)).then_some(1.0);
+        self.notation = ResultNotation {
             zero_is_draw: numbers.contains(&-1.0)
                 || results.iter().any(|cell| go_winner(cell).is_some()),
-            has_goals: !columns.is_pgn && goals.any(|[one, other]| one + other > 1.0),
+            goals: columns.one(Role::Result).filter(|_| has_goals && !has_winner),
             has_initials: results.iter().any(|cell| is_any(cell, &["b"])),
             has_draws: columns.has(Draws)
                 || results.union(&winners).any(|cell| words::points(cell) == Some(DRAW)),
             is_chess: results.contains("1/2-1/2")
                 || columns.keyed("eco fen pgn whiteelo").is_some(),
             has_match_points: is_large,
-            whole_share: if is_percent {
-                Some(100.0)
-            } else {
-                (!is_large && (is_rate || !is_each)).then_some(1.0)
-            },
+            whole_share: is_percent.then_some(100.0).or(whole_share),
             first_number: match (side.as_str(), has(seats.names.len())) {
                 _ if columns.has(WinnerFrom0) => Some(0.0),
                 _ if columns.has(WinnerFrom1) => Some(1.0),
@@ -119,15 +120,12 @@ impl Reader {
                 || starters.iter().any(|cell| words::colour(cell).is_some()),
             starter_counts_from_0: starters.contains("0")
                 && mentions(&starter, "player move starter seat side colo"),
-            ..Notation::default()
+            ..ResultNotation::default()
         };
-        let Notation { zero_is_draw, has_goals, winner, owner, .. } = self.notation;
-        let others = [Score, Rank, Wins, Status, Role::Winner, Starter, Games, Draws, Ending];
-        let is_plain = columns.of(&others).is_empty() && seats.names.len() == 2;
-        if is_plain
-            && !(zero_is_draw || has_goals || seats.is_reversed())
-            && winner.or(owner).is_none()
-        {
+        let others = [Score, Rank, Wins, Status, Starter, Games, Draws, Ending];
+        let is_odd = has_goals || has_winner || seats.is_reversed() || is_among(&result, LOSERS);
+        let is_plain = !is_odd && !self.notation.zero_is_draw && self.notation.owner.is_none();
+        if is_plain && columns.of(&others).is_empty() && seats.names.len() == 2 {
             self.notation.plain_result = columns.one(Role::Result);
         }
         let stated = sample.rows().filter(|row| !words::is_missing(row.of(&columns[Starter])));
@@ -143,7 +141,7 @@ impl Reader {
 
     /// The seat that moved first, or had White. None if the row doesn't say.
     #[inline]
-    pub fn starter(&self, row: &Row) -> Option<usize> {
+    pub fn starter(&self, row: &TableRow) -> Option<usize> {
         let Self { columns, notation, .. } = self;
         let column = columns.one(Starter)?;
         let (cell, about) = (row.cell(column), notation.starter_seat);
@@ -163,18 +161,16 @@ impl Reader {
 
     /// The short way to the first seat's points, where a usual result is all that a row says.
     #[inline]
-    pub fn plain_result(&self, row: &Row) -> Option<f64> {
+    pub fn plain_result(&self, row: &TableRow) -> Option<f64> {
         words::usual_points(row.cell(self.notation.plain_result?))
     }
 
     /// What `result` and `winner` say. None if the table has neither.
     #[inline]
-    pub fn winner(&self, row: &Row) -> Asked<Option<Winner>> {
+    pub fn winner(&self, row: &TableRow) -> Asked<Option<Winner>> {
         let columns = &self.columns;
         let result = columns.one(Role::Result).filter(|_| columns[Agent].len() == 2);
-        let is_drawn = |at| {
-            is_any(row.cell(at), &["1", "1.0", "true", "yes"]) && columns[Role::Winner] != [at]
-        };
+        let is_drawn = |at| words::is_yes(row.cell(at)) && columns[Role::Winner] != [at];
         if columns.one(Draws).is_some_and(is_drawn) {
             return Ok(Some(Winner::Nobody));
         } else if let Some(seat) = self.notation.winner {
@@ -202,26 +198,18 @@ impl Reader {
 
     /// Both seats' scores, from a result such as `2-1`.
     #[inline]
-    pub fn goals(&self, row: &Row) -> Asked<Option<[f64; 2]>> {
+    pub fn goals(&self, row: &TableRow) -> Asked<Option<[f64; 2]>> {
         let Self { columns, notation, .. } = self;
-        let is_used = notation.has_goals && !columns.has(Role::Winner) && notation.winner.is_none();
-        let column = columns.one(Role::Result).filter(|_| is_used);
-        let Some((column, [one, other])) =
-            column.and_then(|at| Some((at, words::goals(row.cell(at))?)))
-        else {
-            return Ok(None);
-        };
+        let Some(column) = notation.goals else { return Ok(None) };
+        let Some([one, other]) = words::goals(row.cell(column)) else { return Ok(None) };
         let is_in_columns =
             columns.seats.is_reversed() && !notation.is_chess && !columns.are_given(Agent);
-        Ok(Some(if is_in_columns || self.owner(row, column)? == 1 {
-            [other, one]
-        } else {
-            [one, other]
-        }))
+        let is_turned = is_in_columns || self.owner(row, column)? == 1;
+        Ok(Some(if is_turned { [other, one] } else { [one, other] }))
     }
 
     #[inline]
-    fn by_result(&self, row: &Row, column: usize) -> Asked<Winner> {
+    fn by_result(&self, row: &TableRow, column: usize) -> Asked<Winner> {
         let Self { columns, notation, .. } = self;
         let cell = row.cell(column);
         let points = match notation.zero_is_draw.then(|| words::number(cell)).flatten() {
@@ -245,12 +233,15 @@ impl Reader {
                 question!("the result {} is also a player's name; write 1, 0.5 or 0", shown(cell));
             return Err(question.or([columns.flag(Role::Winner, column)]));
         }
-        Ok(winner)
+        Ok(match winner {
+            Winner::Seat(seat) if columns.is(column, LOSERS) => Winner::Seat(seat ^ 1),
+            _ => winner,
+        })
     }
 
     /// The seat whose result a `1` or a `win` is.
     #[inline]
-    fn owner(&self, row: &Row, column: usize) -> Asked<usize> {
+    fn owner(&self, row: &TableRow, column: usize) -> Asked<usize> {
         let (Self { columns, notation, .. }, seats) = (self, &self.columns.seats);
         if !notation.has_swaps && !seats.is_reversed()
             || notation.owner.is_some()
@@ -296,7 +287,7 @@ impl Reader {
             .map(|(role, n)| self.columns.flag(role, column).means(meaning(n)))
     }
 
-    fn by_unusual_result(&self, row: &Row, column: usize) -> Asked<Winner> {
+    fn by_unusual_result(&self, row: &TableRow, column: usize) -> Asked<Winner> {
         let (columns, seats, cell) = (&self.columns, &self.columns.seats, row.cell(column));
         let question = || {
             let cause = if words::is_date(cell) { ", which looks like a date" } else { "" };
@@ -322,7 +313,7 @@ impl Reader {
     }
 
     #[inline]
-    fn by_winner(&self, row: &Row, column: usize) -> Asked<Winner> {
+    fn by_winner(&self, row: &TableRow, column: usize) -> Asked<Winner> {
         let Self { columns, notation, .. } = self;
         let (cell, count) = (row.cell(column), columns[Agent].len() as f64);
         let number = words::number(cell);
@@ -331,8 +322,7 @@ impl Reader {
             question!("the winner {} is neither player; {fix}", shown(cell))
         };
         let is_level = |&at: &usize| {
-            words::number(row.cell(at))
-                .is_some_and(|own| Some(own) == words::number(row.of(&columns[Score])))
+            row.number(at).is_some_and(|own| Some(own) == row.number(columns[Score][0]))
         };
         match (self.seat_named(row, cell), number.zip(notation.first_number)) {
             (Some(seat), _) if number.is_none() || notation.has_numbered_names => {
@@ -370,7 +360,12 @@ impl Reader {
     }
 
     /// The winner in words such as `oak`, `x_win`, `White wins`, `B+R` or `tie (both bad)`.
-    fn by_word(&self, row: &Row, column: usize, question: impl Fn() -> Question) -> Asked<Winner> {
+    fn by_word(
+        &self,
+        row: &TableRow,
+        column: usize,
+        question: impl Fn() -> Question,
+    ) -> Asked<Winner> {
         let cell = row.cell(column);
         let word = go_winner(cell).unwrap_or(words::trim(cell.split('(').next().unwrap_or(cell)));
         let without = |verb: &str| {
@@ -392,7 +387,7 @@ impl Reader {
     }
 
     /// The seat that had a colour or a mark, or that a letter such as `H` for `home` stands for.
-    fn seat_coloured(&self, row: &Row, word: &str, column: usize) -> Asked<Option<usize>> {
+    fn seat_coloured(&self, row: &TableRow, word: &str, column: usize) -> Asked<Option<usize>> {
         let (Self { columns, notation, .. }, seats) = (self, &self.columns.seats);
         let has_initial =
             |side: &String| words::colour(side).is_some() && side.get(..1) == Some(&key(word));
@@ -420,7 +415,7 @@ impl Reader {
     }
 
     #[inline]
-    pub fn seat_named(&self, row: &Row, name: &str) -> Option<usize> {
+    pub fn seat_named(&self, row: &TableRow, name: &str) -> Option<usize> {
         let names = || self.columns[Agent].iter().map(|&column| row.cell(column));
         // A player of `p1+p1_depth` still goes by its `p1`.
         let is_start =

@@ -1,9 +1,9 @@
 //! Turning rows into games, once it is settled what each column holds.
 
-use super::numbers::Numbers;
-use super::outcome::{Notation, Winner};
-use super::sieve::Noise;
-use super::{Columns, Row, Sample};
+use super::filter::RowFilter;
+use super::numbers::NumberFormat;
+use super::outcome::{ResultNotation, Winner};
+use super::{Columns, SampleRows, TableRow};
 use crate::base::limits::SEATS;
 use crate::base::notice::SkipReason;
 use crate::base::spreadsheet::from_cell;
@@ -27,11 +27,11 @@ pub struct RowGame<'a> {
 }
 
 #[derive(Default)]
-pub struct Reader {
+pub struct RowReader {
     pub columns: Columns,
-    pub numbers: Numbers,
-    pub noise: Noise,
-    pub notation: Notation,
+    pub numbers: NumberFormat,
+    pub filter: RowFilter,
+    pub notation: ResultNotation,
     /// Each metric's column, and its place in the roster.
     pub metrics: Vec<(usize, usize)>,
     /// Whether names that differ only in letter case or spacing are different agents.
@@ -40,28 +40,28 @@ pub struct Reader {
     pub match_columns: Option<Vec<usize>>,
     /// What a game shares with its copy from the other side, if it may have one.
     pub mirror_columns: Option<Vec<usize>>,
+    /// The columns in which a new value could raise a new doubt.
+    pub watched: Vec<usize>,
     /// The agent of a file with no column for it, or those of a wide table.
     pub agents: Vec<String>,
-    /// The task of a file with no column for it.
-    pub task: String,
     pub seating: Seating,
     pub measure: Measure,
     pub by_score: bool,
 }
 
-impl Reader {
-    /// Visits the games in those rows that can be read by themselves.
-    pub fn each_game<'a>(&'a self, rows: Sample<'a>, mut visit: impl FnMut(&Row, &RowGame<'a>)) {
-        for row in rows.rows() {
-            _ = self.read(&[row], |game| {
-                visit(row, game);
-                Ok(())
-            });
-        }
+impl RowReader {
+    /// The games of a row, if it can be read by itself.
+    pub fn games<'a>(&'a self, row: &'a TableRow) -> Vec<RowGame<'a>> {
+        let mut games = Vec::new();
+        _ = self.read(&[row], |game| {
+            games.push(std::mem::take(game));
+            Ok(())
+        });
+        games
     }
 
     #[inline]
-    pub fn step(&self, row: &Row) -> Asked<Option<f64>> {
+    pub fn step(&self, row: &TableRow) -> Asked<Option<f64>> {
         Ok(self.columns.one(Step).map_or(Ok(None), |step| self.numbers.read(row.cell(step)))?)
     }
 
@@ -69,7 +69,7 @@ impl Reader {
     #[inline]
     pub fn read<'a>(
         &'a self,
-        rows: &[&'a Row],
+        rows: &[&'a TableRow],
         mut take: impl FnMut(&mut RowGame<'a>) -> Asked<()>,
     ) -> Asked<()> {
         let (columns, mut solos) = (&self.columns, Vec::new());
@@ -101,7 +101,7 @@ impl Reader {
     }
 
     #[inline]
-    fn name<'a>(&self, row: &'a Row, column: usize, cell: &'a str) -> Asked<&'a str> {
+    fn name<'a>(&self, row: &'a TableRow, column: usize, cell: &'a str) -> Asked<&'a str> {
         let name = if self.columns.is_own() { row.exact_cell(column) } else { cell };
         let doubt = "an agent's name is missing; fill it in, or remove the row";
         let missing = || Question::new(doubt).or([self.columns.leave_out(row, column)]);
@@ -110,7 +110,7 @@ impl Reader {
 
     /// A count of games, where `true` is one. With no column, a row is one game.
     #[inline]
-    fn count(&self, row: &Row, column: Option<usize>) -> Asked<f64> {
+    fn count(&self, row: &TableRow, column: Option<usize>) -> Asked<f64> {
         let Some(cell) = column.map(|column| row.cell(column)) else { return Ok(1.0) };
         let count =
             words::truth(cell).map_or(self.numbers.read(cell), |yes| Ok(Some(yes.into())))?;
@@ -132,7 +132,7 @@ impl Reader {
     /// A solo game with no score has failed. But in a log that is a step with no test, and in a wide
     /// table a deal that was not played.
     #[inline]
-    fn solo<'a>(&self, name: &'a str, row: &Row, column: usize) -> Asked<Option<RowGame<'a>>> {
+    fn solo<'a>(&self, name: &'a str, row: &TableRow, column: usize) -> Asked<Option<RowGame<'a>>> {
         let (columns, cell) = (&self.columns, row.cell(column));
         let mut fault = columns.one(Status).map_or(Ok(None), |status| self.fault(row, status))?;
         let (score, times) =
@@ -153,12 +153,12 @@ impl Reader {
     }
 
     #[inline]
-    fn is_unfinished(&self, row: &Row) -> bool {
+    fn is_unfinished(&self, row: &TableRow) -> bool {
         self.columns[Status].iter().any(|&status| words::is_unfinished(row.cell(status)))
     }
 
     /// Makes one game of the solo games of its seats.
-    fn join<'a>(&self, solos: &[RowGame<'a>], rows: &[&Row]) -> RowGame<'a> {
+    fn join<'a>(&self, solos: &[RowGame<'a>], rows: &[&TableRow]) -> RowGame<'a> {
         if !(2..=SEATS).contains(&solos.len()) {
             return RowGame { remark: Some(SkipReason::TableSize), ..RowGame::default() };
         }
@@ -166,7 +166,8 @@ impl Reader {
         let result = seats.collect::<Option<Vec<_>>>().map(|seats| {
             let has_scores = self.columns.has(Score);
             let scores = Vec::from_iter(seats.iter().map(|seat| seat.score).filter(|_| has_scores));
-            let ranks = self.columns.one(Rank).map_or(Vec::new(), |at| Sample(rows).numbers(at));
+            let ranks =
+                self.columns.one(Rank).map_or(Vec::new(), |at| SampleRows(rows).numbers(at));
             let are_places = !has_scores || ranks.iter().all(|&rank| rank <= seats.len() as f64);
             let mut result =
                 GameResult::with_faults(seats.iter().map(|seat| seat.fault), self.measure);
@@ -180,7 +181,7 @@ impl Reader {
     #[inline]
     fn seated<'a>(
         &self,
-        row: &'a Row,
+        row: &'a TableRow,
         mut take: impl FnMut(&mut RowGame<'a>) -> Asked<()>,
     ) -> Asked<()> {
         let (columns, mut game, mut seats) = (&self.columns, RowGame::default(), BySeat::new());
@@ -232,7 +233,7 @@ impl Reader {
 
     /// The first seat's wins, draws and losses, if the row is the totals of a match.
     #[inline]
-    fn totals(&self, row: &Row, games: f64) -> Asked<Option<[f64; 3]>> {
+    fn totals(&self, row: &TableRow, games: f64) -> Asked<Option<[f64; 3]>> {
         let columns = &self.columns;
         let number = |at: &usize| self.numbers.read(row.cell(*at)).ok().flatten();
         let [first, second] = match (&columns[Role::Wins][..], &columns[Score][..]) {
@@ -276,7 +277,7 @@ impl Reader {
     #[inline]
     fn result(
         &self,
-        row: &Row,
+        row: &TableRow,
         seats: &[usize],
         remark: &mut Option<SkipReason>,
     ) -> Asked<Option<GameResult>> {

@@ -1,13 +1,13 @@
 //! Testing each proposed role against its column, and against other columns that claim it.
 
-use super::{Columns, Row, Sample, Seats};
+use super::{Columns, SampleRows, SeatColumns, TableRow, wide};
 use crate::base::limits::SEATS;
 use crate::import::Role::{self, *};
-use crate::import::words::{self, is_among, is_summary, key};
+use crate::import::words;
 use crate::import::{Answer, Asked, Question, question};
 
 /// Gives each role to the column whose cells bear it out, or asks.
-pub fn settle(columns: &mut Columns, sample: Sample) -> Asked<()> {
+pub fn settle(columns: &mut Columns, sample: SampleRows) -> Asked<()> {
     for column in columns.roles.concat() {
         let differs = |&twin: &usize| {
             twin != column
@@ -25,11 +25,12 @@ pub fn settle(columns: &mut Columns, sample: Sample) -> Asked<()> {
             && !columns.is_given(role)
             && !columns.candidates(role).is_empty()
         {
-            columns.set(role, choose(columns, role, sample)?);
+            choose(columns, role, sample)?;
         }
     }
+    check_results(columns, sample)?;
     if !columns.is_complete() {
-        widen(columns, sample)?;
+        wide::widen(columns, sample)?;
     }
     check_players(columns, sample)?;
     // Players' ranks in the world are no places in a game, and a fraction is no status.
@@ -50,16 +51,10 @@ pub fn settle(columns: &mut Columns, sample: Sample) -> Asked<()> {
     }
 }
 
-/// Whether a column numbers the games: `1`, `2`, `3`, or `game 1`, `game 2`.
-fn is_counter(sample: Sample, column: usize) -> bool {
-    let stem = |cell: &str| key(cell.trim_end_matches(|c: char| c.is_numeric() || c == '.'));
-    sample.cells(column).map(stem).all(|stem| stem.is_empty() || is_among(&stem, "g game match"))
-}
-
-fn choose(columns: &Columns, role: Role, sample: Sample) -> Asked<Option<usize>> {
+fn choose(columns: &mut Columns, role: Role, sample: SampleRows) -> Asked<()> {
     let mut all = columns.candidates(role);
     all.retain(|&at| match role {
-        Task if columns.is(at, "game") && is_counter(sample, at) => false,
+        Task if columns.is(at, "game") && sample.is_counter(at) => false,
         // With opponents, a map that is new for each game or pair is luck, as a deal is.
         Task => !columns.is_seated() || sample.distinct(&[at]) <= 10.max(sample.len() / 3),
         Score | Step => sample.is_numeric(at) || columns[Score] == [at],
@@ -67,14 +62,16 @@ fn choose(columns: &Columns, role: Role, sample: Sample) -> Asked<Option<usize>>
         _ => true,
     });
     all.sort_by_key(|&at| (role == Score && !sample.is_numeric(at), !sample.varies(at)));
-    let Some((&chosen, others)) = all.split_first() else { return Ok(None) };
+    columns.set(role, all.first().copied());
+    let Some((&chosen, others)) = all.split_first() else { return Ok(()) };
+    columns.has_rivals |= role != Status && others.iter().any(|&other| sample.varies(other));
     let disagrees = |&&other: &&usize| match role {
         Status => false,
         Score | Games => sample.numbers(other) != sample.numbers(chosen),
         _ if columns.is(chosen, "agent") => !sample.contrast(&[chosen], other).is_empty(),
         _ => sample.varies(other) && sample.differs(chosen, other),
     };
-    let Some(&other) = others.iter().find(disagrees) else { return Ok(Some(chosen)) };
+    let Some(&other) = others.iter().find(disagrees) else { return Ok(()) };
     let both = Answer::column(role, &format!("{}+{}", columns.names[chosen], columns.names[other]));
     let question = question!("{} could each be the {role}, and they disagree", columns.shown(&all));
     let question = question
@@ -83,51 +80,25 @@ fn choose(columns: &Columns, role: Role, sample: Sample) -> Asked<Option<usize>>
     Err(question.or((!matches!(role, Score | Step | Games)).then_some(both)))
 }
 
-/// Reads a table with no column of agents or scores as one with a column for each agent.
-fn widen(columns: &mut Columns, sample: Sample) -> Asked<()> {
-    const ODD: &str =
-        "n best diff delta episode trial index rank level combo depth accuracy damage";
-    let counter = columns.keyed("game").filter(|&game| is_counter(sample, game));
-    let roles = [Deal, Task, Run, Step, Match];
-    let labels = [columns.of(&roles), Vec::from_iter(counter)].concat();
-    let is_long = columns.one(Agent).or(columns.one(Score)).is_some() || columns.is_given(Agent);
-    let mut others =
-        columns.open(|key| !is_summary(key) && !key.starts_with("unnamed") && key != "id");
-    others.retain(|column| !labels.contains(column));
-    let is_odd = |&at: &usize| {
-        let is_size = columns.mentions(at, "size width height tile count")
-            || words::is_plural(columns.names[at].trim_start_matches("scores."));
-        is_size
-            || columns.is_measure(at)
-            || columns.is(at, ODD)
-            || Role::headed(&columns.names[at]).is_some()
-    };
-    let (agents, texts): (Vec<_>, Vec<_>) = others.iter().partition(|&&at| sample.is_numeric(at));
-    let has_names = texts.iter().any(|&at| sample.varies(at) && !is_odd(&at));
-    let odd = Vec::from_iter(agents.iter().copied().filter(is_odd));
-    let is_told = roles
-        .iter()
-        .filter_map(|&role| columns.given(role, None))
-        .any(|at| !columns.names[at].starts_with('{'));
-    let is_likely = is_told && agents.len() > 1 || !has_names && agents.len() > odd.len() + 1;
-    if is_long || labels.is_empty() || columns.given(Agent, Some(0)).is_some() || !is_likely {
-        return Ok(());
-    } else if !odd.is_empty() && !is_told {
-        let role = roles.into_iter().find(|&role| columns.has(role)).unwrap_or(Deal);
-        let ignored = Answer::all(odd.iter().map(|&at| columns.ignore(at)));
-        let question =
-            question!("each column of numbers is an agent, except perhaps {}", columns.shown(&odd));
-        return Err(question.or([ignored, columns.flag(role, labels[0]).means("all are agents")]));
+/// Asks if another column, such as the end of a PGN game's moves, gives a game another result.
+fn check_results(columns: &mut Columns, sample: SampleRows) -> Asked<()> {
+    let Some(result) = columns.one(Result) else { return Ok(()) };
+    let said = |cell: &str| words::points(cell).or((cell == "*").then_some(f64::MAX));
+    for other in columns.candidates(Result).into_iter().filter(|&other| other != result) {
+        let both = |row: &TableRow| said(row.cell(result)).zip(said(row.cell(other)));
+        columns.has_rivals |= sample.rows().any(|row| both(row).is_some());
+        if let Some(row) = sample.rows().find(|row| both(row).is_some_and(|(a, b)| a != b)) {
+            let answers = [result, other].map(|at| columns.flag(Result, at));
+            return Err(question!("{} disagree", columns.shown(&[result, other]))
+                .on([row])
+                .or(answers));
+        }
     }
-    columns.unseat();
-    columns.clear(&[Agent, Moves, Status]);
-    columns.set(Deal, columns.one(Deal).or(counter));
-    columns[Score] = agents;
     Ok(())
 }
 
 /// Asks if the players' columns hold scores, or if other columns name other players.
-fn check_players(columns: &Columns, sample: Sample) -> Asked<()> {
+fn check_players(columns: &Columns, sample: SampleRows) -> Asked<()> {
     let names = &columns[Agent];
     if names.len() > SEATS {
         return Err(question!("there are more seats than the limit of 16; remove some columns"));
@@ -139,8 +110,9 @@ fn check_players(columns: &Columns, sample: Sample) -> Asked<()> {
     {
         return Ok(());
     }
-    let is_rival = |other: &Seats| {
-        let is_known = |row: &Row, name| names.iter().any(|&own| row.cell(own) == row.cell(name));
+    let is_rival = |other: &SeatColumns| {
+        let is_known =
+            |row: &TableRow, name| names.iter().any(|&own| row.cell(own) == row.cell(name));
         let are_same = |row| other.names.iter().all(|&name| is_known(row, name));
         let differs = |(&name, &own)| sample.varies(name) && sample.differs(name, own);
         let has_names = other.names != *names
@@ -151,7 +123,7 @@ fn check_players(columns: &Columns, sample: Sample) -> Asked<()> {
     let are_many = |count| {
         count > 8.max(sample.len() / 2) || count > 4 && sample.is_metric(names[0], f64::MAX)
     };
-    let other = match Seats::candidates(columns).into_iter().find(is_rival) {
+    let other = match SeatColumns::candidates(columns).into_iter().find(is_rival) {
         Some(other) => columns.flags(Agent, &other.names),
         None if sample.is_numeric(names[0]) && are_many(sample.distinct(&names[..1])) => {
             Answer::column("first", "").means("they are scores").and(Answer::row_is_game())
@@ -163,8 +135,8 @@ fn check_players(columns: &Columns, sample: Sample) -> Asked<()> {
 }
 
 /// Refuses the shapes that hold no games.
-pub fn refuse_other_tables(columns: &Columns, sample: Sample) -> Asked<()> {
-    let has_numbers = |row: &Row| row.cells().any(|cell| words::number(cell).is_some());
+pub fn refuse_other_tables(columns: &Columns, sample: SampleRows) -> Asked<()> {
+    let has_numbers = |row: &TableRow| row.cells().any(|cell| words::number(cell).is_some());
     let is_heading = |cell: &str| columns.names.iter().any(|name| name == cell);
     let is_known = |cell: &str| Role::headed(cell).is_some() || is_heading(cell);
     for [above, row, below] in sample.0.array_windows() {

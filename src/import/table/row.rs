@@ -6,19 +6,19 @@ use csv::StringRecord;
 use rustc_hash::FxHasher;
 
 use crate::base::format::{clip, one_line};
-use crate::import::pairing::Clues;
-use crate::import::words::trim;
+use crate::import::pairing::PairingKeys;
+use crate::import::words::{self, trim};
 use crate::model::Trace;
 
 #[derive(Clone, Default)]
-pub struct Row {
+pub struct TableRow {
     pub record: StringRecord,
     /// The cells of columns that are not in the file, such as those from its path.
     pub added: Vec<(usize, String)>,
     /// Where it starts.
     pub line: u64,
     /// Its place among the rows.
-    pub number: u64,
+    pub place: u64,
     /// None unless it is from CSV.
     pub separator: Option<u8>,
     /// Whether the file ends in this row with no line end, so that it may have been cut short.
@@ -27,10 +27,10 @@ pub struct Row {
     pub has_quotes: bool,
     /// These are from the moves and tags of PGN.
     pub trace: Option<Trace>,
-    pub clues: Clues,
+    pub clues: PairingKeys,
 }
 
-impl Row {
+impl TableRow {
     pub fn len(&self) -> usize {
         self.record.len()
     }
@@ -42,6 +42,10 @@ impl Row {
             Some((_, cell)) => cell,
             None => self.record.get(column).map_or("", trim),
         }
+    }
+
+    pub fn number(&self, column: usize) -> Option<f64> {
+        words::number(self.cell(column))
     }
 
     /// The cell of a role, which may have no column.

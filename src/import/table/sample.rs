@@ -2,18 +2,18 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Row, is_number};
-use crate::import::words;
+use super::{TableRow, is_number};
+use crate::import::words::{self, is_among, key};
 
 #[derive(Clone, Copy)]
-pub struct Sample<'a>(pub &'a [&'a Row]);
+pub struct SampleRows<'a>(pub &'a [&'a TableRow]);
 
-impl<'a> Sample<'a> {
+impl<'a> SampleRows<'a> {
     pub fn len(self) -> usize {
         self.0.len()
     }
 
-    pub fn rows(self) -> impl Iterator<Item = &'a Row> + Clone {
+    pub fn rows(self) -> impl Iterator<Item = &'a TableRow> + Clone {
         self.0.iter().copied()
     }
 
@@ -31,7 +31,7 @@ impl<'a> Sample<'a> {
         self.rows().flat_map(|row| columns.iter().map(|&column| row.cell(column))).collect()
     }
 
-    /// The sizes of the [groups](Row::group), the smallest first.
+    /// The sizes of the [groups](TableRow::group), the smallest first.
     pub fn sizes(self, columns: &[usize]) -> Vec<usize> {
         let mut sizes = FxHashMap::default();
         self.rows().for_each(|row| *sizes.entry(row.group(columns)).or_default() += 1);
@@ -65,13 +65,19 @@ impl<'a> Sample<'a> {
         self.numbers(column).iter().any(|&value| value.fract() != 0.0 || value > most)
     }
 
+    /// Whether a column numbers the games: `1`, `2`, `3`, or `game 1`, `game 2`.
+    pub fn is_counter(self, column: usize) -> bool {
+        let stem = |cell: &str| key(cell.trim_end_matches(|c: char| c.is_numeric() || c == '.'));
+        self.cells(column).map(stem).all(|stem| stem.is_empty() || is_among(&stem, "g game match"))
+    }
+
     /// Whether `other` groups the rows in another way than `column` does.
     pub fn differs(self, column: usize, other: usize) -> bool {
         self.distinct(&[column, other]) > self.distinct(&[column]).min(self.distinct(&[other]))
     }
 
     /// Two rows that agree in the `same` columns, and not in `column`.
-    pub fn contrast(self, same: &[usize], column: usize) -> Vec<&'a Row> {
+    pub fn contrast(self, same: &[usize], column: usize) -> Vec<&'a TableRow> {
         let mut firsts = FxHashMap::default();
         let mut pairs = self.rows().map(|row| [*firsts.entry(row.group(same)).or_insert(row), row]);
         let pair = pairs.find(|[first, row]| first.cell(column) != row.cell(column));

@@ -15,7 +15,7 @@ const COUNTED: &str = "first 0 1 one a";
 const OPPONENT: &str = "opponent opponentname opp";
 
 #[derive(Default)]
-pub struct Seats {
+pub struct SeatColumns {
     pub names: Vec<usize>,
     /// What the headings call the seats, such as `white` or `1`.
     pub sides: Vec<String>,
@@ -52,7 +52,7 @@ pub fn sets(headings: &Columns, fits: impl Fn(&str, &str) -> bool) -> Vec<Vec<us
     sets.into_iter().filter(|set| set.len() > 1).take(50).collect()
 }
 
-impl Seats {
+impl SeatColumns {
     /// Each set of columns that could hold the players' names, the likeliest first.
     pub fn candidates(headings: &Columns) -> Vec<Self> {
         let agent = headings.candidates(Role::Agent).first().copied();

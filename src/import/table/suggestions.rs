@@ -1,7 +1,7 @@
 //! For a table whose headings don't say enough: what is missing, and the columns that could hold it.
 
 use super::columns::GAME_IDS;
-use super::{Columns, Sample, seats};
+use super::{Columns, SampleRows, seats};
 use crate::import::Role::{self, *};
 use crate::import::{Answer, Question, question};
 
@@ -16,7 +16,7 @@ const OUTCOMES: &str =
 const COSTS: &str = "cost loss error penalty regret time length distance gap";
 
 /// Each answer supplies one missing part. Those that lead to no reading are dropped later.
-pub fn ask(columns: &Columns, sample: Sample) -> Question {
+pub fn ask(columns: &Columns, sample: SampleRows) -> Question {
     let mut unused = columns.unused();
     unused.retain(|&at| sample.cells(at).next().is_some());
     unused.sort_by_key(|&at| (!sample.varies(at), columns.is_measure(at)));
@@ -122,7 +122,7 @@ fn sets_of_numbers(columns: &Columns, numbers: &[usize]) -> Vec<Vec<usize>> {
 }
 
 /// Columns of text that could name opponents: their headings match, or a name is in both.
-fn pairs_of_names(columns: &Columns, texts: &[usize], sample: Sample) -> Vec<Vec<usize>> {
+fn pairs_of_names(columns: &Columns, texts: &[usize], sample: SampleRows) -> Vec<Vec<usize>> {
     let is_text = |at: &usize| texts.contains(at) || columns[Agent] == [*at];
     let texts = (0..columns.width).filter(|&at| is_text(&at) && !columns.mentions(at, OUTCOMES));
     let texts = Vec::from_iter(texts.take(20).map(|at| (at, sample.values(&[at]))));

@@ -7,18 +7,18 @@ use super::Imported;
 const NAMES: [&str; 4] = ["oak", "Elm 2", "ash-v1.5", "Ægir"];
 
 /// A heading, and a cell for each row.
-type Column = (String, Vec<String>);
+type WrittenColumn = (String, Vec<String>);
 
 fn pick<T: Copy>(rng: &mut Rng, all: &[T]) -> T {
     all[rng.below(all.len())]
 }
 
-fn column(heading: &str, rows: usize, cell: impl FnMut(usize) -> String) -> Column {
+fn column(heading: &str, rows: usize, cell: impl FnMut(usize) -> String) -> WrittenColumn {
     (heading.into(), (0..rows).map(cell).collect())
 }
 
 /// The table, and each game as its players and the points of the one that is earlier in the alphabet.
-fn duels(rng: &mut Rng, rows: usize) -> (Vec<Column>, Vec<String>) {
+fn duels(rng: &mut Rng, rows: usize) -> (Vec<WrittenColumn>, Vec<String>) {
     let game = |_| {
         let first = rng.below(4);
         ([NAMES[first], NAMES[(first + 1 + rng.below(3)) % 4]], rng.below(3))
@@ -66,7 +66,7 @@ fn duel([one, other]: [&str; 2], points: f64) -> String {
     if one < other { format!("{one}/{other} {points}") } else { duel([other, one], 1.0 - points) }
 }
 
-fn solos(rng: &mut Rng, deals: usize) -> (Vec<Column>, Vec<String>) {
+fn solos(rng: &mut Rng, deals: usize) -> (Vec<WrittenColumn>, Vec<String>) {
     let scores =
         Vec::from_iter((0..4 * deals).map(|_| (rng.below(2000) as f64 / 4.0 - 99.0).to_string()));
     let deal = pick(rng, &["seed", "deal", "instance"]);
@@ -87,7 +87,7 @@ fn solos(rng: &mut Rng, deals: usize) -> (Vec<Column>, Vec<String>) {
     )
 }
 
-fn extra(rng: &mut Rng, kind: usize, rows: usize) -> Column {
+fn extra(rng: &mut Rng, kind: usize, rows: usize) -> WrittenColumn {
     let heading = ["date", "seconds", "notes", "moves", "machine", "size", "points", "n"][kind];
     column(heading, rows, |at| match kind {
         0 => format!("2026-03-{:02}", 1 + at / 9),
@@ -97,7 +97,7 @@ fn extra(rng: &mut Rng, kind: usize, rows: usize) -> Column {
     })
 }
 
-fn save(rng: &mut Rng, columns: &[Column]) -> Vec<u8> {
+fn save(rng: &mut Rng, columns: &[WrittenColumn]) -> Vec<u8> {
     let rows = 0..columns[0].1.len();
     if rng.below(4) == 0 {
         let record = |at: usize| {
@@ -119,7 +119,7 @@ fn save(rng: &mut Rng, columns: &[Column]) -> Vec<u8> {
         _ => cell.into(),
     };
     let is_upper = rng.below(2) == 0;
-    let heading = |(key, _): &Column| {
+    let heading = |(key, _): &WrittenColumn| {
         if is_upper && !NAMES.contains(&&**key) { key.to_uppercase() } else { key.clone() }
     };
     let mut lines = Vec::from_iter(

@@ -170,6 +170,10 @@ fn whose_result_it_is_is_never_guessed() {
             rows("p1,p2,p1_color,winner a,b,weiss,white a,b,schwarz,black"),
             Refuses("who played as `white`"),
         ),
+        (rows("p1,p2,loser oak,elm,elm elm,oak,elm"), Asks("result=loser", "oak 2-0-0")),
+        (rows("agent,opponent,lost oak,elm,0 oak,elm,0"), Asks("result=lost", "oak 2-0-0")),
+        (rows("p1,p2,result,outcome oak,elm,1,loss"), Asks("result=outcome", "oak 0-0-1")),
+        (rows("seed,oak,elm,winner 1,3,9,oak 2,5,7,oak"), Asks("--lower-is-better", "oak 2x4")),
         (rows("p1,p2,wins,losses oak,elm,,4"), Refuses("not a count")),
         (rows("p1;p2;wins;losses oak;elm;1,200;4"), Refuses("thousands separators")),
         (rows("player0,player1,result oak,elm,0 elm,oak,1"), Asks("winner_from_0", "oak 2-0-0")),
@@ -281,6 +285,7 @@ fn no_game_counts_twice_and_no_count_as_one() {
             }),
             Asks("--where", record),
         ),
+        (rows("p1,p2,score1,score2 a,b,1,0 a,b,2,0 a,b,2,1 a,b,2,2"), Refuses("last row")),
         (rows("agent,score,count oak,10,3 oak,20,1 elm,5,4"), Asks("games=count", "oak 4x12")),
         (
             rows("p1,p2,wins,losses oak,elm,6,4 oak,elm,13,7 oak,elm,19,11 oak,elm,25,15"),
@@ -323,6 +328,11 @@ fn a_failure_is_never_dropped() {
             rows("p1,p2,score1,score2,disqualified oak,elm,3,9,elm oak,elm,2,1,"),
             Asks("status=disq", "oak 2-0-0"),
         ),
+        (
+            rows("p1,p2,score1,score2,timeout1,timeout2 oak,elm,9,1,1,0 oak,elm,2,1,0,0"),
+            Asks("status1=timeout1", "oak 1-0-1"),
+        ),
+        (rows("p1,p2,winner,void a,b,a,true a,b,b,false"), Asks("void != true", "a 0-0-1")),
         (rows("p1,p2,score1,score2 oak,elm,,1 oak,elm,2,1"), Reads("oak 1-0-1")),
         (
             rows("p1,p2,winner,status oak,elm,oak,ok oak,elm,,ERROR"),
@@ -406,6 +416,13 @@ fn runs_versions_and_steps_are_never_pooled() {
             rows("p1,p1_sims,p2,winner oak,1,elm,elm oak,9,elm,oak oak,1,elm,elm oak,9,elm,oak"),
             Asks("first=p1+p1_sims", "oak 9 2-0-0"),
         ),
+        (rows("agent,is_eval,score a,0,1 a,0,1 a,0,1 a,1,9 a,1,7"), Asks("+is_eval", "a 1 2x8")),
+        (
+            rows(
+                r#"{"bot":"a","seed":1,"episodes":[{"reward":1},{"reward":1}]} {"bot":"a","seed":2,"episodes":[{"reward":5},{"reward":5}]}"#,
+            ),
+            Asks("run=outer.seed", "a 4x3"),
+        ),
         (rows("env,agent,score pong,a,1 ,b,2 qbert,a,900 ,b,800"), Refuses("name the task")),
         (rows("seed,map_size,oak,elm 1,90,5,4 2,190,7,4"), Asks("--ignore map_size", "oak 2x6")),
         (rows("seed,oak,elm -,-,- 1,10,1 2,20,1 3,30,1"), Reads("oak 3x20")),
@@ -455,6 +472,8 @@ fn a_table_of_another_shape_is_read_or_named() {
         (r#"{"agent":{"0":"oak","1":"oak"},"score":{"0":1,"1":3}}"#.into(), Reads("oak 2x2")),
         (r#"[{"agent":"oak","scores":[1,2,6]},{"agent":"elm","scores":[1,1,1]}]"#.into(), Reads("oak 3x3")),
         (r#"{"model":"oak","episodes":[{"seed":1,"reward":4},{"seed":2,"reward":6}]}"#.into(), Reads("oak 2x5")),
+        (r#"[{"bot":"oak","games":[{"score":4},{"score":6}]},{"bot":"elm","games":[{"score":1}]}]"#.into(), Reads("oak 2x5")),
+        (r#"{"a":"#.repeat(200) + "1" + &"}".repeat(200), Refuses("f.csv:1: lists and objects are nested deeper")),
         (r#"{"warmup":[{"bot":"oak","score":1}],"final":[{"bot":"oak","score":9}]}"#.into(), Asks("--records final", "oak 1x9")),
         (r#"{"players":[{"name":"oak","elo":1}],"games":[{"white":"oak","black":"elm","result":"1-0"}]}"#.into(), Reads("oak 1-0-0")),
         (rows(r#"{"players":[{"name":"oak","score":3},{"name":"elm","score":1}]} {"players":[{"name":"elm","score":2},{"name":"oak","score":2}]}"#), Reads("oak 1-1-0")),
@@ -517,6 +536,13 @@ fn a_measurement_is_no_agent_and_a_mean_is_no_game() {
             rows("seed,lines,pieces,holes 1,40,110,7 2,60,170,3"),
             Asks("agent= --column score=lines", "f 2x50"),
         ),
+        (rows("seed,fitness,energy 1,4,1 2,6,3"), Asks("score=fitness", "f 2x5")),
+        (rows("seed,speed,distance 1,4,1 2,6,3"), Asks("score=speed", "f 2x5")),
+        (table("seed,loot,grip", 9, |at| format!("{at},5,{at}.37")), Asks("score=loot", "f 9x5")),
+        (table("seed,loot,lap", 9, |at| format!("{at},500,{at}")), Asks("score=loot", "f 9x500")),
+        (table("seed,oak,random", 9, |at| format!("{at},500,{at}")), Reads("oak 9x500")),
+        (rows("seed,ours,theirs 1,4,1 2,6,3"), Reads("ours 2x5")),
+        (rows("seed,old,new,gain 1,1,4,3 2,3,6,3"), Asks("--ignore gain", "new 2x5")),
         (rows("seed,kills,deaths 1,4,1 2,6,3"), Asks("score=kills", "f 2x5")),
         (rows("seed,oak,elm,rounds 1,4,1,30 2,6,3,41"), Asks("--ignore rounds", "oak 2x5")),
         (rows("seed,mcts,ismcts,atlas,bfs 1,4,1,2,2 2,6,3,2,2"), Reads("mcts 2x5")),
@@ -584,7 +610,16 @@ fn pgn_is_checked_as_a_table_is() {
     let ended = |why: &'static str, result: &'static str| {
         pgn(1, |_| (["oak", "elm", result], format!("[Termination \"{why}\"]")))
     };
+    let moved = |tag, moves: &str| games.clone() + &pgn(1, |_| (["oak", "elm", tag], moves.into()));
+    let variant = |at: usize| format!("[Variant \"{}\"]", ["atomic", "horde"][at % 2]);
     assert_files(&[
+        (moved("1-0", "1. e4 0-1"), Asks("result=Movetext", "oak 9-0-4")),
+        (moved("1-0", "1. e4 0-1"), Asks("result=Result", "oak 10-0-3")),
+        (moved("*", "1. e4 1-0"), Asks("result=Movetext", "oak 10-0-3")),
+        (moved("", "1. e4 1-0"), Reads("oak 10-0-3")),
+        (moved("+/-", "1-0"), Reads("oak 10-0-3")),
+        (moved("1-0", "1. e4 (1. d4 0-1) {0-1} 1-0"), Reads("oak 10-0-3")),
+        (pgn(8, |at| (["oak", "elm", "1-0"], variant(at))), Asks("task=Variant", "oak 4-0-0")),
         (games.repeat(2), Reads("oak 9-0-3")),
         (games.clone() + &ended("time forfeit", "0-1"), Reads("oak 1 forfeits")),
         (games.clone() + &ended("abandoned", "*"), Reads("oak 9-0-3")),
@@ -626,6 +661,27 @@ fn a_doubt_that_shows_late_in_a_long_file_is_not_missed() {
                 None => game(at),
             }),
             Refuses("once from each side"),
+        ),
+        (
+            table("agent,points,return", LONG + 1, |at| format!("a,{at},{}", at % LONG)),
+            Refuses("f.csv:21002: `points` and `return`"),
+        ),
+        (
+            table("agent,seed,case,score", LONG + 1, |at| format!("a,{at},c{},4", at % LONG)),
+            Asks("deal=seed", "a 21001x4"),
+        ),
+        (
+            table("agent,score,log", LONG, |at| format!("a,4,{at}.txt")) + "a,9,TIMEOUT\n",
+            Asks("log != TIMEOUT", "a 21000x4"),
+        ),
+        (
+            table("p1,p2,result,outcome", LONG, |at| format!("{},{}", game(at), won(at)))
+                + "oak,elm,1,0\n",
+            Refuses("f.csv:21002: `result` and `outcome` disagree"),
+        ),
+        (
+            pgn(LONG + 1, |at| (["oak", "elm", "1-0"], late(at, "1-0", "0-1").into())),
+            Asks("result=Movetext", "oak 21000-0-1"),
         ),
         (table("p1,p2,result", 2 * LONG, |at| game(at % LONG)), Refuses("there twice")),
         (

@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::columns::GAME_IDS;
-use super::{Columns, Row, Sample, is_number};
+use super::{Columns, SampleRows, TableRow, is_number};
 use crate::base::notice::SkipReason;
 use crate::import::Role::*;
 use crate::import::repeats::twice;
@@ -14,13 +14,18 @@ use crate::import::words::{self, is_among, is_summary, key};
 const MOST_REMEMBERED: usize = 500_000;
 
 /// By a column of `--where` and a hash of a deal: the value that its rows have.
-pub type Features = FxHashMap<(usize, u64), String>;
+pub type DealValues = FxHashMap<(usize, u64), String>;
 
 /// The rows that `--where` admits, without those that are blank or repeat the headings.
 ///
 /// A game that crashed may report nothing of its input, and must not escape `--where` for that. So
 /// it takes the `features` that the other rows of its deal have.
-pub fn select<'a>(columns: &Columns, rows: &'a [Row], features: &mut Features) -> Vec<&'a Row> {
+pub fn select<'a>(
+    columns: &Columns,
+    rows: &'a mut [TableRow],
+    features: &mut DealValues,
+) -> Vec<&'a TableRow> {
+    rows.iter_mut().for_each(|row| columns.complete(row));
     let (deal, used) = (columns.of(&[Deal, Task]), columns.roles.concat());
     let tested = columns.conditions.iter().flat_map(|(_, own)| own).flatten();
     for &at in tested.filter(|at| columns.has(Deal) && !used.contains(at)) {
@@ -29,15 +34,15 @@ pub fn select<'a>(columns: &Columns, rows: &'a [Row], features: &mut Features) -
             features.entry((at, row.group(&deal))).or_insert_with(|| row.cell(at).into());
         }
     }
-    let has_failed = |row: &Row| {
+    let has_failed = |row: &TableRow| {
         columns.one(Score).is_some_and(|score| !is_number(row.cell(score)))
             || !columns.of(&[Fault, Status]).iter().all(|&at| words::is_fine(row.cell(at)))
     };
-    let cell = |row: &'a Row, at: usize| match row.cell(at) {
+    let cell = |row: &'a TableRow, at: usize| match row.cell(at) {
         "" if has_failed(row) => features.get(&(at, row.group(&deal))).map_or("", String::as_str),
         cell => cell,
     };
-    let is_wanted = |row: &&'a Row| {
+    let is_wanted = |row: &&'a TableRow| {
         let cell = |column: &Option<usize>| column.map_or("", |at| cell(row, at));
         columns.conditions.iter().all(|(condition, own)| condition.admits(own.iter().map(cell)))
     };
@@ -46,7 +51,7 @@ pub fn select<'a>(columns: &Columns, rows: &'a [Row], features: &mut Features) -
 
 /// Nothing, a ruled line, the fence around a table copied from Markdown, or the headings again.
 #[inline]
-fn is_filler(columns: &Columns, row: &Row) -> bool {
+fn is_filler(columns: &Columns, row: &TableRow) -> bool {
     let is_rule = |cell: &str| cell.starts_with("```") || cell.chars().all(|c| "-=:_".contains(c));
     let is_heading = |at: usize| key(row.cell(at)) == columns.keys[at];
     let first = row.cell(0);
@@ -57,21 +62,21 @@ fn is_filler(columns: &Columns, row: &Row) -> bool {
 
 /// What people put among the games.
 #[derive(Default)]
-pub struct Noise {
+pub struct RowFilter {
     /// The names that have several rows, and are no label of totals.
     agents: FxHashSet<String>,
     /// The count of cells in a whole row.
     width: usize,
     /// If games have ids of their own, the columns that a copy has the same.
     id_columns: Vec<usize>,
-    /// By [`Row::number`], the second half of a table that is there twice.
+    /// By [`TableRow::place`], the second half of a table that is there twice.
     copies: FxHashSet<u64>,
 }
 
-impl Noise {
+impl RowFilter {
     /// Two games may well be alike, so a copy takes more proof: the games' own ids, or that every
     /// row of the `whole` table comes twice, in an order too irregular to be chance.
-    pub fn new(columns: &Columns, sample: Sample, is_whole: bool) -> Self {
+    pub fn new(columns: &Columns, sample: SampleRows, is_whole: bool) -> Self {
         let mut counts = FxHashMap::<&str, usize>::default();
         for &column in &columns[Agent] {
             sample.rows().for_each(|row| *counts.entry(row.cell(column)).or_default() += 1);
@@ -88,10 +93,10 @@ impl Noise {
         let agents = counts.into_keys().map(String::from).collect();
         let mut this = Self { agents, width, ..Self::default() };
 
-        let is_game = |row: &&Row| !columns.is_own() && this.kind(row, columns).is_none();
+        let is_game = |row: &&TableRow| !columns.is_own() && this.kind(row, columns).is_none();
         let (all, rows) =
             (Vec::from_iter(0..columns.width), Vec::from_iter(sample.rows().filter(is_game)));
-        let sample = Sample(&rows);
+        let sample = SampleRows(&rows);
         let whole = Vec::from_iter(
             sample.rows().filter(|_| is_whole).map(|row| (row.group(&all), row.trace)),
         );
@@ -103,16 +108,16 @@ impl Noise {
             this.id_columns = all;
         } else if let Some(period) = twice(&whole) {
             this.copies =
-                rows.chunks(period).skip(1).step_by(2).flatten().map(|row| row.number).collect();
+                rows.chunks(period).skip(1).step_by(2).flatten().map(|row| row.place).collect();
         }
         this
     }
 
     /// Why a row is no game, if it is none. `seen` has the earlier games with ids.
     #[inline]
-    pub fn sift(
+    pub fn skip_reason(
         &self,
-        row: &Row,
+        row: &TableRow,
         columns: &Columns,
         seen: &mut FxHashSet<u64>,
     ) -> Option<SkipReason> {
@@ -121,12 +126,12 @@ impl Noise {
         };
         self.kind(row, columns).or_else(|| {
             let is_copy = !self.id_columns.is_empty() && is_seen(row.group(&self.id_columns));
-            (is_copy || self.copies.contains(&row.number)).then_some(SkipReason::Copy)
+            (is_copy || self.copies.contains(&row.place)).then_some(SkipReason::Copy)
         })
     }
 
     #[inline]
-    fn kind(&self, row: &Row, columns: &Columns) -> Option<SkipReason> {
+    fn kind(&self, row: &TableRow, columns: &Columns) -> Option<SkipReason> {
         let is_name =
             |&at: &usize| row.cell(at).as_bytes().first().is_some_and(u8::is_ascii_alphabetic);
         let is_whole = !row.is_unended
@@ -161,7 +166,7 @@ impl Noise {
     }
 
     /// Whether a last row, which has no line end, stops before it should.
-    fn is_cut_short(&self, row: &Row, columns: &Columns) -> bool {
+    fn is_cut_short(&self, row: &TableRow, columns: &Columns) -> bool {
         let (last, cell) = (Some(row.len() - 1), row.cell(row.len() - 1));
         let is_cut_trace =
             cell.starts_with('t') && cell.len() < crate::model::Trace::EMPTY.cell().len();
@@ -172,10 +177,10 @@ impl Noise {
 }
 
 /// Whether the first row of this name has the sum or the mean of the scores above it.
-fn adds_up(name: &str, columns: &Columns, sample: Sample) -> bool {
+fn adds_up(name: &str, columns: &Columns, sample: SampleRows) -> bool {
     let first = sample.rows().position(|row| row.of(&columns[Agent]) == name);
     let Some((first, score)) = first.zip(columns.one(Score)) else { return false };
-    let mut above = Sample(&sample.0[..=first]).numbers(score);
+    let mut above = SampleRows(&sample.0[..=first]).numbers(score);
     let (own, sum) = (above.pop().unwrap_or(f64::NAN), above.iter().sum::<f64>());
     let is_close = |total: f64| (total - own).abs() < 0.01 * total.abs();
     above.len() > 1 && (is_close(sum) || is_close(sum / above.len() as f64))

@@ -5,8 +5,8 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::pairing::{self, Unpaired};
-use super::table::{Reader, Row, RowGame};
+use super::pairing::{self, UnpairedGame};
+use super::table::{RowGame, RowReader, TableHeader, TableRow};
 use super::words::shown;
 use super::{Answer, Asked, Importer, InputFile, Label, Labels, Role, question};
 use crate::base::format::count;
@@ -26,7 +26,7 @@ const TOO_MANY: &str = "there are more games than the limit";
 pub type GameSink<'a> = &'a mut dyn FnMut(&GameResult, Labels);
 
 /// The reading of one file.
-pub struct Intake<'a> {
+pub struct FileImport<'a> {
     pub importer: &'a mut Importer,
     pub file: &'a InputFile,
     pub roster: &'a mut Roster,
@@ -42,14 +42,14 @@ pub struct FileTally {
     position: u64,
     finished: u64,
     /// Games that wait for the end of the file to be paired.
-    unpaired: Vec<Unpaired>,
+    unpaired: Vec<UnpairedGame>,
     skips: BTreeMap<SkipReason, (u64, Vec<u64>)>,
     look_alikes: usize,
     /// The last game's, for the next to use again.
     metrics: Vec<f64>,
 }
 
-impl Intake<'_> {
+impl FileImport<'_> {
     /// Counts a row that is no game, or is worth a second look.
     pub fn skip(&mut self, reason: SkipReason, line: u64) {
         let (count, lines) = self.tally.skips.entry(reason).or_default();
@@ -58,20 +58,25 @@ impl Intake<'_> {
     }
 
     /// Starts the file, with a byte for each of its first `rows`. False if it is a copy of another.
-    pub fn start(&mut self, reader: &Reader, rows: &[u8], is_whole: bool) -> Asked<bool> {
-        let (columns, file) = (&reader.columns, self.file.path.display().to_string());
+    pub fn start(
+        &mut self,
+        head: &TableHeader,
+        reader: &RowReader,
+        rows: &[u8],
+        is_whole: bool,
+    ) -> Asked<bool> {
+        let (columns, file) = (&reader.columns, self.file.name());
         let importer = &mut *self.importer;
         let is_named_for_file = columns.is_long() && !columns.has(Role::Agent);
         if let Some(clash) = self.file.clash.as_deref().filter(|_| is_named_for_file) {
             return Err(clash.clone());
         }
         let are_replays = importer.reading.ignored.contains(&"file".into()) || columns.is_own();
-        importer.ledger.compares_files = importer.files.len() > 1 && !are_replays;
+        importer.seen.compares_files = importer.files.len() > 1 && !are_replays;
         let agents = (!columns.has(Role::Agent)).then_some(&reader.agents);
         let labels =
-            (&self.file.fields, agents, &reader.task, columns.headed("file").and(Some(&file)));
-        let copied =
-            importer.ledger.start(&file, FxBuildHasher.hash_one(labels), rows, is_whole)?;
+            (&self.file.fields, agents, &head.monitor, columns.headed("file").and(Some(&file)));
+        let copied = importer.seen.start(&file, FxBuildHasher.hash_one(labels), rows, is_whole)?;
         let Some(earlier) = copied else { return Ok(true) };
         importer.notices.push(ImportNotice::CopiedFile { file, earlier });
         self.tally.has_unwanted = true;
@@ -79,11 +84,11 @@ impl Intake<'_> {
     }
 
     #[inline]
-    pub fn add(&mut self, reader: &Reader, row: &Row, game: &mut RowGame) -> Asked<()> {
+    pub fn add(&mut self, reader: &RowReader, row: &TableRow, game: &mut RowGame) -> Asked<()> {
         let (columns, texts) = (&reader.columns, &mut self.importer.labels);
-        let task = columns.one(Role::Task).map_or(&*reader.task, |at| row.cell(at));
-        let [task, run, slice] = [task, row.of(&columns[Role::Run]), row.of(columns.by.as_slice())];
-        let (task, run, slice) = (texts.label(task), texts.label(run), texts.label(slice));
+        let [task, run] = [Role::Task, Role::Run].map(|role| row.of(&columns[role]));
+        let (task, run, slice) =
+            (texts.label(task), texts.label(run), texts.label(row.of(columns.by.as_slice())));
         let labels = Labels { task, run, step: reader.step(row)?, slice };
         if game.names.len() > 1 && game.names[1..].iter().all(|name| *name == game.names[0]) {
             self.tally.position += game.times;
@@ -99,7 +104,7 @@ impl Intake<'_> {
             return Ok(());
         }
         self.fill_in(reader, row, game)?;
-        self.importer.ledger.see(reader, row, game, labels)?;
+        self.importer.seen.see(reader, row, game, labels)?;
         let has_seats = game.result.as_ref().is_none_or(|own| own.seating != Seating::Unrecorded);
         // A file whose first game has a deal needs no pairing, so it is never held.
         let may_pair = self.importer.pair_games
@@ -112,7 +117,7 @@ impl Intake<'_> {
             self.tally.position += 1;
             if may_pair && let [first, second] = game.names[..] {
                 let result = game.result.clone();
-                self.tally.unpaired.push(Unpaired::new([first, second], row, labels, result));
+                self.tally.unpaired.push(UnpairedGame::new([first, second], row, labels, result));
             } else if let Some(result) = &game.result {
                 self.hand_on(result, labels);
             }
@@ -164,7 +169,7 @@ impl Intake<'_> {
 
     /// Gives a finished game its agents, deal and metrics, and counts an unfinished one.
     #[inline]
-    fn fill_in(&mut self, reader: &Reader, row: &Row, game: &mut RowGame) -> Asked<()> {
+    fn fill_in(&mut self, reader: &RowReader, row: &TableRow, game: &mut RowGame) -> Asked<()> {
         let (columns, names) = (&reader.columns, &game.names[..]);
         let Some(result) = &mut game.result else {
             self.skip(SkipReason::Unfinished, row.line);
@@ -177,7 +182,7 @@ impl Intake<'_> {
             return Ok(());
         };
         let is_solo = names.len() == 1;
-        let kind = || (is_solo, self.file.path.display().to_string());
+        let kind = || (is_solo, self.file.name());
         if let (was_solo, file) = self.importer.kind.get_or_insert_with(kind)
             && *was_solo != is_solo
         {
@@ -219,24 +224,24 @@ impl Intake<'_> {
         if self.tally.look_alikes > LOOK_ALIKES_NAMED {
             self.skip(SkipReason::LookAlike, line);
         } else {
-            let (file, are_one) = (self.file.path.display().to_string(), agent == older);
+            let (file, are_one) = (self.file.name(), agent == older);
             let names = [name.into(), self.roster.name(older).into()];
             self.importer.notices.push(ImportNotice::LookAlike { file, line, names, are_one });
         }
         Ok(agent)
     }
 
-    pub fn finish(mut self, reader: Option<&Reader>) -> Asked<()> {
-        reader.map_or(Ok(()), |reader| self.importer.ledger.check_sides(reader))?;
+    pub fn finish(mut self, reader: Option<&RowReader>) -> Asked<()> {
+        reader.map_or(Ok(()), |reader| self.importer.seen.check_sides(reader))?;
         let mut games = std::mem::take(&mut self.tally.unpaired);
         for (reason, line) in pairing::pair(&mut games, &mut self.importer.deals)? {
             self.skip(reason, line);
         }
-        for Unpaired { result, labels, .. } in games {
+        for UnpairedGame { result, labels, .. } in games {
             result.inspect(|result| self.hand_on(result, labels));
         }
         let notices = self.tally.skips.into_iter().map(|(reason, (count, lines))| {
-            ImportNotice::Rows { file: self.file.path.display().to_string(), reason, count, lines }
+            ImportNotice::Rows { file: self.file.name(), reason, count, lines }
         });
         if self.tally.finished == 0 && !self.tally.has_unwanted {
             let why = String::from_iter(notices.map(|notice| format!("\n  {notice}")));

@@ -4,41 +4,41 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
-use super::numbers::Numbers;
-use super::sieve::{Noise, select};
-use super::{Columns, Head, Reader, Row, Sample, checks, rivals, suggestions};
+use super::filter::{RowFilter, select};
+use super::numbers::NumberFormat;
+use super::{Columns, RowReader, SampleRows, TableHeader, TableRow, checks, rivals, suggestions};
 use crate::base::limits::METRICS_IN_A_FILE;
 use crate::base::spreadsheet::from_cell;
 use crate::import::Role::*;
-use crate::import::intake::Intake;
+use crate::import::file_import::FileImport;
 use crate::import::{Asked, question};
 use crate::model::Measure;
 
 /// None if `--where` admits none of the rows. `is_whole` says that the table has no others.
-pub fn study(
-    head: &Head,
-    rows: &mut [Row],
+pub fn settle(
+    head: &TableHeader,
+    rows: &mut [TableRow],
     is_whole: bool,
-    intake: &mut Intake,
-) -> Asked<Option<Reader>> {
-    let reading = &intake.importer.reading;
+    import: &mut FileImport,
+) -> Asked<Option<RowReader>> {
+    let reading = &import.importer.reading;
     let mut columns = Columns::propose(head, reading);
     columns.check_headed(columns.mapping.given().map(|(_, heading)| heading))?;
-    rows.iter_mut().for_each(|row| columns.complete(row));
     let mut rows = select(&columns, rows, &mut Default::default());
     if rows.is_empty() && !(is_whole && columns.conditions.is_empty()) {
         return Ok(None);
     } else if head.row.separator.is_some() {
-        rivals::refuse_other_tables(&columns, Sample(&rows))?;
+        rivals::refuse_other_tables(&columns, SampleRows(&rows))?;
     }
-    let (noise, mut ids) = (Noise::new(&columns, Sample(&rows), is_whole), Default::default());
-    rows.retain(|row| noise.sift(row, &columns, &mut ids).is_none());
-    let sample = Sample(&rows);
+    let (filter, mut ids) =
+        (RowFilter::new(&columns, SampleRows(&rows), is_whole), Default::default());
+    rows.retain(|row| filter.skip_reason(row, &columns, &mut ids).is_none());
+    let sample = SampleRows(&rows);
     rivals::settle(&mut columns, sample)?;
     if !columns.is_complete() {
         return Err(suggestions::ask(&columns, sample).on([&head.row]));
     }
-    let metrics = metrics(head, &columns, sample, &mut intake.roster.metrics)?;
+    let metrics = metrics(head, &columns, sample, &mut import.roster.metrics)?;
     let numeric = columns.of(&[Score, Step, Result]).into_iter();
     let numeric = numeric.chain(metrics.iter().map(|own| own.0)).flat_map(|at| sample.cells(at));
     // `scores.oak` is oak's.
@@ -52,19 +52,21 @@ pub fn study(
     let mut labels = columns.of(&[Deal, Task, Run, Step, Moves]);
     labels.extend(columns.game_id());
     let has_seat_rows = columns.has(Match) && columns.is_long();
-    let mut reader = Reader {
-        numbers: Numbers::new(head.row.separator, numeric),
+    let mut watched = [columns.roles.concat(), columns.unused()].concat();
+    watched.retain(|at| !columns[Score].contains(at) && !columns.seats.names.contains(at));
+    let mut reader = RowReader {
+        numbers: NumberFormat::new(head.row.separator, numeric),
         exact_names: !has_free_names || checks::spellings_meet(&columns, sample),
         match_columns: has_seat_rows.then(|| columns.of(&[Match, Task, Step])),
         mirror_columns: (has_sides && !columns.is_pgn).then_some(labels),
-        task: head.monitor.clone().unwrap_or_default(),
         measure: if reading.lower_is_better { Measure::Cost } else { Measure::Score },
         by_score: reading.by_score,
+        watched,
         agents,
         metrics,
-        noise,
+        filter,
         columns,
-        ..Reader::default()
+        ..RowReader::default()
     };
     reader.learn_notation(sample);
     if !reader.columns.has(Starter) {
@@ -76,9 +78,9 @@ pub fn study(
 
 /// Each metric's column, and its place among those that are `known`, where it is added if new.
 fn metrics(
-    head: &Head,
+    head: &TableHeader,
     columns: &Columns,
-    sample: Sample,
+    sample: SampleRows,
     known: &mut Vec<String>,
 ) -> Asked<Vec<(usize, usize)>> {
     let mut metrics = Vec::new();
@@ -98,14 +100,15 @@ fn metrics(
 }
 
 /// A hash of what a reader makes of some rows, to compare two readings by.
-pub fn retell(reader: &Reader, rows: &[Row]) -> u64 {
+pub fn hash_games(reader: &RowReader, rows: &mut [TableRow]) -> u64 {
     let (mut hasher, labels) = (FxHasher::default(), reader.columns.of(&[Deal, Task, Run, Step]));
-    let rows = select(&reader.columns, rows, &mut Default::default());
-    reader.each_game(Sample(&rows), |row, game| {
-        (&game.names, game.times, row.group(&labels)).hash(&mut hasher);
-        for seat in game.result.iter().flat_map(|result| &result.seats) {
-            (seat.score.to_bits().swap_bytes(), seat.fault.is_some()).hash(&mut hasher);
+    for row in select(&reader.columns, rows, &mut Default::default()) {
+        for game in reader.games(row) {
+            (&game.names, game.times, row.group(&labels)).hash(&mut hasher);
+            for seat in game.result.iter().flat_map(|result| &result.seats) {
+                (seat.score.to_bits().swap_bytes(), seat.fault.is_some()).hash(&mut hasher);
+            }
         }
-    });
+    }
     hasher.finish()
 }
