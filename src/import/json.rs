@@ -43,6 +43,8 @@ struct RecordFinder {
     /// The keys of the lists that hold games, and whether the object at hand has one.
     keys: BTreeSet<String>,
     has_list: bool,
+    /// What the first object with such a list said of its games only after them.
+    late: Option<Object>,
     /// The first object and its line. It may hold a list of games only if no other follows it.
     first: Option<(Object, u64)>,
 }
@@ -95,9 +97,30 @@ impl RecordFinder {
             }
         } else if !self.has_list {
             add(object, line, rows)?;
+        } else {
+            self.check_late(object).map_err(|question| question.on_line(line))?;
         }
         (self.list, self.has_list) = (None, false);
         Ok(())
+    }
+
+    /// A list is read as it comes, so its games can't take a label that follows it.
+    fn check_late(&mut self, object: Object) -> Asked<()> {
+        use Role::{Agent, Deal, Run, Step, Task};
+        let Some((list, _)) = &self.list else { return Ok(()) };
+        let is_label =
+            |key: &str| matches!(Role::headed(key), Some(Agent | Task | Run | Deal | Step));
+        let after = object.into_iter().skip_while(|(key, _)| key != list);
+        let object = Object::from_iter(after.filter(|(key, _)| is_label(key)));
+        let first = self.late.get_or_insert_with(|| object.clone());
+        let Some((key, _)) = object.iter().find(|&(key, own)| first.get(key) != Some(own)) else {
+            return Ok(());
+        };
+        Err(question!(
+            "{} follows the games that it is for; put it before {}",
+            shown(key),
+            shown(list)
+        ))
     }
 }
 

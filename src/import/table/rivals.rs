@@ -74,10 +74,11 @@ fn choose(columns: &mut Columns, role: Role, sample: SampleRows) -> Asked<()> {
     let Some(&other) = others.iter().find(disagrees) else { return Ok(()) };
     let both = Answer::column(role, &format!("{}+{}", columns.names[chosen], columns.names[other]));
     let question = question!("{} could each be the {role}, and they disagree", columns.shown(&all));
-    let question = question
-        .on(sample.contrast(&[chosen], other))
-        .or(all.iter().map(|&at| columns.flag(role, at)));
-    Err(question.or((!matches!(role, Score | Step | Games)).then_some(both)))
+    let is_number = matches!(role, Score | Step | Games);
+    let unlike = sample.rows().filter(|row| is_number && row.number(chosen) != row.number(other));
+    let question = question.on(unlike).on(sample.contrast(&[chosen], other));
+    let question = question.on(sample.contrast(&[other], chosen));
+    Err(question.or(all.iter().map(|&at| columns.flag(role, at))).or((!is_number).then_some(both)))
 }
 
 /// Asks if another column, such as the end of a PGN game's moves, gives a game another result.

@@ -423,6 +423,12 @@ fn runs_versions_and_steps_are_never_pooled() {
             ),
             Asks("run=outer.seed", "a 4x3"),
         ),
+        (
+            rows(
+                r#"{"bot":"a","games":[{"score":1}],"run":1} {"bot":"a","games":[{"score":5}],"run":2}"#,
+            ),
+            Refuses("f.csv:2: `run` follows the games"),
+        ),
         (rows("env,agent,score pong,a,1 ,b,2 qbert,a,900 ,b,800"), Refuses("name the task")),
         (rows("seed,map_size,oak,elm 1,90,5,4 2,190,7,4"), Asks("--ignore map_size", "oak 2x6")),
         (rows("seed,oak,elm -,-,- 1,10,1 2,20,1 3,30,1"), Reads("oak 3x20")),
