@@ -12,7 +12,7 @@ pub mod uci;
 use topseed_games::Game;
 
 use crate::base::error::Result;
-use crate::config::{Config, Needs, RecordedDeals};
+use crate::config::{Config, KeyRequirement, RecordedDeals};
 
 /// Whether this config's game is chess.
 pub fn is_played(config: &Config) -> bool {
@@ -34,7 +34,7 @@ pub fn fit(config: &mut Config) -> Result<()> {
         let message = "a `uci` engine plays only chess; use the game `chess`, or `exec` for a bot";
         return Err(engine.places.of("kind").error(message));
     }
-    config.refuse_keys("is for chess", |needs| needs == Needs::Chess)
+    config.refuse_keys("is for chess", |needs| needs == KeyRequirement::Chess)
 }
 
 /// The position, in a game whose type is known only to the registry.

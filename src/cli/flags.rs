@@ -14,7 +14,7 @@ use crate::base::paths::publishable;
 use crate::base::secrets;
 use crate::config::{Config, Entrant, FlagShape, KEYS, Key, Node, Place, RULES_KEYS, whole_number};
 use crate::store::Manifest;
-use crate::store::suite::{self, Index};
+use crate::store::suite::{self, SuiteIndex};
 
 const HEADING: &str = "Tournament (each overrides the config)";
 
@@ -129,7 +129,7 @@ impl ConfigFlags {
     pub fn config(&self, path: Option<&Path>) -> Result<Config> {
         self.apply(match path {
             None => Config::default(),
-            Some(path) if is_index(path) => return self.amend(Index::read_file(path)?.config),
+            Some(path) if is_index(path) => return self.amend(SuiteIndex::read_file(path)?.config),
             Some(path) if is_manifest(path) => {
                 return self.amend(Manifest::read_file(path)?.config.to_config());
             }

@@ -9,7 +9,7 @@ use crate::jobs::{publish, suite};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
 use crate::report::ReportOptions;
-use crate::store::suite::{Index, task_name};
+use crate::store::suite::{SuiteIndex, task_name};
 use crate::store::{JobKind, Manifest, Reuse, StoredRun, Workspace, merge};
 
 /// Join the shards of a run into one run folder
@@ -36,7 +36,7 @@ pub struct MergeArgs {
 impl MergeArgs {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let paths: Vec<_> = self.parts.iter().flat_map(|path| runs_in(path)).collect();
-        let suite = Index::find(&paths[0])?;
+        let suite = SuiteIndex::find(&paths[0])?;
         let job = if suite.is_some() { JobKind::Suite } else { JobKind::Run };
         let reuse = Reuse::from_flags(self.resume, self.overwrite);
         let mut workspace = Workspace::open(&self.out, job, reuse)?;
@@ -108,9 +108,9 @@ impl MergeArgs {
     }
 }
 
-fn check_same_suite(paths: &[PathBuf], index: &Index) -> Result<()> {
+fn check_same_suite(paths: &[PathBuf], index: &SuiteIndex) -> Result<()> {
     for path in paths {
-        if Index::find(path)?.is_none_or(|other| other.config.suite != index.config.suite) {
+        if SuiteIndex::find(path)?.is_none_or(|other| other.config.suite != index.config.suite) {
             let [path, first] = [path, &paths[0]].map(|path| path.display());
             bail!("{path}: this is not a part of the suite in {first}; leave one of them out");
         }
@@ -120,7 +120,7 @@ fn check_same_suite(paths: &[PathBuf], index: &Index) -> Result<()> {
 
 /// The runs or suites directly in a folder that isn't one itself; else that path.
 fn runs_in(path: &Path) -> Vec<PathBuf> {
-    let is_run = |folder: &Path| Manifest::exists(folder) || Index::exists(folder);
+    let is_run = |folder: &Path| Manifest::exists(folder) || SuiteIndex::exists(folder);
     let inside = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut runs: Vec<_> = inside.filter(|folder| is_run(folder)).collect();
     runs.sort();

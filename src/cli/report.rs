@@ -12,7 +12,7 @@ use crate::model::{RankBy, Scoring};
 use crate::play::registry::Registry;
 use crate::report::{History, Normalize, Recordings, ReportOptions};
 use crate::stats::RankOptions;
-use crate::store::suite::Index;
+use crate::store::suite::SuiteIndex;
 use crate::store::{Folder, Manifest, StoredRun, history};
 
 /// Rank run folders or other tools' result files (CSV, JSON, PGN), or show a history, and write reports
@@ -80,7 +80,7 @@ impl ReportArgs {
         let out = out.map(|out| lock(out, whole)).transpose()?;
         let out = out.as_ref();
         let ranked = match whole.zip(out) {
-            Some((run, out)) if !Index::exists(run) => self.rewrite_run(registry, run, out)?,
+            Some((run, out)) if !SuiteIndex::exists(run) => self.rewrite_run(registry, run, out)?,
             _ => {
                 let ranked = self.rank()?;
                 match (&ranked, out) {
@@ -155,7 +155,7 @@ impl ReportArgs {
             return self.show_history(&request.options);
         }
         if let [folder] = &self.paths[..]
-            && let Some(index) = Index::find(folder)?
+            && let Some(index) = SuiteIndex::find(folder)?
         {
             let own = request.options.command.filter(|_| self.reranks());
             let commands = index.shown_command().into_iter().chain(own);
@@ -205,7 +205,7 @@ impl ReportArgs {
 
 /// A run's folder takes only that run's reports, and not while it is being played.
 fn lock(out: &Path, run: Option<&Path>) -> Result<Folder> {
-    let holds_a_run = Manifest::exists(out) || Index::exists(out);
+    let holds_a_run = Manifest::exists(out) || SuiteIndex::exists(out);
     if holds_a_run && run.and_then(|run| run.canonicalize().ok()) != out.canonicalize().ok() {
         bail!(
             "--out {}: it holds another run, whose reports would be replaced; use another folder",

@@ -16,7 +16,7 @@ use crate::config::{Config, FlagShape, KEYS};
 use crate::jobs::{EndedRun, RunOptions, RunRequest, Setup, history, league, publish, suite};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
-use crate::store::suite::{FILE as INDEX, Index};
+use crate::store::suite::{FILE as INDEX, SuiteIndex};
 use crate::store::{LeagueOptions, MANIFEST, Manifest, Reuse};
 use crate::versions;
 
@@ -192,7 +192,7 @@ pub fn set_up(
         }
         setups.push(setup);
     }
-    Ok(RunRequest { suite: Some(Index::new(config, command)), setups })
+    Ok(RunRequest { suite: Some(SuiteIndex::new(config, command)), setups })
 }
 
 /// The command that plays the config at `path` with these flags.
@@ -202,7 +202,7 @@ fn command(path: Option<&Path>, flags: &ConfigFlags) -> Result<Vec<String>> {
     }
     let extended = match path {
         Some(path) if flags::is_index(path) => {
-            let Index { command, config, .. } = Index::read_file(path)?;
+            let SuiteIndex { command, config, .. } = SuiteIndex::read_file(path)?;
             extended_command(command, &config, flags)
         }
         Some(path) if flags::is_manifest(path) => {

@@ -13,7 +13,7 @@ use crate::base::shell::command_line;
 use crate::base::threads::lock;
 use crate::config::{WrittenDuration, split_command};
 use crate::play::registry::Registry;
-use crate::play::remote::{Fleet, Launcher};
+use crate::play::remote::{Launcher, WorkerPool};
 
 /// Each takes three pipes and three threads here.
 const MOST_WORKERS: u32 = 1000;
@@ -114,7 +114,7 @@ impl WorkerFlags {
             let (name, command) = (format!("Slurm task {number}"), self.srun(cores, &topseed));
             launchers.push(Launcher { name, command, threads: Some(cores), patience: wait });
         }
-        Ok(registry.clone().with_workers(Fleet::new(launchers, |text| output::warn(text))))
+        Ok(registry.clone().with_workers(WorkerPool::new(launchers, |text| output::warn(text))))
     }
 
     /// As they would be typed again.

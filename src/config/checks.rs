@@ -102,13 +102,13 @@ fn floor_keys() -> Vec<&'static str> {
 }
 
 pub enum CheckTable {
-    Comparison { agents: [Named; 2], criteria: Criteria },
+    Comparison { agents: [AgentReference; 2], criteria: Criteria },
     Floors { agent: usize, floors: Vec<Floor> },
 }
 
 /// An agent's name or spec, as a user wrote it.
 #[derive(Clone, Debug)]
-pub struct Named {
+pub struct AgentReference {
     pub text: String,
     pub place: Place,
 }
@@ -243,12 +243,12 @@ fn comparison(table: &Node, entries: &[Node]) -> Result<CheckTable> {
     Ok(CheckTable::Comparison { agents, criteria })
 }
 
-fn named(table: &Node, entries: &[Node], key: &str) -> Result<Named> {
+fn named(table: &Node, entries: &[Node], key: &str) -> Result<AgentReference> {
     let Some(entry) = find(entries, key) else {
         let fix = "give `candidate` and `baseline`, or `agent` and its floors";
         return Err(table.place.error(format!("this check has no `{key}`; {fix}")));
     };
-    Ok(Named { text: entry.text()?.into(), place: entry.place.clone() })
+    Ok(AgentReference { text: entry.text()?.into(), place: entry.place.clone() })
 }
 
 fn criteria(entries: &[Node]) -> Result<Criteria> {

@@ -17,8 +17,8 @@ use super::forms::{
 };
 use super::values::is_here;
 use super::{
-    BookContents, BookOrder, DrawRule, Entrant, Node, Places, RecordedDeals, ResignRule, Sources,
-    Stream, TimeControl, WrittenDuration, agents, checks, schema,
+    BookContents, BookOrder, DrawRule, Entrant, Node, Places, RecordedDeals, ResignRule,
+    SourceHashes, Stream, TimeControl, WrittenDuration, agents, checks, schema,
 };
 use crate::base::error::Result;
 use crate::base::limits::{GAMES_IN_A_RUN, TASKS};
@@ -102,7 +102,7 @@ keys! {
         #[serde(skip_serializing_if = "Vec::is_empty")]
         deal_features: Vec<Vec<f64>>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
-        sources: Vec<Sources>,
+        sources: Vec<SourceHashes>,
         /// The config file. A run stores it only to find its secrets again.
         #[serde(skip_serializing_if = "Option::is_none")]
         file: Option<PathBuf>,
@@ -120,73 +120,73 @@ keys! {
     }
 
     /// Games for each agent, or with several seats for each pair of agents
-    games: u64 = 100, WholeForm(1, GAMES_IN_A_RUN), KeyEffect::Other, Needs::Nothing;
-    /// The seed, which decides every deal: the dice, cards or opening that all agents get: the dice, cards or opening that all agents get: the dice, cards or opening that all agents get
-    seed: u64 = 1, WholeForm(0, u64::MAX), KeyEffect::DecidesGames, Needs::Nothing;
+    games: u64 = 100, WholeForm(1, GAMES_IN_A_RUN), KeyEffect::Other, KeyRequirement::Nothing;
+    /// The seed, which decides every deal: the dice, cards or opening that all agents get: the dice, cards or opening that all agents get: the dice, cards or opening that all agents get: the dice, cards or opening that all agents get
+    seed: u64 = 1, WholeForm(0, u64::MAX), KeyEffect::DecidesGames, KeyRequirement::Nothing;
     /// Play only these agents' pairings with the others
-    gauntlet: Vec<String> = Vec::new(), NamesForm, KeyEffect::Other, Needs::Nothing;
+    gauntlet: Vec<String> = Vec::new(), NamesForm, KeyEffect::Other, KeyRequirement::Nothing;
     /// Make the first N moves of each deal random, after the book's
-    openings: u32 = 0, WholeForm(0, u32::MAX), KeyEffect::DecidesGames, Needs::Moves;
+    openings: u32 = 0, WholeForm(0, u32::MAX), KeyEffect::DecidesGames, KeyRequirement::Moves;
     /// End a game after N moves, at its score so far or as a draw
-    max_moves: Option<u32> = None, OptionalForm(WholeForm(1, u32::MAX)), KeyEffect::DecidesGames, Needs::Moves;
+    max_moves: Option<u32> = None, OptionalForm(WholeForm(1, u32::MAX)), KeyEffect::DecidesGames, KeyRequirement::Moves;
     /// The time that bots are told to think, and the budget of searches that have none
-    move_time: Option<WrittenDuration> = None, OptionalForm(TIME), KeyEffect::DecidesGames, Needs::Moves;
+    move_time: Option<WrittenDuration> = None, OptionalForm(TIME), KeyEffect::DecidesGames, KeyRequirement::Moves;
     /// The time after which an agent forfeits. By default a bot has its clock, or 10s, or
     /// `move_time` plus 1s
-    move_limit: Option<WrittenDuration> = None, OptionalForm(TIME), KeyEffect::Other, Needs::Moves;
+    move_limit: Option<WrittenDuration> = None, OptionalForm(TIME), KeyEffect::Other, KeyRequirement::Moves;
     /// A file for the referee's standard input, such as in/{deal:04}.txt
-    input: Option<String> = None, OptionalForm(PATH_PATTERN), KeyEffect::DecidesGames, Needs::Referee;
+    input: Option<String> = None, OptionalForm(PATH_PATTERN), KeyEffect::DecidesGames, KeyRequirement::Referee;
     /// Scores are costs
-    lower_is_better: bool = false, SWITCH, KeyEffect::DecidesGames, Needs::Nothing;
+    lower_is_better: bool = false, SWITCH, KeyEffect::DecidesGames, KeyRequirement::Nothing;
     /// Look for a referee's result on this stream alone
-    score_from: Option<Stream> = None, OptionalForm(ChoiceForm::ANY), KeyEffect::DecidesGames, Needs::Referee;
+    score_from: Option<Stream> = None, OptionalForm(ChoiceForm::ANY), KeyEffect::DecidesGames, KeyRequirement::Referee;
     /// A file of openings, one for each deal: a line of tokens each, or for chess EPD or PGN
-    book: Option<PathBuf> = None, OptionalForm(FileForm), KeyEffect::DecidesGames, Needs::Moves;
+    book: Option<PathBuf> = None, OptionalForm(FileForm), KeyEffect::DecidesGames, KeyRequirement::Moves;
     /// The order in which the book is dealt. The seed decides a random one
-    book_order: BookOrder = BookOrder::Random, ChoiceForm::ANY, KeyEffect::DecidesGames, Needs::Key("book");
+    book_order: BookOrder = BookOrder::Random, ChoiceForm::ANY, KeyEffect::DecidesGames, KeyRequirement::Key("book");
     /// Use only the first N moves of each opening, counting every seat's
-    book_plies: Option<u32> = None, OptionalForm(WholeForm(1, u32::MAX)), KeyEffect::DecidesGames, Needs::Key("book");
+    book_plies: Option<u32> = None, OptionalForm(WholeForm(1, u32::MAX)), KeyEffect::DecidesGames, KeyRequirement::Key("book");
     /// Each seat's seconds for the game, plus those for each move, such as 10+0.1
-    clock: Option<TimeControl> = None, OptionalForm(CLOCK), KeyEffect::DecidesGames, Needs::Moves;
+    clock: Option<TimeControl> = None, OptionalForm(CLOCK), KeyEffect::DecidesGames, KeyRequirement::Moves;
     /// How far a clock may run over before the game is lost
-    time_margin: Option<WrittenDuration> = None, OptionalForm(TIME), KeyEffect::DecidesGames, Needs::Key("clock");
+    time_margin: Option<WrittenDuration> = None, OptionalForm(TIME), KeyEffect::DecidesGames, KeyRequirement::Key("clock");
     /// In chess, an engine loses once its own scores are hopeless: true, or
     /// moves=3,score=600,both=false
-    resign: Option<ResignRule> = None, SwitchOr(ResignRule::new), KeyEffect::DecidesGames, Needs::Chess;
+    resign: Option<ResignRule> = None, SwitchOr(ResignRule::new), KeyEffect::DecidesGames, KeyRequirement::Chess;
     /// In chess, draw once both engines' scores stay level: true, or after=34,moves=8,score=20
-    draw: Option<DrawRule> = None, SwitchOr(DrawRule::new), KeyEffect::DecidesGames, Needs::Chess;
+    draw: Option<DrawRule> = None, SwitchOr(DrawRule::new), KeyEffect::DecidesGames, KeyRequirement::Chess;
     /// Keep the moves of the first N deals, and of every forfeit
-    record: RecordedDeals = RecordedDeals(20), COUNT_OR_ALL, KeyEffect::Other, Needs::Nothing;
+    record: RecordedDeals = RecordedDeals(20), COUNT_OR_ALL, KeyEffect::Other, KeyRequirement::Nothing;
     /// Rank solo scores as shares of the best on their deal
-    relative: bool = false, SWITCH, KeyEffect::Other, Needs::OneSeat;
+    relative: bool = false, SWITCH, KeyEffect::Other, KeyRequirement::OneSeat;
     /// With several seats: rank by who finished ahead, mean score or Nash average. By default `wins`,
     /// unless the game's scores are payoffs
-    rank_by: Option<RankBy> = None, OptionalForm(ChoiceForm::ANY), KeyEffect::Other, Needs::Nothing;
+    rank_by: Option<RankBy> = None, OptionalForm(ChoiceForm::ANY), KeyEffect::Other, KeyRequirement::Nothing;
     /// The solo score that marks a wrong answer, such as 0 or -1. Such games count as forfeits
-    failure_score: Option<f64> = None, OptionalForm(SCORE), KeyEffect::Other, Needs::OneSeat;
+    failure_score: Option<f64> = None, OptionalForm(SCORE), KeyEffect::Other, KeyRequirement::OneSeat;
     /// Solo scores of 0 and -1 are real scores, and don't mean a wrong answer
-    zero_is_real: bool = false, SWITCH, KeyEffect::Other, Needs::OneSeat;
+    zero_is_real: bool = false, SWITCH, KeyEffect::Other, KeyRequirement::OneSeat;
     /// The time after which a refereed or hosted game has failed. By default 10m
-    game_limit: Option<WrittenDuration> = None, OptionalForm(TIME), KeyEffect::Other, Needs::RefereeOrHost;
+    game_limit: Option<WrittenDuration> = None, OptionalForm(TIME), KeyEffect::Other, KeyRequirement::RefereeOrHost;
     /// Names for the first numbers of each `input` file. They are columns for --by and --where
-    features: Vec<String> = Vec::new(), ColumnsForm, KeyEffect::Other, Needs::Key("input");
+    features: Vec<String> = Vec::new(), ColumnsForm, KeyEffect::Other, KeyRequirement::Key("input");
     /// Keep each solution's answer and standard error, under outputs/
-    keep_outputs: bool = false, SWITCH, KeyEffect::Other, Needs::Key("input");
+    keep_outputs: bool = false, SWITCH, KeyEffect::Other, KeyRequirement::Key("input");
     /// The seats that play together, from 0, such as 0,2/1,3. One agent takes all the seats of a team.
     /// By default, as the game declares
-    teams: Option<Teams> = None, OptionalForm(SeatGroups), KeyEffect::DecidesGames, Needs::Nothing;
+    teams: Option<Teams> = None, OptionalForm(SeatGroups), KeyEffect::DecidesGames, KeyRequirement::Nothing;
     /// In a co-operative game of two seats, also play each agent with each other one
-    cross_play: bool = false, SWITCH, KeyEffect::Other, Needs::Nothing;
+    cross_play: bool = false, SWITCH, KeyEffect::Other, KeyRequirement::Nothing;
     /// What `topseed check` tests
     #[serde(skip)]
-    check: Vec<Node> = Vec::new(), TablesForm(checks::schema), KeyEffect::Other, Needs::Nothing;
+    check: Vec<Node> = Vec::new(), TablesForm(checks::schema), KeyEffect::Other, KeyRequirement::Nothing;
 }
 
 pub struct Key {
     pub name: &'static str,
     help: &'static str,
     pub effect: KeyEffect,
-    pub needs: Needs,
+    pub needs: KeyRequirement,
     read: fn(&Node, &mut Config) -> Result<()>,
     show: fn(&Config) -> Option<String>,
     flag: fn() -> FlagShape,
@@ -204,7 +204,7 @@ pub enum KeyEffect {
 
 /// What a key requires, such as a referee. Without that, the key is refused.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Needs {
+pub enum KeyRequirement {
     Nothing,
     /// That topseed asks for the moves, or that a host obeys the key.
     Moves,
@@ -222,7 +222,7 @@ const GAME: Key = Key {
     name: "game",
     help: "The game, as NAME[:key=value,...]. Several make a suite",
     effect: KeyEffect::DecidesGames,
-    needs: Needs::Nothing,
+    needs: KeyRequirement::Nothing,
     read: read_games,
     show: |config| config.game.clone(),
     flag: || FlagShape::Repeated("SPEC".into()),

@@ -34,13 +34,13 @@ use topseed_games::suggest;
 
 pub use self::adjudication::{DrawRule, ResignRule};
 pub use self::agent_spec::{AgentSpec, changed_file, differing_file, masked};
-pub use self::checks::{CheckReader, CheckTable, Floor, FloorLimit, Named};
+pub use self::checks::{AgentReference, CheckReader, CheckTable, Floor, FloorLimit};
 pub use self::clock::TimeControl;
 pub use self::command::{relocate, split_command};
 pub use self::criteria::{Criteria, EloModel, ForfeitRule};
 pub use self::entrant::{CLOCK_OPTION, ENGINE_OPTION, EXEC, Entrant, HOSTED, Sweep, UCI};
 pub use self::forms::FlagShape;
-pub use self::keys::{Config, KEYS, Key, KeyEffect, Needs, RULES_KEYS, json_schema};
+pub use self::keys::{Config, KEYS, Key, KeyEffect, KeyRequirement, RULES_KEYS, json_schema};
 pub use self::margin::{Margin, MarginSize};
 pub use self::node::Node;
 pub use self::place::{Place, Places};
@@ -49,7 +49,7 @@ pub use self::spec::{Rules, RunSpec};
 pub use self::stored::SECRETS_VARIABLE;
 pub use self::tunable::Tunable;
 pub use self::values::{
-    BookContents, BookOrder, RecordedDeals, Sources, Stream, WrittenDuration, rank_by, value,
+    BookContents, BookOrder, RecordedDeals, SourceHashes, Stream, WrittenDuration, rank_by, value,
     whole_number,
 };
 pub use self::version::{CargoProgram, Checkout, Version};
@@ -79,12 +79,18 @@ impl Config {
     /// The keys that apply only where topseed or a host asks for the moves, and whether each is
     /// given.
     pub fn move_rules(&self) -> Vec<(&'static str, bool)> {
-        let keys = KEYS.iter().filter(|key| matches!(key.needs, Needs::Moves | Needs::Chess));
+        let keys = KEYS
+            .iter()
+            .filter(|key| matches!(key.needs, KeyRequirement::Moves | KeyRequirement::Chess));
         keys.map(|key| (key.name, key.is_given(self))).collect()
     }
 
     /// Refuses the first key that is given though what it needs `is_missing`.
-    pub fn refuse_keys(&self, cause: &str, is_missing: impl Fn(Needs) -> bool) -> Result<()> {
+    pub fn refuse_keys(
+        &self,
+        cause: &str,
+        is_missing: impl Fn(KeyRequirement) -> bool,
+    ) -> Result<()> {
         let refused = KEYS.iter().find(|key| is_missing(key.needs) && key.is_given(self));
         refused.map_or(Ok(()), |key| Err(self.refusal(key.name, cause)))
     }
@@ -94,7 +100,7 @@ impl Config {
         let is_given = |key: &Key| key.is_given(self) || key.name == "clock" && self.has_clocks();
         KEYS.iter().filter(|key| !is_given(key)).try_for_each(|key| {
             let cause = format!("needs a `{}`", key.name);
-            self.refuse_keys(&cause, |needs| needs == Needs::Key(key.name))
+            self.refuse_keys(&cause, |needs| needs == KeyRequirement::Key(key.name))
         })
     }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::agent_spec::{AgentSpec, changed_file, differing_file};
-use super::{Config, Entrant, KEYS, Key, KeyEffect, RULES_KEYS, Sources, WrittenDuration};
+use super::{Config, Entrant, KEYS, Key, KeyEffect, RULES_KEYS, SourceHashes, WrittenDuration};
 use crate::base::error::{Result, bail};
 use crate::base::format::plural;
 use crate::base::secrets;
@@ -94,7 +94,7 @@ impl RunSpec {
 
     /// The form that a baseline stores. It has no hashes of the candidates' files, which change
     /// with each build. It keeps those of all other files, such as those `loaded` by an opponent.
-    pub fn for_baseline(&self, loaded: Vec<Sources>) -> Self {
+    pub fn for_baseline(&self, loaded: Vec<SourceHashes>) -> Self {
         self.with(|Config { agents, gauntlet, files, referee, host, sources, .. }| {
             *sources = loaded;
             files.retain(|_, _| referee.is_some() || host.is_some());
@@ -222,7 +222,7 @@ impl RunSpec {
         refuse_change(name, file.map(|file| format!("{file}, in its folder, is not the same")))
     }
 
-    fn sources_of(&self, name: &str) -> Option<&Sources> {
+    fn sources_of(&self, name: &str) -> Option<&SourceHashes> {
         self.sources.iter().find(|sources| sources.agents.iter().any(|agent| agent == name))
     }
 
@@ -230,7 +230,7 @@ impl RunSpec {
     /// loads. A compiled program is assumed to load every file of its folder that no script there
     /// does.
     pub fn has_same_agent(&self, agent: &Entrant, other: &Self) -> bool {
-        let loads_alike = |(own, others): (&Sources, &Sources)| {
+        let loads_alike = |(own, others): (&SourceHashes, &SourceHashes)| {
             let scripts = Vec::from_iter(agent.files.keys().filter_map(|it| own.loaded.get(it)));
             let mut files = own.files.clone();
             files.retain(|file, _| match scripts.is_empty() {

@@ -105,7 +105,7 @@ pub struct BookContents {
 
 /// Hashes of the files that some agents may load without naming them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Sources {
+pub struct SourceHashes {
     pub agents: Vec<String>,
     pub files: BTreeMap<String, String>,
     /// For each script that the agents' commands name, the files that it is known to load.

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 
 use super::fingerprint::hash;
 use crate::base::files;
-use crate::config::{Config, Entrant, Sources};
+use crate::config::{Config, Entrant, SourceHashes};
 
 const SCRIPTS: [&str; 13] =
     ["py", "js", "mjs", "cjs", "ts", "sh", "rb", "lua", "jl", "r", "pl", "php", "so"];
@@ -33,7 +33,7 @@ const HASHED_BYTES: u64 = 1 << 20;
 
 /// The sources of the agents that are other programs. Agents in one folder share a list, which
 /// leaves out the files that their commands name, since those count for their own agent alone.
-pub fn of_agents(agents: &[Entrant]) -> Vec<Sources> {
+pub fn of_agents(agents: &[Entrant]) -> Vec<SourceHashes> {
     let mut groups = BTreeMap::<_, Vec<&Entrant>>::new();
     let in_working_tree = agents.iter().filter(|agent| agent.version.is_none());
     for agent in in_working_tree.filter(|agent| agent.is_external() || agent.is_hosted()) {
@@ -50,37 +50,44 @@ pub fn of_agents(agents: &[Entrant]) -> Vec<Sources> {
     let named =
         agents.iter().flat_map(|agent| agent.files.keys().map(|file| agent.folder().join(file)));
     let named: BTreeSet<_> = named.filter_map(|file| file.canonicalize().ok()).collect();
-    let list = |((folder, outside, is_built), agents): (
-        (PathBuf, BTreeSet<&Path>, bool),
-        Vec<&Entrant>,
-    )| {
-        let mut files = BTreeMap::new();
-        for way in [Path::new("")].into_iter().chain(outside) {
-            let hashes = hashes(&folder.join(way), is_built, &named).into_iter();
-            let way = files::relative(&folder.join(way), &folder);
-            files.extend(
-                hashes.map(|(file, hash)| {
+    let list =
+        |((folder, outside, is_built), agents): (
+            (PathBuf, BTreeSet<&Path>, bool),
+            Vec<&Entrant>,
+        )| {
+            let mut files = BTreeMap::new();
+            for way in [Path::new("")].into_iter().chain(outside) {
+                let hashes = hashes(&folder.join(way), is_built, &named).into_iter();
+                let way = files::relative(&folder.join(way), &folder);
+                files.extend(hashes.map(|(file, hash)| {
                     (way.join(file).to_string_lossy().replace('\\', "/"), hash)
-                }),
-            );
-        }
-        let named = BTreeSet::from_iter(agents.iter().flat_map(|agent| agent.files.keys()));
-        let scripts = named.into_iter().filter(|file| is_script(Path::new(file)));
-        let loaded = scripts.map(|script| {
-            let others = files.iter().map(|(file, hash)| (file.into(), hash.clone())).collect();
-            (
-                script.clone(),
-                loaded_among(others, vec![script.into()], &folder).into_keys().collect(),
-            )
-        });
-        let loaded = loaded.collect();
-        Sources { agents: agents.iter().map(|agent| agent.name.clone()).collect(), files, loaded }
-    };
+                }));
+            }
+            let named = BTreeSet::from_iter(agents.iter().flat_map(|agent| agent.files.keys()));
+            let scripts = named.into_iter().filter(|file| is_script(Path::new(file)));
+            let loaded = scripts.map(|script| {
+                let others = files.iter().map(|(file, hash)| (file.into(), hash.clone())).collect();
+                (
+                    script.clone(),
+                    loaded_among(others, vec![script.into()], &folder).into_keys().collect(),
+                )
+            });
+            let loaded = loaded.collect();
+            SourceHashes {
+                agents: agents.iter().map(|agent| agent.name.clone()).collect(),
+                files,
+                loaded,
+            }
+        };
     groups.into_iter().map(list).filter(|sources| !sources.files.is_empty()).collect()
 }
 
-/// The files that the opponents load, and under no agent's name those that the referee or host does.
-pub fn of_opponents_and_rules(config: &Config, is_judged: impl Fn(usize) -> bool) -> Vec<Sources> {
+/// The files that the opponents load. Those of the referee or the host are listed without an
+/// agent's name.
+pub fn of_opponents_and_rules(
+    config: &Config,
+    is_judged: impl Fn(usize) -> bool,
+) -> Vec<SourceHashes> {
     let (judged, opponents): (Vec<_>, Vec<_>) =
         config.agents.iter().enumerate().partition(|(index, _)| is_judged(*index));
     let mut of_rules = loaded_by(&config.files, &config.base);
@@ -88,12 +95,12 @@ pub fn of_opponents_and_rules(config: &Config, is_judged: impl Fn(usize) -> bool
     of_rules.retain(|file, _| {
         judged.iter().all(|(_, agent)| !agent.is_hosted() || !agent.files.contains_key(file))
     });
-    let of_opponents = opponents.into_iter().map(|(_, agent)| Sources {
+    let of_opponents = opponents.into_iter().map(|(_, agent)| SourceHashes {
         agents: vec![agent.name.clone()],
         files: loaded_by(&agent.files, &agent.folder()),
         loaded: BTreeMap::new(),
     });
-    let all = of_opponents.chain([Sources {
+    let all = of_opponents.chain([SourceHashes {
         agents: Vec::new(),
         files: of_rules,
         loaded: BTreeMap::new(),

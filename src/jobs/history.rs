@@ -55,7 +55,7 @@ pub fn of_run(manifest: &Manifest, summary: &Summary) -> Vec<HistoryEntry> {
     entries.collect()
 }
 
-/// An entry that says who played whom and by what rules, and lacks the figures.
+/// An entry with the agents and the rules filled in, but no estimate yet.
 pub fn matchup<'a>(
     manifest: &Manifest,
     agent: &Entrant,
@@ -101,7 +101,7 @@ fn build(agent: &Entrant) -> String {
     hash([spec].into_iter().chain(agent.dir.clone()).chain(env))
 }
 
-/// It starts with a letter, or a spreadsheet might take it for a number.
+/// A short hash. It starts with a letter, so that a spreadsheet doesn't take it for a number.
 pub fn hash(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let texts: String = texts.into_iter().map(|text| format!("{}\n", text.as_ref())).collect();
     format!("h{:010x}", SipHasher13::new().hash(texts.as_bytes()) >> 24)

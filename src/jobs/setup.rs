@@ -1,4 +1,4 @@
-//! A config that has been checked and can be played.
+//! [`Setup`]: a validated config, with its game and agents built and ready to play.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::base::error::{Result, bail};
 use crate::base::threads::all_cores;
-use crate::config::{Config, Entrant, Needs, Place, Rules, relocate};
+use crate::config::{Config, Entrant, KeyRequirement, Place, Rules, relocate};
 use crate::external::{fingerprint, sources};
 use crate::model::Objective;
 use crate::model::RankBy;
@@ -15,7 +15,7 @@ use crate::play::driver::DriverSettings;
 use crate::play::referee::features;
 use crate::play::registry::{Registry, SEARCHES};
 use crate::play::remote::RemoteArena;
-use crate::play::watched::Files;
+use crate::play::watched::CommandFiles;
 use crate::play::{Arena, Host, Referee, with_teams};
 use crate::store::Manifest;
 use crate::versions;
@@ -31,7 +31,7 @@ pub struct Setup {
     pub schedule: Arc<Schedule>,
     pub arena: Arc<dyn Arena>,
     /// Those that the arena watches.
-    pub(super) files: Arc<Files>,
+    pub(super) files: Arc<CommandFiles>,
     /// The same arena, if workers play its games.
     pub(super) remote: Option<Arc<RemoteArena>>,
     pub(super) registry: Registry,
@@ -74,7 +74,7 @@ impl Setup {
         let arena = with_teams(arena, &config)?;
         config.refuse_lone_keys()?;
         if !config.is_one_team(arena.seats()) {
-            config.refuse_keys("is for solo games", |needs| needs == Needs::OneSeat)?;
+            config.refuse_keys("is for solo games", |needs| needs == KeyRequirement::OneSeat)?;
         } else if let Some(rank_by) = config.rank_by.filter(|&rank_by| rank_by != RankBy::Score) {
             return Err(config.refusal(
                 "rank_by",
@@ -92,7 +92,7 @@ impl Setup {
         let timed = timed.map(|(_, agent)| agent.name.clone()).collect();
         let mut manifest = Manifest::new(config, plain_game, arena.seats(), timed);
         manifest.has_workers = registry.workers.is_some();
-        let files = Files::of(&manifest.config);
+        let files = CommandFiles::of(&manifest.config);
         let on_workers = |fleet| Arc::new(RemoteArena::new(fleet, &manifest.config, arena.clone()));
         let remote = registry.workers.clone().map(on_workers);
         let arena = match &remote {
@@ -115,7 +115,8 @@ impl Setup {
                 config.add_agent(Entrant::parse(spec, Place::named("the default line-up"))?)?;
             }
         }
-        let needs_a_program = |needs| matches!(needs, Needs::Referee | Needs::RefereeOrHost);
+        let needs_a_program =
+            |needs| matches!(needs, KeyRequirement::Referee | KeyRequirement::RefereeOrHost);
         config.refuse_keys("needs a `referee`", needs_a_program)?;
         let arena = rules.arena(registry, config)?;
         if config.lower_is_better && !config.is_one_team(rules.seats()) {
@@ -148,7 +149,7 @@ impl Setup {
         config: &mut Config,
         is_stored: bool,
     ) -> Result<Arc<dyn Arena>> {
-        let needs_moves = |needs| matches!(needs, Needs::Moves | Needs::Chess);
+        let needs_moves = |needs| matches!(needs, KeyRequirement::Moves | KeyRequirement::Chess);
         config.refuse_keys("is up to the referee, which plays the game out", needs_moves)?;
         // The referee starts every agent in its own folder, also one that a flag named elsewhere.
         for agent in config.agents.iter_mut().filter(|agent| agent.version.is_none()) {
@@ -195,7 +196,7 @@ impl Setup {
     }
 
     fn hosted(words: Vec<String>, config: &mut Config) -> Result<Arc<dyn Arena>> {
-        config.refuse_keys("needs a `referee`", |needs| needs == Needs::Referee)?;
+        config.refuse_keys("needs a `referee`", |needs| needs == KeyRequirement::Referee)?;
         config.files = fingerprint(&words, &config.base);
         for agent in &mut config.agents {
             let words = agent.text.split([' ', ',']).chain([agent.text.as_str()]);

@@ -5,7 +5,7 @@ use crate::base::error::{Error, Result, bail};
 use crate::config::{Config, Entrant, Place};
 use crate::play::registry::Registry;
 use crate::report::{CombinedReport, ReportOptions};
-use crate::store::suite::Index;
+use crate::store::suite::SuiteIndex;
 use crate::store::{Folder, LeagueOptions, Workspace, cant_resume};
 
 /// Gives a suite with no agents those that all its games' default line-ups have. Versions
@@ -30,10 +30,10 @@ pub fn fill_lineup(registry: &Registry, config: &mut Config) -> Result<()> {
 
 /// Refuses a workspace that can't hold this suite. Returns the league options of a command that was
 /// killed before every task had stored them.
-pub fn check_continues(workspace: &Workspace, index: &Index) -> Result<Option<LeagueOptions>> {
+pub fn check_continues(workspace: &Workspace, index: &SuiteIndex) -> Result<Option<LeagueOptions>> {
     let root = workspace.root();
     root.check_room_for_reports()?;
-    let Some(earlier) = Index::find(root.path())?.filter(|_| workspace.is_resumed()) else {
+    let Some(earlier) = SuiteIndex::find(root.path())?.filter(|_| workspace.is_resumed()) else {
         return Ok(None);
     };
     if let Some(game) = earlier.config.suite.iter().find(|game| !index.config.suite.contains(game))
@@ -45,7 +45,7 @@ pub fn check_continues(workspace: &Workspace, index: &Index) -> Result<Option<Le
 }
 
 /// Writes a suite's reports.
-pub fn conclude(root: &Folder, index: &Index, asked: ReportOptions) -> Result<CombinedReport> {
+pub fn conclude(root: &Folder, index: &SuiteIndex, asked: ReportOptions) -> Result<CombinedReport> {
     let command = index.shown_command();
     let request =
         ReportRequest { options: ReportOptions { command, ..asked }, ..ReportRequest::default() };

@@ -18,7 +18,7 @@ use crate::external::{FileChange, WatchedFile};
 use crate::model::schedule::Fixture;
 
 /// The files that a config's commands name.
-pub struct Files {
+pub struct CommandFiles {
     referee: Owner,
     agents: Vec<Owner>,
 }
@@ -30,7 +30,7 @@ struct Owner {
     files: Mutex<BTreeMap<String, WatchedFile>>,
 }
 
-impl Files {
+impl CommandFiles {
     pub fn of(config: &Config) -> Arc<Self> {
         let agents = config.agents.iter().map(|agent| {
             // topseed reads a built-in agent's files once, before the first game.
@@ -102,7 +102,7 @@ impl Owner {
 
 struct WatchedArena {
     arena: Arc<dyn Arena>,
-    files: Arc<Files>,
+    files: Arc<CommandFiles>,
 }
 
 #[deny(clippy::missing_trait_methods, reason = "a default would hide the inner arena's method")]
@@ -154,7 +154,7 @@ impl Arena for WatchedArena {
 
 struct WatchedQueue<'a> {
     queue: &'a mut dyn GameQueue,
-    files: &'a Files,
+    files: &'a CommandFiles,
 }
 
 impl GameQueue for WatchedQueue<'_> {

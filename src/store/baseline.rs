@@ -3,7 +3,7 @@
 
 use std::fs::File;
 
-use super::suite::{self, Index};
+use super::suite::{self, SuiteIndex};
 use super::{Folder, StoredRun, manifest, report_files, results};
 use crate::base::error::{Result, bail};
 use crate::base::files;
@@ -39,7 +39,7 @@ pub fn write(run: &StoredRun, folder: &Folder) -> Result<()> {
 }
 
 /// Makes a folder whose tasks hold baselines the baseline of a suite.
-pub fn write_index(index: &Index, root: &Folder) -> Result<()> {
+pub fn write_index(index: &SuiteIndex, root: &Folder) -> Result<()> {
     index.write(root.path())?;
     root.remove(|name| !is_part(name))?;
     root.drop_list()

@@ -70,7 +70,7 @@ pub fn read(folder: &Path) -> Result<OwnFiles> {
         });
         names.extend(data);
     }
-    if let Some(index) = suite::Index::find(folder)? {
+    if let Some(index) = suite::SuiteIndex::find(folder)? {
         names.insert(suite::FILE.into());
         names.extend(index.config.suite.iter().map(|game| suite::task_name(game) + "/"));
     }

@@ -18,7 +18,7 @@ const FORMAT: u64 = 2;
 
 /// What `suite.json` holds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Index {
+pub struct SuiteIndex {
     format: u64,
     /// The command that reproduces the suite.
     #[serde(default)]
@@ -40,7 +40,7 @@ pub fn task_name(game: &str) -> String {
     format!("{TASKS}/{}", names::to_file_stem(game))
 }
 
-impl Index {
+impl SuiteIndex {
     pub fn new(config: Config, command: Vec<String>) -> Self {
         Self { format: FORMAT, command, config, pending: None }
     }

@@ -117,7 +117,7 @@ impl Workspace {
         Ok((folder, earlier))
     }
 
-    pub fn write_index(&self, index: &suite::Index) -> Result<()> {
+    pub fn write_index(&self, index: &suite::SuiteIndex) -> Result<()> {
         self.root.claim([suite::FILE])?;
         index.write(self.root.path())
     }

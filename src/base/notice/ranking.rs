@@ -8,7 +8,8 @@ use strum::IntoStaticStr;
 use super::check::ForfeitPrice;
 use crate::base::format::{count, list, plural};
 
-/// `own_loop` says that topseed itself played the moves, so that its flags for that apply.
+/// A notice about a ranking. `own_loop` is set if topseed ran the game loop itself, so that flags
+/// such as `--openings` apply.
 #[derive(Clone, Debug, PartialEq, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum RankingNotice {
@@ -162,8 +163,8 @@ impl Display for RankingNotice {
             }
             Self::Unranked { agents } => write!(
                 f,
-                "{} could not play; topseed probe says what a bot gets wrong. To add one that is \
-                 mended, run with --resume and the config or --agent that names it.",
+                "{} could not play; topseed probe says what a bot gets wrong. Once it is fixed, add \
+                 it with --resume and the config or --agent that names it.",
                 list(agents)
             ),
             Self::Forfeits { agents, price, folder, times_out } => write!(
@@ -189,20 +190,20 @@ impl Display for RankingNotice {
             ),
             Self::FewDeals { deals } => write!(
                 f,
-                "The pairings share only {}, and an agent's luck on one follows it into each, so {}. \
+                "The pairings share only {}, and games on one deal are not independent, so {}. \
                  Play 10 deals or more.",
                 plural(*deals, "deal"),
                 if *deals == 1 { "there are no intervals" } else { "the intervals are wide" }
             ),
             Self::FewGames { agents } => write!(
                 f,
-                "{} played too little to be placed beside the others. A place takes 5 deals or runs.",
+                "{} played too little to be ranked with the others. A rank takes at least 5 deals or runs.",
                 list(agents)
             ),
             Self::UnknownScores { agents } => write!(
                 f,
-                "{} forfeited too often to be placed above the others: what those games would have come \
-                 to is unknown, and may be worse than any that was finished.",
+                "{} forfeited too often to be ranked above the others: the true scores of those games \
+                 are unknown, and may be worse than any finished game's.",
                 list(agents)
             ),
             Self::SharedScores => f.write_str(
@@ -217,14 +218,14 @@ impl Display for RankingNotice {
             ),
             Self::HeavyTail { agents } => write!(
                 f,
-                "The scores of {} have a heavy tail: a few extreme deals carry the mean, so it takes \
-                 many more deals to pin down.",
+                "The scores of {} have a heavy tail: a few extreme deals dominate the mean, so a precise \
+                 one takes many more deals.",
                 list(agents)
             ),
             Self::NoSpread { agents } => write!(
                 f,
-                "{} scored the same on every deal. A rare other score may not have shown yet: n deals \
-                 rule out only what is commoner than 3 in n, and the interval allows for that.",
+                "{} scored the same on every deal. Other scores may be too rare to have come up yet, \
+                 and the interval allows for that.",
                 list(agents)
             ),
             Self::RankingsDisagree { agents: [upper, lower], by_wins } => {
@@ -278,7 +279,7 @@ impl Display for RankingNotice {
             Self::NotReproducible { agents } => write!(
                 f,
                 "{} played on a time budget, so the same seed gives other games on another run. \
-                 A count budget, such as simulations, playouts or depth, repeats exactly.",
+                 A fixed budget, such as simulations, playouts or depth, repeats exactly.",
                 list(agents)
             ),
             Self::SelfPlay { games } => write!(
@@ -310,8 +311,8 @@ impl Display for RankingNotice {
             Self::NotByNash { cause } => write!(f, "These standings are by wins, since {cause}."),
             Self::ShortBook { openings, deals } => write!(
                 f,
-                "The book has only {} for {}, so they are played again, and agents that repeat \
-                 themselves repeat their games. Use a longer book, or add random moves to each \
+                "The book has only {} for {}, so they are played again, and deterministic agents repeat \
+                 their games. Use a longer book, or add random moves to each \
                  opening with --openings.",
                 plural(*openings, "opening"),
                 plural(*deals, "deal")

@@ -13,14 +13,14 @@ use crate::jobs::check::{CheckWatcher, Finding, TestProgress};
 const LOG_EVERY: Duration = Duration::from_secs(10);
 const CELLS: usize = 9;
 
-pub struct Gauge {
+pub struct LlrGauge {
     bar: ProgressBar,
     name: String,
     most_games: u64,
     shown: Instant,
 }
 
-impl Gauge {
+impl LlrGauge {
     pub fn new() -> Self {
         Self {
             bar: ProgressBar::hidden(),
@@ -43,7 +43,7 @@ fn describe(
     format!("LLR {} [{track}], {estimate}, {pairs}", signed(llr, 2))
 }
 
-impl CheckWatcher for Gauge {
+impl CheckWatcher for LlrGauge {
     fn begin(&mut self, name: &str, most_games: u64) {
         let bar = progress::bar(most_games, "{wide_msg}");
         *self = Self { bar, name: clip(&one_line(name), 120), most_games, shown: Instant::now() };

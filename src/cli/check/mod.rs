@@ -6,7 +6,7 @@ mod gauge;
 use std::path::{Path, PathBuf};
 
 use self::exports::Exports;
-use self::gauge::Gauge;
+use self::gauge::LlrGauge;
 use super::flags::{self, ConfigFlags};
 use super::history_flags::HistoryFlags;
 use super::reading_flags::ReadingFlags;
@@ -14,7 +14,7 @@ use super::worker_flags::{self, WorkerFlags};
 use super::{Exit, output};
 use crate::base::error::{Result, bail};
 use crate::base::format::{clip, plural};
-use crate::config::{Config, Criteria, Named, Place};
+use crate::config::{AgentReference, Config, Criteria, Place};
 use crate::jobs::check::{CheckRequest, Finding, Outcome, SaveOptions, Verdict};
 use crate::play::registry::Registry;
 use crate::store::Reuse;
@@ -155,7 +155,7 @@ impl CheckArgs {
                         "a comparison plays until it decides, whatever --games says; limit it with --max-games",
                     );
                 }
-                request.run(registry, config, &mut Gauge::new())?
+                request.run(registry, config, &mut LlrGauge::new())?
             }
         };
         worker_flags::note_totals(registry);
@@ -174,7 +174,10 @@ impl CheckArgs {
     fn request(&self) -> Result<CheckRequest> {
         let named = |flag: &str, text: &Option<String>| {
             let text = text.clone()?;
-            Some(Named { place: Place::named(format!("{flag} {}", clip(&text, 80))), text })
+            Some(AgentReference {
+                place: Place::named(format!("{flag} {}", clip(&text, 80))),
+                text,
+            })
         };
         let agents = named("--candidate", &self.candidate).zip(named("--baseline", &self.baseline));
         let reuse = Reuse::from_flags(self.resume, self.overwrite);
@@ -226,7 +229,7 @@ impl CheckArgs {
         path: &Path,
     ) -> Result<Exit> {
         let (games, notices) =
-            request.update(registry, config, path, self.overwrite, &mut Gauge::new())?;
+            request.update(registry, config, path, self.overwrite, &mut LlrGauge::new())?;
         let warnings = Vec::from_iter(notices.iter().map(ToString::to_string));
         let path = path.display().to_string();
         if self.json {

@@ -22,7 +22,7 @@ use crate::base::shell::command_line;
 use crate::jobs::{RunRequest, publish, suite};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
-use crate::store::suite::{Index, task_folder};
+use crate::store::suite::{SuiteIndex, task_folder};
 use crate::store::{JobKind, Manifest, Reuse, StoredRun, Workspace, check_continues};
 
 const SHARDS: &str = "shards";
@@ -101,7 +101,7 @@ impl SubmitArgs {
         if let Some(workspace) = &workspace {
             suite::check_continues(workspace, &index)?;
             // An earlier index stays until every task has taken the change.
-            if !Index::exists(&self.out) {
+            if !SuiteIndex::exists(&self.out) {
                 workspace.write_index(&index)?;
             }
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{CheckRequest, SaveOptions, Verdict};
 use crate::base::error::{Result, bail};
-use crate::config::{Criteria, Named, Place};
+use crate::config::{AgentReference, Criteria, Place};
 use crate::jobs::Tournament;
 use crate::play::registry::Registry;
 use crate::store::Reuse;
@@ -53,7 +53,7 @@ impl Check {
     /// Asks only whether `candidate` is no weaker than `baseline`. Each is a spec, or the name of
     /// one of the config's agents.
     pub fn compare(self, candidate: &str, baseline: &str) -> Self {
-        let named = |text: &str| Named { text: text.into(), place: Place::named(text) };
+        let named = |text: &str| AgentReference { text: text.into(), place: Place::named(text) };
         self.change(|request| {
             Ok(CheckRequest { agents: Some([candidate, baseline].map(named)), ..request })
         })

@@ -13,7 +13,9 @@ use crate::base::format::clip;
 use crate::base::interrupt;
 use crate::base::limits::{GAMES_IN_A_RUN, NAME_CHARACTERS};
 use crate::base::notice::{BaselineNotice, Notice, Supply};
-use crate::config::{CheckReader, CheckTable, Config, Criteria, Entrant, Floor, Named, Place};
+use crate::config::{
+    AgentReference, CheckReader, CheckTable, Config, Criteria, Entrant, Floor, Place,
+};
 use crate::jobs::Setup;
 use crate::play::registry::Registry;
 use crate::versions;
@@ -23,7 +25,7 @@ const USUAL_BUDGET: u64 = 20_000;
 #[derive(Clone, Debug, Default)]
 pub struct CheckRequest {
     /// The candidate and the baseline, to be compared in place of the config's own checks.
-    pub agents: Option<[Named; 2]>,
+    pub agents: Option<[AgentReference; 2]>,
     /// A stored run.
     pub against: Option<PathBuf>,
     /// For each check. They override those of its table.
@@ -157,8 +159,9 @@ impl CheckRequest {
         let config = setup.config();
         let reader =
             CheckReader { config, seats: setup.manifest.seats, metrics: setup.arena.metrics() };
-        let is_version =
-            |Named { text, .. }: &Named| text.contains('@') && config.agent(text).is_none();
+        let is_version = |AgentReference { text, .. }: &AgentReference| {
+            text.contains('@') && config.agent(text).is_none()
+        };
         let is_wanted = |table: &CheckTable| {
             builds_versions
                 || !matches!(table, CheckTable::Comparison { agents, .. } if agents.iter().any(is_version))
@@ -257,7 +260,7 @@ pub(super) fn limit(setup: &mut Setup, deals: u64, max_games: Option<u64>) -> Re
 fn duel(
     registry: &Registry,
     config: &Config,
-    [candidate, baseline]: &[Named; 2],
+    [candidate, baseline]: &[AgentReference; 2],
     criteria: &Criteria,
 ) -> Result<Trial> {
     let agents = [
@@ -311,8 +314,13 @@ pub fn comparison_of_duel(setup: &Setup, criteria: &Criteria) -> Result<Comparis
 }
 
 /// The config's agent of this name, or else the agent of this spec.
-fn entrant(registry: &Registry, config: &Config, named: &Named, role: &str) -> Result<Entrant> {
-    let Named { text, place } = named;
+fn entrant(
+    registry: &Registry,
+    config: &Config,
+    named: &AgentReference,
+    role: &str,
+) -> Result<Entrant> {
+    let AgentReference { text, place } = named;
     let pinned = |mut agent| versions::pin(&mut agent, config).map(|()| agent);
     let is_kind = || {
         let rules = registry.rules_of(config);

@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::jobs::suite::fill_lineup;
 use crate::play::registry::Registry;
 use crate::store::Manifest;
-use crate::store::suite::{Index, task_folder};
+use crate::store::suite::{SuiteIndex, task_folder};
 
 impl CheckRequest {
     pub(super) fn plan_suite(&self, registry: &Registry, mut config: Config) -> Result<CheckPlan> {
@@ -57,7 +57,7 @@ fn not_stored() -> Finding {
 }
 
 fn stored_games(folder: &Path) -> Result<Vec<String>> {
-    match Index::find(folder)? {
+    match SuiteIndex::find(folder)? {
         Some(index) => Ok(index.config.suite),
         None => {
             bail!("{}: there is no stored suite here; write one with --update", folder.display())
@@ -68,5 +68,6 @@ fn stored_games(folder: &Path) -> Result<Vec<String>> {
 /// Where the run of one game is: in `folder`, or among its tasks if it holds a suite with that game.
 pub(super) fn run_of(folder: &Path, config: &Config) -> PathBuf {
     let task = config.task_name().map(|game| task_folder(folder, &game));
-    task.filter(|task| Index::exists(folder) && Manifest::exists(task)).unwrap_or(folder.into())
+    task.filter(|task| SuiteIndex::exists(folder) && Manifest::exists(task))
+        .unwrap_or(folder.into())
 }

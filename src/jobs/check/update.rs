@@ -18,7 +18,7 @@ use crate::play::Played;
 use crate::play::driver::{self, DriverEnd, Sink};
 use crate::play::registry::Registry;
 use crate::stats::sequential::roughly;
-use crate::store::suite::{Index, task_name};
+use crate::store::suite::{SuiteIndex, task_name};
 use crate::store::{self, Folder, JobKind, Origin, Reuse, StoredRun, Workspace, Writer};
 
 /// The sink that insists on a result for every game.
@@ -108,7 +108,7 @@ impl CheckRequest {
             );
         }
         if config.is_suite() {
-            store::baseline::write_index(&Index::new(config, Vec::new()), workspace.root())?;
+            store::baseline::write_index(&SuiteIndex::new(config, Vec::new()), workspace.root())?;
         }
         Ok((runs.iter().map(|(_, setup)| setup.schedule.games()).sum(), warnings))
     }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::overlap::{CombinedRun, KnownGames, Overlap};
+use self::overlap::{CombinedRun, FolderOverlap, KnownGames};
 pub use self::tasks::AnyReport;
 use self::tasks::{GamesByTask, TaskGames};
 use super::deal_features::DealFeatures;
@@ -22,7 +22,7 @@ use crate::base::paths::from_here;
 use crate::import::{Importer, Label, Labels, Reading, is_given_deal};
 use crate::model::{GameResult, RankBy, Roster, Scoring, VarietySource};
 use crate::report::{LostDeal, Normalize, ReportOptions};
-use crate::store::suite::{Index, task_folder};
+use crate::store::suite::{SuiteIndex, task_folder};
 use crate::store::{Manifest, StoredRun};
 
 /// What a user has asked of a report, and of the reading of its games.
@@ -137,7 +137,7 @@ impl Combination {
         let mut expanded = Vec::new();
         let mut played = Vec::new();
         for path in paths {
-            let Some(index) = Index::find(path)? else {
+            let Some(index) = SuiteIndex::find(path)? else {
                 let is_plain = self.importer.reading.has_roles();
                 expanded.push(if is_plain { path } else { StoredRun::in_place_of(path) }.into());
                 continue;
@@ -160,7 +160,7 @@ impl Combination {
         if let [only] = &runs[..] {
             self.tasks.list(task).provenance.folder = Some(from_here(&only.path));
         }
-        let mut overlap = Overlap::default();
+        let mut overlap = FolderOverlap::default();
         let mut known = KnownGames::default();
         for part in overlap.parts(runs)? {
             let own = self.tasks.list(task);

@@ -27,13 +27,13 @@ pub struct CombinedRun {
 
 /// Notices about the folders as a whole, such as repeated games or a missing shard.
 #[derive(Default)]
-pub struct Overlap {
+pub struct FolderOverlap {
     /// The games that their schedules have and they lack.
     pub missing: u64,
     pub notices: Vec<RankingNotice>,
 }
 
-impl Overlap {
+impl FolderOverlap {
     pub fn parts(&mut self, runs: Vec<StoredRun>) -> Result<Vec<CombinedRun>> {
         let first_deals = first_deals(&runs);
         let sources: Vec<_> = runs.iter().map(source_of_luck).collect();

@@ -19,13 +19,13 @@ use crate::base::shell::command_line;
 use crate::play::registry::Registry;
 use crate::report::{CombinedReport, Report, ReportOptions};
 use crate::store::report_files::is_report;
-use crate::store::suite::{Index, task_name};
+use crate::store::suite::{SuiteIndex, task_name};
 use crate::store::{JobKind, LeagueOptions, Reuse, StoredRun, Workspace};
 
 /// What to play.
 pub struct RunRequest {
     /// None for a single game.
-    pub suite: Option<Index>,
+    pub suite: Option<SuiteIndex>,
     /// One for each game, in order.
     pub setups: Vec<Setup>,
 }
@@ -114,7 +114,7 @@ impl RunRequest {
 fn play_tasks(
     registry: &Registry,
     workspace: &Workspace,
-    suite: Option<&Index>,
+    suite: Option<&SuiteIndex>,
     tasks: Vec<RunTask>,
     options: &RunOptions,
     observer: &mut dyn Observer,

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use self::reply::HostReply;
-use super::referee::report::Report;
+use super::referee::report::ExternalResult;
 use super::referee::retry::{AttemptError, ExternalArena, FailedAttempt, Retries};
 use super::{Arena, GameQueue, Played, seeds};
 use crate::base::error::Result;
@@ -80,7 +80,7 @@ impl Host {
         played.note().map(String::from).map_or(Ok(played), Err)
     }
 
-    fn played(&self, report: Report, fixture: &Fixture) -> Played {
+    fn played(&self, report: ExternalResult, fixture: &Fixture) -> Played {
         let name = |seat: usize| &*self.config.agents[usize::from(fixture.agents[seat])].name;
         report.into_played(fixture, name)
     }
@@ -177,7 +177,7 @@ impl ExternalArena for Host {
         fixture: &Fixture,
         record: bool,
         stop: &dyn Fn() -> bool,
-    ) -> Result<Report, AttemptError> {
+    ) -> Result<ExternalResult, AttemptError> {
         let mut process = self.processes.take(stop).map_err(failure_to_start)?;
         if self.processes.is_out_of_step() {
             return Err(AttemptError::Fatal(OUT_OF_STEP.into()));

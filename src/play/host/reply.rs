@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::record;
 use crate::external::protocol::{self, end_of};
 use crate::model::{BySeat, Effort, MoveNote, Objective, SeatCount};
-use crate::play::referee::report::{ExternalResultJson, Report};
+use crate::play::referee::report::{ExternalResult, ExternalResultJson};
 
 /// A year, which is far beyond any game.
 const MOST_MICROS: f64 = 3.2e13;
@@ -34,14 +34,14 @@ pub struct HostReply {
     /// That of the game which it answers, if the host repeats ids.
     pub id: Option<u64>,
     /// The game's result, or the host's own account of why there is none.
-    pub outcome: Result<Report, String>,
+    pub outcome: Result<ExternalResult, String>,
     /// Whether its counts were only in its record, so that a game without one would have none.
     pub counts_need_record: bool,
 }
 
 impl HostReply {
     /// Converts the reply. A record that was requested only for its counts is dropped.
-    pub fn into_outcome(self, is_recorded: bool) -> Result<Report, String> {
+    pub fn into_outcome(self, is_recorded: bool) -> Result<ExternalResult, String> {
         let mut report = self.outcome?;
         if self.counts_need_record && !is_recorded && !report.has_fault() {
             (report.record, report.move_notes) = (None, Vec::new());
@@ -63,7 +63,7 @@ pub fn read(line: &[u8], seats: usize, objective: Objective) -> Result<HostReply
     if written.ranks_overrule_scores(objective) {
         written.drop_scores();
     }
-    let mut report = Report::from_written(written, seats, objective.measure())?;
+    let mut report = ExternalResult::from_written(written, seats, objective.measure())?;
     report.effort = extras.effort(seats, report.moves)?;
     report.capped = extras.end == "cap";
     (report.record, report.move_notes) = record::read(&extras.record, seats);

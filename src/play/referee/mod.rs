@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 
 use self::command::RefereeCommand;
 use self::outputs::Outputs;
-use self::report::Report;
+use self::report::ExternalResult;
 use self::retry::{AttemptError, ExternalArena, FailedAttempt, Retries};
 use self::solution::SolutionOutput;
 use super::{Arena, Played, seeds};
@@ -133,7 +133,7 @@ impl Referee {
         answer: &Path,
         keeps_output: bool,
         stop: &dyn Fn() -> bool,
-    ) -> Result<Report, AttemptError> {
+    ) -> Result<ExternalResult, AttemptError> {
         let program = self.command.program(fixture, answer, &self.config);
         let mut stdout = Tail::default();
         let Exited { fault, stderr, time, was_suspended } =
@@ -181,7 +181,7 @@ impl Referee {
     }
 
     /// A warning if the referee says that it played another seed than the deal's.
-    fn seed_notice(&self, fixture: &Fixture, report: &Report) -> Option<GameNotice> {
+    fn seed_notice(&self, fixture: &Fixture, report: &ExternalResult) -> Option<GameNotice> {
         let printed = clip(report.seed.as_ref()?, 40);
         let given = seeds::referee(self.config.seed, fixture.deal).to_string();
         let knows_deal = self.command.uses("deal") || self.config.input.is_some();
@@ -224,7 +224,7 @@ impl ExternalArena for Referee {
         fixture: &Fixture,
         record: bool,
         stop: &dyn Fn() -> bool,
-    ) -> Result<Report, AttemptError> {
+    ) -> Result<ExternalResult, AttemptError> {
         if !self.command.scores_answers() {
             return self.judge(fixture, Path::new(""), record, stop);
         }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::report::{ExternalResultJson, Report};
+use super::report::{ExternalResult, ExternalResultJson};
 use super::retry::AttemptError;
 use crate::base::notice::GameNotice;
 use crate::config::{Config, Stream};
@@ -14,7 +14,7 @@ pub fn read(
     stderr: &str,
     seats: usize,
     config: &Config,
-) -> Result<Report, AttemptError> {
+) -> Result<ExternalResult, AttemptError> {
     let stdout = if config.score_from == Some(Stream::Stderr) { "" } else { stdout };
     let stderr = if config.score_from == Some(Stream::Stdout) { "" } else { stderr };
     let objective = Objective::new(seats, config.rank_by, config.scoring());
@@ -29,14 +29,14 @@ pub fn read(
             _ => None,
         };
         let fault = fault.filter(|_| config.lower_is_better && !config.zero_is_real);
-        Report { scores: vec![score], faults: vec![fault], ..Report::default() }
+        ExternalResult { scores: vec![score], faults: vec![fault], ..ExternalResult::default() }
     } else if let Some(scores) = integers(stdout, seats) {
         // CodinGame's referees give -1 to a bot that they remove. Another negative score is an
         // ordinary loss, unless it would pass for a low cost.
         let is_removed = |score: f64| score == -1.0 || score < 0.0 && config.lower_is_better;
         let faults =
             scores.iter().map(|&score| is_removed(score).then_some(Cause::Crash)).collect();
-        Report { scores, measure, faults, ..Report::default() }
+        ExternalResult { scores, measure, faults, ..ExternalResult::default() }
     } else {
         let example = format!(r#"{{"scores":{:?}}}"#, Vec::from_iter(1..=seats));
         let or_label = if seats == 1 { " or Score = 12" } else { "" };
@@ -79,14 +79,19 @@ fn results_at(output: &str, place: usize) -> Option<FoundResult> {
 }
 
 /// psyleague's scripts may play several games at a time. They count as one, by their mean result.
-fn from_games(games: Vec<Value>, seats: usize, objective: Objective) -> Result<Report, String> {
+fn from_games(
+    games: Vec<Value>,
+    seats: usize,
+    objective: Objective,
+) -> Result<ExternalResult, String> {
     let games: Result<Vec<_>, _> = games.into_iter().map(ExternalResultJson::deserialize).collect();
     let mut games = games.map_err(|error| format!("its result is malformed: {error}"))?;
     if games.iter().any(|game| game.ranks_overrule_scores(objective)) {
         games.iter_mut().for_each(ExternalResultJson::drop_scores);
     }
-    let reports =
-        games.into_iter().map(|game| Report::from_written(game, seats, objective.measure()));
+    let reports = games
+        .into_iter()
+        .map(|game| ExternalResult::from_written(game, seats, objective.measure()));
     let mut reports = reports.collect::<Result<Vec<_>, _>>()?;
     let count = reports.len();
     let mut whole = reports.pop().ok_or("its list of games is empty")?;
@@ -102,12 +107,12 @@ fn from_games(games: Vec<Value>, seats: usize, objective: Objective) -> Result<R
         let fault = reports.iter().find_map(|report| report.faults[seat]);
         whole.faults[seat] = fault.or(whole.faults[seat]);
     }
-    Ok(Report {
+    Ok(ExternalResult {
         scores: whole.scores,
         measure: whole.measure,
         faults: whole.faults,
         notices: vec![GameNotice::ListOfGames],
-        ..Report::default()
+        ..ExternalResult::default()
     })
 }
 
@@ -155,7 +160,7 @@ mod tests {
     use crate::model::End;
     use crate::model::schedule::Fixture;
 
-    fn plainly(stdout: &str, stderr: &str, seats: usize) -> Result<Report, AttemptError> {
+    fn plainly(stdout: &str, stderr: &str, seats: usize) -> Result<ExternalResult, AttemptError> {
         read(stdout, stderr, seats, &Config::default())
     }
 

@@ -19,7 +19,7 @@ const MOST_METRICS: usize = 100;
 const LARGEST_SCORE: f64 = 1e100;
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Report {
+pub struct ExternalResult {
     /// By seat.
     pub scores: Vec<f64>,
     pub measure: Measure,
@@ -79,7 +79,7 @@ impl ExternalResultJson {
     }
 }
 
-impl Report {
+impl ExternalResult {
     pub fn forfeit(cause: Cause, note: String) -> Self {
         let notes = vec![Some(note)];
         Self { scores: vec![0.0], faults: vec![Some(cause)], notes, ..Self::default() }

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
-use super::report::Report;
+use super::report::ExternalResult;
 use crate::base::error::{Result, bail};
 use crate::base::invocation;
 use crate::base::paths::without_home;
@@ -34,7 +34,7 @@ pub trait ExternalArena {
         fixture: &Fixture,
         record: bool,
         stop: &dyn Fn() -> bool,
-    ) -> Result<Report, AttemptError>;
+    ) -> Result<ExternalResult, AttemptError>;
 
     /// How to play this game by hand.
     fn command_line(&self, fixture: &Fixture) -> String;
@@ -130,7 +130,7 @@ impl Retries {
                     agents[witness],
                     stderr.last_words()
                 );
-                Report::forfeit(cause, note)
+                ExternalResult::forfeit(cause, note)
             }
             (Err(failure), _) => return Ok(Some(self.failed(arena, fixture, &failure))),
         };
@@ -179,7 +179,7 @@ fn attempt<O: ExternalArena>(
     fixture: &Fixture,
     record: bool,
     stop: &AtomicBool,
-) -> Result<Result<Report, FailedAttempt>> {
+) -> Result<Result<ExternalResult, FailedAttempt>> {
     for _ in 0..3 {
         match arena.attempt(fixture, record, &|| is_stopped(stop)) {
             Ok(report) => return Ok(Ok(report)),

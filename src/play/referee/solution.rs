@@ -9,7 +9,7 @@ use std::time::Duration;
 use smallvec::smallvec;
 use tempfile::{NamedTempFile, TempPath};
 
-use super::report::Report;
+use super::report::ExternalResult;
 use super::retry::AttemptError;
 use super::{Exited, Referee};
 use crate::base::limits::ANSWER_BYTES;
@@ -22,7 +22,7 @@ pub struct SolutionOutput {
     pub time: Duration,
     pub stderr: Tail,
     /// The game's result, if there is nothing to score.
-    pub forfeit: Option<Report>,
+    pub forfeit: Option<ExternalResult>,
 }
 
 impl Referee {
@@ -55,15 +55,15 @@ impl Referee {
             fault = Some((Cause::Protocol, "it printed more than the limit of 100 MB".into()));
         }
         let forfeit =
-            fault.map(|(cause, note)| Report::forfeit(cause, note + &stderr.last_words()));
+            fault.map(|(cause, note)| ExternalResult::forfeit(cause, note + &stderr.last_words()));
         Ok(SolutionOutput { file: file.into_temp_path(), time, stderr, forfeit })
     }
 }
 
 /// The game's time is the solution's, and its answer counts as one move.
-pub fn timed(report: Report, time: Duration) -> Report {
+pub fn timed(report: ExternalResult, time: Duration) -> ExternalResult {
     let effort = Effort { moves: 1, nanos: time.as_nanos() as u64, work: 0 };
-    Report { wall_time: Some(time), effort: smallvec![effort], ..report }
+    ExternalResult { wall_time: Some(time), effort: smallvec![effort], ..report }
 }
 
 fn unsaved(error: io::Error) -> AttemptError {

@@ -21,7 +21,7 @@ pub(crate) use self::rules::{AnyGame, plain};
 use crate::base::error::{Result, bail};
 use crate::config::{Config, Entrant, Place};
 use crate::play::RulesArena;
-use crate::play::remote::Fleet;
+use crate::play::remote::WorkerPool;
 
 type BuildGame = dyn Fn(&Registry, &GameEntry, &mut Options) -> Result<Box<dyn AnyGame>, OptionError>
     + Send
@@ -70,7 +70,7 @@ pub struct Registry {
     /// Line-ups whose game has not been added, by its name.
     waiting_lineups: BTreeMap<String, Vec<String>>,
     /// Those that play every game in place of this machine.
-    pub(crate) workers: Option<Arc<Mutex<Fleet>>>,
+    pub(crate) workers: Option<Arc<Mutex<WorkerPool>>>,
 }
 
 impl Default for Registry {
@@ -80,7 +80,7 @@ impl Default for Registry {
 }
 
 impl Registry {
-    pub(crate) fn with_workers(self, fleet: Fleet) -> Self {
+    pub(crate) fn with_workers(self, fleet: WorkerPool) -> Self {
         Self { workers: Some(Arc::new(Mutex::new(fleet))), ..self }
     }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 use topseed_games::Rng;
 
-use super::fleet::{Fleet, WorkerResult};
+use super::fleet::{WorkerPool, WorkerResult};
 use super::link::WorkerLink;
 use super::message::{GameOrder, Serial, WorkerRequest};
 use crate::base::error::Error;
@@ -49,7 +49,7 @@ pub struct Dispatch<'a> {
     pub arena: Serial,
     pub is_timed: bool,
     pub history: &'a mut WorkerHistory,
-    pub fleet: &'a mut Fleet,
+    pub fleet: &'a mut WorkerPool,
     pub queue: &'a mut dyn GameQueue,
     pub round: RoundState,
 }

@@ -23,7 +23,7 @@ const RESTART_AFTER: Duration = Duration::from_secs(10);
 const OPEN_FILES_BESIDES: u64 = 200;
 const NAMED_CAUSES: usize = 10;
 
-pub struct Fleet {
+pub struct WorkerPool {
     launchers: Vec<Launcher>,
     warn: fn(&str),
     pub links: Vec<WorkerLink>,
@@ -54,7 +54,7 @@ pub struct WorkerResult {
     pub played: PlayedMessage,
 }
 
-impl Fleet {
+impl WorkerPool {
     /// `warn` tells the user of a worker that is lost while others go on.
     pub fn new(launchers: Vec<Launcher>, warn: fn(&str)) -> Self {
         let (links, arenas) = (Vec::new(), BTreeMap::new());
@@ -278,7 +278,7 @@ impl ArenaState {
     }
 }
 
-impl Drop for Fleet {
+impl Drop for WorkerPool {
     /// A worker that is at work ends by itself, and tidies up. The rest may still be in a queue.
     fn drop(&mut self) {
         self.links.iter_mut().for_each(WorkerLink::hang_up);

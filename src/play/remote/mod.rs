@@ -18,7 +18,7 @@ use std::time::Duration;
 
 pub use self::audit::WorkerAudit;
 use self::dispatch::{Dispatch, RoundState, WorkerHistory};
-pub use self::fleet::Fleet;
+pub use self::fleet::WorkerPool;
 pub use self::link::Launcher;
 use self::message::{GameOrder, Serial, WorkerRequest};
 use super::arena::is_stopped;
@@ -33,7 +33,7 @@ use crate::model::schedule::Fixture;
 const TICK: Duration = Duration::from_millis(2);
 
 pub struct RemoteArena {
-    fleet: Arc<Mutex<Fleet>>,
+    fleet: Arc<Mutex<WorkerPool>>,
     serial: Serial,
     /// With the secrets, since it travels only on the pipe.
     spec: serde_json::Value,
@@ -47,7 +47,7 @@ pub struct RemoteArena {
 }
 
 impl RemoteArena {
-    pub fn new(fleet: Arc<Mutex<Fleet>>, spec: &RunSpec, local: Arc<dyn Arena>) -> Self {
+    pub fn new(fleet: Arc<Mutex<WorkerPool>>, spec: &RunSpec, local: Arc<dyn Arena>) -> Self {
         static ARENAS: AtomicU64 = AtomicU64::new(0);
         Self {
             fleet,
@@ -61,7 +61,7 @@ impl RemoteArena {
         }
     }
 
-    fn fleet(&self) -> MutexGuard<'_, Fleet> {
+    fn fleet(&self) -> MutexGuard<'_, WorkerPool> {
         self.is_used.store(true, Ordering::Relaxed);
         lock(&self.fleet)
     }

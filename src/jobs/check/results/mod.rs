@@ -12,7 +12,7 @@ use super::saving::{self, CheckFolders};
 use super::{CheckRequest, Finding, SaveOptions, Verdict};
 use crate::base::error::{Result, bail};
 use crate::base::notice::{CheckNotice, Effect, Supply};
-use crate::config::{Config, ForfeitRule, Named};
+use crate::config::{AgentReference, Config, ForfeitRule};
 use crate::import::Reading;
 use crate::model::{RankBy, Results, Roster, Seating};
 use crate::stats::sequential::{Decision, expected_points, seat_weights};
@@ -32,7 +32,7 @@ impl CheckRequest {
         &self,
         path: &Path,
         reading: Reading,
-        agents: &[Named; 2],
+        agents: &[AgentReference; 2],
         config: &Config,
     ) -> Result<Verdict> {
         let SharedTasks { sources, unplayed, warnings } =

@@ -9,7 +9,7 @@ use topseed_games::suggest;
 use super::samples;
 use crate::base::error::{Result, bail};
 use crate::base::notice::{BaselineNotice, CheckNotice, Notice};
-use crate::config::{Config, Named};
+use crate::config::{AgentReference, Config};
 use crate::import::{Importer, Label, Labels, Reading};
 use crate::jobs::check::Finding;
 use crate::jobs::check::audit::Audit;
@@ -19,7 +19,7 @@ use crate::jobs::deal_features::DealFeatures;
 use crate::jobs::input_of;
 use crate::model::{AgentId, GameResult, Objective, Prices, Results, Roster, VarietySource};
 use crate::store::StoredRun;
-use crate::store::suite::{Index, task_folder};
+use crate::store::suite::{SuiteIndex, task_folder};
 
 /// Any agent but the two, at a table of three or more.
 const BYSTANDER: AgentId = 2;
@@ -66,10 +66,10 @@ impl SharedTasks {
     pub fn read(
         path: &Path,
         reading: Reading,
-        agents: &[Named; 2],
+        agents: &[AgentReference; 2],
         asked: &Config,
     ) -> Result<Self> {
-        let Some(suite) = Index::find(path)? else {
+        let Some(suite) = SuiteIndex::find(path)? else {
             let path = if reading.has_roles() { path } else { StoredRun::in_place_of(path) };
             return Self::read_one(path, reading, agents, asked);
         };
@@ -87,7 +87,7 @@ impl SharedTasks {
     fn read_one(
         path: &Path,
         reading: Reading,
-        agents: &[Named; 2],
+        agents: &[AgentReference; 2],
         asked: &Config,
     ) -> Result<Self> {
         let run = path.is_dir().then(|| StoredRun::open(path)).transpose()?;
@@ -272,8 +272,12 @@ fn missing_task([candidate, baseline]: &[String; 2]) -> Finding {
 
 /// Numbers the agents by their roles, and keeps the two agents' solo games or those in which they
 /// met. Says whether each had any game at all.
-fn select(rows: &mut Vec<GameResult>, roster: &Roster, agents: &[Named; 2]) -> Result<[bool; 2]> {
-    let find = |Named { text, place }: &Named| {
+fn select(
+    rows: &mut Vec<GameResult>,
+    roster: &Roster,
+    agents: &[AgentReference; 2],
+) -> Result<[bool; 2]> {
+    let find = |AgentReference { text, place }: &AgentReference| {
         let unknown =
             || format!("the results have no `{text}`; {}", suggest(text, roster.agents()));
         roster.find(text).ok_or_else(|| place.error(unknown()))

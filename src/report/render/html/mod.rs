@@ -15,7 +15,7 @@ use crate::report::charts::{self, Chart, Format, Style};
 use crate::report::document::{
     CellLink, Column, ColumnKind, Document, Importance, Table, TableCell, shown_of,
 };
-use crate::store::suite::Index;
+use crate::store::suite::SuiteIndex;
 
 const MOST_ROWS: usize = 1000;
 /// Links at the top to the sections below the charts.
@@ -136,7 +136,7 @@ impl Page<'_> {
 fn is_task(folder: &Path) -> bool {
     let Ok(folder) = folder.canonicalize() else { return false };
     let tasks = folder.parent().filter(|parent| parent.ends_with("tasks"));
-    tasks.and_then(Path::parent).is_some_and(Index::exists)
+    tasks.and_then(Path::parent).is_some_and(SuiteIndex::exists)
 }
 
 /// A run's page, if it is in or beside `folder`. A longer way would give away the machine's paths.
