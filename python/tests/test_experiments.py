@@ -113,7 +113,11 @@ def project(tmp_path, monkeypatch):
     Path("project").mkdir()
     monkeypatch.chdir("project")
     monkeypatch.syspath_prepend(Path.cwd())
-    for name, text in [("agent.py", AGENT), ("helper.py", "BONUS = 4"), ("weights.txt", "5")]:
+    commit({"agent.py": AGENT, "helper.py": "BONUS = 4", "weights.txt": "5"})
+
+
+def commit(files):
+    for name, text in files.items():
         Path(name).write_text(text)
     for words in ("init -q", "add .", "-c user.name=a -c user.email=a@example.org commit -qm one"):
         subprocess.run(["git", *words.split()], check=True)
@@ -153,6 +157,42 @@ def test_a_version_that_would_play_todays_code_is_refused(project, tmp_path, mon
     for module in ("packaged", "project.agent"):
         with pytest.raises(ts.Error, match=f"`{module}` is not the commit's"):
             ts.run(task(1), {"old": ts.version("HEAD", f"{module}:policy")})
+
+
+CARELESS = """
+import os
+def reads(path):
+    try: move = int(open(path).read())
+    except OSError: move = 0
+    return lambda *_: move
+def looks_for(path): return reads(path) if os.path.exists(path) else lambda *_: 0
+def reads_in_play(path): return lambda *_: reads(path)()
+def names(path): return lambda _, legal, rng: (reads(path), legal[0])[1]
+"""
+
+
+@pytest.mark.parametrize("build", ["reads", "looks_for", "reads_in_play"])
+def test_a_version_is_refused_if_it_reads_todays_file_or_lacks_an_untracked_one(project, build):
+    def check(path):
+        old = ts.version("HEAD", f"careless:{build}", str(path))
+        return ts.check(task(1), candidate=lambda *_: 1, baseline=old, threads=1).verdict
+
+    commit({"careless.py": CARELESS})
+    Path("weights.txt").write_text("0")
+    Path("untracked.txt").write_text("5")
+    with pytest.raises(ts.Error, match="today's weights.txt"):
+        check(Path("weights.txt").resolve())
+    with pytest.raises(ts.Error, match="untracked.txt, which git doesn't have"):
+        check("untracked.txt")
+    assert check("weights.txt") == check(Path("untracked.txt").resolve()) == "fail"
+
+
+def test_a_version_that_lacks_a_file_passes_nobody_in_a_built_in_game(project):
+    commit({"careless.py": CARELESS})
+    Path("untracked.txt").write_text("5")
+    old = ts.version("HEAD", "careless:names", "untracked.txt")
+    with pytest.raises(ts.Error, match="which git doesn't have"):
+        ts.check("tictactoe", candidate=ts.random, baseline=old, threads=1)
 
 
 def test_evaluations_are_named_for_the_folders_that_have_no_role():

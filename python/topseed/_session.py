@@ -15,7 +15,7 @@ from typing import Any
 
 from . import _native
 from ._errors import Error
-from ._files import CONFIG, OUT, OUTPUT, WARNINGS
+from ._files import CONFIG, OUT, OUTPUT, REFUSAL, WARNINGS
 from ._scratch import LOCK, Scratch
 from ._worker.command import WIND_UP_SECONDS
 
@@ -72,6 +72,8 @@ class Session:
             print(f"warning: {text}", file=sys.stderr)
         if code == INTERRUPTED:
             raise KeyboardInterrupt
+        if (refusal := self.folder / REFUSAL).exists():
+            raise Error(refusal.read_text(encoding="utf-8"))
         if code not in (0, 1, 3) or (code and problem):
             raise Error(problem or f"topseed ended with code {code}")
         output = (self.folder / OUTPUT).read_text(encoding="utf-8", errors="replace")

@@ -12,12 +12,14 @@ from types import CoroutineType
 from typing import Any
 
 from .._agents import Batched, turn
+from .._errors import VersionError
 from .._modules import is_library_file
 from .channel import take_pipes
 from .coroutines import complete
 from .job import build, require_callable
 from .streams import seed_libraries
 from .tracebacks import explain
+from .version_files import VersionFiles
 
 
 def serve() -> None:
@@ -52,12 +54,15 @@ class Player:
         sys.path[:] = path
         self._root, self._old_root = root + os.sep, old_root + os.sep
         self._module_count = 0
+        self._files = VersionFiles(self._root, self._old_root)
+        self._has_moved = False
         seed_libraries(0)
-        found = pkgutil.resolve_name(target)
-        module = target.partition(":")[0]
-        if not _file_of(module).startswith(self._old_root):
-            raise _not_from_commit(module)
-        agent = require_callable(build(found(*arguments) if arguments else found))
+        with self._files.checked(traces=True):
+            found = pkgutil.resolve_name(target)
+            module = target.partition(":")[0]
+            if not _file_of(module).startswith(self._old_root):
+                raise _not_from_commit(module)
+            agent = require_callable(build(found(*arguments) if arguments else found))
         self.agent: Any = Batched(agent, 1) if is_batched else agent
         self._refuse_todays_modules()
         return hasattr(self.agent, "new_game")
@@ -74,7 +79,8 @@ class Player:
 
     def new_game(self, seed: int) -> None:
         seed_libraries(seed)
-        self.agent.new_game()
+        with self._files.checked(traces=not self._has_moved):
+            self.agent.new_game()
 
     def move(
         self, observation: Any, legal: Any, state: Any, seat: int, space: Any, seed: int
@@ -83,8 +89,10 @@ class Player:
         rng.setstate(state)
         seed_libraries(seed)
         turn.seat, turn.space, turn.notes = seat, space, None
-        action = self.agent(observation, legal, rng)
-        action = complete(action) if type(action) is CoroutineType else action
+        with self._files.checked(traces=not self._has_moved):
+            action = self.agent(observation, legal, rng)
+            action = complete(action) if type(action) is CoroutineType else action
+        self._has_moved = True
         self._refuse_todays_modules()
         return action, rng.getstate(), turn.take_notes()
 
@@ -94,8 +102,8 @@ def _file_of(module: str) -> str:
     return os.path.realpath(namespace.get("__file__") or os.sep)
 
 
-def _not_from_commit(module: str) -> ImportError:
-    return ImportError(
+def _not_from_commit(module: str) -> VersionError:
+    return VersionError(
         f"`{module}` is not the commit's, but today's; put the folder that holds it in the "
         "repository on sys.path, in place of installing it"
     )
