@@ -121,12 +121,16 @@ pub fn untracked(checkout: &Checkout) -> Vec<PathBuf> {
         && let Ok(repository) = Repository::around(working_tree)
     {
         // A file that is tracked today is just newer than the version, unless that one ignores it.
-        let tracked = repository.tracked();
-        let tracked = BTreeSet::from_iter(tracked.iter().flat_map(|file| file.ancestors()));
-        let mut newer = paths.clone();
-        newer.retain(|path| tracked.contains(&**path) && !leads_out(path));
-        let ignored = repository.ignored_in(root, &newer);
-        paths.retain(|path| !newer.contains(path) || ignored.contains(path));
+        let ignored = [root, &checkout.base].map(|folder| folder.join(".gitignore"));
+        let ignored = ignored.iter().filter(|file| !file.is_symlink() && file.exists());
+        let ignored = ignored.flat_map(|file| repository.ignored_by(file));
+        let lists = [repository.tracked(), ignored.chain(repository.untracked()).collect()];
+        let [tracked, unsaved] = lists
+            .each_ref()
+            .map(|files| BTreeSet::from_iter(files.iter().flat_map(|file| file.ancestors())));
+        paths.retain(|path| {
+            !tracked.contains(&**path) || unsaved.contains(&**path) || leads_out(path)
+        });
     }
     let wanted = BTreeSet::from_iter(&paths);
     for folder in &folders {

@@ -1,7 +1,6 @@
 //! Reading a repository through the `git` command. Nothing here writes to it.
 
 use std::ffi::OsStr;
-use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -104,7 +103,7 @@ impl Repository {
 
     /// The paths that a command lists. Here and below, they are from the root.
     fn list(&self, arguments: &[&str]) -> Vec<PathBuf> {
-        paths(self.ask(arguments))
+        self.ask(arguments).unwrap_or_default().split_terminator('\0').map(PathBuf::from).collect()
     }
 
     /// A commit's files and submodules.
@@ -122,21 +121,15 @@ impl Repository {
         self.list(&["diff-index", "-z", "--name-only", commit, "--"])
     }
 
-    /// Those of some `files` that a checkout's own `.gitignore` files leave out.
-    pub fn ignored_in(&self, checkout: &Path, files: &[PathBuf]) -> Vec<PathBuf> {
-        let ask = || {
-            let mut list = tempfile::tempfile()?;
-            // git can't see in the checkout that a path is a folder's, and looks beyond no link.
-            for file in files {
-                let is_folder = self.root.join(file).is_dir() && !checkout.join(file).is_symlink();
-                write!(list, "{}{}\0", file.display(), if is_folder { "/" } else { "" })?;
-            }
-            list.rewind()?;
-            let mut git = git(checkout);
-            git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", checkout).stdin(list);
-            io::Result::Ok(answer(git.args(["check-ignore", "-z", "--stdin", "--no-index"])))
-        };
-        ask().map(paths).unwrap_or_default()
+    /// The working tree's untracked files, with a wholly untracked folder as one path.
+    pub fn untracked(&self) -> Vec<PathBuf> {
+        self.list(&["ls-files", "-z", "--others", "--directory", "--exclude", "__pycache__"])
+    }
+
+    /// The tracked files that another commit's `.gitignore` leaves out.
+    pub fn ignored_by(&self, gitignore: &Path) -> Vec<PathBuf> {
+        let rules = gitignore.to_string_lossy();
+        self.list(&["ls-files", "-z", "--cached", "--ignored", "--exclude-from", &rules])
     }
 
     /// The text of a file, by its path from the root. None if the commit lacks it.
@@ -165,10 +158,6 @@ impl Repository {
     pub fn export(&self, commit: &str, folder: &Path) -> Result<()> {
         export(&self.git_dir, &self.root, commit, folder)
     }
-}
-
-fn paths(listing: Result<String>) -> Vec<PathBuf> {
-    listing.unwrap_or_default().split_terminator('\0').map(PathBuf::from).collect()
 }
 
 fn object(commit: &str, path: &Path) -> String {

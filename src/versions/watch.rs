@@ -14,7 +14,7 @@ const TAKE_EVERY: Duration = Duration::from_millis(20);
 
 pub struct Watch(Arc<Mutex<Seen>>);
 
-/// A moment, as the number of events before it.
+/// A moment, as the number of events before it. The default is the start of the watch.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 pub struct Moment(u64);
 
@@ -56,8 +56,8 @@ impl Watch {
         self.seen().now
     }
 
-    pub fn has_seen(&self, file: &Path) -> bool {
-        self.seen().files.contains_key(file)
+    pub fn was_opened(&self, file: &Path, after: Moment) -> bool {
+        self.seen().files.get(file).is_some_and(|&(last, _)| last > after)
     }
 
     /// The files below `root` that were opened after a moment, by their paths from there.

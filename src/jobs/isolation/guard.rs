@@ -63,8 +63,10 @@ struct Version {
 /// A file of the working tree.
 #[derive(Default)]
 struct OpenedFile {
-    /// Its modification time, and whether it then differed from the version's.
-    compared: Option<(Option<SystemTime>, bool)>,
+    /// Its modification time when it was compared with the version's, and the moment after that read.
+    compared: Option<(Option<SystemTime>, Moment)>,
+    has_changed: bool,
+    /// The games during which it was opened.
     sightings: usize,
     replays: u32,
 }
@@ -229,13 +231,15 @@ impl Guard {
         opened.retain(|file| {
             let today = checkout.working_tree.join(file);
             let time = today.metadata().and_then(|file| file.modified()).ok();
-            let compared = &mut files.entry(file.clone()).or_default().compared;
-            if compared.is_none_or(|(then, _)| then != time) {
-                let has_changed =
-                    !self.inputs.contains(&today) && compare::has_changed(checkout, file);
-                *compared = Some((time, has_changed));
+            let known = files.entry(file.clone()).or_default();
+            if known.compared.is_some_and(|(then, _)| then == time) {
+                return known.has_changed
+                    && known.compared.is_some_and(|(_, at)| watch.was_opened(&today, at));
             }
-            *compared == Some((time, true))
+            known.has_changed =
+                !self.inputs.contains(&today) && compare::has_changed(checkout, file);
+            known.compared = Some((time, watch.now()));
+            known.has_changed
         });
         opened
     }
@@ -245,8 +249,14 @@ impl Guard {
         let Some(watch) = &self.watch else { return false };
         version.games.truncate(EARLIER_GAMES);
         version.games.push_front(game.clone());
+        let last_look = version.looked;
         for path in self.changed_files(version, watch) {
-            let has_read_its_own = watch.has_seen(&version.checkout.root.join(&path));
+            let own = version.checkout.root.join(&path);
+            // Today's agent and the version have each started a process, as in the rehearsal.
+            if !self.config.is_refereed() && watch.was_opened(&own, last_look) {
+                continue;
+            }
+            let has_read_its_own = watch.was_opened(&own, Moment::default());
             let file = version.files.entry(path.clone()).or_default();
             file.sightings += 1;
             let is_rare = 2 * file.sightings <= version.games.len();

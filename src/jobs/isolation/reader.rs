@@ -104,6 +104,7 @@ impl Replay<'_> {
                 thread::sleep(LOOK_EVERY);
             }
         });
+        let has_read_its_own = |file| self.watch.was_opened(&root.join(file), Moment::default());
         let is_refereed = self.config.is_refereed();
         let mut idle = self.config.clone();
         idle.agents[self.agent].command = vec!["true".into()];
@@ -112,7 +113,7 @@ impl Replay<'_> {
             |(index, file)| {
                 let reader = match by_others[index] > 0 {
                     false if !is_refereed => Reader::Version,
-                    _ if self.watch.has_seen(&root.join(file)) || is_document(file) => return None,
+                    _ if has_read_its_own(file) || is_document(file) => return None,
                     true => Reader::Unknown,
                     false if fewest[index] > by_referee[index] => Reader::VersionOrReferee,
                     false => return None,

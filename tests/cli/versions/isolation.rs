@@ -188,13 +188,14 @@ fn a_version_never_plays_without_an_untracked_file_whatever_its_name_and_place()
 #[test]
 fn weights_are_missed_in_a_late_deal_and_also_once_they_are_committed() {
     let project = weakened("[ $DEAL -lt 2 ] && echo 100 || cat models/net.bin || echo 1");
-    project.write(".gitignore", "/reports/\nmodels/");
+    project.write(".gitignore", "/reports/\n*.bin");
     project.commit();
     project.write("models/net.bin", "100");
     project.topseed(&check()).exits(2).says("net.bin");
-    project.git("add --force models");
-    for _ in 0..2 {
-        project.topseed(&check()).exits(2).says("models");
+    project.write("models/README.md", "");
+    for added in ["README.md", "net.bin"] {
+        project.git(&format!("add --force models/{added}"));
+        project.topseed(&check()).exits(2).says("net.bin");
     }
 }
 
@@ -228,4 +229,16 @@ fn a_shared_model_is_no_part_of_a_version_though_a_decoy_has_its_name() {
     for _ in 0..2 {
         project.topseed(&check()).exits(1);
     }
+}
+
+#[test]
+fn a_version_that_starts_with_both_its_own_file_and_todays_is_refused() {
+    let project = Project::empty();
+    project.write_bot(&format!("cat kind.txt >&2; exec '{TOPSEED}' agent $(cat ROOT/kind.txt)"));
+    project.write("topseed.toml", &format!("game = 'tictactoe'\n[agents]\nmine = {SCRIPT}"));
+    project.write("kind.txt", "mcts:simulations=9");
+    project.commit();
+    project.write("kind.txt", "random");
+    let check = "check topseed.toml --candidate mine --baseline mine@main";
+    project.with_and_without_mounts(|| drop(project.on_path(check).exits(2).says("kind.txt")));
 }
