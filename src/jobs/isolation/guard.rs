@@ -129,7 +129,7 @@ impl Guard {
         let mut is_held = false;
         for (&agent, version) in &versions {
             let version = &mut lock(version);
-            self.note(self.check(agent, version, &played));
+            self.note(self.check_files(agent, version));
             is_held |= self.holds(version, fixture);
         }
         drop(turn);
@@ -138,6 +138,9 @@ impl Guard {
             for (&agent, version) in &versions {
                 self.note(self.clear_held_games(agent, &mut lock(version), stop));
             }
+        }
+        for (&agent, version) in &versions {
+            self.note(self.check_code(agent, &mut lock(version), &played));
         }
         match self.refusal.get() {
             Some(refusal) => Err(refusal.clone()),
@@ -161,9 +164,12 @@ impl Guard {
         let mut suspects = self.changed_files(version, watch);
         suspects.retain(|file| !self.is_of_game(&checkout.working_tree.join(file)));
         self.refuse(agent, version, replay.find_reader(suspects))?;
-        played.map_or(Ok(()), |game| self.check(agent, version, &game))
+        let Some(game) = played else { return Ok(()) };
+        self.check_files(agent, version)?;
+        self.check_code(agent, version, &game)
     }
 
+    /// Keeps the first refusal, which ends every later game too.
     fn note(&self, check: Result<()>) {
         let _ = check.map_err(|refusal| self.refusal.set(refusal));
     }
@@ -191,9 +197,8 @@ impl Guard {
         Ok(())
     }
 
-    /// Checks what needs no replay, after a game.
-    fn check(&self, agent: usize, version: &mut Version, game: &Played) -> Result<()> {
-        self.check_files(agent, version)?;
+    /// Fails if the version has played a whole game without running code of its own.
+    fn check_code(&self, agent: usize, version: &mut Version, game: &Played) -> Result<()> {
         let (entrant, checkout) = (&self.config.agents[agent], version.checkout.clone());
         let (name, today) = (&entrant.name, |file: &Path| checkout.working_tree.join(file));
         let is_whole = game.failure().is_none() && !game.result.is_forfeit();
@@ -270,6 +275,7 @@ impl Guard {
         version.held > 0
     }
 
+    /// Fails if a replay shows that the version reads one of its suspects.
     fn clear_held_games(
         &self,
         agent: usize,
