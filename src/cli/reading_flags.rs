@@ -2,7 +2,7 @@
 
 use super::output;
 use crate::base::error::{Error, Result};
-use crate::import::{Condition, Mapping, Reading};
+use crate::import::{ColumnMapping, Condition, ImportOptions};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct ReadingFlags {
@@ -39,16 +39,16 @@ impl ReadingFlags {
             && self.at.is_none()
     }
 
-    pub fn reading(&self) -> Result<Reading> {
+    pub fn reading(&self) -> Result<ImportOptions> {
         let conditions = self.conditions.iter().map(|text| Condition::parse(text));
-        Ok(Reading {
-            mapping: Mapping::parse(&self.columns)?,
+        Ok(ImportOptions {
+            mapping: ColumnMapping::parse(&self.columns)?,
             conditions: conditions.collect::<Result<_>>()?,
             ignored: self.ignored.clone(),
             records: self.records.clone(),
             at: self.at,
             announce: Some(|line| output::note(line)),
-            ..Reading::default()
+            ..ImportOptions::default()
         })
     }
 }

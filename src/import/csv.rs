@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::table::{Columns, RowWriter, TableHeader, TableRow, is_number};
 use super::words::trim;
-use super::{Asked, InputFile, Reading, Role, question};
+use super::{Asked, ImportOptions, InputFile, Role, question};
 use crate::base::limits::{LINE_BYTES, PREAMBLE_LINES};
 
 const UNCLOSED: &str = "this line's quote is never closed";
@@ -19,7 +19,7 @@ pub fn find_head(
     start: &str,
     other_format: Option<usize>,
     file: &InputFile,
-    reading: &Reading,
+    reading: &ImportOptions,
 ) -> Option<TableHeader> {
     let lines = Vec::from_iter(start.lines().take(other_format.unwrap_or(PREAMBLE_LINES)));
     let declared = start.trim_start_matches('"').strip_prefix("sep=");

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use super::pairing::{self, UnpairedGame};
 use super::table::{RowGame, RowReader, TableHeader, TableRow};
 use super::words::shown;
-use super::{Answer, Asked, Importer, InputFile, Label, Labels, Role, question};
+use super::{Answer, Asked, GameLabels, Importer, InputFile, LabelId, Role, question};
 use crate::base::format::count;
 use crate::base::limits::{
     AGENTS_IN_A_FILE, GAMES_HELD, GAMES_IN_FILES, MEGABYTE, NAME_CHARACTERS,
@@ -23,7 +23,7 @@ const PACKED_GAMES: u64 = 500_000;
 const TOO_MANY: &str = "there are more games than the limit";
 
 /// Takes each finished game.
-pub type GameSink<'a> = &'a mut dyn FnMut(&GameResult, Labels);
+pub type GameSink<'a> = &'a mut dyn FnMut(&GameResult, GameLabels);
 
 /// The reading of one file.
 pub struct FileImport<'a> {
@@ -89,7 +89,7 @@ impl FileImport<'_> {
         let [task, run] = [Role::Task, Role::Run].map(|role| row.of(&columns[role]));
         let (task, run, slice) =
             (texts.label(task), texts.label(run), texts.label(row.of(columns.by.as_slice())));
-        let labels = Labels { task, run, step: reader.step(row)?, slice };
+        let labels = GameLabels { task, run, step: reader.step(row)?, slice };
         if game.names.len() > 1 && game.names[1..].iter().all(|name| *name == game.names[0]) {
             self.tally.position += game.times;
             (game.remark, game.times) = (Some(SkipReason::SelfPlay), 0);
@@ -127,8 +127,8 @@ impl FileImport<'_> {
     }
 
     #[inline]
-    fn hand_on(&mut self, result: &GameResult, labels: Labels) {
-        match (labels.run == Label::default(), labels.step) {
+    fn hand_on(&mut self, result: &GameResult, labels: GameLabels) {
+        match (labels.run == LabelId::default(), labels.step) {
             (true, None) => (self.sink)(result, labels),
             _ => self.importer.held.push((result.clone(), labels)),
         }
@@ -136,11 +136,11 @@ impl FileImport<'_> {
 
     /// Refuses to take more games than the limits allow.
     #[inline]
-    fn count(&mut self, game: &RowGame, labels: Labels) -> Asked<()> {
+    fn count(&mut self, game: &RowGame, labels: GameLabels) -> Asked<()> {
         let importer = &mut *self.importer;
         let is_held = importer.pair_games
             || importer.reading.by.is_some()
-            || labels.run != Label::default()
+            || labels.run != LabelId::default()
             || labels.step.is_some();
         let size = game.names.len().div_ceil(2) as u64;
         let held_size = u64::from(is_held) * (size + self.roster.metrics.len() as u64 / 16);

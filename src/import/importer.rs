@@ -11,7 +11,8 @@ use super::repeats::SeenGames;
 use super::spellings::{Spellings, alike};
 use super::table::{self, RowWriter};
 use super::{
-    Answer, Asked, InputFile, Label, LabelTexts, Labels, Question, Reading, Role, question,
+    Answer, Asked, GameLabels, ImportOptions, InputFile, LabelId, LabelTexts, Question, Role,
+    question,
 };
 use super::{csv, json, pgn, runs, steps, words};
 use crate::base::error::{Error, Result, bail};
@@ -22,7 +23,7 @@ use crate::model::{GameResult, Roster};
 
 #[derive(Default)]
 pub struct Importer {
-    pub reading: Reading,
+    pub reading: ImportOptions,
     /// In a two-seat file with no deals, gives a common deal to games that come in pairs with
     /// colours swapped. Such a file's games are held in memory until it ends.
     pub pair_games: bool,
@@ -45,13 +46,13 @@ pub struct Importer {
     /// All the games, and those that are kept in memory. A large one counts as several.
     pub(super) games: [u64; 2],
     /// The games of training runs and steps, which can be sorted out only once all are in.
-    pub(super) held: Vec<(GameResult, Labels)>,
-    pub(super) tasks_with_runs: Vec<Label>,
-    pub(super) ranked_steps: FxHashMap<Label, f64>,
+    pub(super) held: Vec<(GameResult, GameLabels)>,
+    pub(super) tasks_with_runs: Vec<LabelId>,
+    pub(super) ranked_steps: FxHashMap<LabelId, f64>,
 }
 
 impl Importer {
-    pub fn new(reading: Reading) -> Self {
+    pub fn new(reading: ImportOptions) -> Self {
         Self { reading, ..Self::default() }
     }
 
@@ -142,17 +143,17 @@ impl Importer {
     }
 
     /// The games of all steps, for learning curves. None unless the files have steps.
-    pub fn every_step(&self) -> &[(GameResult, Labels)] {
+    pub fn every_step(&self) -> &[(GameResult, GameLabels)] {
         &self.held
     }
 
     /// The step at which a task was ranked.
-    pub fn ranked_step(&self, task: Label) -> Option<f64> {
+    pub fn ranked_step(&self, task: LabelId) -> Option<f64> {
         self.ranked_steps.get(&task).copied()
     }
 
     /// Whether a task's deals stand for training runs.
-    pub fn has_runs(&self, task: Label) -> bool {
+    pub fn has_runs(&self, task: LabelId) -> bool {
         self.tasks_with_runs.contains(&task)
     }
 
@@ -178,7 +179,7 @@ impl Importer {
 }
 
 /// Tells a file's format from its first megabyte, and writes its rows.
-fn parse(file: &InputFile, reading: &Reading, rows: &mut RowWriter) -> Asked<()> {
+fn parse(file: &InputFile, reading: &ImportOptions, rows: &mut RowWriter) -> Asked<()> {
     let (mut head, mut rest) = (Vec::new(), file.text()?);
     let read = rest.by_ref().take(LINE_BYTES as u64).read_to_end(&mut head);
     read.map_err(|error| Error::io("read", &file.path, &error))?;

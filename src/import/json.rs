@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::table::RowWriter;
 use super::words::{self, is_among, key, shown};
-use super::{Answer, Asked, Reading, Role, question};
+use super::{Answer, Asked, ImportOptions, Role, question};
 use crate::base::json_objects::{self, Found, Object};
 use crate::base::limits::SEATS;
 use crate::base::notice::SkipReason;
@@ -21,7 +21,7 @@ pub fn starts(line: &str) -> bool {
     inside.is_some_and(|inside| inside.is_empty() || inside.starts_with(['"', '{', '[', ']']))
 }
 
-pub fn read(text: impl Read, reading: &Reading, rows: &mut RowWriter) -> Asked<()> {
+pub fn read(text: impl Read, reading: &ImportOptions, rows: &mut RowWriter) -> Asked<()> {
     let (file, wanted) = (rows.batch.head.file.clone(), reading.records.clone());
     let is_chosen = |key: &str| wanted.as_ref().map_or(is_among(key, LIST_KEYS), |own| own == key);
     let mut lists = RecordFinder { wanted: wanted.clone(), ..RecordFinder::default() };
@@ -165,11 +165,12 @@ fn flatten(heading: &str, value: &Value, rows: &mut RowWriter) {
         }
         _ => {
             let Some(column) = rows.column(heading) else { return };
-            rows.cells[column] = match value {
-                Value::Null => if key(heading) == "winner" { "None" } else { "" }.into(),
-                Value::String(text) => text.clone(),
-                other => other.to_string(),
-            };
+            let cell = &mut rows.cells[column];
+            match value {
+                Value::Null => if key(heading) == "winner" { "None" } else { "" }.clone_into(cell),
+                Value::String(text) => cell.clone_from(text),
+                other => *cell = other.to_string(),
+            }
         }
     }
 }

@@ -7,7 +7,7 @@
 
 use std::cell::Cell;
 
-use super::Labels;
+use super::GameLabels;
 use super::deals::DealNumbers;
 use super::table::TableRow;
 use crate::base::error::Result;
@@ -27,7 +27,7 @@ pub struct PairingKeys {
 /// A game that waits for its partner. An unfinished one has no result, but keeps its place.
 pub struct UnpairedGame {
     pub result: Option<GameResult>,
-    pub labels: Labels,
+    pub labels: GameLabels,
     line: u64,
     /// Its place among the games.
     place: usize,
@@ -43,7 +43,7 @@ impl UnpairedGame {
     pub fn new(
         names: [&str; 2],
         row: &TableRow,
-        labels: Labels,
+        labels: GameLabels,
         result: Option<GameResult>,
     ) -> Self {
         let [first, second] =

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::pairing::PairingKeys;
 use super::table::RowWriter;
-use super::{Asked, Question, Reading, question, words};
+use super::{Asked, ImportOptions, Question, question, words};
 use crate::base::lines::{Line, Lines};
 use crate::base::notice::SkipReason;
 use crate::base::pgn::{Lexer, MainLine, OpenComment, PgnPart, Word};
@@ -30,7 +30,7 @@ const RESULT: usize = 2;
 /// The column of the result that ends the moves.
 const MOVETEXT: &str = "Movetext";
 
-pub fn read(text: Box<dyn Read + '_>, reading: &Reading, rows: &mut RowWriter) -> Asked<()> {
+pub fn read(text: Box<dyn Read + '_>, reading: &ImportOptions, rows: &mut RowWriter) -> Asked<()> {
     let path = rows.batch.head.file.path.clone();
     let (mut lines, mut game) = (Lines::new(&path, text), PgnGame::default());
     let unclosed = |comment: OpenComment| Question::from(comment.error()).on_line(comment.line);

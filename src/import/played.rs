@@ -3,7 +3,7 @@
 use topseed_games::suggest;
 
 use super::words::shown;
-use super::{Importer, Label, Labels};
+use super::{GameLabels, Importer, LabelId};
 use crate::base::error::{Result, bail};
 use crate::model::{GameResult, Roster};
 
@@ -50,12 +50,17 @@ impl Importer {
     }
 
     /// The labels of a run folder's game, unless `--where` leaves it out.
-    pub fn admit(&mut self, result: &GameResult, roster: &Roster, task: Label) -> Option<Labels> {
+    pub fn admit(
+        &mut self,
+        result: &GameResult,
+        roster: &Roster,
+        task: LabelId,
+    ) -> Option<GameLabels> {
         let name = self.labels.text(task);
         let cell = |column: &String| cell(result, roster, name, column).unwrap_or_default();
         let mut conditions = self.reading.conditions.iter();
         conditions.all(|condition| condition.admits(condition.columns().map(cell))).then_some(())?;
         let slice = self.reading.by.as_ref().map(cell).unwrap_or_default();
-        Some(Labels { task, slice: self.labels.label(&slice), ..Labels::default() })
+        Some(GameLabels { task, slice: self.labels.label(&slice), ..GameLabels::default() })
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::table::{RowGame, RowReader, TableRow};
 use super::words::shown;
-use super::{Answer, Asked, Labels, Role, question};
+use super::{Answer, Asked, GameLabels, Role, question};
 use crate::model::{GameResult, Seating};
 
 /// Files of fewer rows may be alike by chance.
@@ -79,7 +79,7 @@ impl SeenGames {
         reader: &RowReader,
         row: &TableRow,
         game: &RowGame,
-        labels: Labels,
+        labels: GameLabels,
     ) -> Asked<()> {
         let Some(result) = &game.result else { return Ok(()) };
         if let (Some(shared), [one, other]) = (&reader.mirror_columns, &result.seats[..]) {
@@ -119,7 +119,7 @@ impl SeenGames {
         reader: &RowReader,
         row: &TableRow,
         result: &GameResult,
-        labels: Labels,
+        labels: GameLabels,
     ) -> Asked<()> {
         let (columns, seat, step) =
             (&reader.columns, result.seats[0], labels.step.map(f64::to_bits));

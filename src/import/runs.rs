@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::deals::DealNumbers;
-use super::{LabelTexts, Labels};
+use super::{GameLabels, LabelTexts};
 use crate::base::error::{Result, bail};
 use crate::model::{AgentId, GameResult};
 
@@ -16,12 +16,12 @@ const DEALS_FOR_A_CHANCE_MATCH: usize = 10;
 /// Gives each run of a task one deal, if some agent has several. Returns how many games were then
 /// left out of those that `count`.
 pub fn make_deals(
-    games: &mut [(GameResult, Labels)],
+    games: &mut [(GameResult, GameLabels)],
     count: &mut [bool],
     texts: &LabelTexts,
     deals: &mut DealNumbers,
 ) -> Result<Option<u64>> {
-    let run_of = |(game, labels): &(GameResult, Labels)| {
+    let run_of = |(game, labels): &(GameResult, GameLabels)| {
         (game.is_solo().then(|| game.seats[0].agent), texts.text(labels.run))
     };
     let runs = BTreeSet::from_iter(games.iter().map(run_of));
@@ -38,7 +38,7 @@ pub fn make_deals(
 
 /// A run's mean is of whichever deals it had, so the agent with the easier ones would lead. Where
 /// agents share some deals but not all, this takes the others out of those that `count`.
-fn keep_shared_deals(games: &[(GameResult, Labels)], count: &mut [bool]) -> Result<u64> {
+fn keep_shared_deals(games: &[(GameResult, GameLabels)], count: &mut [bool]) -> Result<u64> {
     let mut played = BTreeMap::<AgentId, BTreeSet<u32>>::new();
     for ((game, _), _) in games.iter().zip(&*count).filter(|(_, counts)| **counts) {
         game.deal.inspect(|&deal| _ = played.entry(game.seats[0].agent).or_default().insert(deal));
@@ -66,7 +66,7 @@ fn keep_shared_deals(games: &[(GameResult, Labels)], count: &mut [bool]) -> Resu
 }
 
 /// Whether the runs only count the games, as a spreadsheet's `run` often does.
-fn deals_say_as_much(games: &[(GameResult, Labels)], runs: usize) -> bool {
+fn deals_say_as_much(games: &[(GameResult, GameLabels)], runs: usize) -> bool {
     let deals = games.iter().filter_map(|(game, _)| Some((game.seats[0].agent, game.deal?)));
     let is_solo = games[0].0.is_solo();
     runs == games.len() && (!is_solo || BTreeSet::from_iter(deals).len() == runs)

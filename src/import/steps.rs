@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{Answer, Asked, Labels, question};
+use super::{Answer, Asked, GameLabels, question};
 use crate::model::{AgentId, BySeat, GameResult, Roster};
 
 /// How far a run's step may be from the ranked one, as a share of it.
@@ -14,7 +14,7 @@ const SLACK: f64 = 0.05;
 /// The step at which each task is ranked, and for each of its games whether it counts. The games
 /// are sorted by task.
 pub fn select(
-    games: &[(GameResult, Labels)],
+    games: &[(GameResult, GameLabels)],
     at: Option<f64>,
     roster: &Roster,
 ) -> Asked<Vec<(Option<f64>, Vec<bool>)>> {
@@ -29,7 +29,7 @@ pub fn select(
 /// the same steps, so each counts with the games that are nearest. An agent with one step or none
 /// is a fixed baseline, and always counts. `end` is lowered to the last step that all runs reached.
 fn in_task(
-    games: &[(GameResult, Labels)],
+    games: &[(GameResult, GameLabels)],
     at: Option<f64>,
     roster: &Roster,
     end: &mut f64,
@@ -51,7 +51,7 @@ fn in_task(
         return Ok((None, vec![true; games.len()]));
     };
     // A seed that comes again at each step is a run of its own.
-    let series = |game: &GameResult, labels: &Labels| {
+    let series = |game: &GameResult, labels: &GameLabels| {
         (players(game), labels.run, game.deal.filter(|_| deals_recur))
     };
     let mut steps = BTreeMap::<_, Vec<f64>>::new();
@@ -82,7 +82,7 @@ fn in_task(
         };
         nearest.insert(series.clone(), Some(step));
     }
-    let counts = |(game, labels): &(GameResult, Labels)| {
+    let counts = |(game, labels): &(GameResult, GameLabels)| {
         labels.step.is_none()
             || nearest.get(&series(game, labels)).is_none_or(|step| *step == labels.step)
     };

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use strum::IntoEnumIterator;
 
 use super::{Columns, SeatColumns, TableHeader};
-use crate::import::Reading;
+use crate::import::ImportOptions;
 use crate::import::Role::{self, *};
 use crate::import::words::{is_among, mentions};
 
@@ -27,7 +27,7 @@ impl IndexMut<Role> for Columns {
 }
 
 impl Columns {
-    pub fn propose(head: &TableHeader, reading: &Reading) -> Self {
+    pub fn propose(head: &TableHeader, reading: &ImportOptions) -> Self {
         let mut this = Self::new(head, reading);
         Role::iter().for_each(|role| this.set(role, this.candidates(role).first().copied()));
         if !this.has(Ending) || !this.has(Fault) && !this.has(Trace) {

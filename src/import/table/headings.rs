@@ -6,7 +6,9 @@ use topseed_games::suggest;
 use super::{SeatColumns, TableRow};
 use crate::base::format::list;
 use crate::import::words::{is_among, key, mentions, shown};
-use crate::import::{Answer, Asked, Condition, InputFile, Mapping, Reading, Role, question};
+use crate::import::{
+    Answer, Asked, ColumnMapping, Condition, ImportOptions, InputFile, Role, question,
+};
 
 /// Words, and parts of words, for what is measured in a game or says when it was played.
 const MEASURES: &str = "len std sd se sem var min max mean avg elo ms sec secs done won win loss \
@@ -39,7 +41,7 @@ pub struct Columns {
     pub keys: Vec<String>,
     /// The count of the file's own columns. Those after them are added.
     pub width: usize,
-    pub mapping: Mapping,
+    pub mapping: ColumnMapping,
     /// The columns of each role: none, one, or one for each seat. A wide table has a score for each
     /// agent.
     pub roles: [Vec<usize>; Role::COUNT],
@@ -57,7 +59,7 @@ pub struct Columns {
 
 impl Columns {
     /// With no roles yet.
-    pub fn new(head: &TableHeader, reading: &Reading) -> Self {
+    pub fn new(head: &TableHeader, reading: &ImportOptions) -> Self {
         let (width, mapping, is_pgn) = (head.row.len(), reading.mapping.clone(), head.is_pgn);
         let mut this = Self { width, mapping, is_pgn, ..Self::default() };
         // `--column task=` settles the columns that are headed as tasks.

@@ -10,8 +10,10 @@ use crate::import::{Answer, Asked, Question, question};
 pub fn settle(columns: &mut Columns, sample: SampleRows) -> Asked<()> {
     for column in columns.roles.concat() {
         let differs = |&twin: &usize| {
-            twin != column
-                && (sample.differs(column, twin) || sample.numbers(column) != sample.numbers(twin))
+            sample.unequal(column, twin).next().is_some()
+                && (sample.is_numeric(twin)
+                    || sample.is_numeric(column)
+                    || sample.differs(column, twin))
         };
         if columns.open(|key| key == columns.keys[column]).iter().any(differs) {
             return Err(question!(
@@ -67,7 +69,7 @@ fn choose(columns: &mut Columns, role: Role, sample: SampleRows) -> Asked<()> {
     columns.has_rivals |= role != Status && others.iter().any(|&other| sample.varies(other));
     let disagrees = |&&other: &&usize| match role {
         Status => false,
-        Score | Games => sample.numbers(other) != sample.numbers(chosen),
+        Score | Games => sample.unequal(chosen, other).next().is_some(),
         _ if columns.is(chosen, "agent") => !sample.contrast(&[chosen], other).is_empty(),
         _ => sample.varies(other) && sample.differs(chosen, other),
     };
@@ -75,7 +77,7 @@ fn choose(columns: &mut Columns, role: Role, sample: SampleRows) -> Asked<()> {
     let both = Answer::column(role, &format!("{}+{}", columns.names[chosen], columns.names[other]));
     let question = question!("{} could each be the {role}, and they disagree", columns.shown(&all));
     let is_number = matches!(role, Score | Step | Games);
-    let unlike = sample.rows().filter(|row| is_number && row.number(chosen) != row.number(other));
+    let unlike = sample.unequal(chosen, other).filter(|_| is_number);
     let question = question.on(unlike).on(sample.contrast(&[chosen], other));
     let question = question.on(sample.contrast(&[other], chosen));
     Err(question.or(all.iter().map(|&at| columns.flag(role, at))).or((!is_number).then_some(both)))

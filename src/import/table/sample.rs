@@ -71,6 +71,16 @@ impl<'a> SampleRows<'a> {
         self.cells(column).map(stem).all(|stem| stem.is_empty() || is_among(&stem, "g game match"))
     }
 
+    /// The rows in which two columns have different values, however those are written.
+    pub fn unequal(self, column: usize, other: usize) -> impl Iterator<Item = &'a TableRow> {
+        self.rows().filter(move |row| {
+            let cells = [row.cell(column), row.cell(other)];
+            cells[0] != cells[1]
+                && !cells.into_iter().all(words::is_missing)
+                && row.number(column).is_none_or(|own| Some(own) != row.number(other))
+        })
+    }
+
     /// Whether `other` groups the rows in another way than `column` does.
     pub fn differs(self, column: usize, other: usize) -> bool {
         self.distinct(&[column, other]) > self.distinct(&[column]).min(self.distinct(&[other]))

@@ -1,6 +1,7 @@
 //! Wide tables, which have a column for each agent. A column for each thing that was measured in one
 //! agent's games looks the same, so both the headings and the numbers have to be those of agents.
 
+use super::numbers::NumberFormat;
 use super::{Columns, SampleRows};
 use crate::import::Role::{self, *};
 use crate::import::words::{is_among, is_summary};
@@ -79,9 +80,12 @@ fn is_quantity(columns: &Columns, column: usize) -> bool {
 
 /// Whether columns could be scores of one game: all whole numbers or none, and of about one size.
 fn are_alike(columns: &[usize], sample: SampleRows) -> bool {
-    let size = |at: usize| sample.numbers(at).into_iter().map(f64::abs).fold(0.0, f64::max);
+    let separator = sample.rows().next().and_then(|row| row.separator);
+    let format = &NumberFormat::new(separator, columns.iter().flat_map(|&at| sample.cells(at)));
+    let scores = |at: usize| sample.cells(at).filter_map(|cell| format.read(cell).ok().flatten());
+    let size = |at: usize| scores(at).map(f64::abs).fold(0.0, f64::max);
     // Points may come in halves and quarters.
-    let is_whole = |at: usize| sample.numbers(at).iter().all(|score| (4.0 * score).fract() == 0.0);
+    let is_whole = |at: usize| scores(at).all(|score| (4.0 * score).fract() == 0.0);
     let is_like = |one, other| is_whole(one) == is_whole(other) && size(one) <= 10.0 * size(other);
     let is_like_first = |&at: &usize| is_like(at, columns[0]) && is_like(columns[0], at);
     sample.len() < ROWS_COMPARED || columns.iter().all(is_like_first)

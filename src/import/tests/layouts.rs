@@ -1,7 +1,7 @@
 //! Tables that are laid out in other ways than topseed's own.
 
 use super::{Imported, assert_refused_with, import};
-use crate::import::{Condition, Reading};
+use crate::import::{Condition, ImportOptions};
 use crate::model::{Measure, Seating};
 
 #[test]
@@ -104,7 +104,8 @@ fn a_seat_with_a_fault_is_last_whatever_its_score() {
 
 #[test]
 fn the_lowest_of_several_scores_wins_where_they_are_costs() {
-    let costs = Imported::reading(Reading { lower_is_better: true, ..Reading::default() });
+    let costs =
+        Imported::reading(ImportOptions { lower_is_better: true, ..ImportOptions::default() });
     assert_eq!(costs.read("p1,p2,score1,score2\na,b,70,72\n").unwrap().games(), ["a/b 1"]);
 }
 
@@ -177,7 +178,7 @@ fn a_game_column_is_the_task_unless_it_counts() {
 fn conditions_choose_games_by_any_column() {
     let only = |condition| {
         let conditions = vec![Condition::parse(condition).unwrap()];
-        Imported::reading(Reading { conditions, ..Reading::default() })
+        Imported::reading(ImportOptions { conditions, ..ImportOptions::default() })
     };
     let table = "agent,score,Board size\na,1,9\na,2,19\n";
     assert_eq!(only("board_size > 9").read(table).unwrap().games(), ["a 2"]);

@@ -11,7 +11,7 @@ mod table;
 
 use std::path::Path;
 
-use super::{Importer, Labels, Mapping, Reading};
+use super::{ColumnMapping, GameLabels, ImportOptions, Importer};
 use crate::base::error::Result;
 use crate::model::{GameResult, Roster};
 
@@ -20,7 +20,7 @@ struct Imported {
     importer: Importer,
     roster: Roster,
     rows: Vec<GameResult>,
-    labels: Vec<Labels>,
+    labels: Vec<GameLabels>,
 }
 
 impl Imported {
@@ -42,10 +42,13 @@ impl Imported {
     /// With `--column` for each of these words.
     fn mapping(columns: &str) -> Self {
         let flags: Vec<_> = columns.split(' ').map(String::from).collect();
-        Self::reading(Reading { mapping: Mapping::parse(&flags).unwrap(), ..Reading::default() })
+        Self::reading(ImportOptions {
+            mapping: ColumnMapping::parse(&flags).unwrap(),
+            ..ImportOptions::default()
+        })
     }
 
-    fn reading(reading: Reading) -> Self {
+    fn reading(reading: ImportOptions) -> Self {
         Self { importer: Importer::new(reading), ..Self::default() }
     }
 

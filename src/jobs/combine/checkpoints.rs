@@ -5,10 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::import::{Label, Labels};
+use crate::import::{GameLabels, LabelId};
 use crate::model::{AgentId, GameResult, Results};
 
-type SteppedGame = (GameResult, Labels);
+type SteppedGame = (GameResult, GameLabels);
 
 /// With more different steps than this, or runs that don't share them, steps are grouped.
 const MOST_STEPS: usize = 500;
@@ -26,18 +26,18 @@ pub struct Checkpoints {
 }
 
 /// Whose curve a game is part of: a solo agent's, or else everybody's.
-type Curve = (Label, Option<AgentId>);
+type Curve = (LabelId, Option<AgentId>);
 /// A training run, or else a seed that comes again at each step.
-type TrainingRun = (Label, Option<u32>);
+type TrainingRun = (LabelId, Option<u32>);
 
 impl Checkpoints {
     /// The steps of every task, on one grid. Agents with one step or none are fixed baselines, and
     /// are left out.
-    pub fn by_task(games: &[SteppedGame]) -> BTreeMap<Label, Self> {
+    pub fn by_task(games: &[SteppedGame]) -> BTreeMap<LabelId, Self> {
         let mut runs = BTreeMap::<Curve, BTreeMap<TrainingRun, Vec<(f64, &GameResult)>>>::new();
         for (game, labels) in games {
             let curve = (labels.task, game.is_solo().then(|| game.seats[0].agent));
-            let seed = game.deal.filter(|_| labels.run == Label::default());
+            let seed = game.deal.filter(|_| labels.run == LabelId::default());
             let own = runs.entry(curve).or_default().entry((labels.run, seed)).or_default();
             own.extend(labels.step.map(|step| (step, game)));
         }
@@ -45,7 +45,7 @@ impl Checkpoints {
             runs.into_iter().map(|((task, _), runs)| CurveRuns::new(task, runs)).collect();
         curves.retain(|curve| curve.steps().any(|step| Some(step) != curve.steps().next()));
         let (grid, are_grouped) = grid(&curves);
-        let mut tasks = BTreeMap::<Label, BTreeMap<usize, Results>>::new();
+        let mut tasks = BTreeMap::<LabelId, BTreeMap<usize, Results>>::new();
         for curve in &curves {
             let (complete, _) = curve.points(&grid);
             for &(step, game) in curve.runs.iter().flatten() {
@@ -65,13 +65,13 @@ impl Checkpoints {
 
 /// The games of one curve, by run, each with its step.
 struct CurveRuns<'a> {
-    task: Label,
+    task: LabelId,
     runs: Vec<Vec<(f64, &'a GameResult)>>,
 }
 
 impl<'a> CurveRuns<'a> {
-    fn new(task: Label, runs: BTreeMap<TrainingRun, Vec<(f64, &'a GameResult)>>) -> Self {
-        let has_names = runs.keys().any(|&(name, _)| name != Label::default());
+    fn new(task: LabelId, runs: BTreeMap<TrainingRun, Vec<(f64, &'a GameResult)>>) -> Self {
+        let has_names = runs.keys().any(|&(name, _)| name != LabelId::default());
         let mut runs: Vec<_> = runs.into_values().filter(|games| !games.is_empty()).collect();
         let recurs = |games: &Vec<(f64, _)>| games.iter().any(|&(step, _)| step != games[0].0);
         if !has_names && !runs.iter().any(recurs) {

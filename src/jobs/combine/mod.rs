@@ -19,7 +19,7 @@ use super::{lost_deals, publish};
 use crate::base::error::{Result, bail};
 use crate::base::notice::Notice;
 use crate::base::paths::from_here;
-use crate::import::{Importer, Label, Labels, Reading, is_given_deal};
+use crate::import::{GameLabels, ImportOptions, Importer, LabelId, is_given_deal};
 use crate::model::{GameResult, RankBy, Roster, Scoring, VarietySource};
 use crate::report::{LostDeal, Normalize, ReportOptions};
 use crate::store::suite::{SuiteIndex, task_folder};
@@ -29,7 +29,7 @@ use crate::store::{Manifest, StoredRun};
 #[derive(Default)]
 pub struct ReportRequest {
     pub options: ReportOptions,
-    pub reading: Reading,
+    pub reading: ImportOptions,
     pub normalize: Normalize,
 }
 
@@ -47,7 +47,13 @@ pub fn combine(
     let Scoring { lower_is_better, relative, .. } = options.rank.scoring;
     let (by, by_score) = (options.by.clone(), options.rank.rank_by == Some(RankBy::Score));
     let mut all = Combination {
-        importer: Importer::new(Reading { lower_is_better, relative, by, by_score, ..reading }),
+        importer: Importer::new(ImportOptions {
+            lower_is_better,
+            relative,
+            by,
+            by_score,
+            ..reading
+        }),
         roster: Roster::default(),
         tasks: GamesByTask::new(options),
         parts: Vec::new(),
@@ -180,7 +186,7 @@ impl Combination {
         Ok(())
     }
 
-    fn add(&mut self, part: &CombinedRun, task: Label, known: &mut KnownGames) -> Result<()> {
+    fn add(&mut self, part: &CombinedRun, task: LabelId, known: &mut KnownGames) -> Result<()> {
         let run = &part.run;
         let agents = part.names.iter().map(|name| self.roster.enter(name));
         let agents: Vec<_> = agents.collect::<Result<_>>()?;
@@ -214,7 +220,7 @@ impl Combination {
             self.push(row, labels, part);
         }
         let slice_of =
-            |id| if picks_games { slices.get(&id).copied() } else { Some(Label::default()) };
+            |id| if picks_games { slices.get(&id).copied() } else { Some(LabelId::default()) };
         let task = self.tasks.list(task);
         for (slice, counts) in run.counts_by(slice_of)? {
             for (name, counts) in part.names.iter().zip(counts) {
@@ -226,7 +232,7 @@ impl Combination {
     }
 
     /// A game with no labels is not wanted.
-    fn push(&mut self, mut row: GameResult, labels: Option<Labels>, part: &CombinedRun) {
+    fn push(&mut self, mut row: GameResult, labels: Option<GameLabels>, part: &CombinedRun) {
         if let Some(labels) = labels {
             row.deal = row.deal.map(|deal| deal.wrapping_add(part.first_deal));
             self.tasks.push(&row, labels);

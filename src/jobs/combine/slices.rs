@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::base::error::{Result, bail};
 use crate::base::limits::SLICES;
-use crate::import::{Label, LabelTexts, number};
+use crate::import::{LabelId, LabelTexts, number};
 
 /// Past this many different numbers, a column is cut into bands.
 const MOST_NUMBERS: usize = 20;
@@ -13,12 +13,12 @@ const BANDS: usize = 5;
 pub struct Slices {
     pub names: Vec<String>,
     /// Indices into `names`.
-    pub of: BTreeMap<Label, usize>,
+    pub of: BTreeMap<LabelId, usize>,
 }
 
 impl Slices {
     /// `games` counts the games that have each value.
-    pub fn new(games: &BTreeMap<Label, u64>, texts: &LabelTexts) -> Result<Self> {
+    pub fn new(games: &BTreeMap<LabelId, u64>, texts: &LabelTexts) -> Result<Self> {
         let mut slices = Self { names: Vec::new(), of: BTreeMap::new() };
         let mut numbers = Vec::new();
         let mut words = Vec::new();
@@ -43,9 +43,9 @@ impl Slices {
                 slices.add(name, band.drain(..));
             }
         }
-        words.sort_by_key(|&label| (label == Label::default(), texts.text(label)));
+        words.sort_by_key(|&label| (label == LabelId::default(), texts.text(label)));
         for label in words {
-            let name = if label == Label::default() { "(none)" } else { texts.text(label) };
+            let name = if label == LabelId::default() { "(none)" } else { texts.text(label) };
             slices.add(name.into(), [label]);
         }
         if slices.names.len() > SLICES {
@@ -56,7 +56,7 @@ impl Slices {
         Ok(slices)
     }
 
-    fn add(&mut self, name: String, labels: impl IntoIterator<Item = Label>) {
+    fn add(&mut self, name: String, labels: impl IntoIterator<Item = LabelId>) {
         self.of.extend(labels.into_iter().map(|label| (label, self.names.len())));
         self.names.push(name);
     }

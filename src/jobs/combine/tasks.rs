@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::format::one_line;
 use crate::base::limits::TASKS;
 use crate::base::notice::Notice;
-use crate::import::{Importer, Label, LabelTexts, Labels};
+use crate::import::{GameLabels, Importer, LabelId, LabelTexts};
 use crate::model::{Counts, GameResult, Results, Roster};
 use crate::report::{
     CombinedReport, DealKind, DealTable, Normalize, Provenance, Report, ReportOptions,
@@ -33,9 +33,9 @@ pub struct GamesByTask {
     /// The tasks of a suite's folder of which no game has been played.
     pub unplayed: Vec<String>,
     pub games: usize,
-    tasks: BTreeMap<Label, TaskGames>,
+    tasks: BTreeMap<LabelId, TaskGames>,
     /// The tasks of run folders, which keep the order that they were named in.
-    listed: Vec<Label>,
+    listed: Vec<LabelId>,
 }
 
 pub struct TaskGames {
@@ -44,9 +44,9 @@ pub struct TaskGames {
     checkpoints: Checkpoints,
     results: Results,
     /// With `--by`, each game and its value. Bands are known only once all are in.
-    sliced: Vec<(GameResult, Label)>,
+    sliced: Vec<(GameResult, LabelId)>,
     /// An agent's counts over the games that have one value.
-    pub sliced_counts: Vec<(Label, String, Counts)>,
+    pub sliced_counts: Vec<(LabelId, String, Counts)>,
 }
 
 impl GamesByTask {
@@ -62,7 +62,7 @@ impl GamesByTask {
     }
 
     /// The task of some run folders.
-    pub fn list(&mut self, label: Label) -> &mut TaskGames {
+    pub fn list(&mut self, label: LabelId) -> &mut TaskGames {
         if !self.listed.contains(&label) {
             self.listed.push(label);
         }
@@ -70,7 +70,7 @@ impl GamesByTask {
     }
 
     #[inline]
-    fn task(&mut self, label: Label) -> &mut TaskGames {
+    fn task(&mut self, label: LabelId) -> &mut TaskGames {
         self.tasks.entry(label).or_insert_with(|| TaskGames {
             rank: self.options.rank.clone(),
             provenance: Provenance { imported: self.imported, ..Provenance::default() },
@@ -82,7 +82,7 @@ impl GamesByTask {
     }
 
     #[inline]
-    pub fn push(&mut self, result: &GameResult, labels: Labels) {
+    pub fn push(&mut self, result: &GameResult, labels: GameLabels) {
         self.games += 1;
         if self.tasks.len() > TASKS {
             return;
@@ -90,7 +90,7 @@ impl GamesByTask {
         let is_sliced = self.options.by.is_some();
         // A file that names no task adds to the games of the folders beside it.
         let task = match self.listed[..] {
-            [only] if labels.task == Label::default() => self.task(only),
+            [only] if labels.task == LabelId::default() => self.task(only),
             _ => self.task(labels.task),
         };
         task.results.push(result);
@@ -143,7 +143,7 @@ impl GamesByTask {
         let deals = DealTable::new(&task.results, roster, task.rank.scoring.failure_score);
         let ranking = stats::rank(task.results, roster, &task.rank)?;
         let steps = rankings::of_steps(task.checkpoints, roster, &task.rank)?;
-        let name = (label != Label::default()).then(|| texts.text(label));
+        let name = (label != LabelId::default()).then(|| texts.text(label));
         let report = Report::new(ranking, roster, self.options, task.provenance).with_deals(deals);
         Ok(AnyReport::Game(Box::new(report.with_slices(slices).with_curves(name, &steps))))
     }
@@ -202,15 +202,16 @@ impl TaskGames {
     /// Gives each forfeit that has no value the one that the other games of its deal agree on. A
     /// crash reports nothing of its input, and must not escape that input's slice.
     fn slice_forfeits(&mut self) {
-        let mut values = FxHashMap::<u32, Option<Label>>::default();
-        for (result, value) in self.sliced.iter().filter(|(_, value)| *value != Label::default()) {
+        let mut values = FxHashMap::<u32, Option<LabelId>>::default();
+        for (result, value) in self.sliced.iter().filter(|(_, value)| *value != LabelId::default())
+        {
             if let Some(deal) = result.deal {
                 let agreed = values.entry(deal).or_insert(Some(*value));
                 *agreed = agreed.filter(|agreed| agreed == value);
             }
         }
         for (result, value) in &mut self.sliced {
-            if result.is_forfeit() && *value == Label::default() {
+            if result.is_forfeit() && *value == LabelId::default() {
                 *value = result.deal.and_then(|deal| *values.get(&deal)?).unwrap_or_default();
             }
         }

@@ -13,7 +13,7 @@ use super::{CheckRequest, Finding, SaveOptions, Verdict};
 use crate::base::error::{Result, bail};
 use crate::base::notice::{CheckNotice, Effect, Supply};
 use crate::config::{AgentReference, Config, ForfeitRule};
-use crate::import::Reading;
+use crate::import::ImportOptions;
 use crate::model::{RankBy, Results, Roster, Seating};
 use crate::stats::sequential::{Decision, expected_points, seat_weights};
 use crate::stats::{Difference, RankOptions, rank};
@@ -31,7 +31,7 @@ impl CheckRequest {
     pub fn judge_results(
         &self,
         path: &Path,
-        reading: Reading,
+        reading: ImportOptions,
         agents: &[AgentReference; 2],
         config: &Config,
     ) -> Result<Verdict> {

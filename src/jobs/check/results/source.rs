@@ -10,7 +10,7 @@ use super::samples;
 use crate::base::error::{Result, bail};
 use crate::base::notice::{BaselineNotice, CheckNotice, Notice};
 use crate::config::{AgentReference, Config};
-use crate::import::{Importer, Label, Labels, Reading};
+use crate::import::{GameLabels, ImportOptions, Importer, LabelId};
 use crate::jobs::check::Finding;
 use crate::jobs::check::audit::Audit;
 use crate::jobs::check::conclusion::Conclusion;
@@ -65,7 +65,7 @@ pub struct ResultsSource {
 impl SharedTasks {
     pub fn read(
         path: &Path,
-        reading: Reading,
+        reading: ImportOptions,
         agents: &[AgentReference; 2],
         asked: &Config,
     ) -> Result<Self> {
@@ -86,7 +86,7 @@ impl SharedTasks {
     /// A file, or the folder of one game.
     fn read_one(
         path: &Path,
-        reading: Reading,
+        reading: ImportOptions,
         agents: &[AgentReference; 2],
         asked: &Config,
     ) -> Result<Self> {
@@ -98,15 +98,15 @@ impl SharedTasks {
         config.zero_is_real |= asked.zero_is_real;
         config.failure_score = asked.failure_score.or(config.failure_score);
         config.rank_by = asked.rank_by.or(config.rank_by);
-        let mut importer = Importer::new(Reading {
+        let mut importer = Importer::new(ImportOptions {
             lower_is_better: config.lower_is_better,
             relative: config.relative,
             by_score: config.rank_by == Some(crate::model::RankBy::Score),
             ..reading
         });
-        let mut tasks = BTreeMap::<Label, Vec<GameResult>>::new();
+        let mut tasks = BTreeMap::<LabelId, Vec<GameResult>>::new();
         let mut games = 0;
-        let mut keep = |row: &GameResult, labels: Labels| {
+        let mut keep = |row: &GameResult, labels: GameLabels| {
             let row = GameResult { metrics: Vec::new(), ..row.clone() };
             tasks.entry(labels.task).or_default().push(row);
         };
@@ -132,7 +132,7 @@ impl SharedTasks {
                 }
                 let self_play = config.cross_play.then(|| row.as_solo());
                 let row = self_play.as_ref().unwrap_or(row);
-                if let Some(labels) = importer.admit(row, &roster, Label::default()) {
+                if let Some(labels) = importer.admit(row, &roster, LabelId::default()) {
                     keep(row, labels);
                 }
             })?;

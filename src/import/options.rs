@@ -10,8 +10,8 @@ use crate::base::error::{Result, bail};
 use crate::base::format::list;
 
 #[derive(Clone, Debug, Default)]
-pub struct Reading {
-    pub mapping: Mapping,
+pub struct ImportOptions {
+    pub mapping: ColumnMapping,
     /// Only the games that meet all of these are read.
     pub conditions: Vec<Condition>,
     /// The headings of columns that change nothing.
@@ -32,7 +32,7 @@ pub struct Reading {
     pub announce: Option<fn(&str)>,
 }
 
-impl Reading {
+impl ImportOptions {
     /// The columns that a user has named, and that every file must have.
     pub(super) fn columns(&self) -> impl Iterator<Item = &String> {
         let conditions = self.conditions.iter().flat_map(Condition::columns);
@@ -56,9 +56,9 @@ impl Reading {
 
 /// `--column ROLE=HEADING`: headings by role. An empty one says that no column has the role.
 #[derive(Clone, Debug, Default)]
-pub struct Mapping(pub(super) BTreeMap<RoleAndSeat, String>);
+pub struct ColumnMapping(pub(super) BTreeMap<RoleAndSeat, String>);
 
-impl Mapping {
+impl ColumnMapping {
     pub fn parse(flags: &[String]) -> Result<Self> {
         let mut mapping = Self::default();
         for flag in flags {
