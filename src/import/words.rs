@@ -138,7 +138,7 @@ pub fn fault(word: &str) -> Option<Cause> {
         (Cause::Illegal, "wa", "invalid illegal wrong infraction"),
         (
             Cause::Crash,
-            "re mle ce oom dnf dq err",
+            "re mle ce oom dnf dq err exitcode returncode",
             "crash error fail disqualif exception abandon disconnect forfeit killed segfault diverged memory",
         ),
     ];

@@ -2,6 +2,7 @@
 //! give other results.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use statrs::statistics::Statistics;
 
 use super::columns::GAME_IDS;
 use super::suggestions::STANDINGS;
@@ -18,8 +19,8 @@ const KINDS: &str = "difficulty scenario benchmark problem dataset opponent mode
                      handicap iseval istrain istraining istest";
 /// Headings of columns that number the games, of those that count them, and of those that may.
 const EPISODES: &str = "episode ep episodeid episodeidx evalepisode game round index idx i id no";
-const TOTALS: &str = "games numgames ngames gamesplayed episodes nepisodes numepisodes";
-const COUNTS: &str = "n num number weight freq frequency times total played totalmatches count";
+const TOTALS: &str = "games numgames ngames gamesplayed episodes nepisodes numepisodes played";
+const COUNTS: &str = "n num number weight freq frequency times total totalmatches count repeats";
 const VOID: &str = "void voided discarded";
 
 /// A reading, and the rows that it is tested against.
@@ -41,6 +42,7 @@ pub fn check(reader: &RowReader, sample: SampleRows) -> Asked<()> {
         SampleCheck::totals,
         SampleCheck::moves,
         SampleCheck::steps,
+        SampleCheck::learning,
         SampleCheck::opponents,
         SampleCheck::numbered_result,
         SampleCheck::wide_winner,
@@ -155,6 +157,26 @@ impl<'a> SampleCheck<'a> {
         let is_fixed = points == sample.distinct(&columns.of(&[Agent, Task]));
         let doubt = "could be the training step, or only a game's number or length";
         (!is_log && !is_fixed).then(|| self.ask(step, doubt, Step, "it is the training step"))
+    }
+
+    /// Do scores rise or fall with the episode's number, as they do in training and not in a test?
+    fn learning(self) -> Option<Question> {
+        let Self { columns, sample, .. } = self;
+        let episode = columns.keyed("episode ep").filter(|at| self.unused.contains(at))?;
+        let score = columns.one(Score).filter(|_| !columns.has(Step))?;
+        let (agent, mut series) = (columns.of(&[Agent, Task]), FxHashMap::<_, Vec<_>>::default());
+        for row in sample.rows() {
+            let point = row.number(episode).zip(row.number(score));
+            series.entry(row.group(&agent)).or_default().extend(point);
+        }
+        let has_trend = |points: Vec<(f64, f64)>| {
+            let (x, y): (Vec<_>, Vec<_>) = points.into_iter().unzip();
+            x.len() >= 50
+                && (&x).covariance(&y).abs() > 0.5 * (&x).std_dev() * (&y).std_dev() + 1e-9
+        };
+        let doubt = "may count training, as the scores change with it";
+        let ask = || self.ask(episode, doubt, Step, "it is the training step");
+        series.into_values().any(has_trend).then(ask)
     }
 
     /// Are scores that seem solo those of agents who played each other?
@@ -292,6 +314,7 @@ impl<'a> SampleCheck<'a> {
         let Self { columns, sample, reader, .. } = self;
         let is_flag =
             !sample.is_numeric(at) || sample.numbers(at).iter().all(|n| [0.0, 1.0].contains(n));
+        let is_flag = is_flag || columns.is(at, "exitcode returncode");
         (is_flag && sample.varies(at) && !columns.is_given(Status)).then_some(())?;
         let is_few = sample.distinct(&[at]) <= 20;
         let has_failed = |row: &&TableRow| match (row.cell(at), reader.fault(row, at)) {

@@ -30,7 +30,11 @@ pub fn ask(columns: &Columns, sample: SampleRows) -> Question {
     };
     let all = columns.shown(&Vec::from_iter(0..columns.width));
     let ask = |missing: &str| question!("can't find results under the headings {all}: {missing}");
-    if columns.is_seated() {
+    let totals = [(Wins, "w won"), (Losses, "l lost"), (Draws, "d drew")];
+    let totals = totals.map(|(role, keys)| Some(columns.flag(role, columns.keyed(keys)?)));
+    if columns.is_seated() && totals[..2].iter().all(Option::is_some) {
+        return ask("the result is missing").or([Answer::all(totals.into_iter().flatten())]);
+    } else if columns.is_seated() {
         let answer = |set: &Vec<usize>| {
             let roles = [(Wins, "win won"), (Rank, "rank place pos")];
             let role = roles.into_iter().find(|(_, words)| columns.mentions(set[0], words));

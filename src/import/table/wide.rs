@@ -12,7 +12,8 @@ const AGENTS: &str = "ours theirs yours mine old new baseline candidate referenc
 const QUANTITIES: &str = "n best diff delta gain change gap margin ratio rate trial index combo \
                           damage speed energy health hp mana xp gold food fuel ammo money profit \
                           kill death hit miss life survival progress coverage area weight value \
-                          regret penalty recall entropy kl epsilon lr fps nps cpu ram throughput";
+                          regret penalty recall entropy kl epsilon lr fps nps cpu ram throughput \
+                          optimum bound budget limit target";
 const QUANTITY_ENDINGS: [&str; 9] =
     ["ness", "ity", "acy", "tion", "sion", "ance", "ence", "ency", "ment"];
 /// With fewer rows, agents' scores may well look unlike by chance.

@@ -286,6 +286,9 @@ fn no_game_counts_twice_and_no_count_as_one() {
             Asks("--where", record),
         ),
         (rows("p1,p2,score1,score2 a,b,1,0 a,b,2,0 a,b,2,1 a,b,2,2"), Refuses("last row")),
+        (rows("p1,p2,W,D,L oak,elm,5,2,1"), Asks("wins=W", "oak 5-2-1")),
+        (rows("p1,p2,winner,repeats a,b,a,30 a,b,b,4"), Asks("games=repeats", "a 30-0-4")),
+        (rows("name,played,points oak,10,22 elm,10,7"), Refuses("write a row for each game")),
         (rows("agent,score,count oak,10,3 oak,20,1 elm,5,4"), Asks("games=count", "oak 4x12")),
         (
             rows("p1,p2,wins,losses oak,elm,6,4 oak,elm,13,7 oak,elm,19,11 oak,elm,25,15"),
@@ -317,6 +320,7 @@ fn a_failure_is_never_dropped() {
             rows("solver,case,score,verdict oak,1,9,AC oak,2,90,WA elm,1,5,AC"),
             Asks("status=verdict", "oak 1 forfeits"),
         ),
+        (rows("bot,score,exit_code a,0,139 a,-5,0"), Asks("status=exit_code", "a 1 forfeits")),
         (rows("seed,oak,elm 1,9,5 2,timeout,6 3,NaN,7 4,,8"), Reads("oak 2 forfeits")),
         (
             rows(
@@ -428,6 +432,14 @@ fn runs_versions_and_steps_are_never_pooled() {
                 r#"{"bot":"a","games":[{"score":1}],"run":1} {"bot":"a","games":[{"score":5}],"run":2}"#,
             ),
             Refuses("f.csv:2: `run` follows the games"),
+        ),
+        (
+            table("agent,episode,reward", 100, |at| format!("a,{at},{}", at.min(80))),
+            Asks("step=episode", "a 1x80"),
+        ),
+        (
+            table("agent,episode,reward", 100, |at| format!("a,{at},{}", score(at, 9))),
+            Reads("a 100x10"),
         ),
         (rows("env,agent,score pong,a,1 ,b,2 qbert,a,900 ,b,800"), Refuses("name the task")),
         (rows("seed,map_size,oak,elm 1,90,5,4 2,190,7,4"), Asks("--ignore map_size", "oak 2x6")),
