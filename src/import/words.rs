@@ -148,6 +148,11 @@ pub fn fault(word: &str) -> Option<Cause> {
     FAULTS.into_iter().find(fits).map(|(cause, ..)| cause).filter(|_| !key.starts_with("no"))
 }
 
+/// Whether a word says that a limit on moves stopped a game.
+pub fn is_cap(word: &str) -> bool {
+    is_among(&key(word), "cap capped truncated cutoff maxmoves maxsteps movelimit steplimit")
+}
+
 /// Whether a status says that nothing went wrong.
 pub fn is_fine(word: &str) -> bool {
     const FINE: &str = "ok done success successful succeeded finished complete completed normal ac \

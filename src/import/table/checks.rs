@@ -315,6 +315,10 @@ impl<'a> SampleCheck<'a> {
         let is_flag =
             !sample.is_numeric(at) || sample.numbers(at).iter().all(|n| [0.0, 1.0].contains(n));
         let is_flag = is_flag || columns.is(at, "exitcode returncode");
+        if is_flag && columns.is_long() && sample.rows().any(|row| reader.is_capped(row, at)) {
+            let doubt = "seems to say that games were cut short, which lowers their cost";
+            return Some(self.ask(at, doubt, Status, "they were"));
+        }
         (is_flag && sample.varies(at) && !columns.is_given(Status)).then_some(())?;
         let is_few = sample.distinct(&[at]) <= 20;
         let has_failed = |row: &&TableRow| match (row.cell(at), reader.fault(row, at)) {

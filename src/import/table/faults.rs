@@ -4,7 +4,7 @@ use super::outcome::Winner;
 use super::{RowReader, TableRow};
 use crate::import::words::{self, shown};
 use crate::import::{Asked, Role, question};
-use crate::model::{Cause, End};
+use crate::model::{Cause, End, Measure};
 
 impl RowReader {
     /// The fault that a cell names, with the help of its heading: `TIMEOUT`, or `true` under
@@ -12,7 +12,7 @@ impl RowReader {
     pub fn fault(&self, row: &TableRow, column: usize) -> Asked<Option<Cause>> {
         let (columns, cell) = (&self.columns, row.cell(column));
         let yes = words::truth(cell).or(words::number(cell).map(|count| count != 0.0));
-        if yes.is_none() && words::is_fine(cell) {
+        if yes.is_none() && words::is_fine(cell) || self.is_capped(row, column) {
             return Ok(None);
         }
         match (yes, words::fault(&columns.keys[column])) {
@@ -28,6 +28,14 @@ impl RowReader {
                 question.or([columns.ignore(column)])
             }),
         }
+    }
+
+    /// Whether a cell says that a limit stopped the game, so that its cost is short of the true one.
+    pub fn is_capped(&self, row: &TableRow, column: usize) -> bool {
+        let cell = row.cell(column);
+        self.measure == Measure::Cost
+            && (words::is_cap(cell)
+                || words::is_cap(&self.columns.keys[column]) && words::is_yes(cell))
     }
 
     /// The fault in a status or a result that names no seat, which is the loser's.

@@ -148,7 +148,9 @@ impl RowReader {
         } else if is_missing {
             (fault, game.remark) = (Some(Cause::Crash), Some(SkipReason::NoScore));
         }
-        let end = fault.map_or(self.own_end(row, &mut [])?, End::Forfeit);
+        let is_capped = columns.one(Status).is_some_and(|status| self.is_capped(row, status));
+        let end = if is_capped { End::Cap } else { self.own_end(row, &mut [])? };
+        let end = fault.map_or(end, End::Forfeit);
         Ok(Some(RowGame { result: Some(GameResult::stated([0], score, end)), ..game }))
     }
 

@@ -121,6 +121,22 @@ fn tasks_are_never_pooled_in_silence() {
 }
 
 #[test]
+fn costs_that_were_cut_short_never_pass_a_check() {
+    let check = "check --results f.csv --candidate new --baseline old --lower-is-better";
+    for (heading, whole, cut) in [("end", "over", "cap"), ("truncated", "False", "True")] {
+        let rows = (0..60).map(|seed| {
+            let (cost, end) = [(205, whole), (10, cut)][seed % 2];
+            format!("new,{seed},{cost},{end}\nold,{seed},200,{whole}\n")
+        });
+        let file = format!("agent,seed,score,{heading}\n{}", rows.collect::<String>());
+        let flag = format!("--column status={heading}");
+        run(check, &file).exits(2).says(&flag);
+        let told = run(&format!("{check} {flag}"), &file);
+        assert!(!matches!(told.code, Some(0 | 2)), "{}", told.stderr);
+    }
+}
+
+#[test]
 fn a_small_file_of_too_many_games_is_refused_at_its_first_row() {
     let totals = "first,second,wins,losses\nnew,old,1500000,1500000\n";
     run("check --results f.csv --candidate new --baseline old", totals).exits(2).says("2,000,000");
