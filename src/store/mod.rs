@@ -41,6 +41,6 @@ pub use self::sidecar::Sidecar;
 pub use self::stored::StoredRun;
 pub use self::tally::Tally;
 pub use self::tuning::{SampleGame, TunedValue, TuningLog};
-pub use self::workers::{FILE as WORKERS, GameWorkers};
+pub use self::workers::{FILE as WORKERS, GameWorkers, warnings_of as worker_warnings};
 pub use self::workspace::{JobKind, Reuse, Workspace, cant_resume};
 pub use self::writer::{Origin, Writer};

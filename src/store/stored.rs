@@ -7,6 +7,7 @@ use super::layout::Layout;
 use super::results::{self, ResultsReader};
 use super::{Manifest, Tally, timings, workers};
 use crate::base::error::Result;
+use crate::base::notice::{Effect, Notice};
 use crate::model::schedule::{GameSet, Schedule};
 use crate::model::{Effort, GameResult, Roster, Scoring};
 
@@ -22,18 +23,29 @@ pub struct StoredRun {
 
 impl StoredRun {
     pub fn open(path: &Path) -> Result<Self> {
-        Self::with(path, Manifest::read(path)?)
+        let mut run = Self::with(path, Manifest::read(path)?)?;
+        // A job compares its workers as it ends, and one that was killed never did.
+        if !run.manifest.complete {
+            run.manifest.add_warnings(&workers::warnings_of(&[&run])?);
+        }
+        Ok(run)
     }
 
     /// The run folder, if a path is its `results.csv` and that file alone doesn't say how its
-    /// scores count.
+    /// scores count, or that they can't pass a check.
     pub fn in_place_of(path: &Path) -> &Path {
         let folder = path.parent().filter(|_| path.ends_with(results::FILE));
         let folder = folder.map(|it| if it.as_os_str().is_empty() { Path::new(".") } else { it });
         let has_rules = |Manifest { config, .. }: Manifest| {
             config.scoring() != Scoring::default() || config.cross_play || config.rank_by.is_some()
         };
-        folder.filter(|folder| Manifest::read(folder).is_ok_and(has_rules)).unwrap_or(path)
+        let has_doubts = |run: Self| {
+            Notice::stored(&run.manifest.warnings).iter().any(|it| it.effect() > Effect::Remark)
+        };
+        let says_more = |folder: &&Path| {
+            Manifest::read(folder).is_ok_and(has_rules) || Self::open(folder).is_ok_and(has_doubts)
+        };
+        folder.filter(says_more).unwrap_or(path)
     }
 
     /// The folder's games as games of `manifest`, which may describe a run that has grown.

@@ -1,5 +1,6 @@
 //! What each worker has played. The totals in `workers.csv` add up across resumes and shards.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -12,6 +13,7 @@ use super::{Sidecar, StoredRun};
 use crate::base::error::Result;
 use crate::base::spreadsheet::to_cell;
 use crate::model::WorkerTotals;
+use crate::model::schedule::GameSet;
 use crate::play::remote::WorkerAudit;
 
 pub const FILE: &str = "workers.csv";
@@ -47,13 +49,35 @@ impl StoredRun {
 
     /// An audit that has seen all the games, if the run had workers.
     pub fn audit_workers(&self) -> Result<WorkerAudit> {
-        let mut audit = WorkerAudit::new(&self.manifest.config);
-        if self.manifest.has_workers {
-            let workers = self.game_workers()?;
-            self.rows(|game| audit.see(workers.of(game.id), game))?;
-        }
-        Ok(audit)
+        audit(&[self])
     }
+}
+
+/// The warning of an odd worker, by its code, if these parts of one tournament show one.
+pub fn warnings_of(parts: &[&StoredRun]) -> Result<BTreeMap<String, String>> {
+    let notice = audit(parts)?.odd_worker();
+    Ok(notice.iter().map(|notice| (notice.code().into(), notice.to_string())).collect())
+}
+
+fn audit(parts: &[&StoredRun]) -> Result<WorkerAudit> {
+    let config = &parts[0].manifest.config;
+    let mut audit = WorkerAudit::new(config);
+    if !parts.iter().any(|run| run.manifest.has_workers) {
+        return Ok(audit);
+    }
+    let workers: Vec<_> = parts.iter().map(|run| run.game_workers()).collect::<Result<_>>()?;
+    let (mut seen, mut of_inputs) = (GameSet::default(), Vec::new());
+    for (run, workers) in parts.iter().zip(&workers) {
+        run.rows(|game| match seen.insert(game.id) {
+            true if config.input.is_some() => of_inputs.push((workers.of(game.id), game.clone())),
+            true => audit.see(workers.of(game.id), game),
+            false => {}
+        })?;
+    }
+    // An input is compared with the one before it, which another shard may have played.
+    of_inputs.sort_by_key(|(_, game)| (game.deal, game.id));
+    of_inputs.iter().for_each(|(worker, game)| audit.see(*worker, game));
+    Ok(audit)
 }
 
 pub fn add(folder: &Path, totals: &mut WorkerTotals) -> Result<()> {

@@ -12,6 +12,7 @@ use super::sidecar::SidecarWriter;
 use super::tally::{add_columns, in_columns};
 use super::{Folder, Manifest, Sidecar, StoredRun, Tally, folder, own_files, timings, workers};
 use crate::base::error::Result;
+use crate::base::notice::GameNotice;
 use crate::model::schedule::GameSet;
 use crate::model::{Effort, GameResult};
 use crate::play::Played;
@@ -65,6 +66,10 @@ impl Writer {
         manifest.keeps_scores &= origin.runs.iter().all(|run| run.manifest.keeps_scores);
         manifest.has_workers |= origin.runs.iter().any(|run| run.manifest.has_workers);
         origin.runs.iter().for_each(|run| manifest.add_warnings(&run.manifest.warnings));
+        if !origin.redo.is_empty() {
+            // The games that are left are compared again at the end.
+            manifest.warnings.remove(GameNotice::ODD_WORKER);
+        }
         folder.claim(own_files::of_run(&manifest))?;
         if !Manifest::exists(path) {
             manifest.write(path)?;
@@ -205,10 +210,8 @@ impl Writer {
         // As rounded in the file, so that a later report is the same.
         tally.effort = run.effort()?;
         tally.counts = run.counts()?;
-        if let Some(notice) = run.audit_workers()?.odd_worker() {
-            tally.warnings.entry(notice.code().into()).or_insert(notice.to_string());
-            run.manifest.add_warnings(&tally.warnings);
-        }
+        run.manifest.add_warnings(&workers::warnings_of(&[&run])?);
+        tally.warnings.extend(run.manifest.warnings.clone());
         run.manifest.complete = tally.games == run.schedule.games_in(run.manifest.shard);
         let summary = summarise(&run, tally);
         if !results.file.is_in_place() {

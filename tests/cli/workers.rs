@@ -12,6 +12,7 @@ use crate::referee::{DUEL, run};
 use crate::support::{Scratch, TOPSEED};
 
 const TWO: &str = "--worker 'env BOX=a' --worker 'env BOX=b' --threads 2";
+const NEW_AND_OLD: &str = "--agent new=exec:new --agent old=exec:old --formats none";
 const QUICK: &str =
     "run --game connect4 --agent a=random --agent b=mcts:simulations=8 --formats none";
 
@@ -306,6 +307,46 @@ fn shards_of_unlike_workers_are_compared_when_they_are_merged() {
     }
     scratch.topseed("merge a b --out whole").exits(0);
     assert!(scratch.read("whole/summary.json").contains("odd-worker"));
+    scratch.topseed("report a b --formats none --json").exits(0).prints("odd-worker");
+}
+
+#[test]
+fn shards_of_sorted_inputs_pass_only_if_their_workers_agree() {
+    for (second, code) in [("b", 3), ("c", 0)] {
+        let scratch = Scratch::new();
+        (0..120).for_each(|deal| scratch.write(&format!("{deal}.in"), format!("{deal}\n")));
+        let gain = "case $1$BOX in newb) gain=15 ;; *) gain=10 ;; esac";
+        scratch.write("referee", format!("read size; {gain}; echo $(((100 + size) * gain))"));
+        let run =
+            format!("run --referee 'sh referee {{agent}}' --input '{{deal}}.in' {NEW_AND_OLD}");
+        for (shard, name) in [(1, "a"), (2, second)] {
+            let flags = format!("--shard {shard}/2 --out {name} --worker 'env BOX={name}'");
+            scratch.topseed(&format!("{run} {flags}")).exits(0);
+        }
+        scratch.topseed(&format!("merge a {second} --out whole")).exits(0);
+        scratch.topseed("check --results whole --candidate new --baseline old").exits(code);
+    }
+}
+
+#[test]
+fn an_odd_worker_shows_in_the_results_file_and_after_a_kill_until_its_games_are_redone() {
+    let scratch = Scratch::new();
+    let stall = "echo >> n$BOX; [ -z \"$BOX\" ] || [ $(wc -l < nb) -lt 80 ] || sleep 100";
+    // Games that never repeat, so that playing a stored one again shows nothing.
+    let score = "case $1$BOX in newb) gain=8000 ;; esac; echo $((1000 + $$ % 97 + gain))";
+    scratch.write("referee", format!("{stall}; {score}"));
+    let run = format!("run --referee 'sh referee {{agent}} {{deal}}' {NEW_AND_OLD} --out out");
+    scratch.topseed(&format!("{run} --games 30")).exits(0);
+    let running = scratch.start(&format!("{run} --games 90 --resume --worker 'env BOX=b'"));
+    wait_until("it stalls", || scratch.count("out/results.csv", "\n") > 120);
+    drop(running);
+    for path in ["out", "out/results.csv"] {
+        let check = format!("check --results {path} --candidate new --baseline old --json");
+        scratch.topseed(&check).exits(3).prints("odd-worker");
+    }
+    scratch.topseed("report out --formats none --json").exits(0).prints("odd-worker");
+    scratch.topseed(&format!("{run} --games 90 --resume --redo new")).exits(0);
+    assert!(!scratch.read("out/run.json").contains("odd-worker"));
 }
 
 /// topseed with a mock `srun` first on its path. Only the first task starts, and the rest wait.

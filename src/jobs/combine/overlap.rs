@@ -12,7 +12,7 @@ use crate::base::paths::from_here;
 use crate::config::Entrant;
 use crate::model::schedule::GameSet;
 use crate::model::{BySeat, GameResult};
-use crate::store::{StoredRun, merge};
+use crate::store::{StoredRun, merge, worker_warnings};
 
 /// A run folder among others.
 pub struct CombinedRun {
@@ -44,7 +44,13 @@ impl FolderOverlap {
             let shares_deals = sources.iter().filter(|&&other| other == source).count() > 1;
             parts.push(CombinedRun { run, names, first_deal: first_deals[&source], shares_deals });
         }
-        self.count_missing(&parts)?;
+        let tournaments = tournaments(&parts);
+        self.count_missing(&tournaments)?;
+        let mut warnings = BTreeMap::new();
+        for shards in tournaments.iter().filter(|runs| runs.len() > 1) {
+            warnings.extend(worker_warnings(shards)?);
+        }
+        parts.iter_mut().for_each(|part| part.run.manifest.add_warnings(&warnings));
         Ok(parts)
     }
 
@@ -80,15 +86,9 @@ impl FolderOverlap {
     }
 
     /// Folders of one tournament, such as its shards, make up for each other's gaps.
-    fn count_missing(&mut self, parts: &[CombinedRun]) -> Result<()> {
-        let mut tournaments = BTreeMap::<_, Vec<&StoredRun>>::new();
-        for CombinedRun { run, names, .. } in parts {
-            let config = &run.manifest.config;
-            let key = (config.seed, names, &config.gauntlet, run.schedule.games());
-            tournaments.entry(key).or_default().push(run);
-        }
+    fn count_missing(&mut self, tournaments: &[Vec<&StoredRun>]) -> Result<()> {
         let mut gaps = Vec::new();
-        for runs in tournaments.values() {
+        for runs in tournaments {
             let mut done = GameSet::default();
             let mut games = 0;
             for run in runs {
@@ -106,6 +106,17 @@ impl FolderOverlap {
         }
         Ok(())
     }
+}
+
+/// The folders, grouped by the tournament that they are parts of.
+fn tournaments(parts: &[CombinedRun]) -> Vec<Vec<&StoredRun>> {
+    let mut tournaments = BTreeMap::<_, Vec<&StoredRun>>::new();
+    for CombinedRun { run, names, .. } in parts {
+        let config = &run.manifest.config;
+        let key = (config.seed, names, &config.gauntlet, run.schedule.games());
+        tournaments.entry(key).or_default().push(run);
+    }
+    tournaments.into_values().collect()
 }
 
 /// As much of a run's path as fits into a name.
