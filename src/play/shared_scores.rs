@@ -15,6 +15,8 @@ use crate::model::{End, GameResult};
 const EVIDENCE: [(u32, u32); 2] = [(12, 3), (40, 1)];
 /// After so many games with one score, they are draws.
 const MOST_GAMES: u32 = 2_000;
+/// Games of other teams can't be resumed.
+const OVERWRITE: &str = " (with --overwrite, if you gave --out)";
 
 pub struct SharedScores {
     /// Most games show at once that no seats are alike, and then cost only this look.
@@ -58,7 +60,7 @@ impl SharedScores {
                 // Teams that tie are no sign of other teams.
                 Some(_) if teams.count() == 1 => return Ok(()),
                 Some(given) => bail!(
-                    "`teams` is {given}, but the seats that always score alike are {teams}; use --teams {teams}"
+                    "`teams` is {given}, but the seats that always score alike are {teams}; use --teams {teams} and start again{OVERWRITE}"
                 ),
                 None => {}
             }
@@ -67,7 +69,7 @@ impl SharedScores {
             bail!(
                 "some seats scored alike in all of {} games while their scores varied, so they seem to play \
                  together, and their agents can't be compared; say which are `teams`, with --teams {teams}, \
-                 or if each plays for itself, with --teams {apart}",
+                 or if each plays for itself, with --teams {apart}, and start again{OVERWRITE}",
                 seen.games
             );
         }

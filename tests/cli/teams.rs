@@ -94,6 +94,29 @@ fn seats_that_always_score_alike_stop_a_check_until_their_team_is_named() {
 }
 
 #[test]
+fn no_tolerance_passes_partners_before_they_stop_the_check() {
+    let scratch = Scratch::new();
+    let game = co_operative(&scratch);
+    let check = format!("check {game} --candidate {WEAK} --baseline {STRONG} --tolerance 400");
+    scratch.topseed(&check).exits(2).says("--teams 0,1,");
+    let short = scratch.topseed(&format!("{check} --max-games 10 --out out"));
+    short.exits(3).prints("seem to play together");
+    let stored = "check --results out --candidate weak --baseline strong --tolerance 400";
+    scratch.topseed(stored).exits(3).prints("seem to play together");
+    scratch.topseed(&format!("{check} --teams 0/1")).exits(0);
+}
+
+#[test]
+fn the_advice_of_a_run_that_undeclared_teams_stop_works() {
+    let scratch = Scratch::new();
+    let agents = format!("--agent {WEAK} --agent {STRONG} --games 20 --formats none --out out");
+    let run = format!("run {} {agents}", co_operative(&scratch));
+    let stopped = scratch.topseed(&run).exits(2).says("--teams 0,1,").says("--overwrite");
+    assert!(!stopped.stderr.contains("--resume"), "{}", stopped.stderr);
+    scratch.topseed(&format!("{run} --teams 0,1 --overwrite")).exits(0);
+}
+
+#[test]
 fn cross_play_ranks_by_self_play_and_gives_every_pair() {
     let scratch = Scratch::new();
     let run = format!(

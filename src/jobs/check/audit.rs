@@ -2,6 +2,7 @@
 //! they were played or imported.
 
 use super::judges::CANDIDATE;
+use super::partners::Partners;
 use crate::base::error::Result;
 use crate::base::notice::{CheckNotice, ForfeitPrice, RankingNotice};
 use crate::config::Config;
@@ -20,6 +21,7 @@ pub struct Audit {
     pub first_failure: Option<String>,
     /// Whether every agent is on trial, and not only the first.
     pub judges_all: bool,
+    pub partners: Partners,
     /// The candidate's and the baseline's.
     names: [String; 2],
     objective: Objective,
@@ -39,6 +41,7 @@ impl Audit {
             failed: 0,
             first_failure: None,
             judges_all: false,
+            partners: if config.teams.is_some() { Partners::none() } else { Partners::default() },
             names,
             objective,
             openings: config.openings,
@@ -57,6 +60,7 @@ impl Audit {
         if let Some(culprit) = game.faults().map(|(agent, _)| agent).min() {
             self.forfeits[usize::from(!self.is_on_trial(culprit))] += 1;
         }
+        self.partners.see(game);
         self.see_score(game, game.seats[0].agent);
     }
 
@@ -125,6 +129,9 @@ impl Audit {
                 true => CheckNotice::MostlyCapped { capped: self.capped, games },
                 false => CheckNotice::Capped { games: self.capped },
             });
+        }
+        if self.partners.are_suspected() && !are_unchanged {
+            notices.push(CheckNotice::SharedScores);
         }
         if 2 * self.all_opening > games {
             notices.push(CheckNotice::AllOpening { ended: self.all_opening, games });

@@ -121,8 +121,12 @@ fn play_tasks(
 ) -> Result<EndedRun> {
     let path = workspace.root().path().to_owned();
     let resume = command_line(publish::resume_command(&path));
-    let saved = |error| {
-        Error::new(format!("{error}\nFinished games are saved. To play the rest: {resume}"))
+    let saved = |error: Error| match error.to_string().contains("--overwrite") {
+        // Its own advice is to start again.
+        true => error,
+        false => {
+            Error::new(format!("{error}\nFinished games are saved. To play the rest: {resume}"))
+        }
     };
     let count = tasks.len();
     let mut ended = Vec::new();

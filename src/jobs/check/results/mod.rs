@@ -7,7 +7,7 @@ use std::path::Path;
 
 use self::samples::GameClusters;
 use self::source::{ResultsSource, SharedTasks, tallied};
-use super::judges::{BASELINE, CANDIDATE, ComparedDeal, Comparison, Shortlist, offer_games};
+use super::judges::{CANDIDATE, ComparedDeal, Comparison, Shortlist, offer_games};
 use super::saving::{self, CheckFolders};
 use super::{CheckRequest, Finding, SaveOptions, Verdict};
 use crate::base::error::{Result, bail};
@@ -21,8 +21,6 @@ use crate::store::Reuse;
 
 /// A match that is stopped leaves a few games unfinished: one in so many is no cause for doubt.
 const GAMES_FOR_AN_UNFINISHED: u64 = 50;
-/// Fewer games may all be level by chance.
-const GAMES_OF_PARTNERS: usize = 12;
 /// Seats that cost less of the evidence than this are as good as even.
 const NEARLY_EVEN: f64 = 0.99;
 
@@ -83,7 +81,6 @@ impl CheckRequest {
         let mut conclusion = comparison.conclude();
         let is_confounded = seats == Some(CheckNotice::SeatsConfounded);
         conclusion.add(seats);
-        conclusion.add(are_partners(source).then_some(CheckNotice::SharedScores));
         conclusion.add(self.against_the_field(source, &comparison));
         conclusion.add(gaps(source, &samples, &comparison));
         conclusion
@@ -237,22 +234,6 @@ impl CheckRequest {
         let worth = (share * games as f64).round() as u64;
         (share < NEARLY_EVEN).then_some(CheckNotice::UnevenSeats { games, worth })
     }
-}
-
-/// Whether the two sat together in seats that always share a score, which varies.
-fn are_partners(source: &ResultsSource) -> bool {
-    let finished = Vec::from_iter(source.rows.iter().filter(|game| !game.is_forfeit()));
-    let seats = finished.iter().map(|game| game.seats.len()).min().unwrap_or(0);
-    let mut pairs = (0..seats).flat_map(|one| (0..seats).map(move |other| [one, other]));
-    !source.has_teams
-        && finished.len() >= GAMES_OF_PARTNERS
-        && pairs.any(|pair @ [one, other]| {
-            let mut games = finished.iter();
-            games.clone().all(|game| game.score(one) == game.score(other))
-                && games.clone().any(|game| game.score(one) != finished[0].score(one))
-                && games
-                    .any(|game| pair.map(|seat| game.seats[seat].agent) == [CANDIDATE, BASELINE])
-        })
 }
 
 /// Says which games were merged or left out. Those that are missing may be the very ones on which

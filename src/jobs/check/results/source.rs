@@ -52,8 +52,6 @@ pub struct ResultsSource {
     pub audit: Audit,
     /// Whether each deal is a training run.
     pub has_runs: bool,
-    /// Whether a run says which seats play together, so that nothing need be guessed.
-    pub has_teams: bool,
     /// Those that a run folder keeps of its games.
     pub notices: Vec<Notice>,
     /// By deal, its input file or its name.
@@ -243,7 +241,6 @@ impl ResultsSource {
             prices,
             audit,
             has_runs: false,
-            has_teams: config.teams.is_some(),
             notices: Vec::new(),
             unscored: 0,
             inputs: BTreeMap::new(),
