@@ -108,9 +108,17 @@ impl RunArgs {
         if let Some(file) = history_file.filter(|_| ended.is_complete && shard.is_none()) {
             let is_sound = |run: &Manifest| !run.warnings.contains_key(GameNotice::ODD_WORKER);
             let entries = ended.tasks.iter().filter(|(run, _)| is_sound(&run.manifest));
-            let entries =
-                entries.map(|(run, report)| history::of_run(&run.manifest, report.summary()));
+            let entries = entries.map(|(run, report)| history::of_run(&run.manifest, report));
             file.append(entries.flatten().collect())?;
+            for (_, report) in &ended.tasks {
+                let standings = report.summary().standings.iter();
+                for own in standings.filter(|own| history::rests_on_guesses(report, own)) {
+                    output::note(format!(
+                        "The history has no point for {}, since the true scores of its forfeits are unknown.",
+                        own.agent
+                    ));
+                }
+            }
         }
         Ok(sign_off(
             &ended,

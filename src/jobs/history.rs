@@ -3,12 +3,13 @@
 
 use siphasher::sip::SipHasher13;
 
+use super::check::GAMES_FOR_A_GUESS;
 use crate::base::format::clip;
 use crate::base::paths::publishable;
 use crate::base::shell::command_line;
 use crate::config::{AgentSpec, Config, Entrant, masked};
-use crate::report::Summary;
-use crate::stats::Bound;
+use crate::report::Report;
+use crate::stats::{Bound, Standing};
 use crate::store::Manifest;
 use crate::store::history::{HistoryEntry, Quantity};
 
@@ -23,9 +24,15 @@ pub fn game_name(config: &Config) -> String {
     config.task_name().or(command.map(of_command)).unwrap_or_default()
 }
 
-/// An entry for each agent that has an estimate.
-pub fn of_run(manifest: &Manifest, summary: &Summary) -> Vec<HistoryEntry> {
-    let config = &manifest.config;
+/// Whether over a tenth of an agent's solo games are forfeits that count as the run's worst score. If
+/// it failed on the hardest deals, its mean would look better than that of a version that finished them.
+pub fn rests_on_guesses(report: &Report, standing: &Standing) -> bool {
+    report.prices().are_solo_guesses() && standing.faults > standing.games / GAMES_FOR_A_GUESS
+}
+
+/// An entry for each agent that has a sound estimate.
+pub fn of_run(manifest: &Manifest, report: &Report) -> Vec<HistoryEntry> {
+    let (config, summary) = (&manifest.config, report.summary());
     let measure = match (summary.is_rated(), summary.objective().is_by_cost()) {
         (true, _) => Quantity::Elo,
         (false, false) => Quantity::Score,
@@ -36,7 +43,7 @@ pub fn of_run(manifest: &Manifest, summary: &Summary) -> Vec<HistoryEntry> {
         let standing = standing.by_wins.as_deref().unwrap_or(standing);
         let agent = &config.agents[config.agent_index(&standing.agent)?];
         let others = config.agents.iter().filter(|other| has_opponents && other.name != agent.name);
-        let estimate = standing.strength()?;
+        let estimate = standing.strength().filter(|_| !rests_on_guesses(report, standing))?;
         let bound = |side| (standing.bound == Some(side)).then_some(estimate);
         let entry = matchup(manifest, agent, others);
         Some(HistoryEntry {

@@ -137,6 +137,11 @@ impl Prices {
         self.objective.is_solo() && self.worst >= 0.0
     }
 
+    /// Whether a forfeit in a solo game counts as the worst score of any game, which is only a guess.
+    pub fn are_solo_guesses(&self) -> bool {
+        self.objective.is_solo() && !self.objective.is_by_share() && !self.keeps_score_so_far()
+    }
+
     /// Whether a game that `max_moves` stopped counts like a forfeit, since playing on could only
     /// have cost more. It doesn't if every game is stopped.
     pub fn caps_hide_losses(&self) -> bool {

@@ -99,6 +99,10 @@ impl Report {
         &self.summary
     }
 
+    pub(crate) fn prices(&self) -> &Prices {
+        &self.prices
+    }
+
     pub fn with_slices(mut self, slices: Vec<SubsetRanking>) -> Self {
         self.summary.slices = slices;
         self

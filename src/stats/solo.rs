@@ -42,7 +42,7 @@ pub fn rank_solo(
     let mut repeats = repeats(&standings, &samples);
     let games = standings.iter().map(|standing| standing.games).sum();
     let capped = standings.iter().map(|standing| standing.capped).sum();
-    let guesses_prices = !objective.is_by_share() && !prices.keeps_score_so_far();
+    let guesses_prices = prices.are_solo_guesses();
     let adjustment = uneven_deals::adjust(&samples);
     let (ranking, order) =
         Means { objective, luck, scale, samples, forfeits, guesses_prices, adjustment }

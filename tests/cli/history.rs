@@ -28,6 +28,22 @@ fn lengths(summary: &Value) -> [usize; 3] {
     ["series", "drops", "drifts"].map(|key| summary[key].as_array().unwrap().len())
 }
 
+#[cfg(unix)]
+#[test]
+fn failing_on_the_costly_deals_is_no_improvement() {
+    for (sign, flag) in [("", "--lower-is-better"), ("-", "")] {
+        let scratch = Scratch::new();
+        let cost = "case $1$(($2 % 2)) in fails0) cost=0 ;; *0) cost=1000 ;; *) cost=$((100 + $2)) ;; esac";
+        scratch.write("referee", format!("{cost}; echo $(({sign}cost))"));
+        let run = format!("run --referee 'sh referee {{agent}} {{deal}}' {flag} --failure-score 0");
+        let run = format!("{run} --games 20 --formats none --history h.csv");
+        scratch.topseed(&format!("{run} --agent dev=exec:solves --label v1")).exits(0);
+        let failing = scratch.topseed(&format!("{run} --agent dev=exec:fails --label v2"));
+        failing.exits(0).says("no point for dev");
+        assert_eq!(scratch.rows("h.csv").len(), 1);
+    }
+}
+
 #[test]
 fn a_drop_and_a_drift_are_found_and_a_flat_history_has_neither() {
     assert_eq!(lengths(&report(&lines((0..20).map(|commit| commit % 3 * 8)))), [1, 0, 0]);
