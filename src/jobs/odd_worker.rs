@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::interrupt;
 use crate::base::notice::GameNotice;
 use crate::model::schedule::OneRound;
-use crate::play::driver::{self, DriverSettings};
+use crate::play::driver::{self, DriverSettings, Sink};
 use crate::play::remote::WorkerAudit;
 use crate::stats::workers::further_rounds;
 
@@ -24,19 +24,30 @@ impl Setup {
         threads: Option<usize>,
     ) -> Result<Option<GameNotice>> {
         let settings = DriverSettings { trial_games: 0, ..self.settings(threads) };
+        let at_work = || self.remote.as_ref().map(|remote| remote.at_work()).unwrap_or_default();
+        let play = |deals: &[u64], sink: &mut dyn Sink| {
+            self.remote.iter().for_each(|remote| remote.free_deals());
+            let games =
+                Vec::from_iter(deals.iter().flat_map(|&deal| self.schedule.fixtures_of(deal)));
+            driver::run(&mut OneRound::of(games.into_iter()), &self.arena, &mut [sink], settings)
+        };
         let mut first = deals;
         for size in further_rounds(deals) {
-            let at_work = self.remote.as_ref().map(|remote| remote.at_work()).unwrap_or_default();
-            if interrupt::requested() || !audit.is_in_doubt(deals, &at_work) {
+            if interrupt::requested() || !audit.is_in_doubt(deals, &at_work()) {
                 break;
             }
-            self.remote.iter().for_each(|remote| remote.free_deals());
-            let round = self.further_deals(first, size).into_iter();
-            let games = Vec::from_iter(round.flat_map(|deal| self.schedule.fixtures_of(deal)));
-            driver::run(&mut OneRound::of(games.into_iter()), &self.arena, &mut [audit], settings)?;
+            play(&self.further_deals(first, size), audit)?;
             first += size;
         }
-        Ok(audit.odd_worker())
+        match (audit.odd_worker(), audit.handover(&at_work())) {
+            (None, Some(mut handover)) => {
+                for _ in (0..handover.rounds).take_while(|_| !interrupt::requested()) {
+                    play(&handover.deals.clone(), &mut handover)?;
+                }
+                Ok(handover.audit.odd_worker())
+            }
+            (odd_worker, _) => Ok(odd_worker),
+        }
     }
 
     /// Up to so many deals from `first` on. Once the schedule has run out, they are earlier ones,

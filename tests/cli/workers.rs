@@ -296,6 +296,24 @@ fn an_odd_worker_from_before_a_resume_is_compared_with_whoever_plays_on() {
 }
 
 #[test]
+fn the_inputs_of_a_worker_that_has_left_are_played_again_before_a_pass() {
+    for (odd_gain, usual_gain, code) in [(150, 93, 3), (150, 150, 0)] {
+        let scratch = Scratch::new();
+        (0..200).for_each(|deal| scratch.write(&format!("{deal}.in"), format!("{deal}\n")));
+        let gain =
+            format!("case $1$BOX in newb) gain={odd_gain} ;; new*) gain={usual_gain} ;; esac");
+        let score = "echo $(((200 + size) * gain + $$ % 97))";
+        scratch.write("referee", format!("read size; gain=100; {gain}; {score}"));
+        let check = "check --referee 'sh referee {agent}' --input '{deal}.in' --out c --json";
+        let check = format!("{check} --candidate new=exec:new --baseline old=exec:old");
+        scratch.topseed(&format!("{check} --max-games 56 --worker 'env BOX=b'")).exits(3);
+        let verdict =
+            scratch.topseed(&format!("{check} --resume --worker 'env BOX=a'")).exits(code);
+        assert_eq!(verdict.stdout.contains("odd-worker"), code == 3);
+    }
+}
+
+#[test]
 fn shards_of_unlike_workers_are_compared_when_they_are_merged() {
     let scratch = Scratch::new();
     scratch.write("referee", "case $BOX in b) echo 90 ;; *) echo $((10 + $2 % 7)) ;; esac");

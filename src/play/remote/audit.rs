@@ -2,6 +2,8 @@
 //!
 //! It needs only each game and its worker, so stored games count as newly played ones do.
 
+use std::collections::BTreeMap;
+
 use crate::base::error::Result;
 use crate::base::notice::GameNotice;
 use crate::config::Config;
@@ -12,6 +14,10 @@ use crate::stats::workers::{Outlier, WorkerComparison};
 
 /// In a run that had workers, the games that none of them played are compared under this name.
 const THIS_MACHINE: &str = "this machine";
+/// About so many deals are played again for a [`Handover`].
+const HANDOVER_DEALS: usize = 64;
+/// No difference could show in fewer.
+const LEAST_HANDOVER_DEALS: usize = 8;
 
 #[derive(Default)]
 pub struct WorkerAudit {
@@ -22,6 +28,21 @@ pub struct WorkerAudit {
     deal: Vec<GameResult>,
     worker: usize,
     outlier: Option<Outlier>,
+    /// With `input` files, every deal so far and its worker.
+    ordered_deals: Vec<(usize, Vec<GameResult>)>,
+}
+
+/// The sink that compares the first inputs, whose workers have left, with replays by those at work.
+/// A difference between the two groups could otherwise be one between the inputs.
+pub struct Handover {
+    pub audit: WorkerAudit,
+    /// The deals to play again, and how often.
+    pub deals: Vec<u64>,
+    pub rounds: usize,
+    /// The earlier games that the audit has not seen yet, by deal.
+    earlier: BTreeMap<Option<u32>, Vec<GameResult>>,
+    /// Those of the workers that have left, and of those at work.
+    names: [String; 2],
 }
 
 impl WorkerAudit {
@@ -59,7 +80,34 @@ impl WorkerAudit {
         if self.outlier.is_none() {
             self.outlier = self.comparison.see(self.worker, &self.deal);
         }
+        if self.comparison.has_ordered_deals && !self.deal.is_empty() {
+            self.ordered_deals.push((self.worker, self.deal.clone()));
+        }
         self.deal.clear();
+    }
+
+    /// None unless others played the first `input` files, before any worker `at_work` played one.
+    pub fn handover(&mut self, at_work: &[String]) -> Option<Handover> {
+        self.end_deal();
+        let at_work = if at_work.is_empty() { &[THIS_MACHINE.to_owned()] } else { at_work };
+        let has_left = |(worker, _): &&(usize, _)| !at_work.contains(&self.workers[*worker]);
+        let first = Vec::from_iter(self.ordered_deals.iter().take_while(has_left));
+        if first.len() < LEAST_HANDOVER_DEALS {
+            return None;
+        }
+        // Workers are numbered as they first play.
+        let last = first.iter().map(|(worker, _)| *worker).max()?;
+        let sample = first.iter().step_by(first.len().div_ceil(HANDOVER_DEALS));
+        let earlier = BTreeMap::from_iter(sample.map(|(_, games)| (games[0].deal, games.clone())));
+        let mut audit = Self { agents: self.agents.clone(), ..Self::default() };
+        audit.comparison.stored.clone_from(&self.comparison.stored);
+        Some(Handover {
+            audit,
+            deals: earlier.keys().flatten().map(|&deal| deal.into()).collect(),
+            rounds: HANDOVER_DEALS / earlier.len(),
+            earlier,
+            names: [self.workers[..=last].join(", "), at_work.join(", ")],
+        })
     }
 
     /// The first worker that stood out, if one did.
@@ -85,6 +133,22 @@ impl WorkerAudit {
         };
         self.odd_worker().is_none()
             && self.comparison.in_doubt(deals).any(|worker| Some(worker) != only_player)
+    }
+}
+
+impl Sink for Handover {
+    fn take(&mut self, game: &Played) -> Result<()> {
+        let [left, at_work] = &self.names;
+        if game.failure().is_none() {
+            let earlier = self.earlier.remove(&game.result.deal).unwrap_or_default();
+            earlier.iter().for_each(|earlier| self.audit.see(Some(left), earlier));
+            self.audit.see(Some(at_work), &game.result);
+        }
+        Ok(())
+    }
+
+    fn needs_order(&self) -> bool {
+        true
     }
 }
 
