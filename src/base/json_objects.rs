@@ -12,6 +12,7 @@ use std::path::Path;
 use serde_json::{Map, Value};
 
 use crate::base::error::{Error, Result};
+use crate::base::format::{clip, one_line};
 use crate::base::limits::MEGABYTE;
 
 const DEEPEST: usize = 100;
@@ -36,6 +37,28 @@ struct Open {
     line: u64,
     /// The brackets that are open around it.
     depth: usize,
+    /// The keys so far, at any depth.
+    keys: usize,
+}
+
+/// The keys in a value, at any depth.
+fn count_keys(value: &Value) -> usize {
+    match value {
+        Value::Object(fields) => fields.values().map(|own| 1 + count_keys(own)).sum(),
+        Value::Array(items) => items.iter().map(count_keys).sum(),
+        _ => 0,
+    }
+}
+
+/// The first key of an object's `text` that is out of place in what serde `kept` of it.
+fn repeated_key(text: &[u8], kept: &Object) -> String {
+    let texts = [String::from_utf8_lossy(text), Value::from(kept.clone()).to_string().into()];
+    let [all, mut kept] =
+        texts.each_ref().map(|text| text.split("\":").filter_map(|own| own.rsplit('"').next()));
+    { all }
+        .find(|&key| kept.next() != Some(key))
+        .map(|key| one_line(&clip(key, 60)))
+        .unwrap_or_default()
 }
 
 /// Hands `take` each thing that is found, with its line. `is_chosen` takes a list's key.
@@ -50,10 +73,15 @@ pub fn read<E: From<Error>>(
         E::from(Error::new(format!("{}:{line}: {cause}; {fix}", path.display())))
     };
     let parse = |open: &Open| {
-        serde_json::from_slice::<Object>(&open.text).map_err(|error| {
+        let object = serde_json::from_slice::<Object>(&open.text).map_err(|error| {
             let place = format!(" at line {} column {}", error.line(), error.column());
             malformed(open.line + error.line() as u64 - 1, &error.to_string().replace(&place, ""))
-        })
+        })?;
+        if object.len() + object.values().map(count_keys).sum::<usize>() < open.keys {
+            let cause = format!("the key `{}` is repeated", repeated_key(&open.text, &object));
+            return Err(malformed(open.line, &cause));
+        }
+        Ok(object)
     };
     // The innermost last. There are two within a chosen list.
     let mut open: Vec<Open> = Vec::new();
@@ -74,7 +102,7 @@ pub fn read<E: From<Error>>(
                 && byte == b'{'
                 && (open.is_empty() || is_between_items && depth == open[0].depth + 2)
             {
-                open.push(Open { text: Vec::new(), line, depth });
+                open.push(Open { text: Vec::new(), line, depth, keys: 0 });
             }
             let is_item = open.len() > 1;
             let Some(object) = open.last_mut() else {
@@ -114,6 +142,7 @@ pub fn read<E: From<Error>>(
                     return Err(malformed(line, cause));
                 }
                 b'[' | b'{' if is_code => depth += 1,
+                b':' if is_code => object.keys += 1,
                 b']' | b'}' if is_code => {
                     depth -= 1;
                     in_list &= depth > 1;

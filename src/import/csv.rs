@@ -24,7 +24,8 @@ pub fn find_head(
     let lines = Vec::from_iter(start.lines().take(other_format.unwrap_or(PREAMBLE_LINES)));
     let declared = start.trim_start_matches('"').strip_prefix("sep=");
     let declared = declared.and_then(|rest| rest.bytes().next()).filter(u8::is_ascii);
-    let (monitor, mut heads) = (monitor(start), Vec::new());
+    let blank = TableHeader { file: file.clone(), monitor: monitor(start), ..Default::default() };
+    let mut heads = Vec::new();
     for (above, line) in lines.iter().enumerate().filter(|(_, line)| !line.starts_with("#{")) {
         // One column of scores has no separator.
         let is_used = |&byte: &u8| byte == b',' || line.as_bytes().contains(&byte);
@@ -38,12 +39,7 @@ pub fn find_head(
             let is_text = !row.cells().any(is_number);
             let has_role = row.cells().any(|cell| Role::headed(cell).is_some());
             let width = filled + usize::from(has_rows && row.cell(0).is_empty());
-            let head = TableHeader {
-                row,
-                file: file.clone(),
-                monitor: monitor.clone(),
-                ..TableHeader::default()
-            };
+            let head = TableHeader { row, ..blank.clone() };
             let is_table = has_rows && is_text && filled > 2 && other_format.is_none();
             if is_table || Columns::propose(&head, reading).is_complete() {
                 return Some(head);

@@ -86,10 +86,11 @@ impl FileImport<'_> {
     #[inline]
     pub fn add(&mut self, reader: &RowReader, row: &TableRow, game: &mut RowGame) -> Asked<()> {
         let (columns, texts) = (&reader.columns, &mut self.importer.labels);
-        let [task, run] = [Role::Task, Role::Run].map(|role| row.of(&columns[role]));
-        let (task, run, slice) =
-            (texts.label(task), texts.label(run), texts.label(row.of(columns.by.as_slice())));
-        let labels = GameLabels { task, run, step: reader.step(row)?, slice };
+        let labelled = [&columns[Role::Task], &columns[Role::Run], columns.by.as_slice()];
+        let [task, run, slice] = labelled.map(|own| texts.label(row.of(own)));
+        let step =
+            columns.one(Role::Step).map_or(Ok(None), |at| reader.numbers.read(row.cell(at)))?;
+        let labels = GameLabels { task, run, step, slice };
         if game.names.len() > 1 && game.names[1..].iter().all(|name| *name == game.names[0]) {
             self.tally.position += game.times;
             (game.remark, game.times) = (Some(SkipReason::SelfPlay), 0);

@@ -87,10 +87,9 @@ impl Importer {
     }
 
     pub(super) fn read_files(&mut self, roster: &mut Roster, sink: GameSink) -> Asked<()> {
-        let files = self.files.clone();
+        let (files, reading) = (self.files.clone(), self.reading.clone());
         for (file, number) in files.iter().zip(1..) {
             let tally = FileTally::default();
-            let reading = self.reading.clone();
             let import = FileImport { importer: self, file, roster, sink, tally };
             let mut read = table::read(import, |rows| parse(file, &reading, rows));
             if number == files.len() {

@@ -135,13 +135,27 @@ fn add(mut record: Object, line: u64, rows: &mut RowWriter) -> Asked<()> {
         let games = record[key].as_array().into_iter().flatten().filter_map(Value::as_object);
         return { games }.try_for_each(|game| add(with_labels(game.clone(), &shared), line, rows));
     }
-    let length = column_length(&mut record);
+    if let [Some(headings), Some(lines)] =
+        ["columns", "data"].map(|key| record.get(key)?.as_array())
+    {
+        // This is pandas' "split" layout.
+        let headings =
+            || headings.iter().map(|own| own.as_str().map_or(own.to_string(), String::from));
+        if BTreeSet::from_iter(headings()).len() < headings().len() {
+            return Err(question!("two columns have one heading; rename one").on_line(line));
+        }
+        let mut lines = lines.iter().filter_map(Value::as_array);
+        return lines.try_for_each(|own| add(headings().zip(own.clone()).collect(), line, rows));
+    }
+    let (length, is_role) = (column_length(&mut record), |key| Role::headed(key).is_some());
     for at in 0..length.unwrap_or(1) {
         for (key, value) in &record {
             match value.as_array().zip(length) {
                 None => flatten(key, value, rows),
                 Some((items, length)) if items.len() != length => {}
-                Some(_) if Role::headed(singular(key)).is_none() => flatten(key, &value[at], rows),
+                Some(_) if is_role(key) || !is_role(singular(key)) => {
+                    flatten(key, &value[at], rows)
+                }
                 Some(_) => flatten(singular(key), &value[at], rows),
             }
         }
@@ -154,9 +168,7 @@ fn add(mut record: Object, line: u64, rows: &mut RowWriter) -> Asked<()> {
 fn flatten(heading: &str, value: &Value, rows: &mut RowWriter) {
     match value {
         Value::Object(fields) => {
-            fields
-                .iter()
-                .for_each(|(key, value)| flatten(&format!("{heading}.{key}"), value, rows));
+            fields.iter().for_each(|(key, own)| flatten(&format!("{heading}.{key}"), own, rows));
         }
         Value::Array(items) => {
             for (value, number) in items.iter().filter(|_| items.len() <= SEATS).zip(1..) {

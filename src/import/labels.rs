@@ -24,12 +24,9 @@ pub struct LabelTexts {
 impl LabelTexts {
     #[inline]
     pub fn label(&mut self, text: &str) -> LabelId {
-        if text.is_empty() { LabelId::default() } else { self.enter(text) }
-    }
-
-    #[inline(never)]
-    fn enter(&mut self, text: &str) -> LabelId {
-        if let Some(&label) = self.labels.get(text) {
+        if text.is_empty() {
+            return LabelId::default();
+        } else if let Some(&label) = self.labels.get(text) {
             return label;
         }
         self.texts.push(text.to_owned());

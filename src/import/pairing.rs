@@ -51,16 +51,8 @@ impl UnpairedGame {
         let swapped = (first, names[0]) > (second, names[1]);
         let players = if swapped { [second, first] } else { [first, second] };
         let partner = Cell::new(Err(SkipReason::NoPartner));
-        Self {
-            result,
-            labels,
-            line: row.line,
-            place: 0,
-            players,
-            swapped,
-            clues: row.clues,
-            partner,
-        }
+        let TableRow { line, clues, .. } = *row;
+        Self { result, labels, line, place: 0, players, swapped, clues, partner }
     }
 }
 

@@ -89,14 +89,8 @@ impl SeenGames {
             let [own, other] =
                 [low, 1 - low].map(|at| result.seats[at].score.to_bits().swap_bytes());
             let starter = reader.columns.one(Role::Starter).map_or(0, |_| low);
-            let key = FxBuildHasher.hash_one((
-                agents,
-                own,
-                other,
-                game.times,
-                starter,
-                row.group(shared),
-            ));
+            let game_but_seats = (agents, own, other, game.times, starter, row.group(shared));
+            let key = FxBuildHasher.hash_one(game_but_seats);
             let side = low ^ usize::from(game.is_swapped);
             self.order[side].push((FxBuildHasher.hash_one(agents) as u16, key as u8));
             if key.leading_zeros() >= self.zeros {
@@ -171,8 +165,8 @@ impl SeenGames {
             && is_mirrored
             && (is_odd && !is_paired || is_sided || has_totals)
         {
-            let names = Vec::from_iter(columns[Role::Agent].iter().map(|&at| &*columns.names[at]));
-            let once = Answer::new("--where", names.join(" < "), "each game is listed twice");
+            let order = columns.headings(&columns[Role::Agent], " < ");
+            let once = Answer::new("--where", order, "each game is listed twice");
             let question = question!("every game seems to be listed twice, once from each side");
             return Err(question.or([once, Answer::row_is_game()]));
         }

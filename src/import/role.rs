@@ -19,6 +19,8 @@ pub enum Role {
     FirstResult,
     /// A result that is for whoever moved first.
     StarterResult,
+    /// The player or side that each row's result is for.
+    Perspective,
     Winner,
     #[strum(serialize = "winner_from_0")]
     WinnerFrom0,

@@ -153,6 +153,12 @@ pub fn is_cap(word: &str) -> bool {
     is_among(&key(word), "cap capped truncated cutoff maxmoves maxsteps movelimit steplimit")
 }
 
+/// Whether a heading is that of a column which is false for a game that failed.
+pub fn is_validity(key: &str) -> bool {
+    let key = key.trim_start_matches("is").trim_start_matches("game");
+    is_among(key, "valid ok legal complete completed finished")
+}
+
 /// Whether a status says that nothing went wrong.
 pub fn is_fine(word: &str) -> bool {
     const FINE: &str = "ok done success successful succeeded finished complete completed normal ac \
@@ -183,11 +189,4 @@ pub fn go_winner(result: &str) -> Option<&'static str> {
 pub fn is_cut_result(text: &str) -> bool {
     let results = ["1-0", "0-1", "1/2-1/2", "0.5", "0,5", "win", "draw", "loss"];
     points(text).is_none() && results.iter().any(|result| result.starts_with(text))
-}
-
-/// Whether a spreadsheet may have made this of a result: `2-Jan`, `01.02.2024`.
-pub fn is_date(text: &str) -> bool {
-    let parts = || text.split(['-', '/', '.', ' ']).filter(|part| !part.is_empty());
-    parts().any(|part| is_any(part, &["jan", "feb"]))
-        || parts().filter(|part| part.parse::<u16>().is_ok()).count() == 3
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{TableHeader, TableRow};
 use crate::base::limits::METRICS_IN_A_FILE;
 use crate::base::notice::SkipReason;
-use crate::import::{Asked, question};
+use crate::import::{Asked, InputFile, question};
 
 /// A batch is small, to stay in the processor's cache.
 const BATCH_ROWS: usize = 1_000;
@@ -41,11 +41,12 @@ pub struct RowWriter {
 
 /// Hands `take` each batch of the rows that `parse` writes.
 pub fn each_batch(
-    head: TableHeader,
+    file: &InputFile,
     parse: impl FnOnce(&mut RowWriter) -> Asked<()> + Send,
     mut take: impl FnMut(&mut RowBatch) -> Asked<()>,
 ) -> Asked<()> {
     let ((sender, batches), (spent, returned)) = (mpsc::sync_channel(4), mpsc::channel());
+    let head = TableHeader { file: file.clone(), ..TableHeader::default() };
     let (batch, channels) = (RowBatch { head, ..RowBatch::default() }, (sender, returned));
     let (row, cells, columns, count, spare) = Default::default();
     let mut writer = RowWriter { batch, row, cells, columns, count, spare, channels };

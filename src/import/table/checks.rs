@@ -21,7 +21,8 @@ const KINDS: &str = "difficulty scenario benchmark problem dataset opponent mode
 const EPISODES: &str = "episode ep episodeid episodeidx evalepisode game round index idx i id no";
 const TOTALS: &str = "games numgames ngames gamesplayed episodes nepisodes numepisodes played";
 const COUNTS: &str = "n num number weight freq frequency times total totalmatches count repeats";
-const VOID: &str = "void voided discarded";
+const VOID: &str = "void voided discarded excluded aborted cancelled unfinished incomplete";
+const RATINGS: &str = "elo rating trueskill glicko rank place position wins";
 
 /// A reading, and the rows that it is tested against.
 #[derive(Clone, Copy)]
@@ -37,28 +38,7 @@ pub fn check(reader: &RowReader, sample: SampleRows) -> Asked<()> {
     if columns.is_own() || sample.len() == 0 {
         return Ok(());
     }
-    let this = SampleCheck { reader, columns, sample, unused };
-    let of_rows = [
-        SampleCheck::totals,
-        SampleCheck::moves,
-        SampleCheck::steps,
-        SampleCheck::learning,
-        SampleCheck::opponents,
-        SampleCheck::numbered_result,
-        SampleCheck::wide_winner,
-    ];
-    of_rows.iter().find_map(|check| check(this)).map_or(Ok(()), Err)?;
-    for check in [
-        SampleCheck::count,
-        SampleCheck::failures,
-        SampleCheck::role,
-        SampleCheck::setting,
-        SampleCheck::split,
-    ] {
-        let mut doubts = unused.iter().filter_map(|&at| check(this, at));
-        doubts.next().map_or(Ok(()), Err)?;
-    }
-    Ok(())
+    SampleCheck { reader, columns, sample, unused }.first_doubt().map_or(Ok(()), Err)
 }
 
 /// Whether two spellings of a name played each other, or one solo deal.
@@ -76,6 +56,16 @@ pub fn spellings_meet(columns: &Columns, sample: SampleRows) -> bool {
 }
 
 impl<'a> SampleCheck<'a> {
+    fn first_doubt(self) -> Option<Question> {
+        let of_rows = [Self::totals, Self::moves, Self::steps, Self::learning, Self::opponents];
+        let of_results = [Self::match_points, Self::numbered_result, Self::wide_winner];
+        let of_columns = [Self::count, Self::failures, Self::role, Self::setting, Self::split];
+        let of_unused = |check: fn(_, _) -> _| self.unused.iter().find_map(|&at| check(self, at));
+        let doubt = of_rows.iter().chain(&of_results).find_map(|check| check(self));
+        let doubt = doubt.or_else(|| self.count(self.columns.one(Games)?));
+        doubt.or_else(|| of_columns.into_iter().find_map(of_unused))
+    }
+
     fn games(self) -> impl Iterator<Item = (&'a TableRow, RowGame<'a>)> {
         let games = move |row| self.reader.games(row).into_iter().map(move |game| (row, game));
         self.sample.rows().flat_map(games)
@@ -96,12 +86,13 @@ impl<'a> SampleCheck<'a> {
     fn totals(self) -> Option<Question> {
         let Self { columns, sample, .. } = self;
         if let Some(score) = columns.one(Score).filter(|_| !columns.is_given(Score)) {
-            (self.has_unused("wins won w") && self.has_unused("losses lost l draws games played"))
-                .then_some(())?;
             let has_several = sample.distinct(&columns[Agent]) < sample.len();
-            return Some(
-                Question::new(STANDINGS).or(has_several.then(|| columns.flag(Score, score))),
-            );
+            let is_rated = self.unused.iter().any(|&at| columns.mentions(at, RATINGS));
+            let has_record = self.has_unused("wins won w")
+                && self.has_unused("losses lost l draws games played");
+            return (has_record || is_rated && !has_several && !columns.has(Deal)).then(|| {
+                Question::new(STANDINGS).or(has_several.then(|| columns.flag(Score, score)))
+            });
         }
         let is_stated = !columns.of(&[Result, Winner, Rank]).is_empty();
         let totals = if columns.has(Wins) || is_stated { &columns[Wins] } else { &columns[Score] };
@@ -117,6 +108,31 @@ impl<'a> SampleCheck<'a> {
             "each row's totals seem to include those before it; keep only the last row of a match";
         (grows && sample.distinct(totals) > 3 && sample.len() > last.len() + 2)
             .then(|| Question::new(doubt).or([Answer::row_is_game()]))
+    }
+
+    /// Are a row's scores, such as `6.5-3.5`, the points of a match and not of one game?
+    fn match_points(self) -> Option<Question> {
+        let Self { columns, sample, .. } = self;
+        let is_open = columns[Agent].len() == 2 && columns.of(&[Games, Wins, Match]).is_empty();
+        let own = &columns[if columns.has(Result) { Result } else { Score }];
+        (is_open && !columns.has(Winner) && !columns.seats.has_side("winner")).then_some(())?;
+        let scores = |row: &TableRow| match own[..] {
+            [one, other] => Some([row.number(one)?, row.number(other)?]),
+            _ => words::goals(row.of(own)),
+        };
+        let scores = Vec::from_iter(sample.rows().filter_map(scores));
+        let sums = Vec::from_iter(scores.iter().map(|[one, other]| one + other));
+        let has_halves = scores.iter().any(|own| own[0].fract() == 0.5 && own[0] + own[1] > 1.0);
+        let is_round = |&sum: &f64| sum == sums[0] && sum > 0.0 && sum % 10.0 == 0.0;
+        let are_round = own.len() == 1 && sums.len() > 1 && sums.iter().all(is_round);
+        let are_whole = sums.iter().all(|sum| sum.fract() == 0.0);
+        (are_whole && (are_round || has_halves)).then_some(())?;
+        let kept =
+            if let [at] = own[..] { columns.flag(Result, at) } else { columns.flags(Score, own) };
+        let games = Answer::column(Games, &columns.headings(own, "+"));
+        let totals = kept.and(games).means("each game gave one point");
+        let question = question!("the scores may be a whole match's points").on(sample.rows());
+        Some(question.or([totals, Answer::row_is_game().means("each row is one game")]))
     }
 
     /// Is a row one move of a game, and no game?
@@ -212,9 +228,8 @@ impl<'a> SampleCheck<'a> {
         }
         let agents = FxHashSet::from_iter(scores.iter().map(|score| score.0)).len();
         let tables = Vec::from_iter(tables.into_values());
-        let mixed = tables
-            .iter()
-            .filter(|(own, _)| own.len() <= 16 && own.iter().any(|name| *name != own[0]));
+        let is_mixed = |own: &[&str]| own.len() <= 16 && own.iter().any(|name| *name != own[0]);
+        let mixed = tables.iter().filter(|(names, _)| is_mixed(names));
         let all = |fits: &dyn Fn(usize, f64) -> bool| {
             tables.len() > 3 && tables.iter().all(|own| fits(own.0.len(), own.1))
         };
@@ -232,12 +247,9 @@ impl<'a> SampleCheck<'a> {
         is_suspect && tables.len() > 1 && 5 * mixed.count() >= 4 * tables.len()
     }
 
-    /// Do numbers that were taken for a result, a winner or a count mean something else?
+    /// Do numbers that were taken for a result or a winner mean something else?
     fn numbered_result(self) -> Option<Question> {
         let Self { columns, sample, reader, .. } = self;
-        if let Some(question) = columns.one(Games).and_then(|games| self.count(games)) {
-            return Some(question);
-        }
         let role = if columns[Agent].len() == 2 { Result } else { Winner };
         let stated =
             columns.one(role).filter(|_| !columns.is_given(role) && !columns.has(FirstResult))?;
@@ -256,9 +268,8 @@ impl<'a> SampleCheck<'a> {
         let decided = results.filter(|own| role == Winner || own.value(0) != 0.5);
         let contrary: i64 =
             decided.map(|own| if own.measure == Measure::Order { 1 } else { -1 }).sum();
-        let costs = Answer::lowest_wins();
-        (contrary > 0)
-            .then(|| self.ask(stated, "and the scores disagree", role, "it is right").or([costs]))
+        let question = self.ask(stated, "and the scores disagree", role, "it is right");
+        (contrary > 0).then(|| question.or([Answer::lowest_wins()]))
     }
 
     /// Does a wide table name as its winners the agents that others outscored?
@@ -324,6 +335,7 @@ impl<'a> SampleCheck<'a> {
         let has_failed = |row: &&TableRow| match (row.cell(at), reader.fault(row, at)) {
             (cell, _) if columns.is(at, VOID) => words::is_yes(cell),
             (_, Err(_) | Ok(None)) => false,
+            _ if words::is_validity(&columns.keys[at]) => true,
             (cell, _) if columns.is_long() => is_few || words::is_word(cell),
             // A stated result has taken account of a fault.
             (cell, _) => words::is_yes(cell) && columns.of(&[Result, Winner]).is_empty(),
@@ -339,16 +351,21 @@ impl<'a> SampleCheck<'a> {
         Some(question.or([columns.leave_out(row, at), columns.ignore(at)]))
     }
 
-    /// Does an unused column hold colours or draws, or name a player now and then?
+    /// Does an unused column hold colours or draws, name a player, or say whose result it is?
     fn role(self, at: usize) -> Option<Question> {
         let Self { columns, sample, .. } = self;
-        let (seats, is_of_winner) = (&columns.seats, columns.mentions(at, "win won los"));
+        let (seats, is_of_winner) = (&columns.seats, columns.mentions(at, "win won los victor"));
         let is_player =
             |row: &&TableRow| seats.names.iter().any(|&name| row.cell(name) == row.cell(at));
         let named = sample.rows().filter(is_player).count();
         let is_odd = named < sample.len() || words::fault(&columns.keys[at]).is_some();
         let has_no_colours =
             seats.names.len() == 2 && !columns.has(Starter) && !seats.has_side("white x winner");
+        let sides = || sample.rows().map(|row| self.reader.side(row, at));
+        let has_pairs = sample.rows().any(|row| words::goals(row.of(&columns[Result])).is_some());
+        let is_sided = !(is_of_winner || has_pairs || sample.is_numeric(at))
+            && sides().all(|side| side.is_some())
+            && (named < sample.len() || sides().any(|side| side == Some(0)));
         if has_no_colours
             && !is_of_winner
             && sample.varies(at)
@@ -356,6 +373,12 @@ impl<'a> SampleCheck<'a> {
         {
             let meaning = format!("it is the colour of {}", columns.shown(&seats.names[..1]));
             Some(self.ask(at, "holds colours, and has no role", Starter, &meaning))
+        } else if columns.has(Result)
+            && columns.of(&[Winner, Perspective, FirstResult, StarterResult]).is_empty()
+            && (is_sided || columns.is(at, "perspective pov"))
+            && sides().any(|side| side != Some(0))
+        {
+            Some(self.ask(at, "may say whose result each row has", Perspective, "it does"))
         } else if named > 0
             && named == sample.cells(at).count()
             && is_odd
@@ -386,16 +409,11 @@ impl<'a> SampleCheck<'a> {
         (is_planned && parts > agents && 2 * parts <= sample.len()).then_some(())?;
         let noun =
             |at: usize| columns.keys[at].replacen(&seats.sides[owner(at).unwrap_or(0)], "", 1);
-        let own = |seat| {
-            self.unused
-                .iter()
-                .copied()
-                .find(|&own| owner(own) == Some(seat) && noun(own) == noun(at))
-        };
+        let is_own = |own: usize, seat| owner(own) == Some(seat) && noun(own) == noun(at);
+        let own = |seat| self.unused.iter().copied().find(|&own| is_own(own, seat));
         let joined = |seat: usize| {
-            let parts =
-                [seats.names[seat]].into_iter().chain(own(seat)).map(|at| &*columns.names[at]);
-            Answer::column(Agent.name(Some(seat)), &Vec::from_iter(parts).join("+"))
+            let parts = [&[seats.names[seat]], own(seat).as_slice()].concat();
+            Answer::column(Agent.name(Some(seat)), &columns.headings(&parts, "+"))
         };
         let ignored = Answer::all((0..2).filter_map(own).map(|at| columns.ignore(at)));
         let question = question!("{} tells apart agents of one name", columns.shown(&[at]));

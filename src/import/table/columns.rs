@@ -34,11 +34,8 @@ impl Columns {
             // Elsewhere than in topseed's own files, `end` may be a time.
             this.clear(&[Ending, Fault]);
         }
-        match SeatColumns::candidates(&this)
-            .into_iter()
-            .next()
-            .filter(|own| !this.are_settings(own))
-        {
+        let likeliest = SeatColumns::candidates(&this).into_iter().next();
+        match likeliest.filter(|seats| !this.are_settings(seats)) {
             Some(seats) => this.seat(seats),
             None => this.unseat(),
         }
@@ -80,14 +77,12 @@ impl Columns {
         let is_free = |at: &usize| result.or(winner).is_none() && !seats.names.contains(at);
         self.set(Result, result.or(self.one(Result).filter(|at| is_free(at) && !has_told_numbers)));
         self.set(Winner, winner.or(self.one(Winner).filter(is_free)));
-        let (score, status) = (
-            self.one(Score),
-            self.one(Status).or(self.keyed("termination").filter(|_| self.is_pgn)),
-        );
+        let termination = self.keyed("termination").filter(|_| self.is_pgn);
+        let (score, status) = (self.one(Score), self.one(Status).or(termination));
         let totals = self.of(&[Wins, Losses]);
-        [Score, Rank, Wins, Status]
-            .into_iter()
-            .for_each(|role| self[role] = seats.columns(self, role));
+        for role in [Score, Rank, Wins, Status] {
+            self[role] = seats.columns(self, role);
+        }
         (self[Agent], self[Losses], self.seats) = (seats.names.clone(), Vec::new(), seats);
         let is_stated = self.has(Result) || self.has(Winner) || self.seats.has_side("winner");
         if is_stated && !self.has(Games) {
@@ -176,8 +171,7 @@ impl Columns {
             () => "solo games",
         });
         for role in Role::public().filter(|&role| self.has(role)) {
-            let headings = Vec::from_iter(self[role].iter().map(|&at| self.names[at].as_str()));
-            line += &format!(", {role}={}", headings.join("/"));
+            line += &format!(", {role}={}", self.headings(&self[role], "/"));
         }
         let unused = self.unused();
         if unused.is_empty() { line } else { format!("{line}, ignoring {}", self.shown(&unused)) }

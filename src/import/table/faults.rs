@@ -10,16 +10,14 @@ impl RowReader {
     /// The fault that a cell names, with the help of its heading: `TIMEOUT`, or `true` under
     /// `crashed`. The error is a word that may or may not be one.
     pub fn fault(&self, row: &TableRow, column: usize) -> Asked<Option<Cause>> {
-        let (columns, cell) = (&self.columns, row.cell(column));
+        let (columns, key, cell) = (&self.columns, &self.columns.keys[column], row.cell(column));
         let yes = words::truth(cell).or(words::number(cell).map(|count| count != 0.0));
         if yes.is_none() && words::is_fine(cell) || self.is_capped(row, column) {
             return Ok(None);
         }
-        match (yes, words::fault(&columns.keys[column])) {
+        match (yes, words::fault(key)) {
             (Some(yes), Some(cause)) => Ok(yes.then_some(cause)),
-            (Some(yes), _) if columns.is(column, "valid ok legal") => {
-                Ok((!yes).then_some(Cause::Illegal))
-            }
+            (Some(yes), _) if words::is_validity(key) => Ok((!yes).then_some(Cause::Illegal)),
             (Some(false), _) => Ok(None),
             (_, headed) => words::fault(cell).or(headed).map(Some).ok_or_else(|| {
                 let fix = "write OK, ERROR, TIMEOUT or INVALID";

@@ -223,6 +223,11 @@ impl Columns {
         list(columns.iter().map(|&column| shown(&self.names[column])))
     }
 
+    /// These columns' headings, with a `separator` between them.
+    pub fn headings(&self, columns: &[usize], separator: &str) -> String {
+        Vec::from_iter(columns.iter().map(|&column| &*self.names[column])).join(separator)
+    }
+
     /// The answer that gives a column a role.
     pub fn flag(&self, role: Role, column: usize) -> Answer {
         Answer::column(role, &self.names[column])

@@ -37,14 +37,12 @@ impl NumberFormat {
     /// A cell's value, unless it says that there is none.
     #[inline]
     pub fn read(&self, cell: &str) -> Result<Option<f64>> {
-        match cell.parse::<f64>() {
-            Ok(value)
-                if value.is_finite() && (self.decimal == Some('.') || !cell.contains('.')) =>
-            {
-                Ok(Some(value))
-            }
-            _ => self.read_unusual(cell),
-        }
+        let is_plain =
+            |own: &f64| own.is_finite() && (self.decimal == Some('.') || !cell.contains('.'));
+        cell.parse()
+            .ok()
+            .filter(is_plain)
+            .map_or_else(|| self.read_unusual(cell), |own| Ok(Some(own)))
     }
 
     fn read_unusual(&self, cell: &str) -> Result<Option<f64>> {

@@ -39,8 +39,8 @@ pub struct ResultNotation {
     /// Whether `1-0` is White's wherever White's column is.
     is_chess: bool,
     /// In a row of several games, whether a result is their points, or else a share out of this.
-    has_match_points: bool,
-    whole_share: Option<f64>,
+    pub has_match_points: bool,
+    pub whole_share: Option<f64>,
     /// The number that `winner` gives the first seat, and whether its numbers are names.
     first_number: Option<f64>,
     has_numbered_names: bool,
@@ -56,14 +56,6 @@ pub struct ResultNotation {
     /// Whether a column may say so, in words that are not known.
     has_odd_starter: bool,
     plain_result: Option<usize>,
-}
-
-impl ResultNotation {
-    /// The first seat's points from a `result` of so many games. None if it is that of each game.
-    pub fn points_of_match(&self, result: f64, games: f64) -> Option<f64> {
-        let points = self.whole_share.map(|whole| (2.0 * result / whole * games).round() / 2.0);
-        points.or(self.has_match_points.then_some(result))
-    }
 }
 
 impl RowReader {
@@ -122,7 +114,7 @@ impl RowReader {
                 && mentions(&starter, "player move starter seat side colo"),
             ..ResultNotation::default()
         };
-        let others = [Score, Rank, Wins, Status, Starter, Games, Draws, Ending];
+        let others = [Score, Rank, Wins, Status, Starter, Games, Draws, Ending, Perspective];
         let is_odd = has_goals || has_winner || seats.is_reversed() || is_among(&result, LOSERS);
         let is_plain = !is_odd && !self.notation.zero_is_draw && self.notation.owner.is_none();
         if is_plain && columns.of(&others).is_empty() && seats.names.len() == 2 {
@@ -241,16 +233,18 @@ impl RowReader {
 
     /// The seat whose result a `1` or a `win` is.
     #[inline]
-    fn owner(&self, row: &TableRow, column: usize) -> Asked<usize> {
+    pub fn owner(&self, row: &TableRow, column: usize) -> Asked<usize> {
         let (Self { columns, notation, .. }, seats) = (self, &self.columns.seats);
-        if !notation.has_swaps && !seats.is_reversed()
+        let question = || question!("can't tell whose result {} is", columns.shown(&[column]));
+        if let Some(at) = columns.one(Perspective) {
+            return self.side(row, at).ok_or_else(question);
+        } else if !notation.has_swaps && !seats.is_reversed()
             || notation.owner.is_some()
             || columns.has(FirstResult)
         {
             return Ok(notation.owner.unwrap_or(0).min(1));
         }
         let is_pair = words::goals(row.cell(column)).is_some();
-        let question = || question!("can't tell whose result {} is", columns.shown(&[column]));
         let Some(starter) = columns.one(Starter).filter(|_| notation.has_swaps) else {
             let is_clear = notation.is_chess && is_pair || columns.are_given(Agent);
             let is_clear = is_clear || !seats.has_side("white home x red");
@@ -269,6 +263,13 @@ impl RowReader {
                 Err(question().or([first, columns.flag(Role::StarterResult, column).means(white)]))
             }
         }
+    }
+
+    /// The one of two seats that a cell stands for: by a name, a heading or a colour.
+    pub fn side(&self, row: &TableRow, column: usize) -> Option<usize> {
+        let cell = row.cell(column);
+        let seat = self.seat_named(row, cell).or_else(|| self.columns.seats.seat_called(cell));
+        seat.or_else(|| self.seat_coloured(row, cell, column).ok()?).filter(|&seat| seat < 2)
     }
 
     /// An answer for each of the two columns as the first seat.
@@ -290,7 +291,9 @@ impl RowReader {
     fn by_unusual_result(&self, row: &TableRow, column: usize) -> Asked<Winner> {
         let (columns, seats, cell) = (&self.columns, &self.columns.seats, row.cell(column));
         let question = || {
-            let cause = if words::is_date(cell) { ", which looks like a date" } else { "" };
+            let is_date =
+                mentions(&key(cell), "jan feb") || cell.matches(['-', '/', '.']).count() == 2;
+            let cause = if is_date { ", which looks like a date" } else { "" };
             let fix = "write 1, 0.5 or 0, or 1-0, 1/2-1/2 or 0-1, or win, draw or loss";
             question!("can't read the result {}{cause}; {fix}", shown(cell))
         };
@@ -376,13 +379,12 @@ impl RowReader {
         // Beside a column of colours, `B` is Black even where the seats are `a` and `b`.
         let is_black = self.notation.starter_has_colours && is_any(word, &["b"]);
         let called = || self.columns.seats.seat_called(word).filter(|_| !is_black);
-        let seat =
-            match self.seat_named(row, cell).or_else(|| self.seat_named(row, word)).or_else(called)
-            {
-                None if words::is_draw(word) => return Ok(Winner::Nobody),
-                None => self.seat_coloured(row, word, column)?,
-                seat => seat,
-            };
+        let named = [cell, word].into_iter().find_map(|name| self.seat_named(row, name));
+        let seat = match named.or_else(called) {
+            None if words::is_draw(word) => return Ok(Winner::Nobody),
+            None => self.seat_coloured(row, word, column)?,
+            seat => seat,
+        };
         seat.map(Winner::Seat).ok_or_else(|| question().or([self.columns.leave_out(row, column)]))
     }
 

@@ -60,11 +60,6 @@ impl RowReader {
         games
     }
 
-    #[inline]
-    pub fn step(&self, row: &TableRow) -> Asked<Option<f64>> {
-        Ok(self.columns.one(Step).map_or(Ok(None), |step| self.numbers.read(row.cell(step)))?)
-    }
-
     /// Hands `take` each game in one row, or in the rows of one match.
     #[inline]
     pub fn read<'a>(
@@ -90,9 +85,7 @@ impl RowReader {
             }
             let scores = if columns.has(Score) { &columns[Score] } else { &columns[Rank] };
             for (&column, agent) in scores.iter().zip(&self.agents) {
-                let name = columns
-                    .one(Agent)
-                    .map_or(Ok(&**agent), |at| self.name(row, at, row.cell(at)))?;
+                let name = columns.one(Agent).map_or(Ok(&**agent), |at| self.name(row, at))?;
                 let Some(mut game) = self.solo(name, row, column)? else { continue };
                 if columns.has(Match) { solos.push(game) } else { take(&mut game)? }
             }
@@ -101,19 +94,22 @@ impl RowReader {
     }
 
     #[inline]
-    fn name<'a>(&self, row: &'a TableRow, column: usize, cell: &'a str) -> Asked<&'a str> {
-        let name = if self.columns.is_own() { row.exact_cell(column) } else { cell };
+    fn name<'a>(&self, row: &'a TableRow, column: usize) -> Asked<&'a str> {
+        let name = if self.columns.is_own() { row.exact_cell(column) } else { row.cell(column) };
         let doubt = "an agent's name is missing; fill it in, or remove the row";
         let missing = || Question::new(doubt).or([self.columns.leave_out(row, column)]);
         Some(from_cell(name)).filter(|name| !name.is_empty()).ok_or_else(missing)
     }
 
-    /// A count of games, where `true` is one. With no column, a row is one game.
+    /// A count of games, where `true` is one and `6-4` is ten. With no column, a row is one game.
     #[inline]
     fn count(&self, row: &TableRow, column: Option<usize>) -> Asked<f64> {
-        let Some(cell) = column.map(|column| row.cell(column)) else { return Ok(1.0) };
-        let count =
-            words::truth(cell).map_or(self.numbers.read(cell), |yes| Ok(Some(yes.into())))?;
+        let Some(column) = column else { return Ok(1.0) };
+        let (cell, is_joined) = (row.cell(column), column >= self.columns.width);
+        let points = || words::goals(&cell.replace(' ', if is_joined { "-" } else { "" }));
+        let points = self.columns.is_given(Games).then(points).flatten();
+        let count = points.map(|[one, other]| one + other).or(words::truth(cell).map(f64::from));
+        let count = count.map_or(self.numbers.read(cell), |count| Ok(Some(count)))?;
         let question =
             || question!("{} is not a count of games; write a whole number", shown(cell));
         count.filter(|count| *count >= 0.0 && count.fract() == 0.0).ok_or_else(question)
@@ -194,8 +190,8 @@ impl RowReader {
                 "" | "?" if columns.is_pgn => SkipReason::Nameless,
                 "" if row.separator.is_none() => SkipReason::TableSize,
                 name if is_any(name, &["bye"]) && !columns.is_own() => SkipReason::TableSize,
-                name => {
-                    game.names.push(self.name(row, column, name)?);
+                _ => {
+                    game.names.push(self.name(row, column)?);
                     seats.push(seat);
                     continue;
                 }
@@ -215,13 +211,9 @@ impl RowReader {
             let seating = if has_seats { columns.seats.seating() } else { Seating::Unrecorded };
             return [WIN, DRAW, LOSS].into_iter().zip(totals).try_for_each(|(points, times)| {
                 let result =
-                    Some(GameResult { seating, ..GameResult::stated([0, 1], points, End::Over) });
-                take(&mut RowGame {
-                    names: game.names.clone(),
-                    result,
-                    times: times as u64,
-                    ..game
-                })
+                    GameResult { seating, ..GameResult::stated([0, 1], points, End::Over) };
+                let (names, times) = (game.names.clone(), times as u64);
+                take(&mut RowGame { names, result: Some(result), times, ..game })
             });
         }
         (game.result, game.times) = (self.result(row, &seats, &mut game.remark)?, games as u64);
@@ -236,7 +228,7 @@ impl RowReader {
     /// The first seat's wins, draws and losses, if the row is the totals of a match.
     #[inline]
     fn totals(&self, row: &TableRow, games: f64) -> Asked<Option<[f64; 3]>> {
-        let columns = &self.columns;
+        let Self { columns, notation, .. } = self;
         let number = |at: &usize| self.numbers.read(row.cell(*at)).ok().flatten();
         let [first, second] = match (&columns[Role::Wins][..], &columns[Score][..]) {
             (&[first, second], _) => {
@@ -245,14 +237,16 @@ impl RowReader {
             _ if games <= 1.0 => return Ok(None),
             (_, [first, second]) => [first, second].map(|at| number(at).unwrap_or(f64::NAN)),
             _ if let Some(goals) = self.goals(row)? => goals,
-            _ => match columns[Role::Result]
-                .first()
-                .and_then(number)
-                .and_then(|own| self.notation.points_of_match(own, games))
-            {
-                Some(points) => [points, games - points],
-                None => return Ok(None),
-            },
+            _ => {
+                let Some(result) = columns.one(Role::Result) else { return Ok(None) };
+                let points = match (number(&result), notation.whole_share) {
+                    (Some(share), Some(whole)) => (2.0 * share / whole * games).round() / 2.0,
+                    (Some(points), None) if notation.has_match_points => points,
+                    _ => return Ok(None),
+                };
+                let points = [points, games - points][self.owner(row, result)?];
+                [points, games - points]
+            }
         };
         let draws = |at| if row.cell(at).is_empty() { Ok(0.0) } else { self.count(row, Some(at)) };
         let draws = columns.one(Role::Draws).map(draws).transpose()?;
@@ -293,16 +287,13 @@ impl RowReader {
         }
         let (end, goals) = (self.own_end(row, &mut faults)?, self.goals(row)?);
         let winner = if goals.is_some() { Ok(None) } else { self.winner(row) };
+        let has_winner = !matches!(winner, Ok(None));
         let (mut scores, mut ranks) = (BySeat::new(), BySeat::new());
         for (numbers, own) in [(&mut scores, &columns[Score]), (&mut ranks, &columns[Rank])] {
             for (fault, &at) in faults.iter_mut().zip(seats.iter().map_while(|&seat| own.get(seat)))
             {
                 let number = self.score(row.cell(at), fault);
-                numbers.push(if matches!(winner, Ok(None)) {
-                    number?
-                } else {
-                    number.unwrap_or(f64::NAN)
-                });
+                numbers.push(if has_winner { number.unwrap_or(f64::NAN) } else { number? });
             }
         }
         let scores = goals.map_or(scores, BySeat::from);

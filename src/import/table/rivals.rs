@@ -10,23 +10,18 @@ use crate::import::{Answer, Asked, Question, question};
 pub fn settle(columns: &mut Columns, sample: SampleRows) -> Asked<()> {
     for column in columns.roles.concat() {
         let differs = |&twin: &usize| {
+            let has_numbers = sample.is_numeric(twin) || sample.is_numeric(column);
             sample.unequal(column, twin).next().is_some()
-                && (sample.is_numeric(twin)
-                    || sample.is_numeric(column)
-                    || sample.differs(column, twin))
+                && (has_numbers || sample.differs(column, twin))
         };
         if columns.open(|key| key == columns.keys[column]).iter().any(differs) {
-            return Err(question!(
-                "two columns are headed {}; rename one",
-                columns.shown(&[column])
-            ));
+            let heading = columns.shown(&[column]);
+            return Err(question!("two columns are headed {heading}; rename one"));
         }
     }
     for role in [Agent, Score, Deal, Task, Run, Step, Status, Games] {
-        if columns.one(role).is_some()
-            && !columns.is_given(role)
-            && !columns.candidates(role).is_empty()
-        {
+        let is_headed = !columns.is_given(role) && !columns.candidates(role).is_empty();
+        if is_headed && columns.one(role).is_some() {
             choose(columns, role, sample)?;
         }
     }
@@ -74,7 +69,7 @@ fn choose(columns: &mut Columns, role: Role, sample: SampleRows) -> Asked<()> {
         _ => sample.varies(other) && sample.differs(chosen, other),
     };
     let Some(&other) = others.iter().find(disagrees) else { return Ok(()) };
-    let both = Answer::column(role, &format!("{}+{}", columns.names[chosen], columns.names[other]));
+    let both = Answer::column(role, &columns.headings(&[chosen, other], "+"));
     let question = question!("{} could each be the {role}, and they disagree", columns.shown(&all));
     let is_number = matches!(role, Score | Step | Games);
     let unlike = sample.unequal(chosen, other).filter(|_| is_number);
@@ -92,9 +87,8 @@ fn check_results(columns: &mut Columns, sample: SampleRows) -> Asked<()> {
         columns.has_rivals |= sample.rows().any(|row| both(row).is_some());
         if let Some(row) = sample.rows().find(|row| both(row).is_some_and(|(a, b)| a != b)) {
             let answers = [result, other].map(|at| columns.flag(Result, at));
-            return Err(question!("{} disagree", columns.shown(&[result, other]))
-                .on([row])
-                .or(answers));
+            let question = question!("{} disagree", columns.shown(&[result, other]));
+            return Err(question.on([row]).or(answers));
         }
     }
     Ok(())
@@ -103,14 +97,10 @@ fn check_results(columns: &mut Columns, sample: SampleRows) -> Asked<()> {
 /// Asks if the players' columns hold scores, or if other columns name other players.
 fn check_players(columns: &Columns, sample: SampleRows) -> Asked<()> {
     let names = &columns[Agent];
+    let are_certain = columns.are_given(Agent) || columns.is_own() || columns.is_pgn;
     if names.len() > SEATS {
         return Err(question!("there are more seats than the limit of 16; remove some columns"));
-    } else if names.len() < 2
-        || columns.are_given(Agent)
-        || columns.is_own()
-        || columns.is_pgn
-        || !columns.is_complete()
-    {
+    } else if are_certain || !columns.is_seated() || !columns.is_complete() {
         return Ok(());
     }
     let is_rival = |other: &SeatColumns| {

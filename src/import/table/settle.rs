@@ -1,18 +1,20 @@
 //! Settling how a table is read: one proposal is tested against some rows, and taken or asked about.
 
-use std::hash::{Hash, Hasher};
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHasher;
+use rustc_hash::FxBuildHasher;
 
 use super::filter::{RowFilter, select};
 use super::numbers::NumberFormat;
-use super::{Columns, RowReader, SampleRows, TableHeader, TableRow, checks, rivals, suggestions};
+use super::{
+    Columns, RowGame, RowReader, SampleRows, TableHeader, TableRow, checks, rivals, suggestions,
+};
 use crate::base::limits::METRICS_IN_A_FILE;
 use crate::base::spreadsheet::from_cell;
 use crate::import::Role::*;
 use crate::import::file_import::FileImport;
 use crate::import::{Asked, question};
-use crate::model::Measure;
+use crate::model::{End, Measure};
 
 /// None if `--where` admits none of the rows. `is_whole` says that the table has no others.
 pub fn settle(
@@ -99,16 +101,19 @@ fn metrics(
     Ok(metrics)
 }
 
-/// A hash of what a reader makes of some rows, to compare two readings by.
-pub fn hash_games(reader: &RowReader, rows: &mut [TableRow]) -> u64 {
-    let (mut hasher, labels) = (FxHasher::default(), reader.columns.of(&[Deal, Task, Run, Step]));
+/// A hash of each game that a reader makes of some rows, to compare two readings by.
+pub fn hash_games(reader: &RowReader, rows: &mut [TableRow]) -> Vec<u64> {
+    let (mut hashes, labels) = (Vec::new(), reader.columns.of(&[Deal, Task, Run, Step]));
     for row in select(&reader.columns, rows, &mut Default::default()) {
-        for game in reader.games(row) {
-            (&game.names, game.times, row.group(&labels)).hash(&mut hasher);
-            for seat in game.result.iter().flat_map(|result| &result.seats) {
-                (seat.score.to_bits().swap_bytes(), seat.fault.is_some()).hash(&mut hasher);
-            }
+        for RowGame { names, result, times, .. } in reader.games(row) {
+            let seat = |at| {
+                result
+                    .as_ref()
+                    .map(|own| (own.score(at).to_bits().swap_bytes(), own.end_of(at) == End::Over))
+            };
+            let seats = Vec::from_iter((0..names.len()).map(seat));
+            hashes.push(FxBuildHasher.hash_one((&names, seats, times, row.group(&labels))));
         }
     }
-    hasher.finish()
+    hashes
 }

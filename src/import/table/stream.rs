@@ -51,11 +51,8 @@ pub fn read(
     mut import: FileImport,
     parse: impl Fn(&mut RowWriter) -> Asked<()> + Send,
 ) -> Asked<()> {
-    let (mut table, head) = (
-        TableReader::default(),
-        TableHeader { file: import.file.clone(), ..TableHeader::default() },
-    );
-    each_batch(head, parse, |batch| table.add(batch, &mut import))?;
+    let mut table = TableReader::default();
+    each_batch(import.file, parse, |batch| table.add(batch, &mut import))?;
     let importer = &mut *import.importer;
     let columns = Columns::new(&table.head, &importer.reading);
     columns.check_headed(importer.reading.columns())?;

@@ -8,6 +8,8 @@ use crate::import::{Answer, Question, question};
 pub const STANDINGS: &str = "these are standings: the opponent is missing, and totals need \
                              opponents; write a row for each game, or for each pair under the \
                              headings first,second,wins,draws,losses";
+const TOTALS: &str = "totals need two agents' names in each row, and counts of games, not rates; \
+                      write them under the headings first,second,wins,draws,losses";
 
 /// The columns that are tried for one role.
 const TRIED: usize = 4;
@@ -29,7 +31,11 @@ pub fn ask(columns: &Columns, sample: SampleRows) -> Question {
         all.into_iter().take(TRIED).map(move |at| columns.flag(role, at))
     };
     let all = columns.shown(&Vec::from_iter(0..columns.width));
-    let ask = |missing: &str| question!("can't find results under the headings {all}: {missing}");
+    let are_totals = numbers.iter().filter(|&&at| columns.mentions(at, "win")).count() > 1;
+    let ask = |missing: &str| {
+        let missing = if are_totals && columns[Agent].len() != 1 { TOTALS } else { missing };
+        question!("can't find results under the headings {all}: {missing}")
+    };
     let totals = [(Wins, "w won"), (Losses, "l lost"), (Draws, "d drew")];
     let totals = totals.map(|(role, keys)| Some(columns.flag(role, columns.keyed(keys)?)));
     if columns.is_seated() && totals[..2].iter().all(Option::is_some) {

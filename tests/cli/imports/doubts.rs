@@ -170,6 +170,16 @@ fn whose_result_it_is_is_never_guessed() {
             rows("p1,p2,p1_color,winner a,b,weiss,white a,b,schwarz,black"),
             Refuses("who played as `white`"),
         ),
+        (
+            rows("white,black,result,perspective a,b,win,black a,b,win,white b,a,loss,white"),
+            Asks("perspective=perspective", "a 2-0-1"),
+        ),
+        (
+            rows("white,black,result,side a,b,1,b b,a,1,a a,b,0,a"),
+            Asks("perspective=side", "a 1-0-2"),
+        ),
+        (rows("p1,p2,result,pov a,b,win,p2 a,b,win,p2"), Asks("perspective=pov", "b 2-0-0")),
+        (rows("white,black,result,to_move a,b,1-0,black a,b,1-0,white"), Reads("a 2-0-0")),
         (rows("p1,p2,loser oak,elm,elm elm,oak,elm"), Asks("result=loser", "oak 2-0-0")),
         (rows("agent,opponent,lost oak,elm,0 oak,elm,0"), Asks("result=lost", "oak 2-0-0")),
         (rows("p1,p2,result,outcome oak,elm,1,loss"), Asks("result=outcome", "oak 0-0-1")),
@@ -286,6 +296,16 @@ fn no_game_counts_twice_and_no_count_as_one() {
             Asks("--where", record),
         ),
         (rows("p1,p2,score1,score2 a,b,1,0 a,b,2,0 a,b,2,1 a,b,2,2"), Refuses("last row")),
+        (rows("white,black,score a,b,6.5-3.5 a,c,4-6"), Asks("games=score", "a 10-1-9")),
+        (rows("p1,p2,result a,b,7-3 a,c,4-6"), Asks("match=row", "a 1-0-1")),
+        (rows("p1,p2,score1,score2 a,b,6.5,3.5"), Asks("games=score1+score2", "a 6-1-3")),
+        (rows("p1,p2,score1,score2 a,b,0.5,0.5 a,b,1,0"), Reads("a 1-1-0")),
+        (rows("black,white,score1,score2 a,b,40,24.5 a,b,30,36.5"), Reads("a 1-0-1")),
+        (rows("p1,p2,games,p2_win_rate a,b,10,0.8"), Asks("result=p2_win_rate", "b 8-0-2")),
+        (rows("name,elo,score a,1600,22 b,1500,15"), Refuses("standings")),
+        (rows("rank,bot,points 1,a,22 2,b,15"), Refuses("standings")),
+        (rows("J1,J2,%win_J1,%win_J2 a,b,0.6,0.4"), Refuses("not rates")),
+        (rows("n_games,nn_wins,classical_wins,draws 10,0,10,0"), Refuses("two agents' names")),
         (rows("p1,p2,W,D,L oak,elm,5,2,1"), Asks("wins=W", "oak 5-2-1")),
         (rows("p1,p2,winner,repeats a,b,a,30 a,b,b,4"), Asks("games=repeats", "a 30-0-4")),
         (rows("name,played,points oak,10,22 elm,10,7"), Refuses("write a row for each game")),
@@ -336,6 +356,10 @@ fn a_failure_is_never_dropped() {
             rows("p1,p2,score1,score2,timeout1,timeout2 oak,elm,9,1,1,0 oak,elm,2,1,0,0"),
             Asks("status1=timeout1", "oak 1-0-1"),
         ),
+        (rows("bot,score,completed a,99,False a,5,True"), Asks("status=completed", "a 1 forfeits")),
+        (rows("p1,p2,result,is_valid a,b,1,0 a,b,0,1"), Asks("is_valid != 0", "a 0-0-1")),
+        (rows("p1,p2,winner,finished a,b,draw,no a,b,a,yes"), Asks("finished != no", "a 1-0-0")),
+        (rows("p1,p2,winner,finished a,b,*,no a,b,a,yes"), Reads("a 1-0-0")),
         (rows("p1,p2,winner,void a,b,a,true a,b,b,false"), Asks("void != true", "a 0-0-1")),
         (rows("p1,p2,score1,score2 oak,elm,,1 oak,elm,2,1"), Reads("oak 1-0-1")),
         (
@@ -488,6 +512,10 @@ fn a_table_of_another_shape_is_read_or_named() {
         (rows("agent,score oak,1 elm,2  agent,time oak,50 elm,60"), Refuses("second table")),
         (rows("white,black,result oak,elm,1 oak,BYE,1"), Reads("oak 1-0-0")),
         (r#"{"agent":{"0":"oak","1":"oak"},"score":{"0":1,"1":3}}"#.into(), Reads("oak 2x2")),
+        (r#"{"columns":["bot","points"],"index":[0,1],"data":[["oak",1],["oak",3]]}"#.into(), Reads("oak 2x2")),
+        (r#"{"columns":["bot","score","score"],"data":[["oak",1,9]]}"#.into(), Refuses("one heading")),
+        (r#"{"agent":"oak","score":1,"score":9}"#.into(), Refuses("f.csv:1: the key `score` is repeated")),
+        (r#"{"games":[{"bot":"a:b","eval":{"n":1,"n":2},"score":9}]}"#.into(), Refuses("`n` is repeated")),
         (r#"[{"agent":"oak","scores":[1,2,6]},{"agent":"elm","scores":[1,1,1]}]"#.into(), Reads("oak 3x3")),
         (r#"{"model":"oak","episodes":[{"seed":1,"reward":4},{"seed":2,"reward":6}]}"#.into(), Reads("oak 2x5")),
         (r#"[{"bot":"oak","games":[{"score":4},{"score":6}]},{"bot":"elm","games":[{"score":1}]}]"#.into(), Reads("oak 2x5")),
@@ -702,6 +730,13 @@ fn a_doubt_that_shows_late_in_a_long_file_is_not_missed() {
         (
             pgn(LONG + 1, |at| (["oak", "elm", "1-0"], late(at, "1-0", "0-1").into())),
             Asks("result=Movetext", "oak 21000-0-1"),
+        ),
+        // cutechess writes this tag only where a game ended badly.
+        (
+            pgn(LONG + 1, |at| {
+                (["oak", "elm", "1-0"], late(at, "", "[Termination \"time forfeit\"]").into())
+            }),
+            Reads("elm 1 forfeits"),
         ),
         (table("p1,p2,result", 2 * LONG, |at| game(at % LONG)), Refuses("there twice")),
         (
