@@ -85,11 +85,9 @@ impl RecordFinder {
         });
         self.keys.extend(others.iter().map(|(key, _)| key.clone()));
         if self.keys.len() > 1 {
-            let answer =
-                |key: &String| Answer::new("--records", key, shown(key) + " holds the games");
-            return Err(
-                question!("there are several lists of records").or(self.keys.iter().map(answer))
-            );
+            let answer = |key| Answer::new("--records", key, shown(key) + " holds the games");
+            let answers = self.keys.iter().map(String::as_str).map(answer);
+            return Err(question!("there are several lists of records").or(answers));
         } else if let [(key, items)] = &others[..] {
             self.list = Some((key.clone(), labels(&object)));
             for record in items.iter().filter_map(Value::as_object) {
@@ -116,11 +114,8 @@ impl RecordFinder {
         let Some((key, _)) = object.iter().find(|&(key, own)| first.get(key) != Some(own)) else {
             return Ok(());
         };
-        Err(question!(
-            "{} follows the games that it is for; put it before {}",
-            shown(key),
-            shown(list)
-        ))
+        let [key, list] = [key, list].map(|own| shown(own));
+        Err(question!("{key} follows the games that it is for; put it before {list}"))
     }
 }
 
@@ -225,7 +220,8 @@ fn column_length(record: &mut Object) -> Option<usize> {
     let length = |value: &Value| value.as_array().map(Vec::len);
     let first = record.values().find_map(length)?;
     if record.values().all(|value| length(value) == Some(first)) {
-        return (first > SEATS || record.keys().all(|key| singular(key) == key)).then_some(first);
+        let is_heading = |key: &String| singular(key) == key || Role::headed(key).is_some();
+        return (first > SEATS || record.keys().all(is_heading)).then_some(first);
     }
     let has_names =
         record.values().any(|value| value[0].is_string()) || record.contains_key("opponent");

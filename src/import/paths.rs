@@ -170,15 +170,13 @@ fn capture(pieces: &[PatternPart], path: &str, fields: &mut Vec<(String, String)
     let most = path.find(MAIN_SEPARATOR_STR).unwrap_or(path.len());
     let known = fields.iter().find(|field| field.0 == name && !name.is_empty()).cloned();
     let before = fields.len();
-    (usize::from(!name.is_empty())..=most).rev().filter(|&end| path.is_char_boundary(end)).any(
-        |end| {
-            let field = (name.to_owned(), path[..end].to_owned());
-            fields.truncate(before);
-            fields.extend(known.is_none().then(|| field.clone()));
-            known.as_ref().is_none_or(|known| *known == field)
-                && capture(later, &path[end..], fields)
-        },
-    )
+    let ends = (usize::from(!name.is_empty())..=most).rev();
+    ends.filter(|&end| path.is_char_boundary(end)).any(|end| {
+        let field = (name.to_owned(), path[..end].to_owned());
+        fields.truncate(before);
+        fields.extend(known.is_none().then(|| field.clone()));
+        known.as_ref().is_none_or(|known| *known == field) && capture(later, &path[end..], fields)
+    })
 }
 
 #[test]

@@ -107,7 +107,7 @@ pub fn points(result: &str) -> Option<f64> {
 /// One seat's share of the point.
 fn share(text: &str) -> Option<f64> {
     let value = match trim(text) {
-        "½" | "1/2" => 0.5,
+        "1/2" => 0.5,
         // `0.` is more likely the start of `0.5` than a loss.
         cut if cut.ends_with(['.', ',']) => return None,
         text => number(text)?,
@@ -156,7 +156,7 @@ pub fn is_cap(word: &str) -> bool {
 /// Whether a heading is that of a column which is false for a game that failed.
 pub fn is_validity(key: &str) -> bool {
     let key = key.trim_start_matches("is").trim_start_matches("game");
-    is_among(key, "valid ok legal complete completed finished")
+    is_among(key, "valid ok legal complete completed finished done played counted")
 }
 
 /// Whether a status says that nothing went wrong.
@@ -169,8 +169,9 @@ pub fn is_fine(word: &str) -> bool {
 
 /// A plain number, with either decimal mark.
 pub fn number(text: &str) -> Option<f64> {
-    let plain = || text.contains([',', '−']).then(|| text.replace(',', ".").replace('−', "-"));
-    text.parse().ok().or_else(|| plain()?.parse().ok()).filter(|number: &f64| number.is_finite())
+    let plain = || text.replace(',', ".").replace('−', "-").replace('½', ".5").parse().ok();
+    let number = text.parse().ok().or_else(|| text.contains([',', '−', '½']).then(plain)?);
+    number.filter(|number: &f64| number.is_finite())
 }
 
 /// Both seats' scores, from a result such as `2-1`.

@@ -14,7 +14,8 @@ const NOBODY: &[&str] = &["none", "null", "nobody", "neither", "no winner"];
 /// Headings of results that say who lost.
 const LOSERS: &str = "loser lost";
 /// Words that a heading may put beside a seat.
-const RESULT_NOUNS: &str = "result outcome wins winner won win score points reward";
+const RESULT_NOUNS: &str =
+    "result outcome wins winner won win winrate winpct score points pts reward";
 const STARTER_NOUNS: &str =
     "color colour side mark symbol seat iswhite isblack isfirst white black first starts started";
 

@@ -198,9 +198,12 @@ impl RowReader {
             };
             return take(&mut RowGame { remark: Some(skip), ..RowGame::default() });
         }
+        let stated = |points, seating| GameResult {
+            seating,
+            ..GameResult::stated([0, 1], points, End::Over)
+        };
         if let Some(points) = self.plain_result(row) {
-            let result = GameResult::stated([0, 1], points, End::Over);
-            (game.result, game.times) = (Some(GameResult { seating: self.seating, ..result }), 1);
+            (game.result, game.times) = (Some(stated(points, self.seating)), 1);
             return take(&mut game);
         }
         let games = self.count(row, columns.one(Games))?;
@@ -210,10 +213,8 @@ impl RowReader {
             let has_seats = columns.seats.has_side("white x") || totals.iter().sum::<f64>() == 1.0;
             let seating = if has_seats { columns.seats.seating() } else { Seating::Unrecorded };
             return [WIN, DRAW, LOSS].into_iter().zip(totals).try_for_each(|(points, times)| {
-                let result =
-                    GameResult { seating, ..GameResult::stated([0, 1], points, End::Over) };
-                let (names, times) = (game.names.clone(), times as u64);
-                take(&mut RowGame { names, result: Some(result), times, ..game })
+                let (names, result) = (game.names.clone(), Some(stated(points, seating)));
+                take(&mut RowGame { names, result, times: times as u64, ..game })
             });
         }
         (game.result, game.times) = (self.result(row, &seats, &mut game.remark)?, games as u64);

@@ -140,9 +140,8 @@ pub fn refuse_other_tables(columns: &Columns, sample: SampleRows) -> Asked<()> {
             && (row.filled().all(is_known) || row.filled().any(is_known) && has_numbers(below))
             && !has_numbers(row)
         {
-            return Err(
-                question!("a second table starts at line {}; remove it", row.line).on([*row])
-            );
+            let question = question!("a second table starts at line {}; remove it", row.line);
+            return Err(question.on([*row]));
         }
     }
     let is_name = |cell: &str| is_heading(cell) && words::number(cell).is_none();

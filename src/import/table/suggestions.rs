@@ -107,7 +107,7 @@ pub fn ask(columns: &Columns, sample: SampleRows) -> Question {
     question = question
         .or(label.filter(|_| scores.len() > 1).map(|label| ignored.and(label).means(meaning)));
     let is_one = columns.has(Score)
-        || !hinted.is_empty()
+        || !hinted.is_empty() && !are_totals
         || texts.is_empty() && (numbers.len() == 1 || columns.has(Deal));
     question.or(is_one.then(|| Answer::column(Agent, "").means("the file holds one agent")))
 }

@@ -48,7 +48,8 @@ pub fn widen(columns: &mut Columns, sample: SampleRows) -> Asked<()> {
         return Err(question.or([ignored, columns.flag(role, labels[0]).means("all are agents")]));
     }
     columns.unseat();
-    columns.clear(&[Agent, Moves, Status]);
+    columns.clear(&[Agent, Moves]);
+    columns.set(Status, columns.given(Status, None));
     columns.set(Deal, columns.one(Deal).or(counter));
     columns[Score] = agents;
     Ok(())
