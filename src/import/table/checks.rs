@@ -123,10 +123,11 @@ impl<'a> SampleCheck<'a> {
         let scores = Vec::from_iter(sample.rows().filter_map(scores));
         let sums = Vec::from_iter(scores.iter().map(|[one, other]| one + other));
         let has_halves = scores.iter().any(|own| own[0].fract() == 0.5 && own[0] + own[1] > 1.0);
-        let is_round = |&sum: &f64| sum == sums[0] && sum > 0.0 && sum % 10.0 == 0.0;
-        let are_round = own.len() == 1 && sums.len() > 1 && sums.iter().all(is_round);
-        let are_whole = sums.iter().all(|sum| sum.fract() == 0.0);
-        (are_whole && (are_round || has_halves)).then_some(())?;
+        let is_even = sums.iter().all(|&sum| sum == sums[0]);
+        let is_round = is_even && sums.len() > 1 && sums[0] > 0.0 && sums[0] % 10.0 == 0.0;
+        let is_suspect =
+            if own.len() == 1 { has_halves || is_round } else { has_halves && is_even };
+        (is_suspect && sums.iter().all(|sum| sum.fract() == 0.0)).then_some(())?;
         let kept =
             if let [at] = own[..] { columns.flag(Result, at) } else { columns.flags(Score, own) };
         let games = Answer::column(Games, &columns.headings(own, "+"));
