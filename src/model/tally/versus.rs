@@ -12,6 +12,8 @@ use crate::model::{AgentId, Cause, End, GameResult, Measure, Objective, Prices, 
 
 /// The kinds of duel that are merged as they come. Any others are merged once they are sorted.
 const MOST_KINDS_OF_DUEL: usize = 100_000;
+/// So many are merged in one go, since their look-ups then wait for memory together.
+const MERGED_AT_ONCE: usize = 512;
 
 #[derive(Clone, Debug, Default)]
 pub struct VersusGames {
@@ -30,7 +32,9 @@ pub struct VersusGames {
     /// The scores at which seats were forfeited, each with its agent.
     forfeited_scores: Vec<(AgentId, f64)>,
     /// For some kinds of anonymous duel, the entry that takes its next copies.
-    latest_duels: FxHashMap<(u64, bool), u32>,
+    latest_duels: FxHashMap<(u32, u32, bool), u32>,
+    /// How many of the last entries are anonymous, and still to be merged.
+    unmerged: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -117,26 +121,43 @@ impl VersusGames {
             };
             self.seats.push(TalliedSeat { agent: seat.agent, ahead: ahead as u8, short_score });
         }
-        if result.deal.is_none() && result.trace.is_none() && self.scores.is_empty() {
-            self.merge_last_duel();
+        let is_anonymous = result.deal.is_none() && result.trace.is_none();
+        self.unmerged = if is_anonymous && self.scores.is_empty() { self.unmerged + 1 } else { 0 };
+        if self.unmerged == MERGED_AT_ONCE {
+            self.merge_last_duels();
         }
     }
 
-    /// Makes the last game a copy of an earlier one, if it is a duel and there is one like it.
-    fn merge_last_duel(&mut self) {
-        let last = self.entries.len() - 1;
-        let entry = self.entries[last];
-        let &[first, second] = &self.seats[entry.seats()] else { return };
-        let kind = (u64::from(first.bits()) << 32 | u64::from(second.bits()), entry.capped);
+    fn merge_last_duels(&mut self) {
+        let unmerged = std::mem::take(&mut self.unmerged);
+        let entries = self.entries.split_off(self.entries.len() - unmerged);
+        let seats = self.seats.split_off(entries[0].seats().start);
+        let mut later = &seats[..];
+        for entry in entries {
+            let own;
+            (own, later) = later.split_at(entry.seats.into());
+            if !self.add_as_copy(own, entry.capped) {
+                self.entries.push(PackedGame { first_seat: self.seats.len() as u32, ..entry });
+                self.seats.extend(own);
+            }
+        }
+    }
+
+    /// Counts a duel as a copy of an earlier one like it. If it returns false, the game must become
+    /// the next entry.
+    #[inline]
+    fn add_as_copy(&mut self, seats: &[TalliedSeat], capped: bool) -> bool {
+        let &[first, second] = seats else { return false };
+        let kind = (first.bits(), second.bits(), capped);
         match self.latest_duels.get(&kind).map(|&index| &mut self.entries[index as usize]) {
             Some(earlier) if earlier.copies < u8::MAX => {
                 earlier.copies += 1;
-                self.entries.truncate(last);
-                self.seats.truncate(entry.first_seat as usize);
+                return true;
             }
             None if self.latest_duels.len() >= MOST_KINDS_OF_DUEL => {}
-            _ => _ = self.latest_duels.insert(kind, last as u32),
+            _ => _ = self.latest_duels.insert(kind, self.entries.len() as u32),
         }
+        false
     }
 
     /// Takes the score of the next seat, and returns what that seat holds of it.
@@ -184,7 +205,7 @@ impl VersusGames {
         }
         self.forfeited_scores
             .retain(|&(agent, _)| numbers[usize::from(agent)] != TalliedSeat::OUTSIDER);
-        self.latest_duels = FxHashMap::default();
+        (self.latest_duels, self.unmerged) = Default::default();
         let mut entries = std::mem::take(&mut self.entries);
         entries.retain_mut(|entry| {
             let game = self.game(entry);
@@ -353,4 +374,23 @@ impl TalliedGame<'_> {
         let bits = |game: Self| (0..game.seats.len()).map(move |i| game.score(i).map(f64::to_bits));
         self.seats.cmp(other.seats).then_with(|| bits(self).cmp(bits(other)))
     }
+}
+
+#[test]
+fn merged_duels_are_the_games_that_came_in() {
+    let mut games = VersusGames::default();
+    let duel = |game: u16| ([game % 3, 3 + game % 2], f64::from(game % 7 % 3) / 2.0);
+    let mut duels = Vec::from_iter((0..20_000).map(duel));
+    for (game, &(agents, points)) in duels.iter().enumerate() {
+        let deal = (game % 3_000 == 700).then_some(game as u32);
+        games.push(&GameResult { deal, ..GameResult::stated(agents, points, End::Over) });
+    }
+    assert!(games.entries.len() < 5_000);
+    let read =
+        |game: TalliedGame| ([0, 1].map(|seat| game.seats[seat].agent), game.score(0).unwrap());
+    let mut kept = Vec::from_iter(games.games().map(read));
+    for list in [&mut kept, &mut duels] {
+        list.sort_by(|a, b| a.partial_cmp(b).unwrap());
+    }
+    assert_eq!(kept, duels);
 }
