@@ -3,6 +3,7 @@
 //! This one program also plays every other part: run again with a `ROLE`, it is topseed's command
 //! line, a bot or a referee.
 
+mod boards;
 mod harness;
 mod roles;
 mod searches;
@@ -33,9 +34,10 @@ fn main() -> ExitCode {
     }
     let only = std::env::args().nth(1);
     println!("| Work | topseed | Beside | Result |\n|---|---|---|---|");
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 9] = [
         ("mcts", searches::mcts),
         ("playouts", searches::playouts),
+        ("boards", boards::compare),
         ("run", harness::random_games),
         ("threads", harness::threads),
         ("memory", harness::memory),

@@ -9,21 +9,21 @@ use board_game::games::{connect4, ttt};
 use rand::SeedableRng;
 use topseed::games::connect4::Connect4;
 use topseed::games::tictactoe::TicTacToe;
-use topseed::games::twenty48::Twenty48;
+use topseed::games::twenty48::{State, Twenty48};
 use topseed::{Agent, Context, Game, Options, Rng, Turn, tokens};
 use topseed_agents::{Mcts, MonteCarlo};
 
 use crate::{rates, side_by_side};
 
 /// Seconds for each unit of the work that `once` reports.
-fn cost(repeats: usize, mut once: impl FnMut() -> f64) -> f64 {
+pub fn cost(repeats: usize, mut once: impl FnMut() -> f64) -> f64 {
     let began = Instant::now();
     let work: f64 = (0..repeats).map(|_| once()).sum();
     began.elapsed().as_secs_f64() / work
 }
 
-fn work<G: Game>(
-    mut agent: impl Agent<G>,
+pub fn work<G: Game>(
+    agent: &mut impl Agent<G>,
     game: &G,
     state: &G::State,
     context: &mut Context,
@@ -38,7 +38,7 @@ pub fn mcts() {
             .unwrap();
         let (mut context, mut rng) = (Context::new(1), rand::rngs::SmallRng::seed_from_u64(1));
         let costs = side_by_side(
-            || cost(500, || work(agent.clone(), &game, &game.start(), &mut context)),
+            || cost(500, || work(&mut agent.clone(), &game, &game.start(), &mut context)),
             || cost(500, || mcts_build_tree(&board, 1000, 2.0, &mut rng)[0].visits as f64),
         );
         rates(&format!("MCTS from the start, {name}"), "simulations", "board-game 0.8.2", costs);
@@ -47,12 +47,12 @@ pub fn mcts() {
     compare("connect four", Connect4::default(), connect4::Connect4::default());
 }
 
-/// Plays to the end, showing `choose` each position, and counts the moves.
-fn play<G: Game>(
+/// Plays to the end or until `choose` has no move, showing it each position, and counts the moves.
+pub fn play<G: Game>(
     game: &G,
     mut state: G::State,
     rng: &mut Rng,
-    mut choose: impl FnMut(&G::State, &mut Rng) -> G::Action,
+    mut choose: impl FnMut(&G::State, &mut Rng) -> Option<G::Action>,
 ) -> f64 {
     let mut moves = 0.0;
     loop {
@@ -63,7 +63,7 @@ fn play<G: Game>(
                 game.resolve(&mut state, chance);
             }
             Turn::Seat(_) => {
-                let action = choose(&state, rng);
+                let Some(action) = choose(&state, rng) else { return moves };
                 game.play(&mut state, action);
                 moves += 1.0;
             }
@@ -71,35 +71,51 @@ fn play<G: Game>(
     }
 }
 
-/// `montecarlo` over the positions of one of its own games. The vector path doesn't count moves, so
-/// the mean length of these playouts is sampled with the plain rules.
-pub fn playouts() {
-    let (game, mut rng, mut context) = (Twenty48::default(), Rng::new(1), Context::new(1));
-    let agent = MonteCarlo::new(&game, &mut Options::default()).unwrap();
-    let (mut positions, mut starts) = (Vec::new(), Vec::new());
-    play(&game, game.start(), &mut rng, |state, _| {
-        positions.extend((tokens::legal(&game, state).len() > 1).then_some(*state));
-        agent.clone().choose(&game, state, &mut context).unwrap()
+/// The positions with a choice in one of an agent's games, up to so many.
+pub fn positions(game: &Twenty48, agent: impl Agent<Twenty48> + Clone, most: usize) -> Vec<State> {
+    let (mut positions, mut context) = (Vec::new(), Context::new(1));
+    play(game, game.start(), &mut Rng::new(1), |state, _| {
+        positions.extend((tokens::legal(game, state).len() > 1).then_some(*state));
+        agent.clone().choose(game, state, &mut context).ok().filter(|_| positions.len() < most)
     });
-    for state in &positions {
-        for action in tokens::legal(&game, state) {
+    positions
+}
+
+/// The state after each move of each position.
+fn starts(game: &Twenty48, positions: &[State]) -> Vec<State> {
+    let mut starts = Vec::new();
+    for state in positions {
+        for action in tokens::legal(game, state) {
             starts.push(*state);
             game.play(starts.last_mut().unwrap(), action);
         }
     }
-    let mut length =
-        |start| play(&game, start, &mut rng, |state, rng| rng.pick(&tokens::legal(&game, state)));
-    let moves =
-        starts.iter().cycle().take(20 * starts.len()).map(|&start| length(start)).sum::<f64>()
-            / (20 * starts.len()) as f64;
-    context.work = 0;
+    starts
+}
+
+/// The mean moves of `montecarlo`'s playouts. The vector path doesn't count them, so they are
+/// sampled with the plain rules.
+pub fn playout_length(game: &Twenty48, positions: &[State]) -> f64 {
+    let (starts, mut rng) = (starts(game, positions), Rng::new(1));
+    let random = |state: &State, rng: &mut Rng| Some(rng.pick(&tokens::legal(game, state)));
+    let samples = starts.iter().cycle().take(20 * starts.len());
+    samples.map(|&start| play(game, start, &mut rng, random)).sum::<f64>()
+        / (20 * starts.len()) as f64
+}
+
+/// `montecarlo` over the positions of one of its own games.
+pub fn playouts() {
+    let (game, mut rng, mut context) = (Twenty48::default(), Rng::new(1), Context::new(1));
+    let agent = MonteCarlo::new(&game, &mut Options::default()).unwrap();
+    let positions = positions(&game, agent.clone(), usize::MAX);
+    let (starts, moves) = (starts(&game, &positions), playout_length(&game, &positions));
     let costs = side_by_side(
         || {
             cost(1, || {
                 moves
                     * positions
                         .iter()
-                        .map(|state| work(agent.clone(), &game, state, &mut context))
+                        .map(|state| work(&mut agent.clone(), &game, state, &mut context))
                         .sum::<f64>()
             })
         },

@@ -66,6 +66,9 @@ impl LineWeights {
     }
 }
 
+/// The values of longer lines are worked out each time, since their table would be too large.
+const LONGEST_IN_A_TABLE: usize = 5;
+
 /// Which weights the rows of a 4×4 board take.
 const KINDS: [usize; 4] = [0, 1, 1, 0];
 
@@ -74,11 +77,17 @@ pub struct LinesEvaluator {
     kinds: [LineWeights; 2],
     /// Built on first use, which keeps start-up quick.
     table: OnceLock<RowTable<[i32; 2]>>,
+    /// The same for the lines of a grid, by their length.
+    grid_tables: [OnceLock<Vec<[i32; 2]>>; LONGEST_IN_A_TABLE + 1],
 }
 
 impl LinesEvaluator {
     pub fn new(Weights(weights): Weights) -> Self {
-        Self { kinds: weights.map(LineWeights::new), table: OnceLock::new() }
+        Self {
+            kinds: weights.map(LineWeights::new),
+            table: OnceLock::new(),
+            grid_tables: Default::default(),
+        }
     }
 
     #[inline]
@@ -98,13 +107,29 @@ impl LinesEvaluator {
     /// The value of the row or column of a grid that has this index.
     #[inline(always)]
     fn of_line<const N: usize>(&self, index: usize, line: u64) -> i64 {
-        let kind = &self.kinds[usize::from(index != 0 && index != N - 1)];
-        kind.value::<N>(std::array::from_fn(|place| (line >> (8 * place)) as u8)).into()
+        let kind = usize::from(index != 0 && index != N - 1);
+        if N <= LONGEST_IN_A_TABLE && line & (0xf0 * BYTES) == 0 {
+            let table = self.grid_tables[N].get_or_init(|| self.grid_table::<N>());
+            let packed = (0..N).fold(0, |all, place| all | line >> (4 * place) & 15 << (4 * place));
+            return table[packed as usize][kind].into();
+        }
+        self.kinds[kind].value::<N>(std::array::from_fn(|place| (line >> (8 * place)) as u8)).into()
+    }
+
+    /// Every line's values, by its ranks of four bits each.
+    fn grid_table<const N: usize>(&self) -> Vec<[i32; 2]> {
+        let ranks = |line: usize| std::array::from_fn(|place| (line >> (4 * place)) as u8 & 15);
+        let values = |line| self.kinds.each_ref().map(|kind| kind.value::<N>(ranks(line)));
+        (0..1 << (4 * N)).map(values).collect()
     }
 
     #[inline(always)]
     fn of_lines<const N: usize>(&self, lines: [u64; N]) -> [i64; N] {
-        std::array::from_fn(|index| self.of_line::<N>(index, lines[index]))
+        let mut values = [0; N];
+        for (index, value) in values.iter_mut().enumerate() {
+            *value = self.of_line::<N>(index, lines[index]);
+        }
+        values
     }
 
     /// [`after_next_move`](Self::after_next_move) for a grid. It sums in the same order as the
@@ -134,11 +159,9 @@ impl LinesEvaluator {
     fn after_spawns<const N: usize>(&self, rows: [u64; N]) -> [[[i64; N]; N]; 2] {
         let mut best = [[[i64::MIN; N]; N]; 2];
         for is_down in [false, true] {
-            let flip = |rows| if is_down { reversed(rows) } else { rows };
-            let slide = |rows| flip(slide_lines(flip(rows), |_, _| {}));
             let changes =
                 |a: [u64; N], b: [u64; N]| (0..N).fold(0, |all, row| all | a[row] ^ b[row]);
-            let plain = slide(rows);
+            let plain = slide_columns(rows, is_down);
             let (row_values, column_values) =
                 (self.of_lines(plain), self.of_lines(transposed(plain)));
             let total: i64 = row_values.iter().chain(&column_values).sum();
@@ -149,9 +172,12 @@ impl LinesEvaluator {
                 for (row, best) in best.iter_mut().enumerate() {
                     // The columns slide independently, so each gets its spawn at once.
                     let open = rows[row].empty() & BYTES >> (64 - 8 * N);
+                    if open == 0 {
+                        continue;
+                    }
                     let mut spawned = rows;
                     spawned[row] |= open * rank;
-                    let slid = slide(spawned);
+                    let slid = slide_columns(spawned, is_down);
                     let (columns, moves) = (transposed(slid), changes(spawned, slid));
                     let differs = (0..N)
                         .fold(0, |all, row| all | (!slid[row].same(plain[row]) & BYTES) << row);
@@ -205,6 +231,12 @@ impl LinesEvaluator {
         }
         (0.9 * totals[0] + 0.1 * totals[1]) / cells
     }
+}
+
+#[inline(always)]
+fn slide_columns<const N: usize>(rows: [u64; N], is_down: bool) -> [u64; N] {
+    let slid = slide_lines(if is_down { reversed(rows) } else { rows }, |_, _| {});
+    if is_down { reversed(slid) } else { slid }
 }
 
 const NO_MOVE: i32 = i32::MIN;
