@@ -59,9 +59,11 @@ def row(*cells):
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def cost(words):
+def cost(words, games):
+    """A command's time and memory. The memory should stay within 64 MB plus 32 bytes a game."""
     seconds, megabytes, _ = topseed(words)
-    return f"{seconds:.2f} s, {megabytes:.0f} MB"
+    excess = " (too much)" if megabytes > 64 + 32e-6 * games else ""
+    return f"{seconds:.2f} s, {megabytes:.0f} MB{excess}"
 
 
 def agents():
@@ -88,10 +90,13 @@ def job_commands(games):
         "in slices": "report run --out slices --by moves",
         "replay its last game": f"replay run {games - 1}",
         "check against it": f"check {RANDOM} --games {games} --against run",
+        "check its results": "check --results run --candidate a --baseline b",
         "a shard": f"run {RANDOM} --games {games} --shard 1/2 --out shards/1",
         "the other": f"run {RANDOM} --games {games} --shard 2/2 --out shards/2",
         "merge them": "merge shards --out merged",
         "solo run": f"run --game 2048:size=2 --agent random --games {games} --out solo",
+        "check against that": "check --game 2048:size=2 --agent random "
+        f"--games {games} --against solo",
         "four seats": "run --game kuhn:seats=4 --agent a=random --agent b=random "
         f"--games {games} --out seats",
         "suite": f"run {RANDOM} --game kuhn --games {games // 2} --out suite",
@@ -105,7 +110,7 @@ def jobs():
     columns = []
     for games in (10_000, 1_000_000):
         os.chdir(tempfile.mkdtemp(dir="."))
-        columns.append({job: cost(command) for job, command in job_commands(games).items()})
+        columns.append({job: cost(words, games) for job, words in job_commands(games).items()})
         os.chdir("..")
     heading("Job", "10,000 games", "1,000,000 games")
     for job in columns[0]:
@@ -143,7 +148,7 @@ def write_files(games):
 
 def files():
     columns = [
-        {name: cost(f"report {name}") for name in write_files(games)}
+        {name: cost(f"report {name}", games) for name in write_files(games)}
         for games in (10_000, 1_000_000)
     ]
     heading("`report`", "10,000 games", "1,000,000 games")

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use topseed_games::Game;
 
 use crate::Context;
@@ -32,6 +33,19 @@ pub trait Agent<G: Game>: Send {
         state: &G::State,
         context: &mut Context,
     ) -> Result<G::Action, Fault>;
+
+    /// [`choose`](Self::choose), for a caller that has listed the legal actions already.
+    #[doc(hidden)]
+    #[inline]
+    fn choose_among(
+        &mut self,
+        game: &G,
+        state: &G::State,
+        _legal: &[G::Action],
+        context: &mut Context,
+    ) -> Result<G::Action, Fault> {
+        self.choose(game, state, context)
+    }
 
     /// Called once before the game. Its time isn't counted.
     fn begin(&mut self, _game: &G, _seat: usize, _context: &mut Context) -> Result<(), Fault> {
@@ -138,7 +152,7 @@ impl std::error::Error for Fault {}
 
 /// The `fault` column of the results.
 #[doc(hidden)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Cause {
     Timeout,
     Crash,

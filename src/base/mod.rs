@@ -14,6 +14,7 @@ pub mod paths;
 pub mod pgn;
 pub mod secrets;
 pub mod shell;
+pub mod spool;
 pub mod spreadsheet;
 pub mod text;
 pub mod threads;

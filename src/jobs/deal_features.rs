@@ -1,31 +1,54 @@
 //! The metrics that describe a deal, such as the size of its input. A crash reports none, and must
 //! not escape the slice or the selection that its deal is in.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
+use crate::base::error::Result;
 use crate::model::GameResult;
+use crate::store::StoredRun;
 
 #[derive(Default)]
 pub struct DealFeatures {
-    /// By deal, each metric as its finished games report it; NaN where they disagree.
-    agreed: FxHashMap<u32, Vec<f64>>,
+    /// For each deal with a forfeit, each metric as its finished games report it; NaN where they
+    /// disagree.
+    agreed: FxHashMap<Option<u32>, Option<Vec<f64>>>,
 }
 
 impl DealFeatures {
-    pub fn see(&mut self, game: &GameResult) {
-        let Some(deal) = game.deal.filter(|_| !game.metrics.is_empty()) else { return };
-        let agreed = self.agreed.entry(deal).or_insert_with(|| game.metrics.clone());
+    pub fn of(run: &StoredRun) -> Result<Self> {
+        let mut features = Self::default();
+        if !run.roster.metrics.is_empty() {
+            run.rows(|game| {
+                features.agreed.extend(game.is_forfeit().then_some((game.deal, None)))
+            })?;
+        }
+        if !features.agreed.is_empty() {
+            run.rows(|game| features.see(game))?;
+        }
+        Ok(features)
+    }
+
+    fn see(&mut self, game: &GameResult) {
+        let Some(agreed) = self.agreed.get_mut(&game.deal).filter(|_| !game.is_forfeit()) else {
+            return;
+        };
+        let agreed = agreed.get_or_insert_with(|| game.metrics.clone());
         let differing =
             agreed.iter_mut().zip(&game.metrics).filter(|(agreed, own)| *agreed != *own);
         differing.for_each(|(agreed, _)| *agreed = f64::NAN);
     }
 
-    /// The game with its deal's value for each metric that it lacks.
-    pub fn complete(&self, game: &GameResult) -> GameResult {
-        let mut game = game.clone();
-        let agreed = game.deal.and_then(|deal| self.agreed.get(&deal)).into_iter().flatten();
-        let lacking = game.metrics.iter_mut().zip(agreed).filter(|(own, _)| own.is_nan());
-        lacking.for_each(|(own, agreed)| *own = *agreed);
+    /// A forfeit gets its deal's value for each metric that it lacks.
+    pub fn complete<'a>(&self, game: &'a GameResult) -> Cow<'a, GameResult> {
+        let mut game = Cow::Borrowed(game);
+        if game.is_forfeit()
+            && let Some(Some(agreed)) = self.agreed.get(&game.deal)
+        {
+            let lacking = game.to_mut().metrics.iter_mut().zip(agreed);
+            lacking.filter(|(own, _)| own.is_nan()).for_each(|(own, agreed)| *own = *agreed);
+        }
         game
     }
 }

@@ -3,6 +3,7 @@
 //! Results are streamed, never collected, so that each consumer keeps only what it needs.
 
 mod counts;
+mod games_by_id;
 mod move_note;
 mod objective;
 mod placement;
@@ -18,6 +19,7 @@ mod workers;
 
 pub use self::workers::WorkerTotals;
 pub use counts::{Counts, SeatCount};
+pub use games_by_id::GamesById;
 pub use move_note::{LEAST_MATE, MoveNote, largest_swing, read_notes};
 pub use objective::{Objective, RankBy, Scoring, ValueKind};
 pub use prices::Prices;

@@ -1,5 +1,6 @@
 //! One finished game: what happened in it. `scoring` says what that is worth.
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 pub use topseed_agents::Cause;
 
@@ -13,7 +14,7 @@ pub type AgentId = u16;
 pub type BySeat<T> = SmallVec<[T; 2]>;
 
 /// The result of one game, wherever it was played.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GameResult {
     /// The game's place in its schedule or its file, from 0.
     pub id: u64,
@@ -31,7 +32,7 @@ pub struct GameResult {
 }
 
 /// How one seat did.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SeatResult {
     pub agent: AgentId,
     /// As the game, the referee or the file gave it, also after a fault. NaN only with a fault,
@@ -41,7 +42,7 @@ pub struct SeatResult {
 }
 
 /// What the scores of a game of several seats are.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Measure {
     /// The game's own scores, of which the highest wins.
     #[default]
@@ -55,7 +56,7 @@ pub enum Measure {
 }
 
 /// What the order of a result's seats means.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Seating {
     /// The order of play: a played game, or columns such as `white,black` and `player1,player2`.
     #[default]
@@ -89,6 +90,10 @@ impl GameResult {
             seat.agent = number(seat.agent)?;
         }
         Some(result)
+    }
+
+    pub fn without_metrics(&self) -> Self {
+        Self { seats: self.seats.clone(), metrics: Vec::new(), ..*self }
     }
 
     /// Each agent that forfeited, and how.
@@ -132,7 +137,7 @@ impl GameResult {
 }
 
 /// How a game ended, in a word.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum End {
     #[default]
     Over,

@@ -59,8 +59,8 @@ pub struct WorkerComparison {
     seen: BTreeMap<WorkerQuantity, Observations>,
     /// Whether later deals may be unlike earlier ones.
     pub has_ordered_deals: bool,
-    /// By deal, the score of the stored game that a solo game is checked against.
-    pub stored: BTreeMap<u32, f64>,
+    /// By deal, the score of the stored game that a solo game is checked against; NaN if none.
+    pub stored: Vec<f64>,
 }
 
 impl WorkerComparison {
@@ -111,7 +111,7 @@ impl WorkerComparison {
     /// The first agent's lead on a solo deal that has two games, or one and a stored one.
     fn lead(&self, deal: &[GameResult]) -> Option<(WorkerQuantity, f64)> {
         let other = match deal {
-            [only] => *self.stored.get(&only.deal?)?,
+            [only] => *self.stored.get(only.deal? as usize).filter(|score| !score.is_nan())?,
             [_, second] => second.value(0),
             _ => return None,
         };

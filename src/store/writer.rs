@@ -168,6 +168,11 @@ impl Writer {
         self.tally.games
     }
 
+    /// Frees the tallied results so far, for a caller that won't rank them.
+    pub fn forget_results(&mut self) {
+        self.tally.results = Default::default();
+    }
+
     /// Fails if the folder has been replaced. Call it before each write by path, since another run
     /// may have begun there.
     pub fn check_in_place(&self) -> Result<()> {

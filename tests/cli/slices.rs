@@ -50,6 +50,22 @@ fn psyleagues_test_data_are_columns() {
 }
 
 #[test]
+fn games_that_wait_on_disk_are_sliced_as_they_are_selected() {
+    let scratch = Scratch::new();
+    let row = |game: u32| {
+        let (agent, seed) = (["a", "b"][game as usize % 2], game / 2);
+        format!("{agent},{seed},{},{}\n", 9 + seed % 3, game * 37 % 101)
+    };
+    let rows: String = (0..12_000).map(row).collect();
+    scratch.write("f.csv", format!("agent,seed,size,score\n{rows}"));
+    let report =
+        |flags: &str| scratch.topseed(&format!("report f.csv --json {flags}")).exits(0).json();
+    let slice = &report("--by size")["slices"][2];
+    assert_eq!(slice["games"], 4_000);
+    assert_eq!(slice["standings"], report("--where 'size > 10'")["standings"]);
+}
+
+#[test]
 fn a_runs_games_are_sliced_and_selected_by_a_metric() {
     let scratch = Scratch::new();
     let run = "run --game 2048 --agent random --agent greedy --games 30 --formats none --out run";

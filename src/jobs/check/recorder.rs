@@ -1,7 +1,5 @@
 //! Keeping a check's games as a run folder, so that `replay`, `report` and `--resume` work on them.
 
-use std::collections::BTreeMap;
-
 use tempfile::TempDir;
 
 use super::Finding;
@@ -9,8 +7,8 @@ use super::saving::chart_style;
 use crate::base::error::{Error, Result, bail};
 use crate::base::notice::Notice;
 use crate::jobs::{Setup, publish};
-use crate::model::GameResult;
 use crate::model::schedule::GameSet;
+use crate::model::{GameResult, GamesById};
 use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::play::registry::Registry;
@@ -18,7 +16,7 @@ use crate::report::ReportOptions;
 use crate::store::{Folder, GameWorkers, Origin, StoredRun, Writer, cant_resume, check_continues};
 
 /// More games than this wait in a temporary folder, and not in memory.
-const GAMES_IN_MEMORY: usize = 50_000;
+const GAMES_IN_MEMORY: usize = 10_000;
 /// The same for the bytes of their moves' notes.
 const NOTES_IN_MEMORY: usize = 32 * crate::base::limits::MEGABYTE;
 
@@ -42,7 +40,13 @@ impl Recorder {
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        if let Self::OnDisk(run) = self { run.writer.flush() } else { Ok(()) }
+        match self {
+            Self::Nowhere => Ok(()),
+            Self::InReserve(reserve) => {
+                reserve.spill.iter_mut().try_for_each(|(run, _)| run.flush())
+            }
+            Self::OnDisk(run) => run.flush(),
+        }
     }
 
     /// What the games of an earlier check gave rise to, which their rows don't say.
@@ -61,11 +65,11 @@ impl Recorder {
         }
     }
 
-    /// The games that an earlier check has played, by id.
-    pub fn take_earlier_games(&mut self) -> BTreeMap<u64, GameResult> {
+    /// The games that an earlier check has played.
+    pub fn take_earlier_games(&mut self) -> GamesById {
         match self {
             Self::OnDisk(run) => std::mem::take(&mut run.earlier_games),
-            _ => BTreeMap::new(),
+            _ => GamesById::default(),
         }
     }
 }
@@ -112,7 +116,7 @@ impl PendingGames {
 pub(super) struct RunFolder {
     folder: Folder,
     writer: Writer,
-    earlier_games: BTreeMap<u64, GameResult>,
+    earlier_games: GamesById,
     done: GameSet,
     deals: u64,
 }
@@ -123,15 +127,16 @@ impl RunFolder {
         let origin = Origin { runs, redo: &[] };
         let (writer, done) =
             Writer::open(&folder, setup.manifest.clone(), &setup.arena.metrics(), origin)?;
-        Ok(Self { folder, writer, earlier_games: BTreeMap::new(), done, deals: 0 })
+        Ok(Self { folder, writer, earlier_games: GamesById::default(), done, deals: 0 })
     }
 
     /// The folder of a check that is about to be played. `earlier` is its run, if that is to be continued.
     pub fn begin(folder: Folder, setup: &Setup, earlier: Option<StoredRun>) -> Result<Self> {
         let mut run = Self::open(folder, setup, earlier.as_slice())?;
-        StoredRun::open(run.folder.path())?
-            .rows(|game| drop(run.earlier_games.insert(game.id, game.clone())))?;
-        run.deals = run.earlier_games.values().map(deals_up_to).max().unwrap_or(0);
+        StoredRun::open(run.folder.path())?.rows(|game| {
+            run.deals = run.deals.max(deals_up_to(game));
+            run.earlier_games.insert(game.id, game.clone());
+        })?;
         setup.arena.log_to(&run.folder.logs(setup.config())?);
         Ok(run)
     }
@@ -139,6 +144,12 @@ impl RunFolder {
     pub fn add(&mut self, game: &Played) -> Result<()> {
         self.deals = self.deals.max(deals_up_to(&game.result));
         if self.done.contains(game.result.id) { Ok(()) } else { self.writer.take(game) }
+    }
+
+    /// Leaves no game in memory. The reports read them from the folder.
+    fn flush(&mut self) -> Result<()> {
+        self.writer.forget_results();
+        self.writer.flush()
     }
 
     /// Makes it a whole run of just the deals that were played, with its reports.

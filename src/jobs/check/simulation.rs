@@ -341,7 +341,7 @@ fn a_few_training_runs_err_at_most_6_percent() {
                         .map(|run| ComparedDeal::head_to_head([run].into_iter(), solo)),
                 ),
             };
-            fresh.with_deals(deals).decide().0.into()
+            fresh.with_deals(deals.into_iter().collect()).decide().0.into()
         });
         assert!(errors.iter().all(|rate| (2.0..=6.0).contains(rate)), "{runs:?}: {errors:?}");
     }

@@ -4,7 +4,7 @@
 //! would depend on the threads.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::audit::Audit;
@@ -18,7 +18,8 @@ use crate::base::interrupt;
 use crate::base::notice::{CheckNotice, Effect, GameNotice, Notice};
 use crate::config::Criteria;
 use crate::jobs::{Setup, input_of};
-use crate::model::{AgentId, GameResult};
+use crate::model::schedule::GameSet;
+use crate::model::{AgentId, GamesById};
 use crate::play::Played;
 use crate::play::driver::{self, DriverEnd, Sink};
 use crate::play::remote::WorkerAudit;
@@ -103,12 +104,12 @@ impl Trial {
         self.notices
             .extend(recorder.earlier_notices().into_iter().map(|it| (it.code().into(), it)));
         let earlier = recorder.take_earlier_games();
-        let played: BTreeSet<_> = earlier.keys().copied().collect();
-        let mut games = self.setup.games(move |id| !played.contains(&id));
+        let played = GameSet::from_iter(earlier.ids());
+        let mut games = self.setup.games(move |id| !played.contains(id));
         let mut settings = self.setup.settings(threads);
         // Which games are the worst is known only later, and not every game can be played again.
         settings.recorded_deals = if matches!(recorder, Recorder::Nowhere) { 0 } else { u32::MAX };
-        if !earlier.is_empty() {
+        if earlier.end() > 0 {
             settings.trial_games = 0;
         }
         let name = self.judge.conclude().finding.on_task(self.task.as_deref()).name;
@@ -151,8 +152,8 @@ struct DealCollector<'a> {
     trial: &'a mut Trial,
     recorder: &'a mut Recorder,
     watcher: &'a mut dyn CheckWatcher,
-    /// The games of an earlier check whose turn has not come, by id.
-    earlier: BTreeMap<u64, GameResult>,
+    /// The games of an earlier check.
+    earlier: GamesById,
     /// None if this machine plays every game.
     earlier_workers: Option<GameWorkers>,
     /// The games so far of the deal that is coming in.
@@ -190,7 +191,7 @@ impl Sink for DealCollector<'_> {
 impl<'a> DealCollector<'a> {
     fn new(
         trial: &'a mut Trial,
-        earlier: BTreeMap<u64, GameResult>,
+        earlier: GamesById,
         recorder: &'a mut Recorder,
         watcher: &'a mut dyn CheckWatcher,
     ) -> Result<Self> {
@@ -213,7 +214,7 @@ impl<'a> DealCollector<'a> {
     /// Takes the games of an earlier check for as long as they are next in line.
     fn catch_up(&mut self) -> Result<()> {
         while !self.is_settled
-            && let Some(result) = self.earlier.remove(&(self.games + self.deal.len() as u64))
+            && let Some(result) = self.earlier.get(self.games + self.deal.len() as u64)
         {
             self.add(Played { result, ..Played::default() })?;
         }

@@ -3,6 +3,7 @@
 mod checkpoints;
 mod overlap;
 mod rankings;
+mod sliced_games;
 mod slices;
 mod tasks;
 
@@ -195,30 +196,20 @@ impl Combination {
         let columns: Vec<_> = self.roster.metrics.iter().map(column).collect();
         let picks_games =
             !self.importer.reading.conditions.is_empty() || self.tasks.options.by.is_some();
-        let (mut features, mut forfeits) = (DealFeatures::default(), Vec::new());
+        let features = if picks_games { DealFeatures::of(run)? } else { DealFeatures::default() };
         let (mut slices, picks_counts) = (FxHashMap::default(), picks_games && run.has_counts()?);
-        known.each_new(part, |row| {
+        let adapted = |row: &GameResult| {
             let metric = |column: &Option<usize>| column.map_or(f64::NAN, |own| row.metrics[own]);
-            let mut row =
-                GameResult { metrics: columns.iter().map(metric).collect(), ..row.clone() };
-            for seat in &mut row.seats {
-                seat.agent = agents[usize::from(seat.agent)];
-            }
-            if picks_games && row.is_forfeit() {
-                return forfeits.push(row);
-            }
-            if picks_games {
-                features.see(&row);
-            }
-            let labels = self.importer.admit(&row, &self.roster, task);
+            let metrics = columns.iter().map(metric).collect();
+            let mut row = GameResult { metrics, ..row.without_metrics() };
+            row.seats.iter_mut().for_each(|seat| seat.agent = agents[usize::from(seat.agent)]);
+            row
+        };
+        known.each_new(part, |row| {
+            let labels = self.importer.admit(&adapted(&features.complete(row)), &self.roster, task);
             slices.extend(labels.filter(|_| picks_counts).map(|labels| (row.id, labels.slice)));
-            self.push(row, labels, part);
+            self.push(adapted(row), labels, part);
         })?;
-        for row in forfeits {
-            let labels = self.importer.admit(&features.complete(&row), &self.roster, task);
-            slices.extend(labels.filter(|_| picks_counts).map(|labels| (row.id, labels.slice)));
-            self.push(row, labels, part);
-        }
         let slice_of =
             |id| if picks_games { slices.get(&id).copied() } else { Some(LabelId::default()) };
         let task = self.tasks.list(task);

@@ -1,12 +1,13 @@
 //! Games sorted by task and slice, and the report that they make: one game's, or a suite's.
 
 use std::collections::BTreeMap;
+use std::mem::take;
 
-use rustc_hash::FxHashMap;
 use topseed_games::suggest;
 
 use super::checkpoints::Checkpoints;
 use super::rankings;
+use super::sliced_games::SlicedGames;
 use super::slices::Slices;
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::one_line;
@@ -36,6 +37,8 @@ pub struct GamesByTask {
     tasks: BTreeMap<LabelId, TaskGames>,
     /// The tasks of run folders, which keep the order that they were named in.
     listed: Vec<LabelId>,
+    /// Empty without `--by`.
+    sliced: SlicedGames,
 }
 
 pub struct TaskGames {
@@ -43,8 +46,6 @@ pub struct TaskGames {
     pub provenance: Provenance,
     checkpoints: Checkpoints,
     results: Results,
-    /// With `--by`, each game and its value. Bands are known only once all are in.
-    sliced: Vec<(GameResult, LabelId)>,
     /// An agent's counts over the games that have one value.
     pub sliced_counts: Vec<(LabelId, String, Counts)>,
 }
@@ -58,6 +59,7 @@ impl GamesByTask {
             games: 0,
             tasks: BTreeMap::new(),
             listed: Vec::new(),
+            sliced: SlicedGames::default(),
         }
     }
 
@@ -76,7 +78,6 @@ impl GamesByTask {
             provenance: Provenance { imported: self.imported, ..Provenance::default() },
             checkpoints: Checkpoints::default(),
             results: Results::default(),
-            sliced: Vec::new(),
             sliced_counts: Vec::new(),
         })
     }
@@ -87,15 +88,14 @@ impl GamesByTask {
         if self.tasks.len() > TASKS {
             return;
         }
-        let is_sliced = self.options.by.is_some();
         // A file that names no task adds to the games of the folders beside it.
         let task = match self.listed[..] {
-            [only] if labels.task == LabelId::default() => self.task(only),
-            _ => self.task(labels.task),
+            [only] if labels.task == LabelId::default() => only,
+            _ => labels.task,
         };
-        task.results.push(result);
-        if is_sliced {
-            task.sliced.push((result.clone(), labels.slice));
+        self.task(task).results.push(result);
+        if self.options.by.is_some() {
+            self.sliced.push(result, task, labels.slice);
         }
     }
 
@@ -114,7 +114,6 @@ impl GamesByTask {
         let texts = &importer.labels;
         let mut checkpoints = Checkpoints::by_task(importer.every_step());
         for (&label, task) in &mut self.tasks {
-            task.slice_forfeits();
             task.checkpoints = checkpoints.remove(&label).unwrap_or_default();
             task.provenance.step = importer.ranked_step(label);
             if importer.has_runs(label) {
@@ -122,11 +121,8 @@ impl GamesByTask {
             }
             task.rank = task.provenance.rank_options(&task.rank);
         }
-        let mut games = BTreeMap::new();
-        for (_, value) in self.tasks.values().flat_map(|task| &task.sliced) {
-            *games.entry(*value).or_default() += 1;
-        }
-        let slices = Slices::new(&games, texts)?;
+        self.sliced.slice_forfeits();
+        let slices = Slices::new(&self.sliced.counts(), texts)?;
         if self.tasks.len() + self.unplayed.len() > 1 {
             let mut suite = self.suite(roster, texts, &slices, normalize)?;
             suite.notices = importer.notices();
@@ -139,10 +135,12 @@ impl GamesByTask {
             bail!("there is no game to rank; play some first");
         };
         task.provenance.notices.extend(importer.notices());
-        let slices = task.slices(&slices, 1, roster)?;
         let deals = DealTable::new(&task.results, roster, task.rank.scoring.failure_score);
-        let ranking = stats::rank(task.results, roster, &task.rank)?;
-        let steps = rankings::of_steps(task.checkpoints, roster, &task.rank)?;
+        let ranking = stats::rank(take(&mut task.results), roster, &task.rank)?;
+        let steps = rankings::of_steps(take(&mut task.checkpoints), roster, &task.rank)?;
+        // The slices are tallied only now, so that no game is in memory twice.
+        let games = self.sliced.tallied(&slices).remove(&label).unwrap_or_default();
+        let slices = task.slices(games, &slices, 1, roster)?;
         let name = (label != LabelId::default()).then(|| texts.text(label));
         let report = Report::new(ranking, roster, self.options, task.provenance).with_deals(deals);
         Ok(AnyReport::Game(Box::new(report.with_slices(slices).with_curves(name, &steps))))
@@ -155,7 +153,7 @@ impl GamesByTask {
         slices: &Slices,
         normalize: Normalize,
     ) -> Result<Suite> {
-        let Self { options, unplayed, tasks, listed, .. } = self;
+        let Self { options, unplayed, tasks, listed, sliced, .. } = self;
         let named = options.rank.only.iter().map(|name| ("--only", name));
         for (flag, name) in named.chain(options.rank.anchor.iter().map(|name| ("--anchor", name))) {
             if roster.find(name).is_none() {
@@ -174,20 +172,23 @@ impl GamesByTask {
         let size = tasks.len();
         let mut suite = Suite::new(options, normalize, size);
         suite.unplayed = unplayed;
-        for (label, task) in tasks {
-            let name = texts.task(label);
-            let parts = task.slices(slices, size, roster)?.into_iter();
-            suite
-                .slices
-                .extend(parts.map(|part| SubsetRanking { task: Some(name.into()), ..part }));
+        for (label, task) in &mut tasks {
+            let name = texts.task(*label);
             let at_task = |error: Error| error.at(name);
-            match rankings::of_task(task.results, task.checkpoints, roster, &task.rank)
-                .map_err(at_task)?
-            {
+            let (results, checkpoints) = (take(&mut task.results), take(&mut task.checkpoints));
+            match rankings::of_task(results, checkpoints, roster, &task.rank).map_err(at_task)? {
                 Some(rankings) => suite.add(name, rankings, &task.provenance).map_err(at_task)?,
                 None if task.provenance.missing > 0 => suite.unplayed.push(name.into()),
                 None => {}
             }
+        }
+        let mut sliced = sliced.tallied(slices);
+        for (label, task) in tasks {
+            let (name, games) = (texts.task(label), sliced.remove(&label).unwrap_or_default());
+            let parts = task.slices(games, slices, size, roster)?.into_iter();
+            suite
+                .slices
+                .extend(parts.map(|part| SubsetRanking { task: Some(name.into()), ..part }));
         }
         Ok(suite)
     }
@@ -199,30 +200,14 @@ fn natural_order(name: &str) -> (&str, usize, &str) {
 }
 
 impl TaskGames {
-    /// Gives each forfeit that has no value the one that the other games of its deal agree on. A
-    /// crash reports nothing of its input, and must not escape that input's slice.
-    fn slice_forfeits(&mut self) {
-        let mut values = FxHashMap::<u32, Option<LabelId>>::default();
-        for (result, value) in self.sliced.iter().filter(|(_, value)| *value != LabelId::default())
-        {
-            if let Some(deal) = result.deal {
-                let agreed = values.entry(deal).or_insert(Some(*value));
-                *agreed = agreed.filter(|agreed| agreed == value);
-            }
-        }
-        for (result, value) in &mut self.sliced {
-            if result.is_forfeit() && *value == LabelId::default() {
-                *value = result.deal.and_then(|deal| *values.get(&deal)?).unwrap_or_default();
-            }
-        }
-    }
-
-    /// Its slices, as one of so many `tasks`.
-    fn slices(&self, slices: &Slices, tasks: usize, roster: &Roster) -> Result<Vec<SubsetRanking>> {
-        let mut games = BTreeMap::<usize, Results>::new();
-        for (result, value) in &self.sliced {
-            games.entry(slices.of[value]).or_default().push(result);
-        }
+    /// Ranks its `games` of each slice, as one of so many `tasks`.
+    fn slices(
+        &self,
+        games: BTreeMap<usize, Results>,
+        slices: &Slices,
+        tasks: usize,
+        roster: &Roster,
+    ) -> Result<Vec<SubsetRanking>> {
         // Thinking time is known only of the whole run.
         let (effort, counts, folder) = Default::default();
         let mut provenance =

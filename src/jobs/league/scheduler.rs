@@ -7,7 +7,7 @@ use crate::base::error::Result;
 use crate::base::format::{clip, short};
 use crate::jobs::{Setup, StatusLine};
 use crate::model::schedule::{Fixture, GameSet, Round, Scheduler};
-use crate::model::{AgentId, BySeat, GameResult};
+use crate::model::{AgentId, BySeat, GameResult, GamesById};
 use crate::stats::adaptive::{CloseMeans, LeagueField, Matchmaker, Pairing};
 use crate::store::{Folder, League, Manifest, StoredRun};
 
@@ -24,7 +24,7 @@ pub struct LeagueScheduler {
     field: LeagueField,
     matchmaker: Box<dyn Matchmaker>,
     /// The matchmaker sees them in the order of their ids, which a kill doesn't change.
-    unseen: Vec<GameResult>,
+    unseen: GamesById,
     /// For each set of agents, the first deal after those that it has had.
     next_deals: FxHashMap<Vec<usize>, u64>,
     /// How many deals there are, if they come from files.
@@ -55,7 +55,7 @@ impl LeagueScheduler {
             missing: Some(Box::new(missing)),
             field,
             matchmaker,
-            unseen: Vec::new(),
+            unseen: GamesById::default(),
             next_deals: FxHashMap::default(),
             inputs: config.input.is_some().then(|| setup.schedule.deals()),
             show,
@@ -117,8 +117,7 @@ impl Scheduler for LeagueScheduler {
             return Ok(Some(missing));
         }
         let Some(budget) = self.league.budget.clone() else { return Ok(None) };
-        self.unseen.sort_by_key(|result| result.id);
-        self.unseen.drain(..).for_each(|result| self.matchmaker.see(&result));
+        std::mem::take(&mut self.unseen).iter().for_each(|result| self.matchmaker.see(&result));
         let list = self.league.games.clone();
         let listed = list.games();
         let seats = self.field.seats as u64;
@@ -142,7 +141,7 @@ impl Scheduler for LeagueScheduler {
 
     fn see(&mut self, result: &GameResult) {
         if self.league.budget.is_some() {
-            self.unseen.push(GameResult { metrics: Vec::new(), ..result.clone() });
+            self.unseen.insert(result.id, result.without_metrics());
         }
     }
 }

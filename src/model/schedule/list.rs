@@ -1,8 +1,10 @@
 //! A league's games. They follow from its results and not from its config, so they are listed.
 
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex};
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 use super::Fixture;
 use crate::base::error::{Result, bail};
@@ -16,37 +18,73 @@ pub struct GameList(Arc<Mutex<ListedGames>>);
 
 #[derive(Debug, Default)]
 struct ListedGames {
-    /// By id, each with the round that chose it.
-    chosen: Vec<(u32, Fixture)>,
-    ids: FxHashMap<(u32, BySeat<AgentId>), u64>,
+    chosen: ChosenGames,
+    /// Found by the hash of their game's identity.
+    ids: HashTable<u32>,
     deals: u64,
     /// The length that the list is to reach.
     promised: u64,
+}
+
+/// By id. All have the same number of seats.
+#[derive(Debug, Default)]
+struct ChosenGames {
+    rounds: Vec<u32>,
+    deals: Vec<u32>,
+    /// Those of each game in turn.
+    agents: Vec<AgentId>,
+}
+
+/// A game's deal, and its agents in seat order.
+type Identity<'a> = (u32, &'a [AgentId]);
+
+impl ChosenGames {
+    fn len(&self) -> u64 {
+        self.deals.len() as u64
+    }
+
+    fn identity(&self, id: u32) -> Identity<'_> {
+        let seats = self.agents.len() / self.deals.len();
+        (self.deals[id as usize], &self.agents[id as usize * seats..][..seats])
+    }
+}
+
+impl ListedGames {
+    fn id_of(&self, game: Identity) -> Option<u64> {
+        let id =
+            self.ids.find(FxBuildHasher.hash_one(game), |&id| self.chosen.identity(id) == game);
+        id.map(|&id| id.into())
+    }
 }
 
 impl GameList {
     /// Adds a game, unless it is listed already.
     pub fn add(&self, round: u32, deal: u32, agents: BySeat<AgentId>) -> Result<()> {
         let mut games = lock(&self.0);
-        let id = games.chosen.len() as u64;
+        let id = games.chosen.len();
         if id == GAMES_IN_A_LEAGUE {
             bail!("the league would pass the limit of 1,000,000 games; start another");
         }
-        if *games.ids.entry((deal, agents.clone())).or_insert(id) == id {
-            games.chosen.push((round, Fixture { id, deal, agents }));
+        if games.id_of((deal, &agents)).is_none() {
+            let ListedGames { chosen, ids, .. } = &mut *games;
+            chosen.rounds.push(round);
+            chosen.deals.push(deal);
+            chosen.agents.extend(agents);
+            let hash = |&id: &u32| FxBuildHasher.hash_one(chosen.identity(id));
+            ids.insert_unique(hash(&(id as u32)), id as u32, hash);
             games.deals = games.deals.max(u64::from(deal) + 1);
         }
         Ok(())
     }
 
     pub fn games(&self) -> u64 {
-        lock(&self.0).chosen.len() as u64
+        lock(&self.0).chosen.len()
     }
 
     /// The games that it will have once the budget is spent.
     pub fn promised(&self) -> u64 {
         let games = lock(&self.0);
-        games.promised.max(games.chosen.len() as u64)
+        games.promised.max(games.chosen.len())
     }
 
     pub fn promise(&self, games: u64) {
@@ -58,12 +96,14 @@ impl GameList {
     }
 
     pub fn next_round(&self) -> u32 {
-        lock(&self.0).chosen.last().map_or(1, |(round, _)| round.saturating_add(1))
+        lock(&self.0).chosen.rounds.last().map_or(1, |round| round.saturating_add(1))
     }
 
     /// A game, with the round that chose it.
     pub fn get(&self, id: u64) -> (u32, Fixture) {
-        lock(&self.0).chosen[id as usize].clone()
+        let chosen = &lock(&self.0).chosen;
+        let (deal, agents) = chosen.identity(id as u32);
+        (chosen.rounds[id as usize], Fixture { id, deal, agents: agents.into() })
     }
 
     /// The games so far from the id `first` on, each with its round.
@@ -73,6 +113,6 @@ impl GameList {
     }
 
     pub fn id_of(&self, result: &GameResult) -> Option<u64> {
-        lock(&self.0).ids.get(&(result.deal?, result.agents().collect())).copied()
+        lock(&self.0).id_of((result.deal?, &BySeat::from_iter(result.agents())))
     }
 }

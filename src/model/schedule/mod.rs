@@ -215,3 +215,11 @@ impl GameSet {
         *word != before
     }
 }
+
+impl FromIterator<u64> for GameSet {
+    fn from_iter<I: IntoIterator<Item = u64>>(ids: I) -> Self {
+        let mut set = Self::default();
+        ids.into_iter().for_each(|id| _ = set.insert(id));
+        set
+    }
+}

@@ -14,6 +14,7 @@ use std::hash::Hasher;
 use std::num::NonZeroU32;
 
 use rustc_hash::FxHasher;
+use serde::{Deserialize, Serialize};
 
 use self::cross::CrossGames;
 pub use self::metric::Metric;
@@ -82,7 +83,7 @@ impl Results {
 }
 
 /// A short hash of the moves and the scores of some games. There is none if the moves are unknown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Fingerprint(NonZeroU32);
 
 impl Fingerprint {

@@ -55,7 +55,11 @@ impl WorkerAudit {
 
     /// Also compares the workers by their lead over a solo game's stored scores, which are by deal.
     pub fn compare_with(&mut self, stored: impl Iterator<Item = (u32, f64)>) {
-        self.comparison.stored = stored.collect();
+        let scores = &mut self.comparison.stored;
+        for (deal, score) in stored {
+            scores.resize(scores.len().max(deal as usize + 1), f64::NAN);
+            scores[deal as usize] = score;
+        }
     }
 
     pub fn see(&mut self, worker: Option<&str>, game: &GameResult) {

@@ -126,7 +126,6 @@ impl GameOrder {
 #[derive(Serialize, Deserialize)]
 pub struct PlayedMessage {
     seats: Vec<(AgentId, u64, Option<String>)>,
-    #[serde(with = "MeasureName")]
     measure: Measure,
     capped: bool,
     moves: Option<u32>,
@@ -134,15 +133,6 @@ pub struct PlayedMessage {
     metrics: Vec<u64>,
     effort: Vec<[u64; 3]>,
     details: Option<Box<Details>>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Measure")]
-enum MeasureName {
-    Score,
-    Cost,
-    Order,
-    Shared,
 }
 
 impl From<Played> for PlayedMessage {

@@ -158,6 +158,19 @@ fn a_stored_run_passes_unchanged_agents_and_tests_changed_ones() {
 }
 
 #[test]
+fn a_stored_run_that_waits_on_disk_is_compared_to_its_last_game() {
+    let scratch = Scratch::new();
+    let check =
+        "check --game tictactoe --agent a=random --agent b=random --games 12000 --against base";
+    scratch.topseed(&format!("{check} --update")).exits(0);
+    scratch.topseed(check).exits(0).prints("all 12,000 games");
+    let stored = scratch.read("base/results.csv");
+    let (before, _) = stored.rsplit_once(',').unwrap();
+    scratch.write("base/results.csv", format!("{before},t0000000000000000\n"));
+    scratch.topseed(check).exits(3).prints("Game 11999, deal 5999");
+}
+
+#[test]
 fn what_a_stored_run_cannot_judge_does_not_pass() {
     let scratch = Scratch::new();
     scratch.write("c.toml", gauntlet(0.1));

@@ -4,6 +4,7 @@ use super::deal::{ComparedDeal, DealMean};
 use crate::base::error::Result;
 use crate::base::format::short;
 use crate::base::notice::Supply;
+use crate::base::spool::Spool;
 use crate::config::Criteria;
 use crate::model::scoring::mean;
 use crate::model::{Cause, End, GameResult, Objective, Prices, VarietySource};
@@ -26,7 +27,7 @@ pub struct Comparison {
     /// The games so far and the LLR, at intervals.
     pub path: Vec<(u64, f64)>,
     pub games: u64,
-    pub deals: Vec<ComparedDeal>,
+    pub deals: Spool<ComparedDeal>,
     /// The candidate's lead in a report of the same games, where they are all at hand.
     pub as_ranked: Option<Difference>,
     /// The test before its first deal.
@@ -85,7 +86,7 @@ impl Comparison {
             sequential: fresh.clone(),
             path: Vec::new(),
             games: 0,
-            deals: Vec::new(),
+            deals: Spool::default(),
             as_ranked: None,
             fresh,
             stride: 1,
@@ -133,7 +134,7 @@ impl Comparison {
     }
 
     /// The same comparison of other deals, whose games the prices have seen.
-    pub fn with_deals(&self, deals: Vec<ComparedDeal>) -> Self {
+    pub fn with_deals(&self, deals: Spool<ComparedDeal>) -> Self {
         let (names, fresh) = (self.names.clone(), self.fresh.clone());
         let mut other = Self {
             prices: self.prices.clone(),
@@ -145,20 +146,20 @@ impl Comparison {
         if are_unpaired(&deals) {
             other.observe_unpaired(&deals);
         } else {
-            for deal in &deals {
+            for deal in deals.iter() {
                 other.games += u64::from(deal.games);
-                other.observe(deal.means(&self.prices), deal, other.games);
+                other.observe(deal.means(&self.prices), &deal, other.games);
             }
         }
         Self { deals, ..other }
     }
 
     /// Independent scores may be paired in any way. The agent with more of them has several in a pair.
-    fn observe_unpaired(&mut self, deals: &[ComparedDeal]) {
+    fn observe_unpaired(&mut self, deals: &Spool<ComparedDeal>) {
         self.games = deals.iter().map(|deal| u64::from(deal.games)).sum();
         let means = [0, 1].map(|role| means_of(deals, role, &self.prices).collect::<Vec<_>>());
         let pairs = means[0].len().min(means[1].len());
-        let unknown = ComparedDeal { fingerprint: None, ..deals[0].clone() };
+        let unknown = ComparedDeal { fingerprint: None, ..deals.get(0) };
         for pair in 0..pairs {
             let pooled = means.each_ref().map(|means| {
                 let own = means[pair..].iter().step_by(pairs);
@@ -234,12 +235,12 @@ impl Comparison {
     }
 }
 
-fn are_unpaired(deals: &[ComparedDeal]) -> bool {
-    deals.first().is_some_and(|deal| deal.scores.iter().any(|scores| scores.is_empty()))
+fn are_unpaired(deals: &Spool<ComparedDeal>) -> bool {
+    deals.len() > 0 && deals.get(0).scores.iter().any(|scores| scores.is_empty())
 }
 
 fn means_of(
-    deals: &[ComparedDeal],
+    deals: &Spool<ComparedDeal>,
     role: usize,
     prices: &Prices,
 ) -> impl Iterator<Item = DealMean> {

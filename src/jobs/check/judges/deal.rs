@@ -1,6 +1,7 @@
 //! One deal's scores in a comparison. They stay as they were recorded, since what a forfeit counts
 //! as depends on games that may come later.
 
+use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
 use super::{BASELINE, CANDIDATE};
@@ -8,10 +9,10 @@ use crate::model::scoring::mean;
 use crate::model::{AgentId, End, Fingerprint, GameResult, Objective, Prices};
 
 /// One agent's points or scores on a deal.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct DealScores(SmallVec<[RecordedScore; 1]>);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct RecordedScore {
     value: f64,
     /// How its game ended for the agent.
@@ -86,7 +87,7 @@ impl DealScores {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct ComparedDeal {
     pub number: Option<u32>,
     pub games: u32,

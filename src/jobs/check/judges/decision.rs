@@ -34,7 +34,7 @@ impl Comparison {
 
     /// The baseline's mean value, with even seats.
     pub fn baseline_mean(&self) -> f64 {
-        let value = |deal: &ComparedDeal| {
+        let value = |deal: ComparedDeal| {
             (deal.weight, deal.scores[1].mean(deal.number, &self.prices).value)
         };
         weighted_mean(self.deals.iter().map(value).filter(|(_, value)| !value.is_nan()))
@@ -137,8 +137,8 @@ impl Comparison {
         &self,
         left_out: impl Fn(&ComparedDeal) -> bool,
     ) -> Option<Option<Decision>> {
-        self.deals.iter().any(&left_out).then(|| {
-            let rest = self.deals.iter().filter(|deal| !left_out(deal)).cloned();
+        self.deals.iter().any(|deal| left_out(&deal)).then(|| {
+            let rest = self.deals.iter().filter(|deal| !left_out(deal));
             self.with_deals(rest.collect()).decision_as_counted()
         })
     }

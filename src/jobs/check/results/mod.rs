@@ -71,7 +71,8 @@ impl CheckRequest {
             .map(|games| ComparedDeal::head_to_head(games.iter().copied(), objective))
             .collect();
         let seats = self.allow_for_seats(source, &samples, &mut deals);
-        let mut comparison = self.comparison_of(source, &samples, tasks)?.with_deals(deals);
+        let comparison = self.comparison_of(source, &samples, tasks)?;
+        let mut comparison = comparison.with_deals(deals.into_iter().collect());
         comparison.as_ranked = self.lead_as_ranked(source);
         if comparison.is_unpaired() && objective.is_by_share() {
             bail!("{place}: --relative compares scores deal by deal, but these two share no deal");
@@ -95,7 +96,7 @@ impl CheckRequest {
 
         let mut finding = conclusion.weigh();
         let mut shortlist = Shortlist::default();
-        for (games, deal) in samples.all.iter().zip(&comparison.deals) {
+        for (games, deal) in samples.all.iter().zip(comparison.deals.iter()) {
             let means = deal.means(prices).map(|mean| mean.value);
             offer_games(&comparison, games.iter().copied(), means, &mut shortlist);
         }

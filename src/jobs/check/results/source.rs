@@ -105,26 +105,19 @@ impl SharedTasks {
         let mut tasks = BTreeMap::<LabelId, Vec<GameResult>>::new();
         let mut games = 0;
         let mut keep = |row: &GameResult, labels: GameLabels| {
-            let row = GameResult { metrics: Vec::new(), ..row.clone() };
-            tasks.entry(labels.task).or_default().push(row);
+            tasks.entry(labels.task).or_default().push(row.without_metrics());
         };
         let mut roster = Roster::default();
         if let Some(run) = &run {
             roster = run.roster.clone();
             importer.check_played_columns(&roster.metrics, &[run.manifest.seats])?;
             // A crash reports no metrics, and must not escape a selection by them.
-            let mut features = DealFeatures::default();
-            if !importer.reading.conditions.is_empty() {
-                run.rows(|row| {
-                    if !row.is_forfeit() {
-                        features.see(row)
-                    }
-                })?;
-            }
+            let picks_games = !importer.reading.conditions.is_empty();
+            let features =
+                if picks_games { DealFeatures::of(run)? } else { DealFeatures::default() };
             run.rows(|row| {
                 games += 1;
-                let completed = row.is_forfeit().then(|| features.complete(row));
-                let row = completed.as_ref().unwrap_or(row);
+                let row = &*features.complete(row);
                 if row.is_cross_play() {
                     return;
                 }
