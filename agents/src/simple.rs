@@ -1,28 +1,27 @@
 //! The agents that don't search.
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
-use topseed_games::{Evaluate, Game, OptionError, Options};
+use topseed_games::{Evaluate, Game, OptionError, Options, tokens};
 
 use crate::guesses::{Guesses, average};
 use crate::judge::{ChosenEvaluator, best, mover};
 use crate::{Agent, Context, Fault};
 
 /// Plays a uniformly random legal move.
-pub struct Random<G: Game> {
-    actions: Vec<G::Action>,
-}
+pub struct Random<G: Game>(PhantomData<G>);
 
 impl<G: Game> Random<G> {
     /// The agent `random`, which has no options.
     pub fn new(_game: &G, _options: &mut Options) -> Result<Self, OptionError> {
-        Ok(Self { actions: Vec::new() })
+        Ok(Self(PhantomData))
     }
 }
 
 impl<G: Game> Clone for Random<G> {
     fn clone(&self) -> Self {
-        Self { actions: Vec::with_capacity(16) }
+        Self(PhantomData)
     }
 }
 
@@ -33,9 +32,17 @@ impl<G: Game> Agent<G> for Random<G> {
         state: &G::State,
         context: &mut Context,
     ) -> Result<G::Action, Fault> {
-        self.actions.clear();
-        game.actions(state, &mut self.actions);
-        Ok(context.rng.pick(&self.actions))
+        self.choose_among(game, state, &tokens::legal(game, state), context)
+    }
+
+    fn choose_among(
+        &mut self,
+        _game: &G,
+        _state: &G::State,
+        legal: &[G::Action],
+        context: &mut Context,
+    ) -> Result<G::Action, Fault> {
+        Ok(context.rng.pick(legal))
     }
 }
 

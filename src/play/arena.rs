@@ -64,10 +64,16 @@ pub struct GameBatch<'a> {
     pub stop: &'a AtomicBool,
 }
 
-/// Takes a finished game of a batch.
-pub type Finish<'a> = &'a mut dyn FnMut(Played) -> Result<()>;
+/// Takes a finished game of a batch out of where it lies. Passing it on by value would copy it at
+/// each step, which costs as much as playing a short game.
+pub type Finish<'a> = &'a mut dyn FnMut(&mut Played) -> Result<()>;
 
 impl GameBatch<'_> {
+    /// Whether a game's moves are kept.
+    pub fn records(self, fixture: &Fixture) -> bool {
+        fixture.deal < self.recorded_deals
+    }
+
     /// `play` is as [`Arena::play`].
     #[inline]
     pub fn play(
@@ -76,8 +82,8 @@ impl GameBatch<'_> {
         finish: Finish,
     ) -> Result<()> {
         for fixture in self.fixtures {
-            let Some(game) = play(fixture, fixture.deal < self.recorded_deals)? else { break };
-            finish(game)?;
+            let Some(mut game) = play(fixture, self.records(fixture))? else { break };
+            finish(&mut game)?;
         }
         Ok(())
     }

@@ -119,8 +119,8 @@ impl Arena for TeamArena {
         let seated = |teams: &Teams| batch.fixtures.iter().map(|game| teams.seated(game)).collect();
         let seated: Option<Vec<_>> = self.rule.teams().map(seated);
         let batch = GameBatch { fixtures: seated.as_deref().unwrap_or(batch.fixtures), ..batch };
-        self.arena.play_batch(batch, &mut |mut played| {
-            self.rule.conclude(&mut played)?;
+        self.arena.play_batch(batch, &mut |played| {
+            self.rule.conclude(played)?;
             finish(played)
         })
     }

@@ -150,7 +150,9 @@ impl SharedRound {
             let games =
                 GameBatch { fixtures: &batch.fixtures, recorded_deals: *recorded_deals, stop };
             arena.play_batch(games, &mut |game| {
-                lock(outbox).push(Finished { place, game: Ok(game) });
+                // Unlike `push`, this makes room first, and so copies the game only once.
+                let finished = || Finished { place, game: Ok(std::mem::take(game)) };
+                lock(outbox).extend(std::iter::once_with(finished));
                 place += 1;
                 Ok(())
             })

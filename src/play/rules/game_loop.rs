@@ -108,36 +108,39 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
         }
     }
 
-    /// Plays the game out. None if it was abandoned.
-    pub fn play(&mut self, audience: &mut (impl Audience + ?Sized)) -> Result<Option<GameResult>> {
-        let mut capped = false;
+    /// Plays the game out, and fills in its empty `result`. False if it was abandoned.
+    pub fn play(
+        &mut self,
+        audience: &mut (impl Audience + ?Sized),
+        result: &mut GameResult,
+    ) -> Result<bool> {
         let mut ruling = None;
         let book = self.arena.book.as_ref();
         let opening = book.map(|book| book.opening(&*self.arena.game, self.deal)).transpose()?;
         match self.play_moves(opening, audience) {
             Ok(()) => {}
-            Err(Stop::Capped) => capped = true,
+            Err(Stop::Capped) => result.capped = true,
             Err(Stop::Adjudicated(points)) => ruling = Some(points),
             // Stopping a run ends its bots, which must not count against them.
-            Err(Stop::Forfeit(..)) if is_stopped(self.stop) => return Ok(None),
+            Err(Stop::Forfeit(..)) if is_stopped(self.stop) => return Ok(false),
             Err(Stop::Forfeit(_, fault)) if fault.is_machine_failure => {
                 return Err(Error::new(fault.message));
             }
             Err(Stop::Forfeit(..)) if self.is_drawn_on_time() => ruling = Some([DRAW; 2]),
             Err(Stop::Forfeit(seat, fault)) => self.forfeit = Some((seat, *fault)),
-            Err(Stop::Abandoned) => return Ok(None),
+            Err(Stop::Abandoned) => return Ok(false),
             Err(Stop::NoAction(seat)) => {
                 return Err(
                     self.broken_rules(&format!("seat {seat} is to move, but has no legal action"))
                 );
             }
         }
-        let mut result = self.result(capped)?;
+        self.fill_in(result)?;
         if let Some(points) = ruling {
             result.seats.iter_mut().zip(points).for_each(|(seat, points)| seat.score = points);
         }
-        self.dismiss_agents(&mut result);
-        Ok(Some(result))
+        self.dismiss_agents(result);
+        Ok(true)
     }
 
     fn play_moves(
@@ -306,39 +309,34 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
                 Ok((Event::Action(opening.pick(self.legal)), None))
             }
             (NextMover::Agent, Some(seat)) => {
-                let choice = match &mut self.arbiter {
-                    None => seat.choose(game, &self.state, self.legal),
-                    Some(arbiter) => arbiter.choose(index, seat, game, &self.state, self.legal),
+                let forfeit = |fault| Stop::Forfeit(index, fault);
+                let action = match &mut self.arbiter {
+                    None => seat.choose(game, &self.state, self.legal).map_err(forfeit)?,
+                    Some(arbiter) => arbiter
+                        .choose(index, seat, game, &self.state, self.legal)
+                        .map_err(forfeit)?,
                 };
-                match choice {
-                    Ok(action) => Ok((Event::Action(action), Some(seat.last_time()))),
-                    Err(fault) => Err(Stop::Forfeit(index, fault)),
-                }
+                Ok((Event::Action(action), Some(seat.last_time())))
             }
         }
     }
 
     #[inline(always)]
-    fn result(&self, capped: bool) -> Result<GameResult> {
+    fn fill_in(&self, result: &mut GameResult) -> Result<()> {
         let game = &*self.arena.game;
-        let mut seats = BySeat::new();
         for (index, seat) in self.seats.iter().enumerate() {
             let score = game.score(&self.state, index);
             if !score.is_finite() {
                 return Err(self.broken_rules(&format!("the score of seat {index} is {score}")));
             }
             let agent = seat.as_ref().map_or(AgentId::MAX, |seat| seat.id);
-            seats.push(SeatResult { agent, score, fault: self.fault_of(index) });
+            result.seats.push(SeatResult { agent, score, fault: self.fault_of(index) });
         }
-        Ok(GameResult {
-            deal: Some(self.deal),
-            seats,
-            capped,
-            moves: Some(self.moves),
-            trace: Some(self.trace()),
-            metrics: game.metrics(&self.state).into_iter().map(|(_, value)| value).collect(),
-            ..GameResult::default()
-        })
+        result.deal = Some(self.deal);
+        result.moves = Some(self.moves);
+        result.trace = Some(self.trace());
+        result.metrics.extend(game.metrics(&self.state).into_iter().map(|(_, value)| value));
+        Ok(())
     }
 
     fn fault_of(&self, seat: usize) -> Option<Cause> {
@@ -382,8 +380,8 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
     }
 
     #[inline(always)]
-    pub fn effort(&self) -> BySeat<Effort> {
-        self.seats.iter().map(|seat| seat.as_ref().map(Seat::effort).unwrap_or_default()).collect()
+    pub fn efforts(&self) -> impl Iterator<Item = Effort> {
+        self.seats.iter().map(|seat| seat.as_ref().map(Seat::effort).unwrap_or_default())
     }
 
     pub fn position(&self) -> String {

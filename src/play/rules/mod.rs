@@ -199,6 +199,7 @@ impl<G: Game> TypedArena<G> {
         }
     }
 
+    /// Plays a game into `played`, which is empty. False if `stop` cut it short.
     #[inline(always)]
     fn play_at<'a>(
         &'a self,
@@ -206,19 +207,23 @@ impl<G: Game> TypedArena<G> {
         fixture: &Fixture,
         record: bool,
         stop: &'a AtomicBool,
-    ) -> Result<Option<Played>> {
+        played: &mut Played,
+    ) -> Result<bool> {
         self.fill(table, fixture.agents.iter().copied().map(Some), fixture.deal, stop);
         let mut game = GameLoop::new(self, fixture.deal, table, stop);
         // Another program's game is kept if it forfeits, and its notes cost little beside its moves.
         if record || self.has_programs {
             game.notebook = Some(Notebook::new(self.has_programs));
         }
-        let Some(mut result) = game.play(&mut ())? else { return Ok(None) };
-        result.id = fixture.id;
+        if !game.play(&mut (), &mut played.result)? {
+            return Ok(false);
+        }
+        played.result.id = fixture.id;
+        played.effort.extend(game.efforts());
         let is_kept = record || game.forfeit.is_some();
         let has_details = is_kept || self.has_programs || game.has_counts();
-        let details = has_details.then(|| Box::new(self.details(&mut game, fixture, is_kept)));
-        Ok(Some(Played { result, effort: game.effort(), details }))
+        played.details = has_details.then(|| Box::new(self.details(&mut game, fixture, is_kept)));
+        Ok(true)
     }
 
     fn details(&self, game: &mut GameLoop<G>, fixture: &Fixture, is_kept: bool) -> Details {
@@ -274,7 +279,7 @@ impl<G: Game> Arena for TypedArena<G> {
         let recorded_deals = if record { u32::MAX } else { 0 };
         let batch = GameBatch { fixtures: std::slice::from_ref(fixture), recorded_deals, stop };
         self.play_batch(batch, &mut |game| {
-            played = Some(game);
+            played = Some(std::mem::take(game));
             Ok(())
         })?;
         Ok(played)
@@ -282,15 +287,19 @@ impl<G: Game> Arena for TypedArena<G> {
 
     fn play_batch(&self, batch: GameBatch, finish: Finish) -> Result<()> {
         let mut table = SeatedAgents::default();
-        let play = |fixture: &Fixture, record| {
-            let played = self.play_at(&mut table, fixture, record, batch.stop);
+        for fixture in batch.fixtures {
+            let (record, mut played) = (batch.records(fixture), Played::default());
+            let is_over = self.play_at(&mut table, fixture, record, batch.stop, &mut played);
             if self.has_programs {
                 // That frees their processes for the next game.
                 table.seats.clear();
             }
-            played
-        };
-        batch.play(play, finish)
+            if !is_over? {
+                break;
+            }
+            finish(&mut played)?;
+        }
+        Ok(())
     }
 }
 
@@ -310,9 +319,10 @@ impl<G: Game> RulesArena for TypedArena<G> {
         self.fill(&mut seated, seats.iter().copied(), deal, &never);
         let mut game = GameLoop::new(self, deal, &mut seated, &never);
         game.notebook = Some(Notebook::new(self.has_programs));
-        let result = game.play(audience)?;
+        let mut result = GameResult::default();
+        let is_over = game.play(audience, &mut result)?;
         let notes = game.notebook.take().map(Notebook::close).unwrap_or_default();
-        Ok(result.map(|result| PresentedGame { result, forfeit: game.forfeit.take(), notes }))
+        Ok(is_over.then(|| PresentedGame { result, forfeit: game.forfeit.take(), notes }))
     }
 
     fn prime(&self, agent: usize, seat: usize, deal: u32) -> Result<(), String> {

@@ -107,9 +107,11 @@ impl<'a, G: Game> Seat<'a, G> {
         legal: &[G::Action],
     ) -> Result<G::Action, Box<Fault>> {
         let guess = self.guess(game, state);
-        let state = guess.as_ref().unwrap_or(state);
         let began = self.timing.assumed_time.is_none().then(Instant::now);
-        let choice = guarded(|| self.agent.choose(game, state, &mut self.context));
+        let choice = guarded(|| match &guess {
+            Some(guess) => self.agent.choose(game, guess, &mut self.context),
+            None => self.agent.choose_among(game, state, legal, &mut self.context),
+        });
         let measured = began.map(|began| self.charge(began));
         self.timing.last_nanos = measured.or(self.timing.assumed_time).unwrap_or(0);
         self.timing.nanos += self.timing.last_nanos;
