@@ -51,8 +51,20 @@ pub fn is_missing(value: &str) -> bool {
 }
 
 pub fn is_unfinished(value: &str) -> bool {
-    const WORDS: &[&str] =
-        &["unfinished", "aborted", "pending", "ongoing", "running", "cancelled", "skipped"];
+    const WORDS: &[&str] = &[
+        "unfinished",
+        "aborted",
+        "pending",
+        "ongoing",
+        "running",
+        "cancelled",
+        "canceled",
+        "skipped",
+        "incomplete",
+        "interrupted",
+        "unplayed",
+        "postponed",
+    ];
     matches!(value, "*" | "0-0" | "-/-") || is_any(value, WORDS)
 }
 

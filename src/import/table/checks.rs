@@ -22,7 +22,7 @@ const EPISODES: &str = "episode ep episodeid episodeidx evalepisode game round i
 const TOTALS: &str = "games numgames ngames gamesplayed episodes nepisodes numepisodes played";
 const COUNTS: &str = "n num number weight freq frequency times total totalmatches count repeats";
 const VOID: &str = "void voided discarded excluded aborted cancelled unfinished incomplete";
-const RATINGS: &str = "elo rating trueskill glicko rank place position wins";
+const RATINGS: &str = "elo rating trueskill sigma glicko rank place position wins";
 
 /// A reading, and the rows that it is tested against.
 #[derive(Clone, Copy)]

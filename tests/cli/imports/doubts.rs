@@ -304,6 +304,8 @@ fn no_game_counts_twice_and_no_count_as_one() {
         (rows("p1,p2,games,p2_win_rate a,b,10,0.8"), Asks("result=p2_win_rate", "b 8-0-2")),
         (rows("white,black,result a,b,6½-3½"), Asks("games=result", "a 6-1-3")),
         (rows("name,elo,score a,1600,22 b,1500,15"), Refuses("standings")),
+        (rows("name,mu,sigma,score a,30,2,24 b,25,3,16"), Refuses("standings")),
+        (rows("p1,p2,result,status a,b,1,ok b,a,0,ok a,b,0,incomplete"), Reads("a 2-0-0")),
         (rows("rank,bot,points 1,a,22 2,b,15"), Refuses("standings")),
         (rows("J1,J2,%win_J1,%win_J2 a,b,0.6,0.4"), Refuses("not rates")),
         (rows("n_games,nn_wins,classical_wins,draws 10,0,10,0"), Refuses("two agents' names")),
