@@ -1,5 +1,6 @@
 """Suites, checkpoints, logs and versions from git."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -160,7 +161,7 @@ def test_a_version_that_would_play_todays_code_is_refused(project, tmp_path, mon
 
 
 CARELESS = """
-import os
+import os, sys
 def reads(path):
     try: move = int(open(path).read())
     except OSError: move = 0
@@ -168,10 +169,15 @@ def reads(path):
 def looks_for(path): return reads(path) if os.path.exists(path) else lambda *_: 0
 def reads_in_play(path): return lambda *_: reads(path)()
 def names(path): return lambda _, legal, rng: (reads(path), legal[0])[1]
+def looks_in_play(path): return lambda *_: looks_for(path)()
+def reads_seldom(path): return lambda _, legal, rng: reads(path)() if rng.random() < 0.05 else 5
+def searches(*_):
+    for _ in range(5000): pass
+    return 0 if sys.gettrace() else 9
 """
 
 
-@pytest.mark.parametrize("build", ["reads", "looks_for", "reads_in_play"])
+@pytest.mark.parametrize("build", ["reads", "looks_for", "reads_in_play", "looks_in_play"])
 def test_a_version_is_refused_if_it_reads_todays_file_or_lacks_an_untracked_one(project, build):
     def check(path):
         old = ts.version("HEAD", f"careless:{build}", str(path))
@@ -193,6 +199,20 @@ def test_a_version_that_lacks_a_file_passes_nobody_in_a_built_in_game(project):
     old = ts.version("HEAD", "careless:names", "untracked.txt")
     with pytest.raises(ts.Error, match="which git doesn't have"):
         ts.check("tictactoe", candidate=ts.random, baseline=old, threads=1)
+
+
+def test_a_version_that_reads_todays_file_only_in_a_late_game_is_refused_too(project):
+    commit({"careless.py": CARELESS})
+    Path("weights.txt").write_text("0")
+    old = ts.version("HEAD", "careless:reads_seldom", os.path.abspath("weights.txt"))
+    with pytest.raises(ts.Error, match="^this version reads today's weights.txt"):
+        ts.run(task(1), {"old": old, "new": first}, games=100, threads=1)
+
+
+def test_a_versions_long_first_move_is_not_slowed_by_tracing(project):
+    commit({"careless.py": CARELESS})
+    agents = {"old": ts.version("HEAD", "careless:searches")}
+    assert ts.run(task(1), agents, games=2, threads=1, formats="none").games.score.min() >= 9
 
 
 def test_evaluations_are_named_for_the_folders_that_have_no_role():

@@ -148,10 +148,19 @@ def test_a_run_resumes_unless_an_agent_has_changed():
     with pytest.raises(ts.Error, match="`closure` has changed"):
         ts.run(GAME, agents(6), games=30, out="run", resume=True)
     Path("weights").write_text("4")
-    with pytest.raises(ts.Error, match="`file` has changed"):
+    with pytest.raises(ts.Error, match="`file` has changed: its code, its values, or a file"):
         ts.run(GAME, agents(5), games=30, out="run", resume=True)
     with pytest.raises(ts.Error, match="kuhn_poker"):
         ts.run(ts.openspiel("kuhn_poker"), agents(5), games=30, out="run", resume=True)
+
+
+def test_a_game_whose_file_has_changed_is_refused_in_the_callers_terms():
+    game = ts.game(lambda agents, _: int(Path("level").read_text()), seats=1)
+    Path("level").write_text("1")
+    ts.run(game, [ts.random], games=2, out="run", formats="none")
+    Path("level").write_text("2")
+    with pytest.raises(ts.Error, match="the game has changed: its code, its values, or a file"):
+        ts.run(game, [ts.random], games=4, out="run", resume=True)
 
 
 @pytest.mark.parametrize(

@@ -236,6 +236,45 @@ def test_a_model_follows_a_database_and_a_file_that_it_only_looks_for():
             Path("net.pt").touch()
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "ROOT = Path(__file__).parent.resolve()",
+        "if not os.path.exists('logs'): os.makedirs('logs')",
+        "import pandas\nLEVELS = pandas.read_csv('levels.csv')",
+    ],
+)
+def test_new_checkpoints_in_a_folder_that_a_module_looked_for_restart_nothing(line, monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
+    build = "def build(): return lambda *_: os.getpid()"
+    Path("brain.py").write_text(f"import os\nfrom pathlib import Path\n{line}\n{build}")
+    Path("levels.csv").write_text("level\n1\n")
+    Path("logs").mkdir()
+    game = ts.game(lambda agents, seed: agents[0](None, None), seats=1)
+    processes = set()
+    with ts.workers(1):
+        for step in range(3):
+            Path(f"{step}.zip").touch()
+            Path(f"logs/{step}.zip").touch()
+            result = ts.run(game, {"a": ts.lazy(build_from_brain)}, games=2, formats="none")
+            processes |= set(result.games.score)
+    assert len(processes) == 1
+
+
+def test_a_model_follows_a_folder_that_it_only_looks_for():
+    def build():
+        folder = Path("latest").with_suffix(".run")
+        return constant(int(folder.resolve().name) if folder.exists() else 0)
+
+    with ts.workers(1):
+        for move in (1, 2):
+            Path(str(move)).mkdir()
+            Path("latest.run").symlink_to(str(move))
+            assert played(build) == move
+            Path("latest.run").unlink()
+        assert played(build) == 0
+
+
 def test_a_model_that_changed_as_it_played_starts_each_call_anew():
     def build():
         moves = []

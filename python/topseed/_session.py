@@ -21,7 +21,10 @@ from ._worker.command import WIND_UP_SECONDS
 
 INTERRUPTED = 130
 HOST_COMMAND = r"\S+ -m topseed\._worker host \S+ "
+FINGERPRINTED = "its code, its values, or a file that they name, even a log"
 REWORDINGS = [
+    (r"its file code_\S+ is not the same", FINGERPRINTED),
+    (r"the host's file rules(-.+?)? has changed", f"the game has changed: {FINGERPRINTED}"),
     (rf"`host` is {HOST_COMMAND}(.*), but {HOST_COMMAND}", r"the game is \1, but "),
     (r"Try it with `topseed probe`", "Find the cause with debug=True"),
     (r'Finish it with: resume=True, out="result.files"', "Only a run with `out` can be resumed."),

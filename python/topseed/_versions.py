@@ -12,7 +12,7 @@ from random import Random
 from typing import Any
 
 from ._agents import Lazy, own_turn
-from ._errors import Error
+from ._errors import Error, VersionError
 from ._modules import is_library_file
 from ._native import Checkout
 
@@ -123,7 +123,7 @@ class OldAgent:
         with suppress(Exception):
             error = pickle.loads(error)
         # `void_on` goes by the exception's type.
-        if isinstance(error, Exception):
+        if isinstance(error, Exception) and not isinstance(error, VersionError):
             error.args = (text,)
         raise error if isinstance(error, Exception) else RuntimeError(text)
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from .._agents import Agent, turn
 from .._errors import VersionError
-from .._files import REFUSAL
 from .._native import Game
 from .channel import Channel, Message
 from .coroutines import complete
@@ -70,8 +69,7 @@ class Bot:
             if self.job.settings["debug"]:
                 raise
             if isinstance(error, VersionError):
-                # To topseed this is a forfeit, which would favour the other agents.
-                (self.job.folder / REFUSAL).write_text(str(error), encoding="utf-8")
+                self.job.refuse(error)
             turn.notes = None
             return {"error": explain(error)}
         return {"move": move} | notes.steps.get(0, {})

@@ -23,7 +23,7 @@ from .._modules import is_library_file
 from .._pickling import CACHED_FUNCTION
 from .channel import Channel
 from .native import NativeCode, names_of, package_of
-from .sources import Sources, stamp
+from .sources import Sources, inode, stamp
 
 # Audit events after which data can arrive from anywhere.
 ESCAPES = {
@@ -114,6 +114,8 @@ class Freshness:
 
     def _are_current(self, sources: Sources) -> bool:
         if sources.has_escaped or self._native.is_among(sources.names):
+            return False
+        if any(inode(path) != was for path, was in sources.folders.items()):
             return False
         # A named file that this process writes is a log, and no model.
         named = [file for file in sources.named.items() if file[0] not in self._written]

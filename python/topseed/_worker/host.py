@@ -10,7 +10,6 @@ from time import perf_counter
 from typing import Any
 
 from .._agents import turn
-from .._errors import VersionError
 from .._games.rules import Rules
 from .._limits import MOST_SEATS
 from .channel import Channel, Message
@@ -73,7 +72,7 @@ class Host:
             max_moves=request.get("max_moves") or rules.max_moves or sys.maxsize,
             openings=request.get("openings", 0),
             retry_illegal=settings["retry_illegal"],
-            void_on=(VersionError, *(self.job.load("void_on") if settings["voids"] else ())),
+            void_on=self.job.load("void_on") if settings["voids"] else (),
             raises=settings["debug"],
         )
         self.games_at_once = 1 if settings["debug"] else self._games_at_once(rules)
@@ -176,6 +175,8 @@ class Host:
             if remembers:
                 self.lineup.put_back(request["agents"], agents)
         self._rules.append(rules)
+        if table.refusal:
+            self.job.refuse(table.refusal)
         return table.reply()
 
     def _spare_rules(self) -> Rules:

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .._agents import Agent, Batched, Lazy
-from .._files import CALLER, WARNINGS
+from .._errors import VersionError
+from .._files import CALLER, REFUSAL, WARNINGS
 from .._pickling import Parcel, Receiver
 from .streams import seed_libraries
 
@@ -57,6 +58,10 @@ class Job:
     def warn(self, text: str) -> None:
         with open(self.folder / WARNINGS, "a", encoding="utf-8") as warnings:
             print(text, file=warnings)
+
+    def refuse(self, error: VersionError) -> None:
+        """Has the call raise this error, where topseed would only count a forfeit or a lost game."""
+        (self.folder / REFUSAL).write_text(str(error), encoding="utf-8")
 
 
 class JobFolder(Job):

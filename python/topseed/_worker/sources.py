@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from types import CodeType, FrameType, ModuleType
@@ -21,9 +22,10 @@ Stamp = tuple[int, int, int] | None
 
 MOST_PATHS = 1000
 # Functions of `os.path` and `pathlib` that look at a file without opening it.
+MEASUREMENTS = {"getmtime", "getsize", "stat"}
 LOOKUPS = {
-    *("exists", "getmtime", "getsize", "is_dir", "is_file", "isdir", "isfile"),
-    *("readlink", "realpath", "resolve", "stat"),
+    *("exists", "is_dir", "is_file", "isdir", "isfile", "readlink", "realpath", "resolve"),
+    *MEASUREMENTS,
 }
 # Functions that hand work to a thread or a process, where it can't be traced.
 UNTRACED = {("concurrent", "submit"), ("multiprocessing", "start"), ("threading", "start")}
@@ -34,11 +36,14 @@ class Sources:
     opened: dict[str, Stamp] = field(default_factory=dict)
     named: dict[str, Stamp] = field(default_factory=dict)
     """The paths that it looked up, or passed to a library, which may have opened them natively."""
+    folders: dict[str, int | None] = field(default_factory=dict)
+    """The inodes of the folders that it only looked for. What they hold may change."""
     names: set[str] = field(default_factory=set)
     """The packages and the attributes that it used."""
     has_escaped: bool = False
     """Whether it started a program or a thread, or connected to a service or a database."""
-    _traced: set[CodeType] = field(default_factory=set)
+    _traced: dict[int, CodeType] = field(default_factory=dict)
+    """By id, since hashing code is slow."""
 
     def add_recipe(self, recipe: Any) -> None:
         """Adds the files that a `Lazy` names, in its arguments or in its code."""
@@ -48,18 +53,35 @@ class Sources:
 
     def add_call(self, frame: FrameType) -> None:
         """Adds what a function that has just been called uses, and the paths that it is given."""
-        code, package, caller = frame.f_code, package_of(frame), frame.f_back or frame
-        is_users = _is_users(frame)
-        if code not in self._traced and (is_users or package not in PLAIN_PACKAGES):
-            self._traced.add(code)
-            self._use(code.co_names, frame)
-        if package in sys.stdlib_module_names and not is_users:
+        code = frame.f_code
+        is_users = _is_users(code.co_filename)
+        if id(code) not in self._traced:
+            self._traced[id(code)] = code
+            if is_users or package_of(frame) not in PLAIN_PACKAGES:
+                self._use(code.co_names, frame)
+        if not is_users:
+            self._add_library_call(frame)
+
+    def _add_library_call(self, frame: FrameType) -> None:
+        code, package = frame.f_code, package_of(frame)
+        is_from_user = _is_users((frame.f_back or frame).f_code.co_filename)
+        if package in sys.stdlib_module_names:
             self.has_escaped |= (package, code.co_name) in UNTRACED
             # Python's own functions take many a path that they don't open, as `os.path.join` does.
-            if code.co_name in LOOKUPS and code.co_argcount and _is_users(caller):
-                self._name(filter(_is_path, [frame.f_locals[code.co_varnames[0]]]))
-        elif not is_users and (_is_users(caller) or "load" in code.co_name):
-            self._name(_paths_in(list(frame.f_locals.values())))
+            if code.co_name in LOOKUPS and code.co_argcount and is_from_user:
+                self._look_up(frame.f_locals[code.co_varnames[0]], code.co_name)
+        elif is_from_user or "load" in code.co_name:
+            # A lone "." is a separator, such as the `decimal` of `pandas.read_csv`.
+            given = frame.f_locals.values()
+            self._name(_paths_in([item for item in given if type(item) is not str or item != "."]))
+
+    def _look_up(self, path: Any, function: str) -> None:
+        if not _is_path(path):
+            return
+        if function in MEASUREMENTS or not os.path.isdir(path):
+            self._name([path])
+        else:
+            self.folders.setdefault(os.path.abspath(path), inode(path))
 
     def add_module(self, frame: FrameType) -> None:
         """Adds what a module's top level has used. Importing a package is not using it."""
@@ -87,6 +109,11 @@ def stamp(path: str) -> Stamp:
     return max(file.st_ctime_ns, file.st_mtime_ns), file.st_size, file.st_ino
 
 
+def inode(path: str) -> int | None:
+    found = stamp(path)
+    return found[2] if found else None
+
+
 def _is_path(value: Any) -> bool:
     return isinstance(value, (str, os.PathLike))
 
@@ -110,6 +137,6 @@ def _paths_in(value: Any, depth: int = 4) -> Iterator[str]:
         yield from _paths_in(item, depth - 1)
 
 
-def _is_users(frame: FrameType) -> bool:
-    file = frame.f_code.co_filename
+@cache
+def _is_users(file: str) -> bool:
     return not file.startswith("<frozen") and not is_library_file(file)

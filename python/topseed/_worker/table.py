@@ -14,6 +14,7 @@ from types import CoroutineType
 from typing import Any, NoReturn, Protocol
 
 from .._agents import Agent, Batched, random, turn
+from .._errors import VersionError
 from .coroutines import complete
 from .notes import Notes
 from .status import DEADLINE, GAME_ID, SEAT, SEATS, SLOT, Status, forfeit_reply
@@ -89,6 +90,7 @@ class Table:
     metrics: Mapping[str, float] = {}
     ending: dict[str, Any] | None = None
     """The reply, if the game was stopped."""
+    refusal: VersionError | None = None
     _tries = 0
     """The illegal moves of this turn."""
     _notes: Notes | None = None
@@ -203,7 +205,9 @@ class Table:
             said = answer.notes[0] | {"ms": answer.seconds * 1e3}
             self._own_notes().add(seat, len(self._steps), said)
         if answer.error:
-            if isinstance(answer.error, limits.void_on):
+            if isinstance(answer.error, VersionError):
+                self.refusal = answer.error
+            if self.refusal or isinstance(answer.error, limits.void_on):
                 self.stop({"error": explain(answer.error)})
             if limits.raises:
                 raise answer.error

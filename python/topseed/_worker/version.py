@@ -1,5 +1,6 @@
 """An agent from git, in a process that has that commit's modules and files, and none of today's."""
 
+import math
 import os
 import pickle
 import pkgutil
@@ -20,6 +21,9 @@ from .job import build, require_callable
 from .streams import seed_libraries
 from .tracebacks import explain
 from .version_files import VersionFiles
+
+# A move is on the clock, so only the start of the first one is traced.
+TRACED_STEPS = 2000
 
 
 def serve() -> None:
@@ -55,9 +59,9 @@ class Player:
         self._root, self._old_root = root + os.sep, old_root + os.sep
         self._module_count = 0
         self._files = VersionFiles(self._root, self._old_root)
-        self._has_moved = False
+        self._traced_steps = TRACED_STEPS
         seed_libraries(0)
-        with self._files.checked(traces=True):
+        with self._files.checked(traced_steps=math.inf):
             found = pkgutil.resolve_name(target)
             module = target.partition(":")[0]
             if not _file_of(module).startswith(self._old_root):
@@ -79,7 +83,7 @@ class Player:
 
     def new_game(self, seed: int) -> None:
         seed_libraries(seed)
-        with self._files.checked(traces=not self._has_moved):
+        with self._files.checked(self._traced_steps):
             self.agent.new_game()
 
     def move(
@@ -89,10 +93,10 @@ class Player:
         rng.setstate(state)
         seed_libraries(seed)
         turn.seat, turn.space, turn.notes = seat, space, None
-        with self._files.checked(traces=not self._has_moved):
+        with self._files.checked(self._traced_steps):
             action = self.agent(observation, legal, rng)
             action = complete(action) if type(action) is CoroutineType else action
-        self._has_moved = True
+        self._traced_steps = 0
         self._refuse_todays_modules()
         return action, rng.getstate(), turn.take_notes()
 

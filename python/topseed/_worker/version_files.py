@@ -1,11 +1,13 @@
 """Refuses an agent from git that reads today's files, or lacks one that git doesn't have."""
 
 import filecmp
+import math
 import os
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 from typing import Any
 
 from .._errors import VersionError
@@ -23,14 +25,25 @@ class VersionFiles:
         sys.addaudithook(self._hear)
 
     @contextmanager
-    def checked(self, traces: bool) -> Iterator[None]:
+    def checked(self, traced_steps: float) -> Iterator[None]:
         """Raises after the block, so that the agent can't catch it, and after every later one.
 
-        Tracing is slow, but also finds the files that are only looked for, or passed to a library.
+        Its first `traced_steps` calls and lines are traced. That is slow, but also finds the files
+        that are only looked for, or passed to a library.
         """
         sources, tracer = Sources(), sys.gettrace()
-        if traces:
-            sys.settrace(lambda frame, *_: sources.add_call(frame))
+
+        def trace(frame: FrameType, event: str, _: Any) -> Any:
+            nonlocal traced_steps
+            traced_steps -= 1
+            if event == "call":
+                sources.add_call(frame)
+            if traced_steps <= 0:
+                sys.settrace(tracer)
+            return trace if 0 < traced_steps < math.inf else None
+
+        if traced_steps:
+            sys.settrace(trace)
         try:
             yield
         finally:
