@@ -51,7 +51,7 @@ pub fn has_changed(checkout: &Checkout, file: &Path) -> bool {
 
 /// What a file is to a bot, in the order of how surely it is the bot's own code.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
+enum FileRole {
     Document,
     Data,
     Shell,
@@ -60,20 +60,20 @@ enum Kind {
 }
 
 /// `file` is a path from `root`.
-fn kind(root: &Path, file: &Path) -> Kind {
+fn kind(root: &Path, file: &Path) -> FileRole {
     let mut start = Vec::new();
     let _ = File::open(root.join(file)).and_then(|file| file.take(80).read_to_end(&mut start));
     let first_line = start.split(|&byte| byte == b'\n').next().unwrap_or_default();
     let has_interpreter = first_line.starts_with(b"#!");
     let is_code = has_extension(file, &COMPILED) || has_extension(file, &OTHER_LANGUAGES);
     match () {
-        () if is_code || start.starts_with(b"\x7fELF") => Kind::Compiled,
+        () if is_code || start.starts_with(b"\x7fELF") => FileRole::Compiled,
         () if has_extension(file, &["sh"]) || has_interpreter && first_line.ends_with(b"sh") => {
-            Kind::Shell
+            FileRole::Shell
         }
-        () if has_interpreter || is_script(file) => Kind::Script,
-        () if is_document(file) => Kind::Document,
-        () => Kind::Data,
+        () if has_interpreter || is_script(file) => FileRole::Script,
+        () if is_document(file) => FileRole::Document,
+        () => FileRole::Data,
     }
 }
 
@@ -99,7 +99,7 @@ pub fn unused_change(
     let used = opened.iter().map(|file| kind(&checkout.root, file)).max();
     let program = Program::of(agent).file().unwrap_or_default();
     let is_own = program.starts_with(&checkout.root) && opened.is_empty();
-    if used >= Some(Kind::Script) || is_own || is_third_party(agent, &program) {
+    if used >= Some(FileRole::Script) || is_own || is_third_party(agent, &program) {
         return None;
     }
     let repository = Repository::around(&checkout.working_tree).ok()?;
@@ -110,15 +110,15 @@ pub fn unused_change(
     }
     // A script can be no source of a shell script, or of a compiled program that is started as it is.
     let is_binary = (agent.is_engine() || agent.command.len() == 1)
-        && kind(Path::new(""), &program) == Kind::Compiled;
-    let is_beyond = |kind: Kind| match kind {
-        Kind::Shell | Kind::Script if is_binary || used == Some(Kind::Shell) => false,
-        _ => kind > used.unwrap_or(Kind::Document),
+        && kind(Path::new(""), &program) == FileRole::Compiled;
+    let is_beyond = |kind: FileRole| match kind {
+        FileRole::Shell | FileRole::Script if is_binary || used == Some(FileRole::Shell) => false,
+        _ => kind > used.unwrap_or(FileRole::Document),
     };
     repository.maybe_changed(&checkout.commit).into_iter().find(|file| {
         let is_submodule = committed.contains(file) && checkout.root.join(file).is_dir();
         let is_unused = || match is_submodule {
-            true => !opened.iter().any(|own| own.starts_with(file)) && used < Some(Kind::Shell),
+            true => !opened.iter().any(|own| own.starts_with(file)) && used < Some(FileRole::Shell),
             false => is_beyond(kind(&checkout.working_tree, file)),
         };
         !is_of_game(file)

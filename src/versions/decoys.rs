@@ -13,6 +13,7 @@ use std::time::{Duration, SystemTime};
 
 use super::{Repository, compare, is_environment};
 use crate::config::Checkout;
+use crate::external::sources::has_extension;
 
 /// The folder of a cache entry that decoys lead into. What a version writes through one goes there.
 const TARGETS: &str = "untracked";
@@ -21,6 +22,9 @@ const MARK: u64 = 1;
 /// A folder with more entries has one decoy, and none in it. So have inner folders once the checkout
 /// has this many.
 const MOST_DECOYS: usize = 1000;
+/// Files that a bot may create blank if it finds none, as it does a database or a table of values.
+const STORES: [&str; 12] =
+    ["db", "sqlite", "sqlite3", "pkl", "pickle", "npy", "npz", "pt", "pth", "h5", "bin", "dat"];
 
 /// A checkout's decoys. A folder's comes before those in it.
 pub struct Decoys(Vec<Decoy>);
@@ -34,6 +38,8 @@ struct Decoy {
     /// The decoy of the folder that it is in.
     parent: Option<usize>,
     has_decoys: bool,
+    /// The size from which the version's own file stands in for today's.
+    fewest_bytes: u64,
 }
 
 impl Decoys {
@@ -70,7 +76,9 @@ impl Decoys {
             let has_decoys = !inner.is_empty();
             inner.retain(|name| may_be_needed(&today.join(name)));
             waiting.extend(inner.iter().map(|name| (path.join(name), Some(decoys.len()))));
-            decoys.push(Decoy { path, link, target, accessed, parent, has_decoys });
+            let store = today.metadata().ok().filter(|_| has_extension(&path, &STORES));
+            let fewest_bytes = store.map_or(0, |file| file.len() / 2);
+            decoys.push(Decoy { path, link, target, accessed, parent, has_decoys, fewest_bytes });
         }
         Some(Self(decoys))
     }
@@ -82,7 +90,9 @@ impl Decoys {
             if decoy.parent.is_none_or(|parent| tripped.contains(&parent))
                 && access_time(&decoy.link).is_some_and(|time| time != decoy.accessed)
             {
-                let is_made = decoy.target.is_file() || names_in(&decoy.target).next().is_some();
+                let is_whole = |own: fs::Metadata| own.is_file() && own.len() >= decoy.fewest_bytes;
+                let is_made = decoy.target.metadata().is_ok_and(is_whole)
+                    || names_in(&decoy.target).next().is_some();
                 if !is_made && !decoy.has_decoys {
                     return Some(&decoy.path);
                 }
@@ -139,11 +149,13 @@ pub fn untracked(checkout: &Checkout) -> Vec<PathBuf> {
     paths
 }
 
-/// False for what tools keep for themselves, and for a virtual environment, which versions share.
+/// False for logs, for what tools keep for themselves, and for a virtual environment, which versions share.
 fn may_be_needed(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_of_a_tool = [".git", "__pycache__"].contains(&&*name)
-        || [".egg-info", "-version", ".tool-versions"].iter().any(|end| name.ends_with(end))
+    let is_of_a_tool = [".git", "__pycache__", ".DS_Store"].contains(&&*name)
+        || [".egg-info", "-version", ".tool-versions", ".log", ".swp", "~"]
+            .iter()
+            .any(|end| name.ends_with(end))
         || path.join("CACHEDIR.TAG").exists();
     let is_empty = path.is_dir() && names_in(path).all(|name| name == Path::new("__pycache__"));
     path.exists() && !is_of_a_tool && !is_empty && !is_environment(path)

@@ -2,7 +2,7 @@
 //!
 //! A version is refused if it looks for an untracked file, if it runs none of its checkout's code, or
 //! if it reads a changed file of the working tree. Any process may have opened that file, so play
-//! then waits until the [`Replay`] of the last games has shown which one did.
+//! then waits until a replay of the last games has shown which one did.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 use std::time::{Duration, SystemTime};
 
-use super::reader::{Reader, Replay};
+use super::reader::{OpenedBy, ReaderSearch};
 use crate::base::error::{Error, Result, bail};
 use crate::base::threads::lock;
 use crate::config::{Checkout, Config, Entrant};
@@ -35,14 +35,14 @@ pub struct Guard {
     /// The real paths of a referee's inputs. They are part of the game, and so are today's.
     inputs: BTreeSet<PathBuf>,
     /// By agent, from its first process on.
-    versions: BTreeMap<usize, OnceLock<Mutex<Version>>>,
+    versions: BTreeMap<usize, OnceLock<Mutex<WatchedVersion>>>,
     /// Games share it, and a replay has it alone.
     turn: RwLock<()>,
     refusal: OnceLock<Error>,
 }
 
 /// What is known of one version's play.
-struct Version {
+struct WatchedVersion {
     checkout: Arc<Checkout>,
     is_watched: bool,
     decoys: Option<Decoys>,
@@ -93,9 +93,9 @@ impl Guard {
     }
 
     /// None for an agent that is no version.
-    fn version(&self, agent: usize) -> Option<&Mutex<Version>> {
+    fn version(&self, agent: usize) -> Option<&Mutex<WatchedVersion>> {
         let checkout = self.config.agents[agent].checkout.as_ref()?;
-        let begin = || Mutex::new(Version::new(checkout.clone(), self.watch.as_ref()));
+        let begin = || Mutex::new(WatchedVersion::new(checkout.clone(), self.watch.as_ref()));
         Some(self.versions.get(&agent)?.get_or_init(begin))
     }
 
@@ -129,13 +129,15 @@ impl Guard {
         let mut is_held = false;
         for (&agent, version) in &versions {
             let version = &mut lock(version);
-            self.note(self.check_files(agent, version));
+            // A game that is still in play may be about to make the missing file.
+            is_held |= self.check_files(agent, version).is_err();
             is_held |= self.holds(version, fixture);
         }
         drop(turn);
         if is_held {
             let _turn = self.turn.write().unwrap_or_else(PoisonError::into_inner);
             for (&agent, version) in &versions {
+                self.note(self.check_files(agent, &lock(version)));
                 self.note(self.clear_held_games(agent, &mut lock(version), stop));
             }
         }
@@ -154,12 +156,12 @@ impl Guard {
         let (version, stop) = (&mut lock(version), &AtomicBool::new(false));
         let Some(watch) = self.watch.as_ref().filter(|_| version.is_watched) else {
             let named = compare::file_named(&version.checkout, &self.config.agents[agent]);
-            let reader = named.map(|file| (file, Reader::Version));
+            let reader = named.map(|file| (file, OpenedBy::Version));
             return self.check_files(agent, version).and(self.refuse(agent, version, reader));
         };
         let (games, checkout) = ([game], version.checkout.clone());
         let replay = self.replay(agent, &checkout, watch, &games, stop);
-        let replay = Replay { limit: Some(REHEARSAL), ..replay };
+        let replay = ReaderSearch { limit: Some(REHEARSAL), ..replay };
         let played = replay.alone();
         let mut suspects = self.changed_files(version, watch);
         suspects.retain(|file| !self.is_of_game(&checkout.working_tree.join(file)));
@@ -175,14 +177,15 @@ impl Guard {
     }
 
     /// Fails if the version lacks a file that it needs.
-    fn check_files(&self, agent: usize, version: &Version) -> Result<()> {
+    fn check_files(&self, agent: usize, version: &WatchedVersion) -> Result<()> {
         let (entrant, checkout) = (&self.config.agents[agent], &version.checkout);
         let (name, today) = (&entrant.name, |file: &Path| checkout.working_tree.join(file));
         if let Some(file) = version.decoys.as_ref().and_then(Decoys::missed) {
             bail!(
                 "`{name}` looks for {}, which git doesn't have at its commit, and would play \
                  without it; commit that file, have `build` make it, or name it by its absolute \
-                 path, and compare with that commit. If it is new code, `git add` it",
+                 path, and compare with that commit. If it is new code, `git add` it. If the agent \
+                 doesn't need it, move it out of the project",
                 today(file).display()
             );
         }
@@ -198,7 +201,7 @@ impl Guard {
     }
 
     /// Fails if the version has played a whole game without running code of its own.
-    fn check_code(&self, agent: usize, version: &mut Version, game: &Played) -> Result<()> {
+    fn check_code(&self, agent: usize, version: &mut WatchedVersion, game: &Played) -> Result<()> {
         let (entrant, checkout) = (&self.config.agents[agent], version.checkout.clone());
         let (name, today) = (&entrant.name, |file: &Path| checkout.working_tree.join(file));
         let is_whole = game.failure().is_none() && !game.result.is_forfeit();
@@ -229,8 +232,8 @@ impl Guard {
     }
 
     /// The changed files of the working tree that were opened since the last look.
-    fn changed_files(&self, version: &mut Version, watch: &Watch) -> Vec<PathBuf> {
-        let Version { checkout, looked, files, .. } = version;
+    fn changed_files(&self, version: &mut WatchedVersion, watch: &Watch) -> Vec<PathBuf> {
+        let WatchedVersion { checkout, looked, files, .. } = version;
         let after = std::mem::replace(looked, watch.now());
         let mut opened = watch.opened(&checkout.working_tree, after);
         opened.retain(|file| {
@@ -250,7 +253,7 @@ impl Guard {
     }
 
     /// Notes a game that has ended, and says whether it must wait for a replay.
-    fn holds(&self, version: &mut Version, game: &Fixture) -> bool {
+    fn holds(&self, version: &mut WatchedVersion, game: &Fixture) -> bool {
         let Some(watch) = &self.watch else { return false };
         version.games.truncate(EARLIER_GAMES);
         version.games.push_front(game.clone());
@@ -266,7 +269,8 @@ impl Guard {
             file.sightings += 1;
             let is_rare = 2 * file.sightings <= version.games.len();
             let is_prompt = file.replays < PROMPT_REPLAYS && (is_rare || !has_read_its_own);
-            version.needs_earlier_games |= is_prompt && is_rare;
+            // A referee starts new processes for each game.
+            version.needs_earlier_games |= is_prompt && is_rare && self.config.referee.is_none();
             if (is_prompt || file.sightings.is_power_of_two()) && version.suspects.insert(path) {
                 file.replays += 1;
             }
@@ -279,7 +283,7 @@ impl Guard {
     fn clear_held_games(
         &self,
         agent: usize,
-        version: &mut Version,
+        version: &mut WatchedVersion,
         stop: &AtomicBool,
     ) -> Result<()> {
         let Some(watch) = self.watch.as_ref().filter(|_| self.refusal.get().is_none()) else {
@@ -289,7 +293,7 @@ impl Guard {
         let (held, earlier) = games.split_at(version.held.min(games.len()));
         let replay = self.replay(agent, &version.checkout, watch, held, stop);
         let earlier = if version.needs_earlier_games { earlier } else { &[] };
-        let replay = Replay { earlier, ..replay };
+        let replay = ReaderSearch { earlier, ..replay };
         let reader = replay.find_reader(version.suspects.iter().cloned().collect());
         // A replay that was cut short has cleared nothing.
         if version.held > 0 && !is_stopped(stop) {
@@ -307,16 +311,26 @@ impl Guard {
         watch: &'a Watch,
         games: &'a [Fixture],
         stop: &'a AtomicBool,
-    ) -> Replay<'a> {
+    ) -> ReaderSearch<'a> {
         let Self { registry, config, .. } = self;
-        Replay { registry, config, agent, checkout, watch, games, earlier: &[], limit: None, stop }
+        ReaderSearch {
+            registry,
+            config,
+            agent,
+            checkout,
+            watch,
+            games,
+            earlier: &[],
+            limit: None,
+            stop,
+        }
     }
 
     fn refuse(
         &self,
         agent: usize,
-        version: &Version,
-        read: Option<(PathBuf, Reader)>,
+        version: &WatchedVersion,
+        read: Option<(PathBuf, OpenedBy)>,
     ) -> Result<()> {
         let Some((file, reader)) = read else { return Ok(()) };
         let (name, file) =
@@ -325,16 +339,16 @@ impl Guard {
         let fix = "have its command and its scripts reach the project's files by relative paths, \
                    and commit that";
         match reader {
-            Reader::Version => bail!(
+            OpenedBy::Version => bail!(
                 "`{name}` reads today's {file} in place of its own, which would hide any change \
                  there; {fix}"
             ),
-            Reader::VersionOrReferee => bail!(
+            OpenedBy::VersionOrReferee => bail!(
                 "`{name}` or the referee reads today's {file}, which has changed, and topseed can't \
                  tell which. If it is the agent, {fix}. If it is the referee, commit that file \
                  first, and compare with that commit"
             ),
-            Reader::Unknown => bail!(
+            OpenedBy::Unknown => bail!(
                 "another program keeps opening {file}, so topseed can't tell whether `{name}` reads \
                  today's in place of its own; close that program"
             ),
@@ -342,7 +356,7 @@ impl Guard {
     }
 }
 
-impl Version {
+impl WatchedVersion {
     fn new(checkout: Arc<Checkout>, watch: Option<&Watch>) -> Self {
         let Checkout { root, working_tree, .. } = &*checkout;
         let decoys = Decoys::plant(&checkout);

@@ -25,14 +25,14 @@ const SHORTEST_QUIET: Duration = Duration::from_millis(200);
 const TIME_FOR_EARLIER_GAMES: Duration = Duration::from_secs(5);
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 
-pub enum Reader {
+pub enum OpenedBy {
     Version,
     VersionOrReferee,
     /// Another program opens the file all the time.
     Unknown,
 }
 
-pub struct Replay<'a> {
+pub struct ReaderSearch<'a> {
     pub registry: &'a Registry,
     pub config: &'a Config,
     pub agent: usize,
@@ -46,12 +46,12 @@ pub struct Replay<'a> {
     pub stop: &'a AtomicBool,
 }
 
-impl Replay<'_> {
+impl ReaderSearch<'_> {
     /// One of some files that the version opens, or may open. Paths are from the working tree's root.
-    pub fn find_reader(&self, files: Vec<PathBuf>) -> Option<(PathBuf, Reader)> {
+    pub fn find_reader(&self, files: Vec<PathBuf>) -> Option<(PathBuf, OpenedBy)> {
         files.first()?;
         match self.opened_behind_mounts(&files) {
-            Some(mut opened) => opened.pop().map(|file| (file, Reader::Version)),
+            Some(mut opened) => opened.pop().map(|file| (file, OpenedBy::Version)),
             None => self.opened_alone(files),
         }
     }
@@ -89,7 +89,7 @@ impl Replay<'_> {
     }
 
     /// Plays the version against itself, and sets what is opened then against what is without it.
-    fn opened_alone(&self, files: Vec<PathBuf>) -> Option<(PathBuf, Reader)> {
+    fn opened_alone(&self, files: Vec<PathBuf>) -> Option<(PathBuf, OpenedBy)> {
         let Checkout { root, working_tree, .. } = self.checkout;
         let count = |action: &dyn Fn()| self.watch.count(working_tree, &files, action);
         let (mut fewest, began) = (vec![u64::MAX; files.len()], Instant::now());
@@ -112,10 +112,10 @@ impl Replay<'_> {
         files.iter().enumerate().filter(|&(index, _)| fewest[index] > 0).find_map(
             |(index, file)| {
                 let reader = match by_others[index] > 0 {
-                    false if !is_refereed => Reader::Version,
+                    false if !is_refereed => OpenedBy::Version,
                     _ if has_read_its_own(file) || is_document(file) => return None,
-                    true => Reader::Unknown,
-                    false if fewest[index] > by_referee[index] => Reader::VersionOrReferee,
+                    true => OpenedBy::Unknown,
+                    false if fewest[index] > by_referee[index] => OpenedBy::VersionOrReferee,
                     false => return None,
                 };
                 Some((file.clone(), reader))

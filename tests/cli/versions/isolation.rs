@@ -242,3 +242,27 @@ fn a_version_that_starts_with_both_its_own_file_and_todays_is_refused() {
     let check = "check topseed.toml --candidate mine --baseline mine@main";
     project.with_and_without_mounts(|| drop(project.on_path(check).exits(2).says("kind.txt")));
 }
+
+#[test]
+fn a_blank_database_is_no_stand_in_for_an_untracked_one() {
+    let project = weakened(": >> book.db; [ -s book.db ] && cat strength.txt || echo 20");
+    project.write("book.db", "many openings");
+    for _ in 0..2 {
+        project.topseed(&check()).exits(2).says("book.db");
+    }
+}
+
+#[test]
+fn a_version_may_look_for_logs_and_the_files_of_editors() {
+    let project = weakened("cat debug.log .DS_Store bot.sh~ > /dev/null 2>&1; cat strength.txt");
+    ["debug.log", ".DS_Store", "bot.sh~"].iter().for_each(|file| project.write(file, "1"));
+    project.topseed(&check()).exits(1);
+}
+
+#[test]
+fn a_version_may_fill_its_cache_while_other_games_end() {
+    let fill = "[ -e cache/$DEAL ] || { sleep 0.$((DEAL % 2 * 3)); : > cache/$DEAL; }";
+    let project = weakened(&format!("{fill}; cat strength.txt"));
+    (0..12).for_each(|deal| project.write(&format!("cache/{deal}"), ""));
+    project.topseed("run topseed.toml --agent old=mine@main --formats none --threads 4").exits(0);
+}
