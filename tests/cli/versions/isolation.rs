@@ -266,3 +266,12 @@ fn a_version_may_fill_its_cache_while_other_games_end() {
     (0..12).for_each(|deal| project.write(&format!("cache/{deal}"), ""));
     project.topseed("run topseed.toml --agent old=mine@main --formats none --threads 4").exits(0);
 }
+
+#[test]
+fn a_changed_referee_that_fails_without_an_answer_is_not_taken_for_the_version() {
+    let project = weakened("cat strength.txt");
+    let referee = r#"points=$(eval "$1"); [ "$points" ] && echo "{\"scores\":[$points]}""#;
+    project.write("referee.sh", referee);
+    let run = "run topseed.toml --agent old=mine@main --games 40 --formats none --threads 4";
+    project.with_and_without_mounts(|| drop(project.on_path(run).exits(0)));
+}
