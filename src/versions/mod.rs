@@ -102,7 +102,10 @@ fn check_out(
     let repository = Repository::around(folder)?;
     let cache = Cache::open()?;
     let recipe = (!build.is_empty()).then_some((build, dir, env));
-    let entry = cache.entry((repository.tree(commit)?, &repository.prefix, recipe, cargo))?;
+    // A program's checkout gets decoys, which must not mislead code that is loaded from it directly.
+    let is_program = !command.is_empty();
+    let key = (repository.tree(commit)?, &repository.prefix, recipe, cargo, is_program);
+    let entry = cache.entry(key)?;
     let base = entry.folder.join(TREE).join(&repository.prefix);
     let is_new = entry.fill_once(|entry| {
         if !build.is_empty() || cargo.is_some() {

@@ -275,3 +275,11 @@ fn a_changed_referee_that_fails_without_an_answer_is_not_taken_for_the_version()
     let run = "run topseed.toml --agent old=mine@main --games 40 --formats none --threads 4";
     project.with_and_without_mounts(|| drop(project.on_path(run).exits(0)));
 }
+
+#[test]
+fn an_agent_that_is_no_program_has_a_checkout_without_decoys() {
+    let project = weakened("cat strength.txt");
+    project.topseed(&check()).exits(1);
+    project.topseed("run --game tictactoe --agent random --agent random@main --games 2").exits(0);
+    assert_eq!(project.checkouts(), 2);
+}
