@@ -18,6 +18,8 @@ use crate::base::files;
 const FOLDER_VARIABLE: &str = "TOPSEED_CACHE";
 const SIZE_VARIABLE: &str = "TOPSEED_CACHE_MB";
 const USUAL_MEGABYTES: u64 = 10_000;
+/// The standard mark of a cache folder.
+const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
 
 pub struct Cache {
     folder: PathBuf,
@@ -44,6 +46,8 @@ impl Cache {
         };
         let folder = std::path::absolute(folder.join("versions")).unwrap_or(folder);
         files::create_folder(&folder).map_err(|error| error.at(FOLDER_VARIABLE))?;
+        // In a working tree, it would otherwise get decoys, and planting those would trip the others.
+        let _ = fs::write(folder.join("CACHEDIR.TAG"), CACHE_TAG);
         let megabytes = env::var(SIZE_VARIABLE).map_or(Ok(USUAL_MEGABYTES), |text| text.parse());
         let Ok(megabytes) = megabytes else {
             bail!("{SIZE_VARIABLE} is not a whole number; give the cache's size in MB, as in 2000");

@@ -283,3 +283,14 @@ fn an_agent_that_is_no_program_has_a_checkout_without_decoys() {
     project.topseed("run --game tictactoe --agent random --agent random@main --games 2").exits(0);
     assert_eq!(project.checkouts(), 2);
 }
+
+#[test]
+fn the_cache_may_be_in_the_working_tree() {
+    let project = weakened("cat strength.txt");
+    project.write("notes.txt", "");
+    for _ in 0..2 {
+        let mut check = project.command(&check());
+        check.env("TOPSEED_CACHE", project.root().join("cache"));
+        Outcome::from(check.output().unwrap()).exits(1);
+    }
+}
