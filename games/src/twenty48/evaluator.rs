@@ -5,14 +5,16 @@
 use std::hint::select_unpredictable;
 use std::sync::OnceLock;
 
+use multiversion::multiversion;
+
 use super::grid::{Grid, empty_cells, reversed, transposed, with_size};
 use super::line::{BYTES, Ranks, bits, slide_lines};
-use super::packed::{Packed, RowTable, SLIDES, row_table};
+use super::packed::{Packed, SLIDES, Slid, nibbles};
 
 /// A lost 4×4 board. Live ones are held above it, which only a jumble of huge tiles needs. Much lower,
 /// and a deep search would wreck its board to dodge a risk of one in ten thousand.
 const LOST: i32 = -600_000;
-const LINE_LIMIT: f64 = ((1 << 27) - 1) as f64;
+const LINE_LIMIT: i32 = (1 << 27) - 1;
 
 /// The value of a lost board. Other sizes reach other tiles, and take one below any sum of lines.
 #[inline]
@@ -36,7 +38,8 @@ impl Weights {
 struct LineWeights {
     /// What a cell adds by its rank, and what it adds if the tile before it is the same.
     cell: [[f64; 2]; 64],
-    height: [f64; 64],
+    /// A rank's height and its negative, so that rises and falls are summed as one vector.
+    height: [[f64; 2]; 64],
 }
 
 impl LineWeights {
@@ -45,7 +48,7 @@ impl LineWeights {
             |weight: f64, power| std::array::from_fn(|rank| weight * libm::pow(rank as f64, power));
         let mut cell = curve(mass, mass_power).map(|mass: f64| [-mass, merge - mass]);
         cell[0] = [empty; 2];
-        Self { cell, height: curve(disorder, disorder_power) }
+        Self { cell, height: curve(disorder, disorder_power).map(|height| [height, -height]) }
     }
 
     #[inline(always)]
@@ -56,44 +59,45 @@ impl LineWeights {
             value += self.cell[rank][usize::from(rank == last_tile)];
             last_tile = select_unpredictable(rank == 0, last_tile, rank);
         }
-        let (mut rises, mut falls) = (0.0, 0.0);
+        let mut climbs = [0.0; 2];
         for pair in ranks.windows(2) {
-            let step = self.height[pair[1]] - self.height[pair[0]];
-            rises += if step > 0.0 { step } else { 0.0 };
-            falls -= if step < 0.0 { step } else { 0.0 };
+            for (way, climb) in climbs.iter_mut().enumerate() {
+                let step = self.height[pair[1]][way] - self.height[pair[0]][way];
+                *climb += if step > 0.0 { step } else { 0.0 };
+            }
         }
-        (value - f64::min(rises, falls)).clamp(-LINE_LIMIT, LINE_LIMIT) as i32
+        let [rises, falls] = climbs;
+        ((value - if rises < falls { rises } else { falls }) as i32).clamp(-LINE_LIMIT, LINE_LIMIT)
     }
 }
 
 /// The values of longer lines are worked out each time, since their table would be too large.
 const LONGEST_IN_A_TABLE: usize = 5;
 
-/// Which weights the rows of a 4×4 board take.
-const KINDS: [usize; 4] = [0, 1, 1, 0];
+/// Which weights the row or column with this index takes.
+#[inline(always)]
+fn kind<const N: usize>(index: usize) -> usize {
+    usize::from(index != 0 && index != N - 1)
+}
 
 #[derive(Clone, Debug)]
 pub struct LinesEvaluator {
     kinds: [LineWeights; 2],
-    /// Built on first use, which keeps start-up quick.
-    table: OnceLock<RowTable<[i32; 2]>>,
-    /// The same for the lines of a grid, by their length.
-    grid_tables: [OnceLock<Vec<[i32; 2]>>; LONGEST_IN_A_TABLE + 1],
+    /// By the length of their lines. Each is built on first use, which keeps start-up quick.
+    tables: [OnceLock<Vec<[i32; 2]>>; LONGEST_IN_A_TABLE + 1],
 }
 
 impl LinesEvaluator {
     pub fn new(Weights(weights): Weights) -> Self {
-        Self {
-            kinds: weights.map(LineWeights::new),
-            table: OnceLock::new(),
-            grid_tables: Default::default(),
-        }
+        Self { kinds: weights.map(LineWeights::new), tables: Default::default() }
     }
 
-    #[inline]
-    fn table(&self) -> &[[i32; 2]; 1 << 16] {
-        self.table
-            .get_or_init(|| row_table(|ranks| [0, 1].map(|kind| self.kinds[kind].value(ranks))))
+    #[inline(always)]
+    fn table<const N: usize>(&self) -> LineTable<'_, N> {
+        let ranks = |line: usize| std::array::from_fn(|place| (line >> (4 * place)) as u8 & 15);
+        let values = |line| self.kinds.each_ref().map(|kind| kind.value::<N>(ranks(line)));
+        let table = self.tables[N].get_or_init(|| (0..1 << (4 * N)).map(values).collect());
+        LineTable(&table[..1 << (4 * N)])
     }
 
     pub fn of_grid(&self, grid: &Grid) -> f64 {
@@ -107,20 +111,11 @@ impl LinesEvaluator {
     /// The value of the row or column of a grid that has this index.
     #[inline(always)]
     fn of_line<const N: usize>(&self, index: usize, line: u64) -> i64 {
-        let kind = usize::from(index != 0 && index != N - 1);
         if N <= LONGEST_IN_A_TABLE && line & (0xf0 * BYTES) == 0 {
-            let table = self.grid_tables[N].get_or_init(|| self.grid_table::<N>());
-            let packed = (0..N).fold(0, |all, place| all | line >> (4 * place) & 15 << (4 * place));
-            return table[packed as usize][kind].into();
+            return self.table::<N>().of_line(index, nibbles::<N>(line) as usize).into();
         }
-        self.kinds[kind].value::<N>(std::array::from_fn(|place| (line >> (8 * place)) as u8)).into()
-    }
-
-    /// Every line's values, by its ranks of four bits each.
-    fn grid_table<const N: usize>(&self) -> Vec<[i32; 2]> {
-        let ranks = |line: usize| std::array::from_fn(|place| (line >> (4 * place)) as u8 & 15);
-        let values = |line| self.kinds.each_ref().map(|kind| kind.value::<N>(ranks(line)));
-        (0..1 << (4 * N)).map(values).collect()
+        let ranks = std::array::from_fn(|place| (line >> (8 * place)) as u8);
+        self.kinds[kind::<N>(index)].value::<N>(ranks).into()
     }
 
     #[inline(always)]
@@ -137,25 +132,24 @@ impl LinesEvaluator {
     pub fn after_next_move_on_grid(&self, grid: &Grid) -> Option<f64> {
         with_size!(grid.size(), N => {
             let rows = grid.rows::<N>();
-            let (by_row, by_column) = (self.after_spawns(rows), self.after_spawns(transposed(rows)));
-            let empty = empty_cells(rows);
-            let share = 1.0 / f64::from(empty.count_ones());
-            let (mut mean, mut goes_on) = (0.0, false);
-            for (row, column) in bits(empty).map(|cell| (cell / N % N, cell % N)) {
-                for (tile, probability) in [0.9 * share, 0.1 * share].into_iter().enumerate() {
-                    let best = by_row[tile][row][column].max(by_column[tile][column][row]);
-                    let is_live = best != i64::MIN;
-                    mean += probability * if is_live { (best as f64).max(lost(N) + 1.0) } else { lost(N) };
-                    goes_on |= is_live;
-                }
+            if let Some(board) = Packed::from_rows(rows) {
+                let moves = NextMoves::new(self.table(), board);
+                mean_over_spawns(rows, #[inline(always)] |tile, row, column| {
+                    let best = moves.best(row, column, tile as u16 + 1);
+                    if best == NO_MOVE { i64::MIN } else { best.into() }
+                })
+            } else {
+                let (by_row, by_column) = (after_spawns(self, rows), after_spawns(self, transposed(rows)));
+                mean_over_spawns(rows, |tile, row, column| {
+                    by_row[tile][row][column].max(by_column[tile][column][row])
+                })
             }
-            goes_on.then_some(mean)
         })
     }
 
     /// By tile, row and column of a spawn: the value after the better of up and down, or `i64::MIN`
     /// if neither is legal. Only the lines that differ from those without the spawn are valued.
-    #[inline(never)]
+    #[inline(always)]
     fn after_spawns<const N: usize>(&self, rows: [u64; N]) -> [[[i64; N]; N]; 2] {
         let mut best = [[[i64::MIN; N]; N]; 2];
         for is_down in [false, true] {
@@ -205,25 +199,18 @@ impl LinesEvaluator {
     #[inline]
     pub fn of_packed(&self, board: Packed) -> f64 {
         let table = self.table();
-        f64::from((rows_value(table, board) + rows_value(table, board.transposed())).max(LOST + 1))
+        f64::from((table.of_rows(board) + table.of_rows(board.transposed())).max(LOST + 1))
     }
 
     /// The mean, over the spawns, of the value after the best move.
-    ///
-    /// A spawn changes one row and one column. The other lines are slid and valued once, and each
-    /// spawn only patches those results.
     pub fn after_next_move(&self, board: Packed) -> f64 {
-        let (table, slides) = (self.table(), &**SLIDES);
-        let slide = |row: u16| slides[usize::from(row)].rows;
-        let axes =
-            [board, board.transposed()].map(|board| AxisMoves::new(table, board.rows(), slide));
+        let moves = NextMoves::new(self.table(), board);
         let (mut empty, mut cells, mut totals) = (board.empty_cells(), 0.0, [0.0; 2]);
         while empty != 0 {
             let cell = empty.trailing_zeros() as usize;
             let (row, column) = (cell / 4 % 4, cell % 4);
             for (total, rank) in totals.iter_mut().zip([1, 2]) {
-                let across = axes[0].best(table, row, rank << (4 * column), slide);
-                let best = across.max(axes[1].best(table, column, rank << (4 * row), slide));
+                let best = moves.best(row, column, rank);
                 *total += f64::from(if best == NO_MOVE { LOST } else { best.max(LOST + 1) });
             }
             cells += 1.0;
@@ -231,6 +218,33 @@ impl LinesEvaluator {
         }
         (0.9 * totals[0] + 0.1 * totals[1]) / cells
     }
+}
+
+/// [`LinesEvaluator::after_spawns`], compiled for the machine.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn after_spawns<const N: usize>(lines: &LinesEvaluator, rows: [u64; N]) -> [[[i64; N]; N]; 2] {
+    lines.after_spawns(rows)
+}
+
+/// The mean of `best`, which gives the value after a spawn by its tile, row and column, or
+/// `i64::MIN` if it ends the game. None if every spawn does.
+#[inline(always)]
+fn mean_over_spawns<const N: usize>(
+    rows: [u64; N],
+    best: impl Fn(usize, usize, usize) -> i64,
+) -> Option<f64> {
+    let empty = empty_cells(rows);
+    let share = 1.0 / f64::from(empty.count_ones());
+    let (mut mean, mut goes_on) = (0.0, false);
+    for (row, column) in bits(empty).map(|cell| (cell / N % N, cell % N)) {
+        for (tile, probability) in [0.9 * share, 0.1 * share].into_iter().enumerate() {
+            let best = best(tile, row, column);
+            let is_live = best != i64::MIN;
+            mean += probability * if is_live { (best as f64).max(lost(N) + 1.0) } else { lost(N) };
+            goes_on |= is_live;
+        }
+    }
+    goes_on.then_some(mean)
 }
 
 #[inline(always)]
@@ -241,9 +255,20 @@ fn slide_columns<const N: usize>(rows: [u64; N], is_down: bool) -> [u64; N] {
 
 const NO_MOVE: i32 = i32::MIN;
 
-#[inline(always)]
-fn rows_value(table: &[[i32; 2]; 1 << 16], board: Packed) -> i32 {
-    board.rows().into_iter().zip(KINDS).map(|(row, kind)| table[usize::from(row)][kind]).sum()
+/// The values of every line of `N` cells, by its ranks of four bits each.
+#[derive(Clone, Copy)]
+struct LineTable<'a, const N: usize>(&'a [[i32; 2]]);
+
+impl<const N: usize> LineTable<'_, N> {
+    #[inline(always)]
+    fn of_line(self, index: usize, line: usize) -> i32 {
+        self.0[line % (1 << (4 * N))][kind::<N>(index)]
+    }
+
+    #[inline(always)]
+    fn of_rows(self, board: Packed<N>) -> i32 {
+        (0..N).zip(board.rows()).map(|(index, row)| self.of_line(index, row.into())).sum()
+    }
 }
 
 /// A row stood on end as the first column of a board.
@@ -253,8 +278,29 @@ fn upright(row: u16) -> u64 {
     (bytes | bytes << 12) & 0x000f_000f_000f_000f
 }
 
+/// The moves that follow a bitboard's spawn.
+///
+/// A spawn changes one row and one column. The other lines are slid and valued once, and each
+/// spawn only patches those results.
+struct NextMoves<'a, const N: usize>([AxisMoves<'a, N>; 2]);
+
+impl<'a, const N: usize> NextMoves<'a, N> {
+    #[inline(always)]
+    fn new(table: LineTable<'a, N>, board: Packed<N>) -> Self {
+        Self([AxisMoves::new(table, board), AxisMoves::new(table, board.transposed())])
+    }
+
+    /// The value after this spawn and the best move, or [`NO_MOVE`].
+    #[inline(always)]
+    fn best(&self, row: usize, column: usize, rank: u16) -> i32 {
+        self.0[0].best(row, rank << (4 * column)).max(self.0[1].best(column, rank << (4 * row)))
+    }
+}
+
 /// The two moves along a board's rows.
-struct AxisMoves {
+struct AxisMoves<'a, const N: usize> {
+    table: LineTable<'a, N>,
+    slides: &'a [Slid; 1 << 16],
     rows: [u16; 4],
     /// For each move and each row, what the other three rows come to.
     others: [[OtherRows; 4]; 2],
@@ -268,19 +314,20 @@ struct OtherRows {
     moved: bool,
 }
 
-impl AxisMoves {
+impl<'a, const N: usize> AxisMoves<'a, N> {
     #[inline(always)]
-    fn new(table: &[[i32; 2]; 1 << 16], rows: [u16; 4], slide: impl Fn(u16) -> [u16; 2]) -> Self {
+    fn new(table: LineTable<'a, N>, board: Packed<N>) -> Self {
+        let (slides, rows) = (&**SLIDES, board.rows());
         let mut others = [[OtherRows::default(); 4]; 2];
         for (way, others) in others.iter_mut().enumerate() {
             let (mut columns, mut values, mut moved) = (0, [0; 4], 0u8);
-            for line in 0..4 {
-                let slid = slide(rows[line])[way];
+            for line in 0..N {
+                let slid = slides[usize::from(rows[line])].row::<N>(way == 1);
                 columns |= upright(slid) << (4 * line);
-                values[line] = table[usize::from(slid)][KINDS[line]];
+                values[line] = table.of_line(line, slid.into());
                 moved |= u8::from(slid != rows[line]) << line;
             }
-            for line in 0..4 {
+            for line in 0..N {
                 others[line] = OtherRows {
                     columns: columns & !(upright(u16::MAX) << (4 * line)),
                     value: values.iter().sum::<i32>() - values[line],
@@ -288,24 +335,18 @@ impl AxisMoves {
                 };
             }
         }
-        Self { rows, others }
+        Self { table, slides, rows, others }
     }
 
     /// The value after the better move, once `tile` is added to a row.
     #[inline(always)]
-    fn best(
-        &self,
-        table: &[[i32; 2]; 1 << 16],
-        line: usize,
-        tile: u16,
-        slide: impl Fn(u16) -> [u16; 2],
-    ) -> i32 {
-        let row = self.rows[line] | tile;
+    fn best(&self, line: usize, tile: u16) -> i32 {
+        let (table, row) = (self.table, self.rows[line] | tile);
         let after = |way: usize| {
-            let (slid, others) = (slide(row)[way], &self.others[way][line]);
+            let slid = self.slides[usize::from(row)].row::<N>(way == 1);
+            let others = &self.others[way][line];
             let columns = Packed(others.columns | upright(slid) << (4 * line));
-            let value =
-                others.value + table[usize::from(slid)][KINDS[line]] + rows_value(table, columns);
+            let value = others.value + table.of_line(line, slid.into()) + table.of_rows(columns);
             select_unpredictable(others.moved | (slid != row), value, NO_MOVE)
         };
         after(0).max(after(1))

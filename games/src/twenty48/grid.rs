@@ -157,5 +157,8 @@ impl Grid {
 /// Puts a tile in an empty cell.
 #[inline(always)]
 pub fn put<const N: usize>(rows: &mut [u64; N], cell: usize, rank: u8) {
-    rows[cell / N] |= u64::from(rank) << (8 * (cell % N));
+    // An index would keep the rows from staying in registers.
+    for (index, row) in rows.iter_mut().enumerate() {
+        *row |= select_unpredictable(index == cell / N, u64::from(rank) << (8 * (cell % N)), 0);
+    }
 }

@@ -289,8 +289,8 @@ mod tests {
 
     #[test]
     fn the_vector_path_and_the_portable_one_give_the_same_results() {
-        let starts =
-            [0x1, 0x0012_0345_6789_abcd, 0xeeee_eeee_0000_0011].map(|bits| Packed(bits).grid());
+        let starts = [0x1, 0x0012_0345_6789_abcd, 0xeeee_eeee_0000_0011]
+            .map(|bits| Packed::<4>(bits).grid());
         for count in [1, 11, 300] {
             let chosen = playouts(&starts, count, &mut Rng::new(5));
             let portable = dispatch!(Level::baseline(), simd => playouts_with::<_, 4>(simd, &starts, count, &mut Rng::new(5)));

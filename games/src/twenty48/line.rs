@@ -1,5 +1,6 @@
 //! Sliding a line of tiles: one line by the plain rules, or many side by side without a branch.
 
+use std::hint::select_unpredictable;
 use std::ops::{BitAnd, BitOr, Not};
 
 use crate::Slide;
@@ -120,9 +121,43 @@ pub fn bits(mut set: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The place of the set bit that has `skipped` set bits below it. A loop's end would be mispredicted.
+#[inline(always)]
+pub fn nth_bit(set: u64, mut skipped: u32) -> u8 {
+    static IN_A_BYTE: [[u8; 8]; 256] = {
+        let (mut table, mut entry) = ([[0; 8]; 256], 0usize);
+        while entry < 256 * 8 {
+            let (byte, place) = (entry / 8, entry % 8);
+            table[byte][(byte % (1 << place)).count_ones() as usize] = place as u8;
+            entry += 1;
+        }
+        table
+    };
+    let mut passed = 0;
+    for width in [32, 16, 8] {
+        if width == 8 || set >> width != 0 {
+            let below = (set >> passed & ((1 << width) - 1)).count_ones();
+            passed += select_unpredictable(skipped >= below, width, 0);
+            skipped -= select_unpredictable(skipped >= below, below, 0);
+        }
+    }
+    passed + IN_A_BYTE[(set >> passed) as usize % 256][skipped as usize % 8]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_nth_bit_is_the_nth_of_the_listed_bits() {
+        let mut rng = crate::Rng::new(1);
+        for shift in (0..64).cycle().take(2000) {
+            let set = rng.word() >> shift;
+            for (skipped, place) in (0..).zip(bits(set)) {
+                assert_eq!(usize::from(nth_bit(set, skipped)), place);
+            }
+        }
+    }
 
     #[test]
     fn lines_side_by_side_slide_as_the_plain_rules_say() {

@@ -15,12 +15,14 @@ mod written;
 
 use std::fmt;
 
+use multiversion::multiversion;
 use serde_json::Value;
 
 #[doc(hidden)]
 pub use self::evaluator::Weights;
 use self::evaluator::{LinesEvaluator, lost};
 use self::grid::{Grid, with_size};
+use self::line::nth_bit;
 use self::packed::Packed;
 use crate::game::{payoff, playouts_one_by_one};
 use crate::{
@@ -62,12 +64,12 @@ impl Direction {
     /// One of the legal moves, at random.
     #[inline(always)]
     fn drawn(legal: [bool; 4], rng: &mut Rng) -> Option<Self> {
-        let (mut choices, mut count) = ([Self::Up; 4], 0);
-        for (direction, legal) in Self::ALL.into_iter().zip(legal) {
-            choices[count & 3] = direction;
-            count += usize::from(legal);
+        let set = legal.into_iter().rev().fold(0, |set, legal| set << 1 | u64::from(legal));
+        if set == 0 {
+            return None;
         }
-        (count > 0).then(|| choices[rng.below(count) & 3])
+        let skipped = rng.below(set.count_ones() as usize);
+        Some(Self::ALL[usize::from(nth_bit(set, skipped as u32)) % 4])
     }
 }
 
@@ -97,10 +99,10 @@ impl Spawn {
 
     /// The value comes from one half of the word and the cell from the other, so that agents on one
     /// deal get the same values however many empty cells they have.
-    #[inline]
+    #[inline(always)]
     fn drawn(word: u64, empty: u64) -> Self {
         let skipped = ((word & 0xffff_ffff) * u64::from(empty.count_ones())) >> 32;
-        let cell = (0..skipped).fold(empty, |cells, _| cells & (cells - 1)).trailing_zeros() as u8;
+        let cell = nth_bit(empty, skipped as u32);
         Self { cell, rank: 1 + u8::from(word >> 32 < (1 << 32) / 10) }
     }
 }
@@ -173,17 +175,24 @@ impl State {
 }
 
 /// Plays a grid at random, as the plain rules would from the same stream, and returns the points.
+#[multiversion(targets("x86_64+bmi1+bmi2+popcnt"))]
 fn playout<const N: usize>(rows: &mut [u64; N], spawns: &mut u8, rng: &mut Rng) -> u64 {
     let mut points = 0u64;
+    if let Some(mut board) = Packed::from_rows(*rows) {
+        points = packed::playout(&mut board, spawns, rng);
+        *rows = board.grid().rows();
+    }
+    let mut board = *rows;
     for _ in 0..PLAYOUT_LIMIT {
         for _ in 0..std::mem::take(spawns) {
-            let spawn = Spawn::drawn(rng.word(), grid::empty_cells(*rows));
-            grid::put(rows, spawn.cell(), spawn.rank);
+            let spawn = Spawn::drawn(rng.word(), grid::empty_cells(board));
+            grid::put(&mut board, spawn.cell(), spawn.rank);
         }
-        let Some(direction) = Direction::drawn(grid::legal(*rows), rng) else { break };
-        points = points.saturating_add(grid::slide(rows, direction));
+        let Some(direction) = Direction::drawn(grid::legal(board), rng) else { break };
+        points = points.saturating_add(grid::slide(&mut board, direction));
         *spawns = 1;
     }
+    *rows = board;
     points
 }
 
@@ -346,7 +355,7 @@ impl Game for Twenty48 {
 
     fn playout(&self, state: &mut State, rng: &mut Rng) {
         if let AnyBoard::Packed(packed) = &mut state.board {
-            let points = packed.playout(&mut state.spawns, rng);
+            let points = packed::playout(packed, &mut state.spawns, rng);
             state.score = state.score.saturating_add(points);
             if !packed.is_outgrown() {
                 return;

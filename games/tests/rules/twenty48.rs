@@ -151,6 +151,29 @@ fn the_shortcut_over_a_spawn_and_a_move_gives_the_very_number_of_the_plain_rules
 }
 
 #[test]
+fn a_playout_is_the_very_game_that_the_plain_rules_draw_from_its_stream() {
+    let outgrowing = ["16384 16384 2/16384 16384 0/0 0 0", "32768 32768 0/2 0 0/0 0 0"];
+    let starts = (2..=5).map(|size| (size, game(size).start()));
+    for (size, start) in starts.chain(outgrowing.map(|text| (3, state(&game(3), text)))) {
+        let game = game(size);
+        for seed in 0..30 {
+            let (mut fast, mut plain, mut rng) = (start, start, Rng::new(seed));
+            game.playout(&mut fast, &mut rng.clone());
+            while game.turn(&plain) != Turn::Over {
+                if game.turn(&plain) == Turn::Chance {
+                    let spawn = game.draw(&plain, rng.word());
+                    game.resolve(&mut plain, spawn);
+                } else {
+                    let action = rng.pick(&tokens::legal(&game, &plain));
+                    game.play(&mut plain, action);
+                }
+            }
+            assert_eq!(fast, plain);
+        }
+    }
+}
+
+#[test]
 fn impossible_states_are_refused() {
     let refusal = |state| game(2).read_state(&state).unwrap_err();
     assert!(refusal(json!({"board": [[2, 3], [0, 0]]})).contains("3 is not a tile"));

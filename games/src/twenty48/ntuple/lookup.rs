@@ -6,7 +6,7 @@
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use multiversion::multiversion;
+use fearless_simd::Simd;
 
 use super::super::Direction;
 use super::super::packed::Packed;
@@ -54,17 +54,16 @@ pub fn sum<T: Tuples>(weights: &[impl Weight], indices: &Indices) -> i64 {
     sum.into()
 }
 
-/// The moves on a board, of which the first so many are legal.
+/// Writes the legal moves on a board at the start of `steps`, and counts them.
 #[inline(always)]
-pub fn legal_steps(before: Packed) -> ([Step; 4], usize) {
-    let mut steps = [Step { points: 0, board: before }; 4];
+pub fn legal_steps(before: Packed, steps: &mut [Step; 4]) -> usize {
     let mut legal = 0;
     for direction in Direction::ALL {
         let mut board = before;
         steps[legal] = Step { points: board.slide(direction), board };
         legal += usize::from(board != before);
     }
-    (steps, legal)
+    legal
 }
 
 /// The best of one or more moves, and its points with those `to_come` after it.
@@ -81,11 +80,16 @@ pub fn best_step(steps: &[Step], to_come: impl Fn(usize) -> i64) -> (Step, i64) 
 }
 
 /// Adds the points to come after each of up to four boards, which await their spawns, to its value.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-pub fn add_points_to_come<T: Tuples>(weights: &[i32], boards: &[Packed], values: &mut [f64]) {
+#[inline(always)]
+pub fn add_points_to_come<T: Tuples>(
+    simd: impl Simd,
+    weights: &[i32],
+    boards: &[Packed],
+    values: &mut [f64],
+) {
     let mut indices = [[0; MOST_LOOKUPS]; 4];
     for (indices, &board) in indices.iter_mut().zip(boards) {
-        *indices = T::indices(board);
+        *indices = T::indices(simd, board);
     }
     for (value, indices) in values.iter_mut().zip(&indices) {
         *value += sum::<T>(weights, indices) as f64 / POINT as f64;
@@ -93,19 +97,19 @@ pub fn add_points_to_come<T: Tuples>(weights: &[i32], boards: &[Packed], values:
 }
 
 /// The points to come after a board: the mean, over its spawns, of those of the best move.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-pub fn points_by_next_move<T: Tuples>(weights: &[i32], board: Packed) -> f64 {
+#[inline(always)]
+pub fn points_by_next_move<T: Tuples>(simd: impl Simd, weights: &[i32], board: Packed) -> f64 {
     let mut empty = board.empty_cells();
     let cells = f64::from(empty.count_ones());
-    let mut totals = [0; 2];
+    let (mut totals, mut steps) = ([0; 2], [Step { points: 0, board }; 4]);
     while empty != 0 {
         for (total, rank) in totals.iter_mut().zip([1, 2]) {
             let spawned = board.with(empty.trailing_zeros() as u8, rank);
-            if let (steps, legal @ 1..) = legal_steps(spawned) {
+            if let legal @ 1.. = legal_steps(spawned, &mut steps) {
                 *total += best_step(
                     &steps[..legal],
                     #[inline(always)]
-                    |step| sum::<T>(weights, &T::indices(steps[step].board)),
+                    |step| sum::<T>(weights, &T::indices(simd, steps[step].board)),
                 )
                 .1;
             }

@@ -10,6 +10,8 @@ mod tuples;
 
 use std::sync::Arc;
 
+use fearless_simd::{Level, dispatch};
+
 use self::lookup::{add_points_to_come, points_by_next_move};
 pub use self::training::{Episode, SharedTrainer, Trainer};
 use self::tuples::{Large, Small, Tuples};
@@ -66,10 +68,10 @@ impl NTuple {
 
     #[inline]
     fn add_points_to_come(&self, boards: &[Packed], values: &mut [f64]) {
-        match self.0.size {
-            Size::Small => add_points_to_come::<Small>(&self.0.weights, boards, values),
-            Size::Large => add_points_to_come::<Large>(&self.0.weights, boards, values),
-        }
+        dispatch!(Level::new(), simd => match self.0.size {
+            Size::Small => add_points_to_come::<Small>(simd, &self.0.weights, boards, values),
+            Size::Large => add_points_to_come::<Large>(simd, &self.0.weights, boards, values),
+        });
     }
 }
 
@@ -119,10 +121,10 @@ impl Evaluate<Twenty48> for NTuple {
 
     fn evaluate_next_move(&self, _game: &Twenty48, state: &State) -> Option<f64> {
         let board = state.packed_after_move()?;
-        let points = match self.0.size {
-            Size::Small => points_by_next_move::<Small>(&self.0.weights, board),
-            Size::Large => points_by_next_move::<Large>(&self.0.weights, board),
-        };
+        let points = dispatch!(Level::new(), simd => match self.0.size {
+            Size::Small => points_by_next_move::<Small>(simd, &self.0.weights, board),
+            Size::Large => points_by_next_move::<Large>(simd, &self.0.weights, board),
+        });
         Some(state.score as f64 + points)
     }
 }

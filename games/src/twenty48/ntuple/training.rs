@@ -14,8 +14,8 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI32, AtomicU64};
 
+use fearless_simd::{Level, Simd, dispatch};
 use memmap2::MmapMut;
-use multiversion::multiversion;
 use prefetch_index::prefetch_index;
 use zerocopy::{FromBytes, IntoBytes, KnownLayout};
 
@@ -29,7 +29,7 @@ use crate::Rng;
 /// Keeps the deals of training apart from those of any tournament.
 const STREAM: u64 = u64::from_le_bytes(*b"training");
 /// While one board is learnt, the weights of the board so many moves before it are fetched.
-const FETCH_AHEAD: usize = 4;
+const FETCH_AHEAD: usize = 3;
 const FEWEST_MOVES_TO_RESTART: usize = 20;
 
 /// A network that is being trained.
@@ -102,14 +102,14 @@ impl SharedTrainer<'_> {
     /// Plays the games with these numbers, and learns from each as it ends. A game that has ended
     /// goes on from its middle, up to `restarts` times, so that more is learnt of late positions.
     pub fn train(&self, games: Range<u64>, restarts: u32) -> Vec<Episode> {
-        match self.size {
-            Size::Small => train::<Small>(self, games, restarts),
-            Size::Large => train::<Large>(self, games, restarts),
-        }
+        dispatch!(Level::new(), simd => match self.size {
+            Size::Small => train::<Small>(simd, self, games, restarts),
+            Size::Large => train::<Large>(simd, self, games, restarts),
+        })
     }
 
     #[inline(always)]
-    fn begin<T: Tuples>(&self, number: u64) -> GameInPlay {
+    fn begin<T: Tuples>(&self, simd: impl Simd, number: u64) -> GameInPlay {
         let mut rng = Rng::keyed([self.seed, number, STREAM, STREAM]);
         let board = with_spawn(Packed(0), &mut rng);
         let (steps, indices) = ([Step { points: 0, board }; 4], [[0; MOST_LOOKUPS]; 4]);
@@ -122,54 +122,51 @@ impl SharedTrainer<'_> {
             episode: None,
             restarts: 0,
         };
-        self.spawn::<T>(&mut game, board);
+        self.spawn::<T>(simd, &mut game, board);
         game
     }
 
     /// Adds a tile to the board, and lists the next moves. There are none once a tile has outgrown
     /// the bitboard.
     #[inline(always)]
-    fn spawn<T: Tuples>(&self, game: &mut GameInPlay, board: Packed) {
-        (game.steps, game.legal) = legal_steps(with_spawn(board, &mut game.rng));
+    fn spawn<T: Tuples>(&self, simd: impl Simd, game: &mut GameInPlay, board: Packed) {
+        game.legal = legal_steps(with_spawn(board, &mut game.rng), &mut game.steps);
         if board.is_outgrown() {
             game.legal = 0;
         }
         for (indices, step) in game.indices.iter_mut().zip(&game.steps[..game.legal]) {
-            *indices = T::indices(step.board);
-            fetch::<T, _>(self.weights, indices);
+            *indices = T::indices(simd, step.board);
+            if !T::FITS_THE_CACHE {
+                for &index in &indices[..T::LOOKUPS] {
+                    prefetch_index(self.weights, index as usize);
+                }
+            }
         }
     }
 
     #[inline(always)]
-    fn learn<T: Tuples>(&self, steps: &[Step]) {
-        let mut coming = [[0; MOST_LOOKUPS]; FETCH_AHEAD];
+    fn learn<T: Tuples>(&self, simd: impl Simd, steps: &[Step]) {
+        // A ring of the indices of the boards that are learnt next.
+        let mut coming = [[0; MOST_LOOKUPS]; FETCH_AHEAD + 1];
+        let slot = |number: usize| number % (FETCH_AHEAD + 1);
         for number in steps.len().saturating_sub(FETCH_AHEAD)..steps.len() {
-            coming[number % FETCH_AHEAD] = self.fetch_to_learn::<T>(steps[number].board);
+            coming[slot(number)] = T::indices(simd, steps[number].board);
         }
         let mut target = 0;
         for (number, step) in steps.iter().enumerate().rev() {
-            let indices = &coming[number % FETCH_AHEAD];
+            coming[slot(number + 1)] =
+                T::indices(simd, steps[number.saturating_sub(FETCH_AHEAD)].board);
+            let (indices, ahead) = (&coming[slot(number)], &coming[slot(number + 1)]);
             let errors = self.errors_of::<T>(indices);
             let value = sum::<T>(self.weights, indices);
             // A game that outgrew the bitboard isn't lost, so its last board keeps its value.
             if step.board.is_outgrown() {
                 target = value;
             }
-            let learnt = self.update::<T>(indices, errors, (target - value) as f32);
+            let learnt = self.update::<T>(indices, ahead, errors, (target - value) as f32);
             // λ is a half.
             target = step.points as i64 * POINT + (target + value + learnt) / 2;
-            if let Some(earlier) = number.checked_sub(FETCH_AHEAD) {
-                coming[earlier % FETCH_AHEAD] = self.fetch_to_learn::<T>(steps[earlier].board);
-            }
         }
-    }
-
-    #[inline(always)]
-    fn fetch_to_learn<T: Tuples>(&self, board: Packed) -> Indices {
-        let indices = T::indices(board);
-        fetch::<T, _>(self.weights, &indices);
-        fetch::<T, _>(self.errors, &indices);
-        indices
     }
 
     #[inline(always)]
@@ -181,39 +178,41 @@ impl SharedTrainer<'_> {
         errors
     }
 
-    /// Moves a board's value towards its target, and returns by how much.
+    /// Moves a board's value towards its target, and returns by how much. The entries `ahead` are
+    /// fetched between its writes, since a burst of fetches would stall.
     #[inline(always)]
     fn update<T: Tuples>(
         &self,
         indices: &Indices,
+        ahead: &Indices,
         mut errors: [u64; MOST_LOOKUPS],
         error: f32,
     ) -> i64 {
-        let mut changes = [0.0; MOST_LOOKUPS];
+        let mut changes = [0; MOST_LOOKUPS];
         for (change, errors) in changes.iter_mut().zip(&mut errors[..T::LOOKUPS]) {
             let sum = f32::from_bits(*errors as u32);
             let size = f32::from_bits((*errors >> 32) as u32);
             // The 1s give a new weight the full rate.
-            *change = (sum.abs() + 1.0) / (size + 1.0) * (error / T::LOOKUPS as f32);
+            *change = truncated((sum.abs() + 1.0) / (size + 1.0) * (error / T::LOOKUPS as f32));
             *errors = u64::from((sum + error).to_bits())
                 | u64::from((size + error.abs()).to_bits()) << 32;
         }
         let (weights, all_errors) = (&self.weights[..T::WEIGHTS], &self.errors[..T::WEIGHTS]);
-        let mut learnt = 0;
         for lookup in 0..T::LOOKUPS {
+            prefetch_index(weights, ahead[lookup] as usize);
+            prefetch_index(all_errors, ahead[lookup] as usize);
             let index = T::within(indices[lookup]);
-            let change = changes[lookup] as i32;
             let weight = &weights[index];
-            weight.store(weight.load(Relaxed).wrapping_add(change), Relaxed);
+            weight.store(weight.load(Relaxed).wrapping_add(changes[lookup]), Relaxed);
             all_errors[index].store(errors[lookup], Relaxed);
-            learnt += i64::from(change);
         }
-        learnt
+        changes.into_iter().map(i64::from).sum()
     }
 }
 
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+#[inline(always)]
 fn train<T: Tuples>(
+    simd: impl Simd,
     trainer: &SharedTrainer,
     mut numbers: Range<u64>,
     restarts: u32,
@@ -225,7 +224,7 @@ fn train<T: Tuples>(
         while games.len() < at_once
             && let Some(number) = numbers.next()
         {
-            games.push(trainer.begin::<T>(number));
+            games.push(trainer.begin::<T>(simd, number));
         }
         if games.is_empty() {
             return episodes;
@@ -241,17 +240,17 @@ fn train<T: Tuples>(
                     |step| sum::<T>(trainer.weights, &game.indices[step]),
                 );
                 game.played.push(step);
-                trainer.spawn::<T>(game, step.board);
+                trainer.spawn::<T>(simd, game, step.board);
             }
         };
         let played = std::mem::take(&mut ended.played);
-        trainer.learn::<T>(&played);
+        trainer.learn::<T>(simd, &played);
         let score = played.iter().map(|step| step.points).sum();
         let episode = ended.episode.get_or_insert(Episode { score, moves: 0 });
         episode.moves += played.len() as u64;
         if ended.restarts < restarts && played.len() > FEWEST_MOVES_TO_RESTART {
             ended.restarts += 1;
-            trainer.spawn::<T>(&mut ended, played[played.len() / 2].board);
+            trainer.spawn::<T>(simd, &mut ended, played[played.len() / 2].board);
             games.push(ended);
         } else {
             episodes.push(*episode);
@@ -259,12 +258,11 @@ fn train<T: Tuples>(
     }
 }
 
-/// Starts to load a board's entries of a table into the cache.
+/// `number as i32` for a number in range. That cast saturates, which keeps its loop from being
+/// vectorised. Here the sum has the whole number in its lowest bits.
 #[inline(always)]
-fn fetch<T: Tuples, Entry>(table: &[Entry], indices: &Indices) {
-    if !T::FITS_THE_CACHE {
-        indices[..T::LOOKUPS].iter().for_each(|&index| prefetch_index(table, index as usize));
-    }
+fn truncated(number: f32) -> i32 {
+    (f64::from(number.trunc()) + (3u64 << 51) as f64).to_bits() as i32
 }
 
 #[inline(always)]

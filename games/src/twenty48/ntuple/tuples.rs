@@ -2,6 +2,9 @@
 //!
 //! Each tuple is looked up in all eight turns and mirror images of a board, which share its table.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{u8x32, u32x8, u64x4};
+
 use super::super::packed::Packed;
 
 pub const MOST_LOOKUPS: usize = 8 * Small::COUNT;
@@ -34,12 +37,12 @@ pub trait Tuples {
     }
 
     #[inline(always)]
-    fn indices(board: Packed) -> Indices {
-        let images = images(board);
+    fn indices(simd: impl Simd, board: Packed) -> Indices {
+        let (top, middle) = (rows_of_images(simd, board, 0), rows_of_images(simd, board, 1));
         let mut indices = [0; MOST_LOOKUPS];
         for tuple in 0..Self::COUNT {
-            for (index, image) in indices[8 * tuple..].iter_mut().zip(images) {
-                let ranks = Self::ranks(image as u32, (image >> 16) as u32, tuple);
+            for (image, index) in indices[8 * tuple..][..8].iter_mut().enumerate() {
+                let ranks = Self::ranks(top[image], middle[image], tuple);
                 *index = (tuple * Self::TABLE) as u32 + Self::place(ranks);
             }
         }
@@ -95,21 +98,21 @@ impl Tuples for Large {
     }
 }
 
+/// Two rows, from the row `first` on, of each of a board's eight images.
 #[inline(always)]
-fn images(board: Packed) -> [u64; 8] {
-    let [a, b, c, d] = mirrors(board.0);
-    let [e, f, g, h] = mirrors(board.transposed().0);
-    [a, b, c, d, e, f, g, h]
-}
-
-/// A board as it is, turned by half, upside down, and left to right.
-#[inline(always)]
-fn mirrors(board: u64) -> [u64; 4] {
+fn rows_of_images<S: Simd>(simd: S, board: Packed, first: usize) -> [u32; 8] {
     const LOW_CELLS: u64 = 0x0f0f_0f0f_0f0f_0f0f;
-    const LOW_ROWS: u64 = 0x0000_ffff_0000_ffff;
-    let half_turn = |cells: u64| ((cells & LOW_CELLS) << 4 | cells >> 4 & LOW_CELLS).swap_bytes();
-    let upside_down = ((board & LOW_ROWS) << 16 | board >> 16 & LOW_ROWS).rotate_left(32);
-    [board, half_turn(board), upside_down, half_turn(upside_down)]
+    // A board's bytes are followed by the same with their two cells swapped. An XOR of a byte's
+    // place then leaves the board as it is, or turns it by half, upside down, or left to right.
+    const MIRRORS: [usize; 4] = [0, 15, 6, 9];
+    let swapped = |cells: u64| (cells & LOW_CELLS) << 4 | cells >> 4 & LOW_CELLS;
+    let turned = board.transposed().0;
+    let boards = [board.0, swapped(board.0), turned, swapped(turned)].map(u64::to_le);
+    let bytes: u8x32<S> = u64x4::from_slice(simd, &boards).bitcast();
+    let places =
+        u8x32::from_fn(simd, |byte| ((2 * first + byte % 4) ^ MIRRORS[byte / 4 % 4]) as u8);
+    let rows: u32x8<S> = bytes.swizzle_dyn_within_blocks(places).bitcast();
+    rows.to_array().map(u32::from_le)
 }
 
 #[cfg(test)]
@@ -132,7 +135,9 @@ mod tests {
 
     #[test]
     fn the_images_begin_with_each_edge_read_in_each_direction() {
-        let edges = images(Packed(NUMBERED)).map(|image| image as u16);
+        let rows = |first| fearless_simd::dispatch!(fearless_simd::Level::new(), simd => rows_of_images(simd, Packed(NUMBERED), first));
+        assert_eq!(rows(1).map(|rows| rows as u16), rows(0).map(|rows| (rows >> 16) as u16));
+        let edges = rows(0).map(|rows| rows as u16);
         assert_eq!(edges, [0x3210, 0xcdef, 0xfedc, 0x0123, 0xc840, 0x37bf, 0xfb73, 0x048c]);
     }
 
