@@ -178,6 +178,7 @@ impl State {
 #[multiversion(targets("x86_64+bmi1+bmi2+popcnt"))]
 fn playout<const N: usize>(rows: &mut [u64; N], spawns: &mut u8, rng: &mut Rng) -> u64 {
     let mut points = 0u64;
+    // A small board is quicker as a bitboard, for as long as its tiles fit.
     if let Some(mut board) = Packed::from_rows(*rows) {
         points = packed::playout(&mut board, spawns, rng);
         *rows = board.grid().rows();
