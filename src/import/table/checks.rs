@@ -97,17 +97,17 @@ impl<'a> SampleCheck<'a> {
         let is_stated = !columns.of(&[Result, Winner, Rank]).is_empty();
         let totals = if columns.has(Wins) || is_stated { &columns[Wins] } else { &columns[Score] };
         (columns.is_seated() && !totals.is_empty() && !columns.has(Match)).then_some(())?;
-        let (mut last, pairing) =
-            (FxHashMap::default(), columns.of(&[Agent, Task, Deal, Run, Step]));
+        let (mut last, mut rises) = (FxHashMap::default(), 0);
+        let pairing = columns.of(&[Agent, Task, Deal, Run, Step]);
         let grows = sample.rows().all(|row| {
             let now = [0, 1].map(|seat| row.number(totals[seat]));
-            last.insert(row.group(&pairing), now)
-                .is_none_or(|old| old[0] <= now[0] && old[1] <= now[1])
+            let old = last.insert(row.group(&pairing), now).unwrap_or(now);
+            rises += usize::from(old != now);
+            old[0] <= now[0] && old[1] <= now[1]
         });
         let doubt =
             "each row's totals seem to include those before it; keep only the last row of a match";
-        (grows && sample.distinct(totals) > 3 && sample.len() > last.len() + 2)
-            .then(|| Question::new(doubt).or([Answer::row_is_game()]))
+        (grows && rises > 2).then(|| Question::new(doubt).or([Answer::row_is_game()]))
     }
 
     /// Are a row's scores, such as `6.5-3.5`, the points of a match and not of one game?
