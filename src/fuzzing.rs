@@ -137,7 +137,10 @@ pub fn results(bytes: &[u8]) {
 
 /// A path with roles in it, such as `{agent}/{task}_{run}/monitor.csv`, within `fuzz/logs`.
 pub fn paths(bytes: &[u8]) {
-    let pattern = String::from_utf8_lossy(bytes).replace("..", "");
+    // Both `..` and `.*` would lead out of that folder.
+    let text = String::from_utf8_lossy(bytes);
+    let parts = text.split('/').map(|part| part.trim_start_matches('.'));
+    let pattern = Vec::from_iter(parts).join("/");
     let path = format!("{}/fuzz/logs/{pattern}", env!("CARGO_MANIFEST_DIR"));
     let _ = Importer::default().read(&[Path::new(&path)], &mut Roster::default(), &mut |_, _| ());
 }
