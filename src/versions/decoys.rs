@@ -4,12 +4,13 @@
 //! file: a link to nothing. To the version that file is still missing, but following the link
 //! changes the link's access time. A folder's decoy leads to a folder of further decoys.
 
+use std::cell::Cell;
 use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::{Repository, compare, is_environment};
 use crate::config::Checkout;
@@ -22,12 +23,18 @@ const MARK: u64 = 1;
 /// A folder with more entries has one decoy, and none in it. So have inner folders once the checkout
 /// has this many.
 const MOST_DECOYS: usize = 1000;
-/// Files that a bot may create blank if it finds none, as it does a database or a table of values.
+/// With more decoys than this, they are looked at for only a tenth of the time.
+const FEW_DECOYS: usize = 100;
+/// Files that hold data, even if no process is seen to read them, as none is when it updates a database.
 const STORES: [&str; 12] =
     ["db", "sqlite", "sqlite3", "pkl", "pickle", "npy", "npz", "pt", "pth", "h5", "bin", "dat"];
 
-/// A checkout's decoys. A folder's comes before those in it.
-pub struct Decoys(Vec<Decoy>);
+/// A checkout's decoys.
+pub struct Decoys {
+    /// A folder's comes before those in it.
+    all: Vec<Decoy>,
+    next_look: Cell<Instant>,
+}
 
 struct Decoy {
     /// From the root of the working tree.
@@ -38,8 +45,8 @@ struct Decoy {
     /// The decoy of the folder that it is in.
     parent: Option<usize>,
     has_decoys: bool,
-    /// The size from which the version's own file stands in for today's.
-    fewest_bytes: u64,
+    /// The size of the working tree's file.
+    bytes: u64,
 }
 
 impl Decoys {
@@ -76,21 +83,32 @@ impl Decoys {
             let has_decoys = !inner.is_empty();
             inner.retain(|name| may_be_needed(&today.join(name)));
             waiting.extend(inner.iter().map(|name| (path.join(name), Some(decoys.len()))));
-            let store = today.metadata().ok().filter(|_| has_extension(&path, &STORES));
-            let fewest_bytes = store.map_or(0, |file| file.len() / 2);
-            decoys.push(Decoy { path, link, target, accessed, parent, has_decoys, fewest_bytes });
+            let bytes = today.metadata().map_or(0, |file| file.len());
+            decoys.push(Decoy { path, link, target, accessed, parent, has_decoys, bytes });
         }
-        Some(Self(decoys))
+        Some(Self { all: decoys, next_look: Cell::new(Instant::now()) })
     }
 
-    /// A file that the version has looked for, and has not made for itself.
-    pub fn missed(&self) -> Option<&Path> {
-        let mut tripped = BTreeSet::new();
-        for (index, decoy) in self.0.iter().enumerate() {
+    /// The untracked folders whose files have decoys.
+    pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.all.iter().filter(|decoy| decoy.has_decoys).map(|decoy| &decoy.path)
+    }
+
+    /// A file that the version has looked for, and has not made for itself. Where today's file
+    /// `is_read`, it is data and no log, so one of under half its size is a blank and doesn't count.
+    pub fn missed(&self, is_read: impl Fn(&Path) -> bool) -> Option<&Path> {
+        let (began, mut tripped) = (Instant::now(), BTreeSet::new());
+        if self.all.len() > FEW_DECOYS && began < self.next_look.get() {
+            return None;
+        }
+        for (index, decoy) in self.all.iter().enumerate() {
             if decoy.parent.is_none_or(|parent| tripped.contains(&parent))
                 && access_time(&decoy.link).is_some_and(|time| time != decoy.accessed)
             {
-                let is_whole = |own: fs::Metadata| own.is_file() && own.len() >= decoy.fewest_bytes;
+                let is_data = || has_extension(&decoy.path, &STORES) || is_read(&decoy.path);
+                let is_whole = |own: fs::Metadata| {
+                    own.is_file() && (own.len() >= decoy.bytes / 2 || !is_data())
+                };
                 let is_made = decoy.target.metadata().is_ok_and(is_whole)
                     || names_in(&decoy.target).next().is_some();
                 if !is_made && !decoy.has_decoys {
@@ -99,6 +117,7 @@ impl Decoys {
                 tripped.insert(index);
             }
         }
+        self.next_look.set(began + 10 * began.elapsed());
         None
     }
 }

@@ -1,6 +1,6 @@
 //! Seeing which files are opened in some folders, by any process. Only Linux shows that.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
@@ -23,13 +23,21 @@ struct Seen {
     now: Moment,
     /// When each file was last opened, and how often in all.
     files: BTreeMap<PathBuf, (Moment, u64)>,
+    read: BTreeSet<PathBuf>,
+}
+
+#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+enum FileEvent {
+    Opened,
+    /// It was closed by a process that had it open only for reading.
+    Read,
 }
 
 impl Watch {
     /// None where the system has no watch to give.
     pub fn new() -> Option<Self> {
-        let seen = Seen { events: Events::new()?, now: Moment(0), files: BTreeMap::new() };
-        let seen = Arc::new(Mutex::new(seen));
+        let (now, files, read) = Default::default();
+        let seen = Arc::new(Mutex::new(Seen { events: Events::new()?, now, files, read }));
         let weak = Arc::downgrade(&seen);
         let keep_up = move || {
             while weak.upgrade().map(|seen| lock(&seen).update()).is_some() {
@@ -60,6 +68,11 @@ impl Watch {
         self.seen().files.get(file).is_some_and(|&(last, _)| last > after)
     }
 
+    /// Whether some process has opened a file just to read it.
+    pub fn was_read(&self, file: &Path) -> bool {
+        self.seen().read.contains(file)
+    }
+
     /// The files below `root` that were opened after a moment, by their paths from there.
     pub fn opened(&self, root: &Path, after: Moment) -> Vec<PathBuf> {
         let seen = self.seen();
@@ -83,10 +96,15 @@ impl Watch {
 
 impl Seen {
     fn update(&mut self) {
-        for file in self.events.take() {
-            self.now.0 += 1;
-            let (last, count) = self.files.entry(source_of(file)).or_default();
-            (*last, *count) = (self.now, *count + 1);
+        for (file, event) in self.events.take() {
+            match event {
+                FileEvent::Opened => {
+                    self.now.0 += 1;
+                    let (last, count) = self.files.entry(source_of(file)).or_default();
+                    (*last, *count) = (self.now, *count + 1);
+                }
+                FileEvent::Read => _ = self.read.insert(file),
+            }
         }
     }
 }
@@ -110,6 +128,8 @@ mod events {
 
     use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 
+    use super::FileEvent;
+
     pub struct Events {
         queue: OwnedFd,
         folders: BTreeMap<i32, PathBuf>,
@@ -128,17 +148,21 @@ mod events {
             watch.map(|watch| _ = self.folders.entry(watch).or_insert(folder.into())).is_ok()
         }
 
-        /// The files that were opened since the last call.
-        pub fn take(&mut self) -> Vec<PathBuf> {
+        /// What has happened to files since the last call.
+        pub(super) fn take(&mut self) -> Vec<(PathBuf, FileEvent)> {
             let mut buffer = [MaybeUninit::uninit(); 4096];
             let mut reader = inotify::Reader::new(&self.queue, &mut buffer);
             let mut files = Vec::new();
             while let Ok(event) = reader.next() {
-                if event.events() == ReadFlags::OPEN
-                    && let Some(folder) = self.folders.get(&event.wd())
+                let kind = match event.events() {
+                    ReadFlags::OPEN => FileEvent::Opened,
+                    ReadFlags::CLOSE_NOWRITE => FileEvent::Read,
+                    _ => continue,
+                };
+                if let Some(folder) = self.folders.get(&event.wd())
                     && let Some(name) = event.file_name()
                 {
-                    files.push(folder.join(OsStr::from_bytes(name.to_bytes())));
+                    files.push((folder.join(OsStr::from_bytes(name.to_bytes())), kind));
                 }
             }
             files
@@ -161,7 +185,7 @@ mod events {
             false
         }
 
-        pub fn take(&mut self) -> Vec<PathBuf> {
+        pub(super) fn take(&mut self) -> Vec<(PathBuf, super::FileEvent)> {
             Vec::new()
         }
     }

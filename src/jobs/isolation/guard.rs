@@ -180,7 +180,8 @@ impl Guard {
     fn check_files(&self, agent: usize, version: &WatchedVersion) -> Result<()> {
         let (entrant, checkout) = (&self.config.agents[agent], &version.checkout);
         let (name, today) = (&entrant.name, |file: &Path| checkout.working_tree.join(file));
-        if let Some(file) = version.decoys.as_ref().and_then(Decoys::missed) {
+        let is_read = |file: &Path| self.watch.iter().any(|watch| watch.was_read(&today(file)));
+        if let Some(file) = version.decoys.as_ref().and_then(|decoys| decoys.missed(is_read)) {
             bail!(
                 "`{name}` looks for {}, which git doesn't have at its commit, and would play \
                  without it; commit that file, have `build` make it, or name it by its absolute \
@@ -367,6 +368,9 @@ impl WatchedVersion {
                 for tree in [working_tree, root] {
                     watch.add(&tree.join(folder));
                 }
+            }
+            for folder in decoys.iter().flat_map(Decoys::folders) {
+                watch.add(&working_tree.join(folder));
             }
             is_watched
         });

@@ -253,6 +253,26 @@ fn a_blank_database_is_no_stand_in_for_an_untracked_one() {
 }
 
 #[test]
+fn a_blank_file_is_no_stand_in_for_one_that_todays_agent_reads_but_a_new_log_is() {
+    for name in ["values.txt", "learnt/values.json"] {
+        let load = format!("mkdir -p learnt; [ -e {name} ] || : > {name}; grep -q many {name}");
+        let project = weakened(&format!("{load} && cat strength.txt || echo 20"));
+        project.write(name, "many values");
+        project.topseed(&check()).exits(2).says(name);
+    }
+    let project = weakened("echo . >> out.txt; cat strength.txt");
+    project.write("out.txt", &"earlier games\n".repeat(1000));
+    project.topseed(&check()).exits(1);
+}
+
+#[test]
+fn a_missing_file_is_seen_among_a_great_many_untracked_ones() {
+    let project = weakened("[ -e 999.txt ] && cat strength.txt || echo 20");
+    (0..1000).for_each(|number| project.write(&format!("{number}.txt"), "1"));
+    project.topseed(&check()).exits(2).says("999.txt");
+}
+
+#[test]
 fn a_version_may_look_for_logs_and_the_files_of_editors() {
     let project = weakened("cat debug.log .DS_Store bot.sh~ > /dev/null 2>&1; cat strength.txt");
     ["debug.log", ".DS_Store", "bot.sh~"].iter().for_each(|file| project.write(file, "1"));
