@@ -1,6 +1,9 @@
 //! What a game is filed under: its task, its training run and step, and its slice.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 /// The number of a text in [`LabelTexts`]. The default stands for none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,10 +18,24 @@ pub struct GameLabels {
     pub slice: LabelId,
 }
 
+/// Each text is held once, since every game may have its own.
 #[derive(Default)]
 pub struct LabelTexts {
-    texts: Vec<String>,
-    labels: FxHashMap<String, LabelId>,
+    texts: JoinedTexts,
+    labels: HashTable<LabelId>,
+}
+
+#[derive(Default)]
+struct JoinedTexts {
+    all: String,
+    ends: Vec<usize>,
+}
+
+impl JoinedTexts {
+    fn get(&self, label: LabelId) -> &str {
+        let end_of = |count: u32| count.checked_sub(1).map_or(0, |last| self.ends[last as usize]);
+        &self.all[end_of(label.0.saturating_sub(1))..end_of(label.0)]
+    }
 }
 
 impl LabelTexts {
@@ -26,21 +43,40 @@ impl LabelTexts {
     pub fn label(&mut self, text: &str) -> LabelId {
         if text.is_empty() {
             return LabelId::default();
-        } else if let Some(&label) = self.labels.get(text) {
+        }
+        let Self { texts, labels } = self;
+        let hash = |text: &str| FxBuildHasher.hash_one(text);
+        if let Some(&label) = labels.find(hash(text), |&label| texts.get(label) == text) {
             return label;
         }
-        self.texts.push(text.to_owned());
-        let label = LabelId(self.texts.len() as u32);
-        self.labels.insert(text.to_owned(), label);
+        texts.all.push_str(text);
+        texts.ends.push(texts.all.len());
+        let label = LabelId(texts.ends.len() as u32);
+        labels.insert_unique(hash(text), label, |&label| hash(texts.get(label)));
         label
     }
 
     pub fn text(&self, label: LabelId) -> &str {
-        label.0.checked_sub(1).map_or("", |index| &self.texts[index as usize])
+        self.texts.get(label)
     }
 
     /// A task's name, where there are several.
     pub fn task(&self, label: LabelId) -> &str {
         if label == LabelId::default() { "(no task)" } else { self.text(label) }
     }
+}
+
+#[test]
+fn each_of_many_texts_keeps_one_label() {
+    let mut texts = LabelTexts::default();
+    for _ in 0..2 {
+        for number in 1..=1_000 {
+            let text = format!("{number}é");
+            assert_eq!(
+                (texts.label(&text), texts.text(LabelId(number))),
+                (LabelId(number), &*text)
+            );
+        }
+    }
+    assert_eq!((texts.label(""), texts.text(LabelId::default())), (LabelId::default(), ""));
 }

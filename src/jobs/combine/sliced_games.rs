@@ -54,10 +54,13 @@ impl SlicedGames {
         })
     }
 
-    /// How many games have each value.
-    pub fn counts(&self) -> BTreeMap<LabelId, u64> {
-        let mut counts = BTreeMap::new();
-        self.iter().for_each(|(_, _, value)| *counts.entry(value).or_default() += 1);
+    /// How many games have each value, by its label.
+    pub fn counts(&self) -> Vec<u64> {
+        let mut counts = Vec::new();
+        for (_, _, LabelId(value)) in self.iter() {
+            counts.resize(counts.len().max(value as usize + 1), 0);
+            counts[value as usize] += 1;
+        }
         counts
     }
 
@@ -65,7 +68,8 @@ impl SlicedGames {
     pub fn tallied(self, slices: &Slices) -> BTreeMap<LabelId, BTreeMap<usize, Results>> {
         let mut tasks = BTreeMap::<_, BTreeMap<_, Results>>::new();
         for (game, task, value) in self.iter() {
-            tasks.entry(task).or_default().entry(slices.of[&value]).or_default().push(&game);
+            let slice = slices.of(value).expect("the slices were made from these games' values");
+            tasks.entry(task).or_default().entry(slice).or_default().push(&game);
         }
         tasks
     }

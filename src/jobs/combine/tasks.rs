@@ -216,7 +216,7 @@ impl TaskGames {
         let mut parts = Vec::new();
         let mut counts = BTreeMap::<_, BTreeMap<String, Counts>>::new();
         for (value, agent, own) in &self.sliced_counts {
-            let of_slice = counts.entry(slices.of.get(value).copied()).or_default();
+            let of_slice = counts.entry(slices.of(*value)).or_default();
             of_slice.entry(agent.clone()).or_default().add_all(own);
         }
         for (slice, results) in games {
