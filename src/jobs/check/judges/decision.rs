@@ -91,7 +91,8 @@ impl Comparison {
 
     /// Student's interval, since training runs are too few for the normal one.
     fn elo_of_runs(&self) -> Option<Interval> {
-        let gain = self.gain().filter(|gain| self.supply == Supply::Runs && gain.error > 0.0)?;
+        let gain =
+            (self.supply == Supply::Runs).then(|| self.gain())?.filter(|gain| gain.error > 0.0)?;
         let elo = |gain: f64| elo_of((0.5 + gain / 2.0).clamp(0.0, 1.0));
         Some(Interval {
             low: elo(gain.value - gain.margin()),

@@ -65,14 +65,15 @@ impl CheckRequest {
         let objective = prices.objective();
         audit.objection().map_err(|error| error.at(place))?;
         let samples = GameClusters::of(rows, prices, source.has_runs);
-        let mut deals: Vec<_> = samples
-            .all
-            .iter()
-            .map(|games| ComparedDeal::head_to_head(games.iter().copied(), objective))
-            .collect();
-        let seats = self.allow_for_seats(source, &samples, &mut deals);
-        let comparison = self.comparison_of(source, &samples, tasks)?;
-        let mut comparison = comparison.with_deals(deals.into_iter().collect());
+        let (weights, seats) = self.allow_for_seats(source, &samples);
+        let mut weights = weights.into_iter().chain(std::iter::repeat(1.0));
+        let deals = samples.all.iter().map(|games| {
+            let weighted =
+                Vec::from_iter(weights.by_ref().take(games.len()).zip(games.iter().copied()));
+            ComparedDeal::weighted(weighted.iter().copied(), objective)
+        });
+        let mut comparison =
+            self.comparison_of(source, &samples, tasks)?.with_deals(deals.collect());
         comparison.as_ranked = self.lead_as_ranked(source);
         if comparison.is_unpaired() && objective.is_by_share() {
             bail!("{place}: --relative compares scores deal by deal, but these two share no deal");
@@ -172,13 +173,11 @@ impl CheckRequest {
         source: &ResultsSource,
         comparison: &Comparison,
     ) -> Vec<CheckNotice> {
+        let Some((all, roster)) = &source.field else { return Vec::new() };
         let objective = comparison.objective();
         let direct = comparison.difference();
         let own = direct.map_or(f64::NAN, |own| own.lead);
-        let ranked = source
-            .field
-            .as_ref()
-            .and_then(|(all, roster)| self.lead_in(all.clone(), roster, source));
+        let ranked = self.lead_in(all.clone(), roster, source);
         let Some(ranked) =
             ranked.filter(|ranked| (ranked.lead - own).abs() > 1e-4 * own.abs() + 1e-9)
         else {
@@ -207,33 +206,26 @@ impl CheckRequest {
         notices
     }
 
-    /// Weighs the deals so that no seat's advantage counts as strength.
+    /// Each game's weight, such that no seat's advantage counts as strength. Empty if all are 1.
     fn allow_for_seats(
         &self,
         source: &ResultsSource,
         samples: &GameClusters,
-        deals: &mut [ComparedDeal],
-    ) -> Option<CheckNotice> {
+    ) -> (Vec<f64>, Option<CheckNotice>) {
         if self.seats_alike || source.prices.objective().is_solo() || samples.are_pairs {
-            return None;
+            return (Vec::new(), None);
         }
         let tilts = samples.all.iter().flat_map(|games| {
             games.iter().map(|game| (1.0 / games.len() as f64, samples::tilt(game)))
         });
         let Some(weights) = seat_weights(tilts) else {
             let names_an_order = source.rows.iter().any(|row| row.seating == Seating::InOrder);
-            return names_an_order.then_some(CheckNotice::SeatsConfounded);
+            return (Vec::new(), names_an_order.then_some(CheckNotice::SeatsConfounded));
         };
         let share = weights.iter().sum::<f64>() / weights.len() as f64;
-        let mut weights = weights.into_iter();
-        for (deal, games) in deals.iter_mut().zip(&samples.all) {
-            let weighted =
-                Vec::from_iter(weights.by_ref().take(games.len()).zip(games.iter().copied()));
-            *deal = ComparedDeal::weighted(weighted.into_iter(), source.prices.objective());
-        }
         let games = source.rows.len() as u64;
         let worth = (share * games as f64).round() as u64;
-        (share < NEARLY_EVEN).then_some(CheckNotice::UnevenSeats { games, worth })
+        (weights, (share < NEARLY_EVEN).then_some(CheckNotice::UnevenSeats { games, worth }))
     }
 }
 
