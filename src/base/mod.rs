@@ -12,6 +12,7 @@ pub mod names;
 pub mod notice;
 pub mod paths;
 pub mod pgn;
+pub mod reordered;
 pub mod secrets;
 pub mod shell;
 pub mod spool;

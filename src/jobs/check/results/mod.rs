@@ -64,17 +64,21 @@ impl CheckRequest {
         let ResultsSource { place, names, rows, prices, audit, .. } = source;
         let objective = prices.objective();
         audit.objection().map_err(|error| error.at(place))?;
-        let samples = GameClusters::of(rows, prices, source.has_runs);
+        let as_ranked = self.lead_as_ranked(source);
+        let samples = GameClusters::of(rows.iter(), prices, source.has_runs);
         let (weights, seats) = self.allow_for_seats(source, &samples);
         let mut weights = weights.into_iter().chain(std::iter::repeat(1.0));
-        let deals = samples.all.iter().map(|games| {
-            let weighted =
-                Vec::from_iter(weights.by_ref().take(games.len()).zip(games.iter().copied()));
-            ComparedDeal::weighted(weighted.iter().copied(), objective)
+        let fresh = self.comparison_of(source, &samples, tasks)?;
+        let mut shortlist = Shortlist::default();
+        let deals = samples.iter().map(|games| {
+            let weighted = Vec::from_iter(weights.by_ref().take(games.len()).zip(&games));
+            let deal = ComparedDeal::weighted(weighted.iter().copied(), objective);
+            let means = deal.means(prices).map(|mean| mean.value);
+            offer_games(&fresh, games.iter(), means, &mut shortlist);
+            deal
         });
-        let mut comparison =
-            self.comparison_of(source, &samples, tasks)?.with_deals(deals.collect());
-        comparison.as_ranked = self.lead_as_ranked(source);
+        let mut comparison = fresh.with_deals(deals.collect());
+        comparison.as_ranked = as_ranked;
         if comparison.is_unpaired() && objective.is_by_share() {
             bail!("{place}: --relative compares scores deal by deal, but these two share no deal");
         }
@@ -96,11 +100,6 @@ impl CheckRequest {
         conclusion.add(audit.notices(prices, self.criteria.counts_forfeits(), false));
 
         let mut finding = conclusion.weigh();
-        let mut shortlist = Shortlist::default();
-        for (games, deal) in samples.all.iter().zip(comparison.deals.iter()) {
-            let means = deal.means(prices).map(|mean| mean.value);
-            offer_games(&comparison, games.iter().copied(), means, &mut shortlist);
-        }
         finding.exhibits = shortlist.exhibits(finding.outcome);
         for exhibit in &mut finding.exhibits {
             exhibit.set_input(exhibit.deal.and_then(|deal| source.inputs.get(&deal).cloned()));
@@ -143,7 +142,7 @@ impl CheckRequest {
         let mut roster = Roster::default();
         source.names.iter().try_for_each(|name| roster.enter(name).map(drop)).ok()?;
         let is_of_two = source.prices.objective().sides() <= 2;
-        is_of_two.then(|| self.lead_in(tallied(&source.rows), &roster, source))?
+        is_of_two.then(|| self.lead_in(tallied(source.rows.iter()), &roster, source))?
     }
 
     /// The candidate's lead in a report of some games, in the units of a verdict.
@@ -215,15 +214,16 @@ impl CheckRequest {
         if self.seats_alike || source.prices.objective().is_solo() || samples.are_pairs {
             return (Vec::new(), None);
         }
-        let tilts = samples.all.iter().flat_map(|games| {
-            games.iter().map(|game| (1.0 / games.len() as f64, samples::tilt(game)))
+        let tilts = samples.iter().flat_map(|games| {
+            let share = 1.0 / games.len() as f64;
+            games.into_iter().map(move |game| (share, samples::tilt(&game)))
         });
         let Some(weights) = seat_weights(tilts) else {
             let names_an_order = source.rows.iter().any(|row| row.seating == Seating::InOrder);
             return (Vec::new(), names_an_order.then_some(CheckNotice::SeatsConfounded));
         };
         let share = weights.iter().sum::<f64>() / weights.len() as f64;
-        let games = source.rows.len() as u64;
+        let games = source.rows.count;
         let worth = (share * games as f64).round() as u64;
         (weights, (share < NEARLY_EVEN).then_some(CheckNotice::UnevenSeats { games, worth }))
     }
@@ -241,14 +241,14 @@ fn gaps(
     let mut notices = Vec::new();
     let is_paired = samples.are_pairs || objective.is_solo() && !comparison.is_unpaired();
     let usual = if is_paired { 2 } else { 1 };
-    if objective.sides() <= 2 && samples.all.iter().any(|sample| sample.len() > usual) {
-        notices.push(CheckNotice::Averaged { games, observations: samples.all.len() as u64 });
+    if objective.sides() <= 2 && samples.sizes.iter().any(|&size| size > usual) {
+        notices.push(CheckNotice::Averaged { games, observations: samples.sizes.len() as u64 });
     }
     if comparison.is_unpaired() {
         notices.push(CheckNotice::NoCommonDeals);
     }
-    if source.rows.len() as u64 > games {
-        notices.push(CheckNotice::Unpaired { games: source.rows.len() as u64 - games });
+    if source.rows.count > games {
+        notices.push(CheckNotice::Unpaired { games: source.rows.count - games });
     }
     let allowed = if objective.is_solo() { 0 } else { games / GAMES_FOR_AN_UNFINISHED };
     if samples.unanswered > 0 {

@@ -1,14 +1,14 @@
 //! Two agents' games, from a results file or a run folder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use topseed_games::suggest;
 
-use super::samples;
 use crate::base::error::{Result, bail};
 use crate::base::notice::{BaselineNotice, CheckNotice, Notice};
+use crate::base::spool::Spool;
 use crate::config::{AgentReference, Config};
 use crate::import::{GameLabels, ImportOptions, Importer, LabelId};
 use crate::jobs::check::Finding;
@@ -42,8 +42,7 @@ pub struct ResultsSource {
     pub task: Option<String>,
     /// The candidate's and the baseline's.
     pub names: [String; 2],
-    /// With the agents numbered by their roles, wrong answers marked, and in the order of their deals.
-    pub rows: Vec<GameResult>,
+    pub rows: ComparedGames,
     /// All the games of the task, if other agents have some.
     pub field: Option<(Results, Rc<Roster>)>,
     /// From all the games of the task, as in its report.
@@ -58,6 +57,35 @@ pub struct ResultsSource {
     pub inputs: BTreeMap<u32, String>,
     /// The candidate's games that were left out of the file for having no result.
     pub unscored: u64,
+}
+
+/// The two agents' solo games, or those in which they met.
+pub struct ComparedGames {
+    /// Other agents' games too.
+    all: Spool<GameResult>,
+    agents: [AgentId; 2],
+    objective: Objective,
+    pub count: u64,
+}
+
+impl ComparedGames {
+    /// With the agents numbered by their roles, and wrong answers marked.
+    pub fn iter(&self) -> impl Iterator<Item = GameResult> + Clone {
+        self.all.iter().filter_map(|row| {
+            let mut row = by_roles(row, self.agents)?;
+            self.objective.mark_failure(&mut row);
+            Some(row)
+        })
+    }
+}
+
+/// All the games of one task, as they were read.
+#[derive(Default)]
+struct TaskGames {
+    rows: Spool<GameResult>,
+    agents: BTreeSet<AgentId>,
+    /// The most seats of any game.
+    sides: usize,
 }
 
 impl SharedTasks {
@@ -102,10 +130,13 @@ impl SharedTasks {
             by_score: config.rank_by == Some(crate::model::RankBy::Score),
             ..reading
         });
-        let mut tasks = BTreeMap::<LabelId, Vec<GameResult>>::new();
+        let mut tasks = BTreeMap::<LabelId, TaskGames>::new();
         let mut games = 0;
         let mut keep = |row: &GameResult, labels: GameLabels| {
-            tasks.entry(labels.task).or_default().push(row.without_metrics());
+            let task = tasks.entry(labels.task).or_default();
+            task.agents.extend(row.agents());
+            task.sides = task.sides.max(row.seats.len());
+            task.rows.push(row.without_metrics());
         };
         let mut roster = Roster::default();
         if let Some(run) = &run {
@@ -142,26 +173,33 @@ impl SharedTasks {
         let mut sources = Vec::new();
         let mut unplayed = Vec::new();
         let mut unshared = Vec::new();
-        for (label, mut rows) in tasks {
+        let input = |row: &GameResult| match &run {
+            Some(run) => input_of(&run.manifest.config, &run.schedule.fixture(row.id)),
+            None => importer.deal_name(row.deal?).map(String::from),
+        };
+        for (label, all) in tasks {
             let task = is_suite.then(|| importer.labels.task(label).to_owned());
-            let sides = rows.iter().map(|row| row.seats.len()).max().unwrap_or(1);
-            let prices = Prices::of(Objective::new(sides, config.rank_by, config.scoring()), &rows);
-            let is_other = |agent| !names.iter().any(|name| name == roster.name(agent));
-            let has_others = rows.iter().flat_map(GameResult::agents).any(is_other);
-            let field = has_others.then(|| (tallied(&rows), roster.clone()));
-            let [has_candidate, has_baseline] = select(&mut rows, &roster, agents)?;
+            let compared = find_both(&roster, agents)?;
+            let [has_candidate, has_baseline] = compared.map(|agent| all.agents.contains(&agent));
+            let objective = Objective::new(all.sides, config.rank_by, config.scoring());
+            let rows = ComparedGames { all: all.rows, agents: compared, objective, count: 0 };
             if is_suite && has_baseline && !has_candidate {
                 unplayed.push(missing_task(&names).on_task(task.as_deref()));
-            } else if is_suite && (rows.is_empty() || !has_baseline) {
+            } else if is_suite && !has_baseline || rows.iter().next().is_none() {
                 unshared.extend(task);
-            } else if !rows.is_empty() {
-                let mut source = ResultsSource::new(path, names.clone(), rows, prices, &config)?;
+            } else {
+                let is_other = |&agent| !names.iter().any(|name| name == roster.name(agent));
+                let field = all
+                    .agents
+                    .iter()
+                    .any(is_other)
+                    .then(|| (tallied(rows.all.iter()), roster.clone()));
+                let mut source = ResultsSource::new(path, names.clone(), rows, &config, input)?;
                 source.has_runs = importer.has_runs(label);
                 source.notices.clone_from(&stored_notices);
                 source.unscored = importer.unscored(candidate);
                 source.audit.failed = run.as_ref().map_or(0, |run| failed(run, games, &source));
                 source.folder = run.as_ref().map(|run| run.path.clone());
-                source.inputs = inputs(&source.rows, run.as_ref(), &importer);
                 sources.push(ResultsSource { task, field, ..source });
             }
         }
@@ -182,47 +220,38 @@ impl SharedTasks {
     }
 }
 
-pub fn tallied(rows: &[GameResult]) -> Results {
+pub fn tallied(rows: impl Iterator<Item = GameResult>) -> Results {
     let mut results = Results::default();
-    rows.iter().for_each(|row| results.push(row));
+    rows.for_each(|row| results.push(&row));
     results
 }
 
-fn inputs(
-    rows: &[GameResult],
-    run: Option<&StoredRun>,
-    importer: &Importer,
-) -> BTreeMap<u32, String> {
-    let firsts = rows.chunk_by(|a, b| a.deal == b.deal).map(|games| &games[0]);
-    let inputs = firsts.filter_map(|row| {
-        let input = match run {
-            Some(run) => input_of(&run.manifest.config, &run.schedule.fixture(row.id)),
-            None => importer.deal_name(row.deal?).map(String::from),
-        };
-        row.deal.zip(input)
-    });
-    inputs.collect()
-}
-
 impl ResultsSource {
+    /// `input` names a game's deal.
     fn new(
         path: &Path,
         names: [String; 2],
-        mut rows: Vec<GameResult>,
-        prices: Prices,
+        mut rows: ComparedGames,
         config: &Config,
+        input: impl Fn(&GameResult) -> Option<String>,
     ) -> Result<Self> {
-        let (place, objective) = (path.display().to_string(), prices.objective());
-        if objective.is_by_share() && rows.iter().any(|row| row.deal.is_none()) {
-            bail!("{place}: --relative compares scores deal by deal; add a `deal` column");
-        }
+        let (place, objective) = (path.display().to_string(), rows.objective);
         let mut audit = Audit::new(names.clone(), config, objective);
-        for row in &mut rows {
-            objective.check_readable(row).map_err(|error| error.at(&place))?;
-            objective.mark_failure(row);
-            audit.see(row);
+        let (mut prices, mut inputs) = (Prices::new(objective), BTreeMap::new());
+        for row in rows.all.iter() {
+            prices.see(&row);
+            let Some(mut row) = by_roles(row, rows.agents) else { continue };
+            if objective.is_by_share() && row.deal.is_none() {
+                bail!("{place}: --relative compares scores deal by deal; add a `deal` column");
+            }
+            objective.check_readable(&row).map_err(|error| error.at(&place))?;
+            objective.mark_failure(&mut row);
+            audit.see(&row);
+            if let Some(deal) = row.deal.filter(|deal| !inputs.contains_key(deal)) {
+                inputs.extend(input(&row).map(|input| (deal, input)));
+            }
+            rows.count += 1;
         }
-        samples::arrange(&mut rows);
         Ok(Self {
             place,
             folder: None,
@@ -236,7 +265,7 @@ impl ResultsSource {
             has_runs: false,
             notices: Vec::new(),
             unscored: 0,
-            inputs: BTreeMap::new(),
+            inputs,
         })
     }
 }
@@ -260,13 +289,8 @@ fn missing_task([candidate, baseline]: &[String; 2]) -> Finding {
     Conclusion::new(candidate, finding, vec![notice]).weigh()
 }
 
-/// Numbers the agents by their roles, and keeps the two agents' solo games or those in which they
-/// met. Says whether each had any game at all.
-fn select(
-    rows: &mut Vec<GameResult>,
-    roster: &Roster,
-    agents: &[AgentReference; 2],
-) -> Result<[bool; 2]> {
+/// The candidate and the baseline.
+fn find_both(roster: &Roster, agents: &[AgentReference; 2]) -> Result<[AgentId; 2]> {
     let find = |AgentReference { text, place }: &AgentReference| {
         let unknown =
             || format!("the results have no `{text}`; {}", suggest(text, roster.agents()));
@@ -277,18 +301,18 @@ fn select(
     if candidate == baseline {
         return Err(agents[1].place.error("this is the candidate too; name another agent"));
     }
-    for seat in rows.iter_mut().flat_map(|row| &mut row.seats) {
+    Ok([candidate, baseline])
+}
+
+/// With the agents numbered by their roles, if it is a solo game of either or one in which they met.
+fn by_roles(mut row: GameResult, [candidate, baseline]: [AgentId; 2]) -> Option<GameResult> {
+    for seat in &mut row.seats {
         seat.agent = match seat.agent {
             agent if agent == candidate => CANDIDATE,
             agent if agent == baseline => BASELINE,
             _ => BYSTANDER,
         };
     }
-    let roles = [CANDIDATE, BASELINE];
-    let has_played = roles.map(|role| rows.iter().any(|row| row.seat_of(role).is_some()));
-    rows.retain(|row| {
-        let present = roles.iter().filter(|&&role| row.seat_of(role).is_some()).count();
-        present == row.seats.len().min(2)
-    });
-    Ok(has_played)
+    let present = [CANDIDATE, BASELINE].iter().filter(|&&role| row.seat_of(role).is_some()).count();
+    (present == row.seats.len().min(2)).then_some(row)
 }
