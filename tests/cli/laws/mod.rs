@@ -278,7 +278,9 @@ fn law_4_copies_are_not_evidence() {
 #[test]
 fn law_5_labels_do_not_matter() {
     for (objective, seed) in each_objective() {
+        // One failure, since a history takes no mean that rests on many.
         let games = a_over_b(objective, seed).failing(Failure::Crash, 1);
+        let games = games.changed(|deal, side| side.failure = side.failure.filter(|_| deal == 1));
         let rename = |_, side: &mut games::Side| {
             side.agent = if side.agent == "a" { "z" } else { side.agent }
         };
