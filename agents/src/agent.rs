@@ -1,4 +1,4 @@
-//! What an agent is, and how it can fail.
+//! The [`Agent`] trait, and the faults by which an agent forfeits.
 
 use std::fmt;
 use std::time::Duration;
@@ -25,8 +25,8 @@ use crate::Context;
 /// ```
 pub trait Agent<G: Game>: Send {
     /// Picks a legal action for the seat to move. An error, a panic or an illegal action forfeits
-    /// the game. In a game with secrets, what the seat can't see in `state` has been dealt again at
-    /// random, and [`Game::redeal`] makes more such guesses.
+    /// the game. In a game with hidden information, the parts of `state` that the seat can't see
+    /// are a random guess, and [`Game::redeal`] makes more such guesses.
     fn choose(
         &mut self,
         game: &G,

@@ -1,9 +1,8 @@
-//! The objects of a JSON file, one at a time, however long it is: those at the top, those in a list
-//! at the top, and those in a chosen list of an object at the top.
+//! A streaming reader of the objects in a JSON file: those at the top level, in a top-level list,
+//! or in a chosen list of a top-level object.
 //!
-//! Only brackets and quotes are followed here, to find where each object ends; serde parses it. So
-//! what people's files have beside JSON can be allowed for: remarks between objects, Python's `NaN`,
-//! and a last line that a crash cut short.
+//! It follows only brackets and quotes, to find where each object ends; serde parses it. So it can
+//! tolerate text between objects, Python's `NaN`, and a truncated last line.
 
 use std::io::{BufRead, BufReader, Read};
 use std::mem;

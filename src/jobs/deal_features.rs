@@ -1,5 +1,5 @@
-//! The metrics that describe a deal, such as the size of its input. A crash reports none, and must
-//! not escape the slice or the selection that its deal is in.
+//! Features: metrics that describe a deal, such as the size of its input. A crashed game reports
+//! none, so it takes those of its deal, and `--by` and `--where` still count it.
 
 use std::borrow::Cow;
 

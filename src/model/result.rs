@@ -1,4 +1,4 @@
-//! One finished game: what happened in it. `scoring` says what that is worth.
+//! The raw result of one finished game. `scoring` turns it into points.
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -130,7 +130,7 @@ impl GameResult {
         }
     }
 
-    /// Whether the game ended within its `openings` random moves, so that no agent had a say.
+    /// Whether the game ended within its `openings` random moves, before any agent moved.
     pub fn is_all_opening(&self, openings: u32) -> bool {
         openings > 0 && self.moves.is_some_and(|moves| moves <= openings) && !self.is_forfeit()
     }

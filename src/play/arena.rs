@@ -168,7 +168,7 @@ impl Played {
     }
 }
 
-/// Whether a game in progress should be dropped. A signal counts before the driver has passed it on.
+/// Whether a game in progress should be abandoned. It is true as soon as a signal arrives.
 pub fn is_stopped(stop: &AtomicBool) -> bool {
     stop.load(Ordering::Relaxed) || interrupt::requested()
 }

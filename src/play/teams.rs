@@ -12,7 +12,7 @@ use crate::config::Config;
 use crate::model::schedule::{Fixture, Teams};
 use crate::model::{BySeat, Effort, Measure};
 
-/// The arena of the config's sides, from that of its seats.
+/// Wraps an arena of seats as one of teams, if the config has teams.
 pub fn with_teams(arena: Arc<dyn Arena>, config: &Config) -> Result<Arc<dyn Arena>> {
     let seats = arena.seats();
     config.check_teams(seats)?;

@@ -81,12 +81,12 @@ impl AppendCsv {
         Ok(())
     }
 
-    /// Hands the new lines to the system, where they survive this process.
+    /// Writes the new lines to the operating system, so that they survive a kill.
     pub fn flush(&mut self) -> Result<()> {
         self.writer.flush().map_err(|error| self.failed(&error))
     }
 
-    /// Asks the system to put them on disk, where they survive a power cut.
+    /// Syncs the lines to disk, so that they survive a power cut.
     pub fn sync(&self) -> Result<()> {
         self.writer.get_ref().file.sync_data().map_err(|error| self.failed(&error))
     }

@@ -1,4 +1,4 @@
-//! The columns that say which game a line is of: its deal and its agents.
+//! The columns that identify a game: its deal and its agents.
 
 use csv::ByteRecord;
 

@@ -1,4 +1,4 @@
-//! `results.csv`: a codec for results.
+//! Reading and writing `results.csv`.
 //!
 //! Format 1 is for one or two seats, and gives the first seat's score or points. Format 2 is for
 //! more, and gives each seat's score and fault.

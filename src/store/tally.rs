@@ -1,4 +1,4 @@
-//! The sink that keeps what a report needs of a run's games, stored or not.
+//! The sink that collects the totals that a report needs.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! Where a workflow installs topseed from. It is in no registry, so that is a git repository.
+//! The git repository and commit from which a generated workflow installs topseed.
 
 use std::path::Path;
 use std::process::Command;

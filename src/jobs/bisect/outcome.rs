@@ -1,4 +1,4 @@
-//! What a bisection found, for people and for programs.
+//! The result of a bisection, as text and as JSON.
 
 use std::fmt::{self, Display};
 use std::path::PathBuf;
@@ -111,7 +111,8 @@ impl CommitRecord {
 }
 
 impl BisectResult {
-    /// The result of a suite is that of the game with the earliest drop, or else of an open one.
+    /// Combines the results of a suite's tasks: the one with the earliest drop, or else an
+    /// inconclusive one.
     pub fn of_tasks(mut tasks: Vec<Self>) -> Self {
         tasks.sort_by_key(|task| {
             let is_open = |record: &CommitRecord| task.candidates.contains(&record.commit);

@@ -122,7 +122,7 @@ impl BisectScheduler<'_> {
         Ok(())
     }
 
-    /// What the games have shown that stands in the way of finding no drop.
+    /// The notices that forbid the conclusion that there is no drop.
     pub fn doubts(&self) -> Result<Vec<Notice>> {
         let runs = self.probes.values().map(|probe| probe.writer.manifest());
         let warnings = BTreeMap::from_iter(runs.flat_map(|run| run.warnings.clone()));

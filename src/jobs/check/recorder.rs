@@ -49,7 +49,7 @@ impl Recorder {
         }
     }
 
-    /// What the games of an earlier check gave rise to, which their rows don't say.
+    /// The notices of the check that is being resumed, which can't be recovered from its results.
     pub fn earlier_notices(&self) -> Vec<Notice> {
         let Self::OnDisk(run) = self else { return Vec::new() };
         Notice::stored(&run.writer.manifest().warnings)
@@ -152,8 +152,8 @@ impl RunFolder {
         self.writer.flush()
     }
 
-    /// Makes it a whole run of just the deals that were played, with its reports.
-    /// They open with the `finding`, and their viewer with its games.
+    /// Completes the folder as a run of the deals that were played, and writes its reports. They
+    /// open with the `finding`, and the viewer with its games.
     pub fn close(
         self,
         registry: &Registry,

@@ -1,4 +1,4 @@
-//! The gate's error rates, measured by showing made-up games to the real judges.
+//! Measuring a check's error rates, by giving simulated games to the real judges.
 
 use smallvec::smallvec;
 use topseed_games::Rng;

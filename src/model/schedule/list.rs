@@ -1,4 +1,4 @@
-//! A league's games. They follow from its results and not from its config, so they are listed.
+//! A league's schedule. Its games depend on results, so they are listed and not computed.
 
 use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex};

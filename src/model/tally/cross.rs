@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::SoloGames;
 use crate::model::{AgentId, GameResult, Measure, SeatResult};
 
-/// By the agents in seat order. An agent's games with itself are among the solo games instead.
+/// Cross-play games, by their agents in seat order. An agent's games with itself are among the solo
+/// games instead.
 pub type CrossGames = BTreeMap<[AgentId; 2], SoloGames>;
 
 impl GameResult {

@@ -1,4 +1,4 @@
-//! A metric's values, in a space that doesn't grow with the games.
+//! The mean of a metric, summed exactly and in constant memory.
 //!
 //! A running sum of floats would round differently for each order of the games. Values with the
 //! same sign and power of two differ only in a whole number, whose sum is exact.

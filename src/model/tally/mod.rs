@@ -2,7 +2,7 @@
 //! seat if it has several.
 //!
 //! Everything here is a count, an exact sum or a list that is sorted before use, so the order in
-//! which results arrive leaves no mark.
+//! which results arrive doesn't matter.
 
 mod cross;
 mod metric;

@@ -57,7 +57,7 @@ impl SoloGames {
         }
     }
 
-    /// Counts the wrong answers as forfeits, and returns how many were none before.
+    /// Turns wrong answers into forfeits, and returns how many games that changed.
     pub(super) fn mark_failures(&mut self, objective: Objective) -> u64 {
         let before = self.forfeited.len();
         let scores = &self.scores;

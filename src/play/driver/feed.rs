@@ -13,7 +13,7 @@ const LARGEST_BATCH: u128 = 128;
 const TELLING_GAMES: u64 = 256;
 const TELLING_DEALS: u32 = 4;
 
-/// Fixtures that follow each other in their round, from the place `first`.
+/// Consecutive fixtures of a round, from the index `first`.
 pub struct Batch {
     pub first: u64,
     pub fixtures: Vec<Fixture>,

@@ -1,4 +1,5 @@
-//! The one loop that plays many games: from a scheduler, in an arena, to sinks.
+//! The driver: the loop that plays a scheduler's games in an arena, and passes the results to
+//! sinks.
 //!
 //! A run, a check, a league and a tuning differ only in their scheduler and their sinks. So they
 //! all treat a signal, a failed game and a panic alike.

@@ -1,8 +1,8 @@
 //! Playing a round on rayon's threads.
 //!
-//! The round is spawned and never joined, so an agent that hangs can be left behind. Each thread
-//! leaves its games in an outbox that the driver empties every few milliseconds: a microsecond game
-//! wakes nobody, and an endless one holds back no finished game, not even of its own batch.
+//! The threads are never joined, so an agent that hangs can be abandoned. Each thread puts its
+//! finished games in an outbox, which the driver empties every few milliseconds. So a fast game
+//! causes no wake-up, and an endless one delays no finished game.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -38,8 +38,8 @@ impl Reorder {
         }
     }
 
-    /// Hands on the games whose turn has come, until `take` returns false. Returns how many.
-    /// `hurry` gives up waiting, unless the order must hold.
+    /// Passes the games that are next in order to `take`, until it returns false. Returns how many.
+    /// With `hurry`, it doesn't wait for missing games, unless the order is required.
     pub fn hand_on(
         &mut self,
         hurry: bool,

@@ -15,7 +15,7 @@ use crate::play::{Details, Played};
 /// Comes before each message, since a login script or an agent may print to the same stream.
 const MARK: &str = "@topseed ";
 
-/// Names an arena or a game, for as long as the job lasts.
+/// The number of an arena or a game, unique within a job.
 pub type Serial = u64;
 
 #[derive(Serialize, Deserialize)]

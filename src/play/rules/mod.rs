@@ -64,7 +64,7 @@ pub struct PresentedGame {
     pub notes: Vec<MoveNote>,
 }
 
-/// What else an arena can do when it has the game's rules, such as replay a game.
+/// An arena that has the game's rules, and so can also replay and show games.
 pub trait RulesArena: Arena {
     /// A game at its start, with nobody seated.
     fn session(self: Arc<Self>) -> Box<dyn Session>;

@@ -1,6 +1,6 @@
 //! An agent in its seat. A panic, an illegal move or an error comes back as a fault.
 //!
-//! Agents are reached only through here, so this is also where a game's secrets are kept.
+//! All calls to an agent go through here, so this is also where hidden information is kept from it.
 
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
@@ -19,8 +19,8 @@ thread_local! {
     static LAST_PANIC: RefCell<String> = const { RefCell::new(String::new()) };
 }
 
-/// Keeps a guarded panic's message for its fault. Printing it would flood the terminal, since an
-/// agent that panics in one game usually panics in thousands.
+/// Installs a panic hook that keeps an agent's panic message for its fault, and doesn't print it.
+/// An agent that panics in one game usually panics in thousands.
 pub fn catch_panics_quietly() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
@@ -31,7 +31,8 @@ pub fn catch_panics_quietly() {
     });
 }
 
-/// The fault is boxed, since copying room for one after every call costs as much as a quick move.
+/// Calls an agent, and turns a panic into a fault. The fault is boxed to keep the result small,
+/// since copying it would cost as much as a quick move.
 #[inline(always)]
 pub fn guarded<T>(call: impl FnOnce() -> Result<T, Fault>) -> Result<T, Box<Fault>> {
     GUARDED.set(true);
@@ -80,7 +81,7 @@ impl<'a, G: Game> Seat<'a, G> {
         Self { id, agent, context, timer: None, timing: MoveTimes::default() }
     }
 
-    /// Gives the seat to a fresh agent that is no program. Its context is left to the caller.
+    /// Puts a fresh in-process agent in the seat. The caller resets its context.
     #[inline(always)]
     pub fn hand_over(&mut self, id: AgentId, agent: Box<dyn Agent<G>>) {
         (self.id, self.agent, self.timer, self.timing) = (id, agent, None, MoveTimes::default());

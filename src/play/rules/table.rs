@@ -1,4 +1,5 @@
-//! What one thread keeps from game to game, since setting it up takes as long as a short game.
+//! Buffers that a thread reuses from game to game, since setting them up takes as long as a short
+//! game.
 
 use topseed_games::{Game, Rng};
 

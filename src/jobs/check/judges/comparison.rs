@@ -39,7 +39,7 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Of two agents that play each other, or that each play alone.
+    /// A comparison of two agents that play each other, or that each play alone.
     pub fn head_to_head(
         names: [String; 2],
         criteria: &Criteria,
@@ -54,7 +54,8 @@ impl Comparison {
         Ok(Self::new(names, criteria, objective, Sequential::new(test, criteria.risks(), luck)))
     }
 
-    /// Of an agent and its stored run, which had these `points` against each opponent.
+    /// A comparison of an agent with its stored run, which had these `points` against each
+    /// opponent.
     pub fn stored(
         name: &str,
         criteria: &Criteria,
@@ -98,8 +99,8 @@ impl Comparison {
         self.prices.objective()
     }
 
-    /// One false fail among several comparisons fails the whole, so they share that risk. A false
-    /// pass of the whole needs them all to pass, so each may take the whole of that one.
+    /// Divides the false-fail rate among several comparisons, since any one of them fails the whole
+    /// check. The false-pass rate is not divided, since a pass needs them all to pass.
     pub fn share_risk(&mut self, comparisons: usize) {
         self.sharers = comparisons;
         self.fresh.risks.false_fail = self.criteria.risks().false_fail / comparisons as f64;
@@ -227,7 +228,7 @@ impl Comparison {
         match self.paired().filter(|test| test.is_meaningless(true) && !test.has_only_zeros()) {
             None => Ok(()),
             Some(test) => Err(self.criteria.margin.place.error(format!(
-                "the mean of {} is {}, and a share of that means nothing; give an absolute tolerance in points, as in --tolerance 10",
+                "the mean of {} is {}, and a percentage of that means nothing; give an absolute tolerance in points, as in --tolerance 10",
                 self.names[1],
                 short(test.baseline)
             ))),

@@ -1,5 +1,5 @@
-//! One deal's scores in a comparison. They stay as they were recorded, since what a forfeit counts
-//! as depends on games that may come later.
+//! One deal's raw scores in a comparison. Forfeits get their scores later, since those depend on
+//! the other games.
 
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
@@ -161,14 +161,14 @@ impl ComparedDeal {
     }
 }
 
-/// Of values that each come after their weight. NaN if there are none.
+/// The weighted mean of `(weight, value)` pairs. NaN if there are none.
 pub fn weighted_mean(values: impl Iterator<Item = (f64, f64)>) -> f64 {
     let add = |(sum, total), (weight, value): (f64, f64)| (sum + weight * value, total + weight);
     let (sum, total) = values.fold((0.0, 0.0), add);
     sum / total
 }
 
-/// Tells the candidate's games on a deal from those on another, whatever their order.
+/// A hash of the candidate's games on this deal, whatever their order.
 pub fn fingerprint<'a>(games: impl IntoIterator<Item = &'a GameResult>) -> Option<Fingerprint> {
     let of_game = |game: &GameResult| {
         let side = game.seat_of(CANDIDATE).unwrap_or(game.seats.len());

@@ -144,7 +144,7 @@ impl Comparison {
         })
     }
 
-    /// The decision, and the notices that come of the deals.
+    /// The decision, and the notices that the deals call for.
     pub fn decide(&self) -> (Option<Decision>, Vec<CheckNotice>) {
         let decision = self.decision_as_counted();
         // A failure adds to the spread, which must not save a candidate that fails without it.
@@ -177,7 +177,7 @@ impl Comparison {
         notices
     }
 
-    /// Says so if the games repeat too much for a verdict.
+    /// A notice, if the games repeat too much for a verdict.
     pub fn repeats(&self) -> Option<CheckNotice> {
         let llr = Some(self.sequential.without_repeats()?.llr());
         let (distinct, deals) = (self.sequential.deals.distinct, self.observations());
