@@ -277,10 +277,12 @@ fn law_4_copies_are_not_evidence() {
 
 #[test]
 fn law_5_labels_do_not_matter() {
-    for (objective, seed) in each_objective() {
-        // One failure, since a history takes no mean that rests on many.
+    let cases = each_objective().flat_map(|case| [(case, false), (case, true)]);
+    for ((objective, seed), is_history) in cases {
         let games = a_over_b(objective, seed).failing(Failure::Crash, 1);
-        let games = games.changed(|deal, side| side.failure = side.failure.filter(|_| deal == 1));
+        // A history gets one failure, since it takes no mean that rests on many.
+        let games =
+            games.changed(|deal, side| _ = side.failure.take_if(|_| is_history && deal > 1));
         let rename = |_, side: &mut games::Side| {
             side.agent = if side.agent == "a" { "z" } else { side.agent }
         };
@@ -291,7 +293,8 @@ fn law_5_labels_do_not_matter() {
             Games { objective: opposite, ..games.clone() }.changed(|_, side| side.score *= -1.0);
         // A share of a negative best is no share.
         let variants = [Some(renamed), (objective.name != "share").then_some(negated)];
-        for outlet in outlets(&games).filter(|outlet| outlet.is_exact || outlet.reads) {
+        let outlets = outlets(&games).filter(|outlet| outlet.is_exact || outlet.reads);
+        for outlet in outlets.filter(|outlet| (outlet.name == "history") == is_history) {
             let told = (outlet.tell)(&games);
             for variant in variants.iter().flatten() {
                 let Story { lead, row, is_ahead, is_behind, .. } = (outlet.tell)(variant);
