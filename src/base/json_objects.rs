@@ -31,7 +31,7 @@ pub enum Found {
 
 /// An object whose end has not come yet.
 #[derive(Default)]
-struct Open {
+struct UnclosedObject {
     text: Vec<u8>,
     line: u64,
     /// The brackets that are open around it.
@@ -71,7 +71,7 @@ pub fn read<E: From<Error>>(
         let fix = "write an object for each game, a line each or in a list";
         E::from(Error::new(format!("{}:{line}: {cause}; {fix}", path.display())))
     };
-    let parse = |open: &Open| {
+    let parse = |open: &UnclosedObject| {
         let object = serde_json::from_slice::<Object>(&open.text).map_err(|error| {
             let place = format!(" at line {} column {}", error.line(), error.column());
             malformed(open.line + error.line() as u64 - 1, &error.to_string().replace(&place, ""))
@@ -83,7 +83,7 @@ pub fn read<E: From<Error>>(
         Ok(object)
     };
     // The innermost last. There are two within a chosen list.
-    let mut open: Vec<Open> = Vec::new();
+    let mut open: Vec<UnclosedObject> = Vec::new();
     let (mut line, mut depth, mut in_list) = (1, 0, false);
     let (mut in_string, mut is_escaped, mut in_word, mut in_remark) = (false, false, false, false);
     let mut text = BufReader::new(text);
@@ -101,7 +101,7 @@ pub fn read<E: From<Error>>(
                 && byte == b'{'
                 && (open.is_empty() || is_between_items && depth == open[0].depth + 2)
             {
-                open.push(Open { text: Vec::new(), line, depth, keys: 0 });
+                open.push(UnclosedObject { text: Vec::new(), line, depth, keys: 0 });
             }
             let is_item = open.len() > 1;
             let Some(object) = open.last_mut() else {
@@ -132,7 +132,8 @@ pub fn read<E: From<Error>>(
                     let key = String::from_utf8_lossy(key).into_owned();
                     in_list = is_chosen(&key);
                     if in_list {
-                        let before = Open { text: [&object.text[..], b"]}"].concat(), ..*object };
+                        let before =
+                            UnclosedObject { text: [&object.text[..], b"]}"].concat(), ..*object };
                         take(Found::List(key, parse(&before)?), line)?;
                     }
                 }

@@ -17,13 +17,13 @@ const PAGES_IN_MEMORY: usize = 32;
 #[derive(Clone)]
 pub struct Spool<T> {
     /// All but the last are full.
-    pages: Vec<Page<T>>,
+    pages: Vec<SpoolPage<T>>,
     /// The saved page that was read last, after its number.
     loaded: RefCell<Option<(usize, Vec<T>)>>,
 }
 
 #[derive(Clone)]
-enum Page<T> {
+enum SpoolPage<T> {
     Held(Vec<T>),
     Saved(SavedBytes),
 }
@@ -38,16 +38,18 @@ impl<T: Clone + Serialize + DeserializeOwned> Spool<T> {
     pub fn push(&mut self, item: T) {
         let is_long = self.pages.len() > PAGES_IN_MEMORY;
         match self.pages.last_mut() {
-            Some(Page::Held(items)) if items.len() < ITEMS_IN_A_PAGE => return items.push(item),
+            Some(SpoolPage::Held(items)) if items.len() < ITEMS_IN_A_PAGE => {
+                return items.push(item);
+            }
             Some(full) if is_long => full.save(),
             _ => {}
         }
-        self.pages.push(Page::Held(vec![item]));
+        self.pages.push(SpoolPage::Held(vec![item]));
     }
 
     pub fn len(&self) -> usize {
         match self.pages.split_last() {
-            Some((Page::Held(last), full)) => full.len() * ITEMS_IN_A_PAGE + last.len(),
+            Some((SpoolPage::Held(last), full)) => full.len() * ITEMS_IN_A_PAGE + last.len(),
             _ => 0,
         }
     }
@@ -55,7 +57,7 @@ impl<T: Clone + Serialize + DeserializeOwned> Spool<T> {
     /// Quickest near the item that was asked for last.
     pub fn get(&self, index: usize) -> T {
         let (number, place) = (index / ITEMS_IN_A_PAGE, index % ITEMS_IN_A_PAGE);
-        if let Page::Held(items) = &self.pages[number] {
+        if let SpoolPage::Held(items) = &self.pages[number] {
             return items[place].clone();
         }
         let mut loaded = self.loaded.borrow_mut();
@@ -64,7 +66,7 @@ impl<T: Clone + Serialize + DeserializeOwned> Spool<T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = T> + Clone {
-        self.pages.iter().flat_map(Page::items)
+        self.pages.iter().flat_map(SpoolPage::items)
     }
 }
 
@@ -76,7 +78,7 @@ impl<T: Clone + Serialize + DeserializeOwned> FromIterator<T> for Spool<T> {
     }
 }
 
-impl<T: Clone + Serialize + DeserializeOwned> Page<T> {
+impl<T: Clone + Serialize + DeserializeOwned> SpoolPage<T> {
     fn save(&mut self) {
         if let Self::Held(items) = self
             && let Ok(bytes) = postcard::to_allocvec(items)
@@ -145,6 +147,6 @@ fn a_long_list_and_its_copy_read_back_whole_with_few_pages_in_memory() {
     assert!(copy.iter().eq((0..10_000).chain((20_000..40_000).step_by(2))));
     let places = [19_999, 0, 5_000, 12_345, 5_001];
     assert_eq!((list.len(), places.map(|place| list.get(place) as usize)), (20_000, places));
-    let held = list.pages.iter().filter(|page| matches!(page, Page::Held(_)));
+    let held = list.pages.iter().filter(|page| matches!(page, SpoolPage::Held(_)));
     assert_eq!(held.count(), PAGES_IN_MEMORY + 1);
 }

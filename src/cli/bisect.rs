@@ -11,7 +11,7 @@ use crate::base::format::plural;
 use crate::config::{Config, Criteria, Place};
 use crate::jobs::bisect::{Bisect, BisectVerdict, BisectWatcher};
 use crate::play::registry::Registry;
-use crate::store::Reuse;
+use crate::store::IfFolderExists;
 use crate::versions::{self, Commit, Repository, abbreviated};
 
 const NOTE_EVERY: Duration = Duration::from_secs(10);
@@ -89,7 +89,7 @@ impl BisectArgs {
             criteria,
             threads: self.threads,
         };
-        let reuse = Reuse::from_flags(self.resume, self.overwrite);
+        let reuse = IfFolderExists::from_flags(self.resume, self.overwrite);
         let bisected = bisect.run(self.out.as_deref(), reuse, &mut BisectLog(Instant::now()))?;
         if self.json {
             output::print_json(&bisected)?

@@ -10,7 +10,7 @@ use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
 use crate::report::ReportOptions;
 use crate::store::suite::{SuiteIndex, task_name};
-use crate::store::{JobKind, Manifest, Reuse, StoredRun, Workspace, merge};
+use crate::store::{IfFolderExists, JobKind, Manifest, StoredRun, Workspace, merge};
 
 /// Join the shards of a run into one run folder
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ impl MergeArgs {
         let paths: Vec<_> = self.parts.iter().flat_map(|path| runs_in(path)).collect();
         let suite = SuiteIndex::find(&paths[0])?;
         let job = if suite.is_some() { JobKind::Suite } else { JobKind::Run };
-        let reuse = Reuse::from_flags(self.resume, self.overwrite);
+        let reuse = IfFolderExists::from_flags(self.resume, self.overwrite);
         let mut workspace = Workspace::open(&self.out, job, reuse)?;
         if let Some(part) = paths.iter().find(|part| !self.resume && workspace.contains(part)) {
             bail!(

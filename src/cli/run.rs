@@ -17,7 +17,7 @@ use crate::jobs::{EndedRun, RunOptions, RunRequest, Setup, history, league, publ
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
 use crate::store::suite::{FILE as INDEX, SuiteIndex};
-use crate::store::{LeagueOptions, MANIFEST, Manifest, Reuse};
+use crate::store::{IfFolderExists, LeagueOptions, MANIFEST, Manifest};
 use crate::versions;
 
 /// Play a tournament, print the standings, and write a run folder
@@ -127,14 +127,14 @@ impl RunArgs {
         ))
     }
 
-    fn reuse(&self) -> Reuse {
-        Reuse::from_flags(self.resume || !self.redo.is_empty(), self.overwrite)
+    fn reuse(&self) -> IfFolderExists {
+        IfFolderExists::from_flags(self.resume || !self.redo.is_empty(), self.overwrite)
     }
 
     /// Lets a league grow by one version at a time. The versions that it has stay, though no config
     /// lists them. The working tree of the version in focus doesn't join, as it is about to change.
     fn seat_versions(&self, config: &mut Config) -> Result<()> {
-        let out = self.out.as_ref().filter(|_| self.reuse() == Reuse::Resume);
+        let out = self.out.as_ref().filter(|_| self.reuse() == IfFolderExists::Resume);
         let mut files =
             out.into_iter().flat_map(|out| [INDEX, MANIFEST].map(|file| out.join(file)));
         let stored =
@@ -161,7 +161,7 @@ impl RunArgs {
 
     /// The config that was named, or else that of the run or the suite that is resumed.
     fn config_path(&self) -> Option<PathBuf> {
-        let is_resumed = self.reuse() == Reuse::Resume && !self.flags.names_a_game();
+        let is_resumed = self.reuse() == IfFolderExists::Resume && !self.flags.names_a_game();
         let out = self.out.as_ref().filter(|_| is_resumed);
         let mut stored =
             out.into_iter().flat_map(|out| [MANIFEST, INDEX].map(|file| out.join(file)));

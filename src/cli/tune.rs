@@ -17,7 +17,7 @@ use crate::jobs::{RunOptions, RunRequest};
 use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::play::registry::Registry;
-use crate::store::{JobKind, Reuse, Workspace};
+use crate::store::{IfFolderExists, JobKind, Workspace};
 
 /// Search for the best values of an agent's options, and test the result on fresh deals
 ///
@@ -71,7 +71,7 @@ impl TuneArgs {
         let [agent] = &self.flags.take("agents")[..] else {
             bail!("--agent: name one agent to tune, and put its opponents in the config");
         };
-        let reuse = Reuse::from_flags(self.resume, self.overwrite);
+        let reuse = IfFolderExists::from_flags(self.resume, self.overwrite);
         // It outlives the tuning, whose host writes its log there.
         let mut workspace = Workspace::at(self.out.as_deref(), "tune", JobKind::Tuning, reuse)?;
         let mut tuning =

@@ -42,7 +42,7 @@ pub trait Arena: Send + Sync {
 
     /// Plays quick games one after another, and hands each to `finish`, until `stop` or an error. An
     /// arena can then set up once for all of them.
-    fn play_batch(&self, batch: GameBatch, finish: Finish) -> Result<()> {
+    fn play_batch(&self, batch: GameBatch, finish: OnGameEnd) -> Result<()> {
         batch.play(|fixture, record| self.play(fixture, record, batch.stop), finish)
     }
 
@@ -66,7 +66,7 @@ pub struct GameBatch<'a> {
 
 /// Takes a finished game of a batch out of where it lies. Passing it on by value would copy it at
 /// each step, which costs as much as playing a short game.
-pub type Finish<'a> = &'a mut dyn FnMut(&mut Played) -> Result<()>;
+pub type OnGameEnd<'a> = &'a mut dyn FnMut(&mut Played) -> Result<()>;
 
 impl GameBatch<'_> {
     /// Whether a game's moves are kept.
@@ -79,7 +79,7 @@ impl GameBatch<'_> {
     pub fn play(
         self,
         mut play: impl FnMut(&Fixture, bool) -> Result<Option<Played>>,
-        finish: Finish,
+        finish: OnGameEnd,
     ) -> Result<()> {
         for fixture in self.fixtures {
             let Some(mut game) = play(fixture, self.records(fixture))? else { break };
@@ -96,11 +96,11 @@ pub struct Played {
     /// Empty where the arena can't tell.
     pub effort: BySeat<Effort>,
     /// Boxed, since most games have none.
-    pub details: Option<Box<Details>>,
+    pub details: Option<Box<GameDetails>>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Details {
+pub struct GameDetails {
     /// The worker that played it, if this machine didn't.
     pub worker: Option<String>,
     /// The game's tokens.

@@ -18,9 +18,9 @@ mod switch;
 mod teams;
 pub mod watched;
 
-pub use self::arena::{Arena, Details, Played, is_stopped};
+pub use self::arena::{Arena, GameDetails, Played, is_stopped};
 pub use self::host::Host;
-pub use self::queue::{GameQueue, Next, Ticket};
+pub use self::queue::{GameQueue, NextGame, Ticket};
 pub use self::referee::Referee;
 pub use self::referee::retry::LOG_NAME as REFEREE_LOG;
 pub use self::rules::{RulesArena, Session, commentary};

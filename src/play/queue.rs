@@ -13,7 +13,7 @@ pub struct Ticket {
     pub record: bool,
 }
 
-pub enum Next {
+pub enum NextGame {
     Game(Ticket),
     /// Too many games wait for earlier ones, so some must finish first.
     NotYet,
@@ -23,7 +23,7 @@ pub enum Next {
 
 pub trait GameQueue {
     /// Only an arena with no game in flight may `wait`, as it could be waiting for its own.
-    fn next(&mut self, wait: bool) -> Next;
+    fn next(&mut self, wait: bool) -> NextGame;
 
     /// Takes finished games, in any order. An error ends the run when its turn comes.
     fn finish(&mut self, games: Vec<(Ticket, Result<Played>)>);

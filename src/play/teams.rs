@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::arena::{Arena, Finish, GameBatch, Played};
-use super::queue::{GameQueue, Next, Ticket};
+use super::arena::{Arena, GameBatch, OnGameEnd, Played};
+use super::queue::{GameQueue, NextGame, Ticket};
 use super::shared_scores::SharedScores;
 use crate::base::error::{Result, bail};
 use crate::config::Config;
@@ -115,7 +115,7 @@ impl Arena for TeamArena {
         played
     }
 
-    fn play_batch(&self, batch: GameBatch, finish: Finish) -> Result<()> {
+    fn play_batch(&self, batch: GameBatch, finish: OnGameEnd) -> Result<()> {
         let seated = |teams: &Teams| batch.fixtures.iter().map(|game| teams.seated(game)).collect();
         let seated: Option<Vec<_>> = self.rule.teams().map(seated);
         let batch = GameBatch { fixtures: seated.as_deref().unwrap_or(batch.fixtures), ..batch };
@@ -140,10 +140,10 @@ struct TeamQueue<'a> {
 }
 
 impl GameQueue for TeamQueue<'_> {
-    fn next(&mut self, wait: bool) -> Next {
+    fn next(&mut self, wait: bool) -> NextGame {
         match (self.queue.next(wait), self.rule.teams()) {
-            (Next::Game(ticket), Some(teams)) => {
-                Next::Game(Ticket { fixture: teams.seated(&ticket.fixture), ..ticket })
+            (NextGame::Game(ticket), Some(teams)) => {
+                NextGame::Game(Ticket { fixture: teams.seated(&ticket.fixture), ..ticket })
             }
             (next, _) => next,
         }

@@ -7,8 +7,8 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
-use super::arena::{Finish, GameBatch};
-use super::{Arena, GameQueue, Next, Played, Ticket};
+use super::arena::{GameBatch, OnGameEnd};
+use super::{Arena, GameQueue, NextGame, Played, Ticket};
 use crate::base::error::{Result, bail};
 use crate::base::notice::GameNotice;
 use crate::base::shell::command_line;
@@ -139,7 +139,7 @@ impl Arena for WatchedArena {
         played
     }
 
-    fn play_batch(&self, batch: GameBatch, finish: Finish) -> Result<()> {
+    fn play_batch(&self, batch: GameBatch, finish: OnGameEnd) -> Result<()> {
         batch.play(|fixture, record| self.play(fixture, record, batch.stop), finish)
     }
 
@@ -158,7 +158,7 @@ struct WatchedQueue<'a> {
 }
 
 impl GameQueue for WatchedQueue<'_> {
-    fn next(&mut self, wait: bool) -> Next {
+    fn next(&mut self, wait: bool) -> NextGame {
         self.queue.next(wait)
     }
 

@@ -18,7 +18,7 @@ const LONGEST_STRETCH: u32 = 1 << 20;
 
 pub struct AppendCsv {
     path: PathBuf,
-    writer: csv::Writer<HeldBack>,
+    writer: csv::Writer<ManualFlush>,
     /// Until [`commit`](Self::commit), the lines go to this file, beside the old one.
     replacement: Option<Replacement>,
     lines: u32,
@@ -28,12 +28,12 @@ pub struct AppendCsv {
 
 /// A buffer that writes to its file only on `flush`, so that the caller decides which file is
 /// written first.
-struct HeldBack {
+struct ManualFlush {
     file: File,
     bytes: Vec<u8>,
 }
 
-impl Write for HeldBack {
+impl Write for ManualFlush {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.bytes.write(bytes)
     }
@@ -49,7 +49,7 @@ impl AppendCsv {
     /// Begins a file that takes the place of the one at `path` on [`commit`](Self::commit).
     pub fn replacing(path: PathBuf, headings: &[String]) -> Result<Self> {
         let (replacement, file) = Replacement::begin(&path)?;
-        let mut writer = csv::Writer::from_writer(HeldBack { file, bytes: Vec::new() });
+        let mut writer = csv::Writer::from_writer(ManualFlush { file, bytes: Vec::new() });
         let headings = headings.iter().map(|heading| to_cell(heading).into_owned());
         writer.write_record(headings).map_err(|error| Error::io("write", &path, &error.into()))?;
         Ok(Self {
@@ -109,7 +109,7 @@ impl AppendCsv {
 }
 
 /// Lines with consecutive ids, from `id` on.
-struct Stretch {
+struct ConsecutiveLines {
     id: u32,
     length: u32,
     offset: u64,
@@ -122,7 +122,7 @@ fn sort(path: &Path, mut id_of: impl FnMut(&ByteRecord) -> Option<u64>) -> Resul
         return Ok(());
     }
     let mut offset = reader.offset();
-    let mut stretches = vec![Stretch { id: 0, length: offset as u32, offset: 0 }];
+    let mut stretches = vec![ConsecutiveLines { id: 0, length: offset as u32, offset: 0 }];
     let mut line = ByteRecord::new();
     let mut next_id = 0;
     while reader.next(&mut line)? {
@@ -130,7 +130,7 @@ fn sort(path: &Path, mut id_of: impl FnMut(&ByteRecord) -> Option<u64>) -> Resul
         let length = (reader.offset() - offset) as u32;
         match stretches.last_mut() {
             Some(last) if id == next_id && last.length < LONGEST_STRETCH => last.length += length,
-            _ => stretches.push(Stretch { id, length, offset }),
+            _ => stretches.push(ConsecutiveLines { id, length, offset }),
         }
         offset = reader.offset();
         next_id = id + 1;

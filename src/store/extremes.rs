@@ -3,17 +3,17 @@
 use crate::model::GameResult;
 
 /// By agent, the games with its highest and lowest value, and with its highest and lowest score.
-pub struct Extremes(Vec<[Highest; 4]>);
+pub struct Extremes(Vec<[ExtremeGame; 4]>);
 
 #[derive(Clone)]
-struct Highest {
+struct ExtremeGame {
     key: f64,
     game: GameResult,
 }
 
 impl Extremes {
     pub fn new(agents: usize) -> Self {
-        let none = Highest { key: f64::NEG_INFINITY, game: GameResult::default() };
+        let none = ExtremeGame { key: f64::NEG_INFINITY, game: GameResult::default() };
         Self(vec![std::array::repeat(none); agents])
     }
 
@@ -25,7 +25,7 @@ impl Extremes {
             let keys = [value, -value, seat.score, -seat.score];
             for (highest, key) in self.0[usize::from(seat.agent)].iter_mut().zip(keys) {
                 if key > highest.key || game.id < highest.game.id && key == highest.key {
-                    *highest = Highest { key, game: game.clone() };
+                    *highest = ExtremeGame { key, game: game.clone() };
                 }
             }
         }

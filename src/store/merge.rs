@@ -7,7 +7,7 @@ use std::io;
 
 use rustc_hash::FxHashMap;
 
-use super::{Folder, Origin, StoredRun, Writer, check_continues};
+use super::{Folder, InitialGames, StoredRun, Writer, check_continues};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
 use crate::model::schedule::{GameSet, Shard};
@@ -97,7 +97,7 @@ pub fn join(parts: &[StoredRun], folder: &Folder) -> Result<(Writer, Vec<Shard>)
         folder,
         manifest,
         &parts[0].roster.metrics,
-        Origin { runs: parts, redo: &[] },
+        InitialGames { runs: parts, redo: &[] },
     )?;
     parts.iter().try_for_each(|part| copy_outputs(part, folder))?;
     Ok((writer, lacking(parts.iter(), &done)))

@@ -42,5 +42,5 @@ pub use self::stored::StoredRun;
 pub use self::tally::Tally;
 pub use self::tuning::{SampleGame, TunedValue, TuningLog};
 pub use self::workers::{FILE as WORKERS, GameWorkers, warnings_of as worker_warnings};
-pub use self::workspace::{JobKind, Reuse, Workspace, cant_resume};
-pub use self::writer::{Origin, Writer};
+pub use self::workspace::{IfFolderExists, JobKind, Workspace, cant_resume};
+pub use self::writer::{InitialGames, Writer};

@@ -16,14 +16,14 @@ const DEFAULT_PARENT: &str = "reports";
 
 /// Whether a job that is already in the folder is resumed, replaced or an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Reuse {
+pub enum IfFolderExists {
     #[default]
     Refuse,
     Overwrite,
     Resume,
 }
 
-impl Reuse {
+impl IfFolderExists {
     pub fn from_flags(resume: bool, overwrite: bool) -> Self {
         match (resume, overwrite) {
             (true, _) => Self::Resume,
@@ -54,16 +54,16 @@ pub struct Workspace {
     /// The folders of the earlier job's tasks, if it is to be replaced.
     replaced: BTreeMap<String, Folder>,
     root: Folder,
-    reuse: Reuse,
+    reuse: IfFolderExists,
 }
 
 impl Workspace {
     /// Locks the folder for a job, unless what it holds forbids that.
-    pub fn open(path: &Path, job: JobKind, reuse: Reuse) -> Result<Self> {
+    pub fn open(path: &Path, job: JobKind, reuse: IfFolderExists) -> Result<Self> {
         let root = Folder::lock(path)?;
         admit(&root, job, reuse)?;
         let mut replaced = BTreeMap::new();
-        for name in task_names(&root).filter(|_| reuse == Reuse::Overwrite) {
+        for name in task_names(&root).filter(|_| reuse == IfFolderExists::Overwrite) {
             replaced.insert(name.clone(), Folder::lock(&path.join(name))?);
         }
         Ok(Self { tasks: BTreeMap::new(), replaced, root, reuse })
@@ -72,11 +72,21 @@ impl Workspace {
     /// A new folder under `reports/`, named after `label` and the time.
     pub fn fresh(label: &str) -> Result<Self> {
         let root = Folder::fresh(Path::new(DEFAULT_PARENT), label)?;
-        Ok(Self { tasks: BTreeMap::new(), replaced: BTreeMap::new(), root, reuse: Reuse::Refuse })
+        Ok(Self {
+            tasks: BTreeMap::new(),
+            replaced: BTreeMap::new(),
+            root,
+            reuse: IfFolderExists::Refuse,
+        })
     }
 
     /// The folder at `path`, or else a fresh one.
-    pub fn at(path: Option<&Path>, label: &str, job: JobKind, reuse: Reuse) -> Result<Self> {
+    pub fn at(
+        path: Option<&Path>,
+        label: &str,
+        job: JobKind,
+        reuse: IfFolderExists,
+    ) -> Result<Self> {
         path.map_or_else(|| Self::fresh(label), |path| Self::open(path, job, reuse))
     }
 
@@ -85,12 +95,12 @@ impl Workspace {
     }
 
     pub fn is_resumed(&self) -> bool {
-        self.reuse == Reuse::Resume
+        self.reuse == IfFolderExists::Resume
     }
 
     /// Whether [`begin`](Self::begin) will remove an earlier job.
     pub fn replaces_a_job(&self) -> bool {
-        self.reuse == Reuse::Overwrite && job_in(&self.root).is_some()
+        self.reuse == IfFolderExists::Overwrite && job_in(&self.root).is_some()
     }
 
     /// Whether a path leads to the root, or to a task of the job that is there.
@@ -125,7 +135,7 @@ impl Workspace {
     /// Removes the job that is to be overwritten. From now on, what is here is this job's own.
     pub fn begin(&mut self) -> Result<()> {
         self.root.claim(self.tasks.keys().map(|name| format!("{name}/")))?;
-        if std::mem::replace(&mut self.reuse, Reuse::Resume) != Reuse::Overwrite {
+        if std::mem::replace(&mut self.reuse, IfFolderExists::Resume) != IfFolderExists::Overwrite {
             return Ok(());
         }
         for folder in self.replaced.values().chain(self.tasks.values()).chain([&self.root]) {
@@ -162,19 +172,21 @@ fn job_in(folder: &Folder) -> Option<JobKind> {
     marked.or_else(|| task_names(folder).any(has_run).then_some(JobKind::Checks))
 }
 
-fn admit(folder: &Folder, job: JobKind, reuse: Reuse) -> Result<()> {
+fn admit(folder: &Folder, job: JobKind, reuse: IfFolderExists) -> Result<()> {
     let Some(earlier) = job_in(folder) else { return Ok(()) };
     let path = folder.path().display();
     // A tuning's test is an ordinary run.
     let is_test =
         (earlier, job) == (JobKind::Tuning, JobKind::Run) && Manifest::exists(folder.path());
     match reuse {
-        Reuse::Overwrite if (earlier == JobKind::Suite) == (job == JobKind::Suite) => Ok(()),
+        IfFolderExists::Overwrite if (earlier == JobKind::Suite) == (job == JobKind::Suite) => {
+            Ok(())
+        }
         _ if earlier != job && !is_test => {
             bail!("{path}: it holds {earlier}, which can't become {job}; use another folder")
         }
-        Reuse::Overwrite | Reuse::Resume => Ok(()),
-        Reuse::Refuse => bail!(
+        IfFolderExists::Overwrite | IfFolderExists::Resume => Ok(()),
+        IfFolderExists::Refuse => bail!(
             "{path}: it already holds {earlier}; add --resume to continue it or --overwrite to replace it, or use another folder"
         ),
     }

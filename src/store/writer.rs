@@ -41,7 +41,7 @@ pub struct Writer {
 
 /// The stored runs whose games a folder starts with.
 #[derive(Default)]
-pub struct Origin<'a> {
+pub struct InitialGames<'a> {
     pub runs: &'a [StoredRun],
     /// The agents whose games are dropped, to be played again.
     pub redo: &'a [usize],
@@ -56,7 +56,7 @@ impl Writer {
         folder: &Folder,
         mut manifest: Manifest,
         metrics: &[String],
-        origin: Origin,
+        origin: InitialGames,
     ) -> Result<(Self, GameSet)> {
         for &agent in origin.redo {
             let outputs = outputs::folder_of(&manifest.config.agents[agent].name);
@@ -114,7 +114,7 @@ impl Writer {
     }
 
     /// Takes over the games of earlier runs, and returns their ids.
-    fn copy(&mut self, origin: &Origin) -> Result<GameSet> {
+    fn copy(&mut self, origin: &InitialGames) -> Result<GameSet> {
         let sources =
             origin.runs.iter().map(|run| StoredRun { path: run.path.clone(), ..self.run.clone() });
         let sources: Vec<_> = sources.collect();

@@ -15,7 +15,7 @@ use crate::base::error::{Error, Result};
 use crate::base::format::one_line;
 use crate::config::Config;
 use crate::model::{AgentId, MoveNote};
-use crate::play::rules::{Audience, NextMover, PresentedGame};
+use crate::play::rules::{GameWatcher, NextMover, PresentedGame};
 use crate::play::{RulesArena, commentary};
 
 pub struct LiveSetup {
@@ -60,7 +60,7 @@ struct Screen {
     news: Sender<LiveEvent>,
 }
 
-impl Audience for Screen {
+impl GameWatcher for Screen {
     fn cue(&mut self) -> NextMover {
         let _ = self.news.send(LiveEvent::AwaitingCue);
         self.cues.recv().unwrap_or(NextMover::Abandon)

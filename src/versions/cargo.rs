@@ -20,11 +20,11 @@ struct Metadata {
 #[derive(Deserialize)]
 struct Package {
     name: String,
-    targets: Vec<Target>,
+    targets: Vec<CargoTarget>,
 }
 
 #[derive(Deserialize)]
-struct Target {
+struct CargoTarget {
     name: String,
     kind: Vec<String>,
 }
@@ -72,7 +72,7 @@ fn programs_in(folder: &Path) -> Vec<CargoProgram> {
     let mut programs = Vec::new();
     for Package { name: package, targets } in metadata.into_iter().flat_map(|found| found.packages)
     {
-        for Target { name, kind } in targets {
+        for CargoTarget { name, kind } in targets {
             let is_example = kind == ["example"];
             if is_example || kind == ["bin"] {
                 programs.push(CargoProgram {

@@ -30,7 +30,7 @@ mod well;
 pub use board::Board;
 pub use piece::{Piece, Placement};
 pub use rotatris::{Rotatris, TurnedPlacement};
-pub use shells::Event;
+pub use shells::ShellEvent;
 pub use state::State;
 pub use swiftris::{Swiftris, SwiftrisState};
 pub use tetris::Tetris;

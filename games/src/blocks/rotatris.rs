@@ -10,7 +10,7 @@ use super::canvas::Canvas;
 use super::falling::{Falling, FallingPiece, Playfield};
 use super::shells::{Shells, misses};
 use super::state::StateFields;
-use super::{Board, Event, LOST, Piece, Placement, State, remarks};
+use super::{Board, LOST, Piece, Placement, ShellEvent, State, remarks};
 use crate::{Evaluator, Frame, Game, OptionError, Options, Picture, Remark, Turn};
 
 const EVALUATORS: &[Evaluator] = &[
@@ -74,7 +74,7 @@ impl Rotatris {
 
     /// The clears and moves that a legal action causes, in order, starting from the turned field
     /// with the piece locked. A losing action causes none.
-    pub fn events(&self, state: &State, action: TurnedPlacement) -> Vec<Event> {
+    pub fn events(&self, state: &State, action: TurnedPlacement) -> Vec<ShellEvent> {
         let mut events = Vec::new();
         if let Some(piece) = state.piece {
             let mut board = action.turn(&state.board);

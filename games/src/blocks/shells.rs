@@ -12,7 +12,7 @@ use crate::Frame;
 /// One step of what follows a Rotatris piece's landing. Cells are (column, row) in the turned field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Event {
+pub enum ShellEvent {
     /// This complete shell is emptied. The innermost, next to the core, is 1.
     Clear(usize),
     /// A square moves one shell inward.
@@ -86,7 +86,7 @@ impl Shells {
         &self,
         board: &mut Board,
         placed: Placed,
-        mut event: impl FnMut(&Board, Event),
+        mut event: impl FnMut(&Board, ShellEvent),
     ) -> Option<u64> {
         if placed.top() > self.size {
             return None;
@@ -100,7 +100,7 @@ impl Shells {
             }
             let emptied = (1..self.cells.len()).rev().filter(|shell| complete >> shell & 1 == 1);
             for shell in emptied.clone() {
-                event(board, Event::Clear(shell));
+                event(board, ShellEvent::Clear(shell));
                 self.cells[shell].squares().for_each(|square| board.vacate(square));
                 points += 8 * shell as u64 + 4;
             }
@@ -110,12 +110,12 @@ impl Shells {
         }
     }
 
-    fn collapse(&self, board: &mut Board, into: usize, event: &mut impl FnMut(&Board, Event)) {
+    fn collapse(&self, board: &mut Board, into: usize, event: &mut impl FnMut(&Board, ShellEvent)) {
         let before = *board;
         for &(from, to) in &self.falls {
             let listed = before.is_filled(from.0, from.1) && self.shell_of(from) > into;
             if listed && !board.is_filled(to.0, to.1) {
-                event(board, Event::Move { from, to });
+                event(board, ShellEvent::Move { from, to });
                 board.vacate(from);
                 board.fill(to);
             }
@@ -134,8 +134,8 @@ impl Shells {
         let mut frames = vec![Frame::new(canvas.with_piece(board, placed), Vec::new())];
         self.settle(&mut board.clone(), placed, |before, event| {
             frames.push(match event {
-                Event::Clear(_) => canvas.frame(before, []),
-                Event::Move { from, to } => canvas.frame(before, [(from, to)]),
+                ShellEvent::Clear(_) => canvas.frame(before, []),
+                ShellEvent::Move { from, to } => canvas.frame(before, [(from, to)]),
             });
         });
         frames

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use topseed_games::blocks::{Board, Event, Piece, Placement};
+use topseed_games::blocks::{Board, Piece, Placement, ShellEvent};
 use topseed_games::{Game, Rng, Turn, tokens};
 
 use crate::{naive, rotatris, swiftris, tetris};
@@ -118,11 +118,11 @@ fn rotatris_events_rebuild_the_board_and_never_lose_or_double_a_square() {
             field.extend(at(blocked.map_or(0, |y| y + 1)));
             for &event in &events {
                 match event {
-                    Event::Clear(shell) => {
+                    ShellEvent::Clear(shell) => {
                         let cleared = field.extract_if(.., |&at| naive::shell(size, at) == shell);
                         assert_eq!(cleared.count(), 8 * shell + 4, "{action} on {json}");
                     }
-                    Event::Move { from, to } => {
+                    ShellEvent::Move { from, to } => {
                         assert!(field.remove(&from) && field.insert(to), "{action} on {json}");
                         assert_eq!(naive::shell(size, from), naive::shell(size, to) + 1);
                         moves += 1;
@@ -133,7 +133,7 @@ fn rotatris_events_rebuild_the_board_and_never_lose_or_double_a_square() {
             assert_eq!(field, squares(after.board()), "{action} on {json}");
             assert_eq!(before + 4, field.len() + game.score(&after, 0) as usize);
             assert_eq!(game.read_state(&game.write_state(&after)), Ok(after));
-            let clears = events.iter().filter(|event| matches!(event, Event::Clear(_)));
+            let clears = events.iter().filter(|event| matches!(event, ShellEvent::Clear(_)));
             multiple_clears += usize::from(clears.count() > 1);
         }
     }

@@ -1,7 +1,7 @@
 //! Single moves: reference cases, worked examples, and how they are shown.
 
 use serde_json::{Value, json};
-use topseed_games::blocks::Event;
+use topseed_games::blocks::ShellEvent;
 use topseed_games::{Game, conformance, tokens};
 
 use crate::{after, board, evaluator, move_value, rotatris, rows, swiftris, tetris};
@@ -144,8 +144,8 @@ fn a_rotatris_shell_collapses_by_corners_then_columns_then_rows() {
     let events = game.events(&state, tokens::action(&game, &state, "0:0:4").unwrap());
     let from = [(1, 6), (6, 1), (3, 6), (4, 6), (6, 5), (1, 2)];
     let to = [(2, 5), (5, 2), (3, 5), (4, 5), (5, 5), (2, 2)];
-    let moves = from.into_iter().zip(to).map(|(from, to)| Event::Move { from, to });
-    assert_eq!(events, [Event::Clear(1)].into_iter().chain(moves).collect::<Vec<_>>());
+    let moves = from.into_iter().zip(to).map(|(from, to)| ShellEvent::Move { from, to });
+    assert_eq!(events, [ShellEvent::Clear(1)].into_iter().chain(moves).collect::<Vec<_>>());
     let slides: Vec<_> = frames(&game, &json, "0:0:4").iter().map(|frame| frame.1.len()).collect();
     assert_eq!(slides, [0, 0, 1, 1, 1, 1, 1, 1]);
 

@@ -74,7 +74,7 @@ pub enum CheckNotice {
     /// More deals like these would move the test neither way.
     NoProgress,
     /// A verdict would take about so many `more` than the test `has`.
-    NeedsMore { has: u64, more: u64, supply: Supply },
+    NeedsMore { has: u64, more: u64, supply: EvidenceSource },
     /// The budget ended a check in which no game had changed yet.
     StoredGamesLeft { stored: u64 },
 }
@@ -99,7 +99,7 @@ pub enum ObservationUnit {
 
 /// What an inconclusive check needs more of, such as games, inputs or training runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Supply {
+pub enum EvidenceSource {
     /// Games, up to a comparison's budget.
     #[default]
     Budget,
@@ -115,7 +115,7 @@ pub enum Supply {
     Runs,
 }
 
-impl Supply {
+impl EvidenceSource {
     pub fn unit(self) -> ObservationUnit {
         match self {
             Self::Inputs => ObservationUnit::Input,
@@ -350,16 +350,16 @@ impl Display for CheckNotice {
                 let total = has + more;
                 write!(f, "A verdict would take about {}", plural(*more, &format!("more {noun}")))?;
                 match supply {
-                    Supply::Budget => write!(f, "; raise --max-games to {total} or more."),
-                    Supply::Config => write!(f, "; raise `games`."),
-                    Supply::Stored => write!(
+                    EvidenceSource::Budget => write!(f, "; raise --max-games to {total} or more."),
+                    EvidenceSource::Config => write!(f, "; raise `games`."),
+                    EvidenceSource::Stored => write!(
                         f,
                         ". The stored deals are the budget. Raise `games` and --update with the old \
                          code, or accept the change with --update."
                     ),
-                    Supply::File => write!(f, "."),
-                    Supply::Inputs => write!(f, ", {} in all.", count(total)),
-                    Supply::Runs => write!(f, " of each agent. More episodes don't help."),
+                    EvidenceSource::File => write!(f, "."),
+                    EvidenceSource::Inputs => write!(f, ", {} in all.", count(total)),
+                    EvidenceSource::Runs => write!(f, " of each agent. More episodes don't help."),
                 }
             }
             Self::StoredGamesLeft { stored } => write!(

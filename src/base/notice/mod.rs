@@ -15,7 +15,7 @@ use std::fmt::{self, Display};
 use serde::{Deserialize, Serialize};
 
 pub use self::baseline::BaselineNotice;
-pub use self::check::{CheckNotice, ForfeitPrice, Supply};
+pub use self::check::{CheckNotice, EvidenceSource, ForfeitPrice};
 pub use self::game::GameNotice;
 pub use self::history::HistoryNotice;
 pub use self::import::{ImportNotice, SkipReason};

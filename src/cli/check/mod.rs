@@ -17,7 +17,7 @@ use crate::base::format::{clip, plural};
 use crate::config::{AgentReference, Config, Criteria, Place};
 use crate::jobs::check::{CheckRequest, Finding, Outcome, SaveOptions, Verdict};
 use crate::play::registry::Registry;
-use crate::store::Reuse;
+use crate::store::IfFolderExists;
 use crate::store::{MANIFEST, suite};
 
 const USES: &str =
@@ -180,7 +180,7 @@ impl CheckArgs {
             })
         };
         let agents = named("--candidate", &self.candidate).zip(named("--baseline", &self.baseline));
-        let reuse = Reuse::from_flags(self.resume, self.overwrite);
+        let reuse = IfFolderExists::from_flags(self.resume, self.overwrite);
         Ok(CheckRequest {
             agents: agents.map(Into::into),
             against: self.against.clone(),

@@ -23,7 +23,7 @@ use crate::jobs::{RunRequest, publish, suite};
 use crate::model::schedule::Shard;
 use crate::play::registry::Registry;
 use crate::store::suite::{SuiteIndex, task_folder};
-use crate::store::{JobKind, Manifest, Reuse, StoredRun, Workspace, check_continues};
+use crate::store::{IfFolderExists, JobKind, Manifest, StoredRun, Workspace, check_continues};
 
 const SHARDS: &str = "shards";
 const FROZEN_CONFIG: &str = "shards/config.json";
@@ -96,7 +96,7 @@ impl SubmitArgs {
             setups.iter().try_for_each(|setup| setup.refuse_searches_for_costs(None))?;
         }
         let Some(index) = suite else { return self.submit(setups.remove(0).manifest) };
-        let open = || Workspace::open(&self.out, JobKind::Suite, Reuse::Resume);
+        let open = || Workspace::open(&self.out, JobKind::Suite, IfFolderExists::Resume);
         let workspace = (!self.dry_run).then(open).transpose()?;
         if let Some(workspace) = &workspace {
             suite::check_continues(workspace, &index)?;

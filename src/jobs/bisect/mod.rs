@@ -13,7 +13,7 @@ pub use self::outcome::{BisectResult, BisectVerdict};
 use self::outcome::{CommitRecord, Lead};
 use self::search::{BisectScheduler, SharedScheduler};
 use super::Setup;
-use super::check::{Audit, Comparison, comparison_of_duel, duel_setup};
+use super::check::{Comparison, GameAudit, comparison_of_duel, duel_setup};
 use crate::base::error::{Error, Result};
 use crate::base::format::clip;
 use crate::base::interrupt;
@@ -27,7 +27,7 @@ use crate::report::chart_files;
 use crate::report::charts::Style;
 use crate::stats::sequential::{Bisection, Location};
 use crate::store::suite::task_name;
-use crate::store::{JobKind, Reuse, Workspace};
+use crate::store::{IfFolderExists, JobKind, Workspace};
 use crate::versions::{self, Commit, abbreviated};
 
 const USUAL_BUDGET: u64 = 100_000;
@@ -61,7 +61,7 @@ impl Bisect<'_> {
     pub fn run(
         &self,
         out: Option<&Path>,
-        reuse: Reuse,
+        reuse: IfFolderExists,
         watcher: &mut dyn BisectWatcher,
     ) -> Result<BisectResult> {
         let of_task = |(game, config)| Self { config, task: Some(game), ..self.clone() };
@@ -130,7 +130,7 @@ impl Bisect<'_> {
             bisection: Bisection::new(self.commits.len() - 1),
             probes: BTreeMap::new(),
             skipped: BTreeMap::new(),
-            audit: Audit::new(names, start.config(), start.objective()),
+            audit: GameAudit::new(names, start.config(), start.objective()),
             games: 0,
             arena: switch.clone(),
             current: None,

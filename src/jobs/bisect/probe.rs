@@ -7,14 +7,14 @@ use std::sync::Arc;
 use crate::base::error::Result;
 use crate::config::{Config, Criteria};
 use crate::jobs::Setup;
-use crate::jobs::check::{Audit, ComparedDeal, Comparison, comparison_of_duel};
+use crate::jobs::check::{ComparedDeal, Comparison, GameAudit, comparison_of_duel};
 use crate::jobs::recheck::recheck;
 use crate::model::GameResult;
 use crate::model::schedule::{Fixture, Schedule};
 use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::stats::sequential::{Bisection, Paired};
-use crate::store::{Folder, Origin, StoredRun, Writer, cant_resume, check_continues};
+use crate::store::{Folder, InitialGames, StoredRun, Writer, cant_resume, check_continues};
 
 pub struct Probe {
     /// With both versions built.
@@ -46,7 +46,7 @@ impl Probe {
             recheck(setup, run, &[], threads)?;
             run.rows(|game| drop(waiting.insert(game.id, game.clone())))?;
         }
-        let origin = Origin { runs: earlier.as_slice(), redo: &[] };
+        let origin = InitialGames { runs: earlier.as_slice(), redo: &[] };
         let (writer, _) =
             Writer::open(folder, setup.manifest.clone(), &setup.arena.metrics(), origin)?;
         Ok(Self {
@@ -83,7 +83,7 @@ impl Probe {
     }
 
     /// Adds the round's whole deals to the comparison. Returns how many games the round had.
-    pub fn weigh_round(&mut self, audit: &mut Audit) -> Result<u64> {
+    pub fn weigh_round(&mut self, audit: &mut GameAudit) -> Result<u64> {
         let objective = self.comparison.objective();
         let per_deal = self.schedule.games_per_deal();
         let mut failed = 0;

@@ -10,7 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::interrupt;
 use crate::base::notice::{Effect, Notice};
 use crate::jobs::Setup;
-use crate::jobs::check::Audit;
+use crate::jobs::check::GameAudit;
 use crate::model::schedule::{Round, Scheduler};
 use crate::play::driver::Sink;
 use crate::play::{Played, SwitchingArena};
@@ -25,7 +25,7 @@ pub struct BisectScheduler<'a> {
     /// Why each skipped commit can't be played.
     pub skipped: BTreeMap<usize, Error>,
     /// Of all the commits' games.
-    pub audit: Audit,
+    pub audit: GameAudit,
     pub games: u64,
     pub arena: Arc<SwitchingArena>,
     /// The commit whose round is being played, or was last.

@@ -14,7 +14,7 @@ use crate::stats::ZeroScoreCounts;
 pub const GAMES_FOR_A_GUESS: u64 = 10;
 
 #[derive(Clone)]
-pub struct Audit {
+pub struct GameAudit {
     pub games: u64,
     /// The games for which a referee gave no result, and why it gave none for the first.
     pub failed: u64,
@@ -34,7 +34,7 @@ pub struct Audit {
     zeros: Option<[ZeroScoreCounts; 2]>,
 }
 
-impl Audit {
+impl GameAudit {
     pub fn new(names: [String; 2], config: &Config, objective: Objective) -> Self {
         Self {
             games: 0,

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::audit::Audit;
-use super::judges::{BASELINE, CANDIDATE, Comparison, Rematch, StoredGames};
+use super::audit::GameAudit;
+use super::judges::{BASELINE, CANDIDATE, Comparison, RematchJudge, StoredGames};
 use super::request::{CheckPlan, gauntlet, limit, opponents};
-use super::trial::Trial;
+use super::trial::PlannedCheck;
 use super::{CheckRequest, Finding};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::list;
-use crate::base::notice::{BaselineNotice, GameNotice, Supply};
+use crate::base::notice::{BaselineNotice, EvidenceSource, GameNotice};
 use crate::config::{AgentSpec, Config, Entrant, changed_file, differing_file};
 use crate::external::{fingerprint, sources};
 use crate::jobs::Setup;
@@ -45,7 +45,7 @@ impl Baseline {
         self.run.manifest.config.agents.iter().find(|agent| agent.name == name)
     }
 
-    /// The deals of which it has every game that `setup` plays, as [`Rematch`] wants them.
+    /// The deals of which it has every game that `setup` plays, as [`RematchJudge`] wants them.
     pub fn deals(&self, setup: &Setup) -> Result<StoredGames> {
         let today = |name: &String| setup.config().agent_index(name).map(|index| index as AgentId);
         let agents: Vec<_> = self.run.roster.agents().iter().map(today).collect();
@@ -217,7 +217,7 @@ impl CheckRequest {
         baseline: &Baseline,
         part: Config,
         is_round_robin: bool,
-    ) -> Result<Trial> {
+    ) -> Result<PlannedCheck> {
         let games = baseline.run.manifest.config.games;
         let criteria = &self.criteria;
         let mut setup = Setup::new(registry, Config { games, ..part })?;
@@ -233,7 +233,7 @@ impl CheckRequest {
         let mut comparison =
             (!is_round_robin).then(|| self.comparison(&setup, &stored)).transpose()?;
         if let Some(comparison) = comparison.as_mut().filter(|_| setup.schedule.deals() < deals) {
-            comparison.supply = Supply::Budget;
+            comparison.supply = EvidenceSource::Budget;
         }
         let mut workers = WorkerAudit::new(setup.config());
         if setup.objective().is_solo() {
@@ -242,14 +242,14 @@ impl CheckRequest {
         }
         let matchup = super::history::of_rematch(&setup, &stored).filter(|_| !is_round_robin);
         let names = [setup.config().agents[0].name.clone(), "its stored run".into()];
-        let mut audit = Audit::new(names, setup.config(), setup.objective());
+        let mut audit = GameAudit::new(names, setup.config(), setup.objective());
         audit.judges_all = is_round_robin;
         stored.deals().flatten().for_each(|game| audit.see_score(&game, BASELINE));
         let agents = setup.config().agent_names().into_iter().map(String::from).collect();
-        let mut judge = Rematch::new(comparison, stored, agents, setup.objective());
+        let mut judge = RematchJudge::new(comparison, stored, agents, setup.objective());
         judge.counts_forfeits = criteria.counts_forfeits();
         judge.confounder = baseline.confounder(&setup).filter(|_| !is_round_robin);
-        let mut trial = Trial::new(setup, criteria, judge);
+        let mut trial = PlannedCheck::new(setup, criteria, judge);
         (trial.audit, trial.workers, trial.matchup) = (audit, workers, matchup.map(Box::new));
         Ok(trial)
     }

@@ -7,7 +7,7 @@ use crate::base::error::{Result, bail};
 use crate::config::{AgentReference, Criteria, Place};
 use crate::jobs::Tournament;
 use crate::play::registry::Registry;
-use crate::store::Reuse;
+use crate::store::IfFolderExists;
 
 /// `topseed check` as a call, for use in a test. Mistakes are reported by [`run`](Self::run), and
 /// no file is written unless [`out`](Self::out) asks for it.
@@ -83,7 +83,7 @@ impl Check {
 
     /// Saves the games and the chart of the test in this folder, in place of any run that is there.
     pub fn out(self, folder: impl Into<PathBuf>) -> Self {
-        let saving = SaveOptions::In(folder.into(), Reuse::Overwrite);
+        let saving = SaveOptions::In(folder.into(), IfFolderExists::Overwrite);
         self.change(|request| Ok(CheckRequest { saving, ..request }))
     }
 

@@ -26,7 +26,7 @@ mod trial;
 mod update;
 mod verdict;
 
-pub use self::audit::{Audit, GAMES_FOR_A_GUESS};
+pub use self::audit::{GAMES_FOR_A_GUESS, GameAudit};
 pub use self::builder::Check;
 pub use self::judges::{ComparedDeal, Comparison};
 pub use self::request::{CheckRequest, comparison_of_duel, duel_setup, validate};

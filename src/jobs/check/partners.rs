@@ -6,11 +6,11 @@ use crate::model::GameResult;
 #[derive(Clone, Default)]
 pub struct Partners {
     /// The pairs of seats that have scored alike in every game. None before the first game.
-    pairs: Option<Vec<SeatPair>>,
+    pairs: Option<Vec<PossiblePartners>>,
 }
 
 #[derive(Clone)]
-struct SeatPair {
+struct PossiblePartners {
     seats: [usize; 2],
     first_score: f64,
     /// A score that never varies is that of a draw.
@@ -30,14 +30,14 @@ impl Partners {
         }
         let pairs = self.pairs.get_or_insert_with(|| {
             let all = (0..game.seats.len()).flat_map(|one| (0..one).map(move |other| [one, other]));
-            Vec::from_iter(all.map(|seats| SeatPair {
+            Vec::from_iter(all.map(|seats| PossiblePartners {
                 seats,
                 first_score: game.score(seats[0]),
                 has_varied: false,
                 has_held_both: false,
             }))
         });
-        pairs.retain(|&SeatPair { seats: [one, other], .. }| {
+        pairs.retain(|&PossiblePartners { seats: [one, other], .. }| {
             one < game.seats.len() && game.score(one) == game.score(other)
         });
         for pair in pairs {

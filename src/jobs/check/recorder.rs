@@ -13,7 +13,9 @@ use crate::play::Played;
 use crate::play::driver::Sink;
 use crate::play::registry::Registry;
 use crate::report::ReportOptions;
-use crate::store::{Folder, GameWorkers, Origin, StoredRun, Writer, cant_resume, check_continues};
+use crate::store::{
+    Folder, GameWorkers, InitialGames, StoredRun, Writer, cant_resume, check_continues,
+};
 
 /// More games than this wait in a temporary folder, and not in memory.
 const GAMES_IN_MEMORY: usize = 10_000;
@@ -124,7 +126,7 @@ pub(super) struct RunFolder {
 impl RunFolder {
     /// A folder that starts with the games of these `runs`.
     fn open(folder: Folder, setup: &Setup, runs: &[StoredRun]) -> Result<Self> {
-        let origin = Origin { runs, redo: &[] };
+        let origin = InitialGames { runs, redo: &[] };
         let (writer, done) =
             Writer::open(&folder, setup.manifest.clone(), &setup.arena.metrics(), origin)?;
         Ok(Self { folder, writer, earlier_games: GamesById::default(), done, deals: 0 })
@@ -163,7 +165,7 @@ impl RunFolder {
         let (played, ()) = self.writer.close(|_, _| Ok(()))?;
         let mut manifest = setup.manifest.clone();
         manifest.config = manifest.config.with_games(setup.schedule.games_for(self.deals.max(1)));
-        let origin = Origin { runs: &[played], redo: &[] };
+        let origin = InitialGames { runs: &[played], redo: &[] };
         let (writer, _) = Writer::open(&self.folder, manifest, &setup.arena.metrics(), origin)?;
         let exhibits = finding.iter().flat_map(|finding| &finding.exhibits);
         publish::conclude_as(

@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::judges::{Comparison, Duel, Floors};
+use super::judges::{Comparison, DuelJudge, Floors};
 use super::recorder::Recorder;
 use super::saving::{self, CheckFolders};
-use super::trial::{Trial, TrialEnd};
+use super::trial::{CheckEnd, PlannedCheck};
 use super::{CheckWatcher, Finding, SaveOptions, Verdict, suite};
 use crate::base::error::{Result, bail};
 use crate::base::format::clip;
 use crate::base::interrupt;
 use crate::base::limits::{GAMES_IN_A_RUN, NAME_CHARACTERS};
-use crate::base::notice::{BaselineNotice, Notice, Supply};
+use crate::base::notice::{BaselineNotice, EvidenceSource, Notice};
 use crate::config::{
     AgentReference, CheckReader, CheckTable, Config, Criteria, Entrant, Floor, Place,
 };
@@ -39,7 +39,7 @@ pub struct CheckRequest {
 /// The checks that answer a request.
 #[derive(Default)]
 pub(super) struct CheckPlan {
-    pub trials: Vec<Trial>,
+    pub trials: Vec<PlannedCheck>,
     /// The findings that need no game.
     pub unplayed: Vec<Finding>,
     pub notices: Vec<Notice>,
@@ -70,7 +70,7 @@ impl CheckRequest {
     ) -> Result<Verdict> {
         let mut plan = self.plan(registry, config)?;
         if self.against.is_none()
-            && !matches!(self.saving, SaveOptions::In(_, crate::store::Reuse::Resume))
+            && !matches!(self.saving, SaveOptions::In(_, crate::store::IfFolderExists::Resume))
         {
             plan.trials.iter().try_for_each(|trial| trial.setup.refuse_searches_for_costs(None))?;
         }
@@ -102,20 +102,20 @@ impl CheckRequest {
                 saved => saved?,
             }
             match (end, folders.root()) {
-                (TrialEnd::Judged(finding), _) => {
+                (CheckEnd::Judged(finding), _) => {
                     checks.push(finding.on_task(trial.task.as_deref()))
                 }
-                (TrialEnd::Interrupted(standing), folder) => {
+                (CheckEnd::Interrupted(standing), folder) => {
                     watcher.interrupted(&standing.on_task(trial.task.as_deref()), folder);
                     bail!("interrupted before a verdict");
                 }
-                (TrialEnd::Refused(error), Some(folder)) => {
+                (CheckEnd::Refused(error), Some(folder)) => {
                     bail!(
                         "{error} To continue from the saved games, use --out {} with --resume.",
                         folder.display()
                     )
                 }
-                (TrialEnd::Refused(error), None) => return Err(error),
+                (CheckEnd::Refused(error), None) => return Err(error),
             }
             notices.extend(trial.notices.into_values());
         }
@@ -155,7 +155,7 @@ impl CheckRequest {
         registry: &Registry,
         setup: &Setup,
         builds_versions: bool,
-    ) -> Result<Vec<Trial>> {
+    ) -> Result<Vec<PlannedCheck>> {
         let config = setup.config();
         let reader =
             CheckReader { config, seats: setup.manifest.seats, metrics: setup.arena.metrics() };
@@ -181,7 +181,7 @@ impl CheckRequest {
         whole: &Setup,
         agent: usize,
         floors: &[Floor],
-    ) -> Result<Trial> {
+    ) -> Result<PlannedCheck> {
         let config = gauntlet(whole.config(), agent, &opponents(whole, agent));
         let mut setup = Setup::new(registry, config)?;
         let name = &whole.config().agents[agent].name;
@@ -196,7 +196,7 @@ impl CheckRequest {
         );
         let deals = setup.schedule.deals();
         limit(&mut setup, deals, self.criteria.max_games)?;
-        let mut trial = Trial::new(setup, &self.criteria, judge);
+        let mut trial = PlannedCheck::new(setup, &self.criteria, judge);
         // A run folder has no time for each game, and its own names for some metrics.
         trial.is_resumable =
             floors.iter().all(|floor| matches!(floor, Floor::Mean(_) | Floor::Losses(_)));
@@ -211,13 +211,13 @@ fn save(
     registry: &Registry,
     setup: &Setup,
     recorder: Recorder,
-    end: &mut TrialEnd,
+    end: &mut CheckEnd,
 ) -> Result<()> {
-    let is_needed = !matches!(end, TrialEnd::Judged(finding) if finding.exhibits.is_empty());
+    let is_needed = !matches!(end, CheckEnd::Judged(finding) if finding.exhibits.is_empty());
     let Some(run) = folders.keep(index, setup, recorder, is_needed)? else { return Ok(()) };
-    let finding = if let TrialEnd::Judged(finding) = &*end { Some(finding) } else { None };
+    let finding = if let CheckEnd::Judged(finding) = &*end { Some(finding) } else { None };
     let folder = run.close(registry, setup, finding)?;
-    if let TrialEnd::Judged(finding) = end {
+    if let CheckEnd::Judged(finding) = end {
         saving::add_replays(finding, folder.path());
         // A referee keeps its moves to itself.
         if setup.config().referee.is_none() {
@@ -262,7 +262,7 @@ fn duel(
     config: &Config,
     [candidate, baseline]: &[AgentReference; 2],
     criteria: &Criteria,
-) -> Result<Trial> {
+) -> Result<PlannedCheck> {
     let agents = [
         entrant(registry, config, candidate, "candidate")?,
         entrant(registry, config, baseline, "baseline")?,
@@ -272,9 +272,9 @@ fn duel(
     let mut comparison = comparison_of_duel(&setup, criteria)?;
     if config.input.is_some() && setup.schedule.games() + setup.schedule.games_per_deal() <= budget
     {
-        comparison.supply = Supply::Inputs;
+        comparison.supply = EvidenceSource::Inputs;
     }
-    let mut trial = Trial::new(setup, criteria, Duel::new(comparison));
+    let mut trial = PlannedCheck::new(setup, criteria, DuelJudge::new(comparison));
     trial.matchup = Some(super::history::of_duel(&trial.setup).into());
     Ok(trial)
 }

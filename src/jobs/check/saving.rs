@@ -10,7 +10,7 @@ use crate::base::paths::publishable;
 use crate::jobs::{Setup, publish, recheck};
 use crate::report::chart_files;
 use crate::report::charts::{Format, Style};
-use crate::store::{Folder, JobKind, Reuse, Workspace};
+use crate::store::{Folder, IfFolderExists, JobKind, Workspace};
 
 /// Where games are saved. With several checks, each has a numbered folder there.
 #[derive(Clone, Debug, Default)]
@@ -19,7 +19,7 @@ pub enum SaveOptions {
     Nowhere,
     /// In a new folder under `reports/`, and only those of checks that have a game to show.
     IfNeeded,
-    In(PathBuf, Reuse),
+    In(PathBuf, IfFolderExists),
 }
 
 /// The files of the chart of a test's path.

@@ -5,9 +5,10 @@ use topseed_games::Rng;
 
 use super::Outcome;
 use super::judges::{
-    BASELINE, CANDIDATE, ComparedDeal, Comparison, Duel, Judge, Rematch, Shortlist, StoredGames,
+    BASELINE, CANDIDATE, ComparedDeal, Comparison, DuelJudge, Judge, RematchJudge, Shortlist,
+    StoredGames,
 };
-use crate::base::notice::Supply;
+use crate::base::notice::EvidenceSource;
 use crate::config::{Criteria, Place};
 use crate::model::{
     BySeat, End, GameResult, Objective, Prices, RankBy, Scoring, SeatResult, Trace, VarietySource,
@@ -189,7 +190,7 @@ impl Scenario {
                 luck,
                 objective.sides(),
             );
-            return Box::new(Duel::new(comparison.unwrap()));
+            return Box::new(DuelJudge::new(comparison.unwrap()));
         };
         let mut stored = StoredGames::new(objective.sides() as u64);
         let games = (0..deals).flat_map(|deal| self.model.deal(check, deal, 0.0, false, rng));
@@ -197,7 +198,7 @@ impl Scenario {
         games.iter().zip(0..).for_each(|(game, id)| stored.insert(id, game));
         let points = Prices::of(objective, &games).mean(&games, CANDIDATE);
         let comparison = Comparison::stored("", &criteria, objective, luck, &[points]).unwrap();
-        Box::new(Rematch::new(Some(comparison), stored, vec![String::new(); 2], objective))
+        Box::new(RematchJudge::new(Some(comparison), stored, vec![String::new(); 2], objective))
     }
 
     /// One comparison of a candidate that is weaker by `drop`: its outcome and its games.
@@ -320,7 +321,7 @@ fn a_few_training_runs_err_at_most_6_percent() {
     let mut fresh =
         Comparison::head_to_head(Default::default(), &criteria, solo, VarietySource::Positions, 1)
             .unwrap();
-    fresh.supply = Supply::Runs;
+    fresh.supply = EvidenceSource::Runs;
     for runs in [[3, 3], [5, 5], [3, 10]] {
         let errors = errors_of_one_look(3000, |drop, rng| {
             let mut games = [Vec::new(), Vec::new()];

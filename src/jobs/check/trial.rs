@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::audit::Audit;
+use super::audit::GameAudit;
 use super::conclusion::Conclusion;
 use super::judges::{Judge, Shortlist};
 use super::recorder::Recorder;
@@ -51,7 +51,7 @@ pub struct TestProgress {
 }
 
 /// How playing a check ended.
-pub enum TrialEnd {
+pub enum CheckEnd {
     Judged(Finding),
     /// With where it stood.
     Interrupted(Finding),
@@ -60,12 +60,12 @@ pub enum TrialEnd {
 }
 
 /// One check, ready to be played.
-pub struct Trial {
+pub struct PlannedCheck {
     pub setup: Setup,
     pub judge: Box<dyn Judge>,
     /// Its game, in a suite.
     pub task: Option<String>,
-    pub audit: Audit,
+    pub audit: GameAudit,
     pub workers: WorkerAudit,
     /// The first notice of each kind that a game gave, by code.
     pub notices: BTreeMap<String, Notice>,
@@ -76,12 +76,12 @@ pub struct Trial {
     counts_forfeits: bool,
 }
 
-impl Trial {
+impl PlannedCheck {
     pub fn new(setup: Setup, criteria: &Criteria, mut judge: impl Judge + 'static) -> Self {
         let alone = [setup.config().agents[0].name.clone(), String::new()];
         let names = judge.comparison().map_or(alone, |comparison| comparison.names.clone());
         Self {
-            audit: Audit::new(names, setup.config(), setup.objective()),
+            audit: GameAudit::new(names, setup.config(), setup.objective()),
             workers: WorkerAudit::new(setup.config()),
             notices: BTreeMap::new(),
             setup,
@@ -99,7 +99,7 @@ impl Trial {
         threads: Option<usize>,
         recorder: &mut Recorder,
         watcher: &mut dyn CheckWatcher,
-    ) -> Result<TrialEnd> {
+    ) -> Result<CheckEnd> {
         let arena = self.setup.arena.clone();
         self.notices
             .extend(recorder.earlier_notices().into_iter().map(|it| (it.code().into(), it)));
@@ -121,16 +121,16 @@ impl Trial {
         });
         progress.watcher.end();
         if ending? == DriverEnd::Interrupted || progress.look_for_odd_worker(threads)? {
-            return Ok(TrialEnd::Interrupted(progress.conclude()));
+            return Ok(CheckEnd::Interrupted(progress.conclude()));
         }
         if progress.forfeit.is_none() {
             if let Err(error) = progress.trial.audit.objection() {
-                return Ok(TrialEnd::Refused(error));
+                return Ok(CheckEnd::Refused(error));
             }
             progress.trial.judge.objection()?;
         }
         let finding = progress.conclude();
-        Ok(TrialEnd::Judged(self.locate(finding)))
+        Ok(CheckEnd::Judged(self.locate(finding)))
     }
 
     /// Adds what only the setup knows.
@@ -149,7 +149,7 @@ impl Trial {
 
 /// The sink that gathers games into deals for the judge.
 struct DealCollector<'a> {
-    trial: &'a mut Trial,
+    trial: &'a mut PlannedCheck,
     recorder: &'a mut Recorder,
     watcher: &'a mut dyn CheckWatcher,
     /// The games of an earlier check.
@@ -190,7 +190,7 @@ impl Sink for DealCollector<'_> {
 
 impl<'a> DealCollector<'a> {
     fn new(
-        trial: &'a mut Trial,
+        trial: &'a mut PlannedCheck,
         earlier: GamesById,
         recorder: &'a mut Recorder,
         watcher: &'a mut dyn CheckWatcher,
@@ -315,7 +315,7 @@ impl<'a> DealCollector<'a> {
 
     /// Holds a pass until the workers are known to agree. Says whether a signal cut that short.
     fn look_for_odd_worker(&mut self, threads: Option<usize>) -> Result<bool> {
-        let Trial { setup, judge, notices, workers, .. } = &mut *self.trial;
+        let PlannedCheck { setup, judge, notices, workers, .. } = &mut *self.trial;
         if self.earlier_workers.is_none() || notices.contains_key(GameNotice::ODD_WORKER) {
             return Ok(false);
         }
@@ -333,7 +333,7 @@ impl<'a> DealCollector<'a> {
 
     /// The judge's conclusion, weighed against all that the games have shown.
     fn conclude(&mut self) -> Finding {
-        let Trial { setup, judge, audit, notices, .. } = &*self.trial;
+        let PlannedCheck { setup, judge, audit, notices, .. } = &*self.trial;
         let mut conclusion = judge.conclude();
         conclusion.finding.forfeits = audit.forfeits();
         if let Some((agent, exhibit)) = self.forfeit.take() {

@@ -19,7 +19,9 @@ use crate::play::driver::{self, DriverEnd, Sink};
 use crate::play::registry::Registry;
 use crate::stats::sequential::roughly;
 use crate::store::suite::{SuiteIndex, task_name};
-use crate::store::{self, Folder, JobKind, Origin, Reuse, StoredRun, Workspace, Writer};
+use crate::store::{
+    self, Folder, IfFolderExists, InitialGames, JobKind, StoredRun, Workspace, Writer,
+};
 
 /// The sink that insists on a result for every game.
 struct AllFinish<'a> {
@@ -72,7 +74,7 @@ impl CheckRequest {
         }
         // It never begins: the old baseline stays until the new one is whole.
         let job = if config.is_suite() { JobKind::Suite } else { JobKind::Run };
-        let mut workspace = Workspace::open(path, job, Reuse::Overwrite)?;
+        let mut workspace = Workspace::open(path, job, IfFolderExists::Overwrite)?;
         store::baseline::check_replaceable(workspace.root(), overwrite)?;
         let mut runs = Vec::new();
         for (name, config) in runs_to_store(&config) {
@@ -124,7 +126,7 @@ impl CheckRequest {
             &folder,
             setup.manifest.clone(),
             &setup.arena.metrics(),
-            Origin::default(),
+            InitialGames::default(),
         )?;
         let mut all_finish = AllFinish {
             watcher,

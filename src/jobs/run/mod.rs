@@ -20,7 +20,7 @@ use crate::play::registry::Registry;
 use crate::report::{CombinedReport, Report, ReportOptions};
 use crate::store::report_files::is_report;
 use crate::store::suite::{SuiteIndex, task_name};
-use crate::store::{JobKind, LeagueOptions, Reuse, StoredRun, Workspace};
+use crate::store::{IfFolderExists, JobKind, LeagueOptions, StoredRun, Workspace};
 
 /// What to play.
 pub struct RunRequest {
@@ -56,7 +56,7 @@ impl RunRequest {
     }
 
     /// The workspace at `out`, or else a new one.
-    pub fn workspace(&self, out: Option<&Path>, reuse: Reuse) -> Result<Workspace> {
+    pub fn workspace(&self, out: Option<&Path>, reuse: IfFolderExists) -> Result<Workspace> {
         let config = self.setups[0].config();
         let program = if config.host.is_some() { "host" } else { "referee" };
         let game = config.game.as_ref().and_then(|game| game.split(':').next());

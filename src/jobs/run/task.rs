@@ -12,8 +12,8 @@ use crate::play::driver;
 use crate::play::registry::Registry;
 use crate::report::Report;
 use crate::store::{
-    self, Folder, LeagueBudget, LeagueOptions, Manifest, Origin, StoredRun, Workspace, Writer,
-    cant_resume, check_continues,
+    self, Folder, InitialGames, LeagueBudget, LeagueOptions, Manifest, StoredRun, Workspace,
+    Writer, cant_resume, check_continues,
 };
 
 pub struct RunTask {
@@ -123,10 +123,10 @@ impl RunTask {
 
     /// Makes the folder hold the run that is to be played, with the games that are kept.
     pub fn store(&self) -> Result<()> {
-        self.writer(Origin { runs: self.earlier.as_slice(), redo: &self.redo }).map(drop)
+        self.writer(InitialGames { runs: self.earlier.as_slice(), redo: &self.redo }).map(drop)
     }
 
-    fn writer(&self, origin: Origin) -> Result<(Writer, GameSet)> {
+    fn writer(&self, origin: InitialGames) -> Result<(Writer, GameSet)> {
         let Setup { manifest, arena, .. } = &self.setup;
         Writer::open(&self.folder, manifest.clone(), &arena.metrics(), origin)
     }
@@ -147,7 +147,7 @@ impl RunTask {
         let setup = &self.setup;
         setup.arena.log_to(&self.folder.logs(setup.config())?);
         let (mut writer, done) =
-            self.writer(Origin { runs: self.earlier.as_slice(), redo: &self.redo })?;
+            self.writer(InitialGames { runs: self.earlier.as_slice(), redo: &self.redo })?;
         let games = setup.manifest.schedule()?.games_in(setup.manifest.shard);
         observer.begin(setup, writer.games(), games);
         let mut scheduler = self.scheduler(done, observer)?;

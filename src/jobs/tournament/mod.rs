@@ -12,7 +12,7 @@ use crate::config::{Config, Entrant, Place};
 use crate::play::driver::{self, Sink};
 use crate::play::registry::Registry;
 use crate::report::{Report, Summary};
-use crate::store::{Reuse, StoredRun, Tally};
+use crate::store::{IfFolderExists, StoredRun, Tally};
 
 /// A tournament, described in code. Mistakes are reported by [`run`](Self::run).
 ///
@@ -32,7 +32,7 @@ pub struct Tournament {
     pub(crate) registry: Registry,
     pub(crate) threads: Option<usize>,
     out: Option<PathBuf>,
-    reuse: Reuse,
+    reuse: IfFolderExists,
 }
 
 impl Tournament {
@@ -47,7 +47,13 @@ impl Tournament {
     }
 
     fn of(config: Result<Config>) -> Self {
-        Self { config, registry: Registry::new(), threads: None, out: None, reuse: Reuse::Refuse }
+        Self {
+            config,
+            registry: Registry::new(),
+            threads: None,
+            out: None,
+            reuse: IfFolderExists::Refuse,
+        }
     }
 
     fn change(self, change: impl FnOnce(&mut Config) -> Result<()>) -> Self {
@@ -105,13 +111,13 @@ impl Tournament {
     /// Plays only the games that the run in [`out`](Self::out) lacks. A few stored games are played
     /// again first, and it is an error if they now differ.
     pub fn resume(mut self) -> Self {
-        self.reuse = Reuse::Resume;
+        self.reuse = IfFolderExists::Resume;
         self
     }
 
     /// Replaces the run in [`out`](Self::out).
     pub fn overwrite(mut self) -> Self {
-        self.reuse = Reuse::Overwrite;
+        self.reuse = IfFolderExists::Overwrite;
         self
     }
 
@@ -153,7 +159,7 @@ fn in_folder(
     registry: &Registry,
     setup: Setup,
     out: &Path,
-    reuse: Reuse,
+    reuse: IfFolderExists,
     threads: Option<usize>,
 ) -> Result<(StoredRun, Report)> {
     let run = RunRequest::of_one_game(setup);

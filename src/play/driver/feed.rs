@@ -20,13 +20,13 @@ pub struct Batch {
 }
 
 /// How many more games may start. It limits the results that wait behind a slow game.
-pub struct Room {
+pub struct BacklogRoom {
     /// None once no more are to start.
     games: Mutex<Option<usize>>,
     changed: Condvar,
 }
 
-impl Room {
+impl BacklogRoom {
     pub fn for_games(games: usize) -> Self {
         Self { games: Mutex::new(Some(games)), changed: Condvar::new() }
     }
@@ -77,7 +77,7 @@ impl FixtureFeed {
         Self { round, began: Instant::now(), games: 0, first_deal: None, deals: 0 }
     }
 
-    pub fn next_batch(&mut self, room: &Room, when_full: impl Fn()) -> Option<Batch> {
+    pub fn next_batch(&mut self, room: &BacklogRoom, when_full: impl Fn()) -> Option<Batch> {
         let size = room.take(self.batch_size(), when_full)?;
         let mut fixtures = Vec::with_capacity(size);
         fixtures.extend(self.round.by_ref().take(size));

@@ -14,13 +14,13 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::DriverSettings;
-use super::feed::{Batch, FixtureFeed, Room};
-use super::reorder::{Finished, Reorder};
+use super::feed::{BacklogRoom, Batch, FixtureFeed};
+use super::reorder::{PlacedResult, Reorder};
 use crate::base::error::{Error, Result, bail};
 use crate::base::threads::lock;
 use crate::model::schedule::{Fixture, Round};
 use crate::play::arena::GameBatch;
-use crate::play::{Arena, GameQueue, Next, Played, Ticket};
+use crate::play::{Arena, GameQueue, NextGame, Played, Ticket};
 
 const TICK: Duration = Duration::from_millis(4);
 /// The wait after one in which no game ended. Waking up costs as much as a chess engine's move.
@@ -46,7 +46,7 @@ pub struct GameThreads {
 /// A round that is being played. Dropping it stops the round.
 pub struct RunningRound {
     workers: Arc<SharedRound>,
-    signals: Receiver<Signal>,
+    signals: Receiver<PoolEvent>,
 }
 
 /// What the threads of a round share.
@@ -54,7 +54,7 @@ struct SharedRound {
     arena: Arc<dyn Arena>,
     has_games_in_flight: bool,
     recorded_deals: u32,
-    room: Room,
+    room: BacklogRoom,
     stop: AtomicBool,
     outboxes: Vec<Outbox>,
 }
@@ -62,9 +62,9 @@ struct SharedRound {
 /// Aligned so that two threads never write to one cache line.
 #[derive(Default)]
 #[repr(align(128))]
-struct Outbox(Mutex<Vec<Finished>>);
+struct Outbox(Mutex<Vec<PlacedResult>>);
 
-enum Signal {
+enum PoolEvent {
     BacklogFull,
     RoundOver,
 }
@@ -96,7 +96,7 @@ impl GameThreads {
             arena: self.arena.clone(),
             has_games_in_flight: self.arena.has_games_in_flight(),
             recorded_deals: self.recorded_deals,
-            room: Room::for_games(backlog + threads),
+            room: BacklogRoom::for_games(backlog + threads),
             stop: AtomicBool::new(false),
             outboxes: (0..threads).map(|_| Outbox::default()).collect(),
         });
@@ -106,16 +106,16 @@ impl GameThreads {
             shared.play_round(round, &sender);
             // The caller must be the last to hold the arena, whose end dismisses its bots.
             drop(shared);
-            let _ = sender.send(Signal::RoundOver);
+            let _ = sender.send(PoolEvent::RoundOver);
         });
         RunningRound { workers, signals }
     }
 }
 
 impl SharedRound {
-    fn play_round(&self, round: Round, signals: &Sender<Signal>) {
+    fn play_round(&self, round: Round, signals: &Sender<PoolEvent>) {
         let wake_driver = || {
-            let _ = signals.send(Signal::BacklogFull);
+            let _ = signals.send(PoolEvent::BacklogFull);
         };
         if self.has_games_in_flight {
             return self.play_queues(round, &wake_driver);
@@ -151,7 +151,7 @@ impl SharedRound {
                 GameBatch { fixtures: &batch.fixtures, recorded_deals: *recorded_deals, stop };
             arena.play_batch(games, &mut |game| {
                 // Unlike `push`, this makes room first, and so copies the game only once.
-                let finished = || Finished { place, game: Ok(std::mem::take(game)) };
+                let finished = || PlacedResult { place, game: Ok(std::mem::take(game)) };
                 lock(outbox).extend(std::iter::once_with(finished));
                 place += 1;
                 Ok(())
@@ -159,7 +159,7 @@ impl SharedRound {
         });
         // An error waits for its turn like a result, so it ends a run at the same game on any threads.
         if let Err(error) = panic::catch_unwind(play).unwrap_or_else(|_| bail!("{PANICKED}")) {
-            lock(outbox).push(Finished { place, game: Err(error) });
+            lock(outbox).push(PlacedResult { place, game: Err(error) });
             self.room.close();
         }
     }
@@ -170,31 +170,36 @@ struct ThreadQueue<'a, Games> {
     workers: &'a SharedRound,
     /// Each fixture with its place.
     games: &'a Mutex<Games>,
-    outbox: &'a Mutex<Vec<Finished>>,
+    outbox: &'a Mutex<Vec<PlacedResult>>,
     wake_driver: &'a (dyn Fn() + Sync),
 }
 
 impl<Games: Iterator<Item = (u64, Fixture)>> GameQueue for ThreadQueue<'_, Games> {
-    fn next(&mut self, wait: bool) -> Next {
+    fn next(&mut self, wait: bool) -> NextGame {
         let room = &self.workers.room;
         let has_room =
             if wait { room.take(1, self.wake_driver).map(|_| true) } else { room.try_take() };
         if has_room == Some(false) {
-            return Next::NotYet;
+            return NextGame::NotYet;
         }
         let Some((place, fixture)) = has_room.and_then(|_| lock(self.games).next()) else {
             // Another thread may be waiting for this room, to learn the same.
             room.add(1);
-            return Next::Over;
+            return NextGame::Over;
         };
-        Next::Game(Ticket { place, record: fixture.deal < self.workers.recorded_deals, fixture })
+        NextGame::Game(Ticket {
+            place,
+            record: fixture.deal < self.workers.recorded_deals,
+            fixture,
+        })
     }
 
     fn finish(&mut self, games: Vec<(Ticket, Result<Played>)>) {
         if games.iter().any(|(_, game)| game.is_err()) {
             self.workers.room.close();
         }
-        let games = games.into_iter().map(|(ticket, game)| Finished { place: ticket.place, game });
+        let games =
+            games.into_iter().map(|(ticket, game)| PlacedResult { place: ticket.place, game });
         lock(self.outbox).extend(games);
     }
 
@@ -207,8 +212,8 @@ impl RunningRound {
     /// Waits a moment, and says whether the round is over.
     pub fn wait(&self, is_idle: bool) -> Result<bool> {
         match self.signals.recv_timeout(if is_idle { IDLE_TICK } else { TICK }) {
-            Ok(Signal::RoundOver) => Ok(true),
-            Ok(Signal::BacklogFull) | Err(RecvTimeoutError::Timeout) => Ok(false),
+            Ok(PoolEvent::RoundOver) => Ok(true),
+            Ok(PoolEvent::BacklogFull) | Err(RecvTimeoutError::Timeout) => Ok(false),
             Err(RecvTimeoutError::Disconnected) => bail!("the scheduler panicked, as shown above"),
         }
     }
@@ -236,6 +241,6 @@ impl Drop for RunningRound {
         self.workers.room.close();
         let deadline = Instant::now() + GRACE;
         let left = || deadline.saturating_duration_since(Instant::now());
-        while let Ok(Signal::BacklogFull) = self.signals.recv_timeout(left()) {}
+        while let Ok(PoolEvent::BacklogFull) = self.signals.recv_timeout(left()) {}
     }
 }

@@ -10,7 +10,7 @@ use crate::play::Played;
 pub const LONGEST_WAIT: Duration = Duration::from_millis(300);
 
 /// What an arena made of a fixture, with its place in the round.
-pub struct Finished {
+pub struct PlacedResult {
     pub place: u64,
     pub game: Result<Played>,
 }
@@ -19,7 +19,7 @@ pub struct Reorder {
     needs_order: bool,
     /// Each thread's games are in order already, so they stay in the lists that they came in. A
     /// list's key is the place of its first game.
-    waiting: BTreeMap<u64, VecDeque<Finished>>,
+    waiting: BTreeMap<u64, VecDeque<PlacedResult>>,
     /// The first place that is still waited for.
     next: u64,
     /// The last place that was waiting at some moment, and that moment.
@@ -32,7 +32,7 @@ impl Reorder {
     }
 
     /// Adds games that are in order among themselves.
-    pub fn add(&mut self, games: VecDeque<Finished>) {
+    pub fn add(&mut self, games: VecDeque<PlacedResult>) {
         if let Some(first) = games.front() {
             self.waiting.insert(first.place, games);
         }

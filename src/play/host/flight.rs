@@ -16,7 +16,7 @@ use crate::external::host::CANCEL;
 use crate::external::{Deadline, PipeError, Process};
 use crate::play::arena::is_stopped;
 use crate::play::referee::retry::FailedAttempt;
-use crate::play::{Arena, GameQueue, Next, Played, Ticket};
+use crate::play::{Arena, GameQueue, NextGame, Played, Ticket};
 
 /// A host that plays its games in turn is sent about so much work ahead. With more, other threads
 /// would idle at the end of a round, and a check would play on past its verdict.
@@ -53,7 +53,7 @@ struct BrokenHost;
 /// Plays a queue's games until it has no more.
 pub fn play_queue(host: &Host, queue: &mut dyn GameQueue, stop: &AtomicBool) {
     queue.widen(host.ready.in_flight);
-    while let Next::Game(first) = queue.next(true) {
+    while let NextGame::Game(first) = queue.next(true) {
         let lost = match host.processes.take(&|| is_stopped(stop)) {
             Ok(process) => GamesInFlight::new(host, process).fly(first, queue, stop),
             Err(_) => vec![first],
@@ -85,7 +85,7 @@ impl<'a> GamesInFlight<'a> {
         let stopped_at = OnceCell::new();
         loop {
             while self.games.len() < self.window
-                && let Next::Game(ticket) = queue.next(false)
+                && let NextGame::Game(ticket) = queue.next(false)
             {
                 self.send(ticket, false);
             }

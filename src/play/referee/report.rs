@@ -12,7 +12,7 @@ use crate::base::paths::publishable;
 use crate::external::protocol::end_of;
 use crate::model::schedule::Fixture;
 use crate::model::{BySeat, Cause, Effort, Measure, MoveNote, Objective, SeatCount, Trace};
-use crate::play::{Details, Played};
+use crate::play::{GameDetails, Played};
 
 const MOST_METRICS: usize = 100;
 /// Far beyond any real score, and small enough that sums of squares stay finite.
@@ -158,7 +158,7 @@ impl ExternalResult {
         result.moves = self.moves;
         result.trace = self.trace;
         result.metrics = self.metrics.values().copied().collect();
-        let details = Details {
+        let details = GameDetails {
             metrics: Some(self.metrics.into_keys().collect()),
             note,
             record: self.record,
@@ -166,7 +166,7 @@ impl ExternalResult {
             counts: self.counts,
             wall_time: self.wall_time,
             notices: self.notices,
-            ..Details::default()
+            ..GameDetails::default()
         };
         Played { result, effort: self.effort, details: Some(Box::new(details)) }
     }

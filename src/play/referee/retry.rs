@@ -19,7 +19,7 @@ use crate::external::{Log, StartError, Tail};
 use crate::model::schedule::Fixture;
 use crate::model::{AgentId, Cause};
 use crate::play::arena::is_stopped;
-use crate::play::{Details, Played};
+use crate::play::{GameDetails, Played};
 
 /// Where failed games' output is kept, within a run's logs.
 pub const LOG_NAME: &str = "referee.failures.log";
@@ -168,7 +168,7 @@ impl Retries {
     ) -> Played {
         self.log.write((describe(arena, fixture, failure, 200) + "\n\n").as_bytes());
         let failure = Some(describe(arena, fixture, failure, 12));
-        let details = Details { failure, ..Details::default() };
+        let details = GameDetails { failure, ..GameDetails::default() };
         Played { result: fixture.result(), details: Some(Box::new(details)), ..Played::default() }
     }
 }

@@ -13,7 +13,7 @@ use super::link::WorkerLink;
 use super::message::{GameOrder, Serial, WorkerRequest};
 use crate::base::error::Error;
 use crate::play::Played;
-use crate::play::{GameQueue, Next, Ticket};
+use crate::play::{GameQueue, NextGame, Ticket};
 
 /// Where no clock is involved, a larger deal is split, so that a large field has work for all.
 const LARGEST_BATCH: usize = 256;
@@ -77,9 +77,9 @@ impl Dispatch<'_> {
     fn peek(&mut self) -> Option<&Ticket> {
         if self.round.peeked.is_none() && !self.round.is_over {
             match self.queue.next(false) {
-                Next::Game(game) => self.round.peeked = Some(game),
-                Next::NotYet => {}
-                Next::Over => self.round.is_over = true,
+                NextGame::Game(game) => self.round.peeked = Some(game),
+                NextGame::NotYet => {}
+                NextGame::Over => self.round.is_over = true,
             }
         }
         self.round.peeked.as_ref()
@@ -218,7 +218,7 @@ impl Dispatch<'_> {
         let unplayed = waiting.drain(..).flatten().chain(peeked.take());
         let first =
             unplayed.min_by_key(|game| game.place).or_else(|| match self.queue.next(true) {
-                Next::Game(game) => Some(game),
+                NextGame::Game(game) => Some(game),
                 _ => None,
             });
         self.queue.finish(Vec::from_iter(first.map(|game| (game, Err(error)))));

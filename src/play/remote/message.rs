@@ -10,7 +10,7 @@ use crate::base::invocation;
 use crate::external::fingerprint;
 use crate::model::schedule::Fixture;
 use crate::model::{AgentId, Cause, Effort, GameResult, Measure, SeatResult, Trace};
-use crate::play::{Details, Played};
+use crate::play::{GameDetails, Played};
 
 /// Comes before each message, since a login script or an agent may print to the same stream.
 const MARK: &str = "@topseed ";
@@ -132,7 +132,7 @@ pub struct PlayedMessage {
     trace: Option<u64>,
     metrics: Vec<u64>,
     effort: Vec<[u64; 3]>,
-    details: Option<Box<Details>>,
+    details: Option<Box<GameDetails>>,
 }
 
 impl From<Played> for PlayedMessage {
@@ -178,7 +178,7 @@ impl PlayedMessage {
     pub fn played(self, fixture: &Fixture) -> Played {
         if !self.seats.iter().map(|seat| seat.0).eq(fixture.agents.iter().copied()) {
             let failure = Some("its worker sent the result of other agents".into());
-            let details = Some(Box::new(Details { failure, ..Details::default() }));
+            let details = Some(Box::new(GameDetails { failure, ..GameDetails::default() }));
             return Played { result: fixture.result(), details, ..Played::default() };
         }
         let seat = |(agent, score, fault): (_, _, Option<String>)| SeatResult {

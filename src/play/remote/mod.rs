@@ -22,7 +22,7 @@ pub use self::fleet::WorkerPool;
 pub use self::link::Launcher;
 use self::message::{GameOrder, Serial, WorkerRequest};
 use super::arena::is_stopped;
-use super::{Arena, GameQueue, Next, Played, Ticket, driver};
+use super::{Arena, GameQueue, NextGame, Played, Ticket, driver};
 use crate::base::error::{Result, bail};
 use crate::base::interrupt;
 use crate::base::threads::lock;
@@ -161,8 +161,8 @@ struct OneGame {
 }
 
 impl GameQueue for OneGame {
-    fn next(&mut self, _wait: bool) -> Next {
-        self.ticket.take().map_or(Next::Over, Next::Game)
+    fn next(&mut self, _wait: bool) -> NextGame {
+        self.ticket.take().map_or(NextGame::Over, NextGame::Game)
     }
 
     fn finish(&mut self, games: Vec<(Ticket, Result<Played>)>) {

@@ -133,8 +133,8 @@ impl Book {
 
 /// The checks of one job, and the tasks of a suite, share one copy of a book.
 fn read_shared(path: &Path) -> Result<Arc<String>> {
-    type Version = (PathBuf, u64, SystemTime);
-    static LAST: Mutex<Option<(Version, Weak<String>)>> = Mutex::new(None);
+    type BookStamp = (PathBuf, u64, SystemTime);
+    static LAST: Mutex<Option<(BookStamp, Weak<String>)>> = Mutex::new(None);
     let file = path.metadata().ok();
     let version = file.and_then(|file| Some((path.to_owned(), file.len(), file.modified().ok()?)));
     let mut last = lock(&LAST);

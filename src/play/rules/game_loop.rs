@@ -11,7 +11,7 @@ use topseed_games::{Game, Rng, Turn, tokens};
 use super::TypedArena;
 use super::arbiter::Arbiter;
 use super::book::Opening;
-use super::notebook::Notebook;
+use super::notebook::NoteCollector;
 use super::seat::{Seat, sees};
 use super::table::SeatedAgents;
 use crate::base::error::{Error, Result};
@@ -21,7 +21,7 @@ use crate::play::arena::is_stopped;
 use crate::play::seeds;
 
 /// Follows a game as it is played, and moves for the seats that people have.
-pub trait Audience {
+pub trait GameWatcher {
     /// Says who makes the move that is due. It may keep the game waiting.
     fn cue(&mut self) -> NextMover {
         NextMover::Agent
@@ -32,7 +32,7 @@ pub trait Audience {
 }
 
 /// Nobody watches.
-impl Audience for () {}
+impl GameWatcher for () {}
 
 /// Who makes the next move.
 #[cfg_attr(not(feature = "tui"), expect(dead_code, reason = "only the terminal has people"))]
@@ -44,7 +44,7 @@ pub enum NextMover {
 }
 
 /// Why a game stopped before its rules ended it.
-enum Stop {
+enum EarlyEnd {
     Abandoned,
     Capped,
     /// With each seat's points.
@@ -73,7 +73,7 @@ pub struct GameLoop<'a, 's, G: Game> {
     chance: Option<Rng>,
     opening: Option<Rng>,
     /// Only for a game whose moves are kept.
-    pub notebook: Option<Notebook>,
+    pub notebook: Option<NoteCollector>,
     /// The seat that forfeited, and why.
     pub forfeit: Option<(usize, Fault)>,
 }
@@ -111,7 +111,7 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
     /// Plays the game out, and fills in its empty `result`. False if it was abandoned.
     pub fn play(
         &mut self,
-        audience: &mut (impl Audience + ?Sized),
+        audience: &mut (impl GameWatcher + ?Sized),
         result: &mut GameResult,
     ) -> Result<bool> {
         let mut ruling = None;
@@ -119,17 +119,17 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
         let opening = book.map(|book| book.opening(&*self.arena.game, self.deal)).transpose()?;
         match self.play_moves(opening, audience) {
             Ok(()) => {}
-            Err(Stop::Capped) => result.capped = true,
-            Err(Stop::Adjudicated(points)) => ruling = Some(points),
+            Err(EarlyEnd::Capped) => result.capped = true,
+            Err(EarlyEnd::Adjudicated(points)) => ruling = Some(points),
             // Stopping a run ends its bots, which must not count against them.
-            Err(Stop::Forfeit(..)) if is_stopped(self.stop) => return Ok(false),
-            Err(Stop::Forfeit(_, fault)) if fault.is_machine_failure => {
+            Err(EarlyEnd::Forfeit(..)) if is_stopped(self.stop) => return Ok(false),
+            Err(EarlyEnd::Forfeit(_, fault)) if fault.is_machine_failure => {
                 return Err(Error::new(fault.message));
             }
-            Err(Stop::Forfeit(..)) if self.is_drawn_on_time() => ruling = Some([DRAW; 2]),
-            Err(Stop::Forfeit(seat, fault)) => self.forfeit = Some((seat, *fault)),
-            Err(Stop::Abandoned) => return Ok(false),
-            Err(Stop::NoAction(seat)) => {
+            Err(EarlyEnd::Forfeit(..)) if self.is_drawn_on_time() => ruling = Some([DRAW; 2]),
+            Err(EarlyEnd::Forfeit(seat, fault)) => self.forfeit = Some((seat, *fault)),
+            Err(EarlyEnd::Abandoned) => return Ok(false),
+            Err(EarlyEnd::NoAction(seat)) => {
                 return Err(
                     self.broken_rules(&format!("seat {seat} is to move, but has no legal action"))
                 );
@@ -146,12 +146,12 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
     fn play_moves(
         &mut self,
         opening: Option<Opening<G>>,
-        audience: &mut (impl Audience + ?Sized),
-    ) -> Result<(), Stop> {
+        audience: &mut (impl GameWatcher + ?Sized),
+    ) -> Result<(), EarlyEnd> {
         let game = &*self.arena.game;
         let max_moves = self.arena.config.max_moves.unwrap_or(u32::MAX);
         for (index, seat) in self.agents() {
-            seat.begin(game, index).map_err(|fault| Stop::Forfeit(index, fault))?;
+            seat.begin(game, index).map_err(|fault| EarlyEnd::Forfeit(index, fault))?;
         }
         if let Some(opening) = opening {
             self.play_book(opening, audience)?;
@@ -163,27 +163,27 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
                 Turn::Seat(seat) => {
                     self.adjudicate()?;
                     if self.moves >= max_moves {
-                        return Err(Stop::Capped);
+                        return Err(EarlyEnd::Capped);
                     }
                     self.choose(seat, audience.cue())?
                 }
             };
             self.apply(event, time, audience)?;
         }
-        Err(Stop::Abandoned)
+        Err(EarlyEnd::Abandoned)
     }
 
     #[cold]
     fn play_book(
         &mut self,
         opening: Opening<G>,
-        audience: &mut (impl Audience + ?Sized),
-    ) -> Result<(), Stop> {
+        audience: &mut (impl GameWatcher + ?Sized),
+    ) -> Result<(), EarlyEnd> {
         if let Some((token, position)) = opening.position {
             self.state = position;
             audience.see(&token, None);
             for (index, seat) in self.agents() {
-                seat.set_up(&token).map_err(|fault| Stop::Forfeit(index, fault))?;
+                seat.set_up(&token).map_err(|fault| EarlyEnd::Forfeit(index, fault))?;
             }
             self.set_up = Some(token);
         }
@@ -193,10 +193,10 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
     }
 
     #[inline(always)]
-    fn adjudicate(&mut self) -> Result<(), Stop> {
+    fn adjudicate(&mut self) -> Result<(), EarlyEnd> {
         let Some(arbiter) = &mut self.arbiter else { return Ok(()) };
         let ruling = arbiter.adjudicate(&*self.arena.game, &self.state);
-        ruling.map_or(Ok(()), |points| Err(Stop::Adjudicated(points)))
+        ruling.map_or(Ok(()), |points| Err(EarlyEnd::Adjudicated(points)))
     }
 
     fn is_drawn_on_time(&self) -> bool {
@@ -210,8 +210,8 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
         &mut self,
         event: Event<G>,
         time: Option<Duration>,
-        audience: &mut (impl Audience + ?Sized),
-    ) -> Result<(), Stop> {
+        audience: &mut (impl GameWatcher + ?Sized),
+    ) -> Result<(), EarlyEnd> {
         let blind = self.blind_seats();
         if self.notebook.is_some() {
             self.take_notes(time);
@@ -221,7 +221,7 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
         self.moves += u32::from(matches!(event, Event::Action(_)));
         audience.see(&event, time);
         for (index, seat) in self.agents().filter(|(index, _)| blind >> index & 1 == 0) {
-            seat.observe(event).map_err(|fault| Stop::Forfeit(index, fault))?;
+            seat.observe(event).map_err(|fault| EarlyEnd::Forfeit(index, fault))?;
         }
         Ok(())
     }
@@ -289,27 +289,27 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
         &mut self,
         index: usize,
         cue: NextMover,
-    ) -> Result<(Event<G>, Option<Duration>), Stop> {
+    ) -> Result<(Event<G>, Option<Duration>), EarlyEnd> {
         let game = &*self.arena.game;
         let config = &self.arena.config;
         self.legal.clear();
         game.actions(&self.state, self.legal);
         if self.legal.is_empty() {
-            return Err(Stop::NoAction(index));
+            return Err(EarlyEnd::NoAction(index));
         }
         match (cue, &mut self.seats[index]) {
             (NextMover::Person(token), _) => {
                 let action = tokens::action(game, &self.state, &token);
-                Ok((Event::Action(action.ok_or(Stop::Abandoned)?), None))
+                Ok((Event::Action(action.ok_or(EarlyEnd::Abandoned)?), None))
             }
-            (NextMover::Abandon, _) | (NextMover::Agent, None) => Err(Stop::Abandoned),
+            (NextMover::Abandon, _) | (NextMover::Agent, None) => Err(EarlyEnd::Abandoned),
             (NextMover::Agent, _) if self.moves < self.opening_moves => {
                 let opening =
                     self.opening.get_or_insert_with(|| seeds::opening(config.seed, self.deal));
                 Ok((Event::Action(opening.pick(self.legal)), None))
             }
             (NextMover::Agent, Some(seat)) => {
-                let forfeit = |fault| Stop::Forfeit(index, fault);
+                let forfeit = |fault| EarlyEnd::Forfeit(index, fault);
                 let action = match &mut self.arbiter {
                     None => seat.choose(game, &self.state, self.legal).map_err(forfeit)?,
                     Some(arbiter) => arbiter

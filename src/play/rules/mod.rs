@@ -23,18 +23,18 @@ use topseed_games::Game;
 use self::arbiter::Arbiter;
 use self::book::Book;
 use self::commentary::Openings;
-pub use self::game_loop::Audience;
 use self::game_loop::GameLoop;
+pub use self::game_loop::GameWatcher;
 #[cfg(feature = "tui")]
 pub use self::game_loop::NextMover;
-use self::notebook::Notebook;
-use self::pace::Pace;
+use self::notebook::NoteCollector;
+use self::pace::MeasuredSpeed;
 use self::seat::{Seat, catch_panics_quietly};
 pub use self::session::Session;
 use self::session::TypedSession;
 use self::table::SeatedAgents;
-use super::arena::{Finish, GameBatch};
-use super::{Arena, Details, Played, seeds};
+use super::arena::{GameBatch, OnGameEnd};
+use super::{Arena, GameDetails, Played, seeds};
 use crate::base::error::Result;
 use crate::base::format::{clip, one_line};
 use crate::base::paths::publishable;
@@ -75,7 +75,7 @@ pub trait RulesArena: Arena {
         &self,
         deal: u32,
         seats: &[Option<AgentId>],
-        audience: &mut dyn Audience,
+        audience: &mut dyn GameWatcher,
     ) -> Result<Option<PresentedGame>>;
 
     /// Starts an external agent ahead of a game, or says why it can't start.
@@ -97,7 +97,7 @@ pub struct TypedArena<G: Game> {
     makers: Vec<Option<AgentFactory<G>>>,
     /// By agent.
     engines: Vec<Option<Arc<EngineSettings>>>,
-    paces: Vec<Pace>,
+    paces: Vec<MeasuredSpeed>,
     bots: Arc<BotPool>,
     book: Option<Book>,
     needs_arbiter: bool,
@@ -123,7 +123,7 @@ impl<G: Game> TypedArena<G> {
         };
         let engines = config.agents.iter().map(engine).collect::<Result<_>>()?;
         let bots = Arc::new(BotPool::new(info.name, info.options, config));
-        let paces = makers.iter().map(|_| Pace::default()).collect();
+        let paces = makers.iter().map(|_| MeasuredSpeed::default()).collect();
         let needs_arbiter = Arbiter::is_needed(config);
         let has_programs = makers.iter().any(Option::is_none);
         Ok(Self {
@@ -213,7 +213,7 @@ impl<G: Game> TypedArena<G> {
         let mut game = GameLoop::new(self, fixture.deal, table, stop);
         // Another program's game is kept if it forfeits, and its notes cost little beside its moves.
         if record || self.has_programs {
-            game.notebook = Some(Notebook::new(self.has_programs));
+            game.notebook = Some(NoteCollector::new(self.has_programs));
         }
         if !game.play(&mut (), &mut played.result)? {
             return Ok(false);
@@ -226,14 +226,14 @@ impl<G: Game> TypedArena<G> {
         Ok(true)
     }
 
-    fn details(&self, game: &mut GameLoop<G>, fixture: &Fixture, is_kept: bool) -> Details {
+    fn details(&self, game: &mut GameLoop<G>, fixture: &Fixture, is_kept: bool) -> GameDetails {
         let last_note =
             game.last_note().map(|note| format!("; its note: {}", clip(&publishable(note), 300)));
         let last_note = last_note.unwrap_or_default();
-        let moves = game.notebook.take().map(Notebook::close).unwrap_or_default();
+        let moves = game.notebook.take().map(NoteCollector::close).unwrap_or_default();
         let counts = game.counts(&moves);
         if !is_kept {
-            return Details { counts, ..Details::default() };
+            return GameDetails { counts, ..GameDetails::default() };
         }
         let note = game.forfeit.as_ref().map(|(seat, fault)| {
             let name = &self.config.agents[usize::from(fixture.agents[*seat])].name;
@@ -243,7 +243,7 @@ impl<G: Game> TypedArena<G> {
                 game.position()
             ))
         });
-        Details { record: Some(game.record()), note, moves, counts, ..Details::default() }
+        GameDetails { record: Some(game.record()), note, moves, counts, ..GameDetails::default() }
     }
 }
 
@@ -285,7 +285,7 @@ impl<G: Game> Arena for TypedArena<G> {
         Ok(played)
     }
 
-    fn play_batch(&self, batch: GameBatch, finish: Finish) -> Result<()> {
+    fn play_batch(&self, batch: GameBatch, finish: OnGameEnd) -> Result<()> {
         let mut table = SeatedAgents::default();
         for fixture in batch.fixtures {
             let (record, mut played) = (batch.records(fixture), Played::default());
@@ -312,16 +312,16 @@ impl<G: Game> RulesArena for TypedArena<G> {
         &self,
         deal: u32,
         seats: &[Option<AgentId>],
-        audience: &mut dyn Audience,
+        audience: &mut dyn GameWatcher,
     ) -> Result<Option<PresentedGame>> {
         let never = AtomicBool::new(false);
         let mut seated = SeatedAgents::default();
         self.fill(&mut seated, seats.iter().copied(), deal, &never);
         let mut game = GameLoop::new(self, deal, &mut seated, &never);
-        game.notebook = Some(Notebook::new(self.has_programs));
+        game.notebook = Some(NoteCollector::new(self.has_programs));
         let mut result = GameResult::default();
         let is_over = game.play(audience, &mut result)?;
-        let notes = game.notebook.take().map(Notebook::close).unwrap_or_default();
+        let notes = game.notebook.take().map(NoteCollector::close).unwrap_or_default();
         Ok(is_over.then(|| PresentedGame { result, forfeit: game.forfeit.take(), notes }))
     }
 

@@ -10,14 +10,14 @@ use crate::model::MoveNote;
 /// A game in which no agent says anything keeps its times only if a move takes this long.
 const TELLING_MS: f64 = 0.1;
 
-pub struct Notebook {
+pub struct NoteCollector {
     keeps_all_times: bool,
     moves: Vec<MoveNote>,
     /// The seats of the moves so far, for as long as nothing is known of any.
     silent: Vec<u8>,
 }
 
-impl Notebook {
+impl NoteCollector {
     /// With other programs at the table, every move's time is kept.
     pub fn new(keeps_all_times: bool) -> Self {
         Self { keeps_all_times, moves: Vec::new(), silent: Vec::new() }

@@ -13,7 +13,7 @@ const FULLY_TIMED_DEALS: u32 = 256;
 const SAMPLE_EVERY: u32 = 64;
 
 /// An agent's speed in its last timed game.
-pub struct Pace {
+pub struct MeasuredSpeed {
     nanos_per_move: AtomicU64,
     observes_slowly: AtomicBool,
 }
@@ -23,13 +23,13 @@ fn is_sample(deal: u32) -> bool {
     deal < FULLY_TIMED_DEALS || deal.is_multiple_of(SAMPLE_EVERY)
 }
 
-impl Default for Pace {
+impl Default for MeasuredSpeed {
     fn default() -> Self {
         Self { nanos_per_move: AtomicU64::new(u64::MAX), observes_slowly: AtomicBool::new(false) }
     }
 }
 
-impl Pace {
+impl MeasuredSpeed {
     /// The estimated time for each move on this deal, if the deal is not to be timed.
     #[inline]
     pub fn assumed(&self, deal: u32) -> Option<u64> {
@@ -57,7 +57,7 @@ impl Pace {
 
 #[test]
 fn only_a_quick_agent_is_spared_the_clock_and_never_on_every_deal() {
-    let pace = Pace::default();
+    let pace = MeasuredSpeed::default();
     let timed = || (0..1856).filter(|&deal| pace.assumed(deal).is_none()).count();
     assert_eq!(timed(), 1856);
     pace.measured(Effort { moves: 10, nanos: 400, work: 0 });

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use topseed_agents::{Agent, Cause, Context, Event, Fault};
 use topseed_games::{Game, Rng, Turn};
 
-use super::pace::{Pace, QUICK_NANOS};
+use super::pace::{MeasuredSpeed, QUICK_NANOS};
 use crate::external::MoveTimer;
 use crate::model::{AgentId, Effort};
 
@@ -191,7 +191,7 @@ impl<'a, G: Game> Seat<'a, G> {
 
     /// Passes on what was measured in this game, for later ones.
     #[inline(always)]
-    pub fn note_pace(&self, pace: &Pace) {
+    pub fn note_pace(&self, pace: &MeasuredSpeed) {
         if self.timing.assumed_time.is_none() {
             pace.measured(self.effort());
         }

@@ -3,7 +3,7 @@
 use super::deal::{ComparedDeal, DealMean};
 use crate::base::error::Result;
 use crate::base::format::short;
-use crate::base::notice::Supply;
+use crate::base::notice::EvidenceSource;
 use crate::base::spool::Spool;
 use crate::config::Criteria;
 use crate::model::scoring::mean;
@@ -20,7 +20,7 @@ pub struct Comparison {
     pub criteria: Criteria,
     pub prices: Prices,
     /// What the observations are, and where more would come from.
-    pub supply: Supply,
+    pub supply: EvidenceSource,
     /// The comparisons, this one included, that share the risk of a false fail.
     pub sharers: usize,
     pub sequential: Sequential,
@@ -69,7 +69,10 @@ impl Comparison {
         };
         let sequential = Sequential::new(test, criteria.risks(), luck);
         let names = [name.into(), "its stored run".into()];
-        Ok(Self { supply: Supply::Stored, ..Self::new(names, criteria, objective, sequential) })
+        Ok(Self {
+            supply: EvidenceSource::Stored,
+            ..Self::new(names, criteria, objective, sequential)
+        })
     }
 
     fn new(
@@ -82,7 +85,7 @@ impl Comparison {
             names,
             criteria: criteria.clone(),
             prices: Prices::new(objective),
-            supply: Supply::Budget,
+            supply: EvidenceSource::Budget,
             sharers: 1,
             sequential: fresh.clone(),
             path: Vec::new(),

@@ -2,7 +2,7 @@
 
 use super::Comparison;
 use super::deal::{ComparedDeal, weighted_mean};
-use crate::base::notice::{CheckNotice, Supply};
+use crate::base::notice::{CheckNotice, EvidenceSource};
 use crate::model::scoring::mean;
 use crate::stats::sequential::{
     Decision, LookKind, Paired, Test, UNSEEN, elo_of, one_look, roughly,
@@ -22,7 +22,7 @@ impl Comparison {
             let gap = mean(0)?.less(mean(1)?);
             return Some(Estimate { value: sign * gap.value, ..gap });
         }
-        if let Some(test) = self.paired().filter(|_| self.supply != Supply::Runs) {
+        if let Some(test) = self.paired().filter(|_| self.supply != EvidenceSource::Runs) {
             return test.estimate();
         }
         let gains = self.deals.iter().map(|deal| {
@@ -91,8 +91,9 @@ impl Comparison {
 
     /// Student's interval, since training runs are too few for the normal one.
     fn elo_of_runs(&self) -> Option<Interval> {
-        let gain =
-            (self.supply == Supply::Runs).then(|| self.gain())?.filter(|gain| gain.error > 0.0)?;
+        let gain = (self.supply == EvidenceSource::Runs)
+            .then(|| self.gain())?
+            .filter(|gain| gain.error > 0.0)?;
         let elo = |gain: f64| elo_of((0.5 + gain / 2.0).clamp(0.0, 1.0));
         Some(Interval {
             low: elo(gain.value - gain.margin()),
@@ -114,7 +115,7 @@ impl Comparison {
             Some(test) => test.baseline,
             None => 0.0,
         };
-        self.sequential.test.gains(baseline).filter(|_| self.supply == Supply::Runs)
+        self.sequential.test.gains(baseline).filter(|_| self.supply == EvidenceSource::Runs)
     }
 
     /// What these deals decide, if no more follow.
@@ -170,7 +171,7 @@ impl Comparison {
         {
             notices.push(CheckNotice::PassedByForfeits { candidate: self.names[0].clone() });
         }
-        let is_by_score = !self.objective().is_by_wins() && self.supply != Supply::Runs;
+        let is_by_score = !self.objective().is_by_wins() && self.supply != EvidenceSource::Runs;
         if is_by_score && self.paired().is_some_and(|test| !test.has_seen_a_failure()) {
             notices.push(CheckNotice::RareFailures { deals: self.observations() });
         }
@@ -209,8 +210,8 @@ impl Comparison {
         let weight: f64 = self.deals.iter().map(|deal| deal.weight).sum();
         let worth = weight.min(observations as f64);
         let (has, more) = match self.supply {
-            Supply::Runs => (observations, (to_go.ceil() as u64).max(1)),
-            Supply::Inputs => (observations, roughly(to_go.max(1.0))),
+            EvidenceSource::Runs => (observations, (to_go.ceil() as u64).max(1)),
+            EvidenceSource::Inputs => (observations, roughly(to_go.max(1.0))),
             _ => (self.games, roughly((to_go * self.games as f64 / worth).max(1.0))),
         };
         notices.push(CheckNotice::NeedsMore { has, more, supply: self.supply });

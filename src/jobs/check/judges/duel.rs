@@ -13,13 +13,13 @@ use crate::play::Played;
 /// A few deals may end alike by chance.
 const DEALS_TO_BE_ALIKE: u64 = 10;
 
-pub struct Duel {
+pub struct DuelJudge {
     comparison: Comparison,
     /// Whether swapping the two has changed no game so far.
     is_alike: bool,
 }
 
-impl Duel {
+impl DuelJudge {
     pub fn new(comparison: Comparison) -> Self {
         Self { comparison, is_alike: true }
     }
@@ -65,7 +65,7 @@ pub fn offer_games<'a>(
     }
 }
 
-impl Judge for Duel {
+impl Judge for DuelJudge {
     fn see(&mut self, games: &[Played], shortlist: &mut Shortlist) -> bool {
         self.is_alike = self.is_alike && are_alike(games);
         let deal = ComparedDeal::head_to_head(rows(games), self.comparison.objective());

@@ -7,7 +7,7 @@ use super::deal::{DealScores, fingerprint};
 use super::{CANDIDATE, Conclusion, Judge, Shortlist, heavy_tails, rows, seat_name};
 use crate::base::error::Result;
 use crate::base::format::{count, duration, percent, plural, short};
-use crate::base::notice::{CheckNotice, Supply};
+use crate::base::notice::{CheckNotice, EvidenceSource};
 use crate::config::{Floor, FloorLimit};
 use crate::jobs::check::audit::GAMES_FOR_A_GUESS;
 use crate::jobs::check::{Finding, Outcome};
@@ -386,7 +386,11 @@ impl Judge for Floors {
             let open = rulings.iter().filter(|ruling| ruling.outcome == Outcome::Inconclusive);
             let growth = open.filter_map(|ruling| ruling.growth).reduce(f64::max);
             let more = growth.map(|growth| roughly(((growth - 1.0) * games as f64).max(1.0)));
-            let supply = if games < self.planned_games { Supply::Budget } else { Supply::Config };
+            let supply = if games < self.planned_games {
+                EvidenceSource::Budget
+            } else {
+                EvidenceSource::Config
+            };
             notices.extend(more.map(|more| CheckNotice::NeedsMore { has: games, more, supply }));
         }
         let sentence = format!("{agent} {}.", worst.claim);

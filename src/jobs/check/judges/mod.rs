@@ -12,9 +12,9 @@ mod wording;
 
 pub use self::comparison::Comparison;
 pub use self::deal::ComparedDeal;
-pub use self::duel::{Duel, offer_games};
+pub use self::duel::{DuelJudge, offer_games};
 pub use self::floors::Floors;
-pub use self::rematch::Rematch;
+pub use self::rematch::RematchJudge;
 pub use self::stored_games::StoredGames;
 use super::conclusion::Conclusion;
 use super::{Exhibit, Outcome};

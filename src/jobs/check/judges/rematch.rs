@@ -11,7 +11,7 @@ use crate::play::Played;
 /// With no traces to compare, equal results could be chance until there are this many deals.
 const DEALS_WITHOUT_TRACES: u64 = 30;
 
-pub struct Rematch {
+pub struct RematchJudge {
     /// None for a round robin, in which one agent's gain is another's loss.
     comparison: Option<Comparison>,
     stored: StoredGames,
@@ -30,7 +30,7 @@ pub struct Rematch {
     forfeit: Option<u64>,
 }
 
-impl Rematch {
+impl RematchJudge {
     pub fn new(
         comparison: Option<Comparison>,
         stored: StoredGames,
@@ -89,7 +89,7 @@ fn untestable_round_robin() -> Finding {
     }
 }
 
-impl Judge for Rematch {
+impl Judge for RematchJudge {
     fn see(&mut self, deal: &[Played], shortlist: &mut Shortlist) -> bool {
         let Some(stored) = deal[0].result.deal.and_then(|deal| self.stored.deal(deal)) else {
             return false;

@@ -11,13 +11,13 @@ use super::judges::{CANDIDATE, ComparedDeal, Comparison, Shortlist, offer_games}
 use super::saving::{self, CheckFolders};
 use super::{CheckRequest, Finding, SaveOptions, Verdict};
 use crate::base::error::{Result, bail};
-use crate::base::notice::{CheckNotice, Effect, Supply};
+use crate::base::notice::{CheckNotice, Effect, EvidenceSource};
 use crate::config::{AgentReference, Config, ForfeitRule};
 use crate::import::ImportOptions;
 use crate::model::{RankBy, Results, Roster, Seating};
 use crate::stats::sequential::{Decision, expected_points, seat_weights};
 use crate::stats::{Difference, RankOptions, rank};
-use crate::store::Reuse;
+use crate::store::IfFolderExists;
 
 /// A match that is stopped leaves a few games unfinished: one in so many is no cause for doubt.
 const GAMES_FOR_AN_UNFINISHED: u64 = 50;
@@ -38,7 +38,7 @@ impl CheckRequest {
         let tasks = sources.len();
         // Only charts are written, so nothing that is there has to go.
         let saving = match &self.saving {
-            SaveOptions::In(root, _) => SaveOptions::In(root.clone(), Reuse::Resume),
+            SaveOptions::In(root, _) => SaveOptions::In(root.clone(), IfFolderExists::Resume),
             other => other.clone(),
         };
         let mut folders = CheckFolders::open(&saving, tasks)?;
@@ -130,9 +130,9 @@ impl CheckRequest {
         comparison.share_risk(tasks);
         comparison.prices = source.prices.clone();
         comparison.supply = match source.has_runs {
-            true => Supply::Runs,
-            false if objective.is_solo() && !source.inputs.is_empty() => Supply::Inputs,
-            false => Supply::File,
+            true => EvidenceSource::Runs,
+            false if objective.is_solo() && !source.inputs.is_empty() => EvidenceSource::Inputs,
+            false => EvidenceSource::File,
         };
         Ok(comparison)
     }

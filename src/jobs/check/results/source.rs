@@ -12,7 +12,7 @@ use crate::base::spool::Spool;
 use crate::config::{AgentReference, Config};
 use crate::import::{GameLabels, ImportOptions, Importer, LabelId};
 use crate::jobs::check::Finding;
-use crate::jobs::check::audit::Audit;
+use crate::jobs::check::audit::GameAudit;
 use crate::jobs::check::conclusion::Conclusion;
 use crate::jobs::check::judges::{BASELINE, CANDIDATE};
 use crate::jobs::deal_features::DealFeatures;
@@ -48,7 +48,7 @@ pub struct ResultsSource {
     /// From all the games of the task, as in its report.
     pub prices: Prices,
     pub luck: VarietySource,
-    pub audit: Audit,
+    pub audit: GameAudit,
     /// Whether each deal is a training run.
     pub has_runs: bool,
     /// Those that a run folder keeps of its games.
@@ -81,7 +81,7 @@ impl ComparedGames {
 
 /// All the games of one task, as they were read.
 #[derive(Default)]
-struct TaskGames {
+struct ReadTask {
     rows: Spool<GameResult>,
     agents: BTreeSet<AgentId>,
     /// The most seats of any game.
@@ -130,7 +130,7 @@ impl SharedTasks {
             by_score: config.rank_by == Some(crate::model::RankBy::Score),
             ..reading
         });
-        let mut tasks = BTreeMap::<LabelId, TaskGames>::new();
+        let mut tasks = BTreeMap::<LabelId, ReadTask>::new();
         let mut games = 0;
         let mut keep = |row: &GameResult, labels: GameLabels| {
             let task = tasks.entry(labels.task).or_default();
@@ -236,7 +236,7 @@ impl ResultsSource {
         input: impl Fn(&GameResult) -> Option<String>,
     ) -> Result<Self> {
         let (place, objective) = (path.display().to_string(), rows.objective);
-        let mut audit = Audit::new(names.clone(), config, objective);
+        let mut audit = GameAudit::new(names.clone(), config, objective);
         let (mut prices, mut inputs) = (Prices::new(objective), BTreeMap::new());
         for row in rows.all.iter() {
             prices.see(&row);
