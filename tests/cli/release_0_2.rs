@@ -49,6 +49,12 @@ fn a_run_of_workers_keeps_their_totals() {
 }
 
 #[test]
+fn a_run_of_workers_keeps_who_played_each_game() {
+    let scratch = opens_and_grows("played-by", "played-by", "--games 10", 10);
+    assert_eq!(scratch.read("played-by/played-by.csv"), stored().read("played-by/played-by.csv"));
+}
+
+#[test]
 #[cfg(unix)]
 fn notes_and_counts_on_moves_are_kept() {
     let scratch = opens_and_grows("notes", "notes", "--games 6", 6);
