@@ -13,8 +13,8 @@ pub mod registry;
 pub mod remote;
 pub mod rules;
 pub mod seeds;
-mod shared_scores;
 mod switch;
+mod team_guard;
 mod teams;
 pub mod watched;
 

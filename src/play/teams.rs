@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use super::arena::{Arena, GameBatch, OnGameEnd, Played};
 use super::queue::{GameQueue, NextGame, Ticket};
-use super::shared_scores::SharedScores;
+use super::team_guard::TeamGuard;
 use crate::base::error::{Result, bail};
 use crate::config::Config;
 use crate::model::schedule::{Fixture, Teams};
@@ -19,9 +19,9 @@ pub fn with_teams(arena: Arc<dyn Arena>, config: &Config) -> Result<Arc<dyn Aren
     let rule = match &config.teams {
         Some(teams) if config.cross_play => TeamRule::CrossPlay(teams.clone()),
         Some(teams) if teams.has_partners() => {
-            TeamRule::Teams(teams.clone(), SharedScores::new(seats, Some(teams.clone())))
+            TeamRule::Teams(teams.clone(), TeamGuard::new(Some(teams.clone())))
         }
-        None if seats > 1 => TeamRule::Undeclared(SharedScores::new(seats, None)),
+        None if seats > 1 => TeamRule::Undeclared(TeamGuard::new(None)),
         _ => return Ok(arena),
     };
     Ok(Arc::new(TeamArena { arena, rule }))
@@ -33,11 +33,11 @@ struct TeamArena {
 }
 
 enum TeamRule {
-    Teams(Teams, SharedScores),
+    Teams(Teams, TeamGuard),
     /// One team of two, whose seats have an agent each.
     CrossPlay(Teams),
     /// Each seat plays for itself, unless the games show otherwise.
-    Undeclared(SharedScores),
+    Undeclared(TeamGuard),
 }
 
 impl TeamRule {
@@ -48,9 +48,8 @@ impl TeamRule {
     /// Turns a game of the seats into one of the sides.
     #[inline]
     fn conclude(&self, played: &mut Played) -> Result<()> {
-        if let (Self::Teams(_, scores) | Self::Undeclared(scores), None) = (self, played.failure())
-        {
-            scores.see(&played.result)?;
+        if let (Self::Teams(_, guard) | Self::Undeclared(guard), None) = (self, played.failure()) {
+            guard.see(&played.result)?;
         }
         let (Self::Teams(teams, _) | Self::CrossPlay(teams)) = self else { return Ok(()) };
         if teams.count() == 1 && played.result.measure == Measure::Order {

@@ -32,6 +32,7 @@ mod scatter;
 mod seat_model;
 mod seats;
 pub mod sequential;
+mod shared_scores;
 #[cfg(test)]
 mod simulation;
 mod solo;
@@ -53,6 +54,7 @@ pub use intervals::{Interval, t_interval, t_quantile, wilson, z_for};
 pub use rank::{RankOptions, rank};
 pub use ranking::Ranking;
 pub use seats::{FirstSeat, SeatAdvantage};
+pub use shared_scores::SharedScores;
 pub use standing::{Bound, Kind, Pair, Record, Standing, TileRate};
 pub use tails::{is_heavy_tailed, is_skewed, widened_for_skew};
 pub use zeros::ZeroScoreCounts;

@@ -10,14 +10,15 @@ use super::cells::links;
 use super::cross_play::cross_play;
 use super::cycles::Nash;
 use super::ranking::Ranking;
+use super::shared_scores::SharedScores;
 use super::solo::rank_solo;
 use super::suite::shares_of_points;
 use super::zeros::ZeroScoreCounts;
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::one_line;
 use crate::model::{
-    AgentId, Cause, Objective, RankBy, Results, Roster, Scoring, Seating, TalliedGame,
-    VarietySource, VersusGames,
+    AgentId, BySeat, Cause, Objective, RankBy, Results, Roster, Scoring, Seating, VarietySource,
+    VersusGames,
 };
 
 /// Among up to so many agents, a second ranking is cheap: by Nash where wins form a ring, or by the
@@ -35,6 +36,8 @@ pub struct RankOptions {
     pub luck: VarietySource,
     /// The user says that no seat has an advantage.
     pub seats_alike: bool,
+    /// Whether the teams are declared, so that sides that always tie are still rivals.
+    pub has_declared_teams: bool,
     /// Whether another program gave the scores, so that 0 or -1 may mark a wrong answer.
     pub has_outside_scores: bool,
     /// The agent whose rating is 0.
@@ -187,7 +190,7 @@ fn versus(
             lower < upper
         }
     });
-    if objective.is_by_wins() && has_partners(&games) {
+    if objective.is_by_wins() && !options.has_declared_teams && has_partners(&games) {
         ranking.has_shared_scores = true;
         ranking.standings.iter_mut().for_each(|standing| standing.unplaced = standing.games > 0);
     }
@@ -216,20 +219,19 @@ fn versus(
     Ok(ranking)
 }
 
-/// Whether different agents sat in two seats that always have one score, which varies, as partners' do.
+/// Whether different agents sat in seats that share every score.
 fn has_partners(games: &VersusGames) -> bool {
-    const FEWEST: usize = 12;
-    let is_finished =
-        |game: &TalliedGame| (0..game.seats.len()).all(|seat| game.score(seat).is_some());
-    let finished = || games.games().filter(is_finished);
-    let Some(first) = finished().next() else { return false };
-    let mut pairs = (0..first.seats.len()).flat_map(|one| (0..one).map(move |other| (one, other)));
-    pairs.any(|(one, other)| {
-        finished().all(|game| one < game.seats.len() && game.score(one) == game.score(other))
-            && finished().any(|game| game.score(one) != first.score(one))
-            && finished().any(|game| game.seats[one].agent != game.seats[other].agent)
-            && finished().count() >= FEWEST
-    })
+    let mut shared = SharedScores::default();
+    for game in games.games() {
+        let scores: Option<BySeat<_>> =
+            (0..game.seats.len()).map(|seat| game.score(seat)).collect();
+        let Some(scores) = scores else { continue };
+        shared.see_scores(&scores, |[one, other]| game.seats[one].agent != game.seats[other].agent);
+        if shared.are_ruled_out() {
+            break;
+        }
+    }
+    shared.are_shown()
 }
 
 fn find(roster: &Roster, name: &str, flag: &str) -> Result<AgentId> {

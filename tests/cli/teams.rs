@@ -172,13 +172,17 @@ fn stored_games_in_which_the_two_were_partners_pass_nobody() {
 
     let agents = "--agent 'a=exec:p 10' --agent 'b=exec:p 20' --teams 0/1 --games 20";
     let run = format!("run {} {agents} --formats none --out out", co_operative(&scratch));
-    scratch.topseed(&run).exits(0);
+    for command in [&run, "report out --formats none"] {
+        let summary = scratch.topseed(&format!("{command} --json")).exits(0).stdout;
+        assert!(!summary.contains("shared-scores"), "{summary}");
+    }
     check("out").exits(0);
     // A run that was stored without the key may never have been looked at for teams.
     let mut stored = scratch.json("out/run.json");
     stored["config"].as_object_mut().unwrap().remove("teams");
     scratch.write("out/run.json", stored.to_string());
     check("out").exits(3).prints("seem to play together");
+    scratch.topseed("report out --formats none --json").exits(0).prints("shared-scores");
 }
 
 #[test]

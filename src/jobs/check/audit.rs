@@ -1,13 +1,12 @@
 //! Finding the notices that a check's games call for, such as forfeits and capped games, whether
 //! they were played or imported.
 
-use super::judges::CANDIDATE;
-use super::partners::Partners;
+use super::judges::{BASELINE, CANDIDATE};
 use crate::base::error::Result;
 use crate::base::notice::{CheckNotice, ForfeitPrice, RankingNotice};
 use crate::config::Config;
 use crate::model::{AgentId, GameResult, Objective, Prices};
-use crate::stats::ZeroScoreCounts;
+use crate::stats::{SharedScores, ZeroScoreCounts};
 
 /// Where a forfeit's true score is unknown, even `--forfeits count` allows only one in this many
 /// games.
@@ -21,7 +20,8 @@ pub struct GameAudit {
     pub first_failure: Option<String>,
     /// Whether every agent is on trial, and not only the first.
     pub judges_all: bool,
-    pub partners: Partners,
+    /// None if the teams are declared.
+    shared: Option<SharedScores>,
     /// The candidate's and the baseline's.
     names: [String; 2],
     objective: Objective,
@@ -41,7 +41,7 @@ impl GameAudit {
             failed: 0,
             first_failure: None,
             judges_all: false,
-            partners: if config.teams.is_some() { Partners::none() } else { Partners::default() },
+            shared: config.teams.is_none().then(SharedScores::default),
             names,
             objective,
             openings: config.openings,
@@ -60,7 +60,12 @@ impl GameAudit {
         if let Some(culprit) = game.faults().map(|(agent, _)| agent).min() {
             self.forfeits[usize::from(!self.is_on_trial(culprit))] += 1;
         }
-        self.partners.see(game);
+        if let Some(shared) = &mut self.shared {
+            shared.see(game, |seats| {
+                let agents = seats.map(|seat| game.seats[seat].agent);
+                agents.contains(&CANDIDATE) && agents.contains(&BASELINE)
+            });
+        }
         self.see_score(game, game.seats[0].agent);
     }
 
@@ -69,6 +74,11 @@ impl GameAudit {
         if let Some(zeros) = self.zeros.as_mut().filter(|_| !game.is_forfeit()) {
             zeros[usize::from(role)].see(game.deal, game.value(0), self.objective);
         }
+    }
+
+    /// Whether the two agents have sat in seats that seem to share every score.
+    pub fn may_be_partners(&self) -> bool {
+        self.shared.as_ref().is_some_and(SharedScores::are_suspected)
     }
 
     pub fn on_trial(&self) -> &str {
@@ -130,7 +140,7 @@ impl GameAudit {
                 false => CheckNotice::Capped { games: self.capped },
             });
         }
-        if self.partners.are_suspected() && !are_unchanged {
+        if self.may_be_partners() && !are_unchanged {
             notices.push(CheckNotice::SharedScores);
         }
         if 2 * self.all_opening > games {

@@ -14,7 +14,6 @@ pub mod export;
 mod history;
 mod judges;
 mod margin;
-mod partners;
 mod recorder;
 mod request;
 mod results;

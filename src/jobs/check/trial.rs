@@ -247,7 +247,7 @@ impl<'a> DealCollector<'a> {
         }
         let is_decided = is_whole && self.trial.judge.see(&deal, &mut self.shortlist);
         // Further games show whether the two are partners.
-        let is_decided = is_decided && !self.trial.audit.partners.are_suspected();
+        let is_decided = is_decided && !self.trial.audit.may_be_partners();
         self.is_settled = is_decided || self.forfeit.is_some();
         Ok(())
     }

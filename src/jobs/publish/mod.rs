@@ -43,6 +43,7 @@ pub(super) fn rank_options(manifest: &Manifest, asked: &RankOptions) -> RankOpti
     let config = &manifest.config;
     RankOptions {
         solo: manifest.seats == 1,
+        has_declared_teams: config.teams.is_some(),
         is_league: manifest.league.is_some(),
         scoring: asked.scoring.or(config.scoring()),
         rank_by: asked.rank_by.or(config.rank_by),
