@@ -121,7 +121,7 @@ keys! {
 
     /// Games for each agent, or with several seats for each pair of agents
     games: u64 = 100, WholeForm(1, GAMES_IN_A_RUN), KeyEffect::Other, KeyRequirement::Nothing;
-    /// The seed, which decides every deal: the dice, cards or opening that all agents get: the dice, cards or opening that all agents get: the dice, cards or opening that all agents get: the dice, cards or opening that all agents get: the dice, cards or opening that all agents get
+    /// The seed, which decides every deal: the dice, cards or opening that all agents get
     seed: u64 = 1, WholeForm(0, u64::MAX), KeyEffect::DecidesGames, KeyRequirement::Nothing;
     /// Play only these agents' pairings with the others
     gauntlet: Vec<String> = Vec::new(), NamesForm, KeyEffect::Other, KeyRequirement::Nothing;
