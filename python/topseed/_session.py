@@ -20,15 +20,6 @@ from ._scratch import LOCK, Scratch
 from ._worker.command import WIND_UP_SECONDS
 
 INTERRUPTED = 130
-HOST_COMMAND = r"\S+ -m topseed\._worker host \S+ "
-FINGERPRINTED = "its code, its values, or a file that they name, even a log"
-REWORDINGS = [
-    (r"its file code_\S+ is not the same", FINGERPRINTED),
-    (r"the host's file rules(-.+?)? has changed", f"the game has changed: {FINGERPRINTED}"),
-    (rf"`host` is {HOST_COMMAND}(.*), but {HOST_COMMAND}", r"the game is \1, but "),
-    (r"Try it with `topseed probe`", "Find the cause with debug=True"),
-    (r'Finish it with: resume=True, out="result.files"', "Only a run with `out` can be resumed."),
-]
 
 
 @dataclass(frozen=True)
@@ -146,10 +137,7 @@ class Session:
 
     def _for_caller(self, message: str) -> str:
         """A message of the command's, in the terms of a Python call."""
-        message = _native.with_keywords(self._without_folder(message))
-        for pattern, replacement in REWORDINGS:
-            message = re.sub(pattern, replacement, message)
-        return message
+        return _native.with_keywords(self._without_folder(message))
 
     def _without_folder(self, text: str) -> str:
         """Removes the session's folder from paths, as it is gone before anyone can look."""

@@ -54,6 +54,11 @@ pub fn is_temporary(path: &Path) -> bool {
     scratch().is_some_and(|scratch| path.starts_with(scratch))
 }
 
+/// Whether a file that a config names is one that the script's call has written, and not the user.
+pub fn is_file_of_call(name: &str) -> bool {
+    !name.contains(std::path::is_separator) && scratch().is_some_and(|it| it.join(name).is_file())
+}
+
 fn scratch() -> Option<PathBuf> {
     lock(&EMBEDDING).as_ref()?.scratch.clone()
 }

@@ -7,6 +7,7 @@ use std::fmt::{self, Display};
 use siphasher::sip::SipHasher13;
 
 use super::{EXEC, Entrant, HOSTED, UCI};
+use crate::base::notice::Refusal;
 use crate::base::secrets::{self, MASK};
 use crate::base::shell::command_line;
 
@@ -121,9 +122,9 @@ impl Entrant {
 
     /// How this agent differs from the one that played stored games, its files included.
     pub fn change_from(&self, was: &Self) -> Option<String> {
-        let file =
-            || Some(format!("its file {} is not the same", changed_file(&was.files, &self.files)?));
-        AgentSpec::of(self).change_from(&AgentSpec::of(was)).or_else(file)
+        let file = changed_file(&was.files, &self.files);
+        let change = AgentSpec::of(self).change_from(&AgentSpec::of(was));
+        change.or_else(|| Some(Refusal::ChangedAgentFile { file: file? }.to_string()))
     }
 
     /// Whether two stored runs have the same agent. File hashes are compared only where both have

@@ -11,6 +11,7 @@ use super::agent_spec::{AgentSpec, changed_file, differing_file};
 use super::{Config, Entrant, KEYS, Key, KeyEffect, RULES_KEYS, SourceHashes, WrittenDuration};
 use crate::base::error::{Result, bail};
 use crate::base::format::plural;
+use crate::base::notice::Refusal;
 use crate::base::secrets;
 use crate::base::shell::command_line;
 
@@ -43,6 +44,12 @@ impl Config {
         referee
             .or(self.host.as_deref().map(Rules::Host))
             .or(self.game.as_ref().map(|_| Rules::Game))
+    }
+
+    /// The game's name, if the Python package is its host.
+    fn python_game(&self) -> Option<&str> {
+        let [_python, _, module, _role, _file, name] = self.host.as_deref()? else { return None };
+        (module == "topseed._worker").then_some(name)
     }
 }
 
@@ -160,6 +167,11 @@ impl RunSpec {
     /// Refuses, naming the difference, unless both runs play the same game by the same rules on the
     /// same deals. The agents may differ, and so may the build of a referee or a host.
     pub fn check_same_game(&self, stored: &Self) -> Result<()> {
+        if let Some((was, is)) = stored.python_game().zip(self.python_game())
+            && was != is
+        {
+            bail!("the game is {was} in the stored run, but {is} here");
+        }
         for ((key, was), (_, is)) in stored.settings().into_iter().zip(self.settings()) {
             // A run that two scores stopped is told to add this key.
             let is_added = key == "score_from" && stored.score_from.is_none();
@@ -286,7 +298,10 @@ impl RunSpec {
         files.retain(|file, _| {
             agents.iter().all(|agent| !agent.is_hosted() || !agent.files.contains_key(file))
         });
-        Some(format!("the {owner}'s file {} has changed", changed_file(&files, &self.files)?))
+        Some(
+            Refusal::ChangedRulesFile { owner, file: changed_file(&files, &self.files)? }
+                .to_string(),
+        )
     }
 }
 

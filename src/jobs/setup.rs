@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::base::error::{Result, bail};
+use crate::base::notice::Refusal;
 use crate::base::threads::all_cores;
 use crate::config::{Config, Entrant, KeyRequirement, Place, Rules, relocate};
 use crate::external::{fingerprint, sources};
@@ -292,7 +293,12 @@ impl Setup {
     }
 
     /// Fails if a bot can't start. `remedy` follows the reasons.
-    pub fn require_bots(&self, remedy: &str) -> Result<()> {
+    pub fn require_bots(&self) -> Result<()> {
+        self.refuse_broken_bots(false)
+    }
+
+    /// The same, for a job that says whether it `can_skip` them.
+    pub fn refuse_broken_bots(&self, can_skip: bool) -> Result<()> {
         self.check_versions_are_isolated()?;
         if let Some(remote) = &self.remote {
             let mut seated = BTreeSet::new();
@@ -302,11 +308,9 @@ impl Setup {
             });
             return remote.wait_for_a_worker(&Vec::from_iter(debuts));
         }
-        let explain =
-            |(name, reason): &(String, String)| format!("the bot `{name}` can't play: {reason}");
-        let broken: Vec<_> = self.broken_bots().iter().map(explain).collect();
-        if !broken.is_empty() {
-            bail!("{}\n{remedy}", broken.join("\n"));
+        let bots = &self.broken_bots();
+        if !bots.is_empty() {
+            bail!("{}", Refusal::BrokenBots { bots, can_skip });
         }
         Ok(())
     }

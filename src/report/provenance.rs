@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::DealInputs;
-use crate::base::notice::Notice;
+use crate::base::notice::{HowToFinish, Notice};
 use crate::model::{Counts, Effort};
 use crate::stats::RankOptions;
 
@@ -27,8 +27,7 @@ pub struct Provenance {
     pub swept: BTreeMap<String, Vec<(String, String)>>,
     /// The run folder, as `topseed replay` takes it.
     pub folder: Option<String>,
-    /// The command that finishes an incomplete run.
-    pub resume: Option<String>,
+    pub finish: HowToFinish,
     /// Games of the schedule that have no result.
     pub missing: u64,
     /// Agents on time budgets.

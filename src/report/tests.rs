@@ -344,11 +344,11 @@ fn warnings_name_the_agents_and_the_remedy() {
     games.rows.iter_mut().step_by(2).for_each(|row| row.seats[0].score = 7.0);
     games.rows[0].end_by(End::Forfeit(Cause::Timeout));
     games.rows[1].end_by(End::Cap);
-    let resume = Some("topseed run --resume".into());
+    let finish = crate::base::notice::HowToFinish::Command("topseed run --resume".into());
     let report = report_as(
         &games,
         ReportOptions::default(),
-        Provenance { missing: 5, resume, ..Provenance::default() },
+        Provenance { missing: 5, finish, ..Provenance::default() },
     );
     assert!(message(&report, "forfeits").starts_with("a forfeited 1 of 20 games (timeout: 1)"));
     assert!(message(&report, "capped").contains("counts at its score so far"));

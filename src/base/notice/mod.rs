@@ -7,6 +7,7 @@ mod game;
 mod history;
 mod import;
 mod ranking;
+mod refusal;
 mod suite;
 
 use std::collections::BTreeMap;
@@ -19,7 +20,8 @@ pub use self::check::{CheckNotice, EvidenceSource, ForfeitPrice};
 pub use self::game::GameNotice;
 pub use self::history::HistoryNotice;
 pub use self::import::{ImportNotice, SkipReason};
-pub use self::ranking::{AgentForfeits, RankingNotice, RepeatedDeals, ZeroScores};
+pub use self::ranking::{AgentForfeits, HowToFinish, RankingNotice, RepeatedDeals, ZeroScores};
+pub use self::refusal::Refusal;
 pub use self::suite::SuiteNotice;
 use super::format::one_line;
 

@@ -15,7 +15,7 @@ use crate::base::format::{count, list, plural};
 pub enum RankingNotice {
     Incomplete {
         missing: u64,
-        resume: Option<String>,
+        finish: HowToFinish,
     },
     /// Bots that could not play at all.
     Unranked {
@@ -147,18 +147,29 @@ impl RankingNotice {
     }
 }
 
+/// The advice for an incomplete run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum HowToFinish {
+    #[default]
+    ResumeOrMerge,
+    Command(String),
+    /// Its folder is a temporary one.
+    NeedsFolder,
+}
+
 impl Display for RankingNotice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Incomplete { missing, resume } => {
+            Self::Incomplete { missing, finish } => {
                 let missing = plural(*missing, "game");
                 write!(
                     f,
                     "The run is incomplete, with {missing} missing, so the ranking may change. "
                 )?;
-                match resume {
-                    Some(command) => write!(f, "Finish it with: {command}"),
-                    None => f.write_str("Finish it with --resume, or merge its other shards."),
+                match finish {
+                    HowToFinish::Command(command) => write!(f, "Finish it with: {command}"),
+                    HowToFinish::ResumeOrMerge => f.write_str("Finish it with --resume, or merge its other shards."),
+HowToFinish::NeedsFolder => f.write_str("Only a run with --out can be resumed."),
                 }
             }
             Self::Unranked { agents } => write!(

@@ -185,7 +185,7 @@ impl Bisect<'_> {
         };
         let setup =
             duel_setup(self.registry, &config, [version(commit)?, version(0)?], GAMES_OF_A_COMMIT)?;
-        setup.require_bots("Try it with `topseed probe`.")?;
+        setup.require_bots()?;
         Ok(setup)
     }
 

@@ -9,7 +9,7 @@ use super::trial::PlannedCheck;
 use super::{CheckRequest, Finding};
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::list;
-use crate::base::notice::{BaselineNotice, EvidenceSource, GameNotice};
+use crate::base::notice::{BaselineNotice, EvidenceSource, GameNotice, Refusal};
 use crate::config::{AgentSpec, Config, Entrant, changed_file, differing_file};
 use crate::external::{fingerprint, sources};
 use crate::jobs::Setup;
@@ -103,7 +103,7 @@ impl Baseline {
         let config = setup.config();
         let of_opponent = |now: &Entrant| {
             let file = changed_file(&self.agent(&now.name)?.files, &now.files)?;
-            Some(format!("the opponent `{}` has changed, in its file {file}", now.name))
+            Some(Refusal::ChangedOpponentFile { name: &now.name, file }.to_string())
         };
         let of_referee = setup
             .manifest
@@ -129,7 +129,7 @@ fn changed_module(stored: &Config, config: &Config) -> Option<String> {
                 .filter(|was| was.agents == today.agents || was.agents.contains(name));
             let file = lists.find_map(|was| differing_file(&was.files, &today.files))?;
             Some(match today.agents.first() {
-                Some(name) => format!("the opponent `{name}` has changed, in its file {file}"),
+                Some(name) => Refusal::ChangedOpponentFile { name, file }.to_string(),
                 None => format!("{file} has changed, which the referee or host loads"),
             })
         })

@@ -91,7 +91,7 @@ impl CheckRequest {
         let mut checks = Vec::new();
         for (index, mut trial) in trials.into_iter().enumerate() {
             let _deferral = interrupt::defer();
-            trial.setup.require_bots("Try it with `topseed probe`.")?;
+            trial.setup.require_bots()?;
             let mut recorder = folders.recorder(index, &trial.setup, trial.is_resumable)?;
             let mut end = trial.play(self.threads, &mut recorder, watcher)?;
             match save(&mut folders, index, registry, &trial.setup, recorder, &mut end) {

@@ -69,7 +69,7 @@ impl CheckFolders {
             Some(run) if is_resumable => recheck::recheck(setup, &run, &[], threads),
             None if !workspace.replaces_a_job() => Ok(()),
             _ => {
-                setup.require_bots("Try it with `topseed probe`.")?;
+                setup.require_bots()?;
                 recheck::rehearse(setup, threads)
             }
         }

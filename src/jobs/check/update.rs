@@ -83,7 +83,7 @@ impl CheckRequest {
             self.table_trials(registry, &setup, false)?;
             self.comparison(&setup, &StoredGames::new(1))?;
             store::baseline::check_replaceable(&folder, overwrite)?;
-            setup.require_bots("Try it with `topseed probe`.")?;
+            setup.require_bots()?;
             runs.push((folder, setup));
         }
         let scratch = tempfile::tempdir()

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use crate::base::invocation;
+use crate::base::notice::HowToFinish;
 use crate::base::paths::publishable;
 use crate::base::shell::command_line;
 
@@ -27,6 +28,13 @@ pub fn replay_command(folder: &Path, game: impl Display) -> Option<String> {
     let name = if name.starts_with('-') { format!("./{name}") } else { name };
     (!invocation::is_temporary(folder))
         .then(|| publishable(&command_line([program(), "replay".into(), name, game.to_string()])))
+}
+
+pub fn how_to_finish(folder: &Path) -> HowToFinish {
+    match invocation::is_temporary(folder) {
+        true => HowToFinish::NeedsFolder,
+        false => HowToFinish::Command(publishable(&command_line(resume_command(folder)))),
+    }
 }
 
 pub fn resume_command(folder: &Path) -> [String; 5] {

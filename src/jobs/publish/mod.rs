@@ -14,8 +14,7 @@ pub use self::recordings::write;
 use super::tune::Gain;
 use crate::base::error::Result;
 use crate::base::notice::Notice;
-use crate::base::paths::{from_here, publishable};
-use crate::base::shell::command_line;
+use crate::base::paths::from_here;
 use crate::config::{Config, Entrant};
 use crate::model::{GameResult, RankBy};
 use crate::play::registry::Registry;
@@ -104,7 +103,7 @@ fn rank_in(
         sweeps: sweeps(config),
         swept: config.agents.iter().filter_map(swept_values).collect(),
         folder: folder.map(from_here),
-        resume: folder.map(|folder| publishable(&command_line(resume_command(folder)))),
+        finish: folder.map(commands::how_to_finish).unwrap_or_default(),
         clocked: manifest.timed.clone(),
         unranked: manifest.unranked.clone(),
         notices: Notice::stored(&tally.warnings).into_iter().chain(short_book).collect(),

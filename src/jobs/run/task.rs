@@ -73,8 +73,7 @@ impl RunTask {
         if options.skip_broken {
             setup = setup.without_broken_bots(registry)?;
         } else {
-            let remedy = "Try it with `topseed probe`, or add --skip-broken to rank the others.";
-            setup.require_bots(remedy)?;
+            setup.refuse_broken_bots(true)?;
         }
         publish::check_options(&setup.manifest, &options.asked)?;
         // A tuning has answered for the agents of its test.

@@ -174,7 +174,7 @@ pub(super) fn in_memory(
     sink: &mut dyn Sink,
 ) -> Result<Report> {
     setup.refuse_searches_for_costs(None)?;
-    setup.require_bots("Try it with `topseed probe`.")?;
+    setup.require_bots()?;
     let mut tally = Tally::new(&setup.manifest, &setup.arena.metrics())?;
     driver::run(
         &mut setup.games(|_| true),

@@ -161,7 +161,7 @@ impl<'a> Tuning<'a> {
         let twin = Entrant { name: "its twin".into(), ..self.config.agents[0].clone() };
         let agents = [self.config.agents.clone(), vec![twin]].concat();
         let setup = Setup::new(self.registry, Config { agents, ..self.config.clone() })?;
-        setup.require_bots("Try it with `topseed probe`.")?;
+        setup.require_bots()?;
         let (folder, _) = workspace.task("")?;
         let spsa = self.new_spsa();
         let first_step = self.next_step_setup(&spsa)?;

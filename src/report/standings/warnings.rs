@@ -37,7 +37,7 @@ fn notices(
     let notices = [
         (provenance.missing > 0).then(|| N::Incomplete {
             missing: provenance.missing,
-            resume: provenance.resume.clone(),
+            finish: provenance.finish.clone(),
         }),
         any(unranked).map(|agents| N::Unranked { agents }),
         forfeits(ranking, provenance),
