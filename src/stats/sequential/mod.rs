@@ -114,7 +114,7 @@ impl Test {
 
     fn decision(&self, risks: ErrorRates, look: LookKind) -> Option<Decision> {
         match self {
-            Self::Points(test) => risks.decide(test.llr()),
+            Self::Points(test) => test.decision(risks, look),
             Self::Scores(test) => test.decision(risks, look),
         }
     }

@@ -6,8 +6,9 @@ use std::f64::consts::LN_10;
 
 use smallvec::SmallVec;
 
+use super::clear::SHARE_OF_RISK;
 use super::likelihood::{OutcomeCount, misfit_of_mean, misfit_of_t, moments};
-use super::{Decision, ErrorRates, elo_of, expected_points};
+use super::{Decision, ErrorRates, LookKind, elo_of, expected_points};
 use crate::stats::{Interval, t_quantile};
 
 /// The candidate's points per game in each kind of pair.
@@ -63,14 +64,40 @@ impl Pentanomial {
     }
 
     pub fn llr(&self) -> f64 {
+        let [failing, passing] = self.misfits();
+        failing - passing
+    }
+
+    /// The loss in log-likelihood under the Elo that fails, and under the one that passes.
+    fn misfits(&self) -> [f64; 2] {
         let filled =
             |cell: &OutcomeCount| OutcomeCount { deals: cell.deals.max(EMPTY_CELL), ..*cell };
         let cells: SmallVec<[OutcomeCount; 16]> = self.cells.iter().map(filled).collect();
-        let [failing, passing] = self.elo.map(|elo| match self.is_normalized {
+        self.elo.map(|elo| match self.is_normalized {
             true => misfit_of_t(&cells, self.t_of(elo)),
             false => misfit_of_mean(&cells, expected_points(elo)),
+        })
+    }
+
+    pub fn decision(&self, risks: ErrorRates, look: LookKind) -> Option<Decision> {
+        risks
+            .decide(self.llr())
+            .or_else(|| (look == LookKind::Last).then(|| self.last_resort(risks))?)
+    }
+
+    /// Decides for an Elo that is shown to be beyond both hypotheses. If those are close together,
+    /// few games can't tell them apart, however lopsided. This would err too often if it were tried
+    /// after every deal.
+    fn last_resort(&self, risks: ErrorRates) -> Option<Decision> {
+        let (mean, variance) = self.moments();
+        let [failing, passing] = self.elo.map(|elo| match self.is_normalized {
+            true => 0.5 + self.t_of(elo) * variance.sqrt(),
+            false => expected_points(elo),
         });
-        failing - passing
+        // Chernoff's bound: a misfit of x, on one side, has a chance of about exp(-x) at most.
+        let [below, above] = self.misfits().map(|misfit| (-misfit).exp() / SHARE_OF_RISK);
+        let fails = (mean < failing && below <= risks.false_fail).then_some(Decision::Fail);
+        fails.or((mean > passing && above <= risks.false_pass).then_some(Decision::Pass))
     }
 
     /// The candidate's points less the baseline's, at the Elo that fails and the Elo that passes.
@@ -193,6 +220,25 @@ mod tests {
         assert_eq!(elo([0, 0, 10, 0, 0]), "0.00 Some(51.07)");
         assert_eq!(elo([1, 1, 3, 3, 2]), "70.44 Some(141.87)");
         assert_eq!(elo([10, 0, 0, 0, 0]), "-182.73 None");
+    }
+
+    #[test]
+    fn a_short_lopsided_match_is_decided_at_the_last_look_alone() {
+        for new in [Pentanomial::logistic, Pentanomial::normalized] {
+            for (counts, last) in [
+                ([22, 0, 7, 0, 1], Some(Decision::Fail)),
+                ([1, 0, 7, 0, 22], Some(Decision::Pass)),
+                ([12, 0, 12, 0, 6], None),
+                ([3, 0, 0, 0, 0], None),
+            ] {
+                let test = with_pairs(new([-10.0, 0.0], 2), counts);
+                let looks = [LookKind::Interim, LookKind::Last];
+                let decisions = looks.map(|look| test.decision(ErrorRates::default(), look));
+                assert_eq!(decisions, [None, last], "{counts:?}");
+            }
+            let level = with_pairs(new([-5.0, 5.0], 2), [0, 0, 20_000, 0, 0]);
+            assert_eq!(level.decision(ErrorRates::default(), LookKind::Last), None);
+        }
     }
 
     #[test]
