@@ -45,6 +45,7 @@ pub mod tests;
 pub mod trend;
 mod uneven_deals;
 mod uneven_tables;
+mod worker_sample;
 pub mod workers;
 mod zeros;
 

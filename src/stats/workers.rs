@@ -2,19 +2,16 @@
 //!
 //! Deals go to workers whatever their results will be, so a worker's deals are a random sample of
 //! all. Bernstein's inequality bounds how far such a sample's sum strays, whatever the distribution,
-//! so a rare large score raises no alarm. Input files are the exception, since they may be sorted by
-//! size while a worker joins late. There each deal counts by its step from the one before.
+//! so a rare large score raises no alarm. The exception is where later deals may be unlike earlier
+//! ones, since a worker may join late: see [`DealOrder`].
 
 use std::collections::BTreeMap;
 
+use super::worker_sample::WorkerSample;
 use crate::model::{AgentId, BySeat, Cause, GameResult};
 
 /// The chance of a false alarm at one look. Looks follow each deal, so the bound's slack is needed.
 const RISK: f64 = 0.001;
-/// Fewer deals of the other workers say too little about one.
-const LEAST_OTHER_DEALS: f64 = 16.0;
-/// In deals.
-const LONG_CHECK: f64 = 750.0;
 
 /// What is compared. Results depend on the opponents, so each table has its own.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,17 +24,23 @@ struct WorkerQuantity {
     is_lead: bool,
 }
 
+/// Whether a deal's number says anything about its results.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DealOrder {
+    #[default]
+    Random,
+    /// The game may get harder with the number. A gap between workers counts only if it is beyond
+    /// the trend in their own results, or shows in the steps from each deal to the next.
+    MayDrift,
+    /// Input files, which may be sorted into groups of unlike size. Only the steps count.
+    Sorted,
+}
+
 #[derive(Default)]
 struct Observations {
-    count: f64,
-    mean: f64,
-    /// Of the deviations from the mean.
-    squares: f64,
-    range: Option<[f64; 2]>,
-    /// By worker: the count and the sum.
-    by_worker: BTreeMap<usize, [f64; 2]>,
-    /// By worker, the sum of the values as they were played.
-    plain_sums: BTreeMap<usize, f64>,
+    values: WorkerSample,
+    /// Each value less the one before. Empty if the deals are in a random order.
+    steps: WorkerSample,
     latest: Option<f64>,
 }
 
@@ -57,8 +60,7 @@ pub struct Outlier {
 #[derive(Default)]
 pub struct WorkerComparison {
     seen: BTreeMap<WorkerQuantity, Observations>,
-    /// Whether later deals may be unlike earlier ones.
-    pub has_ordered_deals: bool,
+    pub order: DealOrder,
     /// By deal, the score of the stored game that a solo game is checked against; NaN if none.
     pub stored: Vec<f64>,
 }
@@ -83,18 +85,18 @@ impl WorkerComparison {
         }
         totals.extend(self.lead(deal).map(|(quantity, lead)| (quantity, [1.0, lead])));
         let quantities = self.seen.len().max(totals.len());
+        let number = deal.first()?.deal.unwrap_or(0);
         let mut outlier = None;
         for (quantity, [count, sum]) in totals {
             let (agent, is_lead) = (quantity.agent, quantity.is_lead);
             let seen = self.seen.entry(quantity).or_default();
-            let value = sum / count;
-            let before = seen.latest.replace(value).unwrap_or(value);
-            *seen.plain_sums.entry(worker).or_default() += value;
-            seen.add(worker, if self.has_ordered_deals { value - before } else { value });
-            let tests = 2 * quantities * seen.by_worker.len();
-            if seen.surprise(worker) > (tests as f64 / RISK).ln() {
-                outlier = outlier.or(seen.oddest(agent, is_lead));
-            }
+            seen.add(worker, number, sum / count, self.order);
+            let samples = seen.samples(self.order);
+            let tests = 2 * quantities * samples.len() * seen.values.workers().count();
+            let limit = (tests as f64 / RISK).ln();
+            let may_drift = self.order != DealOrder::Random;
+            let odd = samples.iter().find_map(|sample| sample.odd_worker(worker, limit, may_drift));
+            outlier = outlier.or(odd.map(|worker| seen.describe(worker, agent, is_lead)));
         }
         outlier
     }
@@ -105,7 +107,7 @@ impl WorkerComparison {
         let has_lead = self.seen.keys().any(|quantity| quantity.is_lead);
         let judged =
             self.seen.iter().filter(move |(it, _)| it.agent == Some(0) && it.is_lead == has_lead);
-        judged.flat_map(move |(_, seen)| seen.in_doubt(deals as f64))
+        judged.flat_map(move |(_, seen)| seen.samples(self.order)[0].in_doubt(deals as f64))
     }
 
     /// The first agent's lead on a solo deal that has two games, or one and a stored one.
@@ -128,57 +130,26 @@ pub fn further_rounds(deals: u64) -> impl Iterator<Item = u64> {
 }
 
 impl Observations {
-    fn add(&mut self, worker: usize, value: f64) {
-        self.count += 1.0;
-        let step = value - self.mean;
-        self.mean += step / self.count;
-        self.squares += step * (value - self.mean);
-        let [low, high] = self.range.unwrap_or([value; 2]);
-        self.range = Some([low.min(value), high.max(value)]);
-        let [count, sum] = self.by_worker.entry(worker).or_default();
-        (*count, *sum) = (*count + 1.0, *sum + value);
-    }
-
-    /// Minus the logarithm of the bound on the chance of so large a difference.
-    fn surprise(&self, worker: usize) -> f64 {
-        let [count, sum] = self.by_worker[&worker];
-        let [low, high] = self.range.unwrap_or_default();
-        if count == self.count || low == high {
-            return 0.0;
+    fn add(&mut self, worker: usize, deal: u32, value: f64, order: DealOrder) {
+        self.values.add(worker, deal, value);
+        if order != DealOrder::Random {
+            self.steps.add(worker, deal, value - self.latest.replace(value).unwrap_or(value));
         }
-        let excess = (sum - count * self.mean).abs();
-        let variance = count * (1.0 - count / self.count) * self.squares / (self.count - 1.0);
-        let reach = (high - self.mean).max(self.mean - low);
-        excess * excess / (2.0 * (variance + reach * excess / 3.0))
     }
 
-    /// The workers that have too few deals beside them, or differ from the rest by over a standard
-    /// error and move the mean by over a standard error of so many `deals`.
-    fn in_doubt(&self, deals: f64) -> impl Iterator<Item = usize> {
-        // A short check is cheap to prolong, so there half a standard error is enough.
-        let variance = (deals / LONG_CHECK).clamp(0.25, 1.0) * self.squares / (self.count - 1.0);
-        let doubted = self.by_worker.iter().filter(move |&(_, &[count, sum])| {
-            let (others, excess) = (self.count - count, sum - count * self.mean);
-            // A sum of equal scores is off by its rounding.
-            let varies = self.range.is_some_and(|[low, high]| low < high);
-            others < deals.min(LEAST_OTHER_DEALS)
-                || varies
-                    && excess.powi(2) > variance * count * others / self.count
-                    && (excess / others).powi(2) > variance / deals
-        });
-        doubted.map(|(&worker, _)| worker)
+    /// Those in which the workers are compared.
+    fn samples(&self, order: DealOrder) -> Vec<&WorkerSample> {
+        match order {
+            DealOrder::Random => vec![&self.values],
+            DealOrder::MayDrift => vec![&self.values, &self.steps],
+            DealOrder::Sorted => vec![&self.steps],
+        }
     }
 
-    /// One odd worker makes all the others differ from the rest too, but by less.
-    fn oddest(&self, agent: Option<AgentId>, is_lead: bool) -> Option<Outlier> {
-        let workers = self.by_worker.iter();
-        let (&worker, &[count, _]) =
-            workers.max_by(|a, b| self.surprise(*a.0).total_cmp(&self.surprise(*b.0)))?;
-        let sum = self.plain_sums[&worker];
-        let rest = (self.plain_sums.values().sum::<f64>() - sum) / (self.count - count);
-        let other = self.by_worker.keys().copied().find(|&other| other != worker);
-        let other = other.filter(|_| self.by_worker.len() == 2);
-        Some(Outlier { worker, other, agent, is_lead, means: [sum / count, rest] })
+    fn describe(&self, worker: usize, agent: Option<AgentId>, is_lead: bool) -> Outlier {
+        let mut others = self.values.workers().filter(|&other| other != worker);
+        let other = others.next().filter(|_| others.next().is_none());
+        Outlier { worker, other, agent, is_lead, means: self.values.means(worker) }
     }
 }
 
@@ -189,6 +160,10 @@ mod tests {
     use super::*;
     use crate::model::End;
     use crate::stats::sequential::{Pentanomial, expected_points};
+
+    fn solo(deal: u32, score: f64) -> [GameResult; 1] {
+        [GameResult { deal: Some(deal), ..GameResult::stated([0], score, End::Over) }]
+    }
 
     /// The first outlier among solo deals, which go to the workers in turn.
     fn first_outlier(
@@ -278,16 +253,59 @@ mod tests {
             let has_alarm = |seed: &u64| {
                 let mut rng = Rng::new(*seed);
                 let mut comparison =
-                    WorkerComparison { has_ordered_deals: true, ..Default::default() };
+                    WorkerComparison { order: DealOrder::Sorted, ..Default::default() };
                 (0..600).any(|deal| {
                     let worker = usize::from(deal > 200 && rng.fraction() < 0.5);
                     let score = f64::from(deal) + 100.0 * rng.fraction() + gain * worker as f64;
-                    comparison.see(worker, &[GameResult::stated([0], score, End::Over)]).is_some()
+                    comparison.see(worker, &solo(deal, score)).is_some()
                 })
             };
             (0..50).filter(has_alarm).count()
         });
         assert_eq!(alarms, [0, 50]);
+    }
+
+    /// The alarms in 100 jobs of 400 deals that may drift, with a luck of 0 to 1. From the deal
+    /// `joins` on, a second worker plays this `share` of the deals, and scores a `gain`.
+    fn alarms_of_a_late_worker(
+        drift: impl Fn(f64) -> f64,
+        joins: u32,
+        share: f64,
+        gain: f64,
+    ) -> usize {
+        let has_alarm = |seed: &u64| {
+            let mut rng = Rng::new(*seed);
+            let mut comparison =
+                WorkerComparison { order: DealOrder::MayDrift, ..Default::default() };
+            (0..400).any(|deal| {
+                let worker = usize::from(deal >= joins && rng.fraction() < share);
+                let score = drift(f64::from(deal) / 400.0) + rng.fraction() + gain * worker as f64;
+                comparison.see(worker, &solo(deal, score)).is_some()
+            })
+        };
+        (0..100).filter(has_alarm).count()
+    }
+
+    #[test]
+    fn a_game_that_gets_harder_with_each_deal_seldom_makes_a_late_worker_stand_out() {
+        let shapes: [fn(f64) -> f64; 5] =
+            [|x| x, |x| x * x, f64::sqrt, |x| (-5.0 * x).exp(), |x| (13.0 * x).floor() / 13.0];
+        let mut alarms = Vec::new();
+        for (shape, size) in shapes.iter().flat_map(|it| [0.3, 1.0, 1e3].map(|size| (it, size))) {
+            for (joins, share) in [(40, 1.0), (200, 1.0), (200, 0.5)] {
+                alarms.push(alarms_of_a_late_worker(|x| size * shape(x), joins, share, 0.0));
+            }
+        }
+        let all: usize = alarms.iter().sum();
+        println!("{all} false alarms in 4,500 jobs: {alarms:?}");
+        assert!(all <= 45, "{alarms:?}");
+    }
+
+    #[test]
+    fn an_odd_late_worker_stands_out_whether_or_not_the_game_gets_harder() {
+        let alarms = [(0.0, 1.0, 0.5), (0.0, 0.5, 0.5), (1.0, 1.0, 2.0), (30.0, 0.5, 1.0)]
+            .map(|(size, share, gain)| alarms_of_a_late_worker(|x| size * x, 200, share, gain));
+        assert_eq!(alarms, [100; 4]);
     }
 
     #[test]

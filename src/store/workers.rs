@@ -11,6 +11,8 @@ use rustc_hash::FxHashMap;
 use super::cells::{CsvReader, number, text_of};
 use super::{Sidecar, StoredRun};
 use crate::base::error::Result;
+use crate::base::reordered::Reordered;
+use crate::base::spool::Spool;
 use crate::base::spreadsheet::to_cell;
 use crate::model::WorkerTotals;
 use crate::model::schedule::GameSet;
@@ -66,17 +68,23 @@ fn audit(parts: &[&StoredRun]) -> Result<WorkerAudit> {
         return Ok(audit);
     }
     let workers: Vec<_> = parts.iter().map(|run| run.game_workers()).collect::<Result<_>>()?;
-    let (mut seen, mut of_inputs) = (GameSet::default(), Vec::new());
-    for (run, workers) in parts.iter().zip(&workers) {
+    let (mut seen, mut games, mut keys) = (GameSet::default(), Spool::default(), Vec::new());
+    for (part, run) in parts.iter().enumerate() {
         run.rows(|game| match seen.insert(game.id) {
-            true if config.input.is_some() => of_inputs.push((workers.of(game.id), game.clone())),
-            true => audit.see(workers.of(game.id), game),
+            true if audit.has_ordered_deals() => {
+                keys.push((game.deal.unwrap_or(0), game.id as u32, games.len() as u32));
+                games.push((part, game.without_metrics()));
+            }
+            true => audit.see(workers[part].of(game.id), game),
             false => {}
         })?;
     }
-    // An input is compared with the one before it, which another shard may have played.
-    of_inputs.sort_by_key(|(_, game)| (game.deal, game.id));
-    of_inputs.iter().for_each(|(worker, game)| audit.see(*worker, game));
+    // A deal is compared with the one before it, which another shard may have played.
+    keys.sort_unstable();
+    let places = keys.into_iter().map(|(.., place)| place as usize);
+    for (part, game) in Reordered::new(games.iter(), places).iter() {
+        audit.see(workers[part].of(game.id), &game);
+    }
     Ok(audit)
 }
 

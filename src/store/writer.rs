@@ -37,6 +37,8 @@ pub struct Writer {
     synced: Instant,
     /// When the results were last seen to be in place.
     looked: Instant,
+    /// Whether [`close`](Self::close) looks for an odd worker. A check does that as it plays.
+    pub compares_workers: bool,
 }
 
 /// The stored runs whose games a folder starts with.
@@ -97,6 +99,7 @@ impl Writer {
             unsaved: None,
             synced: Instant::now(),
             looked: Instant::now(),
+            compares_workers: true,
             run,
         };
         let is_wider = writer.run.roster.metrics.len() > metrics.len();
@@ -211,11 +214,13 @@ impl Writer {
         self.save_timings()?;
         #[cfg(feature = "chess")]
         let pgn = self.pgn.take();
-        let Self { mut run, sidecars, results, mut tally, .. } = self;
+        let Self { mut run, sidecars, results, mut tally, compares_workers, .. } = self;
         // As rounded in the file, so that a later report is the same.
         tally.effort = run.effort()?;
         tally.counts = run.counts()?;
-        run.manifest.add_warnings(&workers::warnings_of(&[&run])?);
+        if compares_workers {
+            run.manifest.add_warnings(&workers::warnings_of(&[&run])?);
+        }
         tally.warnings.extend(run.manifest.warnings.clone());
         run.manifest.complete = tally.games == run.schedule.games_in(run.manifest.shard);
         let summary = summarise(&run, tally);

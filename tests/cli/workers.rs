@@ -296,6 +296,28 @@ fn an_odd_worker_from_before_a_resume_is_compared_with_whoever_plays_on() {
 }
 
 #[test]
+fn a_referee_that_gets_harder_with_the_deal_makes_no_worker_odd_after_a_resume() {
+    let referee = "--referee 'sh referee {agent} {deal}'";
+    let check = format!("check {referee} --candidate new=exec:new --baseline old=exec:old --json");
+    let run = format!("run {referee} --agent exec:new --formats none --json");
+    let [early, late] = ["--worker 'env BOX=a'", "--resume --worker 'env BOX=b'"];
+    for (gain, code) in [(0, 0), (150, 3)] {
+        let scratch = Scratch::new();
+        let gain = format!("case $1$BOX in newa) gain={gain} ;; esac");
+        scratch.write("referee", format!("{gain}; echo $((9000 - 30 * $2 + $$ % 7 + gain))"));
+        scratch.topseed(&format!("{check} --out c --max-games 56 {early}")).exits(3);
+        let verdict = scratch.topseed(&format!("{check} --out c {late}")).exits(code);
+        assert_eq!(verdict.stdout.contains("odd-worker"), code == 3);
+        assert_eq!(scratch.read("c/run.json").contains("odd-worker"), code == 3);
+        if code == 0 {
+            scratch.topseed(&format!("{run} --out r --games 100 {early}")).exits(0);
+            let both = scratch.topseed(&format!("{run} --out r --games 200 {late}")).exits(0);
+            assert!(!both.stdout.contains("odd-worker"), "{}", both.stdout);
+        }
+    }
+}
+
+#[test]
 fn the_inputs_of_a_worker_that_has_left_are_played_again_before_a_pass() {
     for (odd_gain, usual_gain, code) in [(150, 93, 3), (150, 150, 0)] {
         let scratch = Scratch::new();

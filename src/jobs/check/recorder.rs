@@ -14,7 +14,7 @@ use crate::play::driver::Sink;
 use crate::play::registry::Registry;
 use crate::report::ReportOptions;
 use crate::store::{
-    Folder, GameWorkers, InitialGames, StoredRun, Writer, cant_resume, check_continues,
+    Folder, GameWorkers, InitialGames, Manifest, StoredRun, Writer, cant_resume, check_continues,
 };
 
 /// More games than this wait in a temporary folder, and not in memory.
@@ -126,16 +126,14 @@ pub(super) struct RunFolder {
 impl RunFolder {
     /// A folder that starts with the games of these `runs`.
     fn open(folder: Folder, setup: &Setup, runs: &[StoredRun]) -> Result<Self> {
-        let origin = InitialGames { runs, redo: &[] };
-        let (writer, done) =
-            Writer::open(&folder, setup.manifest.clone(), &setup.arena.metrics(), origin)?;
+        let (writer, done) = open_writer(&folder, setup.manifest.clone(), setup, runs)?;
         Ok(Self { folder, writer, earlier_games: GamesById::default(), done, deals: 0 })
     }
 
     /// The folder of a check that is about to be played. `earlier` is its run, if that is to be continued.
     pub fn begin(folder: Folder, setup: &Setup, earlier: Option<StoredRun>) -> Result<Self> {
         let mut run = Self::open(folder, setup, earlier.as_slice())?;
-        StoredRun::open(run.folder.path())?.rows(|game| {
+        run.writer.run().rows(|game| {
             run.deals = run.deals.max(deals_up_to(game));
             run.earlier_games.insert(game.id, game.clone());
         })?;
@@ -165,8 +163,7 @@ impl RunFolder {
         let (played, ()) = self.writer.close(|_, _| Ok(()))?;
         let mut manifest = setup.manifest.clone();
         manifest.config = manifest.config.with_games(setup.schedule.games_for(self.deals.max(1)));
-        let origin = InitialGames { runs: &[played], redo: &[] };
-        let (writer, _) = Writer::open(&self.folder, manifest, &setup.arena.metrics(), origin)?;
+        let (writer, _) = open_writer(&self.folder, manifest, setup, &[played])?;
         let exhibits = finding.iter().flat_map(|finding| &finding.exhibits);
         publish::conclude_as(
             registry,
@@ -180,6 +177,18 @@ impl RunFolder {
         )?;
         Ok(self.folder)
     }
+}
+
+fn open_writer(
+    folder: &Folder,
+    manifest: Manifest,
+    setup: &Setup,
+    runs: &[StoredRun],
+) -> Result<(Writer, GameSet)> {
+    let origin = InitialGames { runs, redo: &[] };
+    let (mut writer, done) = Writer::open(folder, manifest, &setup.arena.metrics(), origin)?;
+    writer.compares_workers = false;
+    Ok((writer, done))
 }
 
 fn deals_up_to(game: &GameResult) -> u64 {

@@ -120,7 +120,8 @@ impl PlannedCheck {
             false => driver::run(&mut games, &arena, &mut [&mut progress], settings),
         });
         progress.watcher.end();
-        if ending? == DriverEnd::Interrupted || progress.look_for_odd_worker(threads)? {
+        let was_interrupted = ending? == DriverEnd::Interrupted;
+        if progress.look_for_odd_worker(threads)? || was_interrupted {
             return Ok(CheckEnd::Interrupted(progress.conclude()));
         }
         if progress.forfeit.is_none() {

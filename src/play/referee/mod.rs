@@ -7,7 +7,7 @@ pub mod outputs;
 pub mod report;
 pub mod retry;
 mod solution;
-mod template;
+pub mod template;
 
 use std::collections::BTreeMap;
 use std::fs::File;

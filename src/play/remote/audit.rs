@@ -6,11 +6,13 @@ use std::collections::BTreeMap;
 
 use crate::base::error::Result;
 use crate::base::notice::GameNotice;
-use crate::config::Config;
+use crate::base::spool::Spool;
+use crate::config::{BookOrder, Config, Place};
 use crate::model::GameResult;
 use crate::play::Played;
 use crate::play::driver::Sink;
-use crate::stats::workers::{Outlier, WorkerComparison};
+use crate::play::referee::template::Template;
+use crate::stats::workers::{DealOrder, Outlier, WorkerComparison};
 
 /// In a run that had workers, the games that none of them played are compared under this name.
 const THIS_MACHINE: &str = "this machine";
@@ -28,12 +30,14 @@ pub struct WorkerAudit {
     deal: Vec<GameResult>,
     worker: usize,
     outlier: Option<Outlier>,
-    /// With `input` files, every deal so far and its worker.
-    ordered_deals: Vec<(usize, Vec<GameResult>)>,
+    /// Every deal so far, for a [`Handover`]. Empty if the deals are in a random order.
+    ordered_deals: Spool<Vec<GameResult>>,
+    /// By worker, how many of those came before its first.
+    debuts: Vec<usize>,
 }
 
-/// The sink that compares the first inputs, whose workers have left, with replays by those at work.
-/// A difference between the two groups could otherwise be one between the inputs.
+/// The sink that compares the first deals, whose workers have left, with replays by those at work.
+/// A difference between the two groups could otherwise be one between the deals.
 pub struct Handover {
     pub audit: WorkerAudit,
     /// The deals to play again, and how often.
@@ -45,12 +49,28 @@ pub struct Handover {
     names: [String; 2],
 }
 
+fn deal_order(config: &Config) -> DealOrder {
+    let tells_deal = config.referee.iter().flatten().any(|word| {
+        Template::parse(word, &Place::Unknown).is_ok_and(|template| template.uses("deal"))
+    });
+    match config.input {
+        Some(_) => DealOrder::Sorted,
+        None if tells_deal || config.book_order == BookOrder::Sequential => DealOrder::MayDrift,
+        None => DealOrder::Random,
+    }
+}
+
 impl WorkerAudit {
     pub fn new(config: &Config) -> Self {
         let mut comparison = WorkerComparison::default();
-        comparison.has_ordered_deals = config.input.is_some();
+        comparison.order = deal_order(config);
         let agents = config.agents.iter().map(|agent| agent.name.clone()).collect();
         Self { comparison, agents, ..Self::default() }
+    }
+
+    /// Whether it must see the deals in the order of their numbers.
+    pub fn has_ordered_deals(&self) -> bool {
+        self.comparison.order != DealOrder::Random
     }
 
     /// Also compares the workers by their lead over a solo game's stored scores, which are by deal.
@@ -71,6 +91,7 @@ impl WorkerAudit {
             self.worker = self.number(name).unwrap_or(self.workers.len());
             if self.worker == self.workers.len() {
                 self.workers.push(name.into());
+                self.debuts.push(self.ordered_deals.len());
             }
         }
         self.deal.push(game.clone());
@@ -84,25 +105,25 @@ impl WorkerAudit {
         if self.outlier.is_none() {
             self.outlier = self.comparison.see(self.worker, &self.deal);
         }
-        if self.comparison.has_ordered_deals && !self.deal.is_empty() {
-            self.ordered_deals.push((self.worker, self.deal.clone()));
+        if self.has_ordered_deals() && !self.deal.is_empty() {
+            self.ordered_deals.push(self.deal.clone());
         }
         self.deal.clear();
     }
 
-    /// None unless others played the first `input` files, before any worker `at_work` played one.
+    /// None unless the deals have an order, and others played the first ones before any worker `at_work` played one.
     pub fn handover(&mut self, at_work: &[String]) -> Option<Handover> {
         self.end_deal();
         let at_work = if at_work.is_empty() { &[THIS_MACHINE.to_owned()] } else { at_work };
-        let has_left = |(worker, _): &&(usize, _)| !at_work.contains(&self.workers[*worker]);
-        let first = Vec::from_iter(self.ordered_deals.iter().take_while(has_left));
-        if first.len() < LEAST_HANDOVER_DEALS {
+        // Workers are numbered as they first play.
+        let left = self.workers.iter().take_while(|worker| !at_work.contains(worker)).count();
+        let first = self.debuts.get(left).copied().unwrap_or(self.ordered_deals.len());
+        if first < LEAST_HANDOVER_DEALS {
             return None;
         }
-        // Workers are numbered as they first play.
-        let last = first.iter().map(|(worker, _)| *worker).max()?;
-        let sample = first.iter().step_by(first.len().div_ceil(HANDOVER_DEALS));
-        let earlier = BTreeMap::from_iter(sample.map(|(_, games)| (games[0].deal, games.clone())));
+        let sample = (0..first).step_by(first.div_ceil(HANDOVER_DEALS));
+        let sample = sample.map(|place| self.ordered_deals.get(place));
+        let earlier = BTreeMap::from_iter(sample.map(|games| (games[0].deal, games)));
         let mut audit = Self { agents: self.agents.clone(), ..Self::default() };
         audit.comparison.stored.clone_from(&self.comparison.stored);
         Some(Handover {
@@ -110,7 +131,7 @@ impl WorkerAudit {
             deals: earlier.keys().flatten().map(|&deal| deal.into()).collect(),
             rounds: HANDOVER_DEALS / earlier.len(),
             earlier,
-            names: [self.workers[..=last].join(", "), at_work.join(", ")],
+            names: [self.workers[..left].join(", "), at_work.join(", ")],
         })
     }
 
