@@ -114,7 +114,7 @@ impl Book {
     fn read<G: Game>(&self, game: &G, place: &Range<u32>) -> Result<Opening<G>> {
         let text = part(&self.text, place);
         let read = || {
-            if text.len() > LINE_BYTES {
+            if text.trim_end_matches(['\r', '\n']).len() > LINE_BYTES {
                 return Err("this opening is past the limit of 1 MB; shorten it".into());
             }
             #[cfg(feature = "chess")]
