@@ -27,15 +27,18 @@ impl Criteria {
         if seats > 2 {
             self.require_logistic()?;
         }
-        match self.elo_model.unwrap_or_default() {
-            EloModel::Logistic => Ok(Pentanomial::logistic(elo, games_per_deal)),
+        let mut test = match self.elo_model.unwrap_or_default() {
+            EloModel::Logistic => Pentanomial::logistic(elo, games_per_deal),
             EloModel::Normalized if elo.iter().all(|elo| elo.abs() <= MOST_NORMALIZED_ELO) => {
-                Ok(Pentanomial::normalized(elo, games_per_deal))
+                Pentanomial::normalized(elo, games_per_deal)
             }
             EloModel::Normalized => {
-                Err(self.margin.place.error("normalized Elo has a limit of 100; use less"))
+                return Err(self.margin.place.error("normalized Elo has a limit of 100; use less"));
             }
-        }
+        };
+        // With `bounds`, the verdict is that of fishtest and fastchess.
+        test.has_last_look = !matches!(self.margin.size, MarginSize::Bounds(_));
+        Ok(test)
     }
 
     /// The hypotheses for a stored run that had these points per game against each opponent.

@@ -307,18 +307,15 @@ fn a_budget_that_runs_out_errs_at_most_6_percent() {
 }
 
 #[test]
-fn a_short_match_by_wins_seldom_errs_and_decides_a_gap_of_300_elo() {
+fn a_short_match_by_wins_seldom_errs_and_fails_a_drop_of_300_elo() {
     for model in [EVEN, Model::Versus { points: 0.5, draws: 0.0 }, Model::Table(4)] {
         for most_games in [20, 60] {
             let scenario = Scenario { most_games, ..Scenario::new(model, &[], 20.0) };
             let (false_pass, rates) = scenario.measure("", 1000);
-            assert!(false_pass <= 1.0 && rates.failed <= 1.0, "{false_pass}, {rates:?}");
+            assert!(false_pass == 0.0 && rates.failed <= 1.0, "{false_pass}, {rates:?}");
         }
         let scenario = Scenario { most_games: 60, ..Scenario::new(model, &[], 20.0) };
-        let [failed, passed] =
-            [scenario.rates(300.0, 200).failed, scenario.rates(-300.0, 200).passed];
-        println!("{failed:.1}% fail at -300 Elo, and {passed:.1}% pass at +300");
-        assert!(failed >= 95.0 && passed >= 95.0);
+        assert!(scenario.rates(300.0, 200).failed >= 95.0);
     }
 }
 

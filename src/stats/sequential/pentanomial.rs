@@ -29,6 +29,9 @@ pub struct Pentanomial {
     /// The Elo that fails, and the Elo that passes.
     elo: [f64; 2],
     is_normalized: bool,
+    /// Whether a clear drop fails when the deals run out. Few games can't tell two close hypotheses
+    /// apart, however lopsided they are.
+    pub has_last_look: bool,
 }
 
 impl Pentanomial {
@@ -39,6 +42,7 @@ impl Pentanomial {
             games_per_deal: games_per_deal as f64,
             elo,
             is_normalized: false,
+            has_last_look: false,
         }
     }
 
@@ -80,24 +84,20 @@ impl Pentanomial {
     }
 
     pub fn decision(&self, risks: ErrorRates, look: LookKind) -> Option<Decision> {
-        risks
-            .decide(self.llr())
-            .or_else(|| (look == LookKind::Last).then(|| self.last_resort(risks))?)
+        let is_last = look == LookKind::Last && self.has_last_look;
+        let fails = is_last && self.is_clearly_below(SHARE_OF_RISK * risks.false_fail);
+        risks.decide(self.llr()).or(fails.then_some(Decision::Fail))
     }
 
-    /// Decides for an Elo that is shown to be beyond both hypotheses. If those are close together,
-    /// few games can't tell them apart, however lopsided. This would err too often if it were tried
-    /// after every deal.
-    fn last_resort(&self, risks: ErrorRates) -> Option<Decision> {
+    /// Whether the Elo is shown, at this `risk`, to be below the one that fails.
+    fn is_clearly_below(&self, risk: f64) -> bool {
         let (mean, variance) = self.moments();
-        let [failing, passing] = self.elo.map(|elo| match self.is_normalized {
-            true => 0.5 + self.t_of(elo) * variance.sqrt(),
-            false => expected_points(elo),
-        });
+        let failing = match self.is_normalized {
+            true => 0.5 + self.t_of(self.elo[0]) * variance.sqrt(),
+            false => expected_points(self.elo[0]),
+        };
         // Chernoff's bound: a misfit of x, on one side, has a chance of about exp(-x) at most.
-        let [below, above] = self.misfits().map(|misfit| (-misfit).exp() / SHARE_OF_RISK);
-        let fails = (mean < failing && below <= risks.false_fail).then_some(Decision::Fail);
-        fails.or((mean > passing && above <= risks.false_pass).then_some(Decision::Pass))
+        mean < failing && (-self.misfits()[0]).exp() <= risk
     }
 
     /// The candidate's points less the baseline's, at the Elo that fails and the Elo that passes.
@@ -223,21 +223,20 @@ mod tests {
     }
 
     #[test]
-    fn a_short_lopsided_match_is_decided_at_the_last_look_alone() {
+    fn a_short_match_that_is_clearly_lost_fails_at_the_last_look_alone() {
         for new in [Pentanomial::logistic, Pentanomial::normalized] {
             for (counts, last) in [
                 ([22, 0, 7, 0, 1], Some(Decision::Fail)),
-                ([1, 0, 7, 0, 22], Some(Decision::Pass)),
+                ([1, 0, 7, 0, 22], None),
                 ([12, 0, 12, 0, 6], None),
                 ([3, 0, 0, 0, 0], None),
             ] {
-                let test = with_pairs(new([-10.0, 0.0], 2), counts);
+                let test =
+                    Pentanomial { has_last_look: true, ..with_pairs(new([-10.0, 0.0], 2), counts) };
                 let looks = [LookKind::Interim, LookKind::Last];
                 let decisions = looks.map(|look| test.decision(ErrorRates::default(), look));
                 assert_eq!(decisions, [None, last], "{counts:?}");
             }
-            let level = with_pairs(new([-5.0, 5.0], 2), [0, 0, 20_000, 0, 0]);
-            assert_eq!(level.decision(ErrorRates::default(), LookKind::Last), None);
         }
     }
 

@@ -215,6 +215,18 @@ fn a_forfeit_does_not_save_a_candidate_that_fails_without_it() {
 }
 
 #[test]
+fn sixty_games_at_minus_300_elo_fail_unless_bounds_ask_for_the_llr_alone() {
+    let game = |game: usize| {
+        let new_is_first = game.is_multiple_of(2);
+        let points = u8::from((game % 20 < 3) == new_is_first);
+        format!("{},{points}\n", if new_is_first { "new,old" } else { "old,new" })
+    };
+    let file = format!("first,second,result\n{}", String::from_iter((0..60).map(game)));
+    check_text(&file, NEW_AND_OLD, 1);
+    check_text(&file, &format!("{NEW_AND_OLD} --bounds=-20,0"), 3);
+}
+
+#[test]
 fn partners_that_share_every_score_are_not_judged() {
     let games = (0..200)
         .map(|game| format!("{},{1},{1}\n", ["new,old", "old,new"][game % 2], game * 7 % 23));

@@ -102,7 +102,7 @@ fn a_counted_forfeit_is_one_lost_game() {
 fn a_resumed_check_ends_as_one_that_never_stopped() {
     let scratch = Scratch::new();
     let whole = scratch.topseed(&format!("{WEAKER} --out whole --json")).exits(1).json();
-    scratch.topseed(&format!("{WEAKER} --out parts --max-games 30")).exits(3);
+    scratch.topseed(&format!("{WEAKER} --out parts --max-games 20")).exits(3);
     scratch.topseed(&format!("{WEAKER} --out parts")).exits(2).says("--resume");
     scratch
         .topseed(&format!("{WEAKER} --out parts --resume --seed 2"))
