@@ -1,7 +1,7 @@
 //! Standings of games with several seats, by who finished ahead.
 
 use super::cells::{PairingTotals, links};
-use super::comparisons::tie_letters;
+use super::comparisons::{is_always_listed, mark_ties};
 use super::cycles::cycles;
 use super::places::places;
 use super::ranking::{Ranking, Repeat, number_within_pools, rows};
@@ -36,17 +36,12 @@ pub fn rank_by_wins(
         standings.push(standing);
     }
     number_within_pools(&mut standings);
-    let is_placed: Vec<_> = standings.iter().map(|standing| !standing.unplaced).collect();
-    let separated = |a: usize, b: usize| {
-        (a < b && is_placed[a] && is_placed[b]).then(|| ratings.separated(order[a], order[b]))?
-    };
-    let letters = tie_letters(order.len(), |a, b| separated(a, b) == Some(false));
-    standings.iter_mut().zip(letters).for_each(|(standing, ties)| standing.ties = ties);
+    let behind_leader = mark_ties(&mut standings, |a, b| ratings.separated(order[a], order[b]));
 
     let row_of = rows(&order);
     let met = links.iter().map(|link| from_above(link, &row_of));
     let listed = met.filter(|&([a, b], _)| {
-        links.len() <= ALL_PAIRS_UP_TO || b < AGENTS_WITH_ALL_PAIRS || a == 0 || a + 1 == b
+        links.len() <= ALL_PAIRS_UP_TO || b < AGENTS_WITH_ALL_PAIRS || is_always_listed([a, b])
     });
     let pairs = listed.map(|(rows, record)| {
         let gap = ratings.difference(order[rows[0]], order[rows[1]]);
@@ -68,7 +63,7 @@ pub fn rank_by_wins(
             .collect(),
         is_adjusted: ratings.has_seat_terms,
         steps: order.windows(2).map(|agents| ratings.difference(agents[0], agents[1])).collect(),
-        behind_leader: (0..order.len()).map(|row| separated(0, row)).collect(),
+        behind_leader,
         repeats: repeats(&links, &row_of),
         capped: games.games().filter(|game| game.capped).count() as u64,
         by_seat: seats::by_wins(games, seats, distinct_share(&links)),

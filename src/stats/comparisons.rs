@@ -1,6 +1,7 @@
 //! Significance tests for every pair of agents, with Holm's correction for their number.
 
 use super::difference::{Difference, Estimate, LEVEL};
+use super::standing::Standing;
 
 /// Replaces p-values with Holm's adjusted ones. NaN stands for no test, and stays.
 pub fn holm(p: &mut [f64]) {
@@ -72,4 +73,24 @@ pub fn tie_letters(rows: usize, tied: impl Fn(usize, usize) -> bool) -> Vec<Stri
 fn letter(index: usize) -> String {
     let before = (index / 26).checked_sub(1).map(letter).unwrap_or_default();
     format!("{before}{}", char::from(b'a' + (index % 26) as u8))
+}
+
+/// Whether the pair of two rows is listed however many pairs there are: it has the leader, or
+/// neighbours.
+pub fn is_always_listed([upper, lower]: [usize; 2]) -> bool {
+    upper == 0 || upper + 1 == lower
+}
+
+/// Gives the standings their tie letters, and says of each whether it is separated from the leader.
+/// `separated` is asked only of an upper and a lower row that are both placed.
+pub fn mark_ties(
+    standings: &mut [Standing],
+    separated: impl Fn(usize, usize) -> Option<bool>,
+) -> Vec<Option<bool>> {
+    let is_placed: Vec<_> = standings.iter().map(|standing| !standing.unplaced).collect();
+    let separated =
+        |a: usize, b: usize| (a < b && is_placed[a] && is_placed[b]).then(|| separated(a, b))?;
+    let letters = tie_letters(standings.len(), |a, b| separated(a, b) == Some(false));
+    standings.iter_mut().zip(letters).for_each(|(standing, ties)| standing.ties = ties);
+    (0..standings.len()).map(|row| separated(0, row)).collect()
 }

@@ -59,6 +59,17 @@ pub struct Difference {
 }
 
 impl Difference {
+    /// The ends of the interval, where they are known and finite.
+    pub fn finite_ends(self) -> [Option<f64>; 2] {
+        let ends = self.interval.map(|ends| [ends.low, ends.high]);
+        ends.map_or([None; 2], |ends| ends.map(|end| end.is_finite().then_some(end)))
+    }
+
+    /// Whether it has this `lead`, apart from rounding.
+    pub fn has_lead(self, lead: f64) -> bool {
+        (self.lead - lead).abs() <= 1e-4 * lead.abs() + 1e-9
+    }
+
     /// A lead with no test, and with an interval if one is known.
     pub fn untested(lead: f64, interval: Option<Interval>) -> Self {
         Self { lead, interval, p: None, growth: None }

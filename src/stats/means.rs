@@ -3,7 +3,7 @@
 //! Two that played the same deals are compared deal by deal, so that luck cancels. On an uneven
 //! schedule they are compared by least squares, and with no deals in common by Welch's test.
 
-use super::comparisons::{Comparisons, holm, tie_letters};
+use super::comparisons::{Comparisons, holm, is_always_listed, mark_ties};
 use super::difference::{Difference, Estimate, LEVEL};
 use super::intervals::{Interval, p_value};
 use super::least_squares::Adjustment;
@@ -180,7 +180,7 @@ impl Means {
             }
             let comparison = self.compare(pair, paired, differences.len());
             let p = if let MeanDifference::Tested(_, p) = comparison { Some(p) } else { None };
-            if agents <= ALL_PAIRS_UP_TO || a == 0 || a + 1 == b {
+            if agents <= ALL_PAIRS_UP_TO || is_always_listed([a, b]) {
                 listed.push(([a, b], comparison));
             }
             p
@@ -207,13 +207,8 @@ impl Means {
                 ranking.steps.push(lead);
             }
         }
-        let is_placed: Vec<_> = ranking.standings.iter().map(|own| !own.unplaced).collect();
-        let separated = |a: usize, b: usize| {
-            (a < b && is_placed[a] && is_placed[b]).then(|| comparisons.separated(a, b))?
-        };
-        ranking.behind_leader = (0..agents).map(|row| separated(0, row)).collect();
-        let letters = tie_letters(agents, |a, b| separated(a, b) == Some(false));
-        ranking.standings.iter_mut().zip(letters).for_each(|(standing, ties)| standing.ties = ties);
+        ranking.behind_leader =
+            mark_ties(&mut ranking.standings[..agents], |a, b| comparisons.separated(a, b));
         if self.objective.is_solo() {
             ranking.upsets = significant(contrary);
         }

@@ -49,6 +49,7 @@ mod worker_sample;
 pub mod workers;
 mod zeros;
 
+pub use comparisons::is_always_listed;
 pub use cross_play::CrossPlay;
 pub use difference::{Difference, Estimate, LEVEL, Separation};
 pub use intervals::{Interval, t_interval, t_quantile, wilson, z_for};

@@ -55,6 +55,12 @@ pub enum Effect {
     Fails,
 }
 
+impl Effect {
+    pub fn strongest_of(notices: &[Notice]) -> Self {
+        notices.iter().map(Notice::effect).max().unwrap_or(Self::Remark)
+    }
+}
+
 impl Notice {
     /// The code of the notices of rows that were left out.
     pub const SKIPPED_ROWS: &str = "skipped-rows";

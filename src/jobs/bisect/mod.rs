@@ -218,7 +218,7 @@ impl Bisect<'_> {
             notices.extend(probes.values().find_map(|probe| probe.comparison.repeats()));
         }
         let notices = Vec::from_iter(notices.into_iter().map(Notice::from).chain(doubts));
-        let effect = notices.iter().map(Notice::effect).max().unwrap_or(Effect::Remark);
+        let effect = Effect::strongest_of(&notices);
         let verdict = match location {
             Some(Location::NoDrop) if effect < Effect::WithholdsPass => BisectVerdict::NoDrop,
             _ if bisection.has_drop() && effect < Effect::Voids => BisectVerdict::Drop,
@@ -263,7 +263,6 @@ impl Bisect<'_> {
 
 fn lead(comparison: &Comparison) -> Option<Lead> {
     let difference = comparison.difference()?.scaled(comparison.objective().sign());
-    let ends = difference.interval.map(|ends| [ends.low, ends.high]);
-    let [low, high] = ends.map_or([None; 2], |ends| ends.map(|end| end.is_finite().then_some(end)));
+    let [low, high] = difference.finite_ends();
     Some(Lead { difference: Some(difference.lead), low, high })
 }

@@ -38,7 +38,7 @@ impl Conclusion {
     /// the evidence.
     pub fn weigh(self) -> Finding {
         let Self { candidate, mut finding, mut notices } = self;
-        let effect = notices.iter().map(Notice::effect).max().unwrap_or(Effect::Remark);
+        let effect = Effect::strongest_of(&notices);
         let outcome = finding.outcome.after(effect);
         finding.is_withheld = effect >= Effect::WithholdsPass;
         // Advice on how to reach a verdict would not work while something else stands in its way.

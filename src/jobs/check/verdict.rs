@@ -177,10 +177,10 @@ impl Verdict {
 
 impl Finding {
     /// Copies the figures of a difference. If one side won every game, there is only a bound.
-    pub(super) fn set_difference(&mut self, Difference { lead, interval, .. }: Difference) {
+    pub(super) fn set_difference(&mut self, difference: Difference) {
+        let Difference { lead, interval, .. } = difference;
+        [self.low, self.high] = difference.finite_ends();
         let ends = interval.map(|interval| [interval.low, interval.high]);
-        [self.low, self.high] =
-            ends.map_or([None; 2], |ends| ends.map(|end| end.is_finite().then_some(end)));
         let is_bound = ends
             .is_some_and(|ends| ends.contains(&lead) && ends.iter().any(|end| end.is_infinite()));
         self.difference = (!is_bound).then_some(lead);

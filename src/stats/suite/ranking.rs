@@ -9,7 +9,7 @@ use super::chance::{self, TaskPair};
 use super::runs::{Iqm, iqm};
 use super::sum::{average, mean, sum};
 use super::task::{TaskScale, TaskScore, TaskScores};
-use crate::stats::comparisons::{Comparisons, tie_letters};
+use crate::stats::comparisons::{Comparisons, is_always_listed, tie_letters};
 use crate::stats::intervals::p_value;
 use crate::stats::{Difference, Estimate, Interval};
 
@@ -120,7 +120,7 @@ impl SuiteRanking {
         let letters = tie_letters(agents, is_tied);
         let all = (0..agents).flat_map(|a| (a + 1..agents).map(move |b| [a, b]));
         let listed: Vec<_> =
-            all.filter(|&[a, b]| agents <= ALL_PAIRS_UP_TO || a == 0 || a + 1 == b).collect();
+            all.filter(|&[a, b]| agents <= ALL_PAIRS_UP_TO || is_always_listed([a, b])).collect();
         let pairs = listed
             .par_iter()
             .filter_map(|&rows| ranking.pair(tasks, rows, &comparisons, listed.len()));

@@ -117,11 +117,10 @@ impl TaskScores {
             let value = on_scale(standing.mean.unwrap_or(f64::NAN));
             let ends =
                 standing.interval().map_or([value; 2], |ends| [ends.low, ends.high].map(on_scale));
-            let interval = Interval { low: ends[0].min(ends[1]), high: ends[0].max(ends[1]) };
             // Wilson's interval of a rate rests on the normal distribution.
             let freedom =
                 if is_rate && freedoms[row] > 0.0 { f64::INFINITY } else { freedoms[row] };
-            task.add(standing, row, observations, value, errors(value, interval, freedom));
+            task.add(standing, row, observations, value, errors(value, ends, freedom));
         }
         for pair in pairs.iter().filter(|_| pairs.len() <= MOST_LEADS) {
             let freedom = freedoms[pair.rows[0]].min(freedoms[pair.rows[1]]);
@@ -150,8 +149,7 @@ impl TaskScores {
             shares.push(share);
             let Interval { low, high } = field.interval(row, share, observations.len());
             let [value, low, high] = [share, low, high].map(|share| scale.apply(share));
-            let interval = Interval { low: low.min(high), high: low.max(high) };
-            task.add(standing, row, observations, value, errors(value, interval, f64::INFINITY));
+            task.add(standing, row, observations, value, errors(value, [low, high], f64::INFINITY));
         }
         for pair in pairs.iter().filter(|_| pairs.len() <= MOST_LEADS) {
             // The lead keeps its ratio to its error, so a suite of one task would test as that does.
@@ -176,8 +174,7 @@ impl TaskScores {
             let taken = || mean(&Vec::from_iter(observations.iter().map(|score| score.value)));
             let value = scale.apply(standing.nash.unwrap_or_else(|| taken().min(0.5)));
             let errors = standing.interval().and_then(|Interval { low, high }| {
-                let [low, high] = [low, high].map(|share| scale.apply(share));
-                errors(value, Interval { low: low.min(high), high: low.max(high) }, f64::INFINITY)
+                errors(value, [low, high].map(|share| scale.apply(share)), f64::INFINITY)
             });
             task.add(standing, row, observations, value, errors);
         }
@@ -300,8 +297,8 @@ impl TaskScore {
 }
 
 /// None of a single observation.
-fn errors(value: f64, interval: Interval, freedom: f64) -> Option<[Estimate; 2]> {
-    let margins = [value - interval.low, interval.high - value].map(|margin| margin.max(0.0));
+fn errors(value: f64, [one, other]: [f64; 2], freedom: f64) -> Option<[Estimate; 2]> {
+    let margins = [value - one.min(other), one.max(other) - value].map(|margin| margin.max(0.0));
     (freedom >= 1.0).then(|| {
         margins.map(|margin| Estimate { value, error: margin / t_quantile(freedom), freedom })
     })

@@ -65,12 +65,10 @@ impl Comparison {
         };
         // The standings have the last word on the interval, unless they estimate something else, as
         // when the check leaves out games that have no partner.
-        let is_the_same =
-            |ranked: &Difference| (ranked.lead - lead).abs() <= 1e-4 * lead.abs() + 1e-9;
         let has_ends = |ranked: &Difference| {
             ranked.interval.is_some_and(|ends| (ends.high - ends.low).is_finite())
         };
-        let ranked = self.as_ranked.filter(is_the_same).filter(has_ends);
+        let ranked = self.as_ranked.filter(|ranked| ranked.has_lead(lead)).filter(has_ends);
         Some(ranked.unwrap_or(Difference::untested(lead, interval)))
     }
 
