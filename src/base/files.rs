@@ -107,3 +107,8 @@ pub fn relative(path: &Path, from: &Path) -> PathBuf {
     }
     pathdiff::diff_paths(&path, from).unwrap_or(path)
 }
+
+/// A new folder, which is removed when it is dropped.
+pub fn temporary_folder() -> Result<tempfile::TempDir> {
+    tempfile::tempdir().map_err(|error| Error::io("create", &std::env::temp_dir(), &error))
+}

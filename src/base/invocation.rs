@@ -2,10 +2,10 @@
 //! the process's own arguments belong to the embedding program.
 
 use std::ffi::OsString;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use super::error::{Error, Result};
 use super::threads::lock;
 
 pub struct Embedding {
@@ -36,8 +36,9 @@ pub fn program() -> OsString {
 }
 
 /// The file that starts this program again.
-pub fn executable() -> io::Result<PathBuf> {
-    if is_embedded() { std::path::absolute(program()) } else { std::env::current_exe() }
+pub fn executable() -> Result<PathBuf> {
+    let path = if is_embedded() { std::path::absolute(program()) } else { std::env::current_exe() };
+    path.map_err(|error| Error::io("find", Path::new("this program"), &error))
 }
 
 pub fn is_embedded() -> bool {

@@ -1,6 +1,6 @@
 //! Paths as reports show them: relative to the project, and without the user's home folder.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::base::{files, secrets};
 
@@ -61,6 +61,11 @@ fn replace_folder(text: &str, folder: &str, short: &str) -> String {
         }
     }
     result + &text[done..]
+}
+
+/// Whether a relative path stays within the folder that it starts from.
+pub fn stays_inside(name: &str) -> bool {
+    Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
 }
 
 #[test]

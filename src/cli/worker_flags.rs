@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::output;
-use crate::base::error::{Error, Result, bail};
+use crate::base::error::{Result, bail};
 use crate::base::format::plural;
 use crate::base::invocation;
 use crate::base::paths::publishable;
@@ -92,8 +92,7 @@ impl WorkerFlags {
             }
             return Ok(registry.clone());
         }
-        let topseed = invocation::executable()
-            .map_err(|error| Error::io("find", Path::new("this program"), &error))?;
+        let topseed = invocation::executable()?;
         let (mut launchers, wait) = (Vec::new(), self.worker_wait.map(|time| time.0));
         for (number, text) in self.worker.iter().enumerate() {
             let mut name = publishable(text.trim());

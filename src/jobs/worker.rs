@@ -16,6 +16,7 @@ use tempfile::TempDir;
 
 use super::Setup;
 use crate::base::error::{Error, Result, bail};
+use crate::base::files;
 use crate::base::interrupt;
 use crate::base::threads::{all_cores, lock};
 use crate::config::RunSpec;
@@ -150,8 +151,7 @@ impl WorkerState {
         if let Some(difference) = setup.manifest.config.difference_from(&wanted) {
             bail!("it differs from this machine: {difference}");
         }
-        let folder = tempfile::tempdir()
-            .map_err(|error| Error::io("create", &std::env::temp_dir(), &error))?;
+        let folder = files::temporary_folder()?;
         setup.arena.log_to(&folder.path().join(LOGS));
         let loaded =
             LoadedArena { arena, folder: folder.path().into(), setup, started: Mutex::default() };

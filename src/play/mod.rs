@@ -7,6 +7,7 @@
 mod arena;
 pub mod driver;
 pub mod host;
+mod played;
 mod queue;
 pub mod referee;
 pub mod registry;
@@ -18,8 +19,9 @@ mod team_guard;
 mod teams;
 pub mod watched;
 
-pub use self::arena::{Arena, GameDetails, Played, is_stopped};
+pub use self::arena::{Arena, is_stopped};
 pub use self::host::Host;
+pub use self::played::{GameDetails, Played};
 pub use self::queue::{GameQueue, NextGame, Ticket};
 pub use self::referee::Referee;
 pub use self::referee::retry::LOG_NAME as REFEREE_LOG;

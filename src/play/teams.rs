@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::arena::{Arena, GameBatch, OnGameEnd, Played};
+use super::arena::{Arena, GameBatch, OnGameEnd};
+use super::played::Played;
 use super::queue::{GameQueue, NextGame, Ticket};
 use super::team_guard::TeamGuard;
 use crate::base::error::{Result, bail};

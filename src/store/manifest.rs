@@ -6,15 +6,15 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::versioned::VersionedFile;
 use super::{League, LeagueBudget};
-use crate::base::error::{Error, Result, bail};
+use crate::base::error::{Result, bail};
 use crate::base::files;
-use crate::base::limits::{AGENTS_IN_A_RUN, MEGABYTE, SEATS};
+use crate::base::limits::{AGENTS_IN_A_RUN, SEATS};
 use crate::base::notice::GameNotice;
-use crate::base::paths::{hide_home, publishable, restore_home};
+use crate::base::paths::{hide_home, publishable};
 use crate::base::secrets;
 use crate::base::shell::command_line;
-use crate::base::text;
 use crate::base::threads;
 use crate::config::{Config, RunSpec};
 use crate::model::Roster;
@@ -23,6 +23,7 @@ use crate::model::schedule::{Schedule, Shard};
 pub const FILE: &str = "run.json";
 /// The newest format. A run of one or two seats that is no league has format 1.
 const FORMAT: u64 = 2;
+const JSON: VersionedFile = VersionedFile { name: FILE, newest_format: FORMAT };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
@@ -138,29 +139,14 @@ impl Manifest {
     }
 
     pub fn read_file(path: &Path) -> Result<Self> {
-        let damaged = |cause: &dyn std::fmt::Display| {
-            Error::new(format!(
-                "{}: this is not topseed's {FILE}: {cause}; restore it, or use another folder",
-                path.display()
-            ))
-        };
-        let json: Value =
-            serde_json::from_str(&restore_home(text::read(path, 64 * MEGABYTE, FILE)?))
-                .map_err(|error| damaged(&error))?;
-        if let Some(format) = json["format"].as_u64().filter(|&format| format > FORMAT) {
-            bail!(
-                "{}: the run has format {format}, which is newer than the format {FORMAT} that this topseed knows; upgrade topseed",
-                path.display()
-            );
-        }
-        let mut manifest = Self::deserialize(json).map_err(|error| damaged(&error))?;
+        let mut manifest: Self = JSON.read(path)?;
         let agents = manifest.config.agents.len();
         if !(1..=SEATS).contains(&manifest.seats)
             || agents > AGENTS_IN_A_RUN
             || manifest.league.is_some() && manifest.shard.is_some()
             || manifest.roster()?.agents().len() != agents
         {
-            return Err(damaged(&"its seats or agents are impossible"));
+            return Err(JSON.damaged(path, "its seats or agents are impossible"));
         }
         let config = manifest.config.to_config().read_from(path, &manifest.command);
         manifest.config = RunSpec::new(config, manifest.rules.clone(), manifest.seats);

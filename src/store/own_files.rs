@@ -5,11 +5,12 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::{Component, Path};
+use std::path::Path;
 
 use super::{Manifest, Sidecar, league, manifest, report_files, results, suite, timings};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
+use crate::base::paths::stays_inside;
 use crate::config::Config;
 use crate::external::{BotPool, host};
 use crate::play::REFEREE_LOG;
@@ -100,10 +101,7 @@ fn read_list(folder: &Path) -> Result<Option<OwnFiles>> {
     if lines.next() != Some(HEADING) {
         bail!("{}: this is not topseed's list; move it, or use another folder", path.display());
     }
-    let is_inside = |name: &&str| {
-        !name.is_empty()
-            && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
-    };
+    let is_inside = |name: &&str| !name.is_empty() && stays_inside(name);
     Ok(Some(lines.filter(is_inside).map(String::from).collect()))
 }
 

@@ -26,7 +26,7 @@ impl StoredRun {
         let mut run = Self::with(path, Manifest::read(path)?)?;
         // A job compares its workers as it ends, and one that was killed never did.
         if !run.manifest.complete {
-            run.manifest.add_warnings(&workers::warnings_of(&[&run])?);
+            run.compare_workers()?;
         }
         Ok(run)
     }

@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::LeagueOptions;
-use crate::base::error::{Result, bail};
-use crate::base::limits::MEGABYTE;
-use crate::base::paths::{hide_home, publishable, restore_home};
+use super::Manifest;
+use super::versioned::VersionedFile;
+use crate::base::error::Result;
+use crate::base::paths::{hide_home, publishable};
 use crate::base::shell::command_line;
-use crate::base::{files, names, secrets, text};
-use crate::config::{Config, Place};
+use crate::base::{files, names, secrets};
+use crate::config::Config;
 
 pub const FILE: &str = "suite.json";
 const TASKS: &str = "tasks";
 const FORMAT: u64 = 2;
+const JSON: VersionedFile = VersionedFile { name: FILE, newest_format: FORMAT };
 
 /// What `suite.json` holds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -55,19 +57,9 @@ impl SuiteIndex {
     }
 
     pub fn read_file(path: &Path) -> Result<Self> {
-        let place = Place::named(path.display());
-        let damaged = |cause: &dyn std::fmt::Display| {
-            place.error(format!("this is not topseed's {FILE}: {cause}; restore it"))
-        };
-        let json: serde_json::Value =
-            serde_json::from_str(&restore_home(text::read(path, 64 * MEGABYTE, FILE)?))
-                .map_err(|error| damaged(&error))?;
-        if json["format"].as_u64() > Some(FORMAT) {
-            bail!("{}: a newer topseed wrote this suite; upgrade topseed", path.display());
-        }
-        let index = Self::deserialize(json).map_err(|error| damaged(&error))?;
+        let index: Self = JSON.read(path)?;
         if !index.config.is_suite() {
-            return Err(damaged(&"it lists no games"));
+            return Err(JSON.damaged(path, "it lists no games"));
         }
         Ok(Self { config: index.config.read_from(path, &index.command), ..index })
     }
@@ -86,4 +78,11 @@ impl SuiteIndex {
             writeln!(out, "{}", if self.command.is_empty() { hide_home(&json) } else { json })
         })
     }
+}
+
+/// Where the run of one game is: in `folder`, or among its tasks if it holds a suite with that game.
+pub fn run_of(folder: &Path, config: &Config) -> PathBuf {
+    let task = config.task_name().map(|game| task_folder(folder, &game));
+    task.filter(|task| SuiteIndex::exists(folder) && Manifest::exists(task))
+        .unwrap_or(folder.into())
 }

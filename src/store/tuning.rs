@@ -9,18 +9,18 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::own_files::{TUNING as FILE, TUNING_CONFIG as CONFIG_FILE};
+use super::versioned::VersionedFile;
 use super::{Folder, Manifest, cant_resume, check_continues};
 use crate::base::error::{Result, bail};
-use crate::base::limits::MEGABYTE;
-use crate::base::text;
 use crate::model::AgentId;
 use crate::stats::adaptive::StepResult;
 
-const FORMAT: u32 = 2;
+const FORMAT: u64 = 2;
+const JSON: VersionedFile = VersionedFile { name: FILE, newest_format: FORMAT };
 
 #[derive(Serialize, Deserialize)]
 struct TuningJson {
-    format: u32,
+    format: u64,
     ranges: Vec<String>,
     budget: u64,
     steps: Vec<StepResult>,
@@ -86,7 +86,7 @@ impl TuningLog {
         if !path.join(FILE).exists() {
             return Ok(None);
         }
-        let stored = read(&path.join(FILE))?;
+        let stored = JSON.read(&path.join(FILE))?;
         let earlier = Manifest::read_file(&path.join(CONFIG_FILE))?;
         self.check_same(&stored, &earlier, manifest).map_err(|cause| cant_resume(path, &cause))?;
         self.content = stored;
@@ -153,7 +153,8 @@ impl TuningLog {
 
     /// What the search in a folder has found, if it holds one that has ended.
     pub fn found_in(folder: &Path) -> Option<Vec<TunedValue>> {
-        Some(read(&folder.join(FILE)).ok()?.found).filter(|found| !found.is_empty())
+        Some(JSON.read::<TuningJson>(&folder.join(FILE)).ok()?.found)
+            .filter(|found| !found.is_empty())
     }
 
     fn save(&self) -> Result<()> {
@@ -161,15 +162,5 @@ impl TuningLog {
             serde_json::to_writer_pretty(&mut *out, &self.content)?;
             writeln!(out)
         })
-    }
-}
-
-fn read(path: &Path) -> Result<TuningJson> {
-    match serde_json::from_str::<TuningJson>(&text::read(path, 16 * MEGABYTE, FILE)?) {
-        Ok(content) if content.format <= FORMAT => Ok(content),
-        Ok(_) => bail!("{}: a newer topseed wrote it; upgrade topseed", path.display()),
-        Err(error) => {
-            bail!("{}: it is damaged: {error}; restore it, or use --overwrite", path.display())
-        }
     }
 }

@@ -219,7 +219,7 @@ impl Writer {
         tally.effort = run.effort()?;
         tally.counts = run.counts()?;
         if compares_workers {
-            run.manifest.add_warnings(&workers::warnings_of(&[&run])?);
+            run.compare_workers()?;
         }
         tally.warnings.extend(run.manifest.warnings.clone());
         run.manifest.complete = tally.games == run.schedule.games_in(run.manifest.shard);

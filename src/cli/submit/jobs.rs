@@ -5,7 +5,7 @@ use std::path::Path;
 use super::options::SbatchOptions;
 use super::slurm::{JobId, SlurmJob, ranges};
 use super::{FROZEN_CONFIG, SHARDS, SLURM_LOGS, SubmitArgs};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::invocation;
 use crate::base::shell::command_line;
 
@@ -20,8 +20,7 @@ pub struct SlurmScripts<'a> {
 
 impl<'a> SlurmScripts<'a> {
     pub fn new(args: &'a SubmitArgs, out: &Path, options: SbatchOptions) -> Result<Self> {
-        let topseed = invocation::executable()
-            .map_err(|error| Error::io("find", Path::new("this program"), &error))?;
+        let topseed = invocation::executable()?;
         let topseed = command_line([topseed.to_string_lossy()]);
         Ok(Self { args, out: out.to_string_lossy().into_owned(), topseed, options })
     }

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::audit::GameAudit;
 use super::judges::{BASELINE, CANDIDATE, Comparison, RematchJudge, StoredGames};
-use super::request::{CheckPlan, gauntlet, limit, opponents};
+use super::request::CheckPlan;
+use super::setups::{gauntlet, limit, opponents};
 use super::trial::PlannedCheck;
 use super::{CheckRequest, Finding};
 use crate::base::error::{Error, Result, bail};

@@ -1,10 +1,20 @@
 //! The chart of a sequential test's log-likelihood ratio (LLR) between its bounds.
 
 use super::Finding;
+use crate::base::error::Result;
 use crate::base::format::{clip, signed};
-use crate::report::charts::{Axis, Chart, Plot, Point, Scatter, Series, SeriesKind, Ticks};
+use crate::base::invocation;
+use crate::base::paths::publishable;
+use crate::report::chart_files;
+use crate::report::charts::{
+    Axis, Chart, Format, Plot, Point, Scatter, Series, SeriesKind, Style, Ticks,
+};
+use crate::store::Folder;
 
-pub fn llr(finding: &Finding) -> Chart {
+/// The files of the chart of a test's path.
+pub const CHART_FILES: [&str; 2] = ["charts/llr.svg", "charts/llr.png"];
+
+fn llr(finding: &Finding) -> Chart {
     let mut points = vec![Point::at(0.0, 0.0)];
     points.extend(finding.path.iter().map(|&(games, llr)| Point::at(games as f64, llr)));
     let [fails, passes] = finding.bounds;
@@ -17,4 +27,29 @@ pub fn llr(finding: &Finding) -> Chart {
         thresholds: Some([pass, fail]),
     });
     Chart { name: "llr".into(), title: clip(&finding.name, 200), note: finding.headline(), plot }
+}
+
+/// The charts' style. An unsaved check from Python gets no PNG files, which would take most of its
+/// time.
+pub fn chart_style(folder: &Folder) -> Style {
+    let mut style = Style::default();
+    if invocation::is_temporary(folder.path()) {
+        style.formats.retain(|&format| format != Format::Png);
+    }
+    style
+}
+
+/// Writes the chart of a test's path into a folder's charts.
+pub fn add_chart(finding: &mut Finding, folder: &Folder) -> Result<()> {
+    let style = chart_style(folder);
+    if finding.path.is_empty() || !style.draws() {
+        // An earlier check's chart would pass for this one's.
+        return folder.remove(|name| CHART_FILES.contains(&name));
+    }
+    chart_files::add(folder, &llr(finding), &style)?;
+    let path = folder.path().join(CHART_FILES[0]);
+    finding
+        .evidence
+        .push(format!("The test's path is drawn in {}", publishable(&path.to_string_lossy())));
+    Ok(())
 }

@@ -18,6 +18,7 @@ mod recorder;
 mod request;
 mod results;
 mod saving;
+mod setups;
 #[cfg(test)]
 mod simulation;
 mod suite;
@@ -28,7 +29,8 @@ mod verdict;
 pub use self::audit::{GAMES_FOR_A_GUESS, GameAudit};
 pub use self::builder::Check;
 pub use self::judges::{ComparedDeal, Comparison};
-pub use self::request::{CheckRequest, comparison_of_duel, duel_setup, validate};
+pub use self::request::{CheckRequest, comparison_of_duel, validate};
 pub use self::saving::SaveOptions;
+pub use self::setups::duel_setup;
 pub use self::trial::{CheckWatcher, TestProgress};
 pub use self::verdict::{Exhibit, Finding, Outcome, Verdict};

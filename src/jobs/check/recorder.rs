@@ -3,8 +3,9 @@
 use tempfile::TempDir;
 
 use super::Finding;
-use super::saving::chart_style;
-use crate::base::error::{Error, Result, bail};
+use super::chart::chart_style;
+use crate::base::error::{Result, bail};
+use crate::base::files;
 use crate::base::notice::Notice;
 use crate::jobs::{Setup, publish};
 use crate::model::schedule::GameSet;
@@ -92,8 +93,7 @@ impl PendingGames {
         if self.spill.is_none()
             && (self.games.len() > GAMES_IN_MEMORY || self.note_bytes > NOTES_IN_MEMORY)
         {
-            let scratch = tempfile::tempdir()
-                .map_err(|error| Error::io("create", &std::env::temp_dir(), &error))?;
+            let scratch = files::temporary_folder()?;
             self.spill =
                 Some((RunFolder::open(Folder::lock(scratch.path())?, setup, &[])?, scratch));
         }

@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::Finding;
+use super::chart::CHART_FILES;
 use super::recorder::{self, Recorder, RunFolder};
 use crate::base::error::Result;
 use crate::base::invocation;
 use crate::base::paths::publishable;
 use crate::jobs::{Setup, publish, recheck};
-use crate::report::chart_files;
-use crate::report::charts::{Format, Style};
 use crate::store::{Folder, IfFolderExists, JobKind, Workspace};
 
 /// Where games are saved. With several checks, each has a numbered folder there.
@@ -21,9 +20,6 @@ pub enum SaveOptions {
     IfNeeded,
     In(PathBuf, IfFolderExists),
 }
-
-/// The files of the chart of a test's path.
-const CHART_FILES: [&str; 2] = ["charts/llr.svg", "charts/llr.png"];
 
 /// The folders of a request's checks.
 pub(super) struct CheckFolders {
@@ -153,29 +149,4 @@ pub(super) fn add_pages(finding: &mut Finding, folder: &Path) {
     for exhibit in &mut finding.exhibits {
         exhibit.page = Some(format!("{page}#game={}&move=end", exhibit.id));
     }
-}
-
-/// The charts' style. An unsaved check from Python gets no PNG files, which would take most of its
-/// time.
-pub(super) fn chart_style(folder: &Folder) -> Style {
-    let mut style = Style::default();
-    if invocation::is_temporary(folder.path()) {
-        style.formats.retain(|&format| format != Format::Png);
-    }
-    style
-}
-
-/// Writes the chart of a test's path into a folder's charts.
-pub(super) fn add_chart(finding: &mut Finding, folder: &Folder) -> Result<()> {
-    let style = chart_style(folder);
-    if finding.path.is_empty() || !style.draws() {
-        // An earlier check's chart would pass for this one's.
-        return folder.remove(|name| CHART_FILES.contains(&name));
-    }
-    chart_files::add(folder, &super::chart::llr(finding), &style)?;
-    let path = folder.path().join(CHART_FILES[0]);
-    finding
-        .evidence
-        .push(format!("The test's path is drawn in {}", publishable(&path.to_string_lossy())));
-    Ok(())
 }

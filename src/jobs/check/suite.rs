@@ -1,6 +1,6 @@
 //! Checking a suite: each of its games is checked separately.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::request::CheckPlan;
 use super::{CheckRequest, Finding};
@@ -9,7 +9,6 @@ use crate::base::notice::BaselineNotice;
 use crate::config::Config;
 use crate::jobs::suite::fill_lineup;
 use crate::play::registry::Registry;
-use crate::store::Manifest;
 use crate::store::suite::{SuiteIndex, task_folder};
 
 impl CheckRequest {
@@ -63,11 +62,4 @@ fn stored_games(folder: &Path) -> Result<Vec<String>> {
             bail!("{}: there is no stored suite here; write one with --update", folder.display())
         }
     }
-}
-
-/// Where the run of one game is: in `folder`, or among its tasks if it holds a suite with that game.
-pub(super) fn run_of(folder: &Path, config: &Config) -> PathBuf {
-    let task = config.task_name().map(|game| task_folder(folder, &game));
-    task.filter(|task| SuiteIndex::exists(folder) && Manifest::exists(task))
-        .unwrap_or(folder.into())
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use super::baseline::{Baseline, judged};
 use super::judges::{ComparedDeal, Comparison, StoredGames};
 use super::{CheckRequest, CheckWatcher};
-use crate::base::error::{Error, Result, bail};
+use crate::base::error::{Result, bail};
+use crate::base::files;
 use crate::base::format::clip;
 use crate::base::interrupt;
 use crate::base::notice::{BaselineNotice, GameNotice, Notice};
@@ -86,8 +87,7 @@ impl CheckRequest {
             setup.require_bots()?;
             runs.push((folder, setup));
         }
-        let scratch = tempfile::tempdir()
-            .map_err(|error| Error::io("create", &std::env::temp_dir(), &error))?;
+        let scratch = files::temporary_folder()?;
         let _deferral = interrupt::defer();
         let mut played = Vec::new();
         for (number, (_, setup)) in runs.iter().enumerate() {

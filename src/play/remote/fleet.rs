@@ -1,7 +1,7 @@
 //! The workers of a job. They start at its first game, and serve each of its arenas in turn.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
@@ -9,6 +9,7 @@ use super::link::{Launcher, LinkState, WorkerEvent, WorkerLink};
 use super::message::{self, PlayedMessage, Serial, WorkerReply, WorkerRequest};
 use crate::base::error::{Error, Result};
 use crate::base::format::clip;
+use crate::base::paths::stays_inside;
 use crate::base::threads::lock;
 use crate::base::{files, interrupt, secrets};
 use crate::external::{Log, ProcessTree};
@@ -257,9 +258,8 @@ fn allow_open_files(wanted: u64) {
 
 impl ArenaState {
     fn keep_output(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        let is_inside =
-            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-        let run_folder = self.log_folder.as_deref().and_then(Path::parent).filter(|_| is_inside);
+        let run_folder =
+            self.log_folder.as_deref().and_then(Path::parent).filter(|_| stays_inside(name));
         let Some(path) = run_folder.map(|folder| folder.join(name)) else { return Ok(()) };
         path.parent().map_or(Ok(()), files::create_folder)?;
         files::replace(&path, bytes)

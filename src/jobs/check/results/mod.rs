@@ -7,6 +7,7 @@ use std::path::Path;
 
 use self::samples::GameClusters;
 use self::source::{ResultsSource, SharedTasks, tallied};
+use super::chart::add_chart;
 use super::judges::{CANDIDATE, ComparedDeal, Comparison, Shortlist, offer_games};
 use super::saving::{self, CheckFolders};
 use super::{CheckRequest, Finding, SaveOptions, Verdict};
@@ -51,7 +52,7 @@ impl CheckRequest {
                 saving::add_replays(&mut finding, folder);
             }
             if let Some(folder) = charts.get(index) {
-                saving::add_chart(&mut finding, folder)?;
+                add_chart(&mut finding, folder)?;
             }
             findings.push(finding.on_task(source.task.as_deref()));
         }
@@ -177,9 +178,7 @@ impl CheckRequest {
         let direct = comparison.difference();
         let own = direct.map_or(f64::NAN, |own| own.lead);
         let ranked = self.lead_in(all.clone(), roster, source);
-        let Some(ranked) =
-            ranked.filter(|ranked| (ranked.lead - own).abs() > 1e-4 * own.abs() + 1e-9)
-        else {
+        let Some(ranked) = ranked.filter(|ranked| !own.is_nan() && !ranked.has_lead(own)) else {
             return Vec::new();
         };
         let shown = ranked.scaled(objective.sign());
