@@ -232,7 +232,7 @@ impl<'a> SweepAxis<'a> {
 }
 
 /// One entrant for each combination of the table's lists.
-pub(super) fn sweep(node: &Node) -> Result<Vec<Entrant>> {
+fn sweep(node: &Node) -> Result<Vec<Entrant>> {
     let table = node.table(EXAMPLE)?;
     let Some(kind) = table.iter().find(|entry| entry.key == "kind") else {
         let name = &node.key;
@@ -347,4 +347,12 @@ fn fill(entrant: &mut Entrant, axis: &Node, value: &str) -> Result<()> {
         return Ok(());
     }
     Err(axis.place.error(format!("`{}` is never used; write {placeholder} in the {key}", axis.key)))
+}
+
+impl Tunable {
+    /// The agent with these values in place of its ranges.
+    pub fn with_values(&self, name: &str, values: &[f64]) -> Result<Entrant> {
+        let entrant = sweep(&self.filled(values))?.swap_remove(self.combination);
+        Ok(Entrant { name: name.into(), base: self.base.clone(), sweep: None, ..entrant })
+    }
 }

@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use super::{Entrant, Node, Range, agents};
+use super::{Node, Range};
 use crate::base::error::Result;
 use crate::base::secrets;
 
@@ -38,11 +38,6 @@ impl Tunable {
             range.set_text(value.to_string());
         }
         table
-    }
-
-    pub fn with_values(&self, name: &str, values: &[f64]) -> Result<Entrant> {
-        let entrant = agents::sweep(&self.filled(values))?.swap_remove(self.combination);
-        Ok(Entrant { name: name.into(), base: self.base.clone(), sweep: None, ..entrant })
     }
 
     /// The agent's line in a config, with these values, and with masks for its `env` and its secrets.

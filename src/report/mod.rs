@@ -31,11 +31,9 @@ pub use options::ReportOptions;
 pub use provenance::{DealKind, Provenance, SweepCurve, SweepPoint};
 pub use render::markdown;
 pub use standings::deal_table::{DealInputs, DealTable};
-pub use standings::lost_deals::LostDeal;
-pub use subset::SubsetRanking;
 pub use suite::{Normalize, Suite, TaskRankings};
-pub use summary::{Summary, Unranked};
-pub use viewer::replays::{Recording, Recordings};
+pub use summary::{LostDeal, SubsetRanking, Summary, Unranked};
+pub use viewer::recordings::{Recording, Recordings};
 
 pub use crate::base::notice::Warning;
 

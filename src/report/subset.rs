@@ -2,29 +2,15 @@
 
 use std::path::PathBuf;
 
-use serde::ser::SerializeMap;
-use serde::{Serialize, Serializer};
-
 use super::document::{CellLink, Table};
 use super::standings::summarise::summarise;
 use super::standings::tables;
-use super::{Provenance, Summary};
+use super::{Provenance, SubsetRanking};
 use crate::base::format::one_line;
-use crate::stats::Ranking;
+use crate::stats::{Ranking, is_always_listed};
 
 /// The pairs that the tasks of a suite list in all, and likewise the slices of a report.
 const MOST_PAIRS: usize = 50_000;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct SubsetRanking {
-    /// Its task, in a suite.
-    pub task: Option<String>,
-    /// The value or the band of the column of `--by`, in a slice.
-    pub value: Option<String>,
-    /// A task's run folder.
-    pub folder: Option<PathBuf>,
-    pub summary: Summary,
-}
 
 impl SubsetRanking {
     /// It has neither a task nor a value yet.
@@ -38,7 +24,7 @@ impl SubsetRanking {
     pub fn limit_pairs(&mut self, parts: usize) {
         let pairs = &mut self.summary.pairs;
         if pairs.len() * parts > MOST_PAIRS {
-            pairs.retain(|pair| pair.rows[0] == 0 || pair.rows[0] + 1 == pair.rows[1]);
+            pairs.retain(|pair| is_always_listed(pair.rows));
             pairs.shrink_to_fit();
         }
     }
@@ -64,21 +50,5 @@ impl SubsetRanking {
             }
         }
         tables
-    }
-}
-
-impl Serialize for SubsetRanking {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let summary = &self.summary;
-        let mut map = serializer.serialize_map(None)?;
-        self.task.iter().try_for_each(|task| map.serialize_entry("task", task))?;
-        self.value.iter().try_for_each(|value| map.serialize_entry("value", value))?;
-        map.serialize_entry("kind", &summary.kind)?;
-        map.serialize_entry("rank_by", &summary.rank_by)?;
-        map.serialize_entry("games", &summary.games)?;
-        map.serialize_entry("standings", &summary.standings)?;
-        map.serialize_entry("pairs", &summary.pairs)?;
-        map.serialize_entry("warnings", &summary.warnings)?;
-        map.end()
     }
 }

@@ -1,9 +1,11 @@
 //! The ranking as data: `summary.json`, `standings.csv` and the library's result.
 
-use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::curves::CurvePoint;
-use super::{LostDeal, SubsetRanking};
 use crate::base::notice::Warning;
 use crate::model::{Objective, RankBy, Scoring, WorkerTotals};
 use crate::stats::{CrossPlay, FirstSeat, Kind, Pair, SeatAdvantage, Standing};
@@ -107,4 +109,47 @@ impl Summary {
     pub(super) fn pools(&self) -> usize {
         self.standings.iter().filter_map(|standing| standing.pool).max().unwrap_or(0)
     }
+}
+
+/// The ranking of a task or a slice.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SubsetRanking {
+    /// Its task, in a suite.
+    pub task: Option<String>,
+    /// The value or the band of the column of `--by`, in a slice.
+    pub value: Option<String>,
+    /// A task's run folder.
+    pub folder: Option<PathBuf>,
+    pub summary: Summary,
+}
+
+impl Serialize for SubsetRanking {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let summary = &self.summary;
+        let mut map = serializer.serialize_map(None)?;
+        self.task.iter().try_for_each(|task| map.serialize_entry("task", task))?;
+        self.value.iter().try_for_each(|value| map.serialize_entry("value", value))?;
+        map.serialize_entry("kind", &summary.kind)?;
+        map.serialize_entry("rank_by", &summary.rank_by)?;
+        map.serialize_entry("games", &summary.games)?;
+        map.serialize_entry("standings", &summary.standings)?;
+        map.serialize_entry("pairs", &summary.pairs)?;
+        map.serialize_entry("warnings", &summary.warnings)?;
+        map.end()
+    }
+}
+
+/// A solo deal on which an agent fell far behind another.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LostDeal {
+    pub agent: String,
+    pub against: String,
+    /// None if its file named it with text, which is then the `input`.
+    pub deal: Option<u32>,
+    pub score: f64,
+    pub other_score: f64,
+    pub input: Option<String>,
+    /// The command that replays it. Unlike the rest of a summary, it depends on the folder.
+    #[serde(skip)]
+    pub replay: Option<String>,
 }

@@ -17,6 +17,7 @@ mod steering;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod text;
 mod watch;
 
 use std::time::Instant;

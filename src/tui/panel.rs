@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use ratatui::style::{Color, Stylize};
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 use topseed_games::blocks::Piece;
 use topseed_games::{Look, Picture, Turn};
 
 use super::record::ThinkingTime;
+use super::text::printable;
 use super::{GameRecord, board};
-use crate::base::format::{clip, count, duration, one_line, short};
+use crate::base::format::{clip, count, duration, short};
 use crate::play::Session;
 
 /// A forfeit's note can hold a whole traceback.
@@ -48,11 +49,6 @@ pub fn describe(
     let notices = notices.iter().map(|notice| printable(&clip(notice, LONGEST_NOTICE)));
     lines.extend(notices.map(|notice| notice.bold().fg(Color::Yellow).into()));
     lines
-}
-
-/// Users' text can't steer the terminal.
-pub fn printable(text: &str) -> Span<'static> {
-    board::narrowed(&one_line(text)).into()
 }
 
 fn fact(label: &str, value: &str) -> Line<'static> {

@@ -8,7 +8,7 @@ use ratatui::widgets::{Paragraph, Widget, Wrap};
 
 use super::animation::Pose;
 use super::board::{BoardWidget, Choices};
-use super::panel::printable;
+use super::text::printable;
 
 const GAP: u16 = 3;
 /// The columns left free at the window's two sides together, if they can be spared.

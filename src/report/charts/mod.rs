@@ -9,6 +9,7 @@ mod distinct;
 #[cfg_attr(not(feature = "charts"), path = "no_draw.rs")]
 mod draw;
 mod numbers;
+pub mod parts;
 pub mod standings;
 mod style;
 mod sweeps;
@@ -85,6 +86,19 @@ pub struct Heatmap {
     /// Whether a half is even, with good above it and bad below.
     pub diverging: bool,
     pub rows: Vec<ChartRow<Vec<Option<f64>>>>,
+}
+
+impl Heatmap {
+    /// One whose columns are the same agents as its rows.
+    pub fn of_pairs(
+        heading: &'static str,
+        diverging: bool,
+        rows: Vec<ChartRow<Vec<Option<f64>>>>,
+    ) -> Self {
+        let columns = rows.iter().map(|row| format!("{} {}", row.rank, row.name)).collect();
+        let short_columns = Some(rows.iter().map(|row| row.rank.clone()).collect());
+        Self { heading, columns, short_columns, diverging, rows }
+    }
 }
 
 /// Counts as stacked bars of one length, in panels side by side.

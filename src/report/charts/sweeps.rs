@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::standings::{chart, played, point, strength_axis};
+use super::parts::{chart, played, point, strength_axis};
 use super::{Axis, Chart, Plot, Point, Scatter, Series, SeriesKind, Ticks};
 use crate::base::format::clip;
 use crate::base::names::shorten;

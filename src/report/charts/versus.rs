@@ -1,6 +1,6 @@
 //! The charts of games with several seats: who beat whom, the places, and the seats.
 
-use super::standings::{chart, rows, top};
+use super::parts::{chart, rows, top};
 use super::{Axis, Bars, Chart, ChartEstimate, ChartRow, Heatmap, Plot, Ticks};
 use crate::base::format::percent;
 use crate::report::Report;
@@ -18,13 +18,7 @@ pub fn head_to_head(report: &Report) -> Chart {
         rows[a].data[b] = value(pair);
         rows[b].data[a] = value(&pair.reversed());
     }
-    let map = Heatmap {
-        heading: "Opponent",
-        columns: rows.iter().map(|row| format!("{} {}", row.rank, row.name)).collect(),
-        short_columns: Some(rows.iter().map(|row| row.rank.clone()).collect()),
-        diverging: true,
-        rows,
-    };
+    let map = Heatmap::of_pairs("Opponent", true, rows);
     let (key, plot) = if !summary.is_rated() {
         let key = "The row's mean score minus the column's, in the games in which they met.";
         (key, Plot::Leads { map, lower_is_better: summary.ascending() })

@@ -2,7 +2,7 @@
 
 use super::tables::MOST_PAIRS;
 use super::units::FigureFormat;
-use crate::report::charts::standings::{chart, rows};
+use crate::report::charts::parts::{chart, rows};
 use crate::report::charts::{Chart, Heatmap, Plot};
 use crate::report::document::{Table, TableBuilder};
 use crate::report::{Report, Summary};
@@ -29,13 +29,7 @@ pub fn matrix(report: &Report) -> Option<Chart> {
             summary.cross_play.iter().filter(|pair| pair.a == standing.agent).collect();
         agents.iter().map(|partner| own.iter().find(|pair| pair.b == partner.data)?.mean).collect()
     });
-    let map = Heatmap {
-        heading: "Partner",
-        columns: rows.iter().map(|row| format!("{} {}", row.rank, row.name)).collect(),
-        short_columns: Some(rows.iter().map(|row| row.rank.clone()).collect()),
-        diverging: false,
-        rows,
-    };
+    let map = Heatmap::of_pairs("Partner", false, rows);
     let key = "The mean score with the row in the first seat and the column in the second.";
     let plot = Plot::Leads { map, lower_is_better: summary.ascending() };
     Some(chart(report, "cross-play", "Cross-play", key, plot))

@@ -1,29 +1,13 @@
 //! The solo deals on which an agent fell furthest behind another.
 
-use serde::{Deserialize, Serialize};
-
 use super::units::FigureFormat;
 use crate::base::format::number;
 use crate::model::Score;
-use crate::report::Summary;
 use crate::report::document::{Table, TableBuilder};
+use crate::report::{LostDeal, Summary};
 
 const DEALS_OF_AN_AGENT: usize = 5;
 const MOST_AGENTS: usize = 10;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LostDeal {
-    pub agent: String,
-    pub against: String,
-    /// None if its file named it with text, which is then the `input`.
-    pub deal: Option<u32>,
-    pub score: f64,
-    pub other_score: f64,
-    pub input: Option<String>,
-    /// The command that replays it. Unlike the rest of a summary, it depends on the folder.
-    #[serde(skip)]
-    pub replay: Option<String>,
-}
 
 /// Each of the top agents against the leader, and the leader against the second.
 pub fn find(summary: &Summary, observations: &[Vec<Score>]) -> Vec<LostDeal> {

@@ -194,14 +194,9 @@ impl RankedSuite {
                 .map(|other| Some(records.between(&standing.agent, &other.agent)?.share()))
                 .collect()
         });
-        let plot = Plot::Heatmap(Heatmap {
-            heading: "Opponent",
-            columns: rows.iter().map(|row| format!("{} {}", row.rank, row.name)).collect(),
-            short_columns: Some(rows.iter().map(|row| row.rank.clone()).collect())
-                .filter(|_| !self.ranking.counted.is_empty()),
-            diverging: true,
-            rows,
-        });
+        let mut map = Heatmap::of_pairs("Opponent", true, rows);
+        map.short_columns.take_if(|_| self.ranking.counted.is_empty());
+        let plot = Plot::Heatmap(map);
         let agents = self.agents_shown(MOST_ROWS);
         let key =
             format!("The row's share of the points against the column, on all the tasks. {agents}");

@@ -3,4 +3,5 @@
 mod encoder;
 mod highlights;
 mod notes;
+pub mod recordings;
 pub mod replays;

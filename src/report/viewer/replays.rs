@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use topseed_games::tokens::Snapshot;
 
 use super::encoder::ReplayEncoder;
 use super::highlights::{Highlight, highlights};
 use super::notes::ReplayNotes;
+use super::recordings::{Recording, Recordings};
 use crate::base::format::{clip, number, short};
 use crate::base::shell::command_line;
-use crate::model::{End, GameResult, MoveNote};
+use crate::model::{End, GameResult};
 use crate::play::commentary::{self, Openings};
 use crate::report::Report;
 use crate::report::charts::short_names;
@@ -19,33 +19,6 @@ use crate::report::render::html::{ShownGame, script_json};
 /// Ordinary games are added while the page is this light.
 const LIGHT_BYTES: usize = 400_000;
 const MOST_BYTES_A_GAME: usize = 600_000;
-
-/// Replays a game one snapshot at a time, until the callback returns false.
-pub type ReplayFn<'a> = dyn Fn(&GameResult, &mut dyn FnMut(Snapshot) -> bool) + 'a;
-
-/// The games that the viewer may show.
-#[derive(Default)]
-pub struct Recordings<'a> {
-    /// Those whose moves were kept.
-    pub games: Vec<Recording>,
-    /// Agents' best and worst games, where their moves were not kept.
-    pub unrecorded: Vec<Recording>,
-    /// Tries to get an unrecorded game's moves for `film`, and says whether it did.
-    pub play_again: Option<&'a dyn Fn(&GameResult) -> bool>,
-    pub film: Option<&'a ReplayFn<'a>>,
-    /// Gives what is known of each move of the game with this id.
-    pub move_notes: Option<&'a dyn Fn(u64) -> Vec<MoveNote>>,
-    /// The words of `replay` that come before a game's id.
-    pub command: Vec<String>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Recording {
-    pub row: GameResult,
-    pub openings: Openings,
-    /// A forfeit's cause and the bot's last words.
-    pub note: Option<String>,
-}
 
 /// A game as the viewer reads it.
 #[derive(Serialize)]

@@ -10,7 +10,7 @@ use ratatui::widgets::Widget;
 use topseed_games::{Cell, Look};
 
 use super::{BoardWidget, Choices};
-use crate::tui::panel::printable;
+use crate::tui::text::printable;
 
 /// From the tile 2 upward, as the background and the text.
 const HEAT: [(u8, u8); 14] = [

@@ -6,7 +6,7 @@ use ratatui::style::{Color, Style};
 
 use super::BoardWidget;
 use super::cells::label;
-use crate::tui::panel::printable;
+use crate::tui::text::printable;
 
 /// The columns that the ranks' numbers take.
 pub const MARGIN: u16 = 2;

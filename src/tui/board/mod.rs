@@ -14,7 +14,7 @@ use unicode_width::UnicodeWidthStr;
 pub use self::blocks::block_colour;
 pub use self::cells::badge;
 use super::animation::Pose;
-use super::panel::printable;
+use super::text::printable;
 
 /// The room for a picture that is only a caption: at least, and at most.
 const CAPTION: [Size; 2] = [Size::new(16, 6), Size::new(44, 18)];
@@ -132,10 +132,4 @@ fn scales(picture: &Picture) -> Vec<(Size, Size)> {
         (size(width, height), whole)
     };
     pitches.iter().map(scale).collect()
-}
-
-/// Text without the emoji selectors that don't change its width, on which terminals disagree.
-pub fn narrowed(text: &str) -> String {
-    let bare = text.replace('\u{fe0f}', "");
-    if bare.width() == text.width() { bare } else { text.into() }
 }
