@@ -26,13 +26,13 @@ pub struct AgentArgs {
 }
 
 /// A game's name and options, as `start` gives them.
-type GameKey = (String, Map<String, Value>);
+type StartedGame = (String, Map<String, Value>);
 
 struct AgentServer<'a> {
     registry: &'a Registry,
     agent: Entrant,
     /// The table that was built for the last game.
-    table: Option<(GameKey, Arc<dyn RulesArena>)>,
+    table: Option<(StartedGame, Arc<dyn RulesArena>)>,
     session: Option<Box<dyn Session>>,
     seat: usize,
 }

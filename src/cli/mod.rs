@@ -15,7 +15,6 @@ mod output;
 #[cfg(feature = "tui")]
 mod play;
 mod probe;
-mod probe_host;
 mod progress;
 mod reading_flags;
 mod replay;

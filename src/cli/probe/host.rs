@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::flags::ConfigFlags;
-use super::probe::{ProbeReport, StepStatus};
+use super::report::{ProbeReport, StepStatus};
 use crate::base::error::{Result, bail};
 use crate::base::format::{duration, plural};
+use crate::cli::flags::ConfigFlags;
 use crate::config::{Config, Entrant, WrittenDuration};
 use crate::model::Effort;
 use crate::model::schedule::Schedule;
