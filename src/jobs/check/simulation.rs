@@ -307,15 +307,17 @@ fn a_budget_that_runs_out_errs_at_most_6_percent() {
 }
 
 #[test]
-fn a_short_match_by_wins_seldom_errs_and_fails_a_drop_of_300_elo() {
+fn the_last_look_by_wins_passes_nobody_seldom_errs_and_fails_a_drop_of_300_elo() {
     for model in [EVEN, Model::Versus { points: 0.5, draws: 0.0 }, Model::Table(4)] {
-        for most_games in [20, 60] {
-            let scenario = Scenario { most_games, ..Scenario::new(model, &[], 20.0) };
-            let (false_pass, rates) = scenario.measure("", 1000);
-            assert!(false_pass == 0.0 && rates.failed <= 1.0, "{false_pass}, {rates:?}");
+        let scenario =
+            |keys, most_games| Scenario { most_games, ..Scenario::new(model, keys, 20.0) };
+        for (most_games, drop) in [(20, 0.0), (60, 0.0), (60, 20.0)] {
+            let [with, without] = [&[][..], &[("bounds", "-20,0")]]
+                .map(|keys| scenario(keys, most_games).rates(drop, 1000));
+            assert_eq!(with.passed, without.passed);
+            assert!(with.passed <= 6.0 && with.failed <= without.failed + 1.0, "{with:?}");
         }
-        let scenario = Scenario { most_games: 60, ..Scenario::new(model, &[], 20.0) };
-        assert!(scenario.rates(300.0, 200).failed >= 95.0);
+        assert!(scenario(&[], 60).rates(300.0, 200).failed >= 95.0);
     }
 }
 
