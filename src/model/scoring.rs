@@ -1,5 +1,7 @@
 //! Points: who finished ahead of whom in a game.
 
+use std::borrow::Borrow;
+
 use super::{AgentId, BySeat, End, GameResult, Measure, SeatResult};
 
 pub const WIN: f64 = 1.0;
@@ -98,8 +100,9 @@ impl GameResult {
 }
 
 /// NaN if there are no values.
-pub fn mean(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+pub fn mean(values: impl IntoIterator<Item = impl Borrow<f64>>) -> f64 {
+    let add = |(sum, count), value| (sum + value, count + 1.0);
+    let (sum, count) = values.into_iter().map(|value| *value.borrow()).fold((0.0, 0.0), add);
     sum / count
 }
 

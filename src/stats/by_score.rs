@@ -14,6 +14,7 @@ use super::ranking::{Ranking, rows};
 use super::sample::{AgentSample, typical_size};
 use super::standing::Pair;
 use super::{seats, uneven_tables};
+use crate::model::scoring::mean;
 use crate::model::{
     AgentId, Fingerprint, Objective, Prices, RankBy, Score, Seating, VarietySource, VersusGames,
 };
@@ -183,9 +184,7 @@ fn mean_scores(games: &VersusGames, agents: usize, by_wins: Objective) -> Vec<f6
     let objective = Objective::new(by_wins.sides(), Some(RankBy::Score), by_wins.scoring());
     let sign = objective.sign();
     let all = scores_by_deal(games, agents, &games.prices(objective));
-    let means = all.iter().map(|scores| {
-        sign * scores.iter().map(|score| score.value).sum::<f64>() / scores.len() as f64
-    });
+    let means = all.iter().map(|scores| sign * mean(scores.iter().map(|score| score.value)));
     means.collect()
 }
 

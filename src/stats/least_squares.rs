@@ -12,6 +12,7 @@ use super::groups::Partition;
 use super::hessian::contrast;
 use super::scatter::{LARGE_FIELD, Residuals, ScatterMatrix, largest_shift};
 use super::symmetric::Symmetric;
+use crate::model::scoring::mean;
 
 /// One score of a *block*: scores that are compared only with each other, such as a solo deal's.
 #[derive(Clone, Copy)]
@@ -29,7 +30,7 @@ impl BlockScore {
 }
 
 pub fn block_mean(block: &[BlockScore], value: impl Fn(&BlockScore) -> f64) -> f64 {
-    block.iter().map(value).sum::<f64>() / block.len() as f64
+    mean(block.iter().map(value))
 }
 
 /// The normal equations. The first terms are the agents'.

@@ -6,6 +6,7 @@ use super::difference::Estimate;
 use super::intervals::{Interval, t_interval, t_quantile, wilson};
 use super::repeats::Repeats;
 use super::tails::{is_heavy_tailed, is_skewed, widened_for_skew};
+use crate::model::scoring::mean;
 use crate::model::{Fingerprint, Score, VarietySource};
 
 /// An agent's mean on each deal, and its games without one.
@@ -121,7 +122,7 @@ fn average_deals(scores: &mut Vec<Score>) {
     for games in scores.chunk_by_mut(|a, b| a.has_deal() && a.deal == b.deal) {
         let fingerprints = games.iter().map(|game| game.fingerprint);
         games[0].fingerprint = fingerprints.reduce(Fingerprint::join).flatten();
-        games[0].value = games.iter().map(|game| game.value).sum::<f64>() / games.len() as f64;
+        games[0].value = mean(games.iter().map(|game| game.value));
     }
     scores.dedup_by(|a, b| a.has_deal() && a.deal == b.deal);
 }

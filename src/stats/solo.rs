@@ -7,6 +7,7 @@ use super::sample::{AgentSample, sorted_values, typical_size};
 use super::standing::{Kind, Standing, TileRate};
 use super::uneven_deals;
 use super::zeros::ZeroScoreCounts;
+use crate::model::scoring::mean;
 use crate::model::{AgentId, Metric, Objective, Prices, RankBy, Roster, SoloGames, VarietySource};
 
 /// The metric whose powers of two get rates.
@@ -73,7 +74,7 @@ fn describe(name: &str, games: &SoloGames) -> Standing {
     let kept = n.min(SPREAD);
     Standing {
         median: finite(sorted[(n - 1) / 2].midpoint(sorted[n / 2])),
-        iqm: finite(middle.iter().sum::<f64>() / middle.len() as f64),
+        iqm: finite(mean(middle)),
         min: finite(sorted[0]),
         max: finite(sorted[n - 1]),
         spread: (0..kept).map(|i| sorted[i * (n - 1) / (kept - 1).max(1)]).collect(),

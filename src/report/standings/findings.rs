@@ -3,6 +3,7 @@
 use super::units::FigureFormat;
 use crate::base::format::{count, list, percent};
 use crate::model::RankBy;
+use crate::model::scoring::mean;
 use crate::report::{DealKind, Summary};
 use crate::stats::{Difference, FirstSeat, Pair, Ranking, SeatAdvantage, z_for};
 
@@ -198,7 +199,7 @@ fn best_seat(summary: &Summary, seats: &[SeatAdvantage]) -> Option<String> {
     let high = best.high?;
     // One of several seats is bound to be the best, so its lead must be the wider.
     let allowance = z_for(0.05 / seats.len() as f64) / z_for(0.05);
-    let par = seats.iter().map(|seat| seat.score).sum::<f64>() / seats.len() as f64;
+    let par = mean(seats.iter().map(|seat| seat.score));
     let is_clear = (best.score - par).abs() > allowance * (best.score - low).max(high - best.score);
     let verdict = if are_seats_uneven(summary) {
         format!("{UNEVEN}: seat {}", best.seat)

@@ -2,9 +2,10 @@
 //! at random. A tie counts half.
 
 use super::runs::{self, FEW_RUNS};
-use super::sum::{average, mean, sum, variance};
+use super::sum::{average, sum, variance};
 use super::task::{TaskScore, TaskScores};
 use crate::model::Score;
+use crate::model::scoring::mean;
 use crate::stats::{Estimate, Interval, LEVEL, wilson, z_for};
 
 /// A task, and the scores of the two agents on it.

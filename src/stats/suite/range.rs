@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::TaskScale;
+use crate::model::scoring::mean;
 use crate::model::{End, RankBy, Results, Roster, Score};
 use crate::stats::RankOptions;
 
@@ -82,5 +83,5 @@ fn means_by_deal<'a>(games: impl Iterator<Item = (End, &'a Score)>) -> Vec<f64> 
     let mut scores: Vec<_> = games.map(|(_, score)| score).collect();
     scores.sort_by(|a, b| a.deal.cmp(&b.deal).then(a.value.total_cmp(&b.value)));
     let deals = scores.chunk_by(|a, b| a.has_deal() && a.deal == b.deal);
-    deals.map(|own| own.iter().map(|score| score.value).sum::<f64>() / own.len() as f64).collect()
+    deals.map(|own| mean(own.iter().map(|score| score.value))).collect()
 }

@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::chance::{self, TaskPair};
 use super::runs::{Iqm, iqm};
-use super::sum::{average, mean, sum};
+use super::sum::{average, sum};
 use super::task::{TaskScale, TaskScore, TaskScores};
+use crate::model::scoring::mean;
 use crate::stats::comparisons::{Comparisons, is_always_listed, tie_letters};
 use crate::stats::intervals::p_value;
 use crate::stats::{Difference, Estimate, Interval};
@@ -269,7 +270,7 @@ fn might_trail(
             let tasks: Vec<Vec<_>> = tasks.map(Iterator::collect).collect();
             match statistic {
                 Statistic::Iqm => iqm(&Vec::from_iter(tasks.iter().map(Vec::as_slice))),
-                Statistic::Mean => mean(&tasks.concat()),
+                Statistic::Mean => mean(tasks.concat()),
             }
         };
         figure(other) > figure(own) + 1e-9

@@ -2,6 +2,7 @@
 
 use super::bootstrap::{Bootstrap, Cells};
 use super::sum::{sum, variance};
+use crate::model::scoring::mean;
 use crate::stats::{Estimate, Interval};
 
 /// With fewer runs to a task, a bootstrap has too few values for percentiles.
@@ -86,7 +87,7 @@ pub fn probability_of_improvement(a: &[Cells], b: &[Cells], figures: usize) -> B
         let (own, other) = counts.split_at(a.len());
         let shares =
             (0..a.len()).map(|task| share_above(a[task], &own[task], b[task], &other[task]));
-        shares.sum::<f64>() / a.len() as f64
+        mean(shares)
     })
 }
 
@@ -123,5 +124,5 @@ pub fn share_above_level(tasks: &[Cells], level: f64) -> f64 {
     let share = |cells: &Cells| {
         1.0 - cells.partition_point(|&cell| cell <= level) as f64 / cells.len() as f64
     };
-    tasks.iter().map(share).sum::<f64>() / tasks.len() as f64
+    mean(tasks.iter().map(share))
 }

@@ -1,15 +1,12 @@
 //! Means of independent estimates, such as an agent's scores on several tasks.
 
+use crate::model::scoring::mean;
 use crate::stats::Estimate;
-
-pub fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
-}
 
 /// The sample variance; NaN of one value.
 pub fn variance(values: &[f64]) -> f64 {
     // Measuring from the first keeps rounding from giving equal values a spread.
-    let offset = values.iter().map(|value| value - values[0]).sum::<f64>() / values.len() as f64;
+    let offset = mean(values.iter().map(|value| value - values[0]));
     let squares = values.iter().map(|value| (value - values[0] - offset).powi(2));
     squares.sum::<f64>() / (values.len() as f64 - 1.0)
 }

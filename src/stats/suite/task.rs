@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::sum::{mean, sum};
-use crate::model::{RankBy, Score, VersusGames, scoring};
+use super::sum::sum;
+use crate::model::scoring::mean;
+use crate::model::{RankBy, Score, VersusGames};
 use crate::stats::fit::{ELO, expected};
 use crate::stats::{Estimate, Interval, LEVEL, Pair, Ranking, Standing, t_quantile, wilson};
 
@@ -171,7 +172,7 @@ impl TaskScores {
         task.is_bounded = scale.zero == 0.0 && scale.one == 1.0;
         for (row, (standing, observations)) in standings.iter().zip(observations).enumerate() {
             // An agent with too few games has no average, and only the share that it took.
-            let taken = || mean(&Vec::from_iter(observations.iter().map(|score| score.value)));
+            let taken = || mean(observations.iter().map(|score| score.value));
             let value = scale.apply(standing.nash.unwrap_or_else(|| taken().min(0.5)));
             let errors = standing.interval().and_then(|Interval { low, high }| {
                 errors(value, [low, high].map(|share| scale.apply(share)), f64::INFINITY)
@@ -244,9 +245,7 @@ impl TaskScores {
     }
 
     pub fn is_finite(&self) -> bool {
-        self.scores
-            .values()
-            .all(|score| mean(&score.cells()).is_finite() && score.value.is_finite())
+        self.scores.values().all(|score| mean(score.cells()).is_finite() && score.value.is_finite())
     }
 
     /// How far `a` is ahead of `b`, if the error of that is known.
@@ -340,7 +339,7 @@ impl<'a> RatedField<'a> {
         };
         let others = (0..self.standings.len())
             .filter(|other| *other != row && !self.too_few.contains(other));
-        scoring::mean(others.map(against))
+        mean(others.map(against))
     }
 
     /// A rating's interval is about the mean rating, which it is part of. This makes it one about
@@ -387,7 +386,7 @@ pub fn shares_of_points(
         }
         points.sort_by_key(|&(agent, _)| agent);
         for own in points.chunk_by(|a, b| a.0 == b.0) {
-            let value = own.iter().map(|&(_, points)| points).sum::<f64>() / own.len() as f64;
+            let value = mean(own.iter().map(|(_, points)| points));
             shares[usize::from(own[0].0)].push(Score { deal: number, fingerprint: None, value });
         }
     }

@@ -15,6 +15,7 @@ use crate::base::error::{Result, bail};
 use crate::base::notice::{CheckNotice, Effect, EvidenceSource};
 use crate::config::{AgentReference, Config, ForfeitRule};
 use crate::import::ImportOptions;
+use crate::model::scoring::mean;
 use crate::model::{RankBy, Results, Roster, Seating};
 use crate::stats::sequential::{Decision, expected_points, seat_weights};
 use crate::stats::{Difference, RankOptions, rank};
@@ -221,7 +222,7 @@ impl CheckRequest {
             let names_an_order = source.rows.iter().any(|row| row.seating == Seating::InOrder);
             return (Vec::new(), names_an_order.then_some(CheckNotice::SeatsConfounded));
         };
-        let share = weights.iter().sum::<f64>() / weights.len() as f64;
+        let share = mean(&weights);
         let games = source.rows.count;
         let worth = (share * games as f64).round() as u64;
         (weights, (share < NEARLY_EVEN).then_some(CheckNotice::UnevenSeats { games, worth }))
