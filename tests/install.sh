@@ -41,7 +41,7 @@ for starter in bot python referee engine rust; do
   from-git/bin/topseed init "$starter" --starter "$starter" > /dev/null
   grep -q "$(git -C repository rev-parse HEAD)" "$starter/.github/workflows/topseed.yml"
 done
-actionlint ./*/.github/workflows/*.yml "$root"/.github/workflows/*.yml
+actionlint ./*/.github/workflows/*.yml "$root"/.github/workflows/*.yml "$root"/examples/*.yml
 mypy --strict --cache-dir mypy referee/referee.py referee/bots/bot.py
 
 if (cd "$root" && cargo tree --locked -p topseed --no-default-features --edges normal) | grep -E 'resvg|plotters|cozy-chess|pyo3'; then
