@@ -44,7 +44,7 @@ impl Importer {
                 Ok(has_games) => found.extend(has_games.then_some((0, answer))),
                 Err(mut further) => {
                     let mut more = std::mem::take(&mut further.answers);
-                    if further.rows.len() < 2 && (more.is_empty() || further.rows.is_empty()) {
+                    if further.lines.len() < 2 && (more.is_empty() || further.lines.is_empty()) {
                         dead_end.get_or_insert(further);
                     }
                     // A role that fits only once rows are left out is the wrong one.

@@ -68,22 +68,3 @@ impl fmt::Display for Condition {
         write!(f, "{} {} {}", self.column, self.sign, self.value)
     }
 }
-
-#[test]
-fn a_condition_compares_numbers_by_value_and_text_by_spelling() {
-    for (condition, cell, holds) in [
-        ("size >= 9", "10", true),
-        ("size>9", "9.0", false),
-        ("size <= 9", "8,5", true),
-        ("size < 9", "", false),
-        ("map = Maze", "maze", true),
-        ("map == 'a b'", "a b", true),
-        ("map != maze", "cave", true),
-        ("map != maze", "maze", false),
-    ] {
-        assert_eq!(Condition::parse(condition).unwrap().admits([cell]), holds, "{condition}");
-    }
-    for wrong in ["size", "= 3", "size ! 3"] {
-        assert!(Condition::parse(wrong).is_err(), "{wrong}");
-    }
-}

@@ -1,26 +1,33 @@
-//! What happens to a game between its row and the caller's sink: it gets agents, a deal and labels.
+//! The way of a file's games from their table to the caller: they get agents, a deal and labels.
 
-use std::collections::BTreeMap;
-use std::hash::BuildHasher;
+use std::ops::Range;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashSet;
 
+use super::Role::{self, *};
 use super::pairing::{self, UnpairedGame};
-use super::table::{RowGame, RowReader, TableHeader, TableRow};
-use super::words::shown;
-use super::{Answer, Asked, GameLabels, Importer, InputFile, LabelId, Role, question};
+use super::reading::{RowFilter, RowSeat};
+use super::repeats::GameKeys;
+use super::words::{self, shown};
+use super::{
+    Answer, Asked, GameLabels, Importer, LabelId, Reading, RowGame, TextTable, question, spellings,
+};
 use crate::base::format::count;
 use crate::base::limits::{
-    AGENTS_IN_A_FILE, GAMES_HELD, GAMES_IN_FILES, MEGABYTE, NAME_CHARACTERS,
+    AGENTS_IN_A_FILE, GAMES_HELD, GAMES_IN_FILES, MEGABYTE, METRICS_IN_A_FILE, NAME_CHARACTERS,
+    SEATS,
 };
 use crate::base::notice::{ImportNotice, SkipReason};
-use crate::model::{AgentId, GameResult, Roster, Seating, Trace};
+use crate::model::{self, AgentId, GameResult, Roster, Seating};
 
 const LOOK_ALIKES_NAMED: usize = 5;
-const LINES_NAMED: usize = 3;
 /// Files of 2 MB that have more games than this may unpack to more than the limit.
 const PACKED_GAMES: u64 = 500_000;
 const TOO_MANY: &str = "there are more games than the limit";
+/// The kinds of row whose games are kept, so that the next row of that kind need not be read.
+const KINDS_KEPT: usize = 1 << 12;
+/// Of the rows of a part, at most one in so many stays as an example, and as many from its end.
+const ROWS_PER_EXAMPLE: usize = 32;
 
 /// Takes each finished game.
 pub type GameSink<'a> = &'a mut dyn FnMut(&GameResult, GameLabels);
@@ -28,102 +35,206 @@ pub type GameSink<'a> = &'a mut dyn FnMut(&GameResult, GameLabels);
 /// The reading of one file.
 pub struct FileImport<'a> {
     pub importer: &'a mut Importer,
-    pub file: &'a InputFile,
     pub roster: &'a mut Roster,
     pub sink: GameSink<'a>,
-    pub tally: FileTally,
+    pub progress: FileProgress,
 }
 
 #[derive(Default)]
-pub struct FileTally {
-    /// Whether `--where`, or being a copy, left out any game.
-    pub has_unwanted: bool,
-    /// Games so far, with those that were skipped.
+pub struct FileProgress {
+    filter: RowFilter,
+    /// The table's first rows are from earlier parts: how many have been read, and the games that
+    /// the first of them gave.
+    rows_read: usize,
+    examples: Vec<String>,
+    matches: FxHashSet<u64>,
+    is_copy: bool,
+    /// Games so far, with those that were skipped, and without.
     position: u64,
     finished: u64,
     /// Games that wait for the end of the file to be paired.
     unpaired: Vec<UnpairedGame>,
-    skips: BTreeMap<SkipReason, (u64, Vec<u64>)>,
     look_alikes: usize,
-    /// The last game's, for the next to use again.
-    metrics: Vec<f64>,
+}
+
+/// A part of a table, and what is looked up for each of its games.
+struct TablePart<'a> {
+    reading: &'a Reading<'a>,
+    keys: GameKeys,
+    /// For each seat, the agent of each name that has been met.
+    agents: Vec<Vec<Option<AgentId>>>,
+    /// Whether names that differ only in letter case or spacing are different agents.
+    exact_names: bool,
+    /// Each metric's column, and its place in the roster.
+    metrics: Vec<(&'a super::TextColumn, usize)>,
+    by: Option<&'a super::TextColumn>,
 }
 
 impl FileImport<'_> {
-    /// Counts a row that is no game, or is worth a second look.
-    pub fn skip(&mut self, reason: SkipReason, line: u64) {
-        let (count, lines) = self.tally.skips.entry(reason).or_default();
-        *count += 1;
-        lines.extend((lines.len() < LINES_NAMED).then_some(line));
+    /// Imports a table, or the next part of it. Some rows stay, to be tested beside those to come.
+    pub fn take(&mut self, table: &mut TextTable) -> Asked<()> {
+        let options = &table.options;
+        table.check_headed(options.mapping.given().map(|(_, heading)| heading))?;
+        table.check_headed(options.columns().filter(|_| table.is_last))?;
+        let ignored = options.ignored.iter().filter(|heading| table.headed(heading).is_some());
+        self.importer.ignored.extend(ignored.cloned());
+        self.importer.rows += table.len() as u64;
+        let rows = self.progress.filter.rows(table, self.progress.rows_read)?;
+        table.keep(&rows);
+        if table.len() == 0 && !(table.is_last && table.options.conditions.is_empty()) {
+            return if table.is_last { self.finish(table, None) } else { Ok(()) };
+        }
+        let reading =
+            Reading::settle(table).map_err(|own| own.on(self.progress.rows_read..table.len()))?;
+        let unread = self.read(&reading)?;
+        if table.is_last {
+            return self.finish(table, Some(&reading));
+        }
+        let most = table.len().div_ceil(ROWS_PER_EXAMPLE);
+        let (end, mut rows) = (unread.saturating_sub(most), table.examples(most));
+        rows.retain(|&row| row < end);
+        self.progress.examples = rows.iter().map(|&row| reading.digest(row)).collect();
+        self.progress.rows_read = rows.len() + unread - end;
+        rows.extend(end..table.len());
+        table.keep(&rows);
+        Ok(())
     }
 
-    /// Starts the file, with a byte for each of its first `rows`. False if it is a copy of another.
-    pub fn start(
-        &mut self,
-        head: &TableHeader,
-        reader: &RowReader,
-        rows: &[u8],
-        is_whole: bool,
-    ) -> Asked<bool> {
-        let (columns, file) = (&reader.columns, self.file.name());
-        let importer = &mut *self.importer;
-        let is_named_for_file = columns.is_long() && !columns.has(Role::Agent);
-        if let Some(clash) = self.file.clash.as_deref().filter(|_| is_named_for_file) {
-            return Err(clash.clone());
+    /// Hands on the games of the new rows. Returns the first row that has to wait for the next part.
+    fn read(&mut self, reading: &Reading) -> Asked<usize> {
+        let (table, progress) = (reading.table, &mut self.progress);
+        let rows = progress.rows_read..table.len();
+        if progress.examples.iter().zip(0..).any(|(old, row)| *old != reading.digest(row)) {
+            let doubt = "rows from here on change how those above are read; write all in one way";
+            return Err(question!("{doubt}").on(rows));
         }
-        let are_replays = importer.reading.ignored.contains(&"file".into()) || columns.is_own();
-        importer.seen.compares_files = importer.files.len() > 1 && !are_replays;
-        let agents = (!columns.has(Role::Agent)).then_some(&reader.agents);
-        let labels =
-            (&self.file.fields, agents, &head.monitor, columns.headed("file").and(Some(&file)));
-        let copied = importer.seen.start(&file, FxBuildHasher.hash_one(labels), rows, is_whole)?;
-        let Some(earlier) = copied else { return Ok(true) };
-        importer.notices.push(ImportNotice::CopiedFile { file, earlier });
-        self.tally.has_unwanted = true;
-        Ok(false)
+        progress.is_copy = progress.is_copy || self.importer.is_copy(reading, rows.clone())?;
+        if progress.is_copy {
+            return Ok(table.len());
+        }
+        let part = &mut self.part(reading)?;
+        if reading.has(Match) && reading.is_long() {
+            return self.read_matches(part, rows);
+        }
+        let (kinds, mut kept) = (
+            reading.kinds().0,
+            vec![(None, Vec::new()); KINDS_KEPT.min(table.len()).next_power_of_two()],
+        );
+        for row in rows {
+            let place = kinds[row] as usize & (kept.len() - 1);
+            let (kind, games) = &mut kept[place];
+            if kind.replace(kinds[row]) != Some(kinds[row]) {
+                reading.read(&[row], games).map_err(|question| question.on([row]))?;
+            }
+            for game in games {
+                game.seats.iter_mut().for_each(|seat| seat.row = row);
+                self.add(part, row, game).map_err(|question| question.on([row]))?;
+            }
+        }
+        Ok(table.len())
+    }
+
+    /// The same, where each row is one seat of a match.
+    fn read_matches(&mut self, part: &mut TablePart, rows: Range<usize>) -> Asked<usize> {
+        let (reading, mut games) = (part.reading, Vec::new());
+        let matches = reading.groups(&[Match, Task, Step]);
+        let may_go_on =
+            |&row: &usize| !reading.table.is_last && matches.0[row] == matches.0[rows.end - 1];
+        let end = rows.end - rows.clone().rev().take(SEATS).take_while(may_go_on).count();
+        for mut rows in matches.lists(rows.start..end) {
+            if !self.progress.matches.insert(matches.0[rows[0]]) {
+                return Err(question!("this row is far from its match; sort the file").on(rows));
+            }
+            let seat = |row| reading.cell(Starter, row);
+            rows.sort_by_key(|&row| {
+                (seat(row).parse::<i64>().ok(), words::colour(seat(row)).map(|own| !own))
+            });
+            let read = reading.read(&rows, &mut games);
+            read.and_then(|()| self.add(part, rows[0], &mut games[0]))
+                .map_err(|own| own.on(rows))?;
+        }
+        Ok(end)
+    }
+
+    fn part<'a>(&mut self, reading: &'a Reading) -> Asked<TablePart<'a>> {
+        let (known, mut metrics) = (&mut self.roster.metrics, Vec::new());
+        for (column, name) in reading.metrics() {
+            if metrics.len() == METRICS_IN_A_FILE {
+                return Err(question!(
+                    "there are more metrics than the limit of 1,000; remove some"
+                ));
+            }
+            let place = known.iter().position(|own| own == name).unwrap_or(known.len());
+            known.extend((place == known.len()).then(|| name.into()));
+            metrics.push((column, place));
+        }
+        let agents = reading[Agent].iter().map(|own| vec![None; own.texts().len() + 1]).collect();
+        let exact_names = !reading.has(Agent) || reading.is_own() || spellings::meet(reading);
+        let keys = GameKeys::new(reading, self.importer.files.len());
+        Ok(TablePart { reading, keys, agents, exact_names, metrics, by: reading.by() })
     }
 
     #[inline]
-    pub fn add(&mut self, reader: &RowReader, row: &TableRow, game: &mut RowGame) -> Asked<()> {
-        let (columns, texts) = (&reader.columns, &mut self.importer.labels);
-        let labelled = [&columns[Role::Task], &columns[Role::Run], columns.by.as_slice()];
-        let [task, run, slice] = labelled.map(|own| texts.label(row.of(own)));
-        let step =
-            columns.one(Role::Step).map_or(Ok(None), |at| reader.numbers.read(row.cell(at)))?;
-        let labels = GameLabels { task, run, step, slice };
-        if game.names.len() > 1 && game.names[1..].iter().all(|name| *name == game.names[0]) {
-            self.tally.position += game.times;
-            (game.remark, game.times) = (Some(SkipReason::SelfPlay), 0);
-        }
-        game.remark.inspect(|&reason| self.skip(reason, row.line));
-        if game.times == 0 {
+    fn add(&mut self, part: &mut TablePart, row: usize, game: &mut RowGame) -> Asked<()> {
+        let (reading, texts) = (part.reading, &mut self.importer.labels);
+        let skip = |reason| reading.table.skip(reason, reading.table.rows[row].line);
+        let labels = GameLabels {
+            task: texts.label(reading.cell(Task, row)),
+            run: texts.label(reading.cell(Run, row)),
+            step: reading.one(Step).map_or(Ok(None), |own| reading.numbers.read(own.cell(row)))?,
+            slice: texts.label(part.by.map_or("", |own| own.cell(row))),
+        };
+        if let [first, others @ ..] = &game.seats[..]
+            && !others.is_empty()
+            && others.iter().all(|&seat| reading.name(seat) == reading.name(*first))
+        {
+            self.progress.position += game.times;
+            skip(SkipReason::SelfPlay);
             return Ok(());
         }
+        game.remark.into_iter().for_each(skip);
         self.count(game, labels)?;
-        if self.importer.only_counts {
-            self.tally.finished += 1;
+        self.progress.finished += game.times * u64::from(game.result.is_some());
+        if game.times == 0 || self.importer.only_counts {
             return Ok(());
+        } else if let Some(result) = &mut game.result {
+            self.seat_agents(part, &game.seats, result)?;
+            result.deal = self.importer.deals.number(reading.cell(Deal, row))?;
+            result.moves = whole_number(reading.cell(Moves, row));
+            result.trace = model::Trace::from_cell(reading.cell(Role::Trace, row).as_bytes());
+            result.metrics.resize(self.roster.metrics.len(), f64::NAN);
+            for &(column, place) in &part.metrics {
+                result.metrics[place] = reading.numbers.read(column.cell(row))?.unwrap_or(f64::NAN);
+            }
+            self.importer.seen.see(reading, &part.keys, game, labels)?;
+        } else {
+            skip(SkipReason::Unfinished);
+            let unfinished = &mut self.importer.unfinished;
+            for name in game.seats.iter().map(|&seat| reading.name(seat)) {
+                if name.len() <= 4 * NAME_CHARACTERS
+                    && (unfinished.len() < AGENTS_IN_A_FILE || unfinished.contains_key(name))
+                {
+                    *unfinished.entry(name.into()).or_default() += game.times;
+                }
+            }
         }
-        self.fill_in(reader, row, game)?;
-        self.importer.seen.see(reader, row, game, labels)?;
-        let has_seats = game.result.as_ref().is_none_or(|own| own.seating != Seating::Unrecorded);
         // A file whose first game has a deal needs no pairing, so it is never held.
         let may_pair = self.importer.pair_games
-            && has_seats
-            && (!self.tally.unpaired.is_empty()
-                || self.tally.finished <= 1 && row.of(&columns[Role::Deal]).is_empty());
+            && game.seats.len() == 2
+            && game.result.as_ref().is_none_or(|own| own.seating != Seating::Unrecorded)
+            && (!self.progress.unpaired.is_empty()
+                || self.progress.finished <= game.times && reading.cell(Deal, row).is_empty());
+        let id = whole_number(reading.cell(Id, row));
         for _ in 0..game.times {
-            let id = row.whole_number(&columns[Role::Id]).unwrap_or(self.tally.position);
-            game.result.iter_mut().for_each(|result| result.id = id);
-            self.tally.position += 1;
-            if may_pair && let [first, second] = game.names[..] {
-                let result = game.result.clone();
-                self.tally.unpaired.push(UnpairedGame::new([first, second], row, labels, result));
+            game.result.iter_mut().for_each(|own| own.id = id.unwrap_or(self.progress.position));
+            self.progress.position += 1;
+            if may_pair {
+                let unpaired = &mut self.progress.unpaired;
+                unpaired.push(UnpairedGame::new(reading, game, labels, unpaired.len()));
             } else if let Some(result) = &game.result {
                 self.hand_on(result, labels);
             }
         }
-        self.tally.metrics = game.result.take().map(|own| own.metrics).unwrap_or_default();
         Ok(())
     }
 
@@ -139,11 +250,9 @@ impl FileImport<'_> {
     #[inline]
     fn count(&mut self, game: &RowGame, labels: GameLabels) -> Asked<()> {
         let importer = &mut *self.importer;
-        let is_held = importer.pair_games
-            || importer.reading.by.is_some()
-            || labels.run != LabelId::default()
-            || labels.step.is_some();
-        let size = game.names.len().div_ceil(2) as u64;
+        let is_trained = labels.run != LabelId::default() || labels.step.is_some();
+        let is_held = is_trained || importer.pair_games || importer.reading.by.is_some();
+        let size = game.seats.len().div_ceil(2) as u64;
         let held_size = u64::from(is_held) * (size + self.roster.metrics.len() as u64 / 16);
         let (times, [before, held]) = (game.times.min(GAMES_IN_FILES + 1), importer.games);
         importer.games = [before + times * size, held + times * held_size];
@@ -158,105 +267,101 @@ impl FileImport<'_> {
 
     /// Counts the games of small files to their end, before those games take up memory.
     fn look_ahead(&self) -> Asked<()> {
-        let bytes = |file: &InputFile| file.path.metadata().map_or(0, |file| file.len() as usize);
-        let files = &self.importer.files;
-        let is_packed = files.iter().map(bytes).sum::<usize>() < 2 * MEGABYTE
-            && files.iter().all(|file| file.rest.is_none())
-            && !self.importer.only_counts;
-        let counter = self.importer.with(&Answer::default()).filter(|_| is_packed);
+        let Importer { files, only_counts, .. } = &*self.importer;
+        let bytes =
+            files.iter().flat_map(|file| file.path.metadata()).map(|own| own.len() as usize);
+        let is_packed =
+            bytes.sum::<usize>() < 2 * MEGABYTE && files.iter().all(|own| own.rest.is_none());
+        let counter = self.importer.with(&Answer::default()).filter(|_| is_packed && !only_counts);
         let stop = counter.and_then(|own| Importer { only_counts: true, ..own }.rehearse().err());
         stop.filter(|question| question.doubt.starts_with(TOO_MANY)).map_or(Ok(()), Err)
     }
 
-    /// Gives a finished game its agents, deal and metrics, and counts an unfinished one.
     #[inline]
-    fn fill_in(&mut self, reader: &RowReader, row: &TableRow, game: &mut RowGame) -> Asked<()> {
-        let (columns, names) = (&reader.columns, &game.names[..]);
-        let Some(result) = &mut game.result else {
-            self.skip(SkipReason::Unfinished, row.line);
-            let unfinished = &mut self.importer.unfinished;
-            for &name in names.iter().filter(|name| name.len() <= 4 * NAME_CHARACTERS) {
-                if unfinished.len() < AGENTS_IN_A_FILE || unfinished.contains_key(name) {
-                    *unfinished.entry(name.to_owned()).or_default() += game.times;
-                }
-            }
-            return Ok(());
-        };
-        let is_solo = names.len() == 1;
-        let kind = || (is_solo, self.file.name());
-        if let (was_solo, file) = self.importer.kind.get_or_insert_with(kind)
-            && *was_solo != is_solo
-        {
-            let here = if is_solo { "are solo games" } else { "games have opponents" };
-            let there = if is_solo { "games with opponents" } else { "solo games" };
+    fn seat_agents(
+        &mut self,
+        part: &mut TablePart,
+        seats: &[RowSeat],
+        result: &mut GameResult,
+    ) -> Asked<()> {
+        let (reading, results) = (part.reading, &mut result.seats[..]);
+        let kind = || (seats.len() == 1, reading.table.file.name());
+        let (is_solo, file) = self.importer.kind.get_or_insert_with(kind);
+        if *is_solo != (seats.len() == 1) {
+            let here = if *is_solo { "games have opponents" } else { "are solo games" };
+            let there = if *is_solo { "solo games" } else { "games with opponents" };
             return Err(question!("these {here}, but {file} holds {there}; rank them separately"));
         }
-        let seats = &mut result.seats[..];
-        for (seat, &name) in names.iter().enumerate() {
-            let known = self.roster.find(name);
-            let agent = known.map_or_else(|| self.enter(name, reader.exact_names, row.line), Ok)?;
-            if let Some(other) = (0..seat).find(|&at| seats[at].agent == agent && names[at] != name)
-            {
-                let [one, other] = [names[other], name].map(shown);
+        for (at, &seat) in seats.iter().enumerate() {
+            let known = reading[Agent]
+                .get(seat.place)
+                .map(|own| &mut part.agents[seat.place][own.code(seat.row)]);
+            let mut unknown = None;
+            let known = known.unwrap_or(&mut unknown);
+            let agent = known.map_or_else(|| self.enter(reading, seat, part.exact_names), Ok)?;
+            (*known, results[at].agent) = (Some(agent), agent);
+            let is_twin = |&other: &usize| {
+                results[other].agent == agent && reading.name(seats[other]) != reading.name(seat)
+            };
+            if let Some(other) = (0..at).find(is_twin) {
+                let [one, other] = [seats[other], seat].map(|own| shown(reading.name(own)));
                 return Err(question!(
                     "{one} and {other} play each other, but were read as one agent above; give \
                      them names that differ in more than letter case or spacing"
                 ));
             }
-            seats[seat].agent = agent;
         }
-        result.deal = self.importer.deals.number(row.of(&columns[Role::Deal]))?;
-        result.moves = row.whole_number(&columns[Role::Moves]);
-        let trace = || Trace::from_cell(row.of(&columns[Role::Trace]).as_bytes());
-        result.trace = row.trace.or_else(trace);
-        result.metrics = std::mem::take(&mut self.tally.metrics);
-        result.metrics.resize(self.roster.metrics.len(), f64::NAN);
-        for &(column, place) in &reader.metrics {
-            result.metrics[place] = reader.numbers.read(row.cell(column))?.unwrap_or(f64::NAN);
-        }
-        self.tally.finished += 1;
         Ok(())
     }
 
-    fn enter(&mut self, name: &str, is_exact: bool, line: u64) -> Asked<AgentId> {
+    fn enter(&mut self, reading: &Reading, seat: RowSeat, is_exact: bool) -> Asked<AgentId> {
+        let (table, name) = (reading.table, reading.name(seat));
         let (agent, older) = self.importer.spellings.enter(name, is_exact, self.roster)?;
-        let Some(older) = older else { return Ok(agent) };
-        self.tally.look_alikes += 1;
-        if self.tally.look_alikes > LOOK_ALIKES_NAMED {
-            self.skip(SkipReason::LookAlike, line);
+        let (Some(older), line) = (older, table.rows[seat.row].line) else { return Ok(agent) };
+        self.progress.look_alikes += 1;
+        if self.progress.look_alikes > LOOK_ALIKES_NAMED {
+            table.skip(SkipReason::LookAlike, line);
         } else {
-            let (file, are_one) = (self.file.name(), agent == older);
+            let (file, are_one) = (table.file.name(), agent == older);
             let names = [name.into(), self.roster.name(older).into()];
             self.importer.notices.push(ImportNotice::LookAlike { file, line, names, are_one });
         }
         Ok(agent)
     }
 
-    pub fn finish(mut self, reader: Option<&RowReader>) -> Asked<()> {
-        reader.map_or(Ok(()), |reader| self.importer.seen.check_sides(reader))?;
-        let mut games = std::mem::take(&mut self.tally.unpaired);
-        for (reason, line) in pairing::pair(&mut games, &mut self.importer.deals)? {
-            self.skip(reason, line);
-        }
+    /// With no `reading`, `--where` has left no row.
+    fn finish(&mut self, table: &TextTable, reading: Option<&Reading>) -> Asked<()> {
+        reading.map_or(Ok(()), |reading| self.importer.seen.finish(reading))?;
+        let mut games = std::mem::take(&mut self.progress.unpaired);
+        pairing::pair(&mut games, &mut self.importer.deals, table)?;
         for UnpairedGame { result, labels, .. } in games {
             result.inspect(|result| self.hand_on(result, labels));
         }
-        let notices = self.tally.skips.into_iter().map(|(reason, (count, lines))| {
-            ImportNotice::Rows { file: self.file.name(), reason, count, lines }
+        let file = table.file.name();
+        let notices = table.skips.take().into_iter().map(|(reason, (count, lines))| {
+            ImportNotice::Rows { file: file.clone(), reason, count, lines }
         });
-        if self.tally.finished == 0 && !self.tally.has_unwanted {
+        if self.progress.finished == 0
+            && !self.progress.is_copy
+            && table.options.conditions.is_empty()
+        {
             let why = String::from_iter(notices.map(|notice| format!("\n  {notice}")));
             return Err(question!(
                 "there is no game to rank; give a file with finished games{why}"
             ));
         }
-        let Importer { notices: all, announced, reading, .. } = self.importer;
-        all.extend(notices);
-        if let Some((how, say)) = reader.map(|own| own.columns.describe()).zip(reading.announce)
-            && announced.insert(how.clone())
+        self.importer.notices.extend(notices);
+        if let Some((how, say)) = reading.map(Reading::describe).zip(table.options.announce)
+            && self.importer.announced.insert(how.clone())
         {
-            say(&format!("Read {} as {how}.", self.file.path.display()));
+            say(&format!("Read {file} as {how}."));
         }
         Ok(())
     }
+}
+
+/// A count of moves, or an `id`. Other tools use those headings for other things.
+#[inline]
+fn whole_number<T: std::str::FromStr>(cell: &str) -> Option<T> {
+    cell.strip_suffix(".0").unwrap_or(cell).parse().ok()
 }

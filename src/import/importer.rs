@@ -1,24 +1,17 @@
 //! Reading result files in turn, as one set of games.
 
-use std::io::{Cursor, Read};
 use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::deals::DealNumbers;
-use super::file_import::{FileImport, FileTally, GameSink};
+use super::file_import::{FileImport, GameSink};
 use super::repeats::SeenGames;
 use super::spellings::{Spellings, alike};
-use super::table::{self, RowWriter};
-use super::{
-    Answer, Asked, GameLabels, ImportOptions, InputFile, LabelId, LabelTexts, Question, Role,
-    question,
-};
-use super::{csv, json, pgn, runs, steps, words};
-use crate::base::error::{Error, Result, bail};
-use crate::base::limits::{LINE_BYTES, PREAMBLE_LINES};
+use super::{Answer, Asked, GameLabels, ImportOptions, InputFile, LabelId, LabelTexts, Question};
+use super::{Role, TableWriter, TextTable, formats, question, runs, steps};
+use crate::base::error::{Result, bail};
 use crate::base::notice::{ImportNotice, Notice};
-use crate::base::pgn::is_tag;
 use crate::model::{GameResult, Roster};
 
 #[derive(Default)]
@@ -87,18 +80,17 @@ impl Importer {
     }
 
     pub(super) fn read_files(&mut self, roster: &mut Roster, sink: GameSink) -> Asked<()> {
-        let (files, reading) = (self.files.clone(), self.reading.clone());
+        let files = self.files.clone();
         for (file, number) in files.iter().zip(1..) {
-            let tally = FileTally::default();
-            let import = FileImport { importer: self, file, roster, sink, tally };
-            let mut read = table::read(import, |rows| parse(file, &reading, rows));
+            let table = TextTable::new(file, &self.reading);
+            let mut import =
+                FileImport { importer: self, roster, sink, progress: Default::default() };
+            let mut read =
+                formats::read(&mut TableWriter::new(table, &mut |part| import.take(part)));
             if number == files.len() {
                 read = read.and_then(|()| self.hand_on_held(roster, sink));
             }
-            // An error in decoding has its place already.
-            let path = file.name();
-            let place = |doubt: &str| (!doubt.starts_with(&format!("{path}:"))).then_some(path);
-            read.map_err(|question| Question { file: place(&question.doubt), ..question })?;
+            read.map_err(|question| question.in_file(file.name()))?;
         }
         Ok(())
     }
@@ -174,30 +166,5 @@ impl Importer {
     /// How many of an agent's games were left out as unfinished.
     pub fn unscored(&self, agent: &str) -> u64 {
         self.unfinished.iter().filter(|(name, _)| alike(name, agent)).map(|(_, count)| count).sum()
-    }
-}
-
-/// Tells a file's format from its first megabyte, and writes its rows.
-fn parse(file: &InputFile, reading: &ImportOptions, rows: &mut RowWriter) -> Asked<()> {
-    let (mut head, mut rest) = (Vec::new(), file.text()?);
-    let read = rest.by_ref().take(LINE_BYTES as u64).read_to_end(&mut head);
-    read.map_err(|error| Error::io("read", &file.path, &error))?;
-    let (start, text) = (String::from_utf8_lossy(&head), Cursor::new(&head).chain(rest));
-    if let Some((above, _)) = start.split_once("\0\0\0\0") {
-        return Err(question!(
-            "line {} has a run of zero bytes, as a crash or a full disk leaves in a file; remove \
-             them, as with `tr -d '\\0'`, and check the games beside them",
-            above.matches('\n').count() + 1
-        ));
-    } else if words::trim(&start).is_empty() {
-        return Err(question!("the file is empty; give one that holds results"));
-    }
-    // The first line that belongs to a format decides.
-    let lines = || start.lines().take(PREAMBLE_LINES);
-    let other = lines().position(|line| is_tag(line) || json::starts(line));
-    match csv::find_head(&start, other, file, reading) {
-        Some(head) => csv::read(text, &start, head, rows),
-        None if other.is_some() && !start.lines().any(is_tag) => json::read(text, reading, rows),
-        None => pgn::read(Box::new(text), reading, rows),
     }
 }

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-/// The number of a text in [`LabelTexts`]. The default stands for none.
+/// The number of a text in [`LabelTexts`]. The default stands for the empty one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LabelId(pub u32);
 
@@ -18,24 +18,13 @@ pub struct GameLabels {
     pub slice: LabelId,
 }
 
-/// Each text is held once, since every game may have its own.
+/// Numbers texts in the order in which they come, and holds each once.
 #[derive(Default)]
 pub struct LabelTexts {
-    texts: JoinedTexts,
-    labels: HashTable<LabelId>,
-}
-
-#[derive(Default)]
-struct JoinedTexts {
     all: String,
-    ends: Vec<usize>,
-}
-
-impl JoinedTexts {
-    fn get(&self, label: LabelId) -> &str {
-        let end_of = |count: u32| count.checked_sub(1).map_or(0, |last| self.ends[last as usize]);
-        &self.all[end_of(label.0.saturating_sub(1))..end_of(label.0)]
-    }
+    /// Where each starts and ends in `all`.
+    spans: Vec<[usize; 2]>,
+    labels: HashTable<LabelId>,
 }
 
 impl LabelTexts {
@@ -44,39 +33,35 @@ impl LabelTexts {
         if text.is_empty() {
             return LabelId::default();
         }
-        let Self { texts, labels } = self;
-        let hash = |text: &str| FxBuildHasher.hash_one(text);
-        if let Some(&label) = labels.find(hash(text), |&label| texts.get(label) == text) {
-            return label;
+        let Self { all, spans, labels } = self;
+        let bytes = |label: &LabelId| {
+            let [start, end] = spans[label.0 as usize - 1];
+            &all.as_bytes()[start..end]
+        };
+        let (hash, next) = (|own: &[u8]| FxBuildHasher.hash_one(own), spans.len() as u32 + 1);
+        let is_same = |label: &LabelId| bytes(label) == text.as_bytes();
+        let entry = labels.entry(hash(text.as_bytes()), is_same, |label| hash(bytes(label)));
+        let label = *entry.or_insert(LabelId(next)).get();
+        if label.0 == next {
+            spans.push([all.len(), all.len() + text.len()]);
+            all.push_str(text);
         }
-        texts.all.push_str(text);
-        texts.ends.push(texts.all.len());
-        let label = LabelId(texts.ends.len() as u32);
-        labels.insert_unique(hash(text), label, |&label| hash(texts.get(label)));
         label
     }
 
+    #[inline]
     pub fn text(&self, label: LabelId) -> &str {
-        self.texts.get(label)
+        let span = self.spans.get((label.0 as usize).wrapping_sub(1));
+        span.map_or("", |&[start, end]| &self.all[start..end])
+    }
+
+    /// Every text by its number, from the empty one on.
+    pub fn texts(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.spans.len() as u32 + 1).map(|label| self.text(LabelId(label)))
     }
 
     /// A task's name, where there are several.
     pub fn task(&self, label: LabelId) -> &str {
         if label == LabelId::default() { "(no task)" } else { self.text(label) }
     }
-}
-
-#[test]
-fn each_of_many_texts_keeps_one_label() {
-    let mut texts = LabelTexts::default();
-    for _ in 0..2 {
-        for number in 1..=1_000 {
-            let text = format!("{number}é");
-            assert_eq!(
-                (texts.label(&text), texts.text(LabelId(number))),
-                (LabelId(number), &*text)
-            );
-        }
-    }
-    assert_eq!((texts.label(""), texts.text(LabelId::default())), (LabelId::default(), ""));
 }

@@ -1,23 +1,23 @@
 //! Results from files: topseed's own, other tools' and people's spreadsheets.
 //!
-//! Each format ([`csv`], [`json`], [`pgn`]) is read as a [`table`], whose games go through
-//! [`file_import`] to the caller. A file is read with certainty, or stops with a [`question`], whose
-//! [`answers`] have each been tried.
+//! A file in any of the [`formats`] becomes a [`table`]. One [`reading`] of that is proposed and
+//! tested, and its games go through [`file_import`] to the caller. Where the reading is in doubt,
+//! the file stops with a [`question`], whose [`answers`] have each been tried.
 
 mod answers;
 mod condition;
-mod csv;
 mod deals;
 mod file_import;
+mod formats;
 mod importer;
-mod json;
 mod labels;
+mod numbers;
 mod options;
 mod pairing;
 mod paths;
-mod pgn;
 mod played;
 mod question;
+mod reading;
 mod repeats;
 mod role;
 mod runs;
@@ -35,5 +35,7 @@ pub use self::labels::{GameLabels, LabelId, LabelTexts};
 pub use self::options::{ColumnMapping, ImportOptions};
 use self::paths::InputFile;
 use self::question::{Answer, Asked, Question, question};
+use self::reading::{Reading, RowGame};
 use self::role::Role;
+use self::table::{FileFormat, TableWriter, TextColumn, TextTable};
 pub use self::words::number;

@@ -6,23 +6,15 @@
 //! the whole file. An opening's name is a weak clue, since it can follow moves after the book.
 
 use std::cell::Cell;
+use std::hash::BuildHasher;
 
-use super::GameLabels;
+use rustc_hash::FxBuildHasher;
+
 use super::deals::DealNumbers;
-use super::table::TableRow;
+use super::{GameLabels, Reading, RowGame, TextTable};
 use crate::base::error::Result;
 use crate::base::notice::SkipReason;
 use crate::model::{GameResult, Trace};
-
-/// What a file says of a game that its partner should share.
-#[derive(Clone, Copy, Default)]
-pub struct PairingKeys {
-    pub round: Option<u32>,
-    /// A hash of the starting position and the book moves.
-    pub opening: Option<Trace>,
-    /// A hash of the opening's name.
-    pub name: u64,
-}
 
 /// A game that waits for its partner. An unfinished one has no result, but keeps its place.
 pub struct UnpairedGame {
@@ -31,39 +23,47 @@ pub struct UnpairedGame {
     line: u64,
     /// Its place among the games.
     place: usize,
-    /// Hashes of the names in order, since an unfinished game's players may be in no roster.
-    players: [Option<Trace>; 2],
+    /// A hash of what its partner has the same: the players, the labels and any opening.
+    setting: u64,
+    has_opening: bool,
+    round: Option<u32>,
+    /// A hash of the opening's name.
+    name: Option<Trace>,
     swapped: bool,
-    clues: PairingKeys,
     /// The partner's place among the games, or why there is none.
     partner: Cell<Result<usize, SkipReason>>,
 }
 
 impl UnpairedGame {
-    pub fn new(
-        names: [&str; 2],
-        row: &TableRow,
-        labels: GameLabels,
-        result: Option<GameResult>,
-    ) -> Self {
-        let [first, second] =
-            names.map(|name| Trace::from_cell(&name.as_bytes().to_ascii_lowercase()));
-        let swapped = (first, names[0]) > (second, names[1]);
-        let players = if swapped { [second, first] } else { [first, second] };
-        let partner = Cell::new(Err(SkipReason::NoPartner));
-        let TableRow { line, clues, .. } = *row;
-        Self { result, labels, line, place: 0, players, swapped, clues, partner }
+    pub fn new(reading: &Reading, game: &RowGame, labels: GameLabels, place: usize) -> Self {
+        let (table, row) = (reading.table, game.seats[0].row);
+        let tags = table.columns.iter().filter(|_| reading.is_pgn());
+        let tag = |name| tags.clone().find(|own| own.name == name).map_or("", |own| own.cell(row));
+        let names = [0, 1].map(|seat| reading.name(game.seats[seat]));
+        let [first, second] = names.map(|name| (name.to_ascii_lowercase(), name));
+        let players = (&first.0).min(&second.0).clone() + "\n" + (&first.0).max(&second.0);
+        let (opening, step) = (tag("BookHash"), labels.step.map(|own| own.to_bits().swap_bytes()));
+        Self {
+            result: game.result.clone(),
+            labels,
+            line: table.rows[row].line,
+            place,
+            setting: FxBuildHasher.hash_one((players, labels.task, labels.run, step, opening)),
+            has_opening: !opening.is_empty(),
+            // `3.1` and `3.2` are games of round 3.
+            round: tag("Round").split('.').next().and_then(|own| own.trim().parse().ok()),
+            name: Trace::from_cell(tag("Opening").as_bytes()),
+            swapped: first > second,
+            partner: Cell::new(Err(SkipReason::NoPartner)),
+        }
     }
 }
 
-/// Gives each pair of finished games a deal, in the order of their first games. Returns the line
-/// of each game that stays unpaired.
-pub fn pair(games: &mut [UnpairedGame], deals: &mut DealNumbers) -> Result<Vec<(SkipReason, u64)>> {
-    let mut unpaired = Vec::new();
+/// Gives each pair of finished games a deal, in the order of their first games.
+pub fn pair(games: &mut [UnpairedGame], deals: &mut DealNumbers, table: &TextTable) -> Result<()> {
     if games.iter().flat_map(|game| &game.result).any(|result| result.deal.is_some()) {
-        return Ok(unpaired);
+        return Ok(());
     }
-    games.iter_mut().zip(0..).for_each(|(game, place)| game.place = place);
     find_partners(games);
     for at in 0..games.len() {
         match games[at].partner.get() {
@@ -74,21 +74,18 @@ pub fn pair(games: &mut [UnpairedGame], deals: &mut DealNumbers) -> Result<Vec<(
                     games[at].result.iter_mut().for_each(|result| result.deal = deal);
                 }
             }
-            none => unpaired.push((none.err().unwrap_or(SkipReason::NoPartner), games[at].line)),
+            none => table.skip(none.err().unwrap_or(SkipReason::NoPartner), games[at].line),
         }
     }
-    Ok(unpaired)
+    Ok(())
 }
 
 fn find_partners(games: &[UnpairedGame]) {
-    let setting = |UnpairedGame { players, clues, labels, .. }: &UnpairedGame| {
-        (*players, labels.task, labels.run, labels.step.map(f64::to_bits), clues.opening)
-    };
     let mut games = Vec::from_iter(games);
-    games.sort_by_key(|game| (setting(game), game.clues.round));
-    for group in games.chunk_by(|a, b| setting(a) == setting(b)) {
-        let rounds = || group.chunk_by(|a, b| a.clues.round == b.clues.round);
-        if group[0].clues.opening.is_some() {
+    games.sort_by_key(|game| (game.setting, game.round));
+    for group in games.chunk_by(|a, b| a.setting == b.setting) {
+        let rounds = || group.chunk_by(|a, b| a.round == b.round);
+        if group[0].has_opening {
             rounds().chain([group]).for_each(by_colour);
         } else if rounds().count() == group.len() {
             by_name_or_order(group);
@@ -109,8 +106,8 @@ fn by_colour(group: &[&UnpairedGame]) {
 /// pairs neighbours, unless a game is out of place: all after it would get the wrong partner.
 fn by_name_or_order(group: &[&UnpairedGame]) {
     let mut sorted = group.to_vec();
-    sorted.sort_by_key(|game| game.clues.name);
-    let named = || sorted.chunk_by(|a, b| a.clues.name == b.clues.name);
+    sorted.sort_by_key(|game| game.name);
+    let named = || sorted.chunk_by(|a, b| a.name == b.name);
     let swapped = |same: &[&UnpairedGame]| same.iter().filter(|game| game.swapped).count();
     let (pairs, odd_one) = group.as_chunks::<2>();
     // With an odd count, the game that is missing must be the last.

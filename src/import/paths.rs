@@ -178,10 +178,3 @@ fn capture(pieces: &[PatternPart], path: &str, fields: &mut Vec<(String, String)
         known.as_ref().is_none_or(|known| *known == field) && capture(later, &path[end..], fields)
     })
 }
-
-#[test]
-fn an_agent_is_named_for_its_file_unless_that_says_nothing() {
-    for path in ["a/ppo.csv.gz", "a/ppo.monitor.csv", "ppo/monitor.csv", "ppo/3.monitor.csv"] {
-        assert_eq!(InputFile::new(Path::new(path)).agent, "ppo", "{path}");
-    }
-}

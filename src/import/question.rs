@@ -1,12 +1,13 @@
 //! What stops the reading of a file: a doubt, with the flags for each reading that would settle it.
 
+use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
 use std::path::Path;
 
-use super::table::TableRow;
 use super::words::shown;
+use super::{FileFormat, Role, TextColumn, TextTable};
 use crate::base::error::Error;
-use crate::base::format::list;
+use crate::base::format::{clip, list, one_line};
 use crate::base::invocation;
 use crate::base::shell::command_line;
 
@@ -14,9 +15,10 @@ use crate::base::shell::command_line;
 #[derive(Clone, Default)]
 pub struct Question {
     pub doubt: String,
-    pub file: Option<String>,
-    /// The rows that show it, each with its line.
-    pub rows: Vec<(u64, String)>,
+    file: Option<String>,
+    /// The rows of the table at hand that show it, until they are quoted as `lines`. It is at the first.
+    rows: Vec<usize>,
+    pub lines: Vec<(u64, String)>,
     pub answers: Vec<Answer>,
 }
 
@@ -45,6 +47,12 @@ impl Answer {
     pub fn column(role: impl Display, heading: &str) -> Self {
         let column = if heading.is_empty() { "no column".into() } else { shown(heading) };
         Self::new("--column", format!("{role}={heading}"), format!("{column} is the {role}"))
+    }
+
+    /// Gives a role a column for each seat.
+    pub fn columns(role: Role, columns: &[&TextColumn]) -> Self {
+        let flags = columns.iter().zip(0..).map(|(own, seat)| own.flag(role.name(Some(seat))));
+        Self::all(flags).means(format!("{} are each seat's {role}", listed(columns)))
     }
 
     pub fn row_is_game() -> Self {
@@ -90,15 +98,30 @@ impl Question {
     }
 
     /// Points to the first of these rows, unless it points to some already.
-    pub fn on<'a>(mut self, rows: impl IntoIterator<Item = &'a TableRow>) -> Self {
-        if self.rows.is_empty() {
-            self.rows.extend(rows.into_iter().take(3).map(|row| (row.line, row.text())));
+    pub fn on(mut self, rows: impl IntoIterator<Item = usize>) -> Self {
+        if self.rows.is_empty() && self.lines.is_empty() {
+            self.rows.extend(rows.into_iter().take(3));
         }
         self
     }
 
+    /// An error in decoding has its place already.
+    pub fn in_file(self, file: String) -> Self {
+        Self { file: (!self.doubt.starts_with(&format!("{file}:"))).then_some(file), ..self }
+    }
+
     pub fn on_line(self, line: u64) -> Self {
-        self.on([&TableRow { line, ..TableRow::default() }])
+        Self { lines: vec![(line, String::new())], ..self }
+    }
+
+    /// Takes the text of its rows from their table.
+    pub fn quote(mut self, table: &TextTable) -> Self {
+        let separator = if let FileFormat::Csv(own) = table.format { own.into() } else { ',' };
+        for row in std::mem::take(&mut self.rows) {
+            let text = Vec::from_iter(table.cells(row)).join(&separator.to_string());
+            self.lines.push((table.rows[row].line, one_line(&clip(&text, 120))));
+        }
+        self
     }
 
     pub fn or(mut self, answers: impl IntoIterator<Item = Answer>) -> Self {
@@ -108,10 +131,10 @@ impl Question {
 
     /// The message, where these `paths` were typed.
     pub fn error(&self, paths: &[&Path]) -> Error {
-        let line = self.rows.first().map(|(line, _)| format!(":{line}")).unwrap_or_default();
+        let line = self.lines.first().map(|(line, _)| format!(":{line}")).unwrap_or_default();
         let place = self.file.as_ref().map(|file| format!("{file}{line}: "));
         let mut text = place.unwrap_or_default() + &self.doubt;
-        for (line, row) in self.rows.iter().filter(|(_, row)| !row.is_empty()) {
+        for (line, row) in BTreeSet::from_iter(self.lines.iter().filter(|own| !own.1.is_empty())) {
             _ = write!(text, "\n  line {line}: {row}");
         }
         for answer in &self.answers {
@@ -125,4 +148,14 @@ impl From<Error> for Question {
     fn from(error: Error) -> Self {
         Self::new(error)
     }
+}
+
+/// These columns' headings, for a message.
+pub fn listed(columns: &[&TextColumn]) -> String {
+    list(columns.iter().map(ToString::to_string))
+}
+
+/// These columns' headings, for a flag.
+pub fn joined(columns: &[&TextColumn], separator: &str) -> String {
+    Vec::from_iter(columns.iter().map(|column| &*column.name)).join(separator)
 }

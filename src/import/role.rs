@@ -1,8 +1,11 @@
 //! What a column can hold, and the headings that say so.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 use strum::{Display, EnumCount, EnumIter, IntoEnumIterator};
 
-use super::words::{is_among, key};
+use super::words::key;
 use crate::base::limits::SEATS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumCount, EnumIter)]
@@ -82,7 +85,7 @@ impl Role {
             Self::Moves => "moves plies plycount",
             Self::Ending => "end",
             Self::Fault => "fault",
-            Self::Trace => "trace",
+            Self::Trace => "trace movehash",
             _ => "",
         }
     }
@@ -120,11 +123,14 @@ impl Role {
 
     /// The first role that a heading stands for.
     pub fn headed(heading: &str) -> Option<Self> {
-        let key = key(heading);
-        Self::public().find(|role| is_among(&key, role.keys()))
+        static ROLES: LazyLock<FxHashMap<&str, Role>> = LazyLock::new(|| {
+            let keys = |role: Role| role.keys().split_whitespace().map(move |key| (key, role));
+            Role::public().rev().flat_map(keys).collect()
+        });
+        ROLES.get(&*key(heading)).copied()
     }
 
-    pub fn public() -> impl Iterator<Item = Self> {
+    pub fn public() -> impl DoubleEndedIterator<Item = Self> {
         Self::iter().filter(|&role| role < Self::Ending)
     }
 }

@@ -1,8 +1,10 @@
 //! One agent under several spellings: `Alder`, `alder`, or an accent stored in two ways.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
+use super::Reading;
+use super::Role::{Agent, Deal, Match, Run, Step, Task};
 use crate::base::error::{Result, bail};
 use crate::base::limits::AGENTS_IN_A_FILE;
 use crate::base::names;
@@ -16,7 +18,7 @@ pub struct Spellings {
 }
 
 impl Spellings {
-    /// The agent of a name that the roster doesn't have, and the agent of an older name that is
+    /// The agent of a name, and the agent of an older name that is
     /// much the same, the first time that one is met. They are one, unless names are `exact`.
     pub fn enter(
         &mut self,
@@ -24,7 +26,9 @@ impl Spellings {
         exact: bool,
         roster: &mut Roster,
     ) -> Result<(AgentId, Option<AgentId>)> {
-        if let Some(&agent) = self.aliases.get(name).filter(|_| !exact) {
+        if let Some(agent) =
+            roster.find(name).or(self.aliases.get(name).copied().filter(|_| !exact))
+        {
             return Ok((agent, None));
         }
         names::check(name)?;
@@ -47,6 +51,23 @@ impl Spellings {
         }
         Ok((agent, older.filter(|&older| roster.name(older) != usual)))
     }
+}
+
+/// Whether two spellings of a name played each other, or one solo deal.
+pub fn meet(reading: &Reading) -> bool {
+    let names = reading[Agent].iter().flat_map(|column| column.texts());
+    let forms = FxHashMap::from_iter(names.map(|name| (name, plain_form(name))));
+    if FxHashSet::from_iter(forms.values()).len() == forms.len() {
+        return false;
+    }
+    let has_deals = !reading.is_seated() && reading.has_any(&[Deal, Run, Match]);
+    let (deals, mut met) =
+        (reading.groups(&[Deal, Run, Match, Task, Step]).0, FxHashMap::default());
+    reading.table.rows().any(|row| {
+        let place = if has_deals { deals[row] } else { row as u64 };
+        let mut names = reading[Agent].iter().map(|column| column.cell(row));
+        names.any(|name| *met.entry((place, forms.get(name))).or_insert(name) != name)
+    })
 }
 
 /// A name without its letter case, spacing and encoding.

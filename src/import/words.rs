@@ -89,16 +89,6 @@ pub fn is_statistic(label: &str) -> bool {
         && (is_summary(label) || is_among(&key(label), "min max stddev sd se sem stderr variance"))
 }
 
-#[inline]
-pub fn usual_points(result: &str) -> Option<f64> {
-    match result {
-        "1" | "1-0" | "1.0" => Some(1.0),
-        "0" | "0-1" | "0.0" => Some(0.0),
-        "0.5" | "1/2-1/2" | "0,5" => Some(0.5),
-        _ => None,
-    }
-}
-
 /// The points in a result that names no seat, such as `1`, `1/2-1/2` or `loss`.
 pub fn points(result: &str) -> Option<f64> {
     // An apostrophe keeps a spreadsheet from making `1-0` a date: January 2000.
@@ -112,8 +102,7 @@ pub fn points(result: &str) -> Option<f64> {
         let (first, second) = result.split_once(['-', '–', '—', '−', ':'])?;
         share(first).filter(|first| share(second) == Some(1.0 - first))
     };
-    let plain = usual_points(result).or_else(|| is_draw(result).then_some(0.5));
-    plain.or_else(|| share(result)).or_else(both_seats)
+    is_draw(result).then_some(0.5).or_else(|| share(result)).or_else(both_seats)
 }
 
 /// One seat's share of the point.

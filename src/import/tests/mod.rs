@@ -3,6 +3,7 @@
 mod any_input;
 mod layouts;
 mod pairs;
+mod parts;
 mod pgn;
 mod psyleague;
 mod random_layouts;

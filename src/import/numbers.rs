@@ -3,8 +3,9 @@
 //! Each is read twice, with a decimal point and with a decimal comma. `12,5` makes sense one way
 //! only, and so tells the file's convention; `1,234` makes sense both ways, and has to be told.
 
+use super::FileFormat;
+use super::words::{self, shown};
 use crate::base::error::{Result, bail};
-use crate::import::words::{self, shown};
 
 /// What a file's numbers have shown of its decimal mark.
 #[derive(Default)]
@@ -24,14 +25,14 @@ fn readings(cell: &str) -> [Option<f64>; 2] {
 
 impl NumberFormat {
     /// Learns the decimal mark from the first of these cells that shows it.
-    pub fn new<'a>(separator: Option<u8>, cells: impl Iterator<Item = &'a str>) -> Self {
+    pub fn new<'a>(format: FileFormat, cells: impl Iterator<Item = &'a str>) -> Self {
         let decimal =
             cells.filter(|cell| cell.contains(['.', ','])).find_map(|cell| match readings(cell) {
                 [Some(_), None] => Some('.'),
                 [None, Some(_)] => Some(','),
                 _ => None,
             });
-        Self { decimal, point_is_usual: matches!(separator, None | Some(b',')) }
+        Self { decimal, point_is_usual: !matches!(format, FileFormat::Csv(own) if own != b',') }
     }
 
     /// A cell's value, unless it says that there is none.

@@ -5,12 +5,11 @@ use std::io::Read;
 
 use serde_json::Value;
 
-use super::table::RowWriter;
-use super::words::{self, is_among, key, shown};
-use super::{Answer, Asked, ImportOptions, Role, question};
 use crate::base::json_objects::{self, Found, Object};
 use crate::base::limits::SEATS;
 use crate::base::notice::SkipReason;
+use crate::import::words::{self, is_among, key, shown};
+use crate::import::{Answer, Asked, Role, TableWriter, question};
 
 /// Keys under which an object may hold its games.
 const LIST_KEYS: &str = "games results records matches episodes rows data cases";
@@ -21,8 +20,8 @@ pub fn starts(line: &str) -> bool {
     inside.is_some_and(|inside| inside.is_empty() || inside.starts_with(['"', '{', '[', ']']))
 }
 
-pub fn read(text: impl Read, reading: &ImportOptions, rows: &mut RowWriter) -> Asked<()> {
-    let (file, wanted) = (rows.batch.head.file.clone(), reading.records.clone());
+pub fn read(text: impl Read, rows: &mut TableWriter) -> Asked<()> {
+    let (file, wanted) = (rows.table.file.clone(), rows.table.options.records.clone());
     let is_chosen = |key: &str| wanted.as_ref().map_or(is_among(key, LIST_KEYS), |own| own == key);
     let mut lists = RecordFinder { wanted: wanted.clone(), ..RecordFinder::default() };
     json_objects::read(&file.path, text, is_chosen, |found, line| lists.take(found, line, rows))?;
@@ -50,11 +49,11 @@ struct RecordFinder {
 }
 
 impl RecordFinder {
-    fn take(&mut self, found: Found, line: u64, rows: &mut RowWriter) -> Asked<()> {
+    fn take(&mut self, found: Found, line: u64, rows: &mut TableWriter) -> Asked<()> {
         self.first.take().map_or(Ok(()), |(record, line)| add(record, line, rows))?;
-        let may_wait = rows.batch.head.row.len() == 0 && !self.has_list && self.wanted.is_none();
+        let may_wait = rows.table.columns.is_empty() && !self.has_list && self.wanted.is_none();
         match found {
-            Found::Torn => rows.skip(SkipReason::Torn, line)?,
+            Found::Torn => rows.table.skip(SkipReason::Torn, line),
             Found::List(key, before) => self.list = Some((key, labels(&before))),
             Found::Item(mut record) => {
                 if let Some((key, shared)) = &self.list {
@@ -71,17 +70,17 @@ impl RecordFinder {
     }
 
     /// An object at the top is a record, unless it holds a list of them.
-    fn take_top(&mut self, object: Object, line: u64, rows: &mut RowWriter) -> Asked<()> {
-        let (mut others, headings) = (Vec::new(), &rows.batch.head.row);
+    fn take_top(&mut self, object: Object, line: u64, rows: &mut TableWriter) -> Asked<()> {
+        let (mut others, headings) = (Vec::new(), &rows.table.columns);
         find_lists("", &object, &mut others);
-        let is_known = |key: &String| headings.cells().any(|heading| heading == key);
+        let is_known = |key: &String| headings.iter().any(|heading| heading.name == *key);
         let is_alike = |record: &Object| record.len() > 1 && record.keys().all(is_known);
         let is_seats = |key: &str| is_among(key, "players agents teams player_data");
         others.retain(|(key, items)| match &self.wanted {
             Some(wanted) => key == wanted,
             None if self.has_list => items[0].as_object().is_some_and(is_alike),
             // The seats of one game are no list of games, and nor is a list in each of many records.
-            None => headings.len() == 0 && (!is_seats(key) || items.len() > SEATS),
+            None => headings.is_empty() && (!is_seats(key) || items.len() > SEATS),
         });
         self.keys.extend(others.iter().map(|(key, _)| key.clone()));
         if self.keys.len() > 1 {
@@ -119,7 +118,7 @@ impl RecordFinder {
     }
 }
 
-fn add(mut record: Object, line: u64, rows: &mut RowWriter) -> Asked<()> {
+fn add(mut record: Object, line: u64, rows: &mut TableWriter) -> Asked<()> {
     // An agent's games may be a list within its record, unless that has a result of its own.
     let is_games = |key: &&String| record[*key][0].is_object() && is_among(key, LIST_KEYS);
     if let Some(key) = record.keys().find(is_games)
@@ -154,13 +153,13 @@ fn add(mut record: Object, line: u64, rows: &mut RowWriter) -> Asked<()> {
                 Some(_) => flatten(singular(key), &value[at], rows),
             }
         }
-        rows.add_cells(line)?;
+        rows.end_record(line)?;
     }
     Ok(())
 }
 
 /// `{"a": {"b": 1}}` has the heading `a.b`, and `{"scores": [3, 4]}` has `score1` and `score2`.
-fn flatten(heading: &str, value: &Value, rows: &mut RowWriter) {
+fn flatten(heading: &str, value: &Value, rows: &mut TableWriter) {
     match value {
         Value::Object(fields) => {
             fields.iter().for_each(|(key, own)| flatten(&format!("{heading}.{key}"), own, rows));
@@ -170,15 +169,9 @@ fn flatten(heading: &str, value: &Value, rows: &mut RowWriter) {
                 flatten(&format!("{}{number}", singular(heading)), value, rows);
             }
         }
-        _ => {
-            let Some(column) = rows.column(heading) else { return };
-            let cell = &mut rows.cells[column];
-            match value {
-                Value::Null => if key(heading) == "winner" { "None" } else { "" }.clone_into(cell),
-                Value::String(text) => cell.clone_from(text),
-                other => *cell = other.to_string(),
-            }
-        }
+        Value::Null => rows.set_headed(heading, if key(heading) == "winner" { "None" } else { "" }),
+        Value::String(text) => rows.set_headed(heading, text),
+        other => rows.set_headed(heading, &other.to_string()),
     }
 }
 

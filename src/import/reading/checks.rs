@@ -1,0 +1,258 @@
+//! Tests of what a reading takes a row to be. Each asks where another reading would fit the rows as
+//! well, and give other results.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use statrs::statistics::Statistics;
+
+use super::suggestions::STANDINGS;
+use super::unused::EPISODES;
+use super::*;
+use crate::base::limits::SEATS;
+use crate::model::Measure;
+
+const RATINGS: &str = "elo rating trueskill sigma glicko rank place position wins";
+/// So many groups of rows show whether they are matches.
+const MATCHES_TESTED: usize = 5_000;
+/// Scores that add up to more are seldom a count of games, unless the sum is round.
+const GAMES_IN_A_MATCH: f64 = 12.0;
+
+impl Reading<'_> {
+    pub(super) fn doubt_of_rows(&self) -> Option<Question> {
+        let of_rows = [
+            Self::standings,
+            Self::running_totals,
+            Self::moves,
+            Self::steps,
+            Self::learning,
+            Self::opponents,
+        ];
+        let of_results =
+            [Self::match_points, Self::seat_or_points, Self::stray_notation, Self::outscored];
+        of_rows.iter().chain(&of_results).find_map(|check| check(self))
+    }
+
+    fn has_unused(&self, keys: &str) -> bool {
+        self.unused().iter().any(|column| column.is(keys))
+    }
+
+    /// Asks whether a column has a role, or changes nothing.
+    pub(super) fn ask(
+        &self,
+        column: &TextColumn,
+        doubt: &str,
+        role: Role,
+        meaning: &str,
+    ) -> Question {
+        let rows = self.groups(&[]).contrast(column).into_iter().flatten();
+        question!("{column} {doubt}")
+            .or([column.flag(role).means(meaning), column.ignore()])
+            .on(rows)
+    }
+
+    /// Is a row an agent's totals against all its opponents?
+    fn standings(&self) -> Option<Question> {
+        let score = self.one(Score).filter(|_| !self.is_given(Score))?;
+        let has_several = self.one(Agent).map_or(1, |own| own.texts().len()) < self.table.len();
+        let is_rated = self.unused().iter().any(|column| column.mentions(RATINGS));
+        let has_record =
+            self.has_unused("wins won w") && self.has_unused("losses lost l draws games played");
+        (has_record || is_rated && !has_several && !self.has(Deal))
+            .then(|| Question::new(STANDINGS).or(has_several.then(|| score.flag(Score))))
+    }
+
+    /// Is a row a match's totals so far?
+    fn running_totals(&self) -> Option<Question> {
+        let totals = &self[if self.has_any(&[Wins, Result, Winner, Rank]) { Wins } else { Score }];
+        (self.is_seated() && !totals.is_empty() && !self.has(Match)).then_some(())?;
+        let mut rises = 0;
+        for rows in self.groups(&[Agent, Task, Deal, Run, Step]).successions() {
+            let [now, old] = rows.map(|row| [0, 1].map(|seat| totals[seat].number(row)));
+            (old[0] <= now[0] && old[1] <= now[1]).then_some(())?;
+            rises += usize::from(old != now);
+        }
+        let doubt =
+            "each row's totals seem to include those before it; keep only the last row of a match";
+        (rises > 2).then(|| Question::new(doubt).or([Answer::row_is_game()]))
+    }
+
+    /// Is a row one move of a game, and no game?
+    fn moves(&self) -> Option<Question> {
+        let id = self.keyed("game gameid episode episodeid").filter(|id| id.varies())?;
+        let clock = self.keyed("move ply turn t tick step timestep frame")?;
+        let games = self.groups(&[Agent, Task, Run, Deal]).by(id);
+        let ticks = games.successions().filter(|&[row, before]| {
+            row == before + 1
+                && clock.number(before).is_some_and(|n| Some(n + 1.0) == clock.number(row))
+        });
+        let first = format!("{} = {}", clock.name, clock.cell(0));
+        let first = Answer::new("--where", first, "the first move's row has the game's result");
+        let question =
+            question!("each row seems to be one move of a game; write a row for each game");
+        let question = question.or(self.is_seated().then_some(first)).or([clock.ignore()]);
+        (2 * ticks.count() >= self.table.len()).then_some(question)
+    }
+
+    /// Is the step a game's length, or a count of the games?
+    fn steps(&self) -> Option<Question> {
+        let (step, rows) = (self.one(Step).filter(|_| !self.is_given(Step))?, self.table.len());
+        let (points, series) =
+            (self.groups(&[Agent, Task, Step]), self.groups(&[Agent, Task, Run, Deal]));
+        let falls =
+            series.successions().any(|[row, before]| step.number(before) > step.number(row));
+        let (rises, count) = ((!falls || step.is("step")) && series.count() < rows, points.count());
+        let may_count = count == rows && (step.is("iteration") || self.is_seated());
+        let is_log = rises && !may_count || 2 * count <= rows && points.are_balanced();
+        let is_fixed = count == self.groups(&[Agent, Task]).count();
+        let doubt = "could be the training step, or only a game's number or length";
+        (!is_log && !is_fixed).then(|| self.ask(step, doubt, Step, "it is the training step"))
+    }
+
+    /// Do scores rise or fall with the episode's number, as they do in training and not in a test?
+    fn learning(&self) -> Option<Question> {
+        let episode = self.keyed("episode ep").filter(|own| self.unused().contains(own))?;
+        let score = self.one(Score).filter(|_| !self.has(Step))?;
+        let has_trend = |rows: &Vec<usize>| {
+            let points = rows.iter().filter_map(|&row| episode.number(row).zip(score.number(row)));
+            let (x, y): (Vec<_>, Vec<_>) = points.unzip();
+            x.len() >= 50
+                && (&x).covariance(&y).abs() > 0.5 * (&x).std_dev() * (&y).std_dev() + 1e-9
+        };
+        let doubt = "may count training, as the scores change with it";
+        let series = self.groups(&[Agent, Task]).lists(self.table.rows());
+        series
+            .iter()
+            .any(has_trend)
+            .then(|| self.ask(episode, doubt, Step, "it is the training step"))
+    }
+
+    /// Are scores that seem solo those of agents who played each other?
+    fn opponents(&self) -> Option<Question> {
+        (!self.is_seated() && !self.is_given(Match)).then_some(())?;
+        let mut ids = [self.unused(), self.of(&[Deal, Id, Task])].concat().into_iter();
+        let id = match self.is_long() {
+            true => Some(ids.find(|id| !id.is_measure() && self.may_be_match(Some(id)))?),
+            false => self.may_be_match(None).then_some(None)?,
+        };
+        let heading = id.map_or("row", |id| &id.name);
+        let needs_deal = !self.has(Deal) && (id.is_none() || id != self.one(Task));
+        let deal = if needs_deal { Answer::column(Deal, heading) } else { Answer::default() };
+        let alone = deal.and(Answer::column(Match, "").means("each played alone"));
+        let question = question!("the agents that share a `{heading}` may have played each other");
+        Some(question.or([Answer::column(Match, heading).means("they played each other"), alone]))
+    }
+
+    /// Whether the scores that share a column's value, or else a row, look like those of one game.
+    fn may_be_match(&self, id: Option<&TextColumn>) -> bool {
+        let (groups, mut matches) =
+            (id.map(|id| self.groups(&[Task, Step]).by(id)), FxHashMap::default());
+        for row in self.table.rows() {
+            let key = groups.as_ref().map_or(row as u64, |groups| groups.0[row]);
+            if matches.len() < MATCHES_TESTED || matches.contains_key(&key) {
+                let seats: &mut Vec<_> = matches.entry(key).or_default();
+                let games = if seats.len() > SEATS { Vec::new() } else { self.games(row) };
+                let score =
+                    |game: &RowGame| game.result.as_ref().map_or(0.0, |own| own.seats[0].score);
+                seats.extend(games.iter().map(|game| (self.name(game.seats[0]), score(game))));
+            }
+        }
+        let matches = Vec::from_iter(matches.into_values().filter(|seats| !seats.is_empty()));
+        let agents = FxHashSet::from_iter(matches.iter().flatten().map(|seat| seat.0)).len();
+        let scores =
+            matches.iter().flatten().map(|(name, score)| (name, score.to_bits().swap_bytes()));
+        let sum = |seats: &[(&str, f64)]| seats.iter().map(|seat| seat.1).sum::<f64>();
+        let all =
+            |fits: &dyn Fn(&[_]) -> bool| matches.len() > 3 && matches.iter().all(|own| fits(own));
+        let is_zero_sum = all(&|seats| (sum(seats) - sum(&matches[0])).abs() < 1e-9)
+            && FxHashSet::from_iter(scores).len() > agents;
+        let is_partial = all(&|seats| seats.len() < agents && seats.len() <= 4);
+        let has_places = self.has_unused("rank place placement winner won outcome result");
+        // Where all agents are on every deal, their solo scores compare them rightly either way.
+        let is_suspect = match id {
+            None if is_zero_sum => is_partial || !self.has(Deal),
+            None => is_partial && all(&|seats| seats.len() == 2),
+            Some(id) if self.of(&[Deal, Task]).contains(&id) => is_zero_sum && is_partial,
+            Some(id) if id.is(EPISODES) => is_zero_sum || has_places || is_partial,
+            Some(id) => is_zero_sum || id.is(GAME_IDS),
+        };
+        let mixed = matches
+            .iter()
+            .filter(|own| own.len() <= SEATS && own.iter().any(|seat| seat.0 != own[0].0));
+        is_suspect && matches.len() > 1 && 5 * mixed.count() >= 4 * matches.len()
+    }
+
+    /// Are a row's scores, such as `6.5-3.5` or `3-1`, the points of a match and not of one game?
+    fn match_points(&self) -> Option<Question> {
+        (self.is_duel() && !self.has_any(&[Games, Wins, Match]) && !self.names_winner())
+            .then_some(())?;
+        let columns = &self[if self.has(Result) { Result } else { Score }];
+        let scores: Vec<_> = match columns[..] {
+            [one, other] => self
+                .table
+                .rows()
+                .filter_map(|row| Some([one.number(row)?, other.number(row)?]))
+                .collect(),
+            _ => self.one(Result)?.texts().filter_map(words::goals).collect(),
+        };
+        let sums = || scores.iter().map(|[one, other]| one + other);
+        let (most, first) = (sums().fold(0.0, f64::max), scores.first()?);
+        (most > 1.0 && sums().all(|sum| sum.fract() == 0.0)).then_some(())?;
+        let has_halves = scores.iter().any(|own| own[0].fract() == 0.5 && own[0] + own[1] > 1.0);
+        let (is_even, rows) = (sums().all(|sum| sum == most), self.table.len());
+        // A match has so many games or goes to so many wins, and two players seldom have several.
+        let is_like_match = || {
+            is_even
+                || scores.iter().all(|own| own[0].max(own[1]) == first[0].max(first[1]))
+                || self.seats.has_side("white")
+                || !columns[0].is("score") && self.groups(&[Agent]).count() == rows
+        };
+        let is_short = most <= GAMES_IN_A_MATCH && !self.seats.has_side("home") && !self.is_pgn();
+        let is_round = is_even && rows > 1 && most % 10.0 == 0.0;
+        let kept = match columns[..] {
+            [result] if has_halves || is_round || is_short && is_like_match() => {
+                result.flag(Result)
+            }
+            [_, _] if has_halves && is_even => Answer::columns(Score, columns),
+            _ => return None,
+        };
+        let totals = kept
+            .and(Answer::column(Games, &joined(columns, "+")))
+            .means("each game gave one point");
+        let question = question!("the scores may be a whole match's points");
+        Some(question.or([totals, Answer::row_is_game().means("each row is one game")]))
+    }
+
+    /// Under `player0,player1`, is a result of `0` or `1` the winner's seat?
+    fn seat_or_points(&self) -> Option<Question> {
+        let result = self.one(Result).filter(|_| self.is_duel() && self.seats.has_side("0"))?;
+        let is_told = self.is_given(Result) || self.has_any(&[FirstResult, Score, Winner]);
+        let question = question!("the result could be points, or the winner's seat");
+        (!is_told && result.values().all(|cell| matches!(cell, "0" | "1")))
+            .then(|| question.or(self.seat_numbers(FirstResult, result)))
+    }
+
+    /// A bare number as the result, or one winner of many, should mostly go to the better score.
+    fn outscored(&self) -> Option<Question> {
+        let (role, rows) = (if self.is_duel() { Result } else { Winner }, self.table.rows());
+        if let Some(winner) = self.keyed("winner best").filter(|_| !self.has(Agent)) {
+            let sign = if self.measure() == Measure::Cost { -1.0 } else { 1.0 };
+            let rival = |row| {
+                let own = sign * self.table.headed(winner.cell(row))?.number(row)?;
+                self[Score]
+                    .iter()
+                    .filter_map(|other| other.number(row))
+                    .find(|other| sign * other > own)
+            };
+            let question = question!("{winner} and the scores disagree");
+            let is_odd = 2 * rows.filter_map(rival).count() > self.table.len();
+            return is_odd.then(|| question.or([Answer::lowest_wins(), winner.ignore()]));
+        }
+        let stated = self.one(role).filter(|own| role == Winner || own.is_numeric())?;
+        let is_told = self.is_given(role) || self.has_any(&[FirstResult, Games]);
+        (!is_told && self[Score].first()?.is_numeric()).then_some(())?;
+        let results = rows.flat_map(|row| self.games(row)).filter_map(|game| game.result);
+        let decided = results.filter(|own| role == Winner || own.value(0) != 0.5);
+        let contrary = decided.map(|own| if own.measure == Measure::Order { 1 } else { -1 });
+        let question = self.ask(stated, "and the scores disagree", role, "it is right");
+        (contrary.sum::<i64>() > 0).then(|| question.or([Answer::lowest_wins()]))
+    }
+}
