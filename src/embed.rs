@@ -11,11 +11,12 @@ use crate::base::error::Result;
 use crate::base::invocation::{self, Embedding};
 pub use crate::base::secrets::{is_secret_name, mask};
 use crate::base::threads::lock;
+pub use crate::base::trace::{Access, Trace, traced};
 pub use crate::config::Checkout;
 use crate::play::Session;
 use crate::play::registry::Registry;
 use crate::store::own_files;
-pub use crate::versions::checkout;
+pub use crate::versions::{Watch, checkout};
 use crate::{cli, external};
 
 /// Runs the command line, and returns its exit code. The process must end afterwards.

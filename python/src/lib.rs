@@ -3,6 +3,7 @@
 //! `topseed/_native.pyi` has the types and the documentation that Python's users see.
 
 mod game;
+mod versions;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -67,29 +68,6 @@ fn keep_processes(mark: String) {
     embed::keep_processes(mark);
 }
 
-/// The files at a revision. They stay in the cache while this lives.
-#[pyclass(frozen, module = "topseed._native")]
-struct Checkout(embed::Checkout);
-
-#[pymethods]
-impl Checkout {
-    #[new]
-    fn new(python: Python<'_>, folder: PathBuf, revision: &str) -> PyResult<Self> {
-        let checkout = python.detach(|| embed::checkout(&folder, revision));
-        checkout.map(Self).map_err(|error| game::Error::new_err(error.to_string()))
-    }
-
-    #[getter]
-    fn commit(&self) -> &str {
-        &self.0.commit
-    }
-
-    #[getter]
-    fn base(&self) -> PathBuf {
-        self.0.base.clone()
-    }
-}
-
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
@@ -104,7 +82,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(is_secret_name, module)?)?;
     module.add_function(wrap_pyfunction!(mask, module)?)?;
     module.add_function(wrap_pyfunction!(keep_processes, module)?)?;
-    module.add_class::<Checkout>()?;
+    module.add_class::<versions::Checkout>()?;
+    module.add_class::<versions::Watch>()?;
     module.add_class::<game::Game>()?;
     module.add_class::<game::State>()
 }

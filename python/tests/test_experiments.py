@@ -161,7 +161,7 @@ def test_a_version_that_would_play_todays_code_is_refused(project, tmp_path, mon
 
 
 CARELESS = """
-import os, sys
+import ctypes, glob, os, sys
 def reads(path):
     try: move = int(open(path).read())
     except OSError: move = 0
@@ -171,14 +171,22 @@ def reads_in_play(path): return lambda *_: reads(path)()
 def names(path): return lambda _, legal, rng: (reads(path), legal[0])[1]
 def looks_in_play(path): return lambda *_: looks_for(path)()
 def reads_seldom(path): return lambda _, legal, rng: reads(path)() if rng.random() < 0.05 else 5
+def reads_natively(path): return lambda *_: ctypes.CDLL(None).open(path.encode(), 0) * 0
+def globs(path): return lambda *_: sum(reads(it)() for it in glob.glob(path[:-1] + "*"))
+def looks_seldom(path): return lambda _, legal, rng: looks_for(path)() if rng.random() < 0.05 else 5
 def searches(*_):
     for _ in range(5000): pass
     return 0 if sys.gettrace() else 9
 """
 
 
+@pytest.mark.parametrize("is_traced", ["0", "1"])
 @pytest.mark.parametrize("build", ["reads", "looks_for", "reads_in_play", "looks_in_play"])
-def test_a_version_is_refused_if_it_reads_todays_file_or_lacks_an_untracked_one(project, build):
+def test_a_version_is_refused_if_it_reads_todays_file_or_lacks_an_untracked_one(
+    project, build, is_traced, monkeypatch
+):
+    monkeypatch.setenv("TOPSEED_TRACE", is_traced)
+
     def check(path):
         old = ts.version("HEAD", f"careless:{build}", str(path))
         return ts.check(task(1), candidate=lambda *_: 1, baseline=old, threads=1).verdict
@@ -191,6 +199,19 @@ def test_a_version_is_refused_if_it_reads_todays_file_or_lacks_an_untracked_one(
     with pytest.raises(ts.Error, match="untracked.txt, which git doesn't have"):
         check("untracked.txt")
     assert check("weights.txt") == check(Path("untracked.txt").resolve()) == "fail"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows what native code opens")
+@pytest.mark.parametrize("build", ["reads_natively", "globs", "looks_seldom"])
+def test_a_version_is_refused_for_what_python_does_not_see(project, build):
+    commit({"careless.py": CARELESS})
+    Path("weights.txt").write_text("0")
+    Path("untracked.txt").write_text("5")
+    todays = os.path.abspath("weights.txt")
+    for path, cause in [(todays, "today's weights.txt"), ("untracked.txt", "looks for untracked")]:
+        old = ts.version("HEAD", f"careless:{build}", path)
+        with pytest.raises(ts.Error, match=cause):
+            ts.run(task(1), {"old": old, "new": first}, games=100, threads=1)
 
 
 def test_a_version_that_lacks_a_file_passes_nobody_in_a_built_in_game(project):

@@ -1,6 +1,7 @@
 from os import PathLike
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, final
+from typing import Any, Literal, TypeVar, final
 
 __all__ = ["Game", "State", "__version__", "main"]
 __version__: str
@@ -48,6 +49,20 @@ class Checkout:
     @property
     def base(self) -> Path:
         """Its twin of `folder`."""
+
+_T = TypeVar("_T")
+
+@final
+class Watch:
+    """Decides whether an agent from git has kept to the files of its commit."""
+
+    def __new__(cls, folder: str, commit: str) -> Watch: ...
+    def start(self, start: Callable[[], _T]) -> _T:
+        """Calls `start`, and traces the processes that it starts."""
+    @property
+    def is_traced(self) -> bool: ...
+    def refusal(self, paths: list[str], has_played: bool) -> str | None:
+        """Why it must be refused. `paths` are files that it has used, besides those traced."""
 
 @final
 class Game:

@@ -14,7 +14,7 @@ from typing import Any
 from ._agents import Lazy, own_turn
 from ._errors import Error, VersionError
 from ._modules import is_library_file
-from ._native import Checkout
+from ._native import Checkout, Watch
 
 
 def version(revision: str, target: str, /, *arguments: Any) -> Lazy:
@@ -39,7 +39,7 @@ class Files:
     def __init__(self, revision: str) -> None:
         here = Path.cwd().resolve()
         self._checkout = checkout = Checkout(str(here), revision)
-        self.commit, self.folder = checkout.commit, str(checkout.base)
+        self.commit, self.home, self.folder = checkout.commit, str(here), str(checkout.base)
         root = next((up for up in (here, *here.parents) if (up / ".git").exists()), here)
         self.root = str(root)
         self.old_root = self._twin(self.root)
@@ -49,9 +49,7 @@ class Files:
         path = Path(entry).resolve()
         if not path.is_relative_to(self.root) or is_library_file(str(path)):
             return str(path)
-        return os.path.realpath(
-            os.path.join(self.folder, os.path.relpath(path, Path.cwd().resolve()))
-        )
+        return os.path.normpath(os.path.join(self.folder, os.path.relpath(path, self.home)))
 
     def __getstate__(self) -> dict[str, Any]:
         """Leaves out the checkout, which only the caller holds in the cache."""
@@ -67,9 +65,10 @@ class OldAgent:
     has_own_process = True
 
     def __init__(self, files: Files, recipe: tuple[Any, ...]) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
         self._folder = files.folder
         self._recipe = *recipe, files.path, files.root, files.old_root
-        self._process: subprocess.Popen[bytes] | None = None
+        self._watch = Watch(files.home, files.commit)
         if self._begin():
             self.new_game = lambda: self._ask("new_game", random.getrandbits(32))
 
@@ -95,13 +94,11 @@ class OldAgent:
             "import sys; sys.path = [*filter(None, sys.path)]; "
             f"from {__package__}._worker.version import serve; serve()"
         )
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", script],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            cwd=self._folder,
+        command, pipe = [sys.executable, "-c", script], subprocess.PIPE
+        self._process = self._watch.start(
+            lambda: subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=self._folder)
         )
-        return bool(self._ask("load", *self._recipe))
+        return bool(self._ask("load", *self._recipe, self._watch.is_traced))
 
     def _ask(self, method: str, *arguments: Any) -> Any:
         if not self._process:
@@ -114,9 +111,12 @@ class OldAgent:
             process.stdin.write(request)
             process.stdin.flush()
             answer, failure = pickle.load(process.stdout)
+            paths = pickle.load(process.stdout)
         except (OSError, EOFError):
             self._process = None
+            self._check([], has_played=False)
             raise RuntimeError(f"its process exited with code {process.wait()}") from None
+        self._check(paths, has_played=method == "move" and not failure)
         if not failure:
             return answer
         error, text = failure
@@ -126,6 +126,10 @@ class OldAgent:
         if isinstance(error, Exception) and not isinstance(error, VersionError):
             error.args = (text,)
         raise error if isinstance(error, Exception) else RuntimeError(text)
+
+    def _check(self, paths: list[str], has_played: bool) -> None:
+        if refusal := self._watch.refusal(paths, has_played):
+            raise VersionError(refusal)
 
 
 def _start(files: Files, target: str, arguments: tuple[Any, ...], is_batched: bool = False) -> Any:

@@ -19,3 +19,4 @@ pub mod spool;
 pub mod spreadsheet;
 pub mod text;
 pub mod threads;
+pub mod trace;

@@ -2,8 +2,11 @@
 
 use std::fs::File;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+
+use crate::base::trace::Trace;
 
 /// An agent at a commit: all that it takes to build it again, given its repository.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -42,6 +45,8 @@ pub struct Checkout {
     pub launcher: PathBuf,
     /// The folder that, first on PYTHONPATH, has Python import from here and not from the working tree.
     pub python_path: PathBuf,
+    /// What the processes that run here have opened.
+    pub trace: Arc<Trace>,
     /// Whether this command has built it.
     pub is_new: bool,
     pub(crate) _lock: File,

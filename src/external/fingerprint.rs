@@ -23,12 +23,12 @@ pub fn fingerprint(words: &[String], folder: &Path) -> BTreeMap<String, String> 
         .flat_map(|word| [Some(word.as_str()), word.split_once('=').map(|flag| flag.1)]);
     paths
         .flatten()
-        .filter_map(|path| Some((path.to_owned(), hash(&folder.join(path), u64::MAX)?)))
+        .filter_map(|path| Some((path.to_owned(), hash_file(&folder.join(path), u64::MAX)?)))
         .collect()
 }
 
 /// Of a file's first `bytes`.
-pub(super) fn hash(path: &Path, bytes: u64) -> Option<String> {
+pub fn hash_file(path: &Path, bytes: u64) -> Option<String> {
     let mut file = path.is_file().then(|| File::open(path))?.ok()?.take(bytes);
     let mut hasher = SipHasher13::new();
     let mut chunk = vec![0; 1 << 16];
@@ -104,7 +104,8 @@ impl WatchedFile {
         if stamp == Some(self.stamp) {
             return None;
         }
-        let begins_alike = hash(&self.path, self.stamp.bytes).is_some_and(|own| own == self.hash);
+        let begins_alike =
+            hash_file(&self.path, self.stamp.bytes).is_some_and(|own| own == self.hash);
         match stamp {
             // A rebuild may give the same bytes.
             Some(stamp) if begins_alike && stamp.bytes == self.stamp.bytes => {
@@ -152,7 +153,7 @@ mod tests {
             .unwrap()
             .set_modified(SystemTime::UNIX_EPOCH)
             .unwrap();
-        let mut file = WatchedFile::new(path.clone(), hash(&path, u64::MAX).unwrap()).unwrap();
+        let mut file = WatchedFile::new(path.clone(), hash_file(&path, u64::MAX).unwrap()).unwrap();
         assert!(!has_played || file.change().is_none());
         edit(&path);
         file.change()
@@ -163,7 +164,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("net");
         fs::write(&path, "one").unwrap();
-        let mut file = WatchedFile::new(path.clone(), hash(&path, u64::MAX).unwrap()).unwrap();
+        let mut file = WatchedFile::new(path.clone(), hash_file(&path, u64::MAX).unwrap()).unwrap();
         fs::remove_file(&path).unwrap();
         assert_eq!([file.change(), file.change()], [Some(FileChange::Written); 2]);
         fs::write(&path, "other").unwrap();

@@ -125,7 +125,7 @@ pub struct HostPool {
 impl HostPool {
     pub fn new(words: &[String], config: &Config) -> Self {
         let program =
-            Program { words: words.to_vec(), folder: config.base.clone(), env: Default::default() };
+            Program { words: words.to_vec(), folder: config.base.clone(), ..Program::default() };
         let start = start_line(config);
         let mut hasher = DefaultHasher::new();
         start.hash(&mut hasher);

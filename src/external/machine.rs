@@ -1,7 +1,9 @@
-//! Load and memory figures from Linux's `/proc`. On other systems, no shortage is ever reported.
+//! Processes, load and memory, from Linux's `/proc`. On other systems, no shortage is ever reported.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use crate::base::trace::LocalAddress;
 
 /// Every process, by its id and its folder in /proc.
 pub fn processes() -> impl Iterator<Item = (i32, PathBuf)> {
@@ -16,6 +18,48 @@ pub fn is_group_busy(group: u32) -> bool {
         .filter(|(_, folder)| stat_field(folder, GROUP).is_some_and(|own| own == group))
         .flat_map(|(_, folder)| fs::read_dir(folder.join("task")).into_iter().flatten().flatten())
         .any(|thread| stat_field(&thread.path(), STATE).is_some_and(|state| state == "R"))
+}
+
+/// The real paths of the folder, the program and the arguments of each process that listens at an
+/// address. This program's descendants are left out.
+pub fn server_paths(address: &LocalAddress) -> Vec<PathBuf> {
+    let sockets = listening_sockets(address);
+    let listens = |process: &Path| {
+        let mut files = fs::read_dir(process.join("fd")).into_iter().flatten().flatten();
+        files.any(|file| fs::read_link(file.path()).is_ok_and(|socket| sockets.contains(&socket)))
+    };
+    let is_descendant = |id: i32| {
+        let parent = |id: &String| stat_field(&Path::new("/proc").join(id), PARENT);
+        let mut ancestors = std::iter::successors(Some(id.to_string()), parent).skip(1);
+        ancestors.any(|id| id == std::process::id().to_string())
+    };
+    let processes = processes().take_while(|_| !sockets.is_empty());
+    let servers = processes.filter(|(id, process)| listens(process) && !is_descendant(*id));
+    let paths = servers.flat_map(|(_, process)| {
+        let command = fs::read_to_string(process.join("cmdline")).unwrap_or_default();
+        let named = command.split('\0').map(|word| process.join("cwd").join(word));
+        Vec::from_iter(named.chain([process.join("cwd"), process.join("exe")]))
+    });
+    paths.filter_map(|path| path.canonicalize().ok()).collect()
+}
+
+/// The sockets that listen at an address, as the links in a process's `fd` folder name them.
+fn listening_sockets(address: &LocalAddress) -> Vec<PathBuf> {
+    let tables =
+        ["tcp", "tcp6", "unix"].map(|name| fs::read_to_string(format!("/proc/net/{name}")));
+    let inode = |line: &str| {
+        let inode = match (address, &line.split_whitespace().collect::<Vec<_>>()[..]) {
+            (LocalAddress::Port(port), [_, own, _, "0A", _, _, _, _, _, inode, ..]) => {
+                own.ends_with(&format!(":{port:04X}")).then_some(*inode)
+            }
+            (LocalAddress::Socket(path), [_, _, _, "00010000", _, _, inode, own]) => {
+                path.ends_with(own.trim_start_matches("./")).then_some(*inode)
+            }
+            _ => None,
+        };
+        Some(format!("socket:[{}]", inode?).into())
+    };
+    tables.iter().flatten().flat_map(|table| table.lines()).filter_map(inode).collect()
 }
 
 /// What a process's main thread is doing.
@@ -42,6 +86,7 @@ pub fn activity(process: u32) -> Activity {
 }
 
 const STATE: usize = 0;
+const PARENT: usize = 1;
 const GROUP: usize = 2;
 
 /// A field of a `stat` file, counted from after the program's name.

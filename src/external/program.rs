@@ -8,17 +8,20 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use super::{Log, Process};
+use crate::base::trace::Trace;
 use crate::config::Entrant;
 
 const PYTHON_PATH: &str = "PYTHONPATH";
 
 /// A command and where it runs.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Program {
     pub words: Vec<String>,
     /// Empty for the current folder.
     pub folder: PathBuf,
     pub env: BTreeMap<String, String>,
+    /// Those of the git versions that it is, or starts.
+    pub traces: Vec<Arc<Trace>>,
 }
 
 pub enum ProgramInput {
@@ -69,6 +72,11 @@ fn shortage(error: &io::Error) -> Option<&'static str> {
     }
 }
 
+/// The traces of the agents that are git versions.
+pub fn traces<'a>(agents: impl IntoIterator<Item = &'a Entrant>) -> Vec<Arc<Trace>> {
+    agents.into_iter().filter_map(|agent| Some(agent.checkout.as_ref()?.trace.clone())).collect()
+}
+
 impl Program {
     pub fn of(agent: &Entrant) -> Self {
         let mut env = agent.env.clone();
@@ -79,7 +87,7 @@ impl Program {
             let separator = if cfg!(windows) { ";" } else { ":" };
             env.insert(PYTHON_PATH.into(), Vec::from_iter(folders).join(separator));
         }
-        Self { words: agent.command.clone(), folder: agent.folder(), env }
+        Self { words: agent.command.clone(), folder: agent.folder(), env, traces: traces([agent]) }
     }
 
     fn folder(&self) -> &Path {
@@ -102,7 +110,7 @@ impl Program {
             return Err(StartError { message: "the command is empty".into(), is_shortage: false });
         };
         let command = self.command(name, arguments, input);
-        command.and_then(|command| Process::new(command, log)).map_err(|error| {
+        command.and_then(|command| Process::new(command, &self.traces, log)).map_err(|error| {
             StartError::new(&format!("start `{name}`"), &error, &self.fix(name, &error))
         })
     }

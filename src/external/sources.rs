@@ -7,7 +7,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::fingerprint::hash;
+use super::fingerprint::hash_file;
 use crate::base::files;
 use crate::config::{Config, Entrant, SourceHashes};
 
@@ -179,7 +179,8 @@ fn hashes(folder: &Path, is_built: bool, named: &BTreeSet<PathBuf>) -> Vec<(Path
     paths.sort_by_key(|path| !is_script(path));
     let entry = |path: PathBuf| {
         let file = folder.join(&path);
-        let hash = format!("{}-{}", hash(&file, HASHED_BYTES)?, fs::metadata(&file).ok()?.len());
+        let hash =
+            format!("{}-{}", hash_file(&file, HASHED_BYTES)?, fs::metadata(&file).ok()?.len());
         Some((path, hash))
     };
     paths.into_iter().take(MOST_FILES).filter_map(entry).collect()

@@ -17,6 +17,7 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use super::machine::{self, Activity};
 use crate::base::threads::lock;
+use crate::base::trace::{Trace, traced};
 
 const TAG: &str = "TOPSEED_PROCESS";
 /// How long launchers get to end once they are asked.
@@ -42,19 +43,23 @@ pub struct Pipes {
 }
 
 impl ProcessTree {
-    pub fn spawn(command: Command) -> io::Result<(Self, Pipes)> {
-        Self::start(command, false)
+    pub fn spawn(command: Command, traces: &[Arc<Trace>]) -> io::Result<(Self, Pipes)> {
+        Self::start(command, traces, false)
     }
 
     /// Starts a launcher such as `ssh` without a terminal, so that it fails instead of waiting for
     /// a password.
     pub fn spawn_launcher(command: Command) -> io::Result<(Self, Pipes)> {
-        let started = Self::start(command, true)?;
+        let started = Self::start(command, &[], true)?;
         lock(&LAUNCHERS).push(Arc::downgrade(&started.0.child));
         Ok(started)
     }
 
-    fn start(mut command: Command, is_launcher: bool) -> io::Result<(Self, Pipes)> {
+    fn start(
+        mut command: Command,
+        traces: &[Arc<Trace>],
+        is_launcher: bool,
+    ) -> io::Result<(Self, Pipes)> {
         let kind = if is_launcher { "launcher" } else { "child" };
         let tag = format!("{}{kind}{}.", tag_prefix(), STARTED.fetch_add(1, Ordering::Relaxed));
         command.env(TAG, &tag);
@@ -76,7 +81,7 @@ impl ProcessTree {
         drop(live);
         #[cfg(target_os = "linux")]
         std::sync::LazyLock::force(&WATCHDOG);
-        let started = slot.insert(command.spawn()?);
+        let started = slot.insert(traced(traces, || command.spawn())??);
         tell_watchdog(started.id());
         let pipes = Pipes {
             stdin: started.stdin().take(),
@@ -184,8 +189,8 @@ pub fn end_all() {
 
 /// A shell that waits for the end of its input, which comes when this program ends in any way.
 ///
-/// The kernel's own signal on a parent's death follows a thread, misses grandchildren, and can't be
-/// asked for without `unsafe`. Where there is no shell, a hung bot outlives a `kill -9`.
+/// The kernel's own signal on a parent's death follows a thread, and misses grandchildren. Where
+/// there is no shell, a hung bot outlives a `kill -9`.
 #[cfg(target_os = "linux")]
 static WATCHDOG: std::sync::LazyLock<Mutex<Option<std::process::Child>>> =
     std::sync::LazyLock::new(|| {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::isolation::IsolationGuard;
 use crate::base::error::{Result, bail};
 use crate::base::notice::Refusal;
 use crate::base::threads::all_cores;
@@ -35,6 +36,8 @@ pub struct Setup {
     pub(super) files: Arc<CommandFiles>,
     /// The same arena, if workers play its games.
     pub(super) remote: Option<Arc<RemoteArena>>,
+    /// The same arena, if git versions play here.
+    pub(super) guard: Option<Arc<IsolationGuard>>,
     pub(super) registry: Registry,
 }
 
@@ -96,12 +99,12 @@ impl Setup {
         let files = CommandFiles::of(&manifest.config);
         let on_workers = |fleet| Arc::new(RemoteArena::new(fleet, &manifest.config, arena.clone()));
         let remote = registry.workers.clone().map(on_workers);
-        let arena = match &remote {
-            Some(remote) => remote.clone(),
-            None => super::isolation::guard(files.watch(arena), registry, &manifest),
-        };
         let (schedule, registry) = (Arc::new(manifest.schedule()?), registry.clone());
-        Ok(Self { schedule, manifest, arena, files, remote, registry })
+        let (arena, guard): (Arc<dyn Arena>, _) = match &remote {
+            Some(remote) => (remote.clone(), None),
+            None => IsolationGuard::around(files.watch(arena), &manifest.config, &schedule),
+        };
+        Ok(Self { schedule, manifest, arena, files, remote, guard, registry })
     }
 
     /// Also returns the game's spec, without the options that change only its look.
@@ -222,6 +225,7 @@ impl Setup {
             arena: self.arena.clone(),
             files: self.files.clone(),
             remote: self.remote.clone(),
+            guard: self.guard.clone(),
             registry: self.registry.clone(),
         }
     }
@@ -290,6 +294,10 @@ impl Setup {
         });
         broken.sort();
         broken.into_iter().map(|(agent, reason)| (agents[agent].name.clone(), reason)).collect()
+    }
+
+    fn check_versions_are_isolated(&self) -> Result<()> {
+        self.guard.as_ref().map_or(Ok(()), |guard| guard.rehearse(|agent| !self.is_retired(agent)))
     }
 
     /// Fails if a bot can't start. `remedy` follows the reasons.

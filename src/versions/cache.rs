@@ -46,6 +46,8 @@ impl Cache {
         };
         let folder = std::path::absolute(folder.join("versions")).unwrap_or(folder);
         files::create_folder(&folder).map_err(|error| error.at(FOLDER_VARIABLE))?;
+        // A trace has real paths. On Windows, which has no traces, those would confuse a shell.
+        let folder = folder.canonicalize().ok().filter(|_| cfg!(unix)).unwrap_or(folder);
         // In a working tree, it would otherwise get decoys, and planting those would trip the others.
         let _ = fs::write(folder.join("CACHEDIR.TAG"), CACHE_TAG);
         let megabytes = env::var(SIZE_VARIABLE).map_or(Ok(USUAL_MEGABYTES), |text| text.parse());

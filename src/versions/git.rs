@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::{Duration, SystemTime};
 
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
@@ -94,6 +95,12 @@ impl Repository {
     /// The hash of all that a commit holds.
     pub fn tree(&self, commit: &str) -> Result<String> {
         self.ask(["rev-parse", &format!("{}^{{tree}}", self.commit(commit)?)])
+    }
+
+    /// When a commit was made.
+    pub fn time(&self, commit: &str) -> Option<SystemTime> {
+        let seconds = self.ask(["log", "--no-show-signature", "-1", "--format=%ct", commit, "--"]);
+        SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(seconds.ok()?.parse().ok()?))
     }
 
     /// `path` is from the root.

@@ -1,18 +1,16 @@
 //! Agents from git: `build`, and `NAME@REV`.
 //!
 //! A version is built once, in a checkout of its own in the cache, and runs there. So it reads its
-//! own modules and data, and not "today's", those of the working tree. `watch`, `decoys` and `compare`
-//! show a job when it doesn't.
+//! own modules and data, and not "today's", those of the working tree. `watch` refuses one that
+//! doesn't.
 
 mod build;
 mod cache;
 mod cargo;
-pub mod compare;
-pub mod decoys;
 mod git;
 mod launcher;
 mod pin;
-pub mod watch;
+mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
@@ -23,9 +21,11 @@ use std::sync::atomic::Ordering;
 use self::cache::Cache;
 pub use self::git::{Commit, Repository, abbreviated};
 pub use self::pin::{home, original, pin};
+pub use self::watch::Watch;
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::one_line;
 use crate::base::invocation;
+use crate::base::trace::Trace;
 use crate::config::{Checkout, Config, Entrant, Version};
 use crate::external::Program;
 
@@ -102,9 +102,7 @@ fn check_out(
     let repository = Repository::around(folder)?;
     let cache = Cache::open()?;
     let recipe = (!build.is_empty()).then_some((build, dir, env));
-    // A program's checkout gets decoys, which must not mislead code that is loaded from it directly.
-    let is_program = !command.is_empty();
-    let key = (repository.tree(commit)?, &repository.prefix, recipe, cargo, is_program);
+    let key = (repository.tree(commit)?, &repository.prefix, recipe, cargo);
     let entry = cache.entry(key)?;
     let base = entry.folder.join(TREE).join(&repository.prefix);
     let is_new = entry.fill_once(|entry| {
@@ -131,6 +129,7 @@ fn check_out(
         commit: commit.clone(),
         base,
         root: entry.folder.join(TREE),
+        trace: Arc::new(Trace::new(entry.folder.join(TREE))),
         working_tree: repository.root,
         launcher,
         python_path,
@@ -147,7 +146,7 @@ fn keeping_outside_files(
     build: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
     let written = || {
-        let program = Program { words: command.into(), folder: PathBuf::new(), env: env.clone() };
+        let program = Program { words: command.into(), env: env.clone(), ..Program::default() };
         // The script that pip writes for a package is the same for every version of it.
         let is_of_pip = |path: &PathBuf| {
             std::fs::read_to_string(path)

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use topseed_games::suggest;
 
 use super::git::{Repository, abbreviated};
-use super::{cargo, decoys, is_installed};
+use super::watch::decoys;
+use super::{cargo, is_installed};
 use crate::base::error::{Result, bail};
 use crate::base::files;
 use crate::config::{CLOCK_OPTION, Checkout, Config, EXEC, Entrant, Places, Version};

@@ -22,8 +22,8 @@ from .streams import seed_libraries
 from .tracebacks import explain
 from .version_files import VersionFiles
 
-# A move is on the clock, so only the start of the first one is traced.
-TRACED_STEPS = 2000
+# A move is on the clock, so only the start of the first one is followed.
+FOLLOWED_STEPS = 2000
 
 
 def serve() -> None:
@@ -40,11 +40,14 @@ def serve() -> None:
             with suppress(Exception):
                 pickled = pickle.dumps(error)
             reply = pickle.dumps((None, (pickled, explain(error))))
-        replies.write(reply)
+        replies.write(reply + pickle.dumps(player.files.take()))
         replies.flush()
 
 
 class Player:
+    def __init__(self) -> None:
+        self.files = VersionFiles()
+
     def load(
         self,
         target: str,
@@ -53,15 +56,17 @@ class Player:
         path: list[str],
         root: str,
         old_root: str,
+        is_traced: bool,
     ) -> bool:
         """Returns whether the agent has a `new_game`. `old_root` is the commit's copy of `root`."""
         sys.path[:] = path
         self._root, self._old_root = root + os.sep, old_root + os.sep
         self._module_count = 0
-        self._files = VersionFiles(self._root, self._old_root)
-        self._traced_steps = TRACED_STEPS
+        if not is_traced:
+            self.files.turn_on()
+        self._followed_steps = FOLLOWED_STEPS
         seed_libraries(0)
-        with self._files.checked(traced_steps=math.inf):
+        with self.files.following(math.inf):
             found = pkgutil.resolve_name(target)
             module = target.partition(":")[0]
             if not _file_of(module).startswith(self._old_root):
@@ -83,7 +88,7 @@ class Player:
 
     def new_game(self, seed: int) -> None:
         seed_libraries(seed)
-        with self._files.checked(self._traced_steps):
+        with self.files.following(self._followed_steps):
             self.agent.new_game()
 
     def move(
@@ -93,10 +98,10 @@ class Player:
         rng.setstate(state)
         seed_libraries(seed)
         turn.seat, turn.space, turn.notes = seat, space, None
-        with self._files.checked(self._traced_steps):
+        with self.files.following(self._followed_steps):
             action = self.agent(observation, legal, rng)
             action = complete(action) if type(action) is CoroutineType else action
-        self._traced_steps = 0
+        self._followed_steps = 0
         self._refuse_todays_modules()
         return action, rng.getstate(), turn.take_notes()
 

@@ -6,7 +6,7 @@ use super::template::{SEAT_NAMES, Template, seat_of};
 use crate::base::error::Result;
 use crate::base::shell::{command_line, in_folder};
 use crate::config::{Config, Entrant};
-use crate::external::Program;
+use crate::external::{Program, traces};
 use crate::model::schedule::Fixture;
 use crate::play::seeds;
 
@@ -77,7 +77,14 @@ impl RefereeCommand {
                 _ => value(name, fixture, config),
             })
         });
-        Program { words: words.collect(), folder: config.base.clone(), env: Default::default() }
+        let seated = fixture.agents().filter(|_| !self.scores_answers());
+        let traces = traces(seated.filter_map(|agent| config.agents.get(agent)));
+        Program {
+            words: words.collect(),
+            folder: config.base.clone(),
+            traces,
+            ..Program::default()
+        }
     }
 
     /// A game's command, ready to paste into a shell.

@@ -40,13 +40,6 @@ impl Project {
         self.command(arguments).env("PATH", path).output().unwrap().into()
     }
 
-    /// Runs a test with private mounts, if this machine has them, and then without.
-    fn with_and_without_mounts(&self, test: impl Fn()) {
-        test();
-        self.install("unshare", "exit 1");
-        test();
-    }
-
     /// Runs a test while another thread keeps reading some files.
     fn while_reading(&self, files: &[&str], test: impl Fn() + Sync) {
         let is_over = AtomicBool::new(false);
@@ -80,7 +73,7 @@ fn weakened(script: &str) -> Project {
 fn a_read_of_todays_file_in_a_late_deal_is_refused_by_every_job() {
     let project = weakened("if [ $DEAL -lt 2 ]; then echo 100; else cat ROOT/strength.txt; fi");
     let refuses = |command: &str| drop(project.on_path(command).exits(2).says("strength.txt"));
-    project.with_and_without_mounts(|| refuses(&format!("{} --history ../h.csv", check())));
+    refuses(&format!("{} --history ../h.csv", check()));
     assert!(!project.0.path("h.csv").exists());
     for _ in 0..2 {
         refuses(&format!("{} --out ../check --resume", check()));
@@ -113,16 +106,14 @@ fn a_process_that_reads_todays_file_only_after_many_games_is_refused_in_a_suite(
     project.commit_strength(100);
     project.write("strength.txt", "20");
     let check = "check topseed.toml --candidate mine --baseline mine@main --threads 1";
-    project.with_and_without_mounts(|| drop(project.on_path(check).exits(2).says("strength.txt")));
+    project.on_path(check).exits(2).says("strength.txt");
 }
 
 #[test]
 fn another_reader_hides_no_read_of_a_path_that_is_computed() {
     let project = weakened("cat $(dirname ROOT)/project/strength.txt");
     project.while_reading(&["strength.txt"], || {
-        project.with_and_without_mounts(|| {
-            project.on_path(&check()).exits(2).says("strength.txt");
-        });
+        project.on_path(&check()).exits(2).says("strength.txt");
     });
 }
 
@@ -135,7 +126,7 @@ fn what_an_editor_or_the_referee_reads_is_not_held_against_a_version() {
     ["README.md", "rules.sh"].iter().for_each(|file| project.write(file, "# New"));
     project.write("strength.txt", "20");
     project.while_reading(&["strength.txt", "README.md"], || {
-        project.with_and_without_mounts(|| drop(project.on_path(&check()).exits(1)));
+        project.on_path(&check()).exits(1);
     });
 }
 
@@ -240,7 +231,7 @@ fn a_version_that_starts_with_both_its_own_file_and_todays_is_refused() {
     project.commit();
     project.write("kind.txt", "random");
     let check = "check topseed.toml --candidate mine --baseline mine@main";
-    project.with_and_without_mounts(|| drop(project.on_path(check).exits(2).says("kind.txt")));
+    project.on_path(check).exits(2).says("kind.txt");
 }
 
 #[test]
@@ -293,15 +284,15 @@ fn a_changed_referee_that_fails_without_an_answer_is_not_taken_for_the_version()
     let referee = r#"points=$(eval "$1"); [ "$points" ] && echo "{\"scores\":[$points]}""#;
     project.write("referee.sh", referee);
     let run = "run topseed.toml --agent old=mine@main --games 40 --formats none --threads 4";
-    project.with_and_without_mounts(|| drop(project.on_path(run).exits(0)));
+    project.on_path(run).exits(0);
 }
 
 #[test]
-fn an_agent_that_is_no_program_has_a_checkout_without_decoys() {
+fn an_agent_that_is_no_program_shares_the_checkout_of_one_that_is() {
     let project = weakened("cat strength.txt");
     project.topseed(&check()).exits(1);
     project.topseed("run --game tictactoe --agent random --agent random@main --games 2").exits(0);
-    assert_eq!(project.checkouts(), 2);
+    assert_eq!(project.checkouts(), 1);
 }
 
 #[test]
@@ -313,4 +304,123 @@ fn the_cache_may_be_in_the_working_tree() {
         check.env("TOPSEED_CACHE", project.root().join("cache"));
         Outcome::from(check.output().unwrap()).exits(1);
     }
+}
+
+#[test]
+fn one_read_of_a_file_that_others_open_all_the_time_is_refused() {
+    let project = weakened("cat strength.txt; [ $DEAL != 37 ] || cat ROOT/strength.txt >&2");
+    let run = "run topseed.toml --agent old=mine@main --games 40 --formats none";
+    project.while_reading(&["strength.txt"], || {
+        project.topseed(run).exits(2).says("strength.txt");
+    });
+}
+
+#[test]
+fn a_program_that_the_versions_own_code_starts_is_refused_once_its_source_has_changed() {
+    let project = Project::new("'exec:sh bot.py'");
+    project.write("bot.py", "mybot");
+    project.write("engine.c", "int strength = 100;");
+    project.commit();
+    project.install("mybot", "echo 20");
+    project.write("bot.py", "mybot # Reworded");
+    project.on_path(&check()).exits(0);
+    project.write("engine.c", "int strength = 20;");
+    project.on_path(&check()).exits(2).says("engine.c").says("bin/mybot");
+
+    // A program that is older than the commit was not made from later code.
+    let program = fs::File::options().write(true).open(project.0.path("bin/mybot")).unwrap();
+    program.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    drop(program);
+    project.on_path(&check()).exits(0);
+}
+
+#[test]
+fn a_library_that_pip_installed_from_the_project_is_refused_once_its_source_has_changed() {
+    let project = Project::new("'exec:sh bot.py'");
+    let library = project.0.path("env/lib/python3/site-packages");
+    project.write("bot.py", &format!("cat {}/engine.so", library.display()));
+    project.write("lib.rs", "const STRENGTH: u8 = 100;");
+    project.commit();
+    project.write("lib.rs", "const STRENGTH: u8 = 20;");
+    let write = |name: &str, text: &str| {
+        project.0.write(&format!("env/lib/python3/site-packages/{name}"), text);
+    };
+    write("engine.so", "20");
+    write("engine.dist-info/RECORD", "engine.so,,");
+    project.topseed(&check()).exits(0);
+    write("engine.dist-info/direct_url.json", &format!("file://{}", project.root().display()));
+    project.topseed(&check()).exits(2).says("lib.rs");
+}
+
+#[test]
+fn an_installed_copy_of_a_changed_file_is_refused() {
+    let project = weakened("cat ROOT/../share/strength.txt");
+    project.0.write("share/strength.txt", "100");
+    project.topseed(&check()).exits(0);
+    project.0.write("share/strength.txt", "20");
+    project.topseed(&check()).exits(2).says("share/strength.txt");
+}
+
+#[test]
+fn a_server_that_runs_in_the_working_tree_is_refused_and_another_is_not() {
+    for (folder, code) in [("project", 2), ("", 1)] {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let port = listener.local_addr().unwrap().port();
+        let project =
+            weakened(&format!("bash -c ': <> /dev/tcp/127.0.0.1/{port}'; cat strength.txt"));
+        let mut server = std::process::Command::new("sleep");
+        server.arg("600").current_dir(project.0.path(folder));
+        let mut server = server.stdin(std::os::fd::OwnedFd::from(listener)).spawn().unwrap();
+        let outcome = project.topseed(&check());
+        server.kill().and_then(|()| server.wait()).unwrap();
+        let outcome = outcome.exits(code);
+        assert_eq!(outcome.stderr.contains(&format!("port {port}")), code == 2);
+    }
+}
+
+#[test]
+fn a_version_never_plays_without_a_file_beside_the_project() {
+    let project = weakened("[ -e ../models/net.bin ] && cat strength.txt || echo 20");
+    project.0.write("models/net.bin", "1");
+    project.topseed(&check()).exits(2).says("../models");
+
+    let far = weakened("true");
+    let name = far.0.path("").file_name().unwrap().to_str().unwrap().to_owned();
+    far.write_bot(&format!("cat ../../{name}/net.bin || echo 20"));
+    far.commit();
+    far.0.write("net.bin", "100");
+    far.topseed(&check()).exits(2).says("net.bin");
+}
+
+#[test]
+fn another_working_tree_leaves_the_decoys_of_a_version_in_play() {
+    let wait = "[ $DEAL = 0 ] || [ \"$OTHER\" ] || until [ -e ROOT/../go ]; do sleep 0.02; done";
+    let look = "[ $DEAL = 0 ] || [ -e net.txt ]; cat strength.txt";
+    let project = weakened(&format!("[ $DEAL = 0 ] || : > ROOT/../begun; {wait}; {look}"));
+    project.git("clone -q . ../other");
+    project.write("net.txt", "1");
+    let flags = "--agent old=mine@main --formats none --threads 1";
+    let mut first = project.command(&format!("run topseed.toml {flags}"));
+    let first = first.stderr(std::process::Stdio::piped()).spawn().unwrap();
+    while !project.0.path("begun").exists() {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    let mut other = project.command(&format!("run ../other/topseed.toml {flags} --games 1"));
+    Outcome::from(other.env("OTHER", "1").output().unwrap()).exits(0);
+    project.0.write("go", "");
+    Outcome::from(first.wait_with_output().unwrap()).exits(2).says("net.txt");
+}
+
+#[test]
+fn without_a_trace_the_paths_in_a_versions_command_and_scripts_are_checked() {
+    let untraced = |project: &Project| {
+        Outcome::from(project.command(&check()).env("TOPSEED_TRACE", "0").output().unwrap())
+    };
+    untraced(&weakened("cat strength.txt")).exits(1);
+    untraced(&weakened("cat ROOT/strength.txt")).exits(2).says("strength.txt");
+    let project = Project::new("'exec:sh bot.sh --net=net.bin'");
+    project.write_bot("echo 1");
+    project.commit();
+    project.write("net.bin", "100");
+    untraced(&project).exits(2).says("net.bin");
 }

@@ -1,0 +1,100 @@
+//! Tracing on Linux: the kernel holds each system call that names a file until a thread has noted it.
+
+mod calls;
+mod seccomp;
+
+use std::collections::HashMap;
+use std::fs;
+use std::io;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, mpsc};
+use std::thread;
+
+use self::seccomp::Listener;
+use super::{Access, Trace};
+
+/// Does nothing where the kernel doesn't allow it.
+pub fn trace_this_thread(traces: &[Arc<Trace>]) -> io::Result<()> {
+    let (sender, receiver) = mpsc::channel::<Listener>();
+    let mut owners = Owners { traces: traces.to_vec(), of_threads: HashMap::new() };
+    // It starts first, or it would be traced too, and wait for itself.
+    thread::Builder::new().spawn(move || {
+        let Ok(listener) = receiver.recv() else { return };
+        listener.serve(|thread, call| {
+            if let Some(trace) = owners.of(thread, calls::starts_a_program(call))
+                && let Some(access) = calls::access(thread, call)
+            {
+                trace.is_live.store(true, Ordering::Relaxed);
+                if !is_of_the_kernel(&access) {
+                    trace.add(access);
+                }
+            }
+        });
+    })?;
+    let wants_lookups = traces.iter().any(|trace| trace.wants_lookups.load(Ordering::Relaxed));
+    if let Some(listener) = Listener::install(&calls::numbers(wants_lookups)) {
+        let _ = sender.send(listener);
+    }
+    Ok(())
+}
+
+/// Such paths mean something else to each process.
+fn is_of_the_kernel(access: &Access) -> bool {
+    let (Access::Lookup(path) | Access::Read(path)) = access else { return false };
+    ["/proc", "/sys", "/dev"].iter().any(|folder| path.starts_with(folder))
+}
+
+/// Tells a version's processes from those of a referee and its other agents.
+struct Owners {
+    traces: Vec<Arc<Trace>>,
+    of_threads: HashMap<u32, Option<Arc<Trace>>>,
+}
+
+impl Owners {
+    /// The trace of a thread: that of the folder it is in when it is first seen or starts a program,
+    /// or else that of its parent.
+    fn of(&mut self, thread: u32, starts_a_program: bool) -> Option<Arc<Trace>> {
+        match self.of_threads.get(&thread) {
+            Some(owner) if owner.is_some() || !starts_a_program => return owner.clone(),
+            _ if thread <= 1 || thread == std::process::id() => return None,
+            _ => {}
+        }
+        let folder = fs::read_link(format!("/proc/{thread}/cwd")).unwrap_or_default();
+        let owner = self.traces.iter().find(|trace| folder.starts_with(&trace.folder)).cloned();
+        let owner = owner.or_else(|| self.of(parent(thread)?, false));
+        self.of_threads.insert(thread, owner.clone());
+        owner
+    }
+}
+
+/// A thread's process, or a process's parent.
+fn parent(thread: u32) -> Option<u32> {
+    let status = fs::read_to_string(format!("/proc/{thread}/status")).ok()?;
+    let field = |name| status.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok());
+    field("Tgid:").filter(|&process| process != thread).or_else(|| field("PPid:"))
+}
+
+#[test]
+fn only_what_starts_in_the_folder_is_traced_and_lookups_only_when_asked_for() {
+    for with_lookups in [false, true] {
+        let scratch = tempfile::tempdir().unwrap();
+        let outer = scratch.path().canonicalize().unwrap();
+        fs::create_dir(outer.join("inner")).unwrap();
+        let trace = Arc::new(Trace::new(outer.join("inner")));
+        if with_lookups {
+            trace.include_lookups();
+        }
+        let script =
+            "cat before; (cd inner; sh -c '[ -e asked ]; cd ..; cat read > written'); cat after";
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", script]).current_dir(&outer);
+        super::traced(std::slice::from_ref(&trace), || shell.output()).unwrap().unwrap();
+        let seen = trace.after(0);
+        let is_read = |name| seen.contains(&Access::Read(outer.join(name)));
+        assert_eq!(
+            ["before", "read", "written", "after"].map(is_read),
+            [false, true, false, false]
+        );
+        assert_eq!(seen.contains(&Access::Lookup(outer.join("inner/asked"))), with_lookups);
+    }
+}

@@ -1,0 +1,164 @@
+//! The arena that lets a game of a git version count only if the version kept to its own files.
+//!
+//! So no job stores, ranks or judges a tainted game, on this machine or on a worker.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+use std::thread;
+use std::time::Duration;
+
+use crate::base::error::{Error, Result};
+use crate::base::threads::lock;
+use crate::config::{Config, RunSpec};
+use crate::model::AgentId;
+use crate::model::schedule::{Fixture, Schedule};
+use crate::play::{Arena, Played, Referee};
+use crate::versions::Watch;
+
+const REHEARSAL: Duration = Duration::from_millis(250);
+const MOST_INPUTS: u64 = 100_000;
+
+pub struct IsolationGuard {
+    arena: Arc<dyn Arena>,
+    config: Config,
+    referee: Option<Referee>,
+    schedule: Arc<Schedule>,
+    /// The real paths of the referee's inputs, and of the files that its command names.
+    game_files: OnceLock<BTreeSet<PathBuf>>,
+    /// By agent, from its first process on.
+    watches: BTreeMap<usize, OnceLock<Mutex<Watch>>>,
+    /// Games share it, and a refusal is decided by one thread alone.
+    turn: RwLock<()>,
+    /// It ends every later game too.
+    refusal: OnceLock<Error>,
+}
+
+impl IsolationGuard {
+    /// The guarded arena and its guard. Without a program in a checkout, the arena is left as it is.
+    pub fn around(
+        arena: Arc<dyn Arena>,
+        spec: &RunSpec,
+        schedule: &Arc<Schedule>,
+    ) -> (Arc<dyn Arena>, Option<Arc<Self>>) {
+        let agents = spec.agents.iter().enumerate();
+        let versions = agents.filter(|(_, agent)| agent.is_external() && agent.checkout.is_some());
+        let watches = BTreeMap::from_iter(versions.map(|(index, _)| (index, OnceLock::new())));
+        if watches.is_empty() {
+            return (arena, None);
+        }
+        let (config, schedule) = (spec.to_config(), schedule.clone());
+        let referee = config.referee.as_ref().and_then(|words| Referee::new(words, &config).ok());
+        let (game_files, turn, refusal) = Default::default();
+        let guard =
+            Arc::new(Self { arena, config, referee, schedule, game_files, watches, turn, refusal });
+        (guard.clone(), Some(guard))
+    }
+
+    /// Starts each wanted version, so that most refusals come before a job has changed its folder.
+    pub fn rehearse(&self, is_wanted: impl Fn(usize) -> bool) -> Result<()> {
+        for agent in self.watches.keys().copied().filter(|&agent| is_wanted(agent)) {
+            if self.watch(agent).is_some_and(|watch| lock(watch).has_begun()) {
+                continue;
+            }
+            let seats = self.referee.as_ref().map_or(self.arena.seats(), Referee::seats);
+            let agents = std::iter::repeat_n(agent as AgentId, seats).collect();
+            let game =
+                Fixture { agents, ..self.schedule.fixtures_of(0).next().unwrap_or_default() };
+            let played = match &self.referee {
+                Some(referee) => within(REHEARSAL, |stop| referee.play_once(&game, stop)),
+                None => self.arena.prepare(&game, 0).ok().and(None),
+            };
+            self.check(agent, played.as_ref())?;
+        }
+        Ok(())
+    }
+
+    /// None for an agent that is no version.
+    fn watch(&self, agent: usize) -> Option<&Mutex<Watch>> {
+        let (watch, entrant) = (self.watches.get(&agent)?, &self.config.agents[agent]);
+        let checkout = entrant.checkout.as_ref()?;
+        Some(watch.get_or_init(|| Mutex::new(Watch::of_agent(checkout.clone(), entrant))))
+    }
+
+    fn check(&self, agent: usize, game: Option<&Played>) -> Result<()> {
+        let Some(watch) = self.watch(agent) else { return Ok(()) };
+        let is_whole = game.is_some_and(|it| it.failure().is_none() && !it.result.is_forfeit());
+        let watch = &mut lock(watch);
+        if game.is_some() {
+            watch.check_command_if_untraced()?;
+        }
+        watch.check(is_whole, &|file| self.is_of_game(file))
+    }
+
+    /// Whether a file of the working tree is a config, an input or part of the referee's command.
+    /// Those are today's for every agent.
+    fn is_of_game(&self, file: &Path) -> bool {
+        let game_files = self.game_files.get_or_init(|| {
+            let input =
+                |deal| self.referee.as_ref()?.input(&self.schedule.fixtures_of(deal).next()?);
+            let inputs = (0..self.schedule.deals().min(MOST_INPUTS)).map_while(input);
+            let named = self.config.files.keys().map(|name| self.config.base.join(name));
+            inputs.chain(named).filter_map(|path| path.canonicalize().ok()).collect()
+        });
+        game_files.contains(file)
+            || file.extension().is_some_and(|it| it == "toml") && Config::load(file).is_ok()
+    }
+}
+
+/// Calls `play` with a flag that is set once `limit` has passed.
+fn within<T>(limit: Duration, play: impl FnOnce(&AtomicBool) -> T) -> T {
+    let (stop, (is_over, ending)) = (&AtomicBool::new(false), mpsc::channel::<()>());
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            let is_late = ending.recv_timeout(limit) == Err(RecvTimeoutError::Timeout);
+            stop.store(is_late, Ordering::Relaxed);
+        });
+        let _is_over = is_over;
+        play(stop)
+    })
+}
+
+impl Arena for IsolationGuard {
+    fn seats(&self) -> usize {
+        self.arena.seats()
+    }
+
+    fn metrics(&self) -> Vec<String> {
+        self.arena.metrics()
+    }
+
+    fn is_timed(&self, agent: usize) -> bool {
+        self.arena.is_timed(agent)
+    }
+
+    /// A missing file may explain a failure to start.
+    fn prepare(&self, fixture: &Fixture, seat: usize) -> Result<(), String> {
+        let agent = usize::from(fixture.agents[seat]);
+        self.watch(agent);
+        let _turn = self.turn.read().unwrap_or_else(PoisonError::into_inner);
+        self.arena.prepare(fixture, seat).map_err(|reason| {
+            self.check(agent, None).map_or_else(|refusal| refusal.to_string(), |()| reason)
+        })
+    }
+
+    fn log_to(&self, folder: &Path) {
+        self.arena.log_to(folder);
+    }
+
+    fn play(&self, fixture: &Fixture, record: bool, stop: &AtomicBool) -> Result<Option<Played>> {
+        let versions = BTreeSet::from_iter(fixture.agents().filter(|&it| self.watch(it).is_some()));
+        let turn = self.turn.read().unwrap_or_else(PoisonError::into_inner);
+        let Some(played) = self.arena.play(fixture, record, stop)? else { return Ok(None) };
+        drop(turn);
+        let check = || versions.iter().try_for_each(|&agent| self.check(agent, Some(&played)));
+        if check().is_err() {
+            // A game that is still in play may be about to make a file that is missing.
+            let _turn = self.turn.write().unwrap_or_else(PoisonError::into_inner);
+            let _ = check().map_err(|refusal| self.refusal.set(refusal));
+        }
+        self.refusal.get().cloned().map_or(Ok(Some(played)), Err)
+    }
+}

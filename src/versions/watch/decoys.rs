@@ -1,0 +1,303 @@
+//! Seeing that a version looks for a file which git doesn't have, such as a model's weights.
+//!
+//! A trace shows a failed `open`, but not what a listing lacked, nor usually a `stat`. So the checkout
+//! gets a decoy in place of each untracked file: a link to nothing. To the version that file is still
+//! missing, but following the link changes the link's access time. A folder's decoy leads to a folder
+//! of further decoys.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::fs::{self, File};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use crate::config::Checkout;
+use crate::external::sources::has_extension;
+use crate::versions::{Repository, is_environment};
+
+/// The folder of a cache entry that decoys lead into. What a version writes through one goes there.
+const TARGETS: &str = "untracked";
+/// The modification time that marks a link as a decoy, in seconds. Reading the link would trip it.
+const MARK: u64 = 1;
+/// A folder with more entries has one decoy, and none in it. So have inner folders once the checkout
+/// has this many.
+const MOST_DECOYS: usize = 1000;
+/// Of the checkout's folders, the nearest get decoys.
+const MOST_FOLDERS: usize = 4000;
+/// Files that hold data, even if the version only asks for their size.
+const STORES: [&str; 12] =
+    ["db", "sqlite", "sqlite3", "pkl", "pickle", "npy", "npz", "pt", "pth", "h5", "bin", "dat"];
+
+/// A checkout's decoys. Here, paths are from its root or the working tree's, and may begin with `..`.
+pub struct Decoys {
+    /// A folder's comes before those in it.
+    all: Vec<Decoy>,
+    root: PathBuf,
+    working_tree: PathBuf,
+    show_lookups: bool,
+    /// Shared by all that rely on the checkout's decoys.
+    _lock: Option<File>,
+}
+
+struct Decoy {
+    path: PathBuf,
+    link: PathBuf,
+    /// Where the version's own file of that name goes.
+    target: PathBuf,
+    /// None where the system has no such links.
+    accessed: Option<SystemTime>,
+    /// The decoy of the folder that it is in.
+    parent: Option<usize>,
+    has_decoys: bool,
+}
+
+impl Decoys {
+    /// Other commands may be using the checkout, even from another working tree. So a decoy that is in
+    /// place keeps its access time, and none is removed under them.
+    pub fn plant(checkout: &Checkout) -> Self {
+        let Checkout { root, working_tree, .. } = checkout;
+        let targets = root.with_file_name(TARGETS);
+        let _ = fs::create_dir_all(&targets);
+        let lock = File::create(targets.with_extension("lock")).ok();
+        let is_alone = lock.as_ref().is_none_or(|lock| {
+            !matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock))
+                || lock.lock_shared().is_err()
+        });
+        let remove_decoys = |folder: &Path, is_stale: &dyn Fn(&PathBuf) -> bool| {
+            let links = names_in(folder).filter(|name| is_alone && is_stale(name));
+            let links = links.map(|name| folder.join(name)).filter(|link| is_decoy(link));
+            links.for_each(|link| _ = fs::remove_file(link));
+        };
+        let folders = folders(root);
+        let wanted = untracked(checkout, &folders);
+        for folder in &folders {
+            remove_decoys(&root.join(folder), &|name| !wanted.contains(&folder.join(name)));
+        }
+
+        let mut all: Vec<Decoy> = Vec::new();
+        let mut waiting = VecDeque::from_iter(wanted.into_iter().map(|path| (path, None)));
+        while let Some((path, parent)) = waiting.pop_front() {
+            let link = match parent.map(|parent: usize| &all[parent].target).zip(path.file_name()) {
+                Some((folder, name)) => folder.join(name),
+                None => root.join(&path),
+            };
+            let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&path);
+            let target = targets.join(format!("{hash:016x}"));
+            let accessed = arm(&link, &target).ok();
+            let target = if accessed.is_some() { target } else { link.clone() };
+            let today = working_tree.join(&path);
+            let room = match parent {
+                _ if path.starts_with("..") => 0,
+                Some(_) => MOST_DECOYS.saturating_sub(all.len() + waiting.len()),
+                None => MOST_DECOYS,
+            };
+            let mut inner = BTreeSet::from_iter(names_in(&today).take(room + 1));
+            if inner.len() > room {
+                inner.clear();
+            }
+            if today.is_dir() && accessed.is_some() {
+                let _ = fs::create_dir(&target);
+                remove_decoys(&target, &|name| !inner.contains(name));
+            }
+            // Without a link, a folder is missing as a whole.
+            let has_decoys = !inner.is_empty() && accessed.is_some();
+            inner.retain(|name| has_decoys && may_be_needed(&today.join(name)));
+            waiting.extend(inner.iter().map(|name| (path.join(name), Some(all.len()))));
+            all.push(Decoy { path, link, target, accessed, parent, has_decoys });
+        }
+        lock.iter().for_each(|lock| _ = lock.unlock().and_then(|()| lock.lock_shared()));
+        let show_lookups = keeps_access_times(&targets) == Some(true);
+        Self {
+            all,
+            root: root.clone(),
+            working_tree: working_tree.clone(),
+            show_lookups,
+            _lock: lock,
+        }
+    }
+
+    /// False if the cache is mounted with `noatime`, or is not on Linux.
+    pub fn show_lookups(&self) -> bool {
+        self.show_lookups
+    }
+
+    /// The path that a file has for the version, if it made that file through a decoy.
+    pub fn path_of(&self, file: &Path) -> Option<PathBuf> {
+        let mut decoys = self.all.iter().rev();
+        decoys
+            .find_map(|it| Some(it.path.join(file.strip_prefix(&it.target).ok()?).iter().collect()))
+    }
+
+    /// A file that the version has looked for, and has not made for itself. `sought` and `read` are
+    /// what its trace shows.
+    pub fn missed<'a>(
+        &'a self,
+        sought: &'a BTreeSet<PathBuf>,
+        read: &BTreeSet<PathBuf>,
+    ) -> Option<&'a Path> {
+        let mut tripped = BTreeSet::new();
+        for (index, decoy) in self.all.iter().enumerate() {
+            let is_followed =
+                || access_time(&decoy.link).is_some_and(|at| Some(at) != decoy.accessed);
+            if decoy.parent.is_none_or(|parent| tripped.contains(&parent))
+                && (sought.contains(&decoy.path) || decoy.accessed.is_some() && is_followed())
+            {
+                if !decoy.has_decoys && !self.is_made(decoy, read.contains(&decoy.path)) {
+                    return Some(&decoy.path);
+                }
+                tripped.insert(index);
+            }
+        }
+        // Further up than the decoys reach.
+        let far = sought.range(PathBuf::from("../..")..).take_while(|it| it.starts_with("../.."));
+        let is_missed = |path: &&PathBuf| {
+            self.working_tree.join(path).is_file() && !self.root.join(path).exists()
+        };
+        far.into_iter().find(is_missed).map(PathBuf::as_path)
+    }
+
+    /// Whether the version has a file of its own in a decoy's place. A log may have any size, but data
+    /// of under half today's size is a blank.
+    fn is_made(&self, decoy: &Decoy, is_read: bool) -> bool {
+        let (Ok(own), Ok(today)) =
+            (decoy.target.metadata(), self.working_tree.join(&decoy.path).metadata())
+        else {
+            return decoy.target.exists() || !self.working_tree.join(&decoy.path).exists();
+        };
+        let is_read_today = own.len() == 0 && today.accessed().ok() > today.modified().ok();
+        let is_data = is_read || is_read_today || has_extension(&decoy.path, &STORES);
+        match own.is_dir() {
+            true => names_in(&decoy.target).next().is_some(),
+            false => own.len() >= today.len() / 2 || !is_data,
+        }
+    }
+}
+
+/// The way from a checkout's root to a path in it, beside it, or that was reached from it by `..`.
+pub fn way_from(root: &Path, path: &Path) -> Option<PathBuf> {
+    let beside = || Some(Path::new("..").join(path.strip_prefix(root.parent()?).ok()?));
+    let mut way = PathBuf::new();
+    for part in path.strip_prefix(root).ok().map(PathBuf::from).or_else(beside)?.components() {
+        match part {
+            Component::ParentDir if way.file_name().is_some() => _ = way.pop(),
+            Component::CurDir => {}
+            part => way.push(part),
+        }
+    }
+    Some(way)
+}
+
+/// Whether a checkout has a path, and not just a decoy for it. Asking trips none.
+pub fn has(root: &Path, path: &Path) -> bool {
+    let ways = Vec::from_iter(path.ancestors());
+    ways.iter().rev().all(|way| !is_decoy(&root.join(way))) && root.join(path).exists()
+}
+
+/// The checkout's folders, the nearest first, and the one that it is in.
+fn folders(root: &Path) -> Vec<PathBuf> {
+    let (mut found, mut waiting) = (vec!["..".into()], VecDeque::from([PathBuf::new()]));
+    while let Some(folder) = waiting.pop_front().filter(|_| found.len() < MOST_FOLDERS) {
+        let entries = fs::read_dir(root.join(&folder)).into_iter().flatten().flatten();
+        let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        // Versions may share an installed interpreter, whatever their builds make.
+        let inner = inner.filter(|entry| !is_environment(&entry.path()));
+        waiting.extend(inner.map(|entry| folder.join(entry.file_name())));
+        found.push(folder);
+    }
+    found
+}
+
+/// The files and folders of the working tree, and those beside it, that the checkout lacks because git
+/// didn't have them.
+fn untracked(checkout: &Checkout, folders: &[PathBuf]) -> BTreeSet<PathBuf> {
+    let Checkout { root, working_tree, .. } = checkout;
+    let paths = folders.iter().flat_map(|folder| {
+        let is_beside = folder.starts_with("..");
+        let most = if is_beside { MOST_DECOYS } else { usize::MAX };
+        // Beside a project, hidden files are the settings of tools.
+        let names = names_in(&working_tree.join(folder)).take(most);
+        let names = names.filter(move |it| !(is_beside && it.to_string_lossy().starts_with('.')));
+        names.map(move |name| folder.join(name))
+    });
+    // A relative link out of the repository leads nowhere from the cache.
+    let leads_out = |path: &PathBuf| {
+        working_tree.join(path).canonicalize().is_ok_and(|real| !real.starts_with(working_tree))
+    };
+    let lacks = |path: &PathBuf| match root.join(path) {
+        own if !own.is_symlink() => !own.exists(),
+        own => is_decoy(&own) || leads_out(path) && !own.exists() && fs::remove_file(own).is_ok(),
+    };
+    let mut paths: BTreeSet<_> =
+        paths.filter(lacks).filter(|path| may_be_needed(&working_tree.join(path))).collect();
+    if !paths.is_empty()
+        && let Ok(repository) = Repository::around(working_tree)
+    {
+        // A file that is tracked today is just newer than the version, unless that one ignores it.
+        let ignored = [root, &checkout.base].map(|folder| folder.join(".gitignore"));
+        let ignored = ignored.iter().filter(|file| !file.is_symlink() && file.exists());
+        let ignored = ignored.flat_map(|file| repository.ignored_by(file));
+        let lists = [repository.tracked(), ignored.chain(repository.untracked()).collect()];
+        let [tracked, unsaved] = lists
+            .each_ref()
+            .map(|files| BTreeSet::from_iter(files.iter().flat_map(|file| file.ancestors())));
+        paths.retain(|path| {
+            !tracked.contains(&**path) || unsaved.contains(&**path) || leads_out(path)
+        });
+    }
+    paths
+}
+
+/// False for logs, for what tools keep for themselves, and for a virtual environment, which versions share.
+fn may_be_needed(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_of_a_tool = [".git", "__pycache__", ".DS_Store"].contains(&&*name)
+        || [".egg-info", "-version", ".tool-versions", ".log", ".swp", "~"]
+            .iter()
+            .any(|end| name.ends_with(end))
+        || path.join("CACHEDIR.TAG").exists();
+    let is_empty = path.is_dir() && names_in(path).all(|name| name == Path::new("__pycache__"));
+    path.exists() && !is_of_a_tool && !is_empty && !is_environment(path)
+}
+
+fn names_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name().into())
+}
+
+fn keeps_access_times(folder: &Path) -> Option<bool> {
+    let trial = tempfile::tempdir_in(folder).ok()?;
+    let link = trial.path().join("link");
+    let accessed = arm(&link, &trial.path().join("nothing")).ok()?;
+    Some(!link.exists() && access_time(&link)? != accessed)
+}
+
+fn is_decoy(path: &Path) -> bool {
+    let mark = SystemTime::UNIX_EPOCH + Duration::from_secs(MARK);
+    path.symlink_metadata().is_ok_and(|it| it.is_symlink() && it.modified().ok() == Some(mark))
+}
+
+fn access_time(link: &Path) -> Option<SystemTime> {
+    link.symlink_metadata().ok().filter(fs::Metadata::is_symlink)?.accessed().ok()
+}
+
+/// Makes a decoy unless it is there, and returns its access time. Linux notes only the first access
+/// after a change, so an old decoy is marked again.
+#[cfg(target_os = "linux")]
+fn arm(link: &Path, target: &Path) -> io::Result<SystemTime> {
+    use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT, utimensat};
+
+    let is_new = std::os::unix::fs::symlink(target, link).is_ok();
+    let accessed = if is_new { Some(SystemTime::UNIX_EPOCH) } else { access_time(link) };
+    let accessed = accessed.ok_or(io::ErrorKind::AlreadyExists)?;
+    let times = Timestamps {
+        last_access: Timespec { tv_sec: 0, tv_nsec: if is_new { 0 } else { UTIME_OMIT } },
+        last_modification: Timespec { tv_sec: MARK as _, tv_nsec: 0 },
+    };
+    utimensat(CWD, link, &times, AtFlags::SYMLINK_NOFOLLOW)?;
+    Ok(accessed)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn arm(_link: &Path, _target: &Path) -> io::Result<SystemTime> {
+    Err(io::ErrorKind::Unsupported.into())
+}

@@ -1,0 +1,226 @@
+//! Refusing a version that plays with today's code, or without a file that it needs. Either would
+//! hide a drop.
+//!
+//! The checkout's trace shows what the version opens, starts and calls. `decoys` show what it looks
+//! for in vain, `changes` what differs from today, and `programs` whose code it runs.
+
+mod changes;
+pub(super) mod decoys;
+mod programs;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use self::changes::Changes;
+use self::decoys::Decoys;
+use super::is_installed;
+use crate::base::error::{Result, bail};
+use crate::base::trace::{Access, LocalAddress, SWITCH};
+use crate::config::{Checkout, Entrant};
+use crate::external::machine;
+
+/// Says whether a file of the working tree is part of the game, and so is today's for every agent.
+pub type GameFiles<'a> = &'a dyn Fn(&Path) -> bool;
+
+/// Decides whether a version has kept to the files of its commit.
+pub struct Watch {
+    checkout: Arc<Checkout>,
+    /// None for a version that is called from Python.
+    agent: Option<Entrant>,
+    decoys: Decoys,
+    changes: Changes,
+    used: Used,
+    /// How many of the trace's accesses are in `used`, and how many were when its code was cleared.
+    taken: usize,
+    cleared: Option<usize>,
+}
+
+/// What a version has used. Paths are real, and those in a checkout or working tree are from its root.
+#[derive(Default)]
+struct Used {
+    /// In its checkout, whether they exist or not, with the folders that lead to them.
+    sought: BTreeSet<PathBuf>,
+    own: BTreeSet<PathBuf>,
+    todays: BTreeSet<PathBuf>,
+    /// Copies of changed files, each with its original.
+    copies: Vec<(PathBuf, PathBuf)>,
+    /// Programs and libraries from outside its checkout that may have been made from the project.
+    installed: Vec<PathBuf>,
+    /// Programs that need privileges, which a traced process can't gain.
+    privileged: Option<PathBuf>,
+    /// The local addresses that it has called, at which a process of the working tree listens.
+    servers: Vec<LocalAddress>,
+}
+
+impl Watch {
+    /// It must be made before the version's first process starts.
+    pub fn new(checkout: Arc<Checkout>) -> Self {
+        let decoys = Decoys::plant(&checkout);
+        if !decoys.show_lookups() {
+            checkout.trace.include_lookups();
+        }
+        let (changes, used) = (Changes::new(checkout.clone()), Used::default());
+        Self { checkout, agent: None, decoys, changes, used, taken: 0, cleared: None }
+    }
+
+    /// For a version that is a program.
+    pub fn of_agent(checkout: Arc<Checkout>, agent: &Entrant) -> Self {
+        Self { agent: Some(agent.clone()), ..Self::new(checkout) }
+    }
+
+    /// Whether a process of the version has been traced.
+    pub fn has_begun(&self) -> bool {
+        self.checkout.trace.is_live()
+    }
+
+    /// Once a version has played and left no trace, its command is all there is to go by.
+    pub fn check_command_if_untraced(&mut self) -> Result<()> {
+        let Some(agent) = self.agent.as_ref().filter(|_| self.taken == 0 && !self.has_begun())
+        else {
+            return Ok(());
+        };
+        if let Some(file) = changes::named_by_command(&self.checkout, agent) {
+            return self.refuse_read(&file, &file);
+        }
+        for word in agent.words() {
+            let path = agent.folder().join(word.rsplit('=').next().unwrap_or_default());
+            self.checkout.trace.add(Access::Lookup(path));
+        }
+        Ok(())
+    }
+
+    /// Fails if the version must be refused. `has_played` says that it has seen a whole game through.
+    pub fn check(&mut self, has_played: bool, is_of_game: GameFiles) -> Result<()> {
+        for access in self.checkout.trace.after(self.taken) {
+            self.taken += 1;
+            self.take(access);
+        }
+        self.check_missing_files()?;
+        self.check_reads(is_of_game)?;
+        if has_played && self.has_begun() && self.cleared != Some(self.taken) {
+            self.check_code(is_of_game)?;
+            self.cleared = Some(self.taken);
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, access: Access) {
+        let Checkout { root, working_tree, .. } = &*self.checkout;
+        let used = &mut self.used;
+        let path = match &access {
+            Access::Call(address) => {
+                let is_todays =
+                    |path: PathBuf| path.starts_with(working_tree) && !path.starts_with(root);
+                let is_todays = machine::server_paths(address).into_iter().any(is_todays);
+                return used.servers.extend(is_todays.then(|| address.clone()));
+            }
+            Access::Lookup(path) | Access::Read(path) | Access::Run(path) => path,
+        };
+        if let Some(way) = decoys::way_from(root, path) {
+            used.sought.extend(way.ancestors().map(PathBuf::from));
+        }
+        let file = path.canonicalize().ok().filter(|file| file.is_file());
+        let Some(file) = file.filter(|_| !matches!(access, Access::Lookup(_))) else { return };
+        let file = changes::source_of(file);
+        // A file that it has made behind a decoy is beside the checkout.
+        if root.parent().is_some_and(|entry| file.starts_with(entry)) {
+            let way = file.strip_prefix(root).ok().map(PathBuf::from);
+            return used.own.extend(way.or_else(|| self.decoys.path_of(&file)));
+        }
+        let is_run = matches!(access, Access::Run(_));
+        if is_run && programs::needs_privileges(&file) {
+            used.privileged = Some(file.clone());
+        }
+        if programs::may_be_of_project(&file, is_run, working_tree, self.changes.commit_time()) {
+            used.installed.push(file.clone());
+        }
+        match file.strip_prefix(working_tree) {
+            Ok(way) if !is_installed(working_tree, way) && decoys::has(root, way) => {
+                used.todays.insert(way.into());
+            }
+            _ => used.copies.extend(self.changes.original_of(&file).map(|it| (file, it))),
+        }
+    }
+
+    fn subject(&self) -> String {
+        self.agent.as_ref().map_or("this version".into(), |agent| format!("`{}`", agent.name))
+    }
+
+    fn check_missing_files(&self) -> Result<()> {
+        let subject = self.subject();
+        if let Some(program) = &self.used.privileged {
+            bail!(
+                "{subject} starts {}, which can't get its privileges while topseed traces the files \
+                 that a version opens; do without that program, or set {SWITCH}=0",
+                program.display()
+            );
+        }
+        if let Some(file) = self.decoys.missed(&self.used.sought, &self.used.own) {
+            bail!(
+                "{subject} looks for {}, which git doesn't have at its commit, and would play \
+                 without it; commit that file, have `build` make it, or name it by its absolute \
+                 path, and compare with that commit. If it is new code, `git add` it. If the agent \
+                 doesn't need it, move it out of the project",
+                file.display()
+            );
+        }
+        Ok(())
+    }
+
+    fn check_reads(&mut self, is_of_game: GameFiles) -> Result<()> {
+        let today = |file: &Path| self.checkout.working_tree.join(file);
+        let todays = self.used.todays.iter().map(|file| (file, file));
+        let copies = self.used.copies.iter().map(|(copy, original)| (copy, original));
+        let is_tainted = |(_, file): &(&PathBuf, &PathBuf)| {
+            self.changes.has_changed(file) && !is_of_game(&today(file))
+        };
+        if let Some((read, original)) = todays.chain(copies).find(is_tainted) {
+            return self.refuse_read(read, original);
+        }
+        let change = || self.changes.all().find(|file| !is_of_game(&today(file)));
+        if let Some(address) = self.used.servers.first()
+            && let Some(file) = change()
+        {
+            let address = match address {
+                LocalAddress::Port(port) => format!("port {port}"),
+                LocalAddress::Socket(path) => path.display().to_string(),
+            };
+            bail!(
+                "{} calls a server at {address} that runs in the working tree, where {} has changed; \
+                 have the agent start a server of its own, and commit that. If the server is no part \
+                 of the project, start it in another folder",
+                self.subject(),
+                file.display()
+            );
+        }
+        Ok(())
+    }
+
+    fn refuse_read(&self, read: &Path, original: &Path) -> Result<()> {
+        let copy = if read == original { "".into() } else { format!(", as {}", read.display()) };
+        bail!(
+            "{} reads today's {} in place of its own{copy}, which would hide any change there; have \
+             it reach the project's files by relative paths, and commit that",
+            self.subject(),
+            original.display()
+        )
+    }
+
+    fn check_code(&self, is_of_game: GameFiles) -> Result<()> {
+        let today = |file: &Path| self.checkout.working_tree.join(file);
+        let could_hide = programs::hidden_changes(self.agent.as_ref(), &self.changes, &self.used);
+        let Some(could_hide) = could_hide else { return Ok(()) };
+        let hidden = self.changes.all().find(|file| could_hide(file) && !is_of_game(&today(file)));
+        let Some(file) = hidden else { return Ok(()) };
+        let program = self.used.installed.first();
+        bail!(
+            "{} runs {} from outside its checkout, which may be today's, so the change to {} can't \
+             show; give the agent a `build` that makes the program in the project, start it by a \
+             relative path, and commit that",
+            self.subject(),
+            program.map_or("a program".into(), |program| program.display().to_string()),
+            file.display()
+        )
+    }
+}
