@@ -214,6 +214,18 @@ def test_a_version_is_refused_for_what_python_does_not_see(project, build):
             ts.run(task(1), {"old": old, "new": first}, games=100, threads=1)
 
 
+def test_warm_workers_give_a_version_todays_shared_model(project):
+    commit({"careless.py": CARELESS})
+    old = ts.version("HEAD", "careless:reads", os.path.abspath("shared/net.txt"))
+    Path("shared").mkdir()
+    with ts.workers(1):
+        for move in (3, 7):
+            Path("shared/net.txt").write_text(str(move))
+            games = ts.run(task(1), {"old": old, "new": first}, games=1, formats="none").games
+            scores = games.set_index("agent").score
+            assert scores["old"] - scores["new"] == pytest.approx(move)
+
+
 def test_a_version_that_lacks_a_file_passes_nobody_in_a_built_in_game(project):
     commit({"careless.py": CARELESS})
     Path("untracked.txt").write_text("5")

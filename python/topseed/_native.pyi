@@ -1,5 +1,5 @@
-from os import PathLike
 from collections.abc import Callable
+from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeVar, final
 

@@ -15,7 +15,7 @@ mod system {
 
 use std::collections::HashSet;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -60,6 +60,11 @@ impl Trace {
     pub fn new(folder: PathBuf) -> Self {
         let (wants_lookups, is_live, accesses) = Default::default();
         Self { folder, wants_lookups, is_live, accesses }
+    }
+
+    /// Whether it is of the processes that start in this folder.
+    pub fn covers(&self, folder: &Path) -> bool {
+        folder.starts_with(&self.folder)
     }
 
     /// Has later processes traced when they only ask whether a file exists. That is not the default,

@@ -35,7 +35,7 @@ const STORED_CHECK: &str = "check against a stored run";
 const FEATURE_SLICE: &str = "slice by a feature of the inputs";
 pub const FIXED_SUITE: &str = "suite on a fixed scale";
 
-pub const OUTLETS: [Outlet; 14] = [
+pub const OUTLETS: [Outlet; 15] = [
     Outlet { name: "report", reads: true, is_exact: true, tell: report },
     Outlet { name: "slice", reads: true, is_exact: true, tell: slice },
     Outlet { name: "suite", reads: true, is_exact: false, tell: suite },
@@ -49,6 +49,7 @@ pub const OUTLETS: [Outlet; 14] = [
     Outlet { name: "live check", reads: false, is_exact: false, tell: live_check },
     Outlet { name: "check of a run", reads: false, is_exact: true, tell: check_of_run },
     Outlet { name: STORED_CHECK, reads: false, is_exact: true, tell: stored_check },
+    Outlet { name: "check of a commit", reads: false, is_exact: false, tell: check_of_commit },
     Outlet { name: "check by bisection", reads: false, is_exact: false, tell: bisection },
 ];
 
@@ -232,14 +233,24 @@ fn stored_check(games: &Games) -> Story {
     of_check(&scratch.topseed(&format!("{} --json", command(games.agent))), games)
 }
 
-/// The rival is the agent's commit before.
-fn bisection(games: &Games) -> Story {
+/// A repository in which the rival is the agent's commit before, and the flags that compare the two.
+fn with_commits(games: &Games) -> (Scratch, String) {
     let (scratch, referee) = with_referee(games);
     let [old, new] =
         [games.rival, games.agent].map(|agent| format!("[agents]\nmine = 'exec:p {agent}'"));
     scratch.commit_versions("c.toml", &[&old, &new]);
     let (limit, tolerance) = (2 * games.deals(), tolerance(games));
-    let flags = format!("{referee} {tolerance} --max-games {limit} --json");
+    (scratch, format!("{referee} {tolerance} --max-games {limit} --json"))
+}
+
+fn check_of_commit(games: &Games) -> Story {
+    let (scratch, flags) = with_commits(games);
+    let roles = "--candidate mine --baseline mine@main~1";
+    of_check(&scratch.topseed(&format!("check c.toml {roles} {flags}")), games)
+}
+
+fn bisection(games: &Games) -> Story {
+    let (scratch, flags) = with_commits(games);
     let outcome = scratch.topseed(&format!("bisect c.toml --agent mine main~1..main {flags}"));
     of_verdict(&outcome, &outcome.json(), games)
 }

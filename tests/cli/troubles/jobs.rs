@@ -24,6 +24,7 @@ const RUN: &str = "run job.toml --formats csv --out";
 const LEAGUE: &str = "run job.toml --formats csv --budget 24 --out";
 const CHECK: &str = "check job.toml --candidate bot --baseline rival --max-games 8 --out";
 const BISECT: &str = "bisect job.toml --agent bot main~1..main --max-games 8 --out";
+const COMMIT: &str = "check job.toml --candidate bot --baseline bot@main~1 --max-games 8 --out";
 const BASELINE: &str = "check job.toml --gauntlet bot --update --against";
 
 pub const JOBS: &[Job] = &[
@@ -35,6 +36,7 @@ pub const JOBS: &[Job] = &[
     Job::new("tune", ONE, "tune job.toml --agent uct --budget 200 --out"),
     Job::new("check", ONE, CHECK),
     Job::new("suite check", TWO, CHECK),
+    Job::new("check of a commit", ONE, COMMIT),
     Job::new("bisection of checks", ONE, BISECT),
     #[cfg(unix)]
     Job::new("run on workers", ONE, "run job.toml --formats csv --worker env --worker env --out"),
@@ -62,15 +64,16 @@ impl Job {
         // A version runs in a checkout of its own.
         let absolute =
             |bot: String, key| bot.replace(key, &format!("{key}{}", scratch.path("").display()));
-        let keys = [" while=", " diary=", " roll="].into_iter().filter(|_| self.command == BISECT);
+        let has_versions = [BISECT, COMMIT].contains(&self.command);
+        let keys = [" while=", " diary=", " roll="].into_iter().filter(|_| has_versions);
         let bot = keys.fold(bot.to_owned(), absolute);
         let uct = "{ kind = 'mcts', simulations = 4, exploration = { min = 0.1, max = 3.0 } }";
         let agents = format!("[agents]\nuct = {uct}\nrival = 'random'\nbot = {bot:?}");
         let keys = format!("game = {}\ngames = 6\nmove_limit = '1h'", self.games);
         let config = format!("{keys}\n{agents}");
-        match self.command {
-            BISECT => scratch.commit_versions("job.toml", &[&config, &config]),
-            _ => scratch.write("job.toml", config),
+        match has_versions {
+            true => scratch.commit_versions("job.toml", &[&config, &config]),
+            false => scratch.write("job.toml", config),
         }
     }
 

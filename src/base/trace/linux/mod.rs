@@ -60,7 +60,7 @@ impl Owners {
             _ => {}
         }
         let folder = fs::read_link(format!("/proc/{thread}/cwd")).unwrap_or_default();
-        let owner = self.traces.iter().find(|trace| folder.starts_with(&trace.folder)).cloned();
+        let owner = self.traces.iter().find(|trace| trace.covers(&folder)).cloned();
         let owner = owner.or_else(|| self.of(parent(thread)?, false));
         self.of_threads.insert(thread, owner.clone());
         owner
