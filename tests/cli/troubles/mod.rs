@@ -81,9 +81,9 @@ fn a_second_writer_is_refused_and_the_first_ends_whole() {
         }
         scratch.topseed("report out").exits(2);
         fs::remove_dir(scratch.path("hold")).unwrap();
-        let code = first.outcome().code;
+        let first = first.outcome();
         fs::remove_file(scratch.path("diary")).unwrap();
-        assert_eq!(job.finish(&scratch, "whole", "").code, code);
+        assert_eq!(job.finish(&scratch, "whole", "").code, first.code, "{first:?}");
         let games = |folder| {
             files(&scratch, folder).into_iter().filter(|file| file.0.ends_with("results.csv"))
         };

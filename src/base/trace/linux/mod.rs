@@ -16,10 +16,12 @@ use super::{Access, Trace};
 /// Does nothing where the kernel doesn't allow it.
 pub fn trace_this_thread(traces: &[Arc<Trace>]) -> io::Result<()> {
     let (sender, receiver) = mpsc::channel::<Listener>();
+    let (return_copy, copy) = mpsc::channel();
     let mut owners = Owners { traces: traces.to_vec(), of_threads: HashMap::new() };
     // It starts first, or it would be traced too, and wait for itself.
     thread::Builder::new().spawn(move || {
         let Ok(listener) = receiver.recv() else { return };
+        let _ = return_copy.send(listener.move_to_this_thread());
         listener.serve(|thread, call| {
             if let Some(trace) = owners.of(thread, calls::starts_a_program(call))
                 && let Some(access) = calls::access(thread, call)
@@ -34,6 +36,8 @@ pub fn trace_this_thread(traces: &[Arc<Trace>]) -> io::Result<()> {
     let wants_lookups = traces.iter().any(|trace| trace.wants_lookups.load(Ordering::Relaxed));
     if let Some(listener) = Listener::install(&calls::numbers(wants_lookups)) {
         let _ = sender.send(listener);
+        // A child with a copy would wait for itself for ever, if topseed were killed as it starts.
+        drop(copy.recv());
     }
     Ok(())
 }
@@ -88,7 +92,13 @@ fn only_what_starts_in_the_folder_is_traced_and_lookups_only_when_asked_for() {
             "cat before; (cd inner; sh -c '[ -e asked ]; cd ..; cat read > written'); cat after";
         let mut shell = std::process::Command::new("sh");
         shell.args(["-c", script]).current_dir(&outer);
-        super::traced(std::slice::from_ref(&trace), || shell.output()).unwrap().unwrap();
+        let start = || {
+            let descriptors = fs::read_dir("/proc/thread-self/fd").unwrap().flatten();
+            let mut files = descriptors.filter_map(|it| fs::read_link(it.path()).ok());
+            assert!(!files.any(|file| file.to_string_lossy().contains("seccomp")));
+            shell.output()
+        };
+        super::traced(std::slice::from_ref(&trace), start).unwrap().unwrap();
         let seen = trace.after(0);
         let is_read = |name| seen.contains(&Access::Read(outer.join(name)));
         assert_eq!(

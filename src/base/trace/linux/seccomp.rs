@@ -40,6 +40,23 @@ impl Listener {
             .or_else(|| install(libc::SECCOMP_FILTER_FLAG_TSYNC_ESRCH))
     }
 
+    /// Gives this thread a table of descriptors of its own, with only the listener in it. Returns the
+    /// descriptor that the other threads still have, for one of them to drop. Needs Linux 5.9.
+    pub fn move_to_this_thread(&self) -> Option<OwnedFd> {
+        let number = self.0.as_raw_fd();
+        let close = |first: i32, last: i32| {
+            // SAFETY: it closes copies, and this thread uses no descriptor that it has not opened.
+            unsafe { libc::syscall(libc::SYS_close_range, first, last, libc::CLOSE_RANGE_UNSHARE) }
+        };
+        (close(number + 1, i32::MAX) == 0).then(|| {
+            if number > 0 {
+                close(0, number - 1);
+            }
+            // SAFETY: in the table of the other threads, nothing owns this number any more.
+            unsafe { OwnedFd::from_raw_fd(number) }
+        })
+    }
+
     /// Shows each call to `see`, with its thread, and lets it go on. Ends with the last thread.
     pub fn serve(&self, mut see: impl FnMut(u32, &seccomp_data)) {
         let descriptor = self.0.as_raw_fd();
