@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use topseed_agents::Notes;
 
-use crate::base::limits::{NOTE_BYTES_IN_A_GAME, NOTED_MOVES};
 use crate::base::secrets;
 
 /// An eval of this size or more may be a proven win or loss, and not on the scale of the others.
@@ -45,16 +44,6 @@ impl MoveNote {
             || self.depth.is_some()
             || !self.note.is_empty()
             || !self.counts.is_empty()
-    }
-
-    /// Cuts a game's notes down to the limits on their number and their text.
-    pub fn fit_to_limits(moves: &mut Vec<Self>) {
-        moves.truncate(NOTED_MOVES);
-        let mut room = NOTE_BYTES_IN_A_GAME;
-        for Self { note, .. } in moves {
-            note.truncate(note.floor_char_boundary(room));
-            room -= note.len();
-        }
     }
 }
 

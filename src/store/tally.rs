@@ -119,7 +119,7 @@ pub fn add_columns(columns: &mut Vec<String>, metrics: &[String]) -> Result<()> 
     }
     if columns.len() > METRICS_IN_A_FILE {
         bail!(
-            "the referee has reported more metrics than the limit of 1,000; use the same names in every game"
+            "the games have reported more metrics than the limit of 1,000; use the same names in every game"
         );
     }
     Ok(())

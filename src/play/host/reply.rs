@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::record;
+use crate::base::limits::NOTED_MOVES;
 use crate::external::protocol::{self, end_of};
 use crate::model::{BySeat, Effort, MoveNote, Objective, SeatCount};
 use crate::play::referee::report::{ExternalResult, ExternalResultJson};
@@ -72,7 +73,7 @@ pub fn read(line: &[u8], seats: usize, objective: Objective) -> Result<HostReply
         Vec::from_iter(by_seat.iter().take(seats).enumerate().map(note))
     });
     report.counts = add_counts(totals.as_ref().unwrap_or(&report.move_notes));
-    MoveNote::fit_to_limits(&mut report.move_notes);
+    report.move_notes.truncate(NOTED_MOVES);
     let counts_need_record = totals.is_none() && !report.counts.is_empty();
     Ok(HostReply { id: extras.id, outcome: Ok(report), counts_need_record })
 }
