@@ -300,7 +300,7 @@ impl Setup {
         self.guard.as_ref().map_or(Ok(()), |guard| guard.rehearse(|agent| !self.is_retired(agent)))
     }
 
-    /// Fails if a bot can't start. `remedy` follows the reasons.
+    /// Fails if a bot can't start.
     pub fn require_bots(&self) -> Result<()> {
         self.refuse_broken_bots(false)
     }

@@ -58,7 +58,7 @@ impl Comparison {
             Test::Scores(test) => match self.gain() {
                 Some(gain) => (gain.value, self.interval_of(gain, test)),
                 None => {
-                    let own = mean(self.values(0).into_iter());
+                    let own = mean(self.values(0));
                     (self.objective().sign() * (own - self.baseline_mean()), None)
                 }
             },
