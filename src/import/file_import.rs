@@ -7,11 +7,8 @@ use rustc_hash::FxHashSet;
 use super::Role::{self, *};
 use super::pairing::{self, UnpairedGame};
 use super::reading::{RowFilter, RowSeat};
-use super::repeats::GameKeys;
 use super::words::{self, shown};
-use super::{
-    Answer, Asked, GameLabels, Importer, LabelId, Reading, RowGame, TextTable, question, spellings,
-};
+use super::*;
 use crate::base::format::count;
 use crate::base::limits::{
     AGENTS_IN_A_FILE, GAMES_HELD, GAMES_IN_FILES, MEGABYTE, METRICS_IN_A_FILE, NAME_CHARACTERS,
@@ -60,14 +57,14 @@ pub struct FileProgress {
 /// A part of a table, and what is looked up for each of its games.
 struct TablePart<'a> {
     reading: &'a Reading<'a>,
-    keys: GameKeys,
+    id: Option<&'a TextColumn>,
     /// For each seat, the agent of each name that has been met.
     agents: Vec<Vec<Option<AgentId>>>,
     /// Whether names that differ only in letter case or spacing are different agents.
     exact_names: bool,
     /// Each metric's column, and its place in the roster.
-    metrics: Vec<(&'a super::TextColumn, usize)>,
-    by: Option<&'a super::TextColumn>,
+    metrics: Vec<(&'a TextColumn, usize)>,
+    by: Option<&'a TextColumn>,
 }
 
 impl FileImport<'_> {
@@ -170,8 +167,14 @@ impl FileImport<'_> {
         }
         let agents = reading[Agent].iter().map(|own| vec![None; own.texts().len() + 1]).collect();
         let exact_names = !reading.has(Agent) || reading.is_own() || spellings::meet(reading);
-        let keys = GameKeys::new(reading, self.importer.files.len());
-        Ok(TablePart { reading, keys, agents, exact_names, metrics, by: reading.by() })
+        Ok(TablePart {
+            reading,
+            id: reading.game_id(),
+            agents,
+            exact_names,
+            metrics,
+            by: reading.by(),
+        })
     }
 
     #[inline]
@@ -206,7 +209,7 @@ impl FileImport<'_> {
             for &(column, place) in &part.metrics {
                 result.metrics[place] = reading.numbers.read(column.cell(row))?.unwrap_or(f64::NAN);
             }
-            self.importer.seen.see(reading, &part.keys, game, labels)?;
+            self.importer.seen.see(reading, part.id, game, labels)?;
         } else {
             skip(SkipReason::Unfinished);
             let unfinished = &mut self.importer.unfinished;

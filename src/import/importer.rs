@@ -81,6 +81,8 @@ impl Importer {
 
     pub(super) fn read_files(&mut self, roster: &mut Roster, sink: GameSink) -> Asked<()> {
         let files = self.files.clone();
+        self.seen.compares_files =
+            files.len() > 1 && !self.reading.ignored.contains(&"file".into());
         for (file, number) in files.iter().zip(1..) {
             let table = TextTable::new(file, &self.reading);
             let mut import =

@@ -32,7 +32,7 @@ impl NumberFormat {
                 [None, Some(_)] => Some(','),
                 _ => None,
             });
-        Self { decimal, point_is_usual: !matches!(format, FileFormat::Csv(own) if own != b',') }
+        Self { decimal, point_is_usual: !matches!(format, FileFormat::Csv(own) if own != ',') }
     }
 
     /// A cell's value, unless it says that there is none.

@@ -116,7 +116,7 @@ impl Question {
 
     /// Takes the text of its rows from their table.
     pub fn quote(mut self, table: &TextTable) -> Self {
-        let separator = if let FileFormat::Csv(own) = table.format { own.into() } else { ',' };
+        let separator = if let FileFormat::Csv(own) = table.format { own } else { ',' };
         for row in std::mem::take(&mut self.rows) {
             let text = Vec::from_iter(table.cells(row)).join(&separator.to_string());
             self.lines.push((table.rows[row].line, one_line(&clip(&text, 120))));

@@ -9,14 +9,14 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::Role::*;
 use super::question::joined;
 use super::words::shown;
-use super::{Answer, Asked, GameLabels, Importer, Reading, RowGame, question};
+use super::{Answer, Asked, GameLabels, Importer, Reading, RowGame, TextColumn, question};
 use crate::base::notice::ImportNotice;
-use crate::model::Seating;
+use crate::model::{AgentId, Seating};
 
 /// Files of fewer rows may be alike by chance.
 const ROWS_OF_A_COPY: usize = 10;
-/// The most different games, and solo deals, that are followed.
-const GAMES_FOLLOWED: usize = 3_000;
+/// The most pairs of opponents, and solo deals, that are followed.
+const PAIRS_FOLLOWED: usize = 500;
 const DEALS_FOLLOWED: usize = 500_000;
 
 #[derive(Default)]
@@ -25,38 +25,9 @@ pub struct SeenGames {
     files: Vec<(String, u64, Vec<u8>)>,
     /// By a hash of an agent, a deal and its labels: the first file that has it, and a score there.
     scores: FxHashMap<u64, (usize, f64)>,
-    /// By a hash of all that a game says but its seats: its agents, and its count from each side.
-    sides: FxHashMap<u64, ([u16; 2], [u32; 2])>,
-    /// Of many games, only those are followed whose hash starts with so many zeros.
-    zeros: u32,
-    /// The games from each side, each as a short hash of its agents and a byte of that one.
-    order: [Vec<(u16, u8)>; 2],
-}
-
-/// How a table's games could be there twice.
-pub enum GameKeys {
-    /// From the other side. Each row has a hash of the labels that its copy would share.
-    Sides(Vec<u64>),
-    /// As an agent's solo deal that another file has.
-    Deals,
-    None,
-}
-
-impl GameKeys {
-    pub fn new(reading: &Reading, files: usize) -> Self {
-        let are_replays = reading.table.options.ignored.contains(&"file".into());
-        if reading.is_own() || reading.is_pgn() || reading.has(Match) {
-            Self::None
-        } else if reading.is_duel() {
-            let labels =
-                [reading.of(&[Deal, Task, Run, Step, Moves]), Vec::from_iter(reading.game_id())];
-            Self::Sides(reading.table.groups(&labels.concat()).0)
-        } else if files > 1 && !are_replays && !reading.is_seated() {
-            Self::Deals
-        } else {
-            Self::None
-        }
-    }
+    pub compares_files: bool,
+    /// For two agents, the games that list each first, as hashes of all but the seats.
+    sides: FxHashMap<[AgentId; 2], [Vec<u16>; 2]>,
 }
 
 /// Whether a list is two copies of an irregular one, in turn or item by item. Returns the period at
@@ -85,11 +56,8 @@ impl Importer {
             return Err(clash.clone());
         }
         let agent = (is_unnamed && reading.is_long()).then_some(&table.file.agent);
-        let labels = FxBuildHasher.hash_one((
-            &table.file.fields,
-            agent,
-            table.headed("file").and(Some(&file)),
-        ));
+        let path = table.headed("file").and(Some(&file));
+        let labels = FxBuildHasher.hash_one((&table.file.fields, agent, path));
         files.extend(is_first.then(|| (file.clone(), labels, Vec::new())));
         let Some(((.., own), others)) = files.split_last_mut() else { return Ok(false) };
         own.extend(table.copies().0[rows].iter().map(|&key| (key >> 56) as u8));
@@ -114,113 +82,84 @@ impl Importer {
 }
 
 impl SeenGames {
-    /// Asks about an agent that has one deal in two files, with different scores.
+    /// Notes a game, which has an `id` if a column numbers the games. Asks about an agent that has
+    /// one deal in two files, with different scores.
     #[inline]
     pub fn see(
         &mut self,
         reading: &Reading,
-        keys: &GameKeys,
+        id: Option<&TextColumn>,
         game: &RowGame,
         labels: GameLabels,
     ) -> Asked<()> {
-        let Some(result) = &game.result else { return Ok(()) };
-        match (keys, &result.seats[..], game.seats[0]) {
-            (GameKeys::Sides(shared), seats @ [one, other], first) => {
-                let low = usize::from(one.agent > other.agent);
-                let agents = [seats[low].agent, seats[1 - low].agent];
-                // The hash mixes low bits best, and round numbers differ only in their high ones.
-                let [own, other] = [low, 1 - low].map(|at| seats[at].score.to_bits().swap_bytes());
-                let starter = if reading.has(Starter) { low } else { 0 };
-                let key = FxBuildHasher.hash_one((
-                    agents,
-                    own,
-                    other,
-                    game.times,
-                    starter,
-                    shared[first.row],
-                ));
-                self.order[low ^ first.place]
-                    .push((FxBuildHasher.hash_one(agents) as u16, key as u8));
-                if key.leading_zeros() >= self.zeros {
-                    self.sides.entry(key).or_insert((agents, [0; 2])).1[low ^ first.place] += 1;
-                }
-                if self.sides.len() > GAMES_FOLLOWED {
-                    self.zeros += 1;
-                    self.sides.retain(|key, _| key.leading_zeros() >= self.zeros);
-                }
+        let is_followed = !(reading.is_own() || reading.is_pgn() || reading.has(Match));
+        let Some(result) = game.result.as_ref().filter(|_| is_followed) else { return Ok(()) };
+        // The hash mixes low bits best, and round numbers differ only in their high ones.
+        let (bits, first) = (|number: f64| number.to_bits().swap_bytes(), game.seats[0]);
+        let labels = (result.deal, labels.task, labels.run, labels.step.map(bits));
+        if let [one, other] = result.seats[..]
+            && reading.is_duel()
+        {
+            let low = usize::from(one.agent > other.agent);
+            let seats = [low, 1 - low].map(|at| result.seats[at]);
+            let agents = seats.map(|seat| seat.agent);
+            if self.sides.len() < PAIRS_FOLLOWED || self.sides.contains_key(&agents) {
+                let (scores, id) =
+                    (seats.map(|own| bits(own.score)), id.map(|id| id.cell(first.row)));
+                let starter = reading.has(Starter).then_some(low);
+                let key =
+                    FxBuildHasher.hash_one((scores, labels, starter, id, game.times, result.moves));
+                self.sides.entry(agents).or_default()[low ^ first.place].push(key as u16);
             }
-            (GameKeys::Deals, [seat], first) if result.deal.is_some() => {
-                let (step, here) =
-                    (labels.step.map(f64::to_bits), (self.files.len() - 1, seat.score));
-                let key = FxBuildHasher.hash_one((
-                    seat.agent,
-                    result.deal,
-                    labels.task,
-                    labels.run,
-                    step,
-                ));
-                let (file, score) = self.scores.get(&key).copied().unwrap_or(here);
-                self.scores
-                    .extend((self.scores.len() < DEALS_FOLLOWED).then_some((key, (file, score))));
-                if file != here.0 && score.total_cmp(&here.1).is_ne() {
-                    let (deal, other) = (shown(reading.cell(Deal, first.row)), &self.files[file].0);
-                    return Err(question!(
-                        "this agent has another score on deal {deal} in {other}"
-                    )
-                    .or([Agent, Run, Task].map(|role| reading.join(role, "file")))
-                    .or([Answer::new(
-                        "--ignore",
-                        "file",
-                        "they are replays of the deal",
-                    )]));
-                }
+        } else if let [seat] = result.seats[..]
+            && result.deal.is_some()
+            && self.compares_files
+        {
+            let (key, here) = (FxBuildHasher.hash_one((seat.agent, labels)), self.files.len() - 1);
+            let (file, score) = self.scores.get(&key).copied().unwrap_or((here, seat.score));
+            self.scores
+                .extend((self.scores.len() < DEALS_FOLLOWED).then_some((key, (file, score))));
+            if file != here && score.total_cmp(&seat.score).is_ne() {
+                let (deal, other) = (shown(reading.cell(Deal, first.row)), &self.files[file].0);
+                let question = question!("this agent has another score on deal {deal} in {other}");
+                let answers = [Agent, Run, Task].map(|role| reading.join(role, "file"));
+                let replays = Answer::new("--ignore", "file", "they are replays of the deal");
+                return Err(question.or(answers).or([replays]));
             }
-            _ => {}
         }
         Ok(())
     }
 
     /// At the end of a file, asks if every game has appeared again from the other side.
     pub fn finish(&mut self, reading: &Reading) -> Asked<()> {
-        let mut pairings = FxHashMap::<_, f64>::default();
-        for (agents, [one, other]) in self.sides.values() {
-            *pairings.entry(agents).or_default() += f64::from(one + other);
-        }
         // The stronger of two may well win from either seat, so a likeness has to be beyond chance.
         // This is the squared difference between the two sides' counts, and what chance would give.
-        let (mut found, mut by_chance) = (0.0, 0.0);
-        for (agents, [one, other]) in self.sides.values() {
-            let all = f64::from(one + other);
-            found += f64::from(one.abs_diff(*other)).powi(2);
-            by_chance += all * (1.0 - all / pairings[agents]);
+        let (mut found, mut by_chance, mut surprises) = (0.0, 0.0, 0);
+        for [one, other] in self.sides.values() {
+            let mut counts = FxHashMap::<_, [f64; 2]>::default();
+            one.iter().for_each(|key| counts.entry(key).or_default()[0] += 1.0);
+            other.iter().for_each(|key| counts.entry(key).or_default()[1] += 1.0);
+            for [own, mirrored] in counts.values() {
+                found += (own - mirrored).powi(2);
+                by_chance +=
+                    (own + mirrored) * (1.0 - (own + mirrored) / (one.len() + other.len()) as f64);
+            }
+            // Each further result is evidence; or each change of result, if both have one order.
+            surprises +=
+                if one == other { one.chunk_by(u16::eq).count() } else { counts.len() } - 1;
         }
         let leeway = if reading.game_id().is_some() { 6.0 } else { 20.0 };
-        if reading.is_duel() && !self.sides.is_empty() && leeway * found <= by_chance {
-            // The evidence is each further result of a pairing; or each change of result, if both
-            // sides have them in one order.
-            self.order.iter_mut().for_each(|side| side.sort_by_key(|game| game.0));
-            let [one, other] = &self.order;
-            let changes = one.array_windows().filter(|[a, b]| a.0 == b.0 && a.1 != b.1);
-            let surprises =
-                if one == other { changes.count() } else { self.sides.len() - pairings.len() };
-            let is_odd = surprises >= if reading.has(Score) { 3 } else { 6 };
-            let is_paired = reading.seats.seating() == Seating::InOrder && reading.has(Deal);
-            if is_odd && !is_paired || reading.seats.is_opposed() || reading.has_any(&[Wins, Games])
-            {
-                let once = Answer::new(
-                    "--where",
-                    joined(&reading[Agent], " < "),
-                    "each game is listed twice",
-                );
-                let question =
-                    question!("every game seems to be listed twice, once from each side");
-                return Err(question.or([once, Answer::row_is_game()]));
-            }
+        let are_alike = reading.is_duel() && !self.sides.is_empty() && leeway * found <= by_chance;
+        let is_paired = reading.seats.seating() == Seating::InOrder && reading.has(Deal);
+        let is_odd = !is_paired && surprises >= if reading.has(Score) { 3 } else { 6 };
+        if are_alike && (is_odd || reading.seats.is_opposed() || reading.has_any(&[Wins, Games])) {
+            let once =
+                Answer::new("--where", joined(&reading[Agent], " < "), "each game is listed twice");
+            let question = question!("every game seems to be listed twice, once from each side");
+            return Err(question.or([once, Answer::row_is_game()]));
         }
         // Each player may have a file of its own games.
-        if !reading.seats.is_opposed() {
-            (self.sides, self.zeros, self.order) = Default::default();
-        }
+        self.sides.retain(|_, _| reading.seats.is_opposed());
         Ok(())
     }
 }

@@ -1,15 +1,13 @@
 //! JSON records, as the table whose headings are their keys.
 
 use std::collections::BTreeSet;
-use std::io::Read;
 
 use serde_json::Value;
 
+use super::words::{is_among, key, shown};
+use super::*;
 use crate::base::json_objects::{self, Found, Object};
 use crate::base::limits::SEATS;
-use crate::base::notice::SkipReason;
-use crate::import::words::{self, is_among, key, shown};
-use crate::import::{Answer, Asked, Role, TableWriter, question};
 
 /// Keys under which an object may hold its games.
 const LIST_KEYS: &str = "games results records matches episodes rows data cases";
@@ -28,6 +26,10 @@ pub fn read(text: impl Read, rows: &mut TableWriter) -> Asked<()> {
     lists.first.take().map_or(Ok(()), |(object, line)| lists.take_top(object, line, rows))?;
     match wanted.filter(|_| lists.keys.is_empty()) {
         Some(key) => Err(question!("--records: there is no list under {}; check it", shown(&key))),
+        None if rows.table.columns.is_empty() => Err(question!(
+            "no object here names its values, and a list of lists doesn't; write one for each \
+             game, such as {{\"agent\": \"oak\", \"score\": 12}}"
+        )),
         None => Ok(()),
     }
 }

@@ -1,11 +1,7 @@
 //! PGN, for any two-seat game, as the table whose headings are its tags. Moves are only hashed.
 
-use std::io::Read;
-
-use crate::base::lines::{Line, Lines};
-use crate::base::notice::SkipReason;
+use super::*;
 use crate::base::pgn::{Lexer, MainLine, OpenComment, PgnPart, Word};
-use crate::import::{Asked, FileFormat, Question, TableWriter, question, words};
 use crate::model::Trace;
 
 /// The tags that are known in any letter case, and come once in a game.
@@ -15,9 +11,8 @@ const FEN: usize = 3;
 /// The column of the result that ends the moves.
 const MOVETEXT: &str = "Movetext";
 
-pub fn read(text: Box<dyn Read + '_>, rows: &mut TableWriter) -> Asked<()> {
-    let path = rows.table.file.path.clone();
-    let (mut lines, mut lexer) = (Lines::new(&path, text), Lexer::default());
+pub fn read(mut lines: Lines, rows: &mut TableWriter) -> Asked<()> {
+    let mut lexer = Lexer::default();
     let unclosed = |comment: OpenComment| Question::from(comment.error()).on_line(comment.line);
     rows.table.format = FileFormat::Pgn;
     TAGS.split(' ').take(RESULT + 1).for_each(|tag| rows.set_headed(tag, ""));

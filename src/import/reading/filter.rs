@@ -112,65 +112,65 @@ impl Reading<'_> {
         let (agents, mut doubt) = (self.regular_agents(), None);
         rows.retain(|&row| {
             let (place, above) = (places[row], places[row.saturating_sub(1)]);
-            let follows_gap = place.line > above.line + 1 || place.width != above.width;
-            let is_plain = !is_odd[row] && !follows_gap && row + 1 < table.len();
-            if is_plain
-                && place.line >= table.heading_line
-                && place.width as usize >= table.columns.len()
-            {
+            let follows_gap = place.line > above.line + 1 || place.surplus != above.surplus;
+            let is_inner = place.line >= table.heading_line && row + 1 < table.len();
+            if is_inner && !is_odd[row] && !follows_gap && place.surplus == 0 {
                 return true;
-            } else if self.is_filler(row) {
-                return false;
-            } else if place.line < table.heading_line {
-                doubt = doubt.take().or(self.game_above_headings(row));
-                return false;
             }
-            doubt = doubt.take().or_else(|| self.second_table(row, follows_gap));
-            self.remark(row, &agents).inspect(|&reason| table.skip(reason, place.line)).is_none()
+            let is_game = self.is_game(row, follows_gap, &agents);
+            is_game.map_err(|question| _ = doubt.get_or_insert(question.on([row]))) == Ok(true)
         });
         doubt.map_or(Ok(()), Err)
     }
 
     fn filled(&self, row: usize) -> impl Iterator<Item = &str> {
-        self.table.cells(row).chain([self.table.left_over.cell(row)]).filter(|own| !own.is_empty())
+        self.table.cells(row).filter(|cell| !cell.is_empty())
     }
 
-    /// Nothing, a ruled line, the fence around a table copied from Markdown, or the headings again.
-    fn is_filler(&self, row: usize) -> bool {
-        let is_rule =
-            |cell: &str| cell.starts_with("```") || cell.chars().all(|c| "-=:_".contains(c));
-        self.filled(row).all(is_rule)
-            || self.table.columns.iter().all(|own| key(own.cell(row)) == own.key)
-    }
-
-    /// Sorting a sheet can move its headings down among the games, and so a game above them.
-    fn game_above_headings(&self, row: usize) -> Option<Question> {
-        let is_played = |game: &RowGame| game.result.is_some() && game.remark.is_none();
-        (self.filled(row).count() > 1 && self.games(row).iter().any(is_played)).then_some(())?;
-        let mut below =
-            self.table.rows().filter(|&at| self.table.rows[at].line > self.table.heading_line);
-        if below.any(|other| self[Agent].iter().any(|name| name.code(other) == name.code(row))) {
-            return Some(
-                question!("this game is above the headings; move them to the top").on([row]),
-            );
+    /// Looks at an odd row, and counts it if it is left out.
+    fn is_game(&self, row: usize, follows_gap: bool, agents: &FxHashSet<&str>) -> Asked<bool> {
+        let (table, RowPlace { line, surplus, .. }) = (self.table, self.table.rows[row]);
+        // Nothing, a ruled line, the fence around a table copied from Markdown, or the headings again.
+        let is_rule = |own: &str| own.starts_with("```") || own.chars().all(|c| "-=:_".contains(c));
+        let is_again = table.columns.iter().all(|own| key(own.cell(row)) == own.key);
+        if is_again || self.filled(row).all(is_rule) {
+            return Ok(false);
+        } else if line < table.heading_line {
+            // Sorting a sheet can move its headings down among the games.
+            let is_played = |game: &RowGame| game.result.is_some() && game.remark.is_none();
+            if self.filled(row).count() > 1 && self.games(row).iter().any(is_played) {
+                if self[Agent].iter().any(|name| agents.contains(name.cell(row))) {
+                    return Err(question!("this game is above the headings; move them to the top"));
+                }
+                table.skip(SkipReason::Note, line);
+            }
+            return Ok(false);
+        } else if self.are_headings(row)
+            && (follows_gap || table.columns[0].name == table.columns[0].cell(row))
+        {
+            return Err(question!("a second table starts at line {line}; remove it"));
         }
-        self.table.skip(SkipReason::Note, self.table.rows[row].line);
-        None
+        let remark = self.remark(row, agents).inspect(|&reason| table.skip(reason, line));
+        if remark.is_none() && surplus > 0 {
+            return Err(question!(
+                "the row has {} cells under {} headings; put quotes around a name or number that \
+                 holds the separator",
+                table.columns.len() + surplus as usize,
+                table.columns.len()
+            ));
+        }
+        Ok(remark.is_none())
     }
 
-    fn second_table(&self, row: usize, follows_gap: bool) -> Option<Question> {
-        let (table, first) = (self.table, self.table.columns.first()?);
-        let is_within = table.format != FileFormat::Json && (1..table.len() - 1).contains(&row);
-        (is_within && (follows_gap || first.cell(row) == first.name)).then_some(())?;
-        let has_numbers = |row| self.filled(row).any(|cell| words::number(cell).is_some());
-        let is_known =
-            |cell| Role::headed(cell).is_some() || table.columns.iter().any(|own| own.name == cell);
-        let are_headings = self.filled(row).nth(1).is_some()
-            && !has_numbers(row)
+    fn are_headings(&self, row: usize) -> bool {
+        let has_numbers = |row| self.filled(row).any(is_number);
+        let is_known = |cell| {
+            Role::headed(cell).is_some() || self.table.columns.iter().any(|own| own.name == cell)
+        };
+        (self.table.format != FileFormat::Json && (1..self.table.len() - 1).contains(&row))
+            && (self.filled(row).count() > 1 && !has_numbers(row))
             && (self.filled(row).all(is_known)
-                || self.filled(row).any(is_known) && has_numbers(row + 1));
-        let line = table.rows[row].line;
-        are_headings.then(|| question!("a second table starts at line {line}; remove it").on([row]))
+                || self.filled(row).any(is_known) && has_numbers(row + 1))
     }
 
     /// The names that have several rows. One may well be `mean`, if it plays about as often as the
@@ -208,34 +208,30 @@ impl Reading<'_> {
             () if [Deal, Run].iter().any(|&role| is_statistic(self.cell(role, row))) => true,
             () => [label, self.cell(Agent, row), self.cell(Task, row)].into_iter().any(is_total),
         };
-        let (width, outcome) = (table.rows[row].width as usize, [Score, Result, Winner]);
-        let outcome = outcome.into_iter().find_map(|role| self.one(role)?.place);
+        let width = table.columns.len().saturating_add_signed(table.rows[row].surplus as isize);
+        let outcome = [Score, Result, Winner].into_iter().find_map(|role| self.one(role)?.place);
+        let is_last = table.is_unended && row + 1 == table.len();
         let is_note = matches!(label.as_bytes(), [b'#', b' ' | b'{', ..])
             || outcome >= Some(width)
             || table.columns.len() > 1 && self.filled(row).nth(1).is_none() && !is_number(label);
         match () {
             () if is_total => Some(SkipReason::Totals),
-            () if table.is_unended && row + 1 == table.len() && self.is_cut_short(row) => {
-                Some(SkipReason::Torn)
-            }
+            () if is_last && self.is_cut_short(row, width) => Some(SkipReason::Torn),
             () => (is_note && !agents.contains(label)).then_some(SkipReason::Note),
         }
     }
 
     /// Whether a last row, which has no line end, stops before it should.
-    fn is_cut_short(&self, row: usize) -> bool {
-        let (columns, places) = (&self.table.columns, &self.table.rows);
-        let is_whole = |own: &&RowPlace| own.width > 1 && own.line > self.table.heading_line;
-        let usual =
-            places[..row].iter().rfind(is_whole).map_or(usize::MAX, |own| own.width as usize);
-        let width = places[row].width as usize;
-        let last = |role| {
-            self.one(role).filter(|own| own.place == Some(width - 1)).map(|own| own.cell(row))
+    fn is_cut_short(&self, row: usize, width: usize) -> bool {
+        let is_whole = |&at: &usize| {
+            self.filled(at).count() > 1 && self.table.rows[at].line > self.table.heading_line
         };
-        let is_cut_trace =
-            |own: &str| own.starts_with('t') && own.len() < model::Trace::EMPTY.cell().len();
-        width < usual.min(columns.len())
-            || self.is_own() && last(Trace).is_some_and(is_cut_trace)
-            || last(Result).is_some_and(words::is_cut_result)
+        let usual = (0..row).rfind(is_whole).map_or(0, |at| self.table.rows[at].surplus.min(0));
+        let is_last =
+            |role| self.one(role).is_some_and(|own| own.place.map(|at| at + 1) == Some(width));
+        let (trace, whole) = (self.cell(Trace, row), model::Trace::EMPTY.cell().len());
+        self.table.rows[row].surplus < usual
+            || self.is_own() && is_last(Trace) && trace.starts_with('t') && trace.len() < whole
+            || is_last(Result) && words::is_cut_result(self.cell(Result, row))
     }
 }

@@ -57,7 +57,6 @@ impl<'a> Reading<'a> {
         let roles = Role::iter()
             .filter(|role| ![Match, Deal, Task, Run, Step, Id, Moves, Trace].contains(role));
         self.groups(&Vec::from_iter(roles.filter(|&role| role != Agent || do_names_matter)))
-            .by(&self.table.left_over)
     }
 
     /// The games of a row, if it can be read by itself.
@@ -82,7 +81,6 @@ impl<'a> Reading<'a> {
         let mut game = RowGame { times: 1, ..RowGame::default() };
         let places = self[Agent].len().max(self[Score].len()).max(1);
         for &row in rows {
-            self.check_width(row)?;
             for seat in (0..places).map(|place| RowSeat { row, place }) {
                 match (self.name(seat), self.is_seated()) {
                     // Tables may differ in size.
@@ -136,19 +134,6 @@ impl<'a> Reading<'a> {
         }
         games.push(game);
         Ok(())
-    }
-
-    /// A separator within a name or a number, as in `0,5`, moves the cells after it along.
-    fn check_width(&self, row: usize) -> Asked<()> {
-        let TextTable { rows, columns, left_over, .. } = self.table;
-        if left_over.code(row) == 0 {
-            return Ok(());
-        }
-        let (cells, width, extra) = (rows[row].width, columns.len(), shown(left_over.cell(row)));
-        Err(question!(
-            "the row has {cells} cells under {width} headings, with {extra} left over; put quotes \
-             around a name or number that holds the separator"
-        ))
     }
 
     /// A count of games, where `true` is one and `6-4` is ten. With no column, a row is one game.

@@ -24,7 +24,7 @@ const LINES_NAMED: usize = 3;
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum FileFormat {
     /// With its separator.
-    Csv(u8),
+    Csv(char),
     #[default]
     Json,
     Pgn,
@@ -34,9 +34,9 @@ pub enum FileFormat {
 pub struct RowPlace {
     /// Where it starts.
     pub line: u64,
-    /// Its number among the rows, and how many cells it has.
+    /// Its number among the rows, and how many more cells it has than there are headings.
     pub number: u32,
-    pub width: u32,
+    pub surplus: i32,
 }
 
 #[derive(Default)]
@@ -49,8 +49,6 @@ pub struct TextTable {
     pub columns: Vec<TextColumn>,
     /// The columns that are not in the file, such as those from its path.
     pub added: Vec<TextColumn>,
-    /// Where a row has more cells than headings, the first of those that is not empty.
-    pub left_over: TextColumn,
     pub rows: Vec<RowPlace>,
     /// Whether the file ends in this part, and whether its last row has no line end.
     pub is_last: bool,
@@ -111,9 +109,7 @@ impl TextTable {
     /// Drops all other rows.
     pub fn keep(&mut self, rows: &[usize]) {
         if rows.len() < self.len() {
-            for column in
-                self.columns.iter_mut().chain(&mut self.added).chain([&mut self.left_over])
-            {
+            for column in self.columns.iter_mut().chain(&mut self.added) {
                 *column = column.with(rows.iter().map(|&row| column.cell(row)));
             }
             self.rows = rows.iter().map(|&row| self.rows[row]).collect();
@@ -213,7 +209,7 @@ impl<'a> TableWriter<'a> {
         if self.rows == 0 {
             self.table.heading_line = line;
         }
-        self.end_row(line, METRICS_IN_A_FILE)
+        self.end_row(line, 0)
     }
 
     #[inline]
@@ -222,9 +218,9 @@ impl<'a> TableWriter<'a> {
     }
 
     #[inline]
-    pub fn end_row(&mut self, line: u64, width: usize) -> Asked<()> {
+    pub fn end_row(&mut self, line: u64, surplus: i32) -> Asked<()> {
         self.rows = self.rows.wrapping_add(u32::from(line >= self.table.heading_line));
-        self.table.rows.push(RowPlace { line, number: self.rows, width: width as u32 });
+        self.table.rows.push(RowPlace { line, number: self.rows, surplus });
         self.bytes += size_of::<RowPlace>() + 4 * self.table.columns.len();
         if self.bytes > PART_BYTES && !self.table.is_unended { self.hand_on(false) } else { Ok(()) }
     }
