@@ -101,9 +101,11 @@ impl FileImport<'_> {
     fn read(&mut self, reading: &Reading) -> Asked<usize> {
         let (table, progress) = (reading.table, &mut self.progress);
         let rows = progress.rows_read..table.len();
-        if progress.examples.iter().zip(0..).any(|(old, row)| *old != reading.digest(row)) {
+        let has_changed = |&row: &usize| progress.examples[row] != reading.digest(row);
+        if let Some(row) = (0..progress.examples.len()).find(has_changed) {
             let doubt = "rows from here on change how those above are read; write all in one way";
-            return Err(question!("{doubt}").on(rows));
+            let question = reading.read(&[row], &mut Vec::new()).err();
+            return Err(question.unwrap_or(Question::new(doubt)).on(rows));
         }
         progress.is_copy = progress.is_copy || self.importer.is_copy(reading, rows.clone())?;
         if progress.is_copy {

@@ -46,7 +46,14 @@ impl Answer {
 
     pub fn column(role: impl Display, heading: &str) -> Self {
         let column = if heading.is_empty() { "no column".into() } else { shown(heading) };
-        Self::new("--column", format!("{role}={heading}"), format!("{column} is the {role}"))
+        let meaning = match &*role.to_string() {
+            "games" => "counts a row's games".into(),
+            "status" => "says that a game was forfeited or cut short".into(),
+            "starter" => "says who moved first, or the first column's colour".into(),
+            "perspective" => "says whose result it is".into(),
+            role => format!("is the {role}"),
+        };
+        Self::new("--column", format!("{role}={heading}"), format!("{column} {meaning}"))
     }
 
     /// Gives a role a column for each seat.

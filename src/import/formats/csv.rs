@@ -132,8 +132,8 @@ fn split(line: &str, separator: char, quoted: &mut String, mut take: impl FnMut(
         if is_open {
             quoted.push(separator);
         } else {
-            let inside = &trim(quoted)[1..];
-            take(&inside.strip_suffix('"').unwrap_or(inside).replace("\"\"", "\""));
+            let inside = trim(quoted)[1..].strip_suffix('"');
+            take(&inside.map_or_else(|| quoted.clone(), |own| own.replace("\"\"", "\"")));
             quoted.clear();
         }
     }

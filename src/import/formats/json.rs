@@ -26,10 +26,6 @@ pub fn read(text: impl Read, rows: &mut TableWriter) -> Asked<()> {
     lists.first.take().map_or(Ok(()), |(object, line)| lists.take_top(object, line, rows))?;
     match wanted.filter(|_| lists.keys.is_empty()) {
         Some(key) => Err(question!("--records: there is no list under {}; check it", shown(&key))),
-        None if rows.table.columns.is_empty() => Err(question!(
-            "no object here names its values, and a list of lists doesn't; write one for each \
-             game, such as {{\"agent\": \"oak\", \"score\": 12}}"
-        )),
         None => Ok(()),
     }
 }
@@ -131,7 +127,9 @@ fn add(mut record: Object, line: u64, rows: &mut TableWriter) -> Asked<()> {
         let games = record[key].as_array().into_iter().flatten().filter_map(Value::as_object);
         return { games }.try_for_each(|game| add(with_labels(game.clone(), &shared), line, rows));
     }
-    if let [Some(headings), Some(lines)] =
+    if record.len() == 1 && record.values().all(|value| value[0].is_array()) {
+        return Err(Question::new(LIST_OF_LISTS).on_line(line));
+    } else if let [Some(headings), Some(lines)] =
         ["columns", "data"].map(|key| record.get(key)?.as_array())
     {
         // This is pandas' "split" layout.

@@ -14,6 +14,9 @@ use crate::base::lines::{Line, Lines};
 use crate::base::notice::SkipReason;
 use crate::base::pgn::is_tag;
 
+const LIST_OF_LISTS: &str =
+    "this is a list of lists, which names no column; write an object for each game";
+
 /// Tells a file's format from its first megabyte, and writes its rows.
 pub fn read(rows: &mut TableWriter) -> Asked<()> {
     let file = rows.table.file.clone();
@@ -29,6 +32,10 @@ pub fn read(rows: &mut TableWriter) -> Asked<()> {
         ));
     } else if trim(&start).is_empty() {
         return Err(question!("the file is empty; give one that holds results"));
+    } else if start.chars().filter(|c| !c.is_whitespace()).take(2).eq(['['; 2])
+        && !start.contains('{')
+    {
+        return Err(Question::new(LIST_OF_LISTS).on_line(1));
     }
     // The first line that belongs to a format decides.
     let is_other = |line| is_tag(line) || json::starts(line);

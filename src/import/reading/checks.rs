@@ -1,52 +1,24 @@
 //! Tests of what a reading takes a row to be. Each asks where another reading would fit the rows as
 //! well, and give other results.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use statrs::statistics::Statistics;
-
 use super::suggestions::STANDINGS;
-use super::unused::EPISODES;
 use super::*;
-use crate::base::limits::SEATS;
-use crate::model::Measure;
 
 const RATINGS: &str = "elo rating trueskill sigma glicko rank place position wins";
-/// So many groups of rows show whether they are matches.
-const MATCHES_TESTED: usize = 5_000;
+/// About so many rows show whether they are the seats of matches.
+const ROWS_TESTED: usize = 10_000;
 /// Scores that add up to more are seldom a count of games, unless the sum is round.
 const GAMES_IN_A_MATCH: f64 = 12.0;
 
 impl Reading<'_> {
     pub(super) fn doubt_of_rows(&self) -> Option<Question> {
-        let of_rows = [
-            Self::standings,
-            Self::running_totals,
-            Self::moves,
-            Self::steps,
-            Self::learning,
-            Self::opponents,
-        ];
-        let of_results =
-            [Self::match_points, Self::seat_or_points, Self::stray_notation, Self::outscored];
-        of_rows.iter().chain(&of_results).find_map(|check| check(self))
+        let checks = [Self::standings, Self::running_totals, Self::moves, Self::opponents];
+        let of_results = [Self::match_points, Self::doubt_of_notation, Self::outscored];
+        checks.iter().chain(&of_results).find_map(|check| check(self))
     }
 
     fn has_unused(&self, keys: &str) -> bool {
         self.unused().iter().any(|column| column.is(keys))
-    }
-
-    /// Asks whether a column has a role, or changes nothing.
-    pub(super) fn ask(
-        &self,
-        column: &TextColumn,
-        doubt: &str,
-        role: Role,
-        meaning: &str,
-    ) -> Question {
-        let rows = self.groups(&[]).contrast(column).into_iter().flatten();
-        question!("{column} {doubt}")
-            .or([column.flag(role).means(meaning), column.ignore()])
-            .on(rows)
     }
 
     /// Is a row an agent's totals against all its opponents?
@@ -92,39 +64,6 @@ impl Reading<'_> {
         (2 * ticks.count() >= self.table.len()).then_some(question)
     }
 
-    /// Is the step a game's length, or a count of the games?
-    fn steps(&self) -> Option<Question> {
-        let (step, rows) = (self.one(Step).filter(|_| !self.is_given(Step))?, self.table.len());
-        let (points, series) =
-            (self.groups(&[Agent, Task, Step]), self.groups(&[Agent, Task, Run, Deal]));
-        let falls =
-            series.successions().any(|[row, before]| step.number(before) > step.number(row));
-        let (rises, count) = ((!falls || step.is("step")) && series.count() < rows, points.count());
-        let may_count = count == rows && (step.is("iteration") || self.is_seated());
-        let is_log = rises && !may_count || 2 * count <= rows && points.are_balanced();
-        let is_fixed = count == self.groups(&[Agent, Task]).count();
-        let doubt = "could be the training step, or only a game's number or length";
-        (!is_log && !is_fixed).then(|| self.ask(step, doubt, Step, "it is the training step"))
-    }
-
-    /// Do scores rise or fall with the episode's number, as they do in training and not in a test?
-    fn learning(&self) -> Option<Question> {
-        let episode = self.keyed("episode ep").filter(|own| self.unused().contains(own))?;
-        let score = self.one(Score).filter(|_| !self.has(Step))?;
-        let has_trend = |rows: &Vec<usize>| {
-            let points = rows.iter().filter_map(|&row| episode.number(row).zip(score.number(row)));
-            let (x, y): (Vec<_>, Vec<_>) = points.unzip();
-            x.len() >= 50
-                && (&x).covariance(&y).abs() > 0.5 * (&x).std_dev() * (&y).std_dev() + 1e-9
-        };
-        let doubt = "may count training, as the scores change with it";
-        let series = self.groups(&[Agent, Task]).lists(self.table.rows());
-        series
-            .iter()
-            .any(has_trend)
-            .then(|| self.ask(episode, doubt, Step, "it is the training step"))
-    }
-
     /// Are scores that seem solo those of agents who played each other?
     fn opponents(&self) -> Option<Question> {
         (!self.is_seated() && !self.is_given(Match)).then_some(())?;
@@ -143,19 +82,24 @@ impl Reading<'_> {
 
     /// Whether the scores that share a column's value, or else a row, look like those of one game.
     fn may_be_match(&self, id: Option<&TextColumn>) -> bool {
-        let (groups, mut matches) =
-            (id.map(|id| self.groups(&[Task, Step]).by(id)), FxHashMap::default());
-        for row in self.table.rows() {
-            let key = groups.as_ref().map_or(row as u64, |groups| groups.0[row]);
-            if matches.len() < MATCHES_TESTED || matches.contains_key(&key) {
-                let seats: &mut Vec<_> = matches.entry(key).or_default();
-                let games = if seats.len() > SEATS { Vec::new() } else { self.games(row) };
-                let score =
-                    |game: &RowGame| game.result.as_ref().map_or(0.0, |own| own.seats[0].score);
-                seats.extend(games.iter().map(|game| (self.name(game.seats[0]), score(game))));
-            }
-        }
-        let matches = Vec::from_iter(matches.into_values().filter(|seats| !seats.is_empty()));
+        let stride = 1 + self.table.len() / ROWS_TESTED;
+        let groups = id.map(|id| self.groups(&[Task, Step]).by(id));
+        let groups = groups
+            .unwrap_or_else(|| Groups(self.table.rows().map(|row| (row as u64) << 32).collect()));
+        let rows = self
+            .table
+            .rows()
+            .filter(|&row| ((groups.0[row] >> 32) as usize).is_multiple_of(stride));
+        let seat = |game: RowGame| {
+            (self.name(game.seats[0]), game.result.map_or(0.0, |own| own.seats[0].score))
+        };
+        let seats = |rows: Vec<usize>| {
+            Vec::from_iter(
+                rows.into_iter().take(SEATS + 1).flat_map(|row| self.games(row)).map(seat),
+            )
+        };
+        let matches =
+            Vec::from_iter(groups.lists(rows).into_iter().map(seats).filter(|own| !own.is_empty()));
         let agents = FxHashSet::from_iter(matches.iter().flatten().map(|seat| seat.0)).len();
         let scores =
             matches.iter().flatten().map(|(name, score)| (name, score.to_bits().swap_bytes()));
@@ -171,27 +115,26 @@ impl Reading<'_> {
             None if is_zero_sum => is_partial || !self.has(Deal),
             None => is_partial && all(&|seats| seats.len() == 2),
             Some(id) if self.of(&[Deal, Task]).contains(&id) => is_zero_sum && is_partial,
-            Some(id) if id.is(EPISODES) => is_zero_sum || has_places || is_partial,
-            Some(id) => is_zero_sum || id.is(GAME_IDS),
+            Some(id) => is_zero_sum || id.is(GAME_IDS) || is_id(id) && (has_places || is_partial),
         };
-        let mixed = matches
-            .iter()
-            .filter(|own| own.len() <= SEATS && own.iter().any(|seat| seat.0 != own[0].0));
-        is_suspect && matches.len() > 1 && 5 * mixed.count() >= 4 * matches.len()
+        let is_mixed = |own: &&Vec<(&str, f64)>| {
+            own.len() <= SEATS && own.iter().any(|seat| seat.0 != own[0].0)
+        };
+        is_suspect
+            && matches.len() > 1
+            && 5 * matches.iter().filter(is_mixed).count() >= 4 * matches.len()
     }
 
     /// Are a row's scores, such as `6.5-3.5` or `3-1`, the points of a match and not of one game?
     fn match_points(&self) -> Option<Question> {
-        (self.is_duel() && !self.has_any(&[Games, Wins, Match]) && !self.names_winner())
-            .then_some(())?;
-        let columns = &self[if self.has(Result) { Result } else { Score }];
-        let scores: Vec<_> = match columns[..] {
-            [one, other] => self
-                .table
-                .rows()
-                .filter_map(|row| Some([one.number(row)?, other.number(row)?]))
-                .collect(),
-            _ => self.one(Result)?.texts().filter_map(words::goals).collect(),
+        let is_open = !self.has_any(&[Games, Wins, Match]) && !self.names_winner();
+        (self.is_duel() && is_open && !self.is_pgn()).then_some(())?;
+        let (columns, rows) =
+            (&self[if self.has(Result) { Result } else { Score }], self.table.rows());
+        let both = |row| Some([columns[0].number(row)?, columns.get(1)?.number(row)?]);
+        let scores = match self.one(Result) {
+            Some(result) => Vec::from_iter(result.texts().filter_map(words::goals)),
+            None => rows.filter(|_| self.has(Score)).filter_map(both).collect(),
         };
         let sums = || scores.iter().map(|[one, other]| one + other);
         let (most, first) = (sums().fold(0.0, f64::max), scores.first()?);
@@ -199,60 +142,47 @@ impl Reading<'_> {
         let has_halves = scores.iter().any(|own| own[0].fract() == 0.5 && own[0] + own[1] > 1.0);
         let (is_even, rows) = (sums().all(|sum| sum == most), self.table.len());
         // A match has so many games or goes to so many wins, and two players seldom have several.
-        let is_like_match = || {
-            is_even
-                || scores.iter().all(|own| own[0].max(own[1]) == first[0].max(first[1]))
-                || self.seats.has_side("white")
-                || !columns[0].is("score") && self.groups(&[Agent]).count() == rows
-        };
-        let is_short = most <= GAMES_IN_A_MATCH && !self.seats.has_side("home") && !self.is_pgn();
+        let is_like_match = is_even
+            || scores.iter().all(|own| own[0].max(own[1]) == first[0].max(first[1]))
+            || self.seats.has_side("white")
+            || self.groups(&[Agent]).count() == rows;
+        let is_short = most <= GAMES_IN_A_MATCH && !self.seats.has_side("home");
         let is_round = is_even && rows > 1 && most % 10.0 == 0.0;
         let kept = match columns[..] {
-            [result] if has_halves || is_round || is_short && is_like_match() => {
-                result.flag(Result)
-            }
+            [result] if has_halves || is_round || is_short && is_like_match => result.flag(Result),
             [_, _] if has_halves && is_even => Answer::columns(Score, columns),
             _ => return None,
         };
-        let totals = kept
-            .and(Answer::column(Games, &joined(columns, "+")))
-            .means("each game gave one point");
+        let totals = kept.and(Answer::column(Games, &joined(columns, "+")));
         let question = question!("the scores may be a whole match's points");
-        Some(question.or([totals, Answer::row_is_game().means("each row is one game")]))
-    }
-
-    /// Under `player0,player1`, is a result of `0` or `1` the winner's seat?
-    fn seat_or_points(&self) -> Option<Question> {
-        let result = self.one(Result).filter(|_| self.is_duel() && self.seats.has_side("0"))?;
-        let is_told = self.is_given(Result) || self.has_any(&[FirstResult, Score, Winner]);
-        let question = question!("the result could be points, or the winner's seat");
-        (!is_told && result.values().all(|cell| matches!(cell, "0" | "1")))
-            .then(|| question.or(self.seat_numbers(FirstResult, result)))
+        Some(question.or([totals.means("each game gave one point"), Answer::row_is_game()]))
     }
 
     /// A bare number as the result, or one winner of many, should mostly go to the better score.
     fn outscored(&self) -> Option<Question> {
         let (role, rows) = (if self.is_duel() { Result } else { Winner }, self.table.rows());
-        if let Some(winner) = self.keyed("winner best").filter(|_| !self.has(Agent)) {
+        let (stated, is_odd) = if self.is_seated() {
+            let stated = self.one(role).filter(|own| role == Winner || own.is_numeric())?;
+            let is_told = self.is_given(role) || self.has_any(&[FirstResult, Games]);
+            (!is_told && self[Score].first()?.is_numeric()).then_some(())?;
+            let results = rows.flat_map(|row| self.games(row)).filter_map(|game| game.result);
+            let decided = results.filter(|own| role == Winner || own.value(0) != 0.5);
+            (
+                stated,
+                decided.map(|own| if own.measure == Measure::Order { 1 } else { -1 }).sum::<i64>()
+                    > 0,
+            )
+        } else {
+            let winner = self.keyed("winner best").filter(|_| !self.has(Agent))?;
             let sign = if self.measure() == Measure::Cost { -1.0 } else { 1.0 };
             let rival = |row| {
                 let own = sign * self.table.headed(winner.cell(row))?.number(row)?;
-                self[Score]
-                    .iter()
-                    .filter_map(|other| other.number(row))
-                    .find(|other| sign * other > own)
+                self[Score].iter().filter_map(|other| other.number(row)).find(|n| sign * n > own)
             };
-            let question = question!("{winner} and the scores disagree");
-            let is_odd = 2 * rows.filter_map(rival).count() > self.table.len();
-            return is_odd.then(|| question.or([Answer::lowest_wins(), winner.ignore()]));
-        }
-        let stated = self.one(role).filter(|own| role == Winner || own.is_numeric())?;
-        let is_told = self.is_given(role) || self.has_any(&[FirstResult, Games]);
-        (!is_told && self[Score].first()?.is_numeric()).then_some(())?;
-        let results = rows.flat_map(|row| self.games(row)).filter_map(|game| game.result);
-        let decided = results.filter(|own| role == Winner || own.value(0) != 0.5);
-        let contrary = decided.map(|own| if own.measure == Measure::Order { 1 } else { -1 });
-        let question = self.ask(stated, "and the scores disagree", role, "it is right");
-        (contrary.sum::<i64>() > 0).then(|| question.or([Answer::lowest_wins()]))
+            (winner, 2 * rows.filter_map(rival).count() > self.table.len())
+        };
+        is_odd.then(|| {
+            self.ask(stated, "and the scores disagree", &[role]).or([Answer::lowest_wins()])
+        })
     }
 }

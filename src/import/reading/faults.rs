@@ -1,9 +1,7 @@
 //! Faults in a row: a `status` or `error` column, or `end` and `fault` in topseed's own files.
 
 use super::outcome::Victor;
-use super::words::shown;
 use super::*;
-use crate::model::{Cause, End, Measure};
 
 impl Reading<'_> {
     /// The fault that a cell names, with the help of its heading: `TIMEOUT`, or `true` under

@@ -1,15 +1,10 @@
 //! The rows that are no games, or are not wanted: repeated headings, notes, totals, copies of games,
 //! and those that `--where` leaves out.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::words::{is_statistic, is_summary, key};
+use super::words::{is_statistic, is_summary};
 use super::*;
-use crate::base::notice::SkipReason;
-use crate::import::numbers::is_number;
 use crate::import::repeats::twice;
 use crate::import::table::RowPlace;
-use crate::model;
 
 /// The features of deals, and the games with ids, that are remembered.
 const MOST_REMEMBERED: usize = 500_000;

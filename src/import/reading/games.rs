@@ -1,15 +1,10 @@
 //! Turning rows into games, once it is settled what each column holds.
 
-use rustc_hash::FxHashSet;
-
 use super::outcome::Victor;
-use super::words::{is_any, shown};
 use super::*;
-use crate::base::limits::SEATS;
-use crate::base::notice::SkipReason;
 use crate::import::spellings::plain_form;
 use crate::model::scoring::{DRAW, LOSS, WIN};
-use crate::model::{BySeat, Cause, End, GameResult, Measure, Seating};
+use crate::model::{BySeat, GameResult};
 
 /// Where a player's cells are: in a row, and in the columns at this place among those of each role.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 //!
 //! 1. This module and [`seats`] propose it, from the headings alone.
 //! 2. The [`filter`] leaves out the rows that are no games.
-//! 3. [`rivals`], [`wide`], [`checks`] and [`unused`] test it against the other rows, or ask.
+//! 3. [`rivals`], [`wide`], [`checks`] and [`suspicions`] test it against the other rows, or ask.
 //! 4. It turns those rows into [`games`].
 
 mod checks;
@@ -13,11 +13,12 @@ mod outcome;
 mod rivals;
 mod seats;
 mod suggestions;
-mod unused;
+mod suspicions;
 mod wide;
 
 use std::ops::{Index, IndexMut};
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use strum::{EnumCount, IntoEnumIterator};
 
 pub use self::filter::RowFilter;
@@ -25,15 +26,20 @@ pub use self::games::{RowGame, RowSeat};
 use self::outcome::ResultNotation;
 use self::seats::SeatColumns;
 use super::Role::{self, *};
-use super::numbers::NumberFormat;
+use super::numbers::{NumberFormat, is_number};
 use super::question::{joined, listed};
 use super::table::Groups;
-use super::words;
+use super::words::{self, is_among, is_any, key, shown};
 use super::{Answer, Asked, FileFormat, Question, TextColumn, TextTable, question};
+use crate::base::limits::SEATS;
+use crate::base::notice::SkipReason;
 use crate::base::spreadsheet::from_cell;
+use crate::model::{self, Cause, End, Measure, Seating};
 
 /// Headings of columns that may tell one game from another.
 const GAME_IDS: &str = "match matchid gameid gameno gameidx battle battleid duel table uuid";
+/// Headings of columns that number the games.
+const EPISODES: &str = "episode ep episodeid episodeidx evalepisode game round index idx i id no";
 /// The columns of PGN that have a role without a flag.
 const PGN_ROLES: &str = "white black result movetext movehash deal plycount termination variant";
 const STARTERS: &str = "firstplayer firstmover firstmove starter startingplayer startplayer \
@@ -82,7 +88,7 @@ impl<'a> Reading<'a> {
         this.numbers = NumberFormat::new(table.format, numeric.flat_map(TextColumn::texts));
         this.learn_notation();
         let is_doubted = !this.is_own() && table.len() > 0;
-        let doubt = is_doubted.then(|| this.doubt_of_rows().or_else(|| this.doubt_of_unused()));
+        let doubt = is_doubted.then(|| this.doubt_of_rows().or_else(|| this.doubt_of_columns()));
         doubt.flatten().map_or(Ok(this), Err)
     }
 
@@ -308,6 +314,10 @@ impl<'a> Reading<'a> {
         let unused = self.unused();
         if unused.is_empty() { line } else { format!("{line}, ignoring {}", listed(&unused)) }
     }
+}
+
+fn is_id(column: &TextColumn) -> bool {
+    column.is(EPISODES) || column.is(GAME_IDS)
 }
 
 /// The columns that fit.

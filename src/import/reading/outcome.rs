@@ -1,10 +1,9 @@
 //! Who won a game, and who moved first, from the cells of its row. Seats are in the order of the
 //! columns of names.
 
-use super::words::{go_winner, is_any, key, mentions, shown};
+use super::words::{go_winner, mentions};
 use super::*;
 use crate::import::spellings::alike;
-use crate::model::Seating;
 use crate::model::scoring::{self, DRAW, LOSS, WIN};
 
 /// Python's `None` and its like, under `winner`.
@@ -113,15 +112,18 @@ impl Reading<'_> {
         }
     }
 
-    /// Is `0` a draw only because of a row or two, which may be a mistake or a mark of failure?
-    pub(super) fn stray_notation(&self) -> Option<Question> {
-        let result = self.one(Result).filter(|_| self.notation.zero_is_draw)?;
-        let number = &result.parsed(words::number);
+    /// Asks if `0` may be the winner's seat, or is a draw only for a stray `-1` or two.
+    pub(super) fn doubt_of_notation(&self) -> Option<Question> {
+        let result = self.one(Result).filter(|_| self.is_duel())?;
+        let is_told = self.is_given(Result) || self.has_any(&[FirstResult, Score, Winner]);
+        if self.seats.has_side("0") && !is_told && result.values().all(|own| is_among(own, "0 1")) {
+            let question = question!("the result could be points, or the winner's seat");
+            return Some(question.or(self.seat_numbers(FirstResult, result)));
+        }
+        let number = &self.notation.zero_is_draw.then(|| result.parsed(words::number))?;
         let rows = |value| self.table.rows().filter(move |&row| number(row) == Some(value));
         let (row, strays) = (rows(-1.0).next()?, rows(-1.0).count());
-        let question = question!(
-            "this row changes how all are read: beside `-1`, `0` is a draw; write win, draw or loss"
-        );
+        let question = question!("this row changes what `0` means; write win, draw or loss");
         (1_000 * strays < rows(0.0).count()).then(|| question.on([row]).or([result.leave_out(row)]))
     }
 

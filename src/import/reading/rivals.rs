@@ -1,9 +1,7 @@
 //! Testing each proposed role against its column, and against other columns that claim it.
 
-use rustc_hash::FxHashSet;
-
 use super::*;
-use crate::base::limits::{AGENTS_IN_A_FILE, SEATS, TASKS};
+use crate::base::limits::{AGENTS_IN_A_FILE, TASKS};
 
 impl<'a> Reading<'a> {
     /// Gives each role to the column whose cells bear it out, or asks.
@@ -129,7 +127,8 @@ impl<'a> Reading<'a> {
             return Ok(());
         }
         let is_rival = |other: &SeatColumns| {
-            let are_same = |row| other.names.iter().all(|name| self.is_player(name, row));
+            let are_same =
+                |row| other.names.iter().all(|name| self.seat_named(row, name.cell(row)).is_some());
             let differs = |(name, own): (&&TextColumn, &_)| {
                 name.varies() && self.crossing(name, *own).is_some()
             };
@@ -151,11 +150,6 @@ impl<'a> Reading<'a> {
         };
         let question = question!("{} may not be the players' names", listed(names));
         Err(question.or([Answer::columns(Agent, names), other]))
-    }
-
-    /// Whether a cell is the name of one of its row's players.
-    pub(super) fn is_player(&self, column: &TextColumn, row: usize) -> bool {
-        self.seats.names.iter().any(|name| name.cell(row) == column.cell(row))
     }
 
     fn refuse_cross_table(&self) -> Asked<()> {

@@ -1,9 +1,7 @@
 //! The columns of a game of several seats: a name for each seat, and what else each has.
 
-use super::words::{is_among, key};
+use super::suspicions::VERSIONS;
 use super::*;
-use crate::base::limits::SEATS;
-use crate::model::Seating;
 
 /// Ways to tell seats apart. A heading is one of these, alone or beside nouns: `player1_name`.
 const SIDES: &str = "first second third fourth, white black, \
@@ -118,6 +116,14 @@ impl<'a> SeatColumns<'a> {
             own if self.is_opposed() && (own.is_empty() || is_among(&own, "my own")) => Some(0),
             word => self.seat_called(&word),
         })
+    }
+
+    /// The seat whose column it is, as `p1_depth` and `version1` are the first's.
+    pub fn owner(&self, column: &TextColumn) -> Option<usize> {
+        let words = Vec::from_iter(column.name.split(['_', ' ', '.', '-']));
+        let mut ends = (1..words.len()).flat_map(|at| [words[..at].concat(), words[at..].concat()]);
+        let seat = ends.find_map(|end| self.seat_called(&end));
+        seat.or_else(|| self.seat_beside(&column.key, VERSIONS))
     }
 
     /// The seat that a word such as `model_a`, `P1` or `white` stands for.

@@ -1,7 +1,5 @@
 //! For a table whose headings don't say enough: what is missing, and the columns that could hold it.
 
-use rustc_hash::FxHashSet;
-
 use super::*;
 
 pub const STANDINGS: &str = "these are standings: the opponent is missing, and totals need \
@@ -96,38 +94,31 @@ impl<'a> Reading<'a> {
 
     /// The agents are in a column of text, or are the columns of numbers, or the file has one.
     fn possible_agents(&self, texts: &Columns, numbers: &Columns, is_one: bool) -> Vec<Answer> {
-        let mut answers = each(
-            Agent,
-            those(texts, |own| !own.is_measure() && (own.varies() || texts.len() == 1)),
-        );
-        // A wide table is read once a flag says what its rows are.
-        let label =
-            [Deal, Task, Run, Step].iter().find_map(|&role| Some(self.one(role)?.flag(role)));
-        let agents = those(numbers, |column| !column.is_measure()).len();
-        if !self.has(Score) && agents > 1 && !numbers.iter().any(|own| own.mentions(OUTCOMES)) {
-            let first = &self.table.columns[0];
-            let (is_text, is_blank) = (!first.is_numeric(), first.key.is_empty());
-            let others = [
-                (is_text || is_blank || agents > 2).then(|| first.flag(Deal)),
-                is_text.then(|| first.flag(Task)),
-                (!is_text && !is_blank).then(|| Answer::column(Deal, "row")),
-            ];
-            let labels = if label.is_some() { &[label.clone()][..] } else { &others };
-            let wide = Answer::default().means("each column of numbers is an agent");
-            answers.extend(labels.iter().flatten().map(|label| wide.clone().and(label.clone())));
-        }
-        // It may have a column for each agent's score, among others for its time or its spread.
-        let is_score = |own: &&&TextColumn| {
+        let names = those(texts, |own| !own.is_measure() && (own.varies() || texts.len() == 1));
+        // A wide table is read once a flag says what its rows are. It may have other numbers too.
+        let scores = those(numbers, |own| {
             own.mentions("score reward return") && !own.mentions("min max std")
-        };
-        let (scores, others): (Columns, Columns) = numbers.iter().partition(is_score);
-        let ignored = Answer::all(others.iter().map(|column| column.ignore()));
-        let meaning = listed(&scores) + " are agents";
-        answers
-            .extend(label.filter(|_| scores.len() > 1).map(|own| ignored.and(own).means(meaning)));
+        });
+        let is_hinted = self.has(Score) || numbers.iter().any(|own| own.mentions(OUTCOMES));
+        let agents = if is_hinted { scores } else { those(numbers, |own| !own.is_measure()) };
+        let others =
+            those(numbers, |own| !agents.contains(&own)).into_iter().map(TextColumn::ignore);
+        let wide = Answer::all(others).means("each other column of numbers is an agent");
+        let Some(first) = self.table.columns.first() else { return Vec::new() };
+        let (is_text, is_blank) = (!first.is_numeric(), first.key.is_empty());
+        let mut labels = Vec::from_iter(
+            [Deal, Task, Run, Step].iter().find_map(|&role| Some(self.one(role)?.flag(role))),
+        );
+        if labels.is_empty() && !is_hinted {
+            labels.extend((is_text || is_blank || agents.len() > 2).then(|| first.flag(Deal)));
+            labels.extend(is_text.then(|| first.flag(Task)));
+            labels.extend((!is_text && !is_blank).then(|| Answer::column(Deal, "row")));
+        }
+        let wides =
+            labels.into_iter().filter(|_| agents.len() > 1).map(|own| own.and(wide.clone()));
         let is_one = is_one || texts.is_empty() && (numbers.len() == 1 || self.has(Deal));
-        answers.extend(is_one.then(|| Answer::column(Agent, "").means("the file holds one agent")));
-        answers
+        let one = is_one.then(|| Answer::column(Agent, "").means("the file holds one agent"));
+        each(Agent, names).into_iter().chain(wides).chain(one).collect()
     }
 
     /// Columns of text that could name opponents: their headings match, or a name is in both.

@@ -1,7 +1,7 @@
 //! Wide tables, which have a column for each agent. A column for each thing that was measured in one
 //! agent's games looks the same, so both the headings and the numbers have to be those of agents.
 
-use super::words::{is_among, is_summary};
+use super::words::is_summary;
 use super::*;
 
 const AGENTS: &str = "ours theirs yours mine old new baseline candidate reference champion random \
@@ -10,7 +10,9 @@ const QUANTITIES: &str = "n best diff delta gain change gap margin ratio rate tr
                           damage speed energy health hp mana xp gold food fuel ammo money profit \
                           kill death hit miss life survival progress coverage area weight value \
                           regret penalty recall entropy kl epsilon lr fps nps cpu ram throughput \
-                          optimum bound budget limit target";
+                          optimum bound budget limit target train test val eval attack defense defence \
+                          armor armour loot power strength stamina skill luck wealth income \
+                          angle altitude density volume mass heat risk auc";
 const QUANTITY_ENDINGS: [&str; 9] =
     ["ness", "ity", "acy", "tion", "sion", "ance", "ence", "ency", "ment"];
 /// With fewer rows, agents' scores may well look unlike by chance.

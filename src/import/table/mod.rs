@@ -17,7 +17,8 @@ use super::{Asked, ImportOptions, InputFile, Role, question};
 use crate::base::limits::{MEGABYTE, METRICS_IN_A_FILE};
 use crate::base::notice::SkipReason;
 
-const PART_BYTES: usize = 12 * MEGABYTE;
+/// Unit tests have small parts, so that a short file shows how a long one is read.
+const PART_BYTES: usize = if cfg!(test) { MEGABYTE / 4 } else { 12 * MEGABYTE };
 const FEW_TEXTS: usize = 50;
 const LINES_NAMED: usize = 3;
 

@@ -2,6 +2,7 @@
 
 mod any_input;
 mod layouts;
+mod long_files;
 mod pairs;
 mod parts;
 mod pgn;

@@ -27,7 +27,7 @@ fn lists_are_seats_and_nested_keys_have_dots() {
 }
 
 #[test]
-fn records_after_the_studied_ones_are_read_too() {
+fn the_last_of_many_records_is_read_too() {
     let imported =
         import(format!("{OAK}\n").repeat(50_500) + "{\"agent\":\"oak\",\"score\": NaN}\n");
     assert_eq!(imported.rows.len(), 50_501);

@@ -179,7 +179,10 @@ fn whose_result_it_is_is_never_guessed() {
             Asks("perspective=side", "a 1-0-2"),
         ),
         (rows("p1,p2,result,pov a,b,win,p2 a,b,win,p2"), Asks("perspective=pov", "b 2-0-0")),
-        (rows("white,black,result,to_move a,b,1-0,black a,b,1-0,white"), Reads("a 2-0-0")),
+        (
+            rows("white,black,result,to_move a,b,1-0,black a,b,1-0,white"),
+            Asks("--ignore to_move", "a 2-0-0"),
+        ),
         (rows("p1,p2,loser oak,elm,elm elm,oak,elm"), Asks("result=loser", "oak 2-0-0")),
         (rows("agent,opponent,lost oak,elm,0 oak,elm,0"), Asks("result=lost", "oak 2-0-0")),
         (rows("p1,p2,result,outcome oak,elm,1,loss"), Asks("result=outcome", "oak 0-0-1")),
@@ -297,6 +300,9 @@ fn no_game_counts_twice_and_no_count_as_one() {
         ),
         (rows("p1,p2,score1,score2 a,b,1,0 a,b,2,0 a,b,2,1 a,b,2,2"), Refuses("last row")),
         (rows("white,black,score a,b,6.5-3.5 a,c,4-6"), Asks("games=score", "a 10-1-9")),
+        (rows("p1,p2,result a,b,3-1"), Asks("games=result", "a 3-0-1")),
+        (rows("p1,p2,score a,b,3-1 a,c,2-0 b,c,1-1"), Asks("games=score", "a 5-0-1")),
+        (rows("home,away,score a,b,3-1 a,c,2-0 b,c,1-1"), Reads("a 2-0-0")),
         (rows("p1,p2,result a,b,7-3 a,c,4-6"), Asks("match=row", "a 1-0-1")),
         (rows("p1,p2,score1,score2 a,b,6.5,3.5"), Asks("games=score1+score2", "a 6-1-3")),
         (rows("p1,p2,score1,score2 a,b,0.5,0.5 a,b,1,0"), Reads("a 1-1-0")),
@@ -360,6 +366,8 @@ fn a_failure_is_never_dropped() {
             Asks("status1=timeout1", "oak 1-0-1"),
         ),
         (rows("bot,score,completed a,99,False a,5,True"), Asks("status=completed", "a 1 forfeits")),
+        (rows("bot,score,completed a,9,false a,5,false"), Asks("--ignore completed", "a 2x7")),
+        (rows("bot,score,secs a,9,1.5 a,5,2.5 a,7,TIMEOUT"), Asks("secs != TIMEOUT", "a 2x7")),
         (rows("p1,p2,result,is_valid a,b,1,0 a,b,0,1"), Asks("is_valid != 0", "a 0-0-1")),
         (rows("p1,p2,winner,finished a,b,draw,no a,b,a,yes"), Asks("finished != no", "a 1-0-0")),
         (rows("p1,p2,winner,finished a,b,*,no a,b,a,yes"), Reads("a 1-0-0")),
@@ -387,6 +395,12 @@ fn runs_versions_and_steps_are_never_pooled() {
                 format!("ppo,0.{},{},{}", 1 + at / 20, at % 20, score(at, at / 20 * 100))
             }),
             Asks("agent=algo+lr", "ppo 0.2 20x101"),
+        ),
+        (
+            table("algo,lr,seed,return", 40, |at| {
+                format!("ppo,0.{},{at},{}", 1 + at / 30, 9 + at / 30)
+            }),
+            Asks("agent=algo+lr", "ppo 0.2 10x10"),
         ),
         (
             table("bot,version,seed,score", 40, |at| {
@@ -519,6 +533,8 @@ fn a_table_of_another_shape_is_read_or_named() {
         (r#"{"agent":{"0":"oak","1":"oak"},"score":{"0":1,"1":3}}"#.into(), Reads("oak 2x2")),
         (r#"{"columns":["bot","points"],"index":[0,1],"data":[["oak",1],["oak",3]]}"#.into(), Reads("oak 2x2")),
         (r#"{"columns":["bot","score","score"],"data":[["oak",1,9]]}"#.into(), Refuses("one heading")),
+        (r#"[["oak",1],["elm",2]]"#.into(), Refuses("f.csv:1: this is a list of lists")),
+        (r#"{"games":[["oak","elm",1]]}"#.into(), Refuses("f.csv:1: this is a list of lists")),
         (r#"{"agent":"oak","score":1,"score":9}"#.into(), Refuses("f.csv:1: the key `score` is repeated")),
         (r#"{"games":[{"bot":"a:b","eval":{"n":1,"n":2},"score":9}]}"#.into(), Refuses("`n` is repeated")),
         (r#"{"p1":{"0":"a"},"p2":{"0":"b"},"games":{"0":10},"result":{"0":0.7}}"#.into(), Reads("a 7-0-3")),
@@ -594,6 +610,7 @@ fn a_measurement_is_no_agent_and_a_mean_is_no_game() {
         (table("seed,loot,lap", 9, |at| format!("{at},500,{at}")), Asks("score=loot", "f 9x500")),
         (table("seed,oak,random", 9, |at| format!("{at},500,{at}")), Reads("oak 9x500")),
         (table("seed,oak,elm", 9, |at| format!("{at},1'500,900")), Reads("oak 9x1500")),
+        (rows("seed,train,test 1,4,3 2,6,5"), Asks("score=test", "f 2x4")),
         (rows("seed,ours,theirs 1,4,1 2,6,3"), Reads("ours 2x5")),
         (rows("seed,old,new,gain 1,1,4,3 2,3,6,3"), Asks("--ignore gain", "new 2x5")),
         (rows("seed,kills,deaths 1,4,1 2,6,3"), Asks("score=kills", "f 2x5")),
@@ -686,7 +703,6 @@ fn pgn_is_checked_as_a_table_is() {
 
 #[test]
 fn a_doubt_that_shows_late_in_a_long_file_is_not_missed() {
-    // More rows than are studied at first.
     const LONG: usize = 21_000;
     let won = |at: usize| usize::from(luck(at, 3) > 0);
     let game = |at: usize| format!("oak,elm,{}", won(at));
