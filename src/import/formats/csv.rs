@@ -1,10 +1,11 @@
 //! CSV and its relatives, as people write them: finding the headings, and the rows below them.
 //!
-//! Cells are split here, since the `csv` crate knows no quote after a space, as in `a, "b, c"`, and
-//! takes the rows below a stray quote for one cell without a word.
+//! The `csv` crate's parser gets one line at a time, so that a stray quote is found at its line and
+//! can't hide the rows below it.
 
 use std::cmp::Reverse;
 
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 use serde_json::Value;
 
 use super::*;
@@ -16,7 +17,7 @@ use crate::import::{Reading, TextColumn, TextTable};
 pub fn find_headings(start: &str, other: Option<usize>, blank: &TextTable) -> Option<TextTable> {
     let lines = Vec::from_iter(start.lines().take(other.unwrap_or(PREAMBLE_LINES)));
     let declared = start.trim_start_matches('"').strip_prefix("sep=");
-    let declared = declared.and_then(|rest| rest.chars().next());
+    let declared = declared.and_then(|rest| rest.chars().next()).filter(char::is_ascii);
     let has_number = |cells: &[String]| cells.iter().any(|cell| is_number(cell));
     let (mut tables, environment) = (Vec::new(), monitored(start));
     for (above, line) in lines.iter().enumerate().filter(|(_, line)| !line.starts_with("#{")) {
@@ -69,30 +70,30 @@ pub fn read(mut lines: Lines, separator: char, rows: &mut TableWriter) -> Asked<
     let headed = columns.iter().rposition(|own| !own.key.is_empty()).map_or(1, |at| at + 1);
     let names = reading[Role::Agent].iter().filter(|_| reading.is_own());
     let own_names = Vec::from_iter(names.filter_map(|column| column.place));
-    let (mut quoted, mut row) = (String::new(), CsvRow::default());
+    let (mut splitter, mut row) = (CellSplitter::new(separator), CsvRow::default());
     let unclosed = |line| question!("this line's quote is never closed; close it").on_line(line);
     while let Some(Line { text, number, ended }) = lines.next()? {
-        if number == headings || text.is_empty() && quoted.is_empty() {
+        if number == headings || text.is_empty() && !splitter.is_in_quotes() {
             continue;
         }
         // In topseed's own results, a name may have outer spaces. They are kept, unless the row was
         // padded with spaces, which its second cell, a number, would show.
         let is_exact = || text.split(separator).nth(1).is_some_and(|own| own == trim(own));
-        split(text, separator, &mut quoted, |cell| {
+        splitter.split(text, |cell| {
             let cell = if own_names.contains(&row.cells) && is_exact() { cell } else { trim(cell) };
             (row.cells < width).then(|| rows.set(row.cells, cell));
             row.is_overfull |= row.cells >= headed && !cell.is_empty();
             row.cells += 1;
         });
         row.start = number - row.lines;
-        if row.lines > 0 || !quoted.is_empty() {
+        if row.lines > 0 || splitter.is_in_quotes() {
             (row.lines, row.bytes) = (row.lines + 1, row.bytes + text.len() + 1);
             row.whole_lines += u64::from(width > 1 && text.split(separator).count() == width);
         }
         if row.bytes > LINE_BYTES {
             let doubt = "the row is past the limit of 1 MB; shorten it, or close its quote";
             return Err(Question::new(doubt).on_line(row.start));
-        } else if !quoted.is_empty() && number > headings && (ended || row.lines > 1) {
+        } else if splitter.is_in_quotes() && number > headings && (ended || row.lines > 1) {
             continue;
         } else if row.whole_lines > 1.max(row.lines / 2) {
             return Err(unclosed(row.start));
@@ -100,9 +101,10 @@ pub fn read(mut lines: Lines, separator: char, rows: &mut TableWriter) -> Asked<
         rows.table.is_unended = !ended;
         let cells = if row.is_overfull { row.cells } else { row.cells.min(width) };
         rows.end_row(row.start, cells as i32 - width as i32)?;
-        (quoted, row) = Default::default();
+        row = CsvRow::default();
+        splitter.end_row();
     }
-    if quoted.is_empty() { Ok(()) } else { Err(unclosed(row.start)) }
+    if splitter.is_in_quotes() { Err(unclosed(row.start)) } else { Ok(()) }
 }
 
 /// What has been read of a row.
@@ -119,30 +121,59 @@ struct CsvRow {
     whole_lines: u64,
 }
 
-/// Hands on each cell that ends in a line. `quoted` holds one that began above, or goes on below.
-#[inline]
-fn split(line: &str, separator: char, quoted: &mut String, mut take: impl FnMut(&str)) {
-    for piece in line.split([separator]) {
-        if quoted.is_empty() && !trim(piece).starts_with('"') {
-            take(piece);
-            continue;
+struct CellSplitter {
+    separator: char,
+    parser: Reader,
+    /// A quoted cell that goes on in the next line.
+    cell: Vec<u8>,
+}
+
+impl CellSplitter {
+    fn new(separator: char) -> Self {
+        let parser = ReaderBuilder::new().delimiter(separator as u8).build();
+        Self { separator, parser, cell: Vec::new() }
+    }
+
+    fn is_in_quotes(&self) -> bool {
+        !self.cell.is_empty()
+    }
+
+    /// Hands on each cell that ends in a line.
+    #[inline]
+    fn split(&mut self, line: &str, mut take: impl FnMut(&str)) {
+        if !self.is_in_quotes() && !line.contains('"') {
+            return line.split([self.separator]).for_each(take);
         }
-        let is_open = quoted.is_empty() == (piece.matches('"').count() % 2 == 1);
-        quoted.push_str(piece);
-        if is_open {
-            quoted.push(separator);
-        } else {
-            let inside = trim(quoted)[1..].strip_suffix('"');
-            take(&inside.map_or_else(|| quoted.clone(), |own| own.replace("\"\"", "\"")));
-            quoted.clear();
+        let mut piece = [0; 256];
+        for mut rest in [line.as_bytes(), b"\n"] {
+            while !rest.is_empty() {
+                // The parser knows no quote after a space, as in `a, "b, c"`.
+                if self.cell.is_empty() {
+                    let spaces = rest.iter().take_while(|&&byte| byte == b' ').count();
+                    rest = &rest[if rest.get(spaces) == Some(&b'"') { spaces } else { 0 }..];
+                }
+                let (result, read, written) = self.parser.read_field(rest, &mut piece);
+                self.cell.extend(&piece[..written]);
+                rest = &rest[read..];
+                if let ReadFieldResult::Field { .. } = result {
+                    take(&String::from_utf8_lossy(&self.cell));
+                    self.cell.clear();
+                }
+            }
         }
     }
-    quoted.pop().inspect(|_| quoted.push('\n'));
+
+    /// Drops a cell whose quote is still open.
+    fn end_row(&mut self) {
+        self.parser.reset();
+        self.cell.clear();
+    }
 }
 
 fn cells(line: &str, separator: char) -> Vec<String> {
-    let (mut cells, mut quoted) = (Vec::new(), String::new());
-    split(line, separator, &mut quoted, |cell| cells.push(trim(cell).into()));
-    cells.extend(trim(&quoted).strip_prefix('"').map(String::from));
+    let (mut splitter, mut cells) = (CellSplitter::new(separator), Vec::new());
+    splitter.split(line, |cell| cells.push(trim(cell).into()));
+    let unclosed = String::from_utf8_lossy(&splitter.cell);
+    cells.extend(splitter.is_in_quotes().then(|| trim(&unclosed).into()));
     cells
 }

@@ -142,7 +142,8 @@ impl PgnReader<'_, '_> {
         let PgnGame { line, has_ended, position, trace, book, .. } = std::mem::take(&mut self.game);
         let Some(line) = line else { return Ok(()) };
         if self.wants_movetext && !has_ended {
-            self.rows.set_headed(MOVETEXT, &self.result().to_owned());
+            let result = self.result().to_owned();
+            self.rows.set_headed(MOVETEXT, &result);
         }
         for (heading, hash) in [("MoveHash", trace), ("BookHash", book.or(position))] {
             hash.inspect(|hash| self.rows.set_headed(heading, &hash.to_string()));

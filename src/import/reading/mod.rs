@@ -338,8 +338,8 @@ fn open_columns(table: &TextTable) -> Columns<'_> {
     let is_end = |own: &[TextColumn]| own.iter().map(|own| &own.key).eq(["end", "fault", "trace"]);
     let metrics = columns.windows(3).position(is_end).filter(|&at| at >= 4).map(|at| at + 3);
     let is_open = |column: &&TextColumn| {
-        !(column.key.is_empty() || taken.contains(column))
-            && !emptied.clone().any(|((role, _), _)| column.is(role.keys()))
+        let is_emptied = emptied.clone().any(|((role, _), _)| column.is(role.keys()));
+        !(column.key.is_empty() || taken.contains(column) || is_emptied)
             && (table.format != FileFormat::Pgn || column.is(PGN_ROLES))
             && (metrics.is_none() || column.place < metrics || column.is("score1 score2"))
     };

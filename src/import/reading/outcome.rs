@@ -315,7 +315,7 @@ impl Reading<'_> {
             _ if is_nobody || self.has(Score) && self[Score].iter().all(is_level) => Victor::Nobody,
             _ => {
                 let keep =
-                    (!self.is_given(Winner)).then(|| column.flag(Winner)).unwrap_or_default();
+                    if self.is_given(Winner) { Answer::default() } else { column.flag(Winner) };
                 let draws = keep.and(column.flag(Draws)).means("such games are draws");
                 return Err(question().or([draws, column.leave_out(row)]));
             }

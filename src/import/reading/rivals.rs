@@ -129,8 +129,8 @@ impl<'a> Reading<'a> {
         let is_rival = |other: &SeatColumns| {
             let are_same =
                 |row| other.names.iter().all(|name| self.seat_named(row, name.cell(row)).is_some());
-            let differs = |(name, own): (&&TextColumn, &_)| {
-                name.varies() && self.crossing(name, *own).is_some()
+            let differs = |(name, own): (&&TextColumn, &&TextColumn)| {
+                name.varies() && self.crossing(name, own).is_some()
             };
             let has_names = !other.has_side("winner") && !other.names[0].is_numeric();
             other.names != *names
