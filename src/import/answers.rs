@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Answer, Asked, Condition, Importer, InputFile, Question};
 use crate::model::Roster;
 
-const MOST_ANSWERS: usize = 6;
+const MOST_ANSWERS: usize = 7;
 /// The flags that one answer may gather from further questions.
 const MOST_FLAGS: usize = 24;
 const MOST_TRIES: u64 = 300;

@@ -168,7 +168,7 @@ impl FileImport<'_> {
             metrics.push((column, place));
         }
         let agents = reading[Agent].iter().map(|own| vec![None; own.texts().len() + 1]).collect();
-        let exact_names = !reading.has(Agent) || reading.is_own() || spellings::meet(reading);
+        let exact_names = !reading.has(Agent) || reading.is_own() || spellings::differ(reading);
         Ok(TablePart {
             reading,
             id: reading.game_id(),

@@ -11,6 +11,7 @@ mod file_import;
 mod formats;
 mod importer;
 mod labels;
+mod moments;
 mod numbers;
 mod options;
 mod pairing;

@@ -7,6 +7,7 @@ use std::ops::Range;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Role::*;
+use super::moments::Moments;
 use super::question::joined;
 use super::words::shown;
 use super::{Answer, Asked, GameLabels, Importer, Reading, RowGame, TextColumn, question};
@@ -25,9 +26,19 @@ pub struct SeenGames {
     files: Vec<(String, u64, Vec<u8>)>,
     /// By a hash of an agent, a deal and its labels: the first file that has it, and a score there.
     scores: FxHashMap<u64, (usize, f64)>,
+    /// By a hash of an agent and its labels: its scores that have no deal, in this file and in
+    /// the first that had any.
+    moments: FxHashMap<u64, Moments>,
+    first_moments: FxHashMap<u64, (usize, Moments)>,
     pub compares_files: bool,
     /// For two agents, the games that list each first, as hashes of all but the seats.
     sides: FxHashMap<[AgentId; 2], [Vec<u16>; 2]>,
+}
+
+/// The readings of files that give one agent unlike scores.
+fn by_file(reading: &Reading, together: &str) -> [Answer; 4] {
+    let [agent, run, task] = [Agent, Run, Task].map(|role| reading.join(role, "file"));
+    [agent, run, task, Answer::new("--ignore", "file", together)]
 }
 
 /// Whether a list is two copies of an irregular one, in turn or item by item. Returns the period at
@@ -112,26 +123,48 @@ impl SeenGames {
                 self.sides.entry(agents).or_default()[low ^ first.place].push(key as u16);
             }
         } else if let [seat] = result.seats[..]
-            && result.deal.is_some()
             && self.compares_files
         {
-            let (key, here) = (FxBuildHasher.hash_one((seat.agent, labels)), self.files.len() - 1);
+            let key = FxBuildHasher.hash_one((seat.agent, labels));
+            if result.deal.is_none() {
+                // The files that a pattern gives one name are meant to be one agent's.
+                let is_named = reading.one(Agent).is_some_and(|own| own.place.is_some());
+                if is_named && !result.is_forfeit() && self.moments.len() < DEALS_FOLLOWED {
+                    self.moments.entry(key).or_default().add(seat.score);
+                }
+                return Ok(());
+            }
+            let here = self.files.len() - 1;
             let (file, score) = self.scores.get(&key).copied().unwrap_or((here, seat.score));
             self.scores
                 .extend((self.scores.len() < DEALS_FOLLOWED).then_some((key, (file, score))));
             if file != here && score.total_cmp(&seat.score).is_ne() {
                 let (deal, other) = (shown(reading.cell(Deal, first.row)), &self.files[file].0);
                 let question = question!("this agent has another score on deal {deal} in {other}");
-                let answers = [Agent, Run, Task].map(|role| reading.join(role, "file"));
-                let replays = Answer::new("--ignore", "file", "they are replays of the deal");
-                return Err(question.or(answers).or([replays]));
+                return Err(question.or(by_file(reading, "they are replays of the deal")));
             }
         }
         Ok(())
     }
 
-    /// At the end of a file, asks if every game has appeared again from the other side.
+    /// At the end of a file, asks if an agent has scored quite otherwise in an earlier one.
     pub fn finish(&mut self, reading: &Reading) -> Asked<()> {
+        for (key, own) in self.moments.drain() {
+            let here = (self.files.len() - 1, own);
+            let (file, first) = self.first_moments.get(&key).copied().unwrap_or(here);
+            if own.is_far_from(first) {
+                let other = &self.files[file].0;
+                let question = question!("an agent of this name scores quite otherwise in {other}");
+                return Err(question.or(by_file(reading, "the files hold one agent's games")));
+            } else if self.first_moments.len() < DEALS_FOLLOWED {
+                self.first_moments.entry(key).or_insert(here);
+            }
+        }
+        self.check_sides(reading)
+    }
+
+    /// Asks if every game has appeared again from the other side.
+    fn check_sides(&mut self, reading: &Reading) -> Asked<()> {
         // The stronger of two may well win from either seat, so a likeness has to be beyond chance.
         // This is the squared difference between the two sides' counts, and what chance would give.
         let (mut found, mut by_chance, mut surprises) = (0.0, 0.0, 0);

@@ -64,9 +64,9 @@ impl Role {
             Self::Result => "result outcome gameresult movetext",
             Self::Winner => "winner wonby winnername winneragent winningplayer",
             Self::Games => "games numgames ngames gamesplayed totalgames matches count",
-            Self::Wins => "wins",
-            Self::Draws => "draws ties drawn draw tie isdraw winnertie",
-            Self::Losses => "losses",
+            Self::Wins => "wins nwins numwins",
+            Self::Draws => "draws ties drawn tied ndraws numdraws draw tie isdraw winnertie",
+            Self::Losses => "losses nlosses numlosses",
             Self::Status => "status error errormessage",
             Self::Deal => {
                 "deal seed dealid gameseed pair pairid case testcase instance testdataseed"

@@ -1,10 +1,13 @@
 //! One agent under several spellings: `Alder`, `alder`, or an accent stored in two ways.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Reading;
-use super::Role::{Agent, Deal, Match, Run, Step, Task};
+use super::Role::{Agent, Deal, Match, Run, Score, Step, Task};
+use super::moments::Moments;
 use crate::base::error::{Result, bail};
 use crate::base::limits::AGENTS_IN_A_FILE;
 use crate::base::names;
@@ -53,12 +56,23 @@ impl Spellings {
     }
 }
 
-/// Whether two spellings of a name played each other, or one solo deal.
-pub fn meet(reading: &Reading) -> bool {
+/// Whether two spellings of a name played each other or one solo deal, or have unlike scores.
+pub fn differ(reading: &Reading) -> bool {
     let names = reading[Agent].iter().flat_map(|column| column.texts());
     let forms = FxHashMap::from_iter(names.map(|name| (name, plain_form(name))));
     if FxHashSet::from_iter(forms.values()).len() == forms.len() {
         return false;
+    }
+    if let Some((agent, score)) = reading.one(Agent).zip(reading.one(Score)) {
+        let (tasks, mut scores) = (reading.groups(&[Task, Step]).0, BTreeMap::<_, Moments>::new());
+        for (row, own) in reading.table.rows().filter_map(|row| Some((row, score.number(row)?))) {
+            let name = agent.cell(row);
+            scores.entry(((tasks[row], forms.get(name)), name)).or_default().add(own);
+        }
+        let mut neighbours = scores.iter().zip(scores.iter().skip(1));
+        if neighbours.any(|(one, other)| one.0.0 == other.0.0 && one.1.is_far_from(*other.1)) {
+            return true;
+        }
     }
     let has_deals = !reading.is_seated() && reading.has_any(&[Deal, Run, Match]);
     let (deals, mut met) =

@@ -51,21 +51,13 @@ pub fn is_missing(value: &str) -> bool {
 }
 
 pub fn is_unfinished(value: &str) -> bool {
-    const WORDS: &[&str] = &[
-        "unfinished",
-        "aborted",
-        "pending",
-        "ongoing",
-        "running",
-        "cancelled",
-        "canceled",
-        "skipped",
-        "incomplete",
-        "interrupted",
-        "unplayed",
-        "postponed",
-    ];
-    matches!(value, "*" | "0-0" | "-/-") || is_any(value, WORDS)
+    const WORDS: &str = "unfinished,aborted,pending,ongoing,running,cancelled,canceled,skipped,\
+                         incomplete,interrupted,unplayed,postponed,scheduled,queued,in progress,\
+                         in_progress,not started,not_started";
+    matches!(value, "*" | "0-0" | "-/-")
+        || value.len() > 5
+            && value.starts_with(char::is_alphabetic)
+            && WORDS.split(',').any(|word| word.eq_ignore_ascii_case(value))
 }
 
 pub fn is_draw(word: &str) -> bool {
@@ -164,7 +156,7 @@ pub fn is_validity(key: &str) -> bool {
 pub fn is_fine(word: &str) -> bool {
     const FINE: &str = "ok done success successful succeeded finished complete completed normal ac \
                         accepted pass passed valid solved optimal feasible active inactive over \
-                        terminated truncated noerror";
+                        terminated truncated noerror void";
     is_missing(word) || is_among(&key(word), FINE) || points(word).is_some()
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::cells::CsvReader;
 use super::layout::Layout;
 use super::results::{self, ResultsReader};
-use super::{Manifest, Tally, timings, workers};
+use super::{Manifest, Tally, own_files, timings, workers};
 use crate::base::error::Result;
 use crate::base::notice::{Effect, Notice};
 use crate::model::schedule::{GameSet, Schedule};
@@ -46,6 +46,12 @@ impl StoredRun {
             Manifest::read(folder).is_ok_and(has_rules) || Self::open(folder).is_ok_and(has_doubts)
         };
         folder.filter(says_more).unwrap_or(path)
+    }
+
+    /// Whether a file is one in which a run folder lists its games.
+    pub fn has_games_in(folder: &Path, file: &Path) -> bool {
+        let own = [results::FILE, own_files::PGN].map(|name| folder.join(name).canonicalize().ok());
+        file.canonicalize().is_ok_and(|real| own.contains(&Some(real)))
     }
 
     /// The folder's games as games of `manifest`, which may describe a run that has grown.

@@ -36,10 +36,13 @@ pub fn find_headings(start: &str, other: Option<usize>, blank: &TextTable) -> Op
             let (has_rows, is_text) = (has_rows.count() == 3, !has_number(&headings));
             let filled = headings.iter().filter(|own| own.contains(char::is_alphanumeric)).count();
             let is_table = has_rows && is_text && filled > 2 && other.is_none();
-            if is_table || Reading::propose(&table).is_complete() {
+            let reading = Reading::propose(&table);
+            if is_table || reading.is_complete() {
                 return Some(table);
             }
-            let has_role = headings.iter().any(|own| Role::headed(own).is_some());
+            // `draw` may be a heading, but is far more often a result.
+            let is_role = |own: &String| Role::headed(own).is_some() && !words::is_draw(own);
+            let has_role = headings.iter().any(is_role) || is_text && reading.is_seated();
             let width = filled + usize::from(has_rows && headings[0].is_empty());
             let likeness = (filled > 1, is_text || has_role, width, has_role, Reverse(above));
             tables.push((likeness, table));

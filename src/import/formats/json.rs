@@ -11,6 +11,8 @@ use crate::base::limits::SEATS;
 
 /// Keys under which an object may hold its games.
 const LIST_KEYS: &str = "games results records matches episodes rows data cases";
+/// Keys under which a game may list its seats.
+const SEAT_KEYS: &str = "players agents teams player_data";
 
 /// Whether JSON starts on this line.
 pub fn starts(line: &str) -> bool {
@@ -24,7 +26,7 @@ pub fn read(text: impl Read, rows: &mut TableWriter) -> Asked<()> {
     let mut lists = RecordFinder { wanted: wanted.clone(), ..RecordFinder::default() };
     json_objects::read(&file.path, text, is_chosen, |found, line| lists.take(found, line, rows))?;
     lists.first.take().map_or(Ok(()), |(object, line)| lists.take_top(object, line, rows))?;
-    match wanted.filter(|_| lists.keys.is_empty()) {
+    match wanted.filter(|_| lists.keys.is_empty() && !rows.table.has_records) {
         Some(key) => Err(question!("--records: there is no list under {}; check it", shown(&key))),
         None => Ok(()),
     }
@@ -73,17 +75,15 @@ impl RecordFinder {
         find_lists("", &object, &mut others);
         let is_known = |key: &String| headings.iter().any(|heading| heading.name == *key);
         let is_alike = |record: &Object| record.len() > 1 && record.keys().all(is_known);
-        let is_seats = |key: &str| is_among(key, "players agents teams player_data");
         others.retain(|(key, items)| match &self.wanted {
             Some(wanted) => key == wanted,
             None if self.has_list => items[0].as_object().is_some_and(is_alike),
             // The seats of one game are no list of games, and nor is a list in each of many records.
-            None => headings.is_empty() && (!is_seats(key) || items.len() > SEATS),
+            None => headings.is_empty() && (!is_among(key, SEAT_KEYS) || items.len() > SEATS),
         });
         self.keys.extend(others.iter().map(|(key, _)| key.clone()));
         if self.keys.len() > 1 {
-            let answer = |key| Answer::new("--records", key, shown(key) + " holds the games");
-            let answers = self.keys.iter().map(String::as_str).map(answer);
+            let answers = self.keys.iter().map(|key| games_under(key));
             return Err(question!("there are several lists of records").or(answers));
         } else if let [(key, items)] = &others[..] {
             self.list = Some((key.clone(), labels(&object)));
@@ -117,17 +117,22 @@ impl RecordFinder {
 }
 
 fn add(mut record: Object, line: u64, rows: &mut TableWriter) -> Asked<()> {
-    // An agent's games may be a list within its record, unless that has a result of its own.
-    let is_games = |key: &&String| record[*key][0].is_object() && is_among(key, LIST_KEYS);
-    if let Some(key) = record.keys().find(is_games)
-        && has_role(&record, Role::Agent)
-        && !has_role(&record, Role::Score)
-    {
-        let shared = labels(&record);
+    if let Some(key) = inner_games(&record, rows).map_err(|question| question.on_line(line))? {
+        let mut shared = labels(&record);
+        // A match's record names its players for all its games.
+        let is_name = |(key, own): &(String, Value)| own.is_string() && Role::headed(key).is_none();
+        if !has_role(&record, Role::Agent) {
+            shared.extend(record.clone().into_iter().filter(is_name));
+        }
         let games = record[key].as_array().into_iter().flatten().filter_map(Value::as_object);
         return { games }.try_for_each(|game| add(with_labels(game.clone(), &shared), line, rows));
     }
-    if record.len() == 1 && record.values().all(|value| value[0].is_array()) {
+    let is_row = |(key, value): (&String, &Value)| value.is_object() && key.parse::<u64>().is_ok();
+    if record.iter().all(is_row) && !record.is_empty() {
+        // This is pandas' "index" layout.
+        let mut records = record.values().filter_map(Value::as_object);
+        return records.try_for_each(|own| add(own.clone(), line, rows));
+    } else if record.len() == 1 && record.values().all(|value| value[0].is_array()) {
         return Err(Question::new(LIST_OF_LISTS).on_line(line));
     } else if let [Some(headings), Some(lines)] =
         ["columns", "data"].map(|key| record.get(key)?.as_array())
@@ -156,6 +161,32 @@ fn add(mut record: Object, line: u64, rows: &mut TableWriter) -> Asked<()> {
         rows.end_record(line)?;
     }
     Ok(())
+}
+
+/// The key of a record's own list of games. Asks if the record may be a game itself.
+fn inner_games<'a>(record: &'a Object, rows: &mut TableWriter) -> Asked<Option<&'a String>> {
+    use Role::{Agent, Result, Score, Winner};
+    let has_outcome =
+        |own: &Object| [Score, Result, Winner].iter().any(|&role| has_role(own, role));
+    for (key, value) in record {
+        let (Some(first), options) = (value[0].as_object(), &rows.table.options) else { continue };
+        let is_plain = is_among(key, LIST_KEYS) && has_role(record, Agent) && !has_outcome(record);
+        if is_plain || options.records.as_ref() == Some(key) {
+            rows.table.has_records = true;
+            return Ok(Some(key));
+        } else if options.ignored.contains(key) {
+            rows.set_headed(key, "");
+        } else if has_outcome(first) && !has_role(first, Agent) && !is_among(key, SEAT_KEYS) {
+            let each = Answer::new("--ignore", key, "each record is one game");
+            let question = question!("a record lists results under {}", shown(key));
+            return Err(question.or([games_under(key), each]));
+        }
+    }
+    Ok(None)
+}
+
+fn games_under(key: &str) -> Answer {
+    Answer::new("--records", key, shown(key) + " holds the games")
 }
 
 /// `{"a": {"b": 1}}` has the heading `a.b`, and `{"scores": [3, 4]}` has `score1` and `score2`.

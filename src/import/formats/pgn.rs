@@ -129,7 +129,9 @@ impl PgnReader<'_, '_> {
                     if self.result().is_empty() {
                         self.rows.set(RESULT, result);
                     }
-                    if self.wants_movetext || self.result() != result {
+                    // Moves have no way to end in a forfeit.
+                    let is_forfeit = result == "*" && matches!(self.result(), "+/-" | "-/+");
+                    if self.wants_movetext || self.result() != result && !is_forfeit {
                         self.rows.set_headed(MOVETEXT, result);
                     }
                 }

@@ -25,7 +25,8 @@ impl Reading<'_> {
     fn standings(&self) -> Option<Question> {
         let score = self.one(Score).filter(|_| !self.is_given(Score))?;
         let has_several = self.one(Agent).map_or(1, |own| own.texts().len()) < self.table.len();
-        let is_rated = self.unused().iter().any(|column| column.mentions(RATINGS));
+        let is_round = |column: &TextColumn| column.is("1 r1 rd1 round1");
+        let is_rated = self.unused().iter().any(|own| own.mentions(RATINGS) || is_round(own));
         let has_record =
             self.has_unused("wins won w") && self.has_unused("losses lost l draws games played");
         (has_record || is_rated && !has_several && !self.has(Deal))
@@ -110,12 +111,14 @@ impl Reading<'_> {
             && FxHashSet::from_iter(scores).len() > agents;
         let is_partial = all(&|seats| seats.len() < agents && seats.len() <= 4);
         let has_places = self.has_unused("rank place placement winner won outcome result");
-        // Where all agents are on every deal, their solo scores compare them rightly either way.
+        let has_seats = all(&|_| true) && self.has_unused("seat side color colour winner");
+        let are_games = self.one(Deal).is_some_and(is_id) || all(&|seats| seats.len() == 2);
         let is_suspect = match id {
-            None if is_zero_sum => is_partial || !self.has(Deal),
-            None => is_partial && all(&|seats| seats.len() == 2),
-            Some(id) if self.of(&[Deal, Task]).contains(&id) => is_zero_sum && is_partial,
-            Some(id) => is_zero_sum || id.is(GAME_IDS) || is_id(id) && (has_places || is_partial),
+            _ if is_zero_sum => true,
+            None => has_seats || is_partial && are_games,
+            // Agents often play different deals, and each of them alone.
+            Some(id) if self.of(&[Deal, Task]).contains(&id) => has_seats && self[Deal] == [id],
+            Some(id) => id.is(GAME_IDS) || is_id(id) && (has_places || is_partial),
         };
         let is_mixed = |own: &&Vec<(&str, f64)>| {
             own.len() <= SEATS && own.iter().any(|seat| seat.0 != own[0].0)

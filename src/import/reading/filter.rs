@@ -99,8 +99,11 @@ impl Reading<'_> {
         let mut is_odd = vec![false; table.len()];
         for column in table.columns.iter().take(2).chain(self.of(&[Agent, Deal, Run, Task])) {
             let is_odd_label = column.parsed(|cell| {
-                let is_label = cell.starts_with(char::is_alphanumeric) && !is_statistic(cell);
-                !is_label || cell.eq_ignore_ascii_case(&column.name)
+                let is_label = cell.starts_with(char::is_alphanumeric)
+                    && !is_statistic(cell)
+                    && subtotal_of(cell).is_none();
+                let mut headings = table.columns.iter().take(4).chain([column]);
+                !is_label || headings.any(|own| cell.eq_ignore_ascii_case(&own.name))
             });
             is_odd.iter_mut().zip(0..).for_each(|(is_odd, row)| *is_odd |= is_odd_label(row));
         }
@@ -127,8 +130,8 @@ impl Reading<'_> {
         let (table, RowPlace { line, surplus, .. }) = (self.table, self.table.rows[row]);
         // Nothing, a ruled line, the fence around a table copied from Markdown, or the headings again.
         let is_rule = |own: &str| own.starts_with("```") || own.chars().all(|c| "-=:_".contains(c));
-        let is_again = table.columns.iter().all(|own| key(own.cell(row)) == own.key);
-        if is_again || self.filled(row).all(is_rule) {
+        let is_again = |row| table.columns.iter().all(|own| key(own.cell(row)) == own.key);
+        if is_again(row) || self.filled(row).all(is_rule) {
             return Ok(false);
         } else if line < table.heading_line {
             // Sorting a sheet can move its headings down among the games.
@@ -140,13 +143,19 @@ impl Reading<'_> {
                 table.skip(SkipReason::Note, line);
             }
             return Ok(false);
-        } else if self.are_headings(row)
-            && (follows_gap || table.columns[0].name == table.columns[0].cell(row))
+        } else if (self.is_complete() || self.has(Deal))
+            && self.are_headings(row)
+            && (follows_gap
+                || table.columns.iter().any(|own| own.name == table.columns[0].cell(row)))
         {
             return Err(question!("a second table starts at line {line}; remove it"));
         }
         let remark = self.remark(row, agents).inspect(|&reason| table.skip(reason, line));
-        if remark.is_none() && surplus > 0 {
+        let is_title = remark == Some(SkipReason::Note) && is_again(row + 1);
+        if is_title && !self.has(Agent) && !table.columns[0].cell(row).starts_with('#') {
+            let fix = "put the titles in a column headed agent, or give each table a file";
+            return Err(question!("a second table starts at line {line}; {fix}"));
+        } else if remark.is_none() && surplus > 0 {
             return Err(question!(
                 "the row has {} cells under {} headings; put quotes around a name or number that \
                  holds the separator",
@@ -195,7 +204,8 @@ impl Reading<'_> {
     /// Why a row is no game, if it is none.
     fn remark(&self, row: usize, agents: &FxHashSet<&str>) -> Option<SkipReason> {
         let (table, label) = (self.table, self.filled(row).next()?);
-        let is_total = |cell: &str| is_summary(cell) && !agents.contains(cell);
+        let is_subtotal = |cell| subtotal_of(cell).is_some_and(|name| agents.contains(name));
+        let is_total = |cell| (is_summary(cell) || is_subtotal(cell)) && !agents.contains(cell);
         let is_blank = |name: &&TextColumn| name.code(row) == 0 || is_number(name.cell(row));
         let is_total = match () {
             () if self.is_own() => is_summary(label) && self.has(Id),
@@ -229,4 +239,9 @@ impl Reading<'_> {
             || self.is_own() && is_last(Trace) && trace.starts_with('t') && trace.len() < whole
             || is_last(Result) && words::is_cut_result(self.cell(Result, row))
     }
+}
+
+/// The `oak` of a spreadsheet's `oak Total`.
+fn subtotal_of(label: &str) -> Option<&str> {
+    label.rsplit_once(' ').filter(|(_, word)| is_summary(word)).map(|(name, _)| name)
 }

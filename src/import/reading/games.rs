@@ -179,7 +179,8 @@ impl<'a> Reading<'a> {
     }
 
     fn is_unfinished(&self, seat: &RowSeat) -> bool {
-        self[Status].iter().any(|status| words::is_unfinished(status.cell(seat.row)))
+        let is_void = |cell: &str| words::is_unfinished(cell) || is_any(cell, &["void"]);
+        self[Status].iter().any(|status| is_void(status.cell(seat.row)))
             || !self.is_seated() && self.seat_cell(Score, *seat).is_some_and(words::is_unfinished)
     }
 
@@ -203,8 +204,13 @@ impl<'a> Reading<'a> {
     fn totals(&self, row: usize, games: f64) -> Asked<Option<[f64; 3]>> {
         let number = |column: &TextColumn| self.numbers.read(column.cell(row)).ok().flatten();
         let count = |column| self.count_in(Some(column), row);
+        let draws =
+            self.one(Draws).map(|own| if own.code(row) == 0 { Ok(0.0) } else { count(own) });
         let [first, second] = match (&self[Wins][..], &self[Score][..], self.one(Result)) {
             (&[first, second], ..) => [count(first)?, count(second)?],
+            (&[wins], ..) => {
+                [count(wins)?, games - count(wins)? - draws.clone().unwrap_or(Ok(0.0))?]
+            }
             _ if games <= 1.0 => return Ok(None),
             (_, &[first, second], _) => [first, second].map(|own| number(own).unwrap_or(f64::NAN)),
             _ if let Some(goals) = self.goals(row)? => goals,
@@ -219,8 +225,6 @@ impl<'a> Reading<'a> {
                 [points, games - points]
             }
         };
-        let draws =
-            self.one(Draws).map(|own| if own.code(row) == 0 { Ok(0.0) } else { count(own) });
         let draws = draws.transpose()?;
         let played = if self.has(Games) { games } else { first + second + draws.unwrap_or(0.0) };
         // Points add up to the games, and wins fall short of them by the draws.

@@ -6,10 +6,12 @@
 //! 4. It turns those rows into [`games`].
 
 mod checks;
+mod counts;
 mod faults;
 mod filter;
 mod games;
 mod outcome;
+mod pooling;
 mod rivals;
 mod seats;
 mod suggestions;
@@ -43,7 +45,7 @@ const EPISODES: &str = "episode ep episodeid episodeidx evalepisode game round i
 /// The columns of PGN that have a role without a flag.
 const PGN_ROLES: &str = "white black result movetext movehash deal plycount termination variant";
 const STARTERS: &str = "firstplayer firstmover firstmove starter startingplayer startplayer \
-                        whiteplayer swap swapped reversed seat";
+                        whiteplayer swap swapped flip flipped reversed seat";
 
 pub type Columns<'a> = Vec<&'a TextColumn>;
 
@@ -123,7 +125,7 @@ impl<'a> Reading<'a> {
         self.set(Winner, winner.or(self.one(Winner).filter(is_free)));
         let termination = self.keyed("termination").filter(|_| self.is_pgn());
         let (score, status) = (self.one(Score), self.one(Status).or(termination));
-        let totals = self.of(&[Wins, Losses]);
+        let (totals, has_wins) = (self.of(&[Wins, Losses]), self.has(Wins));
         for role in [Score, Rank, Wins, Status] {
             self[role] = self.by_seat(&seats, role);
         }
@@ -132,7 +134,7 @@ impl<'a> Reading<'a> {
         if is_stated && !self.has(Games) {
             // Beside each game's result, wins are a running total.
             self[Wins].clear();
-        } else if totals.len() == 2 {
+        } else if totals.len() == 2 || has_wins && self.has(Games) && self.has(Draws) {
             self[Wins] = totals;
         }
         let has_outcome = is_stated || self.has_any(&[Score, Rank, Wins]) || self.is_given(Result);

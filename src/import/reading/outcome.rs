@@ -10,7 +10,7 @@ use crate::model::scoring::{self, DRAW, LOSS, WIN};
 const NOBODY: &[&str] = &["none", "null", "nobody", "neither", "no winner"];
 /// Words that a heading may put beside a seat.
 const RESULT_NOUNS: &str =
-    "result outcome wins winner won win winrate winpct score points pts reward";
+    "result resultfor outcome wins winner won win winrate winpct score points pts reward";
 const STARTER_NOUNS: &str =
     "color colour side mark symbol seat iswhite isblack isfirst white black first starts started";
 
@@ -68,6 +68,8 @@ impl Reading<'_> {
         let is_percent = is_large && is_rate || result.texts().any(|cell| cell.ends_with('%'));
         let has_goals =
             result.texts().filter_map(words::goals).any(|[one, other]| one + other > 1.0);
+        // In `result (black)`, the brackets hold no unit.
+        let heading = key(&result.name.replace(['(', '['], ""));
         self.notation = ResultNotation {
             zero_is_draw: result
                 .texts()
@@ -93,7 +95,7 @@ impl Reading<'_> {
             has_numbered_names: winner.numbers().next().is_some()
                 && !self.has_any(&[WinnerFrom0, WinnerFrom1])
                 && self.table.rows().all(is_named),
-            owner: seats.seat_beside(&result.key, RESULT_NOUNS).filter(|_| !result.is("result")),
+            owner: seats.seat_beside(&heading, RESULT_NOUNS).filter(|_| heading != "result"),
             starter_seat: seats.seat_beside(&starter.key, STARTER_NOUNS).unwrap_or(0).min(1),
             starter_has_colours: starter.mentions("white black")
                 || starter.texts().any(|own| words::colour(own).is_some()),
@@ -142,7 +144,7 @@ impl Reading<'_> {
             }
             (named, _) => named.or(yes.map(seat_if)).or_else(called).filter(|&seat| seat < 2)?,
         };
-        Some(seat ^ usize::from(column.mentions("black swap revers")))
+        Some(seat ^ usize::from(column.mentions("black swap flip revers")))
     }
 
     /// What `result` and `winner` say. None if the table has neither.
@@ -354,8 +356,10 @@ impl Reading<'_> {
         let initial = seats.sides.iter().position(has_initial);
         let colour = words::colour(word).filter(|_| self.is_duel() && initial.is_none());
         let Some(is_first) = colour else { return Ok(initial) };
-        // Black moves first in Go, so with its results the first seat may not be White's.
-        let is_usual = seats.seating() == Seating::InOrder && go_winner(column.cell(row)).is_none();
+        // Black moves first in Go and Othello, so `player1` may not be White.
+        let is_chess = seats.has_side("first") && go_winner(column.cell(row)).is_none();
+        let is_usual = seats.seating() == Seating::InOrder
+            && (is_chess || !is_any(word, &["white", "black", "w", "b"]));
         let is_usual = is_usual && !notation.has_swaps && !notation.has_odd_starter;
         let is_told = notation.starter_has_colours || self.are_given(Agent);
         if let Some(own) = self.one(Starter).filter(|_| notation.has_swaps && starter.is_none()) {

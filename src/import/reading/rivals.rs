@@ -6,7 +6,7 @@ use crate::base::limits::{AGENTS_IN_A_FILE, TASKS};
 impl<'a> Reading<'a> {
     /// Gives each role to the column whose cells bear it out, or asks.
     pub(super) fn settle_roles(&mut self) -> Asked<()> {
-        self.refuse_cross_table()?;
+        self.refuse_other_shapes()?;
         for column in self.roles.concat() {
             let differs = |twin: &&TextColumn| {
                 self.unequal(column, twin).is_some()
@@ -35,6 +35,7 @@ impl<'a> Reading<'a> {
         if has_other_ranks && !self.are_given(Rank) && (self.is_seated() || self.has(Score)) {
             self[Rank].clear();
         }
+        self.check_seat_numbers()?;
         if !self.are_given(Status)
             && self[Status].len() > 1
             && self[Status].iter().any(|own| own.is_metric(f64::MAX))
@@ -70,6 +71,9 @@ impl<'a> Reading<'a> {
 
     fn choose(&mut self, role: Role) -> Asked<()> {
         let mut all = self.candidates(role);
+        if role == Score && !self.is_seated() {
+            all.extend(those(&self.unused(), |own| is_score(own) && !all.contains(&own)));
+        }
         all.retain(|&column| match role {
             Task if column.is("game") && column.is_counter() => false,
             // With opponents, a map that is new for each game or pair is luck, as a deal is.
@@ -115,6 +119,43 @@ impl<'a> Reading<'a> {
         Ok(())
     }
 
+    /// Asks if the ranks or scores that decide the games are contradicted by other such columns.
+    fn check_seat_numbers(&self) -> Asked<()> {
+        let role = if self.has(Rank) { Rank } else { Score };
+        let is_stated = self.has_any(&[Result, Wins]) || self.names_winner();
+        let is_settled = is_stated || self.are_given(role) || self.is_own();
+        if is_settled || !self.is_duel() || !self.has(role) {
+            return Ok(());
+        }
+        let lead = |set: &Columns, row| Some(set[0].number(row)? - set[1].number(row)?);
+        let is_lowest_best = role == Rank && self.measure() == Measure::Score;
+        let row_against = |other: &Columns| {
+            let leads = |row| Some(lead(&self[role], row)? * lead(other, row)?);
+            let is_against = |product: f64| product != 0.0 && (product > 0.0) == is_lowest_best;
+            self.table.rows().find(|&row| leads(row).is_some_and(is_against))
+        };
+        // A game's own ranks, as in a referee's JSON, overrule its scores. A table's ranks that stay
+        // with the players may be their places in a league.
+        let is_fixed = |seat: usize| {
+            self.table.groups(&[self[Agent][seat]]).contrast(self[Rank][seat]).is_none()
+        };
+        let is_rival = |rest: &str, _: &str| is_among(rest, Score.nouns());
+        let rivals = match role {
+            Rank if self.table.format != FileFormat::Json && is_fixed(0) && is_fixed(1) => {
+                vec![self[Score].clone()]
+            }
+            Rank => Vec::new(),
+            _ => self.sets(is_rival),
+        };
+        for other in rivals.iter().filter(|set| set.len() == 2 && !set.contains(&self[role][0])) {
+            let Some(row) = row_against(other) else { continue };
+            let without = Answer::all(self[role].iter().map(|own| own.ignore()));
+            let question = question!("{} disagree with {}", listed(&self[role]), listed(other));
+            return Err(question.on([row]).or([Answer::columns(role, &self[role]), without]));
+        }
+        Ok(())
+    }
+
     /// Asks if the players' columns hold scores, or if other columns name other players.
     fn check_players(&self) -> Asked<()> {
         let (names, table) = (&self[Agent], self.table);
@@ -152,7 +193,8 @@ impl<'a> Reading<'a> {
         Err(question.or([Answer::columns(Agent, names), other]))
     }
 
-    fn refuse_cross_table(&self) -> Asked<()> {
+    /// Refuses a table whose headings are among its cells.
+    fn refuse_other_shapes(&self) -> Asked<()> {
         let (table, headings) =
             (self.table, FxHashSet::from_iter(self.table.columns.iter().map(|own| &*own.name)));
         let is_name =
@@ -160,7 +202,12 @@ impl<'a> Reading<'a> {
         let names =
             |column: &TextColumn| column.counts().filter(is_name).map(|own| own.1).sum::<usize>();
         let may_be = table.len() > 1 && !self.is_seated() && table.format != FileFormat::Json;
-        if may_be && table.columns.iter().take(2).any(|own| 3 * names(own) > 2 * table.len()) {
+        let has_own_heading = |own: &TextColumn| own.texts().any(|cell| cell == own.name);
+        if may_be && !self.is_complete() && table.columns.iter().any(has_own_heading) {
+            let fix = "add a first line such as agent,seed,score or first,second,result";
+            return Err(question!("the file has no headings; {fix}").on_line(table.heading_line));
+        } else if may_be && table.columns.iter().take(2).any(|own| 3 * names(own) > 2 * table.len())
+        {
             return Err(Question::new(
                 "this is a cross table, which doesn't say how many games a cell stands for; write a \
                  row for each pair, under the headings first,second,wins,draws,losses",
@@ -168,4 +215,12 @@ impl<'a> Reading<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether a longer heading, such as `total_reward`, may be the agent's own score.
+fn is_score(column: &TextColumn) -> bool {
+    const OTHERS: &str = "min max best high std var opp enemy target optim base outer";
+    ["score", "points", "reward", "return"].iter().any(|noun| column.key.ends_with(noun))
+        && !column.mentions(OTHERS)
+        && column.varies()
 }

@@ -1,15 +1,16 @@
 //! The columns of a game of several seats: a name for each seat, and what else each has.
 
-use super::suspicions::VERSIONS;
+use super::pooling::VERSIONS;
 use super::*;
 
 /// Ways to tell seats apart. A heading is one of these, alone or beside nouns: `player1_name`.
 const SIDES: &str = "first second third fourth, white black, \
                      0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16, \
                      1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17, one two three four, a b c d, \
-                     home away, x o, red blue, left right, winner loser";
+                     home away, x o, red blue green yellow, left right, winner loser";
 const COUNTED: &str = "first 0 1 one a";
-const OPPONENT: &str = "opponent opponentname opp";
+const OPPONENT: &str = "opponent opponentname opponenttype opponentagent opp against vs versus \
+                        enemy rival adversary";
 
 #[derive(Default)]
 pub struct SeatColumns<'a> {

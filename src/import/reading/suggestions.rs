@@ -7,6 +7,7 @@ pub const STANDINGS: &str = "these are standings: the opponent is missing, and t
                              headings first,second,wins,draws,losses";
 const TOTALS: &str = "totals need two agents' names in each row, and counts of games, not rates; \
                       write them under the headings first,second,wins,draws,losses";
+const SHARED_CELL: &str = "two agents share a cell; give each a column, headed first and second";
 
 /// The columns that are tried for one role.
 const TRIED: usize = 4;
@@ -48,7 +49,13 @@ impl<'a> Reading<'a> {
             let answers = [pairs, self.possible_scores(outcomes(&numbers))].concat();
             ("the score is missing; name it with --column score=HEADING", answers)
         };
-        let missing = if are_totals && self[Agent].len() != 1 { TOTALS } else { missing };
+        let is_pairing = |cell: &str| cell.split([' ', '_', '.']).any(|word| word == "vs");
+        let has_both = |own: &&TextColumn| own.values().all(is_pairing);
+        let missing = match () {
+            () if !self.is_seated() && texts.iter().any(has_both) => SHARED_CELL,
+            () if are_totals && self[Agent].len() != 1 => TOTALS,
+            () => missing,
+        };
         let headings = listed(&Vec::from_iter(&self.table.columns));
         question!("can't find results under the headings {headings}: {missing}").or(answers)
     }
@@ -62,7 +69,7 @@ impl<'a> Reading<'a> {
         // Sets of columns with a number for each seat, such as `candidate_total` beside `candidate`.
         let mut sets = self.sets(|_, _| true);
         let own =
-            |name: &&TextColumn| numbers.iter().copied().find(|own| own.key.contains(&name.key));
+            |name: &&TextColumn| numbers.iter().copied().find(|own| own.key.starts_with(&name.key));
         sets.extend(self[Agent].iter().map(own).collect::<Option<Vec<_>>>());
         sets.extend(sets.is_empty().then(|| self.open(|column| numbers.contains(&column))));
         sets.retain(|set| {
@@ -117,8 +124,10 @@ impl<'a> Reading<'a> {
         let wides =
             labels.into_iter().filter(|_| agents.len() > 1).map(|own| own.and(wide.clone()));
         let is_one = is_one || texts.is_empty() && (numbers.len() == 1 || self.has(Deal));
-        let one = is_one.then(|| Answer::column(Agent, "").means("the file holds one agent"));
-        each(Agent, names).into_iter().chain(wides).chain(one).collect()
+        let one = Answer::column(Agent, "").means("the file holds one agent");
+        let by_file = self.table.file.clash.as_ref().map_or(vec![one], |own| own.answers.clone());
+        let by_file = by_file.into_iter().filter(|_| is_one);
+        each(Agent, names).into_iter().chain(wides).chain(by_file).collect()
     }
 
     /// Columns of text that could name opponents: their headings match, or a name is in both.
@@ -126,9 +135,12 @@ impl<'a> Reading<'a> {
         let is_text = |own: &&TextColumn| texts.contains(own) || self[Agent] == [*own];
         let all = self.table.columns.iter().filter(|own| is_text(own) && !own.mentions(OUTCOMES));
         let (all, mut pairs) = (Vec::from_iter(all.take(20)), self.sets(|_, _| true));
-        pairs.retain(|set| set.iter().all(is_text));
         let has_result =
             self.table.columns.iter().any(|own| own.mentions("win won result outcome"));
+        // Players may go by numbers, such as their depths.
+        let is_name =
+            |own: &&TextColumn| has_result && !own.mentions(OUTCOMES) && !own.is_measure();
+        pairs.retain(|set| set.iter().all(|own| is_text(own) || is_name(own)));
         let is_only = all.len() == 2 && !self.has(Agent) && has_result;
         for (place, &one) in all.iter().enumerate() {
             let names = FxHashSet::from_iter(one.texts());

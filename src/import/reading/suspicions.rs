@@ -1,19 +1,12 @@
 //! Tests of single columns. Each finds one that could change the results, if it had another role.
 
-use statrs::statistics::Statistics;
-
+use super::counts::{adds_to_totals, counts_up, may_count, sums_up};
+use super::pooling::{KINDS, VERSIONS, is_no_log, shows_learning, splits, sways};
 use super::*;
 
-/// Headings of columns that split an agent's games into runs, versions or tasks.
-const RUNS: &str = "trial trials rep repeat repetition replicate replica fold experiment runname";
-pub const VERSIONS: &str = "version variant config configuration checkpoint ckpt commit build";
-const KINDS: &str = "difficulty scenario benchmark problem dataset opponent mode split phase \
-                     handicap iseval istrain istraining istest";
-/// Headings of columns that count games, and of those that may.
-const TOTALS: &str = "games numgames ngames gamesplayed episodes nepisodes numepisodes played";
-const COUNTS: &str = "n num number weight freq frequency times total totalmatches count repeats";
 const VOID: &str = "void voided discarded excluded aborted cancelled unfinished incomplete";
 const WINNERS: &str = "win won los victor";
+const POOLED: &str = "tells apart games that would be pooled";
 const MAY_COUNT: &str = "may or may not say how many games a row stands for";
 
 /// The role that a column was given for its heading, if any; a test of its cells; the doubt; and the
@@ -26,10 +19,13 @@ const SUSPICIONS: &[Suspicion] = &[
     (None, shows_learning, "may count training, as the scores change with it", &[Step]),
     (None, sums_up, "says that a row sums up many games; write a row for each game", &[]),
     (None, may_count, MAY_COUNT, &[Games]),
+    (None, adds_to_totals, "may count games that are neither wins nor losses", &[Draws, Games]),
+    (None, names_opponents, "seems to name the opponent", &[Match, Task]),
     (None, has_caps, "seems to say that games were cut short, which lowers their cost", &[Status]),
     (None, names_seats, "names a player, a side or a colour", &[Starter, Perspective, Status]),
     (None, has_draws, "seems to say that games were drawn", &[Result]),
-    (None, splits, "tells apart games that would be pooled", &[Run, Agent, Task, Step]),
+    (None, splits, POOLED, &[Run, Agent, Task, Step]),
+    (None, sways, POOLED, &[Agent, Starter, Task, Step]),
 ];
 
 impl<'a> Reading<'a> {
@@ -52,11 +48,12 @@ impl<'a> Reading<'a> {
         roles.sort_by_key(|&role| !hints.iter().any(|own| own.0 == role && column.mentions(own.1)));
         let contrast = |roles| self.groups(roles).contrast(column);
         let rows = contrast(&[Agent, Task, Run, Step, Deal]).or_else(|| contrast(&[]));
-        let answers = roles.into_iter().filter_map(|role| self.offer(role, column));
-        question!("{column} {doubt}")
-            .on(rows.into_iter().flatten())
-            .or(answers)
-            .or([column.ignore()])
+        let mut answers = Vec::from_iter(roles.iter().filter_map(|&role| self.offer(role, column)));
+        answers.insert(answers.len().min(2), column.ignore());
+        if doubt == POOLED && column.texts().len() <= 3 {
+            answers.extend(column.texts().map(|kind| column.only(kind)));
+        }
+        question!("{column} {doubt}").on(rows.into_iter().flatten()).or(answers)
     }
 
     /// The answer that gives a column a role, and its like to the other seats.
@@ -67,13 +64,16 @@ impl<'a> Reading<'a> {
             (Agent, set) if !self.is_long() => {
                 let mut parts = Vec::from_iter(self[Agent].iter().map(|&name| vec![name]));
                 for own in set.unwrap_or(vec![column]) {
-                    parts[self.seats.owner(own)?].push(own);
+                    parts.get_mut(self.seats.owner(own).unwrap_or(0))?.push(own);
                 }
                 let flag = |(own, seat): (&Columns, _)| {
                     Answer::column(Agent.name(Some(seat)), &joined(own, "+"))
                 };
                 Some(Answer::all(parts.iter().zip(0..).map(flag)))
             }
+            // The row's agent and this one had a match.
+            (Match, _) => Some(Answer::columns(Agent, &[self.one(Agent)?, column])),
+            (Starter, _) if column.texts().len() > 2 && self.side(column, 0).is_none() => None,
             (Agent | Task | Run, _) => Some(self.join(role, &column.name)),
             (Step | Starter, _) if self.one(role).is_some_and(|own| own != column) => None,
             _ => Some(column.flag(role)),
@@ -94,77 +94,31 @@ impl<'a> Reading<'a> {
                 () if !is_flag && words::number(cell).is_some() => false,
                 () if is_validity => true,
                 () if self.is_long() => column.texts().len() <= 20 || words::is_word(cell),
-                // A stated result has taken account of a fault.
-                () => words::is_yes(cell) && !self.has_any(&[Result, Winner]),
+                () => words::is_yes(cell) || words::fault(cell).is_some(),
             };
             may_tell && matches!(self.fault(column, cell), Ok(Some(_)))
         });
-        let is_counted = |game: &RowGame| game.result.iter().any(|own| !own.is_forfeit());
-        let row = self
-            .table
-            .rows()
-            .find(|&row| has_failed(row) && self.games(row).iter().any(is_counted))?;
+        // A stated result has taken account of a fault, but a game with none would be left out.
+        let is_stated = self.has_any(&[Result, Winner]) && !is_void && !is_validity;
+        let is_missed = |game: &RowGame| match &game.result {
+            Some(result) => !result.is_forfeit() && !is_stated,
+            None => game.remark.is_none() && is_stated,
+        };
+        let mut failed = self.table.rows().filter(|&row| has_failed(row));
+        let row = failed.find(|&row| self.games(row).iter().any(is_missed))?;
         let question = question!("{column} seems to say that games failed").on([row]);
         let status = self.offer(Status, column).filter(|_| !is_void);
         Some(question.or(status).or([column.leave_out(row), column.ignore()]))
     }
 }
 
-/// A log's steps rise within each run, or are the same few for all.
-fn is_no_log(reading: &Reading, step: &TextColumn) -> bool {
-    let (points, series) =
-        (reading.groups(&[Agent, Task, Step]), reading.groups(&[Agent, Task, Run, Deal]));
-    let (rows, count) = (reading.table.len(), points.count());
-    let falls = series.successions().any(|[row, before]| step.number(before) > step.number(row));
-    let rises = (!falls || step.is("step")) && series.count() < rows;
-    let may_count = count == rows && (step.is("iteration") || reading.is_seated());
-    let is_log = rises && !may_count || 2 * count <= rows && points.are_balanced();
-    !is_log && count > reading.groups(&[Agent, Task]).count()
-}
-
-/// Scores rise or fall with the episode's number in training, and not in a test.
-fn shows_learning(reading: &Reading, episode: &TextColumn) -> bool {
-    let has_trend = |rows: &Vec<usize>| {
-        let point = |&row: &usize| episode.number(row).zip(reading.one(Score)?.number(row));
-        let (x, y): (Vec<_>, Vec<_>) = rows.iter().filter_map(point).unzip();
-        x.len() >= 50 && (&x).covariance(&y).abs() > 0.5 * (&x).std_dev() * (&y).std_dev() + 1e-9
-    };
-    (episode.is("episode ep") && !reading.has(Step))
-        && reading.groups(&[Agent, Task]).lists(reading.table.rows()).iter().any(has_trend)
-}
-
-fn counts_up(reading: &Reading, column: &TextColumn) -> bool {
-    let counts = reading.table.rows().filter_map(|row| column.number(row));
-    reading.table.len() > 2
-        && !reading.has(Wins)
-        && counts.is_sorted_by(|one, next| one + 1.0 == *next)
-}
-
-/// Whether it holds whole numbers, and nothing has said how many games a row stands for.
-fn has_counts(reading: &Reading, column: &TextColumn) -> bool {
-    !(reading.is_given(Games) || reading.has_any(&[Games, Wins, Match]))
-        && column.numbers().all(|n| n >= 0.0 && n.fract() == 0.0)
-        && column.numbers().any(|n| n > 1.0)
-        && !counts_up(reading, column)
-}
-
-/// A mean doesn't say how its games were spread, so no interval can come of it.
-fn sums_up(reading: &Reading, column: &TextColumn) -> bool {
-    let is_fixed = column.is("n count") && !column.varies() && !reading.has_any(&[Deal, Run, Id]);
-    let is_total = column.is(TOTALS) && !reading.has_any(&[Run, Step]);
-    !reading.is_seated() && (is_fixed || is_total) && has_counts(reading, column)
-}
-
-/// Under any heading, a table of counts has each result of a pairing once.
-fn may_count(reading: &Reading, column: &TextColumn) -> bool {
-    let (table, is_seated) = (reading.table, reading.is_seated());
-    let is_tally = || {
-        (is_seated && !reading.has(Score) && !column.is_measure() && !is_id(column))
-            && table.groups(&reading.roles.concat()).count() == table.len().max(4)
-            && reading.groups(&[Agent]).count() < table.len()
-    };
-    let is_named = (column.is(COUNTS) || column.is(TOTALS)) && (is_seated || column.varies());
-    !reading.has_any(&[Deal, Run, Id]) && has_counts(reading, column) && (is_named || is_tally())
+/// Whether it holds the names of other agents than the row's own.
+fn names_opponents(reading: &Reading, column: &TextColumn) -> bool {
+    let Some(agent) = reading.one(Agent).filter(|_| !reading.has(Match)) else { return false };
+    let names = FxHashSet::from_iter(agent.texts());
+    (!column.is_numeric() && column.values().any(|cell| names.contains(cell)))
+        && column.varies()
+        && reading.table.rows().all(|row| column.cell(row) != agent.cell(row))
 }
 
 fn has_caps(reading: &Reading, column: &TextColumn) -> bool {
@@ -174,8 +128,12 @@ fn has_caps(reading: &Reading, column: &TextColumn) -> bool {
 /// Whether it picks one seat in some rows and not in others, and is not the starter over again.
 fn names_seats(reading: &Reading, column: &TextColumn) -> bool {
     let is_fault = words::fault(&column.key).is_some();
-    let may_pick = is_fault || column.is("perspective pov") || column.varies();
-    if !reading.is_seated() || !may_pick || column.is_numeric() || column.mentions(WINNERS) {
+    let is_one_sided = |result: &TextColumn| !result.texts().any(|own| words::goals(own).is_some());
+    let is_viewer = column.is("perspective pov") || reading.one(Result).is_some_and(is_one_sided);
+    let may_pick = is_fault || is_viewer || column.varies();
+    let is_settled = reading.is_given(Starter) && reading.may_be_starter(column);
+    let is_other = is_settled || column.is_numeric() || column.mentions(WINNERS);
+    if !reading.is_seated() || !may_pick || is_other {
         return false;
     }
     let side =
@@ -190,49 +148,4 @@ fn names_seats(reading: &Reading, column: &TextColumn) -> bool {
 
 fn has_draws(reading: &Reading, column: &TextColumn) -> bool {
     reading.seats.has_side("winner") && column.texts().any(words::is_draw)
-}
-
-/// Whether it sorts an agent's games into kinds by plan, as a setting does and a measurement doesn't.
-fn splits(reading: &Reading, column: &TextColumn) -> bool {
-    let (rows, is_solo) = (reading.table.len(), !reading.is_seated());
-    let is_any = |lists: &[&str]| lists.iter().any(|keys| column.is(keys));
-    let is_run = column.key.ends_with("seed") && !column.is("seed")
-        || is_any(&[RUNS, Agent.keys(), Run.keys()]);
-    let (owner, is_measure) = (reading.seats.owner(column), column.is_measure());
-    let is_setting = owner.is_some() && column.mentions("version depth config");
-    let is_named = is_any(&[VERSIONS, KINDS]) || is_solo && is_run || is_setting;
-    let may_split =
-        (is_solo || owner.is_some()) && !is_id(column) && column.texts().len() <= 2.max(rows / 2);
-    if !column.varies() || !(is_named || may_split) {
-        return false;
-    }
-    let players = owner.map_or(reading.of(&[Agent, Task]), |seat| vec![reading[Agent][seat]]);
-    let agents = reading.table.groups(&players);
-    let kinds = agents.clone().by(column);
-    let (agents, count) = (agents.count(), kinds.count());
-    let recurs = count > agents && 2 * count <= rows;
-    let are_blocks = kinds.0.chunk_by(u64::eq).count() == count && 3 * count <= rows;
-    let is_planned = is_named || !is_measure && (are_blocks || kinds.are_balanced());
-    // What is a property of a deal or a step, all the agents that share those have alike.
-    let is_of = |role| {
-        let groups = reading.groups(&[role, Task]);
-        let is_shared = reading.has(role) && (!are_blocks || groups.count() < rows);
-        is_shared && groups.contrast(column).is_none()
-    };
-    let may_be_shared = column.is(KINDS) || !is_named;
-    if recurs && is_planned && !(may_be_shared && [Deal, Step, Match].into_iter().any(is_of)) {
-        return true;
-    } else if !is_solo || !reading.has_any(&[Run, Step, Deal, Match]) {
-        return false;
-    }
-    // Or it tells apart the rows that repeat an agent and a deal, in the same way for each.
-    let cells = reading.groups(&[Agent, Task, Run, Step, Deal, Match]);
-    let (sizes, parts) = (cells.sizes(), cells.by(column));
-    let (repeats, values) = (sizes[sizes.len() - 1], column.texts().len());
-    let is_few = if is_measure {
-        recurs && 2 * values <= 3 * repeats
-    } else {
-        count <= 2 * repeats * agents
-    };
-    parts.count() > sizes.len() && (is_named || is_few && parts.are_balanced())
 }

@@ -143,6 +143,11 @@ impl TextColumn {
         Answer::new("--ignore", &self.name, format!("{self} changes nothing"))
     }
 
+    pub fn only(&self, cell: &str) -> Answer {
+        let meaning = format!("only the rows with {} count", shown(cell));
+        Answer::new("--where", format!("{} = {cell}", self.name), meaning)
+    }
+
     /// The answer that leaves out the rows with this row's cell.
     pub fn leave_out(&self, row: usize) -> Answer {
         let condition = format!("{} != {}", self.name, self.cell(row));

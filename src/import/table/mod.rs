@@ -54,6 +54,8 @@ pub struct TextTable {
     /// Whether the file ends in this part, and whether its last row has no line end.
     pub is_last: bool,
     pub is_unended: bool,
+    /// Whether a JSON record has had a list of games within it.
+    pub has_records: bool,
     /// For each reason, a count of rows and the first of their lines.
     pub skips: RefCell<BTreeMap<SkipReason, (u64, Vec<u64>)>>,
 }
@@ -63,7 +65,10 @@ impl TextTable {
         let mut options = options.clone();
         for (name, _) in &file.fields {
             let slot = Role::named(name).or(Role::headed(name).map(|role| (role, None)));
-            slot.map(|slot| options.mapping.0.entry(slot).or_insert(format!("{{{name}}}")));
+            let heading = slot.map(|slot| options.mapping.0.entry(slot).or_default());
+            if let Some(heading) = heading.filter(|own| own.is_empty()) {
+                *heading = format!("{{{name}}}");
+            }
         }
         Self { file: file.clone(), options, ..Self::default() }
     }
@@ -162,7 +167,11 @@ impl TextTable {
                 let parts =
                     Vec::from_iter(heading.split('+').flat_map(|own| self.headed(own.trim())));
                 let cells = |row| Vec::from_iter(parts.iter().map(|part| part.cell(row)));
-                column.with(rows.map(|row| cells(row).join(" ").trim().to_owned()))
+                // It stands in for its first part, so `p1+depth` is still the seat `p1`.
+                let mut joined =
+                    column.with(rows.map(|row| cells(row).join(" ").trim().to_owned()));
+                joined.key.clone_from(&parts.first()?.key);
+                joined
             }
             _ => {
                 let stem = heading.strip_suffix('s')?;

@@ -60,7 +60,8 @@ pub fn combine(
         parts: Vec::new(),
     };
     let paths = all.expand_suites(paths)?;
-    let (folders, files): (Vec<_>, Vec<_>) = distinct(&paths).partition(|path| path.is_dir());
+    let (folders, mut files): (Vec<_>, Vec<_>) = distinct(&paths).partition(|path| path.is_dir());
+    files.retain(|file| !folders.iter().any(|folder| StoredRun::has_games_in(folder, file)));
     all.tasks.imported = !files.is_empty();
     if folders.is_empty() && by_score {
         all.tasks.options.rank.luck = VarietySource::Chance;

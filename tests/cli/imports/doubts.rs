@@ -696,6 +696,7 @@ fn pgn_is_checked_as_a_table_is() {
         (games.clone() + &ended("abandoned", "*"), Reads("oak 9-0-3")),
         (games.clone() + &ended("Failsafe won by resignation", "0-1"), Reads("oak 0 forfeits")),
         (games.clone() + &ended("", "-/+"), Reads("oak 1 forfeits")),
+        (moved("-/+", "*"), Reads("oak 1 forfeits")),
         (games.clone() + &ended("", "void"), Asks("Result != void", "oak 9-0-3")),
         (games.clone() + &pgn(1, |_| (["Oak", "oak", "1-0"], String::new())), Reads("Oak 1-0-0")),
     ]);
@@ -789,4 +790,112 @@ fn a_doubt_that_shows_late_in_a_long_file_is_not_missed() {
 fn a_column_of_costs_is_offered_with_the_flag_that_ranks_the_lowest_first() {
     let file = "solver,instance,cost\noak,1,10\nelm,1,30\noak,2,20\nelm,2,50\n";
     assert_files(&[(file.into(), Asks("score=cost --lower-is-better", "oak 2x15"))]);
+}
+
+#[test]
+fn no_draw_drops_out_of_match_totals() {
+    let totals = |heading: &str| rows(&format!("a,b,wins,{heading},losses oak,elm,30,160,10"));
+    assert_files(&[
+        (totals("tied"), Reads("oak 30-160-10")),
+        (totals("undecided"), Asks("draws=undecided", "oak 30-160-10")),
+        (totals("played"), Asks("games=played", "oak 30-120-10")),
+        (rows("a,b,wins,losses,played oak,elm,30,10,40"), Reads("oak 30-0-10")),
+        (rows("a,b,wins,losses,seconds oak,elm,30,10,7"), Reads("oak 30-0-10")),
+        (rows("a,b,games,wins,draws oak,elm,10,6,1"), Reads("oak 6-1-3")),
+        (rows("winner,loser,wins oak,elm,30 elm,oak,12"), Asks("games=wins", "oak 30-0-12")),
+        (rows("a,b,score_a,score_b,rounds oak,elm,13,7,20"), Asks("games=rounds", "oak 13-0-7")),
+    ]);
+}
+
+#[test]
+fn an_unused_column_that_changes_the_results_is_asked_about() {
+    let settings = |wins: [usize; 2]| {
+        table("agent,eval,opponent,result", 40, |at| {
+            format!("oak,e{},elm,{}", at / 20, usize::from(at % 20 < wins[at / 20]))
+        })
+    };
+    let zero_sum = table("seed,oak,elm", 8, |at| format!("{at},{}", ["1,-1", "-1,1"][at / 6]));
+    assert_files(&[
+        (settings([18, 6]), Asks("first=agent+eval", "oak e0 18-0-2")),
+        (settings([12, 10]), Reads("oak 22-0-18")),
+        (
+            rows("agent,eval,opponent,agent_wins,opponent_wins a,x,b,90,10 a,y,b,55,45"),
+            Asks("first=agent+eval", "a x 90-0-10"),
+        ),
+        (
+            rows("p1,p1_sims,p2,winner oak,1,elm,p2 oak,9,elm,p1 oak,1,elm,p2 oak,9,elm,p1"),
+            Asks("first=p1+p1_sims", "oak 9 2-0-0"),
+        ),
+        (rows("agent,against,result oak,elm,win oak,elm,loss"), Reads("oak 1-0-1")),
+        (rows("bot,other,result oak,elm,1 elm,oak,0 elm,ash,1"), Asks("second=other", "oak 2-0-0")),
+        (zero_sum, Asks("match=row", "oak 6-0-2")),
+        (rows("agent,score,total_reward a,9,1 a,7,3"), Asks("score=total_reward", "a 2x2")),
+        (rows("agent,score,max_reward a,9,1 a,7,3"), Reads("a 2x8")),
+        (rows("a,b,points_a,points_b,score_a,score_b x,y,3,0,1,2"), Asks("--ignore", "x 1-0-0")),
+        (rows("a,b,rank_a,rank_b,score_a,score_b x,y,2,1,9,3"), Asks("--ignore rank", "x 1-0-0")),
+        (rows("white,black,me,result a,b,a,win b,a,a,win"), Asks("perspective=me", "a 2-0-0")),
+        (rows("a,b,flip,result x,y,0,1-0 x,y,1,0-1"), Asks("starter_result", "x 2-0-0")),
+        (rows("player1,player2,winner a,b,black a,b,black"), Asks("first=player2", "a 2-0-0")),
+        (rows("white,black,result~(black) a,b,1 a,b,1"), Reads("b 2-0-0")),
+        (rows("p1,p2,winner,end a,b,draw,ok a,b,,timeout"), Asks("end != timeout", "a 0-1-0")),
+        (rows("p1,p2,score1,score2,status a,b,2,0,done a,b,0,0,scheduled"), Reads("a 1-0-0")),
+        (rows("bot,seed,split,score a,1,x,1 a,2,x,1 a,1,y,9 a,2,y,7"), Asks("split = y", "a 2x8")),
+        (
+            table("bot,epoch,score", 6, |at| format!("a,{},4", 1_700_000_000 + at)),
+            Asks("--ignore epoch", "a 6x4"),
+        ),
+        (rows("bot,score net,9 net,10 net,11 Net,89 Net,90 Net,91"), Reads("Net 3x90")),
+    ]);
+}
+
+#[test]
+fn a_row_of_data_is_never_taken_for_the_headings() {
+    let games = "elm,oak,loss elm,oak,draw elm,oak,win oak,elm,win";
+    assert_files(&[
+        (rows(&format!("p1,p2,verdict {games}")), Asks("result=verdict", "oak 2-1-1")),
+        (rows(&format!("us,them,outcome {games}")), Asks("first=us", "oak 2-1-1")),
+        (rows(games), Refuses("f.csv:1: the file has no headings")),
+        (rows("pairing,winner oak~vs~elm,oak"), Refuses("share a cell")),
+        (rows("p1,p2,result a,b,1 p2,p1,result a,b,1 a,b,0"), Refuses("second table")),
+        (rows("No,Name,R1,R2,Points 1,oak,+2,+2,2 2,elm,-1,-1,0"), Refuses("standings")),
+        (rows("bot,seed,score oak,1,4 oak,2,6 oak~Total,,10 elm,1,3"), Reads("oak 2x5")),
+    ]);
+}
+
+#[test]
+fn games_within_a_record_are_never_one_game_unasked() {
+    let tests = r#"[{"bot":"oak","score":30,"tests":[{"score":10},{"score":20}]}]"#;
+    let games = r#"[{"p1":"a","p2":"b","winner":"a","sets":[{"winner":"a"},{"winner":"b"}]}]"#;
+    let by_index = r#"{"0":{"bot":"oak","score":5},"1":{"bot":"oak","score":7}}"#;
+    assert_files(&[
+        (tests.into(), Asks("--records tests", "oak 2x15")),
+        (tests.into(), Asks("--ignore tests", "oak 1x30")),
+        (games.into(), Asks("--records sets", "a 1-0-1")),
+        (by_index.into(), Reads("oak 2x6")),
+    ]);
+}
+
+#[test]
+fn files_are_pooled_only_if_they_can_hold_different_games_of_one_agent() {
+    let scratch = Scratch::new();
+    for (folder, base) in [("a", 10), ("b", 90), ("c", 11)] {
+        let scores = table("bot,score", 6, |at| format!("best,{}", base + at % 3 * 2));
+        scratch.write(&format!("{folder}/r.csv"), scores);
+    }
+    for (at, file) in ["dqn/pong", "dqn/qbert", "ppo/pong", "ppo/qbert"].iter().enumerate() {
+        scratch.write(&format!("logs/{file}.csv"), format!("seed,reward\n1,{at}\n2,{at}\n"));
+    }
+    scratch.write("titled.csv", rows("Run~A seed,score 1,4 2,6 Run~B seed,score 1,9 2,7"));
+    scratch.topseed("run --game 2048:size=2 --agent random --games 7 --out run").exits(0);
+    let cases = [
+        ("a/r.csv b/r.csv", Asks("agent=bot+file", "best b/r.csv 6x92")),
+        ("logs/*/*.csv", Asks("logs/{agent}/{task}", "ppo 2x2")),
+        ("'logs/{agent}/{task}.csv' --column agent=", Reads("ppo 2x2")),
+        ("titled.csv --column agent=", Refuses("second table starts at line 5")),
+    ];
+    assert_all(&cases, |(arguments, right)| assert_right(&scratch, arguments, right, arguments));
+    for (paths, games) in [("a/r.csv c/r.csv", 12), ("run run/results.csv", 7)] {
+        let summary = scratch.topseed(&format!("report {paths} --json")).exits(0).json();
+        assert_eq!(summary["standings"][0]["games"], games, "{paths}");
+    }
 }
