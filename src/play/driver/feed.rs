@@ -1,5 +1,6 @@
 //! Handing a round's fixtures to the threads, in batches, and never too far ahead of the sinks.
 
+use std::iter::Fuse;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -23,12 +24,15 @@ pub struct Batch {
 pub struct BacklogRoom {
     /// None once no more are to start.
     games: Mutex<Option<usize>>,
+    /// The driver is woken each time that the room has shrunk by so many games. It then works while
+    /// the threads play on.
+    step: usize,
     changed: Condvar,
 }
 
 impl BacklogRoom {
     pub fn for_games(games: usize) -> Self {
-        Self { games: Mutex::new(Some(games)), changed: Condvar::new() }
+        Self { games: Mutex::new(Some(games)), step: games.div_ceil(4), changed: Condvar::new() }
     }
 
     pub fn add(&self, games: usize) {
@@ -50,22 +54,25 @@ impl BacklogRoom {
         Some(std::mem::replace(room, room.saturating_sub(1)) > 0)
     }
 
-    /// Takes room for up to `wanted` games. If there is none, it calls `when_full` and waits.
-    pub fn take(&self, wanted: usize, when_full: impl Fn()) -> Option<usize> {
+    /// Takes room for up to `wanted` games. If there is none, it wakes the driver and waits.
+    pub fn take(&self, wanted: usize, wake_driver: impl Fn()) -> Option<usize> {
         let mut games = lock(&self.games);
         while *games == Some(0) {
-            when_full();
+            wake_driver();
             games = self.changed.wait(games).unwrap_or_else(PoisonError::into_inner);
         }
         let room = games.as_mut()?;
         let taken = wanted.min(*room);
+        if room.div_ceil(self.step) != (*room - taken).div_ceil(self.step) {
+            wake_driver();
+        }
         *room -= taken;
         Some(taken)
     }
 }
 
 pub struct FixtureFeed {
-    round: Round,
+    round: Fuse<Round>,
     began: Instant,
     games: u64,
     first_deal: Option<u32>,
@@ -74,14 +81,24 @@ pub struct FixtureFeed {
 
 impl FixtureFeed {
     pub fn new(round: Round) -> Self {
-        Self { round, began: Instant::now(), games: 0, first_deal: None, deals: 0 }
+        Self { round: round.fuse(), began: Instant::now(), games: 0, first_deal: None, deals: 0 }
     }
 
-    pub fn next_batch(&mut self, room: &BacklogRoom, when_full: impl Fn()) -> Option<Batch> {
-        let size = room.take(self.batch_size(), when_full)?;
+    /// The next fixture with its place, for a caller that has taken room for it.
+    pub fn next_game(&mut self) -> Option<(u64, Fixture)> {
+        let fixture = self.round.next()?;
+        self.games += 1;
+        Some((self.games - 1, fixture))
+    }
+
+    pub fn next_batch(&mut self, room: &BacklogRoom, wake_driver: impl Fn()) -> Option<Batch> {
+        let size = room.take(self.batch_size(), wake_driver)?;
         let mut fixtures = Vec::with_capacity(size);
         fixtures.extend(self.round.by_ref().take(size));
-        let deal = fixtures.last()?.deal;
+        let Some(&Fixture { deal, .. }) = fixtures.last() else {
+            room.close();
+            return None;
+        };
         self.deals = deal.abs_diff(*self.first_deal.get_or_insert(deal));
         let first = self.games;
         self.games += fixtures.len() as u64;

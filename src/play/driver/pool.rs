@@ -1,8 +1,9 @@
 //! Playing a round on rayon's threads.
 //!
 //! The threads are never joined, so an agent that hangs can be abandoned. Each thread puts its
-//! finished games in an outbox, which the driver empties every few milliseconds. So a fast game
-//! causes no wake-up, and an endless one delays no finished game.
+//! finished games in an outbox, which the driver empties every few milliseconds, or sooner if
+//! thousands are waiting. So a fast game causes no wake-up of its own, and an endless one delays no
+//! finished game.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,7 +11,6 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use rayon::iter::{ParallelBridge, ParallelIterator};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::DriverSettings;
@@ -18,7 +18,7 @@ use super::feed::{BacklogRoom, Batch, FixtureFeed};
 use super::reorder::{PlacedResult, Reorder};
 use crate::base::error::{Error, Result, bail};
 use crate::base::threads::lock;
-use crate::model::schedule::{Fixture, Round};
+use crate::model::schedule::Round;
 use crate::play::arena::GameBatch;
 use crate::play::{Arena, GameQueue, NextGame, Played, Ticket};
 
@@ -31,6 +31,8 @@ const GRACE: Duration = Duration::from_millis(500);
 pub const BACKLOG: usize = 16_384;
 /// The same where the order must hold: those games carry their moves, and may never be needed.
 pub const ORDERED_BACKLOG: usize = 2_048;
+/// An idle thread asks every other in its pool for work, which in a pool of thousands takes minutes.
+const POOL_SIZE: usize = 64;
 /// Searches recurse, and users' may go deep.
 const STACK_BYTES: usize = 16 << 20;
 
@@ -38,7 +40,8 @@ const PANICKED: &str =
     "the game's own code panicked, as shown above; `conformance::check` can help to find why";
 
 pub struct GameThreads {
-    threads: ThreadPool,
+    pools: Vec<ThreadPool>,
+    threads: usize,
     arena: Arc<dyn Arena>,
     recorded_deals: u32,
 }
@@ -54,9 +57,17 @@ struct SharedRound {
     arena: Arc<dyn Arena>,
     has_games_in_flight: bool,
     recorded_deals: u32,
+    feed: Mutex<FixtureFeed>,
     room: BacklogRoom,
     stop: AtomicBool,
     outboxes: Vec<Outbox>,
+}
+
+/// What one pool's threads hold until they have all ended. The round is over once no sender is left.
+struct Players {
+    /// Dropped first: the caller must be the last to hold the arena, whose end dismisses its bots.
+    round: Arc<SharedRound>,
+    signals: Sender<PoolEvent>,
 }
 
 /// Aligned so that two threads never write to one cache line.
@@ -65,8 +76,9 @@ struct SharedRound {
 struct Outbox(Mutex<Vec<PlacedResult>>);
 
 enum PoolEvent {
-    BacklogFull,
-    RoundOver,
+    GamesWaiting,
+    /// Outside of any game.
+    Panicked,
 }
 
 /// Threads to play games on.
@@ -75,75 +87,65 @@ pub fn thread_pool(count: usize) -> Result<ThreadPool> {
         .num_threads(count)
         .thread_name(|index| format!("player {index}"))
         .stack_size(STACK_BYTES)
-        // Without a handler, rayon aborts. The driver notices that the round's signals end.
+        // Without a handler, rayon aborts.
         .panic_handler(drop)
         .build()
         .map_err(|error| {
-            Error::new(format!("can't start {count} threads: {error}; lower --threads"))
+            Error::new(format!("can't start so many threads: {error}; lower --threads"))
         })
 }
 
 impl GameThreads {
     pub fn new(arena: Arc<dyn Arena>, settings: DriverSettings) -> Result<Self> {
-        let threads = thread_pool(settings.threads.max(1))?;
-        Ok(Self { threads, arena, recorded_deals: settings.recorded_deals })
+        let threads = settings.threads.max(1);
+        let sizes = (0..threads).step_by(POOL_SIZE).map(|first| POOL_SIZE.min(threads - first));
+        let pools = sizes.map(thread_pool).collect::<Result<_>>()?;
+        Ok(Self { pools, threads, arena, recorded_deals: settings.recorded_deals })
     }
 
     pub fn start(&self, round: Round, needs_order: bool) -> RunningRound {
-        let threads = self.threads.current_num_threads();
         let backlog = if needs_order { ORDERED_BACKLOG } else { BACKLOG };
         let workers = Arc::new(SharedRound {
             arena: self.arena.clone(),
             has_games_in_flight: self.arena.has_games_in_flight(),
             recorded_deals: self.recorded_deals,
-            room: BacklogRoom::for_games(backlog + threads),
+            feed: Mutex::new(FixtureFeed::new(round)),
+            room: BacklogRoom::for_games(backlog + self.threads),
             stop: AtomicBool::new(false),
-            outboxes: (0..threads).map(|_| Outbox::default()).collect(),
+            outboxes: (0..self.threads).map(|_| Outbox::default()).collect(),
         });
         let (sender, signals) = mpsc::channel();
-        let shared = workers.clone();
-        self.threads.spawn(move || {
-            shared.play_round(round, &sender);
-            // The caller must be the last to hold the arena, whose end dismisses its bots.
-            drop(shared);
-            let _ = sender.send(PoolEvent::RoundOver);
-        });
+        for (pool, first) in self.pools.iter().zip((0..).step_by(POOL_SIZE)) {
+            let players = Players { round: workers.clone(), signals: sender.clone() };
+            pool.spawn_broadcast(move |thread| players.play(first + thread.index()));
+        }
         RunningRound { workers, signals }
     }
 }
 
-impl SharedRound {
-    fn play_round(&self, round: Round, signals: &Sender<PoolEvent>) {
-        let wake_driver = || {
-            let _ = signals.send(PoolEvent::BacklogFull);
-        };
-        if self.has_games_in_flight {
-            return self.play_queues(round, &wake_driver);
-        }
-        let mut feed = FixtureFeed::new(round);
-        let batches = std::iter::from_fn(|| feed.next_batch(&self.room, wake_driver));
-        batches.par_bridge().for_each(|batch| self.play_batch(&batch));
-    }
-
-    fn play_queues(&self, round: Round, wake_driver: &(dyn Fn() + Sync)) {
-        let games = &Mutex::new((0..).zip(round.fuse()));
-        rayon::scope(|scope| {
-            for Outbox(outbox) in &self.outboxes {
-                let mut queue = ThreadQueue { workers: self, games, outbox, wake_driver };
-                scope.spawn(move |_| {
-                    let play = AssertUnwindSafe(|| self.arena.play_queue(&mut queue, &self.stop));
-                    if let Err(panic) = panic::catch_unwind(play) {
-                        // The other threads could wait for this one's games for ever.
-                        self.room.close();
-                        panic::resume_unwind(panic);
-                    }
-                });
+impl Players {
+    /// One thread's part of the round.
+    fn play(&self, thread: usize) {
+        let Self { round, signals } = self;
+        let outbox = &round.outboxes[thread].0;
+        let wake_driver = &|| _ = signals.send(PoolEvent::GamesWaiting);
+        let play = AssertUnwindSafe(|| {
+            if round.has_games_in_flight {
+                let mut queue = ThreadQueue { workers: round, outbox, wake_driver };
+                return round.arena.play_queue(&mut queue, &round.stop);
             }
+            let next_batch = || lock(&round.feed).next_batch(&round.room, wake_driver);
+            std::iter::from_fn(next_batch).for_each(|batch| round.play_batch(&batch, outbox));
         });
+        if panic::catch_unwind(play).is_err() {
+            round.room.close();
+            let _ = signals.send(PoolEvent::Panicked);
+        }
     }
+}
 
-    fn play_batch(&self, batch: &Batch) {
-        let outbox = &self.outboxes[rayon::current_thread_index().unwrap_or(0)].0;
+impl SharedRound {
+    fn play_batch(&self, batch: &Batch, outbox: &Mutex<Vec<PlacedResult>>) {
         let mut place = batch.first;
         let play = AssertUnwindSafe(|| {
             let Self { arena, recorded_deals, stop, .. } = self;
@@ -166,15 +168,13 @@ impl SharedRound {
 }
 
 /// One thread's way to the games of a round.
-struct ThreadQueue<'a, Games> {
+struct ThreadQueue<'a> {
     workers: &'a SharedRound,
-    /// Each fixture with its place.
-    games: &'a Mutex<Games>,
     outbox: &'a Mutex<Vec<PlacedResult>>,
-    wake_driver: &'a (dyn Fn() + Sync),
+    wake_driver: &'a dyn Fn(),
 }
 
-impl<Games: Iterator<Item = (u64, Fixture)>> GameQueue for ThreadQueue<'_, Games> {
+impl GameQueue for ThreadQueue<'_> {
     fn next(&mut self, wait: bool) -> NextGame {
         let room = &self.workers.room;
         let has_room =
@@ -182,7 +182,8 @@ impl<Games: Iterator<Item = (u64, Fixture)>> GameQueue for ThreadQueue<'_, Games
         if has_room == Some(false) {
             return NextGame::NotYet;
         }
-        let Some((place, fixture)) = has_room.and_then(|_| lock(self.games).next()) else {
+        let Some((place, fixture)) = has_room.and_then(|_| lock(&self.workers.feed).next_game())
+        else {
             // Another thread may be waiting for this room, to learn the same.
             room.add(1);
             return NextGame::Over;
@@ -212,9 +213,9 @@ impl RunningRound {
     /// Waits a moment, and says whether the round is over.
     pub fn wait(&self, is_idle: bool) -> Result<bool> {
         match self.signals.recv_timeout(if is_idle { IDLE_TICK } else { TICK }) {
-            Ok(PoolEvent::RoundOver) => Ok(true),
-            Ok(PoolEvent::BacklogFull) | Err(RecvTimeoutError::Timeout) => Ok(false),
-            Err(RecvTimeoutError::Disconnected) => bail!("the scheduler panicked, as shown above"),
+            Err(RecvTimeoutError::Disconnected) => Ok(true),
+            Ok(PoolEvent::GamesWaiting) | Err(RecvTimeoutError::Timeout) => Ok(false),
+            Ok(PoolEvent::Panicked) => bail!("the scheduler panicked, as shown above"),
         }
     }
 
@@ -241,6 +242,6 @@ impl Drop for RunningRound {
         self.workers.room.close();
         let deadline = Instant::now() + GRACE;
         let left = || deadline.saturating_duration_since(Instant::now());
-        while let Ok(PoolEvent::BacklogFull) = self.signals.recv_timeout(left()) {}
+        while self.signals.recv_timeout(left()).is_ok() {}
     }
 }

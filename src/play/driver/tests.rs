@@ -1,6 +1,7 @@
 //! The driver's guarantees, on an arena whose games do what a test tells them.
 
 use std::path::Path;
+use std::sync::Barrier;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
@@ -116,6 +117,25 @@ fn a_panic_ends_the_run_after_the_games_before_it() {
     let ending = drive(&mut OneRound::of(fixtures(0..1000)), &mut sink, |id| assert_ne!(id, 7));
     assert!(ending.unwrap_err().to_string().contains("panicked"));
     assert!(sink.ids.into_iter().eq(0..7));
+}
+
+#[test]
+fn a_panic_in_the_schedule_is_an_error() {
+    let broken = fixtures(0..1000).inspect(|fixture| assert_ne!(fixture.id, 700));
+    let ending = drive(&mut OneRound::of(broken), &mut Ids::default(), |_| {});
+    assert!(ending.unwrap_err().to_string().contains("the scheduler panicked"));
+}
+
+#[test]
+fn every_thread_of_several_pools_plays() {
+    const THREADS: usize = 150;
+    let all_began = Barrier::new(THREADS);
+    let game = move |id| _ = (id < THREADS as u64).then(|| all_began.wait());
+    let arena: Arc<dyn Arena> = Arc::new(Scripted(game));
+    let mut sink = Ids { needs_order: true, ..Ids::default() };
+    let settings = DriverSettings { threads: THREADS, recorded_deals: 0, trial_games: 0 };
+    run(&mut OneRound::of(fixtures(0..5_000)), &arena, &mut [&mut sink], settings).unwrap();
+    assert!(sink.ids.into_iter().eq(0..5_000));
 }
 
 #[test]
