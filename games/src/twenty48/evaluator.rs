@@ -149,45 +149,41 @@ impl LinesEvaluator {
 
     /// By tile, row and column of a spawn: the value after the better of up and down, or `i64::MIN`
     /// if neither is legal. Only the lines that differ from those without the spawn are valued.
+    ///
+    /// A *gap* is a stretch of empty cells in a column. All spawns in it slide to the same place, so
+    /// only one is tried. The columns slide independently, so each tries one of its gaps at once.
     #[inline(always)]
     fn after_spawns<const N: usize>(&self, rows: [u64; N]) -> [[[i64; N]; N]; 2] {
         let mut best = [[[i64::MIN; N]; N]; 2];
+        let columns = transposed(rows);
         for is_down in [false, true] {
-            let changes =
-                |a: [u64; N], b: [u64; N]| (0..N).fold(0, |all, row| all | a[row] ^ b[row]);
             let plain = slide_columns(rows, is_down);
             let (row_values, column_values) =
                 (self.of_lines(plain), self.of_lines(transposed(plain)));
             let total: i64 = row_values.iter().chain(&column_values).sum();
-            let moves_anyway = changes(rows, plain);
-            for (best, rank) in best.iter_mut().zip([1, 2]) {
-                // Spawns in one column often slide to the same place.
-                let mut last = [(0, 0); N];
-                for (row, best) in best.iter_mut().enumerate() {
-                    // The columns slide independently, so each gets its spawn at once.
-                    let open = rows[row].empty() & BYTES >> (64 - 8 * N);
-                    if open == 0 {
-                        continue;
-                    }
-                    let mut spawned = rows;
-                    spawned[row] |= open * rank;
-                    let slid = slide_columns(spawned, is_down);
-                    let (columns, moves) = (transposed(slid), changes(spawned, slid));
-                    let differs = (0..N)
-                        .fold(0, |all, row| all | (!slid[row].same(plain[row]) & BYTES) << row);
-                    for column in bits(open).map(|bit| bit / 8 % N) {
-                        let mask = 255u64 << (8 * column);
-                        if last[column].0 != columns[column] {
-                            let mut value = total - column_values[column]
-                                + self.of_line::<N>(column, columns[column]);
-                            for row in bits(differs & mask).map(|bit| bit % 8 % N) {
-                                value += self.of_line::<N>(row, mask.choose(slid[row], plain[row]))
-                                    - row_values[row];
-                            }
-                            last[column] = (columns[column], value);
+            let moved = differing_cells(rows, plain);
+            let mut untried = !differing_cells(rows, [0; N]) & all_cells::<N>();
+            while untried != 0 {
+                let (spawns, gaps) = first_gaps(untried);
+                untried ^= gaps;
+                for (best, rank) in best.iter_mut().zip([1, 2]) {
+                    let spawned = |row: usize| rows[row] | ((spawns >> row & BYTES) * rank);
+                    let slid = slide_columns(std::array::from_fn(spawned), is_down);
+                    let (slid_columns, differs) = (transposed(slid), differing_cells(slid, plain));
+                    for column in bits(spawns).map(|bit| bit / 8 % N) {
+                        let (mask, after) = (255u64 << (8 * column), slid_columns[column]);
+                        let mut value =
+                            total - column_values[column] + self.of_line::<N>(column, after);
+                        for row in bits(differs & mask).map(|bit| bit % 8 % N) {
+                            value += self.of_line::<N>(row, mask.choose(slid[row], plain[row]))
+                                - row_values[row];
                         }
-                        if mask.choose(moves, moves_anyway) != 0 {
-                            best[column] = best[column].max(last[column].1);
+                        for (row, best) in best.iter_mut().enumerate() {
+                            let before = columns[column] | rank << (8 * row);
+                            let is_legal = (moved & !mask != 0) | (before != after);
+                            let counts = is_legal & (gaps >> (8 * column + row) & 1 != 0);
+                            let value = select_unpredictable(counts, value, i64::MIN);
+                            best[column] = best[column].max(value);
                         }
                     }
                 }
@@ -245,6 +241,26 @@ fn mean_over_spawns<const N: usize>(
         }
     }
     goes_on.then_some(mean)
+}
+
+/// A set of cells has a byte for each column, and in that a bit for each row.
+#[inline(always)]
+fn all_cells<const N: usize>() -> u64 {
+    (BYTES >> (64 - 8 * N)) * ((1 << N) - 1)
+}
+
+/// The set of the cells in which two boards differ.
+#[inline(always)]
+fn differing_cells<const N: usize>(one: [u64; N], other: [u64; N]) -> u64 {
+    (0..N).fold(0, |cells, row| cells | (!one[row].same(other[row]) & BYTES) << row)
+}
+
+/// Of each column's cells in a set: the top one, and the stretch that begins with it.
+#[inline(always)]
+fn first_gaps(cells: u64) -> (u64, u64) {
+    let by_column = |pick: fn(u8) -> u8| u64::from_le_bytes(cells.to_le_bytes().map(pick));
+    let tops = by_column(|own| own & own.wrapping_neg());
+    (tops, by_column(|own| own & !own.wrapping_add(own & own.wrapping_neg())))
 }
 
 #[inline(always)]
