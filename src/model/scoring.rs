@@ -1,6 +1,7 @@
 //! Points: who finished ahead of whom in a game.
 
 use std::borrow::Borrow;
+use std::cmp::Ordering;
 
 use super::{AgentId, BySeat, End, GameResult, Measure, SeatResult};
 
@@ -8,11 +9,22 @@ pub const WIN: f64 = 1.0;
 pub const DRAW: f64 = 0.5;
 pub const LOSS: f64 = 0.0;
 
-/// The points of the first of two scores, where the higher wins. It has no branch, since the
-/// processor can't guess who won.
+/// The points of the first of two scores, where the higher wins.
 #[inline]
 pub fn points([own, other]: [f64; 2]) -> f64 {
-    [LOSS, DRAW, WIN][1 + usize::from(own > other) - usize::from(own < other)]
+    points_for(compare(own, other))
+}
+
+/// Neither this nor [`points_for`] has a branch, since the processor can't guess who won.
+#[inline]
+fn compare(own: f64, other: f64) -> Ordering {
+    (own > other).cmp(&(own < other))
+}
+
+#[inline]
+fn points_for(outcome: Ordering) -> f64 {
+    static POINTS: [f64; 3] = [LOSS, DRAW, WIN];
+    POINTS[(outcome as isize + 1) as usize]
 }
 
 /// Whether a score is one that [`points`] gives.
@@ -38,33 +50,40 @@ impl GameResult {
         Self { seats, measure, capped: end == End::Cap, ..Self::default() }
     }
 
-    /// One seat's points against another. A fault loses, and an unfinished game is a draw.
+    /// One seat's points against another.
     #[inline]
     pub fn points_between(&self, seat: usize, other: usize) -> f64 {
+        points_for(self.outcome_between(seat, other))
+    }
+
+    /// Greater if `seat` finished ahead of `other`. A fault loses, and an unfinished game is a draw.
+    #[inline]
+    pub fn outcome_between(&self, seat: usize, other: usize) -> Ordering {
         let own = self.seats[seat];
         let other = self.seats[other];
         match (own.fault, other.fault, self.measure) {
-            (Some(_), Some(_), _) => DRAW,
-            (Some(_), None, _) => LOSS,
-            (None, Some(_), _) => WIN,
-            (None, None, Measure::Score | Measure::Cost) if self.capped => DRAW,
-            (None, None, Measure::Cost) => points([other.score, own.score]),
-            (None, None, _) => points([own.score, other.score]),
+            (Some(_), Some(_), _) => Ordering::Equal,
+            (Some(_), None, _) => Ordering::Less,
+            (None, Some(_), _) => Ordering::Greater,
+            (None, None, Measure::Score | Measure::Cost) if self.capped => Ordering::Equal,
+            (None, None, Measure::Cost) => compare(other.score, own.score),
+            (None, None, _) => compare(own.score, other.score),
         }
     }
 
     /// A solo score, or else a seat's mean points against the other seats.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, seat: usize) -> f64 {
         match self.seats.len() {
             1 => self.seats[seat].score,
             2 => self.points_between(seat, 1 - seat),
-            seats => {
-                let others = (0..seats).filter(|&other| other != seat);
-                let total: f64 = others.map(|other| self.points_between(seat, other)).sum();
-                total / (seats - 1) as f64
-            }
+            _ => self.mean_points(seat),
         }
+    }
+
+    fn mean_points(&self, seat: usize) -> f64 {
+        let others = (0..self.seats.len()).filter(|&other| other != seat);
+        mean(others.map(|other| self.points_between(seat, other)))
     }
 
     /// The [`value`](Self::value) of an agent's seat; NaN if it has none.

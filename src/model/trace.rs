@@ -1,6 +1,6 @@
 //! A hash of a game's moves, which tells games apart without storing them.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,14 @@ impl Trace {
         for &byte in text {
             self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         }
+    }
+
+    /// Hashes a token in, with a space after it.
+    #[inline]
+    pub fn add_token(&mut self, token: impl fmt::Display) {
+        // A hash can't fail to be written.
+        let _ = write!(self, "{token}");
+        self.extend(b" ");
     }
 
     /// Reads a printed trace. Any other text, such as another tool's trace, is hashed.
@@ -38,6 +46,14 @@ impl Trace {
             *byte = b"0123456789abcdef"[(self.0 >> (4 * place)) as usize & 15];
         }
         cell
+    }
+}
+
+impl Write for Trace {
+    #[inline]
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.extend(text.as_bytes());
+        Ok(())
     }
 }
 

@@ -65,7 +65,7 @@ pub fn rank_by_wins(
         steps: order.windows(2).map(|agents| ratings.difference(agents[0], agents[1])).collect(),
         behind_leader,
         repeats: repeats(&links, &row_of),
-        capped: games.games().filter(|game| game.capped).count() as u64,
+        capped: games.counted_games().map(|(game, copies)| u64::from(game.capped) * copies).sum(),
         by_seat: seats::by_wins(games, seats, distinct_share(&links)),
         few_deals: ratings.few_deals(),
         cycles,

@@ -104,7 +104,7 @@ impl PairingCell {
 }
 
 /// Replaces `cells` with those of a deal, in the order of their agents.
-#[inline]
+#[inline(always)]
 pub fn gather(deal: TalliedDeal, cells: &mut Vec<PairingCell>) {
     cells.clear();
     each_meeting(deal, |meeting| {

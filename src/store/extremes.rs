@@ -11,6 +11,19 @@ struct ExtremeGame {
     game: GameResult,
 }
 
+impl ExtremeGame {
+    /// Asking first whether the keys are equal would be a branch that the processor can't guess.
+    #[inline]
+    fn is_beaten_by(&self, key: f64, id: u64) -> bool {
+        if id < self.game.id { key >= self.key } else { key > self.key }
+    }
+
+    #[cold]
+    fn replace(&mut self, key: f64, game: &GameResult) {
+        *self = Self { key, game: game.clone() };
+    }
+}
+
 impl Extremes {
     pub fn new(agents: usize) -> Self {
         let none = ExtremeGame { key: f64::NEG_INFINITY, game: GameResult::default() };
@@ -24,8 +37,8 @@ impl Extremes {
             let value = game.value(index);
             let keys = [value, -value, seat.score, -seat.score];
             for (highest, key) in self.0[usize::from(seat.agent)].iter_mut().zip(keys) {
-                if key > highest.key || game.id < highest.game.id && key == highest.key {
-                    *highest = ExtremeGame { key, game: game.clone() };
+                if highest.is_beaten_by(key, game.id) {
+                    highest.replace(key, game);
                 }
             }
         }

@@ -69,8 +69,7 @@ impl Sidecar {
         }
     }
 
-    #[inline]
-    pub(super) fn text_of(self, game: &Played) -> Option<Cow<'_, str>> {
+    fn text_of(self, game: &Played) -> Option<Cow<'_, str>> {
         match self {
             Self::Moves => game.record().map(Cow::from),
             Self::Forfeits => game.note().map(Cow::from),
@@ -148,6 +147,11 @@ impl SidecarWriter {
         headings.push(sidecar.column().into());
         let file = AppendCsv::replacing(run.path.join(sidecar.file()), &headings)?;
         Ok(Self { sidecar, file, identity: IdentityWriter::new(&run.roster) })
+    }
+
+    /// Adds the game's text, if it has one. Only a game with details does.
+    pub fn take(&mut self, game: &Played) -> Result<()> {
+        self.sidecar.text_of(game).map_or(Ok(()), |text| self.append(&game.result, &text))
     }
 
     pub fn append(&mut self, result: &GameResult, text: &str) -> Result<()> {

@@ -241,10 +241,8 @@ impl Sink for Writer {
         if game.failure().is_some() {
             return Ok(());
         }
-        for writer in &mut self.sidecars {
-            if let Some(text) = writer.sidecar.text_of(game) {
-                writer.append(&game.result, &text)?;
-            }
+        if game.details.is_some() {
+            self.sidecars.iter_mut().try_for_each(|sidecar| sidecar.take(game))?;
         }
         if self.run.layout.lacks_columns_for(&game.result) {
             self.run.layout.has_scores = true;

@@ -62,6 +62,17 @@ static SETS: [CellSet; 512] = {
     sets
 };
 
+/// For each set of open cells, the moves that mark them, and then padding.
+static MARKS: [[Action; 9]; 512] = {
+    let mut marks = [[Action::Attack; 9]; 512];
+    let mut index = 0;
+    while index < 9 * marks.len() {
+        marks[index / 9][index % 9] = Action::Mark(SETS[index / 9].cells[index % 9]);
+        index += 1;
+    }
+    marks
+};
+
 #[inline]
 fn set(bits: u16) -> &'static CellSet {
     &SETS[usize::from(bits & FULL)]
@@ -202,9 +213,9 @@ impl Game for TicTacToe {
     #[inline]
     fn actions(&self, state: &State, out: &mut Vec<Action>) {
         // Copying all nine and dropping the rest has no branch to mispredict.
-        let (open, before) = (set(state.open()), out.len());
-        out.extend_from_slice(&open.cells.map(Action::Mark));
-        out.truncate(before + usize::from(open.count));
+        let (open, before) = (state.open(), out.len());
+        out.extend_from_slice(&MARKS[usize::from(open)]);
+        out.truncate(before + usize::from(set(open).count));
         if state.attacks[state.seat()] {
             out.push(Action::Attack);
         }

@@ -110,7 +110,10 @@ impl Stage {
         let deal = ((id - self.first_id) / self.games_per_deal) as u32;
         let game = ((id - self.first_id) % self.games_per_deal) as usize;
         let agents = match &self.tables {
-            StageTables::Listed { games, .. } => BySeat::from_slice(&games[game]),
+            StageTables::Listed { games, .. } => match games[game][..] {
+                [first, second] => BySeat::from_buf([first, second]),
+                _ => BySeat::from_slice(&games[game]),
+            },
             StageTables::Mixed(tables) => tables.game(deal, game).collect(),
         };
         Fixture { id, deal, agents }

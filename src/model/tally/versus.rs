@@ -7,7 +7,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::Fingerprint;
-use crate::model::scoring::{LOSS, is_points};
+use crate::model::scoring::is_points;
 use crate::model::{AgentId, Cause, End, GameResult, Measure, Objective, Prices, Seating};
 
 /// The kinds of duel that are merged as they come. Any others are merged once they are sorted.
@@ -110,7 +110,8 @@ impl VersusGames {
         self.has_costs |= result.measure == Measure::Cost;
         for (index, seat) in result.seats.iter().enumerate() {
             let others = 0..result.seats.len();
-            let ahead = others.filter(|&other| result.points_between(index, other) == LOSS).count();
+            let ahead =
+                others.filter(|&other| result.outcome_between(index, other).is_lt()).count();
             let short_score = match seat.fault {
                 Some(_) => {
                     self.forfeited_scores.push((seat.agent, result.score(index)));

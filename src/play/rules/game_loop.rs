@@ -1,6 +1,6 @@
 //! Playing one game by its rules. Tournaments, replays and the terminal all use this loop.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{Display, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -64,6 +64,8 @@ pub struct GameLoop<'a, 's, G: Game> {
     /// The token of a position that a book has put in place of the start.
     set_up: Option<String>,
     events: SmallVec<[Event<G>; 16]>,
+    /// Of the tokens so far. Hashing them as they come is quicker than doing it at the end.
+    trace: Trace,
     moves: u32,
     /// The moves that are the book's or random.
     opening_moves: u32,
@@ -98,6 +100,7 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
             state: arena.game.start(),
             set_up: None,
             events: SmallVec::new(),
+            trace: Trace::EMPTY,
             moves: 0,
             opening_moves: arena.config.openings,
             legal,
@@ -185,6 +188,7 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
             for (index, seat) in self.agents() {
                 seat.set_up(&token).map_err(|fault| EarlyEnd::Forfeit(index, fault))?;
             }
+            self.trace.add_token(&token);
             self.set_up = Some(token);
         }
         opening.events.into_iter().try_for_each(|event| self.apply(event, None, audience))?;
@@ -218,6 +222,7 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
         }
         event.apply(&self.arena.game, &mut self.state);
         self.events.push(event);
+        self.trace.add_token(event);
         self.moves += u32::from(matches!(event, Event::Action(_)));
         audience.see(&event, time);
         for (index, seat) in self.agents().filter(|(index, _)| blind >> index & 1 == 0) {
@@ -334,7 +339,7 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
         }
         result.deal = Some(self.deal);
         result.moves = Some(self.moves);
-        result.trace = Some(self.trace());
+        result.trace = Some(self.trace);
         result.metrics.extend(game.metrics(&self.state).into_iter().map(|(_, value)| value));
         Ok(())
     }
@@ -390,38 +395,9 @@ impl<'a, 's, G: Game> GameLoop<'a, 's, G> {
 
     /// The tokens so far, with spaces between them.
     pub fn record(&self) -> String {
-        let mut record = Tokens(self.set_up.as_deref(), &self.events).to_string();
+        let mut record = self.set_up.as_ref().map(|token| format!("{token} ")).unwrap_or_default();
+        self.events.iter().for_each(|event| _ = write!(record, "{event} "));
         record.pop();
         record
-    }
-
-    #[inline(always)]
-    fn trace(&self) -> Trace {
-        let mut hasher = TraceWriter(Trace::EMPTY);
-        // A hash can't fail to be written.
-        let _ = write!(hasher, "{}", Tokens(self.set_up.as_deref(), &self.events));
-        hasher.0
-    }
-}
-
-/// Prints each token with a space after it, that of a set-up position first.
-struct Tokens<'a, G: Game>(Option<&'a str>, &'a [Event<G>]);
-
-impl<G: Game> Display for Tokens<'_, G> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(position) = self.0 {
-            write!(f, "{position} ")?;
-        }
-        self.1.iter().try_for_each(|event| event.fmt(f).and_then(|()| f.write_str(" ")))
-    }
-}
-
-struct TraceWriter(Trace);
-
-impl Write for TraceWriter {
-    #[inline]
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.0.extend(text.as_bytes());
-        Ok(())
     }
 }
