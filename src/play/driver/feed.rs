@@ -36,6 +36,10 @@ impl BacklogRoom {
     }
 
     pub fn add(&self, games: usize) {
+        // A thread that woke to no room would wake the driver, and the two would spin.
+        if games == 0 {
+            return;
+        }
         if let Some(room) = lock(&self.games).as_mut() {
             *room += games;
         }
@@ -112,4 +116,21 @@ impl FixtureFeed {
         let nanos_a_game = self.began.elapsed().as_nanos() / u128::from(self.games);
         (BATCH_TIME.as_nanos() / nanos_a_game.max(1)).clamp(1, LARGEST_BATCH) as usize
     }
+}
+
+#[test]
+fn a_thread_that_waits_for_room_sleeps_until_there_is_some() {
+    let room = BacklogRoom::for_games(0);
+    let (wake, wakes) = std::sync::mpsc::channel();
+    std::thread::scope(|scope| {
+        scope.spawn(|| room.take(1, || wake.send(()).unwrap()));
+        wakes.recv().unwrap();
+        for _ in 0..100 {
+            room.add(0);
+            std::thread::sleep(Duration::from_micros(100));
+        }
+        room.close();
+    });
+    // A condition variable may wake a thread for no reason now and then.
+    assert!(wakes.try_iter().count() < 5);
 }
