@@ -8,6 +8,7 @@ use topseed_games::twenty48::ntuple::{Episode, Size, Trainer};
 
 use crate::base::error::{Error, Result};
 use crate::base::files;
+use crate::base::threads::all_cores;
 
 /// Short enough for a progress bar and a signal, and long enough to keep the threads busy.
 const GAMES_FOR_A_THREAD: u64 = 128;
@@ -26,6 +27,8 @@ pub struct Training {
 
 impl Training {
     pub fn new(size: Size, seed: u64, restarts: u32, threads: usize) -> Result<Self> {
+        // Training never waits, so more threads would only make a round too long to interrupt.
+        let threads = threads.min(all_cores());
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
                 Error::new(format!("can't start {threads} threads: {error}; lower --threads"))
