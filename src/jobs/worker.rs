@@ -11,7 +11,6 @@ use std::sync::{Arc, Mutex, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rayon::ThreadPool;
 use tempfile::TempDir;
 
 use super::Setup;
@@ -21,7 +20,7 @@ use crate::base::interrupt;
 use crate::base::threads::{all_cores, lock};
 use crate::config::RunSpec;
 use crate::model::schedule::Fixture;
-use crate::play::driver;
+use crate::play::driver::PlayerThreads;
 use crate::play::referee::outputs;
 use crate::play::registry::Registry;
 use crate::play::remote::message::{self, GameOrder, Serial, WorkerReply, WorkerRequest};
@@ -33,6 +32,8 @@ const FAULT_DELAY: Duration = Duration::from_millis(300);
 const TICK: Duration = Duration::from_millis(20);
 /// How long games that were stopped get to return.
 const GRACE: Duration = Duration::from_secs(1);
+
+type Job = Box<dyn FnOnce() + Send>;
 
 /// An arena that has been loaded.
 struct LoadedArena {
@@ -66,9 +67,9 @@ pub fn serve(registry: &Registry) -> Result<()> {
     shared.reply(WorkerReply::Hello { build: message::build().into(), cores: all_cores() });
     let requests = read_requests();
     // Arenas come and go in order, on a thread that may take its time.
-    let (chores, to_do) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+    let (chores, to_do) = mpsc::channel::<Job>();
     thread::spawn(move || to_do.iter().for_each(|chore| chore()));
-    let mut pool: Option<ThreadPool> = None;
+    let mut players: Option<Sender<Job>> = None;
     let mut stop = Arc::new(AtomicBool::new(false));
     while !interrupt::requested() {
         let request = match requests.recv_timeout(TICK) {
@@ -81,7 +82,7 @@ pub fn serve(registry: &Registry) -> Result<()> {
             WorkerRequest::Start { threads, folder } => {
                 // Without that folder, the launcher's choice stands, and the hashes judge it.
                 let _ = std::env::set_current_dir(folder);
-                pool = Some(driver::thread_pool(threads)?);
+                players = Some(start_players(threads)?);
             }
             WorkerRequest::Load { arena, spec } => {
                 let registry = registry.clone();
@@ -98,12 +99,13 @@ pub fn serve(registry: &Registry) -> Result<()> {
             }
             WorkerRequest::Play { arena, games } => {
                 let loaded = lock(&shared.arenas).get(&arena).map(Arc::downgrade);
-                let Some((loaded, pool)) = loaded.zip(pool.as_ref()) else {
+                let Some((loaded, players)) = loaded.zip(players.as_ref()) else {
                     bail!("games came before their arena; leave `worker` to --worker and --slurm");
                 };
                 for game in games {
                     let (shared, loaded, stop) = (shared.clone(), loaded.clone(), stop.clone());
-                    pool.spawn_fifo(move || shared.attempt(|| shared.play(&loaded, &game, &stop)));
+                    let play = move || shared.attempt(|| shared.play(&loaded, &game, &stop));
+                    let _ = players.send(Box::new(play));
                 }
             }
             WorkerRequest::Cancel => std::mem::take(&mut stop).store(true, Ordering::Relaxed),
@@ -116,6 +118,16 @@ pub fn serve(registry: &Registry) -> Result<()> {
     stop.store(true, Ordering::Relaxed);
     lock(&shared.logs).clear();
     Ok(())
+}
+
+/// Starts threads that take jobs in the order that they are sent.
+fn start_players(threads: usize) -> Result<Sender<Job>> {
+    let (sender, jobs) = mpsc::channel::<Job>();
+    let jobs = Arc::new(Mutex::new(jobs));
+    PlayerThreads::start(threads)?.broadcast(move |_| {
+        std::iter::from_fn(|| lock(&jobs).recv().ok()).for_each(|job| job());
+    });
+    Ok(sender)
 }
 
 impl WorkerState {

@@ -9,13 +9,14 @@ mod pool;
 mod reorder;
 #[cfg(test)]
 mod tests;
+mod threads;
 
 use std::sync::Arc;
 
 use self::pool::GameThreads;
-pub use self::pool::thread_pool;
 pub use self::reorder::LONGEST_WAIT;
 use self::reorder::Reorder;
+pub use self::threads::PlayerThreads;
 use super::{Arena, Played};
 use crate::base::error::{Result, bail};
 use crate::base::interrupt;

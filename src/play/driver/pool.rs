@@ -11,12 +11,10 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-
-use super::DriverSettings;
 use super::feed::{BacklogRoom, Batch, FixtureFeed};
 use super::reorder::{PlacedResult, Reorder};
-use crate::base::error::{Error, Result, bail};
+use super::{DriverSettings, PlayerThreads};
+use crate::base::error::{Result, bail};
 use crate::base::threads::lock;
 use crate::model::schedule::Round;
 use crate::play::arena::GameBatch;
@@ -31,16 +29,12 @@ const GRACE: Duration = Duration::from_millis(500);
 pub const BACKLOG: usize = 16_384;
 /// The same where the order must hold: those games carry their moves, and may never be needed.
 pub const ORDERED_BACKLOG: usize = 2_048;
-/// An idle thread asks every other in its pool for work, which in a pool of thousands takes minutes.
-const POOL_SIZE: usize = 64;
-/// Searches recurse, and users' may go deep.
-const STACK_BYTES: usize = 16 << 20;
 
 const PANICKED: &str =
     "the game's own code panicked, as shown above; `conformance::check` can help to find why";
 
 pub struct GameThreads {
-    pools: Vec<ThreadPool>,
+    players: PlayerThreads,
     threads: usize,
     arena: Arc<dyn Arena>,
     recorded_deals: u32,
@@ -63,7 +57,8 @@ struct SharedRound {
     outboxes: Vec<Outbox>,
 }
 
-/// What one pool's threads hold until they have all ended. The round is over once no sender is left.
+/// What the threads hold while they play. The round is over once no sender is left.
+#[derive(Clone)]
 struct Players {
     /// Dropped first: the caller must be the last to hold the arena, whose end dismisses its bots.
     round: Arc<SharedRound>,
@@ -81,26 +76,11 @@ enum PoolEvent {
     Panicked,
 }
 
-/// Threads to play games on.
-pub fn thread_pool(count: usize) -> Result<ThreadPool> {
-    ThreadPoolBuilder::new()
-        .num_threads(count)
-        .thread_name(|index| format!("player {index}"))
-        .stack_size(STACK_BYTES)
-        // Without a handler, rayon aborts.
-        .panic_handler(drop)
-        .build()
-        .map_err(|error| {
-            Error::new(format!("can't start so many threads: {error}; lower --threads"))
-        })
-}
-
 impl GameThreads {
     pub fn new(arena: Arc<dyn Arena>, settings: DriverSettings) -> Result<Self> {
         let threads = settings.threads.max(1);
-        let sizes = (0..threads).step_by(POOL_SIZE).map(|first| POOL_SIZE.min(threads - first));
-        let pools = sizes.map(thread_pool).collect::<Result<_>>()?;
-        Ok(Self { pools, threads, arena, recorded_deals: settings.recorded_deals })
+        let players = PlayerThreads::start(threads)?;
+        Ok(Self { players, threads, arena, recorded_deals: settings.recorded_deals })
     }
 
     pub fn start(&self, round: Round, needs_order: bool) -> RunningRound {
@@ -115,10 +95,8 @@ impl GameThreads {
             outboxes: (0..self.threads).map(|_| Outbox::default()).collect(),
         });
         let (sender, signals) = mpsc::channel();
-        for (pool, first) in self.pools.iter().zip((0..).step_by(POOL_SIZE)) {
-            let players = Players { round: workers.clone(), signals: sender.clone() };
-            pool.spawn_broadcast(move |thread| players.play(first + thread.index()));
-        }
+        let players = Players { round: workers.clone(), signals: sender };
+        self.players.broadcast(move |thread| players.play(thread));
         RunningRound { workers, signals }
     }
 }
