@@ -187,14 +187,14 @@ fn impossible_states_are_refused() {
 fn the_shortcut_over_a_spawn_and_a_move_is_exact_on_boards_of_any_size_and_fullness() {
     let mut rng = Rng::new(1);
     for size in [2, 3, 5, 6, 7, 8] {
-        let (game, side) = (game(size), size as usize);
+        let game = game(size);
         for _ in 0..400 {
             // With few empty cells and many kinds of tile, many moves are illegal.
             let (emptiness, kinds) = (rng.fraction().powi(3), 1 + rng.below(20));
             let mut tile = |_| u64::from(rng.fraction() > emptiness) << (1 + rng.below(kinds));
             let mut rows =
-                Vec::from_iter((0..side).map(|_| Vec::from_iter((0..side).map(&mut tile))));
-            rows[rng.below(side)][rng.below(side)] = 0;
+                Vec::from_iter((0..size).map(|_| Vec::from_iter((0..size).map(&mut tile))));
+            rows[rng.below(size)][rng.below(size)] = 0;
             let state = game.read_state(&json!({"board": rows, "spawns": 1})).unwrap();
             let Some(fast) = game.evaluate_next_move(0, &state) else { continue };
             let mut plain = 0.0;
