@@ -3,6 +3,7 @@
 //! The only crates for this need a C library, so this file has the project's only `unsafe`.
 #![expect(unsafe_code)]
 
+use std::io::{Error, ErrorKind};
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 
 use libc::{c_long, c_ulong, seccomp_data, seccomp_notif, seccomp_notif_resp, sock_filter};
@@ -31,18 +32,26 @@ impl Listener {
                 (result >= 0).then(|| Self(OwnedFd::from_raw_fd(result as i32)))
             }
         };
-        if !rustix::process::geteuid().is_root() {
-            rustix::thread::set_no_new_privs(true).ok()?;
-        }
         // The first needs Linux 5.19. The second does nothing, but keeps out kernels before 5.7, which
         // may be unable to let a call go on.
-        install(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
-            .or_else(|| install(libc::SECCOMP_FILTER_FLAG_TSYNC_ESRCH))
+        let install = || {
+            install(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
+                .or_else(|| install(libc::SECCOMP_FILTER_FLAG_TSYNC_ESRCH))
+        };
+        // A thread without CAP_SYS_ADMIN, which root lacks in a container, must forgo new privileges.
+        install().or_else(|| rustix::thread::set_no_new_privs(true).ok().and_then(|()| install()))
     }
 
     /// Gives this thread a table of descriptors of its own, with only the listener in it. Returns the
     /// descriptor that the other threads still have, for one of them to drop. Needs Linux 5.9.
     pub fn move_to_this_thread(&self) -> Option<OwnedFd> {
+        // A signal's handler would write to a descriptor that this thread no longer has.
+        // SAFETY: the set is all integers, and outlives both calls.
+        unsafe {
+            let mut signals: libc::sigset_t = std::mem::zeroed();
+            libc::sigfillset(&raw mut signals);
+            libc::pthread_sigmask(libc::SIG_BLOCK, &raw const signals, std::ptr::null_mut());
+        }
         let number = self.0.as_raw_fd();
         let close = |first: i32, last: i32| {
             // SAFETY: it closes copies, and this thread uses no descriptor that it has not opened.
@@ -66,15 +75,17 @@ impl Listener {
                 let mut call: seccomp_notif = std::mem::zeroed();
                 (libc::ioctl(descriptor, libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut call), call)
             };
-            // Either request fails if the thread has been interrupted, and then nothing is owed.
+            // Either request fails if the caller has been interrupted, and then nothing is owed.
             if result == 0 {
                 see(call.pid, &call.data);
                 let flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
                 let reply = seccomp_notif_resp { id: call.id, val: 0, error: 0, flags };
                 // SAFETY: it is the type that this request reads.
-                unsafe {
+                let send = || unsafe {
                     libc::ioctl(descriptor, libc::SECCOMP_IOCTL_NOTIF_SEND, &raw const reply)
                 };
+                // Ctrl-Z can interrupt the reply, and the caller would wait for it for ever.
+                while send() != 0 && Error::last_os_error().kind() == ErrorKind::Interrupted {}
             }
         }
     }
