@@ -95,7 +95,13 @@ fn described(
         let old_file = format!("{}@{}", file.display(), abbreviated(commit));
         let old = Config::parse(text.trim_start_matches('\u{feff}').into(), Path::new(&old_file))?;
         if let Some(agent) = old.agent(name) {
-            return Ok(agent.clone());
+            let mut agent = agent.clone();
+            if let Some(today) =
+                today.filter(|today| needs_build_of(today, &agent, commit, repository))
+            {
+                agent.build.clone_from(&today.build);
+            }
+            return Ok(agent);
         }
         if Config::load(file).is_ok_and(|config| config.agent(name).is_some()) {
             bail!("{old_file} has no agent `{name}`; {}", suggest(name, &old.agent_names()));
@@ -105,6 +111,24 @@ fn described(
         Some(agent) => Ok(agent.clone()),
         None => Ok(Entrant { kind: name.into(), base: home(config), ..Entrant::default() }),
     }
+}
+
+/// Whether an `old` agent was built by hand, and is now given a `build`: it has none, and the same
+/// command, which names a file that its commit lacks.
+fn needs_build_of(today: &Entrant, old: &Entrant, commit: &str, repository: &Repository) -> bool {
+    let folder = repository.prefix.join(old.dir.as_deref().unwrap_or(""));
+    let is_lacking = |(place, word): (usize, &String)| {
+        let path = PathBuf::from_iter(folder.join(word).iter().filter(|&part| part != "."));
+        let is_path = place == 0 && word.contains('/') || today.folder().join(word).exists();
+        is_path
+            && path.is_relative()
+            && !is_installed(&repository.root, &path)
+            && !repository.has(commit, &path)
+    };
+    old.build.is_empty()
+        && !today.build.is_empty()
+        && (&old.command, &old.dir) == (&today.command, &today.dir)
+        && old.command.iter().enumerate().any(is_lacking)
 }
 
 /// Settles the paths that only a finished checkout can: to what its build made, and to an interpreter.

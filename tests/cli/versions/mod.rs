@@ -150,6 +150,24 @@ fn each_content_is_built_once_even_by_two_commands_and_the_working_tree_every_ti
 }
 
 #[test]
+fn a_version_that_was_built_by_hand_takes_todays_build_and_no_other_does() {
+    let agent = |build| format!("{{ kind = 'exec', command = './built.txt', build = '{build}' }}");
+    let project = Project::new("'exec:./built.txt'");
+    project.write("bot.sh", "#!/bin/sh\necho 100");
+    project.commit();
+    project.write("bot.sh", "#!/bin/sh\necho 20");
+    project.configure(&agent("install bot.sh built.txt"));
+    assert_eq!(project.strengths("topseed.toml --agent mine@main"), [100, 20]);
+
+    let project = Project::new(READER);
+    project.commit_strength(100);
+    project.configure(
+        "{ kind = 'exec', command = 'cat strength.txt', build = 'echo 20 > strength.txt' }",
+    );
+    assert_eq!(project.strengths("topseed.toml --agent mine@main"), [100, 20]);
+}
+
+#[test]
 fn a_league_keeps_each_versions_commit_and_builds_it_again_from_that() {
     let project = Project::new(READER);
     project.configure(&builder(&project));
