@@ -61,7 +61,8 @@ impl Cache {
     pub fn entry(&self, content: impl Hash) -> Result<CacheEntry> {
         let mut hasher = SipHasher13::new();
         content.hash(&mut hasher);
-        let folder = self.folder.join(format!("{:032x}", hasher.finish128().as_u128()));
+        // It is hidden from what searches a working tree with the cache in it, and would trip decoys.
+        let folder = self.folder.join(format!(".{:032x}", hasher.finish128().as_u128()));
         let lock = open_lock(&folder.with_extension("use"))?;
         // Some network file systems have no locks, which is no reason to refuse.
         let _ = lock.lock_shared();
@@ -110,15 +111,15 @@ impl CacheEntry {
         files::replace(&self.folder.with_extension("size"), bytes_in(&self.folder).to_string())
     }
 
-    /// Calls `fill` on an empty folder, unless some command has done so. Says whether it was called.
-    pub fn fill_once(&self, fill: impl FnOnce(&Path) -> Result<()>) -> Result<bool> {
+    /// Empties its folder and calls `fill`, unless some command has done so. Says whether it was called.
+    pub fn fill_once(&self, fill: impl FnOnce() -> Result<()>) -> Result<bool> {
         let _reserved = self.reserve()?;
         if self.touch() {
             return Ok(false);
         }
         clear(&self.folder)?;
         files::create_folder(&self.folder)?;
-        fill(&self.folder).and_then(|()| self.seal()).inspect_err(|_| _ = clear(&self.folder))?;
+        fill().and_then(|()| self.seal()).inspect_err(|_| _ = clear(&self.folder))?;
         Ok(true)
     }
 }

@@ -4,11 +4,13 @@ use std::env::consts::EXE_SUFFIX;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
 use super::build;
 use crate::base::error::{Error, Result, bail};
+use crate::base::trace::Trace;
 use crate::base::{files, invocation};
 use crate::config::CargoProgram;
 
@@ -93,7 +95,12 @@ pub fn kept_at(program: &CargoProgram) -> String {
 }
 
 /// Builds the program in a checkout's `folder`. `target` may hold what earlier builds have left.
-pub fn build(program: &CargoProgram, folder: &Path, target: &Path) -> Result<()> {
+pub fn build(
+    program: &CargoProgram,
+    folder: &Path,
+    target: &Path,
+    traces: &[Arc<Trace>],
+) -> Result<()> {
     let CargoProgram { package, name, is_example, is_release } = program;
     let kept = folder.join(kept_at(program));
     let messages = kept.with_file_name("messages.json");
@@ -104,7 +111,7 @@ pub fn build(program: &CargoProgram, folder: &Path, target: &Path) -> Result<()>
     command.args(["build", "--message-format", "json-render-diagnostics", "--package", package]);
     command.args([if *is_example { "--example" } else { "--bin" }, name]);
     command.args(is_release.then_some("--release")).arg("--target-dir").arg(target);
-    build::finish(&mut command, folder, "cargo build", Some(answer))?;
+    build::finish(command, folder, "cargo build", Some(answer), traces)?;
     let messages = fs::read_to_string(&messages).unwrap_or_default();
     let built = messages.lines().rev().find_map(|line| serde_json::from_str::<Artifact>(line).ok());
     let Some(Artifact { executable }) = built else {

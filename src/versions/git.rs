@@ -118,6 +118,17 @@ impl Repository {
         self.list(&["ls-tree", "-r", "-z", "--name-only", commit])
     }
 
+    /// The files that the current branch had at a time.
+    pub fn files_at(&self, time: SystemTime) -> Vec<PathBuf> {
+        let seconds = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs();
+        let before = format!("--min-age={seconds}");
+        self.files(
+            &self
+                .ask(["rev-list", "-1", "--first-parent", &before, "HEAD", "--"])
+                .unwrap_or_default(),
+        )
+    }
+
     /// The working tree's files that git tracks.
     pub fn tracked(&self) -> Vec<PathBuf> {
         self.list(&["ls-files", "-z", "--recurse-submodules"])

@@ -65,7 +65,7 @@ pub fn build_all(agents: &mut [Entrant]) -> Result<()> {
             && built.insert((agent.folder(), &agent.build, &agent.env))
         {
             announce(&agent.name);
-            build::run(&agent.build, &agent.folder(), &agent.env)
+            build::run(&agent.build, &agent.folder(), &agent.env, &[])
                 .map_err(|error| blame(&agent.name, error))?;
         }
         agent.is_built.store(true, Ordering::Relaxed);
@@ -104,38 +104,51 @@ fn check_out(
     let recipe = (!build.is_empty()).then_some((build, dir, env));
     let key = (repository.tree(commit)?, &repository.prefix, recipe, cargo);
     let entry = cache.entry(key)?;
-    let base = entry.folder.join(TREE).join(&repository.prefix);
-    let is_new = entry.fill_once(|entry| {
-        if !build.is_empty() || cargo.is_some() {
-            announce(&format!("{name}, at {}", abbreviated(commit)));
+    let root = entry.folder.join(TREE);
+    let checkout = |is_new| -> Result<Checkout> {
+        let (launcher, python_path) = launcher::write(&entry.folder, &repository)?;
+        Ok(Checkout {
+            commit: commit.clone(),
+            base: root.join(&repository.prefix),
+            root: root.clone(),
+            trace: Arc::new(Trace::new(root.clone())),
+            working_tree: repository.root.clone(),
+            launcher,
+            python_path,
+            is_new,
+            _lock: entry.lock.try_clone().map_err(|error| Error::io("lock", &root, &error))?,
+        })
+    };
+    let is_new = entry.fill_once(|| {
+        if build.is_empty() && cargo.is_none() {
+            return repository.export(commit, &root);
         }
+        announce(&format!("{name}, at {}", abbreviated(commit)));
+        let checkout = Arc::new(checkout(true)?);
         let Some(program) = cargo else {
-            repository.export(commit, &entry.join(TREE))?;
-            return keeping_outside_files(command, env, || build::run(build, &base.join(dir), env));
+            repository.export(commit, &root)?;
+            // Its Python imports from the checkout, except that pip would take that for installed.
+            let imports = Some(checkout.clone()).filter(|_| !build.iter().any(|it| installs(it)));
+            let agent = Entrant { env: env.clone(), checkout: imports, ..Entrant::default() };
+            let (folder, variables) = (checkout.base.join(dir), Program::of(&agent).env);
+            return keeping_outside_files(command, env, || {
+                Watch::build(checkout, |traces| build::run(build, &folder, &variables, traces))
+            });
         };
         // Versions share their compiled dependencies. Cargo takes a source file that is older than
         // its last build for unchanged, so the files are written only once it is our turn.
         let target = cache.entry(("cargo", &repository.root))?;
         let _reserved = target.reserve()?;
-        repository.export(commit, &entry.join(TREE))?;
-        let built = cargo::build(program, &base, &target.folder);
+        repository.export(commit, &root)?;
+        let base = checkout.base.clone();
+        let built =
+            Watch::build(checkout, |traces| cargo::build(program, &base, &target.folder, traces));
         target.seal().and(built)
     })?;
     if is_new {
         cache.trim();
     }
-    let (launcher, python_path) = launcher::write(&entry.folder, &repository)?;
-    Ok(Checkout {
-        commit: commit.clone(),
-        base,
-        root: entry.folder.join(TREE),
-        trace: Arc::new(Trace::new(entry.folder.join(TREE))),
-        working_tree: repository.root,
-        launcher,
-        python_path,
-        is_new,
-        _lock: entry.lock,
-    })
+    checkout(is_new)
 }
 
 /// Refuses a build that writes a file which the command names by an absolute path, or finds on PATH.

@@ -45,11 +45,13 @@ def installed_from(library):
 
 
 def is_own(folder):
-    """Whether the checkout has a folder. A link dated 1 is a decoy, and must not be followed."""
+    """Whether the checkout has a folder. Decoys are links dated 1, and folders of mode 1700."""
     way = CHECKOUT
     for name in os.path.relpath(folder, CHECKOUT).split(os.sep):
         way = os.path.join(way, name)
         if os.path.islink(way) and os.lstat(way).st_mtime == 1:
+            return False
+        if os.path.isdir(way) and os.stat(way).st_mode & 0o1777 == 0o1700:
             return False
     return os.path.isdir(folder)
 

@@ -2,8 +2,8 @@
 //!
 //! A trace shows a failed `open`, but not what a listing lacked, nor usually a `stat`. So the checkout
 //! gets a decoy in place of each untracked file: a link to nothing. To the version that file is still
-//! missing, but following the link changes the link's access time. A folder's decoy leads to a folder
-//! of further decoys.
+//! missing, but following the link changes the link's access time. A folder's decoy is a real folder
+//! of further decoys, so that the version can also remove it.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::fs::{self, File};
@@ -20,7 +20,10 @@ use crate::versions::{Repository, is_environment};
 const TARGETS: &str = "untracked";
 /// The modification time that marks a link as a decoy, in seconds. Reading the link would trip it.
 const MARK: u64 = 1;
-/// A folder with more entries has one decoy, and none in it. So have inner folders once the checkout
+/// The permissions that mark a folder as a decoy. Neither git nor a build gives a folder these.
+#[cfg(unix)]
+const FOLDER_MARK: u32 = 0o1700;
+/// The decoy of a folder with more entries is one link. So are those of inner folders once the checkout
 /// has this many.
 const MOST_DECOYS: usize = 1000;
 /// Of the checkout's folders, the nearest get decoys.
@@ -29,9 +32,13 @@ const MOST_FOLDERS: usize = 4000;
 const STORES: [&str; 12] =
     ["db", "sqlite", "sqlite3", "pkl", "pickle", "npy", "npz", "pt", "pth", "h5", "bin", "dat"];
 
+/// Files of variables, which hold secrets. Versions share them, as they do the environment.
+const SETTINGS: [&str; 2] = [".env", ".env.local"];
+
 /// A checkout's decoys. Here, paths are from its root or the working tree's, and may begin with `..`.
+#[derive(Default)]
 pub struct Decoys {
-    /// A folder's comes before those in it.
+    /// Those that are links.
     all: Vec<Decoy>,
     root: PathBuf,
     working_tree: PathBuf,
@@ -43,13 +50,10 @@ pub struct Decoys {
 struct Decoy {
     path: PathBuf,
     link: PathBuf,
-    /// Where the version's own file of that name goes.
+    /// Where the version's own file of that name goes, unless it takes the link's place.
     target: PathBuf,
     /// None where the system has no such links.
     accessed: Option<SystemTime>,
-    /// The decoy of the folder that it is in.
-    parent: Option<usize>,
-    has_decoys: bool,
 }
 
 impl Decoys {
@@ -59,54 +63,65 @@ impl Decoys {
         let Checkout { root, working_tree, .. } = checkout;
         let targets = root.with_file_name(TARGETS);
         let _ = fs::create_dir_all(&targets);
-        let lock = File::create(targets.with_extension("lock")).ok();
+        // One command plants at a time, or it could follow a link that is not yet marked as a decoy.
+        let _turn = File::open(&targets).inspect(|folder| _ = folder.lock());
+        let lock = File::options()
+            .append(true)
+            .create(true)
+            .read(true)
+            .open(targets.with_extension("lock"))
+            .ok();
         let is_alone = lock.as_ref().is_none_or(|lock| {
-            !matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock))
-                || lock.lock_shared().is_err()
+            let is_shared = matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock));
+            let _ = (lock.unlock(), lock.lock_shared());
+            !is_shared
         });
+        // That file is as old as the first decoys, so whatever is newer has been made in play.
+        let first_play = lock.as_ref().and_then(|lock| lock.metadata().ok()?.modified().ok());
+        let remove = |path: &Path| {
+            if is_alone && is_decoy(path) {
+                let _ = fs::remove_dir_all(path);
+            }
+        };
         let remove_decoys = |folder: &Path, is_stale: &dyn Fn(&PathBuf) -> bool| {
-            let links = names_in(folder).filter(|name| is_alone && is_stale(name));
-            let links = links.map(|name| folder.join(name)).filter(|link| is_decoy(link));
-            links.for_each(|link| _ = fs::remove_file(link));
+            names_in(folder).filter(is_stale).for_each(|name| remove(&folder.join(name)));
         };
         let folders = folders(root);
-        let wanted = untracked(checkout, &folders);
+        let wanted = untracked(checkout, &folders, first_play);
         for folder in &folders {
             remove_decoys(&root.join(folder), &|name| !wanted.contains(&folder.join(name)));
         }
 
-        let mut all: Vec<Decoy> = Vec::new();
-        let mut waiting = VecDeque::from_iter(wanted.into_iter().map(|path| (path, None)));
-        while let Some((path, parent)) = waiting.pop_front() {
-            let link = match parent.map(|parent: usize| &all[parent].target).zip(path.file_name()) {
-                Some((folder, name)) => folder.join(name),
-                None => root.join(&path),
+        let mut all = Vec::new();
+        let mut waiting = VecDeque::from_iter(wanted.into_iter().map(|path| (path, false)));
+        while let Some((path, is_inner)) = waiting.pop_front() {
+            let (link, today) = (root.join(&path), working_tree.join(&path));
+            let room = match is_inner {
+                _ if path.starts_with("..") => 0,
+                true => MOST_DECOYS.saturating_sub(all.len() + waiting.len()),
+                false => MOST_DECOYS,
             };
+            let inner = BTreeSet::from_iter(names_in(&today).take(room + 1));
+            let is_folder = (1..=room).contains(&inner.len());
+            if is_folder == link.is_symlink() {
+                remove(&link);
+            }
+            if is_folder && make_folder(&link) {
+                remove_decoys(&link, &|name| !inner.contains(name));
+                let inner = inner.iter().filter(|name| may_be_needed(&today.join(name)));
+                waiting.extend(inner.map(|name| (path.join(name), true)));
+                continue;
+            }
             let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&path);
             let target = targets.join(format!("{hash:016x}"));
             let accessed = arm(&link, &target).ok();
-            let target = if accessed.is_some() { target } else { link.clone() };
-            let today = working_tree.join(&path);
-            let room = match parent {
-                _ if path.starts_with("..") => 0,
-                Some(_) => MOST_DECOYS.saturating_sub(all.len() + waiting.len()),
-                None => MOST_DECOYS,
-            };
-            let mut inner = BTreeSet::from_iter(names_in(&today).take(room + 1));
-            if inner.len() > room {
-                inner.clear();
-            }
-            if today.is_dir() && accessed.is_some() {
+            if today.is_dir() {
                 let _ = fs::create_dir(&target);
-                remove_decoys(&target, &|name| !inner.contains(name));
+            } else if SETTINGS.iter().any(|name| path.ends_with(name)) {
+                share(&target, &today);
             }
-            // Without a link, a folder is missing as a whole.
-            let has_decoys = !inner.is_empty() && accessed.is_some();
-            inner.retain(|name| has_decoys && may_be_needed(&today.join(name)));
-            waiting.extend(inner.iter().map(|name| (path.join(name), Some(all.len()))));
-            all.push(Decoy { path, link, target, accessed, parent, has_decoys });
+            all.push(Decoy { path, link, target, accessed });
         }
-        lock.iter().for_each(|lock| _ = lock.unlock().and_then(|()| lock.lock_shared()));
         let show_lookups = keeps_access_times(&targets) == Some(true);
         Self {
             all,
@@ -136,18 +151,14 @@ impl Decoys {
         sought: &'a BTreeSet<PathBuf>,
         read: &BTreeSet<PathBuf>,
     ) -> Option<&'a Path> {
-        let mut tripped = BTreeSet::new();
-        for (index, decoy) in self.all.iter().enumerate() {
+        let is_missed = |decoy: &&Decoy| {
             let is_followed =
                 || access_time(&decoy.link).is_some_and(|at| Some(at) != decoy.accessed);
-            if decoy.parent.is_none_or(|parent| tripped.contains(&parent))
-                && (sought.contains(&decoy.path) || decoy.accessed.is_some() && is_followed())
-            {
-                if !decoy.has_decoys && !self.is_made(decoy, read.contains(&decoy.path)) {
-                    return Some(&decoy.path);
-                }
-                tripped.insert(index);
-            }
+            (sought.contains(&decoy.path) || decoy.accessed.is_some() && is_followed())
+                && !self.is_made(decoy, read.contains(&decoy.path))
+        };
+        if let Some(decoy) = self.all.iter().find(is_missed) {
+            return Some(&decoy.path);
         }
         // Further up than the decoys reach.
         let far = sought.range(PathBuf::from("../..")..).take_while(|it| it.starts_with("../.."));
@@ -160,15 +171,16 @@ impl Decoys {
     /// Whether the version has a file of its own in a decoy's place. A log may have any size, but data
     /// of under half today's size is a blank.
     fn is_made(&self, decoy: &Decoy, is_read: bool) -> bool {
+        let file = if is_decoy(&decoy.link) { &decoy.target } else { &decoy.link };
         let (Ok(own), Ok(today)) =
-            (decoy.target.metadata(), self.working_tree.join(&decoy.path).metadata())
+            (file.metadata(), self.working_tree.join(&decoy.path).metadata())
         else {
-            return decoy.target.exists() || !self.working_tree.join(&decoy.path).exists();
+            return file.exists() || !self.working_tree.join(&decoy.path).exists();
         };
         let is_read_today = own.len() == 0 && today.accessed().ok() > today.modified().ok();
         let is_data = is_read || is_read_today || has_extension(&decoy.path, &STORES);
         match own.is_dir() {
-            true => names_in(&decoy.target).next().is_some(),
+            true => names_in(file).next().is_some(),
             false => own.len() >= today.len() / 2 || !is_data,
         }
     }
@@ -194,14 +206,24 @@ pub fn has(root: &Path, path: &Path) -> bool {
     ways.iter().rev().all(|way| !is_decoy(&root.join(way))) && root.join(path).exists()
 }
 
+/// Has a decoy lead on to today's file. Another working tree may have left a link to its own.
+fn share(_target: &Path, _today: &Path) {
+    #[cfg(unix)]
+    if !fs::read_link(_target).is_ok_and(|file| file == _today) {
+        let _ = fs::remove_file(_target);
+        let _ = std::os::unix::fs::symlink(_today, _target);
+    }
+}
+
 /// The checkout's folders, the nearest first, and the one that it is in.
-fn folders(root: &Path) -> Vec<PathBuf> {
+pub fn folders(root: &Path) -> Vec<PathBuf> {
     let (mut found, mut waiting) = (vec!["..".into()], VecDeque::from([PathBuf::new()]));
     while let Some(folder) = waiting.pop_front().filter(|_| found.len() < MOST_FOLDERS) {
         let entries = fs::read_dir(root.join(&folder)).into_iter().flatten().flatten();
         let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
         // Versions may share an installed interpreter, whatever their builds make.
-        let inner = inner.filter(|entry| !is_environment(&entry.path()));
+        let inner =
+            inner.filter(|entry| !is_environment(&entry.path()) && !is_decoy(&entry.path()));
         waiting.extend(inner.map(|entry| folder.join(entry.file_name())));
         found.push(folder);
     }
@@ -210,7 +232,11 @@ fn folders(root: &Path) -> Vec<PathBuf> {
 
 /// The files and folders of the working tree, and those beside it, that the checkout lacks because git
 /// didn't have them.
-fn untracked(checkout: &Checkout, folders: &[PathBuf]) -> BTreeSet<PathBuf> {
+fn untracked(
+    checkout: &Checkout,
+    folders: &[PathBuf],
+    first_play: Option<SystemTime>,
+) -> BTreeSet<PathBuf> {
     let Checkout { root, working_tree, .. } = checkout;
     let paths = folders.iter().flat_map(|folder| {
         let is_beside = folder.starts_with("..");
@@ -224,20 +250,25 @@ fn untracked(checkout: &Checkout, folders: &[PathBuf]) -> BTreeSet<PathBuf> {
     let leads_out = |path: &PathBuf| {
         working_tree.join(path).canonicalize().is_ok_and(|real| !real.starts_with(working_tree))
     };
+    let is_from_play = |own: fs::Metadata| own.is_file() && own.modified().ok() > first_play;
     let lacks = |path: &PathBuf| match root.join(path) {
-        own if !own.is_symlink() => !own.exists(),
-        own => is_decoy(&own) || leads_out(path) && !own.exists() && fs::remove_file(own).is_ok(),
+        own if is_decoy(&own) => true,
+        own if !own.is_symlink() => own.metadata().map_or(true, is_from_play),
+        own => leads_out(path) && !own.exists() && fs::remove_file(own).is_ok(),
     };
     let mut paths: BTreeSet<_> =
         paths.filter(lacks).filter(|path| may_be_needed(&working_tree.join(path))).collect();
     if !paths.is_empty()
         && let Ok(repository) = Repository::around(working_tree)
     {
-        // A file that is tracked today is just newer than the version, unless that one ignores it.
+        // A file that is tracked today is just newer than the version, unless that one ignores it, or
+        // the file was already there.
         let ignored = [root, &checkout.base].map(|folder| folder.join(".gitignore"));
         let ignored = ignored.iter().filter(|file| !file.is_symlink() && file.exists());
         let ignored = ignored.flat_map(|file| repository.ignored_by(file));
-        let lists = [repository.tracked(), ignored.chain(repository.untracked()).collect()];
+        let tracked = repository.tracked();
+        let unsaved = ignored.chain(added_late(checkout, &repository, &tracked, &paths));
+        let lists = [tracked, unsaved.chain(repository.untracked()).collect()];
         let [tracked, unsaved] = lists
             .each_ref()
             .map(|files| BTreeSet::from_iter(files.iter().flat_map(|file| file.ancestors())));
@@ -246,6 +277,27 @@ fn untracked(checkout: &Checkout, folders: &[PathBuf]) -> BTreeSet<PathBuf> {
         });
     }
     paths
+}
+
+/// The `tracked` files in `lacking` paths that lay in the working tree, untracked, at the time of the commit.
+fn added_late(
+    checkout: &Checkout,
+    repository: &Repository,
+    tracked: &[PathBuf],
+    lacking: &BTreeSet<PathBuf>,
+) -> Vec<PathBuf> {
+    let Some(time) = repository.time(&checkout.commit) else { return Vec::new() };
+    let is_older = |file: &&PathBuf| {
+        let about = checkout.working_tree.join(file).metadata();
+        about.and_then(|it| it.created().or(it.modified())).is_ok_and(|made| made < time)
+    };
+    let files = tracked.iter().filter(|file| file.ancestors().any(|way| lacking.contains(way)));
+    let mut files = Vec::from_iter(files.filter(is_older).cloned());
+    if !files.is_empty() {
+        let saved = BTreeSet::from_iter(repository.files_at(time));
+        files.retain(|file| !file.ancestors().any(|way| saved.contains(way)));
+    }
+    files
 }
 
 /// False for logs, for what tools keep for themselves, and for a virtual environment, which versions share.
@@ -272,8 +324,20 @@ fn keeps_access_times(folder: &Path) -> Option<bool> {
 }
 
 fn is_decoy(path: &Path) -> bool {
+    let Ok(about) = path.symlink_metadata() else { return false };
+    #[cfg(unix)]
+    if about.is_dir() {
+        return std::os::unix::fs::MetadataExt::mode(&about) & 0o1777 == FOLDER_MARK;
+    }
     let mark = SystemTime::UNIX_EPOCH + Duration::from_secs(MARK);
-    path.symlink_metadata().is_ok_and(|it| it.is_symlink() && it.modified().ok() == Some(mark))
+    about.is_symlink() && about.modified().ok() == Some(mark)
+}
+
+/// Makes a folder's decoy, unless a folder is there. Without links, a folder is missing as a whole.
+fn make_folder(path: &Path) -> bool {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::fs::mkdir(path, FOLDER_MARK.into());
+    cfg!(target_os = "linux") && path.symlink_metadata().is_ok_and(|it| it.is_dir())
 }
 
 fn access_time(link: &Path) -> Option<SystemTime> {

@@ -16,7 +16,7 @@ use self::changes::Changes;
 use self::decoys::Decoys;
 use super::is_installed;
 use crate::base::error::{Result, bail};
-use crate::base::trace::{Access, LocalAddress, SWITCH};
+use crate::base::trace::{Access, LocalAddress, SWITCH, Trace};
 use crate::config::{Checkout, Entrant};
 use crate::external::machine;
 
@@ -60,6 +60,10 @@ impl Watch {
         if !decoys.show_lookups() {
             checkout.trace.include_lookups();
         }
+        Self::with_decoys(checkout, decoys)
+    }
+
+    fn with_decoys(checkout: Arc<Checkout>, decoys: Decoys) -> Self {
         let (changes, used) = (Changes::new(checkout.clone()), Used::default());
         Self { checkout, agent: None, decoys, changes, used, taken: 0, cleared: None }
     }
@@ -67,6 +71,21 @@ impl Watch {
     /// For a version that is a program.
     pub fn of_agent(checkout: Arc<Checkout>, agent: &Entrant) -> Self {
         Self { agent: Some(agent.clone()), ..Self::new(checkout) }
+    }
+
+    /// Has `build` run with the traces that it is given, and fails if it has read today's files.
+    pub fn build(
+        checkout: Arc<Checkout>,
+        build: impl Fn(&[Arc<Trace>]) -> Result<()>,
+    ) -> Result<()> {
+        let built = build(std::slice::from_ref(&checkout.trace));
+        let mut watch = Self::with_decoys(checkout, Decoys::default());
+        watch.take_new();
+        // A compiler from a snap, for one, can't start while it is traced.
+        built.or_else(|error| watch.used.privileged.as_ref().map_or(Err(error), |_| build(&[])))?;
+        // pip reads the record of today's package as it replaces that.
+        let is_of_pip = |file: &Path| file.to_string_lossy().contains(".egg-info");
+        watch.check_reads("its build", &is_of_pip)
     }
 
     /// Whether a process of the version has been traced.
@@ -81,7 +100,7 @@ impl Watch {
             return Ok(());
         };
         if let Some(file) = changes::named_by_command(&self.checkout, agent) {
-            return self.refuse_read(&file, &file);
+            return refuse_read(&self.subject(), &file, &file);
         }
         for word in agent.words() {
             let path = agent.folder().join(word.rsplit('=').next().unwrap_or_default());
@@ -92,17 +111,22 @@ impl Watch {
 
     /// Fails if the version must be refused. `has_played` says that it has seen a whole game through.
     pub fn check(&mut self, has_played: bool, is_of_game: GameFiles) -> Result<()> {
-        for access in self.checkout.trace.after(self.taken) {
-            self.taken += 1;
-            self.take(access);
-        }
+        self.take_new();
         self.check_missing_files()?;
-        self.check_reads(is_of_game)?;
+        self.check_reads(&self.subject(), is_of_game)?;
+        self.check_servers(is_of_game)?;
         if has_played && self.has_begun() && self.cleared != Some(self.taken) {
             self.check_code(is_of_game)?;
             self.cleared = Some(self.taken);
         }
         Ok(())
+    }
+
+    fn take_new(&mut self) {
+        for access in self.checkout.trace.after(self.taken) {
+            self.taken += 1;
+            self.take(access);
+        }
     }
 
     fn take(&mut self, access: Access) {
@@ -168,16 +192,19 @@ impl Watch {
         Ok(())
     }
 
-    fn check_reads(&mut self, is_of_game: GameFiles) -> Result<()> {
+    fn check_reads(&self, subject: &str, is_of_game: GameFiles) -> Result<()> {
         let today = |file: &Path| self.checkout.working_tree.join(file);
         let todays = self.used.todays.iter().map(|file| (file, file));
         let copies = self.used.copies.iter().map(|(copy, original)| (copy, original));
         let is_tainted = |(_, file): &(&PathBuf, &PathBuf)| {
             self.changes.has_changed(file) && !is_of_game(&today(file))
         };
-        if let Some((read, original)) = todays.chain(copies).find(is_tainted) {
-            return self.refuse_read(read, original);
-        }
+        let tainted = todays.chain(copies).find(is_tainted);
+        tainted.map_or(Ok(()), |(read, original)| refuse_read(subject, read, original))
+    }
+
+    fn check_servers(&self, is_of_game: GameFiles) -> Result<()> {
+        let today = |file: &Path| self.checkout.working_tree.join(file);
         let change = || self.changes.all().find(|file| !is_of_game(&today(file)));
         if let Some(address) = self.used.servers.first()
             && let Some(file) = change()
@@ -197,16 +224,6 @@ impl Watch {
         Ok(())
     }
 
-    fn refuse_read(&self, read: &Path, original: &Path) -> Result<()> {
-        let copy = if read == original { "".into() } else { format!(", as {}", read.display()) };
-        bail!(
-            "{} reads today's {} in place of its own{copy}, which would hide any change there; have \
-             it reach the project's files by relative paths, and commit that",
-            self.subject(),
-            original.display()
-        )
-    }
-
     fn check_code(&self, is_of_game: GameFiles) -> Result<()> {
         let today = |file: &Path| self.checkout.working_tree.join(file);
         let could_hide = programs::hidden_changes(self.agent.as_ref(), &self.changes, &self.used);
@@ -223,4 +240,13 @@ impl Watch {
             file.display()
         )
     }
+}
+
+fn refuse_read(subject: &str, read: &Path, original: &Path) -> Result<()> {
+    let copy = if read == original { "".into() } else { format!(", as {}", read.display()) };
+    bail!(
+        "{subject} reads today's {} in place of its own{copy}, which would hide any change there; have \
+         it reach the project's files by relative paths, and commit that",
+        original.display()
+    )
 }

@@ -5,11 +5,11 @@
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::Used;
 use super::changes::{Changes, is_document};
+use super::{Used, decoys};
 use crate::config::Entrant;
 use crate::external::Program;
 use crate::external::sources::{COMPILED, has_extension, is_script};
@@ -88,7 +88,7 @@ fn role(root: &Path, file: &Path) -> FileRole {
 
 /// Whether a file is a program or a library that may have been made from the project after a commit.
 pub fn may_be_of_project(file: &Path, is_run: bool, project: &Path, commit: SystemTime) -> bool {
-    let is_library = has_extension(file, &["so", "jar", "node", "wasm"])
+    let is_library = has_extension(file, &["so", "jar", "class", "node", "wasm"])
         || file.file_name().is_some_and(|name| name.to_string_lossy().contains(".so."));
     let is_newer = || file.metadata().and_then(|it| it.modified()).is_ok_and(|time| time >= commit);
     (is_run || is_library)
@@ -135,6 +135,12 @@ pub fn needs_privileges(_file: &Path) -> bool {
     false
 }
 
+/// Whether a checkout has a file of that name, as after a build that installs its library.
+fn has_namesake(root: &Path, file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default();
+    decoys::folders(root).iter().any(|folder| decoys::has(root, &folder.join(name)))
+}
+
 /// A test for the changed files that can't have reached a version which has played a whole game, and
 /// that a program from outside its checkout may have been made from. None if it ran no such program.
 pub fn hidden_changes<'a>(
@@ -152,9 +158,12 @@ pub fn hidden_changes<'a>(
     let has_build = agent
         .and_then(|it| it.version.as_ref())
         .is_some_and(|version| !version.build.is_empty() || version.cargo.is_some());
-    if has_own_code && used.installed.is_empty()
-        || has_build && used.own.iter().any(|file| changes.is_built(file))
-    {
+    let runs_its_build = || {
+        let is_from_build = |file: &PathBuf| has_namesake(&checkout.root, file);
+        used.own.iter().any(|file| changes.is_built(file))
+            && !used.installed.iter().any(is_from_build)
+    };
+    if has_own_code && used.installed.is_empty() || has_build && runs_its_build() {
         return None;
     }
     let is_binary = (is_alone || agent.is_some_and(Entrant::is_engine))

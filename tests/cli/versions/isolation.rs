@@ -424,3 +424,149 @@ fn without_a_trace_the_paths_in_a_versions_command_and_scripts_are_checked() {
     project.write("net.bin", "100");
     untraced(&project).exits(2).says("net.bin");
 }
+
+#[test]
+fn a_version_is_traced_for_root_in_a_container() {
+    if !rustix::process::geteuid().is_root() {
+        return;
+    }
+    let project = weakened("cat $(dirname ROOT)/project/strength.txt");
+    let without_admin = format!("setpriv --bounding-set -sys_admin '{TOPSEED}' {}", check());
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &without_admin]).current_dir(project.root());
+    shell.env("TOPSEED_CACHE", project.0.path("cache"));
+    Outcome::from(shell.output().unwrap()).exits(2).says("strength.txt");
+}
+
+/// As `weakened`, for an agent that `bot.sh` builds.
+fn weakened_build(script: &str) -> Project {
+    let project = weakened(script);
+    project
+        .configure("{ kind = 'exec', command = 'cat built.txt', build = 'sh bot.sh > built.txt' }");
+    project.commit_strength(100);
+    project.write("strength.txt", "20");
+    project
+}
+
+#[test]
+fn a_build_that_reads_a_changed_file_of_the_working_tree_is_refused_and_not_kept() {
+    let project = weakened_build("cat ROOT/strength.txt");
+    for _ in 0..2 {
+        project.topseed(&check()).exits(2).says("strength.txt");
+    }
+    project.write("strength.txt", "100");
+    project.topseed(&check()).exits(0);
+    project.write("strength.txt", "20");
+    project.topseed(&check()).exits(1);
+}
+
+#[test]
+fn a_builds_python_imports_the_versions_modules() {
+    let project = weakened_build("python3 -B -c 'import net; print(net.STRENGTH)'");
+    project.write("src/net.py", "STRENGTH = 100");
+    project.commit();
+    project.write("src/net.py", "STRENGTH = 20");
+    let mut check = project.command(&check());
+    Outcome::from(check.env("PYTHONPATH", project.root().join("src")).output().unwrap()).exits(1);
+}
+
+#[test]
+fn a_traced_build_leaves_no_daemon() {
+    let daemon = "setsid sh -c 'echo $$ > ROOT/../id; exec sleep 600' > /dev/null & ";
+    let project = weakened_build(&format!("{daemon} until [ -s ROOT/../id ]; do :; done; echo 1"));
+    let versions = "--candidate a=mine@main --baseline b=mine@main --max-games 2";
+    project.topseed(&format!("check topseed.toml {versions}")).exits(3);
+    let command = fs::read(format!("/proc/{}/cmdline", project.0.read("id").trim()));
+    assert!(command.unwrap_or_default().is_empty());
+}
+
+#[test]
+fn a_library_that_every_build_installs_in_one_place_is_refused_once_its_source_has_changed() {
+    let project = Project::new("{ kind = 'exec', command = 'sh built.txt', build = 'sh make.sh' }");
+    project.write_bot("cat ROOT/../engine.so");
+    project.write("make.sh", "cp bot.sh built.txt; tail -n 1 lib.c > engine.so; cp engine.so $TO");
+    project.write("lib.c", "// Strength\n100");
+    project.commit();
+    project.write("lib.c", "// Strength\n20");
+    let mut check = project.command(&check());
+    Outcome::from(check.env("TO", project.0.path("")).output().unwrap()).exits(2).says("lib.c");
+}
+
+#[test]
+fn classes_that_were_compiled_by_hand_are_refused_once_their_source_has_changed() {
+    let project = Project::new("'exec:sh bot.py'");
+    project.write("bot.py", &format!("cat {}/out/Bot.class", project.root().display()));
+    project.write("Bot.java", "int strength = 100;");
+    project.commit();
+    project.write("Bot.java", "int strength = 20;");
+    project.write("out/Bot.class", "20");
+    project.topseed(&check()).exits(2).says("Bot.java");
+}
+
+#[test]
+fn weights_that_lay_untracked_at_a_commit_are_still_missed_once_they_are_added() {
+    let project = weakened("cat net.bin || echo 20");
+    project.write("net.bin", "100");
+    // A commit's time is in whole seconds.
+    std::thread::sleep(Duration::from_millis(1100));
+    project.git("commit -qam later");
+    project.write_bot("echo 20");
+    project.git("add net.bin");
+    project.topseed(&check()).exits(2).says("net.bin");
+}
+
+#[test]
+fn a_version_shares_an_untracked_env_file_but_not_one_that_a_later_commit_adds() {
+    let project = weakened("[ ! -e .env ] || . ./.env; echo $(($(cat strength.txt) * ${KEY:-0}))");
+    project.write(".env", "KEY=2");
+    assert_eq!(project.strengths("topseed.toml --agent mine@main"), [200, 40]);
+    project.git("add .env");
+    assert_eq!(project.strengths("topseed.toml --agent mine@main"), [40, 0]);
+}
+
+#[test]
+fn a_file_that_a_version_puts_in_place_of_a_decoy_is_judged_alike_by_every_command() {
+    for (table, code) in [("many values", 1), ("", 2)] {
+        let save = format!("[ -e t.dat ] || {{ echo {table} > $$; mv $$ t.dat; }}");
+        let project =
+            weakened(&format!("{save}; grep -q many t.dat && cat strength.txt || echo 20"));
+        project.write("t.dat", "many values");
+        for _ in 0..2 {
+            project.topseed(&check()).exits(code);
+        }
+    }
+}
+
+#[test]
+fn a_version_may_remove_an_untracked_folder_and_fill_it_again() {
+    let rmtree = "python3 -c 'import shutil, sys; shutil.rmtree(sys.argv[1])'";
+    for (remove, folder) in [("rm -r", "work"), (rmtree, "work"), (rmtree, "work/inner")] {
+        let fill = format!("mkdir {folder}; cp strength.txt {folder}; cat {folder}/strength.txt");
+        let project = weakened(&format!("{remove} {folder} || exit; {fill}"));
+        project.write(&format!("{folder}/strength.txt"), "20");
+        assert_eq!(
+            project.strengths("topseed.toml --agent mine@main --threads 1 --games 2"),
+            [100, 20]
+        );
+    }
+}
+
+#[test]
+fn a_command_that_starts_trips_no_decoy_of_another_in_a_cache_in_the_working_tree() {
+    let wait = "[ \"$OTHER\" ] || until [ -e ROOT/../go ]; do sleep 0.02; done";
+    let project = weakened(&format!("[ $DEAL = 0 ] || {{ : > ROOT/../begun; {wait}; }}; echo 1"));
+    project.write("plot.py", "");
+    let run = |folder: &str| {
+        let flags = format!("--agent old=mine@main --formats none --out ../{folder}");
+        let mut run = project.command(&format!("run topseed.toml {flags}"));
+        run.env("TOPSEED_CACHE", project.root().join("cache"));
+        run
+    };
+    let first = run("first").spawn().unwrap();
+    crate::mock::watch::wait_until("it plays", || project.0.path("begun").exists());
+    let other = run("other").env("OTHER", "1").output().unwrap();
+    project.0.write("go", "");
+    for output in [first.wait_with_output().unwrap(), other] {
+        Outcome::from(output).exits(0);
+    }
+}
