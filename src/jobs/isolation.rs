@@ -3,12 +3,10 @@
 //! So no job stores, ranks or judges a tainted game, on this machine or on a worker.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
-use std::thread;
-use std::time::Duration;
 
 use crate::base::error::{Error, Result};
 use crate::base::threads::lock;
@@ -18,7 +16,8 @@ use crate::model::schedule::{Fixture, Schedule};
 use crate::play::{Arena, Played, Referee};
 use crate::versions::Watch;
 
-const REHEARSAL: Duration = Duration::from_millis(250);
+/// A file beside a checkout.
+const REHEARSED: &str = ".rehearsed";
 const MOST_INPUTS: u64 = 100_000;
 
 pub struct IsolationGuard {
@@ -67,11 +66,21 @@ impl IsolationGuard {
             let agents = std::iter::repeat_n(agent as AgentId, seats).collect();
             let game =
                 Fixture { agents, ..self.schedule.fixtures_of(0).next().unwrap_or_default() };
-            let played = match &self.referee {
-                Some(referee) => within(REHEARSAL, |stop| referee.play_once(&game, stop)),
-                None => self.arena.prepare(&game, 0).ok().and(None),
+            let Some(referee) = &self.referee else {
+                let _ = self.arena.prepare(&game, 0);
+                self.check(agent, None)?;
+                continue;
             };
-            self.check(agent, played.as_ref())?;
+            // This takes a whole game, since a version that is cut short may leave half-made files.
+            // So a checkout that has passed is not rehearsed again.
+            let checkout = self.config.agents[agent].checkout.as_ref();
+            let Some(mark) = checkout.map(|it| it.root.with_file_name(REHEARSED)) else { continue };
+            if !mark.exists()
+                && let Some(played) = referee.play_once(&game, &AtomicBool::new(false))
+            {
+                self.check(agent, Some(&played))?;
+                let _ = fs::write(mark, "");
+            }
         }
         Ok(())
     }
@@ -106,19 +115,6 @@ impl IsolationGuard {
         game_files.contains(file)
             || file.extension().is_some_and(|it| it == "toml") && Config::load(file).is_ok()
     }
-}
-
-/// Calls `play` with a flag that is set once `limit` has passed.
-fn within<T>(limit: Duration, play: impl FnOnce(&AtomicBool) -> T) -> T {
-    let (stop, (is_over, ending)) = (&AtomicBool::new(false), mpsc::channel::<()>());
-    thread::scope(|scope| {
-        scope.spawn(move || {
-            let is_late = ending.recv_timeout(limit) == Err(RecvTimeoutError::Timeout);
-            stop.store(is_late, Ordering::Relaxed);
-        });
-        let _is_over = is_over;
-        play(stop)
-    })
 }
 
 impl Arena for IsolationGuard {
