@@ -32,13 +32,10 @@ const MOST_FOLDERS: usize = 4000;
 const STORES: [&str; 12] =
     ["db", "sqlite", "sqlite3", "pkl", "pickle", "npy", "npz", "pt", "pth", "h5", "bin", "dat"];
 
-/// Files of variables, which hold secrets. Versions share them, as they do the environment.
-const SETTINGS: [&str; 2] = [".env", ".env.local"];
-
 /// A checkout's decoys. Here, paths are from its root or the working tree's, and may begin with `..`.
 #[derive(Default)]
 pub struct Decoys {
-    /// Those that are links.
+    /// Those that are not folders of further ones.
     all: Vec<Decoy>,
     root: PathBuf,
     working_tree: PathBuf,
@@ -52,7 +49,7 @@ struct Decoy {
     link: PathBuf,
     /// Where the version's own file of that name goes, unless it takes the link's place.
     target: PathBuf,
-    /// None where the system has no such links.
+    /// None without a link.
     accessed: Option<SystemTime>,
 }
 
@@ -96,8 +93,11 @@ impl Decoys {
         let mut waiting = VecDeque::from_iter(wanted.into_iter().map(|path| (path, false)));
         while let Some((path, is_inner)) = waiting.pop_front() {
             let (link, today) = (root.join(&path), working_tree.join(&path));
+            let (is_shared, is_of_a_tool) = (is_shared(&today), is_of_a_tool(&today));
+            // Each decoy is looked at after each game, and topseed's own runs soon add up.
+            let is_run = today.join("run.json").exists();
             let room = match is_inner {
-                _ if path.starts_with("..") => 0,
+                _ if path.starts_with("..") || is_shared || is_of_a_tool || is_run => 0,
                 true => MOST_DECOYS.saturating_sub(all.len() + waiting.len()),
                 false => MOST_DECOYS,
             };
@@ -114,11 +114,11 @@ impl Decoys {
             }
             let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&path);
             let target = targets.join(format!("{hash:016x}"));
-            let accessed = arm(&link, &target).ok();
-            if today.is_dir() {
-                let _ = fs::create_dir(&target);
-            } else if SETTINGS.iter().any(|name| path.ends_with(name)) {
+            let accessed = if is_of_a_tool { None } else { arm(&link, &target).ok() };
+            if is_shared {
                 share(&target, &today);
+            } else if today.is_dir() {
+                let _ = fs::create_dir(&target);
             }
             all.push(Decoy { path, link, target, accessed });
         }
@@ -300,16 +300,30 @@ fn added_late(
     files
 }
 
-/// False for logs, for what tools keep for themselves, and for a virtual environment, which versions share.
+/// False for logs, and for the files that editors and interpreters leave.
 fn may_be_needed(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_of_a_tool = [".git", "__pycache__", ".DS_Store"].contains(&&*name)
+    let is_litter = [".git", "__pycache__", ".DS_Store"].contains(&&*name)
         || [".egg-info", "-version", ".tool-versions", ".log", ".swp", "~"]
             .iter()
-            .any(|end| name.ends_with(end))
-        || path.join("CACHEDIR.TAG").exists();
+            .any(|end| name.ends_with(end));
     let is_empty = path.is_dir() && names_in(path).all(|name| name == Path::new("__pycache__"));
-    path.exists() && !is_of_a_tool && !is_empty && !is_environment(path)
+    path.exists() && !is_litter && !is_empty
+}
+
+/// Whether all versions use today's: a file of variables, which holds secrets, or a virtual environment.
+fn is_shared(path: &Path) -> bool {
+    [".env", ".env.local"].iter().any(|name| path.ends_with(name)) && path.is_file()
+        || is_environment(path) && !is_of_a_tool(path)
+}
+
+/// Whether a tool makes this folder afresh in each checkout, as Cargo does `target`, and uv its
+/// environment. It gets no link, so only a trace shows that it is missed.
+fn is_of_a_tool(path: &Path) -> bool {
+    match is_environment(path) {
+        true => path.with_file_name("uv.lock").exists(),
+        false => path.join("CACHEDIR.TAG").exists(),
+    }
 }
 
 fn names_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

@@ -570,3 +570,36 @@ fn a_command_that_starts_trips_no_decoy_of_another_in_a_cache_in_the_working_tre
         Outcome::from(output).exits(0);
     }
 }
+
+#[test]
+fn a_versions_script_finds_the_virtual_environment_unless_uv_would_change_it() {
+    let project =
+        weakened("[ ! -e .venv ] || . .venv/activate; echo $(($(cat strength.txt) * ON))");
+    project.write(".venv/pyvenv.cfg", "");
+    project.write(".venv/CACHEDIR.TAG", "");
+    project.write(".venv/activate", "ON=1");
+    assert_eq!(project.strengths("topseed.toml --agent mine@main"), [100, 20]);
+
+    let project = weakened("mkdir -p .venv; cp strength.txt .venv/pyvenv.cfg; cat strength.txt");
+    ["uv.lock", ".venv/pyvenv.cfg"].iter().for_each(|file| project.write(file, ""));
+    let versions = "--candidate a=mine@main --baseline b=mine@main --max-games 2";
+    project.topseed(&format!("check topseed.toml {versions}")).exits(3);
+    assert_eq!(project.0.read("project/.venv/pyvenv.cfg"), "");
+}
+
+#[test]
+fn a_version_never_plays_without_a_program_in_the_folder_of_a_build_tool() {
+    let project = Project::new("'exec:sh bot.py'");
+    project.write("bot.py", "sh target/engine || echo 1");
+    project.commit();
+    project.write("target/CACHEDIR.TAG", "");
+    project.write("target/engine", "echo 20");
+    project.topseed(&check()).exits(2).says("target");
+}
+
+#[test]
+fn a_version_may_take_a_while_to_make_its_table() {
+    let project = weakened("[ -e t.dat ] || { sleep 0.6; echo 1 > t.dat; }; cat strength.txt");
+    project.write("t.dat", "1");
+    project.topseed(&check()).exits(1);
+}
