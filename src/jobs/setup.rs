@@ -56,7 +56,7 @@ impl Setup {
 
     fn build(registry: &Registry, mut config: Config, is_stored: bool) -> Result<Self> {
         if config.is_suite() {
-            let message = "a list of games is a suite, which `run`, `submit` and `check` take; name one game here";
+            let message = "a list of games is a suite, which `run`, `submit`, `check` and `bisect` take; name one game here";
             return Err(config.places.of("game").error(message));
         }
         versions::pin_all(&mut config)?;
@@ -238,10 +238,10 @@ impl Setup {
         &self.manifest.config
     }
 
-    /// A scheduler of the games whose ids are `wanted`.
+    /// A scheduler of the games whose ids are `wanted`, within its shard if it has one.
     pub fn games(&self, wanted: impl Fn(u64) -> bool + Send + 'static) -> OneRound {
         let schedule = self.schedule.clone();
-        let ids = (0..schedule.games()).filter(move |&id| wanted(id));
+        let ids = schedule.ids_in(self.manifest.shard).filter(move |&id| wanted(id));
         OneRound::of(ids.map(move |id| schedule.fixture(id)))
     }
 

@@ -171,8 +171,7 @@ impl RunTask {
             let show = observer.status_line();
             return Ok(Box::new(LeagueScheduler::new(setup, league, folder, done, show)?));
         }
-        let (schedule, shard) = (setup.schedule.clone(), setup.manifest.shard);
-        Ok(Box::new(setup.games(move |id| !done.contains(id) && schedule.is_in(id, shard))))
+        Ok(Box::new(setup.games(move |id| !done.contains(id))))
     }
 }
 

@@ -156,6 +156,12 @@ impl Schedule {
         shard.is_none_or(|shard| self.shard_of(id, shard.count) == shard.number)
     }
 
+    pub fn ids_in(&self, shard: Option<Shard>) -> Box<dyn Iterator<Item = u64> + Send> {
+        let Some(shard) = shard else { return Box::new(0..self.games()) };
+        let stages = Vec::from_iter(self.stages.iter().map(|stage| stage.ids_in(shard)));
+        Box::new(stages.into_iter().flatten())
+    }
+
     pub fn games_in(&self, shard: Option<Shard>) -> u64 {
         match (&self.list, shard) {
             (Some(list), _) => list.promised(),

@@ -137,9 +137,23 @@ impl Stage {
     #[inline]
     pub fn shard_of(&self, id: u64, count: u32) -> u32 {
         let turn = (id - self.first_id) / self.rotations;
+        ((turn + turn / self.period(count)) % u64::from(count)) as u32 + 1
+    }
+
+    /// The turns after which the offset grows. It is a multiple of `count`.
+    fn period(&self, count: u32) -> u64 {
         let tables = self.games_per_deal / self.rotations;
-        let period = tables * u64::from(count) / common_divisor(tables, count.into());
-        ((turn + turn / period) % u64::from(count)) as u32 + 1
+        tables * u64::from(count) / common_divisor(tables, count.into())
+    }
+
+    /// A shard's games, without a look at the others. It has one turn in each `count`.
+    pub fn ids_in(&self, Shard { number, count }: Shard) -> impl Iterator<Item = u64> + use<> {
+        let Self { first_id, rotations, .. } = *self;
+        let (turns, period) = (self.games() / rotations, self.period(count));
+        let (place, count) = (u64::from(number - 1), u64::from(count));
+        let own = move |first| first + (place + count - first / period % count) % count;
+        let own = (0..turns).step_by(count as usize).map(own).filter(move |&turn| turn < turns);
+        own.flat_map(move |turn| (0..rotations).map(move |game| first_id + turn * rotations + game))
     }
 
     pub fn games_in(&self, Shard { number, count }: Shard) -> u64 {

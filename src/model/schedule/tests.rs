@@ -137,6 +137,21 @@ fn more_games_and_latecomers_keep_every_game_in_its_shard() {
     }
 }
 
+#[test]
+fn a_shard_lists_exactly_its_own_games() {
+    let late = Lineup { latecomers: vec![6, 5], ..lineup(7, 60, &[]) };
+    for schedule in
+        [schedule(4, 46, &[]), Schedule::new(&late, 4), Schedule::new(&lineup(3, 9, &[]), 1)]
+    {
+        for count in [1, 2, 3, 6, 7, 200] {
+            for shard in (1..=count).map(|number| Some(Shard { number, count })) {
+                let own = (0..schedule.games()).filter(|&id| schedule.is_in(id, shard));
+                assert!(schedule.ids_in(shard).eq(own), "{shard:?}");
+            }
+        }
+    }
+}
+
 /// Stored runs are read by their schedule.
 #[test]
 fn mixed_tables_never_change() {
