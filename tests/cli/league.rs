@@ -118,6 +118,16 @@ fn solo_games_and_larger_tables_have_leagues_too() {
 }
 
 #[test]
+fn a_league_is_a_baseline_with_no_warning_about_its_number_of_games() {
+    let scratch = Scratch::new();
+    let league = "--game tictactoe --agent random --agent greedy";
+    scratch.topseed(&format!("run {league} --budget 20 --formats none --out base")).exits(0);
+    let check = format!("check {league} --against base --json");
+    assert_eq!(scratch.topseed(&check).exits(0).json()["warnings"], serde_json::json!([]));
+    scratch.topseed(&format!("{check} --games 10")).exits(0).prints("`games` is 100");
+}
+
+#[test]
 fn a_league_that_cannot_be_played_is_refused() {
     let scratch = Scratch::new();
     for (flags, cause) in [

@@ -286,8 +286,9 @@ fn differences(baseline: &Baseline, whole: &Setup) -> Result<Vec<BaselineNotice>
     if !agents.is_empty() {
         notices.push(BaselineNotice::Unhashed { agents });
     }
-    if run.schedule.deals() != whole.schedule.deals() {
-        notices.push(BaselineNotice::OtherGames { games: run.manifest.config.games });
+    let games = run.manifest.config.games;
+    if games != config.games && run.schedule.deals() != whole.schedule.deals() {
+        notices.push(BaselineNotice::OtherGames { games });
     }
     let mut missing = run.schedule.games();
     run.rows(|_| missing -= 1)?;

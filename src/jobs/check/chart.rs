@@ -26,7 +26,11 @@ fn llr(finding: &Finding) -> Chart {
         series: vec![Series::new("", SeriesKind::Path, points)],
         thresholds: Some([pass, fail]),
     });
-    Chart { name: "llr".into(), title: clip(&finding.name, 200), note: finding.headline(), plot }
+    let mut note = finding.headline();
+    if finding.evidence.iter().any(|line| line == Finding::DECIDED_EARLY) {
+        note = format!("{note} {}", Finding::DECIDED_EARLY);
+    }
+    Chart { name: "llr".into(), title: clip(&finding.name, 200), note, plot }
 }
 
 /// The charts' style. An unsaved check from Python gets no PNG files, which would take most of its

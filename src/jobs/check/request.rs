@@ -91,6 +91,9 @@ impl CheckRequest {
             trial.setup.require_bots()?;
             let mut recorder = folders.recorder(index, &trial.setup, trial.is_resumable)?;
             let mut end = trial.play(self.threads, &mut recorder, watcher)?;
+            if let CheckEnd::Judged(finding) | CheckEnd::Interrupted(finding) = &mut end {
+                *finding = std::mem::take(finding).on_task(trial.task.as_deref());
+            }
             match save(&mut folders, index, registry, &trial.setup, recorder, &mut end) {
                 // Nobody asked for these games, so the verdict matters more.
                 Err(error) if matches!(self.saving, SaveOptions::IfNeeded) => {
@@ -99,11 +102,9 @@ impl CheckRequest {
                 saved => saved?,
             }
             match (end, folders.root()) {
-                (CheckEnd::Judged(finding), _) => {
-                    checks.push(finding.on_task(trial.task.as_deref()))
-                }
+                (CheckEnd::Judged(finding), _) => checks.push(finding),
                 (CheckEnd::Interrupted(standing), folder) => {
-                    watcher.interrupted(&standing.on_task(trial.task.as_deref()), folder);
+                    watcher.interrupted(&standing, folder);
                     bail!("interrupted before a verdict");
                 }
                 (CheckEnd::Refused(error), Some(folder)) => {

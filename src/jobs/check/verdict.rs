@@ -176,6 +176,10 @@ impl Verdict {
 }
 
 impl Finding {
+    /// The evidence for a verdict whose LLR is still between its bounds.
+    pub(super) const DECIDED_EARLY: &str =
+        "A second test, for clear cases, decided before the LLR reached a bound.";
+
     /// Copies the figures of a difference. If one side won every game, there is only a bound.
     pub(super) fn set_difference(&mut self, difference: Difference) {
         let Difference { lead, interval, .. } = difference;

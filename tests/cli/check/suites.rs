@@ -30,6 +30,18 @@ fn a_suite_names_the_task_that_regressed() {
 }
 
 #[test]
+#[cfg(feature = "charts")]
+fn the_chart_of_a_task_names_it_and_explains_a_verdict_between_the_bounds() {
+    let scratch = Scratch::new();
+    let command = format!("check {GAMES} --candidate greedy --baseline random --out out --json");
+    let check = &scratch.topseed(&command).exits(0).json()["checks"][1];
+    assert!(check["llr"].as_f64().unwrap() < 2.9);
+    let chart = scratch.read("out/2/charts/llr.svg");
+    assert!(chart.contains("2048:size=3: greedy against random"), "{chart}");
+    assert!(chart.contains("second"), "{chart}");
+}
+
+#[test]
 fn a_stored_suite_is_checked_task_by_task() {
     let scratch = Scratch::new();
     let games = "--game 2048:size=3 --game 2048:size=2 --games 200";

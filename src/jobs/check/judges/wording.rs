@@ -76,8 +76,7 @@ impl Comparison {
                 signed(llr, 2)
             ));
             if finding.outcome != Outcome::Inconclusive && fails < llr && llr < passes {
-                let reason = "The deals agree so well that a rule for clear cases decided before the LLR reached a bound.";
-                finding.evidence.push(reason.into());
+                finding.evidence.push(Finding::DECIDED_EARLY.into());
             }
         }
         if self.sharers > 1 {

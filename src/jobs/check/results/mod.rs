@@ -48,14 +48,14 @@ impl CheckRequest {
         folders.begin()?;
         let mut findings = Vec::new();
         for (index, source) in sources.iter().enumerate() {
-            let mut finding = self.judge_source(source, tasks)?;
+            let mut finding = self.judge_source(source, tasks)?.on_task(source.task.as_deref());
             if let Some(folder) = &source.folder {
                 saving::add_replays(&mut finding, folder);
             }
             if let Some(folder) = charts.get(index) {
                 add_chart(&mut finding, folder)?;
             }
-            findings.push(finding.on_task(source.task.as_deref()));
+            findings.push(finding);
         }
         findings.extend(unplayed);
         Ok(Verdict::new(findings, warnings))
