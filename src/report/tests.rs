@@ -319,6 +319,9 @@ fn findings_say_who_is_ahead_and_what_a_tie_would_take() {
          If it is real, about 150 more games each would show it."
     );
     let mut games = Games::default();
+    games.deals("a", "b", &[0.0, 2.0].repeat(10));
+    assert!(report(&games).summary.findings[0].ends_with("no sign of which is better."));
+    let mut games = Games::default();
     games.deals("a", "b", &[2.0, 1.5].repeat(20)).deals("b", "c", &[2.0; 10]);
     let findings = report(&games).summary.findings;
     assert!(findings[0].starts_with("a is ahead of b by 338 Elo"), "{findings:?}");

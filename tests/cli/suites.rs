@@ -99,6 +99,24 @@ fn a_task_with_opponents_scores_the_share_of_points() {
 }
 
 #[test]
+#[cfg(feature = "charts")]
+fn charts_speak_of_a_range_only_for_tasks_that_are_scaled_by_it() {
+    for (games, has_range) in [
+        ("--game 2048:size=2 --game tictactoe", true),
+        ("--game connect4 --game tictactoe", false),
+        ("--game 2048:size=2 --game 2048:size=3 --relative", false),
+    ] {
+        let scratch = Scratch::new();
+        let flags = "--agent random --agent greedy --games 8 --formats svg --out out";
+        scratch.topseed(&format!("run {games} {flags}")).exits(0);
+        for chart in ["tasks", "iqm"] {
+            let chart = scratch.read(&format!("out/charts/{chart}.svg"));
+            assert_eq!(chart.contains("worst"), has_range, "{games}: {chart}");
+        }
+    }
+}
+
+#[test]
 fn a_suite_has_pages_and_charts_in_which_names_stay_text() {
     let scratch = Scratch::new();
     scratch.write("f.csv", TASKS.replace("two", "<b>|two"));

@@ -160,6 +160,9 @@ fn outlook(gap: Difference, observations: u64, deals: DealKind) -> String {
             if deals == DealKind::Luck { "deals" } else { things }
         );
     };
+    if gap.lead == 0.0 {
+        return "These games give no sign of which is better.".into();
+    }
     if growth > MOST_GROWTH {
         return format!(
             "If it is real, it could take over {MOST_GROWTH} times the {things} to show."

@@ -1,5 +1,7 @@
 //! The charts of a suite.
 
+use std::collections::BTreeSet;
+
 use super::ranked::{RankedSuite, StandingRow};
 use super::scale::Normalize;
 use crate::base::format::percent;
@@ -44,7 +46,10 @@ impl RankedSuite {
         let mut scale = self.suite.normalize.explanation(self.observation());
         let has_forfeits =
             self.tasks().flat_map(|task| &task.summary.standings).any(|own| own.faults > 0);
-        if has_forfeits && matches!(self.suite.normalize, Normalize::Range) {
+        let is_range = matches!(self.suite.normalize, Normalize::Range);
+        if is_range && self.tasks().all(|task| task.summary.relative || task.summary.is_rated()) {
+            scale = "A solo task's score is the mean share of the best score on a deal.".into();
+        } else if is_range && has_forfeits {
             scale += " Forfeits don't set that scale, and can count as less than 0.";
         }
         match rated {
@@ -165,9 +170,15 @@ impl RankedSuite {
 
     fn heatmap(&self) -> Chart {
         let tasks = &self.suite.tasks[..self.tasks().len().min(MOST_COLUMNS)];
+        let meaning = |task: &SubsetRanking| match &task.summary {
+            summary if summary.is_rated() => "share of the points".into(),
+            summary if summary.relative => "share of the best score".into(),
+            _ => format!("score, from the task's worst {} (0%) to its best", self.observation()),
+        };
+        let meanings = BTreeSet::from_iter(self.tasks().take(MOST_COLUMNS).map(meaning));
         let key = format!(
-            "An agent's score, from the task's worst {} (0%) to its best. {} {}",
-            self.observation(),
+            "An agent's {}. {} {}",
+            Vec::from_iter(meanings).join(", or its "),
             shown_of(MOST_COLUMNS, self.tasks().len(), "tasks"),
             self.agents_shown(MOST_ROWS)
         );
