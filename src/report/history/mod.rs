@@ -20,6 +20,8 @@ pub struct History {
     labels: Vec<String>,
     series: Vec<HistorySeries>,
     losses: Vec<StrengthLoss>,
+    /// By game and agent, the labels at which it dropped.
+    drops: BTreeMap<(String, String), Vec<String>>,
 }
 
 /// One agent's estimates against the same opponents, by the same rules.
@@ -48,7 +50,7 @@ impl History {
         entries.sort_by(|a, b| a.time.cmp(&b.time));
         let mut labels = Vec::new();
         let mut numbers = BTreeMap::new();
-        let mut grouped = BTreeMap::<_, BTreeMap<usize, HistoryEntry>>::new();
+        let mut grouped = BTreeMap::<_, BTreeMap<usize, Box<HistoryEntry>>>::new();
         for entry in entries {
             let number = *numbers.entry(entry.label.clone()).or_insert_with(|| {
                 labels.push(entry.label.clone());
@@ -56,15 +58,21 @@ impl History {
             });
             let HistoryEntry { game, measure, agent, settings, opponents, .. } = entry.clone();
             let series = grouped.entry((game, measure, agent, settings, opponents)).or_default();
-            series.insert(number, entry);
+            // Boxed, since a map has room for eleven entries even if it holds one.
+            series.insert(number, Box::new(entry));
         }
-        let series =
-            grouped.into_values().map(|points| HistorySeries { points: Vec::from_iter(points) });
+        let series = grouped.into_values().map(|points| HistorySeries {
+            points: points.into_iter().map(|(label, entry)| (label, *entry)).collect(),
+        });
         let mut series: Vec<_> = series.collect();
         series.sort_by(|a, b| (a.subject(), a.points[0].0).cmp(&(b.subject(), b.points[0].0)));
         let mut losses: Vec<_> = series.iter().flat_map(HistorySeries::losses).collect();
         losses.extend(series.chunk_by(|a, b| a.subject() == b.subject()).filter_map(summed_loss));
-        Self { labels, series, losses }
+        let mut drops = BTreeMap::<_, Vec<_>>::new();
+        for StrengthLoss { game, agent, to, .. } in losses.iter().filter(|loss| !loss.is_drift()) {
+            drops.entry((game.clone(), agent.clone())).or_default().push(to.clone());
+        }
+        Self { labels, series, losses, drops }
     }
 
     /// The history of only those agents and games that `entries` are of.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{History, HistorySeries, StrengthLoss, date, short};
+use super::{History, HistorySeries, date, short};
 use crate::base::format::{clip, decimals_for, list, number, one_line, plural};
 use crate::report::charts::{
     self, Axis, Chart, ChartEstimate, Plot, Point, Scatter, SeriesKind, Ticks,
@@ -43,17 +43,19 @@ impl History {
             Vec::from_iter(self.losses.iter().filter(|loss| loss.is_drift() == is_drift))
         };
         let latest = self.subjects().filter_map(|own| points(own).pop().map(|(_, _, entry)| entry));
-        let summary = json!({
+        let mut summary = json!({
             "format": 1,
             "kind": "history",
             "labels": self.labels,
             "standings": Vec::from_iter(latest),
-            "series": Vec::from_iter(self.series.iter().map(series_json)),
+            "series": null,
             "drops": losses(false),
             "drifts": losses(true),
             "warnings": document.warnings,
             "findings": document.findings,
         });
+        // Within `json!`, they would be copied.
+        summary["series"] = self.series.iter().map(series_json).collect();
         document.charts = self.charts(options.title.as_ref().map(|_| &document.title));
         document.style = options.style.clone();
         document.command.clone_from(&options.command);
@@ -134,21 +136,20 @@ impl History {
             Some((entry.low?, format!("{} to {}", text(entry.low?), text(entry.high?))))
         });
         table.text("Measure", |(entry, ..)| heading(entry.measure));
-        table.count("Drops", |(entry, ..)| self.drops_of(entry).count() as u64).low_is_best(true);
+        table.count("Drops", |(entry, ..)| self.drops_of(entry).len() as u64).low_is_best(true);
         table.text("Label", |(_, label, _)| label);
         table.text("Date", |(entry, ..)| date(entry));
         let tables = shown_of(MOST_TABLES, subjects.len(), "agents' own tables");
         table.finish("Latest", tables)
     }
 
-    /// The drops of this entry's agent on its game.
-    fn drops_of(&self, entry: &HistoryEntry) -> impl Iterator<Item = &StrengthLoss> {
-        let drops = self.losses.iter().filter(|loss| !loss.is_drift());
-        drops.filter(move |loss| loss.agent == entry.agent && loss.game == entry.game)
+    /// The labels at which this entry's agent dropped on its game.
+    fn drops_of(&self, entry: &HistoryEntry) -> &[String] {
+        self.drops.get(&(entry.game.clone(), entry.agent.clone())).map_or(&[], Vec::as_slice)
     }
 
     fn has_dropped(&self, entry: &HistoryEntry) -> bool {
-        self.drops_of(entry).any(|loss| loss.to == entry.label)
+        self.drops_of(entry).contains(&entry.label)
     }
 
     /// An agent's points, from the latest.
