@@ -85,7 +85,7 @@ struct LeagueFlags {
 impl RunArgs {
     pub fn execute(self, registry: &Registry) -> Result<Exit> {
         let registry = &self.workers.apply(registry, self.threads)?;
-        let mut run = set_up(registry, self.config_path().as_deref(), &self.flags, |config| {
+        let mut run = set_up(registry, self.config_path()?.as_deref(), &self.flags, |config| {
             self.seat_versions(config)
         })?;
         if self.shard.is_some() && self.history.is_given() {
@@ -134,11 +134,8 @@ impl RunArgs {
     /// Lets a league grow by one version at a time. The versions that it has stay, though no config
     /// lists them. The working tree of the version in focus doesn't join, as it is about to change.
     fn seat_versions(&self, config: &mut Config) -> Result<()> {
-        let out = self.out.as_ref().filter(|_| self.reuse() == IfFolderExists::Resume);
-        let mut files =
-            out.into_iter().flat_map(|out| [INDEX, MANIFEST].map(|file| out.join(file)));
-        let stored =
-            files.find(|path| path.exists()).map(|path| ConfigFlags::default().config(Some(&path)));
+        let stored = self.resumed().and_then(stored_config);
+        let stored = stored.map(|path| ConfigFlags::default().config(Some(&path)));
         let stored = stored.transpose()?.unwrap_or_default();
         let focus = self.league.focus.as_ref().and_then(|name| config.agent(name));
         let original = focus.and_then(|agent| versions::original(agent, config)).map(String::from);
@@ -160,13 +157,29 @@ impl RunArgs {
     }
 
     /// The config that was named, or else that of the run or the suite that is resumed.
-    fn config_path(&self) -> Option<PathBuf> {
-        let is_resumed = self.reuse() == IfFolderExists::Resume && !self.flags.names_a_game();
-        let out = self.out.as_ref().filter(|_| is_resumed);
-        let mut stored =
-            out.into_iter().flat_map(|out| [MANIFEST, INDEX].map(|file| out.join(file)));
-        self.config.clone().or(stored.find(|path| path.exists()))
+    fn config_path(&self) -> Result<Option<PathBuf>> {
+        let is_named = self.config.is_some() || self.flags.names_a_game();
+        let Some(out) = self.resumed().filter(|_| !is_named) else {
+            return Ok(self.config.clone());
+        };
+        match stored_config(out) {
+            None => bail!(
+                "{}: there is no run to resume here; check the path, or give a config or --game to start one",
+                out.display()
+            ),
+            stored => Ok(stored),
+        }
     }
+
+    /// The folder, if the run in it is to be continued.
+    fn resumed(&self) -> Option<&Path> {
+        self.out.as_deref().filter(|_| self.reuse() == IfFolderExists::Resume)
+    }
+}
+
+/// The file with the config of the run or the suite in a folder.
+fn stored_config(folder: &Path) -> Option<PathBuf> {
+    [MANIFEST, INDEX].map(|file| folder.join(file)).into_iter().find(|path| path.exists())
 }
 
 /// The tournament of each game of a config and flags, with the command that reproduces them.

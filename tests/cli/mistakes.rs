@@ -72,6 +72,7 @@ fn a_mistake_in_a_flag_names_the_flag() {
         ("run --game 2048 --threads 0", &["--threads"]),
         ("run --game 2048 --shard 3/2", &["--shard", "1/4"]),
         ("run --game 2048 --resume", &["--out"]),
+        ("run --resume --out leegue", &["leegue", "no run to resume"]),
         ("run --game 2048 --gauntlet random", &["--gauntlet", "two-seat"]),
         ("run --game 2048 --agent random --agent random", &["--agent", "two agents are named"]),
         ("run --game 2048 --agent greedy:eval=line", &["--agent", "did you mean `lines`"]),
