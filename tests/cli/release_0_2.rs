@@ -65,6 +65,26 @@ fn notes_and_counts_on_moves_are_kept() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_contest_keeps_its_features_and_outputs_and_notices_a_changed_input() {
+    let scratch = opens_and_grows("inputs", "inputs", "--games 6", 12);
+    assert_eq!(scratch.read("inputs/outputs/low/0000.txt"), "13\n");
+    let sliced = scratch.topseed("report inputs --by N --formats none --json").exits(0).json();
+    assert_eq!(sliced["slices"].as_array().unwrap().len(), 2);
+
+    let scratch = stored();
+    scratch.write("contest/in/1.txt", "9 9\n");
+    scratch.topseed("run --resume --out inputs --games 6").exits(2).says("in/1.txt");
+}
+
+#[test]
+#[cfg(unix)]
+fn cross_play_opens_and_grows() {
+    let scratch = opens_and_grows("cross-play", "cross-play", "--games 6", 12);
+    assert_eq!(scratch.json("cross-play/summary.json")["cross_play"][1]["games"], 6);
+}
+
+#[test]
 fn a_tuning_ends_where_it_did() {
     let scratch = stored();
     let files = || ["tuning/path.csv", "tuning/results.csv"].map(|file| scratch.read(file));

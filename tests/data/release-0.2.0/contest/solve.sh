@@ -1,0 +1,3 @@
+#!/bin/sh
+read -r size weight
+echo $((size * FACTOR + weight))
