@@ -20,6 +20,32 @@ cd "$scratch"
 export SLURM_CONF=$scratch/slurm.conf
 daemons=()
 
+# While the file `hold` exists, or `holdN` in task N of an array, this bot stays in its third game,
+# and says where it is.
+cat > bot.sh << 'END'
+echo "the bot has started with a token of ${#TOKEN} letters" >&2
+games=0
+while read -r message; do
+    case $message in
+    *'"start"'*)
+        games=$((games + 1))
+        echo '{"ready":true}'
+        ;;
+    *'"move"'*)
+        while [ $games = 3 ] && [ -e "hold${SLURM_ARRAY_TASK_ID:-}" ]; do
+            touch "held/${SLURM_JOB_ID:-$$}"
+            sleep 0.1
+        done
+        legal=${message#*'"legal":["'}
+        echo "{\"move\":\"${legal%%'"'*}\"}"
+        ;;
+    esac
+done
+END
+# shellcheck disable=SC2120 # The task's number is optional.
+hold() { rm -rf held && mkdir held && touch "hold${1:-}"; }
+are_held() { [ "$(find held -type f | wc -l)" -ge "$1" ]; }
+
 wait_until() {
     local deadline=$((SECONDS + 60))
     until "$@"; do

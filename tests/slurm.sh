@@ -7,26 +7,6 @@
 # shellcheck source=tests/cluster.sh
 source "$(dirname "$0")/cluster.sh"
 
-# In task 2, this bot stalls in its third game for as long as the file `stall` exists.
-cat > bot.sh << 'EOF'
-games=0
-while read -r message; do
-    case $message in
-    *'"start"'*)
-        games=$((games + 1))
-        echo '{"ready":true}'
-        ;;
-    *'"move"'*)
-        while [ "${SLURM_ARRAY_TASK_ID:-}" = 2 ] && [ $games = 3 ] && [ -e stall ]; do
-            touch stalled
-            sleep 1
-        done
-        legal=${message#*'"legal":["'}
-        echo "{\"move\":\"${legal%%'"'*}\"}"
-        ;;
-    esac
-done
-EOF
 cat > league.toml << 'EOF'
 game = "connect4"
 games = 60
@@ -43,11 +23,11 @@ submit() { "$topseed" submit league.toml --shards 3 --out "$out" --partition tes
 "$topseed" run league.toml --out local > /dev/null
 start_slurm
 
-touch stall
+hold 2
 submitted=$(submit)
 echo "$submitted"
 array=$(sed -n 's/^Job array \([0-9]*\) .*/\1/p' <<< "$submitted")
-wait_until test -e stalled
+wait_until are_held 1
 [[ $(submit 2>&1) == *"still in the queue"* ]]
 scancel "${array}_2"
 wait_until queue_is_empty
@@ -55,7 +35,7 @@ wait_until queue_is_empty
 grep -q 'with --overwrite: --shard 2/3$' "$out"/slurm/*_merge.log
 [ "$(grep -c forfeit "$out/results.csv")" = 0 ]
 
-rm stall
+rm hold2
 submitted=$(submit)
 echo "$submitted"
 grep -q 'the shards 2 of 3' <<< "$submitted"

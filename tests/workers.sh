@@ -6,27 +6,6 @@
 # shellcheck source=tests/cluster.sh
 source "$(dirname "$0")/cluster.sh"
 
-# While the file `hold` exists, this bot stays in its third game, and says where it is.
-cat > bot.sh << 'END'
-echo "the bot has started with a token of ${#TOKEN} letters" >&2
-games=0
-while read -r message; do
-    case $message in
-    *'"start"'*)
-        games=$((games + 1))
-        echo '{"ready":true}'
-        ;;
-    *'"move"'*)
-        while [ $games = 3 ] && [ -e hold ]; do
-            touch "held/${SLURM_JOB_ID:-$$}"
-            sleep 0.1
-        done
-        legal=${message#*'"legal":["'}
-        echo "{\"move\":\"${legal%%'"'*}\"}"
-        ;;
-    esac
-done
-END
 cat > league.toml << 'END'
 game = "connect4"
 games = 60
@@ -43,8 +22,6 @@ check=("$topseed" check league.toml --candidate mcts --baseline bot --json --out
 "${run[@]}" --out local > /dev/null
 "${check[@]}" > local.json
 
-hold() { rm -rf held && mkdir held && touch hold; }
-are_held() { [ "$(find held -type f | wc -l)" -ge "$1" ]; }
 are_pending() { [ "$(squeue --noheader --states=pending | wc -l)" = "$1" ]; }
 # Only this script's processes work in its scratch folder.
 commands_here() {
