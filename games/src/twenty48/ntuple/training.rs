@@ -61,11 +61,8 @@ pub struct Episode {
 impl Trainer {
     /// An untrained network. It fails if there is too little memory.
     pub fn new(size: Size, seed: u64) -> io::Result<Self> {
-        let weights = MmapMut::map_anon(size.weights() * size_of::<AtomicI32>())?;
-        // Huge pages are found sooner. Where they are turned off, this does nothing.
-        #[cfg(target_os = "linux")]
-        let _ = weights.advise(memmap2::Advice::HugePage);
-        let errors = MmapMut::map_anon(size.weights() * size_of::<AtomicU64>())?;
+        let weights = zeroed_pages(size.weights() * size_of::<AtomicI32>())?;
+        let errors = zeroed_pages(size.weights() * size_of::<AtomicU64>())?;
         Ok(Self { size, weights, errors, seed })
     }
 
@@ -79,6 +76,14 @@ impl Trainer {
         let Self { size, weights, errors, seed } = self;
         SharedTrainer { size: *size, weights: cells(weights), errors: cells(errors), seed: *seed }
     }
+}
+
+fn zeroed_pages(bytes: usize) -> io::Result<MmapMut> {
+    let memory = MmapMut::map_anon(bytes)?;
+    // Huge pages are found sooner. Where they are turned off, this does nothing.
+    #[cfg(target_os = "linux")]
+    let _ = memory.advise(memmap2::Advice::HugePage);
+    Ok(memory)
 }
 
 fn cells<T: FromBytes + IntoBytes + KnownLayout>(memory: &mut MmapMut) -> &[T] {
