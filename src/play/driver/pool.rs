@@ -203,8 +203,7 @@ impl RunningRound {
             if self.workers.has_games_in_flight {
                 games.sort_by_key(|game| game.place);
             }
-            let spare = Vec::with_capacity(2 * games.len());
-            reorder.add(std::mem::replace(&mut *games, spare).into());
+            reorder.take_from(&mut games);
         }
     }
 

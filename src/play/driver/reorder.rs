@@ -8,6 +8,7 @@ use crate::play::Played;
 
 /// How long finished games wait for an earlier one, unless the order must hold.
 pub const LONGEST_WAIT: Duration = Duration::from_millis(300);
+const MOST_SPARE_LISTS: usize = 4;
 
 /// What an arena made of a fixture, with its place in the round.
 pub struct PlacedResult {
@@ -20,6 +21,8 @@ pub struct Reorder {
     /// Each thread's games are in order already, so they stay in the lists that they came in. A
     /// list's key is the place of its first game.
     waiting: BTreeMap<u64, VecDeque<PlacedResult>>,
+    /// Lists that have been emptied. New ones would cost a page fault every few games.
+    spare: Vec<VecDeque<PlacedResult>>,
     /// The first place that is still waited for.
     next: u64,
     /// The last place that was waiting at some moment, and that moment.
@@ -28,13 +31,22 @@ pub struct Reorder {
 
 impl Reorder {
     pub fn new(needs_order: bool) -> Self {
-        Self { needs_order, waiting: BTreeMap::new(), next: 0, watched: None }
+        Self { needs_order, waiting: BTreeMap::new(), spare: Vec::new(), next: 0, watched: None }
     }
 
-    /// Adds games that are in order among themselves.
-    pub fn add(&mut self, games: VecDeque<PlacedResult>) {
-        if let Some(first) = games.front() {
-            self.waiting.insert(first.place, games);
+    /// Takes all of a list's games, which are in order among themselves.
+    pub fn take_from(&mut self, games: &mut Vec<PlacedResult>) {
+        if !games.is_empty() {
+            let empty = self.spare.pop().unwrap_or_default();
+            self.add(std::mem::replace(games, empty.into()).into());
+        }
+    }
+
+    fn add(&mut self, games: VecDeque<PlacedResult>) {
+        match games.front() {
+            Some(first) => _ = self.waiting.insert(first.place, games),
+            None if self.spare.len() < MOST_SPARE_LISTS => self.spare.push(games),
+            None => {}
         }
     }
 
