@@ -48,24 +48,33 @@ pub struct PairInGame {
 }
 
 /// Visits each meeting on a deal.
-#[inline]
+#[inline(always)]
 pub fn each_meeting(deal: TalliedDeal, mut visit: impl FnMut(PairInGame)) {
     for game in deal.games() {
-        let size = game.seats.len();
-        for (seat, own) in game.seats.iter().enumerate() {
-            for (other, rival) in game.seats.iter().enumerate() {
-                if own.agent < rival.agent && rival.is_ranked() {
-                    visit(PairInGame {
-                        agents: [own.agent, rival.agent],
-                        seats: SeatPair { size: size as u8, own: seat as u8, other: other as u8 },
-                        record: Record::of_one(rival.ahead.cmp(&own.ahead)),
-                        fingerprint: game
-                            .fingerprint
-                            .map(|whole| whole.for_side(seat * size + other)),
-                    });
+        game.unrolled(
+            #[inline(always)]
+            |game| {
+                let size = game.seats.len();
+                for (seat, own) in game.seats.iter().enumerate() {
+                    for (other, rival) in game.seats.iter().enumerate() {
+                        if own.agent < rival.agent && rival.is_ranked() {
+                            visit(PairInGame {
+                                agents: [own.agent, rival.agent],
+                                seats: SeatPair {
+                                    size: size as u8,
+                                    own: seat as u8,
+                                    other: other as u8,
+                                },
+                                record: Record::of_one(rival.ahead.cmp(&own.ahead)),
+                                fingerprint: game
+                                    .fingerprint
+                                    .map(|whole| whole.for_side(seat * size + other)),
+                            });
+                        }
+                    }
                 }
-            }
-        }
+            },
+        );
     }
 }
 
@@ -107,12 +116,16 @@ impl PairingCell {
 #[inline(always)]
 pub fn gather(deal: TalliedDeal, cells: &mut Vec<PairingCell>) {
     cells.clear();
-    each_meeting(deal, |meeting| {
-        let cell = PairingCell::of(meeting);
-        if !cells.last_mut().is_some_and(|last| last.absorb(&cell)) {
-            cells.push(cell);
-        }
-    });
+    each_meeting(
+        deal,
+        #[inline(always)]
+        |meeting| {
+            let cell = PairingCell::of(meeting);
+            if !cells.last_mut().is_some_and(|last| last.absorb(&cell)) {
+                cells.push(cell);
+            }
+        },
+    );
     if cells.len() > 1 {
         cells.sort_unstable_by_key(|cell| cell.agents);
         cells.dedup_by(|cell, kept| kept.absorb(cell));

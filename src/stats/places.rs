@@ -20,15 +20,22 @@ pub fn places(games: &VersusGames, agents: usize, seats: usize) -> Vec<PlaceCoun
     let finishes = vec![vec![0; seats]; seats];
     let mut all = vec![PlaceCounts { by_seat, finishes, ..PlaceCounts::default() }; agents];
     for (game, copies) in games.counted_games() {
-        for (index, seat) in game.seats.iter().enumerate().filter(|(_, seat)| seat.is_ranked()) {
-            all[usize::from(seat.agent)].add(game, index, copies);
-        }
+        game.unrolled(
+            #[inline(always)]
+            |game| {
+                for (index, seat) in game.seats.iter().enumerate() {
+                    if seat.is_ranked() {
+                        all[usize::from(seat.agent)].add(game, index, copies);
+                    }
+                }
+            },
+        );
     }
     all
 }
 
 impl PlaceCounts {
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, game: TalliedGame, index: usize, copies: u64) {
         let TalliedSeat { agent, ahead, .. } = game.seats[index];
         let mut level = 0;

@@ -121,11 +121,16 @@ fn sums(
     let mut by_size: Vec<_> = (0..=most_seats).map(TableSums::new).collect();
     for (deal, copies) in games.counted_deals() {
         for game in deal.games() {
-            let tables = &mut by_size[game.seats.len()];
-            tables.games += 1.0;
-            for (seat, total) in tables.totals.iter_mut().enumerate() {
-                *total += value(game, seat);
-            }
+            game.unrolled(
+                #[inline(always)]
+                |game| {
+                    let tables = &mut by_size[game.seats.len()];
+                    tables.games += 1.0;
+                    for (seat, total) in tables.totals[..game.seats.len()].iter_mut().enumerate() {
+                        *total += value(game, seat);
+                    }
+                },
+            );
         }
         for tables in by_size.iter_mut().filter(|tables| tables.games > 0.0) {
             tables.close_deal(copies as f64);

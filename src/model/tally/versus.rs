@@ -334,6 +334,15 @@ impl TalliedGame<'_> {
     /// The cause of a forfeit is not kept, since it doesn't change the price.
     const FORFEIT: End = End::Forfeit(Cause::Crash);
 
+    /// Calls `visit`, which is compiled apart for two seats, so that its loops over them unroll.
+    #[inline(always)]
+    pub fn unrolled(self, mut visit: impl FnMut(Self)) {
+        match <&[TalliedSeat; 2]>::try_from(self.seats) {
+            Ok(seats) => visit(Self { seats, ..self }),
+            Err(_) => visit(self),
+        }
+    }
+
     /// What a seat's score counts as.
     #[inline]
     pub fn value(self, seat: usize, prices: &Prices) -> f64 {
