@@ -69,11 +69,12 @@ impl Role {
             Self::Losses => "losses nlosses numlosses",
             Self::Status => "status error errormessage",
             Self::Deal => {
-                "deal seed dealid gameseed pair pairid case testcase instance testdataseed"
+                "deal seed dealid gameseed pair pairid case testcase instance testdataseed \
+                 evalseed"
             }
             Self::Task => {
                 "task env environment game level map taskname taskid envname envid gamename \
-                 levelname levelid mapname mapid"
+                 environmentname environmentid levelname levelid mapname mapid"
             }
             Self::Run => "run runid trainingseed trainseed",
             Self::Step => {

@@ -38,6 +38,12 @@ pub fn mentions(key: &str, words: &str) -> bool {
     words.split_ascii_whitespace().any(|word| key.contains(word))
 }
 
+/// Whether a heading's key, such as that of `total_reward`, may be for the agent's own score.
+pub fn is_score(key: &str) -> bool {
+    ["score", "points", "reward", "return"].iter().any(|noun| key.ends_with(noun))
+        && !mentions(key, "min max best high std var opp enemy target optim base outer")
+}
+
 /// Whether a cell is a word or two, as a status is and a file's name or a sentence is not.
 pub fn is_word(cell: &str) -> bool {
     cell.len() < 24 && !cell.bytes().any(|byte| byte.is_ascii_digit())

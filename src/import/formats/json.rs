@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::words::{is_among, key, shown};
+use super::words::{is_among, is_score, key, shown};
 use super::*;
 use crate::base::json_objects::{self, Found, Object};
 use crate::base::limits::SEATS;
+use crate::import::table::LIST_NUMBER;
 
 /// Keys under which an object may hold its games.
 const LIST_KEYS: &str = "games results records matches episodes rows data cases";
-/// Keys under which a game may list its seats.
+/// Keys under which a game may list its seats, and its moves.
 const SEAT_KEYS: &str = "players agents teams player_data";
+const MOVE_KEYS: &str = "moves steps turns plies actions trajectory history log";
 
 /// Whether JSON starts on this line.
 pub fn starts(line: &str) -> bool {
@@ -42,6 +44,8 @@ struct RecordFinder {
     /// The keys of the lists that hold games, and whether the object at hand has one.
     keys: BTreeSet<String>,
     has_list: bool,
+    /// How many lists have begun.
+    lists: u64,
     /// What the first object with such a list said of its games only after them.
     late: Option<Object>,
     /// The first object and its line. It may hold a list of games only if no other follows it.
@@ -54,9 +58,15 @@ impl RecordFinder {
         let may_wait = rows.table.columns.is_empty() && !self.has_list && self.wanted.is_none();
         match found {
             Found::Torn => rows.table.skip(SkipReason::Torn, line),
-            Found::List(key, before) => self.list = Some((key, labels(&before))),
+            Found::List(key, before) => {
+                (self.list, self.lists) = (Some((key, labels(&before))), self.lists + 1);
+            }
             Found::Item(mut record) => {
                 if let Some((key, shared)) = &self.list {
+                    // Such a list may be the seats of one game.
+                    if has_role(&record, Role::Agent) && has_role(&record, Role::Score) {
+                        record.insert(LIST_NUMBER.into(), self.lists.into());
+                    }
                     record = with_labels(record, shared);
                     self.keys.extend((!self.keys.contains(key)).then(|| key.clone()));
                     self.has_list = true;
@@ -77,6 +87,7 @@ impl RecordFinder {
         let is_alike = |record: &Object| record.len() > 1 && record.keys().all(is_known);
         others.retain(|(key, items)| match &self.wanted {
             Some(wanted) => key == wanted,
+            None if is_among(key, MOVE_KEYS) && has_outcome(&object) => false,
             None if self.has_list => items[0].as_object().is_some_and(is_alike),
             // The seats of one game are no list of games, and nor is a list in each of many records.
             None => headings.is_empty() && (!is_among(key, SEAT_KEYS) || items.len() > SEATS),
@@ -127,9 +138,13 @@ fn add(mut record: Object, line: u64, rows: &mut TableWriter) -> Asked<()> {
         let games = record[key].as_array().into_iter().flatten().filter_map(Value::as_object);
         return { games }.try_for_each(|game| add(with_labels(game.clone(), &shared), line, rows));
     }
-    let is_row = |(key, value): (&String, &Value)| value.is_object() && key.parse::<u64>().is_ok();
+    let is_number = |own: &str| {
+        let stem = own.trim_end_matches(char::is_numeric);
+        stem != own && (stem.is_empty() || is_among(&key(stem), "game match episode"))
+    };
+    let is_row = |(key, value): (&String, &Value)| value.is_object() && is_number(key);
     if record.iter().all(is_row) && !record.is_empty() {
-        // This is pandas' "index" layout.
+        // The keys number the games, as in pandas' "index" layout.
         let mut records = record.values().filter_map(Value::as_object);
         return records.try_for_each(|own| add(own.clone(), line, rows));
     } else if record.len() == 1 && record.values().all(|value| value[0].is_array()) {
@@ -147,6 +162,15 @@ fn add(mut record: Object, line: u64, rows: &mut TableWriter) -> Asked<()> {
         return lines.try_for_each(|own| add(headings().zip(own.clone()).collect(), line, rows));
     }
     let (length, is_role) = (column_length(&mut record), |key| Role::headed(key).is_some());
+    let is_told = rows.table.options.mapping.0.contains_key(&(Role::Score, None));
+    let is_episode = record.contains_key("rewards") && has_role(&record, Role::Deal);
+    let has_steps = || record.keys().any(|key| Role::headed(singular(key)) == Some(Role::Step));
+    if length.is_some() && is_episode && !is_told && !has_steps() {
+        let question =
+            question!("`rewards` may be of one game's moves; if so, add their sum as `score`");
+        let each = Answer::column(Role::Score, "reward").means("each is a whole game's");
+        return Err(question.on_line(line).or([each]));
+    }
     for at in 0..length.unwrap_or(1) {
         for (key, value) in &record {
             match value.as_array().zip(length) {
@@ -165,9 +189,7 @@ fn add(mut record: Object, line: u64, rows: &mut TableWriter) -> Asked<()> {
 
 /// The key of a record's own list of games. Asks if the record may be a game itself.
 fn inner_games<'a>(record: &'a Object, rows: &mut TableWriter) -> Asked<Option<&'a String>> {
-    use Role::{Agent, Result, Score, Winner};
-    let has_outcome =
-        |own: &Object| [Score, Result, Winner].iter().any(|&role| has_role(own, role));
+    use Role::Agent;
     for (key, value) in record {
         let (Some(first), options) = (value[0].as_object(), &rows.table.options) else { continue };
         let is_plain = is_among(key, LIST_KEYS) && has_role(record, Agent) && !has_outcome(record);
@@ -176,13 +198,19 @@ fn inner_games<'a>(record: &'a Object, rows: &mut TableWriter) -> Asked<Option<&
             return Ok(Some(key));
         } else if options.ignored.contains(key) {
             rows.set_headed(key, "");
-        } else if has_outcome(first) && !has_role(first, Agent) && !is_among(key, SEAT_KEYS) {
+        } else if has_outcome(first)
+            && !(has_role(first, Agent) || is_among(key, SEAT_KEYS) || is_among(key, MOVE_KEYS))
+        {
             let each = Answer::new("--ignore", key, "each record is one game");
             let question = question!("a record lists results under {}", shown(key));
             return Err(question.or([games_under(key), each]));
         }
     }
     Ok(None)
+}
+
+fn has_outcome(object: &Object) -> bool {
+    [Role::Score, Role::Result, Role::Winner].iter().any(|&role| has_role(object, role))
 }
 
 fn games_under(key: &str) -> Answer {
@@ -253,7 +281,9 @@ fn column_length(record: &mut Object) -> Option<usize> {
         .iter()
         .filter(|(key, _)| !has_names && Role::headed(singular(key)) == Some(Role::Score));
     let length = { scores }.find_map(|(_, value)| length(value))?;
-    has_role(record, Role::Agent).then_some(length)
+    // Beside the record's own score, such a list is that game's details.
+    let has_score = record.iter().any(|(own, value)| value.is_number() && is_score(&key(own)));
+    (has_role(record, Role::Agent) && !has_score).then_some(length)
 }
 
 /// Each list of objects in an object, under its dotted key.

@@ -111,7 +111,14 @@ impl Reading<'_> {
             && FxHashSet::from_iter(scores).len() > agents;
         let is_partial = all(&|seats| seats.len() < agents && seats.len() <= 4);
         let has_places = self.has_unused("rank place placement winner won outcome result");
-        let has_seats = all(&|_| true) && self.has_unused("seat side color colour winner");
+        let tells_seats = |own: &&TextColumn| match id {
+            Some(_) => {
+                own.is("seat side color colour position")
+                    && groups.clone().by(own).count() == self.table.len()
+            }
+            None => own.is("winner"),
+        };
+        let has_seats = matches.len() > 3 && self.unused().iter().any(tells_seats);
         let are_games = self.one(Deal).is_some_and(is_id) || all(&|seats| seats.len() == 2);
         let is_suspect = match id {
             _ if is_zero_sum => true,

@@ -1,10 +1,13 @@
 //! Tests of columns that may say how many games a row stands for.
 
+use super::pooling::SETTINGS;
 use super::*;
 
 /// Headings of columns that count games, and of those that may.
-const TOTALS: &str = "games numgames ngames gamesplayed episodes nepisodes numepisodes played";
-const COUNTS: &str = "n num number weight freq frequency times total totalmatches count repeats";
+const TOTALS: &str = "games numgames ngames gamesplayed episodes nepisodes numepisodes played \
+                      matches numruns nruns numtrials ntrials";
+const COUNTS: &str = "n num number weight freq frequency times total totalmatches count repeats \
+                      cnt qty quantity occurrences gamecount matchcount";
 
 pub fn counts_up(reading: &Reading, column: &TextColumn) -> bool {
     let counts = reading.table.rows().filter_map(|row| column.number(row));
@@ -19,6 +22,8 @@ fn has_counts(reading: &Reading, column: &TextColumn) -> bool {
         && column.numbers().all(|n| n >= 0.0 && n.fract() == 0.0)
         && column.numbers().any(|n| n > 1.0)
         && !counts_up(reading, column)
+        && !(column.is("num number")
+            && column.numbers().eq((1..).map(f64::from).take(column.texts().len())))
 }
 
 /// A mean doesn't say how its games were spread, so no interval can come of it.
@@ -38,7 +43,9 @@ pub fn may_count(reading: &Reading, column: &TextColumn) -> bool {
     };
     let is_sum = || {
         let sum = |row| reading[Score].iter().map(|own| own.number(row)).sum::<Option<f64>>();
-        reading.is_duel() && table.rows().all(|row| sum(row) == column.number(row))
+        reading.is_duel()
+            && !column.mentions("disc stone goal point score")
+            && table.rows().all(|row| sum(row) == column.number(row))
     };
     let is_named = (column.is(COUNTS) || column.is(TOTALS)) && (is_seated || column.varies())
         || column.is("wins") && reading.seats.has_side("winner");
@@ -50,7 +57,9 @@ pub fn may_count(reading: &Reading, column: &TextColumn) -> bool {
 pub fn adds_to_totals(reading: &Reading, column: &TextColumn) -> bool {
     let decided = |row| reading[Wins].iter().map(|own| own.number(row)).sum::<Option<f64>>();
     let is_known = reading.has_any(&[Draws, Games]) || reading.is_given(Draws);
-    let is_other = column.is_measure() || is_id(column) || reading.seats.owner(column).is_some();
+    let is_setting = column.mentions(SETTINGS) || column.mentions("thread size year");
+    let is_other =
+        is_setting || column.is_measure() || is_id(column) || reading.seats.owner(column).is_some();
     reading.has(Wins)
         && !(is_known || is_other || column.is_metric(f64::MAX))
         && column.numbers().any(|count| count > 0.0)

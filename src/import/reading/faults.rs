@@ -40,13 +40,14 @@ impl Reading<'_> {
     ) -> Asked<Option<Cause>> {
         // A site's `Termination` may be a sentence that names the winner.
         let status = self.one(Status).filter(|own| !own.cell(row).contains(" won "));
+        let is_stated = !self.has(Winner) || !words::is_missing(self.cell(Winner, row));
         match (status.and_then(|own| Some((own, self.fault(own, own.cell(row)).ok()??))), victor) {
             (None, _) => {
                 Ok(matches!(self.cell(Result, row), "+/-" | "-/+").then_some(Cause::Crash))
             }
             (Some((_, cause)), Some(Victor::Seat(_))) if seats == 2 => Ok(Some(cause)),
             // A draw after a flag fell is nobody's loss.
-            (Some((_, Cause::Timeout)), Some(Victor::Nobody)) => Ok(None),
+            (Some((_, Cause::Timeout)), Some(Victor::Nobody)) if is_stated => Ok(None),
             _ if self.is_pgn() => Ok(None),
             (Some((status, _)), _) => {
                 let (cell, answers) =

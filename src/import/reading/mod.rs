@@ -30,7 +30,7 @@ use self::seats::SeatColumns;
 use super::Role::{self, *};
 use super::numbers::{NumberFormat, is_number};
 use super::question::{joined, listed};
-use super::table::Groups;
+use super::table::{Groups, LIST_NUMBER};
 use super::words::{self, is_among, is_any, key, shown};
 use super::{Answer, Asked, FileFormat, Question, TextColumn, TextTable, question};
 use crate::base::limits::SEATS;
@@ -39,7 +39,8 @@ use crate::base::spreadsheet::from_cell;
 use crate::model::{self, Cause, End, Measure, Seating};
 
 /// Headings of columns that may tell one game from another.
-const GAME_IDS: &str = "match matchid gameid gameno gameidx battle battleid duel table uuid";
+const GAME_IDS: &str = "match matchid gameid gameno gameidx battle battleid duel table uuid \
+                        listnumber";
 /// Headings of columns that number the games.
 const EPISODES: &str = "episode ep episodeid episodeidx evalepisode game round index idx i id no";
 /// The columns of PGN that have a role without a flag.
@@ -313,7 +314,7 @@ impl<'a> Reading<'a> {
         for role in Role::public().filter(|&role| self.has(role)) {
             line += &format!(", {role}={}", joined(&self[role], "/"));
         }
-        let unused = self.unused();
+        let unused = those(&self.unused(), |column| column.name != LIST_NUMBER);
         if unused.is_empty() { line } else { format!("{line}, ignoring {}", listed(&unused)) }
     }
 }

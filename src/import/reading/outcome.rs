@@ -283,7 +283,10 @@ impl Reading<'_> {
 
     /// The answers that a column numbers the winner's seat from 1, by this role, or from 0.
     pub(super) fn seat_numbers(&self, from_one: Role, column: &TextColumn) -> [Answer; 2] {
-        let meaning = |number| format!("{number} means that {} won", self[Agent][0]);
+        let meaning = |number: u8| {
+            let [first, second] = [0, 1].map(|seat| self[Agent][seat]);
+            format!("{number} means that {first} won, {} {second}, and -1 nobody", number + 1)
+        };
         [(from_one, 1), (WinnerFrom0, 0)].map(|(role, n)| column.flag(role).means(meaning(n)))
     }
 

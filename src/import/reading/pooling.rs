@@ -9,7 +9,7 @@ const RUNS: &str = "trial trials rep repeat repetition replicate replica fold ex
 pub const VERSIONS: &str = "version variant config configuration checkpoint ckpt commit build";
 pub const KINDS: &str = "difficulty scenario benchmark problem dataset opponent mode split phase \
                      handicap iseval istrain istraining istest";
-const SETTINGS: &str = "version depth config sims simulations playouts rollouts heuristic";
+pub const SETTINGS: &str = "version depth config sims simulations playouts rollouts heuristic";
 /// Headings of columns that both players share, and that games are meant to be pooled over.
 const OPENINGS: &str = "opening openingid openingname book eco fen position board event site";
 
@@ -26,7 +26,7 @@ pub fn is_no_log(reading: &Reading, step: &TextColumn) -> bool {
     !is_log && count > reading.groups(&[Agent, Task]).count()
 }
 
-/// Scores rise or fall with the episode's number in training, and not in a test.
+/// Scores rise or fall with the episode's number or the clock in training, and not in a test.
 pub fn shows_learning(reading: &Reading, episode: &TextColumn) -> bool {
     let has_trend = |rows: &Vec<usize>| {
         let point = |&row: &usize| episode.number(row).zip(reading.one(Score)?.number(row));
@@ -34,7 +34,15 @@ pub fn shows_learning(reading: &Reading, episode: &TextColumn) -> bool {
         let beyond_chance = f64::max(0.5, 3.5 / (x.len() as f64).sqrt());
         (&x).covariance(&y).abs() > beyond_chance * (&x).std_dev() * (&y).std_dev() + 1e-9
     };
-    (episode.is("episode ep") && !reading.has(Step))
+    let is_clock = || {
+        let rises = |&[row, before]: &[usize; 2]| episode.number(row) > episode.number(before);
+        let series = reading.groups(&[Agent, Task, Run, Deal]);
+        reading.has_any(&[Run, Deal])
+            && 2 * series.count() < reading.table.len()
+            && series.successions().all(|rows| rises(&rows))
+    };
+    (episode.is("episode ep") || episode.mentions("time") && is_clock())
+        && !reading.has(Step)
         && reading.groups(&[Agent, Task]).lists(reading.table.rows()).iter().any(has_trend)
 }
 
@@ -45,8 +53,8 @@ pub fn splits(reading: &Reading, column: &TextColumn) -> bool {
     let is_run = column.key.ends_with("seed") && !column.is("seed")
         || is_any(&[RUNS, Agent.keys(), Run.keys()]);
     let (owner, is_measure) = (reading.seats.owner(column), column.is_measure());
-    let is_setting = owner.is_some() && column.mentions(SETTINGS);
-    let is_named = is_any(&[VERSIONS, KINDS]) || is_solo && is_run || is_setting;
+    let is_setting = owner.is_some() && column.mentions(SETTINGS) && !is_measure;
+    let is_named = is_any(&[VERSIONS, KINDS, "lr learningrate"]) || is_solo && is_run || is_setting;
     let may_split =
         (is_solo || owner.is_some()) && !is_id(column) && column.texts().len() <= 2.max(rows / 2);
     if !column.varies() || !(is_named || may_split) {
@@ -85,7 +93,8 @@ pub fn splits(reading: &Reading, column: &TextColumn) -> bool {
 
 /// Whether two opponents met under several planned settings, with results that differ beyond chance.
 pub fn sways(reading: &Reading, column: &TextColumn) -> bool {
-    let is_plain = column.is_measure() || is_id(column) || column.is(OPENINGS);
+    let is_ending = column.mentions("termination reason end");
+    let is_plain = column.is_measure() || is_id(column) || column.is(OPENINGS) || is_ending;
     if !reading.is_duel() || is_plain || !(2..=20).contains(&column.texts().len()) {
         return false;
     }
@@ -112,4 +121,16 @@ pub fn sways(reading: &Reading, column: &TextColumn) -> bool {
         degrees += if kind.is_some() { 1.0 } else { -1.0 };
     }
     chi_square > degrees + 3.5 * f64::sqrt(2.0 * degrees) + 1e-6
+}
+
+/// Whether a `level` may be the one that a game reached, and not one that it was set on.
+pub fn is_reached(reading: &Reading, level: &TextColumn) -> bool {
+    let follows_play = || match reading.has(Deal) {
+        true => {
+            reading.groups(&[Agent, Run, Step, Deal]).count() == reading.table.len()
+                && reading.groups(&[Deal]).contrast(level).is_some()
+        }
+        false => !reading.groups(&[Agent, Task]).are_balanced(),
+    };
+    level.is("level") && level.is_numeric() && reading.is_long() && follows_play()
 }

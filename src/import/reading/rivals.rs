@@ -72,7 +72,9 @@ impl<'a> Reading<'a> {
     fn choose(&mut self, role: Role) -> Asked<()> {
         let mut all = self.candidates(role);
         if role == Score && !self.is_seated() {
-            all.extend(those(&self.unused(), |own| is_score(own) && !all.contains(&own)));
+            all.extend(those(&self.unused(), |own| {
+                words::is_score(&own.key) && own.varies() && !all.contains(&own)
+            }));
         }
         all.retain(|&column| match role {
             Task if column.is("game") && column.is_counter() => false,
@@ -215,12 +217,4 @@ impl<'a> Reading<'a> {
         }
         Ok(())
     }
-}
-
-/// Whether a longer heading, such as `total_reward`, may be the agent's own score.
-fn is_score(column: &TextColumn) -> bool {
-    const OTHERS: &str = "min max best high std var opp enemy target optim base outer";
-    ["score", "points", "reward", "return"].iter().any(|noun| column.key.ends_with(noun))
-        && !column.mentions(OTHERS)
-        && column.varies()
 }

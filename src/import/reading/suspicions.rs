@@ -1,7 +1,7 @@
 //! Tests of single columns. Each finds one that could change the results, if it had another role.
 
 use super::counts::{adds_to_totals, counts_up, may_count, sums_up};
-use super::pooling::{KINDS, VERSIONS, is_no_log, shows_learning, splits, sways};
+use super::pooling::{KINDS, VERSIONS, is_no_log, is_reached, shows_learning, splits, sways};
 use super::*;
 
 const VOID: &str = "void voided discarded excluded aborted cancelled unfinished incomplete";
@@ -15,6 +15,7 @@ type Suspicion = (Option<Role>, fn(&Reading, &TextColumn) -> bool, &'static str,
 
 const SUSPICIONS: &[Suspicion] = &[
     (Some(Step), is_no_log, "could be the training step, or a game's number or length", &[Step]),
+    (Some(Task), is_reached, "could be the task, or how far a game got", &[Task]),
     (Some(Games), counts_up, MAY_COUNT, &[Games]),
     (None, shows_learning, "may count training, as the scores change with it", &[Step]),
     (None, sums_up, "says that a row sums up many games; write a row for each game", &[]),

@@ -8,7 +8,7 @@ use crate::import::{Answer, LabelId, LabelTexts};
 
 /// Words, and parts of words, for what is measured in a game or says when it was played.
 const MEASURES: &str = "len std sd se sem var min max mean avg elo ms sec secs done won win loss \
-                        steps cost date host hour note notes error";
+                        steps cost date host hostname worker hour note notes error";
 const MEASURE_PARTS: &str = "time length duration second elapsed move plies turns node memory \
                              rating score reward return success solved truncated terminated stdev \
                              stderr comment remark description unnamed";

@@ -19,6 +19,8 @@ use crate::base::notice::SkipReason;
 
 /// Unit tests have small parts, so that a short file shows how a long one is read.
 const PART_BYTES: usize = if cfg!(test) { MEGABYTE / 4 } else { 12 * MEGABYTE };
+/// The heading of a column that says which of a JSON file's lists a row is from.
+pub const LIST_NUMBER: &str = "list_number";
 const FEW_TEXTS: usize = 50;
 const LINES_NAMED: usize = 3;
 

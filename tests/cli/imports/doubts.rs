@@ -801,6 +801,9 @@ fn no_draw_drops_out_of_match_totals() {
         (totals("played"), Asks("games=played", "oak 30-120-10")),
         (rows("a,b,wins,losses,played oak,elm,30,10,40"), Reads("oak 30-0-10")),
         (rows("a,b,wins,losses,seconds oak,elm,30,10,7"), Reads("oak 30-0-10")),
+        (rows("a,b,wins,losses,depth oak,elm,30,10,7"), Reads("oak 30-0-10")),
+        (rows("a,b,score_a,score_b,discs oak,elm,40,24,64"), Reads("oak 1-0-0")),
+        (rows("a,b,winner,qty oak,elm,oak,30 oak,elm,elm,4"), Asks("games=qty", "oak 30-0-4")),
         (rows("a,b,games,wins,draws oak,elm,10,6,1"), Reads("oak 6-1-3")),
         (rows("winner,loser,wins oak,elm,30 elm,oak,12"), Asks("games=wins", "oak 30-0-12")),
         (rows("a,b,score_a,score_b,rounds oak,elm,13,7,20"), Asks("games=rounds", "oak 13-0-7")),
@@ -828,6 +831,20 @@ fn an_unused_column_that_changes_the_results_is_asked_about() {
         ),
         (rows("agent,against,result oak,elm,win oak,elm,loss"), Reads("oak 1-0-1")),
         (rows("bot,other,result oak,elm,1 elm,oak,0 elm,ash,1"), Asks("second=other", "oak 2-0-0")),
+        (rows("bot,seed,score,level a,1,90,3 b,1,10,1"), Asks("--ignore level", "a 1x90")),
+        (rows("bot,seed,score,level a,1,9,1 b,1,1,1 a,1,7,2 b,1,2,2"), Reads("a 1x9")),
+        (
+            table("bot,seed,wall_time,score", 20, |at| {
+                format!("a,{},{},{}", at / 10, at % 10 * 99 + at / 10, at % 10)
+            }),
+            Asks("step=wall_time", "a 2x9"),
+        ),
+        (
+            rows(
+                r#"{"p1":"a","p2":"b","winner":"a"} {"p1":"a","p2":"b","winner":null,"error":"timeout"}"#,
+            ),
+            Asks("error != timeout", "a 1-0-0"),
+        ),
         (zero_sum, Asks("match=row", "oak 6-0-2")),
         (rows("agent,score,total_reward a,9,1 a,7,3"), Asks("score=total_reward", "a 2x2")),
         (rows("agent,score,max_reward a,9,1 a,7,3"), Reads("a 2x8")),
@@ -872,6 +889,14 @@ fn games_within_a_record_are_never_one_game_unasked() {
         (tests.into(), Asks("--ignore tests", "oak 1x30")),
         (games.into(), Asks("--records sets", "a 1-0-1")),
         (by_index.into(), Reads("oak 2x6")),
+        (by_index.replace("\"0", "\"game_0").replace("\"1", "\"game_1"), Reads("oak 2x6")),
+        (tests.replace("tests", "moves"), Reads("oak 1x30")),
+        (r#"[{"bot":"a","rewards":[1,2,3],"reward":6}]"#.into(), Reads("a 1x6")),
+        (r#"[{"bot":"a","seed":1,"rewards":[1,2,3]}]"#.into(), Asks("score=reward", "a 3x2")),
+        (
+            r#"{"results":[{"bot":"a","score":3},{"bot":"b","score":1}]}~"#.repeat(2).replace('~', "\n"),
+            Asks("match=list_number", "a 2-0-0"),
+        ),
     ]);
 }
 
