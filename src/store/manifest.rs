@@ -1,7 +1,7 @@
 //! `run.json`.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -124,10 +124,11 @@ impl Manifest {
 
     pub fn read(folder: &Path) -> Result<Self> {
         if !Self::exists(folder) {
-            bail!(
-                "{}: this is not a run folder, as it has no {FILE}; check the path",
-                folder.display()
-            );
+            let fix = match Self::first_within(folder, 2) {
+                Some(inner) => format!("name one within it, such as {}", inner.display()),
+                None => "check the path".into(),
+            };
+            bail!("{}: this is not a run folder, as it has no {FILE}; {fix}", folder.display());
         }
         let manifest = Self::read_file(&folder.join(FILE))?;
         if let Some(league) = &manifest.league {
@@ -136,6 +137,16 @@ impl Manifest {
             league.games.promise(unspent.map_or(0, |budget| budget.until(manifest.seats)));
         }
         Ok(manifest)
+    }
+
+    /// A run folder at most so many levels down, as in a suite or a bisection.
+    fn first_within(folder: &Path, levels: u32) -> Option<PathBuf> {
+        let entries = folder.read_dir().ok().filter(|_| levels > 0)?.flatten().take(100);
+        let run = |path: PathBuf| match Self::exists(&path) {
+            true => Some(path),
+            false => Self::first_within(&path, levels - 1),
+        };
+        entries.filter_map(|entry| run(entry.path())).min()
     }
 
     pub fn read_file(path: &Path) -> Result<Self> {

@@ -296,3 +296,10 @@ fn a_lead_that_may_be_the_seats_is_not_tested() {
     assert_eq!(column(&summary["warnings"], "code"), ["seats-confounded"]);
     assert!(p("--seats-alike").unwrap() < 0.001);
 }
+
+#[test]
+fn a_command_for_one_run_names_a_run_within_the_suite() {
+    let scratch = Scratch::new();
+    scratch.topseed(&format!("{RUN} --out suite --formats csv")).exits(0);
+    scratch.topseed("replay suite 0").exits(2).says("name one within it, such as suite");
+}
