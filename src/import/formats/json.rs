@@ -282,7 +282,8 @@ fn column_length(record: &mut Object) -> Option<usize> {
         .filter(|(key, _)| !has_names && Role::headed(singular(key)) == Some(Role::Score));
     let length = { scores }.find_map(|(_, value)| length(value))?;
     // Beside the record's own score, such a list is that game's details.
-    let has_score = record.iter().any(|(own, value)| value.is_number() && is_score(&key(own)));
+    let is_own = |key: String| is_score(&key) && !words::mentions(&key, "mean avg average");
+    let has_score = record.iter().any(|(own, value)| value.is_number() && is_own(key(own)));
     (has_role(record, Role::Agent) && !has_score).then_some(length)
 }
 

@@ -72,8 +72,11 @@ impl<'a> Reading<'a> {
     fn choose(&mut self, role: Role) -> Asked<()> {
         let mut all = self.candidates(role);
         if role == Score && !self.is_seated() {
+            // `step1.reward` is from a list of the game's details.
+            let is_detail =
+                |own: &TextColumn| own.name.contains('.') && own.key.contains(char::is_numeric);
             all.extend(those(&self.unused(), |own| {
-                words::is_score(&own.key) && own.varies() && !all.contains(&own)
+                words::is_score(&own.key) && own.varies() && !is_detail(own) && !all.contains(&own)
             }));
         }
         all.retain(|&column| match role {

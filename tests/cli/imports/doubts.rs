@@ -891,6 +891,7 @@ fn games_within_a_record_are_never_one_game_unasked() {
         (by_index.into(), Reads("oak 2x6")),
         (by_index.replace("\"0", "\"game_0").replace("\"1", "\"game_1"), Reads("oak 2x6")),
         (tests.replace("tests", "moves"), Reads("oak 1x30")),
+        (r#"[{"bot":"a","rewards":[1,2,3],"mean_reward":2}]"#.into(), Reads("a 3x2")),
         (r#"[{"bot":"a","rewards":[1,2,3],"reward":6}]"#.into(), Reads("a 1x6")),
         (r#"[{"bot":"a","seed":1,"rewards":[1,2,3]}]"#.into(), Asks("score=reward", "a 3x2")),
         (
