@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::invocation::{self, Embedding};
 pub use crate::base::secrets::{is_secret_name, mask};
 use crate::base::threads::lock;
-pub use crate::base::trace::{Access, Trace, traced};
+pub use crate::base::trace::{Access, FileTrace, traced};
 pub use crate::config::Checkout;
 use crate::play::Session;
 use crate::play::registry::Registry;

@@ -34,7 +34,7 @@ impl Checkout {
 /// Decides whether an agent from git has kept to the files of its commit.
 #[pyclass(frozen, module = "topseed._native")]
 pub struct Watch {
-    trace: Arc<embed::Trace>,
+    trace: Arc<embed::FileTrace>,
     watch: Mutex<embed::Watch>,
 }
 

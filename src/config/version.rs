@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::trace::Trace;
+use crate::base::trace::FileTrace;
 
 /// An agent at a commit: all that it takes to build it again, given its repository.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ pub struct Checkout {
     /// The folder that, first on PYTHONPATH, has Python import from here and not from the working tree.
     pub python_path: PathBuf,
     /// What the processes that run here have opened.
-    pub trace: Arc<Trace>,
+    pub trace: Arc<FileTrace>,
     /// Whether this command has built it.
     pub is_new: bool,
     pub(crate) _lock: File,

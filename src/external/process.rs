@@ -15,7 +15,7 @@ use crate::base::interrupt;
 use crate::base::limits::LINE_BYTES;
 use crate::base::secrets;
 use crate::base::threads::lock;
-use crate::base::trace::Trace;
+use crate::base::trace::FileTrace;
 
 /// How long a program gets to finish exiting, and its last words to arrive.
 const SETTLING: Duration = Duration::from_millis(250);
@@ -46,7 +46,11 @@ pub struct Process {
 }
 
 impl Process {
-    pub(super) fn new(command: Command, traces: &[Arc<Trace>], log: Arc<Log>) -> io::Result<Self> {
+    pub(super) fn new(
+        command: Command,
+        traces: &[Arc<FileTrace>],
+        log: Arc<Log>,
+    ) -> io::Result<Self> {
         let (tree, pipes) = ProcessTree::spawn(command, traces)?;
         let stdout = pipes.stdout.ok_or(ErrorKind::BrokenPipe)?;
         let stderr = pipes.stderr.ok_or(ErrorKind::BrokenPipe)?;

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use super::{Log, Process};
-use crate::base::trace::Trace;
+use crate::base::trace::FileTrace;
 use crate::config::Entrant;
 
 const PYTHON_PATH: &str = "PYTHONPATH";
@@ -21,7 +21,7 @@ pub struct Program {
     pub folder: PathBuf,
     pub env: BTreeMap<String, String>,
     /// Those of the git versions that it is, or starts.
-    pub traces: Vec<Arc<Trace>>,
+    pub traces: Vec<Arc<FileTrace>>,
 }
 
 pub enum ProgramInput {
@@ -73,7 +73,7 @@ fn shortage(error: &io::Error) -> Option<&'static str> {
 }
 
 /// The traces of the agents that are git versions.
-pub fn traces<'a>(agents: impl IntoIterator<Item = &'a Entrant>) -> Vec<Arc<Trace>> {
+pub fn traces<'a>(agents: impl IntoIterator<Item = &'a Entrant>) -> Vec<Arc<FileTrace>> {
     agents.into_iter().filter_map(|agent| Some(agent.checkout.as_ref()?.trace.clone())).collect()
 }
 

@@ -17,7 +17,7 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use super::machine::{self, Activity};
 use crate::base::threads::lock;
-use crate::base::trace::{Trace, traced};
+use crate::base::trace::{FileTrace, traced};
 
 const TAG: &str = "TOPSEED_PROCESS";
 /// How long launchers get to end once they are asked.
@@ -43,7 +43,7 @@ pub struct Pipes {
 }
 
 impl ProcessTree {
-    pub fn spawn(command: Command, traces: &[Arc<Trace>]) -> io::Result<(Self, Pipes)> {
+    pub fn spawn(command: Command, traces: &[Arc<FileTrace>]) -> io::Result<(Self, Pipes)> {
         Self::start(command, traces, false)
     }
 
@@ -57,7 +57,7 @@ impl ProcessTree {
 
     fn start(
         mut command: Command,
-        traces: &[Arc<Trace>],
+        traces: &[Arc<FileTrace>],
         is_launcher: bool,
     ) -> io::Result<(Self, Pipes)> {
         let kind = if is_launcher { "launcher" } else { "child" };

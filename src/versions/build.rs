@@ -11,7 +11,7 @@ use std::time::Duration;
 use super::git::GIT_VARIABLES;
 use crate::base::error::{Error, Result, bail};
 use crate::base::secrets;
-use crate::base::trace::Trace;
+use crate::base::trace::FileTrace;
 use crate::external::ProcessTree;
 
 /// So much of the end of a failed build's output is shown.
@@ -22,7 +22,7 @@ pub fn run(
     commands: &[String],
     folder: &Path,
     env: &BTreeMap<String, String>,
-    traces: &[Arc<Trace>],
+    traces: &[Arc<FileTrace>],
 ) -> Result<()> {
     for line in commands {
         let [shell, flag] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
@@ -40,7 +40,7 @@ pub fn finish(
     folder: &Path,
     title: &str,
     answer: Option<File>,
-    traces: &[Arc<Trace>],
+    traces: &[Arc<FileTrace>],
 ) -> Result<()> {
     let title = secrets::mask(title);
     let folder = Path::new(".").join(folder);
@@ -68,7 +68,7 @@ pub fn finish(
 }
 
 /// Also ends the daemons that it starts, such as Gradle's, since none could work once its trace is over.
-fn run_traced(mut command: Command, traces: &[Arc<Trace>]) -> io::Result<ExitStatus> {
+fn run_traced(mut command: Command, traces: &[Arc<FileTrace>]) -> io::Result<ExitStatus> {
     // It runs in the background, where a request for a password would stop it for ever.
     command.env("GIT_TERMINAL_PROMPT", "0").env("SSH_ASKPASS_REQUIRE", "force");
     let (processes, _) = ProcessTree::spawn(command, traces)?;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::build;
 use crate::base::error::{Error, Result, bail};
-use crate::base::trace::Trace;
+use crate::base::trace::FileTrace;
 use crate::base::{files, invocation};
 use crate::config::CargoProgram;
 
@@ -99,7 +99,7 @@ pub fn build(
     program: &CargoProgram,
     folder: &Path,
     target: &Path,
-    traces: &[Arc<Trace>],
+    traces: &[Arc<FileTrace>],
 ) -> Result<()> {
     let CargoProgram { package, name, is_example, is_release } = program;
     let kept = folder.join(kept_at(program));

@@ -25,7 +25,7 @@ pub use self::watch::Watch;
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::one_line;
 use crate::base::invocation;
-use crate::base::trace::Trace;
+use crate::base::trace::FileTrace;
 use crate::config::{Checkout, Config, Entrant, Version};
 use crate::external::Program;
 
@@ -111,7 +111,7 @@ fn check_out(
             commit: commit.clone(),
             base: root.join(&repository.prefix),
             root: root.clone(),
-            trace: Arc::new(Trace::new(root.clone())),
+            trace: Arc::new(FileTrace::new(root.clone())),
             working_tree: repository.root.clone(),
             launcher,
             python_path,

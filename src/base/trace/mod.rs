@@ -8,7 +8,7 @@ mod system;
 
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 mod system {
-    pub fn trace_this_thread(_traces: &[std::sync::Arc<super::Trace>]) -> std::io::Result<()> {
+    pub fn trace_this_thread(_traces: &[std::sync::Arc<super::FileTrace>]) -> std::io::Result<()> {
         Ok(())
     }
 }
@@ -47,7 +47,7 @@ pub enum LocalAddress {
 
 /// The accesses of the processes that start in a folder, and of their descendants.
 #[derive(Debug)]
-pub struct Trace {
+pub struct FileTrace {
     folder: PathBuf,
     wants_lookups: AtomicBool,
     is_live: AtomicBool,
@@ -55,7 +55,7 @@ pub struct Trace {
     accesses: Mutex<(Vec<Access>, HashSet<Access>)>,
 }
 
-impl Trace {
+impl FileTrace {
     /// `folder` is a real path.
     pub fn new(folder: PathBuf) -> Self {
         let (wants_lookups, is_live, accesses) = Default::default();
@@ -92,16 +92,19 @@ impl Trace {
     }
 }
 
-impl PartialEq for Trace {
+impl PartialEq for FileTrace {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
     }
 }
 
-impl Eq for Trace {}
+impl Eq for FileTrace {}
 
 /// Calls `start`, and traces the processes that it starts. It must leave no thread running.
-pub fn traced<T: Send>(traces: &[Arc<Trace>], start: impl FnOnce() -> T + Send) -> io::Result<T> {
+pub fn traced<T: Send>(
+    traces: &[Arc<FileTrace>],
+    start: impl FnOnce() -> T + Send,
+) -> io::Result<T> {
     if traces.is_empty() || std::env::var_os(SWITCH).is_some_and(|value| value == "0") {
         return Ok(start());
     }

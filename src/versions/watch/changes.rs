@@ -16,14 +16,14 @@ use crate::versions::Repository;
 /// Here, paths are from the root of the checkout or of the working tree.
 pub struct Changes {
     pub checkout: Arc<Checkout>,
-    history: OnceCell<History>,
+    git_facts: OnceCell<GitFacts>,
     /// Whether a file has changed, as of the time at which today's was modified.
     compared: RefCell<HashMap<PathBuf, (Option<SystemTime>, bool)>>,
 }
 
 /// What git knows. It is asked once.
 #[derive(Default)]
-struct History {
+struct GitFacts {
     commit_time: Option<SystemTime>,
     committed: BTreeSet<PathBuf>,
     /// The files and submodules that may differ, other than documents, with today's sizes.
@@ -32,18 +32,18 @@ struct History {
 
 impl Changes {
     pub fn new(checkout: Arc<Checkout>) -> Self {
-        Self { checkout, history: OnceCell::new(), compared: RefCell::default() }
+        Self { checkout, git_facts: OnceCell::new(), compared: RefCell::default() }
     }
 
-    fn history(&self) -> &History {
-        self.history.get_or_init(|| {
+    fn git_facts(&self) -> &GitFacts {
+        self.git_facts.get_or_init(|| {
             let Checkout { commit, working_tree, .. } = &*self.checkout;
             let Ok(repository) = Repository::around(working_tree) else {
-                return History::default();
+                return GitFacts::default();
             };
             let touched =
                 repository.maybe_changed(commit).into_iter().filter(|it| !is_document(it));
-            History {
+            GitFacts {
                 commit_time: repository.time(commit),
                 committed: repository.files(commit).into_iter().collect(),
                 touched: touched
@@ -54,21 +54,21 @@ impl Changes {
     }
 
     pub fn commit_time(&self) -> SystemTime {
-        self.history().commit_time.unwrap_or(SystemTime::UNIX_EPOCH)
+        self.git_facts().commit_time.unwrap_or(SystemTime::UNIX_EPOCH)
     }
 
     /// Whether a file of the checkout was made after it was checked out.
     pub fn is_built(&self, file: &Path) -> bool {
-        !file.ancestors().any(|way| self.history().committed.contains(way))
+        !file.ancestors().any(|way| self.git_facts().committed.contains(way))
     }
 
     pub fn is_submodule(&self, path: &Path) -> bool {
-        self.history().committed.contains(path) && self.checkout.root.join(path).is_dir()
+        self.git_facts().committed.contains(path) && self.checkout.root.join(path).is_dir()
     }
 
     /// The changed files and submodules, other than documents.
     pub fn all(&self) -> impl Iterator<Item = &PathBuf> {
-        let touched = self.history().touched.iter().map(|(file, _)| file);
+        let touched = self.git_facts().touched.iter().map(|(file, _)| file);
         touched.filter(|file| self.is_submodule(file) || self.has_changed(file))
     }
 
@@ -90,7 +90,7 @@ impl Changes {
         let bytes = size(copy);
         // Short files are often alike by chance.
         let has_its_name = |file: &Path| file.file_name() == copy.file_name();
-        let touched = self.history().touched.iter().filter(|(file, size)| {
+        let touched = self.git_facts().touched.iter().filter(|(file, size)| {
             *size == bytes && (bytes >= 16 || bytes > 0 && has_its_name(file))
         });
         let mut files = touched.map(|(file, _)| file.clone());

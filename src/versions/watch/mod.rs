@@ -16,7 +16,7 @@ use self::changes::Changes;
 use self::decoys::Decoys;
 use super::is_installed;
 use crate::base::error::{Result, bail};
-use crate::base::trace::{Access, LocalAddress, SWITCH, Trace};
+use crate::base::trace::{Access, FileTrace, LocalAddress, SWITCH};
 use crate::config::{Checkout, Entrant};
 use crate::external::machine;
 
@@ -76,7 +76,7 @@ impl Watch {
     /// Has `build` run with the traces that it is given, and fails if it has read today's files.
     pub fn build(
         checkout: Arc<Checkout>,
-        build: impl Fn(&[Arc<Trace>]) -> Result<()>,
+        build: impl Fn(&[Arc<FileTrace>]) -> Result<()>,
     ) -> Result<()> {
         let built = build(std::slice::from_ref(&checkout.trace));
         let mut watch = Self::with_decoys(checkout, Decoys::default());

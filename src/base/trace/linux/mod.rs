@@ -11,10 +11,10 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 
 use self::seccomp::Listener;
-use super::{Access, Trace};
+use super::{Access, FileTrace};
 
 /// Does nothing where the kernel doesn't allow it.
-pub fn trace_this_thread(traces: &[Arc<Trace>]) -> io::Result<()> {
+pub fn trace_this_thread(traces: &[Arc<FileTrace>]) -> io::Result<()> {
     let (sender, receiver) = mpsc::channel::<Listener>();
     let (return_copy, copy) = mpsc::channel();
     let mut owners = Owners { traces: traces.to_vec(), of_threads: HashMap::new() };
@@ -50,14 +50,14 @@ fn is_of_the_kernel(access: &Access) -> bool {
 
 /// Tells a version's processes from those of a referee and its other agents.
 struct Owners {
-    traces: Vec<Arc<Trace>>,
-    of_threads: HashMap<u32, Option<Arc<Trace>>>,
+    traces: Vec<Arc<FileTrace>>,
+    of_threads: HashMap<u32, Option<Arc<FileTrace>>>,
 }
 
 impl Owners {
     /// The trace of a thread: that of the folder it is in when it is first seen or starts a program,
     /// or else that of its parent.
-    fn of(&mut self, thread: u32, starts_a_program: bool) -> Option<Arc<Trace>> {
+    fn of(&mut self, thread: u32, starts_a_program: bool) -> Option<Arc<FileTrace>> {
         match self.of_threads.get(&thread) {
             Some(owner) if owner.is_some() || !starts_a_program => return owner.clone(),
             _ if thread <= 1 || thread == std::process::id() => return None,
@@ -84,7 +84,7 @@ fn only_what_starts_in_the_folder_is_traced_and_lookups_only_when_asked_for() {
         let scratch = tempfile::tempdir().unwrap();
         let outer = scratch.path().canonicalize().unwrap();
         fs::create_dir(outer.join("inner")).unwrap();
-        let trace = Arc::new(Trace::new(outer.join("inner")));
+        let trace = Arc::new(FileTrace::new(outer.join("inner")));
         if with_lookups {
             trace.include_lookups();
         }
