@@ -281,8 +281,10 @@ fn an_odd_worker_from_before_a_resume_is_compared_with_whoever_plays_on() {
     for later in ["--worker 'env BOX=a'", ""] {
         let scratch = Scratch::new();
         let gain = "case $1$BOX in newb) gain=900 ;; new*) gain=-30 ;; esac";
-        // Games that never repeat, so that playing a stored one again shows nothing.
-        scratch.write("referee", format!("{gain}; echo $((1000 + $$ % 97 + gain))"));
+        // The luck is seeded. The decimals differ each time, so playing a stored game again shows nothing.
+        let score =
+            "set -- $(echo $1 $2 | cksum); echo Score = $((1000 + $1 % 97 + gain)).0$(($$ % 997))";
+        scratch.write("referee", format!("{gain}; {score}"));
         let odd = "--worker 'env BOX=b'";
         scratch.topseed(&format!("{check} --out c --max-games 20 {odd}")).exits(3);
         let verdict = scratch.topseed(&format!("{check} --out c --resume {later}")).exits(3).json();
