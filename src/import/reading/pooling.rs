@@ -130,7 +130,10 @@ pub fn is_reached(reading: &Reading, level: &TextColumn) -> bool {
             reading.groups(&[Agent, Run, Step, Deal]).count() == reading.table.len()
                 && reading.groups(&[Deal]).contrast(level).is_some()
         }
-        false => !reading.groups(&[Agent, Task]).are_balanced(),
+        false => {
+            let sizes = reading.groups(&[Agent, Task]).sizes();
+            sizes.len() > level.texts().len() && sizes[sizes.len() - 1] >= 2 * sizes[0]
+        }
     };
     level.is("level") && level.is_numeric() && reading.is_long() && follows_play()
 }

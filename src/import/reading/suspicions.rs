@@ -75,7 +75,9 @@ impl<'a> Reading<'a> {
             // The row's agent and this one had a match.
             (Match, _) => Some(Answer::columns(Agent, &[self.one(Agent)?, column])),
             (Starter, _) if column.texts().len() > 2 && self.side(column, 0).is_none() => None,
-            (Agent | Task | Run, _) => Some(self.join(role, &column.name)),
+            (Agent | Task | Run, _) if self[role] != [column] => {
+                Some(self.join(role, &column.name))
+            }
             (Step | Starter, _) if self.one(role).is_some_and(|own| own != column) => None,
             _ => Some(column.flag(role)),
         }

@@ -832,6 +832,7 @@ fn an_unused_column_that_changes_the_results_is_asked_about() {
         (rows("agent,against,result oak,elm,win oak,elm,loss"), Reads("oak 1-0-1")),
         (rows("bot,other,result oak,elm,1 elm,oak,0 elm,ash,1"), Asks("second=other", "oak 2-0-0")),
         (rows("bot,seed,score,level a,1,90,3 b,1,10,1"), Asks("--ignore level", "a 1x90")),
+        (rows("bot,score,level a,9,1 a,7,1 b,1,1 a,5,2 b,2,2"), Asks("task=level", "a 2x8")),
         (rows("bot,seed,score,level a,1,9,1 b,1,1,1 a,1,7,2 b,1,2,2"), Reads("a 1x9")),
         (
             table("bot,seed,wall_time,score", 20, |at| {
