@@ -131,11 +131,12 @@ fn agent_name(text: &str, config: &mut Config) -> Result<String> {
 struct BisectLog(Instant);
 
 impl BisectWatcher for BisectLog {
-    fn advance(&mut self, games: u64, open_commits: usize) {
+    fn advance(&mut self, task: Option<&str>, games: u64, open_commits: usize) {
         if self.0.elapsed() >= NOTE_EVERY {
             self.0 = Instant::now();
             let open = plural(open_commits as u64, "commit");
-            output::note(format!("{open} open after {}", plural(games, "game")));
+            let task = task.map(|task| format!("{task}: ")).unwrap_or_default();
+            output::note(format!("{task}{open} open after {}", plural(games, "game")));
         }
     }
 

@@ -39,7 +39,8 @@ const CHART_FILES: [&str; 2] = ["charts/commits.svg", "charts/commits.png"];
 
 /// Is told of a bisection's progress.
 pub trait BisectWatcher {
-    fn advance(&mut self, games: u64, open_commits: usize);
+    /// `task` is the game that is being bisected, in a suite.
+    fn advance(&mut self, task: Option<&str>, games: u64, open_commits: usize);
     fn skipped(&mut self, commit: &Commit, cause: &Error);
 }
 

@@ -118,7 +118,8 @@ impl BisectScheduler<'_> {
         } else if probe.is_spent() {
             self.bisection.states[commit] = CommitState::Spent;
         }
-        self.watcher.advance(self.games, self.bisection.candidates().len());
+        let open_commits = self.bisection.candidates().len();
+        self.watcher.advance(self.bisect.task.as_deref(), self.games, open_commits);
         Ok(())
     }
 
