@@ -230,7 +230,8 @@ pub fn is_script(file: &Path) -> bool {
     has_extension(file, &SCRIPTS)
 }
 
-fn is_run(folder: &Path) -> bool {
+/// Whether topseed has stored a job's games in a folder.
+pub fn is_run(folder: &Path) -> bool {
     RUN_MARKS.iter().any(|mark| folder.join(mark).exists())
 }
 

@@ -97,7 +97,7 @@ impl IsolationGuard {
         let is_whole = game.is_some_and(|it| it.failure().is_none() && !it.result.is_forfeit());
         let watch = &mut lock(watch);
         if game.is_some() {
-            watch.check_command_if_untraced()?;
+            watch.read_code_if_untraced(&|file| self.is_of_game(file));
         }
         watch.check(is_whole, &|file| self.is_of_game(file))
     }

@@ -19,6 +19,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::SystemTime;
 
 use super::threads::lock;
 
@@ -32,10 +33,25 @@ pub enum Access {
     Lookup(PathBuf),
     /// Opening a file to read it.
     Read(PathBuf),
+    /// Opening a file to write it afresh. If the path is a link, this has its access time from before.
+    Write(PathBuf, Option<SystemTime>),
+    /// Opening a file to add to its end.
+    Append(PathBuf),
     /// Starting a program.
     Run(PathBuf),
     /// Connecting to a server.
     Call(LocalAddress),
+}
+
+impl Access {
+    /// None for a call.
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Lookup(path) | Self::Read(path) | Self::Run(path) => Some(path),
+            Self::Write(path, _) | Self::Append(path) => Some(path),
+            Self::Call(_) => None,
+        }
+    }
 }
 
 /// The address of a server on this machine.

@@ -2,13 +2,12 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::decoys;
-use crate::config::{Checkout, Entrant};
+use crate::config::Checkout;
 use crate::external::hash_file;
 use crate::external::sources::{UNREAD, has_extension};
 use crate::versions::Repository;
@@ -57,6 +56,10 @@ impl Changes {
         self.git_facts().commit_time.unwrap_or(SystemTime::UNIX_EPOCH)
     }
 
+    pub fn committed(&self) -> &BTreeSet<PathBuf> {
+        &self.git_facts().committed
+    }
+
     /// Whether a file of the checkout was made after it was checked out.
     pub fn is_built(&self, file: &Path) -> bool {
         !file.ancestors().any(|way| self.git_facts().committed.contains(way))
@@ -98,11 +101,11 @@ impl Changes {
     }
 }
 
-fn size(file: &Path) -> u64 {
+pub fn size(file: &Path) -> u64 {
     file.metadata().map_or(0, |file| file.len())
 }
 
-fn are_alike(one: &Path, other: &Path) -> bool {
+pub fn are_alike(one: &Path, other: &Path) -> bool {
     size(one) == size(other) && hash_file(one, u64::MAX) == hash_file(other, u64::MAX)
 }
 
@@ -122,21 +125,4 @@ pub fn source_of(file: PathBuf) -> PathBuf {
         Some((cache, module)) => cache.with_file_name(module).with_extension("py"),
         None => file,
     }
-}
-
-/// A word of the agent's command, or of a script that it names, which leads to a file in the working
-/// tree that the checkout has too.
-pub fn named_by_command(checkout: &Checkout, agent: &Entrant) -> Option<PathBuf> {
-    let words =
-        agent.words().into_iter().filter(|word| decoys::has(&agent.folder(), word.as_ref()));
-    let scripts = words.map(|word| agent.folder().join(word)).filter(|path| size(path) < 1 << 16);
-    let mut texts = scripts.filter_map(|path| fs::read_to_string(path).ok()).chain(agent.words());
-    let root = checkout.working_tree.to_string_lossy();
-    texts.find_map(|text| {
-        let rests = text.split(&*root).skip(1);
-        let words = rests.filter_map(|rest| rest.split([' ', '\n', '"', '\'', ';', ':']).next());
-        let inner = words.filter(|word| word.is_empty() || word.starts_with(['/', '\\']));
-        let mut files = inner.map(|word| PathBuf::from(word.trim_start_matches(['/', '\\'])));
-        files.find(|file| decoys::has(&checkout.root, file))
-    })
 }

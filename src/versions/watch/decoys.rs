@@ -13,7 +13,7 @@ use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::config::Checkout;
-use crate::external::sources::has_extension;
+use crate::external::sources;
 use crate::versions::{Repository, is_environment};
 
 /// The folder of a cache entry that decoys lead into. What a version writes through one goes there.
@@ -28,17 +28,12 @@ const FOLDER_MARK: u32 = 0o1700;
 const MOST_DECOYS: usize = 1000;
 /// Of the checkout's folders, the nearest get decoys.
 const MOST_FOLDERS: usize = 4000;
-/// Files that hold data, even if the version only asks for their size.
-const STORES: [&str; 12] =
-    ["db", "sqlite", "sqlite3", "pkl", "pickle", "npy", "npz", "pt", "pth", "h5", "bin", "dat"];
 
 /// A checkout's decoys. Here, paths are from its root or the working tree's, and may begin with `..`.
 #[derive(Default)]
 pub struct Decoys {
     /// Those that are not folders of further ones.
     all: Vec<Decoy>,
-    root: PathBuf,
-    working_tree: PathBuf,
     show_lookups: bool,
     /// Shared by all that rely on the checkout's decoys.
     _lock: Option<File>,
@@ -47,6 +42,8 @@ pub struct Decoys {
 struct Decoy {
     path: PathBuf,
     link: PathBuf,
+    /// A second name of the link, which keeps its access time if the version replaces it.
+    twin: PathBuf,
     /// Where the version's own file of that name goes, unless it takes the link's place.
     target: PathBuf,
     /// None without a link.
@@ -95,7 +92,7 @@ impl Decoys {
             let (link, today) = (root.join(&path), working_tree.join(&path));
             let (is_shared, is_of_a_tool) = (is_shared(&today), is_of_a_tool(&today));
             // Each decoy is looked at after each game, and topseed's own runs soon add up.
-            let is_run = today.join("run.json").exists();
+            let is_run = sources::is_run(&today);
             let room = match is_inner {
                 _ if path.starts_with("..") || is_shared || is_of_a_tool || is_run => 0,
                 true => MOST_DECOYS.saturating_sub(all.len() + waiting.len()),
@@ -114,22 +111,17 @@ impl Decoys {
             }
             let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&path);
             let target = targets.join(format!("{hash:016x}"));
-            let accessed = if is_of_a_tool { None } else { arm(&link, &target).ok() };
+            let twin = target.with_extension("link");
+            let accessed = if is_of_a_tool { None } else { arm(&link, &twin, &target).ok() };
             if is_shared {
                 share(&target, &today);
             } else if today.is_dir() {
                 let _ = fs::create_dir(&target);
             }
-            all.push(Decoy { path, link, target, accessed });
+            all.push(Decoy { path, link, twin, target, accessed });
         }
         let show_lookups = keeps_access_times(&targets) == Some(true);
-        Self {
-            all,
-            root: root.clone(),
-            working_tree: working_tree.clone(),
-            show_lookups,
-            _lock: lock,
-        }
+        Self { all, show_lookups, _lock: lock }
     }
 
     /// False if the cache is mounted with `noatime`, or is not on Linux.
@@ -144,45 +136,38 @@ impl Decoys {
             .find_map(|it| Some(it.path.join(file.strip_prefix(&it.target).ok()?).iter().collect()))
     }
 
-    /// A file that the version has looked for, and has not made for itself. `sought` and `read` are
-    /// what its trace shows.
-    pub fn missed<'a>(
-        &'a self,
-        sought: &'a BTreeSet<PathBuf>,
-        read: &BTreeSet<PathBuf>,
-    ) -> Option<&'a Path> {
-        let is_missed = |decoy: &&Decoy| {
-            let is_followed =
-                || access_time(&decoy.link).is_some_and(|at| Some(at) != decoy.accessed);
-            (sought.contains(&decoy.path) || decoy.accessed.is_some() && is_followed())
-                && !self.is_made(decoy, read.contains(&decoy.path))
-        };
-        if let Some(decoy) = self.all.iter().find(is_missed) {
-            return Some(&decoy.path);
-        }
-        // Further up than the decoys reach.
-        let far = sought.range(PathBuf::from("../..")..).take_while(|it| it.starts_with("../.."));
-        let is_missed = |path: &&PathBuf| {
-            self.working_tree.join(path).is_file() && !self.root.join(path).exists()
-        };
-        far.into_iter().find(is_missed).map(PathBuf::as_path)
+    /// The untracked files and folders that the checkout lacks.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.all.iter().map(|decoy| &*decoy.path)
     }
 
-    /// Whether the version has a file of its own in a decoy's place. A log may have any size, but data
-    /// of under half today's size is a blank.
-    fn is_made(&self, decoy: &Decoy, is_read: bool) -> bool {
-        let file = if is_decoy(&decoy.link) { &decoy.target } else { &decoy.link };
-        let (Ok(own), Ok(today)) =
-            (file.metadata(), self.working_tree.join(&decoy.path).metadata())
-        else {
-            return file.exists() || !self.working_tree.join(&decoy.path).exists();
+    /// Whether the version may have looked for a path, by the time that its link had been `accessed`.
+    /// Within a folder whose decoy is one link, there is no telling.
+    pub fn may_have_followed(&self, path: &Path, accessed: Option<SystemTime>) -> bool {
+        let decoy = self.all.iter().find(|decoy| path.starts_with(&decoy.path));
+        decoy.is_some_and(|decoy| match decoy.path == path {
+            true => accessed.is_some() && accessed != decoy.accessed,
+            false => is_decoy(&decoy.link),
+        })
+    }
+
+    /// The untracked paths that the version has looked for, each with the place that its own file of
+    /// that name would have. `sought` is what its trace shows.
+    pub fn tripped<'a>(
+        &'a self,
+        sought: &'a BTreeSet<PathBuf>,
+    ) -> impl Iterator<Item = (&'a Path, &'a Path)> {
+        let is_tripped = |decoy: &&Decoy| {
+            let is_followed = || {
+                access_time(&decoy.twin)
+                    .or_else(|| access_time(&decoy.link))
+                    .is_some_and(|at| Some(at) != decoy.accessed)
+            };
+            sought.contains(&decoy.path) || decoy.accessed.is_some() && is_followed()
         };
-        let is_read_today = own.len() == 0 && today.accessed().ok() > today.modified().ok();
-        let is_data = is_read || is_read_today || has_extension(&decoy.path, &STORES);
-        match own.is_dir() {
-            true => names_in(file).next().is_some(),
-            false => own.len() >= today.len() / 2 || !is_data,
-        }
+        self.all.iter().filter(is_tripped).map(|decoy| {
+            (&*decoy.path, if is_decoy(&decoy.link) { &*decoy.target } else { &*decoy.link })
+        })
     }
 }
 
@@ -326,14 +311,14 @@ fn is_of_a_tool(path: &Path) -> bool {
     }
 }
 
-fn names_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub fn names_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name().into())
 }
 
 fn keeps_access_times(folder: &Path) -> Option<bool> {
     let trial = tempfile::tempdir_in(folder).ok()?;
     let link = trial.path().join("link");
-    let accessed = arm(&link, &trial.path().join("nothing")).ok()?;
+    let accessed = arm(&link, &trial.path().join("twin"), &trial.path().join("nothing")).ok()?;
     Some(!link.exists() && access_time(&link)? != accessed)
 }
 
@@ -361,7 +346,7 @@ fn access_time(link: &Path) -> Option<SystemTime> {
 /// Makes a decoy unless it is there, and returns its access time. Linux notes only the first access
 /// after a change, so an old decoy is marked again.
 #[cfg(target_os = "linux")]
-fn arm(link: &Path, target: &Path) -> io::Result<SystemTime> {
+fn arm(link: &Path, twin: &Path, target: &Path) -> io::Result<SystemTime> {
     use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT, utimensat};
 
     let is_new = std::os::unix::fs::symlink(target, link).is_ok();
@@ -371,11 +356,16 @@ fn arm(link: &Path, target: &Path) -> io::Result<SystemTime> {
         last_access: Timespec { tv_sec: 0, tv_nsec: if is_new { 0 } else { UTIME_OMIT } },
         last_modification: Timespec { tv_sec: MARK as _, tv_nsec: 0 },
     };
+    if is_new || !twin.is_symlink() {
+        let _ = fs::remove_file(twin);
+        // Without hard links, the decoy is all there is to go by.
+        let _ = fs::hard_link(link, twin);
+    }
     utimensat(CWD, link, &times, AtFlags::SYMLINK_NOFOLLOW)?;
     Ok(accessed)
 }
 
 #[cfg(not(target_os = "linux"))]
-fn arm(_link: &Path, _target: &Path) -> io::Result<SystemTime> {
+fn arm(_link: &Path, _twin: &Path, _target: &Path) -> io::Result<SystemTime> {
     Err(io::ErrorKind::Unsupported.into())
 }

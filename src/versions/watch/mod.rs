@@ -2,23 +2,33 @@
 //! hide a drop.
 //!
 //! The checkout's trace shows what the version opens, starts and calls. `decoys` show what it looks
-//! for in vain, `changes` what differs from today, and `programs` whose code it runs.
+//! for in vain, `stand_ins` whether a file that it makes will do instead, `changes` what differs from
+//! today, and `programs` whose code it runs. Without a trace, `mentions` show what its code names.
 
 mod changes;
 pub(super) mod decoys;
+mod mentions;
 mod programs;
+mod stand_ins;
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::changes::Changes;
 use self::decoys::Decoys;
+use self::mentions::Mentions;
+use self::stand_ins::StandIns;
 use super::is_installed;
 use crate::base::error::{Result, bail};
+use crate::base::files;
 use crate::base::trace::{Access, FileTrace, LocalAddress, SWITCH};
 use crate::config::{Checkout, Entrant};
 use crate::external::machine;
+
+/// A file beside a checkout. It lists the paths that the build looked for in vain.
+const LACKED_BY_BUILD: &str = ".lacked";
 
 /// Says whether a file of the working tree is part of the game, and so is today's for every agent.
 pub type GameFiles<'a> = &'a dyn Fn(&Path) -> bool;
@@ -29,11 +39,14 @@ pub struct Watch {
     /// None for a version that is called from Python.
     agent: Option<Entrant>,
     decoys: Decoys,
+    stand_ins: StandIns,
     changes: Changes,
     used: Used,
     /// How many of the trace's accesses are in `used`, and how many were when its code was cleared.
     taken: usize,
     cleared: Option<usize>,
+    /// The changed files of the working tree that its code names, once it has played without a trace.
+    named: Option<Vec<PathBuf>>,
 }
 
 /// What a version has used. Paths are real, and those in a checkout or working tree are from its root.
@@ -42,6 +55,10 @@ struct Used {
     /// In its checkout, whether they exist or not, with the folders that lead to them.
     sought: BTreeSet<PathBuf>,
     own: BTreeSet<PathBuf>,
+    /// What it has written afresh, what it did so without first looking for it, and what it has added to.
+    written: BTreeSet<PathBuf>,
+    outputs: BTreeSet<PathBuf>,
+    logs: BTreeSet<PathBuf>,
     todays: BTreeSet<PathBuf>,
     /// Copies of changed files, each with its original.
     copies: Vec<(PathBuf, PathBuf)>,
@@ -60,12 +77,17 @@ impl Watch {
         if !decoys.show_lookups() {
             checkout.trace.include_lookups();
         }
+        let lacked = fs::read_to_string(checkout.root.with_file_name(LACKED_BY_BUILD));
+        let lacked = lacked.unwrap_or_default();
+        let lacked = lacked.lines().filter(|file| checkout.working_tree.join(file).is_file());
+        lacked.for_each(|file| checkout.trace.add(Access::Lookup(checkout.root.join(file))));
         Self::with_decoys(checkout, decoys)
     }
 
     fn with_decoys(checkout: Arc<Checkout>, decoys: Decoys) -> Self {
-        let (changes, used) = (Changes::new(checkout.clone()), Used::default());
-        Self { checkout, agent: None, decoys, changes, used, taken: 0, cleared: None }
+        let changes = Changes::new(checkout.clone());
+        let (agent, stand_ins, used, taken, cleared, named) = Default::default();
+        Self { checkout, agent, decoys, stand_ins, changes, used, taken, cleared, named }
     }
 
     /// For a version that is a program.
@@ -78,6 +100,8 @@ impl Watch {
         checkout: Arc<Checkout>,
         build: impl Fn(&[Arc<FileTrace>]) -> Result<()>,
     ) -> Result<()> {
+        // Decoys would upset a build, so its trace has to show what it looks for.
+        checkout.trace.include_lookups();
         let built = build(std::slice::from_ref(&checkout.trace));
         let mut watch = Self::with_decoys(checkout, Decoys::default());
         watch.take_new();
@@ -85,7 +109,13 @@ impl Watch {
         built.or_else(|error| watch.used.privileged.as_ref().map_or(Err(error), |_| build(&[])))?;
         // pip reads the record of today's package as it replaces that.
         let is_of_pip = |file: &Path| file.to_string_lossy().contains(".egg-info");
-        watch.check_reads("its build", &is_of_pip)
+        watch.check_reads("its build", &is_of_pip)?;
+        // Today's tree may gain one of these after the build, so each use of the checkout checks them.
+        let (Used { sought, written, .. }, root) = (&watch.used, &watch.checkout.root);
+        let lacked = sought.difference(written).filter(|file| !file.starts_with(".."));
+        let lacked = lacked.filter(|file| !root.join(file).exists());
+        let lines = String::from_iter(lacked.map(|file| format!("{}\n", file.display())));
+        files::replace(&root.with_file_name(LACKED_BY_BUILD), lines)
     }
 
     /// Whether a process of the version has been traced.
@@ -93,20 +123,21 @@ impl Watch {
         self.checkout.trace.is_live()
     }
 
-    /// Once a version has played and left no trace, its command is all there is to go by.
-    pub fn check_command_if_untraced(&mut self) -> Result<()> {
-        let Some(agent) = self.agent.as_ref().filter(|_| self.taken == 0 && !self.has_begun())
-        else {
-            return Ok(());
+    /// Once a version has played and left no trace, its command and its code are all there is to go by.
+    pub fn read_code_if_untraced(&mut self, is_of_game: GameFiles) {
+        let is_due = self.named.is_none() && !self.has_begun();
+        let Some(agent) = self.agent.as_ref().filter(|_| is_due) else { return };
+        let mentions = Mentions::of(agent, &self.changes, is_of_game);
+        self.named = Some(mentions.changed_files(&self.changes));
+        let words = agent.words();
+        let paths = words.iter().map(|word| word.rsplit('=').next().unwrap_or_default());
+        let Checkout { root, working_tree, trace, .. } = &*self.checkout;
+        let is_named = |today: PathBuf| {
+            mentions.names(&today) && today.canonicalize().is_ok_and(|it| it != *working_tree)
         };
-        if let Some(file) = changes::named_by_command(&self.checkout, agent) {
-            return refuse_read(&self.subject(), &file, &file);
-        }
-        for word in agent.words() {
-            let path = agent.folder().join(word.rsplit('=').next().unwrap_or_default());
-            self.checkout.trace.add(Access::Lookup(path));
-        }
-        Ok(())
+        let untracked = self.decoys.paths().filter(|it| is_named(working_tree.join(it)));
+        let paths = paths.map(|path| agent.folder().join(path));
+        paths.chain(untracked.map(|it| root.join(it))).for_each(|it| trace.add(Access::Lookup(it)));
     }
 
     /// Fails if the version must be refused. `has_played` says that it has seen a whole game through.
@@ -139,6 +170,14 @@ impl Watch {
                 let is_todays = machine::server_paths(address).into_iter().any(is_todays);
                 return used.servers.extend(is_todays.then(|| address.clone()));
             }
+            Access::Write(path, link_time) => {
+                let Some(way) = decoys::way_from(root, path) else { return };
+                if !used.sought.contains(&way) && !self.decoys.may_have_followed(&way, *link_time) {
+                    used.outputs.insert(way.clone());
+                }
+                return used.written.extend([way]);
+            }
+            Access::Append(path) => return used.logs.extend(decoys::way_from(root, path)),
             Access::Lookup(path) | Access::Read(path) | Access::Run(path) => path,
         };
         if let Some(way) = decoys::way_from(root, path) {
@@ -171,7 +210,7 @@ impl Watch {
         self.agent.as_ref().map_or("this version".into(), |agent| format!("`{}`", agent.name))
     }
 
-    fn check_missing_files(&self) -> Result<()> {
+    fn check_missing_files(&mut self) -> Result<()> {
         let subject = self.subject();
         if let Some(program) = &self.used.privileged {
             bail!(
@@ -180,10 +219,10 @@ impl Watch {
                 program.display()
             );
         }
-        if let Some(file) = self.decoys.missed(&self.used.sought, &self.used.own) {
+        if let Some(file) = self.stand_ins.missed(&self.checkout, &self.decoys, &self.used) {
             bail!(
                 "{subject} looks for {}, which git doesn't have at its commit, and would play \
-                 without it; commit that file, have `build` make it, or name it by its absolute \
+                 without today's; commit that file, have `build` make it, or name it by its absolute \
                  path, and compare with that commit. If it is new code, `git add` it. If the agent \
                  doesn't need it, move it out of the project",
                 file.display()
@@ -194,7 +233,8 @@ impl Watch {
 
     fn check_reads(&self, subject: &str, is_of_game: GameFiles) -> Result<()> {
         let today = |file: &Path| self.checkout.working_tree.join(file);
-        let todays = self.used.todays.iter().map(|file| (file, file));
+        let todays =
+            self.used.todays.iter().chain(self.named.iter().flatten()).map(|file| (file, file));
         let copies = self.used.copies.iter().map(|(copy, original)| (copy, original));
         let is_tainted = |(_, file): &(&PathBuf, &PathBuf)| {
             self.changes.has_changed(file) && !is_of_game(&today(file))

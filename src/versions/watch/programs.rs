@@ -86,6 +86,11 @@ fn role(root: &Path, file: &Path) -> FileRole {
     }
 }
 
+/// Whether a file is a program, a library or their source, in a language that is compiled.
+pub fn is_compiled(file: &Path) -> bool {
+    role(Path::new(""), file) == FileRole::Compiled
+}
+
 /// Whether a file is a program or a library that may have been made from the project after a commit.
 pub fn may_be_of_project(file: &Path, is_run: bool, project: &Path, commit: SystemTime) -> bool {
     let is_library = has_extension(file, &["so", "jar", "class", "node", "wasm"])
@@ -166,8 +171,7 @@ pub fn hidden_changes<'a>(
     if has_own_code && used.installed.is_empty() || has_build && runs_its_build() {
         return None;
     }
-    let is_binary = (is_alone || agent.is_some_and(Entrant::is_engine))
-        && role(Path::new(""), &program) == FileRole::Compiled;
+    let is_binary = (is_alone || agent.is_some_and(Entrant::is_engine)) && is_compiled(&program);
     Some(move |file: &Path| {
         if used.own.iter().any(|own| own.starts_with(file)) {
             return false;

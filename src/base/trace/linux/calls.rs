@@ -53,7 +53,7 @@ pub fn starts_a_program(call: &seccomp_data) -> bool {
     describe(call).is_some_and(|(purpose, _)| purpose == Purpose::Run)
 }
 
-/// What a waiting thread is about to do. None if it only writes, or calls another machine.
+/// What a waiting thread is about to do. None if it calls another machine.
 pub fn access(thread: u32, call: &seccomp_data) -> Option<Access> {
     let (purpose, place) = describe(call)?;
     let process = PathBuf::from(format!("/proc/{thread}"));
@@ -70,11 +70,23 @@ pub fn access(thread: u32, call: &seccomp_data) -> Option<Access> {
         Purpose::Connect => address(memory, &process).map(Access::Call),
         Purpose::Run => path().map(Access::Run),
         Purpose::Lookup => path().map(Access::Lookup),
-        Purpose::Open if flags & libc::O_ACCMODE == libc::O_WRONLY => None,
-        Purpose::Open if flags & (libc::O_DIRECTORY | libc::O_PATH) != 0 => {
-            path().map(Access::Lookup)
-        }
-        Purpose::Open | Purpose::Read => path().map(Access::Read),
+        Purpose::Open => path().map(|path| opening(path, flags)),
+        Purpose::Read => path().map(Access::Read),
+    }
+}
+
+fn opening(path: PathBuf, flags: c_int) -> Access {
+    let has = |flag: c_int| flags & flag != 0;
+    let is_write_only = flags & libc::O_ACCMODE == libc::O_WRONLY;
+    if has(libc::O_TRUNC) || has(libc::O_EXCL) && path.symlink_metadata().is_err() {
+        let link = path.symlink_metadata().ok().filter(fs::Metadata::is_symlink);
+        Access::Write(path, link.and_then(|link| link.accessed().ok()))
+    } else if is_write_only && has(libc::O_APPEND) {
+        Access::Append(path)
+    } else if is_write_only || has(libc::O_DIRECTORY | libc::O_PATH) {
+        Access::Lookup(path)
+    } else {
+        Access::Read(path)
     }
 }
 

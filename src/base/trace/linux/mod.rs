@@ -44,7 +44,9 @@ pub fn trace_this_thread(traces: &[Arc<FileTrace>]) -> io::Result<()> {
 
 /// Such paths mean something else to each process.
 fn is_of_the_kernel(access: &Access) -> bool {
-    let (Access::Lookup(path) | Access::Read(path)) = access else { return false };
+    let Some(path) = access.path().filter(|_| !matches!(access, Access::Run(_))) else {
+        return false;
+    };
     ["/proc", "/sys", "/dev"].iter().any(|folder| path.starts_with(folder))
 }
 
@@ -105,6 +107,7 @@ fn only_what_starts_in_the_folder_is_traced_and_lookups_only_when_asked_for() {
             ["before", "read", "written", "after"].map(is_read),
             [false, true, false, false]
         );
+        assert!(seen.contains(&Access::Write(outer.join("written"), None)));
         assert_eq!(seen.contains(&Access::Lookup(outer.join("inner/asked"))), with_lookups);
     }
 }
