@@ -45,7 +45,6 @@ pub struct FileProgress {
     rows_read: usize,
     examples: Vec<String>,
     matches: FxHashSet<u64>,
-    is_copy: bool,
     /// Games so far, with those that were skipped, and without.
     position: u64,
     finished: u64,
@@ -107,9 +106,11 @@ impl FileImport<'_> {
             let question = reading.read(&[row], &mut Vec::new()).err();
             return Err(question.unwrap_or(Question::new(doubt)).on(rows));
         }
-        progress.is_copy = progress.is_copy || self.importer.is_copy(reading, rows.clone())?;
-        if progress.is_copy {
-            return Ok(table.len());
+        if let Some(clash) = &table.file.clash
+            && reading.is_long()
+            && !reading.has(Agent)
+        {
+            return Err(Question::clone(clash));
         }
         let part = &mut self.part(reading)?;
         if reading.has(Match) && reading.is_long() {
@@ -211,7 +212,10 @@ impl FileImport<'_> {
             for &(column, place) in &part.metrics {
                 result.metrics[place] = reading.numbers.read(column.cell(row))?.unwrap_or(f64::NAN);
             }
-            self.importer.seen.see(reading, part.id, game, labels)?;
+            if let Some(overlap) = &mut self.importer.overlap {
+                overlap.add(reading, row, result, labels)?;
+            }
+            self.importer.sides.add(reading, part.id, game, labels);
         } else {
             skip(SkipReason::Unfinished);
             let unfinished = &mut self.importer.unfinished;
@@ -336,7 +340,10 @@ impl FileImport<'_> {
 
     /// With no `reading`, `--where` has left no row.
     fn finish(&mut self, table: &TextTable, reading: Option<&Reading>) -> Asked<()> {
-        reading.map_or(Ok(()), |reading| self.importer.seen.finish(reading))?;
+        if let Some(reading) = reading {
+            self.importer.overlap.iter_mut().try_for_each(|own| own.end_file(reading))?;
+            self.importer.sides.check(reading)?;
+        }
         let mut games = std::mem::take(&mut self.progress.unpaired);
         pairing::pair(&mut games, &mut self.importer.deals, table)?;
         for UnpairedGame { result, labels, .. } in games {
@@ -346,10 +353,7 @@ impl FileImport<'_> {
         let notices = table.skips.take().into_iter().map(|(reason, (count, lines))| {
             ImportNotice::Rows { file: file.clone(), reason, count, lines }
         });
-        if self.progress.finished == 0
-            && !self.progress.is_copy
-            && table.options.conditions.is_empty()
-        {
+        if self.progress.finished == 0 && table.options.conditions.is_empty() {
             let why = String::from_iter(notices.map(|notice| format!("\n  {notice}")));
             return Err(question!(
                 "there is no game to rank; give a file with finished games{why}"

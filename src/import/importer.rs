@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::deals::DealNumbers;
 use super::file_import::{FileImport, GameSink};
-use super::repeats::SeenGames;
+use super::file_overlap::FileOverlap;
+use super::sides::GamesBySide;
 use super::spellings::{Spellings, alike};
 use super::{Answer, Asked, GameLabels, ImportOptions, InputFile, LabelId, LabelTexts, Question};
 use super::{Role, TableWriter, TextTable, formats, question, runs, steps};
@@ -26,7 +27,9 @@ pub struct Importer {
     pub(super) only_counts: bool,
     pub(super) deals: DealNumbers,
     pub(super) spellings: Spellings,
-    pub(super) seen: SeenGames,
+    pub(super) sides: GamesBySide,
+    /// None unless there are several files to compare.
+    pub(super) overlap: Option<FileOverlap>,
     pub(super) notices: Vec<ImportNotice>,
     /// The count of games with no result, by name.
     pub(super) unfinished: FxHashMap<String, u64>,
@@ -81,8 +84,8 @@ impl Importer {
 
     pub(super) fn read_files(&mut self, roster: &mut Roster, sink: GameSink) -> Asked<()> {
         let files = self.files.clone();
-        self.seen.compares_files =
-            files.len() > 1 && !self.reading.ignored.contains(&"file".into());
+        let are_compared = files.len() > 1 && !self.reading.ignored.contains(&"file".into());
+        self.overlap = are_compared.then(FileOverlap::default);
         for (file, number) in files.iter().zip(1..) {
             let table = TextTable::new(file, &self.reading);
             let mut import =
@@ -99,6 +102,7 @@ impl Importer {
 
     /// Picks each task's step, and makes each run one observation.
     fn hand_on_held(&mut self, roster: &Roster, sink: GameSink) -> Asked<()> {
+        self.overlap.iter().try_for_each(FileOverlap::check_names)?;
         let Self { reading, held, labels, .. } = self;
         if let Some(column) = reading.ignored.iter().find(|&name| !self.ignored.contains(name)) {
             return Err(question!("--ignore: no file has a column `{column}`; check it"));
@@ -106,7 +110,7 @@ impl Importer {
             return Err(question!("--at: no column is the step; give --column step=HEADING"));
         }
         held.sort_by_key(|(_, labels)| labels.task);
-        let (selections, mut unshared) = (steps::select(held, reading.at, roster)?, 0);
+        let (selections, mut unshared) = (steps::select(held, reading, roster)?, 0);
         let tasks = held.chunk_by_mut(|a, b| a.1.task == b.1.task);
         for (games, (step, mut counts)) in tasks.zip(selections) {
             let task = games[0].1.task;

@@ -18,6 +18,13 @@ pub struct GameLabels {
     pub slice: LabelId,
 }
 
+impl GameLabels {
+    /// All but the slice, in a form that hashes well: round steps differ only in their high bits.
+    pub(super) fn setting(self) -> (LabelId, LabelId, Option<u64>) {
+        (self.task, self.run, self.step.map(|step| step.to_bits().swap_bytes()))
+    }
+}
+
 /// Numbers texts in the order in which they come, and holds each once.
 #[derive(Default)]
 pub struct LabelTexts {

@@ -8,10 +8,10 @@ mod answers;
 mod condition;
 mod deals;
 mod file_import;
+mod file_overlap;
 mod formats;
 mod importer;
 mod labels;
-mod moments;
 mod numbers;
 mod options;
 mod pairing;
@@ -19,14 +19,15 @@ mod paths;
 mod played;
 mod question;
 mod reading;
-mod repeats;
 mod role;
 mod runs;
+mod sides;
 mod spellings;
 mod steps;
 mod table;
 #[cfg(test)]
 mod tests;
+mod variance;
 mod words;
 
 pub use self::condition::Condition;

@@ -42,13 +42,13 @@ impl UnpairedGame {
         let names = [0, 1].map(|seat| reading.name(game.seats[seat]));
         let [first, second] = names.map(|name| (name.to_ascii_lowercase(), name));
         let players = (&first.0).min(&second.0).clone() + "\n" + (&first.0).max(&second.0);
-        let (opening, step) = (tag("BookHash"), labels.step.map(|own| own.to_bits().swap_bytes()));
+        let opening = tag("BookHash");
         Self {
             result: game.result.clone(),
             labels,
             line: table.rows[row].line,
             place,
-            setting: FxBuildHasher.hash_one((players, labels.task, labels.run, step, opening)),
+            setting: FxBuildHasher.hash_one((players, labels.setting(), opening)),
             has_opening: !opening.is_empty(),
             // `3.1` and `3.2` are games of round 3.
             round: tag("Round").split('.').next().and_then(|own| own.trim().parse().ok()),

@@ -1,13 +1,13 @@
 //! One agent under several spellings: `Alder`, `alder`, or an accent stored in two ways.
 
-use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Reading;
 use super::Role::{Agent, Deal, Match, Run, Score, Step, Task};
-use super::moments::Moments;
+use super::variance::ScoresByKind;
 use crate::base::error::{Result, bail};
 use crate::base::limits::AGENTS_IN_A_FILE;
 use crate::base::names;
@@ -63,25 +63,22 @@ pub fn differ(reading: &Reading) -> bool {
     if FxHashSet::from_iter(forms.values()).len() == forms.len() {
         return false;
     }
+    let (tasks, mut scores) = (reading.groups(&[Task, Step]).0, ScoresByKind::default());
     if let Some((agent, score)) = reading.one(Agent).zip(reading.one(Score)) {
-        let (tasks, mut scores) = (reading.groups(&[Task, Step]).0, BTreeMap::<_, Moments>::new());
         for (row, own) in reading.table.rows().filter_map(|row| Some((row, score.number(row)?))) {
-            let name = agent.cell(row);
-            scores.entry(((tasks[row], forms.get(name)), name)).or_default().add(own);
-        }
-        let mut neighbours = scores.iter().zip(scores.iter().skip(1));
-        if neighbours.any(|(one, other)| one.0.0 == other.0.0 && one.1.is_far_from(*other.1)) {
-            return true;
+            let group = FxBuildHasher.hash_one((tasks[row], forms.get(agent.cell(row))));
+            scores.add(group, agent.code(row), own, 1.0);
         }
     }
     let has_deals = !reading.is_seated() && reading.has_any(&[Deal, Run, Match]);
     let (deals, mut met) =
         (reading.groups(&[Deal, Run, Match, Task, Step]).0, FxHashMap::default());
-    reading.table.rows().any(|row| {
-        let place = if has_deals { deals[row] } else { row as u64 };
-        let mut names = reading[Agent].iter().map(|column| column.cell(row));
-        names.any(|name| *met.entry((place, forms.get(name))).or_insert(name) != name)
-    })
+    scores.differ()
+        || reading.table.rows().any(|row| {
+            let place = if has_deals { deals[row] } else { row as u64 };
+            let mut names = reading[Agent].iter().map(|column| column.cell(row));
+            names.any(|name| *met.entry((place, forms.get(name))).or_insert(name) != name)
+        })
 }
 
 /// A name without its letter case, spacing and encoding.

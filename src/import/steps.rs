@@ -2,10 +2,12 @@
 //! start and not a good end.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
-use super::{Answer, Asked, GameLabels, question};
+use super::words::{is_among, key};
+use super::{Answer, Asked, GameLabels, ImportOptions, Role, question};
 use crate::model::{AgentId, BySeat, GameResult, Roster};
 
 /// How far a run's step may be from the ranked one, as a share of it.
@@ -15,25 +17,26 @@ const SLACK: f64 = 0.05;
 /// are sorted by task.
 pub fn select(
     games: &[(GameResult, GameLabels)],
-    at: Option<f64>,
+    options: &ImportOptions,
     roster: &Roster,
 ) -> Asked<Vec<(Option<f64>, Vec<bool>)>> {
     let tasks = games.chunk_by(|a, b| a.1.task == b.1.task);
     let mut end = f64::MAX;
-    let selections = Vec::from_iter(tasks.map(|own| in_task(own, at, roster, &mut end)));
+    let selections = Vec::from_iter(tasks.map(|own| in_task(own, options, roster, &mut end)));
     let answer = Answer::new("--at", end, "the runs are to be compared where all have results");
     selections.into_iter().collect::<Asked<_>>().map_err(|question| question.or([answer]))
 }
 
-/// A task is ranked at `at`, or else the last step that all agents reached. Runs are seldom evaluated at just
+/// A task is ranked at `--at`, or else the last step that all agents reached. Runs are seldom evaluated at just
 /// the same steps, so each counts with the games that are nearest. An agent with one step or none
 /// is a fixed baseline, and always counts. `end` is lowered to the last step that all runs reached.
 fn in_task(
     games: &[(GameResult, GameLabels)],
-    at: Option<f64>,
+    options: &ImportOptions,
     roster: &Roster,
     end: &mut f64,
 ) -> Asked<(Option<f64>, Vec<bool>)> {
+    let at = options.at;
     let stepped = || games.iter().filter_map(|(game, labels)| Some((game, labels, labels.step?)));
     let mut spans = FxHashMap::<AgentId, [f64; 2]>::default();
     let mut deal_steps = FxHashMap::default();
@@ -80,13 +83,24 @@ fn in_task(
                  step with the score NaN"
             ));
         };
-        nearest.insert(series.clone(), Some(step));
+        nearest.insert(series.clone(), window(own, step, options));
     }
     let counts = |(game, labels): &(GameResult, GameLabels)| {
-        labels.step.is_none()
-            || nearest.get(&series(game, labels)).is_none_or(|step| *step == labels.step)
+        let window = nearest.get(&series(game, labels));
+        window.zip(labels.step).is_none_or(|(window, step)| window.contains(&step))
     };
     Ok((Some(target), games.iter().map(counts).collect()))
+}
+
+/// The steps that count for a run that is ranked at `last`. Tests come at even intervals, and count
+/// alone. A log of episodes has no such plan, and one episode says little, so its last few count.
+fn window(steps: &[f64], last: f64, options: &ImportOptions) -> RangeInclusive<f64> {
+    let recent = last - SLACK * last.abs()..=last;
+    let steps = Vec::from_iter(steps.iter().filter(|step| recent.contains(step)));
+    let is_even = |own: &[&f64]| (own[2] - 2.0 * own[1] + own[0]).abs() <= 0.1 * (own[2] - own[1]);
+    let heading = options.mapping.0.get(&(Role::Step, None));
+    let counts_episodes = heading.is_some_and(|own| is_among(&key(own), "row episode ep"));
+    if counts_episodes || !steps.windows(3).all(is_even) { recent } else { last..=last }
 }
 
 /// The nearest of some sorted steps, if it is near enough.

@@ -74,7 +74,7 @@ pub fn is_draw(word: &str) -> bool {
 #[inline]
 pub fn is_summary(label: &str) -> bool {
     const TOTALS: &[&str] =
-        &["total", "totals", "subtotal", "grand total", "overall", "summe", "gesamt"];
+        &["total", "totals", "subtotal", "grand total", "overall", "summary", "summe", "gesamt"];
     const STATISTICS: &[&str] =
         &["sum", "mean", "average", "avg", "median", "count", "stdev", "std"];
     let label = label.strip_suffix(':').unwrap_or(label);

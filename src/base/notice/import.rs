@@ -8,8 +8,6 @@ use crate::base::format::plural;
 pub enum ImportNotice {
     /// So many rows or games of a file were not read as they stand. `lines` are the first few.
     Rows { file: String, reason: SkipReason, count: u64, lines: Vec<u64> },
-    /// A file has the same content as an `earlier` one.
-    CopiedFile { file: String, earlier: String },
     /// So many games of training runs were on deals that not every agent played.
     UnsharedDeals { games: u64 },
     /// Two names differ only in letter case or spacing.
@@ -81,9 +79,6 @@ impl Display for ImportNotice {
                 "skipped {} on deals that not every agent played, so that all runs are of the same deals",
                 plural(*games, "game")
             ),
-            Self::CopiedFile { file, earlier } => {
-                write!(f, "{file}: skipped, since it is a copy of {earlier}")
-            }
             Self::LookAlike { file, line, names: [name, older], are_one } => {
                 let reading = match are_one {
                     true => "one agent; if they are two, rename one",

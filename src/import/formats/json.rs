@@ -1,10 +1,11 @@
-//! JSON records, as the table whose headings are their keys.
+//! JSON: finding which of a file's objects are its games.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::words::{is_among, is_score, key, shown};
+use super::json_rows::{self, has_role, singular};
+use super::words::{is_among, is_score, key, mentions, shown};
 use super::*;
 use crate::base::json_objects::{self, Found, Object};
 use crate::base::limits::SEATS;
@@ -28,13 +29,12 @@ pub fn read(text: impl Read, rows: &mut TableWriter) -> Asked<()> {
     let mut lists = RecordFinder { wanted: wanted.clone(), ..RecordFinder::default() };
     json_objects::read(&file.path, text, is_chosen, |found, line| lists.take(found, line, rows))?;
     lists.first.take().map_or(Ok(()), |(object, line)| lists.take_top(object, line, rows))?;
-    match wanted.filter(|_| lists.keys.is_empty() && !rows.table.has_records) {
+    match wanted.filter(|key| !lists.keys.contains(key)) {
         Some(key) => Err(question!("--records: there is no list under {}; check it", shown(&key))),
         None => Ok(()),
     }
 }
 
-/// Finds which of a file's objects are its records.
 #[derive(Default)]
 struct RecordFinder {
     /// The key of `--records`.
@@ -46,15 +46,13 @@ struct RecordFinder {
     has_list: bool,
     /// How many lists have begun.
     lists: u64,
-    /// What the first object with such a list said of its games only after them.
-    late: Option<Object>,
     /// The first object and its line. It may hold a list of games only if no other follows it.
     first: Option<(Object, u64)>,
 }
 
 impl RecordFinder {
     fn take(&mut self, found: Found, line: u64, rows: &mut TableWriter) -> Asked<()> {
-        self.first.take().map_or(Ok(()), |(record, line)| add(record, line, rows))?;
+        self.first.take().map_or(Ok(()), |(record, line)| self.add(record, line, rows))?;
         let may_wait = rows.table.columns.is_empty() && !self.has_list && self.wanted.is_none();
         match found {
             Found::Torn => rows.table.skip(SkipReason::Torn, line),
@@ -71,7 +69,7 @@ impl RecordFinder {
                     self.keys.extend((!self.keys.contains(key)).then(|| key.clone()));
                     self.has_list = true;
                 }
-                add(record, line, rows)?;
+                self.add(record, line, rows)?;
             }
             Found::Top(object) if may_wait => self.first = Some((object, line)),
             Found::Top(object) => self.take_top(object, line, rows)?,
@@ -102,111 +100,95 @@ impl RecordFinder {
                 self.take(Found::Item(record.clone()), line, rows)?;
             }
         } else if !self.has_list {
-            add(object, line, rows)?;
+            self.add(object, line, rows)?;
         } else {
-            self.check_late(object).map_err(|question| question.on_line(line))?;
+            self.check_late(&object).map_err(|question| question.on_line(line))?;
         }
         (self.list, self.has_list) = (None, false);
         Ok(())
     }
 
-    /// A list is read as it comes, so its games can't take a label that follows it.
-    fn check_late(&mut self, object: Object) -> Asked<()> {
+    /// A list is read as it comes, so no label that follows it can tell it from an earlier list.
+    fn check_late(&self, object: &Object) -> Asked<()> {
         use Role::{Agent, Deal, Run, Step, Task};
-        let Some((list, _)) = &self.list else { return Ok(()) };
+        let Some((list, _)) = self.list.as_ref().filter(|_| self.lists > 1) else { return Ok(()) };
         let is_label =
-            |key: &str| matches!(Role::headed(key), Some(Agent | Task | Run | Deal | Step));
-        let after = object.into_iter().skip_while(|(key, _)| key != list);
-        let object = Object::from_iter(after.filter(|(key, _)| is_label(key)));
-        let first = self.late.get_or_insert_with(|| object.clone());
-        let Some((key, _)) = object.iter().find(|&(key, own)| first.get(key) != Some(own)) else {
+            |key: &&String| matches!(Role::headed(key), Some(Agent | Task | Run | Deal | Step));
+        let Some(key) = object.keys().skip_while(|&key| key != list).find(is_label) else {
             return Ok(());
         };
         let [key, list] = [key, list].map(|own| shown(own));
         Err(question!("{key} follows the games that it is for; put it before {list}"))
     }
-}
 
-fn add(mut record: Object, line: u64, rows: &mut TableWriter) -> Asked<()> {
-    if let Some(key) = inner_games(&record, rows).map_err(|question| question.on_line(line))? {
-        let mut shared = labels(&record);
-        // A match's record names its players for all its games.
-        let is_name = |(key, own): &(String, Value)| own.is_string() && Role::headed(key).is_none();
-        if !has_role(&record, Role::Agent) {
-            shared.extend(record.clone().into_iter().filter(is_name));
+    /// Writes a record's rows, or those of the records within it.
+    fn add(&mut self, record: Object, line: u64, rows: &mut TableWriter) -> Asked<()> {
+        let inner = match self.games_key(&record, rows).map_err(|own| own.on_line(line))? {
+            Some(key) => Some(games_within(&record, key)),
+            None => json_rows::unpack(&record).map_err(|own| own.on_line(line))?,
+        };
+        match inner {
+            Some(records) => records.into_iter().try_for_each(|own| self.add(own, line, rows)),
+            None => json_rows::write(record, line, rows),
         }
-        let games = record[key].as_array().into_iter().flatten().filter_map(Value::as_object);
-        return { games }.try_for_each(|game| add(with_labels(game.clone(), &shared), line, rows));
     }
-    let is_number = |own: &str| {
-        let stem = own.trim_end_matches(char::is_numeric);
-        stem != own && (stem.is_empty() || is_among(&key(stem), "game match episode"))
-    };
-    let is_row = |(key, value): (&String, &Value)| value.is_object() && is_number(key);
-    if record.iter().all(is_row) && !record.is_empty() {
-        // The keys number the games, as in pandas' "index" layout.
-        let mut records = record.values().filter_map(Value::as_object);
-        return records.try_for_each(|own| add(own.clone(), line, rows));
-    } else if record.len() == 1 && record.values().all(|value| value[0].is_array()) {
-        return Err(Question::new(LIST_OF_LISTS).on_line(line));
-    } else if let [Some(headings), Some(lines)] =
-        ["columns", "data"].map(|key| record.get(key)?.as_array())
-    {
-        // This is pandas' "split" layout.
-        let headings =
-            || headings.iter().map(|own| own.as_str().map_or(own.to_string(), String::from));
-        if BTreeSet::from_iter(headings()).len() < headings().len() {
-            return Err(question!("two columns have one heading; rename one").on_line(line));
-        }
-        let mut lines = lines.iter().filter_map(Value::as_array);
-        return lines.try_for_each(|own| add(headings().zip(own.clone()).collect(), line, rows));
-    }
-    let (length, is_role) = (column_length(&mut record), |key| Role::headed(key).is_some());
-    let is_told = rows.table.options.mapping.0.contains_key(&(Role::Score, None));
-    let is_episode = record.contains_key("rewards") && has_role(&record, Role::Deal);
-    let has_steps = || record.keys().any(|key| Role::headed(singular(key)) == Some(Role::Step));
-    if length.is_some() && is_episode && !is_told && !has_steps() {
-        let question =
-            question!("`rewards` may be of one game's moves; if so, add their sum as `score`");
-        let each = Answer::column(Role::Score, "reward").means("each is a whole game's");
-        return Err(question.on_line(line).or([each]));
-    }
-    for at in 0..length.unwrap_or(1) {
-        for (key, value) in &record {
-            match value.as_array().zip(length) {
-                None => flatten(key, value, rows),
-                Some((items, length)) if items.len() != length => {}
-                Some(_) if is_role(key) || !is_role(singular(key)) => {
-                    flatten(key, &value[at], rows)
-                }
-                Some(_) => flatten(singular(key), &value[at], rows),
+
+    /// The key of a record's own list of games. Asks if the record may be a game itself.
+    fn games_key<'a>(
+        &mut self,
+        record: &'a Object,
+        rows: &mut TableWriter,
+    ) -> Asked<Option<&'a String>> {
+        for (key, list) in record.iter().filter(|(_, value)| value.is_array()) {
+            let is_agents = || has_role(record, Role::Agent) && !has_outcome(record);
+            if self.wanted.as_ref() == Some(key) {
+                self.keys.insert(key.clone());
+                return Ok(Some(key));
+            } else if list[0].is_object() && is_among(key, LIST_KEYS) && is_agents() {
+                return Ok(Some(key));
+            } else if rows.table.options.ignored.contains(key) {
+                rows.set_headed(key, "");
+            } else if has_results(key, list) || has_scores(record, key, &rows.table.options) {
+                let each = Answer::new("--ignore", key, "each record is one game");
+                let question = question!("a record lists results under {}", shown(key));
+                return Err(question.or([games_under(key), each]));
             }
         }
-        rows.end_record(line)?;
+        Ok(None)
     }
-    Ok(())
 }
 
-/// The key of a record's own list of games. Asks if the record may be a game itself.
-fn inner_games<'a>(record: &'a Object, rows: &mut TableWriter) -> Asked<Option<&'a String>> {
-    use Role::Agent;
-    for (key, value) in record {
-        let (Some(first), options) = (value[0].as_object(), &rows.table.options) else { continue };
-        let is_plain = is_among(key, LIST_KEYS) && has_role(record, Agent) && !has_outcome(record);
-        if is_plain || options.records.as_ref() == Some(key) {
-            rows.table.has_records = true;
-            return Ok(Some(key));
-        } else if options.ignored.contains(key) {
-            rows.set_headed(key, "");
-        } else if has_outcome(first)
-            && !(has_role(first, Agent) || is_among(key, SEAT_KEYS) || is_among(key, MOVE_KEYS))
-        {
-            let each = Answer::new("--ignore", key, "each record is one game");
-            let question = question!("a record lists results under {}", shown(key));
-            return Err(question.or([games_under(key), each]));
-        }
-    }
-    Ok(None)
+/// Whether a list's objects have results, and are not a game's seats or moves.
+fn has_results(key: &str, list: &Value) -> bool {
+    list[0].as_object().is_some_and(|first| has_outcome(first) && !has_role(first, Role::Agent))
+        && !(is_among(key, SEAT_KEYS) || is_among(key, MOVE_KEYS))
+}
+
+/// Whether a list of scores, beside the record's own, may be of games. Those of one game's moves add
+/// up to its score, and a game with a seed has no reason to give their mean.
+fn has_scores(record: &Object, list: &str, options: &ImportOptions) -> bool {
+    let is_told = options.mapping.given().any(|(_, heading)| record.contains_key(heading));
+    let is_open = is_score(&key(singular(list))) && !is_told && !json_rows::has_seats(record);
+    let Some(score) = is_open.then(|| json_rows::own_score(record)).flatten() else { return false };
+    let items = record[list].as_array().into_iter().flatten().filter_map(Value::as_f64);
+    let (count, sum) = (items.clone().count() as f64, items.sum::<f64>());
+    let is_about = |total: f64| (total - score).abs() <= 0.01 * total.abs();
+    let is_one_game = is_about(sum) || has_role(record, Role::Deal) && !is_about(sum / count);
+    count > 2.0 && (mentions(&key(list), "episode game") || !is_one_game)
+}
+
+/// The games that a record lists, as objects or as bare scores, each with the record's labels.
+fn games_within(record: &Object, key: &str) -> Vec<Object> {
+    let mut shared = labels(record);
+    // A match's record names its players for all its games.
+    let is_name = |(key, own): &(&String, &Value)| own.is_string() && Role::headed(key).is_none();
+    let names = record.iter().filter(is_name).filter(|_| !has_role(record, Role::Agent));
+    shared.extend(names.map(|(key, name)| (key.clone(), name.clone())));
+    let game = |item: &Value| match item {
+        Value::Object(game) => with_labels(game.clone(), &shared),
+        score => with_labels(Object::from_iter([("score".into(), score.clone())]), &shared),
+    };
+    record[key].as_array().into_iter().flatten().map(game).collect()
 }
 
 fn has_outcome(object: &Object) -> bool {
@@ -215,27 +197,6 @@ fn has_outcome(object: &Object) -> bool {
 
 fn games_under(key: &str) -> Answer {
     Answer::new("--records", key, shown(key) + " holds the games")
-}
-
-/// `{"a": {"b": 1}}` has the heading `a.b`, and `{"scores": [3, 4]}` has `score1` and `score2`.
-fn flatten(heading: &str, value: &Value, rows: &mut TableWriter) {
-    match value {
-        Value::Object(fields) => {
-            fields.iter().for_each(|(key, own)| flatten(&format!("{heading}.{key}"), own, rows));
-        }
-        Value::Array(items) => {
-            for (value, number) in items.iter().filter(|_| items.len() <= SEATS).zip(1..) {
-                flatten(&format!("{}{number}", singular(heading)), value, rows);
-            }
-        }
-        Value::Null => rows.set_headed(heading, if key(heading) == "winner" { "None" } else { "" }),
-        Value::String(text) => rows.set_headed(heading, text),
-        other => rows.set_headed(heading, &other.to_string()),
-    }
-}
-
-fn has_role(object: &Object, role: Role) -> bool {
-    object.iter().any(|(key, value)| !value.is_array() && Role::headed(key) == Some(role))
 }
 
 /// What an object says of all its games: the agent, the task and the run. Its other values may tell
@@ -253,38 +214,6 @@ fn labels(object: &Object) -> Object {
 fn with_labels(mut record: Object, shared: &Object) -> Object {
     shared.iter().for_each(|(key, value)| _ = record.entry(key).or_insert(value.clone()));
     record
-}
-
-fn singular(plural: &str) -> &str {
-    let stem = plural.strip_suffix("es").filter(|stem| stem.ends_with("us"));
-    stem.or(plural.strip_suffix('s').filter(|stem| !stem.ends_with('u'))).unwrap_or(plural)
-}
-
-/// How many rows a record holds, if its lists are columns and not seats: one agent's `scores`, or a
-/// whole table as pandas writes it.
-fn column_length(record: &mut Object) -> Option<usize> {
-    if record.values().all(|value| value.get("0").is_some()) {
-        let cells = |value: &Value| {
-            value.as_object().into_iter().flat_map(Object::values).cloned().collect()
-        };
-        record.values_mut().for_each(|value| *value = cells(value));
-    }
-    let length = |value: &Value| value.as_array().map(Vec::len);
-    let first = record.values().find_map(length)?;
-    if record.values().all(|value| length(value) == Some(first)) {
-        let is_heading = |key: &String| singular(key) == key || Role::headed(key).is_some();
-        return (first > SEATS || record.keys().all(is_heading)).then_some(first);
-    }
-    let has_names =
-        record.values().any(|value| value[0].is_string()) || record.contains_key("opponent");
-    let scores = record
-        .iter()
-        .filter(|(key, _)| !has_names && Role::headed(singular(key)) == Some(Role::Score));
-    let length = { scores }.find_map(|(_, value)| length(value))?;
-    // Beside the record's own score, such a list is that game's details.
-    let is_own = |key: String| is_score(&key) && !words::mentions(&key, "mean avg average");
-    let has_score = record.iter().any(|(own, value)| value.is_number() && is_own(key(own)));
-    (has_role(record, Role::Agent) && !has_score).then_some(length)
 }
 
 /// Each list of objects in an object, under its dotted key.

@@ -2,12 +2,13 @@
 
 mod csv;
 mod json;
+mod json_rows;
 mod pgn;
 
 use std::io::{Cursor, Read};
 
 use super::words::{self, trim};
-use super::{Answer, Asked, FileFormat, Question, Role, TableWriter, question};
+use super::{Answer, Asked, FileFormat, ImportOptions, Question, Role, TableWriter, question};
 use crate::base::error::Error;
 use crate::base::limits::{LINE_BYTES, PREAMBLE_LINES};
 use crate::base::lines::{Line, Lines};

@@ -1,19 +1,20 @@
 //! Tests of what a reading takes a row to be. Each asks where another reading would fit the rows as
 //! well, and give other results.
 
+use statrs::statistics::Statistics;
+
 use super::suggestions::STANDINGS;
 use super::*;
 
 const RATINGS: &str = "elo rating trueskill sigma glicko rank place position wins";
-/// About so many rows show whether they are the seats of matches.
-const ROWS_TESTED: usize = 10_000;
 /// Scores that add up to more are seldom a count of games, unless the sum is round.
 const GAMES_IN_A_MATCH: f64 = 12.0;
 
 impl Reading<'_> {
     pub(super) fn doubt_of_rows(&self) -> Option<Question> {
         let checks = [Self::standings, Self::running_totals, Self::moves, Self::opponents];
-        let of_results = [Self::match_points, Self::doubt_of_notation, Self::outscored];
+        let of_results =
+            [Self::match_points, Self::doubt_of_notation, Self::outscored, Self::nulls];
         checks.iter().chain(&of_results).find_map(|check| check(self))
     }
 
@@ -102,13 +103,8 @@ impl Reading<'_> {
         let matches =
             Vec::from_iter(groups.lists(rows).into_iter().map(seats).filter(|own| !own.is_empty()));
         let agents = FxHashSet::from_iter(matches.iter().flatten().map(|seat| seat.0)).len();
-        let scores =
-            matches.iter().flatten().map(|(name, score)| (name, score.to_bits().swap_bytes()));
-        let sum = |seats: &[(&str, f64)]| seats.iter().map(|seat| seat.1).sum::<f64>();
         let all =
             |fits: &dyn Fn(&[_]) -> bool| matches.len() > 3 && matches.iter().all(|own| fits(own));
-        let is_zero_sum = all(&|seats| (sum(seats) - sum(&matches[0])).abs() < 1e-9)
-            && FxHashSet::from_iter(scores).len() > agents;
         let is_partial = all(&|seats| seats.len() < agents && seats.len() <= 4);
         let has_places = self.has_unused("rank place placement winner won outcome result");
         let tells_seats = |own: &&TextColumn| match id {
@@ -121,10 +117,18 @@ impl Reading<'_> {
         let has_seats = matches.len() > 3 && self.unused().iter().any(tells_seats);
         let are_games = self.one(Deal).is_some_and(is_id) || all(&|seats| seats.len() == 2);
         let is_suspect = match id {
-            _ if is_zero_sum => true,
+            _ if are_opposed(&matches) => true,
             None => has_seats || is_partial && are_games,
-            // Agents often play different deals, and each of them alone.
-            Some(id) if self.of(&[Deal, Task]).contains(&id) => has_seats && self[Deal] == [id],
+            Some(id) if self[Task] == [id] => false,
+            // Agents that play alone may miss some deals, but not just so many of them in each.
+            Some(id) if self[Deal] == [id] => {
+                let (size, count) =
+                    (matches.first().map_or(0, Vec::len), |roles| self.groups(roles).count());
+                has_seats
+                    || is_partial
+                        && all(&|seats| seats.len() == size)
+                        && count(&[Agent, Task, Step]) > size * count(&[Task, Step])
+            }
             Some(id) => id.is(GAME_IDS) || is_id(id) && (has_places || is_partial),
         };
         let is_mixed = |own: &&Vec<(&str, f64)>| {
@@ -195,4 +199,16 @@ impl Reading<'_> {
             self.ask(stated, "and the scores disagree", &[role]).or([Answer::lowest_wins()])
         })
     }
+}
+
+/// Whether one agent gains what the others lose. Luck that they share would move all scores one way.
+fn are_opposed(matches: &[Vec<(&str, f64)>]) -> bool {
+    let mut scores = FxHashMap::<_, Vec<f64>>::default();
+    matches.iter().flatten().for_each(|&(name, score)| scores.entry(name).or_default().push(score));
+    let spread = |scores: &Vec<f64>| scores.population_variance() * scores.len() as f64;
+    let sums = Vec::from_iter(matches.iter().map(|seats| seats.iter().map(|seat| seat.1).sum()));
+    // Many sums may vary a little, unless an agent has several rows in one.
+    let are_many = matches.len() >= 30 && matches.iter().all(|seats| seats.len() <= scores.len());
+    let share = if are_many { 0.3 } else { 1e-9 };
+    matches.len() > 3 && spread(&sums) < share * scores.values().map(spread).sum::<f64>()
 }

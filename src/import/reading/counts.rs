@@ -26,6 +26,12 @@ fn has_counts(reading: &Reading, column: &TextColumn) -> bool {
             && column.numbers().eq((1..).map(f64::from).take(column.texts().len())))
 }
 
+/// Whether it is the sum of the seats' columns of a role, in every row.
+fn adds_up(reading: &Reading, role: Role, column: &TextColumn) -> bool {
+    let sum = |row| reading[role].iter().map(|own| own.number(row)).sum::<Option<f64>>();
+    reading.table.rows().all(|row| sum(row) == column.number(row))
+}
+
 /// A mean doesn't say how its games were spread, so no interval can come of it.
 pub fn sums_up(reading: &Reading, column: &TextColumn) -> bool {
     let is_fixed = column.is("n count") && !column.varies() && !reading.has_any(&[Deal, Run, Id]);
@@ -42,10 +48,9 @@ pub fn may_count(reading: &Reading, column: &TextColumn) -> bool {
             && reading.groups(&[Agent]).count() < table.len()
     };
     let is_sum = || {
-        let sum = |row| reading[Score].iter().map(|own| own.number(row)).sum::<Option<f64>>();
         reading.is_duel()
             && !column.mentions("disc stone goal point score")
-            && table.rows().all(|row| sum(row) == column.number(row))
+            && adds_up(reading, Score, column)
     };
     let is_named = (column.is(COUNTS) || column.is(TOTALS)) && (is_seated || column.varies())
         || column.is("wins") && reading.seats.has_side("winner");
@@ -55,7 +60,6 @@ pub fn may_count(reading: &Reading, column: &TextColumn) -> bool {
 
 /// Beside wins and losses alone, any other count may be the draws, or all the games.
 pub fn adds_to_totals(reading: &Reading, column: &TextColumn) -> bool {
-    let decided = |row| reading[Wins].iter().map(|own| own.number(row)).sum::<Option<f64>>();
     let is_known = reading.has_any(&[Draws, Games]) || reading.is_given(Draws);
     let is_setting = column.mentions(SETTINGS) || column.mentions("thread size year");
     let is_other =
@@ -63,5 +67,5 @@ pub fn adds_to_totals(reading: &Reading, column: &TextColumn) -> bool {
     reading.has(Wins)
         && !(is_known || is_other || column.is_metric(f64::MAX))
         && column.numbers().any(|count| count > 0.0)
-        && reading.table.rows().any(|row| column.number(row) != decided(row))
+        && !adds_up(reading, Wins, column)
 }

@@ -3,7 +3,6 @@
 
 use super::words::{is_statistic, is_summary};
 use super::*;
-use crate::import::repeats::twice;
 use crate::import::table::RowPlace;
 
 /// The features of deals, and the games with ids, that are remembered.
@@ -16,6 +15,8 @@ pub struct RowFilter {
     features: FxHashMap<(Option<usize>, u64), String>,
     /// The games with ids.
     games: FxHashSet<u64>,
+    /// A hash of each row.
+    hashes: Vec<u8>,
 }
 
 impl RowFilter {
@@ -31,7 +32,7 @@ impl RowFilter {
             table.skip(SkipReason::Torn, table.rows[row].line);
         }
         if !reading.is_own() {
-            self.drop_copies(&reading, &mut rows, passed == 0 && table.is_last);
+            self.drop_copies(&reading, &mut rows)?;
         }
         rows.splice(..0, 0..passed);
         Ok(rows)
@@ -70,8 +71,8 @@ impl RowFilter {
     }
 
     /// Two games may well be alike, so a copy takes more proof: the games' own ids, or that every
-    /// row of a `whole` table comes twice, in an order too irregular to be chance.
-    fn drop_copies(&mut self, reading: &Reading, rows: &mut Vec<usize>, is_whole: bool) {
+    /// row comes twice, in an order too irregular to be chance.
+    fn drop_copies(&mut self, reading: &Reading, rows: &mut Vec<usize>) -> Asked<()> {
         let (table, games) = (reading.table, reading.table.copies().0);
         let distinct = |keys: &[u64]| FxHashSet::from_iter(rows.iter().map(|&row| keys[row])).len();
         let is_id = |id: &&TextColumn| {
@@ -79,17 +80,37 @@ impl RowFilter {
             ids == distinct(&games) && ids > distinct(&reading.groups(&[Agent]).0)
         };
         let has_ids = reading.open(|own| own.is("id") || own.is(GAME_IDS)).iter().any(is_id);
-        let period = is_whole.then(|| twice(&Vec::from_iter(rows.iter().map(|&row| games[row]))));
+        self.hashes.extend(rows.iter().map(|&row| (games[row] >> 56) as u8));
+        let period = (table.is_last && !has_ids).then(|| twice(&self.hashes)).flatten();
+        if period.is_some() && self.hashes.len() > rows.len() {
+            return Err(question!("every row is there twice; remove the copies"));
+        }
         let mut places = 0..;
         rows.retain(|&row| {
-            let is_copy = match (has_ids, period.flatten().zip(places.next())) {
+            let is_copy = match (has_ids, period.zip(places.next())) {
                 (true, _) if self.games.len() < MOST_REMEMBERED => !self.games.insert(games[row]),
                 (true, _) => self.games.contains(&games[row]),
                 (_, twice) => twice.is_some_and(|(period, place)| place / period % 2 == 1),
             };
             is_copy.then(|| table.skip(SkipReason::Copy, table.rows[row].line)).is_none()
         });
+        Ok(())
     }
+}
+
+/// Whether a list is two copies of an irregular one, in turn or item by item. Returns the period at
+/// which originals and copies take turns.
+fn twice(items: &[u8]) -> Option<usize> {
+    // Many items differ from both their neighbours, and no pattern repeats.
+    let is_irregular = |items: &[u8]| {
+        let is_periodic = |period: usize| items[period..] == items[..items.len() - period];
+        let lone = items.chunk_by(u8::eq).filter(|same| same.len() == 1).count();
+        lone >= 8 && !(1..=1_000.min(items.len() / 2)).any(is_periodic)
+    };
+    let (first, second) = items.split_at(items.len() / 2);
+    let is_doubled = items.chunks(2).all(|pair| pair.get(1) == pair.first())
+        && is_irregular(&Vec::from_iter(items.iter().copied().step_by(2)));
+    (first == second && is_irregular(first)).then_some(first.len()).or(is_doubled.then_some(1))
 }
 
 impl Reading<'_> {
@@ -130,32 +151,14 @@ impl Reading<'_> {
         let (table, RowPlace { line, surplus, .. }) = (self.table, self.table.rows[row]);
         // Nothing, a ruled line, the fence around a table copied from Markdown, or the headings again.
         let is_rule = |own: &str| own.starts_with("```") || own.chars().all(|c| "-=:_".contains(c));
-        let is_again = |row| table.columns.iter().all(|own| key(own.cell(row)) == own.key);
-        if is_again(row) || self.filled(row).all(is_rule) {
+        if self.repeats_headings(row) || self.filled(row).all(is_rule) {
             return Ok(false);
         } else if line < table.heading_line {
-            // Sorting a sheet can move its headings down among the games.
-            let is_played = |game: &RowGame| game.result.is_some() && game.remark.is_none();
-            if self.filled(row).count() > 1 && self.games(row).iter().any(is_played) {
-                if self[Agent].iter().any(|name| agents.contains(name.cell(row))) {
-                    return Err(question!("this game is above the headings; move them to the top"));
-                }
-                table.skip(SkipReason::Note, line);
-            }
-            return Ok(false);
-        } else if (self.is_complete() || self.has(Deal))
-            && self.are_headings(row)
-            && (follows_gap
-                || table.columns.iter().any(|own| own.name == table.columns[0].cell(row)))
-        {
-            return Err(question!("a second table starts at line {line}; remove it"));
+            return self.check_above_headings(row, agents).map(|()| false);
         }
+        self.check_second_table(row, follows_gap, agents)?;
         let remark = self.remark(row, agents).inspect(|&reason| table.skip(reason, line));
-        let is_title = remark == Some(SkipReason::Note) && is_again(row + 1);
-        if is_title && !self.has(Agent) && !table.columns[0].cell(row).starts_with('#') {
-            let fix = "put the titles in a column headed agent, or give each table a file";
-            return Err(question!("a second table starts at line {line}; {fix}"));
-        } else if remark.is_none() && surplus > 0 {
+        if remark.is_none() && surplus > 0 {
             return Err(question!(
                 "the row has {} cells under {} headings; put quotes around a name or number that \
                  holds the separator",
@@ -164,6 +167,62 @@ impl Reading<'_> {
             ));
         }
         Ok(remark.is_none())
+    }
+
+    fn repeats_headings(&self, row: usize) -> bool {
+        self.table.columns.iter().all(|own| key(own.cell(row)) == own.key)
+    }
+
+    /// Sorting a sheet can move its headings down among the games.
+    fn check_above_headings(&self, row: usize, agents: &FxHashSet<&str>) -> Asked<()> {
+        let is_played = |game: &RowGame| game.result.is_some() && game.remark.is_none();
+        if self.filled(row).count() > 1 && self.games(row).iter().any(is_played) {
+            if self[Agent].iter().any(|name| agents.contains(name.cell(row))) {
+                return Err(question!("this game is above the headings; move them to the top"));
+            }
+            self.table.skip(SkipReason::Note, self.table.rows[row].line);
+        }
+        Ok(())
+    }
+
+    /// Asks if a row starts another table: with new headings, or as the title of one.
+    fn check_second_table(
+        &self,
+        row: usize,
+        follows_gap: bool,
+        agents: &FxHashSet<&str>,
+    ) -> Asked<()> {
+        let (table, RowPlace { line, number, .. }) = (self.table, self.table.rows[row]);
+        let question = |fix| question!("a second table starts at line {line}; {fix}");
+        let label = table.columns.first().map_or("", |own| own.cell(row));
+        let is_title = self.filled(row).count() == 1 && self.remark(row, agents).is_some();
+        let is_apart = follows_gap || table.columns.iter().any(|own| own.name == label);
+        if (self.is_complete() || self.has(Deal)) && is_apart && self.are_headings(row) {
+            Err(question("remove it"))
+        } else if is_title
+            && self.repeats_headings(row + 1)
+            && !self.has(Agent)
+            && !label.starts_with('#')
+        {
+            Err(question("put the titles in a column headed agent, or give each table a file"))
+        } else if is_title && self.sums_up_below(row, agents) {
+            Err(question("its rows may sum up those above").or([
+                Answer::new("--where", format!("row < {number}"), "they are no games"),
+                Answer::new("--where", format!("row != {number}"), "they are games too"),
+            ]))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether a solo table ends, below a row, with one more row for some of its agents.
+    fn sums_up_below(&self, row: usize, agents: &FxHashSet<&str>) -> bool {
+        let below = (row + 1..self.table.len()).filter(|&row| self.filled(row).count() > 1);
+        let names = below.take(agents.len() + 2).map(|row| self.cell(Agent, row));
+        let names = Vec::from_iter(names.filter(|name| agents.contains(name)));
+        self.table.is_last
+            && (1..=row / 2).contains(&names.len())
+            && FxHashSet::from_iter(&names).len() == names.len()
     }
 
     fn are_headings(&self, row: usize) -> bool {

@@ -168,10 +168,12 @@ impl<'a> Reading<'a> {
     }
 
     /// No score is a failure. But in a log it is a step with no test, and in a wide table a deal
-    /// that was not played.
+    /// that was not played, unless `--column status=` has said that `null` is a failure.
     fn has_played(&self, seat: RowSeat) -> bool {
+        let has_nulls = || self.table.nulls.contains(&self[Score][seat.place].name);
         let is_gap = |cell: &str| match self.is_long() {
             true => cell.is_empty() && self.has(Step),
+            false if self.is_given(Status) && !self.has(Status) && has_nulls() => false,
             false => words::is_missing(cell) && !is_any(cell, &["nan", "-nan"]),
         };
         !self.seat_cell(Score, seat).is_some_and(is_gap)

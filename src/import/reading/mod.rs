@@ -2,7 +2,7 @@
 //!
 //! 1. This module and [`seats`] propose it, from the headings alone.
 //! 2. The [`filter`] leaves out the rows that are no games.
-//! 3. [`rivals`], [`wide`], [`checks`] and [`suspicions`] test it against the other rows, or ask.
+//! 3. [`rivals`], [`wide`], [`checks`], [`suspicions`] and [`trend`] test it against the other rows.
 //! 4. It turns those rows into [`games`].
 
 mod checks;
@@ -16,6 +16,7 @@ mod rivals;
 mod seats;
 mod suggestions;
 mod suspicions;
+mod trend;
 mod wide;
 
 use std::ops::{Index, IndexMut};
@@ -47,6 +48,9 @@ const EPISODES: &str = "episode ep episodeid episodeidx evalepisode game round i
 const PGN_ROLES: &str = "white black result movetext movehash deal plycount termination variant";
 const STARTERS: &str = "firstplayer firstmover firstmove starter startingplayer startplayer \
                         whiteplayer swap swapped flip flipped reversed seat";
+
+/// About so many rows of a long table are enough to show a pattern.
+const ROWS_TESTED: usize = 10_000;
 
 pub type Columns<'a> = Vec<&'a TextColumn>;
 

@@ -1,8 +1,7 @@
 //! Tests of columns that may tell apart games which should not be pooled: runs, versions or steps.
 
-use statrs::statistics::Statistics;
-
 use super::*;
+use crate::import::variance::ScoresByKind;
 
 /// Headings of columns that split an agent's games into runs, versions or tasks.
 const RUNS: &str = "trial trials rep repeat repetition replicate replica fold experiment runname";
@@ -24,26 +23,6 @@ pub fn is_no_log(reading: &Reading, step: &TextColumn) -> bool {
     let may_count = count == rows && (step.is("iteration") || reading.is_seated() || is_clock);
     let is_log = rises && !may_count || 2 * count <= rows && points.are_balanced();
     !is_log && count > reading.groups(&[Agent, Task]).count()
-}
-
-/// Scores rise or fall with the episode's number or the clock in training, and not in a test.
-pub fn shows_learning(reading: &Reading, episode: &TextColumn) -> bool {
-    let has_trend = |rows: &Vec<usize>| {
-        let point = |&row: &usize| episode.number(row).zip(reading.one(Score)?.number(row));
-        let (x, y): (Vec<_>, Vec<_>) = rows.iter().filter_map(point).unzip();
-        let beyond_chance = f64::max(0.5, 3.5 / (x.len() as f64).sqrt());
-        (&x).covariance(&y).abs() > beyond_chance * (&x).std_dev() * (&y).std_dev() + 1e-9
-    };
-    let is_clock = || {
-        let rises = |&[row, before]: &[usize; 2]| episode.number(row) > episode.number(before);
-        let series = reading.groups(&[Agent, Task, Run, Deal]);
-        reading.has_any(&[Run, Deal])
-            && 2 * series.count() < reading.table.len()
-            && series.successions().all(|rows| rises(&rows))
-    };
-    (episode.is("episode ep") || episode.mentions("time") && is_clock())
-        && !reading.has(Step)
-        && reading.groups(&[Agent, Task]).lists(reading.table.rows()).iter().any(has_trend)
 }
 
 /// Whether it sorts an agent's games into kinds by plan, as a setting does and a measurement doesn't.
@@ -93,7 +72,8 @@ pub fn splits(reading: &Reading, column: &TextColumn) -> bool {
 
 /// Whether two opponents met under several planned settings, with results that differ beyond chance.
 pub fn sways(reading: &Reading, column: &TextColumn) -> bool {
-    let is_ending = column.mentions("termination reason end");
+    let is_ending =
+        column.mentions("termination reason") || column.has_word(|word| word.starts_with("end"));
     let is_plain = column.is_measure() || is_id(column) || column.is(OPENINGS) || is_ending;
     if !reading.is_duel() || is_plain || !(2..=20).contains(&column.texts().len()) {
         return false;
@@ -103,24 +83,14 @@ pub fn sways(reading: &Reading, column: &TextColumn) -> bool {
     if !kinds.are_balanced() && kinds.0.chunk_by(u64::eq).count() > kinds.count() {
         return false;
     }
-    // The games of each pair and of each kind, and the points of the first column's player.
-    let mut sums = FxHashMap::<_, (f64, f64)>::default();
+    let mut points = ScoresByKind::default();
     for row in reading.table.rows() {
         for RowGame { seats, result, times, .. } in reading.games(row) {
-            let Some(points) = result.map(|own| own.value(seats[0].place)) else { continue };
-            for kind in [None, Some(column.code(row))] {
-                let sum = sums.entry((pairs.0[row], kind)).or_default();
-                *sum = (sum.0 + times as f64, sum.1 + times as f64 * points);
-            }
+            let Some(own) = result.map(|own| own.value(seats[0].place)) else { continue };
+            points.add(pairs.0[row], column.code(row), own, times as f64);
         }
     }
-    let (mut chi_square, mut degrees) = (0.0, 0.0);
-    for (&(pair, kind), &(games, points)) in sums.iter().filter(|(_, sum)| sum.0 > 0.0) {
-        let share = sums[&(pair, None)].1 / sums[&(pair, None)].0;
-        chi_square += (points - games * share).powi(2) / (games * share * (1.0 - share) + 1e-9);
-        degrees += if kind.is_some() { 1.0 } else { -1.0 };
-    }
-    chi_square > degrees + 3.5 * f64::sqrt(2.0 * degrees) + 1e-6
+    points.differ()
 }
 
 /// Whether a `level` may be the one that a game reached, and not one that it was set on.

@@ -24,7 +24,10 @@ impl<'a> Reading<'a> {
                 self.choose(role)?;
             }
         }
-        self.check_results()?;
+        if let Some(result) = self.one(Result) {
+            let others = those(&self.candidates(Result), |other| other != result);
+            self.check_rivals(Result, &[vec![result], others].concat())?;
+        }
         if !self.is_complete() {
             self.widen()?;
         }
@@ -91,37 +94,33 @@ impl<'a> Reading<'a> {
         });
         all.sort_by_key(|column| (role == Score && !column.is_numeric(), !column.varies()));
         self.set(role, all.first().copied());
+        if role == Status { Ok(()) } else { self.check_rivals(role, &all) }
+    }
+
+    /// Asks if the first of the columns that claim a role disagrees with another.
+    fn check_rivals(&self, role: Role, all: &[&TextColumn]) -> Asked<()> {
         let Some((&chosen, others)) = all.split_first() else { return Ok(()) };
-        let is_number = matches!(role, Score | Step | Games);
-        for &other in others.iter().filter(|_| role != Status) {
+        for &other in others {
             let rows = match role {
+                Result => self.other_result(chosen, other).map(|row| [row; 2]),
                 Score | Games => self.unequal(chosen, other).map(|row| [row; 2]),
                 _ if chosen.is("agent") => self.table.groups(&[chosen]).contrast(other),
                 _ => self.crossing(chosen, other).filter(|_| other.varies()),
             };
             let Some(rows) = rows else { continue };
-            let both = (!is_number).then(|| Answer::column(role, &joined(&[chosen, other], "+")));
-            let question =
-                question!("{} could each be the {role}, and they disagree", listed(&all));
+            let is_label = matches!(role, Agent | Deal | Task | Run);
+            let both = is_label.then(|| Answer::column(role, &joined(&[chosen, other], "+")));
+            let question = question!("{} disagree, and could each be the {role}", listed(all));
             return Err(question.on(rows).or(all.iter().map(|own| own.flag(role))).or(both));
         }
         Ok(())
     }
 
-    /// Asks if another column, such as the end of a PGN game's moves, gives a game another result.
-    fn check_results(&self) -> Asked<()> {
-        let Some(result) = self.one(Result) else { return Ok(()) };
+    /// The first row in which two columns give other results, as a PGN game's tag and moves may.
+    fn other_result(&self, one: &TextColumn, other: &TextColumn) -> Option<usize> {
         let said = |cell: &str| words::points(cell).or((cell == "*").then_some(f64::MAX));
-        for other in self.candidates(Result).into_iter().filter(|&other| other != result) {
-            let (one, two) = (result.parsed(said), other.parsed(said));
-            if let Some(row) =
-                self.table.rows().find(|&row| one(row).zip(two(row)).is_some_and(|(a, b)| a != b))
-            {
-                let answers = [result.flag(Result), other.flag(Result)];
-                return Err(question!("{result} and {other} disagree").on([row]).or(answers));
-            }
-        }
-        Ok(())
+        let (one, other) = (one.parsed(said), other.parsed(said));
+        self.table.rows().find(|&row| one(row).zip(other(row)).is_some_and(|(a, b)| a != b))
     }
 
     /// Asks if the ranks or scores that decide the games are contradicted by other such columns.

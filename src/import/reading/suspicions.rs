@@ -1,7 +1,7 @@
 //! Tests of single columns. Each finds one that could change the results, if it had another role.
 
 use super::counts::{adds_to_totals, counts_up, may_count, sums_up};
-use super::pooling::{KINDS, VERSIONS, is_no_log, is_reached, shows_learning, splits, sways};
+use super::pooling::{KINDS, VERSIONS, is_no_log, is_reached, splits, sways};
 use super::*;
 
 const VOID: &str = "void voided discarded excluded aborted cancelled unfinished incomplete";
@@ -17,7 +17,6 @@ const SUSPICIONS: &[Suspicion] = &[
     (Some(Step), is_no_log, "could be the training step, or a game's number or length", &[Step]),
     (Some(Task), is_reached, "could be the task, or how far a game got", &[Task]),
     (Some(Games), counts_up, MAY_COUNT, &[Games]),
-    (None, shows_learning, "may count training, as the scores change with it", &[Step]),
     (None, sums_up, "says that a row sums up many games; write a row for each game", &[]),
     (None, may_count, MAY_COUNT, &[Games]),
     (None, adds_to_totals, "may count games that are neither wins nor losses", &[Draws, Games]),
@@ -38,7 +37,7 @@ impl<'a> Reading<'a> {
             Some(self.ask(column, doubt, roles))
         };
         let failure = unused.iter().find_map(|column| self.failure(column));
-        failure.or_else(|| SUSPICIONS.iter().find_map(of_kind))
+        failure.or_else(|| SUSPICIONS.iter().find_map(of_kind)).or_else(|| self.trend())
     }
 
     /// Asks whether a column has one of these roles, the likeliest first, or changes nothing.
@@ -51,7 +50,8 @@ impl<'a> Reading<'a> {
         let rows = contrast(&[Agent, Task, Run, Step, Deal]).or_else(|| contrast(&[]));
         let mut answers = Vec::from_iter(roles.iter().filter_map(|&role| self.offer(role, column)));
         answers.insert(answers.len().min(2), column.ignore());
-        if doubt == POOLED && column.texts().len() <= 3 {
+        // Of a few agents or tasks, perhaps only one is wanted.
+        if roles.contains(&Agent) && column.texts().len() <= 3 {
             answers.extend(column.texts().map(|kind| column.only(kind)));
         }
         question!("{column} {doubt}").on(rows.into_iter().flatten()).or(answers)

@@ -56,6 +56,18 @@ impl Reading<'_> {
         Ok(())
     }
 
+    /// An empty cell was not played, but JSON's `null` is just as often the score of a crash.
+    pub(super) fn nulls(&self) -> Option<Question> {
+        let is_told = self.has(Step) || self.is_given(Score) || self.is_given(Status);
+        (!self.is_seated() && !self.is_long() && !is_told).then_some(())?;
+        let column = self[Score].iter().find(|own| self.table.nulls.contains(&own.name))?;
+        let row = self.table.rows().find(|&row| column.code(row) == 0)?;
+        Some(question!("{column} has `null` for a score").on([row]).or([
+            Answer::column(Status, "").means("each missing score is a forfeit"),
+            Answer::column(Score, "").means("those deals were not played"),
+        ]))
+    }
+
     /// Whether columns could be scores of one game: all whole numbers or none, and of about one size.
     fn are_alike(&self, columns: &[&TextColumn]) -> bool {
         let format =
@@ -74,13 +86,9 @@ impl Reading<'_> {
     }
 }
 
-fn has_word(column: &TextColumn, fits: impl Fn(&str) -> bool) -> bool {
-    column.name.trim_start_matches("scores.").to_lowercase().split([' ', '_', '.', '-']).any(fits)
-}
-
 /// Whether a heading is a usual name for an agent, or has a version.
 fn is_agent(column: &TextColumn) -> bool {
-    has_word(column, |word| is_among(word, AGENTS) || word.contains(char::is_numeric))
+    column.has_word(|word| is_among(word, AGENTS) || word.contains(char::is_numeric))
 }
 
 /// Whether a heading names what is measured or counted, as `fitness` and `holes` do.
@@ -91,7 +99,9 @@ fn is_quantity(column: &TextColumn) -> bool {
             || QUANTITY_ENDINGS.iter().any(|end| word.ends_with(end) && word.len() > 6)
             || is_among(word, QUANTITIES)
     };
-    has_word(column, fits) && !is_agent(column)
+    // Under `scores.oak`, only the name tells.
+    let column = &TextColumn::new(column.name.trim_start_matches("scores."), None);
+    column.has_word(fits) && !is_agent(column)
         || column.mentions("size width height tile count")
         || column.is("episode depth")
         || column.is_measure()

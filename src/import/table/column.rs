@@ -127,9 +127,13 @@ impl TextColumn {
         mentions(&self.key, words)
     }
 
+    /// Whether a whole word of its heading fits. Takes the word's key.
+    pub fn has_word(&self, fits: impl Fn(&str) -> bool) -> bool {
+        self.name.split(|c: char| !c.is_alphanumeric()).any(|word| fits(&key(word)))
+    }
+
     pub fn is_measure(&self) -> bool {
-        let mut words = self.name.split(|c: char| !c.is_alphanumeric());
-        words.any(|word| is_among(&key(word), MEASURES))
+        self.has_word(|word| is_among(word, MEASURES))
             || self.is("l t")
             || self.mentions(MEASURE_PARTS)
     }

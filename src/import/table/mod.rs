@@ -56,8 +56,8 @@ pub struct TextTable {
     /// Whether the file ends in this part, and whether its last row has no line end.
     pub is_last: bool,
     pub is_unended: bool,
-    /// Whether a JSON record has had a list of games within it.
-    pub has_records: bool,
+    /// The headings under which a JSON record has had `null`.
+    pub nulls: BTreeSet<String>,
     /// For each reason, a count of rows and the first of their lines.
     pub skips: RefCell<BTreeMap<SkipReason, (u64, Vec<u64>)>>,
 }

@@ -478,7 +478,7 @@ fn runs_versions_and_steps_are_never_pooled() {
         ),
         (
             table("agent,episode,reward", 100, |at| format!("a,{at},{}", at.min(80))),
-            Asks("step=episode", "a 1x80"),
+            Asks("step=episode", "a 5x80"),
         ),
         (
             table("agent,episode,reward", 100, |at| format!("a,{at},{}", score(at, 9))),
@@ -575,7 +575,7 @@ fn a_path_gives_roles_and_files_never_become_one_agent_unasked() {
         ("logs/*/*/0.monitor.csv", Asks("logs/{agent}/{run}", "ppo 10x52")),
         ("old.csv new.csv", Asks("agent=bot+file", "mine new.csv 21x60")),
         ("new.csv older.csv", Refuses("shorter file")),
-        ("new.csv copy.csv", Reads("mine 21x60")),
+        ("new.csv copy.csv", Asks("file != copy.csv", "mine 21x60")),
         ("new.csv --ignore sede", Refuses("--ignore")),
         ("new.csv --at 5", Refuses("--at")),
     ];
@@ -916,13 +916,106 @@ fn files_are_pooled_only_if_they_can_hold_different_games_of_one_agent() {
     scratch.topseed("run --game 2048:size=2 --agent random --games 7 --out run").exits(0);
     let cases = [
         ("a/r.csv b/r.csv", Asks("agent=bot+file", "best b/r.csv 6x92")),
+        ("a/r.csv c/r.csv", Asks("--ignore file", "best 12x12")),
         ("logs/*/*.csv", Asks("logs/{agent}/{task}", "ppo 2x2")),
         ("'logs/{agent}/{task}.csv' --column agent=", Reads("ppo 2x2")),
         ("titled.csv --column agent=", Refuses("second table starts at line 5")),
     ];
     assert_all(&cases, |(arguments, right)| assert_right(&scratch, arguments, right, arguments));
-    for (paths, games) in [("a/r.csv c/r.csv", 12), ("run run/results.csv", 7)] {
+    scratch.write("more.csv", scratch.read("c/r.csv"));
+    for (paths, games) in [("a/r.csv more.csv", 12), ("run run/results.csv", 7)] {
         let summary = scratch.topseed(&format!("report {paths} --json")).exits(0).json();
         assert_eq!(summary["standings"][0]["games"], games, "{paths}");
     }
+}
+
+#[test]
+fn the_same_games_in_two_formats_count_once() {
+    let scratch = Scratch::new();
+    let game = |at: usize| {
+        let [white, black] = [["oak", "elm"], ["elm", "oak"]][at % 2];
+        [white, black, ["1-0", "0-1", "1/2-1/2"][luck(at, 3)]]
+    };
+    let row = |at: usize| format!("{},{at}", game(at).join(","));
+    scratch.write("all.csv", table("white,black,result,seed", 30, row));
+    scratch.write("next.csv", table("white,black,result,seed", 30, |at| row(at + 30)));
+    scratch.write("all.pgn", pgn(30, |at| (game(at), format!("1. a{at}"))));
+    scratch.write("start.pgn", pgn(20, |at| (game(at), format!("1. a{at}"))));
+    let games = |arguments: &str| {
+        scratch.topseed(&format!("report {arguments} --json")).exits(0).json()["games"].clone()
+    };
+    for copy in ["all.pgn", "start.pgn"] {
+        let flag = format!("--where 'file != {copy}'");
+        scratch.topseed(&format!("report all.csv {copy}")).exits(2).says(&flag);
+        assert_eq!(games(&format!("all.csv {copy} {flag}")), 30);
+    }
+    assert_eq!(games("next.csv all.pgn"), 60);
+}
+
+#[test]
+fn a_log_of_episodes_is_ranked_by_its_last_few() {
+    let monitor = |score: fn(usize) -> usize| {
+        table("#{\"t_start\": 1.0}\nr,l,t", 200, |at| {
+            format!("{},9,{}", score(at), at * 4 + at % 3)
+        })
+    };
+    let learning = |at: usize| at.min(100) + at % 2;
+    assert_files(&[
+        (monitor(learning), Asks("step=t", "f 10x100")),
+        (monitor(learning), Asks("--ignore t", "f 200x75")),
+        (monitor(|at| 50 + at % 3), Reads("f 200x51")),
+        (table("bot,score", 200, |at| format!("a,{}", learning(at))), Asks("step=row", "a 11x101")),
+        (table("bot,score", 41, |at| format!("a,{at}")), Reads("a 41x20")),
+        (
+            table("bot,step,score", 200, |at| format!("a,{},7", at * 100 + at % 2 * 40)),
+            Reads("a 10x7"),
+        ),
+        (table("bot,step,score", 200, |at| format!("a,{},{at}", at * 100)), Reads("a 1x199")),
+    ]);
+}
+
+#[test]
+fn agents_that_share_only_a_seed_may_have_played_each_other() {
+    let of_three = table("seed,bot,score", 24, |at| {
+        format!(
+            "{},{},{}",
+            at / 2,
+            ["oak", "elm", "ash"][(at / 2 + at % 2) % 3],
+            luck(at, 9) + at % 2 * 9
+        )
+    });
+    let duel = |score: fn(usize) -> usize| {
+        table("seed,bot,score", 80, |at| {
+            format!("{},{},{}", at / 2, ["oak", "elm"][at % 2], score(at))
+        })
+    };
+    let discs = |at: usize| [40 + at / 2 % 20, 24 - at / 2 % 20 - at % 3][at % 2];
+    assert_files(&[
+        (of_three, Asks("match=seed", "oak 4-0-4")),
+        (duel(discs), Asks("match=seed", "oak 40-0-0")),
+        (duel(|at| at / 2 % 5 + at % 2), Reads("oak 40x2")),
+    ]);
+}
+
+#[test]
+fn a_summary_is_no_game_and_a_null_is_no_gap() {
+    let games = "bot,seed,score oak,1,4 oak,2,6 elm,1,1 elm,2,3";
+    let nulls = rows(r#"{"seed":1,"oak":9,"elm":5} {"seed":2,"oak":null,"elm":6}"#);
+    let episodes = r#"{"bot":"a","score":4,"rewards":[2,4,6]}"#;
+    assert_files(&[
+        (rows(&format!("{games}  Summary oak,2,5 elm,2,2")), Asks("row < 5", "oak 2x5")),
+        (rows(&format!("{games} Next~day oak,3,4 oak,4,6 elm,3,2")), Reads("oak 4x5")),
+        (nulls.clone(), Asks("status=", "oak 1 forfeits")),
+        (nulls, Asks("score=", "oak 1x9")),
+        (rows(r#"{"seed":1,"oak":9,"elm":5} {"seed":2,"elm":6}"#), Reads("oak 1x9")),
+        (episodes.into(), Asks("--records rewards", "a 3x4")),
+        (episodes.into(), Asks("--ignore rewards", "a 1x4")),
+        (
+            table("p1,p2,backend,result", 40, |at| format!("a,b,k{},{}", at / 20, at / 20)),
+            Asks("task=backend", "b 20-0-0"),
+        ),
+    ]);
+    let scratch = Scratch::new();
+    scratch.write("f.json", r#"[{"bot":"a","games":[{"score":1}]}]"#);
+    assert_right(&scratch, "f.json --records gmes", &Refuses("no list under"), "a mistyped key");
 }
