@@ -1,6 +1,7 @@
 //! Detecting cycles: three agents that beat each other as in rock-paper-scissors, which ratings
 //! can't describe. [`Nash`] ranks such a field.
 
+mod block_lu;
 mod equilibrium;
 mod nash;
 

@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 use topseed_games::Rng;
 
-use super::equilibrium::{equilibrium, most_even_equilibrium};
+use super::equilibrium::{best_first, equilibrium};
 use crate::base::error::{Error, Result, bail};
 use crate::model::scoring::mean;
 use crate::model::{Seating, VersusGames};
@@ -19,6 +19,8 @@ use crate::stats::ranking::Ranking;
 use crate::stats::standing::Pair;
 
 const MOST_AGENTS: usize = 1_000;
+/// The search for the equilibrium starts among so many of the agents with the most points.
+const FIRST_TRIED: usize = 20;
 const RESAMPLES: usize = 100;
 /// The resamples whose own equilibrium is found, at least. It is all of them among few contenders.
 const FEWEST_SOLVED: usize = 8;
@@ -75,7 +77,9 @@ impl Nash {
                  or report with --rank-by wins"
             );
         }
-        let weights = most_even_equilibrium(&payoffs).ok_or_else(|| {
+        let mut likely = best_first(&payoffs.column_sum());
+        likely.truncate(FIRST_TRIED);
+        let weights = equilibrium(&payoffs, &likely).ok_or_else(|| {
             Error::new("no equilibrium was found for these games; report with --rank-by wins")
         })?;
         Ok(Self { rows, deals, payoffs, weights, fewest_deals })
