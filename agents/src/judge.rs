@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use topseed_games::{Evaluate, Game, OptionError, Options, Rng, Turn, payoff, suggest, team_means};
+use topseed_games::{
+    Evaluate, Game, OptionError, Options, Rng, Turn, evaluate_one_by_one, payoff, suggest,
+    team_means,
+};
 
 use crate::teams::GivenTeams;
 
@@ -123,11 +126,11 @@ impl<G: Game> ChosenEvaluator<G> {
                     finite(value);
                 }
             }
-            Self::Score | Self::Team(..) => out.extend(actions.iter().map(|&action| {
-                let mut after = state.clone();
-                game.play(&mut after, action);
-                self.state(game, &after, seat)
-            })),
+            Self::Score | Self::Team(..) => {
+                evaluate_one_by_one(game, state, actions, out, |after| {
+                    self.state(game, after, seat)
+                });
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::{Game, OptionError, Options};
+use crate::{Game, OptionError, Options, evaluate_one_by_one};
 
 /// A way to value the positions of `G`, for `greedy` and the searches. A function of the game, the
 /// state and the seat is one.
@@ -33,11 +33,7 @@ pub trait Evaluate<G: Game>: Send + Sync + 'static {
         actions: &[G::Action],
         out: &mut Vec<f64>,
     ) {
-        out.extend(actions.iter().map(|&action| {
-            let mut after = state.clone();
-            game.play(&mut after, action);
-            self.evaluate(game, &after, seat)
-        }));
+        evaluate_one_by_one(game, state, actions, out, |after| self.evaluate(game, after, seat));
     }
 
     /// A solo game's shortcut over chance and one more move, as [`Game::evaluate_next_move`] is.

@@ -214,11 +214,9 @@ pub trait Game: Send + Sync + 'static {
         actions: &[Self::Action],
         out: &mut Vec<f64>,
     ) {
-        out.extend(actions.iter().map(|&action| {
-            let mut after = state.clone();
-            self.play(&mut after, action);
-            self.evaluate(evaluator, &after, seat)
-        }));
+        evaluate_one_by_one(self, state, actions, out, |after| {
+            self.evaluate(evaluator, after, seat)
+        });
     }
 
     /// A solo game's shortcut to the value of a state in which chance is due, looking one move
@@ -429,6 +427,22 @@ pub(crate) fn plain_playout<G: Game + ?Sized>(game: &G, state: &mut G::State, rn
             }
         }
     }
+}
+
+/// Appends the `value` of the state after each of `actions`.
+#[inline]
+pub fn evaluate_one_by_one<G: Game + ?Sized>(
+    game: &G,
+    state: &G::State,
+    actions: &[G::Action],
+    out: &mut Vec<f64>,
+    value: impl Fn(&G::State) -> f64,
+) {
+    out.extend(actions.iter().map(|&action| {
+        let mut after = state.clone();
+        game.play(&mut after, action);
+        value(&after)
+    }));
 }
 
 /// For each of `starts`, the sum of `payoff` over the final states of `count` playouts.

@@ -20,8 +20,8 @@ pub mod twenty48;
 
 pub use evaluate::{AddedEvaluator, Evaluate};
 pub use game::{
-    Batching, Evaluator, Game, NoChance, PLAYOUT_LIMIT, Turn, payoff, playouts_one_by_one,
-    team_means, team_payoff,
+    Batching, Evaluator, Game, NoChance, PLAYOUT_LIMIT, Turn, evaluate_one_by_one, payoff,
+    playouts_one_by_one, team_means, team_payoff,
 };
 pub use options::{DeclaredOption, OptionError, OptionValue, Options, suggest};
 pub use picture::{Cell, Frame, Look, Picture, Slide};

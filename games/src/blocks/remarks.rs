@@ -3,7 +3,7 @@
 use super::canvas::is_piece;
 use super::{Piece, Placement};
 use crate::remark::column_name;
-use crate::{Frame, Picture, Remark};
+use crate::{Frame, Game, Picture, Remark, Turn};
 
 pub(super) const NO_ROOM: &str = "the last piece did not fit";
 
@@ -17,8 +17,24 @@ pub(super) fn dropped(piece: Piece, placement: Placement, cleared: u64, unit: &s
     })
 }
 
+/// Plays a move, and marks what is left of its piece. `describe` is given the state after it.
+pub(super) fn of_move<G: Game>(
+    game: &G,
+    state: &G::State,
+    action: G::Action,
+    describe: impl FnOnce(&G::State) -> Remark,
+) -> Remark {
+    let mut after = state.clone();
+    game.play(&mut after, action);
+    let remark = describe(&after);
+    if game.turn(&after) == Turn::Over {
+        return remark;
+    }
+    remark.marking(remains(&game.animate(state, action), &game.picture(&after)))
+}
+
 /// Follows a piece through a move's `frames`, to the cells that are left of it in the `last` picture.
-pub(super) fn remains(frames: &[Frame], last: &Picture) -> Vec<usize> {
+fn remains(frames: &[Frame], last: &Picture) -> Vec<usize> {
     let mut cells: Vec<usize> = Vec::new();
     for Frame { picture, slides } in frames {
         cells.retain(|&cell| picture.cells[cell].shade > 0);

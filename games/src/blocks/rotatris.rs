@@ -218,15 +218,12 @@ impl Game for Rotatris {
 
     fn describe_move(&self, state: &State, action: TurnedPlacement) -> Remark {
         let Some(piece) = state.piece() else { return Remark::default() };
-        let mut after = *state;
-        self.play(&mut after, action);
-        let mut remark =
-            remarks::dropped(piece, action.placement, after.score - state.score, "square");
-        remark.text.insert_str(0, TURN_WORDS[action.turns()]);
-        if after.over {
-            return remark;
-        }
-        remark.marking(remarks::remains(&self.animate(state, action), &self.picture(&after)))
+        remarks::of_move(self, state, action, |after| {
+            let mut remark =
+                remarks::dropped(piece, action.placement, after.score - state.score, "square");
+            remark.text.insert_str(0, TURN_WORDS[action.turns()]);
+            remark
+        })
     }
 
     fn describe_chance(&self, _state: &State, _piece: Piece) -> Remark {

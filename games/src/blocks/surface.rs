@@ -16,6 +16,21 @@ const MARGIN: usize = 2;
 /// Enough that the compiler can see every index near a piece to be in bounds.
 const SLOTS: usize = WIDEST_WELL + 8;
 
+/// Appends the value of each of `placements` to `out`.
+#[inline]
+pub(super) fn append_values(
+    evaluator: usize,
+    gravity: Gravity,
+    board: &Board,
+    piece: Piece,
+    placements: &[Placement],
+    out: &mut Vec<f64>,
+) {
+    let start = out.len();
+    out.resize(start + placements.len(), 0.0);
+    evaluate_placements(evaluator, gravity, board, piece, placements, &mut out[start..]);
+}
+
 /// Writes the value of each of `placements` into `values`.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt", "x86_64+popcnt"))]
 pub(super) fn evaluate_placements(

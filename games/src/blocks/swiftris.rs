@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::canvas::Canvas;
 use super::falling::{Falling, FallingPiece, Playfield};
 use super::state::{StateFields, letter, write_piece};
-use super::surface::evaluate_placements;
+use super::surface::{append_values, evaluate_placements};
 use super::well::{Gravity, MAX_MOVES, WIDEST_WELL, Well};
 use super::{Board, Piece, Placement, State, features, remarks};
 use crate::{Evaluator, Frame, Game, OptionError, Options, Picture, Remark, Turn};
@@ -191,10 +191,8 @@ impl Game for Swiftris {
         actions: &[Placement],
         out: &mut Vec<f64>,
     ) {
-        let (Some(piece), start) = (state.piece(), out.len()) else { return };
-        out.resize(start + actions.len(), 0.0);
-        let values = &mut out[start..];
-        evaluate_placements(evaluator, Gravity::Squares, state.board(), piece, actions, values);
+        let Some(piece) = state.piece() else { return };
+        append_values(evaluator, Gravity::Squares, state.board(), piece, actions, out);
     }
 
     /// The draw that is due is only the preview, which evaluators ignore.
@@ -220,13 +218,9 @@ impl Game for Swiftris {
 
     fn describe_move(&self, state: &SwiftrisState, placement: Placement) -> Remark {
         let Some(piece) = state.piece() else { return Remark::default() };
-        let mut after = *state;
-        self.play(&mut after, placement);
-        let remark = remarks::dropped(piece, placement, after.lines - state.lines, "line");
-        if after.base.over {
-            return remark;
-        }
-        remark.marking(remarks::remains(&self.animate(state, placement), &self.picture(&after)))
+        remarks::of_move(self, state, placement, |after| {
+            remarks::dropped(piece, placement, after.lines - state.lines, "line")
+        })
     }
 
     fn describe_chance(&self, _state: &SwiftrisState, _piece: Piece) -> Remark {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::canvas::Canvas;
 use super::falling::{Falling, FallingPiece, Playfield};
 use super::state::StateFields;
-use super::surface::evaluate_placements;
+use super::surface::append_values;
 use super::well::{Gravity, MAX_MOVES, Well};
 use super::{Piece, Placement, State, features, remarks};
 use crate::{Evaluator, Frame, Game, OptionError, Options, Picture, Remark, Turn};
@@ -103,10 +103,8 @@ impl Game for Tetris {
         actions: &[Placement],
         out: &mut Vec<f64>,
     ) {
-        let (Some(piece), start) = (state.piece, out.len()) else { return };
-        out.resize(start + actions.len(), 0.0);
-        let values = &mut out[start..];
-        evaluate_placements(evaluator, Gravity::Rows, &state.board, piece, actions, values);
+        let Some(piece) = state.piece else { return };
+        append_values(evaluator, Gravity::Rows, &state.board, piece, actions, out);
     }
 
     /// A second move costs 160 times as much, in games that already run to their move cap.
@@ -125,13 +123,9 @@ impl Game for Tetris {
 
     fn describe_move(&self, state: &State, placement: Placement) -> Remark {
         let Some(piece) = state.piece() else { return Remark::default() };
-        let mut after = *state;
-        self.play(&mut after, placement);
-        let remark = remarks::dropped(piece, placement, after.score - state.score, "line");
-        if after.over {
-            return remark;
-        }
-        remark.marking(remarks::remains(&self.animate(state, placement), &self.picture(&after)))
+        remarks::of_move(self, state, placement, |after| {
+            remarks::dropped(piece, placement, after.score - state.score, "line")
+        })
     }
 
     fn describe_chance(&self, _state: &State, _piece: Piece) -> Remark {
