@@ -27,9 +27,7 @@ fn llr(finding: &Finding) -> Chart {
         thresholds: Some([pass, fail]),
     });
     let mut note = finding.headline();
-    if finding.evidence.iter().any(|line| line == Finding::DECIDED_EARLY) {
-        note = format!("{note} {}", Finding::DECIDED_EARLY);
-    }
+    note.extend(finding.early_decision().map(|reason| format!(" {reason}")));
     Chart { name: "llr".into(), title: clip(&finding.name, 200), note, plot }
 }
 

@@ -339,8 +339,8 @@ impl<'a> DealCollector<'a> {
         conclusion.finding.forfeits = audit.forfeits();
         if let Some((agent, exhibit)) = self.forfeit.take() {
             // Play stopped here, so the statistics say nothing.
-            let finding =
-                Finding { sentence: String::new(), evidence: Vec::new(), ..conclusion.finding };
+            let (sentence, evidence, is_decided_early) = Default::default();
+            let finding = Finding { sentence, evidence, is_decided_early, ..conclusion.finding };
             let forfeit = audit.fatal_forfeit(self.trial.name(agent));
             let finding = Conclusion::new(audit.on_trial(), finding, vec![forfeit]).weigh();
             return Finding { exhibits: vec![exhibit], ..finding };

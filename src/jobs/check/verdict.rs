@@ -102,6 +102,9 @@ pub struct Finding {
     /// The LLR that fails, and the one that passes.
     #[serde(skip)]
     pub(crate) bounds: [f64; 2],
+    /// The test decided while its LLR was between the bounds.
+    #[serde(skip)]
+    pub(crate) is_decided_early: bool,
     /// The games could be hiding a fault, so not even `--inconclusive pass` lets it through.
     #[serde(skip)]
     pub(crate) is_withheld: bool,
@@ -176,9 +179,11 @@ impl Verdict {
 }
 
 impl Finding {
-    /// The evidence for a verdict whose LLR is still between its bounds.
-    pub(super) const DECIDED_EARLY: &str =
-        "A second test, for clear cases, decided before the LLR reached a bound.";
+    /// Explains a verdict whose LLR is still between its bounds.
+    pub(super) fn early_decision(&self) -> Option<&'static str> {
+        self.is_decided_early
+            .then_some("A second test, for clear cases, decided before the LLR reached a bound.")
+    }
 
     /// Copies the figures of a difference. If one side won every game, there is only a bound.
     pub(super) fn set_difference(&mut self, difference: Difference) {

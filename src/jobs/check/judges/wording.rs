@@ -75,9 +75,9 @@ impl Comparison {
                 "LLR {} with {margin}; it passes at {passes:+.2} and fails at {fails:+.2}.",
                 signed(llr, 2)
             ));
-            if finding.outcome != Outcome::Inconclusive && fails < llr && llr < passes {
-                finding.evidence.push(Finding::DECIDED_EARLY.into());
-            }
+            finding.is_decided_early =
+                finding.outcome != Outcome::Inconclusive && fails < llr && llr < passes;
+            finding.evidence.extend(finding.early_decision().map(String::from));
         }
         if self.sharers > 1 {
             finding.evidence.push(format!(
