@@ -47,6 +47,9 @@ pub struct Manifest {
     /// Whether workers have played any of its games.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_workers: bool,
+    /// Whether a check played it, which takes the deals in order and stops once it has a verdict.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_check: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -80,6 +83,7 @@ impl Manifest {
             inputs: None,
             keeps_scores: seats == 2,
             has_workers: false,
+            is_check: false,
             shard: None,
             league: None,
             machine: serde_json::json!({

@@ -181,10 +181,11 @@ impl RunFolder {
 
 fn open_writer(
     folder: &Folder,
-    manifest: Manifest,
+    mut manifest: Manifest,
     setup: &Setup,
     runs: &[StoredRun],
 ) -> Result<(Writer, GameSet)> {
+    manifest.is_check = true;
     let origin = InitialGames { runs, redo: &[] };
     let (mut writer, done) = Writer::open(folder, manifest, &setup.arena.metrics(), origin)?;
     writer.compares_workers = false;

@@ -37,6 +37,27 @@ fn the_chart_of_a_files_check_replaces_only_its_own() {
 }
 
 #[test]
+fn the_games_of_an_early_pass_pass_again_as_results() {
+    let scratch = Scratch::new();
+    scratch.write("book.txt", "I\nO\nT\n");
+    scratch.write("book.toml", "game='tetris:height=6'\nbook='book.txt'\nbook_order='sequential'");
+    let test = |command: &str| {
+        let verdict = scratch.topseed(&format!("check {command} --json")).exits(0).json();
+        let llr = verdict["checks"][0]["llr"].as_f64().unwrap();
+        assert!(llr < 2.9, "the test for clear cases must decide");
+        (verdict["checks"][0]["games"].as_u64().unwrap(), (llr * 1e6).round())
+    };
+    let agents = "--candidate greedy --baseline random";
+    let played = test(&format!("book.toml --seed 17 {agents} --out book"));
+    assert_eq!(test(&format!("--results book {agents}")), played);
+
+    let played = test(&format!("--game kuhn --seed 3 {agents}"));
+    let run = "run --game kuhn --seed 3 --agent greedy --agent random --rank-by score";
+    scratch.topseed(&format!("{run} --games {} --formats none --out run", played.0)).exits(0);
+    assert_eq!(test(&format!("--results run {agents}")), played);
+}
+
+#[test]
 fn a_verdict_is_given_where_its_games_cannot_be_saved() {
     let scratch = Scratch::new();
     scratch.write("reports", "a file in the way");

@@ -67,7 +67,7 @@ impl CheckRequest {
         let objective = prices.objective();
         audit.objection().map_err(|error| error.at(place))?;
         let as_ranked = self.lead_as_ranked(source);
-        let samples = GameClusters::of(rows.iter(), prices, source.has_runs);
+        let samples = GameClusters::of(source);
         let (weights, seats) = self.allow_for_seats(source, &samples);
         let mut weights = weights.into_iter().chain(std::iter::repeat(1.0));
         let fresh = self.comparison_of(source, &samples, tasks)?;

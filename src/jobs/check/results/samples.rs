@@ -2,6 +2,7 @@
 
 use topseed_games::Rng;
 
+use super::source::ResultsSource;
 use crate::base::limits::SEATS;
 use crate::base::reordered::Reordered;
 use crate::jobs::check::judges::{BASELINE, CANDIDATE};
@@ -35,12 +36,8 @@ pub struct GameClusters {
 }
 
 impl GameClusters {
-    /// With `are_runs`, each deal is a training run.
-    pub fn of(
-        games: impl Iterator<Item = GameResult> + Clone,
-        prices: &Prices,
-        are_runs: bool,
-    ) -> Self {
+    pub fn of(source: &ResultsSource) -> Self {
+        let (games, prices, are_runs) = (source.rows.iter(), &source.prices, source.has_runs);
         let objective = prices.objective();
         let mut has_seats = true;
         let keys =
@@ -65,7 +62,7 @@ impl GameClusters {
             |[own, other]: &[GameCluster; 2]| own.is_empty() && other[0].deal.is_some();
         let unanswered = if is_matched { deals(rows).filter(is_unanswered).count() } else { 0 };
         drop(keys);
-        if !objective.is_by_wins() {
+        if !objective.is_by_wins() && !source.keeps_deal_order {
             order = order.shuffled(games.clone(), prices);
         }
         let games = Reordered::new(games, order.indices.into_iter().map(|index| index as usize));

@@ -9,7 +9,7 @@ use topseed_games::suggest;
 use crate::base::error::{Result, bail};
 use crate::base::notice::{BaselineNotice, CheckNotice, Notice};
 use crate::base::spool::Spool;
-use crate::config::{AgentReference, Config};
+use crate::config::{AgentReference, BookOrder, Config};
 use crate::import::{GameLabels, ImportOptions, Importer, LabelId};
 use crate::jobs::check::Finding;
 use crate::jobs::check::audit::GameAudit;
@@ -51,6 +51,8 @@ pub struct ResultsSource {
     pub audit: GameAudit,
     /// Whether each deal is a training run.
     pub has_runs: bool,
+    /// Whether the test takes the deals by number, as a check that plays them does.
+    pub keeps_deal_order: bool,
     /// Those that a run folder keeps of its games.
     pub notices: Vec<Notice>,
     /// By deal, its input file or its name.
@@ -196,6 +198,7 @@ impl SharedTasks {
                     .then(|| (tallied(rows.all.iter()), roster.clone()));
                 let mut source = ResultsSource::new(path, names.clone(), rows, &config, input)?;
                 source.has_runs = importer.has_runs(label);
+                source.keeps_deal_order = run.as_ref().is_some_and(has_testable_order);
                 source.notices.clone_from(&stored_notices);
                 source.unscored = importer.unscored(candidate);
                 source.audit.failed = run.as_ref().map_or(0, |run| failed(run, games, &source));
@@ -263,11 +266,20 @@ impl ResultsSource {
             prices,
             audit,
             has_runs: false,
+            keeps_deal_order: false,
             notices: Vec::new(),
             unscored: 0,
             inputs,
         })
     }
+}
+
+/// Deals that are drawn from the seed come in a random order, but input files and an unshuffled book
+/// may run from easy to hard. A check's own games have no other order than the one that it stopped by.
+fn has_testable_order(run: &StoredRun) -> bool {
+    let config = &run.manifest.config;
+    let has_sorted_book = config.book.is_some() && config.book_order != BookOrder::Random;
+    run.manifest.is_check || config.input.is_none() && !has_sorted_book
 }
 
 /// The games for which a referee gave no result, in a run that holds these many `games`.
