@@ -17,10 +17,14 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::interrupt;
 use crate::base::shell::command_line;
 use crate::play::registry::Registry;
+use crate::report::charts::Format;
 use crate::report::{CombinedReport, Report, ReportOptions};
 use crate::store::report_files::is_report;
 use crate::store::suite::{SuiteIndex, task_name};
 use crate::store::{IfFolderExists, JobKind, LeagueOptions, StoredRun, Workspace};
+
+/// In a larger suite, the tasks' own PNG charts would take most of the time and of the disk.
+const MOST_TASKS_WITH_PNG: usize = 100;
 
 /// What to play.
 pub struct RunRequest {
@@ -37,6 +41,18 @@ pub struct RunOptions {
     pub skip_broken: bool,
     /// The reports' options.
     pub asked: ReportOptions,
+}
+
+impl RunOptions {
+    /// The options of one among so many tasks.
+    fn of_a_task(&self, tasks: usize) -> Self {
+        let mut own = self.clone();
+        let formats = &mut own.asked.style.formats;
+        if tasks > MOST_TASKS_WITH_PNG && formats.contains(&Format::Svg) {
+            formats.retain(|&format| format != Format::Png);
+        }
+        own
+    }
 }
 
 /// A run that has stopped, finished or not, and has its reports.
@@ -129,12 +145,13 @@ fn play_tasks(
         }
     };
     let count = tasks.len();
+    let of_a_task = options.of_a_task(count);
     let mut ended = Vec::new();
     for (number, task) in tasks.into_iter().enumerate() {
         if let Some(index) = suite {
             observer.announce(number + 1, count, &index.config.suite[number]);
         }
-        ended.push(task.play(registry, options, suite.is_some(), observer, saved)?);
+        ended.push(task.play(registry, &of_a_task, suite.is_some(), observer, saved)?);
         if interrupt::requested() {
             break;
         }
@@ -153,4 +170,13 @@ fn play_tasks(
     }
     let is_interrupted = interrupt::requested() && !is_complete;
     Ok(EndedRun { path, tasks: ended, combined, is_complete, is_interrupted })
+}
+
+#[test]
+fn the_tasks_of_a_large_suite_get_png_charts_only_in_place_of_svg() {
+    let mut options = RunOptions::default();
+    assert_eq!(options.of_a_task(100).asked.style.formats, [Format::Svg, Format::Png]);
+    assert_eq!(options.of_a_task(101).asked.style.formats, [Format::Svg]);
+    options.asked.style.formats = vec![Format::Png];
+    assert_eq!(options.of_a_task(101).asked.style.formats, [Format::Png]);
 }
