@@ -2,8 +2,7 @@
 
 /// The most text that one move's note keeps.
 const NOTE_BYTES: usize = 16_384;
-/// The most names that counts may have, and the longest name.
-const COUNTS: usize = 32;
+/// The longest name of a count.
 const NAME_BYTES: usize = 60;
 
 /// The annotations that an agent has added through its [`Context`](crate::Context). No other seat
@@ -17,11 +16,18 @@ pub struct Notes {
     pub depth: Option<u32>,
     /// Free text, of at most 16 kB.
     pub note: String,
-    /// Each count's name and total. There are at most 32.
+    /// Each count's name and total. After 32 names, the rest are added up as `(other counts)`.
     pub counts: Vec<(String, f64)>,
 }
 
 impl Notes {
+    /// The most names that an agent's counts may have.
+    #[doc(hidden)]
+    pub const MOST_COUNTS: usize = 32;
+    /// The count that takes the amounts of all further names.
+    #[doc(hidden)]
+    pub const OTHER_COUNTS: &str = "(other counts)";
+
     /// Sets the eval, unless it is infinite or not a number.
     #[inline]
     pub fn set_eval(&mut self, eval: f64) {
@@ -39,12 +45,13 @@ impl Notes {
     /// Adds to a count. An amount that is infinite or not a number is left out.
     pub fn add_count(&mut self, name: &str, amount: f64) {
         let name = &name[..name.floor_char_boundary(NAME_BYTES)];
-        let has_room = self.counts.len() < COUNTS;
+        let named = self.counts.iter().filter(|(known, _)| known != Self::OTHER_COUNTS);
+        let has_room = name == Self::OTHER_COUNTS || named.count() < Self::MOST_COUNTS;
         match self.counts.iter_mut().find(|(known, _)| known == name) {
             _ if !amount.is_finite() => {}
             Some((_, total)) => *total += amount,
             None if has_room => self.counts.push((name.into(), amount)),
-            None => {}
+            None => self.add_count(Self::OTHER_COUNTS, amount),
         }
     }
 }
@@ -75,5 +82,6 @@ fn notes_and_counts_stop_at_their_limits() {
     assert!((NOTE_BYTES - 1..=NOTE_BYTES).contains(&notes.note.len()));
     (0..100).for_each(|number| notes.add_count(&(number % 50).to_string(), 1.5));
     notes.add_count("0", f64::NAN);
-    assert_eq!((notes.counts.len(), &notes.counts[0]), (COUNTS, &("0".into(), 3.0)));
+    assert_eq!((notes.counts.len(), &notes.counts[0]), (33, &("0".into(), 3.0)));
+    assert_eq!(notes.counts[32], ("(other counts)".into(), 18.0 * 3.0));
 }

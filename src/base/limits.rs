@@ -18,7 +18,6 @@ pub const ANSWER_BYTES: usize = 100 * MEGABYTE;
 /// The moves of a game, from its start, whose notes are kept.
 pub const NOTED_MOVES: usize = 10_000;
 pub const NOTE_BYTES_IN_A_GAME: usize = 4 * MEGABYTE;
-pub const COUNTS_OF_AN_AGENT: usize = 32;
 pub const DEALS_IN_A_TABLE: usize = 100_000;
 pub const LOG_BYTES: usize = 10_000_000;
 pub const NAME_CHARACTERS: usize = 200;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::limits::COUNTS_OF_AN_AGENT;
+use topseed_agents::Notes;
 
 /// One count of one game: the seat, the count's name, and its total.
 pub type SeatCount = (usize, String, f64);
@@ -16,13 +16,18 @@ pub struct Counts {
 }
 
 impl Counts {
+    /// Names past the limit are added up, as they are within a game.
     pub fn add(&mut self, name: &str, amount: f64) {
-        let has_room = self.totals.len() < COUNTS_OF_AN_AGENT;
-        match self.totals.get_mut(name) {
-            Some(total) => *total += amount,
-            None if has_room => drop(self.totals.insert(name.into(), amount)),
-            None => {}
+        if let Some(total) = self.totals.get_mut(name) {
+            return *total += amount;
         }
+        let named = self.totals.len() - usize::from(self.has_too_many_names());
+        let name = if named < Notes::MOST_COUNTS { name } else { Notes::OTHER_COUNTS };
+        *self.totals.entry(name.into()).or_default() += amount;
+    }
+
+    pub fn has_too_many_names(&self) -> bool {
+        self.totals.contains_key(Notes::OTHER_COUNTS)
     }
 
     pub fn add_all(&mut self, other: &Self) {
@@ -41,4 +46,13 @@ impl Counts {
         };
         self.totals.iter().filter_map(|(name, &total)| Some((name.clone(), mean(total)?))).collect()
     }
+}
+
+#[test]
+fn names_past_the_limit_are_added_up_and_take_no_room() {
+    let mut counts = Counts::default();
+    counts.add(Notes::OTHER_COUNTS, 100.0);
+    (0..35).for_each(|name| counts.add(&name.to_string(), 2.0));
+    let means = counts.per_game(1);
+    assert_eq!((means.len(), means["31"], means[Notes::OTHER_COUNTS]), (33, 2.0, 106.0));
 }

@@ -98,6 +98,22 @@ fn a_count_has_a_floor_and_one_that_is_never_given_passes_nothing() {
 }
 
 #[test]
+fn counts_past_32_names_are_added_up_with_a_warning_and_meet_no_floor() {
+    let scratch = Scratch::new();
+    let counts = Vec::from_iter((10..45).map(|name| format!("`n{name}`:1"))).join(",");
+    let agent = format!("a = \"{}\"", bot(&format!("'say=`counts`:{{{counts}}}'")));
+    let table = "[[check]]\nagent = 'a'\nmax_count = { n10 = 5 }";
+    let config = format!("game = '2048'\ngames = 2\nmax_moves = 2\n[agents]\n{agent}\n{table}");
+    scratch.write("c.toml", config);
+    let summary = scratch.topseed("run c.toml --formats none --out run --json").exits(0).json();
+    let counts = &summary["standings"][0]["counts"];
+    assert_eq!([&counts["n41"], &counts["(other counts)"]], [2.0, 6.0]);
+    let warnings = summary["warnings"].as_array().unwrap();
+    assert!(warnings.iter().any(|warning| warning["code"] == "too-many-counts"));
+    scratch.topseed("check c.toml").exits(2);
+}
+
+#[test]
 fn a_checks_worst_games_have_their_notes() {
     let scratch = Scratch::new();
     let check = "check --game connect4 --candidate greedy --baseline minimax:depth=3 --openings 6 --record 0 --out c --json";

@@ -9,6 +9,7 @@ from .._secrets import publishable
 MOVE_CHARACTERS = 16_384
 GAME_CHARACTERS = 40_000
 MOST_COUNTS = 32
+OTHER_COUNTS = "(other counts)"
 
 
 def sendable(said: dict[str, Any], room: int = MOVE_CHARACTERS) -> dict[str, Any]:
@@ -16,8 +17,12 @@ def sendable(said: dict[str, Any], room: int = MOVE_CHARACTERS) -> dict[str, Any
     clean = {key: said[key] for key in ("eval", "ms") if math.isfinite(said.get(key, math.nan))}
     if "note" in said:
         clean["note"] = publishable(said["note"])[: min(room, MOVE_CHARACTERS)]
-    if counts := list(said.get("counts", {}).items())[:MOST_COUNTS]:
-        clean["counts"] = {name[:60]: n for name, n in counts if math.isfinite(n)}
+    for name, amount in said.get("counts", {}).items():
+        if math.isfinite(amount):
+            counts = clean.setdefault("counts", {})
+            has_room = name[:60] in counts or len(counts) < MOST_COUNTS
+            kept = name[:60] if has_room else OTHER_COUNTS
+            counts[kept] = counts.get(kept, 0) + amount
     return clean
 
 

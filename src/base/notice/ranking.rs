@@ -4,6 +4,7 @@
 use std::fmt::{self, Display};
 
 use strum::IntoStaticStr;
+use topseed_agents::Notes;
 
 use super::check::ForfeitPrice;
 use crate::base::format::{count, list, plural};
@@ -111,6 +112,10 @@ pub enum RankingNotice {
     ShortBook {
         openings: u64,
         deals: u64,
+    },
+    /// Agents whose counts have more names than the limit.
+    TooManyCounts {
+        agents: Vec<String>,
     },
 }
 
@@ -327,6 +332,14 @@ HowToFinish::NeedsFolder => f.write_str("Only a run with --out can be resumed.")
                  opening with --openings.",
                 plural(*openings, "opening"),
                 plural(*deals, "deal")
+            ),
+            Self::TooManyCounts { agents } => write!(
+                f,
+                "The counts of {} have more names than the limit of {}, so the rest are added up \
+                 as `{}`, and any count may be too low. Use fewer names.",
+                list(agents),
+                Notes::MOST_COUNTS,
+                Notes::OTHER_COUNTS
             ),
         }
     }

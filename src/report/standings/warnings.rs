@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::base::notice::{AgentForfeits, RepeatedDeals};
 use crate::base::notice::{ForfeitPrice, Notice, RankingNotice};
-use crate::model::{Cause, RankBy};
+use crate::model::{Cause, Counts, RankBy};
 use crate::report::{Provenance, Warning};
 use crate::stats::{Ranking, ZeroScoreCounts};
 
@@ -34,6 +34,9 @@ fn notices(
     let is_by_nash = ranking.objective.rank_by() == RankBy::Nash;
     let rings = ranking.cycles.examples.iter().filter(|_| !is_by_nash).map(|ring| ring.map(name));
     let by_wins = ranking.objective.is_by_wins();
+    let overfull = ranking.standings.iter().map(|standing| &standing.agent);
+    let overfull = overfull
+        .filter(|&agent| provenance.counts.get(agent).is_some_and(Counts::has_too_many_names));
     let notices = [
         (provenance.missing > 0).then(|| N::Incomplete {
             missing: provenance.missing,
@@ -57,6 +60,7 @@ fn notices(
         capped(ranking, own_loop),
         zeros(ranking, provenance),
         any(provenance.clocked.iter().cloned()).map(|agents| N::NotReproducible { agents }),
+        any(overfull.cloned()).map(|agents| N::TooManyCounts { agents }),
         (ranking.self_play > 0).then_some(N::SelfPlay { games: ranking.self_play }),
     ];
     notices.into_iter().flatten()

@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use topseed_agents::Notes;
+
 use super::deal::{DealScores, fingerprint};
 use super::{CANDIDATE, Conclusion, Judge, Shortlist, heavy_tails, rows, seat_name};
 use crate::base::error::Result;
@@ -61,6 +63,8 @@ struct FloorCounts {
     squares: u64,
     /// The games that lack the floor's metric, or were forfeited short of its level.
     unknown: u64,
+    /// The games with too many names of counts, where part of the floor's count may be among the rest.
+    overfull: u64,
     /// The games that have the metric.
     reported: u64,
 }
@@ -347,6 +351,7 @@ impl Judge for Floors {
                     Floor::Count { name, limit, .. } => {
                         let amount = count_of(played, name);
                         hits.games += u64::from(amount.is_some());
+                        hits.overfull += u64::from(count_of(played, Notes::OTHER_COUNTS).is_some());
                         regret += limit.shortfall(amount.unwrap_or(0.0)).max(0.0);
                     }
                     Floor::TimePerMove(_) => {}
@@ -412,8 +417,16 @@ impl Judge for Floors {
 
     fn objection(&self) -> Result<()> {
         for (floor, hits) in self.floors.iter().filter(|_| self.games > 0) {
-            if let (Floor::Count { name, place, .. }, 0) = (floor, hits.games) {
-                let agent = &self.agent;
+            let (Floor::Count { name, place, .. }, agent) = (floor, &self.agent) else { continue };
+            if hits.overfull > 0 {
+                return Err(place.error(format!(
+                    "the counts of {agent} have more names than the limit of {} in {}, so its \
+                     `{name}` is not known; use fewer names",
+                    Notes::MOST_COUNTS,
+                    plural(hits.overfull, "game")
+                )));
+            }
+            if hits.games == 0 {
                 return Err(place.error(format!(
                     "{agent} never counted `{name}`; use a name from its `counts`"
                 )));
