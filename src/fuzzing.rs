@@ -213,7 +213,7 @@ pub fn engines(bytes: &[u8]) {
 /// An opening book. Whatever passes the check must be dealt.
 pub fn books(bytes: &[u8]) {
     fn deal(game: &impl Game, text: &str) {
-        if let Ok(book) = Book::new(game, Path::new("fuzz"), text.to_owned().into())
+        if let Ok(book) = Book::new(game, Path::new("fuzz"), text.into(), None)
             && book.check(game).is_ok()
         {
             assert!(book.opening(game, 0).is_ok());

@@ -30,15 +30,6 @@ impl ChessBook {
         }
     }
 
-    /// Passes on where each opening begins, unless each is one line.
-    pub fn split(self, text: &str, found: &mut dyn FnMut(usize) -> bool) -> bool {
-        let is_pgn = matches!(self, Self::Pgn(_));
-        if is_pgn {
-            find_games(text, found);
-        }
-        is_pgn
-    }
-
     /// An opening as tokens, with at most so many moves. It stops where the game ends.
     pub fn tokens(self, opening: &str, plies: usize) -> Result<String, String> {
         match self {
@@ -94,8 +85,9 @@ fn scan<'a>(text: &'a str, mut see: impl FnMut(usize, Token<'a>) -> bool) {
     }
 }
 
-/// A game ends with its result, or where the next one's tags or first move begin.
-fn find_games(text: &str, found: &mut dyn FnMut(usize) -> bool) {
+/// Passes on where each game of PGN begins, for as long as `found` returns true. A game ends with its
+/// result, or where the next one's tags or first move begin.
+pub fn find_games(text: &str, found: &mut dyn FnMut(usize) -> bool) {
     let (mut has_ended, mut has_moves) = (true, false);
     // Where a `1.` has followed moves. It begins a game, unless it is the `1.` of `1. ...`.
     let mut restart = None;
@@ -181,7 +173,7 @@ mod tests {
     fn read(text: &str) -> Vec<Result<String, String>> {
         let book = ChessBook::recognise(&Chess::default(), text).unwrap();
         let mut starts = Vec::new();
-        book.split(text, &mut |start| {
+        find_games(text, &mut |start| {
             starts.push(start);
             true
         });

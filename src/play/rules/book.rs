@@ -2,6 +2,7 @@
 //!
 //! A book may have millions of openings, so only its text is kept, and one is read when it is dealt.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
@@ -12,28 +13,48 @@ use topseed_games::{Game, Turn, tokens};
 
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::{clip, one_line};
-use crate::base::limits::{BOOK_BYTES, LINE_BYTES, OPENINGS_IN_A_BOOK};
+use crate::base::limits::{BOOK_BYTES, LINE_BYTES, MEGABYTE, OPENINGS_IN_A_BOOK};
 use crate::base::text;
 use crate::base::threads::lock;
 #[cfg(feature = "chess")]
-use crate::chess::book::ChessBook;
+use crate::chess::book::{ChessBook, find_games};
 use crate::config::{BookContents, BookOrder, Config};
 use crate::model::Trace;
 use crate::play::seeds;
 
 /// Checking more would delay the start. A later mistake ends the run when it is dealt.
 const CHECKED_OPENINGS: usize = 100_000;
+const CHECKED_BYTES: usize = 10 * MEGABYTE;
 
 pub struct Book {
     path: PathBuf,
-    text: Arc<String>,
-    /// Each opening's place in the text, in the order of the deals.
-    openings: Vec<Range<u32>>,
+    list: Arc<OpeningList>,
     /// The most moves to take from an opening.
     plies: usize,
     /// None for lines of tokens.
     #[cfg(feature = "chess")]
     chess: Option<ChessBook>,
+}
+
+/// What the checks of one job, and the tasks of a suite, share of a book.
+struct OpeningList {
+    text: String,
+    hash: Trace,
+    /// Each opening's place in the text, in the order of the deals.
+    openings: Vec<Range<u32>>,
+    /// Whether the openings are games of PGN, and not lines.
+    is_pgn: bool,
+    /// Each game that the openings have been checked for, with the most moves that were taken.
+    checked: Mutex<BTreeSet<(Option<String>, usize)>>,
+}
+
+/// A state of a book's file, and the seed that shuffles it.
+#[derive(PartialEq)]
+struct BookVersion {
+    path: PathBuf,
+    bytes: u64,
+    modified: SystemTime,
+    seed: Option<u64>,
 }
 
 pub struct Opening<G: Game> {
@@ -46,73 +67,103 @@ impl Book {
     /// Reads the config's book, if it has one, and notes in the config what the book holds.
     pub fn load<G: Game>(game: &G, config: &mut Config) -> Result<Option<Self>> {
         let Some(path) = config.book.clone() else { return Ok(None) };
-        let text = read_shared(&path).map_err(|error| config.places.of("book").blame(error))?;
-        let mut book = Self::new(game, &path, text)?;
+        let seed = (config.book_order == BookOrder::Random).then_some(config.seed);
+        let read = || {
+            text::read(&path, BOOK_BYTES, "a book")
+                .map_err(|error| config.places.of("book").blame(error))
+        };
+        let mut book = Self::shared(game, &path, seed, read)?;
         book.plies = config.book_plies.map_or(usize::MAX, |plies| plies as usize);
-        let mut hash = Trace::EMPTY;
-        hash.extend(book.text.as_bytes());
+        let OpeningList { hash, openings, checked, .. } = &*book.list;
         config.book_contents =
-            Some(BookContents { openings: book.openings.len() as u64, hash: hash.to_string() });
-        if config.book_order == BookOrder::Random {
-            seeds::book(config.seed).shuffle(&mut book.openings);
+            Some(BookContents { openings: openings.len() as u64, hash: hash.to_string() });
+        let reading = (config.game.clone(), book.plies);
+        if !lock(checked).contains(&reading) {
+            book.check(game)?;
+            lock(checked).insert(reading);
         }
-        book.check(game)?;
         Ok(Some(book))
     }
 
+    /// Calls `read` only if the book that was loaded last is another, or is no longer in use.
+    fn shared<G: Game>(
+        game: &G,
+        path: &Path,
+        seed: Option<u64>,
+        read: impl FnOnce() -> Result<String>,
+    ) -> Result<Self> {
+        static LAST: Mutex<Option<(BookVersion, Weak<OpeningList>)>> = Mutex::new(None);
+        let version = path.metadata().ok().and_then(|file| {
+            let modified = file.modified().ok()?;
+            Some(BookVersion { path: path.into(), bytes: file.len(), modified, seed })
+        });
+        let mut last = lock(&LAST);
+        let same = last.as_ref().filter(|(loaded, _)| Some(loaded) == version.as_ref());
+        let list = same.and_then(|(_, list)| list.upgrade());
+        if let Some(list) = list.filter(|list| list.is_pgn == is_pgn(game, &list.text)) {
+            return Ok(Self::of_list(game, path, list));
+        }
+        let book = Self::new(game, path, read()?, seed)?;
+        *last = version.map(|version| (version, Arc::downgrade(&book.list)));
+        Ok(book)
+    }
+
+    /// With a `seed`, the openings are shuffled.
+    pub fn new<G: Game>(game: &G, path: &Path, text: String, seed: Option<u64>) -> Result<Self> {
+        let is_pgn = is_pgn(game, &text);
+        let mut openings = find_openings(&text, is_pgn);
+        let place = path.display();
+        match openings.len() {
+            0 => bail!("{place}: the book has no openings; write one on each line"),
+            1..=OPENINGS_IN_A_BOOK => {}
+            _ => {
+                bail!(
+                    "{place}: the book is past the limit of 10,000,000 openings; use a part of it"
+                )
+            }
+        }
+        if let Some(seed) = seed {
+            seeds::book(seed).shuffle(&mut openings);
+        }
+        let mut hash = Trace::EMPTY;
+        hash.extend(text.as_bytes());
+        let list = OpeningList { text, hash, openings, is_pgn, checked: Mutex::default() };
+        Ok(Self::of_list(game, path, list.into()))
+    }
+
     #[cfg_attr(not(feature = "chess"), expect(unused_variables, reason = "chess has formats"))]
-    pub fn new<G: Game>(game: &G, path: &Path, text: Arc<String>) -> Result<Self> {
-        let mut book = Self {
+    fn of_list<G: Game>(game: &G, path: &Path, list: Arc<OpeningList>) -> Self {
+        Self {
             path: path.into(),
-            openings: Vec::new(),
             plies: usize::MAX,
             #[cfg(feature = "chess")]
-            chess: lines(&text)
-                .next()
-                .and_then(|line| ChessBook::recognise(game, part(&text, &line))),
-            text: text.clone(),
-        };
-        book.openings = book.find_openings();
-        let path = path.display();
-        match book.openings.len() {
-            0 => bail!("{path}: the book has no openings; write one on each line"),
-            1..=OPENINGS_IN_A_BOOK => Ok(book),
-            _ => {
-                bail!("{path}: the book is past the limit of 10,000,000 openings; use a part of it")
-            }
+            chess: chess_format(game, &list.text),
+            list,
         }
     }
 
-    /// Stops at one more than the limit.
-    fn find_openings(&self) -> Vec<Range<u32>> {
-        #[cfg(feature = "chess")]
-        if let Some(chess) = self.chess {
-            let mut games: Vec<Range<u32>> = Vec::new();
-            let mut begin = |start: usize| {
-                games.iter_mut().rev().take(1).for_each(|last| last.end = start as u32);
-                games.push(start as u32..self.text.len() as u32);
-                games.len() <= OPENINGS_IN_A_BOOK
-            };
-            if chess.split(&self.text, &mut begin) {
-                return games;
-            }
-        }
-        lines(&self.text).take(OPENINGS_IN_A_BOOK + 1).collect()
-    }
-
+    /// Reads the openings that are dealt first.
     pub fn check<G: Game>(&self, game: &G) -> Result<()> {
-        let mut places: Vec<_> = self.openings.iter().take(CHECKED_OPENINGS).collect();
+        let mut bytes = 0;
+        let fits = |place: &&Range<u32>| {
+            let before = bytes;
+            bytes += place.len();
+            before < CHECKED_BYTES
+        };
+        let mut places =
+            Vec::from_iter(self.list.openings.iter().take(CHECKED_OPENINGS).take_while(fits));
         places.sort_by_key(|place| place.start);
         places.into_iter().try_for_each(|place| self.read(game, place).map(drop))
     }
 
     /// A book that is too short starts again.
     pub fn opening<G: Game>(&self, game: &G, deal: u32) -> Result<Opening<G>> {
-        self.read(game, &self.openings[deal as usize % self.openings.len()])
+        let openings = &self.list.openings;
+        self.read(game, &openings[deal as usize % openings.len()])
     }
 
     fn read<G: Game>(&self, game: &G, place: &Range<u32>) -> Result<Opening<G>> {
-        let text = part(&self.text, place);
+        let text = part(&self.list.text, place);
         let read = || {
             if text.trim_end_matches(['\r', '\n']).len() > LINE_BYTES {
                 return Err("this opening is past the limit of 1 MB; shorten it".into());
@@ -125,26 +176,41 @@ impl Book {
         };
         read().map_err(|cause| {
             let start = place.end as usize - text.trim_start().len();
-            let line = 1 + self.text[..start].matches('\n').count();
+            let line = 1 + self.list.text[..start].matches('\n').count();
             Error::new(one_line(&clip(&cause, 400))).at(format!("{}:{line}", self.path.display()))
         })
     }
 }
 
-/// The checks of one job, and the tasks of a suite, share one copy of a book.
-fn read_shared(path: &Path) -> Result<Arc<String>> {
-    type BookStamp = (PathBuf, u64, SystemTime);
-    static LAST: Mutex<Option<(BookStamp, Weak<String>)>> = Mutex::new(None);
-    let file = path.metadata().ok();
-    let version = file.and_then(|file| Some((path.to_owned(), file.len(), file.modified().ok()?)));
-    let mut last = lock(&LAST);
-    let same = last.as_ref().filter(|(read, _)| Some(read) == version.as_ref());
-    if let Some(text) = same.and_then(|(_, text)| text.upgrade()) {
-        return Ok(text);
+#[cfg(feature = "chess")]
+fn chess_format<G: Game>(game: &G, text: &str) -> Option<ChessBook> {
+    ChessBook::recognise(game, part(text, &lines(text).next()?))
+}
+
+#[cfg(feature = "chess")]
+fn is_pgn<G: Game>(game: &G, text: &str) -> bool {
+    matches!(chess_format(game, text), Some(ChessBook::Pgn(_)))
+}
+
+#[cfg(not(feature = "chess"))]
+fn is_pgn<G: Game>(_game: &G, _text: &str) -> bool {
+    false
+}
+
+/// Stops at one more than the limit.
+#[cfg_attr(not(feature = "chess"), expect(unused_variables, reason = "only chess has PGN"))]
+fn find_openings(text: &str, is_pgn: bool) -> Vec<Range<u32>> {
+    #[cfg(feature = "chess")]
+    if is_pgn {
+        let mut games: Vec<Range<u32>> = Vec::new();
+        find_games(text, &mut |start| {
+            games.iter_mut().rev().take(1).for_each(|last| last.end = start as u32);
+            games.push(start as u32..text.len() as u32);
+            games.len() <= OPENINGS_IN_A_BOOK
+        });
+        return games;
     }
-    let text = Arc::new(text::read(path, BOOK_BYTES, "a book")?);
-    *last = version.map(|version| (version, Arc::downgrade(&text)));
-    Ok(text)
+    lines(text).take(OPENINGS_IN_A_BOOK + 1).collect()
 }
 
 fn part<'a>(text: &'a str, place: &Range<u32>) -> &'a str {
@@ -191,5 +257,41 @@ impl<G: Game> Opening<G> {
             }
         }
         Ok(opening)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use topseed_games::connect4::Connect4;
+
+    use super::*;
+
+    #[test]
+    fn a_book_in_use_is_shared_only_in_the_same_order() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let load = |seed| {
+            Book::shared(&Connect4::default(), file.path(), seed, || Ok("0\n1\n2\n3\n".into()))
+                .unwrap()
+                .list
+        };
+        let [first, again, shuffled] = [None, None, Some(1)].map(load);
+        assert!(Arc::ptr_eq(&first, &again));
+        assert!(first.openings.is_sorted_by_key(|place| place.start));
+        assert_ne!(shuffled.openings, first.openings);
+    }
+
+    #[test]
+    fn a_mistake_after_ten_megabytes_of_openings_is_found_when_it_is_dealt() {
+        let long = format!("3{}\n", " ".repeat(MEGABYTE - 2));
+        let book = |before| {
+            Book::new(&Connect4::default(), Path::new("b"), long.repeat(before) + "9", None)
+                .unwrap()
+        };
+        assert!(book(9).check(&Connect4::default()).is_err());
+        let late = book(10);
+        assert!(
+            late.check(&Connect4::default()).is_ok()
+                && late.opening(&Connect4::default(), 10).is_err()
+        );
     }
 }
