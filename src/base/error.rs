@@ -35,7 +35,7 @@ impl Error {
             ErrorKind::NotADirectory | ErrorKind::AlreadyExists => {
                 "a file is in the way, so use another path"
             }
-            _ => "check the path and the disk",
+            _ => super::open_files::remedy(error).unwrap_or("check the path and the disk"),
         };
         Self(format!("{}: can't {verb} it: {error}; {fix}", path.display()))
     }

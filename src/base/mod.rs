@@ -10,6 +10,7 @@ pub mod limits;
 pub mod lines;
 pub mod names;
 pub mod notice;
+pub mod open_files;
 pub mod paths;
 pub mod pgn;
 pub mod reordered;

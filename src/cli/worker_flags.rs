@@ -113,7 +113,9 @@ impl WorkerFlags {
             let (name, command) = (format!("Slurm task {number}"), self.srun(cores, &topseed));
             launchers.push(Launcher { name, command, threads: Some(cores), patience: wait });
         }
-        Ok(registry.clone().with_workers(WorkerPool::new(launchers, |text| output::warn(text))))
+        let flag = if self.slurm.is_some() { "--slurm" } else { "--worker" };
+        let workers = WorkerPool::new(launchers, |text| output::warn(text));
+        Ok(registry.clone().with_workers(workers.map_err(|error| error.at(flag))?))
     }
 
     /// As they would be typed again.

@@ -29,4 +29,4 @@ pub use self::pool::{Handshake, ProcessPool};
 pub use self::process::{PipeError, Process};
 pub use self::program::{Program, ProgramInput, StartError, traces};
 pub use self::timer::{MoveLimit, MoveTimer};
-pub use self::tree::{ProcessTree, end_all};
+pub use self::tree::{Pipes, ProcessTree, end_all};

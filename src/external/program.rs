@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use super::{Log, Process};
+use crate::base::open_files;
 use crate::base::trace::FileTrace;
 use crate::config::Entrant;
 
@@ -60,15 +61,10 @@ impl StartError {
 
 /// The remedy, if the error is a lack of descriptors, processes or memory.
 fn shortage(error: &io::Error) -> Option<&'static str> {
-    // Unix: ENFILE and EMFILE. Windows: too many open files, and no system resources.
-    const NO_DESCRIPTORS: [i32; 2] = if cfg!(unix) { [23, 24] } else { [4, 1450] };
     match error.kind() {
         ErrorKind::WouldBlock => Some("allow more processes (ulimit -u) or memory (ulimit -v)"),
         ErrorKind::OutOfMemory => Some("free some memory"),
-        _ if NO_DESCRIPTORS.contains(&error.raw_os_error()?) => {
-            Some("allow more open files (ulimit -n)")
-        }
-        _ => None,
+        _ => open_files::remedy(error),
     }
 }
 

@@ -10,6 +10,7 @@ use super::report_files::{self, CHART_FOLDER};
 use super::{Manifest, manifest, results, suite};
 use crate::base::error::{Error, Result, bail};
 use crate::base::files;
+use crate::base::open_files::{self, FileReservation};
 use crate::base::threads::lock;
 use crate::config::Config;
 use crate::play::referee::outputs;
@@ -24,6 +25,7 @@ struct LockedFolder {
     path: PathBuf,
     /// The system releases the lock however the process ends.
     lock: File,
+    _room_for_lock: FileReservation,
     /// The folders that were made for it, from the innermost. They go again if they stay empty.
     created: Vec<PathBuf>,
     list: Mutex<FileList>,
@@ -47,7 +49,14 @@ impl Folder {
 
     fn lock_new(path: &Path, created: Vec<PathBuf>) -> Result<Self> {
         let list = Mutex::new(FileList { names: OwnFiles::new(), is_written: false });
-        let locked = LockedFolder { path: path.into(), lock: take_lock(path)?, created, list };
+        let _room_for_lock = open_files::reserve(1);
+        let locked = LockedFolder {
+            path: path.into(),
+            lock: take_lock(path)?,
+            _room_for_lock,
+            created,
+            list,
+        };
         lock(&locked.list).names = own_files::read(path)?;
         let outputs = fs::read_dir(path.join(outputs::FOLDER)).into_iter().flatten().flatten();
         let outputs = outputs.map(|agent| agent.path());

@@ -94,10 +94,7 @@ fn the_command_that_added_an_agent_can_be_given_again() {
 /// topseed with so little memory for its data.
 #[cfg(target_os = "linux")]
 fn within_megabytes(limit: u32, scratch: &Scratch, arguments: &str) -> crate::support::Outcome {
-    let mut shell = std::process::Command::new("sh");
-    let script = format!(r#"ulimit -d {} && exec "$0" {arguments}"#, limit * 1024);
-    shell.args(["-c", &script, crate::support::TOPSEED]).current_dir(scratch.path(""));
-    shell.output().unwrap().into()
+    scratch.topseed_under(&format!("-d {}", limit * 1024), arguments)
 }
 
 #[cfg(target_os = "linux")]

@@ -303,3 +303,13 @@ fn a_command_for_one_run_names_a_run_within_the_suite() {
     scratch.topseed(&format!("{RUN} --out suite --formats csv")).exits(0);
     scratch.topseed("replay suite 0").exits(2).says("name one within it, such as suite");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_suite_raises_a_limit_on_open_files_that_is_too_low_for_its_locks() {
+    let scratch = Scratch::new();
+    let games = String::from_iter((1..=12).map(|target| format!("--game pig:target={target} ")));
+    let run = format!("run {games} --agent a=random --agent b=random --games 2 --formats none");
+    scratch.topseed_under("-n 16", &format!("{run} --out hard")).exits(2).says("ulimit -n");
+    scratch.topseed_under("-S -n 16", &format!("{run} --out soft")).exits(0);
+}

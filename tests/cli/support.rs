@@ -98,6 +98,16 @@ impl Scratch {
     pub fn topseed(&self, arguments: &str) -> Outcome {
         self.command(arguments).output().unwrap().into()
     }
+
+    /// The same after `ulimit` with these options.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn topseed_under(&self, ulimit: &str, arguments: &str) -> Outcome {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!(r#"ulimit {ulimit} && exec "$0" "$@""#), TOPSEED]);
+        shell.args(shell_words::split(arguments).unwrap()).current_dir(self.0.path());
+        shell.output().unwrap().into()
+    }
 }
 
 impl From<std::process::Output> for Outcome {

@@ -439,6 +439,13 @@ fn play_starts_while_tasks_wait_and_no_ending_leaves_one_in_the_queue() {
 }
 
 #[test]
+fn more_workers_than_the_open_files_allow_are_refused_before_any_starts() {
+    let scratch = Scratch::new();
+    let run = format!("{QUICK} {}", "--worker false ".repeat(17));
+    scratch.topseed_under("-n 64", &run).exits(2).says("only 16 of the 17").says("ulimit -n");
+}
+
+#[test]
 fn flags_that_cannot_work_are_refused() {
     let scratch = Scratch::new();
     for flags in [

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use super::link::{Launcher, LinkState, WorkerEvent, WorkerLink};
 use super::message::{self, PlayedMessage, Serial, WorkerReply, WorkerRequest};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, bail};
 use crate::base::format::clip;
+use crate::base::open_files::{self, FileReservation};
 use crate::base::paths::stays_inside;
 use crate::base::threads::lock;
 use crate::base::{files, interrupt, secrets};
@@ -20,12 +22,12 @@ const FAREWELL: Duration = Duration::from_secs(3);
 const QUIET_START: Duration = Duration::from_secs(10);
 /// How long after its loss a worker is started again.
 const RESTART_AFTER: Duration = Duration::from_secs(10);
-#[cfg(unix)]
-const OPEN_FILES_BESIDES: u64 = 200;
+const PIPES_OF_A_WORKER: u64 = 3;
 const NAMED_CAUSES: usize = 10;
 
 pub struct WorkerPool {
     launchers: Vec<Launcher>,
+    _room_for_pipes: FileReservation,
     warn: fn(&str),
     pub links: Vec<WorkerLink>,
     /// Of all the job's games, stored or not.
@@ -57,10 +59,20 @@ pub struct WorkerResult {
 
 impl WorkerPool {
     /// `warn` tells the user of a worker that is lost while others go on.
-    pub fn new(launchers: Vec<Launcher>, warn: fn(&str)) -> Self {
+    pub fn new(launchers: Vec<Launcher>, warn: fn(&str)) -> Result<Self> {
+        let asked = launchers.len() as u64;
+        let room = open_files::reserve(PIPES_OF_A_WORKER * asked);
+        if room.lacking > 0 {
+            bail!(
+                "the limit on open files has room for only {} of the {asked} workers; use fewer, or \
+                 allow more open files (ulimit -n)",
+                asked - room.lacking.div_ceil(PIPES_OF_A_WORKER)
+            );
+        }
         let (links, arenas) = (Vec::new(), BTreeMap::new());
-        Self {
+        Ok(Self {
             launchers,
+            _room_for_pipes: room,
             warn,
             links,
             totals: WorkerTotals::default(),
@@ -69,7 +81,7 @@ impl WorkerPool {
             waiting: None,
             next_serial: 0,
             arenas,
-        }
+        })
     }
 
     /// The first of so many new serials.
@@ -80,13 +92,9 @@ impl WorkerPool {
 
     fn start(&mut self) {
         if self.events.is_none() {
-            #[cfg(unix)]
-            allow_open_files(OPEN_FILES_BESIDES + 3 * self.launchers.len() as u64);
             let (sender, events) = mpsc::channel();
-            let launchers = std::mem::take(&mut self.launchers).into_iter().enumerate();
-            self.links = launchers
-                .map(|(number, it)| WorkerLink::start(number, it.into(), &sender))
-                .collect();
+            let launchers = std::mem::take(&mut self.launchers).into_iter().map(Arc::new);
+            self.links = WorkerLink::start_all(0, launchers, &sender);
             self.idle_since = Instant::now();
             (self.events, self.waiting) = (Some((sender, events)), Some(Instant::now()));
         }
@@ -133,7 +141,7 @@ impl WorkerPool {
             link.process = None;
             // It has a new number, so that nothing of the old one is taken for its own.
             let launcher = link.launcher.clone();
-            self.links.push(WorkerLink::start(self.links.len(), launcher, sender));
+            self.links.extend(WorkerLink::start_all(self.links.len(), [launcher], sender));
         }
     }
 
@@ -240,19 +248,6 @@ impl WorkerPool {
             self.listen(Duration::from_millis(10));
         }
         self.arenas.remove(&arena);
-    }
-}
-
-/// Each worker takes three pipes, and the usual limit would stop at a few hundred.
-#[cfg(unix)]
-fn allow_open_files(wanted: u64) {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-
-    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    if current.is_some_and(|current| current < wanted) {
-        let current = Some(maximum.map_or(wanted, |most| most.min(wanted)));
-        // If this fails, the launchers that don't fit say so.
-        let _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
     }
 }
 

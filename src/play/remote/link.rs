@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::message::{self, Serial, WorkerReply, WorkerRequest};
 use crate::base::limits::MEGABYTE;
 use crate::base::threads::lock;
-use crate::external::{ProcessTree, Tail};
+use crate::external::{Pipes, ProcessTree, Tail};
 
 const PING_EVERY: Duration = Duration::from_secs(1);
 /// Pings are counted in place of seconds, so that a pause of this machine loses no worker.
@@ -81,9 +81,29 @@ pub struct WorkerLink {
 }
 
 impl WorkerLink {
-    pub fn start(number: usize, launcher: Arc<Launcher>, events: &Sender<WorkerEvent>) -> Self {
-        let mut link = Self {
-            launcher: launcher.clone(),
+    /// Starts workers, numbered from `first`. All processes start before any thread, since each
+    /// thread makes the next fork slower.
+    pub fn start_all(
+        first: usize,
+        launchers: impl IntoIterator<Item = Arc<Launcher>>,
+        events: &Sender<WorkerEvent>,
+    ) -> Vec<Self> {
+        let mut links = Vec::from_iter(launchers.into_iter().map(Self::new));
+        let pipes = Vec::from_iter(links.iter_mut().map(Self::launch));
+        for ((link, pipes), number) in links.iter_mut().zip(pipes).zip(first..) {
+            if let Err(error) = pipes.and_then(|pipes| link.connect(number, pipes, events.clone()))
+            {
+                let program = link.launcher.command.get_program().display();
+                let cause = format!("can't run {program}: {error}");
+                let _ = events.send((number, WorkerReply::Failed(cause)));
+            }
+        }
+        links
+    }
+
+    fn new(launcher: Arc<Launcher>) -> Self {
+        Self {
+            launcher,
             state: LinkState::Starting,
             has_played: false,
             restart: None,
@@ -95,24 +115,23 @@ impl WorkerLink {
             requests: None,
             pinged: None,
             unanswered_pings: 0,
-        };
-        let program = launcher.command.get_program().display().to_string();
-        if let Err(error) = link.connect(number, launcher.command(), events.clone()) {
-            let _ =
-                events.send((number, WorkerReply::Failed(format!("can't run {program}: {error}"))));
         }
-        link
+    }
+
+    fn launch(&mut self) -> std::io::Result<Pipes> {
+        let mut command = self.launcher.command();
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (process, pipes) = ProcessTree::spawn_launcher(command)?;
+        self.process = Some(process);
+        Ok(pipes)
     }
 
     fn connect(
         &mut self,
         number: usize,
-        mut command: Command,
+        pipes: Pipes,
         events: Sender<WorkerEvent>,
     ) -> std::io::Result<()> {
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (process, pipes) = ProcessTree::spawn_launcher(command)?;
-        self.process = Some(process);
         let ((mut input, output), mut errors) = pipes
             .stdin
             .zip(pipes.stdout)

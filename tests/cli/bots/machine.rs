@@ -1,13 +1,11 @@
 //! The machine's troubles are never charged to a bot.
 #![cfg(unix)]
 
-use std::process::Command;
-
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::{duel, messages};
 use crate::mock::watch::wait_until;
-use crate::support::{Outcome, Scratch, TOPSEED};
+use crate::support::Scratch;
 
 #[test]
 fn a_suspend_longer_than_the_move_limit_forfeits_nobody() {
@@ -45,9 +43,6 @@ fn a_timeout_among_more_bots_than_cores_names_the_threads() {
 fn a_lack_of_descriptors_ends_the_run_and_forfeits_nobody() {
     let scratch = Scratch::new();
     let arguments = duel("do=dawdle", "--games 40 --threads 40 --move-limit 1m");
-    let mut shell = Command::new("sh");
-    shell.args(["-c", r#"ulimit -n 48 && exec "$0" "$@""#, TOPSEED]);
-    shell.args(shell_words::split(&arguments).unwrap()).current_dir(scratch.path(""));
-    Outcome::from(shell.output().unwrap()).exits(2).says("fewer --threads").says("ulimit -n");
+    scratch.topseed_under("-n 48", &arguments).exits(2).says("fewer --threads").says("ulimit -n");
     assert_eq!(scratch.count("out/results.csv", "forfeit"), 0);
 }
