@@ -6,11 +6,12 @@ use super::{
 use crate::base::error::Result;
 use crate::base::format::short;
 use crate::base::notice::CheckNotice;
+use crate::jobs::check::Outcome;
 use crate::model::scoring::DRAW;
 use crate::model::{GameResult, Prices};
 use crate::play::Played;
 
-/// A few deals may end alike by chance.
+/// A few deals may end alike by chance. A pass on fewer still says so.
 const DEALS_TO_BE_ALIKE: u64 = 10;
 
 pub struct DuelJudge {
@@ -84,7 +85,8 @@ impl Judge for DuelJudge {
 
     fn conclude(&self) -> Conclusion {
         let mut conclusion = self.comparison.conclude();
-        if self.is_alike && self.comparison.observations() >= DEALS_TO_BE_ALIKE {
+        let is_pass = conclusion.finding.outcome == Outcome::Pass;
+        if self.is_alike && (is_pass || self.comparison.observations() >= DEALS_TO_BE_ALIKE) {
             let [candidate, baseline] = self.comparison.names.clone();
             conclusion.add([CheckNotice::PlayedAlike { candidate, baseline }]);
         }
