@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -49,5 +50,7 @@ pub struct Checkout {
     pub trace: Arc<FileTrace>,
     /// Whether this command has built it.
     pub is_new: bool,
+    /// When this command took it into use.
+    pub began: SystemTime,
     pub(crate) _lock: File,
 }

@@ -207,7 +207,7 @@ impl ProcessPool {
         (quick.count() >= self.most_idle / 2).then_some(longest_idle)
     }
 
-    fn dismiss_all(&self) {
+    pub fn dismiss_all(&self) {
         let all = lock(&self.idle).drain(..).map(|idle| idle.process).collect();
         dismiss(all);
     }

@@ -13,6 +13,7 @@ use crate::base::trace::FileTrace;
 use crate::config::Entrant;
 
 const PYTHON_PATH: &str = "PYTHONPATH";
+const CARGO_TARGET: &str = "CARGO_TARGET_DIR";
 
 /// A command and where it runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -82,6 +83,11 @@ impl Program {
             let folders = [own].into_iter().chain(given.filter(|given| !given.is_empty()));
             let separator = if cfg!(windows) { ";" } else { ":" };
             env.insert(PYTHON_PATH.into(), Vec::from_iter(folders).join(separator));
+            // In a folder that all versions share, Cargo would take one's program for another's.
+            if env.contains_key(CARGO_TARGET) || std::env::var_os(CARGO_TARGET).is_some() {
+                let own = checkout.root.join("target");
+                env.insert(CARGO_TARGET.into(), own.display().to_string());
+            }
         }
         Self { words: agent.command.clone(), folder: agent.folder(), env, traces: traces([agent]) }
     }

@@ -18,6 +18,7 @@ use crate::versions::Watch;
 
 /// A file beside a checkout.
 const REHEARSED: &str = ".rehearsed";
+const EXTRA_GAMES: usize = 2;
 const MOST_INPUTS: u64 = 100_000;
 
 pub struct IsolationGuard {
@@ -67,7 +68,9 @@ impl IsolationGuard {
             let game =
                 Fixture { agents, ..self.schedule.fixtures_of(0).next().unwrap_or_default() };
             let Some(referee) = &self.referee else {
-                let _ = self.arena.prepare(&game, 0);
+                if self.arena.prepare(&game, 0).is_ok() {
+                    self.play_on(agent, &game, &AtomicBool::new(false));
+                }
                 self.check(agent, None)?;
                 continue;
             };
@@ -78,11 +81,32 @@ impl IsolationGuard {
             if !mark.exists()
                 && let Some(played) = referee.play_once(&game, &AtomicBool::new(false))
             {
+                self.play_on(agent, &game, &AtomicBool::new(false));
                 self.check(agent, Some(&played))?;
                 let _ = fs::write(mark, "");
             }
         }
         Ok(())
+    }
+
+    /// Before a version is refused for what may be a log, it plays games that don't count. A bot may
+    /// write such a file only after a game, and only a new process shows whether it would read it back.
+    fn play_on(&self, agent: usize, game: &Fixture, stop: &AtomicBool) {
+        let Some(watch) = self.watch(agent) else { return };
+        for _ in 0..EXTRA_GAMES {
+            if !lock(watch).may_miss_only_a_log() {
+                return;
+            }
+            let is_fresh = self.referee.is_some() || self.arena.restart_programs();
+            let files = lock(watch).own_files();
+            let played = match &self.referee {
+                Some(referee) => referee.play_once(game, stop),
+                None => self.arena.play(game, false, stop).ok().flatten(),
+            };
+            if is_fresh && played.as_ref().is_some_and(is_whole) {
+                lock(watch).has_started_with(files);
+            }
+        }
     }
 
     /// None for an agent that is no version.
@@ -94,12 +118,11 @@ impl IsolationGuard {
 
     fn check(&self, agent: usize, game: Option<&Played>) -> Result<()> {
         let Some(watch) = self.watch(agent) else { return Ok(()) };
-        let is_whole = game.is_some_and(|it| it.failure().is_none() && !it.result.is_forfeit());
         let watch = &mut lock(watch);
         if game.is_some() {
             watch.read_code_if_untraced(&|file| self.is_of_game(file));
         }
-        watch.check(is_whole, &|file| self.is_of_game(file))
+        watch.check(game.is_some_and(is_whole), &|file| self.is_of_game(file))
     }
 
     /// Whether a file of the working tree is a config, an input or part of the referee's command.
@@ -115,6 +138,10 @@ impl IsolationGuard {
         game_files.contains(file)
             || file.extension().is_some_and(|it| it == "toml") && Config::load(file).is_ok()
     }
+}
+
+fn is_whole(game: &Played) -> bool {
+    game.failure().is_none() && !game.result.is_forfeit()
 }
 
 impl Arena for IsolationGuard {
@@ -153,6 +180,9 @@ impl Arena for IsolationGuard {
         if check().is_err() {
             // A game that is still in play may be about to make a file that is missing.
             let _turn = self.turn.write().unwrap_or_else(PoisonError::into_inner);
+            if self.refusal.get().is_none() {
+                versions.iter().for_each(|&agent| self.play_on(agent, fixture, stop));
+            }
             let _ = check().map_err(|refusal| self.refusal.set(refusal));
         }
         self.refusal.get().cloned().map_or(Ok(Some(played)), Err)

@@ -29,6 +29,11 @@ pub trait Arena: Send + Sync {
         Ok(())
     }
 
+    /// Has the next games start other programs anew, and says whether they will.
+    fn restart_programs(&self) -> bool {
+        false
+    }
+
     /// From now on, keeps what other programs print in this folder.
     fn log_to(&self, folder: &Path);
 

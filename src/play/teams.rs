@@ -100,6 +100,10 @@ impl Arena for TeamArena {
         }
     }
 
+    fn restart_programs(&self) -> bool {
+        self.arena.restart_programs()
+    }
+
     fn log_to(&self, folder: &Path) {
         self.arena.log_to(folder);
     }

@@ -123,6 +123,10 @@ impl Arena for WatchedArena {
         self.arena.prepare(fixture, seat)
     }
 
+    fn restart_programs(&self) -> bool {
+        self.arena.restart_programs()
+    }
+
     fn log_to(&self, folder: &Path) {
         self.arena.log_to(folder);
     }

@@ -36,15 +36,21 @@ pub fn write(entry: &Path, repository: &Repository) -> Result<(PathBuf, PathBuf)
     Ok((folder.join(LAUNCHER), folder))
 }
 
-/// A referee starts every agent in today's folder, so it is given this script before the command.
+/// A referee starts every agent in today's folder, so it is given this script before the command. It sets
+/// the variables that `Program::of` does.
 fn write_script(path: &Path, prefix: &Path) -> io::Result<()> {
     let way = Path::new("..").join(TREE).join(prefix).display().to_string();
     let script = match cfg!(windows) {
         true => {
-            format!("@set \"PYTHONPATH=%~dp0;%PYTHONPATH%\"\r\n@cd /d \"%~dp0{way}\" && %*\r\n")
+            format!(
+                "@set \"PYTHONPATH=%~dp0;%PYTHONPATH%\"\r\n\
+             @if defined CARGO_TARGET_DIR set \"CARGO_TARGET_DIR=%~dp0..\\{TREE}\\target\"\r\n\
+             @cd /d \"%~dp0{way}\" && %*\r\n"
+            )
         }
         false => format!(
             "#!/bin/sh\nexport PYTHONPATH=\"${{0%/*}}${{PYTHONPATH:+:$PYTHONPATH}}\"\n\
+             [ -z \"$CARGO_TARGET_DIR\" ] || CARGO_TARGET_DIR=\"${{0%/*/*}}/{TREE}/target\"\n\
              cd \"${{0%/*}}\"/{} && exec \"$@\"\n",
             command_line([way])
         ),

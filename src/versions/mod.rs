@@ -10,6 +10,7 @@ mod cargo;
 mod git;
 mod launcher;
 mod pin;
+mod secret_files;
 mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,10 +18,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::SystemTime;
 
 use self::cache::Cache;
 pub use self::git::{Commit, Repository, abbreviated};
 pub use self::pin::{home, original, pin};
+use self::secret_files::SecretFiles;
+use self::watch::BuildRecord;
 pub use self::watch::Watch;
 use crate::base::error::{Error, Result, bail};
 use crate::base::format::one_line;
@@ -70,6 +74,18 @@ pub fn build_all(agents: &mut [Entrant]) -> Result<()> {
         }
         agent.is_built.store(true, Ordering::Relaxed);
     }
+    let is_today_built = agents.iter().any(|agent| !agent.build.is_empty());
+    for agent in &*agents {
+        let Some((version, checkout)) = agent.version.as_ref().zip(agent.checkout.as_ref()) else {
+            continue;
+        };
+        let record = BuildRecord::load(checkout);
+        record.check_lacked(checkout).map_err(|error| blame(&agent.name, error))?;
+        if is_today_built {
+            let checked = record.check_defaults(checkout, &version.build);
+            checked.map_err(|error| blame(&agent.name, error))?;
+        }
+    }
     Ok(())
 }
 
@@ -101,10 +117,13 @@ fn check_out(
     let Version { commit, build, cargo } = version;
     let repository = Repository::around(folder)?;
     let cache = Cache::open()?;
+    let secrets = (!build.is_empty() || cargo.is_some())
+        .then(|| SecretFiles::around(&repository, &repository.prefix.join(dir)))
+        .unwrap_or_default();
     let recipe = (!build.is_empty()).then_some((build, dir, env));
-    let key = (repository.tree(commit)?, &repository.prefix, recipe, cargo);
+    let key = (repository.tree(commit)?, &repository.prefix, recipe, cargo, &secrets);
     let entry = cache.entry(key)?;
-    let root = entry.folder.join(TREE);
+    let (root, tree) = (entry.folder.join(TREE), &repository.root);
     let checkout = |is_new| -> Result<Checkout> {
         let (launcher, python_path) = launcher::write(&entry.folder, &repository)?;
         Ok(Checkout {
@@ -116,6 +135,7 @@ fn check_out(
             launcher,
             python_path,
             is_new,
+            began: SystemTime::now(),
             _lock: entry.lock.try_clone().map_err(|error| Error::io("lock", &root, &error))?,
         })
     };
@@ -123,7 +143,8 @@ fn check_out(
         if build.is_empty() && cargo.is_none() {
             return repository.export(commit, &root);
         }
-        announce(&format!("{name}, at {}", abbreviated(commit)));
+        let hash = abbreviated(commit);
+        announce(&if name.contains(hash) { name.into() } else { format!("{name}, at {hash}") });
         let checkout = Arc::new(checkout(true)?);
         let Some(program) = cargo else {
             repository.export(commit, &root)?;
@@ -131,9 +152,8 @@ fn check_out(
             let imports = Some(checkout.clone()).filter(|_| !build.iter().any(|it| installs(it)));
             let agent = Entrant { env: env.clone(), checkout: imports, ..Entrant::default() };
             let (folder, variables) = (checkout.base.join(dir), Program::of(&agent).env);
-            return keeping_outside_files(command, env, || {
-                Watch::build(checkout, |traces| build::run(build, &folder, &variables, traces))
-            });
+            let build = || Watch::build(checkout, |it| build::run(build, &folder, &variables, it));
+            return keeping_outside_files(command, env, || secrets.lend(tree, &root, build));
         };
         // Versions share their compiled dependencies. Cargo takes a source file that is older than
         // its last build for unchanged, so the files are written only once it is our turn.
@@ -141,8 +161,9 @@ fn check_out(
         let _reserved = target.reserve()?;
         repository.export(commit, &root)?;
         let base = checkout.base.clone();
-        let built =
-            Watch::build(checkout, |traces| cargo::build(program, &base, &target.folder, traces));
+        let build =
+            || Watch::build(checkout, |it| cargo::build(program, &base, &target.folder, it));
+        let built = secrets.lend(tree, &root, build);
         target.seal().and(built)
     })?;
     if is_new {

@@ -29,14 +29,16 @@ pub const SWITCH: &str = "TOPSEED_TRACE";
 /// Something that a process has tried. A path is absolute, but may have links and `..` in it.
 #[derive(Clone, Debug, Hash, PartialEq, Eq)]
 pub enum Access {
-    /// Listing a folder, or asking whether a file exists.
+    /// Asking whether a file exists.
     Lookup(PathBuf),
+    /// Opening a folder to list it.
+    List(PathBuf),
     /// Opening a file to read it.
     Read(PathBuf),
     /// Opening a file to write it afresh. If the path is a link, this has its access time from before.
     Write(PathBuf, Option<SystemTime>),
-    /// Opening a file to add to its end.
-    Append(PathBuf),
+    /// Opening a file to add to its end, with the same time.
+    Append(PathBuf, Option<SystemTime>),
     /// Starting a program.
     Run(PathBuf),
     /// Connecting to a server.
@@ -47,8 +49,8 @@ impl Access {
     /// None for a call.
     pub fn path(&self) -> Option<&Path> {
         match self {
-            Self::Lookup(path) | Self::Read(path) | Self::Run(path) => Some(path),
-            Self::Write(path, _) | Self::Append(path) => Some(path),
+            Self::Lookup(path) | Self::List(path) | Self::Read(path) => Some(path),
+            Self::Write(path, _) | Self::Append(path, _) | Self::Run(path) => Some(path),
             Self::Call(_) => None,
         }
     }

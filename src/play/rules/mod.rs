@@ -270,6 +270,11 @@ impl<G: Game> Arena for TypedArena<G> {
         fixture.agents().nth(seat).map_or(Ok(()), |agent| self.prime(agent, seat, fixture.deal))
     }
 
+    fn restart_programs(&self) -> bool {
+        self.bots.processes.dismiss_all();
+        true
+    }
+
     fn log_to(&self, folder: &Path) {
         self.bots.log_to(folder);
     }

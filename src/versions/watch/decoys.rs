@@ -13,8 +13,8 @@ use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::config::Checkout;
-use crate::external::sources;
-use crate::versions::{Repository, is_environment};
+use crate::external::sources::{self, has_extension};
+use crate::versions::{Repository, is_environment, secret_files};
 
 /// The folder of a cache entry that decoys lead into. What a version writes through one goes there.
 const TARGETS: &str = "untracked";
@@ -152,18 +152,18 @@ impl Decoys {
     }
 
     /// The untracked paths that the version has looked for, each with the place that its own file of
-    /// that name would have. `sought` is what its trace shows.
-    pub fn tripped<'a>(
-        &'a self,
-        sought: &'a BTreeSet<PathBuf>,
-    ) -> impl Iterator<Item = (&'a Path, &'a Path)> {
-        let is_tripped = |decoy: &&Decoy| {
+    /// that name would have. `is_sought` says what its trace shows.
+    pub fn tripped(
+        &self,
+        is_sought: impl Fn(&Path) -> bool,
+    ) -> impl Iterator<Item = (&Path, &Path)> {
+        let is_tripped = move |decoy: &&Decoy| {
             let is_followed = || {
                 access_time(&decoy.twin)
                     .or_else(|| access_time(&decoy.link))
                     .is_some_and(|at| Some(at) != decoy.accessed)
             };
-            sought.contains(&decoy.path) || decoy.accessed.is_some() && is_followed()
+            is_sought(&decoy.path) || decoy.accessed.is_some() && is_followed()
         };
         self.all.iter().filter(is_tripped).map(|decoy| {
             (&*decoy.path, if is_decoy(&decoy.link) { &*decoy.target } else { &*decoy.link })
@@ -285,26 +285,27 @@ fn added_late(
     files
 }
 
-/// False for logs, and for the files that editors and interpreters leave.
-fn may_be_needed(path: &Path) -> bool {
+/// False for logs, and for the files that editors, interpreters and compilers leave.
+pub fn may_be_needed(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_litter = [".git", "__pycache__", ".DS_Store"].contains(&&*name)
         || [".egg-info", "-version", ".tool-versions", ".log", ".swp", "~"]
             .iter()
-            .any(|end| name.ends_with(end));
+            .any(|end| name.ends_with(end))
+        || has_extension(path, &["d", "o"]) && path.is_file();
     let is_empty = path.is_dir() && names_in(path).all(|name| name == Path::new("__pycache__"));
     path.exists() && !is_litter && !is_empty
 }
 
-/// Whether all versions use today's: a file of variables, which holds secrets, or a virtual environment.
-fn is_shared(path: &Path) -> bool {
-    [".env", ".env.local"].iter().any(|name| path.ends_with(name)) && path.is_file()
+/// Whether all versions use today's: a file of secrets, or a virtual environment.
+pub fn is_shared(path: &Path) -> bool {
+    secret_files::NAMES.iter().any(|name| path.ends_with(name)) && path.is_file()
         || is_environment(path) && !is_of_a_tool(path)
 }
 
 /// Whether a tool makes this folder afresh in each checkout, as Cargo does `target`, and uv its
 /// environment. It gets no link, so only a trace shows that it is missed.
-fn is_of_a_tool(path: &Path) -> bool {
+pub fn is_of_a_tool(path: &Path) -> bool {
     match is_environment(path) {
         true => path.with_file_name("uv.lock").exists(),
         false => path.join("CACHEDIR.TAG").exists(),

@@ -17,16 +17,18 @@ const RECIPES: [&str; 4] = ["Makefile", "makefile", "CMakeLists.txt", "Cargo.tom
 
 #[derive(Default)]
 pub struct Mentions {
-    /// With `/` in place of `\`.
-    texts: Vec<String>,
-    /// File names, and their parts between dots.
+    /// The spellings of the working tree, and the paths from there that follow them.
+    trees: Vec<String>,
+    paths: Vec<PathBuf>,
+    /// Other file names, and their parts between dots.
     words: BTreeSet<String>,
 }
 
 impl Mentions {
     /// Reads the command and the build, then each committed file or folder that they name, and so on.
     pub fn of(agent: &Entrant, changes: &Changes, is_of_game: GameFiles) -> Self {
-        let (checkout, mut mentions) = (&changes.checkout, Self::default());
+        let checkout = &changes.checkout;
+        let mut mentions = Self { trees: spellings(&checkout.working_tree), ..Self::default() };
         let version = agent.version.clone().unwrap_or_default();
         let is_built = !version.build.is_empty() || version.cargo.is_some();
         agent.words().iter().chain(&version.build).for_each(|text| mentions.add(text));
@@ -53,38 +55,58 @@ impl Mentions {
     }
 
     fn add(&mut self, text: &str) {
-        let names = text.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c));
-        self.words.extend(names.flat_map(|name| name.split('.').chain([name])).map(String::from));
-        self.texts.push(text.replace(r"\\", "/").replace('\\', "/"));
+        let text = text.replace(r"\\", "/").replace('\\', "/");
+        let is_comment =
+            |line: &&str| ["# ", "//"].iter().any(|it| line.trim_start().starts_with(it));
+        let lines = text.lines().filter(|line| !is_comment(line));
+        for line in lines {
+            let mut line = line.to_owned();
+            while let Some(path) = self.trees.iter().find_map(|tree| path_under(tree, &mut line)) {
+                self.paths.push(path);
+            }
+            let names = line.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c));
+            self.words.extend(names.flat_map(|it| it.split('.').chain([it])).map(String::from));
+        }
     }
 
-    /// Whether a file is named, or a folder and a file in it. Without an extension, a file's name is
-    /// just a word.
+    /// Whether a file is named, or a folder and a file in it. A name may be put together, as in
+    /// `net_{size}.bin` or `nets/*.bin`. Without an extension, it is just a word.
     pub fn names(&self, path: &Path) -> bool {
-        let has = |name: &Path| self.words.contains(&*name.to_string_lossy());
-        let name = PathBuf::from(path.file_name().unwrap_or_default());
-        has(&name) && names_in(path).chain([name]).any(|it| it.extension().is_some() && has(&it))
+        let name_of =
+            |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_string();
+        let has = |word: &str| self.words.contains(word);
+        let has_extension_of = |name: &str| name.rfind('.').is_some_and(|dot| has(&name[dot..]));
+        let is_named = |name: &str| {
+            let mut starts = name.match_indices(['_', '-']).map(|(at, _)| &name[..=at]);
+            name.rfind('.') > Some(0) && has(name) || has_extension_of(name) && starts.any(has)
+        };
+        let mut inner = names_in(path).map(|file| name_of(&file));
+        is_named(&name_of(path))
+            || has(&name_of(path)) && inner.any(|name| is_named(&name) || has_extension_of(&name))
     }
 
     /// The changed files that are at or under a path into the working tree.
     pub fn changed_files(&self, changes: &Changes) -> Vec<PathBuf> {
-        let tree = &changes.checkout.working_tree;
-        let from_home = std::env::home_dir().and_then(|home| tree.strip_prefix(home).ok());
-        let homes = ["~", "HOME", "HOME}", "USERPROFILE%"].map(Path::new);
-        let spellings = from_home.iter().flat_map(|way| homes.map(|home| home.join(way)));
-        let mut named = Vec::new();
-        for spelling in spellings.chain([tree.clone()]) {
-            let spelling = spelling.to_string_lossy().replace('\\', "/");
-            let rests = self.texts.iter().flat_map(|text| text.split(&spelling).skip(1));
-            let words =
-                rests.filter_map(|it| it.split([' ', '\r', '\n', '"', '\'', ';', ':', ')']).next());
-            let inner = words.filter(|word| word.is_empty() || word.starts_with('/'));
-            // What follows a variable or a wildcard is unknown, so its whole folder counts.
-            named.extend(inner.map(|word| {
-                let parts = word.split('/').take_while(|part| !part.contains(['$', '*', '{', '%']));
-                PathBuf::from_iter(parts)
-            }));
-        }
-        changes.all().filter(|file| named.iter().any(|it| file.starts_with(it))).cloned().collect()
+        let is_named = |file: &&PathBuf| self.paths.iter().any(|path| file.starts_with(path));
+        changes.all().filter(is_named).cloned().collect()
     }
+}
+
+/// The ways in which code may spell a folder, with `/` between its parts.
+fn spellings(folder: &Path) -> Vec<String> {
+    let from_home = std::env::home_dir().and_then(|home| folder.strip_prefix(home).ok());
+    let homes = ["~", "HOME", "HOME}", "USERPROFILE%"].map(Path::new);
+    let paths = from_home.iter().flat_map(|way| homes.map(|home| home.join(way)));
+    paths.chain([folder.into()]).map(|path| path.to_string_lossy().replace('\\', "/")).collect()
+}
+
+/// Cuts a path into a folder out of a line, and returns the way from that folder.
+fn path_under(folder: &str, line: &mut String) -> Option<PathBuf> {
+    let (start, way) = line.match_indices(folder).find_map(|(start, _)| {
+        let way = line[start + folder.len()..].split([' ', '"', '\'', ';', ':', ')']).next()?;
+        (way.is_empty() || way.starts_with('/')).then(|| (start, way.to_owned()))
+    })?;
+    line.replace_range(start..start + folder.len() + way.len(), "");
+    // What follows a variable or a wildcard is unknown, so its whole folder counts.
+    Some(way.split('/').take_while(|part| !part.contains(['$', '*', '{', '%'])).collect())
 }

@@ -4,7 +4,9 @@
 //! The checkout's trace shows what the version opens, starts and calls. `decoys` show what it looks
 //! for in vain, `stand_ins` whether a file that it makes will do instead, `changes` what differs from
 //! today, and `programs` whose code it runs. Without a trace, `mentions` show what its code names.
+//! The `build_record` has the same for its build.
 
+mod build_record;
 mod changes;
 pub(super) mod decoys;
 mod mentions;
@@ -12,23 +14,19 @@ mod programs;
 mod stand_ins;
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use self::build_record::BuildRecord;
 use self::changes::Changes;
 use self::decoys::Decoys;
 use self::mentions::Mentions;
-use self::stand_ins::StandIns;
+use self::stand_ins::{MissedFile, StandIns, is_store};
 use super::is_installed;
 use crate::base::error::{Result, bail};
-use crate::base::files;
 use crate::base::trace::{Access, FileTrace, LocalAddress, SWITCH};
 use crate::config::{Checkout, Entrant};
 use crate::external::machine;
-
-/// A file beside a checkout. It lists the paths that the build looked for in vain.
-const LACKED_BY_BUILD: &str = ".lacked";
 
 /// Says whether a file of the working tree is part of the game, and so is today's for every agent.
 pub type GameFiles<'a> = &'a dyn Fn(&Path) -> bool;
@@ -55,9 +53,12 @@ struct Used {
     /// In its checkout, whether they exist or not, with the folders that lead to them.
     sought: BTreeSet<PathBuf>,
     own: BTreeSet<PathBuf>,
-    /// What it has written afresh, what it did so without first looking for it, and what it has added to.
+    /// The folders within its checkout that it has listed.
+    listed: BTreeSet<PathBuf>,
+    /// What it has written, and what it wrote afresh without first looking for it.
     written: BTreeSet<PathBuf>,
     outputs: BTreeSet<PathBuf>,
+    /// What it has added to without first looking for it, or had at a start. Unless read, it is a log.
     logs: BTreeSet<PathBuf>,
     todays: BTreeSet<PathBuf>,
     /// Copies of changed files, each with its original.
@@ -77,16 +78,13 @@ impl Watch {
         if !decoys.show_lookups() {
             checkout.trace.include_lookups();
         }
-        let lacked = fs::read_to_string(checkout.root.with_file_name(LACKED_BY_BUILD));
-        let lacked = lacked.unwrap_or_default();
-        let lacked = lacked.lines().filter(|file| checkout.working_tree.join(file).is_file());
-        lacked.for_each(|file| checkout.trace.add(Access::Lookup(checkout.root.join(file))));
         Self::with_decoys(checkout, decoys)
     }
 
     fn with_decoys(checkout: Arc<Checkout>, decoys: Decoys) -> Self {
         let changes = Changes::new(checkout.clone());
-        let (agent, stand_ins, used, taken, cleared, named) = Default::default();
+        let stand_ins = StandIns::new(&checkout, &decoys);
+        let (agent, used, taken, cleared, named) = Default::default();
         Self { checkout, agent, decoys, stand_ins, changes, used, taken, cleared, named }
     }
 
@@ -110,12 +108,7 @@ impl Watch {
         // pip reads the record of today's package as it replaces that.
         let is_of_pip = |file: &Path| file.to_string_lossy().contains(".egg-info");
         watch.check_reads("its build", &is_of_pip)?;
-        // Today's tree may gain one of these after the build, so each use of the checkout checks them.
-        let (Used { sought, written, .. }, root) = (&watch.used, &watch.checkout.root);
-        let lacked = sought.difference(written).filter(|file| !file.starts_with(".."));
-        let lacked = lacked.filter(|file| !root.join(file).exists());
-        let lines = String::from_iter(lacked.map(|file| format!("{}\n", file.display())));
-        files::replace(&root.with_file_name(LACKED_BY_BUILD), lines)
+        BuildRecord::of(&watch.used, &watch.changes).save(&watch.checkout)
     }
 
     /// Whether a process of the version has been traced.
@@ -138,6 +131,26 @@ impl Watch {
         let untracked = self.decoys.paths().filter(|it| is_named(working_tree.join(it)));
         let paths = paths.map(|path| agent.folder().join(path));
         paths.chain(untracked.map(|it| root.join(it))).for_each(|it| trace.add(Access::Lookup(it)));
+    }
+
+    /// Whether it would be refused for a file that may be a log, or a table that it has yet to save.
+    pub fn may_miss_only_a_log(&mut self) -> bool {
+        self.take_new();
+        self.missed()
+            .is_some_and(|file| !is_store(&file.path) && !self.used.own.contains(&file.path))
+    }
+
+    /// The files that it has made in place of untracked ones.
+    pub fn own_files(&self) -> Vec<PathBuf> {
+        let made = self.decoys.tripped(|_| true).filter(|(_, own)| own.is_file());
+        made.map(|(path, _)| path.into()).collect()
+    }
+
+    /// Notes that a new process has played a whole game, with these files of its own in place.
+    pub fn has_started_with(&mut self, files: Vec<PathBuf>) {
+        if self.has_begun() {
+            self.used.logs.extend(files);
+        }
     }
 
     /// Fails if the version must be refused. `has_played` says that it has seen a whole game through.
@@ -170,21 +183,28 @@ impl Watch {
                 let is_todays = machine::server_paths(address).into_iter().any(is_todays);
                 return used.servers.extend(is_todays.then(|| address.clone()));
             }
-            Access::Write(path, link_time) => {
+            Access::Write(path, link_time) | Access::Append(path, link_time) => {
                 let Some(way) = decoys::way_from(root, path) else { return };
+                let is_append = matches!(access, Access::Append(..));
                 if !used.sought.contains(&way) && !self.decoys.may_have_followed(&way, *link_time) {
-                    used.outputs.insert(way.clone());
+                    if is_append { &mut used.logs } else { &mut used.outputs }.insert(way.clone());
                 }
                 return used.written.extend([way]);
             }
-            Access::Append(path) => return used.logs.extend(decoys::way_from(root, path)),
+            Access::List(path) => {
+                let way = decoys::way_from(root, path);
+                used.listed.extend(way.filter(|way| way.file_name().is_some()));
+                path
+            }
             Access::Lookup(path) | Access::Read(path) | Access::Run(path) => path,
         };
         if let Some(way) = decoys::way_from(root, path) {
             used.sought.extend(way.ancestors().map(PathBuf::from));
         }
         let file = path.canonicalize().ok().filter(|file| file.is_file());
-        let Some(file) = file.filter(|_| !matches!(access, Access::Lookup(_))) else { return };
+        let Some(file) = file.filter(|_| matches!(access, Access::Read(_) | Access::Run(_))) else {
+            return;
+        };
         let file = changes::source_of(file);
         // A file that it has made behind a decoy is beside the checkout.
         if root.parent().is_some_and(|entry| file.starts_with(entry)) {
@@ -219,16 +239,27 @@ impl Watch {
                 program.display()
             );
         }
-        if let Some(file) = self.stand_ins.missed(&self.checkout, &self.decoys, &self.used) {
+        let Some(MissedFile { path, has_another }) = self.missed() else { return Ok(()) };
+        let path = path.display();
+        if has_another {
             bail!(
-                "{subject} looks for {}, which git doesn't have at its commit, and would play \
-                 without today's; commit that file, have `build` make it, or name it by its absolute \
-                 path, and compare with that commit. If it is new code, `git add` it. If the agent \
-                 doesn't need it, move it out of the project",
-                file.display()
+                "{subject} makes its own {path}, unlike today's, which git doesn't have and which may \
+                 hold trained weights; commit that file, or name it by its absolute path. If it is a \
+                 cache, have `build` make it. If it is only a record of games, name it *.log, or write \
+                 it outside the project. Then compare with the commit that does so"
             );
         }
-        Ok(())
+        let verb = if self.named.is_some() { "names" } else { "looks for" };
+        bail!(
+            "{subject} {verb} {path}, which git doesn't have at its commit, and would play without it; \
+             commit that file, have `build` make it, or name it by its absolute path, and compare with \
+             that commit. If it is new code, `git add` it. If the agent doesn't need it, move it out of \
+             the project"
+        )
+    }
+
+    fn missed(&mut self) -> Option<MissedFile> {
+        self.stand_ins.missed(&self.checkout, &self.decoys, &self.used)
     }
 
     fn check_reads(&self, subject: &str, is_of_game: GameFiles) -> Result<()> {

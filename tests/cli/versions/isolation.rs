@@ -11,19 +11,19 @@ use super::{CHECK, Project, READER};
 use crate::support::{Outcome, TOPSEED};
 
 const BISECT: &str = "bisect topseed.toml --agent mine HEAD~1.. --tolerance 40%";
-const SCRIPT: &str = "'exec:sh bot.sh'";
+pub const SCRIPT: &str = "'exec:sh bot.sh'";
 
-fn check() -> String {
+pub fn check() -> String {
     format!("{CHECK} --baseline mine@main")
 }
 
 impl Project {
-    fn root(&self) -> PathBuf {
+    pub fn root(&self) -> PathBuf {
         self.0.path("project").canonicalize().unwrap()
     }
 
     /// `ROOT` stands for the working tree.
-    fn write_bot(&self, script: &str) {
+    pub fn write_bot(&self, script: &str) {
         self.write("bot.sh", &script.replace("ROOT", self.root().to_str().unwrap()));
     }
 
@@ -58,7 +58,7 @@ impl Project {
 }
 
 /// A project whose referee tells `bot.sh` the deal, and whose `strength.txt` has fallen since `main`.
-fn weakened(script: &str) -> Project {
+pub fn weakened(script: &str) -> Project {
     let project = Project::new(SCRIPT);
     project.write("referee.sh", &format!("export DEAL=$3; {}", super::REFEREE));
     let game = "referee = 'sh referee.sh {agent} {seed} {deal}'\ngames = 12";
@@ -439,7 +439,7 @@ fn a_version_is_traced_for_root_in_a_container() {
 }
 
 /// As `weakened`, for an agent that `bot.sh` builds.
-fn weakened_build(script: &str) -> Project {
+pub fn weakened_build(script: &str) -> Project {
     let project = weakened(script);
     project
         .configure("{ kind = 'exec', command = 'cat built.txt', build = 'sh bot.sh > built.txt' }");
@@ -602,85 +602,4 @@ fn a_version_may_take_a_while_to_make_its_table() {
     let project = weakened("[ -e t.dat ] || { sleep 0.6; echo 1 > t.dat; }; cat strength.txt");
     project.write("t.dat", "1\n");
     project.topseed(&check()).exits(1);
-}
-
-#[test]
-fn fresh_weights_are_no_stand_in_for_trained_ones_however_they_are_saved() {
-    let scripts = [
-        "[ -e NET ] || echo 010 > NET; cat NET > /dev/null",
-        "[ -e NET ] || echo 010 > NET",
-        "if [ -e NET ]; then cat NET > /dev/null; else echo 010 > $$; mv -T $$ NET; fi",
-        "cat NET > /dev/null; echo 010 > NET",
-        "[ -s NET ] || echo 010 >> NET; cat NET > /dev/null",
-    ];
-    for (script, name) in scripts.iter().zip(["net.bin", "net.json", "models/net"].iter().cycle()) {
-        let project =
-            weakened(&format!("mkdir -p models; {}; echo 10", script.replace("NET", name)));
-        project.write(name, "900\n");
-        project.write_bot("echo 500");
-        for _ in 0..2 {
-            project.topseed(&format!("{} --threads 1", check())).exits(2).says(name);
-        }
-    }
-}
-
-#[test]
-fn fresh_weights_are_no_stand_in_among_a_great_many_untracked_files() {
-    let project = weakened("[ -e data/net ] || echo 10 > data/net; cat data/net");
-    (0..1001).for_each(|number| project.write(&format!("data/{number}"), "1"));
-    project.write("data/net", "90\n");
-    project.topseed(&check()).exits(2).says("data/net");
-}
-
-#[test]
-fn a_versions_output_and_its_scratch_files_may_differ_from_todays() {
-    let scripts = [
-        "[ -e out.csv ] || echo heading > out.csv; echo $$ >> out.csv",
-        "echo $$ > out.csv; cat out.csv > /dev/null",
-        "echo $$ > $$; mv -T $$ out.csv",
-    ];
-    for script in scripts {
-        let project = weakened(&format!("{script}; cat strength.txt"));
-        project.write("out.csv", "earlier games");
-        for _ in 0..2 {
-            project.topseed(&check()).exits(1);
-        }
-    }
-}
-
-#[test]
-fn a_build_never_does_without_an_untracked_file_even_one_that_comes_after_it() {
-    for look in ["cat local.mk > /dev/null", "[ -e local.mk ]"] {
-        let temporary = "[ -e part.o ]; echo 1 > part.o; cat part.o > /dev/null; rm part.o";
-        let project = weakened_build(&format!("{look}; {temporary}; cat strength.txt"));
-        project.write("part.o", "");
-        project.topseed(&check()).exits(1);
-        project.write("local.mk", "FAST = 1");
-        project.topseed(&check()).exits(2).says("local.mk");
-    }
-}
-
-#[test]
-fn without_a_trace_the_paths_in_all_the_code_that_a_version_reaches_are_checked() {
-    let cases = [
-        ("cat ROOT/strength.txt", 2),
-        ("cat $HOME/project/strength.txt", 2),
-        ("cd ~/project; cat strength.txt", 2),
-        ("name=strength; cat ROOT/$name.txt", 2),
-        ("cat ROOT/referee.sh > /dev/null; cat strength.txt", 1),
-        ("echo 20 # Or load target/net.bin", 2),
-    ];
-    for (script, code) in cases {
-        let project = weakened(". ./inner.sh");
-        project.write("inner.sh", &script.replace("ROOT", project.root().to_str().unwrap()));
-        project
-            .write("train.sh", &format!("cat {}/strength.txt net.bin", project.root().display()));
-        project.commit_strength(100);
-        project.write("strength.txt", "20");
-        // This folder gets no link, like all on a system without access times.
-        ["target/CACHEDIR.TAG", "target/net.bin"].iter().for_each(|file| project.write(file, "1"));
-        let mut check = project.command(&check());
-        check.env("TOPSEED_TRACE", "0").env("HOME", project.root().parent().unwrap());
-        Outcome::from(check.output().unwrap()).exits(code);
-    }
 }

@@ -3,6 +3,8 @@
 mod bisect;
 #[cfg(target_os = "linux")]
 mod isolation;
+#[cfg(target_os = "linux")]
+mod untracked;
 mod workflow;
 
 use std::fs;

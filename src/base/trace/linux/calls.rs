@@ -78,13 +78,16 @@ pub fn access(thread: u32, call: &seccomp_data) -> Option<Access> {
 fn opening(path: PathBuf, flags: c_int) -> Access {
     let has = |flag: c_int| flags & flag != 0;
     let is_write_only = flags & libc::O_ACCMODE == libc::O_WRONLY;
-    if has(libc::O_TRUNC) || has(libc::O_EXCL) && path.symlink_metadata().is_err() {
-        let link = path.symlink_metadata().ok().filter(fs::Metadata::is_symlink);
-        Access::Write(path, link.and_then(|link| link.accessed().ok()))
+    let about = path.symlink_metadata().ok();
+    let link_time = about.as_ref().filter(|it| it.is_symlink()).and_then(|it| it.accessed().ok());
+    if has(libc::O_TRUNC) || has(libc::O_EXCL) && about.is_none() {
+        Access::Write(path, link_time)
     } else if is_write_only && has(libc::O_APPEND) {
-        Access::Append(path)
-    } else if is_write_only || has(libc::O_DIRECTORY | libc::O_PATH) {
+        Access::Append(path, link_time)
+    } else if is_write_only || has(libc::O_PATH) {
         Access::Lookup(path)
+    } else if has(libc::O_DIRECTORY) || about.is_some_and(|it| it.is_dir()) {
+        Access::List(path)
     } else {
         Access::Read(path)
     }
