@@ -75,18 +75,16 @@ pub fn build_all(agents: &mut [Entrant]) -> Result<()> {
         agent.is_built.store(true, Ordering::Relaxed);
     }
     let is_today_built = agents.iter().any(|agent| !agent.build.is_empty());
-    for agent in &*agents {
-        let Some((version, checkout)) = agent.version.as_ref().zip(agent.checkout.as_ref()) else {
-            continue;
-        };
-        let record = BuildRecord::load(checkout);
-        record.check_lacked(checkout).map_err(|error| blame(&agent.name, error))?;
-        if is_today_built {
-            let checked = record.check_defaults(checkout, &version.build);
-            checked.map_err(|error| blame(&agent.name, error))?;
-        }
-    }
-    Ok(())
+    let check = |agent: &Entrant| check_build(agent, is_today_built);
+    agents.iter().try_for_each(|agent| check(agent).map_err(|error| blame(&agent.name, error)))
+}
+
+/// Fails if a version was built without an untracked file of today's, or with a default in its place.
+fn check_build(agent: &Entrant, is_today_built: bool) -> Result<()> {
+    let (Some(version), Some(checkout)) = (&agent.version, &agent.checkout) else { return Ok(()) };
+    let record = BuildRecord::load(checkout);
+    record.check_lacked(checkout)?;
+    if is_today_built { record.check_defaults(checkout, &version.build) } else { Ok(()) }
 }
 
 /// Whether a folder is a virtual environment, Python's or conda's.
@@ -117,9 +115,11 @@ fn check_out(
     let Version { commit, build, cargo } = version;
     let repository = Repository::around(folder)?;
     let cache = Cache::open()?;
-    let secrets = (!build.is_empty() || cargo.is_some())
-        .then(|| SecretFiles::around(&repository, &repository.prefix.join(dir)))
-        .unwrap_or_default();
+    let is_built = !build.is_empty() || cargo.is_some();
+    let secrets = match is_built {
+        true => SecretFiles::around(&repository, &repository.prefix.join(dir)),
+        false => SecretFiles::default(),
+    };
     let recipe = (!build.is_empty()).then_some((build, dir, env));
     let key = (repository.tree(commit)?, &repository.prefix, recipe, cargo, &secrets);
     let entry = cache.entry(key)?;
@@ -140,7 +140,7 @@ fn check_out(
         })
     };
     let is_new = entry.fill_once(|| {
-        if build.is_empty() && cargo.is_none() {
+        if !is_built {
             return repository.export(commit, &root);
         }
         let hash = abbreviated(commit);
