@@ -13,6 +13,7 @@ import pytest
 from players import first, highest_number, last
 
 import topseed as ts
+from topseed._worker.notes import sendable
 
 GAME = ts.game(highest_number)
 
@@ -116,6 +117,11 @@ def test_notes_reach_the_replay_and_counts_the_standings(game, agent):
     assert (mine["eval"], mine["note"], mine["counts"]) == (0.25, "<b>why</b>", {"tokens": 7})
     assert not other.get("note")
     assert plain(None, [3], None) == 3
+
+
+def test_counts_past_32_names_are_added_up():
+    counts = sendable({"counts": {f"n{name}": 2 for name in range(35)}})["counts"]
+    assert (len(counts), counts["n31"], counts["(other counts)"]) == (33, 2, 6)
 
 
 @pytest.mark.parametrize(
