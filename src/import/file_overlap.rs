@@ -36,9 +36,12 @@ pub struct FileOverlap {
 struct FileDigest {
     path: PathBuf,
     count: usize,
+    /// A hash of its first games that doesn't depend on their order.
+    sum: u64,
+    is_pgn: bool,
     games: Vec<GameHashes>,
     /// Which details it has. Those of two files compare only if this is the same.
-    details: [bool; 4],
+    details: [bool; 3],
     /// Whether a column names the agents of its solo games.
     has_names: bool,
 }
@@ -52,14 +55,33 @@ struct GameHashes {
 }
 
 impl FileDigest {
-    /// Whether the shorter of two files is the start of the other, beyond chance.
+    #[inline]
+    fn add(&mut self, game: &GameResult, labels: GameLabels) {
+        self.count += 1;
+        if self.count > MOST_COMPARED {
+            return;
+        }
+        let mut seats = BySeat::from_iter(game.agents().zip(0..));
+        seats.sort_unstable();
+        let agents = BySeat::from_iter(seats.iter().map(|seat| seat.0));
+        let players = FxBuildHasher.hash_one((agents, labels.setting())) as u32;
+        let result = FxBuildHasher.hash_one(game.value(seats[0].1).to_string());
+        let details = FxBuildHasher.hash_one((game.deal, game.moves, game.trace.map(|own| own.0)));
+        self.sum = self.sum.wrapping_add(result.wrapping_mul(players.into()));
+        self.games.push(GameHashes { players, result: result as u8, details: details as u8 });
+    }
+
+    /// Whether one file is the start of another, beyond chance, or is the table of a PGN file.
     fn repeats(&self, other: &Self) -> bool {
+        let has_other_form = (self.is_pgn, self.details) != (other.is_pgn, other.details);
         let shared = &self.games[..self.games.len().min(other.games.len())];
         let is_same = |(one, two): (&GameHashes, &GameHashes)| {
             (one.players, one.result) == (two.players, two.result)
-                && (one.details == two.details || self.details != other.details)
+                && (one.details == two.details || has_other_form)
         };
-        if shared.len() < FEWEST_COMPARED || !shared.iter().zip(&other.games).all(is_same) {
+        if self.is_pgn != other.is_pgn && (self.count, self.sum) == (other.count, other.sum) {
+            return self.count > 0;
+        } else if shared.len() < FEWEST_COMPARED || !shared.iter().zip(&other.games).all(is_same) {
             return false;
         }
         let mut shares = [0.0_f64; 256];
@@ -87,25 +109,16 @@ impl FileOverlap {
         game: &GameResult,
         labels: GameLabels,
     ) -> Asked<()> {
-        let mut seats = BySeat::from_iter(game.agents().zip(0..));
-        seats.sort_unstable();
-        let agents = BySeat::from_iter(seats.iter().map(|seat| seat.0));
-        let players = FxBuildHasher.hash_one((agents, labels.setting()));
-        let (file, score) = (self.earlier.len(), game.value(seats[0].1));
-        if self.current.games.len() < MOST_COMPARED {
-            let result = FxBuildHasher.hash_one(score.to_string()) as u8;
-            let details =
-                FxBuildHasher.hash_one((game.deal, game.moves, game.trace.map(|own| own.0))) as u8;
-            self.current.games.push(GameHashes { players: players as u32, result, details });
-        }
-        self.current.count += 1;
+        self.current.add(game, labels);
         if !game.is_solo() || reading.is_own() {
             return Ok(());
         }
+        let agent = FxBuildHasher.hash_one((game.seats[0].agent, labels.setting()));
+        let (file, score) = (self.earlier.len(), game.seats[0].score);
         // The files that a pattern gives one name are meant to be one agent's.
         self.current.has_names = reading.one(Agent).is_some_and(|own| own.place.is_some());
         if let Some(deal) = game.deal {
-            let key = FxBuildHasher.hash_one((players, deal));
+            let key = FxBuildHasher.hash_one((agent, deal));
             let first = self.deals.get(&key).copied().unwrap_or((file, score));
             self.deals.extend((self.deals.len() < DEALS_FOLLOWED).then_some((key, first)));
             if first.0 != file && first.1.total_cmp(&score).is_ne() {
@@ -115,20 +128,20 @@ impl FileOverlap {
                 return Err(question.or(by_file(reading)));
             }
         } else if self.current.has_names && !game.is_forfeit() {
-            self.scores.add(players, file, score, 1.0);
+            self.scores.add(agent, file, score, 1.0);
         }
         Ok(())
     }
 
     /// At the end of a file, asks if it repeats an earlier one.
     pub fn end_file(&mut self, reading: &Reading) -> Asked<()> {
-        let details = [reading.is_pgn(), reading.has(Deal), reading.has(Moves), reading.has(Trace)];
-        let path = reading.table.file.path.clone();
-        let file = FileDigest { path, details, ..std::mem::take(&mut self.current) };
+        let details = [Deal, Moves, Trace].map(|role| reading.has(role));
+        let (path, is_pgn) = (reading.table.file.path.clone(), reading.is_pgn());
+        let file = FileDigest { path, is_pgn, details, ..std::mem::take(&mut self.current) };
         if let Some(other) = self.earlier.iter().find(|other| file.repeats(other)) {
             let shorter = if other.count < file.count { other } else { &file }.path.display();
             let question = question!(
-                "it starts with the same games as {}; leave out the shorter file",
+                "it has the same games as {}; leave out the shorter file",
                 other.path.display()
             );
             return Err(question.or([
@@ -149,7 +162,7 @@ impl FileOverlap {
     pub fn check_names(&self) -> Asked<()> {
         let (mut met, mut only) =
             (FxHashSet::default(), self.earlier.iter().filter_map(FileDigest::only_agent));
-        let question = if self.scores.differ() {
+        let question = if self.scores.differ(1e-3) {
             question!("an agent of one name scores quite otherwise from file to file")
         } else if only.any(|agent| !met.insert(agent)) {
             question!("files of one name, in several folders, each hold one agent of the same name")

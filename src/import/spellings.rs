@@ -73,7 +73,7 @@ pub fn differ(reading: &Reading) -> bool {
     let has_deals = !reading.is_seated() && reading.has_any(&[Deal, Run, Match]);
     let (deals, mut met) =
         (reading.groups(&[Deal, Run, Match, Task, Step]).0, FxHashMap::default());
-    scores.differ()
+    scores.differ(1e-3)
         || reading.table.rows().any(|row| {
             let place = if has_deals { deals[row] } else { row as u64 };
             let mut names = reading[Agent].iter().map(|column| column.cell(row));

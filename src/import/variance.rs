@@ -3,9 +3,6 @@
 use rustc_hash::FxHashMap;
 use statrs::distribution::{ChiSquared, ContinuousCDF, FisherSnedecor};
 
-/// How often chance alone may pass for a difference.
-const CHANCE: f64 = 1e-3;
-
 /// Scores in groups, such as each agent's, and of several kinds within a group.
 #[derive(Default)]
 pub struct ScoresByKind {
@@ -25,7 +22,8 @@ impl ScoresByKind {
     }
 
     /// Whether the kinds differ beyond chance: clearly in one group, or a little in many.
-    pub fn differ(&self) -> bool {
+    /// `risk` is how often chance alone may pass for that.
+    pub fn differ(&self, risk: f64) -> bool {
         let mut groups = FxHashMap::<u64, Vec<[f64; 3]>>::default();
         for (&(group, _), &sums) in self.sums.iter().filter(|(_, sums)| sums[0] > 0.0) {
             groups.entry(group).or_default().push(sums);
@@ -33,8 +31,8 @@ impl ScoresByKind {
         let tests = Vec::from_iter(groups.values().filter_map(|kinds| self.p_value(kinds)));
         // Fisher's way to combine p-values.
         let (count, joint) = (tests.len() as f64, tests.iter().map(|p| -2.0 * p.ln()).sum());
-        tests.iter().any(|p| p * count < CHANCE)
-            || ChiSquared::new(2.0 * count).is_ok_and(|chance| chance.sf(joint) < CHANCE)
+        tests.iter().any(|p| p * count < risk)
+            || ChiSquared::new(2.0 * count).is_ok_and(|chance| chance.sf(joint) < risk)
     }
 
     fn p_value(&self, kinds: &[[f64; 3]]) -> Option<f64> {

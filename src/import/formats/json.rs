@@ -26,10 +26,10 @@ pub fn starts(line: &str) -> bool {
 pub fn read(text: impl Read, rows: &mut TableWriter) -> Asked<()> {
     let (file, wanted) = (rows.table.file.clone(), rows.table.options.records.clone());
     let is_chosen = |key: &str| wanted.as_ref().map_or(is_among(key, LIST_KEYS), |own| own == key);
-    let mut lists = RecordFinder { wanted: wanted.clone(), ..RecordFinder::default() };
-    json_objects::read(&file.path, text, is_chosen, |found, line| lists.take(found, line, rows))?;
-    lists.first.take().map_or(Ok(()), |(object, line)| lists.take_top(object, line, rows))?;
-    match wanted.filter(|key| !lists.keys.contains(key)) {
+    let mut finder = RecordFinder { wanted: wanted.clone(), ..RecordFinder::default() };
+    json_objects::read(&file.path, text, is_chosen, |found, line| finder.take(found, line, rows))?;
+    finder.first.take().map_or(Ok(()), |(object, line)| finder.take_top(object, line, rows))?;
+    match wanted.filter(|key| !finder.keys.contains(key)) {
         Some(key) => Err(question!("--records: there is no list under {}; check it", shown(&key))),
         None => Ok(()),
     }
@@ -79,11 +79,11 @@ impl RecordFinder {
 
     /// An object at the top is a record, unless it holds a list of them.
     fn take_top(&mut self, object: Object, line: u64, rows: &mut TableWriter) -> Asked<()> {
-        let (mut others, headings) = (Vec::new(), &rows.table.columns);
-        find_lists("", &object, &mut others);
+        let (mut others, headings) = (lists("", &object), &rows.table.columns);
         let is_known = |key: &String| headings.iter().any(|heading| heading.name == *key);
         let is_alike = |record: &Object| record.len() > 1 && record.keys().all(is_known);
         others.retain(|(key, items)| match &self.wanted {
+            _ if !items[0].is_object() => false,
             Some(wanted) => key == wanted,
             None if is_among(key, MOVE_KEYS) && has_outcome(&object) => false,
             None if self.has_list => items[0].as_object().is_some_and(is_alike),
@@ -123,35 +123,37 @@ impl RecordFinder {
 
     /// Writes a record's rows, or those of the records within it.
     fn add(&mut self, record: Object, line: u64, rows: &mut TableWriter) -> Asked<()> {
-        let inner = match self.games_key(&record, rows).map_err(|own| own.on_line(line))? {
-            Some(key) => Some(games_within(&record, key)),
-            None => json_rows::unpack(&record).map_err(|own| own.on_line(line))?,
-        };
+        let mut inner = json_rows::unpack(&record).map_err(|question| question.on_line(line))?;
+        if inner.is_none() {
+            let games = self.own_games(&record, rows).map_err(|question| question.on_line(line))?;
+            inner = games.map(|games| with_their_labels(games, &record));
+        }
         match inner {
             Some(records) => records.into_iter().try_for_each(|own| self.add(own, line, rows)),
             None => json_rows::write(record, line, rows),
         }
     }
 
-    /// The key of a record's own list of games. Asks if the record may be a game itself.
-    fn games_key<'a>(
+    /// A record's own list of games. Asks if the record may be a game itself.
+    fn own_games<'a>(
         &mut self,
         record: &'a Object,
         rows: &mut TableWriter,
-    ) -> Asked<Option<&'a String>> {
-        for (key, list) in record.iter().filter(|(_, value)| value.is_array()) {
-            let is_agents = || has_role(record, Role::Agent) && !has_outcome(record);
-            if self.wanted.as_ref() == Some(key) {
-                self.keys.insert(key.clone());
-                return Ok(Some(key));
-            } else if list[0].is_object() && is_among(key, LIST_KEYS) && is_agents() {
-                return Ok(Some(key));
-            } else if rows.table.options.ignored.contains(key) {
-                rows.set_headed(key, "");
-            } else if has_results(key, list) || has_scores(record, key, &rows.table.options) {
-                let each = Answer::new("--ignore", key, "each record is one game");
-                let question = question!("a record lists results under {}", shown(key));
-                return Err(question.or([games_under(key), each]));
+    ) -> Asked<Option<&'a [Value]>> {
+        let is_agents = || has_role(record, Role::Agent) && !has_outcome(record);
+        for (key, items) in lists("", record) {
+            let options = &rows.table.options;
+            if self.wanted.as_ref() == Some(&key) {
+                self.keys.insert(key);
+                return Ok(Some(items));
+            } else if items[0].is_object() && is_among(&key, LIST_KEYS) && is_agents() {
+                return Ok(Some(items));
+            } else if options.ignored.contains(&key) {
+                rows.set_headed(&key, "");
+            } else if has_results(&key, items) || has_scores(record, &key, items, options) {
+                let each = Answer::new("--ignore", &key, "each record is one game");
+                let question = question!("a record lists results under {}", shown(&key));
+                return Err(question.or([games_under(&key), each]));
             }
         }
         Ok(None)
@@ -159,26 +161,28 @@ impl RecordFinder {
 }
 
 /// Whether a list's objects have results, and are not a game's seats or moves.
-fn has_results(key: &str, list: &Value) -> bool {
-    list[0].as_object().is_some_and(|first| has_outcome(first) && !has_role(first, Role::Agent))
-        && !(is_among(key, SEAT_KEYS) || is_among(key, MOVE_KEYS))
+fn has_results(list: &str, items: &[Value]) -> bool {
+    items[0].as_object().is_some_and(|first| has_outcome(first) && !has_role(first, Role::Agent))
+        && !list.split('.').any(|key| is_among(key, SEAT_KEYS) || is_among(key, MOVE_KEYS))
 }
 
 /// Whether a list of scores, beside the record's own, may be of games. Those of one game's moves add
 /// up to its score, and a game with a seed has no reason to give their mean.
-fn has_scores(record: &Object, list: &str, options: &ImportOptions) -> bool {
+fn has_scores(record: &Object, list: &str, items: &[Value], options: &ImportOptions) -> bool {
+    if items.len() < 3 {
+        return false;
+    }
     let is_told = options.mapping.given().any(|(_, heading)| record.contains_key(heading));
     let is_open = is_score(&key(singular(list))) && !is_told && !json_rows::has_seats(record);
     let Some(score) = is_open.then(|| json_rows::own_score(record)).flatten() else { return false };
-    let items = record[list].as_array().into_iter().flatten().filter_map(Value::as_f64);
-    let (count, sum) = (items.clone().count() as f64, items.sum::<f64>());
+    let (count, sum) = (items.len() as f64, items.iter().filter_map(Value::as_f64).sum());
     let is_about = |total: f64| (total - score).abs() <= 0.01 * total.abs();
     let is_one_game = is_about(sum) || has_role(record, Role::Deal) && !is_about(sum / count);
-    count > 2.0 && (mentions(&key(list), "episode game") || !is_one_game)
+    mentions(&key(list), "episode game") || !is_one_game
 }
 
 /// The games that a record lists, as objects or as bare scores, each with the record's labels.
-fn games_within(record: &Object, key: &str) -> Vec<Object> {
+fn with_their_labels(games: &[Value], record: &Object) -> Vec<Object> {
     let mut shared = labels(record);
     // A match's record names its players for all its games.
     let is_name = |(key, own): &(&String, &Value)| own.is_string() && Role::headed(key).is_none();
@@ -188,7 +192,7 @@ fn games_within(record: &Object, key: &str) -> Vec<Object> {
         Value::Object(game) => with_labels(game.clone(), &shared),
         score => with_labels(Object::from_iter([("score".into(), score.clone())]), &shared),
     };
-    record[key].as_array().into_iter().flatten().map(game).collect()
+    games.iter().map(game).collect()
 }
 
 fn has_outcome(object: &Object) -> bool {
@@ -216,15 +220,17 @@ fn with_labels(mut record: Object, shared: &Object) -> Object {
     record
 }
 
-/// Each list of objects in an object, under its dotted key.
-fn find_lists<'a>(prefix: &str, object: &'a Object, lists: &mut Vec<(String, &'a [Value])>) {
+/// Each list in an object that is not empty, under its dotted key.
+fn lists<'a>(prefix: &str, object: &'a Object) -> Vec<(String, &'a [Value])> {
+    let mut found = Vec::new();
     for (key, value) in object {
         match value {
-            Value::Array(items) if value[0].is_object() => {
-                lists.push((format!("{prefix}{key}"), items))
+            Value::Array(items) if !items.is_empty() => {
+                found.push((format!("{prefix}{key}"), &items[..]))
             }
-            Value::Object(inner) => find_lists(&format!("{prefix}{key}."), inner, lists),
+            Value::Object(inner) => found.extend(lists(&format!("{prefix}{key}."), inner)),
             _ => {}
         }
     }
+    found
 }

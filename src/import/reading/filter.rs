@@ -205,7 +205,7 @@ impl Reading<'_> {
             && !label.starts_with('#')
         {
             Err(question("put the titles in a column headed agent, or give each table a file"))
-        } else if is_title && self.sums_up_below(row, agents) {
+        } else if is_title && self.heads_summary(row, agents) {
             Err(question("its rows may sum up those above").or([
                 Answer::new("--where", format!("row < {number}"), "they are no games"),
                 Answer::new("--where", format!("row != {number}"), "they are games too"),
@@ -215,14 +215,20 @@ impl Reading<'_> {
         }
     }
 
-    /// Whether a solo table ends, below a row, with one more row for some of its agents.
-    fn sums_up_below(&self, row: usize, agents: &FxHashSet<&str>) -> bool {
-        let below = (row + 1..self.table.len()).filter(|&row| self.filled(row).count() > 1);
-        let names = below.take(agents.len() + 2).map(|row| self.cell(Agent, row));
-        let names = Vec::from_iter(names.filter(|name| agents.contains(name)));
-        self.table.is_last
-            && (1..=row / 2).contains(&names.len())
-            && FxHashSet::from_iter(&names).len() == names.len()
+    /// Whether the rows below a title would count as games, and may be a summary: the title says so,
+    /// or a solo table ends there with one more row for some of its agents.
+    fn heads_summary(&self, title: usize, agents: &FxHashSet<&str>) -> bool {
+        let below = (title + 1..self.table.len()).filter(|&row| self.filled(row).count() > 1);
+        let games = below.take(agents.len() + 2).filter(|&row| self.remark(row, agents).is_none());
+        let names = Vec::from_iter(games.map(|row| self.cell(Agent, row)));
+        let are_last = self.table.is_last && names.iter().all(|name| agents.contains(name));
+        let says_so = self.filled(title).flat_map(|cell| cell.split(' ')).any(is_summary);
+        !names.is_empty()
+            && title > 1
+            && (says_so
+                || are_last
+                    && 2 * names.len() <= title
+                    && FxHashSet::from_iter(&names).len() == names.len())
     }
 
     fn are_headings(&self, row: usize) -> bool {

@@ -90,7 +90,7 @@ pub fn sways(reading: &Reading, column: &TextColumn) -> bool {
             points.add(pairs.0[row], column.code(row), own, times as f64);
         }
     }
-    points.differ()
+    points.differ(1e-3)
 }
 
 /// Whether a `level` may be the one that a game reached, and not one that it was set on.

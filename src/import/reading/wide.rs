@@ -31,7 +31,11 @@ impl Reading<'_> {
         let is_index = |own: &TextColumn| own.key.starts_with("unnamed") || own.is("id");
         let others =
             self.open(|own| !(is_summary(&own.key) || is_index(own) || labels.contains(&own)));
-        let (agents, texts): (Columns, Columns) = others.iter().partition(|own| own.is_numeric());
+        let has_only_nulls = |own: &TextColumn| {
+            self.table.nulls.contains(&own.name) && own.texts().len() == 0 && !is_quantity(own)
+        };
+        let (agents, texts): (Columns, Columns) =
+            others.iter().partition(|own| own.is_numeric() || has_only_nulls(own));
         let (odd, likely): (Columns, Columns) = agents.iter().partition(|own| is_quantity(own));
         let has_names = texts.iter().any(|own| own.varies() && !is_quantity(own));
         let are_agents = likely.iter().any(|own| is_agent(own)) || self.are_alike(&likely);
@@ -78,7 +82,7 @@ impl Reading<'_> {
             let is_whole = scores.clone().all(|score| (4.0 * score).fract() == 0.0);
             (is_whole, scores.map(f64::abs).fold(0.0, f64::max))
         };
-        let shapes = Vec::from_iter(columns.iter().map(shape));
+        let shapes = Vec::from_iter(columns.iter().filter(|own| own.texts().len() > 0).map(shape));
         let is_like =
             |one: (bool, f64), other: (bool, f64)| one.0 == other.0 && one.1 <= 10.0 * other.1;
         let is_like_first = |&own: &_| is_like(own, shapes[0]) && is_like(shapes[0], own);

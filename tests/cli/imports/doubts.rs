@@ -944,7 +944,8 @@ fn the_same_games_in_two_formats_count_once() {
     let games = |arguments: &str| {
         scratch.topseed(&format!("report {arguments} --json")).exits(0).json()["games"].clone()
     };
-    for copy in ["all.pgn", "start.pgn"] {
+    scratch.write("back.pgn", pgn(30, |at| (game(29 - at), format!("1. a{at}"))));
+    for copy in ["all.pgn", "start.pgn", "back.pgn"] {
         let flag = format!("--where 'file != {copy}'");
         scratch.topseed(&format!("report all.csv {copy}")).exits(2).says(&flag);
         assert_eq!(games(&format!("all.csv {copy} {flag}")), 30);
@@ -1005,6 +1006,13 @@ fn a_summary_is_no_game_and_a_null_is_no_gap() {
     assert_files(&[
         (rows(&format!("{games}  Summary oak,2,5 elm,2,2")), Asks("row < 5", "oak 2x5")),
         (rows(&format!("{games} Next~day oak,3,4 oak,4,6 elm,3,2")), Reads("oak 4x5")),
+        (rows("a,b,wins,losses x,y,6,3 x,y,5,4 Summary x,y,11,7"), Asks("row < 3", "x 11-0-7")),
+        (rows(&format!("{games} Summary mean,,3.5")), Reads("oak 2x5")),
+        (rows(r#"{"seed":1,"oak":null,"elm":5}"#), Asks("status=", "oak 1 forfeits")),
+        (
+            r#"{"bot":"a","score":4,"eval":{"rewards":[2,4,6]}}"#.into(),
+            Asks("--records eval.rewards", "a 3x4"),
+        ),
         (nulls.clone(), Asks("status=", "oak 1 forfeits")),
         (nulls, Asks("score=", "oak 1x9")),
         (rows(r#"{"seed":1,"oak":9,"elm":5} {"seed":2,"elm":6}"#), Reads("oak 1x9")),
