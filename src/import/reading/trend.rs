@@ -18,8 +18,8 @@ impl<'a> Reading<'a> {
                 thirds.add(agents[rows[0]], 3 * at / rows.len(), own, 1.0);
             }
         }
-        // Most solo files are tested for this, so it has to be rare by chance.
-        thirds.differ(1e-5).then_some(())?;
+        // A few skewed scores pass for a trend more often than the test expects.
+        thirds.differ(if self.table.len() < 300 { 1e-5 } else { 1e-3 }).then_some(())?;
         let runs_one_way = |column: &TextColumn| {
             let numbers =
                 |rows: &[usize]| Vec::from_iter(rows.iter().map(|&row| column.number(row)));
