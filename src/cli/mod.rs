@@ -163,7 +163,10 @@ pub fn main(registry: &Registry) -> u8 {
     let mut arguments = invocation::arguments();
     flags::keep_paths_apart(&mut arguments);
     let command = parse(arguments).unwrap_or_else(|error| error.exit());
-    interrupt::install(external::end_all);
+    interrupt::install(|| {
+        external::end_all();
+        crate::versions::remove_lent_secrets();
+    });
     let exit = command.execute(registry);
     external::end_all();
     exit_code(exit)

@@ -1,8 +1,9 @@
 //! An agent as it was at a commit.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
@@ -52,5 +53,7 @@ pub struct Checkout {
     pub is_new: bool,
     /// When this command took it into use.
     pub began: SystemTime,
+    /// Files that its build made, and that today's build has left as somebody else wrote them.
+    pub kept_files: OnceLock<BTreeSet<PathBuf>>,
     pub(crate) _lock: File,
 }

@@ -63,13 +63,10 @@ impl IsolationGuard {
             if self.watch(agent).is_some_and(|watch| lock(watch).has_begun()) {
                 continue;
             }
-            let seats = self.referee.as_ref().map_or(self.arena.seats(), Referee::seats);
-            let agents = std::iter::repeat_n(agent as AgentId, seats).collect();
-            let game =
-                Fixture { agents, ..self.schedule.fixtures_of(0).next().unwrap_or_default() };
+            let game = self.game_against_itself(agent);
             let Some(referee) = &self.referee else {
                 if self.arena.prepare(&game, 0).is_ok() {
-                    self.play_on(agent, &game, &AtomicBool::new(false));
+                    self.play_on(agent, &AtomicBool::new(false));
                 }
                 self.check(agent, None)?;
                 continue;
@@ -81,7 +78,7 @@ impl IsolationGuard {
             if !mark.exists()
                 && let Some(played) = referee.play_once(&game, &AtomicBool::new(false))
             {
-                self.play_on(agent, &game, &AtomicBool::new(false));
+                self.play_on(agent, &AtomicBool::new(false));
                 self.check(agent, Some(&played))?;
                 let _ = fs::write(mark, "");
             }
@@ -89,20 +86,28 @@ impl IsolationGuard {
         Ok(())
     }
 
+    fn game_against_itself(&self, agent: usize) -> Fixture {
+        let seats = self.referee.as_ref().map_or(self.arena.seats(), Referee::seats);
+        let agents = std::iter::repeat_n(agent as AgentId, seats).collect();
+        Fixture { agents, ..self.schedule.fixtures_of(0).next().unwrap_or_default() }
+    }
+
     /// Before a version is refused for what may be a log, it plays games that don't count. A bot may
     /// write such a file only after a game, and only a new process shows whether it would read it back.
-    fn play_on(&self, agent: usize, game: &Fixture, stop: &AtomicBool) {
+    fn play_on(&self, agent: usize, stop: &AtomicBool) {
         let Some(watch) = self.watch(agent) else { return };
         for _ in 0..EXTRA_GAMES {
             if !lock(watch).may_miss_only_a_log() {
                 return;
             }
             let is_fresh = self.referee.is_some() || self.arena.restart_programs();
-            let files = lock(watch).own_files();
+            let (files, game) = (lock(watch).own_files(), self.game_against_itself(agent));
             let played = match &self.referee {
-                Some(referee) => referee.play_once(game, stop),
-                None => self.arena.play(game, false, stop).ok().flatten(),
+                Some(referee) => referee.play_once(&game, stop),
+                None => self.arena.play(&game, false, stop).ok().flatten(),
             };
+            // A bot that remembers its games must not remember this one.
+            self.arena.restart_programs();
             if is_fresh && played.as_ref().is_some_and(is_whole) {
                 lock(watch).has_started_with(files);
             }
@@ -181,7 +186,7 @@ impl Arena for IsolationGuard {
             // A game that is still in play may be about to make a file that is missing.
             let _turn = self.turn.write().unwrap_or_else(PoisonError::into_inner);
             if self.refusal.get().is_none() {
-                versions.iter().for_each(|&agent| self.play_on(agent, fixture, stop));
+                versions.iter().for_each(|&agent| self.play_on(agent, stop));
             }
             let _ = check().map_err(|refusal| self.refusal.set(refusal));
         }

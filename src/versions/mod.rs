@@ -16,14 +16,15 @@ mod watch;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use self::cache::Cache;
 pub use self::git::{Commit, Repository, abbreviated};
 pub use self::pin::{home, original, pin};
 use self::secret_files::SecretFiles;
+pub use self::secret_files::remove_lent_secrets;
 use self::watch::BuildRecord;
 pub use self::watch::Watch;
 use crate::base::error::{Error, Result, bail};
@@ -75,16 +76,11 @@ pub fn build_all(agents: &mut [Entrant]) -> Result<()> {
         agent.is_built.store(true, Ordering::Relaxed);
     }
     let is_today_built = agents.iter().any(|agent| !agent.build.is_empty());
-    let check = |agent: &Entrant| check_build(agent, is_today_built);
-    agents.iter().try_for_each(|agent| check(agent).map_err(|error| blame(&agent.name, error)))
-}
-
-/// Fails if a version was built without an untracked file of today's, or with a default in its place.
-fn check_build(agent: &Entrant, is_today_built: bool) -> Result<()> {
-    let (Some(version), Some(checkout)) = (&agent.version, &agent.checkout) else { return Ok(()) };
-    let record = BuildRecord::load(checkout);
-    record.check_lacked(checkout)?;
-    if is_today_built { record.check_defaults(checkout, &version.build) } else { Ok(()) }
+    for agent in &*agents {
+        let Some(checkout) = &agent.checkout else { continue };
+        BuildRecord::check(checkout, is_today_built).map_err(|error| blame(&agent.name, error))?;
+    }
+    Ok(())
 }
 
 /// Whether a folder is a virtual environment, Python's or conda's.
@@ -116,10 +112,7 @@ fn check_out(
     let repository = Repository::around(folder)?;
     let cache = Cache::open()?;
     let is_built = !build.is_empty() || cargo.is_some();
-    let secrets = match is_built {
-        true => SecretFiles::around(&repository, &repository.prefix.join(dir)),
-        false => SecretFiles::default(),
-    };
+    let secrets = if is_built { SecretFiles::of(&repository) } else { SecretFiles::default() };
     let recipe = (!build.is_empty()).then_some((build, dir, env));
     let key = (repository.tree(commit)?, &repository.prefix, recipe, cargo, &secrets);
     let entry = cache.entry(key)?;
@@ -136,6 +129,7 @@ fn check_out(
             python_path,
             is_new,
             began: SystemTime::now(),
+            kept_files: OnceLock::new(),
             _lock: entry.lock.try_clone().map_err(|error| Error::io("lock", &root, &error))?,
         })
     };

@@ -2,37 +2,46 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use super::Repository;
 use crate::base::error::Result;
+use crate::base::threads::lock;
 
-pub const NAMES: [&str; 3] = [".env", ".env.local", ".npmrc"];
+const NAMES: [&str; 3] = [".env", ".env.local", ".npmrc"];
+
+/// The copies that builds have at this moment.
+static LENT: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+pub fn is_secret(path: &Path) -> bool {
+    NAMES.iter().any(|name| path.ends_with(name))
+}
+
+/// For a process that ends in the middle of a build.
+pub fn remove_lent_secrets() {
+    lock(&LENT).iter().for_each(|copy| _ = fs::remove_file(copy));
+}
 
 /// Each has its path from the repository's root, and its content.
 #[derive(Default, Hash)]
 pub struct SecretFiles(Vec<(PathBuf, Vec<u8>)>);
 
 impl SecretFiles {
-    /// Those in a folder of the repository, and in the folders that lead to it.
-    pub fn around(repository: &Repository, folder: &Path) -> Self {
-        let paths = folder.ancestors().flat_map(|folder| NAMES.map(|name| folder.join(name)));
-        let read = |path: PathBuf| Some((fs::read(repository.root.join(&path)).ok()?, path));
-        let mut files = Vec::from_iter(paths.filter_map(read).map(|(bytes, path)| (path, bytes)));
-        if !files.is_empty() {
-            let tracked = repository.tracked();
-            files.retain(|(path, _)| !tracked.contains(path));
-        }
-        Self(files)
+    pub fn of(repository: &Repository) -> Self {
+        let paths = repository.untracked().into_iter().filter(|path| is_secret(path));
+        let read = |path: PathBuf| Some((path.clone(), fs::read(repository.root.join(path)).ok()?));
+        Self(paths.filter_map(read).collect())
     }
 
     /// Runs a build with copies of them in its checkout. Through a link, it could change today's.
     pub fn lend(&self, tree: &Path, root: &Path, build: impl FnOnce() -> Result<()>) -> Result<()> {
-        let is_lent = |path: &&PathBuf| {
-            !root.join(path).exists() && fs::copy(tree.join(path), root.join(path)).is_ok()
-        };
-        let lent = Vec::from_iter(self.0.iter().map(|(path, _)| path).filter(is_lent));
+        let paths =
+            Vec::from_iter(self.0.iter().map(|it| &it.0).filter(|it| !root.join(it).exists()));
+        lock(&LENT).extend(paths.iter().map(|path| root.join(path)));
+        paths.iter().for_each(|path| _ = fs::copy(tree.join(path), root.join(path)));
         let built = build();
-        lent.iter().for_each(|path| _ = fs::remove_file(root.join(path)));
+        let mut lent = lock(&LENT);
+        lent.extract_if(.., |copy| copy.starts_with(root)).for_each(|it| _ = fs::remove_file(it));
         built
     }
 }

@@ -43,6 +43,8 @@ pub enum Access {
     Run(PathBuf),
     /// Connecting to a server.
     Call(LocalAddress),
+    /// One of these by the first process, if that started elsewhere, as a referee does.
+    OfReferee(Box<Access>),
 }
 
 impl Access {
@@ -51,6 +53,7 @@ impl Access {
         match self {
             Self::Lookup(path) | Self::List(path) | Self::Read(path) => Some(path),
             Self::Write(path, _) | Self::Append(path, _) | Self::Run(path) => Some(path),
+            Self::OfReferee(access) => access.path(),
             Self::Call(_) => None,
         }
     }

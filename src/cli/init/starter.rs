@@ -85,6 +85,10 @@ impl Starter {
     }
 
     pub fn ignored(self) -> &'static str {
-        if matches!(self, Self::Rust) { "/reports/\n/target/\n" } else { "/reports/\n" }
+        match self {
+            Self::Rust => "/reports/\n/target/\n",
+            Self::Engine => "/reports/\n/engine\n!/engine/\n",
+            _ => "/reports/\n",
+        }
     }
 }

@@ -1,21 +1,22 @@
 //! What a version's build looked for and what it made. Today's tree may gain an untracked file at any
 //! time after the build, so the record is kept, and each use of the checkout checks it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
 use super::Used;
 use super::changes::{Changes, are_alike, size};
 use super::decoys::{self, may_be_needed};
-use super::programs::is_compiled;
-use super::stand_ins::is_store;
+use super::programs::{is_binary, is_compiled};
 use crate::base::error::{Result, bail};
 use crate::base::files;
 use crate::config::Checkout;
 use crate::external::sources::has_extension;
+use crate::versions::secret_files::is_secret;
 use crate::versions::{Repository, is_installed};
 
 /// A file beside a checkout.
@@ -24,8 +25,8 @@ const FILE: &str = ".build.json";
 /// Paths are from the root of the checkout or of the working tree.
 #[derive(Default, Serialize, Deserialize)]
 pub struct BuildRecord {
-    /// The committed files that it read.
-    inputs: BTreeSet<PathBuf>,
+    /// A committed program that make looked at, and may have taken for up to date.
+    committed_program: Option<PathBuf>,
     /// What it looked for in vain.
     lacked: Vec<PathBuf>,
     /// The patterns of make's `$(wildcard)`. Make answers those from a listing, so no trace shows them.
@@ -33,6 +34,8 @@ pub struct BuildRecord {
     /// Files that it looked for and then made, as it may a default. Each has the input that it is a
     /// copy of, if any.
     made: Vec<(PathBuf, Option<PathBuf>)>,
+    /// For those that today's build has been seen to write too, when it last did.
+    rebuilt: BTreeMap<PathBuf, SystemTime>,
 }
 
 impl BuildRecord {
@@ -44,7 +47,7 @@ impl BuildRecord {
         let mut record = Self::default();
         for path in used.sought.iter().filter(is_usable).filter(|path| changes.is_built(path)) {
             let own = root.join(path);
-            if own.is_file() {
+            if own.is_file() && !is_secret(path) {
                 let bytes = size(&own);
                 let alike = inputs.iter().filter(|(_, size)| bytes > 0 && *size == bytes);
                 let original = alike.map(|it| it.0).find(|file| are_alike(&root.join(file), &own));
@@ -53,9 +56,10 @@ impl BuildRecord {
                 record.lacked.push(path.clone());
             }
         }
-        for (file, _) in inputs {
+        for (file, _) in inputs.iter().filter(|(file, _)| is_makefile(file)) {
             record.wildcards.extend(wildcards_in(root, file));
-            record.inputs.insert(file.clone());
+            let mut unused = used.sought.difference(&used.own).filter(|it| !changes.is_built(it));
+            record.committed_program = unused.find(|it| is_binary(&root.join(it))).cloned();
         }
         record
     }
@@ -65,14 +69,24 @@ impl BuildRecord {
         files::replace_with(&path, |out| Ok(serde_json::to_writer(out, self)?))
     }
 
-    /// Empty for a version that needed no build.
-    pub fn load(checkout: &Checkout) -> Self {
+    /// Fails if a version's build is unlike today's for a reason that git doesn't know of.
+    pub fn check(checkout: &Checkout, is_today_built: bool) -> Result<()> {
         let text = fs::read(checkout.root.with_file_name(FILE)).unwrap_or_default();
-        serde_json::from_slice(&text).unwrap_or_default()
+        let Ok(mut record) = serde_json::from_slice::<Self>(&text) else { return Ok(()) };
+        if let Some(program) = &record.committed_program {
+            bail!(
+                "its commit has the built program {}, which make may take for up to date when it is \
+                 not; take it out with `git rm --cached`, list it in .gitignore, and compare with \
+                 that commit",
+                program.display()
+            );
+        }
+        record.check_lacked(checkout)?;
+        if is_today_built { record.check_defaults(checkout) } else { Ok(()) }
     }
 
     /// Fails if the build did without an untracked file that today's would use.
-    pub fn check_lacked(&self, checkout: &Checkout) -> Result<()> {
+    fn check_lacked(&self, checkout: &Checkout) -> Result<()> {
         let Checkout { root, working_tree, .. } = checkout;
         let tree = PathBuf::from(glob::Pattern::escape(&working_tree.to_string_lossy()));
         let patterns = self.wildcards.iter().map(|it| glob::glob(&tree.join(it).to_string_lossy()));
@@ -84,7 +98,7 @@ impl BuildRecord {
             today.is_file()
                 && may_be_needed(&today)
                 && !is_installed(working_tree, file)
-                && !decoys::is_shared(&today)
+                && !is_secret(file)
                 && !decoys::has(root, file)
         });
         let Some(file) = first_untracked(lacked.collect(), working_tree) else { return Ok(()) };
@@ -96,51 +110,58 @@ impl BuildRecord {
         )
     }
 
-    /// Fails if the build made a default, where today's build has kept a file that was edited or
-    /// trained since. Today's must have run. `commands` are the version's.
-    pub fn check_defaults(&self, checkout: &Checkout, commands: &[String]) -> Result<()> {
+    /// Fails if the build copied a template, where today's copy has been edited. Other files that
+    /// today's build has only kept are noted in the checkout, since they matter only if they are read.
+    fn check_defaults(&mut self, checkout: &Checkout) -> Result<()> {
         let Checkout { root, working_tree, began, .. } = checkout;
-        let is_unchanged = |file: &PathBuf| are_alike(&root.join(file), &working_tree.join(file));
-        let is_default = |(file, original): &&(PathBuf, Option<PathBuf>)| {
+        let (mut kept, mut edited, mut has_news) = (BTreeSet::new(), Vec::new(), false);
+        for (file, template) in &self.made {
             let today = working_tree.join(file);
-            let is_kept =
-                || today.metadata().and_then(|it| it.modified()).is_ok_and(|it| it < *began);
-            let is_made_if_missing = commands.iter().any(|line| {
-                let name = file.file_name().unwrap_or_default().to_string_lossy();
-                line.contains(&*name) && (line.contains("||") || line.starts_with("if "))
-            });
-            let is_suspect = original.is_some() || is_made_if_missing || is_store(file);
-            is_suspect
-                && is_kept()
-                && !is_unchanged(file)
-                && match original.as_ref().map(|file| working_tree.join(file)) {
-                    Some(original) => original.exists() && !are_alike(&original, &today),
-                    None if is_compiled(&today) => false,
-                    None => is_made_if_missing || self.inputs.iter().all(is_unchanged),
+            let Ok(written) = today.metadata().and_then(|it| it.modified()) else { continue };
+            if written >= *began {
+                has_news |= self.rebuilt.insert(file.clone(), written) != Some(written);
+            } else if self.rebuilt.get(file) != Some(&written) {
+                let is_unlike = |other: PathBuf| other.exists() && !are_alike(&other, &today);
+                match template {
+                    Some(template) if is_unlike(working_tree.join(template)) => {
+                        edited.extend(is_unlike(root.join(file)).then(|| file.clone()));
+                    }
+                    Some(_) => {}
+                    None => _ = kept.insert(file.clone()),
                 }
-        };
-        let defaults = self.made.iter().filter(is_default).map(|(file, _)| file.clone());
-        let Some(file) = first_untracked(defaults.collect(), working_tree) else { return Ok(()) };
-        bail!(
-            "its build makes a fresh {}, unlike today's, which git doesn't have; commit that file, and \
-             compare with that commit, or delete it, so that today's build makes a fresh one too",
-            file.display()
-        )
+            }
+        }
+        let _ = checkout.kept_files.set(kept);
+        if has_news {
+            self.save(checkout)?;
+        }
+        first_untracked(edited, working_tree)
+            .map_or(Ok(()), |file| refuse_default("its build", &file))
     }
 }
 
-fn first_untracked(files: Vec<PathBuf>, working_tree: &Path) -> Option<PathBuf> {
+pub(super) fn refuse_default(subject: &str, file: &Path) -> Result<()> {
+    bail!(
+        "{subject} makes a fresh {}, unlike today's, which git doesn't have and which may be tuned or \
+         trained; commit that file, and compare with that commit. If only a build writes it, delete it, \
+         so that topseed sees today's build make it",
+        file.display()
+    )
+}
+
+pub(super) fn first_untracked(files: Vec<PathBuf>, working_tree: &Path) -> Option<PathBuf> {
     files.first()?;
     let tracked = BTreeSet::from_iter(Repository::around(working_tree).ok()?.tracked());
     files.into_iter().find(|file| !tracked.contains(file))
 }
 
+fn is_makefile(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.contains("makefile") || has_extension(file, &["mk"])
+}
+
 /// The patterns without variables that a makefile passes to `$(wildcard)`.
 fn wildcards_in(root: &Path, file: &Path) -> Vec<PathBuf> {
-    let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    if !name.contains("makefile") && !has_extension(file, &["mk"]) {
-        return Vec::new();
-    }
     let text = fs::read_to_string(root.join(file)).unwrap_or_default();
     let calls = text.split("$(wildcard ").skip(1).filter_map(|rest| rest.split(')').next());
     let patterns = calls.flat_map(str::split_whitespace).filter(|word| !word.contains('$'));

@@ -12,6 +12,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use super::programs::is_data;
 use crate::config::Checkout;
 use crate::external::sources::{self, has_extension};
 use crate::versions::{Repository, is_environment, secret_files};
@@ -81,6 +82,9 @@ impl Decoys {
             names_in(folder).filter(is_stale).for_each(|name| remove(&folder.join(name)));
         };
         let folders = folders(root);
+        if is_alone && let Some(first_play) = first_play {
+            forget_what_today_lacks(checkout, &folders, first_play);
+        }
         let wanted = untracked(checkout, &folders, first_play);
         for folder in &folders {
             remove_decoys(&root.join(folder), &|name| !wanted.contains(&folder.join(name)));
@@ -215,6 +219,32 @@ pub fn folders(root: &Path) -> Vec<PathBuf> {
     found
 }
 
+/// Removes the data that a version has saved in earlier games, where today's agent has none. Else a
+/// bot that learns would keep its memory in one version only.
+fn forget_what_today_lacks(checkout: &Checkout, folders: &[PathBuf], first_play: SystemTime) {
+    let Checkout { root, working_tree, commit, .. } = checkout;
+    let is_of_no_tool =
+        |folder: &&PathBuf| !folder.ancestors().any(|it| is_of_a_tool(&root.join(it)));
+    let folders = folders.iter().filter(|folder| !folder.starts_with("..")).filter(is_of_no_tool);
+    let paths = folders.flat_map(|it| names_in(&root.join(it)).map(move |name| it.join(name)));
+    let is_from_play =
+        |own: fs::Metadata| own.is_file() && own.created().is_ok_and(|it| it > first_play);
+    let saved = Vec::from_iter(paths.filter(|path| {
+        let own = root.join(path);
+        own.symlink_metadata().is_ok_and(is_from_play)
+            && !working_tree.join(path).exists()
+            && !path.iter().any(|part| is_litter(part.as_ref()))
+            && is_data(&own)
+    }));
+    if !saved.is_empty()
+        && let Ok(repository) = Repository::around(working_tree)
+    {
+        let committed = repository.files(commit);
+        let saved = saved.iter().filter(|path| !committed.iter().any(|it| path.starts_with(it)));
+        saved.for_each(|path| _ = fs::remove_file(root.join(path)));
+    }
+}
+
 /// The files and folders of the working tree, and those beside it, that the checkout lacks because git
 /// didn't have them.
 fn untracked(
@@ -285,22 +315,24 @@ fn added_late(
     files
 }
 
-/// False for logs, and for the files that editors, interpreters and compilers leave.
-pub fn may_be_needed(path: &Path) -> bool {
+/// Whether a path is of a log, or of something that editors and interpreters leave.
+pub fn is_litter(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_litter = [".git", "__pycache__", ".DS_Store"].contains(&&*name)
-        || [".egg-info", "-version", ".tool-versions", ".log", ".swp", "~"]
-            .iter()
-            .any(|end| name.ends_with(end))
-        || has_extension(path, &["d", "o"]) && path.is_file();
+    let ends = [".egg-info", "-version", ".tool-versions", ".log", ".swp", "~", ".bak", ".orig"];
+    [".git", "__pycache__", ".DS_Store"].contains(&&*name)
+        || ends.iter().any(|it| name.ends_with(it))
+}
+
+/// False for litter, for what compilers leave, and for an empty folder.
+pub fn may_be_needed(path: &Path) -> bool {
+    let is_of_a_compiler = has_extension(path, &["d", "o"]) && path.is_file();
     let is_empty = path.is_dir() && names_in(path).all(|name| name == Path::new("__pycache__"));
-    path.exists() && !is_litter && !is_empty
+    path.exists() && !is_litter(path) && !is_of_a_compiler && !is_empty
 }
 
 /// Whether all versions use today's: a file of secrets, or a virtual environment.
-pub fn is_shared(path: &Path) -> bool {
-    secret_files::NAMES.iter().any(|name| path.ends_with(name)) && path.is_file()
-        || is_environment(path) && !is_of_a_tool(path)
+fn is_shared(path: &Path) -> bool {
+    secret_files::is_secret(path) && path.is_file() || is_environment(path) && !is_of_a_tool(path)
 }
 
 /// Whether a tool makes this folder afresh in each checkout, as Cargo does `target`, and uv its

@@ -4,11 +4,13 @@
 //! The checkout's trace shows what the version opens, starts and calls. `decoys` show what it looks
 //! for in vain, `stand_ins` whether a file that it makes will do instead, `changes` what differs from
 //! today, and `programs` whose code it runs. Without a trace, `mentions` show what its code names.
-//! The `build_record` has the same for its build.
+//! The `build_record` has the same for its build, and `handover` finds files that it and its
+//! referee mean to share.
 
 mod build_record;
 mod changes;
 pub(super) mod decoys;
+mod handover;
 mod mentions;
 mod programs;
 mod stand_ins;
@@ -20,6 +22,7 @@ use std::sync::Arc;
 pub use self::build_record::BuildRecord;
 use self::changes::Changes;
 use self::decoys::Decoys;
+use self::handover::RefereeFiles;
 use self::mentions::Mentions;
 use self::stand_ins::{MissedFile, StandIns, is_store};
 use super::is_installed;
@@ -40,6 +43,7 @@ pub struct Watch {
     stand_ins: StandIns,
     changes: Changes,
     used: Used,
+    of_referee: RefereeFiles,
     /// How many of the trace's accesses are in `used`, and how many were when its code was cleared.
     taken: usize,
     cleared: Option<usize>,
@@ -84,8 +88,19 @@ impl Watch {
     fn with_decoys(checkout: Arc<Checkout>, decoys: Decoys) -> Self {
         let changes = Changes::new(checkout.clone());
         let stand_ins = StandIns::new(&checkout, &decoys);
-        let (agent, used, taken, cleared, named) = Default::default();
-        Self { checkout, agent, decoys, stand_ins, changes, used, taken, cleared, named }
+        let (agent, used, of_referee, taken, cleared, named) = Default::default();
+        Self {
+            checkout,
+            agent,
+            decoys,
+            stand_ins,
+            changes,
+            used,
+            of_referee,
+            taken,
+            cleared,
+            named,
+        }
     }
 
     /// For a version that is a program.
@@ -156,7 +171,9 @@ impl Watch {
     /// Fails if the version must be refused. `has_played` says that it has seen a whole game through.
     pub fn check(&mut self, has_played: bool, is_of_game: GameFiles) -> Result<()> {
         self.take_new();
+        self.check_handover()?;
         self.check_missing_files()?;
+        self.check_defaults()?;
         self.check_reads(&self.subject(), is_of_game)?;
         self.check_servers(is_of_game)?;
         if has_played && self.has_begun() && self.cleared != Some(self.taken) {
@@ -191,6 +208,7 @@ impl Watch {
                 }
                 return used.written.extend([way]);
             }
+            Access::OfReferee(access) => return self.of_referee.add(access, working_tree),
             Access::List(path) => {
                 let way = decoys::way_from(root, path);
                 used.listed.extend(way.filter(|way| way.file_name().is_some()));
@@ -258,6 +276,29 @@ impl Watch {
         )
     }
 
+    fn check_handover(&self) -> Result<()> {
+        let Some(file) = self.of_referee.mistaken(&self.used, &self.changes) else { return Ok(()) };
+        bail!(
+            "{} and the referee both use {}, but by a relative path, which leads the version to its \
+             own checkout; have the referee hand over an absolute path. If git has that file, also name \
+             it in the referee's command, or as its `input`",
+            self.subject(),
+            file.display()
+        )
+    }
+
+    /// Fails if it plays with data that its build made, where today's agent has other data.
+    fn check_defaults(&self) -> Result<()> {
+        let working_tree = &self.checkout.working_tree;
+        let kept = self.checkout.kept_files.get().into_iter();
+        let read = kept.flat_map(|kept| kept.intersection(&self.used.own));
+        let differing =
+            read.filter(|it| self.changes.has_changed(it) && is_default(working_tree, it));
+        let file = build_record::first_untracked(differing.cloned().collect(), working_tree);
+        let subject = || format!("the build of {}", self.subject());
+        file.map_or(Ok(()), |file| build_record::refuse_default(&subject(), &file))
+    }
+
     fn missed(&mut self) -> Option<MissedFile> {
         self.stand_ins.missed(&self.checkout, &self.decoys, &self.used)
     }
@@ -311,6 +352,15 @@ impl Watch {
             file.display()
         )
     }
+}
+
+/// False for what a package manager or a compiler fills, which a change to the project can alter.
+fn is_default(working_tree: &Path, file: &Path) -> bool {
+    let is_installed =
+        |way: &Path| way.ends_with("node_modules") || decoys::is_of_a_tool(&working_tree.join(way));
+    programs::is_data(&working_tree.join(file))
+        && !file.ancestors().any(is_installed)
+        && !super::is_installed(working_tree, file)
 }
 
 fn refuse_read(subject: &str, read: &Path, original: &Path) -> Result<()> {

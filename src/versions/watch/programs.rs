@@ -58,6 +58,8 @@ const RUNTIMES: [&str; 24] = [
     "wasmtime",
 ];
 
+const ELF: &[u8] = b"\x7fELF";
+
 /// What a file is to a bot, in the order of how surely it is the bot's own code.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum FileRole {
@@ -70,13 +72,12 @@ enum FileRole {
 
 /// `file` is a path from `root`.
 fn role(root: &Path, file: &Path) -> FileRole {
-    let mut start = Vec::new();
-    let _ = File::open(root.join(file)).and_then(|file| file.take(80).read_to_end(&mut start));
+    let start = start_of(&root.join(file));
     let first_line = start.split(|&byte| byte == b'\n').next().unwrap_or_default();
     let has_interpreter = first_line.starts_with(b"#!");
     let is_code = has_extension(file, &COMPILED) || has_extension(file, &OTHER_LANGUAGES);
     match () {
-        () if is_code || start.starts_with(b"\x7fELF") => FileRole::Compiled,
+        () if is_code || start.starts_with(ELF) => FileRole::Compiled,
         () if has_extension(file, &["sh"]) || has_interpreter && first_line.ends_with(b"sh") => {
             FileRole::Shell
         }
@@ -84,6 +85,22 @@ fn role(root: &Path, file: &Path) -> FileRole {
         () if is_document(file) => FileRole::Document,
         () => FileRole::Data,
     }
+}
+
+fn start_of(file: &Path) -> Vec<u8> {
+    let mut start = Vec::new();
+    let _ = File::open(file).and_then(|file| file.take(80).read_to_end(&mut start));
+    start
+}
+
+pub fn is_binary(file: &Path) -> bool {
+    start_of(file).starts_with(ELF)
+}
+
+/// Whether a file is neither code nor a document.
+pub fn is_data(file: &Path) -> bool {
+    let name = Path::new(file.file_name().unwrap_or_default());
+    role(file.parent().unwrap_or(file), name) == FileRole::Data
 }
 
 /// Whether a file is a program, a library or their source, in a language that is compiled.
@@ -171,7 +188,8 @@ pub fn hidden_changes<'a>(
     if has_own_code && used.installed.is_empty() || has_build && runs_its_build() {
         return None;
     }
-    let is_binary = (is_alone || agent.is_some_and(Entrant::is_engine)) && is_compiled(&program);
+    let is_compiled_program =
+        (is_alone || agent.is_some_and(Entrant::is_engine)) && is_compiled(&program);
     Some(move |file: &Path| {
         if used.own.iter().any(|own| own.starts_with(file)) {
             return false;
@@ -182,7 +200,9 @@ pub fn hidden_changes<'a>(
         match role(&checkout.working_tree, file) {
             role if has_own_code => role == FileRole::Compiled,
             // A script can be no source of a shell script, or of a program that is started as it is.
-            FileRole::Shell | FileRole::Script if is_binary || highest == Some(FileRole::Shell) => {
+            FileRole::Shell | FileRole::Script
+                if is_compiled_program || highest == Some(FileRole::Shell) =>
+            {
                 false
             }
             role => role > highest.unwrap_or(FileRole::Document),

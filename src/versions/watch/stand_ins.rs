@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Used;
-use super::changes::are_alike;
+use super::changes::{are_alike, is_document};
 use super::decoys::{Decoys, is_of_a_tool, names_in};
 use super::programs::is_compiled;
 use crate::config::Checkout;
@@ -74,11 +74,15 @@ impl StandIns {
         // A listing that keeps only regular files follows no decoy. Folders of code are listed to import.
         let is_of_data = |folder: &&PathBuf| !names_in(&root.join(folder)).any(|it| is_script(&it));
         let listed = BTreeSet::from_iter(used.listed.iter().filter(is_of_data).map(|it| &**it));
-        let is_sought = |path: &Path| {
-            used.sought.contains(path)
-                || path.parent().is_some_and(|folder| listed.contains(folder))
-                    && self.may_be_read_today(checkout, path)
+        // It may list a folder of logs only to number the next.
+        let filled = BTreeSet::from_iter(used.written.iter().filter_map(|file| file.parent()));
+        let is_listed = |path: &Path| {
+            let is_wanted =
+                |folder| is_store(path) || !filled.contains(folder) && !is_document(path);
+            path.parent().is_some_and(|folder| listed.contains(folder) && is_wanted(folder))
+                && self.may_be_read_today(checkout, path)
         };
+        let is_sought = |path: &Path| used.sought.contains(path) || is_listed(path);
         for (path, own) in Vec::from_iter(decoys.tripped(is_sought)) {
             let read = used.own.range(path.to_owned()..).map_while(|it| it.strip_prefix(path).ok());
             let read = read

@@ -144,7 +144,7 @@ fn a_builds_default_is_no_stand_in_for_a_file_that_has_been_tuned_since() {
     let builds = [
         ("sh make.sh", "[ -e w.txt ] || cp default.txt w.txt", "w.txt"),
         ("test -e w.txt || echo 10 > w.txt", "", "w.txt"),
-        ("sh make.sh", "[ -e w.bin ] || echo 10 > w.bin", "w.bin"),
+        ("sh make.sh", "cat code.c; [ -e w.json ] || echo 10 > w.json", "w.json"),
     ];
     for (build, script, file) in builds {
         let project = Project::new(&format!(
@@ -152,16 +152,18 @@ fn a_builds_default_is_no_stand_in_for_a_file_that_has_been_tuned_since() {
         ));
         project.write("make.sh", script);
         project.write("default.txt", "10");
+        project.write("code.c", "");
         project.commit();
         project.topseed(&check()).exits(0);
         project.write(file, "90");
+        project.write("code.c", "Changed");
         project.topseed(&check()).exits(2).says(file);
     }
 }
 
 #[test]
 fn a_build_gets_todays_env_file_and_can_neither_change_nor_keep_it() {
-    let project = weakened_build(". ./.env; echo $(($(cat strength.txt) * KEY))");
+    let project = weakened_build("[ -e .env ] && . ./.env; echo $(($(cat strength.txt) * KEY))");
     for (key, strengths) in [(2, [200, 40]), (3, [300, 60])] {
         project.write(".env", &format!("KEY={key}"));
         assert_eq!(project.strengths("topseed.toml --agent mine@main"), strengths);
@@ -180,4 +182,74 @@ fn versions_share_no_folder_of_cargos() {
     let project = weakened(&format!("{make}; cat {cached}"));
     let mut check = project.command(&format!("{} --threads 1", check()));
     Outcome::from(check.env("CARGO_TARGET_DIR", project.0.path("all")).output().unwrap()).exits(1);
+}
+
+#[test]
+fn a_table_may_differ_once_todays_build_has_been_seen_to_make_it() {
+    let build = "[ -e t.bin ] || expr $(cat strength.txt) + 0 > t.bin";
+    let project =
+        Project::new(&format!("{{ kind = 'exec', command = 'cat t.bin', build = '{build}' }}"));
+    project.commit_strength(100);
+    project.write("strength.txt", "20");
+    project.write("t.bin", "20");
+    project.topseed(&check()).exits(2).says("t.bin");
+    std::fs::remove_file(project.root().join("t.bin")).unwrap();
+    for _ in 0..2 {
+        project.topseed(&check()).exits(1);
+    }
+}
+
+#[test]
+fn a_committed_program_that_make_may_take_for_up_to_date_is_refused() {
+    let project = weakened_build("cat Makefile > /dev/null; [ -e bot ]; cat strength.txt");
+    project.write("Makefile", "bot: bot.c");
+    project.write("bot", "\x7fELF");
+    project.commit();
+    project.topseed(&check()).exits(2).says("git rm --cached");
+}
+
+#[test]
+fn a_file_that_a_referee_hands_over_by_a_relative_path_is_refused() {
+    let cases = [
+        ("echo 50 > in$$; export F=in$$", "cat $F || echo 1", 2),
+        ("echo 50 > in$$; export F=$PWD/in$$", "cat $F || echo 1", 0),
+        ("read size < map.txt", "cat map.txt", 2),
+        ("read move < move.txt || :", "echo 1 > move.txt; echo 50", 2),
+        ("echo 1 > notes.txt", "echo 1 > notes.txt; echo 50", 0),
+    ];
+    for (referee, bot, code) in cases {
+        let project = weakened(bot);
+        project.write("referee.sh", &format!("{referee}; {}", super::REFEREE));
+        project.write("map.txt", "50");
+        project.commit();
+        project.write("map.txt", "60");
+        let run =
+            project.topseed("run topseed.toml --agent old=mine@main --games 2 --formats none");
+        assert_eq!(run.exits(code).stderr.contains("referee both use"), code == 2);
+    }
+}
+
+#[test]
+fn a_version_forgets_what_it_has_learnt_once_todays_agent_has() {
+    let project = weakened("echo . >> memory.txt; expr $(wc -l < memory.txt) '*' 100");
+    let strengths = || project.strengths("topseed.toml --agent mine@main --games 1 --threads 1");
+    strengths();
+    std::fs::remove_file(project.root().join("memory.txt")).unwrap();
+    assert_eq!(strengths(), [100, 100]);
+}
+
+#[test]
+fn a_build_that_is_interrupted_keeps_no_copy_of_a_secret() {
+    let project = weakened_build("echo $PWD/inner/.env > ROOT/../copy; sleep 60");
+    project.write("inner/notes.md", "");
+    project.commit();
+    project.write("inner/.env", "KEY=secret");
+    let mut check = project.command(&check()).spawn().unwrap();
+    let copy = || std::fs::read_to_string(project.0.path("copy")).unwrap_or_default();
+    crate::mock::watch::wait_until("it builds", || copy().ends_with('\n'));
+    assert!(std::path::Path::new(copy().trim()).exists());
+    let id = rustix::process::Pid::from_child(&check);
+    rustix::process::kill_process(id, rustix::process::Signal::TERM).unwrap();
+    check.wait().unwrap();
+    assert!(!std::path::Path::new(copy().trim()).exists());
 }

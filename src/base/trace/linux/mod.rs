@@ -17,7 +17,8 @@ use super::{Access, FileTrace};
 pub fn trace_this_thread(traces: &[Arc<FileTrace>]) -> io::Result<()> {
     let (sender, receiver) = mpsc::channel::<Listener>();
     let (return_copy, copy) = mpsc::channel();
-    let mut owners = Owners { traces: traces.to_vec(), of_threads: HashMap::new() };
+    let mut owners =
+        Owners { traces: traces.to_vec(), of_threads: HashMap::new(), are_first: HashMap::new() };
     // It starts first, or it would be traced too, and wait for itself.
     thread::Builder::new().spawn(move || {
         let Ok(listener) = receiver.recv() else { return };
@@ -30,6 +31,11 @@ pub fn trace_this_thread(traces: &[Arc<FileTrace>]) -> io::Result<()> {
                 if !is_of_the_kernel(&access) {
                     trace.add(access);
                 }
+            } else if owners.is_of_first_process(thread)
+                && let Some(access) = calls::access(thread, call).filter(|it| !is_of_the_kernel(it))
+            {
+                let access = Access::OfReferee(access.into());
+                owners.traces.iter().for_each(|trace| trace.add(access.clone()));
             }
         });
     })?;
@@ -54,9 +60,17 @@ fn is_of_the_kernel(access: &Access) -> bool {
 struct Owners {
     traces: Vec<Arc<FileTrace>>,
     of_threads: HashMap<u32, Option<Arc<FileTrace>>>,
+    are_first: HashMap<u32, bool>,
 }
 
 impl Owners {
+    /// Whether a thread is of a process that this one has started, and that has no trace.
+    fn is_of_first_process(&mut self, thread: u32) -> bool {
+        let is_child = || status(thread, "PPid:") == Some(std::process::id());
+        matches!(self.of_threads.get(&thread), Some(None))
+            && *self.are_first.entry(thread).or_insert_with(is_child)
+    }
+
     /// The trace of a thread: that of the folder it is in when it is first seen or starts a program,
     /// or else that of its parent.
     fn of(&mut self, thread: u32, starts_a_program: bool) -> Option<Arc<FileTrace>> {
@@ -75,9 +89,12 @@ impl Owners {
 
 /// A thread's process, or a process's parent.
 fn parent(thread: u32) -> Option<u32> {
+    status(thread, "Tgid:").filter(|&process| process != thread).or_else(|| status(thread, "PPid:"))
+}
+
+fn status(thread: u32, field: &str) -> Option<u32> {
     let status = fs::read_to_string(format!("/proc/{thread}/status")).ok()?;
-    let field = |name| status.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok());
-    field("Tgid:").filter(|&process| process != thread).or_else(|| field("PPid:"))
+    status.lines().find_map(|line| line.strip_prefix(field)?.trim().parse().ok())
 }
 
 #[test]
