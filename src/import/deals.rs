@@ -3,6 +3,7 @@
 //! A whole number below 2^31 keeps its value, so it lines up with run folders. Every other deal
 //! is numbered from 2^31 up, in order of appearance, where the two kinds can't collide.
 
+use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
 use siphasher::sip::SipHasher13;
 
@@ -21,11 +22,12 @@ pub fn is_given(deal: u32) -> bool {
 
 #[derive(Default)]
 pub struct DealNumbers {
-    /// By a hash of the text, so that a long name takes no more room than a short one.
-    named: FxHashMap<u64, u32>,
+    /// For each invented number, a hash of its text, so that a long name takes no more room than a short one.
+    hashes: Vec<u64>,
+    /// The places in `hashes` of the deals that have a text. A map would take twice the memory.
+    named: HashTable<u32>,
     /// The first few texts, for a report to show.
     names: FxHashMap<u32, String>,
-    invented: u32,
 }
 
 impl DealNumbers {
@@ -48,11 +50,13 @@ impl DealNumbers {
             );
         }
         let key = SipHasher13::new().hash(name.as_bytes());
-        if let Some(&number) = self.named.get(&key) {
-            return Ok(Some(number));
+        if let Some(place) = self.named.find(key, |&place| self.hashes[place as usize] == key) {
+            return Ok(Some(FIRST_INVENTED + place));
         }
         let number = self.invent()?;
-        self.named.insert(key, number);
+        let place = number - FIRST_INVENTED;
+        self.hashes[place as usize] = key;
+        self.named.insert_unique(key, place, |&place| self.hashes[place as usize]);
         if self.names.len() < NAMES_KEPT {
             self.names.insert(number, clip(name, NAME_CHARACTERS));
         }
@@ -65,10 +69,10 @@ impl DealNumbers {
 
     /// A number that no other deal has.
     pub fn invent(&mut self) -> Result<u32> {
-        let Some(number) = FIRST_INVENTED.checked_add(self.invented) else {
+        let Some(number) = FIRST_INVENTED.checked_add(self.hashes.len() as u32) else {
             bail!("there are more deals than the limit of 2^31; split the results");
         };
-        self.invented += 1;
+        self.hashes.push(0);
         Ok(number)
     }
 }
