@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Used;
 use super::changes::{Changes, are_alike, size};
-use super::decoys::{self, may_be_needed};
-use super::programs::{is_binary, is_compiled};
+use super::decoys;
+use super::programs::{is_binary, is_compiled, is_data};
+use super::untracked::{is_of_a_tool, may_be_needed};
 use crate::base::error::{Result, bail};
 use crate::base::files;
 use crate::config::Checkout;
@@ -56,11 +57,11 @@ impl BuildRecord {
                 record.lacked.push(path.clone());
             }
         }
-        for (file, _) in inputs.iter().filter(|(file, _)| is_makefile(file)) {
-            record.wildcards.extend(wildcards_in(root, file));
-            let mut unused = used.sought.difference(&used.own).filter(|it| !changes.is_built(it));
-            record.committed_program = unused.find(|it| is_binary(&root.join(it))).cloned();
-        }
+        let makefiles = Vec::from_iter(inputs.iter().map(|it| it.0).filter(|it| is_makefile(it)));
+        record.wildcards = makefiles.iter().flat_map(|file| wildcards_in(root, file)).collect();
+        let unread = used.sought.difference(&used.own).filter(|it| !changes.is_built(it));
+        let program = unread.filter(is_usable).find(|file| is_binary(&root.join(file)));
+        record.committed_program = program.filter(|_| !makefiles.is_empty()).cloned();
         record
     }
 
@@ -140,6 +141,20 @@ impl BuildRecord {
     }
 }
 
+/// Whether a file that a version reads is data that its build made, where today's agent has other data.
+/// What a package manager or a compiler fills is not, since any change to the project can alter that.
+pub(super) fn is_default(file: &Path, changes: &Changes) -> bool {
+    let Checkout { working_tree, kept_files, .. } = &*changes.checkout;
+    let is_filled =
+        |way: &Path| way.ends_with("node_modules") || is_of_a_tool(&working_tree.join(way));
+    kept_files.get().is_some_and(|kept| kept.contains(file))
+        && !file.ancestors().any(is_filled)
+        && !is_installed(working_tree, file)
+        && is_data(&working_tree.join(file))
+        && changes.has_changed(file)
+        && first_untracked(vec![file.into()], working_tree).is_some()
+}
+
 pub(super) fn refuse_default(subject: &str, file: &Path) -> Result<()> {
     bail!(
         "{subject} makes a fresh {}, unlike today's, which git doesn't have and which may be tuned or \
@@ -149,7 +164,7 @@ pub(super) fn refuse_default(subject: &str, file: &Path) -> Result<()> {
     )
 }
 
-pub(super) fn first_untracked(files: Vec<PathBuf>, working_tree: &Path) -> Option<PathBuf> {
+fn first_untracked(files: Vec<PathBuf>, working_tree: &Path) -> Option<PathBuf> {
     files.first()?;
     let tracked = BTreeSet::from_iter(Repository::around(working_tree).ok()?.tracked());
     files.into_iter().find(|file| !tracked.contains(file))

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::Used;
 use super::changes::Changes;
-use super::decoys::{self, is_litter};
+use super::decoys;
 use super::programs::is_data;
+use super::untracked::is_litter;
 use crate::base::trace::Access;
 
 /// The files that the referee's own process has opened, from the working tree's root.

@@ -1,11 +1,15 @@
 //! Refusing a version that plays with today's code, or without a file that it needs. Either would
 //! hide a drop.
 //!
-//! The checkout's trace shows what the version opens, starts and calls. `decoys` show what it looks
-//! for in vain, `stand_ins` whether a file that it makes will do instead, `changes` what differs from
-//! today, and `programs` whose code it runs. Without a trace, `mentions` show what its code names.
-//! The `build_record` has the same for its build, and `handover` finds files that it and its
-//! referee mean to share.
+//! | Module | Shows |
+//! |---|---|
+//! | `used` | What the version has opened, started and called, by its trace |
+//! | `mentions` | What its code names, where there is no trace |
+//! | `untracked`, `decoys` | Which of today's files it lacks, and which of those it looks for |
+//! | `stand_ins` | Whether a file that it makes will do instead |
+//! | `build_record` | The same for its build |
+//! | `changes`, `programs` | What differs from today, and whose code it runs |
+//! | `handover` | The files that it and its referee mean to share |
 
 mod build_record;
 mod changes;
@@ -14,22 +18,21 @@ mod handover;
 mod mentions;
 mod programs;
 mod stand_ins;
+mod untracked;
+mod used;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use self::build_record::BuildRecord;
 use self::changes::Changes;
 use self::decoys::Decoys;
-use self::handover::RefereeFiles;
 use self::mentions::Mentions;
 use self::stand_ins::{MissedFile, StandIns, is_store};
-use super::is_installed;
+use self::used::Used;
 use crate::base::error::{Result, bail};
 use crate::base::trace::{Access, FileTrace, LocalAddress, SWITCH};
 use crate::config::{Checkout, Entrant};
-use crate::external::machine;
 
 /// Says whether a file of the working tree is part of the game, and so is today's for every agent.
 pub type GameFiles<'a> = &'a dyn Fn(&Path) -> bool;
@@ -43,36 +46,11 @@ pub struct Watch {
     stand_ins: StandIns,
     changes: Changes,
     used: Used,
-    of_referee: RefereeFiles,
     /// How many of the trace's accesses are in `used`, and how many were when its code was cleared.
     taken: usize,
     cleared: Option<usize>,
     /// The changed files of the working tree that its code names, once it has played without a trace.
     named: Option<Vec<PathBuf>>,
-}
-
-/// What a version has used. Paths are real, and those in a checkout or working tree are from its root.
-#[derive(Default)]
-struct Used {
-    /// In its checkout, whether they exist or not, with the folders that lead to them.
-    sought: BTreeSet<PathBuf>,
-    own: BTreeSet<PathBuf>,
-    /// The folders within its checkout that it has listed.
-    listed: BTreeSet<PathBuf>,
-    /// What it has written, and what it wrote afresh without first looking for it.
-    written: BTreeSet<PathBuf>,
-    outputs: BTreeSet<PathBuf>,
-    /// What it has added to without first looking for it, or had at a start. Unless read, it is a log.
-    logs: BTreeSet<PathBuf>,
-    todays: BTreeSet<PathBuf>,
-    /// Copies of changed files, each with its original.
-    copies: Vec<(PathBuf, PathBuf)>,
-    /// Programs and libraries from outside its checkout that may have been made from the project.
-    installed: Vec<PathBuf>,
-    /// Programs that need privileges, which a traced process can't gain.
-    privileged: Option<PathBuf>,
-    /// The local addresses that it has called, at which a process of the working tree listens.
-    servers: Vec<LocalAddress>,
 }
 
 impl Watch {
@@ -88,19 +66,8 @@ impl Watch {
     fn with_decoys(checkout: Arc<Checkout>, decoys: Decoys) -> Self {
         let changes = Changes::new(checkout.clone());
         let stand_ins = StandIns::new(&checkout, &decoys);
-        let (agent, used, of_referee, taken, cleared, named) = Default::default();
-        Self {
-            checkout,
-            agent,
-            decoys,
-            stand_ins,
-            changes,
-            used,
-            of_referee,
-            taken,
-            cleared,
-            named,
-        }
+        let (agent, used, taken, cleared, named) = Default::default();
+        Self { checkout, agent, decoys, stand_ins, changes, used, taken, cleared, named }
     }
 
     /// For a version that is a program.
@@ -173,7 +140,9 @@ impl Watch {
         self.take_new();
         self.check_handover()?;
         self.check_missing_files()?;
-        self.check_defaults()?;
+        if let Some(file) = &self.used.default {
+            build_record::refuse_default(&format!("the build of {}", self.subject()), file)?;
+        }
         self.check_reads(&self.subject(), is_of_game)?;
         self.check_servers(is_of_game)?;
         if has_played && self.has_begun() && self.cleared != Some(self.taken) {
@@ -186,61 +155,7 @@ impl Watch {
     fn take_new(&mut self) {
         for access in self.checkout.trace.after(self.taken) {
             self.taken += 1;
-            self.take(access);
-        }
-    }
-
-    fn take(&mut self, access: Access) {
-        let Checkout { root, working_tree, .. } = &*self.checkout;
-        let used = &mut self.used;
-        let path = match &access {
-            Access::Call(address) => {
-                let is_todays =
-                    |path: PathBuf| path.starts_with(working_tree) && !path.starts_with(root);
-                let is_todays = machine::server_paths(address).into_iter().any(is_todays);
-                return used.servers.extend(is_todays.then(|| address.clone()));
-            }
-            Access::Write(path, link_time) | Access::Append(path, link_time) => {
-                let Some(way) = decoys::way_from(root, path) else { return };
-                let is_append = matches!(access, Access::Append(..));
-                if !used.sought.contains(&way) && !self.decoys.may_have_followed(&way, *link_time) {
-                    if is_append { &mut used.logs } else { &mut used.outputs }.insert(way.clone());
-                }
-                return used.written.extend([way]);
-            }
-            Access::OfReferee(access) => return self.of_referee.add(access, working_tree),
-            Access::List(path) => {
-                let way = decoys::way_from(root, path);
-                used.listed.extend(way.filter(|way| way.file_name().is_some()));
-                path
-            }
-            Access::Lookup(path) | Access::Read(path) | Access::Run(path) => path,
-        };
-        if let Some(way) = decoys::way_from(root, path) {
-            used.sought.extend(way.ancestors().map(PathBuf::from));
-        }
-        let file = path.canonicalize().ok().filter(|file| file.is_file());
-        let Some(file) = file.filter(|_| matches!(access, Access::Read(_) | Access::Run(_))) else {
-            return;
-        };
-        let file = changes::source_of(file);
-        // A file that it has made behind a decoy is beside the checkout.
-        if root.parent().is_some_and(|entry| file.starts_with(entry)) {
-            let way = file.strip_prefix(root).ok().map(PathBuf::from);
-            return used.own.extend(way.or_else(|| self.decoys.path_of(&file)));
-        }
-        let is_run = matches!(access, Access::Run(_));
-        if is_run && programs::needs_privileges(&file) {
-            used.privileged = Some(file.clone());
-        }
-        if programs::may_be_of_project(&file, is_run, working_tree, self.changes.commit_time()) {
-            used.installed.push(file.clone());
-        }
-        match file.strip_prefix(working_tree) {
-            Ok(way) if !is_installed(working_tree, way) && decoys::has(root, way) => {
-                used.todays.insert(way.into());
-            }
-            _ => used.copies.extend(self.changes.original_of(&file).map(|it| (file, it))),
+            self.used.add(access, &self.decoys, &self.changes);
         }
     }
 
@@ -277,7 +192,9 @@ impl Watch {
     }
 
     fn check_handover(&self) -> Result<()> {
-        let Some(file) = self.of_referee.mistaken(&self.used, &self.changes) else { return Ok(()) };
+        let Some(file) = self.used.of_referee.mistaken(&self.used, &self.changes) else {
+            return Ok(());
+        };
         bail!(
             "{} and the referee both use {}, but by a relative path, which leads the version to its \
              own checkout; have the referee hand over an absolute path. If git has that file, also name \
@@ -285,18 +202,6 @@ impl Watch {
             self.subject(),
             file.display()
         )
-    }
-
-    /// Fails if it plays with data that its build made, where today's agent has other data.
-    fn check_defaults(&self) -> Result<()> {
-        let working_tree = &self.checkout.working_tree;
-        let kept = self.checkout.kept_files.get().into_iter();
-        let read = kept.flat_map(|kept| kept.intersection(&self.used.own));
-        let differing =
-            read.filter(|it| self.changes.has_changed(it) && is_default(working_tree, it));
-        let file = build_record::first_untracked(differing.cloned().collect(), working_tree);
-        let subject = || format!("the build of {}", self.subject());
-        file.map_or(Ok(()), |file| build_record::refuse_default(&subject(), &file))
     }
 
     fn missed(&mut self) -> Option<MissedFile> {
@@ -352,15 +257,6 @@ impl Watch {
             file.display()
         )
     }
-}
-
-/// False for what a package manager or a compiler fills, which a change to the project can alter.
-fn is_default(working_tree: &Path, file: &Path) -> bool {
-    let is_installed =
-        |way: &Path| way.ends_with("node_modules") || decoys::is_of_a_tool(&working_tree.join(way));
-    programs::is_data(&working_tree.join(file))
-        && !file.ancestors().any(is_installed)
-        && !super::is_installed(working_tree, file)
 }
 
 fn refuse_read(subject: &str, read: &Path, original: &Path) -> Result<()> {

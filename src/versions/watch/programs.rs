@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::changes::{Changes, is_document};
-use super::{Used, decoys};
+use super::{Used, decoys, untracked};
 use crate::config::Entrant;
 use crate::external::Program;
 use crate::external::sources::{COMPILED, has_extension, is_script};
@@ -160,7 +160,7 @@ pub fn needs_privileges(_file: &Path) -> bool {
 /// Whether a checkout has a file of that name, as after a build that installs its library.
 fn has_namesake(root: &Path, file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default();
-    decoys::folders(root).iter().any(|folder| decoys::has(root, &folder.join(name)))
+    untracked::folders(root).iter().any(|folder| decoys::has(root, &folder.join(name)))
 }
 
 /// A test for the changed files that can't have reached a version which has played a whole game, and

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 
 use super::Used;
 use super::changes::{are_alike, is_document};
-use super::decoys::{Decoys, is_of_a_tool, names_in};
+use super::decoys::{Decoys, names_in};
 use super::programs::is_compiled;
+use super::untracked::is_of_a_tool;
 use crate::config::Checkout;
 use crate::external::sources::{has_extension, is_script};
 
@@ -75,10 +76,9 @@ impl StandIns {
         let is_of_data = |folder: &&PathBuf| !names_in(&root.join(folder)).any(|it| is_script(&it));
         let listed = BTreeSet::from_iter(used.listed.iter().filter(is_of_data).map(|it| &**it));
         // It may list a folder of logs only to number the next.
-        let filled = BTreeSet::from_iter(used.written.iter().filter_map(|file| file.parent()));
         let is_listed = |path: &Path| {
             let is_wanted =
-                |folder| is_store(path) || !filled.contains(folder) && !is_document(path);
+                |folder| is_store(path) || !used.filled.contains(folder) && !is_document(path);
             path.parent().is_some_and(|folder| listed.contains(folder) && is_wanted(folder))
                 && self.may_be_read_today(checkout, path)
         };

@@ -253,3 +253,12 @@ fn a_build_that_is_interrupted_keeps_no_copy_of_a_secret() {
     check.wait().unwrap();
     assert!(!std::path::Path::new(copy().trim()).exists());
 }
+
+#[test]
+fn a_version_may_compile_its_own_python_modules() {
+    let compile = "mkdir -p __pycache__; [ -e PYC ] || cp strength.txt PYC; cat PYC";
+    let project = weakened(&compile.replace("PYC", "__pycache__/bot.cpython-312.pyc"));
+    for _ in 0..2 {
+        project.topseed(&format!("{} --threads 1", check())).exits(1);
+    }
+}
