@@ -80,7 +80,7 @@ impl Decoys {
         };
         let folders = untracked::folders(root);
         if is_alone && let Some(first_play) = first_play {
-            untracked::forget_what_today_lacks(checkout, &folders, first_play);
+            untracked::forget_what_today_lacks(checkout, first_play);
         }
         let wanted = untracked::paths(checkout, &folders, first_play);
         for folder in &folders {

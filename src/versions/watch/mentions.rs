@@ -1,6 +1,7 @@
 //! The files that a version's command and code name. Where nothing is traced, it may use any of them.
 
 use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -14,6 +15,10 @@ use crate::config::Entrant;
 const MOST_BYTES: u64 = 1 << 20;
 /// Files that a build reads without naming them.
 const RECIPES: [&str; 4] = ["Makefile", "makefile", "CMakeLists.txt", "Cargo.toml"];
+
+/// How code asks for the home folder.
+const HOME_WORDS: [&str; 6] =
+    ["HOME", "homedir", "expanduser", "Path.home", "pathlib.Path.home", "user.home"];
 
 #[derive(Default)]
 pub struct Mentions {
@@ -44,6 +49,7 @@ impl Mentions {
             };
             let reached = Vec::from_iter(unread.extract_if(.., is_reached));
             if reached.is_empty() {
+                mentions.add_paths_from_parts(&checkout.working_tree);
                 return mentions;
             }
             for file in
@@ -69,6 +75,23 @@ impl Mentions {
         }
     }
 
+    /// Code may also reach the working tree through a variable, or join its path from the home folder.
+    fn add_paths_from_parts(&mut self, tree: &Path) {
+        let has = |word: &OsStr| self.words.contains(&*word.to_string_lossy());
+        // Those four lead to the checkout once the version runs.
+        let is_inherited = |name: &OsString| {
+            !["PWD", "PATH", "PYTHONPATH", "CARGO_TARGET_DIR"].iter().any(|it| name == it)
+        };
+        let variables = std::env::vars_os().filter(|(name, _)| is_inherited(name) && has(name));
+        let ways = variables
+            .filter_map(|(_, value)| Some(Path::new(&value).strip_prefix(tree).ok()?.into()));
+        let ways = Vec::<PathBuf>::from_iter(ways);
+        let has_home = HOME_WORDS.iter().any(|it| has(it.as_ref()));
+        let way = from_home(tree).filter(|way| has_home && way.iter().all(has));
+        let is_joined = way.is_some() && self.paths.is_empty();
+        self.paths.extend(ways.into_iter().chain(is_joined.then(PathBuf::new)));
+    }
+
     /// Whether a file is named, or a folder and a file in it. A name may be put together, as in
     /// `net_{size}.bin` or `nets/*.bin`. Without an extension, it is just a word.
     pub fn names(&self, path: &Path) -> bool {
@@ -92,11 +115,14 @@ impl Mentions {
     }
 }
 
+fn from_home(folder: &Path) -> Option<&Path> {
+    folder.strip_prefix(std::env::home_dir()?).ok()
+}
+
 /// The ways in which code may spell a folder, with `/` between its parts.
 fn spellings(folder: &Path) -> Vec<String> {
-    let from_home = std::env::home_dir().and_then(|home| folder.strip_prefix(home).ok());
     let homes = ["~", "HOME", "HOME}", "USERPROFILE%"].map(Path::new);
-    let paths = from_home.iter().flat_map(|way| homes.map(|home| home.join(way)));
+    let paths = from_home(folder).into_iter().flat_map(|way| homes.map(|home| home.join(way)));
     paths.chain([folder.into()]).map(|path| path.to_string_lossy().replace('\\', "/")).collect()
 }
 

@@ -90,6 +90,9 @@ impl Watch {
         // pip reads the record of today's package as it replaces that.
         let is_of_pip = |file: &Path| file.to_string_lossy().contains(".egg-info");
         watch.check_reads("its build", &is_of_pip)?;
+        if !watch.has_begun() {
+            watch.used = Used::of_untraced_build(&watch.changes);
+        }
         BuildRecord::of(&watch.used, &watch.changes).save(&watch.checkout)
     }
 
@@ -107,6 +110,10 @@ impl Watch {
         let words = agent.words();
         let paths = words.iter().map(|word| word.rsplit('=').next().unwrap_or_default());
         let Checkout { root, working_tree, trace, .. } = &*self.checkout;
+        let mut kept = self.checkout.kept_files.get().into_iter().flatten();
+        let is_default =
+            |it: &&PathBuf| mentions.names(it) && build_record::is_default(it, &self.changes);
+        self.used.default = kept.find(is_default).cloned();
         let is_named = |today: PathBuf| {
             mentions.names(&today) && today.canonicalize().is_ok_and(|it| it != *working_tree)
         };

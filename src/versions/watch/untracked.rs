@@ -29,17 +29,22 @@ pub fn folders(root: &Path) -> Vec<PathBuf> {
     found
 }
 
+/// All that those folders hold, except in the folders of build tools.
+pub fn files(root: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_own = |folder: &PathBuf| {
+        !folder.starts_with("..") && !folder.ancestors().any(|way| is_of_a_tool(&root.join(way)))
+    };
+    let inner = |folder: PathBuf| names_in(&root.join(&folder)).map(move |name| folder.join(name));
+    folders(root).into_iter().filter(is_own).flat_map(inner)
+}
+
 /// Removes the data that a version has saved in earlier games, where today's agent has none. Else a
 /// bot that learns would keep its memory in one version only.
-pub fn forget_what_today_lacks(checkout: &Checkout, folders: &[PathBuf], first_play: SystemTime) {
+pub fn forget_what_today_lacks(checkout: &Checkout, first_play: SystemTime) {
     let Checkout { root, working_tree, commit, .. } = checkout;
-    let is_of_no_tool =
-        |folder: &&PathBuf| !folder.ancestors().any(|it| is_of_a_tool(&root.join(it)));
-    let folders = folders.iter().filter(|folder| !folder.starts_with("..")).filter(is_of_no_tool);
-    let paths = folders.flat_map(|it| names_in(&root.join(it)).map(move |name| it.join(name)));
     let is_from_play =
         |own: fs::Metadata| own.is_file() && own.created().is_ok_and(|it| it > first_play);
-    let saved = Vec::from_iter(paths.filter(|path| {
+    let saved = Vec::from_iter(files(root).filter(|path| {
         let own = root.join(path);
         own.symlink_metadata().is_ok_and(is_from_play)
             && !working_tree.join(path).exists()

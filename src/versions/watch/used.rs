@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::changes::{self, Changes};
 use super::decoys::{self, Decoys};
 use super::handover::RefereeFiles;
-use super::{build_record, programs};
+use super::{build_record, programs, untracked};
 use crate::base::trace::{Access, LocalAddress};
 use crate::config::Checkout;
 use crate::external::machine;
@@ -43,6 +43,13 @@ pub struct Used {
 }
 
 impl Used {
+    /// Without a trace, a build may have read any committed file, and looked for any that it has made.
+    pub fn of_untraced_build(changes: &Changes) -> Self {
+        let root = &changes.checkout.root;
+        let sought = untracked::files(root).collect();
+        Self { sought, own: changes.committed().clone(), ..Self::default() }
+    }
+
     pub fn add(&mut self, access: Access, decoys: &Decoys, changes: &Changes) {
         let Checkout { root, working_tree, .. } = &*changes.checkout;
         let way = access.path().and_then(|path| decoys::way_from(root, path));

@@ -67,6 +67,8 @@ fn without_a_trace_the_paths_in_all_the_code_that_a_version_reaches_are_checked(
         ("cat ROOT/strength.txt", 2),
         ("cat $HOME/project/strength.txt", 2),
         ("cd ~/project; cat strength.txt", 2),
+        ("cd $HOME; cd project; cat strength.txt", 2),
+        ("cat $BOT_FOLDER/strength.txt", 2),
         ("name=strength; cat ROOT/$name.txt", 2),
         ("cat ROOT/referee.sh > /dev/null; cat strength.txt", 1),
         ("cat target/net.bin", 2),
@@ -84,6 +86,7 @@ fn without_a_trace_the_paths_in_all_the_code_that_a_version_reaches_are_checked(
         // This folder gets no link, like all on a system without access times.
         ["target/CACHEDIR.TAG", "target/net.bin"].iter().for_each(|file| project.write(file, "1"));
         let mut check = project.command(&check());
+        check.env("BOT_FOLDER", project.root());
         check.env("TOPSEED_TRACE", "0").env("HOME", project.root().parent().unwrap());
         Outcome::from(check.output().unwrap()).exits(code);
     }
@@ -146,7 +149,7 @@ fn a_builds_default_is_no_stand_in_for_a_file_that_has_been_tuned_since() {
         ("test -e w.txt || echo 10 > w.txt", "", "w.txt"),
         ("sh make.sh", "cat code.c; [ -e w.json ] || echo 10 > w.json", "w.json"),
     ];
-    for (build, script, file) in builds {
+    for (trace, (build, script, file)) in builds.iter().flat_map(|&it| [("0", it), ("1", it)]) {
         let project = Project::new(&format!(
             "{{ kind = 'exec', command = 'cat {file}', build = '{build}' }}"
         ));
@@ -154,10 +157,13 @@ fn a_builds_default_is_no_stand_in_for_a_file_that_has_been_tuned_since() {
         project.write("default.txt", "10");
         project.write("code.c", "");
         project.commit();
-        project.topseed(&check()).exits(0);
+        let check = || {
+            Outcome::from(project.command(&check()).env("TOPSEED_TRACE", trace).output().unwrap())
+        };
+        check().exits(0);
         project.write(file, "90");
         project.write("code.c", "Changed");
-        project.topseed(&check()).exits(2).says(file);
+        check().exits(2).says(file);
     }
 }
 
