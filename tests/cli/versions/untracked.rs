@@ -268,3 +268,11 @@ fn a_version_may_compile_its_own_python_modules() {
         project.topseed(&format!("{} --threads 1", check())).exits(1);
     }
 }
+
+#[test]
+fn without_a_trace_weights_that_todays_agent_saves_again_are_not_taken_for_a_log() {
+    let project = lasting_bot("[ ! -e q.txt ] || cat q.txt > /dev/null", "echo $$ > q.txt");
+    project.write("q.txt", "learnt");
+    let mut run = project.command("run topseed.toml --agent old=mine@main --threads 1 --games 20");
+    Outcome::from(run.env("TOPSEED_TRACE", "0").output().unwrap()).exits(2).says("q.txt");
+}
