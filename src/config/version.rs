@@ -32,6 +32,13 @@ pub struct CargoProgram {
     pub is_release: bool,
 }
 
+impl Version {
+    /// Whether commands or Cargo build it.
+    pub(crate) fn needs_build(&self) -> bool {
+        !self.build.is_empty() || self.cargo.is_some()
+    }
+}
+
 /// A commit's files in the cache, which keeps them for as long as this lives.
 #[derive(Debug)]
 pub struct Checkout {

@@ -111,8 +111,8 @@ fn check_out(
     let Version { commit, build, cargo } = version;
     let repository = Repository::around(folder)?;
     let cache = Cache::open()?;
-    let is_built = !build.is_empty() || cargo.is_some();
-    let secrets = if is_built { SecretFiles::of(&repository) } else { SecretFiles::default() };
+    let secrets =
+        if version.needs_build() { SecretFiles::of(&repository) } else { SecretFiles::default() };
     let recipe = (!build.is_empty()).then_some((build, dir, env));
     let key = (repository.tree(commit)?, &repository.prefix, recipe, cargo, &secrets);
     let entry = cache.entry(key)?;
@@ -134,7 +134,7 @@ fn check_out(
         })
     };
     let is_new = entry.fill_once(|| {
-        if !is_built {
+        if !version.needs_build() {
             return repository.export(commit, &root);
         }
         let hash = abbreviated(commit);

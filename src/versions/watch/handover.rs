@@ -8,7 +8,7 @@ use super::Used;
 use super::changes::Changes;
 use super::decoys;
 use super::programs::is_data;
-use super::untracked::is_litter;
+use super::untracked::is_within_litter;
 use crate::base::trace::Access;
 
 /// The files that the referee's own process has opened, from the working tree's root.
@@ -21,7 +21,7 @@ pub struct RefereeFiles {
 impl RefereeFiles {
     pub fn add(&mut self, access: &Access, working_tree: &Path) {
         let way = access.path().and_then(|path| decoys::way_from(working_tree, path));
-        let way = way.filter(|way| !way.iter().any(|part| is_litter(part.as_ref())));
+        let way = way.filter(|way| !is_within_litter(way));
         match access {
             Access::Read(_) => self.read.extend(way),
             Access::Write(..) | Access::Append(..) => self.written.extend(way),

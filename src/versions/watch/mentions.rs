@@ -35,7 +35,6 @@ impl Mentions {
         let checkout = &changes.checkout;
         let mut mentions = Self { trees: spellings(&checkout.working_tree), ..Self::default() };
         let version = agent.version.clone().unwrap_or_default();
-        let is_built = !version.build.is_empty() || version.cargo.is_some();
         agent.words().iter().chain(&version.build).for_each(|text| mentions.add(text));
         let files = changes.committed().iter().filter(|file| !is_document(file));
         let mut unread =
@@ -45,7 +44,8 @@ impl Mentions {
                 let is_recipe = RECIPES.iter().any(|name| file.ends_with(name));
                 let names = [file.file_stem(), file.parent().and_then(Path::file_name)];
                 names.iter().flatten().any(|name| mentions.words.contains(&*name.to_string_lossy()))
-                    || is_built && (is_recipe || is_compiled(&checkout.root.join(&file)))
+                    || version.needs_build()
+                        && (is_recipe || is_compiled(&checkout.root.join(&file)))
             };
             let reached = Vec::from_iter(unread.extract_if(.., is_reached));
             if reached.is_empty() {

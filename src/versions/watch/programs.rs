@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use super::changes::{Changes, is_document};
 use super::{Used, decoys, untracked};
-use crate::config::Entrant;
+use crate::config::{Entrant, Version};
 use crate::external::Program;
 use crate::external::sources::{COMPILED, has_extension, is_script};
 
@@ -177,9 +177,7 @@ pub fn hidden_changes<'a>(
     // Such as Stockfish with options.
     let is_third_party = program.ends_with("topseed") || is_packaged(&program) && is_alone;
     let has_own_code = highest >= Some(FileRole::Script) || is_third_party;
-    let has_build = agent
-        .and_then(|it| it.version.as_ref())
-        .is_some_and(|version| !version.build.is_empty() || version.cargo.is_some());
+    let has_build = agent.and_then(|it| it.version.as_ref()).is_some_and(Version::needs_build);
     let runs_its_build = || {
         let is_from_build = |file: &PathBuf| has_namesake(&checkout.root, file);
         used.own.iter().any(|file| changes.is_built(file))

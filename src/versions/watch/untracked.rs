@@ -48,7 +48,7 @@ pub fn forget_what_today_lacks(checkout: &Checkout, first_play: SystemTime) {
         let own = root.join(path);
         own.symlink_metadata().is_ok_and(is_from_play)
             && !working_tree.join(path).exists()
-            && !path.iter().any(|part| is_litter(part.as_ref()))
+            && !is_within_litter(path)
             && is_data(&own)
     }));
     if !saved.is_empty()
@@ -131,12 +131,17 @@ fn added_late(
 }
 
 /// Whether a path is of a log, or of something that editors and interpreters leave.
-pub fn is_litter(path: &Path) -> bool {
+fn is_litter(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let ends = [".egg-info", "-version", ".tool-versions", ".log", ".swp", "~", ".bak", ".orig"];
     [".git", ".DS_Store"].contains(&&*name)
         || path.iter().any(|part| part == "__pycache__")
         || ends.iter().any(|end| name.ends_with(end))
+}
+
+/// Whether a relative path is litter, or leads through a folder that is.
+pub fn is_within_litter(path: &Path) -> bool {
+    path.ancestors().any(is_litter)
 }
 
 /// False for litter, for what compilers leave, and for an empty folder.
